@@ -1,0 +1,12 @@
+"""All that a Python player imports.
+
+This package runs inside the player's process. It uses the standard library alone and
+imports nothing else from cutcard, because the sandbox lets a player read nothing else.
+"""
+
+from ._blackjack import BlackjackPlayer, BlackjackView
+from ._cards import Card, Hand
+from ._highlow import HighLowPlayer
+from ._player import Player, View
+
+__all__ = ["BlackjackPlayer", "BlackjackView", "Card", "Hand", "HighLowPlayer", "Player", "View"]

@@ -1,0 +1,96 @@
+"""Turn protocol messages into calls on one Python player."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from operator import itemgetter
+from types import FunctionType
+from typing import Any
+
+from ._cards import CARDS, Card
+from ._player import Message, Player
+
+
+class Binding:
+    """A constructed player, with its game's base class as the list of what can be called.
+
+    The base class says which fields an event passes and in what order. So a player may
+    name its parameters as it likes, and a field that is added later does not reach it.
+    """
+
+    def __init__(self, player_class: type[Player], base: type[Player], start: Message) -> None:
+        self.doing = "__init__"  # the method being called, for error messages
+        self._class = player_class
+        self._start = start
+        self._viewer = base._viewer(start["seat"], start["seats"])
+        self._declared = _declared_methods(base)
+        self._listeners: dict[str, Callable[[Message], object]] = {}
+
+    def start(self) -> Message:
+        """Construct the player, and give the reply to `start`."""
+        player = self._player = self._class.__new__(self._class)
+        for name in ("seat", "seats", "rounds", "rules"):
+            if not hasattr(self._class, name):  # the player's own use of a name comes first
+                setattr(player, name, self._start[name])
+        self._class.__init__(player)
+        self.doing = "initialize"
+        self._class.initialize(player)
+        self.doing = "position"
+        self._class.position(player, self._start["seat"])
+
+        self.doing = "name"
+        name_or_method = getattr(player, "name", None) or self._class.__name__
+        name = str(name_or_method() if callable(name_or_method) else name_or_method)
+        for event, declared in self._declared.items():
+            handler = getattr(player, event)
+            if getattr(handler, "__func__", None) is not declared or not _is_empty(declared):
+                self._listeners[event] = _listener(handler, declared)
+        return {"name": name[:200], "events": sorted({*self._listeners, *self._viewer.needs})}
+
+    def handle(self, message: Message) -> object:
+        """Deliver a message's events, then answer its question if it has one."""
+        events = message["events"]
+        if events:
+            self._viewer.follow(events)
+            listeners = self._listeners
+            for event in events:
+                name = event["event"]
+                if name in listeners:
+                    self.doing = name
+                    listeners[name](event)
+        question = message.get("ask")
+        if question is None:
+            return None
+        self.doing = question
+        method = getattr(self._player, question)
+        if self._declared[question].__code__.co_argcount == 1:
+            return method()
+        return method(self._viewer.view(message["view"]))
+
+
+def _declared_methods(base: type[Player]) -> dict[str, FunctionType]:
+    return {
+        name: member
+        for owner in reversed(base.__mro__)
+        for name, member in vars(owner).items()
+        if isinstance(member, FunctionType) and name[0] != "_" and name not in vars(Player)
+    }
+
+
+def _is_empty(method: FunctionType) -> bool:
+    """Whether a base class's method does nothing, so that its event need not be sent."""
+    code = method.__code__
+    return not (code.co_names or code.co_freevars)
+
+
+def _listener(handler: Callable[..., object], declared: FunctionType) -> Callable[[Message], Any]:
+    code = declared.__code__
+    fields = code.co_varnames[1 : code.co_argcount]
+    cards = [name for name in fields if declared.__annotations__.get(name) in (Card, "Card")]
+
+    if cards == [*fields[:1]] and len(fields) > 2:  # notify_card: most of a match's events
+        card, others = fields[0], itemgetter(*fields[1:])
+        return lambda event: handler(CARDS[event[card]], *others(event))
+    return lambda event: handler(
+        *[CARDS[event[name]] if name in cards else event[name] for name in fields]
+    )

@@ -1,0 +1,123 @@
+"""The main loop of a Python player's process: the wire protocol on one side, a class on the other.
+
+Arguments: the base class as ``module:Class``, the class to play or "", the entrant's id,
+then the files that may define the player.
+"""
+
+from __future__ import annotations
+
+import io
+import json
+import operator
+import os
+import random
+import reprlib
+import sys
+import threading
+from typing import Any, NoReturn
+
+from ._binding import Binding
+from ._errors import describe
+from ._loader import find_base, find_player
+
+# A plugin game's base class is put here, inside the player's folder.
+BASE_FOLDER = ".cutcard"
+
+# The default of 8 MB a thread would use up the memory limit with 32 idle threads.
+_THREAD_STACK = 1 << 20
+
+
+def main(arguments: list[str]) -> NoReturn:
+    base_reference, wanted, owner, *files = arguments
+    requests, replies = _take_pipes()
+    folder = os.getcwd()
+    sys.path[:0] = [os.path.join(folder, BASE_FOLDER), folder]
+    sys.argv = files[:1]
+    threading.stack_size(_THREAD_STACK)
+    reserve = bytes(1 << 20)  # given up to leave room for reporting a MemoryError
+
+    binding = None
+    message = {}
+    try:
+        start = json.loads(requests.readline())
+        _seed(start["seed"])
+        base = find_base(base_reference)
+        binding = Binding(find_player(files, base, wanted, owner), base, start)
+        _write(replies, json.dumps(binding.start()).encode() + b"\n")
+
+        decode = json.JSONDecoder().raw_decode
+        for line in requests:
+            message = decode(line.decode())[0]
+            answer = _encode(binding.handle(message))
+            _write(replies, b'{"id":%d,"answer":%b}\n' % (message["id"], answer))
+    except BaseException as error:
+        del reserve
+        report = describe(error, folder) | {"in": binding.doing if binding else ""}
+        _write(replies, json.dumps({"id": message.get("id"), "error": report}).encode() + b"\n")
+    os._exit(0)  # without waiting for the player's threads
+
+
+def _take_pipes() -> tuple[io.BufferedReader, int]:
+    """Move the protocol off stdin and stdout, where the player's own I/O would corrupt it."""
+    requests, replies = os.dup(0), os.dup(1)
+    empty = os.open(os.devnull, os.O_RDONLY)
+    os.dup2(empty, 0)
+    os.close(empty)
+    os.dup2(2, 1)
+    return io.BufferedReader(io.FileIO(requests)), replies
+
+
+def _write(descriptor: int, data: bytes) -> None:
+    while data:
+        data = data[os.write(descriptor, data) :]
+
+
+def _seed(seed: int) -> None:
+    random.seed(seed)
+    sys.meta_path.insert(0, _NumpySeeder(seed))
+
+
+class _NumpySeeder:
+    """Seeds `numpy.random` if the player imports it; importing it for everyone would be slow."""
+
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+
+    def find_spec(self, name: str, path: Any, target: Any = None) -> Any:
+        if name != "numpy.random":
+            return None
+        from importlib.machinery import PathFinder
+
+        spec: Any = PathFinder.find_spec(name, path)
+        if spec:
+            execute = spec.loader.exec_module
+            spec.loader.exec_module = lambda module: (execute(module), module.seed(self._seed))
+        return spec
+
+
+def _encode(answer: object) -> bytes:
+    if answer is True:
+        return b"true"
+    if answer is False:
+        return b"false"
+    if type(answer) is int and answer.bit_length() < 64:
+        return b"%d" % answer
+    try:
+        return json.dumps(answer, default=_plain).encode()
+    except (TypeError, ValueError, RecursionError):
+        return json.dumps(f"<a {type(answer).__name__} that JSON cannot hold>").encode()
+
+
+def _plain(value: Any) -> object:
+    """The JSON form of a NumPy scalar or a Card. Anything else is described, and so is invalid."""
+    if type(value).__module__ == "numpy" and getattr(value, "shape", None) == ():
+        return value.item()
+    if hasattr(value, "__index__"):
+        return operator.index(value)
+    if type(value).__module__ == "cutcard.sdk._cards":
+        return str(value)
+    return f"<{type(value).__name__} {reprlib.repr(value)}>"
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,67 @@
+"""What the players of every game have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+Message = dict[str, Any]
+
+
+class View:
+    """What a question shows. Read a field as ``view.chips`` or ``view["chips"]``."""
+
+    def __init__(self, fields: Message) -> None:
+        self.__dict__ = fields
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f"this view has no {name!r}; it has {', '.join(self._fields())}")
+
+    def __getitem__(self, name: str) -> Any:
+        return getattr(self, name)
+
+    def __repr__(self) -> str:
+        return f"View({', '.join(f'{name}={self[name]!r}' for name in self._fields())})"
+
+    def _fields(self) -> list[str]:
+        return [name for name in vars(self) if not name.startswith("_")]
+
+
+class Viewer:
+    """Makes one seat's views. A game whose views depend on past events extends it."""
+
+    needs: ClassVar[frozenset[str]] = frozenset()  # events to receive, whatever the player handles
+
+    def __init__(self, seat: int, seats: int) -> None:
+        self.seat = seat
+        self.seats = seats
+
+    def follow(self, events: list[Message]) -> None:
+        pass
+
+    def view(self, fields: Message) -> View:
+        return View(fields)
+
+
+class Player:
+    """The root of every game's base class.
+
+    A game's base class has a method for each question and each event. An event's
+    parameters are named after its fields; one annotated as ``Card`` arrives as a Card.
+    """
+
+    name: str | Callable[[], str]  # shown in the standings; by default the class's name
+
+    # These are set before __init__ runs.
+    seat: int
+    seats: int
+    rounds: int
+    rules: dict[str, Any]
+
+    _viewer: ClassVar[type[Viewer]] = Viewer
+
+    def initialize(self) -> None:
+        """Called once, before play."""
+
+    def position(self, seat: int) -> None:
+        """Called once, after ``initialize``, with this player's seat."""
