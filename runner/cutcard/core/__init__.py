@@ -1,0 +1,32 @@
+"""The types that games are written with. Nothing in this package does I/O.
+
+The names exported here are the plugin interface. The modules behind them are private.
+"""
+
+from pluggy import HookimplMarker
+
+from .decks import DECK
+from .game import Game
+from .legal import YES_OR_NO, Legal, OneOf, WholeNumber
+from .steps import EVERYONE, Ask, Move, Play, Round, Tell
+from .table import Setup, Table
+
+hookimpl = HookimplMarker("cutcard")
+
+__all__ = [
+    "DECK",
+    "EVERYONE",
+    "YES_OR_NO",
+    "Ask",
+    "Game",
+    "Legal",
+    "Move",
+    "OneOf",
+    "Play",
+    "Round",
+    "Setup",
+    "Table",
+    "Tell",
+    "WholeNumber",
+    "hookimpl",
+]

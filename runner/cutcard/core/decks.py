@@ -1,0 +1,26 @@
+"""The 52 cards, as the text that goes on the wire, and decks stacked for a test or a lesson."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from cutcard.sdk._cards import CARDS, RANKS, SUITS
+
+DECK = tuple(CARDS)
+
+
+def stack(deck: list[str], top: str) -> list[str]:
+    """`deck` with the cards of `top`, such as "AS KD", moved to its front."""
+    first = top.upper().split()
+    return first + [card for card in deck if card not in first]
+
+
+def stacking_problems(tops: Sequence[str]) -> Iterator[tuple[str, str]]:
+    for number, top in enumerate(tops, 1):
+        cards = top.upper().split()
+        for card in dict.fromkeys(cards):
+            if card not in CARDS:
+                advice = f"write a rank from {RANKS}, then a suit from {SUITS}"
+                yield "stacked_decks", f"{card} in deck {number} is not a card: {advice}"
+            elif cards.count(card) > 1:
+                yield "stacked_decks", f"{card} is in deck {number} more than once"

@@ -1,0 +1,61 @@
+"""What a game plugin provides."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import Any
+
+from cutcard.sdk import Player
+
+from .steps import Move, Play, Round
+from .table import Setup, Table
+from .text import describe_step
+
+
+@dataclass(frozen=True)
+class NoRules:
+    """The options of a game that has none."""
+
+
+class Game(ABC):
+    """The rules of a game. One instance plays many matches, so it keeps no state."""
+
+    name: str  # as league files write it
+    version: int = 1  # raise it when the same moves would give another result
+    summary: str = ""
+
+    min_seats: int = 2
+    max_seats: int = 2
+    default_rounds: int = 10
+    default_chips: int = 0
+
+    Rules: type[Any] = NoRules  # a dataclass with a default for every field
+    secret_rules: tuple[str, ...] = ()  # options that players are not told
+
+    player_class: type[Player]
+    builtins: Mapping[str, type[Player]] = MappingProxyType({})
+    filler: str | None = None  # the built-in player that takes empty seats
+
+    @abstractmethod
+    def play(self, table: Table) -> Play:
+        """Play a whole match, yielding each `Ask` and `Tell` and paying through `table`."""
+
+    @abstractmethod
+    def forfeit(self, table: Table, won: float) -> float:
+        """The score of a seat expelled in `table.round`, which had `won` before that round.
+
+        It must be the worst score that was still possible, so that crashing never pays.
+        """
+
+    def check(self, setup: Setup) -> Iterable[tuple[str, str]]:
+        """What is wrong with `setup`, as pairs of a league file's key and a message."""
+        return ()
+
+    def narrate(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[str]:
+        """One round as lines for a spectator. Use only the settings of `table`."""
+        for step in round.steps:
+            who = f"{names[step.ask.seat]}: " if isinstance(step, Move) else ""
+            yield who + describe_step(step)

@@ -1,0 +1,36 @@
+"""Repeatable randomness from a keyed hash.
+
+`random` is no use here: its output may change with the Python version, and its state can be
+worked out from what it has produced. Stored matches are replayed from their seeds, so what
+these functions return must never change.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import struct
+from collections.abc import Iterable
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def _stream(seed: str, key: tuple[str | int, ...], size: int) -> bytes:
+    return hashlib.shake_256(json.dumps([seed, *key]).encode()).digest(size)
+
+
+def derive(seed: str, *key: str | int) -> str:
+    """A new seed that gives away neither `seed` nor what other keys derive from it."""
+    return _stream(seed, key, 16).hex()
+
+
+def player_seed(deal: str, seat: int) -> int:
+    """31 bits, which every language's integers and generators can take."""
+    return int(derive(deal, "player", seat), 16) >> 97
+
+
+def shuffled(items: Iterable[T], seed: str, *key: str | int) -> list[T]:
+    pool = list(items)
+    lots = struct.unpack(f">{len(pool)}Q", _stream(seed, ("shuffle", *key), 8 * len(pool)))
+    return [pool[index] for index in sorted(range(len(pool)), key=lots.__getitem__)]

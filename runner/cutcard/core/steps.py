@@ -1,0 +1,67 @@
+"""What a game yields, and what a spectator of a match gets."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Mapping
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+
+from .errors import Fault
+from .legal import Legal
+
+
+class _Everyone(Enum):
+    EVERYONE = "everyone"
+
+
+EVERYONE = _Everyone.EVERYONE
+
+
+# Ask and Tell are not frozen, because freezing triples the cost of making one.
+@dataclass(slots=True)
+class Ask:
+    """A question for one seat. The `yield` gives back a legal answer, whatever the player does."""
+
+    seat: int
+    name: str
+    view: dict[str, Any]
+    legal: Legal
+    safe_move: object  # played for a seat that is expelled
+
+
+@dataclass(slots=True)
+class Tell:
+    """An event. It has no default audience, so that nothing is public by accident."""
+
+    name: str
+    data: dict[str, Any]
+    to: int | tuple[int, ...] | _Everyone
+
+    def reaches(self, seat: int) -> bool:
+        return self.to is EVERYONE or (
+            seat in self.to if isinstance(self.to, tuple) else seat == self.to
+        )
+
+
+Play = Generator[Ask | Tell, Any, None]
+
+
+@dataclass(frozen=True)
+class Move:
+    """A question with the answer that was played."""
+
+    ask: Ask
+    answer: Any
+    forced: bool  # the referee played the safe move
+
+
+@dataclass(frozen=True)
+class Round:
+    """All that happened in one round. Round 0 is the start-up."""
+
+    number: int
+    steps: list[Tell | Move]
+    scores: Mapping[int, float]  # each seat's net chips when the round was over
+    expelled: Mapping[int, Fault]  # the seats that were expelled in this round
+    cut_off: Mapping[int, int]  # for each of those, how many of the steps came before that

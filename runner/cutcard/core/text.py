@@ -1,0 +1,77 @@
+"""Words for messages, and the cleaning that keeps other people's text harmless."""
+
+from __future__ import annotations
+
+import difflib
+import json
+import re
+from collections.abc import Iterable
+
+from .steps import Move, Tell
+
+# Control codes but tab and newline; Unicode's line breaks and direction overrides; surrogates.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def printable(text: str) -> str:
+    """`text` with whatever could drive a terminal, or fail to encode, spelled out."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str, most: int = 200) -> str:
+    return shorten(printable(" ".join(text.split())), most)
+
+
+def shorten(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 3] + "..."
+
+
+def as_json(value: object, most: int = 300) -> str:
+    try:
+        return shorten(printable(json.dumps(value, ensure_ascii=False)), most)
+    except (RecursionError, ValueError):
+        return "a value too large to show"
+
+
+def describe_step(step: Tell | Move) -> str:
+    """A step in the protocol's own terms, for any game."""
+    name, fields = (
+        (step.name, step.data) if isinstance(step, Tell) else (step.ask.name, step.ask.view)
+    )
+    call = f"{name}({', '.join(f'{key}={as_json(value)}' for key, value in fields.items())})"
+    if isinstance(step, Tell):
+        return call
+    return f"{call} -> {as_json(step.answer)}" + " (the referee's safe move)" * step.forced
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """The end of an error about an unknown `word`: the nearest known one, or else all of them."""
+    choices = sorted(known)
+    nearest = difflib.get_close_matches(word.lower()[:100], choices, n=1)
+    if nearest:
+        return f"did you mean {nearest[0]}?"
+    return f"choose from {', '.join(choices)}" if choices else "there are none to choose from"
+
+
+def count(number: int, noun: str) -> str:
+    plural = noun + ("es" if noun.endswith(("ch", "s")) else "s")
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
+def chips(amount: float, sign: bool = False) -> str:
+    """12, 12.5 or 1,000,000, never 12.0 or 1e+06."""
+    return f"{amount:{'+' if sign and amount else 'z'},.2f}".rstrip("0").rstrip(".")
+
+
+def duration(seconds: float) -> str:
+    if seconds < 1:
+        return f"{seconds * 1000:.3g} ms"
+    if seconds < 120:
+        return f"{seconds:.3g} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:,.1f} hours"
+
+
+def size(number: float) -> str:
+    return f"{number / 2**20:.4g} MB" if number >= 2**20 else f"{number / 2**10:.4g} KB"

@@ -1,0 +1,1 @@
+"""The games that come with cutcard. They are plugins like any other."""

@@ -1,0 +1,83 @@
+"""A round of Blackjack for a spectator: a line for each seat, and one for the dealer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from cutcard.core import Round, Table, Tell
+from cutcard.core.text import chips
+
+from .hands import Hand
+from .round import DEALER
+
+
+@dataclass
+class _Story:
+    bet: int = 0
+    change: float = 0
+    hands: list[Hand] = field(default_factory=lambda: [Hand()])
+    actions: list[str] = field(default_factory=list)  # those that bear on the whole seat
+    doubled: set[int] = field(default_factory=set)
+    doubling: bool = False
+
+    def take(self, card: str, index: int) -> None:
+        self.hands[index].add(card)
+        if self.doubling:
+            self.doubled.add(index)
+            self.doubling = False
+
+    def act(self, action: str) -> None:
+        self.doubling = action == "double"
+        if action == "split":
+            self.hands = [Hand([card]) for card in self.hands[0].cards]
+        elif action in ("insure", "surrender"):
+            self.actions.append(action)
+
+    def tell(self) -> str:
+        insured = "insures; " * ("insure" in self.actions)
+        if "surrender" in self.actions:
+            return f"{insured}{self.hands[0].cards[0]}, surrenders"
+        hands = [self._tell_hand(index, hand) for index, hand in enumerate(self.hands)]
+        return insured + "splits: " * (len(hands) > 1) + " | ".join(hands)
+
+    def _tell_hand(self, index: int, hand: Hand) -> str:
+        dealt, drawn = " ".join(hand.cards[:2]), " ".join(hand.cards[2:])
+        if hand.total == 21 and not drawn and len(self.hands) == 1:
+            return f"{dealt}, Blackjack!"
+        if drawn:
+            dealt += f", {'doubles' if index in self.doubled else 'draws'} {drawn}"
+        if hand.total > 21:
+            return f"{dealt}, busts with {hand.total}"
+        return f"{dealt}, {'has' if drawn else 'stands on'} {'soft ' * hand.soft}{hand.total}"
+
+
+def narrate(table: Table, round: Round, names: Mapping[int, str]) -> Iterator[str]:
+    stories: dict[int, _Story] = {}
+    dealer = _Story()
+    for step in round.steps:
+        match step:
+            case Tell("notify_shuffle"):
+                yield "The deck runs out and is refilled." if stories else "The deck is shuffled."
+            case Tell("notify_bet", {"bet": bet, "seat": seat}):
+                stories[seat] = _Story(bet)
+            case Tell("notify_card", {"card": card, "seat": seat, "hand": index}):
+                (dealer if seat == DEALER else stories[seat]).take(card, index)
+            case Tell("notify_action", {"action": action, "seat": seat}):
+                stories[seat].act(action)
+            case Tell("notify_result", {"change": change, "seat": seat}):
+                stories[seat].change = change
+    if not stories:
+        return
+
+    yield f"The dealer shows {dealer.hands[0].cards[0]}."
+    name_width = max(map(len, names.values()))
+    bet_width = max(len(chips(story.bet)) for story in stories.values())
+    story_width = max(36, *(len(story.tell()) for story in stories.values()))
+    for seat, story in stories.items():
+        yield (
+            f"{names[seat]:{name_width}}  bets {chips(story.bet):>{bet_width}}"
+            f"  {story.tell():{story_width}} {chips(story.change, sign=True):>6}"
+            f"  ({chips(table.chips + round.scores[seat])})"
+        )
+    yield f"The dealer turns up {dealer.tell()}" + "." * (not dealer.tell().endswith("!"))

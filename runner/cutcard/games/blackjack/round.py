@@ -1,0 +1,167 @@
+"""One round of Blackjack, in the order of the rule book. Money is in half chips."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from dataclasses import dataclass, field
+from typing import Any
+
+from cutcard.core import EVERYONE, YES_OR_NO, Ask, Play, Table, Tell, WholeNumber
+
+from .hands import POINTS, Hand, dealer_hits, in_chips, showdown
+from .shoe import Shoe
+
+DEALER = 0
+
+
+@dataclass(slots=True)
+class Box:
+    """One seat's part in a round."""
+
+    seat: int
+    bet: int  # in whole chips
+    free: int  # what it has not staked
+    hands: list[Hand] = field(default_factory=list)
+    insurance: int = 0
+    surrendered: bool = False
+
+    @property
+    def has_blackjack(self) -> bool:
+        return len(self.hands) == 1 and self.hands[0].total == 21 and len(self.hands[0].cards) == 2
+
+
+def _show(card: str, seat: int, hand: int = 0) -> Tell:
+    return Tell("notify_card", {"card": card, "seat": seat, "hand": hand}, EVERYONE)
+
+
+def _announce(action: str, box: Box) -> Tell:
+    return Tell("notify_action", {"action": action, "seat": box.seat}, EVERYONE)
+
+
+class BlackjackRound:
+    def __init__(self, table: Table, shoe: Shoe, purses: dict[int, int]) -> None:
+        self._table = table
+        self._rules = table.rules
+        self._shoe = shoe
+        self._purses = purses
+        self._boxes: list[Box] = []
+        self._dealer = Hand()
+
+    def play(self, seats: list[int]) -> Play:
+        boxes, dealer = self._boxes, self._dealer
+        yield from self._take_bets(seats)
+        yield from self._deal()
+        if POINTS[dealer.cards[0]] == 1:
+            yield from self._offer_insurance()
+
+        dealer_blackjack = dealer.total == 21
+        if not dealer_blackjack:
+            yield from self._offer_surrender()
+        for box in boxes:
+            if not box.surrendered:
+                yield _show(box.hands[0].cards[1], box.seat)
+                if not dealer_blackjack:
+                    yield from self._play_box(box)
+
+        yield _show(dealer.cards[1], DEALER)
+        while dealer_hits(dealer.total, dealer.soft):
+            yield _show((yield from self._draw(dealer)), DEALER)
+
+        for box in boxes:
+            change = self._winnings(box, dealer_blackjack)
+            self._purses[box.seat] += change
+            self._table.pay(box.seat, change / 2)
+            yield Tell("notify_result", {"change": in_chips(change), "seat": box.seat}, EVERYONE)
+
+    def _take_bets(self, seats: list[int]) -> Play:
+        least, limit = self._rules.min_bet, self._rules.max_bet
+        for seat in seats:
+            purse = self._purses[seat]
+            most = purse // 2 if limit is None else min(purse // 2, limit)
+            view = {"chips": in_chips(purse), "min_bet": least, "max_bet": most}
+            bet = yield Ask(seat, "make_bet", view, WholeNumber(least, most), least)
+            self._boxes.append(Box(seat, bet, purse - 2 * bet, [Hand(stake=2 * bet)]))
+            yield Tell("notify_bet", {"bet": bet, "seat": seat}, EVERYONE)
+
+    def _deal(self) -> Play:
+        hands = [(box.seat, box.hands[0]) for box in self._boxes] + [(DEALER, self._dealer)]
+        for seat, hand in hands:
+            yield _show((yield from self._draw(hand)), seat)
+        for _, hand in hands:
+            yield from self._draw(hand)
+
+    def _offer_insurance(self) -> Play:
+        for box in self._boxes:
+            cost = box.bet  # half the bet
+            if box.free >= cost and (yield self._ask_before_turn(box, "buy_insurance")):
+                box.insurance = cost
+                box.free -= cost
+                yield _announce("insure", box)
+
+    def _offer_surrender(self) -> Play:
+        for box in self._boxes:
+            if (yield self._ask_before_turn(box, "do_surrender")):
+                box.surrendered = True
+                yield _announce("surrender", box)
+
+    def _play_box(self, box: Box) -> Play:
+        stake = 2 * box.bet
+        first, second = box.hands[0].cards
+        may_split = POINTS[first] == POINTS[second] and box.free >= stake
+        if may_split and (yield self._ask(box, "do_split", [first, second])):
+            box.free -= stake
+            box.hands = [Hand([first], stake), Hand([second], stake)]
+            yield _announce("split", box)
+            for index, hand in enumerate(box.hands):
+                yield _show((yield from self._draw(hand)), box.seat, index)
+            if POINTS[first] == 1 and self._rules.split_aces == "one_card":
+                return
+
+        for index, hand in enumerate(box.hands):
+            may_double = hand.total < 21 and box.free >= stake
+            if may_double and (yield self._ask(box, "do_double", hand.cards[:])):
+                box.free -= stake
+                hand.stake += stake
+                yield _announce("double", box)
+                yield _show((yield from self._draw(hand)), box.seat, index)
+                continue
+            while hand.total < 21:
+                if not (yield self._ask(box, "hit_me", hand.cards[:])):
+                    yield _announce("stand", box)
+                    break
+                yield _announce("hit", box)
+                yield _show((yield from self._draw(hand)), box.seat, index)
+
+    def _winnings(self, box: Box, dealer_blackjack: bool) -> int:
+        stake = 2 * box.bet
+        if dealer_blackjack:
+            return 2 * box.insurance - (0 if box.has_blackjack else stake)
+        if box.surrendered:
+            won = -stake // 2
+        elif box.has_blackjack:
+            won = stake * 3 // 2
+        else:
+            won = sum([hand.stake * showdown(hand.total, self._dealer.total) for hand in box.hands])
+        return won - box.insurance
+
+    def _draw(self, hand: Hand) -> Generator[Tell, Any, str]:
+        if not self._shoe.cards:
+            self._shoe.refill()
+            yield Tell("notify_shuffle", {}, EVERYONE)
+        card = self._shoe.cards.pop()
+        hand.add(card)
+        return card
+
+    def _ask_before_turn(self, box: Box, question: str) -> Ask:
+        """A question asked while the seat's second card is still face down."""
+        visible = 2 if self._rules.see_own_hole_card else 1
+        return self._ask(box, question, box.hands[0].cards[:visible])
+
+    def _ask(self, box: Box, question: str, cards: list[str]) -> Ask:
+        view = {
+            "hand": cards,
+            "dealer": self._dealer.cards[0],
+            "bet": box.bet,
+            "chips": in_chips(box.free),
+        }
+        return Ask(box.seat, question, view, YES_OR_NO, False)

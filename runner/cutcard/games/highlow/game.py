@@ -1,0 +1,134 @@
+"""The rules of HighLow, in the order of the rule book."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from types import MappingProxyType
+
+from cutcard.core import (
+    DECK,
+    EVERYONE,
+    YES_OR_NO,
+    Ask,
+    Game,
+    Play,
+    Round,
+    Setup,
+    Table,
+    Tell,
+    WholeNumber,
+)
+from cutcard.core.decks import stack, stacking_problems
+from cutcard.sdk import HighLowPlayer
+from cutcard.sdk._cards import CARDS
+
+from . import players
+from .narration import narrate
+
+ROUNDS_PER_DECK = 10
+
+
+class HighLow(Game):
+    name = "highlow"
+    summary = "Swap or keep one card, then bid that it is the highest or the lowest"
+    min_seats = max_seats = 4
+    default_rounds = 10
+    default_chips = 0
+
+    @dataclass(frozen=True)
+    class Rules:
+        min_bid: int = 3
+        max_bid: int = 10
+        quit_cost: int = 2
+        stacked_decks: Sequence[str] = ()
+
+    secret_rules = ("stacked_decks",)
+    player_class = HighLowPlayer
+    builtins = MappingProxyType(
+        {
+            "drone": players.Drone,
+            "random": players.Random,
+            "swapper": players.Swapper,
+            "counter": players.Counter,
+        }
+    )
+    filler = "drone"
+
+    def play(self, table: Table) -> Play:
+        tops = iter(table.rules.stacked_decks)
+        for _ in range(table.rounds):
+            number = table.begin_round()
+            if number % ROUNDS_PER_DECK == 1:
+                deck = iter(stack(table.shuffled(DECK), next(tops, "")))
+                yield Tell("notify_shuffle", {}, EVERYONE)
+            yield Tell("notify_new_round", {"number": number}, EVERYONE)
+            yield from self._play_round(table, deck)
+
+    def _play_round(self, table: Table, deck: Iterator[str]) -> Play:
+        rules = table.rules
+        order = [(table.round - 1 + step) % 4 + 1 for step in range(4)]
+
+        cards = {seat: next(deck) for seat in order}
+        for seat in order:
+            yield Tell("receive_card", {"card": cards[seat]}, seat)
+        face_up = next(deck)
+        yield Tell("notify_dealer_card", {"card": face_up}, EVERYONE)
+
+        for seat in order:
+            if (yield Ask(seat, "make_move", {}, YES_OR_NO, False)):
+                cards[seat], face_up = face_up, cards[seat]
+                yield Tell("notify_swap", {"card": face_up, "seat": seat}, EVERYONE)
+            else:
+                yield Tell("notify_pass_by", {"seat": seat}, EVERYONE)
+
+        bids: dict[int, int | None] = {}
+        legal = WholeNumber(rules.min_bid, rules.max_bid, or_null=True)
+        for seat in order:
+            bids[seat] = yield Ask(seat, "make_bid", {}, legal, rules.min_bid)
+            yield Tell("notify_bid", {"bid": bids[seat], "seat": seat}, EVERYONE)
+
+        for seat in order:
+            if bids[seat] is not None:
+                yield Tell("notify_card", {"card": cards[seat], "seat": seat}, EVERYONE)
+
+        values = {seat: CARDS[card].card_value for seat, card in cards.items()}
+        changes = self.payout(values, bids, rules)
+        for seat in order:
+            table.pay(seat, changes[seat])
+            yield Tell("notify_result", {"change": changes[seat], "seat": seat}, EVERYONE)
+
+    def payout(
+        self, values: Mapping[int, int], bids: Mapping[int, int | None], rules: Rules
+    ) -> Mapping[int, int]:
+        """Each seat's change in chips, from its card's value and its bid (None if it quit)."""
+        staked = {seat: bid for seat, bid in bids.items() if bid is not None}
+        if not staked:
+            return dict.fromkeys(bids, 0)
+        low, high = min(staked, key=values.__getitem__), max(staked, key=values.__getitem__)
+        changes = {
+            seat: -staked.get(seat, rules.quit_cost) for seat in bids if seat not in (low, high)
+        }
+        pot = -sum(changes.values())
+        low_share = 0 if low == high else pot * staked[low] // (staked[low] + staked[high])
+        changes[low] = low_share
+        changes[high] = pot - low_share
+        return changes
+
+    def forfeit(self, table: Table, won: float) -> float:
+        rounds_lost = table.rounds - max(table.round, 1) + 1
+        worst_round: int = max(table.rules.max_bid, table.rules.quit_cost)
+        return won - rounds_lost * worst_round
+
+    def check(self, setup: Setup) -> Iterable[tuple[str, str]]:
+        rules = self.Rules(**setup.rules)
+        if rules.min_bid < 1:
+            yield "min_bid", "must be at least 1"
+        if rules.max_bid < rules.min_bid:
+            yield "max_bid", f"must be at least min_bid, which is {rules.min_bid}"
+        if rules.quit_cost < 0:
+            yield "quit_cost", "must be at least 0"
+        yield from stacking_problems(rules.stacked_decks)
+
+    def narrate(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[str]:
+        return narrate(table, round, names)
