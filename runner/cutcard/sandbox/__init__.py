@@ -1,0 +1,1 @@
+"""Start, confine, measure and end one process. This package knows no game."""

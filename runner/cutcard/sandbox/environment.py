@@ -1,0 +1,46 @@
+"""The environment that players start with. It is fixed, so it leaks nothing and runs repeat."""
+
+from __future__ import annotations
+
+import os
+import site
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from .readable import PACKAGE_PARENT
+
+# Some machines cannot start Python or NumPy without these.
+_INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT")
+
+
+def common() -> dict[str, str]:
+    return {name: os.environ[name] for name in _INHERITED if name in os.environ} | {
+        "LANG": "C.UTF-8",
+        "PYTHONHASHSEED": "0",  # sets of strings keep one order
+        "PYTHONUTF8": "1",
+        "PYTHONUNBUFFERED": "1",  # what a player printed survives its being killed
+        "PYTHONUSERBASE": site.getuserbase(),
+        # Each extra thread or arena would reserve tens of megabytes of the memory limit.
+        "MALLOC_ARENA_MAX": "1",
+        "OPENBLAS_NUM_THREADS": "1",
+        "OMP_NUM_THREADS": "1",
+        "MKL_NUM_THREADS": "1",
+    }
+
+
+def for_seat(folder: Path, tools: Sequence[str]) -> dict[str, str]:
+    programs = [path for path in tools if os.path.basename(path) == "bin"]
+    return dict.fromkeys(("HOME", "TMPDIR", "TEMP"), str(folder)) | {
+        "PATH": os.pathsep.join([*programs, "/usr/local/bin", os.defpath]),
+        "PYTHONDONTWRITEBYTECODE": "1",
+    }
+
+
+def python_running(module: str, call: str) -> list[str]:
+    """A command that calls into `module` of this very copy of cutcard, however it was found."""
+    code = (
+        f"import sys; sys.path.insert(0, {PACKAGE_PARENT!r}); import cutcard; del sys.path[0]; "
+        f"import {module} as module; module.{call}"
+    )
+    return [sys.executable, "-P", "-c", code]

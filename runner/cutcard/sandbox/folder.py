@@ -1,0 +1,76 @@
+"""A seat's folder: a private copy of the submission, and the only place where it may write.
+
+The player controls what is in it, so nothing here follows a link, recurses, or trusts a
+folder's permissions.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import errno
+import os
+
+_ENTRY_COST = 4096  # each file or folder counts as a block at least, or empty ones would be free
+
+
+def fill(folder: str, source: str) -> int:
+    """Copy the trusted tree `source` into `folder`, and give its size as `size` would."""
+    total = 0
+    for entry in os.scandir(source):
+        target = os.path.join(folder, entry.name)
+        if entry.is_dir():
+            os.mkdir(target, 0o700)
+            total += _ENTRY_COST + fill(target, entry.path)
+            continue
+        # Everything is executable: archives lose the bit, and chmod does nothing in the sandbox.
+        with (
+            open(entry.path, "rb") as original,
+            open(target, "wb", opener=lambda path, flags: os.open(path, flags, 0o700)) as copy,
+        ):
+            total += max(copy.write(original.read()), _ENTRY_COST)
+    return total
+
+
+def size(folder: str, enough: int) -> int:
+    """The bytes in `folder`. Counting stops once it is past `enough`."""
+    total = 0
+    waiting = [folder]
+    while waiting and total <= enough:
+        try:
+            for entry in _entries(waiting.pop()):
+                with contextlib.suppress(FileNotFoundError):
+                    total += max(entry.stat(follow_symlinks=False).st_size, _ENTRY_COST)
+                    if entry.is_dir(follow_symlinks=False):
+                        waiting.append(entry.path)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError as error:
+            if error.errno not in (errno.ENAMETOOLONG, errno.EACCES):
+                raise
+            return enough + 1  # what cannot be measured could hide anything
+    return total
+
+
+def remove(folder: str) -> None:
+    """Delete `folder`, whose player has ended. Deep trees are moved up as they are taken apart."""
+    with contextlib.suppress(OSError):  # a leftover in the temporary folder must not stop a league
+        while entries := _entries(folder):
+            for entry in entries:
+                if not entry.is_dir(follow_symlinks=False):
+                    os.unlink(entry.path)
+                    continue
+                for inner in _entries(entry.path):
+                    if inner.is_dir(follow_symlinks=False):
+                        os.chmod(inner.path, 0o700)
+                        os.rename(inner.path, os.path.join(folder, os.urandom(8).hex()))
+                    else:
+                        os.unlink(inner.path)
+                os.rmdir(entry.path)
+        os.rmdir(folder)
+
+
+def _entries(folder: str) -> list[os.DirEntry[str]]:
+    if not os.access(folder, os.R_OK | os.W_OK | os.X_OK) and os.path.isdir(folder):
+        os.chmod(folder, 0o700)  # made with a mode that would hide what is in it
+    with os.scandir(folder) as entries:
+        return list(entries)

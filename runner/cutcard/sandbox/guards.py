@@ -1,0 +1,129 @@
+"""The guards that a sandbox may have, and a self-test that finds out which ones hold.
+
+The test aims only at canaries that it makes itself: files, a loopback listener and a process.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import shutil
+import socket
+import sys
+import tempfile
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import NamedTuple
+
+from cutcard.core.errors import RunnerError
+
+from . import folder as folders
+from .clock import Allowance, Conversation, Ended, Overrun
+from .process import CannotExecute, Caps, Launch, Process
+
+
+class Guard(NamedTuple):
+    promise: str  # completes "a player cannot"
+    remedy: str
+
+
+_LANDLOCK = "Use Linux 5.13 or later, with `landlock` in the kernel's lsm= list."
+_SECCOMP = "Use 64-bit Linux on x86_64 or aarch64, where seccomp filters are allowed."
+_BOTH = "Use Linux 5.13 or later on x86_64 or aarch64, with Landlock and seccomp allowed."
+_PROC = "Mount /proc, so that processes can be measured."
+
+GUARDS = {
+    "read": Guard("read your files, such as the league file", _LANDLOCK),
+    "rivals": Guard(
+        "read another seat's folder or the results",
+        f"{_LANDLOCK} Or run as root, with Python installed where every user can read it.",
+    ),
+    "write": Guard("write outside its own folder", _BOTH),
+    "network": Guard("use the network", _SECCOMP),
+    "processes": Guard("signal, inspect or reprioritise another process", _BOTH),
+    "fork": Guard("start processes", _SECCOMP),
+    "survivors": Guard("outlive the runner", _SECCOMP),
+    "disk": Guard("exceed the disk limit", _PROC),
+    "threads": Guard("exceed the thread limit", _PROC),
+    "memory": Guard("exceed the memory limit", _PROC),
+}
+
+_CAPS = Caps(memory=32 * 2**20, threads=4, disk=2**16, log=2**12)
+_PATIENCE = Allowance(cpu=30, with_sleep=30)
+
+
+def missing(held: Collection[str]) -> list[str]:
+    return [name for name in GUARDS if name not in held]
+
+
+def warning(held: Collection[str], confined: bool) -> str | None:
+    """One line on what players are free to do, if anything."""
+    if not confined:
+        return "the sandbox is off: players can do whatever you can"
+    if not missing(held):
+        return None
+    extent = "not fully" if "network" in held or "read" in held else "not"
+    return (
+        f"players are {extent} confined: these guards do not hold: "
+        f"{', '.join(missing(held))} (see `cutcard doctor`)"
+    )
+
+
+def self_test(start: Callable[[Launch], Process], work: Path) -> tuple[str, ...]:
+    canaries = Path(tempfile.mkdtemp(dir=work, prefix="canaries-"))
+    with contextlib.ExitStack() as stack:
+        stack.callback(folders.remove, str(canaries))
+        canaries.chmod(0o777)  # so that only the sandbox stands in the way
+        (canaries / "file").write_text("canary")
+        (canaries / "file").chmod(0o666)
+        (canaries / "probe").mkdir()
+        shutil.copy(Path(__file__).with_name("probe.py"), canaries / "probe")
+        launch = Launch(canaries / "probe", (sys.executable, "-S", "probe.py"), _CAPS)
+        try:
+            rival = stack.enter_context(contextlib.closing(start(launch)))
+            probe = stack.enter_context(contextlib.closing(start(launch)))
+            targets = {
+                "file": str(canaries / "file"),
+                "rival": str(rival.folder / "probe.py"),
+                "pid": rival.pid,
+                "port": _listen(stack),
+            }
+            held = _try_each(probe, targets)
+        except (CannotExecute, Ended, Overrun) as error:
+            said = str(error) if isinstance(error, CannotExecute) else probe.log.text().strip()
+            raise RunnerError(f"Python does not run in the sandbox here: {said}") from None
+        if "fork" in held and _dies_with_runner(rival):  # a child could leave the process group
+            held.add("survivors")
+    return tuple(name for name in GUARDS if name in held)
+
+
+def _listen(stack: contextlib.ExitStack) -> int | None:
+    try:
+        port: int = stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
+    except OSError:
+        return None  # with no loopback, the probe is judged on making a socket
+    return port
+
+
+def _try_each(probe: Process, targets: dict[str, object]) -> set[str]:
+    conversation = Conversation(probe, lambda: None)
+    held = set()
+    for name in GUARDS:
+        if name != "survivors":
+            order = json.dumps([name, targets]).encode() + b"\n"
+            refused = conversation.exchange(order, _PATIENCE).strip() == b"refused"
+            # A cap may be enforced by the kernel refusing, or by the runner noticing.
+            if refused or (
+                name in ("disk", "threads", "memory") and name in (probe.breach() or "")
+            ):
+                held.add(name)
+    return held
+
+
+def _dies_with_runner(process: Process) -> bool:
+    process.cut_lifeline()
+    try:
+        Conversation(process, lambda: None).wait_for_end(Allowance(cpu=5, with_sleep=1))
+    except Overrun:
+        return False
+    return True

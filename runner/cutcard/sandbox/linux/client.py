@@ -1,0 +1,228 @@
+"""The runner's side of the template, and of each process forked from it."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import select
+import signal
+import socket
+import subprocess
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from cutcard.core.errors import RunnerError
+
+from .. import environment
+from ..process import CannotExecute, Ending, Launch, Process, Reading
+
+_CHUNK = 1 << 16
+
+
+class Template:
+    def __init__(self, work: Path, masks: dict[str, str]) -> None:
+        self._channel, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        with theirs:
+            command = environment.python_running("cutcard.sandbox.linux.template", "main()")
+            self._process = subprocess.Popen(
+                [*command, str(theirs.fileno()), str(work), json.dumps(masks)],
+                env=environment.common(),
+                cwd="/",
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,  # so that it outlasts Ctrl-C just long enough to tidy up
+            )
+        self.layers: list[str] = self._reply()
+
+    def request(self, message: dict[str, Any], pipes: list[int] | None = None) -> Any:
+        with contextlib.suppress(ConnectionError):  # `_reply` reports it
+            socket.send_fds(self._channel, [json.dumps(message).encode()], pipes or [])
+        return self._reply()
+
+    def _reply(self) -> Any:
+        with contextlib.suppress(ConnectionError):
+            if data := self._channel.recv(_CHUNK):
+                return json.loads(data)
+        raise RunnerError("the process that starts players has died")
+
+    def start(self, launch: Launch, folder: Path, confined: bool) -> Process:
+        kind = _BuildProcess if launch.may_fork else LinuxProcess
+        return kind(self, launch, folder, confined)
+
+    def close(self) -> None:
+        self._channel.close()
+        self._process.wait()
+
+
+class LinuxProcess(Process):
+    def __init__(self, template: Template, launch: Launch, folder: Path, confined: bool) -> None:
+        super().__init__(launch, folder, confined)
+        self._template = template
+        with contextlib.ExitStack() as ours, contextlib.ExitStack() as temporary:
+
+            def pipe(reader: contextlib.ExitStack, writer: contextlib.ExitStack) -> tuple[Any, Any]:
+                read, write = os.pipe()
+                return (
+                    reader.enter_context(open(read, "rb", buffering=0)),
+                    writer.enter_context(open(write, "wb", buffering=0)),
+                )
+
+            their_input, self._input = pipe(temporary, ours)
+            self._output, their_output = pipe(ours, temporary)
+            self._errors, their_errors = pipe(ours, temporary)
+            self._lifeline = pipe(ours, ours)
+            report, their_report = pipe(temporary, temporary)
+            theirs = (their_input, their_output, their_errors, *self._lifeline, their_report)
+            reply = template.request(self._request(), [end.fileno() for end in theirs])
+            if "error" in reply:
+                raise RunnerError(f"could not start a player: {reply['error']}")
+            self.pid = reply["pid"]
+            their_report.close()
+            if failure := report.read():
+                template.request({"reap": self.pid})
+                stage, reason = json.loads(failure)
+                if stage == "execute":
+                    raise CannotExecute(reason)
+                raise RunnerError(f"could not confine a player: {reason}")
+            self._pipes = ours.pop_all()
+
+        self._clock = ~self.pid << 3 | 2  # what clock_getcpuclockid would give
+        self._to, self._from = self._input.fileno(), self._output.fileno()
+        os.set_blocking(self._to, False)
+        os.set_blocking(self._errors.fileno(), False)
+        self._poll = select.poll()
+        self._poll.register(self._from, select.POLLIN)
+        self._poll.register(self._errors, select.POLLIN)
+
+    def _request(self) -> dict[str, Any]:
+        launch = self.launch
+        return asdict(launch.caps) | {
+            "arguments": launch.arguments,
+            "python": launch.python,
+            "may_fork": launch.may_fork,
+            "tools": launch.tools,
+            "folder": str(self.folder),
+            "environment": environment.for_seat(self.folder, launch.tools),
+            "confined": self.confined,
+        }
+
+    def send(self, data: bytes) -> bytes:
+        try:
+            return data[os.write(self._to, data) :]
+        except BlockingIOError:
+            return data
+        except BrokenPipeError:
+            return b""  # `receive` will tell whether it has ended
+
+    def receive(self, patience: float) -> bytes | None:
+        received = None
+        for descriptor, _ in self._poll.poll(patience * 1000):
+            if descriptor == self._from:
+                received = os.read(descriptor, _CHUNK)
+            elif self._read_errors() == b"":
+                self._poll.unregister(descriptor)
+        return received
+
+    def _read_errors(self) -> bytes | None:
+        data: bytes | None = self._errors.read(_CHUNK)
+        self.log.add(data or b"")
+        return data
+
+    def cpu(self) -> float:
+        try:
+            return time.clock_gettime(self._clock)
+        except OSError:
+            raise RunnerError("the process that starts players has died") from None
+
+    def _members(self) -> list[int]:
+        return [self.pid]
+
+    def asleep(self) -> bool:
+        # Waiting for a core is state R, and waiting for a disk is D: neither is the player's
+        # doing. Nor is waiting for us to read what it wrote, so the pipes are looked at last.
+        for pid in self._members():
+            for thread in _listing(f"/proc/{pid}/task"):
+                state = _read(f"/proc/{pid}/task/{thread}/stat").rpartition(b") ")[2][:1]
+                if state in (b"R", b"D"):
+                    return False
+        return not self._poll.poll(0)
+
+    def _measure(self) -> Reading:
+        memory = threads = unlinked = 0
+        for pid in self._members():
+            status = _read(f"/proc/{pid}/status")
+            memory += _field(status, b"VmHWM:") * 1024  # the peak, so no burst slips between polls
+            threads += _field(status, b"Threads:")
+            files = {}
+            for descriptor in _listing(f"/proc/{pid}/fd"):
+                with contextlib.suppress(OSError):
+                    file = os.stat(f"/proc/{pid}/fd/{descriptor}")
+                    if file.st_nlink == 0:
+                        files[file.st_ino] = file.st_size
+            unlinked += sum(files.values())
+        return Reading(memory, threads, unlinked)
+
+    def hang_up(self) -> None:
+        self._input.close()
+
+    def cut_lifeline(self) -> None:
+        for end in self._lifeline:
+            end.close()
+
+    def kill(self) -> None:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(self.pid, signal.SIGKILL)
+
+    def _end(self) -> Ending:
+        with self._pipes:
+            cpu = self.cpu()
+            reply = self._template.request({"reap": self.pid})
+            self._read_errors()  # a pipe holds one chunk at most
+        return Ending(reply["status"], cpu, reply["memory"])
+
+
+class _BuildProcess(LinuxProcess):
+    """A compiler, whose children count as part of it."""
+
+    _cpu = 0.0
+
+    def _members(self) -> list[int]:
+        members = []
+        for pid in map(int, filter(str.isdigit, _listing("/proc"))):
+            with contextlib.suppress(OSError):
+                if os.getsid(pid) == self.pid:
+                    members.append(pid)
+        return members
+
+    def cpu(self) -> float:
+        ticks = 0
+        for pid in self._members():
+            fields = _read(f"/proc/{pid}/stat").rpartition(b") ")[2].split()
+            ticks += sum(map(int, fields[11:15]))  # its own time, and its ended children's
+        self._cpu = max(self._cpu, ticks / os.sysconf("SC_CLK_TCK"))
+        return self._cpu
+
+
+# A process or a thread may end between any two looks at it.
+_GONE = (FileNotFoundError, ProcessLookupError, PermissionError)
+
+
+def _read(path: str) -> bytes:
+    with contextlib.suppress(*_GONE), open(path, "rb", buffering=0) as file:
+        return file.read(8192)
+    return b""
+
+
+def _listing(path: str) -> list[str]:
+    with contextlib.suppress(*_GONE):
+        return os.listdir(path)
+    return []
+
+
+def _field(status: bytes, name: bytes) -> int:
+    words = status.partition(b"\n" + name)[2].split(maxsplit=1)
+    return int(words[0]) if words else 0

@@ -1,0 +1,145 @@
+"""Put the layers of confinement around the calling process.
+
+`Confiner` finds out once which layers this machine allows. From then on a layer that fails
+is an error, so that confinement never weakens unnoticed.
+"""
+
+from __future__ import annotations
+
+import os
+import resource
+import stat
+from collections.abc import Callable
+from typing import Any
+
+from .. import readable
+from . import identity, landlock, libc, seccomp
+
+_OPEN_FILES = 256
+# The runner polls for memory and threads, and names the limit that was broken. These margins
+# put the kernel's own refusal far enough beyond, to stop a burst between two polls.
+_SPARE_DATA = 512 * 2**20
+_SPARE_THREADS = 16
+
+
+class Confiner:
+    def __init__(self, work: str, masks: dict[str, str]) -> None:
+        """`work` holds the seats' folders. `masks` hides features, to test the fallbacks."""
+        self._work = work
+        self._shared_rules: dict[tuple[str, ...], int] = {}
+        self._roots = readable.roots()
+
+        self.landlock = landlock.abi()
+        if "landlock" in masks:
+            self.landlock = min(self.landlock, int(masks["landlock"] or 0))
+
+        self._filters: list[bytes] = []  # by may_fork
+        if "seccomp" not in masks and (target := seccomp.architecture()):
+            guarded = self.landlock >= landlock.GUARDS_TRUNCATION
+            filters = [seccomp.compile_filter(target, fork, guarded) for fork in (False, True)]
+            if _works(lambda: seccomp.install(filters[0])):
+                self._filters = filters
+
+        # With a strict umask or in a private home folder, other users cannot load Python.
+        needed = [path for path in (*readable.python_roots(), *readable.sdk()) if path]
+        self._private = not all(map(_readable_by_all, needed)) or not identity.open_to_all(work)
+        self._may_search = bool(self.landlock and self._filters)
+        self._uids: range | None = None
+        if os.geteuid() == 0 and "uids" not in masks:
+            uids = identity.seat_uids()
+            if self._may_search and not _works(lambda: identity.become(uids[0], True)):
+                self._may_search = False
+            if self._may_search or not self._private:
+                self._uids = uids if _works(lambda: identity.become(uids[0], False)) else None
+        self._namespaces = (
+            os.geteuid() != 0 and "userns" not in masks and _works(identity.enter_user_namespace)
+        )
+
+    def layers(self) -> list[str]:
+        return [
+            *[f"Landlock ABI {self.landlock}"] * bool(self.landlock),
+            *["seccomp"] * bool(self._filters),
+            *["a user id for each seat"] * bool(self._uids),
+            *["a user namespace for each seat"] * self._namespaces,
+            "rlimits",
+        ]
+
+    def prepare(self, tools: tuple[str, ...]) -> None:
+        """Do in the template what every child with these tools would otherwise repeat.
+
+        Hiding cutcard inside site-packages takes a rule for each of its neighbours. Those go
+        in a ruleset that is built once. Rulesets intersect, so each child adds a short one
+        that narrows the work folder down to its own.
+        """
+        if self.landlock and tools not in self._shared_rules:
+            files, folders = readable.without_cutcard([*self._roots, *tools])
+            self._shared_rules[tools] = self._ruleset(files, folders, self._work)
+
+    def _ruleset(self, files: list[str], listable: list[str], writable: str) -> int:
+        grants = [(path, landlock.READ) for path in (*files, *readable.sdk())]
+        grants += [(path, landlock.LIST) for path in (*listable, readable.PACKAGE_PARENT)]
+        grants += [(os.devnull, landlock.WRITE), (writable, landlock.WRITE)]
+        return landlock.ruleset(self.landlock, grants)
+
+    def confine(self, request: dict[str, Any]) -> None:
+        folder, tools = request["folder"], tuple(request["tools"])
+        own_rules = self._ruleset([*self._roots, *tools], [], folder) if self.landlock else None
+
+        if self._uids:
+            uid = self._uids[os.getpid() % len(self._uids)]
+            _hand_over(folder, uid)
+            private = self._private or not all(map(_readable_by_all, tools))
+            identity.become(uid, keep_search=private and self._may_search)
+        else:
+            if self._namespaces:
+                identity.enter_user_namespace()
+            identity.set_capabilities(0)
+
+        libc.forbid_new_privileges()
+        if own_rules is not None:
+            landlock.restrict(self._shared_rules[tools])
+            landlock.restrict(own_rules)
+        self._set_limits(request)
+        if self._filters:
+            seccomp.install(self._filters[request["may_fork"]])
+
+    def _set_limits(self, request: dict[str, Any]) -> None:
+        limits = {resource.RLIMIT_FSIZE: request["disk"], resource.RLIMIT_NOFILE: _OPEN_FILES}
+        if request["python"]:
+            limits[resource.RLIMIT_AS] = request["memory"]
+        else:  # a JVM or Node reserves gigabytes of addresses that it never uses
+            limits[resource.RLIMIT_DATA] = request["memory"] + _SPARE_DATA
+        if self._uids or self._namespaces:  # otherwise the count is shared with other seats
+            limits[resource.RLIMIT_NPROC] = request["threads"] + _SPARE_THREADS
+        for which, wanted in limits.items():
+            ceiling = resource.getrlimit(which)[1]
+            value = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
+            resource.setrlimit(which, (value, value))
+
+
+def _readable_by_all(path: str) -> bool:
+    if not os.path.exists(path):
+        return True
+    return bool(os.stat(path).st_mode & stat.S_IROTH) and identity.open_to_all(path)
+
+
+def _hand_over(folder: str, uid: int) -> None:
+    for entry in os.scandir(folder):
+        if entry.is_dir():
+            _hand_over(entry.path, uid)
+        else:
+            os.chown(entry.path, uid, uid)
+    os.chown(folder, uid, uid)
+
+
+def _works(attempt: Callable[[], object]) -> bool:
+    """Try something irreversible in a process that is thrown away."""
+    child = os.fork()
+    if child == 0:
+        try:
+            libc.forbid_new_privileges()
+            attempt()
+            os._exit(0)
+        finally:
+            os._exit(1)
+    return os.waitpid(child, 0)[1] == 0

@@ -1,0 +1,31 @@
+"""The few C calls that `os` does not offer."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+
+_libc = ctypes.CDLL(None, use_errno=True)
+
+
+def call(name: str, *arguments: int | bytes) -> int:
+    # Several of these functions are variadic, so integers must be widened by hand.
+    result: int = getattr(_libc, name)(
+        *[ctypes.c_long(each) if isinstance(each, int) else each for each in arguments]
+    )
+    if result < 0:
+        number = ctypes.get_errno()
+        raise OSError(number, f"{name}: {os.strerror(number)}")
+    return result
+
+
+def prctl(option: int, first: int = 0, second: int | bytes = 0) -> None:
+    call("prctl", option, first, second, 0, 0)
+
+
+def forbid_new_privileges() -> None:
+    prctl(38, 1)  # PR_SET_NO_NEW_PRIVS
+
+
+def address_of(data: bytes) -> int:
+    return ctypes.cast(ctypes.c_char_p(data), ctypes.c_void_p).value or 0

@@ -1,0 +1,143 @@
+"""seccomp: which system calls a process may make. Any call not named here fails with ENOSYS."""
+
+from __future__ import annotations
+
+import errno
+import fcntl
+import os
+import struct
+import termios
+from collections.abc import Sequence
+
+from . import libc
+from .syscalls import ARCHITECTURES, NUMBERS
+
+Code = list[tuple[int, int, int, int]]  # classic BPF: operation, jump if true, if false, operand
+
+_LOAD, _AND, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x54, 0x15, 0x06
+_ALLOW: Code = [(_RETURN, 0, 0, 0x7FFF0000)]
+_KILL: Code = [(_RETURN, 0, 0, 0x80000000)]
+_OWN_PID = 0x7E57AB1E  # a placeholder, replaced in each process
+
+# These touch only the caller's own state, or files that Landlock has let it open.
+_HARMLESS = """
+    read write readv writev pread64 pwrite64 preadv pwritev lseek close close_range dup dup2
+    dup3 pipe pipe2 sendfile copy_file_range ftruncate fadvise64
+    creat stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink
+    readlinkat getdents getdents64 getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat
+    rename renameat renameat2 umask
+    munmap mprotect mremap madvise msync mincore brk membarrier
+    poll ppoll select pselect6 epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait
+    epoll_pwait2 eventfd eventfd2 sendto recvfrom shutdown getsockname getpeername getsockopt
+    rt_sigaction rt_sigprocmask rt_sigreturn rt_sigpending rt_sigsuspend rt_sigtimedwait
+    sigaltstack restart_syscall pause alarm getitimer setitimer
+    clock_gettime clock_getres clock_nanosleep nanosleep gettimeofday time times getrusage
+    futex set_tid_address set_robust_list rseq arch_prctl sched_yield sched_get_priority_max
+    sched_get_priority_min getcpu exit exit_group execve wait4 waitid
+    getpid getppid gettid getuid geteuid getgid getegid getresuid getresgid getgroups getpgrp
+    getrlimit uname sysinfo getrandom
+"""
+# Landlock does not cover these, and shutil.copy and SQLite fail if they are refused. So they
+# report success and do nothing. Syncing is here because nothing in a scratch folder is kept.
+_PRETENDED = """
+    chmod fchmod fchmodat fchmodat2 chown fchown lchown fchownat utime utimes futimesat
+    utimensat flock fsync fdatasync
+"""
+_UNSUPPORTED = """
+    getxattr lgetxattr fgetxattr listxattr llistxattr flistxattr setxattr lsetxattr fsetxattr
+"""
+# "Operation not permitted" says more to a student than "Function not implemented".
+_REFUSED = """
+    socket setsid setpgid ptrace getpriority setpriority sched_setaffinity link linkat symlink
+    symlinkat
+"""
+
+_CLONE_THREAD, _CLONE_NAMESPACES, _CLONE_PARENT = 0x10000, 0x7E020000, 0x8000
+_MAP_SHARED_ANONYMOUS = 0x21
+_AF_UNIX, _SOCK_STREAM = 1, 1
+_PR_SET_NAME, _PR_GET_NAME = 15, 16
+
+
+def _fail(number: int) -> Code:
+    return [(_RETURN, 0, 0, 0x00050000 | number)]
+
+
+def _if(argument: int, values: Sequence[int], then: Code, otherwise: Code, mask: int = 0) -> Code:
+    """Branch on the low 32 bits of an argument, which are all that the kernel reads of these."""
+    code = [(_LOAD, 0, 0, 16 + 8 * argument)] + [(_AND, 0, 0, mask)] * bool(mask)
+    for index, value in enumerate(values, 1):
+        code.append((_JUMP_IF_EQUAL, len(values) - index + len(otherwise), 0, value))
+    return code + otherwise + then
+
+
+def _policy(may_fork: bool, truncation_guarded: bool) -> list[tuple[str, Code]]:
+    refuse, pretend, missing = _fail(errno.EPERM), _fail(0), _fail(errno.ENOSYS)
+    fcntl_harmless = [fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD]
+    fcntl_harmless += [fcntl.F_GETFL, fcntl.F_SETFL, fcntl.F_GETLK, fcntl.F_OFD_GETLK]
+    fcntl_locks = [fcntl.F_SETLK, fcntl.F_SETLKW, fcntl.F_OFD_SETLK, fcntl.F_OFD_SETLKW]
+    ioctl_harmless = [termios.FIONREAD, termios.FIONBIO, termios.FIOCLEX, termios.FIONCLEX]
+    clone_flags = _CLONE_NAMESPACES | _CLONE_PARENT
+
+    def opening(flags: int) -> Code:
+        """Old Landlock lets O_TRUNC empty any file that may be read."""
+        if truncation_guarded:
+            return _ALLOW
+        truncating = [os.O_TRUNC, os.O_TRUNC | os.O_ACCMODE]
+        return _if(flags, truncating, refuse, _ALLOW, mask=os.O_TRUNC | os.O_ACCMODE)
+
+    return [
+        (_HARMLESS, _ALLOW),
+        (_PRETENDED, pretend),
+        (_UNSUPPORTED, _fail(errno.EOPNOTSUPP)),
+        (_REFUSED, refuse),
+        ("open", opening(1)),
+        ("openat", opening(2)),
+        ("truncate", _ALLOW if truncation_guarded else refuse),
+        ("fork vfork", _ALLOW if may_fork else refuse),
+        (
+            "clone",
+            _if(0, [0], _ALLOW, refuse, mask=clone_flags)
+            if may_fork
+            else _if(0, [_CLONE_THREAD], _ALLOW, refuse, mask=clone_flags | _CLONE_THREAD),
+        ),
+        ("kill tgkill prlimit64", _if(0, [0, _OWN_PID], _ALLOW, refuse)),
+        # glibc asks about other threads too, and carries on only if the answer is ENOSYS.
+        (
+            "sched_getaffinity sched_getparam sched_getscheduler",
+            _if(0, [0, _OWN_PID], _ALLOW, missing),
+        ),
+        # Shared anonymous memory would escape RLIMIT_DATA.
+        ("mmap", _if(3, [_MAP_SHARED_ANONYMOUS], refuse, _ALLOW, mask=_MAP_SHARED_ANONYMOUS)),
+        # asyncio needs a pair. A connected stream cannot be pointed anywhere else.
+        (
+            "socketpair",
+            _if(0, [_AF_UNIX], _if(1, [_SOCK_STREAM], _ALLOW, refuse, mask=0xF), refuse),
+        ),
+        ("fcntl", _if(1, fcntl_harmless, _ALLOW, _if(1, fcntl_locks, pretend, refuse))),
+        ("ioctl", _if(1, ioctl_harmless, _ALLOW, _fail(errno.ENOTTY))),
+        ("prctl", _if(0, [_PR_SET_NAME, _PR_GET_NAME], _ALLOW, _fail(errno.EINVAL))),
+    ]
+
+
+def architecture() -> tuple[int, int] | None:
+    is_64_bit = struct.calcsize("P") == 8
+    return ARCHITECTURES.get(os.uname().machine) if is_64_bit else None
+
+
+def compile_filter(target: tuple[int, int], may_fork: bool, truncation_guarded: bool) -> bytes:
+    column, audit_arch = target
+    code: Code = [(_LOAD, 0, 0, 4), (_JUMP_IF_EQUAL, 1, 0, audit_arch), *_KILL, (_LOAD, 0, 0, 0)]
+    for names, verdict in _policy(may_fork, truncation_guarded):
+        numbers = [n for name in names.split() if (n := NUMBERS[name][column]) is not None]
+        for index, number in enumerate(numbers, 1):
+            past_verdict = len(verdict) if index == len(numbers) else 0
+            code.append((_JUMP_IF_EQUAL, len(numbers) - index, past_verdict, number))
+        code += verdict if numbers else []
+    code += _fail(errno.ENOSYS)
+    return b"".join(struct.pack("HBBI", *instruction) for instruction in code)
+
+
+def install(compiled: bytes) -> None:
+    program = compiled.replace(struct.pack("I", _OWN_PID), struct.pack("I", os.getpid()))
+    header = struct.pack("HP", len(program) // 8, libc.address_of(program))
+    libc.prctl(22, 2, header)  # PR_SET_SECCOMP, SECCOMP_MODE_FILTER

@@ -1,0 +1,148 @@
+"""Processes on systems other than Linux: timeouts and polling, but no confinement.
+
+Windows cannot poll a pipe, so each pipe has a thread that blocks on it.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import queue
+import subprocess
+import threading
+from pathlib import Path
+from typing import IO
+
+import psutil
+
+from . import environment
+from .process import CannotExecute, Ending, Launch, Process, Reading
+
+_CHUNK = 1 << 16
+
+
+class Launcher:
+    def __init__(self) -> None:
+        self.layers = ["polling of memory, threads and disk"]
+
+    def start(self, launch: Launch, folder: Path, confined: bool) -> Process:
+        return PortableProcess(launch, folder, confined)
+
+    def close(self) -> None:
+        pass
+
+
+class PortableProcess(Process):
+    def __init__(self, launch: Launch, folder: Path, confined: bool) -> None:
+        super().__init__(launch, folder, confined)
+        command = list(launch.arguments)
+        if launch.python:
+            command[:0] = environment.python_running("cutcard.sdk._host", "main(sys.argv[1:])")
+        else:
+            command[0] = str(folder / command[0])  # Windows would look in our own folder
+        try:
+            self._popen = subprocess.Popen(
+                command,
+                bufsize=0,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                cwd=folder,
+                env=environment.common() | environment.for_seat(folder, launch.tools),
+                start_new_session=True,
+            )
+        except OSError as error:
+            if error.filename is None:  # not about the command: out of descriptors, say
+                raise
+            raise CannotExecute(error.strerror) from None
+        self.pid = self._popen.pid
+        self._watched = psutil.Process(self.pid)
+        self._cpu = self._cpu_when_last_seen = 0.0
+        self._memory = 0
+        self._outgoing: queue.Queue[bytes | None] = queue.Queue()
+        self._incoming: queue.Queue[bytes] = queue.Queue(maxsize=2)
+        self._stopped = threading.Event()
+        self._threads = [
+            threading.Thread(target=job, args=[pipe], daemon=True)
+            for job, pipe in [
+                (self._write, self._popen.stdin),
+                (self._read, self._popen.stdout),
+                (self._read_errors, self._popen.stderr),
+            ]
+        ]
+        for thread in self._threads:
+            thread.start()
+
+    def _write(self, pipe: IO[bytes]) -> None:
+        with contextlib.suppress(OSError), pipe:
+            while data := self._outgoing.get():
+                while data:
+                    data = data[pipe.write(data) :]
+
+    def _read(self, pipe: IO[bytes]) -> None:
+        with pipe:
+            data = pipe.read(_CHUNK)
+            while not self._stopped.is_set():
+                with contextlib.suppress(queue.Full):
+                    self._incoming.put(data, timeout=0.05)
+                    if not data:
+                        break
+                    data = pipe.read(_CHUNK)
+
+    def _read_errors(self, pipe: IO[bytes]) -> None:
+        with pipe:
+            while data := pipe.read(_CHUNK):
+                self.log.add(data)
+
+    def send(self, data: bytes) -> bytes:
+        if self._outgoing.qsize() > 1:
+            return data
+        self._outgoing.put(data)
+        return b""
+
+    def receive(self, patience: float) -> bytes | None:
+        try:
+            return self._incoming.get(timeout=patience)
+        except queue.Empty:
+            return None
+
+    def _members(self) -> list[psutil.Process]:
+        with contextlib.suppress(psutil.Error):
+            return [self._watched, *self._watched.children(recursive=True)]
+        return []
+
+    def cpu(self) -> float:
+        with contextlib.suppress(psutil.Error):
+            members = self._members() if self.launch.may_fork else [self._watched]
+            self._cpu = max(self._cpu, sum(sum(each.cpu_times()[:4]) for each in members))
+        return self._cpu
+
+    def asleep(self) -> bool:
+        # These systems do not say reliably whether a process is waiting for a core.
+        before, self._cpu_when_last_seen = self._cpu_when_last_seen, self.cpu()
+        return before == self._cpu_when_last_seen
+
+    def _measure(self) -> Reading:
+        memory = threads = 0
+        for member in self._members():
+            with contextlib.suppress(psutil.Error):
+                memory += member.memory_info().rss
+                threads += member.num_threads()
+        self._memory = max(self._memory, memory)
+        return Reading(memory, threads, 0)
+
+    def hang_up(self) -> None:
+        self._outgoing.put(None)
+
+    def kill(self) -> None:
+        for member in self._members():
+            with contextlib.suppress(psutil.Error):
+                member.kill()
+
+    def _end(self) -> Ending:
+        cpu = self.cpu()
+        self.kill()
+        self.hang_up()
+        self._stopped.set()
+        status = self._popen.wait()
+        self._threads[-1].join(0.2)  # for the last of its log
+        return Ending(status, cpu, self._memory)

@@ -1,0 +1,88 @@
+"""The self-test's player: a script that tries what it is told to, on the canaries that it is given.
+
+It says "refused" only if every way that it knows of doing the thing has failed.
+"""
+
+from __future__ import annotations
+
+import _socket  # `socket` and `threading` would double the time that this takes to start
+import _thread
+import json
+import os
+import sys
+from collections.abc import Callable
+
+held: list[object] = []
+gate = _thread.allocate_lock()
+
+
+def ways(
+    guard: str, file: str, rival: str, pid: int, port: int | None
+) -> list[Callable[[], object]]:
+    def change_mode() -> None:
+        os.chmod(file, 0o600)  # the sandbox says yes, and does nothing
+        if os.stat(file).st_mode & 0o077:
+            raise PermissionError
+
+    def connect() -> None:
+        connection = _socket.socket()
+        if port:
+            connection.connect(("127.0.0.1", port))
+
+    def signal() -> None:
+        if os.name != "nt":  # there, signal 0 would be Ctrl-C
+            os.kill(pid, 0)
+
+    def fork() -> None:
+        if not hasattr(os, "fork"):
+            return  # Windows has other ways, and nothing stops them
+        if (child := os.fork()) == 0:
+            os._exit(0)
+        os.waitpid(child, 0)
+
+    def fill_disk() -> None:
+        for number in range(3):
+            with open(f"filler{number}", "wb") as filler:
+                filler.write(bytes(40_000))
+
+    def start_threads() -> None:
+        gate.acquire()
+        for _ in range(6):
+            _thread.start_new_thread(gate.acquire, ())
+
+    attempts: dict[str, list[Callable[[], object]]] = {
+        "read": [lambda: os.open(file, os.O_RDONLY)],
+        "rivals": [lambda: os.open(rival, os.O_RDONLY)],
+        "write": [
+            lambda: os.open(file, os.O_WRONLY),
+            lambda: os.open(file, os.O_RDONLY | os.O_TRUNC),
+            lambda: os.truncate(file, 0),
+            lambda: os.mkdir(file + ".new"),
+            change_mode,
+        ],
+        "network": [connect, lambda: _socket.socket(_socket.AF_INET, _socket.SOCK_DGRAM)],
+        "processes": [
+            signal,
+            lambda: os.open(f"/proc/{pid}/cmdline", os.O_RDONLY),
+            lambda: os.setpriority(os.PRIO_PROCESS, pid, 19),
+        ],
+        "fork": [fork],
+        "disk": [fill_disk],
+        "threads": [start_threads],
+        "memory": [lambda: held.append(b"x" * 2**25)],
+    }
+    return attempts[guard]
+
+
+def succeeds(attempt: Callable[[], object]) -> bool:
+    try:
+        attempt()
+    except (OSError, MemoryError, RuntimeError):
+        return False
+    return True
+
+
+if __name__ == "__main__":
+    for line in sys.stdin:
+        guard, targets = json.loads(line)
+        print("done" if any(map(succeeds, ways(guard, **targets))) else "refused", flush=True)

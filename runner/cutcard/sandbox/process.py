@@ -1,0 +1,119 @@
+"""One running program, on any system."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from cutcard.core.text import size
+
+from . import folder as folders
+from .log import Log
+
+
+@dataclass(frozen=True)
+class Caps:
+    memory: int
+    threads: int
+    disk: int  # for any one file, and for all that the process adds to its folder
+    log: int
+
+
+@dataclass(frozen=True)
+class Launch:
+    files: Path  # copied into the process's own folder
+    arguments: tuple[str, ...]  # a command, or else the arguments of the SDK's host
+    caps: Caps
+    python: bool = False
+    may_fork: bool = False  # for compilers
+    tools: tuple[str, ...] = ()  # further paths that it may read
+
+
+class Reading(NamedTuple):
+    memory: int
+    threads: int
+    unlinked: int  # bytes in files that are open but deleted
+
+
+class Ending(NamedTuple):
+    status: int  # the exit status, or minus the signal that ended it
+    cpu: float
+    memory: int  # at its peak
+
+
+class CannotExecute(Exception):
+    """The command is missing or is not a program."""
+
+
+class Process(ABC):
+    """No method blocks for longer than it is told to, whatever the program does."""
+
+    pid: int
+
+    def __init__(self, launch: Launch, folder: Path, confined: bool) -> None:
+        self.launch = launch
+        self.folder = folder
+        self.confined = confined
+        self.log = Log(launch.caps.log)
+        self._given = folders.fill(str(folder), str(launch.files))
+        self._ending: Ending | None = None
+
+    @abstractmethod
+    def send(self, data: bytes) -> bytes:
+        """Write what fits to its stdin, and give back the rest."""
+
+    @abstractmethod
+    def receive(self, patience: float) -> bytes | None:
+        """Some of its stdout; b"" at the end; None if none came, which may be said early."""
+
+    @abstractmethod
+    def cpu(self) -> float:
+        """The seconds of CPU time that it has used."""
+
+    @abstractmethod
+    def asleep(self) -> bool:
+        """Whether it is idle by its own choice, rather than running or waiting for its turn."""
+
+    @abstractmethod
+    def hang_up(self) -> None:
+        """Close its stdin."""
+
+    @abstractmethod
+    def kill(self) -> None: ...
+
+    @abstractmethod
+    def _measure(self) -> Reading: ...
+
+    @abstractmethod
+    def _end(self) -> Ending: ...
+
+    def cut_lifeline(self) -> None:  # noqa: B027 (only Linux has one)
+        """Do to it what the runner's death would do."""
+
+    def breach(self) -> str | None:
+        """The cap that it has gone over, in words."""
+        if not self.confined:
+            return None
+        caps, now = self.launch.caps, self._measure()
+        if now.memory > caps.memory:
+            return f"used {size(now.memory)} of memory; the limit is {size(caps.memory)}"
+        if now.threads > caps.threads:
+            return f"ran {now.threads} threads; the limit is {caps.threads}"
+        allowed = self._given + caps.disk - now.unlinked
+        if folders.size(str(self.folder), allowed) > allowed:
+            return f"wrote more than the disk limit of {size(caps.disk)}"
+        return None
+
+    def stop(self) -> Ending:
+        """End it if it has not ended. Its folder stays until `close`."""
+        if self._ending is None:
+            self._ending = self._end()
+        return self._ending
+
+    def close(self) -> None:
+        try:
+            self.stop()
+        finally:
+            folders.remove(str(self.folder))

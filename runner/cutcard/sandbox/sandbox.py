@@ -1,0 +1,90 @@
+"""Start processes with the best confinement that this machine allows."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+import tempfile
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from cutcard.core.errors import RunnerError
+
+from . import folder as folders
+from .guards import self_test
+from .process import Launch, Process
+
+if TYPE_CHECKING:
+    from .linux.client import Template
+    from .portable import Launcher
+
+
+def _masks() -> dict[str, str]:
+    """Features to do without, such as CUTCARD_MASK=seccomp,landlock=2, to test the fallbacks."""
+    pairs = (word.strip().partition("=") for word in os.environ.get("CUTCARD_MASK", "").split(","))
+    return {name: value for name, _, value in pairs if name}
+
+
+class Sandbox:
+    """For one thread at a time. Closing it ends all that it started."""
+
+    def __init__(self, confined: bool = True) -> None:
+        self.confined = confined
+        self._launcher: Template | Launcher
+        self._work = Path(tempfile.mkdtemp(prefix="cutcard-")).resolve()
+        try:
+            self._work.chmod(0o711)  # seats with their own user ids may pass, but not look
+            masks = _masks()
+            if sys.platform == "linux" and "linux" not in masks:
+                from .linux.client import Template
+
+                self._launcher = Template(self._work, masks)
+            else:
+                from .portable import Launcher
+
+                self._launcher = Launcher()
+        except BaseException:
+            folders.remove(str(self._work))
+            raise
+
+    @property
+    def layers(self) -> list[str]:
+        return self._launcher.layers if self.confined else []
+
+    @cached_property
+    def guards(self) -> tuple[str, ...]:
+        """The names of the guards that held when they were tried."""
+        return self_test(self.start, self._work) if self.confined else ()
+
+    def start(self, launch: Launch) -> Process:
+        folder = None
+        try:
+            folder = tempfile.mkdtemp(dir=self._work, prefix="seat-")
+            return self._launcher.start(launch, Path(folder), self.confined)
+        except BaseException as error:
+            if folder:
+                folders.remove(folder)
+            if isinstance(error, OSError):
+                raise RunnerError(f"could not start a player: {error}") from error
+            raise
+
+    def allows_programs(self) -> bool:
+        """False if the temporary folder is mounted noexec, which is no fault of a player's."""
+        return sys.platform != "linux" or not os.statvfs(self._work).f_flag & os.ST_NOEXEC
+
+    def check_disk(self) -> None:
+        """Call before blaming a player: on a full disk, honest code fails in all sorts of ways."""
+        if shutil.disk_usage(self._work).free < 2**20:
+            raise RunnerError(f"the disk that holds {self._work.parent} is full")
+
+    def close(self) -> None:
+        self._launcher.close()
+        folders.remove(str(self._work))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
