@@ -1,0 +1,1 @@
+"""One match between real processes: a spec goes in, and a result comes out."""

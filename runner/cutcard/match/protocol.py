@@ -1,0 +1,126 @@
+"""The wire protocol as pure functions: messages to bytes, and any bytes to a reply or a fault."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import orjson
+
+from cutcard.core import Ask, Setup, Tell
+from cutcard.core.errors import FaultKind, PlayerError
+from cutcard.core.text import as_json, one_line, printable, shorten
+
+VERSION = 1
+_LONGEST_NAME = 40
+
+
+class Hello(NamedTuple):
+    name: str | None
+    events: frozenset[str] | None  # None for all of them
+
+
+class Raised(Exception):
+    """The player sent an error in place of a reply."""
+
+    def __init__(self, error: object) -> None:
+        fields = error if isinstance(error, dict) else {"message": error}
+
+        def text(key: str) -> str:
+            value = fields.get(key) or ""
+            return value if isinstance(value, str) else as_json(value)
+
+        self.type = one_line(text("type"), 100) or "Error"
+        self.message = shorten(printable(text("message")), 1000)
+        self.traceback = shorten(printable(text("traceback")), 4000).rstrip()
+        self.method = one_line(text("in"), 100)
+
+
+def start(game: str, setup: Setup, rules: Mapping[str, Any], seat: int, seed: int) -> bytes:
+    message = {
+        "type": "start",
+        "protocol": VERSION,
+        "game": game,
+        "seat": seat,
+        "seats": setup.seats,
+        "rounds": setup.rounds,
+        "chips": setup.chips,
+        "rules": rules,
+        "seed": seed,
+    }
+    return orjson.dumps(message) + b"\n"
+
+
+def event(tell: Tell) -> bytes:
+    """An event is encoded once, however many seats hear it."""
+    return orjson.dumps({"event": tell.name, **tell.data}, option=orjson.OPT_NON_STR_KEYS)
+
+
+def ask(number: int, events: list[bytes], question: Ask) -> bytes:
+    return b'{"type":"ask","id":%d,"events":[%b],"ask":%b,"view":%b}\n' % (
+        number,
+        b",".join(events),
+        orjson.dumps(question.name),
+        orjson.dumps(question.view, option=orjson.OPT_NON_STR_KEYS),
+    )
+
+
+def tell(number: int, events: list[bytes]) -> bytes:
+    return b'{"type":"tell","id":%d,"events":[%b]}\n' % (number, b",".join(events))
+
+
+def read_hello(line: bytes) -> Hello:
+    reply = _read(line)
+    name, events = reply.get("name"), reply.get("events")
+    if not isinstance(name, str | None):
+        raise _broken(f'sent {as_json(name)} as its "name", which must be text')
+    if events is not None:
+        if not isinstance(events, list) or not all(isinstance(each, str) for each in events):
+            raise _broken(f'sent {as_json(events)} as its "events", which must be a list of names')
+        events = frozenset(events)
+    return Hello(one_line(name or "", _LONGEST_NAME) or None, events)
+
+
+def read_answer(line: bytes, number: int, expected: bool = True) -> object:
+    """The answer in the reply to message `number`. The reply to a `tell` need not have one."""
+    reply = _read(line)
+    if type(reply.get("id")) is not int or reply["id"] != number:
+        raise _broken(
+            f"replied {as_json(reply)} to the message with id {number}; "
+            "each message needs exactly one reply, with the same id"
+        )
+    if expected and "answer" not in reply:
+        raise _broken(f'replied {as_json(reply)}, which has no "answer"')
+    answer = reply.get("answer")
+    if type(answer) is float and answer.is_integer() and abs(answer) < 2**53:
+        return int(answer)  # JSON has one kind of number: 5.0 is 5
+    return answer
+
+
+def _read(line: bytes) -> dict[str, Any]:
+    try:
+        reply = orjson.loads(line)
+    except orjson.JSONDecodeError:
+        reply = _read_leniently(line)
+    if not isinstance(reply, dict):
+        raise _broken(
+            f"sent {one_line(line.decode(errors='backslashreplace'), 100) or 'an empty line'} "
+            "where one JSON object a line, in UTF-8, is expected; "
+            "debugging text belongs on stderr"
+        )
+    if reply.get("error") is not None:
+        raise Raised(reply["error"])
+    return reply
+
+
+def _read_leniently(line: bytes) -> object:
+    """NaN is not JSON, but a player that sends it has made a bad move, not a bad message."""
+    try:
+        return json.loads(line.decode("utf-8-sig"))
+    except (ValueError, RecursionError):
+        return None
+
+
+def _broken(detail: str) -> PlayerError:
+    return PlayerError(FaultKind.PROTOCOL, detail)

@@ -1,0 +1,39 @@
+"""What a match leaves behind."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from cutcard.core.errors import Fault
+from cutcard.core.referee import Substitutions
+
+
+@dataclass(frozen=True)
+class Usage:
+    """How near a seat came to its limits, in seconds and bytes."""
+
+    start: float = 0.0
+    slowest_move: float = 0.0
+    total: float = 0.0  # CPU time and sleep, after start-up
+    memory: int = 0
+
+
+@dataclass(frozen=True)
+class SeatResult:
+    player: str  # the entrant's id
+    name: str | None  # what it called itself, if it got that far
+    score: float
+    fault: Fault | None = None
+    substitutions: Substitutions | None = None
+    usage: Usage = Usage()
+    log: str = ""
+    luck: float | None = None  # None until it has been measured
+
+
+@dataclass(frozen=True)
+class MatchResult:
+    id: str
+    deal: str
+    seats: tuple[SeatResult, ...]
+    moves: bytes
+    guards: tuple[str, ...]

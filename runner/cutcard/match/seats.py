@@ -1,0 +1,117 @@
+"""The processes at one table, presented to the referee as its players."""
+
+from __future__ import annotations
+
+import contextlib
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from cutcard.core import EVERYONE, Ask, Game, Tell
+from cutcard.core.errors import PlayerError
+from cutcard.core.referee import Errors, Players
+from cutcard.core.seeds import player_seed
+from cutcard.sandbox.sandbox import Sandbox
+
+from . import protocol
+from .seat import EVENTS_PER_MESSAGE, Seat
+from .spec import MatchSpec
+
+_PATROL_INTERVAL = 0.05
+
+
+class Seats(Players):
+    def __init__(self, spec: MatchSpec, game: Game, sandbox: Sandbox, snapshots: Path) -> None:
+        self.all = {n: Seat(spec.terms.limits, sandbox) for n in range(1, len(spec.seats) + 1)}
+        self._playing = dict(self.all)
+        self._spec = spec
+        self._game = game
+        self._snapshots = snapshots
+        self._audiences: dict[str, list[list[bytes]]] = {}  # the queues that want each event
+        self._events_told = 0
+        self._next_patrol = time.monotonic() + _PATROL_INTERVAL
+
+    def start(self) -> Errors:
+        spec, setup = self._spec, self._spec.terms.setup
+        rules = {key: setup.rules[key] for key in setup.rules if key not in self._game.secret_rules}
+
+        def start(number: int, seat: Seat) -> None:
+            seed = player_seed(spec.deal, number)
+            message = protocol.start(self._game.name, setup, rules, number, seed)
+            program = spec.seats[number - 1].program
+            seat.start(program, self._snapshots, message, self._patrol)
+
+        return self._for_each(start)
+
+    def tell(self, event: Tell) -> None:
+        if event.to is not EVERYONE:
+            queues = self._audience(event)
+        elif (queues := self._audiences.get(event.name)) is None:  # type: ignore[assignment]
+            queues = self._audiences[event.name] = self._audience(event)
+        if queues:
+            encoded = protocol.event(event)
+            for queue in queues:
+                queue.append(encoded)
+            self._events_told += 1
+            if self._events_told > EVENTS_PER_MESSAGE:
+                self.behind = True
+
+    def _audience(self, event: Tell) -> list[list[bytes]]:
+        return [
+            seat.events
+            for number, seat in self._playing.items()
+            if event.reaches(number) and (seat.wanted is None or event.name in seat.wanted)
+        ]
+
+    def ask(self, question: Ask) -> object:
+        if time.monotonic() > self._next_patrol:
+            self._patrol()
+        return self.all[question.seat].ask(question)
+
+    def _patrol(self) -> None:
+        """Look at every seat, since a thread can go over a cap while it is another's turn."""
+        if time.monotonic() > self._next_patrol:
+            for seat in self._playing.values():
+                self.behind |= seat.inspect()
+            self._next_patrol = time.monotonic() + _PATROL_INTERVAL
+
+    def catch_up(self) -> Errors:
+        self.behind = False
+        if self._events_told > EVENTS_PER_MESSAGE:
+            self._events_told = 0
+            return self._for_each(lambda _, seat: _flush(seat, leaving=EVENTS_PER_MESSAGE))
+        return self._for_each(lambda *_: None)
+
+    def finish(self) -> Errors:
+        def finish(_: int, seat: Seat) -> None:
+            _flush(seat, leaving=0)
+            seat.inspect()
+
+        yield from self._for_each(finish)
+        for seat in self._playing.values():
+            seat.hang_up()
+        for seat in self._playing.values():
+            seat.let_leave()
+
+    def _for_each(self, action: Callable[[int, Seat], None]) -> Errors:
+        for number, seat in list(self._playing.items()):
+            try:
+                action(number, seat)
+                if seat.breach:
+                    raise seat.breach
+            except PlayerError as error:
+                yield number, error
+
+    def dismiss(self, seat: int) -> None:
+        self._playing.pop(seat).close()
+        self._audiences.clear()
+
+    def close(self) -> None:
+        with contextlib.ExitStack() as stack:  # each is closed even if another fails
+            for seat in self.all.values():
+                stack.callback(seat.close)
+
+
+def _flush(seat: Seat, leaving: int) -> None:
+    while len(seat.events) > leaving:
+        seat.flush()

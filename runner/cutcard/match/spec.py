@@ -1,0 +1,104 @@
+"""All that decides a match's result. Equal specs give equal results, so the hash is the id."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from cutcard.core import Setup
+from cutcard.sandbox.process import Caps
+
+MB = 2**20
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Times are in seconds and sizes in bytes."""
+
+    move: float = 1.0
+    start: float = 10.0
+    match: float = 30.0
+    build: float = 60.0
+    memory: int = 256 * MB
+    threads: int = 64
+    disk: int = 32 * MB
+    log: int = 64 * 1024
+
+    @staticmethod
+    def default_match(rounds: int) -> float:
+        return max(30.0, rounds / 10)
+
+    @property
+    def caps(self) -> Caps:
+        return Caps(self.memory, self.threads, self.disk, self.log)
+
+
+@dataclass(frozen=True)
+class Program:
+    """A submission that is ready to start, or the reason why it cannot."""
+
+    digest: str = ""  # names the snapshot of its files
+    arguments: tuple[str, ...] = ()  # a command, or else the arguments of the SDK's host
+    python: bool = False
+    failure: str | None = None
+
+
+@dataclass(frozen=True)
+class Entrant:
+    id: str
+    program: Program
+    ranked: bool = True
+
+
+@dataclass(frozen=True)
+class PluginFile:
+    """A local plugin, by content: what plays is what was read, on whichever machine."""
+
+    name: str  # of its module
+    source: str
+    path: str = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What all the matches of a league share."""
+
+    game: str
+    version: int
+    setup: Setup
+    limits: Limits = Limits()
+    substitute: bool = False
+    confined: bool = True
+    plugins: tuple[PluginFile, ...] = ()
+
+    @cached_property
+    def digest(self) -> str:
+        # Spelled out, because adding a field must not orphan every stored match by accident.
+        setup, limits = self.setup, self.limits
+        return _hash(
+            [self.game, self.version, setup.seats, setup.rounds, setup.chips, setup.rules],
+            [limits.move, limits.start, limits.match, limits.memory, limits.threads, limits.disk],
+            [self.substitute, self.confined, [plugin.source for plugin in self.plugins]],
+        )
+
+
+@dataclass(frozen=True)
+class MatchSpec:
+    terms: Terms
+    deal: str  # the seed of its shuffles
+    seats: tuple[Entrant, ...]
+
+    @cached_property
+    def id(self) -> str:
+        seats = [
+            [seat.id, program.digest, program.arguments, program.failure]
+            for seat in self.seats
+            for program in [seat.program]
+        ]
+        return _hash(self.terms.digest, self.deal, seats)[:16]
+
+
+def _hash(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
