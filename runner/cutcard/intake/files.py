@@ -1,0 +1,118 @@
+"""A submission's files in memory, and the limits that keep that memory bounded."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cutcard.core.encodings import decode
+from cutcard.core.text import one_line, size
+
+Files = dict[str, bytes]  # by relative path, with forward slashes
+
+MOST_BYTES = 64 * 2**20  # unpacked, not counting what is left out
+MOST_FILES = 2000
+MOST_FOLDERS_DEEP = 20
+MOST_ARCHIVE_BYTES = 128 * 2**20
+MOST_LISTED = 50_000  # entries in one archive or folder, counting what is left out
+MOST_ARCHIVES_DEEP = 3
+
+_LITTER = re.compile(
+    r"__MACOSX|\._.*|\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\.git|\.idea|\.vscode"
+    r"|\.ipynb_checkpoints|\.\w+_cache|\.bin|\.cutcard|site-packages|.*\.(pdf|docx?|pptx?|odt)",
+    re.IGNORECASE,
+)
+
+
+class Unreadable(Exception):
+    """Why one submission cannot be played. It stops nobody else."""
+
+
+@dataclass(frozen=True)
+class Item:
+    """A file that has been listed, but not yet read."""
+
+    name: str
+    read: Callable[[int], bytes]  # at most this many bytes
+    is_link: bool = False  # or anything else but a plain file
+
+
+@dataclass
+class Submission:
+    files: Files = field(default_factory=dict)
+    repairs: list[str] = field(default_factory=list)
+
+    def note(self, repair: str) -> None:
+        if (line := one_line(repair)) not in self.repairs:
+            self.repairs.append(line)
+
+
+def litter_in(path: str, environments: set[str]) -> str | None:
+    """The leading part of `path` that is no part of a player, if any."""
+    parts = path.split("/")
+    for depth, part in enumerate(parts, 1):
+        leading = "/".join(parts[:depth])
+        if leading in environments or _LITTER.fullmatch(part):
+            return leading
+    return None
+
+
+def clean_path(name: str) -> str:
+    """`name` as a path that stays inside the submission."""
+    parts = [part for part in name.replace("\\", "/").split("/") if part not in ("", ".")]
+    if ".." in parts or name.startswith(("/", "\\")) or re.match(r"[A-Za-z]:", name):
+        raise Unreadable(f"the path {one_line(name)} leads outside the submission")
+    if not parts or "\0" in name or len(name) > 1000 or any(len(p.encode()) > 240 for p in parts):
+        raise Unreadable(f"{one_line(name, 60) or 'an empty name'} cannot be a file's name")
+    return "/".join(parts)
+
+
+def too_large(limit: int = MOST_BYTES) -> Unreadable:
+    return Unreadable(f"it is larger than the limit of {size(limit)}")
+
+
+def too_many(limit: int) -> Unreadable:
+    return Unreadable(f"it has more than the limit of {limit:,} files")
+
+
+def disk_name(name: str) -> str:
+    """A name from the disk as real text, even if it was unpacked there in Big5 or GBK."""
+    return decode(os.fsencode(name))[0]
+
+
+def on_disk(path: Path, name: str, follow: bool = False) -> Item:
+    def read(most: int) -> bytes:
+        with path.open("rb") as file:
+            return file.read(min(most, path.stat().st_size))
+
+    return Item(name, read, is_link=(path.is_symlink() and not follow) or not path.is_file())
+
+
+def list_path(path: Path) -> Iterator[Item]:
+    """A file, or the files under a folder. Only `path` itself may be a link."""
+    if not path.is_dir():
+        yield on_disk(path, disk_name(path.name), follow=True)
+        return
+    waiting = [(path, "")]
+    while waiting:
+        folder, prefix = waiting.pop()
+        for child in sorted(folder.iterdir()):
+            name = prefix + disk_name(child.name)
+            if child.is_symlink() or not child.is_dir():
+                yield on_disk(child, name)
+            elif (child / "pyvenv.cfg").exists() or litter_in(child.name, set()):
+                yield Item(f"{name}/pyvenv.cfg", bytes)  # enough to be noted as left out
+            elif name.count("/") > MOST_FOLDERS_DEEP:
+                yield Item(f"{name}/...", bytes)  # enough to be refused
+            else:
+                waiting.append((child, name + "/"))
+
+
+def id_from_name(name: str, is_folder: bool) -> str:
+    """A name without its extension: s1001 for s1001.zip, s1001.tar.gz or s1001.py.txt."""
+    if not is_folder:
+        name = re.sub(r"(?<=.)(\.(tar|py|java))?\.\w+$", "", name, flags=re.IGNORECASE)
+    return one_line(name, 100).replace(":", "_") or "_"

@@ -1,0 +1,69 @@
+"""Undo what editors, mail programs and archivers do to source files."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Sequence
+
+from cutcard.core.encodings import decode
+
+from .files import Submission
+
+_LANGUAGES = "py|java|c|h|cc|cpp|js|mjs|sh"
+_SOURCE = re.compile(rf"\.({_LANGUAGES})$")
+_MISNAMED = re.compile(rf"(\.(?:{_LANGUAGES}|class|jar))(?:\.txt|\1)*$", re.IGNORECASE)
+_CODING_LINE = re.compile(r"\A((?:.*\n)?[ \t]*#.*?coding[:=][ \t]*)([-\w.]+)")
+_NAMES = {"cp950": "Big5", "gbk": "GBK", "cp1252": "Windows-1252"}
+
+
+def repair_files(submission: Submission) -> None:
+    files = submission.files
+    for name in list(files):
+        proper = _MISNAMED.sub(lambda found: found[1].lower(), name)
+        if proper not in files:
+            submission.note(f"renamed {name} to {proper}")
+            files[proper] = files.pop(name)
+            name = proper
+        if _SOURCE.search(name):
+            files[name] = _as_utf8(name, files[name], submission)
+
+
+def _as_utf8(name: str, data: bytes, submission: Submission) -> bytes:
+    text, encoding = decode(data)
+    declared = _CODING_LINE.match(text.removeprefix("\ufeff")) if name.endswith(".py") else None
+    if declared and not encoding.startswith("utf"):
+        with contextlib.suppress(LookupError, ValueError):  # if it is wrong, the guess stands
+            text, encoding = data.decode(declared[2]), declared[2]
+    if encoding != "utf-8":
+        submission.note(f"converted {name} from {_NAMES.get(encoding, encoding.upper())} to UTF-8")
+    elif text.startswith("\ufeff"):
+        submission.note(f"removed the byte-order mark from {name}")
+    text = text.removeprefix("\ufeff")
+    if "\r" in text:
+        submission.note(f"converted the line endings of {name}")
+        text = re.sub(r"\r+\n?", "\n", text)
+    if declared:
+        text = _CODING_LINE.sub(r"\1utf-8", text)
+    return text.encode(errors="replace")
+
+
+def remove_wrappers(submission: Submission, commands: Sequence[str]) -> None:
+    """Move the files up out of folders that hold everything, unless something names the folder."""
+    while True:
+        wrapper, *others = {name.partition("/")[0] for name in submission.files}
+        if others or wrapper in submission.files or _is_named(wrapper, submission, commands):
+            return
+        submission.note(f"took the files out of the folder {wrapper}")
+        submission.files = {name.partition("/")[2]: data for name, data in submission.files.items()}
+
+
+def _is_named(folder: str, submission: Submission, commands: Sequence[str]) -> bool:
+    files = submission.files
+    if any(word.removeprefix("./").startswith(f"{folder}/") for word in commands):
+        return True
+    if f"{folder}/{folder}.py" in files:
+        return False
+    package = re.compile(rb"(?:from|import) %b\b|from \.+\w* import" % re.escape(folder.encode()))
+    direct = [name for name in files if name.endswith(".py") and name.count("/") == 1]
+    return any(package.search(files[name]) for name in direct)

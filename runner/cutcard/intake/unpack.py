@@ -1,0 +1,109 @@
+"""Read a submission into memory, opening archives and leaving out what is no part of it."""
+
+from __future__ import annotations
+
+import itertools
+import posixpath
+from collections.abc import Callable, Iterable
+
+from cutcard.core.text import one_line
+
+from . import archives, tidy
+from .files import (
+    MOST_ARCHIVE_BYTES,
+    MOST_ARCHIVES_DEEP,
+    MOST_BYTES,
+    MOST_FILES,
+    MOST_FOLDERS_DEEP,
+    MOST_LISTED,
+    Files,
+    Item,
+    Submission,
+    Unreadable,
+    clean_path,
+    litter_in,
+    too_large,
+    too_many,
+)
+
+
+def unpack(
+    items: Iterable[Item],
+    into: Submission,
+    password: str | None,
+    holds_player: Callable[[Files], bool],
+) -> None:
+    """Archives are opened only until a player is found: beyond that they are its data."""
+    budget = _Budget()
+    _add(items, "", into, budget)
+    for depth in itertools.count():
+        tidy.repair_files(into)
+        packed = [name for name in into.files if archives.SUFFIX.search(name)]
+        if not packed or holds_player(into.files):
+            break
+        if depth == MOST_ARCHIVES_DEEP:
+            raise Unreadable(f"its archives are nested more than {MOST_ARCHIVES_DEEP} deep")
+        for name in packed:
+            # Side by side, two archives could hold two versions of one file.
+            folder = posixpath.dirname(name) if len(packed) == 1 else archives.SUFFIX.sub("", name)
+            if depth:
+                into.note(f"unpacked {name}, an archive inside another")
+            _add(archives.list_archive(name, into.files.pop(name), password), folder, into, budget)
+    if not into.files:
+        raise Unreadable("it has no program in it" if into.repairs else "it is empty")
+    if sum(map(len, into.files.values())) > MOST_BYTES:
+        raise too_large()
+    _check_names(into.files)
+
+
+class _Budget:
+    """What one submission may still unpack, over all of its archives."""
+
+    def __init__(self) -> None:
+        self.file_bytes = MOST_BYTES
+        self.archive_bytes = MOST_ARCHIVE_BYTES
+        self.files = MOST_FILES
+        self.listed = MOST_LISTED
+
+    def read(self, item: Item, path: str) -> bytes:
+        self.files -= 1
+        if self.files < 0:
+            raise too_many(MOST_FILES)
+        if archives.SUFFIX.search(path):
+            data = item.read(self.archive_bytes + 1)
+            self.archive_bytes -= len(data)
+        else:
+            data = item.read(self.file_bytes + 1)
+            self.file_bytes -= len(data)
+        if self.file_bytes < 0 or self.archive_bytes < 0:
+            raise too_large(MOST_BYTES if self.file_bytes < 0 else MOST_ARCHIVE_BYTES)
+        return data
+
+
+def _add(items: Iterable[Item], folder: str, into: Submission, budget: _Budget) -> None:
+    listed = [(clean_path(item.name), item) for item in itertools.islice(items, budget.listed + 1)]
+    budget.listed -= len(listed)
+    if budget.listed < 0:
+        raise too_many(MOST_LISTED)
+    environments = {posixpath.dirname(p) for p, _ in listed if p.endswith("/pyvenv.cfg")}
+    for inner, item in listed:
+        path = posixpath.join(folder, inner)
+        if litter := litter_in(inner, environments):
+            into.note(f"left out {litter}")
+            continue
+        if "\\" in item.name:
+            into.note("read backslashes in paths as slashes")
+        if item.is_link:
+            raise Unreadable(f"{one_line(path)} is a link or a special file, not a plain file")
+        if path.count("/") > MOST_FOLDERS_DEEP:
+            raise Unreadable(f"its folders are nested more than {MOST_FOLDERS_DEEP} deep")
+        data = budget.read(item, path)
+        if into.files.setdefault(path, data) != data:
+            raise Unreadable(f"it has two different files called {one_line(path)}")
+
+
+def _check_names(files: Files) -> None:
+    for path in files:
+        while path := posixpath.dirname(path):
+            if path in files:
+                raise Unreadable(f"{one_line(path)} is both a file and a folder")

@@ -1,0 +1,141 @@
+"""The hooks that plugins implement, and the registry that finds their implementations."""
+
+from __future__ import annotations
+
+import contextlib
+import linecache
+import re
+import sys
+import traceback
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import pluggy
+
+from cutcard.core import Game
+from cutcard.core.encodings import decode
+from cutcard.core.errors import ConfigError
+from cutcard.core.text import suggest
+from cutcard.games import blackjack, highlow
+from cutcard.match.spec import PluginFile, Terms
+
+hookspec = pluggy.HookspecMarker("cutcard")
+
+
+class Hooks:
+    """Only `cutcard_games` is stable. The others may change between releases."""
+
+    @hookspec
+    def cutcard_games(self) -> Any:
+        """Instances of `cutcard.core.Game`."""
+
+    @hookspec
+    def cutcard_schedules(self) -> Any:
+        """Instances of `cutcard.league.schedules.Schedule`."""
+
+    @hookspec
+    def cutcard_runtimes(self) -> Any:
+        """Instances of `cutcard.intake.runtime.Runtime`."""
+
+    @hookspec
+    def cutcard_match_finished(self, result: Any) -> None:
+        """Told of each `MatchResult` once it is stored."""
+
+
+def plain_name(name: str) -> str:
+    """A name without the differences that people do not mean: `Round-Robin`, `high_low`."""
+    return re.sub(r"[-_ ]", "", name.lower())
+
+
+def read_plugin(path: Path) -> PluginFile:
+    name = re.sub(r"\W|^(?=\d)", "_", path.stem)
+    source = decode(path.read_bytes())[0].removeprefix("\ufeff").replace("\r\n", "\n")
+    return PluginFile(name, source, str(path))
+
+
+class Registry:
+    """The installed plugins, and one league's local ones."""
+
+    def __init__(self, files: Sequence[PluginFile] = ()) -> None:
+        self._manager = pluggy.PluginManager("cutcard")
+        self._manager.add_hookspecs(Hooks)
+        self._manager.register(blackjack)
+        self._manager.register(highlow)
+        with _blaming("an installed plugin"):
+            self._manager.load_setuptools_entrypoints("cutcard")
+        for file in files:
+            with _blaming(f"the plugin {file.path}"):
+                module = _execute(file)
+                self._manager.register(module, name=file.path)
+                self._manager.check_pending()
+                if not self._manager.get_hookcallers(module):
+                    raise ConfigError(
+                        f"the plugin {file.path} has no hook: "
+                        "mark a function such as cutcard_games with @hookimpl"
+                    )
+
+    def collect(self, hook: str, built_in: Iterable[ModuleType] = ()) -> dict[str, Any]:
+        """What the plugins give for `hook`, by name. Higher layers bring their own built-ins."""
+        for module in built_in:
+            if not self._manager.is_registered(module):
+                self._manager.register(module)
+        found: dict[str, Any] = {}
+        with _blaming(f"a plugin's {hook}"):
+            for things in reversed(getattr(self._manager.hook, hook)()):
+                for thing in things:
+                    if isinstance(thing, type):
+                        raise TypeError(f"give an instance, {thing.__name__}(), not the class")
+                    if plain_name(thing.name) in map(plain_name, found):
+                        raise ConfigError(f"two plugins give {hook} the name {thing.name}")
+                    found[thing.name] = thing
+        return found
+
+    def games(self) -> dict[str, Game]:
+        return self.collect("cutcard_games")
+
+    def match_finished(self, result: object) -> None:
+        self._manager.hook.cutcard_match_finished(result=result)
+
+
+def pick(name: str, among: dict[str, Any], what: str) -> Any:
+    for known, thing in among.items():
+        if plain_name(known) == plain_name(name):
+            return thing
+    raise ConfigError(f"there is no {what} called {name}; {suggest(name, among)}")
+
+
+def game_of(terms: Terms) -> Game:
+    game: Game = pick(terms.game, Registry(terms.plugins).games(), "game")
+    if game.version != terms.version:
+        raise ConfigError(
+            f"this needs version {terms.version} of {terms.game}, "
+            f"but version {game.version} is installed"
+        )
+    return game
+
+
+def _execute(file: PluginFile) -> ModuleType:
+    # Under a name of its own, so that it replaces neither a real module nor another league's.
+    module = ModuleType(f"cutcard_plugin_{file.name}_{zlib.crc32(file.source.encode()):x}")
+    module.__file__ = file.path
+    vars(module)["__cutcard_file__"] = file
+    sys.modules[module.__name__] = module
+    linecache.cache[file.path] = (len(file.source), None, file.source.splitlines(True), file.path)
+    exec(compile(file.source, file.path, "exec", dont_inherit=True), vars(module))
+    return module
+
+
+@contextlib.contextmanager
+def _blaming(who: str) -> Iterator[None]:
+    try:
+        yield
+    except ConfigError:
+        raise
+    except (Exception, SystemExit) as error:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        ours = frame.filename == __file__ or "pluggy" in frame.filename
+        where = "" if ours else f" at {frame.filename}, line {frame.lineno}"
+        raise ConfigError(f"{who} failed{where}: {type(error).__name__}: {error}") from error
