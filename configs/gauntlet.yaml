@@ -1,0 +1,13 @@
+# For marks: everyone plays the same deals against the same opponents, and never a classmate.
+name: Blackjack gauntlet
+game: blackjack
+schedule: gauntlet
+opponents: [builtin:basic]
+seats: 3
+rounds: 100
+rules: {max_bet: 50}
+deals: 5
+seed: demo  # leave this out when marks depend on it
+contestants:
+  - ../contestants/blackjack/*.py
+  - builtin:dealer

@@ -1,0 +1,43 @@
+"""The command line: parse, call the library, print, and choose the exit status."""
+
+from __future__ import annotations
+
+import importlib
+import io
+import os
+import sys
+
+from .parser import build_parser
+
+
+def main(arguments: list[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a name must print on any console
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        return _dispatch(arguments)
+    except KeyboardInterrupt:
+        print("\ncutcard: interrupted", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+
+
+def _dispatch(arguments: list[str] | None) -> int:
+    options = build_parser().parse_args(arguments)
+    # Imported only now, so that --help is instant.
+    from cutcard.core.errors import ConfigError, CutcardError
+    from cutcard.core.text import printable
+
+    module, function = options.handler.split(".")
+    try:
+        status = getattr(importlib.import_module(f"cutcard.cli.{module}"), function)(options)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        raise
+    except (CutcardError, OSError) as error:
+        message = printable(str(error))
+        print(f"cutcard:{chr(10) if chr(10) in message else ' '}{message}", file=sys.stderr)
+        return 2 if isinstance(error, ConfigError) else 1
+    return status or 0

@@ -1,0 +1,64 @@
+"""Progress and warnings, which go to stderr."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Self
+
+from cutcard.core.text import one_line
+
+
+class Console:
+    def __init__(self) -> None:
+        self._bar: Any = None
+        self._doing = ""
+        self._said: set[str] = set()
+
+    def progress(self, doing: str, done: int, total: int) -> None:
+        if not sys.stderr.isatty():
+            return
+        if doing != self._doing:
+            from tqdm import tqdm
+
+            self.close()
+            self._doing = doing
+            self._bar = tqdm(desc=doing, total=total, initial=done, unit="", leave=False)
+        self._bar.update(done - self._bar.n)
+
+    def warn(self, warning: str) -> None:
+        if warning not in self._said:
+            self._said.add(warning)
+            self.note(f"warning: {warning}")
+
+    def warn_all(self, warnings: Iterable[str | None]) -> None:
+        for warning in filter(None, warnings):
+            self.warn(warning)
+
+    def note(self, text: str) -> None:
+        if self._bar is not None:
+            self._bar.clear()
+        print(one_line(text, 2000), file=sys.stderr)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+        self._bar, self._doing = None, ""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def show(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(line)
+
+
+def short_path(path: Path) -> Path:
+    """A path as someone in the current folder would type it."""
+    path = path.absolute()
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path

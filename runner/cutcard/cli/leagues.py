@@ -1,0 +1,134 @@
+"""Commands for a whole league: run, standings and replay."""
+
+from __future__ import annotations
+
+import itertools
+import json
+from argparse import Namespace
+from pathlib import Path
+
+import cutcard
+from cutcard.core import Round
+from cutcard.core.errors import ConfigError
+from cutcard.core.text import chips, count, duration, suggest
+from cutcard.league.league import League, results_beside
+from cutcard.league.store import FILE_NAME, Store
+from cutcard.match.replay import replay as replay_match
+from cutcard.match.result import MatchResult
+from cutcard.plugins import game_of
+from cutcard.report import standings as tables
+from cutcard.report.transcript import Transcript, as_seen
+
+from .console import Console, short_path, show
+
+
+def run(options: Namespace) -> None:
+    league = cutcard.load_league(options.league)
+    if options.dry_run:
+        return _dry_run(league, options)
+    out = Path(options.out or league.results_folder)
+    with Console() as console:
+        try:
+            result = cutcard.run_league(
+                league,
+                out,
+                jobs=options.jobs,
+                seed=options.seed,
+                progress=console.progress,
+                warn=console.warn,
+            )
+        except cutcard.UnfinishedError as error:
+            _print_standings(error.standings, options.format, console)
+            raise
+        _print_standings(result, options.format, console)
+        console.note(f"Results are in {short_path(out)}")
+    return None
+
+
+def _dry_run(league: League, options: Namespace) -> None:
+    from cutcard.league.exhibition import time_a_match
+    from cutcard.league.plan import count_matches, count_tables
+    from cutcard.league.pool import usable_cores
+
+    Console().warn_all(league.warnings)
+    matches, tables = count_matches(league), count_tables(league)
+    jobs = min(options.jobs or usable_cores(), usable_cores())
+    each = time_a_match(league)
+    seconds = None if each is None else round(each * -(-matches // jobs), 1)
+    if options.format == "json":
+        print(json.dumps({"matches": matches, "tables": tables, "seconds": seconds}))
+        return
+    print(
+        f"{count(matches, 'match')}: {count(tables, 'table')}, {count(league.deals, 'deal')} "
+        f"each, {count(matches // tables // league.deals, 'rotation')} of each deal."
+    )
+    if seconds is not None:
+        print(
+            f"About {duration(max(seconds, 1))} with {count(jobs, 'job')}, if the players are as "
+            "quick as the built-in ones and no match is stored yet."
+        )
+
+
+def standings(options: Namespace) -> None:
+    result = cutcard.read_standings(results_folder(options.folder))
+    _print_standings(result, options.format, Console())
+
+
+def _print_standings(result: cutcard.Standings, style: str, console: Console) -> None:
+    console.close()
+    print(tables.render(result, style), flush=True)
+    console.warn_all(result.warnings)
+
+
+def results_folder(text: str) -> Path:
+    """People give the folder, the database in it, or the league file."""
+    path = Path(text)
+    if not path.is_file():
+        return path
+    return path.parent if path.name == FILE_NAME else results_beside(path)
+
+
+def replay(options: Namespace) -> None:
+    with Store(results_folder(options.folder)) as store:
+        if options.match is None:
+            return _list_matches(store, options.player)
+        terms, result = store.match(store.find_match(options.match))
+        game = game_of(terms)
+        transcript = Transcript(game, terms, [seat.player for seat in result.seats])
+        if options.player is None:
+            show(transcript.opening())
+            replay_match(result, terms, game, lambda round: show(transcript.round(round)))
+            return show(["", *transcript.closing(result)])
+
+        seat, gone = _seat_of(options.player, result), False
+
+        def watch(round: Round) -> None:
+            nonlocal gone
+            show(() if gone else as_seen(round, seat))
+            gone = gone or seat in round.expelled
+
+        print(f"Match {result.id} as {options.player} saw it, in seat {seat}")
+        replay_match(result, terms, game, watch)
+        return print(f"Score: {chips(result.seats[seat - 1].score, sign=True)}")
+
+
+def _seat_of(player: str, result: MatchResult) -> int:
+    ids = [seat.player for seat in result.seats]
+    if player not in ids:
+        raise ConfigError(f"{player} did not play in match {result.id}; {suggest(player, ids)}")
+    return ids.index(player) + 1
+
+
+def _list_matches(store: Store, player: str | None) -> None:
+    if player is not None and player not in store.entrants():
+        raise ConfigError(f"there is no player {player}; {suggest(player, store.entrants())}")
+    lines = []  # printed afterwards, so that a pager cannot hold up a run
+    for match, group in itertools.groupby(store.seats(), key=lambda row: row.match):
+        rows = list(group)
+        if player is None or any(row.player == player for row in rows):
+            seats = [
+                f"{row.player} {chips(row.score, sign=True)}" + " (expelled)" * bool(row.fault)
+                for row in rows
+            ]
+            lines.append(f"{match}  {', '.join(seats)}")
+    show(lines)

@@ -1,0 +1,96 @@
+"""The commands and their flags. Each names its handler as `module.function` in this package."""
+
+from __future__ import annotations
+
+import argparse
+
+import cutcard
+
+FORMATS = ("table", "json", "csv", "markdown", "latex")
+_PLAYER = "a file, folder or zip, or builtin:NAME"
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="cutcard",
+        description="Run tournaments between students' game players, each in its own sandbox.",
+        epilog="To begin: cutcard init blackjack demo && cutcard run demo/league.yaml",
+    )
+    parser.add_argument("--version", action="version", version=f"cutcard {cutcard.__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(handler: str, summary: str) -> argparse.ArgumentParser:
+        name = handler.partition(".")[2]
+        # An abbreviation that works today would break when a flag is added.
+        each = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        each.set_defaults(handler=handler)
+        return each
+
+    init = command("setup.init", "make a folder with a ready league and sample players")
+    init.add_argument("game", metavar="GAME")
+    init.add_argument("folder", metavar="FOLDER")
+
+    run = command("leagues.run", "play a league, or resume it, and print the standings")
+    _league_flags(run)
+    run.add_argument("--seed", metavar="S", help="use this seed instead of the file's")
+    run.add_argument(
+        "--dry-run", action="store_true", help="count the matches and estimate the time"
+    )
+
+    standings = command("leagues.standings", "print the standings from stored results")
+    _folder_argument(standings)
+    _format_flag(standings)
+
+    replay = command("leagues.replay", "print a stored match, or list the matches")
+    _folder_argument(replay)
+    replay.add_argument("match", metavar="MATCH", nargs="?", help="a match's id, or its start")
+    replay.add_argument("--as", dest="player", metavar="ID", help="show only what this player saw")
+
+    play = command("matches.play", "play one match and print a transcript")
+    play.add_argument("game", metavar="GAME")
+    play.add_argument("players", metavar="PLAYER", nargs="+", help=_PLAYER)
+    play.add_argument("--rounds", metavar="N")
+    play.add_argument("--chips", metavar="N")
+    _match_flags(play)
+    play.add_argument("--plugin", metavar="FILE", action="append", help="a local plugin to load")
+
+    casino = command("matches.casino", "play Blackjack with the course handout's command line")
+    casino.add_argument("rounds", metavar="N_ROUND")
+    casino.add_argument("chips", metavar="N_CHIP")
+    casino.add_argument("players", metavar="PLAYER", nargs="+", help="a class in this folder")
+    _match_flags(casino)
+
+    _format_flag(command("setup.games", "list the installed games, with their players and rules"))
+    _format_flag(command("setup.doctor", "try each of the sandbox's guards on this machine"))
+    return parser
+
+
+def _league_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("league", metavar="LEAGUE.yaml")
+    parser.add_argument("--out", metavar="DIR", help="default: results/NAME beside the league file")
+    _jobs_flag(parser)
+    _format_flag(parser)
+
+
+def _match_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--seed", metavar="S", help="default: a fresh one, which is printed")
+    parser.add_argument("--rule", metavar="KEY=VALUE", action="append", help="a game option")
+    parser.add_argument("--quiet", action="store_true", help="print only the result")
+
+
+def _folder_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="DIR", help="a results folder, or its league file")
+
+
+def _jobs_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--jobs", metavar="N", type=_positive, help="default: the usable cores")
+
+
+def _format_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--format", type=str.lower, choices=FORMATS, default="table")
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"must be a whole number above zero, not {text!r}")
+    return int(text)

@@ -1,0 +1,141 @@
+"""The players that a league file lists."""
+
+from __future__ import annotations
+
+import difflib
+import glob
+import os
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from cutcard.core import Game
+from cutcard.core.errors import ConfigError
+from cutcard.core.text import one_line
+from cutcard.intake.entry import Entry
+from cutcard.intake.files import disk_name, id_from_name, list_path, litter_in
+from cutcard.match.commands import MissingProgram, find_program
+from cutcard.plugins import pick
+
+from .document import Node, Problems
+from .section import Section, Text, path_from
+
+BUILTIN = "builtin:"
+_LONGEST_ID = 100
+
+
+class EntryReader:
+    def __init__(self, folder: Path, game: Game | None, problems: Problems) -> None:
+        self._folder = folder
+        self._game = game
+        self._problems = problems
+
+    def read(self, node: Node, key: str) -> list[Entry]:
+        """The entries that one item of a list stands for. A pattern may stand for many."""
+        if isinstance(node.value, dict) and list(node.value) == ["builtin"]:  # `builtin: basic`
+            node = Node(f"{BUILTIN}{node.value['builtin'].value}", node.line)
+        try:
+            if isinstance(node.value, str):
+                return list(self._find(node.value))
+            return self._read_mapping(Section(node, self._problems, key))
+        except ConfigError as error:
+            self._problems.add(node.line, key, str(error))
+            return []
+
+    def _read_mapping(self, section: Section) -> list[Entry]:
+        id_, path = section.take("id", Text), section.take("path", Text)
+        player = section.take("player", Text, "")
+        command, build = _words(section, "command"), _words(section, "build")
+        section.finish()
+        if build and not command:
+            section.complain("build", "needs a `command:` that runs what it builds")
+        if player and command:
+            section.complain("player", "picks a class, so it cannot go with `command:`")
+        if path is None:
+            if not section.has("path"):
+                section.complain("path", "is missing: give the player's file, folder or zip")
+            return []
+
+        found = list(self._find(path))
+        if id_ and len(found) > 1:
+            section.complain("id", f"cannot name the {len(found)} players that {path} matches")
+        if id_ and (id_ != one_line(id_, _LONGEST_ID) or ":" in id_):
+            section.complain(
+                "id", f"must be one line of up to {_LONGEST_ID} letters, with no colon"
+            )
+        for entry in found[:1]:
+            if entry.builtin and (command or player):
+                section.complain("path", "is a built-in player, which takes only an `id:`")
+            # Without a build, a command's first word must be installed or be in the submission.
+            key, words = ("build", build) if build else ("command", command)
+            if words and entry.path and entry.path.is_dir():
+                _check_program(section, key, words[0], entry.path)
+        return [
+            replace(each, id=id_ or each.id, player=player, command=command, build=build)
+            for each in found
+        ]
+
+    def _find(self, text: str) -> Iterator[Entry]:
+        if text.lower().startswith(BUILTIN):
+            if self._game:  # otherwise the game's own error is enough
+                names = {name: name for name in self._game.builtins}
+                name = pick(text[len(BUILTIN) :].strip(), names, "built-in player")
+                yield Entry(name, builtin=name)
+            return
+        for path in self._paths(text):
+            name = disk_name(path.resolve().name if path.name in ("", "..") else path.name)
+            yield Entry(
+                id_from_name(name, path.is_dir()), items=partial(list_path, path), path=path
+            )
+
+    def _paths(self, text: str) -> list[Path]:
+        path = path_from(text, self._folder)
+        if os.path.exists(path):
+            return [path]
+        if any(letter in text for letter in "*?["):
+            pattern = path_from(text, Path(glob.escape(str(self._folder))))
+            matches = sorted(map(Path, glob.glob(str(pattern), recursive=True)))
+            if matches := [each for each in matches if not litter_in(each.name, set())]:
+                return matches
+            raise ConfigError(f"nothing matches {text}")
+        if self._game and text in self._game.builtins:
+            raise ConfigError(f"there is no file or folder {text}; did you mean {BUILTIN}{text}?")
+        raise no_such_path(text, path)
+
+
+def no_such_path(text: str, path: Path) -> ConfigError:
+    while not os.path.isdir(path.parent) and path.parent != path:
+        path = path.parent
+    try:
+        nearest = difflib.get_close_matches(path.name, os.listdir(path.parent), n=1)
+    except OSError:
+        nearest = []
+    advice = f"did you mean {nearest[0]}?" if nearest else f"looked in {path.parent.resolve()}"
+    return ConfigError(f"there is no file or folder {text}; {advice}")
+
+
+def _words(section: Section, key: str) -> tuple[str, ...]:
+    """A command, as a list or as one line. No shell runs it."""
+    node = section.node(key)
+    if node and isinstance(node.value, str):
+        try:
+            words = shlex.split(node.value.replace("\\", "/"))
+        except ValueError:
+            section.complain(key, "has a quote that is not closed")
+            return ()
+    else:
+        words = section.take(key, list[str], [])
+    if any("\0" in word for word in words) or words[:1] == [""]:
+        section.complain(key, "is not a command")
+        return ()
+    return (words[0].replace("\\", "/"), *words[1:]) if words else ()
+
+
+def _check_program(section: Section, key: str, name: str, folder: Path) -> None:
+    if os.path.isabs(name) or ("/" not in name and not os.path.isfile(folder / name)):
+        try:
+            find_program(name)
+        except MissingProgram as error:
+            section.complain(key, str(error))

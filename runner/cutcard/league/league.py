@@ -1,0 +1,53 @@
+"""A league, as its file describes it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from cutcard.core import Game
+from cutcard.intake.entry import Entry
+from cutcard.match.spec import Terms
+from cutcard.plugins import Registry
+
+from .schedules import Schedule
+
+Rotation = Literal["none", "cyclic", "all"]
+Scoring = Literal["chips", "luck_adjusted"]
+SandboxMode = Literal["required", "best_effort", "off"]
+
+
+def results_beside(file: Path) -> Path:
+    return file.parent / "results" / file.stem
+
+
+@dataclass(frozen=True, repr=False)
+class League:
+    name: str
+    file: Path | None
+    registry: Registry
+    game: Game
+    terms: Terms
+
+    contestants: tuple[Entry, ...]
+    others: tuple[Entry, ...]  # opponents or a filler, who take the seats that are left
+    zip_password: str | None
+
+    schedule: Schedule
+    tables_each: int
+    rotation: Rotation
+    deals: int
+    seed: str | None  # None to draw one, and keep it with the results
+    scoring: Scoring
+    sandbox: SandboxMode | None  # None where the file leaves it to the command
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def results_folder(self) -> Path:
+        """Where results go unless the caller says otherwise."""
+        assert self.file
+        return results_beside(self.file)
+
+    def __repr__(self) -> str:
+        return f"<League {self.name!r}: {self.game.name}, {len(self.contestants)} contestants>"

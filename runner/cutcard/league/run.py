@@ -1,0 +1,205 @@
+"""Run a league, or resume it."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import os
+import secrets
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import cutcard
+from cutcard.core.errors import ConfigError, RunnerError
+from cutcard.core.text import count
+from cutcard.intake.prepare import Prepared
+from cutcard.match.result import MatchResult
+from cutcard.match.spec import MatchSpec
+from cutcard.sandbox import guards
+from cutcard.sandbox.sandbox import Sandbox
+
+from . import admission
+from .league import League
+from .plan import Plan
+from .pool import Executor, Pool, usable_cores
+from .records import EntrantRecord, LeagueRecord
+from .standings import Standings, rank, summarise
+from .store import Store, claim
+from .worker import Failure
+
+Progress = Callable[[str, int, int], None]  # what is being done, how many are done, out of how many
+Warn = Callable[[str], None]
+
+SNAPSHOTS = "snapshots"
+DRAWN_SEED = "drawn seed"
+_FAILURES_WITHOUT_A_SUCCESS = 50  # then it is plainly not about one match
+
+
+class UnfinishedError(RunnerError):
+    """Some matches could not be scored. The others are stored, and `standings` has them."""
+
+    def __init__(self, message: str, standings: Standings) -> None:
+        super().__init__(message)
+        self.standings = standings
+
+
+def run_league(
+    league: League,
+    out: str | os.PathLike[str] | None = None,
+    *,
+    jobs: int | None = None,
+    seed: str | None = None,
+    progress: Progress | None = None,
+    warn: Warn | None = None,
+) -> Standings:
+    """Play whichever of the league's matches `out` does not already hold."""
+    with Run(league, out, jobs, progress, warn) as run:
+        return run.play(seed)
+
+
+class Run(contextlib.ExitStack):
+    """One command's hold on a results folder."""
+
+    def __init__(
+        self,
+        league: League,
+        out: str | os.PathLike[str] | None,
+        jobs: int | None,
+        progress: Progress | None,
+        warn: Warn | None,
+    ) -> None:
+        super().__init__()
+        if jobs is not None and jobs < 1:
+            raise ConfigError(f"jobs must be at least 1, not {jobs}")
+        self.league = league
+        self.folder = league.results_folder if out is None else Path(out)
+        self._jobs = jobs or usable_cores()
+        self._progress = progress or (lambda *_: None)
+        self._warn = warn or (lambda _: None)
+
+    def play(self, seed: str | None = None) -> Standings:
+        league = self.league
+        self._check_folder()
+        with Sandbox(league.terms.confined) as sandbox:
+            weak = admission.check_sandbox(league, sandbox, self.folder)
+        for warning in (*league.warnings, *filter(None, [weak])):
+            self._warn(warning)
+        self.enter_context(claim(self.folder))
+        store = self.store = self.enter_context(Store(self.folder, create=True))
+
+        seed = str(seed) if seed is not None else league.seed or self._drawn_seed()
+        prepared = self._prepare()
+        entrants = {id_: each.entrant for id_, each in prepared.items()}
+        plan = Plan(league, seed)
+        store.begin_league(
+            self._record(seed),
+            map(_entrant_record, prepared.values()),
+            ((each.spec.id, each.sample) for each in plan.fixtures(entrants)),
+        )
+
+        done = {
+            match
+            for match, held in store.played().items()
+            if league.sandbox != "required" or not guards.missing(held)
+        }
+        specs = (each.spec for each in plan.fixtures(entrants) if each.spec.id not in done)
+        failures = self._play_all(specs, len(done), store.planned())
+        standings = rank(summarise(store))
+        if failures:
+            raise UnfinishedError(_describe(failures), standings)
+        return standings
+
+    def _check_folder(self) -> None:
+        for entry in (*self.league.contestants, *self.league.others):
+            if entry.path and self.folder.resolve().is_relative_to(entry.path.resolve()):
+                raise ConfigError(f"the results would lie inside {entry.path}; give another --out")
+
+    def _drawn_seed(self) -> str:
+        seed = self.store.note(DRAWN_SEED) or secrets.token_hex(16)
+        self.store.set_note(DRAWN_SEED, seed)
+        return seed
+
+    def _prepare(self) -> dict[str, Prepared]:
+        entries = (*self.league.contestants, *self.league.others)
+        ready = itertools.count(1)
+        return admission.prepare(
+            self.league,
+            entries,
+            self.folder / SNAPSHOTS,
+            self._jobs,
+            on_each=lambda: self._progress("players", next(ready), len(entries)),
+        )
+
+    def _record(self, seed: str) -> LeagueRecord:
+        league = self.league
+        return LeagueRecord(
+            name=league.name,
+            terms=league.terms,
+            seed=seed,
+            schedule=league.schedule.name,
+            tables_each=league.tables_each,
+            rotation=league.rotation,
+            deals=league.deals,
+            scoring=league.scoring,
+            sandbox=league.sandbox or "best_effort",
+            warnings=league.warnings,
+            cutcard=cutcard.__version__,
+        )
+
+    def _executor(self) -> Executor:
+        return Pool(self._jobs, (self.folder / SNAPSHOTS).absolute(), self._warn)
+
+    def _play_all(self, specs: Iterator[MatchSpec], done: int, planned: int) -> list[Failure]:
+        failures: list[Failure] = []
+        self._progress("matches", done, planned)
+        with contextlib.closing(self._executor()) as executor:
+            for batch in executor.play(specs):
+                batch = [self._vetted(each) for each in batch]
+                results = [each for each in batch if isinstance(each, MatchResult)]
+                failures += [each for each in batch if isinstance(each, Failure)]
+                self.store.add(self.league.terms, results)
+                for result in results:
+                    self._announce(result)
+                done += len(results)
+                self._progress("matches", done, planned)
+                if not done and len(failures) >= _FAILURES_WITHOUT_A_SUCCESS:
+                    break
+        return failures
+
+    def _vetted(self, result: MatchResult | Failure) -> MatchResult | Failure:
+        required = self.league.sandbox == "required"
+        if required and isinstance(result, MatchResult) and guards.missing(result.guards):
+            return Failure(result.id, f"{guards.warning(result.guards, confined=True)}")
+        return result
+
+    def _announce(self, result: MatchResult) -> None:
+        try:
+            self.league.registry.match_finished(result)
+        except Exception as error:
+            self._warn(f"a plugin's cutcard_match_finished failed: {error!r}")
+
+
+def _entrant_record(prepared: Prepared) -> EntrantRecord:
+    entry = prepared.entry
+    return EntrantRecord(
+        id=entry.id,
+        ranked=entry.ranked,
+        program=prepared.entrant.program,
+        builtin=entry.builtin,
+        content=prepared.content,
+        repairs=prepared.repairs,
+        student=entry.student,
+        late=entry.late,
+        submitted=entry.submitted.isoformat() if entry.submitted else None,
+    )
+
+
+def _describe(failures: list[Failure]) -> str:
+    reasons = list(dict.fromkeys(failure.reason for failure in failures))
+    return "\n".join(
+        [
+            f"{count(len(failures), 'match')} could not be scored, and no player is blamed. "
+            "Run the same command to try again.",
+            *reasons[:3],
+        ]
+    )

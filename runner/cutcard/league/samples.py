@@ -1,0 +1,50 @@
+"""The sample players and leagues that ship with cutcard."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import cutcard
+from cutcard.core import Game
+from cutcard.core.errors import ConfigError
+from cutcard.intake.files import Files, litter_in
+from cutcard.intake.python import starter
+from cutcard.intake.snapshots import read_tree
+
+
+def samples_folder() -> Path:
+    """The folder that holds contestants/ and configs/, in a wheel or in a checkout."""
+    package = Path(cutcard.__file__).parent
+    return package / "_samples" if (package / "_samples").is_dir() else package.parents[1]
+
+
+def write_starter_league(game: Game, folder: Path) -> Path:
+    write_new(folder, _starter_league(game))
+    return folder / "league.yaml"
+
+
+def _starter_league(game: Game) -> Files:
+    config = samples_folder() / "configs" / f"{game.name}.yaml"
+    if type(game).__module__.startswith("cutcard.games."):
+        players = read_tree(samples_folder() / "contestants" / game.name)
+        league = config.read_bytes().replace(f"../contestants/{game.name}".encode(), b"players")
+    else:
+        players = {"my_player.py": starter(game).encode()}
+        lines = [f"game: {game.name}", "deals: 2", "seed: demo", "contestants:", "  - players/*.py"]
+        lines += [f"  - builtin:{name}" for name in game.builtins]
+        league = "\n".join([*lines, ""]).encode()
+    return {"league.yaml": league} | {
+        f"players/{name}": data for name, data in players.items() if not litter_in(name, set())
+    }
+
+
+def write_new(folder: Path, files: Files) -> None:
+    """Write `files` under `folder`, or none of them if any would replace somebody's work."""
+    if folder.exists() and not folder.is_dir():
+        raise ConfigError(f"{folder} is a file; give a folder")
+    for name, data in files.items():
+        if (folder / name).exists() and (folder / name).read_bytes() != data:
+            raise ConfigError(f"{folder / name} already exists; give another folder")
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)

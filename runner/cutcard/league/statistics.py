@@ -1,0 +1,113 @@
+"""Means with 95% intervals, where the unit of sampling is a deal with all its rotations.
+
+The matches of one deal share their cards, so they are not independent: treated as if they
+were, they give intervals that are far too narrow.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cache
+from statistics import NormalDist
+
+
+class Samples:
+    """One player's scores, grouped by deal."""
+
+    def __init__(self) -> None:
+        self._sums: dict[int, float] = {}
+        self._counts: dict[int, int] = {}
+
+    def add(self, sample: int, score: float) -> None:
+        self._sums[sample] = self._sums.get(sample, 0.0) + score
+        self._counts[sample] = self._counts.get(sample, 0) + 1
+
+    def estimate(self) -> Estimate:
+        matches, deals = sum(self._counts.values()), len(self._counts)
+        mean = math.fsum(self._sums.values()) / matches if matches else 0.0
+        # Weighting by matches keeps this right when a deal is only partly played.
+        scale = math.sqrt(deals / (deals - 1)) / matches if deals > 1 else 0.0
+        errors = {s: (self._sums[s] - mean * self._counts[s]) * scale for s in sorted(self._sums)}
+        return Estimate(mean, errors, deals)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean, and each deal's share of its error. The shares' squares add up to its variance.
+
+    Keeping the shares lets luck that two players had in common cancel when they are compared.
+    """
+
+    mean: float
+    errors: dict[int, float]
+    deals: int
+
+    @property
+    def standard_error(self) -> float:
+        return math.hypot(*self.errors.values())
+
+    @property
+    def margin(self) -> float | None:
+        """Half the width of the 95% interval."""
+        return t_value(self.deals - 1) * self.standard_error if self.deals > 1 else None
+
+    def minus(self, other: Estimate, times: float = 1.0) -> Estimate:
+        errors = dict(self.errors)
+        for sample, error in other.errors.items():
+            errors[sample] = errors.get(sample, 0.0) - times * error
+        return Estimate(self.mean - times * other.mean, errors, min(self.deals, other.deals))
+
+
+def ties(estimates: list[Estimate]) -> list[list[int]]:
+    """For each estimate, the indexes of those whose difference from it may well be zero.
+
+    This is `minus` and `margin` for every pair, arranged to be quick for a million pairs.
+    """
+    spreads = [each.standard_error for each in estimates]
+    vectors = [tuple(each.errors.values()) for each in estimates]
+    keys = [frozenset(each.errors) for each in estimates]
+    kinds = {key: number for number, key in enumerate(keys)}
+    kind = [kinds[key] for key in keys]
+
+    tied: list[list[int]] = [[] for _ in estimates]
+    usable = [index for index, each in enumerate(estimates) if each.deals > 1]
+    for place, a in enumerate(usable):
+        one = estimates[a]
+        for b in usable[place + 1 :]:
+            two = estimates[b]
+            if keys[a].isdisjoint(keys[b]):
+                spread = math.hypot(spreads[a], spreads[b])
+            elif kind[a] == kind[b]:
+                spread = math.dist(vectors[a], vectors[b])
+            else:
+                spread = one.minus(two).standard_error
+            margin = t_value(min(one.deals, two.deals) - 1) * spread
+            if abs(one.mean - two.mean) <= margin + 1e-9:
+                tied[a].append(b)
+                tied[b].append(a)
+    return tied
+
+
+@cache
+def t_value(freedom: int) -> float:
+    """The 97.5th percentile of Student's t, without the 100 MB that SciPy would cost."""
+    if freedom > 100:  # the first terms of its expansion around the normal curve
+        z = NormalDist().inv_cdf(0.975)
+        return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
+    low, high = 1.0, 13.0
+    while high - low > 1e-9:
+        middle = (low + high) / 2
+        low, high = (middle, high) if _chance_within(middle, freedom) < 0.95 else (low, middle)
+    return low
+
+
+def _chance_within(t: float, freedom: int) -> float:
+    """P(|T| < t), which is a finite series for whole degrees of freedom."""
+    angle = math.atan(t / math.sqrt(freedom))
+    odd = freedom % 2
+    series, term = 0.0, math.cos(angle) ** odd
+    for power in range(odd, freedom - 1, 2):
+        series += term
+        term *= math.cos(angle) ** 2 * (power + 1) / (power + 2)
+    return (angle + math.sin(angle) * series) * 2 / math.pi if odd else math.sin(angle) * series

@@ -1,0 +1,1 @@
+"""Results for people to read: tables, transcripts and the web report."""

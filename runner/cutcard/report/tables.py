@@ -1,0 +1,68 @@
+"""Rows of cells in each text format. Text stays text: it never becomes markup or a formula."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tabulate import tabulate
+
+from cutcard.core.text import one_line
+
+Cell = str | int | float | bool | None
+
+
+class Column(NamedTuple):
+    title: str
+    numeric: bool = False  # its cells are our own formatted numbers
+
+
+def layout(columns: Sequence[Column], rows: Sequence[Sequence[str]], style: str) -> str:
+    """`style` is table, markdown or latex."""
+
+    def cell(text: str, column: Column) -> str:
+        text = one_line(text, 300)
+        if style == "markdown" and not column.numeric:
+            return re.sub(r"([\\`*_\[\]<>|&~$!#@:])", r"\\\1", text)
+        return _latex(text) if style == "latex" else text
+
+    return tabulate(
+        [[cell(text, column) for text, column in zip(row, columns, strict=True)] for row in rows],
+        headers=[cell(column.title, column) for column in columns],
+        tablefmt={"table": "simple", "markdown": "pipe", "latex": "latex_raw"}[style],
+        disable_numparse=True,  # or the id 0012345 would lose its zeros
+        colalign=["right" if column.numeric else "left" for column in columns] if rows else None,
+    )
+
+
+def _latex(text: str) -> str:
+    # tabulate's own escaping leaves out the [ and * that LaTeX reads as part of the \\ above.
+    names = {"\\": "backslash", "~": "asciitilde", "^": "asciicircum"}
+    names |= {"<": "less", ">": "greater", "|": "bar"}
+
+    def escape(found: re.Match[str]) -> str:
+        letter = found[0]
+        if letter in names:
+            return f"\\text{names[letter]}{{}}"
+        return f"{{{letter}}}" if letter in "[]*" else f"\\{letter}"
+
+    return re.sub(r"[\\~^<>|\[\]*&%$#_{}]", escape, text)
+
+
+def inert(text: str) -> str:
+    """Text that a spreadsheet will not run, even if it splits cells at semicolons."""
+    return re.sub(r"(^|;)(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])", r"\1'", one_line(text, 2000))
+
+
+def as_csv(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> str:
+    def cell(value: Cell) -> Cell:
+        if isinstance(value, bool):
+            return str(value).lower()
+        return inert(value) if isinstance(value, str) else value
+
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([map(cell, row) for row in [header, *rows]])
+    return text.getvalue().removesuffix("\n")

@@ -1,0 +1,84 @@
+"""A match as text: whole, or as one seat saw it."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from cutcard.core import Game, Move, Round, Tell
+from cutcard.core.referee import new_table
+from cutcard.core.text import chips, count, describe_step, printable
+from cutcard.match.result import MatchResult
+from cutcard.match.spec import Terms
+
+from .tables import Column, layout
+
+
+def labels(ids: Sequence[str]) -> dict[int, str]:
+    """A short name for each seat. Copies of one opponent get their seat's number."""
+    short = [id_.rpartition(":")[2] for id_ in ids]
+    return {
+        seat: f"{name} #{seat}" if short.count(name) > 1 else name
+        for seat, name in enumerate(short, 1)
+    }
+
+
+class Transcript:
+    def __init__(self, game: Game, terms: Terms, ids: Sequence[str]) -> None:
+        self._game = game
+        self._table = new_table(game, terms.setup, deal="")
+        self._names = labels(ids)
+
+    def opening(self) -> Iterator[str]:
+        table = self._table
+        yield f"{self._game.name}: {count(table.rounds, 'round')}, {chips(table.chips)} chips each"
+        yield from (f"  seat {seat}: {name}" for seat, name in self._names.items())
+
+    def round(self, round: Round) -> Iterator[str]:
+        if round.steps:
+            yield from ("", f"Round {round.number}" if round.number else "Before play")
+            lines = self._game.narrate(self._table, round, self._names)
+            yield from (f"  {printable(line)}" for line in lines)
+        yield from self.expulsions(round)
+
+    def expulsions(self, round: Round) -> Iterator[str]:
+        for seat, fault in round.expelled.items():
+            yield f"  {self._names[seat]} is expelled in round {fault.round} ({fault.kind}):"
+            yield textwrap.indent(fault.detail, "      ")
+
+    def closing(self, result: MatchResult) -> Iterator[str]:
+        columns = [Column("Seat", True), Column("Player"), Column("Name")]
+        columns += [Column("Chips", True), Column("Score", True), Column("")]
+        rows = []
+        for number, seat in sorted(enumerate(result.seats, 1), key=lambda each: -each[1].score):
+            remark = ""
+            if seat.fault:
+                remark = f"expelled in round {seat.fault.round} ({seat.fault.kind})"
+            elif seat.substitutions:
+                remark = f"{count(seat.substitutions.count, 'invalid move')} substituted"
+            balance, score = chips(self._table.chips + seat.score), chips(seat.score, sign=True)
+            rows.append([str(number), self._names[number], seat.name or "", balance, score, remark])
+        yield layout(columns, rows, "table")
+
+
+def steps_seen(round: Round, seat: int) -> list[Tell | Move]:
+    """What a seat was told and asked in a round, up to any expulsion."""
+    seen: list[Tell | Move] = []
+    for index, step in enumerate(round.steps):
+        if index == round.cut_off.get(seat):
+            break
+        if step.reaches(seat) if isinstance(step, Tell) else step.ask.seat == seat:
+            seen.append(step)
+    return seen
+
+
+def as_seen(round: Round, seat: int) -> Iterator[str]:
+    """A round in the protocol's own words, with nothing that the seat was not entitled to."""
+    steps = steps_seen(round, seat)
+    if steps:
+        yield f"Round {round.number}"
+    for step in steps:
+        yield f"  {'told ' if isinstance(step, Tell) else 'asked'} {describe_step(step)}"
+    if fault := round.expelled.get(seat):
+        yield f"  expelled ({fault.kind}):"
+        yield textwrap.indent(fault.detail, "      ")
