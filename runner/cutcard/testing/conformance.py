@@ -1,0 +1,154 @@
+"""Checks that every game must pass, as a base class for pytest."""
+
+from __future__ import annotations
+
+import dataclasses
+import inspect
+import json
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from cutcard.core import EVERYONE, Ask, Game, Move, Setup, Tell
+from cutcard.core.referee import new_table
+from cutcard.intake import python
+from cutcard.intake.entry import Entry
+from cutcard.intake.files import Item
+from cutcard.intake.prepare import prepare_all
+from cutcard.intake.snapshots import Snapshots
+from cutcard.intake.workshop import Workshop
+from cutcard.match.play import play_match
+from cutcard.match.replay import replay
+from cutcard.match.spec import MatchSpec, Terms
+from cutcard.sandbox.sandbox import Sandbox
+
+from .simulation import Simulation, setup_of, simulate
+
+_MOST_QUESTIONS = 100_000
+
+
+class GameConformance:
+    """Subclass this as `TestMyGame`, set `game`, and run pytest."""
+
+    game: Game
+    variants: Sequence[Mapping[str, Any]] = ({},)  # the `rules` to try
+    rounds: int = 12
+    matches: int = 10  # for each variant and number of seats
+
+    def test_describes_itself(self) -> None:
+        game = self.game
+        assert isinstance(game, Game), "`game` must be an instance of a subclass of Game"
+        assert 1 <= game.min_seats <= game.max_seats, "min_seats must be from 1 to max_seats"
+        assert game.filler in (None, *game.builtins), "`filler` must name a built-in player"
+        assert dataclasses.is_dataclass(game.Rules), "`Rules` must be a dataclass"
+        for setup in self._setups():
+            assert set(game.secret_rules) <= set(setup.rules), "`secret_rules` must name options"
+            assert not list(game.check(setup)), f"its own check refuses {setup}"
+
+    def test_steps_are_json_and_match_the_base_class(self) -> None:
+        for setup, seed in self._cases():
+            for round in self._play(setup, seed).rounds:
+                for step in round.steps:
+                    if isinstance(step, Move):
+                        self._check_question(step.ask)
+                    else:
+                        self._check_event(step, setup)
+
+    def test_the_same_deal_and_moves_give_the_same_match(self) -> None:
+        for setup, seed in self._cases():
+            assert _story(self._play(setup, seed)) == _story(self._play(setup, seed)), (
+                "two plays differ: keep no state on the game, and shuffle with table.shuffled"
+            )
+
+    def test_crashing_never_beats_playing_on(self) -> None:
+        for setup, seed in self._cases():
+            honest = self._play(setup, seed)
+            asked = [s.ask.seat for r in honest.rounds for s in r.steps if isinstance(s, Move)]
+            assert asked, "no question was asked in any round; call table.begin_round()"
+            for moment in (0, Random(seed).randrange(len(asked)), len(asked) - 1):
+                seat, crashed = asked[moment], self._play(setup, seed, crash_at=moment)
+                assert list(crashed.faults) == [seat]
+                assert crashed.scores[seat] <= honest.scores[seat], (
+                    f"seat {seat} scored {crashed.scores[seat]} by crashing in round "
+                    f"{crashed.faults[seat].round}, but {honest.scores[seat]} by playing on"
+                )
+
+    def test_narrates_every_round(self) -> None:
+        for setup, seed in self._cases():
+            table = new_table(self.game, setup, "")
+            names = {seat: f"seat {seat}" for seat in table.seats}
+            for round in self._play(setup, seed, crash_at=5).rounds:
+                lines = list(self.game.narrate(table, round, names))
+                assert all(isinstance(line, str) for line in lines), "narrate must give text"
+
+    def test_its_players_play_in_the_sandbox(self) -> None:
+        """The base class and each built-in player, cut out of the plugin, in real processes."""
+        game = self.game
+        starter = Item("starter.py", lambda _: python.starter(game).encode())
+        entries = [Entry("an empty subclass", items=lambda: [starter])]
+        entries += [Entry(name, builtin=name) for name in game.builtins]
+        terms = Terms(game.name, game.version, list(self._setups())[-1])
+        with tempfile.TemporaryDirectory() as folder, Sandbox() as sandbox:
+            workshop = Workshop(game, terms.limits, True, Snapshots(Path(folder)))
+            for each in prepare_all(entries, workshop, {"python": python.Python()}, None, jobs=1):
+                spec = MatchSpec(terms, "test", (each.entrant,) * terms.setup.seats)
+                result = play_match(spec, game, sandbox, Path(folder))
+                for fault in filter(None, (seat.fault for seat in result.seats)):
+                    raise AssertionError(f"{each.entry.id} was expelled: {fault.detail}")
+                replay(result, terms, game)
+
+    def _check_question(self, ask: Ask) -> None:
+        json.dumps([ask.view, ask.safe_move], allow_nan=False)
+        assert ask.legal.allows(ask.safe_move), f"the safe move of {ask.name} is not legal"
+        assert len(self._parameters(ask.name)) <= 1, f"{ask.name} may take only a view"
+
+    def _check_event(self, event: Tell, setup: Setup) -> None:
+        json.dumps(event.data, allow_nan=False)
+        assert "event" not in event.data, "`event` is the protocol's own field"
+        lacking = set(self._parameters(event.name)) - set(event.data)
+        assert not lacking, f"{event.name} lacks the fields {lacking} that the base class takes"
+        if event.to is not EVERYONE:
+            seats = event.to if isinstance(event.to, tuple) else (event.to,)
+            assert set(seats) <= set(range(1, setup.seats + 1)), f"{event.name} goes to {event.to}"
+
+    def _parameters(self, name: str) -> list[str]:
+        base = self.game.player_class
+        assert hasattr(base, name), f"{base.__name__} has no method {name}"
+        return list(inspect.signature(getattr(base, name)).parameters)[1:]
+
+    def _setups(self) -> Iterator[Setup]:
+        for rules in self.variants:
+            for seats in sorted({self.game.min_seats, self.game.max_seats}):
+                yield setup_of(self.game, seats, self.rounds, None, rules)
+
+    def _cases(self) -> Iterator[tuple[Setup, str]]:
+        return ((setup, str(seed)) for setup in self._setups() for seed in range(self.matches))
+
+    def _play(self, setup: Setup, seed: str, crash_at: int | None = None) -> Simulation:
+        players = [_at_random(seed, crash_at)] * setup.seats
+        return simulate(self.game, players, rounds=setup.rounds, rules=setup.rules, seed=seed)
+
+
+def _at_random(seed: str, crash_at: int | None) -> Callable[[Ask], object]:
+    random, asked = Random(seed), 0
+
+    def answer(question: Ask) -> object:
+        nonlocal asked
+        asked += 1
+        assert asked < _MOST_QUESTIONS, "the match does not end"
+        if asked - 1 == crash_at:
+            raise RuntimeError("crashed on purpose")
+        move = question.legal.sample(random)
+        assert question.legal.allows(move), f"{question.name} samples {move!r}, which is not legal"
+        return move
+
+    return answer
+
+
+def _story(match: Simulation) -> object:
+    steps = [step for round in match.rounds for step in round.steps]
+    return match.scores, [
+        (s.ask.seat, s.ask.name, s.ask.view, s.answer) if isinstance(s, Move) else s for s in steps
+    ]

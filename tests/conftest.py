@@ -1,0 +1,43 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+pytest.register_assert_rewrite("helpers")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "needs(*programs): skipped without them, except in CI")
+
+
+def pytest_runtest_setup(item):
+    for marker in item.iter_markers("needs"):
+        for program in marker.args:
+            if not shutil.which(program):
+                give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+                give_up(f"{program} is not installed")
+
+
+@pytest.fixture(scope="session")
+def sandboxes():
+    from cutcard.sandbox.sandbox import Sandbox
+
+    with Sandbox(confined=True) as confined, Sandbox(confined=False) as free:
+        yield {True: confined, False: free}
+
+
+@pytest.fixture
+def arena(tmp_path, sandboxes):
+    from helpers import Arena
+
+    return Arena(tmp_path, sandboxes)

@@ -1,0 +1,148 @@
+"""Ways to set up players and leagues, and to run them for real."""
+
+import io
+import json
+import os
+import subprocess
+import sys
+import textwrap
+import time
+import zipfile
+from pathlib import Path
+
+import psutil
+import yaml
+
+from cutcard import load_league
+from cutcard.league import admission
+from cutcard.league.plan import Plan
+from cutcard.match.play import play_match
+
+ROOT = Path(__file__).parents[1]
+CUTCARD = [sys.executable, "-m", "cutcard"]
+
+
+def player(body="pass", game="blackjack", before=""):
+    """The source of a Python player whose class has this body."""
+    base = {"blackjack": "BlackjackPlayer", "highlow": "HighLowPlayer"}[game]
+    return (
+        f"import os, sys, time\nfrom cutcard.sdk import {base}\n{textwrap.dedent(before)}\n"
+        f"class Mine({base}):\n{textwrap.indent(textwrap.dedent(body), '    ')}\n"
+    )
+
+
+def betting(code, before=""):
+    """A Blackjack player that runs `code` before each bet of one chip."""
+    lines = textwrap.indent(textwrap.dedent(code).strip("\n"), "    ")
+    return player(f"def make_bet(self, view):\n{lines}\n    return 1", before=before)
+
+
+BURN = """
+def burn(seconds):
+    end = time.process_time() + seconds
+    while time.process_time() < end:
+        pass
+"""
+
+
+def write(folder, files):
+    for name, content in files.items():
+        path = Path(folder, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return Path(folder)
+
+
+def zipped(files, compression=zipfile.ZIP_DEFLATED):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", compression) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def league_file(folder, files=None, **settings):
+    settings = {"game": "blackjack", "rounds": 5, "seed": "test"} | settings
+    text = yaml.safe_dump({key: value for key, value in settings.items() if value is not None})
+    return write(folder, {**(files or {}), "league.yaml": text}) / "league.yaml"
+
+
+def cutcard(*arguments, status=0, env=None, **options):
+    done = subprocess.run(
+        [*CUTCARD, *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        timeout=300,
+        env=os.environ | (env or {}),
+        **options,
+    )
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def cutcard_json(*arguments, **options):
+    return json.loads(cutcard(*arguments, "--format", "json", **options).stdout)
+
+
+def by_id(standings):
+    return {row.id: row for row in standings.standings}
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.005)
+    return result
+
+
+def alive(processes):
+    def running(process):
+        try:
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    return list(filter(running, processes))
+
+
+class Arena:
+    """Plays single matches between real processes, in sandboxes that the tests share."""
+
+    def __init__(self, folder, sandboxes):
+        self.folder = folder
+        self._sandboxes = sandboxes
+        self._matches = 0
+
+    def play(self, *players, watch=None, **settings):
+        """Each player is `builtin:NAME`, a Python source, a dict of files, or (files, entry)."""
+        self._matches += 1
+        files, contestants = {}, []
+        for number, each in enumerate(players, 1):
+            each, entry = each if isinstance(each, tuple) else (each, {})
+            path = f"{self._matches}-p{number}"
+            if isinstance(each, dict):
+                files |= {f"{path}/{name}": content for name, content in each.items()}
+            elif each.startswith("builtin:"):
+                path = each
+            else:
+                files[f"{path}/mine.py"] = each
+            contestants.append({"id": f"p{number}", "path": path} | entry)
+        file = league_file(self.folder, files, contestants=contestants, rotation="none", **settings)
+        league = self.league = load_league(file)
+        snapshots = self.folder / "snapshots"
+        self.prepared = admission.prepare(league, league.contestants + league.others, snapshots)
+        entrants = {id_: each.entrant for id_, each in self.prepared.items()}
+        spec = next(Plan(league, league.seed).fixtures(entrants)).spec
+        sandbox = self._sandboxes[league.terms.confined]
+        self.result = play_match(spec, league.game, sandbox, snapshots, watch)
+        return self.result.seats
+
+    def solo(self, one, **settings):
+        return self.play(one, **settings)[0]
+
+
+def script(source):
+    """A `command:` player written in Python, without the SDK."""
+    preamble = "import json, os, sys, time\ndef say(**reply): print(json.dumps(reply))\n"
+    return {"bot.py": preamble + textwrap.dedent(source)}, {"command": ["python", "-S", "bot.py"]}

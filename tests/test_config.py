@@ -1,0 +1,198 @@
+"""League files: as people really save them, and as they get them wrong."""
+
+import pytest
+
+from cutcard import ConfigError, load_league
+from helpers import cutcard, player, write
+
+CLEAN = """\
+game: blackjack
+rounds: 1000
+rules:
+  max_bet: 50
+limits: {move: 500ms, memory: 256MB}
+seed: demo
+contestants:
+  - players/new.py
+  - builtin:never_bust
+"""
+
+
+@pytest.fixture
+def load(tmp_path):
+    write(tmp_path, {"players/new.py": player(), "players/other.py": player()})
+
+    def load(text):
+        return load_league(write(tmp_path, {"league.yaml": text}) / "league.yaml")
+
+    return load
+
+
+def meaning(league):
+    players = [(entry.id, entry.builtin, entry.path) for entry in league.contestants]
+    return league.terms, league.seed, players, league.rotation, league.schedule
+
+
+def errors(load, text):
+    with pytest.raises(ConfigError) as caught:
+        load(text)
+    return [line.rpartition("league.yaml")[2] for line in str(caught.value).splitlines()]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32")),
+        ("# Gr\u00fc\u00dfe\n" + CLEAN).encode("cp1252"),
+        "---\n" + CLEAN + "...\n",
+        CLEAN + "name:\nplugins:\n\t\n",
+        *(
+            CLEAN.replace(old, new)
+            for old, new in [
+                ("\n", "\r\n"),
+                ("\n", "\r"),
+                ("\n", " \t\n"),
+                ("  ", "\u00a0\u00a0"),
+                ("blackjack", "BlackJack"),
+                ("game: ", "Game:\t"),
+                ("max_bet", "max-bet"),
+                ("1000", "1_000"),
+                ("1000", "1,000"),
+                ("1000", '"1000"'),
+                ("500ms", "0.5"),
+                ("500ms", "0.5 seconds"),
+                ("256MB", "256 mb"),
+                ("256MB", "0.25GB"),
+                ("demo", "\u201cdemo\u201d"),
+                ("players/new.py", r"players\new.py"),
+                ("players/new.py", r".\players\new.py"),
+                ("players/new.py", r'"players\new.py"'),
+                ("players/new.py", r'"players\\new.py"'),
+                ("players/new.py", "players/n*.py"),
+                ("builtin:never_bust", "builtin: Never-Bust"),
+            ]
+        ),
+    ],
+)
+def test_a_file_as_people_save_it_means_the_same(load, saved):
+    assert meaning(load(saved)) == meaning(load(CLEAN))
+
+
+def test_the_clean_file_means_what_it_says(load):
+    terms = load(CLEAN).terms
+    assert (terms.setup.rounds, terms.setup.seats, terms.setup.rules["max_bet"]) == (1000, 2, 50)
+    assert (terms.limits.move, terms.limits.match, terms.limits.memory) == (0.5, 100, 2**28)
+
+
+def test_ids_and_seeds_stay_as_typed(load):
+    ids = ["0012345", "12e3", "no", "null", "1.10", "2026-01-01"]
+    listed = "".join(f"  - {{id: {id_}, path: builtin:drone}}\n" for id_ in ids)
+    league = load(f"game: highlow\nseed: 007\nsandbox: off\ncontestants:\n{listed}")
+    assert [entry.id for entry in league.contestants] == ids
+    assert (league.seed, league.sandbox) == ("007", "off")
+
+
+def test_anchors_and_merges_work(load):
+    text = "game: highlow\ncontestants:\n- &a {id: a, path: players/new.py}\n- {<<: *a, id: b}"
+    assert [(e.id, e.path.name) for e in load(text).contestants] == [
+        ("a", "new.py"),
+        ("b", "new.py"),
+    ]
+
+
+def test_every_error_comes_at_once_with_its_line(load):
+    text = """\
+game: blackjack
+ronuds: 10
+chips: lots
+max_bet: 5
+rules: {min_bet: 0, split_aces: onecrd, stacked_decks: [AS 10H AS], max_bt: 3}
+rotation: cylic
+limits: {move: soon, memory: 256}
+seats: 9
+contestants:
+  - players/nwe.py
+  - builtin:basc
+  - players/*.java
+  - players/new.py
+  - {id: new, path: players/other.py}
+  - {id: x, path: players, command: [no-such-program]}
+  - {id: y}
+seats: 2
+"""
+    assert errors(load, text) == [
+        ":2: ronuds: did you mean rounds?",
+        ":3: chips: must be a whole number, not lots",
+        ":4: max_bet: belongs under `rules:`",
+        ":5: rules.split_aces: cannot be onecrd; did you mean one_card?",
+        ":5: rules.max_bt: did you mean max_bet?",
+        ":5: rules.min_bet: must be at least 1",
+        ":5: rules.stacked_decks: AS is in deck 1 more than once",
+        ":5: rules.stacked_decks: 10H in deck 1 is not a card: write a rank from A23456789TJQK, then a suit from CDHS",
+        ":6: rotation: cannot be cylic; did you mean cyclic?",
+        ":7: limits.move: must be a time above zero, such as 1s, 500ms or 0.5, not soon",
+        ":7: limits.memory: must be a size with its unit, such as 256MB, not 256",
+        ":8: seats: must be from 1 to 6 in this game, not 9",
+        ":10: contestants: there is no file or folder players/nwe.py; did you mean new.py?",
+        ":11: contestants: there is no built-in player called basc; did you mean basic?",
+        ":12: contestants: nothing matches players/*.java",
+        errors(load, text)[15],
+        ":15: contestants.command: `no-such-program` is not installed, or is not on PATH",
+        ":16: contestants.path: is missing: give the player's file, folder or zip",
+        ":17: seats: is given twice; see line 8",
+    ]
+    assert errors(load, text)[15].startswith(":14: contestants: the id new is already taken")
+
+
+BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
+    f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 12)
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (CLEAN.replace("  max_bet", "\tmax_bet"), ":4: there is a tab in the indentation"),
+        (CLEAN.replace("1000", "1.000"), "must be a whole number"),
+        (CLEAN.replace("1000", "0"), "must be at least 1"),
+        (CLEAN.replace("1000", "9" * 5000), ":2: rounds"),
+        (CLEAN.replace("1000", "[1]"), "must be a whole number"),
+        (CLEAN.replace("rounds: ", "rounds:"), ":2: not valid YAML"),
+        (CLEAN.replace("move: ", "move:"), "needs a space after the colon"),
+        (CLEAN.replace("256MB}", "256MB"), ":5: not valid YAML"),
+        (CLEAN.replace("players/new.py", "*.py"), "in quotes"),
+        (CLEAN.replace("players/new.py", r'"C:\Users\x.py"'), "single quotes"),
+        (CLEAN.replace("players/new.py", "."), "a copy of this league file"),
+        (CLEAN.replace("players/new.py", "basic"), "did you mean builtin:basic?"),
+        (CLEAN.replace("players/new.py", "x" * 5000), "there is no file or folder"),
+        (CLEAN.replace("blackjack", "poker"), "choose from blackjack, highlow"),
+        (CLEAN.replace("demo", "!!python/object/apply:os.getpid []"), "tags are not supported"),
+        (CLEAN + "---\ngame: highlow", "a second document"),
+        (CLEAN + "plugins: [gone.py]", "no file or folder gone.py"),
+        (CLEAN + "opponents: [builtin:basic]", "only for `schedule: gauntlet`"),
+        (CLEAN + "tables_each: 3", "only for `schedule: balanced`"),
+        ("", "game: is missing"),
+        ("- a list", "must be `key: value` lines"),
+        (b"PK\x03\x04\x01\x02", "not text"),
+        ("a: &a [*a]", "is not defined above"),
+        ("#" * 600_000, "larger than the limit of 512 KB"),
+        ("a: " + "[" * 100_000, "deeper than the limit of 20"),
+        (BOMB, "past the limit of 50,000 values"),
+    ],
+    ids=lambda value: value[-30:] if isinstance(value, str) else "",
+)
+def test_an_error_names_its_cause(load, text, words):
+    assert words in "\n".join(errors(load, text))
+
+
+def test_a_wrong_config_exits_with_2_before_anything_is_made(tmp_path):
+    file = (
+        write(
+            tmp_path, {"l.yaml": "game: highlow\nronuds: 3\n\x1b: 1".replace("\x1b", '"\\x1b[2J"')}
+        )
+        / "l.yaml"
+    )
+    done = cutcard("run", file, status=2)
+    assert f"{file}:2: ronuds: did you mean rounds?" in done.stderr
+    assert "Traceback" not in done.stderr and "\x1b" not in done.stderr and not done.stdout
+    assert list(tmp_path.iterdir()) == [file]

@@ -1,0 +1,185 @@
+import importlib.util
+import sys
+
+import pytest
+
+from cutcard import ConfigError, UnfinishedError, load_league, read_standings, run_league
+from cutcard.core import Ask, WholeNumber
+from cutcard.testing import GameConformance
+from helpers import ROOT, by_id, cutcard, cutcard_json, league_file, write
+
+SOURCE = (ROOT / "configs/dilemma.py").read_text()
+spec = importlib.util.spec_from_file_location("dilemma", ROOT / "configs/dilemma.py")
+dilemma = sys.modules["dilemma"] = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(dilemma)
+
+BUILTINS = ["builtin:tit_for_tat", "builtin:defector"]
+
+
+class TestDilemma(GameConformance):
+    game = dilemma.Dilemma()
+
+
+class Forgiving(dilemma.Dilemma):
+    def forfeit(self, table, won):
+        return won + 10
+
+
+class Forgetful(dilemma.Dilemma):
+    bonus = 0
+
+    def play(self, table):
+        yield from super().play(table)
+        self.bonus += 1
+        table.pay(1, self.bonus)
+
+
+class Unsafe(dilemma.Dilemma):
+    def play(self, table):
+        table.begin_round()
+        yield Ask(1, "choose", {}, WholeNumber(1, 2), safe_move=0)
+
+
+@pytest.mark.parametrize(
+    ("game", "check", "words"),
+    [
+        (Forgiving, "test_crashing_never_beats_playing_on", "by crashing"),
+        (Forgetful, "test_the_same_deal_and_moves_give_the_same_match", "keep no state"),
+        (Unsafe, "test_steps_are_json_and_match_the_base_class", "safe move"),
+        (Unsafe, "test_its_players_play_in_the_sandbox", "was expelled"),
+    ],
+)
+def test_the_kit_catches_a_faulty_game(game, check, words):
+    kit = GameConformance()
+    kit.game = game()
+    with pytest.raises(AssertionError, match=words):
+        getattr(kit, check)()
+
+
+def test_the_worked_example(tmp_path):
+    rows = by_id(run_league(load_league(ROOT / "configs/dilemma.yaml"), tmp_path))
+    assert {id_: row.score for id_, row in rows.items()} == {
+        "grudger": (62 + 19) / 2,
+        "tit_for_tat": (57 + 19) / 2,
+        "defector": 24,
+    }
+
+
+def test_a_player_gets_the_base_class_and_nothing_else_of_the_plugin(tmp_path):
+    cheat = "from dilemma import DilemmaPlayer, TitForTat\nclass C(DilemmaPlayer): pass"
+    files = {"dilemma.py": SOURCE, "cheat.py": cheat}
+    file = league_file(
+        tmp_path, files, game="dilemma", plugins=["dilemma.py"], contestants=["cheat.py", *BUILTINS]
+    )
+    assert (
+        "cannot import name 'TitForTat'"
+        in by_id(run_league(load_league(file)))["cheat"].faults[0].detail
+    )
+
+
+def test_a_base_class_brings_the_helpers_that_it_needs(tmp_path):
+    helpers = "import math\nWORDS = {}\nfor n in [1]:\n    WORDS[n] = 'defect'\ndef word(): return WORDS[math.ceil(0.5)]\n"
+    source = SOURCE.replace("class DilemmaPlayer", helpers + "class DilemmaPlayer")
+    files = {
+        "game.py": source.replace('return "cooperate"', "return word()"),
+        "empty.py": "from game import DilemmaPlayer\nclass E(DilemmaPlayer): pass",
+    }
+    file = league_file(
+        tmp_path,
+        files,
+        game="dilemma",
+        plugins=["game.py"],
+        contestants=["empty.py", "builtin:defector"],
+    )
+    assert [row.score for row in run_league(load_league(file)).standings] == [5, 5]
+
+
+def test_a_game_from_an_entry_point(tmp_path):
+    site = write(
+        tmp_path / "site",
+        {
+            "course/__init__.py": "",
+            "course/games.py": SOURCE,
+            "course-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: course\nVersion: 1\n",
+            "course-1.dist-info/entry_points.txt": "[cutcard]\ncourse = course.games\n",
+        },
+    )
+    env = {"PYTHONPATH": str(site)}
+    assert "dilemma: Cooperate or defect" in cutcard("games", env=env).stdout
+    cutcard("init", "dilemma", tmp_path / "demo", env=env)
+    assert "from course.games import" in (tmp_path / "demo/players/my_player.py").read_text()
+    rows = cutcard_json("run", tmp_path / "demo/league.yaml", env=env)["standings"]
+    assert [(row["id"], row["expelled"]) for row in rows] == [
+        ("defector", 0),
+        ("tit_for_tat", 0),
+        ("my_player", 0),
+    ]
+
+
+def test_a_plugin_can_replace_highlows_payout_add_a_schedule_and_hear_results(tmp_path):
+    plugin = f"""
+from cutcard.core import hookimpl
+from cutcard.games.highlow import HighLow
+from cutcard.league.schedules import Schedule
+
+class Generous(HighLow):
+    name = "generous"
+    def payout(self, values, bids, rules): return dict(bids)
+
+class Pairs(Schedule):
+    name = "pairs"
+    def tables(self, field): return [field.players[:2], field.players[2:]]
+
+@hookimpl
+def cutcard_games(): return [Generous()]
+@hookimpl
+def cutcard_schedules(): return [Pairs()]
+@hookimpl
+def cutcard_match_finished(result): print(result.id, file=open({str(tmp_path / "heard")!r}, "a"))
+"""
+    players = [{"id": f"p{n}", "path": "builtin:swapper"} for n in range(4)]
+    file = league_file(
+        tmp_path,
+        {"p.py": plugin},
+        game="generous",
+        schedule="pairs",
+        plugins=["p.py"],
+        contestants=players,
+    )
+    assert {(row.matches, row.score) for row in run_league(load_league(file)).standings} == {
+        (4, 15)
+    }
+    assert len(set((tmp_path / "heard").read_text().split())) == 8
+
+
+def test_a_game_that_raises_is_nobodys_fault_and_the_match_is_played_later(tmp_path):
+    trouble = f"table.begin_round()\n            assert not __import__('os').path.exists({str(tmp_path / 'flag')!r})"
+    files = {"d.py": SOURCE.replace("table.begin_round()", trouble), "flag": ""}
+    file = league_file(tmp_path, files, game="dilemma", plugins=["d.py"], contestants=BUILTINS)
+    with pytest.raises(UnfinishedError, match=r"(?s)2 matches could not be scored.*AssertionError"):
+        run_league(load_league(file))
+    standings = read_standings(tmp_path / "results/league")
+    assert not standings.complete and not any(
+        row.expelled or row.matches for row in standings.standings
+    )
+    assert "Traceback" in cutcard("run", file, status=1).stderr
+    (tmp_path / "flag").unlink()
+    assert run_league(load_league(file)).complete
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("def oops(:", "SyntaxError"),
+        ("\n1 / 0", "line 2: ZeroDivisionError"),
+        ("x = 1", "has no hook"),
+        (SOURCE.replace("def cutcard_games", "def cutcard_game"), "unknown hook"),
+        (SOURCE.replace("[Dilemma()]", "[Dilemma]"), "give an instance"),
+        (SOURCE.replace('"dilemma"', '"blackjack"'), "two plugins"),
+    ],
+    ids=range(6),
+)
+def test_a_broken_plugin_is_a_config_error(tmp_path, source, words):
+    file = league_file(tmp_path, {"p.py": source}, plugins=["p.py"], contestants=["builtin:drone"])
+    with pytest.raises(ConfigError, match=words):
+        load_league(file)
