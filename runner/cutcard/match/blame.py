@@ -7,6 +7,7 @@ import signal
 
 from cutcard.core.errors import FaultKind, PlayerError
 from cutcard.core.text import duration, printable, size
+from cutcard.sandbox.process import OPEN_FILES
 
 from .protocol import Raised
 from .spec import Limits
@@ -16,6 +17,7 @@ _OUT_OF_MEMORY = re.compile(
 )
 _OUT_OF_THREADS = re.compile(r"can't start new thread|unable to create native thread")
 _OUT_OF_DISK = re.compile(r"File too large|EFBIG|SIGXFSZ")
+_OUT_OF_FILES = re.compile(r"Too many open files")
 _REFUSED = re.compile(
     r"Permission denied|Operation not permitted|Function not implemented|EACCES|EPERM|ENOSYS"
     r"|AccessDenied|gaierror|name resolution|UnknownHost|EAI_AGAIN"
@@ -76,6 +78,7 @@ def _with_cause(
             ),
             (_OUT_OF_MEMORY, f"The memory limit is {size(limits.memory)}."),
             (_OUT_OF_DISK, f"The disk limit is {size(limits.disk)}."),
+            (_OUT_OF_FILES, f"The limit is {OPEN_FILES} open files."),
         ]:
             if pattern.search(evidence):
                 kind, note = FaultKind.RESOURCE, limit

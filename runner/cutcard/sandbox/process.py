@@ -12,6 +12,8 @@ from cutcard.core.text import size
 from . import folder as folders
 from .log import Log
 
+OPEN_FILES = 256
+
 
 @dataclass(frozen=True)
 class Caps:

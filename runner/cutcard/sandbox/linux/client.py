@@ -17,7 +17,7 @@ from typing import Any
 from cutcard.core.errors import RunnerError
 
 from .. import environment
-from ..process import CannotExecute, Ending, Launch, Process, Reading
+from ..process import OPEN_FILES, CannotExecute, Ending, Launch, Process, Reading
 
 _CHUNK = 1 << 16
 
@@ -101,6 +101,7 @@ class LinuxProcess(Process):
     def _request(self) -> dict[str, Any]:
         launch = self.launch
         return asdict(launch.caps) | {
+            "open_files": OPEN_FILES,
             "arguments": launch.arguments,
             "python": launch.python,
             "may_fork": launch.may_fork,

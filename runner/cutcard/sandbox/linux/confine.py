@@ -15,7 +15,6 @@ from typing import Any
 from .. import readable
 from . import identity, landlock, libc, seccomp
 
-_OPEN_FILES = 256
 # The runner polls for memory and threads, and names the limit that was broken. These margins
 # put the kernel's own refusal far enough beyond, to stop a burst between two polls.
 _SPARE_DATA = 512 * 2**20
@@ -104,7 +103,10 @@ class Confiner:
             seccomp.install(self._filters[request["may_fork"]])
 
     def _set_limits(self, request: dict[str, Any]) -> None:
-        limits = {resource.RLIMIT_FSIZE: request["disk"], resource.RLIMIT_NOFILE: _OPEN_FILES}
+        limits = {
+            resource.RLIMIT_FSIZE: request["disk"],
+            resource.RLIMIT_NOFILE: request["open_files"],
+        }
         if request["python"]:
             limits[resource.RLIMIT_AS] = request["memory"]
         else:  # a JVM or Node reserves gigabytes of addresses that it never uses
