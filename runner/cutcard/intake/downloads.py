@@ -1,0 +1,134 @@
+"""Split a course platform's download, or a plain folder, into one entry for each student.
+
+Every name in the download ends up in some entry, so that nobody can vanish. Students' files
+are only listed here; they are read, within limits, when each entry is prepared.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from cutcard.core.text import one_line
+
+from . import archives, platforms
+from .entry import Entry
+from .files import (
+    MOST_ARCHIVE_BYTES,
+    Item,
+    Unreadable,
+    disk_name,
+    id_from_name,
+    is_document,
+    is_litter,
+    list_path,
+    on_disk,
+)
+from .platforms import Part
+
+_MOST_WRAPPERS = 3
+
+
+def read_download(
+    path: Path, password: str | None, own_files: Sequence[Path] = ()
+) -> tuple[list[Entry], list[str]]:
+    """The entries, and warnings. `own_files` are the teacher's, which may lie in the folder."""
+    parts = _on_disk(path, own_files) if path.is_dir() else _in_archive(_list(path, password))
+    for _ in range(_MOST_WRAPPERS):
+        if len(parts) == 1 and _is_wrapper(parts[0], packed=not path.is_dir()):
+            parts = parts[0].children()
+    if not parts:
+        raise Unreadable(f"{path.name} has no submissions in it")
+
+    platform, entries, others = platforms.recognise(parts)
+    warnings = [
+        f"{one_line(part.name)} is not named as {platform} names things; it is entered by itself"
+        for part in others
+        if platform
+    ]
+    taken = {entry.id for entry in entries}
+    for entry in _plain(others):
+        entries.append(replace(entry, id=f"{entry.id}-extra") if entry.id in taken else entry)
+    located = [each if each.path or path.is_dir() else replace(each, path=path) for each in entries]
+    return sorted(located, key=lambda entry: entry.id), warnings
+
+
+def _list(path: Path, password: str | None) -> list[Item]:
+    with path.open("rb") as file:
+        if file.read(2) == b"PK":  # read in place, since a class's download can be large
+            return archives.list_zip(path.name, str(path), password)
+    if not archives.SUFFIX.search(path.name):
+        raise Unreadable(f"{path.name} is neither a folder nor a zip")
+    if path.stat().st_size > MOST_ARCHIVE_BYTES:
+        raise Unreadable(f"{path.name} is too large to read as it is; unpack it first")
+    return archives.list_archive(path.name, path.read_bytes(), password)
+
+
+def _on_disk(folder: Path, own_files: Sequence[Path]) -> list[Part]:
+    parts = []
+    own = {each.resolve() for each in own_files}
+    for path in sorted(folder.iterdir()):
+        name = disk_name(path.name)
+        if is_litter(name) or name.startswith(".") or path.resolve() in own:
+            continue
+        if path.is_dir() and not path.is_symlink():
+            children = partial(_on_disk, path, own_files)
+            parts.append(Part(name, partial(list_path, path), children, True, path))
+        else:
+            parts.append(Part(name, _just([on_disk(path, name)]), list, False, path))
+    return parts
+
+
+def _in_archive(items: Sequence[Item]) -> list[Part]:
+    parts = []
+    folders: dict[str, list[Item]] = {}
+    for item in items:
+        top, slash, rest = item.name.replace("\\", "/").removeprefix("./").partition("/")
+        if is_litter(top):
+            continue
+        if slash:  # a path that escapes is kept as it is, to be refused for this student alone
+            folders.setdefault(top, []).append(replace(item, name=rest) if top.strip(".") else item)
+        else:
+            parts.append(Part(top, _just([replace(item, name=top)]), list, False))
+    for name, inside in folders.items():
+        parts.append(Part(name, _just(inside), partial(_in_archive, inside), True))
+    return parts
+
+
+def _just(items: list[Item]) -> Callable[[], list[Item]]:
+    return lambda: items
+
+
+def _is_wrapper(only: Part, packed: bool, levels: int = _MOST_WRAPPERS) -> bool:
+    """Whether a download's only folder holds the class, or is a class of one."""
+    if not only.is_folder or platforms.recognise([only])[0]:
+        return False
+    children = only.children()
+    if platforms.recognise(children)[0]:
+        return True
+    if re.fullmatch(r"[A-Za-z]{0,3}\d{3,}", only.name) or not only.name.strip("."):
+        return False
+    if len(children) == 1:
+        return levels > 1 and _is_wrapper(children[0], False, levels - 1)
+    bundles = [each for each in children if each.is_folder or archives.SUFFIX.search(each.name)]
+    return len(children) > 1 and (packed or len(bundles) == len(children))
+
+
+def _plain(parts: Sequence[Part]) -> Iterator[Entry]:
+    by_id: dict[str, list[Part]] = {}
+    for part in parts:
+        by_id.setdefault(id_from_name(part.name, part.is_folder), []).append(part)
+    for id_, handed_in in by_id.items():
+        first, *more = [each for each in handed_in if not is_document(each.name)] or handed_in
+        if more:
+            names = one_line(" and ".join(each.name for each in (first, *more)))
+            yield Entry(id_, items=partial(_refuse, f"it is there twice, as {names}; keep one"))
+        else:
+            yield Entry(id_, items=first.items, path=first.path)
+
+
+def _refuse(reason: str) -> list[Item]:
+    raise Unreadable(reason)

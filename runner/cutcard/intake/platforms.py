@@ -1,0 +1,187 @@
+"""How Canvas, Moodle, Blackboard and Gradescope name the things in a download."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from cutcard.core.encodings import decode
+from cutcard.core.text import one_line, read_time
+
+from .entry import Entry
+from .files import MOST_BYTES, Item, Unreadable, id_from_name
+
+
+@dataclass(frozen=True)
+class Part:
+    """A file or folder at the top of a download."""
+
+    name: str
+    items: Callable[[], Iterable[Item]]  # the file itself, or all that is in the folder
+    children: Callable[[], list[Part]]
+    is_folder: bool
+    path: Path | None = None  # if it is on disk
+
+    def text(self, most: int) -> str:
+        items = [item for item in self.items() if not item.is_link]
+        return decode(items[0].read(most))[0] if items and not self.is_folder else ""
+
+
+Upload = tuple[re.Match[str], Part]
+
+_CANVAS = re.compile(
+    r"(?:(?P<early>LATE_)?anon|(?P<name>.+?)(?P<late>_LATE|_late)?)"
+    r"_(?P<id>(?(name)\d+|[A-Za-z0-9]+))"
+    r"_(?:(?P<attachment>\d+)_(?P<file>.+)|(?:text|link)\.html)"
+)
+_MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)")
+_BLACKBOARD = re.compile(r"(?P<head>.+)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)")
+_GRADESCOPE = re.compile(r"submission_(?:\d+|metadata\.yml)")
+_GRADESCOPE_METADATA = "submission_metadata.yml"
+_REUPLOAD = re.compile(r"(?:-\d{1,2})+(?=\.|$)")
+_MUST_BE_RENAMED = re.compile(r"\.(py|java|class|zip|tar|gz|tgz)\b", re.IGNORECASE)
+
+
+def recognise(parts: Sequence[Part]) -> tuple[str | None, list[Entry], list[Part]]:
+    """The platform if there is one, its students, and the parts that it did not name."""
+    for platform, pattern, read in [
+        ("Moodle", _MOODLE, _moodle),
+        ("Blackboard", _BLACKBOARD, _blackboard),
+        ("Gradescope", _GRADESCOPE, _gradescope),
+        ("Canvas", _CANVAS, _canvas),  # last, because its pattern is the loosest
+    ]:
+        uploads = [(found, part) for part in parts if (found := pattern.fullmatch(part.name))]
+        enough = uploads and (pattern is not _CANVAS or 2 * len(uploads) >= len(parts))
+        if enough and (entries := list(read(uploads))):
+            return platform, entries, [part for part in parts if not pattern.fullmatch(part.name)]
+    return None, [], list(parts)
+
+
+def _grouped(
+    uploads: Iterable[Upload], key: Callable[[re.Match[str]], str]
+) -> dict[str, list[Upload]]:
+    groups: dict[str, list[Upload]] = {}
+    for upload in uploads:
+        groups.setdefault(key(upload[0]), []).append(upload)
+    return groups
+
+
+def _entry(id_: str, files: Iterable[tuple[str, Part]], **facts: Any) -> Entry:
+    """`files` are parts, each with the name that the student gave it."""
+    named = list(files)
+    school_ids = [n for name, _ in named for n in re.findall(r"(?i)\b[a-z]?\d{6,}\b", name)]
+    return Entry(
+        id_from_name(id_, is_folder=True),
+        items=partial(_items, named),
+        path=named[0][1].path if named else None,
+        other_ids=tuple(school_ids),
+        **facts,
+    )
+
+
+def _items(named: list[tuple[str, Part]]) -> Iterator[Item]:
+    for name, part in named:
+        for item in part.items():
+            yield item if part.is_folder else replace(item, name=name or item.name)
+
+
+def _canvas(uploads: list[Upload]) -> Iterator[Entry]:
+    students = _grouped(uploads, lambda found: found["id"])
+    if len(students) == 1 and len({found["file"] for found, _ in uploads}) < len(uploads) - 1:
+        return  # plain names such as lab_6_1001_player.py, which would all become one student
+    for id_, own in students.items():
+        files: dict[str, Part] = {}
+        notes = []
+        for found, part in sorted(own, key=lambda each: int(each[0]["attachment"] or 0)):
+            name = found["file"] or "text.html"
+            proper = _REUPLOAD.sub("", name)
+            if not _MUST_BE_RENAMED.search(proper):  # data may really be called table-1.csv
+                files[name] = part
+            if proper in files and files[proper] is not part:
+                notes.append(f"took {name} in place of an earlier upload of {proper}")
+            elif proper != name:
+                notes.append(f"renamed {name} to {proper}")
+            files[proper] = part
+        late = any(found["late"] or found["early"] for found, _ in own)
+        student = one_line(own[0][0]["name"] or "") or None
+        yield _entry(
+            id_, files.items(), student=student, late=late, notes=tuple(map(one_line, notes))
+        )
+
+
+def _moodle(uploads: list[Upload]) -> Iterator[Entry]:
+    for id_, own in _grouped(uploads, lambda found: found["id"]).items():
+        files = [(found["file"], part) for found, part in own]
+        yield _entry(id_, files, student=one_line(own[0][0]["name"]))
+
+
+def _blackboard(uploads: list[Upload]) -> Iterator[Entry]:
+    # The head is the assignment's name and the username, and either may hold underscores.
+    heads = _grouped(uploads, lambda found: found["head"])
+    shared = os.path.commonprefix(list(heads))  # noqa: RUF071 (these are not paths)
+    assignment = shared[: shared.rfind("_") + 1]
+    for head, own in heads.items():
+        last = max(found["time"] for found, _ in own)
+        attempt = [(found["file"], part) for found, part in own if found["time"] == last]
+        id_, student = head.removeprefix(assignment), None
+        for receipt in (part for name, part in attempt if name is None):
+            try:
+                named = re.search(r"(?m)^\W?Name: (.*) \((\S+)\)", receipt.text(2**20))
+            except Unreadable:
+                continue
+            if named and head.endswith(f"_{named[2]}"):
+                student, id_ = one_line(named[1]), named[2]
+        attempts = len({found["time"] for found, _ in own})
+        yield _entry(
+            id_,
+            [(name, part) for name, part in attempt if name],
+            student=student,
+            submitted=read_time("{}-{}-{} {}:{}:{}".format(*last.split("-"))),
+            notes=(f"took the last of {attempts} attempts",) * (attempts > 1),
+        )
+
+
+def _gradescope(uploads: list[Upload]) -> Iterator[Entry]:
+    folders = {part.name: part for _, part in uploads}
+    if _GRADESCOPE_METADATA not in folders:
+        return
+    metadata = _read_metadata(folders.pop(_GRADESCOPE_METADATA))
+    entries: dict[str, Entry] = {}
+
+    def handed_in(name: str) -> datetime | None:
+        return read_time(str(metadata.get(name, {}).get(":created_at", "")))
+
+    def lateness(name: str) -> tuple[float, str]:
+        time = handed_in(name)
+        return time.timestamp() if time else 0, name
+
+    for name in sorted({*folders, *metadata}, key=lateness):  # so that a student's last one stays
+        files = [("", folders[name])] if name in folders else []
+        listed = metadata.get(name, {}).get(":submitters") or []
+        for person in [each for each in listed if isinstance(each, dict)] or [{}]:
+            id_ = str(person.get(":sid") or person.get(":email") or name)
+            student = one_line(str(person.get(":name", ""))) or None
+            notes = ("took the last of several submissions",) * (id_ in entries)
+            entries[id_] = _entry(
+                id_, files, student=student, submitted=handed_in(name), notes=notes
+            )
+    yield from entries.values()
+
+
+def _read_metadata(part: Part) -> dict[str, dict[str, Any]]:
+    try:
+        # The base loader keeps every value as text, so that a sid keeps its leading zeros.
+        metadata = yaml.load(part.text(MOST_BYTES), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    except yaml.YAMLError as error:
+        raise Unreadable(f"{part.name} is not valid YAML: {one_line(str(error))}") from None
+    if not isinstance(metadata, dict):
+        raise Unreadable(f"{part.name} does not list the submissions")
+    return {name: facts for name, facts in metadata.items() if isinstance(facts, dict)}
