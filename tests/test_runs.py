@@ -262,3 +262,13 @@ def test_a_run_killed_twenty_times_ends_as_an_unbroken_one(tmp_path):
     resumed, count = run(file)
     assert count == 750 - kept
     assert resumed == run(file, out=tmp_path / "unbroken")[0]
+
+
+def test_a_player_that_hangs_at_start_up_is_not_waited_for_in_every_match(tmp_path):
+    files = {"p.py": player(before="print('starting')\nwhile True: pass")}
+    file = league_file(tmp_path, files, contestants=["p.py"], deals=40, limits={"start": "50ms"})
+    [row] = run(file, jobs=1)[0].standings
+    assert (row.expelled, len({(f.kind, f.round, f.detail) for f in row.faults})) == (40, 1)
+    with Store(tmp_path / "results/league") as store:
+        started = sum(bool(store.match(id_)[1].seats[0].log) for id_ in store.played())
+    assert 6 <= started <= 14

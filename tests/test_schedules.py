@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from cutcard import ConfigError
 from cutcard.games.highlow import HighLow, players
 from cutcard.league.config import league_of
-from cutcard.league.plan import Plan, count_matches
+from cutcard.league.plan import Plan, check_size, count_matches
 from cutcard.league.schedules import BALANCED, Field
 from cutcard.league.statistics import Samples, t_value, ties
 from cutcard.match.spec import Entrant, Program
@@ -118,7 +118,7 @@ def test_a_round_robin_too_large_is_refused_with_what_to_write_instead():
     with pytest.raises(
         ConfigError, match=r"(?s)14,297,000,725 tables.*\nschedule: balanced\ntables_each: 20"
     ):
-        league(map(str, range(150)), game="blackjack")
+        check_size(league(map(str, range(150)), game="blackjack"))
 
 
 @pytest.mark.parametrize(

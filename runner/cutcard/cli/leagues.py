@@ -47,9 +47,10 @@ def run(options: Namespace) -> None:
 
 def _dry_run(league: League, options: Namespace) -> None:
     from cutcard.league.exhibition import time_a_match
-    from cutcard.league.plan import count_matches, count_tables
+    from cutcard.league.plan import check_size, count_matches, count_tables
     from cutcard.league.pool import usable_cores
 
+    check_size(league)
     Console().warn_all(league.warnings)
     matches, tables = count_matches(league), count_tables(league)
     jobs = min(options.jobs or usable_cores(), usable_cores())

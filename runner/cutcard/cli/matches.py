@@ -6,12 +6,15 @@ import secrets
 import textwrap
 from argparse import Namespace
 from collections import Counter
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from cutcard.core import Round
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import count, printable
+from cutcard.intake.casino import files_of, main_file
 from cutcard.intake.files import id_from_name
 from cutcard.league.config import league_of
 from cutcard.league.entries import BUILTIN, no_such_path
@@ -33,13 +36,17 @@ def play(options: Namespace) -> None:
 
 def casino(options: Namespace) -> None:
     players = [
-        _listed(name) if _is_spelled_out(name) else _by_class(name) for name in options.players
+        _listed(name) if name.startswith(BUILTIN) or Path(name).is_file() else _by_class(name)
+        for name in options.players
     ]
-    _play(league_of(_settings(options, "blackjack", players, None)), options)
-
-
-def _is_spelled_out(name: str) -> bool:
-    return name.startswith(BUILTIN) or Path(name).exists()
+    league = league_of(_settings(options, "blackjack", players, None))
+    entries = [
+        replace(each, items=partial(files_of, each.path, Path()))
+        if each.player and each.path
+        else each
+        for each in league.contestants
+    ]
+    _play(replace(league, contestants=tuple(entries)), options)
 
 
 def _listed(text: str) -> dict[str, str]:
@@ -50,8 +57,14 @@ def _listed(text: str) -> dict[str, str]:
 
 
 def _by_class(name: str) -> dict[str, str]:
-    if Path(f"{name}.py").is_file():
-        return {"id": name, "path": f"{name}.py"}
+    if path := main_file(name, Path()):
+        return {
+            "id": path.stem,
+            "path": str(path),
+            "player": str(path) if path.suffix == ".py" else path.stem,
+        }
+    if Path(name).exists():
+        return _listed(name)
     raise no_such_path(f"{name}.py, {name}.java or {name}.class", Path(f"{name}.py"))
 
 
@@ -68,13 +81,14 @@ def _settings(
         "plugins": plugins,
         "rounds": options.rounds,
         "chips": options.chips,
-        "rules": read_rules(options.rule),
+        "rules": _read_rules(options.rule),
+        "on_invalid_move": options.on_invalid_move,
         "rotation": "none",
         "contestants": players,
     }
 
 
-def read_rules(flags: list[str] | None) -> dict[str, str]:
+def _read_rules(flags: list[str] | None) -> dict[str, str]:
     for flag in flags or []:
         if "=" not in flag:
             raise ConfigError(f"--rule takes KEY=VALUE, not {flag}")

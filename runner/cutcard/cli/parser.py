@@ -37,6 +37,13 @@ def build_parser() -> argparse.ArgumentParser:
         "--dry-run", action="store_true", help="count the matches and estimate the time"
     )
 
+    check = command("checking.check", "try one submission, or every entrant, as the league would")
+    check.add_argument("league", metavar="GAME_OR_LEAGUE")
+    check.add_argument("submission", metavar="SUBMISSION", nargs="?", help=f"{_PLAYER}, or an id")
+    check.add_argument("--player", metavar="CLASS", help="the class, where there are several")
+    _jobs_flag(check)
+    _format_flag(check)
+
     standings = command("leagues.standings", "print the standings from stored results")
     _folder_argument(standings)
     _format_flag(standings)
@@ -75,6 +82,7 @@ def _league_flags(parser: argparse.ArgumentParser) -> None:
 def _match_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", metavar="S", help="default: a fresh one, which is printed")
     parser.add_argument("--rule", metavar="KEY=VALUE", action="append", help="a game option")
+    parser.add_argument("--on-invalid-move", choices=("expel", "substitute"))
     parser.add_argument("--quiet", action="store_true", help="print only the result")
 
 

@@ -10,6 +10,7 @@ from .game import Game
 from .legal import YES_OR_NO, Legal, OneOf, WholeNumber
 from .steps import EVERYONE, Ask, Move, Play, Round, Tell
 from .table import Setup, Table
+from .trials import Sparring, Trial
 
 hookimpl = HookimplMarker("cutcard")
 
@@ -25,8 +26,10 @@ __all__ = [
     "Play",
     "Round",
     "Setup",
+    "Sparring",
     "Table",
     "Tell",
+    "Trial",
     "WholeNumber",
     "hookimpl",
 ]

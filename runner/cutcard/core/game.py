@@ -13,6 +13,7 @@ from cutcard.sdk import Player
 from .steps import Move, Play, Round
 from .table import Setup, Table
 from .text import describe_step
+from .trials import Sparring, Trial, every_seat
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,10 @@ class Game(ABC):
     def check(self, setup: Setup) -> Iterable[tuple[str, str]]:
         """What is wrong with `setup`, as pairs of a league file's key and a message."""
         return ()
+
+    def trials(self, setup: Setup) -> Iterable[Trial]:
+        """The matches that `cutcard check` plays. Add to them to force your game's rare cases."""
+        return every_seat(setup, Sparring())
 
     def narrate(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[str]:
         """One round as lines for a spectator. Use only the settings of `table`."""

@@ -22,7 +22,7 @@ from cutcard.core.text import one_line
 
 from .files import MOST_LISTED, Item, Unreadable, too_large, too_many
 
-SUFFIX = re.compile(r"\.(zip|tar|tgz|tar\.(gz|bz2|xz)|gz|rar|7z)$", re.IGNORECASE)
+SUFFIX = re.compile(r"\.(zip|jar|tar|tgz|tar\.(gz|bz2|xz)|gz|rar|7z)$", re.IGNORECASE)
 
 _MOST_TAR_BYTES = 256 * 2**20  # a tar must be decompressed even where it is left out
 _MOST_TAR_HEADER = 2**16

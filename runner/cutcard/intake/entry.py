@@ -26,3 +26,8 @@ class Entry:
     late: bool | None = None
     submitted: datetime | None = None
     notes: tuple[str, ...] = ()
+    other_ids: tuple[str, ...] = ()  # such as the school id in the name of its zip
+
+    @property
+    def ids(self) -> list[str]:
+        return [self.id, *self.other_ids]

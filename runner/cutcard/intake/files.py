@@ -22,9 +22,10 @@ MOST_ARCHIVES_DEEP = 3
 
 _LITTER = re.compile(
     r"__MACOSX|\._.*|\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\.git|\.idea|\.vscode"
-    r"|\.ipynb_checkpoints|\.\w+_cache|\.bin|\.cutcard|site-packages|.*\.(pdf|docx?|pptx?|odt)",
+    r"|\.ipynb_checkpoints|\.\w+_cache|\.bin|\.cutcard|site-packages",
     re.IGNORECASE,
 )
+_DOCUMENT = re.compile(r".*\.(pdf|docx?|pptx?|odt)", re.IGNORECASE)
 
 
 class Unreadable(Exception):
@@ -55,9 +56,19 @@ def litter_in(path: str, environments: set[str]) -> str | None:
     parts = path.split("/")
     for depth, part in enumerate(parts, 1):
         leading = "/".join(parts[:depth])
-        if leading in environments or _LITTER.fullmatch(part):
+        if leading in environments or is_litter(part):
             return leading
-    return None
+    return path if is_document(path) else None
+
+
+def is_litter(name: str) -> bool:
+    """Whether a file or folder was made by a system or a tool, and not by a person."""
+    return bool(_LITTER.fullmatch(name))
+
+
+def is_document(name: str) -> bool:
+    """A report is left out, so that correcting it does not make the player play again."""
+    return bool(_DOCUMENT.fullmatch(name))
 
 
 def clean_path(name: str) -> str:
@@ -103,7 +114,7 @@ def list_path(path: Path) -> Iterator[Item]:
             name = prefix + disk_name(child.name)
             if child.is_symlink() or not child.is_dir():
                 yield on_disk(child, name)
-            elif (child / "pyvenv.cfg").exists() or litter_in(child.name, set()):
+            elif (child / "pyvenv.cfg").exists() or is_litter(child.name):
                 yield Item(f"{name}/pyvenv.cfg", bytes)  # enough to be noted as left out
             elif name.count("/") > MOST_FOLDERS_DEEP:
                 yield Item(f"{name}/...", bytes)  # enough to be refused

@@ -62,7 +62,8 @@ def _prepare(
 
     def holds_player(files: Files) -> bool:
         if entry.command:
-            return not all(archives.SUFFIX.search(name) for name in files)
+            named = not files.keys().isdisjoint(entry.command)
+            return named or not all(archives.SUFFIX.search(name) for name in files)
         return any(runtime.players_in(files, workshop.game) for runtime in runtimes.values())
 
     submission, content = Submission(repairs=list(entry.notes)), None
@@ -91,9 +92,13 @@ def _runtime_for(
     entry: Entry, files: Files, workshop: Workshop, runtimes: Mapping[str, Runtime]
 ) -> Runtime:
     players = {runtime: runtime.players_in(files, workshop.game) for runtime in runtimes.values()}
+
+    def is_theirs(name: str) -> bool:
+        return any(holds_id(name, each) for each in entry.ids)
+
     claiming = (
-        [each for each, found in players.items() if entry.player in found]
-        or [each for each, found in players.items() if any(holds_id(n, entry.id) for n in found)]
+        [each for each, found in players.items() if entry.player in (*found, *found.values())]
+        or [each for each, found in players.items() if any(map(is_theirs, found))]
         or [each for each, found in players.items() if found]
     )
     if len(claiming) > 1:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from cutcard.core import Game, hookimpl
 from cutcard.match.spec import Program
@@ -33,16 +34,31 @@ class Python(Runtime):
     def prepare(self, entry: Entry, submission: Submission, workshop: Workshop) -> Program:
         files, game = submission.files, workshop.game
         classes = _subclasses(files, game)
-        chosen = [file for file, name in classes if name == entry.player]
+        chosen = [file for file, name in classes if entry.player in (name, file)]
         chosen = chosen or [file for file, _ in classes]
         # With no player in sight, importing the top-level files will show the real error.
         chosen = chosen or [name for name in files if name.endswith(".py") and "/" not in name]
-        chosen = sorted(set(chosen))
+        # Of two copies of one file, the one nearer the top is kept.
+        by_depth = sorted(chosen, key=lambda name: (name.count("/"), name), reverse=True)
+        chosen = sorted({files[name]: name for name in by_depth}.values())
         if not 0 < len(chosen) <= _MOST_FILES_IMPORTED:
             how_many = "many files define a" if classes else "no file defines a"
             raise Unreadable(f"{how_many} subclass of {game.player_class.__name__}; define one")
         # The id is passed only if it can matter, so that equal submissions are equal programs.
-        return _program(files, workshop, entry.player, entry.id * (len(classes) > 1), chosen)
+        ids = " ".join(entry.ids) if len(classes) > 1 else ""
+        program = _program(files, workshop, entry.player, ids, chosen)
+        return replace(program, places=_places(files, chosen, game))
+
+
+def _places(files: Files, chosen: list[str], game: Game) -> dict[str, str]:
+    """Where each of the base class's methods is overridden, if that is in just one place."""
+    found: dict[str, list[str]] = {}
+    for file in chosen:
+        for number, line in enumerate(files[file].split(b"\n"), 1):
+            method = re.match(rb"\s+def ([a-z]\w*)", line)
+            if method and hasattr(game.player_class, name := method[1].decode()):
+                found.setdefault(name, []).append(f"{file}, line {number}")
+    return {name: places[0] for name, places in found.items() if len(places) == 1}
 
 
 def _subclasses(files: Files, game: Game) -> list[tuple[str, str]]:
@@ -93,12 +109,12 @@ def starter(game: Game) -> str:
 
 
 def _program(
-    files: Files, workshop: Workshop, wanted: str, owner: str, imports: list[str]
+    files: Files, workshop: Workshop, wanted: str, ids: str, imports: list[str]
 ) -> Program:
     module, base_files = base_class_files(workshop.game)
     files = files | {f"{BASE_FOLDER}/{name}": data for name, data in base_files.items()}
     base = f"{module}:{workshop.game.player_class.__name__}"
-    return Program(workshop.snapshots.add(files), (base, wanted, owner, *imports), python=True)
+    return Program(workshop.snapshots.add(files), (base, wanted, ids, *imports), python=True)
 
 
 @hookimpl

@@ -14,6 +14,7 @@ _LANGUAGES = "py|java|c|h|cc|cpp|js|mjs|sh"
 _SOURCE = re.compile(rf"\.({_LANGUAGES})$")
 _MISNAMED = re.compile(rf"(\.(?:{_LANGUAGES}|class|jar))(?:\.txt|\1)*$", re.IGNORECASE)
 _CODING_LINE = re.compile(r"\A((?:.*\n)?[ \t]*#.*?coding[:=][ \t]*)([-\w.]+)")
+_PAPERWORK = re.compile(r"(readme|licen[cs]e)(\.txt)?|\.git\w+|[^/]*\.(md|html)", re.IGNORECASE)
 _NAMES = {"cp950": "Big5", "gbk": "GBK", "cp1252": "Windows-1252"}
 
 
@@ -51,11 +52,18 @@ def _as_utf8(name: str, data: bytes, submission: Submission) -> bytes:
 def remove_wrappers(submission: Submission, commands: Sequence[str]) -> None:
     """Move the files up out of folders that hold everything, unless something names the folder."""
     while True:
-        wrapper, *others = {name.partition("/")[0] for name in submission.files}
-        if others or wrapper in submission.files or _is_named(wrapper, submission, commands):
+        files = submission.files
+        tops = {name.partition("/")[0] for name in files if not _PAPERWORK.fullmatch(name)}
+        if (
+            len(tops) != 1
+            or (wrapper := tops.pop()) in files
+            or _is_named(wrapper, submission, commands)
+        ):
             return
         submission.note(f"took the files out of the folder {wrapper}")
-        submission.files = {name.partition("/")[2]: data for name, data in submission.files.items()}
+        submission.files = {name.partition("/")[2]: files[name] for name in files if "/" in name}
+        for name in sorted(name for name in files if "/" not in name):
+            submission.note(f"left out {name}")
 
 
 def _is_named(folder: str, submission: Submission, commands: Sequence[str]) -> bool:

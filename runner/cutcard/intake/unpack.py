@@ -40,6 +40,8 @@ def unpack(
         tidy.repair_files(into)
         packed = [name for name in into.files if archives.SUFFIX.search(name)]
         if not packed or holds_player(into.files):
+            for name in packed:
+                into.note(f"left {name} unopened, since there is a player outside it")
             break
         if depth == MOST_ARCHIVES_DEEP:
             raise Unreadable(f"its archives are nested more than {MOST_ARCHIVES_DEEP} deep")

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import json
+import os
 import queue
+import shutil
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -49,7 +51,9 @@ class Workshop:
 
     def build(self, files: Files, command: Sequence[str]) -> Files:
         """`files` as `command` leaves them."""
-        recipe = json.dumps([command, self._confined]).encode()
+        # What another version of the compiler made may not run here.
+        compiler = os.path.realpath(shutil.which(command[0]) or os.devnull)
+        recipe = json.dumps([command, compiler, self._confined]).encode()
         key = digest_of({"files": digest_of(files).encode(), "recipe": recipe})
         memo = self.snapshots.folder / f"{key}.build"
         with self._locks.setdefault(key, threading.Lock()):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from cutcard.core.errors import ConfigError
-from cutcard.intake import python
+from cutcard.intake import java, python
 from cutcard.intake.entry import Entry
 from cutcard.intake.prepare import Prepared, prepare_all
 from cutcard.intake.snapshots import Snapshots
@@ -60,7 +60,7 @@ def prepare(
 ) -> dict[str, Prepared]:
     terms = league.terms
     workshop = Workshop(league.game, terms.limits, terms.confined, Snapshots(snapshots))
-    runtimes = league.registry.collect("cutcard_runtimes", [python])
+    runtimes = league.registry.collect("cutcard_runtimes", [python, java])
     distinct = list({entry.id: entry for entry in entries}.values())
     prepared = prepare_all(distinct, workshop, runtimes, league.zip_password, jobs, on_each)
     return {each.entry.id: each for each in prepared}

@@ -19,8 +19,7 @@ from cutcard.plugins import Registry, pick, read_plugin
 from . import document, schedules
 from .document import Node, Problems
 from .entries import BUILTIN, EntryReader, no_such_path
-from .league import League, Rotation, SandboxMode, Scoring
-from .plan import size_problem
+from .league import League, Rotation, SandboxMode, Scoring, results_beside
 from .section import Bytes, Seconds, Section, Text, adapter, path_from, whole
 
 _LIMITS: dict[str, Any] = dict.fromkeys(("move", "start", "match", "build"), Seconds)
@@ -42,12 +41,15 @@ def load_league(path: str | os.PathLike[str]) -> League:
     return _read(document.parse(data, problems), file.absolute(), problems)
 
 
-def league_of(settings: dict[str, Any]) -> League:
-    """A league from a command line's settings, checked just as a file's would be."""
-    return _read(Node.of(settings), None, Problems(""))
+def league_of(settings: dict[str, Any], full_table: bool = False) -> League:
+    """A league from a command line's settings, checked just as a file's would be.
+
+    With `full_table` the table is not cut down to the players, for the caller will fill it.
+    """
+    return _read(Node.of(settings), None, Problems(""), full_table)
 
 
-def _read(root: Node, file: Path | None, problems: Problems) -> League:
+def _read(root: Node, file: Path | None, problems: Problems, full_table: bool = False) -> League:
     top = Section(root, problems)
     if problems.found and not isinstance(root.value, dict):
         raise problems.error()
@@ -56,13 +58,15 @@ def _read(root: Node, file: Path | None, problems: Problems) -> League:
     game = _read_game(top, registry)
 
     reader = EntryReader(folder, game, problems)
+    warnings: list[str] = []
+    reader.read_download(top, [file, results_beside(file).parent] if file else [], warnings)
     contestants = _read_contestants(top, reader, file)
     schedule = _choose(top, "schedule", schedules.find(registry), schedules.ROUND_ROBIN)
     others = _read_others(top, reader, schedule, game)
 
-    warnings: list[str] = []
     players = 1 if schedule is schedules.GAUNTLET else len(contestants)
-    seats = _read_seats(top, game, players, bool(others or top.has("opponents")), warnings)
+    can_fill = bool(others) or top.has("opponents") or full_table
+    seats = _read_seats(top, game, players, can_fill, warnings)
     setup = _read_setup(top, game, seats)
     sandbox = top.take("sandbox", SandboxMode)
     substitute = top.take("on_invalid_move", Literal["expel", "substitute"]) == "substitute"
@@ -86,7 +90,7 @@ def _read(root: Node, file: Path | None, problems: Problems) -> League:
     if problems.found or game is None:
         raise problems.error()
 
-    league = League(
+    return League(
         file=file,
         registry=registry,
         game=game,
@@ -98,9 +102,6 @@ def _read(root: Node, file: Path | None, problems: Problems) -> League:
         warnings=tuple(warnings),
         **settings,
     )
-    if too_large := size_problem(league):
-        raise ConfigError(f"{problems.file}: schedule: {too_large}")
-    return league
 
 
 def _read_plugins(top: Section, folder: Path) -> tuple[tuple[PluginFile, ...], Registry]:
@@ -153,7 +154,12 @@ def _read_contestants(top: Section, reader: EntryReader, file: Path | None) -> l
                 message = f"{entry.id} would get a copy of this league file; move one of them"
                 top.problems.add(node.line, "contestants", message)
             found.setdefault(entry.id, (entry, node.line))
-    if not top.items("contestants"):
+    for id_, entry in reader.submitted.items():
+        if id_ in found:
+            message = f"the id {id_} is in `submissions` too; add `replaces: true` to use this one"
+            top.problems.add(found[id_][1], "contestants", message)
+        found[id_] = (entry, None)
+    if not top.items("contestants") and not top.has("submissions"):
         top.complain("contestants", "there are no players; list some, such as players/*.py")
     return [entry for entry, _ in found.values()]
 

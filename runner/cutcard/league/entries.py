@@ -14,8 +14,9 @@ from pathlib import Path
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import one_line
+from cutcard.intake.downloads import read_download
 from cutcard.intake.entry import Entry
-from cutcard.intake.files import disk_name, id_from_name, list_path, litter_in
+from cutcard.intake.files import Unreadable, disk_name, id_from_name, is_litter, list_path
 from cutcard.match.commands import MissingProgram, find_program
 from cutcard.plugins import pick
 
@@ -31,6 +32,22 @@ class EntryReader:
         self._folder = folder
         self._game = game
         self._problems = problems
+        self.submitted: dict[str, Entry] = {}  # those of the download that no item has amended
+
+    def read_download(self, top: Section, own_files: list[Path], warnings: list[str]) -> None:
+        text = top.take("submissions", Text)
+        if text is None:
+            return
+        path = path_from(text, self._folder)
+        try:
+            if not os.path.exists(path):
+                raise no_such_path(text, path)
+            entries, remarks = read_download(path, top.take("zip_password", Text), own_files)
+        except (ConfigError, Unreadable, OSError) as error:
+            top.complain("submissions", str(error))
+            return
+        self.submitted = {entry.id: entry for entry in entries}
+        warnings += remarks
 
     def read(self, node: Node, key: str) -> list[Entry]:
         """The entries that one item of a list stands for. A pattern may stand for many."""
@@ -48,17 +65,27 @@ class EntryReader:
         id_, path = section.take("id", Text), section.take("path", Text)
         player = section.take("player", Text, "")
         command, build = _words(section, "command"), _words(section, "build")
-        section.finish()
         if build and not command:
             section.complain("build", "needs a `command:` that runs what it builds")
         if player and command:
             section.complain("player", "picks a class, so it cannot go with `command:`")
-        if path is None:
+        replaces = section.take("replaces", bool, False)
+        section.finish()
+        if path is not None:
+            found = list(self._find(path))
+            if replaces and self.submitted.pop(id_, None) is None:
+                section.complain("replaces", "needs the `id:` of one of the `submissions`")
+        elif id_ in self.submitted:  # more about one student of the download
+            found = [self.submitted.pop(id_)]
+        else:
             if not section.has("path"):
-                section.complain("path", "is missing: give the player's file, folder or zip")
+                nobody = f", since none of the `submissions` has the id {id_}" * bool(
+                    self.submitted
+                )
+                section.complain(
+                    "path", f"is missing: give the player's file, folder or zip{nobody}"
+                )
             return []
-
-        found = list(self._find(path))
         if id_ and len(found) > 1:
             section.complain("id", f"cannot name the {len(found)} players that {path} matches")
         if id_ and (id_ != one_line(id_, _LONGEST_ID) or ":" in id_):
@@ -97,12 +124,21 @@ class EntryReader:
         if any(letter in text for letter in "*?["):
             pattern = path_from(text, Path(glob.escape(str(self._folder))))
             matches = sorted(map(Path, glob.glob(str(pattern), recursive=True)))
-            if matches := [each for each in matches if not litter_in(each.name, set())]:
+            if matches := [each for each in matches if not is_litter(each.name)]:
                 return matches
             raise ConfigError(f"nothing matches {text}")
         if self._game and text in self._game.builtins:
             raise ConfigError(f"there is no file or folder {text}; did you mean {BUILTIN}{text}?")
         raise no_such_path(text, path)
+
+
+def entries_at(text: str, game: Game) -> list[Entry]:
+    """The entries that a path on the command line stands for."""
+    problems = Problems("")
+    entries = EntryReader(Path(), game, problems).read(Node(text), "")
+    if problems.found:
+        raise problems.error()
+    return entries
 
 
 def no_such_path(text: str, path: Path) -> ConfigError:

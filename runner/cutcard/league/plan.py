@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from cutcard.core.errors import RunnerError
+from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.seeds import derive, shuffled
 from cutcard.match.spec import Entrant, MatchSpec
 
@@ -104,17 +104,17 @@ def _first_table(league: League) -> Sequence[str]:
     return field.players[: 1 if league.schedule.same_deals else field.seats]
 
 
-def size_problem(league: League) -> str | None:
+def check_size(league: League) -> None:
+    """Refuse a league that could not be finished."""
     matches, tables = count_matches(league), count_tables(league)
     if league.schedule is ROUND_ROBIN and tables > 1000 and matches > MOST_ROUND_ROBIN_MATCHES:
-        return (
-            f"a round robin of {len(league.contestants):,} players has {tables:,} tables and "
+        raise ConfigError(
+            f"{league.file}: schedule: a round robin of {len(league.contestants):,} players has {tables:,} tables and "
             f"{matches:,} matches, which is past the limit of {MOST_ROUND_ROBIN_MATCHES:,}. "
             "Use these lines instead:\n\nschedule: balanced\ntables_each: 20"
         )
     if matches > MOST_MATCHES:
-        return (
-            f"this makes {matches:,} matches, which is past the limit of {MOST_MATCHES:,}; "
+        raise ConfigError(
+            f"{league.file}: this makes {matches:,} matches, which is past the limit of {MOST_MATCHES:,}; "
             "use fewer deals or tables, or `rotation: cyclic`"
         )
-    return None

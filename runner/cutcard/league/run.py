@@ -20,7 +20,8 @@ from cutcard.sandbox.sandbox import Sandbox
 
 from . import admission
 from .league import League
-from .plan import Plan
+from .non_starters import NonStarters
+from .plan import Plan, check_size
 from .pool import Executor, Pool, usable_cores
 from .records import EntrantRecord, LeagueRecord
 from .standings import Standings, rank, summarise
@@ -76,9 +77,11 @@ class Run(contextlib.ExitStack):
         self._jobs = jobs or usable_cores()
         self._progress = progress or (lambda *_: None)
         self._warn = warn or (lambda _: None)
+        self._non_starters = NonStarters()
 
     def play(self, seed: str | None = None) -> Standings:
         league = self.league
+        check_size(league)
         self._check_folder()
         with Sandbox(league.terms.confined) as sandbox:
             weak = admission.check_sandbox(league, sandbox, self.folder)
@@ -102,7 +105,11 @@ class Run(contextlib.ExitStack):
             for match, held in store.played().items()
             if league.sandbox != "required" or not guards.missing(held)
         }
-        specs = (each.spec for each in plan.fixtures(entrants) if each.spec.id not in done)
+        specs = (
+            self._non_starters.mark(each.spec)
+            for each in plan.fixtures(entrants)
+            if each.spec.id not in done
+        )
         failures = self._play_all(specs, len(done), store.planned())
         standings = rank(summarise(store))
         if failures:
@@ -159,6 +166,7 @@ class Run(contextlib.ExitStack):
                 failures += [each for each in batch if isinstance(each, Failure)]
                 self.store.add(self.league.terms, results)
                 for result in results:
+                    self._non_starters.note(result)
                     self._announce(result)
                 done += len(results)
                 self._progress("matches", done, planned)

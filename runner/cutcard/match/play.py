@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import contextlib
+import re
 import traceback
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from cutcard.core import Game, Round
-from cutcard.core.errors import CutcardError, RunnerError
+from cutcard.core.errors import CutcardError, Fault, RunnerError
 from cutcard.core.referee import Referee, new_table
+from cutcard.core.text import printable
 from cutcard.sandbox.sandbox import Sandbox
 
 from .result import MatchResult, SeatResult
 from .seats import Seats
-from .spec import MatchSpec
+from .spec import MatchSpec, Program
 
 
 def play_match(
@@ -29,19 +32,27 @@ def play_match(
         guards = sandbox.guards
         table = new_table(game, spec.terms.setup, spec.deal)
         outcome = Referee(game, table, seats, substitute=spec.terms.substitute, watch=watch).run()
-    results = tuple(
-        SeatResult(
-            player=spec.seats[number - 1].id,
-            name=seat.name,
-            score=outcome.scores[number],
-            fault=outcome.faults.get(number),
-            substitutions=outcome.substitutions.get(number),
-            usage=seat.usage,
-            log=seat.log,
+    results = []
+    for entrant, (number, seat) in zip(spec.seats, seats.all.items(), strict=True):
+        fault, substitutions = outcome.faults.get(number), outcome.substitutions.get(number)
+        fault = fault and _placed(fault, entrant.program)
+        if substitutions:
+            substitutions = replace(
+                substitutions, first=_placed(substitutions.first, entrant.program)
+            )
+        score = outcome.scores[number]
+        results.append(
+            SeatResult(entrant.id, seat.name, score, fault, substitutions, seat.usage, seat.log)
         )
-        for number, seat in seats.all.items()
-    )
-    return MatchResult(spec.id, spec.deal, results, outcome.moves, guards)
+    return MatchResult(spec.id, spec.deal, tuple(results), outcome.moves, guards)
+
+
+def _placed(fault: Fault, program: Program) -> Fault:
+    """A bad answer or a timeout has no traceback, so point to the method that was asked."""
+    for question, place in program.places.items():
+        if re.search(rf"(^|during ){question}\b", fault.detail) and "\n" not in fault.detail:
+            return replace(fault, detail=f"{fault.detail}\n  See {printable(place)}.")
+    return fault
 
 
 @contextlib.contextmanager

@@ -6,6 +6,7 @@ import contextlib
 import time
 from collections.abc import Callable
 from pathlib import Path
+from random import Random
 
 from cutcard.core import EVERYONE, Ask, Game, Tell
 from cutcard.core.errors import PlayerError
@@ -15,7 +16,7 @@ from cutcard.sandbox.sandbox import Sandbox
 
 from . import protocol
 from .seat import EVENTS_PER_MESSAGE, Seat
-from .spec import MatchSpec
+from .spec import NOBODY, MatchSpec
 
 _PATROL_INTERVAL = 0.05
 
@@ -23,7 +24,8 @@ _PATROL_INTERVAL = 0.05
 class Seats(Players):
     def __init__(self, spec: MatchSpec, game: Game, sandbox: Sandbox, snapshots: Path) -> None:
         self.all = {n: Seat(spec.terms.limits, sandbox) for n in range(1, len(spec.seats) + 1)}
-        self._playing = dict(self.all)
+        self._playing = {n: seat for n, seat in self.all.items() if spec.seats[n - 1] != NOBODY}
+        self._random = Random(spec.deal)
         self._spec = spec
         self._game = game
         self._snapshots = snapshots
@@ -38,8 +40,10 @@ class Seats(Players):
         def start(number: int, seat: Seat) -> None:
             seed = player_seed(spec.deal, number)
             message = protocol.start(self._game.name, setup, rules, number, seed)
-            program = spec.seats[number - 1].program
-            seat.start(program, self._snapshots, message, self._patrol)
+            entrant = spec.seats[number - 1]
+            if fault := spec.known_faults.get(entrant.id):
+                raise PlayerError(fault.kind, fault.detail)
+            seat.start(entrant.program, self._snapshots, message, self._patrol)
 
         return self._for_each(start)
 
@@ -66,7 +70,9 @@ class Seats(Players):
     def ask(self, question: Ask) -> object:
         if time.monotonic() > self._next_patrol:
             self._patrol()
-        return self.all[question.seat].ask(question)
+        if self._spec.sparring and question.seat not in self._playing:
+            return self._spec.sparring.answer(question, self._random)
+        return self._playing[question.seat].ask(question)
 
     def _patrol(self) -> None:
         """Look at every seat, since a thread can go over a cap while it is another's turn."""

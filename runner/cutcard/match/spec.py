@@ -7,7 +7,8 @@ import json
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from cutcard.core import Setup
+from cutcard.core import Setup, Sparring
+from cutcard.core.errors import Fault
 from cutcard.sandbox.process import Caps
 
 MB = 2**20
@@ -43,6 +44,7 @@ class Program:
     arguments: tuple[str, ...] = ()  # a command, or else the arguments of the SDK's host
     python: bool = False
     failure: str | None = None
+    places: dict[str, str] = field(default_factory=dict)  # the file and line of each question
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,9 @@ class Entrant:
     id: str
     program: Program
     ranked: bool = True
+
+
+NOBODY = Entrant("", Program(), ranked=False)
 
 
 @dataclass(frozen=True)
@@ -89,6 +94,8 @@ class MatchSpec:
     terms: Terms
     deal: str  # the seed of its shuffles
     seats: tuple[Entrant, ...]
+    sparring: Sparring | None = None  # plays the seats that hold NOBODY
+    known_faults: dict[str, Fault] = field(default_factory=dict)  # of those who never start
 
     @cached_property
     def id(self) -> str:

@@ -1,6 +1,6 @@
 """The main loop of a Python player's process: the wire protocol on one side, a class on the other.
 
-Arguments: the base class as ``module:Class``, the class to play or "", the entrant's id,
+Arguments: the base class as ``module:Class``, the class to play or "", the student's ids,
 then the files that may define the player.
 """
 
@@ -28,7 +28,7 @@ _THREAD_STACK = 1 << 20
 
 
 def main(arguments: list[str]) -> NoReturn:
-    base_reference, wanted, owner, *files = arguments
+    base_reference, wanted, ids, *files = arguments
     requests, replies = _take_pipes()
     folder = os.getcwd()
     sys.path[:0] = [os.path.join(folder, BASE_FOLDER), folder]
@@ -42,7 +42,7 @@ def main(arguments: list[str]) -> NoReturn:
         start = json.loads(requests.readline())
         _seed(start["seed"])
         base = find_base(base_reference)
-        binding = Binding(find_player(files, base, wanted, owner), base, start)
+        binding = Binding(find_player(files, base, wanted, ids.split()), base, start)
         _write(replies, json.dumps(binding.start()).encode() + b"\n")
 
         decode = json.JSONDecoder().raw_decode

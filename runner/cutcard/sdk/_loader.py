@@ -7,12 +7,19 @@ import importlib.util
 import os
 import sys
 from types import ModuleType
+from typing import NamedTuple
 
 from ._player import Player
 
 
 class LoadError(Exception):
     """The submission does not hold exactly one player."""
+
+
+class Candidate(NamedTuple):
+    name: str
+    file: str
+    ancestors: tuple[str, ...]
 
 
 def find_base(reference: str) -> type[Player]:
@@ -22,38 +29,49 @@ def find_base(reference: str) -> type[Player]:
     return base
 
 
-def find_player(files: list[str], base: type[Player], wanted: str, owner: str) -> type[Player]:
-    """The one subclass of `base` in `files`.
-
-    `wanted` is the class that the league file names, if any. `owner` is the entrant's id.
-    """
-    found: dict[type[Player], str] = {}
+def find_player(files: list[str], base: type[Player], wanted: str, ids: list[str]) -> type[Player]:
+    """The one subclass of `base` in `files`."""
+    found: dict[Candidate, type[Player]] = {}
     for file in files:
         module = _import(file)
         for member in vars(module).values():
             is_player = isinstance(member, type) and issubclass(member, base) and member is not base
             if is_player and member.__module__ == module.__name__:
-                found[member] = file
+                ancestors = tuple(each.__name__ for each in member.__mro__[1:])
+                found[Candidate(member.__name__, file, ancestors)] = member
     if not found:
         raise LoadError(
             f"no player class in {', '.join(files)}: define one subclass of {base.__name__}"
         )
+    return found[choose(list(found), wanted, ids)]
 
-    def listed(classes: list[type[Player]]) -> str:
-        return ", ".join(f"{each.__name__} in {found[each]}" for each in classes)
+
+def choose(found: list[Candidate], wanted: str, ids: list[str]) -> Candidate:
+    """The player among a submission's classes, in any language. This never guesses.
+
+    `wanted` is the class that the league file names, if any. `ids` are the student's.
+    """
+
+    def listed(classes: list[Candidate]) -> str:
+        return ", ".join(f"{each.name} in {each.file}" for each in classes[:20])
+
+    def named_after_student(name: str) -> bool:
+        return any(holds_id(name, each) for each in ids)
 
     if wanted:
-        chosen = [each for each in found if each.__name__ == wanted]
+        chosen = [each for each in found if wanted in (each.name, each.file)]
         if not chosen:
-            raise LoadError(f"no player class is called {wanted}; found {listed([*found])}")
+            raise LoadError(f"no player class is called {wanted}; found {listed(found)}")
     else:
-        # A class that another extends is that one's helper.
-        chosen = [one for one in found if not any(one in other.__mro__[1:] for other in found)]
-        chosen = (
-            [each for each in chosen if holds_id(each.__name__, owner)]
-            or [each for each in chosen if holds_id(os.path.basename(found[each])[:-3], owner)]
-            or chosen
-        )
+        chosen = found
+    # A class that another extends is that one's helper.
+    helpers = {name for each in chosen for name in each.ancestors if name != each.name}
+    chosen = [each for each in chosen if each.name not in helpers] or chosen
+    chosen = (
+        [each for each in chosen if named_after_student(each.name)]
+        or [each for each in chosen if named_after_student(os.path.basename(each.file))]
+        or chosen
+    )
     if len(chosen) > 1:
         raise LoadError(
             f"several player classes: {listed(chosen)}. "

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Literal
 
-from cutcard.core import EVERYONE, Game, Play, Round, Setup, Table, Tell
+from cutcard.core import EVERYONE, Game, Play, Round, Setup, Table, Tell, Trial
 from cutcard.core.decks import stacking_problems
 from cutcard.sdk import BlackjackPlayer
 
@@ -15,6 +15,7 @@ from . import players
 from .narration import narrate
 from .round import BlackjackRound
 from .shoe import Shoe
+from .trials import trials
 
 
 class Blackjack(Game):
@@ -75,6 +76,9 @@ class Blackjack(Game):
         if not 0 <= rules.reshuffle_below <= 52:
             yield "reshuffle_below", "must be from 0 to 52"
         yield from stacking_problems(rules.stacked_decks)
+
+    def trials(self, setup: Setup) -> Iterable[Trial]:
+        return trials(setup)
 
     def narrate(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[str]:
         return narrate(table, round, names)

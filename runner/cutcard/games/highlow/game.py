@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import MappingProxyType
 
 from cutcard.core import (
@@ -15,8 +15,10 @@ from cutcard.core import (
     Play,
     Round,
     Setup,
+    Sparring,
     Table,
     Tell,
+    Trial,
     WholeNumber,
 )
 from cutcard.core.decks import stack, stacking_problems
@@ -129,6 +131,17 @@ class HighLow(Game):
         if rules.quit_cost < 0:
             yield "quit_cost", "must be at least 0"
         yield from stacking_problems(rules.stacked_decks)
+
+    def trials(self, setup: Setup) -> Iterable[Trial]:
+        yield from super().trials(setup)
+        rounds = min(setup.rounds, 4)
+        quitters = Sparring(always={"make_bid": None, "make_move": True})
+        yield Trial("everyone else swaps and quits", replace(setup, rounds=rounds), 4, quitters)
+        ends = ["2C 3C 4C 5C AS", "6C 7C 8C AH 2D", "9C TC 8D JC 8H"]  # seat 1 gets 2C, AH, 8D
+        stacked = replace(
+            setup, rounds=rounds, rules=setup.rules | {"stacked_decks": [" ".join(ends)]}
+        )
+        yield Trial("the ends of the deck", stacked, 1, Sparring())
 
     def narrate(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[str]:
         return narrate(table, round, names)

@@ -1,0 +1,148 @@
+"""What `cutcard check` found: in full for one submission, and by cause for a class."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from cutcard.core.text import count, duration, printable, size
+from cutcard.league.check import Finding, Verdict
+from cutcard.match.spec import Limits
+
+from .tables import Column, as_csv, layout
+
+_NEAR = 0.5  # of a limit: a slower machine could take the player over it
+_LOG_LINES = 10
+
+
+def render(verdicts: Sequence[Verdict], limits: Limits, style: str) -> str:
+    if style == "json":
+        return json.dumps(_as_json(verdicts, limits), indent=1)
+    if style == "table" and len(verdicts) == 1:
+        return "\n".join(_in_full(verdicts[0], limits))
+    header = ["Id", "Name", "Result", "Slowest move", "Memory", "Repairs"]
+    rows = [
+        [
+            each.id,
+            each.prepared.entry.student or each.name or "",
+            ", ".join(dict.fromkeys(f.fault.kind for f in each.findings)) or "ok",
+            duration(each.usage.slowest_move) if each.usage.slowest_move else "",
+            size(each.usage.memory) if each.usage.memory else "",
+            str(len(each.prepared.repairs) or ""),
+        ]
+        for each in verdicts
+    ]
+    if style == "csv":
+        return as_csv(header, rows)
+    table = layout([Column(title, n > 2) for n, title in enumerate(header)], rows, style)
+    return "\n".join([table, *_by_cause(verdicts, limits)]) if style == "table" else table
+
+
+def _causes(verdicts: Sequence[Verdict]) -> list[tuple[str, list[tuple[str, Finding]]]]:
+    causes: dict[str, list[tuple[str, Finding]]] = {}
+    for verdict in verdicts:
+        for each in verdict.findings:
+            causes.setdefault(f"{each.fault.kind}: {each.cause}", []).append((verdict.id, each))
+    return sorted(causes.items(), key=lambda each: -len(each[1]))
+
+
+def _as_json(verdicts: Sequence[Verdict], limits: Limits) -> dict[str, object]:
+    players = [
+        {
+            "id": each.id,
+            "name": each.name,
+            "student": each.prepared.entry.student,
+            "late": each.prepared.entry.late,
+            "ok": not each.findings,
+            "repairs": each.prepared.repairs,
+            "faults": [
+                {
+                    "trial": f.trial,
+                    "round": f.fault.round,
+                    "kind": f.fault.kind,
+                    "detail": f.fault.detail,
+                }
+                for f in each.findings
+            ],
+            "usage": dataclasses.asdict(each.usage),
+        }
+        for each in verdicts
+    ]
+    return {
+        "version": 1,
+        "ok": not any(each.findings for each in verdicts),
+        "limits": dataclasses.asdict(limits),
+        "players": players,
+        "causes": [{"cause": c, "ids": [id_ for id_, _ in who]} for c, who in _causes(verdicts)],
+    }
+
+
+def _measures(verdict: Verdict, limits: Limits) -> list[tuple[str, str, str, float]]:
+    usage = verdict.usage
+    return [
+        (what, show(used), show(limit), used / limit)
+        for what, used, limit, show in [
+            ("Start-up", usage.start, limits.start, duration),
+            ("Slowest move", usage.slowest_move, limits.move, duration),
+            ("Whole match", usage.total, limits.match, duration),
+            ("Memory", usage.memory, limits.memory, size),
+        ]
+    ]
+
+
+def _in_full(verdict: Verdict, limits: Limits) -> Iterator[str]:
+    who = verdict.id + (f" ({verdict.name})" if verdict.name else "")
+    outcome = count(len(verdict.findings), "fault") if verdict.findings else "no faults"
+    yield f"{who}: {outcome} in {count(verdict.trials, 'trial')}."
+    if verdict.prepared.repairs:
+        yield from ["", "To read it, cutcard:", *(f"  {each}" for each in verdict.prepared.repairs)]
+    for finding in verdict.findings:
+        yield from ["", *_describe(finding)]
+    if verdict.findings and verdict.log:
+        yield from ["", "The end of what it printed:"]
+        yield from (f"  | {line}" for line in printable(verdict.log).splitlines()[-_LOG_LINES:])
+    if verdict.name or not verdict.findings:
+        columns = [Column(""), Column("Used", True), Column("Limit", True), Column("")]
+        rows = [
+            [*cells, "near the limit" * (share > _NEAR)]
+            for *cells, share in _measures(verdict, limits)
+        ]
+        yield from ["", layout(columns, rows, "table")]
+
+
+def _describe(finding: Finding) -> Iterator[str]:
+    fault = finding.fault
+    when = (
+        f'in round {fault.round} of the trial "{finding.trial}"' if fault.round else "before play"
+    )
+    result = "the safe move was played instead" if finding.substituted else "expelled"
+    yield f"{fault.kind}, {when} ({result}):"
+    yield textwrap.indent(fault.detail, "    ")
+
+
+def _by_cause(verdicts: Sequence[Verdict], limits: Limits) -> Iterator[str]:
+    for cause, who in _causes(verdicts):
+        yield from ["", f"{cause} ({count(len(who), 'player')}): {', '.join(i for i, _ in who)}"]
+        for id_, finding in who if _needs_a_choice(who[0][1]) else who[:1]:
+            yield f"  {id_}:"
+            yield textwrap.indent(finding.fault.detail, "    ")
+    repaired = [each for each in verdicts if each.prepared.repairs]
+    if repaired:
+        yield from [
+            "",
+            "Repairs:",
+            *(f"  {v.id}: {'; '.join(v.prepared.repairs)}" for v in repaired),
+        ]
+    near = [
+        v.id for v in verdicts if not v.findings and max(m[3] for m in _measures(v, limits)) > _NEAR
+    ]
+    if near:
+        yield from ["", f"Past half of a limit: {', '.join(near)}"]
+    good = sum(not each.findings for each in verdicts)
+    yield from ["", f"{good} of {count(len(verdicts), 'submission')} had no fault."]
+
+
+def _needs_a_choice(finding: Finding) -> bool:
+    return "`player:`" in finding.fault.detail
