@@ -24,7 +24,7 @@ def check(options: Namespace) -> int:
     with Console() as console:
         jobs = options.jobs or usable_cores()
         verdicts = checking.check(league, entries, jobs, console.progress, console.warn)
-    print(render(verdicts, league.terms.limits, options.format))
+    print(render(verdicts, league.terms.limits, league.game.cost_unit, options.format))
     return int(any(each.findings for each in verdicts))
 
 

@@ -8,6 +8,7 @@ from pluggy import HookimplMarker
 from .decks import DECK
 from .game import Game
 from .legal import YES_OR_NO, Legal, OneOf, WholeNumber
+from .mistakes import Mistake
 from .steps import EVERYONE, Ask, Move, Play, Round, Tell
 from .table import Setup, Table
 from .trials import Sparring, Trial
@@ -21,6 +22,7 @@ __all__ = [
     "Ask",
     "Game",
     "Legal",
+    "Mistake",
     "Move",
     "OneOf",
     "Play",

@@ -40,6 +40,9 @@ class Game(ABC):
     builtins: Mapping[str, type[Player]] = MappingProxyType({})
     filler: str | None = None  # the built-in player that takes empty seats
 
+    measures_luck: bool = False  # whether `play` calls `table.add_luck` when that is wanted
+    cost_unit: str = "chips"  # of the mistakes that `play` gives to `table.add_mistake`
+
     @abstractmethod
     def play(self, table: Table) -> Play:
         """Play a whole match, yielding each `Ask` and `Tell` and paying through `table`."""
@@ -53,6 +56,10 @@ class Game(ABC):
 
     def check(self, setup: Setup) -> Iterable[tuple[str, str]]:
         """What is wrong with `setup`, as pairs of a league file's key and a message."""
+        return ()
+
+    def check_for_grading(self, setup: Setup) -> Iterable[tuple[str, str]]:
+        """Likewise, what makes `setup` unfit for marks, though fine for a friendly league."""
         return ()
 
     def trials(self, setup: Setup) -> Iterable[Trial]:

@@ -10,11 +10,12 @@ Invariants:
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 from .errors import Fault, FaultKind, PlayerError
 from .game import Game
+from .mistakes import Mistake
 from .moves import MoveLog
 from .steps import Ask, Move, Round, Tell
 from .table import Setup, Table
@@ -65,11 +66,17 @@ class Outcome:
     scores: Mapping[int, float]
     faults: Mapping[int, Fault]
     substitutions: Mapping[int, Substitutions]
+    luck: Mapping[int, float]  # empty unless it was wanted
+    mistakes: Mapping[int, tuple[Mistake, ...]]
     moves: bytes  # only the answers that players gave: the safe moves of expelled seats follow
 
 
-def new_table(game: Game, setup: Setup, deal: str) -> Table:
-    return Table(setup, game.Rules(**setup.rules), deal)
+def new_table(
+    game: Game, setup: Setup, deal: str, luck: bool = False, coached: Collection[int] = ()
+) -> Table:
+    table = Table(setup, game.Rules(**setup.rules), deal)
+    table.wants_luck, table.coached = luck, coached
+    return table
 
 
 class Referee:
@@ -93,6 +100,7 @@ class Referee:
         self._settled = -1
         self._faults: dict[int, Fault] = {}
         self._forfeits: dict[int, float] = {}
+        self._good_luck: dict[int, float] = {}  # of expelled seats, so that crashing banks none
         self._substitutions: dict[int, Substitutions] = {}
 
     def run(self) -> Outcome:
@@ -122,11 +130,17 @@ class Referee:
         self._expel(players.finish())
         if spectator:
             spectator.end_round(self._table.scores)
+        return self._outcome()
 
-        scores = {seat: float(s) for seat, s in (self._table.scores | self._forfeits).items()}
-        if not all(map(math.isfinite, scores.values())):
-            raise ValueError(f"a game must give finite scores, not {scores}")
-        return Outcome(scores, self._faults, self._substitutions, self._moves.close())
+    def _outcome(self) -> Outcome:
+        table = self._table
+        scores = {seat: float(score) for seat, score in (table.scores | self._forfeits).items()}
+        luck = table._luck | self._good_luck if table.wants_luck else {}
+        if not all(map(math.isfinite, [*scores.values(), *luck.values()])):
+            raise ValueError(f"a game must give finite scores and luck, not {scores} and {luck}")
+        mistakes = {seat: table._mistakes[seat].costliest() for seat in table.coached}
+        moves = self._moves.close()
+        return Outcome(scores, self._faults, self._substitutions, luck, mistakes, moves)
 
     def _settle(self, ask: Ask) -> object:
         """Get a legal answer: the player's if it has one, and otherwise the safe move."""
@@ -170,6 +184,7 @@ class Referee:
         for seat, error in errors:
             fault = self._faults[seat] = Fault(error.kind, table.round, self._settled, error.detail)
             self._forfeits[seat] = self._game.forfeit(table, table._scores_before_round[seat])
+            self._good_luck[seat] = max(table._luck_before_round[seat], 0.0)
             table.expelled.add(seat)
             self._players.dismiss(seat)
             if self._spectator:

@@ -28,6 +28,7 @@ class Prepared:
     entrant: Entrant
     repairs: tuple[str, ...] = ()
     content: str | None = None  # a hash of the files, whatever their names; None if unreadable
+    source: str | None = None  # their snapshot, before any build
 
 
 def prepare_all(
@@ -66,7 +67,7 @@ def _prepare(
             return named or not all(archives.SUFFIX.search(name) for name in files)
         return any(runtime.players_in(files, workshop.game) for runtime in runtimes.values())
 
-    submission, content = Submission(repairs=list(entry.notes)), None
+    submission, content, source = Submission(repairs=list(entry.notes)), None, None
     try:
         try:
             unpack(entry.items(), submission, password, holds_player)
@@ -77,6 +78,7 @@ def _prepare(
             None if entry.command else _runtime_for(entry, submission.files, workshop, runtimes)
         )
         content = digest_of({digest_of({"": data}): b"" for data in submission.files.values()})
+        source = workshop.snapshots.add(submission.files)
         if runtime:
             program = runtime.prepare(entry, submission, workshop)
         else:
@@ -84,7 +86,7 @@ def _prepare(
     except Unreadable as error:
         program = Program(failure=str(error))
     return Prepared(
-        entry, Entrant(entry.id, program, entry.ranked), (*submission.repairs,), content
+        entry, Entrant(entry.id, program, entry.ranked), (*submission.repairs,), content, source
     )
 
 

@@ -10,6 +10,7 @@ from dataclasses import astuple, dataclass, field, replace
 
 from cutcard.core import Trial
 from cutcard.core.errors import Fault, FaultKind, RunnerError
+from cutcard.core.mistakes import Mistakes
 from cutcard.intake.entry import Entry
 from cutcard.intake.prepare import Prepared
 from cutcard.match.result import MatchResult, Usage
@@ -45,6 +46,7 @@ class Verdict:
     findings: list[Finding] = field(default_factory=list)  # one for each cause
     usage: Usage = field(default_factory=Usage)  # the most of each, over the trials
     log: str = ""
+    mistakes: Mistakes = field(default_factory=Mistakes)
 
     @property
     def id(self) -> str:
@@ -55,6 +57,8 @@ class Verdict:
         self.trials += 1
         self.name = self.name or seat.name
         self.log = self.log or seat.log
+        if not trial.cases:  # stacked decks would make rare mistakes look common
+            self.mistakes.extend(seat.mistakes)
         self.usage = Usage(*map(max, astuple(self.usage), astuple(seat.usage)))
         substituted = seat.substitutions.first if seat.substitutions else None
         for fault in filter(None, [substituted, seat.fault]):
@@ -105,5 +109,5 @@ def _spec(league: League, trial: Trial, verdict: Verdict) -> MatchSpec:
     seats[trial.seat - 1] = verdict.prepared.entrant
     # The trial's name is its seed: the cards are the same for all, and none of the league's.
     return MatchSpec(
-        replace(league.terms, setup=trial.setup), trial.name, (*seats,), trial.sparring
+        replace(league.terms, setup=trial.setup), trial.name, (*seats,), sparring=trial.sparring
     )

@@ -80,6 +80,8 @@ def _read(root: Node, file: Path | None, problems: Problems, full_table: bool = 
         "seed": top.take("seed", Text),
         "scoring": top.take("scoring", Scoring, "chips"),
     }
+    if settings["scoring"] == "luck_adjusted" and game and not game.measures_luck:
+        top.complain("scoring", f"{game.name} does not measure luck, so it must be chips")
     if top.has("tables_each") and schedule in (schedules.ROUND_ROBIN, schedules.GAUNTLET):
         top.complain("tables_each", "is only for `schedule: balanced`")
     if len(others) >= seats > 0 and top.has("opponents"):

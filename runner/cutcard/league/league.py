@@ -44,6 +44,10 @@ class League:
     warnings: tuple[str, ...] = ()
 
     @property
+    def adjusts_for_luck(self) -> bool:
+        return self.scoring == "luck_adjusted"
+
+    @property
     def results_folder(self) -> Path:
         """Where results go unless the caller says otherwise."""
         assert self.file

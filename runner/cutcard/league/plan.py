@@ -60,7 +60,9 @@ class Plan:
                     order = shuffled(_filled(league, members), key, "seats")
                 for seating in _seatings(order, league.rotation):
                     seats = tuple(entrants[each] for each in seating)
-                    yield Fixture(sample, MatchSpec(league.terms, key, seats))
+                    yield Fixture(
+                        sample, MatchSpec(league.terms, key, seats, league.adjusts_for_luck)
+                    )
 
 
 def _field(league: League, seed: str) -> Field:
@@ -109,12 +111,12 @@ def check_size(league: League) -> None:
     matches, tables = count_matches(league), count_tables(league)
     if league.schedule is ROUND_ROBIN and tables > 1000 and matches > MOST_ROUND_ROBIN_MATCHES:
         raise ConfigError(
-            f"{league.file}: schedule: a round robin of {len(league.contestants):,} players has {tables:,} tables and "
-            f"{matches:,} matches, which is past the limit of {MOST_ROUND_ROBIN_MATCHES:,}. "
-            "Use these lines instead:\n\nschedule: balanced\ntables_each: 20"
+            f"{league.file}: schedule: a round robin of {len(league.contestants):,} players has "
+            f"{tables:,} tables and {matches:,} matches, which is past the limit of "
+            f"{MOST_ROUND_ROBIN_MATCHES:,}. Use these lines instead:\n\nschedule: balanced\ntables_each: 20"
         )
     if matches > MOST_MATCHES:
         raise ConfigError(
-            f"{league.file}: this makes {matches:,} matches, which is past the limit of {MOST_MATCHES:,}; "
-            "use fewer deals or tables, or `rotation: cyclic`"
+            f"{league.file}: this makes {matches:,} matches, which is past the limit of "
+            f"{MOST_MATCHES:,}; use fewer deals or tables, or `rotation: cyclic`"
         )

@@ -30,6 +30,8 @@ class LeagueRecord:
     scoring: str
     sandbox: str
     warnings: tuple[str, ...]
+    cost_unit: str  # of the mistakes
+    file: str
     cutcard: str  # the version that ran it
 
 
@@ -40,6 +42,10 @@ class EntrantRecord:
     program: Program
     builtin: str | None = None
     content: str | None = None  # equal for submissions whose files are the same
+    source: str | None = None  # the snapshot of what was handed in, as repaired
+    player: str = ""
+    command: tuple[str, ...] = ()
+    build: tuple[str, ...] = ()
     repairs: tuple[str, ...] = ()
     student: str | None = None
     late: bool | None = None
@@ -71,7 +77,8 @@ def load_league(text: str) -> LeagueRecord:
 def load_entrant(text: str) -> EntrantRecord:
     fields = json.loads(text)
     program = Program(**fields["program"] | {"arguments": tuple(fields["program"]["arguments"])})
-    return EntrantRecord(**fields | {"program": program, "repairs": tuple(fields["repairs"])})
+    lists = {key: tuple(value) for key, value in fields.items() if isinstance(value, list)}
+    return EntrantRecord(**fields | lists | {"program": program})
 
 
 def _fault(fields: Any) -> Fault:

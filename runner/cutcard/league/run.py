@@ -13,6 +13,7 @@ import cutcard
 from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.text import count
 from cutcard.intake.prepare import Prepared
+from cutcard.match.replay import replay
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import MatchSpec
 from cutcard.sandbox import guards
@@ -32,7 +33,7 @@ Progress = Callable[[str, int, int], None]  # what is being done, how many are d
 Warn = Callable[[str], None]
 
 SNAPSHOTS = "snapshots"
-DRAWN_SEED = "drawn seed"
+_RESCORED_AT_ONCE = 50
 _FAILURES_WITHOUT_A_SUCCESS = 50  # then it is plainly not about one match
 
 
@@ -79,7 +80,7 @@ class Run(contextlib.ExitStack):
         self._warn = warn or (lambda _: None)
         self._non_starters = NonStarters()
 
-    def play(self, seed: str | None = None) -> Standings:
+    def play(self, seed: str | None = None, new_deals: bool = False) -> Standings:
         league = self.league
         check_size(league)
         self._check_folder()
@@ -90,7 +91,7 @@ class Run(contextlib.ExitStack):
         self.enter_context(claim(self.folder))
         store = self.store = self.enter_context(Store(self.folder, create=True))
 
-        seed = str(seed) if seed is not None else league.seed or self._drawn_seed()
+        seed = self._seed(new_deals) if seed is None else str(seed)
         prepared = self._prepare()
         entrants = {id_: each.entrant for id_, each in prepared.items()}
         plan = Plan(league, seed)
@@ -100,6 +101,8 @@ class Run(contextlib.ExitStack):
             ((each.spec.id, each.sample) for each in plan.fixtures(entrants)),
         )
 
+        if league.adjusts_for_luck:
+            self._measure_stored_luck()
         done = {
             match
             for match, held in store.played().items()
@@ -121,10 +124,12 @@ class Run(contextlib.ExitStack):
             if entry.path and self.folder.resolve().is_relative_to(entry.path.resolve()):
                 raise ConfigError(f"the results would lie inside {entry.path}; give another --out")
 
-    def _drawn_seed(self) -> str:
-        seed = self.store.note(DRAWN_SEED) or secrets.token_hex(16)
-        self.store.set_note(DRAWN_SEED, seed)
-        return seed
+    def _seed(self, new_deals: bool) -> str:
+        """A seed that is drawn stays with the folder, and stands in for the file's, if any."""
+        key = f"seed drawn for {self.league.seed or ''}"
+        if new_deals or not (self.league.seed or self.store.note(key)):
+            self.store.set_note(key, secrets.token_hex(16))
+        return self.store.note(key) or str(self.league.seed)
 
     def _prepare(self) -> dict[str, Prepared]:
         entries = (*self.league.contestants, *self.league.others)
@@ -150,8 +155,19 @@ class Run(contextlib.ExitStack):
             scoring=league.scoring,
             sandbox=league.sandbox or "best_effort",
             warnings=league.warnings,
+            cost_unit=league.game.cost_unit,
+            file=str(league.file),
             cutcard=cutcard.__version__,
         )
+
+    def _measure_stored_luck(self) -> None:
+        """Rescore matches that were played for chips alone, from their recorded moves."""
+        lacking = self.store.lacking_luck()
+        for start in range(0, len(lacking), _RESCORED_AT_ONCE):
+            self._progress("rescoring", start, len(lacking))
+            matches = map(self.store.match, lacking[start : start + _RESCORED_AT_ONCE])
+            game = self.league.game
+            self.store.set_luck({m.id: replay(m, t, game, luck=True).luck for t, m in matches})
 
     def _executor(self) -> Executor:
         return Pool(self._jobs, (self.folder / SNAPSHOTS).absolute(), self._warn)
@@ -195,6 +211,10 @@ def _entrant_record(prepared: Prepared) -> EntrantRecord:
         program=prepared.entrant.program,
         builtin=entry.builtin,
         content=prepared.content,
+        source=prepared.source,
+        player=entry.player,
+        command=entry.command,
+        build=entry.build,
         repairs=prepared.repairs,
         student=entry.student,
         late=entry.late,

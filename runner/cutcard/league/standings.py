@@ -120,8 +120,12 @@ def summarise(store: Store) -> Summary:
     with store.at_one_moment():
         league, played, planned = store.league(), store.played(), store.planned()
         tallies = {id_: Tally(entrant) for id_, entrant in store.entrants().items()}
+        adjusted = league.scoring == "luck_adjusted"
         for row in store.seats():
-            tallies[row.player].add(row, league.scoring == "luck_adjusted")
+            if adjusted and row.luck is None:
+                played.pop(row.match, None)  # it does not count until it has been rescored
+            else:
+                tallies[row.player].add(row, adjusted)
     held = [name for name in guards.GUARDS if all(name in each for each in set(played.values()))]
     return Summary(league, tallies, len(played), planned, tuple(held) if played else ())
 

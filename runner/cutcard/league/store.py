@@ -14,11 +14,12 @@ import contextlib
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from cutcard.core.errors import ConfigError, Fault, RunnerError
+from cutcard.core.mistakes import Mistake, Mistakes
 from cutcard.core.referee import Substitutions
 from cutcard.match.result import MatchResult, SeatResult, Usage
 from cutcard.match.spec import Terms
@@ -43,7 +44,7 @@ CREATE TABLE matches (
 CREATE TABLE seats (
     match TEXT NOT NULL, seat INTEGER NOT NULL, player TEXT NOT NULL, name TEXT,
     score REAL NOT NULL, luck REAL, fault TEXT, substitutions TEXT, usage TEXT NOT NULL,
-    log BLOB, PRIMARY KEY (match, seat)
+    mistakes BLOB, log BLOB, PRIMARY KEY (match, seat)
 );
 CREATE INDEX seats_by_player ON seats (player);
 PRAGMA application_id = {_APPLICATION_ID};
@@ -172,9 +173,14 @@ class Store:
                     (result.id, terms.digest, result.deal, " ".join(result.guards), result.moves),
                 )
                 self._db.executemany(
-                    "INSERT OR REPLACE INTO seats VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    "INSERT OR REPLACE INTO seats VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     [(result.id, n, *_seat_columns(s)) for n, s in enumerate(result.seats, 1)],
                 )
+
+    def set_luck(self, luck: Mapping[str, Mapping[int, float]]) -> None:
+        rows = [(x, match, seat) for match, seats in luck.items() for seat, x in seats.items()]
+        with self._writing():
+            self._db.executemany("UPDATE seats SET luck = ? WHERE match = ? AND seat = ?", rows)
 
     # Reading
 
@@ -216,6 +222,18 @@ class Store:
             loaded = (records.load_fault(fault), records.load_substitutions(substitutions), usage)
             yield SeatRow._make((*plain, *loaded))
 
+    def lacking_luck(self) -> list[str]:
+        query = "SELECT match FROM plan JOIN seats USING (match) WHERE seat = 1 AND luck IS NULL"
+        return [match for (match,) in self._db.execute(query)]
+
+    def mistakes(self, player: str, most: int) -> tuple[Mistake, ...]:
+        """A player's costliest, over the matches that count."""
+        total = Mistakes()
+        query = "SELECT mistakes FROM seats JOIN plan USING (match) WHERE player = ?"
+        for (data,) in self._db.execute(query, (player,)).fetchall():
+            total.extend(_mistakes_from(data))
+        return total.costliest(most)
+
     def find_match(self, prefix: str) -> str:
         """The id of the one stored match that starts with `prefix`."""
         rows = self._db.execute(
@@ -235,7 +253,7 @@ class Store:
             (id_,),
         ).fetchone()
         rows = self._db.execute(
-            "SELECT player, name, score, luck, fault, substitutions, usage, log FROM seats "
+            "SELECT player, name, score, luck, fault, substitutions, usage, mistakes, log FROM seats "
             "WHERE match = ? ORDER BY seat",
             (id_,),
         )
@@ -246,8 +264,20 @@ class Store:
 
 def _seat_columns(seat: SeatResult) -> tuple[object, ...]:
     parts = map(records.dump, (seat.fault, seat.substitutions, seat.usage))
-    log = zlib.compress(seat.log.encode()) if seat.log else None
-    return (seat.player, seat.name, seat.score, seat.luck, *parts, log)
+    mistakes = _pack(json.dumps(seat.mistakes) if seat.mistakes else "")
+    return (seat.player, seat.name, seat.score, seat.luck, *parts, mistakes, _pack(seat.log))
+
+
+def _pack(text: str) -> bytes | None:
+    return zlib.compress(text.encode(), 1) if text else None
+
+
+def _unpack(data: bytes | None) -> str:
+    return zlib.decompress(data).decode() if data else ""
+
+
+def _mistakes_from(data: bytes | None) -> tuple[Mistake, ...]:
+    return tuple(map(Mistake._make, json.loads(_unpack(data) or "[]")))
 
 
 def _seat_from(
@@ -258,6 +288,7 @@ def _seat_from(
     fault: str | None,
     substitutions: str | None,
     usage: str,
+    mistakes: bytes | None,
     log: bytes | None,
 ) -> SeatResult:
     return SeatResult(
@@ -267,8 +298,9 @@ def _seat_from(
         records.load_fault(fault),
         records.load_substitutions(substitutions),
         records.load_usage(usage),
-        zlib.decompress(log).decode() if log else "",
+        _unpack(log),
         luck,
+        _mistakes_from(mistakes),
     )
 
 

@@ -30,7 +30,8 @@ def play_match(
     """Whatever the players do, this returns. If we or the game fail, it raises RunnerError."""
     with our_errors(game), contextlib.closing(Seats(spec, game, sandbox, snapshots)) as seats:
         guards = sandbox.guards
-        table = new_table(game, spec.terms.setup, spec.deal)
+        coached = {number for number, seat in enumerate(spec.seats, 1) if seat.ranked}
+        table = new_table(game, spec.terms.setup, spec.deal, spec.luck, coached)
         outcome = Referee(game, table, seats, substitute=spec.terms.substitute, watch=watch).run()
     results = []
     for entrant, (number, seat) in zip(spec.seats, seats.all.items(), strict=True):
@@ -40,9 +41,18 @@ def play_match(
             substitutions = replace(
                 substitutions, first=_placed(substitutions.first, entrant.program)
             )
-        score = outcome.scores[number]
         results.append(
-            SeatResult(entrant.id, seat.name, score, fault, substitutions, seat.usage, seat.log)
+            SeatResult(
+                player=entrant.id,
+                name=seat.name,
+                score=outcome.scores[number],
+                fault=fault,
+                substitutions=substitutions,
+                usage=seat.usage,
+                log=seat.log,
+                luck=outcome.luck.get(number),
+                mistakes=outcome.mistakes.get(number, ()),
+            )
         )
     return MatchResult(spec.id, spec.deal, tuple(results), outcome.moves, guards)
 

@@ -42,10 +42,14 @@ class _Recording(Players):
 
 
 def replay(
-    result: MatchResult, terms: Terms, game: Game, watch: Callable[[Round], None] | None = None
+    result: MatchResult,
+    terms: Terms,
+    game: Game,
+    watch: Callable[[Round], None] | None = None,
+    luck: bool = False,
 ) -> Outcome:
     with our_errors(game):
-        table = new_table(game, terms.setup, result.deal)
+        table = new_table(game, terms.setup, result.deal, luck)
         players = _Recording(result)
         outcome = Referee(game, table, players, substitute=terms.substitute, watch=watch).run()
     if list(outcome.scores.values()) != [seat.score for seat in result.seats]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from cutcard.core import Mistake
 from cutcard.core.errors import Fault
 from cutcard.core.referee import Substitutions
 
@@ -28,6 +29,7 @@ class SeatResult:
     usage: Usage = Usage()
     log: str = ""
     luck: float | None = None  # None until it has been measured
+    mistakes: tuple[Mistake, ...] = ()
 
 
 @dataclass(frozen=True)

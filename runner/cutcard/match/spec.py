@@ -94,6 +94,7 @@ class MatchSpec:
     terms: Terms
     deal: str  # the seed of its shuffles
     seats: tuple[Entrant, ...]
+    luck: bool = False  # whether to measure it now; a replay can do so later
     sparring: Sparring | None = None  # plays the seats that hold NOBODY
     known_faults: dict[str, Fault] = field(default_factory=dict)  # of those who never start
 

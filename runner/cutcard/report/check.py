@@ -11,17 +11,23 @@ from cutcard.core.text import count, duration, printable, size
 from cutcard.league.check import Finding, Verdict
 from cutcard.match.spec import Limits
 
+from .coaching import MISTAKES_SHOWN, coaching
 from .tables import Column, as_csv, layout
 
 _NEAR = 0.5  # of a limit: a slower machine could take the player over it
 _LOG_LINES = 10
 
 
-def render(verdicts: Sequence[Verdict], limits: Limits, style: str) -> str:
+def render(verdicts: Sequence[Verdict], limits: Limits, unit: str, style: str) -> str:
     if style == "json":
         return json.dumps(_as_json(verdicts, limits), indent=1)
     if style == "table" and len(verdicts) == 1:
-        return "\n".join(_in_full(verdicts[0], limits))
+        return "\n".join(
+            [
+                *_in_full(verdicts[0], limits),
+                *coaching(verdicts[0].mistakes.costliest(MISTAKES_SHOWN), unit),
+            ]
+        )
     header = ["Id", "Name", "Result", "Slowest move", "Memory", "Repairs"]
     rows = [
         [
@@ -66,6 +72,7 @@ def _as_json(verdicts: Sequence[Verdict], limits: Limits) -> dict[str, object]:
                 }
                 for f in each.findings
             ],
+            "mistakes": [mistake._asdict() for mistake in each.mistakes.costliest(MISTAKES_SHOWN)],
             "usage": dataclasses.asdict(each.usage),
         }
         for each in verdicts

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import inspect
 import json
+import statistics
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -74,6 +75,14 @@ class GameConformance:
                     f"seat {seat} scored {crashed.scores[seat]} by crashing in round "
                     f"{crashed.faults[seat].round}, but {honest.scores[seat]} by playing on"
                 )
+
+    def test_luck_averages_to_nothing(self) -> None:
+        """A coarse check, for a game that measures luck. A larger `matches` sharpens it."""
+        for setup in self._setups() if self.game.measures_luck else ():
+            luck = [self._play(setup, str(seed)).luck[1] for seed in range(10 * self.matches)]
+            assert any(luck), "measures_luck is set, but table.add_luck is never called"
+            error = statistics.stdev(luck) / len(luck) ** 0.5
+            assert abs(statistics.fmean(luck)) < 4 * error, "luck must have an expectation of zero"
 
     def test_narrates_every_round(self) -> None:
         for setup, seed in self._cases():

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from cutcard.core import Ask, Game, Round, Setup, Tell
+from cutcard.core import Ask, Game, Mistake, Round, Setup, Tell
 from cutcard.core.errors import Fault, FaultKind, PlayerError
 from cutcard.core.referee import Players, Referee, new_table
 from cutcard.sdk import Player
@@ -21,6 +21,8 @@ Strategy = type[Player] | Callable[[Ask], object]
 class Simulation:
     scores: Mapping[int, float]
     faults: Mapping[int, Fault]
+    luck: Mapping[int, float]
+    mistakes: Mapping[int, tuple[Mistake, ...]]
     rounds: list[Round]  # from round 1; empty if `watch` was given
 
 
@@ -49,8 +51,10 @@ def simulate(
     setup = setup_of(game, len(players), rounds, chips, rules)
     seen: list[Round] = []
     seated = InProcess(game, setup, players)
-    outcome = Referee(game, new_table(game, setup, seed), seated, watch=watch or seen.append).run()
-    return Simulation(outcome.scores, outcome.faults, [each for each in seen if each.number])
+    table = new_table(game, setup, seed, game.measures_luck, range(1, setup.seats + 1))
+    outcome = Referee(game, table, seated, watch=watch or seen.append).run()
+    played = [each for each in seen if each.number]
+    return Simulation(outcome.scores, outcome.faults, outcome.luck, outcome.mistakes, played)
 
 
 class InProcess(Players):

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from types import MappingProxyType
-from typing import Literal
 
 from cutcard.core import EVERYONE, Game, Play, Round, Setup, Table, Tell, Trial
 from cutcard.core.decks import stacking_problems
 from cutcard.sdk import BlackjackPlayer
 
 from . import players
+from .analysis import Analyst
 from .narration import narrate
 from .round import BlackjackRound
+from .rules import Rules
 from .shoe import Shoe
 from .trials import trials
 
@@ -25,16 +25,10 @@ class Blackjack(Game):
     max_seats = 6
     default_rounds = 100
     default_chips = 1000
+    measures_luck = True
+    cost_unit = "of a bet"
 
-    @dataclass(frozen=True)
-    class Rules:
-        min_bet: int = 1
-        max_bet: int | None = None
-        reshuffle_below: int = 26
-        see_own_hole_card: bool = False
-        split_aces: Literal["play_on", "one_card"] = "play_on"
-        stacked_decks: Sequence[str] = ()
-
+    Rules = Rules
     secret_rules = ("stacked_decks",)
     player_class = BlackjackPlayer
     builtins = MappingProxyType(
@@ -50,6 +44,7 @@ class Blackjack(Game):
 
     def play(self, table: Table) -> Play:
         shoe = Shoe(table)
+        analyst = Analyst(table, shoe)
         purses = dict.fromkeys(table.seats, 2 * table.chips)  # in half chips
         least = 2 * table.rules.min_bet
         for _ in range(table.rounds):
@@ -57,10 +52,14 @@ class Blackjack(Game):
             if not seats:
                 return
             number = table.begin_round()
-            if shoe.prepare():
+            shuffled = shoe.prepare()
+            analyst.before(shuffled)
+            if shuffled:
                 yield Tell("notify_shuffle", {}, EVERYONE)
             yield Tell("notify_new_round", {"number": number}, EVERYONE)
-            yield from BlackjackRound(table, shoe, purses).play(seats)
+            round = BlackjackRound(table, shoe, purses)
+            yield from round.play(seats)
+            analyst.after(round)
 
     def forfeit(self, table: Table, won: float) -> float:
         return -table.chips
@@ -76,6 +75,10 @@ class Blackjack(Game):
         if not 0 <= rules.reshuffle_below <= 52:
             yield "reshuffle_below", "must be from 0 to 52"
         yield from stacking_problems(rules.stacked_decks)
+
+    def check_for_grading(self, setup: Setup) -> Iterable[tuple[str, str]]:
+        if setup.rules["max_bet"] is None:
+            yield "rules.max_bet", "is needed for marks, or one lucky bet outweighs all skill"
 
     def trials(self, setup: Setup) -> Iterable[Trial]:
         return trials(setup)

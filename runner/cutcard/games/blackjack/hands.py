@@ -10,7 +10,7 @@ POINTS = {text: card.points for text, card in CARDS.items()}
 
 
 class Hand:
-    __slots__ = ("cards", "hard", "has_ace", "stake", "total")
+    __slots__ = ("cards", "double_offered", "hard", "has_ace", "stake", "total")
 
     def __init__(self, cards: Iterable[str] = (), stake: int = 0) -> None:
         self.cards: list[str] = []
@@ -18,6 +18,7 @@ class Hand:
         self.hard = 0  # with every ace as 1
         self.total = 0
         self.has_ace = False
+        self.double_offered = False
         for card in cards:
             self.add(card)
 

@@ -25,6 +25,14 @@ class Box:
     insurance: int = 0
     surrendered: bool = False
 
+    # For the analysis that follows the round.
+    dealt: tuple[int, int] = (0, 0)  # the points of its first two cards
+    insurance_offered: bool = False
+    split_offered: bool = False
+
+    def doubled(self, hand: Hand) -> bool:
+        return hand.stake > 2 * self.bet
+
     @property
     def has_blackjack(self) -> bool:
         return len(self.hands) == 1 and self.hands[0].total == 21 and len(self.hands[0].cards) == 2
@@ -44,11 +52,11 @@ class BlackjackRound:
         self._rules = table.rules
         self._shoe = shoe
         self._purses = purses
-        self._boxes: list[Box] = []
-        self._dealer = Hand()
+        self.boxes: list[Box] = []
+        self.dealer = Hand()
 
     def play(self, seats: list[int]) -> Play:
-        boxes, dealer = self._boxes, self._dealer
+        boxes, dealer = self.boxes, self.dealer
         yield from self._take_bets(seats)
         yield from self._deal()
         if POINTS[dealer.cards[0]] == 1:
@@ -80,26 +88,30 @@ class BlackjackRound:
             most = purse // 2 if limit is None else min(purse // 2, limit)
             view = {"chips": in_chips(purse), "min_bet": least, "max_bet": most}
             bet = yield Ask(seat, "make_bet", view, WholeNumber(least, most), least)
-            self._boxes.append(Box(seat, bet, purse - 2 * bet, [Hand(stake=2 * bet)]))
+            self.boxes.append(Box(seat, bet, purse - 2 * bet, [Hand(stake=2 * bet)]))
             yield Tell("notify_bet", {"bet": bet, "seat": seat}, EVERYONE)
 
     def _deal(self) -> Play:
-        hands = [(box.seat, box.hands[0]) for box in self._boxes] + [(DEALER, self._dealer)]
+        hands = [(box.seat, box.hands[0]) for box in self.boxes] + [(DEALER, self.dealer)]
         for seat, hand in hands:
             yield _show((yield from self._draw(hand)), seat)
         for _, hand in hands:
             yield from self._draw(hand)
+        for box in self.boxes:
+            first, second = box.hands[0].cards
+            box.dealt = (POINTS[first], POINTS[second])
 
     def _offer_insurance(self) -> Play:
-        for box in self._boxes:
+        for box in self.boxes:
             cost = box.bet  # half the bet
-            if box.free >= cost and (yield self._ask_before_turn(box, "buy_insurance")):
+            box.insurance_offered = box.free >= cost
+            if box.insurance_offered and (yield self._ask_before_turn(box, "buy_insurance")):
                 box.insurance = cost
                 box.free -= cost
                 yield _announce("insure", box)
 
     def _offer_surrender(self) -> Play:
-        for box in self._boxes:
+        for box in self.boxes:
             if (yield self._ask_before_turn(box, "do_surrender")):
                 box.surrendered = True
                 yield _announce("surrender", box)
@@ -107,8 +119,8 @@ class BlackjackRound:
     def _play_box(self, box: Box) -> Play:
         stake = 2 * box.bet
         first, second = box.hands[0].cards
-        may_split = POINTS[first] == POINTS[second] and box.free >= stake
-        if may_split and (yield self._ask(box, "do_split", [first, second])):
+        box.split_offered = POINTS[first] == POINTS[second] and box.free >= stake
+        if box.split_offered and (yield self._ask(box, "do_split", [first, second])):
             box.free -= stake
             box.hands = [Hand([first], stake), Hand([second], stake)]
             yield _announce("split", box)
@@ -118,8 +130,8 @@ class BlackjackRound:
                 return
 
         for index, hand in enumerate(box.hands):
-            may_double = hand.total < 21 and box.free >= stake
-            if may_double and (yield self._ask(box, "do_double", hand.cards[:])):
+            hand.double_offered = hand.total < 21 and box.free >= stake
+            if hand.double_offered and (yield self._ask(box, "do_double", hand.cards[:])):
                 box.free -= stake
                 hand.stake += stake
                 yield _announce("double", box)
@@ -141,7 +153,7 @@ class BlackjackRound:
         elif box.has_blackjack:
             won = stake * 3 // 2
         else:
-            won = sum([hand.stake * showdown(hand.total, self._dealer.total) for hand in box.hands])
+            won = sum([hand.stake * showdown(hand.total, self.dealer.total) for hand in box.hands])
         return won - box.insurance
 
     def _draw(self, hand: Hand) -> Generator[Tell, Any, str]:
@@ -160,7 +172,7 @@ class BlackjackRound:
     def _ask(self, box: Box, question: str, cards: list[str]) -> Ask:
         view = {
             "hand": cards,
-            "dealer": self._dealer.cards[0],
+            "dealer": self.dealer.cards[0],
             "bet": box.bet,
             "chips": in_chips(box.free),
         }

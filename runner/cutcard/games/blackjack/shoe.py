@@ -17,13 +17,20 @@ class Shoe:
     def prepare(self) -> bool:
         """Get ready for a round, and say whether that took a shuffle."""
         if self._refills or len(self.cards) < self._table.rules.reshuffle_below:
-            self._deck = stack(self._table.shuffled(DECK), next(self._tops, ""))
+            top = next(self._tops, "")
+            self._deck = stack(self._table.shuffled(DECK), top)
+            self._by_chance = len(DECK) - len(top.split())
             self.cards[:] = reversed(self._deck)
             self._discards = []
             self._refills = 0
             return True
         self._discards = self._deck[: len(DECK) - len(self.cards)]
         return False
+
+    @property
+    def is_stacked(self) -> bool:
+        """Whether the next card is one of a stacked deck's."""
+        return len(self.cards) > self._by_chance
 
     def refill(self) -> None:
         """The deck ran out in mid-round: shuffle the discards, or else open another deck."""

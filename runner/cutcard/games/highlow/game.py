@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from types import MappingProxyType
 
 from cutcard.core import (
@@ -26,9 +27,11 @@ from cutcard.sdk import HighLowPlayer
 from cutcard.sdk._cards import CARDS
 
 from . import players
+from .luck import DealLuck, Habits
 from .narration import narrate
 
 ROUNDS_PER_DECK = 10
+VALUES = {text: card.card_value for text, card in CARDS.items()}
 
 
 class HighLow(Game):
@@ -37,6 +40,7 @@ class HighLow(Game):
     min_seats = max_seats = 4
     default_rounds = 10
     default_chips = 0
+    measures_luck = True
 
     @dataclass(frozen=True)
     class Rules:
@@ -59,26 +63,34 @@ class HighLow(Game):
 
     def play(self, table: Table) -> Play:
         tops = iter(table.rules.stacked_decks)
+        luck = DealLuck(partial(self.payout, rules=table.rules), table.rules.min_bid)
         for _ in range(table.rounds):
             number = table.begin_round()
             if number % ROUNDS_PER_DECK == 1:
-                deck = iter(stack(table.shuffled(DECK), next(tops, "")))
+                top = next(tops, "")
+                deck = iter(stack(table.shuffled(DECK), top))
                 yield Tell("notify_shuffle", {}, EVERYONE)
             yield Tell("notify_new_round", {"number": number}, EVERYONE)
-            yield from self._play_round(table, deck)
+            order = [(number - 1 + step) % 4 + 1 for step in range(4)]
+            dealt = [next(deck) for _ in range(5)]
+            if table.wants_luck and dealt[0] not in top.upper().split():
+                for seat, amount in luck.by_seat(order, [VALUES[card] for card in dealt]).items():
+                    table.add_luck(seat, amount)
+            yield from self._play_round(table, order, dealt, luck.habits)
 
-    def _play_round(self, table: Table, deck: Iterator[str]) -> Play:
+    def _play_round(
+        self, table: Table, order: list[int], dealt: list[str], habits: Mapping[int, Habits]
+    ) -> Play:
         rules = table.rules
-        order = [(table.round - 1 + step) % 4 + 1 for step in range(4)]
-
-        cards = {seat: next(deck) for seat in order}
+        cards, face_up = dict(zip(order, dealt, strict=False)), dealt[-1]
         for seat in order:
             yield Tell("receive_card", {"card": cards[seat]}, seat)
-        face_up = next(deck)
         yield Tell("notify_dealer_card", {"card": face_up}, EVERYONE)
 
         for seat in order:
-            if (yield Ask(seat, "make_move", {}, YES_OR_NO, False)):
+            swap = yield Ask(seat, "make_move", {}, YES_OR_NO, False)
+            habits[seat].note_move(VALUES[cards[seat]], VALUES[face_up], swap)
+            if swap:
                 cards[seat], face_up = face_up, cards[seat]
                 yield Tell("notify_swap", {"card": face_up, "seat": seat}, EVERYONE)
             else:
@@ -88,13 +100,14 @@ class HighLow(Game):
         legal = WholeNumber(rules.min_bid, rules.max_bid, or_null=True)
         for seat in order:
             bids[seat] = yield Ask(seat, "make_bid", {}, legal, rules.min_bid)
+            habits[seat].note_bid(bids[seat])
             yield Tell("notify_bid", {"bid": bids[seat], "seat": seat}, EVERYONE)
 
         for seat in order:
             if bids[seat] is not None:
                 yield Tell("notify_card", {"card": cards[seat], "seat": seat}, EVERYONE)
 
-        values = {seat: CARDS[card].card_value for seat, card in cards.items()}
+        values = {seat: VALUES[card] for seat, card in cards.items()}
         changes = self.payout(values, bids, rules)
         for seat in order:
             table.pay(seat, changes[seat])

@@ -1,0 +1,17 @@
+"""Blackjack's options, as a league file gives them under `rules`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Rules:
+    min_bet: int = 1
+    max_bet: int | None = None
+    reshuffle_below: int = 26
+    see_own_hole_card: bool = False
+    split_aces: Literal["play_on", "one_card"] = "play_on"
+    stacked_decks: Sequence[str] = ()
