@@ -41,6 +41,10 @@ class Hooks:
         """Instances of `cutcard.intake.runtime.Runtime`."""
 
     @hookspec
+    def cutcard_rubric_tests(self) -> Any:
+        """Instances of `cutcard.league.criteria.RubricTest`."""
+
+    @hookspec
     def cutcard_match_finished(self, result: Any) -> None:
         """Told of each `MatchResult` once it is stored."""
 

@@ -41,6 +41,7 @@ def build_parser() -> argparse.ArgumentParser:
     check.add_argument("league", metavar="GAME_OR_LEAGUE")
     check.add_argument("submission", metavar="SUBMISSION", nargs="?", help=f"{_PLAYER}, or an id")
     check.add_argument("--player", metavar="CLASS", help="the class, where there are several")
+    check.add_argument("--appeal", metavar="FILE", help="repeat a fault, from `cutcard explain`")
     _jobs_flag(check)
     _format_flag(check)
 
@@ -52,6 +53,21 @@ def build_parser() -> argparse.ArgumentParser:
     _folder_argument(replay)
     replay.add_argument("match", metavar="MATCH", nargs="?", help="a match's id, or its start")
     replay.add_argument("--as", dest="player", metavar="ID", help="show only what this player saw")
+
+    kit = command("grading.kit", "write the students' starter kit, or a Gradescope autograder")
+    kit.add_argument("league", metavar="LEAGUE.yaml")
+    kit.add_argument("folder", metavar="FOLDER")
+    kit.add_argument("--gradescope", action="store_true", help="write FOLDER/autograder.zip")
+
+    grade = command("grading.grade", "run a league, then write marks and feedback")
+    _league_flags(grade)
+    grade.add_argument("--gradebook", metavar="FILE", help="a platform's export, to fill a copy of")
+    grade.add_argument("--column", metavar="TITLE", help="the gradebook's column to fill")
+    grade.add_argument("--new-deals", action="store_true", help="mark everyone on fresh cards")
+
+    explain = command("grading.explain", "say why a player was expelled, or scored as it did")
+    _folder_argument(explain)
+    explain.add_argument("id", metavar="ID")
 
     play = command("matches.play", "play one match and print a transcript")
     play.add_argument("game", metavar="GAME")

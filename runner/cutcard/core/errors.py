@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -45,3 +46,15 @@ class Fault:
     round: int  # 0 before play
     move: int  # how many questions the match had settled by then; -1 before play
     detail: str  # a sentence for the student, then any traceback
+
+
+def cause_of(kind: str, detail: str) -> str:
+    """A fault without its particulars, so that like ones can be counted together."""
+    headline = re.sub(r", given .*(\}|\.\.\.),", "", detail.partition("\n")[0])
+    if kind == FaultKind.INVALID_MOVE:
+        headline = f"{headline.partition(' ')[0]} gave an answer that the rules forbid"
+    headline = re.split(r"[:;]|, ", headline)[0]
+    headline = re.sub(
+        r"(used|ran) [\d.]+(?: .B of)? (memory|threads)", r"went over on \2", headline
+    )
+    return f"{kind}: {headline}"

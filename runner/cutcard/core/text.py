@@ -44,15 +44,16 @@ def describe_step(step: Tell | Move) -> str:
     call = f"{name}({', '.join(f'{key}={as_json(value)}' for key, value in fields.items())})"
     if isinstance(step, Tell):
         return call
-    return f"{call} -> {as_json(step.answer)}" + " (the referee's safe move)" * step.forced
+    return f"{call} -> {'no legal answer, so ' * step.forced}{as_json(step.answer)}"
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
     """The end of an error about an unknown `word`: the nearest known one, or else all of them."""
     choices = sorted(known)
-    nearest = difflib.get_close_matches(word.lower()[:100], choices, n=1)
-    if nearest:
-        return f"did you mean {nearest[0]}?"
+    lowered = {choice.lower(): choice for choice in choices}
+    if nearest := difflib.get_close_matches(word.lower()[:100], lowered, n=1):
+        return f"did you mean {lowered[nearest[0]]}?"
+    choices[25:] = ["..."] * (len(choices) > 25)
     return f"choose from {', '.join(choices)}" if choices else "there are none to choose from"
 
 

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import itertools
-import re
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, field, replace
 
 from cutcard.core import Trial
-from cutcard.core.errors import Fault, FaultKind, RunnerError
+from cutcard.core.errors import Fault, FaultKind, RunnerError, cause_of
 from cutcard.core.mistakes import Mistakes
 from cutcard.intake.entry import Entry
 from cutcard.intake.prepare import Prepared
@@ -31,11 +30,7 @@ class Finding:
 
     @property
     def cause(self) -> str:
-        """The fault without its particulars, so that like ones fall together."""
-        headline = re.sub(r", given .*\},", "", self.fault.detail.splitlines()[0])
-        if self.fault.kind == FaultKind.INVALID_MOVE:
-            return f"{headline.split()[0]} gave an answer that the rules forbid"
-        return re.sub(r"used [\d.]+ .B of", "used too much", re.split(r"[:;,]", headline)[0])
+        return cause_of(self.fault.kind, self.fault.detail)
 
 
 @dataclass

@@ -20,6 +20,7 @@ from . import document, schedules
 from .document import Node, Problems
 from .entries import BUILTIN, EntryReader, no_such_path
 from .league import League, Rotation, SandboxMode, Scoring, results_beside
+from .rubric import read_rubric
 from .section import Bytes, Seconds, Section, Text, adapter, path_from, whole
 
 _LIMITS: dict[str, Any] = dict.fromkeys(("move", "start", "match", "build"), Seconds)
@@ -29,7 +30,15 @@ _LEAST_MEMORY = 48 * MB  # Python itself needs about half of this
 
 def load_league(path: str | os.PathLike[str]) -> League:
     """Read and check a league file. Raises ConfigError with all of its problems."""
-    file = Path(path)
+    return _load(Path(path), with_players=True)
+
+
+def load_terms(path: str | os.PathLike[str]) -> League:
+    """The same without its contestants, for use before anything has been handed in."""
+    return _load(Path(path), with_players=False)
+
+
+def _load(file: Path, with_players: bool) -> League:
     problems = Problems(str(file))
     try:
         with file.open("rb") as stream:
@@ -38,18 +47,15 @@ def load_league(path: str | os.PathLike[str]) -> League:
         raise no_such_path(str(file), file) from None
     except OSError as error:
         raise problems.fatal(None, f"cannot be read as a league file: {error.strerror}") from None
-    return _read(document.parse(data, problems), file.absolute(), problems)
+    return _read(document.parse(data, problems), file.absolute(), problems, with_players)
 
 
-def league_of(settings: dict[str, Any], full_table: bool = False) -> League:
-    """A league from a command line's settings, checked just as a file's would be.
-
-    With `full_table` the table is not cut down to the players, for the caller will fill it.
-    """
-    return _read(Node.of(settings), None, Problems(""), full_table)
+def league_of(settings: dict[str, Any], with_players: bool = True) -> League:
+    """A league from a command line's settings, checked just as a file's would be."""
+    return _read(Node.of(settings), None, Problems(""), with_players)
 
 
-def _read(root: Node, file: Path | None, problems: Problems, full_table: bool = False) -> League:
+def _read(root: Node, file: Path | None, problems: Problems, with_players: bool) -> League:
     top = Section(root, problems)
     if problems.found and not isinstance(root.value, dict):
         raise problems.error()
@@ -59,13 +65,21 @@ def _read(root: Node, file: Path | None, problems: Problems, full_table: bool = 
 
     reader = EntryReader(folder, game, problems)
     warnings: list[str] = []
-    reader.read_download(top, [file, results_beside(file).parent] if file else [], warnings)
-    contestants = _read_contestants(top, reader, file)
+    roster = path_from(text, folder) if (text := top.take("roster", Text)) else None
+    rubric = read_rubric(top, reader, registry)
+    contestants: list[Entry] = []
+    if with_players:
+        own_files = [file, results_beside(file).parent] if file else []
+        reader.read_download(top, own_files + ([roster] if roster else []), warnings)
+        contestants = _read_contestants(top, reader, file)
+        contestants += rubric.references if rubric else ()
+    else:
+        top.keys_taken += ["contestants", "submissions"]
     schedule = _choose(top, "schedule", schedules.find(registry), schedules.ROUND_ROBIN)
     others = _read_others(top, reader, schedule, game)
 
     players = 1 if schedule is schedules.GAUNTLET else len(contestants)
-    can_fill = bool(others) or top.has("opponents") or full_table
+    can_fill = bool(others) or top.has("opponents")
     seats = _read_seats(top, game, players, can_fill, warnings)
     setup = _read_setup(top, game, seats)
     sandbox = top.take("sandbox", SandboxMode)
@@ -101,6 +115,8 @@ def _read(root: Node, file: Path | None, problems: Problems, full_table: bool = 
         others=tuple(others),
         schedule=schedule,
         sandbox=sandbox,
+        roster=roster,
+        rubric=rubric,
         warnings=tuple(warnings),
         **settings,
     )

@@ -29,7 +29,7 @@ _LONGEST_ID = 100
 
 class EntryReader:
     def __init__(self, folder: Path, game: Game | None, problems: Problems) -> None:
-        self._folder = folder
+        self.folder = folder
         self._game = game
         self._problems = problems
         self.submitted: dict[str, Entry] = {}  # those of the download that no item has amended
@@ -38,7 +38,7 @@ class EntryReader:
         text = top.take("submissions", Text)
         if text is None:
             return
-        path = path_from(text, self._folder)
+        path = path_from(text, self.folder)
         try:
             if not os.path.exists(path):
                 raise no_such_path(text, path)
@@ -69,6 +69,7 @@ class EntryReader:
             section.complain("build", "needs a `command:` that runs what it builds")
         if player and command:
             section.complain("player", "picks a class, so it cannot go with `command:`")
+        late = section.take("late", bool)
         replaces = section.take("replaces", bool, False)
         section.finish()
         if path is not None:
@@ -101,7 +102,7 @@ class EntryReader:
                 _check_program(section, key, words[0], entry.path)
         return [
             replace(each, id=id_ or each.id, player=player, command=command, build=build)
-            for each in found
+            for each in (each if late is None else replace(each, late=late) for each in found)
         ]
 
     def _find(self, text: str) -> Iterator[Entry]:
@@ -118,11 +119,11 @@ class EntryReader:
             )
 
     def _paths(self, text: str) -> list[Path]:
-        path = path_from(text, self._folder)
+        path = path_from(text, self.folder)
         if os.path.exists(path):
             return [path]
         if any(letter in text for letter in "*?["):
-            pattern = path_from(text, Path(glob.escape(str(self._folder))))
+            pattern = path_from(text, Path(glob.escape(str(self.folder))))
             matches = sorted(map(Path, glob.glob(str(pattern), recursive=True)))
             if matches := [each for each in matches if not is_litter(each.name)]:
                 return matches

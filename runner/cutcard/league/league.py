@@ -11,6 +11,7 @@ from cutcard.intake.entry import Entry
 from cutcard.match.spec import Terms
 from cutcard.plugins import Registry
 
+from .rubric import Rubric
 from .schedules import Schedule
 
 Rotation = Literal["none", "cyclic", "all"]
@@ -30,7 +31,7 @@ class League:
     game: Game
     terms: Terms
 
-    contestants: tuple[Entry, ...]
+    contestants: tuple[Entry, ...]  # and, unranked, the players that the rubric names
     others: tuple[Entry, ...]  # opponents or a filler, who take the seats that are left
     zip_password: str | None
 
@@ -41,6 +42,8 @@ class League:
     seed: str | None  # None to draw one, and keep it with the results
     scoring: Scoring
     sandbox: SandboxMode | None  # None where the file leaves it to the command
+    roster: Path | None
+    rubric: Rubric | None
     warnings: tuple[str, ...] = ()
 
     @property

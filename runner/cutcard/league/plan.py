@@ -113,7 +113,8 @@ def check_size(league: League) -> None:
         raise ConfigError(
             f"{league.file}: schedule: a round robin of {len(league.contestants):,} players has "
             f"{tables:,} tables and {matches:,} matches, which is past the limit of "
-            f"{MOST_ROUND_ROBIN_MATCHES:,}. Use these lines instead:\n\nschedule: balanced\ntables_each: 20"
+            f"{MOST_ROUND_ROBIN_MATCHES:,}. Use these lines instead:\n\n"
+            "schedule: balanced\ntables_each: 20"
         )
     if matches > MOST_MATCHES:
         raise ConfigError(

@@ -66,7 +66,7 @@ class Section:
         self.problems = problems
         self.line = node.line if name else None
         self._prefix = f"{name}." if name else ""
-        self._known: set[str] = set()
+        self.keys_taken: list[str] = []
         self._nodes: dict[str, Node] = {}
         self._as_typed: dict[str, str] = {}
         if isinstance(node.value, dict):
@@ -81,7 +81,7 @@ class Section:
 
     def node(self, key: str) -> Node | None:
         """The key's value as it stands, or None if the key is absent or left blank."""
-        self._known.add(key)
+        self.keys_taken.append(key)
         node = self._nodes.get(plain_name(key))
         return None if node is None or node.blank else node
 
@@ -111,6 +111,9 @@ class Section:
                 self.complain(key, _word(error, kind))
         return default
 
+    def plain(self, key: str) -> Any:
+        return self._nodes[plain_name(key)].plain()
+
     def complain(self, key: str, message: str) -> None:
         node = self._nodes.get(plain_name(key))
         self.problems.add(node.line if node else self.line, self._prefix + key, message)
@@ -121,7 +124,7 @@ class Section:
 
     def finish(self, elsewhere: dict[str, str] | None = None) -> None:
         """`elsewhere` says where keys belong that people put here by mistake."""
-        known = set(map(plain_name, self._known))
+        known = set(map(plain_name, self.keys_taken))
         homes = {plain_name(key): home for key, home in (elsewhere or {}).items()}
         for plain, key in self._as_typed.items():
             if plain in homes and plain not in known:
@@ -129,7 +132,7 @@ class Section:
             elif ":" in key:
                 self.complain(key, "needs a space after the colon")
             elif plain not in known:
-                advice = suggest(key, self._known)
+                advice = suggest(key, set(self.keys_taken))
                 self.complain(key, advice if advice.endswith("?") else f"unknown key; {advice}")
 
 
@@ -146,6 +149,8 @@ def _as_meant(value: Any, kind: Any) -> Any:
         return None if value.lower() in ("none", "null") else _as_meant(value, arguments[0])
     if origin in (list, tuple, abc.Sequence):
         return [] if value.lower() == "none" else [value]
+    if kind is float and re.fullmatch(r"-?\d+,\d\d?", value):
+        return value.replace(",", ".")
     if kind is int and re.fullmatch(r"\d{1,3}([, ']\d{3})+", value):
         return re.sub(r"\D", "", value)
     if kind is int and re.fullmatch(r"[1-9]\d{0,2}\.000", value):

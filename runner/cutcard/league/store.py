@@ -234,6 +234,15 @@ class Store:
             total.extend(_mistakes_from(data))
         return total.costliest(most)
 
+    def first_log(self, player: str) -> tuple[str, str] | None:
+        """A match's id and the player's log in it, from a match with a fault if there is one."""
+        row = self._db.execute(
+            "SELECT match, log FROM seats JOIN plan USING (match) WHERE player = ? "
+            "AND log IS NOT NULL ORDER BY fault IS NULL, position LIMIT 1",
+            (player,),
+        ).fetchone()
+        return (row[0], _unpack(row[1])) if row else None
+
     def find_match(self, prefix: str) -> str:
         """The id of the one stored match that starts with `prefix`."""
         rows = self._db.execute(

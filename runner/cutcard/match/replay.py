@@ -5,13 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from cutcard.core import Ask, Game, Round
-from cutcard.core.errors import PlayerError, RunnerError
+from cutcard.core.errors import CutcardError, PlayerError, RunnerError
 from cutcard.core.moves import read_moves
 from cutcard.core.referee import Errors, Outcome, Players, Referee, new_table
 
 from .play import our_errors
 from .result import MatchResult
 from .spec import Terms
+
+
+class Enough(CutcardError):
+    """Raised by a watcher that has seen all that it needs of a replay."""
 
 
 class _Recording(Players):

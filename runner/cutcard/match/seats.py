@@ -38,7 +38,7 @@ class Seats(Players):
         rules = {key: setup.rules[key] for key in setup.rules if key not in self._game.secret_rules}
 
         def start(number: int, seat: Seat) -> None:
-            seed = player_seed(spec.deal, number)
+            seed = player_seed(spec.deal, number) if spec.player_seed is None else spec.player_seed
             message = protocol.start(self._game.name, setup, rules, number, seed)
             entrant = spec.seats[number - 1]
             if fault := spec.known_faults.get(entrant.id):

@@ -96,6 +96,7 @@ class MatchSpec:
     seats: tuple[Entrant, ...]
     luck: bool = False  # whether to measure it now; a replay can do so later
     sparring: Sparring | None = None  # plays the seats that hold NOBODY
+    player_seed: int | None = None  # to repeat a match without knowing its deal
     known_faults: dict[str, Fault] = field(default_factory=dict)  # of those who never start
 
     @cached_property

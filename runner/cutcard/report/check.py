@@ -50,7 +50,7 @@ def _causes(verdicts: Sequence[Verdict]) -> list[tuple[str, list[tuple[str, Find
     causes: dict[str, list[tuple[str, Finding]]] = {}
     for verdict in verdicts:
         for each in verdict.findings:
-            causes.setdefault(f"{each.fault.kind}: {each.cause}", []).append((verdict.id, each))
+            causes.setdefault(each.cause, []).append((verdict.id, each))
     return sorted(causes.items(), key=lambda each: -len(each[1]))
 
 

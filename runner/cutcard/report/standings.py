@@ -9,8 +9,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from cutcard.core.text import chips, count
-from cutcard.league.standings import MatchFault, Standing, Standings
+from cutcard.league.standings import Standing, Standings
 
+from .faults import where
 from .tables import Column, as_csv, layout
 
 _CSV_FIELDS = "rank id name matches total raw score low high expelled substituted".split()  # noqa: SIM905
@@ -90,8 +91,3 @@ def _expulsions(standings: Standings) -> Iterator[str]:
             yield ""
             yield f"{row.id} was expelled from {count(times, 'match')} ({kind}), {where(first)}:"
             yield textwrap.indent(first.detail, "    ")
-
-
-def where(fault: MatchFault) -> str:
-    when = f"in round {fault.round}" if fault.round else "before play"
-    return f"first {when} of match {fault.match}"

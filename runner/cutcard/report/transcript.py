@@ -62,14 +62,13 @@ class Transcript:
 
 
 def steps_seen(round: Round, seat: int) -> list[Tell | Move]:
-    """What a seat was told and asked in a round, up to any expulsion."""
-    seen: list[Tell | Move] = []
-    for index, step in enumerate(round.steps):
-        if index == round.cut_off.get(seat):
-            break
-        if step.reaches(seat) if isinstance(step, Tell) else step.ask.seat == seat:
-            seen.append(step)
-    return seen
+    """What a seat was told and asked in a round, up to the question that expelled it."""
+    steps = round.steps[: round.cut_off[seat] + 1] if seat in round.cut_off else round.steps
+    return [s for s in steps if (s.reaches(seat) if isinstance(s, Tell) else s.ask.seat == seat)]
+
+
+def describe_seen(step: Tell | Move) -> str:
+    return f"{'told ' if isinstance(step, Tell) else 'asked'} {describe_step(step)}"
 
 
 def as_seen(round: Round, seat: int) -> Iterator[str]:
@@ -78,7 +77,7 @@ def as_seen(round: Round, seat: int) -> Iterator[str]:
     if steps:
         yield f"Round {round.number}"
     for step in steps:
-        yield f"  {'told ' if isinstance(step, Tell) else 'asked'} {describe_step(step)}"
+        yield f"  {describe_seen(step)}"
     if fault := round.expelled.get(seat):
         yield f"  expelled ({fault.kind}):"
         yield textwrap.indent(fault.detail, "      ")

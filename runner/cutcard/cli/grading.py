@@ -1,0 +1,64 @@
+"""Commands for marks: kit, grade and explain."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from pathlib import Path
+
+import cutcard
+from cutcard.core.errors import ConfigError
+from cutcard.core.text import printable
+from cutcard.grading import explain as explaining
+from cutcard.grading import marksheet
+from cutcard.grading.grade import grade_league
+from cutcard.grading.gradescope import autograder_zip
+from cutcard.grading.kit import game_plugin, kit_files
+from cutcard.league.config import load_terms
+from cutcard.league.samples import write_new
+
+from .console import Console, short_path, show
+from .leagues import results_folder
+
+
+def kit(options: Namespace) -> None:
+    league, folder = load_terms(options.league), Path(options.folder)
+    if options.gradescope:
+        path = folder if folder.suffix == ".zip" else folder / "autograder.zip"
+        data = autograder_zip(league)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+        print(f"Made {path}. Upload it to Gradescope; it is not for students.")
+        return
+    if league.file and league.file.resolve().is_relative_to(folder.resolve()):
+        raise ConfigError(f"{folder} holds the league file, which students must not get")
+    write_new(folder, kit_files(league))
+    if plugin := game_plugin(league):
+        Console().warn(f"students need the game, so the kit has the whole of {plugin.path}")
+    print(f"Made the students' kit in {folder}. Its README.md says how to use it.")
+
+
+def grade(options: Namespace) -> None:
+    if options.column and not options.gradebook:
+        raise ConfigError("--column needs --gradebook")
+    league = cutcard.load_league(options.league)
+    out = Path(options.out or league.results_folder)
+    with Console() as console:
+        sheet = grade_league(
+            league,
+            out,
+            gradebook=options.gradebook and Path(options.gradebook),
+            column=options.column,
+            new_deals=options.new_deals,
+            jobs=options.jobs,
+            progress=console.progress,
+            warn=console.warn,
+        )
+        console.close()
+        print(printable(marksheet.render(sheet, options.format)), flush=True)
+        console.warn_all(sheet.warnings)
+        written = "grades.csv, gradebook.csv" if options.gradebook else "grades.csv"
+        console.note(f"Wrote {written} and feedback/ in {short_path(out)}")
+
+
+def explain(options: Namespace) -> None:
+    show(map(printable, explaining.explain(results_folder(options.folder), options.id)))

@@ -1,0 +1,132 @@
+"""A fault in a file: all that one seat was told and asked, to be put to a player again.
+
+The file holds only what the player had already received, so a student may have it.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from cutcard.core import (
+    YES_OR_NO,
+    Ask,
+    Game,
+    Legal,
+    Move,
+    OneOf,
+    Play,
+    Setup,
+    Table,
+    Tell,
+    WholeNumber,
+)
+from cutcard.core.errors import ConfigError
+from cutcard.core.seeds import player_seed
+from cutcard.intake.entry import Entry
+from cutcard.league.exhibition import exhibition
+from cutcard.league.league import League
+from cutcard.league.records import EntrantRecord
+from cutcard.match.play import play_match
+from cutcard.match.result import MatchResult, SeatResult
+from cutcard.match.spec import NOBODY, Limits, MatchSpec, Terms
+
+Seen = Sequence[tuple[int, Sequence[Tell | Move]]]  # each round's number and steps
+
+
+def appeal_text(
+    game: Game, terms: Terms, result: MatchResult, seat: int, entrant: EntrantRecord, seen: Seen
+) -> str:
+    rules = {key: value for key, value in terms.setup.rules.items() if key not in game.secret_rules}
+    return json.dumps(
+        {
+            "version": 1,
+            "game": terms.game,
+            "setup": dataclasses.asdict(replace(terms.setup, rules=rules)),
+            "limits": dataclasses.asdict(terms.limits),
+            "entry": {key: getattr(entrant, key) for key in ("id", "player", "command", "build")},
+            "seat": seat,
+            "seed": player_seed(result.deal, seat),
+            "rounds": [[number, [_dump(step) for step in steps]] for number, steps in seen],
+        }
+    )
+
+
+def _dump(step: Tell | Move) -> dict[str, Any]:
+    if isinstance(step, Tell):
+        return {"event": step.name, "data": step.data}
+    ask, legal = step.ask, step.ask.legal
+    fields = {"ask": ask.name, "view": ask.view, "safe_move": ask.safe_move}
+    if isinstance(legal, WholeNumber):
+        return fields | {"range": [legal.low, legal.high, legal.or_null]}
+    if isinstance(legal, OneOf):
+        return fields | {"choices": legal.choices}
+    return fields | {"yes_or_no": legal is YES_OR_NO}
+
+
+class _Anything(OneOf):
+    """Stands in for a plugin's own kind of `Legal`, which a file cannot hold."""
+
+    def allows(self, answer: object) -> bool:
+        return True
+
+
+def _load(step: dict[str, Any], seat: int) -> Tell | Ask:
+    if "event" in step:
+        return Tell(step["event"], step["data"], seat)
+    legal: Legal = YES_OR_NO if step.get("yes_or_no") else _Anything()
+    if "range" in step:
+        legal = WholeNumber(*step["range"])
+    elif "choices" in step:
+        legal = OneOf(*step["choices"])
+    return Ask(seat, step["ask"], step["view"], legal, step["safe_move"])
+
+
+@dataclass
+class _Script(Game):
+    """A game that repeats recorded steps, whatever the player answers."""
+
+    name: str
+    rounds: list[tuple[int, list[Tell | Ask]]]
+
+    def play(self, table: Table) -> Play:
+        for number, steps in self.rounds:
+            while table.round < number:
+                table.begin_round()
+            for step in steps:  # noqa: UP028 (a list's iterator cannot be sent the answers)
+                yield step
+
+    def forfeit(self, table: Table, won: float) -> float:
+        return 0
+
+
+def rehearse(league: League, entry: Entry, path: Path) -> SeatResult:
+    """Put an appeal's messages to a submission, under the appeal's limits."""
+    try:
+        appeal = json.loads(path.read_bytes())
+        seat, seed, listed = int(appeal["seat"]), int(appeal["seed"]), appeal["entry"]
+        rounds = [(int(n), [_load(step, seat) for step in steps]) for n, steps in appeal["rounds"]]
+        terms = replace(
+            league.terms, setup=Setup(**appeal["setup"]), limits=Limits(**appeal["limits"])
+        )
+        entry = replace(entry, id=listed["id"], player=entry.player or listed["player"])
+        entry = replace(entry, command=tuple(listed["command"]), build=tuple(listed["build"]))
+        game = appeal["game"]
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        reason = getattr(error, "strerror", "it is not a file that `cutcard explain` wrote")
+        raise ConfigError(f"cannot use {path}: {reason}") from None
+    if game != league.game.name:
+        raise ConfigError(f"{path} is about {game}, not {league.game.name}")
+
+    terms = replace(terms, substitute=False)
+    script = _Script(game, rounds)
+    script.Rules = league.game.Rules
+    with exhibition(replace(league, terms=terms)) as venue:
+        seats = [NOBODY] * terms.setup.seats
+        seats[seat - 1] = venue.prepare([entry])[entry.id].entrant
+        spec = MatchSpec(terms, "", tuple(seats), player_seed=seed)
+        return play_match(spec, script, venue.sandbox, venue.snapshots).seats[seat - 1]

@@ -1,0 +1,129 @@
+"""Why a player was expelled, or scored as it did. All of it may be shown to that student."""
+
+from __future__ import annotations
+
+import contextlib
+import shlex
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+
+from cutcard.core import Move, Round, Tell
+from cutcard.core.errors import ConfigError, FaultKind
+from cutcard.core.text import chips, count, suggest
+from cutcard.intake.roster import Matcher
+from cutcard.league.run import SNAPSHOTS
+from cutcard.league.standings import MatchFault, Summary, Tally, summarise
+from cutcard.league.store import Store
+from cutcard.match.replay import Enough, replay
+from cutcard.plugins import game_of
+from cutcard.report.coaching import MISTAKES_SHOWN, coaching
+from cutcard.report.faults import RULES, by_cause, expulsions, where
+from cutcard.report.transcript import describe_seen, steps_seen
+
+from . import outputs
+from .appeal import appeal_text
+from .feedback import mark_lines
+from .grade import stored_grades
+
+_STEPS_SHOWN = 60
+
+
+def explain(folder: Path, asked_for: str) -> list[str]:
+    with Store(folder) as store:
+        summary, grades = summarise(store), stored_grades(folder) or {}
+        ids = [*summary.tallies, *(id_ for id_ in grades if id_ not in summary.tallies)]
+        found = Matcher(ids).candidates(asked_for)
+        if len(found) != 1:
+            raise ConfigError(
+                f"there is no one player {asked_for}; {suggest(asked_for, found or ids)}"
+            )
+        id_, league = found[0], summary.league
+        lines = [f"{id_} in {league.name}"]
+        if id_ in grades:
+            out_of = max(sum(mark.max for mark in each.criteria) for each in grades.values())
+            lines += ["", *mark_lines(grades[id_], out_of)]
+        if tally := summary.tallies.get(id_):
+            lines += _score_lines(tally, summary)
+            for first, *more in by_cause(tally.faults):
+                lines += [
+                    "",
+                    f"{expulsions(first, 1 + len(more))}.",
+                ]
+                lines += _case(store, summary, tally, first, expelled=True)
+            if substituted := tally.first_substitution:
+                lines += [
+                    "",
+                    f"Made {count(tally.substituted, 'invalid move')}, {where(substituted)}.",
+                ]
+                lines += _case(store, summary, tally, substituted, expelled=False)
+            lines += coaching(store.mistakes(id_, MISTAKES_SHOWN), league.cost_unit)
+        return lines
+
+
+def _score_lines(tally: Tally, summary: Summary) -> Iterator[str]:
+    estimate = tally.samples.estimate()
+    yield ""
+    yield (
+        f"It played {count(tally.matches, 'match')} on {count(estimate.deals, 'deal')}, "
+        f"for {chips(tally.total, sign=True)} chips in all."
+    )
+    if summary.league.scoring == "luck_adjusted" and tally.matches:
+        raw = tally.total / tally.matches
+        luck = raw - estimate.mean
+        yield f"That is {raw:+z.2f} a match, of which {luck:+z.2f} was the luck of the cards."
+    margin = f", give or take {estimate.margin:.2f}" if estimate.margin is not None else ""
+    yield f"Its score is {estimate.mean:+z.2f} a match{margin}."
+    yield from (f"To read it, cutcard {repair}." for repair in tally.entrant.repairs)
+
+
+def _case(
+    store: Store, summary: Summary, tally: Tally, fault: MatchFault, expelled: bool
+) -> Iterator[str]:
+    entrant = tally.entrant
+    terms, result = store.match(fault.match)
+    seat = [each.player for each in result.seats].index(entrant.id) + 1
+    game = game_of(terms)
+    seen: list[tuple[int, list[Tell | Move]]] = []
+
+    def watch(round: Round) -> None:
+        steps = steps_seen(round, seat)
+        seen.append((round.number, steps))
+        if round.number == fault.round:
+            if not expelled:
+                forced = [
+                    n for n, step in enumerate(steps) if isinstance(step, Move) and step.forced
+                ]
+                del steps[forced[0] + 1 :]
+            raise Enough
+
+    with contextlib.suppress(Enough):
+        replay(result, terms, game, watch)
+
+    if steps := seen[-1][1]:
+        yield f"  In that round, in seat {seat}, it had been:"
+        for step in steps[-_STEPS_SHOWN:]:
+            yield f"    {describe_seen(step)}"
+    yield "  What went wrong:"
+    yield textwrap.indent(fault.detail, "    ")
+    yield f"  The rule: {RULES[FaultKind(fault.kind)]}"
+    if expelled:
+        forfeit = chips(result.seats[seat - 1].score, sign=True)
+        yield f"  For that match it scored {forfeit}, the worst that was still possible."
+    if entrant.source:
+        stem = outputs.file_stems([entrant.id])[entrant.id]
+        path = (
+            store.folder / "appeals" / f"{stem}-{fault.match[:8]}{'' if expelled else '-move'}.json"
+        )
+        try:
+            path.parent.mkdir(exist_ok=True)
+            path.write_text(appeal_text(game, terms, result, seat, entrant, seen))
+        except OSError as error:
+            yield f"  No file to reproduce it could be written: {error}"
+            return
+        target = summary.league.file if terms.plugins else terms.game
+        submission = store.folder / SNAPSHOTS / entrant.source
+        yield "  To reproduce it (the file holds only what the player saw, and no seed):"
+        yield "    " + shlex.join(
+            ["cutcard", "check", target, str(submission), "--appeal", str(path)]
+        )

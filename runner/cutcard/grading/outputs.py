@@ -1,0 +1,84 @@
+"""The files that grading writes, which are replaced together or not at all.
+
+New files are written in full to a folder of their own, and renaming that folder commits them.
+If we are killed while moving them into place, the next command finishes the move.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+import shutil
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from cutcard.core.errors import RunnerError
+from cutcard.intake.snapshots import read_tree
+
+GRADES_JSON, GRADES_CSV, GRADEBOOK, FEEDBACK = NAMES = (
+    "grades.json",
+    "grades.csv",
+    "gradebook.csv",
+    "feedback",
+)
+PREVIOUS = "previous"
+_WRITING, _COMMITTED = ".marks-unfinished", ".marks-ready"
+
+
+def file_stems(ids: Collection[str]) -> dict[str, str]:
+    """A file name for each id that is safe, and distinct even where letter case is not."""
+    folded = [id_.casefold() for id_ in ids]
+    stems = {}
+    for id_ in ids:
+        safe = re.sub(r"^[.\-]|[^\w.@\-]", "_", id_)[:50]
+        if safe != id_ or folded.count(id_.casefold()) > 1:
+            safe += "-" + hashlib.sha256(id_.encode()).hexdigest()[:8]
+        stems[id_] = safe
+    return stems
+
+
+def publish(folder: Path, files: Mapping[str, bytes]) -> None:
+    staging = folder / _WRITING
+    try:
+        shutil.rmtree(staging, ignore_errors=True)
+        old = _existing(folder)
+        if old != files:  # the teacher may have edited them, or need them for an appeal
+            files = {**files, **{f"{PREVIOUS}/{name}": data for name, data in old.items()}}
+        for name, data in files.items():
+            (staging / name).parent.mkdir(parents=True, exist_ok=True)
+            with (staging / name).open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+        (staging / "contents").write_text(" ".join(sorted(os.listdir(staging))))
+    except OSError as error:
+        shutil.rmtree(staging, ignore_errors=True)
+        raise RunnerError(f"could not write the marks, so the old ones stand: {error}") from None
+
+    try:
+        staging.rename(folder / _COMMITTED)
+        finish(folder)
+    except KeyboardInterrupt:
+        finish(folder)
+        raise
+
+
+def _existing(folder: Path) -> dict[str, bytes]:
+    files = {name: (folder / name).read_bytes() for name in NAMES if (folder / name).is_file()}
+    return files | {f"{FEEDBACK}/{n}": data for n, data in read_tree(folder / FEEDBACK).items()}
+
+
+def finish(folder: Path) -> None:
+    """Move committed files into place, if there are any."""
+    ready = folder / _COMMITTED
+    if (ready / "contents").exists():
+        fresh = (ready / "contents").read_text().split()
+        for name in (PREVIOUS, *reversed(NAMES)):
+            stale = name in NAMES and name not in fresh
+            is_new = (ready / name).exists()
+            if (folder / name).exists() and (stale or (is_new and (folder / name).is_dir())):
+                (folder / name).rename(ready / f"old-{name}")
+            if is_new:
+                os.replace(ready / name, folder / name)
+    shutil.rmtree(ready, ignore_errors=True)

@@ -1,0 +1,130 @@
+"""Find the students in a sheet, and match them with ids that may be spelled differently."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from cutcard.core.errors import ConfigError
+from cutcard.core.text import one_line
+
+from .sheets import Row, Sheet, plain_title
+
+# In order of preference: Canvas's, Moodle's and Blackboard's come first.
+_ID_TITLES = """
+    id identifier username sid studentid sisuserid sisloginid idnumber userid studentnumber
+    studentno number netid login user email emailaddress identifiant identificador identificativo
+""".split()  # noqa: SIM905
+_NAME_TITLES = ("student", "fullname", "name", "studentname", "vollständigername", "nomcomplet")
+_NOT_STUDENTS = re.compile(
+    r"points possible|manual posting|muted|read only|total|average|mean", re.I
+)
+_PARTICIPANT = re.compile(r"(\D{3,}?)\s*(\d+)")  # Moodle's "Participant 12", in any language
+_ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Student:
+    id: str  # as the sheet has it, without Moodle's prefix
+    known_as: str | None  # the id that it matches
+    name: str
+    rows: tuple[Row, ...]
+
+
+def loose(id_: str) -> str:
+    """An id without what spreadsheets change: letter case, leading zeros, a decimal point."""
+    text = id_.strip().casefold()
+    number = re.fullmatch(r"(\d+|\d{1,3}(?:[,. \xa0\u202f']\d{3})+)(?:[.,]0{1,2})?", text)
+    return (re.sub(r"\D", "", number[1]).lstrip("0") or "0") if number else text
+
+
+class Matcher:
+    def __init__(self, ids: Iterable[str]) -> None:
+        self._loosely: dict[str, list[str]] = {}
+        for id_ in ids:
+            self._loosely.setdefault(loose(id_), []).append(id_)
+
+    def candidates(self, id_: str) -> list[str]:
+        near = self._loosely.get(loose(id_), [])
+        return [id_] if id_ in near else near
+
+
+class Roster:
+    """`ids` are the students known from elsewhere. They show which column holds the ids."""
+
+    def __init__(self, path: Path, ids: Collection[str], titles: Collection[str] = ()) -> None:
+        telling = {*_ID_TITLES, *_NAME_TITLES, *map(plain_title, titles)}
+        sheet = self.sheet = Sheet(path, lambda row: not telling.isdisjoint(map(plain_title, row)))
+        self._matcher = Matcher(ids)
+        self._titles = [plain_title(title) for title in sheet.titles]
+        self.warnings: list[str] = []
+        if not sheet.header and len(sheet.rows) > 1 and not self._looks_like_data(sheet.rows[0]):
+            first = sheet.rows[0].texts  # titles in a language that we do not know
+            sheet = self.sheet = Sheet(path, lambda row: row == first)
+            self._titles = [plain_title(title) for title in sheet.titles]
+
+        columns = [self._titles.index(title) for title in _ID_TITLES if title in self._titles]
+        columns += [self._titles.index(title) for title in _NAME_TITLES if title in self._titles]
+        choices = [
+            (column, prefix) for column in [*columns, 0] for prefix in ("", self._prefix(column))
+        ]
+        self.column, self.prefix = max(choices, key=lambda choice: self._hits(*choice))
+        if not self._hits(self.column, self.prefix):
+            self.prefix = self._prefix(self.column) * ("identifier" in self._titles)
+        self.students = self._students()
+
+    def _looks_like_data(self, row: Row) -> bool:
+        return any(
+            self._matcher.candidates(text) or re.search(r"\d", text) for text in row.texts[:1]
+        )
+
+    def _prefix(self, column: int) -> str:
+        found = [_PARTICIPANT.fullmatch(row[column]) for row in self.sheet.rows if row[column]]
+        prefixes = {each[1].casefold() if each else "" for each in found}
+        return prefixes.pop() if len(prefixes) == 1 else ""
+
+    def _hits(self, column: int, prefix: str) -> int:
+        ids = {row[column][len(prefix) :].strip() for row in self.sheet.rows}
+        return sum(bool(self._matcher.candidates(id_)) for id_ in ids)
+
+    def _name(self, row: Row) -> str:
+        for titles in [*([title] for title in _NAME_TITLES), ["firstname", "lastname"]]:
+            if all(title in self._titles for title in titles):
+                return one_line(" ".join(row[self._titles.index(title)] for title in titles))
+        return ""
+
+    def _students(self) -> list[Student]:
+        students: dict[str, Student] = {}
+        for row in self.sheet.rows:
+            id_, name = one_line(row[self.column][len(self.prefix) :], 100), self._name(row)
+            known = self._matcher.candidates(id_)
+            if not known and any(_NOT_STUDENTS.fullmatch(text.strip("():")) for text in row.texts):
+                continue
+            if not id_:
+                self.warnings.append(str(self.sheet.error(row, f"{name or 'the row'} has no id")))
+                continue
+            if len(known) > 1:
+                raise self.sheet.error(row, f"the id {id_} could be {' or '.join(known)}")
+            if not known and _ROUNDED.fullmatch(id_):
+                advice = "export it again, and do not save it from a spreadsheet"
+                raise self.sheet.error(row, f"the id {id_} has been rounded to a number; {advice}")
+            student = Student(id_, known[0] if known else None, name, (row,))
+            if first := students.get(student.known_as or id_):
+                if first.name.casefold() != name.casefold():
+                    raise self.sheet.error(row, f"the id {id_} is on line {first.rows[0].line} too")
+                student = Student(first.id, first.known_as, first.name, (*first.rows, row))
+            students[student.known_as or id_] = student
+        if not students:
+            raise ConfigError(f"{self.sheet.path} lists no students")
+        return list(students.values())
+
+    def check_matches(self, ids: Collection[str]) -> None:
+        """No match at all means the wrong file or the wrong kind of id, not a lazy class."""
+        if len(ids) > 1 and not any(student.known_as for student in self.students):
+            raise self.sheet.error(
+                self.sheet.header,
+                f"none of its ids (such as {self.students[0].id}) is that of a submission "
+                f"(such as {next(iter(ids))}); title the right column `id`",
+            )
