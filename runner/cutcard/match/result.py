@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from cutcard.core import Mistake
@@ -17,6 +18,10 @@ class Usage:
     slowest_move: float = 0.0
     total: float = 0.0  # CPU time and sleep, after start-up
     memory: int = 0
+
+    @classmethod
+    def peak(cls, usages: Iterable[Usage]) -> Usage:
+        return cls(*map(max, zip(*(vars(each).values() for each in usages), strict=True)))
 
 
 @dataclass(frozen=True)

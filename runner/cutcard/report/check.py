@@ -12,6 +12,7 @@ from cutcard.league.check import Finding, Verdict
 from cutcard.match.spec import Limits
 
 from .coaching import MISTAKES_SHOWN, coaching
+from .limits import measures
 from .tables import Column, as_csv, layout
 
 _NEAR = 0.5  # of a limit: a slower machine could take the player over it
@@ -86,19 +87,6 @@ def _as_json(verdicts: Sequence[Verdict], limits: Limits) -> dict[str, object]:
     }
 
 
-def _measures(verdict: Verdict, limits: Limits) -> list[tuple[str, str, str, float]]:
-    usage = verdict.usage
-    return [
-        (what, show(used), show(limit), used / limit)
-        for what, used, limit, show in [
-            ("Start-up", usage.start, limits.start, duration),
-            ("Slowest move", usage.slowest_move, limits.move, duration),
-            ("Whole match", usage.total, limits.match, duration),
-            ("Memory", usage.memory, limits.memory, size),
-        ]
-    ]
-
-
 def _in_full(verdict: Verdict, limits: Limits) -> Iterator[str]:
     who = verdict.id + (f" ({verdict.name})" if verdict.name else "")
     outcome = count(len(verdict.findings), "fault") if verdict.findings else "no faults"
@@ -114,7 +102,7 @@ def _in_full(verdict: Verdict, limits: Limits) -> Iterator[str]:
         columns = [Column(""), Column("Used", True), Column("Limit", True), Column("")]
         rows = [
             [*cells, "near the limit" * (share > _NEAR)]
-            for *cells, share in _measures(verdict, limits)
+            for *cells, share in measures(verdict.usage, limits)
         ]
         yield from ["", layout(columns, rows, "table")]
 
@@ -143,7 +131,9 @@ def _by_cause(verdicts: Sequence[Verdict], limits: Limits) -> Iterator[str]:
             *(f"  {v.id}: {'; '.join(v.prepared.repairs)}" for v in repaired),
         ]
     near = [
-        v.id for v in verdicts if not v.findings and max(m[3] for m in _measures(v, limits)) > _NEAR
+        v.id
+        for v in verdicts
+        if not v.findings and max(m.share for m in measures(v.usage, limits)) > _NEAR
     ]
     if near:
         yield from ["", f"Past half of a limit: {', '.join(near)}"]

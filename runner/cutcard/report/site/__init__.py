@@ -1,0 +1,1 @@
+"""The web report: a static site that opens from disk and makes no network request."""
