@@ -34,6 +34,7 @@ def run(options: Namespace) -> None:
                 out,
                 jobs=options.jobs,
                 seed=options.seed,
+                cluster=options.cluster,
                 progress=console.progress,
                 warn=console.warn,
             )
@@ -133,3 +134,17 @@ def _list_matches(store: Store, player: str | None) -> None:
             ]
             lines.append(f"{match}  {', '.join(seats)}")
     show(lines)
+
+
+def report(options: Namespace) -> None:
+    from cutcard.report.site.build import build_report
+    from cutcard.report.site.identities import LIST_FILE
+
+    folder, console = results_folder(options.folder), Console()
+    to = Path(options.to or folder / "report")
+    build_report(
+        folder, to, anonymous=options.anonymous, most_replays=options.replays, warn=console.warn
+    )
+    print(short_path(to / "index.html"))
+    if options.anonymous:
+        console.note(f"Who is who is in {short_path(folder / LIST_FILE)}; keep that private")

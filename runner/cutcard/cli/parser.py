@@ -32,6 +32,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     run = command("leagues.run", "play a league, or resume it, and print the standings")
     _league_flags(run)
+    run.add_argument("--cluster", metavar="ADDRESS", help="play on this Dask scheduler's workers")
     run.add_argument("--seed", metavar="S", help="use this seed instead of the file's")
     run.add_argument(
         "--dry-run", action="store_true", help="count the matches and estimate the time"
@@ -53,6 +54,12 @@ def build_parser() -> argparse.ArgumentParser:
     _folder_argument(replay)
     replay.add_argument("match", metavar="MATCH", nargs="?", help="a match's id, or its start")
     replay.add_argument("--as", dest="player", metavar="ID", help="show only what this player saw")
+
+    report = command("leagues.report", "write a static web site of the results")
+    _folder_argument(report)
+    report.add_argument("--to", metavar="FOLDER", help="default: DIR/report")
+    report.add_argument("--anonymous", action="store_true", help="show players under aliases")
+    report.add_argument("--replays", metavar="N", type=_whole, help="default: up to 200")
 
     kit = command("grading.kit", "write the students' starter kit, or a Gradescope autograder")
     kit.add_argument("league", metavar="LEAGUE.yaml")
@@ -114,7 +121,13 @@ def _format_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", type=str.lower, choices=FORMATS, default="table")
 
 
+def _whole(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"must be a whole number, not {text!r}")
+    return int(text)
+
+
 def _positive(text: str) -> int:
-    if not text.isdecimal() or not int(text):
-        raise argparse.ArgumentTypeError(f"must be a whole number above zero, not {text!r}")
+    if not _whole(text):
+        raise argparse.ArgumentTypeError("must be above zero")
     return int(text)

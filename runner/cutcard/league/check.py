@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 
 from cutcard.core import Trial
 from cutcard.core.errors import Fault, FaultKind, RunnerError, cause_of
@@ -54,7 +54,7 @@ class Verdict:
         self.log = self.log or seat.log
         if not trial.cases:  # stacked decks would make rare mistakes look common
             self.mistakes.extend(seat.mistakes)
-        self.usage = Usage(*map(max, astuple(self.usage), astuple(seat.usage)))
+        self.usage = Usage.peak([self.usage, seat.usage])
         substituted = seat.substitutions.first if seat.substitutions else None
         for fault in filter(None, [substituted, seat.fault]):
             case = trial.cases[fault.round - 1 : fault.round]

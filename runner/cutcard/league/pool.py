@@ -62,7 +62,7 @@ class Pool:
         while True:
             # A few in hand for each worker, so that none waits while results are stored.
             while under_way < 4 * len(self._workers) and (spec := next(specs, None)):
-                future = self._threads.submit(self._play, spec)
+                future = self._threads.submit(self.play_one, spec)
                 future.add_done_callback(lambda finished: done.put(finished.result))
                 under_way += 1
             if not under_way:
@@ -73,7 +73,8 @@ class Pool:
             under_way -= len(batch)
             yield batch
 
-    def _play(self, spec: MatchSpec) -> Finished:
+    def play_one(self, spec: MatchSpec) -> Finished:
+        """Several threads may call this at once."""
         worker = self._idle.get()
         try:
             for attempt in (1, 2):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import importlib.util
 import itertools
 import os
 import secrets
@@ -51,12 +52,13 @@ def run_league(
     *,
     jobs: int | None = None,
     seed: str | None = None,
+    cluster: str | None = None,
     progress: Progress | None = None,
     warn: Warn | None = None,
 ) -> Standings:
     """Play whichever of the league's matches `out` does not already hold."""
     with Run(league, out, jobs, progress, warn) as run:
-        return run.play(seed)
+        return run.play(seed, cluster=cluster)
 
 
 class Run(contextlib.ExitStack):
@@ -80,10 +82,13 @@ class Run(contextlib.ExitStack):
         self._warn = warn or (lambda _: None)
         self._non_starters = NonStarters()
 
-    def play(self, seed: str | None = None, new_deals: bool = False) -> Standings:
+    def play(
+        self, seed: str | None = None, new_deals: bool = False, cluster: str | None = None
+    ) -> Standings:
         league = self.league
         check_size(league)
         self._check_folder()
+        executor = self.enter_context(contextlib.closing(self._executor(cluster)))
         with Sandbox(league.terms.confined) as sandbox:
             weak = admission.check_sandbox(league, sandbox, self.folder)
         for warning in (*league.warnings, *filter(None, [weak])):
@@ -113,7 +118,7 @@ class Run(contextlib.ExitStack):
             for each in plan.fixtures(entrants)
             if each.spec.id not in done
         )
-        failures = self._play_all(specs, len(done), store.planned())
+        failures = self._play_all(executor, specs, len(done), store.planned())
         standings = rank(summarise(store))
         if failures:
             raise UnfinishedError(_describe(failures), standings)
@@ -169,13 +174,25 @@ class Run(contextlib.ExitStack):
             game = self.league.game
             self.store.set_luck({m.id: replay(m, t, game, luck=True).luck for t, m in matches})
 
-    def _executor(self) -> Executor:
-        return Pool(self._jobs, (self.folder / SNAPSHOTS).absolute(), self._warn)
+    def _executor(self, cluster: str | None) -> Executor:
+        snapshots = (self.folder / SNAPSHOTS).absolute()
+        if cluster is None:
+            return Pool(self._jobs, snapshots, self._warn)
+        if importlib.util.find_spec("distributed") is None:
+            raise ConfigError("a cluster needs Dask: install cutcard with its `cluster` extra")
+        if not self.league.terms.confined:
+            raise ConfigError("`sandbox: off` would let players reach the cluster's scheduler")
+        from .cluster import Cluster
 
-    def _play_all(self, specs: Iterator[MatchSpec], done: int, planned: int) -> list[Failure]:
+        needed = list(guards.GUARDS) if self.league.sandbox == "required" else ["network"]
+        return Cluster(cluster, snapshots, needed, self._warn)
+
+    def _play_all(
+        self, executor: Executor, specs: Iterator[MatchSpec], done: int, planned: int
+    ) -> list[Failure]:
         failures: list[Failure] = []
         self._progress("matches", done, planned)
-        with contextlib.closing(self._executor()) as executor:
+        with contextlib.closing(executor):
             for batch in executor.play(specs):
                 batch = [self._vetted(each) for each in batch]
                 results = [each for each in batch if isinstance(each, MatchResult)]

@@ -262,8 +262,8 @@ class Store:
             (id_,),
         ).fetchone()
         rows = self._db.execute(
-            "SELECT player, name, score, luck, fault, substitutions, usage, mistakes, log FROM seats "
-            "WHERE match = ? ORDER BY seat",
+            "SELECT player, name, score, luck, fault, substitutions, usage, mistakes, log "
+            "FROM seats WHERE match = ? ORDER BY seat",
             (id_,),
         )
         seats = tuple(_seat_from(*row) for row in rows)
