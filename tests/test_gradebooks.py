@@ -1,0 +1,136 @@
+"""Rosters and gradebooks, as platforms export them and spreadsheets save them."""
+
+import pytest
+
+from cutcard import ConfigError
+from cutcard.grading.gradebook import Gradebook
+from cutcard.grading.marks import CriterionMark, Grade
+from cutcard.intake.roster import Roster
+
+IDS = ["0012345", "AbC7", "77"]
+
+
+def mark(id_, status, points, explanation=""):
+    criteria = (CriterionMark("Loads", "loads", 10, 10, "", False, None),) * (status == "graded")
+    return Grade(id_, "", status, points, points, False, 0, None, criteria, explanation, ())
+
+
+GRADES = [
+    mark("11", "graded", 87.5),
+    mark("12", "graded", 0),
+    mark("13", "excused", None, "excused"),
+    mark("14", "unreadable", None, '<b>a "rar"; =1'),
+]
+# Each has {0} to {3} where the four students' marks go, and {a} to {d} for their comments.
+CANVAS = """\
+Student,ID,SIS User ID,SIS Login ID,Section,Quiz (1),Homework 6 (2),Final Score\r
+,,,,,Manual Posting,Manual Posting,\r
+    Points Possible,,,,,10.00,100.00,(read only)\r
+"One, \u00c9ve",11,007,one,"A ""x""\",1.50,{0},=A1\r
+"Two, Bo",12,008,two,A,,{1},\r
+"Three, Cy",13,,three,A,,{2},\r
+"Four, Di",14,,four,A,,{3},
+"""
+MOODLE = """\
+\ufeffIdentifier,"Full name",Status,Grade,"Maximum Grade","Last modified (grade)","Feedback comments"
+"Participant 11","One","Submitted\nlate",{0},100.00,-,{a}
+"Participant 12",Two,Submitted,{1},100.00,-,{b}
+"Participant 13",Three,None,{2},100.00,-,{c}
+"Participant 14",Four,Submitted,{3},100.00,-,{d}
+"""
+TRANSLATED = """\
+\ufeffTunniste;Koko nimi;Arvosana;Maksimiarvosana;Palautekommentit
+Osallistuja11;One;{0};100,00;{a}
+Osallistuja12;Two;{1};100,00;{b}
+Osallistuja13;Three;{2};100,00;{c}
+Osallistuja14;Four;{3};100,00;{d}"""
+BLACKBOARD = """\
+\ufeff"Last Name"\t"First Name"\t"Username"\t"Student ID"\t"Total [Total Pts: up to 100 Score] |1"\t"HW [Total Pts: 100 Score] |42"
+"One"\t"\u8a31"\t"11"\t"14"\t""\t"{0}"
+"Two"\t"B"\t"12"\t"13"\t""\t"{1}"
+"Three"\t"C"\t"13"\t"12"\t""\t"{2}"
+"Four"\t"D"\t"14"\t"11"\t""\t"{3}"
+"""
+
+
+def fill(tmp_path, data, title=None):
+    (tmp_path / "g.csv").write_bytes(data)
+    return Gradebook(tmp_path / "g.csv", [each.id for each in GRADES], title, "Homework 6")
+
+
+@pytest.mark.parametrize(
+    ("template", "encoding", "marks", "last_comment"),
+    [
+        (CANVAS, "utf-8", ["87.5", "0", "EX", "5"], ""),
+        (CANVAS, "cp1252", ["87.5", "0", "EX", "5"], ""),
+        ("Exported today\r\n\r\n" + CANVAS, "utf-16", ["87.5", "0", "EX", "5"], ""),
+        (MOODLE, "utf-8", ["87.5", "0", "", "5"], '"&lt;b&gt;a ""rar"";\' =1"'),
+        (TRANSLATED, "utf-8", ["87,5", "0", "", "5"], '"&lt;b&gt;a ""rar"";\' =1"'),
+        (BLACKBOARD, "utf-16-le", ["87.5", "0", "", "5"], ""),
+    ],
+    ids=["canvas", "cp1252", "title rows", "moodle", "translated moodle", "blackboard"],
+)
+def test_only_the_marks_change(tmp_path, template, encoding, marks, last_comment):
+    before = template.format("", "3", "", "5", a="", b="", c="", d="")
+    after = template.format(*marks, a="Loads 10/10", b="Loads 10/10", c="excused", d=last_comment)
+    book = fill(tmp_path, before.encode(encoding))
+    assert book.filled(GRADES) == after.encode(encoding)
+    assert book.warnings(GRADES, 100) == []
+    assert "out of 100, but the rubric of 90" in book.warnings(GRADES, 90)[0]
+
+
+def test_the_column_is_chosen_or_added_and_never_guessed(tmp_path):
+    canvas = CANVAS.format("", "", "", "").replace("Homework 6", "Project").encode()
+    assert b'""",87.5,,=A1' in fill(tmp_path, canvas, "quiz").filled(GRADES)
+    for title, words in [
+        (None, r"--column: Quiz \(1\), Project"),
+        ("Projcet", "did you mean Project"),
+        ("Final Score", "Canvas ignores"),
+        ("ID", "holds the ids"),
+    ]:
+        with pytest.raises(ConfigError, match=words):
+            fill(tmp_path, canvas, title)
+    plain = fill(tmp_path, b"id;name\n11;A\n12\n99;C\n")
+    assert plain.filled(GRADES) == b"id;name;Homework 6\n11;A;87,5\n12;;0\n99;C;\n"
+    assert "no row for 13, 14" in plain.warnings(GRADES, 100)[0]
+
+
+def students(tmp_path, text, ids=IDS):
+    (tmp_path / "r.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
+    roster = Roster(tmp_path / "r.csv", ids)
+    roster.check_matches(ids)
+    return [student.known_as or f"({student.id})" for student in roster.students]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,name\n0012345,A\nAbC7,B\n77,C\n5,D\n",
+        "Class list;;\n;;\nNAME;Student ID;\nA;12345;\n;;\nB; abc7 ;\nC;77,0;\nD;5;\n;;\n",
+        'sep=|\r\nid|name\r\n="0012345"|A\r\nABC7|B\r\n\'77|C\r\n5|D',
+        "0012345\nAbC7\n77\n5",
+        "Matrikel\tVorname\n12,345\tA\nAbC7\tB\n77\tC\n5\tD\n".encode("utf-16"),
+        "Student,ID,SIS User ID\nA,1,0012345\nB,2,AbC7\nC,3,77\nA,1,0012345\nD,4,5\nTotal,,\n",
+    ],
+)
+def test_a_roster_as_spreadsheets_save_it(tmp_path, text):
+    assert students(tmp_path, text) == [*IDS, "(5)"]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("id\n12345\n77", ":2: the id 12345 could be 0012345 or 012345"),
+        ("id\n77\n1.23457E+11", ":3: the id 1.23457E.11 has been rounded"),
+        ("id,name\n77,A\n77,B", ":3: the id 77 is on line 2 too"),
+        ("id,name\n77,Last, First", ":2: the row has more cells"),
+        ('id,name\n77,"Last\nAbC7,B', ":2: a quotation mark is not closed"),
+        ("id\n1\n2", "none of its ids"),
+        ("id,name\n", "lists no students"),
+        ("\n\n", "is empty"),
+        (b"PK\x03\x04", "save it as CSV"),
+    ],
+)
+def test_an_ambiguous_roster_says_why(tmp_path, text, words):
+    with pytest.raises(ConfigError, match=words):
+        students(tmp_path, text, [*IDS, "012345"])
