@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-all lint
+.PHONY: run test test-all lint bench
 
 run: .venv/ready
 	$(BIN)/cutcard run configs/blackjack.yaml
@@ -18,6 +18,10 @@ lint: .venv/ready
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/ready
+	$(BIN)/pip install --quiet pelita
+	$(BIN)/python tests/benchmarks/speed.py
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -1,0 +1,86 @@
+"""Class-sized work: checking submissions, large leagues and their report."""
+
+import json
+import subprocess
+import sys
+
+from common import ROOT, cutcard, league_file, main, player, scratch, seconds, show, student, zipped
+from cutcard import load_league
+from cutcard.league.plan import Plan
+
+MEASURED_RUN = """
+import json, resource, sys, time, cutcard
+began = time.perf_counter()
+standings = cutcard.run_league(cutcard.load_league(sys.argv[1]))
+json.dumps(standings.to_json())
+peaks = [resource.getrusage(who).ru_maxrss / 1024 for who in (0, -1)]
+print(json.dumps([(time.perf_counter() - began) / standings.matches, standings.matches, *peaks]))
+"""
+
+
+def checking(language, name, source):
+    with scratch() as folder:
+        files = {f"all/s{n}.zip": zipped({f"hw/{name}": source(n)}) for n in range(150)}
+        file = league_file(folder, files, submissions="all", rounds=100)
+        show(f"Checking 150 {language} submissions", f"{seconds(cutcard, 'check', file):.0f} s")
+
+
+def python():
+    checking("Python", "player.py", student)
+
+
+def java():
+    source = (ROOT / "contestants/other/java/BlackjackStarter.java").read_text()
+    checking("Java", "BlackjackStarter.java", lambda n: source.replace("a player with", f"{n} has"))
+
+
+def leagues():
+    each = {}
+    for players in (150, 1500):
+        with scratch() as folder:
+            files = {
+                f"all/s{n}.py": player(f"name = 'S{n}'", game="highlow") for n in range(players)
+            }
+            settings = {"submissions": "all", "schedule": "balanced"}
+            file = league_file(folder, files, **settings)
+            planning = seconds(Plan, load_league(file), "seed")
+            show(f"Scheduling {players:,} players, 20 six-seat tables each", f"{planning:.1f} s")
+            league_file(folder, game="highlow", rounds=10, tables_each=4, **settings)
+            done = subprocess.run(
+                [sys.executable, "-c", MEASURED_RUN, file], capture_output=True, check=True
+            )
+            each[players], matches, runner, worker = json.loads(done.stdout)
+            show(
+                f"{players:,} players, {matches:,} HighLow matches: time for each",
+                f"{each[players] * 1e3:.1f} ms",
+            )
+            show(
+                "    peak memory of the runner, and of its largest child",
+                f"{runner:.0f} MB, {worker:.0f} MB",
+            )
+    show("Time for a match with 1,500 players, over 150", f"{each[1500] / each[150]:.2f}")
+
+
+def report():
+    with scratch() as folder:
+        files = {f"all/s{n}.py": student(n) for n in range(150)}
+        settings = {
+            "schedule": "balanced",
+            "tables_each": 4,
+            "rounds": 100,
+            "scoring": "luck_adjusted",
+        }
+        file = league_file(folder, files, submissions="all", **settings)
+        cutcard("run", file)
+        show(
+            "The report of 150 players and 600 matches, with 200 replays",
+            f"{seconds(cutcard, 'report', file):.1f} s",
+        )
+        show(
+            "Its first page",
+            f"{(folder / 'results/league/report/index.html').stat().st_size / 1024:.0f} KB",
+        )
+
+
+if __name__ == "__main__":
+    main({part.__name__: part for part in (python, java, leagues, report)})

@@ -1,0 +1,219 @@
+"""cutcard beside a bare pipe, a bare Python and Pelita. The sandbox is on and results are stored."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from random import Random
+from statistics import median
+
+from common import (
+    ROOT,
+    cutcard,
+    league_file,
+    main,
+    on_one_core,
+    player,
+    scratch,
+    seconds,
+    show,
+    student,
+)
+from cutcard import load_league, run_league
+from cutcard.core.moves import read_moves
+from cutcard.league.exhibition import exhibition
+from cutcard.league.plan import Plan
+from cutcard.league.store import Store
+from cutcard.match.seats import Seats
+
+REPEATS = 7
+ECHO = """
+import json, sys
+for line in sys.stdin:
+    sys.stdout.write(json.dumps({"id": json.loads(line)["id"], "answer": False}) + "\\n")
+    sys.stdout.flush()
+"""
+QUESTION = {
+    "type": "ask",
+    "events": [{"event": "notify_card", "card": "5D", "seat": 3, "hand": 0}] * 3,
+    "ask": "hit_me",
+    "view": {"hand": ["TC", "6D"], "dealer": "9S", "bet": 10, "chips": 990},
+}
+FOLLOWER = player(
+    """
+    count = 0
+    def notify_card(self, card, seat, hand): self.count += card.points
+    def hit_me(self, view): return view.hand.total < 17
+    """
+)
+
+
+def floor(exchanges=30_000):
+    """Exchanges a second between a parent and six children, with no game."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    children = [subprocess.Popen([sys.executable, "-I", "-c", ECHO], **pipes) for _ in range(6)]
+
+    def exchange(times):
+        for number in range(times):
+            child = children[number % 6]
+            child.stdin.write(json.dumps(QUESTION | {"id": number}).encode() + b"\n")
+            child.stdin.flush()
+            assert json.loads(child.stdout.readline())["id"] == number
+
+    exchange(60)
+    rate = exchanges / seconds(exchange, exchanges)
+    for child in children:
+        child.communicate()
+    return rate
+
+
+def rates(source=FOLLOWER, name="p.py", jobs=1, **settings):
+    """Decisions and matches a second, from the first stored match to the last."""
+    with scratch() as folder:
+        seats = 4 if settings.get("game") == "highlow" else 6
+        contestants = [{"id": f"p{n}", "path": name} for n in range(seats)]
+        file = league_file(folder, {name: source}, contestants=contestants, **settings)
+        stamps = {}
+
+        def progress(doing, done, _):
+            if doing == "matches" and done >= jobs:
+                stamps[done] = time.perf_counter()
+
+        standings = run_league(load_league(file), jobs=jobs, progress=progress)
+        assert not any(row.expelled for row in standings.standings)
+        with Store(folder / "results/league") as store:
+            moves = [len(list(read_moves(store.match(id_)[1].moves))) for id_ in store.played()]
+    per_second = (max(stamps) - min(stamps)) / (stamps[max(stamps)] - stamps[min(stamps)])
+    return per_second * sum(moves) / len(moves), per_second
+
+
+def pelita():
+    from pelita.game import run_game
+    from pelita.maze_generator import generate_maze
+
+    with scratch() as folder:
+        (folder / "team.py").write_text(
+            "TEAM_NAME = 't'\ndef move(bot, state): return bot.position"
+        )
+        layout, teams = generate_maze(rng=Random(1)), [str(folder / "team.py")] * 2
+        short, long = (
+            seconds(run_game, teams, layout_dict=layout, max_rounds=rounds, print_result=False)
+            for rounds in (1, 1001)
+        )
+    return 4000 / (long - short)
+
+
+def decisions():
+    with on_one_core():
+        runs = [
+            (floor(), rates(rounds=1000)[0], rates(rounds=100, deals=4)[0]) for _ in range(REPEATS)
+        ]
+        others = median(pelita() for _ in range(3))
+    bare = median(run[0] for run in runs)
+    show("The floor, exchanges a second", f"{bare:,.0f}")
+    for index, rounds in [(1, "1,000"), (2, "100")]:
+        rate, ratio = median(r[index] for r in runs), median(r[index] / r[0] for r in runs)
+        show(
+            f"Six-seat Blackjack, matches of {rounds} rounds, decisions a second",
+            f"{rate:,.0f} ({ratio:.2f} of the floor)",
+        )
+    show("Pelita, moves a second", f"{others:,.0f} ({others / bare:.2f} of the floor)")
+
+
+def jobs():
+    ratios = [
+        rates(rounds=200, deals=8, jobs=2)[0] / rates(rounds=200, deals=4)[0]
+        for _ in range(REPEATS)
+    ]
+    show("Two jobs over one job", f"{median(ratios):.2f}")
+
+
+def starting():
+    def bare():
+        return seconds(subprocess.run, [sys.executable, "-c", "pass"])
+
+    with scratch() as folder, on_one_core():
+        league = load_league(league_file(folder, {"p.py": FOLLOWER}, contestants=["p.py"]))
+        with exhibition(league) as venue:
+            entrants = {"p": venue.prepare(league.contestants)["p"].entrant}
+            spec = next(Plan(league, "").fixtures(entrants)).spec
+
+            def start_and_end():
+                seats = Seats(spec, league.game, venue.sandbox, venue.snapshots)
+                assert not [*seats.start(), *seats.finish()]
+                seats.close()
+
+            pairs = [(seconds(start_and_end), bare()) for _ in range(100)]
+        command = [os.path.join(os.path.dirname(sys.executable), "cutcard"), "--help"]
+        helps = [seconds(subprocess.run, command, capture_output=True) / bare() for _ in range(30)]
+    ours, python = (median(column) for column in zip(*pairs, strict=True))
+    show(
+        "Starting and ending a confined player, over `python -c pass`",
+        f"{ours / python:.2f} ({ours * 1e3:.1f} ms, {python * 1e3:.1f} ms)",
+    )
+    show("`cutcard --help`, over `python -c pass`", f"{median(helps):.1f}")
+
+
+def others():
+    highlow = rates(player(game="highlow"), game="highlow", rounds=10, deals=40)[1]
+    show("Ten-round HighLow matches a second, one job", f"{highlow:.0f}")
+    java = (ROOT / "contestants/other/java/BlackjackStarter.java").read_text()
+    (_, short), (rate, long) = (rates(java, "BlackjackStarter.java", rounds=n) for n in (1, 2000))
+    show("Java: starting and ending a player", f"{1000 / short / 6:.0f} ms")
+    show("Java: a decision", f"{1e6 * (1 / long - 1 / short) / (rate / long):.0f} microseconds")
+
+
+def memory():
+    def peak(rounds):
+        with scratch() as folder:
+            code = "import resource, sys, cutcard.cli; cutcard.cli.main(sys.argv[1:]); print(resource.getrusage(0).ru_maxrss)"
+            arguments = [
+                "play",
+                "blackjack",
+                *["builtin:counter"] * 6,
+                "--chips",
+                "1000000",
+                "--quiet",
+            ]
+            done = subprocess.run(
+                [sys.executable, "-c", code, *arguments, "--rounds", str(rounds)],
+                cwd=folder,
+                capture_output=True,
+                check=True,
+            )
+            return int(done.stdout.split()[-1]) / 1024
+
+    short, long = peak(2000), peak(20_000)
+    show("The referee's memory in 20,000 rounds, over 2,000", f"{long / short:.2f} ({long:.0f} MB)")
+
+
+def grading():
+    criteria = [
+        {"points": 1, "test": "score", "zero_at": "builtin:drone", "full_at": "builtin:basic"}
+    ]
+    with scratch() as folder:
+        files = {f"all/s{n}.py": student(n) for n in range(150)}
+        settings = {
+            "rounds": 500,
+            "deals": 10,
+            "rules": {"max_bet": 20},
+            "scoring": "luck_adjusted",
+        }
+        file = league_file(
+            folder,
+            files,
+            submissions="all",
+            schedule="gauntlet",
+            grading={"criteria": criteria},
+            **settings,
+        )
+        show(
+            "Grading 150 students on 5,000 hands each, alone at the table",
+            f"{seconds(cutcard, 'grade', file):.0f} s",
+        )
+        show("Grading them again, with nothing changed", f"{seconds(cutcard, 'grade', file):.0f} s")
+
+
+if __name__ == "__main__":
+    main({part.__name__: part for part in (decisions, jobs, starting, others, memory, grading)})

@@ -1,0 +1,52 @@
+"""The docs' examples run, and their links lead somewhere."""
+
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from cutcard.cli.parser import build_parser
+from helpers import ROOT, cutcard, write
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_and_commands(page):
+    for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target).read_text(errors="ignore"))
+        assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
+    for line in "".join(blocks(page, "sh")).splitlines():
+        if line.startswith("cutcard "):
+            assert build_parser().parse_args(shlex.split(line, comments=True)[1:]).handler
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/players.md"])
+def test_the_sample_players_pass_the_check(tmp_path, page):
+    write(tmp_path, {"my_player.py": blocks(page, "python")[0]})
+    assert "no faults" in cutcard("check", "blackjack", tmp_path / "my_player.py").stdout
+
+
+def test_the_worked_example_is_the_real_one_and_its_test_passes(tmp_path):
+    game, test = blocks("docs/plugins.md", "python")
+    assert game == (ROOT / "configs/dilemma.py").read_text()
+    write(tmp_path, {"dilemma.py": game, "test_dilemma.py": test})
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.returncode == 0 and "7 passed" in done.stdout
+
+
+def test_the_python_example_runs_as_a_plain_script(tmp_path):
+    cutcard("init", "blackjack", tmp_path / "demo")
+    write(tmp_path, {"script.py": blocks("docs/commands.md", "python")[0]})
+    done = subprocess.run(
+        [sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True, check=True
+    )
+    assert len(done.stdout.splitlines()) == 7
