@@ -44,6 +44,7 @@ def errors(load, text):
     [
         *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32")),
         ("# Gr\u00fc\u00dfe\n" + CLEAN).encode("cp1252"),
+        "```yaml\n" + CLEAN + "```\n",
         "---\n" + CLEAN + "...\n",
         CLEAN + "name:\nplugins:\n\t\n",
         *(
@@ -90,6 +91,12 @@ def test_ids_and_seeds_stay_as_typed(load):
     league = load(f"game: highlow\nseed: 007\nsandbox: off\ncontestants:\n{listed}")
     assert [entry.id for entry in league.contestants] == ids
     assert (league.seed, league.sandbox) == ("007", "off")
+
+
+def test_keys_of_another_schedule_are_ignored_with_a_warning(load):
+    league = load(CLEAN + "opponents: [builtin:basic]\ntables_each: 3")
+    assert meaning(league) == meaning(load(CLEAN)) and not league.others
+    assert ["has no effect" in warning for warning in league.warnings] == [True, True]
 
 
 def test_anchors_and_merges_work(load):
@@ -169,8 +176,6 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
         (CLEAN.replace("demo", "!!python/object/apply:os.getpid []"), "tags are not supported"),
         (CLEAN + "---\ngame: highlow", "a second document"),
         (CLEAN + "plugins: [gone.py]", "no file or folder gone.py"),
-        (CLEAN + "opponents: [builtin:basic]", "only for `schedule: gauntlet`"),
-        (CLEAN + "tables_each: 3", "only for `schedule: balanced`"),
         ("", "game: is missing"),
         ("- a list", "must be `key: value` lines"),
         (b"PK\x03\x04\x01\x02", "not text"),

@@ -45,7 +45,7 @@ Osallistuja12;Two;{1};100,00;{b}
 Osallistuja13;Three;{2};100,00;{c}
 Osallistuja14;Four;{3};100,00;{d}"""
 BLACKBOARD = """\
-\ufeff"Last Name"\t"First Name"\t"Username"\t"Student ID"\t"Total [Total Pts: up to 100 Score] |1"\t"HW [Total Pts: 100 Score] |42"
+\ufeff"Last Name"\t"First Name"\t"Username"\t"Student ID"\t"Total [Total Pts: up to 100 Score] |1"\t"Homework 6 [Total Pts: 100 Score] |42"
 "One"\t"\u8a31"\t"11"\t"14"\t""\t"{0}"
 "Two"\t"B"\t"12"\t"13"\t""\t"{1}"
 "Three"\t"C"\t"13"\t"12"\t""\t"{2}"
@@ -95,6 +95,20 @@ def test_the_column_is_chosen_or_added_and_never_guessed(tmp_path):
     assert "no row for 13, 14" in plain.warnings(GRADES, 100)[0]
 
 
+def test_another_assignments_marks_are_never_overwritten_unasked(tmp_path):
+    export = "Student,ID,SIS User ID,Homework 5 (1)\nA,11,,{}\nB,12,,\n"
+    with pytest.raises(ConfigError, match="say which column"):
+        fill(tmp_path, export.format(71).encode())
+    assert fill(tmp_path, export.format("").encode()).title == "Homework 5 (1)"
+    two = b"Student,ID,Homework 6 (late) (2),Homework 6 (1)\nA,11,,5\n"
+    assert fill(tmp_path, two).title == fill(tmp_path, two, "homework 6").title == "Homework 6 (1)"
+
+
+def test_a_student_with_no_mark_keeps_the_teachers_own_comment(tmp_path):
+    export = MOODLE.format("", "", "", "55", a="", b="", c="", d="oral exam")
+    assert fill(tmp_path, export.encode()).filled(GRADES).endswith(b"55,100.00,-,oral exam\n")
+
+
 def students(tmp_path, text, ids=IDS):
     (tmp_path / "r.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
     roster = Roster(tmp_path / "r.csv", ids)
@@ -109,6 +123,7 @@ def students(tmp_path, text, ids=IDS):
         "Class list;;\n;;\nNAME;Student ID;\nA;12345;\n;;\nB; abc7 ;\nC;77,0;\nD;5;\n;;\n",
         'sep=|\r\nid|name\r\n="0012345"|A\r\nABC7|B\r\n\'77|C\r\n5|D',
         "0012345\nAbC7\n77\n5",
+        "ID\n12345.0\nAbC7\n\uff17\uff17\n5.0",
         "Matrikel\tVorname\n12,345\tA\nAbC7\tB\n77\tC\n5\tD\n".encode("utf-16"),
         "Student,ID,SIS User ID\nA,1,0012345\nB,2,AbC7\nC,3,77\nA,1,0012345\nD,4,5\nTotal,,\n",
     ],

@@ -275,6 +275,19 @@ def test_a_substituted_move_fails_no_faults_and_can_be_appealed(tmp_path):
     )
 
 
+def test_an_expulsion_after_substituted_moves_is_the_fault_that_is_reproduced(tmp_path):
+    source = betting("self.n = getattr(self, 'n', 0) + 1\nif self.n < 4: return 0\n1 / 0")
+    file = course(tmp_path, {"s.py": source}, on_invalid_move="substitute")
+    grade(file)
+    commands = [
+        line
+        for line in cutcard("explain", file, "s").stdout.splitlines()
+        if "cutcard check" in line
+    ]
+    said = [cutcard(*shlex.split(command)[1:], status=1).stdout for command in commands]
+    assert "round 4 (exception)" in said[0] and "round 1 (invalid_move)" in said[1]
+
+
 def test_a_rubric_test_from_a_plugin(tmp_path):
     plugin = """
 from cutcard.core import hookimpl

@@ -278,6 +278,47 @@ def test_nothing_in_a_download_vanishes(tmp_path):
     assert "emailed.py is not named as Canvas names things" in standings.warnings[0]
 
 
+@pytest.mark.parametrize(
+    ("files", "ids"),
+    [
+        ({"hw_6_1001_ann.py": TWIN, "hw_6_1002_bob.py": TWIN}, ["hw_6_1001_ann", "hw_6_1002_bob"]),
+        ({"one_101_901_hw-6.py": TWIN, "one_101_902_hw-7.py": "x = 1"}, ["101"]),
+        (
+            {
+                "HW_a_attempt_2026-06-01-10-00-00_p.py": TWIN,
+                "HW_a_attempt_2026-06-02-10-00-00.txt": "Sorry",
+            },
+            ["a"],
+        ),
+        (
+            {f"submission_{n}/p.py": TWIN for n in range(4)}
+            | {
+                "submission_metadata.yml": "".join(
+                    f"submission_{n}:\n  :submitters:\n  - :sid: {sid}\n    :email: {n}@x\n"
+                    for n, sid in enumerate(["N/A", "N/A", "null", "s4"])
+                )
+            },
+            ["0@x", "1@x", "2@x", "s4"],
+        ),
+    ],
+)
+def test_names_that_only_look_alike_lose_nobodys_work(tmp_path, files, ids):
+    twin, rows = gauntlet(tmp_path, under("all/", files), submissions="all")
+    assert {id_: row.total for id_, row in rows.items()} == dict.fromkeys(ids, twin.total)
+
+
+def test_a_replacement_is_still_late(tmp_path):
+    entries = [{"id": "101", "path": "p.py", "replaces": True}]
+    file = league_file(
+        tmp_path,
+        {"all/one_LATE_101_9_p.py": "", "p.py": TWIN},
+        submissions="all",
+        contestants=entries,
+    )
+    [entry] = load_league(file).contestants
+    assert (entry.late, entry.student, entry.path.name) == (True, "one", "p.py")
+
+
 def test_the_teacher_can_choose_a_class_or_replace_a_submission(tmp_path):
     two = TWIN + "class Other(BlackjackPlayer): pass"
     files = under("all/", {"s1.py": two, "s2.py": "broken(", "x_3_4_p.py": TWIN}) | {

@@ -7,6 +7,7 @@ import linecache
 import re
 import sys
 import traceback
+import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -51,7 +52,7 @@ class Hooks:
 
 def plain_name(name: str) -> str:
     """A name without the differences that people do not mean: `Round-Robin`, `high_low`."""
-    return re.sub(r"[-_ ]", "", name.lower())
+    return re.sub(r"[-_ ]", "", unicodedata.normalize("NFKC", name).lower())
 
 
 def read_plugin(path: Path) -> PluginFile:

@@ -29,10 +29,9 @@ from cutcard.match.seats import Seats
 
 REPEATS = 7
 ECHO = """
-import json, sys
-for line in sys.stdin:
-    sys.stdout.write(json.dumps({"id": json.loads(line)["id"], "answer": False}) + "\\n")
-    sys.stdout.flush()
+import json, os
+while line := os.read(0, 4096):
+    os.write(1, json.dumps({"id": json.loads(line.decode())["id"], "answer": False}).encode() + b"\\n")
 """
 QUESTION = {
     "type": "ask",
@@ -53,13 +52,13 @@ def floor(exchanges=30_000):
     """Exchanges a second between a parent and six children, with no game."""
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     children = [subprocess.Popen([sys.executable, "-I", "-c", ECHO], **pipes) for _ in range(6)]
+    ends = [(child.stdin.fileno(), child.stdout.fileno()) for child in children]
 
     def exchange(times):
         for number in range(times):
-            child = children[number % 6]
-            child.stdin.write(json.dumps(QUESTION | {"id": number}).encode() + b"\n")
-            child.stdin.flush()
-            assert json.loads(child.stdout.readline())["id"] == number
+            to, back = ends[number % 6]
+            os.write(to, json.dumps(QUESTION | {"id": number}).encode() + b"\n")
+            assert json.loads(os.read(back, 4096).decode())["id"] == number
 
     exchange(60)
     rate = exchanges / seconds(exchange, exchanges)

@@ -56,8 +56,9 @@ def grade(options: Namespace) -> None:
         console.close()
         print(printable(marksheet.render(sheet, options.format)), flush=True)
         console.warn_all(sheet.warnings)
-        written = "grades.csv, gradebook.csv" if options.gradebook else "grades.csv"
-        console.note(f"Wrote {written} and feedback/ in {short_path(out)}")
+        console.note(f"Wrote grades.csv and feedback/ in {short_path(out)}")
+        if sheet.column:
+            console.note(f"Filled the column {sheet.column} in {short_path(out / 'gradebook.csv')}")
 
 
 def explain(options: Namespace) -> None:

@@ -49,6 +49,7 @@ def appeal_text(
             "setup": dataclasses.asdict(replace(terms.setup, rules=rules)),
             "limits": dataclasses.asdict(terms.limits),
             "entry": {key: getattr(entrant, key) for key in ("id", "player", "command", "build")},
+            "substitute": terms.substitute,
             "seat": seat,
             "seed": player_seed(result.deal, seat),
             "rounds": [[number, [_dump(step) for step in steps]] for number, steps in seen],
@@ -122,7 +123,7 @@ def rehearse(league: League, entry: Entry, path: Path) -> SeatResult:
     if game != league.game.name:
         raise ConfigError(f"{path} is about {game}, not {league.game.name}")
 
-    terms = replace(terms, substitute=False)
+    terms = replace(terms, substitute=appeal.get("substitute") is True)
     script = _Script(game, rounds)
     script.Rules = league.game.Rules
     with exhibition(replace(league, terms=terms)) as venue:

@@ -6,6 +6,7 @@ import contextlib
 import shlex
 import textwrap
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from cutcard.core import Move, Round, Tell
@@ -24,7 +25,7 @@ from cutcard.report.transcript import describe_seen, steps_seen
 from . import outputs
 from .appeal import appeal_text
 from .feedback import mark_lines
-from .grade import stored_grades
+from .grade import GRADED, stored_grades
 
 _STEPS_SHOWN = 60
 
@@ -43,6 +44,10 @@ def explain(folder: Path, asked_for: str) -> list[str]:
         if id_ in grades:
             out_of = max(sum(mark.max for mark in each.criteria) for each in grades.values())
             lines += ["", *mark_lines(grades[id_], out_of)]
+            if store.note(GRADED) != store.plan_digest():
+                lines += [
+                    "  The league has changed since that mark; what follows is the new one's."
+                ]
         if tally := summary.tallies.get(id_):
             lines += _score_lines(tally, summary)
             for first, *more in by_cause(tally.faults):
@@ -117,7 +122,16 @@ def _case(
         )
         try:
             path.parent.mkdir(exist_ok=True)
-            path.write_text(appeal_text(game, terms, result, seat, entrant, seen))
+            path.write_text(
+                appeal_text(
+                    game,
+                    terms if expelled else replace(terms, substitute=False),
+                    result,
+                    seat,
+                    entrant,
+                    seen,
+                )
+            )
         except OSError as error:
             yield f"  No file to reproduce it could be written: {error}"
             return

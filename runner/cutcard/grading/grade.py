@@ -25,6 +25,7 @@ from .marks import Grade, grade_of, is_late
 from .marksheet import Marksheet
 from .people import People, find_people
 
+GRADED = "plan last graded"
 _SHORTEST_SAFE_SEED = 20
 
 
@@ -74,9 +75,11 @@ def grade_league(
             grades=tuple(enrolled),
             unmatched=tuple(grades[person.id] for person in people.unmatched),
             changes=None if before is None else marksheet.changes(before, grades),
+            column=book.title if book else None,
             warnings=tuple(dict.fromkeys(warnings)),
         )
         outputs.publish(folder, dict(_files(sheet, rubric, summary, store, book)))
+        store.set_note(GRADED, store.plan_digest())
     return sheet
 
 
@@ -104,6 +107,9 @@ def _fairness_warnings(league: League, rubric: Rubric, new_deals: bool) -> Itera
         )
     if league.seed and len(league.seed) < _SHORTEST_SAFE_SEED and not new_deals:
         yield "the seed is short enough to guess, and gives away every card; leave `seed` out"
+    for id_, override in rubric.overrides.items():
+        if override.points > rubric.points:
+            yield f"the override of {id_}, {override.points:g}, is above the full {rubric.points:g}"
     for entry in league.contestants:
         is_late(entry, rubric)  # which refuses times that cannot be compared
     undecided = [each for each in league.contestants if each.ranked and each.late is None]

@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from cutcard.intake.roster import Roster
-from cutcard.intake.sheets import plain_title
+from cutcard.intake.sheets import bare_title, plain_title
 from cutcard.report.tables import inert
 
 from .marks import Grade
@@ -36,6 +36,9 @@ class Gradebook:
         self._new_title = title or league
         self._column = self._find_column(title, league)
         feedback = [n for n, each in enumerate(sheet.titles) if _FEEDBACK.search(each)]
+        last = len(plain) - 1  # where it is in any language, if the assignment has one
+        if last > self._column + 1 and not any(row[last] for row in sheet.rows):
+            feedback = feedback or [last]
         self._feedback = feedback[-1] if self._moodle and feedback else None
         if self._column == self._roster.column:
             raise sheet.error(sheet.header, f"the column {title} holds the ids")
@@ -59,16 +62,24 @@ class Gradebook:
         if title is not None:
             is_there = any(plain_title(each).startswith(plain_title(title)) for each in titles)
             return sheet.column(title) if found or is_there or self._moodle else len(titles)
-        named = [
-            n
+        named = [n for n in found if plain_title(bare_title(titles[n])) == plain_title(league)]
+        # A column of another name that already has marks is probably another assignment's.
+        taken = not (named or self._moodle) and any(
+            row[n][:1].isdigit()
             for n in found
-            if plain_title(re.split(r" [(\[]", titles[n])[0]) == plain_title(league)
-        ]
+            for student in self._roster.students
+            for row in student.rows
+        )
         found = named or found
-        if len(found) > 1 or (self._moodle and not found):
+        if taken or len(found) > 1 or (self._moodle and not found):
             choices = ", ".join(titles[n] for n in found or range(len(titles)))
             raise sheet.error(sheet.header, f"say which column to fill, with --column: {choices}")
         return found[0] if found else len(titles)
+
+    @property
+    def title(self) -> str:
+        """Of the column that is filled."""
+        return [*self._sheet.titles, self._new_title][self._column]
 
     def _constant(self, column: int) -> float | None:
         texts = {row[column].replace(",", ".") for row in self._sheet.rows}
@@ -119,8 +130,9 @@ class Gradebook:
                 cells[self._column] = sheet.format(grade.points)
             elif grade.status == "excused" and self._canvas:
                 cells[self._column] = "EX"
-            if self._feedback is not None:
-                cells[self._feedback] = _comment(grade)
+            comment = self._feedback
+            if comment is not None and (cells or not student.rows[0][comment]):
+                cells[comment] = _comment(grade)
             for row in student.rows:
                 changes.setdefault(row.line, {}).update(cells)
         return sheet.filled(changes)

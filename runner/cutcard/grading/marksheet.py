@@ -30,6 +30,7 @@ class Marksheet:
     unmatched: tuple[Grade, ...]
     changes: tuple[Change, ...] | None  # None the first time
     warnings: tuple[str, ...]
+    column: str | None  # of the gradebook
 
     def to_json(self) -> str:
         return json.dumps({"version": 1} | dataclasses.asdict(self), indent=1)

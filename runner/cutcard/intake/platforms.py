@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -95,14 +96,21 @@ def _items(named: list[tuple[str, Part]]) -> Iterator[Item]:
 
 def _canvas(uploads: list[Upload]) -> Iterator[Entry]:
     students = _grouped(uploads, lambda found: found["id"])
-    if len(students) == 1 and len({found["file"] for found, _ in uploads}) < len(uploads) - 1:
+    repeats = len({found["file"] for found, _ in uploads}) < len(uploads)
+    if len(students) == 1 and len(uploads) > 1 and (repeats or len(min(students)) < 3):
         return  # plain names such as lab_6_1001_player.py, which would all become one student
     for id_, own in students.items():
         files: dict[str, Part] = {}
         notes = []
+        names = [found["file"] or "" for found, _ in own]
         for found, part in sorted(own, key=lambda each: int(each[0]["attachment"] or 0)):
             name = found["file"] or "text.html"
             proper = _REUPLOAD.sub("", name)
+            if (
+                proper not in names
+                and [_REUPLOAD.sub("", each) for each in names].count(proper) > 1
+            ):
+                proper = name  # part-1.py and part-2.py may be two different files
             if not _MUST_BE_RENAMED.search(proper):  # data may really be called table-1.csv
                 files[name] = part
             if proper in files and files[proper] is not part:
@@ -129,7 +137,8 @@ def _blackboard(uploads: list[Upload]) -> Iterator[Entry]:
     shared = os.path.commonprefix(list(heads))  # noqa: RUF071 (these are not paths)
     assignment = shared[: shared.rfind("_") + 1]
     for head, own in heads.items():
-        last = max(found["time"] for found, _ in own)
+        # An attempt with only a comment does not withdraw the work before it.
+        last = max((bool(found["file"]), found["time"]) for found, _ in own)[1]
         attempt = [(found["file"], part) for found, part in own if found["time"] == last]
         id_, student = head.removeprefix(assignment), None
         for receipt in (part for name, part in attempt if name is None):
@@ -145,7 +154,7 @@ def _blackboard(uploads: list[Upload]) -> Iterator[Entry]:
             [(name, part) for name, part in attempt if name],
             student=student,
             submitted=read_time("{}-{}-{} {}:{}:{}".format(*last.split("-"))),
-            notes=(f"took the last of {attempts} attempts",) * (attempts > 1),
+            notes=(f"took the last of {attempts} attempts that has a file",) * (attempts > 1),
         )
 
 
@@ -163,12 +172,25 @@ def _gradescope(uploads: list[Upload]) -> Iterator[Entry]:
         time = handed_in(name)
         return time.timestamp() if time else 0, name
 
+    def submitters(name: str) -> list[dict[str, str]]:
+        listed = metadata.get(name, {}).get(":submitters") or []
+        return [
+            {key: str(value) for key, value in each.items() if value not in ("", "~", "null")}
+            for each in listed
+            if isinstance(each, dict)
+        ]
+
+    # A sid is typed by hand, so two students may share one, such as N/A.
+    people = {
+        (each.get(":sid"), each.get(":email")) for name in metadata for each in submitters(name)
+    }
+    owners = Counter(sid for sid, _ in people)
     for name in sorted({*folders, *metadata}, key=lateness):  # so that a student's last one stays
         files = [("", folders[name])] if name in folders else []
-        listed = metadata.get(name, {}).get(":submitters") or []
-        for person in [each for each in listed if isinstance(each, dict)] or [{}]:
-            id_ = str(person.get(":sid") or person.get(":email") or name)
-            student = one_line(str(person.get(":name", ""))) or None
+        for person in submitters(name) or [{}]:
+            sid = person.get(":sid")
+            id_ = (sid if owners[sid] == 1 else None) or person.get(":email") or name
+            student = one_line(person.get(":name", "")) or None
             notes = ("took the last of several submissions",) * (id_ in entries)
             entries[id_] = _entry(
                 id_, files, student=student, submitted=handed_in(name), notes=notes

@@ -95,11 +95,19 @@ class Roster:
                 return one_line(" ".join(row[self._titles.index(title)] for title in titles))
         return ""
 
+    def _by_email(self, row: Row) -> list[str]:
+        """Gradescope knows a student who has no sid by email."""
+        return [id_ for text in row.texts if "@" in text for id_ in self._matcher.candidates(text)][
+            :1
+        ]
+
     def _students(self) -> list[Student]:
         students: dict[str, Student] = {}
         for row in self.sheet.rows:
             id_, name = one_line(row[self.column][len(self.prefix) :], 100), self._name(row)
-            known = self._matcher.candidates(id_)
+            id_ = re.sub(r"^(\d+)[.,]00?$", r"\1", id_)  # a spreadsheet took it for a number
+            known = self._matcher.candidates(id_) or self._by_email(row)
+            id_ = id_ or "".join(known[:1])
             if not known and any(_NOT_STUDENTS.fullmatch(text.strip("():")) for text in row.texts):
                 continue
             if not id_:

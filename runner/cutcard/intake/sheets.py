@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,6 +38,11 @@ class Row:
 
 def plain_title(title: str) -> str:
     return re.sub(r"[\W_]+", "", title.casefold())
+
+
+def bare_title(title: str) -> str:
+    """Without the id, and the points, that Canvas and Blackboard add to an assignment's name."""
+    return re.sub(r" \(\d+\)$|(?: \[[^\[]*\])? ?\| ?\d+$", "", title)
 
 
 class Sheet:
@@ -78,7 +84,7 @@ class Sheet:
 
     def column(self, title: str) -> int:
         """By its title, with or without what a platform adds in brackets after it."""
-        bare = [re.split(r" [(\[]|\s*\|", each)[0] for each in self.titles]
+        bare = list(map(bare_title, self.titles))
         for titles in (self.titles, bare):
             found = [n for n, each in enumerate(titles) if plain_title(each) == plain_title(title)]
             if len(found) == 1:
@@ -94,7 +100,7 @@ class Sheet:
         text = row[column].replace("\u2212", "-")
         if text.lower() in ("", "-", "n/a"):
             return None
-        if not re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)", text):
+        if not re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d\d?)?", text):
             raise self.error(row, f"{text} in the column {self.titles[column]} is not a number")
         return float(text.replace(",", "."))
 
@@ -153,7 +159,7 @@ def _split(text: str, at: int, separator: str) -> list[Row]:
         raw = found[1] if found[2] is None else found[2].replace('""', '"')
         # ="007" and '007 are how people keep a spreadsheet from eating the zeros.
         plain = re.sub(r"""^="(.*)"$|^'(?=\d)""", r"\1", raw.strip(" \t\xa0\u200b\ufeff\0\x1a"))
-        rows[-1].cells.append(Cell(plain, *found.span(1)))
+        rows[-1].cells.append(Cell(unicodedata.normalize("NFKC", plain), *found.span(1)))
         line += found[1].count("\n") + (found[3] != separator)
         if found[3] != separator:
             rows.append(Row(line, []))

@@ -76,10 +76,14 @@ def _read(root: Node, file: Path | None, problems: Problems, with_players: bool)
     else:
         top.keys_taken += ["contestants", "submissions"]
     schedule = _choose(top, "schedule", schedules.find(registry), schedules.ROUND_ROBIN)
-    others = _read_others(top, reader, schedule, game)
+    has_opponents = top.has("opponents")
+    if has_opponents and schedule in (schedules.ROUND_ROBIN, schedules.BALANCED):
+        warnings.append("`opponents` has no effect without `schedule: gauntlet`")
+        has_opponents = False
+    others = _read_others(top, reader, schedule, game, has_opponents)
 
     players = 1 if schedule is schedules.GAUNTLET else len(contestants)
-    can_fill = bool(others) or top.has("opponents")
+    can_fill = bool(others) or has_opponents
     seats = _read_seats(top, game, players, can_fill, warnings)
     setup = _read_setup(top, game, seats)
     sandbox = top.take("sandbox", SandboxMode)
@@ -97,8 +101,8 @@ def _read(root: Node, file: Path | None, problems: Problems, with_players: bool)
     if settings["scoring"] == "luck_adjusted" and game and not game.measures_luck:
         top.complain("scoring", f"{game.name} does not measure luck, so it must be chips")
     if top.has("tables_each") and schedule in (schedules.ROUND_ROBIN, schedules.GAUNTLET):
-        top.complain("tables_each", "is only for `schedule: balanced`")
-    if len(others) >= seats > 0 and top.has("opponents"):
+        warnings.append("`tables_each` has no effect without `schedule: balanced`")
+    if len(others) >= seats > 0 and has_opponents:
         top.complain("opponents", f"{len(others)} and a contestant do not fit in {seats} seats")
     top.finish(
         dict.fromkeys(_LIMITS, "under `limits:`") | dict.fromkeys(setup.rules, "under `rules:`")
@@ -183,15 +187,17 @@ def _read_contestants(top: Section, reader: EntryReader, file: Path | None) -> l
 
 
 def _read_others(
-    top: Section, reader: EntryReader, schedule: schedules.Schedule | None, game: Game | None
+    top: Section,
+    reader: EntryReader,
+    schedule: schedules.Schedule | None,
+    game: Game | None,
+    has_opponents: bool,
 ) -> list[Entry]:
     """The unranked players. Their ids have a colon, which no contestant's id has."""
     others = [entry for node in top.items("opponents") for entry in reader.read(node, "opponents")]
-    if top.has("opponents") and schedule in (schedules.ROUND_ROBIN, schedules.BALANCED):
-        top.complain("opponents", "is only for `schedule: gauntlet`")
-    if not top.has("opponents") and game and game.filler:
-        others = [Entry(game.filler, builtin=game.filler)]
-    alone = schedule is schedules.GAUNTLET and not others and not top.has("opponents")
+    if not has_opponents:
+        others = [Entry(game.filler, builtin=game.filler)] if game and game.filler else []
+    alone = schedule is schedules.GAUNTLET and not others and not has_opponents
     if alone and game and game.min_seats > 1:
         top.complain("opponents", "a gauntlet needs some, such as [builtin:NAME]")
     renamed = [

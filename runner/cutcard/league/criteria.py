@@ -6,7 +6,7 @@ import math
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
@@ -153,6 +153,7 @@ class _ManualSettings:
     columns: list[str]
     points: float
     given: Mapping[str, list[float]] | None = None
+    strays: tuple[str, ...] = ()
 
 
 class Manual(RubricTest):
@@ -182,12 +183,16 @@ class Manual(RubricTest):
                     raise sheet.error(
                         student.rows[0], f"{mark:g} is not from 0 to {settings.points:g}"
                     )
-        return _ManualSettings(settings.path, settings.columns, settings.points, given)
+        return replace(
+            settings, given=given, strays=tuple(i for i in given if given[i] and i not in ids)
+        )
 
     def mark(self, settings: _ManualSettings, evidence: Evidence) -> Mark:
         marks = (settings.given or {}).get(evidence.id)
         if not marks:
-            return Mark(0, "not yet marked", flag=f"{settings.path.name} has no mark")
+            strays = f"; its rows for {', '.join(settings.strays)} match no submission"
+            flag = f"{settings.path.name} has no mark" + strays * bool(settings.strays)
+            return Mark(0, "not yet marked", flag=flag)
         lacking = len(settings.columns) - len(marks)
         rounded = min(math.floor(fmean(marks) + 0.5), settings.points)  # a half goes up
         return Mark(

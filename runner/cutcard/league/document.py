@@ -113,6 +113,7 @@ def _starts_document(event: object) -> bool:
 def _normalise(text: str, problems: Problems) -> str:
     """Take out what editors and web pages put in. A tab's width is unknown, so it is an error."""
     text = re.sub("[\ufeff\u200b]", "", text).rstrip("\0\x1a")
+    text = re.sub(r"(?m)^```\w*[ \t]*(?=\r?$)", "", text)  # pasted with its Markdown fence
     lines = re.split(r"\r*\n|\r", re.sub("[\u00a0\u202f\u3000]", " ", text))
     for number, line in enumerate(lines, 1):
         content = line.lstrip(" \t")

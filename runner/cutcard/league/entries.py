@@ -74,7 +74,10 @@ class EntryReader:
         section.finish()
         if path is not None:
             found = list(self._find(path))
-            if replaces and self.submitted.pop(id_, None) is None:
+            if replaces and (old := self.submitted.pop(id_, None)):
+                facts = {key: getattr(old, key) for key in ("student", "late", "submitted")}
+                found = [replace(each, **facts) for each in found]
+            elif replaces:
                 section.complain("replaces", "needs the `id:` of one of the `submissions`")
         elif id_ in self.submitted:  # more about one student of the download
             found = [self.submitted.pop(id_)]

@@ -11,6 +11,7 @@ The journal is the classic one, because WAL fails on network home folders.
 from __future__ import annotations
 
 import contextlib
+import hashlib
 import json
 import sqlite3
 import zlib
@@ -200,6 +201,10 @@ class Store:
 
     def planned(self) -> int:
         return int(self._one("SELECT count(*) FROM plan"))
+
+    def plan_digest(self) -> str:
+        matches = self._db.execute("SELECT match FROM plan ORDER BY position")
+        return hashlib.sha256("".join(match for (match,) in matches).encode()).hexdigest()
 
     def played(self) -> dict[str, frozenset[str]]:
         """The matches that count and are stored, in order, each with the guards that it had."""
