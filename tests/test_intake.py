@@ -192,6 +192,20 @@ def nested(depth):
     return zipped({"again.zip": nested(depth - 1)}) if depth > 1 else zipped(FILES)
 
 
+EMOJI = "\U0001f0cf" * 55 + "/"
+
+
+def tar_header(patch=None, **fields):
+    info = tarfile.TarInfo("p.py")
+    for name, value in fields.items():
+        setattr(info, name, value)
+    header = bytearray(info.tobuf(tarfile.GNU_FORMAT))
+    for place, byte in (patch or {}).items():
+        header[place] = byte
+    header[148:156] = b"%06o\0 " % tarfile.calc_chksums(header)[0]
+    return bytes(header)
+
+
 def refusals():
     long_header = tarfile.TarInfo("a.py")
     long_header.pax_headers = {"comment": "x" * 1_000_000}
@@ -199,6 +213,20 @@ def refusals():
         "up.zip": (zipped({"../escaped.py": TWIN}), "leads outside"),
         "upback.zip": (zipped({"a\\..\\..\\escaped.py": TWIN}), "leads outside"),
         "absolute.tgz": (tarred({"/escaped.py": TWIN}), "leads outside"),
+        "dots.zip": (
+            zipped({"b.zip": zipped({"x": ""}), "...zip": zipped({"escaped.py": TWIN})}),
+            "leads outside",
+        ),
+        "emoji.zip": (
+            zipped({EMOJI * 4 + "a.zip": zipped({EMOJI * 4 + "p.py": TWIN})}),
+            "cannot be a file's name",
+        ),
+        "sparse.tar": (tar_header(type=tarfile.GNUTYPE_SPARSE, patch={482: 1}), "damaged"),
+        "negative.tar": (tar_header(size=-1) + bytes(2048), ""),
+        "regex.zip": (
+            zipped({"A.java": "class A extends B { int x = (" + "L" * 500_000}),
+            "no class extends",
+        ),
         "drive.zip": (zipped({"C:\\escaped.py": TWIN}), "leads outside"),
         "symlink.zip": (link("zip"), "is a link"),
         "tarlink.tgz": (link(tarfile.SYMTYPE), "is a link"),
@@ -233,8 +261,9 @@ def test_what_cannot_be_read_is_refused_for_that_student_alone(tmp_path):
     write(tmp_path, under("all/linked/") | under("all/piped/") | under("all/good/"))
     (tmp_path / "all/linked/marks").symlink_to(tmp_path / "league.yaml")
     (tmp_path / "all/alias").symlink_to(tmp_path / "all/good")
+    (tmp_path / "all/loop").symlink_to("loop")
     os.mkfifo(tmp_path / "all/piped/fifo")
-    bad |= dict.fromkeys(["linked", "piped", "alias"], (None, "a link or a special file"))
+    bad |= dict.fromkeys(["linked", "piped", "alias", "loop"], (None, "a link or a special file"))
 
     load_league(league_file(tmp_path, submissions="all"))  # so that imports are not counted
     tracemalloc.start()
@@ -282,6 +311,7 @@ def test_nothing_in_a_download_vanishes(tmp_path):
     ("files", "ids"),
     [
         ({"hw_6_1001_ann.py": TWIN, "hw_6_1002_bob.py": TWIN}, ["hw_6_1001_ann", "hw_6_1002_bob"]),
+        ({"a_101_1_p.py": TWIN, "b_102_2_x_1_assignsubmission_file_p.py": TWIN}, ["101", "102"]),
         ({"one_101_901_hw-6.py": TWIN, "one_101_902_hw-7.py": "x = 1"}, ["101"]),
         (
             {

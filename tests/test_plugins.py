@@ -176,8 +176,11 @@ def test_a_game_that_raises_is_nobodys_fault_and_the_match_is_played_later(tmp_p
         (SOURCE.replace("def cutcard_games", "def cutcard_game"), "unknown hook"),
         (SOURCE.replace("[Dilemma()]", "[Dilemma]"), "give an instance"),
         (SOURCE.replace('"dilemma"', '"blackjack"'), "two plugins"),
+        (SOURCE.replace("temptation: int = 5", "temptation: int"), "the default of every field"),
+        (SOURCE.replace("    player_class = DilemmaPlayer\n", ""), "`player_class`"),
+        (SOURCE.replace("default_rounds = 20", "filler = 'nobody'"), "`filler`"),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_a_broken_plugin_is_a_config_error(tmp_path, source, words):
     file = league_file(tmp_path, {"p.py": source}, plugins=["p.py"], contestants=["builtin:drone"])

@@ -225,6 +225,24 @@ def test_an_anonymous_report_holds_no_id_and_no_report_holds_the_seed(results, t
     assert aliases["zq81723"] not in everything_in(tmp_path)
 
 
+def test_the_order_of_an_anonymous_reports_matches_is_not_the_classs(tmp_path):
+    file = league_file(
+        tmp_path,
+        {f"s{n:02}.py": player() for n in range(12)},
+        contestants=["*.py"],
+        schedule="gauntlet",
+    )
+    cutcard("run", file)
+    cutcard("report", file, "--anonymous")
+    results = tmp_path / "results/league"
+    replays = (results / "report/index.html").read_text().partition('id="replays"')[2]
+    places = [
+        replays.index(row["alias"])
+        for row in csv.DictReader((results / "aliases.csv").read_text().splitlines())
+    ]
+    assert places != sorted(places)
+
+
 def test_the_cap_on_replays_is_stated_and_adjustable(results, tmp_path):
     cutcard("report", results, "--to", tmp_path, "--replays", 3)
     assert len(list((tmp_path / "replays").iterdir())) == 3

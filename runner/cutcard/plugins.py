@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
+import json
 import linecache
 import re
 import sys
@@ -22,6 +24,7 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.text import suggest
 from cutcard.games import blackjack, highlow
 from cutcard.match.spec import PluginFile, Terms
+from cutcard.sdk import Player
 
 hookspec = pluggy.HookspecMarker("cutcard")
 
@@ -99,10 +102,32 @@ class Registry:
         return found
 
     def games(self) -> dict[str, Game]:
-        return self.collect("cutcard_games")
+        games: dict[str, Game] = self.collect("cutcard_games")
+        for name, game in games.items():
+            if flaw := flaw_in(game):
+                raise ConfigError(f"the game {name} is not well formed: {flaw}")
+        return games
 
     def match_finished(self, result: object) -> None:
         self._manager.hook.cutcard_match_finished(result=result)
+
+
+def flaw_in(game: Game) -> str | None:
+    if not isinstance(game, Game):
+        return "it must be an instance of a subclass of Game"
+    players = [getattr(game, "player_class", None), *game.builtins.values()]
+    if not all(isinstance(each, type) and issubclass(each, Player) for each in players):
+        return "`player_class` and the `builtins` must be subclasses of cutcard.sdk.Player"
+    if game.filler not in (None, *game.builtins):
+        return "`filler` must name one of the `builtins`"
+    if not 1 <= game.min_seats <= game.max_seats:
+        return "`min_seats` must be from 1 to `max_seats`"
+    try:
+        options = dataclasses.asdict(game.Rules())
+        json.dumps(options)
+    except TypeError:
+        return "`Rules` must be a dataclass with a JSON value as the default of every field"
+    return None if set(game.secret_rules) <= set(options) else "`secret_rules` must name options"
 
 
 def pick(name: str, among: dict[str, Any], what: str) -> Any:

@@ -12,7 +12,6 @@ import re
 import stat
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Iterator
 from functools import partial
 from typing import IO, Any
@@ -32,17 +31,15 @@ _DECOMPRESSORS: dict[bytes, Any] = {
     b"\xfd7zXZ": lzma.open,
 }
 _AES = 99
-_DAMAGE = (
-    *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
-    *(EOFError, OSError, ValueError, OverflowError, NotImplementedError, RecursionError),
-)
 
 
 @contextlib.contextmanager
 def _reading(name: str) -> Iterator[None]:
     try:
         yield
-    except _DAMAGE as error:
+    except Unreadable:
+        raise
+    except Exception as error:  # zipfile and tarfile raise many kinds on damaged input
         raise Unreadable(f"{one_line(name)} is damaged: {one_line(str(error))}") from None
 
 
@@ -89,7 +86,7 @@ def _read_member(
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         # zipfile cannot bound what the other methods decompress at one go.
         raise Unreadable(f"{name} uses an unusual compression method; only Deflate can be read")
-    if member.file_size >= most:
+    if not 0 <= member.file_size < most:
         raise too_large()
     encrypted = member.flag_bits & 1
     if encrypted and password is None:
@@ -97,7 +94,7 @@ def _read_member(
     try:
         with _reading(name), archive.open(member, pwd=(password or "").encode() or None) as file:
             return file.read(member.file_size + 1)
-    except (RuntimeError, Unreadable):
+    except Unreadable:
         if not encrypted:
             raise
         # The cipher's own check lets one wrong password in 256 through, to fail as damage.
@@ -130,7 +127,7 @@ def _list_tar(data: bytes) -> list[Item]:
             stream = decompressor(stream)
 
     def read(member: tarfile.TarInfo, most: int) -> bytes:
-        if member.size >= most:
+        if not 0 <= member.size < most:
             raise too_large()
         with _reading(member.name):
             stream.seek(member.offset_data)

@@ -6,6 +6,7 @@ are only listed here; they are read, within limits, when each entry is prepared.
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -72,7 +73,7 @@ def _on_disk(folder: Path, own_files: Sequence[Path]) -> list[Part]:
     own = {each.resolve() for each in own_files}
     for path in sorted(folder.iterdir()):
         name = disk_name(path.name)
-        if is_litter(name) or name.startswith(".") or path.resolve() in own:
+        if is_litter(name) or name.startswith(".") or Path(os.path.realpath(path)) in own:
             continue
         if path.is_dir() and not path.is_symlink():
             children = partial(_on_disk, path, own_files)

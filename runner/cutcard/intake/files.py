@@ -19,6 +19,7 @@ MOST_FOLDERS_DEEP = 20
 MOST_ARCHIVE_BYTES = 128 * 2**20
 MOST_LISTED = 50_000  # entries in one archive or folder, counting what is left out
 MOST_ARCHIVES_DEEP = 3
+_MOST_REPAIRS_LISTED = 500
 
 _LITTER = re.compile(
     r"__MACOSX|\._.*|\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\.git|\.idea|\.vscode"
@@ -47,7 +48,10 @@ class Submission:
     repairs: list[str] = field(default_factory=list)
 
     def note(self, repair: str) -> None:
-        if (line := one_line(repair)) not in self.repairs:
+        if len(self.repairs) > _MOST_REPAIRS_LISTED:
+            return
+        line = one_line(repair) if len(self.repairs) < _MOST_REPAIRS_LISTED else "and more"
+        if line not in self.repairs:
             self.repairs.append(line)
 
 
@@ -76,7 +80,12 @@ def clean_path(name: str) -> str:
     parts = [part for part in name.replace("\\", "/").split("/") if part not in ("", ".")]
     if ".." in parts or name.startswith(("/", "\\")) or re.match(r"[A-Za-z]:", name):
         raise Unreadable(f"the path {one_line(name)} leads outside the submission")
-    if not parts or "\0" in name or len(name) > 1000 or any(len(p.encode()) > 240 for p in parts):
+    if (
+        not parts
+        or "\0" in name
+        or len(name.encode()) > 1000
+        or any(len(p.encode()) > 240 for p in parts)
+    ):
         raise Unreadable(f"{one_line(name, 60) or 'an empty name'} cannot be a file's name")
     return "/".join(parts)
 

@@ -53,15 +53,23 @@ _MUST_BE_RENAMED = re.compile(r"\.(py|java|class|zip|tar|gz|tgz)\b", re.IGNORECA
 
 def recognise(parts: Sequence[Part]) -> tuple[str | None, list[Entry], list[Part]]:
     """The platform if there is one, its students, and the parts that it did not name."""
-    for platform, pattern, read in [
-        ("Moodle", _MOODLE, _moodle),
-        ("Blackboard", _BLACKBOARD, _blackboard),
-        ("Gradescope", _GRADESCOPE, _gradescope),
-        ("Canvas", _CANVAS, _canvas),  # last, because its pattern is the loosest
-    ]:
-        uploads = [(found, part) for part in parts if (found := pattern.fullmatch(part.name))]
-        enough = uploads and (pattern is not _CANVAS or 2 * len(uploads) >= len(parts))
-        if enough and (entries := list(read(uploads))):
+    platforms = [
+        (
+            platform,
+            pattern,
+            read,
+            [(m, part) for part in parts if (m := pattern.fullmatch(part.name))],
+        )
+        for platform, pattern, read in [
+            ("Moodle", _MOODLE, _moodle),
+            ("Blackboard", _BLACKBOARD, _blackboard),
+            ("Gradescope", _GRADESCOPE, _gradescope),
+            ("Canvas", _CANVAS, _canvas),  # it loses a tie, because its pattern is the loosest
+        ]
+    ]
+    # By majority, since a student can name a file anything.
+    for platform, pattern, read, uploads in sorted(platforms, key=lambda each: -len(each[3])):
+        if uploads and 2 * len(uploads) >= len(parts) and (entries := list(read(uploads))):
             return platform, entries, [part for part in parts if not pattern.fullmatch(part.name)]
     return None, [], list(parts)
 

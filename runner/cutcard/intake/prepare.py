@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from cutcard.core.errors import ConfigError, RunnerError
+from cutcard.core.errors import ConfigError, CutcardError, RunnerError
 from cutcard.core.text import one_line, shorten
 from cutcard.match.commands import MissingProgram, find_program, is_own_file
 from cutcard.match.spec import Entrant, Program
@@ -85,6 +85,14 @@ def _prepare(
             program = _command_program(entry, submission.files, workshop)
     except Unreadable as error:
         program = Program(failure=str(error))
+    except (CutcardError, OSError):
+        raise  # about this machine, so it would be the same for everyone
+    except Exception as error:
+        # Our own slip must not stop the class. As unreadable, it gets no mark, not a zero.
+        program, content = (
+            Program(failure=f"cutcard could not read it: {one_line(repr(error))}"),
+            None,
+        )
     return Prepared(
         entry, Entrant(entry.id, program, entry.ranked), (*submission.repairs,), content, source
     )

@@ -18,9 +18,7 @@ from .workshop import Workshop
 # Patterns, not `ast`: a student's file can be made to exhaust the parser, and this runs in the
 # trusted process. They only pick the files to import; the sandbox makes the real choice.
 _CLASS = re.compile(r"^[ \t]{0,40}class[ \t]+(\w+)[ \t]*\(([^)]{0,300})\)", re.MULTILINE)
-_ALIAS = re.compile(
-    r"\b(\w{1,100}) as (\w+)|^(\w{1,100}) ?= ?[\w.]{0,100}?(\w{1,100})$", re.MULTILINE
-)
+_ALIAS = re.compile(r"\b(\w++) as (\w++)|^(\w++) ?= ?(?:\w++\.)*+(\w++)$", re.MULTILINE)
 _MOST_FILES_IMPORTED = 20
 
 

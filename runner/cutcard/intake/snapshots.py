@@ -7,7 +7,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from .files import Files
+from .files import Files, clean_path
 
 
 def digest_of(files: Files) -> str:
@@ -46,6 +46,7 @@ class Snapshots:
             staged = Path(partial, "files")
             staged.mkdir()
             for name, data in files.items():
+                clean_path(name)  # the last check before a student's name reaches the disk
                 (staged / name).parent.mkdir(parents=True, exist_ok=True)
                 (staged / name).write_bytes(data)
             try:

@@ -89,7 +89,7 @@ def _add(items: Iterable[Item], folder: str, into: Submission, budget: _Budget) 
         raise too_many(MOST_LISTED)
     environments = {posixpath.dirname(p) for p, _ in listed if p.endswith("/pyvenv.cfg")}
     for inner, item in listed:
-        path = posixpath.join(folder, inner)
+        path = clean_path(posixpath.join(folder, inner))  # the folder comes from a name too
         if litter := litter_in(inner, environments):
             into.note(f"left out {litter}")
             continue

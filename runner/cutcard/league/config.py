@@ -172,7 +172,9 @@ def _read_contestants(top: Section, reader: EntryReader, file: Path | None) -> l
                 origin = first.path or f"{BUILTIN}{first.builtin}"
                 message = f"the id {entry.id} is already taken by {origin}, on line {line}"
                 top.problems.add(node.line, "contestants", f"{message}; give one an `id:`")
-            elif file and entry.path and file.resolve().is_relative_to(entry.path.resolve()):
+            elif (
+                file and entry.path and file.resolve().is_relative_to(os.path.realpath(entry.path))
+            ):
                 message = f"{entry.id} would get a copy of this league file; move one of them"
                 top.problems.add(node.line, "contestants", message)
             found.setdefault(entry.id, (entry, node.line))

@@ -168,6 +168,10 @@ class _Composer:
                 line, "", "YAML tags are not supported; quote text that starts with !"
             )
         if isinstance(event, yaml.ScalarEvent):
+            if re.search("[\ud800-\udfff]", event.value):  # JSON writes an emoji as two of these
+                event.value = event.value.encode("utf-16", "surrogatepass").decode(
+                    "utf-16", "replace"
+                )
             curly = re.fullmatch("[\u201c\u201e\u2018](.*)[\u201d\u201c\u2019]", event.value)
             node = Node(curly[1] if curly else event.value, line, bool(event.style or curly))
         else:

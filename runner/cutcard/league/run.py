@@ -126,7 +126,7 @@ class Run(contextlib.ExitStack):
 
     def _check_folder(self) -> None:
         for entry in (*self.league.contestants, *self.league.others):
-            if entry.path and self.folder.resolve().is_relative_to(entry.path.resolve()):
+            if entry.path and self.folder.resolve().is_relative_to(os.path.realpath(entry.path)):
                 raise ConfigError(f"the results would lie inside {entry.path}; give another --out")
 
     def _seed(self, new_deals: bool) -> str:

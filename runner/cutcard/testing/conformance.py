@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import inspect
 import json
 import statistics
@@ -23,6 +22,7 @@ from cutcard.intake.workshop import Workshop
 from cutcard.match.play import play_match
 from cutcard.match.replay import replay
 from cutcard.match.spec import MatchSpec, Terms
+from cutcard.plugins import flaw_in
 from cutcard.sandbox.sandbox import Sandbox
 
 from .simulation import Simulation, setup_of, simulate
@@ -40,12 +40,8 @@ class GameConformance:
 
     def test_describes_itself(self) -> None:
         game = self.game
-        assert isinstance(game, Game), "`game` must be an instance of a subclass of Game"
-        assert 1 <= game.min_seats <= game.max_seats, "min_seats must be from 1 to max_seats"
-        assert game.filler in (None, *game.builtins), "`filler` must name a built-in player"
-        assert dataclasses.is_dataclass(game.Rules), "`Rules` must be a dataclass"
+        assert not flaw_in(game), flaw_in(game)
         for setup in self._setups():
-            assert set(game.secret_rules) <= set(setup.rules), "`secret_rules` must name options"
             assert not list(game.check(setup)), f"its own check refuses {setup}"
 
     def test_steps_are_json_and_match_the_base_class(self) -> None:

@@ -69,7 +69,7 @@ class Project:
         needed, files = {player.full_name: player}, [player.file]
         for file in files:  # which grows as we go
             text = self._code.get(file) or self._files[file].decode(errors="replace")
-            words = {*_WORD.findall(text), *re.findall(r"[(;)\[][A-Z]*?L([\w$]+);", text)}
+            words = {*_WORD.findall(text), *re.findall(r"[(;)\[][A-KM-Z]*+L([\w$]++);", text)}
             for word in sorted(words & self._by_name.keys()):
                 # Of several with one name, that which lies nearest is the one meant.
                 for each in sorted(self._by_name[word], key=lambda t: _distance(t.file, file)):

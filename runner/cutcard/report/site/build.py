@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hmac
 import itertools
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -71,8 +72,15 @@ class _Site:
         self._standings = rank(summary)
         key = identities.secret_key(store.folder) if anonymous else None
         self._who = identities.identities(summary.tallies, self._standings, key)
-        if anonymous:
+        if key:
             identities.write_alias_list(store.folder, summary.tallies, self._who)
+            # The plan goes through the class in the order of its ids.
+            order = sorted(
+                self._tables, key=lambda match: hmac.digest(key, match.encode(), "sha256")
+            )
+            self._tables = {match: self._tables[match] for match in order}
+            if league.rotation == "none" and league.schedule != "gauntlet":
+                warn("with `rotation: none`, the order of the seats gives the aliases away")
         # Within a rank, the order of the ids would be a clue to the aliases.
         self._rows = sorted(
             self._standings.standings, key=lambda r: (r.rank, self._who[r.id].label)
