@@ -209,6 +209,25 @@ def test_each_gets_its_own_utils_and_data(arena):
         ),
         ({"src/m.py": player(before="import x"), "src/x.py": "", "README": ""}, "Mine"),
         ("import cutcard.sdk as s\nBase = s.BlackjackPlayer\nclass A(Base): pass", "A"),
+        (
+            {
+                "u.py": "",
+                "p/base.py": player(),
+                "p/m.py": "from .base import Mine\nclass B(Mine): pass",
+            },
+            "B",
+        ),
+        ({"u.py": "", "bot/__init__.py": "", "bot/bot.py": player()}, "Mine"),
+        ({"u.py": "", "code/player.py": player()}, "Mine"),
+        (
+            player(
+                "position: int = 0",
+                before="import dataclasses\n@dataclasses.dataclass(frozen=True)",
+            ),
+            "Mine",
+        ),
+        (player("seat = rounds = 0\ndef name(self): return f'{self.seat} {self.rounds}'"), "1 0"),
+        (betting("assert 'chips' in view and 'hand' not in view"), "Mine"),
         (player() + "if __name__ == '__main__': sys.exit(1)", "Mine"),
         (player("def __init__(self): self.position = self.rounds = self.seat"), "Mine"),
     ],

@@ -267,8 +267,10 @@ def test_a_run_killed_twenty_times_ends_as_an_unbroken_one(tmp_path):
 def test_a_player_that_hangs_at_start_up_is_not_waited_for_in_every_match(tmp_path):
     files = {"p.py": player(before="print('starting')\nwhile True: pass")}
     file = league_file(tmp_path, files, contestants=["p.py"], deals=40, limits={"start": "50ms"})
-    [row] = run(file, jobs=1)[0].standings
-    assert (row.expelled, len({(f.kind, f.round, f.detail) for f in row.faults})) == (40, 1)
+    standings = run(file, jobs=1)[0]
+    assert standings == run(file, jobs=4, out=tmp_path / "four")[0]
+    faults = standings.standings[0].faults
+    assert ["not started again" in fault.detail for fault in faults] == [False] * 6 + [True] * 34
     with Store(tmp_path / "results/league") as store:
         started = sum(bool(store.match(id_)[1].seats[0].log) for id_ in store.played())
-    assert 6 <= started <= 14
+    assert started == 6

@@ -14,6 +14,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from cutcard import RunnerError
 from cutcard.sandbox import folder, readable
 from cutcard.sandbox.guards import GUARDS
 from cutcard.sandbox.linux import seccomp, syscalls
@@ -173,6 +174,7 @@ GREEDY = {
     "empty files": "[open(f'f{n}', 'w').close() for n in range(400)]",
     "open files": "[open(__file__) for n in range(400)]",
     "deleted files": "import tempfile; keep = sys.keep = [tempfile.TemporaryFile() for _ in range(4)]; [f.write(bytes(500_000)) for f in keep]",
+    "mapped files": "for n in range(4): f = open('m', 'w+b', 0); f.write(bytes(500_000)); libc.mmap(None, 4096, 1, 2, f.fileno(), ctypes.c_long(0)); f.close(); os.remove('m')",
     "hidden files": "os.mkdir('h', 0o300); [open(f'h/{n}', 'wb').write(bytes(500_000)) for n in range(4)]",
 }
 
@@ -194,6 +196,42 @@ def test_a_command_cannot_slip_a_burst_of_memory_between_two_looks(arena):
     assert arena.solo(bot, limits=CAPS, game="highlow", rounds=1, sandbox="off").fault is None
 
 
+def test_ending_the_first_thread_hides_no_memory(arena):
+    bot = script(
+        """
+        import ctypes, threading
+        def play():
+            time.sleep(0.05); held = b"x" * 150_000_000
+            input(); say()
+            for n, _ in enumerate(sys.stdin, 1): say(id=n, answer=3 if n == 2 else False)
+        threading.Thread(target=play).start()
+        ctypes.CDLL(None).syscall({"x86_64": 60, "aarch64": 93}[os.uname().machine], 0)
+        """
+    )
+    assert arena.solo(bot, limits=CAPS, game="highlow", rounds=1).fault.kind == "resource"
+
+
+def test_a_wait_that_the_clock_would_not_charge_is_refused(arena):
+    code = """
+        stack = ctypes.create_string_buffer(1 << 16)
+        top = ctypes.c_void_p(ctypes.addressof(stack) + (1 << 16))
+        c(libc.clone(libc.getpid, top, 0x100 | 0x800 | 0x10000 | 0x4000, None))  # a vfork thread
+    """
+    source = betting(code, before=IMPORTS)
+    assert "sandbox refused" in arena.solo(source, rounds=1).fault.detail
+    assert arena.solo(source, rounds=1, sandbox="off").fault is None
+
+
+def test_a_player_that_the_kernel_kills_for_memory_is_not_blamed(arena, monkeypatch):
+    source = betting("os.kill(os.getpid(), 9)")
+    assert arena.solo(source).fault.kind == "exit"
+    with monkeypatch.context() as patch, pytest.raises(RunnerError, match="ran out of memory"):
+        patch.setattr("cutcard.sandbox.sandbox._memory_kills", lambda: "more")
+        arena.solo(source)
+    with pytest.raises(RunnerError):  # which puts the shared sandbox's count back
+        arena.solo(source)
+
+
 def test_a_deep_or_locked_folder_is_removed(tmp_path):
     place = tmp_path / "seat"
     place.mkdir()
@@ -211,7 +249,7 @@ HONEST = {
     "sqlite": "import sqlite3; sqlite3.connect('a.db').executescript('create table t(x); pragma journal_mode=wal; insert into t values (1)')",
     "shutil": "import shutil; os.mkdir('d'); shutil.copy2(__file__, 'd/a'); shutil.copytree('d', 'e'); shutil.move('e/a', 'b'); shutil.rmtree('d')",
     "asyncio": "import asyncio; asyncio.run(asyncio.sleep(0))",
-    "the rest of the library": "import decimal, hashlib, logging, pickle, secrets, ssl, statistics, uuid; uuid.uuid4(); logging.basicConfig(filename='log'); os.cpu_count(); time.localtime()",
+    "the rest of the library": "import decimal, hashlib, logging, mimetypes, pickle, secrets, ssl, statistics, uuid; uuid.uuid4(); mimetypes.init(); logging.basicConfig(filename='log'); os.cpu_count(); time.localtime()",
     "alarms": "import signal; signal.signal(14, lambda *_: 0); signal.setitimer(0, 0.001); time.sleep(0.01)",
 }
 

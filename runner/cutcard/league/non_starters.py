@@ -1,37 +1,49 @@
 """Keep a player that hangs at start-up from holding up the evening.
 
-Ten seconds in each of 300 matches is most of an hour. So once a player has timed out at
-start-up several times, and has never done anything else, its remaining matches give it that
-same fault without waiting. Its results are as they would have been.
+Ten seconds in each of 300 matches is most of an hour. So everyone's first few matches are
+played before the others, and a player that timed out at start-up in all of them is not started
+again. Which matches those are depends on the plan alone, so the number of jobs has no effect.
 """
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from cutcard.core.errors import Fault, FaultKind
-from cutcard.match.result import MatchResult
 from cutcard.match.spec import MatchSpec
+
+from .store import SeatRow
 
 STRIKES = 6  # enough to have tried every seat
 
 
-class NonStarters:
-    def __init__(self) -> None:
-        self._timeouts: dict[str, list[Fault]] = {}
-        self._cleared: set[str] = set()
+def first_matches(specs: Iterable[MatchSpec]) -> set[str]:
+    chosen: set[str] = set()
+    played: Counter[str] = Counter()
+    for spec in specs:
+        ids = {seat.id for seat in spec.seats}
+        if any(played[id_] < STRIKES for id_ in ids):
+            chosen.add(spec.id)
+            played.update(ids)
+    return chosen
 
-    def note(self, result: MatchResult) -> None:
-        for seat in result.seats:
-            if seat.fault and seat.fault.kind == FaultKind.TIMEOUT and seat.fault.move < 0:
-                self._timeouts.setdefault(seat.player, []).append(seat.fault)
-            else:
-                self._cleared.add(seat.player)
 
-    def mark(self, spec: MatchSpec) -> MatchSpec:
-        known = {
-            seat.id: self._timeouts[seat.id][0]
-            for seat in spec.seats
-            if seat.id not in self._cleared and len(self._timeouts.get(seat.id, ())) >= STRIKES
-        }
-        return replace(spec, known_faults=known) if known else spec
+def non_starters(rows: Iterable[SeatRow], first: Collection[str]) -> dict[str, Fault]:
+    faults: dict[str, list[Fault | None]] = {}
+    for row in rows:
+        if row.match in first:
+            faults.setdefault(row.player, []).append(row.fault)
+    found = {}
+    for player, own in faults.items():
+        hangs = [f for f in own if f and f.kind == FaultKind.TIMEOUT and f.move < 0]
+        if len(hangs) == len(own) >= STRIKES:
+            note = f"It did so in all of its first {len(own)} matches, so it was not started again."
+            found[player] = replace(hangs[0], detail=f"{hangs[0].detail}\n{note}")
+    return found
+
+
+def with_known_faults(spec: MatchSpec, known: dict[str, Fault]) -> MatchSpec:
+    here = {seat.id: known[seat.id] for seat in spec.seats if seat.id in known}
+    return replace(spec, known_faults=here) if here else spec

@@ -22,8 +22,8 @@ from cutcard.sandbox.sandbox import Sandbox
 
 from . import admission
 from .league import League
-from .non_starters import NonStarters
-from .plan import Plan, check_size
+from .non_starters import first_matches, non_starters, with_known_faults
+from .plan import Fixture, Plan, check_size
 from .pool import Executor, Pool, usable_cores
 from .records import EntrantRecord, LeagueRecord
 from .standings import Standings, rank, summarise
@@ -35,7 +35,7 @@ Warn = Callable[[str], None]
 
 SNAPSHOTS = "snapshots"
 _RESCORED_AT_ONCE = 50
-_FAILURES_WITHOUT_A_SUCCESS = 50  # then it is plainly not about one match
+_MOST_FAILURES = 25  # without a single success
 
 
 class UnfinishedError(RunnerError):
@@ -80,7 +80,6 @@ class Run(contextlib.ExitStack):
         self._jobs = jobs or usable_cores()
         self._progress = progress or (lambda *_: None)
         self._warn = warn or (lambda _: None)
-        self._non_starters = NonStarters()
 
     def play(
         self, seed: str | None = None, new_deals: bool = False, cluster: str | None = None
@@ -108,21 +107,32 @@ class Run(contextlib.ExitStack):
 
         if league.adjusts_for_luck:
             self._measure_stored_luck()
+        with contextlib.closing(executor):
+            failures = self._play_missing(executor, lambda: plan.fixtures(entrants))
+        standings = rank(summarise(store))
+        if failures:
+            raise UnfinishedError(_describe(failures), standings)
+        return standings
+
+    def _play_missing(
+        self, executor: Executor, fixtures: Callable[[], Iterator[Fixture]]
+    ) -> list[Failure]:
+        league, store = self.league, self.store
         done = {
             match
             for match, held in store.played().items()
             if league.sandbox != "required" or not guards.missing(held)
         }
-        specs = (
-            self._non_starters.mark(each.spec)
-            for each in plan.fixtures(entrants)
-            if each.spec.id not in done
-        )
-        failures = self._play_all(executor, specs, len(done), store.planned())
-        standings = rank(summarise(store))
-        if failures:
-            raise UnfinishedError(_describe(failures), standings)
-        return standings
+        first = first_matches(each.spec for each in fixtures())
+
+        def waiting() -> Iterator[MatchSpec]:
+            return (each.spec for each in fixtures() if each.spec.id not in done)
+
+        self._done, self._planned = len(done), store.planned()
+        failures = self._play_all(executor, (spec for spec in waiting() if spec.id in first))
+        known = non_starters(store.seats(), first)
+        rest = (with_known_faults(spec, known) for spec in waiting() if spec.id not in first)
+        return failures + self._play_all(executor, rest)
 
     def _check_folder(self) -> None:
         for entry in (*self.league.contestants, *self.league.others):
@@ -187,24 +197,20 @@ class Run(contextlib.ExitStack):
         needed = list(guards.GUARDS) if self.league.sandbox == "required" else ["network"]
         return Cluster(cluster, snapshots, needed, self._warn)
 
-    def _play_all(
-        self, executor: Executor, specs: Iterator[MatchSpec], done: int, planned: int
-    ) -> list[Failure]:
+    def _play_all(self, executor: Executor, specs: Iterator[MatchSpec]) -> list[Failure]:
         failures: list[Failure] = []
-        self._progress("matches", done, planned)
-        with contextlib.closing(executor):
-            for batch in executor.play(specs):
-                batch = [self._vetted(each) for each in batch]
-                results = [each for each in batch if isinstance(each, MatchResult)]
-                failures += [each for each in batch if isinstance(each, Failure)]
-                self.store.add(self.league.terms, results)
-                for result in results:
-                    self._non_starters.note(result)
-                    self._announce(result)
-                done += len(results)
-                self._progress("matches", done, planned)
-                if not done and len(failures) >= _FAILURES_WITHOUT_A_SUCCESS:
-                    break
+        self._progress("matches", self._done, self._planned)
+        # Once it is plainly not about one match, only those under way are waited for.
+        wanted = itertools.takewhile(lambda _: self._done or len(failures) < _MOST_FAILURES, specs)
+        for batch in executor.play(wanted):
+            batch = [self._vetted(each) for each in batch]
+            results = [each for each in batch if isinstance(each, MatchResult)]
+            failures += [each for each in batch if isinstance(each, Failure)]
+            self.store.add(self.league.terms, results)
+            for result in results:
+                self._announce(result)
+            self._done += len(results)
+            self._progress("matches", self._done, self._planned)
         return failures
 
     def _vetted(self, result: MatchResult | Failure) -> MatchResult | Failure:

@@ -11,7 +11,7 @@ from cutcard.core import Ask
 from cutcard.core.errors import FaultKind, PlayerError, RunnerError
 from cutcard.core.text import as_json
 from cutcard.sandbox.clock import Allowance, Conversation, Ended, LineTooLong, Overrun
-from cutcard.sandbox.process import CannotExecute, Launch, Process
+from cutcard.sandbox.process import CannotExecute, Launch, Process, over_memory
 from cutcard.sandbox.sandbox import Sandbox
 
 from . import blame, protocol
@@ -25,6 +25,7 @@ EVENTS_PER_MESSAGE = 256  # small enough that a message fits in a pipe
 # breach in the same round on every run, which polling alone would not.
 _WORTH_A_LOOK = 0.002
 _TIME_TO_LEAVE = Allowance(cpu=0.2, with_sleep=0.1)
+_KILLED = -9
 _TROUBLE = (Overrun, Ended, LineTooLong, protocol.Raised, PlayerError)
 
 
@@ -128,7 +129,13 @@ class Seat:
         if isinstance(trouble, protocol.Raised):
             return blame.for_error(trouble, doing, limits, process.confined)
         if isinstance(trouble, Ended):
-            status = process.stop().status
+            status, _, memory = process.stop()
+            if process.confined and memory > limits.memory:  # too briefly for a poll to see
+                return PlayerError(
+                    FaultKind.RESOURCE, f"the player {over_memory(memory, limits.caps)}"
+                )
+            if status == _KILLED:
+                self._sandbox.check_memory()
             return blame.for_ending(status, process.log.text(), doing, limits, process.confined)
         during = doing.removesuffix(",") or "start-up"
         return PlayerError(FaultKind.PROTOCOL, f"during {during}, the player {trouble}")

@@ -49,6 +49,10 @@ class CannotExecute(Exception):
     """The command is missing or is not a program."""
 
 
+def over_memory(used: int, caps: Caps) -> str:
+    return f"used {size(used)} of memory; the limit is {size(caps.memory)}"
+
+
 class Process(ABC):
     """No method blocks for longer than it is told to, whatever the program does."""
 
@@ -100,7 +104,7 @@ class Process(ABC):
             return None
         caps, now = self.launch.caps, self._measure()
         if now.memory > caps.memory:
-            return f"used {size(now.memory)} of memory; the limit is {size(caps.memory)}"
+            return over_memory(now.memory, caps)
         if now.threads > caps.threads:
             return f"ran {now.threads} threads; the limit is {caps.threads}"
         allowed = self._given + caps.disk - now.unlinked

@@ -14,6 +14,7 @@ _PROGRAM_FOLDERS = ("bin", "lib", "lib64", "libexec", "include", "conf")
 _SYSTEM = """
     /bin /lib /lib64 /usr/share /usr/local/share /nix/store
     /dev/null /dev/zero /dev/random /dev/urandom /sys/devices/system/cpu
+    /etc/mime.types
     /etc/ld.so.cache /etc/localtime /etc/timezone /etc/ssl/openssl.cnf /etc/crypto-policies
 """
 _SETTINGS_OF = ("java", "python", "perl")  # folders in /etc that Debian's runtimes link to

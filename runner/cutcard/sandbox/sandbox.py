@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import shutil
 import sys
@@ -27,11 +28,18 @@ def _masks() -> dict[str, str]:
     return {name: value for name, _, value in pairs if name}
 
 
+def _memory_kills() -> str:
+    with contextlib.suppress(OSError):
+        return Path("/proc/vmstat").read_text().partition("oom_kill ")[2].partition("\n")[0]
+    return ""
+
+
 class Sandbox:
     """For one thread at a time. Closing it ends all that it started."""
 
     def __init__(self, confined: bool = True) -> None:
         self.confined = confined
+        self._memory_kills = _memory_kills()
         self._launcher: Template | Launcher
         self._work = Path(tempfile.mkdtemp(prefix="cutcard-")).resolve()
         try:
@@ -78,6 +86,14 @@ class Sandbox:
         """Call before blaming a player: on a full disk, honest code fails in all sorts of ways."""
         if shutil.disk_usage(self._work).free < 2**20:
             raise RunnerError(f"the disk that holds {self._work.parent} is full")
+
+    def check_memory(self) -> None:
+        """Call before blaming a player that was killed: the kernel may have needed the memory."""
+        before, self._memory_kills = self._memory_kills, _memory_kills()
+        if self._memory_kills != before:
+            raise RunnerError(
+                "this machine ran out of memory and killed a player; use fewer --jobs"
+            )
 
     def close(self) -> None:
         self._launcher.close()

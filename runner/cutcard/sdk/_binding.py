@@ -30,13 +30,13 @@ class Binding:
         """Construct the player, and give the reply to `start`."""
         player = self._player = self._class.__new__(self._class)
         for name in ("seat", "seats", "rounds", "rules"):
-            if not hasattr(self._class, name):  # the player's own use of a name comes first
-                setattr(player, name, self._start[name])
+            if not _uses_name(self._class, name):
+                object.__setattr__(player, name, self._start[name])  # a frozen dataclass too
         self._class.__init__(player)
-        self.doing = "initialize"
-        self._class.initialize(player)
-        self.doing = "position"
-        self._class.position(player, self._start["seat"])
+        for name, arguments in [("initialize", []), ("position", [self._start["seat"]])]:
+            self.doing = name
+            if callable(hook := getattr(self._class, name)):  # or it is a field of the player's own
+                hook(player, *arguments)
 
         self.doing = "name"
         name_or_method = getattr(player, "name", None) or self._class.__name__
@@ -66,6 +66,14 @@ class Binding:
         if self._declared[question].__code__.co_argcount == 1:
             return method()
         return method(self._viewer.view(message["view"]))
+
+
+def _uses_name(player_class: type[Player], name: str) -> bool:
+    """`rounds = 0` may be the player's own counter, but `seat = 0` is only a placeholder."""
+    if not hasattr(player_class, name):
+        return False
+    own = getattr(player_class, name)
+    return name in ("seats", "rounds") or isinstance(own, FunctionType | property)
 
 
 def _declared_methods(base: type[Player]) -> dict[str, FunctionType]:

@@ -92,17 +92,25 @@ def holds_id(name: str, owner: str) -> bool:
     return bool(match) and not runs_on
 
 
+def _import_own(package: str) -> bool:
+    """Import a folder of the submission, unless an installed module has its name."""
+    spec = importlib.util.find_spec(package)
+    if not spec or os.path.abspath(package) not in (spec.submodule_search_locations or ()):
+        return False
+    return bool(importlib.import_module(package))
+
+
 def _import(file: str) -> ModuleType:
     path = os.path.abspath(file)
     for module in list(sys.modules.values()):
         if getattr(module, "__file__", None) == path:  # an earlier file imported it
             return module
     folder, name = os.path.split(path[:-3])
-    if folder not in sys.path:
-        sys.path.insert(0, folder)
     parts = file[:-3].split("/")
-    if len(parts) > 1 and all(map(str.isidentifier, parts)) and parts[0] not in sys.modules:
-        # As a member of its package, so that relative imports work.
+    in_package = len(parts) > 1 and all(map(str.isidentifier, parts)) and _import_own(parts[0])
+    if folder not in sys.path:  # only now, or bot/bot.py would hide the package bot
+        sys.path.insert(0, folder)
+    if in_package:  # so that relative imports work
         return importlib.import_module(".".join(parts).removesuffix(".__init__"))
     if name in sys.modules or name in sys.stdlib_module_names or "." in name:
         name = "submitted_" + "_".join(parts).replace(".", "_")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, ClassVar
 
 Message = dict[str, Any]
@@ -15,16 +15,16 @@ class View:
         self.__dict__ = fields
 
     def __getattr__(self, name: str) -> Any:
-        raise AttributeError(f"this view has no {name!r}; it has {', '.join(self._fields())}")
+        raise AttributeError(f"this view has no {name!r}; it has {', '.join(self)}")
 
     def __getitem__(self, name: str) -> Any:
         return getattr(self, name)
 
-    def __repr__(self) -> str:
-        return f"View({', '.join(f'{name}={self[name]!r}' for name in self._fields())})"
+    def __iter__(self) -> Iterator[str]:
+        return iter([name for name in vars(self) if not name.startswith("_")])
 
-    def _fields(self) -> list[str]:
-        return [name for name in vars(self) if not name.startswith("_")]
+    def __repr__(self) -> str:
+        return f"View({', '.join(f'{name}={self[name]!r}' for name in self)})"
 
 
 class Viewer:

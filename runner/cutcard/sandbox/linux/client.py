@@ -59,6 +59,9 @@ class Template:
 
 
 class LinuxProcess(Process):
+    # Waiting for a core is state R, and waiting for a disk is D: neither is the player's doing.
+    _AWAKE: tuple[bytes, ...] = (b"R", b"D")
+
     def __init__(self, template: Template, launch: Launch, folder: Path, confined: bool) -> None:
         super().__init__(launch, folder, confined)
         self._template = template
@@ -143,29 +146,42 @@ class LinuxProcess(Process):
         return [self.pid]
 
     def asleep(self) -> bool:
-        # Waiting for a core is state R, and waiting for a disk is D: neither is the player's
-        # doing. Nor is waiting for us to read what it wrote, so the pipes are looked at last.
         for pid in self._members():
             for thread in _listing(f"/proc/{pid}/task"):
                 state = _read(f"/proc/{pid}/task/{thread}/stat").rpartition(b") ")[2][:1]
-                if state in (b"R", b"D"):
+                if state in self._AWAKE:
                     return False
-        return not self._poll.poll(0)
+        return not self._poll.poll(0)  # it may be waiting for us to read what it wrote
 
     def _measure(self) -> Reading:
         memory = threads = unlinked = 0
         for pid in self._members():
-            status = _read(f"/proc/{pid}/status")
-            memory += _field(status, b"VmHWM:") * 1024  # the peak, so no burst slips between polls
-            threads += _field(status, b"Threads:")
-            files = {}
-            for descriptor in _listing(f"/proc/{pid}/fd"):
-                with contextlib.suppress(OSError):
-                    file = os.stat(f"/proc/{pid}/fd/{descriptor}")
-                    if file.st_nlink == 0:
-                        files[file.st_ino] = file.st_size
-            unlinked += sum(files.values())
+            # Once the first thread has ended, only the others' entries say anything.
+            for thread in _listing(f"/proc/{pid}/task"):
+                entry = f"/proc/{pid}/task/{thread}"
+                status = _read(f"{entry}/status")
+                if peak := _field(status, b"VmHWM:"):  # so that no burst slips between polls
+                    memory += peak * 1024
+                    threads += _field(status, b"Threads:")
+                    unlinked += self._unlinked(entry)
+                    break
         return Reading(memory, threads, unlinked)
+
+    def _unlinked(self, entry: str) -> int:
+        """The bytes in deleted files that it keeps alive."""
+        # One that is only mapped has no size that we may read, so it is taken to be large.
+        folder = os.fsencode(self.folder)
+        files = {
+            int(line.split()[4]): self.launch.caps.disk // 2
+            for line in _read(f"{entry}/maps").splitlines()
+            if line.endswith(b"(deleted)") and folder in line
+        }
+        for descriptor in _listing(f"{entry}/fd"):
+            with contextlib.suppress(OSError):
+                file = os.stat(f"{entry}/fd/{descriptor}")
+                if file.st_nlink == 0:
+                    files[file.st_ino] = file.st_size
+        return sum(files.values())
 
     def hang_up(self) -> None:
         self._input.close()
@@ -189,6 +205,7 @@ class LinuxProcess(Process):
 class _BuildProcess(LinuxProcess):
     """A compiler, whose children count as part of it."""
 
+    _AWAKE = (b"R",)  # a parent that waits after vfork is in state D too
     _cpu = 0.0
 
     def _members(self) -> list[int]:
@@ -214,7 +231,7 @@ _GONE = (FileNotFoundError, ProcessLookupError, PermissionError)
 
 def _read(path: str) -> bytes:
     with contextlib.suppress(*_GONE), open(path, "rb", buffering=0) as file:
-        return file.read(8192)
+        return file.readall()
     return b""
 
 

@@ -53,6 +53,7 @@ _REFUSED = """
 """
 
 _CLONE_THREAD, _CLONE_NAMESPACES, _CLONE_PARENT = 0x10000, 0x7E020000, 0x8000
+_CLONE_VFORK = 0x4000  # its caller seems to be waiting for a disk, which the clock does not charge
 _MAP_SHARED_ANONYMOUS = 0x21
 _AF_UNIX, _SOCK_STREAM = 1, 1
 _PR_SET_NAME, _PR_GET_NAME = 15, 16
@@ -98,7 +99,9 @@ def _policy(may_fork: bool, truncation_guarded: bool) -> list[tuple[str, Code]]:
             "clone",
             _if(0, [0], _ALLOW, refuse, mask=clone_flags)
             if may_fork
-            else _if(0, [_CLONE_THREAD], _ALLOW, refuse, mask=clone_flags | _CLONE_THREAD),
+            else _if(
+                0, [_CLONE_THREAD], _ALLOW, refuse, mask=clone_flags | _CLONE_THREAD | _CLONE_VFORK
+            ),
         ),
         ("kill tgkill prlimit64", _if(0, [0, _OWN_PID], _ALLOW, refuse)),
         # glibc asks about other threads too, and carries on only if the answer is ENOSYS.
