@@ -103,6 +103,7 @@ def test_a_drawn_seed_is_long_and_differs_between_folders(tmp_path):
         with Store(tmp_path / name) as store:
             seeds.add(store.league().seed)
     assert [len(seed) for seed in seeds] == [32, 32]
+    assert (tmp_path / "a/results.sqlite").stat().st_mode & 0o077 == 0
 
 
 def test_equal_scores_share_a_rank(tmp_path):

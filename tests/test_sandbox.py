@@ -277,6 +277,7 @@ def test_doctor_finds_every_guard_here():
     assert "Every guard holds" in cutcard("doctor").stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("mask", "lost"),
     [

@@ -15,6 +15,7 @@ from cutcard.league.league import League, results_beside
 from cutcard.league.store import FILE_NAME, Store
 from cutcard.match.replay import replay as replay_match
 from cutcard.match.result import MatchResult
+from cutcard.match.spec import Terms
 from cutcard.plugins import game_of
 from cutcard.report import standings as tables
 from cutcard.report.transcript import Transcript, as_seen
@@ -25,7 +26,8 @@ from .console import Console, short_path, show
 def run(options: Namespace) -> None:
     league = cutcard.load_league(options.league)
     if options.dry_run:
-        return _dry_run(league, options)
+        _dry_run(league, options)
+        return
     out = Path(options.out or league.results_folder)
     with Console() as console:
         try:
@@ -43,7 +45,6 @@ def run(options: Namespace) -> None:
             raise
         _print_standings(result, options.format, console)
         console.note(f"Results are in {short_path(out)}")
-    return None
 
 
 def _dry_run(league: League, options: Namespace) -> None:
@@ -93,25 +94,34 @@ def results_folder(text: str) -> Path:
 def replay(options: Namespace) -> None:
     with Store(results_folder(options.folder)) as store:
         if options.match is None:
-            return _list_matches(store, options.player)
+            _list_matches(store, options.player)
+            return
         terms, result = store.match(store.find_match(options.match))
-        game = game_of(terms)
-        transcript = Transcript(game, terms, [seat.player for seat in result.seats])
-        if options.player is None:
-            show(transcript.opening())
-            replay_match(result, terms, game, lambda round: show(transcript.round(round)))
-            return show(["", *transcript.closing(result)])
+    if options.player is None:
+        _replay_whole(terms, result)
+    else:
+        _replay_as(options.player, terms, result)
 
-        seat, gone = _seat_of(options.player, result), False
 
-        def watch(round: Round) -> None:
-            nonlocal gone
-            show(() if gone else as_seen(round, seat))
-            gone = gone or seat in round.expelled
+def _replay_whole(terms: Terms, result: MatchResult) -> None:
+    game = game_of(terms)
+    transcript = Transcript(game, terms, [seat.player for seat in result.seats])
+    show(transcript.opening())
+    replay_match(result, terms, game, lambda round: show(transcript.round(round)))
+    show(["", *transcript.closing(result)])
 
-        print(f"Match {result.id} as {options.player} saw it, in seat {seat}")
-        replay_match(result, terms, game, watch)
-        return print(f"Score: {chips(result.seats[seat - 1].score, sign=True)}")
+
+def _replay_as(player: str, terms: Terms, result: MatchResult) -> None:
+    seat = _seat_of(player, result)
+    own = result.seats[seat - 1]
+
+    def watch(round: Round) -> None:
+        if not own.fault or round.number <= own.fault.round:
+            show(as_seen(round, seat))
+
+    print(f"Match {result.id} as {player} saw it, in seat {seat}")
+    replay_match(result, terms, game_of(terms), watch)
+    print(f"Score: {chips(own.score, sign=True)}")
 
 
 def _seat_of(player: str, result: MatchResult) -> int:

@@ -57,7 +57,7 @@ def league_of(settings: dict[str, Any], with_players: bool = True) -> League:
 
 def _read(root: Node, file: Path | None, problems: Problems, with_players: bool) -> League:
     top = Section(root, problems)
-    if problems.found and not isinstance(root.value, dict):
+    if not isinstance(root.value, dict):
         raise problems.error()
     folder = file.parent if file else Path()
     plugins, registry = _read_plugins(top, folder)

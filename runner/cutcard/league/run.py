@@ -22,12 +22,13 @@ from cutcard.sandbox.sandbox import Sandbox
 
 from . import admission
 from .league import League
+from .lock import claim
 from .non_starters import first_matches, non_starters, with_known_faults
 from .plan import Fixture, Plan, check_size
 from .pool import Executor, Pool, usable_cores
 from .records import EntrantRecord, LeagueRecord
 from .standings import Standings, rank, summarise
-from .store import Store, claim
+from .store import Store
 from .worker import Failure
 
 Progress = Callable[[str, int, int], None]  # what is being done, how many are done, out of how many
@@ -80,6 +81,7 @@ class Run(contextlib.ExitStack):
         self._jobs = jobs or usable_cores()
         self._progress = progress or (lambda *_: None)
         self._warn = warn or (lambda _: None)
+        self._done = self._planned = 0
 
     def play(
         self, seed: str | None = None, new_deals: bool = False, cluster: str | None = None
@@ -87,13 +89,14 @@ class Run(contextlib.ExitStack):
         league = self.league
         check_size(league)
         self._check_folder()
-        executor = self.enter_context(contextlib.closing(self._executor(cluster)))
         with Sandbox(league.terms.confined) as sandbox:
             weak = admission.check_sandbox(league, sandbox, self.folder)
         for warning in (*league.warnings, *filter(None, [weak])):
             self._warn(warning)
         self.enter_context(claim(self.folder))
         store = self.store = self.enter_context(Store(self.folder, create=True))
+        # After the lock, so that the workers have gone before it is released.
+        executor = self.enter_context(contextlib.closing(self._executor(cluster)))
 
         seed = self._seed(new_deals) if seed is None else str(seed)
         prepared = self._prepare()
@@ -107,8 +110,7 @@ class Run(contextlib.ExitStack):
 
         if league.adjusts_for_luck:
             self._measure_stored_luck()
-        with contextlib.closing(executor):
-            failures = self._play_missing(executor, lambda: plan.fixtures(entrants))
+        failures = self._play_missing(executor, lambda: plan.fixtures(entrants))
         standings = rank(summarise(store))
         if failures:
             raise UnfinishedError(_describe(failures), standings)

@@ -1,4 +1,4 @@
-"""The results of a folder, in SQLite. This is the only SQL in the project.
+"""The results of a folder, in SQLite. No other module knows its tables.
 
 Invariants:
 - A match is stored whole or not at all, under the hash of its spec, and is never deleted.
@@ -83,8 +83,12 @@ class Store:
         if not create and not self._path.is_file():
             raise ConfigError(f"{folder} holds no results; `cutcard run` makes them")
         try:
+            if create and not self._path.exists():
+                self._path.touch(0o600)  # it holds the seed, and the folder may be a shared one
             address = f"{self._path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
             self._db = sqlite3.connect(address, uri=True, timeout=_PATIENCE, isolation_level=None)
+        except OSError as error:
+            raise RunnerError(f"cannot write {self._path}: {error.strerror}") from None
         except sqlite3.Error as error:
             raise self._explain(error) from None
         with contextlib.ExitStack() as on_failure:
@@ -316,25 +320,3 @@ def _seat_from(
         luck,
         _mistakes_from(mistakes),
     )
-
-
-@contextlib.contextmanager
-def claim(folder: Path) -> Iterator[None]:
-    """Be the only run in `folder`. SQLite's lock works on every system, and dies with us."""
-    try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock = sqlite3.connect(folder / "lock", timeout=0, isolation_level=None)
-    except (OSError, sqlite3.Error) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise ConfigError(f"cannot keep results in {folder}: {reason}; give --out") from None
-    with contextlib.closing(lock):
-        try:
-            lock.execute("PRAGMA journal_mode = OFF")
-            lock.execute("BEGIN EXCLUSIVE")
-        except sqlite3.Error as error:
-            if error.sqlite_errorname != "SQLITE_BUSY":
-                raise RunnerError(f"cannot lock {folder / 'lock'}: {error}") from None
-            raise ConfigError(
-                f"another cutcard is running in {folder}; wait for it, or give another --out"
-            ) from None
-        yield

@@ -79,6 +79,8 @@ def _key(standings: Standings) -> Iterator[str]:
         yield "Score is the mean of net chips per match."
     if any(row.tied_with for row in standings.standings):
         yield "Tied with: the ranks whose scores differ from this one by no more than luck might."
+    if repaired := sum(bool(row.repairs) for row in standings.standings):
+        yield f"{count(repaired, 'submission')} needed repairs, which `cutcard check` lists."
     if standings.complete and any(row.low is None for row in standings.standings):
         yield "An interval needs two deals or more: raise `deals`."
 

@@ -127,13 +127,13 @@ class _Site:
         for match in self._replayed:
             assert self._game
             terms, result = self._store.match(match)
-            made = replays.make_replay(result, terms, self._game, self._who, self._anonymous)
+            made = replays.Replay(result, terms, self._game, self._who, self._anonymous)
             for number, seat in enumerate(result.seats, 1):
                 record = self._records.get(seat.player)
-                if record and len(record.curves) < _CURVES_SHOWN and len(made.scores[number]) > 1:
-                    record.curves.append((match, made.scores[number]))
+                if record and len(record.curves) < _CURVES_SHOWN and made.curve(number)[1:]:
+                    record.curves.append((match, made.curve(number)))
             if match in self._included:
-                yield f"replays/{match}.js", made.script
+                yield f"replays/{match}.js", made.script()
 
     def _index(self) -> str:
         rows = [row for row in self._rows if row.matches]

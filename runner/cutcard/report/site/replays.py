@@ -6,11 +6,9 @@ import json
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
-from cutcard.core import Game, Move, Round, Setup, Tell
-from cutcard.core.errors import Fault
+from cutcard.core import EVERYONE, Game, Move, Round, Setup, Tell
 from cutcard.core.text import describe_step
 from cutcard.games.blackjack import Blackjack
 from cutcard.games.highlow import HighLow
@@ -22,12 +20,12 @@ from cutcard.match.spec import Terms
 from ..faults import RULES
 from .identities import Identity
 
-MOST_REPLAYS = 200
+_MOST_REPLAYS = 200
 _MOST_SEAT_ROUNDS = 250_000  # about ten seconds of work, and 30 MB
 
 
 def default_cap(setup: Setup) -> int:
-    return max(min(MOST_REPLAYS, _MOST_SEAT_ROUNDS // (setup.rounds * setup.seats)), 1)
+    return max(min(_MOST_REPLAYS, _MOST_SEAT_ROUNDS // (setup.rounds * setup.seats)), 1)
 
 
 def by_interest(
@@ -60,73 +58,71 @@ def by_interest(
     return [*chosen, *(match for match in matches if match not in chosen)], enough
 
 
-@dataclass(frozen=True)
 class Replay:
-    script: str  # a page opened from disk may load a script, but may not fetch JSON
-    scores: dict[int, list[float]]  # each seat's net chips after each round, from round 0
+    """One match, played again from its moves."""
 
+    def __init__(
+        self,
+        result: MatchResult,
+        terms: Terms,
+        game: Game,
+        who: Mapping[str, Identity],
+        anonymous: bool,
+    ) -> None:
+        self._result = result
+        self._chips = terms.setup.chips
+        self._who = [who[seat.player] for seat in result.seats]
+        self._anonymous = anonymous
+        # A plugin that only changes the payout still has the table that the viewer can draw.
+        drawn = [kind.name for kind in (Blackjack, HighLow) if type(game).play is kind.play]
+        self._viewer = drawn[0] if drawn else None
+        self._rounds: list[dict[str, Any]] = []
+        replay(result, terms, game, self._add)
 
-def make_replay(
-    result: MatchResult, terms: Terms, game: Game, who: Mapping[str, Identity], anonymous: bool
-) -> Replay:
-    viewer = next(
-        (kind.name for kind in (Blackjack, HighLow) if type(game).play is kind.play), None
-    )
-    labels = [who[seat.player].label for seat in result.seats]
-    rounds: list[dict[str, Any]] = []
-    scores: dict[int, list[float]] = {number: [] for number in range(1, len(labels) + 1)}
+    def script(self) -> str:
+        """A page that is opened from disk may load a script, but may not fetch JSON."""
+        data = {
+            "id": self._result.id,
+            "viewer": self._viewer,
+            "chips": self._chips,
+            "seats": [
+                {"label": who.label, "page": who.page, "score": seat.score}
+                for who, seat in zip(self._who, self._result.seats, strict=True)
+            ],
+            "rounds": [each for each in self._rounds if each["steps"] or each["number"]],
+        }
+        return f"showReplay({json.dumps(data, separators=(',', ':'))});\n"
 
-    def hidden(text: str) -> str:
-        """A plugin's game may let players say things, such as who they are."""
-        for seat, label in zip(result.seats, labels, strict=True):
-            for name in (seat.player, seat.name):
-                if anonymous and name and len(name) > 2 and who[seat.player].detail == "":
-                    text = re.sub(rf"(?i)(?<![^\W_]){re.escape(name)}(?![^\W_])", label, text)
-        return text
+    def curve(self, seat: int) -> list[float]:
+        """The seat's net chips at the start, and after each round that it finished."""
+        fault = self._result.seats[seat - 1].fault
+        return [each["scores"][seat - 1] for each in self._rounds[: fault.round if fault else None]]
 
-    def entry(step: Tell | Move) -> list[Any] | None:
-        if isinstance(step, Move):
-            return (
-                None
-                if viewer
-                else ["text", f"{labels[step.ask.seat - 1]}: {hidden(describe_step(step))}"]
-            )
-        private = (
-            [step.to] if isinstance(step.to, int) else step.to if isinstance(step.to, tuple) else ()
-        )
-        if viewer:
-            return [step.name.removeprefix("notify_"), *step.data.values(), *private]
-        audience = ", ".join(labels[seat - 1] for seat in private) or "everyone"
-        return ["text", f"To {audience}: {hidden(describe_step(step))}"]
-
-    def expulsion(seat: int, fault: Fault) -> list[Any]:
-        return ["expelled", seat, fault.kind, RULES[fault.kind] if anonymous else fault.detail]
-
-    def watch(round: Round) -> None:
-        steps = [entry(step) for step in round.steps]
+    def _add(self, round: Round) -> None:
+        steps = list(map(self._drawn if self._viewer else self._listed, round.steps))
         for seat, fault in reversed(list(round.expelled.items())):
-            steps.insert(round.cut_off[seat], expulsion(seat, fault))
-        rounds.append(
-            {
-                "number": round.number,
-                "steps": [*filter(None, steps)],
-                "scores": [*round.scores.values()],
-            }
-        )
-        for seat, score in round.scores.items():
-            ending = result.seats[seat - 1].fault
-            if not ending or round.number < max(ending.round, 1):
-                scores[seat].append(score)
+            why = RULES[fault.kind] if self._anonymous else fault.detail
+            steps.insert(round.cut_off[seat], ["expelled", seat, fault.kind, why])
+        kept, scores = [step for step in steps if step], list(round.scores.values())
+        self._rounds.append({"number": round.number, "steps": kept, "scores": scores})
 
-    replay(result, terms, game, watch)
-    data = {
-        "id": result.id,
-        "viewer": viewer,
-        "chips": terms.setup.chips,
-        "seats": [
-            {"label": who[s.player].label, "page": who[s.player].page, "score": s.score}
-            for s in result.seats
-        ],
-        "rounds": [each for each in rounds if each["steps"] or each["number"]],
-    }
-    return Replay(f"showReplay({json.dumps(data, separators=(',', ':'))});\n", scores)
+    def _drawn(self, step: Tell | Move) -> list[Any]:
+        """An event as its name and fields. The events say all that the moves do."""
+        if isinstance(step, Move):
+            return []
+        addressee = [step.to] if isinstance(step.to, int) else []
+        return [step.name.removeprefix("notify_"), *step.data.values(), *addressee]
+
+    def _listed(self, step: Tell | Move) -> list[Any]:
+        text = describe_step(step)
+        if self._anonymous:  # a plugin's game may let players say things, such as who they are
+            for seat, who in zip(self._result.seats, self._who, strict=True):
+                for name in (seat.player, seat.name):
+                    if name and len(name) > 2 and not who.detail:
+                        text = re.sub(
+                            rf"(?i)(?<![^\W_]){re.escape(name)}(?![^\W_])", who.label, text
+                        )
+        if isinstance(step, Move):
+            return ["text", f"{self._who[step.ask.seat - 1].label}: {text}"]
+        hearers = [who.label for seat, who in enumerate(self._who, 1) if step.reaches(seat)]
+        return ["text", f"To {'everyone' if step.to is EVERYONE else ', '.join(hearers)}: {text}"]
