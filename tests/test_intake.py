@@ -312,6 +312,7 @@ def test_nothing_in_a_download_vanishes(tmp_path):
     [
         ({"hw_6_1001_ann.py": TWIN, "hw_6_1002_bob.py": TWIN}, ["hw_6_1001_ann", "hw_6_1002_bob"]),
         ({"a_101_1_p.py": TWIN, "b_102_2_x_1_assignsubmission_file_p.py": TWIN}, ["101", "102"]),
+        ({"HW_a_attempt_2026-06-09-10-00-00_b_attempt_2026-06-01-10-00-00_p.py": TWIN}, ["a"]),
         ({"one_101_901_hw-6.py": TWIN, "one_101_902_hw-7.py": "x = 1"}, ["101"]),
         (
             {
@@ -451,3 +452,12 @@ def test_check_of_one_submission_uses_the_leagues_limits(tmp_path):
         status=1,
     ).stdout
     assert "took the files out of the folder hw6" in text and "256 MB" in text
+
+
+def test_a_student_can_check_an_encrypted_zip(tmp_path):
+    mine = write(tmp_path, {"my.zip": HABITS["password.zip"][0]}) / "my.zip"
+    assert "needs a password" in cutcard("check", "blackjack", mine, status=1).stdout
+    assert (
+        "make_bet"
+        in cutcard("check", "blackjack", mine, "--zip-password", "secret", status=1).stdout
+    )

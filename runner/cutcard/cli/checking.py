@@ -24,6 +24,7 @@ from .console import Console
 def check(options: Namespace) -> int:
     league, entries = _what_to_check(options.league, options.submission)
     entries = [replace(each, player=options.player or each.player) for each in entries]
+    league = replace(league, zip_password=options.zip_password or league.zip_password)
     if options.appeal:
         return _check_appeal(league, entries, Path(options.appeal))
     with Console() as console:

@@ -43,6 +43,7 @@ def build_parser() -> argparse.ArgumentParser:
     check.add_argument("submission", metavar="SUBMISSION", nargs="?", help=f"{_PLAYER}, or an id")
     check.add_argument("--player", metavar="CLASS", help="the class, where there are several")
     check.add_argument("--appeal", metavar="FILE", help="repeat a fault, from `cutcard explain`")
+    check.add_argument("--zip-password", metavar="TEXT", help="for an encrypted submission")
     _jobs_flag(check)
     _format_flag(check)
 

@@ -13,7 +13,7 @@ from cutcard.intake.python import starter
 from cutcard.league.entries import BUILTIN
 from cutcard.league.league import League
 from cutcard.league.samples import samples_folder
-from cutcard.match.spec import PluginFile
+from cutcard.match.spec import MB, Limits, PluginFile
 
 _JAVA_STARTERS = {"BlackjackPlayer": "BlackjackStarter", "HighLowPlayer": "HighLowStarter"}
 _PRACTICE_DEALS = 5
@@ -21,12 +21,7 @@ _PRACTICE_DEALS = 5
 
 def terms_of(league: League) -> dict[str, Any]:
     """The league file's keys that decide how a match is played, less any that are secret."""
-    setup, limits = league.terms.setup, league.terms.limits
-    times = {
-        key: f"{getattr(limits, key):f}".rstrip("0") + "0s"
-        for key in ("move", "start", "match", "build")
-    }
-    sizes = {key: _exact_size(getattr(limits, key)) for key in ("memory", "disk", "log")}
+    setup = league.terms.setup
     return {
         "name": league.name,
         "game": league.game.name,
@@ -34,9 +29,7 @@ def terms_of(league: League) -> dict[str, Any]:
         "chips": setup.chips,
         "seats": setup.seats,
         "rules": {k: v for k, v in setup.rules.items() if k not in league.game.secret_rules},
-        "limits": {k: v.replace(".0s", "s") for k, v in times.items()}
-        | sizes
-        | {"threads": limits.threads},
+        "limits": _written(league.terms.limits),
         "on_invalid_move": "substitute" if league.terms.substitute else "expel",
         "scoring": league.scoring,
         "rotation": league.rotation,
@@ -44,12 +37,15 @@ def terms_of(league: League) -> dict[str, Any]:
     }
 
 
-def _exact_size(number: int) -> str:
-    return (
-        f"{number >> 20}MB"
-        if number % 2**20 == 0
-        else f"{number / 1024:.4f}".rstrip("0").rstrip(".") + "KB"
-    )
+def _written(limits: Limits) -> dict[str, object]:
+    """As a league file gives them, without rounding."""
+    written: dict[str, object] = dict(vars(limits))
+    for key in ("move", "start", "match", "build"):
+        written[key] = f"{getattr(limits, key):.12g}s"
+    for key in ("memory", "disk", "log"):
+        amount = getattr(limits, key)
+        written[key] = f"{amount / 1024:.15g}KB" if amount % MB else f"{amount // MB}MB"
+    return written
 
 
 def as_yaml(settings: dict[str, Any]) -> bytes:
@@ -91,24 +87,17 @@ def _starters(league: League) -> Files:
         return {"my_player.py": starter(league.game).encode()}
     source = (samples / "java" / f"{java}.java").read_text().replace(java, "MyPlayer")
     source = source.replace("MIN_BET = 1", f"MIN_BET = {league.terms.setup.rules.get('min_bet')}")
-    return {
-        "my_player.py": (
-            samples / "python" / f"{java.removesuffix('Starter').lower()}_starter.py"
-        ).read_bytes(),
-        "MyPlayer.java": source.encode(),
-    }
+    python = samples / "python" / f"{java.removesuffix('Starter').lower()}_starter.py"
+    return {"my_player.py": python.read_bytes(), "MyPlayer.java": source.encode()}
 
 
 def _readme(league: League, files: Files) -> str:
     settings, limits = terms_of(league), league.terms.limits
-    in_force = {key: settings[key] for key in ("game", "rounds", "chips", "seats")} | settings[
-        "rules"
-    ]
-    penalty = (
-        "replaced by the safe move, and counts as a fault"
-        if league.terms.substitute
-        else "punished in the same way"
-    )
+    in_force = {key: settings[key] for key in ("game", "rounds", "chips", "seats")}
+    in_force |= settings["rules"]
+    penalty = "punished in the same way"
+    if league.terms.substitute:
+        penalty = "replaced by the safe move, and counts as a fault"
     lines = [
         f"# {league.name}",
         "",
@@ -121,6 +110,7 @@ def _readme(league: League, files: Files) -> str:
         "Give it the very file or zip that you will upload.",
         "",
         "    cutcard check practice.yaml my_player.py",
+        *["", "For an encrypted zip, add `--zip-password`."] * bool(league.zip_password),
         "",
         "To see how strong it is, and to watch a match from the list that `replay` prints:",
         "",

@@ -44,7 +44,9 @@ _CANVAS = re.compile(
     r"_(?:(?P<attachment>\d+)_(?P<file>.+)|(?:text|link)\.html)"
 )
 _MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)")
-_BLACKBOARD = re.compile(r"(?P<head>.+)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)")
+_BLACKBOARD = re.compile(
+    r"(?P<head>.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)"
+)
 _GRADESCOPE = re.compile(r"submission_(?:\d+|metadata\.yml)")
 _GRADESCOPE_METADATA = "submission_metadata.yml"
 _REUPLOAD = re.compile(r"(?:-\d{1,2})+(?=\.|$)")
@@ -54,24 +56,21 @@ _MUST_BE_RENAMED = re.compile(r"\.(py|java|class|zip|tar|gz|tgz)\b", re.IGNORECA
 def recognise(parts: Sequence[Part]) -> tuple[str | None, list[Entry], list[Part]]:
     """The platform if there is one, its students, and the parts that it did not name."""
     platforms = [
-        (
-            platform,
-            pattern,
-            read,
-            [(m, part) for part in parts if (m := pattern.fullmatch(part.name))],
-        )
-        for platform, pattern, read in [
-            ("Moodle", _MOODLE, _moodle),
-            ("Blackboard", _BLACKBOARD, _blackboard),
-            ("Gradescope", _GRADESCOPE, _gradescope),
-            ("Canvas", _CANVAS, _canvas),  # it loses a tie, because its pattern is the loosest
-        ]
+        ("Moodle", _named(parts, _MOODLE), _moodle),
+        ("Blackboard", _named(parts, _BLACKBOARD), _blackboard),
+        ("Gradescope", _named(parts, _GRADESCOPE), _gradescope),
+        ("Canvas", _named(parts, _CANVAS), _canvas),  # it loses a tie: its pattern is the loosest
     ]
     # By majority, since a student can name a file anything.
-    for platform, pattern, read, uploads in sorted(platforms, key=lambda each: -len(each[3])):
+    for platform, uploads, read in sorted(platforms, key=lambda each: -len(each[1])):
         if uploads and 2 * len(uploads) >= len(parts) and (entries := list(read(uploads))):
-            return platform, entries, [part for part in parts if not pattern.fullmatch(part.name)]
+            taken = {part.name for _, part in uploads}
+            return platform, entries, [part for part in parts if part.name not in taken]
     return None, [], list(parts)
+
+
+def _named(parts: Sequence[Part], pattern: re.Pattern[str]) -> list[Upload]:
+    return [(found, part) for part in parts if (found := pattern.fullmatch(part.name))]
 
 
 def _grouped(
@@ -111,13 +110,11 @@ def _canvas(uploads: list[Upload]) -> Iterator[Entry]:
         files: dict[str, Part] = {}
         notes = []
         names = [found["file"] or "" for found, _ in own]
+        stripped = [_REUPLOAD.sub("", name) for name in names]
         for found, part in sorted(own, key=lambda each: int(each[0]["attachment"] or 0)):
             name = found["file"] or "text.html"
             proper = _REUPLOAD.sub("", name)
-            if (
-                proper not in names
-                and [_REUPLOAD.sub("", each) for each in names].count(proper) > 1
-            ):
+            if proper not in names and stripped.count(proper) > 1:
                 proper = name  # part-1.py and part-2.py may be two different files
             if not _MUST_BE_RENAMED.search(proper):  # data may really be called table-1.csv
                 files[name] = part
