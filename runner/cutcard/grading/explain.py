@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from cutcard.core import Move, Round, Tell
+from cutcard.core import Game, Move, Round, Tell
 from cutcard.core.errors import ConfigError, FaultKind
 from cutcard.core.text import chips, count, suggest
 from cutcard.intake.roster import Matcher
@@ -17,6 +17,8 @@ from cutcard.league.run import SNAPSHOTS
 from cutcard.league.standings import MatchFault, Summary, Tally, summarise
 from cutcard.league.store import Store
 from cutcard.match.replay import Enough, replay
+from cutcard.match.result import MatchResult
+from cutcard.match.spec import Terms
 from cutcard.plugins import game_of
 from cutcard.report.coaching import MISTAKES_SHOWN, coaching
 from cutcard.report.faults import RULES, by_cause, expulsions, where
@@ -45,16 +47,11 @@ def explain(folder: Path, asked_for: str) -> list[str]:
             out_of = max(sum(mark.max for mark in each.criteria) for each in grades.values())
             lines += ["", *mark_lines(grades[id_], out_of)]
             if store.note(GRADED) != store.plan_digest():
-                lines += [
-                    "  The league has changed since that mark; what follows is the new one's."
-                ]
+                lines += ["  That mark is from before the league last changed."]
         if tally := summary.tallies.get(id_):
             lines += _score_lines(tally, summary)
             for first, *more in by_cause(tally.faults):
-                lines += [
-                    "",
-                    f"{expulsions(first, 1 + len(more))}.",
-                ]
+                lines += ["", f"{expulsions(first, 1 + len(more))}."]
                 lines += _case(store, summary, tally, first, expelled=True)
             if substituted := tally.first_substitution:
                 lines += [
@@ -89,26 +86,16 @@ def _case(
     terms, result = store.match(fault.match)
     seat = [each.player for each in result.seats].index(entrant.id) + 1
     game = game_of(terms)
-    seen: list[tuple[int, list[Tell | Move]]] = []
+    seen = _seen_until(fault.round, seat, result, terms, game)
+    steps = seen[-1][1]
+    if not expelled:  # the match went on, but the case ends at the first bad move
+        first = next(n for n, step in enumerate(steps) if isinstance(step, Move) and step.forced)
+        del steps[first + 1 :]
+        terms = replace(terms, substitute=False)
 
-    def watch(round: Round) -> None:
-        steps = steps_seen(round, seat)
-        seen.append((round.number, steps))
-        if round.number == fault.round:
-            if not expelled:
-                forced = [
-                    n for n, step in enumerate(steps) if isinstance(step, Move) and step.forced
-                ]
-                del steps[forced[0] + 1 :]
-            raise Enough
-
-    with contextlib.suppress(Enough):
-        replay(result, terms, game, watch)
-
-    if steps := seen[-1][1]:
+    if steps:
         yield f"  In that round, in seat {seat}, it had been:"
-        for step in steps[-_STEPS_SHOWN:]:
-            yield f"    {describe_seen(step)}"
+        yield from (f"    {describe_seen(step)}" for step in steps[-_STEPS_SHOWN:])
     yield "  What went wrong:"
     yield textwrap.indent(fault.detail, "    ")
     yield f"  The rule: {RULES[FaultKind(fault.kind)]}"
@@ -116,28 +103,36 @@ def _case(
         forfeit = chips(result.seats[seat - 1].score, sign=True)
         yield f"  For that match it scored {forfeit}, the worst that was still possible."
     if entrant.source:
-        stem = outputs.file_stems([entrant.id])[entrant.id]
-        path = (
-            store.folder / "appeals" / f"{stem}-{fault.match[:8]}{'' if expelled else '-move'}.json"
-        )
-        try:
-            path.parent.mkdir(exist_ok=True)
-            path.write_text(
-                appeal_text(
-                    game,
-                    terms if expelled else replace(terms, substitute=False),
-                    result,
-                    seat,
-                    entrant,
-                    seen,
-                )
-            )
-        except OSError as error:
-            yield f"  No file to reproduce it could be written: {error}"
-            return
+        name = f"{outputs.file_stems([entrant.id])[entrant.id]}-{fault.match[:8]}"
+        path = store.folder / "appeals" / f"{name}{'' if expelled else '-move'}.json"
         target = summary.league.file if terms.plugins else terms.game
-        submission = store.folder / SNAPSHOTS / entrant.source
-        yield "  To reproduce it (the file holds only what the player saw, and no seed):"
-        yield "    " + shlex.join(
-            ["cutcard", "check", target, str(submission), "--appeal", str(path)]
+        command = ["cutcard", "check", target, str(store.folder / SNAPSHOTS / entrant.source)]
+        yield from _reproduction(
+            command, path, appeal_text(game, terms, result, seat, entrant, seen)
         )
+
+
+def _seen_until(
+    last_round: int, seat: int, result: MatchResult, terms: Terms, game: Game
+) -> list[tuple[int, list[Tell | Move]]]:
+    seen = []
+
+    def watch(round: Round) -> None:
+        seen.append((round.number, steps_seen(round, seat)))
+        if round.number == last_round:
+            raise Enough
+
+    with contextlib.suppress(Enough):
+        replay(result, terms, game, watch)
+    return seen
+
+
+def _reproduction(command: list[str], path: Path, appeal: str) -> Iterator[str]:
+    try:
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(appeal)
+    except OSError as error:
+        yield f"  No file to reproduce it could be written: {error}"
+    else:
+        yield "  To reproduce it (the file holds only what the player saw, and no seed):"
+        yield "    " + shlex.join([*command, "--appeal", str(path)])

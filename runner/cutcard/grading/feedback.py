@@ -45,10 +45,7 @@ def mark_lines(grade: Grade, out_of: float) -> Iterator[str]:
 
 def _fault_lines(tally: Tally) -> Iterator[str]:
     for first, *more in by_cause(tally.faults):
-        yield from [
-            "",
-            f"{expulsions(first, 1 + len(more))}:",
-        ]
+        yield from ["", f"{expulsions(first, 1 + len(more))}:"]
         yield textwrap.indent(first.detail, "    ")
         yield f"  {RULES[FaultKind(first.kind)]}"
     if tally.faults:

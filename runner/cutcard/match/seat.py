@@ -45,11 +45,7 @@ class Seat:
         self._start_cpu = self._slowest = self._total = 0.0
 
     def start(
-        self,
-        program: Program,
-        snapshots: Path,
-        message: bytes,
-        while_waiting: Callable[[], None],
+        self, program: Program, snapshots: Path, message: bytes, while_waiting: Callable[[], None]
     ) -> None:
         if program.failure is not None:
             raise PlayerError(FaultKind.LOAD, program.failure)

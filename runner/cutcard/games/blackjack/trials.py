@@ -22,9 +22,7 @@ _RARE = {
     "a soft hand that turns hard": "AC 9S 2D 8H AD 3C 9D 2H",
     "a hand of many cards": "2C TS 2D 7H 2H 2S AC AD AH AS 3C 3D",
 }
-_LAST_CHIPS = {
-    "one bet left, with a pair and insurance that it cannot afford": "8C AS 8D 9H",
-}
+_LAST_CHIPS = {"one bet left, with a pair and insurance that it cannot afford": "8C AS 8D 9H"}
 _HALF_CHIP = {
     "one bet left, and Blackjack": "AC 9S KD 7H",
     "the odd chips that Blackjack paid": "5C TS 6D TH",
