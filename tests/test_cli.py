@@ -89,6 +89,7 @@ def test_casino_takes_the_handouts_command_line(tmp_path):
     write(tmp_path, {f"PlayerB{n}.py": player() for n in range(1, 7)})
     text = cutcard("casino", 3, 50, *[f"PlayerB{n}" for n in range(1, 7)], cwd=tmp_path).stdout
     assert "3 rounds, 50 chips each" in text and "seat 6: PlayerB6" in text and "Round 3" in text
+    assert "expelled" not in cutcard("casino", 3, 50, tmp_path / "PlayerB1").stdout
     assert "PlayerX.java" in cutcard("casino", 3, 50, "PlayerX", cwd=tmp_path, status=2).stderr
 
 

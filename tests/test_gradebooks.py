@@ -97,8 +97,9 @@ def test_the_column_is_chosen_or_added_and_never_guessed(tmp_path):
 
 def test_another_assignments_marks_are_never_overwritten_unasked(tmp_path):
     export = "Student,ID,SIS User ID,Homework 5 (1)\nA,11,,{}\nB,12,,\n"
-    with pytest.raises(ConfigError, match="say which column"):
-        fill(tmp_path, export.format(71).encode())
+    for old_mark in (71, "A-"):
+        with pytest.raises(ConfigError, match="say which column"):
+            fill(tmp_path, export.format(old_mark).encode())
     assert fill(tmp_path, export.format("").encode()).title == "Homework 5 (1)"
     two = b"Student,ID,Homework 6 (late) (2),Homework 6 (1)\nA,11,,5\n"
     assert fill(tmp_path, two).title == fill(tmp_path, two, "homework 6").title == "Homework 6 (1)"
@@ -123,6 +124,7 @@ def students(tmp_path, text, ids=IDS):
         "Class list;;\n;;\nNAME;Student ID;\nA;12345;\n;;\nB; abc7 ;\nC;77,0;\nD;5;\n;;\n",
         'sep=|\r\nid|name\r\n="0012345"|A\r\nABC7|B\r\n\'77|C\r\n5|D',
         "0012345\nAbC7\n77\n5",
+        "id,first name,last name\n0012345,A,A\nAbC7,B,B\n77,C,C\n5,Made-up,Mean\nTotal,,",
         "ID\n12345.0\nAbC7\n\uff17\uff17\n5.0",
         "Matrikel\tVorname\n12,345\tA\nAbC7\tB\n77\tC\n5\tD\n".encode("utf-16"),
         "Student,ID,SIS User ID\nA,1,0012345\nB,2,AbC7\nC,3,77\nA,1,0012345\nD,4,5\nTotal,,\n",
@@ -140,6 +142,7 @@ def test_a_roster_as_spreadsheets_save_it(tmp_path, text):
         ("id,name\n77,A\n77,B", ":3: the id 77 is on line 2 too"),
         ("id,name\n77,Last, First", ":2: the row has more cells"),
         ('id,name\n77,"Last\nAbC7,B', ":2: a quotation mark is not closed"),
+        ("id\n77\n077", ":3: the id 077 is on line 2 too"),
         ("id\n1\n2", "none of its ids"),
         ("id,name\n", "lists no students"),
         ("\n\n", "is empty"),

@@ -334,6 +334,7 @@ def cutcard_rubric_tests(): return [Named()]
             },
             "m.csv:2: 7 is not from 0 to 5",
         ),
+        ({"grading": {"overrides": {"a": None}}}, "points: is missing"),
         ({"roster": "gone.csv"}, "cannot read"),
     ],
 )
@@ -363,6 +364,41 @@ def test_no_marks_are_written_if_the_teachers_own_opponent_is_expelled(tmp_path)
     with pytest.raises((ConfigError, RunnerError), match="opponent:ours was expelled"):
         grade(file)
     assert not marks_on_disk(tmp_path / "results/league")
+
+
+def test_a_student_whose_play_crashes_an_opponent_is_flagged_and_stops_nobody(tmp_path):
+    fragile = player("def notify_bet(self, bet, seat): assert bet != 7")
+    submissions = {"a.py": GOOD, "b.py": betting("return 7")}
+    grades = grade(
+        course(
+            tmp_path, submissions, {"ours.py": fragile}, opponents=["ours.py"], seats=2, rounds=40
+        )
+    )[1]
+    assert "opponent:ours was expelled in match" in grades["b"].flags[0]
+    assert not any("expelled" in flag for flag in grades["a"].flags)
+
+
+def test_the_teachers_own_files_are_never_replaced_or_given_to_students(tmp_path):
+    file = course(tmp_path, {"a.py": GOOD}, {"previous/2025.txt": "", "out/results.sqlite": ""})
+    with pytest.raises(ConfigError, match="would replace"):
+        grade(file, out=tmp_path)
+    assert "students must not get" in cutcard("kit", file, tmp_path / "out", status=2).stderr
+    cutcard("kit", file, tmp_path / "kit")
+    assert "not for them" in cutcard("kit", file, tmp_path / "kit", "--gradescope", status=2).stderr
+
+
+def test_a_missing_manual_mark_and_a_change_of_deals_are_warned_of(tmp_path):
+    settings = {
+        "grading": {"criteria": [{"points": 5, "test": "manual", "from": "m.csv", "columns": "TA"}]}
+    }
+    file = course(tmp_path, {"a.py": GOOD, "b.py": WEAK}, {"m.csv": "id;TA\na;2,5"}, **settings)
+    sheet, grades = grade(file)
+    assert (grades["a"].points, sheet.warnings) == (
+        3,
+        ("a manual mark is missing, and counts as 0 for now, for b",),
+    )
+    course(tmp_path, {}, seed="another seed, just as long as that", **settings)
+    assert "not those of the last grading" in grade(file)[0].warnings[0]
 
 
 @pytest.mark.parametrize("game", ["blackjack", "highlow"])

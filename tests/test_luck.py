@@ -177,7 +177,7 @@ def test_a_mistake_is_judged_only_on_what_the_player_could_see():
     soft_17 = ["stood on soft 17 against a 6, 2 times; doubling gains 0.28 of a bet each time"]
     assert mistakes("AC 6D 6H TS KC") == mistakes("AC 6D 6H 5S 4C") == soft_17
     assert mistakes("TC 6D TH 5S KC") == []  # it lost to 21, but stood rightly
-    assert mistakes("9C AD TH KS", "buy_insurance")[0].startswith(
+    assert mistakes("TC AD TH KS", "buy_insurance")[0].startswith(
         "bought insurance"
     )  # though it paid
     assert mistakes("8C 6D 8H TS")[0].startswith("did not split 8s against a 6")

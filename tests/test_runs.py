@@ -78,9 +78,9 @@ def test_only_what_changed_is_played_again(tmp_path):
     first, count = run(file)
     assert count == 12 and run(file) == (first, 0)
 
-    write(tmp_path, {"p.py": betting("return 7")})
+    write(tmp_path, {"p.py": betting("return 0")})
     changed, count = run(file)
-    assert count == 6 and by_id(changed)["p"].total != by_id(first)["p"].total
+    assert count == 6 and by_id(changed)["p"].expelled == 6
 
     league_file(tmp_path, contestants=BUILTINS[:3], seats=2, seed=None)
     without, count = run(file)

@@ -26,6 +26,8 @@ def check(options: Namespace) -> int:
     entries = [replace(each, player=options.player or each.player) for each in entries]
     league = replace(league, zip_password=options.zip_password or league.zip_password)
     if options.appeal:
+        if options.format != "table":
+            raise ConfigError("--appeal takes no --format")
         return _check_appeal(league, entries, Path(options.appeal))
     with Console() as console:
         jobs = options.jobs or usable_cores()

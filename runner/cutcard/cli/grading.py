@@ -15,6 +15,7 @@ from cutcard.grading.gradescope import autograder_zip
 from cutcard.grading.kit import game_plugin, kit_files
 from cutcard.league.config import load_terms
 from cutcard.league.samples import write_new
+from cutcard.league.store import FILE_NAME
 
 from .console import Console, short_path, show
 from .leagues import results_folder
@@ -24,6 +25,8 @@ def kit(options: Namespace) -> None:
     league, folder = load_terms(options.league), Path(options.folder)
     if options.gradescope:
         path = folder if folder.suffix == ".zip" else folder / "autograder.zip"
+        if (path.parent / "practice.yaml").exists():
+            raise ConfigError(f"{path.parent} holds the students' kit, and the zip is not for them")
         data = autograder_zip(league)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)
@@ -31,6 +34,9 @@ def kit(options: Namespace) -> None:
         return
     if league.file and league.file.resolve().is_relative_to(folder.resolve()):
         raise ConfigError(f"{folder} holds the league file, which students must not get")
+    for private in (FILE_NAME, "autograder.zip"):
+        if (folder / private).exists():
+            raise ConfigError(f"{folder} holds {private}, which students must not get")
     write_new(folder, kit_files(league))
     if plugin := game_plugin(league):
         Console().warn(f"students need the game, so the kit has the whole of {plugin.path}")

@@ -52,6 +52,8 @@ def _dry_run(league: League, options: Namespace) -> None:
     from cutcard.league.plan import check_size, count_matches, count_tables
     from cutcard.league.pool import usable_cores
 
+    if options.format not in ("table", "json"):
+        raise ConfigError("--dry-run prints text or json")
     check_size(league)
     Console().warn_all(league.warnings)
     matches, tables = count_matches(league), count_tables(league)

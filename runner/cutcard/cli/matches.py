@@ -61,7 +61,7 @@ def _by_class(name: str) -> dict[str, str]:
         return {
             "id": path.stem,
             "path": str(path),
-            "player": str(path) if path.suffix == ".py" else path.stem,
+            "player": path.name if path.suffix == ".py" else path.stem,
         }
     if Path(name).exists():
         return _listed(name)

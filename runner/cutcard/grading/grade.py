@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import contextlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.seeds import derive
-from cutcard.league.criteria import Evidence
+from cutcard.league.criteria import UNMARKED, Evidence
 from cutcard.league.league import League
 from cutcard.league.plan import count_tables
-from cutcard.league.rubric import Rubric
+from cutcard.league.rubric import REFERENCE, Rubric
 from cutcard.league.run import Progress, Run, Warn
 from cutcard.league.standings import Summary, summarise
 from cutcard.league.store import Store
@@ -53,6 +53,7 @@ def grade_league(
         warn(warning)
 
     with Run(league, out, jobs, progress, warn) as run:
+        outputs.check_folder(run.folder)
         warnings += run.play(new_deals=new_deals).warnings
         store, folder = run.store, run.folder
         outputs.finish(folder)
@@ -62,7 +63,8 @@ def grade_league(
             each.id: grade_of(each, rubric, settings, evidence.get(each.id), flags.get(each.id, ()))
             for each in people.everyone
         }
-        warnings += _note_feedback(store, summary, handed_in)
+        warnings += _note_feedback(store, summary, handed_in, new_deals)
+        warnings += _incomplete(grades.values())
         enrolled = [grades[person.id] for person in people.enrolled]
         warnings += book.warnings(enrolled, rubric.points) if book else []
         if not book and (folder / outputs.GRADEBOOK).exists():
@@ -120,12 +122,6 @@ def _fairness_warnings(league: League, rubric: Rubric, new_deals: bool) -> Itera
 
 
 def _evidence(league: League, rubric: Rubric, summary: Summary) -> dict[str, Evidence]:
-    for id_, tally in summary.tallies.items():
-        if tally.faults and not tally.entrant.ranked:
-            raise ConfigError(
-                f"{id_} was expelled, so marks that rest on it would be wrong:\n"
-                f"{tally.faults[0].detail}"
-            )
     estimates = {id_: tally.samples.estimate() for id_, tally in summary.tallies.items()}
     references = {entry.id: estimates[entry.id] for entry in rubric.references}
     return {
@@ -137,12 +133,14 @@ def _evidence(league: League, rubric: Rubric, summary: Summary) -> dict[str, Evi
 def _flags(league: League, people: People, summary: Summary, store: Store) -> dict[str, list[str]]:
     entrants = [summary.tallies[each.id].entrant for each in people.everyone if each.entry]
     copies = lookalikes.identical(entrants)
+    disturbed = _disturbed(summary, store)
     flags: dict[str, list[str]] = {}
     for entrant in entrants:
         faults = summary.tallies[entrant.id].faults
         found = [
             entrant.id in copies
             and f"its files are identical to those of {', '.join(copies[entrant.id])}",
+            disturbed.get(entrant.id),
             lookalikes.builtin_twin(store, league.game, entrant.id),
             faults and "`player:`" in faults[0].detail and faults[0].detail,
         ]
@@ -150,19 +148,51 @@ def _flags(league: League, people: People, summary: Summary, store: Store) -> di
     return flags
 
 
-def _note_feedback(store: Store, summary: Summary, ids: list[str]) -> list[str]:
+def _disturbed(summary: Summary, store: Store) -> dict[str, str]:
+    """Flags for the students at whose table one of the teacher's own players was expelled.
+
+    That may be down to one student's odd play, so it stops the grading only if it bears on all.
+    """
+    flags: dict[str, str] = {}
+    for id_, tally in summary.tallies.items():
+        for fault in () if tally.entrant.ranked else tally.faults:
+            table = [seat.player for seat in store.match(fault.match)[1].seats]
+            students = [each for each in table if summary.tallies[each].entrant.ranked]
+            what = f"{id_} was expelled in match {fault.match}"
+            if not students or fault.round == 0 or id_.startswith(REFERENCE):
+                raise ConfigError(
+                    f"{what}, so marks that rest on it would be wrong:\n{fault.detail}"
+                )
+            flags |= dict.fromkeys(students, f"{what}, at its table")
+    return flags
+
+
+def _note_feedback(
+    store: Store, summary: Summary, ids: list[str], new_deals: bool
+) -> Iterator[str]:
     """Record what had been handed in when these deals were first fed back, and compare."""
     key = f"first feedback on {derive(summary.league.seed, 'feedback')}"
+    if store.note(GRADED) and not store.note(key) and not new_deals:
+        yield "these deals are not those of the last grading, so every mark may have moved"
     now = {id_: summary.tallies[id_].entrant.content for id_ in ids}
     then = json.loads(store.note(key) or json.dumps(now))
     store.set_note(key, json.dumps(then))
     changed = [id_ for id_ in now if now[id_] and now[id_] != then.get(id_)]
-    if not changed:
-        return []
-    return [
-        f"{', '.join(changed)} changed after feedback was written, and a log or a fault can "
-        "reveal the deals; --new-deals marks everyone again on fresh ones"
+    if changed:
+        yield (
+            f"{', '.join(changed)} changed after feedback was written, and a log or a fault can "
+            "reveal the deals; --new-deals marks everyone again on fresh ones"
+        )
+
+
+def _incomplete(grades: Iterable[Grade]) -> Iterator[str]:
+    waiting = [
+        grade.id
+        for grade in grades
+        if any(mark.reason == UNMARKED for mark in grade.criteria) and not grade.override
     ]
+    if waiting:
+        yield f"a manual mark is missing, and counts as 0 for now, for {', '.join(waiting)}"
 
 
 def stored_grades(folder: Path) -> dict[str, Grade] | None:

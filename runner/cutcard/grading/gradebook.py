@@ -18,6 +18,7 @@ _CANVAS_COMPUTED = re.compile(r"(current|final) (score|points|grade)", re.IGNORE
 _BLACKBOARD_COLUMN = re.compile(r".*\| ?\d+")
 _BLACKBOARD_COMPUTED = re.compile(r"(weighted )?total \[|overall grade", re.IGNORECASE)
 _GRADE_TITLES = ("grade", "mark", "points", "score", "bewertung", "note", "calificación", "nota")
+_NO_MARK = re.compile(r"-?|needs (grading|marking).*|in progress.*", re.IGNORECASE)
 _FEEDBACK = re.compile(r"feedback|comment|komment|coment", re.IGNORECASE)
 
 
@@ -65,7 +66,7 @@ class Gradebook:
         named = [n for n in found if plain_title(bare_title(titles[n])) == plain_title(league)]
         # A column of another name that already has marks is probably another assignment's.
         taken = not (named or self._moodle) and any(
-            row[n][:1].isdigit()
+            not _NO_MARK.fullmatch(row[n])
             for n in found
             for student in self._roster.students
             for row in student.rows

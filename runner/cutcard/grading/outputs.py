@@ -13,7 +13,7 @@ import shutil
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from cutcard.core.errors import RunnerError
+from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.intake.snapshots import read_tree
 
 GRADES_JSON, GRADES_CSV, GRADEBOOK, FEEDBACK = NAMES = (
@@ -36,6 +36,14 @@ def file_stems(ids: Collection[str]) -> dict[str, str]:
             safe += "-" + hashlib.sha256(id_.encode()).hexdigest()[:8]
         stems[id_] = safe
     return stems
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse a folder in which our outputs' names belong to somebody else's files."""
+    if not (folder / GRADES_JSON).exists() and not (folder / _COMMITTED).exists():
+        for name in (*NAMES, PREVIOUS):
+            if (folder / name).exists():
+                raise ConfigError(f"grading would replace {folder / name}; give another --out")
 
 
 def publish(folder: Path, files: Mapping[str, bytes]) -> None:

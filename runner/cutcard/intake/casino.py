@@ -14,13 +14,15 @@ SUFFIXES = (".py", ".java", ".class")
 def main_file(name: str, folder: Path) -> Path | None:
     """`name` may have its package, as foop.PlayerB1 has; a class of `foop` is found without."""
     simple = name.rpartition(".")[2]
-    stems = [name.replace(".", "/"), simple, f"foop/{simple}"]
+    stems = [name] if "/" in name else [name.replace(".", "/"), simple, f"foop/{simple}"]
     paths = (folder / f"{stem}{suffix}" for suffix in SUFFIXES for stem in stems)
     return next((path for path in paths if path.is_file()), None)
 
 
 def files_of(main: Path, folder: Path) -> Iterator[Item]:
     """`main`, and the files near it that it mentions, directly or not."""
+    if main.is_absolute() or ".." in main.parts:
+        folder = main.parent
     near = {path for place in (folder, folder / "foop", main.parent) for path in place.glob("*")}
     near = {path for path in near if path.is_file() and path.stat().st_size < MOST_BYTES}
     code = (".py",) if main.suffix == ".py" else (".java", ".class")

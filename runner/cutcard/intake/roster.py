@@ -108,7 +108,8 @@ class Roster:
             id_ = re.sub(r"^(\d+)[.,]00?$", r"\1", id_)  # a spreadsheet took it for a number
             known = self._matcher.candidates(id_) or self._by_email(row)
             id_ = id_ or "".join(known[:1])
-            if not known and any(_NOT_STUDENTS.fullmatch(text.strip("():")) for text in row.texts):
+            labels = [id_] if id_ else row.texts  # a student may well be called Mean
+            if not known and any(_NOT_STUDENTS.fullmatch(text.strip("():")) for text in labels):
                 continue
             if not id_:
                 self.warnings.append(str(self.sheet.error(row, f"{name or 'the row'} has no id")))
@@ -120,7 +121,7 @@ class Roster:
                 raise self.sheet.error(row, f"the id {id_} has been rounded to a number; {advice}")
             student = Student(id_, known[0] if known else None, name, (row,))
             if first := students.get(student.known_as or id_):
-                if first.name.casefold() != name.casefold():
+                if first.name.casefold() != name.casefold() or (first.id != id_ and not name):
                     raise self.sheet.error(row, f"the id {id_} is on line {first.rows[0].line} too")
                 student = Student(first.id, first.known_as, first.name, (*first.rows, row))
             students[student.known_as or id_] = student

@@ -25,6 +25,9 @@ if TYPE_CHECKING:
     from .standings import Tally
 
 
+UNMARKED = "not yet marked"
+
+
 @dataclass(frozen=True)
 class Mark:
     share: float  # of the criterion's points, from 0 to 1
@@ -192,7 +195,7 @@ class Manual(RubricTest):
         if not marks:
             strays = f"; its rows for {', '.join(settings.strays)} match no submission"
             flag = f"{settings.path.name} has no mark" + strays * bool(settings.strays)
-            return Mark(0, "not yet marked", flag=flag)
+            return Mark(0, UNMARKED, flag=flag)
         lacking = len(settings.columns) - len(marks)
         rounded = min(math.floor(fmean(marks) + 0.5), settings.points)  # a half goes up
         return Mark(

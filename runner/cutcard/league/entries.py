@@ -6,6 +6,7 @@ import difflib
 import glob
 import os
 import shlex
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -140,6 +141,9 @@ def entries_at(text: str, game: Game) -> list[Entry]:
     """The entries that a path on the command line stands for."""
     problems = Problems("")
     entries = EntryReader(Path(), game, problems).read(Node(text), "")
+    for id_, times in Counter(entry.id for entry in entries).items():
+        if times > 1:
+            problems.add(None, "", f"{times} of these have the id {id_}; check them one at a time")
     if problems.found:
         raise problems.error()
     return entries

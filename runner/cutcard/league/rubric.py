@@ -20,6 +20,7 @@ from .document import Node
 from .entries import EntryReader
 from .section import Section, Text, path_from
 
+REFERENCE = "reference:"  # starts the id of a player that a criterion names
 Points = Annotated[float, Field(ge=0, le=10**6)]
 _NUMBER = re.compile(r"[-+]?\d*[.,]?\d+")
 
@@ -82,8 +83,8 @@ class Options:
         if len(found) != 1:
             return None
         entry = found[0]
-        kind = "reference:builtin" if entry.builtin else "reference"
-        self.players[key] = replace(entry, id=f"{kind}:{entry.id}", ranked=False)
+        kind = "builtin:" if entry.builtin else ""
+        self.players[key] = replace(entry, id=f"{REFERENCE}{kind}{entry.id}", ranked=False)
         return self.players[key].id
 
     def number_or_player(self, key: str) -> float | str | None:
@@ -172,7 +173,7 @@ def _read_overrides(parent: Section) -> dict[str, Override]:
             section.take("points", Points), one_line(section.take("reason", Text, ""), 500)
         )
         for key in ("points", "reason"):
-            if not section.has(key) and isinstance(value.value, dict):
+            if not section.has(key) and (value.blank or isinstance(value.value, dict)):
                 section.complain(key, "is missing")
         section.finish()
     return overrides
