@@ -120,7 +120,7 @@ def test_equal_scores_share_a_rank(tmp_path):
 
 def test_a_run_in_progress_can_be_read_but_not_joined_and_ignores_edits(tmp_path):
     file = league_file(
-        tmp_path, {"p.py": betting("time.sleep(0.01)")}, contestants=["p.py"], deals=150
+        tmp_path, {"p.py": betting("time.sleep(0.025)")}, contestants=["p.py"], deals=150
     )
     with running(file) as runner:
         family = [psutil.Process(runner.pid)]
@@ -180,7 +180,7 @@ def test_the_death_of_a_helper_process_is_nobodys_fault(tmp_path, depth):
     with running(file) as runner:
         victim = psutil.Process(runner.pid)
         for _ in range(depth):
-            victim = victim.children()[0]
+            victim = wait_until(victim.children)[0]
         victim.kill()
         errors = runner.communicate()[1]
     assert (
