@@ -339,8 +339,9 @@ def test_private_files_under_a_readable_root_are_refused(tmp_path):
 
 
 def test_cutcard_is_carved_out_of_the_folders_around_it():
-    whole, listable = readable.without_cutcard([str(ROOT)])
-    assert str(ROOT / "tests") in whole and str(ROOT / "runner") in listable
+    around = os.path.dirname(readable.PACKAGE_PARENT)
+    whole, listable = readable.without_cutcard([around, sys.executable])
+    assert sys.executable in whole and listable == [around, readable.PACKAGE_PARENT]
     assert not readable.root_of(readable.PACKAGE, whole)
 
 

@@ -16,6 +16,7 @@ from cutcard.league.samples import samples_folder
 from cutcard.match.spec import MB, Limits, PluginFile
 
 _JAVA_STARTERS = {"BlackjackPlayer": "BlackjackStarter", "HighLowPlayer": "HighLowStarter"}
+_PAGES = ("players.md", "java.md", "blackjack.md", "highlow.md")  # they link only to each other
 _PRACTICE_DEALS = 5
 
 
@@ -73,10 +74,8 @@ def kit_files(league: League) -> Files:
         "contestants": ["my_player.py", *(f"{BUILTIN}{name}" for name in game.builtins)],
     }
     files["practice.yaml"] = as_yaml(practice)
-    for page in ("players", "java", game.name):
-        path = samples_folder() / "docs" / f"{page}.md"
-        if path.is_file() and not (plugin and page == game.name):
-            files[f"docs/{page}.md"] = path.read_bytes()
+    for page in _PAGES:
+        files[f"docs/{page}"] = (samples_folder() / "docs" / page).read_bytes()
     return files | {"README.md": _readme(league, files).encode()}
 
 
