@@ -71,3 +71,8 @@ class Game(ABC):
         for step in round.steps:
             who = f"{names[step.ask.seat]}: " if isinstance(step, Move) else ""
             yield who + describe_step(step)
+
+
+def public_rules(game: Game, setup: Setup) -> dict[str, Any]:
+    """The options that players, students and readers of a report may be shown."""
+    return {key: value for key, value in setup.rules.items() if key not in game.secret_rules}

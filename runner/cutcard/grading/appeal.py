@@ -26,6 +26,7 @@ from cutcard.core import (
     WholeNumber,
 )
 from cutcard.core.errors import ConfigError
+from cutcard.core.game import public_rules
 from cutcard.core.seeds import player_seed
 from cutcard.intake.entry import Entry
 from cutcard.league.exhibition import exhibition
@@ -41,7 +42,7 @@ Seen = Sequence[tuple[int, Sequence[Tell | Move]]]  # each round's number and st
 def appeal_text(
     game: Game, terms: Terms, result: MatchResult, seat: int, entrant: EntrantRecord, seen: Seen
 ) -> str:
-    rules = {key: value for key, value in terms.setup.rules.items() if key not in game.secret_rules}
+    rules = public_rules(game, terms.setup)
     return json.dumps(
         {
             "version": 1,

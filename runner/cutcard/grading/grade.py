@@ -10,11 +10,12 @@ from pathlib import Path
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.seeds import derive
+from cutcard.intake.prepare import Progress
 from cutcard.league.criteria import UNMARKED, Evidence
 from cutcard.league.league import League
 from cutcard.league.plan import count_tables
 from cutcard.league.rubric import REFERENCE, Rubric
-from cutcard.league.run import Progress, Run, Warn
+from cutcard.league.run import Run, Warn
 from cutcard.league.standings import Summary, summarise
 from cutcard.league.store import Store
 

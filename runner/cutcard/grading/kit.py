@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import sys
 from typing import Any
 
 import yaml
 
+from cutcard.core.game import public_rules
 from cutcard.core.text import as_json, duration, size
+from cutcard.intake.excerpt import plugin_file
 from cutcard.intake.files import Files
 from cutcard.intake.python import starter
 from cutcard.league.entries import BUILTIN
@@ -29,7 +30,7 @@ def terms_of(league: League) -> dict[str, Any]:
         "rounds": setup.rounds,
         "chips": setup.chips,
         "seats": setup.seats,
-        "rules": {k: v for k, v in setup.rules.items() if k not in league.game.secret_rules},
+        "rules": public_rules(league.game, setup),
         "limits": _written(league.terms.limits),
         "on_invalid_move": "substitute" if league.terms.substitute else "expel",
         "scoring": league.scoring,
@@ -55,7 +56,7 @@ def as_yaml(settings: dict[str, Any]) -> bytes:
 
 
 def game_plugin(league: League) -> PluginFile | None:
-    return getattr(sys.modules[type(league.game).__module__], "__cutcard_file__", None)
+    return plugin_file(type(league.game))
 
 
 def kit_files(league: League) -> Files:

@@ -12,19 +12,24 @@ import symtable
 import sys
 
 from cutcard.core.errors import ConfigError
+from cutcard.match.spec import PluginFile
+
+
+def plugin_file(cls: type) -> PluginFile | None:
+    """The local plugin that defines `cls`, if one does."""
+    return getattr(sys.modules[cls.__module__], "__cutcard_file__", None)
 
 
 def module_name(cls: type) -> str:
     """The name under which players import the module that defines `cls`."""
-    file = getattr(sys.modules[cls.__module__], "__cutcard_file__", None)
+    file = plugin_file(cls)
     return file.name if file else cls.__module__
 
 
 def excerpt(cls: type, imported: type | None = None) -> str:
     """Source that defines `cls`. The class `imported` is imported, not defined again."""
-    module = sys.modules[cls.__module__]
-    file = getattr(module, "__cutcard_file__", None)
-    source = file.source if file else inspect.getsource(module)
+    file = plugin_file(cls)
+    source = file.source if file else inspect.getsource(sys.modules[cls.__module__])
     statements = [single for node in ast.parse(source).body for single in _split_imports(node)]
     if imported and imported.__module__ == cls.__module__:
         line = f"from {module_name(imported)} import {imported.__name__}"

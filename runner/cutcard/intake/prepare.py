@@ -21,6 +21,8 @@ from .snapshots import digest_of
 from .unpack import unpack
 from .workshop import Workshop
 
+Progress = Callable[[str, int, int], None]  # what is being done, how many are done, out of how many
+
 
 @dataclass(frozen=True)
 class Prepared:
@@ -37,14 +39,14 @@ def prepare_all(
     runtimes: Mapping[str, Runtime],
     password: str | None,
     jobs: int,
-    on_each: Callable[[], object] = lambda: None,
+    progress: Progress = lambda *_: None,
 ) -> list[Prepared]:
     pool = ThreadPoolExecutor(jobs)
     try:
         prepared = []
         for each in pool.map(lambda e: _prepare(e, workshop, runtimes, password), entries):
             prepared.append(each)
-            on_each()
+            progress("players", len(prepared), len(entries))
         return prepared
     except OSError as error:
         raise RunnerError(f"could not take a copy of the submissions: {error}") from error

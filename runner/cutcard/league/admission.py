@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from cutcard.core.errors import ConfigError
 from cutcard.intake import java, python
 from cutcard.intake.entry import Entry
-from cutcard.intake.prepare import Prepared, prepare_all
+from cutcard.intake.prepare import Prepared, Progress, prepare_all
 from cutcard.intake.snapshots import Snapshots
 from cutcard.intake.workshop import Workshop
 from cutcard.match.commands import MissingProgram, find_program
@@ -56,11 +56,11 @@ def prepare(
     entries: Sequence[Entry],
     snapshots: Path,
     jobs: int = 1,
-    on_each: Callable[[], object] = lambda: None,
+    progress: Progress = lambda *_: None,
 ) -> dict[str, Prepared]:
     terms = league.terms
     workshop = Workshop(league.game, terms.limits, terms.confined, Snapshots(snapshots))
     runtimes = league.registry.collect("cutcard_runtimes", [python, java])
     distinct = list({entry.id: entry for entry in entries}.values())
-    prepared = prepare_all(distinct, workshop, runtimes, league.zip_password, jobs, on_each)
+    prepared = prepare_all(distinct, workshop, runtimes, league.zip_password, jobs, progress)
     return {each.entry.id: each for each in prepared}

@@ -11,14 +11,14 @@ from cutcard.core import Trial
 from cutcard.core.errors import Fault, FaultKind, RunnerError, cause_of
 from cutcard.core.mistakes import Mistakes
 from cutcard.intake.entry import Entry
-from cutcard.intake.prepare import Prepared
+from cutcard.intake.prepare import Prepared, Progress
 from cutcard.match.result import MatchResult, Usage
 from cutcard.match.spec import NOBODY, MatchSpec
 
 from .exhibition import exhibition
 from .league import League
 from .pool import Pool
-from .run import Progress, Warn
+from .run import Warn
 from .worker import Failure
 
 
@@ -80,10 +80,7 @@ def check(
     with exhibition(league) as venue, contextlib.closing(Pool(jobs, venue.snapshots, warn)) as pool:
         for warning in filter(None, [*league.warnings, venue.warning]):
             warn(warning)
-        ready = itertools.count(1)
-        prepared = venue.prepare(
-            entries, jobs, lambda: progress("players", next(ready), len(entries))
-        )
+        prepared = venue.prepare(entries, jobs, progress)
         verdicts = [Verdict(each) for each in prepared.values()]
         for doing, trials in [("first trials", [first]), ("other trials", others)]:
             pairs = [(v, trial) for v in verdicts if not v.hopeless for trial in trials]

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from cutcard.core import Round
 from cutcard.intake.entry import Entry
-from cutcard.intake.prepare import Prepared
+from cutcard.intake.prepare import Prepared, Progress
 from cutcard.match.play import play_match
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import MatchSpec
@@ -32,9 +32,9 @@ class Exhibition:
     warning: str | None
 
     def prepare(
-        self, entries: Sequence[Entry], jobs: int = 1, on_each: Callable[[], object] = lambda: None
+        self, entries: Sequence[Entry], jobs: int = 1, progress: Progress = lambda *_: None
     ) -> dict[str, Prepared]:
-        return admission.prepare(self.league, entries, self.snapshots, jobs, on_each)
+        return admission.prepare(self.league, entries, self.snapshots, jobs, progress)
 
     def play(self, spec: MatchSpec, watch: Callable[[Round], None] | None = None) -> MatchResult:
         return play_match(spec, self.league.game, self.sandbox, self.snapshots, watch)

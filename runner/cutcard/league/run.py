@@ -13,7 +13,7 @@ from pathlib import Path
 import cutcard
 from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.text import count
-from cutcard.intake.prepare import Prepared
+from cutcard.intake.prepare import Prepared, Progress
 from cutcard.match.replay import replay
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import MatchSpec
@@ -31,7 +31,6 @@ from .standings import Standings, rank, summarise
 from .store import Store
 from .worker import Failure
 
-Progress = Callable[[str, int, int], None]  # what is being done, how many are done, out of how many
 Warn = Callable[[str], None]
 
 SNAPSHOTS = "snapshots"
@@ -150,13 +149,8 @@ class Run(contextlib.ExitStack):
 
     def _prepare(self) -> dict[str, Prepared]:
         entries = (*self.league.contestants, *self.league.others)
-        ready = itertools.count(1)
         return admission.prepare(
-            self.league,
-            entries,
-            self.folder / SNAPSHOTS,
-            self._jobs,
-            on_each=lambda: self._progress("players", next(ready), len(entries)),
+            self.league, entries, self.folder / SNAPSHOTS, self._jobs, self._progress
         )
 
     def _record(self, seed: str) -> LeagueRecord:

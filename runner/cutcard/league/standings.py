@@ -96,7 +96,7 @@ class Tally:
         self.name = self.name or row.name
         self.matches += 1
         self.total += row.score
-        self.samples.add(row.sample, row.score - (row.luck or 0.0) * adjusted)
+        self.samples.add(row.sample, row.scored(adjusted))
         if row.fault:
             self.faults.append(MatchFault.of(row.match, row.fault))
         if row.substitutions:

@@ -69,6 +69,10 @@ class SeatRow(NamedTuple):
     substitutions: Substitutions | None
     stored_usage: str
 
+    def scored(self, adjusted: bool) -> float:
+        """The score that ranks."""
+        return self.score - (self.luck or 0.0) * adjusted
+
     @property
     def usage(self) -> Usage:
         return records.load_usage(self.stored_usage)

@@ -10,6 +10,7 @@ from random import Random
 
 from cutcard.core import EVERYONE, Ask, Game, Tell
 from cutcard.core.errors import PlayerError
+from cutcard.core.game import public_rules
 from cutcard.core.referee import Errors, Players
 from cutcard.core.seeds import player_seed
 from cutcard.sandbox.sandbox import Sandbox
@@ -35,7 +36,7 @@ class Seats(Players):
 
     def start(self) -> Errors:
         spec, setup = self._spec, self._spec.terms.setup
-        rules = {key: setup.rules[key] for key in setup.rules if key not in self._game.secret_rules}
+        rules = public_rules(self._game, setup)
 
         def start(number: int, seat: Seat) -> None:
             seed = player_seed(spec.deal, number) if spec.player_seed is None else spec.player_seed

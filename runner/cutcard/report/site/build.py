@@ -14,6 +14,7 @@ import jinja2
 import cutcard
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError, FaultKind
+from cutcard.core.game import public_rules
 from cutcard.core.text import as_json, chips, count, duration, printable, shorten, size
 from cutcard.league.standings import rank, summarise
 from cutcard.league.store import Store
@@ -164,7 +165,7 @@ class _Site:
         """Named one by one: the league's record also holds its seed."""
         league, game = self._summary.league, self._game
         setup, limits = league.terms.setup, league.terms.limits
-        rules = {k: v for k, v in setup.rules.items() if game and k not in game.secret_rules}
+        rules = public_rules(game, setup) if game else {}
         return {
             "Rounds a match": f"{setup.rounds:,}",
             "Starting chips": chips(setup.chips),

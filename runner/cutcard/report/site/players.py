@@ -32,7 +32,7 @@ class Record:
     curves: list[tuple[str, list[float]]] = field(default_factory=list)  # net chips, by match
 
     def score(self, row: SeatRow) -> float:
-        return row.score - (row.luck or 0.0) * self.adjusted
+        return row.scored(self.adjusted)
 
     def add(self, own: SeatRow, table: Sequence[SeatRow]) -> None:
         self.rows.append(own)
