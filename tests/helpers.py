@@ -1,5 +1,6 @@
 """Ways to set up players and leagues, and to run them for real."""
 
+import contextlib
 import io
 import json
 import os
@@ -13,7 +14,7 @@ from pathlib import Path
 import psutil
 import yaml
 
-from cutcard import load_league
+from cutcard import ConfigError, load_league, read_standings, run_league
 from cutcard.league import admission
 from cutcard.league.plan import Plan
 from cutcard.match.play import play_match
@@ -82,6 +83,23 @@ def cutcard(*arguments, status=0, env=None, **options):
 
 def cutcard_json(*arguments, **options):
     return json.loads(cutcard(*arguments, "--format", "json", **options).stdout)
+
+
+def run(file, **options):
+    """The standings, and how many matches had to be played for them."""
+    counts = []
+    standings = run_league(
+        load_league(file),
+        progress=lambda doing, done, _: doing == "matches" and counts.append(done),
+        **options,
+    )
+    return standings, counts[-1] - counts[0]
+
+
+def played(folder):
+    with contextlib.suppress(ConfigError):
+        return read_standings(folder).matches
+    return -1
 
 
 def by_id(standings):

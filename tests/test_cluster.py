@@ -11,8 +11,17 @@ import sys
 import psutil
 import pytest
 
-from helpers import CUTCARD, ROOT, alive, betting, cutcard, cutcard_json, league_file, wait_until
-from test_runs import played
+from helpers import (
+    CUTCARD,
+    ROOT,
+    alive,
+    betting,
+    cutcard,
+    cutcard_json,
+    league_file,
+    played,
+    wait_until,
+)
 
 pytestmark = pytest.mark.slow
 

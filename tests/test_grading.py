@@ -25,12 +25,12 @@ from helpers import (
     cutcard,
     cutcard_json,
     league_file,
+    played,
     player,
     wait_until,
     write,
     zipped,
 )
-from test_runs import played
 
 GOOD = (ROOT / "contestants/blackjack/rule_of_thumb.py").read_text()
 WEAK = player("def hit_me(self, view): return view.hand.total < 17")

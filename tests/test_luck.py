@@ -16,8 +16,7 @@ from cutcard.games.blackjack.values import values
 from cutcard.games.highlow import HighLow
 from cutcard.games.highlow import players as highlow_players
 from cutcard.testing import simulate
-from helpers import ROOT, by_id, league_file
-from test_runs import run
+from helpers import ROOT, by_id, league_file, run
 
 GAME = Blackjack()
 

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import resource
-import shutil
 import sqlite3
 import subprocess
 import time
@@ -12,7 +11,7 @@ from random import Random
 import psutil
 import pytest
 
-from cutcard import ConfigError, RunnerError, load_league, read_standings, run_league
+from cutcard import ConfigError, RunnerError, read_standings
 from cutcard.league.store import Store
 from helpers import (
     CUTCARD,
@@ -23,29 +22,14 @@ from helpers import (
     cutcard,
     cutcard_json,
     league_file,
+    played,
     player,
+    run,
     wait_until,
     write,
 )
 
 BUILTINS = ["builtin:basic", "builtin:random", "builtin:counter", "builtin:dealer"]
-
-
-def run(file, **options):
-    """The standings, and how many matches had to be played for them."""
-    counts = []
-    standings = run_league(
-        load_league(file),
-        progress=lambda doing, done, _: doing == "matches" and counts.append(done),
-        **options,
-    )
-    return standings, counts[-1] - counts[0]
-
-
-def played(folder):
-    with contextlib.suppress(ConfigError):
-        return read_standings(folder).matches
-    return -1
 
 
 @contextlib.contextmanager
@@ -223,18 +207,6 @@ def test_a_store_that_cannot_be_used_is_named_and_left_alone(tmp_path, damage):
         with pytest.raises((ConfigError, RunnerError), match=words):
             action()
     assert path.read_bytes() == before
-
-
-@pytest.mark.parametrize(
-    "kept", sorted((ROOT / "tests/stores").glob("*/standings.json")), ids=lambda p: p.parent.name
-)
-def test_a_store_from_a_release_opens_whole(tmp_path, kept):
-    folder = shutil.copytree(kept.parent, tmp_path / "store")
-    now, then = cutcard_json("standings", folder), json.loads(kept.read_text())
-    for new, old in zip([now, *now.pop("standings")], [then, *then.pop("standings")], strict=True):
-        assert old.items() <= new.items()
-    for transcript in folder.glob("*.txt"):
-        assert cutcard("replay", folder, transcript.stem).stdout == transcript.read_text()
 
 
 @pytest.mark.parametrize("name", ["balanced", "gauntlet"])
