@@ -15,9 +15,9 @@ import psutil
 import yaml
 
 from cutcard import ConfigError, load_league, read_standings, run_league
-from cutcard.league import admission
-from cutcard.league.plan import Plan
 from cutcard.match.play import play_match
+from cutcard.running import admission
+from cutcard.running.plan import Plan
 
 ROOT = Path(__file__).parents[1]
 CUTCARD = [sys.executable, "-m", "cutcard"]

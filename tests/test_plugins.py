@@ -120,7 +120,7 @@ def test_a_plugin_can_replace_highlows_payout_add_a_schedule_and_hear_results(tm
     plugin = f"""
 from cutcard.core import hookimpl
 from cutcard.games.highlow import HighLow
-from cutcard.league.schedules import Schedule
+from cutcard.schedules.schedule import Schedule
 
 class Generous(HighLow):
     name = "generous"

@@ -10,12 +10,12 @@ _HOMES = {
     "ConfigError": "core.errors",
     "CutcardError": "core.errors",
     "RunnerError": "core.errors",
-    "Standing": "league.standings",
-    "Standings": "league.standings",
-    "UnfinishedError": "league.run",
+    "Standing": "scoring.standings",
+    "Standings": "scoring.standings",
+    "UnfinishedError": "running.run",
     "load_league": "league.config",
-    "read_standings": "league.standings",
-    "run_league": "league.run",
+    "read_standings": "scoring.standings",
+    "run_league": "running.run",
 }
 __all__ = [
     "ConfigError",
@@ -33,8 +33,8 @@ TYPE_CHECKING = False  # importing `typing` would slow every start
 if TYPE_CHECKING:
     from .core.errors import ConfigError, CutcardError, RunnerError
     from .league.config import load_league
-    from .league.run import UnfinishedError, run_league
-    from .league.standings import Standing, Standings, read_standings
+    from .running.run import UnfinishedError, run_league
+    from .scoring.standings import Standing, Standings, read_standings
 else:
 
     def __getattr__(name):

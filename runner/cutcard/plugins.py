@@ -38,15 +38,15 @@ class Hooks:
 
     @hookspec
     def cutcard_schedules(self) -> Any:
-        """Instances of `cutcard.league.schedules.Schedule`."""
+        """Instances of `cutcard.schedules.schedule.Schedule`."""
 
     @hookspec
     def cutcard_runtimes(self) -> Any:
-        """Instances of `cutcard.intake.runtime.Runtime`."""
+        """Instances of `cutcard.runtimes.runtime.Runtime`."""
 
     @hookspec
     def cutcard_rubric_tests(self) -> Any:
-        """Instances of `cutcard.league.criteria.RubricTest`."""
+        """Instances of `cutcard.rubric.criteria.RubricTest`."""
 
     @hookspec
     def cutcard_match_finished(self, result: Any) -> None:

@@ -6,7 +6,7 @@ import sys
 
 from common import ROOT, cutcard, league_file, main, player, scratch, seconds, show, student, zipped
 from cutcard import load_league
-from cutcard.league.plan import Plan
+from cutcard.running.plan import Plan
 
 MEASURED_RUN = """
 import json, resource, sys, time, cutcard

@@ -22,10 +22,10 @@ from common import (
 )
 from cutcard import load_league, run_league
 from cutcard.core.moves import read_moves
-from cutcard.league.exhibition import exhibition
-from cutcard.league.plan import Plan
-from cutcard.league.store import Store
 from cutcard.match.seats import Seats
+from cutcard.running.exhibition import exhibition
+from cutcard.running.plan import Plan
+from cutcard.store.store import Store
 
 REPEATS = 7
 ECHO = """

@@ -11,12 +11,12 @@ from pathlib import Path
 from cutcard.core.errors import ConfigError
 from cutcard.grading.appeal import rehearse
 from cutcard.intake.entry import Entry
-from cutcard.league import check as checking
 from cutcard.league.config import league_of, load_league, load_terms
 from cutcard.league.entries import BUILTIN, entries_at
 from cutcard.league.league import League
-from cutcard.league.pool import usable_cores
 from cutcard.report.check import render
+from cutcard.running import check as checking
+from cutcard.workers.pool import usable_cores
 
 from .console import Console
 

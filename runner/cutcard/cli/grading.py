@@ -11,11 +11,11 @@ from cutcard.core.text import printable
 from cutcard.grading import explain as explaining
 from cutcard.grading import marksheet
 from cutcard.grading.grade import grade_league
-from cutcard.grading.gradescope import autograder_zip
-from cutcard.grading.kit import game_plugin, kit_files
+from cutcard.kit.gradescope import autograder_zip
+from cutcard.kit.student import game_plugin, kit_files
 from cutcard.league.config import load_terms
 from cutcard.league.samples import write_new
-from cutcard.league.store import FILE_NAME
+from cutcard.store.store import FILE_NAME
 
 from .console import Console, short_path, show
 from .leagues import results_folder

@@ -12,13 +12,13 @@ from cutcard.core import Round
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import chips, count, duration, suggest
 from cutcard.league.league import League, results_beside
-from cutcard.league.store import FILE_NAME, Store
 from cutcard.match.replay import replay as replay_match
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 from cutcard.plugins import game_of
 from cutcard.report import standings as tables
 from cutcard.report.transcript import Transcript, as_seen
+from cutcard.store.store import FILE_NAME, Store
 
 from .console import Console, short_path, show
 
@@ -48,9 +48,9 @@ def run(options: Namespace) -> None:
 
 
 def _dry_run(league: League, options: Namespace) -> None:
-    from cutcard.league.exhibition import time_a_match
-    from cutcard.league.plan import check_size, count_matches, count_tables
-    from cutcard.league.pool import usable_cores
+    from cutcard.running.exhibition import time_a_match
+    from cutcard.running.plan import check_size, count_matches, count_tables
+    from cutcard.workers.pool import usable_cores
 
     if options.format not in ("table", "json"):
         raise ConfigError("--dry-run prints text or json")

@@ -18,11 +18,11 @@ from cutcard.intake.casino import files_of, main_file
 from cutcard.intake.files import id_from_name
 from cutcard.league.config import league_of
 from cutcard.league.entries import BUILTIN, no_such_path
-from cutcard.league.exhibition import exhibition
 from cutcard.league.league import League
-from cutcard.league.plan import Plan
 from cutcard.match.result import MatchResult
 from cutcard.report.transcript import Transcript, labels
+from cutcard.running.exhibition import exhibition
+from cutcard.running.plan import Plan
 
 from .console import Console, show
 

@@ -1,1 +1,1 @@
-"""From results to marks: the rubric applied, feedback, gradebooks, appeals and the starter kit."""
+"""Turn results into marks, with all that tells people of them."""

@@ -29,12 +29,12 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.game import public_rules
 from cutcard.core.seeds import player_seed
 from cutcard.intake.entry import Entry
-from cutcard.league.exhibition import exhibition
 from cutcard.league.league import League
-from cutcard.league.records import EntrantRecord
 from cutcard.match.play import play_match
 from cutcard.match.result import MatchResult, SeatResult
 from cutcard.match.spec import NOBODY, Limits, MatchSpec, Terms
+from cutcard.running.exhibition import exhibition
+from cutcard.store.records import EntrantRecord
 
 Seen = Sequence[tuple[int, Sequence[Tell | Move]]]  # each round's number and steps
 

@@ -13,9 +13,6 @@ from cutcard.core import Game, Move, Round, Tell
 from cutcard.core.errors import ConfigError, FaultKind
 from cutcard.core.text import chips, count, suggest
 from cutcard.intake.roster import Matcher
-from cutcard.league.run import SNAPSHOTS
-from cutcard.league.standings import MatchFault, Summary, Tally, summarise
-from cutcard.league.store import Store
 from cutcard.match.replay import Enough, replay
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
@@ -23,6 +20,9 @@ from cutcard.plugins import game_of
 from cutcard.report.coaching import MISTAKES_SHOWN, coaching
 from cutcard.report.faults import RULES, by_cause, expulsions, where
 from cutcard.report.transcript import describe_seen, steps_seen
+from cutcard.running.run import SNAPSHOTS
+from cutcard.scoring.standings import MatchFault, Summary, Tally, summarise
+from cutcard.store.store import Store
 
 from . import outputs
 from .appeal import appeal_text

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from cutcard.core.errors import FaultKind
 from cutcard.core.text import count, printable
-from cutcard.league.standings import Tally
-from cutcard.league.store import Store
 from cutcard.report.coaching import MISTAKES_SHOWN, coaching
 from cutcard.report.faults import RULES, by_cause, expulsions, where
+from cutcard.scoring.standings import Tally
+from cutcard.store.store import Store
 
 from .marks import Grade
 

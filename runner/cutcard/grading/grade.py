@@ -10,14 +10,14 @@ from pathlib import Path
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.seeds import derive
-from cutcard.intake.prepare import Progress
-from cutcard.league.criteria import UNMARKED, Evidence
 from cutcard.league.league import League
-from cutcard.league.plan import count_tables
-from cutcard.league.rubric import REFERENCE, Rubric
-from cutcard.league.run import Run, Warn
-from cutcard.league.standings import Summary, summarise
-from cutcard.league.store import Store
+from cutcard.rubric.criteria import UNMARKED, Evidence
+from cutcard.rubric.rubric import REFERENCE, Rubric
+from cutcard.running.plan import count_tables
+from cutcard.running.run import Run, Warn
+from cutcard.runtimes.prepare import Progress
+from cutcard.scoring.standings import Summary, summarise
+from cutcard.store.store import Store
 
 from . import lookalikes, marksheet, outputs
 from .feedback import feedback

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from cutcard.core import Game, Move, Round, Tell
 from cutcard.core.errors import PlayerError
 from cutcard.core.in_process import InProcess
-from cutcard.league.records import EntrantRecord
-from cutcard.league.store import SeatRow, Store
 from cutcard.match.replay import Enough, replay
+from cutcard.store.records import EntrantRecord
+from cutcard.store.store import SeatRow, Store
 
 _FEWEST_DECISIONS = 30  # fewer could agree by chance
 _MOST_DECISIONS = 2000

@@ -9,8 +9,8 @@ from typing import Any, Literal
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import count
 from cutcard.intake.entry import Entry
-from cutcard.league.criteria import Evidence
-from cutcard.league.rubric import Criterion, Override, Rubric
+from cutcard.rubric.criteria import Evidence
+from cutcard.rubric.rubric import Criterion, Override, Rubric
 
 Status = Literal["graded", "missing", "unreadable", "excused"]
 _MOST_DEALS_WORTH_PLAYING = 100  # times as many as were played

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from cutcard.league.rubric import Override
 from cutcard.report.tables import Cell, Column, as_csv, layout
+from cutcard.rubric.rubric import Override
 
 from .marks import CriterionMark, Grade
 

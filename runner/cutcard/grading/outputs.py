@@ -14,7 +14,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from cutcard.core.errors import ConfigError, RunnerError
-from cutcard.intake.snapshots import read_tree
+from cutcard.runtimes.snapshots import read_tree
 
 GRADES_JSON, GRADES_CSV, GRADEBOOK, FEEDBACK = NAMES = (
     "grades.json",

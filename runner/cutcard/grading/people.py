@@ -10,7 +10,7 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.text import suggest
 from cutcard.intake.roster import Matcher, Roster
 from cutcard.league.league import League
-from cutcard.league.rubric import Rubric
+from cutcard.rubric.rubric import Rubric
 
 from .marks import Person
 

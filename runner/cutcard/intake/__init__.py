@@ -1,1 +1,1 @@
-"""From what a student handed in to a program that can be started."""
+"""Read what people hand in: downloads, archives and sheets."""

@@ -1,1 +1,1 @@
-"""From a league file to standings: config, schedule, workers, store, statistics."""
+"""Read a league file into a `League`."""

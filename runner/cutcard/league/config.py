@@ -15,13 +15,14 @@ from cutcard.core.text import count, one_line, size
 from cutcard.intake.entry import Entry
 from cutcard.match.spec import MB, Limits, PluginFile, Terms
 from cutcard.plugins import Registry, pick, read_plugin
+from cutcard.rubric.rubric import read_rubric
+from cutcard.schedules import schedule as schedules
+from cutcard.settings import document
+from cutcard.settings.document import Node, Problems
+from cutcard.settings.section import Bytes, Seconds, Section, Text, adapter, path_from, whole
 
-from . import document, schedules
-from .document import Node, Problems
 from .entries import BUILTIN, EntryReader, no_such_path
 from .league import League, Rotation, SandboxMode, Scoring, results_beside
-from .rubric import read_rubric
-from .section import Bytes, Seconds, Section, Text, adapter, path_from, whole
 
 _LIMITS: dict[str, Any] = dict.fromkeys(("move", "start", "match", "build"), Seconds)
 _LIMITS |= {"memory": Bytes, "threads": whole(1, 10_000), "disk": Bytes, "log": Bytes}

@@ -20,9 +20,8 @@ from cutcard.intake.entry import Entry
 from cutcard.intake.files import Unreadable, disk_name, id_from_name, is_litter, list_path
 from cutcard.match.commands import MissingProgram, find_program
 from cutcard.plugins import pick
-
-from .document import Node, Problems
-from .section import Section, Text, path_from
+from cutcard.settings.document import Node, Problems
+from cutcard.settings.section import Section, Text, path_from
 
 BUILTIN = "builtin:"
 _LONGEST_ID = 100

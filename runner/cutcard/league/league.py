@@ -10,9 +10,8 @@ from cutcard.core import Game
 from cutcard.intake.entry import Entry
 from cutcard.match.spec import Terms
 from cutcard.plugins import Registry
-
-from .rubric import Rubric
-from .schedules import Schedule
+from cutcard.rubric.rubric import Rubric
+from cutcard.schedules.schedule import Schedule
 
 Rotation = Literal["none", "cyclic", "all"]
 Scoring = Literal["chips", "luck_adjusted"]

@@ -8,8 +8,8 @@ import cutcard
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.intake.files import Files, litter_in
-from cutcard.intake.python import starter
-from cutcard.intake.snapshots import read_tree
+from cutcard.runtimes.python import starter
+from cutcard.runtimes.snapshots import read_tree
 
 
 def samples_folder() -> Path:

@@ -8,8 +8,8 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from cutcard.core.text import count, duration, printable, size
-from cutcard.league.check import Finding, Verdict
 from cutcard.match.spec import Limits
+from cutcard.running.check import Finding, Verdict
 
 from .coaching import MISTAKES_SHOWN, coaching
 from .limits import measures

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from cutcard.core.errors import FaultKind, cause_of
 from cutcard.core.text import count
-from cutcard.league.standings import MatchFault
+from cutcard.scoring.standings import MatchFault
 
 RULES = {
     FaultKind.LOAD: "A submission must hold exactly one player, which builds and starts.",

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from cutcard.core.text import chips, count
-from cutcard.league.standings import Standing, Standings
+from cutcard.scoring.standings import Standing, Standings
 
 from .faults import where
 from .tables import Column, as_csv, layout

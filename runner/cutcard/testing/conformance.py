@@ -13,16 +13,16 @@ from typing import Any
 
 from cutcard.core import EVERYONE, Ask, Game, Move, Setup, Tell
 from cutcard.core.referee import new_table
-from cutcard.intake import python
 from cutcard.intake.entry import Entry
 from cutcard.intake.files import Item
-from cutcard.intake.prepare import prepare_all
-from cutcard.intake.snapshots import Snapshots
-from cutcard.intake.workshop import Workshop
 from cutcard.match.play import play_match
 from cutcard.match.replay import replay
 from cutcard.match.spec import MatchSpec, Terms
 from cutcard.plugins import flaw_in
+from cutcard.runtimes import python
+from cutcard.runtimes.prepare import prepare_all
+from cutcard.runtimes.snapshots import Snapshots
+from cutcard.runtimes.workshop import Workshop
 from cutcard.sandbox.sandbox import Sandbox
 
 from .simulation import Simulation, setup_of, simulate

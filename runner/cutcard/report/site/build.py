@@ -16,10 +16,10 @@ from cutcard.core import Game
 from cutcard.core.errors import ConfigError, FaultKind
 from cutcard.core.game import public_rules
 from cutcard.core.text import as_json, chips, count, duration, printable, shorten, size
-from cutcard.league.standings import rank, summarise
-from cutcard.league.store import Store
 from cutcard.plugins import game_of
 from cutcard.sandbox.guards import GUARDS
+from cutcard.scoring.standings import rank, summarise
+from cutcard.store.store import Store
 
 from ..coaching import MISTAKES_SHOWN
 from ..faults import RULES, by_cause

@@ -15,8 +15,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cutcard.core.errors import ConfigError
-from cutcard.league.standings import Standings, Tally
 from cutcard.plugins import plain_name
+from cutcard.scoring.standings import Standings, Tally
 
 from ..tables import as_csv
 

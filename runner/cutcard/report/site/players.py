@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from cutcard.league.store import SeatRow
 from cutcard.match.result import Usage
+from cutcard.store.store import SeatRow
 
 
 @dataclass

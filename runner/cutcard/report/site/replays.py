@@ -12,10 +12,10 @@ from cutcard.core import EVERYONE, Game, Move, Round, Setup, Tell
 from cutcard.core.text import describe_step
 from cutcard.games.blackjack import Blackjack
 from cutcard.games.highlow import HighLow
-from cutcard.league.store import SeatRow
 from cutcard.match.replay import replay
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
+from cutcard.store.store import SeatRow
 
 from ..faults import RULES
 from .identities import Identity

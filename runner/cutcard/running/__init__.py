@@ -1,0 +1,1 @@
+"""Plan a league and see it played."""

@@ -1,0 +1,65 @@
+"""Before any match: make sure of the sandbox, then snapshot and build every entry."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from cutcard.core.errors import ConfigError
+from cutcard.intake.entry import Entry
+from cutcard.league.league import League
+from cutcard.match.commands import MissingProgram, find_program
+from cutcard.runtimes import java, python
+from cutcard.runtimes.prepare import Prepared, Progress, prepare_all
+from cutcard.runtimes.snapshots import Snapshots
+from cutcard.runtimes.workshop import Workshop
+from cutcard.sandbox import guards, readable
+from cutcard.sandbox.sandbox import Sandbox
+
+
+def check_sandbox(league: League, sandbox: Sandbox, results: Path | None) -> str | None:
+    """Refuse to run if that is called for. Gives any warning."""
+    if "read" in sandbox.guards:
+        _check_privacy(league, results)
+    warning = guards.warning(sandbox.guards, sandbox.confined)
+    if warning and league.sandbox == "required":
+        raise ConfigError(
+            f"the sandbox is required, but {warning}. "
+            "To run all the same, put `sandbox: best_effort` in the league file"
+        )
+    return warning
+
+
+def _check_privacy(league: League, results: Path | None) -> None:
+    """Landlock cannot deny part of a folder that it allows, so nothing private may lie in one."""
+    entries = (*league.contestants, *league.others)
+    roots = readable.roots()
+    for name in {"java", *(words[0] for e in entries for words in (e.command, e.build) if words)}:
+        try:
+            roots += find_program(name)[1]
+        except MissingProgram:
+            continue
+    plugins = [Path(plugin.path) for plugin in league.terms.plugins]
+    for path in dict.fromkeys([league.file, results, *plugins, *(e.path for e in entries)]):
+        real = os.path.realpath(path) if path else ""
+        root = readable.root_of(real, roots)
+        if root and not readable.root_of(real, [readable.PACKAGE]):  # that is hidden anyway
+            raise ConfigError(
+                f"{path} lies under {root}, which every player may read; move it elsewhere"
+            )
+
+
+def prepare(
+    league: League,
+    entries: Sequence[Entry],
+    snapshots: Path,
+    jobs: int = 1,
+    progress: Progress = lambda *_: None,
+) -> dict[str, Prepared]:
+    terms = league.terms
+    workshop = Workshop(league.game, terms.limits, terms.confined, Snapshots(snapshots))
+    runtimes = league.registry.collect("cutcard_runtimes", [python, java])
+    distinct = list({entry.id: entry for entry in entries}.values())
+    prepared = prepare_all(distinct, workshop, runtimes, league.zip_password, jobs, progress)
+    return {each.entry.id: each for each in prepared}

@@ -1,0 +1,1 @@
+"""Turn a submission's files into a program that can be started."""

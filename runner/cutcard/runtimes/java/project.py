@@ -1,0 +1,110 @@
+"""Find the player in a student's Java files, and lay out what it needs as Java expects."""
+
+from __future__ import annotations
+
+import itertools
+import posixpath
+import re
+
+from cutcard.intake.files import Files, Submission
+from cutcard.sdk._loader import Candidate
+
+from .outline import Type, code_of, type_in_class_file, types_in_source
+
+_COURSE_API = ("Card", "Hand", "Player")
+_MOST_TYPES = 2000
+_WORD = re.compile(r"[\w$]+")
+
+
+class Project:
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self._code = {name: code_of(files[name]) for name in files if name.endswith(".java")}
+        names = sorted(files, key=lambda name: (name.count("/"), name))
+        sources = [t for n in names if n in self._code for t in types_in_source(n, self._code[n])]
+        classes = [type_in_class_file(n, files[n]) for n in names if n.endswith(".class")]
+
+        # Students hand the course's own classes back, sometimes without their package line.
+        bare_api = any(
+            each.full_name == "Player" and not each.parent and "make_bet" in self._code[each.file]
+            for each in sources
+        )
+        self.replaced: list[Type] = []
+        self._by_name: dict[str, list[Type]] = {}
+        for each in [*sources, *filter(None, classes)][:_MOST_TYPES]:
+            outer = each.name.partition("$")[0]
+            in_api = outer in _COURSE_API and (
+                each.package == "foop" or (bare_api and not each.package)
+            )
+            if in_api or each.package.partition(".")[0] == "cutcard":
+                self.replaced.append(each)
+            elif not any(self._supersedes(other, each) for other in self._by_name.get(outer, [])):
+                self._by_name.setdefault(each.name, []).append(each)
+
+    def _supersedes(self, first: Type, second: Type) -> bool:
+        """A source supersedes its class files, and any file supersedes a copy of itself."""
+        if first.file in self._code and second.file not in self._code:
+            return True
+        return first.name == second.name and self._files[first.file] == self._files[second.file]
+
+    def players(self, base: str) -> dict[Candidate, Type]:
+        children: dict[str, list[Type]] = {}
+        for each in itertools.chain(*self._by_name.values()):
+            children.setdefault(each.parent, []).append(each)
+        heirs: dict[Type, tuple[str, ...]] = {}
+        waiting: list[tuple[str, tuple[str, ...]]] = [(base, ())]
+        while waiting:
+            parent, line = waiting.pop()
+            for each in children.pop(parent, []):
+                heirs[each] = line
+                waiting.append((each.name, (*line, each.name)))
+        return {
+            Candidate(each.name, each.file, line): each
+            for each, line in heirs.items()
+            if not each.abstract and "$" not in each.name
+        }
+
+    def needed_by(self, player: Type) -> list[Type]:
+        """The types that the player mentions, directly or not. It may not use them all."""
+        needed, files = {player.full_name: player}, [player.file]
+        for file in files:  # which grows as we go
+            text = self._code.get(file) or self._files[file].decode(errors="replace")
+            words = {*_WORD.findall(text), *re.findall(r"[(;)\[][A-KM-Z]*+L([\w$]++);", text)}
+            for word in sorted(words & self._by_name.keys()):
+                # Of several with one name, that which lies nearest is the one meant.
+                for each in sorted(self._by_name[word], key=lambda t: _distance(t.file, file)):
+                    if needed.setdefault(each.full_name, each) is each and each.file not in files:
+                        files.append(each.file)
+        return list(needed.values())
+
+    def is_source(self, type_: Type) -> bool:
+        return type_.file in self._code
+
+    def source_path(self, type_: Type) -> str:
+        """Where its file must lie: javac insists that a public class's file has its name."""
+        neighbours = types_in_source(type_.file, self._code[type_.file])
+        stem = posixpath.basename(type_.file).removesuffix(".java")
+        main = max(neighbours, key=lambda each: (each.public, each.name == stem))
+        return f"{main.path}.java"
+
+    def source(self, type_: Type, submission: Submission) -> bytes:
+        code, data = self._code[type_.file], self._files[type_.file]
+        uses_api = not set(_COURSE_API).isdisjoint(_WORD.findall(code))
+        if uses_api and not type_.package and not re.search(r"\b(foop|cutcard)\b", code):
+            submission.note(f"added `import foop.*;` to {type_.file}")
+            return b"import foop.*; " + data  # on the first line, so that line numbers hold
+        return data
+
+    def places(self, player: Type, methods: dict[str, str]) -> dict[str, str]:
+        """Where the player defines each of `methods`, by the question that it answers."""
+        places = {}
+        code = self._code.get(player.file, "")
+        for question, method in methods.items():
+            if found := re.search(rf"\b(?:int|Integer|boolean)\s{{1,40}}{method}\s*\(", code):
+                places[question] = f"{player.file}, line {code.count(chr(10), 0, found.end()) + 1}"
+        return places
+
+
+def _distance(one: str, other: str) -> tuple[int, bool, int]:
+    shared = len(posixpath.commonpath([posixpath.dirname(one), posixpath.dirname(other)]))
+    return -shared, one != other, one.count("/")

@@ -1,0 +1,140 @@
+"""Turn entries into programs. A bad submission becomes a program that fails to load."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from cutcard.core.errors import ConfigError, CutcardError, RunnerError
+from cutcard.core.text import one_line, shorten
+from cutcard.intake import archives, tidy
+from cutcard.intake.entry import Entry
+from cutcard.intake.files import Files, Submission, Unreadable
+from cutcard.intake.unpack import unpack
+from cutcard.match.commands import MissingProgram, find_program, is_own_file
+from cutcard.match.spec import Entrant, Program
+from cutcard.sdk._loader import holds_id
+
+from .python import builtin_program
+from .runtime import Runtime
+from .snapshots import digest_of
+from .workshop import Workshop
+
+Progress = Callable[[str, int, int], None]  # what is being done, how many are done, out of how many
+
+
+@dataclass(frozen=True)
+class Prepared:
+    entry: Entry
+    entrant: Entrant
+    repairs: tuple[str, ...] = ()
+    content: str | None = None  # a hash of the files, whatever their names; None if unreadable
+    source: str | None = None  # their snapshot, before any build
+
+
+def prepare_all(
+    entries: Sequence[Entry],
+    workshop: Workshop,
+    runtimes: Mapping[str, Runtime],
+    password: str | None,
+    jobs: int,
+    progress: Progress = lambda *_: None,
+) -> list[Prepared]:
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        prepared = []
+        for each in pool.map(lambda e: _prepare(e, workshop, runtimes, password), entries):
+            prepared.append(each)
+            progress("players", len(prepared), len(entries))
+        return prepared
+    except OSError as error:
+        raise RunnerError(f"could not take a copy of the submissions: {error}") from error
+    finally:
+        workshop.cancel()
+        pool.shutdown(cancel_futures=True)
+        workshop.close()
+
+
+def _prepare(
+    entry: Entry, workshop: Workshop, runtimes: Mapping[str, Runtime], password: str | None
+) -> Prepared:
+    if entry.builtin:
+        program = builtin_program(entry.builtin, workshop)
+        return Prepared(entry, Entrant(entry.id, program, entry.ranked), content=program.digest)
+
+    def holds_player(files: Files) -> bool:
+        if entry.command:
+            named = not files.keys().isdisjoint(entry.command)
+            return named or not all(archives.SUFFIX.search(name) for name in files)
+        return any(runtime.players_in(files, workshop.game) for runtime in runtimes.values())
+
+    submission, content, source = Submission(repairs=list(entry.notes)), None, None
+    try:
+        try:
+            unpack(entry.items(), submission, password, holds_player)
+        except (PermissionError, FileNotFoundError) as error:
+            raise Unreadable(f"it cannot be read: {error.strerror}") from None
+        tidy.remove_wrappers(submission, entry.command + entry.build)
+        runtime = (
+            None if entry.command else _runtime_for(entry, submission.files, workshop, runtimes)
+        )
+        content = digest_of({digest_of({"": data}): b"" for data in submission.files.values()})
+        source = workshop.snapshots.add(submission.files)
+        if runtime:
+            program = runtime.prepare(entry, submission, workshop)
+        else:
+            program = _command_program(entry, submission.files, workshop)
+    except Unreadable as error:
+        program = Program(failure=str(error))
+    except (CutcardError, OSError):
+        raise  # about this machine, so it would be the same for everyone
+    except Exception as error:
+        # Our own slip must not stop the class. As unreadable, it gets no mark, not a zero.
+        program, content = (
+            Program(failure=f"cutcard could not read it: {one_line(repr(error))}"),
+            None,
+        )
+    return Prepared(
+        entry, Entrant(entry.id, program, entry.ranked), (*submission.repairs,), content, source
+    )
+
+
+def _runtime_for(
+    entry: Entry, files: Files, workshop: Workshop, runtimes: Mapping[str, Runtime]
+) -> Runtime:
+    players = {runtime: runtime.players_in(files, workshop.game) for runtime in runtimes.values()}
+
+    def is_theirs(name: str) -> bool:
+        return any(holds_id(name, each) for each in entry.ids)
+
+    claiming = (
+        [each for each, found in players.items() if entry.player in (*found, *found.values())]
+        or [each for each, found in players.items() if any(map(is_theirs, found))]
+        or [each for each, found in players.items() if found]
+    )
+    if len(claiming) > 1:
+        found = [f"{name} in {file}" for each in claiming for name, file in players[each].items()]
+        raise Unreadable(
+            f"players in several languages: {one_line(', '.join(found), 500)}. "
+            "Keep one, or name it with `player:` in the league file"
+        )
+    # With no player in sight, the runtime of whatever is there can say best what is wrong.
+    for runtime in claiming or runtimes.values():
+        if any(name.endswith(runtime.suffixes) for name in files):
+            return runtime
+    suffixes = ", ".join(suffix for each in runtimes.values() for suffix in each.suffixes)
+    listed = shorten(", ".join(one_line(name, 60) for name in sorted(files)), 200)
+    raise Unreadable(
+        f"it has no program ({suffixes}), only {listed}; other languages need a `command:`"
+    )
+
+
+def _command_program(entry: Entry, files: Files, workshop: Workshop) -> Program:
+    digest = workshop.snapshots.add(workshop.build(files, entry.build) if entry.build else files)
+    if not is_own_file(entry.command[0], workshop.snapshots.folder / digest):
+        try:
+            find_program(entry.command[0])
+        except MissingProgram as error:
+            raise ConfigError(f"the command of {entry.id}: {error}") from None
+    return Program(digest, entry.command)

@@ -1,0 +1,120 @@
+"""Python players."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from cutcard.core import Game, hookimpl
+from cutcard.intake.entry import Entry
+from cutcard.intake.files import Files, Submission, Unreadable
+from cutcard.match.spec import Program
+from cutcard.sdk._host import BASE_FOLDER
+
+from .excerpt import excerpt, module_name
+from .runtime import Runtime
+from .workshop import Workshop
+
+# Patterns, not `ast`: a student's file can be made to exhaust the parser, and this runs in the
+# trusted process. They only pick the files to import; the sandbox makes the real choice.
+_CLASS = re.compile(r"^[ \t]{0,40}class[ \t]+(\w+)[ \t]*\(([^)]{0,300})\)", re.MULTILINE)
+_ALIAS = re.compile(r"\b(\w++) as (\w++)|^(\w++) ?= ?(?:\w++\.)*+(\w++)$", re.MULTILINE)
+_MOST_FILES_IMPORTED = 20
+
+
+class Python(Runtime):
+    name = "python"
+    suffixes = (".py",)
+
+    def players_in(self, files: Files, game: Game) -> dict[str, str]:
+        return {name: file for file, name in _subclasses(files, game)}
+
+    def prepare(self, entry: Entry, submission: Submission, workshop: Workshop) -> Program:
+        files, game = submission.files, workshop.game
+        classes = _subclasses(files, game)
+        chosen = [file for file, name in classes if entry.player in (name, file)]
+        chosen = chosen or [file for file, _ in classes]
+        # With no player in sight, importing the top-level files will show the real error.
+        chosen = chosen or [name for name in files if name.endswith(".py") and "/" not in name]
+        # Of two copies of one file, the one nearer the top is kept.
+        by_depth = sorted(chosen, key=lambda name: (name.count("/"), name), reverse=True)
+        chosen = sorted({files[name]: name for name in by_depth}.values())
+        if not 0 < len(chosen) <= _MOST_FILES_IMPORTED:
+            how_many = "many files define a" if classes else "no file defines a"
+            raise Unreadable(f"{how_many} subclass of {game.player_class.__name__}; define one")
+        # The id is passed only if it can matter, so that equal submissions are equal programs.
+        ids = " ".join(entry.ids) if len(classes) > 1 else ""
+        program = _program(files, workshop, entry.player, ids, chosen)
+        return replace(program, places=_places(files, chosen, game))
+
+
+def _places(files: Files, chosen: list[str], game: Game) -> dict[str, str]:
+    """Where each of the base class's methods is overridden, if that is in just one place."""
+    found: dict[str, list[str]] = {}
+    for file in chosen:
+        for number, line in enumerate(files[file].split(b"\n"), 1):
+            method = re.match(rb"\s+def ([a-z]\w*)", line)
+            if method and hasattr(game.player_class, name := method[1].decode()):
+                found.setdefault(name, []).append(f"{file}, line {number}")
+    return {name: places[0] for name, places in found.items() if len(places) == 1}
+
+
+def _subclasses(files: Files, game: Game) -> list[tuple[str, str]]:
+    """Each file and name of a class that seems to descend from the game's base class."""
+    heirs: dict[str, list[tuple[str | None, str]]] = {}
+    for file in sorted(name for name in files if name.endswith(".py")):
+        text = files[file].decode(errors="replace")
+        for name, bases in _CLASS.findall(text):
+            for base in re.findall(r"\w+", bases):
+                heirs.setdefault(base, []).append((file, name))
+        for imported, imported_as, assigned_to, assigned in _ALIAS.findall(text):
+            heirs.setdefault(imported or assigned, []).append((None, imported_as or assigned_to))
+
+    found = []
+    waiting = [game.player_class.__name__]
+    while waiting:
+        for heir_file, name in heirs.pop(waiting.pop(), []):
+            waiting.append(name)
+            if heir_file:
+                found.append((heir_file, name))
+    return sorted(set(found))
+
+
+def builtin_program(name: str, workshop: Workshop) -> Program:
+    player, base = workshop.game.builtins[name], workshop.game.player_class
+    files = {"builtin_player.py": excerpt(player, imported=base).encode()}
+    return _program(files, workshop, player.__name__, "", list(files))
+
+
+def base_class_files(game: Game) -> tuple[str, Files]:
+    """The module that has the game's base class, and the files that make it importable."""
+    base = game.player_class
+    if base.__module__.startswith("cutcard.sdk."):
+        return "cutcard.sdk", {}
+    *packages, last = module_name(base).split(".")
+    files = {"/".join([*packages[:n], "__init__.py"]): b"" for n in range(1, len(packages) + 1)}
+    files["/".join([*packages, f"{last}.py"])] = excerpt(base).encode()
+    return module_name(base), files
+
+
+def starter(game: Game) -> str:
+    """The source of a player that does just what the game's base class does."""
+    base = game.player_class.__name__
+    return (
+        f"from {base_class_files(game)[0]} import {base}\n\n\n"
+        f'class MyPlayer({base}):\n    """Override the methods of {base} here."""\n'
+    )
+
+
+def _program(
+    files: Files, workshop: Workshop, wanted: str, ids: str, imports: list[str]
+) -> Program:
+    module, base_files = base_class_files(workshop.game)
+    files = files | {f"{BASE_FOLDER}/{name}": data for name, data in base_files.items()}
+    base = f"{module}:{workshop.game.player_class.__name__}"
+    return Program(workshop.snapshots.add(files), (base, wanted, ids, *imports), python=True)
+
+
+@hookimpl
+def cutcard_runtimes() -> list[Runtime]:
+    return [Python()]

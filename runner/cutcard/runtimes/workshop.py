@@ -1,0 +1,131 @@
+"""Build submissions in the sandbox, once for each content hash."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import queue
+import shutil
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from cutcard.core import Game
+from cutcard.core.errors import ConfigError, RunnerError
+from cutcard.core.text import duration, one_line, printable, shorten
+from cutcard.intake.files import MOST_BYTES, Files, Submission, Unreadable, list_path
+from cutcard.intake.unpack import unpack
+from cutcard.match.blame import describe_status, refusal_note
+from cutcard.match.commands import MissingProgram, launch_of
+from cutcard.match.spec import MB, Limits
+from cutcard.sandbox.clock import Allowance, Conversation, Overrun
+from cutcard.sandbox.process import CannotExecute, Process
+from cutcard.sandbox.sandbox import Sandbox
+
+from .snapshots import Snapshots, digest_of
+
+
+class BuildFailed(Unreadable):
+    """The compiler said no. Unlike running out of time, it would say so again."""
+
+
+class Workshop:
+    """What runtimes work with. Several threads may use it at once."""
+
+    def __init__(self, game: Game, limits: Limits, confined: bool, snapshots: Snapshots) -> None:
+        self.game = game
+        self.limits = limits
+        self.snapshots = snapshots
+        self._confined = confined
+        self._idle: queue.SimpleQueue[Sandbox] = queue.SimpleQueue()
+        self._locks: dict[str, threading.Lock] = {}
+        self._cancelled = False
+        # A compiler needs more room than the player that it makes.
+        self._caps = replace(
+            limits.caps,
+            memory=max(limits.memory, 1024 * MB),
+            threads=max(limits.threads, 128),
+            disk=max(limits.disk, MOST_BYTES),
+        )
+
+    def build(self, files: Files, command: Sequence[str]) -> Files:
+        """`files` as `command` leaves them."""
+        # What another version of the compiler made may not run here.
+        compiler = os.path.realpath(shutil.which(command[0]) or os.devnull)
+        recipe = json.dumps([command, compiler, self._confined]).encode()
+        key = digest_of({"files": digest_of(files).encode(), "recipe": recipe})
+        memo = self.snapshots.folder / f"{key}.build"
+        with self._locks.setdefault(key, threading.Lock()):
+            with contextlib.suppress(OSError, ValueError, KeyError):  # then it is built again
+                outcome = json.loads(memo.read_text())
+                if "error" in outcome:
+                    raise BuildFailed(outcome["error"])
+                if (built := self.snapshots.get(outcome["digest"])) is not None:
+                    return built
+            try:
+                built = self._run(files, command)
+            except BuildFailed as error:
+                if "error:" in str(error):  # about the source, and not about this machine
+                    memo.write_text(json.dumps({"error": str(error)}))
+                raise
+            memo.write_text(json.dumps({"digest": self.snapshots.add(built)}))
+            return built
+
+    def _run(self, files: Files, command: Sequence[str]) -> Files:
+        source = self.snapshots.folder / self.snapshots.add(files)
+        name = f"`{one_line(command[0])}`"
+        try:
+            launch = launch_of(command, source, self._caps, may_fork=True)
+        except MissingProgram as error:
+            raise ConfigError(str(error)) from None
+        try:
+            with self._sandbox() as sandbox, contextlib.closing(sandbox.start(launch)) as process:
+                self._await(process, name)
+                status = process.stop().status
+                if status:
+                    sandbox.check_disk()
+                    said = printable(process.log.text().replace(f"{process.folder}/", "")).strip()
+                    note = refusal_note(said) if self._confined else ""
+                    lines = [f"{name} {describe_status(status)}:", shorten(said, 4000), note]
+                    raise BuildFailed("\n".join(filter(None, lines)))
+                built = Submission()
+                unpack(list_path(process.folder), built, None, holds_player=lambda _: True)
+                return built.files
+        except CannotExecute as error:
+            raise Unreadable(f"could not run {name}: {error}") from None
+        except PermissionError:
+            raise Unreadable(f"{name} left files that cannot be read") from None
+
+    def _await(self, process: Process, name: str) -> None:
+        def watch() -> None:
+            if self._cancelled:
+                raise RunnerError("the build was cancelled")
+            if breach := process.breach():
+                raise Unreadable(f"{name} {breach}")
+
+        process.hang_up()
+        limit = self.limits.build
+        try:
+            Conversation(process, watch).wait_for_end(Allowance(limit, with_sleep=limit + 1))
+        except Overrun:
+            raise Unreadable(f"{name} did not finish within {duration(limit)}") from None
+        watch()
+
+    @contextlib.contextmanager
+    def _sandbox(self) -> Iterator[Sandbox]:
+        try:
+            sandbox = self._idle.get_nowait()
+        except queue.Empty:
+            sandbox = Sandbox(self._confined)
+        try:
+            yield sandbox
+        finally:
+            self._idle.put(sandbox)
+
+    def cancel(self) -> None:
+        self._cancelled = True
+
+    def close(self) -> None:
+        while not self._idle.empty():
+            self._idle.get().close()

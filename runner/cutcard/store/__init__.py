@@ -1,0 +1,1 @@
+"""Keep a folder's results. This is the only SQL."""

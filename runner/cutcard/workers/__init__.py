@@ -1,0 +1,1 @@
+"""Play matches somewhere: in a pool of processes, or on Dask."""

@@ -1,0 +1,76 @@
+"""What runs inside a Dask worker. It plays through a local pool, so confinement is the same.
+
+A visit is one run's files and processes on one worker.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import shutil
+import tempfile
+import threading
+from pathlib import Path
+from typing import Any
+
+import cutcard
+from cutcard.intake.files import Files
+from cutcard.match.spec import MatchSpec
+from cutcard.runtimes.snapshots import Snapshots
+from cutcard.sandbox.sandbox import Sandbox
+
+from .pool import Finished, Pool
+
+ABANDONED_AFTER = 120  # seconds without word from a runner, which may have been killed
+
+
+def version() -> str:
+    """With a hash of the code, since two checkouts may share a version and not their rules."""
+    package, code = Path(cutcard.__file__).parent, hashlib.sha256()
+    for path in sorted(package.rglob("*.py")):
+        if "_samples" not in path.parts:
+            code.update(path.read_text(encoding="utf-8").encode())
+    return f"{cutcard.__version__} ({code.hexdigest()[:8]})"
+
+
+def credentials() -> tuple[str, tuple[str, ...]]:
+    """The version here, and the guards that hold. Every version must keep this as it is."""
+    with Sandbox() as sandbox:
+        return version(), sandbox.guards
+
+
+class _Visit:
+    def __init__(self, worker: Any) -> None:
+        # Dask clears its own folder even after a worker is killed.
+        self.folder = Path(tempfile.mkdtemp(prefix="cutcard-", dir=worker.local_directory))
+        self.pool = Pool(worker.state.nthreads, self.folder, warn=lambda _: None)
+        self.timer: threading.Timer | None = None
+
+
+_visits: dict[tuple[str, str], _Visit] = {}
+
+
+def stay(run: str, dask_worker: Any) -> None:
+    """Begin a visit, or prolong it."""
+    key = (run, dask_worker.address)
+    visit = _visits[key] = _visits.get(key) or _Visit(dask_worker)
+    if visit.timer:
+        visit.timer.cancel()
+    visit.timer = threading.Timer(ABANDONED_AFTER, leave, [run, dask_worker])
+    visit.timer.daemon = True
+    visit.timer.start()
+
+
+def receive(run: str, files: Files, dask_worker: Any) -> None:
+    Snapshots(_visits[run, dask_worker.address].folder).add(files)
+
+
+def play(run: str, address: str, spec: MatchSpec) -> Finished:
+    return _visits[run, address].pool.play_one(spec)
+
+
+def leave(run: str, dask_worker: Any) -> None:
+    if visit := _visits.pop((run, dask_worker.address), None):
+        if visit.timer:
+            visit.timer.cancel()
+        visit.pool.close()
+        shutil.rmtree(visit.folder, ignore_errors=True)

@@ -1,0 +1,490 @@
+"""From the kit to the gradebook, and the appeal after it."""
+
+import csv
+import json
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import tempfile
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from cutcard import ConfigError, RunnerError, load_league
+from cutcard.grading import outputs
+from cutcard.grading.grade import grade_league
+from cutcard.runtimes.snapshots import read_tree
+from cutcard.store.store import Store
+from helpers import (
+    CUTCARD,
+    ROOT,
+    betting,
+    cutcard,
+    cutcard_json,
+    league_file,
+    played,
+    player,
+    wait_until,
+    write,
+    zipped,
+)
+
+GOOD = (ROOT / "contestants/blackjack/rule_of_thumb.py").read_text()
+WEAK = player("def hit_me(self, view): return view.hand.total < 17")
+CRITERIA = [
+    {"name": "Loads", "points": 10, "test": "loads"},
+    {"name": "Clean", "points": 20, "test": "no_faults"},
+    {"name": "Beats", "points": 20, "test": "beats", "player": "builtin:drone"},
+    {
+        "name": "Strength",
+        "points": 50,
+        "test": "score",
+        "zero_at": "builtin:drone",
+        "full_at": "builtin:basic",
+    },
+]
+
+
+def course(folder, submissions, files=None, grading=None, **settings):
+    defaults = {"schedule": "gauntlet", "deals": 4, "rounds": 100, "scoring": "luck_adjusted"}
+    defaults |= {
+        "rules": {"max_bet": 10},
+        "submissions": "all",
+        "seed": "a seed too long to be guessed",
+    }
+    files = {f"all/{name}": content for name, content in submissions.items()} | (files or {})
+    return league_file(
+        folder, files, grading={"criteria": CRITERIA} | (grading or {}), **defaults | settings
+    )
+
+
+def grade(file, **options):
+    sheet = grade_league(load_league(file), jobs=1, **options)
+    return sheet, {each.id: each for each in sheet.grades}
+
+
+def marks_on_disk(folder):
+    return {
+        name: data for name, data in read_tree(folder).items() if name.startswith(outputs.NAMES)
+    }
+
+
+def test_the_week_in_the_docs(tmp_path):
+    for name in ("configs", "contestants"):
+        shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("results"))
+    blocks = (ROOT / "docs/grading.md").read_text().split("```sh\n")[1:]
+    lines = [line for block in blocks for line in block.partition("```")[0].splitlines()]
+    said = [
+        cutcard(
+            *shlex.split(line, comments=True)[1:], cwd=tmp_path, status=int("exits with 1" in line)
+        ).stdout
+        for line in lines
+    ]
+    assert len(said) == 7 and "No mark has changed" in said[5]
+
+    sheet = json.loads((tmp_path / "results/hw6/grades.json").read_text())
+    grades = {each["id"]: each for each in sheet["grades"]}
+    assert [each["status"] for each in grades.values()] == ["graded"] * 8 + [
+        "unreadable",
+        "missing",
+        "excused",
+    ]
+    assert [each["id"] for each in sheet["unmatched"]] == ["199"]
+    strength = {
+        id_: each["criteria"][3]["points"] for id_, each in grades.items() if each["criteria"]
+    }
+    assert strength["105"] == strength["106"] == 0  # an empty subclass, and one with a martingale
+    assert 15 < strength["103"] == strength["104"] < strength["101"]
+    late = grades["102"]
+    assert late["late"] and late["points"] == pytest.approx(0.9 * late["earned"], abs=0.011)
+    assert grades["108"]["points"] == 5  # it does not compile, but people could read it
+    assert "identical to those of 104" in grades["103"]["flags"][0]
+    assert "builtin:drone" in grades["105"]["flags"][0] and not grades["106"]["flags"]
+
+    feedback = read_tree(tmp_path / "results/hw6/feedback")
+    assert (
+        len(feedback) == 12
+        and b"IndexError" in feedback["107.txt"]
+        and b"I have" in feedback["103.txt"]
+    )
+    assert b"standing gains" in feedback["103.txt"]
+    assert b"Twin" not in feedback["103.txt"] and b"identical" not in feedback["103.txt"]
+    assert b"I have" not in feedback["101.txt"]
+
+    assert "asked buy_insurance" in said[4] and "The rule:" in said[4]
+    command = next(line for line in said[4].splitlines() if "cutcard check" in line)
+    assert "IndexError" in cutcard(*shlex.split(command)[1:], cwd=tmp_path, status=1).stdout
+
+
+def test_a_regrade_plays_one_student_and_moves_no_other_mark(tmp_path):
+    file = course(
+        tmp_path,
+        {"a.py": GOOD, "b.py": WEAK, "c.py": "broken("},
+        seed=None,
+        opponents=["builtin:random"],
+        seats=2,
+    )
+    first, before = grade(file)
+    results = tmp_path / "results/league"
+    with Store(results) as store:
+        old_matches = set(store.played())
+    old_files = marks_on_disk(results)
+    assert first.warnings == () and first.changes is None
+
+    write(tmp_path, {"all/c.py": WEAK + "# at last"})
+    second, after = grade(file)
+    with Store(results) as store:
+        assert {row.player for row in store.seats() if row.match not in old_matches} == {
+            "c",
+            "builtin:random",
+        }
+    assert (after["a"], after["b"], after["c"].points) == (
+        before["a"],
+        before["b"],
+        before["b"].points,
+    )
+    assert [(each.id, each.before, each.after) for each in second.changes] == [
+        ("c", 0, after["c"].points)
+    ]
+    assert (
+        "c changed after feedback" in second.warnings[0]
+        and grade(file)[0].warnings == second.warnings
+    )
+    assert read_tree(results / "previous") == old_files
+
+    fresh, anew = grade(file, new_deals=True)
+    assert fresh.warnings == () and anew["b"].criteria != after["b"].criteria
+    assert grade(file)[1] == anew
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupted_regrade_leaves_the_old_marks_whole(tmp_path, how):
+    file = course(tmp_path, {"a.py": GOOD, "b.py": WEAK})
+    grade(file)
+    results = tmp_path / "results/league"
+    old = marks_on_disk(results)
+    write(tmp_path, {"all/b.py": betting("time.sleep(0.05)")})
+    with subprocess.Popen(
+        [*CUTCARD, "grade", file],
+        stderr=subprocess.DEVNULL,
+        preexec_fn=lambda: signal.signal(2, signal.SIG_DFL),
+    ) as runner:
+        wait_until(lambda: played(results) < 16)
+        runner.send_signal(how)
+    assert runner.returncode in (130, -9) and marks_on_disk(results) == old and len(old) == 4
+
+
+def test_outputs_are_replaced_together_wherever_the_writing_stops(tmp_path, monkeypatch):
+    old = {"grades.json": b"1", "grades.csv": b"1", "gradebook.csv": b"1", "feedback/a.txt": b"1"}
+    new = {"grades.json": b"2", "grades.csv": b"2", "feedback/b.txt": b"2"}
+    outcomes = set()
+    for stop in range(16):
+        folder, calls = write(tmp_path / str(stop), old), iter(range(99))
+
+        def failing(real, stop=stop, calls=calls):
+            def call(*arguments):
+                if next(calls) == stop:
+                    raise SystemExit  # as a kill would, this skips our own tidying up
+                return real(*arguments)
+
+            return call
+
+        with monkeypatch.context() as patch:
+            for name in ("rename", "replace", "fsync"):
+                patch.setattr(os, name, failing(getattr(os, name)))
+            try:
+                outputs.publish(folder, new)
+            except SystemExit:
+                outputs.finish(folder)
+        assert marks_on_disk(folder) in (old, new)
+        outcomes.add(marks_on_disk(folder) == new)
+    assert outcomes == {True, False}
+
+
+def test_lateness_overrides_and_excuses_have_their_own_columns(tmp_path):
+    def attempt(user, time):
+        return f"HW_{user}_attempt_2026-06-09-{time}_p.py"
+
+    submissions = {
+        attempt("early", "14-20-00"): GOOD,
+        attempt("late", "14-20-01"): GOOD,
+        attempt("lucky", "15-00-00"): "x(",
+    }
+    grading = {"due": "2026-06-09 14:20 +08:00", "late_penalty": "25%", "excused": ["ILL"]}
+    grading["overrides"] = {"lucky": {"points": 80, "reason": "=appeal upheld"}}
+    roster = "Username,Name\nearly,=1+1\nlate,B\nlucky,C\nill,D\nabsent,E\x1b[2J\n"
+    file = course(tmp_path, submissions, {"r.csv": roster}, grading, roster="r.csv")
+    text = cutcard("grade", file).stdout
+    rows = {
+        row["id"]: row
+        for row in csv.DictReader((tmp_path / "results/league/grades.csv").read_text().splitlines())
+    }
+    full = float(rows["early"]["points"])
+    assert (
+        float(rows["late"]["late_penalty"]) == round(full / 4, 2) and rows["late"]["late"] == "true"
+    )
+    assert (rows["lucky"]["override"], rows["lucky"]["points"], rows["lucky"]["Loads"]) == (
+        "80.0",
+        "80.0",
+        "0.0",
+    )
+    assert [(rows[i]["status"], rows[i]["points"]) for i in ("ill", "absent")] == [
+        ("excused", ""),
+        ("missing", ""),
+    ]
+    assert rows["early"]["name"] == "'=1+1" and "\x1b" not in text and "appeal upheld" in text
+
+
+def test_a_close_call_is_flagged_with_the_deals_that_would_settle_it(tmp_path):
+    criteria = [{"points": 5, "test": "beats", "player": "builtin:never_bust"}]
+    near = player("def hit_me(self, view): return view.hand.total < (18 if view.hand.soft else 13)")
+    file = course(
+        tmp_path,
+        {"near.py": near, "same.py": WEAK.replace("17", "(18 if view.hand.soft else 12)")},
+        grading={"criteria": criteria},
+        scoring="chips",
+    )
+    grades = grade(file)[1]
+    [mark] = grades["near"].criteria
+    assert (mark.points, mark.borderline) == (0, True)
+    assert f"about {mark.more_deals} more deals" in grades["near"].flags[0]
+    assert (
+        not grades["same"].criteria[0].borderline
+        and "builtin:never_bust" in grades["same"].flags[0]
+    )
+
+
+def test_a_substituted_move_fails_no_faults_and_can_be_appealed(tmp_path):
+    zero = betting("if view.chips < 998: return 0")
+    file = course(tmp_path, {"s.py": zero}, on_invalid_move="substitute")
+    assert [mark.points for mark in grade(file)[1]["s"].criteria[:2]] == [10, 0]
+    text = cutcard("explain", file, "S").stdout
+    words = shlex.split(next(line for line in text.splitlines() if "cutcard check" in line))[1:]
+    assert "answered 0" in cutcard(*words, status=1).stdout
+    assert (
+        "no fault"
+        in cutcard(*words[:2], write(tmp_path, {"fixed.py": GOOD}) / "fixed.py", *words[3:]).stdout
+    )
+    with Store(tmp_path / "results/league") as store:
+        deal = store.match(next(iter(store.played())))[1].deal
+    assert all(
+        secret not in text + Path(words[-1]).read_text() for secret in (deal, "a seed too long")
+    )
+
+
+def test_an_expulsion_after_substituted_moves_is_the_fault_that_is_reproduced(tmp_path):
+    source = betting("self.n = getattr(self, 'n', 0) + 1\nif self.n < 4: return 0\n1 / 0")
+    file = course(tmp_path, {"s.py": source}, on_invalid_move="substitute")
+    grade(file)
+    commands = [
+        line
+        for line in cutcard("explain", file, "s").stdout.splitlines()
+        if "cutcard check" in line
+    ]
+    said = [cutcard(*shlex.split(command)[1:], status=1).stdout for command in commands]
+    assert "round 4 (exception)" in said[0] and "round 1 (invalid_move)" in said[1]
+
+
+def test_a_rubric_test_from_a_plugin(tmp_path):
+    plugin = """
+from cutcard.core import hookimpl
+from cutcard.rubric.criteria import Mark
+from cutcard.rubric.criteria import RubricTest
+class Named(RubricTest):
+    name = "named"
+    def read(self, options): return options.require("word", str)
+    def mark(self, word, evidence): return Mark(word in evidence.tally.name, "by its name")
+@hookimpl
+def cutcard_rubric_tests(): return [Named()]
+"""
+    criteria = [{"points": 3, "test": "named", "word": "thumb"}]
+    file = course(
+        tmp_path,
+        {"a.py": GOOD, "b.py": WEAK},
+        {"p.py": plugin},
+        {"criteria": criteria},
+        plugins=["p.py"],
+    )
+    assert [each.points for each in grade(file)[0].grades] == [3, 0]
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"deals": 1}, "deals: must be at least 2"),
+        ({"rules": None}, "rules.max_bet: is needed"),
+        ({"grading": {"excused": ["nobody"]}}, "nobody is not one student's id"),
+        ({"grading": {"late_penalty": 10}}, "must be a percentage"),
+        ({"grading": {"due": "2026-06-09"}}, "must be a time"),
+        ({"grading": {"overrides": {"a": {"points": 5}}}}, "reason: is missing"),
+        ({"grading": {"criteria": [{"points": 5, "test": "beets"}]}}, "did you mean beats?"),
+        (
+            {"grading": {"criteria": [{"points": 5, "test": "score", "zero_at": 5, "full_at": 1}]}},
+            "must be above zero_at",
+        ),
+        (
+            {
+                "grading": {
+                    "criteria": [
+                        {"points": 5, "test": "manual", "from": "m.csv", "columns": ["TA1"]}
+                    ]
+                }
+            },
+            "m.csv:2: 7 is not from 0 to 5",
+        ),
+        ({"grading": {"overrides": {"a": None}}}, "points: is missing"),
+        ({"roster": "gone.csv"}, "cannot read"),
+    ],
+)
+def test_what_would_give_bad_marks_is_refused_before_any_match(tmp_path, settings, words):
+    file = course(tmp_path, {"a.py": GOOD}, {"m.csv": "id,TA1\na,7"}, **settings)
+    with pytest.raises(ConfigError, match=words):
+        grade(file)
+    assert not (tmp_path / "results").exists()
+
+
+def test_grading_warns_of_unfair_settings_and_requires_the_sandbox(tmp_path):
+    file = course(
+        tmp_path, {"a.py": GOOD, "b.py": WEAK}, schedule="round_robin", seed="demo", rounds=30
+    )
+    warnings = cutcard_json("grade", file)["warnings"]
+    assert "classmates affect" in warnings[0] and "short enough to guess" in warnings[1]
+    assert (
+        "sandbox is required"
+        in cutcard("grade", file, env={"CUTCARD_MASK": "seccomp"}, status=2).stderr
+    )
+
+
+def test_no_marks_are_written_if_the_teachers_own_opponent_is_expelled(tmp_path):
+    file = course(
+        tmp_path, {"a.py": GOOD}, {"ours.py": betting("1 / 0")}, opponents=["ours.py"], seats=2
+    )
+    with pytest.raises((ConfigError, RunnerError), match="opponent:ours was expelled"):
+        grade(file)
+    assert not marks_on_disk(tmp_path / "results/league")
+
+
+def test_a_student_whose_play_crashes_an_opponent_is_flagged_and_stops_nobody(tmp_path):
+    fragile = player("def notify_bet(self, bet, seat): assert bet != 7")
+    submissions = {"a.py": GOOD, "b.py": betting("return 7")}
+    grades = grade(
+        course(
+            tmp_path, submissions, {"ours.py": fragile}, opponents=["ours.py"], seats=2, rounds=40
+        )
+    )[1]
+    assert "opponent:ours was expelled in match" in grades["b"].flags[0]
+    assert not any("expelled" in flag for flag in grades["a"].flags)
+
+
+def test_the_teachers_own_files_are_never_replaced_or_given_to_students(tmp_path):
+    file = course(tmp_path, {"a.py": GOOD}, {"previous/2025.txt": "", "out/results.sqlite": ""})
+    with pytest.raises(ConfigError, match="would replace"):
+        grade(file, out=tmp_path)
+    assert "students must not get" in cutcard("kit", file, tmp_path / "out", status=2).stderr
+    cutcard("kit", file, tmp_path / "kit")
+    assert "not for them" in cutcard("kit", file, tmp_path / "kit", "--gradescope", status=2).stderr
+
+
+def test_a_missing_manual_mark_and_a_change_of_deals_are_warned_of(tmp_path):
+    settings = {
+        "grading": {"criteria": [{"points": 5, "test": "manual", "from": "m.csv", "columns": "TA"}]}
+    }
+    file = course(tmp_path, {"a.py": GOOD, "b.py": WEAK}, {"m.csv": "id;TA\na;2,5"}, **settings)
+    sheet, grades = grade(file)
+    assert (grades["a"].points, sheet.warnings) == (
+        3,
+        ("a manual mark is missing, and counts as 0 for now, for b",),
+    )
+    course(tmp_path, {}, seed="another seed, just as long as that", **settings)
+    assert "not those of the last grading" in grade(file)[0].warnings[0]
+
+
+@pytest.mark.parametrize("game", ["blackjack", "highlow"])
+@pytest.mark.parametrize(
+    "starter",
+    [
+        "my_player.py",
+        pytest.param("MyPlayer.java", marks=[pytest.mark.slow, pytest.mark.needs("javac")]),
+    ],
+)
+def test_the_kit_works_and_keeps_the_secrets(tmp_path, game, starter):
+    rules = {"stacked_decks": ["7C 7D 7H"]} | (
+        {"min_bet": 5, "max_bet": 9} if game == "blackjack" else {"min_bid": 4}
+    )
+    files = {"lastyear.py": player("name = 'Champion'", game=game), "names.csv": "id\nzq123"}
+    settings = {
+        "rules": rules,
+        "opponents": ["lastyear.py"],
+        "roster": "names.csv",
+        "zip_password": "swordfish",
+    }
+    file = course(
+        tmp_path,
+        {},
+        files,
+        {"criteria": CRITERIA[:2], "excused": ["zq123"]},
+        game=game,
+        rounds=4,
+        limits={"move": 0.25, "memory": "300MB"},
+        **settings,
+    )
+    cutcard("kit", file, tmp_path / "kit")
+    everything = repr(read_tree(tmp_path / "kit"))
+    assert not any(
+        secret in everything
+        for secret in ("too long to be", "7C 7D", "Champion", "lastyear", "zq123", "swordfish")
+    )
+    assert "no faults" in cutcard("check", "practice.yaml", starter, cwd=tmp_path / "kit").stdout
+
+    write(tmp_path, {"all/a.py": ""})
+    real, practice = load_league(file).terms, load_league(tmp_path / "kit/practice.yaml").terms
+    assert (practice.limits, practice.setup.seats) == (real.limits, real.setup.seats)
+    assert practice.setup.rules == real.setup.rules | {"stacked_decks": []}
+
+
+@pytest.mark.slow
+@pytest.mark.needs("javac", "unzip")
+def test_the_gradescope_zips_own_scripts(tmp_path):
+    files = {"rival.py": WEAK, "m.csv": "id,TA\n"}
+    manual = {"points": 5, "test": "manual", "from": "m.csv", "columns": ["TA"]}
+    file = course(
+        tmp_path, {}, files, {"criteria": [*CRITERIA, manual]}, opponents=["rival.py"], seats=2
+    )
+    cutcard("kit", file, tmp_path, "--gradescope")
+    assert b"too long to be" not in zipfile.ZipFile(tmp_path / "autograder.zip").read("league.yaml")
+
+    with tempfile.TemporaryDirectory() as name:
+        base, env = Path(name), os.environ | {"AUTOGRADER": name}
+        base.chmod(0o755)
+        subprocess.run(
+            ["unzip", "-q", tmp_path / "autograder.zip", "-d", base / "source"], check=True
+        )
+        subprocess.run([base / "source/setup.sh"], env=env, check=True)
+
+        def submit(files, **more):
+            shutil.rmtree(base / "submission", ignore_errors=True)
+            write(base / "submission", files).mkdir(exist_ok=True)
+            subprocess.run([base / "source/run_autograder"], env=env | more, check=True)
+            return json.loads((base / "results/results.json").read_text())
+
+        good = submit({"hw.zip": zipped({"hw/p.py": GOOD})})
+        assert good["score"] > 80 and [test["max_score"] for test in good["tests"]] == [
+            10,
+            20,
+            20,
+            50,
+        ]
+        assert good["tests"][0]["status"] == "passed" and good["leaderboard"][0]["value"] > -10
+        bare = submit({"p.py": GOOD}, CUTCARD_MASK="landlock")
+        assert bare["score"] > 80 and bare["tests"] != good["tests"]  # on a fresh seed
+        assert "read" not in bare["extra_data"]["guards"] and "not fully confined" in bare["output"]
+        broken = submit({"p.py": betting("1 / 0")})
+        assert broken["score"] == 10 and "ZeroDivisionError" in broken["output"]
+        empty = submit({})
+        assert empty["score"] == 0 and "it is empty" in empty["output"]
+        assert "ran out of time" in submit({"p.py": GOOD}, SECONDS_ALLOWED="0.1")["output"]
+        (base / "source/league.yaml").write_text("ruined")
+        assert "no fault of yours" in submit({"p.py": GOOD})["output"]
