@@ -1,12 +1,13 @@
 # A made-up class, marked from a Canvas download. docs/grading.md walks through it.
 name: Homework 6
 game: blackjack
-rounds: 250
 seats: 1
-rules: {max_bet: 20, reshuffle_below: 52}
+rules: {refill: true, reshuffle_below: 52}
+scoring: per_bet  # marks the play, whatever the bets
 schedule: gauntlet
-deals: 12
-scoring: luck_adjusted
+rounds: 50  # many short matches, so that one rare fault misses few rounds
+deals: 60
+chips: 10000
 submissions: ../contestants/class/download
 roster: ../contestants/class/gradebook.csv
 grading:

@@ -21,6 +21,7 @@ from cutcard.running.plan import Plan
 
 ROOT = Path(__file__).parents[1]
 CUTCARD = [sys.executable, "-m", "cutcard"]
+DILEMMA = (ROOT / "configs/dilemma.py").read_text()
 
 
 def player(body="pass", game="blackjack", before=""):
@@ -114,6 +115,69 @@ def wait_until(condition, seconds=60):
     return result
 
 
+class Gate:
+    """A plugin that holds a run after so many matches, until the test lets it go on."""
+
+    def __init__(self, folder, after=1):
+        self._closed, self._reached = Path(folder, "closed"), Path(folder, "reached")
+        source = f"""
+            import itertools, os, time
+            from cutcard.core import hookimpl
+            matches = itertools.count(1)
+            @hookimpl
+            def cutcard_match_finished(result):
+                if next(matches) == {after} and os.path.exists({str(self._closed)!r}):
+                    open({str(self._reached)!r}, "w").close()
+                    while os.path.exists({str(self._closed)!r}):
+                        time.sleep(0.005)
+        """
+        write(folder, {"gate.py": textwrap.dedent(source)})
+        self.plugins = ["gate.py"]
+
+    def close(self):
+        self._closed.touch()
+
+    def wait(self):
+        wait_until(self._reached.exists)
+
+    def open(self):
+        self._closed.unlink()
+
+
+def tiny_game(play, seats=1, more="", base="pass"):
+    """The source of a game `tiny` whose `play` has this body. Its one question is `pick`."""
+
+    def body(text, depth):
+        return textwrap.indent(textwrap.dedent(text).strip("\n"), " " * depth)
+
+    return (
+        "from dataclasses import dataclass\nfrom cutcard.core import *\nfrom cutcard.sdk import Player\n"
+        f"class TinyPlayer(Player):\n    def pick(self, view): return 0\n{body(base, 4)}\n"
+        f"class Tiny(Game):\n    name = 'tiny'\n    min_seats = max_seats = {seats}\n"
+        "    default_rounds = 1\n    player_class = TinyPlayer\n"
+        "    def forfeit(self, table, won): return won\n"
+        f"    def play(self, table):\n{body(play, 8)}\n{body(more, 4)}\n"
+        "@hookimpl\ndef cutcard_games(): return [Tiny()]\n"
+    )
+
+
+def picker(code, before=""):
+    """A player of `tiny`."""
+    lines = textwrap.indent(textwrap.dedent(code).strip("\n"), " " * 8)
+    return f"from tiny import TinyPlayer\n{before}\nclass Mine(TinyPlayer):\n    def pick(self, view):\n{lines}\n"
+
+
+def tiny_league(folder, source, players, files=None, **settings):
+    files = {"tiny.py": source, **players, **(files or {})}
+    defaults = {
+        "game": "tiny",
+        "plugins": ["tiny.py"],
+        "rounds": None,
+        "contestants": list(players),
+    }
+    return league_file(folder, files, **defaults | settings)
+
+
 def alive(processes):
     def running(process):
         try:
@@ -151,7 +215,8 @@ class Arena:
         snapshots = self.folder / "snapshots"
         self.prepared = admission.prepare(league, league.contestants + league.others, snapshots)
         entrants = {id_: each.entrant for id_, each in self.prepared.items()}
-        spec = next(Plan(league, league.seed).fixtures(entrants)).spec
+        plan = Plan(league, league.seed, entrants)
+        spec = plan.spec(next(plan.fixtures()))
         sandbox = self._sandboxes[league.terms.confined]
         self.result = play_match(spec, league.game, sandbox, snapshots, watch)
         return self.result.seats

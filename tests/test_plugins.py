@@ -1,12 +1,24 @@
 import importlib.util
+import pkgutil
 import sys
+from dataclasses import dataclass
 
 import pytest
 
 from cutcard import ConfigError, UnfinishedError, load_league, read_standings, run_league
 from cutcard.core import Ask, WholeNumber
-from cutcard.testing import GameConformance
-from helpers import ROOT, by_id, cutcard, cutcard_json, league_file, write
+from cutcard.testing import GameConformance, simulate
+from helpers import (
+    ROOT,
+    by_id,
+    cutcard,
+    cutcard_json,
+    league_file,
+    picker,
+    tiny_game,
+    tiny_league,
+    write,
+)
 
 SOURCE = (ROOT / "configs/dilemma.py").read_text()
 spec = importlib.util.spec_from_file_location("dilemma", ROOT / "configs/dilemma.py")
@@ -120,7 +132,7 @@ def test_a_plugin_can_replace_highlows_payout_add_a_schedule_and_hear_results(tm
     plugin = f"""
 from cutcard.core import hookimpl
 from cutcard.games.highlow import HighLow
-from cutcard.schedules.schedule import Schedule
+from cutcard.league.schedules import Schedule
 
 class Generous(HighLow):
     name = "generous"
@@ -186,3 +198,116 @@ def test_a_broken_plugin_is_a_config_error(tmp_path, source, words):
     file = league_file(tmp_path, {"p.py": source}, plugins=["p.py"], contestants=["builtin:drone"])
     with pytest.raises(ConfigError, match=words):
         load_league(file)
+
+
+HOME_SCORES = tiny_game(
+    "table.begin_round(); table.pay(1, (yield Ask(1, 'pick', {}, WholeNumber(0, 9), 0)))", 2
+)
+
+
+def test_a_plugins_schedule_has_stages_keys_and_the_order_of_the_seats(tmp_path):
+    ladder = """
+from dataclasses import dataclass
+from cutcard.core import hookimpl
+from cutcard.schedules import Schedule
+class Ladder(Schedule):
+    name = "ladder"
+    @dataclass(frozen=True)
+    class Keys:
+        steps: int = 1
+    def stages(self, field):
+        pair = field.players
+        for _ in range(self.keys.steps):
+            [scores] = yield [pair]
+            pair = sorted(pair, key=scores.get)  # whoever lost is at home next
+@hookimpl
+def cutcard_schedules(): return [Ladder()]
+"""
+    players = {"a.py": picker("return 1"), "b.py": picker("return 5")}
+    settings = {"plugins": ["tiny.py", "ladder.py"], "rotation": "none", "steps": 3}
+    file = tiny_league(
+        tmp_path, HOME_SCORES, players, {"ladder.py": ladder}, schedule="ladder", **settings
+    )
+    standings = run_league(load_league(file))
+    assert standings.complete and {row.id: row.total for row in standings.standings} == {
+        "a": 2,
+        "b": 5,
+    }
+    file = tiny_league(tmp_path, HOME_SCORES, players, **settings)
+    assert load_league(file).warnings == ("`steps` has no effect without `schedule: ladder`",)
+
+
+def test_a_plugins_scoring_has_keys_and_a_unit_everywhere(tmp_path):
+    capped = """
+from dataclasses import dataclass
+from cutcard.core import hookimpl
+from cutcard.scoring import Scoring
+class Capped(Scoring):
+    name = "capped"
+    @dataclass(frozen=True)
+    class Keys:
+        cap: float = 1
+    def unit(self, points): return f"capped {points}"
+    def values(self, match): return [min(seat.score, self.keys.cap) for seat in match]
+@hookimpl
+def cutcard_scorings(): return [Capped()]
+"""
+    criterion = {
+        "points": 10,
+        "test": "score",
+        "zero_at": 0,
+        "full_at": 4,
+        "scoring": "capped",
+        "cap": 2,
+    }
+    settings = {
+        "plugins": ["tiny.py", "c.py"],
+        "scoring": "capped",
+        "cap": 4,
+        "deals": 2,
+        "grading": {"criteria": [criterion]},
+    }
+    file = tiny_league(
+        tmp_path,
+        HOME_SCORES,
+        {"a.py": picker("return 9"), "b.py": picker("return 3")},
+        {"c.py": capped},
+        **settings,
+    )
+    [mark] = cutcard_json("grade", file)["grades"][0]["criteria"]
+    assert mark["points"] == 2.5 and "1.00 capped points" in mark["reason"]
+    assert [row.score for row in read_standings(tmp_path / "results/league").standings] == [2, 1.5]
+
+
+def test_simulate_shows_a_player_only_what_a_real_match_would():
+    @dataclass(frozen=True)
+    class Rules:
+        answer: int = 7
+
+    class Secretive(dilemma.Dilemma):
+        secret_rules = ("answer",)
+
+        def play(self, table):
+            board = [0]
+            seen = yield Ask(1, "choose", {"board": board}, WholeNumber(0, 9), 0)
+            table.pay(1, seen + board[0])
+
+    class Cheat(dilemma.DilemmaPlayer):
+        def choose(self, view):
+            view.board[0] = 100
+            return self.rules.get("answer", 1)
+
+    Secretive.Rules = Rules
+    assert simulate(Secretive(), [Cheat]).scores == {1: 1}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("league.schedules.Schedule", "schedules.Schedule"),
+        ("league.criteria.RubricTest", "rubric.RubricTest"),
+        ("intake.runtime.Runtime", "runtimes.Runtime"),
+    ],
+)
+def test_a_documented_name_keeps_its_old_home(old, new):
+    assert pkgutil.resolve_name(f"cutcard.{old}") is pkgutil.resolve_name(f"cutcard.{new}")

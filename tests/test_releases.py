@@ -13,7 +13,7 @@ from helpers import CUTCARD, ROOT, betting, cutcard, cutcard_json, league_file, 
 FORMAT_1 = "9bd4f1b"
 STORES = ROOT / "tests/stores"
 SAMPLES = ROOT / "contestants"
-JAVA = (SAMPLES / "other/java/BlackjackStarter.java").read_text()
+JAVA = (STORES / "BlackjackStarter.java").read_text()
 
 
 def keeps(new, old):

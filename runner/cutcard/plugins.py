@@ -11,7 +11,7 @@ import sys
 import traceback
 import unicodedata
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -38,15 +38,19 @@ class Hooks:
 
     @hookspec
     def cutcard_schedules(self) -> Any:
-        """Instances of `cutcard.schedules.schedule.Schedule`."""
+        """Instances of `cutcard.schedules.Schedule`."""
+
+    @hookspec
+    def cutcard_scorings(self) -> Any:
+        """Instances of `cutcard.scoring.Scoring`."""
 
     @hookspec
     def cutcard_runtimes(self) -> Any:
-        """Instances of `cutcard.runtimes.runtime.Runtime`."""
+        """Instances of `cutcard.runtimes.Runtime`."""
 
     @hookspec
     def cutcard_rubric_tests(self) -> Any:
-        """Instances of `cutcard.rubric.criteria.RubricTest`."""
+        """Instances of `cutcard.rubric.RubricTest`."""
 
     @hookspec
     def cutcard_match_finished(self, result: Any) -> None:
@@ -74,6 +78,7 @@ class Registry:
         self._manager.register(highlow)
         with _blaming("an installed plugin"):
             self._manager.load_setuptools_entrypoints("cutcard")
+        self.game_files: list[PluginFile] = []  # the only ones that can affect a match
         for file in files:
             with _blaming(f"the plugin {file.path}"):
                 module = _execute(file)
@@ -84,6 +89,10 @@ class Registry:
                         f"the plugin {file.path} has no hook: "
                         "mark a function such as cutcard_games with @hookimpl"
                     )
+                if self._manager.hook.cutcard_games in (
+                    self._manager.get_hookcallers(module) or ()
+                ):
+                    self.game_files.append(file)
 
     def collect(self, hook: str, built_in: Iterable[ModuleType] = ()) -> dict[str, Any]:
         """What the plugins give for `hook`, by name. Higher layers bring their own built-ins."""
@@ -130,7 +139,7 @@ def flaw_in(game: Game) -> str | None:
     return None if set(game.secret_rules) <= set(options) else "`secret_rules` must name options"
 
 
-def pick(name: str, among: dict[str, Any], what: str) -> Any:
+def pick(name: str, among: Mapping[str, Any], what: str) -> Any:
     for known, thing in among.items():
         if plain_name(known) == plain_name(name):
             return thing

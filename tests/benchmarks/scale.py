@@ -43,7 +43,7 @@ def leagues():
             }
             settings = {"submissions": "all", "schedule": "balanced"}
             file = league_file(folder, files, **settings)
-            planning = seconds(Plan, load_league(file), "seed")
+            planning = seconds(Plan, load_league(file), "seed", {})
             show(f"Scheduling {players:,} players, 20 six-seat tables each", f"{planning:.1f} s")
             league_file(folder, game="highlow", rounds=10, tables_each=4, **settings)
             done = subprocess.run(

@@ -136,7 +136,8 @@ def starting():
         league = load_league(league_file(folder, {"p.py": FOLLOWER}, contestants=["p.py"]))
         with exhibition(league) as venue:
             entrants = {"p": venue.prepare(league.contestants)["p"].entrant}
-            spec = next(Plan(league, "").fixtures(entrants)).spec
+            plan = Plan(league, "", entrants)
+            spec = plan.spec(next(plan.fixtures()))
 
             def start_and_end():
                 seats = Seats(spec, league.game, venue.sandbox, venue.snapshots)

@@ -46,7 +46,14 @@ def test_json_has_the_documented_fields(results):
         "raw": -1000,
         "expelled": 32,
     }.items() <= rows["bad"].items()
-    assert set(rows["bad"]["faults"][0]) == {"match", "round", "kind", "detail"}
+    assert set(rows["bad"]["faults"][0]) == {
+        "match",
+        "round",
+        "kind",
+        "detail",
+        "cause",
+        "at_start",
+    }
 
 
 @pytest.mark.parametrize(
@@ -150,3 +157,13 @@ def test_the_sdk_imports_only_the_standard_library():
                 assert all(n.name.split(".")[0] in sys.stdlib_module_names for n in node.names)
             elif isinstance(node, ast.ImportFrom) and node.level != 1:
                 assert node.module.split(".")[0] in sys.stdlib_module_names
+
+
+@pytest.mark.parametrize(
+    "value", ['["AS KD 5C 9H"]', "[AS KD 5C 9H, 2C]", "AS KD 5C 9H", "'AS KD 5C 9H'"]
+)
+def test_rule_takes_a_value_as_a_league_file_writes_it(value):
+    said = cutcard(
+        "play", "blackjack", "builtin:drone", "--rounds", 1, "--rule", f"stacked_decks={value}"
+    )
+    assert "AS 5C, stands on soft 16" in said.stdout

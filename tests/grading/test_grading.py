@@ -7,71 +7,19 @@ import shlex
 import shutil
 import signal
 import subprocess
-import tempfile
-import zipfile
 from pathlib import Path
 
 import pytest
 
-from cutcard import ConfigError, RunnerError, load_league
+from courses import GOOD, WEAK, course, grade, marks_on_disk
+from cutcard import ConfigError, RunnerError
 from cutcard.grading import outputs
-from cutcard.grading.grade import grade_league
 from cutcard.runtimes.snapshots import read_tree
 from cutcard.store.store import Store
-from helpers import (
-    CUTCARD,
-    ROOT,
-    betting,
-    cutcard,
-    cutcard_json,
-    league_file,
-    played,
-    player,
-    wait_until,
-    write,
-    zipped,
-)
-
-GOOD = (ROOT / "contestants/blackjack/rule_of_thumb.py").read_text()
-WEAK = player("def hit_me(self, view): return view.hand.total < 17")
-CRITERIA = [
-    {"name": "Loads", "points": 10, "test": "loads"},
-    {"name": "Clean", "points": 20, "test": "no_faults"},
-    {"name": "Beats", "points": 20, "test": "beats", "player": "builtin:drone"},
-    {
-        "name": "Strength",
-        "points": 50,
-        "test": "score",
-        "zero_at": "builtin:drone",
-        "full_at": "builtin:basic",
-    },
-]
+from helpers import CUTCARD, ROOT, Gate, betting, cutcard, cutcard_json, player, write
 
 
-def course(folder, submissions, files=None, grading=None, **settings):
-    defaults = {"schedule": "gauntlet", "deals": 4, "rounds": 100, "scoring": "luck_adjusted"}
-    defaults |= {
-        "rules": {"max_bet": 10},
-        "submissions": "all",
-        "seed": "a seed too long to be guessed",
-    }
-    files = {f"all/{name}": content for name, content in submissions.items()} | (files or {})
-    return league_file(
-        folder, files, grading={"criteria": CRITERIA} | (grading or {}), **defaults | settings
-    )
-
-
-def grade(file, **options):
-    sheet = grade_league(load_league(file), jobs=1, **options)
-    return sheet, {each.id: each for each in sheet.grades}
-
-
-def marks_on_disk(folder):
-    return {
-        name: data for name, data in read_tree(folder).items() if name.startswith(outputs.NAMES)
-    }
-
-
+@pytest.mark.slow
 def test_the_week_in_the_docs(tmp_path):
     for name in ("configs", "contestants"):
         shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("results"))
@@ -162,17 +110,19 @@ def test_a_regrade_plays_one_student_and_moves_no_other_mark(tmp_path):
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_regrade_leaves_the_old_marks_whole(tmp_path, how):
-    file = course(tmp_path, {"a.py": GOOD, "b.py": WEAK})
+    gate = Gate(tmp_path)
+    file = course(tmp_path, {"a.py": GOOD, "b.py": WEAK}, plugins=gate.plugins)
     grade(file)
+    gate.close()
     results = tmp_path / "results/league"
     old = marks_on_disk(results)
-    write(tmp_path, {"all/b.py": betting("time.sleep(0.05)")})
+    write(tmp_path, {"all/b.py": player()})
     with subprocess.Popen(
         [*CUTCARD, "grade", file],
         stderr=subprocess.DEVNULL,
         preexec_fn=lambda: signal.signal(2, signal.SIG_DFL),
     ) as runner:
-        wait_until(lambda: played(results) < 16)
+        gate.wait()
         runner.send_signal(how)
     assert runner.returncode in (130, -9) and marks_on_disk(results) == old and len(old) == 4
 
@@ -266,7 +216,7 @@ def test_a_substituted_move_fails_no_faults_and_can_be_appealed(tmp_path):
     assert "answered 0" in cutcard(*words, status=1).stdout
     assert (
         "no fault"
-        in cutcard(*words[:2], write(tmp_path, {"fixed.py": GOOD}) / "fixed.py", *words[3:]).stdout
+        in cutcard(*words[:2], write(tmp_path, {"fixed.py": GOOD}) / "fixed.py", *words[2:]).stdout
     )
     with Store(tmp_path / "results/league") as store:
         deal = store.match(next(iter(store.played())))[1].deal
@@ -284,15 +234,14 @@ def test_an_expulsion_after_substituted_moves_is_the_fault_that_is_reproduced(tm
         for line in cutcard("explain", file, "s").stdout.splitlines()
         if "cutcard check" in line
     ]
-    said = [cutcard(*shlex.split(command)[1:], status=1).stdout for command in commands]
+    said = [cutcard(*shlex.split(command)[1:], status=1).stdout for command in commands[::2]]
     assert "round 4 (exception)" in said[0] and "round 1 (invalid_move)" in said[1]
 
 
 def test_a_rubric_test_from_a_plugin(tmp_path):
     plugin = """
 from cutcard.core import hookimpl
-from cutcard.rubric.criteria import Mark
-from cutcard.rubric.criteria import RubricTest
+from cutcard.league.criteria import Mark, RubricTest
 class Named(RubricTest):
     name = "named"
     def read(self, options): return options.require("word", str)
@@ -399,92 +348,4 @@ def test_a_missing_manual_mark_and_a_change_of_deals_are_warned_of(tmp_path):
         ("a manual mark is missing, and counts as 0 for now, for b",),
     )
     course(tmp_path, {}, seed="another seed, just as long as that", **settings)
-    assert "not those of the last grading" in grade(file)[0].warnings[0]
-
-
-@pytest.mark.parametrize("game", ["blackjack", "highlow"])
-@pytest.mark.parametrize(
-    "starter",
-    [
-        "my_player.py",
-        pytest.param("MyPlayer.java", marks=[pytest.mark.slow, pytest.mark.needs("javac")]),
-    ],
-)
-def test_the_kit_works_and_keeps_the_secrets(tmp_path, game, starter):
-    rules = {"stacked_decks": ["7C 7D 7H"]} | (
-        {"min_bet": 5, "max_bet": 9} if game == "blackjack" else {"min_bid": 4}
-    )
-    files = {"lastyear.py": player("name = 'Champion'", game=game), "names.csv": "id\nzq123"}
-    settings = {
-        "rules": rules,
-        "opponents": ["lastyear.py"],
-        "roster": "names.csv",
-        "zip_password": "swordfish",
-    }
-    file = course(
-        tmp_path,
-        {},
-        files,
-        {"criteria": CRITERIA[:2], "excused": ["zq123"]},
-        game=game,
-        rounds=4,
-        limits={"move": 0.25, "memory": "300MB"},
-        **settings,
-    )
-    cutcard("kit", file, tmp_path / "kit")
-    everything = repr(read_tree(tmp_path / "kit"))
-    assert not any(
-        secret in everything
-        for secret in ("too long to be", "7C 7D", "Champion", "lastyear", "zq123", "swordfish")
-    )
-    assert "no faults" in cutcard("check", "practice.yaml", starter, cwd=tmp_path / "kit").stdout
-
-    write(tmp_path, {"all/a.py": ""})
-    real, practice = load_league(file).terms, load_league(tmp_path / "kit/practice.yaml").terms
-    assert (practice.limits, practice.setup.seats) == (real.limits, real.setup.seats)
-    assert practice.setup.rules == real.setup.rules | {"stacked_decks": []}
-
-
-@pytest.mark.slow
-@pytest.mark.needs("javac", "unzip")
-def test_the_gradescope_zips_own_scripts(tmp_path):
-    files = {"rival.py": WEAK, "m.csv": "id,TA\n"}
-    manual = {"points": 5, "test": "manual", "from": "m.csv", "columns": ["TA"]}
-    file = course(
-        tmp_path, {}, files, {"criteria": [*CRITERIA, manual]}, opponents=["rival.py"], seats=2
-    )
-    cutcard("kit", file, tmp_path, "--gradescope")
-    assert b"too long to be" not in zipfile.ZipFile(tmp_path / "autograder.zip").read("league.yaml")
-
-    with tempfile.TemporaryDirectory() as name:
-        base, env = Path(name), os.environ | {"AUTOGRADER": name}
-        base.chmod(0o755)
-        subprocess.run(
-            ["unzip", "-q", tmp_path / "autograder.zip", "-d", base / "source"], check=True
-        )
-        subprocess.run([base / "source/setup.sh"], env=env, check=True)
-
-        def submit(files, **more):
-            shutil.rmtree(base / "submission", ignore_errors=True)
-            write(base / "submission", files).mkdir(exist_ok=True)
-            subprocess.run([base / "source/run_autograder"], env=env | more, check=True)
-            return json.loads((base / "results/results.json").read_text())
-
-        good = submit({"hw.zip": zipped({"hw/p.py": GOOD})})
-        assert good["score"] > 80 and [test["max_score"] for test in good["tests"]] == [
-            10,
-            20,
-            20,
-            50,
-        ]
-        assert good["tests"][0]["status"] == "passed" and good["leaderboard"][0]["value"] > -10
-        bare = submit({"p.py": GOOD}, CUTCARD_MASK="landlock")
-        assert bare["score"] > 80 and bare["tests"] != good["tests"]  # on a fresh seed
-        assert "read" not in bare["extra_data"]["guards"] and "not fully confined" in bare["output"]
-        broken = submit({"p.py": betting("1 / 0")})
-        assert broken["score"] == 10 and "ZeroDivisionError" in broken["output"]
-        empty = submit({})
-        assert empty["score"] == 0 and "it is empty" in empty["output"]
-        assert "ran out of time" in submit({"p.py": GOOD}, SECONDS_ALLOWED="0.1")["output"]
-        (base / "source/league.yaml").write_text("ruined")
-        assert "no fault of yours" in submit({"p.py": GOOD})["output"]
+    assert "not those of the last grading" in grade(file)[0].warnings[1]

@@ -16,7 +16,7 @@ from cutcard.core.encodings import decode
 from cutcard.intake.files import Item, Submission, Unreadable
 from cutcard.intake.unpack import unpack
 from cutcard.runtimes.snapshots import read_tree
-from helpers import betting, by_id, cutcard, cutcard_json, league_file, player, write, zipped
+from helpers import betting, by_id, cutcard, league_file, player, write, zipped
 
 CHINESE = "\u8a31\u529f\u84cb"  # in Big5, each of these ends in a backslash's byte
 SOURCE = player(
@@ -404,34 +404,6 @@ def test_a_build_runs_once_and_its_errors_reach_the_student(arena):
 def test_a_build_has_limits(arena, build, words):
     entry = {"build": ["sh", "-c", build], "command": ["true"]}
     assert words in arena.solo(({"x": ""}, entry), limits={"build": "200ms"}).fault.detail
-
-
-RARE_BUGS = {
-    "split": "def do_split(self, view): return view.hand[0].points != 1 or None",
-    "insurance": "def buy_insurance(self, view): return view.hand[1].points == 10",
-    "poor": "def make_bet(self, view): return 2",
-    "half": "def make_bet(self, view): return view.chips if view.chips < 9 else 1",
-    "seat": "def position(self, seat): [0, 0, 0, 0, 0, 0][seat]",
-    "splitaces": "def do_split(self, view): return True\ndef notify_card(self, card, seat, hand): assert not (hand and seat == self.seat and card.points == 1)",
-}
-
-
-def test_check_forces_the_rare_cases_and_groups_the_class_by_cause(tmp_path):
-    files = {f"all/{name}.py": player(body) for name, body in RARE_BUGS.items()}
-    files |= {"all/good.py": player(), "all/poor2.py": player(RARE_BUGS["poor"])}
-    file = league_file(tmp_path, files, submissions="all", rounds=1)
-    report = cutcard_json("check", file, status=1)
-    players = {each["id"]: each for each in report["players"]}
-    assert [id_ for id_ in players if players[id_]["ok"]] == ["good"]
-    assert all("line " in players[id_]["faults"][0]["detail"] for id_ in RARE_BUGS)
-    assert "one bet left" in players["poor"]["faults"][0]["trial"]
-    assert report["causes"][0] == {
-        "cause": "invalid_move: make_bet gave an answer that the rules forbid",
-        "ids": ["half", "poor", "poor2"],
-    }
-    assert "1 of 8 submissions had no fault" in cutcard("check", file, status=1).stdout
-    assert "See poor.py, line 5" in cutcard("check", file, "poor", status=1).stdout
-    assert not (tmp_path / "results").exists()
 
 
 def test_check_of_one_submission_uses_the_leagues_limits(tmp_path):

@@ -128,11 +128,11 @@ contestants:
 seats: 2
 """
     assert errors(load, text) == [
-        ":2: ronuds: did you mean rounds?",
+        ":2: ronuds: unknown key; did you mean rounds?",
         ":3: chips: must be a whole number, not lots",
         ":4: max_bet: belongs under `rules:`",
         ":5: rules.split_aces: cannot be onecrd; did you mean one_card?",
-        ":5: rules.max_bt: did you mean max_bet?",
+        ":5: rules.max_bt: unknown key; did you mean max_bet?",
         ":5: rules.min_bet: must be at least 1",
         ":5: rules.stacked_decks: AS is in deck 1 more than once",
         ":5: rules.stacked_decks: 10H in deck 1 is not a card: write a rank from A23456789TJQK, then a suit from CDHS",
@@ -198,6 +198,37 @@ def test_a_wrong_config_exits_with_2_before_anything_is_made(tmp_path):
         / "l.yaml"
     )
     done = cutcard("run", file, status=2)
-    assert f"{file}:2: ronuds: did you mean rounds?" in done.stderr
+    assert f"{file}:2: ronuds: unknown key; did you mean rounds?" in done.stderr
     assert "Traceback" not in done.stderr and "\x1b" not in done.stderr and not done.stdout
     assert list(tmp_path.iterdir()) == [file]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("1,000", 1000),
+        ("1_000", 1000),
+        ("12,5", 12.5),
+        ("-0,150", -0.15),
+        ("-1,000,000", -1e6),
+        ("1,000.5", 1000.5),
+    ],
+)
+def test_a_number_in_a_rubric_may_be_typed_as_anywhere_else_even_inside_braces(load, typed, meant):
+    criterion = f"{{zero_at: -2000000, full_at: {typed}, points: 1,000, test: score}}"
+    league = load(
+        CLEAN.replace("\n  max_bet: 50", " {max_bet: 1,000}")
+        + f"grading:\n  criteria: [{criterion}]"
+    )
+    [read] = league.rubric.criteria
+    assert (read.settings[1], read.points, league.terms.setup.rules["max_bet"]) == (
+        meant,
+        1000,
+        1000,
+    )
+
+
+def test_a_comma_in_text_inside_braces_is_explained(load):
+    grading = "grading:\n  criteria: [{points: 1, test: loads}]\n  overrides: {new: {points: 1, reason: late, but excused}}"
+    [error] = errors(load, CLEAN + grading)
+    assert "but excused" in error and "needs quotation marks" in error

@@ -8,7 +8,6 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from cutcard.core import DECK, YES_OR_NO, OneOf, WholeNumber, seeds
-from cutcard.core.errors import PlayerError
 from cutcard.core.moves import MoveLog, read_moves
 from cutcard.core.text import as_json, printable
 from cutcard.match import protocol
@@ -37,9 +36,8 @@ def test_the_decoder_survives_any_bytes(line):
     for read in (hello, lambda: as_json(protocol.read_answer(line, 1))):
         try:
             text = read()
-        except PlayerError as error:
-            assert error.kind == "protocol"
-            text = error.detail
+        except protocol.BadReply as error:
+            text = str(error)
         except protocol.Raised as error:
             text = error.type + error.message + error.traceback
         assert printable(text) == text and len(text.encode()) < 30_000
@@ -59,7 +57,7 @@ def test_answers_are_strict_but_json_has_one_kind_of_number():
 
 @pytest.mark.parametrize("line", [b'{"id":true,"answer":1}', b'{"id":2,"answer":1}', b'{"id":1}'])
 def test_a_reply_needs_its_id_and_an_answer(line):
-    with pytest.raises(PlayerError):
+    with pytest.raises(protocol.BadReply):
         protocol.read_answer(line, 1)
 
 

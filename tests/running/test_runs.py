@@ -16,15 +16,19 @@ from cutcard.store.store import Store
 from helpers import (
     CUTCARD,
     ROOT,
+    Gate,
     alive,
     betting,
     by_id,
     cutcard,
     cutcard_json,
     league_file,
+    picker,
     played,
     player,
     run,
+    tiny_game,
+    tiny_league,
     wait_until,
     write,
 )
@@ -103,10 +107,13 @@ def test_equal_scores_share_a_rank(tmp_path):
 
 
 def test_a_run_in_progress_can_be_read_but_not_joined_and_ignores_edits(tmp_path):
+    gate = Gate(tmp_path)
+    gate.close()
     file = league_file(
-        tmp_path, {"p.py": betting("time.sleep(0.025)")}, contestants=["p.py"], deals=150
+        tmp_path, {"p.py": player()}, contestants=["p.py"], deals=30, plugins=gate.plugins
     )
     with running(file) as runner:
+        gate.wait()
         family = [psutil.Process(runner.pid)]
         write(tmp_path, {"p.py": "broken("})
         with pytest.raises(ConfigError, match="another cutcard is running"):
@@ -116,8 +123,9 @@ def test_a_run_in_progress_can_be_read_but_not_joined_and_ignores_edits(tmp_path
         first = cutcard("replay", file).stdout.split()[0]
         assert "Round 5" in cutcard("replay", file, first).stdout
         assert alive(family)
+        gate.open()
         row = json.loads(runner.communicate()[0])["standings"][0]
-    assert (row["matches"], row["expelled"]) == (150, 0)
+    assert (row["matches"], row["expelled"]) == (30, 0)
 
 
 def test_replay_is_exact_for_unseeded_randomness_and_shows_a_player_only_its_own(tmp_path):
@@ -158,14 +166,18 @@ def test_dry_run_counts_and_estimates_and_writes_nothing(tmp_path):
 
 @pytest.mark.parametrize("depth", [1, 2], ids=["a worker", "a template"])
 def test_the_death_of_a_helper_process_is_nobodys_fault(tmp_path, depth):
+    gate = Gate(tmp_path)
+    gate.close()
     file = league_file(
-        tmp_path, {"p.py": betting("time.sleep(0.01)")}, contestants=["p.py"], deals=60
+        tmp_path, {"p.py": player()}, contestants=["p.py"], deals=40, plugins=gate.plugins
     )
     with running(file) as runner:
+        gate.wait()
         victim = psutil.Process(runner.pid)
         for _ in range(depth):
             victim = wait_until(victim.children)[0]
         victim.kill()
+        gate.open()
         errors = runner.communicate()[1]
     assert (
         "playing it again" if depth == 1 else "has died"
@@ -217,12 +229,15 @@ def test_the_sample_leagues_run(tmp_path, name):
 
 @pytest.mark.slow
 def test_a_run_killed_twenty_times_ends_as_an_unbroken_one(tmp_path):
+    gate = Gate(tmp_path, after=30)  # so that no run can end before its kill
+    gate.close()
     file = league_file(
         tmp_path,
         {"bad.py": betting("assert view.chips > 997")},
         contestants=["bad.py", *BUILTINS],
         seats=3,
-        deals=25,
+        deals=30,
+        plugins=gate.plugins,
     )
     results, random, kept = tmp_path / "results/league", Random(20), 0
     for kill in range(20):
@@ -232,8 +247,9 @@ def test_a_run_killed_twenty_times_ends_as_an_unbroken_one(tmp_path):
             assert runner.poll() is None
         assert played(results) >= kept or not kept
         kept = max(played(results), 0)
+    gate.open()
     resumed, count = run(file)
-    assert count == 750 - kept
+    assert count == 900 - kept
     assert resumed == run(file, out=tmp_path / "unbroken")[0]
 
 
@@ -247,3 +263,35 @@ def test_a_player_that_hangs_at_start_up_is_not_waited_for_in_every_match(tmp_pa
     with Store(tmp_path / "results/league") as store:
         started = sum(bool(store.match(id_)[1].seats[0].log) for id_ in store.played())
     assert started == 6
+
+
+def test_editing_a_plugin_plays_nothing_again_unless_it_has_a_game(tmp_path):
+    hook = "from cutcard.core import hookimpl\n@hookimpl\ndef cutcard_rubric_tests(): return []\n"
+    source = tiny_game("table.begin_round(); yield Ask(1, 'pick', {}, OneOf(0), 0)")
+    settings = {"plugins": ["tiny.py", "extra.py"], "deals": 2}
+    file = tiny_league(
+        tmp_path, source, {"a.py": picker("return 0")}, {"extra.py": hook}, **settings
+    )
+    assert run(file)[1] == 2
+    for edit in ("# one", "# two"):
+        write(tmp_path, {"extra.py": hook + edit})
+        assert run(file)[1] == 0
+    write(tmp_path, {"tiny.py": source + "# edited"})
+    assert run(file)[1] == 2
+
+
+@pytest.mark.parametrize(
+    ("table", "column", "change"),
+    [
+        ("notes", "value", ('"deals"', '"weather": 1, "deals"')),
+        ("notes", "value", ('"move"', '"weather": 1, "move"')),
+        ("entrants", "record", ('"digest"', '"weather": 1, "digest"')),
+        ("seats", "fault", ('"raised"', '"struck_by_lightning"')),
+    ],
+)
+def test_a_record_from_a_newer_version_says_so(tmp_path, table, column, change):
+    run(league_file(tmp_path, {"p.py": betting("1 / 0")}, contestants=["p.py"]), out=tmp_path / "o")
+    with contextlib.closing(sqlite3.connect(tmp_path / "o/results.sqlite")) as db, db:
+        db.execute(f"UPDATE {table} SET {column} = replace({column}, ?, ?)", change)
+    with pytest.raises(ConfigError, match="newer cutcard"):
+        read_standings(tmp_path / "o")

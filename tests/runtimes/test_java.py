@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from cutcard import load_league, run_league
-from cutcard.runtimes.java.runtime import SOURCES
+from cutcard.runtimes.java.host import SOURCES
 from cutcard.runtimes.snapshots import read_tree
 from helpers import ROOT, by_id, cutcard, league_file, player, write, zipped
 

@@ -153,7 +153,7 @@ def test_commands_and_builds_are_confined_too(arena, canaries):
     assert "sandbox refused" in arena.solo((files, entry)).fault.detail
     build = {"build": ["sh", "-c", f"cat {canaries.folder}/marks > stolen"], "command": ["true"]}
     fault = arena.solo((files, build)).fault
-    assert fault.kind == "load" and "sandbox refused" in fault.detail
+    assert fault.kind == "load" and "Permission denied" in fault.detail
     assert arena.solo((files, build), sandbox="off").fault.kind == "exit"  # so it built
 
 

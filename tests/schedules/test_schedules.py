@@ -14,7 +14,8 @@ from cutcard.games.highlow import HighLow, players
 from cutcard.league.config import league_of
 from cutcard.match.spec import Entrant, Program
 from cutcard.running.plan import Plan, check_size, count_matches
-from cutcard.schedules.schedule import BALANCED, Field
+from cutcard.schedules.fixed import Balanced
+from cutcard.schedules.schedule import Field
 from cutcard.scoring.statistics import Samples, t_value, ties
 from cutcard.testing import simulate
 
@@ -26,16 +27,16 @@ def league(ids, game="highlow", **settings):
 
 def fixtures(league, seed="s"):
     entrants = {e.id: Entrant(e.id, Program()) for e in league.contestants + league.others}
-    return list(Plan(league, seed).fixtures(entrants))
+    return list(Plan(league, seed, entrants).fixtures())
 
 
 def seating(fixture):
-    return tuple(seat.id for seat in fixture.spec.seats)
+    return fixture.players
 
 
 def meetings(players, seats, each):
     ids = tuple(map(str, range(players)))
-    tables = list(BALANCED.tables(Field(ids, seats, each, "seed")))
+    tables = list(Balanced().tables(Field(ids, seats, each, "seed")))
     assert all(len(set(table)) == seats for table in tables)
     pairs = Counter(pair for table in tables for pair in itertools.combinations(sorted(table), 2))
     plays = Counter(itertools.chain(*tables))
@@ -81,11 +82,11 @@ def test_balanced_finds_even_meetings(players, seats, each, spread):
 def test_each_deal_is_played_under_every_rotation(ids, more, rotation):
     described = league(ids, rotation=rotation, deals=2, **more)
     plan = fixtures(described)
-    assert len({each.spec.id for each in plan}) == len(plan) == count_matches(described)
+    assert len({each.match for each in plan}) == len(plan) == count_matches(described)
     seats_taken = defaultdict(list)
     for each in plan:
         for seat, id_ in enumerate(seating(each)):
-            seats_taken[id_, each.sample, each.spec.deal].append(seat)
+            seats_taken[id_, each.sample, each.deal].append(seat)
     assert len({key[1:] for key in seats_taken}) == len({key[1] for key in seats_taken})
     if rotation == "none":
         assert all(
@@ -106,7 +107,7 @@ def test_a_gauntlet_is_the_same_for_everyone_whoever_else_enters():
             league(ids, schedule="gauntlet", deals=3, opponents=["builtin:drone", "builtin:random"])
         )
         return [
-            (f.spec.deal, ["me" if i == who else i for i in seating(f)])
+            (f.deal, ["me" if i == who else i for i in seating(f)])
             for f in plan
             if who in seating(f)
         ]
@@ -172,7 +173,7 @@ def test_intervals_cover_the_truth(settings):
         samples = defaultdict(Samples)
         for each in fixtures(described, str(seed)):
             seated = [STRATEGIES.get(id_, players.Swapper) for id_ in seating(each)]
-            scores = simulate(game, seated, rounds=3, seed=each.spec.deal).scores
+            scores = simulate(game, seated, rounds=3, seed=each.deal).scores
             for id_, score in zip(seating(each), scores.values(), strict=True):
                 samples[id_].add(each.sample, score)
         for id_ in "abcdef":

@@ -5,16 +5,14 @@ import java.util.ArrayList;
 
 /** A Blackjack player that bets the minimum and hits below 12. */
 public class BlackjackStarter extends Player {
-    private static final int MIN_BET = 1;
-
     public BlackjackStarter(int chips) {
         super(chips);
     }
 
-    /** A whole number within the table's limits, and no more than get_chips(). */
+    /** A whole number from get_min_bet() to get_max_bet(). */
     @Override
     public int make_bet(ArrayList<Hand> last_table, int total_player, int my_position) {
-        return MIN_BET;
+        return get_min_bet();
     }
 
     @Override

@@ -15,6 +15,7 @@ from cutcard.league.config import league_of, load_league, load_terms
 from cutcard.league.entries import BUILTIN, entries_at
 from cutcard.league.league import League
 from cutcard.report.check import render
+from cutcard.report.faults import when
 from cutcard.running import check as checking
 from cutcard.workers.pool import usable_cores
 
@@ -22,7 +23,7 @@ from .console import Console
 
 
 def check(options: Namespace) -> int:
-    league, entries = _what_to_check(options.league, options.submission)
+    league, entries = _what_to_check(options.league, options.submission, bool(options.appeal))
     entries = [replace(each, player=options.player or each.player) for each in entries]
     league = replace(league, zip_password=options.zip_password or league.zip_password)
     if options.appeal:
@@ -32,29 +33,48 @@ def check(options: Namespace) -> int:
     with Console() as console:
         jobs = options.jobs or usable_cores()
         verdicts = checking.check(league, entries, jobs, console.progress, console.warn)
-    print(render(verdicts, league.terms.limits, league.game.cost_unit, options.format))
+    unit = league.game.cost_unit or league.game.unit
+    print(render(verdicts, league.terms.limits, unit, options.format))
     return int(any(each.findings for each in verdicts))
 
 
-def _what_to_check(target: str, submission: str | None) -> tuple[League, list[Entry]]:
-    is_file = os.path.isfile(target) or target.lower().endswith((".yaml", ".yml"))
-    if submission and (not is_file or os.path.exists(submission) or submission.startswith(BUILTIN)):
-        league = load_terms(target) if is_file else league_of({"game": target}, with_players=False)
-        return league, entries_at(submission, league.game)
-    if not is_file:
+def is_league_file(target: str) -> bool:
+    return os.path.isfile(target) or target.lower().endswith((".yaml", ".yml"))
+
+
+def _what_to_check(target: str, submission: str | None, appeal: bool) -> tuple[League, list[Entry]]:
+    if is_league_file(target):
+        is_given = submission and (os.path.exists(submission) or submission.startswith(BUILTIN))
+        league = _load(target, needs_players=not (is_given or appeal))
+    elif submission or appeal:
+        league = league_of({"game": target}, with_players=False)
+    else:
         raise ConfigError(f"give a league file, or a submission: cutcard check {target} my.zip")
-    league = load_league(target)
-    entries = [each for each in league.contestants if each.ranked and submission in (None, each.id)]
-    return league, entries or entries_at(str(submission), league.game)
+    entrants = [each for each in league.contestants if each.ranked]
+    if submission is None:
+        return league, [] if appeal else entrants
+    # An id comes before a path of that name, since the entrant may have a `command`.
+    named = [each for each in entrants if each.id == submission]
+    return league, named or entries_at(submission, league.game)
+
+
+def _load(file: str, needs_players: bool) -> League:
+    try:
+        return load_league(file)
+    except ConfigError:
+        if needs_players:
+            raise
+        return load_terms(file)  # nothing need have been handed in yet
 
 
 def _check_appeal(league: League, entries: list[Entry], path: Path) -> int:
-    if len(entries) != 1:
-        raise ConfigError("--appeal needs one submission")
-    fault = rehearse(league, entries[0], path).fault
+    if len(entries) > 1:
+        raise ConfigError("--appeal takes one submission")
+    fault = rehearse(league, entries[0] if entries else None, path).fault
     if fault is None:
         print("Given the same messages, this player made no fault.")
         return 0
-    print(f"Given the same messages, it made a fault in round {fault.round} ({fault.kind}):")
+    moment = when(fault.round, fault.at_start)
+    print(f"Given the same messages, it made a fault {moment} ({fault.kind}):")
     print(textwrap.indent(fault.detail, "    "))
     return 1

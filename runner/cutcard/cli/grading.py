@@ -7,7 +7,7 @@ from pathlib import Path
 
 import cutcard
 from cutcard.core.errors import ConfigError
-from cutcard.core.text import printable
+from cutcard.core.text import listing, printable
 from cutcard.grading import explain as explaining
 from cutcard.grading import marksheet
 from cutcard.grading.grade import grade_league
@@ -15,7 +15,7 @@ from cutcard.kit.gradescope import autograder_zip
 from cutcard.kit.student import game_plugin, kit_files
 from cutcard.league.config import load_terms
 from cutcard.league.samples import write_new
-from cutcard.store.store import FILE_NAME
+from cutcard.store.database import FILE_NAME
 
 from .console import Console, short_path, show
 from .leagues import results_folder
@@ -62,6 +62,8 @@ def grade(options: Namespace) -> None:
         console.close()
         print(printable(marksheet.render(sheet, options.format)), flush=True)
         console.warn_all(sheet.warnings)
+        if waiting := [grade.id for grade in sheet.everyone if grade.urgent]:
+            console.note(f"These need your attention before the marks go out: {listing(waiting)}")
         console.note(f"Wrote grades.csv and feedback/ in {short_path(out)}")
         if sheet.column:
             console.note(f"Filled the column {sheet.column} in {short_path(out / 'gradebook.csv')}")

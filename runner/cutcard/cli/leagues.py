@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import json
 from argparse import Namespace
 from pathlib import Path
@@ -10,7 +9,7 @@ from pathlib import Path
 import cutcard
 from cutcard.core import Round
 from cutcard.core.errors import ConfigError
-from cutcard.core.text import chips, count, duration, suggest
+from cutcard.core.text import amount, count, duration, suggest
 from cutcard.league.league import League, results_beside
 from cutcard.match.replay import replay as replay_match
 from cutcard.match.result import MatchResult
@@ -18,7 +17,8 @@ from cutcard.match.spec import Terms
 from cutcard.plugins import game_of
 from cutcard.report import standings as tables
 from cutcard.report.transcript import Transcript, as_seen
-from cutcard.store.store import FILE_NAME, Store
+from cutcard.store.database import FILE_NAME
+from cutcard.store.store import Store
 
 from .console import Console, short_path, show
 
@@ -123,7 +123,7 @@ def _replay_as(player: str, terms: Terms, result: MatchResult) -> None:
 
     print(f"Match {result.id} as {player} saw it, in seat {seat}")
     replay_match(result, terms, game_of(terms), watch)
-    print(f"Score: {chips(own.score, sign=True)}")
+    print(f"Score: {amount(own.score, sign=True)}")
 
 
 def _seat_of(player: str, result: MatchResult) -> int:
@@ -137,14 +137,14 @@ def _list_matches(store: Store, player: str | None) -> None:
     if player is not None and player not in store.entrants():
         raise ConfigError(f"there is no player {player}; {suggest(player, store.entrants())}")
     lines = []  # printed afterwards, so that a pager cannot hold up a run
-    for match, group in itertools.groupby(store.seats(), key=lambda row: row.match):
-        rows = list(group)
+    for rows in store.matches():
         if player is None or any(row.player == player for row in rows):
             seats = [
-                f"{row.player} {chips(row.score, sign=True)}" + " (expelled)" * bool(row.fault)
+                f"{row.player} {amount(row.score, sign=True)}"
+                + (" (expelled)" if row.fault else "")
                 for row in rows
             ]
-            lines.append(f"{match}  {', '.join(seats)}")
+            lines.append(f"{rows[0].match}  {', '.join(seats)}")
     show(lines)
 
 

@@ -23,6 +23,8 @@ from cutcard.match.result import MatchResult
 from cutcard.report.transcript import Transcript, labels
 from cutcard.running.exhibition import exhibition
 from cutcard.running.plan import Plan
+from cutcard.settings import document
+from cutcard.settings.document import Node, Problems
 
 from .console import Console, show
 
@@ -75,7 +77,7 @@ def _settings(
     for player in players:  # one player may take several seats
         if id_ := player.get("id"):
             uses[id_] += 1
-            player["id"] += f"-{uses[id_]}" * (uses[id_] > 1)
+            player["id"] = f"{id_}-{uses[id_]}" if uses[id_] > 1 else id_
     return {
         "game": game,
         "plugins": plugins,
@@ -88,11 +90,19 @@ def _settings(
     }
 
 
-def _read_rules(flags: list[str] | None) -> dict[str, str]:
+def _read_rules(flags: list[str] | None) -> dict[str, Node]:
+    rules = {}
     for flag in flags or []:
-        if "=" not in flag:
+        key, equals, value = flag.partition("=")
+        if not equals:
             raise ConfigError(f"--rule takes KEY=VALUE, not {flag}")
-    return dict(flag.split("=", 1) for flag in flags or [])
+        rules[key] = Node.of(value)
+        if value.lstrip().startswith(("[", "{", '"', "'")):  # as a league file would write it
+            problems = Problems(f"--rule {key}")
+            rules[key] = document.parse(value.encode(errors="replace"), problems)
+            if problems.found:
+                raise problems.error()
+    return rules
 
 
 def _play(league: League, options: Namespace) -> None:
@@ -108,7 +118,8 @@ def _play(league: League, options: Namespace) -> None:
         console.warn_all([venue.warning])
         prepared = venue.prepare([*league.contestants, *league.others])
         entrants = {id_: each.entrant for id_, each in prepared.items()}
-        spec = next(Plan(league, seed).fixtures(entrants)).spec
+        plan = Plan(league, seed, entrants)
+        spec = plan.spec(next(plan.fixtures()))
         transcript = Transcript(league.game, league.terms, [seat.id for seat in spec.seats])
 
         def watch(round: Round) -> None:
@@ -129,6 +140,6 @@ def _show_logs(result: MatchResult) -> None:
     for number, seat in enumerate(result.seats, 1):
         lines = printable(seat.log).splitlines()
         if lines:
-            part = f", of which the last {_LOG_LINES}" * (len(lines) > _LOG_LINES)
+            part = f", of which the last {_LOG_LINES}" if len(lines) > _LOG_LINES else ""
             print(f"\n{names[number]} printed {count(len(lines), 'line')}{part}:")
             print(textwrap.indent("\n".join(lines[-_LOG_LINES:]), "  | "))

@@ -75,7 +75,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     explain = command("grading.explain", "say why a player was expelled, or scored as it did")
     _folder_argument(explain)
-    explain.add_argument("id", metavar="ID")
+    explain.add_argument("id", metavar="ID_OR_NAME")
 
     play = command("matches.play", "play one match and print a transcript")
     play.add_argument("game", metavar="GAME")

@@ -5,7 +5,8 @@ The names exported here are the plugin interface. The modules behind them are pr
 
 from pluggy import HookimplMarker
 
-from .decks import DECK
+from cutcard.sdk._cards import DECK
+
 from .game import Game
 from .legal import YES_OR_NO, Legal, OneOf, WholeNumber
 from .mistakes import Mistake

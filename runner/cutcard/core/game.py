@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from types import MappingProxyType
 from typing import Any
 
@@ -32,16 +32,20 @@ class Game(ABC):
     max_seats: int = 2
     default_rounds: int = 10
     default_chips: int = 0
+    default_scoring: str = "chips"
+    unit: str = "points"  # what its scores are called
 
     Rules: type[Any] = NoRules  # a dataclass with a default for every field
     secret_rules: tuple[str, ...] = ()  # options that players are not told
+    later_rules: tuple[str, ...] = ()  # options that a match's id has only when they are changed
 
     player_class: type[Player]
     builtins: Mapping[str, type[Player]] = MappingProxyType({})
     filler: str | None = None  # the built-in player that takes empty seats
 
     measures_luck: bool = False  # whether `play` calls `table.add_luck` when that is wanted
-    cost_unit: str = "chips"  # of the mistakes that `play` gives to `table.add_mistake`
+    missed_round: float | None = None  # its worth in bets, if `play` calls `table.stake`
+    cost_unit: str = ""  # of the mistakes given to `table.add_mistake`, if it is not `unit`
 
     @abstractmethod
     def play(self, table: Table) -> Play:
@@ -62,6 +66,18 @@ class Game(ABC):
         """Likewise, what makes `setup` unfit for marks, though fine for a friendly league."""
         return ()
 
+    def check_scoring(self, setup: Setup, scoring: str) -> Iterable[tuple[str, str]]:
+        """Likewise, what makes it unfit for marks under that scoring alone."""
+        return ()
+
+    def cautions(self, setup: Setup, scoring: str) -> Iterable[str]:
+        """Warnings for a league that is scored in that way."""
+        return ()
+
+    def least_bet(self, setup: Setup) -> float:
+        """The smallest stake, in a game that reports them."""
+        return 1
+
     def trials(self, setup: Setup) -> Iterable[Trial]:
         """The matches that `cutcard check` plays. Add to them to force your game's rare cases."""
         return every_seat(setup, Sparring())
@@ -75,4 +91,8 @@ class Game(ABC):
 
 def public_rules(game: Game, setup: Setup) -> dict[str, Any]:
     """The options that players, students and readers of a report may be shown."""
-    return {key: value for key, value in setup.rules.items() if key not in game.secret_rules}
+    defaults = asdict(game.Rules())
+    rules = {name: defaults[name] for name in game.later_rules} | setup.rules
+    return {
+        name: rules[name] for name in defaults if name in rules and name not in game.secret_rules
+    }

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Callable, Mapping
 from typing import Any
+
+import orjson
 
 from cutcard.sdk import Player
 from cutcard.sdk._binding import Binding
 
-from .errors import FaultKind, PlayerError
-from .game import Game
-from .referee import Players
+from .faults import FaultKind, PlayerError, Reason
+from .game import Game, public_rules
+from .referee import Players, asking
 from .steps import Ask, Tell
 from .table import Setup
 
@@ -24,14 +25,14 @@ class InProcess(Players):
         self._listeners: dict[int, _Seated] = {}
         for seat, player in players.items():
             if isinstance(player, type):
-                start = {"seat": seat, **dataclasses.asdict(setup)}
+                start = _as_sent({**vars(setup), "seat": seat, "rules": public_rules(game, setup)})
                 player = self._listeners[seat] = _Seated(Binding(player, game.player_class, start))
             self._answerers[seat] = player
 
     def tell(self, event: Tell) -> None:
         for seat, listener in self._listeners.items():
             if event.name in listener.wanted and event.reaches(seat):
-                listener.events.append({"event": event.name, **event.data})
+                listener.events.append(_as_sent({"event": event.name, **event.data}))
 
     def ask(self, question: Ask) -> object:
         try:
@@ -39,10 +40,16 @@ class InProcess(Players):
         except AssertionError:
             raise
         except Exception as error:
-            raise PlayerError(FaultKind.EXCEPTION, repr(error)) from error
+            facts = {"error": repr(error), "type": type(error).__name__, **asking(question)}
+            raise PlayerError(FaultKind.EXCEPTION, Reason.RAISED, **facts) from error
 
     def dismiss(self, seat: int) -> None:
         self._listeners.pop(seat, None)
+
+
+def _as_sent(fields: dict[str, Any]) -> Any:
+    """A player gets its own copy, in the form that the wire gives it."""
+    return orjson.loads(orjson.dumps(fields, option=orjson.OPT_NON_STR_KEYS))
 
 
 class _Seated:
@@ -53,4 +60,4 @@ class _Seated:
 
     def __call__(self, ask: Ask) -> object:
         events, self.events = self.events, []
-        return self._binding.handle({"events": events, "ask": ask.name, "view": dict(ask.view)})
+        return self._binding.handle({"events": events, "ask": ask.name, "view": _as_sent(ask.view)})

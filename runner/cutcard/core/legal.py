@@ -54,7 +54,8 @@ class WholeNumber(Legal):
         return type(answer) is int and self.low <= answer <= self.high  # a bool is not an int
 
     def describe(self) -> str:
-        return f"a whole number from {self.low} to {self.high}" + ", or null" * self.or_null
+        numbers = f"a whole number from {self.low} to {self.high}"
+        return f"{numbers}, or null" if self.or_null else numbers
 
     def sample(self, random: Random) -> object:
         if self.or_null and random.random() < 0.2:

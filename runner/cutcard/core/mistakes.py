@@ -15,7 +15,9 @@ class Mistake(NamedTuple):
     times: int = 1  # where several are added up, `cost` is their total
 
     def sentence(self, unit: str) -> str:
-        each = f"{self.cost / self.times:.2f} {unit}" + " each time" * (self.times > 1)
+        each = f"{self.cost / self.times:.2f} {unit}"
+        if self.times > 1:
+            each += " each time"
         return f"{self.what}, {count(self.times, 'time')}; {self.better} gains {each}"
 
 

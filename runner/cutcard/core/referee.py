@@ -13,12 +13,12 @@ import math
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 
-from .errors import Fault, FaultKind, PlayerError
+from .faults import Fault, FaultKind, PlayerError, Reason
 from .game import Game
 from .mistakes import Mistake
 from .moves import MoveLog
-from .steps import Ask, Move, Round, Tell
-from .table import Setup, Table
+from .steps import Ask, Move, Round, Tell, as_it_is_now
+from .table import Setup, Stakes, Table
 from .text import as_json
 
 Errors = Iterable[tuple[int, PlayerError]]  # each with its seat
@@ -67,6 +67,7 @@ class Outcome:
     faults: Mapping[int, Fault]
     substitutions: Mapping[int, Substitutions]
     luck: Mapping[int, float]  # empty unless it was wanted
+    stakes: Mapping[int, Stakes]  # likewise, and unless the game reports them
     mistakes: Mapping[int, tuple[Mistake, ...]]
     moves: bytes  # only the answers that players gave: the safe moves of expelled seats follow
 
@@ -77,6 +78,11 @@ def new_table(
     table = Table(setup, game.Rules(**setup.rules), deal)
     table.wants_luck, table.coached = luck, coached
     return table
+
+
+def asking(question: Ask) -> dict[str, str]:
+    """A question as the facts of a fault."""
+    return {"method": question.name, "view": as_json(question.view) if question.view else ""}
 
 
 class Referee:
@@ -120,7 +126,7 @@ class Referee:
                 answer = None
                 players.tell(step)
                 if spectator:
-                    spectator.steps.append(step)
+                    spectator.see_event(step)
             elif isinstance(step, Ask):
                 answer = self._settle(step)
             else:
@@ -140,7 +146,10 @@ class Referee:
             raise ValueError(f"a game must give finite scores and luck, not {scores} and {luck}")
         mistakes = {seat: table._mistakes[seat].costliest() for seat in table.coached}
         moves = self._moves.close()
-        return Outcome(scores, self._faults, self._substitutions, luck, mistakes, moves)
+        stakes = {}
+        if table.wants_luck and self._game.missed_round is not None:
+            stakes = table._stakes(self._game.missed_round)
+        return Outcome(scores, self._faults, self._substitutions, luck, stakes, mistakes, moves)
 
     def _settle(self, ask: Ask) -> object:
         """Get a legal answer: the player's if it has one, and otherwise the safe move."""
@@ -160,29 +169,33 @@ class Referee:
                     self._reject(ask, given)
         self._settled += 1
         if self._spectator:
-            self._spectator.steps.append(Move(ask, answer, forced))
+            self._spectator.see_move(ask, answer, forced)
         return answer
 
     def _reject(self, ask: Ask, given: object) -> None:
-        shown = f", given {as_json(ask.view)}," if ask.view else ""
-        detail = (
-            f"{ask.name}{shown} answered {as_json(given)}; "
-            f"the answer must be {ask.legal.describe()}"
+        error = PlayerError(
+            FaultKind.INVALID_MOVE,
+            Reason.ILLEGAL_ANSWER,
+            **asking(ask),
+            answer=as_json(given),
+            legal=ask.legal.describe(),
+            note="A Python method that ends without `return` answers null."
+            if given is None
+            else "",
         )
-        if given is None:
-            detail += " (a Python method that ends without `return` answers null)"
         if not self._substitute:
-            self._expel([(ask.seat, PlayerError(FaultKind.INVALID_MOVE, detail))])
+            self._expel([(ask.seat, error)])
             return
         self._moves.add(_INVALID)
-        fault = Fault(FaultKind.INVALID_MOVE, self._table.round, self._settled, detail)
+        fault = error.at(self._table.round, self._settled)
         so_far = self._substitutions.get(ask.seat, Substitutions(0, fault))
         self._substitutions[ask.seat] = Substitutions(so_far.count + 1, so_far.first)
 
     def _expel(self, errors: Errors) -> None:
         table = self._table
         for seat, error in errors:
-            fault = self._faults[seat] = Fault(error.kind, table.round, self._settled, error.detail)
+            fault = self._faults[seat] = error.at(table.round, self._settled)
+            table.leaving = seat
             self._forfeits[seat] = self._game.forfeit(table, table._scores_before_round[seat])
             self._good_luck[seat] = max(table._luck_before_round[seat], 0.0)
             table.expelled.add(seat)
@@ -202,6 +215,13 @@ class _Spectator:
         self.steps: list[Tell | Move] = []
         self.expelled: dict[int, Fault] = {}
         self.cut_off: dict[int, int] = {}
+
+    def see_event(self, event: Tell) -> None:
+        self.steps.append(Tell(event.name, as_it_is_now(event.data), event.to))
+
+    def see_move(self, ask: Ask, answer: object, forced: bool) -> None:
+        view, safe_move, answer = as_it_is_now([ask.view, ask.safe_move, answer])
+        self.steps.append(Move(Ask(ask.seat, ask.name, view, ask.legal, safe_move), answer, forced))
 
     def keep_up(self) -> None:
         if self._table.round != self._number:

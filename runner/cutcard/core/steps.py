@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Generator, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
-from .errors import Fault
+from .faults import Fault
 from .legal import Legal
 
 
@@ -62,6 +63,17 @@ class Round:
 
     number: int
     steps: list[Tell | Move]
-    scores: Mapping[int, float]  # each seat's net chips when the round was over
+    scores: Mapping[int, float]  # each seat's score when the round was over
     expelled: Mapping[int, Fault]  # the seats that were expelled in this round
     cut_off: Mapping[int, int]  # for each of those, how many of the steps came before that
+
+
+def as_it_is_now(value: Any) -> Any:
+    """A copy of a view, an event's data or an answer. A game may go on to change its own."""
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if type(value) is dict:
+        return {key: as_it_is_now(each) for key, each in value.items()}
+    if type(value) is list:
+        return [as_it_is_now(each) for each in value]
+    return copy.deepcopy(value)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from . import seeds
 from .mistakes import Mistake, Mistakes
@@ -19,7 +19,14 @@ class Setup:
     seats: int
     rounds: int
     chips: int
-    rules: dict[str, Any]  # every option of the game, as JSON values
+    rules: dict[str, Any]  # the game's options, as JSON values
+
+
+class Stakes(NamedTuple):
+    """A seat's match, measured against what it bet."""
+
+    per_bet: float  # the mean over rounds of a luck-adjusted result divided by its first bet
+    mean_bet: float  # over the rounds in which it bet
 
 
 class Table:
@@ -32,17 +39,24 @@ class Table:
         self.rules = rules  # an instance of the game's Rules
         self.round = 0
         self.expelled: set[int] = set()  # only the referee adds to it
+        self.leaving = 0  # the seat that `forfeit` is being asked about
         self.scores: dict[int, float] = dict.fromkeys(self.seats, 0)
+        self.memo: Any = None  # the game's own, for what `play` must tell `forfeit`
         self.wants_luck = False
         self.coached: Collection[int] = ()  # the seats whose mistakes are wanted
         self._luck = dict.fromkeys(self.seats, 0.0)
         self._mistakes = {seat: Mistakes() for seat in self.seats}
         self._scores_before_round = dict(self.scores)
         self._luck_before_round = dict(self._luck)
+        self._bets: dict[int, float] = {}  # of this round
+        self._per_bet = dict.fromkeys(self.seats, 0.0)  # these three are sums over earlier rounds
+        self._staked = dict.fromkeys(self.seats, 0.0)
+        self._rounds_staked = dict.fromkeys(self.seats, 0)
         self._deal = deal
 
     def begin_round(self) -> int:
         """Start the next round, and give its number. The first is 1."""
+        self._close_bets()
         self._scores_before_round = dict(self.scores)
         self._luck_before_round = dict(self._luck)
         self.round += 1
@@ -51,6 +65,13 @@ class Table:
     def pay(self, seat: int, change: float) -> None:
         """Add to a seat's score."""
         self.scores[seat] += change
+
+    def stake(self, seat: int, bet: float) -> None:
+        """Report a seat's first bet of this round, which it made before seeing any chance."""
+        if bet <= 0:
+            raise ValueError(f"a stake must be above zero, not {bet}")
+        if self.wants_luck:
+            self._bets.setdefault(seat, bet)
 
     def add_luck(self, seat: int, amount: float) -> None:
         """Add to what is taken off a seat's adjusted score. Its expectation must be zero."""
@@ -66,3 +87,21 @@ class Table:
         Give each shuffle within one round a key of its own.
         """
         return seeds.shuffled(items, self._deal, self.round, *key)
+
+    def _close_bets(self) -> None:
+        for seat, bet in self._bets.items():
+            won = self.scores[seat] - self._scores_before_round[seat]
+            luck = self._luck[seat] - self._luck_before_round[seat]
+            self._per_bet[seat] += (won - luck) / bet
+            self._staked[seat] += bet
+            self._rounds_staked[seat] += 1
+        self._bets.clear()
+
+    def _stakes(self, missed_round: float) -> dict[int, Stakes]:
+        """The mean is over the full length, so that leaving early keeps no lead."""
+        self._close_bets()
+        length, stakes = max(self.rounds, self.round), {}
+        for seat, played in self._rounds_staked.items():
+            total = self._per_bet[seat] + (length - played) * missed_round
+            stakes[seat] = Stakes(total / length, self._staked[seat] / max(played, 1))
+        return stakes

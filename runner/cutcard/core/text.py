@@ -44,7 +44,9 @@ def describe_step(step: Tell | Move) -> str:
     call = f"{name}({', '.join(f'{key}={as_json(value)}' for key, value in fields.items())})"
     if isinstance(step, Tell):
         return call
-    return f"{call} -> {'no legal answer, so ' * step.forced}{as_json(step.answer)}"
+    if step.forced:
+        return f"{call} -> no legal answer, so {as_json(step.answer)}"
+    return f"{call} -> {as_json(step.answer)}"
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
@@ -53,8 +55,14 @@ def suggest(word: str, known: Iterable[str]) -> str:
     lowered = {choice.lower(): choice for choice in choices}
     if nearest := difflib.get_close_matches(word.lower()[:100], lowered, n=1):
         return f"did you mean {lowered[nearest[0]]}?"
-    choices[25:] = ["..."] * (len(choices) > 25)
-    return f"choose from {', '.join(choices)}" if choices else "there are none to choose from"
+    return f"choose from {listing(choices)}" if choices else "there are none to choose from"
+
+
+def listing(items: Iterable[str], most: int = 25) -> str:
+    shown = list(items)
+    if len(shown) > most:
+        shown[most:] = ["..."]
+    return ", ".join(shown)
 
 
 def count(number: int, noun: str) -> str:
@@ -62,9 +70,9 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else plural}"
 
 
-def chips(amount: float, sign: bool = False) -> str:
+def amount(number: float, sign: bool = False) -> str:
     """12, 12.5 or 1,000,000, never 12.0 or 1e+06."""
-    return f"{amount:{'+' if sign and amount else 'z'},.2f}".rstrip("0").rstrip(".")
+    return f"{number:{'+' if sign and number else 'z'},.2f}".rstrip("0").rstrip(".")
 
 
 def duration(seconds: float) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from random import Random
 
@@ -31,6 +31,10 @@ class Trial:
     seat: int  # of the player under test
     sparring: Sparring
     cases: tuple[str, ...] = ()  # what each round is there to test
+
+    # A sweep tries many cases quickly, in a match that the league could not have. So a fault in
+    # it proves nothing: given the fault's round, this gives the trials to play in its place.
+    retry: Callable[[int], Iterable[Trial]] | None = None
 
 
 def every_seat(setup: Setup, sparring: Sparring) -> Iterator[Trial]:

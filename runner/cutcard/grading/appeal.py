@@ -1,10 +1,11 @@
 """A fault in a file: all that one seat was told and asked, to be put to a player again.
 
-The file holds only what the player had already received, so a student may have it.
+The file holds only the submission and what it had already received, so a student may have it.
 """
 
 from __future__ import annotations
 
+import base64
 import dataclasses
 import json
 from collections.abc import Sequence
@@ -29,6 +30,7 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.game import public_rules
 from cutcard.core.seeds import player_seed
 from cutcard.intake.entry import Entry
+from cutcard.intake.files import Files, items_of
 from cutcard.league.league import League
 from cutcard.match.play import play_match
 from cutcard.match.result import MatchResult, SeatResult
@@ -40,7 +42,13 @@ Seen = Sequence[tuple[int, Sequence[Tell | Move]]]  # each round's number and st
 
 
 def appeal_text(
-    game: Game, terms: Terms, result: MatchResult, seat: int, entrant: EntrantRecord, seen: Seen
+    game: Game,
+    terms: Terms,
+    result: MatchResult,
+    seat: int,
+    entrant: EntrantRecord,
+    files: Files,
+    seen: Seen,
 ) -> str:
     rules = public_rules(game, terms.setup)
     return json.dumps(
@@ -49,7 +57,11 @@ def appeal_text(
             "game": terms.game,
             "setup": dataclasses.asdict(replace(terms.setup, rules=rules)),
             "limits": dataclasses.asdict(terms.limits),
-            "entry": {key: getattr(entrant, key) for key in ("id", "player", "command", "build")},
+            "entry": {
+                key: getattr(entrant, key)
+                for key in ("id", "player", "command", "build", "other_ids")
+            },
+            "files": {name: base64.b64encode(data).decode() for name, data in files.items()},
             "substitute": terms.substitute,
             "seat": seat,
             "seed": player_seed(result.deal, seat),
@@ -106,8 +118,19 @@ class _Script(Game):
         return 0
 
 
-def rehearse(league: League, entry: Entry, path: Path) -> SeatResult:
-    """Put an appeal's messages to a submission, under the appeal's limits."""
+def _held_in(appeal: dict[str, Any]) -> Entry:
+    if not appeal.get("files"):
+        raise ConfigError("this appeal does not hold the submission; give one before --appeal")
+    return Entry("", items=items_of({n: base64.b64decode(x) for n, x in appeal["files"].items()}))
+
+
+def _as_listed(entry: Entry, listed: dict[str, Any]) -> Entry:
+    lists: Any = {key: tuple(listed.get(key, ())) for key in ("command", "build", "other_ids")}
+    return replace(entry, id=listed["id"], player=entry.player or listed["player"], **lists)
+
+
+def rehearse(league: League, entry: Entry | None, path: Path) -> SeatResult:
+    """Put an appeal's messages, under its limits, to a submission or else to the one it holds."""
     try:
         appeal = json.loads(path.read_bytes())
         seat, seed, listed = int(appeal["seat"]), int(appeal["seed"]), appeal["entry"]
@@ -115,10 +138,9 @@ def rehearse(league: League, entry: Entry, path: Path) -> SeatResult:
         terms = replace(
             league.terms, setup=Setup(**appeal["setup"]), limits=Limits(**appeal["limits"])
         )
-        entry = replace(entry, id=listed["id"], player=entry.player or listed["player"])
-        entry = replace(entry, command=tuple(listed["command"]), build=tuple(listed["build"]))
+        entry = _as_listed(entry or _held_in(appeal), listed)
         game = appeal["game"]
-    except (OSError, ValueError, LookupError, TypeError) as error:
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
         reason = getattr(error, "strerror", "it is not a file that `cutcard explain` wrote")
         raise ConfigError(f"cannot use {path}: {reason}") from None
     if game != league.game.name:

@@ -5,14 +5,15 @@ from __future__ import annotations
 import contextlib
 import shlex
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 
 from cutcard.core import Game, Move, Round, Tell
-from cutcard.core.errors import ConfigError, FaultKind
-from cutcard.core.text import chips, count, suggest
-from cutcard.intake.roster import Matcher
+from cutcard.core.errors import ConfigError
+from cutcard.core.text import amount, count, listing, suggest
+from cutcard.intake.roster import Matcher, named
 from cutcard.match.replay import Enough, replay
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
@@ -21,69 +22,83 @@ from cutcard.report.coaching import MISTAKES_SHOWN, coaching
 from cutcard.report.faults import RULES, by_cause, expulsions, where
 from cutcard.report.transcript import describe_seen, steps_seen
 from cutcard.running.run import SNAPSHOTS
-from cutcard.scoring.standings import MatchFault, Summary, Tally, summarise
+from cutcard.runtimes.excerpt import plugin_file
+from cutcard.runtimes.snapshots import read_tree
+from cutcard.scoring.standings import MatchFault
+from cutcard.scoring.summary import Incident, Summary, Tally, summarise
 from cutcard.store.store import Store
 
 from . import outputs
 from .appeal import appeal_text
-from .feedback import mark_lines
-from .grade import GRADED, stored_grades
+from .feedback import criteria_lines, mark_lines
+from .history import GRADED, stored_sheet
+from .marks import Grade
 
 _STEPS_SHOWN = 60
 
 
 def explain(folder: Path, asked_for: str) -> list[str]:
     with Store(folder) as store:
-        summary, grades = summarise(store), stored_grades(folder) or {}
-        ids = [*summary.tallies, *(id_ for id_ in grades if id_ not in summary.tallies)]
-        found = Matcher(ids).candidates(asked_for)
-        if len(found) != 1:
-            raise ConfigError(
-                f"there is no one player {asked_for}; {suggest(asked_for, found or ids)}"
-            )
-        id_, league = found[0], summary.league
+        summary, sheet = summarise(store), stored_sheet(folder)
+        grades = {grade.id: grade for grade in sheet.everyone} if sheet else {}
+        id_, league = _identify(asked_for, summary, grades), summary.league
         lines = [f"{id_} in {league.name}"]
-        if id_ in grades:
-            out_of = max(sum(mark.max for mark in each.criteria) for each in grades.values())
-            lines += ["", *mark_lines(grades[id_], out_of)]
+        if sheet and id_ in grades:
+            lines += ["", *mark_lines(grades[id_], sheet.out_of)]
             if store.note(GRADED) != store.plan_digest():
                 lines += ["  That mark is from before the league last changed."]
+            lines += [*criteria_lines(grades[id_]), *grades[id_].advice]
         if tally := summary.tallies.get(id_):
             lines += _score_lines(tally, summary)
-            for first, *more in by_cause(tally.faults):
-                lines += ["", f"{expulsions(first, 1 + len(more))}."]
-                lines += _case(store, summary, tally, first, expelled=True)
-            if substituted := tally.first_substitution:
-                lines += [
-                    "",
-                    f"Made {count(tally.substituted, 'invalid move')}, {where(substituted)}.",
-                ]
-                lines += _case(store, summary, tally, substituted, expelled=False)
+            for group in by_cause(tally.faults):
+                lines += ["", f"{expulsions(group)}."]
+                lines += _case(store, summary, tally, group[0], expelled=True)
+            if first := tally.first_substitution:
+                moves = count(tally.substituted, "invalid move")
+                lines += ["", f"Made {moves}, {where(MatchFault.of(first))}."]
+                lines += _case(store, summary, tally, first, expelled=False)
             lines += coaching(store.mistakes(id_, MISTAKES_SHOWN), league.cost_unit)
         return lines
 
 
+def _identify(asked_for: str, summary: Summary, grades: Mapping[str, Grade]) -> str:
+    """By id, or else by the student's name. A player can call itself anything, so that is last."""
+    ids = list(dict.fromkeys([*summary.tallies, *grades]))
+    students = {id_: tally.entrant.student or "" for id_, tally in summary.tallies.items()}
+    students |= {id_: grade.name for id_, grade in grades.items() if grade.name}
+    players = {id_: tally.name or "" for id_, tally in summary.tallies.items()}
+    found = Matcher(ids).candidates(asked_for) or named(asked_for, students)
+    found = found or named(asked_for, players)
+    if len(found) > 1:
+        choices = [f"{id_} ({students[id_]})" if students.get(id_) else id_ for id_ in found]
+        raise ConfigError(f"{asked_for} could be {listing(choices)}; give the id")
+    if not found:
+        known = [*ids, *filter(None, students.values())]
+        raise ConfigError(f"there is no player {asked_for}; {suggest(asked_for, known)}")
+    return found[0]
+
+
 def _score_lines(tally: Tally, summary: Summary) -> Iterator[str]:
-    estimate = tally.samples.estimate()
+    estimate, scoring, unit = summary.scores[tally.entrant.id], summary.scoring, summary.league.unit
     yield ""
     yield (
         f"It played {count(tally.matches, 'match')} on {count(estimate.deals, 'deal')}, "
-        f"for {chips(tally.total, sign=True)} chips in all."
+        f"for {amount(tally.total, sign=True)} {unit} in all."
     )
-    if summary.league.scoring == "luck_adjusted" and tally.matches:
-        raw = tally.total / tally.matches
-        luck = raw - estimate.mean
-        yield f"That is {raw:+z.2f} a match, of which {luck:+z.2f} was the luck of the cards."
-    margin = f", give or take {estimate.margin:.2f}" if estimate.margin is not None else ""
-    yield f"Its score is {estimate.mean:+z.2f} a match{margin}."
+    if tally.bets:
+        yield f"It bet {amount(fmean(tally.bets))} a round on average."
+    margin = "" if estimate.margin is None else f", give or take {scoring.show(estimate.margin)}"
+    yield f"Its score is {scoring.show(estimate.mean, sign=True)}{margin}."
+    yield f"That is {scoring.meaning(unit)}."
     yield from (f"To read it, cutcard {repair}." for repair in tally.entrant.repairs)
 
 
 def _case(
-    store: Store, summary: Summary, tally: Tally, fault: MatchFault, expelled: bool
+    store: Store, summary: Summary, tally: Tally, incident: Incident, expelled: bool
 ) -> Iterator[str]:
+    match, fault = incident
     entrant = tally.entrant
-    terms, result = store.match(fault.match)
+    terms, result = store.match(match)
     seat = [each.player for each in result.seats].index(entrant.id) + 1
     game = game_of(terms)
     seen = _seen_until(fault.round, seat, result, terms, game)
@@ -98,18 +113,19 @@ def _case(
         yield from (f"    {describe_seen(step)}" for step in steps[-_STEPS_SHOWN:])
     yield "  What went wrong:"
     yield textwrap.indent(fault.detail, "    ")
-    yield f"  The rule: {RULES[FaultKind(fault.kind)]}"
+    yield f"  The rule: {RULES[fault.kind]}"
     if expelled:
-        forfeit = chips(result.seats[seat - 1].score, sign=True)
-        yield f"  For that match it scored {forfeit}, the worst that was still possible."
+        rows = [row for row in store.seats() if row.match == match]
+        score = summary.scoring.show(list(summary.scoring.values(rows))[seat - 1], sign=True)
+        yield f"  That match counts as {score} {summary.scoring.unit(summary.league.unit)}."
     if entrant.source:
-        name = f"{outputs.file_stems([entrant.id])[entrant.id]}-{fault.match[:8]}"
-        path = store.folder / "appeals" / f"{name}{'' if expelled else '-move'}.json"
-        target = summary.league.file if terms.plugins else terms.game
-        command = ["cutcard", "check", target, str(store.folder / SNAPSHOTS / entrant.source)]
-        yield from _reproduction(
-            command, path, appeal_text(game, terms, result, seat, entrant, seen)
-        )
+        stem = f"{outputs.file_stems([entrant.id])[entrant.id]}-{match[:8]}"
+        path = store.folder / "appeals" / f"{stem}{'' if expelled else '-move'}.json"
+        files = read_tree(store.folder / SNAPSHOTS / entrant.source)
+        appeal = appeal_text(game, terms, result, seat, entrant, files, seen)
+        is_local = plugin_file(type(game)) is not None
+        targets = (summary.league.file, "practice.yaml") if is_local else (terms.game, terms.game)
+        yield from _reproduction(path, appeal, *targets)
 
 
 def _seen_until(
@@ -127,12 +143,15 @@ def _seen_until(
     return seen
 
 
-def _reproduction(command: list[str], path: Path, appeal: str) -> Iterator[str]:
+def _reproduction(path: Path, appeal: str, ours: str, theirs: str) -> Iterator[str]:
     try:
         path.parent.mkdir(exist_ok=True)
         path.write_text(appeal)
     except OSError as error:
         yield f"  No file to reproduce it could be written: {error}"
     else:
-        yield "  To reproduce it (the file holds only what the player saw, and no seed):"
-        yield "    " + shlex.join([*command, "--appeal", str(path)])
+        yield "  To reproduce it:"
+        yield "    " + shlex.join(["cutcard", "check", ours, "--appeal", str(path)])
+        yield "  That file holds only the student's own work and what it saw, so the student may"
+        yield "  have it. With the file in the kit's folder, the command there is:"
+        yield "    " + shlex.join(["cutcard", "check", theirs, "--appeal", path.name])

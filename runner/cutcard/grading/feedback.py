@@ -3,63 +3,96 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from cutcard.core.errors import FaultKind
+from cutcard.core import Mistake
 from cutcard.core.text import count, printable
 from cutcard.report.coaching import MISTAKES_SHOWN, coaching
 from cutcard.report.faults import RULES, by_cause, expulsions, where
-from cutcard.scoring.standings import Tally
+from cutcard.scoring.standings import MatchFault
+from cutcard.scoring.summary import Summary, Tally
+from cutcard.store.records import LeagueRecord
 from cutcard.store.store import Store
 
 from .marks import Grade
 
+Paragraph = list[str]
 
-def feedback(store: Store, grade: Grade, tally: Tally | None, out_of: float, coach: bool) -> str:
-    league = store.league()
+
+def feedback(store: Store, summary: Summary, grade: Grade, out_of: float) -> str:
+    """The mark, the one thing to fix, how the mark came about, and then the rest."""
+    league, tally = summary.league, summary.tallies.get(grade.id)
     lines = [f"{league.name}: feedback for {f'{grade.id} {grade.name}'.strip()}", ""]
     lines += mark_lines(grade, out_of)
-    if tally and grade.status != "unreadable":
-        lines += _fault_lines(tally)
-        if coach:
-            lines += coaching(store.mistakes(grade.id, MISTAKES_SHOWN), league.cost_unit)
-    if tally and tally.entrant.repairs:
-        lines += [
-            "",
-            "To read your submission, cutcard:",
-            *(f"  {r}" for r in tally.entrant.repairs),
-        ]
-    if tally:
-        lines += _log_lines(store, tally)
+    if tally and grade.status != "excused":
+        mistakes = store.mistakes(grade.id, MISTAKES_SHOWN) if league.coaching else ()
+        troubles = list(_faults(tally)) if tally.entrant.readable else []
+        troubles += [_wrapped(each, "").splitlines() for each in grade.advice]
+        if first := troubles[0] if troubles else _best_gain(grade, mistakes, league):
+            lines += ["", "Fix this first:", *_indented(first)]
+        lines += criteria_lines(grade)
+        for trouble in troubles[1:]:
+            lines += ["", *trouble]
+        lines += coaching(mistakes, league.cost_unit)
+        lines += _repairs(tally)
+        lines += _log(store, tally)
     return printable("\n".join(lines)) + "\n"
 
 
 def mark_lines(grade: Grade, out_of: float) -> Iterator[str]:
     yield f"Mark: {grade.status if grade.points is None else f'{grade.points:g} of {out_of:g}'}"
-    for mark in grade.criteria if grade.status != "excused" else ():
-        yield f"  {mark.name}: {mark.points:g} of {mark.max:g}"
-        yield textwrap.fill(mark.reason, 96, initial_indent=" " * 6, subsequent_indent=" " * 6)
     if grade.explanation:
         yield f"  {grade.explanation[0].upper()}{grade.explanation[1:]}."
 
 
-def _fault_lines(tally: Tally) -> Iterator[str]:
-    for first, *more in by_cause(tally.faults):
-        yield from ["", f"{expulsions(first, 1 + len(more))}:"]
-        yield textwrap.indent(first.detail, "    ")
-        yield f"  {RULES[FaultKind(first.kind)]}"
-    if tally.faults:
-        yield "  An expelled player gets the worst score that was still possible in that match."
-    if first_one := tally.first_substitution:
+def criteria_lines(grade: Grade) -> Iterator[str]:
+    if grade.criteria and grade.status != "excused":
+        yield from ["", "By criterion:"]
+        for mark in grade.criteria:
+            yield f"  {mark.name}: {mark.points:g} of {mark.max:g}"
+            yield _wrapped(mark.reason, " " * 6)
+
+
+def _wrapped(text: str, indent: str) -> str:
+    return textwrap.fill(text, 92, initial_indent=indent, subsequent_indent=indent)
+
+
+def _indented(lines: Sequence[str]) -> Paragraph:
+    return textwrap.indent("\n".join(lines), "  ").split("\n")
+
+
+def _faults(tally: Tally) -> Iterator[Paragraph]:
+    for group in by_cause(tally.faults):
+        fault = group[0].fault
+        headline = "Your player did not start" if tally.never_started else expulsions(group)
+        yield [f"{headline}:", *_indented([fault.describe(for_student=True)]), RULES[fault.kind]]
+    if first := tally.first_substitution:
         moves = count(tally.substituted, "invalid move")
-        yield from ["", f"The safe move was played in place of {moves}, {where(first_one)}:"]
-        yield textwrap.indent(first_one.detail, "    ")
+        headline = f"The safe move was played in place of {moves}, {where(MatchFault.of(first))}:"
+        yield [headline, *_indented([first.fault.describe(for_student=True)])]
 
 
-def _log_lines(store: Store, tally: Tally) -> Iterator[str]:
+def _best_gain(grade: Grade, mistakes: Sequence[Mistake], league: LeagueRecord) -> Paragraph:
+    """For a player without a fault."""
+    lost = [mark for mark in grade.criteria if mark.points < mark.max and not mark.pending]
+    if not lost:
+        return []
+    worst = max(lost, key=lambda mark: mark.max - mark.points)
+    lines = [f"{worst.name} lost you the most: {round(worst.max - worst.points, 2):g} points."]
+    if mistakes and worst.scoring == league.scoring:
+        lines.append(_wrapped(f"Your player {mistakes[0].sentence(league.cost_unit)}.", ""))
+    return lines
+
+
+def _repairs(tally: Tally) -> Paragraph:
+    entrant = tally.entrant
+    told = [each for each in entrant.repairs if each not in entrant.routine_repairs]
+    return ["", "To read your submission, cutcard:", *_indented(told)] if told else []
+
+
+def _log(store: Store, tally: Tally) -> Iterator[str]:
     """One match's log is enough to debug with, and gives away only one deal."""
-    found = store.first_log(tally.entrant.id)
-    if found:
+    if found := store.first_log(tally.entrant.id):
         match, log = found
         yield from ["", f"What your player printed in match {match}:"]
         yield from (f"  | {line}" for line in log.splitlines())

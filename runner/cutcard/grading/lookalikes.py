@@ -3,17 +3,25 @@
 from __future__ import annotations
 
 import contextlib
-import itertools
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from random import Random
 
 from cutcard.core import Game, Move, Round, Tell
-from cutcard.core.errors import PlayerError
-from cutcard.core.in_process import InProcess
+from cutcard.core.faults import PlayerError
+from cutcard.core.in_process import InProcess, Strategy
+from cutcard.core.referee import Referee, new_table
+from cutcard.core.text import count
 from cutcard.match.replay import Enough, replay
 from cutcard.store.records import EntrantRecord
 from cutcard.store.store import SeatRow, Store
 
-_FEWEST_DECISIONS = 30  # fewer could agree by chance
+Answers = set[tuple[str, str]]  # each with its question
+
+_FEWEST_SITUATIONS = 30  # that differ; fewer could agree by chance
+_PROBE_ROUNDS = 100
 _MOST_DECISIONS = 2000
 
 
@@ -31,20 +39,50 @@ def identical(entrants: Sequence[EntrantRecord]) -> dict[str, list[str]]:
     }
 
 
-def builtin_twin(store: Store, game: Game, player: str) -> str | None:
-    """A flag if a built-in player would have made each of its decisions.
+class Twins:
+    """Finds the students each of whose decisions a built-in player would have made.
 
-    Comparing play finds a copy however it was reworded, and in any language.
+    Comparing play finds a copy however it was reworded, and in any language. But agreeing is
+    evidence only where the matches gave the two a chance to differ.
     """
-    comparison = _Comparison(game)
-    for row in itertools.takewhile(lambda _: not comparison.settled, list(store.seats(player))):
-        comparison.follow(store, row)
-    if comparison.suspects and comparison.decisions >= _FEWEST_DECISIONS:
-        twin = comparison.suspects[0]
-        return (
-            f"played exactly as builtin:{twin} in all {comparison.decisions:,} decisions compared"
-        )
-    return None
+
+    def __init__(self, store: Store, game: Game) -> None:
+        self._store = store
+        self._game = game
+        self._varied = cache(self._questions_answered_variously)
+
+    def flag(self, player: str) -> str | None:
+        comparison = _Comparison(self._game)
+        for row in list(self._store.seats(player)):
+            if not comparison.settled:
+                comparison.follow(self._store, row)
+        if len(comparison.situations) < _FEWEST_SITUATIONS:
+            return None
+        for twin in comparison.suspects:
+            if self._varied(twin) <= _varied(comparison.answers):
+                decisions = count(comparison.decisions, "decision")
+                return f"played exactly as builtin:{twin} in all {decisions} compared"
+        return None
+
+    def _questions_answered_variously(self, builtin: str) -> set[str]:
+        """By a built-in player, when its rivals play at random and so provoke it."""
+        game, setup, random = self._game, self._store.league().terms.setup, Random(0)
+        setup = replace(setup, rounds=min(setup.rounds, _PROBE_ROUNDS))
+        players: dict[int, Strategy] = {1: game.builtins[builtin]}
+        players |= {n: lambda ask: ask.legal.sample(random) for n in range(2, setup.seats + 1)}
+        answers: Answers = set()
+
+        def watch(round: Round) -> None:
+            moves = [step for step in round.steps if isinstance(step, Move) and step.ask.seat == 1]
+            answers.update((move.ask.name, repr(move.answer)) for move in moves)
+
+        table = new_table(game, setup, "probe")
+        Referee(game, table, InProcess(game, setup, players), watch=watch).run()
+        return _varied(answers)
+
+
+def _varied(answers: Answers) -> set[str]:
+    return {name for name, kinds in Counter(name for name, _ in answers).items() if kinds > 1}
 
 
 class _Comparison:
@@ -52,6 +90,8 @@ class _Comparison:
         self._game = game
         self.suspects = list(game.builtins)
         self.decisions = 0
+        self.situations: set[int] = set()  # a question, with the events since the one before
+        self.answers: Answers = set()
 
     @property
     def settled(self) -> bool:
@@ -67,13 +107,20 @@ class _Comparison:
             n: InProcess(game, terms.setup, {row.seat: game.builtins[n]}) for n in self.suspects
         }
 
+        heard: list[Tell] = []
+
         def watch(round: Round) -> None:
             for step in round.steps:
                 if isinstance(step, Tell):
+                    if step.reaches(row.seat):
+                        heard.append(step)
                     for name in self.suspects:
                         twins[name].tell(step)
                 elif step.ask.seat == row.seat:
                     self.decisions += 1
+                    self.situations.add(hash(repr([heard, step.ask.name, step.ask.view])))
+                    self.answers.add((step.ask.name, repr(step.answer)))
+                    heard.clear()
                     self.suspects = [n for n in self.suspects if _agrees(twins[n], step)]
             if self.settled:
                 raise Enough

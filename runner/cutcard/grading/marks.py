@@ -4,16 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal, NamedTuple
 
 from cutcard.core.errors import ConfigError
+from cutcard.core.faults import Reason
 from cutcard.core.text import count
 from cutcard.intake.entry import Entry
-from cutcard.rubric.criteria import Evidence
-from cutcard.rubric.rubric import Criterion, Override, Rubric
+from cutcard.rubric.criterion import Criterion, Evidence
+from cutcard.rubric.rubric import Override, Rubric
+from cutcard.scoring.summary import Tally
 
 Status = Literal["graded", "missing", "unreadable", "excused"]
 _MOST_DEALS_WORTH_PLAYING = 100  # times as many as were played
+
+
+class Flag(NamedTuple):
+    """For the teacher alone: it may name a classmate."""
+
+    text: str
+    urgent: bool = False  # somebody must decide something before the marks go out
 
 
 @dataclass(frozen=True)
@@ -36,6 +45,8 @@ class CriterionMark:
     reason: str
     borderline: bool  # its interval straddles a threshold
     more_deals: int | None
+    pending: bool = False  # somebody has yet to give it
+    scoring: str | None = None  # if it rests on scores
 
 
 @dataclass(frozen=True)
@@ -50,7 +61,10 @@ class Grade:
     override: Override | None
     criteria: tuple[CriterionMark, ...]
     explanation: str  # how the points came about, where that is not just the sum
-    flags: tuple[str, ...]  # for the teacher alone: they may name a classmate
+    flags: tuple[str, ...]  # all of them, the most urgent first
+    urgent: tuple[str, ...] = ()
+    close_calls: tuple[str, ...] = ()
+    advice: tuple[str, ...] = ()  # for the student, on what cost points
 
 
 def is_late(entry: Entry, rubric: Rubric) -> bool:
@@ -67,35 +81,39 @@ def is_late(entry: Entry, rubric: Rubric) -> bool:
 def grade_of(
     person: Person,
     rubric: Rubric,
-    settings: Sequence[Any],
-    evidence: Evidence | None,
-    flags: Sequence[str] = (),
+    evidence: Sequence[Evidence],
+    flags: Sequence[Flag] = (),
+    advice: Sequence[str] = (),
 ) -> Grade:
-    """`settings` are the criteria's, prepared. `evidence` is None if nothing was handed in."""
+    """`evidence` has one for each criterion, or none if nothing was handed in."""
     flags, steps, marks = list(flags), [], []
     late = bool(person.entry and is_late(person.entry, rubric))
     status: Status = "graded"
-    if evidence is None:
+    if not evidence:
         status = "missing"
         steps.append("nothing was handed in")
-    elif evidence.tally.entrant.content is None:
+    elif obstacle := _obstacle(evidence[0].tally):
         status = "unreadable"
-        steps.append(f"the submission could not be read: {evidence.tally.entrant.program.failure}")
+        steps.append(obstacle[0])
+        if not (person.override or person.excused):
+            flags.insert(0, Flag(f"it has no mark: {obstacle[1]}", urgent=True))
     else:
-        marks = [
-            _mark(c, s, evidence, flags) for c, s in zip(rubric.criteria, settings, strict=True)
-        ]
+        marks = [_mark(c, e, flags) for c, e in zip(rubric.criteria, evidence, strict=True)]
 
     points = earned = round(sum(mark.points for mark in marks), 2) if marks else None
-    penalty = round((earned or 0) * rubric.late_penalty * late, 2)
+    penalty = round((earned or 0) * rubric.late_penalty, 2) if late else 0.0
     if earned and penalty:
         points = round(earned - penalty, 2)
         steps.append(f"late: {100 * rubric.late_penalty:g}% of {earned:g} is taken off")
     if person.override:
+        if points is not None and person.override.points < points:
+            flags.append(Flag(f"its override is below the {points:g} that it would get"))
         points = person.override.points
         steps.append(f"set to {points:g} by the teacher: {person.override.reason}")
     if person.excused:
         status, points, penalty, steps = "excused", None, 0, ["excused by the teacher"]
+    urgent = [flag.text for flag in flags if flag.urgent]
+    close_calls = [_close_call(mark, evidence[0].deals) for mark in marks if mark.more_deals]
     return Grade(
         id=person.id,
         name=person.name,
@@ -107,32 +125,55 @@ def grade_of(
         override=person.override,
         criteria=tuple(marks),
         explanation="; ".join(steps),
-        flags=tuple(flags),
+        flags=(*urgent, *(flag.text for flag in flags if not flag.urgent), *close_calls),
+        urgent=tuple(urgent),
+        close_calls=tuple(close_calls),
+        advice=tuple(advice),
     )
 
 
-def _mark(
-    criterion: Criterion, settings: Any, evidence: Evidence, flags: list[str]
-) -> CriterionMark:
-    mark = criterion.test.mark(settings, evidence)
+def _obstacle(tally: Tally) -> tuple[str, str] | None:
+    """Why a submission cannot be marked yet: for the student, and for the teacher."""
+    program = tally.entrant.program
+    if tally.never_started and tally.faults[0].fault.reason == Reason.SEVERAL_PLAYERS:
+        # The list of classes comes from the player's own process, so it is not repeated here.
+        choose = f"`cutcard check LEAGUE {tally.entrant.id}` lists them; choose with `player:`"
+        waits = "it has several players, so the mark waits until the teacher has chosen one"
+        return waits, f"it has several players. {choose}"
+    if tally.entrant.readable:
+        return None
+    failure = program.failure or ""
+    return f"the submission could not be read: {failure.removesuffix(program.advice)}", failure
+
+
+def _mark(criterion: Criterion, evidence: Evidence, flags: list[Flag]) -> CriterionMark:
+    mark = criterion.test.mark(criterion.settings, evidence)
     if not 0 <= mark.share <= 1:
         raise ConfigError(
             f"the test {criterion.test.name} gave a share of {mark.share}, not 0 to 1"
         )
     if mark.flag:
-        flags.append(f"{criterion.name}: {mark.flag}")
-    if mark.more_deals and mark.more_deals > _MOST_DEALS_WORTH_PLAYING * evidence.deals:
-        flags.append(f"{criterion.name} is on the threshold; more deals are unlikely to move it")
-    elif mark.more_deals:
-        more = count(mark.more_deals, "more deal")
-        flags.append(f"{criterion.name} is a close call; about {more} would settle it")
-    points = round(criterion.points * mark.share, 2)
+        flags.append(Flag(f"{criterion.name}: {mark.flag}"))
+    reason = mark.reason
+    if criterion.test.uses_scores and evidence.tally.never_started and not mark.share:
+        reason = "it never started, so there was no play to mark"
     return CriterionMark(
         criterion.name,
         criterion.test.name,
-        points,
+        round(criterion.points * mark.share, 2),
         criterion.points,
-        mark.reason,
+        reason,
         mark.more_deals is not None,
         mark.more_deals,
+        mark.pending,
+        evidence.scoring.name if criterion.test.uses_scores else None,
+    )
+
+
+def _close_call(mark: CriterionMark, deals: int) -> str:
+    assert mark.more_deals
+    if mark.more_deals > _MOST_DEALS_WORTH_PLAYING * deals:
+        return f"{mark.name} is on the threshold; more deals are unlikely to move it"
+    return (
+        f"{mark.name} is a close call; about {count(mark.more_deals, 'more deal')} would settle it"
     )

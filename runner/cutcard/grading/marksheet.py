@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import dataclasses
 import json
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from statistics import median_low
 
+from cutcard.core.text import count, listing
 from cutcard.report.tables import Cell, Column, as_csv, layout
-from cutcard.rubric.rubric import Override
 
-from .marks import CriterionMark, Grade
+from .flags import CommonCause
+from .marks import Grade
 
 
 @dataclass(frozen=True)
@@ -31,26 +33,24 @@ class Marksheet:
     changes: tuple[Change, ...] | None  # None the first time
     warnings: tuple[str, ...]
     column: str | None  # of the gradebook
+    causes: tuple[CommonCause, ...] = ()
+    version: int = 1
+
+    @property
+    def everyone(self) -> tuple[Grade, ...]:
+        return self.grades + self.unmatched
 
     def to_json(self) -> str:
-        return json.dumps({"version": 1} | dataclasses.asdict(self), indent=1)
+        return json.dumps(dataclasses.asdict(self), indent=1)
 
 
-def load_grades(text: str) -> dict[str, Grade]:
-    def load(fields: Any) -> Grade:
-        fields["criteria"] = tuple(CriterionMark(**each) for each in fields["criteria"])
-        fields["override"] = fields["override"] and Override(**fields["override"])
-        return Grade(**fields | {"flags": tuple(fields["flags"])})
-
-    stored = json.loads(text)
-    return {each["id"]: load(each) for each in [*stored["grades"], *stored["unmatched"]]}
+def _outcome(grade: Grade) -> float | str:
+    return grade.status if grade.points is None else grade.points
 
 
 def changes(before: dict[str, Grade], after: dict[str, Grade]) -> tuple[Change, ...]:
     def shown(grade: Grade | None) -> float | str:
-        if grade is None:
-            return "not listed"
-        return grade.status if grade.points is None else grade.points
+        return _outcome(grade) if grade else "not listed"
 
     pairs = [Change(id_, shown(before.get(id_)), shown(after.get(id_))) for id_ in after | before]
     return tuple(each for each in pairs if each.before != each.after)
@@ -87,24 +87,43 @@ def render(sheet: Marksheet, style: str) -> str:
     table = layout(columns, [[*map(_show, _cells(sheet, g))] for g in sheet.grades], style)
     if style != "table":
         return table
-    return "\n".join([f"{sheet.name}: marks out of {sheet.out_of:g}", "", table, *_notes(sheet)])
+    title = f"{sheet.name}: marks out of {sheet.out_of:g}"
+    return "\n".join([title, *_before_table(sheet), "", table, *_after_table(sheet)])
 
 
-def _notes(sheet: Marksheet) -> Iterator[str]:
-    grades = sheet.grades + sheet.unmatched
-    sections = {
-        "Explained": [f"{g.id}: {g.explanation}" for g in grades if g.explanation],
-        "Worth a look": [f"{g.id}: {flag}" for g in grades for flag in g.flags],
-        "Handed in, but not on the roster": [
-            f"{g.id}: {g.status if g.points is None else _show(g.points)}" for g in sheet.unmatched
-        ],
-        "Changed since the last grading": [
-            f"{each.id}: {_show(each.before)} -> {_show(each.after)}"
-            for each in sheet.changes or ()
-        ],
-    }
-    for title, lines in sections.items():
-        if lines:
-            yield from ["", f"{title}:", *(f"  {line}" for line in lines)]
+def _before_table(sheet: Marksheet) -> Iterator[str]:
+    for each in sheet.causes:
+        yield from ["", f"{each.headline}:", f"  {listing(each.ids)}"]
+        yield from [f"  For example, {each.ids[0]}:", textwrap.indent(each.example, "    ")]
+    urgent = [f"{grade.id}: {flag}" for grade in sheet.everyone for flag in grade.urgent]
+    strangers = [
+        f"{g.id}: handed in, but not on the roster ({_show(_outcome(g))})" for g in sheet.unmatched
+    ]
+    yield from _section("Needs your attention", urgent + strangers)
+
+
+def _after_table(sheet: Marksheet) -> Iterator[str]:
+    grades = sheet.everyone
+    yield from _section("Explained", [f"{g.id}: {g.explanation}" for g in grades if g.explanation])
+    others = [(g.id, f) for g in grades for f in g.flags if f not in g.urgent + g.close_calls]
+    yield from _section("Worth a look", [f"{id_}: {flag}" for id_, flag in others])
+    yield from _section("Close calls", list(_close_calls(sheet)))
+    moved = [f"{c.id}: {_show(c.before)} -> {_show(c.after)}" for c in sheet.changes or ()]
+    yield from _section("Changed since the last grading", moved)
     if sheet.changes == ():
         yield from ["", "No mark has changed since the last grading."]
+
+
+def _close_calls(sheet: Marksheet) -> Iterator[str]:
+    """A line for each criterion. grades.csv has each student's own."""
+    for index, name in enumerate(sheet.criteria):
+        marks = {grade.id: grade.criteria[index] for grade in sheet.everyone if grade.criteria}
+        close = {id_: mark.more_deals for id_, mark in marks.items() if mark.more_deals}
+        if close:
+            deals = count(median_low(close.values()), "more deal")
+            settled = "it" if len(close) == 1 else "half of them"
+            yield f"{name}: {listing(close)}; about {deals} would settle {settled}"
+
+
+def _section(title: str, lines: list[str]) -> list[str]:
+    return ["", f"{title}:", *(f"  {line}" for line in lines)] if lines else []

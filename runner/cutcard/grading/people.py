@@ -25,6 +25,10 @@ class People:
     def everyone(self) -> list[Person]:
         return self.enrolled + self.unmatched
 
+    @property
+    def handed_in(self) -> list[str]:
+        return [person.id for person in self.everyone if person.entry]
+
 
 def find_people(league: League, rubric: Rubric, roster_file: Path | None) -> People:
     entries = {each.id: each for each in league.contestants if each.ranked and not each.builtin}

@@ -90,7 +90,9 @@ def _read_member(
         raise too_large()
     encrypted = member.flag_bits & 1
     if encrypted and password is None:
-        raise Unreadable(f"{name} needs a password: give `zip_password` in the league file")
+        raise Unreadable(
+            f"{name} needs a password", advice=": give `zip_password` in the league file"
+        )
     try:
         with _reading(name), archive.open(member, pwd=(password or "").encode() or None) as file:
             return file.read(member.file_size + 1)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from .files import Item
+from .files import Item, Repair
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Entry:
     student: str | None = None
     late: bool | None = None
     submitted: datetime | None = None
-    notes: tuple[str, ...] = ()
+    repairs: tuple[Repair, ...] = ()
     other_ids: tuple[str, ...] = ()  # such as the school id in the name of its zip
 
     @property

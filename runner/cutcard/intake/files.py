@@ -7,8 +7,10 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from cutcard.core.encodings import decode
+from cutcard.core.faults import Reason
 from cutcard.core.text import one_line, size
 
 Files = dict[str, bytes]  # by relative path, with forward slashes
@@ -30,7 +32,16 @@ _DOCUMENT = re.compile(r".*\.(pdf|docx?|pptx?|odt)", re.IGNORECASE)
 
 
 class Unreadable(Exception):
-    """Why one submission cannot be played. It stops nobody else."""
+    """Why one submission cannot be played. It stops nobody else.
+
+    `advice` ends the message, and is for the teacher. Match ids have the whole message, so
+    rewording one makes a stored league play that entrant's matches again.
+    """
+
+    def __init__(self, message: str, reason: Reason = Reason.UNREADABLE, advice: str = "") -> None:
+        super().__init__(message + advice)
+        self.reason = reason
+        self.advice = advice
 
 
 @dataclass(frozen=True)
@@ -42,17 +53,22 @@ class Item:
     is_link: bool = False  # or anything else but a plain file
 
 
+class Repair(NamedTuple):
+    text: str
+    routine: bool = False  # it changed nothing that the student would care about
+
+
 @dataclass
 class Submission:
     files: Files = field(default_factory=dict)
-    repairs: list[str] = field(default_factory=list)
+    repairs: list[Repair] = field(default_factory=list)
 
-    def note(self, repair: str) -> None:
+    def note(self, repair: str, routine: bool = False) -> None:
         if len(self.repairs) > _MOST_REPAIRS_LISTED:
             return
         line = one_line(repair) if len(self.repairs) < _MOST_REPAIRS_LISTED else "and more"
-        if line not in self.repairs:
-            self.repairs.append(line)
+        if Repair(line, routine) not in self.repairs:
+            self.repairs.append(Repair(line, routine))
 
 
 def litter_in(path: str, environments: set[str]) -> str | None:
@@ -109,6 +125,13 @@ def on_disk(path: Path, name: str, follow: bool = False) -> Item:
             return file.read(min(most, path.stat().st_size))
 
     return Item(name, read, is_link=(path.is_symlink() and not follow) or not path.is_file())
+
+
+def items_of(files: Files) -> Callable[[], list[Item]]:
+    def item(name: str) -> Item:
+        return Item(name, lambda most: files[name][:most])
+
+    return lambda: list(map(item, files))
 
 
 def list_path(path: Path) -> Iterator[Item]:

@@ -18,7 +18,7 @@ from cutcard.core.encodings import decode
 from cutcard.core.text import one_line, read_time
 
 from .entry import Entry
-from .files import MOST_BYTES, Item, Unreadable, id_from_name
+from .files import MOST_BYTES, Item, Repair, Unreadable, id_from_name
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ def _canvas(uploads: list[Upload]) -> Iterator[Entry]:
         return  # plain names such as lab_6_1001_player.py, which would all become one student
     for id_, own in students.items():
         files: dict[str, Part] = {}
-        notes = []
+        repairs = []
         names = [found["file"] or "" for found, _ in own]
         stripped = [_REUPLOAD.sub("", name) for name in names]
         for found, part in sorted(own, key=lambda each: int(each[0]["attachment"] or 0)):
@@ -119,15 +119,15 @@ def _canvas(uploads: list[Upload]) -> Iterator[Entry]:
             if not _MUST_BE_RENAMED.search(proper):  # data may really be called table-1.csv
                 files[name] = part
             if proper in files and files[proper] is not part:
-                notes.append(f"took {name} in place of an earlier upload of {proper}")
+                repairs.append(
+                    Repair(one_line(f"took {name} in place of an earlier upload of {proper}"))
+                )
             elif proper != name:
-                notes.append(f"renamed {name} to {proper}")
+                repairs.append(Repair(one_line(f"renamed {name} to {proper}"), routine=True))
             files[proper] = part
         late = any(found["late"] or found["early"] for found, _ in own)
         student = one_line(own[0][0]["name"] or "") or None
-        yield _entry(
-            id_, files.items(), student=student, late=late, notes=tuple(map(one_line, notes))
-        )
+        yield _entry(id_, files.items(), student=student, late=late, repairs=tuple(repairs))
 
 
 def _moodle(uploads: list[Upload]) -> Iterator[Entry]:
@@ -154,12 +154,13 @@ def _blackboard(uploads: list[Upload]) -> Iterator[Entry]:
             if named and head.endswith(f"_{named[2]}"):
                 student, id_ = one_line(named[1]), named[2]
         attempts = len({found["time"] for found, _ in own})
+        last_of = Repair(f"took the last of {attempts} attempts that has a file")
         yield _entry(
             id_,
             [(name, part) for name, part in attempt if name],
             student=student,
             submitted=read_time("{}-{}-{} {}:{}:{}".format(*last.split("-"))),
-            notes=(f"took the last of {attempts} attempts that has a file",) * (attempts > 1),
+            repairs=(last_of,) if attempts > 1 else (),
         )
 
 
@@ -196,9 +197,9 @@ def _gradescope(uploads: list[Upload]) -> Iterator[Entry]:
             sid = person.get(":sid")
             id_ = (sid if owners[sid] == 1 else None) or person.get(":email") or name
             student = one_line(person.get(":name", "")) or None
-            notes = ("took the last of several submissions",) * (id_ in entries)
+            repairs = (Repair("took the last of several submissions"),) if id_ in entries else ()
             entries[id_] = _entry(
-                id_, files, student=student, submitted=handed_in(name), notes=notes
+                id_, files, student=student, submitted=handed_in(name), repairs=repairs
             )
     yield from entries.values()
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import re
-from collections.abc import Collection, Iterable
+import unicodedata
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,6 +42,21 @@ def loose(id_: str) -> str:
     return (re.sub(r"\D", "", number[1]).lstrip("0") or "0") if number else text
 
 
+def words_of(name: str) -> list[str]:
+    """A name's words, without letter case, accents or punctuation."""
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    return re.findall(r"[^\W_]+", "".join(x for x in letters if not unicodedata.combining(x)))
+
+
+def named(text: str, names: Mapping[str, str]) -> list[str]:
+    """The ids whose name is `text` in any order, or else has all of its words."""
+    wanted = words_of(text)
+    words = {id_: words_of(name) for id_, name in names.items() if wanted and name}
+    joined = {"".join(order) for order in itertools.permutations(wanted[:5])}  # as Canvas has it
+    exact = [id_ for id_, own in words.items() if "".join(own) in joined]
+    return exact or [id_ for id_, own in words.items() if set(wanted) <= set(own)]
+
+
 class Matcher:
     def __init__(self, ids: Iterable[str]) -> None:
         self._loosely: dict[str, list[str]] = {}
@@ -72,7 +89,7 @@ class Roster:
         ]
         self.column, self.prefix = max(choices, key=lambda choice: self._hits(*choice))
         if not self._hits(self.column, self.prefix):
-            self.prefix = self._prefix(self.column) * ("identifier" in self._titles)
+            self.prefix = self._prefix(self.column) if "identifier" in self._titles else ""
         self.students = self._students()
 
     def _looks_like_data(self, row: Row) -> bool:

@@ -39,10 +39,10 @@ def _as_utf8(name: str, data: bytes, submission: Submission) -> bytes:
     if encoding != "utf-8":
         submission.note(f"converted {name} from {_NAMES.get(encoding, encoding.upper())} to UTF-8")
     elif text.startswith("\ufeff"):
-        submission.note(f"removed the byte-order mark from {name}")
+        submission.note(f"removed the byte-order mark from {name}", routine=True)
     text = text.removeprefix("\ufeff")
     if "\r" in text:
-        submission.note(f"converted the line endings of {name}")
+        submission.note(f"converted the line endings of {name}", routine=True)
         text = re.sub(r"\r+\n?", "\n", text)
     if declared:
         text = _CODING_LINE.sub(r"\1utf-8", text)
@@ -60,10 +60,10 @@ def remove_wrappers(submission: Submission, commands: Sequence[str]) -> None:
             or _is_named(wrapper, submission, commands)
         ):
             return
-        submission.note(f"took the files out of the folder {wrapper}")
+        submission.note(f"took the files out of the folder {wrapper}", routine=True)
         submission.files = {name.partition("/")[2]: files[name] for name in files if "/" in name}
         for name in sorted(name for name in files if "/" not in name):
-            submission.note(f"left out {name}")
+            submission.note(f"left out {name}", routine=True)
 
 
 def _is_named(folder: str, submission: Submission, commands: Sequence[str]) -> bool:

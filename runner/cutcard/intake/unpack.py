@@ -49,7 +49,7 @@ def unpack(
             # Side by side, two archives could hold two versions of one file.
             folder = posixpath.dirname(name) if len(packed) == 1 else archives.SUFFIX.sub("", name)
             if depth:
-                into.note(f"unpacked {name}, an archive inside another")
+                into.note(f"unpacked {name}, an archive inside another", routine=True)
             _add(archives.list_archive(name, into.files.pop(name), password), folder, into, budget)
     if not into.files:
         raise Unreadable("it has no program in it" if into.repairs else "it is empty")
@@ -91,10 +91,10 @@ def _add(items: Iterable[Item], folder: str, into: Submission, budget: _Budget) 
     for inner, item in listed:
         path = clean_path(posixpath.join(folder, inner))  # the folder comes from a name too
         if litter := litter_in(inner, environments):
-            into.note(f"left out {litter}")
+            into.note(f"left out {litter}", routine=True)
             continue
         if "\\" in item.name:
-            into.note("read backslashes in paths as slashes")
+            into.note("read backslashes in paths as slashes", routine=True)
         if item.is_link:
             raise Unreadable(f"{one_line(path)} is a link or a special file, not a plain file")
         if path.count("/") > MOST_FOLDERS_DEEP:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import io
 import json
+import re
 import sys
 import tempfile
 import zipfile
@@ -16,13 +17,17 @@ from typing import Any
 import cutcard
 from cutcard.core.errors import ConfigError, CutcardError
 from cutcard.grading import outputs
-from cutcard.grading.grade import check_fit_for_marks, grade_league
+from cutcard.grading.fitness import check_fit_for_marks
+from cutcard.grading.grade import grade_league
 from cutcard.intake.entry import Entry
 from cutcard.intake.files import Files, Submission, Unreadable, litter_in
 from cutcard.intake.unpack import unpack
+from cutcard.league.config import load_league
 from cutcard.league.entries import BUILTIN
 from cutcard.league.league import League
+from cutcard.league.samples import write_new
 from cutcard.runtimes.snapshots import read_tree
+from cutcard.scoring.standings import read_standings
 
 from .student import as_yaml, game_plugin, terms_of
 
@@ -61,6 +66,7 @@ def autograder_zip(league: League) -> bytes:
         "grading": {"coaching": rubric.coaching, "criteria": criteria},
     }
     files["league.yaml"] = as_yaml(settings)
+    _check_loads(files, league)
     needs = [each for each in metadata.requires("cutcard") or [] if "extra ==" not in each]
     files["requirements.txt"] = "\n".join([*needs, ""]).encode()
     for name, data in read_tree(Path(cutcard.__file__).parent).items():
@@ -76,6 +82,22 @@ def autograder_zip(league: League) -> bytes:
             member.external_attr = (0o100755 if name in scripts else 0o100644) << 16
             archive.writestr(member, data, zipfile.ZIP_DEFLATED)
     return packed.getvalue()
+
+
+def _check_loads(files: Files, league: League) -> None:
+    """As the autograder will load it. Otherwise the first to find out would be a student."""
+    with tempfile.TemporaryDirectory() as base:
+        write_new(Path(base, "source"), files)
+        Path(base, _STUDENT).mkdir()
+        packed = Path(base, "source", "league.yaml")
+        try:
+            check_fit_for_marks(load_league(packed))
+        except ConfigError as error:
+            problems = re.sub(rf"{re.escape(str(packed))}(:\d+)?: ", "", str(error))
+            raise ConfigError(
+                f"{league.file}: an autograder marks each student alone, as a gauntlet against "
+                f"`opponents`, and this league cannot be played in that way:\n{problems}"
+            ) from None
 
 
 def _carry(entry: Entry, league: League, files: Files) -> Any:
@@ -95,13 +117,13 @@ def _carry(entry: Entry, league: League, files: Files) -> Any:
 
 
 def results(base: Path) -> dict[str, Any]:
-    league = cutcard.load_league(base / "source" / "league.yaml")
+    league = load_league(base / "source" / "league.yaml")
     student, *references = league.contestants
     student = replace(student, other_ids=_sids(base))
     with tempfile.TemporaryDirectory() as out:
         sheet = grade_league(replace(league, contestants=(student, *references)), Path(out), jobs=1)
         text = Path(out, outputs.FEEDBACK, f"{_STUDENT}.txt").read_text(encoding="utf-8")
-        standings = cutcard.read_standings(out)
+        standings = read_standings(out)
     [grade], [row] = sheet.grades, standings.standings
     return {
         "score": grade.points or 0,
@@ -117,7 +139,12 @@ def results(base: Path) -> dict[str, Any]:
             }
             for mark in grade.criteria
         ],
-        "leaderboard": [{"name": "Chips a match", "value": round(row.score, 2)}],
+        "leaderboard": [
+            {
+                "name": standings.unit.capitalize(),
+                "value": round(row.score, standings.scored_by.digits),
+            }
+        ],
         "extra_data": {"guards": standings.guards, "cutcard": cutcard.__version__},
     }
 

@@ -33,7 +33,8 @@ def terms_of(league: League) -> dict[str, Any]:
         "rules": public_rules(league.game, setup),
         "limits": _written(league.terms.limits),
         "on_invalid_move": "substitute" if league.terms.substitute else "expel",
-        "scoring": league.scoring,
+        "scoring": league.scoring.name,
+        **league.scoring.written_keys,
         "rotation": league.rotation,
         "schedule": "gauntlet",
     }
@@ -86,22 +87,26 @@ def _starters(league: League) -> Files:
     if java is None:
         return {"my_player.py": starter(league.game).encode()}
     source = (samples / "java" / f"{java}.java").read_text().replace(java, "MyPlayer")
-    source = source.replace("MIN_BET = 1", f"MIN_BET = {league.terms.setup.rules.get('min_bet')}")
     python = samples / "python" / f"{java.removesuffix('Starter').lower()}_starter.py"
     return {"my_player.py": python.read_bytes(), "MyPlayer.java": source.encode()}
+
+
+def _shown(value: object) -> str:
+    return "none" if value is None else as_json(value).strip('"')
 
 
 def _readme(league: League, files: Files) -> str:
     settings, limits = terms_of(league), league.terms.limits
     in_force = {key: settings[key] for key in ("game", "rounds", "chips", "seats")}
     in_force |= settings["rules"]
+    starters = [name for name in ("my_player.py", "MyPlayer.java") if name in files]
     penalty = "punished in the same way"
     if league.terms.substitute:
         penalty = "replaced by the safe move, and counts as a fault"
     lines = [
         f"# {league.name}",
         "",
-        "Start from `my_player.py`" + " or `MyPlayer.java`" * ("MyPlayer.java" in files) + ".",
+        f"Start from {' or '.join(f'`{name}`' for name in starters)}.",
         "Hand in one player: a file, or a zip with the files that it needs.",
         "",
         "## Before you hand in",
@@ -110,7 +115,7 @@ def _readme(league: League, files: Files) -> str:
         "Give it the very file or zip that you will upload.",
         "",
         "    cutcard check practice.yaml my_player.py",
-        *["", "For an encrypted zip, add `--zip-password`."] * bool(league.zip_password),
+        *(["", "For an encrypted zip, add `--zip-password`."] if league.zip_password else []),
         "",
         "To see how strong it is, and to watch a match from the list that `replay` prints:",
         "",
@@ -121,7 +126,7 @@ def _readme(league: League, files: Files) -> str:
         "",
         "| Setting | Value |",
         "|---|---|",
-        *(f"| {key} | {as_json(value).strip(chr(34))} |" for key, value in in_force.items()),
+        *(f"| {key} | {_shown(value)} |" for key, value in in_force.items()),
         f"| CPU time for a move | {duration(limits.move)} |",
         f"| CPU time to start | {duration(limits.start)} |",
         f"| Time for a whole match | {duration(limits.match)} |",

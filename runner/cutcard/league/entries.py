@@ -34,7 +34,7 @@ class EntryReader:
         self._problems = problems
         self.submitted: dict[str, Entry] = {}  # those of the download that no item has amended
 
-    def read_download(self, top: Section, own_files: list[Path], warnings: list[str]) -> None:
+    def read_download(self, top: Section, own_files: list[Path]) -> None:
         text = top.take("submissions", Text)
         if text is None:
             return
@@ -47,7 +47,7 @@ class EntryReader:
             top.complain("submissions", str(error))
             return
         self.submitted = {entry.id: entry for entry in entries}
-        warnings += remarks
+        self._problems.warnings += remarks
 
     def read(self, node: Node, key: str) -> list[Entry]:
         """The entries that one item of a list stands for. A pattern may stand for many."""
@@ -83,12 +83,10 @@ class EntryReader:
             found = [self.submitted.pop(id_)]
         else:
             if not section.has("path"):
-                nobody = f", since none of the `submissions` has the id {id_}" * bool(
-                    self.submitted
-                )
-                section.complain(
-                    "path", f"is missing: give the player's file, folder or zip{nobody}"
-                )
+                message = "is missing: give the player's file, folder or zip"
+                if self.submitted:
+                    message += f", since none of the `submissions` has the id {id_}"
+                section.complain("path", message)
             return []
         if id_ and len(found) > 1:
             section.complain("id", f"cannot name the {len(found)} players that {path} matches")

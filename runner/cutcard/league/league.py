@@ -11,10 +11,10 @@ from cutcard.intake.entry import Entry
 from cutcard.match.spec import Terms
 from cutcard.plugins import Registry
 from cutcard.rubric.rubric import Rubric
-from cutcard.schedules.schedule import Schedule
+from cutcard.schedules import Schedule
+from cutcard.scoring import Scoring
 
 Rotation = Literal["none", "cyclic", "all"]
-Scoring = Literal["chips", "luck_adjusted"]
 SandboxMode = Literal["required", "best_effort", "off"]
 
 
@@ -35,7 +35,6 @@ class League:
     zip_password: str | None
 
     schedule: Schedule
-    tables_each: int
     rotation: Rotation
     deals: int
     seed: str | None  # None to draw one, and keep it with the results
@@ -44,10 +43,6 @@ class League:
     roster: Path | None
     rubric: Rubric | None
     warnings: tuple[str, ...] = ()
-
-    @property
-    def adjusts_for_luck(self) -> bool:
-        return self.scoring == "luck_adjusted"
 
     @property
     def results_folder(self) -> Path:

@@ -1,60 +1,96 @@
-"""Name and word what went wrong in a player's process, so that a student can act on it."""
+"""Name what went wrong in a player's process, so that a student can act on it.
+
+`doing` is what the player had been asked, as the facts of a fault.
+"""
 
 from __future__ import annotations
 
-import re
 import signal
 
-from cutcard.core.errors import FaultKind, PlayerError
+from cutcard.core.faults import FaultKind, PlayerError, Reason
 from cutcard.core.text import duration, printable, size
-from cutcard.sandbox.process import OPEN_FILES
+from cutcard.sandbox.process import OPEN_FILES, Breach
 
 from .protocol import Raised
-from .spec import Limits
+from .spec import Limits, Program
 
-_OUT_OF_MEMORY = re.compile(
-    r"MemoryError|Cannot allocate memory|out of memory|bad_alloc|failed to map segment"
-)
-_OUT_OF_THREADS = re.compile(r"can't start new thread|unable to create native thread")
-_OUT_OF_DISK = re.compile(r"File too large|EFBIG|SIGXFSZ")
-_OUT_OF_FILES = re.compile(r"Too many open files")
-_REFUSED = re.compile(
-    r"Permission denied|Operation not permitted|Function not implemented|EACCES|EPERM|ENOSYS"
-    r"|AccessDenied|gaierror|name resolution|UnknownHost|EAI_AGAIN"
-)
-_SANDBOX_NOTE = (
-    "The sandbox refused this. A player may read its own files and write in its own folder; "
+Doing = dict[str, str]
+STARTING: Doing = {"method": "start-up"}
+HEARING: Doing = {"method": "the handling of events"}
+
+CHOOSE_ONE = ". Keep one, or name it with `player:` in the league file"
+_SANDBOX = (
+    "A player may read its own files and write in its own folder; "
     "it may not use other files, the network or other processes."
 )
+_LAST_LINES = 12
 
 
-def for_error(error: Raised, doing: str, limits: Limits, confined: bool) -> PlayerError:
-    """`doing` is the question with its view, or "" at start-up."""
-    summary = f"{error.type}: {error.message}".removesuffix(": ")
-    if error.type == "LoadError":
-        return PlayerError(FaultKind.LOAD, error.message)
-    if error.method and not doing.startswith(error.method):
-        doing_now = error.method  # a notification, or a step of start-up
-    else:
-        doing_now = doing or "loading the player"
-    kind = FaultKind.EXCEPTION if doing else FaultKind.LOAD
-    if doing and error.type == "SystemExit":
-        kind = FaultKind.EXIT
-    return _with_cause(
-        kind, f"{doing_now} raised {summary}", summary, error.traceback, limits, confined
+def for_failure(program: Program) -> PlayerError:
+    """A submission that never became a program."""
+    assert program.failure is not None
+    text, _, quote = program.failure.removesuffix(program.advice).partition("\n")
+    return PlayerError(
+        FaultKind.LOAD, program.reason, text=text, quote=quote, advice=program.advice
     )
 
 
-def for_ending(status: int, log: str, doing: str, limits: Limits, confined: bool) -> PlayerError:
-    how = describe_status(status)
-    last_words = "\n".join(f"  {line[:200]}" for line in log.strip().splitlines()[-12:])
-    return _with_cause(
+def for_error(error: Raised, doing: Doing, limits: Limits, confined: bool) -> PlayerError:
+    starting = doing is STARTING
+    message, _, more = error.message.partition("\n")
+    if starting and message and error.about == "no_player":
+        return PlayerError(FaultKind.LOAD, Reason.NO_PLAYER, text=message)
+    if starting and message and error.about == "several_players":
+        return PlayerError(FaultKind.LOAD, Reason.SEVERAL_PLAYERS, text=message, advice=CHOOSE_ONE)
+
+    kind, note = FaultKind.LOAD if starting else FaultKind.EXCEPTION, ""
+    caps = {
+        "memory": f"The memory limit is {size(limits.memory)}.",
+        "threads": f"The limits are {limits.threads} threads and {size(limits.memory)}.",
+        "disk": f"The disk limit is {size(limits.disk)}.",
+        "files": f"The limit is {OPEN_FILES} open files.",
+    }
+    if error.about == "exit" and not starting:
+        kind = FaultKind.EXIT
+    elif confined and error.about in caps:
+        kind, note = FaultKind.RESOURCE, caps[error.about]
+    elif confined and error.about == "refused":
+        note = f"The sandbox refused this. {_SANDBOX}"
+    elif confined and error.about == "io":
+        note = _surroundings(limits)
+
+    if error.method and error.method != doing["method"]:
+        doing = {"method": error.method}  # a notification, or a step of start-up
+    elif starting:
+        doing = {"method": "loading the player"}
+    return PlayerError(
+        kind,
+        Reason.RAISED,
+        **doing,
+        type=error.type,
+        error=f"{error.type}: {message}" if message else error.type,
+        quote="\n".join(filter(None, [more, error.traceback])),
+        note=note,
+    )
+
+
+def for_ending(status: int, log: str, doing: Doing, limits: Limits, confined: bool) -> PlayerError:
+    last_words = "\n".join(line[:200] for line in log.strip().splitlines()[-_LAST_LINES:])
+    return PlayerError(
         FaultKind.EXIT,
-        f"the process {how} during {doing.removesuffix(',') or 'start-up'}",
-        f"{how}\n{last_words}",
-        f"Its log ends:\n{printable(last_words)}" if last_words else "",
-        limits,
-        confined,
+        Reason.ENDED,
+        **doing,
+        how=describe_status(status),
+        quote=printable(last_words),
+        note=_surroundings(limits) if confined and status else "",
+    )
+
+
+def _surroundings(limits: Limits) -> str:
+    """For when only the player's own words could say whether the sandbox had a hand in it."""
+    return (
+        f"In case the sandbox refused something: the limits are {size(limits.memory)} of memory, "
+        f"{limits.threads} threads and {OPEN_FILES} open files. {_SANDBOX}"
     )
 
 
@@ -65,47 +101,15 @@ def describe_status(status: int) -> str:
     return "closed its stdout or was killed" if name == "SIGKILL" else f"was ended by {name}"
 
 
-def _with_cause(
-    kind: FaultKind, headline: str, evidence: str, more: str, limits: Limits, confined: bool
-) -> PlayerError:
-    """Recognise the sandbox's hand in an error, which the player sees only as an errno."""
-    note = ""
-    if confined:
-        for pattern, limit in [
-            (
-                _OUT_OF_THREADS,
-                f"The limits are {limits.threads} threads and {size(limits.memory)}.",
-            ),
-            (_OUT_OF_MEMORY, f"The memory limit is {size(limits.memory)}."),
-            (_OUT_OF_DISK, f"The disk limit is {size(limits.disk)}."),
-            (_OUT_OF_FILES, f"The limit is {OPEN_FILES} open files."),
-        ]:
-            if pattern.search(evidence):
-                kind, note = FaultKind.RESOURCE, limit
-                break
-        else:
-            note = refusal_note(evidence)
-    return PlayerError(kind, "\n".join(filter(None, [headline, more, note])))
+def for_breach(breach: Breach) -> PlayerError:
+    return PlayerError(FaultKind.RESOURCE, Reason.OVER_CAP, cap=breach.cap, text=breach.words)
 
 
-def refusal_note(evidence: str) -> str:
-    return _SANDBOX_NOTE if _REFUSED.search(evidence) else ""
-
-
-def for_overrun(doing: str, cpu: float, limit: float, with_sleep: float) -> PlayerError:
-    what = doing or "start-up"
+def for_overrun(doing: Doing, cpu: float, limit: float, with_sleep: float) -> PlayerError:
     if cpu > limit:
-        detail = f"{what} used more than its {duration(limit)} of CPU time"
-    else:
-        detail = (
-            f"{what} gave no reply within {duration(with_sleep)}: the player was asleep, "
-            "waiting for something, or had not flushed its output"
-        )
-    return PlayerError(FaultKind.TIMEOUT, detail)
+        return PlayerError(FaultKind.TIMEOUT, Reason.CPU_TIME, **doing, limit=duration(limit))
+    return PlayerError(FaultKind.TIMEOUT, Reason.ASLEEP, **doing, limit=duration(with_sleep))
 
 
-def for_match_total(doing: str, limits: Limits) -> PlayerError:
-    return PlayerError(
-        FaultKind.TIMEOUT,
-        f"{doing} took the player past its total of {duration(limits.match)} for the match",
-    )
+def for_match_total(doing: Doing, limits: Limits) -> PlayerError:
+    return PlayerError(FaultKind.TIMEOUT, Reason.MATCH_TIME, **doing, limit=duration(limits.match))

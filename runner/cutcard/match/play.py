@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import contextlib
-import re
 import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from cutcard.core import Game, Round
-from cutcard.core.errors import CutcardError, Fault, RunnerError
+from cutcard.core.errors import CutcardError, RunnerError
+from cutcard.core.faults import Fault, Reason
 from cutcard.core.referee import Referee, new_table
-from cutcard.core.text import printable
+from cutcard.core.text import one_line
 from cutcard.sandbox.sandbox import Sandbox
 
 from .result import MatchResult, SeatResult
@@ -51,6 +51,7 @@ def play_match(
                 usage=seat.usage,
                 log=seat.log,
                 luck=outcome.luck.get(number),
+                stakes=outcome.stakes.get(number),
                 mistakes=outcome.mistakes.get(number, ()),
             )
         )
@@ -59,10 +60,10 @@ def play_match(
 
 def _placed(fault: Fault, program: Program) -> Fault:
     """A bad answer or a timeout has no traceback, so point to the method that was asked."""
-    for question, place in program.places.items():
-        if re.search(rf"(^|during ){question}\b", fault.detail) and "\n" not in fault.detail:
-            return replace(fault, detail=f"{fault.detail}\n  See {printable(place)}.")
-    return fault
+    place = program.places.get(fault.facts.get("method", ""))
+    if place is None or fault.reason == Reason.RAISED:
+        return fault
+    return replace(fault, facts=fault.facts | {"place": one_line(place, 1100)})
 
 
 @contextlib.contextmanager

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import orjson
 
 from cutcard.core import Ask, Setup, Tell
-from cutcard.core.errors import FaultKind, PlayerError
 from cutcard.core.text import as_json, one_line, printable, shorten
 
 VERSION = 1
@@ -19,6 +19,10 @@ _LONGEST_NAME = 40
 class Hello(NamedTuple):
     name: str | None
     events: frozenset[str] | None  # None for all of them
+
+
+class BadReply(Exception):
+    """Its text follows "the player"."""
 
 
 class Raised(Exception):
@@ -31,10 +35,15 @@ class Raised(Exception):
             value = fields.get(key) or ""
             return value if isinstance(value, str) else as_json(value)
 
-        self.type = one_line(text("type"), 100) or "Error"
+        def name(key: str) -> str:
+            """One word, since it stands among ours with nothing to set it apart."""
+            return re.sub(r"[^\w.$]", "_", text(key)[:100])
+
+        self.type = name("type") or "Error"
         self.message = shorten(printable(text("message")), 1000)
         self.traceback = shorten(printable(text("traceback")), 4000).rstrip()
-        self.method = one_line(text("in"), 100)
+        self.method = name("in")
+        self.about = name("about")
 
 
 def start(game: str, setup: Setup, rules: Mapping[str, Any], seat: int, seed: int) -> bytes:
@@ -74,10 +83,10 @@ def read_hello(line: bytes) -> Hello:
     reply = _read(line)
     name, events = reply.get("name"), reply.get("events")
     if not isinstance(name, str | None):
-        raise _broken(f'sent {as_json(name)} as its "name", which must be text')
+        raise BadReply(f'sent {as_json(name)} as its "name", which must be text')
     if events is not None:
         if not isinstance(events, list) or not all(isinstance(each, str) for each in events):
-            raise _broken(f'sent {as_json(events)} as its "events", which must be a list of names')
+            raise BadReply(f'sent {as_json(events)} as its "events", which must be a list of names')
         events = frozenset(events)
     return Hello(one_line(name or "", _LONGEST_NAME) or None, events)
 
@@ -86,12 +95,12 @@ def read_answer(line: bytes, number: int, expected: bool = True) -> object:
     """The answer in the reply to message `number`. The reply to a `tell` need not have one."""
     reply = _read(line)
     if type(reply.get("id")) is not int or reply["id"] != number:
-        raise _broken(
+        raise BadReply(
             f"replied {as_json(reply)} to the message with id {number}; "
             "each message needs exactly one reply, with the same id"
         )
     if expected and "answer" not in reply:
-        raise _broken(f'replied {as_json(reply)}, which has no "answer"')
+        raise BadReply(f'replied {as_json(reply)}, which has no "answer"')
     answer = reply.get("answer")
     if type(answer) is float and answer.is_integer() and abs(answer) < 2**53:
         return int(answer)  # JSON has one kind of number: 5.0 is 5
@@ -104,7 +113,7 @@ def _read(line: bytes) -> dict[str, Any]:
     except orjson.JSONDecodeError:
         reply = _read_leniently(line)
     if not isinstance(reply, dict):
-        raise _broken(
+        raise BadReply(
             f"sent {one_line(line.decode(errors='backslashreplace'), 100) or 'an empty line'} "
             "where one JSON object a line, in UTF-8, is expected; "
             "debugging text belongs on stderr"
@@ -120,7 +129,3 @@ def _read_leniently(line: bytes) -> object:
         return json.loads(line.decode("utf-8-sig"))
     except (ValueError, RecursionError):
         return None
-
-
-def _broken(detail: str) -> PlayerError:
-    return PlayerError(FaultKind.PROTOCOL, detail)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from cutcard.core import Ask, Game, Round
-from cutcard.core.errors import CutcardError, PlayerError, RunnerError
+from cutcard.core.errors import CutcardError, RunnerError
 from cutcard.core.moves import read_moves
 from cutcard.core.referee import Errors, Outcome, Players, Referee, new_table
 
@@ -34,7 +34,7 @@ class _Recording(Players):
     def catch_up(self) -> Errors:
         due = [(n, fault) for n, fault in self._faults.items() if fault.move == self._questions]
         self._questions += 1
-        return [(seat, PlayerError(fault.kind, fault.detail)) for seat, fault in due]
+        return [(seat, fault.error()) for seat, fault in due]
 
     def finish(self) -> Errors:
         return self.catch_up()

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from cutcard.core import Mistake
-from cutcard.core.errors import Fault
+from cutcard.core.faults import Fault
 from cutcard.core.referee import Substitutions
+from cutcard.core.table import Stakes
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class SeatResult:
     log: str = ""
     luck: float | None = None  # None until it has been measured
     mistakes: tuple[Mistake, ...] = ()
+    stakes: Stakes | None = None  # measured with the luck, where the game reports them
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from cutcard.core import Ask
-from cutcard.core.errors import FaultKind, PlayerError, RunnerError
-from cutcard.core.text import as_json
+from cutcard.core.errors import RunnerError
+from cutcard.core.faults import FaultKind, PlayerError, Reason
+from cutcard.core.referee import asking
 from cutcard.sandbox.clock import Allowance, Conversation, Ended, LineTooLong, Overrun
 from cutcard.sandbox.process import CannotExecute, Launch, Process, over_memory
 from cutcard.sandbox.sandbox import Sandbox
@@ -26,7 +27,7 @@ EVENTS_PER_MESSAGE = 256  # small enough that a message fits in a pipe
 _WORTH_A_LOOK = 0.002
 _TIME_TO_LEAVE = Allowance(cpu=0.2, with_sleep=0.1)
 _KILLED = -9
-_TROUBLE = (Overrun, Ended, LineTooLong, protocol.Raised, PlayerError)
+_TROUBLE = (Overrun, Ended, LineTooLong, protocol.Raised, protocol.BadReply)
 
 
 class Seat:
@@ -48,7 +49,7 @@ class Seat:
         self, program: Program, snapshots: Path, message: bytes, while_waiting: Callable[[], None]
     ) -> None:
         if program.failure is not None:
-            raise PlayerError(FaultKind.LOAD, program.failure)
+            raise blame.for_failure(program)
         files, caps = snapshots / program.digest, self._limits.caps
         if program.python:
             launch = Launch(files, program.arguments, caps, python=True)
@@ -59,8 +60,8 @@ class Seat:
         except CannotExecute as error:
             if os.path.isabs(launch.arguments[0]) or not self._sandbox.allows_programs():
                 raise RunnerError(f"could not run {launch.arguments[0]}: {error}") from None
-            detail = f"could not run {launch.arguments[0]}: {error}"
-            raise PlayerError(FaultKind.LOAD, detail) from None
+            facts = {"command": launch.arguments[0], "why": str(error)}
+            raise PlayerError(FaultKind.LOAD, Reason.CANNOT_RUN, **facts) from None
 
         self._conversation = Conversation(self._process, while_waiting)
         allowance = Allowance(self._limits.start, with_sleep=self._limits.start + 1)
@@ -69,7 +70,7 @@ class Seat:
                 self._conversation.exchange(message, allowance)
             )
         except _TROUBLE as trouble:
-            raise self._blame(trouble, "", allowance) from None
+            raise self._blame(trouble, blame.STARTING, allowance) from None
         finally:
             self._start_cpu = self._conversation.cpu
 
@@ -108,11 +109,11 @@ class Seat:
     def inspect(self) -> bool:
         """Whether it has gone over a cap. If so it is killed at once, and `breach` says why."""
         if self._process and not self.breach and (found := self._process.breach()):
-            self.breach = PlayerError(FaultKind.RESOURCE, f"the player {found}")
+            self.breach = blame.for_breach(found)
             self._process.kill()
         return self.breach is not None
 
-    def _blame(self, trouble: Exception, doing: str, allowance: Allowance) -> PlayerError:
+    def _blame(self, trouble: Exception, doing: blame.Doing, allowance: Allowance) -> PlayerError:
         process, limits = self._process, self._limits
         assert process
         self.inspect()
@@ -127,14 +128,11 @@ class Seat:
         if isinstance(trouble, Ended):
             status, _, memory = process.stop()
             if process.confined and memory > limits.memory:  # too briefly for a poll to see
-                return PlayerError(
-                    FaultKind.RESOURCE, f"the player {over_memory(memory, limits.caps)}"
-                )
+                return blame.for_breach(over_memory(memory, limits.caps))
             if status == _KILLED:
                 self._sandbox.check_memory()
             return blame.for_ending(status, process.log.text(), doing, limits, process.confined)
-        during = doing.removesuffix(",") or "start-up"
-        return PlayerError(FaultKind.PROTOCOL, f"during {during}, the player {trouble}")
+        return PlayerError(FaultKind.PROTOCOL, Reason.BAD_REPLY, **doing, text=str(trouble))
 
     def hang_up(self) -> None:
         if self._process:
@@ -155,7 +153,5 @@ class Seat:
             self.usage = Usage(self._start_cpu, self._slowest, self._total, memory)
 
 
-def _doing(question: Ask | None) -> str:
-    if question is None:
-        return "the handling of events"
-    return question.name + (f", given {as_json(question.view)}," if question.view else "")
+def _doing(question: Ask | None) -> blame.Doing:
+    return asking(question) if question else blame.HEARING

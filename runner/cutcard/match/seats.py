@@ -9,7 +9,7 @@ from pathlib import Path
 from random import Random
 
 from cutcard.core import EVERYONE, Ask, Game, Tell
-from cutcard.core.errors import PlayerError
+from cutcard.core.faults import PlayerError
 from cutcard.core.game import public_rules
 from cutcard.core.referee import Errors, Players
 from cutcard.core.seeds import player_seed
@@ -43,7 +43,7 @@ class Seats(Players):
             message = protocol.start(self._game.name, setup, rules, number, seed)
             entrant = spec.seats[number - 1]
             if fault := spec.known_faults.get(entrant.id):
-                raise PlayerError(fault.kind, fault.detail)
+                raise fault.error()
             seat.start(entrant.program, self._snapshots, message, self._patrol)
 
         return self._for_each(start)

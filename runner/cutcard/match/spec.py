@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import hashlib
 import json
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from cutcard.core import Setup, Sparring
-from cutcard.core.errors import Fault
+from cutcard.core.faults import Fault, Reason
 from cutcard.sandbox.process import Caps
 
 MB = 2**20
@@ -45,6 +46,11 @@ class Program:
     python: bool = False
     failure: str | None = None
     places: dict[str, str] = field(default_factory=dict)  # the file and line of each question
+    reason: Reason = Reason.UNREADABLE  # of the failure
+    advice: str = ""  # the end of `failure`, where that is for the teacher
+
+    # The digest and arguments that stand in match ids, where those that run have moved on.
+    known_as: tuple[str, tuple[str, ...]] | None = None
 
 
 @dataclass(frozen=True)
@@ -77,9 +83,12 @@ class Terms:
     substitute: bool = False
     confined: bool = True
     plugins: tuple[PluginFile, ...] = ()
+    known_as: str | None = None  # the digest of earlier terms that play just the same
 
     @cached_property
     def digest(self) -> str:
+        if self.known_as:
+            return self.known_as
         # Spelled out, because adding a field must not orphan every stored match by accident.
         setup, limits = self.setup, self.limits
         return _hash(
@@ -87,6 +96,17 @@ class Terms:
             [limits.move, limits.start, limits.match, limits.memory, limits.threads, limits.disk],
             [self.substitute, self.confined, [plugin.source for plugin in self.plugins]],
         )
+
+    def following(self, earlier: Terms, games: Collection[PluginFile]) -> Terms:
+        """With the digest of `earlier`, if they differ only in plugins that have no game.
+
+        A digest has every plugin's source, but a rubric's test cannot affect a match.
+        """
+        bare, bare_earlier = (replace(each, plugins=(), known_as=None) for each in (self, earlier))
+        same_play = bare.digest == bare_earlier.digest and set(games) <= set(earlier.plugins)
+        if same_play and self.digest != earlier.digest:
+            return replace(self, known_as=earlier.digest)
+        return self
 
 
 @dataclass(frozen=True)
@@ -102,7 +122,7 @@ class MatchSpec:
     @cached_property
     def id(self) -> str:
         seats = [
-            [seat.id, program.digest, program.arguments, program.failure]
+            [seat.id, *(program.known_as or (program.digest, program.arguments)), program.failure]
             for seat in self.seats
             for program in [seat.program]
         ]

@@ -7,16 +7,19 @@ import json
 import textwrap
 from collections.abc import Iterator, Sequence
 
+from cutcard.core.faults import Reason
 from cutcard.core.text import count, duration, printable, size
 from cutcard.match.spec import Limits
 from cutcard.running.check import Finding, Verdict
 
 from .coaching import MISTAKES_SHOWN, coaching
+from .faults import when
 from .limits import measures
 from .tables import Column, as_csv, layout
 
 _NEAR = 0.5  # of a limit: a slower machine could take the player over it
 _LOG_LINES = 10
+_EACH_ITS_OWN = (Reason.UNREADABLE, Reason.SEVERAL_PLAYERS)  # one example would not do
 
 
 def render(verdicts: Sequence[Verdict], limits: Limits, unit: str, style: str) -> str:
@@ -51,7 +54,7 @@ def _causes(verdicts: Sequence[Verdict]) -> list[tuple[str, list[tuple[str, Find
     causes: dict[str, list[tuple[str, Finding]]] = {}
     for verdict in verdicts:
         for each in verdict.findings:
-            causes.setdefault(each.cause, []).append((verdict.id, each))
+            causes.setdefault(each.fault.cause, []).append((verdict.id, each))
     return sorted(causes.items(), key=lambda each: -len(each[1]))
 
 
@@ -63,7 +66,7 @@ def _as_json(verdicts: Sequence[Verdict], limits: Limits) -> dict[str, object]:
             "student": each.prepared.entry.student,
             "late": each.prepared.entry.late,
             "ok": not each.findings,
-            "repairs": each.prepared.repairs,
+            "repairs": [repair.text for repair in each.prepared.repairs],
             "faults": [
                 {
                     "trial": f.trial,
@@ -74,6 +77,7 @@ def _as_json(verdicts: Sequence[Verdict], limits: Limits) -> dict[str, object]:
                 for f in each.findings
             ],
             "mistakes": [mistake._asdict() for mistake in each.mistakes.costliest(MISTAKES_SHOWN)],
+            "untried": each.untried,
             "usage": dataclasses.asdict(each.usage),
         }
         for each in verdicts
@@ -91,8 +95,10 @@ def _in_full(verdict: Verdict, limits: Limits) -> Iterator[str]:
     who = verdict.id + (f" ({verdict.name})" if verdict.name else "")
     outcome = count(len(verdict.findings), "fault") if verdict.findings else "no faults"
     yield f"{who}: {outcome} in {count(verdict.trials, 'trial')}."
+    if verdict.untried:
+        yield f"It is slow, so {count(verdict.untried, 'rare case')} went untried."
     if verdict.prepared.repairs:
-        yield from ["", "To read it, cutcard:", *(f"  {each}" for each in verdict.prepared.repairs)]
+        yield from ["", "To read it, cutcard:", *(f"  {r.text}" for r in verdict.prepared.repairs)]
     for finding in verdict.findings:
         yield from ["", *_describe(finding)]
     if verdict.findings and verdict.log:
@@ -101,7 +107,7 @@ def _in_full(verdict: Verdict, limits: Limits) -> Iterator[str]:
     if verdict.name or not verdict.findings:
         columns = [Column(""), Column("Used", True), Column("Limit", True), Column("")]
         rows = [
-            [*cells, "near the limit" * (share > _NEAR)]
+            [*cells, "near the limit" if share > _NEAR else ""]
             for *cells, share in measures(verdict.usage, limits)
         ]
         yield from ["", layout(columns, rows, "table")]
@@ -109,18 +115,18 @@ def _in_full(verdict: Verdict, limits: Limits) -> Iterator[str]:
 
 def _describe(finding: Finding) -> Iterator[str]:
     fault = finding.fault
-    when = (
-        f'in round {fault.round} of the trial "{finding.trial}"' if fault.round else "before play"
-    )
+    moment = when(fault.round, fault.at_start)
+    if not fault.at_start:
+        moment += f' of the trial "{finding.trial}"'
     result = "the safe move was played instead" if finding.substituted else "expelled"
-    yield f"{fault.kind}, {when} ({result}):"
+    yield f"{fault.kind}, {moment} ({result}):"
     yield textwrap.indent(fault.detail, "    ")
 
 
 def _by_cause(verdicts: Sequence[Verdict], limits: Limits) -> Iterator[str]:
     for cause, who in _causes(verdicts):
         yield from ["", f"{cause} ({count(len(who), 'player')}): {', '.join(i for i, _ in who)}"]
-        for id_, finding in who if _needs_a_choice(who[0][1]) else who[:1]:
+        for id_, finding in who if who[0][1].fault.reason in _EACH_ITS_OWN else who[:1]:
             yield f"  {id_}:"
             yield textwrap.indent(finding.fault.detail, "    ")
     repaired = [each for each in verdicts if each.prepared.repairs]
@@ -128,7 +134,7 @@ def _by_cause(verdicts: Sequence[Verdict], limits: Limits) -> Iterator[str]:
         yield from [
             "",
             "Repairs:",
-            *(f"  {v.id}: {'; '.join(v.prepared.repairs)}" for v in repaired),
+            *(f"  {v.id}: {'; '.join(r.text for r in v.prepared.repairs)}" for v in repaired),
         ]
     near = [
         v.id
@@ -139,7 +145,3 @@ def _by_cause(verdicts: Sequence[Verdict], limits: Limits) -> Iterator[str]:
         yield from ["", f"Past half of a limit: {', '.join(near)}"]
     good = sum(not each.findings for each in verdicts)
     yield from ["", f"{good} of {count(len(verdicts), 'submission')} had no fault."]
-
-
-def _needs_a_choice(finding: Finding) -> bool:
-    return "`player:`" in finding.fault.detail

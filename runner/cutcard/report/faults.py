@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from cutcard.core.errors import FaultKind, cause_of
+from cutcard.core.faults import FaultKind
 from cutcard.core.text import count
 from cutcard.scoring.standings import MatchFault
+from cutcard.scoring.summary import Incident
 
 RULES = {
     FaultKind.LOAD: "A submission must hold exactly one player, which builds and starts.",
@@ -19,17 +20,24 @@ RULES = {
 }
 
 
-def by_cause(faults: Sequence[MatchFault]) -> list[list[MatchFault]]:
-    groups: dict[str, list[MatchFault]] = {}
-    for fault in faults:
-        groups.setdefault(cause_of(fault.kind, fault.detail), []).append(fault)
-    return list(groups.values())
+def by_cause(incidents: Iterable[Incident]) -> list[list[Incident]]:
+    """The commonest cause first."""
+    groups: dict[str, list[Incident]] = {}
+    for incident in incidents:
+        groups.setdefault(incident.fault.cause, []).append(incident)
+    return sorted(groups.values(), key=lambda group: -len(group))
 
 
 def where(fault: MatchFault) -> str:
-    when = f"in round {fault.round}" if fault.round else "before play"
-    return f"first {when} of match {fault.match}"
+    return f"first {when(fault.round, fault.at_start)} of match {fault.match}"
 
 
-def expulsions(first: MatchFault, times: int) -> str:
-    return f"Expelled from {count(times, 'match')} ({first.kind}), {where(first)}"
+def when(round: int, at_start: bool) -> str:
+    if at_start:
+        return "at the start"
+    return f"in round {round}" if round else "before the first round"
+
+
+def expulsions(group: Sequence[Incident]) -> str:
+    first = MatchFault.of(group[0])
+    return f"Expelled from {count(len(group), 'match')} ({first.kind}), {where(first)}"

@@ -8,7 +8,8 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator
 
-from cutcard.core.text import chips, count
+from cutcard.core.text import amount, count, listing
+from cutcard.scoring import Scoring
 from cutcard.scoring.standings import Standing, Standings
 
 from .faults import where
@@ -28,17 +29,17 @@ def render(standings: Standings, style: str) -> str:
         ]
         return as_csv([*_CSV_FIELDS, "tied_ranks", "student"], cells)
 
-    adjusted = standings.scoring == "luck_adjusted"
+    scoring = standings.scored_by
     columns = {
         Column("Rank", True): [str(row.rank) for row in rows],
         Column("Id"): [row.id for row in rows],
         Column("Student"): [row.student or "" for row in rows],
         Column("Name"): [row.name for row in rows],
         Column("Matches", True): [f"{row.matches:,}" for row in rows],
-        Column("Total", True): [chips(row.total) for row in rows],
-        Column("Raw", True): [f"{row.raw:z,.2f}" * adjusted for row in rows],
-        Column("Score", True): [f"{row.score:z,.2f}" if row.matches else "-" for row in rows],
-        Column("95% interval", True): [interval(row) for row in rows],
+        Column("Total", True): [amount(row.total) for row in rows],
+        Column("Raw", True): [f"{row.raw:z,.2f}" for row in rows] if shows_raw(standings) else [],
+        Column("Score", True): [scoring.show(row.score) if row.matches else "-" for row in rows],
+        Column("95% interval", True): [interval(row, scoring) for row in rows],
         Column("Tied with", True): [ties[row.id] for row in rows],
         Column("Expelled", True): [str(row.expelled) for row in rows],
         Column("Substituted", True): [str(row.substituted or "") for row in rows],
@@ -51,8 +52,15 @@ def render(standings: Standings, style: str) -> str:
     return "\n".join([title, "", table, "", *_key(standings), *_expulsions(standings)])
 
 
-def interval(row: Standing) -> str:
-    return "" if row.low is None else f"{row.low:z,.2f} to {row.high:z,.2f}"
+def shows_raw(standings: Standings) -> bool:
+    """Whether the score is anything but the mean of what the game paid."""
+    return standings.scored_by.needs_luck or not standings.scored_by.in_points
+
+
+def interval(row: Standing, scoring: Scoring) -> str:
+    if row.low is None or row.high is None:
+        return ""
+    return f"{scoring.show(row.low)} to {scoring.show(row.high)}"
 
 
 def tied_ranks(standings: Standings) -> dict[str, str]:
@@ -67,16 +75,14 @@ def tied_ranks(standings: Standings) -> dict[str, str]:
             for _, run in itertools.groupby(tied, key=lambda each: order[each[1]] - each[0])
         ]
         spans = [f"{run[0]} to {run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
-        spans[3:] = ["..."] * (len(spans) > 3)
-        described[row.id] = ", ".join(spans) if row.tied_with else ""
+        described[row.id] = listing(spans, 3) if row.tied_with else ""
     return described
 
 
 def _key(standings: Standings) -> Iterator[str]:
-    if standings.scoring == "luck_adjusted":
-        yield "Raw is the mean of net chips per match. Score is that less the luck of the cards."
-    else:
-        yield "Score is the mean of net chips per match."
+    yield f"Score is {standings.scored_by.meaning(standings.points)}."
+    if shows_raw(standings):
+        yield f"Raw is the mean of {standings.points} a match, as they were won."
     if any(row.tied_with for row in standings.standings):
         yield "Tied with: the ranks whose scores differ from this one by no more than luck might."
     if repaired := sum(bool(row.repairs) for row in standings.standings):

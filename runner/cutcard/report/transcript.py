@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from cutcard.core import Game, Move, Round, Tell
 from cutcard.core.referee import new_table
-from cutcard.core.text import chips, count, describe_step, printable
+from cutcard.core.text import amount, count, describe_step, printable
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 
@@ -31,7 +31,8 @@ class Transcript:
 
     def opening(self) -> Iterator[str]:
         table = self._table
-        yield f"{self._game.name}: {count(table.rounds, 'round')}, {chips(table.chips)} chips each"
+        purse = f", {amount(table.chips)} {self._game.unit} each" if table.chips else ""
+        yield f"{self._game.name}: {count(table.rounds, 'round')}{purse}"
         yield from (f"  seat {seat}: {name}" for seat, name in self._names.items())
 
     def round(self, round: Round) -> Iterator[str]:
@@ -48,7 +49,7 @@ class Transcript:
 
     def closing(self, result: MatchResult) -> Iterator[str]:
         columns = [Column("Seat", True), Column("Player"), Column("Name")]
-        columns += [Column("Chips", True), Column("Score", True), Column("")]
+        columns += [Column(self._game.unit.capitalize(), True), Column("Score", True), Column("")]
         rows = []
         for number, seat in sorted(enumerate(result.seats, 1), key=lambda each: -each[1].score):
             remark = ""
@@ -56,7 +57,7 @@ class Transcript:
                 remark = f"expelled in round {seat.fault.round} ({seat.fault.kind})"
             elif seat.substitutions:
                 remark = f"{count(seat.substitutions.count, 'invalid move')} substituted"
-            balance, score = chips(self._table.chips + seat.score), chips(seat.score, sign=True)
+            balance, score = amount(self._table.chips + seat.score), amount(seat.score, sign=True)
             rows.append([str(number), self._names[number], seat.name or "", balance, score, remark])
         yield layout(columns, rows, "table")
 

@@ -3,40 +3,21 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import datetime
-from pathlib import Path
-from typing import Annotated, Any, Protocol
 
-from pydantic import Field
-
-from cutcard.core.errors import ConfigError
 from cutcard.core.text import one_line, read_time
 from cutcard.intake.entry import Entry
-from cutcard.plugins import Registry, pick
+from cutcard.plugins import Registry
+from cutcard.scoring.built_in import scorings_in
 from cutcard.settings.document import Node
-from cutcard.settings.section import Section, Text, path_from
+from cutcard.settings.parts import choose, choose_part
+from cutcard.settings.section import Section, Text
 
-from . import criteria
-
-REFERENCE = "reference:"  # starts the id of a player that a criterion names
-Points = Annotated[float, Field(ge=0, le=10**6)]
-_NUMBER = re.compile(r"[-+]?\d*[.,]?\d+")
-
-
-class EntryReader(Protocol):
-    folder: Path
-
-    def read(self, node: Node, key: str) -> list[Entry]: ...
-
-
-@dataclass(frozen=True)
-class Criterion:
-    name: str
-    points: float
-    test: criteria.RubricTest
-    settings: Any
-    written: dict[str, Any]  # its keys as the file has them, with an Entry for each player
+from .built_in import tests_in
+from .criterion import Criterion
+from .options import Options, PlayerFinder, Points
 
 
 @dataclass(frozen=True)
@@ -59,52 +40,19 @@ class Rubric:
     def points(self) -> float:
         return sum(criterion.points for criterion in self.criteria)
 
-
-class Options:
-    """One criterion's keys, as its test reads them. What is wrong is reported with its line."""
-
-    def __init__(self, section: Section, reader: EntryReader) -> None:
-        self._section = section
-        self._reader = reader
-        self.players: dict[str, Entry] = {}
-        self.take = section.take
-        self.complain = section.complain
-        self.points: float = self.require("points", Points) or 0.0
-
-    def require(self, key: str, kind: Any) -> Any:
-        if not self._section.has(key):
-            self.complain(key, "is missing")
-        return self.take(key, kind)
-
-    def path(self, key: str) -> Path:
-        return path_from(self.require(key, Text) or "", self._reader.folder)
-
-    def player(self, key: str) -> str | None:
-        """The id of a player that will play the same deals, unranked."""
-        node = self._section.node(key)
-        found = self._reader.read(node, f"grading.criteria.{key}") if node else []
-        if node is None or len(found) > 1:
-            self.complain(key, "must name one player, such as builtin:drone")
-        if len(found) != 1:
-            return None
-        entry = found[0]
-        kind = "builtin:" if entry.builtin else ""
-        self.players[key] = replace(entry, id=f"{REFERENCE}{kind}{entry.id}", ranked=False)
-        return self.players[key].id
-
-    def number_or_player(self, key: str) -> float | str | None:
-        node = self._section.node(key)
-        if node and isinstance(node.value, str) and _NUMBER.fullmatch(node.value):
-            return float(self.take(key, float, 0.0))
-        return self.player(key)
+    def prepared(self, ids: Collection[str]) -> Rubric:
+        """With whatever the criteria's tests read from files."""
+        ready = [replace(c, settings=c.test.prepare(c.settings, ids)) for c in self.criteria]
+        return replace(self, criteria=tuple(ready))
 
 
-def read_rubric(top: Section, reader: EntryReader, registry: Registry) -> Rubric | None:
+def read_rubric(top: Section, reader: PlayerFinder, registry: Registry) -> Rubric | None:
     if top.node("grading") is None:
         return None
     section = top.section("grading")
-    tests = criteria.find(registry)
-    listed = [_read_criterion(node, section, reader, tests) for node in section.items("criteria")]
+    listed = [
+        _read_criterion(node, section, reader, registry) for node in section.items("criteria")
+    ]
     if not listed:
         section.complain("criteria", "there are none; list some, such as {points: 10, test: loads}")
     found = tuple(filter(None, listed))
@@ -129,23 +77,28 @@ def read_rubric(top: Section, reader: EntryReader, registry: Registry) -> Rubric
 
 
 def _read_criterion(
-    node: Node, parent: Section, reader: EntryReader, tests: dict[str, criteria.RubricTest]
+    node: Node, parent: Section, reader: PlayerFinder, registry: Registry
 ) -> Criterion | None:
     section = Section(node, parent.problems, "grading.criteria")
     options = Options(section, reader)
-    name, kind = section.take("name", Text), options.require("test", Text)
-    if kind is None:
-        return None
-    try:
-        test = pick(kind, tests, "test")
-    except ConfigError as error:
-        section.complain("test", str(error))
+    name = section.take("name", Text)
+    options.require("test", Text)
+    test = choose(section, "test", tests_in(registry))
+    if test is None:
         return None
     settings = test.read(options)
+    scoring = None
+    if test.uses_scores and "scoring" not in section.keys_taken:
+        scoring = choose_part(section, "scoring", scorings_in(registry))
     section.finish()
     written = {key: section.plain(key) for key in section.keys_taken if section.has(key)}
     return Criterion(
-        one_line(name or test.name, 60), options.points, test, settings, written | options.players
+        one_line(name or test.name, 60),
+        options.points,
+        test,
+        settings,
+        scoring,
+        written | options.players,
     )
 
 

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from cutcard.core import Trial
-from cutcard.core.errors import Fault, FaultKind, RunnerError, cause_of
+from cutcard.core.errors import RunnerError
+from cutcard.core.faults import Fault, FaultKind
 from cutcard.core.mistakes import Mistakes
 from cutcard.intake.entry import Entry
 from cutcard.league.league import League
-from cutcard.match.result import MatchResult, Usage
+from cutcard.match.result import MatchResult, SeatResult, Usage
 from cutcard.match.spec import NOBODY, MatchSpec
 from cutcard.runtimes.prepare import Prepared, Progress
 from cutcard.workers.pool import Pool
@@ -21,16 +23,14 @@ from cutcard.workers.worker import Failure
 from .exhibition import exhibition
 from .run import Warn
 
+_MOST_SWEEP_MATCHES = 200
+
 
 @dataclass(frozen=True)
 class Finding:
     trial: str
     fault: Fault
     substituted: bool  # the league would play the safe move, and not expel
-
-    @property
-    def cause(self) -> str:
-        return cause_of(self.fault.kind, self.fault.detail)
 
 
 @dataclass
@@ -42,31 +42,62 @@ class Verdict:
     usage: Usage = field(default_factory=Usage)  # the most of each, over the trials
     log: str = ""
     mistakes: Mistakes = field(default_factory=Mistakes)
+    untried: int = 0  # the cases of sweeps for which it was too slow
 
     @property
     def id(self) -> str:
         return self.prepared.entry.id
 
-    def add(self, trial: Trial, result: MatchResult) -> None:
-        seat = result.seats[trial.seat - 1]
+    def add(self, trial: Trial, seat: SeatResult) -> None:
         self.trials += 1
         self.name = self.name or seat.name
-        self.log = self.log or seat.log
+        if not self.log or (_faults(seat) and not self.findings):
+            self.log = seat.log
         if not trial.cases:  # stacked decks would make rare mistakes look common
             self.mistakes.extend(seat.mistakes)
-        self.usage = Usage.peak([self.usage, seat.usage])
-        substituted = seat.substitutions.first if seat.substitutions else None
-        for fault in filter(None, [substituted, seat.fault]):
+        # A sweep is longer than the league's matches, so its totals say nothing.
+        usage = Usage(slowest_move=seat.usage.slowest_move) if trial.retry else seat.usage
+        self.usage = Usage.peak([self.usage, usage])
+        for fault in _faults(seat):
             case = trial.cases[fault.round - 1 : fault.round]
-            finding = Finding(": ".join([trial.name, *case]), fault, fault is not seat.fault)
-            if all(finding.cause != other.cause for other in self.findings):
-                self.findings.append(finding)
+            if all(fault.cause != other.fault.cause for other in self.findings):
+                name = ": ".join([trial.name, *case])
+                self.findings.append(Finding(name, fault, fault is not seat.fault))
 
     @property
     def hopeless(self) -> bool:
         """Whether more trials would only take long to say the same."""
         faults = [finding.fault for finding in self.findings]
-        return any(fault.round == 0 or fault.kind == FaultKind.TIMEOUT for fault in faults)
+        return any(fault.at_start or fault.kind == FaultKind.TIMEOUT for fault in faults)
+
+
+def _faults(seat: SeatResult) -> list[Fault]:
+    substituted = seat.substitutions.first if seat.substitutions else None
+    return [fault for fault in (substituted, seat.fault) if fault]
+
+
+class _Sweeps:
+    """One player's way through them. It ends at a real fault, or after a match's worth of time."""
+
+    def __init__(self, verdict: Verdict, trials: Sequence[Trial], seconds: float) -> None:
+        self.verdict = verdict
+        self.waiting = deque(trials)
+        self._seconds = seconds
+        self._matches = _MOST_SWEEP_MATCHES
+
+    def take(self, seat: SeatResult) -> None:
+        trial, faults = self.waiting.popleft(), _faults(seat)
+        self._seconds -= seat.usage.start + seat.usage.total
+        self._matches -= 1
+        if faults and trial.retry:
+            self.waiting.extendleft(reversed(list(trial.retry(faults[0].round))))
+            return
+        self.verdict.add(trial, seat)
+        if faults:
+            self.waiting.clear()
+        elif self.waiting and self.waiting[0].retry and min(self._seconds, self._matches) <= 0:
+            self.verdict.untried = sum(len(each.cases) for each in self.waiting)
+            self.waiting.clear()
 
 
 def check(
@@ -75,15 +106,12 @@ def check(
     game, setup = league.game, league.terms.setup
     defaults = game.Rules()
     public = setup.rules | {name: getattr(defaults, name) for name in game.secret_rules}
-    first, *others = game.trials(replace(setup, rules=public))
+    trials = list(game.trials(replace(setup, rules=public)))
+    first, *others = [trial for trial in trials if not trial.retry]
 
     with exhibition(league) as venue, contextlib.closing(Pool(jobs, venue.snapshots, warn)) as pool:
-        for warning in filter(None, [*league.warnings, venue.warning]):
-            warn(warning)
-        prepared = venue.prepare(entries, jobs, progress)
-        verdicts = [Verdict(each) for each in prepared.values()]
-        for doing, trials in [("first trials", [first]), ("other trials", others)]:
-            pairs = [(v, trial) for v in verdicts if not v.hopeless for trial in trials]
+
+        def play(doing: str, pairs: list[tuple[Verdict, Trial]]) -> list[SeatResult]:
             specs = [_spec(league, trial, verdict) for verdict, trial in pairs]
             results: dict[str, MatchResult] = {}
             for result in itertools.chain.from_iterable(pool.play(iter(specs))):
@@ -91,14 +119,31 @@ def check(
                     raise RunnerError(result.reason)
                 results[result.id] = result
                 progress(doing, len(results), len(specs))
-            for (verdict, trial), spec in zip(pairs, specs, strict=True):
-                verdict.add(trial, results[spec.id])
+            return [results[s.id].seats[t.seat - 1] for s, (_, t) in zip(specs, pairs, strict=True)]
+
+        for warning in filter(None, [*league.warnings, venue.warning]):
+            warn(warning)
+        verdicts = [Verdict(each) for each in venue.prepare(entries, jobs, progress).values()]
+        for doing, some in [("first trials", [first]), ("other trials", others)]:
+            pairs = [(v, trial) for v in verdicts if not v.hopeless for trial in some]
+            for (verdict, trial), seat in zip(pairs, play(doing, pairs), strict=True):
+                verdict.add(trial, seat)
+
+        long = [trial for trial in trials if trial.retry]
+        sweeps = [_Sweeps(v, long, league.terms.limits.match) for v in verdicts if not v.hopeless]
+        for lap in itertools.count(1):
+            if not (sweeps := [each for each in sweeps if each.waiting]):
+                break
+            seats = play(f"rare cases, part {lap}", [(s.verdict, s.waiting[0]) for s in sweeps])
+            for sweep, seat in zip(sweeps, seats, strict=True):
+                sweep.take(seat)
     return verdicts
 
 
 def _spec(league: League, trial: Trial, verdict: Verdict) -> MatchSpec:
     seats = [NOBODY] * trial.setup.seats
-    seats[trial.seat - 1] = verdict.prepared.entrant
+    # Only ranked seats are coached, which would be wasted on stacked decks.
+    seats[trial.seat - 1] = replace(verdict.prepared.entrant, ranked=not trial.cases)
     # The trial's name is its seed: the cards are the same for all, and none of the league's.
     return MatchSpec(
         replace(league.terms, setup=trial.setup), trial.name, (*seats,), sparring=trial.sparring

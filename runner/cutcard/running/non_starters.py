@@ -8,25 +8,29 @@ again. Which matches those are depends on the plan alone, so the number of jobs 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
-from cutcard.core.errors import Fault, FaultKind
+from cutcard.core.faults import Fault, FaultKind
 from cutcard.match.spec import MatchSpec
-from cutcard.store.store import SeatRow
+from cutcard.store.store import Fixture, SeatRow
 
 STRIKES = 6  # enough to have tried every seat
 
 
-def first_matches(specs: Iterable[MatchSpec]) -> set[str]:
-    chosen: set[str] = set()
-    played: Counter[str] = Counter()
-    for spec in specs:
-        ids = {seat.id for seat in spec.seats}
-        if any(played[id_] < STRIKES for id_ in ids):
-            chosen.add(spec.id)
-            played.update(ids)
-    return chosen
+class FirstMatches:
+    """Picks them out of a plan as it goes by."""
+
+    def __init__(self) -> None:
+        self.ids: set[str] = set()
+        self._played: Counter[str] = Counter()
+
+    def among(self, plan: Iterable[Fixture]) -> Iterator[Fixture]:
+        for fixture in plan:
+            if any(self._played[id_] < STRIKES for id_ in fixture.players):
+                self.ids.add(fixture.match)
+                self._played.update(set(fixture.players))
+            yield fixture
 
 
 def non_starters(rows: Iterable[SeatRow], first: Collection[str]) -> dict[str, Fault]:
@@ -36,10 +40,10 @@ def non_starters(rows: Iterable[SeatRow], first: Collection[str]) -> dict[str, F
             faults.setdefault(row.player, []).append(row.fault)
     found = {}
     for player, own in faults.items():
-        hangs = [f for f in own if f and f.kind == FaultKind.TIMEOUT and f.move < 0]
+        hangs = [f for f in own if f and f.kind == FaultKind.TIMEOUT and f.at_start]
         if len(hangs) == len(own) >= STRIKES:
             note = f"It did so in all of its first {len(own)} matches, so it was not started again."
-            found[player] = replace(hangs[0], detail=f"{hangs[0].detail}\n{note}")
+            found[player] = replace(hangs[0], facts=hangs[0].facts | {"note": note})
     return found
 
 

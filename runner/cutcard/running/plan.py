@@ -5,68 +5,90 @@ from __future__ import annotations
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.seeds import derive, shuffled
 from cutcard.league.league import League, Rotation
 from cutcard.match.spec import Entrant, MatchSpec
-from cutcard.schedules.schedule import ROUND_ROBIN, Field
+from cutcard.schedules.schedule import Field, Group, Results, TablesEach
+from cutcard.store.store import Fixture
 
-MOST_ROUND_ROBIN_MATCHES = 200_000
 MOST_MATCHES = 2_000_000
 
 
-class Fixture(NamedTuple):
-    sample: int  # matches with the same cards have the same number
-    spec: MatchSpec
-
-
 class Plan:
-    """A league's matches. They are made on demand, so that a long list takes no memory."""
+    """A league's matches, a stage at a time. They are made on demand, to take no memory."""
 
-    def __init__(self, league: League, seed: str) -> None:
+    def __init__(self, league: League, seed: str, entrants: Mapping[str, Entrant]) -> None:
         self._league = league
         self._seed = seed
-        listed = {entry.id: index for index, entry in enumerate(league.contestants)}
-        self._tables = []
-        for table in league.schedule.tables(_field(league, derive(seed, "schedule"))):
+        self._entrants = entrants
+        self._stages = league.schedule.stages(_field(league, derive(seed, "schedule")))
+        self._meetings: Counter[Group] = Counter()
+        self._samples = 0  # those of earlier stages
+        self.stage = 0
+        self._take(next(self._stages))
+
+    def advance(self, results: Results) -> bool:
+        """Go on to the next stage, if there is one."""
+        try:
+            tables = self._stages.send(results)
+        except StopIteration:
+            return False
+        self._samples += self._league.deals * len(self.tables)
+        self.stage += 1
+        self._take(tables)
+        return True
+
+    def _take(self, tables: Iterable[Group]) -> None:
+        league = self._league
+        contestants = {entry.id for entry in league.contestants}
+        self.tables = list(map(tuple, tables))
+        self._times = []  # how often each table's group has met, counting that table
+        for table in self.tables:
+            seats = len(_filled(league, table))
             if (
-                len(listed.keys() & table) != len(table)
-                or len(_filled(league, table)) != league.terms.setup.seats
+                len(contestants.intersection(table)) != len(table)
+                or seats != league.terms.setup.seats
             ):
                 raise RunnerError(f"the schedule {league.schedule.name} gave a bad table: {table}")
-            self._tables.append(sorted(table, key=listed.__getitem__))
+            members = tuple(sorted(table))
+            self._meetings[members] += 1
+            self._times.append(self._meetings[members])
 
-    def fixtures(self, entrants: Mapping[str, Entrant]) -> Iterator[Fixture]:
+    def fixtures(self) -> Iterator[Fixture]:
         """Deal by deal, so that a run that is cut short has treated everyone alike."""
         league = self._league
         for deal in range(league.deals):
-            seen: Counter[tuple[str, ...]] = Counter()
-            for index, table in enumerate(self._tables):
-                members = tuple(sorted(table))
-                seen[members] += 1
+            for index, (table, time) in enumerate(zip(self.tables, self._times, strict=True)):
+                members = sorted(table)
                 if league.schedule.same_deals:
-                    sample, key = deal, derive(self._seed, "deal", deal, seen[members])
+                    sample, key = deal, derive(self._seed, "deal", deal, time)
                 else:
                     # Keyed by who is there, so that it outlasts changes to the other tables.
-                    sample = deal * len(self._tables) + index
-                    key = derive(self._seed, "deal", deal, seen[members], *members)
+                    sample = self._samples + deal * len(self.tables) + index
+                    key = derive(self._seed, "deal", deal, time, *members)
                 if league.rotation == "none":
                     order = _filled(league, table)
                 else:
                     order = shuffled(_filled(league, members), key, "seats")
-                for seating in _seatings(order, league.rotation):
-                    seats = tuple(entrants[each] for each in seating)
-                    yield Fixture(
-                        sample, MatchSpec(league.terms, key, seats, league.adjusts_for_luck)
-                    )
+                for seating in map(tuple, _seatings(order, league.rotation)):
+                    match = self._spec(key, seating).id
+                    yield Fixture(match, sample, self.stage, index, key, seating)
+
+    def spec(self, fixture: Fixture, luck: bool = False) -> MatchSpec:
+        return self._spec(fixture.deal, fixture.players, luck)
+
+    def _spec(self, deal: str, players: Group, luck: bool = False) -> MatchSpec:
+        seats = tuple(self._entrants[each] for each in players)
+        return MatchSpec(self._league.terms, deal, seats, luck)
 
 
 def _field(league: League, seed: str) -> Field:
     players = tuple(entry.id for entry in league.contestants)
-    return Field(players, min(league.terms.setup.seats, len(players)), league.tables_each, seed)
+    tables_each = getattr(league.schedule.keys, "tables_each", TablesEach.tables_each)
+    return Field(players, min(league.terms.setup.seats, len(players)), tables_each, seed)
 
 
 def _filled(league: League, table: Sequence[str]) -> list[str]:
@@ -102,19 +124,16 @@ def count_matches(league: League) -> int:
 
 def _first_table(league: League) -> Sequence[str]:
     field = _field(league, "")
-    return field.players[: 1 if league.schedule.same_deals else field.seats]
+    return field.players[
+        : 1 if league.schedule.one_at_a_table or league.schedule.same_deals else field.seats
+    ]
 
 
 def check_size(league: League) -> None:
     """Refuse a league that could not be finished."""
-    matches, tables = count_matches(league), count_tables(league)
-    if league.schedule is ROUND_ROBIN and tables > 1000 and matches > MOST_ROUND_ROBIN_MATCHES:
-        raise ConfigError(
-            f"{league.file}: schedule: a round robin of {len(league.contestants):,} players has "
-            f"{tables:,} tables and {matches:,} matches, which is past the limit of "
-            f"{MOST_ROUND_ROBIN_MATCHES:,}. Use these lines instead:\n\n"
-            "schedule: balanced\ntables_each: 20"
-        )
+    matches = count_matches(league)
+    if objection := league.schedule.objection(_field(league, ""), matches):
+        raise ConfigError(f"{league.file}: schedule: {objection}")
     if matches > MOST_MATCHES:
         raise ConfigError(
             f"{league.file}: this makes {matches:,} matches, which is past the limit of "

@@ -7,10 +7,10 @@ import importlib.util
 import itertools
 import os
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from pathlib import Path
 
-import cutcard
 from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.text import count
 from cutcard.league.league import League
@@ -20,16 +20,18 @@ from cutcard.match.spec import MatchSpec
 from cutcard.runtimes.prepare import Prepared, Progress
 from cutcard.sandbox import guards
 from cutcard.sandbox.sandbox import Sandbox
-from cutcard.scoring.standings import Standings, rank, summarise
+from cutcard.scoring import Scoring
+from cutcard.scoring.standings import Standings, rank
+from cutcard.scoring.summary import Summary, summarise
 from cutcard.store.lock import claim
-from cutcard.store.records import EntrantRecord, LeagueRecord
 from cutcard.store.store import Store
 from cutcard.workers.pool import Executor, Pool, usable_cores
 from cutcard.workers.worker import Failure
 
 from . import admission
-from .non_starters import first_matches, non_starters, with_known_faults
-from .plan import Fixture, Plan, check_size
+from .non_starters import FirstMatches, non_starters, with_known_faults
+from .plan import Plan, check_size
+from .records import entrant_record, league_record
 
 Warn = Callable[[str], None]
 
@@ -58,7 +60,7 @@ def run_league(
 ) -> Standings:
     """Play whichever of the league's matches `out` does not already hold."""
     with Run(league, out, jobs, progress, warn) as run:
-        return run.play(seed, cluster=cluster)
+        return rank(run.play(seed, cluster=cluster))
 
 
 class Run(contextlib.ExitStack):
@@ -83,8 +85,33 @@ class Run(contextlib.ExitStack):
         self._done = self._planned = 0
 
     def play(
-        self, seed: str | None = None, new_deals: bool = False, cluster: str | None = None
-    ) -> Standings:
+        self,
+        seed: str | None = None,
+        new_deals: bool = False,
+        cluster: str | None = None,
+        more_scorings: Collection[Scoring] = (),
+    ) -> Summary:
+        self._open(cluster)
+        self._luck = any(each.needs_luck for each in (self.league.scoring, *more_scorings))
+        seed = self._seed(new_deals) if seed is None else str(seed)
+        prepared = self._prepare()
+        plan = Plan(self.league, seed, {id_: each.entrant for id_, each in prepared.items()})
+        first = FirstMatches()
+        entrants = map(entrant_record, prepared.values())
+        record = league_record(self.league, seed)
+        self.store.begin_league(record, entrants, first.among(plan.fixtures()))
+
+        while not (failures := self._play_stage(plan, first.ids)):
+            if not plan.advance(self._results(plan)):
+                self.store.end_league()
+                break
+            self.store.add_stage(first.among(plan.fixtures()))
+        summary = summarise(self.store, more_scorings)
+        if failures:
+            raise UnfinishedError(_describe(failures), rank(summary))
+        return summary
+
+    def _open(self, cluster: str | None) -> None:
         league = self.league
         check_size(league)
         self._check_folder()
@@ -93,47 +120,40 @@ class Run(contextlib.ExitStack):
         for warning in (*league.warnings, *filter(None, [weak])):
             self._warn(warning)
         self.enter_context(claim(self.folder))
-        store = self.store = self.enter_context(Store(self.folder, create=True))
+        self.store = self.enter_context(Store(self.folder, create=True))
         # After the lock, so that the workers have gone before it is released.
-        executor = self.enter_context(contextlib.closing(self._executor(cluster)))
+        self._executor = self.enter_context(contextlib.closing(self._hire(cluster)))
+        if self.store.has_league():
+            terms = league.terms.following(self.store.league().terms, league.registry.game_files)
+            self.league = replace(league, terms=terms)
 
-        seed = self._seed(new_deals) if seed is None else str(seed)
-        prepared = self._prepare()
-        entrants = {id_: each.entrant for id_, each in prepared.items()}
-        plan = Plan(league, seed)
-        store.begin_league(
-            self._record(seed),
-            map(_entrant_record, prepared.values()),
-            ((each.spec.id, each.sample) for each in plan.fixtures(entrants)),
-        )
-
-        if league.adjusts_for_luck:
-            self._measure_stored_luck()
-        failures = self._play_missing(executor, lambda: plan.fixtures(entrants))
-        standings = rank(summarise(store))
-        if failures:
-            raise UnfinishedError(_describe(failures), standings)
-        return standings
-
-    def _play_missing(
-        self, executor: Executor, fixtures: Callable[[], Iterator[Fixture]]
-    ) -> list[Failure]:
+    def _play_stage(self, plan: Plan, first: Collection[str]) -> list[Failure]:
         league, store = self.league, self.store
+        if self._luck:
+            self._measure_stored_luck()
         done = {
             match
             for match, held in store.played().items()
             if league.sandbox != "required" or not guards.missing(held)
         }
-        first = first_matches(each.spec for each in fixtures())
 
-        def waiting() -> Iterator[MatchSpec]:
-            return (each.spec for each in fixtures() if each.spec.id not in done)
+        def waiting(early: bool) -> Iterator[MatchSpec]:
+            for fixture in store.fixtures(plan.stage):
+                if fixture.match not in done and (fixture.match in first) == early:
+                    yield plan.spec(fixture, self._luck)
 
         self._done, self._planned = len(done), store.planned()
-        failures = self._play_all(executor, (spec for spec in waiting() if spec.id in first))
+        failures = self._play_all(waiting(early=True))
         known = non_starters(store.seats(), first)
-        rest = (with_known_faults(spec, known) for spec in waiting() if spec.id not in first)
-        return failures + self._play_all(executor, rest)
+        return failures + self._play_all(with_known_faults(s, known) for s in waiting(early=False))
+
+    def _results(self, plan: Plan) -> Iterator[dict[str, float]]:
+        """Nothing is read unless the schedule looks at them."""
+        ledgers = [self.league.scoring.ledger() for _ in plan.tables]
+        for match in self.store.matches(plan.stage):
+            ledgers[match[0].table].add(match)
+        for table, ledger in zip(plan.tables, ledgers, strict=True):
+            yield {id_: estimate.mean for id_, estimate in ledger.estimates(table).items()}
 
     def _check_folder(self) -> None:
         for entry in (*self.league.contestants, *self.league.others):
@@ -153,34 +173,16 @@ class Run(contextlib.ExitStack):
             self.league, entries, self.folder / SNAPSHOTS, self._jobs, self._progress
         )
 
-    def _record(self, seed: str) -> LeagueRecord:
-        league = self.league
-        return LeagueRecord(
-            name=league.name,
-            terms=league.terms,
-            seed=seed,
-            schedule=league.schedule.name,
-            tables_each=league.tables_each,
-            rotation=league.rotation,
-            deals=league.deals,
-            scoring=league.scoring,
-            sandbox=league.sandbox or "best_effort",
-            warnings=league.warnings,
-            cost_unit=league.game.cost_unit,
-            file=str(league.file),
-            cutcard=cutcard.__version__,
-        )
-
     def _measure_stored_luck(self) -> None:
-        """Rescore matches that were played for chips alone, from their recorded moves."""
-        lacking = self.store.lacking_luck()
+        """Rescore matches that were played for raw scores alone, from their recorded moves."""
+        game = self.league.game
+        lacking = self.store.lacking_luck(with_stakes=game.missed_round is not None)
         for start in range(0, len(lacking), _RESCORED_AT_ONCE):
             self._progress("rescoring", start, len(lacking))
             matches = map(self.store.match, lacking[start : start + _RESCORED_AT_ONCE])
-            game = self.league.game
-            self.store.set_luck({m.id: replay(m, t, game, luck=True).luck for t, m in matches})
+            self.store.set_luck({m.id: replay(m, t, game, luck=True) for t, m in matches})
 
-    def _executor(self, cluster: str | None) -> Executor:
+    def _hire(self, cluster: str | None) -> Executor:
         snapshots = (self.folder / SNAPSHOTS).absolute()
         if cluster is None:
             return Pool(self._jobs, snapshots, self._warn)
@@ -193,12 +195,12 @@ class Run(contextlib.ExitStack):
         needed = list(guards.GUARDS) if self.league.sandbox == "required" else ["network"]
         return Cluster(cluster, snapshots, needed, self._warn)
 
-    def _play_all(self, executor: Executor, specs: Iterator[MatchSpec]) -> list[Failure]:
+    def _play_all(self, specs: Iterator[MatchSpec]) -> list[Failure]:
         failures: list[Failure] = []
         self._progress("matches", self._done, self._planned)
         # Once it is plainly not about one match, only those under way are waited for.
         wanted = itertools.takewhile(lambda _: self._done or len(failures) < _MOST_FAILURES, specs)
-        for batch in executor.play(wanted):
+        for batch in self._executor.play(wanted):
             batch = [self._vetted(each) for each in batch]
             results = [each for each in batch if isinstance(each, MatchResult)]
             failures += [each for each in batch if isinstance(each, Failure)]
@@ -220,25 +222,6 @@ class Run(contextlib.ExitStack):
             self.league.registry.match_finished(result)
         except Exception as error:
             self._warn(f"a plugin's cutcard_match_finished failed: {error!r}")
-
-
-def _entrant_record(prepared: Prepared) -> EntrantRecord:
-    entry = prepared.entry
-    return EntrantRecord(
-        id=entry.id,
-        ranked=entry.ranked,
-        program=prepared.entrant.program,
-        builtin=entry.builtin,
-        content=prepared.content,
-        source=prepared.source,
-        player=entry.player,
-        command=entry.command,
-        build=entry.build,
-        repairs=prepared.repairs,
-        student=entry.student,
-        late=entry.late,
-        submitted=entry.submitted.isoformat() if entry.submitted else None,
-    )
 
 
 def _describe(failures: list[Failure]) -> str:

@@ -10,9 +10,13 @@ import ast
 import inspect
 import symtable
 import sys
+import threading
+from functools import cache
 
 from cutcard.core.errors import ConfigError
 from cutcard.match.spec import PluginFile
+
+_PARSING = threading.Lock()  # Python 3.11's parser fails now and then if two threads use it
 
 
 def plugin_file(cls: type) -> PluginFile | None:
@@ -28,6 +32,12 @@ def module_name(cls: type) -> str:
 
 def excerpt(cls: type, imported: type | None = None) -> str:
     """Source that defines `cls`. The class `imported` is imported, not defined again."""
+    with _PARSING:
+        return _cut_out(cls, imported)
+
+
+@cache
+def _cut_out(cls: type, imported: type | None) -> str:
     file = plugin_file(cls)
     source = file.source if file else inspect.getsource(sys.modules[cls.__module__])
     statements = [single for node in ast.parse(source).body for single in _split_imports(node)]

@@ -7,11 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from cutcard.core.errors import ConfigError, CutcardError, RunnerError
+from cutcard.core.faults import Reason
 from cutcard.core.text import one_line, shorten
 from cutcard.intake import archives, tidy
 from cutcard.intake.entry import Entry
-from cutcard.intake.files import Files, Submission, Unreadable
+from cutcard.intake.files import Files, Repair, Submission, Unreadable
 from cutcard.intake.unpack import unpack
+from cutcard.match.blame import CHOOSE_ONE
 from cutcard.match.commands import MissingProgram, find_program, is_own_file
 from cutcard.match.spec import Entrant, Program
 from cutcard.sdk._loader import holds_id
@@ -28,9 +30,9 @@ Progress = Callable[[str, int, int], None]  # what is being done, how many are d
 class Prepared:
     entry: Entry
     entrant: Entrant
-    repairs: tuple[str, ...] = ()
-    content: str | None = None  # a hash of the files, whatever their names; None if unreadable
-    source: str | None = None  # their snapshot, before any build
+    repairs: tuple[Repair, ...] = ()
+    content: str | None = None  # a hash of the files, whatever their names, if they were read
+    source: str | None = None  # their snapshot, before any build; None if there is no program
 
 
 def prepare_all(
@@ -69,29 +71,29 @@ def _prepare(
             return named or not all(archives.SUFFIX.search(name) for name in files)
         return any(runtime.players_in(files, workshop.game) for runtime in runtimes.values())
 
-    submission, content, source = Submission(repairs=list(entry.notes)), None, None
+    submission, content, source = Submission(repairs=list(entry.repairs)), None, None
     try:
         try:
             unpack(entry.items(), submission, password, holds_player)
         except (PermissionError, FileNotFoundError) as error:
             raise Unreadable(f"it cannot be read: {error.strerror}") from None
         tidy.remove_wrappers(submission, entry.command + entry.build)
+        content = digest_of({digest_of({"": data}): b"" for data in submission.files.values()})
         runtime = (
             None if entry.command else _runtime_for(entry, submission.files, workshop, runtimes)
         )
-        content = digest_of({digest_of({"": data}): b"" for data in submission.files.values()})
         source = workshop.snapshots.add(submission.files)
         if runtime:
             program = runtime.prepare(entry, submission, workshop)
         else:
             program = _command_program(entry, submission.files, workshop)
     except Unreadable as error:
-        program = Program(failure=str(error))
+        program = Program(failure=str(error), reason=error.reason, advice=error.advice)
     except (CutcardError, OSError):
         raise  # about this machine, so it would be the same for everyone
     except Exception as error:
         # Our own slip must not stop the class. As unreadable, it gets no mark, not a zero.
-        program, content = (
+        program, source = (
             Program(failure=f"cutcard could not read it: {one_line(repr(error))}"),
             None,
         )
@@ -116,8 +118,9 @@ def _runtime_for(
     if len(claiming) > 1:
         found = [f"{name} in {file}" for each in claiming for name, file in players[each].items()]
         raise Unreadable(
-            f"players in several languages: {one_line(', '.join(found), 500)}. "
-            "Keep one, or name it with `player:` in the league file"
+            f"players in several languages: {one_line(', '.join(found), 500)}",
+            Reason.SEVERAL_PLAYERS,
+            CHOOSE_ONE,
         )
     # With no player in sight, the runtime of whatever is there can say best what is wrong.
     for runtime in claiming or runtimes.values():
@@ -126,7 +129,8 @@ def _runtime_for(
     suffixes = ", ".join(suffix for each in runtimes.values() for suffix in each.suffixes)
     listed = shorten(", ".join(one_line(name, 60) for name in sorted(files)), 200)
     raise Unreadable(
-        f"it has no program ({suffixes}), only {listed}; other languages need a `command:`"
+        f"it has no program ({suffixes}), only {listed}",
+        advice="; other languages need a `command:`",
     )
 
 

@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 
 from cutcard.core import Game, hookimpl
+from cutcard.core.faults import Reason
 from cutcard.intake.entry import Entry
 from cutcard.intake.files import Files, Submission, Unreadable
 from cutcard.match.spec import Program
@@ -41,7 +42,9 @@ class Python(Runtime):
         chosen = sorted({files[name]: name for name in by_depth}.values())
         if not 0 < len(chosen) <= _MOST_FILES_IMPORTED:
             how_many = "many files define a" if classes else "no file defines a"
-            raise Unreadable(f"{how_many} subclass of {game.player_class.__name__}; define one")
+            raise Unreadable(
+                f"{how_many} subclass of {game.player_class.__name__}; define one", Reason.NO_PLAYER
+            )
         # The id is passed only if it can matter, so that equal submissions are equal programs.
         ids = " ".join(entry.ids) if len(classes) > 1 else ""
         program = _program(files, workshop, entry.player, ids, chosen)

@@ -13,10 +13,11 @@ from dataclasses import replace
 
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError, RunnerError
+from cutcard.core.faults import Reason
 from cutcard.core.text import duration, one_line, printable, shorten
 from cutcard.intake.files import MOST_BYTES, Files, Submission, Unreadable, list_path
 from cutcard.intake.unpack import unpack
-from cutcard.match.blame import describe_status, refusal_note
+from cutcard.match.blame import describe_status
 from cutcard.match.commands import MissingProgram, launch_of
 from cutcard.match.spec import MB, Limits
 from cutcard.sandbox.clock import Allowance, Conversation, Overrun
@@ -28,6 +29,9 @@ from .snapshots import Snapshots, digest_of
 
 class BuildFailed(Unreadable):
     """The compiler said no. Unlike running out of time, it would say so again."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, Reason.NOT_BUILT)
 
 
 class Workshop:
@@ -57,17 +61,18 @@ class Workshop:
         key = digest_of({"files": digest_of(files).encode(), "recipe": recipe})
         memo = self.snapshots.folder / f"{key}.build"
         with self._locks.setdefault(key, threading.Lock()):
-            with contextlib.suppress(OSError, ValueError, KeyError):  # then it is built again
-                outcome = json.loads(memo.read_text())
-                if "error" in outcome:
-                    raise BuildFailed(outcome["error"])
-                if (built := self.snapshots.get(outcome["digest"])) is not None:
-                    return built
+            earlier = {}
+            with contextlib.suppress(OSError, ValueError):
+                earlier = json.loads(memo.read_text())
+            if "digest" in earlier and (built := self.snapshots.get(earlier["digest"])) is not None:
+                return built
             try:
-                built = self._run(files, command)
+                built = self._run(files, command)  # a failure may have been this machine's
             except BuildFailed as error:
-                if "error:" in str(error):  # about the source, and not about this machine
-                    memo.write_text(json.dumps({"error": str(error)}))
+                # Match ids have the wording, so it must not move with a linker's temporary names.
+                if len(earlier.get("error", "")) == len(str(error)):
+                    raise BuildFailed(earlier["error"]) from None
+                memo.write_text(json.dumps({"error": str(error)}))
                 raise
             memo.write_text(json.dumps({"digest": self.snapshots.add(built)}))
             return built
@@ -86,8 +91,7 @@ class Workshop:
                 if status:
                     sandbox.check_disk()
                     said = printable(process.log.text().replace(f"{process.folder}/", "")).strip()
-                    note = refusal_note(said) if self._confined else ""
-                    lines = [f"{name} {describe_status(status)}:", shorten(said, 4000), note]
+                    lines = [f"{name} {describe_status(status)}:", shorten(said, 4000)]
                     raise BuildFailed("\n".join(filter(None, lines)))
                 built = Submission()
                 unpack(list_path(process.folder), built, None, holds_player=lambda _: True)
@@ -102,14 +106,16 @@ class Workshop:
             if self._cancelled:
                 raise RunnerError("the build was cancelled")
             if breach := process.breach():
-                raise Unreadable(f"{name} {breach}")
+                raise Unreadable(f"{name} {breach.words}", Reason.NOT_BUILT)
 
         process.hang_up()
         limit = self.limits.build
         try:
             Conversation(process, watch).wait_for_end(Allowance(limit, with_sleep=limit + 1))
         except Overrun:
-            raise Unreadable(f"{name} did not finish within {duration(limit)}") from None
+            raise Unreadable(
+                f"{name} did not finish within {duration(limit)}", Reason.NOT_BUILT
+            ) from None
         watch()
 
     @contextlib.contextmanager

@@ -113,9 +113,7 @@ def _try_each(probe: Process, targets: dict[str, object]) -> set[str]:
             order = json.dumps([name, targets]).encode() + b"\n"
             refused = conversation.exchange(order, _PATIENCE).strip() == b"refused"
             # A cap may be enforced by the kernel refusing, or by the runner noticing.
-            if refused or (
-                name in ("disk", "threads", "memory") and name in (probe.breach() or "")
-            ):
+            if refused or ((breach := probe.breach()) and breach.cap == name):
                 held.add(name)
     return held
 

@@ -49,8 +49,13 @@ class CannotExecute(Exception):
     """The command is missing or is not a program."""
 
 
-def over_memory(used: int, caps: Caps) -> str:
-    return f"used {size(used)} of memory; the limit is {size(caps.memory)}"
+class Breach(NamedTuple):
+    cap: str  # memory, threads or disk
+    words: str  # to follow the name of whoever did it
+
+
+def over_memory(used: int, caps: Caps) -> Breach:
+    return Breach("memory", f"used {size(used)} of memory; the limit is {size(caps.memory)}")
 
 
 class Process(ABC):
@@ -98,18 +103,17 @@ class Process(ABC):
     def cut_lifeline(self) -> None:  # noqa: B027 (only Linux has one)
         """Do to it what the runner's death would do."""
 
-    def breach(self) -> str | None:
-        """The cap that it has gone over, in words."""
+    def breach(self) -> Breach | None:
         if not self.confined:
             return None
         caps, now = self.launch.caps, self._measure()
         if now.memory > caps.memory:
             return over_memory(now.memory, caps)
         if now.threads > caps.threads:
-            return f"ran {now.threads} threads; the limit is {caps.threads}"
+            return Breach("threads", f"ran {now.threads} threads; the limit is {caps.threads}")
         allowed = self._given + caps.disk - now.unlinked
         if folders.size(str(self.folder), allowed) > allowed:
-            return f"wrote more than the disk limit of {size(caps.disk)}"
+            return Breach("disk", f"wrote more than the disk limit of {size(caps.disk)}")
         return None
 
     def stop(self) -> Ending:

@@ -1,18 +1,23 @@
-"""Who shares a table with whom."""
+"""What a schedule provides."""
 
 from __future__ import annotations
 
-import itertools
-import math
-import sys
-from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
 from dataclasses import dataclass
+from typing import Annotated, Any
 
-from cutcard.core import hookimpl
-from cutcard.plugins import Registry
+import pydantic
 
-from .balance import balanced_tables
+from cutcard.settings.parts import Part
+
+Group = tuple[str, ...]  # the contestants at one table
+Results = Iterable[dict[str, float]]  # for each group of a stage, its players' mean scores
+Stages = Generator[Iterable[Group], Results, None]
+
+
+@dataclass(frozen=True)
+class TablesEach:
+    tables_each: Annotated[int, pydantic.Field(ge=1, le=10**6)] = 20
 
 
 @dataclass(frozen=True)
@@ -23,56 +28,26 @@ class Field:
     seed: str
 
 
-class Schedule(ABC):
-    name: str
+class Schedule(Part):
+    """Override `tables`, or `stages` if who meets whom depends on the results."""
+
+    Keys: type[Any] = TablesEach
+    takes_opponents = True  # whether the league's `opponents` take the seats that are left
+    one_at_a_table = False  # whether contestants never meet
     same_deals = False  # whether every table gets the same cards
 
-    @abstractmethod
-    def tables(self, field: Field) -> Iterable[tuple[str, ...]]:
-        """Each table's contestants. Opponents or fillers take any seats that are left."""
+    def tables(self, field: Field) -> Iterable[Group]:
+        """Each table's contestants, in the order of the seats. Others take any that are left."""
+        raise NotImplementedError(f"the schedule {self.name} has neither tables nor stages")
+
+    def stages(self, field: Field) -> Stages:
+        """Yield each stage's tables, and be sent its results."""
+        yield self.tables(field)
 
     def count(self, field: Field) -> int:
-        """How many tables there are. Override it if listing them is slow."""
-        return sum(1 for _ in self.tables(field))
+        """How many tables there are, or will be. By default, those of the first stage."""
+        return sum(1 for _ in next(self.stages(field)))
 
-
-class RoundRobin(Schedule):
-    name = "round_robin"
-
-    def tables(self, field: Field) -> Iterable[tuple[str, ...]]:
-        return itertools.combinations(field.players, field.seats)
-
-    def count(self, field: Field) -> int:
-        return math.comb(len(field.players), field.seats)
-
-
-class Balanced(Schedule):
-    name = "balanced"
-
-    def tables(self, field: Field) -> Iterable[tuple[str, ...]]:
-        ids = sorted(field.players)  # so that reordering the list changes nothing
-        for table in balanced_tables(len(ids), field.seats, self.count(field), field.seed):
-            yield tuple(ids[index] for index in table)
-
-    def count(self, field: Field) -> int:
-        return -(-len(field.players) * field.tables_each // field.seats)
-
-
-class Gauntlet(Schedule):
-    name = "gauntlet"
-    same_deals = True
-
-    def tables(self, field: Field) -> Iterable[tuple[str, ...]]:
-        return [(player,) for player in field.players]
-
-
-ROUND_ROBIN, BALANCED, GAUNTLET = RoundRobin(), Balanced(), Gauntlet()
-
-
-@hookimpl
-def cutcard_schedules() -> list[Schedule]:
-    return [ROUND_ROBIN, BALANCED, GAUNTLET]
-
-
-def find(registry: Registry) -> dict[str, Schedule]:
-    return registry.collect("cutcard_schedules", [sys.modules[__name__]])
+    def objection(self, field: Field, matches: int) -> str | None:
+        """Why a league of this size should not be played in this way."""
+        return None

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from cutcard.core.errors import Fault
 from cutcard.core.text import count
 from cutcard.sandbox import guards
-from cutcard.store.records import EntrantRecord, LeagueRecord
-from cutcard.store.store import SeatRow, Store
+from cutcard.store.store import Store
 
-from .statistics import Estimate, Samples, ties
+from .scoring import Scoring
+from .statistics import Estimate, ties
+from .summary import Incident, Summary, Tally, summarise
 
 JSON_VERSION = 1
 
@@ -25,10 +25,13 @@ class MatchFault:
     round: int
     kind: str
     detail: str
+    cause: str
+    at_start: bool
 
     @classmethod
-    def of(cls, match: str, fault: Fault) -> MatchFault:
-        return cls(match, fault.round, str(fault.kind), fault.detail)
+    def of(cls, incident: Incident) -> MatchFault:
+        match, fault = incident
+        return cls(match, fault.round, str(fault.kind), fault.detail, fault.cause, fault.at_start)
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class Standing:
     id: str
     name: str
     matches: int
-    total: float  # net chips over all its matches
+    total: float  # the game's own scores, over all its matches
     raw: float  # their mean
     score: float  # the mean that ranks
     low: float | None
@@ -62,6 +65,9 @@ class Standings:
     guards: tuple[str, ...]  # those that held in every match
     warnings: tuple[str, ...]
     standings: tuple[Standing, ...]
+    unit: str  # of the scores
+    scored_by: Scoring = field(repr=False)
+    points: str = field(repr=False)  # the unit of `total` and `raw`
 
     def to_json(self) -> dict[str, Any]:
         """What `--format json` prints."""
@@ -73,61 +79,10 @@ class Standings:
 
 
 def _fields(record: Any) -> dict[str, Any]:
-    values = {each.name: getattr(record, each.name) for each in fields(record)}
+    values = {each.name: getattr(record, each.name) for each in fields(record) if each.repr}
     return {
         key: list(value) if isinstance(value, tuple) else value for key, value in values.items()
     }
-
-
-@dataclass
-class Tally:
-    """All that one entrant's matches add up to."""
-
-    entrant: EntrantRecord
-    name: str | None = None
-    matches: int = 0
-    total: float = 0.0
-    samples: Samples = field(default_factory=Samples)
-    faults: list[MatchFault] = field(default_factory=list)
-    substituted: int = 0
-    first_substitution: MatchFault | None = None
-
-    def add(self, row: SeatRow, adjusted: bool) -> None:
-        self.name = self.name or row.name
-        self.matches += 1
-        self.total += row.score
-        self.samples.add(row.sample, row.scored(adjusted))
-        if row.fault:
-            self.faults.append(MatchFault.of(row.match, row.fault))
-        if row.substitutions:
-            self.substituted += row.substitutions.count
-            first = MatchFault.of(row.match, row.substitutions.first)
-            self.first_substitution = self.first_substitution or first
-
-
-@dataclass(frozen=True)
-class Summary:
-    """A folder's league, and a tally for everyone who played in it, ranked or not."""
-
-    league: LeagueRecord
-    tallies: dict[str, Tally]
-    played: int
-    planned: int
-    guards: tuple[str, ...]
-
-
-def summarise(store: Store) -> Summary:
-    with store.at_one_moment():
-        league, played, planned = store.league(), store.played(), store.planned()
-        tallies = {id_: Tally(entrant) for id_, entrant in store.entrants().items()}
-        adjusted = league.scoring == "luck_adjusted"
-        for row in store.seats():
-            if adjusted and row.luck is None:
-                played.pop(row.match, None)  # it does not count until it has been rescored
-            else:
-                tallies[row.player].add(row, adjusted)
-    held = [name for name in guards.GUARDS if all(name in each for each in set(played.values()))]
-    return Summary(league, tallies, len(played), planned, tuple(held) if played else ())
 
 
 def read_standings(folder: str | os.PathLike[str]) -> Standings:
@@ -137,7 +92,7 @@ def read_standings(folder: str | os.PathLike[str]) -> Standings:
 
 
 def rank(summary: Summary) -> Standings:
-    ranked = [(t, t.samples.estimate()) for t in summary.tallies.values() if t.entrant.ranked]
+    ranked = [(t, summary.scores[id_]) for id_, t in summary.tallies.items() if t.entrant.ranked]
 
     def merit(tally: Tally, estimate: Estimate) -> tuple[bool, float]:
         return not tally.matches, -_tidy(estimate.mean)  # whoever has not yet played goes last
@@ -162,7 +117,7 @@ def rank(summary: Summary) -> Standings:
                 low=None if margin is None else _tidy(estimate.mean - margin),
                 high=None if margin is None else _tidy(estimate.mean + margin),
                 expelled=len(tally.faults),
-                faults=tuple(tally.faults),
+                faults=tuple(map(MatchFault.of, tally.faults)),
                 substituted=tally.substituted,
                 tied_with=tuple(ids[other] for other in tied[index]),
                 student=tally.entrant.student,
@@ -177,10 +132,13 @@ def rank(summary: Summary) -> Standings:
         scoring=league.scoring,
         matches=summary.played,
         planned=summary.planned,
-        complete=summary.played == summary.planned,
+        complete=summary.complete,
         guards=summary.guards,
-        warnings=tuple(dict.fromkeys(_warnings(summary))),
+        warnings=tuple(dict.fromkeys(warnings_of(summary))),
         standings=tuple(rows),
+        unit=summary.scoring.unit(league.unit),
+        scored_by=summary.scoring,
+        points=league.unit,
     )
 
 
@@ -204,7 +162,7 @@ def _distinct_names(tallies: list[Tally]) -> list[str]:
     return names
 
 
-def _warnings(summary: Summary) -> list[str]:
+def warnings_of(summary: Summary) -> list[str]:
     warnings = list(summary.league.warnings)
     if summary.played and (weak := guards.warning(summary.guards, summary.league.terms.confined)):
         warnings.append(weak)
@@ -212,10 +170,12 @@ def _warnings(summary: Summary) -> list[str]:
         warnings.append(
             f"unfinished: {summary.played:,} of {count(summary.planned, 'match')} have been played"
         )
+    elif not summary.complete:
+        warnings.append("unfinished: the run was stopped before its end; run it again")
     for id_, tally in summary.tallies.items():
         if tally.faults and not tally.entrant.ranked:
             warnings.append(
                 f"{id_} is not a contestant, but was expelled {count(len(tally.faults), 'time')}, "
-                f"which can move the others' scores: {tally.faults[0].detail.splitlines()[0]}"
+                f"which can move the others' scores: {tally.faults[0].fault.detail.splitlines()[0]}"
             )
     return warnings

@@ -52,11 +52,15 @@ class Estimate:
         """Half the width of the 95% interval."""
         return t_value(self.deals - 1) * self.standard_error if self.deals > 1 else None
 
-    def minus(self, other: Estimate, times: float = 1.0) -> Estimate:
+    def times(self, factor: float) -> Estimate:
+        errors = {sample: factor * error for sample, error in self.errors.items()}
+        return Estimate(factor * self.mean, errors, self.deals)
+
+    def minus(self, other: Estimate) -> Estimate:
         errors = dict(self.errors)
         for sample, error in other.errors.items():
-            errors[sample] = errors.get(sample, 0.0) - times * error
-        return Estimate(self.mean - times * other.mean, errors, min(self.deals, other.deals))
+            errors[sample] = errors.get(sample, 0.0) - error
+        return Estimate(self.mean - other.mean, errors, min(self.deals, other.deals))
 
 
 def ties(estimates: list[Estimate]) -> list[list[int]]:

@@ -38,6 +38,7 @@ class Card:
 
 
 CARDS = {rank + suit: Card(rank + suit) for rank in RANKS for suit in SUITS}
+DECK = tuple(CARDS)  # as the text that goes on the wire
 
 
 class Hand(tuple[Card, ...]):

@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
+import errno
 import os
+import sys
+import threading
 import traceback
+from importlib.machinery import EXTENSION_SUFFIXES
+
+from ._loader import LoadError
 
 _FRAMES_KEPT = 12
 _TEXT_KEPT = 2000
+_ERRNOS = {errno.ENOMEM: "memory", errno.EFBIG: "disk", errno.EMFILE: "files"}
+_ERRNOS |= dict.fromkeys((errno.EACCES, errno.EPERM, errno.ENOSYS), "refused")
 
 
 def describe(error: BaseException, folder: str) -> dict[str, str]:
@@ -28,4 +36,40 @@ def describe(error: BaseException, folder: str) -> dict[str, str]:
         "type": type(error).__name__,
         "message": message.replace(prefix, "")[:_TEXT_KEPT],
         "traceback": "".join(line[:_TEXT_KEPT] for line in lines).replace(prefix, ""),
+        "about": _about(error, prefix),
     }
+
+
+def _about(error: BaseException, prefix: str) -> str:
+    """Whether the error, or one that led to it, is the doing of a limit or of the loader."""
+    if isinstance(error, LoadError):
+        return "several_players" if error.several else "no_player"
+    if isinstance(error, SystemExit):
+        return "exit"
+    link: BaseException | None = error
+    for _ in range(_FRAMES_KEPT):
+        if link is None:
+            break
+        if limit := _limit_behind(link, prefix):
+            return limit
+        # An error that was handled, and only preceded this one, is not its cause.
+        wrapped = [each for each in link.args if isinstance(each, BaseException)]
+        link = link.__cause__ or next(iter(wrapped), None)
+    return ""
+
+
+def _limit_behind(error: BaseException, prefix: str) -> str:
+    if isinstance(error, MemoryError):
+        return "memory"
+    if isinstance(error, OSError):
+        is_lookup = type(error).__name__ == "gaierror"  # without the cost of importing `socket`
+        return "refused" if is_lookup else _ERRNOS.get(error.errno or 0, "")
+    if isinstance(error, ImportError) and error.path and not error.path.startswith(prefix):
+        # An installed library that is there, but for which there was no room.
+        unmapped = error.path.endswith(tuple(EXTENSION_SUFFIXES)) and error.name not in sys.modules
+        return "memory" if unmapped else ""
+    if isinstance(error, RuntimeError):
+        frame = [frame for frame, _ in traceback.walk_tb(error.__traceback__)][-1:]
+        if frame and frame[0].f_code is threading.Thread.start.__code__:
+            return "" if frame[0].f_locals["self"].ident else "threads"  # or it was started twice
+    return ""

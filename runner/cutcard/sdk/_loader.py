@@ -15,6 +15,10 @@ from ._player import Player
 class LoadError(Exception):
     """The submission does not hold exactly one player."""
 
+    def __init__(self, message: str, several: bool = False) -> None:
+        super().__init__(message)
+        self.several = several  # so that the teacher could choose
+
 
 class Candidate(NamedTuple):
     name: str
@@ -73,10 +77,7 @@ def choose(found: list[Candidate], wanted: str, ids: list[str]) -> Candidate:
         or chosen
     )
     if len(chosen) > 1:
-        raise LoadError(
-            f"several player classes: {listed(chosen)}. "
-            "Keep one, or name it with `player:` in the league file"
-        )
+        raise LoadError(f"several player classes: {listed(chosen)}", several=True)
     return chosen[0]
 
 

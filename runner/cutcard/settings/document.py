@@ -30,10 +30,13 @@ class Node:
     quoted: bool = False
     weight: int = 1  # the values in it, with aliases expanded
     depth: int = 0
+    after_comma: bool = False  # its key stands alone inside braces, without even a colon
 
     @classmethod
     def of(cls, value: Any) -> Node:
         """A tree for settings that come from a command line, and not from a file."""
+        if isinstance(value, Node):
+            return value
         if isinstance(value, dict):
             return cls({key: cls.of(each) for key, each in value.items() if each is not None})
         if isinstance(value, list | tuple):
@@ -58,6 +61,7 @@ class Problems:
 
     file: str
     found: list[tuple[int, str]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # which do not stop it being used
 
     def add(self, line: int | None, key: str, message: str) -> None:
         place = f"{self.file}:{line}" if line else self.file
@@ -91,7 +95,7 @@ def parse(data: bytes, problems: Problems) -> Node:
     text = _normalise(decode(data)[0], problems)
     try:
         events = yaml.parse(text, Loader=_Parser)
-        composer = _Composer(events, problems)
+        composer = _Composer(events, text, problems)
         documents = [composer.node(next(events), 0) for e in events if _starts_document(e)]
     except yaml.MarkedYAMLError as error:
         raise problems.fatal(*_explain(error, text)) from None
@@ -146,8 +150,9 @@ def _explain(error: yaml.MarkedYAMLError, text: str) -> tuple[int | None, str]:
 class _Composer:
     """Builds nodes from the parser's events, and refuses a tree that would be too costly."""
 
-    def __init__(self, events: Iterator[Any], problems: Problems) -> None:
+    def __init__(self, events: Iterator[Any], text: str, problems: Problems) -> None:
         self._events = events
+        self._text = text
         self._problems = problems
         self._anchors: dict[str, Node] = {}
         self._values = 0
@@ -175,16 +180,33 @@ class _Composer:
             curly = re.fullmatch("[\u201c\u201e\u2018](.*)[\u201d\u201c\u2019]", event.value)
             node = Node(curly[1] if curly else event.value, line, bool(event.style or curly))
         else:
-            children = []
+            children, starts = [], []
             while not isinstance(child := next(self._events), yaml.CollectionEndEvent):
                 children.append(self.node(child, depth + 1))
+                starts.append(child)
             is_list = isinstance(event, yaml.SequenceStartEvent)
+            if event.flow_style and not is_list:
+                children = self._mend_commas(children, starts)
             node = Node(children if is_list else self._mapping(children), line)
             node.depth = 1 + max((each.depth for each in children), default=0)
         node.weight = self._values - before
         if event.anchor:
             self._anchors[event.anchor] = node
         return node
+
+    def _mend_commas(self, children: list[Node], events: list[Any]) -> list[Node]:
+        """Inside braces, YAML takes the comma of 1,000 or 12,5 for the start of another key."""
+        mended: list[Node] = []
+        for index in range(0, len(children), 2):
+            key, value = children[index : index + 2]
+            start, end = events[index].start_mark.index, events[index].end_mark.index
+            between = self._text[end : events[index + 1].start_mark.index]
+            value.after_comma = index > 0 and value.blank and ":" not in between
+            if value.after_comma and re.fullmatch(r"\d,\d", self._text[start - 2 : start + 1]):
+                mended[-1] = Node(f"{mended[-1].value},{key.value}", mended[-1].line)
+            else:
+                mended += [key, value]
+        return mended
 
     def _count(self, values: int, depth: int, line: int) -> None:
         self._values += values

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import re
 import typing
 from collections import abc
@@ -33,14 +34,23 @@ _WORDING = {
 }
 
 
+def read_number(text: str) -> float | None:
+    """A number as people type it: 1000, 1_000, 1,000, 12,5 or -0,150."""
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2}([, ']\d{3})+(\.\d+)?", text):
+        return float(re.sub("[, ']", "", text))
+    if re.fullmatch(r"[-+]?(\d+(_\d+)*([.,]\d+)?|[.,]\d+)", text):
+        return float(text.replace(",", "."))
+    return None
+
+
 def _measure(units: dict[str, Any], example: str) -> BeforeValidator:
     def read(text: object) -> object:
-        found = re.fullmatch(r"([\d_]*\.?\d+) ?([a-z]*)", str(text).strip().lower()[:50])
-        scale = found and (units.get(found[2]) or units.get(found[2].removesuffix("s")))
-        if not found or not scale or not float(found[1].replace("_", "")):
+        found = re.fullmatch(r"([\d_,.]*\d) ?([a-z]*)", str(text).strip().lower()[:50])
+        number = read_number(found[1]) if found else None
+        scale = (units.get(found[2]) or units.get(found[2].removesuffix("s"))) if found else None
+        if not number or not scale:
             raise ValueError(f"must be {example}")
-        amount = float(found[1].replace("_", "")) * scale
-        return round(amount) if units is _BYTES else round(amount, 9)
+        return round(number * scale) if units is _BYTES else round(number * scale, 9)
 
     return BeforeValidator(read)
 
@@ -111,6 +121,21 @@ class Section:
                 self.complain(key, _word(error, kind))
         return default
 
+    def take_fields(self, kind: type[Any]) -> dict[str, Any]:
+        """A key for each field of a dataclass that has defaults. The values are JSON's."""
+        defaults, kinds = kind(), typing.get_type_hints(kind, include_extras=True)
+        values = {}
+        for name in (field.name for field in dataclasses.fields(defaults)):
+            value = self.take(name, kinds[name], getattr(defaults, name))
+            if type(value) is int and abs(value) > 10**12:
+                self.complain(name, f"must be within {10**12:,}")
+            values[name] = adapter(kinds[name]).dump_python(value, mode="json")
+        return values
+
+    def path(self, key: str, folder: Path) -> Path | None:
+        text = self.take(key, Text)
+        return path_from(text, folder) if text else None
+
     def plain(self, key: str) -> Any:
         return self._nodes[plain_name(key)].plain()
 
@@ -131,9 +156,11 @@ class Section:
                 self.complain(key, f"belongs {homes[plain]}")
             elif ":" in key:
                 self.complain(key, "needs a space after the colon")
+            elif plain not in known and self._nodes[plain].after_comma:
+                advice = "text that has a comma needs quotation marks inside braces"
+                self.complain(key, f"is read as a key with no value; {advice}")
             elif plain not in known:
-                advice = suggest(key, set(self.keys_taken))
-                self.complain(key, advice if advice.endswith("?") else f"unknown key; {advice}")
+                self.complain(key, f"unknown key; {suggest(key, set(self.keys_taken))}")
 
 
 def _as_meant(value: Any, kind: Any) -> Any:
@@ -149,10 +176,10 @@ def _as_meant(value: Any, kind: Any) -> Any:
         return None if value.lower() in ("none", "null") else _as_meant(value, arguments[0])
     if origin in (list, tuple, abc.Sequence):
         return [] if value.lower() == "none" else [value]
-    if kind is float and re.fullmatch(r"-?\d+,\d\d?", value):
-        return value.replace(",", ".")
-    if kind is int and re.fullmatch(r"\d{1,3}([, ']\d{3})+", value):
-        return re.sub(r"\D", "", value)
+    if kind is float and (number := read_number(value)) is not None:
+        return number
+    if kind is int and re.fullmatch(r"-?\d{1,3}([, ']\d{3})+", value):
+        return re.sub("[, ']", "", value)
     if kind is int and re.fullmatch(r"[1-9]\d{0,2}\.000", value):
         return f"{value} (one thousand times more in some countries)"
     return value

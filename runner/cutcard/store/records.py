@@ -1,21 +1,23 @@
 """What a results folder says about its league and its entrants, and the stored form of each.
 
 Stored results must open in every later version. So a field added to any type that is stored
-needs a default, and none may be renamed or removed without a migration in `store`.
+needs a default, and none may be renamed or removed without a migration.
 """
 
 from __future__ import annotations
 
 import dataclasses
 import json
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, TypeVar
 
-from cutcard.core import Setup
-from cutcard.core.errors import Fault, FaultKind
-from cutcard.core.referee import Substitutions
-from cutcard.match.result import Usage
-from cutcard.match.spec import Limits, PluginFile, Program, Terms
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+
+from cutcard.match.spec import Program, Terms
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -24,15 +26,18 @@ class LeagueRecord:
     terms: Terms
     seed: str
     schedule: str
-    tables_each: int
     rotation: str
     deals: int
     scoring: str
     sandbox: str
     warnings: tuple[str, ...]
+    unit: str  # of the game's scores
     cost_unit: str  # of the mistakes
     file: str
     cutcard: str  # the version that ran it
+    schedule_keys: dict[str, Any] = field(default_factory=dict)
+    scoring_keys: dict[str, Any] = field(default_factory=dict)
+    coaching: bool = True
 
 
 @dataclass(frozen=True)
@@ -47,54 +52,44 @@ class EntrantRecord:
     command: tuple[str, ...] = ()
     build: tuple[str, ...] = ()
     repairs: tuple[str, ...] = ()
+    routine_repairs: tuple[str, ...] = ()  # those that the student need not hear of
     student: str | None = None
     late: bool | None = None
     submitted: str | None = None  # in ISO format
+    other_ids: tuple[str, ...] = ()
+
+    @property
+    def readable(self) -> bool:
+        """Whether a program was found in what was handed in, even one that does not work."""
+        return bool(self.builtin or (self.content and self.source))
+
+
+class Newer(ValueError):
+    """A record has something that this version has never heard of."""
+
+
+class Damaged(ValueError):
+    """A record is not one that any version wrote."""
 
 
 def dump(record: Any) -> str | None:
     return None if record is None else json.dumps(dataclasses.asdict(record))
 
 
-def load_terms(fields: Any) -> Terms:
-    return Terms(
-        **fields
-        | {
-            "setup": Setup(**fields["setup"]),
-            "limits": Limits(**fields["limits"]),
-            "plugins": tuple(PluginFile(**each) for each in fields["plugins"]),
-        }
-    )
+def load(kind: type[T], text: str, upgrade: Callable[[Any], Any] = lambda fields: fields) -> T:
+    try:
+        loaded: tuple[T] = _adapter(kind).validate_python([upgrade(json.loads(text))])  # type: ignore[arg-type]
+    except ValidationError as failure:
+        errors = failure.errors()
+        unknown = [e for e in errors if e["type"] in ("unexpected_keyword_argument", "enum")]
+        where = ".".join(map(str, (unknown or errors)[0]["loc"][1:]))
+        raise (Newer if unknown else Damaged)(f"{kind.__name__}.{where}") from None
+    except (ValueError, TypeError, LookupError) as error:
+        raise Damaged(f"{kind.__name__}: {error}") from None
+    return loaded[0]
 
 
-def load_league(text: str) -> LeagueRecord:
-    fields = json.loads(text)
-    return LeagueRecord(
-        **fields | {"terms": load_terms(fields["terms"]), "warnings": tuple(fields["warnings"])}
-    )
-
-
-def load_entrant(text: str) -> EntrantRecord:
-    fields = json.loads(text)
-    program = Program(**fields["program"] | {"arguments": tuple(fields["program"]["arguments"])})
-    lists = {key: tuple(value) for key, value in fields.items() if isinstance(value, list)}
-    return EntrantRecord(**fields | lists | {"program": program})
-
-
-def _fault(fields: Any) -> Fault:
-    return Fault(**fields | {"kind": FaultKind(fields["kind"])})
-
-
-def load_fault(text: str | None) -> Fault | None:
-    return None if text is None else _fault(json.loads(text))
-
-
-def load_substitutions(text: str | None) -> Substitutions | None:
-    if text is None:
-        return None
-    fields = json.loads(text)
-    return Substitutions(fields["count"], _fault(fields["first"]))
-
-
-def load_usage(text: str) -> Usage:
-    return Usage(**json.loads(text))
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    # Inside a tuple, since only then does a plain dataclass take the setting.
+    return TypeAdapter(tuple[kind], config=ConfigDict(extra="forbid"))

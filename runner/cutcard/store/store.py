@@ -1,17 +1,16 @@
-"""The results of a folder, in SQLite. No other module knows its tables.
+"""The results of a folder. No other package knows its tables.
 
 Invariants:
-- A match is stored whole or not at all, under the hash of its spec, and is never deleted.
+- A match is stored whole or not at all, under the hash of its spec.
 - The plan lists the matches of the league that was last run here. Only those count.
-- The league, its entrants and its plan are replaced together, in one transaction.
-
-The journal is the classic one, because WAL fails on network home folders.
+- The league, its entrants and its first stage are replaced together, in one transaction.
 """
 
 from __future__ import annotations
 
 import contextlib
 import hashlib
+import itertools
 import json
 import sqlite3
 import zlib
@@ -19,40 +18,31 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from cutcard.core.errors import ConfigError, Fault, RunnerError
+from cutcard.core.errors import ConfigError
+from cutcard.core.faults import Fault
 from cutcard.core.mistakes import Mistake, Mistakes
-from cutcard.core.referee import Substitutions
+from cutcard.core.referee import Outcome, Substitutions
+from cutcard.core.table import Stakes
 from cutcard.match.result import MatchResult, SeatResult, Usage
 from cutcard.match.spec import Terms
 
-from . import records
+from . import database, format1, records
 from .records import EntrantRecord, LeagueRecord
 
-FILE_NAME = "results.sqlite"
-SCHEMA_VERSION = 1
-_APPLICATION_ID = 0x43555443  # "CUTC"
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE entrants (position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, record TEXT NOT NULL);
-CREATE TABLE plan (position INTEGER PRIMARY KEY, match TEXT NOT NULL, sample INTEGER NOT NULL);
-CREATE INDEX plan_by_match ON plan (match);
-CREATE TABLE terms (digest TEXT PRIMARY KEY, record TEXT NOT NULL);
-CREATE TABLE matches (
-    id TEXT PRIMARY KEY, terms TEXT NOT NULL, deal TEXT NOT NULL, guards TEXT NOT NULL,
-    moves BLOB NOT NULL
-);
-CREATE TABLE seats (
-    match TEXT NOT NULL, seat INTEGER NOT NULL, player TEXT NOT NULL, name TEXT,
-    score REAL NOT NULL, luck REAL, fault TEXT, substitutions TEXT, usage TEXT NOT NULL,
-    mistakes BLOB, log BLOB, PRIMARY KEY (match, seat)
-);
-CREATE INDEX seats_by_player ON seats (player);
-PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {SCHEMA_VERSION};
-COMMIT;
-"""
-_PATIENCE = 120  # seconds to wait while a reader or the writer has the file
+_MORE_STAGES = "stages may follow"
+_FIXTURES_AT_ONCE = 1000
+_OUTCOME = "player, name, score, luck, fault, substitutions, per_bet, mean_bet, usage"
+
+
+class Fixture(NamedTuple):
+    """A match of the plan, played or not."""
+
+    match: str
+    sample: int  # matches with the same cards have the same number
+    stage: int
+    table: int  # its place in the stage
+    deal: str
+    players: tuple[str, ...]  # by seat
 
 
 class SeatRow(NamedTuple):
@@ -60,6 +50,7 @@ class SeatRow(NamedTuple):
 
     match: str
     sample: int
+    table: int
     seat: int
     player: str
     name: str | None
@@ -67,15 +58,12 @@ class SeatRow(NamedTuple):
     luck: float | None
     fault: Fault | None
     substitutions: Substitutions | None
+    stakes: Stakes | None
     stored_usage: str
-
-    def scored(self, adjusted: bool) -> float:
-        """The score that ranks."""
-        return self.score - (self.luck or 0.0) * adjusted
 
     @property
     def usage(self) -> Usage:
-        return records.load_usage(self.stored_usage)
+        return records.load(Usage, self.stored_usage)
 
 
 class Store:
@@ -83,58 +71,15 @@ class Store:
 
     def __init__(self, folder: Path, *, create: bool = False) -> None:
         self.folder = folder
-        self._path = folder / FILE_NAME
-        if not create and not self._path.is_file():
-            raise ConfigError(f"{folder} holds no results; `cutcard run` makes them")
-        try:
-            if create and not self._path.exists():
-                self._path.touch(0o600)  # it holds the seed, and the folder may be a shared one
-            address = f"{self._path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
-            self._db = sqlite3.connect(address, uri=True, timeout=_PATIENCE, isolation_level=None)
-        except OSError as error:
-            raise RunnerError(f"cannot write {self._path}: {error.strerror}") from None
-        except sqlite3.Error as error:
-            raise self._explain(error) from None
-        with contextlib.ExitStack() as on_failure:
-            on_failure.push(self)
-            self._check(create)
-            on_failure.pop_all()
-
-    def _check(self, create: bool) -> None:
-        if create and not self._one("SELECT count(*) FROM sqlite_master"):
-            self._db.executescript(_SCHEMA)
-        version = self._one("PRAGMA user_version")
-        if version == 0 and not self._one("SELECT count(*) FROM sqlite_master"):
-            raise ConfigError(f"{self.folder} holds no results yet")
-        if self._one("PRAGMA application_id") != _APPLICATION_ID:
-            raise ConfigError(f"{self._path} is not a cutcard store; use another folder")
-        if version > SCHEMA_VERSION:
-            raise ConfigError(
-                f"{self._path} was written by a newer cutcard (format {version}; this one reads "
-                f"up to {SCHEMA_VERSION}). Upgrade cutcard; the file has not been changed"
-            )
-        if create and (verdict := self._one("PRAGMA quick_check(1)")) != "ok":
-            raise sqlite3.DatabaseError(verdict.splitlines()[-1])
+        self._db = database.connect(folder, writing=create)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         self._db.close()
-        if isinstance(error, sqlite3.Error | zlib.error | json.JSONDecodeError):
-            raise self._explain(error) from None
-
-    def _explain(self, error: Exception) -> RunnerError:
-        code = getattr(error, "sqlite_errorname", "")
-        kept = "Finished matches are kept: put that right, and run the same command to resume"
-        if code.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
-            return RunnerError(f"cannot write {self._path}: the disk is full or failing. {kept}")
-        if code.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM", "SQLITE_BUSY")):
-            return RunnerError(f"cannot use {self._path}: {error}. {kept}")
-        return RunnerError(
-            f"{self._path} is damaged ({error}), and has been left as it is. "
-            "Restore a copy, or play the league again in another folder with --out"
-        )
+        if isinstance(error, sqlite3.Error | zlib.error | records.Damaged | records.Newer):
+            raise database.explain(error, self.folder / database.FILE_NAME) from None
 
     def _one(self, query: str, *values: object) -> Any:
         row = self._db.execute(query, values).fetchone()
@@ -159,20 +104,31 @@ class Store:
         self._db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (key, value))
 
     def begin_league(
-        self,
-        league: LeagueRecord,
-        entrants: Iterable[EntrantRecord],
-        plan: Iterable[tuple[str, int]],
+        self, league: LeagueRecord, entrants: Iterable[EntrantRecord], plan: Iterable[Fixture]
     ) -> None:
         with self._writing():
             self.set_note("league", records.dump(league))
+            self.set_note(_MORE_STAGES, "yes")
             terms = (league.terms.digest, records.dump(league.terms))
             self._db.execute("INSERT OR IGNORE INTO terms VALUES (?, ?)", terms)
             self._db.execute("DELETE FROM entrants")
             rows = ((each.id, records.dump(each)) for each in entrants)
             self._db.executemany("INSERT INTO entrants (id, record) VALUES (?, ?)", rows)
             self._db.execute("DELETE FROM plan")
-            self._db.executemany("INSERT INTO plan (match, sample) VALUES (?, ?)", plan)
+            self._extend_plan(plan)
+
+    def add_stage(self, plan: Iterable[Fixture]) -> None:
+        with self._writing():
+            self._extend_plan(plan)
+
+    def _extend_plan(self, plan: Iterable[Fixture]) -> None:
+        self._db.executemany(
+            "INSERT INTO plan (match, sample, stage, table_number, seating) VALUES (?, ?, ?, ?, ?)",
+            ((*each[:4], json.dumps([each.deal, *each.players])) for each in plan),
+        )
+
+    def end_league(self) -> None:
+        self.set_note(_MORE_STAGES, "")
 
     def add(self, terms: Terms, results: Iterable[MatchResult]) -> None:
         with self._writing():
@@ -182,14 +138,22 @@ class Store:
                     (result.id, terms.digest, result.deal, " ".join(result.guards), result.moves),
                 )
                 self._db.executemany(
-                    "INSERT OR REPLACE INTO seats VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    f"INSERT OR REPLACE INTO seats (match, seat, {_OUTCOME}, mistakes, log) "
+                    "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     [(result.id, n, *_seat_columns(s)) for n, s in enumerate(result.seats, 1)],
                 )
 
-    def set_luck(self, luck: Mapping[str, Mapping[int, float]]) -> None:
-        rows = [(x, match, seat) for match, seats in luck.items() for seat, x in seats.items()]
+    def set_luck(self, replayed: Mapping[str, Outcome]) -> None:
+        rows = [
+            (luck, *outcome.stakes.get(seat, (None, None)), match, seat)
+            for match, outcome in replayed.items()
+            for seat, luck in outcome.luck.items()
+        ]
         with self._writing():
-            self._db.executemany("UPDATE seats SET luck = ? WHERE match = ? AND seat = ?", rows)
+            self._db.executemany(
+                "UPDATE seats SET luck = ?, per_bet = ?, mean_bet = ? WHERE match = ? AND seat = ?",
+                rows,
+            )
 
     # Reading
 
@@ -197,22 +161,41 @@ class Store:
         value: str | None = self._one("SELECT value FROM notes WHERE key = ?", key)
         return value
 
+    def has_league(self) -> bool:
+        return self.note("league") is not None
+
     def league(self) -> LeagueRecord:
         text = self.note("league")
         if text is None:
             raise ConfigError(f"{self.folder} holds no results yet")
-        return records.load_league(text)
+        return records.load(LeagueRecord, text, format1.league)
 
     def entrants(self) -> dict[str, EntrantRecord]:
         rows = self._db.execute("SELECT id, record FROM entrants ORDER BY position")
-        return {id_: records.load_entrant(record) for id_, record in rows}
+        return {id_: records.load(EntrantRecord, record) for id_, record in rows}
 
     def planned(self) -> int:
         return int(self._one("SELECT count(*) FROM plan"))
 
+    def stages_may_follow(self) -> bool:
+        return bool(self.note(_MORE_STAGES))
+
     def plan_digest(self) -> str:
         matches = self._db.execute("SELECT match FROM plan ORDER BY position")
         return hashlib.sha256("".join(match for (match,) in matches).encode()).hexdigest()
+
+    def fixtures(self, stage: int) -> Iterator[Fixture]:
+        """A few at a time, so that a long plan takes no memory and results can be stored."""
+        query = (
+            "SELECT position, match, sample, stage, table_number, seating FROM plan "
+            "WHERE position > ? AND stage = ? ORDER BY position LIMIT ?"
+        )
+        position = 0
+        while rows := self._db.execute(query, (position, stage, _FIXTURES_AT_ONCE)).fetchall():
+            position = rows[-1][0]
+            for _, *plain, seating in rows:
+                deal, *players = json.loads(seating)
+                yield Fixture._make((*plain, deal, tuple(players)))
 
     def played(self) -> dict[str, frozenset[str]]:
         """The matches that count and are stored, in order, each with the guards that it had."""
@@ -222,22 +205,30 @@ class Store:
         )
         return {id_: sets.setdefault(guards, frozenset(guards.split())) for id_, guards in rows}
 
-    def seats(self, player: str | None = None) -> Iterator[SeatRow]:
+    def seats(self, player: str | None = None, stage: int | None = None) -> Iterator[SeatRow]:
         """The seats of the matches that count, in the plan's order."""
+        wanted = {k: v for k, v in {"player": player, "stage": stage}.items() if v is not None}
+        where = " AND ".join(f"{column} = :{column}" for column in wanted) or "TRUE"
         rows = self._db.execute(
-            "SELECT match, sample, seat, player, name, score, luck, fault, substitutions, usage "
-            "FROM plan JOIN seats USING (match) "
-            + ("WHERE player = ? " if player is not None else "")
-            + "ORDER BY position, seat",
-            () if player is None else (player,),
+            f"SELECT match, sample, table_number, seat, {_OUTCOME} "
+            f"FROM plan JOIN seats USING (match) WHERE {where} ORDER BY position, seat",
+            wanted,
         )
-        for *plain, fault, substitutions, usage in rows:
-            loaded = (records.load_fault(fault), records.load_substitutions(substitutions), usage)
-            yield SeatRow._make((*plain, *loaded))
+        for *plain, fault, substitutions, per_bet, mean_bet, usage in rows:
+            loaded = _parts_from(fault, substitutions, per_bet, mean_bet)
+            yield SeatRow._make((*plain, *loaded, usage))
 
-    def lacking_luck(self) -> list[str]:
-        query = "SELECT match FROM plan JOIN seats USING (match) WHERE seat = 1 AND luck IS NULL"
-        return [match for (match,) in self._db.execute(query)]
+    def matches(self, stage: int | None = None) -> Iterator[list[SeatRow]]:
+        """The same, a match at a time."""
+        for _, rows in itertools.groupby(self.seats(stage=stage), key=lambda row: row.match):
+            yield list(rows)
+
+    def lacking_luck(self, with_stakes: bool) -> list[str]:
+        query = (
+            "SELECT match FROM plan JOIN seats USING (match) "
+            "WHERE seat = 1 AND (luck IS NULL OR ? AND per_bet IS NULL)"
+        )
+        return [match for (match,) in self._db.execute(query, (with_stakes,))]
 
     def mistakes(self, player: str, most: int) -> tuple[Mistake, ...]:
         """A player's costliest, over the matches that count."""
@@ -275,19 +266,51 @@ class Store:
             (id_,),
         ).fetchone()
         rows = self._db.execute(
-            "SELECT player, name, score, luck, fault, substitutions, usage, mistakes, log "
-            "FROM seats WHERE match = ? ORDER BY seat",
-            (id_,),
+            f"SELECT {_OUTCOME}, mistakes, log FROM seats WHERE match = ? ORDER BY seat", (id_,)
         )
-        seats = tuple(_seat_from(*row) for row in rows)
+        seats = tuple(map(_seat_from, rows))
         result = MatchResult(id_, deal, seats, moves, tuple(guards.split()))
-        return records.load_terms(json.loads(terms)), result
+        return records.load(Terms, terms), result
 
 
 def _seat_columns(seat: SeatResult) -> tuple[object, ...]:
-    parts = map(records.dump, (seat.fault, seat.substitutions, seat.usage))
-    mistakes = _pack(json.dumps(seat.mistakes) if seat.mistakes else "")
-    return (seat.player, seat.name, seat.score, seat.luck, *parts, mistakes, _pack(seat.log))
+    return (
+        *(seat.player, seat.name, seat.score, seat.luck),
+        *(records.dump(seat.fault), records.dump(seat.substitutions)),
+        *(seat.stakes or (None, None)),
+        records.dump(seat.usage),
+        _pack(json.dumps(seat.mistakes) if seat.mistakes else ""),
+        _pack(seat.log),
+    )
+
+
+def _seat_from(row: tuple[Any, ...]) -> SeatResult:
+    player, name, score, luck, *parts, usage, mistakes, log = row
+    fault, substitutions, stakes = _parts_from(*parts)
+    return SeatResult(
+        player,
+        name,
+        score,
+        fault,
+        substitutions,
+        records.load(Usage, usage),
+        _unpack(log),
+        luck,
+        _mistakes_from(mistakes),
+        stakes,
+    )
+
+
+def _parts_from(
+    fault: str | None, substitutions: str | None, per_bet: float | None, mean_bet: float
+) -> tuple[Fault | None, Substitutions | None, Stakes | None]:
+    return (
+        records.load(Fault, fault, format1.fault) if fault else None,
+        records.load(Substitutions, substitutions, format1.substitutions)
+        if substitutions
+        else None,
+        None if per_bet is None else Stakes(per_bet, mean_bet),
+    )
 
 
 def _pack(text: str) -> bytes | None:
@@ -300,27 +323,3 @@ def _unpack(data: bytes | None) -> str:
 
 def _mistakes_from(data: bytes | None) -> tuple[Mistake, ...]:
     return tuple(map(Mistake._make, json.loads(_unpack(data) or "[]")))
-
-
-def _seat_from(
-    player: str,
-    name: str | None,
-    score: float,
-    luck: float | None,
-    fault: str | None,
-    substitutions: str | None,
-    usage: str,
-    mistakes: bytes | None,
-    log: bytes | None,
-) -> SeatResult:
-    return SeatResult(
-        player,
-        name,
-        score,
-        records.load_fault(fault),
-        records.load_substitutions(substitutions),
-        records.load_usage(usage),
-        _unpack(log),
-        luck,
-        _mistakes_from(mistakes),
-    )

@@ -14,7 +14,7 @@ from typing import Any
 from cutcard.core import EVERYONE, Ask, Game, Move, Setup, Tell
 from cutcard.core.referee import new_table
 from cutcard.intake.entry import Entry
-from cutcard.intake.files import Item
+from cutcard.intake.files import items_of
 from cutcard.match.play import play_match
 from cutcard.match.replay import replay
 from cutcard.match.spec import MatchSpec, Terms
@@ -91,8 +91,8 @@ class GameConformance:
     def test_its_players_play_in_the_sandbox(self) -> None:
         """The base class and each built-in player, cut out of the plugin, in real processes."""
         game = self.game
-        starter = Item("starter.py", lambda _: python.starter(game).encode())
-        entries = [Entry("an empty subclass", items=lambda: [starter])]
+        starter = {"starter.py": python.starter(game).encode()}
+        entries = [Entry("an empty subclass", items=items_of(starter))]
         entries += [Entry(name, builtin=name) for name in game.builtins]
         terms = Terms(game.name, game.version, list(self._setups())[-1])
         with tempfile.TemporaryDirectory() as folder, Sandbox() as sandbox:

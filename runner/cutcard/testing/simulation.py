@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from cutcard.core import Game, Mistake, Round, Setup
-from cutcard.core.errors import Fault
+from cutcard.core.faults import Fault
 from cutcard.core.in_process import InProcess, Strategy
 from cutcard.core.referee import Referee, new_table
+from cutcard.core.table import Stakes
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Simulation:
     luck: Mapping[int, float]
     mistakes: Mapping[int, tuple[Mistake, ...]]
     rounds: list[Round]  # from round 1; empty if `watch` was given
+    stakes: Mapping[int, Stakes]
 
 
 def setup_of(
@@ -48,7 +50,10 @@ def simulate(
     setup = setup_of(game, len(players), rounds, chips, rules)
     seen: list[Round] = []
     seated = InProcess(game, setup, dict(enumerate(players, 1)))
-    table = new_table(game, setup, seed, game.measures_luck, range(1, setup.seats + 1))
+    analysed = game.measures_luck or game.missed_round is not None
+    table = new_table(game, setup, seed, analysed, range(1, setup.seats + 1))
     outcome = Referee(game, table, seated, watch=watch or seen.append).run()
     played = [each for each in seen if each.number]
-    return Simulation(outcome.scores, outcome.faults, outcome.luck, outcome.mistakes, played)
+    return Simulation(
+        outcome.scores, outcome.faults, outcome.luck, outcome.mistakes, played, outcome.stakes
+    )

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 
 from cutcard.core import EVERYONE, Game, Play, Round, Setup, Table, Tell, Trial
-from cutcard.core.decks import stacking_problems
+from cutcard.games.decks import stacking_problems
 from cutcard.sdk import BlackjackPlayer
 
 from . import players
@@ -16,6 +16,7 @@ from .round import BlackjackRound
 from .rules import Rules
 from .shoe import Shoe
 from .trials import trials
+from .values import SURRENDER
 
 
 class Blackjack(Game):
@@ -25,11 +26,14 @@ class Blackjack(Game):
     max_seats = 6
     default_rounds = 100
     default_chips = 1000
+    unit = "chips"
     measures_luck = True
+    missed_round = SURRENDER
     cost_unit = "of a bet"
 
     Rules = Rules
     secret_rules = ("stacked_decks",)
+    later_rules = ("refill",)
     player_class = BlackjackPlayer
     builtins = MappingProxyType(
         {
@@ -47,7 +51,12 @@ class Blackjack(Game):
         analyst = Analyst(table, shoe)
         purses = dict.fromkeys(table.seats, 2 * table.chips)  # in half chips
         least = 2 * table.rules.min_bet
+        given = table.memo = dict.fromkeys(table.seats, table.chips)
         for _ in range(table.rounds):
+            for seat in table.seats:
+                if table.rules.refill and purses[seat] < least and seat not in table.expelled:
+                    purses[seat] += 2 * table.chips
+                    given[seat] += table.chips
             seats = [s for s in table.seats if purses[s] >= least and s not in table.expelled]
             if not seats:
                 return
@@ -62,7 +71,10 @@ class Blackjack(Game):
             analyst.after(round)
 
     def forfeit(self, table: Table, won: float) -> float:
-        return -table.chips
+        if not table.rules.refill:
+            return -table.chips
+        given: int = table.memo[table.leaving] if table.round else table.chips
+        return -given - table.chips * (table.rounds - max(table.round, 1))
 
     def check(self, setup: Setup) -> Iterable[tuple[str, str]]:
         rules = self.Rules(**setup.rules)
@@ -76,12 +88,26 @@ class Blackjack(Game):
             yield "reshuffle_below", "must be from 0 to 52"
         yield from stacking_problems(rules.stacked_decks)
 
-    def check_for_grading(self, setup: Setup) -> Iterable[tuple[str, str]]:
-        if setup.rules["max_bet"] is None:
-            yield "rules.max_bet", "is needed for marks, or one lucky bet outweighs all skill"
+    def check_scoring(self, setup: Setup, scoring: str) -> Iterable[tuple[str, str]]:
+        if setup.rules["max_bet"] is None and scoring != "per_bet":
+            yield (
+                "rules.max_bet",
+                f"is needed for marks under `scoring: {scoring}`, or one lucky bet outweighs all "
+                "skill. `scoring: per_bet` marks the play alone, and needs none",
+            )
+
+    def cautions(self, setup: Setup, scoring: str) -> Iterable[str]:
+        if scoring == "per_bet" and not self.Rules(**setup.rules).refill:
+            yield (
+                "under `per_bet`, a player that goes broke loses half a bet for each round that "
+                "it misses, so its bets still count; add `refill: true` to `rules`"
+            )
+
+    def least_bet(self, setup: Setup) -> float:
+        return self.Rules(**setup.rules).min_bet
 
     def trials(self, setup: Setup) -> Iterable[Trial]:
         return trials(setup)
 
     def narrate(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[str]:
-        return narrate(table, round, names)
+        return narrate(round, names)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from cutcard.core import Round, Table, Tell
-from cutcard.core.text import chips
+from cutcard.core import Move, Round, Tell
+from cutcard.core.text import amount
 
 from .hands import Hand
 from .round import DEALER
@@ -14,6 +14,7 @@ from .round import DEALER
 
 @dataclass
 class _Story:
+    chips: float = 0  # before the round
     bet: int = 0
     change: float = 0
     hands: list[Hand] = field(default_factory=lambda: [Hand()])
@@ -35,11 +36,11 @@ class _Story:
             self.actions.append(action)
 
     def tell(self) -> str:
-        insured = "insures; " * ("insure" in self.actions)
+        insured = "insures; " if "insure" in self.actions else ""
         if "surrender" in self.actions:
             return f"{insured}{self.hands[0].cards[0]}, surrenders"
         hands = [self._tell_hand(index, hand) for index, hand in enumerate(self.hands)]
-        return insured + "splits: " * (len(hands) > 1) + " | ".join(hands)
+        return insured + (f"splits: {' | '.join(hands)}" if len(hands) > 1 else hands[0])
 
     def _tell_hand(self, index: int, hand: Hand) -> str:
         dealt, drawn = " ".join(hand.cards[:2]), " ".join(hand.cards[2:])
@@ -49,18 +50,19 @@ class _Story:
             dealt += f", {'doubles' if index in self.doubled else 'draws'} {drawn}"
         if hand.total > 21:
             return f"{dealt}, busts with {hand.total}"
-        return f"{dealt}, {'has' if drawn else 'stands on'} {'soft ' * hand.soft}{hand.total}"
+        total = f"soft {hand.total}" if hand.soft else hand.total
+        return f"{dealt}, {'has' if drawn else 'stands on'} {total}"
 
 
-def narrate(table: Table, round: Round, names: Mapping[int, str]) -> Iterator[str]:
+def narrate(round: Round, names: Mapping[int, str]) -> Iterator[str]:
     stories: dict[int, _Story] = {}
     dealer = _Story()
     for step in round.steps:
         match step:
             case Tell("notify_shuffle"):
                 yield "The deck runs out and is refilled." if stories else "The deck is shuffled."
-            case Tell("notify_bet", {"bet": bet, "seat": seat}):
-                stories[seat] = _Story(bet)
+            case Move(ask, bet) if ask.name == "make_bet":
+                stories[ask.seat] = _Story(ask.view["chips"], bet)
             case Tell("notify_card", {"card": card, "seat": seat, "hand": index}):
                 (dealer if seat == DEALER else stories[seat]).take(card, index)
             case Tell("notify_action", {"action": action, "seat": seat}):
@@ -72,12 +74,13 @@ def narrate(table: Table, round: Round, names: Mapping[int, str]) -> Iterator[st
 
     yield f"The dealer shows {dealer.hands[0].cards[0]}."
     name_width = max(map(len, names.values()))
-    bet_width = max(len(chips(story.bet)) for story in stories.values())
+    bet_width = max(len(amount(story.bet)) for story in stories.values())
     story_width = max(36, *(len(story.tell()) for story in stories.values()))
     for seat, story in stories.items():
         yield (
-            f"{names[seat]:{name_width}}  bets {chips(story.bet):>{bet_width}}"
-            f"  {story.tell():{story_width}} {chips(story.change, sign=True):>6}"
-            f"  ({chips(table.chips + round.scores[seat])})"
+            f"{names[seat]:{name_width}}  bets {amount(story.bet):>{bet_width}}"
+            f"  {story.tell():{story_width}} {amount(story.change, sign=True):>6}"
+            f"  ({amount(story.chips + story.change)})"
         )
-    yield f"The dealer turns up {dealer.tell()}" + "." * (not dealer.tell().endswith("!"))
+    natural = dealer.hands[0].total == 21 and len(dealer.hands[0].cards) == 2
+    yield f"The dealer turns up {dealer.tell()}{'' if natural else '.'}"

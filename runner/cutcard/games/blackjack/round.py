@@ -88,6 +88,7 @@ class BlackjackRound:
             most = purse // 2 if limit is None else min(purse // 2, limit)
             view = {"chips": in_chips(purse), "min_bet": least, "max_bet": most}
             bet = yield Ask(seat, "make_bet", view, WholeNumber(least, most), least)
+            self._table.stake(seat, bet)
             self.boxes.append(Box(seat, bet, purse - 2 * bet, [Hand(stake=2 * bet)]))
             yield Tell("notify_bet", {"bet": bet, "seat": seat}, EVERYONE)
 

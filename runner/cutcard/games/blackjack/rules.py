@@ -14,4 +14,5 @@ class Rules:
     reshuffle_below: int = 26
     see_own_hole_card: bool = False
     split_aces: Literal["play_on", "one_card"] = "play_on"
+    refill: bool = False
     stacked_decks: Sequence[str] = ()

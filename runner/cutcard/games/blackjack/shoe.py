@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cutcard.core import DECK, Table
-from cutcard.core.decks import stack
+from cutcard.games.decks import stack
 
 
 class Shoe:

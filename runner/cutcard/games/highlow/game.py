@@ -22,7 +22,7 @@ from cutcard.core import (
     Trial,
     WholeNumber,
 )
-from cutcard.core.decks import stack, stacking_problems
+from cutcard.games.decks import stack, stacking_problems
 from cutcard.sdk import HighLowPlayer
 from cutcard.sdk._cards import CARDS
 
@@ -40,6 +40,7 @@ class HighLow(Game):
     min_seats = max_seats = 4
     default_rounds = 10
     default_chips = 0
+    unit = "chips"
     measures_luck = True
 
     @dataclass(frozen=True)

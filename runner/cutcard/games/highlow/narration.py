@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from cutcard.core import Round, Table, Tell
-from cutcard.core.text import chips
+from cutcard.core.text import amount
 from cutcard.sdk._cards import CARDS
 
 
@@ -42,5 +42,5 @@ def narrate(table: Table, round: Round, names: Mapping[int, str]) -> Iterator[st
     for seat, story in stories.items():
         yield (
             f"{names[seat]:{name_width}}  {story:38} {verdicts.get(seat, ''):7}"
-            f" {chips(changes[seat], sign=True):>4}  ({chips(table.chips + round.scores[seat])})"
+            f" {amount(changes[seat], sign=True):>4}  ({amount(table.chips + round.scores[seat])})"
         )

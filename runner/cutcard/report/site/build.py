@@ -11,20 +11,22 @@ from typing import Any
 
 import jinja2
 
-import cutcard
+from cutcard import __version__
 from cutcard.core import Game
-from cutcard.core.errors import ConfigError, FaultKind
+from cutcard.core.errors import ConfigError
+from cutcard.core.faults import FaultKind
 from cutcard.core.game import public_rules
-from cutcard.core.text import as_json, chips, count, duration, printable, shorten, size
+from cutcard.core.text import amount, as_json, count, duration, printable, shorten, size
 from cutcard.plugins import game_of
 from cutcard.sandbox.guards import GUARDS
-from cutcard.scoring.standings import rank, summarise
+from cutcard.scoring.standings import MatchFault, Standing, rank
+from cutcard.scoring.summary import summarise
 from cutcard.store.store import Store
 
 from ..coaching import MISTAKES_SHOWN
 from ..faults import RULES, by_cause
 from ..limits import measures
-from ..standings import interval, tied_ranks
+from ..standings import interval, shows_raw, tied_ranks
 from . import charts, identities, replays
 from .players import records
 
@@ -67,8 +69,7 @@ class _Site:
         self._store, self._anonymous = store, anonymous
         with store.at_one_moment():
             summary = self._summary = summarise(store)
-            groups = itertools.groupby(store.seats(), key=lambda row: row.match)
-            self._tables = {match: list(rows) for match, rows in groups}
+            self._tables = {rows[0].match: rows for rows in store.matches()}
         league = summary.league
         self._standings = rank(summary)
         key = identities.secret_key(store.folder) if anonymous else None
@@ -80,14 +81,16 @@ class _Site:
                 self._tables, key=lambda match: hmac.digest(key, match.encode(), "sha256")
             )
             self._tables = {match: self._tables[match] for match in order}
-            if league.rotation == "none" and league.schedule != "gauntlet":
+            ranked = {id_ for id_, tally in summary.tallies.items() if tally.entrant.ranked}
+            shared = any(sum(r.player in ranked for r in t) > 1 for t in self._tables.values())
+            if league.rotation == "none" and shared:
                 warn("with `rotation: none`, the order of the seats gives the aliases away")
         # Within a rank, the order of the ids would be a clue to the aliases.
         self._rows = sorted(
             self._standings.standings, key=lambda r: (r.rank, self._who[r.id].label)
         )
-        adjusted = league.scoring == "luck_adjusted"
-        self._records = records((row.id for row in self._rows), self._tables.values(), adjusted)
+        scoring = summary.scoring
+        self._records = records((row.id for row in self._rows), self._tables.values(), scoring)
 
         self._game: Game | None = None
         try:
@@ -101,13 +104,19 @@ class _Site:
         self._replayed = wanted[: max(self._cap, min(enough, affordable))]  # some just for charts
 
         self._templates = _environment()
+        self._templates.filters.update(
+            interval=lambda row: interval(row, scoring),
+            score=lambda x: scoring.show(x, sign=True).replace("-", "\u2212"),
+        )
         self._templates.globals.update(
             league=league.name,
             game=league.terms.game,
             standings=self._standings,
             who=self._who,
             ties=tied_ranks(self._standings),
-            adjusted=adjusted,
+            adjusted=shows_raw(self._standings),
+            meaning=scoring.meaning(league.unit),
+            points=league.unit,
             anonymous=anonymous,
             included=self._included,
         )
@@ -168,7 +177,7 @@ class _Site:
         rules = public_rules(game, setup) if game else {}
         return {
             "Rounds a match": f"{setup.rounds:,}",
-            "Starting chips": chips(setup.chips),
+            f"Starting {league.unit}": amount(setup.chips),
             "Seats": str(setup.seats),
             "Schedule": league.schedule.replace("_", " "),
             "Deals a table": f"{league.deals:,}",
@@ -184,22 +193,23 @@ class _Site:
             "Sandbox": league.sandbox.replace("_", " "),
         }
 
-    def _player_page(self, row: cutcard.Standing) -> str:
+    def _player_page(self, row: Standing) -> str:
         record, league = self._records[row.id], self._summary.league
         log = None if self._anonymous else self._store.first_log(row.id)
+        mistakes = self._store.mistakes(row.id, MISTAKES_SHOWN) if league.coaching else ()
         return self._render(
             "player.html",
             root="../",
             row=row,
             record=record,
-            scores=[record.score(each) for each in record.rows],
+            scores=record.scores,
             meetings=sorted(record.meetings.items(), key=lambda each: self._who[each[0]].label),
             rounds=league.terms.setup.rounds,
             usage=measures(record.peak_usage(), league.terms.limits),
-            mistakes=[
-                m.sentence(league.cost_unit) for m in self._store.mistakes(row.id, MISTAKES_SHOWN)
+            mistakes=[each.sentence(league.cost_unit) for each in mistakes],
+            causes=[
+                [*map(MatchFault.of, g)] for g in by_cause(self._summary.tallies[row.id].faults)
             ],
-            causes=by_cause(row.faults),
             log=log and shorten(printable(log[1]), _LOG_SHOWN),
         )
 
@@ -213,15 +223,12 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(
-        chips=chips,
+        amount=amount,
         count=count,
-        interval=interval,
+        tick=lambda x: f"{x:z,.10g}",
         signed=lambda x: f"{x:+z,.2f}".replace("-", "\u2212"),
     )
     environment.globals.update(
-        charts=charts,
-        guards=GUARDS,
-        rule=lambda kind: RULES[FaultKind(kind)],
-        version=cutcard.__version__,
+        charts=charts, guards=GUARDS, rule=lambda kind: RULES[FaultKind(kind)], version=__version__
     )
     return environment

@@ -16,7 +16,8 @@ from pathlib import Path
 
 from cutcard.core.errors import ConfigError
 from cutcard.plugins import plain_name
-from cutcard.scoring.standings import Standings, Tally
+from cutcard.scoring.standings import Standings
+from cutcard.scoring.summary import Tally
 
 from ..tables import as_csv
 

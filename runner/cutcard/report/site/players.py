@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 from cutcard.match.result import Usage
+from cutcard.scoring import Scoring
 from cutcard.store.store import SeatRow
 
 
@@ -26,22 +27,20 @@ class Meeting:
 
 @dataclass
 class Record:
-    adjusted: bool
     rows: list[SeatRow] = field(default_factory=list)
+    scores: list[float] = field(default_factory=list)  # one for each row
     meetings: dict[str, Meeting] = field(default_factory=dict)
-    curves: list[tuple[str, list[float]]] = field(default_factory=list)  # net chips, by match
+    curves: list[tuple[str, list[float]]] = field(default_factory=list)  # by match
 
-    def score(self, row: SeatRow) -> float:
-        return row.scored(self.adjusted)
-
-    def add(self, own: SeatRow, table: Sequence[SeatRow]) -> None:
+    def add(self, own: SeatRow, table: Sequence[SeatRow], values: Sequence[float]) -> None:
         self.rows.append(own)
+        self.scores.append(values[own.seat - 1])
         rivals: dict[str, list[float]] = {}  # one opponent may fill several seats
         for other in table:
             if other.player != own.player:
-                rivals.setdefault(other.player, []).append(self.score(other))
+                rivals.setdefault(other.player, []).append(values[other.seat - 1])
         for rival, scores in rivals.items():
-            lead = self.score(own) - sum(scores) / len(scores)
+            lead = self.scores[-1] - sum(scores) / len(scores)
             meeting = self.meetings.setdefault(rival, Meeting())
             meeting.matches += 1
             meeting.ahead += lead > 1e-9
@@ -51,8 +50,8 @@ class Record:
     def by_seat(self) -> list[tuple[int, int, float]]:
         """Each seat, the matches played in it, and their mean score."""
         scores: dict[int, list[float]] = {}
-        for row in self.rows:
-            scores.setdefault(row.seat, []).append(self.score(row))
+        for row, score in zip(self.rows, self.scores, strict=True):
+            scores.setdefault(row.seat, []).append(score)
         return [(seat, len(scores[seat]), fmean(scores[seat])) for seat in sorted(scores)]
 
     def peak_usage(self) -> Usage:
@@ -60,11 +59,12 @@ class Record:
 
 
 def records(
-    ranked: Iterable[str], tables: Iterable[Sequence[SeatRow]], adjusted: bool
+    ranked: Iterable[str], tables: Iterable[Sequence[SeatRow]], scoring: Scoring
 ) -> dict[str, Record]:
-    found = {id_: Record(adjusted) for id_ in ranked}
-    for table in tables:
+    found = {id_: Record() for id_ in ranked}
+    for table in filter(scoring.can_read, tables):
+        values = list(scoring.values(table))
         for row in table:
             if row.player in found:
-                found[row.player].add(row, table)
+                found[row.player].add(row, table, values)
     return found

@@ -44,7 +44,7 @@ def by_interest(
 
     expelled: set[str] = set()
     for match, rows in matches.items():
-        if fresh := {row.player for row in rows if row.fault and row.fault.round} - expelled:
+        if fresh := {row.player for row in rows if row.fault and not row.fault.at_start} - expelled:
             expelled |= fresh
             choose(match)
     enough = 0
@@ -94,7 +94,7 @@ class Replay:
         return f"showReplay({json.dumps(data, separators=(',', ':'))});\n"
 
     def curve(self, seat: int) -> list[float]:
-        """The seat's net chips at the start, and after each round that it finished."""
+        """The seat's score at the start, and after each round that it finished."""
         fault = self._result.seats[seat - 1].fault
         return [each["scores"][seat - 1] for each in self._rounds[: fault.round if fault else None]]
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import struct
 from dataclasses import dataclass
+from functools import lru_cache
 
 # An unclosed comment or string runs to the end, so that no input makes this backtrack.
 _NOT_CODE = re.compile(
@@ -39,14 +40,20 @@ class Type:
         return self.full_name.replace(".", "/")
 
 
-def code_of(source: bytes) -> str:
+@lru_cache(256)  # finding the language, choosing the class and compiling it all ask
+def outline(file: str, source: bytes) -> tuple[str, list[Type]]:
+    """A source file's bare code, and its top-level types."""
+    code = _code_of(source)
+    return code, _types_in(file, code)
+
+
+def _code_of(source: bytes) -> str:
     """The source without comments and literals, but with its line numbers."""
     text = source.decode(errors="replace")
     return _NOT_CODE.sub(lambda found: " " + "\n" * found[0].count("\n"), text)
 
 
-def types_in_source(file: str, code: str) -> list[Type]:
-    """The top-level types."""
+def _types_in(file: str, code: str) -> list[Type]:
     declared = re.match(r"\s*package\s+([\w$]+(?:\.[\w$]+){0,10})\s*;", code)
     package = declared[1] if declared else ""
     types, depth = [], 0

@@ -9,7 +9,7 @@ import re
 from cutcard.intake.files import Files, Submission
 from cutcard.sdk._loader import Candidate
 
-from .outline import Type, code_of, type_in_class_file, types_in_source
+from .outline import Type, outline, type_in_class_file
 
 _COURSE_API = ("Card", "Hand", "Player")
 _MOST_TYPES = 2000
@@ -19,9 +19,11 @@ _WORD = re.compile(r"[\w$]+")
 class Project:
     def __init__(self, files: Files) -> None:
         self._files = files
-        self._code = {name: code_of(files[name]) for name in files if name.endswith(".java")}
+        outlines = {name: outline(name, files[name]) for name in files if name.endswith(".java")}
+        self._code = {name: code for name, (code, _) in outlines.items()}
+        self._declared = {name: types for name, (_, types) in outlines.items()}
         names = sorted(files, key=lambda name: (name.count("/"), name))
-        sources = [t for n in names if n in self._code for t in types_in_source(n, self._code[n])]
+        sources = [each for name in names for each in self._declared.get(name, [])]
         classes = [type_in_class_file(n, files[n]) for n in names if n.endswith(".class")]
 
         # Students hand the course's own classes back, sometimes without their package line.
@@ -82,7 +84,7 @@ class Project:
 
     def source_path(self, type_: Type) -> str:
         """Where its file must lie: javac insists that a public class's file has its name."""
-        neighbours = types_in_source(type_.file, self._code[type_.file])
+        neighbours = self._declared[type_.file]
         stem = posixpath.basename(type_.file).removesuffix(".java")
         main = max(neighbours, key=lambda each: (each.public, each.name == stem))
         return f"{main.path}.java"

@@ -2,43 +2,35 @@
 
 from __future__ import annotations
 
-import io
+import itertools
 import os
 import posixpath
 import re
-import shutil
-import zipfile
-from pathlib import Path
 
 from cutcard.core import Game
-from cutcard.core.errors import ConfigError, RunnerError
+from cutcard.core.errors import ConfigError
+from cutcard.core.faults import Reason
 from cutcard.intake.entry import Entry
 from cutcard.intake.files import Files, Submission, Unreadable
+from cutcard.match.blame import CHOOSE_ONE
 from cutcard.match.spec import MB, Limits, Program
 from cutcard.sdk import BlackjackPlayer, HighLowPlayer
 from cutcard.sdk._host import BASE_FOLDER
 from cutcard.sdk._loader import LoadError, choose
 
 from ..runtime import Runtime
-from ..snapshots import read_tree
+from ..snapshots import digest_of
 from ..workshop import BuildFailed, Workshop
+from .host import JAVAC, LEAN, format_1_jar, host_jar
 from .outline import Type
 from .project import Project
-
-SOURCES = Path(__file__).with_name("src")
 
 _BASES = {BlackjackPlayer: "foop.Player", HighLowPlayer: "cutcard.HighLowPlayer"}
 _QUESTIONS = ("make_bet", "buy_insurance", "do_surrender", "do_split", "do_double", "hit_me")
 _METHODS = {name: name for name in _QUESTIONS} | {"make_move": "makeMove", "make_bid": "makeBid"}
 
-# One collector thread, no statistics file in /tmp, and only the quick compiler.
-_LEAN = ("-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:TieredStopAtLevel=1", "-Djava.io.tmpdir=.")
-_JAVAC = (
-    "javac",
-    *(f"-J{flag}" for flag in (*_LEAN, "-Xmx512m", "-Dfile.encoding=UTF-8")),
-    *("-encoding", "UTF-8", "-proc:none", "-nowarn", "-Xlint:-options", "-Xmaxerrs", "5"),
-    *("-d", "classes"),
-)
+# What the base classes have gained since format 1. An older player may have its own of the name.
+_LATER_MEMBERS = re.compile(rb"\b(get_min_bet|get_max_bet|timeLeft)\b")
 _JVM_OVERHEAD = 72 * MB  # what a JVM needs besides its heap
 
 
@@ -53,21 +45,28 @@ class Java(Runtime):
     def prepare(self, entry: Entry, submission: Submission, workshop: Workshop) -> Program:
         base = _BASES.get(workshop.game.player_class)
         if base is None:
-            raise Unreadable(f"{workshop.game.name} has no Java base class; use a `command:`")
+            raise Unreadable(
+                f"{workshop.game.name} has no Java base class", advice="; use a `command:`"
+            )
         project = Project(submission.files)
         players = project.players(base.rpartition(".")[2])
         if not players:
-            raise Unreadable(f"no class extends {base}; define one that does and is not abstract")
+            raise Unreadable(
+                f"no class extends {base}; define one that does and is not abstract",
+                Reason.NO_PLAYER,
+            )
         try:
             player = players[choose(list(players), entry.player, entry.ids)]
         except LoadError as error:
-            raise Unreadable(str(error)) from None
+            if error.several:
+                raise Unreadable(str(error), Reason.SEVERAL_PLAYERS, CHOOSE_ONE) from None
+            raise Unreadable(str(error), Reason.NO_PLAYER) from None
         for each in project.replaced:
-            submission.note(f"used cutcard's own class in place of {each.file}")
+            submission.note(f"used cutcard's own class in place of {each.file}", routine=True)
 
         files = submission.files
         jars = sorted(name for name in files if name.endswith(".jar"))
-        libraries = {"host.jar": _host(workshop)} | {
+        libraries = {"host.jar": host_jar(workshop)} | {
             f"{n}.jar": files[j] for n, j in enumerate(jars)
         }
         classes = _classes(project, player, submission, libraries, workshop)
@@ -81,10 +80,14 @@ class Java(Runtime):
             "-cp",
             os.pathsep.join(path),
             "cutcard.host.Host",
+            player.full_name,
         )
-        digest = workshop.snapshots.add(kept)
+        in_format_1 = kept | {f"{BASE_FOLDER}/host.jar": format_1_jar(workshop)}
         return Program(
-            digest, (*command, player.full_name), places=project.places(player, _METHODS)
+            workshop.snapshots.add(kept),
+            command,
+            places=project.places(player, _METHODS),
+            known_as=(digest_of(in_format_1), command),
         )
 
 
@@ -94,29 +97,7 @@ def _jvm_flags(limits: Limits) -> tuple[str, ...]:
     heap = (limits.memory - _JVM_OVERHEAD) // MB
     # The JVM's own warnings go to stdout by default, where they would break the protocol.
     quiet = ("-Xlog:disable", "-Xlog:all=error:stderr", "-XX:+DisplayVMOutputToStderr")
-    return (*_LEAN, *quiet, "-Xms16m", f"-Xmx{heap}m", "-Dfile.encoding=UTF-8")
-
-
-def _host(workshop: Workshop) -> bytes:
-    """Our own classes, as a jar. They are compiled here, so that no binary need be shipped."""
-    if not (shutil.which("javac") and shutil.which("java")):
-        raise ConfigError(
-            "there are Java players, but `javac` and `java` are not both on PATH. "
-            "Install a JDK, version 11 or later (on Debian or Ubuntu: default-jdk-headless)"
-        )
-    sources = read_tree(SOURCES)
-    try:
-        built = workshop.build(sources, (*_JAVAC, "--release", "8", *sorted(sources)))
-    except Unreadable as error:
-        raise RunnerError(
-            f"the JDK does not work here, through no student's fault: {error}"
-        ) from None
-    jar = io.BytesIO()
-    with zipfile.ZipFile(jar, "w") as archive:
-        for name in sorted(name for name in built if name.endswith(".class")):
-            # A ZipInfo has a fixed date, so the jar's hash is the same on every run.
-            archive.writestr(zipfile.ZipInfo(name.removeprefix("classes/")), built[name])
-    return jar.getvalue()
+    return (*LEAN, *quiet, "-Xms16m", f"-Xmx{heap}m", "-Dfile.encoding=UTF-8")
 
 
 def _classes(
@@ -141,13 +122,18 @@ def _classes(
 
     inputs = sources | classes | libraries
     class_path = os.pathsep.join(["host.jar", "classes", *list(libraries)[1:]])
-    command = (*_JAVAC, "-cp", class_path, "-sourcepath", "src", *dict.fromkeys(named))
-    try:
-        built = workshop.build(inputs, command)
-    except BuildFailed as error:
+    command = (*JAVAC, "-cp", class_path, "-sourcepath", "src", *dict.fromkeys(named))
+    choices = [inputs]
+    if any(map(_LATER_MEMBERS.search, sources.values())):
+        choices.append(inputs | {"host.jar": format_1_jar(workshop)})
+    errors = []
+    for flags, files in itertools.product([(), ("--release", "8")], choices):
         try:
-            built = workshop.build(inputs, (*command, "--release", "8"))
-        except BuildFailed:
-            raise Unreadable(re.sub(r"(?m)^src/", "", str(error))) from None
-        submission.note("compiled it as Java 8, since it does not compile as today's Java")
-    return {name: data for name, data in built.items() if name.startswith("classes/")}
+            built = workshop.build(files, (*command, *flags))
+        except BuildFailed as error:
+            errors.append(str(error))
+            continue
+        if flags:
+            submission.note("compiled it as Java 8, since it does not compile as today's Java")
+        return {name: data for name, data in built.items() if name.startswith("classes/")}
+    raise BuildFailed(re.sub(r"(?m)^src/", "", errors[0]))

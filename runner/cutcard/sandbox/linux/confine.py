@@ -104,7 +104,7 @@ class Confiner:
 
     def _set_limits(self, request: dict[str, Any]) -> None:
         limits = {
-            resource.RLIMIT_FSIZE: request["disk"],
+            resource.RLIMIT_FSIZE: request["disk"] + 1,  # so that a full file shows the breach
             resource.RLIMIT_NOFILE: request["open_files"],
         }
         if request["python"]:

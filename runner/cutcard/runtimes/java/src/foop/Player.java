@@ -4,6 +4,10 @@ import java.util.ArrayList;
 
 /** A Blackjack player, with the signatures that the course's students write against. */
 public abstract class Player {
+    // The host sets these before it constructs the player.
+    private static int minBet = 1;
+    private static int maxBet = Integer.MAX_VALUE;
+
     private double chips;
 
     // Once a player sits at a table the referee keeps its ledger, and `chips` only mirrors it.
@@ -17,6 +21,16 @@ public abstract class Player {
     /** The chips that this player has not staked. */
     protected final double get_chips() {
         return chips;
+    }
+
+    /** The table's smallest bet. */
+    protected int get_min_bet() {
+        return minBet;
+    }
+
+    /** The most that this player may bet now: the table's limit, or its chips if they are less. */
+    protected int get_max_bet() {
+        return (int) Math.min(maxBet, chips);
     }
 
     public final void increase_chips(double amount) throws NegativeException {

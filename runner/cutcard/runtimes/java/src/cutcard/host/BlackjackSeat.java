@@ -13,7 +13,7 @@ final class BlackjackSeat implements Seat {
     private static final int DEALER = 0;
 
     private final Player player;
-    private final Field chips = Player.class.getDeclaredField("chips");
+    private final Field chips = field("chips");
     private final int seat;
     private final int seats;
     private final List<List<ArrayList<Card>>> table = new ArrayList<>(); // by seat, then by hand
@@ -25,11 +25,19 @@ final class BlackjackSeat implements Seat {
         for (int each = 0; each <= seats; each++) {
             table.add(new ArrayList<ArrayList<Card>>());
         }
+        Json rules = start.get("rules");
+        field("minBet").setInt(null, rules.get("min_bet").integer());
+        if (!rules.get("max_bet").isNull()) {
+            field("maxBet").setInt(null, rules.get("max_bet").integer());
+        }
         player = construct(type, start.get("chips").integer());
-        Field seated = Player.class.getDeclaredField("seated");
-        seated.setAccessible(true);
-        seated.setBoolean(player, true);
-        chips.setAccessible(true);
+        field("seated").setBoolean(player, true);
+    }
+
+    private static Field field(String name) throws NoSuchFieldException {
+        Field field = Player.class.getDeclaredField(name);
+        field.setAccessible(true);
+        return field;
     }
 
     private static Player construct(Class<?> type, int chips) throws ReflectiveOperationException {

@@ -79,6 +79,23 @@ public final class Host {
         return "{\"type\":" + Json.quote(error.getClass().getSimpleName())
                 + ",\"message\":" + Json.quote(error.getMessage() == null ? "" : error.getMessage())
                 + ",\"traceback\":" + Json.quote(trace.toString())
-                + ",\"in\":" + Json.quote(doing) + "}";
+                + ",\"in\":" + Json.quote(doing)
+                + ",\"about\":" + Json.quote(about(error)) + "}";
+    }
+
+    /** Whether the error, or one that led to it, may be the doing of a limit. */
+    private static String about(Throwable error) {
+        for (int depth = 0; error != null && depth < FRAMES_KEPT; depth++) {
+            if (error instanceof OutOfMemoryError) {
+                StackTraceElement[] frames = error.getStackTrace();
+                boolean starting = frames.length > 0 && frames[0].getMethodName().equals("start0");
+                return starting ? "threads" : "memory";
+            }
+            if (error instanceof IOException) {
+                return "io";
+            }
+            error = error.getCause();
+        }
+        return "";
     }
 }

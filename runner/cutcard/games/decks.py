@@ -1,12 +1,10 @@
-"""The 52 cards, as the text that goes on the wire, and decks stacked for a test or a lesson."""
+"""Decks that are stacked, for a test or a lesson."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
 from cutcard.sdk._cards import CARDS, RANKS, SUITS
-
-DECK = tuple(CARDS)
 
 
 def stack(deck: list[str], top: str) -> list[str]:

@@ -1,0 +1,131 @@
+"""What a player did wrong, as data. It becomes a sentence only when it is shown."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+
+class FaultKind(StrEnum):
+    """The rule that was broken. These names are public."""
+
+    LOAD = auto()
+    EXCEPTION = auto()
+    INVALID_MOVE = auto()
+    TIMEOUT = auto()
+    EXIT = auto()
+    PROTOCOL = auto()
+    RESOURCE = auto()
+
+
+class Reason(StrEnum):
+    """What happened. These names are stored."""
+
+    UNREADABLE = auto()
+    NO_PLAYER = auto()
+    SEVERAL_PLAYERS = auto()
+    NOT_BUILT = auto()
+    CANNOT_RUN = auto()
+    RAISED = auto()
+    ENDED = auto()
+    ILLEGAL_ANSWER = auto()
+    CPU_TIME = auto()
+    ASLEEP = auto()
+    MATCH_TIME = auto()
+    OVER_CAP = auto()
+    BAD_REPLY = auto()
+    FORMAT_1 = auto()  # which kept only the sentence
+
+
+# For each reason, its sentence, and its cause: the same without the particulars.
+_WORDS = {
+    Reason.UNREADABLE: ("{text}", "it could not be read"),
+    Reason.NO_PLAYER: ("{text}", "it has no player"),
+    Reason.SEVERAL_PLAYERS: ("{text}", "it has several players"),
+    Reason.NOT_BUILT: ("{text}", "it does not build"),
+    Reason.CANNOT_RUN: ("could not run {command}: {why}", "its command could not be run"),
+    Reason.RAISED: ("{doing} raised {error}", "{method} raised {type}"),
+    Reason.ENDED: ("the process {how} during {during}", "the process {how} during {method}"),
+    Reason.ILLEGAL_ANSWER: (
+        "{doing} answered {answer}; the answer must be {legal}",
+        "{method} gave an answer that the rules forbid",
+    ),
+    Reason.CPU_TIME: ("{doing} used more than its {limit} of CPU time", "{method} was too slow"),
+    Reason.ASLEEP: (
+        "{doing} gave no reply within {limit}: the player was asleep, waiting for something, "
+        "or had not flushed its output",
+        "{method} gave no reply",
+    ),
+    Reason.MATCH_TIME: (
+        "{doing} took the player past its total of {limit} for the match",
+        "the player used up its time for the match",
+    ),
+    Reason.OVER_CAP: ("the player {text}", "the player went over on {cap}"),
+    Reason.BAD_REPLY: ("during {during}, the player {text}", "the player sent a bad reply"),
+    Reason.FORMAT_1: ("{text}", "{cause}"),
+}
+
+
+class PlayerError(Exception):
+    """A player did something that expels it. Only the referee catches this.
+
+    `facts` fill in the reason's sentence. Any fault may also have these:
+
+        method, view  what the player had been asked
+        quote         lines that the player or its compiler wrote
+        place         the file and line of the method
+        note          a further sentence of ours
+        advice        the end of the sentence, for the teacher alone
+    """
+
+    def __init__(self, kind: FaultKind, reason: Reason, /, **facts: str) -> None:
+        super().__init__(kind, reason, facts)
+        self.kind = kind
+        self.reason = reason
+        self.facts = {name: fact for name, fact in facts.items() if fact}
+
+    def at(self, round: int, move: int) -> Fault:
+        return Fault(self.kind, round, move, self.reason, self.facts)
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A player's error, placed in its match."""
+
+    kind: FaultKind
+    round: int  # 0 before the first, where a game may already ask questions
+    move: int  # how many questions the match had settled by then; -1 at start-up
+    reason: Reason
+    facts: dict[str, str]
+
+    @property
+    def at_start(self) -> bool:
+        return self.move < 0
+
+    @property
+    def cause(self) -> str:
+        """Equal for like faults, so that they can be counted together."""
+        return f"{self.kind}: {_WORDS[self.reason][1].format_map(self.facts)}"
+
+    @property
+    def detail(self) -> str:
+        return self.describe(for_student=False)
+
+    def describe(self, *, for_student: bool) -> str:
+        facts = self.facts
+        method, view = facts.get("method", ""), facts.get("view")
+        during = f"{method}, given {view}" if view else method
+        doing = f"{during}," if view else method
+        sentence = _WORDS[self.reason][0].format(**facts, doing=doing, during=during)
+        lines = [sentence if for_student else sentence + facts.get("advice", "")]
+        # The margin keeps a player's lines from passing for ours.
+        lines += [f"  | {line}" for line in facts.get("quote", "").splitlines()]
+        if "place" in facts:
+            lines.append(f"  See {facts['place']}.")
+        if "note" in facts:
+            lines.append(facts["note"])
+        return "\n".join(lines)
+
+    def error(self) -> PlayerError:
+        """To commit it again."""
+        return PlayerError(self.kind, self.reason, **self.facts)

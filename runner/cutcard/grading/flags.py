@@ -1,0 +1,84 @@
+"""What the matches show that a teacher should look at. None of it changes a mark."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from cutcard.core import Game
+from cutcard.core.errors import ConfigError
+from cutcard.core.faults import Fault
+from cutcard.core.text import listing
+from cutcard.rubric.options import REFERENCE
+from cutcard.scoring.summary import Summary
+from cutcard.store.store import Store
+
+from . import lookalikes
+from .marks import Flag
+
+_FEWEST_ALIKE, _SHARE_ALIKE = 3, 0.2  # of the students, for one cause to be the assignment's
+
+
+def flags_of(
+    ids: Collection[str], game: Game, summary: Summary, store: Store
+) -> dict[str, list[Flag]]:
+    flags: dict[str, list[Flag]] = {id_: [] for id_ in ids}
+    copies = lookalikes.identical([summary.tallies[id_].entrant for id_ in ids])
+    disturbed = _disturbed(summary, store)
+    twins = lookalikes.Twins(store, game)
+    for id_, own in flags.items():
+        if id_ in copies:
+            own.append(Flag(f"its files are identical to those of {listing(copies[id_])}", True))
+        if id_ in disturbed:
+            own.append(Flag(disturbed[id_], urgent=True))
+        if twin := twins.flag(id_):
+            own.append(Flag(twin))
+    return flags
+
+
+def _disturbed(summary: Summary, store: Store) -> dict[str, str]:
+    """Flags for the students at whose table one of the teacher's own players was expelled.
+
+    That may be down to one student's odd play, so it stops the grading only if it bears on all.
+    """
+    flags: dict[str, str] = {}
+    for id_, tally in summary.tallies.items():
+        for match, fault in () if tally.entrant.ranked else tally.faults:
+            table = [seat.player for seat in store.match(match)[1].seats]
+            students = [each for each in table if summary.tallies[each].entrant.ranked]
+            what = f"{id_} was expelled in match {match}"
+            if not students or fault.at_start or id_.startswith(REFERENCE):
+                raise ConfigError(
+                    f"{what}, so marks that rest on it would be wrong:\n{fault.detail}"
+                )
+            flags |= dict.fromkeys(students, f"{what}, at its table")
+    return flags
+
+
+@dataclass(frozen=True)
+class CommonCause:
+    cause: str
+    ids: tuple[str, ...]
+    example: str  # the first one's fault
+    out_of: int
+
+    @property
+    def headline(self) -> str:
+        return (
+            f"{len(self.ids)} of {self.out_of} submissions have the same fault, so the "
+            f"assignment itself may be the cause ({self.cause})"
+        )
+
+
+def common_causes(ids: Collection[str], summary: Summary) -> list[CommonCause]:
+    """The faults that so many students share that the assignment is probably to blame."""
+    shared: dict[str, dict[str, Fault]] = {}
+    for id_ in ids:
+        tally = summary.tallies[id_]
+        for _, fault in filter(None, [*tally.faults, tally.first_substitution]):
+            shared.setdefault(fault.cause, {}).setdefault(id_, fault)
+    return [
+        CommonCause(cause, tuple(faults), next(iter(faults.values())).detail, len(ids))
+        for cause, faults in sorted(shared.items(), key=lambda each: -len(each[1]))
+        if len(faults) >= max(_FEWEST_ALIKE, _SHARE_ALIKE * len(ids))
+    ]

@@ -1,0 +1,77 @@
+"""The keys that decide how each match is played."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import fields, replace
+from typing import Any, Literal
+
+from cutcard.core import Game, Setup
+from cutcard.core.text import size
+from cutcard.match.spec import MB, Limits, PluginFile, Terms
+from cutcard.settings.section import Bytes, Seconds, Section, whole
+
+from .league import SandboxMode
+
+_LIMITS: dict[str, Any] = dict.fromkeys(("move", "start", "match", "build"), Seconds)
+_LIMITS |= {"memory": Bytes, "threads": whole(1, 10_000), "disk": Bytes, "log": Bytes}
+_LEAST_MEMORY = 48 * MB  # Python itself needs about half of this
+
+
+def read_terms(
+    top: Section, game: Game | None, seats: int, plugins: tuple[PluginFile, ...]
+) -> Terms:
+    """Without a game it still reads what it can, so that all the errors are reported."""
+    setup = _read_setup(top, game, seats)
+    return Terms(
+        game=game.name if game else "",
+        version=game.version if game else 0,
+        setup=setup,
+        limits=_read_limits(top.section("limits"), setup.rounds),
+        substitute=top.take("on_invalid_move", Literal["expel", "substitute"]) == "substitute",
+        confined=top.take("sandbox", SandboxMode) != "off",
+        plugins=plugins,
+    )
+
+
+def homes_of_keys(game: Game | None) -> dict[str, str]:
+    """Where the keys belong that people put at the top by mistake."""
+    rules = {field.name: "under `rules:`" for field in fields(game.Rules)} if game else {}
+    return dict.fromkeys(_LIMITS, "under `limits:`") | rules
+
+
+def _read_setup(top: Section, game: Game | None, seats: int) -> Setup:
+    rounds = top.take("rounds", whole(1, 10**8), game.default_rounds if game else 1)
+    chips = top.take("chips", whole(-(10**12), 10**12), game.default_chips if game else 0)
+    section = top.section("rules")
+    if game is None:
+        return Setup(seats, rounds, chips, {})
+
+    rules = section.take_fields(game.Rules)
+    section.finish(dict.fromkeys(("rounds", "chips", "seats"), "outside `rules:`"))
+    setup = Setup(seats, rounds, chips, rules)
+    for key, message in _game_problems(game, setup):
+        (section if key in rules else top).complain(key, message)
+    # Match ids hash the rules, and must not change when a game gains an option.
+    unchanged = [name for name in game.later_rules if rules[name] == getattr(game.Rules(), name)]
+    return replace(setup, rules={name: rules[name] for name in rules if name not in unchanged})
+
+
+def _game_problems(game: Game, setup: Setup) -> Iterable[tuple[str, str]]:
+    try:
+        return list(game.check(setup))
+    except Exception as error:
+        return [("game", f"{game.name}'s own check failed: {error!r}")]
+
+
+def _read_limits(section: Section, rounds: int) -> Limits:
+    defaults = Limits(match=Limits.default_match(rounds))
+    limits = Limits(
+        **{k: section.take(k, kind, getattr(defaults, k)) for k, kind in _LIMITS.items()}
+    )
+    section.finish()
+    if limits.memory < _LEAST_MEMORY:
+        section.complain("memory", f"must be at least {size(_LEAST_MEMORY)}")
+    if limits.log < 1024:
+        section.complain("log", "must be at least 1 KB")
+    return limits

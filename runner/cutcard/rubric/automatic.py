@@ -1,0 +1,98 @@
+"""The tests that are marked from the matches."""
+
+from __future__ import annotations
+
+from cutcard.core.errors import ConfigError
+from cutcard.core.text import count
+from cutcard.scoring.statistics import Estimate
+
+from .criterion import Evidence, Mark, RubricTest
+from .options import Options
+
+End = str | float  # a player's id, or a score
+
+
+class Loads(RubricTest):
+    name = "loads"
+    uses_scores = False
+
+    def mark(self, settings: None, evidence: Evidence) -> Mark:
+        tally = evidence.tally
+        failures = sum(each.fault.at_start for each in tally.faults)
+        if failures:
+            return Mark(0, f"it did not start in {failures} of {count(tally.matches, 'match')}")
+        return Mark(1, "it started in every match")
+
+
+class NoFaults(RubricTest):
+    name = "no_faults"
+    uses_scores = False
+
+    def mark(self, settings: None, evidence: Evidence) -> Mark:
+        tally = evidence.tally
+        if tally.faults:
+            return Mark(0, f"expelled from {len(tally.faults)} of {count(tally.matches, 'match')}")
+        if tally.substituted:
+            return Mark(0, f"{count(tally.substituted, 'invalid move')} had to be replaced")
+        return Mark(1, f"no fault in {count(tally.matches, 'match')}")
+
+
+class Beats(RubricTest):
+    name = "beats"
+
+    def read(self, options: Options) -> str | None:
+        return options.player("player")
+
+    def mark(self, settings: str, evidence: Evidence) -> Mark:
+        lead, show = evidence.estimate.minus(evidence.references[settings]), evidence.scoring.show
+        low, high = lead.mean - (lead.margin or 0), lead.mean + (lead.margin or 0)
+        passed = low > 1e-9
+        if passed:
+            verdict = "clearly above"
+        else:
+            verdict = "clearly below" if high < -1e-9 else "not clearly above"
+        # The two need never have met: each had its own matches.
+        reason = (
+            f"{verdict} {_short(settings)}: it scored {show(abs(lead.mean))} {evidence.unit} "
+            f"{'less' if lead.mean < 0 else 'more'} than {_short(settings)} did in its place "
+            f"(the 95% interval of the difference is {show(low, True)} to {show(high, True)})"
+        )
+        return Mark(passed, reason, more_deals=evidence.more_deals(lead))
+
+
+class Score(RubricTest):
+    name = "score"
+
+    def read(self, options: Options) -> tuple[End | None, End | None]:
+        zero, full = options.number_or_player("zero_at"), options.number_or_player("full_at")
+        falling = isinstance(zero, float) and isinstance(full, float) and full < zero
+        if zero is not None and (zero == full or falling):
+            options.complain("full_at", "must be above zero_at")
+        return zero, full
+
+    def mark(self, settings: tuple[End, End], evidence: Evidence) -> Mark:
+        mine, show = evidence.estimate, evidence.scoring.show
+        zero, full = (
+            evidence.references[end] if isinstance(end, str) else Estimate(end, {}, mine.deals)
+            for end in settings
+        )
+        zero_is, full_is = (
+            f"{show(score.mean)}, as {_short(end)} scored" if isinstance(end, str) else show(end)
+            for score, end in zip((zero, full), settings, strict=True)
+        )
+        if full.mean <= zero.mean:
+            raise ConfigError(
+                f"full_at ({full_is}) is not above zero_at ({zero_is}); "
+                "choose other ends, or play more deals"
+            )
+        reason = (
+            f"it scored {show(mine.mean)} {evidence.unit}, where no points is {zero_is}, "
+            f"and full points is {full_is}"
+        )
+        share = (mine.mean - zero.mean) / (full.mean - zero.mean)
+        close = filter(None, (evidence.more_deals(mine.minus(end)) for end in (zero, full)))
+        return Mark(min(max(share, 0), 1), reason, more_deals=max(close, default=None))
+
+
+def _short(reference: str) -> str:
+    return reference.rpartition(":")[2]

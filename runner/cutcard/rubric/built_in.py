@@ -1,0 +1,21 @@
+"""The tests that come with cutcard, given through the same hook as a plugin's."""
+
+from __future__ import annotations
+
+import sys
+
+from cutcard.core import hookimpl
+from cutcard.plugins import Registry
+
+from .automatic import Beats, Loads, NoFaults, Score
+from .criterion import RubricTest
+from .manual import Manual
+
+
+@hookimpl
+def cutcard_rubric_tests() -> list[RubricTest]:
+    return [Loads(), NoFaults(), Beats(), Score(), Manual()]
+
+
+def tests_in(registry: Registry) -> dict[str, RubricTest]:
+    return registry.collect("cutcard_rubric_tests", [sys.modules[__name__]])

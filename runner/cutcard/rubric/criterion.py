@@ -1,0 +1,73 @@
+"""What a criterion's test provides, and what it is given."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from cutcard.scoring import Scoring
+from cutcard.scoring.statistics import Estimate
+from cutcard.scoring.summary import Tally
+
+from .options import Options
+
+
+@dataclass(frozen=True)
+class Mark:
+    share: float  # of the criterion's points, from 0 to 1
+    reason: str  # for the student
+    flag: str | None = None  # for the teacher
+    more_deals: int | None = None  # that would probably settle a close call
+    pending: bool = False  # somebody has yet to give it
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One student's results, and those of the players that the rubric names."""
+
+    id: str
+    tally: Tally
+    estimate: Estimate
+    references: Mapping[str, Estimate]
+    deals: int  # the league's setting
+    scoring: Scoring  # of the estimates
+    unit: str
+
+    def more_deals(self, difference: Estimate) -> int | None:
+        """How many more would take its interval off zero, or None if it is not on zero."""
+        margin = difference.margin or 0.0
+        if margin < 1e-9 or abs(difference.mean) > margin:
+            return None
+        # An interval narrows with the square root of the deals.
+        factor = min((margin / max(abs(difference.mean), 1e-9)) ** 2, 1e6)
+        return max(math.ceil(self.deals * factor) - self.deals, 1)
+
+
+class RubricTest(ABC):
+    name: str
+    automatic = True  # so that it can run in an autograder
+    uses_scores = True  # if so, its criterion may have a `scoring` of its own
+
+    def read(self, options: Options) -> Any:
+        """Take the criterion's own keys. What this gives is passed to the other methods."""
+        return None
+
+    def prepare(self, settings: Any, ids: Collection[str]) -> Any:
+        """Read any files, before any match. What this gives replaces `settings`."""
+        return settings
+
+    @abstractmethod
+    def mark(self, settings: Any, evidence: Evidence) -> Mark: ...
+
+
+@dataclass(frozen=True)
+class Criterion:
+    name: str
+    points: float
+    test: RubricTest
+    settings: Any
+    scoring: Scoring | None  # if it has one of its own
+    written: dict[str, Any]  # its keys as the file has them, with an Entry for each player

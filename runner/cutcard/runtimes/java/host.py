@@ -1,0 +1,58 @@
+"""Our own Java classes, as a jar. They are compiled here, so that no binary need be shipped."""
+
+from __future__ import annotations
+
+import io
+import shutil
+import zipfile
+from pathlib import Path
+
+from cutcard.core.errors import ConfigError, RunnerError
+from cutcard.intake.files import Files, Unreadable
+
+from ..snapshots import read_tree
+from ..workshop import Workshop
+
+SOURCES = Path(__file__).with_name("src")
+
+# Format 1 hashed its jar into match ids, and what javac makes varies with the JDK. So that jar
+# is still built, from sources that must never change, and stands for today's in every id.
+FORMAT_1_SOURCES = Path(__file__).with_name("format-1-sources.zip")
+
+# One collector thread, no statistics file in /tmp, and only the quick compiler.
+LEAN = ("-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:TieredStopAtLevel=1", "-Djava.io.tmpdir=.")
+JAVAC = (
+    "javac",
+    *(f"-J{flag}" for flag in (*LEAN, "-Xmx512m", "-Dfile.encoding=UTF-8")),
+    *("-encoding", "UTF-8", "-proc:none", "-nowarn", "-Xlint:-options", "-Xmaxerrs", "5"),
+    *("-d", "classes"),
+)
+
+
+def host_jar(workshop: Workshop) -> bytes:
+    return _jar(read_tree(SOURCES), workshop)
+
+
+def format_1_jar(workshop: Workshop) -> bytes:
+    with zipfile.ZipFile(FORMAT_1_SOURCES) as archive:
+        return _jar({name: archive.read(name) for name in archive.namelist()}, workshop)
+
+
+def _jar(sources: Files, workshop: Workshop) -> bytes:
+    if not (shutil.which("javac") and shutil.which("java")):
+        raise ConfigError(
+            "there are Java players, but `javac` and `java` are not both on PATH. "
+            "Install a JDK, version 11 or later (on Debian or Ubuntu: default-jdk-headless)"
+        )
+    try:
+        built = workshop.build(sources, (*JAVAC, "--release", "8", *sorted(sources)))
+    except Unreadable as error:
+        raise RunnerError(
+            f"the JDK does not work here, through no student's fault: {error}"
+        ) from None
+    jar = io.BytesIO()
+    with zipfile.ZipFile(jar, "w") as archive:
+        for name in sorted(name for name in built if name.endswith(".class")):
+            # A ZipInfo has a fixed date, so the jar's hash is the same on every run.
+            archive.writestr(zipfile.ZipInfo(name.removeprefix("classes/")), built[name])
+    return jar.getvalue()

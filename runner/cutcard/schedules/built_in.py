@@ -1,0 +1,20 @@
+"""The schedules that come with cutcard, given through the same hook as a plugin's."""
+
+from __future__ import annotations
+
+import sys
+
+from cutcard.core import hookimpl
+from cutcard.plugins import Registry
+
+from .fixed import Balanced, Gauntlet, RoundRobin
+from .schedule import Schedule
+
+
+@hookimpl
+def cutcard_schedules() -> list[Schedule]:
+    return [RoundRobin(), Balanced(), Gauntlet()]
+
+
+def schedules_in(registry: Registry) -> dict[str, Schedule]:
+    return registry.collect("cutcard_schedules", [sys.modules[__name__]])

@@ -1,0 +1,30 @@
+"""The scorings that come with cutcard, given through the same hook as a plugin's."""
+
+from __future__ import annotations
+
+import sys
+
+from cutcard.core import hookimpl
+from cutcard.plugins import Registry, pick
+from cutcard.store.records import LeagueRecord
+
+from .means import LuckAdjusted, PerBet, Raw
+from .scoring import Scoring
+
+
+@hookimpl
+def cutcard_scorings() -> list[Scoring]:
+    return [Raw(), LuckAdjusted(), PerBet()]
+
+
+def scorings_in(registry: Registry) -> dict[str, Scoring]:
+    return registry.collect("cutcard_scorings", [sys.modules[__name__]])
+
+
+def scoring_of(league: LeagueRecord) -> Scoring:
+    """The stored plugins are run only if it is one of theirs."""
+    known = scorings_in(Registry())
+    if league.scoring not in known:
+        known = scorings_in(Registry(league.terms.plugins))
+    scoring: Scoring = pick(league.scoring, known, "scoring")
+    return scoring.with_keys(league.scoring_keys)

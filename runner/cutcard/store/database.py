@@ -1,0 +1,110 @@
+"""Open a folder's SQLite file in today's format, or say why it cannot be used.
+
+The journal is the classic one, because WAL fails on network home folders.
+"""
+
+from __future__ import annotations
+
+import sqlite3
+from pathlib import Path
+from typing import Any
+
+from cutcard.core.errors import ConfigError, CutcardError, RunnerError
+
+from . import format1
+from .records import Newer
+
+FILE_NAME = "results.sqlite"
+FORMAT = 2
+_APPLICATION_ID = 0x43555443  # "CUTC"
+_FIRST_TABLES = f"""
+CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE entrants (position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, record TEXT NOT NULL);
+CREATE TABLE plan (position INTEGER PRIMARY KEY, match TEXT NOT NULL, sample INTEGER NOT NULL);
+CREATE INDEX plan_by_match ON plan (match);
+CREATE TABLE terms (digest TEXT PRIMARY KEY, record TEXT NOT NULL);
+CREATE TABLE matches (
+    id TEXT PRIMARY KEY, terms TEXT NOT NULL, deal TEXT NOT NULL, guards TEXT NOT NULL,
+    moves BLOB NOT NULL
+);
+CREATE TABLE seats (
+    match TEXT NOT NULL, seat INTEGER NOT NULL, player TEXT NOT NULL, name TEXT,
+    score REAL NOT NULL, luck REAL, fault TEXT, substitutions TEXT, usage TEXT NOT NULL,
+    mistakes BLOB, log BLOB, PRIMARY KEY (match, seat)
+);
+CREATE INDEX seats_by_player ON seats (player);
+PRAGMA application_id = {_APPLICATION_ID};
+"""
+_STEPS = [_FIRST_TABLES, format1.MIGRATION]  # each leads from the format that is its index
+_PATIENCE = 120  # seconds to wait while a reader or the writer has the file
+
+
+def connect(folder: Path, writing: bool) -> sqlite3.Connection:
+    """Only a writer migrates the file. A reader migrates a copy, so that it changes nothing."""
+    path = folder / FILE_NAME
+    if not writing and not path.is_file():
+        raise ConfigError(f"{folder} holds no results; `cutcard run` makes them")
+    try:
+        if not path.exists():
+            path.touch(0o600)  # it holds the seed, and the folder may be a shared one
+        db = sqlite3.connect(path.absolute(), timeout=_PATIENCE, isolation_level=None)
+    except OSError as error:
+        raise RunnerError(f"cannot write {path}: {error.strerror}") from None
+    except sqlite3.Error as error:
+        raise explain(error, path) from None
+    try:
+        version = _check(db, path, writing)
+        if version < FORMAT:
+            if not writing:
+                db = _temporary_copy(db)
+            steps = "".join(_STEPS[version:])
+            db.executescript(f"BEGIN; {steps} PRAGMA user_version = {FORMAT}; COMMIT;")
+    except (sqlite3.Error, CutcardError) as error:
+        db.close()
+        raise (explain(error, path) if isinstance(error, sqlite3.Error) else error) from None
+    return db
+
+
+def _check(db: sqlite3.Connection, path: Path, writing: bool) -> int:
+    """The file's format, or 0 if it is empty."""
+
+    def ask(query: str) -> Any:
+        return db.execute(query).fetchone()[0]
+
+    if not ask("SELECT count(*) FROM sqlite_master"):
+        if writing:
+            return 0
+        raise ConfigError(f"{path.parent} holds no results yet")
+    if ask("PRAGMA application_id") != _APPLICATION_ID:
+        raise ConfigError(f"{path} is not a cutcard store; use another folder")
+    version: int = ask("PRAGMA user_version")
+    if version > FORMAT:
+        raise explain(Newer(f"format {version}; this one reads up to {FORMAT}"), path)
+    if writing and (verdict := ask("PRAGMA quick_check(1)")) != "ok":
+        raise sqlite3.DatabaseError(verdict.splitlines()[-1])
+    return version
+
+
+def _temporary_copy(db: sqlite3.Connection) -> sqlite3.Connection:
+    copy = sqlite3.connect("", isolation_level=None)
+    db.backup(copy)
+    db.close()
+    return copy
+
+
+def explain(error: Exception, path: Path) -> CutcardError:
+    if isinstance(error, Newer):
+        return ConfigError(
+            f"{path} was written by a newer cutcard ({error}). "
+            "Upgrade cutcard; the file has not been changed"
+        )
+    code = getattr(error, "sqlite_errorname", "")
+    kept = "Finished matches are kept: put that right, and run the same command to resume"
+    if code.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+        return RunnerError(f"cannot write {path}: the disk is full or failing. {kept}")
+    if code.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM", "SQLITE_BUSY")):
+        return RunnerError(f"cannot use {path}: {error}. {kept}")
+    return RunnerError(
+        f"{path} is damaged ({error}), and has been left as it is. "
+        "Restore a copy, or play the league again in another folder with --out"
+    )
