@@ -13,7 +13,7 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
-pytest.register_assert_rewrite("helpers", "courses")
+pytest.register_assert_rewrite("helpers", "courses", "tutorials")
 
 
 def pytest_configure(config):

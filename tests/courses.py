@@ -1,8 +1,8 @@
 """A class to be marked."""
 
-from cutcard import load_league
 from cutcard.grading import outputs
 from cutcard.grading.grade import grade_league
+from cutcard.league.config import load_class
 from cutcard.runtimes.snapshots import read_tree
 from helpers import ROOT, league_file, player
 
@@ -22,7 +22,7 @@ CRITERIA = [
 ]
 
 
-def course(folder, submissions, files=None, grading=None, **settings):
+def course(folder, submissions, /, files=None, grading=None, **settings):
     defaults = {"schedule": "gauntlet", "deals": 4, "rounds": 100, "scoring": "luck_adjusted"}
     defaults |= {
         "rules": {"max_bet": 10},
@@ -36,7 +36,7 @@ def course(folder, submissions, files=None, grading=None, **settings):
 
 
 def grade(file, **options):
-    sheet = grade_league(load_league(file), jobs=1, **options)
+    sheet = grade_league(load_class(file, options.get("gradebook")), jobs=1, **options)
     return sheet, {each.id: each for each in sheet.grades}
 
 

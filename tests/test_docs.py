@@ -9,6 +9,7 @@ import pytest
 
 from cutcard.cli.parser import build_parser
 from helpers import ROOT, cutcard, write
+from tutorials import as_in_a_clone, follow
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -43,6 +44,7 @@ def test_the_worked_example_is_the_real_one_and_its_test_passes(tmp_path):
     assert done.returncode == 0 and "7 passed" in done.stdout
 
 
+@pytest.mark.slow
 def test_the_python_example_runs_as_a_plain_script(tmp_path):
     cutcard("init", "blackjack", tmp_path / "demo")
     write(tmp_path, {"script.py": blocks("docs/commands.md", "python")[0]})
@@ -50,3 +52,10 @@ def test_the_python_example_runs_as_a_plain_script(tmp_path):
         [sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True, check=True
     )
     assert len(done.stdout.splitlines()) == 7
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/plugins.md"])
+def test_a_tutorial_prints_what_it_shows(tmp_path, page):
+    as_in_a_clone(tmp_path)
+    cutcard("init", "blackjack", "demo", cwd=tmp_path)
+    follow(page, tmp_path)

@@ -24,6 +24,7 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.text import suggest
 from cutcard.games import blackjack, highlow
 from cutcard.match.spec import PluginFile, Terms
+from cutcard.runtimes import Runtime, java, python
 from cutcard.sdk import Player
 
 hookspec = pluggy.HookspecMarker("cutcard")
@@ -116,6 +117,9 @@ class Registry:
             if flaw := flaw_in(game):
                 raise ConfigError(f"the game {name} is not well formed: {flaw}")
         return games
+
+    def runtimes(self) -> dict[str, Runtime]:
+        return self.collect("cutcard_runtimes", [python, java])
 
     def match_finished(self, result: object) -> None:
         self._manager.hook.cutcard_match_finished(result=result)

@@ -74,14 +74,14 @@ def test_only_the_marks_change(tmp_path, template, encoding, marks, last_comment
     before = template.format("", "3", "", "5", a="", b="", c="", d="")
     after = template.format(*marks, a="Loads 10/10", b="Loads 10/10", c="excused", d=last_comment)
     book = fill(tmp_path, before.encode(encoding))
-    assert book.filled(GRADES) == after.encode(encoding)
-    assert book.warnings(GRADES, 100) == []
-    assert "out of 100, but the rubric of 90" in book.warnings(GRADES, 90)[0]
+    assert book.fill(GRADES, 100).data == after.encode(encoding)
+    assert book.fill(GRADES, 100).warnings == []
+    assert "out of 100 and the rubric of 90" in book.fill(GRADES, 90).warnings[0]
 
 
 def test_the_column_is_chosen_or_added_and_never_guessed(tmp_path):
     canvas = CANVAS.format("", "", "", "").replace("Homework 6", "Project").encode()
-    assert b'""",87.5,,=A1' in fill(tmp_path, canvas, "quiz").filled(GRADES)
+    assert b'""",8.75,,=A1' in fill(tmp_path, canvas, "quiz").fill(GRADES, 100).data
     for title, words in [
         (None, r"--column: Quiz \(1\), Project"),
         ("Projcet", "did you mean Project"),
@@ -91,8 +91,8 @@ def test_the_column_is_chosen_or_added_and_never_guessed(tmp_path):
         with pytest.raises(ConfigError, match=words):
             fill(tmp_path, canvas, title)
     plain = fill(tmp_path, b"id;name\n11;A\n12\n99;C\n")
-    assert plain.filled(GRADES) == b"id;name;Homework 6\n11;A;87,5\n12;;0\n99;C;\n"
-    assert "no row for 13, 14" in plain.warnings(GRADES, 100)[0]
+    assert plain.fill(GRADES, 100).data == b"id;name;Homework 6\n11;A;87,5\n12;;0\n99;C;\n"
+    assert "no row for 13, 14" in plain.fill(GRADES, 100).warnings[0]
 
 
 def test_another_assignments_marks_are_never_overwritten_unasked(tmp_path):
@@ -107,7 +107,9 @@ def test_another_assignments_marks_are_never_overwritten_unasked(tmp_path):
 
 def test_a_student_with_no_mark_keeps_the_teachers_own_comment(tmp_path):
     export = MOODLE.format("", "", "", "55", a="", b="", c="", d="oral exam")
-    assert fill(tmp_path, export.encode()).filled(GRADES).endswith(b"55,100.00,-,oral exam\n")
+    assert (
+        fill(tmp_path, export.encode()).fill(GRADES, 100).data.endswith(b"55,100.00,-,oral exam\n")
+    )
 
 
 def students(tmp_path, text, ids=IDS):
@@ -152,3 +154,27 @@ def test_a_roster_as_spreadsheets_save_it(tmp_path, text):
 def test_an_ambiguous_roster_says_why(tmp_path, text, words):
     with pytest.raises(ConfigError, match=words):
         students(tmp_path, text, [*IDS, "012345"])
+
+
+def test_marks_are_scaled_to_the_column_and_moodles_are_capped(tmp_path):
+    canvas = CANVAS.replace("100.00", "10.00").format(*[""] * 4)
+    filled = fill(tmp_path, canvas.encode()).fill(GRADES, 70)
+    assert b",12.5,=A1" in filled.data and "scaled" in filled.warnings[0]
+    moodle = MOODLE.replace("100.00", "10.00").format(*[""] * 4, a="", b="", c="", d="")
+    filled = fill(tmp_path, moodle.encode()).fill(GRADES, 70)
+    assert b'late",10,10.00' in filled.data and "the maximum for 11" in filled.warnings[1]
+
+
+def test_an_excuse_is_never_overwritten_and_every_other_change_is_listed(tmp_path):
+    filled = fill(tmp_path, CANVAS.format("EX", "95.00", "40", "7").encode()).fill(GRADES, 100)
+    assert filled.data == CANVAS.format("EX", "0", "EX", "7").encode()
+    assert [tuple(vars(each).values()) for each in filled.replaced] == [
+        ("12", "95.00", "0"),
+        ("13", "40", "EX"),
+    ]
+    assert "has 11 excused" in filled.warnings[0]
+    assert (
+        not fill(tmp_path, CANVAS.format("87.50", "0.00", "EX", "").encode())
+        .fill(GRADES, 100)
+        .replaced
+    )

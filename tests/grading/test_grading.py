@@ -4,34 +4,32 @@ import csv
 import json
 import os
 import shlex
-import shutil
 import signal
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from courses import GOOD, WEAK, course, grade, marks_on_disk
+from courses import CRITERIA, GOOD, WEAK, course, grade, marks_on_disk
 from cutcard import ConfigError, RunnerError
 from cutcard.grading import outputs
+from cutcard.match import blame
 from cutcard.runtimes.snapshots import read_tree
 from cutcard.store.store import Store
 from helpers import CUTCARD, ROOT, Gate, betting, cutcard, cutcard_json, player, write
+from tutorials import as_in_a_clone, follow
 
 
 @pytest.mark.slow
 def test_the_week_in_the_docs(tmp_path):
-    for name in ("configs", "contestants"):
-        shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("results"))
-    blocks = (ROOT / "docs/grading.md").read_text().split("```sh\n")[1:]
-    lines = [line for block in blocks for line in block.partition("```")[0].splitlines()]
-    said = [
-        cutcard(
-            *shlex.split(line, comments=True)[1:], cwd=tmp_path, status=int("exits with 1" in line)
-        ).stdout
-        for line in lines
-    ]
-    assert len(said) == 7 and "No mark has changed" in said[5]
+    as_in_a_clone(tmp_path)
+    (tmp_path / "results/hw6").mkdir(parents=True)
+    with Store(tmp_path / "results/hw6", create=True) as store:
+        store.set_note("seed drawn for ", "the deals that the page shows")
+    said = follow("docs/grading.md", tmp_path)
+    shown = (ROOT / "docs/grading.md").read_text().split("```text\n")[1].partition("  ...")[0]
+    assert (tmp_path / "results/hw6/feedback/103.txt").read_text().startswith(shown)
 
     sheet = json.loads((tmp_path / "results/hw6/grades.json").read_text())
     grades = {each["id"]: each for each in sheet["grades"]}
@@ -49,7 +47,7 @@ def test_the_week_in_the_docs(tmp_path):
     late = grades["102"]
     assert late["late"] and late["points"] == pytest.approx(0.9 * late["earned"], abs=0.011)
     assert grades["108"]["points"] == 5  # it does not compile, but people could read it
-    assert "identical to those of 104" in grades["103"]["flags"][0]
+    assert "its code is that of 104" in grades["103"]["flags"][0]
     assert "builtin:drone" in grades["105"]["flags"][0] and not grades["106"]["flags"]
 
     feedback = read_tree(tmp_path / "results/hw6/feedback")
@@ -59,7 +57,7 @@ def test_the_week_in_the_docs(tmp_path):
         and b"I have" in feedback["103.txt"]
     )
     assert b"standing gains" in feedback["103.txt"]
-    assert b"Twin" not in feedback["103.txt"] and b"identical" not in feedback["103.txt"]
+    assert b"Twin" not in feedback["103.txt"] and b"104" not in feedback["103.txt"]
     assert b"I have" not in feedback["101.txt"]
 
     assert "asked buy_insurance" in said[4] and "The rule:" in said[4]
@@ -124,7 +122,7 @@ def test_an_interrupted_regrade_leaves_the_old_marks_whole(tmp_path, how):
     ) as runner:
         gate.wait()
         runner.send_signal(how)
-    assert runner.returncode in (130, -9) and marks_on_disk(results) == old and len(old) == 4
+    assert runner.returncode in (130, -9) and marks_on_disk(results) == old and len(old) == 5
 
 
 def test_outputs_are_replaced_together_wherever_the_writing_stops(tmp_path, monkeypatch):
@@ -159,8 +157,8 @@ def test_lateness_overrides_and_excuses_have_their_own_columns(tmp_path):
         return f"HW_{user}_attempt_2026-06-09-{time}_p.py"
 
     submissions = {
-        attempt("early", "14-20-00"): GOOD,
-        attempt("late", "14-20-01"): GOOD,
+        attempt("early", "14-20-59"): GOOD,
+        attempt("late", "14-21-00"): GOOD,
         attempt("lucky", "15-00-00"): "x(",
     }
     grading = {"due": "2026-06-09 14:20 +08:00", "late_penalty": "25%", "excused": ["ILL"]}
@@ -267,7 +265,7 @@ def cutcard_rubric_tests(): return [Named()]
         ({"rules": None}, "rules.max_bet: is needed"),
         ({"grading": {"excused": ["nobody"]}}, "nobody is not one student's id"),
         ({"grading": {"late_penalty": 10}}, "must be a percentage"),
-        ({"grading": {"due": "2026-06-09"}}, "must be a time"),
+        ({"grading": {"due": "2026-06-09"}}, "must be a day and a time"),
         ({"grading": {"overrides": {"a": {"points": 5}}}}, "reason: is missing"),
         ({"grading": {"criteria": [{"points": 5, "test": "beets"}]}}, "did you mean beats?"),
         (
@@ -349,3 +347,63 @@ def test_a_missing_manual_mark_and_a_change_of_deals_are_warned_of(tmp_path):
     )
     course(tmp_path, {}, seed="another seed, just as long as that", **settings)
     assert "not those of the last grading" in grade(file)[0].warnings[1]
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_new_deals_that_are_interrupted_are_not_kept(tmp_path, how):
+    gate = Gate(tmp_path)
+    file = course(tmp_path, {"a.py": WEAK}, plugins=gate.plugins, rounds=20)
+    before = grade(file)[1]
+    gate.close()
+    with subprocess.Popen(
+        [*CUTCARD, "grade", file, "--new-deals"],
+        stderr=subprocess.DEVNULL,
+        preexec_fn=lambda: signal.signal(2, signal.SIG_DFL),
+    ) as runner:
+        gate.wait()
+        runner.send_signal(how)
+    gate.open()
+    sheet, after = grade(file)
+    assert after == before and sheet.warnings == ()
+
+
+def test_a_grading_that_dies_before_it_has_said_what_moved_says_so_next_time(tmp_path):
+    file = course(tmp_path, {"a.py": "broken("}, grading={"criteria": CRITERIA[:1]}, rounds=5)
+    grade(file)
+    write(tmp_path, {"all/a.py": WEAK})
+    with pytest.raises(ZeroDivisionError):
+        grade(file, show=lambda sheet: 1 / 0)
+    assert b"Mark: 10" in marks_on_disk(tmp_path / "results/league")["feedback/a.txt"]
+    assert [(each.before, each.after) for each in grade(file)[0].changes] == [(0, 10)]
+    assert grade(file)[0].changes == ()
+
+
+def test_a_fault_that_the_machine_caused_is_flagged_and_can_be_played_again(tmp_path):
+    with pytest.MonkeyPatch.context() as patch:
+        real = Store.add
+
+        def with_a_signal(store, terms, results):
+            fault = blame.for_ending(-15, "", blame.STARTING, terms.limits, True).at(0, -1)
+            hit = [
+                replace(r, seats=(replace(r.seats[0], fault=fault),))
+                if r.seats[0].player != "b"
+                else r
+                for r in results
+            ]
+            real(store, terms, hit)
+
+        patch.setattr(Store, "add", with_a_signal)
+        file = course(
+            tmp_path,
+            {"a.py": WEAK, "b.py": betting("os.kill(os.getpid(), 15)")},
+            grading={"criteria": CRITERIA[:3]},
+            rounds=40,
+        )
+        with pytest.raises(ConfigError, match="use --again reference:builtin:drone"):
+            grade(file)
+    grades = grade(file, again=["drone"])[1]
+    assert grades["a"].criteria[1].points == 0
+    assert all(f"use --again {id_}" in grades[id_].urgent[0] for id_ in "ab")
+    sheet = cutcard_json("grade", file, "--again", "A")
+    assert [each["id"] for each in sheet["changes"]] == ["a"] and not sheet["grades"][0]["urgent"]
+    assert "no entrant z" in cutcard("run", file, "--again", "z", status=2).stderr

@@ -6,9 +6,12 @@ from statistics import fmean, stdev
 import pytest
 
 from cutcard import ConfigError, load_league
+from cutcard.core.in_process import InProcess
+from cutcard.core.referee import Referee, new_table
 from cutcard.games.blackjack import Blackjack, players
 from cutcard.scoring.statistics import Samples
 from cutcard.testing import simulate
+from cutcard.testing.simulation import setup_of
 from helpers import (
     DILEMMA,
     betting,
@@ -26,11 +29,14 @@ RULES = {"refill": True, "reshuffle_below": 52}
 
 
 def scores(player, deals, rounds=50, chips=10_000, rules=RULES, first=0):
-    matches = (
-        simulate(GAME, [player], rounds=rounds, chips=chips, rules=rules, seed=str(n), watch=id)
-        for n in range(first, first + deals)
-    )
-    return [match.stakes[1].per_bet for match in matches]
+    """Without the coaching and the record of rounds that `simulate` adds."""
+    setup, found = setup_of(GAME, 1, rounds, chips, rules), []
+    for deal in range(first, first + deals):
+        table = new_table(GAME, setup, str(deal), luck=True)
+        found.append(
+            Referee(GAME, table, InProcess(GAME, setup, {1: player})).run().stakes[1].per_bet
+        )
+    return found
 
 
 def bettor(bet, base=players.Basic):
@@ -156,7 +162,7 @@ def test_refill_keeps_a_seat_playing_and_charges_it_for_what_it_was_given():
 def test_per_bet_intervals_cover_the_truth(player, truth):
     """The truth is that of the exact analyser, as docs/blackjack.md gives it."""
     covered = []
-    for league in range(300):
+    for league in range(600):
         samples = Samples()
         own = scores(player, 20, 25, rules=RULES | {"see_own_hole_card": True}, first=20 * league)
         for deal, score in enumerate(own):

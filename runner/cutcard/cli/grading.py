@@ -5,7 +5,6 @@ from __future__ import annotations
 from argparse import Namespace
 from pathlib import Path
 
-import cutcard
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import listing, printable
 from cutcard.grading import explain as explaining
@@ -13,7 +12,7 @@ from cutcard.grading import marksheet
 from cutcard.grading.grade import grade_league
 from cutcard.kit.gradescope import autograder_zip
 from cutcard.kit.student import game_plugin, kit_files
-from cutcard.league.config import load_terms
+from cutcard.league.config import load_class, load_terms
 from cutcard.league.samples import write_new
 from cutcard.store.database import FILE_NAME
 
@@ -46,27 +45,36 @@ def kit(options: Namespace) -> None:
 def grade(options: Namespace) -> None:
     if options.column and not options.gradebook:
         raise ConfigError("--column needs --gradebook")
-    league = cutcard.load_league(options.league)
+    gradebook = Path(options.gradebook) if options.gradebook else None
+    league = load_class(options.league, gradebook)
     out = Path(options.out or league.results_folder)
     with Console() as console:
+
+        def show_marks(sheet: marksheet.Marksheet) -> None:
+            console.close()
+            print(printable(marksheet.render(sheet, options.format)), flush=True)
+            console.warn_all(sheet.warnings)
+
         sheet = grade_league(
             league,
             out,
-            gradebook=options.gradebook and Path(options.gradebook),
+            gradebook=gradebook,
             column=options.column,
             new_deals=options.new_deals,
+            again=options.again,
             jobs=options.jobs,
             progress=console.progress,
             warn=console.warn,
+            show=show_marks,
         )
-        console.close()
-        print(printable(marksheet.render(sheet, options.format)), flush=True)
-        console.warn_all(sheet.warnings)
         if waiting := [grade.id for grade in sheet.everyone if grade.urgent]:
             console.note(f"These need your attention before the marks go out: {listing(waiting)}")
-        console.note(f"Wrote grades.csv and feedback/ in {short_path(out)}")
+        console.note(f"Wrote grades.csv, feedback/, feedback.zip and marking/ in {short_path(out)}")
         if sheet.column:
             console.note(f"Filled the column {sheet.column} in {short_path(out / 'gradebook.csv')}")
+        if sheet.replaced:
+            held = listing(f"{each.id} ({each.before} -> {each.after})" for each in sheet.replaced)
+            console.warn(f"that column held different marks for {held}")
 
 
 def explain(options: Namespace) -> None:

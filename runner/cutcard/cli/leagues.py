@@ -39,6 +39,7 @@ def run(options: Namespace) -> None:
                 cluster=options.cluster,
                 progress=console.progress,
                 warn=console.warn,
+                again=options.again,
             )
         except cutcard.UnfinishedError as error:
             _print_standings(error.standings, options.format, console)

@@ -99,6 +99,13 @@ def build_parser() -> argparse.ArgumentParser:
 def _league_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("league", metavar="LEAGUE.yaml")
     parser.add_argument("--out", metavar="DIR", help="default: results/NAME beside the league file")
+    parser.add_argument(
+        "--again",
+        metavar="ID",
+        action="append",
+        default=[],
+        help="play this entrant's matches again",
+    )
     _jobs_flag(parser)
     _format_flag(parser)
 

@@ -6,7 +6,6 @@ import difflib
 import json
 import re
 from collections.abc import Iterable
-from datetime import datetime
 
 from .steps import Move, Tell
 
@@ -85,13 +84,3 @@ def duration(seconds: float) -> str:
 
 def size(number: float) -> str:
     return f"{number / 2**20:.4g} MB" if number >= 2**20 else f"{number / 2**10:.4g} KB"
-
-
-def read_time(text: str) -> datetime | None:
-    """A time such as 2026-06-09 14:20 +08:00. Without a zone, the result has none either."""
-    tidied = re.sub(r"\s*(?:UTC|GMT)$", "Z", text.strip().replace("/", "-"))
-    tidied = re.sub(r"\s+(?:UTC|GMT)?(?=[-+Z])", "", re.sub(r"(?<=[ T])(?=\d:)", "0", tidied))
-    try:
-        return datetime.fromisoformat(tidied)
-    except ValueError:
-        return None

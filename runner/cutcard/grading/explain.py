@@ -48,7 +48,8 @@ def explain(folder: Path, asked_for: str) -> list[str]:
             if store.note(GRADED) != store.plan_digest():
                 lines += ["  That mark is from before the league last changed."]
             lines += [*criteria_lines(grades[id_]), *grades[id_].advice]
-        if tally := summary.tallies.get(id_):
+        entrant = grades[id_].entrant or id_ if id_ in grades else id_
+        if tally := summary.tallies.get(entrant):
             lines += _score_lines(tally, summary)
             for group in by_cause(tally.faults):
                 lines += ["", f"{expulsions(group)}."]
@@ -57,7 +58,7 @@ def explain(folder: Path, asked_for: str) -> list[str]:
                 moves = count(tally.substituted, "invalid move")
                 lines += ["", f"Made {moves}, {where(MatchFault.of(first))}."]
                 lines += _case(store, summary, tally, first, expelled=False)
-            lines += coaching(store.mistakes(id_, MISTAKES_SHOWN), league.cost_unit)
+            lines += coaching(store.mistakes(entrant, MISTAKES_SHOWN), league.cost_unit)
         return lines
 
 
@@ -66,9 +67,10 @@ def _identify(asked_for: str, summary: Summary, grades: Mapping[str, Grade]) -> 
     ids = list(dict.fromkeys([*summary.tallies, *grades]))
     students = {id_: tally.entrant.student or "" for id_, tally in summary.tallies.items()}
     students |= {id_: grade.name for id_, grade in grades.items() if grade.name}
+    teams = {id_: tally.entrant.team or "" for id_, tally in summary.tallies.items()}
     players = {id_: tally.name or "" for id_, tally in summary.tallies.items()}
     found = Matcher(ids).candidates(asked_for) or named(asked_for, students)
-    found = found or named(asked_for, players)
+    found = found or named(asked_for, teams) or named(asked_for, players)
     if len(found) > 1:
         choices = [f"{id_} ({students[id_]})" if students.get(id_) else id_ for id_ in found]
         raise ConfigError(f"{asked_for} could be {listing(choices)}; give the id")

@@ -21,11 +21,12 @@ Paragraph = list[str]
 
 def feedback(store: Store, summary: Summary, grade: Grade, out_of: float) -> str:
     """The mark, the one thing to fix, how the mark came about, and then the rest."""
-    league, tally = summary.league, summary.tallies.get(grade.id)
-    lines = [f"{league.name}: feedback for {f'{grade.id} {grade.name}'.strip()}", ""]
+    league, tally = summary.league, summary.tallies.get(grade.entrant or "")
+    who = [grade.id, grade.name, f"(in {grade.team})" if grade.team else ""]
+    lines = [f"{league.name}: feedback for {' '.join(filter(None, who))}", ""]
     lines += mark_lines(grade, out_of)
     if tally and grade.status != "excused":
-        mistakes = store.mistakes(grade.id, MISTAKES_SHOWN) if league.coaching else ()
+        mistakes = store.mistakes(tally.entrant.id, MISTAKES_SHOWN) if league.coaching else ()
         troubles = list(_faults(tally)) if tally.entrant.readable else []
         troubles += [_wrapped(each, "").splitlines() for each in grade.advice]
         if first := troubles[0] if troubles else _best_gain(grade, mistakes, league):
@@ -49,8 +50,9 @@ def criteria_lines(grade: Grade) -> Iterator[str]:
     if grade.criteria and grade.status != "excused":
         yield from ["", "By criterion:"]
         for mark in grade.criteria:
-            yield f"  {mark.name}: {mark.points:g} of {mark.max:g}"
+            yield f"  {mark.name}: {mark.points:g} of {mark.max:g}{' extra' if mark.extra else ''}"
             yield _wrapped(mark.reason, " " * 6)
+            yield from (_wrapped(line, "      > ") for line in mark.comment.splitlines() if line)
 
 
 def _wrapped(text: str, indent: str) -> str:
@@ -74,7 +76,11 @@ def _faults(tally: Tally) -> Iterator[Paragraph]:
 
 def _best_gain(grade: Grade, mistakes: Sequence[Mistake], league: LeagueRecord) -> Paragraph:
     """For a player without a fault."""
-    lost = [mark for mark in grade.criteria if mark.points < mark.max and not mark.pending]
+    lost = [
+        mark
+        for mark in grade.criteria
+        if mark.points < mark.max and not (mark.pending or mark.extra)
+    ]
     if not lost:
         return []
     worst = max(lost, key=lambda mark: mark.max - mark.points)

@@ -10,8 +10,6 @@ from cutcard.rubric.rubric import Rubric
 from cutcard.running.plan import count_tables
 from cutcard.scoring import Scoring
 
-from .marks import is_late
-
 _SHORTEST_SAFE_SEED = 20
 
 
@@ -58,12 +56,16 @@ def fairness_warnings(league: League, rubric: Rubric, new_deals: bool) -> Iterat
     if league.seed and len(league.seed) < _SHORTEST_SAFE_SEED and not new_deals:
         yield "the seed is short enough to guess, and gives away every card; leave `seed` out"
     for id_, override in rubric.overrides.items():
-        if override.points > rubric.points:
+        if override.points and override.points > rubric.points:
             yield f"the override of {id_}, {override.points:g}, is above the full {rubric.points:g}"
-    for entry in league.contestants:
-        is_late(entry, rubric)  # which refuses times that cannot be compared
-    undecided = [each for each in league.contestants if each.ranked and each.late is None]
-    if rubric.late_penalty and not rubric.due and any(each.submitted for each in undecided):
+    entries, policy = [each for each in league.contestants if each.ranked], rubric.late
+    for entry in entries:
+        policy.late_by(entry)  # which refuses times that cannot be compared
+    undecided = [each for each in entries if each.late is None]
+    if policy.share and not policy.due and any(each.submitted for each in undecided):
         yield "the download gives times, but without `due` nobody is late"
-    if rubric.late_penalty and all(e.late is None and not e.submitted for e in league.contestants):
-        yield "the submissions do not say when they came; mark late ones with `late: true`"
+    if policy.share and all(each.late is None and not each.submitted for each in entries):
+        yield (
+            "the submissions do not say when they came; give Moodle's grading worksheet, in "
+            "English, or mark late ones with `late: true` or `days_late`"
+        )

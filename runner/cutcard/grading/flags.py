@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Fault
-from cutcard.core.text import listing
+from cutcard.core.text import count
 from cutcard.rubric.options import REFERENCE
 from cutcard.scoring.summary import Summary
 from cutcard.store.store import Store
 
-from . import lookalikes
+from .copies import copies
 from .marks import Flag
+from .twins import Twins
 
 _FEWEST_ALIKE, _SHARE_ALIKE = 3, 0.2  # of the students, for one cause to be the assignment's
 
@@ -23,12 +24,15 @@ def flags_of(
     ids: Collection[str], game: Game, summary: Summary, store: Store
 ) -> dict[str, list[Flag]]:
     flags: dict[str, list[Flag]] = {id_: [] for id_ in ids}
-    copies = lookalikes.identical([summary.tallies[id_].entrant for id_ in ids])
+    copied = copies({id_: summary.tallies[id_].entrant for id_ in ids}, game, store)
     disturbed = _disturbed(summary, store)
-    twins = lookalikes.Twins(store, game)
+    twins = Twins(store, game)
     for id_, own in flags.items():
-        if id_ in copies:
-            own.append(Flag(f"its files are identical to those of {listing(copies[id_])}", True))
+        if id_ in copied:
+            own.append(Flag(copied[id_], urgent=True))
+        if signalled := [m for m, fault in summary.tallies[id_].faults if "signal" in fault.facts]:
+            what = f"a signal ended it in {count(len(signalled), 'match')}"
+            own.append(Flag(f"{what}; if this machine sent it, use --again {id_}", urgent=True))
         if id_ in disturbed:
             own.append(Flag(disturbed[id_], urgent=True))
         if twin := twins.flag(id_):
@@ -49,7 +53,8 @@ def _disturbed(summary: Summary, store: Store) -> dict[str, str]:
             what = f"{id_} was expelled in match {match}"
             if not students or fault.at_start or id_.startswith(REFERENCE):
                 raise ConfigError(
-                    f"{what}, so marks that rest on it would be wrong:\n{fault.detail}"
+                    f"{what}, so marks that rest on it would be wrong:\n{fault.detail}\n"
+                    f"If this machine was the cause, use --again {id_}"
                 )
             flags |= dict.fromkeys(students, f"{what}, at its table")
     return flags

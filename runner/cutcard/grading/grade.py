@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from cutcard.core.text import listing
+from cutcard.intake.files import Files
 from cutcard.league.league import League
-from cutcard.rubric.criterion import Criterion, Evidence
 from cutcard.rubric.rubric import Rubric
 from cutcard.running.run import Run, Warn
 from cutcard.runtimes.prepare import Progress
@@ -18,10 +17,13 @@ from cutcard.store.store import Store
 
 from . import history, marksheet, outputs, second_opinion
 from .feedback import feedback
+from .feedback_zip import feedback_zip
 from .fitness import check_fit_for_marks, fairness_warnings, scorings_that_count
-from .flags import common_causes, flags_of
-from .gradebook import Gradebook
-from .marks import Grade, grade_of
+from .flags import common_causes
+from .gradebook import Gradebook, Replacement
+from .markers import Markers
+from .marking import missing_sheets, write_marking
+from .marks import Grade
 from .marksheet import Marksheet
 from .people import People, find_people
 
@@ -33,106 +35,116 @@ def grade_league(
     gradebook: Path | None = None,
     column: str | None = None,
     new_deals: bool = False,
+    again: Collection[str] = (),
     jobs: int | None = None,
     progress: Progress | None = None,
     warn: Warn = lambda _: None,
+    show: Callable[[Marksheet], None] = lambda _: None,
 ) -> Marksheet:
     """Everything that can be wrong with the teacher's files is found before any match."""
     rubric = check_fit_for_marks(league)
     league = replace(league, sandbox=league.sandbox or "required")
-    people = find_people(league, rubric, league.roster or gradebook)
-    rubric = rubric.prepared(people.handed_in)
+    people = find_people(league, rubric)
+    rubric = rubric.prepared({name for each in people.everyone for name in people.names_of(each)})
     ids = [person.id for person in people.everyone]
     book = Gradebook(gradebook, ids, column, league.name) if gradebook else None
+    folder = out or league.results_folder
     warnings = [*fairness_warnings(league, rubric, new_deals), *people.warnings]
+    warnings += missing_sheets(rubric, history.stored_sheet(folder))
     for warning in warnings:
         warn(warning)
 
-    with Run(league, out, jobs, progress, warn) as run:
-        outputs.check_folder(run.folder)
+    with Run(league, folder, jobs, progress, warn) as run:
+        outputs.check_folder(folder)
         scorings = [*scorings_that_count(league), *second_opinion.scorings_needed(league)]
-        summary = run.play(new_deals=new_deals, more_scorings=scorings)
-        store, folder = run.store, run.folder
+        summary = run.play(new_deals=new_deals, more_scorings=scorings, again=again)
         outputs.finish(folder)
-        warnings += warnings_of(summary)
-        grades = _mark(league, rubric, people, summary, store, warnings)
-        warnings += history.note_feedback(store, summary, people.handed_in, new_deals)
-        enrolled = [grades[person.id] for person in people.enrolled]
-        warnings += book.warnings(enrolled, rubric.points) if book else []
-        if not book and (folder / outputs.GRADEBOOK).exists():
-            warnings.append(f"without --gradebook, the old copy is moved to {outputs.PREVIOUS}/")
-        causes = common_causes(people.handed_in, summary)
-        warnings += [each.headline for each in causes]
-        before = history.stored_grades(folder)
-        sheet = Marksheet(
-            name=league.name,
-            out_of=rubric.points,
-            criteria=tuple(each.name for each in rubric.criteria),
-            grades=tuple(enrolled),
-            unmatched=tuple(grades[person.id] for person in people.unmatched),
-            changes=None if before is None else marksheet.changes(before, grades),
-            column=book.title if book else None,
-            warnings=tuple(dict.fromkeys(warnings)),
-            causes=tuple(causes),
-        )
-        outputs.publish(folder, dict(_files(sheet, summary, store, book)))
-        store.set_note(history.GRADED, store.plan_digest())
+        grading = _Grading(league, rubric, people, summary, run.store, warnings)
+        sheet, files = grading.outputs(book, new_deals)
+        if new_deals:
+            run.keep_deals()
+        outputs.publish(folder, files)
+        run.store.set_note(history.GRADED, run.store.plan_digest())
+        show(sheet)
+        history.note_shown(run.store)
     return sheet
 
 
-def _mark(
-    league: League,
-    rubric: Rubric,
-    people: People,
-    summary: Summary,
-    store: Store,
-    warnings: list[str],
-) -> dict[str, Grade]:
-    flags = flags_of(people.handed_in, league.game, summary, store)
-    stale = history.stale_overrides(store, summary, people.everyone)
-    grades, doubts = {}, {}
-    for person in people.everyone:
-        criteria = rubric.criteria if person.entry else ()
-        evidence = [_evidence(person.id, each, rubric, summary) for each in criteria]
-        found = doubts[person.id] = [
-            doubt
-            for criterion, each in zip(criteria, evidence, strict=True)
-            for doubt in second_opinion.doubts(league, summary, criterion, each)
-        ]
-        own = [*flags.get(person.id, ()), *(doubt.flag for doubt in found)]
-        own += [stale[person.id]] if person.id in stale else []
-        advice = [doubt.advice for doubt in found if doubt.advice]
-        grades[person.id] = grade_of(person, rubric, evidence, own, advice)
-    warnings += second_opinion.warnings(doubts)
-    warnings += _incomplete(grades.values())
-    for id_, flag in stale.items():
-        earned = grades[id_].earned
-        warnings.append(f"{id_}: {flag.text}" + (f"; it now earns {earned:g}" if earned else ""))
-    return grades
+class _Grading:
+    """From the finished matches to the files that are published."""
 
+    def __init__(
+        self,
+        league: League,
+        rubric: Rubric,
+        people: People,
+        summary: Summary,
+        store: Store,
+        warnings: list[str],
+    ) -> None:
+        self._league, self._rubric, self._people = league, rubric, people
+        self._summary, self._store = summary, store
+        self._warnings = [*warnings, *warnings_of(summary)]
+        self._markers = Markers(league, rubric, people, summary, store)
 
-def _evidence(id_: str, criterion: Criterion, rubric: Rubric, summary: Summary) -> Evidence:
-    scoring, league = criterion.scoring or summary.scoring, summary.league
-    estimates = summary.estimates[scoring]
-    references = {entry.id: estimates[entry.id] for entry in rubric.references}
-    tally, unit = summary.tallies[id_], scoring.unit(league.unit)
-    return Evidence(id_, tally, estimates[id_], references, league.deals, scoring, unit)
+    def outputs(self, book: Gradebook | None, new_deals: bool) -> tuple[Marksheet, Files]:
+        people, store, summary, warnings = self._people, self._store, self._summary, self._warnings
+        grades = {person.id: self._markers.grade(person) for person in people.everyone}
+        warnings += self._markers.warnings(grades)
+        warnings += history.note_feedback(store, summary, people.entrants, new_deals)
+        enrolled = tuple(grades[person.id] for person in people.enrolled)
+        files = self._feedback(grades, moodle=bool(book and book.is_moodles))
+        replaced = self._fill(book, enrolled, files)
+        warnings += write_marking(self._league, self._rubric, people, summary, store)
+        causes = common_causes(people.entrants, summary)
+        warnings += [each.headline for each in causes]
 
+        sheet = Marksheet(
+            name=self._league.name,
+            out_of=self._rubric.points,
+            criteria=tuple(each.name for each in self._rubric.criteria),
+            grades=enrolled,
+            unmatched=tuple(grades[person.id] for person in people.unmatched),
+            changes=None,
+            column=book.title if book else None,
+            warnings=tuple(dict.fromkeys(warnings)),
+            causes=tuple(causes),
+            replaced=replaced,
+        )
+        files[outputs.GRADES_JSON] = sheet.to_json().encode()
+        files[outputs.GRADES_CSV] = f"{marksheet.render(sheet, 'csv')}\n".encode()
+        before = history.outcomes_last_shown(store, history.stored_sheet(store.folder))
+        if before is not None:
+            now = marksheet.outcomes_of(sheet.everyone)
+            sheet = replace(sheet, changes=marksheet.changes(before, now))
+        return sheet, files
 
-def _incomplete(grades: Iterable[Grade]) -> Iterator[str]:
-    waiting = [g.id for g in grades if any(mark.pending for mark in g.criteria) and not g.override]
-    if waiting:
-        yield f"a manual mark is missing, and counts as 0 for now, for {listing(waiting)}"
+    def _feedback(self, grades: Mapping[str, Grade], moodle: bool) -> Files:
+        def text(grade: Grade) -> bytes:
+            return feedback(self._store, self._summary, grade, self._rubric.points).encode()
 
+        def for_team(id_: str) -> bytes:
+            member = next(each for each in self._people.everyone if each.id == id_)
+            grade = self._markers.grade_of_team(member)
+            return text(replace(grade, id=str(member.team), name="", team=None))
 
-def _files(
-    sheet: Marksheet, summary: Summary, store: Store, book: Gradebook | None
-) -> Iterator[tuple[str, bytes]]:
-    yield outputs.GRADES_JSON, replace(sheet, changes=None).to_json().encode()
-    yield outputs.GRADES_CSV, f"{marksheet.render(sheet, 'csv')}\n".encode()
-    if book:
-        yield outputs.GRADEBOOK, book.filled(sheet.grades)
-    stems = outputs.file_stems([grade.id for grade in sheet.everyone])
-    for grade in sheet.everyone:
-        text = feedback(store, summary, grade, sheet.out_of)
-        yield f"{outputs.FEEDBACK}/{stems[grade.id]}.txt", text.encode()
+        texts = {id_: text(grade) for id_, grade in grades.items()}
+        stems = outputs.file_stems(texts)
+        files = {f"{outputs.FEEDBACK}/{stems[id_]}.txt": texts[id_] for id_ in texts}
+        files[outputs.FEEDBACK_ZIP], unreached = feedback_zip(self._people, texts, for_team, moodle)
+        self._warnings += unreached
+        return files
+
+    def _fill(
+        self, book: Gradebook | None, grades: Sequence[Grade], files: Files
+    ) -> tuple[Replacement, ...]:
+        if book is None:
+            if (self._store.folder / outputs.GRADEBOOK).exists():
+                moved = f"without --gradebook, the old copy is moved to {outputs.PREVIOUS}/"
+                self._warnings.append(moved)
+            return ()
+        files[outputs.GRADEBOOK], replaced, warnings = book.fill(grades, self._rubric.points)
+        self._warnings += warnings
+        if book.is_moodles:
+            self._warnings += history.stale_worksheet(self._store, book, grades)
+        return replaced

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import hashlib
 import html
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
+from cutcard.core.text import listing, one_line
 from cutcard.intake.roster import Roster
 from cutcard.intake.sheets import bare_title, plain_title
 from cutcard.report.tables import inert
@@ -19,7 +23,23 @@ _BLACKBOARD_COLUMN = re.compile(r".*\| ?\d+")
 _BLACKBOARD_COMPUTED = re.compile(r"(weighted )?total \[|overall grade", re.IGNORECASE)
 _GRADE_TITLES = ("grade", "mark", "points", "score", "bewertung", "note", "calificación", "nota")
 _NO_MARK = re.compile(r"-?|needs (grading|marking).*|in progress.*", re.IGNORECASE)
+_EXCUSED = ("EX", "EXCUSED", "EXEMPT")
 _FEEDBACK = re.compile(r"feedback|comment|komment|coment", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Replacement:
+    """A cell that held a different mark."""
+
+    id: str
+    before: str
+    after: str
+
+
+class Filled(NamedTuple):
+    data: bytes
+    replaced: tuple[Replacement, ...]
+    warnings: list[str]
 
 
 class Gradebook:
@@ -90,19 +110,13 @@ class Gradebook:
             else None
         )
 
-    def warnings(self, grades: Sequence[Grade], points: float) -> list[str]:
-        listed = {student.known_as for student in self._roster.students}
-        absent = [grade.id for grade in grades if grade.id not in listed]
-        name, warnings = self._sheet.path.name, list(self._roster.warnings)
-        if absent:
-            warnings.append(
-                f"{name} has no row for {', '.join(absent)}, so their marks are not in it"
-            )
-        if (out_of := self._out_of()) not in (None, points):
-            warnings.append(
-                f"the column in {name} is out of {out_of:g}, but the rubric of {points:g}"
-            )
-        return warnings
+    @property
+    def is_moodles(self) -> bool:
+        return self._moodle
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self._sheet.path.read_bytes()).hexdigest()
 
     def _out_of(self) -> float | None:
         if self._moodle:
@@ -114,33 +128,71 @@ class Gradebook:
         number = re.fullmatch(r"\d+([.,]\d+)?", texts[0]) if texts else None
         return float(number[0].replace(",", ".")) if number else None
 
-    def filled(self, grades: Sequence[Grade]) -> bytes:
+    def fill(self, grades: Sequence[Grade], points: float) -> Filled:
         """A student with no points keeps whatever the cell held: no mark is not a zero."""
         sheet, by_id = self._sheet, {grade.id: grade for grade in grades}
         assert sheet.header
+        out_of = self._out_of() or None  # a column out of 0 is for extra credit
+        scale = out_of / points if out_of and points else 1
         changes: dict[int, dict[int, str]] = {}
         if self._column == len(sheet.titles):
             changes = {row.line: {self._column: ""} for row in sheet.rows}
             changes[sheet.header.line] = {self._column: inert(self._new_title)}
+        replaced, kept, capped = [], [], []
         for student in self._roster.students:
-            grade = by_id.get(student.known_as or "")
+            grade, held = by_id.pop(student.known_as or "", None), student.rows[0][self._column]
             if grade is None:
+                continue
+            if held.upper() in _EXCUSED:
+                kept += [] if grade.status == "excused" else [grade.id]
                 continue
             cells = {}
             if grade.points is not None:
-                cells[self._column] = sheet.format(grade.points)
+                mark = round(grade.points * scale, 2)
+                if self._moodle and out_of and mark > out_of:  # or it would skip the row
+                    mark = out_of
+                    capped.append(grade.id)
+                cells[self._column] = sheet.format(mark)
             elif grade.status == "excused" and self._canvas:
                 cells[self._column] = "EX"
+            if cells and not _NO_MARK.fullmatch(held) and not _same(held, cells[self._column]):
+                replaced.append(Replacement(grade.id, one_line(held), cells[self._column]))
             comment = self._feedback
             if comment is not None and (cells or not student.rows[0][comment]):
                 cells[comment] = _comment(grade)
             for row in student.rows:
                 changes.setdefault(row.line, {}).update(cells)
-        return sheet.filled(changes)
+
+        name, warnings = sheet.path.name, list(self._roster.warnings)
+        if scale != 1:
+            warnings.append(
+                f"the column in {name} is out of {out_of:g} and the rubric of {points:g}, "
+                "so the marks in it are scaled"
+            )
+        locked = [
+            s.id for s in self._roster.students if self._roster.cell(s, "gradecanbechanged") == "No"
+        ]
+        for ids, words in [
+            (by_id, "has no row for {}, so their marks are not in it"),
+            (kept, "has {} excused, so their marks are not in it"),
+            (capped, "has the maximum for {}, since Moodle takes no more"),
+            (locked, "says that the grades of {} cannot be changed, so Moodle will skip them"),
+        ]:
+            if ids:
+                warnings.append(f"{name} {words.format(listing(ids))}")
+        return Filled(sheet.filled(changes), tuple(replaced), warnings)
+
+
+def _same(one: str, other: str) -> bool:
+    try:
+        return abs(float(one.replace(",", ".")) - float(other.replace(",", "."))) < 0.005
+    except ValueError:
+        return one == other
 
 
 def _comment(grade: Grade) -> str:
     parts = [f"{mark.name} {mark.points:g}/{mark.max:g}" for mark in grade.criteria]
+    parts += [mark.comment for mark in grade.criteria if mark.comment]
     if grade.status == "excused":
         parts = []
     # Moodle shows this as HTML, and the explanation may quote a student's file name.

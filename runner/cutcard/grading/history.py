@@ -14,10 +14,12 @@ from cutcard.store import records
 from cutcard.store.store import Store
 
 from . import outputs
+from .gradebook import Gradebook
 from .marks import Flag, Grade, Person
-from .marksheet import Marksheet
+from .marksheet import Marksheet, Outcomes, outcomes_of
 
 GRADED = "plan last graded"
+_UNSHOWN = "marks before changes that have not been shown"
 
 
 def stored_sheet(folder: Path) -> Marksheet | None:
@@ -30,9 +32,30 @@ def stored_sheet(folder: Path) -> Marksheet | None:
         return None
 
 
-def stored_grades(folder: Path) -> dict[str, Grade] | None:
-    sheet = stored_sheet(folder)
-    return {grade.id: grade for grade in sheet.everyone} if sheet else None
+def outcomes_last_shown(store: Store, sheet: Marksheet | None) -> Outcomes | None:
+    """Those of `sheet`, unless the run that wrote it was killed before it could say what moved."""
+    if not (held := store.note(_UNSHOWN)):
+        held = json.dumps(outcomes_of(sheet.everyone) if sheet else None)
+        store.set_note(_UNSHOWN, held)
+    outcomes: Outcomes | None = json.loads(held)
+    return outcomes
+
+
+def note_shown(store: Store) -> None:
+    store.set_note(_UNSHOWN, "")
+
+
+def stale_worksheet(store: Store, book: Gradebook, grades: Iterable[Grade]) -> Iterator[str]:
+    """Moodle skips a row whose grade has changed there since the worksheet was downloaded."""
+    key, now = f"first filled {book.digest}", {grade.id: grade.points for grade in grades}
+    then = json.loads(store.note(key) or json.dumps(now))
+    store.set_note(key, json.dumps(then))
+    if moved := [id_ for id_ in now if then.get(id_) not in (None, now[id_])]:
+        yield (
+            f"this worksheet was filled before, with other marks for {listing(moved)}. If that was "
+            "uploaded, Moodle will skip their rows: download a fresh worksheet, or tick the box "
+            "that allows updating records which were modified more recently in Moodle"
+        )
 
 
 def note_feedback(
@@ -57,7 +80,7 @@ def stale_overrides(store: Store, summary: Summary, people: Iterable[Person]) ->
     """Record which submission each override was first applied to, and compare."""
     flags = {}
     for person in people:
-        if override := person.override:
+        if (override := person.override) and override.points is not None:
             key = json.dumps(["override", person.id, override.points, override.reason])
             now = (person.entry and summary.tallies[person.entry.id].entrant.content) or "nothing"
             then = store.note(key) or now

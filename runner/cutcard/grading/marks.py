@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Literal, NamedTuple
 
 from cutcard.core.errors import ConfigError
@@ -11,6 +12,7 @@ from cutcard.core.faults import Reason
 from cutcard.core.text import count
 from cutcard.intake.entry import Entry
 from cutcard.rubric.criterion import Criterion, Evidence
+from cutcard.rubric.lateness import Lateness
 from cutcard.rubric.rubric import Override, Rubric
 from cutcard.scoring.summary import Tally
 
@@ -32,6 +34,8 @@ class Person:
     id: str
     name: str
     entry: Entry | None  # None if nothing was handed in
+    team: str | None = None
+    extensions: tuple[timedelta, ...] = ()  # its own and its team's
     excused: bool = False
     override: Override | None = None
 
@@ -47,6 +51,8 @@ class CriterionMark:
     more_deals: int | None
     pending: bool = False  # somebody has yet to give it
     scoring: str | None = None  # if it rests on scores
+    extra: bool = False
+    comment: str = ""
 
 
 @dataclass(frozen=True)
@@ -65,17 +71,9 @@ class Grade:
     urgent: tuple[str, ...] = ()
     close_calls: tuple[str, ...] = ()
     advice: tuple[str, ...] = ()  # for the student, on what cost points
-
-
-def is_late(entry: Entry, rubric: Rubric) -> bool:
-    if entry.late is not None or entry.submitted is None or rubric.due is None:
-        return bool(entry.late)
-    if entry.submitted.tzinfo and not rubric.due.tzinfo:
-        raise ConfigError(
-            "grading.due: the download's times have a time zone, so this needs one too, "
-            "such as +08:00"
-        )
-    return entry.submitted.replace(tzinfo=entry.submitted.tzinfo or rubric.due.tzinfo) > rubric.due
+    team: str | None = None
+    entrant: str | None = None  # the id of the submission that was marked
+    days_late: int = 0
 
 
 def grade_of(
@@ -87,7 +85,10 @@ def grade_of(
 ) -> Grade:
     """`evidence` has one for each criterion, or none if nothing was handed in."""
     flags, steps, marks = list(flags), [], []
-    late = bool(person.entry and is_late(person.entry, rubric))
+    late = rubric.late.judge(person.entry, person.extensions) if person.entry else Lateness()
+    if late.assumed and not person.excused:
+        text = "the download says only that it was late, which counts as one day; give `days_late`"
+        flags.append(Flag(text, urgent=True))
     status: Status = "graded"
     if not evidence:
         status = "missing"
@@ -95,21 +96,18 @@ def grade_of(
     elif obstacle := _obstacle(evidence[0].tally):
         status = "unreadable"
         steps.append(obstacle[0])
-        if not (person.override or person.excused):
+        if not person.excused and (person.override is None or person.override.points is None):
             flags.insert(0, Flag(f"it has no mark: {obstacle[1]}", urgent=True))
     else:
         marks = [_mark(c, e, flags) for c, e in zip(rubric.criteria, evidence, strict=True)]
 
     points = earned = round(sum(mark.points for mark in marks), 2) if marks else None
-    penalty = round((earned or 0) * rubric.late_penalty, 2) if late else 0.0
+    penalty = round((earned or 0) * late.share, 2)
     if earned and penalty:
         points = round(earned - penalty, 2)
-        steps.append(f"late: {100 * rubric.late_penalty:g}% of {earned:g} is taken off")
+        steps.append(rubric.late.describe(late, earned))
     if person.override:
-        if points is not None and person.override.points < points:
-            flags.append(Flag(f"its override is below the {points:g} that it would get"))
-        points = person.override.points
-        steps.append(f"set to {points:g} by the teacher: {person.override.reason}")
+        points = _overridden(points, person.override, steps, flags)
     if person.excused:
         status, points, penalty, steps = "excused", None, 0, ["excused by the teacher"]
     urgent = [flag.text for flag in flags if flag.urgent]
@@ -120,7 +118,10 @@ def grade_of(
         status=status,
         points=points,
         earned=earned,
-        late=late,
+        late=late.days > 0,
+        days_late=late.days,
+        team=person.team,
+        entrant=person.entry.id if person.entry else None,
         late_penalty=penalty,
         override=person.override,
         criteria=tuple(marks),
@@ -130,6 +131,23 @@ def grade_of(
         close_calls=tuple(close_calls),
         advice=tuple(advice),
     )
+
+
+def _overridden(
+    points: float | None, override: Override, steps: list[str], flags: list[Flag]
+) -> float | None:
+    if override.points is not None:
+        if points is not None and override.points < points:
+            flags.append(Flag(f"its override is below the {points:g} that it would get"))
+        steps.append(f"set to {override.points:g} by the teacher: {override.reason}")
+        return override.points
+    assert override.add is not None
+    if points is None:
+        flags.append(Flag("its override has no mark to add to; give `points`", urgent=True))
+        return None
+    change = f"{override.add:g} added" if override.add >= 0 else f"{-override.add:g} taken off"
+    steps.append(f"{change} by the teacher: {override.reason}")
+    return max(round(points + override.add, 2), 0.0)
 
 
 def _obstacle(tally: Tally) -> tuple[str, str] | None:
@@ -167,6 +185,8 @@ def _mark(criterion: Criterion, evidence: Evidence, flags: list[Flag]) -> Criter
         mark.more_deals,
         mark.pending,
         evidence.scoring.name if criterion.test.uses_scores else None,
+        criterion.extra,
+        mark.comment,
     )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import json
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from statistics import median_low
 
@@ -13,13 +13,16 @@ from cutcard.core.text import count, listing
 from cutcard.report.tables import Cell, Column, as_csv, layout
 
 from .flags import CommonCause
+from .gradebook import Replacement
 from .marks import Grade
+
+Outcomes = dict[str, float | str]  # points, or else the status
 
 
 @dataclass(frozen=True)
 class Change:
     id: str
-    before: float | str  # points, or else the status
+    before: float | str
     after: float | str
 
 
@@ -34,6 +37,7 @@ class Marksheet:
     warnings: tuple[str, ...]
     column: str | None  # of the gradebook
     causes: tuple[CommonCause, ...] = ()
+    replaced: tuple[Replacement, ...] = ()  # in the gradebook
     version: int = 1
 
     @property
@@ -48,11 +52,14 @@ def _outcome(grade: Grade) -> float | str:
     return grade.status if grade.points is None else grade.points
 
 
-def changes(before: dict[str, Grade], after: dict[str, Grade]) -> tuple[Change, ...]:
-    def shown(grade: Grade | None) -> float | str:
-        return _outcome(grade) if grade else "not listed"
+def outcomes_of(grades: Iterable[Grade]) -> Outcomes:
+    return {grade.id: _outcome(grade) for grade in grades}
 
-    pairs = [Change(id_, shown(before.get(id_)), shown(after.get(id_))) for id_ in after | before]
+
+def changes(before: Outcomes, after: Outcomes) -> tuple[Change, ...]:
+    pairs = [
+        Change(i, before.get(i, "not listed"), after.get(i, "not listed")) for i in after | before
+    ]
     return tuple(each for each in pairs if each.before != each.after)
 
 
@@ -64,9 +71,15 @@ def _cells(sheet: Marksheet, grade: Grade) -> list[Cell]:
         grade.status,
         *(points or [None] * len(sheet.criteria)),
         grade.late_penalty or None,
-        grade.override.points if grade.override else None,
+        _override(grade),
         grade.points,
     ]
+
+
+def _override(grade: Grade) -> Cell:
+    if grade.override and grade.override.add is not None:
+        return f"add {grade.override.add:g}"
+    return grade.override.points if grade.override else None
 
 
 def _show(cell: Cell) -> str:
@@ -79,12 +92,18 @@ def render(sheet: Marksheet, style: str) -> str:
     if style == "csv":
         header = ["id", "name", "status", *sheet.criteria, "late_penalty", "override", "points"]
         rows = [
-            [*_cells(sheet, g), g.late, g.explanation, "; ".join(g.flags)] for g in sheet.grades
+            [*_cells(sheet, g), g.late, g.explanation, "; ".join(g.flags), g.team]
+            for g in sheet.grades
         ]
-        return as_csv([*header, "late", "explanation", "flags"], rows)
+        return as_csv([*header, "late", "explanation", "flags", "team"], rows)
     titles = ["Id", "Name", "Status", *sheet.criteria, "Late", "Override", "Points"]
     columns = [Column(title, numeric=index > 2) for index, title in enumerate(titles)]
-    table = layout(columns, [[*map(_show, _cells(sheet, g))] for g in sheet.grades], style)
+    cells = [[*map(_show, _cells(sheet, grade))] for grade in sheet.grades]
+    if any(grade.team for grade in sheet.grades):
+        columns.insert(2, Column("Team"))
+        for row, grade in zip(cells, sheet.grades, strict=True):
+            row.insert(2, grade.team or "")
+    table = layout(columns, cells, style)
     if style != "table":
         return table
     title = f"{sheet.name}: marks out of {sheet.out_of:g}"
@@ -100,6 +119,8 @@ def _before_table(sheet: Marksheet) -> Iterator[str]:
         f"{g.id}: handed in, but not on the roster ({_show(_outcome(g))})" for g in sheet.unmatched
     ]
     yield from _section("Needs your attention", urgent + strangers)
+    replaced = [f"{each.id}: {each.before} -> {each.after}" for each in sheet.replaced]
+    yield from _section("Different marks that the gradebook already held", replaced)
 
 
 def _after_table(sheet: Marksheet) -> Iterator[str]:

@@ -16,10 +16,11 @@ from pathlib import Path
 from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.runtimes.snapshots import read_tree
 
-GRADES_JSON, GRADES_CSV, GRADEBOOK, FEEDBACK = NAMES = (
+GRADES_JSON, GRADES_CSV, GRADEBOOK, FEEDBACK_ZIP, FEEDBACK = NAMES = (
     "grades.json",
     "grades.csv",
     "gradebook.csv",
+    "feedback.zip",
     "feedback",
 )
 PREVIOUS = "previous"

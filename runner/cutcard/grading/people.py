@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from cutcard.core.errors import ConfigError
-from cutcard.core.text import suggest
+from cutcard.core.text import listing, suggest
 from cutcard.intake.roster import Matcher, Roster
 from cutcard.league.league import League
 from cutcard.rubric.rubric import Rubric
@@ -26,17 +25,24 @@ class People:
         return self.enrolled + self.unmatched
 
     @property
-    def handed_in(self) -> list[str]:
-        return [person.id for person in self.everyone if person.entry]
+    def entrants(self) -> list[str]:
+        """The ids of the submissions that are marked."""
+        return list(dict.fromkeys(person.entry.id for person in self.everyone if person.entry))
+
+    def names_of(self, person: Person) -> tuple[str, ...]:
+        """What a sheet of marks may call a student's work, the most particular first."""
+        if person.entry is None or person.team is None:
+            return (person.id,)
+        members = [each.id for each in self.everyone if each.team == person.team]
+        return tuple(dict.fromkeys([person.id, person.entry.id, person.team, *members]))
 
 
-def find_people(league: League, rubric: Rubric, roster_file: Path | None) -> People:
-    entries = {each.id: each for each in league.contestants if each.ranked and not each.builtin}
-    everyone = {id_: Person(id_, entry.student or "", entry) for id_, entry in entries.items()}
+def find_people(league: League, rubric: Rubric) -> People:
+    everyone = _with_work(league)
     enrolled, warnings = list(everyone), []
-    if roster_file:
-        roster = Roster(roster_file, entries)
-        roster.check_matches(entries)
+    if league.roster:
+        roster = Roster(league.roster, everyone)
+        roster.check_matches(everyone)
         enrolled, warnings = [], roster.warnings
         for student in roster.students:
             id_ = student.known_as or student.id
@@ -46,19 +52,42 @@ def find_people(league: League, rubric: Rubric, roster_file: Path | None) -> Peo
     if not everyone:
         raise ConfigError(f"{league.file}: there is nobody to mark; give `submissions`")
 
-    for text in rubric.excused:
-        id_ = _identify(text, everyone, f"{league.file}: grading.excused")
-        everyone[id_] = replace(everyone[id_], excused=True)
-    for text, override in rubric.overrides.items():
-        id_ = _identify(text, everyone, f"{league.file}: grading.overrides")
-        if everyone[id_].excused:
-            raise ConfigError(f"{league.file}: grading: {id_} is both excused and overridden")
-        everyone[id_] = replace(everyone[id_], override=override)
-
+    _adjust(everyone, rubric, f"{league.file}: grading")
     on_roster = [everyone.pop(id_) for id_ in enrolled]
     if everyone:
-        warnings.append(f"these submissions match nobody on the roster: {', '.join(everyone)}")
+        warnings.append(f"these submissions match nobody on the roster: {listing(everyone)}")
     return People(on_roster, list(everyone.values()), warnings)
+
+
+def _with_work(league: League) -> dict[str, Person]:
+    entries = [each for each in league.contestants if each.ranked and not each.builtin]
+    of_team = {each.team: each for each in reversed(entries)}
+    people = {}
+    for entry in entries:
+        if not entry.owned_by_team:
+            people[entry.id] = Person(entry.id, entry.student or "", entry, entry.team)
+    for id_, team in league.teams.items():
+        people.setdefault(id_, Person(id_, "", of_team.get(team), team))
+    return people
+
+
+def _adjust(everyone: dict[str, Person], rubric: Rubric, where: str) -> None:
+    for text in rubric.excused:
+        id_ = _identify(text, everyone, f"{where}.excused")
+        everyone[id_] = replace(everyone[id_], excused=True)
+    for text, override in rubric.overrides.items():
+        id_ = _identify(text, everyone, f"{where}.overrides")
+        if everyone[id_].excused:
+            raise ConfigError(f"{where}: {id_} is both excused and overridden")
+        everyone[id_] = replace(everyone[id_], override=override)
+    teams = {person.team for person in everyone.values()}
+    for text, extension in rubric.late.extensions.items():
+        is_team = text in teams and text not in everyone
+        id_ = "" if is_team else _identify(text, everyone, f"{where}.extensions")
+        team = text if is_team else everyone[id_].team
+        for person in list(everyone.values()):
+            if person.id == id_ or (team and person.team == team):
+                everyone[person.id] = replace(person, extensions=(*person.extensions, extension))
 
 
 def _identify(text: str, ids: Collection[str], where: str) -> str:

@@ -1,4 +1,4 @@
-"""List what is in a zip or a tar, in bounded time and memory. Nothing is written to disk."""
+"""Zips and tars in memory: list one in bounded time and space, or make a zip."""
 
 from __future__ import annotations
 
@@ -10,16 +10,18 @@ import lzma
 import os
 import re
 import stat
+import struct
 import tarfile
 import zipfile
-from collections.abc import Iterator
+import zlib
+from collections.abc import Collection, Iterator
 from functools import partial
 from typing import IO, Any
 
 from cutcard.core.encodings import decode
 from cutcard.core.text import one_line
 
-from .files import MOST_LISTED, Item, Unreadable, too_large, too_many
+from .files import MOST_LISTED, Files, Item, Unreadable, too_large, too_many
 
 SUFFIX = re.compile(r"\.(zip|jar|tar|tgz|tar\.(gz|bz2|xz)|gz|rar|7z)$", re.IGNORECASE)
 
@@ -31,6 +33,7 @@ _DECOMPRESSORS: dict[bytes, Any] = {
     b"\xfd7zXZ": lzma.open,
 }
 _AES = 99
+_UNICODE_PATH = 0x7075
 
 
 @contextlib.contextmanager
@@ -72,10 +75,22 @@ def list_zip(name: str, file: IO[bytes] | str, password: str | None) -> list[Ite
         path = member.orig_filename
         if not member.flag_bits & 0x800:
             path = path.encode("cp437").decode(encoding, errors="replace")
+            path = _unicode_path(member) or path
         if not path.endswith(("/", "\\")):
             read = partial(_read_member, name, archive, member, password)
             items.append(Item(path, read, is_link=stat.S_ISLNK(member.external_attr >> 16)))
     return items
+
+
+def _unicode_path(member: zipfile.ZipInfo) -> str | None:
+    """The name in Info-ZIP's extra field, unless the file was renamed after that was written."""
+    extra, checksum = member.extra, zlib.crc32(member.orig_filename.encode("cp437"))
+    while len(extra) >= 4:
+        kind, length = struct.unpack_from("<HH", extra)
+        field, extra = extra[4 : 4 + length], extra[4 + length :]
+        if kind == _UNICODE_PATH and field[:5] == struct.pack("<BI", 1, checksum):
+            return field[5:].decode(errors="replace")
+    return None
 
 
 def _read_member(
@@ -149,3 +164,15 @@ def _list_tar(data: bytes) -> list[Item]:
                 name = decode(os.fsencode(member.name))[0]
                 items.append(Item(name, partial(read, member), is_link=not plain))
     return items
+
+
+def zip_of(files: Files, programs: Collection[str] = ()) -> bytes:
+    """The same files give the same bytes."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name in sorted(files):
+            member = zipfile.ZipInfo(name)
+            member.create_system = 3  # Unix, so that the mode counts
+            member.external_attr = (0o100755 if name in programs else 0o100644) << 16
+            archive.writestr(member, files[name], zipfile.ZIP_DEFLATED)
+    return packed.getvalue()

@@ -13,7 +13,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from cutcard.core.text import one_line
+from cutcard.core.text import listing, one_line
 
 from . import archives, platforms
 from .entry import Entry
@@ -31,6 +31,13 @@ from .files import (
 from .platforms import Part
 
 _MOST_WRAPPERS = 3
+_MOST_PARTS_OF_A_PROJECT = 30
+_PROJECT_FOLDERS = {
+    *("src", "source", "lib", "libs", "bin", "build", "out", "target", "test", "tests"),
+    *("doc", "docs", "notes", "data", "res", "resources", "models", "venv"),
+}
+_A_PLAYER = re.compile(r"class \w+\s?\([\w.]{0,80}Player\b|extends [\w.]{0,80}Player\b")
+_MADE_FROM_SOURCE = (".class", ".pyc", ".ipynb")  # or the other way round; the source plays
 
 
 def read_download(
@@ -38,6 +45,12 @@ def read_download(
 ) -> tuple[list[Entry], list[str]]:
     """The entries, and warnings. `own_files` are the teacher's, which may lie in the folder."""
     parts = _on_disk(path, own_files) if path.is_dir() else _in_archive(_list(path, password))
+    if _is_one_project(parts):
+        id_ = id_from_name(disk_name(path.resolve().name), path.is_dir())
+        warning = (
+            f"{path.name} holds one student's files, and not a class's; it is entered as {id_}"
+        )
+        return [Entry(id_, items=partial(_all_items, parts), path=path)], [warning]
     for _ in range(_MOST_WRAPPERS):
         if len(parts) == 1 and _is_wrapper(parts[0], packed=not path.is_dir()):
             parts = parts[0].children()
@@ -50,6 +63,11 @@ def read_download(
         for part in others
         if platform
     ]
+    if not platform and (telling := [p.name for p in parts if p.name.lower() in _PROJECT_FOLDERS]):
+        warnings.append(
+            f"{listing(telling)} in {path.name} is entered as a student, but looks like part of "
+            "one student's project; `submissions` needs a file or a folder for each student"
+        )
     taken = {entry.id for entry in entries}
     for entry in _plain(others):
         entries.append(replace(entry, id=f"{entry.id}-extra") if entry.id in taken else entry)
@@ -110,7 +128,8 @@ def _is_wrapper(only: Part, packed: bool, levels: int = _MOST_WRAPPERS) -> bool:
     children = only.children()
     if platforms.recognise(children)[0]:
         return True
-    if re.fullmatch(r"[A-Za-z]{0,3}\d{3,}", only.name) or not only.name.strip("."):
+    is_id = re.fullmatch(r"[A-Za-z]{0,3}\d{3,}", only.name)
+    if is_id or not only.name.strip(".") or _is_one_project(children):
         return False
     if len(children) == 1:
         return levels > 1 and _is_wrapper(children[0], False, levels - 1)
@@ -118,17 +137,57 @@ def _is_wrapper(only: Part, packed: bool, levels: int = _MOST_WRAPPERS) -> bool:
     return len(children) > 1 and (packed or len(bundles) == len(children))
 
 
+def _is_one_project(parts: Sequence[Part]) -> bool:
+    """Whether these are surely the parts of one submission, and not a submission each."""
+    if len(parts) > _MOST_PARTS_OF_A_PROJECT or platforms.recognise(parts)[0]:
+        return False
+    bundles = [each for each in parts if each.is_folder or archives.SUFFIX.search(each.name)]
+    if any(each.name.lower() not in _PROJECT_FOLDERS for each in bundles):
+        return False
+    sources = {each.name: _start_of(each) for each in parts if each.name.endswith((".py", ".java"))}
+    players = [name for name, text in sources.items() if _A_PLAYER.search(text)]
+    if len(players) != 1:
+        return bool(bundles) and not sources
+    used = {*re.findall(r"\w+", sources[players[0]])}
+    return bool(bundles) or any(
+        name.rpartition(".")[0] in used for name in sources.keys() - players
+    )
+
+
+def _start_of(part: Part) -> str:
+    try:
+        return part.text(2**16)
+    except (Unreadable, OSError):
+        return ""
+
+
+def _all_items(parts: Sequence[Part]) -> Iterator[Item]:
+    for part in parts:
+        for item in part.items():
+            yield replace(item, name=f"{part.name}/{item.name}") if part.is_folder else item
+
+
 def _plain(parts: Sequence[Part]) -> Iterator[Entry]:
     by_id: dict[str, list[Part]] = {}
     for part in parts:
-        by_id.setdefault(id_from_name(part.name, part.is_folder), []).append(part)
+        outer = re.sub(r"\$[\w$]+(?=\.class$)", "", part.name)  # of an inner class
+        by_id.setdefault(id_from_name(outer, part.is_folder), []).append(part)
     for id_, handed_in in by_id.items():
-        first, *more = [each for each in handed_in if not is_document(each.name)] or handed_in
-        if more:
+        programs = [each for each in handed_in if not is_document(each.name)] or handed_in
+        first, *more = [p for p in programs if not p.name.endswith(_MADE_FROM_SOURCE)] or programs
+        if more and all(each.name.endswith(".class") for each in programs):
+            yield Entry(id_, items=partial(_all_items, programs), path=first.path)
+        elif more:
             names = one_line(" and ".join(each.name for each in (first, *more)))
             yield Entry(id_, items=partial(_refuse, f"it is there twice, as {names}; keep one"))
         else:
-            yield Entry(id_, items=first.items, path=first.path)
+            reports = [each for each in handed_in if each is not first and is_document(each.name)]
+            yield Entry(id_, items=partial(_with_reports, first, reports), path=first.path)
+
+
+def _with_reports(program: Part, reports: Sequence[Part]) -> Iterator[Item]:
+    yield from program.items()
+    yield from _all_items(reports)
 
 
 def _refuse(reason: str) -> list[Item]:

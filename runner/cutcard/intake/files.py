@@ -16,6 +16,7 @@ from cutcard.core.text import one_line, size
 Files = dict[str, bytes]  # by relative path, with forward slashes
 
 MOST_BYTES = 64 * 2**20  # unpacked, not counting what is left out
+MOST_SOURCE_BYTES = 16 * 2**20  # in one file
 MOST_FILES = 2000
 MOST_FOLDERS_DEEP = 20
 MOST_ARCHIVE_BYTES = 128 * 2**20

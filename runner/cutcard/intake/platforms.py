@@ -15,10 +15,11 @@ from typing import Any
 import yaml
 
 from cutcard.core.encodings import decode
-from cutcard.core.text import one_line, read_time
+from cutcard.core.text import one_line
 
-from .entry import Entry
+from .entry import Entry, Origin
 from .files import MOST_BYTES, Item, Repair, Unreadable, id_from_name
+from .times import read_time
 
 
 @dataclass(frozen=True)
@@ -50,11 +51,14 @@ _BLACKBOARD = re.compile(
 _GRADESCOPE = re.compile(r"submission_(?:\d+|metadata\.yml)")
 _GRADESCOPE_METADATA = "submission_metadata.yml"
 _REUPLOAD = re.compile(r"(?:-\d{1,2})+(?=\.|$)")
+_UUID = re.compile(r"-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(?=\.|$)")  # after many re-uploads
 _MUST_BE_RENAMED = re.compile(r"\.(py|java|class|zip|tar|gz|tgz)\b", re.IGNORECASE)
+_READABLE = re.compile(r"\.(txt|py|java|zip)$", re.IGNORECASE)
 
 
 def recognise(parts: Sequence[Part]) -> tuple[str | None, list[Entry], list[Part]]:
     """The platform if there is one, its students, and the parts that it did not name."""
+    parts = _with_names_from_receipts(parts)
     platforms = [
         ("Moodle", _named(parts, _MOODLE), _moodle),
         ("Blackboard", _named(parts, _BLACKBOARD), _blackboard),
@@ -82,12 +86,13 @@ def _grouped(
     return groups
 
 
-def _entry(id_: str, files: Iterable[tuple[str, Part]], **facts: Any) -> Entry:
+def _entry(origin: Origin, files: Iterable[tuple[str, Part]], **facts: Any) -> Entry:
     """`files` are parts, each with the name that the student gave it."""
     named = list(files)
     school_ids = [n for name, _ in named for n in re.findall(r"(?i)\b[a-z]?\d{6,}\b", name)]
     return Entry(
-        id_from_name(id_, is_folder=True),
+        id_from_name(origin.owner, is_folder=True),
+        origins=(origin,),
         items=partial(_items, named),
         path=named[0][1].path if named else None,
         other_ids=tuple(school_ids),
@@ -111,10 +116,11 @@ def _canvas(uploads: list[Upload]) -> Iterator[Entry]:
         repairs = []
         names = [found["file"] or "" for found, _ in own]
         stripped = [_REUPLOAD.sub("", name) for name in names]
+        reuploaded = {_UUID.sub("", name) for name in names if _UUID.search(name)}
         for found, part in sorted(own, key=lambda each: int(each[0]["attachment"] or 0)):
             name = found["file"] or "text.html"
-            proper = _REUPLOAD.sub("", name)
-            if proper not in names and stripped.count(proper) > 1:
+            proper = _REUPLOAD.sub("", _UUID.sub("", name) if len(own) > 1 else name)
+            if proper not in names and stripped.count(proper) > 1 and proper not in reuploaded:
                 proper = name  # part-1.py and part-2.py may be two different files
             if not _MUST_BE_RENAMED.search(proper):  # data may really be called table-1.csv
                 files[name] = part
@@ -127,37 +133,75 @@ def _canvas(uploads: list[Upload]) -> Iterator[Entry]:
             files[proper] = part
         late = any(found["late"] or found["early"] for found, _ in own)
         student = one_line(own[0][0]["name"] or "") or None
-        yield _entry(id_, files.items(), student=student, late=late, repairs=tuple(repairs))
+        # Feedback comes back under this file's name, so one that can hold text is best.
+        numbered = [(found["attachment"], found["file"]) for found, _ in own if found["file"]]
+        attachment = max(numbered, key=lambda each: bool(_READABLE.search(each[1])), default=None)
+        origin = Origin("Canvas", id_, attachment, anonymous=student is None)
+        yield _entry(origin, files.items(), student=student, late=late, repairs=tuple(repairs))
 
 
 def _moodle(uploads: list[Upload]) -> Iterator[Entry]:
     for id_, own in _grouped(uploads, lambda found: found["id"]).items():
         files = [(found["file"], part) for found, part in own]
-        yield _entry(id_, files, student=one_line(own[0][0]["name"]))
+        yield _entry(Origin("Moodle", id_), files, student=one_line(own[0][0]["name"]))
+
+
+def _receipt(part: Part) -> str:
+    try:
+        return part.text(2**20)
+    except Unreadable:
+        return ""
+
+
+def _with_names_from_receipts(parts: Sequence[Part]) -> list[Part]:
+    """Blackboard stores some files under names of its own, which only a receipt ties to anyone."""
+    names: dict[str, set[str]] = {}
+    for found, part in _named(parts, _BLACKBOARD):
+        if found["file"] is None:
+            # The student's comments come before the list, and may imitate it.
+            listed = _receipt(part).rpartition("\nFiles:")[2]
+            for original, stored in re.findall(
+                r"Original filename: (.+?)\s+Filename: (.+)", listed
+            ):
+                name = f"{part.name.removesuffix('.txt')}_{original}"
+                names.setdefault(stored.strip(), set()).add(name)
+
+    def renamed(part: Part) -> Part:
+        claims = names.get(part.name, set())
+        if len(claims) != 1 or part.is_folder or _BLACKBOARD.fullmatch(part.name):
+            return part
+        return replace(part, name=min(claims))
+
+    return list(map(renamed, parts))
 
 
 def _blackboard(uploads: list[Upload]) -> Iterator[Entry]:
     # The head is the assignment's name and the username, and either may hold underscores.
     heads = _grouped(uploads, lambda found: found["head"])
+    people: dict[str, tuple[str, str]] = {}  # for each head with a receipt, a name and a username
+    for found, part in uploads:
+        named = (
+            None if found["file"] else re.search(r"(?m)^\W?Name: (.*) \((\S+)\)", _receipt(part))
+        )
+        if named and found["head"].endswith(f"_{named[2]}"):
+            people[found["head"]] = one_line(named[1]), named[2]
     shared = os.path.commonprefix(list(heads))  # noqa: RUF071 (these are not paths)
-    assignment = shared[: shared.rfind("_") + 1]
+    assignments = {head.removesuffix(username) for head, (_, username) in people.items()}
+    assignment = assignments.pop() if len(assignments) == 1 else shared[: shared.rfind("_") + 1]
+
     for head, own in heads.items():
         # An attempt with only a comment does not withdraw the work before it.
         last = max((bool(found["file"]), found["time"]) for found, _ in own)[1]
-        attempt = [(found["file"], part) for found, part in own if found["time"] == last]
-        id_, student = head.removeprefix(assignment), None
-        for receipt in (part for name, part in attempt if name is None):
-            try:
-                named = re.search(r"(?m)^\W?Name: (.*) \((\S+)\)", receipt.text(2**20))
-            except Unreadable:
-                continue
-            if named and head.endswith(f"_{named[2]}"):
-                student, id_ = one_line(named[1]), named[2]
+        files = [(f["file"], part) for f, part in own if f["time"] == last and f["file"]]
+        student, id_ = people.get(head, (None, head.removeprefix(assignment)))
+        cuts = (
+            [] if people else [n + 1 for n, letter in enumerate(assignment[:-1]) if letter == "_"]
+        )
         attempts = len({found["time"] for found, _ in own})
         last_of = Repair(f"took the last of {attempts} attempts that has a file")
         yield _entry(
-            id_,
-            [(name, part) for name, part in attempt if name],
+            Origin("Blackboard", id_, longer_ids=tuple(head[cut:] for cut in cuts)),
+            files,
             student=student,
             submitted=read_time("{}-{}-{} {}:{}:{}".format(*last.split("-"))),
             repairs=(last_of,) if attempts > 1 else (),
@@ -198,9 +242,9 @@ def _gradescope(uploads: list[Upload]) -> Iterator[Entry]:
             id_ = (sid if owners[sid] == 1 else None) or person.get(":email") or name
             student = one_line(person.get(":name", "")) or None
             repairs = (Repair("took the last of several submissions"),) if id_ in entries else ()
-            entries[id_] = _entry(
-                id_, files, student=student, submitted=handed_in(name), repairs=repairs
-            )
+            facts = {"student": student, "submitted": handed_in(name), "repairs": repairs}
+            team = name if len(submitters(name)) > 1 else None
+            entries[id_] = _entry(Origin("Gradescope", id_), files, team=team, **facts)
     yield from entries.values()
 
 

@@ -18,6 +18,7 @@ from .sheets import Row, Sheet, plain_title
 _ID_TITLES = """
     id identifier username sid studentid sisuserid sisloginid idnumber userid studentnumber
     studentno number netid login user email emailaddress identifiant identificador identificativo
+    canvasuserid loginid
 """.split()  # noqa: SIM905
 _NAME_TITLES = ("student", "fullname", "name", "studentname", "vollständigername", "nomcomplet")
 _NOT_STUDENTS = re.compile(
@@ -111,6 +112,11 @@ class Roster:
             if all(title in self._titles for title in titles):
                 return one_line(" ".join(row[self._titles.index(title)] for title in titles))
         return ""
+
+    def cell(self, student: Student, *titles: str) -> str | None:
+        """In the first column that has one of these plain titles. None if there is none."""
+        columns = [self._titles.index(title) for title in titles if title in self._titles]
+        return student.rows[0][columns[0]] if columns else None
 
     def _by_email(self, row: Row) -> list[str]:
         """Gradescope knows a student who has no sid by email."""

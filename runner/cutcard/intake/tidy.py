@@ -8,13 +8,13 @@ from collections.abc import Sequence
 
 from cutcard.core.encodings import decode
 
-from .files import Submission
+from .files import MOST_SOURCE_BYTES, Submission
 
 _LANGUAGES = "py|java|c|h|cc|cpp|js|mjs|sh"
 _SOURCE = re.compile(rf"\.({_LANGUAGES})$")
 _MISNAMED = re.compile(rf"(\.(?:{_LANGUAGES}|class|jar))(?:\.txt|\1)*$", re.IGNORECASE)
 _CODING_LINE = re.compile(r"\A((?:.*\n)?[ \t]*#.*?coding[:=][ \t]*)([-\w.]+)")
-_PAPERWORK = re.compile(r"(readme|licen[cs]e)(\.txt)?|\.git\w+|[^/]*\.(md|html)", re.IGNORECASE)
+PAPERWORK = re.compile(r"(readme|licen[cs]e)(\.txt)?|\.git\w+|[^/]*\.(md|html)", re.IGNORECASE)
 _NAMES = {"cp950": "Big5", "gbk": "GBK", "cp1252": "Windows-1252"}
 
 
@@ -26,7 +26,7 @@ def repair_files(submission: Submission) -> None:
             submission.note(f"renamed {name} to {proper}")
             files[proper] = files.pop(name)
             name = proper
-        if _SOURCE.search(name):
+        if _SOURCE.search(name) and len(files[name]) <= MOST_SOURCE_BYTES:
             files[name] = _as_utf8(name, files[name], submission)
 
 
@@ -53,7 +53,7 @@ def remove_wrappers(submission: Submission, commands: Sequence[str]) -> None:
     """Move the files up out of folders that hold everything, unless something names the folder."""
     while True:
         files = submission.files
-        tops = {name.partition("/")[0] for name in files if not _PAPERWORK.fullmatch(name)}
+        tops = {name.partition("/")[0] for name in files if not PAPERWORK.fullmatch(name)}
         if (
             len(tops) != 1
             or (wrapper := tops.pop()) in files

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import contextlib
-import io
 import json
 import re
 import sys
 import tempfile
-import zipfile
 from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
@@ -19,6 +17,7 @@ from cutcard.core.errors import ConfigError, CutcardError
 from cutcard.grading import outputs
 from cutcard.grading.fitness import check_fit_for_marks
 from cutcard.grading.grade import grade_league
+from cutcard.intake.archives import zip_of
 from cutcard.intake.entry import Entry
 from cutcard.intake.files import Files, Submission, Unreadable, litter_in
 from cutcard.intake.unpack import unpack
@@ -27,6 +26,7 @@ from cutcard.league.entries import BUILTIN
 from cutcard.league.league import League
 from cutcard.league.samples import write_new
 from cutcard.runtimes.snapshots import read_tree
+from cutcard.runtimes.starters import samples_folder
 from cutcard.scoring.standings import read_standings
 
 from .student import as_yaml, game_plugin, terms_of
@@ -72,16 +72,10 @@ def autograder_zip(league: League) -> bytes:
     for name, data in read_tree(Path(cutcard.__file__).parent).items():
         if not litter_in(name, {"_samples"}):
             files[f"cutcard/{name}"] = data
+    for name, data in read_tree(samples_folder() / "contestants" / "other").items():
+        files[f"cutcard/_samples/contestants/other/{name}"] = data
     scripts = {name: (_SCRIPTS / name).read_bytes() for name in ("setup.sh", "run_autograder")}
-
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name, data in (scripts | files).items():
-            member = zipfile.ZipInfo(name)
-            member.create_system = 3  # Unix, so that the mode counts
-            member.external_attr = (0o100755 if name in scripts else 0o100644) << 16
-            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
-    return packed.getvalue()
+    return zip_of(scripts | files, programs=scripts)
 
 
 def _check_loads(files: Files, league: League) -> None:

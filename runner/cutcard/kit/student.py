@@ -11,12 +11,10 @@ from cutcard.core.text import as_json, duration, size
 from cutcard.intake.files import Files
 from cutcard.league.entries import BUILTIN
 from cutcard.league.league import League
-from cutcard.league.samples import samples_folder
 from cutcard.match.spec import MB, Limits, PluginFile
 from cutcard.runtimes.excerpt import plugin_file
-from cutcard.runtimes.python import starter
+from cutcard.runtimes.starters import samples_folder, starters
 
-_JAVA_STARTERS = {"BlackjackPlayer": "BlackjackStarter", "HighLowPlayer": "HighLowStarter"}
 _PAGES = ("players.md", "java.md", "blackjack.md", "highlow.md")  # they link only to each other
 _PRACTICE_DEALS = 5
 
@@ -63,7 +61,7 @@ def game_plugin(league: League) -> PluginFile | None:
 def kit_files(league: League) -> Files:
     """Built up from what is public, so that a key added to league files cannot leak."""
     game, plugin = league.game, game_plugin(league)
-    files = _starters(league)
+    files = starters(game)
     if plugin:
         files[f"{plugin.name}.py"] = plugin.source.encode()
     public = [f"{BUILTIN}{each.builtin}" for each in league.others if each.builtin]
@@ -81,16 +79,6 @@ def kit_files(league: League) -> Files:
     return files | {"README.md": _readme(league, files).encode()}
 
 
-def _starters(league: League) -> Files:
-    base, samples = league.game.player_class, samples_folder() / "contestants" / "other"
-    java = _JAVA_STARTERS.get(base.__name__) if base.__module__.startswith("cutcard.sdk") else None
-    if java is None:
-        return {"my_player.py": starter(league.game).encode()}
-    source = (samples / "java" / f"{java}.java").read_text().replace(java, "MyPlayer")
-    python = samples / "python" / f"{java.removesuffix('Starter').lower()}_starter.py"
-    return {"my_player.py": python.read_bytes(), "MyPlayer.java": source.encode()}
-
-
 def _shown(value: object) -> str:
     return "none" if value is None else as_json(value).strip('"')
 
@@ -99,14 +87,14 @@ def _readme(league: League, files: Files) -> str:
     settings, limits = terms_of(league), league.terms.limits
     in_force = {key: settings[key] for key in ("game", "rounds", "chips", "seats")}
     in_force |= settings["rules"]
-    starters = [name for name in ("my_player.py", "MyPlayer.java") if name in files]
+    names = [name for name in ("my_player.py", "MyPlayer.java") if name in files]
     penalty = "punished in the same way"
     if league.terms.substitute:
         penalty = "replaced by the safe move, and counts as a fault"
     lines = [
         f"# {league.name}",
         "",
-        f"Start from {' or '.join(f'`{name}`' for name in starters)}.",
+        f"Start from {' or '.join(f'`{name}`' for name in names)}.",
         "Hand in one player: a file, or a zip with the files that it needs.",
         "",
         "## Before you hand in",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -20,15 +21,28 @@ from cutcard.settings.document import Node, Problems
 from cutcard.settings.parts import choose, choose_part, idle_keys
 from cutcard.settings.section import Section, Text, path_from, whole
 
+from .enrolment import enrol
 from .entries import EntryReader, no_such_path
-from .league import League, Rotation, SandboxMode
+from .league import FROM_ROSTER, League, Rotation, SandboxMode
 from .players import read_contestants, read_others, read_seats
 from .terms import homes_of_keys, read_terms
 
 
 def load_league(path: str | os.PathLike[str]) -> League:
     """Read and check a league file. Raises ConfigError with all of its problems."""
-    return _load(Path(path), with_players=True)
+    league = _load(Path(path), with_players=True)
+    try:
+        return enrol(league, league.roster)
+    except ConfigError as error:
+        if league.teams_from:
+            raise
+        return replace(league, warnings=(*league.warnings, str(error)))  # only marks need it
+
+
+def load_class(path: str | os.PathLike[str], gradebook: Path | None) -> League:
+    """The same for marks. A gradebook serves as the roster if the file names none."""
+    league = _load(Path(path), with_players=True)
+    return enrol(league, league.roster or gradebook)
 
 
 def load_terms(path: str | os.PathLike[str]) -> League:
@@ -62,8 +76,10 @@ def _read(root: Node, file: Path | None, problems: Problems, with_players: bool)
     game = _read_game(top, registry)
     reader = EntryReader(folder, game, problems)
     roster = top.path("roster", folder)
+    teams = FROM_ROSTER if top.take("teams", Text) == FROM_ROSTER else top.path("teams", folder)
+    own_files = [each for each in (roster, teams) if isinstance(each, Path)]
     rubric = read_rubric(top, reader, registry)
-    contestants = read_contestants(top, reader, file, roster, rubric) if with_players else []
+    contestants = read_contestants(top, reader, file, own_files, rubric) if with_players else []
     schedule = choose_part(top, "schedule", schedules_in(registry), "round_robin")
     others = read_others(top, reader, game, schedule)
     seats = read_seats(top, game, schedule, contestants, others)
@@ -85,6 +101,7 @@ def _read(root: Node, file: Path | None, problems: Problems, with_players: bool)
         scoring=scoring,
         roster=roster,
         rubric=rubric,
+        teams_from=teams,
         warnings=(*problems.warnings, *game.cautions(terms.setup, scoring.name)),
         **plain,
     )

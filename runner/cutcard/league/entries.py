@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import difflib
 import glob
+import math
 import os
 import shlex
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
@@ -24,6 +29,7 @@ from cutcard.settings.document import Node, Problems
 from cutcard.settings.section import Section, Text, path_from
 
 BUILTIN = "builtin:"
+GROUP = "group-"  # starts the id of a Moodle group's submission
 _LONGEST_ID = 100
 
 
@@ -63,20 +69,24 @@ class EntryReader:
 
     def _read_mapping(self, section: Section) -> list[Entry]:
         id_, path = section.take("id", Text), section.take("path", Text)
+        if id_ and id_ not in self.submitted and id_.removeprefix(GROUP) in self.submitted:
+            id_ = id_.removeprefix(GROUP)  # it gets that id once the roster has shown it to be one
         player = section.take("player", Text, "")
         command, build = _words(section, "command"), _words(section, "build")
         if build and not command:
             section.complain("build", "needs a `command:` that runs what it builds")
         if player and command:
             section.complain("player", "picks a class, so it cannot go with `command:`")
-        late = section.take("late", bool)
+        facts = _read_facts(section)
         replaces = section.take("replaces", bool, False)
         section.finish()
         if path is not None:
             found = list(self._find(path))
             if replaces and (old := self.submitted.pop(id_, None)):
-                facts = {key: getattr(old, key) for key in ("student", "late", "submitted")}
-                found = [replace(each, **facts) for each in found]
+                kept = ("student", "late", "submitted", "origins", "team")
+                found = [
+                    replace(each, **{key: getattr(old, key) for key in kept}) for each in found
+                ]
             elif replaces:
                 section.complain("replaces", "needs the `id:` of one of the `submissions`")
         elif id_ in self.submitted:  # more about one student of the download
@@ -102,8 +112,8 @@ class EntryReader:
             if words and entry.path and entry.path.is_dir():
                 _check_program(section, key, words[0], entry.path)
         return [
-            replace(each, id=id_ or each.id, player=player, command=command, build=build)
-            for each in (each if late is None else replace(each, late=late) for each in found)
+            replace(each, id=id_ or each.id, player=player, command=command, build=build, **facts)
+            for each in found
         ]
 
     def _find(self, text: str) -> Iterator[Entry]:
@@ -132,6 +142,22 @@ class EntryReader:
         if self._game and text in self._game.builtins:
             raise ConfigError(f"there is no file or folder {text}; did you mean {BUILTIN}{text}?")
         raise no_such_path(text, path)
+
+
+def _read_facts(section: Section) -> dict[str, Any]:
+    """What the teacher knows better than the download."""
+    facts: dict[str, Any] = {"chosen": section.take("chosen", bool, False)}
+    late, days = (
+        section.take("late", bool),
+        section.take("days_late", Annotated[float, Field(ge=0, le=10**4)]),
+    )
+    if days is not None:
+        facts |= {"late": days > 0, "late_by": timedelta(days=math.ceil(days))}
+        if late not in (None, days > 0):
+            section.complain("days_late", "contradicts `late`")
+    elif late is not None:
+        facts["late"] = late
+    return facts
 
 
 def entries_at(text: str, game: Game) -> list[Entry]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -16,6 +17,7 @@ from cutcard.scoring import Scoring
 
 Rotation = Literal["none", "cyclic", "all"]
 SandboxMode = Literal["required", "best_effort", "off"]
+FROM_ROSTER = "roster"
 
 
 def results_beside(file: Path) -> Path:
@@ -42,6 +44,8 @@ class League:
     sandbox: SandboxMode | None  # None where the file leaves it to the command
     roster: Path | None
     rubric: Rubric | None
+    teams_from: Path | str | None  # a sheet, or FROM_ROSTER
+    teams: Mapping[str, str] = field(default_factory=dict)  # each student's
     warnings: tuple[str, ...] = ()
 
     @property

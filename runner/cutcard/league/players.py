@@ -18,10 +18,10 @@ from .league import results_beside
 
 
 def read_contestants(
-    top: Section, reader: EntryReader, file: Path | None, roster: Path | None, rubric: Rubric | None
+    top: Section, reader: EntryReader, file: Path | None, sheets: list[Path], rubric: Rubric | None
 ) -> list[Entry]:
     own_files = [file, results_beside(file).parent] if file else []
-    reader.read_download(top, [*own_files, roster] if roster else own_files)
+    reader.read_download(top, own_files + sheets)
     return [*_read_listed(top, reader, file), *(rubric.references if rubric else ())]
 
 

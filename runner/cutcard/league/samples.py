@@ -4,18 +4,12 @@ from __future__ import annotations
 
 from pathlib import Path
 
-import cutcard
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.intake.files import Files, litter_in
 from cutcard.runtimes.python import starter
 from cutcard.runtimes.snapshots import read_tree
-
-
-def samples_folder() -> Path:
-    """The folder that holds contestants/ and configs/, in a wheel or in a checkout."""
-    package = Path(cutcard.__file__).parent
-    return package / "_samples" if (package / "_samples").is_dir() else package.parents[1]
+from cutcard.runtimes.starters import samples_folder
 
 
 def write_starter_league(game: Game, folder: Path) -> Path:

@@ -81,6 +81,7 @@ def for_ending(status: int, log: str, doing: Doing, limits: Limits, confined: bo
         Reason.ENDED,
         **doing,
         how=describe_status(status),
+        signal=str(-status) if status < 0 else "",
         quote=printable(last_words),
         note=_surroundings(limits) if confined and status else "",
     )

@@ -22,6 +22,7 @@ class Mark:
     flag: str | None = None  # for the teacher
     more_deals: int | None = None  # that would probably settle a close call
     pending: bool = False  # somebody has yet to give it
+    comment: str = ""  # that a person wrote for the student
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Evidence:
     deals: int  # the league's setting
     scoring: Scoring  # of the estimates
     unit: str
+    names: tuple[str, ...]  # what a sheet may call it: the student's id first, then its team's
 
     def more_deals(self, difference: Estimate) -> int | None:
         """How many more would take its interval off zero, or None if it is not on zero."""
@@ -70,4 +72,5 @@ class Criterion:
     test: RubricTest
     settings: Any
     scoring: Scoring | None  # if it has one of its own
+    extra: bool  # its points are not part of the full mark
     written: dict[str, Any]  # its keys as the file has them, with an Entry for each player

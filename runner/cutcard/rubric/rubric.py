@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from datetime import datetime
+from typing import Annotated
 
-from cutcard.core.text import one_line, read_time
+from pydantic import Field
+
+from cutcard.core.text import one_line
 from cutcard.intake.entry import Entry
 from cutcard.plugins import Registry
 from cutcard.scoring.built_in import scorings_in
@@ -17,28 +18,31 @@ from cutcard.settings.section import Section, Text
 
 from .built_in import tests_in
 from .criterion import Criterion
+from .lateness import LatePolicy, read_late_policy
 from .options import Options, PlayerFinder, Points
+
+_Change = Annotated[float, Field(ge=-(10**6), le=10**6)]
 
 
 @dataclass(frozen=True)
 class Override:
-    points: float
+    points: float | None  # the final mark, or else
     reason: str
+    add: float | None = None
 
 
 @dataclass(frozen=True)
 class Rubric:
     criteria: tuple[Criterion, ...]
     references: tuple[Entry, ...]  # the players that the criteria name
-    due: datetime | None
-    late_penalty: float  # a share of the mark
+    late: LatePolicy
     excused: tuple[str, ...]
     overrides: dict[str, Override]
     coaching: bool
 
     @property
     def points(self) -> float:
-        return sum(criterion.points for criterion in self.criteria)
+        return sum(criterion.points for criterion in self.criteria if not criterion.extra)
 
     def prepared(self, ids: Collection[str]) -> Rubric:
         """With whatever the criteria's tests read from files."""
@@ -66,8 +70,7 @@ def read_rubric(top: Section, reader: PlayerFinder, registry: Registry) -> Rubri
     rubric = Rubric(
         criteria=found,
         references=tuple(references.values()),
-        due=_read_due(section),
-        late_penalty=_read_penalty(section),
+        late=read_late_policy(section),
         excused=tuple(section.take("excused", list[Text], [])),
         overrides=_read_overrides(section),
         coaching=section.take("coaching", bool, True),
@@ -87,6 +90,7 @@ def _read_criterion(
     if test is None:
         return None
     settings = test.read(options)
+    extra = section.take("extra", bool, False)
     scoring = None
     if test.uses_scores and "scoring" not in section.keys_taken:
         scoring = choose_part(section, "scoring", scorings_in(registry))
@@ -98,40 +102,26 @@ def _read_criterion(
         test,
         settings,
         scoring,
+        extra,
         written | options.players,
     )
 
 
-def _read_due(section: Section) -> datetime | None:
-    text = section.take("due", Text)
-    due = read_time(text) if text and ":" in text else None
-    if text and due is None:
-        section.complain("due", f"must be a time such as 2026-06-09 14:20 +08:00, not {text}")
-    return due
-
-
-def _read_penalty(section: Section) -> float:
-    text = section.take("late_penalty", Text, "0")
-    found = re.fullmatch(r"(\d+(?:[.,]\d+)?) ?%|0", text)
-    share = float((found[1] or "0").replace(",", ".")) / 100 if found else None
-    if share is None or share > 1:
-        section.complain("late_penalty", f"must be a percentage, such as 10%, not {text}")
-    return share or 0.0
-
-
-def _read_overrides(parent: Section) -> dict[str, Override]:
-    node = parent.node("overrides") or Node({})
-    if not isinstance(node.value, dict):
-        parent.complain("overrides", "must be like {s1002: {points: 80, reason: appeal upheld}}")
-        return {}
+def _read_overrides(grading: Section) -> dict[str, Override]:
     overrides = {}
-    for id_, value in node.value.items():
-        section = Section(value, parent.problems, f"grading.overrides.{id_}")
+    listed = grading.by_id("overrides", "{s1002: {points: 80, reason: appeal upheld}}")
+    for id_, node in listed.items():
+        section = Section(node, grading.problems, f"grading.overrides.{id_}")
+        reason = one_line(section.take("reason", Text, ""), 500)
         overrides[id_] = Override(
-            section.take("points", Points), one_line(section.take("reason", Text, ""), 500)
+            section.take("points", Points), reason, section.take("add", _Change)
         )
-        for key in ("points", "reason"):
-            if not section.has(key) and (value.blank or isinstance(value.value, dict)):
-                section.complain(key, "is missing")
+        if node.blank or isinstance(node.value, dict):
+            if section.has("points") and section.has("add"):
+                section.complain("add", "cannot go with `points`, which is the final mark")
+            if not section.has("points") and not section.has("add"):
+                section.complain("points", "is missing; give the final mark, or `add`")
+            if not section.has("reason"):
+                section.complain("reason", "is missing")
         section.finish()
     return overrides

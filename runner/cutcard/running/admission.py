@@ -10,7 +10,6 @@ from cutcard.core.errors import ConfigError
 from cutcard.intake.entry import Entry
 from cutcard.league.league import League
 from cutcard.match.commands import MissingProgram, find_program
-from cutcard.runtimes import java, python
 from cutcard.runtimes.prepare import Prepared, Progress, prepare_all
 from cutcard.runtimes.snapshots import Snapshots
 from cutcard.runtimes.workshop import Workshop
@@ -58,8 +57,10 @@ def prepare(
     progress: Progress = lambda *_: None,
 ) -> dict[str, Prepared]:
     terms = league.terms
-    workshop = Workshop(league.game, terms.limits, terms.confined, Snapshots(snapshots))
-    runtimes = league.registry.collect("cutcard_runtimes", [python, java])
+    workshop = Workshop(
+        league.game, terms.limits, terms.confined, Snapshots(snapshots), terms.plugins
+    )
+    runtimes = league.registry.runtimes()
     distinct = list({entry.id: entry for entry in entries}.values())
     prepared = prepare_all(distinct, workshop, runtimes, league.zip_password, jobs, progress)
     return {each.entry.id: each for each in prepared}

@@ -44,7 +44,8 @@ def entrant_record(prepared: Prepared) -> EntrantRecord:
         repairs=tuple(each.text for each in prepared.repairs),
         routine_repairs=tuple(each.text for each in prepared.repairs if each.routine),
         other_ids=entry.other_ids,
-        student=entry.student,
+        team=entry.team,
+        student=entry.team if entry.owned_by_team else entry.student,
         late=entry.late,
         submitted=entry.submitted.isoformat() if entry.submitted else None,
     )

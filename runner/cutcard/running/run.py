@@ -12,7 +12,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from cutcard.core.errors import ConfigError, RunnerError
-from cutcard.core.text import count
+from cutcard.core.text import count, listing, suggest
+from cutcard.intake.roster import Matcher
 from cutcard.league.league import League
 from cutcard.match.replay import replay
 from cutcard.match.result import MatchResult
@@ -36,6 +37,7 @@ from .records import entrant_record, league_record
 Warn = Callable[[str], None]
 
 SNAPSHOTS = "snapshots"
+_PENDING = "\n(not yet kept)"
 _RESCORED_AT_ONCE = 50
 _MOST_FAILURES = 25  # without a single success
 
@@ -57,10 +59,11 @@ def run_league(
     cluster: str | None = None,
     progress: Progress | None = None,
     warn: Warn | None = None,
+    again: Collection[str] = (),
 ) -> Standings:
     """Play whichever of the league's matches `out` does not already hold."""
     with Run(league, out, jobs, progress, warn) as run:
-        return rank(run.play(seed, cluster=cluster))
+        return rank(run.play(seed, cluster=cluster, again=again))
 
 
 class Run(contextlib.ExitStack):
@@ -90,7 +93,9 @@ class Run(contextlib.ExitStack):
         new_deals: bool = False,
         cluster: str | None = None,
         more_scorings: Collection[Scoring] = (),
+        again: Collection[str] = (),
     ) -> Summary:
+        self._again = {id_ for text in again for id_ in self._identify(text)}
         self._open(cluster)
         self._luck = any(each.needs_luck for each in (self.league.scoring, *more_scorings))
         seed = self._seed(new_deals) if seed is None else str(seed)
@@ -108,8 +113,20 @@ class Run(contextlib.ExitStack):
             self.store.add_stage(first.among(plan.fixtures()))
         summary = summarise(self.store, more_scorings)
         if failures:
-            raise UnfinishedError(_describe(failures), rank(summary))
+            raise UnfinishedError(self._describe(failures, plan), rank(summary))
         return summary
+
+    def _identify(self, text: str) -> list[str]:
+        """An entrant by its id, or by that of one of its team."""
+        entries = (*self.league.contestants, *self.league.others)
+        team = self.league.teams.get(text, text)
+        found = Matcher(each.id for each in entries).candidates(text) or [
+            each.id for each in entries if each.id.endswith(f":{text}") or each.team == team
+        ]
+        if not found:
+            known = [each.id for each in entries]
+            raise ConfigError(f"--again: there is no entrant {text}; {suggest(text, known)}")
+        return found
 
     def _open(self, cluster: str | None) -> None:
         league = self.league
@@ -136,6 +153,8 @@ class Run(contextlib.ExitStack):
             for match, held in store.played().items()
             if league.sandbox != "required" or not guards.missing(held)
         }
+        if self._again:
+            done -= {f.match for f in store.fixtures(plan.stage) if self._again & {*f.players}}
 
         def waiting(early: bool) -> Iterator[MatchSpec]:
             for fixture in store.fixtures(plan.stage):
@@ -162,10 +181,20 @@ class Run(contextlib.ExitStack):
 
     def _seed(self, new_deals: bool) -> str:
         """A seed that is drawn stays with the folder, and stands in for the file's, if any."""
-        key = f"seed drawn for {self.league.seed or ''}"
-        if new_deals or not (self.league.seed or self.store.note(key)):
+        key = self._seed_key
+        if new_deals:  # not until `keep_deals`, so that an interruption leaves the old ones
+            key += _PENDING
+        if (new_deals or not self.league.seed) and not self.store.note(key):
             self.store.set_note(key, secrets.token_hex(16))
         return self.store.note(key) or str(self.league.seed)
+
+    def keep_deals(self) -> None:
+        """Make the new deals those of later runs."""
+        self.store.rename_note(self._seed_key + _PENDING, self._seed_key)
+
+    @property
+    def _seed_key(self) -> str:
+        return f"seed drawn for {self.league.seed or ''}"
 
     def _prepare(self) -> dict[str, Prepared]:
         entries = (*self.league.contestants, *self.league.others)
@@ -223,13 +252,17 @@ class Run(contextlib.ExitStack):
         except Exception as error:
             self._warn(f"a plugin's cutcard_match_finished failed: {error!r}")
 
-
-def _describe(failures: list[Failure]) -> str:
-    reasons = list(dict.fromkeys(failure.reason for failure in failures))
-    return "\n".join(
-        [
+    def _describe(self, failures: list[Failure], plan: Plan) -> str:
+        reasons = {failure.id: failure.reason for failure in failures}
+        ranked = {entry.id for entry in self.league.contestants}
+        players: dict[str, dict[str, None]] = {}
+        for fixture in self.store.fixtures(plan.stage):
+            if fixture.match in reasons:
+                seated = [id_ for id_ in fixture.players if id_ in ranked]
+                players.setdefault(reasons[fixture.match], {}).update(dict.fromkeys(seated))
+        lines = [
             f"{count(len(failures), 'match')} could not be scored, and no player is blamed. "
-            "Run the same command to try again.",
-            *reasons[:3],
+            "Run the same command to try again."
         ]
-    )
+        lines += [f"With {listing(ids)} at the table: {why}" for why, ids in players.items()][:3]
+        return "\n".join(lines)

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
+from cutcard.core import Game
 from cutcard.core.errors import ConfigError, CutcardError, RunnerError
 from cutcard.core.faults import Reason
-from cutcard.core.text import one_line, shorten
+from cutcard.core.text import one_line, shorten, size
 from cutcard.intake import archives, tidy
 from cutcard.intake.entry import Entry
-from cutcard.intake.files import Files, Repair, Submission, Unreadable
+from cutcard.intake.files import MOST_SOURCE_BYTES, Files, Repair, Submission, Unreadable
+from cutcard.intake.notebooks import convert_notebooks
 from cutcard.intake.unpack import unpack
 from cutcard.match.blame import CHOOSE_ONE
 from cutcard.match.commands import MissingProgram, find_program, is_own_file
@@ -24,6 +27,7 @@ from .snapshots import digest_of
 from .workshop import Workshop
 
 Progress = Callable[[str, int, int], None]  # what is being done, how many are done, out of how many
+_MOST_ARGUMENT_BYTES = 2**16  # a request to start a player must fit in one message
 
 
 @dataclass(frozen=True)
@@ -65,20 +69,19 @@ def _prepare(
         program = builtin_program(entry.builtin, workshop)
         return Prepared(entry, Entrant(entry.id, program, entry.ranked), content=program.digest)
 
-    def holds_player(files: Files) -> bool:
-        if entry.command:
-            named = not files.keys().isdisjoint(entry.command)
-            return named or not all(archives.SUFFIX.search(name) for name in files)
-        return any(runtime.players_in(files, workshop.game) for runtime in runtimes.values())
-
     submission, content, source = Submission(repairs=list(entry.repairs)), None, None
     try:
-        try:
-            unpack(entry.items(), submission, password, holds_player)
-        except (PermissionError, FileNotFoundError) as error:
-            raise Unreadable(f"it cannot be read: {error.strerror}") from None
-        tidy.remove_wrappers(submission, entry.command + entry.build)
-        content = digest_of({digest_of({"": data}): b"" for data in submission.files.values()})
+        read_submission(entry, submission, workshop.game, runtimes, password)
+        content = content_of(submission.files)
+        recipe = _recipe(entry, submission)
+        if made := workshop.recall(recipe):
+            source, program, repairs = made
+            return Prepared(
+                entry, Entrant(entry.id, program, entry.ranked), repairs, content, source
+            )
+        if too_large := _too_large(submission.files):
+            source = workshop.snapshots.add({})  # it was read, so it is marked
+            raise too_large
         runtime = (
             None if entry.command else _runtime_for(entry, submission.files, workshop, runtimes)
         )
@@ -87,19 +90,66 @@ def _prepare(
             program = runtime.prepare(entry, submission, workshop)
         else:
             program = _command_program(entry, submission.files, workshop)
+        if len(json.dumps(program.arguments)) > _MOST_ARGUMENT_BYTES:
+            raise Unreadable("its files' names are too long to start it with; shorten them")
+        if runtime:
+            workshop.remember(recipe, (source, program, (*submission.repairs,)))
     except Unreadable as error:
         program = Program(failure=str(error), reason=error.reason, advice=error.advice)
     except (CutcardError, OSError):
         raise  # about this machine, so it would be the same for everyone
     except Exception as error:
         # Our own slip must not stop the class. As unreadable, it gets no mark, not a zero.
-        program, source = (
-            Program(failure=f"cutcard could not read it: {one_line(repr(error))}"),
-            None,
-        )
-    return Prepared(
-        entry, Entrant(entry.id, program, entry.ranked), (*submission.repairs,), content, source
-    )
+        program = Program(failure=f"cutcard could not read it: {one_line(repr(error))}")
+        source = None
+    entrant = Entrant(entry.id, program, entry.ranked)
+    return Prepared(entry, entrant, (*submission.repairs,), content, source)
+
+
+def read_submission(
+    entry: Entry,
+    into: Submission,
+    game: Game,
+    runtimes: Mapping[str, Runtime],
+    password: str | None,
+) -> None:
+    """Unpack and repair it."""
+
+    def holds_player(files: Files) -> bool:
+        if entry.command:
+            named = not files.keys().isdisjoint(entry.command)
+            return named or not all(archives.SUFFIX.search(name) for name in files)
+        return bool(_too_large(files)) or any(r.players_in(files, game) for r in runtimes.values())
+
+    try:
+        unpack(entry.items(), into, password, holds_player)
+    except (PermissionError, FileNotFoundError) as error:
+        raise Unreadable(f"it cannot be read: {error.strerror}") from None
+    has_notebook = any(name.lower().endswith(".ipynb") for name in into.files)
+    if has_notebook and not holds_player(into.files):
+        converted = Submission(dict(into.files), list(into.repairs))
+        convert_notebooks(converted)
+        if holds_player(converted.files):
+            into.files, into.repairs = converted.files, converted.repairs
+    tidy.remove_wrappers(into, entry.command + entry.build)
+
+
+def content_of(files: Files) -> str:
+    return digest_of({digest_of({"": data}): b"" for data in files.values()})
+
+
+def _too_large(files: Files) -> Unreadable | None:
+    for name, data in files.items():
+        if name.endswith((".py", ".java")) and len(data) > MOST_SOURCE_BYTES:
+            limit = size(MOST_SOURCE_BYTES)
+            return Unreadable(f"{one_line(name)} is past the limit of {limit} for a source file")
+    return None
+
+
+def _recipe(entry: Entry, submission: Submission) -> str:
+    """All of an entry that decides what a runtime makes of it."""
+    files = digest_of(submission.files)
+    return json.dumps([files, submission.repairs, entry.player, entry.ids, entry.command])
 
 
 def _runtime_for(

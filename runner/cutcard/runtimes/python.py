@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from cutcard.intake.entry import Entry
 from cutcard.intake.files import Files, Submission, Unreadable
 from cutcard.match.spec import Program
 from cutcard.sdk._host import BASE_FOLDER
+from cutcard.sdk._loader import CELL_MARK, NOTEBOOK_SUFFIX, Candidate, LoadError, choose
 
 from .excerpt import excerpt, module_name
 from .runtime import Runtime
@@ -20,6 +22,7 @@ from .workshop import Workshop
 # trusted process. They only pick the files to import; the sandbox makes the real choice.
 _CLASS = re.compile(r"^[ \t]{0,40}class[ \t]+(\w+)[ \t]*\(([^)]{0,300})\)", re.MULTILINE)
 _ALIAS = re.compile(r"\b(\w++) as (\w++)|^(\w++) ?= ?(?:\w++\.)*+(\w++)$", re.MULTILINE)
+_METHOD = re.compile(r"^[ \t]{1,40}def ([a-z]\w*)", re.MULTILINE)
 _MOST_FILES_IMPORTED = 20
 
 
@@ -48,18 +51,36 @@ class Python(Runtime):
         # The id is passed only if it can matter, so that equal submissions are equal programs.
         ids = " ".join(entry.ids) if len(classes) > 1 else ""
         program = _program(files, workshop, entry.player, ids, chosen)
+        if not entry.player and len(classes) > 1:
+            _note_choice(classes, entry, submission)
         return replace(program, places=_places(files, chosen, game))
+
+
+def _note_choice(classes: list[tuple[str, str]], entry: Entry, submission: Submission) -> None:
+    """The sandbox makes the choice, by the same rule."""
+    with contextlib.suppress(LoadError):
+        chosen = choose([Candidate(name, file, ()) for file, name in classes], "", entry.ids)
+        submission.note(f"chose {chosen.name} in {chosen.file}, which is named after the student")
 
 
 def _places(files: Files, chosen: list[str], game: Game) -> dict[str, str]:
     """Where each of the base class's methods is overridden, if that is in just one place."""
     found: dict[str, list[str]] = {}
     for file in chosen:
-        for number, line in enumerate(files[file].split(b"\n"), 1):
-            method = re.match(rb"\s+def ([a-z]\w*)", line)
-            if method and hasattr(game.player_class, name := method[1].decode()):
-                found.setdefault(name, []).append(f"{file}, line {number}")
+        text = files[file].decode(errors="replace")
+        for method in _METHOD.finditer(text):
+            if hasattr(game.player_class, method[1]) and len(found.get(method[1], ())) < 2:
+                found.setdefault(method[1], []).append(_place(file, text, method.start()))
     return {name: places[0] for name, places in found.items() if len(places) == 1}
+
+
+def _place(file: str, text: str, at: int) -> str:
+    start = 0
+    if file.endswith(NOTEBOOK_SUFFIX):
+        mark = text.rfind(CELL_MARK, 0, at)
+        start = text.index("\n", mark) + 1
+        file = f"{file[:-3]}, cell {text[mark + len(CELL_MARK) : start - 1]}"
+    return f"{file}, line {text.count(chr(10), start, at) + 1}"
 
 
 def _subclasses(files: Files, game: Game) -> list[tuple[str, str]]:

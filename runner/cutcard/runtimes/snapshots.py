@@ -5,8 +5,10 @@ from __future__ import annotations
 import hashlib
 import shutil
 import tempfile
+from functools import cache
 from pathlib import Path
 
+from cutcard import __version__
 from cutcard.intake.files import Files, clean_path
 
 
@@ -15,6 +17,16 @@ def digest_of(files: Files) -> str:
     for name in sorted(files):
         total.update(name.encode() + b"\0" + hashlib.sha256(files[name]).digest())
     return total.hexdigest()[:32]
+
+
+@cache
+def code_version() -> str:
+    """With a hash of the code, since two checkouts may share a version and not their rules."""
+    package, code = Path(__file__).parents[1], hashlib.sha256()
+    for path in sorted([*package.rglob("*.py"), *package.rglob("*.java")]):
+        if "_samples" not in path.relative_to(package).parts:
+            code.update(path.read_text(encoding="utf-8").encode())
+    return f"{__version__} ({code.hexdigest()[:8]})"
 
 
 def read_tree(folder: Path) -> Files:

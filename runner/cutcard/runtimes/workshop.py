@@ -10,21 +10,27 @@ import shutil
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
+
+from pydantic import TypeAdapter
 
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.faults import Reason
 from cutcard.core.text import duration, one_line, printable, shorten
-from cutcard.intake.files import MOST_BYTES, Files, Submission, Unreadable, list_path
+from cutcard.intake.files import MOST_BYTES, Files, Repair, Submission, Unreadable, list_path
 from cutcard.intake.unpack import unpack
 from cutcard.match.blame import describe_status
 from cutcard.match.commands import MissingProgram, launch_of
-from cutcard.match.spec import MB, Limits
+from cutcard.match.spec import MB, Limits, PluginFile, Program
 from cutcard.sandbox.clock import Allowance, Conversation, Overrun
 from cutcard.sandbox.process import CannotExecute, Process
 from cutcard.sandbox.sandbox import Sandbox
 
-from .snapshots import Snapshots, digest_of
+from .snapshots import Snapshots, code_version, digest_of
+
+Made = tuple[str, Program, tuple[Repair, ...]]  # with the snapshot of its source
+_MADE = TypeAdapter(Made)
 
 
 class BuildFailed(Unreadable):
@@ -37,7 +43,14 @@ class BuildFailed(Unreadable):
 class Workshop:
     """What runtimes work with. Several threads may use it at once."""
 
-    def __init__(self, game: Game, limits: Limits, confined: bool, snapshots: Snapshots) -> None:
+    def __init__(
+        self,
+        game: Game,
+        limits: Limits,
+        confined: bool,
+        snapshots: Snapshots,
+        plugins: Sequence[PluginFile] = (),
+    ) -> None:
         self.game = game
         self.limits = limits
         self.snapshots = snapshots
@@ -45,6 +58,11 @@ class Workshop:
         self._idle: queue.SimpleQueue[Sandbox] = queue.SimpleQueue()
         self._locks: dict[str, threading.Lock] = {}
         self._cancelled = False
+        java = os.path.realpath(shutil.which("javac") or os.devnull)
+        sources = [plugin.source for plugin in plugins]
+        self._circumstances = repr(
+            [code_version(), game.name, game.version, sources, limits, confined, java]
+        )
         # A compiler needs more room than the player that it makes.
         self._caps = replace(
             limits.caps,
@@ -52,6 +70,21 @@ class Workshop:
             threads=max(limits.threads, 128),
             disk=max(limits.disk, MOST_BYTES),
         )
+
+    def recall(self, recipe: str) -> Made | None:
+        """What an earlier run made of a submission, so that it is not looked through again."""
+        with contextlib.suppress(OSError, ValueError):
+            made = _MADE.validate_json(self._memo(recipe).read_bytes())
+            if None not in (self.snapshots.get(made[0]), self.snapshots.get(made[1].digest)):
+                return made
+        return None
+
+    def remember(self, recipe: str, made: Made) -> None:
+        self._memo(recipe).write_bytes(_MADE.dump_json(made))
+
+    def _memo(self, recipe: str) -> Path:
+        key = digest_of({"recipe": recipe.encode(), "where": self._circumstances.encode()})
+        return self.snapshots.folder / f"{key}.program"
 
     def build(self, files: Files, command: Sequence[str]) -> Files:
         """`files` as `command` leaves them."""

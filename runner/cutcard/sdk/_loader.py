@@ -4,12 +4,17 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
+import linecache
 import os
 import sys
 from types import ModuleType
 from typing import NamedTuple
 
 from ._player import Player
+
+# A notebook arrives as one file, with a line that numbers each of its cells.
+NOTEBOOK_SUFFIX = ".ipynb.py"
+CELL_MARK = "# cutcard: cell "
 
 
 class LoadError(Exception):
@@ -36,6 +41,7 @@ def find_base(reference: str) -> type[Player]:
 def find_player(files: list[str], base: type[Player], wanted: str, ids: list[str]) -> type[Player]:
     """The one subclass of `base` in `files`."""
     found: dict[Candidate, type[Player]] = {}
+    _stand_in_for_main(files)
     for file in files:
         module = _import(file)
         for member in vars(module).values():
@@ -62,6 +68,9 @@ def choose(found: list[Candidate], wanted: str, ids: list[str]) -> Candidate:
     def named_after_student(name: str) -> bool:
         return any(holds_id(name, each) for each in ids)
 
+    def ends_in_id(name: str) -> bool:
+        return any(holds_id(name, each) and name.lower().endswith(each.lower()) for each in ids)
+
     if wanted:
         chosen = [each for each in found if wanted in (each.name, each.file)]
         if not chosen:
@@ -74,6 +83,12 @@ def choose(found: list[Candidate], wanted: str, ids: list[str]) -> Candidate:
     chosen = (
         [each for each in chosen if named_after_student(each.name)]
         or [each for each in chosen if named_after_student(os.path.basename(each.file))]
+        or chosen
+    )
+    # PlayerB01 is meant, and not PlayerB01Old.
+    chosen = (
+        [each for each in chosen if ends_in_id(each.name)]
+        or [each for each in chosen if ends_in_id(os.path.basename(each.file).partition(".")[0])]
         or chosen
     )
     if len(chosen) > 1:
@@ -91,6 +106,33 @@ def holds_id(name: str, owner: str) -> bool:
     before, match, after = name.lower().partition(owner.lower())
     runs_on = after[:1].isdigit() or (before[-1:].isdigit() and owner[0].isdigit())
     return bool(match) and not runs_on
+
+
+def _stand_in_for_main(files: list[str]) -> None:
+    """A pickle that was made by running one of the files has its classes in `__main__`."""
+    first, folder = list(map(os.path.abspath, files)), os.getcwd() + os.sep
+
+    def find(name: str) -> object:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        modules = {getattr(m, "__file__", None) or "": m for m in list(sys.modules.values())}
+        for path in [*first, *sorted(path for path in modules if path.startswith(folder))]:
+            if path in modules and name in vars(modules[path]):
+                return getattr(modules[path], name)
+        raise AttributeError(name)
+
+    vars(sys.modules["__main__"])["__getattr__"] = find
+
+
+def _run_cells(path: str, module: ModuleType) -> None:
+    """Each under a name of its own, so that a traceback gives the cell and the line in it."""
+    with open(path, encoding="utf-8") as file:
+        cells = file.read().split(CELL_MARK)[1:]
+    for cell in cells:
+        number, _, source = cell.partition("\n")
+        name = f"{path[:-3]}, cell {number}"
+        linecache.cache[name] = (len(source), None, source.splitlines(True), name)
+        exec(compile(source, name, "exec", dont_inherit=True), vars(module))
 
 
 def _import_own(package: str) -> bool:
@@ -118,5 +160,8 @@ def _import(file: str) -> ModuleType:
     spec = importlib.util.spec_from_file_location(name, path)
     assert spec and spec.loader
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+    if file.endswith(NOTEBOOK_SUFFIX):
+        _run_cells(path, module)
+    else:
+        spec.loader.exec_module(module)
     return module

@@ -103,6 +103,14 @@ class Section:
         items = node.value if isinstance(node.value, list) else [node]
         return [item for item in items if item.quoted or item.value != ""]
 
+    def by_id(self, key: str, example: str) -> dict[str, Node]:
+        """A mapping whose keys are the user's own, and so stay as they were typed."""
+        node = self.node(key) or Node({})
+        if isinstance(node.value, dict):
+            return node.value
+        self.complain(key, f"must be like {example}")
+        return {}
+
     def section(self, key: str) -> Section:
         return Section(self.node(key) or Node({}), self.problems, self._prefix + key)
 

@@ -57,6 +57,7 @@ class EntrantRecord:
     late: bool | None = None
     submitted: str | None = None  # in ISO format
     other_ids: tuple[str, ...] = ()
+    team: str | None = None
 
     @property
     def readable(self) -> bool:

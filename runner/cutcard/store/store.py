@@ -103,6 +103,9 @@ class Store:
     def set_note(self, key: str, value: str | None) -> None:
         self._db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (key, value))
 
+    def rename_note(self, old: str, new: str) -> None:
+        self._db.execute("UPDATE OR REPLACE notes SET key = ? WHERE key = ?", (new, old))
+
     def begin_league(
         self, league: LeagueRecord, entrants: Iterable[EntrantRecord], plan: Iterable[Fixture]
     ) -> None:

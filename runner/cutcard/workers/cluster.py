@@ -23,7 +23,7 @@ from distributed import Client
 from cutcard.core.errors import RunnerError
 from cutcard.core.text import one_line
 from cutcard.match.spec import MatchSpec
-from cutcard.runtimes.snapshots import read_tree
+from cutcard.runtimes.snapshots import code_version, read_tree
 
 from . import remote
 from .pool import Finished
@@ -51,7 +51,7 @@ class Cluster:
         """`guards` must hold on a worker for it to be used."""
         self._address, self._snapshots, self._guards, self._warn = address, snapshots, guards, warn
         self._run = secrets.token_hex(8)
-        self._version = remote.version()
+        self._version = code_version()
         self._workers: dict[str, _Worker] = {}
         self._refusals: dict[str, str] = {}
         self._again: deque[MatchSpec] = deque()

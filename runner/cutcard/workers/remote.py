@@ -5,17 +5,15 @@ A visit is one run's files and processes on one worker.
 
 from __future__ import annotations
 
-import hashlib
 import shutil
 import tempfile
 import threading
 from pathlib import Path
 from typing import Any
 
-import cutcard
 from cutcard.intake.files import Files
 from cutcard.match.spec import MatchSpec
-from cutcard.runtimes.snapshots import Snapshots
+from cutcard.runtimes.snapshots import Snapshots, code_version
 from cutcard.sandbox.sandbox import Sandbox
 
 from .pool import Finished, Pool
@@ -23,19 +21,10 @@ from .pool import Finished, Pool
 ABANDONED_AFTER = 120  # seconds without word from a runner, which may have been killed
 
 
-def version() -> str:
-    """With a hash of the code, since two checkouts may share a version and not their rules."""
-    package, code = Path(cutcard.__file__).parent, hashlib.sha256()
-    for path in sorted(package.rglob("*.py")):
-        if "_samples" not in path.parts:
-            code.update(path.read_text(encoding="utf-8").encode())
-    return f"{cutcard.__version__} ({code.hexdigest()[:8]})"
-
-
 def credentials() -> tuple[str, tuple[str, ...]]:
     """The version here, and the guards that hold. Every version must keep this as it is."""
     with Sandbox() as sandbox:
-        return version(), sandbox.guards
+        return code_version(), sandbox.guards
 
 
 class _Visit:

@@ -13,6 +13,7 @@ from .outline import Type, outline, type_in_class_file
 
 _COURSE_API = ("Card", "Hand", "Player")
 _MOST_TYPES = 2000
+_READS_RESOURCES = re.compile(rb"get(System)?Resource|ResourceBundle")
 _WORD = re.compile(r"[\w$]+")
 
 
@@ -78,6 +79,35 @@ class Project:
                     if needed.setdefault(each.full_name, each) is each and each.file not in files:
                         files.append(each.file)
         return list(needed.values())
+
+    def resources(self, player: Type, data: Files) -> Files:
+        """The data files as an IDE would put them on the class path, if the player looks."""
+        needed = self.needed_by(player)
+        if not any(_READS_RESOURCES.search(self._files[each.file]) for each in needed):
+            return {}
+        roots: dict[str, str] = {"": ""}  # a folder, and where its files go
+        for each in needed:
+            folder, package = posixpath.dirname(each.file), posixpath.dirname(each.path)
+            root = folder.removesuffix(package).rstrip("/")
+            for name in ("resources", "res"):
+                roots[posixpath.join(posixpath.dirname(root), name)] = ""  # as Maven has it
+                roots[posixpath.join(root, name)] = ""
+            roots |= {root: "", folder: package}
+        placed = {}
+        for folder, package in sorted(roots.items()):  # so that the nearest file has the name
+            prefix = f"{folder}/" if folder else ""
+            for name in data:
+                if name.startswith(prefix):
+                    placed[posixpath.join(package, name.removeprefix(prefix))] = data[name]
+        # Two roots may give one name to a file and to a folder.
+        folders = {posixpath.dirname(name) for name in placed} | {
+            t.path.partition("/")[0] for t in needed
+        }
+        return {
+            name: content
+            for name, content in placed.items()
+            if not any(f"{folder}/".startswith(f"{name}/") for folder in folders)
+        }
 
     def is_source(self, type_: Type) -> bool:
         return type_.file in self._code

@@ -61,6 +61,11 @@ class Java(Runtime):
             if error.several:
                 raise Unreadable(str(error), Reason.SEVERAL_PLAYERS, CHOOSE_ONE) from None
             raise Unreadable(str(error), Reason.NO_PLAYER) from None
+        leaves = players.keys() - {c for c in players for d in players if c.name in d.ancestors}
+        if len(leaves) > 1 and not entry.player:
+            submission.note(
+                f"chose {player.name} in {player.file}, which is named after the student"
+            )
         for each in project.replaced:
             submission.note(f"used cutcard's own class in place of {each.file}", routine=True)
 
@@ -72,6 +77,7 @@ class Java(Runtime):
         classes = _classes(project, player, submission, libraries, workshop)
 
         kept = {name: files[name] for name in files if not name.endswith((*self.suffixes, ".jar"))}
+        classes = {f"classes/{n}": x for n, x in project.resources(player, kept).items()} | classes
         kept |= {f"{BASE_FOLDER}/{name}": data for name, data in (libraries | classes).items()}
         path = [f"{BASE_FOLDER}/{name}" for name in ("host.jar", "classes", *list(libraries)[1:])]
         command = (

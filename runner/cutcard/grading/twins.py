@@ -1,10 +1,9 @@
-"""Submissions that are the same as another, or that play just as a built-in player does."""
+"""Submissions that play just as a built-in player does."""
 
 from __future__ import annotations
 
 import contextlib
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from random import Random
@@ -15,7 +14,6 @@ from cutcard.core.in_process import InProcess, Strategy
 from cutcard.core.referee import Referee, new_table
 from cutcard.core.text import count
 from cutcard.match.replay import Enough, replay
-from cutcard.store.records import EntrantRecord
 from cutcard.store.store import SeatRow, Store
 
 Answers = set[tuple[str, str]]  # each with its question
@@ -23,20 +21,6 @@ Answers = set[tuple[str, str]]  # each with its question
 _FEWEST_SITUATIONS = 30  # that differ; fewer could agree by chance
 _PROBE_ROUNDS = 100
 _MOST_DECISIONS = 2000
-
-
-def identical(entrants: Sequence[EntrantRecord]) -> dict[str, list[str]]:
-    """For each id, the others whose files have the same content, whatever their names."""
-    groups: dict[str, list[str]] = {}
-    for entrant in entrants:
-        if entrant.content:
-            groups.setdefault(entrant.content, []).append(entrant.id)
-    return {
-        id_: [other for other in group if other != id_]
-        for group in groups.values()
-        for id_ in group
-        if len(group) > 1
-    }
 
 
 class Twins:

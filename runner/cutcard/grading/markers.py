@@ -1,0 +1,81 @@
+"""Put each student's evidence before the rubric, and gather what the teacher should know."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from cutcard.core.text import listing
+from cutcard.league.league import League
+from cutcard.rubric.criterion import Criterion, Evidence
+from cutcard.rubric.rubric import Rubric
+from cutcard.scoring.summary import Summary
+from cutcard.store.store import Store
+
+from . import history, second_opinion
+from .flags import flags_of
+from .marks import Grade, Person, grade_of
+from .people import People
+
+
+class Markers:
+    def __init__(
+        self, league: League, rubric: Rubric, people: People, summary: Summary, store: Store
+    ) -> None:
+        self._league, self._rubric, self._people, self._summary = league, rubric, people, summary
+        self._flags = flags_of(people.entrants, league.game, summary, store)
+        self._stale = history.stale_overrides(store, summary, people.everyone)
+        self._doubts: dict[str, list[second_opinion.Doubt]] = {}
+
+    def grade(self, person: Person) -> Grade:
+        return self._grade(person, self._people.names_of(person))
+
+    def grade_of_team(self, member: Person) -> Grade:
+        """Without what is one member's own, so that all of them may see it."""
+        assert member.entry and member.team
+        names = (member.team, member.entry.id, *self._people.names_of(member))
+        return self._grade(replace(member, excused=False, override=None), names)
+
+    def _grade(self, person: Person, names: tuple[str, ...]) -> Grade:
+        flags = [self._stale[person.id]] if person.id in self._stale else []
+        if person.entry is None:
+            return grade_of(person, self._rubric, [], flags)
+        criteria, id_ = self._rubric.criteria, person.entry.id
+        evidence = [self._evidence(id_, names, each) for each in criteria]
+        doubts = self._doubts[id_] = [
+            doubt
+            for criterion, each in zip(criteria, evidence, strict=True)
+            for doubt in second_opinion.doubts(self._league, self._summary, criterion, each)
+        ]
+        flags = [*self._flags[id_], *(doubt.flag for doubt in doubts), *flags]
+        advice = [doubt.advice for doubt in doubts if doubt.advice]
+        return grade_of(person, self._rubric, evidence, flags, advice)
+
+    def _evidence(self, id_: str, names: tuple[str, ...], criterion: Criterion) -> Evidence:
+        summary = self._summary
+        scoring = criterion.scoring or summary.scoring
+        estimates = summary.estimates[scoring]
+        return Evidence(
+            id=id_,
+            tally=summary.tallies[id_],
+            estimate=estimates[id_],
+            references={entry.id: estimates[entry.id] for entry in self._rubric.references},
+            deals=summary.league.deals,
+            scoring=scoring,
+            unit=scoring.unit(summary.league.unit),
+            names=names,
+        )
+
+    def warnings(self, grades: Mapping[str, Grade]) -> Iterator[str]:
+        yield from second_opinion.warnings(self._doubts)
+        waiting = [
+            id_
+            for id_, grade in grades.items()
+            if any(mark.pending for mark in grade.criteria) and grade.status == "graded"
+            if grade.override is None or grade.override.points is None
+        ]
+        if waiting:
+            yield f"a manual mark is missing, and counts as 0 for now, for {listing(waiting)}"
+        for id_, flag in self._stale.items():
+            earned = grades[id_].earned
+            yield f"{id_}: {flag.text}" + (f"; it now earns {earned:g}" if earned else "")

@@ -1,0 +1,116 @@
+"""The folder for those who mark by hand. Nothing that a person has changed in it is lost."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from cutcard.core.errors import ConfigError
+from cutcard.intake.entry import Entry
+from cutcard.intake.files import Files, Unreadable
+from cutcard.intake.reports import reports_in
+from cutcard.league.league import League
+from cutcard.report.tables import as_csv
+from cutcard.rubric.manual import ManualSheet
+from cutcard.rubric.rubric import Rubric
+from cutcard.running.run import SNAPSHOTS
+from cutcard.runtimes.snapshots import digest_of, read_tree
+from cutcard.scoring.summary import Summary
+from cutcard.store.store import Store
+
+from . import outputs
+from .marksheet import Marksheet
+from .people import People
+
+MARKING = "marking"
+
+
+def _sheets(rubric: Rubric) -> dict[str, ManualSheet]:
+    return {c.name: c.settings for c in rubric.criteria if isinstance(c.settings, ManualSheet)}
+
+
+def missing_sheets(rubric: Rubric, before: Marksheet | None) -> Iterator[str]:
+    """Warnings. But a sheet that gave marks before must not turn them to zeros by being moved."""
+    grades = before.everyone if before else ()
+    marked = {mark.name for grade in grades for mark in grade.criteria if not mark.pending}
+    sheets = _sheets(rubric)
+    for name, stem in outputs.file_stems(sheets).items():
+        path = sheets[name].path
+        if sheets[name].given is None and name in marked:
+            raise ConfigError(f"{path} is gone, and the last grading took {name} from it")
+        if sheets[name].given is None:
+            yield f"there is no {path} yet; fill in {MARKING}/{stem}.csv, and save it there"
+
+
+def write_marking(
+    league: League, rubric: Rubric, people: People, summary: Summary, store: Store
+) -> list[str]:
+    """Gives any warnings."""
+    folder = store.folder / MARKING
+    warnings: list[str] = []
+    folder.mkdir(exist_ok=True)
+    entries = {each.entry.id: each.entry for each in people.everyone if each.entry}
+    for id_, stem in outputs.file_stems(entries).items():
+        source = summary.tallies[id_].entrant.source
+        files = read_tree(store.folder / SNAPSHOTS / source) if source else {}
+        reports = _reports(entries[id_], league.zip_password)
+        files |= {
+            n: x for n, x in reports.items() if x not in files.values() and _is_free(n, files)
+        }
+        warnings += _replace_folder(folder / stem, files, store)
+
+    sheets = _sheets(rubric)
+    for name, stem in outputs.file_stems(sheets).items():
+        titles = [*sheets[name].columns, *sheets[name].comments]
+        rows = [[id_, _who(entry, people), *[""] * len(titles)] for id_, entry in entries.items()]
+        blank = f"\ufeff{as_csv(['id', 'name', *titles], rows)}\n".encode()  # for Excel's sake
+        path = folder / f"{stem}.csv"
+        if not path.exists() or digest_of({"": path.read_bytes()}) == store.note(_key(path)):
+            path.write_bytes(blank)
+            store.set_note(_key(path), digest_of({"": blank}))
+    return warnings
+
+
+def _key(path: Path) -> str:
+    """Of the note that says what we last wrote there."""
+    return f"{MARKING}/{path.name}"
+
+
+def _reports(entry: Entry, password: str | None) -> Files:
+    with contextlib.suppress(Unreadable, OSError):
+        return reports_in(
+            itertools.chain(entry.items(), *(more() for more in entry.more_items)), password
+        )
+    return {}
+
+
+def _is_free(name: str, files: Files) -> bool:
+    return all(each.partition("/")[0] != name for each in files)
+
+
+def _who(entry: Entry, people: People) -> str:
+    return entry.team or next(each.name for each in people.everyone if each.entry is entry)
+
+
+def _replace_folder(folder: Path, files: Files, store: Store) -> Iterator[str]:
+    written, fresh = store.note(_key(folder)), digest_of(files)
+    if folder.exists():
+        if fresh == written:
+            return
+        now = digest_of(read_tree(folder))
+        if now in (written, fresh):
+            shutil.rmtree(folder)
+        else:
+            aside = store.folder / f"{MARKING}-edited" / f"{folder.name}-{now[:8]}"
+            shutil.rmtree(aside, ignore_errors=True)  # only the same files can have this name
+            aside.parent.mkdir(exist_ok=True)
+            folder.rename(aside)
+            yield f"{folder.name} has a new submission; the folder that was edited is now {aside}"
+    folder.mkdir()
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+    store.set_note(_key(folder), fresh)

@@ -1,0 +1,71 @@
+"""Moments and lengths of time, as people and course platforms write them."""
+
+from __future__ import annotations
+
+import re
+from datetime import UTC, datetime, timedelta, timezone
+
+_MOMENT = re.compile(
+    r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?:T|,? +)"
+    r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?P<fraction>\.\d+)?)?"
+    r" *(?:(?P<half>[AP])\.?M\.?)? *(?P<utc>Z|UTC|GMT)? *"
+    r"(?:(?P<sign>[-+])(?P<hours>\d\d?)(?::?(?P<minutes>\d\d))?)?",
+    re.IGNORECASE,
+)
+_UNITS = {"y": 365 * 86400, "w": 7 * 86400, "d": 86400, "h": 3600, "m": 60, "s": 1}
+_AMOUNT = re.compile(
+    r"(\d{1,6}(?:[.,]\d+)?) *"
+    r"(years?|weeks?|days?|hours?|hrs?|minutes?|mins?|seconds?|secs?|[wdhms])\b",
+    re.IGNORECASE,
+)
+REST_OF_A_MINUTE = timedelta(seconds=60) - timedelta.resolution
+
+
+def read_time(text: str) -> datetime | None:
+    """Such as 2026-06-09 14:20 +08:00. Without a zone, the result has none either."""
+    found = _MOMENT.fullmatch(text.strip())
+    try:
+        return _moment(found) if found else _compact(text)
+    except (ValueError, OverflowError):
+        return None
+
+
+def read_deadline(text: str) -> datetime | None:
+    """The last moment that is in time. Without seconds, it lasts to the end of its minute."""
+    moment, found = read_time(text), _MOMENT.fullmatch(text.strip())
+    if moment and found and not found["second"] and found["hour"] != "24":
+        return moment + REST_OF_A_MINUTE
+    return moment
+
+
+def _moment(found: re.Match[str]) -> datetime:
+    hour, minute, second = (int(found[part] or 0) for part in ("hour", "minute", "second"))
+    if found["half"]:
+        if not 1 <= hour <= 12:
+            raise ValueError
+        hour = hour % 12 + (12 if found["half"].upper() == "P" else 0)
+    if (hour, minute, second) > (24, 0, 0) or minute > 59 or second > 59:
+        raise ValueError
+    zone = UTC if found["utc"] else None
+    if found["sign"]:
+        offset = timedelta(hours=int(found["hours"]), minutes=int(found["minutes"] or 0))
+        zone = timezone(-offset if found["sign"] == "-" else offset)
+    day = datetime(int(found["year"]), int(found["month"]), int(found["day"]), tzinfo=zone)
+    return day + timedelta(
+        hours=hour, minutes=minute, seconds=second + float(found["fraction"] or 0)
+    )
+
+
+def _compact(text: str) -> datetime | None:
+    """ISO's other forms. It would read the zone of `2026-06-09 +08:00` as the time."""
+    joined = re.sub(r"\s+(?=[-+Z])", "", text.strip())
+    return datetime.fromisoformat(joined) if re.search(r"\d[T ]\d\d", joined) else None
+
+
+def read_span(text: str) -> timedelta | None:
+    """Such as 15min, 2 days or 1 day 2 hours."""
+    amounts = _AMOUNT.findall(text)
+    if not amounts or re.sub(r"[\s,]|and", "", _AMOUNT.sub("", text)):
+        return None
+    seconds = [float(n.replace(",", ".")) * _UNITS[unit[0].lower()] for n, unit in amounts]
+    return timedelta(seconds=sum(seconds))

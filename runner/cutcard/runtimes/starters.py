@@ -1,0 +1,29 @@
+"""The players that students start from."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from cutcard.core import Game
+from cutcard.intake.files import Files
+
+from .python import starter
+
+_WRITTEN_OUT = {"BlackjackPlayer": "Blackjack", "HighLowPlayer": "HighLow"}
+
+
+def samples_folder() -> Path:
+    """The folder that holds contestants/ and configs/, in a wheel or in a checkout."""
+    package = Path(__file__).parents[1]
+    return package / "_samples" if (package / "_samples").is_dir() else package.parents[1]
+
+
+def starters(game: Game) -> Files:
+    base, samples = game.player_class, samples_folder() / "contestants" / "other"
+    name = _WRITTEN_OUT.get(base.__name__) if base.__module__.startswith("cutcard.sdk") else None
+    if name is None:
+        return {"my_player.py": starter(game).encode()}
+    java = (samples / "java" / f"{name}Starter.java").read_text(encoding="utf-8")
+    python = (samples / "python" / f"{name.lower()}_starter.py").read_text(encoding="utf-8")
+    java = java.replace(f"{name}Starter", "MyPlayer")
+    return {"my_player.py": python.encode(), "MyPlayer.java": java.encode()}
