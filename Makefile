@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-all lint bench
+.PHONY: run test test-all test-wine lint bench
 
 run: .venv/ready
 	$(BIN)/cutcard run configs/blackjack.yaml
@@ -12,6 +12,9 @@ test: .venv/ready
 
 test-all: test
 	$(BIN)/pytest -n 2 -m slow
+
+test-wine: .venv/ready
+	$(BIN)/python tests/wine.py
 
 lint: .venv/ready
 	$(BIN)/ruff check

@@ -229,3 +229,28 @@ def script(source):
     """A `command:` player written in Python, without the SDK."""
     preamble = "import json, os, sys, time\ndef say(**reply): print(json.dumps(reply))\n"
     return {"bot.py": preamble + textwrap.dedent(source)}, {"command": ["python", "-S", "bot.py"]}
+
+
+# Each seat names a number, which is its score. Noise from the deal is added, times `rules.noise`.
+NUMBERS = tiny_game(
+    """
+    for _ in range(table.rounds):
+        table.begin_round()
+        for seat in table.seats:
+            named = yield Ask(seat, "pick", {}, WholeNumber(0, 99), 0)
+            table.pay(seat, named + table.rules.noise * table.random(seat, named))
+    """,
+    seats=2,
+    more="""
+    builtins = {"zero": TinyPlayer}
+    @dataclass(frozen=True)
+    class Rules:
+        noise: float = 0
+    """,
+)
+
+
+def numbers_league(folder, picks, files=None, **settings):
+    """`picks` has each player's answer, as code."""
+    players = {f"{id_}.py": picker(f"return {pick}") for id_, pick in picks.items()}
+    return tiny_league(folder, NUMBERS, players, files, **settings)

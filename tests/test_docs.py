@@ -9,13 +9,9 @@ import pytest
 
 from cutcard.cli.parser import build_parser
 from helpers import ROOT, cutcard, write
-from tutorials import as_in_a_clone, follow
+from tutorials import as_in_a_clone, blocks, follow
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -54,7 +50,7 @@ def test_the_python_example_runs_as_a_plain_script(tmp_path):
     assert len(done.stdout.splitlines()) == 7
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/plugins.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/plugins.md", "docs/contests.md"])
 def test_a_tutorial_prints_what_it_shows(tmp_path, page):
     as_in_a_clone(tmp_path)
     cutcard("init", "blackjack", "demo", cwd=tmp_path)

@@ -29,3 +29,7 @@ def follow(page, folder):
         said.append(printed)
     assert said
     return said
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)

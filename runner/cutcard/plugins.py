@@ -5,26 +5,23 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import json
-import linecache
+import os
 import re
-import sys
 import traceback
 import unicodedata
-import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import pluggy
 
 from cutcard.core import Game
-from cutcard.core.encodings import decode
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import suggest
-from cutcard.games import blackjack, highlow
+from cutcard.games import blackjack, highlow, openspiel
 from cutcard.match.spec import PluginFile, Terms
 from cutcard.runtimes import Runtime, java, python
+from cutcard.runtimes.local_plugins import execute, plugin_file, top_name
 from cutcard.sdk import Player
 
 hookspec = pluggy.HookspecMarker("cutcard")
@@ -63,12 +60,6 @@ def plain_name(name: str) -> str:
     return re.sub(r"[-_ ]", "", unicodedata.normalize("NFKC", name).lower())
 
 
-def read_plugin(path: Path) -> PluginFile:
-    name = re.sub(r"\W|^(?=\d)", "_", path.stem)
-    source = decode(path.read_bytes())[0].removeprefix("\ufeff").replace("\r\n", "\n")
-    return PluginFile(name, source, str(path))
-
-
 class Registry:
     """The installed plugins, and one league's local ones."""
 
@@ -82,7 +73,7 @@ class Registry:
         self.game_files: list[PluginFile] = []  # the only ones that can affect a match
         for file in files:
             with _blaming(f"the plugin {file.path}"):
-                module = _execute(file)
+                module = execute(file)
                 self._manager.register(module, name=file.path)
                 self._manager.check_pending()
                 if not self._manager.get_hookcallers(module):
@@ -118,6 +109,13 @@ class Registry:
                 raise ConfigError(f"the game {name} is not well formed: {flaw}")
         return games
 
+    def game(self, name: str) -> Game:
+        family, colon, member = name.partition(":")
+        if colon and plain_name(family) == openspiel.FAMILY:
+            return openspiel.find(member.strip())
+        game: Game = pick(name, self.games(), "game")
+        return game
+
     def runtimes(self) -> dict[str, Runtime]:
         return self.collect("cutcard_runtimes", [python, java])
 
@@ -135,6 +133,10 @@ def flaw_in(game: Game) -> str | None:
         return "`filler` must name one of the `builtins`"
     if not 1 <= game.min_seats <= game.max_seats:
         return "`min_seats` must be from 1 to `max_seats`"
+    file = plugin_file(type(game))
+    beside = {top_name(path) for path, _ in file.modules} if file else set()
+    if isinstance(game.shared_modules, str) or not beside.issuperset(game.shared_modules):
+        return "`shared_modules` must list the names of modules that lie beside a local plugin"
     try:
         options = dataclasses.asdict(game.Rules())
         json.dumps(options)
@@ -151,24 +153,13 @@ def pick(name: str, among: Mapping[str, Any], what: str) -> Any:
 
 
 def game_of(terms: Terms) -> Game:
-    game: Game = pick(terms.game, Registry(terms.plugins).games(), "game")
+    game = Registry(terms.plugins).game(terms.game).with_rules(terms.setup.rules)
     if game.version != terms.version:
         raise ConfigError(
             f"this needs version {terms.version} of {terms.game}, "
             f"but version {game.version} is installed"
         )
     return game
-
-
-def _execute(file: PluginFile) -> ModuleType:
-    # Under a name of its own, so that it replaces neither a real module nor another league's.
-    module = ModuleType(f"cutcard_plugin_{file.name}_{zlib.crc32(file.source.encode()):x}")
-    module.__file__ = file.path
-    vars(module)["__cutcard_file__"] = file
-    sys.modules[module.__name__] = module
-    linecache.cache[file.path] = (len(file.source), None, file.source.splitlines(True), file.path)
-    exec(compile(file.source, file.path, "exec", dont_inherit=True), vars(module))
-    return module
 
 
 @contextlib.contextmanager
@@ -179,6 +170,9 @@ def _blaming(who: str) -> Iterator[None]:
         raise
     except (Exception, SystemExit) as error:
         frame = traceback.extract_tb(error.__traceback__)[-1]
-        ours = frame.filename == __file__ or "pluggy" in frame.filename
+        ours = (
+            frame.filename.startswith((os.path.dirname(__file__), "<"))
+            or "pluggy" in frame.filename
+        )
         where = "" if ours else f" at {frame.filename}, line {frame.lineno}"
         raise ConfigError(f"{who} failed{where}: {type(error).__name__}: {error}") from error

@@ -1,5 +1,6 @@
 """Time limits on an overloaded machine, and how promptly a run stops."""
 
+import contextlib
 import os
 import signal
 import subprocess
@@ -21,15 +22,26 @@ from common import (
     wait_until,
 )
 from cutcard import load_league, run_league
+from helpers import by_id, picker, tiny_game, tiny_league
 
 LIMIT = 0.025
 
 
-def load():
-    cores = len(os.sched_getaffinity(0))
+@contextlib.contextmanager
+def overloaded():
+    """Six times the load: five busy processes beside each of ours."""
     spin = [sys.executable, "-c", f"import time{BURN}burn(300)"]
-    busy = [subprocess.Popen(spin) for _ in range(5 * cores)]
+    busy = [subprocess.Popen(spin) for _ in range(5 * len(os.sched_getaffinity(0)))]
     try:
+        yield busy
+    finally:
+        for process in busy:
+            process.kill()
+            process.wait()
+
+
+def load():
+    with overloaded() as busy:
         for share, deals, rounds in [(0.6, 20, 100), (1.5, 50, 1)]:
             with scratch() as folder:
                 files = {"p.py": betting(f"burn({share * LIMIT})", before=BURN)}
@@ -46,10 +58,35 @@ def load():
                 f"Timeouts in {deals * rounds:,} moves at {share:.0%} of the limit, {len(busy)} busy processes",
                 row.expelled,
             )
-    finally:
-        for process in busy:
-            process.kill()
-            process.wait()
+
+
+def search():
+    """A search that goes on until a clock runs out. Its score is the nodes that it visits."""
+    game = tiny_game(
+        "for _ in range(table.rounds):\n    table.begin_round()\n"
+        "    table.pay(1, (yield Ask(1, 'pick', {}, WholeNumber(0, 10**9), 0)))"
+    )
+    body = "nodes, end = 0, time.monotonic() + 0.09\nwhile {}:\n    nodes += 1\n    sum(range(2000))\nreturn nodes"
+    clocks = {"time_left": "self.time_left() > 0.002", "wall_clock": "time.monotonic() < end"}
+    players = {f"{name}.py": picker(body.format(x), "import time") for name, x in clocks.items()}
+
+    def rows():
+        with scratch() as folder:
+            file = tiny_league(folder, game, players, deals=4, rounds=25, limits={"move": 0.1})
+            return by_id(run_league(load_league(file)))
+
+    quiet = rows()
+    with overloaded():
+        busy = rows()
+    for name in clocks:
+        ratio, expelled = (
+            busy[name].score / quiet[name].score,
+            busy[name].expelled + quiet[name].expelled,
+        )
+        show(
+            f"Nodes by {name} at six times the load, over those at rest",
+            f"{ratio:.2f}, {expelled} expelled",
+        )
 
 
 def stopping():
@@ -82,4 +119,4 @@ def wait_for(runner, family):
 
 
 if __name__ == "__main__":
-    main({"load": load, "stopping": stopping})
+    main({"load": load, "search": search, "stopping": stopping})

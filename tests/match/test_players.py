@@ -305,6 +305,7 @@ def test_nothing_that_a_player_gets_gives_a_shuffle_away(arena, monkeypatch):
         "seats": 1,
         "rounds": 1,
         "chips": 1000,
+        "limits": {"move": 1.0, "match": 30.0},
         "rules": {
             "min_bet": 1,
             "max_bet": None,

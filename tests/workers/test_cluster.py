@@ -144,3 +144,20 @@ def test_tls_through_dasks_own_settings(tmp_path):
         dask.worker("one")
         assert dask.address.startswith("tls://")
         assert cutcard_json("run", file, "--cluster", dask.address, env=env)["complete"]
+
+
+def test_contests_shared_modules_and_openspiel_give_a_local_runs_results(tmp_path):
+    plugin = str(ROOT / "configs/connect_four/connect_four.py")
+    depths = [f"builtin:{name}" for name in ("random", "depth1", "depth2")]
+    randoms = [{"id": f"p{n}", "path": "builtin:random"} for n in range(5)]
+    leagues = {
+        "swiss": {"game": "connect_four", "plugins": [plugin], "contestants": depths},
+        "knockout": {"game": "openspiel:kuhn_poker", "contestants": randoms},
+    }
+    with Dask(tmp_path) as dask:
+        dask.worker("one")
+        for schedule, settings in leagues.items():
+            file = league_file(tmp_path / schedule, schedule=schedule, **settings)
+            there = cutcard_json("run", file, "--cluster", dask.address)
+            assert there == cutcard_json("run", file, "--out", tmp_path / schedule / "here")
+            assert there["stages"] and not any(row["expelled"] for row in there["standings"])

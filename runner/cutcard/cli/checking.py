@@ -12,7 +12,7 @@ from cutcard.core.errors import ConfigError
 from cutcard.grading.appeal import rehearse
 from cutcard.intake.entry import Entry
 from cutcard.league.config import league_of, load_league, load_terms
-from cutcard.league.entries import BUILTIN, entries_at
+from cutcard.league.entries import BUILTIN
 from cutcard.league.league import League
 from cutcard.report.check import render
 from cutcard.report.faults import when
@@ -20,6 +20,7 @@ from cutcard.running import check as checking
 from cutcard.workers.pool import usable_cores
 
 from .console import Console
+from .targets import is_league_file, players_in
 
 
 def check(options: Namespace) -> int:
@@ -38,10 +39,6 @@ def check(options: Namespace) -> int:
     return int(any(each.findings for each in verdicts))
 
 
-def is_league_file(target: str) -> bool:
-    return os.path.isfile(target) or target.lower().endswith((".yaml", ".yml"))
-
-
 def _what_to_check(target: str, submission: str | None, appeal: bool) -> tuple[League, list[Entry]]:
     if is_league_file(target):
         is_given = submission and (os.path.exists(submission) or submission.startswith(BUILTIN))
@@ -50,12 +47,9 @@ def _what_to_check(target: str, submission: str | None, appeal: bool) -> tuple[L
         league = league_of({"game": target}, with_players=False)
     else:
         raise ConfigError(f"give a league file, or a submission: cutcard check {target} my.zip")
-    entrants = [each for each in league.contestants if each.ranked]
     if submission is None:
-        return league, [] if appeal else entrants
-    # An id comes before a path of that name, since the entrant may have a `command`.
-    named = [each for each in entrants if each.id == submission]
-    return league, named or entries_at(submission, league.game)
+        return league, [] if appeal else [each for each in league.contestants if each.ranked]
+    return league, players_in(league, submission)
 
 
 def _load(file: str, needs_players: bool) -> League:

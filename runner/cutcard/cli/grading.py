@@ -11,7 +11,8 @@ from cutcard.grading import explain as explaining
 from cutcard.grading import marksheet
 from cutcard.grading.grade import grade_league
 from cutcard.kit.gradescope import autograder_zip
-from cutcard.kit.student import game_plugin, kit_files
+from cutcard.kit.practice import practise
+from cutcard.kit.student import make_kit
 from cutcard.league.config import load_class, load_terms
 from cutcard.league.samples import write_new
 from cutcard.store.database import FILE_NAME
@@ -36,9 +37,9 @@ def kit(options: Namespace) -> None:
     for private in (FILE_NAME, "autograder.zip"):
         if (folder / private).exists():
             raise ConfigError(f"{folder} holds {private}, which students must not get")
-    write_new(folder, kit_files(league))
-    if plugin := game_plugin(league):
-        Console().warn(f"students need the game, so the kit has the whole of {plugin.path}")
+    made = make_kit(league)
+    write_new(folder, made.files)
+    Console().warn_all(made.warnings)
     print(f"Made the students' kit in {folder}. Its README.md says how to use it.")
 
 
@@ -48,6 +49,11 @@ def grade(options: Namespace) -> None:
     gradebook = Path(options.gradebook) if options.gradebook else None
     league = load_class(options.league, gradebook)
     out = Path(options.out or league.results_folder)
+    if league.practice and options.format == "table":
+        with Console() as console:
+            text = practise(league, out, options.jobs, console.progress)
+        print(printable(text))
+        return
     with Console() as console:
 
         def show_marks(sheet: marksheet.Marksheet) -> None:
@@ -60,7 +66,7 @@ def grade(options: Namespace) -> None:
             out,
             gradebook=gradebook,
             column=options.column,
-            new_deals=options.new_deals,
+            new_deals=options.new_deals or bool(league.practice),
             again=options.again,
             jobs=options.jobs,
             progress=console.progress,

@@ -10,14 +10,14 @@ import cutcard
 from cutcard.core import Round
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import amount, count, duration, suggest
-from cutcard.league.league import League, results_beside
+from cutcard.league.league import League
 from cutcard.match.replay import replay as replay_match
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 from cutcard.plugins import game_of
 from cutcard.report import standings as tables
 from cutcard.report.transcript import Transcript, as_seen
-from cutcard.store.database import FILE_NAME
+from cutcard.store.folder import results_at
 from cutcard.store.store import Store
 
 from .console import Console, short_path, show
@@ -40,6 +40,7 @@ def run(options: Namespace) -> None:
                 progress=console.progress,
                 warn=console.warn,
                 again=options.again,
+                new_deals=options.new_deals,
             )
         except cutcard.UnfinishedError as error:
             _print_standings(error.standings, options.format, console)
@@ -51,10 +52,12 @@ def run(options: Namespace) -> None:
 def _dry_run(league: League, options: Namespace) -> None:
     from cutcard.running.exhibition import time_a_match
     from cutcard.running.plan import check_size, count_matches, count_tables
+    from cutcard.running.seeding import seeded
     from cutcard.workers.pool import usable_cores
 
     if options.format not in ("table", "json"):
         raise ConfigError("--dry-run prints text or json")
+    league = seeded(league, Path(options.out or league.results_folder))
     check_size(league)
     Console().warn_all(league.warnings)
     matches, tables = count_matches(league), count_tables(league)
@@ -68,6 +71,8 @@ def _dry_run(league: League, options: Namespace) -> None:
         f"{count(matches, 'match')}: {count(tables, 'table')}, {count(league.deals, 'deal')} "
         f"each, {count(matches // tables // league.deals, 'rotation')} of each deal."
     )
+    if league.schedule.name == "knockout":
+        print("A table that is tied plays on, which adds to that.")
     if seconds is not None:
         print(
             f"About {duration(max(seconds, 1))} with {count(jobs, 'job')}, if the players are as "
@@ -87,11 +92,7 @@ def _print_standings(result: cutcard.Standings, style: str, console: Console) ->
 
 
 def results_folder(text: str) -> Path:
-    """People give the folder, the database in it, or the league file."""
-    path = Path(text)
-    if not path.is_file():
-        return path
-    return path.parent if path.name == FILE_NAME else results_beside(path)
+    return results_at(Path(text))
 
 
 def replay(options: Namespace) -> None:

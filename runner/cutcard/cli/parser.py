@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import re
 
 import cutcard
 
@@ -37,6 +38,21 @@ def build_parser() -> argparse.ArgumentParser:
     run.add_argument(
         "--dry-run", action="store_true", help="count the matches and estimate the time"
     )
+    run.add_argument("--new-deals", action="store_true", help="play it all on fresh cards")
+
+    compare = command("comparing.compare", "play two players until it is known which is better")
+    compare.add_argument("league", metavar="GAME_OR_LEAGUE")
+    compare.add_argument("first", metavar="FIRST", help=f"{_PLAYER}, or an id")
+    compare.add_argument("second", metavar="SECOND")
+    compare.add_argument(
+        "--margin", metavar="X", type=_gap, default=0.0, help="a gap too small to matter"
+    )
+    compare.add_argument(
+        "--max-deals", metavar="N", type=_positive, default=1000, help="default: 1000"
+    )
+    compare.add_argument("--seed", metavar="S", help="default: a fresh one, which is printed")
+    compare.add_argument("--format", type=str.lower, choices=FORMATS[:2], default="table")
+    _jobs_flag(compare)
 
     check = command("checking.check", "try one submission, or every entrant, as the league would")
     check.add_argument("league", metavar="GAME_OR_LEAGUE")
@@ -78,8 +94,9 @@ def build_parser() -> argparse.ArgumentParser:
     explain.add_argument("id", metavar="ID_OR_NAME")
 
     play = command("matches.play", "play one match and print a transcript")
-    play.add_argument("game", metavar="GAME")
-    play.add_argument("players", metavar="PLAYER", nargs="+", help=_PLAYER)
+    play.add_argument("game", metavar="GAME_OR_LEAGUE")
+    play.add_argument("players", metavar="PLAYER", nargs="+", help=f"{_PLAYER}, an id, or `human`")
+    play.add_argument("--debug", action="store_true", help="no sandbox or limits, for a debugger")
     play.add_argument("--rounds", metavar="N")
     play.add_argument("--chips", metavar="N")
     _match_flags(play)
@@ -91,7 +108,9 @@ def build_parser() -> argparse.ArgumentParser:
     casino.add_argument("players", metavar="PLAYER", nargs="+", help="a class in this folder")
     _match_flags(casino)
 
-    _format_flag(command("setup.games", "list the installed games, with their players and rules"))
+    games = command("setup.games", "list the installed games, with their players and rules")
+    games.add_argument("game", metavar="GAME", nargs="?", help="only this one, or `openspiel`")
+    _format_flag(games)
     _format_flag(command("setup.doctor", "try each of the sandbox's guards on this machine"))
     return parser
 
@@ -133,6 +152,12 @@ def _whole(text: str) -> int:
     if not text.isdecimal():
         raise argparse.ArgumentTypeError(f"must be a whole number, not {text!r}")
     return int(text)
+
+
+def _gap(text: str) -> float:
+    if not re.fullmatch(r"\d+\.?\d*|\.\d+", text):
+        raise argparse.ArgumentTypeError(f"must be a number such as 0.5, not {text!r}")
+    return float(text)
 
 
 def _positive(text: str) -> int:

@@ -6,26 +6,30 @@ import dataclasses
 import json
 import shlex
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from cutcard.core import Game
+from cutcard.core.errors import ConfigError
+from cutcard.games import openspiel
 from cutcard.league.samples import write_starter_league
-from cutcard.plugins import Registry, pick
+from cutcard.plugins import Registry, plain_name
 from cutcard.report.tables import Column, as_csv, layout
 from cutcard.sandbox.guards import GUARDS, missing
 from cutcard.sandbox.sandbox import Sandbox
 
+from .console import Console
+
 
 def init(options: Namespace) -> None:
-    game = pick(options.game, Registry().games(), "game")
+    game = Registry().game(options.game).with_rules({})
     league = write_starter_league(game, Path(options.folder))
     print(f"Made {league} and its players. Next:\n  cutcard run {shlex.quote(str(league))}")
 
 
 def games(options: Namespace) -> None:
-    described = [_describe(game) for game in Registry().games().values()]
+    described = [_describe(game) for game in _games_named(options.game)]
     if options.format == "json":
         print(json.dumps({"games": described}, indent=1, default=str))
         return
@@ -49,6 +53,21 @@ def games(options: Namespace) -> None:
         print(f"{name}: {summary}")
         for title, cell in zip(header[2:], cells, strict=True):
             print(f"  {title:18}{cell}")
+    if options.game is None:
+        print("For over a hundred more: cutcard games openspiel")
+
+
+def _games_named(name: str | None) -> Iterator[Game]:
+    if name is None:
+        yield from Registry().games().values()
+    elif plain_name(name) != openspiel.FAMILY:
+        yield Registry().game(name).with_rules({})
+    else:
+        for each in openspiel.names():
+            try:
+                yield openspiel.find(each).with_rules({})
+            except ConfigError as error:
+                Console().note(str(error))
 
 
 def _describe(game: Game) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from types import MappingProxyType
 from typing import Any
@@ -27,6 +27,7 @@ class Game(ABC):
     name: str  # as league files write it
     version: int = 1  # raise it when the same moves would give another result
     summary: str = ""
+    extra: str = ""  # of cutcard's own package, that it needs installed
 
     min_seats: int = 2
     max_seats: int = 2
@@ -42,6 +43,7 @@ class Game(ABC):
     player_class: type[Player]
     builtins: Mapping[str, type[Player]] = MappingProxyType({})
     filler: str | None = None  # the built-in player that takes empty seats
+    shared_modules: Sequence[str] = ()  # beside the plugin, which players may import too
 
     measures_luck: bool = False  # whether `play` calls `table.add_luck` when that is wanted
     missed_round: float | None = None  # its worth in bets, if `play` calls `table.stake`
@@ -57,6 +59,10 @@ class Game(ABC):
 
         It must be the worst score that was still possible, so that crashing never pays.
         """
+
+    def with_rules(self, rules: Mapping[str, Any]) -> Game:
+        """The game to use under these rules, for one whose seats or players depend on them."""
+        return self
 
     def check(self, setup: Setup) -> Iterable[tuple[str, str]]:
         """What is wrong with `setup`, as pairs of a league file's key and a message."""

@@ -102,6 +102,7 @@ class Referee:
         self._players = players
         self._substitute = substitute
         self._spectator = _Spectator(table, watch) if watch else None
+        table.watched = watch is not None
         self._moves = MoveLog()
         self._settled = -1
         self._faults: dict[int, Fault] = {}
@@ -163,7 +164,7 @@ class Referee:
                 self._expel([(ask.seat, error)])
             else:
                 if ask.legal.allows(given):
-                    answer, forced = given, False
+                    answer, forced = ask.legal.meaning(given), False
                     self._moves.add(given)
                 else:
                     self._reject(ask, given)

@@ -30,6 +30,11 @@ def player_seed(deal: str, seat: int) -> int:
     return int(derive(deal, "player", seat), 16) >> 97
 
 
+def fraction(seed: str, *key: str | int) -> float:
+    """From 0 up to, but not including, 1."""
+    return (int.from_bytes(_stream(seed, ("fraction", *key), 8)) >> 11) / 2**53
+
+
 def shuffled(items: Iterable[T], seed: str, *key: str | int) -> list[T]:
     pool = list(items)
     lots = struct.unpack(f">{len(pool)}Q", _stream(seed, ("shuffle", *key), 8 * len(pool)))

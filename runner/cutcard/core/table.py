@@ -42,6 +42,7 @@ class Table:
         self.leaving = 0  # the seat that `forfeit` is being asked about
         self.scores: dict[int, float] = dict.fromkeys(self.seats, 0)
         self.memo: Any = None  # the game's own, for what `play` must tell `forfeit`
+        self.watched = False  # whether events for a spectator alone are worth making
         self.wants_luck = False
         self.coached: Collection[int] = ()  # the seats whose mistakes are wanted
         self._luck = dict.fromkeys(self.seats, 0.0)
@@ -87,6 +88,10 @@ class Table:
         Give each shuffle within one round a key of its own.
         """
         return seeds.shuffled(items, self._deal, self.round, *key)
+
+    def random(self, *key: str | int) -> float:
+        """A number from 0 up to 1. It too depends on the deal, the round and `key` alone."""
+        return seeds.fraction(self._deal, self.round, *key)
 
     def _close_bets(self) -> None:
         for seat, bet in self._bets.items():

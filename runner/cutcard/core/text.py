@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable
 
 from .steps import Move, Tell
+from .wire import plain
 
 # Control codes but tab and newline; Unicode's line breaks and direction overrides; surrogates.
 _UNPRINTABLE = re.compile(
@@ -30,7 +31,7 @@ def shorten(text: str, most: int) -> str:
 
 def as_json(value: object, most: int = 300) -> str:
     try:
-        return shorten(printable(json.dumps(value, ensure_ascii=False)), most)
+        return shorten(printable(json.dumps(value, ensure_ascii=False, default=plain)), most)
     except (RecursionError, ValueError):
         return "a value too large to show"
 

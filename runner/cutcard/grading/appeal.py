@@ -29,6 +29,7 @@ from cutcard.core import (
 from cutcard.core.errors import ConfigError
 from cutcard.core.game import public_rules
 from cutcard.core.seeds import player_seed
+from cutcard.core.wire import plain
 from cutcard.intake.entry import Entry
 from cutcard.intake.files import Files, items_of
 from cutcard.league.league import League
@@ -66,7 +67,8 @@ def appeal_text(
             "seat": seat,
             "seed": player_seed(result.deal, seat),
             "rounds": [[number, [_dump(step) for step in steps]] for number, steps in seen],
-        }
+        },
+        default=plain,
     )
 
 

@@ -22,7 +22,7 @@ from cutcard.report.coaching import MISTAKES_SHOWN, coaching
 from cutcard.report.faults import RULES, by_cause, expulsions, where
 from cutcard.report.transcript import describe_seen, steps_seen
 from cutcard.running.run import SNAPSHOTS
-from cutcard.runtimes.excerpt import plugin_file
+from cutcard.runtimes.local_plugins import plugin_file
 from cutcard.runtimes.snapshots import read_tree
 from cutcard.scoring.standings import MatchFault
 from cutcard.scoring.summary import Incident, Summary, Tally, summarise

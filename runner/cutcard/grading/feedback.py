@@ -28,6 +28,8 @@ def feedback(store: Store, summary: Summary, grade: Grade, out_of: float) -> str
     if tally and grade.status != "excused":
         mistakes = store.mistakes(tally.entrant.id, MISTAKES_SHOWN) if league.coaching else ()
         troubles = list(_faults(tally)) if tally.entrant.readable else []
+        if hints := tally.entrant.program.hints:
+            troubles.append(["This is legal, but probably not meant:", *_indented(hints)])
         troubles += [_wrapped(each, "").splitlines() for each in grade.advice]
         if first := troubles[0] if troubles else _best_gain(grade, mistakes, league):
             lines += ["", "Fix this first:", *_indented(first)]

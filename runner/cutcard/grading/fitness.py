@@ -29,6 +29,14 @@ def check_fit_for_marks(league: League) -> Rubric:
         tables_each = count_tables(league) * min(setup.seats, players) // players
     if league.deals * tables_each < 2:
         problems.append(("deals", "must be at least 2 for an interval; 20 is a fair start"))
+    if league.schedule.is_contest and league.rubric:
+        elsewhere = "mark in a gauntlet, with a `rank` criterion that is `from` this league"
+        if league.schedule.keys.top:
+            problems.append(("top", f"leaves students without matches; {elsewhere}"))
+        if league.rubric.references:
+            problems.append(
+                ("grading", f"the players that it names cannot join a contest; {elsewhere}")
+            )
     if league.rubric is None:
         problems.append(("grading", "is missing; it lists the criteria for the marks"))
     if problems or league.rubric is None:

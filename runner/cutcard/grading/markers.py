@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import cached_property
 
+from cutcard.core.errors import ConfigError
 from cutcard.core.text import listing
 from cutcard.league.league import League
 from cutcard.rubric.criterion import Criterion, Evidence
 from cutcard.rubric.rubric import Rubric
+from cutcard.scoring.standings import Standing, rank
 from cutcard.scoring.summary import Summary
 from cutcard.store.store import Store
 
@@ -64,7 +67,15 @@ class Markers:
             scoring=scoring,
             unit=scoring.unit(summary.league.unit),
             names=names,
+            standing=lambda: self._standings.get(id_),
         )
+
+    @cached_property
+    def _standings(self) -> dict[str, Standing]:
+        rows = rank(self._summary, with_ties=False).standings
+        if any(row.group > 1 for row in rows):
+            raise ConfigError("groups that never met have no one order, so `rank` cannot be marked")
+        return {row.id: row for row in rows}
 
     def warnings(self, grades: Mapping[str, Grade]) -> Iterator[str]:
         yield from second_opinion.warnings(self._doubts)

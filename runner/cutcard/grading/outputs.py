@@ -15,9 +15,10 @@ from pathlib import Path
 
 from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.runtimes.snapshots import read_tree
+from cutcard.store.folder import MARKS
 
 GRADES_JSON, GRADES_CSV, GRADEBOOK, FEEDBACK_ZIP, FEEDBACK = NAMES = (
-    "grades.json",
+    MARKS,
     "grades.csv",
     "gradebook.csv",
     "feedback.zip",

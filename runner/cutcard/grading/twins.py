@@ -13,6 +13,7 @@ from cutcard.core.faults import PlayerError
 from cutcard.core.in_process import InProcess, Strategy
 from cutcard.core.referee import Referee, new_table
 from cutcard.core.text import count
+from cutcard.core.wire import as_sent
 from cutcard.match.replay import Enough, replay
 from cutcard.store.store import SeatRow, Store
 
@@ -115,6 +116,6 @@ class _Comparison:
 
 def _agrees(twin: InProcess, move: Move) -> bool:
     try:
-        return bool(twin.ask(move.ask) == move.answer)
+        return bool(twin.ask(move.ask) == as_sent(move.answer))
     except PlayerError:
         return False

@@ -6,8 +6,19 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 from .files import Item, Repair
+
+
+class Recipe(NamedTuple):
+    """How to run a player in any language."""
+
+    command: tuple[str, ...]
+    build: tuple[str, ...]
+
+
+NO_RECIPE = Recipe((), ())
 
 
 @dataclass(frozen=True)

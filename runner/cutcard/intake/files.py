@@ -26,7 +26,8 @@ _MOST_REPAIRS_LISTED = 500
 
 _LITTER = re.compile(
     r"__MACOSX|\._.*|\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\.git|\.idea|\.vscode"
-    r"|\.ipynb_checkpoints|\.\w+_cache|\.bin|\.cutcard|site-packages",
+    r"|\.ipynb_checkpoints|\.\w+_cache|\.bin|\.cutcard|site-packages"
+    r"|cutcard-[\w.]+-py3-none-any\.whl|cutcard\.jar",
     re.IGNORECASE,
 )
 _DOCUMENT = re.compile(r".*\.(pdf|docx?|pptx?|odt)", re.IGNORECASE)
@@ -104,7 +105,12 @@ def clean_path(name: str) -> str:
         or any(len(p.encode()) > 240 for p in parts)
     ):
         raise Unreadable(f"{one_line(name, 60) or 'an empty name'} cannot be a file's name")
-    return "/".join(parts)
+    return "/".join(map(_as_windows_allows, parts) if os.name == "nt" else parts)
+
+
+def _as_windows_allows(name: str) -> str:
+    name = re.sub(r'[<>:"|?*\x00-\x1f]|[. ]$', "_", name)
+    return f"_{name}" if re.match(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)", name) else name
 
 
 def too_large(limit: int = MOST_BYTES) -> Unreadable:
@@ -147,12 +153,17 @@ def list_path(path: Path) -> Iterator[Item]:
             name = prefix + disk_name(child.name)
             if child.is_symlink() or not child.is_dir():
                 yield on_disk(child, name)
-            elif (child / "pyvenv.cfg").exists() or is_litter(child.name):
+            elif _is_a_tools_folder(child):
                 yield Item(f"{name}/pyvenv.cfg", bytes)  # enough to be noted as left out
             elif name.count("/") > MOST_FOLDERS_DEEP:
                 yield Item(f"{name}/...", bytes)  # enough to be refused
             else:
                 waiting.append((child, name + "/"))
+
+
+def _is_a_tools_folder(folder: Path) -> bool:
+    is_results = (folder / "results.sqlite").exists() and (folder / "snapshots").exists()
+    return is_results or (folder / "pyvenv.cfg").exists() or is_litter(folder.name)
 
 
 def id_from_name(name: str, is_folder: bool) -> str:

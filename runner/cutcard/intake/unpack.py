@@ -87,7 +87,7 @@ def _add(items: Iterable[Item], folder: str, into: Submission, budget: _Budget) 
     budget.listed -= len(listed)
     if budget.listed < 0:
         raise too_many(MOST_LISTED)
-    environments = {posixpath.dirname(p) for p, _ in listed if p.endswith("/pyvenv.cfg")}
+    environments = {posixpath.dirname(p) for p, _ in listed if _marks_a_tools_folder(p, listed)}
     for inner, item in listed:
         path = clean_path(posixpath.join(folder, inner))  # the folder comes from a name too
         if litter := litter_in(inner, environments):
@@ -102,6 +102,14 @@ def _add(items: Iterable[Item], folder: str, into: Submission, budget: _Budget) 
         data = budget.read(item, path)
         if into.files.setdefault(path, data) != data:
             raise Unreadable(f"it has two different files called {one_line(path)}")
+
+
+def _marks_a_tools_folder(path: str, listed: list[tuple[str, Item]]) -> bool:
+    """A virtual environment, or the results of practising."""
+    folder, name = posixpath.split(path)
+    if name == "results.sqlite":  # a student's own database may have that name
+        return any(other.startswith(f"{folder}/snapshots/") for other, _ in listed)
+    return bool(folder) and name == "pyvenv.cfg"
 
 
 def _check_names(files: Files) -> None:

@@ -1,131 +1,137 @@
-"""What students get: starters, the rules and limits in force, and a league to practise in."""
+"""What students get. It is built up from what is public, so that a new key cannot leak."""
 
 from __future__ import annotations
 
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-import yaml
-
-from cutcard.core.game import public_rules
-from cutcard.core.text import as_json, duration, size
+from cutcard.core.errors import ConfigError
+from cutcard.core.text import listing
+from cutcard.intake.entry import Entry
 from cutcard.intake.files import Files
 from cutcard.league.entries import BUILTIN
 from cutcard.league.league import League
-from cutcard.match.spec import MB, Limits, PluginFile
-from cutcard.runtimes.excerpt import plugin_file
-from cutcard.runtimes.starters import samples_folder, starters
+from cutcard.rubric.criterion import Criterion
+from cutcard.runtimes.java.host import library_jar
+from cutcard.runtimes.local_plugins import plugin_file
+from cutcard.runtimes.snapshots import Snapshots
+from cutcard.runtimes.starters import starters
+from cutcard.runtimes.workshop import Workshop
 
-_PAGES = ("players.md", "java.md", "blackjack.md", "highlow.md")  # they link only to each other
-_PRACTICE_DEALS = 5
+from . import wheel
+from .packing import Packer, as_yaml, problems_of, terms_of
+from .pages import pages, readme
+from .public_game import PLAIN, public_game
 
-
-def terms_of(league: League) -> dict[str, Any]:
-    """The league file's keys that decide how a match is played, less any that are secret."""
-    setup = league.terms.setup
-    return {
-        "name": league.name,
-        "game": league.game.name,
-        "rounds": setup.rounds,
-        "chips": setup.chips,
-        "seats": setup.seats,
-        "rules": public_rules(league.game, setup),
-        "limits": _written(league.terms.limits),
-        "on_invalid_move": "substitute" if league.terms.substitute else "expel",
-        "scoring": league.scoring.name,
-        **league.scoring.written_keys,
-        "rotation": league.rotation,
-        "schedule": "gauntlet",
-    }
+_DEALS_WITHOUT_A_RUBRIC = 5
 
 
-def _written(limits: Limits) -> dict[str, object]:
-    """As a league file gives them, without rounding."""
-    written: dict[str, object] = dict(vars(limits))
-    for key in ("move", "start", "match", "build"):
-        written[key] = f"{getattr(limits, key):.12g}s"
-    for key in ("memory", "disk", "log"):
-        amount = getattr(limits, key)
-        written[key] = f"{amount / 1024:.15g}KB" if amount % MB else f"{amount // MB}MB"
-    return written
+@dataclass(frozen=True)
+class Kit:
+    files: Files
+    warnings: list[str]
 
 
-def as_yaml(settings: dict[str, Any]) -> bytes:
-    kept = {key: value for key, value in settings.items() if value not in (None, [], {})}
-    return yaml.safe_dump(kept, sort_keys=False, allow_unicode=True).encode()
-
-
-def game_plugin(league: League) -> PluginFile | None:
-    return plugin_file(type(league.game))
-
-
-def kit_files(league: League) -> Files:
-    """Built up from what is public, so that a key added to league files cannot leak."""
-    game, plugin = league.game, game_plugin(league)
-    files = starters(game)
+def make_kit(league: League) -> Kit:
+    game, plugin = league.game, plugin_file(type(league.game))
+    public = _Public(league)
+    files, warnings = starters(game), []
+    given = [each.id for each in league.practice_opponents if not each.builtin]
     if plugin:
-        files[f"{plugin.name}.py"] = plugin.source.encode()
-    public = [f"{BUILTIN}{each.builtin}" for each in league.others if each.builtin]
-    fallback = [f"{BUILTIN}{name}" for name in game.builtins][:1] or ["my_player.py"]
-    practice = terms_of(league) | {
+        sources, classes = public_game(game, plugin, public.builtins)
+        files |= sources
+        given += [f"{BUILTIN}{name}" for name in classes]
+    elif not type(game).__module__.startswith("cutcard."):
+        warnings.append(
+            f"students must install {game.name}'s plugin too, with all its built-in players"
+        )
+    if given:
+        warnings.append(
+            f"the kit gives away the source of {listing(given)}. It has only the "
+            "`practice_opponents`, the game's filler, and what those and the game are made of"
+        )
+
+    packer = Packer(league, ".cutcard")  # a name that is left out of what students hand in
+    settings = _practice(league, public, packer)
+    settings["plugins"] = [f"{plugin.name}.py"] if plugin else []
+    files |= packer.files | {"practice.yaml": as_yaml(settings)}
+    if problems := problems_of(files, "practice.yaml"):
+        raise ConfigError(f"{league.file}: the kit's own league would not load:\n{problems}")
+
+    try:
+        files["lib/cutcard.jar"] = _jar(league)
+    except ConfigError:
+        del files["MyPlayer.java"]
+        warnings.append("there is no JDK here, so the kit has nothing for Java")
+    files |= pages(game, java="MyPlayer.java" in files, protocol=bool(league.for_others.command))
+    files["README.md"] = readme(league, files, settings).encode()
+    return Kit(files | {wheel.NAME: wheel.wheel()}, warnings)
+
+
+class _Public:
+    """The teacher's players that students may have."""
+
+    def __init__(self, league: League) -> None:
+        game = league.game
+        self._paths = {each.path for each in league.practice_opponents if each.path}
+        self.builtins = list(game.builtins)  # an installed game's are there for anyone to read
+        if plugin_file(type(game)):
+            listed = {game.filler, *(each.builtin for each in league.practice_opponents)}
+            self.builtins = [
+                n for n, cls in game.builtins.items() if n in listed or cls is game.player_class
+            ]
+
+    def has(self, entry: Entry) -> bool:
+        return entry.builtin in self.builtins or entry.path in self._paths
+
+
+def _practice(league: League, public: _Public, packer: Packer) -> dict[str, Any]:
+    game, seats = league.game, league.terms.setup.seats
+    real = [each for each in league.others if public.has(each)]
+    rivals = [packer.player(each) for each in real or league.practice_opponents]
+    stand_in = PLAIN if plugin_file(type(game)) else next(iter(public.builtins), None)
+    if seats > 1 and not rivals and stand_in:
+        rivals = [f"{BUILTIN}{stand_in}"]
+    criteria = league.rubric.criteria if league.rubric else ()
+    tried = [each for each in criteria if _can_be_tried(each, league, public)]
+    untried = [f"{each.name} ({each.points:g} points)" for each in criteria if each not in tried]
+    contestants: list[Any] = [{"id": "you", "path": "."}]
+    settings = terms_of(league) | {
         "name": f"{league.name} (practice)",
-        "plugins": [f"{plugin.name}.py"] if plugin else [],
-        "deals": _PRACTICE_DEALS,
-        "opponents": (public or fallback)[: league.terms.setup.seats - 1],
-        "contestants": ["my_player.py", *(f"{BUILTIN}{name}" for name in game.builtins)],
+        "deals": max(league.deals, 2) if tried else _DEALS_WITHOUT_A_RUBRIC,
+        "sandbox": "best_effort",
+        "opponents": rivals if seats == 2 else rivals[: seats - 1],
+        "contestants": contestants,
+        "practice": {"untried": untried},
     }
-    files["practice.yaml"] = as_yaml(practice)
-    for page in _PAGES:
-        files[f"docs/{page}"] = (samples_folder() / "docs" / page).read_bytes()
-    return files | {"README.md": _readme(league, files).encode()}
+    if league.rubric and tried:
+        listed = [packer.criterion(each) for each in tried]
+        settings["grading"] = {"coaching": league.rubric.coaching, "criteria": listed}
+    else:
+        contestants += [f"{BUILTIN}{name}" for name in public.builtins]
+    return settings
 
 
-def _shown(value: object) -> str:
-    return "none" if value is None else as_json(value).strip('"')
+def _can_be_tried(criterion: Criterion, league: League, public: _Public) -> bool:
+    """Only if it would mean the same at home."""
+    test = criterion.test
+    named = [each for each in criterion.written.values() if isinstance(each, Entry)]
+    if not test.automatic or not type(test).__module__.startswith("cutcard."):
+        return False
+    if test.uses_scores:
+        if not league.schedule.one_at_a_table:
+            return False
+        if not (criterion.opponents and league.terms.setup.seats == 2):
+            named += league.others
+    return all(map(public.has, named))
 
 
-def _readme(league: League, files: Files) -> str:
-    settings, limits = terms_of(league), league.terms.limits
-    in_force = {key: settings[key] for key in ("game", "rounds", "chips", "seats")}
-    in_force |= settings["rules"]
-    names = [name for name in ("my_player.py", "MyPlayer.java") if name in files]
-    penalty = "punished in the same way"
-    if league.terms.substitute:
-        penalty = "replaced by the safe move, and counts as a fault"
-    lines = [
-        f"# {league.name}",
-        "",
-        f"Start from {' or '.join(f'`{name}`' for name in names)}.",
-        "Hand in one player: a file, or a zip with the files that it needs.",
-        "",
-        "## Before you hand in",
-        "",
-        "This loads and limits your work just as the grading will, and tries the rare cases.",
-        "Give it the very file or zip that you will upload.",
-        "",
-        "    cutcard check practice.yaml my_player.py",
-        *(["", "For an encrypted zip, add `--zip-password`."] if league.zip_password else []),
-        "",
-        "To see how strong it is, and to watch a match from the list that `replay` prints:",
-        "",
-        "    cutcard run practice.yaml",
-        "    cutcard replay practice.yaml",
-        "",
-        "## Rules and limits in force",
-        "",
-        "| Setting | Value |",
-        "|---|---|",
-        *(f"| {key} | {_shown(value)} |" for key, value in in_force.items()),
-        f"| CPU time for a move | {duration(limits.move)} |",
-        f"| CPU time to start | {duration(limits.start)} |",
-        f"| Time for a whole match | {duration(limits.match)} |",
-        f"| Memory | {size(limits.memory)} |",
-        f"| Threads | {limits.threads} |",
-        f"| Disk | {size(limits.disk)} |",
-        "",
-        "An exception or a broken limit expels your player from that match, with the worst score.",
-        f"An invalid move is {penalty}. The pages in `docs/` have the rules and the API.",
-    ]
-    if league.rubric:
-        lines += ["", "## Marks", "", "| Criterion | Points |", "|---|---|"]
-        lines += [f"| {each.name} | {each.points:g} |" for each in league.rubric.criteria]
-    return "\n".join(lines) + "\n"
+def _jar(league: League) -> bytes:
+    with tempfile.TemporaryDirectory(prefix="cutcard-") as folder:
+        workshop = Workshop(league.game, league.terms, Snapshots(Path(folder)))
+        try:
+            return library_jar(workshop)
+        finally:
+            workshop.close()

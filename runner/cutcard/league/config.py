@@ -11,21 +11,22 @@ from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import one_line
 from cutcard.match.spec import PluginFile
-from cutcard.plugins import Registry, read_plugin
+from cutcard.plugins import Registry
 from cutcard.rubric.rubric import Rubric, read_rubric
+from cutcard.runtimes.local_plugins import read_plugin
 from cutcard.schedules.built_in import schedules_in
 from cutcard.scoring import Scoring
 from cutcard.scoring.built_in import scorings_in
 from cutcard.settings import document
 from cutcard.settings.document import Node, Problems
-from cutcard.settings.parts import choose, choose_part, idle_keys
+from cutcard.settings.parts import choose_part, idle_keys
 from cutcard.settings.section import Section, Text, path_from, whole
 
 from .enrolment import enrol
-from .entries import EntryReader, no_such_path
-from .league import FROM_ROSTER, League, Rotation, SandboxMode
-from .players import read_contestants, read_others, read_seats
-from .terms import homes_of_keys, read_terms
+from .entries import EntryReader, no_such_path, read_recipe
+from .league import FROM_ROSTER, League, Practice, Rotation, SandboxMode
+from .players import check_named_opponents, read_contestants, read_others, read_seats
+from .terms import homes_of_keys, read_rules, read_terms
 
 
 def load_league(path: str | os.PathLike[str]) -> League:
@@ -45,12 +46,12 @@ def load_class(path: str | os.PathLike[str], gradebook: Path | None) -> League:
     return enrol(league, league.roster or gradebook)
 
 
-def load_terms(path: str | os.PathLike[str]) -> League:
+def load_terms(path: str | os.PathLike[str], changes: dict[str, Any] | None = None) -> League:
     """The same without its contestants, for use before anything has been handed in."""
-    return _load(Path(path), with_players=False)
+    return _load(Path(path), with_players=False, changes=changes)
 
 
-def _load(file: Path, with_players: bool) -> League:
+def _load(file: Path, with_players: bool, changes: dict[str, Any] | None = None) -> League:
     problems = Problems(str(file))
     try:
         with file.open("rb") as stream:
@@ -59,7 +60,8 @@ def _load(file: Path, with_players: bool) -> League:
         raise no_such_path(str(file), file) from None
     except OSError as error:
         raise problems.fatal(None, f"cannot be read as a league file: {error.strerror}") from None
-    return _read(document.parse(data, problems), file.absolute(), problems, with_players)
+    root = document.parse(data, problems).overlaid(Node.of(changes or {}))
+    return _read(root, file.absolute(), problems, with_players)
 
 
 def league_of(settings: dict[str, Any], with_players: bool = True) -> League:
@@ -73,7 +75,7 @@ def _read(root: Node, file: Path | None, problems: Problems, with_players: bool)
         raise problems.error()
     folder = file.parent if file else Path()
     plugins, registry = _read_plugins(top, folder)
-    game = _read_game(top, registry)
+    game, rules = read_rules(top, _read_game(top, registry))
     reader = EntryReader(folder, game, problems)
     roster = top.path("roster", folder)
     teams = FROM_ROSTER if top.take("teams", Text) == FROM_ROSTER else top.path("teams", folder)
@@ -82,8 +84,10 @@ def _read(root: Node, file: Path | None, problems: Problems, with_players: bool)
     contestants = read_contestants(top, reader, file, own_files, rubric) if with_players else []
     schedule = choose_part(top, "schedule", schedules_in(registry), "round_robin")
     others = read_others(top, reader, game, schedule)
+    check_named_opponents(top, rubric, others)
     seats = read_seats(top, game, schedule, contestants, others)
-    terms = read_terms(top, game, seats, plugins)
+    terms = read_terms(top, game, rules, seats, plugins)
+    practice_opponents = reader.read_all(top, "practice_opponents")
     scoring = _read_scoring(top, registry, game, seats, rubric)
     plain = _read_plain_keys(top, file)
     _finish(top, registry, homes_of_keys(game))
@@ -102,6 +106,7 @@ def _read(root: Node, file: Path | None, problems: Problems, with_players: bool)
         roster=roster,
         rubric=rubric,
         teams_from=teams,
+        practice_opponents=tuple(practice_opponents),
         warnings=(*problems.warnings, *game.cautions(terms.setup, scoring.name)),
         **plain,
     )
@@ -128,11 +133,14 @@ def _read_plugins(top: Section, folder: Path) -> tuple[tuple[PluginFile, ...], R
 
 
 def _read_game(top: Section, registry: Registry) -> Game | None:
-    games = registry.games()
+    name = top.take("game", Text)
     if not top.has("game"):
-        top.complain("game", f"is missing; choose from {', '.join(games)}")
-    game: Game | None = choose(top, "game", games)
-    return game
+        top.complain("game", f"is missing; choose from {', '.join(registry.games())}")
+    try:
+        return None if name is None else registry.game(name)
+    except ConfigError as error:
+        top.complain("game", str(error))
+        return None
 
 
 def _read_scoring(
@@ -145,6 +153,14 @@ def _read_scoring(
         for each in filter(None, scorings):
             if game and (objection := each.objection(game, seats)):
                 top.complain(key, f"`scoring: {each.name}` cannot be used: {objection}")
+    for criterion in rubric.criteria if rubric else ():
+        marked_on = criterion.scoring or scoring
+        if criterion.test.uses_scores and marked_on and not marked_on.fit_for_marks:
+            top.complain(
+                "grading",
+                f"{criterion.name}: `{marked_on.name}` depends on who entered, so it cannot give "
+                "marks; give the criterion `scoring: wins`",
+            )
     return scoring
 
 
@@ -156,7 +172,16 @@ def _read_plain_keys(top: Section, file: Path | None) -> dict[str, Any]:
         "deals": top.take("deals", whole(1, 10**6), 1),
         "seed": top.take("seed", Text),
         "sandbox": top.take("sandbox", SandboxMode),
+        "for_others": read_recipe(top),
+        "practice": _read_practice(top),
     }
+
+
+def _read_practice(top: Section) -> Practice | None:
+    section = top.section("practice")
+    practice = Practice(**section.take_fields(Practice))
+    section.finish()
+    return practice if top.has("practice") else None
 
 
 def _finish(top: Section, registry: Registry, homes: dict[str, str]) -> None:

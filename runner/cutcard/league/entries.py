@@ -21,7 +21,7 @@ from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import one_line
 from cutcard.intake.downloads import read_download
-from cutcard.intake.entry import Entry
+from cutcard.intake.entry import Entry, Recipe
 from cutcard.intake.files import Unreadable, disk_name, id_from_name, is_litter, list_path
 from cutcard.match.commands import MissingProgram, find_program
 from cutcard.plugins import pick
@@ -67,14 +67,15 @@ class EntryReader:
             self._problems.add(node.line, key, str(error))
             return []
 
+    def read_all(self, section: Section, key: str) -> list[Entry]:
+        return [entry for node in section.items(key) for entry in self.read(node, key)]
+
     def _read_mapping(self, section: Section) -> list[Entry]:
         id_, path = section.take("id", Text), section.take("path", Text)
         if id_ and id_ not in self.submitted and id_.removeprefix(GROUP) in self.submitted:
             id_ = id_.removeprefix(GROUP)  # it gets that id once the roster has shown it to be one
         player = section.take("player", Text, "")
-        command, build = _words(section, "command"), _words(section, "build")
-        if build and not command:
-            section.complain("build", "needs a `command:` that runs what it builds")
+        command, build = read_recipe(section)
         if player and command:
             section.complain("player", "picks a class, so it cannot go with `command:`")
         facts = _read_facts(section)
@@ -181,6 +182,13 @@ def no_such_path(text: str, path: Path) -> ConfigError:
         nearest = []
     advice = f"did you mean {nearest[0]}?" if nearest else f"looked in {path.parent.resolve()}"
     return ConfigError(f"there is no file or folder {text}; {advice}")
+
+
+def read_recipe(section: Section) -> Recipe:
+    command, build = _words(section, "command"), _words(section, "build")
+    if build and not command:
+        section.complain("build", "needs a `command:` that runs what it builds")
+    return Recipe(command, build)
 
 
 def _words(section: Section, key: str) -> tuple[str, ...]:

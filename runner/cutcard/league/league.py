@@ -2,26 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from cutcard.core import Game
-from cutcard.intake.entry import Entry
+from cutcard.intake.entry import NO_RECIPE, Entry, Recipe
 from cutcard.match.spec import Terms
 from cutcard.plugins import Registry
 from cutcard.rubric.rubric import Rubric
 from cutcard.schedules import Schedule
 from cutcard.scoring import Scoring
+from cutcard.store.folder import results_beside
 
 Rotation = Literal["none", "cyclic", "all"]
 SandboxMode = Literal["required", "best_effort", "off"]
 FROM_ROSTER = "roster"
 
 
-def results_beside(file: Path) -> Path:
-    return file.parent / "results" / file.stem
+@dataclass(frozen=True)
+class Practice:
+    untried: Sequence[str] = ()  # the criteria of the real rubric that this one lacks
 
 
 @dataclass(frozen=True, repr=False)
@@ -47,6 +49,10 @@ class League:
     teams_from: Path | str | None  # a sheet, or FROM_ROSTER
     teams: Mapping[str, str] = field(default_factory=dict)  # each student's
     warnings: tuple[str, ...] = ()
+    for_others: Recipe = NO_RECIPE  # the submissions with no player that a runtime knows
+    practice_opponents: tuple[Entry, ...] = ()  # that the students' kit gives away
+    practice: Practice | None = None  # in the league of a kit
+    debugging: bool = False
 
     @property
     def results_folder(self) -> Path:

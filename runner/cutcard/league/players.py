@@ -9,12 +9,13 @@ from pathlib import Path
 from cutcard.core import Game
 from cutcard.core.text import count
 from cutcard.intake.entry import Entry
+from cutcard.rubric.options import opponent_id
 from cutcard.rubric.rubric import Rubric
 from cutcard.schedules import Schedule
 from cutcard.settings.section import Section
+from cutcard.store.folder import results_beside
 
 from .entries import BUILTIN, EntryReader
-from .league import results_beside
 
 
 def read_contestants(
@@ -34,9 +35,7 @@ def _read_listed(top: Section, reader: EntryReader, file: Path | None) -> list[E
                 origin = first.path or f"{BUILTIN}{first.builtin}"
                 message = f"the id {entry.id} is already taken by {origin}, on line {line}"
                 top.problems.add(node.line, "contestants", f"{message}; give one an `id:`")
-            elif (
-                file and entry.path and file.resolve().is_relative_to(os.path.realpath(entry.path))
-            ):
+            elif file and _holds(entry, file) and not top.has("practice"):
                 message = f"{entry.id} would get a copy of this league file; move one of them"
                 top.problems.add(node.line, "contestants", message)
             found.setdefault(entry.id, (entry, node.line))
@@ -50,6 +49,10 @@ def _read_listed(top: Section, reader: EntryReader, file: Path | None) -> list[E
     return [entry for entry, _ in found.values()]
 
 
+def _holds(entry: Entry, file: Path) -> bool:
+    return bool(entry.path and file.resolve().is_relative_to(os.path.realpath(entry.path)))
+
+
 def _has_opponents(top: Section, schedule: Schedule | None) -> bool:
     return top.has("opponents") and (schedule is None or schedule.takes_opponents)
 
@@ -57,22 +60,28 @@ def _has_opponents(top: Section, schedule: Schedule | None) -> bool:
 def read_others(
     top: Section, reader: EntryReader, game: Game | None, schedule: Schedule | None
 ) -> list[Entry]:
-    """The unranked players. Their ids have a colon, which no contestant's id has."""
-    others = [entry for node in top.items("opponents") for entry in reader.read(node, "opponents")]
+    """The unranked players."""
+    others = reader.read_all(top, "opponents")
     if not _has_opponents(top, schedule):
         if top.has("opponents"):
             top.problems.warnings.append("`opponents` has no effect without `schedule: gauntlet`")
         others = [Entry(game.filler, builtin=game.filler)] if game and game.filler else []
         if schedule and schedule.one_at_a_table and not others and game and game.min_seats > 1:
             top.complain("opponents", f"a {schedule.name} needs some, such as [builtin:NAME]")
-    renamed = [
-        replace(each, id=f"{BUILTIN if each.builtin else 'opponent:'}{each.id}", ranked=False)
-        for each in others
-    ]
+    renamed = [replace(each, id=opponent_id(each), ranked=False) for each in others]
     for entry in renamed:
         if any(other.id == entry.id and other.path != entry.path for other in renamed):
             top.complain("opponents", f"two are called {entry.id}; give one an `id:`")
     return renamed
+
+
+def check_named_opponents(top: Section, rubric: Rubric | None, others: list[Entry]) -> None:
+    known = {(each.id, each.path) for each in others}
+    for criterion in rubric.criteria if rubric else ():
+        for entry in criterion.opponents:
+            if (entry.id, entry.path) not in known:
+                who = entry.id.removeprefix("opponent:")
+                top.complain("grading", f"{criterion.name}: {who} is not one of the `opponents`")
 
 
 def read_seats(
@@ -89,7 +98,8 @@ def read_seats(
         top.complain("seats", f"must be {span} in this game, not {seats}")
         return most
     has_opponents = _has_opponents(top, schedule)
-    if has_opponents and len(others) >= seats:
+    one_by_one = seats == 2 and schedule and schedule.one_at_a_table
+    if has_opponents and len(others) >= seats and not one_by_one:
         top.complain("opponents", f"{len(others)} and a contestant do not fit in {seats} seats")
 
     players = 1 if schedule and schedule.one_at_a_table else len(contestants)

@@ -19,7 +19,7 @@ def write_starter_league(game: Game, folder: Path) -> Path:
 
 def _starter_league(game: Game) -> Files:
     config = samples_folder() / "configs" / f"{game.name}.yaml"
-    if type(game).__module__.startswith("cutcard.games."):
+    if type(game).__module__.startswith("cutcard.games.") and config.is_file():
         players = read_tree(samples_folder() / "contestants" / game.name)
         league = config.read_bytes().replace(f"../contestants/{game.name}".encode(), b"players")
     else:

@@ -12,7 +12,7 @@ from cutcard.core.text import listing
 from cutcard.intake.entry import Entry
 from cutcard.intake.files import Item, Submission, Unreadable, is_document
 from cutcard.intake.tidy import PAPERWORK
-from cutcard.runtimes.prepare import content_of, read_submission
+from cutcard.runtimes.reading import Reader, content_of
 
 from .league import League
 
@@ -49,11 +49,13 @@ def _entry_of(handed_in: list[Entry], league: League) -> Entry:
 
 def _work(entry: Entry, league: League) -> str | None:
     """Equal for the same files. None where a member handed in only a report."""
-    submission, runtimes = Submission(), league.registry.runtimes()
+    submission, runtimes = Submission(), league.registry.runtimes().values()
     try:
         if all(is_document(item.name) or PAPERWORK.fullmatch(item.name) for item in entry.items()):
             return None
-        read_submission(entry, submission, league.game, runtimes, league.zip_password)
+        Reader(league.game, runtimes, league.for_others, league.zip_password).read(
+            entry, submission
+        )
     except (Unreadable, OSError):
         return entry.id  # and so unlike any other
     return content_of(submission.files)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import fields, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from cutcard.core import Game, Setup
-from cutcard.core.text import size
+from cutcard.core.errors import ConfigError
+from cutcard.core.text import count, duration, size
 from cutcard.match.spec import MB, Limits, PluginFile, Terms
 from cutcard.settings.section import Bytes, Seconds, Section, whole
 
@@ -15,14 +16,38 @@ from .league import SandboxMode
 
 _LIMITS: dict[str, Any] = dict.fromkeys(("move", "start", "match", "build"), Seconds)
 _LIMITS |= {"memory": Bytes, "threads": whole(1, 10_000), "disk": Bytes, "log": Bytes}
+_FEW_MOVES = 20
 _LEAST_MEMORY = 48 * MB  # Python itself needs about half of this
 
 
+class WrittenRules(NamedTuple):
+    section: Section
+    values: dict[str, Any]
+
+
+def read_rules(top: Section, game: Game | None) -> tuple[Game | None, WrittenRules]:
+    """The rules, and the game as they make it."""
+    section = top.section("rules")
+    if game is None:
+        return None, WrittenRules(section, {})
+    rules = WrittenRules(section, section.take_fields(game.Rules))
+    section.finish(dict.fromkeys(("rounds", "chips", "seats"), "outside `rules:`"))
+    try:
+        return game.with_rules(rules.values), rules
+    except ConfigError as error:
+        top.complain("game", str(error))
+        return None, rules
+
+
 def read_terms(
-    top: Section, game: Game | None, seats: int, plugins: tuple[PluginFile, ...]
+    top: Section,
+    game: Game | None,
+    rules: WrittenRules,
+    seats: int,
+    plugins: tuple[PluginFile, ...],
 ) -> Terms:
     """Without a game it still reads what it can, so that all the errors are reported."""
-    setup = _read_setup(top, game, seats)
+    setup = _read_setup(top, game, rules, seats)
     return Terms(
         game=game.name if game else "",
         version=game.version if game else 0,
@@ -40,16 +65,13 @@ def homes_of_keys(game: Game | None) -> dict[str, str]:
     return dict.fromkeys(_LIMITS, "under `limits:`") | rules
 
 
-def _read_setup(top: Section, game: Game | None, seats: int) -> Setup:
+def _read_setup(top: Section, game: Game | None, written: WrittenRules, seats: int) -> Setup:
     rounds = top.take("rounds", whole(1, 10**8), game.default_rounds if game else 1)
     chips = top.take("chips", whole(-(10**12), 10**12), game.default_chips if game else 0)
-    section = top.section("rules")
-    if game is None:
-        return Setup(seats, rounds, chips, {})
-
-    rules = section.take_fields(game.Rules)
-    section.finish(dict.fromkeys(("rounds", "chips", "seats"), "outside `rules:`"))
+    section, rules = written
     setup = Setup(seats, rounds, chips, rules)
+    if game is None:
+        return setup
     for key, message in _game_problems(game, setup):
         (section if key in rules else top).complain(key, message)
     # Match ids hash the rules, and must not change when a game gains an option.
@@ -74,4 +96,9 @@ def _read_limits(section: Section, rounds: int) -> Limits:
         section.complain("memory", f"must be at least {size(_LEAST_MEMORY)}")
     if limits.log < 1024:
         section.complain("log", "must be at least 1 KB")
+    if (moves := int(limits.match / limits.move)) < _FEW_MOVES:
+        section.problems.warnings.append(
+            f"a match's {duration(limits.match)} allow only {count(moves, 'full move')} of "
+            f"{duration(limits.move)}; if players may think for that long, raise `limits.match`"
+        )
     return limits

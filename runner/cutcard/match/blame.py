@@ -52,6 +52,11 @@ def for_error(error: Raised, doing: Doing, limits: Limits, confined: bool) -> Pl
     }
     if error.about == "exit" and not starting:
         kind = FaultKind.EXIT
+    elif error.about == "debugger":
+        note = (
+            "A debugger cannot work in a match, where stdin is empty. To step through a player, "
+            "use `cutcard play` with --debug."
+        )
     elif confined and error.about in caps:
         kind, note = FaultKind.RESOURCE, caps[error.about]
     elif confined and error.about == "refused":

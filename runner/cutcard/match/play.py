@@ -11,12 +11,12 @@ from pathlib import Path
 from cutcard.core import Game, Round
 from cutcard.core.errors import CutcardError, RunnerError
 from cutcard.core.faults import Fault, Reason
-from cutcard.core.referee import Referee, new_table
+from cutcard.core.referee import Players, Referee, new_table
 from cutcard.core.text import one_line
 from cutcard.sandbox.sandbox import Sandbox
 
 from .result import MatchResult, SeatResult
-from .seats import Seats
+from .seats import Overhear, Seats
 from .spec import MatchSpec, Program
 
 
@@ -26,9 +26,12 @@ def play_match(
     sandbox: Sandbox,
     snapshots: Path,
     watch: Callable[[Round], None] | None = None,
+    guests: Players | None = None,
+    overhear: Overhear | None = None,
 ) -> MatchResult:
     """Whatever the players do, this returns. If we or the game fail, it raises RunnerError."""
-    with our_errors(game), contextlib.closing(Seats(spec, game, sandbox, snapshots)) as seats:
+    seats = Seats(spec, game, sandbox, snapshots, guests, overhear)
+    with our_errors(game), contextlib.closing(seats):
         guards = sandbox.guards
         coached = {number for number, seat in enumerate(spec.seats, 1) if seat.ranked}
         table = new_table(game, spec.terms.setup, spec.deal, spec.luck, coached)

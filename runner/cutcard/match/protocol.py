@@ -11,6 +11,9 @@ import orjson
 
 from cutcard.core import Ask, Setup, Tell
 from cutcard.core.text import as_json, one_line, printable, shorten
+from cutcard.core.wire import encode
+
+from .spec import Limits
 
 VERSION = 1
 _LONGEST_NAME = 40
@@ -46,7 +49,9 @@ class Raised(Exception):
         self.about = name("about")
 
 
-def start(game: str, setup: Setup, rules: Mapping[str, Any], seat: int, seed: int) -> bytes:
+def start(
+    game: str, setup: Setup, rules: Mapping[str, Any], seat: int, seed: int, limits: Limits
+) -> bytes:
     message = {
         "type": "start",
         "protocol": VERSION,
@@ -57,13 +62,14 @@ def start(game: str, setup: Setup, rules: Mapping[str, Any], seat: int, seed: in
         "chips": setup.chips,
         "rules": rules,
         "seed": seed,
+        "limits": {"move": limits.move, "match": limits.match},
     }
     return orjson.dumps(message) + b"\n"
 
 
 def event(tell: Tell) -> bytes:
     """An event is encoded once, however many seats hear it."""
-    return orjson.dumps({"event": tell.name, **tell.data}, option=orjson.OPT_NON_STR_KEYS)
+    return encode({"event": tell.name, **tell.data}, tell.name)
 
 
 def ask(number: int, events: list[bytes], question: Ask) -> bytes:
@@ -71,7 +77,7 @@ def ask(number: int, events: list[bytes], question: Ask) -> bytes:
         number,
         b",".join(events),
         orjson.dumps(question.name),
-        orjson.dumps(question.view, option=orjson.OPT_NON_STR_KEYS),
+        encode(question.view, question.name),
     )
 
 
@@ -101,7 +107,10 @@ def read_answer(line: bytes, number: int, expected: bool = True) -> object:
         )
     if expected and "answer" not in reply:
         raise BadReply(f'replied {as_json(reply)}, which has no "answer"')
-    answer = reply.get("answer")
+    return whole_if_it_is(reply.get("answer"))
+
+
+def whole_if_it_is(answer: object) -> object:
     if type(answer) is float and answer.is_integer() and abs(answer) < 2**53:
         return int(answer)  # JSON has one kind of number: 5.0 is 5
     return answer

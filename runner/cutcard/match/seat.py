@@ -134,6 +134,13 @@ class Seat:
             return blame.for_ending(status, process.log.text(), doing, limits, process.confined)
         return PlayerError(FaultKind.PROTOCOL, Reason.BAD_REPLY, **doing, text=str(trouble))
 
+    def printed(self) -> str:
+        """What has come into its log since this was last called."""
+        if self._process is None:
+            return ""
+        self._process.catch_up_on_log()
+        return self._process.log.news()
+
     def hang_up(self) -> None:
         if self._process:
             self._process.hang_up()

@@ -48,6 +48,7 @@ class Program:
     places: dict[str, str] = field(default_factory=dict)  # the file and line of each question
     reason: Reason = Reason.UNREADABLE  # of the failure
     advice: str = ""  # the end of `failure`, where that is for the teacher
+    hints: tuple[str, ...] = ()  # on what is legal, but probably not meant
 
     # The digest and arguments that stand in match ids, where those that run have moved on.
     known_as: tuple[str, tuple[str, ...]] | None = None
@@ -70,6 +71,11 @@ class PluginFile:
     name: str  # of its module
     source: str
     path: str = field(compare=False)
+    modules: tuple[tuple[str, str], ...] = ()  # the path and source of those beside it that it uses
+
+    @property
+    def content(self) -> object:
+        return [self.source, self.modules] if self.modules else self.source
 
 
 @dataclass(frozen=True)
@@ -94,7 +100,7 @@ class Terms:
         return _hash(
             [self.game, self.version, setup.seats, setup.rounds, setup.chips, setup.rules],
             [limits.move, limits.start, limits.match, limits.memory, limits.threads, limits.disk],
-            [self.substitute, self.confined, [plugin.source for plugin in self.plugins]],
+            [self.substitute, self.confined, [plugin.content for plugin in self.plugins]],
         )
 
     def following(self, earlier: Terms, games: Collection[PluginFile]) -> Terms:
@@ -118,6 +124,7 @@ class MatchSpec:
     sparring: Sparring | None = None  # plays the seats that hold NOBODY
     player_seed: int | None = None  # to repeat a match without knowing its deal
     known_faults: dict[str, Fault] = field(default_factory=dict)  # of those who never start
+    timed: bool = True  # if not, players are told the limits but not held to them
 
     @cached_property
     def id(self) -> str:

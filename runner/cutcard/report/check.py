@@ -77,6 +77,7 @@ def _as_json(verdicts: Sequence[Verdict], limits: Limits) -> dict[str, object]:
                 for f in each.findings
             ],
             "mistakes": [mistake._asdict() for mistake in each.mistakes.costliest(MISTAKES_SHOWN)],
+            "hints": each.prepared.entrant.program.hints,
             "untried": each.untried,
             "usage": dataclasses.asdict(each.usage),
         }
@@ -97,6 +98,8 @@ def _in_full(verdict: Verdict, limits: Limits) -> Iterator[str]:
     yield f"{who}: {outcome} in {count(verdict.trials, 'trial')}."
     if verdict.untried:
         yield f"It is slow, so {count(verdict.untried, 'rare case')} went untried."
+    if hints := verdict.prepared.entrant.program.hints:
+        yield from ["", "Legal, but probably not meant:", *(f"  {hint}" for hint in hints)]
     if verdict.prepared.repairs:
         yield from ["", "To read it, cutcard:", *(f"  {r.text}" for r in verdict.prepared.repairs)]
     for finding in verdict.findings:
@@ -129,6 +132,10 @@ def _by_cause(verdicts: Sequence[Verdict], limits: Limits) -> Iterator[str]:
         for id_, finding in who if who[0][1].fault.reason in _EACH_ITS_OWN else who[:1]:
             yield f"  {id_}:"
             yield textwrap.indent(finding.fault.detail, "    ")
+    if hints := [
+        f"  {v.id}: {hint}" for v in verdicts for hint in v.prepared.entrant.program.hints
+    ]:
+        yield from ["", "Legal, but probably not meant:", *hints]
     repaired = [each for each in verdicts if each.prepared.repairs]
     if repaired:
         yield from [

@@ -13,9 +13,11 @@ from cutcard.scoring import Scoring
 from cutcard.scoring.standings import Standing, Standings
 
 from .faults import where
+from .stages import stage_lines
 from .tables import Column, as_csv, layout
 
 _CSV_FIELDS = "rank id name matches total raw score low high expelled substituted".split()  # noqa: SIM905
+_MOST_CROSSED = 8
 
 
 def render(standings: Standings, style: str) -> str:
@@ -27,16 +29,25 @@ def render(standings: Standings, style: str) -> str:
         cells = [
             [*(getattr(row, f) for f in _CSV_FIELDS), ties[row.id], row.student] for row in rows
         ]
-        return as_csv([*_CSV_FIELDS, "tied_ranks", "student"], cells)
+        more = ["wins", "draws", "losses", "group"] if standings.meetings else []
+        for row, own in zip(rows, cells, strict=True):
+            own += [getattr(row, name) for name in more]
+        return as_csv([*_CSV_FIELDS, "tied_ranks", "student", *more], cells)
 
     scoring = standings.scored_by
+    are_apart = any(row.group > 1 for row in rows)
     columns = {
+        Column("Group", True): [str(row.group) for row in rows if are_apart],
         Column("Rank", True): [str(row.rank) for row in rows],
+        Column("Moved", True): [movement(row) for row in rows if has_moves(standings)],
         Column("Id"): [row.id for row in rows],
         Column("Student"): [row.student or "" for row in rows],
         Column("Name"): [row.name for row in rows],
         Column("Matches", True): [f"{row.matches:,}" for row in rows],
-        Column("Total", True): [amount(row.total) for row in rows],
+        Column("Won", True): [f"{row.wins:,}" for row in rows if standings.meetings],
+        Column("Drawn", True): [f"{row.draws:,}" for row in rows if standings.meetings],
+        Column("Lost", True): [f"{row.losses:,}" for row in rows if standings.meetings],
+        Column("Total", True): [amount(row.total) for row in rows if not standings.meetings],
         Column("Raw", True): [f"{row.raw:z,.2f}" for row in rows] if shows_raw(standings) else [],
         Column("Score", True): [scoring.show(row.score) if row.matches else "-" for row in rows],
         Column("95% interval", True): [interval(row, scoring) for row in rows],
@@ -49,12 +60,25 @@ def render(standings: Standings, style: str) -> str:
     if style != "table":
         return table
     title = f"{standings.name}: {standings.game}, {count(standings.matches, 'match')}"
-    return "\n".join([title, "", table, "", *_key(standings), *_expulsions(standings)])
+    below = [*_key(standings), *_cross_table(standings), *_expulsions(standings)]
+    return "\n".join([title, "", *stage_lines(standings), table, "", *below])
 
 
 def shows_raw(standings: Standings) -> bool:
     """Whether the score is anything but the mean of what the game paid."""
-    return standings.scored_by.needs_luck or not standings.scored_by.in_points
+    scoring = standings.scored_by
+    return not standings.meetings and (scoring.needs_luck or not scoring.in_points)
+
+
+def has_moves(standings: Standings) -> bool:
+    return any(row.previous_rank is not None for row in standings.standings)
+
+
+def movement(row: Standing) -> str:
+    if row.previous_rank is None:
+        return "new"
+    gain = row.previous_rank - row.rank
+    return f"{'up' if gain > 0 else 'down'} {abs(gain)}" if gain else ""
 
 
 def interval(row: Standing, scoring: Scoring) -> str:
@@ -80,6 +104,8 @@ def tied_ranks(standings: Standings) -> dict[str, str]:
 
 
 def _key(standings: Standings) -> Iterator[str]:
+    if standings.contest:
+        yield f"Ranks go by {standings.contest.ranked_by}."
     yield f"Score is {standings.scored_by.meaning(standings.points)}."
     if shows_raw(standings):
         yield f"Raw is the mean of {standings.points} a match, as they were won."
@@ -87,8 +113,30 @@ def _key(standings: Standings) -> Iterator[str]:
         yield "Tied with: the ranks whose scores differ from this one by no more than luck might."
     if repaired := sum(bool(row.repairs) for row in standings.standings):
         yield f"{count(repaired, 'submission')} needed repairs, which `cutcard check` lists."
-    if standings.complete and any(row.low is None for row in standings.standings):
+    if (
+        standings.complete
+        and not standings.contest
+        and any(row.low is None for row in standings.standings)
+    ):
         yield "An interval needs two deals or more: raise `deals`."
+
+
+def _cross_table(standings: Standings) -> Iterator[str]:
+    meetings, ids = standings.meetings, [row.id for row in standings.standings]
+    if meetings is None or standings.contest:
+        return
+    met = {rival for id_ in ids for rival in meetings.rivals(id_)}
+    rivals = [id_ for id_ in ids if id_ in met] + sorted(met.difference(ids))
+    if not rivals or len(rivals) > _MOST_CROSSED or len(ids) > 2 * _MOST_CROSSED:
+        return
+
+    def cell(id_: str, rival: str) -> str:
+        record = meetings.record(id_, [rival])
+        return "-".join(map(str, record)) if any(record) else ""
+
+    columns = [Column("Won-drawn-lost"), *(Column(rival, True) for rival in rivals)]
+    yield ""
+    yield layout(columns, [[id_, *(cell(id_, rival) for rival in rivals)] for id_ in ids], "table")
 
 
 def _expulsions(standings: Standings) -> Iterator[str]:

@@ -5,13 +5,15 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from cutcard.core import Game, Move, Round, Tell
+from cutcard.core import Ask, Game, Move, Round, Tell
 from cutcard.core.referee import new_table
-from cutcard.core.text import amount, count, describe_step, printable
+from cutcard.core.text import amount, as_json, count, describe_step, printable
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 
 from .tables import Column, layout
+
+_LINES_AT_ONCE = 20
 
 
 def labels(ids: Sequence[str]) -> dict[int, str]:
@@ -28,6 +30,20 @@ class Transcript:
         self._game = game
         self._table = new_table(game, terms.setup, deal="")
         self._names = labels(ids)
+        self._printed: list[str] = []
+
+    def overhear(self, seat: int, question: Ask | None, answer: object, text: str) -> None:
+        """Keep what a player printed, to show under its round."""
+        doing = "printed"
+        if question:
+            asked = describe_step(Tell(question.name, question.view, seat))
+            doing = asked if answer is ... else f"{asked} -> {as_json(answer)}"
+        lines = printable(text).splitlines()
+        if len(lines) > _LINES_AT_ONCE:
+            lines[:-_LINES_AT_ONCE] = [
+                f"({count(len(lines) - _LINES_AT_ONCE, 'line')} before these)"
+            ]
+        self._printed += [f"    {self._names[seat]}: {doing}", *(f"      | {x}" for x in lines)]
 
     def opening(self) -> Iterator[str]:
         table = self._table
@@ -40,12 +56,14 @@ class Transcript:
             yield from ("", f"Round {round.number}" if round.number else "Before play")
             lines = self._game.narrate(self._table, round, self._names)
             yield from (f"  {printable(line)}" for line in lines)
+        yield from self._printed
+        self._printed.clear()
         yield from self.expulsions(round)
 
-    def expulsions(self, round: Round) -> Iterator[str]:
+    def expulsions(self, round: Round, in_full: bool = True) -> Iterator[str]:
         for seat, fault in round.expelled.items():
             yield f"  {self._names[seat]} is expelled in round {fault.round} ({fault.kind}):"
-            yield textwrap.indent(fault.detail, "      ")
+            yield textwrap.indent(fault.detail if in_full else fault.cause, "      ")
 
     def closing(self, result: MatchResult) -> Iterator[str]:
         columns = [Column("Seat", True), Column("Player"), Column("Name")]

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import count
+from cutcard.scoring import Scoring
 from cutcard.scoring.statistics import Estimate
+from cutcard.scoring.wins import WinsAgainst
 
 from .criterion import Evidence, Mark, RubricTest
 from .options import Options
@@ -91,6 +93,31 @@ class Score(RubricTest):
         )
         share = (mine.mean - zero.mean) / (full.mean - zero.mean)
         close = filter(None, (evidence.more_deals(mine.minus(end)) for end in (zero, full)))
+        return Mark(min(max(share, 0), 1), reason, more_deals=max(close, default=None))
+
+
+class WinRate(RubricTest):
+    name = "win_rate"
+
+    def read(self, options: Options) -> tuple[str | None, float, float]:
+        zero, full = options.share("zero_at", "0%"), options.share("full_at", "100%")
+        if full <= zero:
+            options.complain("full_at", "must be above zero_at")
+        return options.opponent("against"), zero, full
+
+    def scoring(self, settings: tuple[str, float, float]) -> Scoring:
+        return WinsAgainst().with_keys({"opponent": settings[0]})
+
+    def mark(self, settings: tuple[str, float, float], evidence: Evidence) -> Mark:
+        opponent, zero, full = settings
+        rate = evidence.estimate
+        reason = (
+            f"it won {rate.mean:.1%} of its meetings with {_short(opponent)}, with a draw as half, "
+            f"where no points is {100 * zero:g}% and full points is {100 * full:g}%"
+        )
+        ends = [Estimate(end, {}, rate.deals) for end in (zero, full) if 0 < end < 1]
+        close = filter(None, (evidence.more_deals(rate.minus(end)) for end in ends))
+        share = (rate.mean - zero) / (full - zero)
         return Mark(min(max(share, 0), 1), reason, more_deals=max(close, default=None))
 
 

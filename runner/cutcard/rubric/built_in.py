@@ -7,14 +7,15 @@ import sys
 from cutcard.core import hookimpl
 from cutcard.plugins import Registry
 
-from .automatic import Beats, Loads, NoFaults, Score
+from .automatic import Beats, Loads, NoFaults, Score, WinRate
 from .criterion import RubricTest
 from .manual import Manual
+from .rank import Rank
 
 
 @hookimpl
 def cutcard_rubric_tests() -> list[RubricTest]:
-    return [Loads(), NoFaults(), Beats(), Score(), Manual()]
+    return [Loads(), NoFaults(), Beats(), Score(), WinRate(), Rank(), Manual()]
 
 
 def tests_in(registry: Registry) -> dict[str, RubricTest]:

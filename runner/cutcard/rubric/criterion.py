@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from cutcard.intake.entry import Entry
 from cutcard.scoring import Scoring
+from cutcard.scoring.standings import Standing
 from cutcard.scoring.statistics import Estimate
 from cutcard.scoring.summary import Tally
 
-from .options import Options
+from .options import REFERENCE, Options
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Evidence:
     scoring: Scoring  # of the estimates
     unit: str
     names: tuple[str, ...]  # what a sheet may call it: the student's id first, then its team's
+    standing: Callable[[], Standing | None] = lambda: None  # in this league
 
     def more_deals(self, difference: Estimate) -> int | None:
         """How many more would take its interval off zero, or None if it is not on zero."""
@@ -57,6 +60,10 @@ class RubricTest(ABC):
         """Take the criterion's own keys. What this gives is passed to the other methods."""
         return None
 
+    def scoring(self, settings: Any) -> Scoring | None:
+        """The scoring of its evidence, if the league file has no say in that."""
+        return None
+
     def prepare(self, settings: Any, ids: Collection[str]) -> Any:
         """Read any files, before any match. What this gives replaces `settings`."""
         return settings
@@ -74,3 +81,9 @@ class Criterion:
     scoring: Scoring | None  # if it has one of its own
     extra: bool  # its points are not part of the full mark
     written: dict[str, Any]  # its keys as the file has them, with an Entry for each player
+
+    @property
+    def opponents(self) -> list[Entry]:
+        """Those of the league's that it names."""
+        named = [each for each in self.written.values() if isinstance(each, Entry)]
+        return [each for each in named if not each.id.startswith(REFERENCE)]

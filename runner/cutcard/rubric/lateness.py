@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -12,7 +11,7 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.text import count
 from cutcard.intake.entry import Entry
 from cutcard.intake.times import read_deadline, read_span
-from cutcard.settings.section import Section, Text
+from cutcard.settings.section import Section, Text, read_share
 
 _DAY, _ON_TIME = timedelta(days=1), timedelta(0)
 _A_TIME = "a day and a time, such as 2026-06-09 14:20 +08:00"
@@ -72,7 +71,7 @@ def read_late_policy(grading: Section) -> LatePolicy:
     extensions = _read_extensions(grading, due)
     node = grading.node("late_penalty")
     if node is None or not isinstance(node.value, dict):
-        return LatePolicy(due, _read_share(grading, "late_penalty"), False, _ON_TIME, 1, extensions)
+        return LatePolicy(due, read_share(grading, "late_penalty"), False, _ON_TIME, 1, extensions)
 
     section = grading.section("late_penalty")
     if not section.has("per_day"):
@@ -81,18 +80,9 @@ def read_late_policy(grading: Section) -> LatePolicy:
     grace = _ON_TIME if text == "0" else read_span(text)
     if grace is None:
         section.complain("grace", f"must be a time with its unit, such as 15min, not {text}")
-    per_day, at_most = _read_share(section, "per_day"), _read_share(section, "at_most", "100%")
+    per_day, at_most = read_share(section, "per_day"), read_share(section, "at_most", "100%")
     section.finish()
     return LatePolicy(due, per_day, True, grace or _ON_TIME, at_most, extensions)
-
-
-def _read_share(section: Section, key: str, default: str = "0") -> float:
-    text = section.take(key, Text, default)
-    found = re.fullmatch(r"(\d+(?:[.,]\d+)?) ?%|0", text)
-    share = float((found[1] or "0").replace(",", ".")) / 100 if found else None
-    if share is None or share > 1:
-        section.complain(key, f"must be a percentage, such as 10%, not {text}")
-    return share or 0.0
 
 
 def _read_extensions(grading: Section, due: datetime | None) -> dict[str, timedelta]:

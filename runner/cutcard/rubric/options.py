@@ -10,10 +10,15 @@ from pydantic import Field
 
 from cutcard.intake.entry import Entry
 from cutcard.settings.document import Node
-from cutcard.settings.section import Section, Text, path_from, read_number
+from cutcard.settings.section import Section, Text, path_from, read_number, read_share
 
 REFERENCE = "reference:"  # starts the id of a player that a criterion names
 Points = Annotated[float, Field(ge=0, le=10**6)]
+
+
+def opponent_id(entry: Entry) -> str:
+    """It has a colon, which no contestant's id has."""
+    return f"{'builtin' if entry.builtin else 'opponent'}:{entry.id}"
 
 
 class PlayerFinder(Protocol):
@@ -30,6 +35,7 @@ class Options:
         self._reader = reader
         self.players: dict[str, Entry] = {}
         self.take = section.take
+        self.has = section.has
         self.complain = section.complain
         self.points: float = self.require("points", Points) or 0.0
 
@@ -43,16 +49,29 @@ class Options:
 
     def player(self, key: str) -> str | None:
         """The id of a player that will play the same deals, unranked."""
+        entry = self._entry(key)
+        kind = "builtin:" if entry and entry.builtin else ""
+        return self._note(key, entry, f"{REFERENCE}{kind}{entry.id}") if entry else None
+
+    def opponent(self, key: str) -> str | None:
+        """The id of one of the league's `opponents`."""
+        entry = self._entry(key)
+        return self._note(key, entry, opponent_id(entry)) if entry else None
+
+    def share(self, key: str, default: str) -> float:
+        """A percentage, as a number from 0 to 1."""
+        return read_share(self._section, key, default)
+
+    def _note(self, key: str, entry: Entry, id_: str) -> str:
+        self.players[key] = replace(entry, id=id_, ranked=False)
+        return id_
+
+    def _entry(self, key: str) -> Entry | None:
         node = self._section.node(key)
         found = self._reader.read(node, f"grading.criteria.{key}") if node else []
         if node is None or len(found) > 1:
             self.complain(key, "must name one player, such as builtin:drone")
-        if len(found) != 1:
-            return None
-        entry = found[0]
-        kind = "builtin:" if entry.builtin else ""
-        self.players[key] = replace(entry, id=f"{REFERENCE}{kind}{entry.id}", ranked=False)
-        return self.players[key].id
+        return found[0] if len(found) == 1 else None
 
     def number_or_player(self, key: str) -> float | str | None:
         node = self._section.node(key)

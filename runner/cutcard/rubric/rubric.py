@@ -19,7 +19,7 @@ from cutcard.settings.section import Section, Text
 from .built_in import tests_in
 from .criterion import Criterion
 from .lateness import LatePolicy, read_late_policy
-from .options import Options, PlayerFinder, Points
+from .options import REFERENCE, Options, PlayerFinder, Points
 
 _Change = Annotated[float, Field(ge=-(10**6), le=10**6)]
 
@@ -65,7 +65,10 @@ def read_rubric(top: Section, reader: PlayerFinder, registry: Registry) -> Rubri
 
     references: dict[str, Entry] = {}
     for entry in (v for c in found for v in c.written.values() if isinstance(v, Entry)):
-        if references.setdefault(entry.id, entry).path != entry.path:
+        if (
+            entry.id.startswith(REFERENCE)
+            and references.setdefault(entry.id, entry).path != entry.path
+        ):
             section.complain("criteria", f"two players are called {entry.id}; give one an `id:`")
     rubric = Rubric(
         criteria=found,
@@ -91,8 +94,8 @@ def _read_criterion(
         return None
     settings = test.read(options)
     extra = section.take("extra", bool, False)
-    scoring = None
-    if test.uses_scores and "scoring" not in section.keys_taken:
+    scoring = test.scoring(settings)
+    if test.uses_scores and not scoring and "scoring" not in section.keys_taken:
         scoring = choose_part(section, "scoring", scorings_in(registry))
     section.finish()
     written = {key: section.plain(key) for key in section.keys_taken if section.has(key)}

@@ -27,14 +27,16 @@ def check_sandbox(league: League, sandbox: Sandbox, results: Path | None) -> str
             f"the sandbox is required, but {warning}. "
             "To run all the same, put `sandbox: best_effort` in the league file"
         )
-    return warning
+    # A student who practises runs only their own code.
+    return None if league.practice or league.debugging else warning
 
 
 def _check_privacy(league: League, results: Path | None) -> None:
     """Landlock cannot deny part of a folder that it allows, so nothing private may lie in one."""
     entries = (*league.contestants, *league.others)
     roots = readable.roots()
-    for name in {"java", *(words[0] for e in entries for words in (e.command, e.build) if words)}:
+    commands = [*league.for_others, *(words for e in entries for words in (e.command, e.build))]
+    for name in {"java", *(words[0] for words in commands if words)}:
         try:
             roots += find_program(name)[1]
         except MissingProgram:
@@ -58,7 +60,7 @@ def prepare(
 ) -> dict[str, Prepared]:
     terms = league.terms
     workshop = Workshop(
-        league.game, terms.limits, terms.confined, Snapshots(snapshots), terms.plugins
+        league.game, terms, Snapshots(snapshots), league.for_others, league.debugging
     )
     runtimes = league.registry.runtimes()
     distinct = list({entry.id: entry for entry in entries}.values())

@@ -10,10 +10,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cutcard.core import Round
+from cutcard.core.referee import Players
 from cutcard.intake.entry import Entry
 from cutcard.league.league import League
 from cutcard.match.play import play_match
 from cutcard.match.result import MatchResult
+from cutcard.match.seats import Overhear
 from cutcard.match.spec import MatchSpec
 from cutcard.runtimes.prepare import Prepared, Progress
 from cutcard.sandbox.sandbox import Sandbox
@@ -36,8 +38,15 @@ class Exhibition:
     ) -> dict[str, Prepared]:
         return admission.prepare(self.league, entries, self.snapshots, jobs, progress)
 
-    def play(self, spec: MatchSpec, watch: Callable[[Round], None] | None = None) -> MatchResult:
-        return play_match(spec, self.league.game, self.sandbox, self.snapshots, watch)
+    def play(
+        self,
+        spec: MatchSpec,
+        watch: Callable[[Round], None] | None = None,
+        guests: Players | None = None,
+        overhear: Overhear | None = None,
+    ) -> MatchResult:
+        game = self.league.game
+        return play_match(spec, game, self.sandbox, self.snapshots, watch, guests, overhear)
 
 
 @contextlib.contextmanager

@@ -12,6 +12,7 @@ from cutcard.core.seeds import derive, shuffled
 from cutcard.league.league import League, Rotation
 from cutcard.match.spec import Entrant, MatchSpec
 from cutcard.schedules.schedule import Field, Group, Results, TablesEach
+from cutcard.store.contest import Contest
 from cutcard.store.store import Fixture
 
 MOST_MATCHES = 2_000_000
@@ -28,13 +29,15 @@ class Plan:
         self._meetings: Counter[Group] = Counter()
         self._samples = 0  # those of earlier stages
         self.stage = 0
+        self.contest: Contest | None = None  # once it is over, from a schedule that gives ranks
         self._take(next(self._stages))
 
     def advance(self, results: Results) -> bool:
         """Go on to the next stage, if there is one."""
         try:
             tables = self._stages.send(results)
-        except StopIteration:
+        except StopIteration as end:
+            self.contest = end.value
             return False
         self._samples += self._league.deals * len(self.tables)
         self.stage += 1
@@ -47,7 +50,7 @@ class Plan:
         self.tables = list(map(tuple, tables))
         self._times = []  # how often each table's group has met, counting that table
         for table in self.tables:
-            seats = len(_filled(league, table))
+            seats = len(_line_ups(league, table)[0])
             if (
                 len(contestants.intersection(table)) != len(table)
                 or seats != league.terms.setup.seats
@@ -57,10 +60,10 @@ class Plan:
             self._meetings[members] += 1
             self._times.append(self._meetings[members])
 
-    def fixtures(self) -> Iterator[Fixture]:
+    def fixtures(self, deals: range | None = None) -> Iterator[Fixture]:
         """Deal by deal, so that a run that is cut short has treated everyone alike."""
         league = self._league
-        for deal in range(league.deals):
+        for deal in deals or range(league.deals):
             for index, (table, time) in enumerate(zip(self.tables, self._times, strict=True)):
                 members = sorted(table)
                 if league.schedule.same_deals:
@@ -70,12 +73,13 @@ class Plan:
                     sample = self._samples + deal * len(self.tables) + index
                     key = derive(self._seed, "deal", deal, time, *members)
                 if league.rotation == "none":
-                    order = _filled(league, table)
+                    orders = _line_ups(league, table)
                 else:
-                    order = shuffled(_filled(league, members), key, "seats")
-                for seating in map(tuple, _seatings(order, league.rotation)):
-                    match = self._spec(key, seating).id
-                    yield Fixture(match, sample, self.stage, index, key, seating)
+                    orders = [shuffled(each, key, "seats") for each in _line_ups(league, members)]
+                for order in orders:
+                    for seating in map(tuple, _seatings(order, league.rotation)):
+                        match = self._spec(key, seating).id
+                        yield Fixture(match, sample, self.stage, index, key, seating)
 
     def spec(self, fixture: Fixture, luck: bool = False) -> MatchSpec:
         return self._spec(fixture.deal, fixture.players, luck)
@@ -88,12 +92,16 @@ class Plan:
 def _field(league: League, seed: str) -> Field:
     players = tuple(entry.id for entry in league.contestants)
     tables_each = getattr(league.schedule.keys, "tables_each", TablesEach.tables_each)
-    return Field(players, min(league.terms.setup.seats, len(players)), tables_each, seed)
+    seats = min(league.terms.setup.seats, len(players))
+    return Field(players, seats, tables_each, seed, has_fillers=bool(league.others))
 
 
-def _filled(league: League, table: Sequence[str]) -> list[str]:
-    others = itertools.cycle(entry.id for entry in league.others)
-    return [*table, *itertools.islice(others, max(league.terms.setup.seats - len(table), 0))]
+def _line_ups(league: League, table: Sequence[str]) -> list[list[str]]:
+    """The table with its empty seats taken. At two seats, each opponent has a turn."""
+    seats, others = league.terms.setup.seats, [entry.id for entry in league.others]
+    if seats == 2 and len(table) == 1 and others and league.schedule.one_at_a_table:
+        return [[*table, other] for other in dict.fromkeys(others)]
+    return [[*table, *itertools.islice(itertools.cycle(others), max(seats - len(table), 0))]]
 
 
 def _seatings(order: list[str], rotation: Rotation) -> Iterator[Sequence[str]]:
@@ -111,11 +119,12 @@ def _seatings(order: list[str], rotation: Rotation) -> Iterator[Sequence[str]]:
 
 
 def count_tables(league: League) -> int:
-    return league.schedule.count(_field(league, ""))
+    line_ups = len(_line_ups(league, _first_table(league)))
+    return league.schedule.count(_field(league, "")) * line_ups
 
 
 def count_matches(league: League) -> int:
-    first = _filled(league, _first_table(league))
+    first = _line_ups(league, _first_table(league))[0]
     rotations = {"none": 1, "cyclic": len(first)}.get(league.rotation) or (
         math.factorial(len(first)) // math.prod(map(math.factorial, Counter(first).values()))
     )

@@ -22,8 +22,10 @@ from cutcard.runtimes.prepare import Prepared, Progress
 from cutcard.sandbox import guards
 from cutcard.sandbox.sandbox import Sandbox
 from cutcard.scoring import Scoring
+from cutcard.scoring.scoring import Ledger
 from cutcard.scoring.standings import Standings, rank
 from cutcard.scoring.summary import Summary, summarise
+from cutcard.store.folder import MARKS, deals_were_shown
 from cutcard.store.lock import claim
 from cutcard.store.store import Store
 from cutcard.workers.pool import Executor, Pool, usable_cores
@@ -33,6 +35,8 @@ from . import admission
 from .non_starters import FirstMatches, non_starters, with_known_faults
 from .plan import Plan, check_size
 from .records import entrant_record, league_record
+from .season import keep_standings
+from .seeding import seeded
 
 Warn = Callable[[str], None]
 
@@ -60,10 +64,21 @@ def run_league(
     progress: Progress | None = None,
     warn: Warn | None = None,
     again: Collection[str] = (),
+    new_deals: bool = False,
 ) -> Standings:
     """Play whichever of the league's matches `out` does not already hold."""
     with Run(league, out, jobs, progress, warn) as run:
-        return rank(run.play(seed, cluster=cluster, again=again))
+        if new_deals and seed is not None:
+            raise ConfigError("--new-deals draws a seed, so --seed cannot go with it")
+        if new_deals and (run.folder / MARKS).exists():
+            raise ConfigError(
+                f"{run.folder} holds marks, which rest on its deals; use `cutcard grade "
+                "--new-deals`, or give another --out"
+            )
+        summary = run.play(seed, new_deals, cluster, again=again)
+        if new_deals:
+            run.keep_deals()
+        return rank(summary)
 
 
 class Run(contextlib.ExitStack):
@@ -80,8 +95,8 @@ class Run(contextlib.ExitStack):
         super().__init__()
         if jobs is not None and jobs < 1:
             raise ConfigError(f"jobs must be at least 1, not {jobs}")
-        self.league = league
         self.folder = league.results_folder if out is None else Path(out)
+        self.league = seeded(league, self.folder)
         self._jobs = jobs or usable_cores()
         self._progress = progress or (lambda *_: None)
         self._warn = warn or (lambda _: None)
@@ -99,6 +114,11 @@ class Run(contextlib.ExitStack):
         self._open(cluster)
         self._luck = any(each.needs_luck for each in (self.league.scoring, *more_scorings))
         seed = self._seed(new_deals) if seed is None else str(seed)
+        if deals_were_shown(self.folder, seed):
+            self._warn(
+                "a report with replays was written for these very deals, so whoever has seen it "
+                "knows the cards; add --new-deals"
+            )
         prepared = self._prepare()
         plan = Plan(self.league, seed, {id_: each.entrant for id_, each in prepared.items()})
         first = FirstMatches()
@@ -108,12 +128,13 @@ class Run(contextlib.ExitStack):
 
         while not (failures := self._play_stage(plan, first.ids)):
             if not plan.advance(self._results(plan)):
-                self.store.end_league()
+                self.store.end_league(plan.contest)
                 break
             self.store.add_stage(first.among(plan.fixtures()))
         summary = summarise(self.store, more_scorings)
         if failures:
             raise UnfinishedError(self._describe(failures, plan), rank(summary))
+        keep_standings(self.store, summary)
         return summary
 
     def _identify(self, text: str) -> list[str]:
@@ -143,6 +164,9 @@ class Run(contextlib.ExitStack):
         if self.store.has_league():
             terms = league.terms.following(self.store.league().terms, league.registry.game_files)
             self.league = replace(league, terms=terms)
+            if not self.store.season():  # format 1 kept none
+                with contextlib.suppress(ConfigError):
+                    keep_standings(self.store, summarise(self.store))
 
     def _play_stage(self, plan: Plan, first: Collection[str]) -> list[Failure]:
         league, store = self.league, self.store
@@ -168,14 +192,16 @@ class Run(contextlib.ExitStack):
 
     def _results(self, plan: Plan) -> Iterator[dict[str, float]]:
         """Nothing is read unless the schedule looks at them."""
-        ledgers = [self.league.scoring.ledger() for _ in plan.tables]
+        ledgers = [Ledger(self.league.scoring) for _ in plan.tables]
         for match in self.store.matches(plan.stage):
             ledgers[match[0].table].add(match)
         for table, ledger in zip(plan.tables, ledgers, strict=True):
             yield {id_: estimate.mean for id_, estimate in ledger.estimates(table).items()}
 
     def _check_folder(self) -> None:
-        for entry in (*self.league.contestants, *self.league.others):
+        for entry in (
+            () if self.league.practice else (*self.league.contestants, *self.league.others)
+        ):
             if entry.path and self.folder.resolve().is_relative_to(os.path.realpath(entry.path)):
                 raise ConfigError(f"the results would lie inside {entry.path}; give another --out")
 

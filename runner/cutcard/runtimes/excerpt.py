@@ -10,37 +10,20 @@ import ast
 import inspect
 import symtable
 import sys
-import threading
-from functools import cache
+from collections.abc import Iterable
 
 from cutcard.core.errors import ConfigError
-from cutcard.match.spec import PluginFile
 
-_PARSING = threading.Lock()  # Python 3.11's parser fails now and then if two threads use it
-
-
-def plugin_file(cls: type) -> PluginFile | None:
-    """The local plugin that defines `cls`, if one does."""
-    return getattr(sys.modules[cls.__module__], "__cutcard_file__", None)
-
-
-def module_name(cls: type) -> str:
-    """The name under which players import the module that defines `cls`."""
-    file = plugin_file(cls)
-    return file.name if file else cls.__module__
+from .local_plugins import module_name, source_of
 
 
 def excerpt(cls: type, imported: type | None = None) -> str:
     """Source that defines `cls`. The class `imported` is imported, not defined again."""
-    with _PARSING:
-        return _cut_out(cls, imported)
-
-
-@cache
-def _cut_out(cls: type, imported: type | None) -> str:
-    file = plugin_file(cls)
-    source = file.source if file else inspect.getsource(sys.modules[cls.__module__])
-    statements = [single for node in ast.parse(source).body for single in _split_imports(node)]
+    if cls is imported:
+        name = cls.__name__
+        return f"from {module_name(cls)} import {name} as Base\nclass {name}(Base): pass\n"
+    source = source_of(cls) or inspect.getsource(sys.modules[cls.__module__])
+    statements = statements_of(source)
     if imported and imported.__module__ == cls.__module__:
         line = f"from {module_name(imported)} import {imported.__name__}"
         statements = [
@@ -49,14 +32,22 @@ def _cut_out(cls: type, imported: type | None) -> str:
         ]
     if not any(getattr(node, "name", "") == cls.__qualname__ for node in statements):
         raise ConfigError(f"{cls.__qualname__} must be a class at the top level of its plugin")
+    return "\n".join(texts_needed(source, statements, {cls.__name__})) + "\n"
 
-    needed = {cls.__name__, "annotations"}  # the latter from __future__
+
+def statements_of(source: str) -> list[ast.stmt]:
+    return [single for node in ast.parse(source).body for single in _split_imports(node)]
+
+
+def texts_needed(source: str, statements: list[ast.stmt], names: Iterable[str]) -> list[str]:
+    """The statements that define `names`, and all that those use."""
+    needed = {*names, "annotations"}  # the latter from __future__
     kept: list[ast.stmt] = []
     while more := [node for node in statements if node not in kept and _sets(node) & needed]:
         kept += more
         needed.update(*map(_uses, more))
     lines = source.split("\n")
-    return "\n".join(_text(node, lines) for node in statements if node in kept) + "\n"
+    return [_text(node, lines) for node in statements if node in kept]
 
 
 def _split_imports(node: ast.stmt) -> list[ast.stmt]:

@@ -7,21 +7,18 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from cutcard.core import Game
 from cutcard.core.errors import ConfigError, CutcardError, RunnerError
 from cutcard.core.faults import Reason
-from cutcard.core.text import one_line, shorten, size
-from cutcard.intake import archives, tidy
+from cutcard.core.text import one_line, shorten
 from cutcard.intake.entry import Entry
-from cutcard.intake.files import MOST_SOURCE_BYTES, Files, Repair, Submission, Unreadable
-from cutcard.intake.notebooks import convert_notebooks
-from cutcard.intake.unpack import unpack
+from cutcard.intake.files import Files, Repair, Submission, Unreadable
 from cutcard.match.blame import CHOOSE_ONE
 from cutcard.match.commands import MissingProgram, find_program, is_own_file
 from cutcard.match.spec import Entrant, Program
 from cutcard.sdk._loader import holds_id
 
 from .python import builtin_program
+from .reading import Reader, content_of, too_large
 from .runtime import Runtime
 from .snapshots import digest_of
 from .workshop import Workshop
@@ -71,7 +68,8 @@ def _prepare(
 
     submission, content, source = Submission(repairs=list(entry.repairs)), None, None
     try:
-        read_submission(entry, submission, workshop.game, runtimes, password)
+        reader = Reader(workshop.game, runtimes.values(), workshop.for_others, password)
+        entry = reader.read(entry, submission)
         content = content_of(submission.files)
         recipe = _recipe(entry, submission)
         if made := workshop.recall(recipe):
@@ -79,9 +77,9 @@ def _prepare(
             return Prepared(
                 entry, Entrant(entry.id, program, entry.ranked), repairs, content, source
             )
-        if too_large := _too_large(submission.files):
+        if refusal := too_large(submission.files):
             source = workshop.snapshots.add({})  # it was read, so it is marked
-            raise too_large
+            raise refusal
         runtime = (
             None if entry.command else _runtime_for(entry, submission.files, workshop, runtimes)
         )
@@ -104,46 +102,6 @@ def _prepare(
         source = None
     entrant = Entrant(entry.id, program, entry.ranked)
     return Prepared(entry, entrant, (*submission.repairs,), content, source)
-
-
-def read_submission(
-    entry: Entry,
-    into: Submission,
-    game: Game,
-    runtimes: Mapping[str, Runtime],
-    password: str | None,
-) -> None:
-    """Unpack and repair it."""
-
-    def holds_player(files: Files) -> bool:
-        if entry.command:
-            named = not files.keys().isdisjoint(entry.command)
-            return named or not all(archives.SUFFIX.search(name) for name in files)
-        return bool(_too_large(files)) or any(r.players_in(files, game) for r in runtimes.values())
-
-    try:
-        unpack(entry.items(), into, password, holds_player)
-    except (PermissionError, FileNotFoundError) as error:
-        raise Unreadable(f"it cannot be read: {error.strerror}") from None
-    has_notebook = any(name.lower().endswith(".ipynb") for name in into.files)
-    if has_notebook and not holds_player(into.files):
-        converted = Submission(dict(into.files), list(into.repairs))
-        convert_notebooks(converted)
-        if holds_player(converted.files):
-            into.files, into.repairs = converted.files, converted.repairs
-    tidy.remove_wrappers(into, entry.command + entry.build)
-
-
-def content_of(files: Files) -> str:
-    return digest_of({digest_of({"": data}): b"" for data in files.values()})
-
-
-def _too_large(files: Files) -> Unreadable | None:
-    for name, data in files.items():
-        if name.endswith((".py", ".java")) and len(data) > MOST_SOURCE_BYTES:
-            limit = size(MOST_SOURCE_BYTES)
-            return Unreadable(f"{one_line(name)} is past the limit of {limit} for a source file")
-    return None
 
 
 def _recipe(entry: Entry, submission: Submission) -> str:

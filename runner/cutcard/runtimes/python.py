@@ -4,7 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import re
+import threading
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
+from typing import Any
 
 from cutcard.core import Game, hookimpl
 from cutcard.core.faults import Reason
@@ -14,7 +18,9 @@ from cutcard.match.spec import Program
 from cutcard.sdk._host import BASE_FOLDER
 from cutcard.sdk._loader import CELL_MARK, NOTEBOOK_SUFFIX, Candidate, LoadError, choose
 
-from .excerpt import excerpt, module_name
+from .excerpt import excerpt
+from .hints import python_hints
+from .local_plugins import imports_of, module_name, modules_needed, plugin_file
 from .runtime import Runtime
 from .workshop import Workshop
 
@@ -24,6 +30,7 @@ _CLASS = re.compile(r"^[ \t]{0,40}class[ \t]+(\w+)[ \t]*\(([^)]{0,300})\)", re.M
 _ALIAS = re.compile(r"\b(\w++) as (\w++)|^(\w++) ?= ?(?:\w++\.)*+(\w++)$", re.MULTILINE)
 _METHOD = re.compile(r"^[ \t]{1,40}def ([a-z]\w*)", re.MULTILINE)
 _MOST_FILES_IMPORTED = 20
+_PARSING = threading.Lock()  # Python 3.11's parser fails now and then if two threads use it
 
 
 class Python(Runtime):
@@ -53,7 +60,8 @@ class Python(Runtime):
         program = _program(files, workshop, entry.player, ids, chosen)
         if not entry.player and len(classes) > 1:
             _note_choice(classes, entry, submission)
-        return replace(program, places=_places(files, chosen, game))
+        hints = python_hints(files, chosen, game) if classes else ()
+        return replace(program, places=_places(files, chosen, game), hints=hints)
 
 
 def _note_choice(classes: list[tuple[str, str]], entry: Entry, submission: Submission) -> None:
@@ -106,19 +114,38 @@ def _subclasses(files: Files, game: Game) -> list[tuple[str, str]]:
 
 def builtin_program(name: str, workshop: Workshop) -> Program:
     player, base = workshop.game.builtins[name], workshop.game.player_class
-    files = {"builtin_player.py": excerpt(player, imported=base).encode()}
-    return _program(files, workshop, player.__name__, "", list(files))
+    with _PARSING:
+        source = excerpt(player, imported=base)
+        files = {"builtin_player.py": source.encode()} | _modules(player, imports_of(source))
+    return _program(files, workshop, player.__name__, "", ["builtin_player.py"])
 
 
 def base_class_files(game: Game) -> tuple[str, Files]:
-    """The module that has the game's base class, and the files that make it importable."""
-    base = game.player_class
+    """The module that has the game's base class, and all the files that players may import."""
+    with _PARSING:
+        classes: tuple[Any, Any] = type(game), game.player_class
+        return _base_class_files(*classes, tuple(game.shared_modules))
+
+
+@lru_cache(8)
+def _base_class_files(kind: Any, base: Any, shared: tuple[str, ...]) -> tuple[str, Files]:
+    files = _modules(kind, shared)
     if base.__module__.startswith("cutcard.sdk."):
-        return "cutcard.sdk", {}
+        return "cutcard.sdk", files
+    source = excerpt(base)
+    files |= _modules(base, imports_of(source))
     *packages, last = module_name(base).split(".")
-    files = {"/".join([*packages[:n], "__init__.py"]): b"" for n in range(1, len(packages) + 1)}
-    files["/".join([*packages, f"{last}.py"])] = excerpt(base).encode()
+    for depth in range(1, len(packages) + 1):
+        files.setdefault("/".join([*packages[:depth], "__init__.py"]), b"")
+    files.setdefault("/".join([*packages, f"{last}.py"]), source.encode())
     return module_name(base), files
+
+
+def _modules(cls: type, names: Iterable[str]) -> Files:
+    file = plugin_file(cls)
+    return (
+        {path: text.encode() for path, text in modules_needed(file, names).items()} if file else {}
+    )
 
 
 def starter(game: Game) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from pathlib import Path
 
 from cutcard.core import Game
@@ -19,11 +20,16 @@ def samples_folder() -> Path:
 
 
 def starters(game: Game) -> Files:
-    base, samples = game.player_class, samples_folder() / "contestants" / "other"
+    base = game.player_class
     name = _WRITTEN_OUT.get(base.__name__) if base.__module__.startswith("cutcard.sdk") else None
     if name is None:
-        return {"my_player.py": starter(game).encode()}
-    java = (samples / "java" / f"{name}Starter.java").read_text(encoding="utf-8")
-    python = (samples / "python" / f"{name.lower()}_starter.py").read_text(encoding="utf-8")
-    java = java.replace(f"{name}Starter", "MyPlayer")
+        python, name = starter(game), "Generic"
+    else:
+        python = _sample(f"python/{name.lower()}_starter.py")
+    java = _sample(f"java/{name}Starter.java").replace(f"{name}Starter", "MyPlayer")
     return {"my_player.py": python.encode(), "MyPlayer.java": java.encode()}
+
+
+@cache
+def _sample(name: str) -> str:
+    return (samples_folder() / "contestants" / "other" / name).read_text(encoding="utf-8")

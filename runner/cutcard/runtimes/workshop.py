@@ -18,11 +18,12 @@ from cutcard.core import Game
 from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.faults import Reason
 from cutcard.core.text import duration, one_line, printable, shorten
+from cutcard.intake.entry import NO_RECIPE, Recipe
 from cutcard.intake.files import MOST_BYTES, Files, Repair, Submission, Unreadable, list_path
 from cutcard.intake.unpack import unpack
 from cutcard.match.blame import describe_status
 from cutcard.match.commands import MissingProgram, launch_of
-from cutcard.match.spec import MB, Limits, PluginFile, Program
+from cutcard.match.spec import MB, Program, Terms
 from cutcard.sandbox.clock import Allowance, Conversation, Overrun
 from cutcard.sandbox.process import CannotExecute, Process
 from cutcard.sandbox.sandbox import Sandbox
@@ -46,23 +47,32 @@ class Workshop:
     def __init__(
         self,
         game: Game,
-        limits: Limits,
-        confined: bool,
+        terms: Terms,
         snapshots: Snapshots,
-        plugins: Sequence[PluginFile] = (),
+        for_others: Recipe = NO_RECIPE,
+        debugging: bool = False,
     ) -> None:
         self.game = game
-        self.limits = limits
+        self.limits = limits = terms.limits
         self.snapshots = snapshots
-        self._confined = confined
+        self.for_others = for_others
+        self.debugging = debugging
+        self._confined = terms.confined
         self._idle: queue.SimpleQueue[Sandbox] = queue.SimpleQueue()
         self._locks: dict[str, threading.Lock] = {}
         self._cancelled = False
         java = os.path.realpath(shutil.which("javac") or os.devnull)
-        sources = [plugin.source for plugin in plugins]
-        self._circumstances = repr(
-            [code_version(), game.name, game.version, sources, limits, confined, java]
-        )
+        plugins = [plugin.content for plugin in terms.plugins]
+        circumstances = [
+            code_version(),
+            game.name,
+            game.version,
+            plugins,
+            limits,
+            terms.confined,
+            java,
+        ]
+        self._circumstances = repr(circumstances)
         # A compiler needs more room than the player that it makes.
         self._caps = replace(
             limits.caps,
@@ -130,7 +140,7 @@ class Workshop:
                 unpack(list_path(process.folder), built, None, holds_player=lambda _: True)
                 return built.files
         except CannotExecute as error:
-            raise Unreadable(f"could not run {name}: {error}") from None
+            raise Unreadable(f"could not run {name}: {error}", Reason.NOT_BUILT) from None
         except PermissionError:
             raise Unreadable(f"{name} left files that cannot be read") from None
 

@@ -4,14 +4,21 @@ from __future__ import annotations
 
 import os
 import site
+import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from .readable import PACKAGE_PARENT
 
 # Some machines cannot start Python or NumPy without these.
 _INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT")
+
+# For a child that Ctrl-C must not reach: it is the runner that decides what that ends.
+APART: dict[str, Any] = {"start_new_session": True}
+if sys.platform == "win32":
+    APART = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
 
 
 def common() -> dict[str, str]:
@@ -31,7 +38,9 @@ def common() -> dict[str, str]:
 
 def for_seat(folder: Path, tools: Sequence[str]) -> dict[str, str]:
     programs = [path for path in tools if os.path.basename(path) == "bin"]
-    return dict.fromkeys(("HOME", "TMPDIR", "TEMP"), str(folder)) | {
+    if sys.platform == "win32":  # where libraries are found by it too
+        programs.append(os.environ.get("PATH", ""))
+    return dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), str(folder)) | {
         "PATH": os.pathsep.join([*programs, "/usr/local/bin", os.defpath]),
         "PYTHONDONTWRITEBYTECODE": "1",
     }

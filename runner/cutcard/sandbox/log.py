@@ -11,6 +11,7 @@ class Log:
         self._head = bytearray()
         self._tail = bytearray()
         self._total = 0
+        self._told = 0
 
     def add(self, data: bytes) -> None:
         self._total += len(data)
@@ -18,6 +19,14 @@ class Log:
         self._head += data[:room]
         self._tail += data[room:]
         del self._tail[: -self._half]
+
+    def news(self) -> str:
+        """What was added since the last call, as far as it has been kept."""
+        fresh, self._told = self._total - self._told, self._total
+        kept = self._head + self._tail
+        if self._total > len(kept):
+            fresh = min(fresh, len(self._tail))
+        return kept[len(kept) - fresh :].decode(errors="backslashreplace")
 
     def text(self) -> str:
         lost = self._total - len(self._head) - len(self._tail)

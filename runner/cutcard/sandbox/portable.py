@@ -6,9 +6,11 @@ Windows cannot poll a pipe, so each pipe has a thread that blocks on it.
 from __future__ import annotations
 
 import contextlib
+import errno
 import queue
 import subprocess
 import threading
+import time
 from pathlib import Path
 from typing import IO
 
@@ -18,6 +20,7 @@ from . import environment
 from .process import CannotExecute, Ending, Launch, Process, Reading
 
 _CHUNK = 1 << 16
+_ABOUT_THE_COMMAND = (errno.ENOENT, errno.EACCES, errno.ENOEXEC, errno.ENOTDIR, errno.EINVAL)
 
 
 class Launcher:
@@ -48,16 +51,18 @@ class PortableProcess(Process):
                 stderr=subprocess.PIPE,
                 cwd=folder,
                 env=environment.common() | environment.for_seat(folder, launch.tools),
-                start_new_session=True,
+                **environment.APART,
             )
         except OSError as error:
-            if error.filename is None:  # not about the command: out of descriptors, say
+            if error.errno not in _ABOUT_THE_COMMAND:  # out of descriptors, say
                 raise
             raise CannotExecute(error.strerror) from None
         self.pid = self._popen.pid
         self._watched = psutil.Process(self.pid)
         self._cpu = self._cpu_when_last_seen = 0.0
         self._memory = 0
+        self._family = [self._watched]
+        self._has_answered = False
         self._outgoing: queue.Queue[bytes | None] = queue.Queue()
         self._incoming: queue.Queue[bytes] = queue.Queue(maxsize=2)
         self._stopped = threading.Event()
@@ -101,18 +106,29 @@ class PortableProcess(Process):
 
     def receive(self, patience: float) -> bytes | None:
         try:
-            return self._incoming.get(timeout=patience)
+            received = self._incoming.get(timeout=patience)
         except queue.Empty:
             return None
+        if not self._has_answered:
+            self._members()
+            self._has_answered = True
+        return received
+
+    def catch_up_on_log(self) -> None:
+        time.sleep(0.005)  # another thread reads it
 
     def _members(self) -> list[psutil.Process]:
+        """On Windows, `python` in a virtual environment and `java` only launch the real program."""
         with contextlib.suppress(psutil.Error):
-            return [self._watched, *self._watched.children(recursive=True)]
-        return []
+            self._family = [self._watched, *self._watched.children(recursive=True)]
+        return self._family
 
     def cpu(self) -> float:
         with contextlib.suppress(psutil.Error):
-            members = self._members() if self.launch.may_fork else [self._watched]
+            # Listing them is slow, and a launcher has done its work by the first reply.
+            members = (
+                self._family if self._has_answered and not self.launch.may_fork else self._members()
+            )
             self._cpu = max(self._cpu, sum(sum(each.cpu_times()[:4]) for each in members))
         return self._cpu
 

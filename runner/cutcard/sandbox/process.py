@@ -80,6 +80,10 @@ class Process(ABC):
         """Some of its stdout; b"" at the end; None if none came, which may be said early."""
 
     @abstractmethod
+    def catch_up_on_log(self) -> None:
+        """Take in what it wrote to stderr before its last reply."""
+
+    @abstractmethod
     def cpu(self) -> float:
         """The seconds of CPU time that it has used."""
 

@@ -8,12 +8,14 @@ from cutcard.core import hookimpl
 from cutcard.plugins import Registry
 
 from .fixed import Balanced, Gauntlet, RoundRobin
+from .knockout import Knockout
 from .schedule import Schedule
+from .swiss import Swiss
 
 
 @hookimpl
 def cutcard_schedules() -> list[Schedule]:
-    return [RoundRobin(), Balanced(), Gauntlet()]
+    return [RoundRobin(), Balanced(), Gauntlet(), Swiss(), Knockout()]
 
 
 def schedules_in(registry: Registry) -> dict[str, Schedule]:

@@ -10,11 +10,12 @@ from cutcard.store.records import LeagueRecord
 
 from .means import LuckAdjusted, PerBet, Raw
 from .scoring import Scoring
+from .wins import Rating, Wins
 
 
 @hookimpl
 def cutcard_scorings() -> list[Scoring]:
-    return [Raw(), LuckAdjusted(), PerBet()]
+    return [Raw(), LuckAdjusted(), PerBet(), Wins(), Rating()]
 
 
 def scorings_in(registry: Registry) -> dict[str, Scoring]:

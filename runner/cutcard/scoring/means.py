@@ -51,3 +51,16 @@ class PerBet(Scoring):
 
     def values(self, match: Match) -> Iterable[float]:
         return [seat.stakes.per_bet for seat in match if seat.stakes]
+
+
+class StagePoints(Scoring):
+    """What a Swiss contest's standings show. No league file names it."""
+
+    name = "stages"
+    digits = 3
+
+    def unit(self, points: str) -> str:
+        return "points a stage"
+
+    def meaning(self, points: str) -> str:
+        return "the mean over the stages of the share of its table that it outscored; a bye gives 1"

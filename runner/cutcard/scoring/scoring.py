@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from cutcard.core import Game
 from cutcard.settings.parts import Part
@@ -19,6 +20,9 @@ class Scoring(Part):
 
     needs_luck = False  # whether it reads the seats' `luck` or `stakes`
     in_points = False  # whether its unit is the game's own, a match, so that bets bear on it
+    pairwise = False  # whether it rests on who beat whom
+    fit_for_marks = True
+    bounds = (-math.inf, math.inf)  # of a score
     digits = 2  # that are worth showing after the point
 
     def unit(self, points: str) -> str:
@@ -58,5 +62,7 @@ class Ledger:
         for seat, value in zip(match, self._scoring.values(match), strict=True):
             self._samples[seat.player].add(seat.sample, value)
 
-    def estimates(self, players: Iterable[str]) -> dict[str, Estimate]:
+    def estimates(
+        self, players: Iterable[str], ranked: Collection[str] = ()
+    ) -> dict[str, Estimate]:
         return {player: self._samples[player].estimate() for player in players}

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
-from cutcard.core.text import count
+from cutcard.core.errors import ConfigError
+from cutcard.core.text import count, listing
 from cutcard.sandbox import guards
+from cutcard.store.contest import Contest
 from cutcard.store.store import Store
 
+from .means import StagePoints
+from .meetings import Meetings
 from .scoring import Scoring
-from .statistics import Estimate, ties
+from .statistics import ties
 from .summary import Incident, Summary, Tally, summarise
 
 JSON_VERSION = 1
@@ -52,6 +56,11 @@ class Standing:
     student: str | None
     late: bool | None
     repairs: tuple[str, ...]
+    wins: int | None = None  # these three under a pairwise scoring
+    draws: int | None = None
+    losses: int | None = None
+    group: int = 1  # players who are not linked by matches are ranked apart
+    previous_rank: int | None = None  # in the last finished run that had other matches
 
 
 @dataclass(frozen=True)
@@ -68,6 +77,8 @@ class Standings:
     unit: str  # of the scores
     scored_by: Scoring = field(repr=False)
     points: str = field(repr=False)  # the unit of `total` and `raw`
+    meetings: Meetings | None = field(default=None, repr=False, compare=False)
+    contest: Contest | None = field(default=None, repr=False, compare=False)
 
     def to_json(self) -> dict[str, Any]:
         """What `--format json` prints."""
@@ -75,7 +86,13 @@ class Standings:
             _fields(row) | {"faults": [_fields(fault) for fault in row.faults]}
             for row in self.standings
         ]
-        return {"version": JSON_VERSION} | _fields(self) | {"standings": rows}
+        found = {"version": JSON_VERSION} | _fields(self) | {"standings": rows}
+        if self.contest:
+            found["stages"] = [
+                [{"ids": list(table.ids), "scores": list(table.scores)} for table in stage]
+                for stage in self.contest.stages
+            ]
+        return found
 
 
 def _fields(record: Any) -> dict[str, Any]:
@@ -91,41 +108,25 @@ def read_standings(folder: str | os.PathLike[str]) -> Standings:
         return rank(summarise(store))
 
 
-def rank(summary: Summary) -> Standings:
-    ranked = [(t, summary.scores[id_]) for id_, t in summary.tallies.items() if t.entrant.ranked]
-
-    def merit(tally: Tally, estimate: Estimate) -> tuple[bool, float]:
-        return not tally.matches, -_tidy(estimate.mean)  # whoever has not yet played goes last
-
-    ranked.sort(key=lambda each: (*merit(*each), each[0].entrant.id))
-    names = _distinct_names([tally for tally, _ in ranked])
-    ids = [tally.entrant.id for tally, _ in ranked]
-    tied = ties([estimate for _, estimate in ranked])
-    ranks: dict[tuple[bool, float], int] = {}
-    rows = []
-    for index, (tally, estimate) in enumerate(ranked):
-        margin = estimate.margin
-        rows.append(
-            Standing(
-                rank=ranks.setdefault(merit(tally, estimate), index + 1),
-                id=tally.entrant.id,
-                name=names[index],
-                matches=tally.matches,
-                total=_tidy(tally.total),
-                raw=_tidy(tally.total / max(tally.matches, 1)),
-                score=_tidy(estimate.mean),
-                low=None if margin is None else _tidy(estimate.mean - margin),
-                high=None if margin is None else _tidy(estimate.mean + margin),
-                expelled=len(tally.faults),
-                faults=tuple(map(MatchFault.of, tally.faults)),
-                substituted=tally.substituted,
-                tied_with=tuple(ids[other] for other in tied[index]),
-                student=tally.entrant.student,
-                late=tally.entrant.late,
-                repairs=tally.entrant.repairs,
-            )
+def final_standings(folder: Path) -> Standings:
+    """Those of a league whose ranks something else depends on."""
+    with Store(folder) as store:
+        standings = rank(summarise(store), with_ties=False)
+    if not standings.complete:
+        raise ConfigError(f"the league in {folder} is unfinished; run it to its end first")
+    if any(row.group > 1 for row in standings.standings):
+        raise ConfigError(
+            f"the league in {folder} has groups that never met, so it has no one order"
         )
-    league = summary.league
+    return standings
+
+
+def rank(summary: Summary, with_ties: bool = True) -> Standings:
+    league, contest = summary.league, summary.contest
+    rows = _by_contest(summary, contest) if contest else _by_score(summary, with_ties)
+    names = _distinct_names([summary.tallies[row.id] for row in rows])
+    before = summary.earlier[-1].ranks if summary.earlier else {}
+    shown = StagePoints().with_keys({}) if contest and contest.points else summary.scoring
     return Standings(
         name=league.name,
         game=league.terms.game,
@@ -135,10 +136,68 @@ def rank(summary: Summary) -> Standings:
         complete=summary.complete,
         guards=summary.guards,
         warnings=tuple(dict.fromkeys(warnings_of(summary))),
-        standings=tuple(rows),
-        unit=summary.scoring.unit(league.unit),
-        scored_by=summary.scoring,
+        standings=tuple(
+            replace(row, name=name, previous_rank=before.get(row.id))
+            for row, name in zip(rows, names, strict=True)
+        ),
+        unit=shown.unit(league.unit),
+        scored_by=shown,
         points=league.unit,
+        meetings=summary.meetings,
+        contest=contest,
+    )
+
+
+def _by_contest(summary: Summary, contest: Contest) -> list[Standing]:
+    rows = [_row(summary, id_, rank) for id_, rank in contest.ranks.items()]
+    if points := contest.points:
+        return [replace(row, score=_tidy(points[row.id]), low=None, high=None) for row in rows]
+    return rows
+
+
+def _by_score(summary: Summary, with_ties: bool) -> list[Standing]:
+    def merit(id_: str) -> tuple[bool, float]:  # whoever has not yet played goes last
+        return not summary.tallies[id_].matches, -_tidy(summary.scores[id_].mean)
+
+    rows = []
+    for number, group in enumerate(_groups(summary), 1):
+        order = sorted(sorted(group), key=merit)
+        tied = ties([summary.scores[id_] for id_ in order]) if with_ties else [[]] * len(order)
+        ranks: dict[tuple[bool, float], int] = {}
+        for index, id_ in enumerate(order):
+            row = _row(summary, id_, ranks.setdefault(merit(id_), index + 1))
+            rows.append(replace(row, group=number, tied_with=tuple(order[n] for n in tied[index])))
+    return rows
+
+
+def _groups(summary: Summary) -> list[set[str]]:
+    ranked = {id_ for id_, tally in summary.tallies.items() if tally.entrant.ranked}
+    linked = summary.meetings.groups() if summary.meetings else []
+    others = [group & ranked for group in linked if group & ranked][1:]
+    return [ranked.difference(*others), *others]
+
+
+def _row(summary: Summary, id_: str, rank: int) -> Standing:
+    tally, estimate, meetings = summary.tallies[id_], summary.scores[id_], summary.meetings
+    margin, (least, most) = estimate.margin, summary.scoring.bounds
+    return Standing(
+        rank=rank,
+        id=id_,
+        name=id_,
+        matches=tally.matches,
+        total=_tidy(tally.total),
+        raw=_tidy(tally.total / max(tally.matches, 1)),
+        score=_tidy(estimate.mean),
+        low=None if margin is None else _tidy(max(estimate.mean - margin, least)),
+        high=None if margin is None else _tidy(min(estimate.mean + margin, most)),
+        expelled=len(tally.faults),
+        faults=tuple(map(MatchFault.of, tally.faults)),
+        substituted=tally.substituted,
+        tied_with=(),
+        student=tally.entrant.student,
+        late=tally.entrant.late,
+        repairs=tally.entrant.repairs,
+        **(meetings.record(id_, meetings.rivals(id_))._asdict() if meetings else {}),
     )
 
 
@@ -172,6 +231,11 @@ def warnings_of(summary: Summary) -> list[str]:
         )
     elif not summary.complete:
         warnings.append("unfinished: the run was stopped before its end; run it again")
+    if summary.complete and not summary.contest and len(groups := _groups(summary)) > 1:
+        warnings.append(
+            f"no chain of matches links these {len(groups)} groups, so each is ranked apart: "
+            + "; ".join(listing(sorted(group), 3) for group in groups[:10])
+        )
     for id_, tally in summary.tallies.items():
         if tally.faults and not tally.entrant.ranked:
             warnings.append(

@@ -42,10 +42,11 @@ class Estimate:
     mean: float
     errors: dict[int, float]
     deals: int
+    unseen: float = 0.0  # a further error, shared with nobody, for what has not happened yet
 
     @property
     def standard_error(self) -> float:
-        return math.hypot(*self.errors.values())
+        return math.hypot(*self.errors.values(), self.unseen)
 
     @property
     def margin(self) -> float | None:
@@ -54,13 +55,14 @@ class Estimate:
 
     def times(self, factor: float) -> Estimate:
         errors = {sample: factor * error for sample, error in self.errors.items()}
-        return Estimate(factor * self.mean, errors, self.deals)
+        return Estimate(factor * self.mean, errors, self.deals, abs(factor) * self.unseen)
 
     def minus(self, other: Estimate) -> Estimate:
         errors = dict(self.errors)
         for sample, error in other.errors.items():
             errors[sample] = errors.get(sample, 0.0) - error
-        return Estimate(self.mean - other.mean, errors, min(self.deals, other.deals))
+        deals, unseen = min(self.deals, other.deals), math.hypot(self.unseen, other.unseen)
+        return Estimate(self.mean - other.mean, errors, deals, unseen)
 
 
 def ties(estimates: list[Estimate]) -> list[list[int]]:
@@ -83,7 +85,7 @@ def ties(estimates: list[Estimate]) -> list[list[int]]:
             if keys[a].isdisjoint(keys[b]):
                 spread = math.hypot(spreads[a], spreads[b])
             elif kind[a] == kind[b]:
-                spread = math.dist(vectors[a], vectors[b])
+                spread = math.hypot(math.dist(vectors[a], vectors[b]), one.unseen, two.unseen)
             else:
                 spread = one.minus(two).standard_error
             margin = t_value(min(one.deals, two.deals) - 1) * spread

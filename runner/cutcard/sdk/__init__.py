@@ -7,6 +7,16 @@ imports nothing else from cutcard, because the sandbox lets a player read nothin
 from ._blackjack import BlackjackPlayer, BlackjackView
 from ._cards import Card, Hand
 from ._highlow import HighLowPlayer
+from ._openspiel import OpenSpielPlayer
 from ._player import Player, View
 
-__all__ = ["BlackjackPlayer", "BlackjackView", "Card", "Hand", "HighLowPlayer", "Player", "View"]
+__all__ = [
+    "BlackjackPlayer",
+    "BlackjackView",
+    "Card",
+    "Hand",
+    "HighLowPlayer",
+    "OpenSpielPlayer",
+    "Player",
+    "View",
+]

@@ -8,6 +8,7 @@ from types import FunctionType
 from typing import Any
 
 from ._cards import CARDS, Card
+from ._clock import Clock
 from ._player import Message, Player
 
 
@@ -22,12 +23,14 @@ class Binding:
         self.doing = "__init__"  # the method being called, for error messages
         self._class = player_class
         self._start = start
+        self.clock = Clock(start["limits"]["move"], start["limits"]["match"])
         self._viewer = base._viewer(start["seat"], start["seats"])
-        self._declared = _declared_methods(base)
+        self._declared = declared_methods(base)
         self._listeners: dict[str, Callable[[Message], object]] = {}
 
     def start(self) -> Message:
         """Construct the player, and give the reply to `start`."""
+        self.clock.begin()
         player = self._player = self._class.__new__(self._class)
         for name in ("seat", "seats", "rounds", "rules"):
             if not _uses_name(self._class, name):
@@ -76,12 +79,15 @@ def _uses_name(player_class: type[Player], name: str) -> bool:
     return name in ("seats", "rounds") or isinstance(own, FunctionType | property)
 
 
-def _declared_methods(base: type[Player]) -> dict[str, FunctionType]:
+def declared_methods(base: type[Player]) -> dict[str, FunctionType]:
     return {
         name: member
         for owner in reversed(base.__mro__)
+        if owner is not Player
         for name, member in vars(owner).items()
-        if isinstance(member, FunctionType) and name[0] != "_" and name not in vars(Player)
+        if isinstance(member, FunctionType)
+        and name[0] != "_"
+        and name not in ("initialize", "position")
     }
 
 

@@ -17,6 +17,14 @@ _ERRNOS = {errno.ENOMEM: "memory", errno.EFBIG: "disk", errno.EMFILE: "files"}
 _ERRNOS |= dict.fromkeys((errno.EACCES, errno.EPERM, errno.ENOSYS), "refused")
 
 
+class BreakpointError(BaseException):
+    """Not an Exception, which the player might catch and ignore."""
+
+
+def refuse_breakpoint(*_: object, **__: object) -> None:
+    raise BreakpointError
+
+
 def describe(error: BaseException, folder: str) -> dict[str, str]:
     """The protocol's `error` object, with only the frames that lie in `folder`."""
     prefix = folder + os.sep
@@ -46,6 +54,8 @@ def _about(error: BaseException, prefix: str) -> str:
         return "several_players" if error.several else "no_player"
     if isinstance(error, SystemExit):
         return "exit"
+    if isinstance(error, BreakpointError) or type(error).__module__ == "bdb":
+        return "debugger"
     link: BaseException | None = error
     for _ in range(_FRAMES_KEPT):
         if link is None:

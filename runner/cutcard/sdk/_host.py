@@ -17,7 +17,7 @@ import threading
 from typing import Any, NoReturn
 
 from ._binding import Binding
-from ._errors import describe
+from ._errors import describe, refuse_breakpoint
 from ._loader import find_base, find_player
 
 # A plugin game's base class is put here, inside the player's folder.
@@ -33,6 +33,7 @@ def main(arguments: list[str]) -> NoReturn:
     folder = os.getcwd()
     sys.path[:0] = [os.path.join(folder, BASE_FOLDER), folder]
     sys.argv = files[:1]
+    sys.breakpointhook = refuse_breakpoint
     threading.stack_size(_THREAD_STACK)
     reserve = bytes(1 << 20)  # given up to leave room for reporting a MemoryError
 
@@ -43,12 +44,15 @@ def main(arguments: list[str]) -> NoReturn:
         _seed(start["seed"])
         base = find_base(base_reference)
         binding = Binding(find_player(files, base, wanted, ids.split()), base, start)
-        _write(replies, json.dumps(binding.start()).encode() + b"\n")
+        hello = json.dumps(binding.start()).encode()
+        binding.clock.begin()
+        _write(replies, hello + b"\n")
 
         decode = json.JSONDecoder().raw_decode
         for line in requests:
             message = decode(line.decode())[0]
-            answer = _encode(binding.handle(message))
+            answer = encode(binding.handle(message))
+            binding.clock.lap()
             _write(replies, b'{"id":%d,"answer":%b}\n' % (message["id"], answer))
     except BaseException as error:
         del reserve
@@ -95,7 +99,7 @@ class _NumpySeeder:
         return spec
 
 
-def _encode(answer: object) -> bytes:
+def encode(answer: object) -> bytes:
     if answer is True:
         return b"true"
     if answer is False:
@@ -109,9 +113,9 @@ def _encode(answer: object) -> bytes:
 
 
 def _plain(value: Any) -> object:
-    """The JSON form of a NumPy scalar or a Card. Anything else is described, and so is invalid."""
-    if type(value).__module__ == "numpy" and getattr(value, "shape", None) == ():
-        return value.item()
+    """The JSON form of NumPy's values or a Card. Anything else is described, and so is invalid."""
+    if type(value).__module__ == "numpy" and hasattr(value, "tolist"):
+        return value.tolist()
     if hasattr(value, "__index__"):
         return operator.index(value)
     if type(value).__module__ == "cutcard.sdk._cards":

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any, ClassVar
 
+from ._clock import Clock
+
 Message = dict[str, Any]
 
 
@@ -65,3 +67,12 @@ class Player:
 
     def position(self, seat: int) -> None:
         """Called once, after ``initialize``, with this player's seat."""
+
+    def time_left(self) -> float:
+        """Seconds of CPU time that this reply may still use, by the move's limit and the match's.
+
+        Unlike the wall clock, it does not run while the machine is busy with something else.
+        """
+        if Clock.running is None:
+            raise RuntimeError("time_left() works only in a match, or under `simulate`")
+        return Clock.running.left()

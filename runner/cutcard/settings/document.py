@@ -16,6 +16,7 @@ import yaml
 from cutcard.core.encodings import decode
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import one_line, size
+from cutcard.plugins import plain_name
 
 MOST_BYTES = 512 * 1024
 MOST_DEPTH = 20
@@ -46,6 +47,16 @@ class Node:
     @property
     def blank(self) -> bool:
         return not self.quoted and self.value in ("", "~", "null")
+
+    def overlaid(self, other: Node) -> Node:
+        """With the values of `other`, such as a command line's, in place of its own."""
+        if not isinstance(self.value, dict) or not isinstance(other.value, dict):
+            return self if other.value == {} else other
+        merged, keys = dict(self.value), {plain_name(key): key for key in self.value}
+        for key, node in other.value.items():
+            key = keys.get(plain_name(key), key)
+            merged[key] = merged[key].overlaid(node) if key in merged else node
+        return Node(merged, self.line)
 
     def plain(self) -> Any:
         if isinstance(self.value, dict):

@@ -216,3 +216,12 @@ def path_from(text: str, folder: Path) -> Path:
     # In double quotes, YAML has already read the \n of "players\new.py" as a line break.
     text = text.replace("\n", "/n").replace("\t", "/t").replace("\\", "/").replace("\0", "")
     return folder / (Path.home() / text[2:] if text.startswith("~/") else text)
+
+
+def read_share(section: Section, key: str, default: str = "0") -> float:
+    text = section.take(key, Text, default)
+    found = re.fullmatch(r"(\d+(?:[.,]\d+)?) ?%|0", text)
+    share = float((found[1] or "0").replace(",", ".")) / 100 if found else None
+    if share is None or share > 1:
+        section.complain(key, f"must be a percentage, such as 10%, not {text}")
+    return share or 0.0

@@ -15,6 +15,7 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -27,9 +28,11 @@ from cutcard.match.result import MatchResult, SeatResult, Usage
 from cutcard.match.spec import Terms
 
 from . import database, format1, records
+from .contest import Contest, Night
 from .records import EntrantRecord, LeagueRecord
 
 _MORE_STAGES = "stages may follow"
+_CONTEST = "contest"
 _FIXTURES_AT_ONCE = 1000
 _OUTCOME = "player, name, score, luck, fault, substitutions, per_bet, mean_bet, usage"
 
@@ -112,6 +115,7 @@ class Store:
         with self._writing():
             self.set_note("league", records.dump(league))
             self.set_note(_MORE_STAGES, "yes")
+            self.set_note(_CONTEST, "")
             terms = (league.terms.digest, records.dump(league.terms))
             self._db.execute("INSERT OR IGNORE INTO terms VALUES (?, ?)", terms)
             self._db.execute("DELETE FROM entrants")
@@ -130,8 +134,21 @@ class Store:
             ((*each[:4], json.dumps([each.deal, *each.players])) for each in plan),
         )
 
-    def end_league(self) -> None:
-        self.set_note(_MORE_STAGES, "")
+    def end_league(self, contest: Contest | None) -> None:
+        with self._writing():
+            self.set_note(_MORE_STAGES, "")
+            self.set_note(_CONTEST, records.dump(contest) or "")
+
+    def add_night(self, night: Night) -> None:
+        """A run that only repeats the last one takes its place, and keeps its time."""
+        with self._writing():
+            for last in self.season()[-1:]:
+                if last.digest == night.digest:
+                    night = replace(night, finished=last.finished)
+                    self._db.execute(
+                        "DELETE FROM season WHERE position = (SELECT max(position) FROM season)"
+                    )
+            self._db.execute("INSERT INTO season (record) VALUES (?)", (records.dump(night),))
 
     def add(self, terms: Terms, results: Iterable[MatchResult]) -> None:
         with self._writing():
@@ -182,6 +199,14 @@ class Store:
 
     def stages_may_follow(self) -> bool:
         return bool(self.note(_MORE_STAGES))
+
+    def contest(self) -> Contest | None:
+        text = self.note(_CONTEST)
+        return records.load(Contest, text) if text else None
+
+    def season(self) -> list[Night]:
+        rows = self._db.execute("SELECT record FROM season ORDER BY position")
+        return [records.load(Night, record) for (record,) in rows]
 
     def plan_digest(self) -> str:
         matches = self._db.execute("SELECT match FROM plan ORDER BY position")

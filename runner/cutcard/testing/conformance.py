@@ -13,6 +13,7 @@ from typing import Any
 
 from cutcard.core import EVERYONE, Ask, Game, Move, Setup, Tell
 from cutcard.core.referee import new_table
+from cutcard.core.wire import as_sent, plain
 from cutcard.intake.entry import Entry
 from cutcard.intake.files import items_of
 from cutcard.match.play import play_match
@@ -96,7 +97,7 @@ class GameConformance:
         entries += [Entry(name, builtin=name) for name in game.builtins]
         terms = Terms(game.name, game.version, list(self._setups())[-1])
         with tempfile.TemporaryDirectory() as folder, Sandbox() as sandbox:
-            workshop = Workshop(game, terms.limits, True, Snapshots(Path(folder)))
+            workshop = Workshop(game, terms, Snapshots(Path(folder)))
             for each in prepare_all(entries, workshop, {"python": python.Python()}, None, jobs=1):
                 spec = MatchSpec(terms, "test", (each.entrant,) * terms.setup.seats)
                 result = play_match(spec, game, sandbox, Path(folder))
@@ -105,12 +106,12 @@ class GameConformance:
                 replay(result, terms, game)
 
     def _check_question(self, ask: Ask) -> None:
-        json.dumps([ask.view, ask.safe_move], allow_nan=False)
-        assert ask.legal.allows(ask.safe_move), f"the safe move of {ask.name} is not legal"
+        json.dumps([ask.view, ask.safe_move], allow_nan=False, default=plain)
+        assert ask.legal.allows(as_sent(ask.safe_move)), f"the safe move of {ask.name} is not legal"
         assert len(self._parameters(ask.name)) <= 1, f"{ask.name} may take only a view"
 
     def _check_event(self, event: Tell, setup: Setup) -> None:
-        json.dumps(event.data, allow_nan=False)
+        json.dumps(event.data, allow_nan=False, default=plain)
         assert "event" not in event.data, "`event` is the protocol's own field"
         lacking = set(self._parameters(event.name)) - set(event.data)
         assert not lacking, f"{event.name} lacks the fields {lacking} that the base class takes"
@@ -155,5 +156,10 @@ def _at_random(seed: str, crash_at: int | None) -> Callable[[Ask], object]:
 def _story(match: Simulation) -> object:
     steps = [step for round in match.rounds for step in round.steps]
     return match.scores, [
-        (s.ask.seat, s.ask.name, s.ask.view, s.answer) if isinstance(s, Move) else s for s in steps
+        as_sent(
+            [s.ask.seat, s.ask.name, s.ask.view, s.answer]
+            if isinstance(s, Move)
+            else [s.name, s.data]
+        )
+        for s in steps
     ]

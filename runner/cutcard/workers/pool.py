@@ -20,7 +20,7 @@ from typing import Protocol
 from cutcard.match.blame import describe_status
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import MatchSpec
-from cutcard.sandbox.environment import python_running
+from cutcard.sandbox.environment import APART, python_running
 
 from .worker import Failure
 
@@ -111,11 +111,8 @@ class _Worker:
     def play(self, spec: MatchSpec) -> Finished:
         if self._process is None and not self.dismissed:
             try:
-                # In its own session, so that Ctrl-C reaches the runner alone.
                 pipe = subprocess.PIPE
-                self._process = subprocess.Popen(
-                    self._command, stdin=pipe, stdout=pipe, start_new_session=True
-                )
+                self._process = subprocess.Popen(self._command, stdin=pipe, stdout=pipe, **APART)
             except OSError as error:
                 return Failure(spec.id, f"could not start a worker process: {error}")
         process = self._process

@@ -72,6 +72,8 @@ class Venue:
 def main() -> None:
     requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
     os.dup2(2, 1)  # a plugin may print
+    # On Windows, loading a library such as NumPy looks at stdin, and waits for whoever reads it.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"
     specs: queue.SimpleQueue[MatchSpec | None] = queue.SimpleQueue()
     venue = Venue(Path(sys.argv[1]))

@@ -102,6 +102,11 @@ class Blackjack(Game):
                 "under `per_bet`, a player that goes broke loses half a bet for each round that "
                 "it misses, so its bets still count; add `refill: true` to `rules`"
             )
+        if scoring in ("wins", "rating"):
+            yield (
+                "counting wins suits Blackjack badly: a player that doubles its bet after each "
+                "loss wins most matches by a chip. Use `scoring: per_bet` or `luck_adjusted`"
+            )
 
     def least_bet(self, setup: Setup) -> float:
         return self.Rules(**setup.rules).min_bet

@@ -20,11 +20,8 @@ find_python >/dev/null || install python3.11-venv
 command -v javac >/dev/null || install default-jdk-headless
 
 "$(find_python)" -m venv "$base/python"
-"$base/python/bin/pip" install --quiet --requirement "$base/source/requirements.txt"
+(cd "$base/source" && "$base/python/bin/pip" install --quiet --requirement requirements.txt)
 site=$("$base/python/bin/python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
-cp -r "$base/source/cutcard" "$site/"
-chmod -R a+rX "$site/cutcard"
-"$base/python/bin/python" -m compileall -q "$site/cutcard"
 
 # Without Landlock, only these modes keep players from the rubric and the built-in strategies.
 chmod 700 "$base/source" "$site/cutcard/games"

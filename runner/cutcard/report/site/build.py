@@ -21,6 +21,7 @@ from cutcard.plugins import game_of
 from cutcard.sandbox.guards import GUARDS
 from cutcard.scoring.standings import MatchFault, Standing, rank
 from cutcard.scoring.summary import summarise
+from cutcard.store.folder import note_deals_shown
 from cutcard.store.store import Store
 
 from ..coaching import MISTAKES_SHOWN
@@ -54,12 +55,15 @@ def build_report(
 
     with Store(folder) as store:
         site = _Site(store, anonymous, most_replays, warn)
+        seed = store.league().seed
         # An earlier report's pages may have the names that this one is meant to hide.
         for stale in [*to.glob("players/*.html"), *to.glob("replays/*.js"), *to.glob("index.html")]:
             stale.unlink()
         for name, text in itertools.chain([(_MARKER, "")], site.files()):
             (to / name).parent.mkdir(parents=True, exist_ok=True)
             (to / name).write_text(text, encoding="utf-8")
+            if name.startswith("replays/"):
+                note_deals_shown(folder, seed)
 
 
 class _Site:

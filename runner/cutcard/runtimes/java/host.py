@@ -8,6 +8,7 @@ import zipfile
 from pathlib import Path
 
 from cutcard.core.errors import ConfigError, RunnerError
+from cutcard.intake.archives import zip_of
 from cutcard.intake.files import Files, Unreadable
 
 from ..snapshots import read_tree
@@ -31,6 +32,14 @@ JAVAC = (
 
 def host_jar(workshop: Workshop) -> bytes:
     return _jar(read_tree(SOURCES), workshop)
+
+
+def library_jar(workshop: Workshop) -> bytes:
+    """For a student's own compiler and editor, with the sources beside the classes."""
+    with zipfile.ZipFile(io.BytesIO(host_jar(workshop))) as archive:
+        return zip_of(
+            {name: archive.read(name) for name in archive.namelist()} | read_tree(SOURCES)
+        )
 
 
 def format_1_jar(workshop: Workshop) -> bytes:

@@ -5,12 +5,15 @@ from __future__ import annotations
 import itertools
 import posixpath
 import re
+from collections.abc import Collection
 
 from cutcard.intake.files import Files, Submission
 from cutcard.sdk._loader import Candidate
 
+from ..hints import overrides_nothing, slips
 from .outline import Type, outline, type_in_class_file
 
+ANY_GAME, _COURSE_PLAYER = "cutcard.Player", "foop.Player"
 _COURSE_API = ("Card", "Hand", "Player")
 _MOST_TYPES = 2000
 _READS_RESOURCES = re.compile(rb"get(System)?Resource|ResourceBundle")
@@ -55,7 +58,13 @@ class Project:
         for each in itertools.chain(*self._by_name.values()):
             children.setdefault(each.parent, []).append(each)
         heirs: dict[Type, tuple[str, ...]] = {}
-        waiting: list[tuple[str, tuple[str, ...]]] = [(base, ())]
+        # Any game's base class has the short name of the course's, and may be that of a student's.
+        if base != _COURSE_PLAYER:
+            ours = list(filter(self._extends_ours, children.get("Player", [])))
+            children["Player"] = [each for each in children.get("Player", []) if each not in ours]
+            children[ANY_GAME] = ours
+        names = [ANY_GAME] if base == ANY_GAME else [ANY_GAME, base.rpartition(".")[2]]
+        waiting: list[tuple[str, tuple[str, ...]]] = [(name, ()) for name in names]
         while waiting:
             parent, line = waiting.pop()
             for each in children.pop(parent, []):
@@ -66,6 +75,23 @@ class Project:
             for each, line in heirs.items()
             if not each.abstract and "$" not in each.name
         }
+
+    def _extends_ours(self, type_: Type) -> bool:
+        text = self._code.get(type_.file) or self._files[type_.file].decode(errors="replace")
+        return bool(
+            re.search(r"cutcard[./]Player\b", text)
+            or ("cutcard.*" in text and "Player" not in self._by_name)
+        )
+
+    def hints(self, player: Type, real: Collection[str]) -> tuple[str, ...]:
+        """For a base class whose methods are not abstract, so that javac misses a slip."""
+        types = self.needed_by(player)
+        if not all(map(self.is_source, types)) or any(map(self._extends_ours, types)):
+            return ()
+        code = "\n".join(self._code[file] for file in {each.file for each in types})
+        defined = re.findall(r"\b(?:void|int|Integer|boolean|String) {1,9}(\w{1,60}) ?\(", code)
+        nothing = [overrides_nothing("HighLowPlayer")] if set(defined).isdisjoint(real) else []
+        return (*slips(defined, real, code), *nothing)
 
     def needed_by(self, player: Type) -> list[Type]:
         """The types that the player mentions, directly or not. It may not use them all."""

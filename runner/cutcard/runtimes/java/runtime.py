@@ -21,13 +21,17 @@ from cutcard.sdk._loader import LoadError, choose
 from ..runtime import Runtime
 from ..snapshots import digest_of
 from ..workshop import BuildFailed, Workshop
-from .host import JAVAC, LEAN, format_1_jar, host_jar
+from .host import JAVAC, LEAN, SOURCES, format_1_jar, host_jar
 from .outline import Type
-from .project import Project
+from .project import ANY_GAME, Project
 
 _BASES = {BlackjackPlayer: "foop.Player", HighLowPlayer: "cutcard.HighLowPlayer"}
 _QUESTIONS = ("make_bet", "buy_insurance", "do_surrender", "do_split", "do_double", "hit_me")
 _METHODS = {name: name for name in _QUESTIONS} | {"make_move": "makeMove", "make_bid": "makeBid"}
+
+_HIGHLOWS_METHODS = re.findall(
+    r"public \w+ (\w+)\(", (SOURCES / "cutcard" / "HighLowPlayer.java").read_text(encoding="utf-8")
+)
 
 # What the base classes have gained since format 1. An older player may have its own of the name.
 _LATER_MEMBERS = re.compile(rb"\b(get_min_bet|get_max_bet|timeLeft)\b")
@@ -39,17 +43,11 @@ class Java(Runtime):
     suffixes = (".java", ".class")
 
     def players_in(self, files: Files, game: Game) -> dict[str, str]:
-        base = _BASES.get(game.player_class, "").rpartition(".")[2]
-        return {each.name: each.file for each in Project(files).players(base)} if base else {}
+        return {each.name: each.file for each in Project(files).players(_base(game))}
 
     def prepare(self, entry: Entry, submission: Submission, workshop: Workshop) -> Program:
-        base = _BASES.get(workshop.game.player_class)
-        if base is None:
-            raise Unreadable(
-                f"{workshop.game.name} has no Java base class", advice="; use a `command:`"
-            )
-        project = Project(submission.files)
-        players = project.players(base.rpartition(".")[2])
+        base, project = _base(workshop.game), Project(submission.files)
+        players = project.players(base)
         if not players:
             raise Unreadable(
                 f"no class extends {base}; define one that does and is not abstract",
@@ -89,12 +87,19 @@ class Java(Runtime):
             player.full_name,
         )
         in_format_1 = kept | {f"{BASE_FOLDER}/host.jar": format_1_jar(workshop)}
+        # Its class files name the method if it calls it. A jar's are compressed, and might.
+        looks = any(b"timeLeft" in data for data in classes.values()) or bool(jars)
         return Program(
             workshop.snapshots.add(kept),
-            command,
+            (command[0], "-Dcutcard.clock=true", *command[1:]) if looks else command,
+            hints=project.hints(player, _HIGHLOWS_METHODS) if base == _BASES[HighLowPlayer] else (),
             places=project.places(player, _METHODS),
             known_as=(digest_of(in_format_1), command),
         )
+
+
+def _base(game: Game) -> str:
+    return _BASES.get(game.player_class, ANY_GAME)
 
 
 def _jvm_flags(limits: Limits) -> tuple[str, ...]:
@@ -129,6 +134,8 @@ def _classes(
     inputs = sources | classes | libraries
     class_path = os.pathsep.join(["host.jar", "classes", *list(libraries)[1:]])
     command = (*JAVAC, "-cp", class_path, "-sourcepath", "src", *dict.fromkeys(named))
+    if workshop.debugging:
+        command += ("-g",)  # with the names of local variables
     choices = [inputs]
     if any(map(_LATER_MEMBERS.search, sources.values())):
         choices.append(inputs | {"host.jar": format_1_jar(workshop)})

@@ -131,6 +131,10 @@ class LinuxProcess(Process):
                 self._poll.unregister(descriptor)
         return received
 
+    def catch_up_on_log(self) -> None:
+        if not self._errors.closed:
+            self._read_errors()
+
     def _read_errors(self) -> bytes | None:
         data: bytes | None = self._errors.read(_CHUNK)
         self.log.add(data or b"")

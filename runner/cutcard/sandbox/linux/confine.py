@@ -55,13 +55,14 @@ class Confiner:
         )
 
     def layers(self) -> list[str]:
-        return [
-            *[f"Landlock ABI {self.landlock}"] * bool(self.landlock),
-            *["seccomp"] * bool(self._filters),
-            *["a user id for each seat"] * bool(self._uids),
-            *["a user namespace for each seat"] * self._namespaces,
-            "rlimits",
-        ]
+        layers = {
+            f"Landlock ABI {self.landlock}": self.landlock,
+            "seccomp": self._filters,
+            "a user id for each seat": self._uids,
+            "a user namespace for each seat": self._namespaces,
+            "rlimits": True,
+        }
+        return [name for name, in_use in layers.items() if in_use]
 
     def prepare(self, tools: tuple[str, ...]) -> None:
         """Do in the template what every child with these tools would otherwise repeat.

@@ -21,6 +21,11 @@ public class HighLowPlayer {
 
     public void position(int seat) {}
 
+    /** Seconds of CPU time that this reply may still use. */
+    public double timeLeft() {
+        return cutcard.host.Clock.left();
+    }
+
     /** True swaps your card with the face-up card; false passes. */
     public boolean makeMove() {
         return false;

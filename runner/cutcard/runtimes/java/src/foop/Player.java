@@ -33,6 +33,11 @@ public abstract class Player {
         return (int) Math.min(maxBet, chips);
     }
 
+    /** Seconds of CPU time that this reply may still use. */
+    public double timeLeft() {
+        return cutcard.host.Clock.left();
+    }
+
     public final void increase_chips(double amount) throws NegativeException {
         if (amount < 0) {
             throw new NegativeException(amount);

@@ -32,11 +32,9 @@ public final class Host {
         String doing = "";
         try {
             Json start = Json.parse(requests.readLine());
-            Class<?> player = Class.forName(arguments[0]);
-            Seat seat =
-                    foop.Player.class.isAssignableFrom(player)
-                            ? new BlackjackSeat(player, start)
-                            : new HighLowSeat(player, start);
+            Clock.wind(start.get("limits"));
+            Seat seat = seat(Class.forName(arguments[0]), start);
+            Clock.begin();
             send(replies, "{\"name\":" + Json.quote(seat.name()) + ",\"events\":" + seat.events());
 
             for (String line; (line = requests.readLine()) != null; ) {
@@ -50,13 +48,25 @@ public final class Host {
                     doing = message.get("ask").text();
                     answer = seat.answer(doing, message.get("view"));
                 }
-                send(replies, "{\"id\":" + message.get("id").integer() + ",\"answer\":" + answer);
+                String json = Json.write(answer);
+                Clock.lap();
+                send(replies, "{\"id\":" + message.get("id").integer() + ",\"answer\":" + json);
             }
         } catch (Throwable error) {
             reserve = null;
             send(replies, "{\"error\":" + describe(error, doing));
         }
         Runtime.getRuntime().halt(0); // without waiting for the player's threads
+    }
+
+    private static Seat seat(Class<?> player, Json start) throws ReflectiveOperationException {
+        if (foop.Player.class.isAssignableFrom(player)) {
+            return new BlackjackSeat(player, start);
+        }
+        if (cutcard.HighLowPlayer.class.isAssignableFrom(player)) {
+            return new HighLowSeat(player, start);
+        }
+        return new AnyGameSeat(player, start);
     }
 
     private static void send(OutputStream replies, String unclosed) throws IOException {

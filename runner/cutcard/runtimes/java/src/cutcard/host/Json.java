@@ -1,7 +1,8 @@
 package cutcard.host;
 
+import java.lang.reflect.Array;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -33,7 +34,7 @@ final class Json {
     }
 
     double number() {
-        return (Double) value;
+        return ((Number) value).doubleValue();
     }
 
     int integer() {
@@ -44,9 +45,64 @@ final class Json {
         return value == null;
     }
 
+    /** As lists, maps and boxed values. */
+    Object plain() {
+        if (value instanceof Map) {
+            return fields();
+        }
+        if (!(value instanceof List)) {
+            return value;
+        }
+        List<Object> items = new ArrayList<>();
+        for (Json item : list()) {
+            items.add(item.plain());
+        }
+        return items;
+    }
+
+    @SuppressWarnings("unchecked")
+    Map<String, Object> fields() {
+        Map<String, Object> fields = new LinkedHashMap<>();
+        for (Map.Entry<String, Json> field : ((Map<String, Json>) value).entrySet()) {
+            fields.put(field.getKey(), field.getValue().plain());
+        }
+        return fields;
+    }
+
+    /** An answer. What JSON cannot hold becomes its text, and so is most likely invalid. */
+    static String write(Object answer) {
+        if (answer == null || answer instanceof Boolean || answer instanceof Number) {
+            return String.valueOf(answer);
+        }
+        List<String> parts = new ArrayList<>();
+        if (answer instanceof Map) {
+            for (Map.Entry<?, ?> field : ((Map<?, ?>) answer).entrySet()) {
+                parts.add(quoteAll(String.valueOf(field.getKey())) + ":" + write(field.getValue()));
+            }
+            return "{" + String.join(",", parts) + "}";
+        }
+        if (answer instanceof Iterable) {
+            for (Object item : (Iterable<?>) answer) {
+                parts.add(write(item));
+            }
+        } else if (answer.getClass().isArray()) {
+            for (int index = 0; index < Array.getLength(answer); index++) {
+                parts.add(write(Array.get(answer, index)));
+            }
+        } else {
+            return quoteAll(answer.toString());
+        }
+        return "[" + String.join(",", parts) + "]";
+    }
+
+    /** The start of a name or a message. */
     static String quote(String text) {
+        return quoteAll(text.substring(0, Math.min(text.length(), 3000)));
+    }
+
+    private static String quoteAll(String text) {
         StringBuilder quoted = new StringBuilder("\"");
-        for (char letter : text.substring(0, Math.min(text.length(), 3000)).toCharArray()) {
+        for (char letter : text.toCharArray()) {
             if (letter < ' ' || letter > '~' || letter == '"' || letter == '\\') {
                 quoted.append("\\u").append(Integer.toHexString(0x10000 | letter).substring(1));
             } else {
@@ -66,7 +122,7 @@ final class Json {
 
         Json value() {
             if (skip('{')) {
-                Map<String, Json> fields = new HashMap<>();
+                Map<String, Json> fields = new LinkedHashMap<>();
                 while (!skip('}')) {
                     String key = value().text();
                     skip(':');
@@ -86,13 +142,22 @@ final class Json {
             return new Json(skip('"') ? string() : word());
         }
 
-        /** Escapes are left as they are: no text in these two games has any. */
         private String string() {
-            int start = at;
-            while (text.charAt(at) != '"') {
-                at += text.charAt(at) == '\\' ? 2 : 1;
+            StringBuilder read = new StringBuilder();
+            for (char letter; (letter = text.charAt(at++)) != '"'; ) {
+                read.append(letter == '\\' ? escaped() : letter);
             }
-            return text.substring(start, at++);
+            return read.toString();
+        }
+
+        private char escaped() {
+            char letter = text.charAt(at++);
+            if (letter == 'u') {
+                at += 4;
+                return (char) Integer.parseInt(text.substring(at - 4, at), 16);
+            }
+            int known = "bfnrt".indexOf(letter);
+            return known < 0 ? letter : "\b\f\n\r\t".charAt(known);
         }
 
         private Object word() {
@@ -108,8 +173,17 @@ final class Json {
                 case "false":
                     return Boolean.valueOf(word);
                 default:
-                    return Double.valueOf(word);
+                    return number(word);
             }
+        }
+
+        private static Object number(String word) {
+            boolean whole = word.indexOf('.') < 0 && word.indexOf('e') < 0 && word.length() < 19;
+            if (!whole) {
+                return Double.valueOf(word);
+            }
+            long number = Long.parseLong(word);
+            return number == (int) number ? (Object) (int) number : (Object) number;
         }
 
         private boolean skip(char mark) {

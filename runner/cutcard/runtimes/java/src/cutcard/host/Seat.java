@@ -9,6 +9,5 @@ interface Seat {
 
     void hear(String name, Json event);
 
-    /** A Boolean, an Integer or null. */
     Object answer(String question, Json view) throws ReflectiveOperationException;
 }

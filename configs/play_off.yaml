@@ -1,0 +1,14 @@
+# A knock-out between the best of swiss.yaml, which must be run first.
+name: HighLow play-off
+game: highlow
+schedule: knockout
+seeding: swiss.yaml
+top: 6
+deals: 2
+seed: another demo
+contestants:
+  - ../contestants/highlow/*.py
+  - builtin:counter
+  - builtin:swapper
+  - builtin:random
+  - builtin:drone

@@ -1,0 +1,13 @@
+# A Swiss contest. Its standings seed play_off.yaml.
+name: HighLow Swiss
+game: highlow
+schedule: swiss
+stages: 3
+deals: 2
+seed: demo
+contestants:
+  - ../contestants/highlow/*.py
+  - builtin:counter
+  - builtin:swapper
+  - builtin:random
+  - builtin:drone

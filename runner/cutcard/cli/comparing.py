@@ -1,0 +1,102 @@
+"""The command that says which of two players is better."""
+
+from __future__ import annotations
+
+import json
+import secrets
+import textwrap
+from argparse import Namespace
+from typing import Any
+
+from cutcard.core.errors import ConfigError
+from cutcard.core.text import count, printable
+from cutcard.intake.entry import Entry
+from cutcard.league.config import league_of, load_terms
+from cutcard.league.league import League
+from cutcard.report.faults import when
+from cutcard.running import compare as comparing
+from cutcard.workers.pool import usable_cores
+
+from .console import Console
+from .targets import is_league_file, players_in
+
+
+def compare(options: Namespace) -> int:
+    league = _league(options.league)
+    seed = options.seed or secrets.token_hex(4)  # not the league's, whose deals give marks
+    with Console() as console:
+        found = comparing.compare(
+            league,
+            [_one_player(league, text) for text in (options.first, options.second)],
+            margin=options.margin,
+            most_deals=options.max_deals,
+            seed=seed,
+            jobs=options.jobs or usable_cores(),
+            progress=console.progress,
+            warn=console.warn,
+        )
+        console.close()
+        if options.format == "json":
+            print(json.dumps(_as_json(found, league) | {"seed": seed}, indent=1))
+        else:
+            print(printable(_sentence(found, league, options.margin)), flush=True)
+        if not options.seed:
+            console.note(f"To play these deals again, add --seed {seed}")
+    return int(found.fault is not None)
+
+
+def _league(target: str) -> League:
+    if is_league_file(target):
+        return load_terms(target)
+    league = league_of({"game": target}, with_players=False)
+    if league.game.measures_luck and league.scoring.in_points:
+        return league_of({"game": target, "scoring": "luck_adjusted"}, with_players=False)
+    return league
+
+
+def _one_player(league: League, text: str) -> Entry:
+    found = players_in(league, text)
+    if len(found) != 1:
+        raise ConfigError(f"{text} must name one player, not {len(found)}")
+    return found[0]
+
+
+def _as_json(found: comparing.Comparison, league: League) -> dict[str, Any]:
+    low, high = found.difference.interval() or (None, None)
+    fault = None
+    if found.fault:
+        player, own = found.fault
+        fault = {"player": player, "kind": str(own.kind), "round": own.round, "detail": own.detail}
+    return {
+        "verdict": found.verdict,
+        "difference": found.difference.mean,
+        "low": low,
+        "high": high,
+        "deals": found.difference.deals,
+        "unit": found.scoring.unit(league.game.unit),
+        "fault": fault,
+    }
+
+
+def _sentence(found: comparing.Comparison, league: League, margin: float) -> str:
+    (first, second), difference = found.ids, found.difference
+    if found.fault:
+        player, fault = found.fault
+        return (
+            f"No verdict: {player} made a fault ({fault.kind}) in deal {difference.deals + 1}, "
+            f"{when(fault.round, fault.at_start)}:\n{textwrap.indent(fault.detail, '    ')}"
+        )
+    deals, interval = count(difference.deals, "deal"), difference.interval()
+    if interval is None:
+        return f"Nothing can be told from {deals}."
+    lead, (low, high) = difference.mean, interval
+    if lead < 0:
+        first, second, lead, low, high = second, first, -lead, -high, -low
+    show, unit = found.scoring.show, found.scoring.unit(league.game.unit)
+    by = f"by {show(lead)} {unit} (95% interval {show(low, True)} to {show(high, True)})"
+    if found.verdict == "same":
+        within = f"{first} and {second} are within {margin:g} of each other"
+        return f"{within}: after {deals}, {first} leads {by}."
+    if found.verdict == "unsettled":
+        return f"It is not settled after {deals}: {first} leads {second} {by}."
+    return f"{first} is better than {second}, {by}, after {deals}."

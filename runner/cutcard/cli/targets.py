@@ -1,0 +1,26 @@
+"""What the words on a command line stand for."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+
+from cutcard.core.errors import ConfigError
+from cutcard.intake.entry import Entry
+from cutcard.league.config import load_league
+from cutcard.league.entries import entries_at
+from cutcard.league.league import League
+
+
+def is_league_file(target: str) -> bool:
+    return os.path.isfile(target) or target.lower().endswith((".yaml", ".yml"))
+
+
+def players_in(league: League, text: str) -> list[Entry]:
+    """An entrant's id comes before a path of that name, since the entrant may have a `command`."""
+    entrants = league.contestants
+    if league.file and not entrants:
+        with contextlib.suppress(ConfigError):  # nothing need have been handed in yet
+            entrants = load_league(league.file).contestants
+    named = [each for each in entrants if each.ranked and each.id == text]
+    return named or entries_at(text, league.game)

@@ -1,0 +1,30 @@
+"""OpenSpiel's games. Nothing imports OpenSpiel until one of them is asked for."""
+
+from __future__ import annotations
+
+import importlib.util
+
+from cutcard.core import Game
+from cutcard.core.errors import ConfigError
+from cutcard.core.text import suggest
+
+FAMILY = "openspiel"
+
+
+def names() -> list[str]:
+    if importlib.util.find_spec("pyspiel") is None:
+        raise ConfigError('OpenSpiel is not installed; run: pip install "cutcard[openspiel]"')
+    import pyspiel
+
+    return sorted(pyspiel.registered_names())
+
+
+def find(name: str) -> Game:
+    """It can be played once it has been through `with_rules`."""
+    known, name = names(), name.lower()
+    if name not in known:
+        hint = "its parameters go under `rules:`" if "(" in name else suggest(name, known)
+        raise ConfigError(f"OpenSpiel has no game called {name}; {hint}")
+    from .game import OpenSpielGame
+
+    return OpenSpielGame(name)

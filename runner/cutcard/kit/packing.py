@@ -1,0 +1,103 @@
+"""Write a league out again, for another machine."""
+
+from __future__ import annotations
+
+import re
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from cutcard.core.errors import ConfigError
+from cutcard.core.game import public_rules
+from cutcard.grading import outputs
+from cutcard.grading.fitness import check_fit_for_marks
+from cutcard.intake.entry import Entry
+from cutcard.intake.files import Files, Submission, Unreadable
+from cutcard.intake.unpack import unpack
+from cutcard.league.config import load_league
+from cutcard.league.entries import BUILTIN
+from cutcard.league.league import League
+from cutcard.league.samples import write_new
+from cutcard.match.spec import MB, Limits
+from cutcard.rubric.criterion import Criterion
+
+
+def terms_of(league: League) -> dict[str, Any]:
+    """The league file's keys that decide how a match is played, less any that are secret."""
+    setup = league.terms.setup
+    return {
+        "name": league.name,
+        "game": league.game.name,
+        "rounds": setup.rounds,
+        "chips": setup.chips,
+        "seats": setup.seats,
+        "rules": public_rules(league.game, setup),
+        "limits": _written(league.terms.limits),
+        "on_invalid_move": "substitute" if league.terms.substitute else "expel",
+        "scoring": league.scoring.name,
+        **league.scoring.written_keys,
+        "rotation": league.rotation,
+        "schedule": "gauntlet",
+        "build": list(league.for_others.build),
+        "command": list(league.for_others.command),
+    }
+
+
+def _written(limits: Limits) -> dict[str, object]:
+    """As a league file gives them, without rounding."""
+    written: dict[str, object] = dict(vars(limits))
+    for key in ("move", "start", "match", "build"):
+        written[key] = f"{getattr(limits, key):.12g}s"
+    for key in ("memory", "disk", "log"):
+        amount = getattr(limits, key)
+        written[key] = f"{amount / 1024:.15g}KB" if amount % MB else f"{amount // MB}MB"
+    return written
+
+
+def as_yaml(settings: dict[str, Any]) -> bytes:
+    kept = {key: value for key, value in settings.items() if value not in (None, [], {})}
+    return yaml.safe_dump(kept, sort_keys=False, allow_unicode=True).encode()
+
+
+class Packer:
+    """Gathers the files of the teacher's own players, as the league that lists them is written."""
+
+    def __init__(self, league: League, folder: str) -> None:
+        self.files: Files = {}
+        self._password = league.zip_password
+        self._folder = folder
+
+    def criterion(self, criterion: Criterion) -> dict[str, Any]:
+        return {
+            k: self.player(v) if isinstance(v, Entry) else v for k, v in criterion.written.items()
+        }
+
+    def player(self, entry: Entry) -> Any:
+        if entry.builtin:
+            return f"{BUILTIN}{entry.builtin}"
+        own, id_ = Submission(), entry.id.rpartition(":")[2]
+        try:
+            unpack(entry.items(), own, self._password, holds_player=lambda _: True)
+        except Unreadable as error:
+            raise ConfigError(f"cannot read {entry.path}: {error}") from None
+        folder = f"{self._folder}/{outputs.file_stems([entry.id])[entry.id]}"
+        self.files |= {f"{folder}/{name}": data for name, data in own.files.items()}
+        listed = {"id": id_, "path": folder, "player": entry.player}
+        more = {"command": list(entry.command), "build": list(entry.build)}
+        return {key: value for key, value in (listed | more).items() if value}
+
+
+def problems_of(files: Files, league_file: str) -> str | None:
+    """Load it as it will be loaded there. Otherwise the first to find out would be a student."""
+    with tempfile.TemporaryDirectory() as folder:
+        write_new(Path(folder), files)
+        packed = Path(folder, league_file)
+        try:
+            league = load_league(packed)
+            if league.rubric:
+                check_fit_for_marks(league)
+        except ConfigError as error:
+            return re.sub(rf"{re.escape(str(packed))}(:\d+)?: ", "", str(error))
+    return None

@@ -1,0 +1,85 @@
+"""The kit's README, and the pages of the manual that apply to its game."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from cutcard.core import Game
+from cutcard.core.text import as_json, duration, size
+from cutcard.intake.files import Files
+from cutcard.league.league import League
+from cutcard.runtimes.excerpt import excerpt
+from cutcard.runtimes.starters import samples_folder
+from cutcard.sdk import BlackjackPlayer, HighLowPlayer, OpenSpielPlayer
+
+from . import wheel
+
+# For each base class, the game's page, and the sections of other pages that are only for it.
+_PAGES = {
+    BlackjackPlayer: ("blackjack.md", ("Blackjack", "Cards")),
+    HighLowPlayer: ("highlow.md", ("HighLow", "Cards")),
+    OpenSpielPlayer: ("openspiel-players.md", ("Any game",)),
+}
+
+
+def pages(game: Game, java: bool, protocol: bool) -> Files:
+    page, wanted = _PAGES.get(game.player_class, (None, ("Any game",)))
+    applies = {"players.md": True, "java.md": java, "protocol.md": protocol}
+    names = [name for name in applies if applies[name]]
+    texts = {name: _read(name) for name in (*names, *filter(None, [page]))}
+    if page is None:
+        source = excerpt(game.player_class).strip()
+        texts["game.md"] = (
+            f"# {game.name}\n\n{game.summary}\n\nYour player extends this class, which has a "
+            f"method for each question and each event.\n\n```python\n{source}\n```\n"
+        )
+    others = {title for _, titles in _PAGES.values() for title in titles} - set(wanted)
+    for name in names:
+        sections = re.split(r"(?m)^(?=## )", texts[name])
+        texts[name] = "".join(x for x in sections if not x[3:].startswith(tuple(others)))
+
+    def link(found: re.Match[str]) -> str:
+        return found[0] if found[2] in texts else found[1]
+
+    return {
+        f"docs/{n}": re.sub(r"\[([^]]+)\]\(([\w-]+\.md)[^)]*\)", link, x).encode()
+        for n, x in texts.items()
+    }
+
+
+def _read(page: str) -> str:
+    return (samples_folder() / "docs" / page).read_text(encoding="utf-8")
+
+
+def readme(league: League, files: Files, practice: dict[str, Any]) -> str:
+    setup, limits = league.terms.setup, league.terms.limits
+    in_force = {"game": league.game.name, "rounds": setup.rounds, "seats": setup.seats}
+    if setup.chips:
+        in_force[league.game.unit] = setup.chips
+    for key, value in practice["rules"].items():
+        in_force[key] = "none" if value is None else as_json(value).strip('"')
+    in_force |= {
+        "CPU time for a move": duration(limits.move),
+        "CPU time to start": duration(limits.start),
+        "Time for a whole match": duration(limits.match),
+        "Memory": size(limits.memory),
+        "Threads": limits.threads,
+        "Disk": size(limits.disk),
+    }
+    template = Path(__file__).with_name("README.md.jinja").read_text(encoding="utf-8")
+    page: jinja2.Template = jinja2.Template(
+        template, trim_blocks=True, undefined=jinja2.StrictUndefined
+    )
+    return page.render(
+        league=league,
+        requirement=wheel.requirement(league.game),
+        java="MyPlayer.java" in files,
+        is_graded="grading" in practice,
+        untried=practice["practice"]["untried"],
+        in_force=in_force,
+        pages=[name for name in files if name.startswith("docs/")],
+    )

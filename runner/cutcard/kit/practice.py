@@ -1,0 +1,26 @@
+"""`grade`, as a student runs it in the kit."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from cutcard.core.errors import ConfigError
+from cutcard.grading import outputs
+from cutcard.grading.grade import grade_league
+from cutcard.league.league import League
+from cutcard.runtimes.prepare import Progress
+
+
+def practise(league: League, out: Path, jobs: int | None, progress: Progress) -> str:
+    """The feedback that the student would get, and nothing that is meant for a teacher."""
+    assert league.practice
+    if league.rubric is None:
+        raise ConfigError("none of the criteria can be tried at home; use `cutcard run` instead")
+    sheet = grade_league(league, out, new_deals=True, jobs=jobs, progress=progress)
+    stems = outputs.file_stems([grade.id for grade in sheet.everyone]).values()
+    lines = [(out / outputs.FEEDBACK / f"{stem}.txt").read_text(encoding="utf-8") for stem in stems]
+    if league.practice.untried:
+        lines.append(f"Not tried here, and so not counted: {', '.join(league.practice.untried)}.")
+    return "\n".join(
+        [*lines, "The deals are fresh each time, so your real mark may differ a little."]
+    )

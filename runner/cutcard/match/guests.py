@@ -1,0 +1,154 @@
+"""Players in the runner's own process, for `cutcard play`: a person, or a class being debugged."""
+
+from __future__ import annotations
+
+import bdb
+import contextlib
+import os
+import random
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Protocol
+
+from cutcard.core import Ask, Game, Tell
+from cutcard.core.faults import PlayerError
+from cutcard.core.in_process import Seated, start_of
+from cutcard.core.referee import Errors, Players, asking
+from cutcard.core.text import as_json, printable
+from cutcard.core.wire import as_sent
+from cutcard.sdk._errors import describe
+from cutcard.sdk._host import BASE_FOLDER
+from cutcard.sdk._loader import find_base, find_player
+
+from . import blame, protocol
+from .spec import Program, Terms
+
+
+class Guest(Protocol):
+    def start(self) -> None: ...
+
+    def hear(self, event: Tell) -> None: ...
+
+    def answer(self, question: Ask) -> object: ...
+
+
+class Guests(Players):
+    def __init__(self, by_seat: Mapping[int, Guest]) -> None:
+        self._by_seat = dict(by_seat)
+
+    def start(self) -> Errors:
+        for seat, guest in list(self._by_seat.items()):
+            try:
+                guest.start()
+            except PlayerError as error:
+                yield seat, error
+
+    def tell(self, event: Tell) -> None:
+        for seat, guest in self._by_seat.items():
+            if event.reaches(seat):
+                guest.hear(event)
+
+    def ask(self, question: Ask) -> object:
+        return self._by_seat[question.seat].answer(question)
+
+    def dismiss(self, seat: int) -> None:
+        del self._by_seat[seat]
+
+
+class Human:
+    """Is shown just what a player in that seat is sent, and has no clock."""
+
+    def __init__(self, seat: int, say: Callable[[str], None], read: Callable[[str], str]) -> None:
+        self._seat, self._say, self._read = seat, say, read
+
+    def start(self) -> None:
+        self._say(f"You have seat {self._seat}. Ctrl-C leaves the match.")
+
+    def hear(self, event: Tell) -> None:
+        self._show(f"  {event.name.removeprefix('notify_').replace('_', ' ')}", event.data)
+
+    def answer(self, question: Ask) -> object:
+        self._show(f"Seat {self._seat}, {question.name.replace('_', ' ')}", question.view)
+        legal = question.legal
+        while True:
+            try:
+                answer = legal.read(self._read(f"Answer with {legal.prompt()}: ").strip())
+            except EOFError:
+                raise KeyboardInterrupt from None
+            if legal.allows(answer):
+                return answer
+            self._say("That is not one of the answers.")
+
+    def _show(self, title: str, fields: Mapping[str, object]) -> None:
+        short, long = [], []
+        for name, value in as_sent(fields).items():
+            rows = value.splitlines() if isinstance(value, str) and "\n" in value else None
+            if isinstance(value, list) and value and all(isinstance(row, list) for row in value):
+                rows = [" ".join(map(_plainly, row)) for row in value]
+            if rows:
+                long += [f"    {name}:", *(f"      {row}" for row in rows)]
+            elif name[0] != "_":
+                short.append(f"{name} {_plainly(value)}")
+        self._say(printable("\n".join([f"{title}: {', '.join(short)}" if short else title, *long])))
+
+
+def _plainly(value: object) -> str:
+    if isinstance(value, list):
+        return " ".join(map(_plainly, value)) or "none"
+    return value if isinstance(value, str) else as_json(value)
+
+
+class Debugged:
+    """A Python player with no process, sandbox or limit of its own, so that a debugger works."""
+
+    def __init__(
+        self,
+        seat: int,
+        seed: int,
+        game: Game,
+        terms: Terms,
+        program: Program,
+        snapshots: Path,
+        original: Path | None,
+    ) -> None:
+        self._seed, self._program, self._limits = seed, program, terms.limits
+        self._start = start_of(game, terms.setup, seat)
+        self._start["limits"]["move"] = terms.limits.move
+        self._snapshot = self._folder = (snapshots / program.digest).absolute()
+        # An editor's breakpoints are in the student's own files, and not in our copy.
+        if original:
+            folder = (original if original.is_dir() else original.parent).absolute()
+            if all((folder / name).is_file() for name in program.arguments[3:]):
+                self._folder = folder
+        self._player: Seated | None = None
+
+    def start(self) -> None:
+        reference, wanted, ids, *files = self._program.arguments
+        sys.path[:0] = [str(self._snapshot / BASE_FOLDER), str(self._folder)]
+        sys.dont_write_bytecode = True
+        random.seed(self._seed)
+        with self._running(blame.STARTING):
+            base = find_base(reference)
+            self._player = Seated(find_player(files, base, wanted, ids.split()), base, self._start)
+
+    def hear(self, event: Tell) -> None:
+        assert self._player
+        self._player.hear(event)
+
+    def answer(self, question: Ask) -> object:
+        assert self._player
+        with self._running(asking(question)):
+            return protocol.whole_if_it_is(self._player(question))
+
+    @contextlib.contextmanager
+    def _running(self, doing: blame.Doing) -> Iterator[None]:
+        try:
+            with contextlib.chdir(self._folder):
+                yield
+        except bdb.BdbQuit:
+            raise KeyboardInterrupt from None
+        except (Exception, SystemExit) as error:
+            report = describe(error, os.path.realpath(self._folder))
+            report["in"] = self._player.binding.doing if self._player else ""
+            raise blame.for_error(protocol.Raised(report), doing, self._limits, False) from None

@@ -1,0 +1,51 @@
+"""The stages of a Swiss contest, or a knock-out's bracket, as lines of text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from cutcard.core.text import listing, one_line
+from cutcard.scoring.standings import Standings
+from cutcard.store.contest import Contest, Meeting
+
+_MOST_TABLES = 16  # of one stage
+_LAST_STAGES = ("Final", "Semi-finals", "Quarter-finals")
+
+
+def stage_title(contest: Contest, index: int) -> str:
+    to_go = len(contest.stages) - 1 - index
+    is_knockout = any(table.through for table in contest.stages[index])
+    return (
+        _LAST_STAGES[to_go] if is_knockout and to_go < len(_LAST_STAGES) else f"Stage {index + 1}"
+    )
+
+
+def how_settled(table: Meeting) -> str:
+    scores = dict(zip(table.ids, table.scores, strict=True))
+    out = {score for id_, score in scores.items() if id_ not in table.through}
+    if out.intersection(scores[id_] for id_ in table.through):
+        return "still tied, so the higher seed wins"
+    return "after further deals" if len(table.plays) > 1 else ""
+
+
+def stage_lines(standings: Standings) -> Iterator[str]:
+    contest = standings.contest
+    if contest is None:
+        return
+    for index, stage in enumerate(contest.stages):
+        yield stage_title(contest, index)
+        tables = [table for table in stage if len(table.ids) > 1]
+        yield from (f"  {_describe(table)}" for table in tables[:_MOST_TABLES])
+        if len(tables) > _MOST_TABLES:
+            yield f"  and {len(tables) - _MOST_TABLES:,} more tables, which `--format json` lists"
+        if byes := [one_line(table.ids[0]) for table in stage if len(table.ids) == 1]:
+            yield f"  Bye: {listing(byes, _MOST_TABLES)}"
+        yield ""
+
+
+def _describe(table: Meeting) -> str:
+    seats = sorted(zip(table.ids, table.scores, strict=True), key=lambda each: -(each[1] or 0))
+    line = ", ".join(f"{one_line(id_)} {round(score or 0, 3):zg}" for id_, score in seats)
+    if table.through:
+        line += f"  ->  {', '.join(map(one_line, table.through))}"
+    return f"{line} ({note})" if (note := how_settled(table)) else line

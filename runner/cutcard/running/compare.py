@@ -1,0 +1,153 @@
+"""Play two players on the same deals until it is known which is better.
+
+Deals are weighed in their own order, and whatever was played beyond the one that settles it is
+dropped. So the number of jobs has no effect.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+from collections.abc import Callable, Generator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from cutcard.core.errors import ConfigError, RunnerError
+from cutcard.core.faults import Fault
+from cutcard.intake.entry import Entry
+from cutcard.league.league import League
+from cutcard.match.result import MatchResult
+from cutcard.runtimes.prepare import Progress
+from cutcard.schedules.fixed import Gauntlet, RoundRobin
+from cutcard.scoring import Scoring
+from cutcard.scoring.means import LuckAdjusted
+from cutcard.scoring.scoring import Ledger
+from cutcard.scoring.sequence import Difference, Verdict
+from cutcard.scoring.wins import Wins
+from cutcard.store.store import Fixture, SeatRow
+from cutcard.workers.pool import Pool
+from cutcard.workers.worker import Failure
+
+from .exhibition import exhibition
+from .one_match import distinct
+from .plan import Plan
+
+_DEALS_FOR_EACH_JOB = 3  # at a time
+
+
+@dataclass(frozen=True)
+class Comparison:
+    ids: tuple[str, str]
+    scoring: Scoring
+    verdict: Verdict
+    difference: Difference
+    fault: tuple[str, Fault] | None  # whose it was; it ends the comparison
+
+
+def compare(
+    league: League,
+    players: Sequence[Entry],
+    *,
+    margin: float,
+    most_deals: int,
+    seed: str,
+    jobs: int,
+    progress: Progress,
+    warn: Callable[[str], None],
+) -> Comparison:
+    league = _of_two(league, players)
+    first, second = (each.id for each in league.contestants)
+    scoring = Wins().with_keys({}) if league.scoring.pairwise else league.scoring
+    differences = {scoring: Difference()}
+    if scoring.in_points and league.game.measures_luck:
+        # Raw scores can hide a rare ruin behind many small wins. Adjusted ones have the same mean
+        # and cannot, so they must agree.
+        differences[LuckAdjusted().with_keys({})] = Difference()
+    luck = any(each.needs_luck for each in differences)
+
+    verdict: Verdict = "unsettled"
+    fault = None
+    with contextlib.closing(_deals(league, seed, most_deals, jobs, luck, warn)) as deals:
+        for number, matches in enumerate(deals, 1):
+            if fault := _fault_in(matches, (first, second), warn):
+                break
+            for each, difference in differences.items():
+                scores = _scores(each, matches, (first, second))
+                difference.add(scores[first], scores[second])
+            progress("deals", number, most_deals)
+            own, *others = (each.verdict(margin) for each in differences.values())
+            if own != "unsettled" and all(each == own for each in others):
+                verdict = own
+                break
+    return Comparison((first, second), scoring, verdict, differences[scoring], fault)
+
+
+def _of_two(league: League, players: Sequence[Entry]) -> League:
+    game, terms = league.game, league.terms
+    face_to_face = game.min_seats <= 2 == game.max_seats
+    if not face_to_face and not league.others and game.min_seats > 1:
+        raise ConfigError(
+            f"{game.name} has no filler for the other seats; give a league file that has "
+            "`schedule: gauntlet` and `opponents`"
+        )
+    seats = 2 if face_to_face else terms.setup.seats if league.others else 1
+    if objection := league.scoring.objection(game, seats):
+        raise ConfigError(f"`scoring: {league.scoring.name}` cannot be used: {objection}")
+    return replace(
+        league,
+        terms=replace(terms, setup=replace(terms.setup, seats=seats)),
+        contestants=tuple(distinct(players)),
+        others=() if face_to_face else league.others,
+        schedule=(RoundRobin() if face_to_face else Gauntlet()).with_keys({}),
+        rotation="cyclic" if face_to_face else league.rotation,  # or one would always move first
+    )
+
+
+def _deals(
+    league: League, seed: str, most: int, jobs: int, luck: bool, warn: Callable[[str], None]
+) -> Generator[list[list[SeatRow]], None, None]:
+    """Each deal's matches."""
+    with exhibition(league) as venue, contextlib.closing(Pool(jobs, venue.snapshots, warn)) as pool:
+        for warning in filter(None, (*league.warnings, venue.warning)):
+            warn(warning)
+        prepared = venue.prepare([*league.contestants, *league.others], jobs)
+        plan = Plan(league, seed, {id_: each.entrant for id_, each in prepared.items()})
+        step = jobs * _DEALS_FOR_EACH_JOB
+        for start in range(0, most, step):
+            fixtures = list(plan.fixtures(range(start, min(start + step, most))))
+            batches = pool.play(plan.spec(each, luck) for each in fixtures)
+            results = {each.id: each for batch in batches for each in batch}
+            for _, deal in itertools.groupby(fixtures, key=lambda each: each.sample):
+                yield [_rows(each, results[each.match]) for each in deal]
+
+
+def _rows(fixture: Fixture, result: MatchResult | Failure) -> list[SeatRow]:
+    if isinstance(result, Failure):
+        raise RunnerError(f"a match could not be scored, and no player is blamed: {result.reason}")
+    return [
+        SeatRow(
+            *(result.id, fixture.sample, fixture.table, number, seat.player, seat.name),
+            *(seat.score, seat.luck, seat.fault, seat.substitutions, seat.stakes, ""),
+        )
+        for number, seat in enumerate(result.seats, 1)
+    ]
+
+
+def _fault_in(
+    matches: list[list[SeatRow]], ids: Sequence[str], warn: Callable[[str], None]
+) -> tuple[str, Fault] | None:
+    for seat in itertools.chain(*matches):
+        fault = seat.fault or (seat.substitutions.first if seat.substitutions else None)
+        if fault and seat.player in ids:
+            return seat.player, fault
+        if fault:
+            warn(f"{seat.player} made a fault, which can move the scores: {fault.cause}")
+    return None
+
+
+def _scores(
+    scoring: Scoring, matches: list[list[SeatRow]], ids: Sequence[str]
+) -> Mapping[str, float]:
+    ledger = Ledger(scoring)
+    for match in matches:
+        ledger.add(match)
+    return {id_: estimate.mean for id_, estimate in ledger.estimates(ids).items()}

@@ -1,0 +1,94 @@
+"""What is legal in a player but probably not meant. Patterns find it, so that no code is run."""
+
+from __future__ import annotations
+
+import importlib.util
+import posixpath
+import re
+import sys
+from collections.abc import Collection, Iterator
+
+from cutcard.core import Game
+from cutcard.intake.files import Files
+from cutcard.sdk._binding import declared_methods
+
+_DEFINITION = re.compile(
+    r"^([ \t]{0,40})(?:async )?def ([A-Za-z_]\w{0,60})\((self\b)?", re.MULTILINE
+)
+_IMPORT = re.compile(r"^[ \t]{0,40}(?:from (\w+)|import ([\w., ]{1,200}))", re.MULTILINE)
+_COMMENT = re.compile(r"#.*")
+_HOOKS = ("__init__", "initialize", "position")
+_SHORTEST_TO_MISSPELL = 5
+_MOST_HINTS = 10
+
+
+def python_hints(files: Files, players: Collection[str], game: Game) -> tuple[str, ...]:
+    texts = {n: files[n].decode(errors="replace") for n in files if n.endswith(".py")}
+    code = _COMMENT.sub("", "\n".join(texts.values()))
+    real = list(declared_methods(game.player_class))
+    definitions = [found for name in players for found in _DEFINITION.findall(texts[name])]
+    methods = [name for indent, name, _ in definitions if indent]
+    hints = list(slips(methods, [*real, *_HOOKS], code))
+    hints += [
+        f"{name} is not indented, so it is outside the class and is never called"
+        for indent, name, takes_self in definitions
+        if not indent and takes_self and name in real and not _is_used(name, code)
+    ]
+    given = re.findall(r"(?m)^[ \t]{1,40}def (\w+)|\b(\w+) ?=", code)
+    dynamic = re.search(r"setattr|__getattr", code)
+    if not dynamic and {name for pair in given for name in pair}.isdisjoint(real):
+        hints.append(overrides_nothing(game.player_class.__name__))
+    return (*hints, *_hidden_modules(texts, players))[:_MOST_HINTS]
+
+
+def overrides_nothing(base: str) -> str:
+    return f"it overrides none of the methods of {base}, so it plays just as {base} does"
+
+
+def slips(defined: Collection[str], real: Collection[str], code: str) -> Iterator[str]:
+    """A helper is called from somewhere, and a method with a slip in its name is not."""
+    for name in list(dict.fromkeys(defined))[:500]:
+        meant = [each for each in real if each not in defined and _is_near(name, each)]
+        if meant and name not in real and not _is_used(name, code):
+            yield f"{name} is never called; did you mean {meant[0]}?"
+
+
+def _is_used(name: str, code: str) -> bool:
+    return len(re.findall(rf"\b{re.escape(name)}\b", code)) > 1
+
+
+def _is_near(one: str, other: str) -> bool:
+    """Apart by letter case and underscores, and by one letter added, lost, changed or swapped."""
+    a, b = (name.lower().replace("_", "") for name in (one, other))
+    if a == b or (one, other) == ("__int__", "__init__"):
+        return True
+    start = len(posixpath.commonprefix([a, b]))
+    a, b, long_enough = a[start:], b[start:], len(b) >= _SHORTEST_TO_MISSPELL
+    swapped = a[:2] == b[:2][::-1] and a[2:] == b[2:]
+    return long_enough and (a[1:] in (b, b[1:]) or a == b[1:] or swapped)
+
+
+def _hidden_modules(texts: dict[str, str], players: Collection[str]) -> Iterator[str]:
+    folders = {"", *map(posixpath.dirname, players)}
+    lines = [module or names for text in texts.values() for module, names in _IMPORT.findall(text)]
+    imported = {
+        word.split()[0].partition(".")[0]
+        for line in lines
+        for word in line.split(",")
+        if word.strip()
+    }
+    for file in sorted(texts):
+        folder, name = posixpath.split(file.removesuffix(".py"))
+        if folder in folders and name in imported and _is_a_real_module(name):
+            yield (
+                f"{file} has the name of a module that is installed, so `import {name}` may give "
+                "one here and the other on your machine; rename the file"
+            )
+
+
+def _is_a_real_module(name: str) -> bool:
+    """Looking a module up does not import it. What lies only in our own folder is none."""
+    if name in sys.stdlib_module_names:
+        return True
+    spec = importlib.util.find_spec(name) if name.isidentifier() and name != "__main__" else None
+    return bool(spec and spec.origin and re.search(r"(site|dist)-packages", spec.origin))

@@ -1,0 +1,48 @@
+package cutcard.host;
+
+import com.sun.management.OperatingSystemMXBean;
+import java.lang.management.ManagementFactory;
+
+/** The CPU time of the whole process, as the referee charges it: its compiler's and collector's too. */
+public final class Clock {
+    // The JVM reads it in steps of 10 or 16 ms, and the reply has yet to be sent.
+    private static final double RESERVE = 0.04;
+
+    private static OperatingSystemMXBean system;
+    private static double move;
+    private static double matchLeft;
+    private static double since;
+
+    private Clock() {}
+
+    /** Loading the classes that read it would slow the start of a player that never looks. */
+    static void wind(Json limits) {
+        if (Boolean.getBoolean("cutcard.clock")) {
+            system = (OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
+            move = limits.get("move").number();
+            matchLeft = limits.get("match").number();
+            begin();
+        }
+    }
+
+    static void begin() {
+        since = now();
+    }
+
+    static void lap() {
+        double now = now();
+        matchLeft -= now - since;
+        since = now;
+    }
+
+    public static double left() {
+        if (system == null) {
+            throw new IllegalStateException("timeLeft() works only in a match");
+        }
+        return Math.max(Math.min(move, matchLeft) - (now() - since) - RESERVE, 0);
+    }
+
+    private static double now() {
+        return system == null ? 0 : system.getProcessCpuTime() / 1e9;
+    }
+}

@@ -1,0 +1,141 @@
+"""A knock-out: the better half of each table goes through, until one table is left.
+
+Those who go through take over their table's best places in the bracket. So the bracket is fixed
+from the start, and whoever beats the first seed gets its path.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Generator, Iterable, Iterator, Sequence
+
+from cutcard.store.contest import Contest, Meeting
+
+from .schedule import Field, Group, Results, Schedule, Seeded, Stages
+
+_MOST_REPLAYS = 3  # of a tied table, each with the league's number of deals
+
+
+class Knockout(Schedule):
+    name = "knockout"
+    Keys = Seeded
+    takes_opponents = False
+
+    def count(self, field: Field) -> int:
+        return sum(1 for _ in _all_sizes(field))
+
+    def objection(self, field: Field, matches: int) -> str | None:
+        if field.seats < 2:
+            return "a contest needs two players at a table"
+        if not field.has_fillers and min(_all_sizes(field)) < field.seats:
+            return (
+                f"{len(field.players)} players do not fill the first stage's tables, and the game "
+                "has no filler; change `top` or `seats`"
+            )
+        return None
+
+    def stages(self, field: Field) -> Stages:
+        seed = {id_: number for number, id_ in enumerate(field.players)}
+        bracket, stages, plays = list(field.players), [], itertools.count()
+        ranks: dict[str, int] = {}
+        while len(bracket) > 1:
+            is_final = len(bracket) <= field.seats
+            places = _places(len(bracket), field.seats)
+            tables = [_Table([bracket[n] for n in each], seed, is_final) for each in places]
+            yield from _settle(tables, plays)
+            byes = bracket[: min(map(min, places))]
+            stages.append(
+                (*(Meeting((x,), (None,), (x,)) for x in byes), *(t.record() for t in tables))
+            )
+            heirs = {
+                place: id_
+                for table, own in zip(tables, places, strict=True)
+                for place, id_ in zip(own, table.through, strict=False)
+            }
+            bracket = byes + [heirs[place] for place in sorted(heirs)]
+            if is_final:
+                ranks = {id_: n for n, id_ in enumerate(tables[0].order, 1)} | ranks
+            else:
+                out = sorted(
+                    (x for t in tables for x in t.order if x not in t.through), key=seed.__getitem__
+                )
+                ranks = dict.fromkeys(out, len(bracket) + 1) | ranks
+        return Contest(tuple(stages), ranks, "how far a player got")
+
+
+class _Table:
+    def __init__(self, ids: Sequence[str], seed: dict[str, int], is_final: bool) -> None:
+        self.ids = tuple(ids)
+        self._seed = seed
+        self._going_on = 1 if is_final else -(-len(ids) // 2)
+        self._totals = dict.fromkeys(ids, 0.0)
+        self._plays: list[int] = []
+
+    def add(self, play: int, scores: dict[str, float]) -> None:
+        self._plays.append(play)
+        self._totals = {id_: total + scores[id_] for id_, total in self._totals.items()}
+
+    def _score(self, id_: str) -> float:
+        return round(self._totals[id_] / len(self._plays), 9)
+
+    @property
+    def order(self) -> list[str]:
+        return sorted(self.ids, key=lambda id_: (-self._score(id_), self._seed[id_]))
+
+    @property
+    def through(self) -> list[str]:
+        return self.order[: self._going_on]
+
+    @property
+    def is_tied(self) -> bool:
+        last_in, first_out = self.order[self._going_on - 1 : self._going_on + 1]
+        return self._score(last_in) == self._score(first_out)
+
+    def record(self) -> Meeting:
+        scores = tuple(map(self._score, self.ids))
+        return Meeting(self.ids, scores, tuple(self.through), tuple(self._plays))
+
+
+def _settle(
+    tables: list[_Table], plays: Iterator[int]
+) -> Generator[Iterable[Group], Results, None]:
+    for _ in range(1 + _MOST_REPLAYS):
+        play, results = next(plays), (yield [table.ids for table in tables])
+        for table, scores in zip(tables, results, strict=True):
+            table.add(play, scores)
+        if not (tables := [table for table in tables if table.is_tied]):
+            return
+
+
+def _sizes(players: int, seats: int) -> list[int]:
+    """A stage's tables. The first puts out just enough players for all later tables to be full."""
+    if players <= seats:
+        return [players]
+    out, going_on = seats // 2, -(-seats // 2)
+    left = seats
+    while (more := left + out * (left // going_on)) < players:
+        left = more
+    full, rest = divmod(players - left, out)
+    return [seats] * full + [2 * rest] * bool(rest)
+
+
+def _all_sizes(field: Field) -> Iterator[int]:
+    players = len(field.players)
+    while field.seats > 1 and players > field.seats:
+        yield from (sizes := _sizes(players, field.seats))
+        players -= sum(size // 2 for size in sizes)
+    yield players
+
+
+def _places(players: int, seats: int) -> list[list[int]]:
+    """The best places have byes. The rest are dealt to and fro, so that the best meet last."""
+    sizes = _sizes(players, seats)
+    tables: list[list[int]] = [[] for _ in sizes]
+    places = iter(range(players - sum(sizes), players))
+    backwards = itertools.cycle([False, True])
+    # First the places that should go through, or a short table would get more than its share.
+    for room in ([-(-size // 2) for size in sizes], sizes):
+        while waiting := [t for t, size in zip(tables, room, strict=True) if len(t) < size]:
+            for table in reversed(waiting) if next(backwards) else waiting:
+                table.append(next(places))
+    return tables

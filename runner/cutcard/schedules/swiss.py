@@ -1,0 +1,127 @@
+"""The Swiss system: everyone plays in every stage, against players of like standing."""
+
+from __future__ import annotations
+
+import itertools
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Annotated
+
+import pydantic
+
+from cutcard.store.contest import Contest, Meeting
+
+from .pairing import Met, Search, Tables, quick_tables, repeats
+from .schedule import Field, Group, Schedule, Seeded, Stages
+
+
+@dataclass(frozen=True)
+class SwissKeys(Seeded):
+    stages: Annotated[int, pydantic.Field(ge=1, le=1000)] | None = None
+
+
+class Swiss(Schedule):
+    name = "swiss"
+    Keys = SwissKeys
+    takes_opponents = False
+
+    def _length(self, field: Field) -> int:
+        """By default, as many halvings as leave one player."""
+        return int(self.keys.stages or (len(field.players) - 1).bit_length())
+
+    def count(self, field: Field) -> int:
+        return self._length(field) * -(-(len(field.players) - _byes(field)) // field.seats)
+
+    def objection(self, field: Field, matches: int) -> str | None:
+        return "a contest needs two players at a table" if field.seats < 2 else None
+
+    def stages(self, field: Field) -> Stages:
+        card, stages = _Scorecard(field.players), []
+        for number in range(self._length(field)):
+            tables, byes = card.pair(field) if number else _opening(field)
+            results = yield tables
+            played = [
+                Meeting(table, tuple(round(scores[id_], 9) for id_ in table), plays=(number,))
+                for table, scores in zip(tables, results, strict=True)
+            ]
+            stages.append((*played, *(Meeting((id_,), (None,)) for id_ in byes)))
+            card.add(stages[-1])
+        points = {id_: float(total / len(stages)) for id_, total in card.points.items()}
+        by = "points over the stages, and then by the mean points of the opponents"
+        return Contest(tuple(stages), card.ranks(), by, points)
+
+
+def _byes(field: Field) -> int:
+    left_over = len(field.players) % field.seats
+    return 0 if left_over > 1 and field.has_fillers else left_over
+
+
+def _opening(field: Field) -> tuple[list[Group], Group]:
+    """The seeds are dealt round the tables, so that the best do not meet at once."""
+    playing = field.players[: len(field.players) - _byes(field)]
+    full = len(playing) // field.seats
+    seated, left_over = playing[: full * field.seats], playing[full * field.seats :]
+    tables = [seated[start::full] for start in range(full)]
+    return tables + [left_over] * bool(left_over), field.players[len(playing) :]
+
+
+class _Scorecard:
+    def __init__(self, seeds: Group) -> None:
+        self.points = dict.fromkeys(seeds, Fraction())
+        self._met: dict[str, Counter[str]] = {id_: Counter() for id_ in seeds}
+        self._byes: Counter[str] = Counter()
+
+    def add(self, stage: Sequence[Meeting]) -> None:
+        for table in stage:
+            if len(table.ids) == 1:
+                self._byes.update(table.ids)
+                self.points[table.ids[0]] += 1
+            seats = zip(table.ids, (score or 0.0 for score in table.scores), strict=True)
+            for (one, own), (other, theirs) in itertools.permutations(seats, 2):
+                self._met[one][other] += 1
+                halves = (own > theirs) + (own >= theirs)
+                self.points[one] += Fraction(halves, 2 * (len(table.ids) - 1))
+
+    def _merits(self) -> dict[str, tuple[Fraction, Fraction]]:
+        """Best first. Equals stay in the order of their seeds."""
+        merits = {}
+        for id_, met in self._met.items():
+            theirs = sum((self.points[other] * times for other, times in met.items()), Fraction())
+            merits[id_] = (self.points[id_], theirs / max(met.total(), 1))
+        return dict(sorted(merits.items(), key=lambda each: each[1], reverse=True))
+
+    def ranks(self) -> dict[str, int]:
+        first: dict[object, int] = {}
+        return {id_: first.setdefault(m, n) for n, (id_, m) in enumerate(self._merits().items(), 1)}
+
+    def pair(self, field: Field) -> tuple[list[Group], Group]:
+        order = list(self._merits())
+        place = {id_: index for index, id_ in enumerate(order)}
+        met = [{place[other]: n for other, n in self._met[id_].items()} for id_ in order]
+        tables, byes = _arrange(field, met, [self._byes[id_] for id_ in order])
+        return [tuple(order[n] for n in table) for table in tables], tuple(order[n] for n in byes)
+
+
+def _arrange(field: Field, met: Met, byes_had: list[int]) -> tuple[Tables, Sequence[int]]:
+    """Byes go to the lowest of those who have had fewest, unless that forces a repeat."""
+    players = range(len(met))
+    queue = sorted(players, key=lambda each: (byes_had[each], -each))
+    first_choice = queue[: _byes(field)]
+
+    def without(byes: Sequence[int]) -> list[int]:
+        return [each for each in players if each not in byes]
+
+    tables = quick_tables(without(first_choice), field.seats, met)
+    if repeats(tables, met):
+        search = Search(field.seats, met)
+        most = max((byes_had[each] for each in first_choice), default=0)
+        owed = [each for each in first_choice if byes_had[each] < most]
+        equals = [each for each in queue if byes_had[each] == most]
+        for more in itertools.combinations(equals, len(first_choice) - len(owed)):
+            if found := search.tables(without([*owed, *more])):
+                return found, [*owed, *more]
+            if search.is_spent:
+                break
+    return tables, first_choice

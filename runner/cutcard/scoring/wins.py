@@ -1,0 +1,128 @@
+"""The scorings that count who beat whom, and ignore by how much."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+
+from cutcard.core import Game
+
+from . import bradley_terry
+from .meetings import Meetings, pairs, result
+from .scoring import Ledger, Match, Scoring
+from .statistics import Estimate, Samples
+
+_Z = 1.96
+_ELO = 400 / math.log(10)  # for each unit of log odds
+_BATCHES = 30
+
+
+class Wins(Scoring):
+    name = "wins"
+    pairwise = True
+    bounds = (0.0, 1.0)
+    digits = 3
+
+    def unit(self, points: str) -> str:
+        return "wins a meeting"
+
+    def meaning(self, points: str) -> str:
+        return "the share of its rivals that it beat, with a draw as half"
+
+    def objection(self, game: Game, seats: int) -> str | None:
+        return "with one seat there is nobody to beat" if seats < 2 else None
+
+    def values(self, match: Match) -> Iterable[float]:
+        # A seat draws with itself, hence the half.
+        return [(sum(result(one, x) for x in match) - 0.5) / (len(match) - 1) for one in match]
+
+    def ledger(self) -> Ledger:
+        return _Shares(self)
+
+
+class WinsAgainst(Wins):
+    """What the `win_rate` test marks."""
+
+    @dataclass(frozen=True)
+    class Keys:
+        opponent: str
+
+    def ledger(self) -> Ledger:
+        return _SharesAgainst(self)
+
+
+class _Shares(Ledger):
+    def estimates(
+        self, players: Iterable[str], ranked: Collection[str] = ()
+    ) -> dict[str, Estimate]:
+        return {id_: _never_certain(each) for id_, each in super().estimates(players).items()}
+
+
+def _never_certain(share: Estimate) -> Estimate:
+    """Deals that all went one way show no spread. A perfect record gets about Wilson's width."""
+    least = max(share.mean, 1 - share.mean) * _Z / (share.deals + _Z**2)
+    return replace(share, unseen=math.sqrt(max(least**2 - share.standard_error**2, 0)))
+
+
+class _SharesAgainst(_Shares):
+    def add(self, match: Match) -> None:
+        for one, other in pairs(match):
+            if other.player == self._scoring.keys.opponent:
+                self._samples[one.player].add(one.sample, result(one, other))
+
+
+class Rating(Wins):
+    name = "rating"
+    fit_for_marks = False
+    bounds = Scoring.bounds
+    digits = 0
+
+    def unit(self, points: str) -> str:
+        return "Elo"
+
+    def meaning(self, points: str) -> str:
+        return "a rating on the Elo scale, where 0 is average and 400 more means odds of 10 to 1"
+
+    def ledger(self) -> Ledger:
+        return _Ratings(self)
+
+
+class _Ratings(Ledger):
+    """A deal's share of the error takes a solve of its own, so deals are taken in batches."""
+
+    def __init__(self, scoring: Scoring) -> None:
+        super().__init__(scoring)
+        self._meetings = Meetings()
+        self._batch_of: dict[int, int] = {}
+        self._deals: dict[str, set[int]] = defaultdict(set)
+        self._batches: dict[int, Counter[tuple[str, str, float]]] = defaultdict(Counter)
+
+    def add(self, match: Match) -> None:
+        self._meetings.add(match)
+        batch = self._batch_of.setdefault(match[0].sample, len(self._batch_of) % _BATCHES)
+        for one, other in pairs(match):
+            self._deals[one.player].add(one.sample)
+            self._batches[batch][one.player, other.player, result(one, other)] += 1
+
+    def estimates(
+        self, players: Iterable[str], ranked: Collection[str] = ()
+    ) -> dict[str, Estimate]:
+        found = dict.fromkeys(players, Samples().estimate())
+        fit = bradley_terry.Fit(list(self._batches.values()))
+        shifts = [fit.shift(batch) for batch in self._batches.values()]
+        for group in self._meetings.groups():
+            centre = sorted(group.intersection(ranked) or group)
+
+            def centred(values: dict[str, float], centre: list[str] = centre) -> dict[str, float]:
+                mean = math.fsum(values[each] for each in centre) / len(centre)
+                return {id_: _ELO * (value - mean) for id_, value in values.items()}
+
+            ratings, errors = centred(fit.strengths), [centred(each) for each in shifts]
+            for id_ in group:
+                deals = min(len(self._deals[id_]), _BATCHES)
+                scale = math.sqrt(deals / max(deals - 1, 1))
+                shares = {batch: scale * each[id_] for batch, each in enumerate(errors)}
+                found[id_] = Estimate(ratings[id_], shares, deals, _ELO * fit.one_upset(id_))
+        return found

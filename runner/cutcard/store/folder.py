@@ -1,0 +1,38 @@
+"""Where a results folder is, and what lies in it beside the database."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+from pathlib import Path
+
+from .database import FILE_NAME
+
+MARKS = "grades.json"
+_SHOWN = "deals-shown.txt"  # a file of its own, since a reader of the database changes nothing
+
+
+def results_beside(file: Path) -> Path:
+    return file.parent / "results" / file.stem
+
+
+def results_at(path: Path) -> Path:
+    """People give the folder, the database in it, or the league file."""
+    if not path.is_file():
+        return path
+    return path.parent if path.name == FILE_NAME else results_beside(path)
+
+
+def note_deals_shown(folder: Path, seed: str) -> None:
+    if not deals_were_shown(folder, seed):
+        # Whoever cannot write here cannot run the league again here either.
+        with contextlib.suppress(OSError), (folder / _SHOWN).open("a", encoding="ascii") as file:
+            file.write(f"{_mark(seed)}\n")
+
+
+def deals_were_shown(folder: Path, seed: str) -> bool:
+    return (folder / _SHOWN).is_file() and _mark(seed).encode() in (folder / _SHOWN).read_bytes()
+
+
+def _mark(seed: str) -> str:
+    return hashlib.sha256(f"shown {seed}".encode()).hexdigest()

@@ -1,0 +1,95 @@
+"""Take a student through the kit with Windows's Python, under Wine. It needs wine and micromamba."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from courses import GOOD, course
+from helpers import BURN, ROOT, betting, cutcard, cutcard_json, player, write, zipped
+
+CACHE = ROOT / ".venv" / "wine"
+# Later versions of these two call a function that Wine 8 lacks.
+PINS = "pydantic==2.6.*\norjson==3.9.*\n"
+WINDOWS_ONLY = ["colorama"]  # pip reads markers as for the machine that it runs on
+
+
+def fetch(wheel):
+    if not (CACHE / "python/python.exe").exists():
+        create = ["micromamba", "create", "-qy", "--platform", "win-64", "-c", "conda-forge"]
+        subprocess.run([*create, "-p", CACHE / "python", "python=3.12"], check=True)
+    write(CACHE, {"pins.txt": PINS})
+    platform = ["--platform", "win_amd64", "--python-version", "3.12", "--only-binary", ":all:"]
+    download = [sys.executable, "-m", "pip", "download", "-q", "-d", CACHE / "wheels", *platform]
+    subprocess.run([*download, "-c", CACHE / "pins.txt", wheel, *WINDOWS_ONLY], check=True)
+
+
+def command_prompt(folder, *lines, typed=""):
+    checked = "".join(f"call {line}\r\nif errorlevel 1 exit /b 1\r\n" for line in lines)
+    script = write(folder.parent, {"steps.bat": f"@echo off\r\n{checked}"}) / "steps.bat"
+    env = {key: value for key, value in os.environ.items() if not key.startswith(("PIP", "PYTHON"))}
+    env |= {
+        "WINEPREFIX": str(CACHE / "prefix"),
+        "WINEDEBUG": "-all",
+        "WINEPATH": f"Z:{CACHE}/python;Z:{CACHE}/python/Library/bin".replace("/", "\\"),
+        "PIP_NO_INDEX": "1",
+        "PIP_FIND_LINKS": f"Z:{CACHE}/wheels",
+    }
+    # Files, since Wine's own servers outlive the command and would hold a pipe open.
+    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
+        command = ["wine", "cmd", "/c", f"Z:{script}".replace("/", "\\")]
+        done = subprocess.run(
+            command,
+            cwd=folder,
+            env=env,
+            input=typed,
+            text=True,
+            stdout=out,
+            stderr=err,
+            timeout=900,
+        )
+        out.seek(0), err.seek(0)
+        said, warned = out.read(), err.read()
+    assert done.returncode == 0, said + warned
+    return said
+
+
+def main(folder):
+    kit = folder / "my kit"
+    cutcard("kit", course(folder / "course", {}, seats=1, rounds=50), kit)
+    fetch(*kit.glob("*.whl"))
+    write(kit, {"my_player.py": GOOD})
+    readme = (kit / "README.md").read_text()
+    install = re.search(r"```bat\n(.*?)```", readme, re.DOTALL)[1].splitlines()
+    commands = [x for x in readme.splitlines() if x.startswith("cutcard ") and ".java" not in x]
+    said = command_prompt(kit, *install, *commands)
+    assert "no faults" in said and float(re.search(r"Mark: ([\d.]+)", said)[1]) > 80, said
+    print("The README's commands work.", flush=True)
+
+    def there(command, **options):
+        return command_prompt(kit, install[1], command, **options)
+
+    assert "Seat 1" in there("cutcard play practice.yaml human --rounds 1", typed="1\n" + "n\n" * 9)
+    work = {
+        "good.py": GOOD,
+        "odd.zip": zipped({"p.py": player(), "why?.txt": ""}),
+        "crash.py": betting("1 / 0"),
+        "slow.py": betting("burn(5)", before=BURN),
+    }
+    file = course(kit / "class", work, seats=1, deals=2, rounds=10, limits={"move": 0.3})
+    ours = cutcard_json("run", file, "--out", folder / "linux")["standings"]
+    theirs = json.loads(there(r"cutcard run class\league.yaml --format json"))["standings"]
+
+    def essentials(rows):
+        return [(row["id"], row["score"], [x["cause"] for x in row["faults"]]) for row in rows]
+
+    assert essentials(theirs) == essentials(ours), (essentials(theirs), essentials(ours))
+    print("A league has the same scores and faults as on Linux.")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        main(Path(name))
