@@ -25,6 +25,7 @@ def test_links_and_commands(page):
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/players.md"])
+@pytest.mark.slow
 def test_the_sample_players_pass_the_check(tmp_path, page):
     write(tmp_path, {"my_player.py": blocks(page, "python")[0]})
     assert "no faults" in cutcard("check", "blackjack", tmp_path / "my_player.py").stdout
@@ -51,6 +52,7 @@ def test_the_python_example_runs_as_a_plain_script(tmp_path):
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/plugins.md", "docs/contests.md"])
+@pytest.mark.slow
 def test_a_tutorial_prints_what_it_shows(tmp_path, page):
     as_in_a_clone(tmp_path)
     cutcard("init", "blackjack", "demo", cwd=tmp_path)

@@ -14,6 +14,8 @@ from helpers import BURN, ROOT, betting, cutcard, cutcard_json, player, write, z
 CACHE = ROOT / ".venv" / "wine"
 # Later versions of these two call a function that Wine 8 lacks.
 PINS = "pydantic==2.6.*\norjson==3.9.*\n"
+# Asked for another process's CPU time, Wine 8 gives the asker's own, so far.
+ROOMY = {"start": 1000}
 WINDOWS_ONLY = ["colorama"]  # pip reads markers as for the machine that it runs on
 
 
@@ -21,6 +23,7 @@ def fetch(wheel):
     if not (CACHE / "python/python.exe").exists():
         create = ["micromamba", "create", "-qy", "--platform", "win-64", "-c", "conda-forge"]
         subprocess.run([*create, "-p", CACHE / "python", "python=3.12"], check=True)
+    (CACHE / "python/DLLs/_wmi.pyd").unlink(missing_ok=True)  # it crashes Wine 8, and is optional
     write(CACHE, {"pins.txt": PINS})
     platform = ["--platform", "win_amd64", "--python-version", "3.12", "--only-binary", ":all:"]
     download = [sys.executable, "-m", "pip", "download", "-q", "-d", CACHE / "wheels", *platform]
@@ -29,7 +32,13 @@ def fetch(wheel):
 
 def command_prompt(folder, *lines, typed=""):
     checked = "".join(f"call {line}\r\nif errorlevel 1 exit /b 1\r\n" for line in lines)
-    script = write(folder.parent, {"steps.bat": f"@echo off\r\n{checked}"}) / "steps.bat"
+    files = {
+        "steps.bat": f"@echo off\r\n{checked}",
+        # Python cannot use the streams that Wine inherits, so they are made on its side.
+        "run.bat": "@cmd /c ..\\steps.bat <..\\in.txt >..\\out.txt 2>..\\err.txt\r\n",
+        "in.txt": typed,
+    }
+    write(folder.parent, files)
     env = {key: value for key, value in os.environ.items() if not key.startswith(("PIP", "PYTHON"))}
     env |= {
         "WINEPREFIX": str(CACHE / "prefix"),
@@ -38,28 +47,15 @@ def command_prompt(folder, *lines, typed=""):
         "PIP_NO_INDEX": "1",
         "PIP_FIND_LINKS": f"Z:{CACHE}/wheels",
     }
-    # Files, since Wine's own servers outlive the command and would hold a pipe open.
-    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
-        command = ["wine", "cmd", "/c", f"Z:{script}".replace("/", "\\")]
-        done = subprocess.run(
-            command,
-            cwd=folder,
-            env=env,
-            input=typed,
-            text=True,
-            stdout=out,
-            stderr=err,
-            timeout=900,
-        )
-        out.seek(0), err.seek(0)
-        said, warned = out.read(), err.read()
+    done = subprocess.run(["wine", "cmd", "/c", r"..\run.bat"], cwd=folder, env=env, timeout=900)
+    said, warned = ((folder.parent / x).read_text(errors="replace") for x in ("out.txt", "err.txt"))
     assert done.returncode == 0, said + warned
     return said
 
 
 def main(folder):
     kit = folder / "my kit"
-    cutcard("kit", course(folder / "course", {}, seats=1, rounds=50), kit)
+    cutcard("kit", course(folder / "course", {}, seats=1, rounds=50, limits=ROOMY), kit)
     fetch(*kit.glob("*.whl"))
     write(kit, {"my_player.py": GOOD})
     readme = (kit / "README.md").read_text()
@@ -77,14 +73,14 @@ def main(folder):
         "good.py": GOOD,
         "odd.zip": zipped({"p.py": player(), "why?.txt": ""}),
         "crash.py": betting("1 / 0"),
-        "slow.py": betting("burn(5)", before=BURN),
+        "slow.py": betting("burn(60)", before=BURN),
     }
-    file = course(kit / "class", work, seats=1, deals=2, rounds=10, limits={"move": 0.3})
+    file = course(kit / "class", work, seats=1, deals=2, rounds=10, limits=ROOMY | {"move": 0.3})
     ours = cutcard_json("run", file, "--out", folder / "linux")["standings"]
     theirs = json.loads(there(r"cutcard run class\league.yaml --format json"))["standings"]
 
     def essentials(rows):
-        return [(row["id"], row["score"], [x["cause"] for x in row["faults"]]) for row in rows]
+        return [(row["id"], row["score"], [x["kind"] for x in row["faults"]]) for row in rows]
 
     assert essentials(theirs) == essentials(ours), (essentials(theirs), essentials(ours))
     print("A league has the same scores and faults as on Linux.")

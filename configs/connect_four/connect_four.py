@@ -3,9 +3,9 @@
 import random
 from dataclasses import dataclass
 
-from board import COLUMNS, LINES, Board
+from board import COLUMNS, EMPTY, LINES, Board
 
-from cutcard.core import EVERYONE, Ask, Game, OneOf, Tell, hookimpl
+from cutcard.core import EVERYONE, Ask, Frame, Game, Grid, OneOf, Tell, Text, hookimpl
 from cutcard.sdk import Player
 
 
@@ -130,6 +130,24 @@ class ConnectFour(Game):
                 yield f"X is {names[1]}, and O is {names[2]}. Columns: {' '.join(columns)}"
                 yield from board.drawing().splitlines()
                 yield f"{names[winner]} wins" if winner else "A draw"
+
+    def picture(self, table, round, names):
+        board, pieces = Board(), {1: [Text("X")], 2: [Text("O")]}
+        for index, step in enumerate(round.steps):
+            if isinstance(step, Tell) and step.name == "notify_drop":
+                column, seat = step.data["column"], "XO".index(board.to_move) + 1
+                board = board.play(column)
+                row = board.cells[column::COLUMNS].count(EMPTY)
+                is_drawn = len(board.cells.replace(EMPTY, "")) <= table.rules.opening
+                who = "The opening" if is_drawn else names[seat]
+                show = pieces | {0: [Grid(board.rows(), marked=[(row, column)])]}
+                yield Frame(f"{who} plays column {column}.", show, seat, index)
+            elif isinstance(step, Tell):
+                winner = step.data["winner"]
+                lines = [x for x in LINES if all(board.cells[n] == board.winner for n in x)]
+                four = [divmod(cell, COLUMNS) for line in lines for cell in line]
+                caption = f"{names[winner]} wins." if winner else "It is a draw."
+                yield Frame(caption, {0: [Grid(board.rows(), marked=four)]}, winner, index)
 
 
 @hookimpl

@@ -101,6 +101,7 @@ def test_casino_takes_the_handouts_command_line(tmp_path):
 
 
 @pytest.mark.parametrize("game", ["blackjack", "highlow"])
+@pytest.mark.slow
 def test_init_makes_a_league_that_runs_and_overwrites_nothing(tmp_path, game):
     cutcard("init", game, tmp_path)
     standings = cutcard_json("run", tmp_path / "league.yaml")
@@ -138,6 +139,7 @@ def test_a_progress_bar_appears_on_a_terminal_only(tmp_path):
     assert "%" not in cutcard("run", file).stderr
 
 
+@pytest.mark.slow
 def test_too_few_descriptors_is_the_runners_error(tmp_path):
     players = [{"id": f"p{n}", "path": "builtin:drone"} for n in range(6)]
     file = league_file(tmp_path, contestants=players)

@@ -92,6 +92,7 @@ def test_an_expelled_seat_forfeits_each_round_left_while_a_stand_in_plays(rules,
     assert [match.scores[s] for s in (2, 3, 4)] == [drones.scores[s] for s in (2, 3, 4)]
 
 
+@pytest.mark.slow
 def test_skill_is_rewarded():
     def mean(strategy):
         seats = [strategy, *[players.Drone] * 3]

@@ -97,6 +97,7 @@ def test_it_removes_most_of_the_variance(policy, cut):
     )
 
 
+@pytest.mark.slow
 def test_a_counters_edge_survives():
     def score(policy):
         match = simulate(GAME, [policy], rounds=6000, chips=10**5, watch=lambda _: None)
@@ -126,6 +127,7 @@ def test_crashing_never_banks_luck():
 
 
 @pytest.mark.parametrize("game", ["blackjack", "highlow"])
+@pytest.mark.slow
 def test_old_results_are_rescored_without_playing(tmp_path, game):
     settings = {
         "game": game,

@@ -134,6 +134,7 @@ def worksheet(ids, teams, statuses=None):
 
 
 @pytest.mark.parametrize("version", ["new", "old"])
+@pytest.mark.slow
 def test_a_moodle_class(tmp_path, version):
     ids = {name: str(7 + n) for n, name in enumerate(NAMES)}
     teams = TEAMS | {name: f"Solo {name}" for name in NAMES[4:]}
@@ -203,6 +204,7 @@ def test_a_folder_whose_name_and_number_disagree_with_the_roster_stops_the_gradi
         grade(file, gradebook=tmp_path / "w.csv")
 
 
+@pytest.mark.slow
 def test_where_members_hand_in_different_work_the_teacher_chooses(tmp_path):
     submissions = {
         "a_1_91_p.py": WEAK,

@@ -111,6 +111,7 @@ def test_a_martingale_that_games_raw_chips_is_flagged(tmp_path):
     assert grade(course(tmp_path, {}, scoring="per_bet", **settings))[1]["m"].points == 0
 
 
+@pytest.mark.slow
 def test_a_rare_fault_costs_its_own_points_and_little_of_the_others(tmp_path):
     slip = flat(
         1,

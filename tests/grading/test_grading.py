@@ -65,6 +65,7 @@ def test_the_week_in_the_docs(tmp_path):
     assert "IndexError" in cutcard(*shlex.split(command)[1:], cwd=tmp_path, status=1).stdout
 
 
+@pytest.mark.slow
 def test_a_regrade_plays_one_student_and_moves_no_other_mark(tmp_path):
     file = course(
         tmp_path,
@@ -107,6 +108,7 @@ def test_a_regrade_plays_one_student_and_moves_no_other_mark(tmp_path):
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.slow
 def test_an_interrupted_regrade_leaves_the_old_marks_whole(tmp_path, how):
     gate = Gate(tmp_path)
     file = course(tmp_path, {"a.py": GOOD, "b.py": WEAK}, plugins=gate.plugins)
@@ -205,6 +207,7 @@ def test_a_close_call_is_flagged_with_the_deals_that_would_settle_it(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_substituted_move_fails_no_faults_and_can_be_appealed(tmp_path):
     zero = betting("if view.chips < 998: return 0")
     file = course(tmp_path, {"s.py": zero}, on_invalid_move="substitute")
@@ -223,6 +226,7 @@ def test_a_substituted_move_fails_no_faults_and_can_be_appealed(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_an_expulsion_after_substituted_moves_is_the_fault_that_is_reproduced(tmp_path):
     source = betting("self.n = getattr(self, 'n', 0) + 1\nif self.n < 4: return 0\n1 / 0")
     file = course(tmp_path, {"s.py": source}, on_invalid_move="substitute")
@@ -293,6 +297,7 @@ def test_what_would_give_bad_marks_is_refused_before_any_match(tmp_path, setting
     assert not (tmp_path / "results").exists()
 
 
+@pytest.mark.slow
 def test_grading_warns_of_unfair_settings_and_requires_the_sandbox(tmp_path):
     file = course(
         tmp_path, {"a.py": GOOD, "b.py": WEAK}, schedule="round_robin", seed="demo", rounds=30
@@ -326,6 +331,7 @@ def test_a_student_whose_play_crashes_an_opponent_is_flagged_and_stops_nobody(tm
     assert not any("expelled" in flag for flag in grades["a"].flags)
 
 
+@pytest.mark.slow
 def test_the_teachers_own_files_are_never_replaced_or_given_to_students(tmp_path):
     file = course(tmp_path, {"a.py": GOOD}, {"previous/2025.txt": "", "out/results.sqlite": ""})
     with pytest.raises(ConfigError, match="would replace"):
@@ -350,6 +356,7 @@ def test_a_missing_manual_mark_and_a_change_of_deals_are_warned_of(tmp_path):
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.slow
 def test_new_deals_that_are_interrupted_are_not_kept(tmp_path, how):
     gate = Gate(tmp_path)
     file = course(tmp_path, {"a.py": WEAK}, plugins=gate.plugins, rounds=20)
@@ -378,6 +385,7 @@ def test_a_grading_that_dies_before_it_has_said_what_moved_says_so_next_time(tmp
     assert grade(file)[0].changes == ()
 
 
+@pytest.mark.slow
 def test_a_fault_that_the_machine_caused_is_flagged_and_can_be_played_again(tmp_path):
     with pytest.MonkeyPatch.context() as patch:
         real = Store.add

@@ -406,6 +406,7 @@ def test_a_build_has_limits(arena, build, words):
     assert words in arena.solo(({"x": ""}, entry), limits={"build": "200ms"}).fault.detail
 
 
+@pytest.mark.slow
 def test_check_of_one_submission_uses_the_leagues_limits(tmp_path):
     files = {"my.zip": zipped({"hw/p.py": betting("x = bytes(range(256)) * 400_000")})}
     file = league_file(tmp_path, files, contestants=["builtin:drone"], limits={"memory": "64MB"})
@@ -426,6 +427,7 @@ def test_check_of_one_submission_uses_the_leagues_limits(tmp_path):
     assert "took the files out of the folder hw6" in text and "256 MB" in text
 
 
+@pytest.mark.slow
 def test_a_student_can_check_an_encrypted_zip(tmp_path):
     mine = write(tmp_path, {"my.zip": HABITS["password.zip"][0]}) / "my.zip"
     assert "needs a password" in cutcard("check", "blackjack", mine, status=1).stdout

@@ -97,6 +97,7 @@ def test_a_zip_of_the_whole_kit_is_marked_on_the_file_that_changed(tmp_path, han
         ),
     ],
 )
+@pytest.mark.slow
 def test_hints(tmp_path, files, hinted):
     file = league_file(
         tmp_path, {f"work/{n}": x for n, x in files.items()}, game="blackjack", seats=1
@@ -106,6 +107,7 @@ def test_hints(tmp_path, files, hinted):
     assert all(any(word in hint for hint in found["hints"]) for word in hinted)
 
 
+@pytest.mark.slow
 def test_feedback_repeats_the_hints(tmp_path):
     slip = player("def hitme(self, view): return True")
     grade(course(tmp_path, {"a.py": slip}, grading={"criteria": CRITERIA[:1]}, seats=1, rounds=2))

@@ -4,11 +4,11 @@ import csv
 import functools
 import http.server
 import json
-import shutil
+import re
 import threading
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from cutcard import UnfinishedError, load_league, run_league
 from cutcard.runtimes.snapshots import read_tree
@@ -19,30 +19,6 @@ HOSTILE = "</script><img src=x onerror=window.ran=1>"
 SEED = "a-seed-that-nobody-may-see"
 STACKED = "2C 3C 4C 5C 6C 7C"
 browser_test = pytest.mark.needs("chromium")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        yield browser
-        browser.close()
-
-
-@pytest.fixture
-def page(browser):
-    """Fails the test if a page complains, runs a player's script, or leaves the machine."""
-    page, trouble = browser.new_page(), []
-    page.on("console", lambda message: trouble.append(message.text))
-    page.on("pageerror", lambda error: trouble.append(str(error)))
-    page.on(
-        "request",
-        lambda r: r.url.startswith(("file:", "http://127.0.0.1:")) or trouble.append(r.url),
-    )
-    page.trouble = trouble
-    yield page
-    assert page.evaluate("window.ran") is None and trouble == []
-    page.close()
 
 
 @pytest.fixture(scope="module")
@@ -102,13 +78,14 @@ def test_the_standings_sort_and_filter(page, results):
     page.get_by_role("button", name="Raw").press("Enter")
     assert values(5) == sorted((row["raw"] for row in stored), reverse=True)
     expect(page.locator("[aria-sort=descending]")).to_have_text("Raw")
-    page.get_by_role("searchbox").fill("FIFTY")
+    page.get_by_label("Find a player").fill("FIFTY")
     expect(column(page, 2)).to_contain_text(["zq55501"])
     expect(column(page, 2)).to_have_count(1)
 
 
 @browser_test
 @pytest.mark.parametrize("width", [360, 1200])
+@pytest.mark.slow
 def test_every_page_keeps_hostile_text_as_text_and_fits_the_screen(browser, results, width):
     # Without the content policy, so that it is the escaping that is tested.
     page = browser.new_page(viewport={"width": width, "height": 700}, bypass_csp=True)
@@ -143,7 +120,7 @@ def step_to_the_end(page, folder, match):
         float(text.replace(",", "").replace("\u2212", "-"))
         for text in page.locator(".seat .chips").all_inner_texts()
     ]
-    assert steps > terms.setup.rounds and shown == [
+    assert steps >= terms.setup.rounds - 1 and shown == [
         terms.setup.chips + seat.score for seat in result.seats
     ]
 
@@ -160,7 +137,7 @@ def test_blackjack_steps_to_its_stored_chips_and_marks_the_expulsion(page, resul
 
     page.get_by_label("Next round").click()
     page.keyboard.press("Shift+ArrowRight")
-    assert page.get_attribute("#link", "href").endswith("&round=4")
+    assert page.url.endswith("&round=5&step=1")
     page.locator("#marks button", has_text="zq81723").click()
     expect(page.locator("#round")).to_have_text("Round 3 of 8")
     page.keyboard.press("Home")
@@ -168,6 +145,7 @@ def test_blackjack_steps_to_its_stored_chips_and_marks_the_expulsion(page, resul
 
 
 @browser_test
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["highlow", "dilemma"])
 def test_other_games_step_to_their_stored_chips_from_a_web_folder(page, tmp_path, game):
     file = ROOT / "configs/dilemma.yaml"
@@ -182,12 +160,12 @@ def test_other_games_step_to_their_stored_chips_from_a_web_folder(page, tmp_path
         threading.Thread(target=server.serve_forever, daemon=True).start()
         page.goto(f"http://127.0.0.1:{server.server_port}/league/")
         page.locator("a.id").first.click()
-        step_to_the_end(page, tmp_path / "out", page.url.split("match=")[1])
-        expect(page.locator("#events")).to_contain_text(
+        step_to_the_end(page, tmp_path / "out", page.url.split("match=")[1].split("&")[0])
+        expect(page.locator(".stage")).to_contain_text(
             "is dealt the" if game == "highlow" else "choose(rounds_left=1)"
         )
         page.get_by_role("button", name="Play").click()
-        expect(page.locator("#events li")).to_have_count(2)
+        expect(page.locator("#round")).to_have_text(re.compile("Round [1-3] of"))
         server.shutdown()
 
 
@@ -260,6 +238,7 @@ def test_a_report_replaces_nobody_elses_files(results, tmp_path):
 @pytest.mark.parametrize(
     ("odds", "words"), [("1", "No matches yet"), ("0.5", "This league is unfinished")]
 )
+@pytest.mark.slow
 def test_an_empty_or_unfinished_league_says_so(tmp_path, odds, words):
     failing = f"assert table.shuffled(range(100))[0] >= 100 * {odds}\n        payoffs = {{"
     plugin = (ROOT / "configs/dilemma.py").read_text().replace("payoffs = {", failing)

@@ -64,6 +64,7 @@ def test_the_trials_deal_every_pair_and_total_against_every_card(seats):
     assert totals >= {(*total, True, up) for total in drawn for up in "A23456789TJQK"}
 
 
+@pytest.mark.slow
 def test_a_slip_that_shows_once_in_thousands_of_hands_is_found(tmp_path):
     slip = player(
         "def do_double(self, view): return [c.card_number for c in (*view.hand, view.dealer)] == [12, 2, 11] and view.oops"
@@ -72,6 +73,7 @@ def test_a_slip_that_shows_once_in_thousands_of_hands_is_found(tmp_path):
     assert "Q 2 against the dealer's J" in cutcard("check", file, status=1).stdout
 
 
+@pytest.mark.slow
 def test_a_player_that_relies_on_the_leagues_own_table_passes(tmp_path):
     source = player("""
         def notify_new_round(self, number): ([0] * 201)[number]

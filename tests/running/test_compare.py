@@ -33,12 +33,22 @@ def test_equal_players_seldom_get_a_winner(kind):
     assert wrong <= 0.05 * 150
 
 
+def test_a_player_that_stakes_much_is_not_judged_on_its_quiet_deals():
+    # Adjusted scores that hide a rare large win are a little too low in all the other deals.
+    quiet, staking = Difference(), Difference()
+    for deal in range(100):
+        quiet.add(-0.1, 0)
+        staking.add(-0.1, 0, at_stake=deal % 20)
+    assert (quiet.verdict(0), staking.verdict(0)) == ("second", "unsettled")
+
+
 def test_a_gap_is_found_and_a_margin_ends_it():
     random = Random(2)
     assert verdict(lambda: (random.gauss(0, 1), random.gauss(0.5, 1))) == "second"
     assert verdict(lambda: (random.gauss(0, 1), random.gauss(0, 1)), margin=0.5) == "same"
 
 
+@pytest.mark.slow
 def test_two_seats_meet_and_the_jobs_make_no_difference(tmp_path):
     file = numbers_league(tmp_path, {"old": 4, "new": 7}, rules={"noise": 10})
     command = ["compare", file, "old", "new.py", "--seed", "1"]

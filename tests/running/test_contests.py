@@ -91,6 +91,7 @@ def test_a_season_shows_who_moved(tmp_path):
     assert "1 up 1 a" in " ".join(render(standings, "table").split())
 
 
+@pytest.mark.slow
 def test_new_deals_and_the_warning_about_replays(tmp_path):
     file = numbers_league(tmp_path, {"a": 1, "b": 2}, rules={"noise": 1}, deals=2)
     first = run(file)[0]
@@ -111,6 +112,7 @@ def test_new_deals_and_the_warning_about_replays(tmp_path):
     assert "holds marks" in cutcard("run", marked, "--new-deals", status=2).stderr
 
 
+@pytest.mark.slow
 def test_points_for_a_rank(tmp_path):
     file = numbers_league(tmp_path, PICKS, {"broken.py": "def ("}, deals=2)
     players = ["broken.py", "b.py", "c.py", "d.py", "e.py"]

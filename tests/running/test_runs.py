@@ -51,6 +51,7 @@ def running(file, after=1):
             runner.kill()
 
 
+@pytest.mark.slow
 def test_the_seed_decides_the_results_and_the_number_of_jobs_does_not(tmp_path):
     file = league_file(tmp_path, contestants=BUILTINS, seats=3, deals=2)
     one = run(file, out=tmp_path / "1", jobs=1)[0]
@@ -106,6 +107,7 @@ def test_equal_scores_share_a_rank(tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_a_run_in_progress_can_be_read_but_not_joined_and_ignores_edits(tmp_path):
     gate = Gate(tmp_path)
     gate.close()
@@ -165,6 +167,7 @@ def test_dry_run_counts_and_estimates_and_writes_nothing(tmp_path):
 
 
 @pytest.mark.parametrize("depth", [1, 2], ids=["a worker", "a template"])
+@pytest.mark.slow
 def test_the_death_of_a_helper_process_is_nobodys_fault(tmp_path, depth):
     gate = Gate(tmp_path)
     gate.close()
@@ -185,6 +188,7 @@ def test_the_death_of_a_helper_process_is_nobodys_fault(tmp_path, depth):
     assert run(file)[0] == run(file, out=tmp_path / "unbroken")[0]
 
 
+@pytest.mark.slow
 def test_a_full_disk_loses_no_finished_match(tmp_path):
     noisy = betting("print(os.urandom(1000).hex())")
     file = league_file(tmp_path, {"p.py": noisy}, contestants=["p.py"], deals=60)
@@ -200,6 +204,7 @@ def test_a_full_disk_loses_no_finished_match(tmp_path):
 
 
 @pytest.mark.parametrize("damage", ["newer", "garbage", "cut short", "overwritten page", "foreign"])
+@pytest.mark.slow
 def test_a_store_that_cannot_be_used_is_named_and_left_alone(tmp_path, damage):
     file = league_file(tmp_path, contestants=BUILTINS[:1], deals=3)
     run(file)
@@ -253,6 +258,7 @@ def test_a_run_killed_twenty_times_ends_as_an_unbroken_one(tmp_path):
     assert resumed == run(file, out=tmp_path / "unbroken")[0]
 
 
+@pytest.mark.slow
 def test_a_player_that_hangs_at_start_up_is_not_waited_for_in_every_match(tmp_path):
     files = {"p.py": player(before="print('starting')\nwhile True: pass")}
     file = league_file(tmp_path, files, contestants=["p.py"], deals=40, limits={"start": "50ms"})

@@ -182,6 +182,7 @@ def test_two_java_players_are_never_guessed_between(arena):
     assert arena.solo((both, {"player": "Mine"})).fault is None
 
 
+@pytest.mark.slow
 def test_the_highlow_starter_scores_as_its_twin_and_prints_to_its_log(arena):
     source = (ROOT / "contestants/other/java/HighLowStarter.java").read_text()
     source = source.replace("mine = card;", 'mine = card; System.out.println("got " + card);')

@@ -151,14 +151,22 @@ def _list_matches(store: Store, player: str | None) -> None:
 
 
 def report(options: Namespace) -> None:
-    from cutcard.report.site.build import build_report
+    from cutcard.report.site.build import PRIVATE, build_report
     from cutcard.report.site.identities import LIST_FILE
 
     folder, console = results_folder(options.folder), Console()
     to = Path(options.to or folder / "report")
     build_report(
-        folder, to, anonymous=options.anonymous, most_replays=options.replays, warn=console.warn
+        folder,
+        to,
+        anonymous=options.anonymous,
+        nicknames=options.nicknames,
+        most_replays=options.replays,
+        warn=console.warn,
     )
     print(short_path(to / "index.html"))
-    if options.anonymous:
+    if options.anonymous or options.nicknames:
         console.note(f"Who is who is in {short_path(folder / LIST_FILE)}; keep that private")
+        console.note(
+            f"Each student's own page, to send to them alone, is in {short_path(folder / PRIVATE)}"
+        )

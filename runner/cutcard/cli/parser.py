@@ -76,6 +76,7 @@ def build_parser() -> argparse.ArgumentParser:
     _folder_argument(report)
     report.add_argument("--to", metavar="FOLDER", help="default: DIR/report")
     report.add_argument("--anonymous", action="store_true", help="show players under aliases")
+    report.add_argument("--nicknames", action="store_true", help="the same, under their own names")
     report.add_argument("--replays", metavar="N", type=_whole, help="default: up to 200")
 
     kit = command("grading.kit", "write the students' starter kit, or a Gradescope autograder")

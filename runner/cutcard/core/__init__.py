@@ -10,6 +10,7 @@ from cutcard.sdk._cards import DECK
 from .game import Game
 from .legal import YES_OR_NO, Legal, OneOf, WholeNumber
 from .mistakes import Mistake
+from .picture import Cards, Frame, Grid, Stack, Text
 from .steps import EVERYONE, Ask, Move, Play, Round, Tell
 from .table import Setup, Table
 from .trials import Sparring, Trial
@@ -21,7 +22,10 @@ __all__ = [
     "EVERYONE",
     "YES_OR_NO",
     "Ask",
+    "Cards",
+    "Frame",
     "Game",
+    "Grid",
     "Legal",
     "Mistake",
     "Move",
@@ -30,8 +34,10 @@ __all__ = [
     "Round",
     "Setup",
     "Sparring",
+    "Stack",
     "Table",
     "Tell",
+    "Text",
     "Trial",
     "WholeNumber",
     "hookimpl",

@@ -10,6 +10,7 @@ from typing import Any
 
 from cutcard.sdk import Player
 
+from .picture import Frame, Text
 from .steps import Move, Play, Round
 from .table import Setup, Table
 from .text import describe_step
@@ -93,6 +94,12 @@ class Game(ABC):
         for step in round.steps:
             who = f"{names[step.ask.seat]}: " if isinstance(step, Move) else ""
             yield who + describe_step(step)
+
+    def picture(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[Frame]:
+        """One round as the web replay draws it. By default, that is the lines of `narrate`."""
+        if lines := list(self.narrate(table, round, names)):
+            title = f"Round {round.number}" if round.number else "Before play"
+            yield Frame(title, {0: [Text("\n".join([*lines, ""]))]})
 
 
 def public_rules(game: Game, setup: Setup) -> dict[str, Any]:

@@ -85,3 +85,8 @@ def duration(seconds: float) -> str:
 
 def size(number: float) -> str:
     return f"{number / 2**20:.4g} MB" if number >= 2**20 else f"{number / 2**10:.4g} KB"
+
+
+def outcome(change: float) -> str:
+    """Words that follow a player's name."""
+    return f"{'wins' if change > 0 else 'loses'} {amount(abs(change))}" if change else "breaks even"

@@ -22,3 +22,11 @@ def stacking_problems(tops: Sequence[str]) -> Iterator[tuple[str, str]]:
                 yield "stacked_decks", f"{card} in deck {number} is not a card: {advice}"
             elif cards.count(card) > 1:
                 yield "stacked_decks", f"{card} is in deck {number} more than once"
+
+
+_RANKS = {"A": "ace", "T": "10", "J": "jack", "Q": "queen", "K": "king"}
+_SUITS = {"C": "clubs", "D": "diamonds", "H": "hearts", "S": "spades"}
+
+
+def card_name(card: str) -> str:
+    return f"the {_RANKS.get(card[0], card[0])} of {_SUITS[card[1]]}"

@@ -26,9 +26,9 @@ from cutcard.runtimes.local_plugins import plugin_file
 from cutcard.runtimes.snapshots import read_tree
 from cutcard.scoring.standings import MatchFault
 from cutcard.scoring.summary import Incident, Summary, Tally, summarise
+from cutcard.store.folder import file_stems
 from cutcard.store.store import Store
 
-from . import outputs
 from .appeal import appeal_text
 from .feedback import criteria_lines, mark_lines
 from .history import GRADED, stored_sheet
@@ -121,7 +121,7 @@ def _case(
         score = summary.scoring.show(list(summary.scoring.values(rows))[seat - 1], sign=True)
         yield f"  That match counts as {score} {summary.scoring.unit(summary.league.unit)}."
     if entrant.source:
-        stem = f"{outputs.file_stems([entrant.id])[entrant.id]}-{match[:8]}"
+        stem = f"{file_stems([entrant.id])[entrant.id]}-{match[:8]}"
         path = store.folder / "appeals" / f"{stem}{'' if expelled else '-move'}.json"
         files = read_tree(store.folder / SNAPSHOTS / entrant.source)
         appeal = appeal_text(game, terms, result, seat, entrant, files, seen)

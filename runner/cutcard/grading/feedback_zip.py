@@ -9,6 +9,7 @@ from cutcard.intake.archives import zip_of
 from cutcard.intake.entry import Origin
 from cutcard.intake.files import Files
 from cutcard.intake.team_sheets import team_key
+from cutcard.store.folder import file_stems
 
 from . import outputs
 from .people import People
@@ -29,7 +30,7 @@ def feedback_zip(
             f"Participant_{id_}_assignsubmission_file_feedback.txt": texts[id_] for id_ in reached
         }
     else:
-        reached, stems = set(texts), outputs.file_stems(texts)
+        reached, stems = set(texts), file_stems(texts)
         files = {f"{stems[id_]}.txt": text for id_, text in texts.items()}
     left = [each.id for each in people.everyone if each.entry and each.id not in reached]
     warning = f"{outputs.FEEDBACK_ZIP} cannot reach {listing(left)}; send their files in feedback/"

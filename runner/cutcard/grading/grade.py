@@ -13,6 +13,7 @@ from cutcard.running.run import Run, Warn
 from cutcard.runtimes.prepare import Progress
 from cutcard.scoring.standings import warnings_of
 from cutcard.scoring.summary import Summary
+from cutcard.store.folder import file_stems
 from cutcard.store.store import Store
 
 from . import history, marksheet, outputs, second_opinion
@@ -129,7 +130,7 @@ class _Grading:
             return text(replace(grade, id=str(member.team), name="", team=None))
 
         texts = {id_: text(grade) for id_, grade in grades.items()}
-        stems = outputs.file_stems(texts)
+        stems = file_stems(texts)
         files = {f"{outputs.FEEDBACK}/{stems[id_]}.txt": texts[id_] for id_ in texts}
         files[outputs.FEEDBACK_ZIP], unreached = feedback_zip(self._people, texts, for_team, moodle)
         self._warnings += unreached

@@ -19,9 +19,9 @@ from cutcard.rubric.rubric import Rubric
 from cutcard.running.run import SNAPSHOTS
 from cutcard.runtimes.snapshots import digest_of, read_tree
 from cutcard.scoring.summary import Summary
+from cutcard.store.folder import file_stems
 from cutcard.store.store import Store
 
-from . import outputs
 from .marksheet import Marksheet
 from .people import People
 
@@ -37,7 +37,7 @@ def missing_sheets(rubric: Rubric, before: Marksheet | None) -> Iterator[str]:
     grades = before.everyone if before else ()
     marked = {mark.name for grade in grades for mark in grade.criteria if not mark.pending}
     sheets = _sheets(rubric)
-    for name, stem in outputs.file_stems(sheets).items():
+    for name, stem in file_stems(sheets).items():
         path = sheets[name].path
         if sheets[name].given is None and name in marked:
             raise ConfigError(f"{path} is gone, and the last grading took {name} from it")
@@ -53,7 +53,7 @@ def write_marking(
     warnings: list[str] = []
     folder.mkdir(exist_ok=True)
     entries = {each.entry.id: each.entry for each in people.everyone if each.entry}
-    for id_, stem in outputs.file_stems(entries).items():
+    for id_, stem in file_stems(entries).items():
         source = summary.tallies[id_].entrant.source
         files = read_tree(store.folder / SNAPSHOTS / source) if source else {}
         reports = _reports(entries[id_], league.zip_password)
@@ -63,7 +63,7 @@ def write_marking(
         warnings += _replace_folder(folder / stem, files, store)
 
     sheets = _sheets(rubric)
-    for name, stem in outputs.file_stems(sheets).items():
+    for name, stem in file_stems(sheets).items():
         titles = [*sheets[name].columns, *sheets[name].comments]
         rows = [[id_, _who(entry, people), *[""] * len(titles)] for id_, entry in entries.items()]
         blank = f"\ufeff{as_csv(['id', 'name', *titles], rows)}\n".encode()  # for Excel's sake

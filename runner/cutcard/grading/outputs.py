@@ -6,11 +6,9 @@ If we are killed while moving them into place, the next command finishes the mov
 
 from __future__ import annotations
 
-import hashlib
 import os
-import re
 import shutil
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from cutcard.core.errors import ConfigError, RunnerError
@@ -26,18 +24,6 @@ GRADES_JSON, GRADES_CSV, GRADEBOOK, FEEDBACK_ZIP, FEEDBACK = NAMES = (
 )
 PREVIOUS = "previous"
 _WRITING, _COMMITTED = ".marks-unfinished", ".marks-ready"
-
-
-def file_stems(ids: Collection[str]) -> dict[str, str]:
-    """A file name for each id that is safe, and distinct even where letter case is not."""
-    folded = [id_.casefold() for id_ in ids]
-    stems = {}
-    for id_ in ids:
-        safe = re.sub(r"^[.\-]|[^\w.@\-]", "_", id_)[:50]
-        if safe != id_ or folded.count(id_.casefold()) > 1:
-            safe += "-" + hashlib.sha256(id_.encode()).hexdigest()[:8]
-        stems[id_] = safe
-    return stems
 
 
 def check_folder(folder: Path) -> None:

@@ -11,7 +11,6 @@ import yaml
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.game import public_rules
-from cutcard.grading import outputs
 from cutcard.grading.fitness import check_fit_for_marks
 from cutcard.intake.entry import Entry
 from cutcard.intake.files import Files, Submission, Unreadable
@@ -22,6 +21,7 @@ from cutcard.league.league import League
 from cutcard.league.samples import write_new
 from cutcard.match.spec import MB, Limits
 from cutcard.rubric.criterion import Criterion
+from cutcard.store.folder import file_stems
 
 
 def terms_of(league: League) -> dict[str, Any]:
@@ -82,7 +82,7 @@ class Packer:
             unpack(entry.items(), own, self._password, holds_player=lambda _: True)
         except Unreadable as error:
             raise ConfigError(f"cannot read {entry.path}: {error}") from None
-        folder = f"{self._folder}/{outputs.file_stems([entry.id])[entry.id]}"
+        folder = f"{self._folder}/{file_stems([entry.id])[entry.id]}"
         self.files |= {f"{folder}/{name}": data for name, data in own.files.items()}
         listed = {"id": id_, "path": folder, "player": entry.player}
         more = {"command": list(entry.command), "build": list(entry.build)}

@@ -9,6 +9,7 @@ from cutcard.grading import outputs
 from cutcard.grading.grade import grade_league
 from cutcard.league.league import League
 from cutcard.runtimes.prepare import Progress
+from cutcard.store.folder import file_stems
 
 
 def practise(league: League, out: Path, jobs: int | None, progress: Progress) -> str:
@@ -17,7 +18,7 @@ def practise(league: League, out: Path, jobs: int | None, progress: Progress) ->
     if league.rubric is None:
         raise ConfigError("none of the criteria can be tried at home; use `cutcard run` instead")
     sheet = grade_league(league, out, new_deals=True, jobs=jobs, progress=progress)
-    stems = outputs.file_stems([grade.id for grade in sheet.everyone]).values()
+    stems = file_stems([grade.id for grade in sheet.everyone]).values()
     lines = [(out / outputs.FEEDBACK / f"{stem}.txt").read_text(encoding="utf-8") for stem in stems]
     if league.practice.untried:
         lines.append(f"Not tried here, and so not counted: {', '.join(league.practice.untried)}.")

@@ -14,6 +14,7 @@ from cutcard.intake.entry import Entry
 from cutcard.intake.roster import Roster, Student, loose, words_of
 from cutcard.intake.team_sheets import TEAM_TITLES, read_teams, team_key, team_named
 from cutcard.intake.times import REST_OF_A_MINUTE, read_span
+from cutcard.store.records import Enrolled
 
 from .entries import GROUP
 from .league import FROM_ROSTER, League
@@ -46,8 +47,18 @@ def enrol(league: League, roster_file: Path | None) -> League:
         contestants=tuple(contestants),
         roster=roster_file,
         teams=teams,
+        enrolled=tuple(_enrolled(students, contestants, teams)),
         warnings=(*league.warnings, *warnings),
     )
+
+
+def _enrolled(
+    students: Sequence[Student], entries: Sequence[Entry], teams: dict[str, str]
+) -> Iterator[Enrolled]:
+    ids, of_team = {each.id for each in entries}, {each.team: each.id for each in entries}
+    for student in students:
+        id_ = student.known_as or student.id
+        yield Enrolled(id_, student.name, id_ if id_ in ids else of_team.get(teams.get(id_, "")))
 
 
 def _read_roster(file: Path, entries: Sequence[Entry]) -> Roster:

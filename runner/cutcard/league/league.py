@@ -15,6 +15,7 @@ from cutcard.rubric.rubric import Rubric
 from cutcard.schedules import Schedule
 from cutcard.scoring import Scoring
 from cutcard.store.folder import results_beside
+from cutcard.store.records import Enrolled
 
 Rotation = Literal["none", "cyclic", "all"]
 SandboxMode = Literal["required", "best_effort", "off"]
@@ -48,6 +49,7 @@ class League:
     rubric: Rubric | None
     teams_from: Path | str | None  # a sheet, or FROM_ROSTER
     teams: Mapping[str, str] = field(default_factory=dict)  # each student's
+    enrolled: tuple[Enrolled, ...] = ()
     warnings: tuple[str, ...] = ()
     for_others: Recipe = NO_RECIPE  # the submissions with no player that a runtime knows
     practice_opponents: tuple[Entry, ...] = ()  # that the students' kit gives away

@@ -19,7 +19,7 @@ from cutcard.match.result import MatchResult
 from cutcard.runtimes.prepare import Progress
 from cutcard.schedules.fixed import Gauntlet, RoundRobin
 from cutcard.scoring import Scoring
-from cutcard.scoring.means import LuckAdjusted
+from cutcard.scoring.means import LuckAdjusted, Raw
 from cutcard.scoring.scoring import Ledger
 from cutcard.scoring.sequence import Difference, Verdict
 from cutcard.scoring.wins import Wins
@@ -70,9 +70,11 @@ def compare(
         for number, matches in enumerate(deals, 1):
             if fault := _fault_in(matches, (first, second), warn):
                 break
+            raw = _scores(Raw(), matches, (first, second))
             for each, difference in differences.items():
                 scores = _scores(each, matches, (first, second))
-                difference.add(scores[first], scores[second])
+                at_stake = raw[first] - raw[second] if each.in_points else 0.0
+                difference.add(scores[first], scores[second], at_stake)
             progress("deals", number, most_deals)
             own, *others = (each.verdict(margin) for each in differences.values())
             if own != "unsettled" and all(each == own for each in others):

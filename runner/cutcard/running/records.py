@@ -24,6 +24,7 @@ def league_record(league: League, seed: str) -> LeagueRecord:
         unit=league.game.unit,
         cost_unit=league.game.cost_unit or league.game.unit,
         coaching=league.rubric is None or league.rubric.coaching,
+        roster=league.enrolled,
         file=str(league.file),
         cutcard=__version__,
     )

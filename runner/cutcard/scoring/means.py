@@ -57,6 +57,7 @@ class StagePoints(Scoring):
     """What a Swiss contest's standings show. No league file names it."""
 
     name = "stages"
+    bounds = (0.0, 1.0)
     digits = 3
 
     def unit(self, points: str) -> str:

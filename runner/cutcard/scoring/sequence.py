@@ -26,8 +26,11 @@ class Difference:
         self.mean = 0.0
         self._squares = 0.0
         self._lowest, self._highest = math.inf, -math.inf
+        self._widest = 0.0
 
-    def add(self, first: float, second: float) -> None:
+    def add(self, first: float, second: float, at_stake: float = 0.0) -> None:
+        """`at_stake` is the raw difference, where luck has been taken out of the scores."""
+        self._widest = max(self._widest, abs(at_stake))
         self.deals += 1
         surprise = first - second - self.mean
         self.mean += surprise / self.deals
@@ -41,7 +44,8 @@ class Difference:
             return None
         # A rare large difference may not have come yet, so the variance counts one that spans
         # all the scores so far. Without it, a quiet start would be taken for certainty.
-        variance = (self._squares + (self._highest - self._lowest) ** 2) / deals
+        unseen = max(self._highest - self._lowest, self._widest)
+        variance = (self._squares + unseen**2) / deals
         spread = deals * _MIXTURE + 1
         boundary = 2 * spread / (deals**2 * _MIXTURE) * math.log(math.sqrt(spread) / _ERROR)
         margin = math.sqrt(variance * boundary)

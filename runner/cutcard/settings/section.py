@@ -137,7 +137,8 @@ class Section:
             value = self.take(name, kinds[name], getattr(defaults, name))
             if type(value) is int and abs(value) > 10**12:
                 self.complain(name, f"must be within {10**12:,}")
-            values[name] = adapter(kinds[name]).dump_python(value, mode="json")
+            # Older pydantic warns of a tuple as the default of a sequence.
+            values[name] = adapter(kinds[name]).dump_python(value, mode="json", warnings=False)
         return values
 
     def path(self, key: str, folder: Path) -> Path | None:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
+import re
+from collections.abc import Collection
 from pathlib import Path
 
 from .database import FILE_NAME
@@ -36,3 +38,15 @@ def deals_were_shown(folder: Path, seed: str) -> bool:
 
 def _mark(seed: str) -> str:
     return hashlib.sha256(f"shown {seed}".encode()).hexdigest()
+
+
+def file_stems(ids: Collection[str]) -> dict[str, str]:
+    """A file name for each id that is safe, and distinct even where letter case is not."""
+    folded = [id_.casefold() for id_ in ids]
+    stems = {}
+    for id_ in ids:
+        safe = re.sub(r"^[.\-]|[^\w.@\-]", "_", id_)[:50]
+        if safe != id_ or folded.count(id_.casefold()) > 1:
+            safe += "-" + hashlib.sha256(id_.encode()).hexdigest()[:8]
+        stems[id_] = safe
+    return stems

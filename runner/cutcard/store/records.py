@@ -21,6 +21,15 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
+class Enrolled:
+    """A row of the roster."""
+
+    id: str
+    name: str
+    entrant: str | None  # its own, or its team's
+
+
+@dataclass(frozen=True)
 class LeagueRecord:
     name: str
     terms: Terms
@@ -38,6 +47,7 @@ class LeagueRecord:
     schedule_keys: dict[str, Any] = field(default_factory=dict)
     scoring_keys: dict[str, Any] = field(default_factory=dict)
     coaching: bool = True
+    roster: tuple[Enrolled, ...] = ()
 
 
 @dataclass(frozen=True)

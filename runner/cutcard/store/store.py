@@ -225,6 +225,10 @@ class Store:
                 deal, *players = json.loads(seating)
                 yield Fixture._make((*plain, deal, tuple(players)))
 
+    def stages(self) -> dict[str, int]:
+        """Of each match of the plan."""
+        return dict(self._db.execute("SELECT match, stage FROM plan"))
+
     def played(self) -> dict[str, frozenset[str]]:
         """The matches that count and are stored, in order, each with the guards that it had."""
         sets: dict[str, frozenset[str]] = {}

@@ -12,6 +12,7 @@ from random import Random
 from typing import Any
 
 from cutcard.core import EVERYONE, Ask, Game, Move, Setup, Tell
+from cutcard.core.picture import Thing
 from cutcard.core.referee import new_table
 from cutcard.core.wire import as_sent, plain
 from cutcard.intake.entry import Entry
@@ -88,6 +89,10 @@ class GameConformance:
             for round in self._play(setup, seed, crash_at=5).rounds:
                 lines = list(self.game.narrate(table, round, names))
                 assert all(isinstance(line, str) for line in lines), "narrate must give text"
+                for frame in self.game.picture(table, round, names):
+                    assert set(frame.show) <= {0, *table.seats}, "a frame shows seats, or 0"
+                    things = [thing for each in frame.show.values() for thing in each]
+                    assert all(isinstance(each, Thing) for each in things), "it cannot be drawn"
 
     def test_its_players_play_in_the_sandbox(self) -> None:
         """The base class and each built-in player, cut out of the plugin, in real processes."""

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 
-from cutcard.core import EVERYONE, Game, Play, Round, Setup, Table, Tell, Trial
+from cutcard.core import EVERYONE, Frame, Game, Play, Round, Setup, Table, Tell, Trial
 from cutcard.games.decks import stacking_problems
 from cutcard.sdk import BlackjackPlayer
 
 from . import players
 from .analysis import Analyst
 from .narration import narrate
+from .picture import picture
 from .round import BlackjackRound
 from .rules import Rules
 from .shoe import Shoe
@@ -113,6 +114,9 @@ class Blackjack(Game):
 
     def trials(self, setup: Setup) -> Iterable[Trial]:
         return trials(setup)
+
+    def picture(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[Frame]:
+        return picture(round, names)
 
     def narrate(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[str]:
         return narrate(round, names)

@@ -12,6 +12,7 @@ from cutcard.core import (
     EVERYONE,
     YES_OR_NO,
     Ask,
+    Frame,
     Game,
     Play,
     Round,
@@ -29,6 +30,7 @@ from cutcard.sdk._cards import CARDS
 from . import players
 from .luck import DealLuck, Habits
 from .narration import narrate
+from .picture import picture
 
 ROUNDS_PER_DECK = 10
 VALUES = {text: card.card_value for text, card in CARDS.items()}
@@ -156,6 +158,9 @@ class HighLow(Game):
             setup, rounds=rounds, rules=setup.rules | {"stacked_decks": [" ".join(ends)]}
         )
         yield Trial("the ends of the deck", stacked, 1, Sparring())
+
+    def picture(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[Frame]:
+        return picture(round, names)
 
     def narrate(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[str]:
         return narrate(table, round, names)

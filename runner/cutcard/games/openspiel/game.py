@@ -8,7 +8,7 @@ import textwrap
 from collections.abc import Callable, Generator, Iterable, Mapping
 from typing import Any
 
-from cutcard.core import EVERYONE, Ask, Game, OneOf, Play, Round, Table, Tell
+from cutcard.core import EVERYONE, Ask, Frame, Game, OneOf, Play, Round, Table, Tell, Text
 from cutcard.core.text import amount
 from cutcard.sdk import OpenSpielPlayer
 
@@ -127,6 +127,17 @@ class OpenSpielGame(Game):
         results = [each for each in events if each.name == "notify_result"]
         for seat, result in zip(names, results, strict=False):
             yield f"{names[seat]} gets {amount(result.data['change'], sign=True)}"
+
+    def picture(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[Frame]:
+        for index, step in enumerate(round.steps):
+            match step:
+                case Tell("board", {"actions": actions, "text": text}):
+                    said = "; ".join(f"{names.get(n, 'chance')}: {action}" for n, action in actions)
+                    seat = actions[0][0] or None if len(actions) == 1 else None
+                    yield Frame(said, {0: [Text(f"{text.rstrip()}\n")]}, seat, index)
+                case Tell("notify_result", {"change": change}, int(seat)):
+                    gets = f"gets {amount(change, sign=True)}"
+                    yield Frame(f"{names[seat]} {gets}", {seat: [Text(gets)]}, step=index)
 
 
 def _draw(state: Any, fraction: float) -> int:

@@ -58,3 +58,12 @@ def bars(values: Sequence[float], scale: Scale) -> str:
         f"M{(n + 0.1) * width:.3f} {scale.y(0)}V{scale.y(value)}h{0.8 * width:.3f}V{scale.y(0)}z"
         for n, value in enumerate(values)
     )
+
+
+def rank_line(ranks: Sequence[int | None], last: int) -> str:
+    """The points of a polyline with rank 1 at the top. A run that was missed has none."""
+    return " ".join(
+        f"{100 * n / (len(ranks) - 1):.1f},{100 * (rank - 1) / max(last - 1, 1):.1f}"
+        for n, rank in enumerate(ranks)
+        if rank
+    )

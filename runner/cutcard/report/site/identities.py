@@ -1,7 +1,7 @@
 """What a report calls each player.
 
 An anonymous report is made from these identities, numbers, and the game's own words. Nothing
-that a student wrote goes into it, so there is no text from which an id must be scrubbed.
+that a student wrote goes into it, but for a nickname that has been checked.
 """
 
 from __future__ import annotations
@@ -10,16 +10,19 @@ import hashlib
 import hmac
 import os
 import secrets
+from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cutcard.core.errors import ConfigError
+from cutcard.intake.roster import words_of
 from cutcard.plugins import plain_name
-from cutcard.scoring.standings import Standings
-from cutcard.scoring.summary import Tally
+from cutcard.rubric.options import REFERENCE
+from cutcard.scoring.summary import Summary, Tally
 
 from ..tables import as_csv
+from .nicknames import safe_nicknames
 
 KEY_FILE, LIST_FILE = "aliases.key", "aliases.csv"
 _COLOURS = """Amber Azure Coral Crimson Ebony Golden Indigo Ivory
@@ -35,12 +38,12 @@ class Identity:
     page: str | None  # the stem of its page's file; None for those who are not ranked
 
 
-def identities(
-    tallies: Mapping[str, Tally], standings: Standings, key: bytes | None
-) -> dict[str, Identity]:
-    names = {row.id: row.name for row in standings.standings}
+def identities(summary: Summary, key: bytes | None, nicknames: bool) -> dict[str, Identity]:
+    roster: dict[str | None, list[str]] = defaultdict(list)
+    for student in summary.league.roster:
+        roster[student.entrant].append(student.name)
     found = {}
-    for id_, tally in tallies.items():
+    for id_, tally in summary.tallies.items():
         entrant, short = tally.entrant, id_.rpartition(":")[2]
         digest = hmac.digest(key or b"", id_.encode(), hashlib.sha256)
         page = digest[:8].hex() if entrant.ranked else None
@@ -50,9 +53,17 @@ def identities(
             colour, animal = _COLOURS.split()[digest[8] % 16], _ANIMALS.split()[digest[9] % 16]
             found[id_] = Identity(f"{colour} {animal} {digest[10:12].hex().upper()}", "", page)
         else:
-            called = filter(None, (entrant.student, names.get(id_, "").removesuffix(f" ({id_})")))
-            others = [each for each in called if plain_name(each) != plain_name(id_)]
-            found[id_] = Identity(short, " \u00b7 ".join(others), page)
+            called = filter(None, (*roster[id_], entrant.student, tally.name))
+            others = {frozenset(words_of(x)): x for x in called if plain_name(x) != plain_name(id_)}
+            found[id_] = Identity(short, " \u00b7 ".join(others.values()), page)
+    if nicknames:
+        chosen = safe_nicknames(summary, [who.label for who in found.values()])
+        found |= {id_: replace(found[id_], label=name) for id_, name in chosen.items()}
+    uses = Counter(who.label for who in found.values())
+    for id_, who in found.items():
+        if uses[who.label] > 1 and not who.page:
+            role = "reference" if id_.startswith(REFERENCE) else "opponent"
+            found[id_] = replace(who, label=f"{who.label} ({role})")
     return found
 
 
@@ -60,7 +71,7 @@ def secret_key(folder: Path) -> bytes:
     """It stays with the results, so a player keeps its alias from one report to the next."""
     path = folder / KEY_FILE
     if not path.exists():
-        _write_privately(path, secrets.token_hex(32))
+        write_privately(path, secrets.token_hex(32))
     key = path.read_bytes().strip()
     if len(key) < 32:
         raise ConfigError(f"{path} is damaged; delete it to give everyone a new alias")
@@ -73,10 +84,10 @@ def write_alias_list(
     rows = [
         [who[id_].label, id_, t.entrant.student] for id_, t in tallies.items() if t.entrant.ranked
     ]
-    _write_privately(folder / LIST_FILE, as_csv(["alias", "id", "student"], rows) + "\n")
+    write_privately(folder / LIST_FILE, as_csv(["alias", "id", "student"], rows) + "\n")
 
 
-def _write_privately(path: Path, text: str) -> None:
+def write_privately(path: Path, text: str) -> None:
     with open(
         path, "w", encoding="utf-8", opener=lambda p, flags: os.open(p, flags, 0o600)
     ) as file:

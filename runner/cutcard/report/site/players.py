@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
+from typing import NamedTuple
 
-from cutcard.match.result import Usage
+from cutcard.core.faults import Fault
+from cutcard.match.result import SeatResult, Usage
 from cutcard.scoring import Scoring
 from cutcard.store.store import SeatRow
 
@@ -25,12 +27,26 @@ class Meeting:
         return self.total_lead / self.matches
 
 
+class Curve(NamedTuple):
+    """A seat's score at the start and after each round. An expulsion ends it, at the forfeit."""
+
+    match: str
+    scores: list[float]
+    fault: Fault | None
+
+    @classmethod
+    def of(cls, match: str, seat: SeatResult, after_rounds: list[float]) -> Curve:
+        if seat.fault is None:
+            return cls(match, after_rounds, None)
+        return cls(match, [*(after_rounds[: seat.fault.round] or [0]), seat.score], seat.fault)
+
+
 @dataclass
 class Record:
     rows: list[SeatRow] = field(default_factory=list)
     scores: list[float] = field(default_factory=list)  # one for each row
     meetings: dict[str, Meeting] = field(default_factory=dict)
-    curves: list[tuple[str, list[float]]] = field(default_factory=list)  # by match
+    curves: list[Curve] = field(default_factory=list)
 
     def add(self, own: SeatRow, table: Sequence[SeatRow], values: Sequence[float]) -> None:
         self.rows.append(own)

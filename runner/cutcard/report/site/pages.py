@@ -1,0 +1,243 @@
+"""The site's pages, made from a store."""
+
+from __future__ import annotations
+
+import hmac
+import json
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from cutcard.core import Game, Round
+from cutcard.core.errors import ConfigError
+from cutcard.core.game import public_rules
+from cutcard.core.text import amount, as_json, duration, printable, shorten, size
+from cutcard.match.replay import replay
+from cutcard.plugins import game_of
+from cutcard.schedules.fixed import Gauntlet
+from cutcard.scoring.standings import MatchFault, Standing, rank
+from cutcard.scoring.summary import summarise
+from cutcard.store.folder import file_stems
+from cutcard.store.store import Store
+
+from ..coaching import MISTAKES_SHOWN
+from ..faults import by_cause
+from ..limits import measures
+from . import charts, identities, replays
+from .comparisons import Gap, gaps
+from .contest import stages_of
+from .frames import Film
+from .players import Curve, records
+from .templating import STATIC, environment
+
+_CURVES_SHOWN = 4
+_LOG_SHOWN = 4000
+_MOST_IN_GRID = 24
+_NIGHTS_SHOWN = 14
+
+
+class Site:
+    def __init__(
+        self,
+        store: Store,
+        anonymous: bool,
+        nicknames: bool,
+        most_replays: int | None,
+        warn: Callable[[str], None],
+    ) -> None:
+        self._store, self._anonymous, self._warn = store, anonymous, warn
+        with store.at_one_moment():
+            summary = self._summary = summarise(store)
+            self._tables = {rows[0].match: rows for rows in store.matches()}
+            stage_of = store.stages() if summary.contest else {}
+        league = summary.league
+        self._standings = rank(summary)
+        key = identities.secret_key(store.folder) if anonymous else None
+        self._who = identities.identities(summary, key, nicknames)
+        if key:
+            self._disguise(key)
+        # Within a rank, the order of the ids would be a clue to the aliases.
+        self._rows = sorted(
+            self._standings.standings, key=lambda r: (r.group, r.rank, self._who[r.id].label)
+        )
+        scoring = summary.scoring
+        self._records = records((row.id for row in self._rows), self._tables.values(), scoring)
+        self._stages = stages_of(summary.contest, self._tables, stage_of) if summary.contest else []
+        self._have_met = any(x in self._records for r in self._records.values() for x in r.meetings)
+        self._same_deals = not self._have_met and league.schedule == Gauntlet.name
+
+        self._game: Game | None = None
+        try:
+            self._game = game_of(league.terms)
+        except ConfigError as error:
+            warn(f"the report has no replays: {error}")
+        affordable = replays.default_cap(league.terms.setup)
+        decisive = [
+            match for stage in self._stages[::-1] for tie in stage.ties for match in tie.matches[:1]
+        ]
+        playable = self._tables if self._game else {}
+        wanted, enough = replays.by_interest(playable, set(self._records), decisive)
+        self._cap = affordable if most_replays is None else most_replays
+        self._included = set(wanted[: self._cap])
+        self._replayed = wanted[: max(self._cap, min(enough, affordable))]  # some just for charts
+
+        self._templates = environment(self._standings, scoring)
+        self._templates.globals.update(
+            who=self._who,
+            anonymous=anonymous,
+            included=self._included,
+            stages=self._stages,
+            has_season=bool(summary.earlier),
+        )
+
+    def _disguise(self, key: bytes) -> None:
+        summary, league = self._summary, self._summary.league
+        identities.write_alias_list(self._store.folder, summary.tallies, self._who)
+        # The plan goes through the class in the order of its ids.
+        order = sorted(self._tables, key=lambda match: hmac.digest(key, match.encode(), "sha256"))
+        self._tables = {match: self._tables[match] for match in order}
+        ranked = {id_ for id_, tally in summary.tallies.items() if tally.entrant.ranked}
+        shared = any(sum(r.player in ranked for r in t) > 1 for t in self._tables.values())
+        if league.rotation == "none" and shared:
+            self._warn("with `rotation: none`, the order of the seats gives the aliases away")
+        if summary.contest and not league.schedule_keys.get("seeding"):
+            self._warn(
+                "without `seeding`, the first stage follows the list, and so hints at who is who"
+            )
+
+    def files(self) -> Iterator[tuple[str, str]]:
+        for asset in STATIC.iterdir():
+            yield f"assets/{asset.name}", asset.read_text(encoding="utf-8")
+        yield "assets/matches.js", f"const MATCHES = {json.dumps(sorted(self._included))};\n"
+        yield from self._replays()
+        yield "replay.html", self._render("replay.html")
+        for row in self._rows:
+            yield f"players/{self._who[row.id].page}.html", self._player_page(row)
+        if self._stages:
+            yield "stages.html", self._render("stages.html")
+        if self._summary.earlier:
+            yield "season.html", self._season()
+        yield "index.html", self._index()
+
+    def private_pages(self) -> Iterator[tuple[str, str]]:
+        """What the public site leaves out, for each student alone."""
+        rows = [
+            row for row in self._rows if row.id != self._summary.tallies[row.id].entrant.builtin
+        ]
+        stems = file_stems([row.id for row in rows])
+        for row in rows:
+            page = self._render("private.html", row=row, **self._troubles(row, with_log=True))
+            yield f"{stems[row.id]}.html", page
+
+    def _render(self, template: str, root: str = "", **values: Any) -> str:
+        return self._templates.get_template(template).render(root=root, **values)
+
+    def _replays(self) -> Iterator[tuple[str, str]]:
+        for match in self._replayed:
+            assert self._game
+            terms, result = self._store.match(match)
+            rounds: list[Round] = []
+            replay(result, terms, self._game, rounds.append)
+            for number, seat in enumerate(result.seats, 1):
+                record = self._records.get(seat.player)
+                if record and len(record.curves) < _CURVES_SHOWN:
+                    record.curves.append(Curve.of(match, seat, [x.scores[number] for x in rounds]))
+            if match in self._included:
+                film = Film(result, terms, self._game, self._who, self._anonymous, self._warn)
+                for round in rounds:
+                    film.add(round)
+                yield f"replays/{match}.js", film.script()
+
+    def _gaps(self, id_: str) -> dict[str, Gap]:
+        return gaps(self._summary, id_, [row.id for row in self._rows]) if self._same_deals else {}
+
+    def _index(self) -> str:
+        rows = [row for row in self._rows if row.matches]
+        kinds = Counter(fault.kind for row in rows for fault in row.faults)
+        causes = [
+            (kind, times, [row.id for row in rows if any(f.kind == kind for f in row.faults)])
+            for kind, times in kinds.most_common()
+        ]
+        grid = (self._have_met or self._same_deals) and 1 < len(rows) <= _MOST_IN_GRID
+        return self._render(
+            "index.html",
+            rows=self._rows,
+            scale=self._scale(rows),
+            causes=causes,
+            records=self._records,
+            shared=self._have_met,
+            same_deals=self._same_deals,
+            grid=grid,
+            gaps={row.id: self._gaps(row.id) for row in self._rows if grid},
+            replays=[(match, self._tables[match]) for match in self._replayed[: self._cap]],
+            settings=self._settings(),
+        )
+
+    def _scale(self, rows: list[Standing]) -> charts.Scale:
+        """A forfeit is far larger than any difference in skill, so it is fitted to the rest."""
+        scores = [row.score for row in rows]
+        if not self._summary.scoring.pairwise:
+            rows = [row for row in rows if not row.expelled] or rows
+            scores = charts.without_outliers([row.score for row in rows])
+        ends = [x for row in rows if row.score in scores for x in (row.low, row.high) if x]
+        return charts.Scale.around([*scores, *charts.without_outliers(ends)], ticks=3)
+
+    def _season(self) -> str:
+        earlier = list(enumerate(self._summary.earlier, 1))[1 - _NIGHTS_SHOWN :]
+        nights = [(f"Run {n}", night.finished[:10], night.ranks) for n, night in earlier]
+        nights.append(("Now", "", {row.id: row.rank for row in self._rows}))
+        return self._render(
+            "season.html",
+            rows=self._rows,
+            nights=nights,
+            last=max(rank for _, _, ranks in nights for rank in ranks.values()),
+            records=self._records,
+        )
+
+    def _settings(self) -> dict[str, str]:
+        """Named one by one: the league's record also holds its seed."""
+        league, game = self._summary.league, self._game
+        setup, limits = league.terms.setup, league.terms.limits
+        rules = public_rules(game, setup) if game else {}
+        return {
+            "Rounds a match": f"{setup.rounds:,}",
+            f"Starting {league.unit}": amount(setup.chips),
+            "Seats": str(setup.seats),
+            "Schedule": league.schedule.replace("_", " "),
+            "Deals a table": f"{league.deals:,}",
+            "Rotation": league.rotation,
+            "An invalid move": "is substituted" if league.terms.substitute else "expels",
+            **{
+                key: as_json(value).strip('"').replace("null", "none")
+                for key, value in rules.items()
+            },
+            "CPU time a move": duration(limits.move),
+            "Time a match": duration(limits.match),
+            "Memory": size(limits.memory),
+            "Sandbox": league.sandbox.replace("_", " "),
+        }
+
+    def _player_page(self, row: Standing) -> str:
+        record, league = self._records[row.id], self._summary.league
+        mistakes = self._store.mistakes(row.id, MISTAKES_SHOWN) if league.coaching else ()
+        return self._render(
+            "player.html",
+            root="../",
+            row=row,
+            record=record,
+            scores=record.scores,
+            meetings=sorted(record.meetings.items(), key=lambda each: self._who[each[0]].label),
+            rounds=league.terms.setup.rounds,
+            usage=measures(record.peak_usage(), league.terms.limits),
+            mistakes=[each.sentence(league.cost_unit) for each in mistakes],
+            gaps=self._gaps(row.id),
+            **self._troubles(row, with_log=not self._anonymous),
+        )
+
+    def _troubles(self, row: Standing, with_log: bool) -> dict[str, Any]:
+        log = self._store.first_log(row.id) if with_log else None
+        groups = by_cause(self._summary.tallies[row.id].faults)
+        return {
+            "causes": [[*map(MatchFault.of, group)] for group in groups],
+            "log": log and shorten(printable(log[1]), _LOG_SHOWN),
+        }

@@ -1,0 +1,56 @@
+// Draws the things that a frame shows. Text only ever enters the page as a text node.
+"use strict";
+
+const SUITS = { C: ["\u2663", "clubs"], D: ["\u2666", "diamonds"], H: ["\u2665", "hearts"], S: ["\u2660", "spades"] };
+const RANKS = { A: "ace", T: "10", J: "jack", Q: "queen", K: "king" };
+const PIECE_COLOURS = 6;
+
+const amount = (number) => number.toLocaleString("en").replace("-", "\u2212");
+const signed = (number) => (number > 0 ? "+" : "") + amount(number);
+
+function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  made.className = className;
+  made.append(...children);
+  return made;
+}
+
+function asImage(drawn, description) {
+  drawn.setAttribute("role", "img");
+  drawn.setAttribute("aria-label", description);
+  return drawn;
+}
+
+function drawCard(card) {
+  if (card === null) return asImage(element("span", "card down"), "a card face down");
+  if (!/^[A2-9TJQK][CDHS]$/.test(card)) return element("span", "card", card);
+  const [symbol, suit] = SUITS[card[1]];
+  const drawn = element("span", `card ${suit}`, element("b", "", card[0].replace("T", "10")), `${symbol}\ufe0e`);
+  return asImage(drawn, `${RANKS[card[0]] ?? card[0]} of ${suit}`);
+}
+
+// Each kind of piece keeps the colour that it was first given.
+const pieces = [];
+
+function drawCell(text, isMarked) {
+  if (["", " ", "."].includes(text)) return element("td", isMarked ? "marked" : "", element("span", "piece"));
+  if (!pieces.includes(text)) pieces.push(text);
+  const piece = element("span", `piece colour${pieces.indexOf(text) % PIECE_COLOURS}`, text);
+  return element("td", isMarked ? "marked" : "", piece);
+}
+
+const THINGS = {
+  cards: (cards, label) => element("div", "hand", ...cards.map(drawCard), element("span", "total", label)),
+  stack: (size, label) => element("span", "tag stake", `${label} ${amount(size)}`.trim()),
+  text: (text) => (text.includes("\n") ? element("pre", "block", text.trimEnd()) : element("span", "tag", text)),
+  grid(rows, marked) {
+    const isMarked = (y, x) => marked.some(([row, column]) => row === y && column === x);
+    const lines = rows.map((row, y) => element("tr", "", ...row.map((cell, x) => drawCell(cell, isMarked(y, x)))));
+    const board = element("table", "board", ...lines);
+    board.style.setProperty("--across", Math.max(...rows.map((row) => row.length)));
+    board.style.setProperty("--down", rows.length);
+    return board;
+  },
+};
+
+const drawThings = (things = []) => element("div", "things", ...things.map(([kind, ...fields]) => THINGS[kind](...fields)));

@@ -1,0 +1,34 @@
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def page(browser):
+    """Fails the test if a page complains, runs a player's script, or leaves the machine."""
+    page, trouble = browser.new_page(), []
+    page.set_default_timeout(10_000)
+    page.on("console", lambda message: trouble.append(message.text))
+    page.on("pageerror", lambda error: trouble.append(str(error)))
+    page.on(
+        "request",
+        lambda r: r.url.startswith(("file:", "http://127.0.0.1:")) or trouble.append(r.url),
+    )
+    yield page
+    assert page.evaluate("window.ran") is None and trouble == []
+    page.close()
+
+
+@pytest.fixture(params=[360, 1200], ids=["phone", "desktop"])
+def screen(page, request):
+    page.set_viewport_size({"width": request.param, "height": 640})
+    return page
