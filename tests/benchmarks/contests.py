@@ -51,9 +51,10 @@ def errors():
         ]
         raw = centred([[each.scores[1] for each in deal] for deal in deals])
         adjusted = centred([[each.scores[1] - each.luck[1] for each in deal] for deal in deals])
-        adjusted = [
-            (*own, first - second) for own, (first, second) in zip(adjusted, raw, strict=True)
-        ]
+        extra = [20 * (a.stakes[1].mean_bet - b.stakes[1].mean_bet) for a, b in deals]
+        raw, adjusted = (
+            [(*x, y) for x, y in zip(pool, extra, strict=True)] for pool in (raw, adjusted)
+        )
         for scoring, pools in {"luck_adjusted": [adjusted], "chips": [raw, adjusted]}.items():
             wrong = mean(names_a_winner(pools, random) for _ in range(RUNS))
             show(f"A winner between {name}, under {scoring}", f"{wrong:.1%}")

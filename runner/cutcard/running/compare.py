@@ -19,7 +19,7 @@ from cutcard.match.result import MatchResult
 from cutcard.runtimes.prepare import Progress
 from cutcard.schedules.fixed import Gauntlet, RoundRobin
 from cutcard.scoring import Scoring
-from cutcard.scoring.means import LuckAdjusted, Raw
+from cutcard.scoring.means import LuckAdjusted
 from cutcard.scoring.scoring import Ledger
 from cutcard.scoring.sequence import Difference, Verdict
 from cutcard.scoring.wins import Wins
@@ -62,6 +62,7 @@ def compare(
         # Raw scores can hide a rare ruin behind many small wins. Adjusted ones have the same mean
         # and cannot, so they must agree.
         differences[LuckAdjusted().with_keys({})] = Difference()
+    rounds = league.terms.setup.rounds
     luck = any(each.needs_luck for each in differences)
 
     verdict: Verdict = "unsettled"
@@ -70,11 +71,10 @@ def compare(
         for number, matches in enumerate(deals, 1):
             if fault := _fault_in(matches, (first, second), warn):
                 break
-            raw = _scores(Raw(), matches, (first, second))
+            extra_bets = (_mean_bet(matches, first) - _mean_bet(matches, second)) * rounds
             for each, difference in differences.items():
                 scores = _scores(each, matches, (first, second))
-                at_stake = raw[first] - raw[second] if each.in_points else 0.0
-                difference.add(scores[first], scores[second], at_stake)
+                difference.add(scores[first], scores[second], extra_bets if each.in_points else 0)
             progress("deals", number, most_deals)
             own, *others = (each.verdict(margin) for each in differences.values())
             if own != "unsettled" and all(each == own for each in others):
@@ -144,6 +144,11 @@ def _fault_in(
         if fault:
             warn(f"{seat.player} made a fault, which can move the scores: {fault.cause}")
     return None
+
+
+def _mean_bet(matches: list[list[SeatRow]], id_: str) -> float:
+    own = [seat.stakes for seat in itertools.chain(*matches) if seat.player == id_]
+    return sum(each.mean_bet for each in own if each) / len(own)
 
 
 def _scores(

@@ -29,7 +29,7 @@ class Difference:
         self._widest = 0.0
 
     def add(self, first: float, second: float, at_stake: float = 0.0) -> None:
-        """`at_stake` is the raw difference, where luck has been taken out of the scores."""
+        """`at_stake` is how much more one of them bet, all of which a rare deal could win."""
         self._widest = max(self._widest, abs(at_stake))
         self.deals += 1
         surprise = first - second - self.mean
