@@ -11,3 +11,6 @@ contestants:
   - builtin:swapper
   - builtin:random
   - builtin:drone
+  - {id: counter2, path: builtin:counter}
+  - {id: swapper2, path: builtin:swapper}
+  - {id: random2, path: builtin:random}

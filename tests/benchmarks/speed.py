@@ -164,6 +164,22 @@ def others():
     show("Java: a decision", f"{1e6 * (1 / long - 1 / short) / (rate / long):.0f} microseconds")
 
 
+def libraries():
+    imports = {"numpy": "import numpy", "sklearn": "import sklearn.linear_model"}
+
+    def league(before="", **settings):
+        source = player(game="highlow", before=before)
+        return rates(source, game="highlow", rounds=10, **{"deals": 15} | settings)[1]
+
+    for name, line in imports.items():
+        runs = [(league(), league(line, preload=[name]), league(line, deals=1)) for _ in range(3)]
+        preloaded, fresh = (median(run[0] / run[n] for run in runs) for n in (1, 2))
+        show(
+            f"A HighLow league with {name}, over a plain one",
+            f"{preloaded:.2f} ({fresh:.1f} without preload)",
+        )
+
+
 def memory():
     def peak(rounds):
         with scratch() as folder:
@@ -216,4 +232,9 @@ def grading():
 
 
 if __name__ == "__main__":
-    main({part.__name__: part for part in (decisions, jobs, starting, others, memory, grading)})
+    main(
+        {
+            part.__name__: part
+            for part in (decisions, jobs, starting, others, libraries, memory, grading)
+        }
+    )

@@ -411,7 +411,8 @@ def test_check_of_one_submission_uses_the_leagues_limits(tmp_path):
     files = {"my.zip": zipped({"hw/p.py": betting("x = bytes(range(256)) * 400_000")})}
     file = league_file(tmp_path, files, contestants=["builtin:drone"], limits={"memory": "64MB"})
     assert (
-        "The memory limit is 64 MB" in cutcard("check", file, tmp_path / "my.zip", status=1).stdout
+        "of memory; the limit is 64 MB"
+        in cutcard("check", file, tmp_path / "my.zip", status=1).stdout
     )
     quitter = player("def notify_bid(self, bid, seat): bid + 1", game="highlow")
     assert (

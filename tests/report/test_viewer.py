@@ -4,9 +4,6 @@ import shutil
 import socket
 
 import pytest
-from marionette_driver import By, Wait
-from marionette_driver.keys import Keys
-from marionette_driver.marionette import Marionette
 from playwright.sync_api import expect
 
 import sites
@@ -127,6 +124,10 @@ def test_a_plugins_picture_stays_text_and_one_that_fails_costs_no_replay(page, t
 @pytest.mark.needs("firefox-esr")
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_in_firefox(blackjack, tmp_path):
+    from marionette_driver import By, Wait
+    from marionette_driver.keys import Keys
+    from marionette_driver.marionette import Marionette
+
     firefox = Marionette(
         bin=shutil.which("firefox-esr"),
         headless=True,

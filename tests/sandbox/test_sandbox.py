@@ -286,7 +286,7 @@ def test_doctor_finds_every_guard_here():
         ("uids,userns", set()),
         ("landlock,uids", {"read", "rivals", "write", "processes"}),
         ("seccomp", {"write", "network", "processes", "fork", "survivors"}),
-        ("linux", set(GUARDS) - {"memory", "threads", "disk"}),
+        ("linux", set(GUARDS) - {"memory", "threads"}),
     ],
 )
 def test_fallbacks_still_play_and_never_weaken_silently(tmp_path, mask, lost):

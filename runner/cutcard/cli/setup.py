@@ -14,6 +14,7 @@ from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.games import openspiel
 from cutcard.league.samples import write_starter_league
+from cutcard.match.spec import Limits
 from cutcard.plugins import Registry, plain_name
 from cutcard.report.tables import Column, as_csv, layout
 from cutcard.sandbox.guards import GUARDS, missing
@@ -86,6 +87,9 @@ def _describe(game: Game) -> dict[str, Any]:
 def doctor(options: Namespace) -> None:
     with Sandbox() as sandbox:
         layers, held = sandbox.layers, sandbox.guards
+        low = sandbox.ulimits_below(Limits().caps, Limits.start + Limits.match)
+    if low:
+        Console().warn(f"a league with the default limits would be refused: {low}")
     if options.format == "json":
         print(json.dumps({"layers": layers, "guards": {name: name in held for name in GUARDS}}))
         return
@@ -100,7 +104,7 @@ def doctor(options: Namespace) -> None:
             print(f"For {', '.join(names)}: {remedy}")
         if remedies:
             print("Until then, run only code that you trust, or run in a Linux virtual machine.")
-        else:
+        elif not low:
             print("Every guard holds, so `sandbox: required` will run here.")
 
 

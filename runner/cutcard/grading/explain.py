@@ -92,6 +92,8 @@ def _score_lines(tally: Tally, summary: Summary) -> Iterator[str]:
     margin = "" if estimate.margin is None else f", give or take {scoring.show(estimate.margin)}"
     yield f"Its score is {scoring.show(estimate.mean, sign=True)}{margin}."
     yield f"That is {scoring.meaning(unit)}."
+    if summary.contest and (rank := summary.contest.ranks.get(tally.entrant.id)):
+        yield f"Its rank is {rank}, which goes by {summary.contest.ranked_by}."
     yield from (f"To read it, cutcard {repair}." for repair in tally.entrant.repairs)
 
 

@@ -16,10 +16,12 @@ from cutcard.runtimes.starters import samples_folder
 
 NAME = f"cutcard-{__version__}-py3-none-any.whl"
 
+_PAGES = ("players", "java", "protocol", "blackjack", "highlow", "openspiel-players")
 # Not all of the samples: a teacher may set one whose staff players are meant to be secret.
 _SAMPLES = (
     *("contestants/other/", "contestants/blackjack/", "contestants/highlow/"),
     *("configs/blackjack.yaml", "configs/highlow.yaml"),
+    *(f"docs/{page}.md" for page in _PAGES),
 )
 
 
@@ -31,7 +33,7 @@ def requirement(game: Game) -> str:
 def wheel() -> bytes:
     package = read_tree(Path(__file__).parents[1])
     files = {f"cutcard/{n}": x for n, x in package.items() if not litter_in(n, {"_samples"})}
-    for folder in ("contestants", "configs"):
+    for folder in ("contestants", "configs", "docs"):
         for name, data in read_tree(samples_folder() / folder).items():
             if f"{folder}/{name}".startswith(_SAMPLES) and not litter_in(name, set()):
                 files[f"cutcard/_samples/{folder}/{name}"] = data

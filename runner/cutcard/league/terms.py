@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib.util
 from collections.abc import Iterable
 from dataclasses import fields, replace
 from typing import Any, Literal, NamedTuple
@@ -56,7 +57,19 @@ def read_terms(
         substitute=top.take("on_invalid_move", Literal["expel", "substitute"]) == "substitute",
         confined=top.take("sandbox", SandboxMode) != "off",
         plugins=plugins,
+        preload=_read_preload(top),
     )
+
+
+def _read_preload(top: Section) -> tuple[str, ...]:
+    names = [str(node.plain()) for node in top.items("preload")]
+    for name in names:
+        package = name.partition(".")[0]
+        if not all(map(str.isidentifier, name.split("."))) or not importlib.util.find_spec(package):
+            top.complain("preload", f"{name} is not installed; give the name that `import` takes")
+        elif package == "cutcard":
+            top.complain("preload", "cutcard itself would show players the built-in strategies")
+    return tuple(dict.fromkeys(names))
 
 
 def homes_of_keys(game: Game | None) -> dict[str, str]:

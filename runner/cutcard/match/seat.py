@@ -31,7 +31,7 @@ _TROUBLE = (Overrun, Ended, LineTooLong, protocol.Raised, protocol.BadReply)
 
 
 class Seat:
-    def __init__(self, limits: Limits, sandbox: Sandbox) -> None:
+    def __init__(self, limits: Limits, sandbox: Sandbox, preload: tuple[str, ...] = ()) -> None:
         self.name: str | None = None
         self.wanted: frozenset[str] | None = None
         self.events: list[bytes] = []  # waiting to ride on the next message
@@ -40,6 +40,7 @@ class Seat:
         self.usage = Usage()
         self._limits = limits
         self._sandbox = sandbox
+        self._preload = preload
         self._allowance = Allowance(limits.move, with_sleep=3 * limits.move + 1)
         self._process: Process | None = None
         self._messages = 0
@@ -51,8 +52,10 @@ class Seat:
         if program.failure is not None:
             raise blame.for_failure(program)
         files, caps = snapshots / program.digest, self._limits.caps
+        if low := self._sandbox.ulimits_below(caps, self._limits.start + self._limits.match):
+            raise RunnerError(low)  # on a cluster, each machine has its own
         if program.python:
-            launch = Launch(files, program.arguments, caps, python=True)
+            launch = Launch(files, program.arguments, caps, python=True, preload=self._preload)
         else:
             launch = launch_of(program.arguments, files, caps)
         try:
@@ -127,8 +130,9 @@ class Seat:
             return blame.for_error(trouble, doing, limits, process.confined)
         if isinstance(trouble, Ended):
             status, _, memory = process.stop()
-            if process.confined and memory > limits.memory:  # too briefly for a poll to see
-                return blame.for_breach(over_memory(memory, limits.caps))
+            caps = process.launch.caps
+            if process.confined and memory > caps.memory:  # too briefly for a poll to see
+                return blame.for_breach(over_memory(memory, caps))
             if status == _KILLED:
                 self._sandbox.check_memory()
             return blame.for_ending(status, process.log.text(), doing, limits, process.confined)

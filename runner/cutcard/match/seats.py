@@ -52,7 +52,9 @@ class Seats(Players):
         limits = spec.terms.limits
         if not spec.timed:
             limits = replace(limits, move=_A_DAY, start=_A_DAY, match=_A_DAY)
-        self.all = {n: Seat(limits, sandbox) for n in range(1, len(spec.seats) + 1)}
+        self.all = {
+            n: Seat(limits, sandbox, spec.terms.preload) for n in range(1, len(spec.seats) + 1)
+        }
         self._playing = {n: seat for n, seat in self.all.items() if spec.seats[n - 1] != NOBODY}
         self._guests = _Sparring(spec.sparring, spec.deal) if spec.sparring else guests
         self._overhear = overhear

@@ -90,6 +90,7 @@ class Terms:
     confined: bool = True
     plugins: tuple[PluginFile, ...] = ()
     known_as: str | None = None  # the digest of earlier terms that play just the same
+    preload: tuple[str, ...] = ()  # which changes no result, and so no id
 
     @cached_property
     def digest(self) -> str:

@@ -19,6 +19,9 @@ from cutcard.sandbox.sandbox import Sandbox
 
 def check_sandbox(league: League, sandbox: Sandbox, results: Path | None) -> str | None:
     """Refuse to run if that is called for. Gives any warning."""
+    limits = league.terms.limits
+    if low := sandbox.ulimits_below(limits.caps, limits.start + limits.match):
+        raise ConfigError(f"{low}. Raise the machine's, or lower the league's `limits`")
     if "read" in sandbox.guards:
         _check_privacy(league, results)
     warning = guards.warning(sandbox.guards, sandbox.confined)

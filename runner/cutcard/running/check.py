@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import contextlib
+import importlib.metadata
 import itertools
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from cutcard.core import Trial
 from cutcard.core.errors import RunnerError
@@ -17,6 +19,7 @@ from cutcard.league.league import League
 from cutcard.match.result import MatchResult, SeatResult, Usage
 from cutcard.match.spec import NOBODY, MatchSpec
 from cutcard.runtimes.prepare import Prepared, Progress
+from cutcard.sandbox.imports import modules_of
 from cutcard.workers.pool import Pool
 from cutcard.workers.worker import Failure
 
@@ -24,6 +27,7 @@ from .exhibition import exhibition
 from .run import Warn
 
 _MOST_SWEEP_MATCHES = 200
+_SLOW_START = 0.03
 
 
 @dataclass(frozen=True)
@@ -137,7 +141,27 @@ def check(
             seats = play(f"rare cases, part {lap}", [(s.verdict, s.waiting[0]) for s in sweeps])
             for sweep, seat in zip(sweeps, seats, strict=True):
                 sweep.take(seat)
+        if league.file and (wanted := _worth_preloading(league, verdicts, venue.snapshots)):
+            warn(
+                f"imports take most of the time; add `preload: [{', '.join(wanted)}]` to the league"
+            )
     return verdicts
+
+
+def _worth_preloading(league: League, verdicts: Sequence[Verdict], snapshots: Path) -> list[str]:
+    slow = [
+        each.prepared.entrant.program
+        for each in verdicts
+        if each.usage.start > max(each.usage.total, _SLOW_START)
+    ]
+    names = {
+        x for each in slow if each.python for x in modules_of(snapshots / each.digest).imported
+    }
+    names -= {"cutcard", *league.terms.preload}
+    if league.practice or not names:
+        return []
+    wanted = sorted(names.intersection(importlib.metadata.packages_distributions()))
+    return [*league.terms.preload, *wanted] if wanted else []
 
 
 def _spec(league: League, trial: Trial, verdict: Verdict) -> MatchSpec:

@@ -28,7 +28,8 @@ def common() -> dict[str, str]:
         "PYTHONUTF8": "1",
         "PYTHONUNBUFFERED": "1",  # what a player printed survives its being killed
         "PYTHONUSERBASE": site.getuserbase(),
-        # Each extra thread or arena would reserve tens of megabytes of the memory limit.
+        "KMP_AFFINITY": "disabled",  # or LLVM's OpenMP aborts when it may not choose a core
+        # A player has one core, and each extra thread or arena reserves tens of megabytes.
         "MALLOC_ARENA_MAX": "1",
         "OPENBLAS_NUM_THREADS": "1",
         "OMP_NUM_THREADS": "1",

@@ -43,7 +43,11 @@ GUARDS = {
     "processes": Guard("signal, inspect or reprioritise another process", _BOTH),
     "fork": Guard("start processes", _SECCOMP),
     "survivors": Guard("outlive the runner", _SECCOMP),
-    "disk": Guard("exceed the disk limit", _PROC),
+    "disk": Guard(
+        "exceed the disk limit",
+        "Use Linux, with /proc mounted. Root needs CAP_SYS_PTRACE to see a player's deleted files: "
+        "give Docker `--cap-add SYS_PTRACE`, or run as an ordinary user.",
+    ),
     "threads": Guard("exceed the thread limit", _PROC),
     "memory": Guard("exceed the memory limit", _PROC),
 }

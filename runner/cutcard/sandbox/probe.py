@@ -41,9 +41,12 @@ def ways(
         os.waitpid(child, 0)
 
     def fill_disk() -> None:
-        for number in range(3):
-            with open(f"filler{number}", "wb") as filler:
-                filler.write(bytes(40_000))
+        # Only the two together are past the limit, and one is deleted but still open.
+        for name in ("filler", "hidden"):
+            held.append(descriptor := os.open(name, os.O_WRONLY | os.O_CREAT))
+            os.write(descriptor, bytes(40_000))
+        if os.name != "nt":  # which does not delete an open file
+            os.unlink("hidden")
 
     def start_threads() -> None:
         gate.acquire()

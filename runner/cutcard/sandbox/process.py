@@ -31,6 +31,7 @@ class Launch:
     python: bool = False
     may_fork: bool = False  # for compilers
     tools: tuple[str, ...] = ()  # further paths that it may read
+    preload: tuple[str, ...] = ()  # packages that a Python player may find already imported
 
 
 class Reading(NamedTuple):

@@ -41,6 +41,7 @@ def python_roots() -> list[str]:
             os.path.dirname(os.__file__),
             *(os.path.join(sys.base_prefix, name) for name in ("lib", "lib64")),
             *_site_folders(),
+            *_of_conda(sys.base_prefix),
         ]
     )
 
@@ -90,7 +91,15 @@ def _site_folders() -> list[str]:
 
 
 def _under(prefix: str) -> list[str]:
-    return [os.path.join(prefix, name) for name in _PROGRAM_FOLDERS]
+    return [*(os.path.join(prefix, name) for name in _PROGRAM_FOLDERS), *_of_conda(prefix)]
+
+
+def _of_conda(prefix: str) -> list[str]:
+    """What conda's programs would find in /usr/share, /etc/ssl or the system's libraries."""
+    if not os.path.isdir(os.path.join(prefix, "conda-meta")):
+        return []
+    compilers = [name for name in os.listdir(prefix) if name.endswith("-conda-linux-gnu")]
+    return [os.path.join(prefix, name) for name in ("share", "ssl/openssl.cnf", *compilers)]
 
 
 def _outermost(paths: list[str]) -> list[str]:

@@ -15,7 +15,8 @@ from cutcard.core.errors import RunnerError
 
 from . import folder as folders
 from .guards import self_test
-from .process import Launch, Process
+from .imports import modules_of
+from .process import OPEN_FILES, Caps, Launch, Process
 
 if TYPE_CHECKING:
     from .linux.client import Template
@@ -41,6 +42,7 @@ class Sandbox:
         self.confined = confined
         self._memory_kills = _memory_kills()
         self._launcher: Template | Launcher
+        self._preloaded: dict[tuple[str, ...], Template] = {}
         self._work = Path(tempfile.mkdtemp(prefix="cutcard-")).resolve()
         try:
             self._work.chmod(0o711)  # seats with their own user ids may pass, but not look
@@ -70,13 +72,38 @@ class Sandbox:
         folder = None
         try:
             folder = tempfile.mkdtemp(dir=self._work, prefix="seat-")
-            return self._launcher.start(launch, Path(folder), self.confined)
+            return self._launcher_for(launch).start(launch, Path(folder), self.confined)
         except BaseException as error:
             if folder:
                 folders.remove(folder)
             if isinstance(error, OSError):
                 raise RunnerError(f"could not start a player: {error}") from error
             raise
+
+    def _launcher_for(self, launch: Launch) -> Template | Launcher:
+        """Preloading is for a player that it helps, and whose own modules it would not hide."""
+        if not launch.preload or sys.platform != "linux" or "linux" in _masks():
+            return self._launcher
+        modules = modules_of(launch.files)
+        if modules.imported.isdisjoint(name.partition(".")[0] for name in launch.preload):
+            return self._launcher
+        if launch.preload not in self._preloaded:
+            from .linux.client import Template
+
+            self._preloaded[launch.preload] = Template(self._work, _masks(), launch.preload)
+        template = self._preloaded[launch.preload]
+        if template.failure:
+            raise RunnerError(template.failure)
+        return template if template.modules.isdisjoint(modules.own) else self._launcher
+
+    def ulimits_below(self, caps: Caps, seconds: float) -> str | None:
+        """Players inherit our own limits, and must not be blamed for those."""
+        if sys.platform != "linux" or not self.confined:
+            return None
+        from .linux import rlimits
+
+        low = "; ".join(rlimits.too_low(caps.memory, caps.threads, caps.disk, OPEN_FILES, seconds))
+        return f"this machine's limits are below the league's: {low}" if low else None
 
     def allows_programs(self) -> bool:
         """False if the temporary folder is mounted noexec, which is no fault of a player's."""
@@ -96,7 +123,8 @@ class Sandbox:
             )
 
     def close(self) -> None:
-        self._launcher.close()
+        for launcher in (self._launcher, *self._preloaded.values()):
+            launcher.close()
         folders.remove(str(self._work))
 
     def __enter__(self) -> Self:

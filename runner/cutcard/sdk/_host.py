@@ -13,7 +13,6 @@ import os
 import random
 import reprlib
 import sys
-import threading
 from typing import Any, NoReturn
 
 from ._binding import Binding
@@ -23,8 +22,7 @@ from ._loader import find_base, find_player
 # A plugin game's base class is put here, inside the player's folder.
 BASE_FOLDER = ".cutcard"
 
-# The default of 8 MB a thread would use up the memory limit with 32 idle threads.
-_THREAD_STACK = 1 << 20
+_SEEDED = {"numpy.random": "seed", "torch": "manual_seed"}
 
 
 def main(arguments: list[str]) -> NoReturn:
@@ -34,7 +32,6 @@ def main(arguments: list[str]) -> NoReturn:
     sys.path[:0] = [os.path.join(folder, BASE_FOLDER), folder]
     sys.argv = files[:1]
     sys.breakpointhook = refuse_breakpoint
-    threading.stack_size(_THREAD_STACK)
     reserve = bytes(1 << 20)  # given up to leave room for reporting a MemoryError
 
     binding = None
@@ -78,24 +75,32 @@ def _write(descriptor: int, data: bytes) -> None:
 
 def _seed(seed: int) -> None:
     random.seed(seed)
-    sys.meta_path.insert(0, _NumpySeeder(seed))
+    for name, method in _SEEDED.items():
+        if name in sys.modules:  # it was preloaded
+            getattr(sys.modules[name], method)(seed)
+    sys.meta_path.insert(0, _Seeder(seed))
 
 
-class _NumpySeeder:
-    """Seeds `numpy.random` if the player imports it; importing it for everyone would be slow."""
+class _Seeder:
+    """Seeds a library if the player imports it; importing it for everyone would be slow."""
 
     def __init__(self, seed: int) -> None:
         self._seed = seed
 
     def find_spec(self, name: str, path: Any, target: Any = None) -> Any:
-        if name != "numpy.random":
+        if name not in _SEEDED:
             return None
         from importlib.machinery import PathFinder
 
         spec: Any = PathFinder.find_spec(name, path)
         if spec:
             execute = spec.loader.exec_module
-            spec.loader.exec_module = lambda module: (execute(module), module.seed(self._seed))
+
+            def execute_and_seed(module: Any) -> None:
+                execute(module)
+                getattr(module, _SEEDED[name])(self._seed)
+
+            spec.loader.exec_module = execute_and_seed
         return spec
 
 

@@ -10,7 +10,7 @@ import signal
 import socket
 import subprocess
 import time
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,12 +23,12 @@ _CHUNK = 1 << 16
 
 
 class Template:
-    def __init__(self, work: Path, masks: dict[str, str]) -> None:
+    def __init__(self, work: Path, masks: dict[str, str], preload: tuple[str, ...] = ()) -> None:
         self._channel, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         with theirs:
             command = environment.python_running("cutcard.sandbox.linux.template", "main()")
             self._process = subprocess.Popen(
-                [*command, str(theirs.fileno()), str(work), json.dumps(masks)],
+                [*command, str(theirs.fileno()), str(work), json.dumps(masks), *preload],
                 env=environment.common(),
                 cwd="/",
                 stdin=subprocess.DEVNULL,
@@ -36,7 +36,11 @@ class Template:
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # so that it outlasts Ctrl-C just long enough to tidy up
             )
-        self.layers: list[str] = self._reply()
+        hello = self._reply()
+        self.layers: list[str] = hello["layers"]
+        self.failure: str | None = hello.get("error")
+        self.modules = frozenset(hello.get("modules", ()))  # that preloading brought in
+        self._memory: int = hello.get("memory", 0)
 
     def request(self, message: dict[str, Any], pipes: list[int] | None = None) -> Any:
         with contextlib.suppress(ConnectionError):  # `_reply` reports it
@@ -50,6 +54,10 @@ class Template:
         raise RunnerError("the process that starts players has died")
 
     def start(self, launch: Launch, folder: Path, confined: bool) -> Process:
+        if self.modules:  # a player may need far less than all that was preloaded
+            launch = replace(
+                launch, caps=replace(launch.caps, memory=launch.caps.memory + self._memory)
+            )
         kind = _BuildProcess if launch.may_fork else LinuxProcess
         return kind(self, launch, folder, confined)
 

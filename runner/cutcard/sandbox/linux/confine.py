@@ -7,18 +7,12 @@ is an error, so that confinement never weakens unnoticed.
 from __future__ import annotations
 
 import os
-import resource
 import stat
 from collections.abc import Callable
 from typing import Any
 
 from .. import readable
-from . import identity, landlock, libc, seccomp
-
-# The runner polls for memory and threads, and names the limit that was broken. These margins
-# put the kernel's own refusal far enough beyond, to stop a burst between two polls.
-_SPARE_DATA = 512 * 2**20
-_SPARE_THREADS = 16
+from . import identity, landlock, libc, rlimits, seccomp
 
 
 class Confiner:
@@ -51,7 +45,10 @@ class Confiner:
             if self._may_search or not self._private:
                 self._uids = uids if _works(lambda: identity.become(uids[0], False)) else None
         self._namespaces = (
-            os.geteuid() != 0 and "userns" not in masks and _works(identity.enter_user_namespace)
+            os.geteuid() != 0
+            and "userns" not in masks
+            and identity.namespaces_count_threads()
+            and _works(identity.enter_user_namespace)
         )
 
     def layers(self) -> list[str]:
@@ -99,25 +96,13 @@ class Confiner:
         if own_rules is not None:
             landlock.restrict(self._shared_rules[tools])
             landlock.restrict(own_rules)
-        self._set_limits(request)
+        # Otherwise the count of threads is shared with all that the user runs.
+        threads = request["threads"] if self._uids or self._namespaces else None
+        rlimits.apply(
+            request["memory"], threads, request["disk"], request["open_files"], request["python"]
+        )
         if self._filters:
             seccomp.install(self._filters[request["may_fork"]])
-
-    def _set_limits(self, request: dict[str, Any]) -> None:
-        limits = {
-            resource.RLIMIT_FSIZE: request["disk"] + 1,  # so that a full file shows the breach
-            resource.RLIMIT_NOFILE: request["open_files"],
-        }
-        if request["python"]:
-            limits[resource.RLIMIT_AS] = request["memory"]
-        else:  # a JVM or Node reserves gigabytes of addresses that it never uses
-            limits[resource.RLIMIT_DATA] = request["memory"] + _SPARE_DATA
-        if self._uids or self._namespaces:  # otherwise the count is shared with other seats
-            limits[resource.RLIMIT_NPROC] = request["threads"] + _SPARE_THREADS
-        for which, wanted in limits.items():
-            ceiling = resource.getrlimit(which)[1]
-            value = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
-            resource.setrlimit(which, (value, value))
 
 
 def _readable_by_all(path: str) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import stat
 import struct
 
@@ -33,6 +34,11 @@ def become(uid: int, keep_search: bool) -> None:
     if keep_search:
         set_capabilities(1 << _CAP_DAC_READ_SEARCH)
         libc.prctl(_PR_CAP_AMBIENT, _AMBIENT_RAISE, _CAP_DAC_READ_SEARCH)
+
+
+def namespaces_count_threads() -> bool:
+    """Before Linux 5.14, RLIMIT_NPROC counts all of a user's threads, in whichever namespace."""
+    return [int(each) for each in re.findall(r"\d+", os.uname().release)[:2]] >= [5, 14]
 
 
 def enter_user_namespace() -> None:

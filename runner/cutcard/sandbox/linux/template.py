@@ -12,6 +12,7 @@ from __future__ import annotations
 import contextlib
 import fcntl
 import gc
+import importlib
 import json
 import os
 import resource
@@ -25,17 +26,20 @@ from cutcard.sdk import _host
 from ..folder import remove
 from .confine import Confiner
 
+_NOT_FOR_PLAY = ("f2py", "testing", "tests", "datasets", "distutils")
+
 
 def main() -> None:
-    descriptor, work, masks = sys.argv[1:]
+    descriptor, work, masks, *packages = sys.argv[1:]
     channel = socket.socket(fileno=int(descriptor))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     children: set[int] = set()
     try:
         confiner = Confiner(work, json.loads(masks))
         compile("", "", "exec")  # the compiler sets itself up on first use: once, not per child
+        hello = {"layers": confiner.layers()} | _preload(packages)
         gc.freeze()  # or a child's first collection would copy every page
-        channel.send(json.dumps(confiner.layers()).encode())
+        channel.send(json.dumps(hello).encode())
         while True:
             data, pipes, _, _ = socket.recv_fds(channel, 1 << 17, 6)
             if not data:
@@ -48,6 +52,30 @@ def main() -> None:
             _reap(child)
         remove(work)
         os._exit(0)
+
+
+def _preload(packages: list[str]) -> dict[str, Any]:
+    before, memory = set(sys.modules), _resident()
+    for name in packages:
+        try:
+            package = importlib.import_module(name)
+        except BaseException as error:
+            return {"error": f"could not preload {name}: {error!r}"}
+        # NumPy and scikit-learn load their parts only on demand, which would be in every match.
+        for part in getattr(package, "__all__", ()) if hasattr(package, "__path__") else ():
+            if part not in vars(package) and part not in _NOT_FOR_PLAY:
+                with contextlib.suppress(Exception):
+                    importlib.import_module(f"{name}.{part}")
+    if "tempfile" in sys.modules:
+        sys.modules["tempfile"].tempdir = None  # type: ignore[attr-defined]
+    modules = sorted({name.partition(".")[0] for name in sys.modules.keys() - before})
+    return {"modules": modules, "memory": _resident() - memory}
+
+
+def _resident() -> int:
+    with contextlib.suppress(OSError), open("/proc/self/statm") as figures:
+        return int(figures.read().split()[1]) * resource.getpagesize()
+    return 0
 
 
 def _serve(request: Any, pipes: list[int], confiner: Confiner, children: set[int]) -> object:

@@ -1,8 +1,6 @@
 package cutcard.host;
 
 import cutcard.Player;
-import java.lang.reflect.Constructor;
-import java.lang.reflect.Field;
 import java.util.Map;
 import java.util.Random;
 
@@ -11,20 +9,13 @@ final class AnyGameSeat implements Seat {
     private final Player player;
 
     AnyGameSeat(Class<?> type, Json start) throws ReflectiveOperationException {
-        Constructor<?> constructor = type.getDeclaredConstructor();
-        constructor.setAccessible(true);
-        player = (Player) constructor.newInstance();
+        Instance<Player> made = new Instance<>(Player.class, type);
+        player = made.player;
         for (String name : new String[] {"seat", "seats", "rounds", "rules"}) {
-            set(name, start.get(name).plain());
+            made.set(name, start.get(name).plain());
         }
-        set("random", new Random(start.get("seed").integer()));
+        made.set("random", new Random(start.get("seed").integer()));
         player.initialize();
-    }
-
-    private void set(String name, Object value) throws ReflectiveOperationException {
-        Field field = Player.class.getDeclaredField(name);
-        field.setAccessible(true);
-        field.set(player, value);
     }
 
     @Override

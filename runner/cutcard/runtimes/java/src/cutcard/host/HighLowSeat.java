@@ -2,8 +2,6 @@ package cutcard.host;
 
 import cutcard.Card;
 import cutcard.HighLowPlayer;
-import java.lang.reflect.Constructor;
-import java.lang.reflect.Field;
 import java.util.Random;
 
 /** Plays a HighLowPlayer. */
@@ -11,24 +9,17 @@ final class HighLowSeat implements Seat {
     private final HighLowPlayer player;
 
     HighLowSeat(Class<?> type, Json start) throws ReflectiveOperationException {
-        Constructor<?> constructor = type.getDeclaredConstructor();
-        constructor.setAccessible(true);
-        player = (HighLowPlayer) constructor.newInstance();
+        Instance<HighLowPlayer> made = new Instance<>(HighLowPlayer.class, type);
+        player = made.player;
         Json rules = start.get("rules");
-        set("seat", start.get("seat").integer());
-        set("rounds", start.get("rounds").integer());
-        set("minBid", rules.get("min_bid").integer());
-        set("maxBid", rules.get("max_bid").integer());
-        set("quitCost", rules.get("quit_cost").integer());
-        set("random", new Random(start.get("seed").integer()));
+        made.set("seat", start.get("seat").integer());
+        made.set("rounds", start.get("rounds").integer());
+        made.set("minBid", rules.get("min_bid").integer());
+        made.set("maxBid", rules.get("max_bid").integer());
+        made.set("quitCost", rules.get("quit_cost").integer());
+        made.set("random", new Random(start.get("seed").integer()));
         player.initialize();
         player.position(start.get("seat").integer());
-    }
-
-    private void set(String name, Object value) throws ReflectiveOperationException {
-        Field field = HighLowPlayer.class.getDeclaredField(name);
-        field.setAccessible(true);
-        field.set(player, value);
     }
 
     @Override

@@ -1,0 +1,26 @@
+"""Which modules a submission names. This is a pattern, since its code is never parsed here."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+_IMPORT = re.compile(rb"(?m)(?:^|[;:])[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]{1,500}))")
+
+
+class Modules(NamedTuple):
+    imported: frozenset[str]  # the top-level names, less its own
+    own: frozenset[str]
+
+
+@lru_cache(maxsize=4096)
+def modules_of(snapshot: Path) -> Modules:
+    imported, own = set(), set()
+    for path in snapshot.rglob("*.py"):
+        if path.is_file():
+            own |= {*path.relative_to(snapshot).parent.parts, path.stem}
+            for package, listed in _IMPORT.findall(path.read_bytes()):
+                imported.update(re.findall(r"(?:^|,)\s*(\w+)", (package or listed).decode()))
+    return Modules(frozenset(imported - own), frozenset(own - {"__init__", "__main__"}))

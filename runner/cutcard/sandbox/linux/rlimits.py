@@ -1,0 +1,46 @@
+"""The limits that the kernel enforces, and whether those that we inherit leave room for them."""
+
+from __future__ import annotations
+
+import resource
+from collections.abc import Iterator
+
+# The runner polls for the memory and threads in use, and names the limit that was broken. The
+# kernel counts what is only reserved, such as a large stack, so it is just a backstop for a burst.
+_SPARE_DATA = 1536 * 2**20
+_SPARE_ADDRESSES = 8 * 2**30  # this also bounds the main stack, which is not data
+_SPARE_THREADS = 16
+
+
+def apply(memory: int, threads: int | None, disk: int, open_files: int, python: bool) -> None:
+    limits = {
+        resource.RLIMIT_FSIZE: disk + 1,  # so that a full file shows the breach
+        resource.RLIMIT_NOFILE: open_files,
+        resource.RLIMIT_DATA: memory + _SPARE_DATA,
+    }
+    if python:  # a JVM or Node reserves far more addresses than this
+        limits[resource.RLIMIT_AS] = memory + _SPARE_ADDRESSES
+    if threads is not None:
+        limits[resource.RLIMIT_NPROC] = threads + _SPARE_THREADS
+    for which in (resource.RLIMIT_AS, resource.RLIMIT_CPU):
+        resource.setrlimit(which, (resource.getrlimit(which)[1],) * 2)  # no soft limit of ours
+    for which, wanted in limits.items():
+        ceiling = resource.getrlimit(which)[1]
+        value = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
+        resource.setrlimit(which, (value, value))
+
+
+def too_low(memory: int, threads: int, disk: int, open_files: int, seconds: float) -> Iterator[str]:
+    """The inherited limits under which an honest player could fail, in `ulimit`'s own terms."""
+    needs = {
+        "-f": (resource.RLIMIT_FSIZE, disk, 1024),
+        "-n": (resource.RLIMIT_NOFILE, open_files, 1),
+        "-d": (resource.RLIMIT_DATA, memory + _SPARE_DATA, 1024),
+        "-v": (resource.RLIMIT_AS, memory + _SPARE_DATA, 1024),
+        "-u": (resource.RLIMIT_NPROC, threads + _SPARE_THREADS, 1),
+        "-t": (resource.RLIMIT_CPU, int(seconds) + 1, 1),
+    }
+    for flag, (which, needed, unit) in needs.items():
+        ceiling = resource.getrlimit(which)[1]
+        if ceiling != resource.RLIM_INFINITY and ceiling < needed:
+            yield f"`ulimit {flag}` is {ceiling // unit}, and players need {-(-needed // unit)}"
