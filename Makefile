@@ -23,7 +23,8 @@ lint: .venv/ready
 	$(BIN)/lint-imports
 
 bench: .venv/ready
-	$(BIN)/pip install --quiet pelita
+	$(BIN)/pip install --quiet pelita jsonschema requests
+	$(BIN)/pip install --quiet --no-deps kaggle-environments # its other games need gigabytes
 	$(BIN)/python tests/benchmarks/speed.py
 
 .venv/ready: pyproject.toml

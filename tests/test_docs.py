@@ -17,7 +17,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_and_commands(page):
     for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
-        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target).read_text(errors="ignore"))
+        linked = page.parent / target if target else page
+        headings = re.findall(r"(?m)^#+ (.*)", linked.read_text(errors="ignore"))
         assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
     for line in "".join(blocks(page, "sh")).splitlines():
         if line.startswith("cutcard "):

@@ -1,10 +1,10 @@
-"""Class-sized work: checking submissions, large leagues and their report."""
+"""Class-sized work: large leagues and their report."""
 
 import json
 import subprocess
 import sys
 
-from common import ROOT, cutcard, league_file, main, player, scratch, seconds, show, student, zipped
+from common import cutcard, league_file, main, player, scratch, seconds, show, student
 from cutcard import load_league
 from cutcard.running.plan import Plan
 
@@ -16,22 +16,6 @@ json.dumps(standings.to_json())
 peaks = [resource.getrusage(who).ru_maxrss / 1024 for who in (0, -1)]
 print(json.dumps([(time.perf_counter() - began) / standings.matches, standings.matches, *peaks]))
 """
-
-
-def checking(language, name, source):
-    with scratch() as folder:
-        files = {f"all/s{n}.zip": zipped({f"hw/{name}": source(n)}) for n in range(150)}
-        file = league_file(folder, files, submissions="all", rounds=100)
-        show(f"Checking 150 {language} submissions", f"{seconds(cutcard, 'check', file):.0f} s")
-
-
-def python():
-    checking("Python", "player.py", student)
-
-
-def java():
-    source = (ROOT / "contestants/other/java/BlackjackStarter.java").read_text()
-    checking("Java", "BlackjackStarter.java", lambda n: source.replace("a player with", f"{n} has"))
 
 
 def leagues():
@@ -83,4 +67,4 @@ def report():
 
 
 if __name__ == "__main__":
-    main({part.__name__: part for part in (python, java, leagues, report)})
+    main({part.__name__: part for part in (leagues, report)})

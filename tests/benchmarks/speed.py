@@ -1,5 +1,6 @@
-"""cutcard beside a bare pipe, a bare Python and Pelita. The sandbox is on and results are stored."""
+"""cutcard beside a bare pipe, its first release and other runners, confined and with results stored."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -19,6 +20,7 @@ from common import (
     seconds,
     show,
     student,
+    zipped,
 )
 from cutcard import load_league, run_league
 from cutcard.core.moves import read_moves
@@ -28,6 +30,7 @@ from cutcard.running.plan import Plan
 from cutcard.store.store import Store
 
 REPEATS = 7
+FIRST_RELEASE = "9bd4f1b"
 ECHO = """
 import json, os
 while line := os.read(0, 4096):
@@ -46,6 +49,12 @@ FOLLOWER = player(
     def hit_me(self, view): return view.hand.total < 17
     """
 )
+RANDOM_DROPPER = """
+import random
+from connect_four import ConnectFourPlayer
+class Mine(ConnectFourPlayer):
+    def choose(self, view): return random.choice(view.legal)
+"""
 
 
 def floor(exchanges=30_000):
@@ -70,7 +79,7 @@ def floor(exchanges=30_000):
 def rates(source=FOLLOWER, name="p.py", jobs=1, **settings):
     """Decisions and matches a second, from the first stored match to the last."""
     with scratch() as folder:
-        seats = 4 if settings.get("game") == "highlow" else 6
+        seats = {"highlow": 4, "connect_four": 2}.get(settings.get("game"), 6)
         contestants = [{"id": f"p{n}", "path": name} for n in range(seats)]
         file = league_file(folder, {name: source}, contestants=contestants, **settings)
         stamps = {}
@@ -155,13 +164,67 @@ def starting():
     show("`cutcard --help`, over `python -c pass`", f"{median(helps):.1f}")
 
 
-def others():
-    highlow = rates(player(game="highlow"), game="highlow", rounds=10, deals=40)[1]
-    show("Ten-round HighLow matches a second, one job", f"{highlow:.0f}")
-    java = (ROOT / "contestants/other/java/BlackjackStarter.java").read_text()
-    (_, short), (rate, long) = (rates(java, "BlackjackStarter.java", rounds=n) for n in (1, 2000))
+def java():
+    source = (ROOT / "contestants/other/java/BlackjackStarter.java").read_text()
+    (_, short), (rate, long) = (rates(source, "BlackjackStarter.java", rounds=n) for n in (1, 2000))
     show("Java: starting and ending a player", f"{1000 / short / 6:.0f} ms")
     show("Java: a decision", f"{1e6 * (1 / long - 1 / short) / (rate / long):.0f} microseconds")
+
+
+def highlow():
+    """Each runs its own `rates`, which has not changed, with its own source."""
+    code = "import speed; print(speed.rates(speed.player(game='highlow'), game='highlow', rounds=10, deals=12)[1])"
+
+    def rate(root):
+        env = os.environ | {"PYTHONPATH": str(root / "runner")}
+        command = [sys.executable, "-c", code]
+        return float(subprocess.check_output(command, cwd=root / "tests/benchmarks", env=env))
+
+    with scratch() as release:
+        archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=ROOT)
+        subprocess.run(["tar", "-x"], input=archive, cwd=release, check=True)
+        runs = [(rate(ROOT), rate(release)) for _ in range(REPEATS)]
+    show(
+        f"Ten-round HighLow matches a second, over commit {FIRST_RELEASE}'s",
+        f"{median(a / b for a, b in runs):.2f} ({median(a for a, _ in runs):.0f} a second)",
+    )
+
+
+def connect_four():
+    with contextlib.redirect_stdout(None):  # it lists the games whose packages are missing
+        from kaggle_environments import make
+
+    def theirs(games=40):
+        connectx = make("connectx")
+        return games / seconds(lambda: [connectx.run(["random", "random"]) for _ in range(games)])
+
+    def ours():
+        plugin = str(ROOT / "configs/connect_four/connect_four.py")
+        return rates(RANDOM_DROPPER, game="connect_four", plugins=[plugin], rounds=1, deals=40)[1]
+
+    with on_one_core():
+        runs = [(ours(), theirs()) for _ in range(REPEATS)]
+    show(
+        "Connect Four games a second, over kaggle-environments' ConnectX",
+        f"{median(a / b for a, b in runs):.2f} ({median(a for a, _ in runs):.0f} a second)",
+    )
+
+
+def checking():
+    starter = (ROOT / "contestants/other/java/BlackjackStarter.java").read_text()
+
+    def check(name, source):
+        with scratch() as folder:
+            files = {f"all/s{n}.zip": zipped({f"hw/{name}": source(n)}) for n in range(150)}
+            file = league_file(folder, files, submissions="all", rounds=100)
+            return seconds(cutcard, "check", file)
+
+    python = check("player.py", student)
+    java = check("BlackjackStarter.java", lambda n: f"// {n}\n{starter}")
+    show(
+        "`check` on 150 Java submissions, over 150 Python ones",
+        f"{java / python:.1f} ({java:.0f} s, {python:.0f} s)",
+    )
 
 
 def libraries():
@@ -232,9 +295,5 @@ def grading():
 
 
 if __name__ == "__main__":
-    main(
-        {
-            part.__name__: part
-            for part in (decisions, jobs, starting, others, libraries, memory, grading)
-        }
-    )
+    targets = (libraries, checking, decisions, highlow, connect_four)
+    main({part.__name__: part for part in (*targets, jobs, starting, java, memory, grading)})

@@ -145,7 +145,9 @@ def test_too_few_descriptors_is_the_runners_error(tmp_path):
     file = league_file(tmp_path, contestants=players)
 
     def limit():
-        resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32))
+        resource.setrlimit(
+            resource.RLIMIT_NOFILE, (32, resource.getrlimit(resource.RLIMIT_NOFILE)[1])
+        )
 
     done = cutcard("run", file, "--format", "json", status=1, preexec_fn=limit)
     assert "Too many open files" in done.stderr and "Traceback" not in done.stderr

@@ -194,7 +194,7 @@ def test_a_full_disk_loses_no_finished_match(tmp_path):
     file = league_file(tmp_path, {"p.py": noisy}, contestants=["p.py"], deals=60)
 
     def limit():  # as a full disk does, this makes a write fail part of the way
-        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, resource.RLIM_INFINITY))
 
     done = cutcard("run", file, status=1, preexec_fn=limit)
     assert "the disk is full" in done.stderr and "Traceback" not in done.stderr

@@ -1,10 +1,12 @@
 """Each guard against a real player, aimed only at what the test itself has made."""
 
 import contextlib
+import errno
 import os
 import re
 import signal
 import socket
+import struct
 import subprocess
 import sys
 import time
@@ -351,6 +353,34 @@ def test_the_filter_compiles_for_each_architecture_and_checks_which_it_is_on():
             foreign = seccomp.compile_filter(target, False, True)
     code = f"from cutcard.sandbox.linux import libc, seccomp; libc.forbid_new_privileges(); seccomp.install({foreign!r})"
     assert subprocess.run([sys.executable, "-c", code]).returncode == -signal.SIGSYS
+
+
+def verdict_of(compiled, architecture, number):
+    """Run a filter as the kernel would, up to where it turns to the call's arguments."""
+    code, at, value = list(struct.iter_unpack("HBBI", compiled)), 0, None
+    while code[at][0] != 0x06 and not (code[at][0] == 0x20 and code[at][3] >= 16):
+        operation, if_so, if_not, operand = code[at]
+        if operation == 0x20:
+            value = architecture if operand == 4 else number
+        else:
+            holds = {0x15: value == operand, 0x35: value >= operand}[operation]
+            at += if_so if holds else if_not
+        at += 1
+    return code[at:]
+
+
+@pytest.mark.parametrize("may_fork", [False, True])
+@pytest.mark.parametrize("guarded", [False, True])
+def test_the_filters_search_gives_every_call_its_own_verdict(may_fork, guarded):
+    policy = seccomp._policy(may_fork, guarded)
+    for column, architecture in syscalls.ARCHITECTURES.values():
+        compiled = seccomp.compile_filter((column, architecture), may_fork, guarded)
+        named = [
+            (syscalls.NUMBERS[n][column], code) for names, code in policy for n in names.split()
+        ]
+        for number in [*range(600), 0x40000000, 0x40000001, 2**32 - 1]:  # with x32's
+            [wanted] = [code for n, code in named if n == number] or [seccomp._fail(errno.ENOSYS)]
+            assert verdict_of(compiled, architecture, number)[: len(wanted)] == wanted
 
 
 STUBBORN = betting(

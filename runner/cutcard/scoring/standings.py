@@ -60,7 +60,8 @@ class Standing:
     draws: int | None = None
     losses: int | None = None
     group: int = 1  # players who are not linked by matches are ranked apart
-    previous_rank: int | None = None  # in the last finished run that had other matches
+    # In the last finished run that had other matches. Equal results are equal whatever came before.
+    previous_rank: int | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import errno
 import os
 import sys
-import threading
 import traceback
 from importlib.machinery import EXTENSION_SUFFIXES
 
@@ -80,6 +79,7 @@ def _limit_behind(error: BaseException, prefix: str) -> str:
         return "memory" if unmapped else ""
     if isinstance(error, RuntimeError):
         frame = [frame for frame, _ in traceback.walk_tb(error.__traceback__)][-1:]
-        if frame and frame[0].f_code is threading.Thread.start.__code__:
+        threading = sys.modules.get("threading")  # importing it here would slow every fork
+        if frame and threading and frame[0].f_code is threading.Thread.start.__code__:
             return "" if frame[0].f_locals["self"].ident else "threads"  # or it was started twice
     return ""

@@ -43,7 +43,8 @@ def find_player(files: list[str], base: type[Player], wanted: str, ids: list[str
     found: dict[Candidate, type[Player]] = {}
     _stand_in_for_main(files)
     for file in files:
-        module = _import(file)
+        # Looking through a forked process's modules is slow, and nothing came before the first.
+        module = (file != files[0] and _already_imported(file)) or _import(file)
         for member in vars(module).values():
             is_player = isinstance(member, type) and issubclass(member, base) and member is not base
             if is_player and member.__module__ == module.__name__:
@@ -143,11 +144,13 @@ def _import_own(package: str) -> bool:
     return bool(importlib.import_module(package))
 
 
+def _already_imported(file: str) -> ModuleType | None:
+    path, modules = os.path.abspath(file), list(sys.modules.values())
+    return next((each for each in modules if getattr(each, "__file__", None) == path), None)
+
+
 def _import(file: str) -> ModuleType:
     path = os.path.abspath(file)
-    for module in list(sys.modules.values()):
-        if getattr(module, "__file__", None) == path:  # an earlier file imported it
-            return module
     folder, name = os.path.split(path[:-3])
     parts = file[:-3].split("/")
     in_package = len(parts) > 1 and all(map(str.isidentifier, parts)) and _import_own(parts[0])

@@ -10,7 +10,7 @@ import signal
 import socket
 import subprocess
 import time
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -111,7 +111,7 @@ class LinuxProcess(Process):
 
     def _request(self) -> dict[str, Any]:
         launch = self.launch
-        return asdict(launch.caps) | {
+        return vars(launch.caps) | {
             "open_files": OPEN_FILES,
             "arguments": launch.arguments,
             "python": launch.python,

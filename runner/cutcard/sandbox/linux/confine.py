@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from .. import readable
@@ -20,6 +20,7 @@ class Confiner:
         """`work` holds the seats' folders. `masks` hides features, to test the fallbacks."""
         self._work = work
         self._shared_rules: dict[tuple[str, ...], int] = {}
+        self._own_grants: dict[tuple[str, ...], list[landlock.Grant]] = {}
         self._roots = readable.roots()
 
         self.landlock = landlock.abi()
@@ -68,19 +69,32 @@ class Confiner:
         in a ruleset that is built once. Rulesets intersect, so each child adds a short one
         that narrows the work folder down to its own.
         """
-        if self.landlock and tools not in self._shared_rules:
-            files, folders = readable.without_cutcard([*self._roots, *tools])
-            self._shared_rules[tools] = self._ruleset(files, folders, self._work)
+        if not self.landlock or tools in self._shared_rules:
+            return
+        files, folders = readable.without_cutcard([*self._roots, *tools])
+        shared = landlock.empty_ruleset(self.landlock)
+        for grant in self._grants(files, folders, [os.devnull, self._work]):
+            grant.add_to(shared)
+            grant.close()  # there may be more of them than a process can hold open
+        self._shared_rules[tools] = shared
+        self._own_grants[tools] = list(self._grants([*self._roots, *tools], [], [os.devnull]))
 
-    def _ruleset(self, files: list[str], listable: list[str], writable: str) -> int:
-        grants = [(path, landlock.READ) for path in (*files, *readable.sdk())]
-        grants += [(path, landlock.LIST) for path in (*listable, readable.PACKAGE_PARENT)]
-        grants += [(os.devnull, landlock.WRITE), (writable, landlock.WRITE)]
-        return landlock.ruleset(self.landlock, grants)
+    def _grants(
+        self, files: list[str], listable: list[str], writable: list[str]
+    ) -> Iterator[landlock.Grant]:
+        wanted = [(path, landlock.READ) for path in (*files, *readable.sdk())]
+        wanted += [(path, landlock.LIST) for path in (*listable, readable.PACKAGE_PARENT)]
+        wanted += [(path, landlock.WRITE) for path in writable]
+        return landlock.grants(self.landlock, wanted)
 
     def confine(self, request: dict[str, Any]) -> None:
         folder, tools = request["folder"], tuple(request["tools"])
-        own_rules = self._ruleset([*self._roots, *tools], [], folder) if self.landlock else None
+        own_rules = None
+        if self.landlock:
+            own_rules = landlock.empty_ruleset(self.landlock)
+            own_folder = landlock.Grant(self.landlock, folder, landlock.WRITE)
+            for grant in (*self._own_grants[tools], own_folder):
+                grant.add_to(own_rules)
 
         if self._uids:
             uid = self._uids[os.getpid() % len(self._uids)]

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import stat
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from . import libc
 
@@ -37,24 +38,40 @@ def abi() -> int:
         return 0
 
 
-def ruleset(version: int, grants: Iterable[tuple[str, int]]) -> int:
-    """A descriptor for rules that deny all that `version` can, but for `grants`."""
-    files = (1 << {1: 13, 2: 14, 3: 15, 4: 15}.get(version, 16)) - 1
+class Grant:
+    """Rights under a path, which is held open so that each child need not look it up again."""
+
+    def __init__(self, version: int, path: str, rights: int) -> None:
+        self._target = os.open(path, os.O_PATH)
+        if not stat.S_ISDIR(os.fstat(self._target).st_mode):
+            rights &= _FOR_FILES
+        self._rule = struct.pack("=Qi", rights & _file_rights(version), self._target)
+        self._is_empty = not rights
+
+    def add_to(self, rules: int) -> None:
+        if not self._is_empty:
+            libc.call("syscall", _ADD_RULE, rules, 1, self._rule, 0)
+
+    def close(self) -> None:
+        os.close(self._target)
+
+
+def grants(version: int, wanted: Iterable[tuple[str, int]]) -> Iterator[Grant]:
+    for path, rights in wanted:
+        with contextlib.suppress(FileNotFoundError, PermissionError):  # granting less is safe
+            yield Grant(version, path, rights)
+
+
+def empty_ruleset(version: int) -> int:
+    """A descriptor for rules that deny all that `version` can."""
     tcp = 0b11 if version >= 4 else 0
     signals_and_abstract_sockets = 0b11 if version >= 6 else 0
-    handled = struct.pack("QQQ", files, tcp, signals_and_abstract_sockets)
-    rules = libc.call("syscall", _CREATE_RULESET, handled, len(handled), 0)
-    for path, rights in grants:
-        try:
-            target = os.open(path, os.O_PATH)
-        except (FileNotFoundError, PermissionError):
-            continue  # granting less is safe
-        if not stat.S_ISDIR(os.fstat(target).st_mode):
-            rights &= _FOR_FILES
-        if rights:
-            libc.call("syscall", _ADD_RULE, rules, 1, struct.pack("=Qi", rights & files, target), 0)
-        os.close(target)
-    return rules
+    handled = struct.pack("QQQ", _file_rights(version), tcp, signals_and_abstract_sockets)
+    return libc.call("syscall", _CREATE_RULESET, handled, len(handled), 0)
+
+
+def _file_rights(version: int) -> int:
+    return (1 << {1: 13, 2: 14, 3: 15, 4: 15}.get(version, 16)) - 1
 
 
 def restrict(rules: int) -> None:

@@ -14,7 +14,7 @@ from .syscalls import ARCHITECTURES, NUMBERS
 
 Code = list[tuple[int, int, int, int]]  # classic BPF: operation, jump if true, if false, operand
 
-_LOAD, _AND, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x54, 0x15, 0x06
+_LOAD, _AND, _JUMP_IF_EQUAL, _JUMP_IF_AT_LEAST, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
 _ALLOW: Code = [(_RETURN, 0, 0, 0x7FFF0000)]
 _KILL: Code = [(_RETURN, 0, 0, 0x80000000)]
 _OWN_PID = 0x7E57AB1E  # a placeholder, replaced in each process
@@ -129,15 +129,28 @@ def architecture() -> tuple[int, int] | None:
 
 def compile_filter(target: tuple[int, int], may_fork: bool, truncation_guarded: bool) -> bytes:
     column, audit_arch = target
+    verdicts = {
+        number: verdict
+        for names, verdict in _policy(may_fork, truncation_guarded)
+        for name in names.split()
+        if (number := NUMBERS[name][column]) is not None
+    }
+    runs: list[tuple[int, Code]] = []  # of calls with one verdict, each by its first number
+    for number in range(max(verdicts) + 2):
+        verdict = verdicts.get(number, _fail(errno.ENOSYS))
+        if not runs or verdict != runs[-1][1]:
+            runs.append((number, verdict))
     code: Code = [(_LOAD, 0, 0, 4), (_JUMP_IF_EQUAL, 1, 0, audit_arch), *_KILL, (_LOAD, 0, 0, 0)]
-    for names, verdict in _policy(may_fork, truncation_guarded):
-        numbers = [n for name in names.split() if (n := NUMBERS[name][column]) is not None]
-        for index, number in enumerate(numbers, 1):
-            past_verdict = len(verdict) if index == len(numbers) else 0
-            code.append((_JUMP_IF_EQUAL, len(numbers) - index, past_verdict, number))
-        code += verdict if numbers else []
-    code += _fail(errno.ENOSYS)
-    return b"".join(struct.pack("HBBI", *instruction) for instruction in code)
+    return b"".join(struct.pack("HBBI", *instruction) for instruction in code + _search(runs))
+
+
+def _search(runs: list[tuple[int, Code]]) -> Code:
+    """By halves, since the kernel tries a new filter on every call, whenever a player starts."""
+    if len(runs) == 1:
+        return runs[0][1]
+    middle = len(runs) // 2
+    lower = _search(runs[:middle])
+    return [(_JUMP_IF_AT_LEAST, len(lower), 0, runs[middle][0]), *lower, *_search(runs[middle:])]
 
 
 def install(compiled: bytes) -> None:

@@ -117,7 +117,8 @@ def _become_player(request: Any, pipes: list[int], confiner: Confiner) -> NoRetu
         for number, pipe in enumerate((stdin, stdout, stderr)):
             os.dup2(pipe, number)
         os.chdir(request["folder"])
-        os.environ.update(request["environment"])
+        for name, value in request["environment"].items():
+            os.environ[name] = value
         if request["confined"]:
             confiner.confine(request)
         os.set_inheritable(report, False)
