@@ -61,7 +61,43 @@ def test_preloading_changes_no_result_and_hides_no_module(tmp_path):
     assert by_id(fresh)["a"].score == by_id(fresh)["b"].score != by_id(fresh)["c"].score
     with Store(tmp_path / "results/league") as store:
         assert [store.first_log(id_)[1].strip() for id_ in "acd"] == ["True", "False", "1"]
-    assert run(file, out=tmp_path / "fresh")[1] == 0
+
+
+def test_matches_played_without_preloading_are_not_taken_for_those_with_it(tmp_path):
+    settings = {"contestants": ["builtin:drone"], "schedule": "gauntlet", "deals": 2}
+    played = [
+        run(league_file(tmp_path, **settings, preload=names), jobs=1)[1]
+        for names in ([], ["numpy"], [])
+    ]
+    assert played == [2, 2, 0]
+
+
+@pytest.mark.parametrize("preload", [[], ["sklearn"]])
+def test_scikit_learn_may_ask_for_several_jobs(arena, preload):
+    code = "M.cross_val_score(D.DummyClassifier(), [[0]] * 4, [0, 1, 0, 1], cv=2, n_jobs=2)"
+    imports = "import sklearn.dummy as D, sklearn.model_selection as M"
+    (seat,) = arena.play(player(before=f"{imports}\n{code}"), preload=preload, rounds=1)
+    assert seat.fault is None
+
+
+@pytest.mark.parametrize("module", ["torch.py", "torch/light.py"])
+def test_a_players_module_may_have_the_name_of_a_library_that_is_seeded(tmp_path, module):
+    files = {"a/p.py": player(before="import torch"), f"a/{module}": "LIT = True"}
+    standings, _ = run(league_file(tmp_path, files, contestants=["a"], schedule="gauntlet"), jobs=1)
+    assert not by_id(standings)["a"].expelled
+
+
+@pytest.mark.parametrize(("threads", "stack"), [(30, 2**28), (400, 2**23)])
+def test_every_thread_allowed_has_room_for_its_stack(tmp_path, threads, stack):
+    code = (
+        f"import threading as t; gate = t.Barrier({threads + 1})\n"
+        f"for _ in range({threads}): t.Thread(target=gate.wait).start()\ngate.wait()"
+    )
+    settings = {"schedule": "gauntlet", "deals": 1, "limits": {"threads": threads + 1}}
+    file = league_file(tmp_path, {"a.py": player(before=code)}, contestants=["a.py"], **settings)
+    raised = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_STACK, (stack, stack))}
+    (row,) = json.loads(cutcard("run", file, "--format", "json", **raised).stdout)["standings"]
+    assert not row["expelled"]
 
 
 def test_a_preloaded_player_is_confined_and_has_its_limit(arena, tmp_path):
@@ -100,8 +136,9 @@ def test_an_inherited_limit_is_our_problem(tmp_path, which, value, said):
 
 @pytest.mark.needs("setpriv")
 def test_doctor_admits_that_deleted_files_cannot_be_seen():
-    is_root = os.geteuid() == 0  # an ordinary user needs no capability to see them
-    without = ["setpriv", "--bounding-set", "-sys_ptrace", "--inh-caps", "-sys_ptrace"] * is_root
-    said = subprocess.run([*without, *CUTCARD, "doctor", "--format", "json"], capture_output=True)
-    guards = json.loads(said.stdout)["guards"]
-    assert [name for name in guards if not guards[name]] == ["disk"] * is_root
+    command, unseen = [*CUTCARD, "doctor", "--format", "json"], []
+    if os.geteuid() == 0:  # an ordinary user needs no capability to see them
+        command[:0] = ["setpriv", "--bounding-set", "-sys_ptrace", "--inh-caps", "-sys_ptrace"]
+        unseen = ["disk"]
+    guards = json.loads(subprocess.run(command, capture_output=True).stdout)["guards"]
+    assert [name for name in guards if not guards[name]] == unseen

@@ -106,6 +106,7 @@ REFUSED = {
     "spawn": "subprocess.run(['true'])",
     "shared memory": "c(libc.shmctl(c(libc.shmget(0, 4096, 0o600)), 0, None))",
     "shared anonymous map": "mmap.mmap(-1, 4096)",
+    "map that grows like a stack": "mmap.mmap(-1, 4096, flags=mmap.MAP_PRIVATE | 0x100)",
     "memory file": "os.memfd_create('x')",
     "built-in strategies": f"open({str(ROOT / 'runner/cutcard/games/blackjack/players.py')!r})",
     "the checkout": f"open({str(ROOT / 'pyproject.toml')!r})",

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -26,8 +25,6 @@ EVENTS_PER_MESSAGE = 256  # small enough that a message fits in a pipe
 # Going over a cap takes some work. Looking after every move that did some work finds the
 # breach in the same round on every run, which polling alone would not.
 _WORTH_A_LOOK = 0.002
-# For the same reason, a player that has hardly run can wait for its next look, which is costly.
-_WORK_BETWEEN_LOOKS, _LONGEST_WITHOUT_A_LOOK = 0.025, 1.0
 _TIME_TO_LEAVE = Allowance(cpu=0.2, with_sleep=0.1)
 _KILLED = -9
 _TROUBLE = (Overrun, Ended, LineTooLong, protocol.Raised, protocol.BadReply)
@@ -48,7 +45,6 @@ class Seat:
         self._process: Process | None = None
         self._messages = 0
         self._start_cpu = self._slowest = self._total = 0.0
-        self._looked, self._cpu_at_look = time.monotonic(), 0.0
 
     def start(
         self, program: Program, snapshots: Path, message: bytes, while_waiting: Callable[[], None]
@@ -112,15 +108,6 @@ class Seat:
         if self._total > self._limits.match:
             raise blame.for_match_total(_doing(question), self._limits)
         return answer
-
-    def inspect_if_due(self) -> bool:
-        if self._process:
-            now, cpu = time.monotonic(), self._process.cpu()
-            worked = cpu - self._cpu_at_look > _WORK_BETWEEN_LOOKS
-            if worked or now - self._looked > _LONGEST_WITHOUT_A_LOOK:
-                self._looked, self._cpu_at_look = now, cpu
-                self.inspect()
-        return self.breach is not None
 
     def inspect(self) -> bool:
         """Whether it has gone over a cap. If so it is killed at once, and `breach` says why."""

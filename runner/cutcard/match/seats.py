@@ -20,7 +20,7 @@ from . import protocol
 from .seat import EVENTS_PER_MESSAGE, Seat
 from .spec import NOBODY, MatchSpec
 
-_PATROL_INTERVAL = 0.025
+_PATROL_INTERVAL = 0.05
 _A_DAY = 86_400.0
 
 
@@ -127,7 +127,7 @@ class Seats(Players):
         """Look at every seat, since a thread can go over a cap while it is another's turn."""
         if time.monotonic() > self._next_patrol:
             for seat in self._playing.values():
-                self.behind |= seat.inspect_if_due()
+                self.behind |= seat.inspect()
             self._next_patrol = time.monotonic() + _PATROL_INTERVAL
 
     def catch_up(self) -> Errors:

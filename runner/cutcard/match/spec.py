@@ -90,7 +90,7 @@ class Terms:
     confined: bool = True
     plugins: tuple[PluginFile, ...] = ()
     known_as: str | None = None  # the digest of earlier terms that play just the same
-    preload: tuple[str, ...] = ()  # which changes no result, and so no id
+    preload: tuple[str, ...] = ()
 
     @cached_property
     def digest(self) -> str:
@@ -102,6 +102,7 @@ class Terms:
             [self.game, self.version, setup.seats, setup.rounds, setup.chips, setup.rules],
             [limits.move, limits.start, limits.match, limits.memory, limits.threads, limits.disk],
             [self.substitute, self.confined, [plugin.content for plugin in self.plugins]],
+            *self.preload,
         )
 
     def following(self, earlier: Terms, games: Collection[PluginFile]) -> Terms:

@@ -29,6 +29,7 @@ def common() -> dict[str, str]:
         "PYTHONUNBUFFERED": "1",  # what a player printed survives its being killed
         "PYTHONUSERBASE": site.getuserbase(),
         "KMP_AFFINITY": "disabled",  # or LLVM's OpenMP aborts when it may not choose a core
+        "JOBLIB_MULTIPROCESSING": "0",  # or, if preloaded, it believes that players may fork
         # A player has one core, and each extra thread or arena reserves tens of megabytes.
         "MALLOC_ARENA_MAX": "1",
         "OPENBLAS_NUM_THREADS": "1",

@@ -116,7 +116,7 @@ def _sizes(players: int, seats: int) -> list[int]:
     while (more := left + out * (left // going_on)) < players:
         left = more
     full, rest = divmod(players - left, out)
-    return [seats] * full + [2 * rest] * bool(rest)
+    return [seats] * full + ([2 * rest] if rest else [])
 
 
 def _all_sizes(field: Field) -> Iterator[int]:

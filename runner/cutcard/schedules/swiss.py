@@ -64,7 +64,9 @@ def _opening(field: Field) -> tuple[list[Group], Group]:
     full = len(playing) // field.seats
     seated, left_over = playing[: full * field.seats], playing[full * field.seats :]
     tables = [seated[start::full] for start in range(full)]
-    return tables + [left_over] * bool(left_over), field.players[len(playing) :]
+    if left_over:
+        tables.append(left_over)
+    return tables, field.players[len(playing) :]
 
 
 class _Scorecard:

@@ -6,6 +6,7 @@ then the files that may define the player.
 
 from __future__ import annotations
 
+import _thread
 import io
 import json
 import operator
@@ -22,6 +23,8 @@ from ._loader import find_base, find_player
 # A plugin game's base class is put here, inside the player's folder.
 BASE_FOLDER = ".cutcard"
 
+THREAD_STACK = 8 << 20  # fixed, or it would follow whatever `ulimit -s` the runner has
+
 _SEEDED = {"numpy.random": "seed", "torch": "manual_seed"}
 
 
@@ -32,6 +35,7 @@ def main(arguments: list[str]) -> NoReturn:
     sys.path[:0] = [os.path.join(folder, BASE_FOLDER), folder]
     sys.argv = files[:1]
     sys.breakpointhook = refuse_breakpoint
+    _thread.stack_size(THREAD_STACK)
     reserve = bytes(1 << 20)  # given up to leave room for reporting a MemoryError
 
     binding = None
@@ -75,10 +79,15 @@ def _write(descriptor: int, data: bytes) -> None:
 
 def _seed(seed: int) -> None:
     random.seed(seed)
-    for name, method in _SEEDED.items():
-        if name in sys.modules:  # it was preloaded
-            getattr(sys.modules[name], method)(seed)
+    for name in _SEEDED.keys() & sys.modules.keys():  # those that were preloaded
+        _seed_library(sys.modules[name], seed)
     sys.meta_path.insert(0, _Seeder(seed))
+
+
+def _seed_library(module: Any, seed: int) -> None:
+    # A player's own module may have a library's name.
+    if set_seed := getattr(module, _SEEDED[module.__name__], None):
+        set_seed(seed)
 
 
 class _Seeder:
@@ -93,12 +102,12 @@ class _Seeder:
         from importlib.machinery import PathFinder
 
         spec: Any = PathFinder.find_spec(name, path)
-        if spec:
+        if spec and spec.loader:
             execute = spec.loader.exec_module
 
             def execute_and_seed(module: Any) -> None:
                 execute(module)
-                getattr(module, _SEEDED[name])(self._seed)
+                _seed_library(module, self._seed)
 
             spec.loader.exec_module = execute_and_seed
         return spec

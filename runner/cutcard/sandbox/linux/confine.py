@@ -110,10 +110,9 @@ class Confiner:
         if own_rules is not None:
             landlock.restrict(self._shared_rules[tools])
             landlock.restrict(own_rules)
-        # Otherwise the count of threads is shared with all that the user runs.
-        threads = request["threads"] if self._uids or self._namespaces else None
+        caps = {name: request[name] for name in ("memory", "threads", "disk", "open_files")}
         rlimits.apply(
-            request["memory"], threads, request["disk"], request["open_files"], request["python"]
+            **caps, python=request["python"], own_count=bool(self._uids or self._namespaces)
         )
         if self._filters:
             seccomp.install(self._filters[request["may_fork"]])

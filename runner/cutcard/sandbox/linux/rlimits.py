@@ -5,14 +5,24 @@ from __future__ import annotations
 import resource
 from collections.abc import Iterator
 
+from cutcard.sdk._host import THREAD_STACK
+
 # The runner polls for the memory and threads in use, and names the limit that was broken. The
 # kernel counts what is only reserved, such as a large stack, so it is just a backstop for a burst.
-_SPARE_DATA = 1536 * 2**20
+_SPARE_DATA = 2**30  # besides a stack for each thread
 _SPARE_ADDRESSES = 8 * 2**30  # this also bounds the main stack, which is not data
 _SPARE_THREADS = 16
 
 
-def apply(memory: int, threads: int | None, disk: int, open_files: int, python: bool) -> None:
+def _with_stacks(memory: int, threads: int) -> int:
+    return memory + threads * THREAD_STACK
+
+
+def apply(
+    memory: int, threads: int, disk: int, open_files: int, python: bool, own_count: bool
+) -> None:
+    """Without its `own_count`, a process's threads are counted with all that its user runs."""
+    memory = _with_stacks(memory, threads)
     limits = {
         resource.RLIMIT_FSIZE: disk + 1,  # so that a full file shows the breach
         resource.RLIMIT_NOFILE: open_files,
@@ -20,7 +30,7 @@ def apply(memory: int, threads: int | None, disk: int, open_files: int, python: 
     }
     if python:  # a JVM or Node reserves far more addresses than this
         limits[resource.RLIMIT_AS] = memory + _SPARE_ADDRESSES
-    if threads is not None:
+    if own_count:
         limits[resource.RLIMIT_NPROC] = threads + _SPARE_THREADS
     for which in (resource.RLIMIT_AS, resource.RLIMIT_CPU):
         resource.setrlimit(which, (resource.getrlimit(which)[1],) * 2)  # no soft limit of ours
@@ -32,6 +42,7 @@ def apply(memory: int, threads: int | None, disk: int, open_files: int, python: 
 
 def too_low(memory: int, threads: int, disk: int, open_files: int, seconds: float) -> Iterator[str]:
     """The inherited limits under which an honest player could fail, in `ulimit`'s own terms."""
+    memory = _with_stacks(memory, threads)
     needs = {
         "-f": (resource.RLIMIT_FSIZE, disk, 1024),
         "-n": (resource.RLIMIT_NOFILE, open_files, 1),

@@ -54,7 +54,7 @@ _REFUSED = """
 
 _CLONE_THREAD, _CLONE_NAMESPACES, _CLONE_PARENT = 0x10000, 0x7E020000, 0x8000
 _CLONE_VFORK = 0x4000  # its caller seems to be waiting for a disk, which the clock does not charge
-_MAP_SHARED_ANONYMOUS = 0x21
+_MAP_SHARED_ANONYMOUS, _MAP_GROWSDOWN = 0x21, 0x100
 _AF_UNIX, _SOCK_STREAM = 1, 1
 _PR_SET_NAME, _PR_GET_NAME = 15, 16
 
@@ -65,7 +65,9 @@ def _fail(number: int) -> Code:
 
 def _if(argument: int, values: Sequence[int], then: Code, otherwise: Code, mask: int = 0) -> Code:
     """Branch on the low 32 bits of an argument, which are all that the kernel reads of these."""
-    code = [(_LOAD, 0, 0, 16 + 8 * argument)] + [(_AND, 0, 0, mask)] * bool(mask)
+    code = [(_LOAD, 0, 0, 16 + 8 * argument)]
+    if mask:
+        code.append((_AND, 0, 0, mask))
     for index, value in enumerate(values, 1):
         code.append((_JUMP_IF_EQUAL, len(values) - index + len(otherwise), 0, value))
     return code + otherwise + then
@@ -78,6 +80,7 @@ def _policy(may_fork: bool, truncation_guarded: bool) -> list[tuple[str, Code]]:
     fcntl_locks = [fcntl.F_SETLK, fcntl.F_SETLKW, fcntl.F_OFD_SETLK, fcntl.F_OFD_SETLKW]
     ioctl_harmless = [termios.FIONREAD, termios.FIONBIO, termios.FIOCLEX, termios.FIONCLEX]
     clone_flags = _CLONE_NAMESPACES | _CLONE_PARENT
+    unless_stack = _if(3, [0], _ALLOW, refuse, mask=_MAP_GROWSDOWN)
 
     def opening(flags: int) -> Code:
         """Old Landlock lets O_TRUNC empty any file that may be read."""
@@ -109,8 +112,8 @@ def _policy(may_fork: bool, truncation_guarded: bool) -> list[tuple[str, Code]]:
             "sched_getaffinity sched_getparam sched_getscheduler",
             _if(0, [0, _OWN_PID], _ALLOW, missing),
         ),
-        # Shared anonymous memory would escape RLIMIT_DATA.
-        ("mmap", _if(3, [_MAP_SHARED_ANONYMOUS], refuse, _ALLOW, mask=_MAP_SHARED_ANONYMOUS)),
+        # Shared anonymous memory, or any that is mapped as a stack, would escape RLIMIT_DATA.
+        ("mmap", _if(3, [_MAP_SHARED_ANONYMOUS], refuse, unless_stack, mask=_MAP_SHARED_ANONYMOUS)),
         # asyncio needs a pair. A connected stream cannot be pointed anywhere else.
         (
             "socketpair",
