@@ -106,6 +106,7 @@ def test_a_base_class_brings_the_helpers_that_it_needs(tmp_path):
     assert [row.score for row in run_league(load_league(file)).standings] == [5, 5]
 
 
+@pytest.mark.slow
 def test_a_game_from_an_entry_point(tmp_path):
     site = write(
         tmp_path / "site",
@@ -164,6 +165,7 @@ def cutcard_match_finished(result): print(result.id, file=open({str(tmp_path / "
     assert len(set((tmp_path / "heard").read_text().split())) == 8
 
 
+@pytest.mark.slow
 def test_a_game_that_raises_is_nobodys_fault_and_the_match_is_played_later(tmp_path):
     trouble = f"table.begin_round()\n            assert not __import__('os').path.exists({str(tmp_path / 'flag')!r})"
     files = {"d.py": SOURCE.replace("table.begin_round()", trouble), "flag": ""}

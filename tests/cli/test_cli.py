@@ -128,6 +128,7 @@ def test_bad_usage_exits_with_2(tmp_path, arguments, words):
     assert words in cutcard(*arguments.split(), cwd=tmp_path, status=2).stderr
 
 
+@pytest.mark.slow
 def test_a_progress_bar_appears_on_a_terminal_only(tmp_path):
     file = league_file(tmp_path, contestants=["builtin:drone"], deals=3)
     ours, theirs = pty.openpty()

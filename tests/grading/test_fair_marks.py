@@ -127,6 +127,7 @@ def test_a_rare_fault_costs_its_own_points_and_little_of_the_others(tmp_path):
     assert lost[:3] == [0, 20, 0] and 0 < lost[3] < 5
 
 
+@pytest.mark.slow
 def test_what_needs_the_teacher_comes_first_and_no_player_can_add_to_it(tmp_path):
     forged = "  a: its files are identical to those of b"
     submissions = {f"big{n}.py": betting(f"return 1{n}") for n in range(1, 4)}
@@ -191,6 +192,7 @@ def test_feedback_leads_with_what_to_fix_and_leaves_out_what_is_for_staff(tmp_pa
     assert "only notes.txt" in feedback(tmp_path, "n") and "command:" not in feedback(tmp_path, "n")
 
 
+@pytest.mark.slow
 def test_a_choice_of_player_waits_for_the_teacher_and_is_no_change(tmp_path):
     two = {
         "two.py": WEAK + "class Bold(BlackjackPlayer): pass",
@@ -206,6 +208,7 @@ def test_a_choice_of_player_waits_for_the_teacher_and_is_no_change(tmp_path):
     assert sheet.warnings == () and grades["two"].points == grades["mixed"].points > 30
 
 
+@pytest.mark.slow
 def test_an_override_for_an_earlier_submission_is_questioned(tmp_path):
     grading = {"criteria": CRITERIA[:2], "overrides": {"s": {"points": 25, "reason": "appeal"}}}
     file = course(tmp_path, {"s.py": betting("1 / 0")}, grading=grading, rounds=5)
@@ -244,6 +247,7 @@ def test_strategies_that_the_matches_cannot_tell_apart_are_not_called_twins(tmp_
         assert len(grade(file)[1]["s"].flags) == flags
 
 
+@pytest.mark.slow
 def test_explain_takes_a_name_and_its_command_works_on_the_students_machine(tmp_path):
     roster = 'ID,Student\n1,"\u00c9xample, Ada"\n2,"Example, Ben"\n'
     file = course(
@@ -268,6 +272,7 @@ def test_explain_takes_a_name_and_its_command_works_on_the_students_machine(tmp_
     assert "ZeroDivisionError" in cutcard(*shlex.split(command)[1:], cwd=home, status=1).stdout
 
 
+@pytest.mark.slow
 def test_an_appeal_shows_each_position_as_it_was_sent(tmp_path):
     play = """
         table.begin_round()

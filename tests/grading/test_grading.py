@@ -319,6 +319,7 @@ def test_no_marks_are_written_if_the_teachers_own_opponent_is_expelled(tmp_path)
     assert not marks_on_disk(tmp_path / "results/league")
 
 
+@pytest.mark.slow
 def test_a_student_whose_play_crashes_an_opponent_is_flagged_and_stops_nobody(tmp_path):
     fragile = player("def notify_bet(self, bet, seat): assert bet != 7")
     submissions = {"a.py": GOOD, "b.py": betting("return 7")}
@@ -341,6 +342,7 @@ def test_the_teachers_own_files_are_never_replaced_or_given_to_students(tmp_path
     assert "not for them" in cutcard("kit", file, tmp_path / "kit", "--gradescope", status=2).stderr
 
 
+@pytest.mark.slow
 def test_a_missing_manual_mark_and_a_change_of_deals_are_warned_of(tmp_path):
     settings = {
         "grading": {"criteria": [{"points": 5, "test": "manual", "from": "m.csv", "columns": "TA"}]}
@@ -374,6 +376,7 @@ def test_new_deals_that_are_interrupted_are_not_kept(tmp_path, how):
     assert after == before and sheet.warnings == ()
 
 
+@pytest.mark.slow
 def test_a_grading_that_dies_before_it_has_said_what_moved_says_so_next_time(tmp_path):
     file = course(tmp_path, {"a.py": "broken("}, grading={"criteria": CRITERIA[:1]}, rounds=5)
     grade(file)

@@ -143,6 +143,7 @@ def test_a_pickle_made_by_running_the_player_finds_its_classes(tmp_path, when):
     assert faults(tmp_path, {}) == {"s": None}
 
 
+@pytest.mark.slow
 def test_blackboard_files_and_usernames_that_the_names_alone_do_not_give(tmp_path):
     stem = "all/HW_6_ext_ada_attempt_2026-06-09-10-00-00"
     receipt = "Name: Ada Sample (ext_ada)\n\nFiles:\n\tOriginal filename: limits.py\n\tFilename: x81ac.py\n"

@@ -24,6 +24,7 @@ from helpers import DILEMMA, betting, cutcard, league_file, player, write, zippe
         pytest.param("MyPlayer.java", marks=[pytest.mark.slow, pytest.mark.needs("javac")]),
     ],
 )
+@pytest.mark.slow
 def test_the_kit_works_and_keeps_the_secrets(tmp_path, game, starter):
     rules = {"stacked_decks": ["7C 7D 7H"]} | (
         {"min_bet": 5, "max_bet": 9} if game == "blackjack" else {"min_bid": 4}

@@ -126,6 +126,7 @@ def step_to_the_end(page, folder, match):
 
 
 @browser_test
+@pytest.mark.slow
 def test_blackjack_steps_to_its_stored_chips_and_marks_the_expulsion(page, results):
     page.goto((results / "report/index.html").as_uri())
     page.locator("#standings-table").get_by_role("link", name="zq81723").click()
@@ -173,6 +174,7 @@ def everything_in(folder):
     return "\n".join(f"{name}\n{data.decode()}" for name, data in read_tree(folder).items())
 
 
+@pytest.mark.slow
 def test_an_anonymous_report_holds_no_id_and_no_report_holds_the_seed(results, tmp_path):
     cutcard("report", results, "--to", tmp_path)
     named = everything_in(tmp_path)
@@ -203,6 +205,7 @@ def test_an_anonymous_report_holds_no_id_and_no_report_holds_the_seed(results, t
     assert aliases["zq81723"] not in everything_in(tmp_path)
 
 
+@pytest.mark.slow
 def test_the_order_of_an_anonymous_reports_matches_is_not_the_classs(tmp_path):
     file = league_file(
         tmp_path,

@@ -91,6 +91,7 @@ def test_a_player_that_relies_on_the_leagues_own_table_passes(tmp_path):
     assert "no faults" in cutcard("check", file, tmp_path / "s.py").stdout
 
 
+@pytest.mark.slow
 def test_a_slow_player_is_not_blamed_for_the_length_of_the_trials(tmp_path):
     file = league_file(
         tmp_path,

@@ -56,6 +56,7 @@ def test_a_killed_contest_ends_as_an_unbroken_one(tmp_path, schedule, game, size
     cutcard("report", file)
 
 
+@pytest.mark.slow
 def test_a_play_off_and_a_resubmission(tmp_path):
     file = numbers_league(tmp_path, PICKS)
     play_off = copy_of(file, "cup.yaml", schedule="knockout", seeding="league.yaml", top=4)
@@ -82,6 +83,7 @@ def test_a_swiss_scores_its_stages(tmp_path):
     assert standings.unit == "points a stage" and "Bye: e" in render(standings, "table")
 
 
+@pytest.mark.slow
 def test_a_season_shows_who_moved(tmp_path):
     file = numbers_league(tmp_path, {"a": 1, "b": 2})
     assert [row.previous_rank for row in run(file)[0].standings] == [None, None]

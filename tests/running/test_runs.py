@@ -60,6 +60,7 @@ def test_the_seed_decides_the_results_and_the_number_of_jobs_does_not(tmp_path):
     assert cutcard_json("standings", tmp_path / "1") == one.to_json()
 
 
+@pytest.mark.slow
 def test_only_what_changed_is_played_again(tmp_path):
     file = league_file(
         tmp_path, {"p.py": player()}, contestants=["p.py", *BUILTINS[:3]], seats=2, seed=None
@@ -130,6 +131,7 @@ def test_a_run_in_progress_can_be_read_but_not_joined_and_ignores_edits(tmp_path
     assert (row["matches"], row["expelled"]) == (30, 0)
 
 
+@pytest.mark.slow
 def test_replay_is_exact_for_unseeded_randomness_and_shows_a_player_only_its_own(tmp_path):
     source = player(
         """
@@ -271,6 +273,7 @@ def test_a_player_that_hangs_at_start_up_is_not_waited_for_in_every_match(tmp_pa
     assert started == 6
 
 
+@pytest.mark.slow
 def test_editing_a_plugin_plays_nothing_again_unless_it_has_a_game(tmp_path):
     hook = "from cutcard.core import hookimpl\n@hookimpl\ndef cutcard_rubric_tests(): return []\n"
     source = tiny_game("table.begin_round(); yield Ask(1, 'pick', {}, OneOf(0), 0)")

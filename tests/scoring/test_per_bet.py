@@ -173,6 +173,7 @@ def test_per_bet_intervals_cover_the_truth(player, truth):
     assert 0.92 <= fmean(covered) <= 0.98
 
 
+@pytest.mark.slow
 def test_changing_to_it_plays_nothing_and_gives_what_playing_would(tmp_path):
     files = {"big.py": betting("return 50"), "broken.py": "oops("}
     settings = {"contestants": [*files, "builtin:drone"], "schedule": "gauntlet", "deals": 3}
