@@ -182,12 +182,11 @@ class LinuxProcess(Process):
     def _unlinked(self, entry: str) -> int:
         """The bytes in deleted files that it keeps alive."""
         # One that is only mapped has no size that we may read, so it is taken to be large.
-        folder = os.fsencode(self.folder)
-        files = {
-            int(line.split()[4]): self.launch.caps.disk // 2
-            for line in _read(f"{entry}/maps").splitlines()
-            if line.endswith(b"(deleted)") and folder in line
-        }
+        files: dict[int, int] = {}
+        for before in _read(f"{entry}/maps").split(b" (deleted)\n")[:-1]:
+            line = before.rpartition(b"\n")[2]
+            if os.fsencode(self.folder) in line:
+                files[int(line.split()[4])] = self.launch.caps.disk // 2
         for descriptor in _listing(f"{entry}/fd"):
             with contextlib.suppress(OSError):
                 file = os.stat(f"{entry}/fd/{descriptor}")
