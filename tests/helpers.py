@@ -69,12 +69,12 @@ def league_file(folder, files=None, **settings):
     return write(folder, {**(files or {}), "league.yaml": text}) / "league.yaml"
 
 
-def cutcard(*arguments, status=0, env=None, **options):
+def cutcard(*arguments, status=0, env=None, timeout=300, **options):
     done = subprocess.run(
         [*CUTCARD, *map(str, arguments)],
         capture_output=True,
         text=True,
-        timeout=300,
+        timeout=timeout,
         env=os.environ | (env or {}),
         **options,
     )

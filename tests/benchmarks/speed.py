@@ -217,7 +217,7 @@ def checking():
         with scratch() as folder:
             files = {f"all/s{n}.zip": zipped({f"hw/{name}": source(n)}) for n in range(150)}
             file = league_file(folder, files, submissions="all", rounds=100)
-            return seconds(cutcard, "check", file)
+            return seconds(cutcard, "check", file, timeout=None)
 
     python = check("player.py", student)
     java = check("BlackjackStarter.java", lambda n: f"// {n}\n{starter}")
@@ -289,9 +289,12 @@ def grading():
         )
         show(
             "Grading 150 students on 5,000 hands each, alone at the table",
-            f"{seconds(cutcard, 'grade', file):.0f} s",
+            f"{seconds(cutcard, 'grade', file, timeout=None):.0f} s",
         )
-        show("Grading them again, with nothing changed", f"{seconds(cutcard, 'grade', file):.0f} s")
+        show(
+            "Grading them again, with nothing changed",
+            f"{seconds(cutcard, 'grade', file, timeout=None):.0f} s",
+        )
 
 
 if __name__ == "__main__":
