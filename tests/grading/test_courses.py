@@ -331,3 +331,87 @@ def test_starters_and_very_short_players_are_no_evidence_of_copying(tmp_path):
         "o2.py": ORIGINAL.replace("13", "14"),
     }
     assert not any(each.urgent for each in grade(small(tmp_path, submissions))[1].values())
+
+
+def styled(folder, teams, marks):
+    """A Canvas class in which 1 hands in for the team of 1 and 2, and 3 works alone."""
+    files = {"t.csv": teams, "m.csv": f"id,TA,Remarks\n{marks}", "r.csv": "id\n1\n2\n3\n"}
+    download = {"a_1_91_p.py": WEAK, "c_3_93_p.py": GOOD}
+    return small(folder, download, files, {"criteria": [STYLE]}, teams="t.csv", roster="r.csv")
+
+
+def test_a_team_that_is_named_like_a_student_does_not_get_that_students_mark(tmp_path):
+    sheet, grades = grade(styled(tmp_path, "id,team\n1,3\n2,3\n", "2,7,Ours\n3,20,Mine\n"))
+    assert [(grades[n].points, grades[n].criteria[0].comment) for n in "123"] == [
+        (7, "Ours"),
+        (7, "Ours"),
+        (20, "Mine"),
+    ]
+    assert any("3 is both a team and a student's id" in each for each in sheet.warnings)
+
+
+def test_a_teams_shared_file_has_no_members_own_mark_and_each_has_a_private_page(tmp_path):
+    file = styled(tmp_path, "id,team\n1,Red\n2,Red\n", "1,7,Lazy\n2,19,Keen\n3,20,\n")
+    grade(file)
+    out = tmp_path / "results/league"
+    with zipfile.ZipFile(out / "feedback.zip") as archive:
+        shared = archive.read("feedback_1_91_feedback.txt").decode()
+    assert "each member's own" in shared and not re.search("Lazy|Keen|of 20", shared)
+
+    cutcard("report", file, "--anonymous")
+    aliases = {row["id"]: row["alias"] for row in csv.DictReader((out / "aliases.csv").open())}
+    assert aliases["1"] == aliases["2"] != aliases["3"]
+    assert aliases["1"] in (out / "private/2.html").read_text()
+
+
+PAIR = {"Ada": 7, "Ben": 8}
+
+
+def moodle_pair(folder, book, **settings):
+    download = {f"{n} Sample_{id_}_assignsubmission_file/p.py": WEAK for n, id_ in PAIR.items()}
+    files = {"w.csv": book, "r.csv": "id,name\n7,Ada Sample\n8,Ben Sample\n"}
+    file = small(folder, download, files, {"late_penalty": "10%"}, **settings)
+    return grade(file, gradebook=folder / "w.csv")
+
+
+@pytest.mark.parametrize(
+    ("dash", "more", "settings"),
+    [("-", "", {"roster": "r.csv"}), ("\u2013", "", {}), ("-", "Total,,,,,100,,,\n", {})],
+)
+def test_a_worksheet_tells_lateness_and_groups_and_the_maximum(tmp_path, dash, more, settings):
+    book = worksheet(PAIR, {"Ada": "Red"}, {"Ben": f" {dash} 1 day 3 hours late"}) + more
+    grades = moodle_pair(tmp_path, book, **settings)[1]
+    assert (grades["7"].team, grades["7"].points, grades["8"].points) == ("Red", 30, 27)
+    assert ",45,50.00," in (tmp_path / "results/league/gradebook.csv").read_text()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("Submitted for grading", "Zur Bewertung abgegeben", "no English Status for 7"),
+        ("-,\n", "-,See me\n", "has comments for 7, which the copy replaces"),
+        ("50.00", "40.00", "gives no maximum"),
+    ],
+)
+def test_what_a_worksheet_leaves_in_doubt_is_said(tmp_path, old, new, words):
+    sheet, _ = moodle_pair(tmp_path, worksheet(PAIR, {}).replace(old, new, 1))
+    assert any(words in each for each in sheet.warnings)
+
+
+@pytest.mark.parametrize(
+    "book",
+    [
+        "Student,ID,HW (1)\n    Puntos posibles,,15.00\nA,1,\n",
+        "SIS User ID,ID,Student,HW (1)\n,,Points Possible,15\nx,1,A,\n",
+    ],
+)
+def test_canvass_maximum_is_found_whatever_its_label_or_place(tmp_path, book):
+    grade(small(tmp_path, {"1.py": WEAK}, {"b.csv": book}), gradebook=tmp_path / "b.csv")
+    assert (tmp_path / "results/league/gradebook.csv").read_text().endswith(",15\n")
+
+
+def test_a_player_that_never_started_is_no_close_call(tmp_path):
+    wins = {"points": 5, "test": "score", "scoring": "wins", "zero_at": 0.05, "full_at": 1}
+    settings = {"seats": 2, "opponents": ["builtin:drone"]}
+    file = small(tmp_path, {"a.py": "oops("}, grading={"criteria": [wins]}, **settings)
+    assert grade(file)[1]["a"].close_calls == ()

@@ -18,7 +18,7 @@ from .people import People
 def feedback_zip(
     people: People, texts: Mapping[str, bytes], for_team: Callable[[str], bytes], moodle: bool
 ) -> tuple[bytes, list[str]]:
-    """The zip, and warnings. `for_team` gives a member's feedback less all that is its own."""
+    """The zip, and warnings. `for_team` gives the feedback that a team's members share."""
     origins = [origin for each in people.everyone if each.entry for origin in each.entry.origins]
     platforms = {origin.platform for origin in origins}
     if "Canvas" in platforms:
@@ -47,12 +47,12 @@ def _for_canvas(
         entry = person.entry
         for origin in entry.origins if entry else ():
             if entry and origin.attachment and origin.owner == person.id:
-                text = for_team(person.id) if person.team else texts[person.id]
+                text = for_team(person.team) if person.team else texts[person.id]
                 files |= _canvas_file(origin, text)
                 reached.add(person.id)
                 # A group assignment's download has the group's name in place of the student's.
                 if person.team and team_key(entry.student or "") == team_key(person.team):
-                    reached |= {each.id for each in people.everyone if each.team == person.team}
+                    reached |= {each.id for each in people.members(person.team)}
     return files, reached
 
 

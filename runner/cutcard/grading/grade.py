@@ -124,10 +124,8 @@ class _Grading:
         def text(grade: Grade) -> bytes:
             return feedback(self._store, self._summary, grade, self._rubric.points).encode()
 
-        def for_team(id_: str) -> bytes:
-            member = next(each for each in self._people.everyone if each.id == id_)
-            grade = self._markers.grade_of_team(member)
-            return text(replace(grade, id=str(member.team), name="", team=None))
+        def for_team(team: str) -> bytes:
+            return text(self._markers.grade_of_team(team))
 
         texts = {id_: text(grade) for id_, grade in grades.items()}
         stems = file_stems(texts)

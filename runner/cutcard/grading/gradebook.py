@@ -79,7 +79,7 @@ class Gradebook:
                 or (_BLACKBOARD_COLUMN.fullmatch(each) and not _BLACKBOARD_COMPUTED.match(each))
             ]
         if self._moodle and not found:  # in any language, the maximum follows the grade
-            found = [n - 1 for n in range(1, len(titles)) if self._constant(n)]
+            found = [n - 1 for n in range(1, len(titles)) if self._is_maximum(n)]
         if title is not None:
             is_there = any(plain_title(each).startswith(plain_title(title)) for each in titles)
             return sheet.column(title) if found or is_there or self._moodle else len(titles)
@@ -102,13 +102,9 @@ class Gradebook:
         """Of the column that is filled."""
         return [*self._sheet.titles, self._new_title][self._column]
 
-    def _constant(self, column: int) -> float | None:
-        texts = {row[column].replace(",", ".") for row in self._sheet.rows}
-        return (
-            float(texts.pop())
-            if len(texts) == 1 and re.fullmatch(r"\d+\.\d+", min(texts))
-            else None
-        )
+    def _is_maximum(self, column: int) -> bool:
+        texts = {student.rows[0][column] for student in self._roster.students}
+        return len(texts) == 1 and bool(re.fullmatch(r"\d+[.,]\d+", min(texts)))
 
     @property
     def is_moodles(self) -> bool:
@@ -119,14 +115,21 @@ class Gradebook:
         return hashlib.sha256(self._sheet.path.read_bytes()).hexdigest()
 
     def _out_of(self) -> float | None:
+        sheet, students = self._sheet, self._roster.students
         if self._moodle:
-            return self._constant(self._column + 1)
-        texts = [r[self._column] for r in self._sheet.rows if r[0].lower() == "points possible"]
-        texts += re.findall(
-            r"Total Pts: ([\d.,]+)", "".join(self._sheet.titles[self._column :][:1])
-        )
-        number = re.fullmatch(r"\d+([.,]\d+)?", texts[0]) if texts else None
-        return float(number[0].replace(",", ".")) if number else None
+            titled = [n for n, x in enumerate(sheet.titles) if plain_title(x).startswith("maxim")]
+            texts = [each.rows[0][[*titled, self._column + 1][0]] for each in students]
+        else:
+            # In any language, Canvas has the maximums above the first student.
+            top = students[0].rows[0].line if self._canvas else 0
+            texts = [
+                row[self._column]
+                for row in sheet.rows
+                if row.line < top or "pointspossible" in map(plain_title, row.texts)
+            ]
+            texts += re.findall(r"Total Pts: ([\d.,]+)", self.title)
+        numbers = {float(x.replace(",", ".")) for x in texts if re.fullmatch(r"\d+([.,]\d+)?", x)}
+        return numbers.pop() if len(numbers) == 1 else None
 
     def fill(self, grades: Sequence[Grade], points: float) -> Filled:
         """A student with no points keeps whatever the cell held: no mark is not a zero."""
@@ -138,7 +141,7 @@ class Gradebook:
         if self._column == len(sheet.titles):
             changes = {row.line: {self._column: ""} for row in sheet.rows}
             changes[sheet.header.line] = {self._column: inert(self._new_title)}
-        replaced, kept, capped = [], [], []
+        replaced, kept, capped, reworded = [], [], [], []
         for student in self._roster.students:
             grade, held = by_id.pop(student.known_as or "", None), student.rows[0][self._column]
             if grade is None:
@@ -160,6 +163,8 @@ class Gradebook:
             comment = self._feedback
             if comment is not None and (cells or not student.rows[0][comment]):
                 cells[comment] = _comment(grade)
+                if _is_anothers(student.rows[0][comment], cells[comment]):
+                    reworded.append(grade.id)
             for row in student.rows:
                 changes.setdefault(row.line, {}).update(cells)
 
@@ -169,6 +174,9 @@ class Gradebook:
                 f"the column in {name} is out of {out_of:g} and the rubric of {points:g}, "
                 "so the marks in it are scaled"
             )
+        is_new = self._column == len(sheet.titles)
+        if (self._canvas or self._moodle) and not is_new and self._out_of() is None:
+            warnings.append(f"{name} gives no maximum, so the marks in it are out of {points:g}")
         locked = [
             s.id for s in self._roster.students if self._roster.cell(s, "gradecanbechanged") == "No"
         ]
@@ -176,6 +184,7 @@ class Gradebook:
             (by_id, "has no row for {}, so their marks are not in it"),
             (kept, "has {} excused, so their marks are not in it"),
             (capped, "has the maximum for {}, since Moodle takes no more"),
+            (reworded, "has comments for {}, which the copy replaces"),
             (locked, "says that the grades of {} cannot be changed, so Moodle will skip them"),
         ]:
             if ids:
@@ -188,6 +197,11 @@ def _same(one: str, other: str) -> bool:
         return abs(float(one.replace(",", ".")) - float(other.replace(",", "."))) < 0.005
     except ValueError:
         return one == other
+
+
+def _is_anothers(held: str, ours: str) -> bool:
+    """Whether a comment is more than one of our own, which starts with a criterion's points."""
+    return held not in ("", ours) and not re.match(r"[^.,]{1,60} [\d.]+/[\d.]+", held)
 
 
 def _comment(grade: Grade) -> str:

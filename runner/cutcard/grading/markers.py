@@ -30,16 +30,20 @@ class Markers:
         self._stale = history.stale_overrides(store, summary, people.everyone)
         self._doubts: dict[str, list[second_opinion.Doubt]] = {}
 
-    def grade(self, person: Person) -> Grade:
-        return self._grade(person, self._people.names_of(person))
-
-    def grade_of_team(self, member: Person) -> Grade:
+    def grade_of_team(self, team: str) -> Grade:
         """Without what is one member's own, so that all of them may see it."""
-        assert member.entry and member.team
-        names = (member.team, member.entry.id, *self._people.names_of(member))
-        return self._grade(replace(member, excused=False, override=None), names)
+        grade, *others = (
+            self.grade(replace(member, excused=False, override=None))
+            for member in self._people.members(team)
+        )
+        shared = tuple(x for x in grade.criteria if all(x in each.criteria for each in others))
+        if shared != grade.criteria:
+            apart = "some marks are each member's own, so see the gradebook for yours"
+            grade = replace(grade, points=None, criteria=shared, explanation=apart)
+        return replace(grade, id=team, name="", team=None)
 
-    def _grade(self, person: Person, names: tuple[str, ...]) -> Grade:
+    def grade(self, person: Person) -> Grade:
+        names = self._people.names_of(person)
         flags = [self._stale[person.id]] if person.id in self._stale else []
         if person.entry is None:
             return grade_of(person, self._rubric, [], flags)

@@ -11,7 +11,7 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Reason
 from cutcard.core.text import count
 from cutcard.intake.entry import Entry
-from cutcard.rubric.criterion import Criterion, Evidence
+from cutcard.rubric.criterion import Criterion, Evidence, Mark
 from cutcard.rubric.lateness import Lateness
 from cutcard.rubric.rubric import Override, Rubric
 from cutcard.scoring.summary import Tally
@@ -172,15 +172,14 @@ def _mark(criterion: Criterion, evidence: Evidence, flags: list[Flag]) -> Criter
         )
     if mark.flag:
         flags.append(Flag(f"{criterion.name}: {mark.flag}"))
-    reason = mark.reason
     if criterion.test.uses_scores and evidence.tally.never_started and not mark.share:
-        reason = "it never started, so there was no play to mark"
+        mark = Mark(0, "it never started, so there was no play to mark")
     return CriterionMark(
         criterion.name,
         criterion.test.name,
         round(criterion.points * mark.share, 2),
         criterion.points,
-        reason,
+        mark.reason,
         mark.more_deals is not None,
         mark.more_deals,
         mark.pending,

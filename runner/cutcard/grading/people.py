@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import listing, suggest
-from cutcard.intake.roster import Matcher, Roster
+from cutcard.intake.roster import Matcher, Roster, loose
 from cutcard.league.league import League
 from cutcard.rubric.rubric import Rubric
 
@@ -29,12 +30,23 @@ class People:
         """The ids of the submissions that are marked."""
         return list(dict.fromkeys(person.entry.id for person in self.everyone if person.entry))
 
+    @cached_property
+    def ambiguous_teams(self) -> list[str]:
+        """Those whose name is a student's id."""
+        ids = {loose(person.id) for person in self.everyone}
+        teams = dict.fromkeys(person.team for person in self.everyone)
+        return [team for team in teams if team and loose(team) in ids]
+
+    def members(self, team: str) -> list[Person]:
+        return [person for person in self.everyone if person.team == team]
+
     def names_of(self, person: Person) -> tuple[str, ...]:
         """What a sheet of marks may call a student's work, the most particular first."""
         if person.entry is None or person.team is None:
             return (person.id,)
-        members = [each.id for each in self.everyone if each.team == person.team]
-        return tuple(dict.fromkeys([person.id, person.entry.id, person.team, *members]))
+        team = [] if person.team in self.ambiguous_teams else [person.team]
+        members = [each.id for each in self.members(person.team)]
+        return tuple(dict.fromkeys([person.id, person.entry.id, *team, *members]))
 
 
 def find_people(league: League, rubric: Rubric) -> People:
@@ -56,7 +68,13 @@ def find_people(league: League, rubric: Rubric) -> People:
     on_roster = [everyone.pop(id_) for id_ in enrolled]
     if everyone:
         warnings.append(f"these submissions match nobody on the roster: {listing(everyone)}")
-    return People(on_roster, list(everyone.values()), warnings)
+    people = People(on_roster, list(everyone.values()), warnings)
+    if teams := people.ambiguous_teams:
+        warnings.append(
+            f"{listing(teams)} is both a team and a student's id. In sheets and extensions it "
+            "means the student, so name such a team by one of its members"
+        )
+    return people
 
 
 def _with_work(league: League) -> dict[str, Person]:

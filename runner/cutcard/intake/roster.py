@@ -99,7 +99,8 @@ class Roster:
         )
 
     def _prefix(self, column: int) -> str:
-        found = [_PARTICIPANT.fullmatch(row[column]) for row in self.sheet.rows if row[column]]
+        texts = [row[column] for row in self.sheet.rows if row[column]]
+        found = [_PARTICIPANT.fullmatch(x) for x in texts if not _NOT_STUDENTS.fullmatch(x)]
         prefixes = {each[1].casefold() if each else "" for each in found}
         return prefixes.pop() if len(prefixes) == 1 else ""
 
@@ -131,7 +132,7 @@ class Roster:
             id_ = re.sub(r"^(\d+)[.,]00?$", r"\1", id_)  # a spreadsheet took it for a number
             known = self._matcher.candidates(id_) or self._by_email(row)
             id_ = id_ or "".join(known[:1])
-            labels = [id_] if id_ else row.texts  # a student may well be called Mean
+            labels = [row[self.column]] if id_ else row.texts  # a student may well be called Mean
             if not known and any(_NOT_STUDENTS.fullmatch(text.strip("():")) for text in labels):
                 continue
             if not id_:

@@ -43,7 +43,7 @@ def load_league(path: str | os.PathLike[str]) -> League:
 def load_class(path: str | os.PathLike[str], gradebook: Path | None) -> League:
     """The same for marks. A gradebook serves as the roster if the file names none."""
     league = _load(Path(path), with_players=True)
-    return enrol(league, league.roster or gradebook)
+    return enrol(league, league.roster or gradebook, gradebook)
 
 
 def load_terms(path: str | os.PathLike[str], changes: dict[str, Any] | None = None) -> League:

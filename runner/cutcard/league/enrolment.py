@@ -20,22 +20,31 @@ from .entries import GROUP
 from .league import FROM_ROSTER, League
 from .teams import one_entry_each
 
-_LATE = re.compile(r"(?:^| - )(\d[\w ]{0,40}) late\b")
+_LATE = re.compile(r"(\d[\w ]{0,40}) late\b")
 _MOODLES_STATUS = re.compile(r"Submitted for grading|No submission|Draft|Reopened", re.IGNORECASE)
 
 
-def enrol(league: League, roster_file: Path | None) -> League:
+def enrol(league: League, roster_file: Path | None, gradebook: Path | None = None) -> League:
     """The league with each student's team, and with one entrant for each team that it names."""
     entries = [each for each in league.contestants if each.ranked and not each.builtin]
     roster = _read_roster(roster_file, entries) if roster_file else None
     students = roster.students if roster else []
     entries = [_by_its_whole_id(each, students) for each in entries]
-    teams, warnings = _read_membership(league, entries, roster)
+    # Only Moodle's worksheet tells its groups and its lateness, whatever the roster is.
+    worksheet = roster
+    if gradebook and gradebook != roster_file:
+        book = Roster(gradebook, [each.id for each in entries])
+        worksheet = book if book.prefix else roster
+    teams, warnings = _read_membership(league, entries, roster if league.teams_from else worksheet)
     names = {team_key(team): team for team in teams.values()}
-    entries = [_whose(each, roster, teams, names) for each in entries]
+    entries = [_whose(each, worksheet, teams, names) for each in entries]
     teams |= {each.id: each.team for each in entries if each.team and not each.owned_by_team}
-    if roster:
-        entries = [_with_moodles_lateness(each, roster, teams) for each in entries]
+    if worksheet and worksheet.prefix:
+        entries = [_with_moodles_lateness(each, worksheet, teams) for each in entries]
+        unread = [each.id for each in entries if each.late is None and each.origins]
+        if 0 < len(unread) < len(entries):
+            name = worksheet.sheet.path.name
+            warnings.append(f"{name} has no English Status for {listing(unread)}, so none is late")
     warnings += _doubts(entries, roster)
 
     amended = iter(entries)
@@ -135,7 +144,7 @@ def _same_person(in_download: str, in_roster: str) -> bool:
 
 
 def _with_moodles_lateness(entry: Entry, roster: Roster, teams: dict[str, str]) -> Entry:
-    if not roster.prefix or entry.late is not None or entry.late_by is not None:
+    if entry.late is not None or entry.late_by is not None:
         return entry
     owners = {id_ for id_, team in teams.items() if team == entry.team} | {entry.id}
     rows = [each for each in roster.students if (each.known_as or each.id) in owners]

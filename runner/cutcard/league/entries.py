@@ -97,6 +97,7 @@ class EntryReader:
                 message = "is missing: give the player's file, folder or zip"
                 if self.submitted:
                     message += f", since none of the `submissions` has the id {id_}"
+                    message += " (a team's has that of the member who handed it in)"
                 section.complain("path", message)
             return []
         if id_ and len(found) > 1:

@@ -19,7 +19,8 @@ from cutcard.core.errors import ConfigError
 from cutcard.intake.roster import words_of
 from cutcard.plugins import plain_name
 from cutcard.rubric.options import REFERENCE
-from cutcard.scoring.summary import Summary, Tally
+from cutcard.scoring.summary import Summary
+from cutcard.store.records import Enrolled
 
 from ..tables import as_csv
 from .nicknames import safe_nicknames
@@ -78,12 +79,16 @@ def secret_key(folder: Path) -> bytes:
     return key
 
 
-def write_alias_list(
-    folder: Path, tallies: Mapping[str, Tally], who: Mapping[str, Identity]
-) -> None:
-    rows = [
-        [who[id_].label, id_, t.entrant.student] for id_, t in tallies.items() if t.entrant.ranked
-    ]
+def students_of(summary: Summary) -> dict[str, Enrolled]:
+    """The ranked entrants, and the other members of their teams."""
+    ranked = [tally.entrant for tally in summary.tallies.values() if tally.entrant.ranked]
+    students = {each.id: Enrolled(each.id, each.student or "", each.id) for each in ranked}
+    members = [each for each in summary.league.roster if each.entrant in students]
+    return students | {each.id: each for each in members if each.id not in students}
+
+
+def write_alias_list(folder: Path, summary: Summary, who: Mapping[str, Identity]) -> None:
+    rows = [[who[x.entrant or ""].label, x.id, x.name] for x in students_of(summary).values()]
     write_privately(folder / LIST_FILE, as_csv(["alias", "id", "student"], rows) + "\n")
 
 

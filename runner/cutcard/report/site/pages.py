@@ -92,7 +92,7 @@ class Site:
 
     def _disguise(self, key: bytes) -> None:
         summary, league = self._summary, self._summary.league
-        identities.write_alias_list(self._store.folder, summary.tallies, self._who)
+        identities.write_alias_list(self._store.folder, summary, self._who)
         # The plan goes through the class in the order of its ids.
         order = sorted(self._tables, key=lambda match: hmac.digest(key, match.encode(), "sha256"))
         self._tables = {match: self._tables[match] for match in order}
@@ -121,13 +121,14 @@ class Site:
 
     def private_pages(self) -> Iterator[tuple[str, str]]:
         """What the public site leaves out, for each student alone."""
-        rows = [
-            row for row in self._rows if row.id != self._summary.tallies[row.id].entrant.builtin
-        ]
-        stems = file_stems([row.id for row in rows])
-        for row in rows:
-            page = self._render("private.html", row=row, **self._troubles(row, with_log=True))
-            yield f"{stems[row.id]}.html", page
+        rows = {row.id: row for row in self._rows}
+        students = identities.students_of(self._summary)
+        for id_, stem in file_stems(students).items():
+            entrant = students[id_].entrant or ""
+            if entrant in rows and entrant != self._summary.tallies[entrant].entrant.builtin:
+                troubles = self._troubles(rows[entrant], with_log=True)
+                page = self._render("private.html", student=id_, row=rows[entrant], **troubles)
+                yield f"{stem}.html", page
 
     def _render(self, template: str, root: str = "", **values: Any) -> str:
         return self._templates.get_template(template).render(root=root, **values)
