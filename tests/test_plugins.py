@@ -313,3 +313,10 @@ def test_simulate_shows_a_player_only_what_a_real_match_would():
 )
 def test_a_documented_name_keeps_its_old_home(old, new):
     assert pkgutil.resolve_name(f"cutcard.{old}") is pkgutil.resolve_name(f"cutcard.{new}")
+
+
+def test_a_game_that_counts_seats_from_zero_is_told_so(tmp_path):
+    game = tiny_game("yield Ask(0, 'pick', {}, WholeNumber(0, 1), 0)")
+    file = tiny_league(tmp_path, game, {"a.py": picker("return 0")})
+    with pytest.raises(UnfinishedError, match="pick asks seat 0, but seats are 1 to 1"):
+        run_league(load_league(file))

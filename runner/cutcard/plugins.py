@@ -113,7 +113,10 @@ class Registry:
         family, colon, member = name.partition(":")
         if colon and plain_name(family) == openspiel.FAMILY:
             return openspiel.find(member.strip())
-        game: Game = pick(name, self.games(), "game")
+        try:
+            game: Game = pick(name, self.games(), "game")
+        except ConfigError as error:
+            raise ConfigError(f"{error} (OpenSpiel's are called {openspiel.FAMILY}:NAME)") from None
         return game
 
     def runtimes(self) -> dict[str, Runtime]:

@@ -172,3 +172,10 @@ def test_rule_takes_a_value_as_a_league_file_writes_it(value):
         "play", "blackjack", "builtin:drone", "--rounds", 1, "--rule", f"stacked_decks={value}"
     )
     assert "AS 5C, stands on soft 16" in said.stdout
+
+
+def test_play_takes_an_opponent_by_its_id_and_a_player_is_no_league(tmp_path):
+    opponents = [{"id": "boss", "path": "x.py"}]
+    file = league_file(tmp_path, {"x.py": player()}, schedule="gauntlet", opponents=opponents)
+    assert "boss" in cutcard("play", file, "builtin:drone", "boss", "--quiet").stdout
+    assert "is a player; give a game" in cutcard("check", tmp_path / "x.py", status=2).stderr

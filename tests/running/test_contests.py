@@ -136,5 +136,9 @@ def test_points_for_a_rank(tmp_path):
         "a": [0, 0],
         "broken": [0, 0],
     }
+    with (tmp_path / "b.py").open("a") as later:
+        later.write("# changed since the cup")
+    flagged = {id_ for id_, g in grade(marked)[1].items() if any("Cup:" in x for x in g.flags)}
+    assert flagged == {"a", "b"}
     with pytest.raises(ConfigError, match="leaves students without matches"):
         grade(copy_of(marked, "top.yaml", schedule="knockout", top=2))

@@ -116,6 +116,17 @@ def test_check_suggests_preloading_and_a_missing_package_is_refused(tmp_path):
     assert "`preload: [sklearn]`" in cutcard("check", file).stderr
     with pytest.raises(ConfigError, match="scikit-learn is not installed; give the name"):
         load_league(league_file(tmp_path, contestants=["a.py"], preload=["scikit-learn"]))
+    with pytest.raises(ConfigError, match=r"json\.nope is not installed"):
+        load_league(league_file(tmp_path, contestants=["a.py"], preload=["json.nope"]))
+
+
+def test_the_kit_preloads_what_the_student_has(tmp_path):
+    file = league_file(tmp_path, contestants=["builtin:drone"], preload=["numpy", "sklearn"])
+    cutcard("kit", file, tmp_path / "kit")
+    assert "may import numpy, sklearn" in (tmp_path / "kit/README.md").read_text()
+    practice = tmp_path / "kit/practice.yaml"
+    practice.write_text(practice.read_text().replace("sklearn", "not_on_this_machine"))
+    assert load_league(practice).terms.preload == ("numpy",)
 
 
 @pytest.mark.parametrize(

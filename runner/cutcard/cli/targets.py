@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+from dataclasses import replace
 
 from cutcard.core.errors import ConfigError
 from cutcard.intake.entry import Entry
@@ -13,6 +14,8 @@ from cutcard.league.league import League
 
 
 def is_league_file(target: str) -> bool:
+    if target.lower().endswith((".py", ".java", ".ipynb", ".zip")):
+        raise ConfigError(f"{target} is a player; give a game or a league file before it")
     return os.path.isfile(target) or target.lower().endswith((".yaml", ".yml"))
 
 
@@ -23,4 +26,9 @@ def players_in(league: League, text: str) -> list[Entry]:
         with contextlib.suppress(ConfigError):  # nothing need have been handed in yet
             entrants = load_league(league.file).contestants
     named = [each for each in entrants if each.ranked and each.id == text]
+    named = named or [
+        replace(each, id=text, ranked=True)
+        for each in league.others
+        if each.id == f"opponent:{text}" and not os.path.exists(text)
+    ]
     return named or entries_at(text, league.game)

@@ -154,6 +154,9 @@ class Referee:
 
     def _settle(self, ask: Ask) -> object:
         """Get a legal answer: the player's if it has one, and otherwise the safe move."""
+        if ask.seat not in self._table.seats:
+            seats = len(self._table.seats)
+            raise ValueError(f"{ask.name} asks seat {ask.seat!r}, but seats are 1 to {seats}")
         if self._players.behind:
             self._expel(self._players.catch_up())
         answer, forced = ask.safe_move, True

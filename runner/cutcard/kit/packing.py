@@ -35,6 +35,7 @@ def terms_of(league: League) -> dict[str, Any]:
         "seats": setup.seats,
         "rules": public_rules(league.game, setup),
         "limits": _written(league.terms.limits),
+        "preload": list(league.terms.preload),
         "on_invalid_move": "substitute" if league.terms.substitute else "expel",
         "scoring": league.scoring.name,
         **league.scoring.written_keys,

@@ -20,6 +20,8 @@ def practise(league: League, out: Path, jobs: int | None, progress: Progress) ->
     sheet = grade_league(league, out, new_deals=True, jobs=jobs, progress=progress)
     stems = file_stems([grade.id for grade in sheet.everyone]).values()
     lines = [(out / outputs.FEEDBACK / f"{stem}.txt").read_text(encoding="utf-8") for stem in stems]
+    if any(grade.status == "unreadable" for grade in sheet.everyone):
+        lines.append("Keep one player in this folder, and any older versions outside it.")
     if league.practice.untried:
         lines.append(f"Not tried here, and so not counted: {', '.join(league.practice.untried)}.")
     return "\n".join(

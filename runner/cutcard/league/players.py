@@ -81,7 +81,9 @@ def check_named_opponents(top: Section, rubric: Rubric | None, others: list[Entr
         for entry in criterion.opponents:
             if (entry.id, entry.path) not in known:
                 who = entry.id.removeprefix("opponent:")
-                top.complain("grading", f"{criterion.name}: {who} is not one of the `opponents`")
+                advice = "write it just as they do, with any `id:`"
+                message = f"{criterion.name}: {who} is not one of the `opponents`; {advice}"
+                top.complain("grading", message)
 
 
 def read_seats(

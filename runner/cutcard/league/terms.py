@@ -62,14 +62,22 @@ def read_terms(
 
 
 def _read_preload(top: Section) -> tuple[str, ...]:
-    names = [str(node.plain()) for node in top.items("preload")]
-    for name in names:
-        package = name.partition(".")[0]
-        if not all(map(str.isidentifier, name.split("."))) or not importlib.util.find_spec(package):
-            top.complain("preload", f"{name} is not installed; give the name that `import` takes")
-        elif package == "cutcard":
+    names = []
+    for name in dict.fromkeys(str(node.plain()) for node in top.items("preload")):
+        if name.partition(".")[0] == "cutcard":
             top.complain("preload", "cutcard itself would show players the built-in strategies")
-    return tuple(dict.fromkeys(names))
+        elif _is_installed(name):
+            names.append(name)
+        elif not top.has("practice"):  # a student need install only what the player uses
+            top.complain("preload", f"{name} is not installed; give the name that `import` takes")
+    return tuple(names)
+
+
+def _is_installed(name: str) -> bool:
+    try:
+        return all(map(str.isidentifier, name.split("."))) and bool(importlib.util.find_spec(name))
+    except ImportError:  # of the package that holds it
+        return False
 
 
 def homes_of_keys(game: Game | None) -> dict[str, str]:

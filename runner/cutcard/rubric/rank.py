@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from cutcard.core.errors import ConfigError
 from cutcard.scoring.standings import Standing, final_standings
 from cutcard.settings.section import whole
 from cutcard.store.folder import results_at
+from cutcard.store.store import Store
 
 from .criterion import Evidence, Mark, RubricTest
 from .options import Options
@@ -21,6 +22,7 @@ class _Settings:
     zero_at: int
     source: Path | None
     rows: Mapping[str, Standing] | None = None  # of that other league, by id in lower case
+    contents: Mapping[str, str | None] = field(default_factory=dict)  # of what played there
 
 
 class Rank(RubricTest):
@@ -44,7 +46,9 @@ class Rank(RubricTest):
         by_id = {row.id.casefold(): row for row in rows}
         if by_id.keys().isdisjoint(each.casefold() for each in ids):
             raise ConfigError(f"a `rank` criterion's `from`: nobody here is in {settings.source}")
-        return replace(settings, rows=by_id)
+        with Store(results_at(settings.source)) as store:
+            contents = {id_: entrant.content for id_, entrant in store.entrants().items()}
+        return replace(settings, rows=by_id, contents=contents)
 
     def mark(self, settings: _Settings, evidence: Evidence) -> Mark:
         if settings.rows is None:
@@ -53,13 +57,16 @@ class Rank(RubricTest):
             names = [each.casefold() for each in (evidence.id, *evidence.names)]
             row = next(filter(None, map(settings.rows.get, names)), None)
         if row is None:
-            return Mark(0, "it did not take part")
+            return Mark(0, "it did not take part", flag="it is not in those standings")
+        content, flag = evidence.tally.entrant.content, None
+        if settings.contents.get(row.id, content) != content:
+            flag = "its rank is that of other files than it has handed in here"
         # Those who go out first share a rank, which an empty file would get too.
         if sum(fault.at_start for fault in row.faults) == row.matches > 0:
-            return Mark(0, "it did not start in any match")
+            return Mark(0, "it did not start in any match", flag=flag)
         share = (settings.zero_at - row.rank) / (settings.zero_at - settings.full_at)
         reason = (
             f"its rank was {row.rank}, where no points is {settings.zero_at} "
             f"and full points is {settings.full_at}"
         )
-        return Mark(min(max(share, 0), 1), reason)
+        return Mark(min(max(share, 0), 1), reason, flag=flag)

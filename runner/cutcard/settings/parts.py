@@ -63,10 +63,10 @@ def choose_part(
 
 def idle_keys(section: Section, key: str, among: Mapping[str, Part]) -> list[str]:
     """Warnings for the keys of the parts that were not chosen. They are no error."""
-    owners: dict[str, str] = {}
+    owners: dict[str, list[str]] = {}
     for part in among.values():
         for field in dataclasses.fields(part.Keys):
             if field.name not in section.keys_taken and section.has(field.name):
-                owners.setdefault(field.name, part.name)
+                owners.setdefault(field.name, []).append(f"`{key}: {part.name}`")
     section.keys_taken += owners
-    return [f"`{name}` has no effect without `{key}: {part}`" for name, part in owners.items()]
+    return [f"`{name}` has no effect without {' or '.join(x)}" for name, x in owners.items()]

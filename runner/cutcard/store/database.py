@@ -43,6 +43,8 @@ def connect(folder: Path, writing: bool) -> sqlite3.Connection:
     """Only a writer migrates the file. A reader migrates a copy, so that it changes nothing."""
     path = folder / FILE_NAME
     if not writing and not path.is_file():
+        if folder.suffix in (".yaml", ".yml") and not folder.exists():
+            raise ConfigError(f"there is no file {folder}")
         raise ConfigError(f"{folder} holds no results; `cutcard run` makes them")
     try:
         if not path.exists():
