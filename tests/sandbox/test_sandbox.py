@@ -190,6 +190,20 @@ def test_going_over_a_cap_is_a_resource_fault_in_that_player_alone(arena, what):
     assert arena.solo(source, limits=CAPS, rounds=1, sandbox="off").fault is None
 
 
+def test_a_program_that_cannot_be_read_hides_no_deleted_files(arena):
+    code = """
+    with open("/bin/sh", "rb") as sh, open(os.open("sh", os.O_WRONLY | os.O_CREAT, 0o111), "wb") as own:
+        own.write(sh.read())
+    files = [os.open(".", os.O_TMPFILE | os.O_WRONLY) for _ in range(4)]
+    for each in (3, 4, *files):  # with the protocol's pipes
+        os.set_inheritable(each, True)
+    fill = "s=x; for i in " + "1 " * 19 + "; do s=$s$s; done; "
+    os.execv("sh", ["sh", "-c", fill + "".join(f"echo $s >&{n}; " for n in files) + "read x <&3"])
+    """
+    fault = arena.solo(betting(code), limits=CAPS, rounds=1).fault
+    assert fault.kind == "resource" and "disk limit" in fault.detail
+
+
 def test_a_command_cannot_slip_a_burst_of_memory_between_two_looks(arena):
     bot = script(
         "input(); len(b'x' * 150_000_000); say()\nfor n, _ in enumerate(sys.stdin, 1): say(id=n, answer=3 if n == 2 else False)"

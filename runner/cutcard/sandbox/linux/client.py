@@ -181,6 +181,8 @@ class LinuxProcess(Process):
 
     def _unlinked(self, entry: str) -> int:
         """The bytes in deleted files that it keeps alive."""
+        if _is_hidden(entry):
+            return self.launch.caps.disk + 1  # what cannot be measured could hide anything
         # One that is only mapped has no size that we may read, so it is taken to be large.
         files: dict[int, int] = {}
         for before in _read(f"{entry}/maps").split(b" (deleted)\n")[:-1]:
@@ -250,6 +252,14 @@ def _listing(path: str) -> list[str]:
     with contextlib.suppress(*_GONE):
         return os.listdir(path)
     return []
+
+
+def _is_hidden(entry: str) -> bool:
+    """A process that runs a program which it may not read can be looked into only by root."""
+    with contextlib.suppress(*_GONE):
+        if os.geteuid() not in (0, os.stat(f"{entry}/fd").st_uid):
+            return bool(_field(_read(f"{entry}/status"), b"VmHWM:"))  # or it has merely ended
+    return False
 
 
 def _field(status: bytes, name: bytes) -> int:

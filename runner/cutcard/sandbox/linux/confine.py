@@ -105,6 +105,7 @@ class Confiner:
             if self._namespaces:
                 identity.enter_user_namespace()
             identity.set_capabilities(0)
+            identity.stay_visible()
 
         libc.forbid_new_privileges()
         if own_rules is not None:

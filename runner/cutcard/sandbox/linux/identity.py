@@ -12,7 +12,7 @@ from .seccomp import architecture
 from .syscalls import NUMBERS
 
 _CAP_DAC_READ_SEARCH = 2
-_PR_SET_KEEPCAPS, _PR_CAP_AMBIENT, _AMBIENT_RAISE = 8, 47, 2
+_PR_SET_DUMPABLE, _PR_SET_KEEPCAPS, _PR_CAP_AMBIENT, _AMBIENT_RAISE = 4, 8, 47, 2
 _CLONE_NEWUSER = 0x10000000
 
 
@@ -44,6 +44,11 @@ def namespaces_count_threads() -> bool:
 def enter_user_namespace() -> None:
     """RLIMIT_NPROC is counted for each user in each namespace, so this gives a seat its own."""
     libc.call("unshare", _CLONE_NEWUSER)
+
+
+def stay_visible() -> None:
+    """A Python with capabilities of its own starts out closed to the runner's looks."""
+    libc.prctl(_PR_SET_DUMPABLE, 1)
 
 
 def set_capabilities(bits: int) -> None:
