@@ -113,8 +113,9 @@ class Registry:
         family, colon, member = name.partition(":")
         if colon and plain_name(family) == openspiel.FAMILY:
             return openspiel.find(member.strip())
+        games = self.games()
         try:
-            game: Game = pick(name, self.games(), "game")
+            game: Game = pick(name, games, "game")
         except ConfigError as error:
             raise ConfigError(f"{error} (OpenSpiel's are called {openspiel.FAMILY}:NAME)") from None
         return game

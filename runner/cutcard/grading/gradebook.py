@@ -135,10 +135,10 @@ class Gradebook:
         """A student with no points keeps whatever the cell held: no mark is not a zero."""
         sheet, by_id = self._sheet, {grade.id: grade for grade in grades}
         assert sheet.header
-        out_of = self._out_of() or None  # a column out of 0 is for extra credit
-        scale = out_of / points if out_of and points else 1
+        out_of, is_new = self._out_of(), self._column == len(sheet.titles)
+        scale = out_of / points if out_of and points else 1  # out of 0 is for extra credit
         changes: dict[int, dict[int, str]] = {}
-        if self._column == len(sheet.titles):
+        if is_new:
             changes = {row.line: {self._column: ""} for row in sheet.rows}
             changes[sheet.header.line] = {self._column: inert(self._new_title)}
         replaced, kept, capped, reworded = [], [], [], []
@@ -174,8 +174,7 @@ class Gradebook:
                 f"the column in {name} is out of {out_of:g} and the rubric of {points:g}, "
                 "so the marks in it are scaled"
             )
-        is_new = self._column == len(sheet.titles)
-        if (self._canvas or self._moodle) and not is_new and self._out_of() is None:
+        if (self._canvas or self._moodle) and not is_new and out_of is None:
             warnings.append(f"{name} gives no maximum, so the marks in it are out of {points:g}")
         locked = [
             s.id for s in self._roster.students if self._roster.cell(s, "gradecanbechanged") == "No"
