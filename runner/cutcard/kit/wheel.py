@@ -16,6 +16,10 @@ from cutcard.runtimes.starters import samples_folder
 
 NAME = f"cutcard-{__version__}-py3-none-any.whl"
 
+_FACTS = (
+    *("Summary", "Author", "License-Expression", "License-File"),
+    *("Requires-Python", "Provides-Extra", "Requires-Dist"),
+)
 _PAGES = ("players", "java", "protocol", "blackjack", "highlow", "openspiel-players")
 # Not all of the samples: a teacher may set one whose staff players are meant to be secret.
 _SAMPLES = (
@@ -38,9 +42,10 @@ def wheel() -> bytes:
             if f"{folder}/{name}".startswith(_SAMPLES) and not litter_in(name, set()):
                 files[f"cutcard/_samples/{folder}/{name}"] = data
 
-    facts = metadata.metadata("cutcard")
-    lines = ["Metadata-Version: 2.1", "Name: cutcard", f"Version: {__version__}"]
-    for key in ("Summary", "Requires-Python", "Provides-Extra", "Requires-Dist"):
+    installed = metadata.distribution("cutcard")
+    facts = installed.metadata
+    lines = ["Metadata-Version: 2.4", "Name: cutcard", f"Version: {__version__}"]
+    for key in _FACTS:
         lines += [f"{key}: {value}" for value in facts.get_all(key) or ()]
     info = f"cutcard-{__version__}.dist-info"
     texts = {
@@ -53,6 +58,8 @@ def wheel() -> bytes:
         ],
         "entry_points.txt": ["[console_scripts]", "cutcard = cutcard.cli:main"],
     }
+    for name in facts.get_all("License-File") or ():
+        texts[f"licenses/{name}"] = (installed.read_text(f"licenses/{name}") or "").splitlines()
     files |= {f"{info}/{name}": "\n".join([*each, ""]).encode() for name, each in texts.items()}
     return zip_of(files | {f"{info}/RECORD": _record(files, f"{info}/RECORD")})
 
