@@ -3,31 +3,38 @@ BIN := .venv/bin
 
 .PHONY: run test test-all test-wine lint bench
 
-run: .venv/ready
+run: .venv/has-run
 	$(BIN)/cutcard run configs/blackjack.yaml
 	$(BIN)/cutcard run configs/highlow.yaml
 
-test: .venv/ready
+test: .venv/has-test
 	$(BIN)/pytest -n 2 -m "not slow"
 
 test-all: test
 	$(BIN)/pytest -n 2 -m slow
 
-test-wine: .venv/ready
+test-wine: .venv/has-test
 	$(BIN)/python tests/wine.py
 
-lint: .venv/ready
+lint: .venv/has-lint
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/ready
-	$(BIN)/pip install --quiet pelita jsonschema requests
+bench: .venv/has-test
+	$(BIN)/pip install --quiet pelita requests
 	$(BIN)/pip install --quiet --no-deps kaggle-environments # its other games need gigabytes
 	$(BIN)/python tests/benchmarks/speed.py
 
-.venv/ready: pyproject.toml
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable ".[dev]"
+.venv/has-run: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
 	touch $@
+
+# Each other target adds the extra that it needs.
+.venv/has-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable ".[$*]"
+	touch $@
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
