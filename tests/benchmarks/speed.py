@@ -24,7 +24,8 @@ from common import (
 )
 from cutcard import load_league, run_league
 from cutcard.core.moves import read_moves
-from cutcard.match.seats import Seats
+from cutcard.match.room import Room
+from cutcard.match.seat import Seat
 from cutcard.running.exhibition import exhibition
 from cutcard.running.plan import Plan
 from cutcard.store.store import Store
@@ -149,9 +150,10 @@ def starting():
             spec = plan.spec(next(plan.fixtures()))
 
             def start_and_end():
-                seats = Seats(spec, league.game, venue.sandbox, venue.snapshots)
-                assert not [*seats.start(), *seats.finish()]
-                seats.close()
+                seat = Seat(1, Room(spec, league.game, venue.sandbox, venue.snapshots, None))
+                seat.start()
+                seat.finish()
+                seat.leave()
 
             pairs = [(seconds(start_and_end), bare()) for _ in range(100)]
         command = [os.path.join(os.path.dirname(sys.executable), "cutcard"), "--help"]

@@ -6,7 +6,7 @@ from statistics import fmean, stdev
 import pytest
 
 from cutcard import ConfigError, load_league
-from cutcard.core.in_process import InProcess
+from cutcard.core.in_process import in_process
 from cutcard.core.referee import Referee, new_table
 from cutcard.games.blackjack import Blackjack, players
 from cutcard.scoring.statistics import Samples
@@ -34,7 +34,7 @@ def scores(player, deals, rounds=50, chips=10_000, rules=RULES, first=0):
     for deal in range(first, first + deals):
         table = new_table(GAME, setup, str(deal), luck=True)
         found.append(
-            Referee(GAME, table, InProcess(GAME, setup, {1: player})).run().stakes[1].per_bet
+            Referee(GAME, table, in_process(GAME, setup, {1: player})).run().stakes[1].per_bet
         )
     return found
 

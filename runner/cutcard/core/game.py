@@ -102,6 +102,11 @@ class Game(ABC):
             yield Frame(title, {0: [Text("\n".join([*lines, ""]))]})
 
 
+def classes_of(game: Game) -> dict[str, type[Player]]:
+    """The built-in players that are classes, and not files."""
+    return {name: each for name, each in game.builtins.items() if isinstance(each, type)}
+
+
 def public_rules(game: Game, setup: Setup) -> dict[str, Any]:
     """The options that players, students and readers of a report may be shown."""
     defaults = asdict(game.Rules())

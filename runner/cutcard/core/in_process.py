@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from cutcard.sdk import Player
@@ -12,8 +13,9 @@ from cutcard.sdk._host import encode
 
 from .faults import FaultKind, PlayerError, Reason
 from .game import Game, public_rules
-from .referee import Players, asking
-from .steps import Ask, Tell
+from .referee import asking
+from .seats import Answering, Sitter
+from .steps import Ask
 from .table import Setup
 from .wire import as_sent
 
@@ -21,33 +23,13 @@ _LIMITS = {"move": 1.0, "match": 1e9}  # only for `time_left`: nothing here is t
 Strategy = type[Player] | Callable[[Ask], object]
 
 
-class InProcess(Players):
-    def __init__(self, game: Game, setup: Setup, players: Mapping[int, Strategy]) -> None:
-        self._answerers: dict[int, Callable[[Ask], object]] = {}
-        self._listeners: dict[int, Seated] = {}
-        for seat, player in players.items():
-            if isinstance(player, type):
-                player = self._listeners[seat] = Seated(
-                    player, game.player_class, start_of(game, setup, seat)
-                )
-            self._answerers[seat] = player
-
-    def tell(self, event: Tell) -> None:
-        for seat, listener in self._listeners.items():
-            if event.reaches(seat):
-                listener.hear(event)
-
-    def ask(self, question: Ask) -> object:
-        try:
-            return self._answerers[question.seat](question)
-        except AssertionError:
-            raise
-        except Exception as error:
-            facts = {"error": repr(error), "type": type(error).__name__, **asking(question)}
-            raise PlayerError(FaultKind.EXCEPTION, Reason.RAISED, **facts) from error
-
-    def dismiss(self, seat: int) -> None:
-        self._listeners.pop(seat, None)
+def in_process(game: Game, setup: Setup, players: Mapping[int, Strategy]) -> dict[int, Sitter]:
+    return {
+        seat: Seated(player, game.player_class, start_of(game, setup, seat))
+        if isinstance(player, type)
+        else _Function(player)
+        for seat, player in players.items()
+    }
 
 
 def start_of(game: Game, setup: Setup, seat: int) -> Any:
@@ -55,22 +37,40 @@ def start_of(game: Game, setup: Setup, seat: int) -> Any:
     return as_sent({**vars(setup), "seat": seat, "rules": rules, "limits": _LIMITS})
 
 
-class Seated:
+class Seated(Sitter):
     """One player class, given just what the wire would give it."""
 
     def __init__(self, player: type[Player], base: type[Player], start: Any) -> None:
         self.binding = Binding(player, base, start)
-        hello = self.binding.start()
-        self.name: str = hello["name"]
-        self._wanted = set(hello["events"])
-        self._events: list[dict[str, Any]] = []
+        self.wanted = frozenset(self.binding.start()["events"])
+        self._events: list[bytes] = []
 
-    def hear(self, event: Tell) -> None:
-        if event.name in self._wanted:
-            self._events.append(as_sent({"event": event.name, **event.data}))
+    def hear(self, event: bytes) -> None:
+        self._events.append(event)
 
-    def __call__(self, ask: Ask) -> object:
-        events, self._events = self._events, []
+    def answer(self, question: Ask) -> object:
+        with _blaming(question):
+            return self.reply(question)
+
+    def reply(self, ask: Ask) -> object:
+        events, self._events = json.loads(b"[%b]" % b",".join(self._events)), []
         self.binding.clock.begin()
         answer = self.binding.handle({"events": events, "ask": ask.name, "view": as_sent(ask.view)})
         return answer if answer is True or answer is False else json.loads(encode(answer))
+
+
+class _Function(Answering):
+    def answer(self, question: Ask) -> object:
+        with _blaming(question):
+            return super().answer(question)
+
+
+@contextlib.contextmanager
+def _blaming(question: Ask) -> Iterator[None]:
+    try:
+        yield
+    except AssertionError:  # a test's own
+        raise
+    except Exception as error:
+        facts = {"error": repr(error), "type": type(error).__name__, **asking(question)}
+        raise PlayerError(FaultKind.EXCEPTION, Reason.RAISED, **facts) from error

@@ -17,40 +17,13 @@ from .faults import Fault, FaultKind, PlayerError, Reason
 from .game import Game
 from .mistakes import Mistake
 from .moves import MoveLog
+from .seats import Seats, Sitter
 from .steps import Ask, Move, Round, Tell, as_it_is_now
 from .table import Setup, Stakes, Table
 from .text import as_json
 
-Errors = Iterable[tuple[int, PlayerError]]  # each with its seat
-
 # Recorded in place of a substituted answer, which may be huge, so that a replay substitutes too.
 _INVALID = {"\0": "invalid"}
-
-
-class Players:
-    """Everyone at a table, as the referee deals with them."""
-
-    behind = False  # whether `catch_up` has work to do
-
-    def start(self) -> Errors:
-        return ()
-
-    def tell(self, event: Tell) -> None:
-        pass
-
-    def ask(self, question: Ask) -> object:
-        """The seat's answer, legal or not. May raise PlayerError."""
-        raise NotImplementedError
-
-    def catch_up(self) -> Errors:
-        """Attend to the seats that have not been asked anything for a while."""
-        return ()
-
-    def dismiss(self, seat: int) -> None:
-        pass
-
-    def finish(self) -> Errors:
-        return ()
 
 
 @dataclass(frozen=True)
@@ -92,14 +65,14 @@ class Referee:
         self,
         game: Game,
         table: Table,
-        players: Players,
+        sitters: Mapping[int, Sitter],
         *,
         substitute: bool = False,
         watch: Callable[[Round], None] | None = None,
     ) -> None:
         self._game = game
         self._table = table
-        self._players = players
+        self._seats = Seats(sitters)
         self._substitute = substitute
         self._spectator = _Spectator(table, watch) if watch else None
         table.watched = watch is not None
@@ -111,8 +84,8 @@ class Referee:
         self._substitutions: dict[int, Substitutions] = {}
 
     def run(self) -> Outcome:
-        players, spectator = self._players, self._spectator
-        self._expel(players.start())
+        seats, spectator = self._seats, self._spectator
+        self._expel(seats.start())
         self._settled = 0
         advance = self._game.play(self._table).send
         answer = None
@@ -125,7 +98,7 @@ class Referee:
                 spectator.keep_up()
             if isinstance(step, Tell):
                 answer = None
-                players.tell(step)
+                seats.tell(step)
                 if spectator:
                     spectator.see_event(step)
             elif isinstance(step, Ask):
@@ -134,7 +107,7 @@ class Referee:
                 raise TypeError(f"a game must yield Ask or Tell, not {step!r}")
         if spectator:
             spectator.keep_up()
-        self._expel(players.finish())
+        self._expel(seats.finish())
         if spectator:
             spectator.end_round(self._table.scores)
         return self._outcome()
@@ -157,12 +130,12 @@ class Referee:
         if ask.seat not in self._table.seats:
             seats = len(self._table.seats)
             raise ValueError(f"{ask.name} asks seat {ask.seat!r}, but seats are 1 to {seats}")
-        if self._players.behind:
-            self._expel(self._players.catch_up())
+        if self._seats.behind:
+            self._expel(self._seats.catch_up())
         answer, forced = ask.safe_move, True
         if ask.seat not in self._faults:
             try:
-                given = self._players.ask(ask)
+                given = self._seats.playing[ask.seat].answer(ask)
             except PlayerError as error:
                 self._expel([(ask.seat, error)])
             else:
@@ -195,7 +168,7 @@ class Referee:
         so_far = self._substitutions.get(ask.seat, Substitutions(0, fault))
         self._substitutions[ask.seat] = Substitutions(so_far.count + 1, so_far.first)
 
-    def _expel(self, errors: Errors) -> None:
+    def _expel(self, errors: Iterable[tuple[int, PlayerError]]) -> None:
         table = self._table
         for seat, error in errors:
             fault = self._faults[seat] = error.at(table.round, self._settled)
@@ -203,7 +176,7 @@ class Referee:
             self._forfeits[seat] = self._game.forfeit(table, table._scores_before_round[seat])
             self._good_luck[seat] = max(table._luck_before_round[seat], 0.0)
             table.expelled.add(seat)
-            self._players.dismiss(seat)
+            self._seats.dismiss(seat)
             if self._spectator:
                 self._spectator.expelled[seat] = fault
                 self._spectator.cut_off[seat] = len(self._spectator.steps)

@@ -22,6 +22,7 @@ from cutcard.core import (
     OneOf,
     Play,
     Setup,
+    Sparring,
     Table,
     Tell,
     WholeNumber,
@@ -35,7 +36,7 @@ from cutcard.intake.files import Files, items_of
 from cutcard.league.league import League
 from cutcard.match.play import play_match
 from cutcard.match.result import MatchResult, SeatResult
-from cutcard.match.spec import NOBODY, Limits, MatchSpec, Terms
+from cutcard.match.spec import Limits, MatchSpec, Terms, sparring_partner
 from cutcard.running.exhibition import exhibition
 from cutcard.store.records import EntrantRecord
 
@@ -152,7 +153,7 @@ def rehearse(league: League, entry: Entry | None, path: Path) -> SeatResult:
     script = _Script(game, rounds)
     script.Rules = league.game.Rules
     with exhibition(replace(league, terms=terms)) as venue:
-        seats = [NOBODY] * terms.setup.seats
+        seats = [sparring_partner(Sparring())] * terms.setup.seats
         seats[seat - 1] = venue.prepare([entry])[entry.id].entrant
         spec = MatchSpec(terms, "", tuple(seats), player_seed=seed)
         return play_match(spec, script, venue.sandbox, venue.snapshots).seats[seat - 1]

@@ -10,8 +10,10 @@ from random import Random
 
 from cutcard.core import Game, Move, Round, Tell
 from cutcard.core.faults import PlayerError
-from cutcard.core.in_process import InProcess, Strategy
+from cutcard.core.game import classes_of
+from cutcard.core.in_process import Strategy, in_process
 from cutcard.core.referee import Referee, new_table
+from cutcard.core.seats import Seats
 from cutcard.core.text import count
 from cutcard.core.wire import as_sent
 from cutcard.match.replay import Enough, replay
@@ -53,7 +55,7 @@ class Twins:
         """By a built-in player, when its rivals play at random and so provoke it."""
         game, setup, random = self._game, self._store.league().terms.setup, Random(0)
         setup = replace(setup, rounds=min(setup.rounds, _PROBE_ROUNDS))
-        players: dict[int, Strategy] = {1: game.builtins[builtin]}
+        players: dict[int, Strategy] = {1: classes_of(game)[builtin]}
         players |= {n: lambda ask: ask.legal.sample(random) for n in range(2, setup.seats + 1)}
         answers: Answers = set()
 
@@ -62,7 +64,7 @@ class Twins:
             answers.update((move.ask.name, repr(move.answer)) for move in moves)
 
         table = new_table(game, setup, "probe")
-        Referee(game, table, InProcess(game, setup, players), watch=watch).run()
+        Referee(game, table, in_process(game, setup, players), watch=watch).run()
         return _varied(answers)
 
 
@@ -73,7 +75,7 @@ def _varied(answers: Answers) -> set[str]:
 class _Comparison:
     def __init__(self, game: Game) -> None:
         self._game = game
-        self.suspects = list(game.builtins)
+        self.suspects = list(classes_of(game))  # a staff file is run only in the sandbox
         self.decisions = 0
         self.situations: set[int] = set()  # a question, with the events since the one before
         self.answers: Answers = set()
@@ -89,7 +91,8 @@ class _Comparison:
         terms, result = store.match(row.match)
         game = self._game
         twins = {
-            n: InProcess(game, terms.setup, {row.seat: game.builtins[n]}) for n in self.suspects
+            n: Seats(in_process(game, terms.setup, {row.seat: classes_of(game)[n]}))
+            for n in self.suspects
         }
 
         heard: list[Tell] = []
@@ -114,8 +117,8 @@ class _Comparison:
             replay(result, terms, game, watch)
 
 
-def _agrees(twin: InProcess, move: Move) -> bool:
+def _agrees(twin: Seats, move: Move) -> bool:
     try:
-        return bool(twin.ask(move.ask) == as_sent(move.answer))
+        return bool(twin.playing[move.ask.seat].answer(move.ask) == as_sent(move.answer))
     except PlayerError:
         return False

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import bdb
 import contextlib
+import json
 import os
 import random
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Protocol
 
-from cutcard.core import Ask, Game, Tell
-from cutcard.core.faults import PlayerError
+from cutcard.core import Ask, Game
 from cutcard.core.in_process import Seated, start_of
-from cutcard.core.referee import Errors, Players, asking
+from cutcard.core.referee import asking
+from cutcard.core.seats import Sitter
 from cutcard.core.text import as_json, printable
 from cutcard.core.wire import as_sent
 from cutcard.sdk._errors import describe
@@ -25,39 +25,10 @@ from . import blame, protocol
 from .spec import Program, Terms
 
 
-class Guest(Protocol):
-    def start(self) -> None: ...
-
-    def hear(self, event: Tell) -> None: ...
-
-    def answer(self, question: Ask) -> object: ...
-
-
-class Guests(Players):
-    def __init__(self, by_seat: Mapping[int, Guest]) -> None:
-        self._by_seat = dict(by_seat)
-
-    def start(self) -> Errors:
-        for seat, guest in list(self._by_seat.items()):
-            try:
-                guest.start()
-            except PlayerError as error:
-                yield seat, error
-
-    def tell(self, event: Tell) -> None:
-        for seat, guest in self._by_seat.items():
-            if event.reaches(seat):
-                guest.hear(event)
-
-    def ask(self, question: Ask) -> object:
-        return self._by_seat[question.seat].answer(question)
-
-    def dismiss(self, seat: int) -> None:
-        del self._by_seat[seat]
-
-
-class Human:
+class Human(Sitter):
     """Is shown just what a player in that seat is sent, and has no clock."""
+
+    wanted = None
 
     def __init__(self, seat: int, say: Callable[[str], None], read: Callable[[str], str]) -> None:
         self._seat, self._say, self._read = seat, say, read
@@ -65,8 +36,9 @@ class Human:
     def start(self) -> None:
         self._say(f"You have seat {self._seat}. Ctrl-C leaves the match.")
 
-    def hear(self, event: Tell) -> None:
-        self._show(f"  {event.name.removeprefix('notify_').replace('_', ' ')}", event.data)
+    def hear(self, event: bytes) -> None:
+        fields = json.loads(event)
+        self._show(f"  {fields.pop('event').removeprefix('notify_').replace('_', ' ')}", fields)
 
     def answer(self, question: Ask) -> object:
         self._show(f"Seat {self._seat}, {question.name.replace('_', ' ')}", question.view)
@@ -99,7 +71,7 @@ def _plainly(value: object) -> str:
     return value if isinstance(value, str) else as_json(value)
 
 
-class Debugged:
+class Debugged(Sitter):
     """A Python player with no process, sandbox or limit of its own, so that a debugger works."""
 
     def __init__(
@@ -131,15 +103,16 @@ class Debugged:
         with self._running(blame.STARTING):
             base = find_base(reference)
             self._player = Seated(find_player(files, base, wanted, ids.split()), base, self._start)
+        self.wanted = self._player.wanted
 
-    def hear(self, event: Tell) -> None:
+    def hear(self, event: bytes) -> None:
         assert self._player
         self._player.hear(event)
 
     def answer(self, question: Ask) -> object:
         assert self._player
         with self._running(asking(question)):
-            return protocol.whole_if_it_is(self._player(question))
+            return protocol.whole_if_it_is(self._player.reply(question))
 
     @contextlib.contextmanager
     def _running(self, doing: blame.Doing) -> Iterator[None]:

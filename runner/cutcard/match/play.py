@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import contextlib
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from random import Random
 
 from cutcard.core import Game, Round
 from cutcard.core.errors import CutcardError, RunnerError
 from cutcard.core.faults import Fault, Reason
-from cutcard.core.referee import Players, Referee, new_table
+from cutcard.core.referee import Outcome, Referee, new_table
+from cutcard.core.seats import Answering, Sitter
 from cutcard.core.text import one_line
 from cutcard.sandbox.sandbox import Sandbox
 
 from .result import MatchResult, SeatResult
-from .seats import Overhear, Seats
-from .spec import MatchSpec, Program
+from .room import Overhear, Room
+from .seat import Seat
+from .spec import Entrant, MatchSpec, Program
 
 
 def play_match(
@@ -26,39 +30,57 @@ def play_match(
     sandbox: Sandbox,
     snapshots: Path,
     watch: Callable[[Round], None] | None = None,
-    guests: Players | None = None,
+    guests: Mapping[int, Sitter] | None = None,
     overhear: Overhear | None = None,
 ) -> MatchResult:
-    """Whatever the players do, this returns. If we or the game fail, it raises RunnerError."""
-    seats = Seats(spec, game, sandbox, snapshots, guests, overhear)
-    with our_errors(game), contextlib.closing(seats):
+    """Whatever the players do, this returns. If we or the game fail, it raises RunnerError.
+
+    `guests` take the place of the entrants in their seats.
+    """
+    room = Room(spec, game, sandbox, snapshots, overhear)
+    with our_errors(game), contextlib.ExitStack() as stack:
         guards = sandbox.guards
+        sitters = _sitters(room) | dict(guests or {})
+        for sitter in sitters.values():
+            stack.callback(sitter.leave)
         coached = {number for number, seat in enumerate(spec.seats, 1) if seat.ranked}
         table = new_table(game, spec.terms.setup, spec.deal, spec.luck, coached)
-        outcome = Referee(game, table, seats, substitute=spec.terms.substitute, watch=watch).run()
-    results = []
-    for entrant, (number, seat) in zip(spec.seats, seats.all.items(), strict=True):
-        fault, substitutions = outcome.faults.get(number), outcome.substitutions.get(number)
-        fault = fault and _placed(fault, entrant.program)
-        if substitutions:
-            substitutions = replace(
-                substitutions, first=_placed(substitutions.first, entrant.program)
-            )
-        results.append(
-            SeatResult(
-                player=entrant.id,
-                name=seat.name,
-                score=outcome.scores[number],
-                fault=fault,
-                substitutions=substitutions,
-                usage=seat.usage,
-                log=seat.log,
-                luck=outcome.luck.get(number),
-                stakes=outcome.stakes.get(number),
-                mistakes=outcome.mistakes.get(number, ()),
-            )
-        )
-    return MatchResult(spec.id, spec.deal, tuple(results), outcome.moves, guards)
+        outcome = Referee(game, table, sitters, substitute=spec.terms.substitute, watch=watch).run()
+        for sitter in sitters.values():
+            if isinstance(sitter, Seat):
+                sitter.let_leave()
+    seats = tuple(_result(n, each, sitters[n], outcome) for n, each in enumerate(spec.seats, 1))
+    return MatchResult(spec.id, spec.deal, seats, outcome.moves, guards)
+
+
+def _sitters(room: Room) -> dict[int, Sitter]:
+    """The one place that decides what kind of sitter takes each seat."""
+    random = Random(room.spec.deal)
+    return {
+        number: Answering(partial(entrant.sparring.answer, random=random))
+        if entrant.sparring
+        else Seat(number, room)
+        for number, entrant in enumerate(room.spec.seats, 1)
+    }
+
+
+def _result(number: int, entrant: Entrant, sitter: Sitter, outcome: Outcome) -> SeatResult:
+    fault, substitutions = outcome.faults.get(number), outcome.substitutions.get(number)
+    if substitutions:
+        substitutions = replace(substitutions, first=_placed(substitutions.first, entrant.program))
+    result = SeatResult(
+        player=entrant.id,
+        name=None,
+        score=outcome.scores[number],
+        fault=fault and _placed(fault, entrant.program),
+        substitutions=substitutions,
+        luck=outcome.luck.get(number),
+        stakes=outcome.stakes.get(number),
+        mistakes=outcome.mistakes.get(number, ()),
+    )
+    if isinstance(sitter, Seat):
+        return replace(result, name=sitter.name, usage=sitter.usage, log=sitter.log)
+    return result
 
 
 def _placed(fault: Fault, program: Program) -> Fault:

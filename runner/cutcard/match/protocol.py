@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from cutcard.core import Ask, Setup, Tell
+from cutcard.core import Ask, Setup
 from cutcard.core.text import as_json, one_line, printable, shorten
 from cutcard.core.wire import encode
 
@@ -65,11 +65,6 @@ def start(
         "limits": {"move": limits.move, "match": limits.match},
     }
     return orjson.dumps(message) + b"\n"
-
-
-def event(tell: Tell) -> bytes:
-    """An event is encoded once, however many seats hear it."""
-    return encode({"event": tell.name, **tell.data}, tell.name)
 
 
 def ask(number: int, events: list[bytes], question: Ask) -> bytes:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from cutcard.core import Ask, Game, Round
 from cutcard.core.errors import CutcardError, RunnerError
+from cutcard.core.faults import Fault
 from cutcard.core.moves import read_moves
-from cutcard.core.referee import Errors, Outcome, Players, Referee, new_table
+from cutcard.core.referee import Outcome, Referee, new_table
+from cutcard.core.seats import Sitter
 
 from .play import our_errors
 from .result import MatchResult
@@ -18,31 +20,28 @@ class Enough(CutcardError):
     """Raised by a watcher that has seen all that it needs of a replay."""
 
 
-class _Recording(Players):
-    """Gives the recorded answers, and commits each recorded fault at the same question."""
+class _Recorded(Sitter):
+    """Gives the recorded answers, and commits its recorded fault at the same question."""
 
-    def __init__(self, result: MatchResult) -> None:
-        self._id = result.id
-        self._answers = read_moves(result.moves)
-        self._faults = {n: seat.fault for n, seat in enumerate(result.seats, 1) if seat.fault}
+    def __init__(self, match: str, answers: Iterator[object], fault: Fault | None) -> None:
+        self._match = match
+        self._answers = answers  # which all the seats share
+        self._fault = fault
         self._questions = -1
-        self.behind = bool(self._faults)  # so that `catch_up` is called before every question
 
-    def start(self) -> Errors:
-        return self.catch_up()
+    def catch_up(self) -> None:
+        if self._fault:
+            if self._fault.move == self._questions:
+                raise self._fault.error()
+            self._questions += 1
+            self.call_referee()  # and so it counts every question
 
-    def catch_up(self) -> Errors:
-        due = [(n, fault) for n, fault in self._faults.items() if fault.move == self._questions]
-        self._questions += 1
-        return [(seat, fault.error()) for seat, fault in due]
+    start = finish = catch_up
 
-    def finish(self) -> Errors:
-        return self.catch_up()
-
-    def ask(self, question: Ask) -> object:
+    def answer(self, question: Ask) -> object:
         for answer in self._answers:
             return answer
-        raise _mismatch(self._id)
+        raise _mismatch(self._match)
 
 
 def replay(
@@ -54,8 +53,9 @@ def replay(
 ) -> Outcome:
     with our_errors(game):
         table = new_table(game, terms.setup, result.deal, luck)
-        players = _Recording(result)
-        outcome = Referee(game, table, players, substitute=terms.substitute, watch=watch).run()
+        answers = read_moves(result.moves)
+        sitters = {n: _Recorded(result.id, answers, s.fault) for n, s in enumerate(result.seats, 1)}
+        outcome = Referee(game, table, sitters, substitute=terms.substitute, watch=watch).run()
     if list(outcome.scores.values()) != [seat.score for seat in result.seats]:
         raise _mismatch(result.id)
     return outcome

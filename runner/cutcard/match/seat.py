@@ -1,26 +1,23 @@
-"""One player's process, for the length of a match."""
+"""A player's process, in its seat for the length of a match."""
 
 from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Callable
-from pathlib import Path
 
 from cutcard.core import Ask
 from cutcard.core.errors import RunnerError
 from cutcard.core.faults import FaultKind, PlayerError, Reason
 from cutcard.core.referee import asking
+from cutcard.core.seats import EVENTS_PER_MESSAGE, Sitter
 from cutcard.sandbox.clock import Allowance, Conversation, Ended, LineTooLong, Overrun
 from cutcard.sandbox.process import CannotExecute, Launch, Process, over_memory
-from cutcard.sandbox.sandbox import Sandbox
 
 from . import blame, protocol
 from .commands import launch_of
 from .result import Usage
-from .spec import Limits, Program
-
-EVENTS_PER_MESSAGE = 256  # small enough that a message fits in a pipe
+from .room import Room
+from .spec import Program
 
 # Going over a cap takes some work. Looking after every move that did some work finds the
 # breach in the same round on every run, which polling alone would not.
@@ -30,32 +27,47 @@ _KILLED = -9
 _TROUBLE = (Overrun, Ended, LineTooLong, protocol.Raised, protocol.BadReply)
 
 
-class Seat:
-    def __init__(self, limits: Limits, sandbox: Sandbox, preload: tuple[str, ...] = ()) -> None:
+class Seat(Sitter):
+    def __init__(self, number: int, room: Room) -> None:
         self.name: str | None = None
-        self.wanted: frozenset[str] | None = None
-        self.events: list[bytes] = []  # waiting to ride on the next message
-        self.breach: PlayerError | None = None
         self.log = ""
         self.usage = Usage()
-        self._limits = limits
-        self._sandbox = sandbox
-        self._preload = preload
+        self._number, self._room = number, room
+        self._entrant = room.spec.seats[number - 1]
+        self._limits = limits = room.limits
+        self._sandbox = room.sandbox
         self._allowance = Allowance(limits.move, with_sleep=3 * limits.move + 1)
+        self._events: list[bytes] = []  # waiting to ride on the next message
+        self._breach: PlayerError | None = None
         self._process: Process | None = None
         self._messages = 0
         self._start_cpu = self._slowest = self._total = 0.0
+        room.watched.append(self.inspect)
 
-    def start(
-        self, program: Program, snapshots: Path, message: bytes, while_waiting: Callable[[], None]
-    ) -> None:
+    def start(self) -> None:
+        if fault := self._room.spec.known_faults.get(self._entrant.id):
+            raise fault.error()
+        self._launch(self._entrant.program)
+        allowance = Allowance(self._limits.start, with_sleep=self._limits.start + 1)
+        try:
+            hello = self._conversation.exchange(self._room.greeting(self._number), allowance)
+            self.name, self.wanted = protocol.read_hello(hello)
+        except _TROUBLE as trouble:
+            raise self._blame(trouble, blame.STARTING, allowance) from None
+        finally:
+            self._start_cpu = self._conversation.cpu
+            self._pass_on_log()
+        self.catch_up()
+
+    def _launch(self, program: Program) -> None:
         if program.failure is not None:
             raise blame.for_failure(program)
-        files, caps = snapshots / program.digest, self._limits.caps
+        files, caps = self._room.snapshots / program.digest, self._limits.caps
         if low := self._sandbox.ulimits_below(caps, self._limits.start + self._limits.match):
             raise RunnerError(low)  # on a cluster, each machine has its own
         if program.python:
-            launch = Launch(files, program.arguments, caps, python=True, preload=self._preload)
+            preload = self._room.spec.terms.preload
+            launch = Launch(files, program.arguments, caps, python=True, preload=preload)
         else:
             launch = launch_of(program.arguments, files, caps)
         try:
@@ -66,31 +78,44 @@ class Seat:
             facts = {"command": launch.arguments[0], "why": str(error)}
             raise PlayerError(FaultKind.LOAD, Reason.CANNOT_RUN, **facts) from None
 
-        self._conversation = Conversation(self._process, while_waiting)
-        allowance = Allowance(self._limits.start, with_sleep=self._limits.start + 1)
+        self._conversation = Conversation(self._process, self._room.patrol)
+
+    def hear(self, event: bytes) -> None:
+        self._events.append(event)
+
+    def answer(self, question: Ask) -> object:
+        self._room.patrol()
+        self._flush(leaving=EVENTS_PER_MESSAGE)
+        self._messages += 1
+        message = protocol.ask(self._messages, self._events, question)
+        self._events.clear()
+        answer: object = ...
         try:
-            self.name, self.wanted = protocol.read_hello(
-                self._conversation.exchange(message, allowance)
-            )
-        except _TROUBLE as trouble:
-            raise self._blame(trouble, blame.STARTING, allowance) from None
+            answer = self._exchange(message, question)
         finally:
-            self._start_cpu = self._conversation.cpu
+            if self._room.overhear:
+                self._pass_on_log(question, answer)
+        return answer
 
-    def ask(self, question: Ask) -> object:
-        while len(self.events) > EVENTS_PER_MESSAGE:
-            self.flush()
-        self._messages += 1
-        message = protocol.ask(self._messages, self.events, question)
-        self.events.clear()
-        return self._exchange(message, question)
+    def catch_up(self) -> None:
+        self._flush(leaving=EVENTS_PER_MESSAGE)
+        if self._breach:
+            raise self._breach
 
-    def flush(self) -> None:
-        """Send one message's worth of the waiting events."""
-        self._messages += 1
-        message = protocol.tell(self._messages, self.events[:EVENTS_PER_MESSAGE])
-        del self.events[:EVENTS_PER_MESSAGE]
-        self._exchange(message, None)
+    def finish(self) -> None:
+        self._flush(leaving=0)
+        self._pass_on_log()
+        self.inspect()
+        self.catch_up()
+        if self._process:
+            self._process.hang_up()
+
+    def _flush(self, leaving: int) -> None:
+        while len(self._events) > leaving:
+            self._messages += 1
+            message = protocol.tell(self._messages, self._events[:EVENTS_PER_MESSAGE])
+            del self._events[:EVENTS_PER_MESSAGE]
+            self._exchange(message, None)
 
     def _exchange(self, message: bytes, question: Ask | None) -> object:
         conversation = self._conversation
@@ -110,18 +135,19 @@ class Seat:
         return answer
 
     def inspect(self) -> bool:
-        """Whether it has gone over a cap. If so it is killed at once, and `breach` says why."""
-        if self._process and not self.breach and (found := self._process.breach()):
-            self.breach = blame.for_breach(found)
+        """Whether it has gone over a cap. If so it is killed at once, and the referee is called."""
+        if self._process and not self._breach and (found := self._process.breach()):
+            self._breach = blame.for_breach(found)
             self._process.kill()
-        return self.breach is not None
+            self.call_referee()
+        return self._breach is not None
 
     def _blame(self, trouble: Exception, doing: blame.Doing, allowance: Allowance) -> PlayerError:
         process, limits = self._process, self._limits
         assert process
         self.inspect()
-        if self.breach:
-            return self.breach
+        if self._breach:
+            return self._breach
         self._sandbox.check_disk()
         if isinstance(trouble, Overrun):
             cpu = self._conversation.cpu
@@ -138,16 +164,11 @@ class Seat:
             return blame.for_ending(status, process.log.text(), doing, limits, process.confined)
         return PlayerError(FaultKind.PROTOCOL, Reason.BAD_REPLY, **doing, text=str(trouble))
 
-    def printed(self) -> str:
-        """What has come into its log since this was last called."""
-        if self._process is None:
-            return ""
-        self._process.catch_up_on_log()
-        return self._process.log.news()
-
-    def hang_up(self) -> None:
-        if self._process:
-            self._process.hang_up()
+    def _pass_on_log(self, question: Ask | None = None, answer: object = ...) -> None:
+        if self._room.overhear and self._process:
+            self._process.catch_up_on_log()
+            if printed := self._process.log.news():
+                self._room.overhear(self._number, question, answer, printed)
 
     def let_leave(self) -> None:
         """Give a command a moment to write its last words. The SDK has none."""
@@ -155,7 +176,7 @@ class Seat:
             with contextlib.suppress(Overrun):
                 self._conversation.wait_for_end(_TIME_TO_LEAVE)
 
-    def close(self) -> None:
+    def leave(self) -> None:
         process, self._process = self._process, None
         if process:
             with contextlib.closing(process):

@@ -59,9 +59,11 @@ class Entrant:
     id: str
     program: Program
     ranked: bool = True
+    sparring: Sparring | None = None  # if the referee answers for it, and it has no program
 
 
-NOBODY = Entrant("", Program(), ranked=False)
+def sparring_partner(sparring: Sparring) -> Entrant:
+    return Entrant("", Program(), ranked=False, sparring=sparring)
 
 
 @dataclass(frozen=True)
@@ -123,7 +125,6 @@ class MatchSpec:
     deal: str  # the seed of its shuffles
     seats: tuple[Entrant, ...]
     luck: bool = False  # whether to measure it now; a replay can do so later
-    sparring: Sparring | None = None  # plays the seats that hold NOBODY
     player_seed: int | None = None  # to repeat a match without knowing its deal
     known_faults: dict[str, Fault] = field(default_factory=dict)  # of those who never start
     timed: bool = True  # if not, players are told the limits but not held to them

@@ -17,7 +17,7 @@ from cutcard.core.mistakes import Mistakes
 from cutcard.intake.entry import Entry
 from cutcard.league.league import League
 from cutcard.match.result import MatchResult, SeatResult, Usage
-from cutcard.match.spec import NOBODY, MatchSpec
+from cutcard.match.spec import MatchSpec, sparring_partner
 from cutcard.runtimes.prepare import Prepared, Progress
 from cutcard.sandbox.imports import modules_of
 from cutcard.workers.pool import Pool
@@ -165,10 +165,8 @@ def _worth_preloading(league: League, verdicts: Sequence[Verdict], snapshots: Pa
 
 
 def _spec(league: League, trial: Trial, verdict: Verdict) -> MatchSpec:
-    seats = [NOBODY] * trial.setup.seats
+    seats = [sparring_partner(trial.sparring)] * trial.setup.seats
     # Only ranked seats are coached, which would be wasted on stacked decks.
     seats[trial.seat - 1] = replace(verdict.prepared.entrant, ranked=not trial.cases)
     # The trial's name is its seed: the cards are the same for all, and none of the league's.
-    return MatchSpec(
-        replace(league.terms, setup=trial.setup), trial.name, (*seats,), sparring=trial.sparring
-    )
+    return MatchSpec(replace(league.terms, setup=trial.setup), trial.name, (*seats,))

@@ -5,17 +5,17 @@ from __future__ import annotations
 import contextlib
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cutcard.core import Round
-from cutcard.core.referee import Players
+from cutcard.core.seats import Sitter
 from cutcard.intake.entry import Entry
 from cutcard.league.league import League
 from cutcard.match.play import play_match
 from cutcard.match.result import MatchResult
-from cutcard.match.seats import Overhear
+from cutcard.match.room import Overhear
 from cutcard.match.spec import MatchSpec
 from cutcard.runtimes.prepare import Prepared, Progress
 from cutcard.sandbox.sandbox import Sandbox
@@ -42,7 +42,7 @@ class Exhibition:
         self,
         spec: MatchSpec,
         watch: Callable[[Round], None] | None = None,
-        guests: Players | None = None,
+        guests: Mapping[int, Sitter] | None = None,
         overhear: Overhear | None = None,
     ) -> MatchResult:
         game = self.league.game

@@ -9,14 +9,15 @@ from dataclasses import replace
 
 from cutcard.core import Round
 from cutcard.core.errors import ConfigError
+from cutcard.core.seats import Sitter
 from cutcard.core.seeds import player_seed
 from cutcard.core.text import count
 from cutcard.intake.entry import Entry
 from cutcard.league.league import League
-from cutcard.match.guests import Debugged, Guest, Guests, Human
+from cutcard.match.guests import Debugged, Human
 from cutcard.match.result import MatchResult
-from cutcard.match.seats import Overhear
-from cutcard.match.spec import NOBODY, Entrant, Program
+from cutcard.match.room import Overhear
+from cutcard.match.spec import Entrant, Program
 from cutcard.schedules.fixed import RoundRobin
 
 from .exhibition import Exhibition
@@ -79,7 +80,7 @@ class OneMatch:
         self.ids = [seat.id for seat in spec.seats]
         self._venue = venue
 
-        self._guests: dict[int, Guest] = {}
+        self._guests: dict[int, Sitter] = {}
         seats, ports = list(spec.seats), itertools.count(FIRST_DEBUGGING_PORT)
         for number, seat in enumerate(spec.seats, 1):
             entry, program = entries[seat.id], seat.program
@@ -96,15 +97,10 @@ class OneMatch:
                     seat, program=_awaiting_debugger(program, port := next(ports))
                 )
                 say(f"{seat.id} waits for a Java debugger to attach to localhost, port {port}.")
-        seats = [NOBODY if n in self._guests else seat for n, seat in enumerate(seats, 1)]
         self._spec = replace(spec, seats=tuple(seats), timed=not league.debugging)
 
     def play(self, watch: Callable[[Round], None], overhear: Overhear | None) -> MatchResult:
-        result = self._venue.play(self._spec, watch, Guests(self._guests), overhear)
-        seats = (
-            replace(seat, player=id_) for seat, id_ in zip(result.seats, self.ids, strict=True)
-        )
-        return replace(result, seats=tuple(seats))
+        return self._venue.play(self._spec, watch, self._guests, overhear)
 
 
 def _awaiting_debugger(program: Program, port: int) -> Program:

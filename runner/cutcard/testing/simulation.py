@@ -10,7 +10,7 @@ from typing import Any
 
 from cutcard.core import Game, Mistake, Round, Setup
 from cutcard.core.faults import Fault
-from cutcard.core.in_process import InProcess, Strategy
+from cutcard.core.in_process import Strategy, in_process
 from cutcard.core.referee import Referee, new_table
 from cutcard.core.table import Stakes
 
@@ -49,7 +49,7 @@ def simulate(
     """
     setup = setup_of(game, len(players), rounds, chips, rules)
     seen: list[Round] = []
-    seated = InProcess(game, setup, dict(enumerate(players, 1)))
+    seated = in_process(game, setup, dict(enumerate(players, 1)))
     analysed = game.measures_luck or game.missed_round is not None
     table = new_table(game, setup, seed, analysed, range(1, setup.seats + 1))
     outcome = Referee(game, table, seated, watch=watch or seen.append).run()
