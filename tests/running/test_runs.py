@@ -11,7 +11,7 @@ from random import Random
 import psutil
 import pytest
 
-from cutcard import ConfigError, RunnerError, read_standings
+from cutcard import ConfigError, RunnerError, load_league, read_standings, run_league
 from cutcard.store.store import Store
 from helpers import (
     CUTCARD,
@@ -34,6 +34,11 @@ from helpers import (
 )
 
 BUILTINS = ["builtin:basic", "builtin:random", "builtin:counter", "builtin:dealer"]
+
+
+def workers_of(runner):
+    children = psutil.Process(runner.pid).children()
+    return [each for each in children if "workers.worker" in " ".join(each.cmdline())]
 
 
 @contextlib.contextmanager
@@ -178,8 +183,8 @@ def test_the_death_of_a_helper_process_is_nobodys_fault(tmp_path, depth):
     )
     with running(file) as runner:
         gate.wait()
-        victim = psutil.Process(runner.pid)
-        for _ in range(depth):
+        victim = wait_until(lambda: workers_of(runner))[0]
+        if depth == 2:
             victim = wait_until(victim.children)[0]
         victim.kill()
         gate.open()
@@ -289,11 +294,33 @@ def test_editing_a_plugin_plays_nothing_again_unless_it_has_a_game(tmp_path):
     assert run(file)[1] == 2
 
 
+def test_a_change_of_terms_is_named_before_its_matches_are_played_again(tmp_path):
+    source = tiny_game("table.begin_round(); yield Ask(1, 'pick', {}, OneOf(0), 0)")
+
+    def said(source, **settings):
+        file = tiny_league(tmp_path, source, {"a.py": picker("return 0")}, deals=2, **settings)
+        held = []
+
+        def warn(text):
+            if "played again" in text:
+                held.append((text, played(tmp_path / "results/league")))
+
+        run_league(load_league(file), jobs=1, warn=warn)
+        return held
+
+    again = "2 matches will be played again, after a change to "
+    assert said(source) == []
+    assert said(source + "# a comment") == [(again + "the source of tiny.py", 0)]
+    assert said(source) == []  # those matches are still stored
+    changed = said(source, limits={"move": "2s"}, on_invalid_move="substitute")
+    assert changed == [(again + "`on_invalid_move`, `limits.move`", 0)]
+
+
 @pytest.mark.parametrize(
     ("table", "column", "change"),
     [
-        ("notes", "value", ('"deals"', '"weather": 1, "deals"')),
-        ("notes", "value", ('"move"', '"weather": 1, "move"')),
+        ("league", "record", ('"deals"', '"weather": 1, "deals"')),
+        ("league", "record", ('"move"', '"weather": 1, "move"')),
         ("entrants", "record", ('"digest"', '"weather": 1, "digest"')),
         ("seats", "fault", ('"raised"', '"struck_by_lightning"')),
     ],

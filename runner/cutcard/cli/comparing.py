@@ -15,7 +15,7 @@ from cutcard.league.config import league_of, load_terms
 from cutcard.league.league import League
 from cutcard.report.faults import when
 from cutcard.running import compare as comparing
-from cutcard.workers.pool import usable_cores
+from cutcard.running.venue import Crew
 
 from .console import Console
 from .targets import is_league_file, players_in
@@ -28,12 +28,10 @@ def compare(options: Namespace) -> int:
         found = comparing.compare(
             league,
             [_one_player(league, text) for text in (options.first, options.second)],
+            Crew(options.jobs, console.progress, console.warn),
             margin=options.margin,
             most_deals=options.max_deals,
             seed=seed,
-            jobs=options.jobs or usable_cores(),
-            progress=console.progress,
-            warn=console.warn,
         )
         console.close()
         if options.format == "json":

@@ -14,9 +14,9 @@ from pygments.token import Comment, Name, String
 from cutcard.core import Game
 from cutcard.core.text import listing
 from cutcard.intake.files import Files
-from cutcard.running.run import SNAPSHOTS
 from cutcard.runtimes.snapshots import code_version, read_tree
 from cutcard.runtimes.starters import starters
+from cutcard.store.folder import SNAPSHOTS
 from cutcard.store.records import EntrantRecord
 from cutcard.store.store import Store
 
@@ -67,14 +67,11 @@ class _Reader:
 
     def print_of(self, entrant: EntrantRecord) -> _Print:
         """Kept with the results, so that an unchanged submission is not lexed again."""
-        key = json.dumps(["print", code_version(), self._game.name, entrant.source])
-        if not (stored := self._store.note(key)):
+        kept = self._store.history.fingerprint(code_version(), self._game.name, str(entrant.source))
+        if not (found := kept.get()):
             files = read_tree(self._store.folder / SNAPSHOTS / str(entrant.source))
-            stored = json.dumps(
-                self._print(files) or _Print(str(entrant.content), _FEWEST_IF_RENAMED)
-            )
-            self._store.set_note(key, stored)
-        return _Print(*json.loads(stored))
+            kept.set(found := self._print(files) or (str(entrant.content), _FEWEST_IF_RENAMED))
+        return _Print(*found)
 
     def _print(self, files: Files) -> _Print | None:
         """None where there is no source, or too much of it."""

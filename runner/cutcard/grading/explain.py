@@ -21,17 +21,16 @@ from cutcard.plugins import game_of
 from cutcard.report.coaching import MISTAKES_SHOWN, coaching
 from cutcard.report.faults import RULES, by_cause, expulsions, where
 from cutcard.report.transcript import describe_seen, steps_seen
-from cutcard.running.run import SNAPSHOTS
 from cutcard.runtimes.local_plugins import plugin_file
 from cutcard.runtimes.snapshots import read_tree
 from cutcard.scoring.standings import MatchFault
 from cutcard.scoring.summary import Incident, Summary, Tally, summarise
-from cutcard.store.folder import file_stems
+from cutcard.store.folder import SNAPSHOTS, file_stems
 from cutcard.store.store import Store
 
 from .appeal import appeal_text
 from .feedback import criteria_lines, mark_lines
-from .history import GRADED, stored_sheet
+from .history import stored_sheet
 from .marks import Grade
 
 _STEPS_SHOWN = 60
@@ -45,7 +44,7 @@ def explain(folder: Path, asked_for: str) -> list[str]:
         lines = [f"{id_} in {league.name}"]
         if sheet and id_ in grades:
             lines += ["", *mark_lines(grades[id_], sheet.out_of)]
-            if store.note(GRADED) != store.plan_digest():
+            if store.history.graded_plan().get() != store.plan_digest():
                 lines += ["  That mark is from before the league last changed."]
             lines += [*criteria_lines(grades[id_]), *grades[id_].advice]
         entrant = grades[id_].entrant or id_ if id_ in grades else id_

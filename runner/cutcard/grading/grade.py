@@ -9,7 +9,9 @@ from pathlib import Path
 from cutcard.intake.files import Files
 from cutcard.league.league import League
 from cutcard.rubric.rubric import Rubric
-from cutcard.running.run import Run, Warn
+from cutcard.running.results_folder import results_folder
+from cutcard.running.stages import play_stages
+from cutcard.running.venue import Crew, Warn
 from cutcard.runtimes.prepare import Progress
 from cutcard.scoring.standings import warnings_of
 from cutcard.scoring.summary import Summary
@@ -38,7 +40,7 @@ def grade_league(
     new_deals: bool = False,
     again: Collection[str] = (),
     jobs: int | None = None,
-    progress: Progress | None = None,
+    progress: Progress = lambda *_: None,
     warn: Warn = lambda _: None,
     show: Callable[[Marksheet], None] = lambda _: None,
 ) -> Marksheet:
@@ -55,19 +57,19 @@ def grade_league(
     for warning in warnings:
         warn(warning)
 
-    with Run(league, folder, jobs, progress, warn) as run:
-        outputs.check_folder(folder)
-        scorings = [*scorings_that_count(league), *second_opinion.scorings_needed(league)]
-        summary = run.play(new_deals=new_deals, more_scorings=scorings, again=again)
-        outputs.finish(folder)
-        grading = _Grading(league, rubric, people, summary, run.store, warnings)
-        sheet, files = grading.outputs(book, new_deals)
-        if new_deals:
-            run.keep_deals()
+    outputs.check_folder(folder)
+    scorings = [*scorings_that_count(league), *second_opinion.scorings_needed(league)]
+    with results_folder(league, folder, Crew(jobs, progress, warn)) as results:
+        store = results.store
+        with results.deals(new=new_deals) as seed:
+            summary = play_stages(results, seed, scorings, again)
+            outputs.finish(folder)
+            grading = _Grading(league, rubric, people, summary, store, warnings)
+            sheet, files = grading.outputs(book, new_deals)
         outputs.publish(folder, files)
-        run.store.set_note(history.GRADED, run.store.plan_digest())
+        store.history.graded_plan().set(store.plan_digest())
         show(sheet)
-        history.note_shown(run.store)
+        store.history.unshown_marks().delete()
     return sheet
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
@@ -18,9 +17,6 @@ from .gradebook import Gradebook
 from .marks import Flag, Grade, Person
 from .marksheet import Marksheet, Outcomes, outcomes_of
 
-GRADED = "plan last graded"
-_UNSHOWN = "marks before changes that have not been shown"
-
 
 def stored_sheet(folder: Path) -> Marksheet | None:
     path = folder / outputs.GRADES_JSON
@@ -34,22 +30,13 @@ def stored_sheet(folder: Path) -> Marksheet | None:
 
 def outcomes_last_shown(store: Store, sheet: Marksheet | None) -> Outcomes | None:
     """Those of `sheet`, unless the run that wrote it was killed before it could say what moved."""
-    if not (held := store.note(_UNSHOWN)):
-        held = json.dumps(outcomes_of(sheet.everyone) if sheet else None)
-        store.set_note(_UNSHOWN, held)
-    outcomes: Outcomes | None = json.loads(held)
-    return outcomes
-
-
-def note_shown(store: Store) -> None:
-    store.set_note(_UNSHOWN, "")
+    return store.history.unshown_marks().first(outcomes_of(sheet.everyone) if sheet else None)
 
 
 def stale_worksheet(store: Store, book: Gradebook, grades: Iterable[Grade]) -> Iterator[str]:
     """Moodle skips a row whose grade has changed there since the worksheet was downloaded."""
-    key, now = f"first filled {book.digest}", {grade.id: grade.points for grade in grades}
-    then = json.loads(store.note(key) or json.dumps(now))
-    store.set_note(key, json.dumps(then))
+    now = {grade.id: grade.points for grade in grades}
+    then = store.history.worksheet(book.digest).first(now)
     if moved := [id_ for id_ in now if then.get(id_) not in (None, now[id_])]:
         yield (
             f"this worksheet was filled before, with other marks for {listing(moved)}. If that was "
@@ -62,12 +49,11 @@ def note_feedback(
     store: Store, summary: Summary, ids: Collection[str], new_deals: bool
 ) -> Iterator[str]:
     """Record what had been handed in when these deals were first fed back, and compare."""
-    key = f"first feedback on {derive(summary.league.seed, 'feedback')}"
-    if store.note(GRADED) and not store.note(key) and not new_deals:
+    fed_back = store.history.first_feedback(derive(summary.league.seed, "feedback"))
+    if store.history.graded_plan().get() and fed_back.get() is None and not new_deals:
         yield "these deals are not those of the last grading, so every mark may have moved"
     now = {id_: summary.tallies[id_].entrant.content for id_ in ids}
-    then = json.loads(store.note(key) or json.dumps(now))
-    store.set_note(key, json.dumps(then))
+    then = fed_back.first(now)
     changed = [id_ for id_ in now if now[id_] and now[id_] != then.get(id_)]
     if changed:
         yield (
@@ -81,11 +67,11 @@ def stale_overrides(store: Store, summary: Summary, people: Iterable[Person]) ->
     flags = {}
     for person in people:
         if (override := person.override) and override.points is not None:
-            key = json.dumps(["override", person.id, override.points, override.reason])
             now = (person.entry and summary.tallies[person.entry.id].entrant.content) or "nothing"
-            then = store.note(key) or now
-            store.set_note(key, then)
-            if then != now:
+            if (
+                store.history.override(person.id, override.points, override.reason).first(now)
+                != now
+            ):
                 text = f"its override of {override.points:g} was set for an earlier submission"
                 flags[person.id] = Flag(text, urgent=True)
     return flags

@@ -16,10 +16,9 @@ from cutcard.league.league import League
 from cutcard.report.tables import as_csv
 from cutcard.rubric.manual import ManualSheet
 from cutcard.rubric.rubric import Rubric
-from cutcard.running.run import SNAPSHOTS
 from cutcard.runtimes.snapshots import digest_of, read_tree
 from cutcard.scoring.summary import Summary
-from cutcard.store.folder import file_stems
+from cutcard.store.folder import SNAPSHOTS, file_stems
 from cutcard.store.store import Store
 
 from .marksheet import Marksheet
@@ -68,15 +67,11 @@ def write_marking(
         rows = [[id_, _who(entry, people), *[""] * len(titles)] for id_, entry in entries.items()]
         blank = f"\ufeff{as_csv(['id', 'name', *titles], rows)}\n".encode()  # for Excel's sake
         path = folder / f"{stem}.csv"
-        if not path.exists() or digest_of({"": path.read_bytes()}) == store.note(_key(path)):
+        written = store.history.marking(path.name)
+        if not path.exists() or digest_of({"": path.read_bytes()}) == written.get():
             path.write_bytes(blank)
-            store.set_note(_key(path), digest_of({"": blank}))
+            written.set(digest_of({"": blank}))
     return warnings
-
-
-def _key(path: Path) -> str:
-    """Of the note that says what we last wrote there."""
-    return f"{MARKING}/{path.name}"
 
 
 def _reports(entry: Entry, password: str | None) -> Files:
@@ -96,7 +91,7 @@ def _who(entry: Entry, people: People) -> str:
 
 
 def _replace_folder(folder: Path, files: Files, store: Store) -> Iterator[str]:
-    written, fresh = store.note(_key(folder)), digest_of(files)
+    written, fresh = store.history.marking(folder.name).get(), digest_of(files)
     if folder.exists():
         if fresh == written:
             return
@@ -113,4 +108,4 @@ def _replace_folder(folder: Path, files: Files, store: Store) -> Iterator[str]:
     for name, data in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(data)
-    store.set_note(_key(folder), fresh)
+    store.history.marking(folder.name).set(fresh)

@@ -6,17 +6,15 @@ dropped. So the number of jobs has no effect.
 
 from __future__ import annotations
 
-import contextlib
 import itertools
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from cutcard.core.errors import ConfigError, RunnerError
+from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Fault
 from cutcard.intake.entry import Entry
 from cutcard.league.league import League
 from cutcard.match.result import MatchResult
-from cutcard.runtimes.prepare import Progress
 from cutcard.schedules.fixed import Gauntlet, RoundRobin
 from cutcard.scoring import Scoring
 from cutcard.scoring.means import LuckAdjusted
@@ -24,14 +22,10 @@ from cutcard.scoring.scoring import Ledger
 from cutcard.scoring.sequence import Difference, Verdict
 from cutcard.scoring.wins import Wins
 from cutcard.store.store import Fixture, SeatRow
-from cutcard.workers.pool import Pool
-from cutcard.workers.worker import Failure
 
-from .exhibition import exhibition
 from .one_match import distinct
 from .plan import Plan
-
-_DEALS_FOR_EACH_JOB = 3  # at a time
+from .venue import Crew, Venue, Warn, open_venue
 
 
 @dataclass(frozen=True)
@@ -46,13 +40,11 @@ class Comparison:
 def compare(
     league: League,
     players: Sequence[Entry],
+    crew: Crew,
     *,
     margin: float,
     most_deals: int,
     seed: str,
-    jobs: int,
-    progress: Progress,
-    warn: Callable[[str], None],
 ) -> Comparison:
     league = _of_two(league, players)
     first, second = (each.id for each in league.contestants)
@@ -67,15 +59,15 @@ def compare(
 
     verdict: Verdict = "unsettled"
     fault = None
-    with contextlib.closing(_deals(league, seed, most_deals, jobs, luck, warn)) as deals:
-        for number, matches in enumerate(deals, 1):
-            if fault := _fault_in(matches, (first, second), warn):
+    with open_venue(league, crew) as venue:
+        for number, matches in enumerate(_deals(venue, seed, most_deals, luck), 1):
+            if fault := _fault_in(matches, (first, second), crew.warn):
                 break
             extra_bets = (_mean_bet(matches, first) - _mean_bet(matches, second)) * rounds
             for each, difference in differences.items():
                 scores = _scores(each, matches, (first, second))
                 difference.add(scores[first], scores[second], extra_bets if each.in_points else 0)
-            progress("deals", number, most_deals)
+            crew.progress("deals", number, most_deals)
             own, *others = (each.verdict(margin) for each in differences.values())
             if own != "unsettled" and all(each == own for each in others):
                 verdict = own
@@ -104,27 +96,18 @@ def _of_two(league: League, players: Sequence[Entry]) -> League:
     )
 
 
-def _deals(
-    league: League, seed: str, most: int, jobs: int, luck: bool, warn: Callable[[str], None]
-) -> Generator[list[list[SeatRow]], None, None]:
+def _deals(venue: Venue, seed: str, most: int, luck: bool) -> Iterator[list[list[SeatRow]]]:
     """Each deal's matches."""
-    with exhibition(league) as venue, contextlib.closing(Pool(jobs, venue.snapshots, warn)) as pool:
-        for warning in filter(None, (*league.warnings, venue.warning)):
-            warn(warning)
-        prepared = venue.prepare([*league.contestants, *league.others], jobs)
-        plan = Plan(league, seed, {id_: each.entrant for id_, each in prepared.items()})
-        step = jobs * _DEALS_FOR_EACH_JOB
-        for start in range(0, most, step):
-            fixtures = list(plan.fixtures(range(start, min(start + step, most))))
-            batches = pool.play(plan.spec(each, luck) for each in fixtures)
-            results = {each.id: each for batch in batches for each in batch}
-            for _, deal in itertools.groupby(fixtures, key=lambda each: each.sample):
-                yield [_rows(each, results[each.match]) for each in deal]
+    league = venue.league
+    prepared = venue.prepare([*league.contestants, *league.others])
+    plan = Plan(league, seed, {id_: each.entrant for id_, each in prepared.items()})
+    fixtures, sent = itertools.tee(plan.fixtures(range(most)))
+    results = venue.play_in_order(plan.spec(each, luck) for each in sent)
+    for _, deal in itertools.groupby(fixtures, key=lambda each: each.sample):
+        yield [_rows(each, next(results)) for each in deal]
 
 
-def _rows(fixture: Fixture, result: MatchResult | Failure) -> list[SeatRow]:
-    if isinstance(result, Failure):
-        raise RunnerError(f"a match could not be scored, and no player is blamed: {result.reason}")
+def _rows(fixture: Fixture, result: MatchResult) -> list[SeatRow]:
     return [
         SeatRow(
             *(result.id, fixture.sample, fixture.table, number, seat.player, seat.name),
@@ -135,7 +118,7 @@ def _rows(fixture: Fixture, result: MatchResult | Failure) -> list[SeatRow]:
 
 
 def _fault_in(
-    matches: list[list[SeatRow]], ids: Sequence[str], warn: Callable[[str], None]
+    matches: list[list[SeatRow]], ids: Sequence[str], warn: Warn
 ) -> tuple[str, Fault] | None:
     for seat in itertools.chain(*matches):
         fault = seat.fault or (seat.substitutions.first if seat.substitutions else None)

@@ -2,10 +2,20 @@
 
 from __future__ import annotations
 
+import json
+from pathlib import Path
+
 from cutcard import __version__
 from cutcard.league.league import League
+from cutcard.match.spec import Terms
 from cutcard.runtimes.prepare import Prepared
-from cutcard.store.records import EntrantRecord, LeagueRecord
+from cutcard.store.records import EntrantRecord, LeagueRecord, dump
+
+_NAMES = {
+    "version": "the game's version",
+    "substitute": "`on_invalid_move`",
+    "confined": "`sandbox`",
+}
 
 
 def league_record(league: League, seed: str) -> LeagueRecord:
@@ -50,3 +60,24 @@ def entrant_record(prepared: Prepared) -> EntrantRecord:
         late=entry.late,
         submitted=entry.submitted.isoformat() if entry.submitted else None,
     )
+
+
+def changes(earlier: Terms, now: Terms) -> list[str]:
+    """What keeps matches that were played on the earlier terms from counting on these."""
+    if earlier.digest == now.digest:
+        return []
+    old, new = _named_parts(earlier), _named_parts(now)
+    return [name for name in old | new if old.get(name) != new.get(name)] or ["`plugins`"]
+
+
+def _named_parts(terms: Terms) -> dict[str, object]:
+    fields = json.loads(str(dump(terms)))  # as stored, where a tuple is a list
+    del fields["known_as"]
+    fields |= fields.pop("setup")
+    for section in ("rules", "limits"):
+        fields |= {f"{section}.{key}": value for key, value in fields.pop(section).items()}
+    parts: dict[str, object] = {}
+    for plugin in fields.pop("plugins"):
+        file, _ = Path(plugin.pop("path")).name, plugin.pop("name")
+        parts |= {f"the {key} of {file}": value for key, value in plugin.items() if value}
+    return parts | {_NAMES.get(key, f"`{key}`"): value for key, value in fields.items()}

@@ -9,18 +9,21 @@ import sqlite3
 from pathlib import Path
 from typing import Any
 
+from cutcard.compat import format1, format2
 from cutcard.core.errors import ConfigError, CutcardError, RunnerError
 
-from . import format1
 from .records import Newer
 
 FILE_NAME = "results.sqlite"
-FORMAT = 2
+FORMAT = 3
 _APPLICATION_ID = 0x43555443  # "CUTC"
-_FIRST_TABLES = f"""
-CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+_TABLES = f"""
+CREATE TABLE league (record TEXT NOT NULL, ended INTEGER NOT NULL, contest TEXT);
 CREATE TABLE entrants (position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, record TEXT NOT NULL);
-CREATE TABLE plan (position INTEGER PRIMARY KEY, match TEXT NOT NULL, sample INTEGER NOT NULL);
+CREATE TABLE plan (
+    position INTEGER PRIMARY KEY, match TEXT NOT NULL, sample INTEGER NOT NULL,
+    stage INTEGER NOT NULL DEFAULT 0, table_number INTEGER, seating TEXT
+);
 CREATE INDEX plan_by_match ON plan (match);
 CREATE TABLE terms (digest TEXT PRIMARY KEY, record TEXT NOT NULL);
 CREATE TABLE matches (
@@ -30,12 +33,21 @@ CREATE TABLE matches (
 CREATE TABLE seats (
     match TEXT NOT NULL, seat INTEGER NOT NULL, player TEXT NOT NULL, name TEXT,
     score REAL NOT NULL, luck REAL, fault TEXT, substitutions TEXT, usage TEXT NOT NULL,
-    mistakes BLOB, log BLOB, PRIMARY KEY (match, seat)
+    mistakes BLOB, log BLOB, per_bet REAL, mean_bet REAL, PRIMARY KEY (match, seat)
 );
 CREATE INDEX seats_by_player ON seats (player);
+CREATE TABLE season (position INTEGER PRIMARY KEY, record TEXT NOT NULL);
+CREATE TABLE seeds (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE graded_plan (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE unshown_marks (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE first_feedback (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE worksheets (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE overrides (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE marking (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE prints (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 PRAGMA application_id = {_APPLICATION_ID};
 """
-_STEPS = [_FIRST_TABLES, format1.MIGRATION]  # each leads from the format that is its index
+_MIGRATIONS = [format1.migrate, format2.migrate]  # each from its format to the next
 _PATIENCE = 120  # seconds to wait while a reader or the writer has the file
 
 
@@ -56,11 +68,15 @@ def connect(folder: Path, writing: bool) -> sqlite3.Connection:
         raise explain(error, path) from None
     try:
         version = _check(db, path, writing)
-        if version < FORMAT:
-            if not writing:
-                db = _temporary_copy(db)
-            steps = "".join(_STEPS[version:])
-            db.executescript(f"BEGIN; {steps} PRAGMA user_version = {FORMAT}; COMMIT;")
+        if version == 0:
+            db.executescript(f"BEGIN; {_TABLES} PRAGMA user_version = {FORMAT}; COMMIT;")
+        elif version < FORMAT:
+            db = db if writing else _temporary_copy(db)
+            db.execute("BEGIN")
+            for migrate in _MIGRATIONS[version - 1 :]:
+                migrate(db)
+            db.execute(f"PRAGMA user_version = {FORMAT}")
+            db.execute("COMMIT")
     except (sqlite3.Error, CutcardError) as error:
         db.close()
         raise (explain(error, path) if isinstance(error, sqlite3.Error) else error) from None

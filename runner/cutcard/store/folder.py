@@ -11,6 +11,7 @@ from pathlib import Path
 from .database import FILE_NAME
 
 MARKS = "grades.json"
+SNAPSHOTS = "snapshots"
 _SHOWN = "deals-shown.txt"  # a file of its own, since a reader of the database changes nothing
 
 

@@ -88,15 +88,16 @@ def dump(record: Any) -> str | None:
 
 
 def load(kind: type[T], text: str, upgrade: Callable[[Any], Any] = lambda fields: fields) -> T:
+    name = getattr(kind, "__name__", kind)
     try:
         loaded: tuple[T] = _adapter(kind).validate_python([upgrade(json.loads(text))])  # type: ignore[arg-type]
     except ValidationError as failure:
         errors = failure.errors()
         unknown = [e for e in errors if e["type"] in ("unexpected_keyword_argument", "enum")]
         where = ".".join(map(str, (unknown or errors)[0]["loc"][1:]))
-        raise (Newer if unknown else Damaged)(f"{kind.__name__}.{where}") from None
+        raise (Newer if unknown else Damaged)(f"{name}.{where}") from None
     except (ValueError, TypeError, LookupError) as error:
-        raise Damaged(f"{kind.__name__}: {error}") from None
+        raise Damaged(f"{name}: {error}") from None
     return loaded[0]
 
 

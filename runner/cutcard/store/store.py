@@ -19,6 +19,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from cutcard.compat import format1
 from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Fault
 from cutcard.core.mistakes import Mistake, Mistakes
@@ -27,12 +28,11 @@ from cutcard.core.table import Stakes
 from cutcard.match.result import MatchResult, SeatResult, Usage
 from cutcard.match.spec import Terms
 
-from . import database, format1, records
+from . import database, records
 from .contest import Contest, Night
+from .history import History
 from .records import EntrantRecord, LeagueRecord
 
-_MORE_STAGES = "stages may follow"
-_CONTEST = "contest"
 _FIXTURES_AT_ONCE = 1000
 _OUTCOME = "player, name, score, luck, fault, substitutions, per_bet, mean_bet, usage"
 
@@ -75,6 +75,7 @@ class Store:
     def __init__(self, folder: Path, *, create: bool = False) -> None:
         self.folder = folder
         self._db = database.connect(folder, writing=create)
+        self.history = History(self._db)
 
     def __enter__(self) -> Self:
         return self
@@ -103,19 +104,18 @@ class Store:
 
     # Writing
 
-    def set_note(self, key: str, value: str | None) -> None:
-        self._db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (key, value))
-
-    def rename_note(self, old: str, new: str) -> None:
-        self._db.execute("UPDATE OR REPLACE notes SET key = ? WHERE key = ?", (new, old))
+    def keep_pending_seed(self, written: str) -> None:
+        pending = self.history.seed(written, pending=True)
+        with self._writing():
+            self.history.seed(written).set(str(pending.get()))
+            pending.delete()
 
     def begin_league(
         self, league: LeagueRecord, entrants: Iterable[EntrantRecord], plan: Iterable[Fixture]
     ) -> None:
         with self._writing():
-            self.set_note("league", records.dump(league))
-            self.set_note(_MORE_STAGES, "yes")
-            self.set_note(_CONTEST, "")
+            self._db.execute("DELETE FROM league")
+            self._db.execute("INSERT INTO league VALUES (?, FALSE, NULL)", [records.dump(league)])
             terms = (league.terms.digest, records.dump(league.terms))
             self._db.execute("INSERT OR IGNORE INTO terms VALUES (?, ?)", terms)
             self._db.execute("DELETE FROM entrants")
@@ -135,9 +135,7 @@ class Store:
         )
 
     def end_league(self, contest: Contest | None) -> None:
-        with self._writing():
-            self.set_note(_MORE_STAGES, "")
-            self.set_note(_CONTEST, records.dump(contest) or "")
+        self._db.execute("UPDATE league SET ended = TRUE, contest = ?", [records.dump(contest)])
 
     def add_night(self, night: Night) -> None:
         """A run that only repeats the last one takes its place, and keeps its time."""
@@ -177,15 +175,11 @@ class Store:
 
     # Reading
 
-    def note(self, key: str) -> str | None:
-        value: str | None = self._one("SELECT value FROM notes WHERE key = ?", key)
-        return value
-
     def has_league(self) -> bool:
-        return self.note("league") is not None
+        return bool(self._one("SELECT count(*) FROM league"))
 
     def league(self) -> LeagueRecord:
-        text = self.note("league")
+        text = self._one("SELECT record FROM league")
         if text is None:
             raise ConfigError(f"{self.folder} holds no results yet")
         return records.load(LeagueRecord, text, format1.league)
@@ -198,10 +192,10 @@ class Store:
         return int(self._one("SELECT count(*) FROM plan"))
 
     def stages_may_follow(self) -> bool:
-        return bool(self.note(_MORE_STAGES))
+        return not self._one("SELECT ended FROM league")
 
     def contest(self) -> Contest | None:
-        text = self.note(_CONTEST)
+        text = self._one("SELECT contest FROM league")
         return records.load(Contest, text) if text else None
 
     def season(self) -> list[Night]:

@@ -1,20 +1,34 @@
-"""Read what format 1 stored. Each function takes a record's fields, of any format."""
+"""Read what format 1 stored, and bring a store from it to format 2."""
 
 from __future__ import annotations
 
+import contextlib
 import re
+import sqlite3
+from collections.abc import Callable, Sized
 from typing import Any
 
+from cutcard.core.errors import ConfigError
 from cutcard.core.faults import FaultKind, Reason
 
-MIGRATION = """
-ALTER TABLE seats ADD COLUMN per_bet REAL;
-ALTER TABLE seats ADD COLUMN mean_bet REAL;
-ALTER TABLE plan ADD COLUMN stage INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE plan ADD COLUMN table_number INTEGER;
-ALTER TABLE plan ADD COLUMN seating TEXT;
-CREATE TABLE season (position INTEGER PRIMARY KEY, record TEXT NOT NULL);
-"""
+
+def migrate(db: sqlite3.Connection) -> None:
+    db.execute("ALTER TABLE seats ADD COLUMN per_bet REAL")
+    db.execute("ALTER TABLE seats ADD COLUMN mean_bet REAL")
+    db.execute("ALTER TABLE plan ADD COLUMN stage INTEGER NOT NULL DEFAULT 0")
+    db.execute("ALTER TABLE plan ADD COLUMN table_number INTEGER")
+    db.execute("ALTER TABLE plan ADD COLUMN seating TEXT")
+    db.execute("CREATE TABLE season (position INTEGER PRIMARY KEY, record TEXT NOT NULL)")
+
+
+def begin_season(season: Sized, keep_standings: Callable[[], None]) -> None:
+    """Format 1 kept no season, so its last run must join one before another replaces it."""
+    if not season:
+        with contextlib.suppress(ConfigError):
+            keep_standings()
+
+
+# Each of these takes a record's fields, of any format, and gives today's.
 
 
 def league(fields: Any) -> Any:

@@ -1,0 +1,60 @@
+"""Bring a store from format 2 to format 3.
+
+Formats 1 and 2 kept all but the matches in one table, `notes`, under keys that were phrases.
+"""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+
+_TABLES = (
+    *("seeds", "graded_plan", "unshown_marks", "first_feedback"),
+    *("worksheets", "overrides", "marking", "prints"),
+)
+_SEED, _PENDING = "seed drawn for ", "\n(not yet kept)"
+
+
+def migrate(db: sqlite3.Connection) -> None:
+    notes = dict(db.execute("SELECT key, value FROM notes"))
+    db.execute("DELETE FROM notes")
+    db.execute("CREATE TABLE league (record TEXT NOT NULL, ended INTEGER NOT NULL, contest TEXT)")
+    for table in _TABLES:
+        db.execute(f"CREATE TABLE {table} (key TEXT PRIMARY KEY, value TEXT NOT NULL)")
+
+    ended, contest = not notes.pop("stages may follow", ""), notes.pop("contest", "") or None
+    if league := notes.pop("league", None):
+        db.execute("INSERT INTO league VALUES (?, ?, ?)", (league, ended, contest))
+    for phrase, text in notes.items():
+        if text:  # an empty note was one that had been withdrawn
+            table, key, value = _row(phrase, text)
+            stored_key = phrase if table == "notes" else json.dumps(key)
+            db.execute(f"INSERT INTO {table} VALUES (?, ?)", (stored_key, value))
+    if not db.execute("SELECT * FROM notes").fetchall():
+        db.execute("DROP TABLE notes")
+
+
+def _row(phrase: str, text: str) -> tuple[str, list[object], str]:
+    """A note's table, its key there, and its value as JSON. One that we don't know stays a note."""
+    quoted = json.dumps(text)
+    if phrase.startswith(_SEED):
+        written = phrase.removeprefix(_SEED).removesuffix(_PENDING)
+        return "seeds", [written, phrase.endswith(_PENDING)], quoted
+    if phrase == "plan last graded":
+        return "graded_plan", [], quoted
+    if phrase == "marks before changes that have not been shown":
+        return "unshown_marks", [], text
+    for start, table, value in [
+        ("first feedback on ", "first_feedback", text),
+        ("first filled ", "worksheets", text),
+        ("marking/", "marking", quoted),
+    ]:
+        if phrase.startswith(start):
+            return table, [phrase.removeprefix(start)], value
+    for start, table, value in [
+        ('["override", ', "overrides", quoted),
+        ('["print", ', "prints", text),
+    ]:
+        if phrase.startswith(start):
+            return table, json.loads(phrase)[1:], value
+    return "notes", [], text

@@ -1,0 +1,85 @@
+"""Stores of earlier formats become today's, and lose nothing on the way."""
+
+import contextlib
+import json
+import shutil
+import sqlite3
+
+import pytest
+
+from cutcard.store.store import Store
+from helpers import ROOT
+
+STORES = sorted((ROOT / "tests/stores").rglob("results.sqlite"))
+
+
+def connect(folder):
+    return contextlib.closing(sqlite3.connect(folder / "results.sqlite", isolation_level=None))
+
+
+def tables(folder):
+    with connect(folder) as db:
+        names = [name for (name,) in db.execute("SELECT name FROM sqlite_master")]
+        return {name: db.execute(f"PRAGMA table_info({name})").fetchall() for name in names}
+
+
+def with_notes(folder, notes, store="2-swiss"):
+    folder.mkdir(exist_ok=True)
+    shutil.copy(ROOT / "tests/stores" / store / "results.sqlite", folder)
+    with connect(folder) as db:
+        db.executemany("INSERT OR REPLACE INTO notes VALUES (?, ?)", notes.items())
+
+
+@pytest.mark.parametrize("path", STORES, ids=lambda path: path.parent.name)
+def test_a_migrated_store_has_the_tables_of_a_new_one(tmp_path, path):
+    for name in ("old", "new"):
+        (tmp_path / name).mkdir()
+    shutil.copy(path, tmp_path / "old")
+    with Store(tmp_path / "old", create=True), Store(tmp_path / "new", create=True):
+        assert tables(tmp_path / "old") == tables(tmp_path / "new")
+
+
+@pytest.mark.parametrize("earlier", ["1-blackjack", "2-swiss"])
+def test_every_kind_of_note_is_carried_over(tmp_path, earlier):
+    notes = {
+        "seed drawn for ": "drawn",
+        "seed drawn for \n(not yet kept)": "pending",
+        'seed drawn for "é" 1': "123",
+        "plan last graded": "plan",
+        "marks before changes that have not been shown": '{"101": 7.5, "102": "excused"}',
+        "first feedback on abc": '{"101": "d1", "102": null}',
+        "first filled def": '{"101": 7.5, "102": null}',
+        json.dumps(["override", "zoë", 30.0, "upheld"]): "d2",
+        "marking/Style.csv": "d3",
+        json.dumps(["print", "v", "blackjack", "d4"]): '["shape", 41]',
+        "stages may follow": "yes",
+    }
+    with_notes(tmp_path, notes, earlier)
+    with Store(tmp_path, create=True) as store:
+        history = store.history
+        assert history.seed("").get() == "drawn"
+        assert history.seed("", pending=True).get() == "pending"
+        assert history.seed('"é" 1').get() == "123"
+        assert history.graded_plan().get() == "plan"
+        assert history.unshown_marks().get() == {"101": 7.5, "102": "excused"}
+        assert history.first_feedback("abc").get() == {"101": "d1", "102": None}
+        assert history.worksheet("def").get() == {"101": 7.5, "102": None}
+        assert history.override("zoë", 30.0, "upheld").get() == "d2"
+        assert history.marking("Style.csv").get() == "d3"
+        assert history.fingerprint("v", "blackjack", "d4").get() == ("shape", 41)
+        assert store.stages_may_follow()
+    assert "notes" not in tables(tmp_path)
+
+
+@pytest.mark.parametrize(("note", "held"), [("", {"101": 1}), ("null", None)])
+def test_marks_that_were_shown_differ_from_having_had_none(tmp_path, note, held):
+    with_notes(tmp_path, {"marks before changes that have not been shown": note})
+    with Store(tmp_path, create=True) as store:
+        assert store.history.unshown_marks().first({"101": 1}) == held
+
+
+def test_a_note_that_no_release_wrote_is_left_where_it_is(tmp_path):
+    with_notes(tmp_path, {"weather": "fine"})
+    with Store(tmp_path, create=True) as store, connect(tmp_path) as db:
+        assert store.contest()
+        assert db.execute("SELECT * FROM notes").fetchall() == [("weather", "fine")]
