@@ -71,8 +71,8 @@ def _dry_run(league: League, options: Namespace) -> None:
         f"{count(matches, 'match')}: {count(tables, 'table')}, {count(league.deals, 'deal')} "
         f"each, {count(matches // tables // league.deals, 'rotation')} of each deal."
     )
-    if league.schedule.name == "knockout":
-        print("A table that is tied plays on, which adds to that.")
+    if league.schedule.caveat:
+        print(league.schedule.caveat)
     if seconds is not None:
         print(
             f"About {duration(max(seconds, 1))} with {count(jobs, 'job')}, if the players are as "

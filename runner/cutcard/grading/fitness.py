@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from cutcard.core.errors import ConfigError
 from cutcard.league.league import League
 from cutcard.rubric.rubric import Rubric
-from cutcard.running.plan import count_tables
+from cutcard.running.plan import count_samples
 from cutcard.scoring import Scoring
 
 _SHORTEST_SAFE_SEED = 20
@@ -24,20 +24,11 @@ def check_fit_for_marks(league: League) -> Rubric:
     problems = list(game.check_for_grading(setup))
     for scoring in scorings_that_count(league):
         problems += game.check_scoring(setup, scoring.name)
-    players, tables_each = len(league.contestants), 1
-    if players and not league.schedule.same_deals:
-        tables_each = count_tables(league) * min(setup.seats, players) // players
-    if league.deals * tables_each < 2:
+    if count_samples(league) < 2:
         problems.append(("deals", "must be at least 2 for an interval; 20 is a fair start"))
-    if league.schedule.is_contest and league.rubric:
-        elsewhere = "mark in a gauntlet, with a `rank` criterion that is `from` this league"
-        if league.schedule.keys.top:
-            problems.append(("top", f"leaves students without matches; {elsewhere}"))
-        if league.rubric.references:
-            problems.append(
-                ("grading", f"the players that it names cannot join a contest; {elsewhere}")
-            )
-    if league.rubric is None:
+    if league.rubric:
+        problems += league.schedule.check_for_grading(bool(league.rubric.references))
+    else:
         problems.append(("grading", "is missing; it lists the criteria for the marks"))
     if problems or league.rubric is None:
         raise ConfigError(
@@ -47,20 +38,9 @@ def check_fit_for_marks(league: League) -> Rubric:
 
 
 def fairness_warnings(league: League, rubric: Rubric, new_deals: bool) -> Iterator[str]:
-    game = league.game
     for scoring in scorings_that_count(league):
-        yield from game.cautions(league.terms.setup, scoring.name)
-        if scoring.in_points and not scoring.needs_luck and game.missed_round is not None:
-            yield (
-                f"marks under `scoring: {scoring.name}` can be gamed: a player that raises its "
-                "bets until it is ahead nearly always wins a little. `scoring: per_bet` marks the "
-                "play, and `luck_adjusted` the betting too"
-            )
-    if not league.schedule.same_deals:
-        yield (
-            f"under `schedule: {league.schedule.name}` classmates affect each other's marks, "
-            "and a regrade can move them; use `schedule: gauntlet`"
-        )
+        yield from league.game.cautions(league.terms.setup, scoring.name)
+    yield from league.schedule.cautions()
     if league.seed and len(league.seed) < _SHORTEST_SAFE_SEED and not new_deals:
         yield "the seed is short enough to guess, and gives away every card; leave `seed` out"
     for id_, override in rubric.overrides.items():

@@ -52,8 +52,8 @@ def grade_league(
     ids = [person.id for person in people.everyone]
     book = Gradebook(gradebook, ids, column, league.name) if gradebook else None
     folder = out or league.results_folder
-    warnings = [*fairness_warnings(league, rubric, new_deals), *people.warnings]
-    warnings += missing_sheets(rubric, history.stored_sheet(folder))
+    warnings = [*second_opinion.cautions(league), *fairness_warnings(league, rubric, new_deals)]
+    warnings += [*people.warnings, *missing_sheets(rubric, history.stored_sheet(folder))]
     for warning in warnings:
         warn(warning)
 

@@ -31,6 +31,16 @@ def scorings_needed(league: League) -> list[Scoring]:
     return [_ADJUSTED, _PER_BET] if has_stakes and doubted else []
 
 
+def cautions(league: League) -> Iterator[str]:
+    for scoring in scorings_that_count(league) if scorings_needed(league) else ():
+        if scoring.in_points and not scoring.needs_luck:
+            yield (
+                f"marks under `scoring: {scoring.name}` can be gamed: a player that raises its "
+                "bets until it is ahead nearly always wins a little. `scoring: per_bet` marks the "
+                "play, and `luck_adjusted` the betting too"
+            )
+
+
 @dataclass(frozen=True)
 class Doubt:
     criterion: str

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -65,13 +64,9 @@ class Plan:
         league = self._league
         for deal in deals or range(league.deals):
             for index, (table, time) in enumerate(zip(self.tables, self._times, strict=True)):
-                members = sorted(table)
-                if league.schedule.same_deals:
-                    sample, key = deal, derive(self._seed, "deal", deal, time)
-                else:
-                    # Keyed by who is there, so that it outlasts changes to the other tables.
-                    sample = self._samples + deal * len(self.tables) + index
-                    key = derive(self._seed, "deal", deal, time, *members)
+                owners, members = league.schedule.dealt_for(table), sorted(table)
+                key = derive(self._seed, "deal", deal, time, *owners)
+                sample = self._samples + deal * len(self.tables) + index if owners else deal
                 if league.rotation == "none":
                     orders = _line_ups(league, table)
                 else:
@@ -97,11 +92,8 @@ def _field(league: League, seed: str) -> Field:
 
 
 def _line_ups(league: League, table: Sequence[str]) -> list[list[str]]:
-    """The table with its empty seats taken. At two seats, each opponent has a turn."""
-    seats, others = league.terms.setup.seats, [entry.id for entry in league.others]
-    if seats == 2 and len(table) == 1 and others and league.schedule.one_at_a_table:
-        return [[*table, other] for other in dict.fromkeys(others)]
-    return [[*table, *itertools.islice(itertools.cycle(others), max(seats - len(table), 0))]]
+    others = [entry.id for entry in league.others]
+    return league.schedule.line_ups(table, others, league.terms.setup.seats)
 
 
 def _seatings(order: list[str], rotation: Rotation) -> Iterator[Sequence[str]]:
@@ -119,23 +111,25 @@ def _seatings(order: list[str], rotation: Rotation) -> Iterator[Sequence[str]]:
 
 
 def count_tables(league: League) -> int:
-    line_ups = len(_line_ups(league, _first_table(league)))
-    return league.schedule.count(_field(league, "")) * line_ups
+    field = _field(league, "")
+    line_ups = _line_ups(league, league.schedule.typical_table(field))
+    return league.schedule.count(field) * len(line_ups)
+
+
+def count_samples(league: League) -> int:
+    """On how many different deals a contestant plays."""
+    field = _field(league, "")
+    if not league.schedule.dealt_for(field.players):
+        return league.deals
+    return league.deals * (count_tables(league) * field.seats // len(field.players))
 
 
 def count_matches(league: League) -> int:
-    first = _line_ups(league, _first_table(league))[0]
+    first = _line_ups(league, league.schedule.typical_table(_field(league, "")))[0]
     rotations = {"none": 1, "cyclic": len(first)}.get(league.rotation) or (
         math.factorial(len(first)) // math.prod(map(math.factorial, Counter(first).values()))
     )
     return count_tables(league) * league.deals * rotations
-
-
-def _first_table(league: League) -> Sequence[str]:
-    field = _field(league, "")
-    return field.players[
-        : 1 if league.schedule.one_at_a_table or league.schedule.same_deals else field.seats
-    ]
 
 
 def check_size(league: League) -> None:

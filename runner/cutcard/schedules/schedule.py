@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterable
+import itertools
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 import pydantic
 
+from cutcard.core.text import listing
 from cutcard.settings.parts import Part
 from cutcard.settings.section import Text
 from cutcard.store.contest import Contest
@@ -29,6 +31,21 @@ class Seeded:
     seeding: Text | None = None
     top: Annotated[int, pydantic.Field(ge=2, le=10**6)] | None = None
 
+    def field(self, ids: Sequence[str], ranks: Mapping[str, int]) -> tuple[list[str], list[str]]:
+        """Those who take part, best first, and any warnings. `ranks` are from `seeding`."""
+        order = sorted(ids, key=lambda id_: ranks.get(id_, len(ranks) + 1))
+        field, warnings = order[: self.top], []
+        if ranks and (unknown := [id_ for id_ in order if id_ not in ranks]):
+            warnings.append(f"`seeding` does not rank {listing(unknown)}, who are seeded last")
+        if absent := [id_ for id_ in list(ranks)[: self.top] if id_ not in ids]:
+            warnings.append(f"`seeding` ranks {listing(absent)}, who are not contestants here")
+        if level := [x for x in order[len(field) :] if ranks.get(x, 0) == ranks.get(field[-1])]:
+            last_in = f"rank {ranks[field[-1]]}"
+            warnings.append(
+                f"`top` leaves out {listing(level)}, who share {last_in} but are listed later"
+            )
+        return field, warnings
+
 
 @dataclass(frozen=True)
 class Field:
@@ -40,16 +57,25 @@ class Field:
 
 
 class Schedule(Part):
-    """Override `tables`, or `stages` if who meets whom depends on the results."""
+    """Override `tables`, or `stages` if who meets whom depends on the results.
+
+    The attributes set the default answers of the other methods, which are what cutcard asks.
+    """
 
     Keys: type[Any] = TablesEach
     takes_opponents = True  # whether the league's `opponents` take the seats that are left
     one_at_a_table = False  # whether contestants never meet
     same_deals = False  # whether every table gets the same cards
+    caveat = ""  # a sentence on why more tables may be played than `count` gives
 
     @property
     def is_contest(self) -> bool:
         return isinstance(self.keys, Seeded)
+
+    @property
+    def seeds(self) -> Seeded | None:
+        """How a contest orders its field. Other schedules take everyone, as listed."""
+        return Seeded(self.keys.seeding, self.keys.top) if self.is_contest else None
 
     def tables(self, field: Field) -> Iterable[Group]:
         """Each table's contestants, in the order of the seats. Others take any that are left."""
@@ -67,3 +93,32 @@ class Schedule(Part):
     def objection(self, field: Field, matches: int) -> str | None:
         """Why a league of this size should not be played in this way."""
         return None
+
+    def typical_table(self, field: Field) -> Group:
+        return field.players[: 1 if self.one_at_a_table or self.same_deals else field.seats]
+
+    def line_ups(self, table: Sequence[str], others: Sequence[str], seats: int) -> list[list[str]]:
+        """The table with its empty seats taken. At two seats, each opponent has a turn."""
+        if seats == 2 and len(table) == 1 and others and self.one_at_a_table:
+            return [[*table, other] for other in dict.fromkeys(others)]
+        return [[*table, *itertools.islice(itertools.cycle(others), max(seats - len(table), 0))]]
+
+    def dealt_for(self, table: Group) -> list[str]:
+        """Whose ids decide a table's cards, so that those outlast changes to the other tables."""
+        return [] if self.same_deals else sorted(table)
+
+    def check_for_grading(self, names_players: bool) -> Iterator[tuple[str, str]]:
+        """Each key that rules out marks, and why. A rubric may name players to compare with."""
+        elsewhere = "mark in a gauntlet, with a `rank` criterion that is `from` this league"
+        if self.seeds and self.seeds.top:
+            yield "top", f"leaves students without matches; {elsewhere}"
+        if self.seeds and names_players:
+            yield "grading", f"the players that it names cannot join a contest; {elsewhere}"
+
+    def cautions(self) -> Iterator[str]:
+        """Warnings for a teacher who gives marks under this schedule."""
+        if not self.same_deals:
+            yield (
+                f"under `schedule: {self.name}` classmates affect each other's marks, "
+                "and a regrade can move them; use `schedule: gauntlet`"
+            )

@@ -14,7 +14,6 @@ from cutcard.core.game import public_rules
 from cutcard.core.text import amount, as_json, duration, printable, shorten, size
 from cutcard.match.replay import replay
 from cutcard.plugins import game_of
-from cutcard.schedules.fixed import Gauntlet
 from cutcard.scoring.standings import MatchFault, Standing, rank
 from cutcard.scoring.summary import summarise
 from cutcard.store.folder import file_stems
@@ -64,7 +63,8 @@ class Site:
         self._records = records((row.id for row in self._rows), self._tables.values(), scoring)
         self._stages = stages_of(summary.contest, self._tables, stage_of) if summary.contest else []
         self._have_met = any(x in self._records for r in self._records.values() for x in r.meetings)
-        self._same_deals = not self._have_met and league.schedule == Gauntlet.name
+        deals = [{row.sample for row in each.rows} for each in self._records.values()]
+        self._same_deals = not self._have_met and sum(map(len, deals)) > len(set().union(*deals))
 
         self._game: Game | None = None
         try:
