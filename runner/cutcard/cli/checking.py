@@ -17,7 +17,7 @@ from cutcard.league.league import League
 from cutcard.report.check import render
 from cutcard.report.faults import when
 from cutcard.running import check as checking
-from cutcard.workers.pool import usable_cores
+from cutcard.running.venue import Crew
 
 from .console import Console
 from .targets import is_league_file, players_in
@@ -32,8 +32,8 @@ def check(options: Namespace) -> int:
             raise ConfigError("--appeal takes no --format")
         return _check_appeal(league, entries, Path(options.appeal))
     with Console() as console:
-        jobs = options.jobs or usable_cores()
-        verdicts = checking.check(league, entries, jobs, console.progress, console.warn)
+        crew = Crew(options.jobs, console.progress, console.warn)
+        verdicts = checking.check(league, entries, crew)
     unit = league.game.cost_unit or league.game.unit
     print(render(verdicts, league.terms.limits, unit, options.format))
     return int(any(each.findings for each in verdicts))

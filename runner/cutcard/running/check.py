@@ -2,29 +2,24 @@
 
 from __future__ import annotations
 
-import contextlib
 import importlib.metadata
 import itertools
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from cutcard.core import Trial
-from cutcard.core.errors import RunnerError
 from cutcard.core.faults import Fault, FaultKind
 from cutcard.core.mistakes import Mistakes
 from cutcard.intake.entry import Entry
 from cutcard.league.league import League
-from cutcard.match.result import MatchResult, SeatResult, Usage
+from cutcard.match.result import SeatResult, Usage
 from cutcard.match.spec import MatchSpec, sparring_partner
-from cutcard.runtimes.prepare import Prepared, Progress
+from cutcard.runtimes.prepare import Prepared
 from cutcard.sandbox.imports import modules_of
-from cutcard.workers.pool import Pool
-from cutcard.workers.worker import Failure
 
-from .exhibition import exhibition
-from .run import Warn
+from .venue import Crew, Venue, open_venue
 
 _MOST_SWEEP_MATCHES = 200
 _SLOW_START = 0.03
@@ -104,33 +99,18 @@ class _Sweeps:
             self.waiting.clear()
 
 
-def check(
-    league: League, entries: Sequence[Entry], jobs: int, progress: Progress, warn: Warn
-) -> list[Verdict]:
+def check(league: League, entries: Sequence[Entry], crew: Crew) -> list[Verdict]:
     game, setup = league.game, league.terms.setup
     defaults = game.Rules()
     public = setup.rules | {name: getattr(defaults, name) for name in game.secret_rules}
     trials = list(game.trials(replace(setup, rules=public)))
     first, *others = [trial for trial in trials if not trial.retry]
 
-    with exhibition(league) as venue, contextlib.closing(Pool(jobs, venue.snapshots, warn)) as pool:
-
-        def play(doing: str, pairs: list[tuple[Verdict, Trial]]) -> list[SeatResult]:
-            specs = [_spec(league, trial, verdict) for verdict, trial in pairs]
-            results: dict[str, MatchResult] = {}
-            for result in itertools.chain.from_iterable(pool.play(iter(specs))):
-                if isinstance(result, Failure):
-                    raise RunnerError(result.reason)
-                results[result.id] = result
-                progress(doing, len(results), len(specs))
-            return [results[s.id].seats[t.seat - 1] for s, (_, t) in zip(specs, pairs, strict=True)]
-
-        for warning in filter(None, [*league.warnings, venue.warning]):
-            warn(warning)
-        verdicts = [Verdict(each) for each in venue.prepare(entries, jobs, progress).values()]
+    with open_venue(league, crew) as venue:
+        verdicts = [Verdict(each) for each in venue.prepare(entries).values()]
         for doing, some in [("first trials", [first]), ("other trials", others)]:
             pairs = [(v, trial) for v in verdicts if not v.hopeless for trial in some]
-            for (verdict, trial), seat in zip(pairs, play(doing, pairs), strict=True):
+            for (verdict, trial), seat in zip(pairs, _play(venue, doing, pairs), strict=True):
                 verdict.add(trial, seat)
 
         long = [trial for trial in trials if trial.retry]
@@ -138,14 +118,23 @@ def check(
         for lap in itertools.count(1):
             if not (sweeps := [each for each in sweeps if each.waiting]):
                 break
-            seats = play(f"rare cases, part {lap}", [(s.verdict, s.waiting[0]) for s in sweeps])
-            for sweep, seat in zip(sweeps, seats, strict=True):
+            pairs = [(each.verdict, each.waiting[0]) for each in sweeps]
+            for sweep, seat in zip(
+                sweeps, _play(venue, f"rare cases, part {lap}", pairs), strict=True
+            ):
                 sweep.take(seat)
         if league.file and (wanted := _worth_preloading(league, verdicts, venue.snapshots)):
-            warn(
+            crew.warn(
                 f"imports take most of the time; add `preload: [{', '.join(wanted)}]` to the league"
             )
     return verdicts
+
+
+def _play(venue: Venue, doing: str, pairs: list[tuple[Verdict, Trial]]) -> Iterator[SeatResult]:
+    results = venue.play_in_order(_spec(venue.league, trial, verdict) for verdict, trial in pairs)
+    for done, ((_, trial), result) in enumerate(zip(pairs, results, strict=True), 1):
+        venue.crew.progress(doing, done, len(pairs))
+        yield result.seats[trial.seat - 1]
 
 
 def _worth_preloading(league: League, verdicts: Sequence[Verdict], snapshots: Path) -> list[str]:

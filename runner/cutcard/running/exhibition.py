@@ -2,61 +2,22 @@
 
 from __future__ import annotations
 
-import contextlib
-import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+from contextlib import AbstractContextManager
+from dataclasses import replace
 
-from cutcard.core import Round
-from cutcard.core.seats import Sitter
 from cutcard.intake.entry import Entry
 from cutcard.league.league import League
-from cutcard.match.play import play_match
-from cutcard.match.result import MatchResult
-from cutcard.match.room import Overhear
 from cutcard.match.spec import MatchSpec
-from cutcard.runtimes.prepare import Prepared, Progress
-from cutcard.sandbox.sandbox import Sandbox
 from cutcard.workers.worker import take_a_core
 
-from . import admission
+from .venue import Crew, Venue, open_venue
 
 _ROUNDS_TIMED = 200
 
 
-@dataclass(frozen=True)
-class Exhibition:
-    league: League
-    sandbox: Sandbox
-    snapshots: Path
-    warning: str | None
-
-    def prepare(
-        self, entries: Sequence[Entry], jobs: int = 1, progress: Progress = lambda *_: None
-    ) -> dict[str, Prepared]:
-        return admission.prepare(self.league, entries, self.snapshots, jobs, progress)
-
-    def play(
-        self,
-        spec: MatchSpec,
-        watch: Callable[[Round], None] | None = None,
-        guests: Mapping[int, Sitter] | None = None,
-        overhear: Overhear | None = None,
-    ) -> MatchResult:
-        game = self.league.game
-        return play_match(spec, game, self.sandbox, self.snapshots, watch, guests, overhear)
-
-
-@contextlib.contextmanager
-def exhibition(league: League) -> Iterator[Exhibition]:
-    with (
-        tempfile.TemporaryDirectory(prefix="cutcard-") as snapshots,
-        Sandbox(league.terms.confined) as sandbox,
-    ):
-        warning = admission.check_sandbox(league, sandbox, None)
-        yield Exhibition(league, sandbox, Path(snapshots), warning)
+def exhibition(league: League) -> AbstractContextManager[Venue]:
+    return open_venue(league, Crew(jobs=1))
 
 
 def time_a_match(league: League) -> float | None:

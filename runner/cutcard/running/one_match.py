@@ -20,8 +20,8 @@ from cutcard.match.room import Overhear
 from cutcard.match.spec import Entrant, Program
 from cutcard.schedules.fixed import RoundRobin
 
-from .exhibition import Exhibition
 from .plan import Plan
+from .venue import Venue
 
 HUMAN = Entry("human")
 FIRST_DEBUGGING_PORT = 5005
@@ -69,7 +69,7 @@ def is_human(entry: Entry) -> bool:
 
 
 class OneMatch:
-    def __init__(self, venue: Exhibition, seed: str, say: Callable[[str], None]) -> None:
+    def __init__(self, venue: Venue, seed: str, say: Callable[[str], None]) -> None:
         league = venue.league
         entries = {each.id: each for each in (*league.contestants, *league.others)}
         prepared = venue.prepare([each for each in entries.values() if not is_human(each)])
