@@ -1,0 +1,92 @@
+"""Earlier releases, taken from git, and what they make of their own league files.
+
+`python tests/releases.py RELEASE` records that in tests/stores/, for test_releases.py.
+"""
+
+import hashlib
+import json
+import os
+import re
+import subprocess
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from helpers import CUTCARD, ROOT, cutcard, cutcard_json
+
+STORES = ROOT / "tests/stores"
+# What a compiler makes is in these leagues' match ids, so they cannot be recorded.
+COMPILED = {"languages.yaml"}
+SEED = "a seed for a league that has none"
+
+
+class Release:
+    def __init__(self, commit, folder):
+        self.folder = folder
+        archive = folder / "source.tar"
+        if subprocess.run(["git", "archive", "-o", archive, commit], cwd=ROOT).returncode:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)("this clone lacks the release")
+        with tarfile.open(archive) as source:
+            source.extractall(folder, filter="data")
+        # The environment in which `cutcard` is that release. It may keep its bytecode.
+        self.env = {"PYTHONPATH": str(folder / "runner"), "PYTHONDONTWRITEBYTECODE": ""}
+        assert str(folder) in python("-c", "import cutcard; print(cutcard.__file__)", env=self.env)
+
+
+def python(*arguments, env=None, cwd=None):
+    command = [CUTCARD[0], *arguments]
+    done = subprocess.run(
+        command, capture_output=True, text=True, env=os.environ | (env or {}), cwd=cwd
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def marks(sheet):
+    return {
+        grade["id"]: [grade["status"], grade["points"], [c["points"] for c in grade["criteria"]]]
+        for grade in sheet["grades"] + sheet["unmatched"]
+    }
+
+
+def scores(standings):
+    """Rounded, since Python's versions differ in the last digits of a sum."""
+    fields = ("rank", "matches", "total", "score", "low", "high", "expelled")
+    return {
+        row["id"]: [row[field] and round(row[field], 9) for field in fields]
+        for row in standings["standings"]
+    }
+
+
+def outcome(league, env=None):
+    """Runs or grades a league file. The list of its matches has each one's id and scores."""
+    text, found = league.read_text(), {}
+    if league.name == "grading.yaml":
+        text = re.sub(r"(?m)^deals: \d+", "deals: 3", text)  # more would only take longer
+    league.write_text(text if "\nseed:" in text else f"{text}seed: {SEED}\n")
+    if "\ngrading:" in text:
+        found["marks"] = marks(cutcard_json("grade", league, env=env))
+    standings = cutcard_json("standings" if found else "run", league, env=env)
+    matches = cutcard("replay", league, env=env).stdout
+    return found | {
+        "scores": scores(standings),
+        "first match": matches.splitlines()[0],
+        "all matches": hashlib.sha256(matches.encode()).hexdigest(),
+    }
+
+
+def record(commit):
+    with tempfile.TemporaryDirectory() as folder:
+        release = Release(commit, Path(folder))
+        # A play-off comes after the league that seeds it.
+        leagues = sorted(Path(folder).glob("configs/*.yaml"), key=lambda f: "play_off" in f.name)
+        found = {f.name: outcome(f, release.env) for f in leagues if f.name not in COMPILED}
+    lines = ",\n".join(f" {json.dumps(name)}: {json.dumps(each)}" for name, each in found.items())
+    (STORES / f"leagues-of-{commit}.json").write_text(f"{{\n{lines}\n}}\n")
+
+
+if __name__ == "__main__":
+    record(sys.argv[1])

@@ -1,0 +1,5 @@
+from cutcard.sdk import BlackjackPlayer
+
+
+class Nothing(BlackjackPlayer):
+    pass
