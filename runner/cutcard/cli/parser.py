@@ -113,6 +113,7 @@ def build_parser() -> argparse.ArgumentParser:
     games.add_argument("game", metavar="GAME", nargs="?", help="only this one, or `openspiel`")
     _format_flag(games)
     _format_flag(command("setup.doctor", "try each of the sandbox's guards on this machine"))
+    command("setup.schema", "print the JSON Schema of league files, for editors")
     return parser
 
 

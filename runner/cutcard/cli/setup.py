@@ -1,4 +1,4 @@
-"""Commands for getting started: init, games and doctor."""
+"""Commands for getting started: init, schema, games and doctor."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.games import openspiel
 from cutcard.league.samples import write_starter_league
+from cutcard.league.schema import league_schema
 from cutcard.match.spec import Limits
 from cutcard.plugins import Registry, plain_name
 from cutcard.report.tables import Column, as_csv, layout
@@ -27,6 +28,10 @@ def init(options: Namespace) -> None:
     game = Registry().game(options.game).with_rules({})
     league = write_starter_league(game, Path(options.folder))
     print(f"Made {league} and its players. Next:\n  cutcard run {shlex.quote(str(league))}")
+
+
+def schema(options: Namespace) -> None:
+    print(league_schema())
 
 
 def games(options: Namespace) -> None:

@@ -19,42 +19,20 @@ from cutcard.league.config import load_league
 from cutcard.league.entries import BUILTIN
 from cutcard.league.league import League
 from cutcard.league.samples import write_new
-from cutcard.match.spec import MB, Limits
 from cutcard.rubric.criterion import Criterion
 from cutcard.store.folder import file_stems
 
 
 def terms_of(league: League) -> dict[str, Any]:
-    """The league file's keys that decide how a match is played, less any that are secret."""
-    setup = league.terms.setup
-    return {
+    """The league file's public keys, and what was settled only as it was read."""
+    return league.keys.public() | {
         "name": league.name,
-        "game": league.game.name,
-        "rounds": setup.rounds,
-        "chips": setup.chips,
-        "seats": setup.seats,
-        "rules": public_rules(league.game, setup),
-        "limits": _written(league.terms.limits),
-        "preload": list(league.terms.preload),
-        "on_invalid_move": "substitute" if league.terms.substitute else "expel",
+        "seats": league.terms.setup.seats,
+        "rules": public_rules(league.game, league.terms.setup),
         "scoring": league.scoring.name,
         **league.scoring.written_keys,
-        "rotation": league.rotation,
         "schedule": "gauntlet",
-        "build": list(league.for_others.build),
-        "command": list(league.for_others.command),
     }
-
-
-def _written(limits: Limits) -> dict[str, object]:
-    """As a league file gives them, without rounding."""
-    written: dict[str, object] = dict(vars(limits))
-    for key in ("move", "start", "match", "build"):
-        written[key] = f"{getattr(limits, key):.12g}s"
-    for key in ("memory", "disk", "log"):
-        amount = getattr(limits, key)
-        written[key] = f"{amount / 1024:.15g}KB" if amount % MB else f"{amount // MB}MB"
-    return written
 
 
 def as_yaml(settings: dict[str, Any]) -> bytes:

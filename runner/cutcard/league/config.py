@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,14 +19,16 @@ from cutcard.scoring import Scoring
 from cutcard.scoring.built_in import scorings_in
 from cutcard.settings import document
 from cutcard.settings.document import Node, Problems
-from cutcard.settings.parts import choose_part, idle_keys
-from cutcard.settings.section import Section, Text, path_from, whole
+from cutcard.settings.league_file import LeagueKeys, LimitKeys
+from cutcard.settings.parts import choose_part, owners_of_keys
+from cutcard.settings.section import Section, path_from
+from cutcard.store.folder import results_beside
 
 from .enrolment import enrol
 from .entries import EntryReader, no_such_path, read_recipe
-from .league import FROM_ROSTER, League, Practice, Rotation, SandboxMode
+from .league import FROM_ROSTER, League
 from .players import check_named_opponents, read_contestants, read_others, read_seats
-from .terms import homes_of_keys, read_rules, read_terms
+from .terms import check_preload, read_game, read_setup, read_terms
 
 
 def load_league(path: str | os.PathLike[str]) -> League:
@@ -73,29 +75,38 @@ def _read(root: Node, file: Path | None, problems: Problems, with_players: bool)
     top = Section(root, problems)
     if not isinstance(root.value, dict):
         raise problems.error()
-    folder = file.parent if file else Path()
+    keys, folder = top.read(LeagueKeys), file.parent if file else Path()
     plugins, registry = _read_plugins(top, folder)
-    game, rules = read_rules(top, _read_game(top, registry))
+    game, rules = read_game(top, registry, keys.game)
     reader = EntryReader(folder, game, problems)
-    roster = top.path("roster", folder)
-    teams = FROM_ROSTER if top.take("teams", Text) == FROM_ROSTER else top.path("teams", folder)
-    own_files = [each for each in (roster, teams) if isinstance(each, Path)]
+    roster, sheet = (
+        path_from(text, folder) if text else None for text in (keys.roster, keys.teams)
+    )
+    teams = FROM_ROSTER if keys.teams == FROM_ROSTER else sheet
     rubric = read_rubric(top, reader, registry)
-    contestants = read_contestants(top, reader, file, own_files, rubric) if with_players else []
+    if with_players and keys.submissions:
+        own_files = [file, file and results_beside(file).parent, roster, teams]
+        reader.read_download(top, keys, [each for each in own_files if isinstance(each, Path)])
+    references = rubric.references if rubric else ()
+    contestants = [*read_contestants(top, reader, file), *references] if with_players else []
     schedule = choose_part(top, "schedule", schedules_in(registry), "round_robin")
     others = read_others(top, reader, game, schedule)
     check_named_opponents(top, rubric, others)
-    seats = read_seats(top, game, schedule, contestants, others)
-    terms = read_terms(top, game, rules, seats, plugins)
+    seats = read_seats(top, keys.seats, game, schedule, contestants, others)
+    setup = read_setup(top, keys, game, rules, seats) if game else None
+    check_preload(top, keys.preload)
     practice_opponents = reader.read_all(top, "practice_opponents")
     scoring = _read_scoring(top, registry, game, seats, rubric)
-    plain = _read_plain_keys(top, file)
-    _finish(top, registry, homes_of_keys(game))
+    for_others = read_recipe(top, keys)
+    _finish(top, registry, game)
 
-    if problems.found or game is None or schedule is None or scoring is None:
+    if problems.found or game is None or setup is None or schedule is None or scoring is None:
         raise problems.error()
+    terms = read_terms(top, keys, game, setup, plugins)
     return League(
+        name=one_line(keys.name or (file.stem if file else "")),
         file=file,
+        keys=keys,
         registry=registry,
         game=game,
         terms=terms,
@@ -108,7 +119,13 @@ def _read(root: Node, file: Path | None, problems: Problems, with_players: bool)
         teams_from=teams,
         practice_opponents=tuple(practice_opponents),
         warnings=(*problems.warnings, *game.cautions(terms.setup, scoring.name)),
-        **plain,
+        zip_password=keys.zip_password,
+        rotation=keys.rotation,
+        deals=keys.deals,
+        seed=keys.seed,
+        sandbox=keys.sandbox,
+        for_others=for_others,
+        practice=keys.practice,
     )
 
 
@@ -132,17 +149,6 @@ def _read_plugins(top: Section, folder: Path) -> tuple[tuple[PluginFile, ...], R
     return tuple(files), registry
 
 
-def _read_game(top: Section, registry: Registry) -> Game | None:
-    name = top.take("game", Text)
-    if not top.has("game"):
-        top.complain("game", f"is missing; choose from {', '.join(registry.games())}")
-    try:
-        return None if name is None else registry.game(name)
-    except ConfigError as error:
-        top.complain("game", str(error))
-        return None
-
-
 def _read_scoring(
     top: Section, registry: Registry, game: Game | None, seats: int, rubric: Rubric | None
 ) -> Scoring | None:
@@ -164,28 +170,12 @@ def _read_scoring(
     return scoring
 
 
-def _read_plain_keys(top: Section, file: Path | None) -> dict[str, Any]:
-    return {
-        "name": one_line(top.take("name", Text, file.stem if file else "")),
-        "zip_password": top.take("zip_password", Text),
-        "rotation": top.take("rotation", Rotation, "cyclic"),
-        "deals": top.take("deals", whole(1, 10**6), 1),
-        "seed": top.take("seed", Text),
-        "sandbox": top.take("sandbox", SandboxMode),
-        "for_others": read_recipe(top),
-        "practice": _read_practice(top),
-    }
-
-
-def _read_practice(top: Section) -> Practice | None:
-    section = top.section("practice")
-    practice = Practice(**section.take_fields(Practice))
-    section.finish()
-    return practice if top.has("practice") else None
-
-
-def _finish(top: Section, registry: Registry, homes: dict[str, str]) -> None:
-    top.keys_taken += ["contestants", "submissions"]  # even where they were not wanted
-    top.problems.warnings += idle_keys(top, "schedule", schedules_in(registry))
-    top.problems.warnings += idle_keys(top, "scoring", scorings_in(registry))
-    top.finish(homes)
+def _finish(top: Section, registry: Registry, game: Game | None) -> None:
+    top.keys_taken.append("contestants")  # even where they were not wanted
+    owners = owners_of_keys("schedule", schedules_in(registry))
+    for key, choices in (owners_of_keys("scoring", scorings_in(registry)) | owners).items():
+        if key not in top.keys_taken and top.has(key):
+            top.problems.warnings.append(f"`{key}` has no effect without {choices}")
+            top.keys_taken.append(key)
+    rules = {field.name: "under `rules:`" for field in fields(game.Rules)} if game else {}
+    top.finish(dict.fromkeys(LimitKeys.model_fields, "under `limits:`") | rules)

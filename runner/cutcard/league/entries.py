@@ -6,16 +6,13 @@ import difflib
 import glob
 import math
 import os
-import shlex
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
-
-from pydantic import Field
+from typing import Any
 
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
@@ -26,7 +23,8 @@ from cutcard.intake.files import Unreadable, disk_name, id_from_name, is_litter,
 from cutcard.match.commands import MissingProgram, find_program
 from cutcard.plugins import pick
 from cutcard.settings.document import Node, Problems
-from cutcard.settings.section import Section, Text, path_from
+from cutcard.settings.league_file import LeagueKeys, PlayerKeys
+from cutcard.settings.section import Section, path_from
 
 BUILTIN = "builtin:"
 GROUP = "group-"  # starts the id of a Moodle group's submission
@@ -40,15 +38,13 @@ class EntryReader:
         self._problems = problems
         self.submitted: dict[str, Entry] = {}  # those of the download that no item has amended
 
-    def read_download(self, top: Section, own_files: list[Path]) -> None:
-        text = top.take("submissions", Text)
-        if text is None:
-            return
+    def read_download(self, top: Section, keys: LeagueKeys, own_files: list[Path]) -> None:
+        text = keys.submissions or ""
         path = path_from(text, self.folder)
         try:
             if not os.path.exists(path):
                 raise no_such_path(text, path)
-            entries, remarks = read_download(path, top.take("zip_password", Text), own_files)
+            entries, remarks = read_download(path, keys.zip_password, own_files)
         except (ConfigError, Unreadable, OSError) as error:
             top.complain("submissions", str(error))
             return
@@ -71,24 +67,23 @@ class EntryReader:
         return [entry for node in section.items(key) for entry in self.read(node, key)]
 
     def _read_mapping(self, section: Section) -> list[Entry]:
-        id_, path = section.take("id", Text), section.take("path", Text)
+        keys = section.read(PlayerKeys)
+        id_, path, player = keys.id, keys.path, keys.player
         if id_ and id_ not in self.submitted and id_.removeprefix(GROUP) in self.submitted:
             id_ = id_.removeprefix(GROUP)  # it gets that id once the roster has shown it to be one
-        player = section.take("player", Text, "")
-        command, build = read_recipe(section)
+        command, build = read_recipe(section, keys)
         if player and command:
             section.complain("player", "picks a class, so it cannot go with `command:`")
-        facts = _read_facts(section)
-        replaces = section.take("replaces", bool, False)
+        facts = _read_facts(section, keys)
         section.finish()
         if path is not None:
             found = list(self._find(path))
-            if replaces and (old := self.submitted.pop(id_, None)):
+            if keys.replaces and (old := self.submitted.pop(id_ or "", None)):
                 kept = ("student", "late", "submitted", "origins", "team")
                 found = [
                     replace(each, **{key: getattr(old, key) for key in kept}) for each in found
                 ]
-            elif replaces:
+            elif keys.replaces:
                 section.complain("replaces", "needs the `id:` of one of the `submissions`")
         elif id_ in self.submitted:  # more about one student of the download
             found = [self.submitted.pop(id_)]
@@ -146,13 +141,10 @@ class EntryReader:
         raise no_such_path(text, path)
 
 
-def _read_facts(section: Section) -> dict[str, Any]:
+def _read_facts(section: Section, keys: PlayerKeys) -> dict[str, Any]:
     """What the teacher knows better than the download."""
-    facts: dict[str, Any] = {"chosen": section.take("chosen", bool, False)}
-    late, days = (
-        section.take("late", bool),
-        section.take("days_late", Annotated[float, Field(ge=0, le=10**4)]),
-    )
+    facts: dict[str, Any] = {"chosen": keys.chosen}
+    late, days = keys.late, keys.days_late
     if days is not None:
         facts |= {"late": days > 0, "late_by": timedelta(days=math.ceil(days))}
         if late not in (None, days > 0):
@@ -185,28 +177,10 @@ def no_such_path(text: str, path: Path) -> ConfigError:
     return ConfigError(f"there is no file or folder {text}; {advice}")
 
 
-def read_recipe(section: Section) -> Recipe:
-    command, build = _words(section, "command"), _words(section, "build")
-    if build and not command:
+def read_recipe(section: Section, keys: LeagueKeys | PlayerKeys) -> Recipe:
+    if keys.build and not keys.command:
         section.complain("build", "needs a `command:` that runs what it builds")
-    return Recipe(command, build)
-
-
-def _words(section: Section, key: str) -> tuple[str, ...]:
-    """A command, as a list or as one line. No shell runs it."""
-    node = section.node(key)
-    if node and isinstance(node.value, str):
-        try:
-            words = shlex.split(node.value.replace("\\", "/"))
-        except ValueError:
-            section.complain(key, "has a quote that is not closed")
-            return ()
-    else:
-        words = section.take(key, list[str], [])
-    if any("\0" in word for word in words) or words[:1] == [""]:
-        section.complain(key, "is not a command")
-        return ()
-    return (words[0].replace("\\", "/"), *words[1:]) if words else ()
+    return Recipe(keys.command, keys.build)
 
 
 def _check_program(section: Section, key: str, name: str, folder: Path) -> None:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
 from cutcard.core import Game
 from cutcard.intake.entry import NO_RECIPE, Entry, Recipe
@@ -14,17 +13,12 @@ from cutcard.plugins import Registry
 from cutcard.rubric.rubric import Rubric
 from cutcard.schedules import Schedule
 from cutcard.scoring import Scoring
+from cutcard.settings.league_file import LeagueKeys, PracticeKeys, SandboxMode
+from cutcard.settings.league_file import Rotation as Rotation
 from cutcard.store.folder import results_beside
 from cutcard.store.records import Enrolled
 
-Rotation = Literal["none", "cyclic", "all"]
-SandboxMode = Literal["required", "best_effort", "off"]
 FROM_ROSTER = "roster"
-
-
-@dataclass(frozen=True)
-class Practice:
-    untried: Sequence[str] = ()  # the criteria of the real rubric that this one lacks
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,6 +28,7 @@ class League:
     registry: Registry
     game: Game
     terms: Terms
+    keys: LeagueKeys  # as the file has them
 
     contestants: tuple[Entry, ...]  # and, unranked, the players that the rubric names
     others: tuple[Entry, ...]  # opponents or a filler, who take the seats that are left
@@ -53,7 +48,7 @@ class League:
     warnings: tuple[str, ...] = ()
     for_others: Recipe = NO_RECIPE  # the submissions with no player that a runtime knows
     practice_opponents: tuple[Entry, ...] = ()  # that the students' kit gives away
-    practice: Practice | None = None  # in the league of a kit
+    practice: PracticeKeys | None = None  # in the league of a kit
     debugging: bool = False
 
     @property

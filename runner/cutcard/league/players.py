@@ -13,20 +13,11 @@ from cutcard.rubric.options import opponent_id
 from cutcard.rubric.rubric import Rubric
 from cutcard.schedules import Schedule
 from cutcard.settings.section import Section
-from cutcard.store.folder import results_beside
 
 from .entries import BUILTIN, EntryReader
 
 
-def read_contestants(
-    top: Section, reader: EntryReader, file: Path | None, sheets: list[Path], rubric: Rubric | None
-) -> list[Entry]:
-    own_files = [file, results_beside(file).parent] if file else []
-    reader.read_download(top, own_files + sheets)
-    return [*_read_listed(top, reader, file), *(rubric.references if rubric else ())]
-
-
-def _read_listed(top: Section, reader: EntryReader, file: Path | None) -> list[Entry]:
+def read_contestants(top: Section, reader: EntryReader, file: Path | None) -> list[Entry]:
     found: dict[str, tuple[Entry, int | None]] = {}
     for node in top.items("contestants"):
         for entry in reader.read(node, "contestants"):
@@ -88,13 +79,14 @@ def check_named_opponents(top: Section, rubric: Rubric | None, others: list[Entr
 
 def read_seats(
     top: Section,
+    asked: int | None,
     game: Game | None,
     schedule: Schedule | None,
     contestants: list[Entry],
     others: list[Entry],
 ) -> int:
     least, most = (game.min_seats, game.max_seats) if game else (1, 1000)
-    seats: int = top.take("seats", int, most)
+    seats = most if asked is None else asked
     if not least <= seats <= most:
         span = str(most) if least == most else f"from {least} to {most}"
         top.complain("seats", f"must be {span} in this game, not {seats}")

@@ -11,6 +11,10 @@ from cutcard.runtimes.python import starter
 from cutcard.runtimes.snapshots import read_tree
 from cutcard.runtimes.starters import samples_folder
 
+from .schema import league_schema
+
+_SCHEMA = "league.schema.json"
+
 
 def write_starter_league(game: Game, folder: Path) -> Path:
     write_new(folder, _starter_league(game))
@@ -27,7 +31,8 @@ def _starter_league(game: Game) -> Files:
         lines = [f"game: {game.name}", "deals: 2", "seed: demo", "contestants:", "  - players/*.py"]
         lines += [f"  - builtin:{name}" for name in game.builtins]
         league = "\n".join([*lines, ""]).encode()
-    return {"league.yaml": league} | {
+    for_editors = f"# yaml-language-server: $schema={_SCHEMA}\n".encode()
+    return {"league.yaml": for_editors + league, _SCHEMA: league_schema().encode()} | {
         f"players/{name}": data for name, data in players.items() if not litter_in(name, set())
     }
 

@@ -7,6 +7,9 @@ from cutcard.core.text import count
 from cutcard.scoring import Scoring
 from cutcard.scoring.statistics import Estimate
 from cutcard.scoring.wins import WinsAgainst
+from cutcard.settings.league_file import CriterionKeys, Player
+from cutcard.settings.section import key, later
+from cutcard.settings.values import Share
 
 from .criterion import Evidence, Mark, RubricTest
 from .options import Options
@@ -42,6 +45,9 @@ class NoFaults(RubricTest):
 class Beats(RubricTest):
     name = "beats"
 
+    class Keys(CriterionKeys):
+        player: Player = later("The player whose score is to be beaten")
+
     def read(self, options: Options) -> str | None:
         return options.player("player")
 
@@ -64,6 +70,10 @@ class Beats(RubricTest):
 
 class Score(RubricTest):
     name = "score"
+
+    class Keys(CriterionKeys):
+        zero_at: Player = later("The score that gets no points, or a player who sets it")
+        full_at: Player = later("The score that gets full points, or a player who sets it")
 
     def read(self, options: Options) -> tuple[End | None, End | None]:
         zero, full = options.number_or_player("zero_at"), options.number_or_player("full_at")
@@ -99,11 +109,16 @@ class Score(RubricTest):
 class WinRate(RubricTest):
     name = "win_rate"
 
+    class Keys(CriterionKeys):
+        against: Player = later("One of the `opponents`, written just as it is there")
+        zero_at: Share = key("The share of wins that gets no points. By default, 0%", 0.0)
+        full_at: Share = key("The share of wins that gets full points. By default, 100%", 1.0)
+
     def read(self, options: Options) -> tuple[str | None, float, float]:
-        zero, full = options.share("zero_at", "0%"), options.share("full_at", "100%")
-        if full <= zero:
+        keys = options.read(WinRate.Keys)
+        if keys.full_at <= keys.zero_at:
             options.complain("full_at", "must be above zero_at")
-        return options.opponent("against"), zero, full
+        return options.opponent("against"), keys.zero_at, keys.full_at
 
     def scoring(self, settings: tuple[str, float, float]) -> Scoring:
         return WinsAgainst().with_keys({"opponent": settings[0]})

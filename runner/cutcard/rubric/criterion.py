@@ -13,6 +13,7 @@ from cutcard.scoring import Scoring
 from cutcard.scoring.standings import Standing
 from cutcard.scoring.statistics import Estimate
 from cutcard.scoring.summary import Tally
+from cutcard.settings.league_file import CriterionKeys
 
 from .options import REFERENCE, Options
 
@@ -53,6 +54,7 @@ class Evidence:
 
 class RubricTest(ABC):
     name: str
+    Keys: type[Any] = CriterionKeys  # a built-in test's are a subclass, which the schema shows
     automatic = True  # so that it can run in an autograder
     uses_scores = True  # if so, its criterion may have a `scoring` of its own
 

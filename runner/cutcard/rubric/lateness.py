@@ -11,10 +11,11 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.text import count
 from cutcard.intake.entry import Entry
 from cutcard.intake.times import read_deadline, read_span
-from cutcard.settings.section import Section, Text, read_share
+from cutcard.settings.league_file import A_TIME, DailyPenaltyKeys
+from cutcard.settings.section import Section
+from cutcard.settings.values import Share
 
 _DAY, _ON_TIME = timedelta(days=1), timedelta(0)
-_A_TIME = "a day and a time, such as 2026-06-09 14:20 +08:00"
 
 
 @dataclass(frozen=True)
@@ -63,26 +64,15 @@ class LatePolicy:
         return f"{late}: {100 * lateness.share:g}% of {earned:g} is taken off"
 
 
-def read_late_policy(grading: Section) -> LatePolicy:
-    text = grading.take("due", Text)
-    due = read_deadline(text) if text else None
-    if text and due is None:
-        grading.complain("due", f"must be {_A_TIME}, not {text}")
-    extensions = _read_extensions(grading, due)
-    node = grading.node("late_penalty")
+def read_late_policy(grading: Section, due: datetime | None) -> LatePolicy:
+    extensions, node = _read_extensions(grading, due), grading.node("late_penalty")
     if node is None or not isinstance(node.value, dict):
-        return LatePolicy(due, read_share(grading, "late_penalty"), False, _ON_TIME, 1, extensions)
-
+        share = grading.take("late_penalty", Share, 0.0)
+        return LatePolicy(due, share, False, _ON_TIME, 1, extensions)
     section = grading.section("late_penalty")
-    if not section.has("per_day"):
-        section.complain("per_day", "is missing; give a percentage, such as 10%")
-    text = section.take("grace", Text, "0")
-    grace = _ON_TIME if text == "0" else read_span(text)
-    if grace is None:
-        section.complain("grace", f"must be a time with its unit, such as 15min, not {text}")
-    per_day, at_most = read_share(section, "per_day"), read_share(section, "at_most", "100%")
+    daily = section.read(DailyPenaltyKeys)
     section.finish()
-    return LatePolicy(due, per_day, True, grace or _ON_TIME, at_most, extensions)
+    return LatePolicy(due, daily.per_day or 0.0, True, daily.grace, daily.at_most, extensions)
 
 
 def _read_extensions(grading: Section, due: datetime | None) -> dict[str, timedelta]:
@@ -94,7 +84,7 @@ def _read_extensions(grading: Section, due: datetime | None) -> dict[str, timede
         if span is not None:
             extensions[id_] = span
         elif deadline is None:
-            problem = f"must be a length such as 2 days, or {_A_TIME}, not {text}"
+            problem = f"must be a length such as 2 days, or {A_TIME}, not {text}"
         elif due is None or (deadline.tzinfo and not due.tzinfo):
             problem = "is a time, so it needs `due`, with a time zone if this has one"
         elif (span := deadline.replace(tzinfo=deadline.tzinfo or due.tzinfo) - due) < _ON_TIME:

@@ -11,7 +11,8 @@ from statistics import fmean
 from cutcard.core.text import count, listing, printable
 from cutcard.intake.roster import Roster, Student
 from cutcard.intake.sheets import Sheet
-from cutcard.settings.section import Text
+from cutcard.settings.league_file import CriterionKeys
+from cutcard.settings.section import Text, key, later
 
 from .criterion import Evidence, Mark, RubricTest
 from .options import Options
@@ -38,12 +39,14 @@ class Manual(RubricTest):
     automatic = False
     uses_scores = False
 
+    class Keys(CriterionKeys):
+        sheet: Text = later("The sheet of marks", alias="from")
+        columns: list[Text] = key("The titles of the columns whose mean is the mark", ...)
+        comments: list[Text] = key("The titles of the columns that go into feedback", [])
+
     def read(self, options: Options) -> ManualSheet:
-        columns, comments = (
-            options.require("columns", list[Text]),
-            options.take("comments", list[Text], []),
-        )
-        return ManualSheet(options.path("from"), columns, comments, options.points)
+        keys = options.read(Manual.Keys)
+        return ManualSheet(options.path("from"), keys.columns, keys.comments, options.points)
 
     def prepare(self, settings: ManualSheet, ids: Collection[str]) -> ManualSheet:
         if not settings.path.exists():

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Protocol
-
-from pydantic import Field
+from typing import Any, Protocol
 
 from cutcard.intake.entry import Entry
 from cutcard.settings.document import Node
-from cutcard.settings.section import Section, Text, path_from, read_number, read_share
+from cutcard.settings.league_file import CriterionKeys
+from cutcard.settings.section import Section
+from cutcard.settings.values import Share, Text, path_from, read_number, read_share
 
 REFERENCE = "reference:"  # starts the id of a player that a criterion names
-Points = Annotated[float, Field(ge=0, le=10**6)]
 
 
 def opponent_id(entry: Entry) -> str:
@@ -37,7 +36,9 @@ class Options:
         self.take = section.take
         self.has = section.has
         self.complain = section.complain
-        self.points: float = self.require("points", Points) or 0.0
+        self.read = section.read
+        self.common = section.read(CriterionKeys)
+        self.points = self.common.points or 0.0
 
     def require(self, key: str, kind: Any) -> Any:
         if not self._section.has(key):
@@ -60,7 +61,7 @@ class Options:
 
     def share(self, key: str, default: str) -> float:
         """A percentage, as a number from 0 to 1."""
-        return read_share(self._section, key, default)
+        return float(self.take(key, Share, read_share(default) or 0))
 
     def _note(self, key: str, entry: Entry, id_: str) -> str:
         self.players[key] = replace(entry, id=id_, ranked=False)

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from cutcard.core.errors import ConfigError
 from cutcard.scoring.standings import Standing, final_standings
-from cutcard.settings.section import whole
+from cutcard.settings.league_file import Count, CriterionKeys
+from cutcard.settings.section import Text, key
 from cutcard.store.folder import results_at
 from cutcard.store.store import Store
 
@@ -30,11 +31,17 @@ class Rank(RubricTest):
     automatic = False  # it needs the whole class
     uses_scores = False
 
+    class Keys(CriterionKeys):
+        full_at: Count = key("The rank that gets full points", ...)
+        zero_at: Count = key("The rank that gets no points", ...)
+        source: Text | None = key("A finished league to take the ranks from", alias="from")
+
     def read(self, options: Options) -> _Settings:
-        full, zero = (options.require(key, whole(1, 10**6)) for key in ("full_at", "zero_at"))
+        keys = options.read(Rank.Keys)
+        full, zero = keys.full_at, keys.zero_at
         if full and zero and zero <= full:
             options.complain("zero_at", "must be a later rank than full_at")
-        return _Settings(full, zero, options.path("from") if options.has("from") else None)
+        return _Settings(full, zero, options.path("from") if keys.source else None)
 
     def prepare(self, settings: _Settings, ids: Collection[str]) -> _Settings:
         if settings.source is None:

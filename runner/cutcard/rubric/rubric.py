@@ -4,24 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Annotated
-
-from pydantic import Field
 
 from cutcard.core.text import one_line
 from cutcard.intake.entry import Entry
 from cutcard.plugins import Registry
 from cutcard.scoring.built_in import scorings_in
 from cutcard.settings.document import Node
+from cutcard.settings.league_file import GradingKeys, OverrideKeys
 from cutcard.settings.parts import choose, choose_part
-from cutcard.settings.section import Section, Text
+from cutcard.settings.section import Section
 
 from .built_in import tests_in
 from .criterion import Criterion
 from .lateness import LatePolicy, read_late_policy
-from .options import REFERENCE, Options, PlayerFinder, Points
-
-_Change = Annotated[float, Field(ge=-(10**6), le=10**6)]
+from .options import REFERENCE, Options, PlayerFinder
 
 
 @dataclass(frozen=True)
@@ -70,16 +66,11 @@ def read_rubric(top: Section, reader: PlayerFinder, registry: Registry) -> Rubri
             and references.setdefault(entry.id, entry).path != entry.path
         ):
             section.complain("criteria", f"two players are called {entry.id}; give one an `id:`")
-    rubric = Rubric(
-        criteria=found,
-        references=tuple(references.values()),
-        late=read_late_policy(section),
-        excused=tuple(section.take("excused", list[Text], [])),
-        overrides=_read_overrides(section),
-        coaching=section.take("coaching", bool, True),
-    )
+    keys = section.read(GradingKeys)
+    late, overrides = read_late_policy(section, keys.due), _read_overrides(section)
     section.finish()
-    return rubric
+    players = tuple(references.values())
+    return Rubric(found, players, late, tuple(keys.excused), overrides, keys.coaching)
 
 
 def _read_criterion(
@@ -87,27 +78,20 @@ def _read_criterion(
 ) -> Criterion | None:
     section = Section(node, parent.problems, "grading.criteria")
     options = Options(section, reader)
-    name = section.take("name", Text)
-    options.require("test", Text)
     test = choose(section, "test", tests_in(registry))
     if test is None:
+        if not section.problems.found:  # or the criterion would just be left out
+            section.complain("test", "must not be empty")
         return None
     settings = test.read(options)
-    extra = section.take("extra", bool, False)
     scoring = test.scoring(settings)
     if test.uses_scores and not scoring and "scoring" not in section.keys_taken:
         scoring = choose_part(section, "scoring", scorings_in(registry))
     section.finish()
     written = {key: section.plain(key) for key in section.keys_taken if section.has(key)}
-    return Criterion(
-        one_line(name or test.name, 60),
-        options.points,
-        test,
-        settings,
-        scoring,
-        extra,
-        written | options.players,
-    )
+    name, extra = one_line(options.common.name or test.name, 60), options.common.extra
+    written |= options.players
+    return Criterion(name, options.points, test, settings, scoring, extra, written)
 
 
 def _read_overrides(grading: Section) -> dict[str, Override]:
@@ -115,16 +99,11 @@ def _read_overrides(grading: Section) -> dict[str, Override]:
     listed = grading.by_id("overrides", "{s1002: {points: 80, reason: appeal upheld}}")
     for id_, node in listed.items():
         section = Section(node, grading.problems, f"grading.overrides.{id_}")
-        reason = one_line(section.take("reason", Text, ""), 500)
-        overrides[id_] = Override(
-            section.take("points", Points), reason, section.take("add", _Change)
-        )
-        if node.blank or isinstance(node.value, dict):
-            if section.has("points") and section.has("add"):
-                section.complain("add", "cannot go with `points`, which is the final mark")
-            if not section.has("points") and not section.has("add"):
-                section.complain("points", "is missing; give the final mark, or `add`")
-            if not section.has("reason"):
-                section.complain("reason", "is missing")
+        keys = section.read(OverrideKeys)
+        overrides[id_] = Override(keys.points, one_line(keys.reason or "", 500), keys.add)
+        if section.has("points") and section.has("add"):
+            section.complain("add", "cannot go with `points`, which is the final mark")
+        if section.is_mapping and not section.has("points") and not section.has("add"):
+            section.complain("points", "is missing; give the final mark, or `add`")
         section.finish()
     return overrides

@@ -1,1 +1,1 @@
-"""Read YAML into typed values that know their lines. It knows no league."""
+"""The keys of a league file, and how YAML is read into them without losing its lines."""

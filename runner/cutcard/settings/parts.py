@@ -61,12 +61,10 @@ def choose_part(
     return part and part.with_keys(section.take_fields(part.Keys))
 
 
-def idle_keys(section: Section, key: str, among: Mapping[str, Part]) -> list[str]:
-    """Warnings for the keys of the parts that were not chosen. They are no error."""
+def owners_of_keys(key: str, among: Mapping[str, Part]) -> dict[str, str]:
+    """For each key that some part declares, the choices that give it an effect."""
     owners: dict[str, list[str]] = {}
     for part in among.values():
         for field in dataclasses.fields(part.Keys):
-            if field.name not in section.keys_taken and section.has(field.name):
-                owners.setdefault(field.name, []).append(f"`{key}: {part.name}`")
-    section.keys_taken += owners
-    return [f"`{name}` has no effect without {' or '.join(x)}" for name, x in owners.items()]
+            owners.setdefault(field.name, []).append(f"`{key}: {part.name}`")
+    return {name: " or ".join(choices) for name, choices in owners.items()}

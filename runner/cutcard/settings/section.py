@@ -3,65 +3,45 @@
 from __future__ import annotations
 
 import dataclasses
-import re
 import typing
-from collections import abc
 from functools import cache
-from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
-from cutcard.core.text import shorten, suggest
+from cutcard.core.text import suggest
 from cutcard.plugins import plain_name
 
 from .document import Node, Problems
+from .values import Text, as_meant, is_parsed, path_from, reword
 
-_SECONDS = {"": 1, "ms": 0.001, "s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60}
-_SECONDS |= {"h": 3600, "hour": 3600}
-_BYTES = {letter + end: 1024**n for n, letter in enumerate("kmg", 1) for end in ("", "b", "ib")}
-_WORDING = {
-    "int": "must be a whole number",
-    "float": "must be a number",
-    "finite": "must be a number",
-    "bool": "must be true or false",
-    "string_type": "must be plain text",
-    "string_too_short": "must not be empty",
-    "list": "must be a list",
-    "tuple": "must be a list",
-    "sequence": "must be a list",
-    "dict": "must be keys and values",
-}
+__all__ = ["Keys", "Section", "Text", "adapter", "key", "later", "path_from"]
 
 
-def read_number(text: str) -> float | None:
-    """A number as people type it: 1000, 1_000, 1,000, 12,5 or -0,150."""
-    if re.fullmatch(r"[-+]?[1-9]\d{0,2}([, ']\d{3})+(\.\d+)?", text):
-        return float(re.sub("[, ']", "", text))
-    if re.fullmatch(r"[-+]?(\d+(_\d+)*([.,]\d+)?|[.,]\d+)", text):
-        return float(text.replace(",", "."))
-    return None
+class Keys(BaseModel):
+    # `Section.read` checks one key at a time, so that a wrong one does not hide the others.
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    def public(self) -> dict[str, Any]:
+        """The keys that say that students may see them, as a league file would write them."""
+        names = {name for name, field in type(self).model_fields.items() if field.repr}
+        return self.model_dump(mode="json", include=names, exclude_none=True)
 
 
-def _measure(units: dict[str, Any], example: str) -> BeforeValidator:
-    def read(text: object) -> object:
-        found = re.fullmatch(r"([\d_,.]*\d) ?([a-z]*)", str(text).strip().lower()[:50])
-        number = read_number(found[1]) if found else None
-        scale = (units.get(found[2]) or units.get(found[2].removesuffix("s"))) if found else None
-        if not number or not scale:
-            raise ValueError(f"must be {example}")
-        return round(number * scale) if units is _BYTES else round(number * scale, 9)
-
-    return BeforeValidator(read)
+K = TypeVar("K", bound=Keys)
 
 
-Seconds = Annotated[float, _measure(_SECONDS, "a time above zero, such as 1s, 500ms or 0.5")]
-Bytes = Annotated[int, _measure(_BYTES, "a size with its unit, such as 256MB"), Field(le=2**50)]
-Text = Annotated[str, Field(min_length=1)]
+def key(meaning: str, default: Any = None, public: bool = False, **checks: Any) -> Any:
+    """Declare a key. A default of `...` makes it required. `checks` are pydantic's, such as ge."""
+    return Field(default, description=meaning, repr=public, **checks)  # repr: it may be shown
 
 
-def whole(least: int, most: int) -> Any:
-    return Annotated[int, Field(ge=least, le=most)]
+def later(meaning: str, alias: str | None = None) -> Any:
+    """Declare a key that `Section.read` skips, since it needs the game, a plugin or the disk.
+
+    Its type serves only the schema. Take its value from the section, not from the model.
+    """
+    return key(meaning, exclude=True, alias=alias)
 
 
 @cache
@@ -79,12 +59,13 @@ class Section:
         self.keys_taken: list[str] = []
         self._nodes: dict[str, Node] = {}
         self._as_typed: dict[str, str] = {}
+        self.is_mapping = node.blank or isinstance(node.value, dict)
         if isinstance(node.value, dict):
             for key, child in node.value.items():
                 if self._nodes.setdefault(plain_name(key), child) is not child:
                     problems.add(child.line, self._prefix + key, "is given twice")
                 self._as_typed[plain_name(key)] = key
-        elif not node.blank:
+        elif not self.is_mapping:
             problems.add(
                 node.line, name, "must be `key: value` lines, with a space after each colon"
             )
@@ -117,17 +98,38 @@ class Section:
     def take(self, key: str, kind: Any, default: Any = None) -> Any:
         """The key's value as a `kind`. If it is absent or wrong, `default`."""
         node = self.node(key)
-        if kind in (str, Text):  # where `null` is a word like any other
+        if getattr(kind, "__origin__", kind) is str:  # where `null` is a word like any other
             node = self._nodes.get(plain_name(key))
             node = None if node is None or node.value == "" else node
-        if node is None:
+        if node is None or (node.value == "" and is_parsed(kind)):
             return default
         try:
-            return adapter(kind).validate_python(_as_meant(node.plain(), kind))
+            return adapter(kind).validate_python(as_meant(node.plain(), kind))
         except ValidationError as failure:
             for error in failure.errors():
-                self.complain(key, _word(error, kind))
+                self.complain(key, reword(error, kind))
         return default
+
+    def read(self, model: type[K]) -> K:
+        """The keys that a model declares. One that is wrong gets its default, or else None."""
+        values: dict[str, Any] = {}
+        for name, field in model.model_fields.items():
+            if field.exclude:
+                continue
+            key, default = field.alias or name, None if field.is_required() else field.default
+            optional = type(None) in typing.get_args(field.annotation)
+            kind: Any = typing.get_args(field.annotation)[0] if optional else field.annotation
+            if field.is_required() and self.is_mapping and not self.has(key):
+                meaning = field.description or ""
+                self.complain(key, f"is missing; give {meaning[:1].lower()}{meaning[1:]}")
+            if isinstance(kind, type(Keys)) and (self.has(key) or not optional):
+                section = self.section(key)
+                values[name] = section.read(kind)
+                section.finish()
+            else:
+                checked = Annotated[kind, *field.metadata] if field.metadata else kind
+                values[name] = self.take(key, checked, default)
+        return model.model_construct(**values)
 
     def take_fields(self, kind: type[Any]) -> dict[str, Any]:
         """A key for each field of a dataclass that has defaults. The values are JSON's."""
@@ -140,10 +142,6 @@ class Section:
             # Older pydantic warns of a tuple as the default of a sequence.
             values[name] = adapter(kinds[name]).dump_python(value, mode="json", warnings=False)
         return values
-
-    def path(self, key: str, folder: Path) -> Path | None:
-        text = self.take(key, Text)
-        return path_from(text, folder) if text else None
 
     def plain(self, key: str) -> Any:
         return self._nodes[plain_name(key)].plain()
@@ -170,59 +168,3 @@ class Section:
                 self.complain(key, f"is read as a key with no value; {advice}")
             elif plain not in known:
                 self.complain(key, f"unknown key; {suggest(key, set(self.keys_taken))}")
-
-
-def _as_meant(value: Any, kind: Any) -> Any:
-    """Read text as people mean it: any letter case in a choice, 1,000, `none`, a list of one."""
-    origin, arguments = typing.get_origin(kind), typing.get_args(kind)
-    if not isinstance(value, str):
-        return value
-    if origin is Annotated:
-        return _as_meant(value, arguments[0])
-    if origin is Literal:
-        return next((c for c in arguments if plain_name(str(c)) == plain_name(value)), value)
-    if type(None) in arguments:
-        return None if value.lower() in ("none", "null") else _as_meant(value, arguments[0])
-    if origin in (list, tuple, abc.Sequence):
-        return [] if value.lower() == "none" else [value]
-    if kind is float and (number := read_number(value)) is not None:
-        return number
-    if kind is int and re.fullmatch(r"-?\d{1,3}([, ']\d{3})+", value):
-        return re.sub("[, ']", "", value)
-    if kind is int and re.fullmatch(r"[1-9]\d{0,2}\.000", value):
-        return f"{value} (one thousand times more in some countries)"
-    return value
-
-
-def _word(error: Any, kind: Any) -> str:
-    given, limits = error["input"], error.get("ctx", {})
-    if error["type"] == "literal_error" and typing.get_origin(kind) is Literal:
-        return f"cannot be {given}; {suggest(str(given), map(str, typing.get_args(kind)))}"
-    if error["type"] == "value_error":
-        message = str(limits["error"])
-    elif "ge" in limits or "le" in limits:
-        message = (
-            f"must be at least {limits['ge']:,}"
-            if "ge" in limits
-            else f"must be at most {limits['le']:,}"
-        )
-    else:
-        known = (text for start, text in _WORDING.items() if error["type"].startswith(start))
-        message = next(known, error["msg"].replace("Input should", "must"))
-    return f"{message}, not {shorten(given, 60)}" if isinstance(given, str) and given else message
-
-
-def path_from(text: str, folder: Path) -> Path:
-    """A path as typed on any system, relative to `folder`."""
-    # In double quotes, YAML has already read the \n of "players\new.py" as a line break.
-    text = text.replace("\n", "/n").replace("\t", "/t").replace("\\", "/").replace("\0", "")
-    return folder / (Path.home() / text[2:] if text.startswith("~/") else text)
-
-
-def read_share(section: Section, key: str, default: str = "0") -> float:
-    text = section.take(key, Text, default)
-    found = re.fullmatch(r"(\d+(?:[.,]\d+)?) ?%|0", text)
-    share = float((found[1] or "0").replace(",", ".")) / 100 if found else None
-    if share is None or share > 1:
-        section.complain(key, f"must be a percentage, such as 10%, not {text}")
-    return share or 0.0
