@@ -7,6 +7,7 @@ import sqlite3
 
 import pytest
 
+from cutcard.core.seeds import derive
 from cutcard.store.store import Store
 from helpers import ROOT
 
@@ -83,3 +84,13 @@ def test_a_note_that_no_release_wrote_is_left_where_it_is(tmp_path):
     with Store(tmp_path, create=True) as store, connect(tmp_path) as db:
         assert store.contest()
         assert db.execute("SELECT * FROM notes").fetchall() == [("weather", "fine")]
+
+
+def test_the_history_in_a_pinned_store_is_found_under_its_keys():
+    with Store(ROOT / "tests/stores/3-graded") as store:
+        history, crash = store.history, store.entrants()["crash"]
+        assert history.seed("").get() == store.league().seed
+        assert history.graded_plan().get() == store.plan_digest()
+        assert history.override("crash", 3.0, "appeal upheld").get() == crash.content
+        fed_back = history.first_feedback(derive(store.league().seed, "feedback")).get()
+        assert fed_back["crash"] == crash.content and history.marking("crash").get()
