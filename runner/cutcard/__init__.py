@@ -12,7 +12,7 @@ _HOMES = {
     "RunnerError": "core.errors",
     "Standing": "scoring.standings",
     "Standings": "scoring.standings",
-    "UnfinishedError": "running.stages",
+    "UnfinishedError": "running.run",
     "load_league": "league.config",
     "read_standings": "scoring.standings",
     "run_league": "running.run",
@@ -33,8 +33,7 @@ TYPE_CHECKING = False  # importing `typing` would slow every start
 if TYPE_CHECKING:
     from .core.errors import ConfigError, CutcardError, RunnerError
     from .league.config import load_league
-    from .running.run import run_league
-    from .running.stages import UnfinishedError
+    from .running.run import UnfinishedError, run_league
     from .scoring.standings import Standing, Standings, read_standings
 else:
 

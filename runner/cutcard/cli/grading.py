@@ -16,9 +16,9 @@ from cutcard.kit.student import make_kit
 from cutcard.league.config import load_class, load_terms
 from cutcard.league.samples import write_new
 from cutcard.store.database import FILE_NAME
+from cutcard.store.folder import results_at
 
 from .console import Console, short_path, show
-from .leagues import results_folder
 
 
 def kit(options: Namespace) -> None:
@@ -84,4 +84,4 @@ def grade(options: Namespace) -> None:
 
 
 def explain(options: Namespace) -> None:
-    show(map(printable, explaining.explain(results_folder(options.folder), options.id)))
+    show(map(printable, explaining.explain(results_at(Path(options.folder)), options.id)))

@@ -51,8 +51,7 @@ def run(options: Namespace) -> None:
 
 def _dry_run(league: League, options: Namespace) -> None:
     from cutcard.running.exhibition import time_a_match
-    from cutcard.running.plan import check_size, count_matches, count_tables
-    from cutcard.running.seeding import seeded
+    from cutcard.running.plan import check_size, count_matches, count_tables, seeded
     from cutcard.workers.pool import usable_cores
 
     if options.format not in ("table", "json"):
@@ -81,7 +80,7 @@ def _dry_run(league: League, options: Namespace) -> None:
 
 
 def standings(options: Namespace) -> None:
-    result = cutcard.read_standings(results_folder(options.folder))
+    result = cutcard.read_standings(results_at(Path(options.folder)))
     _print_standings(result, options.format, Console())
 
 
@@ -91,12 +90,8 @@ def _print_standings(result: cutcard.Standings, style: str, console: Console) ->
     console.warn_all(result.warnings)
 
 
-def results_folder(text: str) -> Path:
-    return results_at(Path(text))
-
-
 def replay(options: Namespace) -> None:
-    with Store(results_folder(options.folder)) as store:
+    with Store(results_at(Path(options.folder))) as store:
         if options.match is None:
             _list_matches(store, options.player)
             return
@@ -154,7 +149,7 @@ def report(options: Namespace) -> None:
     from cutcard.report.site.build import PRIVATE, build_report
     from cutcard.report.site.identities import LIST_FILE
 
-    folder, console = results_folder(options.folder), Console()
+    folder, console = results_at(Path(options.folder)), Console()
     to = Path(options.to or folder / "report")
     build_report(
         folder,

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cutcard.intake.files import Files
 from cutcard.league.league import League
 from cutcard.rubric.rubric import Rubric
 from cutcard.running.results_folder import results_folder
-from cutcard.running.stages import play_stages
+from cutcard.running.run import play_stages
 from cutcard.running.venue import Crew, Warn
 from cutcard.runtimes.prepare import Progress
 from cutcard.scoring.standings import warnings_of
@@ -73,39 +73,34 @@ def grade_league(
     return sheet
 
 
+@dataclass
 class _Grading:
     """From the finished matches to the files that are published."""
 
-    def __init__(
-        self,
-        league: League,
-        rubric: Rubric,
-        people: People,
-        summary: Summary,
-        store: Store,
-        warnings: list[str],
-    ) -> None:
-        self._league, self._rubric, self._people = league, rubric, people
-        self._summary, self._store = summary, store
-        self._warnings = [*warnings, *warnings_of(summary)]
-        self._markers = Markers(league, rubric, people, summary, store)
+    league: League
+    rubric: Rubric
+    people: People
+    summary: Summary
+    store: Store
+    warnings: list[str]
 
     def outputs(self, book: Gradebook | None, new_deals: bool) -> tuple[Marksheet, Files]:
-        people, store, summary, warnings = self._people, self._store, self._summary, self._warnings
-        grades = {person.id: self._markers.grade(person) for person in people.everyone}
-        warnings += self._markers.warnings(grades)
+        people, store, summary, warnings = self.people, self.store, self.summary, self.warnings
+        markers = Markers(self.league, self.rubric, people, summary, store)
+        grades = {person.id: markers.grade(person) for person in people.everyone}
+        warnings += [*warnings_of(summary), *markers.warnings(grades)]
         warnings += history.note_feedback(store, summary, people.entrants, new_deals)
         enrolled = tuple(grades[person.id] for person in people.enrolled)
-        files = self._feedback(grades, moodle=bool(book and book.is_moodles))
+        files = self._feedback(markers, grades, moodle=bool(book and book.is_moodles))
         replaced = self._fill(book, enrolled, files)
-        warnings += write_marking(self._league, self._rubric, people, summary, store)
+        warnings += write_marking(self.league, self.rubric, people, summary, store)
         causes = common_causes(people.entrants, summary)
         warnings += [each.headline for each in causes]
 
         sheet = Marksheet(
-            name=self._league.name,
-            out_of=self._rubric.points,
-            criteria=tuple(each.name for each in self._rubric.criteria),
+            name=self.league.name,
+            out_of=self.rubric.points,
+            criteria=tuple(each.name for each in self.rubric.criteria),
             grades=enrolled,
             unmatched=tuple(grades[person.id] for person in people.unmatched),
             changes=None,
@@ -116,36 +111,38 @@ class _Grading:
         )
         files[outputs.GRADES_JSON] = sheet.to_json().encode()
         files[outputs.GRADES_CSV] = f"{marksheet.render(sheet, 'csv')}\n".encode()
-        before = history.outcomes_last_shown(store, history.stored_sheet(store.folder))
-        if before is not None:
+        # A grading that was killed before it could say what moved has left the marks before it.
+        last = history.stored_sheet(store.folder)
+        before = marksheet.outcomes_of(last.everyone) if last else None
+        if (before := store.history.unshown_marks().first(before)) is not None:
             now = marksheet.outcomes_of(sheet.everyone)
             sheet = replace(sheet, changes=marksheet.changes(before, now))
         return sheet, files
 
-    def _feedback(self, grades: Mapping[str, Grade], moodle: bool) -> Files:
+    def _feedback(self, markers: Markers, grades: Mapping[str, Grade], moodle: bool) -> Files:
         def text(grade: Grade) -> bytes:
-            return feedback(self._store, self._summary, grade, self._rubric.points).encode()
+            return feedback(self.store, self.summary, grade, self.rubric.points).encode()
 
         def for_team(team: str) -> bytes:
-            return text(self._markers.grade_of_team(team))
+            return text(markers.grade_of_team(team))
 
         texts = {id_: text(grade) for id_, grade in grades.items()}
         stems = file_stems(texts)
         files = {f"{outputs.FEEDBACK}/{stems[id_]}.txt": texts[id_] for id_ in texts}
-        files[outputs.FEEDBACK_ZIP], unreached = feedback_zip(self._people, texts, for_team, moodle)
-        self._warnings += unreached
+        files[outputs.FEEDBACK_ZIP], unreached = feedback_zip(self.people, texts, for_team, moodle)
+        self.warnings += unreached
         return files
 
     def _fill(
         self, book: Gradebook | None, grades: Sequence[Grade], files: Files
     ) -> tuple[Replacement, ...]:
         if book is None:
-            if (self._store.folder / outputs.GRADEBOOK).exists():
+            if (self.store.folder / outputs.GRADEBOOK).exists():
                 moved = f"without --gradebook, the old copy is moved to {outputs.PREVIOUS}/"
-                self._warnings.append(moved)
+                self.warnings.append(moved)
             return ()
-        files[outputs.GRADEBOOK], replaced, warnings = book.fill(grades, self._rubric.points)
-        self._warnings += warnings
+        files[outputs.GRADEBOOK], replaced, warnings = book.fill(grades, self.rubric.points)
+        self.warnings += warnings
         if book.is_moodles:
-            self._warnings += history.stale_worksheet(self._store, book, grades)
+            self.warnings += history.stale_worksheet(self.store, book, grades)
         return replaced

@@ -15,7 +15,7 @@ from cutcard.store.store import Store
 from . import outputs
 from .gradebook import Gradebook
 from .marks import Flag, Grade, Person
-from .marksheet import Marksheet, Outcomes, outcomes_of
+from .marksheet import Marksheet
 
 
 def stored_sheet(folder: Path) -> Marksheet | None:
@@ -26,11 +26,6 @@ def stored_sheet(folder: Path) -> Marksheet | None:
         raise ConfigError(f"{path} was written by a newer cutcard ({error}); upgrade") from None
     except (OSError, ValueError):
         return None
-
-
-def outcomes_last_shown(store: Store, sheet: Marksheet | None) -> Outcomes | None:
-    """Those of `sheet`, unless the run that wrote it was killed before it could say what moved."""
-    return store.history.unshown_marks().first(outcomes_of(sheet.everyone) if sheet else None)
 
 
 def stale_worksheet(store: Store, book: Gradebook, grades: Iterable[Grade]) -> Iterator[str]:

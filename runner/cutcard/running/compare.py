@@ -7,7 +7,7 @@ dropped. So the number of jobs has no effect.
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from cutcard.core.errors import ConfigError
@@ -65,7 +65,10 @@ def compare(
                 break
             extra_bets = (_mean_bet(matches, first) - _mean_bet(matches, second)) * rounds
             for each, difference in differences.items():
-                scores = _scores(each, matches, (first, second))
+                ledger = Ledger(each)
+                for match in matches:
+                    ledger.add(match)
+                scores = ledger.means((first, second))
                 difference.add(scores[first], scores[second], extra_bets if each.in_points else 0)
             crew.progress("deals", number, most_deals)
             own, *others = (each.verdict(margin) for each in differences.values())
@@ -132,12 +135,3 @@ def _fault_in(
 def _mean_bet(matches: list[list[SeatRow]], id_: str) -> float:
     own = [seat.stakes for seat in itertools.chain(*matches) if seat.player == id_]
     return sum(each.mean_bet for each in own if each) / len(own)
-
-
-def _scores(
-    scoring: Scoring, matches: list[list[SeatRow]], ids: Sequence[str]
-) -> Mapping[str, float]:
-    ledger = Ledger(scoring)
-    for match in matches:
-        ledger.add(match)
-    return {id_: estimate.mean for id_, estimate in ledger.estimates(ids).items()}

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from cutcard.intake.entry import Entry
 from cutcard.league.league import League
+from cutcard.match.play import play_match
 from cutcard.match.spec import MatchSpec
 from cutcard.workers.worker import take_a_core
 
@@ -33,7 +34,9 @@ def time_a_match(league: League) -> float | None:
         def seconds(length: int) -> float:
             terms = replace(league.terms, setup=replace(setup, rounds=length))
             began = time.perf_counter()
-            venue.play(MatchSpec(terms, "timing", seats))
+            play_match(
+                MatchSpec(terms, "timing", seats), league.game, venue.sandbox, venue.snapshots
+            )
             return time.perf_counter() - began
 
         start_up = min(seconds(1), seconds(1))

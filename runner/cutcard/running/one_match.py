@@ -15,6 +15,7 @@ from cutcard.core.text import count
 from cutcard.intake.entry import Entry
 from cutcard.league.league import League
 from cutcard.match.guests import Debugged, Human
+from cutcard.match.play import play_match
 from cutcard.match.result import MatchResult
 from cutcard.match.room import Overhear
 from cutcard.match.spec import Entrant, Program
@@ -100,7 +101,8 @@ class OneMatch:
         self._spec = replace(spec, seats=tuple(seats), timed=not league.debugging)
 
     def play(self, watch: Callable[[Round], None], overhear: Overhear | None) -> MatchResult:
-        return self._venue.play(self._spec, watch, self._guests, overhear)
+        where = (self._venue.league.game, self._venue.sandbox, self._venue.snapshots)
+        return play_match(self._spec, *where, watch, self._guests, overhear)
 
 
 def _awaiting_debugger(program: Program, port: int) -> Program:

@@ -5,13 +5,18 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
 
 from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.seeds import derive, shuffled
 from cutcard.league.league import League, Rotation
 from cutcard.match.spec import Entrant, MatchSpec
 from cutcard.schedules.schedule import Field, Group, Results, TablesEach
+from cutcard.scoring.standings import final_standings
+from cutcard.settings.section import path_from
 from cutcard.store.contest import Contest
+from cutcard.store.folder import results_at
 from cutcard.store.store import Fixture
 
 MOST_MATCHES = 2_000_000
@@ -82,6 +87,27 @@ class Plan:
     def _spec(self, deal: str, players: Group, luck: bool = False) -> MatchSpec:
         seats = tuple(self._entrants[each] for each in players)
         return MatchSpec(self._league.terms, deal, seats, luck)
+
+
+def seeded(league: League, out: Path) -> League:
+    """With a contest's field in the order of its seeds."""
+    if not (seeds := league.schedule.seeds):
+        return league
+    entries = {each.id: each for each in league.contestants if each.ranked}
+    ranks = {}
+    if seeds.seeding and league.file:
+        folder = results_at(path_from(seeds.seeding, league.file.parent))
+        try:
+            if folder.resolve() == out.resolve():
+                raise ConfigError("it names this league's own results, which a run replaces")
+            ranks = {row.id: row.rank for row in final_standings(folder).standings}
+            if ranks.keys().isdisjoint(entries):
+                raise ConfigError("none of its players is a contestant here")
+        except ConfigError as error:
+            raise ConfigError(f"{league.file}: seeding: {error}") from None
+    field, warnings = seeds.field(list(entries), ranks)
+    contestants = tuple(entries[id_] for id_ in field)
+    return replace(league, contestants=contestants, warnings=(*league.warnings, *warnings))
 
 
 def _field(league: League, seed: str) -> Field:

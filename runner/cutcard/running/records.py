@@ -1,15 +1,20 @@
-"""A league and its entrants, as the store keeps them."""
+"""A league, its entrants and its standings, as the store keeps them."""
 
 from __future__ import annotations
 
 import json
+from datetime import datetime
 from pathlib import Path
 
 from cutcard import __version__
 from cutcard.league.league import League
 from cutcard.match.spec import Terms
 from cutcard.runtimes.prepare import Prepared
+from cutcard.scoring.standings import rank
+from cutcard.scoring.summary import Summary
+from cutcard.store.contest import Night
 from cutcard.store.records import EntrantRecord, LeagueRecord, dump
+from cutcard.store.store import Store
 
 _NAMES = {
     "version": "the game's version",
@@ -60,6 +65,15 @@ def entrant_record(prepared: Prepared) -> EntrantRecord:
         late=entry.late,
         submitted=entry.submitted.isoformat() if entry.submitted else None,
     )
+
+
+def keep_standings(store: Store, summary: Summary) -> None:
+    """Of a finished run, so that the next can show who moved."""
+    if summary.complete:
+        rows = rank(summary, with_ties=False).standings
+        finished = datetime.now().astimezone().isoformat(timespec="seconds")
+        ranks, scores = {row.id: row.rank for row in rows}, {row.id: row.score for row in rows}
+        store.add_night(Night(summary.digest, finished, ranks, scores))
 
 
 def changes(earlier: Terms, now: Terms) -> list[str]:

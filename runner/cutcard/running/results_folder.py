@@ -16,9 +16,8 @@ from cutcard.scoring.summary import summarise
 from cutcard.store.folder import deals_were_shown
 from cutcard.store.store import Store
 
-from .plan import check_size
-from .season import keep_standings
-from .seeding import seeded
+from .plan import check_size, seeded
+from .records import keep_standings
 from .venue import Crew, Venue, open_venue
 
 

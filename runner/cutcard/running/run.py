@@ -1,20 +1,45 @@
-"""Run a league, or resume it."""
+"""Play a league's stages into its results folder, leaving out the matches that it holds."""
 
 from __future__ import annotations
 
+import itertools
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from cutcard.core.errors import ConfigError
+from cutcard.core.errors import ConfigError, RunnerError
+from cutcard.core.text import count, listing, suggest
+from cutcard.intake.roster import Matcher
 from cutcard.league.league import League
+from cutcard.match.replay import replay
+from cutcard.match.result import MatchResult
+from cutcard.match.spec import MatchSpec
 from cutcard.runtimes.prepare import Progress
+from cutcard.sandbox import guards
+from cutcard.scoring import Scoring
+from cutcard.scoring.scoring import Ledger
 from cutcard.scoring.standings import Standings, rank
+from cutcard.scoring.summary import Summary, summarise
 from cutcard.store.folder import MARKS
+from cutcard.store.store import Store
+from cutcard.workers.worker import Failure
 
-from .results_folder import results_folder
-from .stages import play_stages
+from .non_starters import FirstMatches, non_starters, with_known_faults
+from .plan import Plan, count_matches
+from .records import changes, entrant_record, keep_standings, league_record
+from .results_folder import ResultsFolder, results_folder
 from .venue import Crew, Warn
+
+_RESCORED_AT_ONCE = 50
+_MOST_FAILURES = 25  # without a single success
+
+
+class UnfinishedError(RunnerError):
+    """Some matches could not be scored. The others are stored, and `standings` has them."""
+
+    def __init__(self, message: str, standings: Standings) -> None:
+        super().__init__(message)
+        self.standings = standings
 
 
 def run_league(
@@ -41,3 +66,129 @@ def run_league(
         )
     with results_folder(league, folder, crew) as results, results.deals(seed, new_deals) as dealt:
         return rank(play_stages(results, dealt, again=again))
+
+
+def play_stages(
+    folder: ResultsFolder,
+    seed: str,
+    more_scorings: Collection[Scoring] = (),
+    again: Collection[str] = (),
+) -> Summary:
+    store, venue, league = folder.store, folder.venue, folder.venue.league
+    replayed = {id_ for text in again for id_ in _identify(text, league)}
+    luck = any(each.needs_luck for each in (league.scoring, *more_scorings))
+    prepared = venue.prepare([*league.contestants, *league.others])
+    plan = Plan(league, seed, {id_: each.entrant for id_, each in prepared.items()})
+    first = FirstMatches()
+
+    changed = changes(store.league().terms, league.terms) if store.played() else []
+    entrants = map(entrant_record, prepared.values())
+    store.begin_league(league_record(league, seed), entrants, first.among(plan.fixtures()))
+    if changed and (held := len(store.played())) < store.planned():
+        matches = count(max(count_matches(league), store.planned()) - held, "match")
+        venue.crew.warn(f"{matches} will be played again, after a change to {listing(changed)}")
+
+    while not (failures := _play_stage(folder, plan, first.ids, replayed, luck)):
+        if not plan.advance(_scores(store, plan, league.scoring)):
+            store.end_league(plan.contest)
+            break
+        store.add_stage(first.among(plan.fixtures()))
+    summary = summarise(store, more_scorings)
+    if failures:
+        raise UnfinishedError(_describe(failures, store, plan, league), rank(summary))
+    keep_standings(store, summary)
+    return summary
+
+
+def _identify(text: str, league: League) -> list[str]:
+    """An entrant by its id, or by that of one of its team."""
+    entries, team = (*league.contestants, *league.others), league.teams.get(text, text)
+    known = [each.id for each in entries]
+    found = Matcher(known).candidates(text) or [
+        each.id for each in entries if each.id.endswith(f":{text}") or each.team == team
+    ]
+    if not found:
+        raise ConfigError(f"--again: there is no entrant {text}; {suggest(text, known)}")
+    return found
+
+
+def _play_stage(
+    folder: ResultsFolder, plan: Plan, first: Collection[str], again: set[str], luck: bool
+) -> list[Failure]:
+    store, league = folder.store, folder.venue.league
+    if luck:
+        _measure_stored_luck(folder)
+    done = {
+        match
+        for match, held in store.played().items()
+        if league.sandbox != "required" or not guards.missing(held)
+    }
+    if again:
+        done -= {each.match for each in store.fixtures(plan.stage) if again & {*each.players}}
+
+    def waiting(early: bool) -> Iterator[MatchSpec]:
+        for fixture in store.fixtures(plan.stage):
+            if fixture.match not in done and (fixture.match in first) == early:
+                yield plan.spec(fixture, luck)
+
+    failures = _play_and_store(folder, waiting(early=True), done)
+    known = non_starters(store.seats(), first)
+    later = (with_known_faults(spec, known) for spec in waiting(early=False))
+    return failures + _play_and_store(folder, later, done)
+
+
+def _play_and_store(
+    folder: ResultsFolder, specs: Iterator[MatchSpec], done: set[str]
+) -> list[Failure]:
+    """Each match that is stored is added to `done`."""
+    league, crew, planned = folder.venue.league, folder.venue.crew, folder.store.planned()
+    failures: list[Failure] = []
+    crew.progress("matches", len(done), planned)
+    # Once it is plainly not about one match, only those under way are waited for.
+    wanted = itertools.takewhile(lambda _: done or len(failures) < _MOST_FAILURES, specs)
+    for batch in folder.venue.play_all(wanted):
+        results = [each for each in batch if isinstance(each, MatchResult)]
+        failures += [each for each in batch if isinstance(each, Failure)]
+        folder.store.add(league.terms, results)
+        for result in results:
+            done.add(result.id)
+            try:
+                league.registry.match_finished(result)
+            except Exception as error:
+                crew.warn(f"a plugin's cutcard_match_finished failed: {error!r}")
+        crew.progress("matches", len(done), planned)
+    return failures
+
+
+def _measure_stored_luck(folder: ResultsFolder) -> None:
+    """Rescore matches that were played for raw scores alone, from their recorded moves."""
+    store, game = folder.store, folder.venue.league.game
+    lacking = store.lacking_luck(with_stakes=game.missed_round is not None)
+    for start in range(0, len(lacking), _RESCORED_AT_ONCE):
+        folder.venue.crew.progress("rescoring", start, len(lacking))
+        matches = map(store.match, lacking[start : start + _RESCORED_AT_ONCE])
+        store.set_luck({m.id: replay(m, t, game, luck=True) for t, m in matches})
+
+
+def _scores(store: Store, plan: Plan, scoring: Scoring) -> Iterator[dict[str, float]]:
+    """At each table of the stage. Nothing is read unless the schedule looks at them."""
+    ledgers = [Ledger(scoring) for _ in plan.tables]
+    for match in store.matches(plan.stage):
+        ledgers[match[0].table].add(match)
+    yield from map(Ledger.means, ledgers, plan.tables)
+
+
+def _describe(failures: list[Failure], store: Store, plan: Plan, league: League) -> str:
+    reasons = {failure.id: failure.reason for failure in failures}
+    ranked = {entry.id for entry in league.contestants}
+    players: dict[str, dict[str, None]] = {}
+    for fixture in store.fixtures(plan.stage):
+        if fixture.match in reasons:
+            seated = [id_ for id_ in fixture.players if id_ in ranked]
+            players.setdefault(reasons[fixture.match], {}).update(dict.fromkeys(seated))
+    lines = [
+        f"{count(len(failures), 'match')} could not be scored, and no player is blamed. "
+        "Run the same command to try again."
+    ]
+    lines += [f"With {listing(ids)} at the table: {why}" for why, ids in players.items()][:3]
+    return "\n".join(lines)

@@ -6,19 +6,15 @@ import contextlib
 import importlib.util
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import tee
 from pathlib import Path
 
-from cutcard.core import Round
 from cutcard.core.errors import ConfigError, RunnerError
-from cutcard.core.seats import Sitter
 from cutcard.intake.entry import Entry
 from cutcard.league.league import League
-from cutcard.match.play import play_match
 from cutcard.match.result import MatchResult
-from cutcard.match.room import Overhear
 from cutcard.match.spec import MatchSpec
 from cutcard.runtimes.prepare import Prepared, Progress
 from cutcard.sandbox import guards
@@ -47,7 +43,7 @@ class Crew:
 class Venue:
     league: League
     crew: Crew
-    sandbox: Sandbox
+    sandbox: Sandbox  # for a match that is played in this process, to be watched or joined
     snapshots: Path
     executor: Executor
     warning: str | None  # about the sandbox
@@ -55,17 +51,6 @@ class Venue:
     def prepare(self, entries: Sequence[Entry]) -> dict[str, Prepared]:
         jobs = self.crew.jobs or usable_cores()
         return admission.prepare(self.league, entries, self.snapshots, jobs, self.crew.progress)
-
-    def play(
-        self,
-        spec: MatchSpec,
-        watch: Callable[[Round], None] | None = None,
-        guests: Mapping[int, Sitter] | None = None,
-        overhear: Overhear | None = None,
-    ) -> MatchResult:
-        """In this process, so that it can be watched or joined."""
-        game = self.league.game
-        return play_match(spec, game, self.sandbox, self.snapshots, watch, guests, overhear)
 
     def play_all(self, specs: Iterator[MatchSpec]) -> Iterator[list[Finished]]:
         """Results and failures in any order, in batches of all that are ready."""

@@ -62,6 +62,9 @@ class Ledger:
         for seat, value in zip(match, self._scoring.values(match), strict=True):
             self._samples[seat.player].add(seat.sample, value)
 
+    def means(self, players: Iterable[str]) -> dict[str, float]:
+        return {player: each.mean for player, each in self.estimates(players).items()}
+
     def estimates(
         self, players: Iterable[str], ranked: Collection[str] = ()
     ) -> dict[str, Estimate]:

@@ -12,6 +12,7 @@ from typing import Any
 from cutcard.compat import format1, format2
 from cutcard.core.errors import ConfigError, CutcardError, RunnerError
 
+from . import history
 from .records import Newer
 
 FILE_NAME = "results.sqlite"
@@ -37,14 +38,7 @@ CREATE TABLE seats (
 );
 CREATE INDEX seats_by_player ON seats (player);
 CREATE TABLE season (position INTEGER PRIMARY KEY, record TEXT NOT NULL);
-CREATE TABLE seeds (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE graded_plan (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE unshown_marks (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE first_feedback (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE worksheets (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE overrides (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE marking (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE prints (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+{history.TABLES}
 PRAGMA application_id = {_APPLICATION_ID};
 """
 _MIGRATIONS = [format1.migrate, format2.migrate]  # each from its format to the next

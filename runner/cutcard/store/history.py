@@ -9,6 +9,9 @@ from typing import Any, Generic, TypeVar, cast
 from . import records
 
 V = TypeVar("V")
+_NAMES = "seeds graded_plan unshown_marks first_feedback worksheets overrides marking prints"
+_TABLE = "CREATE TABLE {} (key TEXT PRIMARY KEY, value TEXT NOT NULL);"
+TABLES = "".join(map(_TABLE.format, _NAMES.split()))
 
 
 class Row(Generic[V]):
