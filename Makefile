@@ -7,11 +7,12 @@ run: .venv/has-run
 	$(BIN)/cutcard run configs/blackjack.yaml
 	$(BIN)/cutcard run configs/highlow.yaml
 
+# Three workers keep two cores busy, since many tests wait for a player or a server.
 test: .venv/has-test
-	$(BIN)/pytest -n 2 -m "not slow"
+	$(BIN)/pytest -n 3 -m "not slow"
 
 test-all: test
-	$(BIN)/pytest -n 2 -m slow
+	$(BIN)/pytest -n 3 -m slow
 
 test-wine: .venv/has-test
 	$(BIN)/python tests/wine.py
@@ -35,6 +36,10 @@ bench: .venv/has-test
 .venv/has-%: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable ".[$*]"
 	touch $@
+
+.venv/has-dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@ .venv/has-run .venv/has-test .venv/has-lint
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
