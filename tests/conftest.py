@@ -1,5 +1,7 @@
+import compileall
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -18,6 +20,8 @@ pytest.register_assert_rewrite("helpers", "courses", "tutorials")
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "needs(*programs): skipped without them, except in CI")
+    # Under PYTHONDONTWRITEBYTECODE, each process that a test starts would compile cutcard anew.
+    compileall.compile_dir(Path(__file__).parents[1] / "runner", quiet=2)
 
 
 def pytest_runtest_setup(item):

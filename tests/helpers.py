@@ -83,14 +83,18 @@ def cutcard(*arguments, status=0, env=None, timeout=300, **options):
 
 
 def cutcard_json(*arguments, **options):
+    """With one job unless told otherwise: a second worker takes longer to start than it saves."""
+    if arguments[0] in ("run", "grade", "check") and "--jobs" not in arguments:
+        arguments += ("--jobs", 1)
     return json.loads(cutcard(*arguments, "--format", "json", **options).stdout)
 
 
-def run(file, **options):
+def run(file, jobs=1, **options):
     """The standings, and how many matches had to be played for them."""
     counts = []
     standings = run_league(
         load_league(file),
+        jobs=jobs,
         progress=lambda doing, done, _: doing == "matches" and counts.append(done),
         **options,
     )
@@ -109,10 +113,13 @@ def by_id(standings):
 
 def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
-    while not (result := condition()):
+    while True:
+        start = time.thread_time()
+        if result := condition():
+            return result
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.005)
-    return result
+        # Asking may be costly, and must not take a core from what we are waiting for.
+        time.sleep(max(0.005, 3 * (time.thread_time() - start)))
 
 
 class Gate:

@@ -9,7 +9,6 @@ import os
 import re
 import subprocess
 import sys
-import tarfile
 import tempfile
 from pathlib import Path
 
@@ -29,8 +28,7 @@ class Release:
         archive = folder / "source.tar"
         if subprocess.run(["git", "archive", "-o", archive, commit], cwd=ROOT).returncode:
             (pytest.fail if os.environ.get("CI") else pytest.skip)("this clone lacks the release")
-        with tarfile.open(archive) as source:
-            source.extractall(folder, filter="data")
+        subprocess.run(["tar", "xf", archive], cwd=folder, check=True)
         # The environment in which `cutcard` is that release. It may keep its bytecode.
         self.env = {"PYTHONPATH": str(folder / "runner"), "PYTHONDONTWRITEBYTECODE": ""}
         assert str(folder) in python("-c", "import cutcard; print(cutcard.__file__)", env=self.env)

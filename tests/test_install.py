@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -17,7 +18,8 @@ pytestmark = pytest.mark.slow
 
 
 def call(*command, cwd, **env):
-    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, env=os.environ | env)
+    env = os.environ | {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""} | env
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, env=env)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -41,11 +43,18 @@ def test_a_fresh_install_runs_the_demo_and_hides_its_own_strategies(place, sourc
     python = shutil.which("python3", path="/usr/bin") if source == "wheel" else None
     if not python or subprocess.run([python, "-c", "import ensurepip, tomllib"]).returncode:
         python = sys.executable
-    call(python, "-m", "venv", "venv", cwd=place)
-    call("venv/bin/pip", "install", "--quiet", package, cwd=place)
+    call(python, "-m", "venv", "--without-pip", "venv", cwd=place)
+    pip = (sys.executable, "-m", "pip", "--python", "venv/bin/python")
+    call(*pip, "install", "--quiet", "--no-compile", package, cwd=place)
 
     call("venv/bin/cutcard", "init", "blackjack", "demo", cwd=place)
     assert "Rule of thumb" in call("venv/bin/cutcard", "run", "demo/league.yaml", cwd=place)
+
+    call("venv/bin/cutcard", "kit", "demo/league.yaml", "kit", cwd=place)
+    with zipfile.ZipFile(next(place.glob("kit/*.whl"))) as wheel:
+        (info,) = (each for each in zipfile.Path(wheel).iterdir() if each.suffix == ".dist-info")
+        assert "\nLicense-Expression: MIT\n" in (info / "METADATA").read_text()
+        assert (info / "licenses/LICENSE").read_text() == (ROOT / "LICENSE").read_text()
 
     files = {
         "cheat.py": betting("import cutcard.games"),

@@ -148,6 +148,13 @@ def test_compiled_players_keep_their_match_ids(tmp_path, release, name):
     assert then and matches_of(tmp_path / "now", name) == then
 
 
+def keep_builds(old, new):
+    """So that a compiler is run again only where today's sources or command differ."""
+    shutil.copytree(
+        old / "snapshots", new / "snapshots", ignore=shutil.ignore_patterns("*.program")
+    )
+
+
 RECORDED = {c: json.loads((STORES / f"leagues-of-{c}.json").read_text()) for c in RELEASES}
 # A league that the second release left as it was is played only once.
 OWN_LEAGUES = [
@@ -173,6 +180,7 @@ def test_a_releases_three_languages_keep_their_match_ids_and_scores(tmp_path, re
     league = release(commit).folder / "configs/languages.yaml"
     league.write_text(league.read_text().replace("deals: 4", "deals: 1"))
     cutcard("run", league, "--out", tmp_path / "then", env=release(commit).env)
+    keep_builds(tmp_path / "then", tmp_path / "now")
     cutcard("run", league, "--out", tmp_path / "now")
     then, now = (cutcard("replay", tmp_path / out).stdout for out in ("then", "now"))
     assert len(now.splitlines()) == 3 and now == then
@@ -189,6 +197,7 @@ def test_connect_four_with_a_shared_module_keeps_its_match_ids_and_marks(tmp_pat
     rollouts.write_text(rollouts.read_text().replace("while self.time_left() > stop_at", "if True"))
 
     then = cutcard_json("grade", league, "--out", tmp_path / "then", env=release(FORMAT_2).env)
+    keep_builds(tmp_path / "then", tmp_path / "now")
     now = cutcard_json("grade", league, "--out", tmp_path / "now")
     assert marks(now) == marks(then)
     assert [points[0] for _, _, points in marks(now).values()] == [20, 20, 20]  # nobody faulted

@@ -1,20 +1,18 @@
 """What the stacked cases leave out: events, expulsions, an empty deck, and the exact odds."""
 
-import functools
 import math
 from random import Random
-from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cutcard import sdk
-from cutcard.core import DECK, Ask, Move, Setup, Table, Tell
+from cutcard.core import DECK, Move, Setup, Table, Tell
 from cutcard.games.blackjack import Blackjack, players
 from cutcard.games.blackjack.hands import POINTS, Hand
 from cutcard.sdk import BlackjackPlayer
 from cutcard.testing import GameConformance, simulate
+from unrefereed import rounds_at
 
 GAME = Blackjack()
 
@@ -245,36 +243,6 @@ def test_no_seat_is_told_a_hidden_card(seed, seats, deck, see_own):
             assert owner != 0 or index > last_question
 
 
-def unrefereed(policy, rounds, rules):
-    """Each round's result and the dealer's cards, from the real game and the real policy.
-
-    It leaves out the referee and the wire, which would take most of the time.
-    """
-
-    @functools.cache
-    def answer(question, dealer, *hand):
-        cards = [sdk.Card(f"{rank}S") for rank in (dealer, *hand)]
-        view = SimpleNamespace(dealer=cards[0], hand=sdk.Hand(cards[1:]))
-        return getattr(policy(), question)(view)
-
-    table = Table(Setup(1, rounds, 10**7, rules), GAME.Rules(**rules), "test")
-    advance, reply, before, dealt = GAME.play(table).send, None, 0, []
-    for _ in range(rounds):
-        while (step := advance(reply)).name != "notify_result":
-            reply = None
-            if step.name == "notify_card":
-                if step.data["seat"] == 0:
-                    dealt.append(step.data["card"])
-            elif step.name == "make_bet":
-                reply = 1
-            elif isinstance(step, Ask):
-                ranks = [card[0] for card in step.view["hand"]]
-                reply = answer(step.name, step.view["dealer"][0], *ranks)
-        assert step.data["change"] == table.scores[1] - before
-        yield step.data["change"], dealt
-        reply, before, dealt = None, table.scores[1], []
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("policy", "split_aces", "gain", "deviation"),
@@ -290,7 +258,11 @@ def test_the_published_values(policy, split_aces, gain, deviation):
     rounds, squares, busts, blackjacks = 500_000, 0, 0, 0
     rules = {"reshuffle_below": 52, "see_own_hole_card": True, "split_aces": split_aces}
     refereed = simulate(GAME, [policy], rounds=1000, chips=10**7, rules=rules).rounds
-    assert list(unrefereed(policy, 1000, rules)) == [
+    trial, table = (
+        Table(Setup(1, length, 10**7, rules), GAME.Rules(**rules), "test")
+        for length in (1000, rounds)
+    )
+    assert list(rounds_at(trial, policy)) == [
         (
             next(e[1] for e in told if e[0] == "notify_result"),
             [e[1] for e in told if e[0] == "notify_card" and e[2] == 0],
@@ -298,14 +270,12 @@ def test_the_published_values(policy, split_aces, gain, deviation):
         for told in map(events, refereed)
     ]
 
-    total = 0
-    for won, cards in unrefereed(policy, rounds, rules):
+    for won, cards in rounds_at(table, policy):
         dealer = Hand(cards)
-        total += won
         squares += won**2
         busts += dealer.total > 21
         blackjacks += dealer.total == 21 and len(cards) == 2
-    mean = total / rounds
+    mean = table.scores[1] / rounds
     print(f"{policy.__name__}: {mean:+.5f}, {(mean - gain) / deviation * rounds**0.5:+.1f} s.e.")
     assert abs(mean - gain) < 4 * deviation / math.sqrt(rounds)
     assert math.sqrt(squares / rounds - mean**2) == pytest.approx(deviation, abs=0.005)

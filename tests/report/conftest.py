@@ -1,3 +1,4 @@
+import functools
 import shutil
 
 import pytest
@@ -10,6 +11,12 @@ def browser():
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         yield browser
         browser.close()
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    """Builds one of `sites` once, for both screens to look at."""
+    return functools.cache(lambda site, *more: site(tmp_path_factory.mktemp("site"), *more))
 
 
 @pytest.fixture

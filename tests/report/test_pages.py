@@ -83,8 +83,8 @@ def test_matches_can_be_searched_and_lead_to_their_expulsions(screen, big_class)
     expect(screen.locator("#caption")).to_have_text("s23 is expelled (exception).")
 
 
-def test_a_gauntlet_compares_students_and_can_keep_the_strategy_back(screen, tmp_path):
-    open_page(screen, sites.gauntlet(tmp_path))
+def test_a_gauntlet_compares_students_and_can_keep_the_strategy_back(screen, built):
+    open_page(screen, built(sites.gauntlet))
     expect(screen.locator("table.grid td.ahead")).to_have_count(2)
     screen.locator("#standings-table").get_by_role("link", name="twin").click()
     expect(screen.locator("#gaps-table tbody tr")).to_contain_text(["too close", "clearly ahead"])
@@ -94,8 +94,8 @@ def test_a_gauntlet_compares_students_and_can_keep_the_strategy_back(screen, tmp
 
 
 @pytest.mark.parametrize(("schedule", "link"), [("knockout", "Bracket"), ("swiss", "Stages")])
-def test_a_contest_shows_its_stages_with_their_replays(screen, tmp_path, schedule, link):
-    open_page(screen, sites.connect_four(tmp_path, schedule))
+def test_a_contest_shows_its_stages_with_their_replays(screen, built, schedule, link):
+    open_page(screen, built(sites.connect_four, schedule))
     screen.get_by_role("navigation").get_by_role("link", name=link).click()
     titles = ["Quarter-finals", "Semi-finals", "Final"]
     expect(screen.locator("h2")).to_contain_text(titles if link == "Bracket" else ["Stage"] * 3)
@@ -107,8 +107,8 @@ def test_a_contest_shows_its_stages_with_their_replays(screen, tmp_path, schedul
     assert sorted(screen.locator(".seat .name").all_inner_texts()) == sorted(players)
 
 
-def test_ratings_and_a_season(screen, tmp_path):
-    open_page(screen, sites.season(tmp_path))
+def test_ratings_and_a_season(screen, built):
+    open_page(screen, built(sites.season))
     expect(screen.locator("#standings-table thead")).to_contain_text("Elo")
     expect(screen.locator("#standings-table tbody tr").last).to_contain_text("won ")
     assert cut_off(screen) == []

@@ -90,8 +90,8 @@ def test_the_controls_do_what_they_say_and_stay_in_reach(screen, blackjack):
     expect(screen.locator("#play")).to_be_in_viewport()
 
 
-def test_a_highlow_round_says_why_it_was_won(screen, tmp_path):
-    watch(screen, sites.highlow(tmp_path), "&round=1")
+def test_a_highlow_round_says_why_it_was_won(screen, built):
+    watch(screen, built(sites.highlow), "&round=1")
     expect(screen.locator(".seat")).to_contain_text(
         ["starts", "drone (seat 2)", "(seat 3)", "(seat 4)"]
     )
@@ -99,8 +99,8 @@ def test_a_highlow_round_says_why_it_was_won(screen, tmp_path):
     expect(screen.locator("#centre")).to_contain_text("pot 6")
 
 
-def test_an_openspiel_game_shows_its_own_board(screen, tmp_path):
-    watch(screen, sites.tic_tac_toe(tmp_path))
+def test_an_openspiel_game_shows_its_own_board(screen, built):
+    watch(screen, built(sites.tic_tac_toe))
     assert sorted(screen.inner_text("#centre pre")) == sorted("x........\n\n")
     expect(screen.locator("#caption")).to_contain_text(": x(")
 
