@@ -15,13 +15,18 @@ from typing import Any
 
 import pluggy
 
+from cutcard.compat import shared_modules
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
+from cutcard.core.game import classes_of
 from cutcard.core.text import suggest
 from cutcard.games import blackjack, highlow, openspiel
+from cutcard.intake.files import Files
 from cutcard.match.spec import PluginFile, Terms
 from cutcard.runtimes import Runtime, java, python
-from cutcard.runtimes.local_plugins import execute, plugin_file, top_name
+from cutcard.runtimes.assignment import bundle_of, check_assignment, handout_of
+from cutcard.runtimes.local_plugins import execute, import_from
+from cutcard.runtimes.snapshots import digest_of
 from cutcard.sdk import Player
 
 hookspec = pluggy.HookspecMarker("cutcard")
@@ -70,21 +75,29 @@ class Registry:
         self._manager.register(highlow)
         with _blaming("an installed plugin"):
             self._manager.load_setuptools_entrypoints("cutcard")
+        self.files: list[PluginFile] = []  # as given, but each with its bundle
         self.game_files: list[PluginFile] = []  # the only ones that can affect a match
+        self.bundles: list[Files] = []
         for file in files:
             with _blaming(f"the plugin {file.path}"):
-                module = execute(file)
-                self._manager.register(module, name=file.path)
-                self._manager.check_pending()
-                if not self._manager.get_hookcallers(module):
-                    raise ConfigError(
-                        f"the plugin {file.path} has no hook: "
-                        "mark a function such as cutcard_games with @hookimpl"
-                    )
-                if self._manager.hook.cutcard_games in (
-                    self._manager.get_hookcallers(module) or ()
-                ):
-                    self.game_files.append(file)
+                self._load(file)
+
+    def _load(self, file: PluginFile) -> None:
+        module = execute(file)
+        self._manager.register(module, name=file.path)
+        self._manager.check_pending()
+        hooks = self._manager.get_hookcallers(module)
+        if not hooks:
+            raise ConfigError(
+                f"the plugin {file.path} has no hook: "
+                "mark a function such as cutcard_games with @hookimpl"
+            )
+        if self._manager.hook.cutcard_games in hooks:
+            if not file.bundle and (bundle := bundle_of(file, self.games().values())):
+                file = dataclasses.replace(file, bundle=digest_of(bundle))
+                self.bundles.append(bundle)
+            self.game_files.append(file)
+        self.files.append(file)
 
     def collect(self, hook: str, built_in: Iterable[ModuleType] = ()) -> dict[str, Any]:
         """What the plugins give for `hook`, by name. Higher layers bring their own built-ins."""
@@ -118,6 +131,8 @@ class Registry:
             game: Game = pick(name, games, "game")
         except ConfigError as error:
             raise ConfigError(f"{error} (OpenSpiel's are called {openspiel.FAMILY}:NAME)") from None
+        if handout := handout_of(game):
+            import_from(handout.path, type(game))
         return game
 
     def runtimes(self) -> dict[str, Runtime]:
@@ -130,17 +145,21 @@ class Registry:
 def flaw_in(game: Game) -> str | None:
     if not isinstance(game, Game):
         return "it must be an instance of a subclass of Game"
-    players = [getattr(game, "player_class", None), *game.builtins.values()]
+    players = [getattr(game, "player_class", object), *classes_of(game).values()]
+    files = [each for each in game.builtins.values() if not isinstance(each, type)]
     if not all(isinstance(each, type) and issubclass(each, Player) for each in players):
         return "`player_class` and the `builtins` must be subclasses of cutcard.sdk.Player"
+    if not all(isinstance(each, str | os.PathLike) for each in files):
+        return "each of the `builtins` must be a class, or the path of a file or folder"
     if game.filler not in (None, *game.builtins):
         return "`filler` must name one of the `builtins`"
     if not 1 <= game.min_seats <= game.max_seats:
         return "`min_seats` must be from 1 to `max_seats`"
-    file = plugin_file(type(game))
-    beside = {top_name(path) for path, _ in file.modules} if file else set()
-    if isinstance(game.shared_modules, str) or not beside.issuperset(game.shared_modules):
-        return "`shared_modules` must list the names of modules that lie beside a local plugin"
+    try:
+        check_assignment(game)
+        shared_modules.check(game)
+    except ConfigError as error:
+        return str(error)
     try:
         options = dataclasses.asdict(game.Rules())
         json.dumps(options)

@@ -92,12 +92,12 @@ def test_connect_four_from_kit_to_marks(tmp_path):
     shutil.copytree(SAMPLE, tmp_path / "course")
     course, kit = tmp_path / "course", tmp_path / "kit"
     cutcard("kit", course / "assignment.yaml", kit)
-    assert "Depth" not in (kit / "connect_four.py").read_text()
+    assert "Depth" not in (kit / ".cutcard/game/plugin.py").read_text()
 
     # Each student zips the whole kit, with their own work in it.
     handout = {str(p.relative_to(kit)): p.read_bytes() for p in kit.rglob("*") if p.is_file()}
     works = {
-        "python": {"my_player.py": (SAMPLE / "students/rollouts.py").read_text()},
+        "python": {"handout/my_player.py": (SAMPLE / "students/rollouts.py").read_text()},
         "java": {
             "MyPlayer.java": (SAMPLE / "students/Central.java")
             .read_text()

@@ -42,9 +42,12 @@ class Game(ABC):
     later_rules: tuple[str, ...] = ()  # options that a match's id has only when they are changed
 
     player_class: type[Player]
-    builtins: Mapping[str, type[Player]] = MappingProxyType({})
+    builtins: Mapping[str, type[Player] | str] = MappingProxyType({})  # classes, or files
     filler: str | None = None  # the built-in player that takes empty seats
-    shared_modules: Sequence[str] = ()  # beside the plugin, which players may import too
+
+    handout: str | None = None  # a folder beside the plugin, all of which is public
+    entry: Any = None  # the file or folder in it that students replace
+    shared_modules: Sequence[str] = ()  # without a handout: modules that players may import too
 
     measures_luck: bool = False  # whether `play` calls `table.add_luck` when that is wanted
     missed_round: float | None = None  # its worth in bets, if `play` calls `table.stake`

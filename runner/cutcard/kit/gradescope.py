@@ -22,6 +22,7 @@ from cutcard.runtimes.local_plugins import plugin_file
 from cutcard.scoring.standings import read_standings
 
 from . import wheel
+from .game_files import game_for_staff
 from .packing import Packer, as_yaml, problems_of, terms_of
 
 _SCRIPTS = Path(__file__).with_name("autograder")
@@ -48,9 +49,7 @@ def autograder_zip(league: League) -> bytes:
         "grading": {"coaching": rubric.coaching, "criteria": criteria},
     }
     files = packer.files | {"league.yaml": as_yaml(settings)}
-    for plugin in league.terms.plugins:
-        sources = [(f"{plugin.name}.py", plugin.source), *plugin.modules]
-        files |= {f"plugins/{path}": source.encode() for path, source in sources}
+    files |= {f"plugins/{name}": data for name, data in game_for_staff(league).items()}
     there = {f"source/{name}": data for name, data in files.items()} | {"submission/empty": b""}
     if problems := problems_of(there, "source/league.yaml"):
         raise ConfigError(

@@ -8,11 +8,13 @@ from typing import Any
 
 import jinja2
 
+from cutcard.compat.cutter import excerpt
 from cutcard.core import Game
 from cutcard.core.text import as_json, duration, size
 from cutcard.intake.files import Files
 from cutcard.league.league import League
-from cutcard.runtimes.excerpt import excerpt
+from cutcard.runtimes.assignment import handout_of, is_in_handout
+from cutcard.runtimes.local_plugins import module_name
 from cutcard.runtimes.starters import samples_folder
 from cutcard.sdk import BlackjackPlayer, HighLowPlayer, OpenSpielPlayer
 
@@ -32,11 +34,7 @@ def pages(game: Game, java: bool, protocol: bool) -> Files:
     names = [name for name in applies if applies[name]]
     texts = {name: _read(name) for name in (*names, *filter(None, [page]))}
     if page is None:
-        source = excerpt(game.player_class).strip()
-        texts["game.md"] = (
-            f"# {game.name}\n\n{game.summary}\n\nYour player extends this class, which has a "
-            f"method for each question and each event.\n\n```python\n{source}\n```\n"
-        )
+        texts["game.md"] = f"# {game.name}\n\n{game.summary}\n\n{_base_class(game)}\n"
     others = {title for _, titles in _PAGES.values() for title in titles} - set(wanted)
     for name in names:
         sections = re.split(r"(?m)^(?=## )", texts[name])
@@ -49,6 +47,15 @@ def pages(game: Game, java: bool, protocol: bool) -> Files:
         f"docs/{n}": re.sub(r"\[([^]]+)\]\(([\w-]+\.md)[^)]*\)", link, x).encode()
         for n, x in texts.items()
     }
+
+
+def _base_class(game: Game) -> str:
+    base, what = game.player_class, "which has a method for each question and each event"
+    if is_in_handout(base, game):
+        return (
+            f"Your player extends `{base.__name__}` in the handout's `{module_name(base)}`, {what}."
+        )
+    return f"Your player extends this class, {what}.\n\n```python\n{excerpt(base).strip()}\n```"
 
 
 def _read(page: str) -> str:
@@ -74,7 +81,11 @@ def readme(league: League, files: Files, practice: dict[str, Any]) -> str:
     page: jinja2.Template = jinja2.Template(
         template, trim_blocks=True, undefined=jinja2.StrictUndefined
     )
+    handout = handout_of(league.game)
+    entries = [f"{handout.name}/{each}" for each in handout.entries] if handout else []
     return page.render(
+        handout=handout,
+        entries=entries or ["my_player.py"],
         league=league,
         requirement=wheel.requirement(league.game),
         java="MyPlayer.java" in files,

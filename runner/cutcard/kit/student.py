@@ -7,13 +7,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from cutcard.compat.public_game import PLAIN
+from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import listing
 from cutcard.intake.entry import Entry
-from cutcard.intake.files import Files
+from cutcard.intake.files import Files, items_of
 from cutcard.league.entries import BUILTIN
 from cutcard.league.league import League
 from cutcard.rubric.criterion import Criterion
+from cutcard.runtimes.assignment import handout_of, is_in_handout
 from cutcard.runtimes.java.host import library_jar
 from cutcard.runtimes.local_plugins import plugin_file
 from cutcard.runtimes.snapshots import Snapshots
@@ -21,11 +24,12 @@ from cutcard.runtimes.starters import starters
 from cutcard.runtimes.workshop import Workshop
 
 from . import wheel
+from .game_files import check_kept_apart, game_for_students
 from .packing import Packer, as_yaml, problems_of, terms_of
 from .pages import pages, readme
-from .public_game import PLAIN, public_game
 
 _DEALS_WITHOUT_A_RUBRIC = 5
+_OURS = ".cutcard"  # a name that is left out of what students hand in
 
 
 @dataclass(frozen=True)
@@ -35,27 +39,32 @@ class Kit:
 
 
 def make_kit(league: League) -> Kit:
+    check_kept_apart(league)
     game, plugin = league.game, plugin_file(type(league.game))
-    public = _Public(league)
+    public, handout = _Public(league), handout_of(game)
     files, warnings = starters(game), []
     given = [each.id for each in league.practice_opponents if not each.builtin]
+    packer = Packer(league, _OURS)
+    settings = _practice(league, public, packer)
     if plugin:
-        sources, classes = public_game(game, plugin, public.builtins)
-        files |= sources
-        given += [f"{BUILTIN}{name}" for name in classes]
+        home = f"{_OURS}/game/" if handout else ""
+        sources, builtins = game_for_students(league, plugin, public.builtins)
+        files |= {home + name: data for name, data in sources.items()}
+        given += [f"{BUILTIN}{name}" for name in builtins]
+        settings["plugins"] = [f"{home}{plugin.name}.py"]
     elif not type(game).__module__.startswith("cutcard."):
         warnings.append(
             f"students must install {game.name}'s plugin too, with all its built-in players"
         )
+    if handout and plugin:
+        # Students work in a second copy, so that practice uses the teacher's as marking does.
+        files |= {f"{handout.name}/{name}": data for name, data in handout.files.items()}
+        warnings.append(f"the kit holds all of {handout.name}/ and {plugin.name}.py")
     if given:
         warnings.append(
             f"the kit gives away the source of {listing(given)}. It has only the "
             "`practice_opponents`, the game's filler, and what those and the game are made of"
         )
-
-    packer = Packer(league, ".cutcard")  # a name that is left out of what students hand in
-    settings = _practice(league, public, packer)
-    settings["plugins"] = [f"{plugin.name}.py"] if plugin else []
     files |= packer.files | {"practice.yaml": as_yaml(settings)}
     if problems := problems_of(files, "practice.yaml"):
         raise ConfigError(f"{league.file}: the kit's own league would not load:\n{problems}")
@@ -63,7 +72,7 @@ def make_kit(league: League) -> Kit:
     try:
         files["lib/cutcard.jar"] = _jar(league)
     except ConfigError:
-        del files["MyPlayer.java"]
+        files.pop("MyPlayer.java", None)
         warnings.append("there is no JDK here, so the kit has nothing for Java")
     files |= pages(game, java="MyPlayer.java" in files, protocol=bool(league.for_others.command))
     files["README.md"] = readme(league, files, settings).encode()
@@ -80,7 +89,11 @@ class _Public:
         if plugin_file(type(game)):
             listed = {game.filler, *(each.builtin for each in league.practice_opponents)}
             self.builtins = [
-                n for n, cls in game.builtins.items() if n in listed or cls is game.player_class
+                name
+                for name, each in game.builtins.items()
+                if name in listed
+                or each is game.player_class
+                or (isinstance(each, type) and is_in_handout(each, game))
             ]
 
     def has(self, entry: Entry) -> bool:
@@ -91,9 +104,8 @@ def _practice(league: League, public: _Public, packer: Packer) -> dict[str, Any]
     game, seats = league.game, league.terms.setup.seats
     real = [each for each in league.others if public.has(each)]
     rivals = [packer.player(each) for each in real or league.practice_opponents]
-    stand_in = PLAIN if plugin_file(type(game)) else next(iter(public.builtins), None)
-    if seats > 1 and not rivals and stand_in:
-        rivals = [f"{BUILTIN}{stand_in}"]
+    if seats > 1 and not rivals:
+        rivals = _some_rival(game, public, packer)
     criteria = league.rubric.criteria if league.rubric else ()
     tried = [each for each in criteria if _can_be_tried(each, league, public)]
     untried = [f"{each.name} ({each.points:g} points)" for each in criteria if each not in tried]
@@ -112,6 +124,16 @@ def _practice(league: League, public: _Public, packer: Packer) -> dict[str, Any]
     else:
         contestants += [f"{BUILTIN}{name}" for name in public.builtins]
     return settings
+
+
+def _some_rival(game: Game, public: _Public, packer: Packer) -> list[Any]:
+    """For a league that gives none away."""
+    if handout := handout_of(game):
+        starter = handout.starter or starters(game)
+        starter.pop("MyPlayer.java", None)
+        return [packer.player(Entry("starter", items=items_of(starter)))] if starter else []
+    name = PLAIN if plugin_file(type(game)) else next(iter(public.builtins), None)
+    return [f"{BUILTIN}{name}"] if name else []
 
 
 def _can_be_tried(criterion: Criterion, league: League, public: _Public) -> bool:

@@ -10,7 +10,6 @@ from typing import Any
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import one_line
-from cutcard.match.spec import PluginFile
 from cutcard.plugins import Registry
 from cutcard.rubric.rubric import Rubric, read_rubric
 from cutcard.runtimes.local_plugins import read_plugin
@@ -28,6 +27,7 @@ from .enrolment import enrol
 from .entries import EntryReader, no_such_path, read_recipe
 from .league import FROM_ROSTER, League
 from .players import check_named_opponents, read_contestants, read_others, read_seats
+from .privacy import check_outside_handout
 from .terms import check_preload, read_game, read_setup, read_terms
 
 
@@ -76,7 +76,7 @@ def _read(root: Node, file: Path | None, problems: Problems, with_players: bool)
     if not isinstance(root.value, dict):
         raise problems.error()
     keys, folder = top.read(LeagueKeys), file.parent if file else Path()
-    plugins, registry = _read_plugins(top, folder)
+    registry = _read_plugins(top, folder)
     game, rules = read_game(top, registry, keys.game)
     reader = EntryReader(folder, game, problems)
     roster, sheet = (
@@ -98,11 +98,19 @@ def _read(root: Node, file: Path | None, problems: Problems, with_players: bool)
     practice_opponents = reader.read_all(top, "practice_opponents")
     scoring = _read_scoring(top, registry, game, seats, rubric)
     for_others = read_recipe(top, keys)
+    given = {each.path for each in practice_opponents}
+    private: dict[str, list[Any]] = {
+        "plugins": [file],
+        "roster": [roster, teams],
+        "submissions": [keys.submissions and path_from(keys.submissions, folder)],
+        "opponents": [each.path for each in (*others, *references) if each.path not in given],
+    }
+    check_outside_handout(top, game, private)
     _finish(top, registry, game)
 
     if problems.found or game is None or setup is None or schedule is None or scoring is None:
         raise problems.error()
-    terms = read_terms(top, keys, game, setup, plugins)
+    terms = read_terms(top, keys, game, setup, tuple(registry.files))
     return League(
         name=one_line(keys.name or (file.stem if file else "")),
         file=file,
@@ -129,7 +137,7 @@ def _read(root: Node, file: Path | None, problems: Problems, with_players: bool)
     )
 
 
-def _read_plugins(top: Section, folder: Path) -> tuple[tuple[PluginFile, ...], Registry]:
+def _read_plugins(top: Section, folder: Path) -> Registry:
     files = []
     for node in top.items("plugins"):
         text = str(node.plain())
@@ -145,8 +153,8 @@ def _read_plugins(top: Section, folder: Path) -> tuple[tuple[PluginFile, ...], R
         registry.games()
     except ConfigError as error:
         top.complain("plugins", str(error))
-        return (), Registry()
-    return tuple(files), registry
+        return Registry()
+    return registry
 
 
 def _read_scoring(

@@ -7,6 +7,7 @@ import json
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 
 from cutcard.core import Setup, Sparring
 from cutcard.core.faults import Fault, Reason
@@ -74,9 +75,17 @@ class PluginFile:
     source: str
     path: str = field(compare=False)
     modules: tuple[tuple[str, str], ...] = ()  # the path and source of those beside it that it uses
+    bundle: str = ""  # the snapshot of all that with its games' handouts, if they have any
+
+    @property
+    def sources(self) -> dict[str, bytes]:
+        texts = {f"{self.name}.py": self.source, **dict(self.modules)}
+        return {path: text.encode() for path, text in texts.items()}
 
     @property
     def content(self) -> object:
+        if self.bundle:
+            return self.bundle
         return [self.source, self.modules] if self.modules else self.source
 
 
@@ -106,6 +115,16 @@ class Terms:
             [self.substitute, self.confined, [plugin.content for plugin in self.plugins]],
             *self.preload,
         )
+
+    def kept_in(self, snapshots: Path) -> Terms:
+        """With each handout as it was read, for where the teacher's folder is absent or changed."""
+        plugins = [
+            replace(each, path=str(snapshots.absolute() / each.bundle / f"{each.name}.py"))
+            if each.bundle
+            else each
+            for each in self.plugins
+        ]
+        return replace(self, plugins=tuple(plugins))
 
     def following(self, earlier: Terms, games: Collection[PluginFile]) -> Terms:
         """With the digest of `earlier`, if they differ only in plugins that have no game.

@@ -10,6 +10,7 @@ from cutcard.core.errors import ConfigError
 from cutcard.intake.entry import Entry
 from cutcard.league.league import League
 from cutcard.match.commands import MissingProgram, find_program
+from cutcard.runtimes.assignment import handout_of, staff_files
 from cutcard.runtimes.prepare import Prepared, Progress, prepare_all
 from cutcard.runtimes.snapshots import Snapshots
 from cutcard.runtimes.workshop import Workshop
@@ -22,6 +23,10 @@ def check_sandbox(league: League, sandbox: Sandbox, results: Path | None) -> str
     limits = league.terms.limits
     if low := sandbox.ulimits_below(limits.caps, limits.start + limits.match):
         raise ConfigError(f"{low}. Raise the machine's, or lower the league's `limits`")
+    if results and (handout := handout_of(league.game)) and handout.holds(results):
+        raise ConfigError(
+            f"the results would lie in the handout, {handout.path}; give another --out"
+        )
     if "read" in sandbox.guards:
         _check_privacy(league, results)
     warning = guards.warning(sandbox.guards, sandbox.confined)
@@ -45,7 +50,8 @@ def _check_privacy(league: League, results: Path | None) -> None:
         except MissingProgram:
             continue
     plugins = [Path(plugin.path) for plugin in league.terms.plugins]
-    for path in dict.fromkeys([league.file, results, *plugins, *(e.path for e in entries)]):
+    staff = staff_files(league.game).values()
+    for path in dict.fromkeys([league.file, results, *plugins, *staff, *(e.path for e in entries)]):
         real = os.path.realpath(path) if path else ""
         root = readable.root_of(real, roots)
         if root and not readable.root_of(real, [readable.PACKAGE]):  # that is hidden anyway
@@ -65,6 +71,8 @@ def prepare(
     workshop = Workshop(
         league.game, terms, Snapshots(snapshots), league.for_others, league.debugging
     )
+    for bundle in league.registry.bundles:
+        workshop.snapshots.add(bundle)
     runtimes = league.registry.runtimes()
     distinct = list({entry.id: entry for entry in entries}.values())
     prepared = prepare_all(distinct, workshop, runtimes, league.zip_password, jobs, progress)

@@ -93,5 +93,9 @@ def _named_parts(terms: Terms) -> dict[str, object]:
     parts: dict[str, object] = {}
     for plugin in fields.pop("plugins"):
         file, _ = Path(plugin.pop("path")).name, plugin.pop("name")
-        parts |= {f"the {key} of {file}": value for key, value in plugin.items() if value}
+        parts |= {
+            f"the {key.replace('bundle', 'handout')} of {file}": value
+            for key, value in plugin.items()
+            if value
+        }
     return parts | {_NAMES.get(key, f"`{key}`"): value for key, value in fields.items()}

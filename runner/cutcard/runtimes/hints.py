@@ -10,12 +10,12 @@ from collections.abc import Collection, Iterator
 
 from cutcard.core import Game
 from cutcard.intake.files import Files
+from cutcard.sandbox.imports import imported_by
 from cutcard.sdk._binding import declared_methods
 
 _DEFINITION = re.compile(
     r"^([ \t]{0,40})(?:async )?def ([A-Za-z_]\w{0,60})\((self\b)?", re.MULTILINE
 )
-_IMPORT = re.compile(r"^[ \t]{0,40}(?:from (\w+)|import ([\w., ]{1,200}))", re.MULTILINE)
 _COMMENT = re.compile(r"#.*")
 _HOOKS = ("__init__", "initialize", "position")
 _SHORTEST_TO_MISSPELL = 5
@@ -70,13 +70,7 @@ def _is_near(one: str, other: str) -> bool:
 
 def _hidden_modules(texts: dict[str, str], players: Collection[str]) -> Iterator[str]:
     folders = {"", *map(posixpath.dirname, players)}
-    lines = [module or names for text in texts.values() for module, names in _IMPORT.findall(text)]
-    imported = {
-        word.split()[0].partition(".")[0]
-        for line in lines
-        for word in line.split(",")
-        if word.strip()
-    }
+    imported = {name for text in texts.values() for name in imported_by(text.encode())}
     for file in sorted(texts):
         folder, name = posixpath.split(file.removesuffix(".py"))
         if folder in folders and name in imported and _is_a_real_module(name):

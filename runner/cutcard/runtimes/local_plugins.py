@@ -20,16 +20,21 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from cutcard.compat.declared_modules import declared_shared
 from cutcard.core.encodings import decode
+from cutcard.handout.modules import PRIVATE, HandoutModules, import_within
 from cutcard.match.spec import PluginFile
+
+USUAL_HANDOUT = "handout"  # the one name that is known before the plugin has run
 
 
 def read_plugin(path: Path) -> PluginFile:
+    HandoutModules.hide_all()  # or an earlier league's would pass for installed modules
     name, source = re.sub(r"\W|^(?=\d)", "_", path.stem), _text(path)
     modules: dict[str, str] = {}
     waiting, seen = [source], {name}
     for text in waiting:  # which grows as we go
-        for wanted in sorted((imports_of(text) | _declared_shared(text)) - seen):
+        for wanted in sorted((imports_of(text) | declared_shared(_nodes(text))) - seen):
             seen.add(wanted)
             found = _beside(path.parent, wanted)
             modules |= found
@@ -59,19 +64,6 @@ def imports_of(source: str) -> set[str]:
     return {name.partition(".")[0] for name in names}
 
 
-def _declared_shared(source: str) -> set[str]:
-    """A game may share a module that it does not import itself."""
-    found = set()
-    for node in _nodes(source):
-        match node:
-            case (
-                ast.Assign(targets=[ast.Name("shared_modules")], value=value)
-                | ast.AnnAssign(target=ast.Name("shared_modules"), value=ast.expr() as value)
-            ):
-                found |= {str(x.value) for x in ast.walk(value) if isinstance(x, ast.Constant)}
-    return set(filter(str.isidentifier, found))
-
-
 def _beside(folder: Path, name: str) -> dict[str, str]:
     """A module or a package there. An installed one of that name comes first."""
     paths = [path for path in [folder / f"{name}.py"] if path.is_file()]
@@ -90,30 +82,19 @@ def top_name(path: str) -> str:
     return path.partition("/")[0].removesuffix(".py")
 
 
-def modules_needed(file: PluginFile, names: Iterable[str]) -> dict[str, str]:
-    """Those beside the plugin that have these names, and those that they import in turn."""
-    needed: dict[str, str] = {}
-    waiting = list(names)
-    for name in waiting:  # which grows as we go
-        for path, source in file.modules:
-            if top_name(path) == name and path not in needed:
-                needed[path] = source
-                waiting += imports_of(source)
-    return needed
-
-
 def plugin_file(cls: type) -> PluginFile | None:
     """The local plugin that defines `cls`, itself or in a module beside it, if one does."""
-    return getattr(sys.modules[cls.__module__], "__cutcard_file__", None)
+    return getattr(sys.modules.get(cls.__module__), "__cutcard_file__", None)
 
 
 def module_name(cls: type) -> str:
     """The name under which players import the module that defines `cls`."""
-    return cls.__module__.partition(".")[2] if plugin_file(cls) else cls.__module__
+    is_private = plugin_file(cls) or cls.__module__.startswith(PRIVATE)
+    return cls.__module__.partition(".")[2] if is_private else cls.__module__
 
 
 def source_of(cls: type) -> str | None:
-    return getattr(sys.modules[cls.__module__], "__cutcard_source__", None)
+    return getattr(sys.modules.get(cls.__module__), "__cutcard_source__", None)
 
 
 def execute(file: PluginFile) -> ModuleType:
@@ -121,12 +102,35 @@ def execute(file: PluginFile) -> ModuleType:
     for name in [name for name in sys.modules if name.partition(".")[0] == package]:
         del sys.modules[name]  # so that each league starts it afresh
     _FINDER.plugins[package] = file
+    _FINDER.handouts.pop(package, None)
+    folder = Path(file.path).parent / USUAL_HANDOUT
+    if folder.is_dir() and _sets_handout(file):
+        _FINDER.handouts[package] = HandoutModules(folder)
     return importlib.import_module(f"{package}.{file.name}")
+
+
+def _sets_handout(file: PluginFile) -> bool:
+    """A plugin that does not may still have a folder of that name, which is nothing to us."""
+    return any(
+        isinstance(getattr(node, "ctx", None), ast.Store)
+        and "handout" in (getattr(node, "id", None), getattr(node, "attr", None))
+        for source in (file.source, *dict(file.modules).values())
+        for node in _nodes(source)
+    )
+
+
+def import_from(folder: Path, cls: type) -> None:
+    """From now on, let the plugin that defines `cls` import from this handout."""
+    package = cls.__module__.partition(".")[0]
+    if package not in _FINDER.handouts or _FINDER.handouts[package].folder != folder:
+        _FINDER.handouts[package] = HandoutModules(folder)
+    _FINDER.handouts[package].show()
 
 
 class _Finder:
     def __init__(self) -> None:
         self.plugins: dict[str, PluginFile] = {}
+        self.handouts: dict[str, HandoutModules] = {}
 
     def _locate(self, name: str) -> tuple[PluginFile, str | None, str]:
         """The plugin, the module's path if it is a file, and its source."""
@@ -173,11 +177,11 @@ def _importing_from(package: str, own: set[str]) -> Mapping[str, Any]:
     def import_(
         name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
     ) -> Any:
-        top = name.partition(".")[0]
-        if level or top not in own:
-            return builtins.__import__(name, globals, locals, fromlist, level)
-        module = builtins.__import__(f"{package}.{name}", globals, locals, fromlist)
-        return module if fromlist else sys.modules[f"{package}.{top}"]
+        if not level and name.partition(".")[0] in own:
+            return import_within(package, name, fromlist)
+        handout = _FINDER.handouts.get(package)
+        otherwise = handout.import_ if handout else builtins.__import__
+        return otherwise(name, globals, locals, fromlist, level)
 
     return vars(builtins) | {"__import__": import_}
 

@@ -5,18 +5,19 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cutcard.core.errors import ConfigError, CutcardError, RunnerError
 from cutcard.core.faults import Reason
 from cutcard.core.text import one_line, shorten
 from cutcard.intake.entry import Entry
-from cutcard.intake.files import Files, Repair, Submission, Unreadable
+from cutcard.intake.files import Files, Repair, Submission, Unreadable, list_path
 from cutcard.match.blame import CHOOSE_ONE
 from cutcard.match.commands import MissingProgram, find_program, is_own_file
 from cutcard.match.spec import Entrant, Program
 from cutcard.sdk._loader import holds_id
 
+from .assignment import parts_of, staff_files, with_handout
 from .python import builtin_program
 from .reading import Reader, content_of, too_large
 from .runtime import Runtime
@@ -62,6 +63,8 @@ def prepare_all(
 def _prepare(
     entry: Entry, workshop: Workshop, runtimes: Mapping[str, Runtime], password: str | None
 ) -> Prepared:
+    if entry.builtin in staff_files(workshop.game):
+        return _prepare_staff(entry, workshop, runtimes)
     if entry.builtin:
         program = builtin_program(entry.builtin, workshop)
         return Prepared(entry, Entrant(entry.id, program, entry.ranked), content=program.digest)
@@ -104,6 +107,20 @@ def _prepare(
     return Prepared(entry, entrant, (*submission.repairs,), content, source)
 
 
+def _prepare_staff(entry: Entry, workshop: Workshop, runtimes: Mapping[str, Runtime]) -> Prepared:
+    """It is loaded as a submission is, but what is wrong with it is the teacher's to mend."""
+    path = staff_files(workshop.game)[entry.builtin or ""]
+    if not path.exists():
+        raise ConfigError(f"builtin:{entry.builtin} is not here: there is no {path}")
+    items = [item for part in parts_of(path) for item in list_path(part)]
+    player = path.name if path.suffix == ".py" else ""
+    as_submitted = replace(entry, builtin=None, items=lambda: items, player=player)
+    prepared = _prepare(as_submitted, workshop, runtimes, None)
+    if failure := prepared.entrant.program.failure:
+        raise ConfigError(f"the staff player {path} cannot play: {failure}")
+    return Prepared(entry, prepared.entrant, content=prepared.content)
+
+
 def _recipe(entry: Entry, submission: Submission) -> str:
     """All of an entry that decides what a runtime makes of it."""
     files = digest_of(submission.files)
@@ -143,6 +160,7 @@ def _runtime_for(
 
 
 def _command_program(entry: Entry, files: Files, workshop: Workshop) -> Program:
+    files = with_handout(files, workshop.game)
     digest = workshop.snapshots.add(workshop.build(files, entry.build) if entry.build else files)
     if not is_own_file(entry.command[0], workshop.snapshots.folder / digest):
         try:

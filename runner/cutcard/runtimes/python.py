@@ -10,17 +10,20 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+from cutcard.compat.cutter import excerpt
+from cutcard.compat.shared_modules import modules_needed
 from cutcard.core import Game, hookimpl
 from cutcard.core.faults import Reason
+from cutcard.core.game import classes_of
 from cutcard.intake.entry import Entry
 from cutcard.intake.files import Files, Submission, Unreadable
 from cutcard.match.spec import Program
 from cutcard.sdk._host import BASE_FOLDER
 from cutcard.sdk._loader import CELL_MARK, NOTEBOOK_SUFFIX, Candidate, LoadError, choose
 
-from .excerpt import excerpt
+from .assignment import handout_of, is_in_handout, with_handout
 from .hints import python_hints
-from .local_plugins import imports_of, module_name, modules_needed, plugin_file
+from .local_plugins import imports_of, module_name, plugin_file
 from .runtime import Runtime
 from .workshop import Workshop
 
@@ -45,7 +48,11 @@ class Python(Runtime):
         classes = _subclasses(files, game)
         chosen = [file for file, name in classes if entry.player in (name, file)]
         chosen = chosen or [file for file, _ in classes]
-        # With no player in sight, importing the top-level files will show the real error.
+        # With no player in sight, importing the entry or the top files will show the real error.
+        handout = handout_of(game)
+        chosen = chosen or [
+            n for n in files if handout and handout.is_entry(n) and n.endswith(".py")
+        ]
         chosen = chosen or [name for name in files if name.endswith(".py") and "/" not in name]
         # Of two copies of one file, the one nearer the top is kept.
         by_depth = sorted(chosen, key=lambda name: (name.count("/"), name), reverse=True)
@@ -94,8 +101,10 @@ def _place(file: str, text: str, at: int) -> str:
 def _subclasses(files: Files, game: Game) -> list[tuple[str, str]]:
     """Each file and name of a class that seems to descend from the game's base class."""
     heirs: dict[str, list[tuple[str | None, str]]] = {}
-    for file in sorted(name for name in files if name.endswith(".py")):
-        text = files[file].decode(errors="replace")
+    handout = handout_of(game)
+    everything = (handout.given if handout else {}) | files  # it may extend a class from there
+    for file in sorted(name for name in everything if name.endswith(".py")):
+        text = everything[file].decode(errors="replace")
         for name, bases in _CLASS.findall(text):
             for base in re.findall(r"\w+", bases):
                 heirs.setdefault(base, []).append((file, name))
@@ -107,21 +116,24 @@ def _subclasses(files: Files, game: Game) -> list[tuple[str, str]]:
     while waiting:
         for heir_file, name in heirs.pop(waiting.pop(), []):
             waiting.append(name)
-            if heir_file:
+            if heir_file and heir_file in files:
                 found.append((heir_file, name))
-    return sorted(set(found))
+    in_entry = [each for each in found if handout and handout.is_entry(each[0])]
+    return sorted(set(in_entry or found))
 
 
 def builtin_program(name: str, workshop: Workshop) -> Program:
-    player, base = workshop.game.builtins[name], workshop.game.player_class
+    player, base = classes_of(workshop.game)[name], workshop.game.player_class
     with _PARSING:
-        source = excerpt(player, imported=base)
+        source = excerpt(player, imported=player if is_in_handout(player, workshop.game) else base)
         files = {"builtin_player.py": source.encode()} | _modules(player, imports_of(source))
     return _program(files, workshop, player.__name__, "", ["builtin_player.py"])
 
 
 def base_class_files(game: Game) -> tuple[str, Files]:
     """The module that has the game's base class, and all the files that players may import."""
+    if is_in_handout(game.player_class, game):
+        return module_name(game.player_class), {}
     with _PARSING:
         classes: tuple[Any, Any] = type(game), game.player_class
         return _base_class_files(*classes, tuple(game.shared_modules))
@@ -161,6 +173,7 @@ def _program(
     files: Files, workshop: Workshop, wanted: str, ids: str, imports: list[str]
 ) -> Program:
     module, base_files = base_class_files(workshop.game)
+    files = with_handout(files, workshop.game)
     files = files | {f"{BASE_FOLDER}/{name}": data for name, data in base_files.items()}
     base = f"{module}:{workshop.game.player_class.__name__}"
     return Program(workshop.snapshots.add(files), (base, wanted, ids, *imports), python=True)

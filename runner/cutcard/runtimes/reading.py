@@ -7,20 +7,21 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from cutcard.compat.shared_modules import is_the_teachers
 from cutcard.core import Game
 from cutcard.core.text import one_line, size
+from cutcard.handout import overlay
 from cutcard.intake import archives, tidy
 from cutcard.intake.entry import Entry, Recipe
 from cutcard.intake.files import MOST_SOURCE_BYTES, Files, Submission, Unreadable
 from cutcard.intake.notebooks import convert_notebooks
 from cutcard.intake.unpack import unpack
 
-from .local_plugins import plugin_file, top_name
+from .assignment import handout_of
 from .runtime import Runtime
 from .snapshots import digest_of
 from .starters import starters
 
-FROM_THE_KIT = b"# From the kit."  # begins each of the game's modules there
 _OTHER_SOURCE = re.compile(r"\.(c|cc|cpp|js|mjs|rs|go|sh|hs|ml|rb|pl|cs|kt|scala|rkt|lisp|jl)$")
 
 
@@ -33,8 +34,11 @@ class Reader:
 
     def read(self, entry: Entry, into: Submission) -> Entry:
         """Unpack and repair it. Gives the entry, with the league's `command` if it needs that."""
+        handout = handout_of(self.game)
 
         def is_enough(files: Files) -> bool:
+            if handout and overlay.holds_entry(files, handout):
+                return True
             if not entry.command:
                 return self._holds_player(self._without_the_kit(files))
             named = not files.keys().isdisjoint(entry.command)
@@ -44,12 +48,35 @@ class Reader:
             unpack(entry.items(), into, self.password, is_enough)
         except (PermissionError, FileNotFoundError) as error:
             raise Unreadable(f"it cannot be read: {error.strerror}") from None
+        if handout and handout.entries and not entry.command and self._is_for_entry(into.files):
+            into.files = {n: x for n, x in into.files.items() if not self._is_starter(n, x)}
+            overlay.lay_over(into, handout, entry.player)
+            entry = replace(entry, player="" if "." in entry.player else entry.player)
+            if not any(name.endswith(self._suffixes) for name in into.files):
+                entry = replace(entry, **self.for_others._asdict())
+            return entry
         if not entry.command:
             self._choose_files(into)
             if self._is_for_others(into.files):
                 entry = replace(entry, **self.for_others._asdict())
         tidy.remove_wrappers(into, entry.command + entry.build)
+        if handout:
+            overlay.give_way(into, handout)
         return entry
+
+    def _is_for_entry(self, files: Files) -> bool:
+        """Work in another language needs no entry, where the game takes any language."""
+        handout, own = handout_of(self.game), self._without_the_kit(files)
+        assert handout
+        if overlay.holds_entry(files, handout):
+            return True
+        starters = [*handout.starter, *handout.entries]
+        others = [r for r in self.runtimes if not any(x.endswith(r.suffixes) for x in starters)]
+        return not (any(r.players_in(own, self.game) for r in others) or self._is_for_others(own))
+
+    @property
+    def _suffixes(self) -> tuple[str, ...]:
+        return tuple(suffix for runtime in self.runtimes for suffix in runtime.suffixes)
 
     def _choose_files(self, submission: Submission) -> None:
         """The student's own work, or failing that a starter, which is then all there is to mark."""
@@ -73,10 +100,12 @@ class Reader:
             submission.files = own.files | {name: files[name] for name in kept}
 
     def _without_the_kit(self, files: Files) -> Files:
+        if handout := handout_of(self.game):
+            files = overlay.without_copies(files, handout)
         gone = {
             name
             for name in files
-            if self._is_starter(name, files[name]) or self._is_the_teachers(name, files[name])
+            if self._is_starter(name, files[name]) or is_the_teachers(self.game, name, files[name])
         }
         sources = [posixpath.basename(name) for name in files.keys() - gone]
         compiled = {posixpath.basename(name)[:-5] for name in gone if name.endswith(".java")}
@@ -93,18 +122,6 @@ class Reader:
             return False
         return data.split() in [each.split() for each in starters(self.game).values()]
 
-    def _is_the_teachers(self, name: str, data: bytes) -> bool:
-        """A copy of the game, or of a module beside it. Players get the teacher's own."""
-        plugin, base = plugin_file(type(self.game)), posixpath.basename(name)
-        if plugin is None or not name.endswith(".py"):
-            return False
-        if base == f"{plugin.name}.py":
-            return b"cutcard_games" in data
-        beside = base in {path for path, _ in plugin.modules}
-        return beside and (
-            top_name(base) in self.game.shared_modules or data.startswith(FROM_THE_KIT)
-        )
-
     def _holds_player(self, files: Files) -> bool:
         return bool(too_large(files)) or any(r.players_in(files, self.game) for r in self.runtimes)
 
@@ -112,12 +129,13 @@ class Reader:
         """Python or Java with no player is better told so than given to another compiler."""
         if not self.for_others.command or self._holds_player(files):
             return False
-        suffixes = tuple(suffix for runtime in self.runtimes for suffix in runtime.suffixes)
         words = {word.removeprefix("./") for words in self.for_others for word in words}
         if any(_OTHER_SOURCE.search(name) or posixpath.basename(name) in words for name in files):
             return True
         is_kit = any(posixpath.basename(name) == "practice.yaml" for name in files)
-        return bool(files) and not is_kit and not any(name.endswith(suffixes) for name in files)
+        return (
+            bool(files) and not is_kit and not any(name.endswith(self._suffixes) for name in files)
+        )
 
 
 def content_of(files: Files) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from cutcard.core import Game
 from cutcard.intake.files import Files
 
+from .assignment import handout_of
 from .python import starter
 
 _WRITTEN_OUT = {"BlackjackPlayer": "Blackjack", "HighLowPlayer": "HighLow"}
@@ -20,6 +21,7 @@ def samples_folder() -> Path:
 
 
 def starters(game: Game) -> Files:
+    """Those that cutcard writes. A handout's entry is the starter for its own language."""
     base = game.player_class
     name = _WRITTEN_OUT.get(base.__name__) if base.__module__.startswith("cutcard.sdk") else None
     if name is None:
@@ -27,7 +29,10 @@ def starters(game: Game) -> Files:
     else:
         python = _sample(f"python/{name.lower()}_starter.py")
     java = _sample(f"java/{name}Starter.java").replace(f"{name}Starter", "MyPlayer")
-    return {"my_player.py": python.encode(), "MyPlayer.java": java.encode()}
+    files = {"my_player.py": python.encode(), "MyPlayer.java": java.encode()}
+    handout = handout_of(game)
+    given = {Path(name).suffix for name in handout.starter} if handout else set()
+    return {name: data for name, data in files.items() if Path(name).suffix not in given}
 
 
 @cache

@@ -15,12 +15,17 @@ class Modules(NamedTuple):
     own: frozenset[str]
 
 
+def imported_by(source: bytes) -> set[str]:
+    """The top-level names."""
+    lines = [(package or listed).decode() for package, listed in _IMPORT.findall(source)]
+    return {name for line in lines for name in re.findall(r"(?:^|,)\s*(\w+)", line)}
+
+
 @lru_cache(maxsize=4096)
 def modules_of(snapshot: Path) -> Modules:
     imported, own = set(), set()
     for path in snapshot.rglob("*.py"):
         if path.is_file():
             own |= {*path.relative_to(snapshot).parent.parts, path.stem}
-            for package, listed in _IMPORT.findall(path.read_bytes()):
-                imported.update(re.findall(r"(?:^|,)\s*(\w+)", (package or listed).decode()))
+            imported |= imported_by(path.read_bytes())
     return Modules(frozenset(imported - own), frozenset(own - {"__init__", "__main__"}))

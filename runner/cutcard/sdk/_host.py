@@ -22,6 +22,7 @@ from ._loader import find_base, find_player
 
 # A plugin game's base class is put here, inside the player's folder.
 BASE_FOLDER = ".cutcard"
+HANDOUT_MODULES = f"{BASE_FOLDER}/handout.txt"  # their names
 
 THREAD_STACK = 8 << 20  # fixed, or it would follow whatever `ulimit -s` the runner has
 
@@ -43,6 +44,7 @@ def main(arguments: list[str]) -> NoReturn:
     try:
         start = json.loads(requests.readline())
         _seed(start["seed"])
+        make_way_for_handout()
         base = find_base(base_reference)
         binding = Binding(find_player(files, base, wanted, ids.split()), base, start)
         hello = json.dumps(binding.start()).encode()
@@ -70,6 +72,15 @@ def _take_pipes() -> tuple[io.BufferedReader, int]:
     os.close(empty)
     os.dup2(2, 1)
     return io.BufferedReader(io.FileIO(requests)), replies
+
+
+def make_way_for_handout() -> None:
+    """A course may have its own `random` or `queue`, which we have imported already."""
+    if os.path.exists(HANDOUT_MODULES):
+        with open(HANDOUT_MODULES, encoding="utf-8") as file:
+            names = set(file.read().split())
+        for name in [name for name in sys.modules if name.partition(".")[0] in names]:
+            del sys.modules[name]
 
 
 def _write(descriptor: int, data: bytes) -> None:

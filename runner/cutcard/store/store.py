@@ -30,6 +30,7 @@ from cutcard.match.spec import Terms
 
 from . import database, records
 from .contest import Contest, Night
+from .folder import SNAPSHOTS
 from .history import History
 from .records import EntrantRecord, LeagueRecord
 
@@ -182,7 +183,8 @@ class Store:
         text = self._one("SELECT record FROM league")
         if text is None:
             raise ConfigError(f"{self.folder} holds no results yet")
-        return records.load(LeagueRecord, text, format1.league)
+        league = records.load(LeagueRecord, text, format1.league)
+        return replace(league, terms=league.terms.kept_in(self.folder / SNAPSHOTS))
 
     def entrants(self) -> dict[str, EntrantRecord]:
         rows = self._db.execute("SELECT id, record FROM entrants ORDER BY position")
@@ -296,7 +298,7 @@ class Store:
         )
         seats = tuple(map(_seat_from, rows))
         result = MatchResult(id_, deal, seats, moves, tuple(guards.split()))
-        return records.load(Terms, terms), result
+        return records.load(Terms, terms).kept_in(self.folder / SNAPSHOTS), result
 
 
 def _seat_columns(seat: SeatResult) -> tuple[object, ...]:

@@ -20,8 +20,9 @@ from cutcard.intake.files import items_of
 from cutcard.match.play import play_match
 from cutcard.match.replay import replay
 from cutcard.match.spec import MatchSpec, Terms
-from cutcard.plugins import flaw_in
+from cutcard.plugins import Registry, flaw_in
 from cutcard.runtimes import python
+from cutcard.runtimes.assignment import handout_of
 from cutcard.runtimes.prepare import prepare_all
 from cutcard.runtimes.snapshots import Snapshots
 from cutcard.runtimes.workshop import Workshop
@@ -95,15 +96,16 @@ class GameConformance:
                     assert all(isinstance(each, Thing) for each in things), "it cannot be drawn"
 
     def test_its_players_play_in_the_sandbox(self) -> None:
-        """The base class and each built-in player, cut out of the plugin, in real processes."""
+        """The base class and each built-in player, in real processes."""
         game = self.game
-        starter = {"starter.py": python.starter(game).encode()}
-        entries = [Entry("an empty subclass", items=items_of(starter))]
+        handout = handout_of(game)
+        starter = (handout and handout.starter) or {"starter.py": python.starter(game).encode()}
+        entries = [Entry("the starter", items=items_of(starter))]
         entries += [Entry(name, builtin=name) for name in game.builtins]
         terms = Terms(game.name, game.version, list(self._setups())[-1])
         with tempfile.TemporaryDirectory() as folder, Sandbox() as sandbox:
             workshop = Workshop(game, terms, Snapshots(Path(folder)))
-            for each in prepare_all(entries, workshop, {"python": python.Python()}, None, jobs=1):
+            for each in prepare_all(entries, workshop, Registry().runtimes(), None, jobs=1):
                 spec = MatchSpec(terms, "test", (each.entrant,) * terms.setup.seats)
                 result = play_match(spec, game, sandbox, Path(folder))
                 for fault in filter(None, (seat.fault for seat in result.seats)):

@@ -52,7 +52,7 @@ class Venue:
         terms = spec.terms
         try:
             if terms.digest not in self._games:
-                self._games[terms.digest] = game_of(terms)
+                self._games[terms.digest] = game_of(terms.kept_in(self._snapshots))
             sandbox = self.sandbox(terms.confined)
             return play_match(spec, self._games[terms.digest], sandbox, self._snapshots)
         except (CutcardError, OSError) as error:

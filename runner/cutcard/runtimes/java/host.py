@@ -16,9 +16,6 @@ from ..workshop import Workshop
 
 SOURCES = Path(__file__).with_name("src")
 
-# Format 1 hashed its jar into match ids, and what javac makes varies with the JDK. So that jar
-# is still built, from sources that must never change, and stands for today's in every id.
-FORMAT_1_SOURCES = Path(__file__).with_name("format-1-sources.zip")
 
 # One collector thread, no statistics file in /tmp, and only the quick compiler.
 LEAN = ("-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:TieredStopAtLevel=1", "-Djava.io.tmpdir=.")
@@ -31,7 +28,7 @@ JAVAC = (
 
 
 def host_jar(workshop: Workshop) -> bytes:
-    return _jar(read_tree(SOURCES), workshop)
+    return jar_of(read_tree(SOURCES), workshop)
 
 
 def library_jar(workshop: Workshop) -> bytes:
@@ -42,12 +39,7 @@ def library_jar(workshop: Workshop) -> bytes:
         )
 
 
-def format_1_jar(workshop: Workshop) -> bytes:
-    with zipfile.ZipFile(FORMAT_1_SOURCES) as archive:
-        return _jar({name: archive.read(name) for name in archive.namelist()}, workshop)
-
-
-def _jar(sources: Files, workshop: Workshop) -> bytes:
+def jar_of(sources: Files, workshop: Workshop) -> bytes:
     if not (shutil.which("javac") and shutil.which("java")):
         raise ConfigError(
             "there are Java players, but `javac` and `java` are not both on PATH. "

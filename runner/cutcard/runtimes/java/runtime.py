@@ -7,6 +7,7 @@ import os
 import posixpath
 import re
 
+from cutcard.compat import java_host
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Reason
@@ -18,10 +19,10 @@ from cutcard.sdk import BlackjackPlayer, HighLowPlayer
 from cutcard.sdk._host import BASE_FOLDER
 from cutcard.sdk._loader import LoadError, choose
 
+from ..assignment import with_handout
 from ..runtime import Runtime
-from ..snapshots import digest_of
 from ..workshop import BuildFailed, Workshop
-from .host import JAVAC, LEAN, SOURCES, format_1_jar, host_jar
+from .host import JAVAC, LEAN, SOURCES, host_jar
 from .outline import Type
 from .project import ANY_GAME, Project
 
@@ -33,8 +34,6 @@ _HIGHLOWS_METHODS = re.findall(
     r"public \w+ (\w+)\(", (SOURCES / "cutcard" / "HighLowPlayer.java").read_text(encoding="utf-8")
 )
 
-# What the base classes have gained since format 1. An older player may have its own of the name.
-_LATER_MEMBERS = re.compile(rb"\b(get_min_bet|get_max_bet|timeLeft)\b")
 _JVM_OVERHEAD = 72 * MB  # what a JVM needs besides its heap
 
 
@@ -76,6 +75,7 @@ class Java(Runtime):
 
         kept = {name: files[name] for name in files if not name.endswith((*self.suffixes, ".jar"))}
         classes = {f"classes/{n}": x for n, x in project.resources(player, kept).items()} | classes
+        kept = with_handout(kept, workshop.game)
         kept |= {f"{BASE_FOLDER}/{name}": data for name, data in (libraries | classes).items()}
         path = [f"{BASE_FOLDER}/{name}" for name in ("host.jar", "classes", *list(libraries)[1:])]
         command = (
@@ -86,7 +86,6 @@ class Java(Runtime):
             "cutcard.host.Host",
             player.full_name,
         )
-        in_format_1 = kept | {f"{BASE_FOLDER}/host.jar": format_1_jar(workshop)}
         # Its class files name the method if it calls it. A jar's are compressed, and might.
         looks = any(b"timeLeft" in data for data in classes.values()) or bool(jars)
         return Program(
@@ -94,7 +93,7 @@ class Java(Runtime):
             (command[0], "-Dcutcard.clock=true", *command[1:]) if looks else command,
             hints=project.hints(player, _HIGHLOWS_METHODS) if base == _BASES[HighLowPlayer] else (),
             places=project.places(player, _METHODS),
-            known_as=(digest_of(in_format_1), command),
+            known_as=(java_host.digest_in_ids(kept, workshop), command),
         )
 
 
@@ -136,9 +135,7 @@ def _classes(
     command = (*JAVAC, "-cp", class_path, "-sourcepath", "src", *dict.fromkeys(named))
     if workshop.debugging:
         command += ("-g",)  # with the names of local variables
-    choices = [inputs]
-    if any(map(_LATER_MEMBERS.search, sources.values())):
-        choices.append(inputs | {"host.jar": format_1_jar(workshop)})
+    choices = [inputs, *java_host.other_inputs(inputs, sources, workshop)]
     errors = []
     for flags, files in itertools.product([(), ("--release", "8")], choices):
         try:

@@ -1,79 +1,11 @@
-"""Connect Four as an assignment: the game, its base class and the staff's players."""
+"""Connect Four as an assignment: the rules. Students get this file and handout/, but not staff/."""
 
-import random
 from dataclasses import dataclass
 
 from board import COLUMNS, EMPTY, LINES, Board
+from connect_four import ConnectFourPlayer
 
 from cutcard.core import EVERYONE, Ask, Frame, Game, Grid, OneOf, Tell, Text, hookimpl
-from cutcard.sdk import Player
-
-
-class ConnectFourPlayer(Player):
-    """Get four in a line. Each game starts from a few moves that are drawn at random."""
-
-    def choose(self, view):
-        """Answer with one of the columns in `view.legal`.
-
-        `view.cells` is the board, row by row from the top, and `view.piece` is X or O.
-        `view.drawing` is the same board for a person to read.
-        To look ahead, use `Board(view.cells)` from board.py, and watch `self.time_left()`.
-        """
-        return view.legal[0]
-
-    def notify_drop(self, piece, column):
-        """A piece was played, by either seat or in the opening."""
-
-    def notify_result(self, winner):
-        """The game is over. `winner` is a seat, or None for a draw."""
-
-
-class Random(ConnectFourPlayer):
-    def choose(self, view):
-        return random.choice(view.legal)
-
-
-class Depth1(ConnectFourPlayer):
-    depth = 1
-
-    def choose(self, view):
-        board = Board(view.cells)
-        return max(
-            self.central(board), key=lambda n: -self.worth(board.play(n), self.depth - 1, -1e9, 1e9)
-        )
-
-    def central(self, board):
-        return sorted(board.legal(), key=lambda column: abs(column - COLUMNS // 2))
-
-    def worth(self, board, depth, alpha, beta):
-        """To the side that is to move, by alpha-beta search."""
-        if board.winner:
-            return -1000 - depth
-        if not depth or not board.legal():
-            return self.chances(board)
-        for column in self.central(board):
-            alpha = max(alpha, -self.worth(board.play(column), depth - 1, -beta, -alpha))
-            if alpha >= beta:
-                break
-        return alpha
-
-    def chances(self, board):
-        total, cells = 0, board.cells
-        for a, b, c, d in LINES:
-            line = cells[a] + cells[b] + cells[c] + cells[d]
-            if "O" not in line:
-                total += line.count("X") ** 2
-            elif "X" not in line:
-                total -= line.count("O") ** 2
-        return total if board.to_move == "X" else -total
-
-
-class Depth2(Depth1):
-    depth = 2
-
-
-class Depth4(Depth1):
-    depth = 4
 
 
 class ConnectFour(Game):
@@ -82,8 +14,13 @@ class ConnectFour(Game):
     default_rounds = 1
     default_scoring = "wins"
     player_class = ConnectFourPlayer
-    shared_modules = ["board"]
-    builtins = {"random": Random, "depth1": Depth1, "depth2": Depth2, "depth4": Depth4}
+    handout, entry = "handout", "my_player.py"
+    builtins = {
+        "random": "staff/at_random.py",
+        "depth1": "staff/depth1.py",
+        "depth2": "staff/depth2.py",
+        "depth4": "staff/depth4.py",
+    }
 
     @dataclass(frozen=True)
     class Rules:

@@ -1,4 +1,4 @@
-"""A local game's source, without the staff's strategies."""
+"""For the kit of a game without a handout: its source, without the staff's strategies."""
 
 from __future__ import annotations
 
@@ -6,19 +6,30 @@ import ast
 from collections.abc import Collection
 
 from cutcard.core import Game
+from cutcard.core.errors import ConfigError
+from cutcard.core.game import classes_of
 from cutcard.intake.files import Files
 from cutcard.match.spec import PluginFile
-from cutcard.runtimes.excerpt import statements_of, texts_needed
-from cutcard.runtimes.local_plugins import modules_needed, top_name
-from cutcard.runtimes.reading import FROM_THE_KIT
+from cutcard.runtimes.local_plugins import top_name
+
+from .cutter import USE_A_HANDOUT, texts_needed
+from .shared_modules import FROM_THE_KIT, modules_needed
 
 PLAIN = "plain"  # the base class, as a built-in player
 
 
-def public_game(game: Game, plugin: PluginFile, public: Collection[str]) -> tuple[Files, list[str]]:
-    """Its files, and the built-in players whose source is in them, wanted or not."""
-    source = _with_builtins(game, plugin.source, public)
-    sources = {f"{plugin.name}.py": _only(source, {"cutcard_games", game.player_class.__name__})}
+def public_game(
+    game: Game, plugin: PluginFile, public: Collection[str], others: Collection[Game]
+) -> tuple[Files, list[str]]:
+    """Its files, and the built-in players whose source is in them, wanted or not.
+
+    `others` are the plugin's other games.
+    """
+    source, module = _with_builtins(game, plugin.source, public), type(game).__module__
+    if others:
+        source = _as_only_game(game, source)
+    kept = {"cutcard_games", game.player_class.__name__}
+    sources = {f"{plugin.name}.py": _only(source, kept, module)}
     wanted: dict[str, set[str] | None] = dict.fromkeys(game.shared_modules)  # None for all of it
     beside, before = dict(plugin.modules), None
     while before != sources:
@@ -27,7 +38,7 @@ def public_game(game: Game, plugin: PluginFile, public: Collection[str]) -> tupl
             _note_imports(text, wanted)
         for name, names in list(wanted.items()):
             if names is not None and f"{name}.py" in beside:
-                sources[f"{name}.py"] = _only(beside[f"{name}.py"], names)
+                sources[f"{name}.py"] = _only(beside[f"{name}.py"], names, module)
             else:
                 sources |= {
                     p: text
@@ -42,15 +53,36 @@ def public_game(game: Game, plugin: PluginFile, public: Collection[str]) -> tupl
     }
     given = [
         name
-        for name, cls in game.builtins.items()
+        for name, cls in classes_of(game).items()
         if cls.__name__ in defined and cls is not game.player_class
     ]
+    for other in others:
+        if type(other).__name__ in defined and not isinstance(game, type(other)):
+            raise ConfigError(f"the kit would give away the game {other.name}. {USE_A_HANDOUT}")
     banner = FROM_THE_KIT + b" Matches use the teacher's copy, so changing this changes nothing.\n"
     return {path: banner + text.encode() for path, text in sources.items()}, given
 
 
-def _only(source: str, names: Collection[str]) -> str:
-    texts = texts_needed(source, statements_of(source), names)
+def _as_only_game(game: Game, source: str) -> str:
+    """The source, with `cutcard_games` giving this game alone."""
+    for hook in ast.parse(source).body:
+        if isinstance(hook, ast.FunctionDef) and hook.name == "cutcard_games":
+            calls = [ast.unparse(each) for each in ast.walk(hook) if isinstance(each, ast.Call)]
+            made = [each for each in calls if each.startswith(f"{type(game).__name__}(")]
+            if made == [f"{type(game).__name__}()"]:
+                lines = source.split("\n")
+                lines[hook.lineno - 1 : hook.end_lineno] = [
+                    f"def cutcard_games():\n    return [{made[0]}]"
+                ]
+                return "\n".join(lines)
+    raise ConfigError(
+        f"cutcard cannot take {game.name} apart from its plugin's other games. "
+        f"Put it in a plugin of its own. {USE_A_HANDOUT}"
+    )
+
+
+def _only(source: str, names: Collection[str], module: str) -> str:
+    texts = texts_needed(source, names, module)
     return "".join(f"\n\n{text}\n" if "\n" in text else f"{text}\n" for text in texts)
 
 
@@ -75,7 +107,8 @@ def _with_builtins(game: Game, source: str, public: Collection[str]) -> str:
         return source
     lines, body = source.split("\n"), classes[0].body
     listed = [node for node in body if "builtins" in _assigned(node)]
-    written = {name: game.builtins[name].__name__ for name in public}
+    given = {name: game.builtins[name] for name in public}
+    written = {n: x.__name__ if isinstance(x, type) else repr(str(x)) for n, x in given.items()}
     for node in listed:  # where it spells a class in some other way, such as staff.Greedy
         if isinstance(value := getattr(node, "value", None), ast.Dict):
             pairs = zip(value.keys, value.values, strict=True)

@@ -1,0 +1,5 @@
+from search import Search
+
+
+class Depth1(Search):
+    depth = 1

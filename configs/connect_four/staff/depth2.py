@@ -1,0 +1,5 @@
+from search import Search
+
+
+class Depth2(Search):
+    depth = 2

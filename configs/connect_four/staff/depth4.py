@@ -1,0 +1,5 @@
+from search import Search
+
+
+class Depth4(Search):
+    depth = 4

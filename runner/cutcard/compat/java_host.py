@@ -1,0 +1,35 @@
+"""Format 1's Java host, which is still built so that Java players keep their match ids.
+
+Format 1 hashed the host's jar into each id, and what javac makes varies with the JDK. So that
+jar is built here, from sources that must never change, and stands for today's in every id.
+"""
+
+from __future__ import annotations
+
+import re
+import zipfile
+from pathlib import Path
+
+from cutcard.intake.files import Files
+from cutcard.runtimes.java.host import jar_of
+from cutcard.runtimes.snapshots import digest_of
+from cutcard.runtimes.workshop import Workshop
+from cutcard.sdk._host import BASE_FOLDER
+
+# What the base classes have gained since. An older player may have its own member of the name.
+_LATER_MEMBERS = re.compile(rb"\b(get_min_bet|get_max_bet|timeLeft)\b")
+
+
+def digest_in_ids(files: Files, workshop: Workshop) -> str:
+    return digest_of(files | {f"{BASE_FOLDER}/host.jar": _old_jar(workshop)})
+
+
+def other_inputs(inputs: Files, sources: Files, workshop: Workshop) -> list[Files]:
+    """What else to give javac, if the player does not compile against today's base classes."""
+    may_clash = any(map(_LATER_MEMBERS.search, sources.values()))
+    return [inputs | {"host.jar": _old_jar(workshop)}] if may_clash else []
+
+
+def _old_jar(workshop: Workshop) -> bytes:
+    with zipfile.ZipFile(Path(__file__).with_name("java-host-1.zip")) as archive:
+        return jar_of({name: archive.read(name) for name in archive.namelist()}, workshop)
