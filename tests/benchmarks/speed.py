@@ -26,8 +26,8 @@ from cutcard import load_league, run_league
 from cutcard.core.moves import read_moves
 from cutcard.match.room import Room
 from cutcard.match.seat import Seat
-from cutcard.running.exhibition import exhibition
 from cutcard.running.plan import Plan
+from cutcard.running.venue import Crew, open_venue
 from cutcard.store.store import Store
 
 REPEATS = 7
@@ -144,7 +144,7 @@ def starting():
 
     with scratch() as folder, on_one_core():
         league = load_league(league_file(folder, {"p.py": FOLLOWER}, contestants=["p.py"]))
-        with exhibition(league) as venue:
+        with open_venue(league, Crew(jobs=1)) as venue:
             entrants = {"p": venue.prepare(league.contestants)["p"].entrant}
             plan = Plan(league, "", entrants)
             spec = plan.spec(next(plan.fixtures()))

@@ -50,8 +50,8 @@ def run(options: Namespace) -> None:
 
 
 def _dry_run(league: League, options: Namespace) -> None:
-    from cutcard.running.exhibition import time_a_match
     from cutcard.running.plan import check_size, count_matches, count_tables, seeded
+    from cutcard.running.timing import time_a_match
     from cutcard.workers.pool import usable_cores
 
     if options.format not in ("table", "json"):

@@ -17,8 +17,8 @@ from cutcard.league.config import league_of, load_terms
 from cutcard.league.entries import BUILTIN, entries_at, no_such_path
 from cutcard.league.league import League
 from cutcard.report.transcript import Transcript
-from cutcard.running.exhibition import exhibition
 from cutcard.running.one_match import HUMAN, OneMatch, is_human, seated
+from cutcard.running.venue import Crew, open_venue
 from cutcard.settings import document
 from cutcard.settings.document import Node, Problems
 
@@ -88,8 +88,7 @@ def _play(league: League, options: Namespace) -> None:
     console = Console()
     # A spectator sees every card and every log, which a person in a seat must not.
     narrated = not options.quiet and not any(map(is_human, league.contestants))
-    with exhibition(league) as venue:
-        console.warn_all([venue.warning])
+    with open_venue(league, Crew(jobs=1, warn=console.warn)) as venue:
         match = OneMatch(venue, seed, partial(print, flush=True))
         transcript = Transcript(league.game, league.terms, match.ids)
 

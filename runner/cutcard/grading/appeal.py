@@ -37,7 +37,7 @@ from cutcard.league.league import League
 from cutcard.match.play import play_match
 from cutcard.match.result import MatchResult, SeatResult
 from cutcard.match.spec import Limits, MatchSpec, Terms, sparring_partner
-from cutcard.running.exhibition import exhibition
+from cutcard.running.venue import Crew, open_venue
 from cutcard.store.records import EntrantRecord
 
 Seen = Sequence[tuple[int, Sequence[Tell | Move]]]  # each round's number and steps
@@ -152,7 +152,7 @@ def rehearse(league: League, entry: Entry | None, path: Path) -> SeatResult:
     terms = replace(terms, substitute=appeal.get("substitute") is True)
     script = _Script(game, rounds)
     script.Rules = league.game.Rules
-    with exhibition(replace(league, terms=terms)) as venue:
+    with open_venue(replace(league, terms=terms), Crew(jobs=1)) as venue:
         seats = [sparring_partner(Sparring())] * terms.setup.seats
         seats[seat - 1] = venue.prepare([entry])[entry.id].entrant
         spec = MatchSpec(terms, "", tuple(seats), player_seed=seed)

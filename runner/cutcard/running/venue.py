@@ -46,7 +46,6 @@ class Venue:
     sandbox: Sandbox  # for a match that is played in this process, to be watched or joined
     snapshots: Path
     executor: Executor
-    warning: str | None  # about the sandbox
 
     def prepare(self, entries: Sequence[Entry]) -> dict[str, Prepared]:
         jobs = self.crew.jobs or usable_cores()
@@ -96,7 +95,7 @@ def open_venue(league: League, crew: Crew, folder: Path | None = None) -> Iterat
             snapshots = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="cutcard-")))
         # After the lock, so that the workers have gone before it is released.
         executor = stack.enter_context(contextlib.closing(_hire(league, crew, snapshots)))
-        yield Venue(league, crew, sandbox, snapshots, executor, weak)
+        yield Venue(league, crew, sandbox, snapshots, executor)
 
 
 def _hire(league: League, crew: Crew, snapshots: Path) -> Executor:

@@ -4,14 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import re
-import threading
-from collections.abc import Iterable
 from dataclasses import replace
-from functools import lru_cache
-from typing import Any
 
-from cutcard.compat.cutter import excerpt
-from cutcard.compat.shared_modules import modules_needed
+from cutcard.compat.cut_players import PLAYER_FILE, base_class_files, player_files
 from cutcard.core import Game, hookimpl
 from cutcard.core.faults import Reason
 from cutcard.core.game import classes_of
@@ -21,9 +16,8 @@ from cutcard.match.spec import Program
 from cutcard.sdk._host import BASE_FOLDER
 from cutcard.sdk._loader import CELL_MARK, NOTEBOOK_SUFFIX, Candidate, LoadError, choose
 
-from .assignment import handout_of, is_in_handout, with_handout
+from .assignment import handout_of, with_handout
 from .hints import python_hints
-from .local_plugins import imports_of, module_name, plugin_file
 from .runtime import Runtime
 from .workshop import Workshop
 
@@ -33,7 +27,6 @@ _CLASS = re.compile(r"^[ \t]{0,40}class[ \t]+(\w+)[ \t]*\(([^)]{0,300})\)", re.M
 _ALIAS = re.compile(r"\b(\w++) as (\w++)|^(\w++) ?= ?(?:\w++\.)*+(\w++)$", re.MULTILINE)
 _METHOD = re.compile(r"^[ \t]{1,40}def ([a-z]\w*)", re.MULTILINE)
 _MOST_FILES_IMPORTED = 20
-_PARSING = threading.Lock()  # Python 3.11's parser fails now and then if two threads use it
 
 
 class Python(Runtime):
@@ -123,41 +116,9 @@ def _subclasses(files: Files, game: Game) -> list[tuple[str, str]]:
 
 
 def builtin_program(name: str, workshop: Workshop) -> Program:
-    player, base = classes_of(workshop.game)[name], workshop.game.player_class
-    with _PARSING:
-        source = excerpt(player, imported=player if is_in_handout(player, workshop.game) else base)
-        files = {"builtin_player.py": source.encode()} | _modules(player, imports_of(source))
-    return _program(files, workshop, player.__name__, "", ["builtin_player.py"])
-
-
-def base_class_files(game: Game) -> tuple[str, Files]:
-    """The module that has the game's base class, and all the files that players may import."""
-    if is_in_handout(game.player_class, game):
-        return module_name(game.player_class), {}
-    with _PARSING:
-        classes: tuple[Any, Any] = type(game), game.player_class
-        return _base_class_files(*classes, tuple(game.shared_modules))
-
-
-@lru_cache(8)
-def _base_class_files(kind: Any, base: Any, shared: tuple[str, ...]) -> tuple[str, Files]:
-    files = _modules(kind, shared)
-    if base.__module__.startswith("cutcard.sdk."):
-        return "cutcard.sdk", files
-    source = excerpt(base)
-    files |= _modules(base, imports_of(source))
-    *packages, last = module_name(base).split(".")
-    for depth in range(1, len(packages) + 1):
-        files.setdefault("/".join([*packages[:depth], "__init__.py"]), b"")
-    files.setdefault("/".join([*packages, f"{last}.py"]), source.encode())
-    return module_name(base), files
-
-
-def _modules(cls: type, names: Iterable[str]) -> Files:
-    file = plugin_file(cls)
-    return (
-        {path: text.encode() for path, text in modules_needed(file, names).items()} if file else {}
-    )
+    player = classes_of(workshop.game)[name]
+    files = player_files(player, workshop.game)
+    return _program(files, workshop, player.__name__, "", [PLAYER_FILE])
 
 
 def starter(game: Game) -> str:

@@ -1,9 +1,8 @@
-"""Matches that are played here and now, and are not stored."""
+"""Estimate how long a match takes."""
 
 from __future__ import annotations
 
 import time
-from contextlib import AbstractContextManager
 from dataclasses import replace
 
 from cutcard.intake.entry import Entry
@@ -12,13 +11,9 @@ from cutcard.match.play import play_match
 from cutcard.match.spec import MatchSpec
 from cutcard.workers.worker import take_a_core
 
-from .venue import Crew, Venue, open_venue
+from .venue import Crew, open_venue
 
 _ROUNDS_TIMED = 200
-
-
-def exhibition(league: League) -> AbstractContextManager[Venue]:
-    return open_venue(league, Crew(jobs=1))
 
 
 def time_a_match(league: League) -> float | None:
@@ -28,7 +23,7 @@ def time_a_match(league: League) -> float | None:
     name = next((e.builtin for e in league.others if e.builtin), next(iter(league.game.builtins)))
     setup = league.terms.setup
     rounds = min(setup.rounds, _ROUNDS_TIMED)
-    with take_a_core(), exhibition(league) as venue:
+    with take_a_core(), open_venue(league, Crew(jobs=1)) as venue:
         seats = (venue.prepare([Entry(name, builtin=name)])[name].entrant,) * setup.seats
 
         def seconds(length: int) -> float:
