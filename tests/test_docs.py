@@ -45,6 +45,8 @@ def test_the_worked_example_is_the_real_one_and_its_test_passes(tmp_path):
 @pytest.mark.slow
 def test_the_python_example_runs_as_a_plain_script(tmp_path):
     cutcard("init", "blackjack", tmp_path / "demo")
+    league = tmp_path / "demo/league.yaml"  # the README's tutorial plays it at full length
+    league.write_text(league.read_text().replace("rounds: 50", "rounds: 2"))
     write(tmp_path, {"script.py": blocks("docs/commands.md", "python")[0]})
     done = subprocess.run(
         [sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True, check=True
