@@ -1,5 +1,6 @@
 """Who plays whom, on which deals, and how sure the standings are."""
 
+import functools
 import itertools
 from collections import Counter, defaultdict
 from random import Random
@@ -10,6 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cutcard import ConfigError
+from cutcard.core.in_process import in_process
+from cutcard.core.referee import Referee, new_table
 from cutcard.games.highlow import HighLow, players
 from cutcard.league.config import league_of
 from cutcard.match.spec import Entrant, Program
@@ -17,7 +20,7 @@ from cutcard.running.plan import Plan, check_size, count_matches
 from cutcard.schedules.fixed import Balanced
 from cutcard.schedules.schedule import Field
 from cutcard.scoring.statistics import Samples, t_value, ties
-from cutcard.testing import simulate
+from cutcard.testing.simulation import setup_of
 
 
 def league(ids, game="highlow", **settings):
@@ -156,6 +159,15 @@ def test_shared_deals_are_compared_in_pairs():
 STRATEGIES = dict(zip("abcdef", [players.Swapper, players.Drone] * 3, strict=True))
 
 
+@functools.lru_cache(1000)  # six ids share two strategies, so many of their matches are alike
+def scores_of(deal, *seated):
+    """Without the luck and the record of rounds that `simulate` adds."""
+    game = HighLow()
+    setup = setup_of(game, 4, 3, None, None)
+    table = new_table(game, setup, deal)
+    return Referee(game, table, in_process(game, setup, dict(enumerate(seated, 1)))).run().scores
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
@@ -168,12 +180,12 @@ STRATEGIES = dict(zip("abcdef", [players.Swapper, players.Drone] * 3, strict=Tru
 )
 def test_intervals_cover_the_truth(settings):
     """Real HighLow leagues. The truth is a player's mean over all of them, 300 times as many deals."""
-    described, game, estimates = league("abcdef", **settings), HighLow(), defaultdict(list)
+    described, estimates = league("abcdef", **settings), defaultdict(list)
     for seed in range(300):
         samples = defaultdict(Samples)
         for each in fixtures(described, str(seed)):
             seated = [STRATEGIES.get(id_, players.Swapper) for id_ in seating(each)]
-            scores = simulate(game, seated, rounds=3, seed=each.deal).scores
+            scores = scores_of(each.deal, *seated)
             for id_, score in zip(seating(each), scores.values(), strict=True):
                 samples[id_].add(each.sample, score)
         for id_ in "abcdef":

@@ -23,6 +23,7 @@ from helpers import (
     tiny_game,
     tiny_league,
 )
+from unrefereed import rounds_at
 
 GAME = Blackjack()
 RULES = {"refill": True, "reshuffle_below": 52}
@@ -161,12 +162,20 @@ def test_refill_keeps_a_seat_playing_and_charges_it_for_what_it_was_given():
 )
 def test_per_bet_intervals_cover_the_truth(player, truth):
     """The truth is that of the exact analyser, as docs/blackjack.md gives it."""
+    rules = RULES | {"see_own_hole_card": True}
+    setup = setup_of(GAME, 1, 25, 10_000, rules)
+
+    def score(deal):
+        table = new_table(GAME, setup, str(deal), luck=True)
+        assert len(list(rounds_at(table, player))) == 25
+        return table._stakes(GAME.missed_round)[1].per_bet
+
+    assert list(map(score, range(20))) == scores(player, 20, 25, rules=rules)
     covered = []
     for league in range(600):
         samples = Samples()
-        own = scores(player, 20, 25, rules=RULES | {"see_own_hole_card": True}, first=20 * league)
-        for deal, score in enumerate(own):
-            samples.add(deal, score)
+        for deal in range(20):
+            samples.add(deal, score(20 * league + deal))
         estimate = samples.estimate()
         covered.append(abs(estimate.mean - truth) <= estimate.margin)
     print(f"per_bet: {fmean(covered):.1%} of {len(covered)} intervals")
