@@ -9,7 +9,18 @@ import pytest
 
 from cutcard import ConfigError, load_league
 from cutcard.store.store import Store
-from helpers import CUTCARD, betting, by_id, cutcard, league_file, player, run
+from helpers import (
+    CUTCARD,
+    betting,
+    by_id,
+    cutcard,
+    league_file,
+    picker,
+    player,
+    run,
+    tiny_game,
+    tiny_league,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -111,8 +122,10 @@ def test_a_preloaded_player_is_confined_and_has_its_limit(arena, tmp_path):
 
 
 def test_check_suggests_preloading_and_a_missing_package_is_refused(tmp_path):
-    files = {"a.py": player(before="import json, sklearn.linear_model")}
-    file = league_file(tmp_path, files, contestants=["a.py"], game="blackjack", seats=1)
+    # Each trial imports it afresh, so this is a game that has few of them.
+    game = tiny_game("table.begin_round()\nyield Ask(1, 'pick', {}, OneOf(0), 0)")
+    files = {"a.py": picker("return 0", before="import json, sklearn.linear_model")}
+    file = tiny_league(tmp_path, game, files)
     assert "`preload: [sklearn]`" in cutcard("check", file).stderr
     with pytest.raises(ConfigError, match="scikit-learn is not installed; give the name"):
         load_league(league_file(tmp_path, contestants=["a.py"], preload=["scikit-learn"]))

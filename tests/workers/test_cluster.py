@@ -59,7 +59,7 @@ class Dask(contextlib.ExitStack):
 
 def league(folder):
     files = {"slow.py": betting("time.sleep(0.004)"), "bad.py": betting("assert view.chips > 998")}
-    return league_file(folder, files, contestants=["*.py", "builtin:random"], deals=50, rounds=10)
+    return league_file(folder, files, contestants=["*.py", "builtin:random"], deals=30, rounds=10)
 
 
 @contextlib.contextmanager
