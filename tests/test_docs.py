@@ -54,7 +54,9 @@ def test_the_python_example_runs_as_a_plain_script(tmp_path):
     assert len(done.stdout.splitlines()) == 7
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/plugins.md", "docs/contests.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/plugins.md", "docs/contests.md", "docs/hosting.md"]
+)
 @pytest.mark.slow
 def test_a_tutorial_prints_what_it_shows(tmp_path, page):
     as_in_a_clone(tmp_path)

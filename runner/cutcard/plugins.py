@@ -21,10 +21,11 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.game import classes_of
 from cutcard.core.text import suggest
 from cutcard.games import blackjack, highlow, openspiel
+from cutcard.hosting.game import HostedGame, flaws_in
 from cutcard.intake.files import Files
 from cutcard.match.spec import PluginFile, Terms
 from cutcard.runtimes import Runtime, java, python
-from cutcard.runtimes.assignment import bundle_of, check_assignment, handout_of
+from cutcard.runtimes.assignment import bundle_of, check_assignment, handout_of, is_from
 from cutcard.runtimes.local_plugins import execute, import_from
 from cutcard.runtimes.snapshots import digest_of
 from cutcard.sdk import Player
@@ -93,8 +94,10 @@ class Registry:
                 "mark a function such as cutcard_games with @hookimpl"
             )
         if self._manager.hook.cutcard_games in hooks:
-            if not file.bundle and (bundle := bundle_of(file, self.games().values())):
-                file = dataclasses.replace(file, bundle=digest_of(bundle))
+            games = [each for each in self.games().values() if is_from(each, file)]
+            if not file.bundle and (bundle := bundle_of(file, games)):
+                names = tuple(each.name for each in games)
+                file = dataclasses.replace(file, bundle=digest_of(bundle), games=names)
                 self.bundles.append(bundle)
             self.game_files.append(file)
         self.files.append(file)
@@ -145,6 +148,10 @@ class Registry:
 def flaw_in(game: Game) -> str | None:
     if not isinstance(game, Game):
         return "it must be an instance of a subclass of Game"
+    if isinstance(game, HostedGame) and (flaw := next(flaws_in(game), None)):
+        return flaw
+    if not isinstance(game, HostedGame) and isinstance(game.entry, list | tuple):
+        return "only a hosted game's `entry` may be a list"
     players = [getattr(game, "player_class", object), *classes_of(game).values()]
     files = [each for each in game.builtins.values() if not isinstance(each, type)]
     if not all(isinstance(each, type) and issubclass(each, Player) for each in players):

@@ -8,7 +8,8 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from cutcard.core.errors import ConfigError
+from cutcard.core.errors import ConfigError, RunnerError
+from cutcard.core.text import listing
 from cutcard.grading.appeal import rehearse
 from cutcard.intake.entry import Entry
 from cutcard.league.config import league_of, load_league, load_terms
@@ -36,6 +37,10 @@ def check(options: Namespace) -> int:
         verdicts = checking.check(league, entries, crew)
     unit = league.game.cost_unit or league.game.unit
     print(render(verdicts, league.terms.limits, unit, options.format))
+    if failures := {each.id: each.failure for each in verdicts if each.failure}:
+        raise RunnerError(
+            f"{listing(failures)} could not be tried: {next(iter(failures.values()))}"
+        )
     return int(any(each.findings for each in verdicts))
 
 

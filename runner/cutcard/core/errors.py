@@ -13,3 +13,7 @@ class ConfigError(CutcardError):
 
 class RunnerError(CutcardError):
     """The runner, the machine or a plugin failed."""
+
+
+class GameError(RunnerError):
+    """A game failed in one match. That says nothing against the others."""

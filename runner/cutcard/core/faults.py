@@ -34,6 +34,10 @@ class Reason(StrEnum):
     MATCH_TIME = auto()
     OVER_CAP = auto()
     BAD_REPLY = auto()
+    BAD_ANSWER = auto()
+    REFUSED = auto()
+    NO_ANSWER = auto()
+    NO_OUTPUT = auto()
     FORMAT_1 = auto()  # which kept only the sentence
 
 
@@ -62,6 +66,19 @@ _WORDS = {
     ),
     Reason.OVER_CAP: ("the player {text}", "the player went over on {cap}"),
     Reason.BAD_REPLY: ("during {during}, the player {text}", "the player sent a bad reply"),
+    Reason.BAD_ANSWER: (
+        "{doing} gave an answer that cannot come back: {text}",
+        "{method} gave an answer that cannot come back",
+    ),
+    Reason.REFUSED: (
+        "after {doing} the game refused the player: {text}",
+        "the game refused the player after {method}",
+    ),
+    Reason.NO_ANSWER: (
+        "{doing} gave no answer, and the game has no move to play in its place",
+        "{method} gave no answer",
+    ),
+    Reason.NO_OUTPUT: ("{doing} wrote nothing to {file}", "the program wrote nothing to {file}"),
     Reason.FORMAT_1: ("{text}", "{cause}"),
 }
 
@@ -74,6 +91,7 @@ class PlayerError(Exception):
         method, view  what the player had been asked
         quote         lines that the player or its compiler wrote
         place         the file and line of the method
+        starting      set if the player was still being loaded, though play had begun
         note          a further sentence of ours
         advice        the end of the sentence, for the teacher alone
     """
@@ -100,7 +118,7 @@ class Fault:
 
     @property
     def at_start(self) -> bool:
-        return self.move < 0
+        return self.move < 0 or "starting" in self.facts
 
     @property
     def cause(self) -> str:

@@ -3,8 +3,8 @@
 Invariants:
 - A game only ever gets legal answers.
 - A seat is expelled once, at its first fault, and is never spoken to again.
-- Faults are found only before play, at a question, or after the last step. So the number of
-  questions settled so far places a fault exactly, and a replay can repeat it.
+- A sitter's faults are found only before play, at a question, or after the last step. So the
+  number of questions settled so far places a fault exactly, and a replay can repeat it.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ from .game import Game
 from .mistakes import Mistake
 from .moves import MoveLog
 from .seats import Seats, Sitter
-from .steps import Ask, Move, Round, Tell, as_it_is_now
+from .steps import Ask, Expel, Move, Round, Tell, as_it_is_now
 from .table import Setup, Stakes, Table
 from .text import as_json
 
@@ -69,6 +69,7 @@ class Referee:
         *,
         substitute: bool = False,
         watch: Callable[[Round], None] | None = None,
+        moves: MoveLog | None = None,
     ) -> None:
         self._game = game
         self._table = table
@@ -76,7 +77,7 @@ class Referee:
         self._substitute = substitute
         self._spectator = _Spectator(table, watch) if watch else None
         table.watched = watch is not None
-        self._moves = MoveLog()
+        self._moves = MoveLog() if moves is None else moves
         self._settled = -1
         self._faults: dict[int, Fault] = {}
         self._forfeits: dict[int, float] = {}
@@ -103,6 +104,9 @@ class Referee:
                     spectator.see_event(step)
             elif isinstance(step, Ask):
                 answer = self._settle(step)
+            elif isinstance(step, Expel):
+                answer = None
+                self._expel([(step.seat, step.error)])
             else:
                 raise TypeError(f"a game must yield Ask or Tell, not {step!r}")
         if spectator:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
-from .faults import Fault
+from .faults import Fault, PlayerError
 from .legal import Legal
 
 
@@ -45,7 +45,16 @@ class Tell:
         )
 
 
-Play = Generator[Ask | Tell, Any, None]
+@dataclass(slots=True)
+class Expel:
+    """A fault that only the game can see. A hosted game judges answers for itself."""
+
+    seat: int
+    error: PlayerError
+
+
+Step = Ask | Tell | Expel
+Play = Generator[Step, Any, None]
 
 
 @dataclass(frozen=True)

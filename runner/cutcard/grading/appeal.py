@@ -21,6 +21,7 @@ from cutcard.core import (
     Move,
     OneOf,
     Play,
+    Round,
     Setup,
     Sparring,
     Table,
@@ -28,13 +29,18 @@ from cutcard.core import (
     WholeNumber,
 )
 from cutcard.core.errors import ConfigError
+from cutcard.core.faults import Fault, Reason
 from cutcard.core.game import public_rules
 from cutcard.core.seeds import player_seed
 from cutcard.core.wire import plain
+from cutcard.hosting import HostedGame
+from cutcard.hosting.record import ANYTHING
 from cutcard.intake.entry import Entry
 from cutcard.intake.files import Files, items_of
 from cutcard.league.league import League
+from cutcard.match.engine import Call, calls_in
 from cutcard.match.play import play_match
+from cutcard.match.replay import replay
 from cutcard.match.result import MatchResult, SeatResult
 from cutcard.match.spec import Limits, MatchSpec, Terms, sparring_partner
 from cutcard.running.venue import Crew, open_venue
@@ -73,10 +79,25 @@ def appeal_text(
     )
 
 
+def calls_seen(
+    fault: Fault, seat: int, result: MatchResult, terms: Terms, game: HostedGame
+) -> list[tuple[int, list[Tell | Move]]]:
+    """All that a hosted seat was sent. It is empty if that was too much, or the engine judged."""
+    rounds: list[Round] = []
+    replay(result, terms, game, rounds.append)
+    notes = [
+        x.data for each in rounds for x in each.steps if isinstance(x, Tell) and x.name == "calls"
+    ]
+    calls = [Move(x, None, False) for each in notes if each["seat"] == seat for x in calls_in(each)]
+    return [(fault.round, [*calls])] if calls and fault.reason != Reason.REFUSED else []
+
+
 def _dump(step: Tell | Move) -> dict[str, Any]:
     if isinstance(step, Tell):
         return {"event": step.name, "data": step.data}
     ask, legal = step.ask, step.ask.legal
+    if isinstance(ask, Call):
+        return {"ask": ask.name, "order": ask.order}
     fields = {"ask": ask.name, "view": ask.view, "safe_move": ask.safe_move}
     if isinstance(legal, WholeNumber):
         return fields | {"range": [legal.low, legal.high, legal.or_null]}
@@ -85,17 +106,13 @@ def _dump(step: Tell | Move) -> dict[str, Any]:
     return fields | {"yes_or_no": legal is YES_OR_NO}
 
 
-class _Anything(OneOf):
-    """Stands in for a plugin's own kind of `Legal`, which a file cannot hold."""
-
-    def allows(self, answer: object) -> bool:
-        return True
-
-
 def _load(step: dict[str, Any], seat: int) -> Tell | Ask:
     if "event" in step:
         return Tell(step["event"], step["data"], seat)
-    legal: Legal = YES_OR_NO if step.get("yes_or_no") else _Anything()
+    if "order" in step:
+        return Call(seat, step["ask"], {}, ANYTHING, None, step["order"])
+    # A file cannot hold a plugin's own kind of `Legal`.
+    legal: Legal = YES_OR_NO if step.get("yes_or_no") else ANYTHING
     if "range" in step:
         legal = WholeNumber(*step["range"])
     elif "choices" in step:

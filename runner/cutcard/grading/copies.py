@@ -14,6 +14,7 @@ from pygments.token import Comment, Name, String
 from cutcard.core import Game
 from cutcard.core.text import listing
 from cutcard.intake.files import Files
+from cutcard.runtimes.assignment import handout_of
 from cutcard.runtimes.snapshots import code_version, read_tree
 from cutcard.runtimes.starters import starters
 from cutcard.store.folder import SNAPSHOTS
@@ -63,7 +64,11 @@ class _Reader:
     def __init__(self, game: Game, store: Store) -> None:
         self._store = store
         self._game = game
-        self._starters = {name: _tokens(name, data) for name, data in starters(game).items()}
+        handout = handout_of(game)
+        given = starters(game) | (handout.starter if handout else {})
+        self._starters = {
+            n: _tokens(n, x) for n, x in given.items() if n.rpartition(".")[2] in _LANGUAGES
+        }
 
     def print_of(self, entrant: EntrantRecord) -> _Print:
         """Kept with the results, so that an unchanged submission is not lexed again."""
@@ -83,7 +88,7 @@ class _Reader:
         return _Print(shape, sum(map(self._own_tokens, lexed)))
 
     def _own_tokens(self, tokens: list[str]) -> int:
-        longest = max(map(len, self._starters.values()))
+        longest = max(map(len, self._starters.values()), default=0)
         if len(tokens) > longest + _FEWEST_IF_RENAMED:
             return len(tokens) - longest
         shared = 0

@@ -13,6 +13,7 @@ from statistics import fmean
 from cutcard.core import Game, Move, Round, Tell
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import amount, count, listing, suggest
+from cutcard.hosting import HostedGame
 from cutcard.intake.roster import Matcher, named
 from cutcard.match.replay import Enough, replay
 from cutcard.match.result import MatchResult
@@ -28,7 +29,7 @@ from cutcard.scoring.summary import Incident, Summary, Tally, summarise
 from cutcard.store.folder import SNAPSHOTS, file_stems
 from cutcard.store.store import Store
 
-from .appeal import appeal_text
+from .appeal import appeal_text, calls_seen
 from .feedback import criteria_lines, mark_lines
 from .history import stored_sheet
 from .marks import Grade
@@ -125,6 +126,12 @@ def _case(
         stem = f"{file_stems([entrant.id])[entrant.id]}-{match[:8]}"
         path = store.folder / "appeals" / f"{stem}{'' if expelled else '-move'}.json"
         files = read_tree(store.folder / SNAPSHOTS / entrant.source)
+        if isinstance(game, HostedGame):
+            seen = calls_seen(fault, seat, result, terms, game)
+        if not seen:
+            yield "  Only the whole match shows it, so there is no file to reproduce it. To see it:"
+            yield "    " + shlex.join(["cutcard", "replay", str(store.folder), match])
+            return
         appeal = appeal_text(game, terms, result, seat, entrant, files, seen)
         is_local = plugin_file(type(game)) is not None
         targets = (summary.league.file, "practice.yaml") if is_local else (terms.game, terms.game)

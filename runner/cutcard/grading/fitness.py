@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from cutcard.core.errors import ConfigError
 from cutcard.league.league import League
@@ -57,3 +57,13 @@ def fairness_warnings(league: League, rubric: Rubric, new_deals: bool) -> Iterat
             "the submissions do not say when they came; give Moodle's grading worksheet, in "
             "English, or mark late ones with `late: true` or `days_late`"
         )
+
+
+def others_can_be_marked(
+    league: League, rubric: Rubric, held: Collection[str], entrants: Collection[str]
+) -> bool:
+    """Whether there are marks that do not rest on the missing matches of those who are `held`."""
+    ranks_here = any(c.test.name == "rank" and "from" not in c.written for c in rubric.criteria)
+    rests_on_all = ranks_here or league.schedule.has_stages
+    references = {each.id for each in rubric.references}
+    return not rests_on_all and references.isdisjoint(held) and bool({*entrants} - {*held})

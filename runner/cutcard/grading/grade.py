@@ -6,11 +6,12 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from cutcard.core.text import listing
 from cutcard.intake.files import Files
 from cutcard.league.league import League
 from cutcard.rubric.rubric import Rubric
 from cutcard.running.results_folder import results_folder
-from cutcard.running.run import play_stages
+from cutcard.running.run import GameFailed, UnfinishedError, play_stages
 from cutcard.running.venue import Crew, Warn
 from cutcard.runtimes.prepare import Progress
 from cutcard.scoring.standings import warnings_of
@@ -21,7 +22,12 @@ from cutcard.store.store import Store
 from . import history, marksheet, outputs, second_opinion
 from .feedback import feedback
 from .feedback_zip import feedback_zip
-from .fitness import check_fit_for_marks, fairness_warnings, scorings_that_count
+from .fitness import (
+    check_fit_for_marks,
+    fairness_warnings,
+    others_can_be_marked,
+    scorings_that_count,
+)
 from .flags import common_causes
 from .gradebook import Gradebook, Replacement
 from .markers import Markers
@@ -62,14 +68,25 @@ def grade_league(
     with results_folder(league, folder, Crew(jobs, progress, warn)) as results:
         store = results.store
         with results.deals(new=new_deals) as seed:
-            summary = play_stages(results, seed, scorings, again)
+            try:
+                summary, failure = play_stages(results, seed, scorings, again), None
+            except GameFailed as error:
+                if not others_can_be_marked(league, rubric, error.held, people.entrants):
+                    raise
+                summary, failure = error.summary, error
             outputs.finish(folder)
-            grading = _Grading(league, rubric, people, summary, store, warnings)
+            grading = _Grading(
+                league, rubric, people, summary, store, warnings, failure.held if failure else ()
+            )
             sheet, files = grading.outputs(book, new_deals)
         outputs.publish(folder, files)
         store.history.graded_plan().set(store.plan_digest())
         show(sheet)
         store.history.unshown_marks().delete()
+    if failure:
+        held = listing(sorted(set(failure.held).intersection(people.entrants)))
+        message = f"{failure}\nThe marks of {held} are held back. The others are written."
+        raise UnfinishedError(message, failure.standings)
     return sheet
 
 
@@ -83,10 +100,11 @@ class _Grading:
     summary: Summary
     store: Store
     warnings: list[str]
+    held: Collection[str]  # the entrants whose matches could not all be scored
 
     def outputs(self, book: Gradebook | None, new_deals: bool) -> tuple[Marksheet, Files]:
         people, store, summary, warnings = self.people, self.store, self.summary, self.warnings
-        markers = Markers(self.league, self.rubric, people, summary, store)
+        markers = Markers(self.league, self.rubric, people, summary, store, self.held)
         grades = {person.id: markers.grade(person) for person in people.everyone}
         warnings += [*warnings_of(summary), *markers.warnings(grades)]
         warnings += history.note_feedback(store, summary, people.entrants, new_deals)

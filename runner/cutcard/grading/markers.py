@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 
@@ -23,8 +23,15 @@ from .people import People
 
 class Markers:
     def __init__(
-        self, league: League, rubric: Rubric, people: People, summary: Summary, store: Store
+        self,
+        league: League,
+        rubric: Rubric,
+        people: People,
+        summary: Summary,
+        store: Store,
+        held: Collection[str],
     ) -> None:
+        self._held = held
         self._league, self._rubric, self._people, self._summary = league, rubric, people, summary
         self._flags = flags_of(people.entrants, league.game, summary, store)
         self._stale = history.stale_overrides(store, summary, people.everyone)
@@ -48,6 +55,8 @@ class Markers:
         if person.entry is None:
             return grade_of(person, self._rubric, [], flags)
         criteria, id_ = self._rubric.criteria, person.entry.id
+        if id_ in self._held:
+            return grade_of(person, self._rubric, [], [*self._flags[id_], *flags])
         evidence = [self._evidence(id_, names, each) for each in criteria]
         doubts = self._doubts[id_] = [
             doubt

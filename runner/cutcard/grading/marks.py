@@ -16,7 +16,7 @@ from cutcard.rubric.lateness import Lateness
 from cutcard.rubric.rubric import Override, Rubric
 from cutcard.scoring.summary import Tally
 
-Status = Literal["graded", "missing", "unreadable", "excused"]
+Status = Literal["graded", "missing", "unreadable", "held", "excused"]
 _MOST_DEALS_WORTH_PLAYING = 100  # times as many as were played
 
 
@@ -83,14 +83,18 @@ def grade_of(
     flags: Sequence[Flag] = (),
     advice: Sequence[str] = (),
 ) -> Grade:
-    """`evidence` has one for each criterion, or none if nothing was handed in."""
+    """`evidence` has one for each criterion, or none if there is no work or it lacks a match."""
     flags, steps, marks = list(flags), [], []
     late = rubric.late.judge(person.entry, person.extensions) if person.entry else Lateness()
     if late.assumed and not person.excused:
         text = "the download says only that it was late, which counts as one day; give `days_late`"
         flags.append(Flag(text, urgent=True))
     status: Status = "graded"
-    if not evidence:
+    if not evidence and person.entry:
+        status = "held"
+        steps.append("the game failed in one of its matches, so the mark waits for the teacher")
+        flags.insert(0, Flag("it has no mark: the game failed in one of its matches", urgent=True))
+    elif not evidence:
         status = "missing"
         steps.append("nothing was handed in")
     elif obstacle := _obstacle(evidence[0].tally):

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from cutcard.core.errors import ConfigError
+from cutcard.core.paths import inner_path, is_within
 from cutcard.core.text import size
 from cutcard.intake.files import MOST_FILES, MOST_FOLDERS_DEEP, Files, is_litter
 
@@ -35,17 +35,6 @@ class Handout:
 
     def holds(self, path: Path) -> bool:
         return path.resolve().is_relative_to(self.path.resolve())
-
-
-def is_within(name: str, place: str) -> bool:
-    return f"{name}/".startswith(f"{place}/")
-
-
-def inner_path(text: object) -> str | None:
-    """A path as a teacher typed it, if it stays inside the folder that it starts from."""
-    path = posixpath.normpath(str(text).replace("\\", "/"))
-    leaves = path.split("/")[0] in ("", ".", "..") or ":" in path
-    return None if leaves else path
 
 
 def read_handout(home: Path, name: object, entries: Sequence[object]) -> Handout:

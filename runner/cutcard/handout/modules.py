@@ -10,20 +10,15 @@ import builtins
 import importlib.util
 import itertools
 import sys
-from collections.abc import Iterable
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, ClassVar
 
+from cutcard.core.paths import module_names
+
 PRIVATE = "cutcard_handout_"
 _numbers = itertools.count()
-
-
-def module_names(files: Iterable[str]) -> set[str]:
-    """What `import` would find among these files."""
-    tops = (name.partition("/")[0].removesuffix(".py") for name in files if name.endswith(".py"))
-    return {name for name in tops if name.isidentifier() and not name.startswith("__")}
 
 
 def import_within(package: str, name: str, fromlist: Any) -> Any:

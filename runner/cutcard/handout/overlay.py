@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cutcard.core.faults import Reason
+from cutcard.core.paths import is_within
 from cutcard.core.text import listing, one_line
 from cutcard.intake.files import Files, Submission, Unreadable
 from cutcard.intake.notebooks import convert_notebooks
 
-from .folder import Handout, is_within
+from .folder import Handout
 
 _CHOOSE = ". Keep one, or give its path with `player:` in the league file"
 

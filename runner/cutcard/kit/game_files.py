@@ -10,8 +10,8 @@ from cutcard.compat.public_game import public_game
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.core.game import classes_of
+from cutcard.core.paths import inner_path
 from cutcard.core.text import listing
-from cutcard.handout.folder import inner_path
 from cutcard.intake.files import MOST_BYTES, Files, list_path, litter_in
 from cutcard.league.league import League
 from cutcard.match.spec import PluginFile

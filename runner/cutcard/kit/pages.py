@@ -11,6 +11,7 @@ import jinja2
 from cutcard.compat.cutter import excerpt
 from cutcard.core import Game
 from cutcard.core.text import as_json, duration, size
+from cutcard.hosting.game import HostedGame, programs_of
 from cutcard.intake.files import Files
 from cutcard.league.league import League
 from cutcard.runtimes.assignment import handout_of, is_in_handout
@@ -29,6 +30,8 @@ _PAGES = {
 
 
 def pages(game: Game, java: bool, protocol: bool) -> Files:
+    if isinstance(game, HostedGame):
+        return {"docs/hosted-players.md": _read("hosted-players.md").encode()}
     page, wanted = _PAGES.get(game.player_class, (None, ("Any game",)))
     applies = {"players.md": True, "java.md": java, "protocol.md": protocol}
     names = [name for name in applies if applies[name]]
@@ -84,7 +87,9 @@ def readme(league: League, files: Files, practice: dict[str, Any]) -> str:
     handout = handout_of(league.game)
     entries = [f"{handout.name}/{each}" for each in handout.entries] if handout else []
     return page.render(
-        handout=handout,
+        handout=handout and handout.files and handout,
+        hosted=isinstance(league.game, HostedGame),
+        programs=programs_of(league.game),
         entries=entries or ["my_player.py"],
         league=league,
         requirement=wheel.requirement(league.game),

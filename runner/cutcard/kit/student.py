@@ -70,9 +70,10 @@ def make_kit(league: League) -> Kit:
         raise ConfigError(f"{league.file}: the kit's own league would not load:\n{problems}")
 
     try:
-        files["lib/cutcard.jar"] = _jar(league)
+        if "MyPlayer.java" in files:
+            files["lib/cutcard.jar"] = _jar(league)
     except ConfigError:
-        files.pop("MyPlayer.java", None)
+        del files["MyPlayer.java"]
         warnings.append("there is no JDK here, so the kit has nothing for Java")
     files |= pages(game, java="MyPlayer.java" in files, protocol=bool(league.for_others.command))
     files["README.md"] = readme(league, files, settings).encode()
@@ -131,7 +132,12 @@ def _some_rival(game: Game, public: _Public, packer: Packer) -> list[Any]:
     if handout := handout_of(game):
         starter = handout.starter or starters(game)
         starter.pop("MyPlayer.java", None)
-        return [packer.player(Entry("starter", items=items_of(starter)))] if starter else []
+        if not starter:
+            raise ConfigError(
+                "students would have nobody to practise against; put a starter in the handout, "
+                "or list a player under `practice_opponents`"
+            )
+        return [packer.player(Entry("starter", items=items_of(starter)))]
     name = PLAIN if plugin_file(type(game)) else next(iter(public.builtins), None)
     return [f"{BUILTIN}{name}"] if name else []
 

@@ -20,7 +20,15 @@ _FACTS = (
     *("Summary", "Author", "License-Expression", "License-File"),
     *("Requires-Python", "Provides-Extra", "Requires-Dist"),
 )
-_PAGES = ("players", "java", "protocol", "blackjack", "highlow", "openspiel-players")
+_PAGES = (
+    "players",
+    "java",
+    "protocol",
+    "blackjack",
+    "highlow",
+    "openspiel-players",
+    "hosted-players",
+)
 # Not all of the samples: a teacher may set one whose staff players are meant to be secret.
 _SAMPLES = (
     *("contestants/other/", "contestants/blackjack/", "contestants/highlow/"),

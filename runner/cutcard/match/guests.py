@@ -12,17 +12,22 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from cutcard.core import Ask, Game
+from cutcard.core.faults import PlayerError
 from cutcard.core.in_process import Seated, start_of
 from cutcard.core.referee import asking
 from cutcard.core.seats import Sitter
 from cutcard.core.text import as_json, printable
 from cutcard.core.wire import as_sent
+from cutcard.sdk._clock import Clock
 from cutcard.sdk._errors import describe
 from cutcard.sdk._host import BASE_FOLDER
 from cutcard.sdk._loader import find_base, find_player
+from cutcard.sdk._objects import Objects
+from cutcard.sdk._seeding import Seeder
 
 from . import blame, protocol
-from .spec import Program, Terms
+from .engine import Call
+from .spec import Limits, Program, Terms
 
 
 class Human(Sitter):
@@ -114,14 +119,54 @@ class Debugged(Sitter):
         with self._running(asking(question)):
             return protocol.whole_if_it_is(self._player.reply(question))
 
-    @contextlib.contextmanager
-    def _running(self, doing: blame.Doing) -> Iterator[None]:
+    def _running(self, doing: blame.Doing) -> contextlib.AbstractContextManager[None]:
+        def method() -> str:
+            return self._player.binding.doing if self._player else ""
+
+        return _running(self._folder, doing, self._limits, method)
+
+
+class DebuggedObjects(Sitter):
+    """The same for a hosted game, whose engine still has its own process."""
+
+    def __init__(
+        self, seed: int, terms: Terms, program: Program, snapshots: Path, original: Path | None
+    ) -> None:
+        self._limits, self._folder = terms.limits, (snapshots / program.digest).absolute()
+        entry = program.arguments[-1]
+        # An editor's breakpoints are in the student's own files, and not in our copy.
+        homes = [original, *original.absolute().parents[: entry.count("/") + 1]] if original else []
+        own = next((each.absolute() for each in homes if entry and (each / entry).exists()), None)
+        self._own = own or self._folder
+        sys.path[:0] = [str(self._own), str(self._folder)]
+        sys.dont_write_bytecode = True
+        Seeder().seed(seed)
+        with contextlib.chdir(self._own):
+            self._objects = Objects(entry, Clock(terms.limits.move, terms.limits.match))
+
+    def answer(self, question: Ask) -> object:
+        assert isinstance(question, Call)
+        self._objects.clock.begin()
         try:
-            with contextlib.chdir(self._folder):
-                yield
-        except bdb.BdbQuit:
-            raise KeyboardInterrupt from None
-        except (Exception, SystemExit) as error:
-            report = describe(error, os.path.realpath(self._folder))
-            report["in"] = self._player.binding.doing if self._player else ""
-            raise blame.for_error(protocol.Raised(report), doing, self._limits, False) from None
+            with (
+                _running(self._own, asking(question), self._limits, str),
+                contextlib.chdir(self._folder),
+            ):
+                question.reply = self._objects.handle({"view": question.order})
+        except PlayerError as error:
+            raise question.explain(error) from None
+        return question.reply
+
+
+@contextlib.contextmanager
+def _running(
+    folder: Path, doing: blame.Doing, limits: Limits, method: Callable[[], str]
+) -> Iterator[None]:
+    try:
+        with contextlib.chdir(folder):
+            yield
+    except bdb.BdbQuit:
+        raise KeyboardInterrupt from None
+    except (Exception, SystemExit) as error:
+        report = describe(error, os.path.realpath(folder)) | {"in": method()}
+        raise blame.for_error(protocol.Raised(report), doing, limits, False) from None

@@ -11,13 +11,17 @@ from pathlib import Path
 from random import Random
 
 from cutcard.core import Game, Round
-from cutcard.core.errors import CutcardError, RunnerError
+from cutcard.core.errors import CutcardError, GameError, RunnerError
 from cutcard.core.faults import Fault, Reason
+from cutcard.core.moves import MoveLog
 from cutcard.core.referee import Outcome, Referee, new_table
 from cutcard.core.seats import Answering, Sitter
 from cutcard.core.text import one_line
+from cutcard.hosting import HostedGame
 from cutcard.sandbox.sandbox import Sandbox
 
+from .engine import Engine
+from .hosted_seats import ProgramSeat, PythonSeat
 from .result import MatchResult, SeatResult
 from .room import Overhear, Room
 from .seat import Seat
@@ -45,7 +49,13 @@ def play_match(
             stack.callback(sitter.leave)
         coached = {number for number, seat in enumerate(spec.seats, 1) if seat.ranked}
         table = new_table(game, spec.terms.setup, spec.deal, spec.luck, coached)
-        outcome = Referee(game, table, sitters, substitute=spec.terms.substitute, watch=watch).run()
+        moves = MoveLog()
+        if isinstance(game, HostedGame):
+            table.memo = stack.enter_context(contextlib.closing(Engine(room, moves))).round
+        substitute = spec.terms.substitute
+        outcome = Referee(
+            game, table, sitters, substitute=substitute, watch=watch, moves=moves
+        ).run()
         for sitter in sitters.values():
             if isinstance(sitter, Seat):
                 sitter.let_leave()
@@ -56,12 +66,15 @@ def play_match(
 def _sitters(room: Room) -> dict[int, Sitter]:
     """The one place that decides what kind of sitter takes each seat."""
     random = Random(room.spec.deal)
-    return {
-        number: Answering(partial(entrant.sparring.answer, random=random))
-        if entrant.sparring
-        else Seat(number, room)
-        for number, entrant in enumerate(room.spec.seats, 1)
-    }
+    sitters: dict[int, Sitter] = {}
+    for number, entrant in enumerate(room.spec.seats, 1):
+        if entrant.sparring:
+            sitters[number] = Answering(partial(entrant.sparring.answer, random=random))
+        elif entrant.program.hosted:
+            sitters[number] = (PythonSeat if entrant.program.python else ProgramSeat)(number, room)
+        else:
+            sitters[number] = Seat(number, room)
+    return sitters
 
 
 def _result(number: int, entrant: Entrant, sitter: Sitter, outcome: Outcome) -> SeatResult:
@@ -101,6 +114,6 @@ def our_errors(game: Game) -> Iterator[None]:
         raise RunnerError(f"this machine failed: {error}") from error
     except (Exception, SystemExit) as error:
         trace = "".join(traceback.format_exception(error, limit=-3)).rstrip()
-        raise RunnerError(
+        raise GameError(
             f"the game {game.name} failed, through no player's fault:\n{trace}"
         ) from error

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from cutcard.core import Ask, Setup
+from cutcard.core import Setup
 from cutcard.core.text import as_json, one_line, printable, shorten
 from cutcard.core.wire import encode
 
@@ -67,12 +67,12 @@ def start(
     return orjson.dumps(message) + b"\n"
 
 
-def ask(number: int, events: list[bytes], question: Ask) -> bytes:
+def ask(number: int, events: list[bytes], name: str, view: Mapping[str, Any]) -> bytes:
     return b'{"type":"ask","id":%d,"events":[%b],"ask":%b,"view":%b}\n' % (
         number,
         b",".join(events),
-        orjson.dumps(question.name),
-        encode(question.view, question.name),
+        orjson.dumps(name),
+        encode(view, name),
     )
 
 

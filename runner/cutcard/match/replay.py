@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from cutcard.core import Ask, Game, Round
 from cutcard.core.errors import CutcardError, RunnerError
@@ -10,6 +11,8 @@ from cutcard.core.faults import Fault
 from cutcard.core.moves import read_moves
 from cutcard.core.referee import Outcome, Referee, new_table
 from cutcard.core.seats import Sitter
+from cutcard.hosting import HostedGame
+from cutcard.hosting.record import replayed
 
 from .play import our_errors
 from .result import MatchResult
@@ -54,6 +57,8 @@ def replay(
     with our_errors(game):
         table = new_table(game, terms.setup, result.deal, luck)
         answers = read_moves(result.moves)
+        if isinstance(game, HostedGame):
+            table.memo = partial(replayed, answers)
         sitters = {n: _Recorded(result.id, answers, s.fault) for n, s in enumerate(result.seats, 1)}
         outcome = Referee(game, table, sitters, substitute=terms.substitute, watch=watch).run()
     if list(outcome.scores.values()) != [seat.score for seat in result.seats]:

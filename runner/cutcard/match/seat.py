@@ -4,30 +4,35 @@ from __future__ import annotations
 
 import contextlib
 import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
 from cutcard.core import Ask
 from cutcard.core.errors import RunnerError
 from cutcard.core.faults import FaultKind, PlayerError, Reason
 from cutcard.core.referee import asking
 from cutcard.core.seats import EVENTS_PER_MESSAGE, Sitter
-from cutcard.sandbox.clock import Allowance, Conversation, Ended, LineTooLong, Overrun
+from cutcard.sandbox.clock import LONGEST_LINE, Allowance, Conversation, Ended, LineTooLong, Overrun
+from cutcard.sandbox.log import Log
 from cutcard.sandbox.process import CannotExecute, Launch, Process, over_memory
 
 from . import blame, protocol
 from .commands import launch_of
 from .result import Usage
 from .room import Room
-from .spec import Program
 
 # Going over a cap takes some work. Looking after every move that did some work finds the
 # breach in the same round on every run, which polling alone would not.
 _WORTH_A_LOOK = 0.002
 _TIME_TO_LEAVE = Allowance(cpu=0.2, with_sleep=0.1)
 _KILLED = -9
-_TROUBLE = (Overrun, Ended, LineTooLong, protocol.Raised, protocol.BadReply)
+TROUBLE = (Overrun, Ended, LineTooLong, protocol.Raised, protocol.BadReply)
 
 
 class Seat(Sitter):
+    longest_line = LONGEST_LINE
+
     def __init__(self, number: int, room: Room) -> None:
         self.name: str | None = None
         self.log = ""
@@ -40,36 +45,50 @@ class Seat(Sitter):
         self._events: list[bytes] = []  # waiting to ride on the next message
         self._breach: PlayerError | None = None
         self._process: Process | None = None
-        self._messages = 0
+        self._messages = self._memory = 0
+        self._log = Log(limits.log + 200)  # of ended processes; the extra holds a notice of a cut
         self._start_cpu = self._slowest = self._total = 0.0
         room.watched.append(self.inspect)
 
     def start(self) -> None:
-        if fault := self._room.spec.known_faults.get(self._entrant.id):
-            raise fault.error()
-        self._launch(self._entrant.program)
-        allowance = Allowance(self._limits.start, with_sleep=self._limits.start + 1)
-        try:
-            hello = self._conversation.exchange(self._room.greeting(self._number), allowance)
-            self.name, self.wanted = protocol.read_hello(hello)
-        except _TROUBLE as trouble:
-            raise self._blame(trouble, blame.STARTING, allowance) from None
-        finally:
-            self._start_cpu = self._conversation.cpu
-            self._pass_on_log()
+        self._launch(self._how_to_launch())
+        greeting = self._room.greeting(self._number)
+        self.name, self.wanted = self._start_up(greeting, blame.STARTING, protocol.read_hello)
         self.catch_up()
 
-    def _launch(self, program: Program) -> None:
-        if program.failure is not None:
-            raise blame.for_failure(program)
-        files, caps = self._room.snapshots / program.digest, self._limits.caps
-        if low := self._sandbox.ulimits_below(caps, self._limits.start + self._limits.match):
+    def _start_up(
+        self, message: bytes, doing: blame.Doing, read: Callable[..., Any], *more: object
+    ) -> Any:
+        """An exchange that counts towards `limits.start`."""
+        whole = Allowance(self._limits.start, with_sleep=self._limits.start + 1)
+        before = self._start_cpu
+        try:
+            return read(self._conversation.exchange(message, whole.plus(-before)), *more)
+        except TROUBLE as trouble:
+            raise self._blame(trouble, doing, whole, before) from None
+        finally:
+            self._start_cpu += self._conversation.cpu
+            self._pass_on_log()
+
+    def _files(self) -> Path:
+        """Its program's, if it has one that can start."""
+        if fault := self._room.spec.known_faults.get(self._entrant.id):
+            raise fault.error()
+        if self._entrant.program.failure is not None:
+            raise blame.for_failure(self._entrant.program)
+        limits = self._limits
+        if low := self._sandbox.ulimits_below(limits.caps, limits.start + limits.match):
             raise RunnerError(low)  # on a cluster, each machine has its own
-        if program.python:
-            preload = self._room.spec.terms.preload
-            launch = Launch(files, program.arguments, caps, python=True, preload=preload)
-        else:
-            launch = launch_of(program.arguments, files, caps)
+        return self._room.snapshots / self._entrant.program.digest
+
+    def _how_to_launch(self) -> Launch:
+        program, files, caps = self._entrant.program, self._files(), self._limits.caps
+        if not program.python:
+            return launch_of(program.arguments, files, caps)
+        preload = self._room.spec.terms.preload
+        return Launch(files, program.arguments, caps, python=True, preload=preload)
+
+    def _launch(self, launch: Launch) -> None:
         try:
             self._process = self._sandbox.start(launch)
         except CannotExecute as error:
@@ -78,7 +97,7 @@ class Seat(Sitter):
             facts = {"command": launch.arguments[0], "why": str(error)}
             raise PlayerError(FaultKind.LOAD, Reason.CANNOT_RUN, **facts) from None
 
-        self._conversation = Conversation(self._process, self._room.patrol)
+        self._conversation = Conversation(self._process, self._room.patrol, self.longest_line)
 
     def hear(self, event: bytes) -> None:
         self._events.append(event)
@@ -87,7 +106,7 @@ class Seat(Sitter):
         self._room.patrol()
         self._flush(leaving=EVENTS_PER_MESSAGE)
         self._messages += 1
-        message = protocol.ask(self._messages, self._events, question)
+        message = protocol.ask(self._messages, self._events, question.name, question.view)
         self._events.clear()
         answer: object = ...
         try:
@@ -122,17 +141,23 @@ class Seat(Sitter):
         try:
             line = conversation.exchange(message, self._allowance)
             answer = protocol.read_answer(line, self._messages, question is not None)
-        except _TROUBLE as trouble:
-            raise self._blame(trouble, _doing(question), self._allowance) from None
-        finally:
+        except TROUBLE as trouble:
             self._total += conversation.cpu + conversation.sleep
-            if conversation.cpu > self._slowest:
-                self._slowest = conversation.cpu
+            self._slowest = max(self._slowest, conversation.cpu)
+            raise self._blame(trouble, _doing(question), self._allowance) from None
+        self._charge(question, conversation.cpu)
+        return answer
+
+    def _charge(self, question: Ask | None, move: float) -> None:
+        """Add up an exchange that has ended well, and see that it broke no other limit."""
+        conversation = self._conversation
+        self._total += conversation.cpu + conversation.sleep
+        if move > self._slowest:
+            self._slowest = move
         if conversation.cpu > _WORTH_A_LOOK and self.inspect():
             raise self._blame(Ended(), _doing(question), self._allowance)
         if self._total > self._limits.match:
             raise blame.for_match_total(_doing(question), self._limits)
-        return answer
 
     def inspect(self) -> bool:
         """Whether it has gone over a cap. If so it is killed at once, and the referee is called."""
@@ -142,7 +167,10 @@ class Seat(Sitter):
             self.call_referee()
         return self._breach is not None
 
-    def _blame(self, trouble: Exception, doing: blame.Doing, allowance: Allowance) -> PlayerError:
+    def _blame(
+        self, trouble: Exception, doing: blame.Doing, allowance: Allowance, before: float = 0
+    ) -> PlayerError:
+        """`before` is how much of the allowance earlier exchanges had used."""
         process, limits = self._process, self._limits
         assert process
         self.inspect()
@@ -150,7 +178,7 @@ class Seat(Sitter):
             return self._breach
         self._sandbox.check_disk()
         if isinstance(trouble, Overrun):
-            cpu = self._conversation.cpu
+            cpu = before + self._conversation.cpu
             return blame.for_overrun(doing, cpu, allowance.cpu, allowance.with_sleep)
         if isinstance(trouble, protocol.Raised):
             return blame.for_error(trouble, doing, limits, process.confined)
@@ -172,17 +200,21 @@ class Seat(Sitter):
 
     def let_leave(self) -> None:
         """Give a command a moment to write its last words. The SDK has none."""
-        if self._process and not self._process.launch.python:
+        if self._process and not self._process.launch.python and not self._process.is_stopped:
             with contextlib.suppress(Overrun):
                 self._conversation.wait_for_end(_TIME_TO_LEAVE)
 
     def leave(self) -> None:
+        self._end_process()
+        self.log = self._log.text()
+        self.usage = Usage(self._start_cpu, self._slowest, self._total, self._memory)
+
+    def _end_process(self) -> None:
         process, self._process = self._process, None
         if process:
             with contextlib.closing(process):
-                memory = process.stop().memory
-            self.log = process.log.text().replace(f"{process.folder}{os.sep}", "")
-            self.usage = Usage(self._start_cpu, self._slowest, self._total, memory)
+                self._memory = max(self._memory, process.stop().memory)
+            self._log.add(process.log.text().replace(f"{process.folder}{os.sep}", "").encode())
 
 
 def _doing(question: Ask | None) -> blame.Doing:

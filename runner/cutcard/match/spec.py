@@ -45,6 +45,7 @@ class Program:
     digest: str = ""  # names the snapshot of its files
     arguments: tuple[str, ...] = ()  # a command, or else the arguments of the SDK's host
     python: bool = False
+    hosted: bool = False  # a course's engine calls it, so it does not speak our protocol
     failure: str | None = None
     places: dict[str, str] = field(default_factory=dict)  # the file and line of each question
     reason: Reason = Reason.UNREADABLE  # of the failure
@@ -76,6 +77,7 @@ class PluginFile:
     path: str = field(compare=False)
     modules: tuple[tuple[str, str], ...] = ()  # the path and source of those beside it that it uses
     bundle: str = ""  # the snapshot of all that with its games' handouts, if they have any
+    games: tuple[str, ...] = field(default=(), compare=False)  # their names, if it has a bundle
 
     @property
     def sources(self) -> dict[str, bytes]:

@@ -37,7 +37,8 @@ def render(verdicts: Sequence[Verdict], limits: Limits, unit: str, style: str) -
         [
             each.id,
             each.prepared.entry.student or each.name or "",
-            ", ".join(dict.fromkeys(f.fault.kind for f in each.findings)) or "ok",
+            ", ".join(dict.fromkeys(f.fault.kind for f in each.findings))
+            or ("not tried" if each.failure else "ok"),
             duration(each.usage.slowest_move) if each.usage.slowest_move else "",
             size(each.usage.memory) if each.usage.memory else "",
             str(len(each.prepared.repairs) or ""),
@@ -65,7 +66,7 @@ def _as_json(verdicts: Sequence[Verdict], limits: Limits) -> dict[str, object]:
             "name": each.name,
             "student": each.prepared.entry.student,
             "late": each.prepared.entry.late,
-            "ok": not each.findings,
+            "ok": each.ok,
             "repairs": [repair.text for repair in each.prepared.repairs],
             "faults": [
                 {
@@ -85,7 +86,7 @@ def _as_json(verdicts: Sequence[Verdict], limits: Limits) -> dict[str, object]:
     ]
     return {
         "version": 1,
-        "ok": not any(each.findings for each in verdicts),
+        "ok": all(each.ok for each in verdicts),
         "limits": dataclasses.asdict(limits),
         "players": players,
         "causes": [{"cause": c, "ids": [id_ for id_, _ in who]} for c, who in _causes(verdicts)],
@@ -95,6 +96,9 @@ def _as_json(verdicts: Sequence[Verdict], limits: Limits) -> dict[str, object]:
 def _in_full(verdict: Verdict, limits: Limits) -> Iterator[str]:
     who = verdict.id + (f" ({verdict.name})" if verdict.name else "")
     outcome = count(len(verdict.findings), "fault") if verdict.findings else "no faults"
+    if verdict.failure and not verdict.findings:
+        yield f"{who}: it could not be tried."
+        return
     yield f"{who}: {outcome} in {count(verdict.trials, 'trial')}."
     if verdict.untried:
         yield f"It is slow, so {count(verdict.untried, 'rare case')} went untried."
@@ -150,5 +154,5 @@ def _by_cause(verdicts: Sequence[Verdict], limits: Limits) -> Iterator[str]:
     ]
     if near:
         yield from ["", f"Past half of a limit: {', '.join(near)}"]
-    good = sum(not each.findings for each in verdicts)
+    good = sum(each.ok for each in verdicts)
     yield from ["", f"{good} of {count(len(verdicts), 'submission')} had no fault."]

@@ -14,7 +14,7 @@ RULES = {
     FaultKind.EXCEPTION: "A player must not raise an exception, in a decision or a notification.",
     FaultKind.INVALID_MOVE: "Every answer must be one that the game's rules allow.",
     FaultKind.TIMEOUT: "A player must keep to the time limits. Waiting for a busy machine is free.",
-    FaultKind.EXIT: "A player's process must keep running until the match is over.",
+    FaultKind.EXIT: "A player's process must not crash, or end before its work is done.",
     FaultKind.PROTOCOL: "Each message needs one reply: a line of JSON with the message's id.",
     FaultKind.RESOURCE: "A player must keep to the limits on memory, threads and disk.",
 }

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from cutcard.core import Ask, Game, Move, Round, Tell
 from cutcard.core.referee import new_table
 from cutcard.core.text import amount, as_json, count, describe_step, printable
+from cutcard.hosting.record import ANYTHING, call_line, is_plumbing
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 
@@ -83,10 +84,13 @@ class Transcript:
 def steps_seen(round: Round, seat: int) -> list[Tell | Move]:
     """What a seat was told and asked in a round, up to the question that expelled it."""
     steps = round.steps[: round.cut_off[seat] + 1] if seat in round.cut_off else round.steps
+    steps = [step for step in steps if not is_plumbing(step)]
     return [s for s in steps if (s.reaches(seat) if isinstance(s, Tell) else s.ask.seat == seat)]
 
 
 def describe_seen(step: Tell | Move) -> str:
+    if isinstance(step, Move) and step.ask.legal is ANYTHING:
+        return f"asked {call_line(step)}"
     return f"{'told ' if isinstance(step, Tell) else 'asked'} {describe_step(step)}"
 
 

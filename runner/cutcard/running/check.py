@@ -12,14 +12,16 @@ from pathlib import Path
 from cutcard.core import Trial
 from cutcard.core.faults import Fault, FaultKind
 from cutcard.core.mistakes import Mistakes
+from cutcard.hosting import HostedGame
 from cutcard.intake.entry import Entry
 from cutcard.league.league import League
 from cutcard.match.result import SeatResult, Usage
-from cutcard.match.spec import MatchSpec, sparring_partner
+from cutcard.match.spec import Entrant, MatchSpec, sparring_partner
 from cutcard.runtimes.prepare import Prepared
 from cutcard.sandbox.imports import modules_of
+from cutcard.workers.worker import Failure
 
-from .venue import Crew, Venue, open_venue
+from .venue import Crew, Venue, open_venue, scored
 
 _MOST_SWEEP_MATCHES = 200
 _SLOW_START = 0.03
@@ -35,17 +37,23 @@ class Finding:
 @dataclass
 class Verdict:
     prepared: Prepared
+    rival: Entrant | None = None  # in a hosted game, if it is not to meet itself
     name: str | None = None
     trials: int = 0
     findings: list[Finding] = field(default_factory=list)  # one for each cause
     usage: Usage = field(default_factory=Usage)  # the most of each, over the trials
     log: str = ""
     mistakes: Mistakes = field(default_factory=Mistakes)
+    failure: str = ""  # of the game, in a trial that could then say nothing of the player
     untried: int = 0  # the cases of sweeps for which it was too slow
 
     @property
     def id(self) -> str:
         return self.prepared.entry.id
+
+    @property
+    def ok(self) -> bool:
+        return not self.findings and not self.failure
 
     def add(self, trial: Trial, seat: SeatResult) -> None:
         self.trials += 1
@@ -67,7 +75,9 @@ class Verdict:
     def hopeless(self) -> bool:
         """Whether more trials would only take long to say the same."""
         faults = [finding.fault for finding in self.findings]
-        return any(fault.at_start or fault.kind == FaultKind.TIMEOUT for fault in faults)
+        return bool(self.failure) or any(
+            fault.at_start or fault.kind == FaultKind.TIMEOUT for fault in faults
+        )
 
 
 def _faults(seat: SeatResult) -> list[Fault]:
@@ -107,22 +117,24 @@ def check(league: League, entries: Sequence[Entry], crew: Crew) -> list[Verdict]
     first, *others = [trial for trial in trials if not trial.retry]
 
     with open_venue(league, crew) as venue:
-        verdicts = [Verdict(each) for each in venue.prepare(entries).values()]
+        rival = _rival(venue)
+        verdicts = [Verdict(each, rival) for each in venue.prepare(entries).values()]
         for doing, some in [("first trials", [first]), ("other trials", others)]:
             pairs = [(v, trial) for v in verdicts if not v.hopeless for trial in some]
-            for (verdict, trial), seat in zip(pairs, _play(venue, doing, pairs), strict=True):
+            for verdict, trial, seat in _play(venue, doing, pairs):
                 verdict.add(trial, seat)
 
         long = [trial for trial in trials if trial.retry]
         sweeps = [_Sweeps(v, long, league.terms.limits.match) for v in verdicts if not v.hopeless]
         for lap in itertools.count(1):
-            if not (sweeps := [each for each in sweeps if each.waiting]):
-                break
-            pairs = [(each.verdict, each.waiting[0]) for each in sweeps]
-            for sweep, seat in zip(
-                sweeps, _play(venue, f"rare cases, part {lap}", pairs), strict=True
+            if not (
+                sweeps := [each for each in sweeps if each.waiting and not each.verdict.failure]
             ):
-                sweep.take(seat)
+                break
+            by_id = {each.verdict.id: each for each in sweeps}
+            pairs = [(each.verdict, each.waiting[0]) for each in sweeps]
+            for verdict, _, seat in _play(venue, f"rare cases, part {lap}", pairs):
+                by_id[verdict.id].take(seat)
         if league.file and (wanted := _worth_preloading(league, verdicts, venue.snapshots)):
             crew.warn(
                 f"imports take most of the time; add `preload: [{', '.join(wanted)}]` to the league"
@@ -130,11 +142,29 @@ def check(league: League, entries: Sequence[Entry], crew: Crew) -> list[Verdict]
     return verdicts
 
 
-def _play(venue: Venue, doing: str, pairs: list[tuple[Verdict, Trial]]) -> Iterator[SeatResult]:
-    results = venue.play_in_order(_spec(venue.league, trial, verdict) for verdict, trial in pairs)
-    for done, ((_, trial), result) in enumerate(zip(pairs, results, strict=True), 1):
+def _rival(venue: Venue) -> Entrant | None:
+    """Nobody can answer a hosted game at random, so one of the league's own players spars."""
+    league = venue.league
+    if not isinstance(league.game, HostedGame) or not league.others:
+        return None
+    return venue.prepare(league.others[:1])[league.others[0].id].entrant
+
+
+def _play(
+    venue: Venue, doing: str, pairs: list[tuple[Verdict, Trial]]
+) -> Iterator[tuple[Verdict, Trial, SeatResult]]:
+    results = venue.finish_in_order(_spec(venue.league, trial, verdict) for verdict, trial in pairs)
+    for done, ((verdict, trial), result) in enumerate(zip(pairs, results, strict=True), 1):
         venue.crew.progress(doing, done, len(pairs))
-        yield result.seats[trial.seat - 1]
+        if isinstance(result, Failure) and result.by_game:
+            verdict.failure = verdict.failure or result.reason
+            continue
+        seats = scored(result).seats
+        for seat in (each for each in seats if each.fault and each.player != verdict.id):
+            venue.crew.warn(f"{seat.player} was expelled, which cut a trial short")
+        # Where it meets itself, a fault in either seat is its own.
+        faulty = [each for each in seats if each.fault and each.player == verdict.id]
+        yield verdict, trial, faulty[0] if faulty else seats[trial.seat - 1]
 
 
 def _worth_preloading(league: League, verdicts: Sequence[Verdict], snapshots: Path) -> list[str]:
@@ -154,7 +184,10 @@ def _worth_preloading(league: League, verdicts: Sequence[Verdict], snapshots: Pa
 
 
 def _spec(league: League, trial: Trial, verdict: Verdict) -> MatchSpec:
-    seats = [sparring_partner(trial.sparring)] * trial.setup.seats
+    other = sparring_partner(trial.sparring)
+    if isinstance(league.game, HostedGame):
+        other = verdict.rival or verdict.prepared.entrant
+    seats = [other] * trial.setup.seats
     # Only ranked seats are coached, which would be wasted on stacked decks.
     seats[trial.seat - 1] = replace(verdict.prepared.entrant, ranked=not trial.cases)
     # The trial's name is its seed: the cards are the same for all, and none of the league's.

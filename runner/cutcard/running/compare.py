@@ -25,7 +25,7 @@ from cutcard.store.store import Fixture, SeatRow
 
 from .one_match import distinct
 from .plan import Plan
-from .venue import Crew, Venue, Warn, open_venue
+from .venue import Crew, Venue, Warn, open_venue, scored
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ def _deals(venue: Venue, seed: str, most: int, luck: bool) -> Iterator[list[list
     prepared = venue.prepare([*league.contestants, *league.others])
     plan = Plan(league, seed, {id_: each.entrant for id_, each in prepared.items()})
     fixtures, sent = itertools.tee(plan.fixtures(range(most)))
-    results = venue.play_in_order(plan.spec(each, luck) for each in sent)
+    results = map(scored, venue.finish_in_order(plan.spec(each, luck) for each in sent))
     for _, deal in itertools.groupby(fixtures, key=lambda each: each.sample):
         yield [_rows(each, next(results)) for each in deal]
 

@@ -12,9 +12,11 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.seats import Sitter
 from cutcard.core.seeds import player_seed
 from cutcard.core.text import count
+from cutcard.handout.modules import HandoutModules
+from cutcard.hosting import HostedGame
 from cutcard.intake.entry import Entry
 from cutcard.league.league import League
-from cutcard.match.guests import Debugged, Human
+from cutcard.match.guests import Debugged, DebuggedObjects, Human
 from cutcard.match.play import play_match
 from cutcard.match.result import MatchResult
 from cutcard.match.room import Overhear
@@ -39,6 +41,8 @@ def seated(league: League, players: Sequence[Entry], debug: bool) -> League:
         )
     if seats < game.min_seats:
         raise ConfigError(f"{game.name} needs at least {count(game.min_seats, 'player')}")
+    if isinstance(game, HostedGame) and any(map(is_human, players)):
+        raise ConfigError(f"a person cannot sit in {game.name}, since its engine calls code")
     terms = replace(terms, setup=replace(terms.setup, seats=seats))
     if debug:
         terms = replace(terms, confined=False)
@@ -87,6 +91,16 @@ class OneMatch:
             entry, program = entries[seat.id], seat.program
             if is_human(entry):
                 self._guests[number] = Human(number, say, input)
+            elif league.debugging and program.python and program.hosted:
+                if not self._guests and not entry.builtin and entry.ranked:  # modules would clash
+                    HandoutModules.hide_all()
+                    self._guests[number] = DebuggedObjects(
+                        player_seed(spec.deal, number),
+                        league.terms,
+                        program,
+                        venue.snapshots,
+                        entry.path,
+                    )
             elif league.debugging and program.python and not entry.builtin:
                 own_seed = player_seed(spec.deal, number)
                 where = (venue.snapshots, entry.path)

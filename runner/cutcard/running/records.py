@@ -92,7 +92,7 @@ def _named_parts(terms: Terms) -> dict[str, object]:
         fields |= {f"{section}.{key}": value for key, value in fields.pop(section).items()}
     parts: dict[str, object] = {}
     for plugin in fields.pop("plugins"):
-        file, _ = Path(plugin.pop("path")).name, plugin.pop("name")
+        file, _ = Path(plugin.pop("path")).name, (plugin.pop("name"), plugin.pop("games"))
         parts |= {
             f"the {key.replace('bundle', 'handout')} of {file}": value
             for key, value in plugin.items()

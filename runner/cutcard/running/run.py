@@ -42,6 +42,14 @@ class UnfinishedError(RunnerError):
         self.standings = standings
 
 
+class GameFailed(UnfinishedError):
+    """The game failed in some matches. `held` has those who lack one, and the rest are whole."""
+
+    def __init__(self, message: str, summary: Summary, held: Collection[str]) -> None:
+        super().__init__(message, rank(summary))
+        self.summary, self.held = summary, held
+
+
 def run_league(
     league: League,
     out: str | os.PathLike[str] | None = None,
@@ -95,7 +103,12 @@ def play_stages(
         store.add_stage(first.among(plan.fixtures()))
     summary = summarise(store, more_scorings)
     if failures:
-        raise UnfinishedError(_describe(failures, store, plan, league), rank(summary))
+        message = _describe(failures, store, plan, league)
+        if not all(each.by_game for each in failures):
+            raise UnfinishedError(message, rank(summary))
+        played = store.played()
+        unplayed = [each for each in store.fixtures(plan.stage) if each.match not in played]
+        raise GameFailed(message, summary, {id_ for each in unplayed for id_ in each.players})
     keep_standings(store, summary)
     return summary
 

@@ -56,8 +56,8 @@ class Venue:
         for batch in self.executor.play(specs):
             yield [self._vetted(each) for each in batch]
 
-    def play_in_order(self, specs: Iterable[MatchSpec]) -> Iterator[MatchResult]:
-        """A failure is raised only when its turn comes, so the number of jobs has no effect."""
+    def finish_in_order(self, specs: Iterable[MatchSpec]) -> Iterator[Finished]:
+        """A failure too comes only in its turn, so the number of jobs has no effect."""
         wanted, sent = tee(specs)
         batches = self.play_all(sent)
         ready: dict[str, list[Finished]] = defaultdict(list)
@@ -65,17 +65,19 @@ class Venue:
             while not ready[spec.id]:
                 for each in next(batches):
                     ready[each.id].append(each)
-            if isinstance(result := ready[spec.id].pop(), Failure):
-                raise RunnerError(
-                    f"a match could not be scored, and no player is blamed: {result.reason}"
-                )
-            yield result
+            yield ready[spec.id].pop()
 
     def _vetted(self, result: Finished) -> Finished:
         required = self.league.sandbox == "required"
         if required and isinstance(result, MatchResult) and guards.missing(result.guards):
             return Failure(result.id, f"{guards.warning(result.guards, confined=True)}")
         return result
+
+
+def scored(result: Finished) -> MatchResult:
+    if isinstance(result, Failure):
+        raise RunnerError(f"a match could not be scored, and no player is blamed: {result.reason}")
+    return result
 
 
 @contextlib.contextmanager

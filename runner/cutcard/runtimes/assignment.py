@@ -9,21 +9,25 @@ from typing import Any
 
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
+from cutcard.core.paths import module_names
 from cutcard.handout.folder import Handout, read_handout
-from cutcard.handout.modules import module_names
+from cutcard.hosting.game import HostedGame, programs_of
 from cutcard.intake.files import Files
 from cutcard.match.spec import PluginFile
 from cutcard.sandbox.imports import imported_by
 from cutcard.sdk._host import HANDOUT_MODULES
 
-from .local_plugins import module_name, plugin_file
+from .local_plugins import USUAL_HANDOUT, module_name, plugin_file
 
 
 def handout_of(game: Game) -> Handout | None:
-    if game.handout is None:
-        return None
     kind: Any = type(game)
-    return _read(kind, game.handout, (game.entry,) if game.entry else ())
+    entries = tuple(each.file for each in programs_of(game)) or tuple(filter(None, [game.entry]))
+    if game.handout is not None:
+        return _read(kind, game.handout, entries)
+    if isinstance(game, HostedGame):  # whose engine and rules may all be in the plugin
+        return Handout(USUAL_HANDOUT, _home(kind) / "no handout", {}, tuple(map(str, entries)))
+    return None
 
 
 @lru_cache(16)  # a plugin's classes are new each time that it is loaded, so an edit is seen
@@ -76,7 +80,7 @@ def check_assignment(game: Game) -> None:
         if game.entry:
             raise ConfigError("it has an `entry`, so it needs a `handout` to hold that")
         return
-    if not isinstance(game.entry, list | tuple | None) and not handout.starter:
+    if game.entry and game.handout and not programs_of(game) and not handout.starter:
         raise ConfigError(f"its `entry`, {game.entry}, is not in {handout.path}; add a starter")
     for name, path in staff.items():
         if handout.holds(path):

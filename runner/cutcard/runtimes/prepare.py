@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from cutcard.core.errors import ConfigError, CutcardError, RunnerError
 from cutcard.core.faults import Reason
 from cutcard.core.text import one_line, shorten
+from cutcard.hosting.game import HostedGame, programs_of
 from cutcard.intake.entry import Entry
 from cutcard.intake.files import Files, Repair, Submission, Unreadable, list_path
 from cutcard.match.blame import CHOOSE_ONE
@@ -18,6 +19,7 @@ from cutcard.match.spec import Entrant, Program
 from cutcard.sdk._loader import holds_id
 
 from .assignment import parts_of, staff_files, with_handout
+from .hosted import hosted_program
 from .python import builtin_program
 from .reading import Reader, content_of, too_large
 from .runtime import Runtime
@@ -63,6 +65,8 @@ def prepare_all(
 def _prepare(
     entry: Entry, workshop: Workshop, runtimes: Mapping[str, Runtime], password: str | None
 ) -> Prepared:
+    if entry.command and isinstance(workshop.game, HostedGame) and not programs_of(workshop.game):
+        raise ConfigError(f"{entry.id} has a `command`, but {workshop.game.name} calls Python")
     if entry.builtin in staff_files(workshop.game):
         return _prepare_staff(entry, workshop, runtimes)
     if entry.builtin:
@@ -83,14 +87,16 @@ def _prepare(
         if refusal := too_large(submission.files):
             source = workshop.snapshots.add({})  # it was read, so it is marked
             raise refusal
-        runtime = (
-            None if entry.command else _runtime_for(entry, submission.files, workshop, runtimes)
-        )
+        is_hosted, runtime = isinstance(workshop.game, HostedGame), None
+        if not entry.command and not is_hosted:
+            runtime = _runtime_for(entry, submission.files, workshop, runtimes)
         source = workshop.snapshots.add(submission.files)
         if runtime:
             program = runtime.prepare(entry, submission, workshop)
+        elif entry.command:
+            program = replace(_command_program(entry, submission.files, workshop), hosted=is_hosted)
         else:
-            program = _command_program(entry, submission.files, workshop)
+            program = hosted_program(submission.files, workshop)
         if len(json.dumps(program.arguments)) > _MOST_ARGUMENT_BYTES:
             raise Unreadable("its files' names are too long to start it with; shorten them")
         if runtime:
@@ -113,7 +119,7 @@ def _prepare_staff(entry: Entry, workshop: Workshop, runtimes: Mapping[str, Runt
     if not path.exists():
         raise ConfigError(f"builtin:{entry.builtin} is not here: there is no {path}")
     items = [item for part in parts_of(path) for item in list_path(part)]
-    player = path.name if path.suffix == ".py" else ""
+    player = path.name if path.is_file() and path.suffix == ".py" else ""
     as_submitted = replace(entry, builtin=None, items=lambda: items, player=player)
     prepared = _prepare(as_submitted, workshop, runtimes, None)
     if failure := prepared.entrant.program.failure:

@@ -11,6 +11,7 @@ from cutcard.compat.shared_modules import is_the_teachers
 from cutcard.core import Game
 from cutcard.core.text import one_line, size
 from cutcard.handout import overlay
+from cutcard.hosting import HostedGame
 from cutcard.intake import archives, tidy
 from cutcard.intake.entry import Entry, Recipe
 from cutcard.intake.files import MOST_SOURCE_BYTES, Files, Submission, Unreadable
@@ -39,6 +40,8 @@ class Reader:
         def is_enough(files: Files) -> bool:
             if handout and overlay.holds_entry(files, handout):
                 return True
+            if isinstance(self.game, HostedGame) and not entry.command:
+                return False
             if not entry.command:
                 return self._holds_player(self._without_the_kit(files))
             named = not files.keys().isdisjoint(entry.command)
@@ -52,7 +55,8 @@ class Reader:
             into.files = {n: x for n, x in into.files.items() if not self._is_starter(n, x)}
             overlay.lay_over(into, handout, entry.player)
             entry = replace(entry, player="" if "." in entry.player else entry.player)
-            if not any(name.endswith(self._suffixes) for name in into.files):
+            is_known = any(name.endswith(self._suffixes) for name in into.files)
+            if not is_known and not isinstance(self.game, HostedGame):
                 entry = replace(entry, **self.for_others._asdict())
             return entry
         if not entry.command:
@@ -68,7 +72,7 @@ class Reader:
         """Work in another language needs no entry, where the game takes any language."""
         handout, own = handout_of(self.game), self._without_the_kit(files)
         assert handout
-        if overlay.holds_entry(files, handout):
+        if isinstance(self.game, HostedGame) or overlay.holds_entry(files, handout):
             return True
         starters = [*handout.starter, *handout.entries]
         others = [r for r in self.runtimes if not any(x.endswith(r.suffixes) for x in starters)]

@@ -10,9 +10,9 @@ import shutil
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
-
-from pydantic import TypeAdapter
+from typing import Any
 
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError, RunnerError
@@ -31,7 +31,13 @@ from cutcard.sandbox.sandbox import Sandbox
 from .snapshots import Snapshots, code_version, digest_of
 
 Made = tuple[str, Program, tuple[Repair, ...]]  # with the snapshot of its source
-_MADE = TypeAdapter(Made)
+
+
+@cache
+def _made() -> Any:
+    from pydantic import TypeAdapter  # only now, since workers import this module and never ask
+
+    return TypeAdapter(Made)
 
 
 class BuildFailed(Unreadable):
@@ -84,13 +90,13 @@ class Workshop:
     def recall(self, recipe: str) -> Made | None:
         """What an earlier run made of a submission, so that it is not looked through again."""
         with contextlib.suppress(OSError, ValueError):
-            made = _MADE.validate_json(self._memo(recipe).read_bytes())
+            made: Made = _made().validate_json(self._memo(recipe).read_bytes())
             if None not in (self.snapshots.get(made[0]), self.snapshots.get(made[1].digest)):
                 return made
         return None
 
     def remember(self, recipe: str, made: Made) -> None:
-        self._memo(recipe).write_bytes(_MADE.dump_json(made))
+        self._memo(recipe).write_bytes(_made().dump_json(made))
 
     def _memo(self, recipe: str) -> Path:
         key = digest_of({"recipe": recipe.encode(), "where": self._circumstances.encode()})

@@ -7,15 +7,16 @@ is busy, so load cannot make an honest player late. Wall time is never charged.
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from cutcard.core.errors import RunnerError
 
 from .process import Process
 
 _TICK = 0.005  # between looks at a process that is taking its time
-_LONGEST_LINE = 1 << 16
+LONGEST_LINE = 1 << 16
 # Past this many times its allowance in wall time, the machine is too ill to be judged by.
 _HOPELESS = 100
 
@@ -29,8 +30,8 @@ class Ended(Exception):
 
 
 class LineTooLong(Exception):
-    def __init__(self) -> None:
-        super().__init__(f"sent more than {_LONGEST_LINE:,} bytes without ending the line")
+    def __init__(self, most: int) -> None:
+        super().__init__(f"sent more than {most:,} bytes without ending the line")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,14 +39,21 @@ class Allowance:
     cpu: float
     with_sleep: float  # for CPU time and sleep together
 
+    def plus(self, seconds: float) -> Allowance:
+        return Allowance(self.cpu + seconds, self.with_sleep + seconds)
+
 
 class Conversation:
     """Lines to and from a process, against its clock."""
 
-    def __init__(self, process: Process, while_waiting: Callable[[], None]) -> None:
+    def __init__(
+        self, process: Process, while_waiting: Callable[[], None], longest: int = LONGEST_LINE
+    ) -> None:
         self._process = process
+        self._longest = longest
         self._while_waiting = while_waiting
         self._buffer = b""
+        self._unsent: Any = b""
         self._cpu_before = 0.0  # when the last exchange ended, so time between them counts too
         self.cpu = 0.0  # of the latest exchange
         self.sleep = 0.0
@@ -62,41 +70,74 @@ class Conversation:
             self._buffer = received or b""
         line, ended, rest = self._buffer.partition(b"\n")
         if unsent or not ended:
-            self._wait(unsent, allowance)
+            self._wait_for_line(unsent, allowance)
             line, _, rest = self._buffer.partition(b"\n")
         self._buffer = rest
-        if len(line) > _LONGEST_LINE:
-            raise LineTooLong
-
-        now = process.cpu()
-        self.cpu, self._cpu_before = now - self._cpu_before, now
-        if self.cpu > allowance.cpu:
-            raise Overrun
+        if len(line) > self._longest:
+            raise LineTooLong(self._longest)
+        self._charge(allowance)
         return line
 
     def wait_for_end(self, allowance: Allowance) -> None:
         """Let it run until it closes its stdout, which is added to its log."""
-        try:
-            self._wait(b"", allowance, until_end=True)
-        except Ended:
-            return
-
-    def _wait(self, unsent: bytes, allowance: Allowance, until_end: bool = False) -> None:
-        process = self._process
-        began = looked = time.monotonic()
-        cpu_at_look, was_asleep = process.cpu(), process.asleep()
-        self.sleep += _TICK * was_asleep
-        while unsent or until_end or b"\n" not in self._buffer:
-            if len(self._buffer) > _LONGEST_LINE:
-                raise LineTooLong
-            unsent = unsent and process.send(unsent)
-            received = process.receive(_TICK)
+        for received in self._waiting(b"", allowance):
             if received == b"":
-                raise Ended
-            if until_end:
-                process.log.add(received or b"")
+                return
+            self._process.log.add(received or b"")
+
+    def run_to_end(self, stdin: bytes, allowance: Allowance, keep: bool) -> bytes:
+        """Let it run until it ends. Its stdout is given if `keep`, or else goes to its log."""
+        output = bytearray()
+        for received in self._waiting(stdin, allowance, then_hang_up=True):
+            if received == b"":
+                if self._process.has_ended():
+                    break
+                time.sleep(_TICK / 20)  # it may go on working after it has closed its stdout
+            elif keep:
+                output += received or b""
             else:
-                self._buffer += received or b""
+                self._process.log.add(received or b"")
+            if len(output) > self._longest:
+                raise LineTooLong(self._longest)
+        self._charge(allowance)
+        return bytes(output)
+
+    def _charge(self, allowance: Allowance) -> None:
+        now = self._process.cpu()
+        self.cpu, self._cpu_before = now - self._cpu_before, now
+        if self.cpu > allowance.cpu:
+            raise Overrun
+
+    def _wait_for_line(self, unsent: bytes, allowance: Allowance) -> None:
+        buffer, is_whole = bytearray(self._buffer), b"\n" in self._buffer
+        try:
+            for received in self._waiting(unsent, allowance):
+                if received == b"":
+                    raise Ended
+                buffer += received or b""
+                is_whole = is_whole or b"\n" in (received or b"")
+                if is_whole and not self._unsent:
+                    return
+                if len(buffer) > self._longest:
+                    raise LineTooLong(self._longest)
+        finally:
+            self._buffer = bytes(buffer)
+
+    def _waiting(
+        self, message: bytes, allowance: Allowance, then_hang_up: bool = False
+    ) -> Iterator[bytes | None]:
+        """Send the message, and give whatever `receive` does, until the allowance has run out."""
+        process = self._process
+        self._unsent = memoryview(message)  # whose slices cost nothing
+        began = looked = time.monotonic()
+        cpu_at_look, was_asleep = process.cpu(), not message and process.asleep()
+        self.sleep += _TICK * was_asleep
+        while True:
+            self._unsent = self._unsent and process.send(self._unsent)
+            if then_hang_up and not self._unsent:
+                then_hang_up = False
+                process.hang_up()
+            yield process.receive(_TICK)
 
             now = time.monotonic()
             if now - looked < _TICK:

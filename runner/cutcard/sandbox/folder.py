@@ -9,8 +9,14 @@ from __future__ import annotations
 import contextlib
 import errno
 import os
+from typing import NamedTuple
 
 _ENTRY_COST = 4096  # each file or folder counts as a block at least, or empty ones would be free
+
+
+class Folder(NamedTuple):
+    path: str
+    given: int  # the bytes that it began with
 
 
 def fill(folder: str, source: str) -> int:
@@ -67,6 +73,37 @@ def remove(folder: str) -> None:
                         os.unlink(inner.path)
                 os.rmdir(entry.path)
         os.rmdir(folder)
+
+
+def clear(folder: str, name: str) -> None:
+    """Make room for a file, whatever the player has put at its path or on the way there."""
+    *parents, last = name.split("/")
+    for part in parents:
+        folder = os.path.join(folder, part)
+        if os.path.islink(folder) or os.path.isfile(folder):
+            os.unlink(folder)
+        os.makedirs(folder, 0o700, exist_ok=True)
+    path = os.path.join(folder, last)
+    if os.path.isdir(path) and not os.path.islink(path):
+        remove(path)
+    elif os.path.lexists(path):
+        os.unlink(path)
+
+
+def put(folder: str, name: str, data: bytes) -> None:
+    clear(folder, name)
+    with open(os.path.join(folder, name), "xb") as file:
+        file.write(data)
+
+
+def get(folder: str, name: str, most: int) -> bytes | None:
+    """None unless it is a plain file."""
+    path = os.path.join(folder, name)
+    if os.path.islink(path) or not os.path.isfile(path):
+        return None
+    os.chmod(path, 0o600)
+    with open(path, "rb") as file:
+        return file.read(most)
 
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:

@@ -26,6 +26,7 @@ _ABOUT_THE_COMMAND = (errno.ENOENT, errno.EACCES, errno.ENOEXEC, errno.ENOTDIR, 
 class Launcher:
     def __init__(self) -> None:
         self.layers = ["polling of memory, threads and disk"]
+        self.modules: frozenset[str] = frozenset()  # it preloads none
 
     def start(self, launch: Launch, folder: Path, confined: bool) -> Process:
         return PortableProcess(launch, folder, confined)
@@ -39,7 +40,7 @@ class PortableProcess(Process):
         super().__init__(launch, folder, confined)
         command = list(launch.arguments)
         if launch.python:
-            command[:0] = environment.python_running("cutcard.sdk._host", "main(sys.argv[1:])")
+            command[:0] = environment.python_running(launch.main, "main(sys.argv[1:])")
         else:
             command[0] = str(folder / command[0])  # Windows would look in our own folder
         try:
@@ -145,6 +146,10 @@ class PortableProcess(Process):
                 threads += member.num_threads()
         self._memory = max(self._memory, memory)
         return Reading(memory, threads, 0)
+
+    def has_ended(self) -> bool:
+        self.cpu()  # while it can still be read
+        return self._popen.poll() is not None
 
     def hang_up(self) -> None:
         self._outgoing.put(None)

@@ -32,6 +32,8 @@ class Launch:
     may_fork: bool = False  # for compilers
     tools: tuple[str, ...] = ()  # further paths that it may read
     preload: tuple[str, ...] = ()  # packages that a Python player may find already imported
+    main: str = "cutcard.sdk._host"  # the module whose `main` a Python process runs
+    folder: folders.Folder | None = None  # in place of a copy of `files`; it outlasts the process
 
 
 class Reading(NamedTuple):
@@ -69,7 +71,9 @@ class Process(ABC):
         self.folder = folder
         self.confined = confined
         self.log = Log(launch.caps.log)
-        self._given = folders.fill(str(folder), str(launch.files))
+        self._given = (
+            launch.folder.given if launch.folder else folders.fill(str(folder), str(launch.files))
+        )
         self._ending: Ending | None = None
 
     @abstractmethod
@@ -93,6 +97,9 @@ class Process(ABC):
         """Whether it is idle by its own choice, rather than running or waiting for its turn."""
 
     @abstractmethod
+    def has_ended(self) -> bool: ...
+
+    @abstractmethod
     def hang_up(self) -> None:
         """Close its stdin."""
 
@@ -109,7 +116,7 @@ class Process(ABC):
         """Do to it what the runner's death would do."""
 
     def breach(self) -> Breach | None:
-        if not self.confined:
+        if not self.confined or self.is_stopped:
             return None
         caps, now = self.launch.caps, self._measure()
         if now.memory > caps.memory:
@@ -121,6 +128,11 @@ class Process(ABC):
             return Breach("disk", f"wrote more than the disk limit of {size(caps.disk)}")
         return None
 
+    @property
+    def is_stopped(self) -> bool:
+        """If so, its id may have passed to another process."""
+        return self._ending is not None
+
     def stop(self) -> Ending:
         """End it if it has not ended. Its folder stays until `close`."""
         if self._ending is None:
@@ -131,4 +143,5 @@ class Process(ABC):
         try:
             self.stop()
         finally:
-            folders.remove(str(self.folder))
+            if not self.launch.folder:
+                folders.remove(str(self.folder))

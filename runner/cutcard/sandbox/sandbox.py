@@ -69,10 +69,24 @@ class Sandbox:
         return self_test(self.start, self._work) if self.confined else ()
 
     def start(self, launch: Launch) -> Process:
+        return self._start(launch, self._launcher_for(launch), self.confined)
+
+    def start_trusted(self, launch: Launch) -> Process:
+        """A teacher's own Python, unconfined, and from a template that no player comes from."""
+        return self._start(launch, self._preloading((launch.main, *launch.preload)), False)
+
+    def new_folder(self, files: Path) -> folders.Folder:
+        """For one process after another. The caller removes it."""
+        path = tempfile.mkdtemp(dir=self._work, prefix="seat-")
+        return folders.Folder(path, folders.fill(path, str(files)))
+
+    def _start(self, launch: Launch, launcher: Template | Launcher, confined: bool) -> Process:
+        if launch.folder:
+            return launcher.start(launch, Path(launch.folder.path), confined)
         folder = None
         try:
             folder = tempfile.mkdtemp(dir=self._work, prefix="seat-")
-            return self._launcher_for(launch).start(launch, Path(folder), self.confined)
+            return launcher.start(launch, Path(folder), confined)
         except BaseException as error:
             if folder:
                 folders.remove(folder)
@@ -82,19 +96,24 @@ class Sandbox:
 
     def _launcher_for(self, launch: Launch) -> Template | Launcher:
         """Preloading is for a player that it helps, and whose own modules it would not hide."""
-        if not launch.preload or sys.platform != "linux" or "linux" in _masks():
+        if not launch.preload:
             return self._launcher
         modules = modules_of(launch.files)
         if modules.imported.isdisjoint(name.partition(".")[0] for name in launch.preload):
             return self._launcher
-        if launch.preload not in self._preloaded:
+        template = self._preloading(launch.preload)
+        return template if template.modules.isdisjoint(modules.own) else self._launcher
+
+    def _preloading(self, packages: tuple[str, ...]) -> Template | Launcher:
+        if sys.platform != "linux" or "linux" in _masks():
+            return self._launcher
+        if packages not in self._preloaded:
             from .linux.client import Template
 
-            self._preloaded[launch.preload] = Template(self._work, _masks(), launch.preload)
-        template = self._preloaded[launch.preload]
-        if template.failure:
-            raise RunnerError(template.failure)
-        return template if template.modules.isdisjoint(modules.own) else self._launcher
+            self._preloaded[packages] = Template(self._work, _masks(), packages)
+        if failure := self._preloaded[packages].failure:
+            raise RunnerError(failure)
+        return self._preloaded[packages]
 
     def ulimits_below(self, caps: Caps, seconds: float) -> str | None:
         """Players inherit our own limits, and must not be blamed for those."""

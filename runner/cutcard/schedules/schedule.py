@@ -77,6 +77,11 @@ class Schedule(Part):
         """How a contest orders its field. Other schedules take everyone, as listed."""
         return Seeded(self.keys.seeding, self.keys.top) if self.is_contest else None
 
+    @property
+    def has_stages(self) -> bool:
+        """Whether who meets whom may depend on the results."""
+        return type(self).stages is not Schedule.stages
+
     def tables(self, field: Field) -> Iterable[Group]:
         """Each table's contestants, in the order of the seats. Others take any that are left."""
         raise NotImplementedError(f"the schedule {self.name} has neither tables nor stages")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from cutcard.core import Game
+from cutcard.hosting import HostedGame
 
 from .scoring import Match, Scoring
 
@@ -26,6 +27,8 @@ class LuckAdjusted(Scoring):
         return f"the mean of {points} a match, less luck"
 
     def objection(self, game: Game, seats: int) -> str | None:
+        if isinstance(game, HostedGame):
+            return f"{game.name} is hosted, so cutcard cannot see what its engine leaves to luck"
         return None if game.measures_luck else f"{game.name} does not measure luck"
 
     def values(self, match: Match) -> Iterable[float]:

@@ -6,6 +6,7 @@ imports nothing else from cutcard, because the sandbox lets a player read nothin
 
 from ._blackjack import BlackjackPlayer, BlackjackView
 from ._cards import Card, Hand
+from ._clock import time_left
 from ._highlow import HighLowPlayer
 from ._openspiel import OpenSpielPlayer
 from ._player import Player, View
@@ -19,4 +20,5 @@ __all__ = [
     "OpenSpielPlayer",
     "Player",
     "View",
+    "time_left",
 ]

@@ -32,3 +32,10 @@ class Clock:
     def left(self) -> float:
         used = process_time() - self._since
         return max(min(self._move, self._match_left) - used - _RESERVE, 0.0)
+
+
+def time_left() -> float:
+    """Seconds of CPU time that this reply may still use, by the move's limit and the match's."""
+    if Clock.running is None:
+        raise RuntimeError("time_left() works only in a match, or under `simulate`")
+    return Clock.running.left()

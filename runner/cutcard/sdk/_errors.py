@@ -9,6 +9,7 @@ import traceback
 from importlib.machinery import EXTENSION_SUFFIXES
 
 from ._loader import LoadError
+from ._values import AnswerError
 
 _FRAMES_KEPT = 12
 _TEXT_KEPT = 2000
@@ -51,6 +52,8 @@ def _about(error: BaseException, prefix: str) -> str:
     """Whether the error, or one that led to it, is the doing of a limit or of the loader."""
     if isinstance(error, LoadError):
         return "several_players" if error.several else "no_player"
+    if isinstance(error, AnswerError):
+        return "answer"
     if isinstance(error, SystemExit):
         return "exit"
     if isinstance(error, BreakpointError) or type(error).__module__ == "bdb":

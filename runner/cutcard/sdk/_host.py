@@ -1,7 +1,8 @@
 """The main loop of a Python player's process: the wire protocol on one side, a class on the other.
 
 Arguments: the base class as ``module:Class``, the class to play or "", the student's ids,
-then the files that may define the player.
+then the files that may define the player. For a hosted game the first three are "", and the
+last is the entry.
 """
 
 from __future__ import annotations
@@ -11,14 +12,16 @@ import io
 import json
 import operator
 import os
-import random
 import reprlib
 import sys
 from typing import Any, NoReturn
 
 from ._binding import Binding
+from ._clock import Clock
 from ._errors import describe, refuse_breakpoint
 from ._loader import find_base, find_player
+from ._objects import Objects
+from ._seeding import Seeder
 
 # A plugin game's base class is put here, inside the player's folder.
 BASE_FOLDER = ".cutcard"
@@ -26,12 +29,10 @@ HANDOUT_MODULES = f"{BASE_FOLDER}/handout.txt"  # their names
 
 THREAD_STACK = 8 << 20  # fixed, or it would follow whatever `ulimit -s` the runner has
 
-_SEEDED = {"numpy.random": "seed", "torch": "manual_seed"}
-
 
 def main(arguments: list[str]) -> NoReturn:
     base_reference, wanted, ids, *files = arguments
-    requests, replies = _take_pipes()
+    requests, replies = take_pipes()
     folder = os.getcwd()
     sys.path[:0] = [os.path.join(folder, BASE_FOLDER), folder]
     sys.argv = files[:1]
@@ -39,32 +40,35 @@ def main(arguments: list[str]) -> NoReturn:
     _thread.stack_size(THREAD_STACK)
     reserve = bytes(1 << 20)  # given up to leave room for reporting a MemoryError
 
-    binding = None
+    binding: Binding | Objects | None = None
     message = {}
     try:
         start = json.loads(requests.readline())
-        _seed(start["seed"])
+        Seeder().seed(start["seed"])
         make_way_for_handout()
-        base = find_base(base_reference)
-        binding = Binding(find_player(files, base, wanted, ids.split()), base, start)
+        if base_reference:
+            base = find_base(base_reference)
+            binding = Binding(find_player(files, base, wanted, ids.split()), base, start)
+        else:
+            binding = Objects(files[0], Clock(start["limits"]["move"], start["limits"]["match"]))
         hello = json.dumps(binding.start()).encode()
         binding.clock.begin()
-        _write(replies, hello + b"\n")
+        write_all(replies, hello + b"\n")
 
         decode = json.JSONDecoder().raw_decode
         for line in requests:
             message = decode(line.decode())[0]
             answer = encode(binding.handle(message))
             binding.clock.lap()
-            _write(replies, b'{"id":%d,"answer":%b}\n' % (message["id"], answer))
+            write_all(replies, b'{"id":%d,"answer":%b}\n' % (message["id"], answer))
     except BaseException as error:
         del reserve
         report = describe(error, folder) | {"in": binding.doing if binding else ""}
-        _write(replies, json.dumps({"id": message.get("id"), "error": report}).encode() + b"\n")
+        write_all(replies, json.dumps({"id": message.get("id"), "error": report}).encode() + b"\n")
     os._exit(0)  # without waiting for the player's threads
 
 
-def _take_pipes() -> tuple[io.BufferedReader, int]:
+def take_pipes() -> tuple[io.BufferedReader, int]:
     """Move the protocol off stdin and stdout, where the player's own I/O would corrupt it."""
     requests, replies = os.dup(0), os.dup(1)
     empty = os.open(os.devnull, os.O_RDONLY)
@@ -75,53 +79,20 @@ def _take_pipes() -> tuple[io.BufferedReader, int]:
 
 
 def make_way_for_handout() -> None:
-    """A course may have its own `random` or `queue`, which we have imported already."""
     if os.path.exists(HANDOUT_MODULES):
         with open(HANDOUT_MODULES, encoding="utf-8") as file:
-            names = set(file.read().split())
-        for name in [name for name in sys.modules if name.partition(".")[0] in names]:
-            del sys.modules[name]
+            forget_modules(set(file.read().split()))
 
 
-def _write(descriptor: int, data: bytes) -> None:
+def forget_modules(names: set[str]) -> None:
+    """A course may have its own `random` or `queue`, which we have imported already."""
+    for name in [name for name in sys.modules if name.partition(".")[0] in names]:
+        del sys.modules[name]
+
+
+def write_all(descriptor: int, data: bytes) -> None:
     while data:
         data = data[os.write(descriptor, data) :]
-
-
-def _seed(seed: int) -> None:
-    random.seed(seed)
-    for name in _SEEDED.keys() & sys.modules.keys():  # those that were preloaded
-        _seed_library(sys.modules[name], seed)
-    sys.meta_path.insert(0, _Seeder(seed))
-
-
-def _seed_library(module: Any, seed: int) -> None:
-    # A player's own module may have a library's name.
-    if set_seed := getattr(module, _SEEDED[module.__name__], None):
-        set_seed(seed)
-
-
-class _Seeder:
-    """Seeds a library if the player imports it; importing it for everyone would be slow."""
-
-    def __init__(self, seed: int) -> None:
-        self._seed = seed
-
-    def find_spec(self, name: str, path: Any, target: Any = None) -> Any:
-        if name not in _SEEDED:
-            return None
-        from importlib.machinery import PathFinder
-
-        spec: Any = PathFinder.find_spec(name, path)
-        if spec and spec.loader:
-            execute = spec.loader.exec_module
-
-            def execute_and_seed(module: Any) -> None:
-                execute(module)
-                _seed_library(module, self._seed)
-
-            spec.loader.exec_module = execute_and_seed
-        return spec
 
 
 def encode(answer: object) -> bytes:

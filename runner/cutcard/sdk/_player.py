@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any, ClassVar
 
-from ._clock import Clock
+from ._clock import time_left
 
 Message = dict[str, Any]
 
@@ -73,6 +73,4 @@ class Player:
 
         Unlike the wall clock, it does not run while the machine is busy with something else.
         """
-        if Clock.running is None:
-            raise RuntimeError("time_left() works only in a match, or under `simulate`")
-        return Clock.running.left()
+        return time_left()

@@ -1,7 +1,8 @@
 """Tools for testing a game plugin."""
 
 from .conformance import GameConformance
+from .hosted_conformance import HostedConformance
 from .loading import load_game
 from .simulation import Simulation, simulate
 
-__all__ = ["GameConformance", "Simulation", "load_game", "simulate"]
+__all__ = ["GameConformance", "HostedConformance", "Simulation", "load_game", "simulate"]

@@ -10,9 +10,12 @@ from typing import Any
 
 from cutcard.core import Game, Mistake, Round, Setup
 from cutcard.core.faults import Fault
-from cutcard.core.in_process import Strategy, in_process
+from cutcard.core.in_process import in_process
 from cutcard.core.referee import Referee, new_table
 from cutcard.core.table import Stakes
+from cutcard.hosting import HostedGame
+
+from .hosted import play_hosted
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ def setup_of(
 
 def simulate(
     game: Game,
-    players: Sequence[Strategy],
+    players: Sequence[Any],
     *,
     rounds: int | None = None,
     chips: int | None = None,
@@ -46,9 +49,19 @@ def simulate(
     """Play one match in this process. Each player is a class, or a function of the question.
 
     An exception expels a player, as in a real match. A failed assertion fails the test.
+    A hosted game's players are paths or `builtin:NAME`, and play in the real sandbox.
     """
-    setup = setup_of(game, len(players), rounds, chips, rules)
     seen: list[Round] = []
+    if isinstance(game, HostedGame):
+        seats = dict(
+            enumerate(play_hosted(game, players, rounds, rules, seed, watch or seen.append), 1)
+        )
+        scores, faults = (
+            {n: x.score for n, x in seats.items()},
+            {n: x.fault for n, x in seats.items() if x.fault},
+        )
+        return Simulation(scores, faults, {}, {}, [each for each in seen if each.number], {})
+    setup = setup_of(game, len(players), rounds, chips, rules)
     seated = in_process(game, setup, dict(enumerate(players, 1)))
     analysed = game.measures_luck or game.missed_round is not None
     table = new_table(game, setup, seed, analysed, range(1, setup.seats + 1))

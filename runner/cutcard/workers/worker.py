@@ -22,7 +22,7 @@ from pathlib import Path
 from typing import IO
 
 from cutcard.core import Game
-from cutcard.core.errors import CutcardError
+from cutcard.core.errors import CutcardError, GameError
 from cutcard.match.play import play_match
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import MatchSpec
@@ -38,6 +38,7 @@ class Failure:
 
     id: str
     reason: str
+    by_game: bool = False  # and so it says nothing against other matches
 
 
 class Venue:
@@ -55,6 +56,8 @@ class Venue:
                 self._games[terms.digest] = game_of(terms.kept_in(self._snapshots))
             sandbox = self.sandbox(terms.confined)
             return play_match(spec, self._games[terms.digest], sandbox, self._snapshots)
+        except GameError as error:
+            return Failure(spec.id, str(error), by_game=True)
         except (CutcardError, OSError) as error:
             self.close()  # the next match gets a fresh sandbox, in case this one was the cause
             return Failure(spec.id, str(error))

@@ -19,9 +19,9 @@ SOURCES = Path(__file__).with_name("src")
 
 # One collector thread, no statistics file in /tmp, and only the quick compiler.
 LEAN = ("-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:TieredStopAtLevel=1", "-Djava.io.tmpdir=.")
+LEAN_COMPILER = ("javac", *(f"-J{flag}" for flag in (*LEAN, "-Xmx512m", "-Dfile.encoding=UTF-8")))
 JAVAC = (
-    "javac",
-    *(f"-J{flag}" for flag in (*LEAN, "-Xmx512m", "-Dfile.encoding=UTF-8")),
+    *LEAN_COMPILER,
     *("-encoding", "UTF-8", "-proc:none", "-nowarn", "-Xlint:-options", "-Xmaxerrs", "5"),
     *("-d", "classes"),
 )

@@ -80,7 +80,7 @@ class Java(Runtime):
         path = [f"{BASE_FOLDER}/{name}" for name in ("host.jar", "classes", *list(libraries)[1:])]
         command = (
             "java",
-            *_jvm_flags(workshop.limits),
+            *jvm_flags(workshop.limits),
             "-cp",
             os.pathsep.join(path),
             "cutcard.host.Host",
@@ -101,7 +101,7 @@ def _base(game: Game) -> str:
     return _BASES.get(game.player_class, ANY_GAME)
 
 
-def _jvm_flags(limits: Limits) -> tuple[str, ...]:
+def jvm_flags(limits: Limits) -> tuple[str, ...]:
     if limits.memory < _JVM_OVERHEAD + 24 * MB:
         raise ConfigError("Java players need `limits: {memory: 96MB}` at least")
     heap = (limits.memory - _JVM_OVERHEAD) // MB

@@ -115,6 +115,7 @@ class LinuxProcess(Process):
             "open_files": OPEN_FILES,
             "arguments": launch.arguments,
             "python": launch.python,
+            "main": launch.main,
             "may_fork": launch.may_fork,
             "tools": launch.tools,
             "folder": str(self.folder),
@@ -124,18 +125,21 @@ class LinuxProcess(Process):
 
     def send(self, data: bytes) -> bytes:
         try:
-            return data[os.write(self._to, data) :]
+            data = data[os.write(self._to, data) :]
         except BlockingIOError:
-            return data
+            pass
         except BrokenPipeError:
             return b""  # `receive` will tell whether it has ended
+        if data:  # so that `receive` waits only until there is room for more
+            self._poll.register(self._to, select.POLLOUT)
+        return data
 
     def receive(self, patience: float) -> bytes | None:
         received = None
         for descriptor, _ in self._poll.poll(patience * 1000):
             if descriptor == self._from:
                 received = os.read(descriptor, _CHUNK)
-            elif self._read_errors() == b"":
+            elif descriptor == self._to or self._read_errors() == b"":
                 self._poll.unregister(descriptor)
         return received
 
@@ -163,7 +167,7 @@ class LinuxProcess(Process):
                 state = _read(f"/proc/{pid}/task/{thread}/stat").rpartition(b") ")[2][:1]
                 if state in self._AWAKE:
                     return False
-        return not self._poll.poll(0)  # it may be waiting for us to read what it wrote
+        return not self._poll.poll(0)  # it may be waiting for us to read, or to write
 
     def _measure(self) -> Reading:
         memory = threads = unlinked = 0
@@ -196,7 +200,12 @@ class LinuxProcess(Process):
                     files[file.st_ino] = file.st_size
         return sum(files.values())
 
+    def has_ended(self) -> bool:
+        return _read(f"/proc/{self.pid}/stat").rpartition(b") ")[2][:1] in (b"Z", b"")
+
     def hang_up(self) -> None:
+        with contextlib.suppress(KeyError):
+            self._poll.unregister(self._to)
         self._input.close()
 
     def cut_lifeline(self) -> None:

@@ -126,11 +126,13 @@ def _readable_by_all(path: str) -> bool:
 
 
 def _hand_over(folder: str, uid: int) -> None:
-    for entry in os.scandir(folder):
-        if entry.is_dir():
-            _hand_over(entry.path, uid)
-        else:
-            os.chown(entry.path, uid, uid)
+    """An earlier process may have used the folder, so this neither recurses nor follows a link."""
+    waiting = [folder]
+    for each in waiting:  # which grows as we go
+        for entry in os.scandir(each):
+            os.lchown(entry.path, uid, uid)
+            if entry.is_dir(follow_symlinks=False):
+                waiting.append(entry.path)
     os.chown(folder, uid, uid)
 
 

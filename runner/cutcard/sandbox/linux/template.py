@@ -21,7 +21,7 @@ import socket
 import sys
 from typing import Any, NoReturn
 
-from cutcard.sdk import _host
+import cutcard.sdk._host  # noqa: F401 (so that each child has it already)
 
 from ..folder import remove
 from .confine import Confiner
@@ -136,7 +136,7 @@ def _become_player(request: Any, pipes: list[int], confiner: Confiner) -> NoRetu
         os._exit(1)
     try:
         sys.dont_write_bytecode = True
-        _host.main(request["arguments"])
+        sys.modules[request["main"]].main(request["arguments"])
     finally:
         os._exit(1)
 

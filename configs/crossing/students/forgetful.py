@@ -1,0 +1,6 @@
+class Agent:
+    def __init__(self, colour):
+        self.colour = colour
+
+    def choose(self, board):
+        return board.moves(self.color)[0]

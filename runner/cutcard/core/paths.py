@@ -1,0 +1,23 @@
+"""The names of files and modules inside a folder, as text."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterable
+
+
+def is_within(name: str, place: str) -> bool:
+    return f"{name}/".startswith(f"{place}/")
+
+
+def inner_path(text: object) -> str | None:
+    """A path as a teacher typed it, if it stays inside the folder that it starts from."""
+    path = posixpath.normpath(str(text).replace("\\", "/"))
+    leaves = path.split("/")[0] in ("", ".", "..") or ":" in path
+    return None if leaves else path
+
+
+def module_names(files: Iterable[str]) -> set[str]:
+    """What `import` would find among these files."""
+    tops = (name.partition("/")[0].removesuffix(".py") for name in files if name.endswith(".py"))
+    return {name for name in tops if name.isidentifier() and not name.startswith("__")}

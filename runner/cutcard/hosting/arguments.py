@@ -1,0 +1,39 @@
+"""A call's arguments in a few words, for a student who has to find out why it failed."""
+
+from __future__ import annotations
+
+import re
+import reprlib
+from collections.abc import Mapping, Sequence
+
+from cutcard.core.text import one_line
+
+_LONGEST = 1200
+
+
+class _Short(reprlib.Repr):
+    def __init__(self) -> None:
+        super().__init__()
+        self.maxlevel, self.maxstring, self.maxother = 4, 400, 400
+        self.maxlist = self.maxtuple = self.maxset = self.maxdict = 20
+
+    def repr_instance(self, thing: object, level: int) -> str:
+        """An engine's classes often have no `repr`, and an address helps nobody."""
+        kind = type(thing)
+        try:
+            if kind.__repr__ is not object.__repr__:
+                text = repr(thing)
+            elif level > 2 and getattr(thing, "__dict__", None):
+                fields = (f"{k}={self.repr1(v, level - 1)}" for k, v in vars(thing).items())
+                text = f"{kind.__name__}({', '.join(fields)})"
+            else:
+                text = f"<{kind.__name__}>"
+        except Exception:
+            text = f"<{kind.__name__}>"
+        return one_line(re.sub(r" at 0x\w+", "", text), self.maxother)
+
+
+def describe(args: Sequence[object], kwargs: Mapping[str, object]) -> str:
+    short = _Short().repr
+    parts = [*map(short, args), *(f"{name}={short(value)}" for name, value in kwargs.items())]
+    return one_line(", ".join(parts), _LONGEST)

@@ -1,0 +1,103 @@
+"""What a teacher writes to host an engine."""
+
+from __future__ import annotations
+
+import shlex
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from cutcard.core import Frame, Game, Play, Round, Setup, Table
+from cutcard.sdk import Player
+
+from . import record
+
+
+class NoAnswer(Exception):
+    """A call failed in a league that substitutes, and the player had proposed nothing."""
+
+
+class Program:
+    """One way to hand in a program that speaks the course's own protocol."""
+
+    def __init__(
+        self, file: str, command: str | Sequence[str], build: str | Sequence[str] | None = None
+    ) -> None:
+        self.file, self.command, self.build = file, _words(command), _words(build or ())
+
+
+def _words(command: str | Sequence[str]) -> tuple[str, ...]:
+    return tuple(shlex.split(command) if isinstance(command, str) else map(str, command))
+
+
+class HostedGame(Game):
+    """A game whose rules are ordinary blocking code. Override `run`."""
+
+    default_rounds = 1
+    player_class = Player  # its players extend nothing of ours
+
+    returns: Sequence[type] = ()  # the course's classes that may come back by value
+    illegal: Sequence[type[BaseException]] = ()  # an invalid move by the seat that answered last
+    worst: float = -1  # what an expelled seat gets for each round that is left
+    best: float = 1  # and what the others get
+
+    @abstractmethod
+    def run(self, table: Any, seats: Sequence[Any]) -> Sequence[float]:
+        """Play one round, and give a score for each seat."""
+
+    @property
+    def default_scoring(self) -> str:  # type: ignore[override]
+        return "wins" if self.min_seats > 1 else "chips"
+
+    def play(self, table: Table) -> Play:
+        """`table.memo` gives each round's steps, from a live engine or from its record."""
+        for _ in range(table.rounds):
+            table.begin_round()
+            scores = None if table.expelled else (yield from table.memo(table))
+            for seat in table.seats:
+                walkover = self.worst if seat in table.expelled else self.best
+                table.pay(seat, walkover if scores is None else scores[seat - 1])
+
+    def forfeit(self, table: Table, won: float) -> float:
+        return won + self.worst * (table.rounds - max(table.round, 1) + 1)
+
+    def cautions(self, setup: Setup, scoring: str) -> Iterable[str]:
+        if scoring not in ("wins", "rating") and not self._sets("worst"):
+            yield (
+                f"in {self.name} an expelled player scores {self.worst:g}, and its rivals "
+                f"{self.best:g}. Set `worst` and `best` to its lowest and highest scores, "
+                "or crashing may pay"
+            )
+
+    def _sets(self, name: str) -> bool:
+        own = type(self).__mro__[: type(self).__mro__.index(HostedGame)]
+        return any(name in vars(each) for each in (self, *own))
+
+    def narrate(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[str]:
+        return record.lines(round, names)
+
+    def picture(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[Frame]:
+        return record.frames(round, names)
+
+
+def programs_of(game: Game) -> list[Program]:
+    entries = game.entry if isinstance(game.entry, list | tuple) else [game.entry]
+    return [each for each in entries if isinstance(each, Program)]
+
+
+def flaws_in(game: HostedGame) -> Iterator[str]:
+    if isinstance(game.entry, list | tuple) and not 0 < len(programs_of(game)) == len(game.entry):
+        yield "`entry` must be a path, or a list of cutcard.hosting.Program"
+    if any(not each.command for each in programs_of(game)):
+        yield "each Program needs a command"
+    if any(isinstance(each, type) for each in game.builtins.values()):
+        yield "the `builtins` of a hosted game must be the paths of files or folders"
+    for name, base in [("returns", object), ("illegal", BaseException)]:
+        listed = getattr(game, name)
+        classes = listed if isinstance(listed, list | tuple) else [listed]
+        if not all(isinstance(each, type) and issubclass(each, base) for each in classes):
+            yield f"`{name}` must be a list of {'classes' if base is object else 'exceptions'}"
+    if not all(isinstance(each, int | float) for each in (game.worst, game.best)):
+        yield "`worst` and `best` must be numbers"
+    elif game.worst > game.best and game.max_seats > 1:
+        yield "`worst` must not be above `best`"

@@ -1,0 +1,119 @@
+"""The engine's line to the referee: one JSON list goes out, and one comes back.
+
+Whatever ends a match is a message that gets no reply, since the referee ends this process. So
+there is no exception that an engine could swallow.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NoReturn
+
+import orjson
+
+from cutcard.core.faults import FaultKind, Reason
+from cutcard.core.text import one_line, printable
+from cutcard.sandbox.readable import PACKAGE
+from cutcard.sdk._host import take_pipes, write_all
+
+from .arguments import describe
+from .game import NoAnswer
+from .starter import Starter
+
+
+@dataclass(slots=True)
+class Asked:
+    """One thing that the engine wants of a player."""
+
+    seat: int
+    name: str
+    order: dict[str, Any]  # what the player's process is sent
+    is_move: bool  # and not a look at an attribute, or the like
+    args: Sequence[object] = ()
+    kwargs: Mapping[str, object] = field(default_factory=dict)
+    makers: Sequence[dict[str, Any]] = ()  # the earlier orders that made its objects
+
+
+class Unanswered(NoAnswer):
+    def __init__(self, asked: Asked) -> None:
+        super().__init__(f"seat {asked.seat} gave no answer to {asked.name}")
+        self.asked = asked
+
+
+class Line:
+    def __init__(self) -> None:
+        self._requests, self._replies = take_pipes()
+        self._home = os.getcwd() + os.sep
+        self._describing = False
+        self.turn = threading.RLock()
+        self.last_move: Asked | None = None
+        self.last_moves: dict[int, Asked] = {}  # by seat
+        # These are known once the game has been loaded.
+        self.handout = self._home
+        self.returns: Sequence[type] = ()
+        self.has_programs = False
+        self.starter = Starter("")
+
+    def receive(self) -> Any:
+        if not (message := self._requests.readline()):
+            os._exit(0)
+        return orjson.loads(message)
+
+    def exchange(self, *message: object) -> Any:
+        with self.turn:
+            write_all(self._replies, orjson.dumps(message) + b"\n")
+            return self.receive()
+
+    def ask(self, asked: Asked) -> str:
+        if self._describing:
+            raise RuntimeError("a player cannot be asked anything just now")
+        reply = self.exchange("call", asked.seat, asked.name, asked.order)
+        while reply[0] == "explain":
+            mistake = self.starter.fails_alike([*asked.makers, asked.order], reply[1])
+            reply = self.exchange("explained", self._facts(asked), mistake)
+        if asked.is_move:
+            self.last_move = self.last_moves[asked.seat] = asked
+        if reply[1] is None:
+            raise Unanswered(asked)
+        answer: str = reply[1]
+        return answer
+
+    def expel(
+        self, seat: int, kind: FaultKind, reason: Reason, asked: Asked | None = None, **facts: str
+    ) -> NoReturn:
+        facts = {name: one_line(text, 1000) for name, text in facts.items()}
+        self.exchange(
+            "expel", seat, kind, reason, facts | self._facts(asked or self.last_moves.get(seat))
+        )
+        os._exit(0)
+
+    def fail(self, why: str) -> NoReturn:
+        """The mistake is the teacher's."""
+        self.exchange("fail", printable(why.replace(self._home, "")))
+        os._exit(0)
+
+    def _facts(self, asked: Asked | None) -> dict[str, str]:
+        if asked is None:
+            return {"method": "start-up"}
+        self._describing = True
+        try:
+            return {"method": asked.name, "view": describe(asked.args, asked.kwargs)}
+        finally:
+            self._describing = False
+
+    def is_the_courses(self, cls: type) -> bool:
+        return _file_of(sys.modules.get(cls.__module__)).startswith(self.handout)
+
+    def is_private(self, module: object) -> bool:
+        """Whether players cannot import it."""
+        file = _file_of(module)
+        is_public = file.startswith((self.handout, os.path.join(PACKAGE, "sdk")))
+        return file.startswith((self._home, PACKAGE)) and not is_public
+
+
+def _file_of(module: object) -> str:
+    return getattr(module, "__file__", None) or ""

@@ -1,0 +1,164 @@
+"""The seats of a hosted game: Python that the engine calls, or a program with its own protocol."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import replace
+
+from cutcard.core import Ask
+from cutcard.core.faults import FaultKind, PlayerError, Reason
+from cutcard.core.text import size
+from cutcard.sandbox import folder as folders
+from cutcard.sandbox.clock import Allowance, Ended
+from cutcard.sandbox.process import Launch
+from cutcard.sdk._values import MOST_BYTES
+
+from . import blame, protocol
+from .engine import Call
+from .seat import TROUBLE, Seat
+
+_LONGEST_KEPT = 2000  # of an answer, in the match's record
+
+
+class _Called(Seat):
+    def answer(self, question: Ask) -> object:
+        assert isinstance(question, Call)
+        self._room.patrol()
+        try:
+            question.reply = self._reply(question)
+        except PlayerError as error:
+            raise question.explain(error) from None
+        finally:
+            if self._room.overhear:
+                self._pass_on_log(question)
+        return self._summary(question.reply)
+
+    def _reply(self, call: Call) -> str:
+        raise NotImplementedError
+
+    def _summary(self, reply: str) -> str:
+        return reply if len(reply) <= _LONGEST_KEPT else ""
+
+
+class PythonSeat(_Called):
+    longest_line = 2 * MOST_BYTES + 100  # an answer is JSON inside JSON
+
+    def _reply(self, call: Call) -> str:
+        self._messages += 1
+        message = protocol.ask(self._messages, [], call.name, call.order)
+        if "import" in call.order:
+            try:
+                self._start_up(message, {"method": call.name}, protocol.read_answer, self._messages)
+            except PlayerError as error:
+                raise _at_start(error) from None
+            return "null"
+        answer = self._exchange(message, call)
+        if type(answer) is not str or not answer.isascii():
+            text = "sent something that cutcard's own code did not write"
+            raise PlayerError(FaultKind.PROTOCOL, Reason.BAD_REPLY, method=call.name, text=text)
+        return answer
+
+    def _blame(
+        self, trouble: Exception, doing: blame.Doing, allowance: Allowance, before: float = 0
+    ) -> PlayerError:
+        if not isinstance(trouble, protocol.Raised) or doing is blame.STARTING:
+            return super()._blame(trouble, doing, allowance, before)
+        text = trouble.message.partition("\n")[0] or trouble.type
+        if trouble.about == "answer":
+            return PlayerError(FaultKind.INVALID_MOVE, Reason.BAD_ANSWER, **doing, text=text)
+        if trouble.about == "no_player":
+            facts = {"text": text, "type": trouble.type}
+            return _at_start(PlayerError(FaultKind.LOAD, Reason.NO_PLAYER, **facts))
+        is_constructor, trouble.method = trouble.method == "__init__", ""
+        error = super()._blame(trouble, doing, allowance, before)
+        return _at_start(error) if is_constructor else error
+
+
+def _at_start(error: PlayerError) -> PlayerError:
+    """An engine loads its players when it likes, but one that fails then has still not started."""
+    kind = FaultKind.LOAD if error.kind == FaultKind.EXCEPTION else error.kind
+    return PlayerError(kind, error.reason, **error.facts, starting="yes")
+
+
+class ProgramSeat(_Called):
+    """Its folder lasts for the match, whether that has one process or one for each move."""
+
+    longest_line = MOST_BYTES
+    _folder: folders.Folder | None = None
+    _unsent = b""
+    _move: float | None = None  # the time that this move has taken; None before its first line
+    _moves = 0
+
+    def start(self) -> None:
+        self._folder = self._sandbox.new_folder(self._files())
+
+    def _reply(self, call: Call) -> str:
+        if call.name == "run":
+            return self._run(call, **call.order)
+        if self._process is None:
+            self._launch(self._in_its_folder())
+        if call.name == "read_line":
+            return self._read_line(call)
+        assert self._process
+        self._unsent = self._process.send(self._unsent + call.order["line"].encode() + b"\n")
+        self._moves, self._move = self._moves + (self._move is not None), None
+        return ""
+
+    def _read_line(self, call: Call) -> str:
+        """The first move includes starting, which cannot be told apart from it."""
+        before, is_first = self._move or 0.0, not self._moves
+        whole = self._allowance.plus(self._limits.start if is_first else 0)
+        message, self._unsent = self._unsent, b""
+        try:
+            line = self._conversation.exchange(message, whole.plus(-before))
+        except TROUBLE as trouble:
+            raise self._blame(trouble, {"method": call.name}, whole, before) from None
+        self._move = before + self._conversation.cpu
+        if is_first:
+            self._start_cpu = self._move
+        else:
+            self._charge(call, self._move)
+        return line.decode(errors="replace").removesuffix("\r")
+
+    def _run(self, call: Call, files: dict[str, str], stdin: str, read: str | None) -> str:
+        assert self._folder
+        self._end_process()
+        if read:  # or the last move's answer would pass for this one's
+            folders.clear(self._folder.path, read)
+        for name, text in files.items():
+            folders.put(self._folder.path, name, text.encode())
+        self._launch(self._in_its_folder())
+        assert self._process
+        try:
+            output = self._conversation.run_to_end(stdin.encode(), self._allowance, not read)
+            if self.inspect() or self._process.stop().status:
+                raise Ended
+            if self._process.confined and self._process.stop().memory > self._limits.memory:
+                raise Ended
+        except TROUBLE as trouble:
+            raise self._blame(trouble, {"method": call.name}, self._allowance) from None
+        self._charge(call, self._conversation.cpu)
+        written = folders.get(self._folder.path, read, MOST_BYTES + 1) if read else output
+        if written is None or not (read or written):
+            self._sandbox.check_disk()
+            where = read or "its standard output"
+            raise PlayerError(
+                FaultKind.INVALID_MOVE, Reason.NO_OUTPUT, method=call.name, file=where
+            )
+        if len(written) > MOST_BYTES:
+            text = f"it is larger than the limit of {size(MOST_BYTES)}"
+            raise PlayerError(
+                FaultKind.INVALID_MOVE, Reason.BAD_ANSWER, method=call.name, text=text
+            )
+        return written.decode(errors="replace").replace("\r\n", "\n")
+
+    def _in_its_folder(self) -> Launch:
+        return replace(self._how_to_launch(), folder=self._folder)
+
+    def _summary(self, reply: str) -> str:
+        return json.dumps(reply[: _LONGEST_KEPT // 6])
+
+    def leave(self) -> None:
+        super().leave()
+        if self._folder:
+            folders.remove(self._folder.path)

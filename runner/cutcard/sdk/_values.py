@@ -1,0 +1,107 @@
+"""Write a hosted player's answer as JSON. The engine never unpickles what a player sends.
+
+None, booleans, text and ordinary numbers stand for themselves. Anything else is a list whose
+first item says what it is. `cutcard.hosting.values` reads them.
+"""
+
+from __future__ import annotations
+
+import binascii
+import json
+import math
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any
+
+MOST_BYTES = 4 * 2**20
+MOST_DEPTH = 50
+_CONTAINERS = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
+
+
+class AnswerError(Exception):
+    """The answer cannot come back. The text says why."""
+
+
+def class_name(cls: type) -> str:
+    return f"{cls.__module__}:{cls.__qualname__}"
+
+
+class Writer:
+    """For one answer. `by_reference` writes whatever does not come back by value."""
+
+    def __init__(self, returns: Sequence[str], by_reference: Callable[[object], object]) -> None:
+        self._returns = returns
+        self._by_reference = by_reference
+        self._room = MOST_BYTES // 2  # in values, each of which takes two bytes at least
+
+    def text(self, answer: object) -> str:
+        text = json.dumps(self._write(answer, 0), separators=(",", ":"))
+        if len(text) > MOST_BYTES:
+            raise _too_large()
+        return text
+
+    def _write(self, value: Any, depth: int) -> object:
+        kind = type(value)
+        self._room -= 1
+        if self._room < 0:
+            raise _too_large()
+        if value is None or kind is bool or kind is str or (kind is int and abs(value) < 2**63):
+            return value
+        if depth == MOST_DEPTH:
+            raise AnswerError(f"it is nested more than {MOST_DEPTH} deep, or holds itself")
+        depth += 1
+        for name in map(class_name, kind.__mro__) if self._returns else ():
+            if name in self._returns:
+                return ["value", self._returns.index(name), self._write(_fields(value), depth)]
+        if (numpy := sys.modules.get("numpy")) and _is_numeric(value, numpy):
+            data = binascii.b2a_base64(value.tobytes(), newline=False).decode()
+            shape = value.shape if isinstance(value, numpy.ndarray) else None
+            return ["numpy", value.dtype.str, shape, data]
+        for tag, container in _CONTAINERS.items():
+            if isinstance(value, container):
+                return [tag, *[self._write(each, depth) for each in value]]
+        if isinstance(value, dict):
+            return ["dict", *[self._write(x, depth) for pair in value.items() for x in pair]]
+        return _scalar(value) if isinstance(value, _scalars()) else self._by_reference(value)
+
+
+def _too_large() -> AnswerError:
+    return AnswerError(f"it is larger than the limit of {MOST_BYTES >> 20} MB")
+
+
+def _is_numeric(value: Any, numpy: Any) -> bool:
+    kinds = (getattr(numpy, "ndarray", ()), getattr(numpy, "generic", ()))  # it may be a namesake
+    return isinstance(value, kinds) and value.dtype.kind in "biufc"
+
+
+def _scalars() -> tuple[type, ...]:
+    modules = {"fractions": "Fraction", "decimal": "Decimal"}  # importing them would be slow
+    exact = [getattr(sys.modules.get(module), name, int) for module, name in modules.items()]
+    return (str, int, float, complex, bytes, bytearray, *exact)
+
+
+def _scalar(value: Any) -> object:
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, int):
+        return ["int", hex(value)]
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else ["float", repr(float(value))]
+    if isinstance(value, bytes | bytearray):
+        return ["bytes", binascii.b2a_base64(value, newline=False).decode()]
+    if isinstance(value, complex):
+        return ["complex", repr(complex(value))]
+    if hasattr(value, "denominator"):
+        return ["fraction", hex(value.numerator), hex(value.denominator)]
+    return ["decimal", str(value)]
+
+
+def _fields(value: Any) -> object:
+    """Of an enum's member, a named tuple, or any other of the course's value classes."""
+    if hasattr(type(value), "__members__"):
+        return value.name if value.name in type(value).__members__ else value.value  # or flags
+    if isinstance(value, tuple):
+        return list(value)
+    state = object.__getstate__(value)  # its dictionary, or that and its slots
+    own, slots = state if isinstance(state, tuple) else (state, None)
+    return {**(own or {}), **(slots or {})}
