@@ -111,7 +111,10 @@ def _replay_whole(terms: Terms, result: MatchResult) -> None:
 
 
 def _replay_as(player: str, terms: Terms, result: MatchResult) -> None:
-    seat = _seat_of(player, result)
+    ids = [seat.player for seat in result.seats]
+    if player not in ids:
+        raise ConfigError(f"{player} did not play in match {result.id}; {suggest(player, ids)}")
+    seat = ids.index(player) + 1
     own = result.seats[seat - 1]
 
     def watch(round: Round) -> None:
@@ -121,13 +124,6 @@ def _replay_as(player: str, terms: Terms, result: MatchResult) -> None:
     print(f"Match {result.id} as {player} saw it, in seat {seat}")
     replay_match(result, terms, game_of(terms), watch)
     print(f"Score: {amount(own.score, sign=True)}")
-
-
-def _seat_of(player: str, result: MatchResult) -> int:
-    ids = [seat.player for seat in result.seats]
-    if player not in ids:
-        raise ConfigError(f"{player} did not play in match {result.id}; {suggest(player, ids)}")
-    return ids.index(player) + 1
 
 
 def _list_matches(store: Store, player: str | None) -> None:

@@ -6,7 +6,7 @@ import dataclasses
 import json
 import shlex
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ from cutcard.league.samples import write_starter_league
 from cutcard.league.schema import league_schema
 from cutcard.match.spec import Limits
 from cutcard.plugins import Registry, plain_name
-from cutcard.report.tables import Column, as_csv, layout
+from cutcard.report.tables import Column, layout
 from cutcard.sandbox.guards import GUARDS, missing
 from cutcard.sandbox.sandbox import Sandbox
 
@@ -53,7 +53,7 @@ def games(options: Namespace) -> None:
         for game in described
     ]
     if options.format != "table":
-        _print_rows(header, rows, options.format)
+        print(layout([*map(Column, header)], rows, options.format))
         return
     for name, summary, *cells in rows:
         print(f"{name}: {summary}")
@@ -99,7 +99,7 @@ def doctor(options: Namespace) -> None:
         print(json.dumps({"layers": layers, "guards": {name: name in held for name in GUARDS}}))
         return
     rows = [[name, "yes" if name in held else "NO", g.promise] for name, g in GUARDS.items()]
-    _print_rows(["Guard", "Holds", "A player cannot"], rows, options.format)
+    print(layout([*map(Column, ["Guard", "Holds", "A player cannot"])], rows, options.format))
     if options.format == "table":
         print(f"\nIn use: {', '.join(layers)}.")
         remedies: dict[str, list[str]] = {}
@@ -111,8 +111,3 @@ def doctor(options: Namespace) -> None:
             print("Until then, run only code that you trust, or run in a Linux virtual machine.")
         elif not low:
             print("Every guard holds, so `sandbox: required` will run here.")
-
-
-def _print_rows(header: Sequence[str], rows: Sequence[Sequence[str]], style: str) -> None:
-    columns = [Column(title) for title in header]
-    print(as_csv(header, rows) if style == "csv" else layout(columns, rows, style))

@@ -6,12 +6,13 @@ jar is built here, from sources that must never change, and stands for today's i
 
 from __future__ import annotations
 
+import io
 import re
 import zipfile
 from pathlib import Path
 
 from cutcard.intake.files import Files
-from cutcard.runtimes.java.host import jar_of
+from cutcard.runtimes.java.host import compiled
 from cutcard.runtimes.snapshots import digest_of
 from cutcard.runtimes.workshop import Workshop
 from cutcard.sdk._host import BASE_FOLDER
@@ -32,4 +33,10 @@ def other_inputs(inputs: Files, sources: Files, workshop: Workshop) -> list[File
 
 def _old_jar(workshop: Workshop) -> bytes:
     with zipfile.ZipFile(Path(__file__).with_name("java-host-1.zip")) as archive:
-        return jar_of({name: archive.read(name) for name in archive.namelist()}, workshop)
+        classes = compiled({name: archive.read(name) for name in archive.namelist()}, workshop)
+    jar = io.BytesIO()
+    with zipfile.ZipFile(jar, "w") as archive:
+        for name in sorted(classes):
+            # Byte for byte as format 1 wrote it: not compressed, and with a ZipInfo's fixed date.
+            archive.writestr(zipfile.ZipInfo(name), classes[name])
+    return jar.getvalue()

@@ -9,6 +9,7 @@ from cutcard.core import Mistake
 from cutcard.core.text import count, printable
 from cutcard.report.coaching import MISTAKES_SHOWN, coaching
 from cutcard.report.faults import RULES, by_cause, expulsions, where
+from cutcard.report.tables import section
 from cutcard.scoring.standings import MatchFault
 from cutcard.scoring.summary import Summary, Tally
 from cutcard.store.records import LeagueRecord
@@ -37,8 +38,12 @@ def feedback(store: Store, summary: Summary, grade: Grade, out_of: float) -> str
         for trouble in troubles[1:]:
             lines += ["", *trouble]
         lines += coaching(mistakes, league.cost_unit)
-        lines += _repairs(tally)
-        lines += _log(store, tally)
+        repairs = [x for x in tally.entrant.repairs if x not in tally.entrant.routine_repairs]
+        lines += section("To read your submission, cutcard", repairs)
+        # One match's log is enough to debug with, and gives away only one deal.
+        match, log = store.first_log(tally.entrant.id) or ("", "")
+        printed = (f"| {line}" for line in log.splitlines())
+        lines += section(f"What your player printed in match {match}", printed)
     return printable("\n".join(lines)) + "\n"
 
 
@@ -90,17 +95,3 @@ def _best_gain(grade: Grade, mistakes: Sequence[Mistake], league: LeagueRecord) 
     if mistakes and worst.scoring == league.scoring:
         lines.append(_wrapped(f"Your player {mistakes[0].sentence(league.cost_unit)}.", ""))
     return lines
-
-
-def _repairs(tally: Tally) -> Paragraph:
-    entrant = tally.entrant
-    told = [each for each in entrant.repairs if each not in entrant.routine_repairs]
-    return ["", "To read your submission, cutcard:", *_indented(told)] if told else []
-
-
-def _log(store: Store, tally: Tally) -> Iterator[str]:
-    """One match's log is enough to debug with, and gives away only one deal."""
-    if found := store.first_log(tally.entrant.id):
-        match, log = found
-        yield from ["", f"What your player printed in match {match}:"]
-        yield from (f"  | {line}" for line in log.splitlines())

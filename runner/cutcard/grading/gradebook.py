@@ -53,14 +53,14 @@ class Gradebook:
             raise sheet.error(None, "it has no row of titles, so no column can be filled")
         plain = [plain_title(each) for each in sheet.titles]
         self._canvas = {"id", "sisuserid"} <= set(plain) or plain[:2] == ["student", "id"]
-        self._moodle = bool(self._roster.prefix)
+        self.is_moodles = bool(self._roster.prefix)
         self._new_title = title or league
         self._column = self._find_column(title, league)
         feedback = [n for n, each in enumerate(sheet.titles) if _FEEDBACK.search(each)]
         last = len(plain) - 1  # where it is in any language, if the assignment has one
         if last > self._column + 1 and not any(row[last] for row in sheet.rows):
             feedback = feedback or [last]
-        self._feedback = feedback[-1] if self._moodle and feedback else None
+        self._feedback = feedback[-1] if self.is_moodles and feedback else None
         if self._column == self._roster.column:
             raise sheet.error(sheet.header, f"the column {title} holds the ids")
         if self._canvas and _CANVAS_COMPUTED.search(title or ""):
@@ -78,21 +78,21 @@ class Gradebook:
                 if plain_title(each) in (*_GRADE_TITLES, plain_title(league))
                 or (_BLACKBOARD_COLUMN.fullmatch(each) and not _BLACKBOARD_COMPUTED.match(each))
             ]
-        if self._moodle and not found:  # in any language, the maximum follows the grade
+        if self.is_moodles and not found:  # in any language, the maximum follows the grade
             found = [n - 1 for n in range(1, len(titles)) if self._is_maximum(n)]
         if title is not None:
             is_there = any(plain_title(each).startswith(plain_title(title)) for each in titles)
-            return sheet.column(title) if found or is_there or self._moodle else len(titles)
+            return sheet.column(title) if found or is_there or self.is_moodles else len(titles)
         named = [n for n in found if plain_title(bare_title(titles[n])) == plain_title(league)]
         # A column of another name that already has marks is probably another assignment's.
-        taken = not (named or self._moodle) and any(
+        taken = not (named or self.is_moodles) and any(
             not _NO_MARK.fullmatch(row[n])
             for n in found
             for student in self._roster.students
             for row in student.rows
         )
         found = named or found
-        if taken or len(found) > 1 or (self._moodle and not found):
+        if taken or len(found) > 1 or (self.is_moodles and not found):
             choices = ", ".join(titles[n] for n in found or range(len(titles)))
             raise sheet.error(sheet.header, f"say which column to fill, with --column: {choices}")
         return found[0] if found else len(titles)
@@ -107,16 +107,12 @@ class Gradebook:
         return len(texts) == 1 and bool(re.fullmatch(r"\d+[.,]\d+", min(texts)))
 
     @property
-    def is_moodles(self) -> bool:
-        return self._moodle
-
-    @property
     def digest(self) -> str:
         return hashlib.sha256(self._sheet.path.read_bytes()).hexdigest()
 
     def _out_of(self) -> float | None:
         sheet, students = self._sheet, self._roster.students
-        if self._moodle:
+        if self.is_moodles:
             titled = [n for n, x in enumerate(sheet.titles) if plain_title(x).startswith("maxim")]
             texts = [each.rows[0][[*titled, self._column + 1][0]] for each in students]
         else:
@@ -152,7 +148,7 @@ class Gradebook:
             cells = {}
             if grade.points is not None:
                 mark = round(grade.points * scale, 2)
-                if self._moodle and out_of and mark > out_of:  # or it would skip the row
+                if self.is_moodles and out_of and mark > out_of:  # or it would skip the row
                     mark = out_of
                     capped.append(grade.id)
                 cells[self._column] = sheet.format(mark)
@@ -174,7 +170,7 @@ class Gradebook:
                 f"the column in {name} is out of {out_of:g} and the rubric of {points:g}, "
                 "so the marks in it are scaled"
             )
-        if (self._canvas or self._moodle) and not is_new and out_of is None:
+        if (self._canvas or self.is_moodles) and not is_new and out_of is None:
             warnings.append(f"{name} gives no maximum, so the marks in it are out of {points:g}")
         locked = [
             s.id for s in self._roster.students if self._roster.cell(s, "gradecanbechanged") == "No"

@@ -56,9 +56,8 @@ def write_marking(
         source = summary.tallies[id_].entrant.source
         files = read_tree(store.folder / SNAPSHOTS / source) if source else {}
         reports = _reports(entries[id_], league.zip_password)
-        files |= {
-            n: x for n, x in reports.items() if x not in files.values() and _is_free(n, files)
-        }
+        taken = {name.partition("/")[0] for name in files}
+        files |= {n: x for n, x in reports.items() if x not in files.values() and n not in taken}
         warnings += _replace_folder(folder / stem, files, store)
 
     sheets = _sheets(rubric)
@@ -80,10 +79,6 @@ def _reports(entry: Entry, password: str | None) -> Files:
             itertools.chain(entry.items(), *(more() for more in entry.more_items)), password
         )
     return {}
-
-
-def _is_free(name: str, files: Files) -> bool:
-    return all(each.partition("/")[0] != name for each in files)
 
 
 def _who(entry: Entry, people: People) -> str:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from statistics import median_low
 
 from cutcard.core.text import count, listing
-from cutcard.report.tables import Cell, Column, as_csv, layout
+from cutcard.report.tables import Cell, Column, as_csv, layout, section
 
 from .flags import CommonCause
 from .gradebook import Replacement
@@ -118,19 +118,19 @@ def _before_table(sheet: Marksheet) -> Iterator[str]:
     strangers = [
         f"{g.id}: handed in, but not on the roster ({_show(_outcome(g))})" for g in sheet.unmatched
     ]
-    yield from _section("Needs your attention", urgent + strangers)
+    yield from section("Needs your attention", urgent + strangers)
     replaced = [f"{each.id}: {each.before} -> {each.after}" for each in sheet.replaced]
-    yield from _section("Different marks that the gradebook already held", replaced)
+    yield from section("Different marks that the gradebook already held", replaced)
 
 
 def _after_table(sheet: Marksheet) -> Iterator[str]:
     grades = sheet.everyone
-    yield from _section("Explained", [f"{g.id}: {g.explanation}" for g in grades if g.explanation])
+    yield from section("Explained", [f"{g.id}: {g.explanation}" for g in grades if g.explanation])
     others = [(g.id, f) for g in grades for f in g.flags if f not in g.urgent + g.close_calls]
-    yield from _section("Worth a look", [f"{id_}: {flag}" for id_, flag in others])
-    yield from _section("Close calls", list(_close_calls(sheet)))
+    yield from section("Worth a look", [f"{id_}: {flag}" for id_, flag in others])
+    yield from section("Close calls", _close_calls(sheet))
     moved = [f"{c.id}: {_show(c.before)} -> {_show(c.after)}" for c in sheet.changes or ()]
-    yield from _section("Changed since the last grading", moved)
+    yield from section("Changed since the last grading", moved)
     if sheet.changes == ():
         yield from ["", "No mark has changed since the last grading."]
 
@@ -144,7 +144,3 @@ def _close_calls(sheet: Marksheet) -> Iterator[str]:
             deals = count(median_low(close.values()), "more deal")
             settled = "it" if len(close) == 1 else "half of them"
             yield f"{name}: {listing(close)}; about {deals} would settle {settled}"
-
-
-def _section(title: str, lines: list[str]) -> list[str]:
-    return ["", f"{title}:", *(f"  {line}" for line in lines)] if lines else []

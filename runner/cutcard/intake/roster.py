@@ -94,9 +94,7 @@ class Roster:
         self.students = self._students()
 
     def _looks_like_data(self, row: Row) -> bool:
-        return any(
-            self._matcher.candidates(text) or re.search(r"\d", text) for text in row.texts[:1]
-        )
+        return bool(self._matcher.candidates(row[0]) or re.search(r"\d", row[0]))
 
     def _prefix(self, column: int) -> str:
         texts = [row[column] for row in self.sheet.rows if row[column]]

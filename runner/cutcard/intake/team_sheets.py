@@ -66,9 +66,8 @@ def read_teams(
         if len(others) != 1:
             raise sheet.error(None, "it needs a column of students, and a column titled `team`")
         [team_column] = others
-    if not hits(column, by_id) and (
-        roster or not {*map(team_key, ids)} & _keys(sheet, team_column)
-    ):
+    named = {team_key(row[team_column]) for row in sheet.rows}
+    if not hits(column, by_id) and (roster or named.isdisjoint(map(team_key, ids))):
         raise sheet.error(sheet.header, "none of its columns has the ids of these students")
 
     teams: dict[str, str] = {}
@@ -92,10 +91,6 @@ def read_teams(
 def _team_column(titles: list[str]) -> int | None:
     plain = list(map(plain_title, titles))
     return next((plain.index(title) for title in TEAM_TITLES if title in plain), None)
-
-
-def _keys(sheet: Sheet, column: int) -> set[str]:
-    return {team_key(row[column]) for row in sheet.rows}
 
 
 def _member_columns(titles: list[str], found: int) -> list[int]:

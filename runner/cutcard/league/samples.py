@@ -17,11 +17,6 @@ _SCHEMA = "league.schema.json"
 
 
 def write_starter_league(game: Game, folder: Path) -> Path:
-    write_new(folder, _starter_league(game))
-    return folder / "league.yaml"
-
-
-def _starter_league(game: Game) -> Files:
     config = samples_folder() / "configs" / f"{game.name}.yaml"
     if type(game).__module__.startswith("cutcard.games.") and config.is_file():
         players = read_tree(samples_folder() / "contestants" / game.name)
@@ -32,9 +27,10 @@ def _starter_league(game: Game) -> Files:
         lines += [f"  - builtin:{name}" for name in game.builtins]
         league = "\n".join([*lines, ""]).encode()
     for_editors = f"# yaml-language-server: $schema={_SCHEMA}\n".encode()
-    return {"league.yaml": for_editors + league, _SCHEMA: league_schema().encode()} | {
-        f"players/{name}": data for name, data in players.items() if not litter_in(name, set())
-    }
+    files = {f"players/{n}": data for n, data in players.items() if not litter_in(n, set())}
+    files = {"league.yaml": for_editors + league, _SCHEMA: league_schema().encode()} | files
+    write_new(folder, files)
+    return folder / "league.yaml"
 
 
 def write_new(folder: Path, files: Files) -> None:

@@ -15,10 +15,11 @@ from cutcard.running.check import Finding, Verdict
 from .coaching import MISTAKES_SHOWN, coaching
 from .faults import when
 from .limits import measures
-from .tables import Column, as_csv, layout
+from .tables import Column, layout, section
 
 _NEAR = 0.5  # of a limit: a slower machine could take the player over it
 _LOG_LINES = 10
+_HINTS = "Legal, but probably not meant"
 _EACH_ITS_OWN = (Reason.UNREADABLE, Reason.SEVERAL_PLAYERS)  # one example would not do
 
 
@@ -26,12 +27,8 @@ def render(verdicts: Sequence[Verdict], limits: Limits, unit: str, style: str) -
     if style == "json":
         return json.dumps(_as_json(verdicts, limits), indent=1)
     if style == "table" and len(verdicts) == 1:
-        return "\n".join(
-            [
-                *_in_full(verdicts[0], limits),
-                *coaching(verdicts[0].mistakes.costliest(MISTAKES_SHOWN), unit),
-            ]
-        )
+        advice = coaching(verdicts[0].mistakes.costliest(MISTAKES_SHOWN), unit)
+        return "\n".join([*_in_full(verdicts[0], limits), *advice])
     header = ["Id", "Name", "Result", "Slowest move", "Memory", "Repairs"]
     rows = [
         [
@@ -45,8 +42,6 @@ def render(verdicts: Sequence[Verdict], limits: Limits, unit: str, style: str) -
         ]
         for each in verdicts
     ]
-    if style == "csv":
-        return as_csv(header, rows)
     table = layout([Column(title, n > 2) for n, title in enumerate(header)], rows, style)
     return "\n".join([table, *_by_cause(verdicts, limits)]) if style == "table" else table
 
@@ -102,10 +97,8 @@ def _in_full(verdict: Verdict, limits: Limits) -> Iterator[str]:
     yield f"{who}: {outcome} in {count(verdict.trials, 'trial')}."
     if verdict.untried:
         yield f"It is slow, so {count(verdict.untried, 'rare case')} went untried."
-    if hints := verdict.prepared.entrant.program.hints:
-        yield from ["", "Legal, but probably not meant:", *(f"  {hint}" for hint in hints)]
-    if verdict.prepared.repairs:
-        yield from ["", "To read it, cutcard:", *(f"  {r.text}" for r in verdict.prepared.repairs)]
+    yield from section(_HINTS, verdict.prepared.entrant.program.hints)
+    yield from section("To read it, cutcard", (each.text for each in verdict.prepared.repairs))
     for finding in verdict.findings:
         yield from ["", *_describe(finding)]
     if verdict.findings and verdict.log:
@@ -136,17 +129,10 @@ def _by_cause(verdicts: Sequence[Verdict], limits: Limits) -> Iterator[str]:
         for id_, finding in who if who[0][1].fault.reason in _EACH_ITS_OWN else who[:1]:
             yield f"  {id_}:"
             yield textwrap.indent(finding.fault.detail, "    ")
-    if hints := [
-        f"  {v.id}: {hint}" for v in verdicts for hint in v.prepared.entrant.program.hints
-    ]:
-        yield from ["", "Legal, but probably not meant:", *hints]
-    repaired = [each for each in verdicts if each.prepared.repairs]
-    if repaired:
-        yield from [
-            "",
-            "Repairs:",
-            *(f"  {v.id}: {'; '.join(r.text for r in v.prepared.repairs)}" for v in repaired),
-        ]
+    hints = [f"{v.id}: {hint}" for v in verdicts for hint in v.prepared.entrant.program.hints]
+    yield from section(_HINTS, hints)
+    repairs = {v.id: "; ".join(each.text for each in v.prepared.repairs) for v in verdicts}
+    yield from section("Repairs", (f"{id_}: {text}" for id_, text in repairs.items() if text))
     near = [
         v.id
         for v in verdicts

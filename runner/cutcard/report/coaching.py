@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from cutcard.core import Mistake
+
+from .tables import section
 
 MISTAKES_SHOWN = 8
 
 
-def coaching(mistakes: Sequence[Mistake], unit: str) -> Iterator[str]:
-    if mistakes:
-        yield from ["", "The decisions that cost it most, judged on what it could see:"]
-        yield from (f"  {mistake.sentence(unit)}" for mistake in mistakes)
+def coaching(mistakes: Sequence[Mistake], unit: str) -> list[str]:
+    title = "The decisions that cost it most, judged on what it could see"
+    return section(title, (mistake.sentence(unit) for mistake in mistakes))

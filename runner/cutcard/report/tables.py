@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from tabulate import tabulate
@@ -20,8 +20,16 @@ class Column(NamedTuple):
     numeric: bool = False  # its cells are our own formatted numbers
 
 
+def section(title: str, lines: Iterable[str]) -> list[str]:
+    """A blank line, the title, and the lines indented under it. Nothing if there are none."""
+    indented = [f"  {line}" for line in lines]
+    return ["", f"{title}:", *indented] if indented else []
+
+
 def layout(columns: Sequence[Column], rows: Sequence[Sequence[str]], style: str) -> str:
-    """`style` is table, markdown or latex."""
+    """`style` is table, csv, markdown or latex."""
+    if style == "csv":
+        return as_csv([column.title for column in columns], rows)
 
     def cell(text: str, column: Column) -> str:
         text = one_line(text, 300)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -83,11 +83,7 @@ class Standings:
 
     def to_json(self) -> dict[str, Any]:
         """What `--format json` prints."""
-        rows = [
-            _fields(row) | {"faults": [_fields(fault) for fault in row.faults]}
-            for row in self.standings
-        ]
-        found = {"version": JSON_VERSION} | _fields(self) | {"standings": rows}
+        found: dict[str, Any] = {"version": JSON_VERSION} | _plain(self)
         if self.contest:
             found["stages"] = [
                 [{"ids": list(table.ids), "scores": list(table.scores)} for table in stage]
@@ -96,11 +92,11 @@ class Standings:
         return found
 
 
-def _fields(record: Any) -> dict[str, Any]:
-    values = {each.name: getattr(record, each.name) for each in fields(record) if each.repr}
-    return {
-        key: list(value) if isinstance(value, tuple) else value for key, value in values.items()
-    }
+def _plain(value: Any) -> Any:
+    """As JSON's own types, without the fields that are left out of the repr."""
+    if is_dataclass(value):
+        return {each.name: _plain(getattr(value, each.name)) for each in fields(value) if each.repr}
+    return list(map(_plain, value)) if isinstance(value, tuple) else value
 
 
 def read_standings(folder: str | os.PathLike[str]) -> Standings:
@@ -213,10 +209,9 @@ def _distinct_names(tallies: list[Tally]) -> list[str]:
         uses = Counter(name.casefold() for name in names)
         before = list(names)
         for index, tally in enumerate(tallies):
-            if uses[names[index].casefold()] > 1 and not names[index].endswith(
-                f"({tally.entrant.id})"
-            ):
-                names[index] += f" ({tally.entrant.id})"
+            suffix = f"({tally.entrant.id})"
+            if uses[names[index].casefold()] > 1 and not names[index].endswith(suffix):
+                names[index] += f" {suffix}"
         if names == before:  # ids that differ only in letter case
             break
     return names

@@ -107,7 +107,8 @@ def parse(data: bytes, problems: Problems) -> Node:
     try:
         events = yaml.parse(text, Loader=_Parser)
         composer = _Composer(events, text, problems)
-        documents = [composer.node(next(events), 0) for e in events if _starts_document(e)]
+        starts = (each for each in events if isinstance(each, yaml.DocumentStartEvent))
+        documents = [composer.node(next(events), 0) for _ in starts]
     except yaml.MarkedYAMLError as error:
         raise problems.fatal(*_explain(error, text)) from None
     except yaml.reader.ReaderError as error:
@@ -119,10 +120,6 @@ def parse(data: bytes, problems: Problems) -> Node:
     if len(documents) > 1:
         raise problems.fatal(documents[1].line, "a second document starts here; remove the ---")
     return documents[0] if documents else Node({})
-
-
-def _starts_document(event: object) -> bool:
-    return isinstance(event, yaml.DocumentStartEvent)
 
 
 def _normalise(text: str, problems: Problems) -> str:

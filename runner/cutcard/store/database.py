@@ -9,7 +9,7 @@ import sqlite3
 from pathlib import Path
 from typing import Any
 
-from cutcard.compat import format1, format2
+from cutcard.compat import stores
 from cutcard.core.errors import ConfigError, CutcardError, RunnerError
 
 from . import history
@@ -41,7 +41,6 @@ CREATE TABLE season (position INTEGER PRIMARY KEY, record TEXT NOT NULL);
 {history.TABLES}
 PRAGMA application_id = {_APPLICATION_ID};
 """
-_MIGRATIONS = [format1.migrate, format2.migrate]  # each from its format to the next
 _PATIENCE = 120  # seconds to wait while a reader or the writer has the file
 
 
@@ -65,12 +64,8 @@ def connect(folder: Path, writing: bool) -> sqlite3.Connection:
         if version == 0:
             db.executescript(f"BEGIN; {_TABLES} PRAGMA user_version = {FORMAT}; COMMIT;")
         elif version < FORMAT:
-            db = db if writing else _temporary_copy(db)
-            db.execute("BEGIN")
-            for migrate in _MIGRATIONS[version - 1 :]:
-                migrate(db)
-            db.execute(f"PRAGMA user_version = {FORMAT}")
-            db.execute("COMMIT")
+            db = db if writing else stores.temporary_copy(db)
+            stores.migrate(db, version)
     except (sqlite3.Error, CutcardError) as error:
         db.close()
         raise (explain(error, path) if isinstance(error, sqlite3.Error) else error) from None
@@ -95,13 +90,6 @@ def _check(db: sqlite3.Connection, path: Path, writing: bool) -> int:
     if writing and (verdict := ask("PRAGMA quick_check(1)")) != "ok":
         raise sqlite3.DatabaseError(verdict.splitlines()[-1])
     return version
-
-
-def _temporary_copy(db: sqlite3.Connection) -> sqlite3.Connection:
-    copy = sqlite3.connect("", isolation_level=None)
-    db.backup(copy)
-    db.close()
-    return copy
 
 
 def explain(error: Exception, path: Path) -> CutcardError:

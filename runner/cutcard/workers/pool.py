@@ -80,7 +80,7 @@ class Pool:
             for attempt in (1, 2):
                 try:
                     return worker.play(spec)
-                except _Died as death:
+                except ChildProcessError as death:
                     reason = f"a worker process {death} during match {spec.id}"
                     if attempt == 1 and not worker.dismissed:
                         self._warn(f"{reason}; playing it again")
@@ -96,10 +96,6 @@ class Pool:
         for worker in self._workers:
             worker.wait(deadline)
         self._threads.shutdown()
-
-
-class _Died(Exception):
-    pass
 
 
 class _Worker:
@@ -126,7 +122,7 @@ class _Worker:
             finished: Finished = pickle.load(process.stdout)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             self.wait(time.monotonic() + _TIME_TO_LEAVE)
-            raise _Died(
+            raise ChildProcessError(
                 describe_status(process.returncode).replace("closed its stdout or ", "")
             ) from None
         return finished

@@ -5,7 +5,7 @@ from __future__ import annotations
 from cutcard.core import Table
 
 from .coach import insurance_mistake, mistakes_of
-from .hands import POINTS
+from .hands import POINTS, is_blackjack
 from .luck import RoundLuck
 from .round import BlackjackRound
 from .shoe import Shoe
@@ -34,7 +34,7 @@ class Analyst:
 
     def _coach(self, round: BlackjackRound) -> None:
         table, up = self._table, POINTS[round.dealer.cards[0]]
-        played_out = round.dealer.total != 21 or len(round.dealer.cards) > 2
+        played_out = not is_blackjack([round.dealer])
         for box in round.boxes:
             if box.seat in table.coached and box.seat not in table.expelled:
                 found = list(mistakes_of(box, up, table.rules)) if played_out else []

@@ -16,7 +16,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from operator import mul
 
-from .hands import POINTS, Hand
+from .hands import POINTS, Hand, is_blackjack
 from .round import Box
 from .rules import Rules
 from .values import CARD_POINTS, SURRENDER, against, blackjack_card, deck_without, total_of, values
@@ -162,7 +162,7 @@ class RoundLuck:
         surprise = (hole == needed) - self._unseen.counts[needed - 1] / self._unseen.size
         for box in self._boxes:
             insurance = box.insurance / 2
-            with_blackjack = 2 * insurance - box.bet * (not box.has_blackjack)
+            with_blackjack = 2 * insurance - box.bet * (not is_blackjack(box.hands))
             without = box.bet * self._tables.no_blackjack(*box.dealt, up) - insurance
             self._luck[box.seat] += surprise * (with_blackjack - without)
         return hole == needed
@@ -187,7 +187,7 @@ class RoundLuck:
         waiting = [
             (box.seat, hand.stake / 2, hand.total)
             for box in self._boxes
-            if not (box.surrendered or box.has_blackjack)
+            if not (box.surrendered or is_blackjack(box.hands))
             for hand in box.hands
             if hand.total <= 21
         ]

@@ -3,37 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from cutcard.core import Move, Round, Tell
 from cutcard.core.text import amount
 
-from .hands import Hand
+from .hands import Hand, Place, is_blackjack
 from .round import DEALER
 
 
 @dataclass
-class _Story:
+class _Story(Place):
     chips: float = 0  # before the round
-    bet: int = 0
     change: float = 0
-    hands: list[Hand] = field(default_factory=lambda: [Hand()])
-    actions: list[str] = field(default_factory=list)  # those that bear on the whole seat
-    doubled: set[int] = field(default_factory=set)
-    doubling: bool = False
-
-    def take(self, card: str, index: int) -> None:
-        self.hands[index].add(card)
-        if self.doubling:
-            self.doubled.add(index)
-            self.doubling = False
-
-    def act(self, action: str) -> None:
-        self.doubling = action == "double"
-        if action == "split":
-            self.hands = [Hand([card]) for card in self.hands[0].cards]
-        elif action in ("insure", "surrender"):
-            self.actions.append(action)
 
     def tell(self) -> str:
         insured = "insures; " if "insure" in self.actions else ""
@@ -44,7 +26,7 @@ class _Story:
 
     def _tell_hand(self, index: int, hand: Hand) -> str:
         dealt, drawn = " ".join(hand.cards[:2]), " ".join(hand.cards[2:])
-        if hand.total == 21 and not drawn and len(self.hands) == 1:
+        if is_blackjack(self.hands):
             return f"{dealt}, Blackjack!"
         if drawn:
             dealt += f", {'doubles' if index in self.doubled else 'draws'} {drawn}"
@@ -62,7 +44,7 @@ def narrate(round: Round, names: Mapping[int, str]) -> Iterator[str]:
             case Tell("notify_shuffle"):
                 yield "The deck runs out and is refilled." if stories else "The deck is shuffled."
             case Move(ask, bet) if ask.name == "make_bet":
-                stories[ask.seat] = _Story(ask.view["chips"], bet)
+                stories[ask.seat] = _Story(bet, chips=ask.view["chips"])
             case Tell("notify_card", {"card": card, "seat": seat, "hand": index}):
                 (dealer if seat == DEALER else stories[seat]).take(card, index)
             case Tell("notify_action", {"action": action, "seat": seat}):
@@ -82,5 +64,4 @@ def narrate(round: Round, names: Mapping[int, str]) -> Iterator[str]:
             f"  {story.tell():{story_width}} {amount(story.change, sign=True):>6}"
             f"  ({amount(story.chips + story.change)})"
         )
-    natural = dealer.hands[0].total == 21 and len(dealer.hands[0].cards) == 2
-    yield f"The dealer turns up {dealer.tell()}{'' if natural else '.'}"
+    yield f"The dealer turns up {dealer.tell()}{'' if is_blackjack(dealer.hands) else '.'}"

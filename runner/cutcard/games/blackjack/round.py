@@ -8,7 +8,7 @@ from typing import Any
 
 from cutcard.core import EVERYONE, YES_OR_NO, Ask, Play, Table, Tell, WholeNumber
 
-from .hands import POINTS, Hand, dealer_hits, in_chips, showdown
+from .hands import POINTS, Hand, dealer_hits, in_chips, is_blackjack, showdown
 from .shoe import Shoe
 
 DEALER = 0
@@ -32,10 +32,6 @@ class Box:
 
     def doubled(self, hand: Hand) -> bool:
         return hand.stake > 2 * self.bet
-
-    @property
-    def has_blackjack(self) -> bool:
-        return len(self.hands) == 1 and self.hands[0].total == 21 and len(self.hands[0].cards) == 2
 
 
 def _show(card: str, seat: int, hand: int = 0) -> Tell:
@@ -148,10 +144,10 @@ class BlackjackRound:
     def _winnings(self, box: Box, dealer_blackjack: bool) -> int:
         stake = 2 * box.bet
         if dealer_blackjack:
-            return 2 * box.insurance - (0 if box.has_blackjack else stake)
+            return 2 * box.insurance - (0 if is_blackjack(box.hands) else stake)
         if box.surrendered:
             won = -stake // 2
-        elif box.has_blackjack:
+        elif is_blackjack(box.hands):
             won = stake * 3 // 2
         else:
             won = sum([hand.stake * showdown(hand.total, self.dealer.total) for hand in box.hands])

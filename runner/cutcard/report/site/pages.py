@@ -13,8 +13,10 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.game import public_rules
 from cutcard.core.text import amount, as_json, duration, printable, shorten, size
 from cutcard.match.replay import replay
+from cutcard.match.result import Usage
 from cutcard.plugins import game_of
 from cutcard.scoring.standings import MatchFault, Standing, rank
+from cutcard.scoring.statistics import Estimate
 from cutcard.scoring.summary import summarise
 from cutcard.store.folder import file_stems
 from cutcard.store.store import Store
@@ -23,7 +25,6 @@ from ..coaching import MISTAKES_SHOWN
 from ..faults import by_cause
 from ..limits import measures
 from . import charts, identities, replays
-from .comparisons import Gap, gaps
 from .contest import stages_of
 from .frames import Film
 from .players import Curve, records
@@ -31,6 +32,7 @@ from .templating import STATIC, environment
 
 _CURVES_SHOWN = 4
 _LOG_SHOWN = 4000
+_MOST_COMPARED = 200  # of those nearest in rank
 _MOST_IN_GRID = 24
 _NIGHTS_SHOWN = 14
 
@@ -149,8 +151,15 @@ class Site:
                     film.add(round)
                 yield f"replays/{match}.js", film.script()
 
-    def _gaps(self, id_: str) -> dict[str, Gap]:
-        return gaps(self._summary, id_, [row.id for row in self._rows]) if self._same_deals else {}
+    def _gaps(self, row: Standing) -> dict[str, Estimate]:
+        """Its lead over those who had the same deals, as in a gauntlet, but never met it."""
+        if not (self._same_deals and row.matches):
+            return {}
+        rows, scores = self._rows, self._summary.scores
+        place = [each.id for each in rows].index(row.id)
+        start = max(min(place - _MOST_COMPARED // 2, len(rows) - _MOST_COMPARED), 0)
+        others = [x.id for x in rows[start : start + _MOST_COMPARED] if x.matches and x is not row]
+        return {other: scores[row.id].minus(scores[other]) for other in others}
 
     def _index(self) -> str:
         rows = [row for row in self._rows if row.matches]
@@ -169,7 +178,7 @@ class Site:
             shared=self._have_met,
             same_deals=self._same_deals,
             grid=grid,
-            gaps={row.id: self._gaps(row.id) for row in self._rows if grid},
+            gaps={row.id: self._gaps(row) for row in self._rows if grid},
             replays=[(match, self._tables[match]) for match in self._replayed[: self._cap]],
             settings=self._settings(),
         )
@@ -229,9 +238,9 @@ class Site:
             scores=record.scores,
             meetings=sorted(record.meetings.items(), key=lambda each: self._who[each[0]].label),
             rounds=league.terms.setup.rounds,
-            usage=measures(record.peak_usage(), league.terms.limits),
+            usage=measures(Usage.peak(each.usage for each in record.rows), league.terms.limits),
             mistakes=[each.sentence(league.cost_unit) for each in mistakes],
-            gaps=self._gaps(row.id),
+            gaps=self._gaps(row),
             **self._troubles(row, with_log=not self._anonymous),
         )
 

@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from cutcard.core.faults import Fault
-from cutcard.match.result import SeatResult, Usage
+from cutcard.match.result import SeatResult
 from cutcard.scoring import Scoring
 from cutcard.store.store import SeatRow
 
@@ -69,9 +69,6 @@ class Record:
         for row, score in zip(self.rows, self.scores, strict=True):
             scores.setdefault(row.seat, []).append(score)
         return [(seat, len(scores[seat]), fmean(scores[seat])) for seat in sorted(scores)]
-
-    def peak_usage(self) -> Usage:
-        return Usage.peak(row.usage for row in self.rows)
 
 
 def records(

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import io
 import shutil
-import zipfile
 from pathlib import Path
 
 from cutcard.core.errors import ConfigError, RunnerError
@@ -28,18 +26,16 @@ JAVAC = (
 
 
 def host_jar(workshop: Workshop) -> bytes:
-    return jar_of(read_tree(SOURCES), workshop)
+    return zip_of(compiled(read_tree(SOURCES), workshop))
 
 
 def library_jar(workshop: Workshop) -> bytes:
     """For a student's own compiler and editor, with the sources beside the classes."""
-    with zipfile.ZipFile(io.BytesIO(host_jar(workshop))) as archive:
-        return zip_of(
-            {name: archive.read(name) for name in archive.namelist()} | read_tree(SOURCES)
-        )
+    sources = read_tree(SOURCES)
+    return zip_of(compiled(sources, workshop) | sources)
 
 
-def jar_of(sources: Files, workshop: Workshop) -> bytes:
+def compiled(sources: Files, workshop: Workshop) -> Files:
     if not (shutil.which("javac") and shutil.which("java")):
         raise ConfigError(
             "there are Java players, but `javac` and `java` are not both on PATH. "
@@ -51,9 +47,4 @@ def jar_of(sources: Files, workshop: Workshop) -> bytes:
         raise RunnerError(
             f"the JDK does not work here, through no student's fault: {error}"
         ) from None
-    jar = io.BytesIO()
-    with zipfile.ZipFile(jar, "w") as archive:
-        for name in sorted(name for name in built if name.endswith(".class")):
-            # A ZipInfo has a fixed date, so the jar's hash is the same on every run.
-            archive.writestr(zipfile.ZipInfo(name.removeprefix("classes/")), built[name])
-    return jar.getvalue()
+    return {name.removeprefix("classes/"): built[name] for name in built if name.endswith(".class")}

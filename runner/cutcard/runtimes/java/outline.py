@@ -43,17 +43,9 @@ class Type:
 @lru_cache(256)  # finding the language, choosing the class and compiling it all ask
 def outline(file: str, source: bytes) -> tuple[str, list[Type]]:
     """A source file's bare code, and its top-level types."""
-    code = _code_of(source)
-    return code, _types_in(file, code)
-
-
-def _code_of(source: bytes) -> str:
-    """The source without comments and literals, but with its line numbers."""
     text = source.decode(errors="replace")
-    return _NOT_CODE.sub(lambda found: " " + "\n" * found[0].count("\n"), text)
-
-
-def _types_in(file: str, code: str) -> list[Type]:
+    # Bare means without comments and literals, but with its line numbers.
+    code = _NOT_CODE.sub(lambda found: " " + "\n" * found[0].count("\n"), text)
     declared = re.match(r"\s*package\s+([\w$]+(?:\.[\w$]+){0,10})\s*;", code)
     package = declared[1] if declared else ""
     types, depth = [], 0
@@ -71,7 +63,7 @@ def _types_in(file: str, code: str) -> list[Type]:
                     "public" in modifiers,
                 )
             )
-    return [each for each in types if len(each.full_name.encode()) < 200]
+    return code, [each for each in types if len(each.full_name.encode()) < 200]
 
 
 def type_in_class_file(file: str, data: bytes) -> Type | None:

@@ -9,23 +9,17 @@ final class AnyGameSeat implements Seat {
     private final Player player;
 
     AnyGameSeat(Class<?> type, Json start) throws ReflectiveOperationException {
-        Instance<Player> made = new Instance<>(Player.class, type);
-        player = made.player;
+        player = (Player) Seat.make(type.getDeclaredConstructor());
         for (String name : new String[] {"seat", "seats", "rounds", "rules"}) {
-            made.set(name, start.get(name).plain());
+            Seat.set(Player.class, player, name, start.get(name).value);
         }
-        made.set("random", new Random(start.get("seed").integer()));
+        Seat.set(Player.class, player, "random", new Random(start.get("seed").integer()));
         player.initialize();
     }
 
     @Override
     public String name() {
         return String.valueOf(player.name());
-    }
-
-    @Override
-    public String events() {
-        return "null";
     }
 
     @Override

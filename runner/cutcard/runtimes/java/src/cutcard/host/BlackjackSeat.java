@@ -4,7 +4,6 @@ import foop.Card;
 import foop.Hand;
 import foop.Player;
 import java.lang.reflect.Constructor;
-import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -13,7 +12,6 @@ final class BlackjackSeat implements Seat {
     private static final int DEALER = 0;
 
     private final Player player;
-    private final Field chips = field("chips");
     private final int seat;
     private final int seats;
     private final List<List<ArrayList<Card>>> table = new ArrayList<>(); // by seat, then by hand
@@ -26,27 +24,20 @@ final class BlackjackSeat implements Seat {
             table.add(new ArrayList<ArrayList<Card>>());
         }
         Json rules = start.get("rules");
-        field("minBet").setInt(null, rules.get("min_bet").integer());
-        if (!rules.get("max_bet").isNull()) {
-            field("maxBet").setInt(null, rules.get("max_bet").integer());
+        Seat.set(Player.class, null, "minBet", rules.get("min_bet").integer());
+        if (rules.get("max_bet").value != null) {
+            Seat.set(Player.class, null, "maxBet", rules.get("max_bet").integer());
         }
         player = construct(type, start.get("chips").integer());
-        field("seated").setBoolean(player, true);
-    }
-
-    private static Field field(String name) throws NoSuchFieldException {
-        Field field = Player.class.getDeclaredField(name);
-        field.setAccessible(true);
-        return field;
+        Seat.set(Player.class, player, "seated", true);
     }
 
     private static Player construct(Class<?> type, int chips) throws ReflectiveOperationException {
         for (Class<?>[] parameters : new Class<?>[][] {{int.class}, {double.class}, {}}) {
             for (Constructor<?> constructor : type.getDeclaredConstructors()) {
                 if (java.util.Arrays.equals(constructor.getParameterTypes(), parameters)) {
-                    constructor.setAccessible(true); // neither it nor its class need be public
                     Object[] values = parameters.length == 0 ? new Object[0] : new Object[] {chips};
-                    return (Player) constructor.newInstance(values);
+                    return (Player) Seat.make(constructor, values);
                 }
             }
         }
@@ -90,7 +81,7 @@ final class BlackjackSeat implements Seat {
 
     @Override
     public Object answer(String question, Json view) throws ReflectiveOperationException {
-        chips.setDouble(player, view.get("chips").number());
+        Seat.set(Player.class, player, "chips", view.get("chips").number());
         if (question.equals("make_bet")) {
             return player.make_bet(lastTable, seats, seat - 1);
         }

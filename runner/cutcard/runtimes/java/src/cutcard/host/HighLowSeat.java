@@ -9,15 +9,14 @@ final class HighLowSeat implements Seat {
     private final HighLowPlayer player;
 
     HighLowSeat(Class<?> type, Json start) throws ReflectiveOperationException {
-        Instance<HighLowPlayer> made = new Instance<>(HighLowPlayer.class, type);
-        player = made.player;
+        player = (HighLowPlayer) Seat.make(type.getDeclaredConstructor());
         Json rules = start.get("rules");
-        made.set("seat", start.get("seat").integer());
-        made.set("rounds", start.get("rounds").integer());
-        made.set("minBid", rules.get("min_bid").integer());
-        made.set("maxBid", rules.get("max_bid").integer());
-        made.set("quitCost", rules.get("quit_cost").integer());
-        made.set("random", new Random(start.get("seed").integer()));
+        Seat.set(HighLowPlayer.class, player, "seat", start.get("seat").integer());
+        Seat.set(HighLowPlayer.class, player, "rounds", start.get("rounds").integer());
+        Seat.set(HighLowPlayer.class, player, "minBid", rules.get("min_bid").integer());
+        Seat.set(HighLowPlayer.class, player, "maxBid", rules.get("max_bid").integer());
+        Seat.set(HighLowPlayer.class, player, "quitCost", rules.get("quit_cost").integer());
+        Seat.set(HighLowPlayer.class, player, "random", new Random(start.get("seed").integer()));
         player.initialize();
         player.position(start.get("seat").integer());
     }
@@ -25,11 +24,6 @@ final class HighLowSeat implements Seat {
     @Override
     public String name() {
         return String.valueOf(player.name());
-    }
-
-    @Override
-    public String events() {
-        return "null";
     }
 
     @Override
@@ -57,7 +51,7 @@ final class HighLowSeat implements Seat {
                 break;
             case "notify_bid":
                 Json bid = event.get("bid");
-                player.notifyBid(bid.isNull() ? null : Integer.valueOf(bid.integer()), seat);
+                player.notifyBid(bid.value == null ? null : Integer.valueOf(bid.integer()), seat);
                 break;
             case "notify_card":
                 player.notifyCard(card, seat);

@@ -8,25 +8,32 @@ import java.util.Map;
 
 /** A value in one of the runner's messages. The JDK has no JSON, and these are always valid. */
 final class Json {
-    private final Object value;
+    final Object value; // as lists, maps and boxed values
 
     private Json(Object value) {
         this.value = value;
     }
 
     static Json parse(String text) {
-        return new Parser(text).value();
+        return new Json(new Parser(text).value());
     }
 
     /** The field, or null if there is none. */
-    @SuppressWarnings("unchecked")
     Json get(String key) {
-        return ((Map<String, Json>) value).get(key);
+        return fields().containsKey(key) ? new Json(fields().get(key)) : null;
     }
 
     @SuppressWarnings("unchecked")
+    Map<String, Object> fields() {
+        return (Map<String, Object>) value;
+    }
+
     List<Json> list() {
-        return (List<Json>) value;
+        List<Json> items = new ArrayList<>();
+        for (Object item : (List<?>) value) {
+            items.add(new Json(item));
+        }
+        return items;
     }
 
     String text() {
@@ -39,34 +46,6 @@ final class Json {
 
     int integer() {
         return (int) number();
-    }
-
-    boolean isNull() {
-        return value == null;
-    }
-
-    /** As lists, maps and boxed values. */
-    Object plain() {
-        if (value instanceof Map) {
-            return fields();
-        }
-        if (!(value instanceof List)) {
-            return value;
-        }
-        List<Object> items = new ArrayList<>();
-        for (Json item : list()) {
-            items.add(item.plain());
-        }
-        return items;
-    }
-
-    @SuppressWarnings("unchecked")
-    Map<String, Object> fields() {
-        Map<String, Object> fields = new LinkedHashMap<>();
-        for (Map.Entry<String, Json> field : ((Map<String, Json>) value).entrySet()) {
-            fields.put(field.getKey(), field.getValue().plain());
-        }
-        return fields;
     }
 
     /** An answer. What JSON cannot hold becomes its text, and so is most likely invalid. */
@@ -120,26 +99,26 @@ final class Json {
             this.text = text;
         }
 
-        Json value() {
+        Object value() {
             if (skip('{')) {
-                Map<String, Json> fields = new LinkedHashMap<>();
+                Map<String, Object> fields = new LinkedHashMap<>();
                 while (!skip('}')) {
-                    String key = value().text();
+                    String key = (String) value();
                     skip(':');
                     fields.put(key, value());
                     skip(',');
                 }
-                return new Json(fields);
+                return fields;
             }
             if (skip('[')) {
-                List<Json> items = new ArrayList<>();
+                List<Object> items = new ArrayList<>();
                 while (!skip(']')) {
                     items.add(value());
                     skip(',');
                 }
-                return new Json(items);
+                return items;
             }
-            return new Json(skip('"') ? string() : word());
+            return skip('"') ? string() : word();
         }
 
         private String string() {
