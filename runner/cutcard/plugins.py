@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import itertools
 import json
 import os
 import re
@@ -18,7 +19,7 @@ import pluggy
 from cutcard.compat import shared_modules
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
-from cutcard.core.game import classes_of
+from cutcard.core.game import base_classes, classes_of
 from cutcard.core.text import suggest
 from cutcard.games import blackjack, highlow, openspiel
 from cutcard.hosting.game import HostedGame, flaws_in
@@ -152,10 +153,9 @@ def flaw_in(game: Game) -> str | None:
         return flaw
     if not isinstance(game, HostedGame) and isinstance(game.entry, list | tuple):
         return "only a hosted game's `entry` may be a list"
-    players = [getattr(game, "player_class", object), *classes_of(game).values()]
+    if flaw := _flaw_in_roles(game) or _flaw_in_classes(game):
+        return flaw
     files = [each for each in game.builtins.values() if not isinstance(each, type)]
-    if not all(isinstance(each, type) and issubclass(each, Player) for each in players):
-        return "`player_class` and the `builtins` must be subclasses of cutcard.sdk.Player"
     if not all(isinstance(each, str | os.PathLike) for each in files):
         return "each of the `builtins` must be a class, or the path of a file or folder"
     if game.filler not in (None, *game.builtins):
@@ -206,3 +206,34 @@ def _blaming(who: str) -> Iterator[None]:
         )
         where = "" if ours else f" at {frame.filename}, line {frame.lineno}"
         raise ConfigError(f"{who} failed{where}: {type(error).__name__}: {error}") from error
+
+
+def _flaw_in_roles(game: Game) -> str | None:
+    roles, classes = game.roles, getattr(game, "player_class", None)
+    if not isinstance(roles, list | tuple) or len(roles) not in (0, game.max_seats):
+        return f"`roles` must have a name for each of its {game.max_seats} seats"
+    if not all(isinstance(each, str) and each and not each.isdigit() for each in roles):
+        return "each of the `roles` must be a name, and not a number"
+    if isinstance(classes, Mapping) and (not roles or set(classes) != set(roles)):
+        return "a `player_class` that is a mapping must have each of the `roles`, and no other key"
+    return None
+
+
+def _flaw_in_classes(game: Game) -> str | None:
+    bases: list[Any] = base_classes(game) if hasattr(game, "player_class") else [object]
+    players = [*bases, *classes_of(game).values()]
+    if not all(isinstance(each, type) and issubclass(each, Player) for each in players):
+        return "`player_class` and the `builtins` must be subclasses of cutcard.sdk.Player"
+    for one, other in itertools.permutations(bases, 2):
+        if issubclass(one, other):
+            return (
+                f"{one.__name__} extends {other.__name__}, so a student's class would count for "
+                "both roles; give the two a common parent instead"
+            )
+        for name, player in classes_of(game).items():
+            if not issubclass(player, one):
+                return (
+                    f"builtin:{name} will sit in every role, so it must extend {one.__name__} too, "
+                    "or be the path of a file that has a class for each role"
+                )
+    return None

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from cutcard.core import Game
+from cutcard.core.game import base_classes
 from cutcard.intake.files import Files
 from cutcard.runtimes.assignment import is_in_handout
 from cutcard.runtimes.local_plugins import imports_of, module_name, plugin_file
@@ -21,31 +22,36 @@ _PARSING = threading.Lock()  # Python 3.11's parser fails now and then if two th
 
 def player_files(player: type, game: Game) -> Files:
     with _PARSING:
-        source = excerpt(player, player if is_in_handout(player, game) else game.player_class)
+        imported = [player] if is_in_handout(player, game) else base_classes(game)
+        source = excerpt(player, imported=imported)
         return {PLAYER_FILE: source.encode()} | _modules(player, imports_of(source))
 
 
-def base_class_files(game: Game) -> tuple[str, Files]:
-    """The module that has the game's base class, and all the files that players may import."""
-    if is_in_handout(game.player_class, game):
-        return module_name(game.player_class), {}
+def home_of(base: type) -> str:
+    """The module that a player imports a base class from."""
+    return "cutcard.sdk" if base.__module__.startswith("cutcard.sdk.") else module_name(base)
+
+
+def base_class_files(game: Game) -> Files:
+    """All the files that players may import, apart from a handout's."""
+    bases: Any = tuple(each for each in base_classes(game) if not is_in_handout(each, game))
+    kind: Any = type(game)
     with _PARSING:
-        classes: tuple[Any, Any] = type(game), game.player_class
-        return _base_class_files(*classes, tuple(game.shared_modules))
+        return _base_class_files(kind, bases, tuple(game.shared_modules)) if bases else {}
 
 
 @lru_cache(8)
-def _base_class_files(kind: Any, base: Any, shared: tuple[str, ...]) -> tuple[str, Files]:
+def _base_class_files(kind: Any, bases: tuple[type, ...], shared: tuple[str, ...]) -> Files:
     files = _modules(kind, shared)
-    if base.__module__.startswith("cutcard.sdk."):
-        return "cutcard.sdk", files
-    source = excerpt(base)
-    files |= _modules(base, imports_of(source))
-    *packages, last = module_name(base).split(".")
-    for depth in range(1, len(packages) + 1):
-        files.setdefault("/".join([*packages[:depth], "__init__.py"]), b"")
-    files.setdefault("/".join([*packages, f"{last}.py"]), source.encode())
-    return module_name(base), files
+    for home in sorted({home_of(each) for each in bases} - {"cutcard.sdk"}):
+        together = [each for each in bases if home_of(each) == home]
+        source = excerpt(*together)
+        files |= _modules(together[0], imports_of(source))
+        *packages, last = home.split(".")
+        for depth in range(1, len(packages) + 1):
+            files.setdefault("/".join([*packages[:depth], "__init__.py"]), b"")
+        files.setdefault("/".join([*packages, f"{last}.py"]), source.encode())
+    return files
 
 
 def _modules(cls: type, names: Iterable[str]) -> Files:

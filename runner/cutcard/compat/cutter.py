@@ -27,23 +27,25 @@ from .side_effects import state_of, values_of
 USE_A_HANDOUT = "Give the game a `handout`, which is copied whole, and make its staff players files"
 
 
-def excerpt(cls: type, imported: type | None = None) -> str:
-    """Source that defines `cls`. The class `imported` is imported, not defined again."""
-    if cls is imported:
-        name = cls.__name__
-        return f"from {module_name(cls)} import {name} as Base\nclass {name}(Base): pass\n"
-    source = source_of(cls) or inspect.getsource(sys.modules[cls.__module__])
+def excerpt(*classes: type, imported: Collection[type] = ()) -> str:
+    """Source that defines some classes of one module. Those `imported` are not defined again."""
+    first, names = classes[0], {each.__name__ for each in classes}
+    if first in imported:
+        name = first.__name__
+        return f"from {module_name(first)} import {name} as Base\nclass {name}(Base): pass\n"
+    source = source_of(first) or inspect.getsource(sys.modules[first.__module__])
     statements = statements_of(source)
-    effects = _effects(source, statements, {cls.__name__}, cls.__module__)
-    if imported and imported.__module__ == cls.__module__:
-        line = f"from {module_name(imported)} import {imported.__name__}"
-        statements = [
-            ast.parse(line).body[0] if getattr(node, "name", "") == imported.__name__ else node
-            for node in statements
-        ]
-    if not any(getattr(node, "name", "") == cls.__qualname__ for node in statements):
-        raise ConfigError(f"{cls.__qualname__} must be a class at the top level of its plugin")
-    return "\n".join(_texts(source, _needed(statements, {cls.__name__}, effects))) + "\n"
+    effects = _effects(source, statements, names, first.__module__)
+    imports = {
+        each.__name__: ast.parse(f"from {module_name(each)} import {each.__name__}").body[0]
+        for each in imported
+        if each.__module__ == first.__module__
+    }
+    statements = [imports.get(getattr(node, "name", ""), node) for node in statements]
+    for cls in classes:
+        if not any(getattr(node, "name", "") == cls.__qualname__ for node in statements):
+            raise ConfigError(f"{cls.__qualname__} must be a class at the top level of its plugin")
+    return "\n".join(_texts(source, _needed(statements, names, effects))) + "\n"
 
 
 def statements_of(source: str) -> list[ast.stmt]:

@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
-from cutcard.core.game import classes_of
+from cutcard.core.game import base_classes, classes_of
 from cutcard.intake.files import Files
 from cutcard.match.spec import PluginFile
 from cutcard.runtimes.local_plugins import top_name
@@ -28,7 +28,7 @@ def public_game(
     source, module = _with_builtins(game, plugin.source, public), type(game).__module__
     if others:
         source = _as_only_game(game, source)
-    kept = {"cutcard_games", game.player_class.__name__}
+    kept = {"cutcard_games", *(each.__name__ for each in base_classes(game))}
     sources = {f"{plugin.name}.py": _only(source, kept, module)}
     wanted: dict[str, set[str] | None] = dict.fromkeys(game.shared_modules)  # None for all of it
     beside, before = dict(plugin.modules), None
@@ -54,7 +54,7 @@ def public_game(
     given = [
         name
         for name, cls in classes_of(game).items()
-        if cls.__name__ in defined and cls is not game.player_class
+        if cls.__name__ in defined and cls not in base_classes(game)
     ]
     for other in others:
         if type(other).__name__ in defined and not isinstance(game, type(other)):
@@ -117,7 +117,8 @@ def _with_builtins(game: Game, source: str, public: Collection[str]) -> str:
                 for k, v in pairs
                 if isinstance(k, ast.Constant) and k.value in public
             }
-    written.setdefault(PLAIN, game.player_class.__name__)
+    if len(bases := base_classes(game)) == 1:
+        written.setdefault(PLAIN, bases[0].__name__)
     entries = ", ".join(f'"{name}": {cls}' for name, cls in written.items())
     lines.insert(
         classes[0].end_lineno or 0, f"\n{' ' * body[0].col_offset}builtins = {{{entries}}}"

@@ -41,7 +41,8 @@ class Game(ABC):
     secret_rules: tuple[str, ...] = ()  # options that players are not told
     later_rules: tuple[str, ...] = ()  # options that a match's id has only when they are changed
 
-    player_class: type[Player]
+    roles: Sequence[str] = ()  # a name for each seat, in a game whose seats differ
+    player_class: type[Player] | Mapping[str, type[Player]]  # one for all, or one for each role
     builtins: Mapping[str, type[Player] | str] = MappingProxyType({})  # classes, or files
     filler: str | None = None  # the built-in player that takes empty seats
 
@@ -103,6 +104,17 @@ class Game(ABC):
         if lines := list(self.narrate(table, round, names)):
             title = f"Round {round.number}" if round.number else "Before play"
             yield Frame(title, {0: [Text("\n".join([*lines, ""]))]})
+
+
+def base_class(game: Game, seat: int) -> type[Player]:
+    """What the player in that seat extends."""
+    classes = game.player_class
+    return classes[game.roles[seat - 1]] if isinstance(classes, Mapping) else classes
+
+
+def base_classes(game: Game) -> list[type[Player]]:
+    """Those of all the seats, each once."""
+    return list(dict.fromkeys(base_class(game, n + 1) for n in range(len(game.roles) or 1)))
 
 
 def classes_of(game: Game) -> dict[str, type[Player]]:

@@ -12,7 +12,7 @@ from cutcard.sdk._binding import Binding
 from cutcard.sdk._host import encode
 
 from .faults import FaultKind, PlayerError, Reason
-from .game import Game, public_rules
+from .game import Game, base_class, public_rules
 from .referee import asking
 from .seats import Answering, Sitter
 from .steps import Ask
@@ -25,7 +25,7 @@ Strategy = type[Player] | Callable[[Ask], object]
 
 def in_process(game: Game, setup: Setup, players: Mapping[int, Strategy]) -> dict[int, Sitter]:
     return {
-        seat: Seated(player, game.player_class, start_of(game, setup, seat))
+        seat: Seated(player, base_class(game, seat), start_of(game, setup, seat))
         if isinstance(player, type)
         else _Function(player)
         for seat, player in players.items()

@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 
 from cutcard.core.errors import ConfigError
+from cutcard.core.text import count
 from cutcard.league.league import League
+from cutcard.rubric.criterion import Criterion
 from cutcard.rubric.rubric import Rubric
-from cutcard.running.plan import count_samples
+from cutcard.running.plan import count_own_matches, count_samples
 from cutcard.scoring import Scoring
+from cutcard.settings.document import Problems
 
 _SHORTEST_SAFE_SEED = 20
 
@@ -17,6 +20,11 @@ def scorings_that_count(league: League) -> list[Scoring]:
     criteria = league.rubric.criteria if league.rubric else ()
     used = [each.scoring or league.scoring for each in criteria if each.test.uses_scores]
     return list(dict.fromkeys(used))
+
+
+def measures_needed(league: League) -> list[Scoring]:
+    criteria = league.rubric.criteria if league.rubric else ()
+    return list(dict.fromkeys(each.measure(league.scoring) for each in criteria))
 
 
 def check_fit_for_marks(league: League) -> Rubric:
@@ -34,7 +42,29 @@ def check_fit_for_marks(league: League) -> Rubric:
         raise ConfigError(
             "\n".join(f"{league.file}: {key}: {message}" for key, message in problems)
         )
+    found = Problems(str(league.file))
+    for criterion in league.rubric.criteria:
+        for key, message in _lacks_matches(criterion, league):
+            found.add(criterion.lines[key], f"grading.criteria.{key}", message)
+    if found.found:
+        raise found.error()
     return league.rubric
+
+
+def _lacks_matches(criterion: Criterion, league: League) -> Iterator[tuple[str, str]]:
+    """Each key that asks for matches which some student will not play, and why."""
+    counted, seats = criterion.counted, league.terms.setup.seats
+    matches, taken = count_own_matches(league), [n for n in counted.seats if n <= seats]
+    if counted.seats and not taken:
+        yield "role", f"nobody plays {counted.role}, since the league has {count(seats, 'seat')}"
+    elif taken and league.rotation == "none" and seats > 1:
+        if 1 not in taken or not league.schedule.one_at_a_table:
+            yield "role", f"under `rotation: none` not every student plays {counted.role}"
+    elif taken and matches:
+        matches = matches * len(taken) // seats
+    if counted.best and matches and counted.best > matches:
+        played = " ".join(filter(None, [count(matches, "match"), counted.role]))
+        yield "best", f"is {counted.best}, but a student plays {played}; lower it, or add `deals`"
 
 
 def fairness_warnings(league: League, rubric: Rubric, new_deals: bool) -> Iterator[str]:

@@ -22,12 +22,7 @@ from cutcard.store.store import Store
 from . import history, marksheet, outputs, second_opinion
 from .feedback import feedback
 from .feedback_zip import feedback_zip
-from .fitness import (
-    check_fit_for_marks,
-    fairness_warnings,
-    others_can_be_marked,
-    scorings_that_count,
-)
+from .fitness import check_fit_for_marks, fairness_warnings, measures_needed, others_can_be_marked
 from .flags import common_causes
 from .gradebook import Gradebook, Replacement
 from .markers import Markers
@@ -64,7 +59,7 @@ def grade_league(
         warn(warning)
 
     outputs.check_folder(folder)
-    scorings = [*scorings_that_count(league), *second_opinion.scorings_needed(league)]
+    scorings = [*measures_needed(league), *second_opinion.scorings_needed(league)]
     with results_folder(league, folder, Crew(jobs, progress, warn)) as results:
         store = results.store
         with results.deals(new=new_deals) as seed:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 
@@ -19,6 +19,30 @@ from . import history, second_opinion
 from .flags import flags_of
 from .marks import Grade, Person, grade_of
 from .people import People
+
+
+def evidence_for(
+    id_: str,
+    names: tuple[str, ...],
+    criterion: Criterion,
+    rubric: Rubric,
+    summary: Summary,
+    standing: Callable[[str], Standing | None],
+) -> Evidence:
+    scoring = criterion.scoring or summary.scoring
+    estimates = summary.estimates[criterion.measure(summary.scoring)]
+    return Evidence(
+        id=id_,
+        tally=summary.tallies[id_],
+        estimate=estimates[id_],
+        references={entry.id: estimates[entry.id] for entry in rubric.references},
+        deals=summary.league.deals,
+        scoring=scoring,
+        unit=scoring.unit(summary.league.unit),
+        names=names,
+        standing=lambda: standing(id_),
+        counted=criterion.counted,
+    )
 
 
 class Markers:
@@ -57,7 +81,12 @@ class Markers:
         criteria, id_ = self._rubric.criteria, person.entry.id
         if id_ in self._held:
             return grade_of(person, self._rubric, [], [*self._flags[id_], *flags])
-        evidence = [self._evidence(id_, names, each) for each in criteria]
+        evidence = [
+            evidence_for(
+                id_, names, each, self._rubric, self._summary, lambda x: self._standings.get(x)
+            )
+            for each in criteria
+        ]
         doubts = self._doubts[id_] = [
             doubt
             for criterion, each in zip(criteria, evidence, strict=True)
@@ -66,22 +95,6 @@ class Markers:
         flags = [*self._flags[id_], *(doubt.flag for doubt in doubts), *flags]
         advice = [doubt.advice for doubt in doubts if doubt.advice]
         return grade_of(person, self._rubric, evidence, flags, advice)
-
-    def _evidence(self, id_: str, names: tuple[str, ...], criterion: Criterion) -> Evidence:
-        summary = self._summary
-        scoring = criterion.scoring or summary.scoring
-        estimates = summary.estimates[scoring]
-        return Evidence(
-            id=id_,
-            tally=summary.tallies[id_],
-            estimate=estimates[id_],
-            references={entry.id: estimates[entry.id] for entry in self._rubric.references},
-            deals=summary.league.deals,
-            scoring=scoring,
-            unit=scoring.unit(summary.league.unit),
-            names=names,
-            standing=lambda: self._standings.get(id_),
-        )
 
     @cached_property
     def _standings(self) -> dict[str, Standing]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Literal, NamedTuple
 
@@ -13,6 +13,7 @@ from cutcard.core.text import count
 from cutcard.intake.entry import Entry
 from cutcard.rubric.criterion import Criterion, Evidence, Mark
 from cutcard.rubric.lateness import Lateness
+from cutcard.rubric.requires import in_order
 from cutcard.rubric.rubric import Override, Rubric
 from cutcard.scoring.summary import Tally
 
@@ -103,7 +104,7 @@ def grade_of(
         if not person.excused and (person.override is None or person.override.points is None):
             flags.insert(0, Flag(f"it has no mark: {obstacle[1]}", urgent=True))
     else:
-        marks = [_mark(c, e, flags) for c, e in zip(rubric.criteria, evidence, strict=True)]
+        marks = _marks(rubric.criteria, evidence, flags)
 
     points = earned = round(sum(mark.points for mark in marks), 2) if marks else None
     penalty = round((earned or 0) * late.share, 2)
@@ -157,7 +158,7 @@ def _overridden(
 def _obstacle(tally: Tally) -> tuple[str, str] | None:
     """Why a submission cannot be marked yet: for the student, and for the teacher."""
     program = tally.entrant.program
-    if tally.never_started and tally.faults[0].fault.reason == Reason.SEVERAL_PLAYERS:
+    if any(each.fault.reason == Reason.SEVERAL_PLAYERS for each in tally.faults):  # in any role
         # The list of classes comes from the player's own process, so it is not repeated here.
         choose = f"`cutcard check LEAGUE {tally.entrant.id}` lists them; choose with `player:`"
         waits = "it has several players, so the mark waits until the teacher has chosen one"
@@ -168,7 +169,28 @@ def _obstacle(tally: Tally) -> tuple[str, str] | None:
     return f"the submission could not be read: {failure.removesuffix(program.advice)}", failure
 
 
-def _mark(criterion: Criterion, evidence: Evidence, flags: list[Flag]) -> CriterionMark:
+def _marks(
+    criteria: Sequence[Criterion], evidence: Sequence[Evidence], flags: list[Flag]
+) -> list[CriterionMark]:
+    own = {c.name: _mark(c, e, flags) for c, e in zip(criteria, evidence, strict=True)}
+    marks, full = dict(own), set()
+    for each in in_order(criteria):
+        if each.requires and each.requires not in full:
+            marks[each.name] = _withheld(each, own[each.name], marks[each.requires].pending)
+        elif each.is_full(own[each.name].share):
+            full.add(each.name)
+    return [_shown(c, e, marks[c.name]) for c, e in zip(criteria, evidence, strict=True)]
+
+
+def _withheld(criterion: Criterion, mark: Mark, waits: bool) -> Mark:
+    reason = (
+        f"it counts only with full points for {criterion.requires}. "
+        f"It would then give {criterion.points_for(mark.share):g}: {mark.reason}"
+    )
+    return replace(mark, share=0, reason=reason, pending=mark.pending or waits, more_deals=None)
+
+
+def _mark(criterion: Criterion, evidence: Evidence, flags: list[Flag]) -> Mark:
     mark = criterion.test.mark(criterion.settings, evidence)
     if not 0 <= mark.share <= 1:
         raise ConfigError(
@@ -176,12 +198,17 @@ def _mark(criterion: Criterion, evidence: Evidence, flags: list[Flag]) -> Criter
         )
     if mark.flag:
         flags.append(Flag(f"{criterion.name}: {mark.flag}"))
-    if criterion.test.uses_scores and evidence.tally.never_started and not mark.share:
-        mark = Mark(0, "it never started, so there was no play to mark")
+    if criterion.test.uses_scores and evidence.never_started and not mark.share:
+        started = f"started {criterion.counted.role}".strip()
+        return Mark(0, f"it never {started}, so there was no play to mark")
+    return mark
+
+
+def _shown(criterion: Criterion, evidence: Evidence, mark: Mark) -> CriterionMark:
     return CriterionMark(
         criterion.name,
         criterion.test.name,
-        round(criterion.points * mark.share, 2),
+        criterion.points_for(mark.share),
         criterion.points,
         mark.reason,
         mark.more_deals is not None,

@@ -25,14 +25,18 @@ _ADJUSTED, _PER_BET = LuckAdjusted().with_keys({}), PerBet().with_keys({})
 _WORTH_SAYING = 0.1  # of a criterion's points
 
 
-def scorings_needed(league: League) -> list[Scoring]:
+def _applies(league: League) -> bool:
     has_stakes = league.game.missed_round is not None
-    doubted = any(each.in_points for each in scorings_that_count(league))
-    return [_ADJUSTED, _PER_BET] if has_stakes and doubted else []
+    return has_stakes and any(each.in_points for each in scorings_that_count(league))
+
+
+def scorings_needed(league: League) -> list[Scoring]:
+    criteria = league.rubric.criteria if league.rubric and _applies(league) else ()
+    return [each.counted.under(scoring) for each in criteria for scoring in (_ADJUSTED, _PER_BET)]
 
 
 def cautions(league: League) -> Iterator[str]:
-    for scoring in scorings_that_count(league) if scorings_needed(league) else ():
+    for scoring in scorings_that_count(league) if _applies(league) else ():
         if scoring.in_points and not scoring.needs_luck:
             yield (
                 f"marks under `scoring: {scoring.name}` can be gamed: a player that raises its "
@@ -74,15 +78,18 @@ def doubts(
 ) -> Iterator[Doubt]:
     tally, setup = evidence.tally, league.terms.setup
     applies = criterion.test.uses_scores and evidence.scoring.in_points
-    if not (applies and tally.bets and scorings_needed(league)):
+    if not (applies and tally.bets and _applies(league)):
         return
-    adjusted, least = summary.estimates[_ADJUSTED], league.game.least_bet(setup)
+    adjusted, per_bet = (
+        summary.estimates[criterion.counted.under(x)] for x in (_ADJUSTED, _PER_BET)
+    )
+    least = league.game.least_bet(setup)
     references = {id_: adjusted[id_] for id_ in evidence.references}
-    flat = summary.estimates[_PER_BET][evidence.id].times(least * setup.rounds)
+    flat = per_bet[evidence.id].times(least * setup.rounds)
 
     def points(estimate: Estimate, references: Mapping[str, Estimate]) -> float:
         supposed = replace(evidence, estimate=estimate, references=references)
-        return round(criterion.points * criterion.test.mark(criterion.settings, supposed).share, 2)
+        return criterion.points_for(criterion.test.mark(criterion.settings, supposed).share)
 
     try:
         given = points(evidence.estimate, evidence.references)

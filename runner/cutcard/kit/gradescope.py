@@ -18,6 +18,7 @@ from cutcard.grading.grade import grade_league
 from cutcard.intake.archives import zip_of
 from cutcard.league.config import load_league
 from cutcard.league.league import League
+from cutcard.rubric.requires import standing_alone
 from cutcard.runtimes.local_plugins import plugin_file
 from cutcard.scoring.standings import read_standings
 
@@ -35,7 +36,8 @@ def autograder_zip(league: League) -> bytes:
     if not type(game).__module__.startswith("cutcard.") and not plugin_file(type(game)):
         raise ConfigError(f"the zip cannot carry {game.name}; list its file under `plugins`")
     packer = Packer(league, "players")
-    criteria = [packer.criterion(each) for each in rubric.criteria if each.test.automatic]
+    automatic = standing_alone([each for each in rubric.criteria if each.test.automatic])
+    criteria = [packer.criterion(each) for each in automatic]
     if not criteria:
         raise ConfigError(f"{league.file}: grading.criteria: none can be marked automatically")
     settings = terms_of(league) | {

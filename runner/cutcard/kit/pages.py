@@ -10,6 +10,7 @@ import jinja2
 
 from cutcard.compat.cutter import excerpt
 from cutcard.core import Game
+from cutcard.core.game import base_class, base_classes
 from cutcard.core.text import as_json, duration, size
 from cutcard.hosting.game import HostedGame, programs_of
 from cutcard.intake.files import Files
@@ -32,12 +33,12 @@ _PAGES = {
 def pages(game: Game, java: bool, protocol: bool) -> Files:
     if isinstance(game, HostedGame):
         return {"docs/hosted-players.md": _read("hosted-players.md").encode()}
-    page, wanted = _PAGES.get(game.player_class, (None, ("Any game",)))
+    page, wanted = _PAGES.get(base_classes(game)[0], (None, ("Any game",)))
     applies = {"players.md": True, "java.md": java, "protocol.md": protocol}
     names = [name for name in applies if applies[name]]
     texts = {name: _read(name) for name in (*names, *filter(None, [page]))}
     if page is None:
-        texts["game.md"] = f"# {game.name}\n\n{game.summary}\n\n{_base_class(game)}\n"
+        texts["game.md"] = f"# {game.name}\n\n{game.summary}\n\n{_what_to_extend(game)}\n"
     others = {title for _, titles in _PAGES.values() for title in titles} - set(wanted)
     for name in names:
         sections = re.split(r"(?m)^(?=## )", texts[name])
@@ -52,13 +53,20 @@ def pages(game: Game, java: bool, protocol: bool) -> Files:
     }
 
 
-def _base_class(game: Game) -> str:
-    base, what = game.player_class, "which has a method for each question and each event"
-    if is_in_handout(base, game):
-        return (
-            f"Your player extends `{base.__name__}` in the handout's `{module_name(base)}`, {what}."
-        )
-    return f"Your player extends this class, {what}.\n\n```python\n{excerpt(base).strip()}\n```"
+def _what_to_extend(game: Game) -> str:
+    bases, seats = base_classes(game), list(enumerate(game.roles, 1))
+    paragraphs = [" ".join(f"Seat {n} has the role `{role}`." for n, role in seats)]
+    what = "which has a method for each question and each event"
+    for base in bases:
+        roles = {f"`{role}`": None for n, role in seats if base_class(game, n) is base}
+        yours = f"Your class for {' and '.join(roles)}" if len(bases) > 1 else "Your player"
+        if is_in_handout(base, game):
+            home = f"the handout's `{module_name(base)}`"
+            paragraphs.append(f"{yours} extends `{base.__name__}` in {home}, {what}.")
+        else:
+            source = f"```python\n{excerpt(base).strip()}\n```"
+            paragraphs += [f"{yours} extends this class, {what}.", source]
+    return "\n\n".join(filter(None, paragraphs))
 
 
 def _read(page: str) -> str:

@@ -10,12 +10,14 @@ from typing import Any
 from cutcard.compat.public_game import PLAIN
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
+from cutcard.core.game import base_classes
 from cutcard.core.text import listing
 from cutcard.intake.entry import Entry
 from cutcard.intake.files import Files, items_of
 from cutcard.league.entries import BUILTIN
 from cutcard.league.league import League
 from cutcard.rubric.criterion import Criterion
+from cutcard.rubric.requires import standing_alone
 from cutcard.runtimes.assignment import handout_of, is_in_handout
 from cutcard.runtimes.java.host import library_jar
 from cutcard.runtimes.local_plugins import plugin_file
@@ -93,7 +95,7 @@ class _Public:
                 name
                 for name, each in game.builtins.items()
                 if name in listed
-                or each is game.player_class
+                or each in base_classes(game)
                 or (isinstance(each, type) and is_in_handout(each, game))
             ]
 
@@ -108,7 +110,7 @@ def _practice(league: League, public: _Public, packer: Packer) -> dict[str, Any]
     if seats > 1 and not rivals:
         rivals = _some_rival(game, public, packer)
     criteria = league.rubric.criteria if league.rubric else ()
-    tried = [each for each in criteria if _can_be_tried(each, league, public)]
+    tried = standing_alone([each for each in criteria if _can_be_tried(each, league, public)])
     untried = [f"{each.name} ({each.points:g} points)" for each in criteria if each not in tried]
     contestants: list[Any] = [{"id": "you", "path": "."}]
     settings = terms_of(league) | {
@@ -129,8 +131,9 @@ def _practice(league: League, public: _Public, packer: Packer) -> dict[str, Any]
 
 def _some_rival(game: Game, public: _Public, packer: Packer) -> list[Any]:
     """For a league that gives none away."""
-    if handout := handout_of(game):
-        starter = handout.starter or starters(game)
+    handout = handout_of(game)
+    if handout or len(base_classes(game)) > 1:
+        starter = (handout and handout.starter) or starters(game)
         starter.pop("MyPlayer.java", None)
         if not starter:
             raise ConfigError(

@@ -83,7 +83,7 @@ def _read(root: Node, file: Path | None, problems: Problems, with_players: bool)
         path_from(text, folder) if text else None for text in (keys.roster, keys.teams)
     )
     teams = FROM_ROSTER if keys.teams == FROM_ROSTER else sheet
-    rubric = read_rubric(top, reader, registry)
+    rubric = read_rubric(top, reader, registry, game)
     if with_players and keys.submissions:
         own_files = [file, file and results_beside(file).parent, roster, teams]
         reader.read_download(top, keys, [each for each in own_files if isinstance(each, Path)])

@@ -21,7 +21,7 @@ from cutcard.core.wire import as_sent
 from cutcard.sdk._clock import Clock
 from cutcard.sdk._errors import describe
 from cutcard.sdk._host import BASE_FOLDER
-from cutcard.sdk._loader import find_base, find_player
+from cutcard.sdk._loader import load_player
 from cutcard.sdk._objects import Objects
 from cutcard.sdk._seeding import Seeder
 
@@ -101,13 +101,12 @@ class Debugged(Sitter):
         self._player: Seated | None = None
 
     def start(self) -> None:
-        reference, wanted, ids, *files = self._program.arguments
         sys.path[:0] = [str(self._snapshot / BASE_FOLDER), str(self._folder)]
         sys.dont_write_bytecode = True
         random.seed(self._seed)
         with self._running(blame.STARTING):
-            base = find_base(reference)
-            self._player = Seated(find_player(files, base, wanted, ids.split()), base, self._start)
+            classes = load_player(self._program.arguments, self._start["seat"])
+            self._player = Seated(*classes, self._start)
         self.wanted = self._player.wanted
 
     def hear(self, event: bytes) -> None:

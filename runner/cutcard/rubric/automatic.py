@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from typing import Literal
+
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import count
 from cutcard.scoring import Scoring
 from cutcard.scoring.statistics import Estimate
 from cutcard.scoring.wins import WinsAgainst
-from cutcard.settings.league_file import CriterionKeys, Player
+from cutcard.settings.league_file import Count, CriterionKeys, Player
 from cutcard.settings.section import key, later
-from cutcard.settings.values import Share
+from cutcard.settings.values import Points, Share, Text
 
 from .criterion import Evidence, Mark, RubricTest
+from .measure import Counted
 from .options import Options
+from .steps import SCORES, SHARES, Steps, read_steps
 
 End = str | float  # a player's id, or a score
 
@@ -42,10 +47,19 @@ class NoFaults(RubricTest):
         return Mark(1, f"no fault in {count(tally.matches, 'match')}")
 
 
-class Beats(RubricTest):
+class _RoleKeys(CriterionKeys):
+    role: Text = later("The role, or the number of the seat, whose matches alone count")
+
+
+class _ByRole(RubricTest):
+    def counted(self, options: Options) -> Counted:
+        return options.role()
+
+
+class Beats(_ByRole):
     name = "beats"
 
-    class Keys(CriterionKeys):
+    class Keys(_RoleKeys):
         player: Player = later("The player whose score is to be beaten")
 
     def read(self, options: Options) -> str | None:
@@ -61,29 +75,44 @@ class Beats(RubricTest):
             verdict = "clearly below" if high < -1e-9 else "not clearly above"
         # The two need never have met: each had its own matches.
         reason = (
-            f"{verdict} {_short(settings)}: it scored {show(abs(lead.mean))} {evidence.unit} "
+            f"{verdict} {_short(settings)}{evidence.counted.words}: "
+            f"it scored {show(abs(lead.mean))} {evidence.unit} "
             f"{'less' if lead.mean < 0 else 'more'} than {_short(settings)} did in its place "
             f"(the 95% interval of the difference is {show(low, True)} to {show(high, True)})"
         )
         return Mark(passed, reason, more_deals=evidence.more_deals(lead))
 
 
-class Score(RubricTest):
+class Score(_ByRole):
     name = "score"
 
-    class Keys(CriterionKeys):
+    class Keys(_RoleKeys):
         zero_at: Player = later("The score that gets no points, or a player who sets it")
         full_at: Player = later("The score that gets full points, or a player who sets it")
+        steps: dict[str, Points] = later("The points for reaching each score, such as {512: 10}")
+        summary: Literal["mean", "median"] = key("How its matches' scores are summed up", "mean")
+        best: Count | None = key("Take the mean of only so many of its best matches")
 
-    def read(self, options: Options) -> tuple[End | None, End | None]:
+    def read(self, options: Options) -> tuple[End | None, End | None] | Steps:
+        if steps := read_steps(options, SCORES):
+            return steps
         zero, full = options.number_or_player("zero_at"), options.number_or_player("full_at")
         falling = isinstance(zero, float) and isinstance(full, float) and full < zero
         if zero is not None and (zero == full or falling):
             options.complain("full_at", "must be above zero_at")
         return zero, full
 
-    def mark(self, settings: tuple[End, End], evidence: Evidence) -> Mark:
+    def counted(self, options: Options) -> Counted:
+        keys = options.read(Score.Keys)
+        if keys.best and keys.summary == "median":
+            options.complain("best", "takes a mean, so it cannot go with `summary: median`")
+        return replace(options.role(), median=keys.summary == "median", best=keys.best)
+
+    def mark(self, settings: tuple[End, End] | Steps, evidence: Evidence) -> Mark:
         mine, show = evidence.estimate, evidence.scoring.show
+        scored = f"it scored {show(mine.mean)} {evidence.unit}{evidence.counted.words}"
+        if isinstance(settings, Steps):
+            return _by_steps(settings, evidence, scored, evidence.scoring.digits)
         zero, full = (
             evidence.references[end] if isinstance(end, str) else Estimate(end, {}, mine.deals)
             for end in settings
@@ -97,43 +126,52 @@ class Score(RubricTest):
                 f"full_at ({full_is}) is not above zero_at ({zero_is}); "
                 "choose other ends, or play more deals"
             )
-        reason = (
-            f"it scored {show(mine.mean)} {evidence.unit}, where no points is {zero_is}, "
-            f"and full points is {full_is}"
-        )
+        reason = f"{scored}, where no points is {zero_is}, and full points is {full_is}"
         share = (mine.mean - zero.mean) / (full.mean - zero.mean)
         close = filter(None, (evidence.more_deals(mine.minus(end)) for end in (zero, full)))
         return Mark(min(max(share, 0), 1), reason, more_deals=max(close, default=None))
 
 
-class WinRate(RubricTest):
+class WinRate(_ByRole):
     name = "win_rate"
 
-    class Keys(CriterionKeys):
+    class Keys(_RoleKeys):
         against: Player = later("One of the `opponents`, written just as it is there")
         zero_at: Share = key("The share of wins that gets no points. By default, 0%", 0.0)
         full_at: Share = key("The share of wins that gets full points. By default, 100%", 1.0)
+        steps: dict[str, Points] = later("The points for reaching each share, such as {70%: 15}")
 
-    def read(self, options: Options) -> tuple[str | None, float, float]:
+    def read(self, options: Options) -> tuple[str | None, tuple[float, float] | Steps]:
         keys = options.read(WinRate.Keys)
         if keys.full_at <= keys.zero_at:
             options.complain("full_at", "must be above zero_at")
-        return options.opponent("against"), keys.zero_at, keys.full_at
+        scale = read_steps(options, SHARES) or (keys.zero_at, keys.full_at)
+        return options.opponent("against"), scale
 
-    def scoring(self, settings: tuple[str, float, float]) -> Scoring:
+    def scoring(self, settings: tuple[str, object]) -> Scoring:
         return WinsAgainst().with_keys({"opponent": settings[0]})
 
-    def mark(self, settings: tuple[str, float, float], evidence: Evidence) -> Mark:
-        opponent, zero, full = settings
+    def mark(self, settings: tuple[str, tuple[float, float] | Steps], evidence: Evidence) -> Mark:
+        opponent, scale = settings
         rate = evidence.estimate
-        reason = (
-            f"it won {rate.mean:.1%} of its meetings with {_short(opponent)}, with a draw as half, "
-            f"where no points is {100 * zero:g}% and full points is {100 * full:g}%"
+        won = (
+            f"it won {rate.mean:.1%} of its meetings with {_short(opponent)}"
+            f"{evidence.counted.words}, with a draw as half"
         )
+        if isinstance(scale, Steps):
+            return _by_steps(scale, evidence, won, digits=3)
+        zero, full = scale
+        reason = f"{won}, where no points is {100 * zero:g}% and full points is {100 * full:g}%"
         ends = [Estimate(end, {}, rate.deals) for end in (zero, full) if 0 < end < 1]
         close = filter(None, (evidence.more_deals(rate.minus(end)) for end in ends))
         share = (rate.mean - zero) / (full - zero)
         return Mark(min(max(share, 0), 1), reason, more_deals=max(close, default=None))
+
+
+def _by_steps(steps: Steps, evidence: Evidence, scored: str, digits: int) -> Mark:
+    """An empty file reaches no step, however low the first one is."""
+    reached = 0 if evidence.never_started else steps.reached(evidence.estimate.mean, digits)
+    return Mark(steps.share(reached), f"{scored}, {steps.describe(reached)}")
 
 
 def _short(reference: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from cutcard.intake.entry import Entry
@@ -15,7 +15,9 @@ from cutcard.scoring.statistics import Estimate
 from cutcard.scoring.summary import Tally
 from cutcard.settings.league_file import CriterionKeys
 
+from .measure import Counted
 from .options import REFERENCE, Options
+from .readings import Reading
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,13 @@ class Evidence:
     unit: str
     names: tuple[str, ...]  # what a sheet may call it: the student's id first, then its team's
     standing: Callable[[], Standing | None] = lambda: None  # in this league
+    counted: Counted = field(default_factory=Counted)  # what the estimates are of
+
+    @property
+    def never_started(self) -> bool:
+        """In any of the matches that count."""
+        mine = self.estimate
+        return mine.never_started if isinstance(mine, Reading) else self.tally.never_started
 
     def more_deals(self, difference: Estimate) -> int | None:
         """How many more would take its interval off zero, or None if it is not on zero."""
@@ -61,6 +70,10 @@ class RubricTest(ABC):
     def read(self, options: Options) -> Any:
         """Take the criterion's own keys. What this gives is passed to the other methods."""
         return None
+
+    def counted(self, options: Options) -> Counted:
+        """Take the keys that say which matches its evidence sums up, and how."""
+        return Counted()
 
     def scoring(self, settings: Any) -> Scoring | None:
         """The scoring of its evidence, if the league file has no say in that."""
@@ -83,6 +96,21 @@ class Criterion:
     scoring: Scoring | None  # if it has one of its own
     extra: bool  # its points are not part of the full mark
     written: dict[str, Any]  # its keys as the file has them, with an Entry for each player
+    lines: dict[str, int | None]  # of those keys
+    counted: Counted
+    requires: str | None  # the name of a criterion that must give its full points first
+
+    def points_for(self, share: float) -> float:
+        return round(self.points * share, 2)
+
+    def is_full(self, share: float) -> bool:
+        """As the student is shown it. A criterion with no points may still be required."""
+        full = self.points_for(1)
+        return self.points_for(share) == full if full else share == 1
+
+    def measure(self, leagues: Scoring) -> Scoring:
+        """The key of its evidence among a summary's estimates, given the league's scoring."""
+        return self.counted.under(self.scoring or leagues) if self.test.uses_scores else leagues
 
     @property
     def opponents(self) -> list[Entry]:

@@ -6,11 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol
 
+from cutcard.core import Game
+from cutcard.core.text import suggest
 from cutcard.intake.entry import Entry
+from cutcard.plugins import plain_name
 from cutcard.settings.document import Node
 from cutcard.settings.league_file import CriterionKeys
 from cutcard.settings.section import Section
 from cutcard.settings.values import Share, Text, path_from, read_number, read_share
+
+from .measure import Counted
 
 REFERENCE = "reference:"  # starts the id of a player that a criterion names
 
@@ -29,8 +34,9 @@ class PlayerFinder(Protocol):
 class Options:
     """What is wrong is reported with its line."""
 
-    def __init__(self, section: Section, reader: PlayerFinder) -> None:
+    def __init__(self, section: Section, reader: PlayerFinder, game: Game | None) -> None:
         self._section = section
+        self._game = game
         self._reader = reader
         self.players: dict[str, Entry] = {}
         self.take = section.take
@@ -39,6 +45,35 @@ class Options:
         self.read = section.read
         self.common = section.read(CriterionKeys)
         self.points = self.common.points or 0.0
+
+    def complain_at(self, node: Node, key: str, message: str) -> None:
+        self._section.problems.add(node.line, f"grading.criteria.{key}", message)
+
+    def warn(self, message: str) -> None:
+        self._section.problems.warnings.append(f"{self.common.name or self.common.test}: {message}")
+
+    def mapping(self, key: str, example: str) -> dict[str, Node]:
+        """One that may not be empty."""
+        if not (found := self._section.by_id(key, example)):
+            self.complain(key, f"must be like {example}")
+        return found
+
+    def role(self) -> Counted:
+        """The matches in the role, or in the seat, that the key `role` gives."""
+        text, game = self.take("role", Text), self._game
+        if text is None or game is None:
+            return Counted()
+        numbers = [str(seat) for seat in range(1, game.max_seats + 1)]
+        if text in numbers:
+            return Counted((int(text),), f"in seat {text}")
+        seats = [n for n, role in enumerate(game.roles, 1) if plain_name(role) == plain_name(text)]
+        if seats:
+            return Counted(tuple(seats), f"as {game.roles[seats[0] - 1]}")
+        advice = f"give a seat's number, from 1 to {game.max_seats}"
+        if game.roles:
+            advice = suggest(text, set(game.roles))
+        self.complain("role", f"{game.name} has no role {text}; {advice}")
+        return Counted()
 
     def require(self, key: str, kind: Any) -> Any:
         if not self._section.has(key):

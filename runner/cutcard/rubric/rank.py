@@ -9,18 +9,19 @@ from pathlib import Path
 from cutcard.core.errors import ConfigError
 from cutcard.scoring.standings import Standing, final_standings
 from cutcard.settings.league_file import Count, CriterionKeys
-from cutcard.settings.section import Text, key
+from cutcard.settings.section import Text, key, later
+from cutcard.settings.values import Points
 from cutcard.store.folder import results_at
 from cutcard.store.store import Store
 
 from .criterion import Evidence, Mark, RubricTest
 from .options import Options
+from .steps import RANKS, Steps, read_steps
 
 
 @dataclass(frozen=True)
 class _Settings:
-    full_at: int
-    zero_at: int
+    scale: tuple[int, int] | Steps  # the ranks that get no points and full points
     source: Path | None
     rows: Mapping[str, Standing] | None = None  # of that other league, by id in lower case
     contents: Mapping[str, str | None] = field(default_factory=dict)  # of what played there
@@ -32,16 +33,22 @@ class Rank(RubricTest):
     uses_scores = False
 
     class Keys(CriterionKeys):
-        full_at: Count = key("The rank that gets full points", ...)
-        zero_at: Count = key("The rank that gets no points", ...)
+        full_at: Count = later("The rank that gets full points")
+        zero_at: Count = later("The rank that gets no points")
+        steps: dict[str, Points] = later("The points for reaching each rank, such as {3: 10}")
         source: Text | None = key("A finished league to take the ranks from", alias="from")
 
     def read(self, options: Options) -> _Settings:
-        keys = options.read(Rank.Keys)
-        full, zero = keys.full_at, keys.zero_at
+        source = options.path("from") if options.read(Rank.Keys).source else None
+        if steps := read_steps(options, RANKS):
+            return _Settings(steps, source)
+        for name, meaning in ("full_at", "full points"), ("zero_at", "no points"):
+            if not options.has(name):
+                options.complain(name, f"is missing; give the rank that gets {meaning}")
+        full, zero = options.take("full_at", Count), options.take("zero_at", Count)
         if full and zero and zero <= full:
             options.complain("zero_at", "must be a later rank than full_at")
-        return _Settings(full, zero, options.path("from") if keys.source else None)
+        return _Settings((zero, full), source)
 
     def prepare(self, settings: _Settings, ids: Collection[str]) -> _Settings:
         if settings.source is None:
@@ -71,9 +78,10 @@ class Rank(RubricTest):
         # Those who go out first share a rank, which an empty file would get too.
         if sum(fault.at_start for fault in row.faults) == row.matches > 0:
             return Mark(0, "it did not start in any match", flag=flag)
-        share = (settings.zero_at - row.rank) / (settings.zero_at - settings.full_at)
-        reason = (
-            f"its rank was {row.rank}, where no points is {settings.zero_at} "
-            f"and full points is {settings.full_at}"
-        )
-        return Mark(min(max(share, 0), 1), reason, flag=flag)
+        if isinstance(steps := settings.scale, Steps):
+            reached = steps.reached(row.rank, 0)
+            reason = f"its rank was {row.rank}, {steps.describe(reached)}"
+            return Mark(steps.share(reached), reason, flag=flag)
+        zero, full = steps
+        reason = f"its rank was {row.rank}, where no points is {zero} and full points is {full}"
+        return Mark(min(max((zero - row.rank) / (zero - full), 0), 1), reason, flag=flag)

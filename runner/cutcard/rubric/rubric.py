@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+from cutcard.core import Game
 from cutcard.core.text import one_line
 from cutcard.intake.entry import Entry
 from cutcard.plugins import Registry
@@ -18,6 +19,7 @@ from .built_in import tests_in
 from .criterion import Criterion
 from .lateness import LatePolicy, read_late_policy
 from .options import REFERENCE, Options, PlayerFinder
+from .requires import link
 
 
 @dataclass(frozen=True)
@@ -46,18 +48,22 @@ class Rubric:
         return replace(self, criteria=tuple(ready))
 
 
-def read_rubric(top: Section, reader: PlayerFinder, registry: Registry) -> Rubric | None:
+def read_rubric(
+    top: Section, reader: PlayerFinder, registry: Registry, game: Game | None
+) -> Rubric | None:
     if top.node("grading") is None:
         return None
     section = top.section("grading")
     listed = [
-        _read_criterion(node, section, reader, registry) for node in section.items("criteria")
+        _read_criterion(node, section, reader, registry, game) for node in section.items("criteria")
     ]
     if not listed:
         section.complain("criteria", "there are none; list some, such as {points: 10, test: loads}")
     found = tuple(filter(None, listed))
     if len({criterion.name.casefold() for criterion in found}) < len(found):
         section.complain("criteria", "two have the same name")
+    elif len(found) == len(listed):
+        found = link(found, section.problems)
 
     references: dict[str, Entry] = {}
     for entry in (v for c in found for v in c.written.values() if isinstance(v, Entry)):
@@ -74,24 +80,35 @@ def read_rubric(top: Section, reader: PlayerFinder, registry: Registry) -> Rubri
 
 
 def _read_criterion(
-    node: Node, parent: Section, reader: PlayerFinder, registry: Registry
+    node: Node, parent: Section, reader: PlayerFinder, registry: Registry, game: Game | None
 ) -> Criterion | None:
     section = Section(node, parent.problems, "grading.criteria")
-    options = Options(section, reader)
+    options = Options(section, reader, game)
     test = choose(section, "test", tests_in(registry))
     if test is None:
         if not section.problems.found:  # or the criterion would just be left out
             section.complain("test", "must not be empty")
         return None
-    settings = test.read(options)
+    settings, counted = test.read(options), test.counted(options)
     scoring = test.scoring(settings)
     if test.uses_scores and not scoring and "scoring" not in section.keys_taken:
         scoring = choose_part(section, "scoring", scorings_in(registry))
     section.finish()
     written = {key: section.plain(key) for key in section.keys_taken if section.has(key)}
-    name, extra = one_line(options.common.name or test.name, 60), options.common.extra
-    written |= options.players
-    return Criterion(name, options.points, test, settings, scoring, extra, written)
+    lines = {key: value.line for key in written if (value := section.node(key))}
+    common = options.common
+    return Criterion(
+        name=one_line(common.name or test.name, 60),
+        points=options.points,
+        test=test,
+        settings=settings,
+        scoring=scoring,
+        extra=common.extra,
+        written=written | options.players,
+        lines=lines,
+        counted=counted,
+        requires=common.requires and one_line(common.requires, 60),
+    )
 
 
 def _read_overrides(grading: Section) -> dict[str, Override]:

@@ -120,7 +120,9 @@ def check(league: League, entries: Sequence[Entry], crew: Crew) -> list[Verdict]
         rival = _rival(venue)
         verdicts = [Verdict(each, rival) for each in venue.prepare(entries).values()]
         for doing, some in [("first trials", [first]), ("other trials", others)]:
-            pairs = [(v, trial) for v in verdicts if not v.hopeless for trial in some]
+            # A fault in one role says nothing of the others.
+            tried = [v for v in verdicts if not (v.failure if game.roles else v.hopeless)]
+            pairs = [(v, trial) for v in tried for trial in some]
             for verdict, trial, seat in _play(venue, doing, pairs):
                 verdict.add(trial, seat)
 

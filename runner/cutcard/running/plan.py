@@ -10,6 +10,7 @@ from pathlib import Path
 
 from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.seeds import derive, shuffled
+from cutcard.intake.entry import Entry
 from cutcard.league.league import League, Rotation
 from cutcard.match.spec import Entrant, MatchSpec
 from cutcard.schedules.schedule import Field, Group, Results, TablesEach
@@ -156,6 +157,14 @@ def count_matches(league: League) -> int:
         math.factorial(len(first)) // math.prod(map(math.factorial, Counter(first).values()))
     )
     return count_tables(league) * league.deals * rotations
+
+
+def count_own_matches(league: League) -> int | None:
+    """How many a contestant plays. None if that depends on contestants who are not known yet."""
+    field = _field(league, "")
+    if not league.schedule.one_at_a_table:
+        return count_matches(league) * field.seats // len(field.players) if field.players else None
+    return count_matches(replace(league, contestants=(Entry("anyone"),)))
 
 
 def check_size(league: League) -> None:

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Collection, Iterator
 
 from cutcard.core import Game
+from cutcard.core.game import base_classes
 from cutcard.intake.files import Files
 from cutcard.sandbox.imports import imported_by
 from cutcard.sdk._binding import declared_methods
@@ -25,7 +26,8 @@ _MOST_HINTS = 10
 def python_hints(files: Files, players: Collection[str], game: Game) -> tuple[str, ...]:
     texts = {n: files[n].decode(errors="replace") for n in files if n.endswith(".py")}
     code = _COMMENT.sub("", "\n".join(texts.values()))
-    real = list(declared_methods(game.player_class))
+    bases = base_classes(game)
+    real = list({name: None for base in bases for name in declared_methods(base)})
     definitions = [found for name in players for found in _DEFINITION.findall(texts[name])]
     methods = [name for indent, name, _ in definitions if indent]
     hints = list(slips(methods, [*real, *_HOOKS], code))
@@ -37,7 +39,7 @@ def python_hints(files: Files, players: Collection[str], game: Game) -> tuple[st
     given = re.findall(r"(?m)^[ \t]{1,40}def (\w+)|\b(\w+) ?=", code)
     dynamic = re.search(r"setattr|__getattr", code)
     if not dynamic and {name for pair in given for name in pair}.isdisjoint(real):
-        hints.append(overrides_nothing(game.player_class.__name__))
+        hints.append(overrides_nothing(" or ".join(base.__name__ for base in bases)))
     return (*hints, *_hidden_modules(texts, players))[:_MOST_HINTS]
 
 

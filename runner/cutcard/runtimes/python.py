@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import contextlib
+import json
 import re
 from dataclasses import replace
+from typing import NamedTuple
 
-from cutcard.compat.cut_players import PLAYER_FILE, base_class_files, player_files
+from cutcard.compat.cut_players import PLAYER_FILE, base_class_files, home_of, player_files
 from cutcard.core import Game, hookimpl
 from cutcard.core.faults import Reason
-from cutcard.core.game import classes_of
+from cutcard.core.game import base_class, base_classes, classes_of
 from cutcard.intake.entry import Entry
 from cutcard.intake.files import Files, Submission, Unreadable
 from cutcard.match.spec import Program
@@ -28,43 +30,77 @@ _ALIAS = re.compile(r"\b(\w++) as (\w++)|^(\w++) ?= ?(?:\w++\.)*+(\w++)$", re.MU
 _METHOD = re.compile(r"^[ \t]{1,40}def ([a-z]\w*)", re.MULTILINE)
 _MOST_FILES_IMPORTED = 20
 
+Classes = list[tuple[str, str]]  # each one's file and name
+
 
 class Python(Runtime):
     name = "python"
     suffixes = (".py",)
 
     def players_in(self, files: Files, game: Game) -> dict[str, str]:
-        return {name: file for file, name in _subclasses(files, game)}
+        found = (_subclasses(files, base, game) for base in base_classes(game))
+        return {name: file for classes in found for file, name in classes}
 
     def prepare(self, entry: Entry, submission: Submission, workshop: Workshop) -> Program:
         files, game = submission.files, workshop.game
-        classes = _subclasses(files, game)
-        chosen = [file for file, name in classes if entry.player in (name, file)]
-        chosen = chosen or [file for file, _ in classes]
-        # With no player in sight, importing the entry or the top files will show the real error.
-        handout = handout_of(game)
-        chosen = chosen or [
-            n for n in files if handout and handout.is_entry(n) and n.endswith(".py")
-        ]
-        chosen = chosen or [name for name in files if name.endswith(".py") and "/" not in name]
-        # Of two copies of one file, the one nearer the top is kept.
-        by_depth = sorted(chosen, key=lambda name: (name.count("/"), name), reverse=True)
-        chosen = sorted({files[name]: name for name in by_depth}.values())
-        if not 0 < len(chosen) <= _MOST_FILES_IMPORTED:
-            how_many = "many files define a" if classes else "no file defines a"
-            raise Unreadable(
-                f"{how_many} subclass of {game.player_class.__name__}; define one", Reason.NO_PLAYER
-            )
+        found = {base: _subclasses(files, base, game) for base in base_classes(game)}
+        wanted = _wanted(entry.player, found)
+        # Each role imports only its own files, so that an error in one costs no other role.
+        parts = {
+            base: _Part(wanted[base], _to_import(files, base, classes, wanted[base], game))
+            for base, classes in found.items()
+        }
         # The id is passed only if it can matter, so that equal submissions are equal programs.
-        ids = " ".join(entry.ids) if len(classes) > 1 else ""
-        program = _program(files, workshop, entry.player, ids, chosen)
-        if not entry.player and len(classes) > 1:
-            _note_choice(classes, entry, submission)
-        hints = python_hints(files, chosen, game) if classes else ()
+        ids = " ".join(entry.ids) if any(len(each) > 1 for each in found.values()) else ""
+        program = _program(files, workshop, ids, parts)
+        for base, classes in found.items():
+            if not wanted[base] and len(classes) > 1:
+                _note_choice(classes, entry, submission)
+        chosen = _all_imports(parts)
+        hints = python_hints(files, chosen, game) if any(found.values()) else ()
         return replace(program, places=_places(files, chosen, game), hints=hints)
 
 
-def _note_choice(classes: list[tuple[str, str]], entry: Entry, submission: Submission) -> None:
+class _Part(NamedTuple):
+    """Where the sandbox is to look for the class of one role, or of a game without roles."""
+
+    wanted: str
+    imports: list[str]
+
+
+def _all_imports(parts: dict[type, _Part]) -> list[str]:
+    return sorted({file for part in parts.values() for file in part.imports})
+
+
+def _wanted(player: str, found: dict[type, Classes]) -> dict[type, str]:
+    """An entry's `player` may name a class for each role. A wrong name goes to all, to fail."""
+    known = {base: {x for each in classes for x in each} for base, classes in found.items()}
+    anywhere = set().union(*known.values())
+    names = [player] if player in anywhere else re.findall(r"[^\s,]+", player)
+    if len(found) == 1 or not anywhere.issuperset(names):
+        return dict.fromkeys(found, player)
+    return {base: next((x for x in names if x in known[base]), "") for base in found}
+
+
+def _to_import(files: Files, base: type, classes: Classes, wanted: str, game: Game) -> list[str]:
+    chosen = [file for file, name in classes if wanted in (name, file)]
+    chosen = chosen or [file for file, _ in classes]
+    # With no player in sight, importing the entry or the top files will show the real error.
+    handout = handout_of(game)
+    chosen = chosen or [n for n in files if handout and handout.is_entry(n) and n.endswith(".py")]
+    chosen = chosen or [name for name in files if name.endswith(".py") and "/" not in name]
+    # Of two copies of one file, the one nearer the top is kept.
+    by_depth = sorted(chosen, key=lambda name: (name.count("/"), name), reverse=True)
+    chosen = sorted({files[name]: name for name in by_depth}.values())
+    if 0 < len(chosen) <= _MOST_FILES_IMPORTED:
+        return chosen
+    if not classes and any(_subclasses(files, other, game) for other in base_classes(game)):
+        return []  # the other roles can still play
+    how_many = "many files define a" if classes else "no file defines a"
+    raise Unreadable(f"{how_many} subclass of {base.__name__}; define one", Reason.NO_PLAYER)
+
+
+def _note_choice(classes: Classes, entry: Entry, submission: Submission) -> None:
     """The sandbox makes the choice, by the same rule."""
     with contextlib.suppress(LoadError):
         chosen = choose([Candidate(name, file, ()) for file, name in classes], "", entry.ids)
@@ -77,7 +113,8 @@ def _places(files: Files, chosen: list[str], game: Game) -> dict[str, str]:
     for file in chosen:
         text = files[file].decode(errors="replace")
         for method in _METHOD.finditer(text):
-            if hasattr(game.player_class, method[1]) and len(found.get(method[1], ())) < 2:
+            is_declared = any(hasattr(base, method[1]) for base in base_classes(game))
+            if is_declared and len(found.get(method[1], ())) < 2:
                 found.setdefault(method[1], []).append(_place(file, text, method.start()))
     return {name: places[0] for name, places in found.items() if len(places) == 1}
 
@@ -91,21 +128,21 @@ def _place(file: str, text: str, at: int) -> str:
     return f"{file}, line {text.count(chr(10), start, at) + 1}"
 
 
-def _subclasses(files: Files, game: Game) -> list[tuple[str, str]]:
-    """Each file and name of a class that seems to descend from the game's base class."""
+def _subclasses(files: Files, base: type, game: Game) -> Classes:
+    """Those that seem to descend from `base`."""
     heirs: dict[str, list[tuple[str | None, str]]] = {}
     handout = handout_of(game)
     everything = (handout.given if handout else {}) | files  # it may extend a class from there
     for file in sorted(name for name in everything if name.endswith(".py")):
         text = everything[file].decode(errors="replace")
         for name, bases in _CLASS.findall(text):
-            for base in re.findall(r"\w+", bases):
-                heirs.setdefault(base, []).append((file, name))
+            for parent in re.findall(r"\w+", bases):
+                heirs.setdefault(parent, []).append((file, name))
         for imported, imported_as, assigned_to, assigned in _ALIAS.findall(text):
             heirs.setdefault(imported or assigned, []).append((None, imported_as or assigned_to))
 
     found = []
-    waiting = [game.player_class.__name__]
+    waiting = [base.__name__]
     while waiting:
         for heir_file, name in heirs.pop(waiting.pop(), []):
             waiting.append(name)
@@ -118,26 +155,36 @@ def _subclasses(files: Files, game: Game) -> list[tuple[str, str]]:
 def builtin_program(name: str, workshop: Workshop) -> Program:
     player = classes_of(workshop.game)[name]
     files = player_files(player, workshop.game)
-    return _program(files, workshop, player.__name__, "", [PLAYER_FILE])
+    part = _Part(player.__name__, [PLAYER_FILE])
+    return _program(files, workshop, "", dict.fromkeys(base_classes(workshop.game), part))
 
 
 def starter(game: Game) -> str:
-    """The source of a player that does just what the game's base class does."""
-    base = game.player_class.__name__
-    return (
-        f"from {base_class_files(game)[0]} import {base}\n\n\n"
-        f'class MyPlayer({base}):\n    """Override the methods of {base} here."""\n'
-    )
+    """The source of a player that does just what the game's base classes do."""
+    bases, imports, classes = base_classes(game), "", ""
+    for base in bases:
+        parent = base.__name__
+        name = f"My{parent}" if len(bases) > 1 else "MyPlayer"
+        imports += f"from {home_of(base)} import {parent}\n"
+        classes += (
+            f'\n\nclass {name}({parent}):\n    """Override the methods of {parent} here."""\n'
+        )
+    return imports + classes
 
 
-def _program(
-    files: Files, workshop: Workshop, wanted: str, ids: str, imports: list[str]
-) -> Program:
-    module, base_files = base_class_files(workshop.game)
-    files = with_handout(files, workshop.game)
-    files = files | {f"{BASE_FOLDER}/{name}": data for name, data in base_files.items()}
-    base = f"{module}:{workshop.game.player_class.__name__}"
-    return Program(workshop.snapshots.add(files), (base, wanted, ids, *imports), python=True)
+def _program(files: Files, workshop: Workshop, ids: str, parts: dict[type, _Part]) -> Program:
+    """Its arguments are those that `cutcard.sdk._loader.load_player` reads."""
+    game = workshop.game
+    files = with_handout(files, game)
+    files = files | {f"{BASE_FOLDER}/{name}": data for name, data in base_class_files(game).items()}
+    named = {base: (f"{home_of(base)}:{base.__name__}", *part) for base, part in parts.items()}
+    if len(named) == 1:
+        [(reference, wanted, _)] = named.values()
+    else:
+        by_seat = [named[base_class(game, seat)] for seat in range(1, game.max_seats + 1)]
+        reference, wanted = json.dumps(by_seat), ""
+    arguments = (reference, wanted, ids, *_all_imports(parts))
+    return Program(workshop.snapshots.add(files), arguments, python=True)
 
 
 @hookimpl

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from cutcard.core import Game
+from cutcard.core.game import base_classes
 from cutcard.hosting import HostedGame
 from cutcard.intake.files import Files
 
@@ -25,7 +26,7 @@ def starters(game: Game) -> Files:
     """Those that cutcard writes. A handout's entry is the starter for its own language."""
     if isinstance(game, HostedGame):
         return {}
-    base = game.player_class
+    base = base_classes(game)[0]
     name = _WRITTEN_OUT.get(base.__name__) if base.__module__.startswith("cutcard.sdk") else None
     if name is None:
         python, name = starter(game), "Generic"

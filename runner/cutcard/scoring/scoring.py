@@ -59,8 +59,15 @@ class Ledger:
         self._samples: dict[str, Samples] = defaultdict(Samples)
 
     def add(self, match: Match) -> None:
-        for seat, value in zip(match, self._scoring.values(match), strict=True):
-            self._samples[seat.player].add(seat.sample, value)
+        for seat, value in self.results(match):
+            self.count(seat, value)
+
+    def results(self, match: Match) -> Iterable[tuple[SeatRow, float]]:
+        """All that a match adds to the means."""
+        return zip(match, self._scoring.values(match), strict=True)
+
+    def count(self, seat: SeatRow, value: float) -> None:
+        self._samples[seat.player].add(seat.sample, value)
 
     def means(self, players: Iterable[str]) -> dict[str, float]:
         return {player: each.mean for player, each in self.estimates(players).items()}

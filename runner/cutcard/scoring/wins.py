@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 from cutcard.core import Game
+from cutcard.store.store import SeatRow
 
 from . import bradley_terry
 from .meetings import Meetings, pairs, result
@@ -67,10 +68,9 @@ def _never_certain(share: Estimate) -> Estimate:
 
 
 class _SharesAgainst(_Shares):
-    def add(self, match: Match) -> None:
-        for one, other in pairs(match):
-            if other.player == self._scoring.keys.opponent:
-                self._samples[one.player].add(one.sample, result(one, other))
+    def results(self, match: Match) -> Iterable[tuple[SeatRow, float]]:
+        rival = self._scoring.keys.opponent
+        return [(one, result(one, other)) for one, other in pairs(match) if other.player == rival]
 
 
 class Rating(Wins):

@@ -1,8 +1,7 @@
 """The main loop of a Python player's process: the wire protocol on one side, a class on the other.
 
-Arguments: the base class as ``module:Class``, the class to play or "", the student's ids,
-then the files that may define the player. For a hosted game the first three are "", and the
-last is the entry.
+Its arguments are those of `load_player`. For a hosted game the first three are "", and the last
+is the entry.
 """
 
 from __future__ import annotations
@@ -19,7 +18,7 @@ from typing import Any, NoReturn
 from ._binding import Binding
 from ._clock import Clock
 from ._errors import describe, refuse_breakpoint
-from ._loader import find_base, find_player
+from ._loader import load_player
 from ._objects import Objects
 from ._seeding import Seeder
 
@@ -31,7 +30,7 @@ THREAD_STACK = 8 << 20  # fixed, or it would follow whatever `ulimit -s` the run
 
 
 def main(arguments: list[str]) -> NoReturn:
-    base_reference, wanted, ids, *files = arguments
+    base_reference, _, _, *files = arguments
     requests, replies = take_pipes()
     folder = os.getcwd()
     sys.path[:0] = [os.path.join(folder, BASE_FOLDER), folder]
@@ -47,8 +46,7 @@ def main(arguments: list[str]) -> NoReturn:
         Seeder().seed(start["seed"])
         make_way_for_handout()
         if base_reference:
-            base = find_base(base_reference)
-            binding = Binding(find_player(files, base, wanted, ids.split()), base, start)
+            binding = Binding(*load_player(arguments, start["seat"]), start)
         else:
             binding = Objects(files[0], Clock(start["limits"]["move"], start["limits"]["match"]))
         hello = json.dumps(binding.start()).encode()

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
+import json
 import linecache
 import os
 import sys
+from collections.abc import Sequence
 from types import ModuleType
 from typing import NamedTuple
 
@@ -31,11 +33,19 @@ class Candidate(NamedTuple):
     ancestors: tuple[str, ...]
 
 
-def find_base(reference: str) -> type[Player]:
-    """The class that ``module:Class`` names."""
+def load_player(arguments: Sequence[str], seat: int) -> tuple[type[Player], type[Player]]:
+    """The class that plays in a seat, and its base class.
+
+    The arguments are the base class as ``module:Class``, the class to play or "", the student's
+    ids, and the files that may define the player. Where each role has a base class of its own,
+    the first is a JSON list, with each seat's base class, class to play and files.
+    """
+    reference, wanted, ids, *files = arguments
+    if reference.startswith("["):
+        reference, wanted, files = json.loads(reference)[seat - 1]
     module, _, name = reference.partition(":")
-    base: type[Player] = getattr(importlib.import_module(module), name)
-    return base
+    base = getattr(importlib.import_module(module), name)
+    return find_player(files, base, wanted, ids.split()), base
 
 
 def find_player(files: list[str], base: type[Player], wanted: str, ids: list[str]) -> type[Player]:
@@ -51,9 +61,8 @@ def find_player(files: list[str], base: type[Player], wanted: str, ids: list[str
                 ancestors = tuple(each.__name__ for each in member.__mro__[1:])
                 found[Candidate(member.__name__, file, ancestors)] = member
     if not found:
-        raise LoadError(
-            f"no player class in {', '.join(files)}: define one subclass of {base.__name__}"
-        )
+        place = ", ".join(files) or "any file"
+        raise LoadError(f"no player class in {place}: define one subclass of {base.__name__}")
     return found[choose(list(found), wanted, ids)]
 
 

@@ -60,6 +60,7 @@ class CriterionKeys(Keys):
     points: Points = key("The points that it is worth", ...)
     test: Text = key("The test that gives the points, such as loads", ...)
     extra: bool = key("Whether its points are left out of the full mark", False)
+    requires: Text | None = key("A criterion that must give full points for this one to give any")
     scoring: Text | None = later("A scoring of its own, in place of the league's")
 
 

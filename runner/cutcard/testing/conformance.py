@@ -12,6 +12,7 @@ from random import Random
 from typing import Any
 
 from cutcard.core import EVERYONE, Ask, Game, Move, Setup, Tell
+from cutcard.core.game import base_class
 from cutcard.core.picture import Thing
 from cutcard.core.referee import new_table
 from cutcard.core.wire import as_sent, plain
@@ -115,21 +116,21 @@ class GameConformance:
     def _check_question(self, ask: Ask) -> None:
         json.dumps([ask.view, ask.safe_move], allow_nan=False, default=plain)
         assert ask.legal.allows(as_sent(ask.safe_move)), f"the safe move of {ask.name} is not legal"
-        assert len(self._parameters(ask.name)) <= 1, f"{ask.name} may take only a view"
+        base = base_class(self.game, ask.seat)
+        assert len(_parameters(base, ask.name)) <= 1, f"{ask.name} may take only a view"
 
     def _check_event(self, event: Tell, setup: Setup) -> None:
         json.dumps(event.data, allow_nan=False, default=plain)
         assert "event" not in event.data, "`event` is the protocol's own field"
-        lacking = set(self._parameters(event.name)) - set(event.data)
-        assert not lacking, f"{event.name} lacks the fields {lacking} that the base class takes"
+        everyone = range(1, setup.seats + 1)
         if event.to is not EVERYONE:
             seats = event.to if isinstance(event.to, tuple) else (event.to,)
-            assert set(seats) <= set(range(1, setup.seats + 1)), f"{event.name} goes to {event.to}"
-
-    def _parameters(self, name: str) -> list[str]:
-        base = self.game.player_class
-        assert hasattr(base, name), f"{base.__name__} has no method {name}"
-        return list(inspect.signature(getattr(base, name)).parameters)[1:]
+            assert set(seats) <= set(everyone), f"{event.name} goes to {event.to}"
+        # A role need not listen to every event that reaches it, but one of them must.
+        bases = [base_class(self.game, seat) for seat in everyone if event.reaches(seat)]
+        for base in [each for each in bases if hasattr(each, event.name)] or bases:
+            lacking = set(_parameters(base, event.name)) - set(event.data)
+            assert not lacking, f"{event.name} lacks the fields {lacking} that the base class takes"
 
     def _setups(self) -> Iterator[Setup]:
         for rules in self.variants:
@@ -142,6 +143,11 @@ class GameConformance:
     def _play(self, setup: Setup, seed: str, crash_at: int | None = None) -> Simulation:
         players = [_at_random(seed, crash_at)] * setup.seats
         return simulate(self.game, players, rounds=setup.rounds, rules=setup.rules, seed=seed)
+
+
+def _parameters(base: type, name: str) -> list[str]:
+    assert hasattr(base, name), f"{base.__name__} has no method {name}"
+    return list(inspect.signature(getattr(base, name)).parameters)[1:]
 
 
 def _at_random(seed: str, crash_at: int | None) -> Callable[[Ask], object]:

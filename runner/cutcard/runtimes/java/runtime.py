@@ -11,6 +11,7 @@ from cutcard.compat import java_host
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Reason
+from cutcard.core.game import base_classes
 from cutcard.intake.entry import Entry
 from cutcard.intake.files import Files, Submission, Unreadable
 from cutcard.match.blame import CHOOSE_ONE
@@ -98,7 +99,7 @@ class Java(Runtime):
 
 
 def _base(game: Game) -> str:
-    return _BASES.get(game.player_class, ANY_GAME)
+    return _BASES.get(base_classes(game)[0], ANY_GAME)
 
 
 def jvm_flags(limits: Limits) -> tuple[str, ...]:

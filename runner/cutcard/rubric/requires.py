@@ -1,0 +1,52 @@
+"""Criteria that give nothing unless another has given its full points."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+
+from cutcard.core.text import suggest
+from cutcard.settings.document import Problems
+
+from .criterion import Criterion
+
+
+def link(criteria: Sequence[Criterion], problems: Problems) -> tuple[Criterion, ...]:
+    """With each `requires` spelled as the criterion that it names is."""
+    names = {each.name.casefold(): each.name for each in criteria}
+
+    def complain(criterion: Criterion, message: str) -> None:
+        problems.add(criterion.lines["requires"], "grading.criteria.requires", message)
+
+    linked = {}
+    for each in criteria:
+        required = names.get(each.requires.casefold()) if each.requires else None
+        if each.requires and not required:
+            others = set(names.values()) - {each.name}
+            complain(
+                each, f"no criterion is called {each.requires}; {suggest(each.requires, others)}"
+            )
+        linked[each.name] = replace(each, requires=required)
+    try:
+        in_order(list(linked.values()))
+    except CycleError as error:
+        circle = error.args[1][::-1]
+        complain(linked[circle[0]], f"goes in a circle: {' requires '.join(circle)}")
+    return tuple(linked.values())
+
+
+def in_order(criteria: Sequence[Criterion]) -> list[Criterion]:
+    """Each after the one that it requires."""
+    by_name = {each.name: each for each in criteria}
+    graph = {each.name: [each.requires] if each.requires else [] for each in criteria}
+    return [by_name[name] for name in TopologicalSorter(graph).static_order() if name in by_name]
+
+
+def standing_alone(some: Sequence[Criterion]) -> list[Criterion]:
+    """Those of a part of a rubric that need nothing outside it."""
+    kept: set[str | None] = {None}
+    for each in in_order(some):
+        if each.requires in kept:
+            kept.add(each.name)
+    return [each for each in some if each.name in kept]
