@@ -11,6 +11,7 @@ from cutcard.core.paths import is_within
 from cutcard.core.text import listing, one_line
 from cutcard.intake.files import Files, Submission, Unreadable
 from cutcard.intake.notebooks import convert_notebooks
+from cutcard.sandbox.imports import imported_by
 
 from .folder import Handout
 
@@ -118,7 +119,8 @@ def _by_kind(files: Files, handout: Handout) -> Iterator[Found]:
     """What could be an entry under another name."""
     own = without_copies(files, handout)
     known = {posixpath.basename(name) for name in handout.files}
-    starter = b"\n".join(handout.starter.values())
+    # A module that the starter imports is its helper, and not its replacement.
+    helpers = {name for data in handout.starter.values() for name in imported_by(data)}
     for entry in handout.entries:
         if _is_folder(entry, handout):
             inner = _moved(handout.starter, entry, "").keys() - {"__init__.py"} or {"__init__.py"}
@@ -127,9 +129,7 @@ def _by_kind(files: Files, handout: Handout) -> Iterator[Found]:
             continue
         for name in sorted(own):
             stem, suffix = posixpath.splitext(posixpath.basename(name))
-            # A module that the starter imports is its helper, and not its replacement.
-            is_helper = any(f"{word} {stem}".encode() in starter for word in ("from", "import"))
-            is_new = stem + suffix not in known and stem != "__init__" and not is_helper
+            is_new = stem + suffix not in known and stem != "__init__" and stem not in helpers
             if is_new and suffix == posixpath.splitext(entry)[1]:
                 yield Found(name, entry)
 
