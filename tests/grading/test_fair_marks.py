@@ -313,3 +313,14 @@ def test_a_fault_at_a_question_before_round_1_is_not_a_failure_to_start(tmp_path
     )
     assert [mark.points for mark in grade(file)[1]["s"].criteria] == [10, 0]
     assert "first before the first round" in feedback(tmp_path, "s")
+
+
+def test_a_team_has_one_player_whatever_notes_its_members_add(tmp_path):
+    reads = betting("open('chart.txt')")
+    work = {"a/p.py": WEAK, "a/README.md": "Together.", "b/p.py": WEAK, "b/hours.txt": "9"}
+    work |= {"c/p.py": player(), "d/note.txt": "My partner has it."}
+    work |= {"e/p.py": reads, "e/chart.txt": "16", "f/p.py": reads, "f/chart.txt": "17"}
+    teams = {"t.csv": "id,team\na,Red\nb,Red\nc,Blue\nd,Blue\ne,Teal\nf,Teal"}
+    settings = {"teams": "t.csv", "rounds": 1, "deals": 2}
+    grades = grade(course(tmp_path, work, teams, {"criteria": CRITERIA[:1]}, **settings))[1]
+    assert [grades[id_].points for id_ in "abcdef"] == [10, 10, 10, 10, None, None]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
@@ -10,7 +11,7 @@ from functools import partial
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import listing
 from cutcard.intake.entry import Entry
-from cutcard.intake.files import Item, Submission, Unreadable, is_document
+from cutcard.intake.files import Item, Submission, Unreadable, is_document, is_litter
 from cutcard.intake.tidy import PAPERWORK
 from cutcard.runtimes.reading import Reader, content_of
 
@@ -43,22 +44,36 @@ def _entry_of(handed_in: list[Entry], league: League) -> Entry:
     entry = replace(min(with_work, key=_lateness), origins=origins)
     if len({works[each.id] for each in with_work}) > 1:
         return replace(entry, items=partial(_undecided, [each.id for each in with_work]))
-    reports = [each for each in handed_in if not works[each.id]]
+    reports = [each for each in handed_in if each.id != entry.id]
     return replace(entry, more_items=tuple(each.items for each in reports))
 
 
 def _work(entry: Entry, league: League) -> str | None:
-    """Equal for the same files. None where a member handed in only a report."""
+    """Equal for the same player. None where a member handed in only a report or a note."""
     submission, runtimes = Submission(), league.registry.runtimes().values()
     try:
-        if all(is_document(item.name) or PAPERWORK.fullmatch(item.name) for item in entry.items()):
+        if all(_is_for_people(item.name) or is_litter(item.name) for item in entry.items()):
             return None
         Reader(league.game, runtimes, league.for_others, league.zip_password).read(
             entry, submission
         )
     except (Unreadable, OSError):
         return entry.id  # and so unlike any other
-    return content_of(submission.files)
+    files = submission.files
+    code = b"\n".join(data for name, data in files.items() if not _is_for_people(name))
+    return content_of({n: files[n] for n in files if not _is_for_people(n) or _names(code, n)})
+
+
+def _is_for_people(name: str) -> bool:
+    last = posixpath.basename(name)
+    is_note = last.lower().endswith(".txt") and last.count(".") == 1  # unlike player.py.txt
+    return is_note or is_document(last) or bool(PAPERWORK.fullmatch(last))
+
+
+def _names(code: bytes, file: str) -> bool:
+    """Whether the code may read this file, by its name or by a name that it puts together."""
+    stem, suffix = posixpath.splitext(posixpath.basename(file))
+    return any(word.encode() in code for word in (stem, suffix) if word)
 
 
 def _lateness(entry: Entry) -> tuple[bool, timedelta, float]:
