@@ -10,7 +10,7 @@ import sqlite3
 
 _TABLES = (
     *("seeds", "graded_plan", "unshown_marks", "first_feedback"),
-    *("worksheets", "overrides", "marking", "prints"),
+    *("worksheets", "overrides", "marking", "prints", "shown_flags"),
 )
 _SEED, _PENDING = "seed drawn for ", "\n(not yet kept)"
 

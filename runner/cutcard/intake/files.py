@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
@@ -55,9 +56,18 @@ class Item:
     is_link: bool = False  # or anything else but a plain file
 
 
+class Guess(StrEnum):
+    """How a repair may have wronged the student. Grading flags each of these."""
+
+    STARTER = "starter"  # it plays, though other work was handed in
+    PASSED_OVER = "passed_over"  # another file or class could have been meant
+    DROPPED_LINES = "dropped_lines"  # of a notebook
+
+
 class Repair(NamedTuple):
     text: str
     routine: bool = False  # it changed nothing that the student would care about
+    guess: Guess | None = None
 
 
 @dataclass
@@ -65,12 +75,14 @@ class Submission:
     files: Files = field(default_factory=dict)
     repairs: list[Repair] = field(default_factory=list)
 
-    def note(self, repair: str, routine: bool = False) -> None:
-        if len(self.repairs) > _MOST_REPAIRS_LISTED:
+    def note(self, repair: str, routine: bool = False, guess: Guess | None = None) -> None:
+        is_new_guess = guess and all(each.guess != guess for each in self.repairs)
+        if len(self.repairs) > _MOST_REPAIRS_LISTED and not is_new_guess:
             return
-        line = one_line(repair) if len(self.repairs) < _MOST_REPAIRS_LISTED else "and more"
-        if Repair(line, routine) not in self.repairs:
-            self.repairs.append(Repair(line, routine))
+        is_listed = is_new_guess or len(self.repairs) < _MOST_REPAIRS_LISTED
+        noted = Repair(one_line(repair) if is_listed else "and more", routine, guess)
+        if noted not in self.repairs:
+            self.repairs.append(noted)
 
 
 def litter_in(path: str, environments: set[str]) -> str | None:
@@ -169,5 +181,5 @@ def _is_a_tools_folder(folder: Path) -> bool:
 def id_from_name(name: str, is_folder: bool) -> str:
     """A name without its extension: s1001 for s1001.zip, s1001.tar.gz or s1001.py.txt."""
     if not is_folder:
-        name = re.sub(r"(?<=.)(\.(tar|py|java))?\.\w+$", "", name, flags=re.IGNORECASE)
+        name = re.sub(r"(?<=.)(\.(tar|py|java|ipynb))?\.\w+$", "", name, flags=re.IGNORECASE)
     return one_line(name, 100).replace(":", "_") or "_"

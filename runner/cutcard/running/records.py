@@ -59,6 +59,7 @@ def entrant_record(prepared: Prepared) -> EntrantRecord:
         build=entry.build,
         repairs=tuple(each.text for each in prepared.repairs),
         routine_repairs=tuple(each.text for each in prepared.repairs if each.routine),
+        guesses=tuple(sorted({each.guess.value for each in prepared.repairs if each.guess})),
         other_ids=entry.other_ids,
         team=entry.team,
         student=entry.team if entry.owned_by_team else entry.student,

@@ -9,7 +9,9 @@ from typing import Any, Generic, TypeVar, cast
 from . import records
 
 V = TypeVar("V")
-_NAMES = "seeds graded_plan unshown_marks first_feedback worksheets overrides marking prints"
+_NAMES = """
+    seeds graded_plan unshown_marks first_feedback worksheets overrides marking prints shown_flags
+"""
 _TABLE = "CREATE TABLE {} (key TEXT PRIMARY KEY, value TEXT NOT NULL);"
 TABLES = "".join(map(_TABLE.format, _NAMES.split()))
 
@@ -76,3 +78,7 @@ class History:
     def fingerprint(self, version: str, game: str, source: str) -> Row[tuple[str, int]]:
         """What the search for copies made of a snapshot."""
         return Row(self._db, "prints", tuple[str, int], version, game, source)
+
+    def shown_flags(self) -> Row[dict[str, tuple[str | None, list[str]]]]:
+        """The digest of each student's submission, and its flags, before they were reviewed."""
+        return Row(self._db, "shown_flags", dict[str, tuple[str | None, list[str]]])

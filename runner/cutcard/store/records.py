@@ -63,6 +63,7 @@ class EntrantRecord:
     build: tuple[str, ...] = ()
     repairs: tuple[str, ...] = ()
     routine_repairs: tuple[str, ...] = ()  # those that the student need not hear of
+    guesses: tuple[str, ...] = ()  # the kinds of `Guess` among the repairs
     student: str | None = None
     late: bool | None = None
     submitted: str | None = None  # in ISO format
