@@ -17,9 +17,10 @@ import psutil
 import pytest
 
 from cutcard import RunnerError
-from cutcard.sandbox import folder, readable
+from cutcard.sandbox import environment, folder, readable
 from cutcard.sandbox.guards import GUARDS
 from cutcard.sandbox.linux import seccomp, syscalls
+from cutcard.sandbox.sandbox import Sandbox
 from helpers import (
     BURN,
     CUTCARD,
@@ -488,3 +489,23 @@ def test_a_loaded_machine_expels_no_honest_player(arena):
             process.kill()
             process.wait()
     assert (seats[0].fault, seats[1].fault.kind) == (None, "timeout")
+
+
+@pytest.mark.parametrize(
+    ("damage", "words"),
+    [
+        ("del fcntl.F_OFD_GETLK, fcntl.F_OFD_SETLK", None),
+        ("del fcntl.F_GETLK", "no attribute 'F_GETLK'"),
+    ],
+)
+def test_a_python_that_lacks_a_constant_works_or_says_why(monkeypatch, damage, words):
+    real = environment.python_running
+
+    def damaged(*arguments):
+        *command, code = real(*arguments)
+        return [*command, f"import fcntl; {damage}; {code}"]
+
+    monkeypatch.setattr(environment, "python_running", damaged)
+    outcome = pytest.raises(RunnerError, match=words) if words else contextlib.nullcontext()
+    with outcome, Sandbox() as sandbox:
+        assert "seccomp" in sandbox.layers

@@ -9,12 +9,14 @@ import select
 import signal
 import socket
 import subprocess
+import tempfile
 import time
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from cutcard.core.errors import RunnerError
+from cutcard.core.text import one_line
 
 from .. import environment
 from ..process import OPEN_FILES, CannotExecute, Ending, Launch, Process, Reading
@@ -25,6 +27,7 @@ _CHUNK = 1 << 16
 class Template:
     def __init__(self, work: Path, masks: dict[str, str], preload: tuple[str, ...] = ()) -> None:
         self._channel, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        self._errors = tempfile.TemporaryFile(dir=work)  # noqa: SIM115 (`close` closes it)
         with theirs:
             command = environment.python_running("cutcard.sandbox.linux.template", "main()")
             self._process = subprocess.Popen(
@@ -33,6 +36,7 @@ class Template:
                 cwd="/",
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
+                stderr=self._errors,
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # so that it outlasts Ctrl-C just long enough to tidy up
             )
@@ -51,7 +55,11 @@ class Template:
         with contextlib.suppress(ConnectionError):
             if data := self._channel.recv(_CHUNK):
                 return json.loads(data)
-        raise RunnerError("the process that starts players has died")
+        status = self._process.wait()
+        self._errors.seek(max(self._errors.seek(0, os.SEEK_END) - _CHUNK, 0))
+        said = self._errors.read().decode(errors="replace").strip().splitlines()
+        why = one_line(said[-1], 300) if said and status >= 0 else f"status {status}"
+        raise RunnerError(f"the process that starts players has died: {why}")
 
     def start(self, launch: Launch, folder: Path, confined: bool) -> Process:
         if self.modules:  # a player may need far less than all that was preloaded
@@ -64,6 +72,7 @@ class Template:
     def close(self) -> None:
         self._channel.close()
         self._process.wait()
+        self._errors.close()
 
 
 class LinuxProcess(Process):

@@ -57,6 +57,7 @@ _CLONE_VFORK = 0x4000  # its caller seems to be waiting for a disk, which the cl
 _MAP_SHARED_ANONYMOUS, _MAP_GROWSDOWN = 0x21, 0x100
 _AF_UNIX, _SOCK_STREAM = 1, 1
 _PR_SET_NAME, _PR_GET_NAME = 15, 16
+_F_OFD_GETLK, _F_OFD_SETLK, _F_OFD_SETLKW = (36, 37, 38)  # not every Python's fcntl has these
 
 
 def _fail(number: int) -> Code:
@@ -76,8 +77,8 @@ def _if(argument: int, values: Sequence[int], then: Code, otherwise: Code, mask:
 def _policy(may_fork: bool, truncation_guarded: bool) -> list[tuple[str, Code]]:
     refuse, pretend, missing = _fail(errno.EPERM), _fail(0), _fail(errno.ENOSYS)
     fcntl_harmless = [fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD]
-    fcntl_harmless += [fcntl.F_GETFL, fcntl.F_SETFL, fcntl.F_GETLK, fcntl.F_OFD_GETLK]
-    fcntl_locks = [fcntl.F_SETLK, fcntl.F_SETLKW, fcntl.F_OFD_SETLK, fcntl.F_OFD_SETLKW]
+    fcntl_harmless += [fcntl.F_GETFL, fcntl.F_SETFL, fcntl.F_GETLK, _F_OFD_GETLK]
+    fcntl_locks = [fcntl.F_SETLK, fcntl.F_SETLKW, _F_OFD_SETLK, _F_OFD_SETLKW]
     ioctl_harmless = [termios.FIONREAD, termios.FIONBIO, termios.FIOCLEX, termios.FIONCLEX]
     clone_flags = _CLONE_NAMESPACES | _CLONE_PARENT
     unless_stack = _if(3, [0], _ALLOW, refuse, mask=_MAP_GROWSDOWN)

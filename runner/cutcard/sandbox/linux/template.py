@@ -47,6 +47,8 @@ def main() -> None:
             channel.send(json.dumps(_serve(json.loads(data), pipes, confiner, children)).encode())
     except ConnectionError:
         pass
+    except Exception as error:
+        print(f"{type(error).__name__}: {error}", file=sys.stderr)  # for the runner's message
     finally:
         for child in children:
             _reap(child)
