@@ -17,6 +17,7 @@ from cutcard.league.config import load_class, load_terms
 from cutcard.league.samples import write_new
 from cutcard.store.database import FILE_NAME
 from cutcard.store.folder import results_at
+from cutcard.store.writing import write_whole
 
 from .console import Console, short_path, show
 
@@ -27,9 +28,7 @@ def kit(options: Namespace) -> None:
         path = folder if folder.suffix == ".zip" else folder / "autograder.zip"
         if (path.parent / "practice.yaml").exists():
             raise ConfigError(f"{path.parent} holds the students' kit, and the zip is not for them")
-        data = autograder_zip(league)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(data)
+        write_whole(path, autograder_zip(league))
         print(f"Made {path}. Upload it to Gradescope; it is not for students.")
         return
     if league.file and league.file.resolve().is_relative_to(folder.resolve()):

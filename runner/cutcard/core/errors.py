@@ -15,5 +15,9 @@ class RunnerError(CutcardError):
     """The runner, the machine or a plugin failed."""
 
 
+class DiskFull(RunnerError):
+    """Players cannot have the room that they are allowed, so no match can be trusted."""
+
+
 class GameError(RunnerError):
     """A game failed in one match. That says nothing against the others."""

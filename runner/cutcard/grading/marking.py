@@ -20,6 +20,7 @@ from cutcard.runtimes.snapshots import digest_of, read_tree
 from cutcard.scoring.summary import Summary
 from cutcard.store.folder import SNAPSHOTS, file_stems
 from cutcard.store.store import Store
+from cutcard.store.writing import write_all, write_whole
 
 from .marksheet import Marksheet
 from .people import People
@@ -68,7 +69,7 @@ def write_marking(
         path = folder / f"{stem}.csv"
         written = store.history.marking(path.name)
         if not path.exists() or digest_of({"": path.read_bytes()}) == written.get():
-            path.write_bytes(blank)
+            write_whole(path, blank)
             written.set(digest_of({"": blank}))
     return warnings
 
@@ -99,8 +100,6 @@ def _replace_folder(folder: Path, files: Files, store: Store) -> Iterator[str]:
             aside.parent.mkdir(exist_ok=True)
             folder.rename(aside)
             yield f"{folder.name} has a new submission; the folder that was edited is now {aside}"
-    folder.mkdir()
-    for name, data in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(data)
+    write_all(folder, files)
+    folder.mkdir(exist_ok=True)
     store.history.marking(folder.name).set(fresh)

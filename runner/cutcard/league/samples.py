@@ -10,6 +10,7 @@ from cutcard.intake.files import Files, litter_in
 from cutcard.runtimes.python import starter
 from cutcard.runtimes.snapshots import read_tree
 from cutcard.runtimes.starters import samples_folder
+from cutcard.store.writing import write_all
 
 from .schema import league_schema
 
@@ -40,6 +41,4 @@ def write_new(folder: Path, files: Files) -> None:
     for name, data in files.items():
         if (folder / name).exists() and (folder / name).read_bytes() != data:
             raise ConfigError(f"{folder / name} already exists; give another folder")
-    for name, data in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(data)
+    write_all(folder, files)

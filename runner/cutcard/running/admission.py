@@ -23,6 +23,7 @@ def check_sandbox(league: League, sandbox: Sandbox, results: Path | None) -> str
     limits = league.terms.limits
     if low := sandbox.ulimits_below(limits.caps, limits.start + limits.match):
         raise ConfigError(f"{low}. Raise the machine's, or lower the league's `limits`")
+    sandbox.check_room(limits.caps)
     if results and (handout := handout_of(league.game)) and handout.holds(results):
         raise ConfigError(
             f"the results would lie in the handout, {handout.path}; give another --out"

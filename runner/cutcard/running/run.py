@@ -157,9 +157,14 @@ def _play_and_store(
     league, crew, planned = folder.venue.league, folder.venue.crew, folder.store.planned()
     failures: list[Failure] = []
     crew.progress("matches", len(done), planned)
-    # Once it is plainly not about one match, only those under way are waited for.
-    wanted = itertools.takewhile(lambda _: done or len(failures) < _MOST_FAILURES, specs)
-    for batch in folder.venue.play_all(wanted):
+
+    def is_worth_playing(_: MatchSpec) -> bool:
+        """Once it is plainly not about one match, only those under way are waited for."""
+        if any(each.stops_all for each in failures[-_MOST_FAILURES:]):
+            return False
+        return bool(done) or len(failures) < _MOST_FAILURES
+
+    for batch in folder.venue.play_all(itertools.takewhile(is_worth_playing, specs)):
         results = [each for each in batch if isinstance(each, MatchResult)]
         failures += [each for each in batch if isinstance(each, Failure)]
         folder.store.add(league.terms, results)

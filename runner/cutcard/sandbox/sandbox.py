@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-import shutil
 import sys
 import tempfile
 from functools import cached_property
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING, Self
 
 from cutcard.core.errors import RunnerError
 
+from . import disk
 from . import folder as folders
 from .guards import self_test
 from .imports import modules_of
@@ -41,6 +41,7 @@ class Sandbox:
     def __init__(self, confined: bool = True) -> None:
         self.confined = confined
         self._memory_kills = _memory_kills()
+        self._promised = 0  # the bytes that the last process to start may write
         self._launcher: Template | Launcher
         self._preloaded: dict[tuple[str, ...], Template] = {}
         self._work = Path(tempfile.mkdtemp(prefix="cutcard-")).resolve()
@@ -66,9 +67,11 @@ class Sandbox:
     @cached_property
     def guards(self) -> tuple[str, ...]:
         """The names of the guards that held when they were tried."""
+        disk.check_room(self._work, 0)  # or a write that fails would pass for one that is refused
         return self_test(self.start, self._work) if self.confined else ()
 
     def start(self, launch: Launch) -> Process:
+        self.check_room(launch.caps)
         return self._start(launch, self._launcher_for(launch), self.confined)
 
     def start_trusted(self, launch: Launch) -> Process:
@@ -128,10 +131,15 @@ class Sandbox:
         """False if the temporary folder is mounted noexec, which is no fault of a player's."""
         return sys.platform != "linux" or not os.statvfs(self._work).f_flag & os.ST_NOEXEC
 
+    def check_room(self, caps: Caps) -> None:
+        """A player that is short of room may just play worse, with no fault to show for it."""
+        self._promised = caps.disk
+        disk.check_room(self._work, caps.disk)
+
     def check_disk(self) -> None:
         """Call before blaming a player: on a full disk, honest code fails in all sorts of ways."""
-        if shutil.disk_usage(self._work).free < 2**20:
-            raise RunnerError(f"the disk that holds {self._work.parent} is full")
+        disk.check_room(self._work, self._promised)
+        disk.check_writing(self._work)
 
     def check_memory(self) -> None:
         """Call before blaming a player that was killed: the kernel may have needed the memory."""

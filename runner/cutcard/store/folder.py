@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-import contextlib
 import hashlib
+import os
 import re
 from collections.abc import Collection
 from pathlib import Path
 
+from cutcard.core.errors import RunnerError
+
 from .database import FILE_NAME
+from .writing import write_whole
 
 MARKS = "grades.json"
 SNAPSHOTS = "snapshots"
@@ -27,10 +30,18 @@ def results_at(path: Path) -> Path:
 
 
 def note_deals_shown(folder: Path, seed: str) -> None:
-    if not deals_were_shown(folder, seed):
-        # Whoever cannot write here cannot run the league again here either.
-        with contextlib.suppress(OSError), (folder / _SHOWN).open("a", encoding="ascii") as file:
-            file.write(f"{_mark(seed)}\n")
+    """Call before showing them, so that they are never shown without a record."""
+    path = folder / _SHOWN
+    # Whoever may not write here cannot run the league again here either.
+    if deals_were_shown(folder, seed) or not os.access(folder, os.W_OK):
+        return
+    earlier = path.read_bytes() if path.is_file() else b""
+    try:
+        write_whole(path, earlier + f"{_mark(seed)}\n".encode())
+    except RunnerError as error:
+        raise RunnerError(
+            f"replays show the deals, and that could not be recorded, so none is written: {error}"
+        ) from None
 
 
 def deals_were_shown(folder: Path, seed: str) -> bool:

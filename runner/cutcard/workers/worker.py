@@ -22,7 +22,7 @@ from pathlib import Path
 from typing import IO
 
 from cutcard.core import Game
-from cutcard.core.errors import CutcardError, GameError
+from cutcard.core.errors import CutcardError, DiskFull, GameError
 from cutcard.match.play import play_match
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import MatchSpec
@@ -39,6 +39,7 @@ class Failure:
     id: str
     reason: str
     by_game: bool = False  # and so it says nothing against other matches
+    stops_all: bool = False  # since every other match would fail too
 
 
 class Venue:
@@ -60,7 +61,7 @@ class Venue:
             return Failure(spec.id, str(error), by_game=True)
         except (CutcardError, OSError) as error:
             self.close()  # the next match gets a fresh sandbox, in case this one was the cause
-            return Failure(spec.id, str(error))
+            return Failure(spec.id, str(error), stops_all=isinstance(error, DiskFull))
 
     def sandbox(self, confined: bool) -> Sandbox:
         if confined not in self._sandboxes:

@@ -10,6 +10,7 @@ from pathlib import Path
 from cutcard.core.errors import ConfigError
 from cutcard.store.folder import note_deals_shown
 from cutcard.store.store import Store
+from cutcard.store.writing import write_whole
 
 from .identities import write_privately
 from .pages import Site
@@ -46,10 +47,9 @@ def build_report(
             for stale in to.glob(pattern):
                 stale.unlink()
         for name, text in itertools.chain([(_MARKER, "")], site.files()):
-            (to / name).parent.mkdir(parents=True, exist_ok=True)
-            (to / name).write_text(text, encoding="utf-8")
             if name.startswith("replays/"):
                 note_deals_shown(folder, seed)
+            write_whole(to / name, text.encode())
         if anonymous:
             private.mkdir(mode=0o700, exist_ok=True)
             for stale in private.glob("*.html"):

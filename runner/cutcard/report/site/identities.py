@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import hashlib
 import hmac
-import os
 import secrets
 from collections import Counter, defaultdict
 from collections.abc import Mapping
@@ -21,6 +20,7 @@ from cutcard.plugins import plain_name
 from cutcard.rubric.options import REFERENCE
 from cutcard.scoring.summary import Summary
 from cutcard.store.records import Enrolled
+from cutcard.store.writing import write_whole
 
 from ..tables import as_csv
 from .nicknames import safe_nicknames
@@ -93,7 +93,4 @@ def write_alias_list(folder: Path, summary: Summary, who: Mapping[str, Identity]
 
 
 def write_privately(path: Path, text: str) -> None:
-    with open(
-        path, "w", encoding="utf-8", opener=lambda p, flags: os.open(p, flags, 0o600)
-    ) as file:
-        file.write(text)
+    write_whole(path, text.encode(), 0o600)
