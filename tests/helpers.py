@@ -47,6 +47,12 @@ def burn(seconds):
 """
 
 
+def notebook(*cells):
+    """Its first cell is text, so the code begins in cell 2."""
+    code = [{"cell_type": "code", "source": each} for each in cells]
+    return json.dumps({"cells": [{"cell_type": "markdown", "source": "# Notes"}, *code]})
+
+
 def write(folder, files):
     for name, content in files.items():
         path = Path(folder, name)

@@ -10,7 +10,7 @@ import pytest
 
 from cutcard import ConfigError, load_league
 from cutcard.runtimes.snapshots import read_tree
-from helpers import by_id, cutcard, cutcard_json, league_file, run, write, zipped
+from helpers import by_id, cutcard, cutcard_json, league_file, notebook, run, write, zipped
 
 PLUGIN = """
 from cutcard.core import Ask, Game, WholeNumber, hookimpl
@@ -120,6 +120,29 @@ def test_a_submission_is_laid_over_the_handout(tmp_path):
     assert "it has no agents/my_agent.py" in rows["none"].faults[0].detail
     assert "a.py, b.py" in rows["two"].faults[0].detail
     assert "several versions" in rows["twice"].faults[0].detail
+
+
+def test_an_entry_may_be_handed_in_as_a_notebook(tmp_path):
+    tutorial = notebook(agent(2))
+    work = {
+        "helper/work.ipynb": notebook("%time from n import N", agent("N")),
+        "helper/n.py": "N = 3",
+        "starter/my_agent.py": f"# Homework 6\n{STARTER}",
+        "starter/work.ipynb": notebook("x = 1", "from __future__ import annotations", agent(4)),
+        "starter/tutorial.ipynb": tutorial.replace('"cell_type"', '"outputs": [], "cell_type"'),
+        "writes/my_agent.py": STARTER,
+        "writes/work.ipynb": notebook(f"%%writefile my_agent.py\n{agent(5)}", "import my_agent"),
+        "script/mine.py": agent(6),
+        "script/plots.ipynb": notebook("from mine import Mine"),
+        "named/my_agent.ipynb": notebook(agent(7)),
+        "named/draft.ipynb": notebook(agent(1)),
+        "saved/my_agent.py": f"get_ipython().system('ls')\n{agent(8)}",
+        "fault.ipynb": notebook("x = 1", agent("1 / 0")),
+    }
+    rows = by_id(run(course(tmp_path, work, {"handout/tutorial.ipynb": tutorial}))[0])
+    assert 'my_agent.py, cell 3", line 4' in rows.pop("fault").faults[0].detail
+    scores = {"helper": 3, "starter": 4, "writes": 5, "script": 6, "named": 7, "saved": 8}
+    assert {id_: row.score for id_, row in rows.items()} == scores
 
 
 def test_a_player_reads_no_staff_file(tmp_path):

@@ -1,6 +1,5 @@
 """More of what real submissions and downloads are like."""
 
-import json
 import struct
 import subprocess
 import sys
@@ -27,49 +26,6 @@ def standings(folder, files, submissions="all", **settings):
 def faults(folder, files, **settings):
     rows = by_id(standings(folder, files, **settings))
     return {id_: row.faults[0].detail if row.faults else None for id_, row in rows.items()}
-
-
-def notebook(*cells):
-    return json.dumps(
-        {
-            "cells": [
-                {"cell_type": "markdown", "source": "# Notes"},
-                *({"cell_type": "code", "source": c} for c in cells),
-            ]
-        }
-    )
-
-
-def test_a_notebook_loses_its_magics_and_keeps_its_python(tmp_path):
-    cells = [
-        "%pip install numpy\n!ls \\\n  -l\nfiles = !ls\nlen?\nif True:\n    %cd somewhere",
-        "%%bash\nexit 1",
-        "%%time\nrest = (17\n%len('abcde'))\ntext = '''\n!kept # it's\n'''",
-        betting("assert (rest, text.split()[0]) == (2, '!kept')"),
-    ]
-    [row] = standings(tmp_path, {"all/s/p.ipynb": notebook(*cells)}).standings
-    assert (
-        row.faults == () and "dropped `%%bash` from cell 3" in row.repairs and len(row.repairs) == 9
-    )
-
-
-def test_a_fault_in_a_notebook_names_the_cell_and_the_line(tmp_path):
-    files = {
-        "all/raises.ipynb": notebook("x = 1", betting("1 / 0")),
-        "all/syntax.ipynb": notebook("!ls\nx = (", player()),
-    }
-    files |= {
-        "all/illegal.ipynb": notebook(betting("return 0")),
-        "all/both/p.py": player(),
-        "all/both/n.ipynb": notebook(betting("1 / 0")),
-    }
-    found = faults(tmp_path, files | {"all/junk.ipynb": "[" * 100_000})
-    assert 'File "raises.ipynb, cell 3", line 6' in found["raises"] and "1 / 0" in found["raises"]
-    assert (
-        'syntax.ipynb, cell 2", line 2' in found["syntax"]
-        and "See illegal.ipynb, cell 2, line 5" in found["illegal"]
-    )
-    assert found["both"] is None and "only junk.ipynb" in found["junk"]
 
 
 def test_canvas_uuids_come_off_and_the_later_upload_counts(tmp_path):

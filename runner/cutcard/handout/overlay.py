@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from cutcard.core.faults import Reason
 from cutcard.core.paths import is_within
 from cutcard.core.text import listing, one_line
-from cutcard.intake.files import Files, Submission, Unreadable
-from cutcard.intake.notebooks import convert_notebooks
+from cutcard.intake import notebooks
+from cutcard.intake.files import Files, Guess, Submission, Unreadable
+from cutcard.intake.tokens import same_code
 from cutcard.sandbox.imports import imported_by
+from cutcard.sdk._notebook import NOTEBOOK_SUFFIX
 
 from .folder import Handout
 
 _CHOOSE = ". Keep one, or give its path with `player:` in the league file"
+_DEFINITION = re.compile(rb"(?m)^(?:def (\w+)|class (\w+)(?:\((?:\w+\.)*+(\w+))?)")
 
 
 class Found(NamedTuple):
@@ -51,6 +55,10 @@ def lay_over(submission: Submission, handout: Handout, wanted: str = "") -> None
     beside = _moved(others, around, to)
     submission.files = {n: x for n, x in beside.items() if not is_within(n, found.entry)}
     submission.files |= found.files(files)
+    if notebooks.notebooks_in([found.entry]):  # the starter itself is a notebook
+        notebooks.convert_notebooks(submission, [found.entry])
+        if code := submission.files.pop(notebooks.converted_name(found.entry), None):
+            submission.files[f"{posixpath.splitext(found.entry)[0]}.py"] = code
     give_way(submission, handout)
 
 
@@ -83,11 +91,14 @@ def _find_entry(submission: Submission, handout: Handout, wanted: str) -> Found:
     named = list(_by_name(files, handout))
     if chosen := [each for each in named + list(_by_kind(files, handout)) if each.path == wanted]:
         return chosen[0]
-    if changed := [each for each in named if not _is_starter(each, files, handout)]:
-        return _the_one(changed, submission)
-    if not any(_by_kind(files, handout)):
-        convert_notebooks(submission)
-    others = list(_by_kind(submission.files, handout))
+    changed = [each for each in named if not _is_starter(each, files, handout)]
+    in_notebooks = not changed or notebooks.notebooks_in([wanted.removesuffix(".py")])
+    others = _with_notebooks(submission, handout, wanted) if in_notebooks else []
+    if not others:
+        others = [_the_one(changed, submission)] if changed else list(_by_kind(files, handout))
+        if len(others) == 1 and others[0].entry.endswith(".py"):
+            own = _own_notebooks(files, handout)
+            notebooks.note_passed_over(submission, own, lambda code: _is_work(code, handout))
     if len(others) == 1:
         return others[0]
     if others:
@@ -99,10 +110,59 @@ def _find_entry(submission: Submission, handout: Handout, wanted: str) -> Found:
             _CHOOSE,
         )
     if named:
-        submission.note(f"found that {named[0].entry} is the starter, unchanged")
+        unused = without_copies(files, handout).keys() - named[0].files(files).keys()
+        is_alone = not any(x.endswith(".py") and x != named[0].path for x in unused)
+        guess = None if is_alone and not _own_notebooks(files, handout) else Guess.STARTER
+        submission.note(f"found that {named[0].entry} is the starter, unchanged", guess=guess)
         return named[0]
     has = listing((one_line(name, 60) for name in sorted(submission.files)), 8)
     raise Unreadable(f"it has no {' or '.join(handout.entries)}, only {has}", Reason.NO_PLAYER)
+
+
+def _with_notebooks(submission: Submission, handout: Handout, wanted: str) -> list[Found]:
+    """What could be the entry, if a notebook is among that. Only then are notebooks converted."""
+    names = _own_notebooks(submission.files, handout)
+    if not names or notebooks.notebooks_in(handout.entries):
+        return []
+    trial = Submission(dict(submission.files), list(submission.repairs))
+    notebooks.convert_notebooks(trial, names)
+    files, scripts = trial.files, list(_by_kind(submission.files, handout))
+    new = [each for each in _by_kind(files, handout) if each not in scripts]
+    # A script that was saved from a notebook stands for it.
+    saved = {each.path.removesuffix(".py") + NOTEBOOK_SUFFIX for each in scripts}
+    works = [x for x in new if x.path not in saved and _is_work(files.get(x.path, b""), handout)]
+    is_all_there_is = not scripts and not any(_by_name(files, handout))
+    found = (
+        [each for each in new if wanted in (each.path, each.path.removesuffix(".py"))]
+        or [each for each in _by_name(files, handout) if not _is_starter(each, files, handout)]
+        or [each for each in works if _stem(each.path) == _stem(each.entry)]
+        or (works and works + [x for x in scripts if _is_work(files.get(x.path, b""), handout)])
+        or (new if is_all_there_is else [])
+    )
+    if found:
+        submission.files, submission.repairs = trial.files, trial.repairs
+    return found
+
+
+def _own_notebooks(files: Files, handout: Handout) -> list[str]:
+    given = [notebooks.cells_of(handout.files[n]) for n in notebooks.notebooks_in(handout.files)]
+    return [n for n in notebooks.notebooks_in(files) if notebooks.cells_of(files[n]) not in given]
+
+
+def _is_work(code: bytes, handout: Handout) -> bool:
+    """Whether it defines or extends what the starter does, and is not the starter itself."""
+
+    def outline(source: bytes) -> set[bytes]:
+        return {name for names in _DEFINITION.findall(source) for name in names if name}
+
+    starters = [data for name, data in handout.starter.items() if name.endswith(".py")]
+    expected = set().union(*map(outline, starters))
+    is_like = not expected or not expected.isdisjoint(outline(code))
+    return is_like and not any(same_code("a.py", code, each) for each in starters)
+
+
+def _stem(path: str) -> str:
+    return posixpath.basename(path).partition(".")[0].casefold()
 
 
 def _by_name(files: Files, handout: Handout) -> Iterator[Found]:
@@ -141,13 +201,20 @@ def _the_one(found: list[Found], submission: Submission) -> Found:
         paths = listing(one_line(path, 60) for path in (first.path, *level))
         raise Unreadable(f"it has several versions: {paths}", Reason.SEVERAL_PLAYERS, _CHOOSE)
     for each in rivals:
-        submission.note(f"chose {first.path} over {each.path}, since it is nearer the top")
+        note = f"chose {first.path} over {each.path}, since it is nearer the top"
+        submission.note(note, guess=Guess.PASSED_OVER)
     return first
 
 
 def _is_starter(found: Found, files: Files, handout: Handout) -> bool:
     own, starter = found.files(files), handout.starter
-    return all(name in starter and _same(data, starter[name]) for name, data in own.items())
+    return all(name in starter and _same_work(name, own[name], starter[name]) for name in own)
+
+
+def _same_work(name: str, one: bytes, other: bytes) -> bool:
+    if notebooks.notebooks_in([name]):
+        return notebooks.cells_of(one) == notebooks.cells_of(other)
+    return _same(one, other) or same_code(name, one, other)
 
 
 def _is_folder(entry: str, handout: Handout) -> bool:

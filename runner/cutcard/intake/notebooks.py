@@ -4,87 +4,103 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Callable, Iterable
 
 from cutcard.core.encodings import decode
-from cutcard.core.text import shorten
-from cutcard.sdk._loader import CELL_MARK, NOTEBOOK_SUFFIX
+from cutcard.sdk._notebook import CELL_MARK, NOTEBOOK_SUFFIX
 
-from .files import Submission
+from .files import MOST_SOURCE_BYTES, Files, Guess, Submission, too_large
+from .magics import Allowance, Translator, read_magic
 
-_PYTHON_CELLS = ("time", "timeit", "capture", "prun", "writefile", "file", "python", "python3")
-_IPYTHONS_OWN = re.compile(r"\s*(?:[\w, ]+=\s*)?(?:%[A-Za-z]|![^=])|\s*\?|[\w. ]+\?\??\s*$")
-_TOKEN = re.compile(r"""\\.|#.*|\"\"\"|\'\'\'|["'()\[\]{}]""")
+Cells = dict[int, str]  # the code cells, each under its number among all the cells
+
+_SUFFIX = re.compile(r"\.ipynb(\.txt|\.json|\.ipynb){0,3}$", re.IGNORECASE)  # a browser adds one
 
 
-def convert_notebooks(submission: Submission) -> None:
+def notebooks_in(files: Iterable[str]) -> list[str]:
+    return [name for name in files if _SUFFIX.search(name)]
+
+
+def converted_name(notebook: str) -> str:
+    return _SUFFIX.sub(NOTEBOOK_SUFFIX, notebook)
+
+
+def cells_of(notebook: bytes) -> Cells | None:
     """Outputs are left behind, so that running a notebook again does not change the player."""
-    for name in [each for each in submission.files if each.lower().endswith(".ipynb")]:
-        try:
-            cells = json.loads(decode(submission.files[name])[0].removeprefix("\ufeff"))["cells"]
-            sources = [(cell["cell_type"], "".join(cell.get("source", ""))) for cell in cells]
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            submission.note(f"could not read {name} as a notebook")
-            continue
+    try:
+        text = decode(notebook)[0].removeprefix("\ufeff")
+        return {
+            number: "".join(cell.get("source", "")).replace("\r\n", "\n")
+            for number, cell in enumerate(json.loads(text)["cells"], 1)
+            if cell["cell_type"] == "code"
+        }
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return None
+
+
+def convert_notebooks(
+    submission: Submission,
+    names: Iterable[str],
+    holds_player: Callable[[Files], bool] | None = None,
+) -> None:
+    files, allowance = submission.files, Allowance()
+    read = {name: cells_of(files[name]) for name in names}
+    readable = {name: cells for name, cells in read.items() if cells is not None}
+    for name in sorted(read.keys() - readable.keys()):
+        submission.note(f"could not read {name} as a notebook")
+    for name, cells in readable.items():  # all of them first, since one may `%run` another
+        del files[name]
+        files[converted_name(name)] = _joined(cells.values())
+        if len(files[converted_name(name)]) > MOST_SOURCE_BYTES:
+            raise too_large(MOST_SOURCE_BYTES)
+    for name, cells in readable.items():
         submission.note(f"read the code cells of {name} as Python")
+        translator = Translator(
+            submission, name, "\n".join(cells.values()), allowance, holds_player
+        )
         lines = []
-        for number, (kind, source) in enumerate(sources, 1):
-            if kind == "code":
-                kept, dropped = _python_of(source.replace("\r\n", "\n").split("\n"))
-                lines += [f"{CELL_MARK}{number}", *kept]
-                for line in dropped:
-                    submission.note(f"dropped `{shorten(line.strip(), 60)}` from cell {number}")
-        del submission.files[name]
-        file = name[: -len(".ipynb")] + NOTEBOOK_SUFFIX
-        submission.files[file] = "\n".join([*lines, ""]).encode(errors="replace")
+        for number, source in cells.items():
+            typed = source.replace(CELL_MARK, "# cell ").split("\n")
+            start = next((n for n, line in enumerate(typed) if line.strip()), 0)
+            python = translator.cell([""] * start + typed[start:], f"cell {number}")
+            lines += [f"{CELL_MARK}{number}", *python]
+        files[converted_name(name)] = _joined([*lines, ""])
 
 
-def _python_of(lines: list[str]) -> tuple[list[str], list[str]]:
-    """A cell with each line in its place, and the lines that were dropped from it."""
-    start = next((n for n, line in enumerate(lines) if line.strip()), 0)
-    kept, dropped = [""] * start, []
-    if magic := re.match(r"%%(\w+)", lines[start].strip()):
-        if magic[1] not in _PYTHON_CELLS:
-            return [], [lines[start]]
-        kept.append("")
-        dropped.append(lines[start])
-
-    statement, continued = _Statement(), False
-    for line in lines[len(kept) :]:
-        if continued or (statement.is_closed and _IPYTHONS_OWN.match(line[:200])):
-            # A statement must stay, since this may be the only one in its block.
-            kept.append("" if continued else f"{line[: len(line) - len(line.lstrip())]}pass")
-            dropped.append(line)
-            continued = line.endswith("\\")
-        else:
-            kept.append(line.replace(CELL_MARK, "# cell "))
-            statement.follow(line)
-    return kept, dropped
+def is_saved_from_a_notebook(script: bytes) -> bool:
+    """Whether it calls IPython where nothing can guard the call, and so cannot run as it is."""
+    calls = re.findall(rb"(?m)^(?:\w[\w, ]{0,80}= )?get_ipython\(\)\..*", script)
+    return any(read_magic(line.decode(errors="replace")) for line in calls)
 
 
-class _Statement:
-    """Whether a line would begin one. Inside brackets or a string, `%x` is Python's own."""
+def convert_scripts(submission: Submission, names: Iterable[str]) -> None:
+    """Treat the magics in notebooks that were saved as scripts as they would be in the notebook."""
+    allowance = Allowance()
+    for name in names:
+        code = submission.files[name].decode(errors="replace")
+        translator = Translator(submission, name, code, allowance)
+        submission.files[name] = _joined(translator.script(code.split("\n")))
 
-    def __init__(self) -> None:
-        self._depth = 0
-        self._quote = ""
-        self._continued = False
 
-    @property
-    def is_closed(self) -> bool:
-        return self._depth <= 0 and not self._quote and not self._continued
+def note_passed_over(
+    submission: Submission, names: Iterable[str], is_player: Callable[[bytes], bool]
+) -> None:
+    """Say so if a notebook that does not play has a player that is in none of the scripts."""
+    files = submission.files
+    scripts = (files[name] for name in files if name.endswith(".py"))
+    known = {line.strip() for script in scripts for line in script.splitlines()}
+    for name in names:
+        sources = [_joined([cell]) for cell in (cells_of(files[name]) or {}).values()]
+        unknown = [each for each in sources if not known.issuperset(_statements(each))]
+        if unknown and is_player(b"\n".join(unknown)):
+            note = f"passed over {name}, which has a player too, since a script comes first"
+            submission.note(note, guess=Guess.PASSED_OVER)
 
-    def follow(self, line: str) -> None:
-        at = 0
-        while found := _TOKEN.search(line, at):
-            token, at = found[0], found.end()
-            if self._quote and token[0] == "#":
-                at = found.start() + 1
-            elif self._quote:
-                self._quote = "" if token.startswith(self._quote) else self._quote
-            elif token[0] in "\"'":
-                self._quote = token
-            else:
-                self._depth += (token in "([{") - (token in ")]}")
-        self._continued = line.endswith("\\")
-        if len(self._quote) == 1 and not self._continued:
-            self._quote = ""
+
+def _statements(source: bytes) -> list[bytes]:
+    lines = map(bytes.strip, source.splitlines())
+    return [line for line in lines if line and not line.startswith((b"#", b"%", b"!"))]
+
+
+def _joined(lines: Iterable[str]) -> bytes:
+    return "\n".join(lines).encode(errors="replace")

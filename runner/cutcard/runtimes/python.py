@@ -13,10 +13,11 @@ from cutcard.core import Game, hookimpl
 from cutcard.core.faults import Reason
 from cutcard.core.game import base_class, base_classes, classes_of
 from cutcard.intake.entry import Entry
-from cutcard.intake.files import Files, Submission, Unreadable
+from cutcard.intake.files import Files, Guess, Submission, Unreadable
 from cutcard.match.spec import Program
 from cutcard.sdk._host import BASE_FOLDER
-from cutcard.sdk._loader import CELL_MARK, NOTEBOOK_SUFFIX, Candidate, LoadError, choose
+from cutcard.sdk._loader import Candidate, LoadError, choose, holds_id
+from cutcard.sdk._notebook import CELL_MARK, cell_name
 
 from .assignment import handout_of, with_handout
 from .hints import python_hints
@@ -102,9 +103,19 @@ def _to_import(files: Files, base: type, classes: Classes, wanted: str, game: Ga
 
 def _note_choice(classes: Classes, entry: Entry, submission: Submission) -> None:
     """The sandbox makes the choice, by the same rule."""
+    parents: dict[tuple[str, str], tuple[str, ...]] = {}
+    for file in {file for file, _ in classes}:
+        for name, bases in _CLASS.findall(submission.files[file].decode(errors="replace")):
+            parents[file, name] = (*parents.get((file, name), ()), *re.findall(r"\w+", bases))
+    found = [Candidate(name, file, parents[file, name]) for file, name in classes]
     with contextlib.suppress(LoadError):
-        chosen = choose([Candidate(name, file, ()) for file, name in classes], "", entry.ids)
-        submission.note(f"chose {chosen.name} in {chosen.file}, which is named after the student")
+        chosen = choose(found, "", entry.ids)
+        extended = [x.name for x in found if x.name in chosen.ancestors and x != chosen]
+        named = [x for x in found if any(holds_id(x.name, id_) for id_ in entry.ids)]
+        is_heir = extended and chosen not in named
+        why = f"extends {extended[0]}" if is_heir else "is named after the student"
+        guess = Guess.PASSED_OVER if named and chosen not in named else None
+        submission.note(f"chose {chosen.name} in {chosen.file}, which {why}", guess=guess)
 
 
 def _places(files: Files, chosen: list[str], game: Game) -> dict[str, str]:
@@ -121,10 +132,10 @@ def _places(files: Files, chosen: list[str], game: Game) -> dict[str, str]:
 
 def _place(file: str, text: str, at: int) -> str:
     start = 0
-    if file.endswith(NOTEBOOK_SUFFIX):
+    if text.startswith(CELL_MARK):
         mark = text.rfind(CELL_MARK, 0, at)
         start = text.index("\n", mark) + 1
-        file = f"{file[:-3]}, cell {text[mark + len(CELL_MARK) : start - 1]}"
+        file = cell_name(file, text[mark + len(CELL_MARK) : start - 1])
     return f"{file}, line {text.count(chr(10), start, at) + 1}"
 
 

@@ -9,14 +9,16 @@ from dataclasses import dataclass, replace
 
 from cutcard.compat.shared_modules import is_the_teachers
 from cutcard.core import Game
-from cutcard.core.text import one_line, size
+from cutcard.core.text import listing, one_line, size
 from cutcard.handout import overlay
 from cutcard.hosting import HostedGame
-from cutcard.intake import archives, tidy
+from cutcard.intake import archives, notebooks, tidy
 from cutcard.intake.entry import Entry, Recipe
-from cutcard.intake.files import MOST_SOURCE_BYTES, Files, Submission, Unreadable
-from cutcard.intake.notebooks import convert_notebooks
+from cutcard.intake.files import MOST_SOURCE_BYTES, Files, Guess, Submission, Unreadable
+from cutcard.intake.tokens import same_code
 from cutcard.intake.unpack import unpack
+from cutcard.sandbox.imports import imported_by
+from cutcard.sdk._loader import holds_id
 
 from .assignment import handout_of
 from .runtime import Runtime
@@ -43,7 +45,7 @@ class Reader:
             if isinstance(self.game, HostedGame) and not entry.command:
                 return False
             if not entry.command:
-                return self._holds_player(self._without_the_kit(files))
+                return self._holds_player(self._without_starters(self._without_the_kit(files)))
             named = not files.keys().isdisjoint(entry.command)
             return named or not all(archives.SUFFIX.search(name) for name in files)
 
@@ -58,9 +60,11 @@ class Reader:
             is_known = any(name.endswith(self._suffixes) for name in into.files)
             if not is_known and not isinstance(self.game, HostedGame):
                 entry = replace(entry, **self.for_others._asdict())
+            self._convert_scripts(into)
             return entry
         if not entry.command:
-            self._choose_files(into)
+            self._choose_files(entry, into)
+            self._convert_scripts(into)
             if self._is_for_others(into.files):
                 entry = replace(entry, **self.for_others._asdict())
         tidy.remove_wrappers(into, entry.command + entry.build)
@@ -82,26 +86,84 @@ class Reader:
     def _suffixes(self) -> tuple[str, ...]:
         return tuple(suffix for runtime in self.runtimes for suffix in runtime.suffixes)
 
-    def _choose_files(self, submission: Submission) -> None:
+    def _choose_files(self, entry: Entry, submission: Submission) -> None:
         """The student's own work, or failing that a starter, which is then all there is to mark."""
         files = submission.files
-        own = Submission(self._without_the_kit(files), list(submission.repairs))
-        if own.files == files and not any(name.lower().endswith(".ipynb") for name in files):
+        if len(files) == 1 and not notebooks.notebooks_in(files):
             return  # as most do, and looking for players is slow
-        for name in files.keys() - own.files.keys():
+        own = Submission(self._without_the_kit(files), list(submission.repairs))
+        for name in sorted(files.keys() - own.files.keys()):
             own.note(f"left out {name}, which came with the kit", routine=True)
-        if not self._holds_player(own.files):
-            convert_notebooks(own)
-        if self._holds_player(own.files) or self._is_for_others(own.files):
-            submission.files, submission.repairs = own.files, own.repairs
+        work = self._work_in(own, entry)
+        if work is own and own.files == files:
             return
-        untouched = [name for name in sorted(files) if self._is_starter(name, files[name])]
-        if any(name.endswith(".py") for name in untouched):
-            broken = [name for name in own.files if name.endswith((".py", ".java"))]
+        if self._holds_player(work.files) or self._is_for_others(work.files):
+            submission.files, submission.repairs = work.files, work.repairs
+            return
+        others = [name for name in sorted(work.files) if self._is_source(name)]
+        if self._holds_player(own.files):  # a starter with new comments
+            submission.files, submission.repairs = own.files, own.repairs
+        elif untouched := [
+            n for n in sorted(files) if self._is_starter(n, files[n]) and n.endswith(".py")
+        ]:
             # A changed starter that has lost its class must show its own error.
-            is_changed = any(posixpath.basename(name) in starters(self.game) for name in broken)
-            kept = [] if is_changed else [name for name in untouched if name.endswith(".py")][:1]
-            submission.files = own.files | {name: files[name] for name in kept}
+            if any(posixpath.basename(name) in starters(self.game) for name in others):
+                submission.files = work.files
+                return
+            submission.files = work.files | {untouched[0]: files[untouched[0]]}
+        if others and self._holds_player(submission.files):
+            note = f"took the unchanged starter, since there is no player in {listing(others, 5)}"
+            submission.note(note, guess=Guess.STARTER)
+
+    def _work_in(self, own: Submission, entry: Entry) -> Submission:
+        """Its scripts, or failing those its notebooks, less any starter with new comments."""
+        scripts = self._without_starters(own.files)
+        names = notebooks.notebooks_in(scripts)
+        if scripts == own.files and not names:
+            return own
+        # A starter can stay where it cannot be chosen, and then match ids stay too.
+        is_named = any(holds_id(name, id_) for name in self._players(scripts) for id_ in entry.ids)
+        wanted = {entry.player, *entry.player.replace(",", " ").split()}  # one for each role
+        is_settled = bool(wanted & self._players(own.files)) if entry.player else is_named
+        work = Submission(dict(own.files if is_settled else scripts), list(own.repairs))
+        if is_settled or (not entry.player and self._holds_player(scripts)):
+            if not entry.player:
+                notebooks.note_passed_over(work, names, self._is_own_player)
+        else:
+            notebooks.convert_notebooks(work, names, self._holds_player)
+            if self._holds_player(without := self._without_starters(work.files)):
+                work.files = without
+        for name in sorted(own.files.keys() - scripts.keys() - work.files.keys()):
+            work.note(f"left out {name}, whose code is the starter's")
+        return work
+
+    def _convert_scripts(self, submission: Submission) -> None:
+        """Only those that will be loaded. Changing another would change match ids for nothing."""
+        scripts = {name: data for name, data in submission.files.items() if name.endswith(".py")}
+        saved = [name for name in scripts if notebooks.is_saved_from_a_notebook(scripts[name])]
+        if saved and not too_large(scripts):
+            handout, wanted = handout_of(self.game), self._players(scripts) | _imports(scripts)
+            loaded = [
+                name
+                for name in saved
+                if {name, *name[:-3].split("/")} & wanted or (handout and handout.is_entry(name))
+            ]
+            notebooks.convert_scripts(submission, loaded)
+
+    def _without_starters(self, files: Files) -> Files:
+        """Without those that differ from a starter only in comments, unless they are imported."""
+        blank = {
+            name
+            for name, data in files.items()
+            for starter, code in starters(self.game).items()
+            if name.endswith(posixpath.splitext(starter)[1]) and same_code(name, data, code)
+        }
+        if not blank:
+            return files
+        rest = b"\n".join(files[name] for name in files.keys() - blank if self._is_source(name))
+        stems = {name: posixpath.basename(name).partition(".")[0].encode() for name in blank}
+        used = set(re.findall(rb"\b(?:from|import|extends) +(?:\w+\.)*+(\w+)", rest))
+        return {n: data for n, data in files.items() if n not in blank or stems[n] in used}
 
     def _without_the_kit(self, files: Files) -> Files:
         if handout := handout_of(self.game):
@@ -129,6 +191,17 @@ class Reader:
     def _holds_player(self, files: Files) -> bool:
         return bool(too_large(files)) or any(r.players_in(files, self.game) for r in self.runtimes)
 
+    def _is_own_player(self, code: bytes) -> bool:
+        return self._holds_player(self._without_starters({"cells.py": code}))
+
+    def _players(self, files: Files) -> set[str]:
+        """The names of the classes, and of their files."""
+        found = (runtime.players_in(files, self.game) for runtime in self.runtimes)
+        return set() if too_large(files) else {x for each in found for x in (*each, *each.values())}
+
+    def _is_source(self, name: str) -> bool:
+        return name.endswith((".py", ".java")) or bool(notebooks.notebooks_in([name]))
+
     def _is_for_others(self, files: Files) -> bool:
         """Python or Java with no player is better told so than given to another compiler."""
         if not self.for_others.command or self._holds_player(files):
@@ -140,6 +213,10 @@ class Reader:
         return (
             bool(files) and not is_kit and not any(name.endswith(self._suffixes) for name in files)
         )
+
+
+def _imports(scripts: Files) -> set[str]:
+    return {name for data in scripts.values() for name in imported_by(data)}
 
 
 def content_of(files: Files) -> str:

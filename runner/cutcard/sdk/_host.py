@@ -19,6 +19,7 @@ from ._binding import Binding
 from ._clock import Clock
 from ._errors import describe, refuse_breakpoint
 from ._loader import load_player
+from ._notebook import expect_notebooks
 from ._objects import Objects
 from ._seeding import Seeder
 
@@ -48,6 +49,7 @@ def main(arguments: list[str]) -> NoReturn:
         if base_reference:
             binding = Binding(*load_player(arguments, start["seat"]), start)
         else:
+            expect_notebooks(files)
             binding = Objects(files[0], Clock(start["limits"]["move"], start["limits"]["match"]))
         hello = json.dumps(binding.start()).encode()
         binding.clock.begin()

@@ -5,18 +5,14 @@ from __future__ import annotations
 import importlib
 import importlib.util
 import json
-import linecache
 import os
 import sys
 from collections.abc import Sequence
 from types import ModuleType
 from typing import NamedTuple
 
+from ._notebook import NotebookLoader, expect_notebooks, is_notebook
 from ._player import Player
-
-# A notebook arrives as one file, with a line that numbers each of its cells.
-NOTEBOOK_SUFFIX = ".ipynb.py"
-CELL_MARK = "# cutcard: cell "
 
 
 class LoadError(Exception):
@@ -52,6 +48,7 @@ def find_player(files: list[str], base: type[Player], wanted: str, ids: list[str
     """The one subclass of `base` in `files`."""
     found: dict[Candidate, type[Player]] = {}
     _stand_in_for_main(files)
+    expect_notebooks(files)
     for file in files:
         # Looking through a forked process's modules is slow, and nothing came before the first.
         module = (file != files[0] and _already_imported(file)) or _import(file)
@@ -134,17 +131,6 @@ def _stand_in_for_main(files: list[str]) -> None:
     vars(sys.modules["__main__"])["__getattr__"] = find
 
 
-def _run_cells(path: str, module: ModuleType) -> None:
-    """Each under a name of its own, so that a traceback gives the cell and the line in it."""
-    with open(path, encoding="utf-8") as file:
-        cells = file.read().split(CELL_MARK)[1:]
-    for cell in cells:
-        number, _, source = cell.partition("\n")
-        name = f"{path[:-3]}, cell {number}"
-        linecache.cache[name] = (len(source), None, source.splitlines(True), name)
-        exec(compile(source, name, "exec", dont_inherit=True), vars(module))
-
-
 def _import_own(package: str) -> bool:
     """Import a folder of the submission, unless an installed module has its name."""
     spec = importlib.util.find_spec(package)
@@ -169,11 +155,9 @@ def _import(file: str) -> ModuleType:
         return importlib.import_module(".".join(parts).removesuffix(".__init__"))
     if name in sys.modules or name in sys.stdlib_module_names or "." in name:
         name = "submitted_" + "_".join(parts).replace(".", "_")
-    spec = importlib.util.spec_from_file_location(name, path)
+    loader = NotebookLoader(name, path) if is_notebook(path) else None
+    spec = importlib.util.spec_from_file_location(name, path, loader=loader)
     assert spec and spec.loader
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    if file.endswith(NOTEBOOK_SUFFIX):
-        _run_cells(path, module)
-    else:
-        spec.loader.exec_module(module)
+    spec.loader.exec_module(module)
     return module

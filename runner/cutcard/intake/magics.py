@@ -1,0 +1,282 @@
+"""What becomes of IPython's magics and shell lines, where there is no IPython and no shell.
+
+IPython turns each into a call such as `get_ipython().system('ls')`, and so does saving a notebook
+as a script. Those that run Python or write a file are followed, and the others are dropped.
+
+Match ids hash the result, so what is written for a line that is dropped must not change.
+"""
+
+from __future__ import annotations
+
+import ast
+import keyword
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from cutcard.core.paths import inner_path, is_within
+from cutcard.core.text import shorten
+from cutcard.sandbox.imports import imported_by
+from cutcard.sdk._notebook import NOTEBOOK_SUFFIX
+
+from .files import MOST_FILES, Files, Guess, Submission, Unreadable, clean_path, too_many
+
+_RUN_THEIR_PYTHON = ("%time", "%prun")
+_RUN_THEIR_CELL = ("%%time", "%%timeit", "%%capture", "%%prun", "%%python", "%%python3")
+_WRITE_THEIR_CELL = ("%%writefile", "%%file")
+_CHANGE_NO_PLAYER = frozenset(
+    """
+    pip pip3 conda mamba uv apt apt-get cutcard pytest ls ll dir pwd which whoami nvidia-smi
+    matplotlib load_ext reload_ext autoreload config xmode who whos history lsmagic tensorboard
+    pinfo pinfo2 psearch show_usage html markdown latex svg javascript js
+    """.split()  # noqa: SIM905
+)
+
+_TEXT = r"""u?(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
+_CALL = re.compile(
+    r"(run_line_magic|run_cell_magic|magic|system|getoutput|show_usage)"
+    rf"\(((?:{_TEXT}(?:, ?)?){{0,3}})\)[;\s]*"
+)
+# These only spare most notebooks the import of IPython, which decides.
+_MAY_BE_MAGIC = re.compile(r"^\s*+[%!?]|=\s*+[%!]|\?\s*+$")
+_MAY_BE_PASTED = re.compile(r"\s|>>>|In \[")
+_MAY_BE_BARE_MAGIC = re.compile(r"(\w+)(?:\s++([^=,(].*))?")
+_DEFINED = re.compile(r"(?m)^(?:(?:def|class) (\w+)|(\w++) ?=)")
+
+# This runs outside the sandbox, and IPython's time can grow with the square of a line's length.
+_MOST_READ = 2**21
+_LONG_LINE = 200
+_MOST_NESTED = 8
+
+
+class Magic(NamedTuple):
+    before: str  # its indentation, and any `name = `
+    name: str  # such as %time, %%time or !
+    words: str
+    cell: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.before}{self.name}{'' if self.name == '!' else ' '}{self.words}".strip()
+
+
+def read_magic(line: str) -> Magic | None:
+    before, _, call = line.partition("get_ipython().")
+    found = _CALL.fullmatch(call)
+    if not found or before.lstrip().startswith("#") or before.strip()[-1:] not in ("", "="):
+        return None
+    try:  # the pattern lets only three plain strings through
+        first, second, third = (ast.literal_eval(f"[{found[2]}]") + [""] * 3)[:3]
+    except (SyntaxError, ValueError):
+        return None
+    match found[1]:
+        case "run_cell_magic":
+            return Magic(before, f"%%{first}", second, third)
+        case "run_line_magic":
+            return Magic(before, f"%{first}", second)
+        case "magic":
+            name, _, words = first.lstrip("%").partition(" ")
+            return Magic(before, f"%{name}", words)
+        case "show_usage":
+            return Magic(before, "%show_usage", "")
+    return Magic(before, "!", first)
+
+
+@dataclass
+class Allowance:
+    """How much more of one submission may be searched."""
+
+    left: int = _MOST_READ
+
+
+class Translator:
+    """Turns one notebook or script into plain Python, and lists each change as a repair.
+
+    With `holds_player`, a player that a cell writes to a file stays in that cell.
+    """
+
+    def __init__(
+        self,
+        submission: Submission,
+        file: str,
+        code: str,
+        allowance: Allowance,
+        holds_player: Callable[[Files], bool] | None = None,
+    ) -> None:
+        self._submission, self._file, self._code = submission, file, _Code(code)
+        self._allowance, self._holds_player = allowance, holds_player
+        self._in_place: set[str] = set()
+
+    def cell(self, lines: list[str], where: str, depth: int = 0) -> list[str]:
+        """Each line keeps its number, for tracebacks."""
+        start = next((n for n, line in enumerate(lines) if line.strip()), 0)
+        code = [line for line in lines if line.strip() and not line.lstrip().startswith("#")]
+        if not code or depth > _MOST_NESTED:
+            return lines
+        if lines[start].lstrip().startswith("%%") or _MAY_BE_PASTED.match(code[0]):
+            from . import ipython_syntax
+
+            if _MAY_BE_PASTED.match(code[0]) and self._may_read(lines, where):
+                lines = ipython_syntax.cleaned(lines)
+            call = ipython_syntax.cell_as_call([lines[start].lstrip(), *lines[start + 1 :]])
+            if lines[start].lstrip().startswith("%%") and (magic := read_magic(call)):
+                python = self._follow(magic, where, depth)
+                return [""] * start + python if python else []
+        if [line for line in lines if line.strip()] == code[:1] and self._is_bare(code[0]):
+            lines = [f"%{line}" if line.strip() else line for line in lines]
+        return self._with_calls_followed(lines, self._as_calls(lines, where), where, depth)
+
+    def script(self, lines: list[str]) -> list[str]:
+        return self._with_calls_followed([""] * len(lines), lines, self._file, 0)
+
+    def _as_calls(self, lines: list[str], where: str) -> list[str]:
+        last = max((n for n, line in enumerate(lines) if _MAY_BE_MAGIC.search(line)), default=None)
+        if last is None:
+            return lines
+        from . import ipython_syntax
+
+        while last + 1 < len(lines) and lines[last].endswith("\\"):
+            last += 1
+        calls = ipython_syntax.lines_as_calls(lines[: last + 1], lambda x: self._may_read(x, where))
+        return calls + lines[last + 1 :]
+
+    def _with_calls_followed(
+        self, typed: list[str], calls: list[str], where: str, depth: int
+    ) -> list[str]:
+        python = []
+        for as_typed, line in zip(typed, calls, strict=True):
+            # A call that the student typed and indented may be guarded, and so work as it is.
+            is_guarded = line == as_typed and line[:1].isspace()
+            if not is_guarded and (magic := read_magic(line)):
+                python += self._follow(magic, where, depth)
+            elif re.match(r"\w", line) and not self._code.provides_get_ipython:
+                python.append(re.sub(r"(?<!def )\bget_ipython\(\)", "None", line))  # as elsewhere
+            else:
+                python.append(line)
+        return python
+
+    def _may_read(self, lines: list[str], where: str) -> bool:
+        cost = sum(len(line) * (1 + len(line) // _LONG_LINE) + 1 for line in lines)
+        if cost > self._allowance.left:
+            note = f"left {where} as it is, since there is too much to search for magics"
+            self._submission.note(note, guess=Guess.DROPPED_LINES)
+            return False
+        self._allowance.left -= cost
+        return True
+
+    def _is_bare(self, line: str) -> bool:
+        """Whether it is a magic without its %, such as `pip install numpy`."""
+        found = _MAY_BE_BARE_MAGIC.fullmatch(line.rstrip())
+        if not found or keyword.iskeyword(found[1]):
+            return False
+        could_be_python = not (found[2] or "")[:1].isalpha()
+        if could_be_python and found[1] in self._code.names:
+            return False
+        from . import ipython_syntax
+
+        return found[1] in ipython_syntax.line_magics()
+
+    def _follow(self, magic: Magic, where: str, depth: int) -> list[str]:
+        """The Python that takes its place."""
+        words, lines = magic.words.strip(), magic.cell.split("\n")
+        lines = lines[:-1] if lines[-1] == "" else lines
+        if magic.name in _RUN_THEIR_PYTHON and words[:1] not in ("", "-"):
+            self._submission.note(f"dropped `{magic.name}` from {where}, and kept its statement")
+            return [magic.before + line for line in self.cell([words], where, depth + 1)]
+        if magic.name in _WRITE_THEIR_CELL and words and not self._stays_in_place(magic):
+            self._write(magic, where)
+            return []
+        if magic.name == "%run" and (file := self._needed_by_run(words)):
+            self._submission.note(f"followed `{shorten(str(magic), 60)}` in {where}")
+            run = f"from cutcard.sdk._notebook import run_file; run_file({file!r}, globals())"
+            return [magic.before + run]
+
+        keeps_cell = magic.name in (*_RUN_THEIR_CELL, *_WRITE_THEIR_CELL)
+        command = words if magic.name == "!" else magic.name.lstrip("%")
+        command = re.sub(r"^(sudo |\S*(python3?|executable\}) -m )", "", command).partition(" ")[0]
+        guess = None if keeps_cell or command in _CHANGE_NO_PLAYER else Guess.DROPPED_LINES
+        self._submission.note(f"dropped `{shorten(str(magic), 60)}` from {where}", guess=guess)
+        if magic.name.startswith("%%"):
+            return ["", *self.cell(lines, where, depth + 1)] if keeps_cell else []
+        target = magic.before.strip(" \t=")
+        if target.isidentifier() and self._code.words[target] > 1:
+            return [f"{magic.before}[]"]  # a shell line gives the lines that it printed
+        # A statement must stay, since this may be the only one in its block.
+        return [magic.before.removesuffix(magic.before.lstrip()) + "pass"]
+
+    def _path_of(self, word: str) -> str:
+        """A path that leads outside, such as Colab's /content/a.py, goes beside the notebook."""
+        word = word.strip("\"'")
+        inner = inner_path(word) or re.split(r"[/\\:]", word)[-1]
+        return clean_path(posixpath.join(posixpath.dirname(self._file), inner))
+
+    def _stays_in_place(self, magic: Magic) -> bool:
+        """Whether running the cell where it is gives the same player, as earlier releases did."""
+        path, data = self._path_of(magic.words.split()[-1]), magic.cell.encode(errors="replace")
+        name = posixpath.basename(path)
+        if not path.endswith(".py") or self._holds_player is None:
+            return False
+        if self._code.imported.isdisjoint(path.removesuffix(".py").split("/")):
+            stays = f"%run {name}" in self._code.text or self._holds_player({path: data})
+        else:
+            stays = self._submission.files.get(path, b"").split() == data.split()
+        if stays:
+            self._in_place.add(path)
+        return stays
+
+    def _write(self, magic: Magic, where: str) -> None:
+        *options, word = magic.words.split()
+        files, path = self._submission.files, self._path_of(word)
+        if len(files) >= MOST_FILES:
+            raise too_many(MOST_FILES)
+        if any(name != path and (is_within(name, path) or is_within(path, name)) for name in files):
+            raise Unreadable(f"{where} writes a file that has the name of a folder")
+        earlier = files.get(path, b"") if {"-a", "--append"} & {*options} else b""
+        files[path] = earlier + magic.cell.encode(errors="replace")
+        self._submission.note(f"wrote {path} from {where}")
+
+    def _needed_by_run(self, words: str) -> str | None:
+        """The file that `%run` names, if the notebook uses what it defines and so needs it."""
+        named = next((x for x in words.split() if re.search(r"\w\.(py|ipynb)['\"]?$", x)), None)
+        path = self._path_of(named) if named else ""
+        file = re.sub(r"\.ipynb$", NOTEBOOK_SUFFIX, path)
+        source = self._submission.files.get(file, b"").decode(errors="replace")
+        if path in self._in_place or not self._may_read(source.splitlines(), file):
+            return None
+        if (_Code(source).defined - self._code.names).isdisjoint(self._code.words):
+            return None
+        return posixpath.relpath(file, posixpath.dirname(self._file) or ".")
+
+
+class _Code:
+    """What patterns can tell of a whole notebook."""
+
+    def __init__(self, text: str) -> None:
+        self.text = re.sub(r"(?m)^[ \t]*+#.*", "", text)
+
+    @cached_property
+    def words(self) -> Counter[str]:
+        return Counter(re.findall(r"\w+", self.text))
+
+    @cached_property
+    def imported(self) -> set[str]:
+        return imported_by(self.text.encode(errors="replace"))
+
+    @cached_property
+    def defined(self) -> set[str]:
+        return {one or other for one, other in _DEFINED.findall(self.text)}
+
+    @cached_property
+    def names(self) -> set[str]:
+        """Those that it gives a value, however it does so."""
+        binding = re.findall(
+            r"(?m)(?:^[ \t]*+for|\bimport|\bas) ([\w, ]++)|^([\w, ]++)=", self.text
+        )
+        return self.defined | set(re.findall(r"\w+", " ".join(map("".join, binding))))
+
+    @property
+    def provides_get_ipython(self) -> bool:
+        return "get_ipython" not in self.words or "get_ipython" in self.names
