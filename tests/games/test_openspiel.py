@@ -64,6 +64,20 @@ def test_every_game_plays_and_replays_or_is_refused(arena):
     assert all("cannot be played: " in reason for reason in refused.values())
 
 
+@pytest.mark.slow
+def test_a_player_has_the_state_of_a_game_that_is_read_from_the_teachers_file(arena, tmp_path):
+    tree = 'EFG 2 R "Tiny" { "One" "Two" } ""\np "" 1 1 "first" { "L" "R" } 0\nt "" 1 "a" { 1.0 -1.0 }\nt "" 2 "b" { -1.0 1.0 }\n'
+    rules = {"filename": str(write(tmp_path, {"tiny.efg": tree}) / "tiny.efg")}
+    seats = arena.play(CHECKER, "builtin:random", game="openspiel:efg_game", rules=rules, rounds=2)
+    assert [seat.fault for seat in seats] == [None, None]
+
+
+def test_a_game_that_is_written_in_python_is_found_and_keeps_its_secret():
+    assert game("python_iterated_prisoners_dilemma").max_seats == 2
+    assert "mcts" not in game("python_tic_tac_toe").builtins
+    assert "python_hangman" not in str(seen_by(1, "python_hangman"))  # its state holds the word
+
+
 def seen_by(seat, name, seed="1", rivals=0, **rules):
     """All that a seat is sent, up to its first question."""
     ready, rounds = game(name, **rules), []

@@ -3,9 +3,33 @@
 from __future__ import annotations
 
 import importlib
+import os
+import re
 from typing import Any
 
 from ._player import Message, Player, View, Viewer
+
+GAME_FILE = "cutcard-game-file"  # stands for the teacher's file in a game's name
+
+
+def register_python_games() -> None:
+    """OpenSpiel knows its games that are written in Python only once they are imported."""
+    importlib.import_module("open_spiel.python.games")
+
+
+def _load_game(name: str, file: str | None) -> Any:
+    pyspiel = importlib.import_module("pyspiel")
+    if not set(re.findall(r"(\w+)\(", name)).issubset(pyspiel.registered_names()):
+        register_python_games()
+    if file is None:
+        return pyspiel.load_game(name)
+    import tempfile
+
+    with tempfile.TemporaryDirectory() as folder:
+        path = os.path.join(folder, GAME_FILE)
+        with open(path, "w", encoding="utf-8") as copy:
+            copy.write(file)
+        return pyspiel.load_game(name.replace(GAME_FILE, path))
 
 
 class OpenSpielView(View):
@@ -31,6 +55,7 @@ class _OpenSpielViewer(Viewer):
     def __init__(self, seat: int, seats: int) -> None:
         super().__init__(seat, seats)
         self._name: str | None = None
+        self._file: str | None = None
         self._game: Any = None
         self._state: Any = None
         self._unapplied: list[list[int]] = []
@@ -39,13 +64,14 @@ class _OpenSpielViewer(Viewer):
         for event in events:
             if event["event"] == "notify_new_round":
                 self._name, self._state, self._unapplied = event["game"], None, []
+                self._file = event.get("file")
             elif event["event"] == "notify_actions":
                 self._unapplied.append(event["actions"])
 
     def state(self) -> Any:
         if self._name is None:
             raise AttributeError("state")  # and View says which fields there are
-        self._game = self._game or importlib.import_module("pyspiel").load_game(self._name)
+        self._game = self._game or _load_game(self._name, self._file)
         self._state = self._state or self._game.new_initial_state()
         for actions in self._unapplied:
             if self._state.is_simultaneous_node():

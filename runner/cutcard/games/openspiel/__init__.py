@@ -7,22 +7,26 @@ import importlib.util
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import suggest
+from cutcard.sdk._openspiel import register_python_games
 
 FAMILY = "openspiel"
 
 
-def names() -> list[str]:
+def names(in_python: bool = True) -> list[str]:
+    """Those that are written in Python are slow to import."""
     if importlib.util.find_spec("pyspiel") is None:
         raise ConfigError('OpenSpiel is not installed; run: pip install "cutcard[openspiel]"')
     import pyspiel
 
+    if in_python:
+        register_python_games()
     return sorted(pyspiel.registered_names())
 
 
 def find(name: str) -> Game:
     """It can be played once it has been through `with_rules`."""
-    known, name = names(), name.lower()
-    if name not in known:
+    name = name.lower()
+    if name not in names(in_python=False) and name not in (known := names()):
         hint = "its parameters go under `rules:`" if "(" in name else suggest(name, known)
         raise ConfigError(f"OpenSpiel has no game called {name}; {hint}")
     from .game import OpenSpielGame

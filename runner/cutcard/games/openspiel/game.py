@@ -12,11 +12,20 @@ from cutcard.core import EVERYONE, Ask, Frame, Game, OneOf, Play, Round, Table, 
 from cutcard.core.text import amount
 from cutcard.sdk import OpenSpielPlayer
 
-from .loading import Kind, draws_its_own_chance, kind_of, load, load_or_refuse, rules_of
+from .loading import (
+    Kind,
+    draws_its_own_chance,
+    how_to_load,
+    kind_of,
+    load,
+    load_or_refuse,
+    rules_of,
+)
 from .players import Mcts, Random
 
 _MOST_NARRATED = 40  # actions of one game
 _MOST_OFFERED = 60  # to a person
+_KEEP_A_SECRET = ("python_hangman",)  # though OpenSpiel lists them as of perfect information
 
 
 class OpenSpielGame(Game):
@@ -48,8 +57,12 @@ class OpenSpielGame(Game):
         self._has_observation = kind.provides_observation_string
         # The state of a game that draws its own chance holds the seed, and so the future.
         is_perfect = kind.information == Kind.Information.PERFECT_INFORMATION
+        is_perfect = is_perfect and kind.short_name not in _KEEP_A_SECRET
         self._is_open = is_perfect and not draws_its_own_chance(kind)
-        self.builtins = {"random": Random} | ({"mcts": Mcts} if self._is_open else {})
+        self._for_players = how_to_load(game) if self._is_open else {"game": None}
+        # OpenSpiel's search crashes on a game that is written in Python.
+        can_search = self._is_open and "python_" not in str(game)
+        self.builtins = {"random": Random} | ({"mcts": Mcts} if can_search else {})
 
     def play(self, table: Table) -> Play:
         for _ in range(table.rounds):
@@ -57,8 +70,7 @@ class OpenSpielGame(Game):
             game = self._game
             if draws_its_own_chance(self._kind):
                 game = load(self._kind, self._changed, int(table.random("seed") * 2**31))
-            name = str(game) if self._is_open else None
-            yield Tell("notify_new_round", {"number": number, "game": name}, EVERYONE)
+            yield Tell("notify_new_round", {"number": number, **self._for_players}, EVERYONE)
             returns = yield from self._one_game(table, game.new_initial_state())
             for seat, change in zip(table.seats, returns, strict=True):
                 table.pay(seat, change)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import math
+import re
 from collections.abc import Mapping
 from keyword import iskeyword
 from random import Random
@@ -12,10 +13,12 @@ from typing import Any
 import pyspiel
 
 from cutcard.core.errors import ConfigError
-from cutcard.core.text import one_line
+from cutcard.core.text import one_line, size
+from cutcard.sdk._openspiel import GAME_FILE, register_python_games
 
 Kind = pyspiel.GameType
 SEED = "rng_seed"  # the parameter of the games that draw their own chance
+_MOST_SENT = 2**20  # of a game's file, at the start of each round
 
 
 def kind_of(name: str) -> Any:
@@ -52,9 +55,22 @@ def load(kind: Any, changed: Mapping[str, Any], seed: int = 0) -> Any:
     for name, value in parameters.items():
         if isinstance(specification[name], dict):
             parameters[name] = pyspiel.game_parameters_from_string(value)
+            if "python_" in value:
+                register_python_games()
     if draws_its_own_chance(kind) and SEED in specification:
         parameters[SEED] = seed
     return pyspiel.load_game(kind.short_name, parameters)
+
+
+def how_to_load(game: Any) -> dict[str, str]:
+    """For a player's process, which cannot read a file of the teacher's, and so is sent it."""
+    name = str(game)
+    if not (found := re.search(r"(?<=filename=)[^,()]+", name)):
+        return {"game": name}
+    text = pyspiel.read_contents_from_file(found[0], "r")
+    if len(text) > _MOST_SENT:
+        raise ConfigError(f"{found[0]} is past the limit of {size(_MOST_SENT)} for a game's file")
+    return {"game": name[: found.start()] + GAME_FILE + name[found.end() :], "file": text}
 
 
 def load_or_refuse(kind: Any, changed: Mapping[str, Any]) -> Any:
@@ -71,10 +87,13 @@ def load_or_refuse(kind: Any, changed: Mapping[str, Any]) -> Any:
         dice = Random(0)  # not always the first outcome, which may mean "roll again"
         while state.is_chance_node():
             state.apply_action(dice.choice(state.chance_outcomes())[0])
-        if not state.is_terminal() and not state.legal_actions():
+        players = range(game.num_players())
+        if not state.is_terminal() and not any(map(state.legal_actions, players)):
             raise refusal("it does not list its legal actions")
         bounded = math.isfinite(game.min_utility()) and math.isfinite(game.max_utility())
-    except (pyspiel.SpielError, RuntimeError, LookupError, ValueError, TypeError) as error:
+    except ConfigError:
+        raise
+    except Exception as error:  # a game that is written in Python may raise anything
         takes = ", ".join(kind.parameter_specification) or "none"
         why = one_line(str(error), 300).rstrip(".")
         raise refusal(f"OpenSpiel says: {why}. Its `rules` are: {takes}") from None
