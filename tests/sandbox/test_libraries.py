@@ -27,6 +27,7 @@ pytestmark = pytest.mark.slow
 ORDINARY = {
     "scikit-learn": "from sklearn.linear_model import LogisticRegression as L; L().fit([[1], [2]], [1, 0])",
     "a pool of threads": "import numpy, concurrent.futures as c; m = numpy.ones((600, 600))\nlist(c.ThreadPoolExecutor(8).map(lambda _: (m @ m).sum(), range(8)))",
+    "a ThreadPool": "from multiprocessing.pool import ThreadPool\nwith ThreadPool(2) as p: assert p.map(abs, [-1]) == [1]",
     "a large stack": "import threading as t; t.stack_size(2**29); w = t.Thread(target=int); w.start(); w.join()",
     "an array that is never touched": "import numpy; numpy.zeros(2**26)",
 }
@@ -41,6 +42,13 @@ def test_memory_that_is_only_reserved_is_free(arena, what):
 def test_the_kernel_refuses_a_huge_allocation_before_it_is_used(arena):
     seat = arena.solo(betting("bytes(3 * 2**30)"), rounds=1)
     assert seat.fault.kind == "resource" and seat.usage.memory < 64 * 2**20
+
+
+def test_generators_that_are_given_no_seed_repeat_too(arena):
+    draws = "random.Random().random(), random.seed() or random.random(), numpy.random.default_rng().random(), numpy.random.default_rng().random(), numpy.random.RandomState().rand()"
+    source = player(before=f"import numpy, random\nprint({draws})")
+    first, again, other = (arena.solo(source, rounds=1, seed=x).log.split() for x in "aab")
+    assert first == again and len({*first, *other}) == 10
 
 
 # It bets by NumPy's generator, and would bet more if anything were left from another match.

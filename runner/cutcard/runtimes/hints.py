@@ -19,7 +19,7 @@ _DEFINITION = re.compile(
 )
 _COMMENT = re.compile(r"#.*")
 _HOOKS = ("__init__", "initialize", "position")
-_SHORTEST_TO_MISSPELL = 5
+_SHORTEST_TO_MISSPELL = (5, 8)  # once, and twice
 _MOST_HINTS = 10
 
 
@@ -60,14 +60,21 @@ def _is_used(name: str, code: str) -> bool:
 
 
 def _is_near(one: str, other: str) -> bool:
-    """Apart by letter case and underscores, and by one letter added, lost, changed or swapped."""
+    """Apart by letter case and underscores, and by one slip, or by two in a long name."""
     a, b = (name.lower().replace("_", "") for name in (one, other))
     if a == b or (one, other) == ("__int__", "__init__"):
         return True
+    return _within(a, b, sum(len(b) >= length for length in _SHORTEST_TO_MISSPELL))
+
+
+def _within(a: str, b: str, slips: int) -> bool:
+    """A slip is a letter that is added, lost or changed, or two that are swapped."""
     start = len(posixpath.commonprefix([a, b]))
-    a, b, long_enough = a[start:], b[start:], len(b) >= _SHORTEST_TO_MISSPELL
-    swapped = a[:2] == b[:2][::-1] and a[2:] == b[2:]
-    return long_enough and (a[1:] in (b, b[1:]) or a == b[1:] or swapped)
+    a, b = a[start:], b[start:]
+    if a == b or not slips:
+        return a == b
+    rests = [(a[1:], b), (a, b[1:]), (a[1:], b[1:]), *[(a[2:], b[2:])] * (a[:2] == b[:2][::-1])]
+    return any(_within(*rest, slips - 1) for rest in rests)
 
 
 def _hidden_modules(texts: dict[str, str], players: Collection[str]) -> Iterator[str]:

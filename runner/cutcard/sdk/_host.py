@@ -18,6 +18,7 @@ from typing import Any, NoReturn
 from ._binding import Binding
 from ._clock import Clock
 from ._errors import describe, refuse_breakpoint
+from ._libraries import allow_thread_pools
 from ._loader import load_player
 from ._notebook import expect_notebooks
 from ._objects import Objects
@@ -45,6 +46,7 @@ def main(arguments: list[str]) -> NoReturn:
     try:
         start = json.loads(requests.readline())
         Seeder().seed(start["seed"])
+        allow_thread_pools()
         make_way_for_handout()
         if base_reference:
             binding = Binding(*load_player(arguments, start["seat"]), start)

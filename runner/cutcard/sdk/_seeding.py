@@ -3,46 +3,41 @@
 from __future__ import annotations
 
 import random
-import sys
 from typing import Any
 
-_SEEDED = {"numpy.random": "seed", "torch": "manual_seed"}
+from ._libraries import AfterImport
+
+_SEED_AS_GIVEN = random.Random.seed
 
 
 class Seeder:
-    """A library is seeded when it is imported, since importing it for everyone would be slow."""
-
     def __init__(self) -> None:
-        self._seed = 0
-        sys.meta_path.insert(0, self)
+        self._seed: int | None = None
+        self._fresh = random.Random(0)  # in place of the system, for a generator without a seed
+        self._libraries = [
+            AfterImport("numpy.random", self._numpy),
+            AfterImport("torch", self._torch),
+        ]
 
     def seed(self, seed: int) -> None:
+        def seed_or_draw(generator: random.Random, a: Any = None, version: int = 2) -> None:
+            _SEED_AS_GIVEN(generator, self._fresh.getrandbits(128) if a is None else a, version)
+
         self._seed = seed
+        self._fresh.seed(seed + 2**256)  # another stream than `random`'s own
+        random.Random.seed = seed_or_draw  # type: ignore[method-assign, assignment]
+        random.seed = vars(random)["_inst"].seed
         random.seed(seed)
-        for name in _SEEDED.keys() & sys.modules.keys():
-            self._seed_library(sys.modules[name])
+        for library in self._libraries:
+            library.again()
 
-    def find_spec(self, name: str, path: Any, target: Any = None) -> Any:
-        if name not in _SEEDED:
-            return None
-        from importlib.machinery import PathFinder
-
-        spec: Any = PathFinder.find_spec(name, path)
-        if spec and spec.loader:
-            execute = spec.loader.exec_module
-
-            def execute_and_seed(module: Any) -> None:
-                execute(module)
-                self._seed_library(module)
-
-            spec.loader.exec_module = execute_and_seed
-        return spec
-
-    def _seed_library(self, module: Any) -> None:
-        seed: Any = self._seed
-        if seed >> 32:  # NumPy takes a long seed in words, and PyTorch takes only 64 bits
-            words = [seed >> shift & 0xFFFFFFFF for shift in range(0, seed.bit_length(), 32)]
-            seed = seed % 2**64 if module.__name__ == "torch" else words
+    def _numpy(self, module: Any) -> None:
         # A player's own module may have a library's name.
-        if set_seed := getattr(module, _SEEDED[module.__name__], None):
-            set_seed(seed)
+        if (seed := self._seed) is not None and hasattr(module, "bit_generator"):
+            words = [seed >> shift & 0xFFFFFFFF for shift in range(0, seed.bit_length(), 32)]
+            module.seed(words if seed >> 32 else seed)  # it takes a long seed in words
+            module.bit_generator.randbits = self._fresh.getrandbits  # as in default_rng()
+
+    def _torch(self, module: Any) -> None:
+        if self._seed is not None and hasattr(module, "manual_seed"):
+            module.manual_seed(self._seed % 2**64)
