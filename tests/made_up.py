@@ -4,12 +4,11 @@ from types import SimpleNamespace
 
 from cutcard.core.faults import Fault, FaultKind, Reason
 from cutcard.grading.fitness import check_fit_for_marks, measures_needed
-from cutcard.grading.markers import evidence_for
+from cutcard.grading.markers import evidence_for, places
 from cutcard.grading.marks import Person, grade_of
 from cutcard.intake.entry import Entry
 from cutcard.league.config import load_league
 from cutcard.match.spec import Program
-from cutcard.scoring.standings import rank
 from cutcard.scoring.summary import Summary, Tally
 from cutcard.store.records import EntrantRecord
 from cutcard.store.store import SeatRow
@@ -69,12 +68,12 @@ def summary_of(league, results):
 def marked(league, **results):
     """Each student's grade. An id with a colon is a player that the rubric names."""
     summary, rubric = summary_of(league, results), league.rubric
-    rows = {row.id: row for row in rank(summary).standings}
+    rows = places(summary)
     return {
         id_: grade_of(
             Person(id_, "", Entry(id_)),
             rubric,
-            [evidence_for(id_, (id_,), c, rubric, summary, rows.get) for c in rubric.criteria],
+            [evidence_for(id_, (id_,), c, rubric, summary, lambda: rows) for c in rubric.criteria],
         )
         for id_ in rows
     }

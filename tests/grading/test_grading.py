@@ -124,7 +124,7 @@ def test_an_interrupted_regrade_leaves_the_old_marks_whole(tmp_path, how):
     ) as runner:
         gate.wait()
         runner.send_signal(how)
-    assert runner.returncode in (130, -9) and marks_on_disk(results) == old and len(old) == 5
+    assert runner.returncode in (130, -9) and marks_on_disk(results) == old and len(old) == 6
 
 
 def test_outputs_are_replaced_together_wherever_the_writing_stops(tmp_path, monkeypatch):

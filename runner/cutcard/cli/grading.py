@@ -74,7 +74,9 @@ def grade(options: Namespace) -> None:
         )
         if waiting := [grade.id for grade in sheet.everyone if grade.urgent]:
             console.note(f"These need your attention before the marks go out: {listing(waiting)}")
-        console.note(f"Wrote grades.csv, feedback/, feedback.zip and marking/ in {short_path(out)}")
+        page = "" if league.practice else "marks.html, "
+        written = f"{page}grades.csv, feedback/, feedback.zip and marking/"
+        console.note(f"Wrote {written} in {short_path(out)}")
         if sheet.column:
             console.note(f"Filled the column {sheet.column} in {short_path(out / 'gradebook.csv')}")
         if sheet.replaced:

@@ -45,6 +45,7 @@ def explain(folder: Path, asked_for: str) -> list[str]:
         lines = [f"{id_} in {league.name}"]
         if sheet and id_ in grades:
             lines += ["", *mark_lines(grades[id_], sheet.out_of)]
+            lines += _margin_lines(grades[id_])
             if store.history.graded_plan().get() != store.plan_digest():
                 lines += ["  That mark is from before the league last changed."]
             lines += [*criteria_lines(grades[id_]), *grades[id_].advice]
@@ -78,6 +79,16 @@ def _identify(asked_for: str, summary: Summary, grades: Mapping[str, Grade]) -> 
         known = [*ids, *filter(None, students.values())]
         raise ConfigError(f"there is no player {asked_for}; {suggest(asked_for, known)}")
     return found[0]
+
+
+def _margin_lines(grade: Grade) -> Iterator[str]:
+    if grade.too_few_deals:
+        yield f"  There were too few deals to estimate its margin, which is up to {grade.margin:g}."
+    elif grade.margin is not None:
+        yield f"  Its margin is {grade.margin:g}: that is how far fresh deals could well move it."
+    if grade.margin:
+        parts = [f"{mark.name} {mark.margin:g}" for mark in grade.criteria if mark.margin]
+        yield f"  The points in doubt, for each criterion alone: {', '.join(parts)}."
 
 
 def _score_lines(tally: Tally, summary: Summary) -> Iterator[str]:

@@ -92,6 +92,8 @@ def _best_gain(grade: Grade, mistakes: Sequence[Mistake], league: LeagueRecord) 
         return []
     worst = max(lost, key=lambda mark: mark.max - mark.points)
     lines = [f"{worst.name} lost you the most: {round(worst.max - worst.points, 2):g} points."]
-    if mistakes and worst.scoring == league.scoring:
+    if worst.lacks:
+        lines.append(f"It counts only with full points for {worst.lacks}.")
+    elif mistakes and worst.scoring == league.scoring:
         lines.append(_wrapped(f"Your player {mistakes[0].sentence(league.cost_unit)}.", ""))
     return lines

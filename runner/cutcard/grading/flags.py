@@ -77,6 +77,12 @@ class CommonCause:
 
 def common_causes(ids: Collection[str], summary: Summary) -> list[CommonCause]:
     """The faults that so many students share that the assignment is probably to blame."""
+    fewest = max(_FEWEST_ALIKE, _SHARE_ALIKE * len(ids))
+    return [each for each in all_causes(ids, summary) if len(each.ids) >= fewest]
+
+
+def all_causes(ids: Collection[str], summary: Summary) -> list[CommonCause]:
+    """The commonest first."""
     shared: dict[str, dict[str, Fault]] = {}
     for id_ in ids:
         tally = summary.tallies[id_]
@@ -85,5 +91,4 @@ def common_causes(ids: Collection[str], summary: Summary) -> list[CommonCause]:
     return [
         CommonCause(cause, tuple(faults), next(iter(faults.values())).detail, len(ids))
         for cause, faults in sorted(shared.items(), key=lambda each: -len(each[1]))
-        if len(faults) >= max(_FEWEST_ALIKE, _SHARE_ALIKE * len(ids))
     ]

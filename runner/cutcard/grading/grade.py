@@ -18,17 +18,21 @@ from cutcard.scoring.standings import warnings_of
 from cutcard.scoring.summary import Summary
 from cutcard.store.folder import file_stems
 from cutcard.store.store import Store
+from cutcard.workers.pool import usable_cores
 
 from . import history, marksheet, outputs, second_opinion
 from .feedback import feedback
 from .feedback_zip import feedback_zip
 from .fitness import check_fit_for_marks, fairness_warnings, measures_needed, others_can_be_marked
-from .flags import common_causes
+from .flags import all_causes, common_causes
 from .gradebook import Gradebook, Replacement
 from .markers import Markers
 from .marking import missing_sheets, write_marking
 from .marks import Grade
+from .marks_page import marks_page
 from .marksheet import Marksheet
+from .overview import advice_on_deals, summary_of
+from .pace import Pace
 from .people import People, find_people
 
 
@@ -60,7 +64,8 @@ def grade_league(
 
     outputs.check_folder(folder)
     scorings = [*measures_needed(league), *second_opinion.scorings_needed(league)]
-    with results_folder(league, folder, Crew(jobs, progress, warn)) as results:
+    pace = Pace(progress, jobs or usable_cores())
+    with results_folder(league, folder, Crew(jobs, pace, warn)) as results:
         store = results.store
         with results.deals(new=new_deals) as seed:
             try:
@@ -76,6 +81,8 @@ def grade_league(
             sheet, files = grading.outputs(book, new_deals)
         outputs.publish(folder, files)
         store.history.graded_plan().set(store.plan_digest())
+        # The time stays out of the files, so that the same marks give the same files.
+        sheet = replace(sheet, deals_advice=pace.with_time(sheet.deals_advice, league.deals, store))
         show(sheet)
         store.history.unshown_marks().delete()
     if failure:
@@ -110,10 +117,11 @@ class _Grading:
         causes = common_causes(people.entrants, summary)
         warnings += [each.headline for each in causes]
 
+        worth = {each.name: each.points for each in self.rubric.criteria}
         sheet = Marksheet(
             name=self.league.name,
             out_of=self.rubric.points,
-            criteria=tuple(each.name for each in self.rubric.criteria),
+            criteria=tuple(worth),
             grades=enrolled,
             unmatched=tuple(grades[person.id] for person in people.unmatched),
             changes=None,
@@ -121,9 +129,14 @@ class _Grading:
             warnings=tuple(dict.fromkeys(warnings)),
             causes=tuple(causes),
             replaced=replaced,
+            summary=summary_of(enrolled, list(worth)),
+            deals_advice=advice_on_deals(enrolled, self.rubric.points),
         )
         files[outputs.GRADES_JSON] = sheet.to_json().encode()
         files[outputs.GRADES_CSV] = f"{marksheet.render(sheet, 'csv')}\n".encode()
+        if not self.league.practice:
+            page = marks_page(sheet, worth, all_causes(people.entrants, summary))
+            files[outputs.MARKS_PAGE] = page.encode()
         # A grading that was killed before it could say what moved has left the marks before it.
         last = history.stored_sheet(store.folder)
         before = marksheet.outcomes_of(last.everyone) if last else None

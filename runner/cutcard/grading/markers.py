@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cache
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import listing
@@ -27,7 +27,7 @@ def evidence_for(
     criterion: Criterion,
     rubric: Rubric,
     summary: Summary,
-    standing: Callable[[str], Standing | None],
+    standings: Callable[[], Mapping[str, Standing]],
 ) -> Evidence:
     scoring = criterion.scoring or summary.scoring
     estimates = summary.estimates[criterion.measure(summary.scoring)]
@@ -40,9 +40,19 @@ def evidence_for(
         scoring=scoring,
         unit=scoring.unit(summary.league.unit),
         names=names,
-        standing=lambda: standing(id_),
+        standings=standings,
         counted=criterion.counted,
     )
+
+
+def places(summary: Summary) -> dict[str, Standing]:
+    rows = rank(summary).standings
+    if any(row.group > 1 for row in rows):
+        raise ConfigError("groups that never met have no one order, so `rank` cannot be marked")
+    if summary.contest:  # which is played once, and says nothing of how it might have gone
+        ids = [row.id for row in rows]
+        return {x.id: replace(x, tied_with=(*ids[:n], *ids[n + 1 :])) for n, x in enumerate(rows)}
+    return {row.id: row for row in rows}
 
 
 class Markers:
@@ -59,6 +69,7 @@ class Markers:
         self._league, self._rubric, self._people, self._summary = league, rubric, people, summary
         self._flags = flags_of(people.entrants, league.game, summary, store)
         self._stale = history.stale_overrides(store, summary, people.everyone)
+        self._standings = cache(lambda: places(summary))
         self._doubts: dict[str, list[second_opinion.Doubt]] = {}
 
     def grade_of_team(self, team: str) -> Grade:
@@ -82,9 +93,7 @@ class Markers:
         if id_ in self._held:
             return grade_of(person, self._rubric, [], [*self._flags[id_], *flags])
         evidence = [
-            evidence_for(
-                id_, names, each, self._rubric, self._summary, lambda x: self._standings.get(x)
-            )
+            evidence_for(id_, names, each, self._rubric, self._summary, self._standings)
             for each in criteria
         ]
         doubts = self._doubts[id_] = [
@@ -96,22 +105,9 @@ class Markers:
         advice = [doubt.advice for doubt in doubts if doubt.advice]
         return grade_of(person, self._rubric, evidence, flags, advice)
 
-    @cached_property
-    def _standings(self) -> dict[str, Standing]:
-        rows = rank(self._summary, with_ties=False).standings
-        if any(row.group > 1 for row in rows):
-            raise ConfigError("groups that never met have no one order, so `rank` cannot be marked")
-        return {row.id: row for row in rows}
-
     def warnings(self, grades: Mapping[str, Grade]) -> Iterator[str]:
         yield from second_opinion.warnings(self._doubts)
-        waiting = [
-            id_
-            for id_, grade in grades.items()
-            if any(mark.pending for mark in grade.criteria) and grade.status == "graded"
-            if grade.override is None or grade.override.points is None
-        ]
-        if waiting:
+        if waiting := [id_ for id_, grade in grades.items() if grade.unmarked]:
             yield f"a manual mark is missing, and counts as 0 for now, for {listing(waiting)}"
         for id_, flag in self._stale.items():
             earned = grades[id_].earned

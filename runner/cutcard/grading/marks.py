@@ -13,9 +13,11 @@ from cutcard.core.text import count
 from cutcard.intake.entry import Entry
 from cutcard.rubric.criterion import Criterion, Evidence, Mark
 from cutcard.rubric.lateness import Lateness
-from cutcard.rubric.requires import in_order
+from cutcard.rubric.requires import counting, in_order
 from cutcard.rubric.rubric import Override, Rubric
 from cutcard.scoring.summary import Tally
+
+from .margins import NARROW, Margins
 
 Status = Literal["graded", "missing", "unreadable", "held", "excused"]
 _MOST_DEALS_WORTH_PLAYING = 100  # times as many as were played
@@ -54,6 +56,8 @@ class CriterionMark:
     scoring: str | None = None  # if it rests on scores
     extra: bool = False
     comment: str = ""
+    margin: float = 0.0  # how many of its points fresh deals could move
+    lacks: str | None = None  # the criterion that it requires, if that fell short
 
 
 @dataclass(frozen=True)
@@ -75,6 +79,16 @@ class Grade:
     team: str | None = None
     entrant: str | None = None  # the id of the submission that was marked
     days_late: int = 0
+    margin: float | None = None  # how far fresh deals could move the points; None with no mark
+    too_few_deals: bool = False  # to estimate that, so it is all the points that rest on them
+    deals_needed: int | None = None  # for a narrow margin, if it is wide and more would help
+
+    @property
+    def unmarked(self) -> list[str]:
+        """The criteria that count as 0 until somebody has marked them."""
+        is_set = self.override is not None and self.override.points is not None
+        waits = self.status == "graded" and not is_set
+        return [mark.name for mark in self.criteria if mark.pending and waits]
 
 
 def grade_of(
@@ -85,12 +99,14 @@ def grade_of(
     advice: Sequence[str] = (),
 ) -> Grade:
     """`evidence` has one for each criterion, or none if there is no work or it lacks a match."""
-    flags, steps, marks = list(flags), [], []
+    flags, steps = list(flags), []
+    marks: list[CriterionMark] = []
     late = rubric.late.judge(person.entry, person.extensions) if person.entry else Lateness()
     if late.assumed and not person.excused:
         text = "the download says only that it was late, which counts as one day; give `days_late`"
         flags.append(Flag(text, urgent=True))
     status: Status = "graded"
+    margins = None
     if not evidence and person.entry:
         status = "held"
         steps.append("the game failed in one of its matches, so the mark waits for the teacher")
@@ -104,7 +120,7 @@ def grade_of(
         if not person.excused and (person.override is None or person.override.points is None):
             flags.insert(0, Flag(f"it has no mark: {obstacle[1]}", urgent=True))
     else:
-        marks = _marks(rubric.criteria, evidence, flags)
+        marks, margins = _marks(rubric.criteria, evidence, flags)
 
     points = earned = round(sum(mark.points for mark in marks), 2) if marks else None
     penalty = round((earned or 0) * late.share, 2)
@@ -117,7 +133,7 @@ def grade_of(
         status, points, penalty, steps = "excused", None, 0, ["excused by the teacher"]
     urgent = [flag.text for flag in flags if flag.urgent]
     close_calls = [_close_call(mark, evidence[0].deals) for mark in marks if mark.more_deals]
-    return Grade(
+    grade = Grade(
         id=person.id,
         name=person.name,
         status=status,
@@ -136,6 +152,18 @@ def grade_of(
         close_calls=tuple(close_calls),
         advice=tuple(advice),
     )
+    return _with_margin(grade, margins, 1 - late.share, NARROW * rubric.points)
+
+
+def _with_margin(grade: Grade, margins: Margins | None, kept: float, narrow: float) -> Grade:
+    """`kept` is the share of the points that lateness leaves."""
+    if grade.points is None:
+        return grade
+    if margins is None or (grade.override and grade.override.points is not None):
+        return replace(grade, margin=0.0)
+    margin = round(kept * margins.whole(), 2)
+    needed = margins.deals_for(narrow / kept) if margin > narrow else None
+    return replace(grade, margin=margin, too_few_deals=margins.too_few, deals_needed=needed)
 
 
 def _overridden(
@@ -171,15 +199,21 @@ def _obstacle(tally: Tally) -> tuple[str, str] | None:
 
 def _marks(
     criteria: Sequence[Criterion], evidence: Sequence[Evidence], flags: list[Flag]
-) -> list[CriterionMark]:
-    own = {c.name: _mark(c, e, flags) for c, e in zip(criteria, evidence, strict=True)}
-    marks, full = dict(own), set()
-    for each in in_order(criteria):
-        if each.requires and each.requires not in full:
-            marks[each.name] = _withheld(each, own[each.name], marks[each.requires].pending)
-        elif each.is_full(own[each.name].share):
-            full.add(each.name)
-    return [_shown(c, e, marks[c.name]) for c, e in zip(criteria, evidence, strict=True)]
+) -> tuple[list[CriterionMark], Margins]:
+    seen = {c.name: each for c, each in zip(criteria, evidence, strict=True)}
+    marks = {c.name: _mark(c, seen[c.name], flags) for c in criteria}
+    ordered, shares = in_order(criteria), {name: mark.share for name, mark in marks.items()}
+    margins, met = Margins(ordered, seen, shares), counting(ordered, shares)
+    in_doubt = margins.by_criterion()
+    shown: dict[str, CriterionMark] = {}
+    for each in ordered:
+        name, mark, lacks = each.name, marks[each.name], None if each in met else each.requires
+        if lacks:
+            mark = _withheld(each, mark, shown[lacks].pending)
+        elif more := margins.more_deals(name):
+            mark = replace(mark, more_deals=more)
+        shown[name] = replace(_shown(each, seen[name], mark), margin=in_doubt[name], lacks=lacks)
+    return [shown[each.name] for each in criteria], margins
 
 
 def _withheld(criterion: Criterion, mark: Mark, waits: bool) -> Mark:
@@ -222,8 +256,8 @@ def _shown(criterion: Criterion, evidence: Evidence, mark: Mark) -> CriterionMar
 
 def _close_call(mark: CriterionMark, deals: int) -> str:
     assert mark.more_deals
+    doubt = f"with {mark.margin:g} of its points in doubt"
     if mark.more_deals > _MOST_DEALS_WORTH_PLAYING * deals:
-        return f"{mark.name} is on the threshold; more deals are unlikely to move it"
-    return (
-        f"{mark.name} is a close call; about {count(mark.more_deals, 'more deal')} would settle it"
-    )
+        return f"{mark.name} is on the threshold, {doubt}; more deals are unlikely to move it"
+    more = count(mark.more_deals, "more deal")
+    return f"{mark.name} is a close call, {doubt}; about {more} would settle it"

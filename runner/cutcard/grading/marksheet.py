@@ -7,7 +7,6 @@ import json
 import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from statistics import median_low
 
 from cutcard.core.text import count, listing
 from cutcard.report.tables import Cell, Column, as_csv, layout, section
@@ -15,6 +14,7 @@ from cutcard.report.tables import Cell, Column, as_csv, layout, section
 from .flags import CommonCause
 from .gradebook import Replacement
 from .marks import Grade
+from .overview import ClassSummary, DealsAdvice, Spread
 
 Outcomes = dict[str, float | str]  # points, or else the status
 
@@ -38,6 +38,8 @@ class Marksheet:
     column: str | None  # of the gradebook
     causes: tuple[CommonCause, ...] = ()
     replaced: tuple[Replacement, ...] = ()  # in the gradebook
+    summary: ClassSummary = dataclasses.field(default_factory=ClassSummary)
+    deals_advice: DealsAdvice | None = None
     version: int = 1
 
     @property
@@ -86,19 +88,23 @@ def _show(cell: Cell) -> str:
     return f"{cell:g}" if isinstance(cell, float) else "" if cell is None else str(cell)
 
 
+def _margin(grade: Grade) -> str:
+    return f"{'up to ' if grade.too_few_deals else ''}{_show(grade.margin)}"
+
+
 def render(sheet: Marksheet, style: str) -> str:
     if style == "json":
         return sheet.to_json()
     if style == "csv":
         header = ["id", "name", "status", *sheet.criteria, "late_penalty", "override", "points"]
         rows = [
-            [*_cells(sheet, g), g.late, g.explanation, "; ".join(g.flags), g.team]
+            [*_cells(sheet, g), g.late, g.explanation, "; ".join(g.flags), g.team, g.margin]
             for g in sheet.grades
         ]
-        return as_csv([*header, "late", "explanation", "flags", "team"], rows)
-    titles = ["Id", "Name", "Status", *sheet.criteria, "Late", "Override", "Points"]
+        return as_csv([*header, "late", "explanation", "flags", "team", "margin"], rows)
+    titles = ["Id", "Name", "Status", *sheet.criteria, "Late", "Override", "Points", "Margin"]
     columns = [Column(title, numeric=index > 2) for index, title in enumerate(titles)]
-    cells = [[*map(_show, _cells(sheet, grade))] for grade in sheet.grades]
+    cells = [[*map(_show, _cells(sheet, grade)), _margin(grade)] for grade in sheet.grades]
     if any(grade.team for grade in sheet.grades):
         columns.insert(2, Column("Team"))
         for row, grade in zip(cells, sheet.grades, strict=True):
@@ -125,6 +131,8 @@ def _before_table(sheet: Marksheet) -> Iterator[str]:
 
 def _after_table(sheet: Marksheet) -> Iterator[str]:
     grades = sheet.everyone
+    yield from _summary(sheet.summary)
+    yield from section("Margins", sheet.deals_advice.sentences if sheet.deals_advice else ())
     yield from section("Explained", [f"{g.id}: {g.explanation}" for g in grades if g.explanation])
     others = [(g.id, f) for g in grades for f in g.flags if f not in g.urgent + g.close_calls]
     yield from section("Worth a look", [f"{id_}: {flag}" for id_, flag in others])
@@ -135,12 +143,23 @@ def _after_table(sheet: Marksheet) -> Iterator[str]:
         yield from ["", "No mark has changed since the last grading."]
 
 
+def _summary(summary: ClassSummary) -> list[str]:
+    def row(name: str, spread: Spread) -> list[str]:
+        return [name, *map(_show, (spread.mean, spread.median, spread.low, spread.high))]
+
+    if summary.count < 2:
+        return []
+    columns = [Column(title, numeric=True) for title in ("Mean", "Median", "Lowest", "Highest")]
+    rows = [*(row(each.name, each) for each in summary.criteria), row("Points", summary)]
+    return ["", layout([Column(count(summary.count, "mark")), *columns], rows, "table")]
+
+
 def _close_calls(sheet: Marksheet) -> Iterator[str]:
-    """A line for each criterion. grades.csv has each student's own."""
+    """A line for each criterion, with the most doubtful first. grades.csv has each student's."""
     for index, name in enumerate(sheet.criteria):
         marks = {grade.id: grade.criteria[index] for grade in sheet.everyone if grade.criteria}
-        close = {id_: mark.more_deals for id_, mark in marks.items() if mark.more_deals}
+        close = [(id_, mark.margin) for id_, mark in marks.items() if mark.borderline]
         if close:
-            deals = count(median_low(close.values()), "more deal")
-            settled = "it" if len(close) == 1 else "half of them"
-            yield f"{name}: {listing(close)}; about {deals} would settle {settled}"
+            close.sort(key=lambda each: -each[1])
+            listed = listing((f"{id_} ({points:g})" for id_, points in close), 10)
+            yield f"{name}, with the points in doubt: {listed}"

@@ -15,9 +15,10 @@ from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.runtimes.snapshots import read_tree
 from cutcard.store.folder import MARKS
 
-GRADES_JSON, GRADES_CSV, GRADEBOOK, FEEDBACK_ZIP, FEEDBACK = NAMES = (
+GRADES_JSON, GRADES_CSV, MARKS_PAGE, GRADEBOOK, FEEDBACK_ZIP, FEEDBACK = NAMES = (
     MARKS,
     "grades.csv",
+    "marks.html",
     "gradebook.csv",
     "feedback.zip",
     "feedback",

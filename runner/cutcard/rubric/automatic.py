@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from typing import Literal
 
@@ -15,11 +16,14 @@ from cutcard.settings.section import key, later
 from cutcard.settings.values import Points, Share, Text
 
 from .criterion import Evidence, Mark, RubricTest
+from .interval import Interval, in_proportion
 from .measure import Counted
 from .options import Options
+from .readings import Range, luck_in, narrowing
 from .steps import SCORES, SHARES, Steps, read_steps
 
 End = str | float  # a player's id, or a score
+_PERCENT_DIGITS = 3  # of a share that is shown as 66.7%
 
 
 class Loads(RubricTest):
@@ -45,6 +49,16 @@ class NoFaults(RubricTest):
         if tally.substituted:
             return Mark(0, f"{count(tally.substituted, 'invalid move')} had to be replaced")
         return Mark(1, f"no fault in {count(tally.matches, 'match')}")
+
+    def interval(self, settings: None, evidence: Evidence) -> Interval | None:
+        """Fresh deals might not bring out a rare fault. A clean record is taken as it is."""
+        tally = evidence.tally
+        rate = min((len(tally.faults) + tally.substituted) / max(tally.matches, 1), 1)
+
+        def ends(times: float) -> Range:
+            return 0, (1 - rate) ** (tally.matches * times) > 0.025
+
+        return Interval(ends, float) if rate and ends(1)[1] else None
 
 
 class _RoleKeys(CriterionKeys):
@@ -80,7 +94,18 @@ class Beats(_ByRole):
             f"{'less' if lead.mean < 0 else 'more'} than {_short(settings)} did in its place "
             f"(the 95% interval of the difference is {show(low, True)} to {show(high, True)})"
         )
-        return Mark(passed, reason, more_deals=evidence.more_deals(lead))
+        return Mark(passed, reason)
+
+    def interval(self, settings: str, evidence: Evidence) -> Interval:
+        lead = evidence.estimate.minus(evidence.references[settings])
+        error = lead.standard_error
+
+        def ends(times: float) -> Range:
+            # To pass on fresh deals, a lead that has shrunk by its margin must still exceed that.
+            margin = narrowing(lead.deals, times) * error
+            return lead.mean - 2 * margin, lead.mean + margin
+
+        return Interval(ends, lambda end: end > 1e-9, [1e-9])
 
 
 class Score(_ByRole):
@@ -113,10 +138,7 @@ class Score(_ByRole):
         scored = f"it scored {show(mine.mean)} {evidence.unit}{evidence.counted.words}"
         if isinstance(settings, Steps):
             return _by_steps(settings, evidence, scored, evidence.scoring.digits)
-        zero, full = (
-            evidence.references[end] if isinstance(end, str) else Estimate(end, {}, mine.deals)
-            for end in settings
-        )
+        zero, full = _ends_of(settings, evidence)
         zero_is, full_is = (
             f"{show(score.mean)}, as {_short(end)} scored" if isinstance(end, str) else show(end)
             for score, end in zip((zero, full), settings, strict=True)
@@ -127,9 +149,34 @@ class Score(_ByRole):
                 "choose other ends, or play more deals"
             )
         reason = f"{scored}, where no points is {zero_is}, and full points is {full_is}"
-        share = (mine.mean - zero.mean) / (full.mean - zero.mean)
-        close = filter(None, (evidence.more_deals(mine.minus(end)) for end in (zero, full)))
-        return Mark(min(max(share, 0), 1), reason, more_deals=max(close, default=None))
+        return Mark(in_proportion(zero.mean, full.mean)(mine.mean), reason)
+
+    def interval(self, settings: tuple[End, End] | Steps, evidence: Evidence) -> Interval:
+        mine = evidence.reading
+        if isinstance(settings, Steps):
+            return settings.interval(mine.ends, evidence.scoring.digits)
+        zero, full = _ends_of(settings, evidence)
+        # Luck that it shared with the players who set the ends moves the ends too, and cancels.
+        share_at = in_proportion(zero.mean, full.mean)
+        share = share_at(mine.mean)
+        net = mine.minus(zero.times(1 - share)).minus(full.times(share))
+        own, left = luck_in(mine), luck_in(net)
+
+        def ends(times: float) -> Range:
+            low, high = (abs(end - mine.mean) for end in mine.ends(times))
+            if own > 1e-9:
+                return mine.mean - low * left / own, mine.mean + high * left / own
+            theirs = narrowing(mine.deals, times) * left
+            return mine.mean - math.hypot(low, theirs), mine.mean + math.hypot(high, theirs)
+
+        return Interval(ends, share_at, [zero.mean, full.mean], net.errors)
+
+
+def _ends_of(settings: tuple[End, End], evidence: Evidence) -> list[Estimate]:
+    deals = evidence.estimate.deals
+    return [
+        evidence.references[x] if isinstance(x, str) else Estimate(x, {}, deals) for x in settings
+    ]
 
 
 class WinRate(_ByRole):
@@ -159,13 +206,19 @@ class WinRate(_ByRole):
             f"{evidence.counted.words}, with a draw as half"
         )
         if isinstance(scale, Steps):
-            return _by_steps(scale, evidence, won, digits=3)
+            return _by_steps(scale, evidence, won, _PERCENT_DIGITS)
         zero, full = scale
         reason = f"{won}, where no points is {100 * zero:g}% and full points is {100 * full:g}%"
-        ends = [Estimate(end, {}, rate.deals) for end in (zero, full) if 0 < end < 1]
-        close = filter(None, (evidence.more_deals(rate.minus(end)) for end in ends))
-        share = (rate.mean - zero) / (full - zero)
-        return Mark(min(max(share, 0), 1), reason, more_deals=max(close, default=None))
+        return Mark(in_proportion(zero, full)(rate.mean), reason)
+
+    def interval(
+        self, settings: tuple[str, tuple[float, float] | Steps], evidence: Evidence
+    ) -> Interval:
+        rate, scale = evidence.reading, settings[1]
+        if isinstance(scale, Steps):
+            return scale.interval(rate.ends, _PERCENT_DIGITS)
+        thresholds = [end for end in scale if 0 < end < 1]
+        return Interval(rate.ends, in_proportion(*scale), thresholds, rate.errors)
 
 
 def _by_steps(steps: Steps, evidence: Evidence, scored: str, digits: int) -> Mark:

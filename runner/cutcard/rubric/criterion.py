@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from cutcard.intake.entry import Entry
@@ -15,6 +14,7 @@ from cutcard.scoring.statistics import Estimate
 from cutcard.scoring.summary import Tally
 from cutcard.settings.league_file import CriterionKeys
 
+from .interval import Interval
 from .measure import Counted
 from .options import REFERENCE, Options
 from .readings import Reading
@@ -25,7 +25,7 @@ class Mark:
     share: float  # of the criterion's points, from 0 to 1
     reason: str  # for the student
     flag: str | None = None  # for the teacher
-    more_deals: int | None = None  # that would probably settle a close call
+    more_deals: int | None = None  # to settle a close call, for a test that has no `interval`
     pending: bool = False  # somebody has yet to give it
     comment: str = ""  # that a person wrote for the student
 
@@ -42,7 +42,7 @@ class Evidence:
     scoring: Scoring  # of the estimates
     unit: str
     names: tuple[str, ...]  # what a sheet may call it: the student's id first, then its team's
-    standing: Callable[[], Standing | None] = lambda: None  # in this league
+    standings: Callable[[], Mapping[str, Standing]] = dict  # of this league, by id
     counted: Counted = field(default_factory=Counted)  # what the estimates are of
 
     @property
@@ -51,14 +51,11 @@ class Evidence:
         mine = self.estimate
         return mine.never_started if isinstance(mine, Reading) else self.tally.never_started
 
-    def more_deals(self, difference: Estimate) -> int | None:
-        """How many more would take its interval off zero, or None if it is not on zero."""
-        margin = difference.margin or 0.0
-        if margin < 1e-9 or abs(difference.mean) > margin:
-            return None
-        # An interval narrows with the square root of the deals.
-        factor = min((margin / max(abs(difference.mean), 1e-9)) ** 2, 1e6)
-        return max(math.ceil(self.deals * factor) - self.deals, 1)
+    @property
+    def reading(self) -> Reading:
+        """The estimate of a test that uses scores."""
+        assert isinstance(self.estimate, Reading)
+        return self.estimate
 
 
 class RubricTest(ABC):
@@ -85,6 +82,17 @@ class RubricTest(ABC):
 
     @abstractmethod
     def mark(self, settings: Any, evidence: Evidence) -> Mark: ...
+
+    def interval(self, settings: Any, evidence: Evidence) -> Interval | None:
+        """How fresh deals could move it, or None if they could not. By default, through `mark`."""
+        if not self.uses_scores:
+            return None
+
+        def share_at(score: float) -> float:
+            supposed = replace(evidence, estimate=replace(evidence.estimate, mean=score))
+            return self.mark(settings, supposed).share
+
+        return Interval(evidence.reading.ends, share_at)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from cutcard.scoring import Scoring
 from cutcard.scoring.scoring import Ledger, Match
 from cutcard.scoring.statistics import Estimate
 
-from .readings import Best, Mean, Median, Result
+from .readings import Best, Median, Reading, Result
 
 
 @dataclass(frozen=True)
@@ -78,4 +78,4 @@ class _Readings(Ledger):
             return Median.of(results, bounds)
         if results and self._counted.best:
             return Best.of(results, bounds, self._counted.best)
-        return Mean(mean.mean, mean.errors, mean.deals, mean.unseen, results, bounds)
+        return Reading(mean.mean, mean.errors, mean.deals, mean.unseen, results, bounds)

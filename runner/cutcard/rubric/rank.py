@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,7 +16,9 @@ from cutcard.store.folder import results_at
 from cutcard.store.store import Store
 
 from .criterion import Evidence, Mark, RubricTest
+from .interval import Interval, in_proportion
 from .options import Options
+from .readings import Range
 from .steps import RANKS, Steps, read_steps
 
 
@@ -66,7 +69,7 @@ class Rank(RubricTest):
 
     def mark(self, settings: _Settings, evidence: Evidence) -> Mark:
         if settings.rows is None:
-            row = evidence.standing()
+            row = evidence.standings().get(evidence.id)
         else:
             names = [each.casefold() for each in (evidence.id, *evidence.names)]
             row = next(filter(None, map(settings.rows.get, names)), None)
@@ -84,4 +87,20 @@ class Rank(RubricTest):
             return Mark(steps.share(reached), reason, flag=flag)
         zero, full = steps
         reason = f"its rank was {row.rank}, where no points is {zero} and full points is {full}"
-        return Mark(min(max((zero - row.rank) / (zero - full), 0), 1), reason, flag=flag)
+        return Mark(in_proportion(zero, full)(row.rank), reason, flag=flag)
+
+    def interval(self, settings: _Settings, evidence: Evidence) -> Interval | None:
+        """It might change places with any whom it is tied with. Another league's ranks stand."""
+        rows = evidence.standings() if settings.rows is None else {}
+        if (row := rows.get(evidence.id)) is None:
+            return None
+        ahead = sum(rows[each].rank < row.rank for each in row.tied_with)
+        behind = len(row.tied_with) - ahead
+
+        def ends(times: float) -> Range:
+            up, down = (round(places / math.sqrt(times)) for places in (ahead, behind))
+            return row.rank - up, row.rank + down
+
+        if isinstance(settings.scale, Steps):
+            return replace(settings.scale.interval(ends, 0), thresholds=())
+        return Interval(ends, in_proportion(*settings.scale), (), evidence.estimate.errors)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
@@ -41,6 +41,18 @@ def in_order(criteria: Sequence[Criterion]) -> list[Criterion]:
     by_name = {each.name: each for each in criteria}
     graph = {each.name: [each.requires] if each.requires else [] for each in criteria}
     return [by_name[name] for name in TopologicalSorter(graph).static_order() if name in by_name]
+
+
+def counting(ordered: Sequence[Criterion], shares: Mapping[str, float]) -> list[Criterion]:
+    """Those whose requirement is met, of criteria that are `in_order`."""
+    found: list[Criterion] = []
+    full: set[str | None] = {None}
+    for each in ordered:
+        if each.requires in full:
+            found.append(each)
+            if each.is_full(shares[each.name]):
+                full.add(each.name)
+    return found
 
 
 def standing_alone(some: Sequence[Criterion]) -> list[Criterion]:

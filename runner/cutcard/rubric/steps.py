@@ -10,7 +10,9 @@ from typing import NamedTuple
 from cutcard.core.text import shorten
 from cutcard.settings.values import read_number, read_share
 
+from .interval import Interval
 from .options import Options
+from .readings import Range
 
 _SLACK = 1e-9  # 0.1 + 0.2 is on the step 0.3
 
@@ -54,6 +56,10 @@ class Steps:
         if not reached:
             return 0.0
         return self.steps[reached - 1].points / self.points if self.points else 1.0
+
+    def interval(self, ends: Callable[[float], Range], digits: int) -> Interval:
+        levels = [step.level for step in self.steps]
+        return Interval(ends, lambda value: self.share(self.reached(value, digits)), levels)
 
     def describe(self, reached: int) -> str:
         """Words that follow what the student scored."""
