@@ -38,6 +38,7 @@ class Reason(StrEnum):
     REFUSED = auto()
     NO_ANSWER = auto()
     NO_OUTPUT = auto()
+    FORBIDDEN_IMPORT = auto()
     FORMAT_1 = auto()  # which kept only the sentence
 
 
@@ -79,6 +80,7 @@ _WORDS = {
         "{method} gave no answer",
     ),
     Reason.NO_OUTPUT: ("{doing} wrote nothing to {file}", "the program wrote nothing to {file}"),
+    Reason.FORBIDDEN_IMPORT: ("{text}", "it imported {module}, which the course forbids"),
     Reason.FORMAT_1: ("{text}", "{cause}"),
 }
 
@@ -104,6 +106,10 @@ class PlayerError(Exception):
 
     def at(self, round: int, move: int) -> Fault:
         return Fault(self.kind, round, move, self.reason, self.facts)
+
+
+class Slip(PlayerError):
+    """One that the league forgives: the safe move is played, and the player stays in its seat."""
 
 
 @dataclass(frozen=True)

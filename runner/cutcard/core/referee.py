@@ -2,7 +2,7 @@
 
 Invariants:
 - A game only ever gets legal answers.
-- A seat is expelled once, at its first fault, and is never spoken to again.
+- A seat is expelled once, at its first fault that is not forgiven, and is never spoken to again.
 - A sitter's faults are found only before play, at a question, or after the last step. So the
   number of questions settled so far places a fault exactly, and a replay can repeat it.
 """
@@ -13,25 +13,15 @@ import math
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 
-from .faults import Fault, FaultKind, PlayerError, Reason
+from .faults import Fault, FaultKind, PlayerError, Reason, Slip
 from .game import Game
 from .mistakes import Mistake
 from .moves import MoveLog
 from .seats import Seats, Sitter
 from .steps import Ask, Expel, Move, Round, Tell, as_it_is_now
+from .substitutions import SUBSTITUTED, Substitutions
 from .table import Setup, Stakes, Table
-from .text import as_json
-
-# Recorded in place of a substituted answer, which may be huge, so that a replay substitutes too.
-_INVALID = {"\0": "invalid"}
-
-
-@dataclass(frozen=True)
-class Substitutions:
-    """A seat's invalid moves that were replaced by safe ones."""
-
-    count: int
-    first: Fault
+from .text import as_json, count
 
 
 @dataclass(frozen=True)
@@ -68,6 +58,7 @@ class Referee:
         sitters: Mapping[int, Sitter],
         *,
         substitute: bool = False,
+        max_substitutions: int | None = None,
         watch: Callable[[Round], None] | None = None,
         moves: MoveLog | None = None,
     ) -> None:
@@ -75,6 +66,7 @@ class Referee:
         self._table = table
         self._seats = Seats(sitters)
         self._substitute = substitute
+        self._max_substitutions = max_substitutions
         self._spectator = _Spectator(table, watch) if watch else None
         table.watched = watch is not None
         self._moves = MoveLog() if moves is None else moves
@@ -86,7 +78,7 @@ class Referee:
 
     def run(self) -> Outcome:
         seats, spectator = self._seats, self._spectator
-        self._expel(seats.start())
+        self._penalise(seats.start())
         self._settled = 0
         advance = self._game.play(self._table).send
         answer = None
@@ -106,12 +98,12 @@ class Referee:
                 answer = self._settle(step)
             elif isinstance(step, Expel):
                 answer = None
-                self._expel([(step.seat, step.error)])
+                self._expel(step.seat, step.error)
             else:
                 raise TypeError(f"a game must yield Ask or Tell, not {step!r}")
         if spectator:
             spectator.keep_up()
-        self._expel(seats.finish())
+        self._penalise(seats.finish())
         if spectator:
             spectator.end_round(self._table.scores)
         return self._outcome()
@@ -135,26 +127,27 @@ class Referee:
             seats = len(self._table.seats)
             raise ValueError(f"{ask.name} asks seat {ask.seat!r}, but seats are 1 to {seats}")
         if self._seats.behind:
-            self._expel(self._seats.catch_up())
+            self._penalise(self._seats.catch_up())
         answer, forced = ask.safe_move, True
         if ask.seat not in self._faults:
             try:
                 given = self._seats.playing[ask.seat].answer(ask)
+                if not ask.legal.allows(given):
+                    raise self._illegal(ask, given)
             except PlayerError as error:
-                self._expel([(ask.seat, error)])
+                self._penalise([(ask.seat, error)])
+                if ask.seat not in self._faults:
+                    self._moves.add(SUBSTITUTED)
             else:
-                if ask.legal.allows(given):
-                    answer, forced = ask.legal.meaning(given), False
-                    self._moves.add(given)
-                else:
-                    self._reject(ask, given)
+                answer, forced = ask.legal.meaning(given), False
+                self._moves.add(given)
         self._settled += 1
         if self._spectator:
             self._spectator.see_move(ask, answer, forced)
         return answer
 
-    def _reject(self, ask: Ask, given: object) -> None:
-        error = PlayerError(
+    def _illegal(self, ask: Ask, given: object) -> PlayerError:
+        return (Slip if self._substitute else PlayerError)(
             FaultKind.INVALID_MOVE,
             Reason.ILLEGAL_ANSWER,
             **asking(ask),
@@ -164,26 +157,32 @@ class Referee:
             if given is None
             else "",
         )
-        if not self._substitute:
-            self._expel([(ask.seat, error)])
-            return
-        self._moves.add(_INVALID)
-        fault = error.at(self._table.round, self._settled)
-        so_far = self._substitutions.get(ask.seat, Substitutions(0, fault))
-        self._substitutions[ask.seat] = Substitutions(so_far.count + 1, so_far.first)
 
-    def _expel(self, errors: Iterable[tuple[int, PlayerError]]) -> None:
-        table = self._table
+    def _penalise(self, errors: Iterable[tuple[int, PlayerError]]) -> None:
         for seat, error in errors:
-            fault = self._faults[seat] = error.at(table.round, self._settled)
-            table.leaving = seat
-            self._forfeits[seat] = self._game.forfeit(table, table._scores_before_round[seat])
-            self._good_luck[seat] = max(table._luck_before_round[seat], 0.0)
-            table.expelled.add(seat)
-            self._seats.dismiss(seat)
-            if self._spectator:
-                self._spectator.expelled[seat] = fault
-                self._spectator.cut_off[seat] = len(self._spectator.steps)
+            so_far, most = self._substitutions.get(seat), self._max_substitutions
+            if not isinstance(error, Slip):
+                self._expel(seat, error)
+            elif (so_far.count if so_far else 0) == most:
+                note = f"The league allows {count(most, 'substitution')} in a match, and no more."
+                self._expel(seat, PlayerError(error.kind, error.reason, **error.facts | {"note": note}))
+            else:
+                fault = error.at(self._table.round, self._settled)
+                self._substitutions[seat] = (
+                    so_far.and_then(fault) if so_far else Substitutions(1, fault)
+                )
+
+    def _expel(self, seat: int, error: PlayerError) -> None:
+        table = self._table
+        fault = self._faults[seat] = error.at(table.round, self._settled)
+        table.leaving = seat
+        self._forfeits[seat] = self._game.forfeit(table, table._scores_before_round[seat])
+        self._good_luck[seat] = max(table._luck_before_round[seat], 0.0)
+        table.expelled.add(seat)
+        self._seats.dismiss(seat)
+        if self._spectator:
+            self._spectator.expelled[seat] = fault
+            self._spectator.cut_off[seat] = len(self._spectator.steps)
 
 
 class _Spectator:

@@ -16,7 +16,7 @@ EVENTS_PER_MESSAGE = 256  # small enough that a message fits in a pipe
 class Sitter:
     """A process, a person, a recording or anything else that can take a seat.
 
-    Every method but `hear` and `leave` may raise PlayerError, which expels the seat.
+    Every method but `hear` and `leave` may raise PlayerError. Unless that is a Slip, it expels.
     """
 
     wanted: frozenset[str] | None = frozenset()  # the events to hear; None is all of them

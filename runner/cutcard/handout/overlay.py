@@ -91,6 +91,9 @@ def _find_entry(submission: Submission, handout: Handout, wanted: str) -> Found:
     named = list(_by_name(files, handout))
     if chosen := [each for each in named + list(_by_kind(files, handout)) if each.path == wanted]:
         return chosen[0]
+    for entry in handout.entries if wanted in files else ():  # even a copy of the handout's
+        if posixpath.splitext(entry)[1] == posixpath.splitext(wanted)[1]:
+            return Found(wanted, entry)
     changed = [each for each in named if not _is_starter(each, files, handout)]
     in_notebooks = not changed or notebooks.notebooks_in([wanted.removesuffix(".py")])
     others = _with_notebooks(submission, handout, wanted) if in_notebooks else []

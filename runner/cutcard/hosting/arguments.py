@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import io
+import pickle
 import re
 import reprlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from cutcard.core.text import one_line
+from cutcard.sdk._objects import Rival
 
 _LONGEST = 1200
 
@@ -31,6 +35,20 @@ class _Short(reprlib.Repr):
         except Exception:
             text = f"<{kind.__name__}>"
         return one_line(re.sub(r" at 0x\w+", "", text), self.maxother)
+
+
+def describe_call(call: bytes, own: Callable[[int], object]) -> str:
+    """From our own pickle of it. The engine's objects may have changed since, or hold secrets."""
+
+    class Reader(pickle.Unpickler):
+        def find_class(self, module: str, name: str) -> Any:
+            ours = {"own": own, "rival": lambda seat, _: Rival(seat)}
+            return ours[name] if module == Rival.__module__ else super().find_class(module, name)
+
+    try:
+        return describe(*Reader(io.BytesIO(call)).load()[3:])
+    except Exception:
+        return ""
 
 
 def describe(args: Sequence[object], kwargs: Mapping[str, object]) -> str:

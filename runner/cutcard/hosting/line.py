@@ -9,8 +9,8 @@ from __future__ import annotations
 import os
 import sys
 import threading
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, NoReturn
 
 import orjson
@@ -20,7 +20,6 @@ from cutcard.core.text import one_line, printable
 from cutcard.sandbox.readable import PACKAGE
 from cutcard.sdk._host import take_pipes, write_all
 
-from .arguments import describe
 from .game import NoAnswer
 from .starter import Starter
 
@@ -33,8 +32,7 @@ class Asked:
     name: str
     order: dict[str, Any]  # what the player's process is sent
     is_move: bool  # and not a look at an attribute, or the like
-    args: Sequence[object] = ()
-    kwargs: Mapping[str, object] = field(default_factory=dict)
+    arguments: Callable[[], str] = str  # in words
     makers: Sequence[dict[str, Any]] = ()  # the earlier orders that made its objects
 
 
@@ -101,7 +99,7 @@ class Line:
             return {"method": "start-up"}
         self._describing = True
         try:
-            return {"method": asked.name, "view": describe(asked.args, asked.kwargs)}
+            return {"method": asked.name, "view": asked.arguments()}
         finally:
             self._describing = False
 

@@ -9,6 +9,7 @@ import pickle
 import sys
 import weakref
 from collections.abc import Mapping
+from functools import partial
 from types import FunctionType
 from typing import Any, NoReturn
 
@@ -18,6 +19,7 @@ from cutcard.core.text import one_line, size
 from cutcard.sdk._objects import NOTHING, own, rival
 from cutcard.sdk._values import AnswerError, class_name
 
+from .arguments import describe, describe_call
 from .line import Asked, Line
 from .stand_ins import Remote, StandIn, class_for, known_class
 from .values import Reader
@@ -71,23 +73,24 @@ class Seat:
             self._line.fail(f"seat.run was given {outside[0]}, which is outside the seat's folder")
         order = {"files": {inner_path(name): text for name, text in files.items()}, "stdin": stdin}
         given = {**files, "stdin": stdin} if stdin else files
-        return self._to_program("run", order | {"read": read and inner_path(read)}, kwargs=given)
+        return self._to_program("run", order | {"read": read and inner_path(read)}, (), given)
 
     def send(self, line: str) -> None:
-        self._to_program("send", {"line": str(line).removesuffix("\n")}, args=(line,))
+        self._to_program("send", {"line": str(line).removesuffix("\n")}, (line,), {})
 
     def read_line(self) -> str:
-        return self._to_program("read_line", {})
+        return self._to_program("read_line", {}, (), {})
 
-    def _to_program(self, name: str, order: dict[str, Any], **given: Any) -> str:
+    def _to_program(self, name: str, order: dict[str, Any], *given: Any) -> str:
         if not self._line.has_programs:
             self._line.fail(f"seat.{name} needs an `entry` that lists Programs")
-        return self._line.ask(Asked(self.number, name, order, is_move=name != "send", **given))
+        return self._line.ask(Asked(self.number, name, order, name != "send", partial(describe, *given)))
 
     def ask(self, action: str, target: Any, name: str, args: Any = (), kwargs: Any = None) -> Any:
         with self._line.turn:  # an engine may call from several threads
             pickler = _Pickler(self, self._line)
-            order = {"call": pickler.text((action, target, name, args, kwargs or {}), name)}
+            call = pickler.dumps((action, target, name, args, kwargs or {}), name)
+            order: dict[str, Any] = {"call": binascii.b2a_base64(call, newline=False).decode()}
             self._import([*sorted(pickler.modules), *([target] if action == "function" else [])])
             unused = [self._unused.pop() for _ in range(len(self._unused))]
             order |= {
@@ -96,7 +99,8 @@ class Seat:
             }
             is_move = action != "get" and not name.startswith("__")
             shown = name if action != "get" else f"__getattr__({name})"
-            asked = Asked(self.number, shown, order, is_move, args, kwargs or {}, self._makers)
+            arguments = partial(describe_call, call, pickler.own.__getitem__)
+            asked = Asked(self.number, shown, order, is_move, arguments, self._makers)
             text = self._line.ask(asked)
             if is_move:
                 self.unlisted = None
@@ -148,20 +152,22 @@ class _Pickler(pickle.Pickler):
         super().__init__(self._file, protocol=4)
         self._seat, self._line = seat, line
         self.modules: set[str] = set()  # that the player will need
+        self.own: dict[int, StandIn] = {}
 
-    def text(self, call: object, name: str) -> Any:
+    def dumps(self, call: object, name: str) -> bytes:
         try:
             self.dump(call)
         except Exception as error:
             self._line.fail(f"the arguments of {name} cannot be sent: {one_line(str(error), 500)}")
         if self._file.tell() > MOST_SENT:
             self._line.fail(f"the arguments of {name} are past the limit of {size(MOST_SENT)}")
-        return binascii.b2a_base64(self._file.getbuffer(), newline=False).decode()
+        return self._file.getvalue()
 
     def reducer_override(self, thing: Any) -> Any:
         if type(thing) is StandIn:
             remote = thing._cutcard_remote
             if remote.owner is self._seat:
+                self.own[remote.number] = thing
                 return own, (remote.number,)
             return rival, (remote.owner.number, remote.number)
         if isinstance(thing, type | FunctionType):

@@ -135,7 +135,7 @@ def _apply(function: Callable[..., Any], stand_in: StandIn, *args: object) -> An
 
 def _refuse(stand_in: StandIn, needed: str) -> NoReturn:
     remote = stand_in._cutcard_remote
-    text = f"it gave a {remote.cls.__name__} where the game needs {needed}"
+    text = f"it gave an object of class {remote.cls.__name__} where the game needs {needed}"
     raise _WrongKind(remote.owner.number, text)
 
 
@@ -150,7 +150,8 @@ def _special(name: str, needed: str, is_passed_on: bool) -> Callable[..., object
 
 # Without these, an answer of the wrong kind would pass for a failure of the engine's own. Sums and
 # comparisons are never passed on, or a player could be legal when checked and illegal when used.
-_COLLECTIONS = "len iter getitem setitem contains"
+# Nor is `in`, which Python then answers by going through the items.
+_COLLECTIONS = "len iter getitem setitem"
 _NUMBERS = "index int float neg abs lt le gt ge add radd sub rsub mul rmul mod floordiv truediv"
 for _names, _needed in [(_COLLECTIONS, "a collection"), (_NUMBERS, "a plain value")]:
     for _name in _names.split():

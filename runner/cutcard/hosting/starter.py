@@ -31,7 +31,7 @@ class Starter:
         if "type" not in fault or self._is_in(fault.get("quote", "")) or not self._has_code():
             return None
         os.chdir(self._folder)
-        objects = Objects(self._entry, Clock(1, 1))
+        objects = Objects(self._entry, Clock({"move": 1, "match": 1}))
         objects.clock.begin()
         for order in orders[:-1]:
             with contextlib.suppress(BaseException):

@@ -119,12 +119,12 @@ def _shown(written: Any) -> str:
         case ["list" | "tuple" | "set" | "frozenset" as tag, *items]:
             opening, closing = {"list": "[]", "tuple": "()"}.get(tag, "{}")
             return opening + ", ".join(map(_shown, items)) + closing
-        case ["value", _, ["dict", *items]]:
-            return f"({', '.join(f'{k}={_shown(v)}' for k, v in _pairs(items))})"
+        case ["value", _, list() as fields] if fields[0] == "dict":
+            return f"({', '.join(f'{k}={_shown(v)}' for k, v in _pairs(fields[1:]))})"
         case ["dict", *items]:
             return f"{{{', '.join(f'{_shown(k)}: {_shown(v)}' for k, v in _pairs(items))}}}"
-        case ["value", _, fields]:
-            return fields if isinstance(fields, str) else _shown(fields)
+        case ["value", _, member]:
+            return member if isinstance(member, str) else _shown(member)
         case ["object", *_]:
             return f"<{written[2][0].rpartition(':')[2]}>"
         case ["nothing"]:

@@ -23,6 +23,10 @@ _SANDBOX = (
     "A player may read its own files and write in its own folder; "
     "it may not use other files, the network or other processes."
 )
+_STOP_EARLY = (
+    "A search must stop well before its time is up, "
+    "since returning from it and freeing its memory take time too."
+)
 _LAST_LINES = 12
 
 
@@ -44,6 +48,9 @@ def for_error(error: Raised, doing: Doing, limits: Limits, confined: bool) -> Pl
         return PlayerError(FaultKind.LOAD, Reason.SEVERAL_PLAYERS, text=message, advice=CHOOSE_ONE)
 
     kind, note = FaultKind.LOAD if starting else FaultKind.EXCEPTION, ""
+    if error.about == "import":
+        facts = {"text": message, "module": message.partition(" ")[0][:100]}
+        return PlayerError(kind, Reason.FORBIDDEN_IMPORT, **facts, quote=error.traceback)
     caps = {
         "memory": f"The memory limit is {size(limits.memory)}.",
         "threads": f"The limits are {limits.threads} threads and {size(limits.memory)}.",
@@ -113,7 +120,10 @@ def for_breach(breach: Breach) -> PlayerError:
 
 def for_overrun(doing: Doing, cpu: float, limit: float, with_sleep: float) -> PlayerError:
     if cpu > limit:
-        return PlayerError(FaultKind.TIMEOUT, Reason.CPU_TIME, **doing, limit=duration(limit))
+        note = "" if doing is STARTING else _STOP_EARLY
+        return PlayerError(
+            FaultKind.TIMEOUT, Reason.CPU_TIME, **doing, limit=duration(limit), note=note
+        )
     return PlayerError(FaultKind.TIMEOUT, Reason.ASLEEP, **doing, limit=duration(with_sleep))
 
 

@@ -118,7 +118,7 @@ class Engine:
             raise self._failure(
                 f"{facts['method']} fails in the same way with the handout's starter:\n{mistake}"
             )
-        return PlayerError(error.kind, error.reason, **error.facts | facts)
+        return type(error)(error.kind, error.reason, **error.facts | facts)
 
     def _exchange(self, message: object) -> list[Any]:
         assert self._process

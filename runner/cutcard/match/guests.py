@@ -141,7 +141,7 @@ class DebuggedObjects(Sitter):
         sys.dont_write_bytecode = True
         Seeder().seed(seed)
         with contextlib.chdir(self._own):
-            self._objects = Objects(entry, Clock(terms.limits.move, terms.limits.match))
+            self._objects = Objects(entry, Clock(vars(terms.limits)))
 
     def answer(self, question: Ask) -> object:
         assert isinstance(question, Call)

@@ -6,7 +6,7 @@ import json
 from dataclasses import replace
 
 from cutcard.core import Ask
-from cutcard.core.faults import FaultKind, PlayerError, Reason
+from cutcard.core.faults import FaultKind, PlayerError, Reason, Slip
 from cutcard.core.text import size
 from cutcard.sandbox import folder as folders
 from cutcard.sandbox.clock import Allowance, Ended
@@ -107,12 +107,16 @@ class ProgramSeat(_Called):
     def _read_line(self, call: Call) -> str:
         """The first move includes starting, which cannot be told apart from it."""
         before, is_first = self._move or 0.0, not self._moves
-        whole = self._allowance.plus(self._limits.start if is_first else 0)
+        whole = self._allowance_for(call).plus(self._limits.start if is_first else 0)
         message, self._unsent = self._unsent, b""
         try:
             line = self._conversation.exchange(message, whole.plus(-before))
         except TROUBLE as trouble:
-            raise self._blame(trouble, {"method": call.name}, whole, before) from None
+            error = self._judge(trouble, call, whole, before)
+            if isinstance(error, Slip):  # its lines have no ids, so only a new process is safe
+                self._end_process()
+                self._moves, self._move = self._moves + 1, None
+            raise error from None
         self._move = before + self._conversation.cpu
         if is_first:
             self._start_cpu = self._move
@@ -129,27 +133,29 @@ class ProgramSeat(_Called):
             folders.put(self._folder.path, name, text.encode())
         self._launch(self._in_its_folder())
         assert self._process
+        allowance = self._allowance_for(call)
         try:
-            output = self._conversation.run_to_end(stdin.encode(), self._allowance, not read)
+            output = self._conversation.run_to_end(stdin.encode(), allowance, not read)
             if self.inspect() or self._process.stop().status:
                 raise Ended
             if self._process.confined and self._process.stop().memory > self._limits.memory:
                 raise Ended
         except TROUBLE as trouble:
-            raise self._blame(trouble, {"method": call.name}, self._allowance) from None
+            error = self._judge(trouble, call, allowance)
+            self._end_process()
+            # A process that lasts for one move can raise an exception only by ending.
+            if error.kind == FaultKind.EXIT and FaultKind.EXCEPTION in self._forgiven:
+                error = self._slip(error, call)
+            raise error from None
         self._charge(call, self._conversation.cpu)
         written = folders.get(self._folder.path, read, MOST_BYTES + 1) if read else output
         if written is None or not (read or written):
             self._sandbox.check_disk()
             where = read or "its standard output"
-            raise PlayerError(
-                FaultKind.INVALID_MOVE, Reason.NO_OUTPUT, method=call.name, file=where
-            )
+            raise PlayerError(FaultKind.INVALID_MOVE, Reason.NO_OUTPUT, method=call.name, file=where)
         if len(written) > MOST_BYTES:
             text = f"it is larger than the limit of {size(MOST_BYTES)}"
-            raise PlayerError(
-                FaultKind.INVALID_MOVE, Reason.BAD_ANSWER, method=call.name, text=text
-            )
+            raise PlayerError(FaultKind.INVALID_MOVE, Reason.BAD_ANSWER, method=call.name, text=text)
         return written.decode(errors="replace").replace("\r\n", "\n")
 
     def _in_its_folder(self) -> Launch:
@@ -157,6 +163,14 @@ class ProgramSeat(_Called):
 
     def _summary(self, reply: str) -> str:
         return json.dumps(reply[: _LONGEST_KEPT // 6])
+
+    def finish(self) -> None:
+        """Its stdin stays open, or a program that waits for a line would log an error."""
+        self.inspect()
+        self.catch_up()
+
+    def let_leave(self) -> None:
+        pass
 
     def leave(self) -> None:
         super().leave()

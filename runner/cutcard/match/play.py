@@ -52,9 +52,14 @@ def play_match(
         moves = MoveLog()
         if isinstance(game, HostedGame):
             table.memo = stack.enter_context(contextlib.closing(Engine(room, moves))).round
-        substitute = spec.terms.substitute
         outcome = Referee(
-            game, table, sitters, substitute=substitute, watch=watch, moves=moves
+            game,
+            table,
+            sitters,
+            substitute=spec.terms.substitute,
+            max_substitutions=spec.terms.max_substitutions,
+            watch=watch,
+            moves=moves,
         ).run()
         for sitter in sitters.values():
             if isinstance(sitter, Seat):
@@ -80,7 +85,8 @@ def _sitters(room: Room) -> dict[int, Sitter]:
 def _result(number: int, entrant: Entrant, sitter: Sitter, outcome: Outcome) -> SeatResult:
     fault, substitutions = outcome.faults.get(number), outcome.substitutions.get(number)
     if substitutions:
-        substitutions = replace(substitutions, first=_placed(substitutions.first, entrant.program))
+        first, *others = (_placed(each, entrant.program) for each in substitutions.examples)
+        substitutions = replace(substitutions, first=first, others=tuple(others))
     result = SeatResult(
         player=entrant.id,
         name=None,

@@ -9,11 +9,10 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from cutcard.core import Setup
 from cutcard.core.text import as_json, one_line, printable, shorten
 from cutcard.core.wire import encode
 
-from .spec import Limits
+from .spec import Terms
 
 VERSION = 1
 _LONGEST_NAME = 40
@@ -22,6 +21,12 @@ _LONGEST_NAME = 40
 class Hello(NamedTuple):
     name: str | None
     events: frozenset[str] | None  # None for all of them
+
+
+class Aside(NamedTuple):
+    """A line that is not the reply: a proposal, or what is left of a turn that was cut off."""
+
+    proposed: list[object]  # one answer, or none
 
 
 class BadReply(Exception):
@@ -49,10 +54,9 @@ class Raised(Exception):
         self.about = name("about")
 
 
-def start(
-    game: str, setup: Setup, rules: Mapping[str, Any], seat: int, seed: int, limits: Limits
-) -> bytes:
-    message = {
+def start(game: str, terms: Terms, rules: Mapping[str, Any], seat: int, seed: int) -> bytes:
+    setup, limits = terms.setup, terms.limits
+    message: dict[str, Any] = {
         "type": "start",
         "protocol": VERSION,
         "game": game,
@@ -64,6 +68,10 @@ def start(
         "seed": seed,
         "limits": {"move": limits.move, "match": limits.match},
     }
+    if limits.questions:
+        message["limits"]["questions"] = limits.questions
+    if terms.on_timeout != "expel":
+        message["on_timeout"] = terms.on_timeout
     return orjson.dumps(message) + b"\n"
 
 
@@ -81,7 +89,8 @@ def tell(number: int, events: list[bytes]) -> bytes:
 
 
 def read_hello(line: bytes) -> Hello:
-    reply = _read(line)
+    reply = _parse(line)
+    _raise_its_error(reply)
     name, events = reply.get("name"), reply.get("events")
     if not isinstance(name, str | None):
         raise BadReply(f'sent {as_json(name)} as its "name", which must be text')
@@ -92,10 +101,19 @@ def read_hello(line: bytes) -> Hello:
     return Hello(one_line(name or "", _LONGEST_NAME) or None, events)
 
 
-def read_answer(line: bytes, number: int, expected: bool = True) -> object:
-    """The answer in the reply to message `number`. The reply to a `tell` need not have one."""
-    reply = _read(line)
-    if type(reply.get("id")) is not int or reply["id"] != number:
+def read_answer(line: bytes, number: int, expected: bool = True, cut_off: int = 0) -> object:
+    """The answer in the reply to message `number`, or an Aside. A `tell` needs no answer.
+
+    `cut_off` is the last message for which the player's time ran out.
+    """
+    reply = _parse(line)
+    id_ = reply.get("id")
+    if type(id_) is int and 0 < id_ <= cut_off:
+        return Aside([])
+    if "answer" not in reply and "propose" in reply:
+        return Aside([whole_if_it_is(reply["propose"])] if id_ == number else [])
+    _raise_its_error(reply)
+    if type(id_) is not int or id_ != number:
         raise BadReply(
             f"replied {as_json(reply)} to the message with id {number}; "
             "each message needs exactly one reply, with the same id"
@@ -111,7 +129,7 @@ def whole_if_it_is(answer: object) -> object:
     return answer
 
 
-def _read(line: bytes) -> dict[str, Any]:
+def _parse(line: bytes) -> dict[str, Any]:
     try:
         reply = orjson.loads(line)
     except orjson.JSONDecodeError:
@@ -122,9 +140,12 @@ def _read(line: bytes) -> dict[str, Any]:
             "where one JSON object a line, in UTF-8, is expected; "
             "debugging text belongs on stderr"
         )
+    return reply
+
+
+def _raise_its_error(reply: Mapping[str, Any]) -> None:
     if reply.get("error") is not None:
         raise Raised(reply["error"])
-    return reply
 
 
 def _read_leniently(line: bytes) -> object:

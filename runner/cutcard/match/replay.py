@@ -7,7 +7,8 @@ from functools import partial
 
 from cutcard.core import Ask, Game, Round
 from cutcard.core.errors import CutcardError, RunnerError
-from cutcard.core.faults import Fault
+from cutcard.core.faults import Fault, FaultKind, Reason, Slip
+from cutcard.core.substitutions import SUBSTITUTED
 from cutcard.core.moves import read_moves
 from cutcard.core.referee import Outcome, Referee, new_table
 from cutcard.core.seats import Sitter
@@ -43,6 +44,8 @@ class _Recorded(Sitter):
 
     def answer(self, question: Ask) -> object:
         for answer in self._answers:
+            if answer == SUBSTITUTED:
+                raise Slip(FaultKind.INVALID_MOVE, Reason.NO_ANSWER, method=question.name)
             return answer
         raise _mismatch(self._match)
 
@@ -60,7 +63,7 @@ def replay(
         if isinstance(game, HostedGame):
             table.memo = partial(replayed, answers)
         sitters = {n: _Recorded(result.id, answers, s.fault) for n, s in enumerate(result.seats, 1)}
-        outcome = Referee(game, table, sitters, substitute=terms.substitute, watch=watch).run()
+        outcome = Referee(game, table, sitters, watch=watch).run()
     if list(outcome.scores.values()) != [seat.score for seat in result.seats]:
         raise _mismatch(result.id)
     return outcome

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from cutcard.core import Mistake
 from cutcard.core.faults import Fault
-from cutcard.core.referee import Substitutions
+from cutcard.core.substitutions import Substitutions
 from cutcard.core.table import Stakes
 
 

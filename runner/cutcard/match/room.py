@@ -35,7 +35,7 @@ class Room:
         self.sandbox, self.snapshots = sandbox, snapshots
         self.limits = spec.terms.limits
         if not spec.timed:
-            self.limits = replace(self.limits, move=_A_DAY, start=_A_DAY, match=_A_DAY)
+            self.limits = replace(self.limits, move=_A_DAY, start=_A_DAY, match=_A_DAY, questions={})
         self.watched: list[Callable[[], object]] = []  # what the patrol calls for each process
         self._next_patrol = time.monotonic() + _PATROL_INTERVAL
 
@@ -43,7 +43,7 @@ class Room:
         spec, terms = self.spec, self.spec.terms
         seed = player_seed(spec.deal, seat) if spec.player_seed is None else spec.player_seed
         rules = public_rules(self.game, terms.setup)
-        return protocol.start(self.game.name, terms.setup, rules, seat, seed, terms.limits)
+        return protocol.start(self.game.name, terms, rules, seat, seed)
 
     def patrol(self) -> None:
         """Look at every seat, since a thread can go over a cap while it is another's turn."""

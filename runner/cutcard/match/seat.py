@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from cutcard.core import Ask
 from cutcard.core.errors import RunnerError
-from cutcard.core.faults import FaultKind, PlayerError, Reason
+from cutcard.core.faults import FaultKind, PlayerError, Reason, Slip
 from cutcard.core.referee import asking
 from cutcard.core.seats import EVENTS_PER_MESSAGE, Sitter
 from cutcard.sandbox.clock import LONGEST_LINE, Allowance, Conversation, Ended, LineTooLong, Overrun
@@ -27,6 +29,7 @@ from .room import Room
 _WORTH_A_LOOK = 0.002
 _TIME_TO_LEAVE = Allowance(cpu=0.2, with_sleep=0.1)
 _KILLED = -9
+_SURVIVED = (Reason.RAISED, Reason.CPU_TIME, Reason.ASLEEP)  # by a process
 TROUBLE = (Overrun, Ended, LineTooLong, protocol.Raised, protocol.BadReply)
 
 
@@ -41,7 +44,10 @@ class Seat(Sitter):
         self._entrant = room.spec.seats[number - 1]
         self._limits = limits = room.limits
         self._sandbox = room.sandbox
-        self._allowance = Allowance(limits.move, with_sleep=3 * limits.move + 1)
+        self._allowance = _allowance(limits.move)
+        self._allowances = {name: _allowance(each) for name, each in limits.questions.items()}
+        self._forgiven = room.spec.terms.forgiven
+        self._cut_off = 0  # the last message for which its time ran out
         self._events: list[bytes] = []  # waiting to ride on the next message
         self._breach: PlayerError | None = None
         self._process: Process | None = None
@@ -83,6 +89,8 @@ class Seat(Sitter):
 
     def _how_to_launch(self) -> Launch:
         program, files, caps = self._entrant.program, self._files(), self._limits.caps
+        if FaultKind.TIMEOUT in self._forgiven:  # the SDK then has a thread of its own
+            caps = replace(caps, threads=caps.threads + 1)
         if not program.python:
             return launch_of(program.arguments, files, caps)
         preload = self._room.spec.terms.preload
@@ -137,27 +145,63 @@ class Seat(Sitter):
             self._exchange(message, None)
 
     def _exchange(self, message: bytes, question: Ask | None) -> object:
-        conversation = self._conversation
+        allowance, proposal = self._allowance_for(question), []
         try:
-            line = conversation.exchange(message, self._allowance)
-            answer = protocol.read_answer(line, self._messages, question is not None)
+            answer = self._read(self._conversation.exchange(message, allowance), question)
+            if type(answer) is protocol.Aside:
+                for answer in self._further(answer, question, allowance):
+                    if type(answer) is not protocol.Aside:
+                        break
+                    if question and answer.proposed and question.legal.allows(*answer.proposed):
+                        proposal = answer.proposed
         except TROUBLE as trouble:
-            self._total += conversation.cpu + conversation.sleep
-            self._slowest = max(self._slowest, conversation.cpu)
-            raise self._blame(trouble, _doing(question), self._allowance) from None
-        self._charge(question, conversation.cpu)
+            error = self._judge(trouble, question, allowance)
+            if proposal and isinstance(error, Slip) and error.kind == FaultKind.TIMEOUT:
+                return proposal[0]
+            raise error from None
+        self._charge(question, self._conversation.cpu)
         return answer
+
+    def _allowance_for(self, question: Ask | None) -> Allowance:
+        return self._allowances.get(question.name, self._allowance) if question else self._allowance
+
+    def _read(self, line: bytes, question: Ask | None) -> object:
+        return protocol.read_answer(line, self._messages, question is not None, self._cut_off)
+
+    def _further(self, first: object, question: Ask | None, allowance: Allowance) -> Iterator[object]:
+        lines = self._conversation.further_lines(allowance)
+        return itertools.chain([first], (self._read(line, question) for line in lines))
+
+    def _judge(
+        self, trouble: Exception, question: Ask | None, allowance: Allowance, before: float = 0
+    ) -> PlayerError:
+        """The fault of an exchange that has ended badly. It is a Slip if the league forgives it."""
+        error = self._blame(trouble, _doing(question), allowance, before)
+        is_forgiven = error.kind in self._forgiven and error.reason in _SURVIVED
+        if is_forgiven and error.kind == FaultKind.TIMEOUT:
+            self._conversation.cut_off(allowance)
+            self._cut_off = self._messages
+        self._add_up(question, before + self._conversation.cpu)
+        return self._slip(error, question) if is_forgiven else error
+
+    def _slip(self, error: PlayerError, question: Ask | None) -> PlayerError:
+        if self._total > self._limits.match:
+            return blame.for_match_total(_doing(question), self._limits)
+        return Slip(error.kind, error.reason, **error.facts)
 
     def _charge(self, question: Ask | None, move: float) -> None:
         """Add up an exchange that has ended well, and see that it broke no other limit."""
-        conversation = self._conversation
-        self._total += conversation.cpu + conversation.sleep
-        if move > self._slowest:
-            self._slowest = move
-        if conversation.cpu > _WORTH_A_LOOK and self.inspect():
+        self._add_up(question, move)
+        if self._conversation.cpu > _WORTH_A_LOOK and self.inspect():
             raise self._blame(Ended(), _doing(question), self._allowance)
         if self._total > self._limits.match:
             raise blame.for_match_total(_doing(question), self._limits)
+
+    def _add_up(self, question: Ask | None, move: float) -> None:
+        self._total += self._conversation.cpu + self._conversation.sleep
+        # It is shown against `limits.move`, so a question with its own limit is left out.
+        if move > self._slowest and not (question and question.name in self._allowances):
+            self._slowest = move
 
     def inspect(self) -> bool:
         """Whether it has gone over a cap. If so it is killed at once, and the referee is called."""
@@ -189,7 +233,7 @@ class Seat(Sitter):
                 return blame.for_breach(over_memory(memory, caps))
             if status == _KILLED:
                 self._sandbox.check_memory()
-            return blame.for_ending(status, process.log.text(), doing, limits, process.confined)
+            return blame.for_ending(status, _log_of(process), doing, limits, process.confined)
         return PlayerError(FaultKind.PROTOCOL, Reason.BAD_REPLY, **doing, text=str(trouble))
 
     def _pass_on_log(self, question: Ask | None = None, answer: object = ...) -> None:
@@ -214,7 +258,16 @@ class Seat(Sitter):
         if process:
             with contextlib.closing(process):
                 self._memory = max(self._memory, process.stop().memory)
-            self._log.add(process.log.text().replace(f"{process.folder}{os.sep}", "").encode())
+            self._log.add(_log_of(process).encode())
+
+
+def _log_of(process: Process) -> str:
+    """Without its folder's name, which is different in every match."""
+    return process.log.text().replace(f"{process.folder}{os.sep}", "")
+
+
+def _allowance(seconds: float) -> Allowance:
+    return Allowance(seconds, with_sleep=3 * seconds + 1)
 
 
 def _doing(question: Ask | None) -> blame.Doing:

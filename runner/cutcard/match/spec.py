@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from cutcard.core import Setup, Sparring
-from cutcard.core.faults import Fault, Reason
+from cutcard.core.faults import Fault, FaultKind, Reason
 from cutcard.sandbox.process import Caps
 
 MB = 2**20
@@ -28,6 +28,7 @@ class Limits:
     threads: int = 64
     disk: int = 32 * MB
     log: int = 64 * 1024
+    questions: dict[str, float] = field(default_factory=dict)  # by name, in place of `move`
 
     @staticmethod
     def default_match(rounds: int) -> float:
@@ -104,6 +105,19 @@ class Terms:
     plugins: tuple[PluginFile, ...] = ()
     known_as: str | None = None  # the digest of earlier terms that play just the same
     preload: tuple[str, ...] = ()
+    on_timeout: str = "expel"
+    on_exception: str = "expel"
+    max_substitutions: int | None = None
+
+    @property
+    def forgiven(self) -> list[FaultKind]:
+        """The kinds of fault for which the safe move is played."""
+        rules = {
+            FaultKind.INVALID_MOVE: self.substitute,
+            FaultKind.TIMEOUT: self.on_timeout == "substitute",
+            FaultKind.EXCEPTION: self.on_exception == "substitute",
+        }
+        return [kind for kind in rules if rules[kind]]
 
     @cached_property
     def digest(self) -> str:
@@ -111,11 +125,13 @@ class Terms:
             return self.known_as
         # Spelled out, because adding a field must not orphan every stored match by accident.
         setup, limits = self.setup, self.limits
+        softer = [self.on_timeout, self.on_exception, self.max_substitutions, limits.questions]
         return _hash(
             [self.game, self.version, setup.seats, setup.rounds, setup.chips, setup.rules],
             [limits.move, limits.start, limits.match, limits.memory, limits.threads, limits.disk],
             [self.substitute, self.confined, [plugin.content for plugin in self.plugins]],
             *self.preload,
+            *([] if softer == ["expel", "expel", None, {}] else [softer]),
         )
 
     def kept_in(self, snapshots: Path) -> Terms:

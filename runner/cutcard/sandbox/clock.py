@@ -6,6 +6,7 @@ is busy, so load cannot make an honest player late. Wall time is never charged.
 
 from __future__ import annotations
 
+import itertools
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ _TICK = 0.005  # between looks at a process that is taking its time
 LONGEST_LINE = 1 << 16
 # Past this many times its allowance in wall time, the machine is too ill to be judged by.
 _HOPELESS = 100
+_GRACE = 0.05  # how much of an overrun may be our own slowness to notice it
 
 
 class Overrun(Exception):
@@ -54,14 +56,19 @@ class Conversation:
         self._while_waiting = while_waiting
         self._buffer = b""
         self._unsent: Any = b""
-        self._cpu_before = 0.0  # when the last exchange ended, so time between them counts too
+        self._is_paused = False
+        # The process's clock. An exchange begins where the last ended, so time between counts too.
+        self._began = self._ended = 0.0
         self.cpu = 0.0  # of the latest exchange
         self.sleep = 0.0
 
     def exchange(self, message: bytes, allowance: Allowance) -> bytes:
         """Send `message`, and give the line that answers it."""
         process = self._process
-        self.sleep = 0.0
+        self._began, self.sleep = self._ended, 0.0
+        if self._is_paused:
+            self.resume()
+            message = bytes(self._unsent) + message
         unsent = process.send(message)
         if not unsent and not self._buffer:  # nearly always, the first read brings the whole line
             received = process.receive(_TICK)
@@ -78,8 +85,36 @@ class Conversation:
         self._charge(allowance)
         return line
 
+    def further_lines(self, allowance: Allowance) -> Iterator[bytes]:
+        """More lines of the latest exchange, which goes on using the same allowance."""
+        for received in itertools.chain([None], self._waiting(b"", allowance)):
+            if received == b"":
+                raise Ended
+            if received:
+                self._buffer += received
+                self._charge(allowance)
+            while (end := self._buffer.find(b"\n", 0, self._longest + 1)) >= 0:
+                line, self._buffer = self._buffer[:end], self._buffer[end + 1 :]
+                yield line
+            if len(self._buffer) > self._longest:
+                raise LineTooLong(self._longest)
+
+    def cut_off(self, allowance: Allowance) -> None:
+        """Freeze the process until the next exchange, which is charged for a long overrun."""
+        self._process.pause(True)
+        self._is_paused = True
+        self._ended = min(self._process.cpu(), self._began + allowance.cpu + _GRACE)
+        self.cpu = self._ended - self._began
+
+    def resume(self) -> None:
+        if self._is_paused:
+            self._process.pause(False)
+            self._is_paused = False
+
     def wait_for_end(self, allowance: Allowance) -> None:
         """Let it run until it closes its stdout, which is added to its log."""
+        self._began = self._ended
+        self.resume()
         for received in self._waiting(b"", allowance):
             if received == b"":
                 return
@@ -103,8 +138,8 @@ class Conversation:
         return bytes(output)
 
     def _charge(self, allowance: Allowance) -> None:
-        now = self._process.cpu()
-        self.cpu, self._cpu_before = now - self._cpu_before, now
+        self._ended = self._process.cpu()
+        self.cpu = self._ended - self._began
         if self.cpu > allowance.cpu:
             raise Overrun
 
@@ -150,7 +185,7 @@ class Conversation:
                 self.sleep += max(_TICK - (cpu - cpu_at_look), 0)
             looked, cpu_at_look, was_asleep = now, cpu, asleep
 
-            self.cpu = cpu - self._cpu_before
+            self.cpu = cpu - self._began
             if self.cpu > allowance.cpu or self.cpu + self.sleep > allowance.with_sleep:
                 raise Overrun
             if now - began > _HOPELESS * max(allowance.with_sleep, 1):

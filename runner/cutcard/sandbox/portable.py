@@ -154,6 +154,11 @@ class PortableProcess(Process):
     def hang_up(self) -> None:
         self._outgoing.put(None)
 
+    def pause(self, paused: bool) -> None:
+        for member in self._members():
+            with contextlib.suppress(psutil.Error):
+                (member.suspend if paused else member.resume)()
+
     def kill(self) -> None:
         for member in self._members():
             with contextlib.suppress(psutil.Error):

@@ -104,6 +104,10 @@ class Process(ABC):
         """Close its stdin."""
 
     @abstractmethod
+    def pause(self, paused: bool) -> None:
+        """Freeze it, or let it go on."""
+
+    @abstractmethod
     def kill(self) -> None: ...
 
     @abstractmethod

@@ -10,6 +10,7 @@ from ._clock import time_left
 from ._highlow import HighLowPlayer
 from ._openspiel import OpenSpielPlayer
 from ._player import Player, View
+from ._turns import propose
 
 __all__ = [
     "BlackjackPlayer",
@@ -20,5 +21,6 @@ __all__ = [
     "OpenSpielPlayer",
     "Player",
     "View",
+    "propose",
     "time_left",
 ]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from operator import itemgetter
 from types import FunctionType
 from typing import Any
@@ -23,9 +23,10 @@ class Binding:
         self.doing = "__init__"  # the method being called, for error messages
         self._class = player_class
         self._start = start
-        self.clock = Clock(start["limits"]["move"], start["limits"]["match"])
+        self.clock = Clock(start["limits"])
         self._viewer = base._viewer(start["seat"], start["seats"])
         self._declared = declared_methods(base)
+        self._unheard: Iterator[Message] = iter(())  # what a forgiven fault left undelivered
         self._listeners: dict[str, Callable[[Message], object]] = {}
 
     def start(self) -> Message:
@@ -52,15 +53,15 @@ class Binding:
 
     def handle(self, message: Message) -> object:
         """Deliver a message's events, then answer its question if it has one."""
-        events = message["events"]
+        events, listeners = message["events"], self._listeners
         if events:
             self._viewer.follow(events)
-            listeners = self._listeners
-            for event in events:
-                name = event["event"]
-                if name in listeners:
-                    self.doing = name
-                    listeners[name](event)
+            self._unheard = iter([*self._unheard, *events])
+        for event in self._unheard:
+            name = event["event"]
+            if name in listeners:
+                self.doing = name
+                listeners[name](event)
         question = message.get("ask")
         if question is None:
             return None
@@ -69,6 +70,9 @@ class Binding:
         if self._declared[question].__code__.co_argcount == 1:
             return method()
         return method(self._viewer.view(message["view"]))
+
+    def written(self, answer: object) -> object:
+        return answer
 
 
 def _uses_name(player_class: type[Player], name: str) -> bool:

@@ -8,6 +8,7 @@ import sys
 import traceback
 from importlib.machinery import EXTENSION_SUFFIXES
 
+from ._imports import ForbiddenImport
 from ._loader import LoadError
 from ._values import AnswerError
 
@@ -52,6 +53,8 @@ def _about(error: BaseException, prefix: str) -> str:
     """Whether the error, or one that led to it, is the doing of a limit or of the loader."""
     if isinstance(error, LoadError):
         return "several_players" if error.several else "no_player"
+    if isinstance(error, ForbiddenImport):
+        return "import"
     if isinstance(error, AnswerError):
         return "answer"
     if isinstance(error, SystemExit):

@@ -13,16 +13,19 @@ import operator
 import os
 import reprlib
 import sys
+from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
 from ._binding import Binding
 from ._clock import Clock
 from ._errors import describe, refuse_breakpoint
 from ._libraries import allow_thread_pools
+from ._imports import IMPORT_RULES, enforce_rules
 from ._loader import load_player
 from ._notebook import expect_notebooks
 from ._objects import Objects
 from ._seeding import Seeder
+from ._turns import Turns
 
 # A plugin game's base class is put here, inside the player's folder.
 BASE_FOLDER = ".cutcard"
@@ -39,35 +42,58 @@ def main(arguments: list[str]) -> NoReturn:
     sys.argv = files[:1]
     sys.breakpointhook = refuse_breakpoint
     _thread.stack_size(THREAD_STACK)
-    reserve = bytes(1 << 20)  # given up to leave room for reporting a MemoryError
 
+    def report(error: BaseException, number: int | None) -> bytes:
+        reserve.clear()
+        described = describe(error, folder) | {"in": binding.doing if binding else ""}
+        return json.dumps({"id": number, "error": described}).encode() + b"\n"
+
+    reserve = [bytes(1 << 20)]  # given up to leave room for reporting a MemoryError
     binding: Binding | Objects | None = None
-    message = {}
     try:
         start = json.loads(requests.readline())
         Seeder().seed(start["seed"])
         allow_thread_pools()
         make_way_for_handout()
+        if os.path.exists(IMPORT_RULES):
+            enforce_rules(folder)
         if base_reference:
             binding = Binding(*load_player(arguments, start["seat"]), start)
         else:
             expect_notebooks(files)
-            binding = Objects(files[0], Clock(start["limits"]["move"], start["limits"]["match"]))
+            binding = Objects(files[0], Clock(start["limits"]))
         hello = json.dumps(binding.start()).encode()
-        binding.clock.begin()
+        lines, handle = _turns(start, binding, requests, replies)
+        clock, decode = binding.clock, json.JSONDecoder().raw_decode
+        clock.begin()
         write_all(replies, hello + b"\n")
 
-        decode = json.JSONDecoder().raw_decode
-        for line in requests:
+        for line in lines:
             message = decode(line.decode())[0]
-            answer = encode(binding.handle(message))
-            binding.clock.lap()
-            write_all(replies, b'{"id":%d,"answer":%b}\n' % (message["id"], answer))
+            clock.question = message.get("ask")
+            try:
+                reply = b'{"id":%d,"answer":%b}\n' % (message["id"], encode(handle(message)))
+            except BaseException as error:  # the league may forgive it, so we go on
+                reply = report(error, message["id"])
+            clock.lap()
+            write_all(replies, reply)
     except BaseException as error:
-        del reserve
-        report = describe(error, folder) | {"in": binding.doing if binding else ""}
-        write_all(replies, json.dumps({"id": message.get("id"), "error": report}).encode() + b"\n")
+        write_all(replies, report(error, None))
     os._exit(0)  # without waiting for the player's threads
+
+
+def _turns(
+    start: Any, binding: Binding | Objects, requests: Iterable[bytes], replies: int
+) -> tuple[Iterable[bytes], Callable[[Any], object]]:
+    """The messages, and what handles one."""
+    if "on_timeout" not in start:
+        return requests, binding.handle
+
+    def send(number: int, answer: object) -> None:
+        write_all(replies, b'{"id":%d,"propose":%b}\n' % (number, encode(binding.written(answer))))
+
+    turns = Turns(requests, binding.handle, send, binding.clock)
+    return turns, turns.handle
 
 
 def take_pipes() -> tuple[io.BufferedReader, int]:

@@ -12,6 +12,7 @@ import itertools
 import os
 import pickle
 import sys
+from collections.abc import Sequence
 from types import FunctionType, MethodDescriptorType, WrapperDescriptorType
 from typing import Any, ClassVar
 
@@ -32,6 +33,7 @@ class Objects:
     def __init__(self, entry: str, clock: Clock) -> None:
         self.doing = ""
         self.clock = clock
+        self._returns: Sequence[str] = ()
         self._held: dict[int, object] = {}
         self._numbers: dict[int, int] = {}  # by each object's id
         self._next_number = itertools.count()
@@ -52,6 +54,7 @@ class Objects:
         for number in order.get("drop", ()):
             del self._numbers[id(self._held.pop(number))]
 
+        self._returns = order.get("returns", ())
         if action == "get":
             answer = getattr(target, name, NOTHING)
         elif action == "next":
@@ -62,9 +65,10 @@ class Objects:
             function = _find(target, name) if action == "function" else target
             self.doing = "__init__" if isinstance(function, type) else ""
             answer = self._call(function, args, kwargs)
-        if answer is NOTHING:
-            return NOTHING
-        return Writer(order.get("returns", ()), self._hold).text(answer)
+        return NOTHING if answer is NOTHING else self.written(answer)
+
+    def written(self, answer: object) -> str:
+        return Writer(self._returns, self._hold).text(answer)
 
     def _call(self, function: Any, args: Any, kwargs: Any) -> object:
         try:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, ClassVar
 
 from ._clock import time_left
+from ._turns import propose
 
 Message = dict[str, Any]
 
@@ -74,3 +75,7 @@ class Player:
         Unlike the wall clock, it does not run while the machine is busy with something else.
         """
         return time_left()
+
+    def propose(self, answer: Any) -> None:
+        """Name the answer to play if time runs out, in a league with `on_timeout: substitute`."""
+        propose(answer)

@@ -221,6 +221,10 @@ class LinuxProcess(Process):
         for end in self._lifeline:
             end.close()
 
+    def pause(self, paused: bool) -> None:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(self.pid, signal.SIGSTOP if paused else signal.SIGCONT)
+
     def kill(self) -> None:
         with contextlib.suppress(ProcessLookupError):
             os.killpg(self.pid, signal.SIGKILL)

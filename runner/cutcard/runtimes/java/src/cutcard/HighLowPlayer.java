@@ -26,6 +26,11 @@ public class HighLowPlayer {
         return cutcard.host.Clock.left();
     }
 
+    /** Names the answer to play if time runs out, in a league with `on_timeout: substitute`. */
+    public void propose(Object answer) {
+        cutcard.host.Turn.propose(answer);
+    }
+
     /** True swaps your card with the face-up card; false passes. */
     public boolean makeMove() {
         return false;

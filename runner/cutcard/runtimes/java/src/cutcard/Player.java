@@ -31,4 +31,9 @@ public abstract class Player {
     public double timeLeft() {
         return Clock.left();
     }
+
+    /** Names the answer to play if time runs out, in a league with `on_timeout: substitute`. */
+    public void propose(Object answer) {
+        cutcard.host.Turn.propose(answer);
+    }
 }

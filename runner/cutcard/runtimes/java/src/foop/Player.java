@@ -38,6 +38,11 @@ public abstract class Player {
         return cutcard.host.Clock.left();
     }
 
+    /** Names the answer to play if time runs out, in a league with `on_timeout: substitute`. */
+    public void propose(Object answer) {
+        cutcard.host.Turn.propose(answer);
+    }
+
     public final void increase_chips(double amount) throws NegativeException {
         if (amount < 0) {
             throw new NegativeException(amount);

@@ -9,6 +9,7 @@ public final class Clock {
     private static final double RESERVE = 0.04;
 
     private static OperatingSystemMXBean system;
+    private static Json limits;
     private static double move;
     private static double matchLeft;
     private static double since;
@@ -16,12 +17,21 @@ public final class Clock {
     private Clock() {}
 
     /** Loading the classes that read it would slow the start of a player that never looks. */
-    static void wind(Json limits) {
+    static void wind(Json given) {
         if (Boolean.getBoolean("cutcard.clock")) {
             system = (OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
-            move = limits.get("move").number();
+            limits = given;
+            ask("");
             matchLeft = limits.get("match").number();
             begin();
+        }
+    }
+
+    /** A question may have a limit of its own. */
+    static void ask(String question) {
+        if (limits != null) {
+            Json own = limits.get("questions") == null ? null : limits.get("questions").get(question);
+            move = (own == null ? limits.get("move") : own).number();
         }
     }
 
@@ -36,6 +46,7 @@ public final class Clock {
     }
 
     public static double left() {
+        Turn.endIfCutOff();
         if (system == null) {
             throw new IllegalStateException("timeLeft() works only in a match");
         }

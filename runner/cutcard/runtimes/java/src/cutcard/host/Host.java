@@ -6,10 +6,11 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.io.OutputStream;
 import java.io.PrintStream;
 import java.lang.reflect.InvocationTargetException;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayDeque;
+import java.util.Queue;
 
 /** The main loop of a Java player's process. Its one argument is the player's class. */
 public final class Host {
@@ -19,44 +20,62 @@ public final class Host {
 
     // Given up to leave room for reporting an OutOfMemoryError.
     private static byte[] reserve = new byte[1 << 20];
+    // It keeps what a forgiven fault left undelivered.
+    private static final Queue<Json> UNHEARD = new ArrayDeque<>();
 
     public static void main(String[] arguments) throws IOException {
         BufferedReader requests =
                 new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
-        OutputStream replies = new FileOutputStream(FileDescriptor.out);
         PrintStream log = new PrintStream(new FileOutputStream(FileDescriptor.err), true, "UTF-8");
         System.setIn(new ByteArrayInputStream(new byte[0]));
         System.setOut(log);
         System.setErr(log);
 
-        String doing = "";
         try {
             Json start = Json.parse(requests.readLine());
             Clock.wind(start.get("limits"));
             Seat seat = seat(Class.forName(arguments[0]), start);
             Clock.begin();
-            send(replies, "{\"name\":" + Json.quote(seat.name()) + ",\"events\":" + seat.events());
+            Turn.send("{\"name\":" + Json.quote(seat.name()) + ",\"events\":" + seat.events());
 
+            Turn turn = null;
             for (String line; (line = requests.readLine()) != null; ) {
                 Json message = Json.parse(line);
-                for (Json event : message.get("events").list()) {
-                    doing = event.get("event").text();
-                    seat.hear(doing, event);
+                if (turn != null) {
+                    turn.end();
                 }
-                Object answer = null;
-                if (message.get("ask") != null) {
-                    doing = message.get("ask").text();
-                    answer = seat.answer(doing, message.get("view"));
+                UNHEARD.addAll(message.get("events").list());
+                if (start.get("on_timeout") == null) {
+                    handle(seat, message);
+                } else {
+                    turn = new Turn(message.get("id").integer(), () -> handle(seat, message));
+                    turn.begin();
                 }
-                String json = Json.write(answer);
-                Clock.lap();
-                send(replies, "{\"id\":" + message.get("id").integer() + ",\"answer\":" + json);
             }
         } catch (Throwable error) {
-            reserve = null;
-            send(replies, "{\"error\":" + describe(error, doing));
+            Turn.send("{\"error\":" + describe(error, ""));
         }
         Runtime.getRuntime().halt(0); // without waiting for the player's threads
+    }
+
+    private static void handle(Seat seat, Json message) {
+        String question = message.get("ask") == null ? "" : message.get("ask").text();
+        String doing = "";
+        String outcome;
+        Clock.ask(question);
+        try {
+            for (Json event; (event = UNHEARD.poll()) != null; ) {
+                doing = event.get("event").text();
+                seat.hear(doing, event);
+            }
+            doing = question;
+            Object answer = question.isEmpty() ? null : seat.answer(question, message.get("view"));
+            outcome = "\"answer\":" + Json.write(answer);
+        } catch (Throwable error) { // the league may forgive it, so we go on
+            Turn.endIfCutOff();
+            outcome = "\"error\":" + describe(error, doing);
+        }
+        Turn.reply("{\"id\":" + message.get("id").integer() + "," + outcome);
     }
 
     private static Seat seat(Class<?> player, Json start) throws ReflectiveOperationException {
@@ -69,11 +88,8 @@ public final class Host {
         return new AnyGameSeat(player, start);
     }
 
-    private static void send(OutputStream replies, String unclosed) throws IOException {
-        replies.write((unclosed + "}\n").getBytes(StandardCharsets.US_ASCII));
-    }
-
     private static String describe(Throwable error, String doing) {
+        reserve = null;
         while (error.getCause() != null
                 && (error instanceof InvocationTargetException
                         || error instanceof ExceptionInInitializerError)) {
