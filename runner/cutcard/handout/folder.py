@@ -48,14 +48,7 @@ def read_handout(home: Path, name: object, entries: Sequence[object]) -> Handout
     if None in inside:
         outside = entries[inside.index(None)]
         raise ConfigError(f"its `entry`, {outside}, lies outside the handout; give a path in it")
-    files: Files = {}
-    room = MOST_BYTES
-    for path in _files_in(home / folder, home / folder):
-        room -= path.stat().st_size
-        if room < 0 or len(files) == MOST_FILES:
-            limit = size(MOST_BYTES) if room < 0 else f"{MOST_FILES:,} files"
-            raise ConfigError(f"its handout, {home / folder}, is past the limit of {limit}")
-        files[path.relative_to(home / folder).as_posix()] = path.read_bytes()
+    files = read_folder(home / folder, "its handout")
     if not files:
         raise ConfigError(f"its handout, {home / folder}, is empty")
     if any(is_within(file.removesuffix(".py"), "cutcard") for file in files):
@@ -63,21 +56,32 @@ def read_handout(home: Path, name: object, entries: Sequence[object]) -> Handout
     return Handout(folder, home / folder, files, tuple(filter(None, inside)))
 
 
-def _files_in(folder: Path, handout: Path) -> Iterator[Path]:
-    if len(folder.relative_to(handout).parts) > MOST_FOLDERS_DEEP:
-        raise ConfigError(f"its handout's folders go more than {MOST_FOLDERS_DEEP} deep: {folder}")
+def read_folder(folder: Path, title: str) -> Files:
+    files: Files = {}
+    room = MOST_BYTES
+    for path in _files_in(folder, folder, title):
+        room -= path.stat().st_size
+        if room < 0 or len(files) == MOST_FILES:
+            limit = size(MOST_BYTES) if room < 0 else f"{MOST_FILES:,} files"
+            raise ConfigError(f"{title}, {folder}, is past the limit of {limit}")
+        files[path.relative_to(folder).as_posix()] = path.read_bytes()
+    return files
+
+
+def _files_in(folder: Path, top: Path, title: str) -> Iterator[Path]:
+    if len(folder.relative_to(top).parts) > MOST_FOLDERS_DEEP:
+        raise ConfigError(f"{title}'s folders go more than {MOST_FOLDERS_DEEP} deep: {folder}")
     for path in sorted(folder.iterdir()):
         if is_litter(path.name) or (path / "pyvenv.cfg").exists():
             continue
-        if path.is_symlink() and not path.resolve().is_relative_to(handout.resolve()):
+        if path.is_symlink() and not path.resolve().is_relative_to(top.resolve()):
             raise ConfigError(
-                f"{path} is a link that leads out of the handout, all of which is public. "
-                "Put a copy there, or remove the link"
+                f"{path} is a link that leads out of {title}. Put a copy there, or remove it"
             )
         if path.is_symlink() and folder.resolve().is_relative_to(path.resolve()):
             raise ConfigError(f"{path} is a link to a folder that holds it; remove the link")
         if path.is_dir():
-            yield from _files_in(path, handout)
+            yield from _files_in(path, top, title)
         elif path.is_file():
             yield path
         else:

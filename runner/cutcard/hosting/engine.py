@@ -12,7 +12,6 @@ import logging
 import math
 import os
 import sys
-import traceback
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NoReturn
@@ -23,12 +22,11 @@ from cutcard.core.paths import inner_path, module_names
 from cutcard.core.picture import Thing
 from cutcard.core.seeds import derive
 from cutcard.core.text import one_line, printable
-from cutcard.sandbox.readable import PACKAGE
 from cutcard.sdk._host import forget_modules
 from cutcard.sdk._seeding import Seeder
 
 from .game import HostedGame, programs_of
-from .line import Line, Unanswered
+from .line import Line, Unanswered, trace_of
 from .seats import Seat
 from .stand_ins import Unfit
 from .starter import Starter
@@ -94,7 +92,7 @@ def main(arguments: list[str]) -> NoReturn:
                 table.pay(seat, score)
             line.exchange("end", scores)
     except BaseException as error:
-        line.fail(_trace(error))
+        line.fail(trace_of(error))
 
 
 def _seed(deal: str, round: int) -> int:
@@ -153,7 +151,7 @@ def _blame_a_seat(error: BaseException, game: HostedGame, seats: list[Seat], lin
         if isinstance(cause, Unfit):
             _check_returns(seats[cause.seat - 1], line)
             if cause.lacking and line.starter.never_heard_of(cause.lacking):
-                line.fail(f"{_trace(error)}\nThe handout never mentions {cause.lacking} either.")
+                line.fail(f"{trace_of(error)}\nThe handout never mentions {cause.lacking} either.")
             line.expel(cause.seat, FaultKind.INVALID_MOVE, Reason.REFUSED, text=str(cause))
     if is_illegal and line.last_move:
         seat = seats[line.last_move.seat - 1]
@@ -175,11 +173,3 @@ def _check_returns(seat: Seat, line: Line) -> None:
             f"a player answered with the handout's {name}, which the game then refused. "
             f"If that is a fair answer, add {name} to `returns`"
         )
-
-
-def _trace(error: BaseException) -> str:
-    frames = traceback.extract_tb(error.__traceback__)
-    theirs = [each for each in frames if not each.filename.startswith((PACKAGE, "<frozen"))]
-    return "".join(
-        [*traceback.format_list(theirs[-8:]), *traceback.format_exception_only(error)]
-    ).rstrip()

@@ -7,8 +7,10 @@ there is no exception that an engine could swallow.
 from __future__ import annotations
 
 import os
+import re
 import sys
 import threading
+import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -22,6 +24,8 @@ from cutcard.sdk._host import take_pipes, write_all
 
 from .game import NoAnswer
 from .starter import Starter
+
+_NOT_THE_TEACHERS = re.compile(rf"^{re.escape(PACKAGE)}|^<frozen|\b(_pytest|pluggy|importlib)\b")
 
 
 @dataclass(slots=True)
@@ -53,7 +57,7 @@ class Line:
         # These are known once the game has been loaded.
         self.handout = self._home
         self.returns: Sequence[type] = ()
-        self.has_programs = False
+        self.has_programs: bool | None = False  # None if a seat may be used in either way
         self.starter = Starter("")
 
     def receive(self) -> Any:
@@ -76,9 +80,12 @@ class Line:
         if asked.is_move:
             self.last_move = self.last_moves[asked.seat] = asked
         if reply[1] is None:
-            raise Unanswered(asked)
+            raise self.unanswered(asked, *reply[2:])
         answer: str = reply[1]
         return answer
+
+    def unanswered(self, asked: Asked, raised: str = "") -> BaseException:
+        return Unanswered(asked)
 
     def expel(
         self, seat: int, kind: FaultKind, reason: Reason, asked: Asked | None = None, **facts: str
@@ -87,12 +94,18 @@ class Line:
         self.exchange(
             "expel", seat, kind, reason, facts | self._facts(asked or self.last_moves.get(seat))
         )
+        self.after_expulsion()
+
+    def after_expulsion(self) -> NoReturn:
         os._exit(0)
 
     def fail(self, why: str) -> NoReturn:
         """The mistake is the teacher's."""
-        self.exchange("fail", printable(why.replace(self._home, "")))
+        self.exchange("fail", printable(self.without_home(why)))
         os._exit(0)
+
+    def without_home(self, text: str) -> str:
+        return text.replace(self._home, "")
 
     def _facts(self, asked: Asked | None) -> dict[str, str]:
         if asked is None:
@@ -104,13 +117,24 @@ class Line:
             self._describing = False
 
     def is_the_courses(self, cls: type) -> bool:
-        return _file_of(sys.modules.get(cls.__module__)).startswith(self.handout)
+        return self.is_in_handout(sys.modules.get(cls.__module__))
+
+    def is_in_handout(self, module: object) -> bool:
+        return _file_of(module).startswith(self.handout)
 
     def is_private(self, module: object) -> bool:
         """Whether players cannot import it."""
         file = _file_of(module)
         is_public = file.startswith((self.handout, os.path.join(PACKAGE, "sdk")))
         return file.startswith((self._home, PACKAGE)) and not is_public
+
+
+def trace_of(error: BaseException) -> str:
+    """Through the teacher's own files."""
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [each for each in frames if not _NOT_THE_TEACHERS.search(each.filename)]
+    lines = [*traceback.format_list(theirs[-8:]), *traceback.format_exception_only(error)]
+    return "".join(lines).rstrip()
 
 
 def _file_of(module: object) -> str:

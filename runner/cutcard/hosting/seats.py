@@ -82,7 +82,7 @@ class Seat:
         return self._to_program("read_line", {}, (), {})
 
     def _to_program(self, name: str, order: dict[str, Any], *given: Any) -> str:
-        if not self._line.has_programs:
+        if self._line.has_programs is False:
             self._line.fail(f"seat.{name} needs an `entry` that lists Programs")
         return self._line.ask(Asked(self.number, name, order, name != "send", partial(describe, *given)))
 

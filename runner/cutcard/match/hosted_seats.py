@@ -66,7 +66,7 @@ class PythonSeat(_Called):
         text = trouble.message.partition("\n")[0] or trouble.type
         if trouble.about == "answer":
             return PlayerError(FaultKind.INVALID_MOVE, Reason.BAD_ANSWER, **doing, text=text)
-        if trouble.about == "no_player":
+        if trouble.about in ("no_player", "several_players"):
             facts = {"text": text, "type": trouble.type}
             return _at_start(PlayerError(FaultKind.LOAD, Reason.NO_PLAYER, **facts))
         is_constructor, trouble.method = trouble.method == "__init__", ""

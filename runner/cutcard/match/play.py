@@ -21,6 +21,7 @@ from cutcard.hosting import HostedGame
 from cutcard.sandbox.sandbox import Sandbox
 
 from .engine import Engine
+from .exam import sit_exam
 from .hosted_seats import ProgramSeat, PythonSeat
 from .result import MatchResult, SeatResult
 from .room import Overhear, Room
@@ -44,6 +45,8 @@ def play_match(
     room = Room(spec, game, sandbox, snapshots, overhear)
     with our_errors(game), contextlib.ExitStack() as stack:
         guards = sandbox.guards
+        if spec.exam:
+            return MatchResult(spec.id, spec.deal, (), sit_exam(room, spec.exam), guards)
         sitters = _sitters(room) | dict(guests or {})
         for sitter in sitters.values():
             stack.callback(sitter.leave)

@@ -157,6 +157,14 @@ class Terms:
 
 
 @dataclass(frozen=True)
+class Exam:
+    """A teacher's file of tests, to be put to the one seat in place of the game."""
+
+    snapshot: str  # which has the file's own folder as tests/, beside the handout
+    file: str
+
+
+@dataclass(frozen=True)
 class MatchSpec:
     terms: Terms
     deal: str  # the seed of its shuffles
@@ -165,6 +173,14 @@ class MatchSpec:
     player_seed: int | None = None  # to repeat a match without knowing its deal
     known_faults: dict[str, Fault] = field(default_factory=dict)  # of those who never start
     timed: bool = True  # if not, players are told the limits but not held to them
+    exam: Exam | None = None
+
+    @property
+    def snapshots(self) -> set[str]:
+        """All that a machine needs to play it."""
+        programs = {seat.program.digest for seat in self.seats}
+        bundles = {plugin.bundle for plugin in self.terms.plugins}
+        return {*programs, *bundles, self.exam.snapshot if self.exam else ""} - {""}
 
     @cached_property
     def id(self) -> str:
@@ -173,7 +189,8 @@ class MatchSpec:
             for seat in self.seats
             for program in [seat.program]
         ]
-        return _hash(self.terms.digest, self.deal, seats)[:16]
+        exam = [self.exam.snapshot, self.exam.file] if self.exam else []
+        return _hash(self.terms.digest, self.deal, seats, *exam)[:16]
 
 
 def _hash(*parts: object) -> str:

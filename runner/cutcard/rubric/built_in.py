@@ -11,11 +11,12 @@ from .automatic import Beats, Loads, NoFaults, Score, WinRate
 from .criterion import RubricTest
 from .manual import Manual
 from .rank import Rank
+from .tests import Tests
 
 
 @hookimpl
 def cutcard_rubric_tests() -> list[RubricTest]:
-    return [Loads(), NoFaults(), Beats(), Score(), WinRate(), Rank(), Manual()]
+    return [Loads(), NoFaults(), Beats(), Score(), WinRate(), Rank(), Tests(), Manual()]
 
 
 def tests_in(registry: Registry) -> dict[str, RubricTest]:

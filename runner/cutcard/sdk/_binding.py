@@ -32,7 +32,7 @@ class Binding:
     def start(self) -> Message:
         """Construct the player, and give the reply to `start`."""
         self.clock.begin()
-        player = self._player = self._class.__new__(self._class)
+        player = self.player = self._class.__new__(self._class)
         for name in ("seat", "seats", "rounds", "rules"):
             if not _uses_name(self._class, name):
                 object.__setattr__(player, name, self._start[name])  # a frozen dataclass too
@@ -66,7 +66,7 @@ class Binding:
         if question is None:
             return None
         self.doing = question
-        method = getattr(self._player, question)
+        method = getattr(self.player, question)
         if self._declared[question].__code__.co_argcount == 1:
             return method()
         return method(self._viewer.view(message["view"]))

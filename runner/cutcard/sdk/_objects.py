@@ -16,8 +16,9 @@ from collections.abc import Sequence
 from types import FunctionType, MethodDescriptorType, WrapperDescriptorType
 from typing import Any, ClassVar
 
+from ._binding import Binding
 from ._clock import Clock
-from ._loader import LoadError
+from ._loader import LoadError, load_player
 from ._player import Message
 from ._values import Writer, class_name
 
@@ -48,6 +49,8 @@ class Objects:
         Objects.current, self.doing, order = self, "", message["view"]
         for name in order.get("import", ()):
             importlib.import_module(name)
+        if "player" in order:
+            self._make_player(*order["player"])
         if "call" not in order:
             return "null"
         action, target, name, args, kwargs = pickle.loads(binascii.a2b_base64(order["call"]))
@@ -69,6 +72,12 @@ class Objects:
 
     def written(self, answer: object) -> str:
         return Writer(self._returns, self._hold).text(answer)
+
+    def _make_player(self, arguments: Sequence[str], start: Message) -> None:
+        binding = Binding(*load_player(arguments, start["seat"]), start)
+        binding.start()
+        self.player = binding.player
+        self.clock.begin()  # in place of the binding's
 
     def _call(self, function: Any, args: Any, kwargs: Any) -> object:
         try:
@@ -102,6 +111,11 @@ class Rival:
         return self
 
     __copy__ = __deepcopy__
+
+
+def player() -> object:
+    """For a teacher's test of a game that has a base class."""
+    return Objects.current.player
 
 
 def own(number: int) -> object:

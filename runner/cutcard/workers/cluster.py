@@ -129,9 +129,7 @@ class Cluster:
     def _send(self, spec: MatchSpec, address: str) -> None:
         worker = self._workers[address]
         try:
-            needed = {seat.program.digest for seat in spec.seats}
-            needed |= {plugin.bundle for plugin in spec.terms.plugins}
-            for digest in needed - worker.digests - {""}:
+            for digest in spec.snapshots - worker.digests:
                 self._call(
                     remote.receive, [address], self._run, read_tree(self._snapshots / digest)
                 )

@@ -1,0 +1,116 @@
+"""Run the rubric's test files, and tell the teacher's errors in them from students' failures."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from cutcard.core.errors import ConfigError
+from cutcard.core.seeds import derive
+from cutcard.core.text import listing
+from cutcard.handout.folder import read_folder
+from cutcard.hosting.verdicts import Verdict
+from cutcard.intake.files import Files
+from cutcard.league.league import League
+from cutcard.match.exam import Outcome, outcomes_in
+from cutcard.match.spec import Entrant, Exam, MatchSpec
+from cutcard.rubric.criterion import Criterion
+from cutcard.rubric.rubric import Rubric
+from cutcard.rubric.tests import Paper
+from cutcard.running.venue import Venue, scored
+from cutcard.runtimes.assignment import handout_of, parts_of
+from cutcard.runtimes.snapshots import Snapshots
+from cutcard.scoring.summary import Summary
+from cutcard.workers.worker import Failure
+
+
+def files_of(paper: Paper, league: League) -> Files:
+    """Its whole folder, unless that is the league's too. Then only the modules that it needs."""
+    folder = paper.path.parent.resolve()
+    if league.file and not league.file.resolve().is_relative_to(folder):
+        return read_folder(folder, "the folder of tests")
+    modules = [paper.path, *filter(Path.is_file, [folder / "conftest.py"])]
+    return {part.name: part.read_bytes() for each in modules for part in parts_of(each)}
+
+
+class Exams:
+    """Making one lists the tests, so that a broken file is found before any match."""
+
+    def __init__(self, venue: Venue, rubric: Rubric) -> None:
+        self._venue, self._rubric = venue, rubric
+        self.warnings: list[str] = []
+        self.errors: list[str] = []
+        self.held: set[str] = set()  # the entrants for whom a test failed by its own error
+        papers = [each for each in rubric.criteria if isinstance(each.settings, Paper)]
+        self._exams = {each.name: self._set(each) for each in papers}
+
+    def _set(self, criterion: Criterion) -> Exam:
+        league, paper = self._venue.league, criterion.settings
+        handout = handout_of(league.game)
+        files = {f"tests/{name}": data for name, data in files_of(paper, league).items()}
+        files |= {f"handout/{n}": x for n, x in handout.files.items()} if handout else {}
+        exam = Exam(Snapshots(self._venue.snapshots).add(files), paper.path.name)
+        [listed] = self._venue.finish_in_order([MatchSpec(league.terms, "", (), exam=exam)])
+        if isinstance(listed, Failure) and listed.by_game:
+            place = f"{league.file}:{criterion.lines['from']}: grading.criteria.from"
+            raise ConfigError(f"{place}: {listed.reason}")
+        if idle := [each.name for each in outcomes_in(scored(listed).moves) if each.why]:
+            self.warnings.append(f"{listing(idle)} never uses `student`, so everyone fares alike")
+        return exam
+
+    def marked(self, summary: Summary, ids: Collection[str], seed: str) -> Rubric:
+        """The rubric, with each entrant's outcomes in its criteria."""
+        programs = {id_: summary.tallies[id_].entrant.program for id_ in sorted(ids)}
+        entrants = [Entrant(id_, each) for id_, each in programs.items() if each.failure is None]
+        criteria = [
+            replace(each, settings=replace(each.settings, outcomes=self._sit(each, entrants, seed)))
+            if each.name in self._exams
+            else each
+            for each in self._rubric.criteria
+        ]
+        return replace(self._rubric, criteria=tuple(criteria))
+
+    def _sit(
+        self, criterion: Criterion, entrants: Sequence[Entrant], seed: str
+    ) -> dict[str, list[Outcome]]:
+        venue, exam, deal = self._venue, self._exams[criterion.name], derive(seed, "tests")
+        specs = [MatchSpec(venue.league.terms, deal, (each,), exam=exam) for each in entrants]
+        outcomes, errors = {}, {}
+        results = zip(entrants, venue.finish_in_order(specs), strict=True)
+        for done, (entrant, result) in enumerate(results, 1):
+            venue.crew.progress("tests", done, len(specs))
+            if isinstance(result, Failure) and result.by_game:
+                errors[entrant.id] = result.reason
+            else:
+                outcomes[entrant.id] = outcomes_in(scored(result).moves)
+        for id_, why in _own_errors(outcomes, is_alone=len(entrants) == 1):
+            errors[id_] = f"the test file {exam.file} failed, through no player's fault:\n{why}"
+        self.held |= errors.keys()
+        self.errors += list(dict.fromkeys(errors.values()))[:3]
+        if len(entrants) > 1 and not errors and (unpassed := _unpassed(outcomes)):
+            self.warnings.append(f"nobody passed {listing(unpassed)}; see that the test is right")
+        return outcomes
+
+
+def _own_errors(
+    outcomes: Mapping[str, Sequence[Outcome]], is_alone: bool
+) -> Iterator[tuple[str, str]]:
+    """An error after an answer may be the answer's doing, if other answers got past it."""
+    sound = (Verdict.PASSED, Verdict.FAILED)
+    finished = {each.name for own in outcomes.values() for each in own if each.verdict in sound}
+    for id_, own in outcomes.items():
+        if not any(each.points for each in own if each.verdict != Verdict.SKIPPED):
+            yield id_, "every test that gives points was skipped"
+        for each in own:
+            if each.verdict == Verdict.BROKEN:
+                yield id_, f"In {each.name}:\n{each.why}"
+            elif each.verdict == Verdict.STUMBLED and each.name not in finished and not is_alone:
+                advice = "If the answers are to blame, have the test assert their form first."
+                yield id_, f"Nobody got to the end of {each.name}:\n{each.why}\n{advice}"
+
+
+def _unpassed(outcomes: Mapping[str, Sequence[Outcome]]) -> list[str]:
+    run = [each for own in outcomes.values() for each in own if each.verdict != Verdict.SKIPPED]
+    passed = {each.name for each in run if each.verdict == Verdict.PASSED}
+    return list(dict.fromkeys(each.name for each in run if each.name not in passed))

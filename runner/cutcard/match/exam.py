@@ -1,0 +1,146 @@
+"""Put a teacher's tests to one submission. Each test gets a fresh seat, so it fails alone."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+from dataclasses import dataclass, replace
+from typing import Any
+
+import orjson
+
+from cutcard.core.faults import FaultKind, PlayerError, Reason
+from cutcard.core.moves import MoveLog, read_moves
+from cutcard.hosting.record import ANYTHING
+from cutcard.hosting.verdicts import Verdict
+from cutcard.sdk._values import class_name
+
+from .engine import Call
+from .hosted_seats import ProgramSeat, PythonSeat
+from .room import Room
+from .seat import Seat
+from .spec import Exam
+from .trusted import Trusted
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Of one test."""
+
+    name: str  # with its parameters, which may give the answer away
+    points: float
+    verdict: Verdict
+    why: str = ""  # the failed assertion, or the error
+    fault: str = ""  # the student's, in full
+    cause: str = ""  # the same, without what the student was given
+
+
+def outcomes_in(record: bytes) -> list[Outcome]:
+    fields: Any = read_moves(record)
+    return [Outcome(**each | {"verdict": Verdict(each["verdict"])}) for each in fields]
+
+
+def sit_exam(room: Room, exam: Exam) -> bytes:
+    """Gives the record of the outcomes. With nobody in the seat, the tests are only listed."""
+    record, title = MoveLog(), f"the test file {exam.file}"
+    with contextlib.closing(Trusted(room, exam.snapshot, "cutcard.hosting.exam", title)) as tests:
+        start = {"file": exam.file, "deal": room.spec.deal, "run": bool(room.spec.seats)}
+        message = tests.exchange(start | {"returns": _returns(room)})
+        while message[0] != "end":
+            with contextlib.closing(_Candidate(room, tests)) as candidate:
+                while message[0] != "outcome":
+                    message = tests.exchange(candidate.reply_to(message))
+            record.add(dataclasses.asdict(candidate.judged(Outcome(**message[1]))))
+            message = tests.exchange(["go"])
+    return record.close()
+
+
+def _returns(room: Room) -> list[str]:
+    listed: Any = getattr(room.game, "returns", ())
+    classes = [listed] if isinstance(listed, type) else listed
+    return list(map(class_name, classes))
+
+
+class _Candidate:
+    """The student's code, for the length of one test. It starts only if the test calls it."""
+
+    def __init__(self, room: Room, tests: Trusted) -> None:
+        self._room, self._tests = room, tests
+        self._seat: Seat | None = None
+        self._error: PlayerError | None = None
+        self._is_out = False  # and so the test has failed, whatever it goes on to do
+
+    def reply_to(self, message: list[Any]) -> list[Any]:
+        """A failed call gets no answer, but the name of the exception if it may be expected."""
+        if message[0] == "expel":
+            _, _, kind, reason, facts = message
+            self._fail(PlayerError(FaultKind(kind), Reason(reason), **facts), for_good=True)
+            return ["go"]
+        if self._is_out:
+            return ["reply", None, ""]
+        _, _, name, order = message
+        call = Call(1, name, {}, ANYTHING, None, self._completed(order), self._explain)
+        try:
+            self._seated(is_program="call" not in order and "import" not in order).answer(call)
+        except PlayerError as error:
+            raised = error.reason == Reason.RAISED and "call" in order
+            raised = raised and error.kind in (FaultKind.EXCEPTION, FaultKind.LOAD)
+            self._fail(error, for_good=not raised)
+            return ["reply", None, error.facts["type"] if raised else ""]
+        return ["reply", call.reply]
+
+    def judged(self, outcome: Outcome) -> Outcome:
+        if not self._error or not (self._is_out or outcome.verdict == Verdict.FAULT):
+            return outcome
+        fault = self._error.at(0, 0)
+        words = {"fault": fault.describe(for_student=True), "cause": fault.cause}
+        return Outcome(outcome.name, outcome.points, Verdict.FAULT, **words)
+
+    def close(self) -> None:
+        if self._seat:
+            self._seat.leave()
+
+    def _fail(self, error: PlayerError, for_good: bool) -> None:
+        if not self._is_out:
+            self._error, self._is_out = error, for_good
+        if for_good:
+            self.close()
+            self._seat = None
+
+    def _explain(self, error: PlayerError) -> PlayerError:
+        facts = self._tests.exchange(["explain", {}])[1]
+        return PlayerError(error.kind, error.reason, **error.facts | facts)
+
+    def _completed(self, order: dict[str, Any]) -> dict[str, Any]:
+        if "player" not in order:
+            return order
+        program = self._room.spec.seats[0].program
+        if program.hosted or not program.python:
+            raise self._tests.failure("`student.player` needs a Python player with a base class")
+        return order | {"player": [program.arguments, orjson.loads(self._room.greeting(1))]}
+
+    def _seated(self, is_program: bool) -> Seat:
+        if self._seat is None:
+            self._seat = (ProgramSeat if is_program else PythonSeat)(1, self._own_room(is_program))
+            self._seat.call_referee = lambda: None  # a breach shows at its next call
+            self._seat.start()
+        if is_program != isinstance(self._seat, ProgramSeat):
+            raise self._tests.failure("one test cannot both call a student's code and run it")
+        return self._seat
+
+    def _own_room(self, is_program: bool) -> Room:
+        """One in which the submission is what the test needs, and no fault is forgiven."""
+        room = self._room
+        [entrant] = room.spec.seats
+        program = entrant.program
+        sources = [word for word in program.arguments if word.endswith(".py")]
+        if is_program and (program.python or not program.hosted):
+            raise self._tests.failure("to run a program, the game's `entry` must list Programs")
+        if not is_program and not program.python and not sources:
+            raise self._tests.failure("it calls Python, and this submission is not in Python")
+        if not is_program and not (program.python and program.hosted):
+            entry = sources[-1] if sources else ""
+            program = replace(program, arguments=("", "", "", entry), python=True)
+        terms = replace(room.spec.terms, on_timeout="expel", on_exception="expel")
+        spec = replace(room.spec, terms=terms, seats=(replace(entrant, program=program),))
+        return Room(spec, room.game, room.sandbox, room.snapshots, None)
