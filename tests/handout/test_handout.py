@@ -203,8 +203,8 @@ def test_a_bad_assignment_is_refused_before_any_match(tmp_path, old, new, words)
 @pytest.mark.parametrize(
     ("spoil", "words"),
     [
-        (lambda x: (x / "key").symlink_to("../staff/notes.txt"), "leads out of the handout"),
-        (lambda x: (x / "key").symlink_to("../staff"), "leads out of the handout"),
+        (lambda x: (x / "key").symlink_to("../staff/notes.txt"), "leads out of its handout"),
+        (lambda x: (x / "key").symlink_to("../staff"), "leads out of its handout"),
         (lambda x: (x / "agents/up").symlink_to(".."), "a folder that holds it"),
         (lambda x: (x / "big").open("wb").truncate(33 * 2**20), "past the limit of 32 MB"),
         (lambda x: write(x, {"cutcard.py": ""}), "would hide the real one"),

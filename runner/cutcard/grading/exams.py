@@ -10,6 +10,7 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.seeds import derive
 from cutcard.core.text import listing
 from cutcard.handout.folder import read_folder
+from cutcard.hosting.game import listed
 from cutcard.hosting.verdicts import Verdict
 from cutcard.intake.files import Files
 from cutcard.league.league import League
@@ -20,6 +21,7 @@ from cutcard.rubric.rubric import Rubric
 from cutcard.rubric.tests import Paper
 from cutcard.running.venue import Venue, scored
 from cutcard.runtimes.assignment import handout_of, parts_of
+from cutcard.runtimes.local_plugins import module_name
 from cutcard.runtimes.snapshots import Snapshots
 from cutcard.scoring.summary import Summary
 from cutcard.workers.worker import Failure
@@ -50,12 +52,14 @@ class Exams:
         handout = handout_of(league.game)
         files = {f"tests/{name}": data for name, data in files_of(paper, league).items()}
         files |= {f"handout/{n}": x for n, x in handout.files.items()} if handout else {}
-        exam = Exam(Snapshots(self._venue.snapshots).add(files), paper.path.name)
-        [listed] = self._venue.finish_in_order([MatchSpec(league.terms, "", (), exam=exam)])
-        if isinstance(listed, Failure) and listed.by_game:
+        returns = listed(getattr(league.game, "returns", ()))
+        names = tuple(f"{module_name(each)}:{each.__qualname__}" for each in returns)
+        exam = Exam(Snapshots(self._venue.snapshots).add(files), paper.path.name, names)
+        [result] = self._venue.finish_in_order([MatchSpec(league.terms, "", (), exam=exam)])
+        if isinstance(result, Failure) and result.by_game:
             place = f"{league.file}:{criterion.lines['from']}: grading.criteria.from"
-            raise ConfigError(f"{place}: {listed.reason}")
-        if idle := [each.name for each in outcomes_in(scored(listed).moves) if each.why]:
+            raise ConfigError(f"{place}: {result.reason}")
+        if idle := [each.name for each in outcomes_in(scored(result).moves) if each.why]:
             self.warnings.append(f"{listing(idle)} never uses `student`, so everyone fares alike")
         return exam
 

@@ -25,7 +25,7 @@ from cutcard.core.text import one_line, printable
 from cutcard.sdk._host import forget_modules
 from cutcard.sdk._seeding import Seeder
 
-from .game import HostedGame, programs_of
+from .game import HostedGame, listed, programs_of
 from .line import Line, Unanswered, trace_of
 from .seats import Seat
 from .stand_ins import Unfit
@@ -118,12 +118,8 @@ def _load(start: Mapping[str, Any], line: Line) -> HostedGame:
     game: HostedGame = named.with_rules(start["setup"]["rules"])
     entry = None if programs_of(game) else game.entry and inner_path(game.entry)
     line.handout, line.has_programs = handout + os.sep, bool(programs_of(game))
-    line.returns, line.starter = _listed(game.returns), Starter(entry or "")
+    line.returns, line.starter = listed(game.returns), Starter(entry or "")
     return game
-
-
-def _listed(classes: Any) -> tuple[Any, ...]:
-    return (classes,) if isinstance(classes, type) else tuple(classes)
 
 
 def _play_round(game: HostedGame, table: Table, seats: list[Seat], line: Line) -> list[float]:
@@ -144,7 +140,7 @@ def _play_round(game: HostedGame, table: Table, seats: list[Seat], line: Line) -
 
 def _blame_a_seat(error: BaseException, game: HostedGame, seats: list[Seat], line: Line) -> None:
     """It returns only if the error is the game's own."""
-    is_illegal = isinstance(error, _listed(game.illegal))
+    is_illegal = isinstance(error, listed(game.illegal))
     for cause in _causes(error):
         if isinstance(cause, Unanswered):
             line.expel(cause.asked.seat, FaultKind.INVALID_MOVE, Reason.NO_ANSWER, cause.asked)

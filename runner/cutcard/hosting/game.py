@@ -80,9 +80,13 @@ class HostedGame(Game):
         return record.frames(round, names)
 
 
+def listed(given: Any) -> tuple[Any, ...]:
+    """One may stand for a list of one."""
+    return tuple(given) if isinstance(given, list | tuple) else (given,)
+
+
 def programs_of(game: Game) -> list[Program]:
-    entries = game.entry if isinstance(game.entry, list | tuple) else [game.entry]
-    return [each for each in entries if isinstance(each, Program)]
+    return [each for each in listed(game.entry) if isinstance(each, Program)]
 
 
 def flaws_in(game: HostedGame) -> Iterator[str]:
@@ -93,8 +97,7 @@ def flaws_in(game: HostedGame) -> Iterator[str]:
     if any(isinstance(each, type) for each in game.builtins.values()):
         yield "the `builtins` of a hosted game must be the paths of files or folders"
     for name, base in [("returns", object), ("illegal", BaseException)]:
-        listed = getattr(game, name)
-        classes = listed if isinstance(listed, list | tuple) else [listed]
+        classes = listed(getattr(game, name))
         if not all(isinstance(each, type) and issubclass(each, base) for each in classes):
             yield f"`{name}` must be a list of {'classes' if base is object else 'exceptions'}"
     if not all(isinstance(each, int | float) for each in (game.worst, game.best)):

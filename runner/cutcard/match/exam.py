@@ -13,7 +13,6 @@ from cutcard.core.faults import FaultKind, PlayerError, Reason
 from cutcard.core.moves import MoveLog, read_moves
 from cutcard.hosting.record import ANYTHING
 from cutcard.hosting.verdicts import Verdict
-from cutcard.sdk._values import class_name
 
 from .engine import Call
 from .hosted_seats import ProgramSeat, PythonSeat
@@ -45,7 +44,7 @@ def sit_exam(room: Room, exam: Exam) -> bytes:
     record, title = MoveLog(), f"the test file {exam.file}"
     with contextlib.closing(Trusted(room, exam.snapshot, "cutcard.hosting.exam", title)) as tests:
         start = {"file": exam.file, "deal": room.spec.deal, "run": bool(room.spec.seats)}
-        message = tests.exchange(start | {"returns": _returns(room)})
+        message = tests.exchange(start | {"returns": exam.returns})
         while message[0] != "end":
             with contextlib.closing(_Candidate(room, tests)) as candidate:
                 while message[0] != "outcome":
@@ -53,12 +52,6 @@ def sit_exam(room: Room, exam: Exam) -> bytes:
             record.add(dataclasses.asdict(candidate.judged(Outcome(**message[1]))))
             message = tests.exchange(["go"])
     return record.close()
-
-
-def _returns(room: Room) -> list[str]:
-    listed: Any = getattr(room.game, "returns", ())
-    classes = [listed] if isinstance(listed, type) else listed
-    return list(map(class_name, classes))
 
 
 class _Candidate:

@@ -162,6 +162,7 @@ class Exam:
 
     snapshot: str  # which has the file's own folder as tests/, beside the handout
     file: str
+    returns: tuple[str, ...] = ()  # the classes that come back by value, as module:name
 
 
 @dataclass(frozen=True)
