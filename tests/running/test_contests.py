@@ -142,3 +142,12 @@ def test_points_for_a_rank(tmp_path):
     assert flagged == {"a", "b"}
     with pytest.raises(ConfigError, match="leaves students without matches"):
         grade(copy_of(marked, "top.yaml", schedule="knockout", top=2))
+
+
+def test_a_bye_that_gives_points_to_a_player_that_always_crashes_is_flagged(tmp_path):
+    grading = {"criteria": [{"points": 2, "test": "rank", "full_at": 1, "zero_at": 3}]}
+    picks = {"a": "1 / 0", "b": 2, "c": 1}
+    file = numbers_league(tmp_path, picks, schedule="knockout", deals=2, grading=grading)
+    _, grades = grade(file)
+    assert grades["a"].points == 1 and "expelled from every match" in grades["a"].flags[0]
+    assert not grades["b"].flags and f"{grades['c'].criteria[0].points:g}" == "0"  # and not -0

@@ -16,6 +16,7 @@ from cutcard.league.league import League
 from cutcard.report.faults import when
 from cutcard.running import compare as comparing
 from cutcard.running.venue import Crew
+from cutcard.scoring.meetings import Record
 
 from .console import Console
 from .targets import is_league_file, players_in
@@ -38,6 +39,9 @@ def compare(options: Namespace) -> int:
             print(json.dumps(_as_json(found, league) | {"seed": seed}, indent=1))
         else:
             print(printable(_sentence(found, league, options.margin)), flush=True)
+            if found.record and any(found.record):
+                record = "won {:,}, drew {:,} and lost {:,}".format(*found.record)
+                print(printable(f"{found.ids[0]} {record}."), flush=True)
         if not options.seed:
             console.note(f"To play these deals again, add --seed {seed}")
     return int(found.fault is not None)
@@ -73,6 +77,7 @@ def _as_json(found: comparing.Comparison, league: League) -> dict[str, Any]:
         "deals": found.difference.deals,
         "unit": found.scoring.unit(league.game.unit),
         "fault": fault,
+        **(found.record._asdict() if found.record else dict.fromkeys(Record._fields)),
     }
 
 

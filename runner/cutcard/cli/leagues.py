@@ -16,7 +16,9 @@ from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 from cutcard.plugins import game_of
 from cutcard.report import standings as tables
+from cutcard.report.matches import Played, raw_results, result_line
 from cutcard.report.transcript import Transcript, as_seen
+from cutcard.scoring.season import counted_matches
 from cutcard.store.folder import results_at
 from cutcard.store.store import Store
 
@@ -72,6 +74,8 @@ def _dry_run(league: League, options: Namespace) -> None:
     )
     if league.schedule.caveat:
         print(league.schedule.caveat)
+    if league.keys.non_starters == "leave_out":
+        print("That counts the entries that will be left out, but not each entry's trial match.")
     if seconds is not None:
         print(
             f"About {duration(max(seconds, 1))} with {count(jobs, 'job')}, if the players are as "
@@ -93,13 +97,23 @@ def _print_standings(result: cutcard.Standings, style: str, console: Console) ->
 def replay(options: Namespace) -> None:
     with Store(results_at(Path(options.folder))) as store:
         if options.match is None:
-            _list_matches(store, options.player)
+            matches = _matches_of(options.player, store)
+            if options.format == "table":
+                show(map(result_line, matches))
+            else:
+                print(raw_results(matches, options.format))
             return
         terms, result = store.match(store.find_match(options.match))
-    if options.player is None:
+    ids = [seat.player for seat in result.seats]
+    if options.player is not None and options.player not in ids:
+        hint = suggest(options.player, ids)
+        raise ConfigError(f"{options.player} did not play in match {result.id}; {hint}")
+    if options.format != "table":
+        print(raw_results([(result.id, result.seats)], options.format))
+    elif options.player is None:
         _replay_whole(terms, result)
     else:
-        _replay_as(options.player, terms, result)
+        _replay_as(ids.index(options.player) + 1, terms, result)
 
 
 def _replay_whole(terms: Terms, result: MatchResult) -> None:
@@ -110,35 +124,27 @@ def _replay_whole(terms: Terms, result: MatchResult) -> None:
     show(["", *transcript.closing(result)])
 
 
-def _replay_as(player: str, terms: Terms, result: MatchResult) -> None:
-    ids = [seat.player for seat in result.seats]
-    if player not in ids:
-        raise ConfigError(f"{player} did not play in match {result.id}; {suggest(player, ids)}")
-    seat = ids.index(player) + 1
+def _replay_as(seat: int, terms: Terms, result: MatchResult) -> None:
     own = result.seats[seat - 1]
 
     def watch(round: Round) -> None:
         if not own.fault or round.number <= own.fault.round:
             show(as_seen(round, seat))
 
-    print(f"Match {result.id} as {player} saw it, in seat {seat}")
+    print(f"Match {result.id} as {own.player} saw it, in seat {seat}")
     replay_match(result, terms, game_of(terms), watch)
     print(f"Score: {amount(own.score, sign=True)}")
 
 
-def _list_matches(store: Store, player: str | None) -> None:
+def _matches_of(player: str | None, store: Store) -> list[Played]:
+    """All are read before any is printed, so that a pager cannot hold up a run."""
     if player is not None and player not in store.entrants():
         raise ConfigError(f"there is no player {player}; {suggest(player, store.entrants())}")
-    lines = []  # printed afterwards, so that a pager cannot hold up a run
-    for rows in store.matches():
-        if player is None or any(row.player == player for row in rows):
-            seats = [
-                f"{row.player} {amount(row.score, sign=True)}"
-                + (" (expelled)" if row.fault else "")
-                for row in rows
-            ]
-            lines.append(f"{rows[0].match}  {', '.join(seats)}")
-    show(lines)
+    return [
+        (rows[0].match, rows)
+        for rows in counted_matches(store)
+        if player is None or any(row.player == player for row in rows)
+    ]
 
 
 def report(options: Namespace) -> None:

@@ -71,6 +71,7 @@ def build_parser() -> argparse.ArgumentParser:
     _folder_argument(replay)
     replay.add_argument("match", metavar="MATCH", nargs="?", help="a match's id, or its start")
     replay.add_argument("--as", dest="player", metavar="ID", help="show only what this player saw")
+    replay.add_argument("--format", type=str.lower, choices=FORMATS[:3], default="table")
 
     report = command("leagues.report", "write a static web site of the results")
     _folder_argument(report)

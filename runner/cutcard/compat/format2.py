@@ -19,6 +19,7 @@ def migrate(db: sqlite3.Connection) -> None:
     notes = dict(db.execute("SELECT key, value FROM notes"))
     db.execute("DELETE FROM notes")
     db.execute("CREATE TABLE league (record TEXT NOT NULL, ended INTEGER NOT NULL, contest TEXT)")
+    db.execute("CREATE TABLE season_matches (match TEXT PRIMARY KEY, night INTEGER NOT NULL)")
     for table in _TABLES:
         db.execute(f"CREATE TABLE {table} (key TEXT PRIMARY KEY, value TEXT NOT NULL)")
 

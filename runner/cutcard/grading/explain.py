@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import fmean
 
 from cutcard.core import Game, Move, Round, Tell
-from cutcard.core.errors import ConfigError
+from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.text import amount, count, listing, suggest
 from cutcard.hosting import HostedGame
 from cutcard.intake.roster import Matcher, named
@@ -28,6 +28,7 @@ from cutcard.scoring.standings import MatchFault
 from cutcard.scoring.summary import Incident, Summary, Tally, summarise
 from cutcard.store.folder import SNAPSHOTS, file_stems
 from cutcard.store.store import Store
+from cutcard.store.writing import write_whole
 
 from .appeal import appeal_text, calls_seen
 from .feedback import criteria_lines, mark_lines
@@ -94,6 +95,11 @@ def _margin_lines(grade: Grade) -> Iterator[str]:
 def _score_lines(tally: Tally, summary: Summary) -> Iterator[str]:
     estimate, scoring, unit = summary.scores[tally.entrant.id], summary.scoring, summary.league.unit
     yield ""
+    if tally.left_out:
+        yield f"It was left out, since it started in none of its {tally.matches} trial matches."
+        return
+    if summary.league.is_cumulative:
+        yield "This is about the last run. The standings count earlier ones too."
     yield (
         f"It played {count(tally.matches, 'match')} on {count(estimate.deals, 'deal')}, "
         f"for {amount(tally.total, sign=True)} {unit} in all."
@@ -114,7 +120,8 @@ def _case(
     match, fault = incident
     entrant = tally.entrant
     terms, result = store.match(match)
-    seat = [each.player for each in result.seats].index(entrant.id) + 1
+    own = [n for n, each in enumerate(result.seats, 1) if each.player == entrant.id]
+    seat = next((n for n in own if result.seats[n - 1].fault == fault), own[0])
     game = game_of(terms)
     seen = _seen_until(fault.round, seat, result, terms, game)
     steps = seen[-1][1]
@@ -129,7 +136,7 @@ def _case(
     yield "  What went wrong:"
     yield textwrap.indent(fault.detail, "    ")
     yield f"  The rule: {RULES[fault.kind]}"
-    if expelled:
+    if expelled and not tally.left_out:
         rows = [row for row in store.seats() if row.match == match]
         score = summary.scoring.show(list(summary.scoring.values(rows))[seat - 1], sign=True)
         yield f"  That match counts as {score} {summary.scoring.unit(summary.league.unit)}."
@@ -166,9 +173,8 @@ def _seen_until(
 
 def _reproduction(path: Path, appeal: str, ours: str, theirs: str) -> Iterator[str]:
     try:
-        path.parent.mkdir(exist_ok=True)
-        path.write_text(appeal)
-    except OSError as error:
+        write_whole(path, appeal.encode())
+    except RunnerError as error:
         yield f"  No file to reproduce it could be written: {error}"
     else:
         yield "  To reproduce it:"

@@ -225,6 +225,9 @@ def _withheld(criterion: Criterion, mark: Mark, waits: bool) -> Mark:
 
 
 def _mark(criterion: Criterion, evidence: Evidence, flags: list[Flag]) -> Mark:
+    # It has no score at all, and a mean of 0 may well be above `zero_at`.
+    if criterion.test.uses_scores and evidence.tally.left_out:
+        return Mark(0, "it never started, so there was no play to mark")
     mark = criterion.test.mark(criterion.settings, evidence)
     if not 0 <= mark.share <= 1:
         raise ConfigError(

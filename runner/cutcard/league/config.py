@@ -90,6 +90,10 @@ def _read(root: Node, file: Path | None, problems: Problems, with_players: bool)
     references = rubric.references if rubric else ()
     contestants = [*read_contestants(top, reader, file), *references] if with_players else []
     schedule = choose_part(top, "schedule", schedules_in(registry), "round_robin")
+    if keys.season == "cumulative" and schedule and not schedule.adds_up:
+        top.complain(
+            "season", f"the runs of a {schedule.name} do not add up; use `schedule: swiss`"
+        )
     others = read_others(top, reader, game, schedule)
     check_named_opponents(top, rubric, others)
     seats = read_seats(top, keys.seats, game, schedule, contestants, others)

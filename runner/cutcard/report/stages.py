@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 
 from cutcard.core.text import listing, one_line
@@ -35,7 +36,9 @@ def stage_lines(standings: Standings) -> Iterator[str]:
     for index, stage in enumerate(contest.stages):
         yield stage_title(contest, index)
         tables = [table for table in stage if len(table.ids) > 1]
-        yield from (f"  {_describe(table)}" for table in tables[:_MOST_TABLES])
+        yield from (
+            f"  {_describe(table, bool(contest.points))}" for table in tables[:_MOST_TABLES]
+        )
         if len(tables) > _MOST_TABLES:
             yield f"  and {len(tables) - _MOST_TABLES:,} more tables, which `--format json` lists"
         if byes := [one_line(table.ids[0]) for table in stage if len(table.ids) == 1]:
@@ -43,9 +46,13 @@ def stage_lines(standings: Standings) -> Iterator[str]:
         yield ""
 
 
-def _describe(table: Meeting) -> str:
+def _describe(table: Meeting, with_points: bool) -> str:
+    def seat(id_: str, score: float | None) -> str:
+        points = f" (+{float(table.points[id_]):.2g})" if with_points else ""
+        return f"{one_line(id_)} {round(score or 0, 3):zg}{points}"
+
     seats = sorted(zip(table.ids, table.scores, strict=True), key=lambda each: -(each[1] or 0))
-    line = ", ".join(f"{one_line(id_)} {round(score or 0, 3):zg}" for id_, score in seats)
+    line = ", ".join(itertools.starmap(seat, seats))
     if table.through:
         line += f"  ->  {', '.join(map(one_line, table.through))}"
     return f"{line} ({note})" if (note := how_settled(table)) else line

@@ -49,7 +49,9 @@ class Evidence:
     def never_started(self) -> bool:
         """In any of the matches that count."""
         mine = self.estimate
-        return mine.never_started if isinstance(mine, Reading) else self.tally.never_started
+        if isinstance(mine, Reading) and not self.tally.left_out:
+            return mine.never_started
+        return self.tally.never_started
 
     @property
     def reading(self) -> Reading:

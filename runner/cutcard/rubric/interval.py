@@ -28,4 +28,4 @@ class Interval:
 
 
 def in_proportion(zero: float, full: float) -> Callable[[float], float]:
-    return lambda value: min(max((value - zero) / (full - zero), 0), 1)
+    return lambda value: min(max(0, (value - zero) / (full - zero)), 1)  # 0 first, or it keeps -0.0

@@ -79,15 +79,13 @@ class Rank(RubricTest):
         if settings.contents.get(row.id, content) != content:
             flag = "its rank is that of other files than it has handed in here"
         # Those who go out first share a rank, which an empty file would get too.
-        if sum(fault.at_start for fault in row.faults) == row.matches > 0:
+        if row.left_out or sum(fault.at_start for fault in row.faults) == row.matches > 0:
             return Mark(0, "it did not start in any match", flag=flag)
-        if isinstance(steps := settings.scale, Steps):
-            reached = steps.reached(row.rank, 0)
-            reason = f"its rank was {row.rank}, {steps.describe(reached)}"
-            return Mark(steps.share(reached), reason, flag=flag)
-        zero, full = steps
-        reason = f"its rank was {row.rank}, where no points is {zero} and full points is {full}"
-        return Mark(in_proportion(zero, full)(row.rank), reason, flag=flag)
+        mark = _by_rank(row.rank, settings.scale)
+        # A bye, or a rival that crashed sooner, can lift a player that never made a move.
+        if mark.share and row.expelled == row.matches > 0:
+            flag = flag or "it has points for its rank, but was expelled from every match"
+        return replace(mark, flag=flag)
 
     def interval(self, settings: _Settings, evidence: Evidence) -> Interval | None:
         """It might change places with any whom it is tied with. Another league's ranks stand."""
@@ -104,3 +102,12 @@ class Rank(RubricTest):
         if isinstance(settings.scale, Steps):
             return replace(settings.scale.interval(ends, 0), thresholds=())
         return Interval(ends, in_proportion(*settings.scale), (), evidence.estimate.errors)
+
+
+def _by_rank(rank: int, scale: tuple[int, int] | Steps) -> Mark:
+    if isinstance(scale, Steps):
+        reached = scale.reached(rank, 0)
+        return Mark(scale.share(reached), f"its rank was {rank}, {scale.describe(reached)}")
+    zero, full = scale
+    reason = f"its rank was {rank}, where no points is {zero} and full points is {full}"
+    return Mark(in_proportion(zero, full)(rank), reason)

@@ -18,6 +18,7 @@ from cutcard.match.result import MatchResult
 from cutcard.schedules.fixed import Gauntlet, RoundRobin
 from cutcard.scoring import Scoring
 from cutcard.scoring.means import LuckAdjusted
+from cutcard.scoring.meetings import Meetings, Record
 from cutcard.scoring.scoring import Ledger
 from cutcard.scoring.sequence import Difference, Verdict
 from cutcard.scoring.wins import Wins
@@ -35,6 +36,7 @@ class Comparison:
     verdict: Verdict
     difference: Difference
     fault: tuple[str, Fault] | None  # whose it was; it ends the comparison
+    record: Record | None  # the first player's, under a pairwise scoring
 
 
 def compare(
@@ -49,7 +51,7 @@ def compare(
     league = _of_two(league, players)
     first, second = (each.id for each in league.contestants)
     scoring = Wins().with_keys({}) if league.scoring.pairwise else league.scoring
-    differences = {scoring: Difference()}
+    differences = {scoring: Difference(scoring.bounds[1] - scoring.bounds[0])}
     if scoring.in_points and league.game.measures_luck:
         # Raw scores can hide a rare ruin behind many small wins. Adjusted ones have the same mean
         # and cannot, so they must agree.
@@ -58,11 +60,13 @@ def compare(
     luck = any(each.needs_luck for each in differences)
 
     verdict: Verdict = "unsettled"
-    fault = None
+    fault, meetings = None, Meetings()
     with open_venue(league, crew) as venue:
         for number, matches in enumerate(_deals(venue, seed, most_deals, luck), 1):
             if fault := _fault_in(matches, (first, second), crew.warn):
                 break
+            for match in matches:
+                meetings.add(match)
             extra_bets = (_mean_bet(matches, first) - _mean_bet(matches, second)) * rounds
             for each, difference in differences.items():
                 ledger = Ledger(each)
@@ -75,7 +79,8 @@ def compare(
             if own != "unsettled" and all(each == own for each in others):
                 verdict = own
                 break
-    return Comparison((first, second), scoring, verdict, differences[scoring], fault)
+    record = meetings.record(first, meetings.rivals(first)) if scoring.pairwise else None
+    return Comparison((first, second), scoring, verdict, differences[scoring], fault, record)
 
 
 def _of_two(league: League, players: Sequence[Entry]) -> League:

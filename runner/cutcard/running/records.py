@@ -2,25 +2,18 @@
 
 from __future__ import annotations
 
-import json
+from dataclasses import replace
 from datetime import datetime
-from pathlib import Path
 
 from cutcard import __version__
 from cutcard.league.league import League
-from cutcard.match.spec import Terms
 from cutcard.runtimes.prepare import Prepared
+from cutcard.scoring.season import conditions
 from cutcard.scoring.standings import rank
 from cutcard.scoring.summary import Summary
 from cutcard.store.contest import Night
-from cutcard.store.records import EntrantRecord, LeagueRecord, dump
+from cutcard.store.records import EntrantRecord, LeagueRecord
 from cutcard.store.store import Store
-
-_NAMES = {
-    "version": "the game's version",
-    "substitute": "`on_invalid_move`",
-    "confined": "`sandbox`",
-}
 
 
 def league_record(league: League, seed: str) -> LeagueRecord:
@@ -40,12 +33,14 @@ def league_record(league: League, seed: str) -> LeagueRecord:
         cost_unit=league.game.cost_unit or league.game.unit,
         coaching=league.rubric is None or league.rubric.coaching,
         roster=league.enrolled,
+        is_cumulative=league.keys.season == "cumulative",
+        opponents=tuple(each.id for each in league.others),
         file=str(league.file),
         cutcard=__version__,
     )
 
 
-def entrant_record(prepared: Prepared) -> EntrantRecord:
+def entrant_record(prepared: Prepared, failed_trials: tuple[str, ...] = ()) -> EntrantRecord:
     entry = prepared.entry
     return EntrantRecord(
         id=entry.id,
@@ -65,38 +60,24 @@ def entrant_record(prepared: Prepared) -> EntrantRecord:
         student=entry.team if entry.owned_by_team else entry.student,
         late=entry.late,
         submitted=entry.submitted.isoformat() if entry.submitted else None,
+        failed_trials=failed_trials,
     )
 
 
 def keep_standings(store: Store, summary: Summary) -> None:
-    """Of a finished run, so that the next can show who moved."""
+    """Of a finished run, so that the next can show who moved, and add to it."""
     if summary.complete:
         rows = rank(summary, with_ties=False).standings
         finished = datetime.now().astimezone().isoformat(timespec="seconds")
         ranks, scores = {row.id: row.rank for row in rows}, {row.id: row.score for row in rows}
-        store.add_night(Night(summary.digest, finished, ranks, scores))
-
-
-def changes(earlier: Terms, now: Terms) -> list[str]:
-    """What keeps matches that were played on the earlier terms from counting on these."""
-    if earlier.digest == now.digest:
-        return []
-    old, new = _named_parts(earlier), _named_parts(now)
-    return [name for name in old | new if old.get(name) != new.get(name)] or ["`plugins`"]
-
-
-def _named_parts(terms: Terms) -> dict[str, object]:
-    fields = json.loads(str(dump(terms)))  # as stored, where a tuple is a list
-    del fields["known_as"]
-    fields |= fields.pop("setup")
-    for section in ("rules", "limits"):
-        fields |= {f"{section}.{key}": value for key, value in fields.pop(section).items()}
-    parts: dict[str, object] = {}
-    for plugin in fields.pop("plugins"):
-        file, _ = Path(plugin.pop("path")).name, (plugin.pop("name"), plugin.pop("games"))
-        parts |= {
-            f"the {key.replace('bundle', 'handout')} of {file}": value
-            for key, value in plugin.items()
-            if value
-        }
-    return parts | {_NAMES.get(key, f"`{key}`"): value for key, value in fields.items()}
+        night, league = Night(summary.digest, finished, ranks, scores), summary.league
+        if league.opponents is not None:
+            entrants = {id_: tally.entrant for id_, tally in summary.tallies.items()}
+            versions = {id_: each.version for id_, each in entrants.items()}
+            night = replace(
+                night,
+                terms=league.terms.digest,
+                conditions=conditions(league, entrants),
+                versions=versions,
+            )
+        store.add_night(night)

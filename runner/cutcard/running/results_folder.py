@@ -25,6 +25,7 @@ from .venue import Crew, Venue, open_venue
 class ResultsFolder:
     store: Store
     venue: Venue
+    entered: League  # with all its contestants, before a contest has chosen its seeds
 
     @contextlib.contextmanager
     def deals(self, given: str | None = None, new: bool = False) -> Iterator[str]:
@@ -53,7 +54,7 @@ class ResultsFolder:
 
 @contextlib.contextmanager
 def results_folder(league: League, folder: Path, crew: Crew) -> Iterator[ResultsFolder]:
-    league = seeded(league, folder)
+    entered, league = league, seeded(league, folder)
     check_size(league)
     for entry in () if league.practice else (*league.contestants, *league.others):
         if entry.path and folder.resolve().is_relative_to(os.path.realpath(entry.path)):
@@ -63,4 +64,4 @@ def results_folder(league: League, folder: Path, crew: Crew) -> Iterator[Results
             terms = league.terms.following(store.league().terms, league.registry.game_files)
             league = replace(league, terms=terms)
             format1.begin_season(store.season(), lambda: keep_standings(store, summarise(store)))
-        yield ResultsFolder(store, replace(venue, league=league))
+        yield ResultsFolder(store, replace(venue, league=league), entered)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import itertools
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from cutcard.core.errors import ConfigError, RunnerError
@@ -18,15 +19,19 @@ from cutcard.runtimes.prepare import Progress
 from cutcard.sandbox import guards
 from cutcard.scoring import Scoring
 from cutcard.scoring.scoring import Ledger
+from cutcard.scoring.season import EarlierRuns
 from cutcard.scoring.standings import Standings, rank
 from cutcard.scoring.summary import Summary, summarise
+from cutcard.store.changes import changes
 from cutcard.store.folder import MARKS
-from cutcard.store.store import Store
+from cutcard.store.records import EntrantRecord, LeagueRecord
+from cutcard.store.store import Fixture, Store
 from cutcard.workers.worker import Failure
 
+from .leaving_out import LeftOut, leave_out
 from .non_starters import FirstMatches, non_starters, with_known_faults
 from .plan import Plan, count_matches
-from .records import changes, entrant_record, keep_standings, league_record
+from .records import entrant_record, keep_standings, league_record
 from .results_folder import ResultsFolder, results_folder
 from .venue import Crew, Warn
 
@@ -73,7 +78,7 @@ def run_league(
             "or give another --out"
         )
     with results_folder(league, folder, crew) as results, results.deals(seed, new_deals) as dealt:
-        return rank(play_stages(results, dealt, again=again))
+        return rank(play_stages(results, dealt, again=again, for_marks=False))
 
 
 def play_stages(
@@ -81,27 +86,37 @@ def play_stages(
     seed: str,
     more_scorings: Collection[Scoring] = (),
     again: Collection[str] = (),
+    for_marks: bool = True,
 ) -> Summary:
+    """Marks rest on this run alone, whatever the season."""
     store, venue, league = folder.store, folder.venue, folder.venue.league
     replayed = {id_ for text in again for id_ in _identify(text, league)}
     luck = any(each.needs_luck for each in (league.scoring, *more_scorings))
     prepared = venue.prepare([*league.contestants, *league.others])
+    left_out: LeftOut = {}
+    if league.keys.non_starters == "leave_out":
+        league, left_out = leave_out(folder, seed, prepared, replayed)
+        folder = replace(folder, venue=replace(venue, league=league))
+    entrants = [entrant_record(each, left_out.get(id_, ())) for id_, each in prepared.items()]
+    if not league.contestants:
+        if for_marks and any(each.ranked and each.id not in left_out for each in entrants):
+            raise ConfigError(
+                "too few entries can start to fill a table, so those that can would have no "
+                "matches to be marked on; use `non_starters: play`"
+            )
+        store.begin_league(league_record(league, seed), entrants, ())
+        store.end_league(None)
+        return _sum_up(folder, more_scorings, for_marks)
+
     plan = Plan(league, seed, {id_: each.entrant for id_, each in prepared.items()})
     first = FirstMatches()
-
-    changed = changes(store.league().terms, league.terms) if store.played() else []
-    entrants = map(entrant_record, prepared.values())
-    store.begin_league(league_record(league, seed), entrants, first.among(plan.fixtures()))
-    if changed and (held := len(store.played())) < store.planned():
-        matches = count(max(count_matches(league), store.planned()) - held, "match")
-        venue.crew.warn(f"{matches} will be played again, after a change to {listing(changed)}")
-
+    _begin(folder, league_record(league, seed), entrants, first.among(plan.fixtures()))
     while not (failures := _play_stage(folder, plan, first.ids, replayed, luck)):
         if not plan.advance(_scores(store, plan, league.scoring)):
             store.end_league(plan.contest)
             break
         store.add_stage(first.among(plan.fixtures()))
-    summary = summarise(store, more_scorings)
+    summary = _sum_up(folder, more_scorings, for_marks)
     if failures:
         message = _describe(failures, store, plan, league)
         if not all(each.by_game for each in failures):
@@ -109,8 +124,42 @@ def play_stages(
         played = store.played()
         unplayed = [each for each in store.fixtures(plan.stage) if each.match not in played]
         raise GameFailed(message, summary, {id_ for each in unplayed for id_ in each.players})
-    keep_standings(store, summary)
     return summary
+
+
+def _begin(
+    folder: ResultsFolder,
+    record: LeagueRecord,
+    entrants: list[EntrantRecord],
+    plan: Iterator[Fixture],
+) -> None:
+    """Replace the folder's league, and say what that costs before anything is played."""
+    store, league, warn = folder.store, folder.venue.league, folder.venue.crew.warn
+    changed = changes(store.league().terms, league.terms) if store.played() else []
+    last = store.league() if store.has_league() and not store.stages_may_follow() else None
+    store.begin_league(record, entrants, plan)
+    if changed and (held := len(store.played())) < store.planned():
+        matches = count(max(count_matches(league), store.planned()) - held, "match")
+        warn(f"{matches} will be played again, after a change to {listing(changed)}")
+    if record.is_cumulative and last:
+        if unlike := EarlierRuns(store).changes_since_last():
+            warn(f"the last run's matches no longer count, after a change to {listing(unlike)}")
+        elif last.seed == record.seed:
+            warn("these are the last run's deals, so they add no night; for that, add --new-deals")
+
+
+def _sum_up(folder: ResultsFolder, more_scorings: Collection[Scoring], for_marks: bool) -> Summary:
+    """Keep the standings too, if the run is finished."""
+    store = folder.store
+    if not store.league().is_cumulative:
+        keep_standings(store, summary := summarise(store, more_scorings))
+        return summary
+    season = summarise(store, whole_season=True)
+    if season.unmeasured:  # earlier runs had a scoring that did not need luck
+        _measure_luck(folder, season.unmeasured)
+        season = summarise(store, whole_season=True)
+    keep_standings(store, season)
+    return summarise(store, more_scorings) if for_marks else season
 
 
 def _identify(text: str, league: League) -> list[str]:
@@ -130,7 +179,7 @@ def _play_stage(
 ) -> list[Failure]:
     store, league = folder.store, folder.venue.league
     if luck:
-        _measure_stored_luck(folder)
+        _measure_luck(folder, store.lacking_luck(with_stakes=league.game.missed_round is not None))
     done = {
         match
         for match, held in store.played().items()
@@ -178,10 +227,9 @@ def _play_and_store(
     return failures
 
 
-def _measure_stored_luck(folder: ResultsFolder) -> None:
+def _measure_luck(folder: ResultsFolder, lacking: Sequence[str]) -> None:
     """Rescore matches that were played for raw scores alone, from their recorded moves."""
     store, game = folder.store, folder.venue.league.game
-    lacking = store.lacking_luck(with_stakes=game.missed_round is not None)
     for start in range(0, len(lacking), _RESCORED_AT_ONCE):
         folder.venue.crew.progress("rescoring", start, len(lacking))
         matches = map(store.match, lacking[start : start + _RESCORED_AT_ONCE])

@@ -20,6 +20,7 @@ class Knockout(Schedule):
     name = "knockout"
     Keys = Seeded
     takes_opponents = False
+    adds_up = False
     caveat = "A table that is tied plays on, which adds to that."
 
     def count(self, field: Field) -> int:

@@ -66,6 +66,7 @@ class Schedule(Part):
     takes_opponents = True  # whether the league's `opponents` take the seats that are left
     one_at_a_table = False  # whether contestants never meet
     same_deals = False  # whether every table gets the same cards
+    adds_up = True  # whether its scores could give the ranks, as in a cumulative season
     caveat = ""  # a sentence on why more tables may be played than `count` gives
 
     @property

@@ -79,12 +79,10 @@ class _Scorecard:
         for table in stage:
             if len(table.ids) == 1:
                 self._byes.update(table.ids)
-                self.points[table.ids[0]] += 1
-            seats = zip(table.ids, (score or 0.0 for score in table.scores), strict=True)
-            for (one, own), (other, theirs) in itertools.permutations(seats, 2):
+            for one, other in itertools.permutations(table.ids, 2):
                 self._met[one][other] += 1
-                halves = (own > theirs) + (own >= theirs)
-                self.points[one] += Fraction(halves, 2 * (len(table.ids) - 1))
+            for id_, points in table.points.items():
+                self.points[id_] += points
 
     def _merits(self) -> dict[str, tuple[Fraction, Fraction]]:
         """Best first. Equals stay in the order of their seeds."""

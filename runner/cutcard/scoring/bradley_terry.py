@@ -10,33 +10,45 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from operator import mul
+from statistics import fmean
+
+from .solver import Vector, dot, solve
 
 Results = Mapping[tuple[str, str, float], int]  # how often a player had that result with a rival
-Vector = list[float]
 
 _LONGEST_STEP = 1.0  # Newton's method can overshoot from afar
 _MOST_STEPS = 200
 
 
-def _chance(lead: float) -> float:
+def chance(lead: float) -> float:
     return 0.5 + 0.5 * math.tanh(lead / 2)
 
 
-def _dot(one: Sequence[float], other: Sequence[float]) -> float:
-    return float(sum(map(mul, one, other)))
-
-
 class Fit:
-    def __init__(self, batches: Sequence[Results]) -> None:
-        """Every meeting must be listed from both sides."""
+    def __init__(self, batches: Sequence[Results], evenly: bool = False) -> None:
+        """Every meeting must be listed from both sides.
+
+        `evenly` gives every pair the same weight, however often it met, and makes the imaginary
+        draw the same share of everyone's record. Then a longer record earns no higher strength.
+        """
         self._players = sorted({player for batch in batches for player, _, _ in batch})
         self._index = {player: index for index, player in enumerate(self._players)}
-        self._met: list[Counter[int]] = [Counter() for _ in self._players]
-        won = [0.5] * len(self._players)
+        self._times: Counter[tuple[str, str]] = Counter()
+        for batch in batches:
+            for (player, rival, _), times in batch.items():
+                self._times[player, rival] += times
+        self._usual = fmean(self._times.values()) if evenly and self._times else None
+
+        self._met: list[dict[int, float]] = [{} for _ in self._players]
+        for (player, rival), times in self._times.items():
+            self._met[self._index[player]][self._index[rival]] = self._usual or times
+        self._draws = [
+            len(x) * len(self._met) / len(self._times) if evenly else 1 for x in self._met
+        ]
+        won = [draws / 2 for draws in self._draws]
         for batch in batches:
             for (player, rival, result), times in batch.items():
-                self._met[self._index[player]][self._index[rival]] += times
-                won[self._index[player]] += result * times
+                won[self._index[player]] += result * times * self._worth(player, rival)
 
         self._strengths = [0.0] * len(self._players)
         for _ in range(_MOST_STEPS):
@@ -54,24 +66,32 @@ class Fit:
         surprise = [0.0] * len(self._players)
         for (player, rival, result), times in batch.items():
             lead = self.strengths[player] - self.strengths[rival]
-            surprise[self._index[player]] += times * (result - _chance(lead))
+            surprise[self._index[player]] += (
+                times * self._worth(player, rival) * (result - chance(lead))
+            )
         return dict(zip(self._players, self._solve(surprise, 1e-3), strict=True))
 
     def one_upset(self, player: str) -> float:
         """How far half a win more or less would move a player's strength."""
-        return 0.5 / self._information[self._index[player]]
+        index = self._index[player]
+        worth = fmean(self._worth(player, self._players[rival]) for rival in self._met[index])
+        return 0.5 * worth / self._information[index]
+
+    def _worth(self, player: str, rival: str) -> float:
+        """Of one of their meetings."""
+        return self._usual / self._times[player, rival] if self._usual else 1
 
     def _weigh(self) -> Vector:
         """Work out the curvature at the present strengths, and give the wins that they predict."""
         self._weights: list[Vector] = []
         self._information: Vector = []
         expected = []
-        for own, met in zip(self._strengths, self._met, strict=True):
-            chances = [_chance(own - self._strengths[rival]) for rival in met]
+        for own, met, draws in zip(self._strengths, self._met, self._draws, strict=True):
+            chances = [chance(own - self._strengths[rival]) for rival in met]
             weights = [n * p * (1 - p) for n, p in zip(met.values(), chances, strict=True)]
             self._weights.append(weights)
-            self._information.append(sum(weights) + _chance(own) * _chance(-own))
-            expected.append(_dot(chances, list(met.values())) + _chance(own))
+            self._information.append(sum(weights) + draws * chance(own) * chance(-own))
+            expected.append(dot(chances, list(met.values())) + draws * chance(own))
         return expected
 
     def _curvature_times(self, vector: Vector) -> Vector:
@@ -80,23 +100,4 @@ class Fit:
         return [x * own - sum(map(mul, weights, map(at, met))) for x, own, weights, met in rows]
 
     def _solve(self, wanted: Vector, tolerance: float) -> Vector:
-        def scaled(vector: Vector) -> Vector:
-            return [a / b for a, b in zip(vector, self._information, strict=True)]
-
-        def plus(vector: Vector, factor: float, other: Vector) -> Vector:
-            return [a + factor * b for a, b in zip(vector, other, strict=True)]
-
-        answer, left = [0.0] * len(wanted), wanted
-        direction = scaled(left)
-        size = _dot(left, direction)
-        enough = max(size * tolerance**2, 1e-26)
-        for _ in range(2 * len(wanted) + 10):
-            if size <= enough:
-                break
-            bent = self._curvature_times(direction)
-            distance = size / _dot(direction, bent)
-            answer, left = plus(answer, distance, direction), plus(left, -distance, bent)
-            steepest = scaled(left)
-            before, size = size, _dot(left, steepest)
-            direction = plus(steepest, size / before, direction)
-        return answer
+        return solve(self._curvature_times, self._information, wanted, tolerance)

@@ -21,7 +21,8 @@ _MIXTURE = (-2 * math.log(_ERROR) + math.log(1 - 2 * math.log(_ERROR))) / _TIGHT
 class Difference:
     """Between two players' scores on the same deals."""
 
-    def __init__(self) -> None:
+    def __init__(self, most: float = math.inf) -> None:
+        self._most = most  # that two scores can differ by
         self.deals = 0
         self.mean = 0.0
         self._squares = 0.0
@@ -49,7 +50,7 @@ class Difference:
         spread = deals * _MIXTURE + 1
         boundary = 2 * spread / (deals**2 * _MIXTURE) * math.log(math.sqrt(spread) / _ERROR)
         margin = math.sqrt(variance * boundary)
-        return self.mean - margin, self.mean + margin
+        return max(self.mean - margin, -self._most), min(self.mean + margin, self._most)
 
     def verdict(self, margin: float) -> Verdict:
         interval = self.interval()

@@ -11,12 +11,13 @@ from typing import Any
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import count, listing
 from cutcard.sandbox import guards
-from cutcard.store.contest import Contest
+from cutcard.store.contest import Contest, Meeting
 from cutcard.store.store import Store
 
 from .means import StagePoints
 from .meetings import Meetings
 from .scoring import Scoring
+from .season import Season
 from .statistics import ties
 from .summary import Incident, Summary, Tally, summarise
 
@@ -60,6 +61,10 @@ class Standing:
     draws: int | None = None
     losses: int | None = None
     group: int = 1  # players who are not linked by matches are ranked apart
+    tie_break: float | None = None  # in a Swiss contest, the mean score of its opponents
+    byes: int | None = None  # in a finished contest
+    nights: int | None = None  # in a cumulative season, the runs that its matches are from
+    left_out: str | None = None  # why it cannot start, if it therefore played no match
     # In the last finished run that had other matches. Equal results are equal whatever came before.
     previous_rank: int | None = field(default=None, compare=False)
 
@@ -80,16 +85,20 @@ class Standings:
     points: str = field(repr=False)  # the unit of `total` and `raw`
     meetings: Meetings | None = field(default=None, repr=False, compare=False)
     contest: Contest | None = field(default=None, repr=False, compare=False)
+    season: Season | None = None  # if it is cumulative
 
     def to_json(self) -> dict[str, Any]:
         """What `--format json` prints."""
         found: dict[str, Any] = {"version": JSON_VERSION} | _plain(self)
-        if self.contest:
-            found["stages"] = [
-                [{"ids": list(table.ids), "scores": list(table.scores)} for table in stage]
-                for stage in self.contest.stages
-            ]
+        if contest := self.contest:
+            found["stages"] = [[_plain_table(x, contest) for x in each] for each in contest.stages]
         return found
+
+
+def _plain_table(table: Meeting, contest: Contest) -> dict[str, Any]:
+    found = {"ids": list(table.ids), "scores": list(table.scores)}
+    points = {"points": [_tidy(float(each)) for each in table.points.values()]}
+    return found | points if contest.points else found
 
 
 def _plain(value: Any) -> Any:
@@ -102,13 +111,13 @@ def _plain(value: Any) -> Any:
 def read_standings(folder: str | os.PathLike[str]) -> Standings:
     """The standings of the league that was last run in `folder`, finished or not."""
     with Store(Path(folder)) as store:
-        return rank(summarise(store))
+        return rank(summarise(store, whole_season=True))
 
 
 def final_standings(folder: Path) -> Standings:
     """Those of a league whose ranks something else depends on."""
     with Store(folder) as store:
-        standings = rank(summarise(store), with_ties=False)
+        standings = rank(summarise(store, whole_season=True), with_ties=False)
     if not standings.complete:
         raise ConfigError(f"the league in {folder} is unfinished; run it to its end first")
     if any(row.group > 1 for row in standings.standings):
@@ -120,7 +129,12 @@ def final_standings(folder: Path) -> Standings:
 
 def rank(summary: Summary, with_ties: bool = True) -> Standings:
     league, contest = summary.league, summary.contest
-    rows = _by_contest(summary, contest) if contest else _by_score(summary, with_ties)
+    rows = (
+        _by_contest(summary, contest)
+        if contest and contest.ranks
+        else _by_score(summary, with_ties)
+    )
+    rows += _left_out(summary, len(rows) + 1)
     names = _distinct_names([summary.tallies[row.id] for row in rows])
     before = summary.earlier[-1].ranks if summary.earlier else {}
     shown = StagePoints().with_keys({}) if contest and contest.points else summary.scoring
@@ -142,14 +156,22 @@ def rank(summary: Summary, with_ties: bool = True) -> Standings:
         points=league.unit,
         meetings=summary.meetings,
         contest=contest,
+        season=summary.season,
     )
 
 
 def _by_contest(summary: Summary, contest: Contest) -> list[Standing]:
-    rows = [_row(summary, id_, rank) for id_, rank in contest.ranks.items()]
-    if points := contest.points:
-        return [replace(row, score=_tidy(points[row.id]), low=None, high=None) for row in rows]
-    return rows
+    byes = Counter(table.ids[0] for table in contest.tables() if len(table.ids) == 1)
+    rows = [
+        replace(_row(summary, id_, rank), byes=byes[id_]) for id_, rank in contest.ranks.items()
+    ]
+    if not (points := contest.points):
+        return rows
+    breaks = contest.tie_breaks()
+    return [
+        replace(x, score=_tidy(points[x.id]), tie_break=_tidy(breaks[x.id]), low=None, high=None)
+        for x in rows
+    ]
 
 
 def _by_score(summary: Summary, with_ties: bool) -> list[Standing]:
@@ -167,8 +189,19 @@ def _by_score(summary: Summary, with_ties: bool) -> list[Standing]:
     return rows
 
 
+def _left_out(summary: Summary, last: int) -> list[Standing]:
+    """Their trials give the reason, but are not matches of the league."""
+    return [
+        replace(_row(summary, id_, last), matches=0, expelled=0, left_out=x.faults[0].fault.cause)
+        for id_, x in sorted(summary.tallies.items())
+        if x.left_out
+    ]
+
+
 def _groups(summary: Summary) -> list[set[str]]:
-    ranked = {id_ for id_, tally in summary.tallies.items() if tally.entrant.ranked}
+    ranked = {
+        id_ for id_, tally in summary.tallies.items() if tally.entrant.ranked and not tally.left_out
+    }
     linked = summary.meetings.groups() if summary.meetings else []
     others = [group & ranked for group in linked if group & ranked][1:]
     return [ranked.difference(*others), *others]
@@ -194,6 +227,7 @@ def _row(summary: Summary, id_: str, rank: int) -> Standing:
         student=tally.entrant.student,
         late=tally.entrant.late,
         repairs=tally.entrant.repairs,
+        nights=len(tally.nights) if summary.season else None,
         **(meetings.record(id_, meetings.rivals(id_))._asdict() if meetings else {}),
     )
 
@@ -227,11 +261,17 @@ def warnings_of(summary: Summary) -> list[str]:
         )
     elif not summary.complete:
         warnings.append("unfinished: the run was stopped before its end; run it again")
-    if summary.complete and not summary.contest and len(groups := _groups(summary)) > 1:
+    if (
+        summary.complete
+        and not (summary.contest and summary.contest.ranks)
+        and len(groups := _groups(summary)) > 1
+    ):
         warnings.append(
             f"no chain of matches links these {len(groups)} groups, so each is ranked apart: "
             + "; ".join(listing(sorted(group), 3) for group in groups[:10])
         )
+    if summary.league.is_cumulative and not summary.season:
+        warnings.append("marks rest on this run alone; `season: cumulative` is for the standings")
     for id_, tally in summary.tallies.items():
         if tally.faults and not tally.entrant.ranked:
             warnings.append(

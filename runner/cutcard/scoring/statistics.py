@@ -88,12 +88,11 @@ def ties(estimates: list[Estimate]) -> list[list[int]]:
         one = estimates[a]
         for b in usable[place + 1 :]:
             two = estimates[b]
-            if keys[a].isdisjoint(keys[b]):
-                spread = math.hypot(spreads[a], spreads[b])
-            elif kind[a] == kind[b]:
+            if kind[a] == kind[b]:
                 spread = math.hypot(math.dist(vectors[a], vectors[b]), one.unseen, two.unseen)
             else:
-                spread = one.minus(two).standard_error
+                shared = sum([one.errors[each] * two.errors[each] for each in keys[a] & keys[b]])
+                spread = math.sqrt(max(spreads[a] ** 2 + spreads[b] ** 2 - 2 * shared, 0.0))
             margin = t_value(min(one.deals, two.deals) - 1) * spread
             if abs(one.mean - two.mean) <= margin + 1e-9:
                 tied[a].append(b)

@@ -4,20 +4,29 @@ from __future__ import annotations
 
 import hashlib
 import json
+from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from cutcard.core.faults import Fault
+from cutcard.match.result import MatchResult
 from cutcard.sandbox import guards
 from cutcard.store.contest import Contest, Night
 from cutcard.store.records import EntrantRecord, LeagueRecord
 from cutcard.store.store import SeatRow, Store
 
 from .built_in import scoring_of
+from .ladder import ladder_ledger
 from .meetings import Meetings
 from .scoring import Scoring
+from .season import EarlierRuns, Season
 from .statistics import Estimate
+
+
+def fault_at_start(result: MatchResult, player: str) -> Fault | None:
+    own = (seat.fault for seat in result.seats if seat.player == player)
+    return next((fault for fault in own if fault and fault.at_start), None)
 
 
 class Incident(NamedTuple):
@@ -27,7 +36,7 @@ class Incident(NamedTuple):
 
 @dataclass
 class Tally:
-    """One entrant's matches, whatever the scoring."""
+    """One entrant's matches, whatever the scoring. One that was left out has only its trials."""
 
     entrant: EntrantRecord
     name: str | None = None
@@ -37,6 +46,7 @@ class Tally:
     substituted: int = 0
     first_substitution: Incident | None = None
     bets: list[float] = field(default_factory=list)  # the mean of each match in which it bet
+    nights: set[int] = field(default_factory=set)  # the runs that its matches are from
 
     def add(self, row: SeatRow) -> None:
         self.name = self.name or row.name
@@ -50,6 +60,10 @@ class Tally:
             self.first_substitution = self.first_substitution or first
         if row.stakes and row.stakes.mean_bet:
             self.bets.append(row.stakes.mean_bet)
+
+    @property
+    def left_out(self) -> bool:
+        return bool(self.entrant.failed_trials)
 
     @property
     def never_started(self) -> bool:
@@ -72,33 +86,59 @@ class Summary:
     contest: Contest | None  # once it is over
     digest: str  # of what decides the standings
     earlier: tuple[Night, ...]  # the finished runs before this one
+    season: Season | None = None  # if the matches of earlier runs are counted too
+    unmeasured: tuple[str, ...] = ()  # matches that do not count until they have been rescored
 
     @property
     def scores(self) -> dict[str, Estimate]:
         return self.estimates[self.scoring]
 
 
-def summarise(store: Store, more_scorings: Iterable[Scoring] = ()) -> Summary:
+def summarise(
+    store: Store, more_scorings: Iterable[Scoring] = (), *, whole_season: bool = False
+) -> Summary:
+    """Of the last run alone, unless `whole_season` is asked of a league that is cumulative."""
     with store.at_one_moment():
         league, played, planned = store.league(), store.played(), store.planned()
         is_last_stage = not store.stages_may_follow()
-        contest, season = store.contest(), store.season()
+        contest, nights = store.contest(), store.season()
         settings = [league.scoring, league.scoring_keys, league.schedule, store.plan_digest()]
         digest = hashlib.sha256(json.dumps(settings).encode()).hexdigest()
         scoring = scoring_of(league)
         ledgers = {each: each.ledger() for each in (scoring, *more_scorings)}
-        tallies = {id_: Tally(entrant) for id_, entrant in store.entrants().items()}
+        tallies = {id_: _new_tally(each, store) for id_, each in store.entrants().items()}
         meetings = Meetings() if scoring.pairwise else None
-        for match in store.matches():
+        unmeasured = []
+
+        def add(match: list[SeatRow], night: int) -> None:
             if not all(each.can_read(match) for each in ledgers):
-                played.pop(match[0].match, None)  # it does not count until it has been rescored
-                continue
+                unmeasured.append(match[0].match)
+                played.pop(match[0].match, None)
+                return
             for row in match:
                 tallies[row.player].add(row)
+                tallies[row.player].nights.add(night)
             for ledger in ledgers.values():
                 ledger.add(match)
             if meetings:
                 meetings.add(match)
+
+        season = None
+        if whole_season and league.is_cumulative:
+            ledgers[scoring] = ladder_ledger(scoring, league.opponents or ())
+            runs, counted = EarlierRuns(store), Counter[int]()
+            for night, held_in_it, match in runs.matches():
+                counted[night] += 1
+                played[match[0].match] = held_in_it
+                add(match, night)
+            planned += counted.total()
+            season = Season(
+                len(counted) + 1, counted.total(), len(runs.unlike), runs.changes(runs.unlike)
+            )
+            # A Swiss contest still draws the tables, but no longer gives the ranks.
+            contest = contest and replace(contest, ranks={}, points=None, ranked_by="the score")
+        for match in store.matches():
+            add(match, 0)
     ranked = {id_ for id_, tally in tallies.items() if tally.entrant.ranked}
     held = [name for name in guards.GUARDS if all(name in each for each in set(played.values()))]
     return Summary(
@@ -113,5 +153,13 @@ def summarise(store: Store, more_scorings: Iterable[Scoring] = ()) -> Summary:
         meetings=meetings,
         contest=contest,
         digest=digest,
-        earlier=tuple(season[:-1] if season and season[-1].digest == digest else season),
+        earlier=tuple(nights[:-1] if nights and nights[-1].digest == digest else nights),
+        season=season,
+        unmeasured=tuple(unmeasured),
     )
+
+
+def _new_tally(entrant: EntrantRecord, store: Store) -> Tally:
+    trials = {id_: fault_at_start(store.match(id_)[1], entrant.id) for id_ in entrant.failed_trials}
+    faults = [Incident(match, fault) for match, fault in trials.items() if fault]
+    return Tally(entrant, matches=len(faults), faults=faults)

@@ -58,10 +58,10 @@ class _Shares(Ledger):
     def estimates(
         self, players: Iterable[str], ranked: Collection[str] = ()
     ) -> dict[str, Estimate]:
-        return {id_: _never_certain(each) for id_, each in super().estimates(players).items()}
+        return {id_: never_certain(each) for id_, each in super().estimates(players).items()}
 
 
-def _never_certain(share: Estimate) -> Estimate:
+def never_certain(share: Estimate) -> Estimate:
     """Deals that all went one way show no spread. A perfect record gets about Wilson's width."""
     least = max(share.mean, 1 - share.mean) * _Z / (share.deals + _Z**2)
     return replace(share, unseen=math.sqrt(max(least**2 - share.standard_error**2, 0)))
@@ -86,14 +86,15 @@ class Rating(Wins):
         return "a rating on the Elo scale, where 0 is average and 400 more means odds of 10 to 1"
 
     def ledger(self) -> Ledger:
-        return _Ratings(self)
+        return Ratings(self)
 
 
-class _Ratings(Ledger):
+class Ratings(Ledger):
     """A deal's share of the error takes a solve of its own, so deals are taken in batches."""
 
-    def __init__(self, scoring: Scoring) -> None:
+    def __init__(self, scoring: Scoring, evenly: bool = False) -> None:
         super().__init__(scoring)
+        self._evenly = evenly
         self._meetings = Meetings()
         self._batch_of: dict[int, int] = {}
         self._deals: dict[str, set[int]] = defaultdict(set)
@@ -110,7 +111,7 @@ class _Ratings(Ledger):
         self, players: Iterable[str], ranked: Collection[str] = ()
     ) -> dict[str, Estimate]:
         found = dict.fromkeys(players, Samples().estimate())
-        fit = bradley_terry.Fit(list(self._batches.values()))
+        fit = bradley_terry.Fit(list(self._batches.values()), self._evenly)
         shifts = [fit.shift(batch) for batch in self._batches.values()]
         for group in self._meetings.groups():
             centre = sorted(group.intersection(ranked) or group)

@@ -17,6 +17,8 @@ from .values import Bytes, Command, Parsed, Points, Seconds, Share, Text, at_lea
 
 Rotation = Literal["none", "cyclic", "all"]
 SandboxMode = Literal["required", "best_effort", "off"]
+NonStarters = Literal["play", "leave_out"]
+Season = Literal["nightly", "cumulative"]
 Penalty = Literal["expel", "substitute"]
 Count = Annotated[int, Field(ge=1, le=10**6)]
 A_TIME = "a day and a time, such as 2026-06-09 14:20 +08:00"
@@ -111,6 +113,8 @@ class LeagueKeys(Keys):
     rotation: Rotation = key("The orders of the seats to play each deal in", "cyclic", public=True)
     deals: Count = key("Sets of shuffles for each table", 1)
     seed: Text | None = key("Any text. If it is left out, one is drawn and kept with the results")
+    non_starters: NonStarters = key("`leave_out` gives no match to those that cannot start", "play")
+    season: Season = key("`cumulative` counts the matches of earlier runs too", "nightly")
 
     contestants: list[Player] = later("Paths, patterns such as players/*.py, or builtin:NAME")
     opponents: list[Player] = later("Who takes the other seats in a gauntlet")

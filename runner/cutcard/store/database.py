@@ -38,6 +38,7 @@ CREATE TABLE seats (
 );
 CREATE INDEX seats_by_player ON seats (player);
 CREATE TABLE season (position INTEGER PRIMARY KEY, record TEXT NOT NULL);
+CREATE TABLE season_matches (match TEXT PRIMARY KEY, night INTEGER NOT NULL);
 {history.TABLES}
 PRAGMA application_id = {_APPLICATION_ID};
 """

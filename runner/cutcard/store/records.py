@@ -7,6 +7,7 @@ needs a default, and none may be renamed or removed without a migration.
 from __future__ import annotations
 
 import dataclasses
+import hashlib
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -48,6 +49,8 @@ class LeagueRecord:
     scoring_keys: dict[str, Any] = field(default_factory=dict)
     coaching: bool = True
     roster: tuple[Enrolled, ...] = ()
+    is_cumulative: bool = False
+    opponents: tuple[str, ...] | None = None  # or the filler; None if a release stored it
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,14 @@ class EntrantRecord:
     submitted: str | None = None  # in ISO format
     other_ids: tuple[str, ...] = ()
     team: str | None = None
+    failed_trials: tuple[str, ...] = ()  # the matches for which it was left out, if it was
+
+    @property
+    def version(self) -> str:
+        """Equal for entrants that are the same in a match's id."""
+        program = self.program
+        parts = [*(program.known_as or (program.digest, program.arguments)), program.failure]
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
 
     @property
     def readable(self) -> bool:

@@ -2,13 +2,15 @@
 
 Invariants:
 - A match is stored whole or not at all, under the hash of its spec.
-- The plan lists the matches of the league that was last run here. Only those count.
+- The plan lists the matches of the league that was last run here. Only those count,
+  unless the season is cumulative. For that, each match is noted under the last run that had it.
 - The league, its entrants and its first stage are replaced together, in one transaction.
 """
 
 from __future__ import annotations
 
 import contextlib
+import functools
 import hashlib
 import itertools
 import json
@@ -70,6 +72,14 @@ class SeatRow(NamedTuple):
         return records.load(Usage, self.stored_usage)
 
 
+class Earlier(NamedTuple):
+    """A match of a finished run that is not in the plan."""
+
+    night: int  # that run's place in the season, from 1
+    guards: frozenset[str]
+    seats: list[SeatRow]
+
+
 class Store:
     """Use it in a `with` block, which turns SQLite's errors into messages."""
 
@@ -117,13 +127,16 @@ class Store:
         with self._writing():
             self._db.execute("DELETE FROM league")
             self._db.execute("INSERT INTO league VALUES (?, FALSE, NULL)", [records.dump(league)])
-            terms = (league.terms.digest, records.dump(league.terms))
-            self._db.execute("INSERT OR IGNORE INTO terms VALUES (?, ?)", terms)
+            self.add_terms(league.terms)
             self._db.execute("DELETE FROM entrants")
             rows = ((each.id, records.dump(each)) for each in entrants)
             self._db.executemany("INSERT INTO entrants (id, record) VALUES (?, ?)", rows)
             self._db.execute("DELETE FROM plan")
             self._extend_plan(plan)
+
+    def add_terms(self, terms: Terms) -> None:
+        row = (terms.digest, records.dump(terms))
+        self._db.execute("INSERT OR IGNORE INTO terms VALUES (?, ?)", row)
 
     def add_stage(self, plan: Iterable[Fixture]) -> None:
         with self._writing():
@@ -148,6 +161,10 @@ class Store:
                         "DELETE FROM season WHERE position = (SELECT max(position) FROM season)"
                     )
             self._db.execute("INSERT INTO season (record) VALUES (?)", (records.dump(night),))
+            self._db.execute(
+                "INSERT OR REPLACE INTO season_matches "
+                "SELECT match, (SELECT count(*) FROM season) FROM plan ORDER BY position"
+            )
 
     def add(self, terms: Terms, results: Iterable[MatchResult]) -> None:
         with self._writing():
@@ -185,6 +202,10 @@ class Store:
             raise ConfigError(f"{self.folder} holds no results yet")
         league = records.load(LeagueRecord, text, format1.league)
         return replace(league, terms=league.terms.kept_in(self.folder / SNAPSHOTS))
+
+    def terms(self, digest: str) -> Terms:
+        text = self._one("SELECT record FROM terms WHERE digest = ?", digest)
+        return records.load(Terms, text).kept_in(self.folder / SNAPSHOTS)
 
     def entrants(self) -> dict[str, EntrantRecord]:
         rows = self._db.execute("SELECT id, record FROM entrants ORDER BY position")
@@ -242,14 +263,25 @@ class Store:
             f"FROM plan JOIN seats USING (match) WHERE {where} ORDER BY position, seat",
             wanted,
         )
-        for *plain, fault, substitutions, per_bet, mean_bet, usage in rows:
-            loaded = _parts_from(fault, substitutions, per_bet, mean_bet)
-            yield SeatRow._make((*plain, *loaded, usage))
+        return map(_row_from, rows)
 
     def matches(self, stage: int | None = None) -> Iterator[list[SeatRow]]:
         """The same, a match at a time."""
         for _, rows in itertools.groupby(self.seats(stage=stage), key=lambda row: row.match):
             yield list(rows)
+
+    def earlier_matches(self) -> Iterator[Earlier]:
+        """Oldest first. Their samples are below zero, so that they differ from the plan's."""
+        rows = self._db.execute(
+            f"SELECT match, night, guards, deal, seat, {_OUTCOME} FROM season_matches "
+            "JOIN matches ON id = match JOIN seats USING (match) "
+            "WHERE match NOT IN (SELECT match FROM plan) ORDER BY season_matches.rowid, seat"
+        )
+        samples: dict[str, int] = {}
+        held = functools.cache(lambda guards: frozenset(guards.split()))
+        for (match, night, guards, deal), own in itertools.groupby(rows, key=lambda row: row[:4]):
+            sample = samples.setdefault(deal, -1 - len(samples))
+            yield Earlier(night, held(guards), [_row_from((match, sample, 0, *x[4:])) for x in own])
 
     def lacking_luck(self, with_stakes: bool) -> list[str]:
         query = (
@@ -273,6 +305,12 @@ class Store:
             "AND log IS NOT NULL ORDER BY fault IS NULL, position LIMIT 1",
             (player,),
         ).fetchone()
+        if row is None:  # one that was left out has only its trials
+            row = self._db.execute(
+                "SELECT match, log FROM seats WHERE player = ?1 AND log IS NOT NULL AND match = "
+                "(SELECT json_extract(record, '$.failed_trials[0]') FROM entrants WHERE id = ?1)",
+                (player,),
+            ).fetchone()
         return (row[0], _unpack(row[1])) if row else None
 
     def find_match(self, prefix: str) -> str:
@@ -287,18 +325,18 @@ class Store:
             raise ConfigError(f"{which} with {prefix}; `cutcard replay {self.folder}` lists them")
         return str(rows[0][0])
 
+    def holds(self, match: str) -> bool:
+        return bool(self._one("SELECT count(*) FROM matches WHERE id = ?", match))
+
     def match(self, id_: str) -> tuple[Terms, MatchResult]:
-        terms, deal, guards, moves = self._db.execute(
-            "SELECT record, deal, guards, moves FROM matches JOIN terms ON terms = digest "
-            "WHERE id = ?",
-            (id_,),
-        ).fetchone()
+        query = "SELECT terms, deal, guards, moves FROM matches WHERE id = ?"
+        terms, deal, guards, moves = self._db.execute(query, (id_,)).fetchone()
         rows = self._db.execute(
             f"SELECT {_OUTCOME}, mistakes, log FROM seats WHERE match = ? ORDER BY seat", (id_,)
         )
         seats = tuple(map(_seat_from, rows))
         result = MatchResult(id_, deal, seats, moves, tuple(guards.split()))
-        return records.load(Terms, terms).kept_in(self.folder / SNAPSHOTS), result
+        return self.terms(terms), result
 
 
 def _seat_columns(seat: SeatResult) -> tuple[object, ...]:
@@ -310,6 +348,11 @@ def _seat_columns(seat: SeatResult) -> tuple[object, ...]:
         _pack(json.dumps(seat.mistakes) if seat.mistakes else ""),
         _pack(seat.log),
     )
+
+
+def _row_from(row: tuple[Any, ...]) -> SeatRow:
+    *plain, fault, substitutions, per_bet, mean_bet, usage = row
+    return SeatRow._make((*plain, *_parts_from(fault, substitutions, per_bet, mean_bet), usage))
 
 
 def _seat_from(row: tuple[Any, ...]) -> SeatResult:

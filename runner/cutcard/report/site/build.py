@@ -10,9 +10,9 @@ from pathlib import Path
 from cutcard.core.errors import ConfigError
 from cutcard.store.folder import note_deals_shown
 from cutcard.store.store import Store
-from cutcard.store.writing import write_whole
+from cutcard.store.writing import replacing
 
-from .identities import write_privately
+from .identities import LIST_FILE
 from .pages import Site
 
 PRIVATE = "private"
@@ -39,20 +39,19 @@ def build_report(
     if anonymous and private.exists() and not (private / _MARKER).exists():
         raise ConfigError(f"{private} is not from a cutcard report; move it away")
 
-    with Store(folder) as store:
+    with Store(folder) as store, replacing() as changes:
         site = Site(store, anonymous, nicknames, most_replays, functools.cache(warn))
-        seed = store.league().seed
         # An earlier report's pages may have the names that this one is meant to hide.
         for pattern in (*_PAGES, "players/*.html", "replays/*.js", "assets/games.js"):
-            for stale in to.glob(pattern):
-                stale.unlink()
+            changes.remove(to, pattern)
+        shows_deals = False
         for name, text in itertools.chain([(_MARKER, "")], site.files()):
-            if name.startswith("replays/"):
-                note_deals_shown(folder, seed)
-            write_whole(to / name, text.encode())
+            changes.write(to / name, text.encode())
+            shows_deals |= name.startswith("replays/")
         if anonymous:
-            private.mkdir(mode=0o700, exist_ok=True)
-            for stale in private.glob("*.html"):
-                stale.unlink()
+            changes.write(folder / LIST_FILE, site.alias_list().encode(), private=True)
+            changes.remove(private, "*.html")
             for name, text in itertools.chain([(_MARKER, "")], site.private_pages()):
-                write_privately(private / name, text)
+                changes.write(private / name, text.encode(), private=True)
+        if shows_deals:
+            note_deals_shown(folder, store.league().seed)

@@ -10,16 +10,19 @@ import hashlib
 import hmac
 import secrets
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from cutcard.core.errors import ConfigError
+from cutcard.core.errors import ConfigError, CutcardError
 from cutcard.intake.roster import words_of
 from cutcard.plugins import plain_name
 from cutcard.rubric.options import REFERENCE
 from cutcard.scoring.summary import Summary
+from cutcard.settings.section import path_from
+from cutcard.store.folder import results_at
 from cutcard.store.records import Enrolled
+from cutcard.store.store import Store
 from cutcard.store.writing import write_whole
 
 from ..tables import as_csv
@@ -68,15 +71,33 @@ def identities(summary: Summary, key: bytes | None, nicknames: bool) -> dict[str
     return found
 
 
-def secret_key(folder: Path) -> bytes:
-    """It stays with the results, so a player keeps its alias from one report to the next."""
-    path = folder / KEY_FILE
+def secret_key(folder: Path, warn: Callable[[str], None], heirs: tuple[Path, ...] = ()) -> bytes:
+    """It stays with the results, so a player keeps its alias from one report to the next.
+
+    A contest takes the key of the league that seeds it. `heirs` are those that wait for this one.
+    """
+    path, source, inherited = folder / KEY_FILE, _seeded_from(folder), None
+    if source and source not in heirs:
+        try:
+            inherited = secret_key(source, warn, (*heirs, folder.resolve()))
+        except CutcardError as error:
+            if not path.exists():
+                warn(f"the aliases are not those of the league that seeds this one: {error}")
     if not path.exists():
-        write_privately(path, secrets.token_hex(32))
+        write_whole(path, inherited or secrets.token_hex(32).encode(), private=True)
     key = path.read_bytes().strip()
     if len(key) < 32:
         raise ConfigError(f"{path} is damaged; delete it to give everyone a new alias")
+    if inherited and inherited != key:
+        warn(f"the aliases are not those of {source}, which seeds it; delete {path} to take those")
     return key
+
+
+def _seeded_from(folder: Path) -> Path | None:
+    with Store(folder) as store:
+        league = store.league()
+    seeding = league.schedule_keys.get("seeding")
+    return results_at(path_from(seeding, Path(league.file).parent)).resolve() if seeding else None
 
 
 def students_of(summary: Summary) -> dict[str, Enrolled]:
@@ -87,10 +108,6 @@ def students_of(summary: Summary) -> dict[str, Enrolled]:
     return students | {each.id: each for each in members if each.id not in students}
 
 
-def write_alias_list(folder: Path, summary: Summary, who: Mapping[str, Identity]) -> None:
+def alias_list(summary: Summary, who: Mapping[str, Identity]) -> str:
     rows = [[who[x.entrant or ""].label, x.id, x.name] for x in students_of(summary).values()]
-    write_privately(folder / LIST_FILE, as_csv(["alias", "id", "student"], rows) + "\n")
-
-
-def write_privately(path: Path, text: str) -> None:
-    write_whole(path, text.encode(), 0o600)
+    return as_csv(["alias", "id", "student"], rows) + "\n"

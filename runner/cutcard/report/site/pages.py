@@ -15,6 +15,7 @@ from cutcard.core.text import amount, as_json, duration, printable, shorten, siz
 from cutcard.match.replay import replay
 from cutcard.match.result import Usage
 from cutcard.plugins import game_of
+from cutcard.scoring.season import counted_matches
 from cutcard.scoring.standings import MatchFault, Standing, rank
 from cutcard.scoring.statistics import Estimate
 from cutcard.scoring.summary import summarise
@@ -48,21 +49,25 @@ class Site:
     ) -> None:
         self._store, self._anonymous, self._warn = store, anonymous, warn
         with store.at_one_moment():
-            summary = self._summary = summarise(store)
-            self._tables = {rows[0].match: rows for rows in store.matches()}
+            summary = self._summary = summarise(store, whole_season=True)
+            counted = list(counted_matches(store))
+            # Only the last run's are replayed and listed. Earlier ones have samples below 0.
+            self._tables = {rows[0].match: rows for rows in counted if rows[0].sample >= 0}
             stage_of = store.stages() if summary.contest else {}
         league = summary.league
         self._standings = rank(summary)
-        key = identities.secret_key(store.folder) if anonymous else None
+        key = identities.secret_key(store.folder, warn) if anonymous else None
         self._who = identities.identities(summary, key, nicknames)
         if key:
             self._disguise(key)
         # Within a rank, the order of the ids would be a clue to the aliases.
         self._rows = sorted(
-            self._standings.standings, key=lambda r: (r.group, r.rank, self._who[r.id].label)
+            self._standings.standings,
+            key=lambda r: (bool(r.left_out), r.group, r.rank, self._who[r.id].label),
         )
         scoring = summary.scoring
-        self._records = records((row.id for row in self._rows), self._tables.values(), scoring)
+        earlier = [rows for rows in counted if rows[0].match not in self._tables]
+        self._records = records((x.id for x in self._rows), self._tables.values(), earlier, scoring)
         self._stages = stages_of(summary.contest, self._tables, stage_of) if summary.contest else []
         self._have_met = any(x in self._records for r in self._records.values() for x in r.meetings)
         deals = [{row.sample for row in each.rows} for each in self._records.values()]
@@ -94,7 +99,6 @@ class Site:
 
     def _disguise(self, key: bytes) -> None:
         summary, league = self._summary, self._summary.league
-        identities.write_alias_list(self._store.folder, summary, self._who)
         # The plan goes through the class in the order of its ids.
         order = sorted(self._tables, key=lambda match: hmac.digest(key, match.encode(), "sha256"))
         self._tables = {match: self._tables[match] for match in order}
@@ -120,6 +124,9 @@ class Site:
         if self._summary.earlier:
             yield "season.html", self._season()
         yield "index.html", self._index()
+
+    def alias_list(self) -> str:
+        return identities.alias_list(self._summary, self._who)
 
     def private_pages(self) -> Iterator[tuple[str, str]]:
         """What the public site leaves out, for each student alone."""

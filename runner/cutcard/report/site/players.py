@@ -51,12 +51,15 @@ class Record:
     def add(self, own: SeatRow, table: Sequence[SeatRow], values: Sequence[float]) -> None:
         self.rows.append(own)
         self.scores.append(values[own.seat - 1])
+        self.meet(own, table, values)
+
+    def meet(self, own: SeatRow, table: Sequence[SeatRow], values: Sequence[float]) -> None:
         rivals: dict[str, list[float]] = {}  # one opponent may fill several seats
         for other in table:
             if other.player != own.player:
                 rivals.setdefault(other.player, []).append(values[other.seat - 1])
         for rival, scores in rivals.items():
-            lead = self.scores[-1] - sum(scores) / len(scores)
+            lead = values[own.seat - 1] - sum(scores) / len(scores)
             meeting = self.meetings.setdefault(rival, Meeting())
             meeting.matches += 1
             meeting.ahead += lead > 1e-9
@@ -72,12 +75,17 @@ class Record:
 
 
 def records(
-    ranked: Iterable[str], tables: Iterable[Sequence[SeatRow]], scoring: Scoring
+    ranked: Iterable[str],
+    tables: Iterable[Sequence[SeatRow]],
+    earlier: Iterable[Sequence[SeatRow]],
+    scoring: Scoring,
 ) -> dict[str, Record]:
+    """The matches of `earlier` runs count head to head, but are too many to list."""
     found = {id_: Record() for id_ in ranked}
-    for table in filter(scoring.can_read, tables):
-        values = list(scoring.values(table))
-        for row in table:
-            if row.player in found:
-                found[row.player].add(row, table, values)
+    for matches, note in [(tables, Record.add), (earlier, Record.meet)]:
+        for table in filter(scoring.can_read, matches):
+            values = list(scoring.values(table))
+            for row in table:
+                if row.player in found:
+                    note(found[row.player], row, table, values)
     return found

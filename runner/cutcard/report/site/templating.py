@@ -15,7 +15,7 @@ from cutcard.scoring.standings import Standings
 from cutcard.scoring.wins import Wins
 
 from ..faults import RULES, when
-from ..standings import has_moves, interval, movement, shows_raw, tied_ranks
+from ..standings import has_moves, interval, movement, season_notes, shows_raw, tied_ranks
 from . import charts
 
 STATIC = Path(__file__).with_name("static")
@@ -55,6 +55,8 @@ def environment(standings: Standings, scoring: Scoring) -> jinja2.Environment:
         standings=standings,
         ties=tied_ranks(standings),
         adjusted=shows_raw(standings),
+        season_notes=list(season_notes(standings)),
+        are_apart=any(row.group > 1 for row in standings.standings),
         moved=has_moves(standings),
         meaning=shown.meaning(standings.points),
         match_unit=of_a_match.unit(standings.points),

@@ -1,0 +1,36 @@
+"""The results of matches, as a list to read or as rows for another program."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Sequence
+
+from cutcard.core.text import amount
+from cutcard.match.result import SeatResult
+from cutcard.store.store import SeatRow
+
+from .tables import Cell, as_csv
+
+Played = tuple[str, Sequence[SeatRow | SeatResult]]  # a match's id, and its seats in order
+_FIELDS = ("match", "id", "seat", "score", "fault")
+
+
+def result_line(played: Played) -> str:
+    match, seats = played
+    scores = [
+        f"{seat.player} {amount(seat.score, sign=True)}" + (" (expelled)" if seat.fault else "")
+        for seat in seats
+    ]
+    return f"{match}  {', '.join(scores)}"
+
+
+def raw_results(matches: Iterable[Played], style: str) -> str:
+    """A row for each seat, in csv or json."""
+    rows: list[list[Cell]] = [
+        [match, seat.player, number, seat.score, str(seat.fault.kind) if seat.fault else None]
+        for match, seats in matches
+        for number, seat in enumerate(seats, 1)
+    ]
+    if style == "csv":
+        return as_csv(_FIELDS, rows)
+    return json.dumps([dict(zip(_FIELDS, row, strict=True)) for row in rows], indent=1)
