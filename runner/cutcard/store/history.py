@@ -75,9 +75,9 @@ class History:
         """The digest of what we last wrote under this name in the marking folder."""
         return Row(self._db, "marking", str, name)
 
-    def fingerprint(self, version: str, game: str, source: str) -> Row[tuple[str, int]]:
-        """What the search for copies made of a snapshot."""
-        return Row(self._db, "prints", tuple[str, int], version, game, source)
+    def fingerprint(self, version: str, given: str, source: str) -> Row[tuple[str, int, list[int]]]:
+        """What the search for copies made of a snapshot, beside the code that all were given."""
+        return Row(self._db, "prints", tuple[str, int, list[int]], version, given, source)
 
     def shown_flags(self) -> Row[dict[str, tuple[str | None, list[str]]]]:
         """The digest of each student's submission, and its flags, before they were reviewed."""
