@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Fault
 from cutcard.core.text import count
+from cutcard.intake.files import Guess
 from cutcard.rubric.options import REFERENCE
-from cutcard.scoring.summary import Summary
+from cutcard.scoring.summary import Summary, Tally
 from cutcard.store.store import Store
 
 from .copies import copies
@@ -18,6 +19,13 @@ from .marks import Flag
 from .twins import Twins
 
 _FEWEST_ALIKE, _SHARE_ALIKE = 3, 0.2  # of the students, for one cause to be the assignment's
+
+_GUESSES = {
+    Guess.STARTER: "it was marked on the unchanged starter, though it has other work too",
+    Guess.PASSED_OVER: "it has another player, which may be the one that was meant",
+    Guess.DROPPED_LINES: "some lines of its notebook could not be run here",
+    Guess.BUILD_CUT_SHORT: "its build was cut short, perhaps by this machine; grade again to retry",
+}
 
 
 def flags_of(
@@ -30,14 +38,31 @@ def flags_of(
     for id_, own in flags.items():
         if id_ in copied:
             own.append(Flag(copied[id_], urgent=True))
-        if signalled := [m for m, fault in summary.tallies[id_].faults if "signal" in fault.facts]:
-            what = f"a signal ended it in {count(len(signalled), 'match')}"
-            own.append(Flag(f"{what}; if this machine sent it, use --again {id_}", urgent=True))
+        own += [*_guesses(summary.tallies[id_]), *_perhaps_this_machine(summary.tallies[id_])]
         if id_ in disturbed:
             own.append(Flag(disturbed[id_], urgent=True))
         if twin := twins.flag(id_):
             own.append(Flag(twin))
     return flags
+
+
+def _guesses(tally: Tally) -> Iterator[Flag]:
+    """The repairs themselves quote the student's text, so the flag only says where to see them."""
+    for guess in map(Guess, tally.entrant.guesses):
+        is_harmless = guess == Guess.DROPPED_LINES and not tally.faults
+        text = f"{_GUESSES[guess]} (see `cutcard explain DIR {tally.entrant.id}`)"
+        yield Flag(text, urgent=not is_harmless)
+
+
+def _perhaps_this_machine(tally: Tally) -> Iterator[Flag]:
+    again = f"use --again {tally.entrant.id}"
+    if signalled := [match for match, fault in tally.faults if "signal" in fault.facts]:
+        what = f"a signal ended it in {count(len(signalled), 'match')}"
+        yield Flag(f"{what}; if this machine sent it, {again}", urgent=True)
+    raised = {fault.facts.get("type") for _, fault in tally.faults}
+    if ModuleNotFoundError.__name__ in raised:
+        what = "it imports a module that was neither handed in nor installed here"
+        yield Flag(f"{what}; if the course allows that one, install it and {again}", urgent=True)
 
 
 def _disturbed(summary: Summary, store: Store) -> dict[str, str]:

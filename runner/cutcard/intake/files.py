@@ -62,6 +62,7 @@ class Guess(StrEnum):
     STARTER = "starter"  # it plays, though other work was handed in
     PASSED_OVER = "passed_over"  # another file or class could have been meant
     DROPPED_LINES = "dropped_lines"  # of a notebook
+    BUILD_CUT_SHORT = "build_cut_short"  # by a time limit or a signal, not by an error in the code
 
 
 class Repair(NamedTuple):

@@ -12,7 +12,7 @@ from cutcard.core.faults import Reason
 from cutcard.core.text import one_line, shorten
 from cutcard.hosting.game import HostedGame, programs_of
 from cutcard.intake.entry import Entry
-from cutcard.intake.files import Files, Repair, Submission, Unreadable, list_path
+from cutcard.intake.files import Files, Guess, Repair, Submission, Unreadable, list_path
 from cutcard.match.blame import CHOOSE_ONE
 from cutcard.match.commands import MissingProgram, find_program, is_own_file
 from cutcard.match.spec import Entrant, Program
@@ -24,7 +24,7 @@ from .python import builtin_program
 from .reading import Reader, content_of, too_large
 from .runtime import Runtime
 from .snapshots import digest_of
-from .workshop import Workshop
+from .workshop import BuildCutShort, Workshop
 
 Progress = Callable[[str, int, int], None]  # what is being done, how many are done, out of how many
 _MOST_ARGUMENT_BYTES = 2**16  # a request to start a player must fit in one message
@@ -103,6 +103,8 @@ def _prepare(
             workshop.remember(recipe, (source, program, (*submission.repairs,)))
     except Unreadable as error:
         program = Program(failure=str(error), reason=error.reason, advice=error.advice)
+        if isinstance(error, BuildCutShort):
+            submission.note("gave up on its build", routine=True, guess=Guess.BUILD_CUT_SHORT)
     except (CutcardError, OSError):
         raise  # about this machine, so it would be the same for everyone
     except Exception as error:

@@ -47,6 +47,13 @@ class BuildFailed(Unreadable):
         super().__init__(message, Reason.NOT_BUILT)
 
 
+class BuildCutShort(Unreadable):
+    """It ran out of time or a signal ended it, which may be this machine's doing."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, Reason.NOT_BUILT)
+
+
 class Workshop:
     """What runtimes work with. Several threads may use it at once."""
 
@@ -141,7 +148,8 @@ class Workshop:
                     sandbox.check_disk()
                     said = printable(process.log.text().replace(f"{process.folder}/", "")).strip()
                     lines = [f"{name} {describe_status(status)}:", shorten(said, 4000)]
-                    raise BuildFailed("\n".join(filter(None, lines)))
+                    failure = BuildCutShort if status < 0 else BuildFailed
+                    raise failure("\n".join(filter(None, lines)))
                 built = Submission()
                 unpack(list_path(process.folder), built, None, holds_player=lambda _: True)
                 return built.files
@@ -162,9 +170,7 @@ class Workshop:
         try:
             Conversation(process, watch).wait_for_end(Allowance(limit, with_sleep=limit + 1))
         except Overrun:
-            raise Unreadable(
-                f"{name} did not finish within {duration(limit)}", Reason.NOT_BUILT
-            ) from None
+            raise BuildCutShort(f"{name} did not finish within {duration(limit)}") from None
         watch()
 
     @contextlib.contextmanager
