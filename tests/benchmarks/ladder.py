@@ -19,9 +19,9 @@ def cpu_seconds(*arguments):
 
 def nights():
     """Nobody resubmits, so every earlier match counts, which costs the most."""
-    files = {f"p{n:02}.py": player(f"name = 'P{n}'", "highlow") for n in range(30)}
+    files = {f"p{n:02}.py": player(f"name = 'P{n}'", "highlow") for n in range(20)}
     settings = {"game": "highlow", "rounds": 10, "seats": 2, "scoring": "rating"}
-    settings |= {"schedule": "balanced", "tables_each": 6, "season": "cumulative"}
+    settings |= {"schedule": "balanced", "tables_each": 4, "season": "cumulative"}
     with scratch() as folder:
         file = league_file(folder, files, contestants=["*.py"], **settings)
         command = ("run", file, "--new-deals", "--jobs", 1, "--out")
@@ -43,7 +43,7 @@ def nights():
 def order():
     for scoring, seats in [("chips", 2), ("chips", 4), ("wins", 2), ("rating", 2)]:
         season, alone = [], []
-        for seed in range(5):
+        for seed in range(3):
             with scratch() as folder:
                 ladder, rows = term(folder, scoring, 40, seed, seats=seats, tables_each=6)
                 season.append(ladder.agreement(rows))
@@ -55,7 +55,7 @@ def order():
 def gaming():
     """Among equals, some make a trivial edit whenever they are in the lower half."""
     shares = {"keeps": [], "edits": [], "new": []}
-    for seed in range(20):
+    for seed in range(10):
         with scratch() as folder:
             kinds = {f"p{n:02}": list(shares)[n % 3] for n in range(18)}
             ladder = Ladder(folder, dict.fromkeys(kinds, 0), "wins", tables_each=4, seed=seed)

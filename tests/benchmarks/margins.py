@@ -76,7 +76,7 @@ def cost():
 def covered():
     for name, case in cases().items():
         with scratch() as folder:
-            show(name, f"{coverage(folder, case, 2000):.1%}")
+            show(name, f"{coverage(folder, case, 1000):.1%}")
 
 
 main({"cost": cost, "coverage": covered})
