@@ -20,7 +20,7 @@ def cpu_seconds(*arguments):
 def nights():
     """Nobody resubmits, so every earlier match counts, which costs the most."""
     files = {f"p{n:02}.py": player(f"name = 'P{n}'", "highlow") for n in range(20)}
-    settings = {"game": "highlow", "rounds": 10, "seats": 2, "scoring": "rating"}
+    settings = {"game": "highlow", "rounds": 10, "scoring": "rating"}
     settings |= {"schedule": "balanced", "tables_each": 4, "season": "cumulative"}
     with scratch() as folder:
         file = league_file(folder, files, contestants=["*.py"], **settings)
