@@ -61,6 +61,7 @@ def summary_of(league, results):
     record = SimpleNamespace(
         name="", unit="points", deals=league.deals, terms=league.terms, scoring="", warnings=()
     )
+    record.is_cumulative = False
     estimates = {each: ledger.estimates(tallies) for each, ledger in ledgers.items()}
     return Summary(record, league.scoring, tallies, estimates, 0, 0, True, (), None, None, "", ())
 
