@@ -52,7 +52,7 @@ POLICY = {"per_day": "10%", "grace": "15min", "at_most": "25%"}
 MARKS = {"Ada": 55, "Ben": 52, "Cy": 35, "Di": 35, "Flo": 55, "Gus": 55, "Hal": 55, "Ivy": 55}
 
 
-def graded(folder, ids, download, gradebook, files=None, **settings):
+def graded(folder, ids, download, gradebook, files=None, more=None, **settings):
     sheet = "id,TA,Remarks\n" + "".join(
         f"{ids[n]},20,Well done {n}\n" for n in NAMES if n not in ("Ada", "Di", "Jo")
     )
@@ -61,7 +61,7 @@ def graded(folder, ids, download, gradebook, files=None, **settings):
         "late_penalty": POLICY,
         "extensions": {ids["Flo"]: "2 days"},
         "overrides": {ids["Ben"]: {"add": -3, "reason": "missed the demonstration"}},
-    }
+    } | (more or {})
     files = {"d.zip": zipped(download), "book.csv": gradebook, "m.csv": sheet, **(files or {})}
     file = course(
         folder, {}, files, grading, submissions="d.zip", rounds=5, deals=2, name="HW", **settings
@@ -168,18 +168,52 @@ def test_a_moodle_class(tmp_path, version):
     assert taken == {name: min(mark, 50) for name, mark in (MARKS | {"Ed": 41.25}).items()}
     assert "Well done Ed" in rows[4]["Feedback comments"]
 
-    # Its upload splits a name at underscores: a name, a participant, and a plugin's two parts.
+    # Its upload splits a name at underscores: a name, a number, and a plugin's two parts. The
+    # number is a group's in the versions whose folders are groups'.
     seen = {}
     for name, data in upload.items():
-        _, participant, *plugin, file = name.split("_", 4)
+        _, number, *plugin, file = name.split("_", 4)
         assert (
             plugin == ["assignsubmission", "file"]
             and file == "feedback.txt"
             and name[0] not in ".~"
         )
-        seen[NAMES[int(participant) - 7]] = data.decode()
-    assert set(seen) == set(NAMES) and "ZeroDivisionError" in seen["Di"]
-    assert "demonstration" in seen["Ben"] and "demonstration" not in seen["Ada"]
+        if version == "new":
+            seen |= {n: data.decode() for n in NAMES if teams[n] == list(work)[13 - int(number)]}
+        else:
+            seen[NAMES[int(number) - 7]] = data.decode()
+    assert set(seen) >= set(NAMES) - {"Jo"} and "ZeroDivisionError" in seen["Di"]
+    assert ("demonstration" in seen["Ben"]) == (version == "old")
+    assert "demonstration" not in seen["Ada"]
+
+
+@pytest.mark.slow
+def test_a_brightspace_class(tmp_path):
+    ids = {name: name.lower() for name in NAMES}
+    on_time = "Oct 31, 2026 759 PM"
+    work = [
+        ("Team Red - Ada Sample", on_time, "p.py", GOOD),
+        ("Team Blue - Di Sample", on_time, "p.py", CRASH),
+        ("Ed Sample", "Nov 1, 2026 730 PM", "p.py", player("name = 'e'")),
+        ("Flo Sample", "Nov 2, 2026 730 PM", "p.py", player("name = 'f'")),
+        ("gus Gus Sample", on_time, "p.ipynb", NOTEBOOK),
+        ("Hal Sample", on_time, "p.py", ORIGINAL),
+        ("Ivy Sample", on_time, "p.py", RENAMED),
+    ]
+    download = {
+        f"{n}-5001 - {who} - {when}/{file}": x for n, (who, when, file, x) in enumerate(work)
+    }
+    item = "HW Points Grade <Numeric MaxPoints:50>"
+    book = f"Username,Last Name,First Name,Group,{item},End-of-Line Indicator\n"
+    book += "".join(f"#{ids[n]},Sample,{n},{TEAMS.get(n, '')},,#\n" for n in NAMES)
+    due = {"due": "2026-10-31 20:00 America/New_York"}
+    _, rows, upload = graded(tmp_path, ids, download, book, more=due, teams="roster")
+
+    expected = {f"#{ids[n]}": f"{mark:g}" for n, mark in (MARKS | {"Ed": 49.5}).items()}
+    assert {row["Username"]: row[item] for row in rows} == expected | {"#jo": ""}
+    assert {name.split("/")[0] for name in upload} == {name.split("/")[0] for name in download}
+    assert (tmp_path / "results/league/marking/ed/p.py").exists()
+    assert "Mark: 49.5" in cutcard("explain", tmp_path / "results/league", "ed").stdout
 
 
 def small(folder, submissions, files=None, grading=None, **settings):
@@ -415,3 +449,16 @@ def test_a_player_that_never_started_is_no_close_call(tmp_path):
     settings = {"seats": 2, "opponents": ["builtin:drone"]}
     file = small(tmp_path, {"a.py": "oops("}, grading={"criteria": [wins]}, **settings)
     assert grade(file)[1]["a"].close_calls == ()
+
+
+def test_a_choice_of_player_that_is_out_of_date_holds_the_mark(tmp_path):
+    chosen = [{"id": "a", "player": "player_v2.py"}, {"id": "b", "player": "Mine"}]
+    grades = grade(small(tmp_path, {"a.py": WEAK, "b.py": "oops("}, contestants=chosen))[1]
+    assert (grades["a"].points, grades["b"].points) == (None, 0)
+    assert "no player player_v2.py" in grades["a"].urgent[0]
+
+
+def test_a_manual_mark_for_someone_with_no_work_is_not_dropped_in_silence(tmp_path):
+    sheet, grades = grade(styled(tmp_path, "id,team\n1,Red\n", "1,7,\n2,19,\n3,20,\n"))
+    assert grades["2"].points is None
+    assert any("has marks for 2, who handed in nothing" in each for each in sheet.warnings)

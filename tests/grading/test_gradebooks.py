@@ -1,11 +1,17 @@
 """Rosters and gradebooks, as platforms export them and spreadsheets save them."""
 
+import csv
+import html
+import io
+from dataclasses import replace
+
 import pytest
 
 from cutcard import ConfigError
 from cutcard.grading.gradebook import Gradebook
 from cutcard.grading.marks import CriterionMark, Grade
 from cutcard.intake.roster import Roster
+from workbooks import rows_of, workbook
 
 IDS = ["0012345", "AbC7", "77"]
 
@@ -64,8 +70,8 @@ def fill(tmp_path, data, title=None):
         (CANVAS, "utf-8", ["87.5", "0", "EX", "5"], ""),
         (CANVAS, "cp1252", ["87.5", "0", "EX", "5"], ""),
         ("Exported today\r\n\r\n" + CANVAS, "utf-16", ["87.5", "0", "EX", "5"], ""),
-        (MOODLE, "utf-8", ["87.5", "0", "", "5"], '"&lt;b&gt;a ""rar"";\' =1"'),
-        (TRANSLATED, "utf-8", ["87,5", "0", "", "5"], '"&lt;b&gt;a ""rar"";\' =1"'),
+        (MOODLE, "utf-8", ["87.5", "0", "", "5"], '"&lt;b&gt;a ""rar"";&#32;&#61;1"'),
+        (TRANSLATED, "utf-8", ["87,5", "0", "", "5"], '"&lt;b&gt;a ""rar"";&#32;&#61;1"'),
         (BLACKBOARD, "utf-16-le", ["87.5", "0", "", "5"], ""),
     ],
     ids=["canvas", "cp1252", "title rows", "moodle", "translated moodle", "blackboard"],
@@ -75,8 +81,10 @@ def test_only_the_marks_change(tmp_path, template, encoding, marks, last_comment
     after = template.format(*marks, a="Loads 10/10", b="Loads 10/10", c="excused", d=last_comment)
     book = fill(tmp_path, before.encode(encoding))
     assert book.fill(GRADES, 100).data == after.encode(encoding)
-    assert book.fill(GRADES, 100).warnings == []
-    assert "out of 100 and the rubric of 90" in book.fill(GRADES, 90).warnings[0]
+    assert ["is a guess" in each for each in book.fill(GRADES, 100).warnings] == [True] * (
+        encoding == "cp1252"
+    )
+    assert "out of 100 and the rubric of 90" in book.fill(GRADES, 90).warnings[-1]
 
 
 def test_the_column_is_chosen_or_added_and_never_guessed(tmp_path):
@@ -126,6 +134,7 @@ def students(tmp_path, text, ids=IDS):
         "Class list;;\n;;\nNAME;Student ID;\nA;12345;\n;;\nB; abc7 ;\nC;77,0;\nD;5;\n;;\n",
         'sep=|\r\nid|name\r\n="0012345"|A\r\nABC7|B\r\n\'77|C\r\n5|D',
         "0012345\nAbC7\n77\n5",
+        "```csv\nName,ID\n-,-\nA,12345\nB,AbC7\nC,77\nD,5\nTotal,12427\n```\n",
         "id,first name,last name\n0012345,A,A\nAbC7,B,B\n77,C,C\n5,Made-up,Mean\nTotal,,",
         "ID\n12345.0\nAbC7\n\uff17\uff17\n5.0",
         "Matrikel\tVorname\n12,345\tA\nAbC7\tB\n77\tC\n5\tD\n".encode("utf-16"),
@@ -148,7 +157,7 @@ def test_a_roster_as_spreadsheets_save_it(tmp_path, text):
         ("id\n1\n2", "none of its ids"),
         ("id,name\n", "lists no students"),
         ("\n\n", "is empty"),
-        (b"PK\x03\x04", "save it as CSV"),
+        (b"PK\x03\x04", "is a damaged workbook"),
     ],
 )
 def test_an_ambiguous_roster_says_why(tmp_path, text, words):
@@ -178,3 +187,99 @@ def test_an_excuse_is_never_overwritten_and_every_other_change_is_listed(tmp_pat
         .fill(GRADES, 100)
         .replaced
     )
+
+
+BRIGHTSPACE = """\
+OrgDefinedId,Username,Last Name,First Name,Email,Quiz Points Grade <Numeric MaxPoints:5>,Homework 6 Points Grade <Numeric MaxPoints:20 Weight:10>,End-of-Line Indicator
+#11,#one,One,Al,a@x.org,4,,#
+#12,#two,Two,Bo,b@x.org,3,,#
+#13,#three,Three,Cy,c@x.org,2,7,#
+"""
+
+
+def test_brightspace_gets_only_its_keys_and_the_one_item(tmp_path):
+    filled = fill(tmp_path, BRIGHTSPACE.encode()).fill(GRADES[:3], 100)
+    assert filled.data.decode().splitlines() == [
+        "OrgDefinedId,Username,Homework 6 Points Grade <Numeric MaxPoints:20 Weight:10>,End-of-Line Indicator",
+        "#11,#one,17.5,#",
+        "#12,#two,0,#",
+        "#13,#three,7,#",
+    ]
+    assert filled.instructions == ["Excuse 13 in Brightspace yourself, since no import can"]
+    over = fill(tmp_path, BRIGHTSPACE.encode(), "quiz").fill(GRADES[:3], 50)
+    assert b"#11,#one,8.75,#" in over.data and "caps the marks of 11" in over.warnings[-1]
+    bare = fill(tmp_path, b"Username,End-of-Line Indicator\n#11,#\n").fill(GRADES[:1], 100)
+    assert bare.data.split(b"\r\n")[:2] == [
+        b"Username,Homework 6 Points Grade <Numeric MaxPoints:100>,End-of-Line Indicator",
+        b"#11,87.5,#",
+    ]
+
+
+@pytest.mark.parametrize(
+    "template", [CANVAS, MOODLE, BRIGHTSPACE], ids=["canvas", "moodle", "brightspace"]
+)
+def test_a_gradebook_saved_as_a_workbook_gives_the_same_upload(tmp_path, template):
+    text = template.format(*[""] * 4, a="", b="", c="", d="").lstrip("\ufeff").replace("=A1", "")
+    uploads = [
+        rows_of(fill(tmp_path, data).fill(GRADES, 100).data.decode("utf-8-sig"))
+        for data in (text.encode(), workbook(Grades=rows_of(text)))
+    ]
+    assert uploads[0] == uploads[1] != rows_of(text)
+
+
+def test_canvass_export_with_split_names_and_no_sis_id_is_canvass(tmp_path):
+    export = "LastName,FirstName,ID,Section,Lab (70)\n  Points Possible,,,,50.00\nA,B,11,A,{}\nC,D,13,A,{}\n"
+    filled = fill(tmp_path, export.format("", "").encode()).fill(GRADES, 100)
+    assert filled.data.decode() == export.format("43.75", "EX")
+
+
+def test_what_canvas_would_do_to_the_marks_is_said(tmp_path):
+    book = fill(tmp_path, CANVAS.format(*[""] * 4).encode())
+    first, second, excused, _ = (replace(each, team="Red") for each in GRADES)
+    assert "differ within Red" in book.fill([first, second], 100).warnings[0]
+    alike = book.fill([first, replace(second, points=87.5), excused], 100)
+    assert alike.warnings == [] and "an old export undoes" in alike.instructions[0]
+    assert "deduct from them again" in book.fill([replace(first, late_penalty=5)], 100).warnings[0]
+
+
+@pytest.mark.parametrize(
+    "titles", ["Identifier,Grade,Scale,Comments", "Tunniste,Arvosana,Asteikko,Palaute"]
+)
+def test_an_assignment_on_a_moodle_scale_is_refused(tmp_path, titles):
+    rows = "".join(f'Participant {id_},,"Fail\nPass",\n' for id_ in (11, 12))
+    with pytest.raises(ConfigError, match=r"marked on a scale \(Fail, Pass\)"):
+        fill(tmp_path, f"{titles}\n{rows}".encode())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_moodle_shows_a_comment_just_as_it_was_typed(tmp_path, encoding):
+    typed = "Use n <= 10\u2076; -1 is O(2\u207f);=\n" + "long " * 500
+    criterion = replace(GRADES[0].criteria[0], comment=typed)
+    export = (
+        MOODLE.lstrip("\ufeff").replace("Two", "Zo\u00eb").format(*[""] * 4, a="", b="", c="", d="")
+    )
+    data = (
+        fill(tmp_path, export.encode(encoding))
+        .fill([replace(GRADES[0], criteria=(criterion,))], 100)
+        .data
+    )
+    comment = list(csv.reader(io.StringIO(data.decode())))[1][-1]
+    assert html.unescape(comment.replace("<br>", "\n")) == f"Loads 10/10, {typed}"
+    assert not any(piece.strip().startswith(("=", "-")) for piece in comment.split(";"))
+
+
+def test_a_column_is_not_taken_for_one_with_the_same_digits(tmp_path):
+    with pytest.raises(ConfigError, match=r"there is no column Lab 1\.1"):
+        fill(tmp_path, b"Student,ID,Lab 11 (5)\nA,11,9\n", "Lab 1.1")
+
+
+@pytest.mark.parametrize(
+    "export",
+    [
+        "USERNAME,HOMEWORK 6 [TOTAL PTS: 20 SCORE] |4\n11,\n",
+        "Username,Homework 6 points grade <Numeric Max Points:20>\n#11,\n",
+        "Identifier,Grade,Maximum grade\nParticipant 11,,2.000E+01\n",
+    ],
+)
+def test_the_maximum_is_found_however_it_is_spelled(tmp_path, export):
+    assert b"11,17.5" in fill(tmp_path, export.encode()).fill(GRADES[:1], 100).data

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from archiving import encrypted, tarred, zip_of_zeros, zipped_with_names_in
 from cutcard import ConfigError, load_league, run_league
-from cutcard.core.encodings import decode
+from cutcard.compat.encodings import decode
 from cutcard.intake.files import Item, Submission, Unreadable
 from cutcard.intake.unpack import unpack
 from cutcard.runtimes.snapshots import read_tree
@@ -128,6 +128,15 @@ LAYOUTS = {  # each with its students: id, name and lateness
             "Homework_6_two_attempt_2026-06-02-10-00-00_hw.zip": zipped(FILES),
         },
         [("s_one", "Student One", None), ("two", None, None)],
+    ),
+    "brightspace": (
+        under("31-5001 - one Student One - Sep 20, 2026 120 PM/")
+        | {
+            "31-5001 - one Student One - Sep 20, 2026 1035 AM/player.py": "the first try",
+            "32-5001 - Student Two - Sep 9, 2026 1200 AM - my - work.zip": zipped(FILES),
+            "index.html": "<p>Comments",
+        },
+        [("user-31", "one Student One", None), ("user-32", "Student Two", None)],
     ),
     "gradescope": (
         under(

@@ -1,6 +1,6 @@
 """The late policy, and the times that it rests on."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import pytest
 
@@ -107,3 +107,78 @@ def test_ordinary_spellings_of_one_moment(text):
 def test_a_deadline_that_is_unclear_is_refused(tmp_path, due):
     with pytest.raises(ConfigError, match="must be a day and a time"):
         policy(tmp_path, due=due)
+
+
+NEW_YORK = {"timezone": "America/New_York"}
+DAILY = {"late_penalty": {"per_day": "10%"}}
+
+
+@pytest.mark.parametrize(
+    "deadline",
+    [
+        {"due": "2026-10-31 20:00 America/New_York"},
+        {"due": "2026/10/31 8:00 PM (america/new york)"},
+        {"due": "2026-10-31 20:00"} | NEW_YORK,
+        {"due": "2026-11-01 00:00 UTC"} | NEW_YORK,
+    ],
+)
+def test_days_end_at_the_same_local_time_after_the_clocks_change(tmp_path, deadline):
+    late = policy(tmp_path, **DAILY | deadline, extensions={"s": "7 days"})
+    times = ["2026-11-01 00:00:59Z", "2026-11-02 00:30Z", "2026-11-01 20:00", "2026-11-02 01:01Z"]
+    assert [late.judge(at(time)).days for time in times] == [0, 1, 1, 2]
+    extended = ["2026-11-08 00:30Z", "2026-11-08 01:01Z"]
+    assert [late.judge(at(t), late.extensions.values()).days for t in extended] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("allowance", "last"),
+    [
+        ({"extensions": {"s": "1 day"}}, "2026-03-08 23:59"),
+        ({"extensions": {"s": "24h"}}, "2026-03-09 00:59"),
+        ({"extensions": {"s": "2026-03-09 12:00 UTC"}}, "2026-03-09 08:00"),
+        ({"late_penalty": {"per_day": "10%", "grace": "6h"}}, "2026-03-08 06:59"),
+    ],
+)
+def test_days_go_by_the_calendar_and_hours_by_the_time_that_passes(tmp_path, allowance, last):
+    late = policy(tmp_path, due="2026-03-07 23:59", **NEW_YORK | DAILY | allowance)
+    times = [datetime.fromisoformat(last) + timedelta(minutes=n) for n in (0, 1)]
+    assert [late.judge(Entry("s", submitted=t), late.extensions.values()).days for t in times] == [
+        0,
+        1,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("grading", "submitted", "words"),
+    [
+        ({"due": "2026-10-31 20:00 -04:00"}, "2026-11-02 00:30Z", "give `timezone`"),
+        ({"due": "2026-10-31 20:00 -04:00"}, "2026-11-02 03:30Z", None),
+        ({"due": "2026-10-31 20:00 +08:00"}, "2026-11-01 12:30Z", None),
+        ({"due": "2026-11-01 01:30 -04:00"} | NEW_YORK, "2026-11-01 01:10", "is ambiguous"),
+        ({"due": "2026-10-31 20:00"} | NEW_YORK, "2026-11-01 01:10", None),
+    ],
+)
+def test_a_penalty_that_a_change_of_the_clocks_leaves_open_is_flagged(
+    tmp_path, grading, submitted, words
+):
+    doubts = list(policy(tmp_path, **DAILY | grading).doubts(at(submitted), ()))
+    assert [words in each for each in doubts] == [True] * bool(words)
+
+
+@pytest.mark.parametrize(
+    ("grading", "words"),
+    [
+        ({"timezone": "America/New_Yrok"}, "timezone: .* time zone .did you mean America/New_York"),
+        ({"timezone": "Berlin"}, "did you mean Europe/Berlin"),
+        ({"timezone": "../../etc/passwd"}, "known time zone"),
+        ({"due": "2026-06-09 14:20 EST"}, "due: must have the name of a known time zone"),
+        ({"due": "2026-11-01 01:30 America/New_York"}, "due: is ambiguous.* -04:00 or -05:00"),
+        ({"due": "2026-03-08 02:30"} | NEW_YORK, "due: is ambiguous"),
+        ({"extensions": {"s": "2026-11-01 01:30"}} | NEW_YORK, "extensions.s: is ambiguous"),
+        ({"extensions": {"s": "2026-11-02 12:00 Mars/Base"}}, "extensions.s: .* known time zone"),
+        ({"extensions": {"s": "999999 years"}}, "at most 10,000 days"),
+    ],
+)
+def test_an_unknown_zone_or_an_ambiguous_time_is_refused(tmp_path, grading, words):
+    with pytest.raises(ConfigError, match=words):
+        policy(tmp_path, **grading)

@@ -79,6 +79,8 @@ def grade(options: Namespace) -> None:
         console.note(f"Wrote {written} in {short_path(out)}")
         if sheet.column:
             console.note(f"Filled the column {sheet.column} in {short_path(out / 'gradebook.csv')}")
+        for note in sheet.upload_notes:
+            console.note(note)
         if sheet.replaced:
             held = listing(f"{each.id} ({each.before} -> {each.after})" for each in sheet.replaced)
             console.warn(f"that column held different marks for {held}")

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from cutcard.core.text import listing
 from cutcard.intake.archives import zip_of
-from cutcard.intake.entry import Origin
 from cutcard.intake.files import Files
-from cutcard.intake.team_sheets import team_key
+from cutcard.platforms.built_in import PLATFORMS
+from cutcard.platforms.moodle import Moodle
+from cutcard.platforms.platform import FeedbackFile, Recipient
 from cutcard.store.folder import file_stems
 
 from . import outputs
@@ -19,48 +20,42 @@ def feedback_zip(
     people: People, texts: Mapping[str, bytes], for_team: Callable[[str], bytes], moodle: bool
 ) -> tuple[bytes, list[str]]:
     """The zip, and warnings. `for_team` gives the feedback that a team's members share."""
-    origins = [origin for each in people.everyone if each.entry for origin in each.entry.origins]
-    platforms = {origin.platform for origin in origins}
-    if "Canvas" in platforms:
-        files, reached = _for_canvas(people, texts, for_team)
-    elif moodle or "Moodle" in platforms:
-        # It goes by the number alone, and ignores names that begin with a dot or a tilde.
-        reached = {each.id for each in people.enrolled if each.id.isdecimal()}
-        files = {
-            f"Participant_{id_}_assignsubmission_file_feedback.txt": texts[id_] for id_ in reached
-        }
-    else:
-        reached, stems = set(texts), file_stems(texts)
-        files = {f"{stems[id_]}.txt": text for id_, text in texts.items()}
-    left = [each.id for each in people.everyone if each.entry and each.id not in reached]
-    warning = f"{outputs.FEEDBACK_ZIP} cannot reach {listing(left)}; send their files in feedback/"
-    return zip_of(files), [warning] if left else []
-
-
-def _for_canvas(
-    people: People, texts: Mapping[str, bytes], for_team: Callable[[str], bytes]
-) -> tuple[Files, set[str]]:
-    """Canvas attaches a file to a submission, and shows it to the whole of a group."""
+    teams = {person.id: person.team for person in people.everyone}
     files: Files = {}
-    reached: set[str] = set()
-    for person in people.everyone:
-        entry = person.entry
-        for origin in entry.origins if entry else ():
-            if entry and origin.attachment and origin.owner == person.id:
-                text = for_team(person.team) if person.team else texts[person.id]
-                files |= _canvas_file(origin, text)
-                reached.add(person.id)
-                # A group assignment's download has the group's name in place of the student's.
-                if person.team and team_key(entry.student or "") == team_key(person.team):
-                    reached |= {each.id for each in people.members(person.team)}
-    return files, reached
+    left = {person.id: None for person in people.everyone if person.entry}
+    cautions: dict[str, list[str]] = {}
+    for file in _files(people, moodle):
+        team, *others = {teams[id_] for id_ in file.readers}
+        if others or (team is None and len(file.readers) > 1):
+            continue  # they would read each other's marks
+        text = for_team(team) if team and not file.private else texts[file.readers[0]]
+        files[file.name] = file.pack(text)
+        for id_ in file.readers:
+            left.pop(id_, None)
+        if file.caution:
+            cautions.setdefault(file.caution, []).extend(file.readers)
+    warnings = [
+        f"the feedback for {listing(ids)} may not open: {caution}; send their files in feedback/"
+        for caution, ids in cautions.items()
+    ]
+    if left:
+        zip_ = outputs.FEEDBACK_ZIP
+        warnings.append(f"{zip_} cannot reach {listing(left)}; send their files in feedback/")
+    return zip_of(files), warnings
 
 
-def _canvas_file(origin: Origin, text: bytes) -> Files:
-    assert origin.attachment
-    number, name = origin.attachment
-    if name.lower().endswith(".zip"):  # the student sees it under that name, so it must be one
-        text = zip_of({"feedback.txt": text})
-    return {
-        f"{'anon' if origin.anonymous else 'feedback'}_{origin.owner}_{number}_feedback.txt": text
-    }
+def _files(people: People, moodle: bool) -> Iterable[FeedbackFile]:
+    students = [
+        Recipient(person.id, person.entry, person.team, enrolled)
+        for enrolled, persons in [(True, people.enrolled), (False, people.unmatched)]
+        for person in persons
+    ]
+    names = {origin.platform for each in students for origin in each.origins}
+    for platform in PLATFORMS:
+        is_theirs = platform.name in names or (
+            moodle and not names and isinstance(platform, Moodle)
+        )
+        if is_theirs and (files := platform.feedback(students)) is not None:
+            return files
+    stems = file_stems([each.id for each in students])
+    return [FeedbackFile(f"{stem}.txt", [id_], private=True) for id_, stem in stems.items()]

@@ -76,17 +76,6 @@ def fairness_warnings(league: League, rubric: Rubric, new_deals: bool) -> Iterat
     for id_, override in rubric.overrides.items():
         if override.points and override.points > rubric.points:
             yield f"the override of {id_}, {override.points:g}, is above the full {rubric.points:g}"
-    entries, policy = [each for each in league.contestants if each.ranked], rubric.late
-    for entry in entries:
-        policy.late_by(entry)  # which refuses times that cannot be compared
-    undecided = [each for each in entries if each.late is None]
-    if policy.share and not policy.due and any(each.submitted for each in undecided):
-        yield "the download gives times, but without `due` nobody is late"
-    if policy.share and all(each.late is None and not each.submitted for each in entries):
-        yield (
-            "the submissions do not say when they came; give Moodle's grading worksheet, in "
-            "English, or mark late ones with `late: true` or `days_late`"
-        )
 
 
 def others_can_be_marked(

@@ -25,7 +25,7 @@ from .feedback import feedback
 from .feedback_zip import feedback_zip
 from .fitness import check_fit_for_marks, fairness_warnings, measures_needed, others_can_be_marked
 from .flags import all_causes, common_causes
-from .gradebook import Gradebook, Replacement
+from .gradebook import Filled, Gradebook
 from .markers import Markers
 from .marking import missing_sheets, write_marking
 from .marks import Grade
@@ -112,7 +112,7 @@ class _Grading:
         warnings += history.note_feedback(store, summary, people.entrants, new_deals)
         enrolled = tuple(grades[person.id] for person in people.enrolled)
         files = self._feedback(markers, grades, moodle=bool(book and book.is_moodles))
-        replaced = self._fill(book, enrolled, files)
+        filled = self._fill(book, enrolled, files)
         warnings += write_marking(self.league, self.rubric, people, summary, store)
         causes = common_causes(people.entrants, summary)
         warnings += [each.headline for each in causes]
@@ -128,7 +128,8 @@ class _Grading:
             column=book.title if book else None,
             warnings=tuple(dict.fromkeys(warnings)),
             causes=tuple(causes),
-            replaced=replaced,
+            replaced=filled.replaced if filled else (),
+            upload_notes=tuple(filled.instructions) if filled else (),
             summary=summary_of(enrolled, list(worth)),
             deals_advice=advice_on_deals(enrolled, self.rubric.points),
         )
@@ -159,16 +160,15 @@ class _Grading:
         self.warnings += unreached
         return files
 
-    def _fill(
-        self, book: Gradebook | None, grades: Sequence[Grade], files: Files
-    ) -> tuple[Replacement, ...]:
+    def _fill(self, book: Gradebook | None, grades: Sequence[Grade], files: Files) -> Filled | None:
         if book is None:
             if (self.store.folder / outputs.GRADEBOOK).exists():
                 moved = f"without --gradebook, the old copy is moved to {outputs.PREVIOUS}/"
                 self.warnings.append(moved)
-            return ()
-        files[outputs.GRADEBOOK], replaced, warnings = book.fill(grades, self.rubric.points)
-        self.warnings += warnings
+            return None
+        filled = book.fill(grades, self.rubric.points)
+        files[outputs.GRADEBOOK] = filled.data
+        self.warnings += filled.warnings
         if book.is_moodles:
             self.warnings += history.stale_worksheet(self.store, book, grades)
-        return replaced
+        return filled

@@ -1,30 +1,28 @@
-"""Put marks into the teacher's own export from Canvas, Moodle or Blackboard."""
+"""Put marks into a copy of the teacher's own gradebook."""
 
 from __future__ import annotations
 
 import hashlib
 import html
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from cutcard.core.text import listing, one_line
-from cutcard.intake.roster import Roster
+from cutcard.intake.roster import Roster, Student
 from cutcard.intake.sheets import bare_title, plain_title
+from cutcard.platforms.built_in import book_of
+from cutcard.platforms.moodle import Worksheet
 from cutcard.report.tables import inert
 
 from .marks import Grade
 
-_CANVAS_ASSIGNMENT = re.compile(r".* \(\d+\)")
-_CANVAS_COMPUTED = re.compile(r"(current|final) (score|points|grade)", re.IGNORECASE)
-_BLACKBOARD_COLUMN = re.compile(r".*\| ?\d+")
-_BLACKBOARD_COMPUTED = re.compile(r"(weighted )?total \[|overall grade", re.IGNORECASE)
-_GRADE_TITLES = ("grade", "mark", "points", "score", "bewertung", "note", "calificación", "nota")
 _NO_MARK = re.compile(r"-?|needs (grading|marking).*|in progress.*", re.IGNORECASE)
 _EXCUSED = ("EX", "EXCUSED", "EXEMPT")
-_FEEDBACK = re.compile(r"feedback|comment|komment|coment", re.IGNORECASE)
+# What a spreadsheet that splits cells at semicolons would take for the start of a formula.
+_FORMULA = re.compile(r'(?:^|(?<=;))(?:[\s"]*+[-=+@\uff1d\uff0b\uff0d\uff20])++')
 
 
 @dataclass(frozen=True)
@@ -40,6 +38,18 @@ class Filled(NamedTuple):
     data: bytes
     replaced: tuple[Replacement, ...]
     warnings: list[str]
+    instructions: list[str]  # for the upload
+
+
+@dataclass
+class _Report:
+    """What filling did that the teacher should hear of."""
+
+    replaced: list[Replacement] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)  # excused in the gradebook alone
+    unexcused: list[str] = field(default_factory=list)  # excused in the league file alone
+    capped: list[str] = field(default_factory=list)
+    reworded: list[str] = field(default_factory=list)
 
 
 class Gradebook:
@@ -51,140 +61,113 @@ class Gradebook:
         sheet = self._sheet = self._roster.sheet
         if sheet.header is None:
             raise sheet.error(None, "it has no row of titles, so no column can be filled")
-        plain = [plain_title(each) for each in sheet.titles]
-        self._canvas = {"id", "sisuserid"} <= set(plain) or plain[:2] == ["student", "id"]
-        self.is_moodles = bool(self._roster.prefix)
-        self._new_title = title or league
+        book = self._book = book_of(self._roster)
+        self.is_moodles = isinstance(book, Worksheet)
         self._column = self._find_column(title, league)
-        feedback = [n for n, each in enumerate(sheet.titles) if _FEEDBACK.search(each)]
-        last = len(plain) - 1  # where it is in any language, if the assignment has one
-        if last > self._column + 1 and not any(row[last] for row in sheet.rows):
-            feedback = feedback or [last]
-        self._feedback = feedback[-1] if self.is_moodles and feedback else None
+        self._is_new = self._column == len(sheet.titles)
+        self.title = title or league if self._is_new else sheet.titles[self._column]
         if self._column == self._roster.column:
             raise sheet.error(sheet.header, f"the column {title} holds the ids")
-        if self._canvas and _CANVAS_COMPUTED.search(title or ""):
-            raise sheet.error(sheet.header, f"Canvas ignores a column called {title} on import")
+        self._out_of = None if self._is_new else book.maximum(self._column)
+        self._comments = book.comments(self._column)
 
     def _find_column(self, title: str | None, league: str) -> int:
         """One past the last column means a new one."""
-        sheet, titles = self._sheet, self._sheet.titles
-        if self._canvas:
-            found = [n for n, each in enumerate(titles) if _CANVAS_ASSIGNMENT.fullmatch(each)]
-        else:
-            found = [
-                n
-                for n, each in enumerate(titles)
-                if plain_title(each) in (*_GRADE_TITLES, plain_title(league))
-                or (_BLACKBOARD_COLUMN.fullmatch(each) and not _BLACKBOARD_COMPUTED.match(each))
-            ]
-        if self.is_moodles and not found:  # in any language, the maximum follows the grade
-            found = [n - 1 for n in range(1, len(titles)) if self._is_maximum(n)]
+        sheet, titles, book = self._sheet, self._sheet.titles, self._book
+        book.check(title)
+        found, is_only = book.assignments(league), book.is_for_one_assignment
         if title is not None:
             is_there = any(plain_title(each).startswith(plain_title(title)) for each in titles)
-            return sheet.column(title) if found or is_there or self.is_moodles else len(titles)
+            return sheet.column(title) if found or is_there or is_only else len(titles)
         named = [n for n in found if plain_title(bare_title(titles[n])) == plain_title(league)]
         # A column of another name that already has marks is probably another assignment's.
-        taken = not (named or self.is_moodles) and any(
+        taken = not (named or is_only) and any(
             not _NO_MARK.fullmatch(row[n])
             for n in found
             for student in self._roster.students
             for row in student.rows
         )
         found = named or found
-        if taken or len(found) > 1 or (self.is_moodles and not found):
+        if taken or len(found) > 1 or (is_only and not found):
             choices = ", ".join(titles[n] for n in found or range(len(titles)))
             raise sheet.error(sheet.header, f"say which column to fill, with --column: {choices}")
         return found[0] if found else len(titles)
 
     @property
-    def title(self) -> str:
-        """Of the column that is filled."""
-        return [*self._sheet.titles, self._new_title][self._column]
-
-    def _is_maximum(self, column: int) -> bool:
-        texts = {student.rows[0][column] for student in self._roster.students}
-        return len(texts) == 1 and bool(re.fullmatch(r"\d+[.,]\d+", min(texts)))
-
-    @property
     def digest(self) -> str:
         return hashlib.sha256(self._sheet.path.read_bytes()).hexdigest()
 
-    def _out_of(self) -> float | None:
-        sheet, students = self._sheet, self._roster.students
-        if self.is_moodles:
-            titled = [n for n, x in enumerate(sheet.titles) if plain_title(x).startswith("maxim")]
-            texts = [each.rows[0][[*titled, self._column + 1][0]] for each in students]
-        else:
-            # In any language, Canvas has the maximums above the first student.
-            top = students[0].rows[0].line if self._canvas else 0
-            texts = [
-                row[self._column]
-                for row in sheet.rows
-                if row.line < top or "pointspossible" in map(plain_title, row.texts)
-            ]
-            texts += re.findall(r"Total Pts: ([\d.,]+)", self.title)
-        numbers = {float(x.replace(",", ".")) for x in texts if re.fullmatch(r"\d+([.,]\d+)?", x)}
-        return numbers.pop() if len(numbers) == 1 else None
-
     def fill(self, grades: Sequence[Grade], points: float) -> Filled:
         """A student with no points keeps whatever the cell held: no mark is not a zero."""
-        sheet, by_id = self._sheet, {grade.id: grade for grade in grades}
+        sheet, book, column = self._sheet, self._book, self._column
         assert sheet.header
-        out_of, is_new = self._out_of(), self._column == len(sheet.titles)
-        scale = out_of / points if out_of and points else 1  # out of 0 is for extra credit
+        scale = self._out_of / points if self._out_of and points else 1  # 0 is for extra credit
         changes: dict[int, dict[int, str]] = {}
-        if is_new:
-            changes = {row.line: {self._column: ""} for row in sheet.rows}
-            changes[sheet.header.line] = {self._column: inert(self._new_title)}
-        replaced, kept, capped, reworded = [], [], [], []
+        if self._is_new:
+            changes = {row.line: {column: ""} for row in sheet.rows}
+            changes[sheet.header.line] = {column: inert(book.new_title(self.title, points))}
+        left, marks, report = {grade.id: grade for grade in grades}, {}, _Report()
         for student in self._roster.students:
-            grade, held = by_id.pop(student.known_as or "", None), student.rows[0][self._column]
-            if grade is None:
-                continue
-            if held.upper() in _EXCUSED:
-                kept += [] if grade.status == "excused" else [grade.id]
-                continue
-            cells = {}
-            if grade.points is not None:
-                mark = round(grade.points * scale, 2)
-                if self.is_moodles and out_of and mark > out_of:  # or it would skip the row
-                    mark = out_of
-                    capped.append(grade.id)
-                cells[self._column] = sheet.format(mark)
-            elif grade.status == "excused" and self._canvas:
-                cells[self._column] = "EX"
-            if cells and not _NO_MARK.fullmatch(held) and not _same(held, cells[self._column]):
-                replaced.append(Replacement(grade.id, one_line(held), cells[self._column]))
-            comment = self._feedback
-            if comment is not None and (cells or not student.rows[0][comment]):
-                cells[comment] = _comment(grade)
-                if _is_anothers(student.rows[0][comment], cells[comment]):
-                    reworded.append(grade.id)
-            for row in student.rows:
-                changes.setdefault(row.line, {}).update(cells)
+            if grade := left.pop(student.known_as or "", None):
+                cells = self._cells(student, grade, scale, report)
+                marks[grade.id] = cells.get(column, student.rows[0][column])
+                for row in student.rows:
+                    changes.setdefault(row.line, {}).update(cells)
 
-        name, warnings = sheet.path.name, list(self._roster.warnings)
-        if scale != 1:
-            warnings.append(
+        teams = {grade.id: grade.team for grade in grades if grade.team and grade.id in marks}
+        penalised = [grade.id for grade in grades if grade.late_penalty and grade.id in marks]
+        warnings = [*self._roster.warnings, *self._warnings(report, left, points)]
+        warnings += book.cautions(column, marks, teams, penalised)
+        instructions = list(book.instructions(column))
+        if report.unexcused and book.platform:
+            whom = listing(report.unexcused)
+            instructions.append(f"Excuse {whom} in {book.platform} yourself, since no import can")
+        return Filled(book.write(changes, column), (*report.replaced,), warnings, instructions)
+
+    def _cells(
+        self, student: Student, grade: Grade, scale: float, report: _Report
+    ) -> dict[int, str]:
+        row, column, most = student.rows[0], self._column, self._out_of
+        held, is_excused = row[column], grade.status == "excused"
+        if held.upper() in _EXCUSED:
+            report.kept += [] if is_excused else [grade.id]
+            return {}
+        cells = {}
+        if grade.points is not None:
+            mark = round(grade.points * scale, 2)
+            if self._book.is_capped and most and mark > most:
+                mark = most
+                report.capped.append(grade.id)
+            cells[column] = self._sheet.format(mark)
+        elif is_excused and self._book.excused:
+            cells[column] = self._book.excused
+        elif is_excused:
+            report.unexcused.append(grade.id)
+        if cells and not _NO_MARK.fullmatch(held) and not _same(held, cells[column]):
+            report.replaced.append(Replacement(grade.id, one_line(held), cells[column]))
+        if self._comments is not None and (cells or not row[self._comments]):
+            cells[self._comments] = _comment(grade)
+            if _is_anothers(row.typed(self._comments), cells[self._comments]):
+                report.reworded.append(grade.id)
+        return cells
+
+    def _warnings(self, report: _Report, left: Collection[str], points: float) -> Iterator[str]:
+        name, out_of = self._sheet.path.name, self._out_of
+        if out_of and points and out_of != points:
+            yield (
                 f"the column in {name} is out of {out_of:g} and the rubric of {points:g}, "
                 "so the marks in it are scaled"
             )
-        if (self._canvas or self.is_moodles) and not is_new and out_of is None:
-            warnings.append(f"{name} gives no maximum, so the marks in it are out of {points:g}")
-        locked = [
-            s.id for s in self._roster.students if self._roster.cell(s, "gradecanbechanged") == "No"
-        ]
+        if self._book.states_maximum and not self._is_new and out_of is None:
+            yield f"{name} gives no maximum, so the marks in it are out of {points:g}"
         for ids, words in [
-            (by_id, "has no row for {}, so their marks are not in it"),
-            (kept, "has {} excused, so their marks are not in it"),
-            (capped, "has the maximum for {}, since Moodle takes no more"),
-            (reworded, "has comments for {}, which the copy replaces"),
-            (locked, "says that the grades of {} cannot be changed, so Moodle will skip them"),
+            (left, "has no row for {}, so their marks are not in it"),
+            (report.kept, "has {} excused, so their marks are not in it"),
+            (report.capped, f"has the maximum for {{}}, since {self._book.platform} takes no more"),
+            (report.reworded, "has comments for {}, which the copy replaces"),
         ]:
             if ids:
-                warnings.append(f"{name} {words.format(listing(ids))}")
-        return Filled(sheet.filled(changes), tuple(replaced), warnings)
+                yield f"{name} {words.format(listing(ids))}"
 
 
 def _same(one: str, other: str) -> bool:
@@ -200,11 +183,11 @@ def _is_anothers(held: str, ours: str) -> bool:
 
 
 def _comment(grade: Grade) -> str:
+    """As HTML that shows just what was typed. The explanation may quote a student's file name."""
     parts = [f"{mark.name} {mark.points:g}/{mark.max:g}" for mark in grade.criteria]
     parts += [mark.comment for mark in grade.criteria if mark.comment]
     if grade.status == "excused":
         parts = []
-    # Moodle shows this as HTML, and the explanation may quote a student's file name.
-    return inert(
-        html.escape(". ".join(filter(None, [", ".join(parts), grade.explanation])), quote=False)
-    )
+    text = ". ".join(filter(None, [", ".join(parts), grade.explanation]))
+    text = "<br>".join(html.escape(text, quote=False).splitlines())
+    return _FORMULA.sub(lambda found: "".join(f"&#{ord(x)};" for x in found[0]), text)

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cutcard.core.errors import ConfigError
+from cutcard.core.text import listing
 from cutcard.intake.entry import Entry
 from cutcard.intake.files import Files, Unreadable
 from cutcard.intake.reports import reports_in
@@ -39,6 +40,7 @@ def missing_sheets(rubric: Rubric, before: Marksheet | None) -> Iterator[str]:
     sheets = _sheets(rubric)
     for name, stem in file_stems(sheets).items():
         path = sheets[name].path
+        yield from sheets[name].warnings
         if sheets[name].given is None and name in marked:
             raise ConfigError(f"{path} is gone, and the last grading took {name} from it")
         if sheets[name].given is None:
@@ -52,9 +54,9 @@ def write_marking(
     folder = store.folder / MARKING
     warnings: list[str] = []
     folder.mkdir(exist_ok=True)
-    entries = {each.entry.id: each.entry for each in people.everyone if each.entry}
+    entries = {each.entry.student_id: each.entry for each in people.everyone if each.entry}
     for id_, stem in file_stems(entries).items():
-        source = summary.tallies[id_].entrant.source
+        source = summary.tallies[entries[id_].id].entrant.source
         files = read_tree(store.folder / SNAPSHOTS / source) if source else {}
         reports = _reports(entries[id_], league.zip_password)
         taken = {name.partition("/")[0] for name in files}
@@ -63,6 +65,7 @@ def write_marking(
 
     sheets = _sheets(rubric)
     for name, stem in file_stems(sheets).items():
+        warnings += _unused_marks(sheets[name], people)
         titles = [*sheets[name].columns, *sheets[name].comments]
         rows = [[id_, _who(entry, people), *[""] * len(titles)] for id_, entry in entries.items()]
         blank = f"\ufeff{as_csv(['id', 'name', *titles], rows)}\n".encode()  # for Excel's sake
@@ -72,6 +75,18 @@ def write_marking(
             write_whole(path, blank)
             written.set(digest_of({"": blank}))
     return warnings
+
+
+def _unused_marks(sheet: ManualSheet, people: People) -> Iterator[str]:
+    given = sheet.given or {}
+    absent = [each for each in people.everyone if not (each.entry or each.override or each.excused)]
+    if ids := [
+        p.id for p in absent if any(any(given[x].marks) for x in people.names_of(p) if x in given)
+    ]:
+        yield (
+            f"{sheet.path.name} has marks for {listing(ids)}, who handed in nothing, so they count "
+            "for nothing; an override can give them points"
+        )
 
 
 def _reports(entry: Entry, password: str | None) -> Files:

@@ -41,6 +41,7 @@ class Person:
     extensions: tuple[timedelta, ...] = ()  # its own and its team's
     excused: bool = False
     override: Override | None = None
+    doubts: tuple[str, ...] = ()  # about whose work it is, or when it came
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,8 @@ def grade_of(
     flags, steps = list(flags), []
     marks: list[CriterionMark] = []
     late = rubric.late.judge(person.entry, person.extensions) if person.entry else Lateness()
+    if not person.excused and (person.override is None or person.override.points is None):
+        flags += [Flag(doubt, urgent=True) for doubt in person.doubts]
     if late.assumed and not person.excused:
         text = "the download says only that it was late, which counts as one day; give `days_late`"
         flags.append(Flag(text, urgent=True))
@@ -114,7 +117,7 @@ def grade_of(
     elif not evidence:
         status = "missing"
         steps.append("nothing was handed in")
-    elif obstacle := _obstacle(evidence[0].tally):
+    elif obstacle := _obstacle(evidence[0].tally, person.entry.player if person.entry else ""):
         status = "unreadable"
         steps.append(obstacle[0])
         if not person.excused and (person.override is None or person.override.points is None):
@@ -183,7 +186,7 @@ def _overridden(
     return max(round(points + override.add, 2), 0.0)
 
 
-def _obstacle(tally: Tally) -> tuple[str, str] | None:
+def _obstacle(tally: Tally, chosen: str) -> tuple[str, str] | None:
     """Why a submission cannot be marked yet: for the student, and for the teacher."""
     program = tally.entrant.program
     if any(each.fault.reason == Reason.SEVERAL_PLAYERS for each in tally.faults):  # in any role
@@ -191,6 +194,9 @@ def _obstacle(tally: Tally) -> tuple[str, str] | None:
         choose = f"`cutcard check LEAGUE {tally.entrant.id}` lists them; choose with `player:`"
         waits = "it has several players, so the mark waits until the teacher has chosen one"
         return waits, f"it has several players. {choose}"
+    if chosen and any(each.fault.reason == Reason.NO_PLAYER for each in tally.faults):
+        waits = "it lacks the player that the teacher chose, so the mark waits for the teacher"
+        return waits, f"it has no player {chosen}; change its `player:`, or take that out"
     if tally.entrant.readable:
         return None
     failure = program.failure or ""

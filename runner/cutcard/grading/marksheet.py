@@ -40,6 +40,7 @@ class Marksheet:
     replaced: tuple[Replacement, ...] = ()  # in the gradebook
     summary: ClassSummary = dataclasses.field(default_factory=ClassSummary)
     deals_advice: DealsAdvice | None = None
+    upload_notes: tuple[str, ...] = ()  # what the platform asks of whoever uploads the gradebook
     version: int = 1
 
     @property

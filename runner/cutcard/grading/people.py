@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import listing, suggest
+from cutcard.intake.directory import Directory
 from cutcard.intake.roster import Matcher, Roster, loose
+from cutcard.intake.team_sheets import TeamNames
 from cutcard.league.league import League
+from cutcard.platforms.moodle import Moodle
+from cutcard.rubric.lateness import LatePolicy
 from cutcard.rubric.rubric import Rubric
 
 from .marks import Person
@@ -20,6 +24,7 @@ class People:
     enrolled: list[Person]
     unmatched: list[Person]  # who handed something in, but are not on the roster
     warnings: list[str]
+    other_ids: Mapping[str, list[str]] = field(default_factory=dict)  # each student's alone
 
     @property
     def everyone(self) -> list[Person]:
@@ -31,44 +36,70 @@ class People:
         return list(dict.fromkeys(person.entry.id for person in self.everyone if person.entry))
 
     @cached_property
+    def _teams(self) -> dict[str, list[Person]]:
+        teams: dict[str, list[Person]] = {}
+        for person in self.everyone:
+            if person.team:
+                teams.setdefault(person.team, []).append(person)
+        return teams
+
+    @cached_property
+    def _ids(self) -> set[str]:
+        return {person.id for person in self.everyone}
+
+    @cached_property
     def ambiguous_teams(self) -> list[str]:
         """Those whose name is a student's id."""
-        ids = {loose(person.id) for person in self.everyone}
-        teams = dict.fromkeys(person.team for person in self.everyone)
-        return [team for team in teams if team and loose(team) in ids]
+        ids = set(map(loose, self._ids))
+        return [team for team in self._teams if loose(team) in ids]
 
     def members(self, team: str) -> list[Person]:
-        return [person for person in self.everyone if person.team == team]
+        return self._teams.get(team, [])
 
     def names_of(self, person: Person) -> tuple[str, ...]:
-        """What a sheet of marks may call a student's work, the most particular first."""
-        if person.entry is None or person.team is None:
-            return (person.id,)
-        team = [] if person.team in self.ambiguous_teams else [person.team]
-        members = [each.id for each in self.members(person.team)]
-        return tuple(dict.fromkeys([person.id, person.entry.id, *team, *members]))
+        """What a sheet may call a student's work, the most particular first.
+
+        The student's own ids and the team's name come first. The submission's id marks the end
+        of those that surely mean this work, and team-mates' ids follow it.
+        """
+        names, entry = self._ids_of(person.id), person.entry
+        if entry is None:
+            return tuple(names)
+        if person.team and person.team not in self.ambiguous_teams:
+            names.append(person.team)
+        names += self._ids_of(entry.student_id)
+        if entry.id == entry.student_id or entry.id not in self._ids:  # or else it is another's
+            names.append(entry.id)
+        mates = [id_ for each in self.members(person.team or "") for id_ in self._ids_of(each.id)]
+        return (*names, *(id_ for id_ in mates if id_ not in names))
+
+    def _ids_of(self, student: str) -> list[str]:
+        return [student, *self.other_ids.get(student, ())]
 
 
 def find_people(league: League, rubric: Rubric) -> People:
     everyone = _with_work(league)
-    enrolled, warnings = list(everyone), []
+    enrolled, warnings, directory = list(everyone), [], Directory([])
     if league.roster:
         roster = Roster(league.roster, everyone)
-        roster.check_matches(everyone)
-        enrolled, warnings = [], roster.warnings
+        if not any(person.entry and person.entry.doubts for person in everyone.values()):
+            roster.check_matches(everyone)
+        enrolled, warnings, directory = [], roster.warnings, Directory(roster.students)
         for student in roster.students:
-            id_ = student.known_as or student.id
-            person = everyone.get(id_) or Person(id_, "", None)
-            everyone[id_] = replace(person, name=student.name or person.name)
-            enrolled.append(id_)
+            person = everyone.get(student.key) or Person(student.key, "", None)
+            everyone[student.key] = replace(person, name=student.name or person.name)
+            enrolled.append(student.key)
     if not everyone:
         raise ConfigError(f"{league.file}: there is nobody to mark; give `submissions`")
 
-    _adjust(everyone, rubric, f"{league.file}: grading")
+    other_ids = _other_ids(directory, {*everyone, *league.teams.values()})
+    _adjust(everyone, rubric, other_ids, f"{league.file}: grading")
+    _add_doubts(everyone, rubric.late)
+    warnings += _unknown_lateness(everyone.values(), rubric.late)
     on_roster = [everyone.pop(id_) for id_ in enrolled]
     if everyone:
         warnings.append(f"these submissions match nobody on the roster: {listing(everyone)}")
-    people = People(on_roster, list(everyone.values()), warnings)
+    people = People(on_roster, list(everyone.values()), warnings, other_ids)
     if teams := people.ambiguous_teams:
         warnings.append(
             f"{listing(teams)} is both a team and a student's id. In sheets and extensions it "
@@ -83,34 +114,85 @@ def _with_work(league: League) -> dict[str, Person]:
     people = {}
     for entry in entries:
         if not entry.owned_by_team:
-            people[entry.id] = Person(entry.id, entry.student or "", entry, entry.team)
+            id_ = entry.student_id
+            people[id_] = Person(id_, entry.student or "", entry, entry.team)
     for id_, team in league.teams.items():
         people.setdefault(id_, Person(id_, "", of_team.get(team), team))
     return people
 
 
-def _adjust(everyone: dict[str, Person], rubric: Rubric, where: str) -> None:
+def _other_ids(roster: Directory, taken: Collection[str]) -> dict[str, list[str]]:
+    """Such as a login or an email, where it can mean nobody else."""
+    others = set(map(loose, taken))
+    return {
+        student.key: [
+            id_
+            for id_ in student.other_ids
+            if len(roster.with_id(id_)) == 1 and loose(id_) not in others
+        ]
+        for student in roster.students
+    }
+
+
+def _adjust(
+    everyone: dict[str, Person], rubric: Rubric, other_ids: Mapping[str, list[str]], where: str
+) -> None:
+    ids = {each: id_ for id_ in everyone for each in (id_, *other_ids.get(id_, ()))}
+    matcher = Matcher(ids)
+
+    def identify(text: str, key: str) -> str:
+        found = matcher.candidates(text)
+        if len({ids[each] for each in found}) != 1:
+            advice = f"it could be {' or '.join(found)}" if found else suggest(text, everyone)
+            raise ConfigError(f"{where}.{key}: {text} is not one student's id; {advice}")
+        return ids[found[0]]
+
     for text in rubric.excused:
-        id_ = _identify(text, everyone, f"{where}.excused")
+        id_ = identify(text, "excused")
         everyone[id_] = replace(everyone[id_], excused=True)
     for text, override in rubric.overrides.items():
-        id_ = _identify(text, everyone, f"{where}.overrides")
+        id_ = identify(text, "overrides")
         if everyone[id_].excused:
             raise ConfigError(f"{where}: {id_} is both excused and overridden")
+        if everyone[id_].override:
+            raise ConfigError(f"{where}.overrides: {id_} has two; keep one")
         everyone[id_] = replace(everyone[id_], override=override)
-    teams = {person.team for person in everyone.values()}
+    teams = TeamNames(person.team for person in everyone.values() if person.team)
     for text, extension in rubric.late.extensions.items():
-        is_team = text in teams and text not in everyone
-        id_ = "" if is_team else _identify(text, everyone, f"{where}.extensions")
-        team = text if is_team else everyone[id_].team
+        named = [] if matcher.candidates(text) else teams.candidates(text)
+        id_ = "" if len(named) == 1 else identify(text, "extensions")
+        team = everyone[id_].team if id_ else named[0]
         for person in list(everyone.values()):
             if person.id == id_ or (team and person.team == team):
                 everyone[person.id] = replace(person, extensions=(*person.extensions, extension))
 
 
-def _identify(text: str, ids: Collection[str], where: str) -> str:
-    found = Matcher(ids).candidates(text)
-    if len(found) != 1:
-        advice = f"it could be {' or '.join(found)}" if found else suggest(text, ids)
-        raise ConfigError(f"{where}: {text} is not one student's id; {advice}")
-    return found[0]
+def _add_doubts(everyone: dict[str, Person], late: LatePolicy) -> None:
+    doubts: dict[str, list[str]] = {id_: [] for id_ in everyone}
+    for id_, person in everyone.items():
+        if entry := person.entry:
+            doubts[id_] += [*entry.doubts, *late.doubts(entry, person.extensions)]
+            for candidate in entry.candidates:
+                if candidate in everyone and not everyone[candidate].entry:
+                    doubts[candidate].append(f"{entry.id} may be its work")
+    for id_, own in doubts.items():
+        everyone[id_] = replace(everyone[id_], doubts=tuple(own))
+
+
+def _unknown_lateness(everyone: Collection[Person], late: LatePolicy) -> Iterator[str]:
+    entries = {each.entry.id: each.entry for each in everyone if each.entry}.values()
+    # In a folder of the teacher's own, those who are not called late are on time.
+    is_settled = any(map(late.knows_of, entries))
+    unknown = [e for e in entries if not late.knows_of(e) and (e.origins or not is_settled)]
+    if not (late.share and unknown):
+        return
+    ids, first = listing((each.id for each in unknown), 5), unknown[0]
+    if first.submitted:
+        yield "the download gives times, but without `due` nobody is late"
+    elif any(origin.platform == Moodle.name for origin in first.origins):
+        yield f"there is no English Status for {ids}, so none is late; give Moodle's worksheet"
+    else:
+        yield (
+            f"the submissions of {ids} do not say when they came; mark late ones with "
+            "`late: true` or `days_late`"
+        )

@@ -1,4 +1,4 @@
-"""Read what people hand in: downloads, archives and sheets."""
+"""Read what people hand in: archives, source files and sheets."""
 
 from cutcard.compat import older_modules
 

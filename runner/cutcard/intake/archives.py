@@ -18,7 +18,7 @@ from collections.abc import Collection, Iterator
 from functools import partial
 from typing import IO, Any
 
-from cutcard.core.encodings import decode
+from cutcard.compat.encodings import decode
 from cutcard.core.text import one_line
 
 from .files import MOST_LISTED, Files, Item, Unreadable, too_large, too_many

@@ -30,6 +30,13 @@ class Origin:
     attachment: tuple[str, str] | None = None  # Canvas's number for one of its files, and its name
     anonymous: bool = False
     longer_ids: tuple[str, ...] = ()  # what its id may be, where the names do not settle it
+    by_name: bool = False  # its id is in no gradebook, so the name must say whose it is
+    owner_on_roster: str | None = None  # where that is not `owner`
+    group: str = ""  # the name of the group that the platform says it is from
+    prefix: str = ""  # how the names of its files start, where feedback must have the same
+
+    def is_from(self, student: str) -> bool:
+        return student == (self.owner_on_roster or self.owner)
 
 
 @dataclass(frozen=True)
@@ -51,11 +58,18 @@ class Entry:
     repairs: tuple[Repair, ...] = ()
     other_ids: tuple[str, ...] = ()  # such as the school id in the name of its zip
     origins: tuple[Origin, ...] = ()  # several where members of a team each handed it in
+    doubts: tuple[str, ...] = ()  # what was guessed about it, for the teacher to look into
 
+    belongs_to: str | None = None  # the student or team, where its id does not say
+    candidates: tuple[str, ...] = ()  # the students whose it may be, while that is open
     team: str | None = None
     owned_by_team: bool = False  # its id is the team's, and no student's
     more_items: tuple[Callable[[], Iterable[Item]], ...] = ()  # other members' reports
     chosen: bool = False  # by the teacher, from among a team's different submissions
+
+    @property
+    def student_id(self) -> str:
+        return self.belongs_to or self.id
 
     @property
     def ids(self) -> list[str]:

@@ -10,7 +10,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from cutcard.core.encodings import decode
+from cutcard.compat.encodings import decode
 from cutcard.core.faults import Reason
 from cutcard.core.text import one_line, size
 

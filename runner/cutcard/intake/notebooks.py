@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Callable, Iterable
 
-from cutcard.core.encodings import decode
+from cutcard.compat.encodings import decode
 from cutcard.sdk._notebook import CELL_MARK, NOTEBOOK_SUFFIX
 
 from .files import MOST_SOURCE_BYTES, Files, Guess, Submission, too_large

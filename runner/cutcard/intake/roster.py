@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cutcard.core.errors import ConfigError
@@ -14,13 +15,13 @@ from cutcard.core.text import one_line
 
 from .sheets import Row, Sheet, plain_title
 
-# In order of preference: Canvas's, Moodle's and Blackboard's come first.
-_ID_TITLES = """
-    id identifier username sid studentid sisuserid sisloginid idnumber userid studentnumber
-    studentno number netid login user email emailaddress identifiant identificador identificativo
-    canvasuserid loginid
+# In order of preference: those of the course platforms come first.
+ID_TITLES = """
+    id identifier username orgdefinedid sid studentid sisuserid sisloginid idnumber userid
+    studentnumber studentno number netid login user email emailaddress identifiant identificador
+    identificativo canvasuserid loginid
 """.split()  # noqa: SIM905
-_NAME_TITLES = ("student", "fullname", "name", "studentname", "vollständigername", "nomcomplet")
+NAME_TITLES = ("student", "fullname", "name", "studentname", "vollständigername", "nomcomplet")
 _NOT_STUDENTS = re.compile(
     r"points possible|manual posting|muted|read only|total|average|mean", re.I
 )
@@ -34,13 +35,24 @@ class Student:
     known_as: str | None  # the id that it matches
     name: str
     rows: tuple[Row, ...]
+    other_ids: tuple[str, ...] = ()  # from the sheet's other columns of ids
+
+    @property
+    def key(self) -> str:
+        """The id that it is marked under."""
+        return self.known_as or self.id
 
 
 def loose(id_: str) -> str:
     """An id without what spreadsheets change: letter case, leading zeros, a decimal point."""
-    text = id_.strip().casefold()
+    text = id_.strip().casefold().removeprefix("#")  # Brightspace starts each id with one
     number = re.fullmatch(r"(\d+|\d{1,3}(?:[,. \xa0\u202f']\d{3})+)(?:[.,]0{1,2})?", text)
     return (re.sub(r"\D", "", number[1]).lstrip("0") or "0") if number else text
+
+
+def as_typed(text: str) -> str:
+    """An id or a team's name, without the decimal point that a spreadsheet gave it."""
+    return re.sub(r"^(\d+)[.,]00?$", r"\1", one_line(text, 100))
 
 
 def words_of(name: str) -> list[str]:
@@ -73,24 +85,24 @@ class Roster:
     """`ids` are the students known from elsewhere. They show which column holds the ids."""
 
     def __init__(self, path: Path, ids: Collection[str], titles: Collection[str] = ()) -> None:
-        telling = {*_ID_TITLES, *_NAME_TITLES, *map(plain_title, titles)}
-        sheet = self.sheet = Sheet(path, lambda row: not telling.isdisjoint(map(plain_title, row)))
+        telling = {*ID_TITLES, *NAME_TITLES, *map(plain_title, titles)}
+        sheet = Sheet(path, lambda row: not telling.isdisjoint(map(plain_title, row)), titles)
         self._matcher = Matcher(ids)
-        self._titles = [plain_title(title) for title in sheet.titles]
-        self.warnings: list[str] = []
         if not sheet.header and len(sheet.rows) > 1 and not self._looks_like_data(sheet.rows[0]):
             first = sheet.rows[0].texts  # titles in a language that we do not know
-            sheet = self.sheet = Sheet(path, lambda row: row == first)
-            self._titles = [plain_title(title) for title in sheet.titles]
+            sheet = Sheet(path, lambda row: row == first)
+        self.sheet, self.warnings = sheet, list(sheet.warnings)
+        self.titles = [plain_title(title) for title in sheet.titles]
 
-        columns = [self._titles.index(title) for title in _ID_TITLES if title in self._titles]
-        columns += [self._titles.index(title) for title in _NAME_TITLES if title in self._titles]
+        self._id_columns = [self.titles.index(each) for each in ID_TITLES if each in self.titles]
+        names = [self.titles.index(title) for title in NAME_TITLES if title in self.titles]
+        columns = [*self._id_columns, *names]
         choices = [
             (column, prefix) for column in [*columns, 0] for prefix in ("", self._prefix(column))
         ]
         self.column, self.prefix = max(choices, key=lambda choice: self._hits(*choice))
         if not self._hits(self.column, self.prefix):
-            self.prefix = self._prefix(self.column) if "identifier" in self._titles else ""
+            self.prefix = self._prefix(self.column) if "identifier" in self.titles else ""
         self.students = self._students()
 
     def _looks_like_data(self, row: Row) -> bool:
@@ -107,14 +119,14 @@ class Roster:
         return sum(bool(self._matcher.candidates(id_)) for id_ in ids)
 
     def _name(self, row: Row) -> str:
-        for titles in [*([title] for title in _NAME_TITLES), ["firstname", "lastname"]]:
-            if all(title in self._titles for title in titles):
-                return one_line(" ".join(row[self._titles.index(title)] for title in titles))
+        for titles in [*([title] for title in NAME_TITLES), ["firstname", "lastname"]]:
+            if all(title in self.titles for title in titles):
+                return one_line(" ".join(row[self.titles.index(title)] for title in titles))
         return ""
 
     def cell(self, student: Student, *titles: str) -> str | None:
         """In the first column that has one of these plain titles. None if there is none."""
-        columns = [self._titles.index(title) for title in titles if title in self._titles]
+        columns = [self.titles.index(title) for title in titles if title in self.titles]
         return student.rows[0][columns[0]] if columns else None
 
     def _by_email(self, row: Row) -> list[str]:
@@ -126,11 +138,13 @@ class Roster:
     def _students(self) -> list[Student]:
         students: dict[str, Student] = {}
         for row in self.sheet.rows:
-            id_, name = one_line(row[self.column][len(self.prefix) :], 100), self._name(row)
-            id_ = re.sub(r"^(\d+)[.,]00?$", r"\1", id_)  # a spreadsheet took it for a number
+            id_ = as_typed(row[self.column][len(self.prefix) :].removeprefix("#"))
+            name = self._name(row)
             known = self._matcher.candidates(id_) or self._by_email(row)
             id_ = id_ or "".join(known[:1])
-            labels = [row[self.column]] if id_ else row.texts  # a student may well be called Mean
+            # A student may well be called Mean, but a row called Total may have a sum for an id.
+            is_named = id_ and name.casefold() != "total"
+            labels = [row[self.column]] if is_named else row.texts
             if not known and any(_NOT_STUDENTS.fullmatch(text.strip("():")) for text in labels):
                 continue
             if not id_:
@@ -141,12 +155,15 @@ class Roster:
             if not known and _ROUNDED.fullmatch(id_):
                 advice = "export it again, and do not save it from a spreadsheet"
                 raise self.sheet.error(row, f"the id {id_} has been rounded to a number; {advice}")
-            student = Student(id_, known[0] if known else None, name, (row,))
-            if first := students.get(student.known_as or id_):
+            others = [row[n].removeprefix("#") for n in self._id_columns if n != self.column]
+            student = Student(
+                id_, known[0] if known else None, name, (row,), (*filter(None, others),)
+            )
+            if first := students.get(student.key):
                 if first.name.casefold() != name.casefold() or (first.id != id_ and not name):
                     raise self.sheet.error(row, f"the id {id_} is on line {first.rows[0].line} too")
-                student = Student(first.id, first.known_as, first.name, (*first.rows, row))
-            students[student.known_as or id_] = student
+                student = replace(first, rows=(*first.rows, row))
+            students[student.key] = student
         if not students:
             raise ConfigError(f"{self.sheet.path} lists no students")
         return list(students.values())
@@ -159,3 +176,12 @@ class Roster:
                 f"none of its ids (such as {self.students[0].id}) is that of a submission "
                 f"(such as {next(iter(ids))}); title the right column `id`",
             )
+
+
+def listed_in(sheets: Iterable[Path], ids: Collection[str]) -> set[str]:
+    """Those of the ids that are students' in any of the sheets."""
+    found: set[str] = set()
+    for path in sheets:
+        with contextlib.suppress(ConfigError):  # it is reported when the sheet is put to use
+            found |= {each.known_as for each in Roster(path, ids).students if each.known_as}
+    return found

@@ -1,15 +1,16 @@
-"""Read a sheet that says who is in which team."""
+"""Read who is in which team. Two names are one team's only if they differ in case or spacing."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
-from cutcard.core.text import one_line
+from cutcard.core.text import listing
 
-from .roster import Matcher, Student, loose, words_of
+from .directory import Directory, described
+from .roster import ID_TITLES, NAME_TITLES, Matcher, Roster, as_typed, loose, words_of
 from .sheets import Row, Sheet, plain_title
 
 TEAM_TITLES = (
@@ -17,88 +18,171 @@ TEAM_TITLES = (
     *("teamid", "groupid", "teamnumber", "groupnumber", "teamno", "groupno"),
     *("gruppe", "groupe", "grupo", "gruppo", "groep", "equipo", "\u00e9quipe", "equipe"),
 )
-_NO_TEAM = ("", "-", "none", "n/a", "default group")  # the last is Moodle's
+# What people type for a student who has no team. The default group is Moodle's.
+_NO_TEAM = re.compile(
+    r"[-?\u2013\u2014]*|none|#?n/?a|no (team|group)|solo|alone|individual|tb[ad]|unassigned"
+    r"|default group",
+    re.IGNORECASE,
+)
 
 
-def team_key(name: str) -> str:
-    """Equal for the ways in which a file's name or a spreadsheet may spell one team."""
-    return "".join(words_of(loose(name))) or name
+class TeamNames:
+    """Finds the team that a file's name, or the teacher, may mean."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._exactly = {_spelling(name): name for name in names}
+        self._loosely: dict[str, list[str]] = {}
+        for name in self._exactly.values():
+            self._loosely.setdefault(_in_a_file_name(name), []).append(name)
+
+    def candidates(self, text: str) -> list[str]:
+        exact = self._exactly.get(_spelling(text))
+        return [exact] if exact else self._loosely.get(_in_a_file_name(text), [])
 
 
-def team_named(text: str | None) -> str | None:
-    return None if text is None or text.casefold() in _NO_TEAM else one_line(text, 100)
+def _spelling(name: str) -> str:
+    return " ".join(loose(name).split())
 
 
-class _Students:
-    """Finds a student by id, or by anything in the roster that is that student's alone."""
-
-    def __init__(self, ids: Collection[str], roster: Collection[Student]) -> None:
-        self._ids = Matcher({*ids, *(each.known_as or each.id for each in roster)})
-        self._owners: dict[str, set[str]] = {}
-        for each in roster:
-            for text in filter(None, [*each.rows[0].texts, each.name]):
-                self._owners.setdefault(self._key(text), set()).add(each.known_as or each.id)
-
-    @staticmethod
-    def _key(text: str) -> str:
-        return " ".join(sorted(words_of(loose(text))))
-
-    def find(self, text: str, by_id: bool) -> str | None:
-        found = self._ids.candidates(text) if by_id else list(self._owners.get(self._key(text), ()))
-        return found[0] if text and len(found) == 1 else None
+def _in_a_file_name(name: str) -> str:
+    """Without what a file's name may lose. But Lab 1-12 is not Lab 11-2."""
+    return plain_title(" ".join(words_of(loose(name)))) or name
 
 
-def read_teams(
-    path: Path, ids: Collection[str], roster: Collection[Student]
-) -> tuple[dict[str, str], list[str]]:
-    """Each student's team, and warnings. `ids` are those of the submissions."""
+class Membership:
+    """Each student's team, as the rows of a sheet give it."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self._sheet = sheet
+        self._spellings: dict[str, str] = {}
+        self._alone: dict[str, None] = {}
+        self.teams: dict[str, str] = {}
+        self.skipped: list[str] = []
+
+    def add(self, row: Row, student: str, team: str) -> None:
+        if _NO_TEAM.fullmatch(team):
+            self._alone[student] = None
+            return
+        team = self._spellings.setdefault(_spelling(team), as_typed(team))
+        if (first := self.teams.setdefault(student, team)) != team:
+            raise self._sheet.error(row, f"{student} is in two teams, {first} and {team}")
+
+    def warnings(self, with_work: Collection[str]) -> Iterator[str]:
+        """`with_work` are the students who have a submission of their own."""
+        file = self._sheet.path.name
+        yield from [*self._sheet.warnings, *self.skipped]
+        alike: dict[str, list[str]] = {}
+        for team in self._spellings.values():
+            alike.setdefault("".join(words_of(team)) or team, []).append(team)
+        for names in alike.values():
+            if len(names) > 1:
+                yield (
+                    f"{file} has the teams {' and '.join(names)}, which are kept apart; if they "
+                    "are one, spell them alike"
+                )
+        # Such as the rows under a team's name that is written once, or in a merged cell.
+        if left := [id_ for id_ in self._alone if id_ not in with_work and id_ not in self.teams]:
+            yield f"{file} gives no team for {listing(left)}, who handed in nothing of their own"
+
+
+def teams_on(roster: Roster) -> Membership | None:
+    """None if the roster has no column of teams."""
+    column = _team_column(roster.sheet.titles)
+    if column is None:
+        return None
+    membership = Membership(roster.sheet)
+    for student in roster.students:
+        for row in student.rows:
+            membership.add(row, student.key, row[column])
+    return membership
+
+
+def read_teams(path: Path, ids: Collection[str], roster: Directory) -> Membership:
+    """`ids` are those of the submissions."""
     sheet = Sheet(path, lambda row: sum(map(bool, row)) > 1 and _team_column(row) is not None)
-    students, width = _Students(ids, roster), max((len(row.cells) for row in sheet.rows), default=0)
+    students = _Students(sheet, ids, roster)
     team_column = _team_column(sheet.titles)
-
-    def hits(column: int, by_id: bool) -> int:
-        return len({students.find(row[column], by_id) for row in sheet.rows} - {None})
-
-    choices = [(n, by_id) for by_id in (True, False) for n in range(width) if n != team_column]
-    column, by_id = max(choices, key=lambda choice: hits(*choice), default=(0, True))
     if team_column is None:
-        others = [n for n in range(width) if n != column and any(row[n] for row in sheet.rows)]
+        others = [n for n in students.columns if n != students.column]
         if len(others) != 1:
             raise sheet.error(None, "it needs a column of students, and a column titled `team`")
         [team_column] = others
-    named = {team_key(row[team_column]) for row in sheet.rows}
-    if not hits(column, by_id) and (roster or named.isdisjoint(map(team_key, ids))):
+    names = TeamNames(row[team_column] for row in sheet.rows)
+    if not students.hits and (roster.students or not any(map(names.candidates, ids))):
         raise sheet.error(sheet.header, "none of its columns has the ids of these students")
 
-    teams: dict[str, str] = {}
-    spellings: dict[str, str] = {}
-    warnings = []
+    membership = Membership(sheet)
     for row in sheet.rows:
-        for text in filter(None, (row[n] for n in _member_columns(sheet.titles, column))):
-            student, team = students.find(text, by_id), team_named(row[team_column])
-            if team is None or (student is None and _is_title(row, sheet)):
+        for text, found in students.on(row):
+            if len(found) == 1:
+                membership.add(row, found[0], row[team_column])
+            elif _NO_TEAM.fullmatch(row[team_column]) or _is_title(row, sheet):
                 continue
-            if student is None and roster:
-                warnings.append(str(sheet.error(row, f"{text} is not one student of the roster")))
-                continue
-            team = spellings.setdefault(team_key(team), re.sub(r"^(\d+)[.,]00?$", r"\1", team))
-            student = student or re.sub(r"^(\d+)[.,]00?$", r"\1", one_line(text, 100))
-            if teams.setdefault(student, team) != team:
-                raise sheet.error(row, f"{text} is in two teams, {teams[student]} and {team}")
-    return teams, warnings
+            elif text and not found and not roster.students:
+                membership.add(row, as_typed(text), row[team_column])
+            else:
+                could_be = described(roster.by_key[key] for key in found if key in roster.by_key)
+                problem = f"{text or 'the student'} is not one student of the roster"
+                if found:
+                    problem = f"{text} could be {' or '.join(could_be or found)}"
+                message = f"{problem}, so is not put in {row[team_column]}"
+                membership.skipped.append(str(sheet.error(row, message)))
+    return membership
+
+
+class _Students:
+    """Finds the students in a sheet of teams, by whichever column names the most of them."""
+
+    def __init__(self, sheet: Sheet, ids: Collection[str], roster: Directory) -> None:
+        self._sheet, self._roster = sheet, roster
+        self._ids = Matcher({*ids, *roster.by_key})
+        self._titles = [plain_title(title) for title in sheet.titles]
+        self.columns = sorted({n for row in sheet.rows for n, x in enumerate(row.texts) if x})
+        team_column = _team_column(sheet.titles)
+        choices = [(n, by_id) for by_id in (True, False) for n in self.columns if n != team_column]
+        self.column, self._by_id = max(choices, key=lambda x: self._hits(*x), default=(0, True))
+        self.hits = self._hits(self.column, self._by_id)
+
+    def _find(self, text: str, by_id: bool) -> list[str]:
+        return self._ids.candidates(text) if by_id else [s.key for s in self._roster.find(text)]
+
+    def _hits(self, column: int, by_id: bool) -> int:
+        found = (self._find(row[column], by_id) for row in self._sheet.rows)
+        return len({each[0] for each in found if len(each) == 1})
+
+    def on(self, row: Row) -> Iterator[tuple[str, list[str]]]:
+        """Each student as the row has it, and who that may be."""
+        if len(members := self._member_columns()) > 1:
+            yield from ((row[n], self._meant(row[n])) for n in members if row[n])
+            return
+        # Canvas has three columns of ids, and takes any of them on each row.
+        ids = [row[n] for n, title in enumerate(self._titles) if title in ID_TITLES]
+        names = [row[n] for n, title in enumerate(self._titles) if title in NAME_TITLES]
+        text = next(filter(None, [row[self.column], *ids, *names]), "")
+        found = self._meant(text) if row[self.column] else self._find(text, by_id=False)
+        for name in names if len(found) == 1 else ():
+            named = [each.key for each in self._roster.named(name)]
+            if named and found[0] not in named:
+                message = f"{text} and {name} are different students on the roster"
+                raise self._sheet.error(row, message)
+        yield text, found
+
+    def _meant(self, text: str) -> list[str]:
+        by_other_means = self._roster.with_id(text) or self._roster.named(text)
+        return self._find(text, self._by_id) or [each.key for each in by_other_means]
+
+    def _member_columns(self) -> list[int]:
+        """A row may be a whole team's, under Member 1, Member 2 and so on."""
+        stems = [re.sub(r"\d+", "", title) for title in self._titles]
+        stem = stems[self.column] if self.column < len(stems) else ""
+        if stem and Counter(stems)[stem] > 1:
+            return [n for n, each in enumerate(stems) if each == stem]
+        return [self.column]
 
 
 def _team_column(titles: list[str]) -> int | None:
     plain = list(map(plain_title, titles))
     return next((plain.index(title) for title in TEAM_TITLES if title in plain), None)
-
-
-def _member_columns(titles: list[str], found: int) -> list[int]:
-    """A row may be a whole team's, under Member 1, Member 2 and so on."""
-    stems = [re.sub(r"\d+", "", plain_title(title)) for title in titles]
-    if found < len(stems) and stems[found] and Counter(stems)[stems[found]] > 1:
-        return [n for n, stem in enumerate(stems) if stem == stems[found]]
-    return [found]
 
 
 def _is_title(row: Row, sheet: Sheet) -> bool:

@@ -6,7 +6,7 @@ import contextlib
 import re
 from collections.abc import Sequence
 
-from cutcard.core.encodings import decode
+from cutcard.compat.encodings import decode
 
 from .files import MOST_SOURCE_BYTES, Submission
 

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import re
-from datetime import UTC, datetime, timedelta, timezone
+import zoneinfo
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+
+from cutcard.core.text import suggest
 
 _MOMENT = re.compile(
     r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?:T|,? +)"
@@ -11,6 +15,9 @@ _MOMENT = re.compile(
     r" *(?:(?P<half>[AP])\.?M\.?)? *(?P<utc>Z|UTC|GMT)? *"
     r"(?:(?P<sign>[-+])(?P<hours>\d\d?)(?::?(?P<minutes>\d\d))?)?",
     re.IGNORECASE,
+)
+_NAMED_ZONE = re.compile(
+    r"(?P<time>.*?:\d\d(?: *[AP]\.?M\b\.?)?+) +\(?(?P<zone>[A-Z][A-Z_ /-]+)\)?", re.IGNORECASE
 )
 _UNITS = {"y": 365 * 86400, "w": 7 * 86400, "d": 86400, "h": 3600, "m": 60, "s": 1}
 _AMOUNT = re.compile(
@@ -30,8 +37,38 @@ def read_time(text: str) -> datetime | None:
         return None
 
 
+@functools.cache
+def zone_names() -> list[str]:
+    """Those of places. An abbreviation such as EST does not say whether the clocks change."""
+    return sorted(name for name in zoneinfo.available_timezones() if "/" in name)
+
+
+def read_zone(text: str) -> tzinfo:
+    """Such as America/New_York. Raises ValueError with advice."""
+    wanted = "_".join(text.lower().split())
+    if wanted in ("utc", "gmt"):
+        return UTC
+    if found := [name for name in zone_names() if name.lower() == wanted]:
+        return zoneinfo.ZoneInfo(found[0])
+    cities = [name for name in zone_names() if name.lower().endswith(f"/{wanted}")]
+    near = suggest(cities[0] if cities else text, zone_names())
+    hint = f" ({near})" if near.startswith("did you") else ", such as America/New_York"
+    raise ValueError(f"must have the name of a known time zone{hint}")
+
+
+def readings_of(moment: datetime) -> list[datetime]:
+    """The one instant of a local time, or its two if the clocks skip or repeat it."""
+    return sorted({moment.replace(fold=fold).astimezone(UTC) for fold in (0, 1)})
+
+
 def read_deadline(text: str) -> datetime | None:
-    """The last moment that is in time. Without seconds, it lasts to the end of its minute."""
+    """The last moment that is in time. Without seconds, it lasts to the end of its minute.
+
+    It may end with the name of a zone. Raises ValueError if that is unknown.
+    """
+    named = _NAMED_ZONE.fullmatch(text.strip())
+    if named and (local := read_deadline(named["time"])):
+        return local.replace(tzinfo=read_zone(named["zone"]))
     moment, found = read_time(text), _MOMENT.fullmatch(text.strip())
     if moment and found and not found["second"] and found["hour"] != "24":
         return moment + REST_OF_A_MINUTE
@@ -60,6 +97,12 @@ def _compact(text: str) -> datetime | None:
     """ISO's other forms. It would read the zone of `2026-06-09 +08:00` as the time."""
     joined = re.sub(r"\s+(?=[-+Z])", "", text.strip())
     return datetime.fromisoformat(joined) if re.search(r"\d[T ]\d\d", joined) else None
+
+
+def days_in(text: str) -> timedelta:
+    """The part of a length that is given in days or weeks, and so goes by the calendar."""
+    whole = [found[0] for found in _AMOUNT.finditer(text) if found[2][0].lower() in "ywd"]
+    return read_span(" ".join(whole)) or timedelta(0)
 
 
 def read_span(text: str) -> timedelta | None:

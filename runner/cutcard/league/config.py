@@ -44,7 +44,7 @@ def load_league(path: str | os.PathLike[str]) -> League:
 
 def load_class(path: str | os.PathLike[str], gradebook: Path | None) -> League:
     """The same for marks. A gradebook serves as the roster if the file names none."""
-    league = _load(Path(path), with_players=True)
+    league = _load(Path(path), with_players=True, gradebook=gradebook)
     return enrol(league, league.roster or gradebook, gradebook)
 
 
@@ -53,7 +53,12 @@ def load_terms(path: str | os.PathLike[str], changes: dict[str, Any] | None = No
     return _load(Path(path), with_players=False, changes=changes)
 
 
-def _load(file: Path, with_players: bool, changes: dict[str, Any] | None = None) -> League:
+def _load(
+    file: Path,
+    with_players: bool,
+    changes: dict[str, Any] | None = None,
+    gradebook: Path | None = None,
+) -> League:
     problems = Problems(str(file))
     try:
         with file.open("rb") as stream:
@@ -63,7 +68,7 @@ def _load(file: Path, with_players: bool, changes: dict[str, Any] | None = None)
     except OSError as error:
         raise problems.fatal(None, f"cannot be read as a league file: {error.strerror}") from None
     root = document.parse(data, problems).overlaid(Node.of(changes or {}))
-    return _read(root, file.absolute(), problems, with_players)
+    return _read(root, file.absolute(), problems, with_players, gradebook)
 
 
 def league_of(settings: dict[str, Any], with_players: bool = True) -> League:
@@ -71,7 +76,13 @@ def league_of(settings: dict[str, Any], with_players: bool = True) -> League:
     return _read(Node.of(settings), None, Problems(""), with_players)
 
 
-def _read(root: Node, file: Path | None, problems: Problems, with_players: bool) -> League:
+def _read(
+    root: Node,
+    file: Path | None,
+    problems: Problems,
+    with_players: bool,
+    gradebook: Path | None = None,
+) -> League:
     top = Section(root, problems)
     if not isinstance(root.value, dict):
         raise problems.error()
@@ -85,8 +96,9 @@ def _read(root: Node, file: Path | None, problems: Problems, with_players: bool)
     teams = FROM_ROSTER if keys.teams == FROM_ROSTER else sheet
     rubric = read_rubric(top, reader, registry, game)
     if with_players and keys.submissions:
-        own_files = [file, file and results_beside(file).parent, roster, teams]
-        reader.read_download(top, keys, [each for each in own_files if isinstance(each, Path)])
+        own_files = [file, results_beside(file).parent] if file else []
+        sheets = [each for each in (roster, teams, gradebook) if isinstance(each, Path)]
+        reader.read_download(top, keys, own_files, sheets)
     references = rubric.references if rubric else ()
     contestants = [*read_contestants(top, reader, file), *references] if with_players else []
     schedule = choose_part(top, "schedule", schedules_in(registry), "round_robin")

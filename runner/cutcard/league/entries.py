@@ -16,18 +16,18 @@ from typing import Any
 
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
-from cutcard.core.text import one_line
-from cutcard.intake.downloads import read_download
+from cutcard.core.text import listing, one_line
 from cutcard.intake.entry import Entry, Recipe
 from cutcard.intake.files import Unreadable, disk_name, id_from_name, is_litter, list_path
 from cutcard.match.commands import MissingProgram, find_program
+from cutcard.platforms.downloads import read_download
+from cutcard.platforms.uploads import GROUP
 from cutcard.plugins import pick
 from cutcard.settings.document import Node, Problems
 from cutcard.settings.league_file import LeagueKeys, PlayerKeys
 from cutcard.settings.section import Section, path_from
 
 BUILTIN = "builtin:"
-GROUP = "group-"  # starts the id of a Moodle group's submission
 _LONGEST_ID = 100
 
 
@@ -38,13 +38,15 @@ class EntryReader:
         self._problems = problems
         self.submitted: dict[str, Entry] = {}  # those of the download that no item has amended
 
-    def read_download(self, top: Section, keys: LeagueKeys, own_files: list[Path]) -> None:
+    def read_download(
+        self, top: Section, keys: LeagueKeys, own_files: list[Path], sheets: list[Path]
+    ) -> None:
         text = keys.submissions or ""
         path = path_from(text, self.folder)
         try:
             if not os.path.exists(path):
                 raise no_such_path(text, path)
-            entries, remarks = read_download(path, keys.zip_password, own_files)
+            entries, remarks = read_download(path, keys.zip_password, own_files, sheets)
         except (ConfigError, Unreadable, OSError) as error:
             top.complain("submissions", str(error))
             return
@@ -92,6 +94,7 @@ class EntryReader:
                 message = "is missing: give the player's file, folder or zip"
                 if self.submitted:
                     message += f", since none of the `submissions` has the id {id_}"
+                    message += f"; theirs are {listing(self.submitted, 5)}"
                     message += " (a team's has that of the member who handed it in)"
                 section.complain("path", message)
             return []
@@ -143,7 +146,7 @@ class EntryReader:
 
 def _read_facts(section: Section, keys: PlayerKeys) -> dict[str, Any]:
     """What the teacher knows better than the download."""
-    facts: dict[str, Any] = {"chosen": keys.chosen}
+    facts: dict[str, Any] = {"chosen": keys.chosen, "belongs_to": keys.belongs_to}
     late, days = keys.late, keys.days_late
     if days is not None:
         facts |= {"late": days > 0, "late_by": timedelta(days=math.ceil(days))}

@@ -1,21 +1,24 @@
-"""The late policy."""
+"""The late policy. A day ends at the deadline's time on the course's own clocks."""
 
 from __future__ import annotations
 
+import functools
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from zoneinfo import ZoneInfo
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import count
 from cutcard.intake.entry import Entry
-from cutcard.intake.times import read_deadline, read_span
+from cutcard.intake.times import days_in, read_deadline, read_span, readings_of, zone_names
 from cutcard.settings.league_file import A_TIME, DailyPenaltyKeys
 from cutcard.settings.section import Section
 from cutcard.settings.values import Share
 
 _DAY, _ON_TIME = timedelta(days=1), timedelta(0)
+_LONGEST_EXTENSION = timedelta(days=10**4)
 
 
 @dataclass(frozen=True)
@@ -27,45 +30,98 @@ class Lateness:
 
 @dataclass(frozen=True)
 class LatePolicy:
-    due: datetime | None
+    due: datetime | None  # in the course's zone, so that adding days keeps its time of day
     share: float
     per_day: bool
     grace: timedelta
     at_most: float
     extensions: dict[str, timedelta]  # by the id as it was typed
 
-    def judge(self, entry: Entry, extensions: Iterable[timedelta] = ()) -> Lateness:
+    def judge(self, entry: Entry, extensions: Collection[timedelta] = ()) -> Lateness:
         """A team has the longest of its members' extensions."""
-        allowed = self.grace + max(extensions, default=_ON_TIME)
-        late_by = self.late_by(entry)
-        days = max(math.ceil(((_DAY if late_by is None else late_by) - allowed) / _DAY), 0)
+        extension = max(extensions, default=_ON_TIME)
+        allowed, late_by, submitted = self.grace + extension, entry.late_by, self._time_of(entry)
+        if late_by is None and not entry.late and not submitted:
+            late_by = _ON_TIME
+        assumed = False
+        if submitted and not (entry.late and submitted <= self._end(_ON_TIME, _ON_TIME)):
+            days = self._days_until(submitted, extension)
+        else:
+            days = max(math.ceil(((_DAY if late_by is None else late_by) - allowed) / _DAY), 0)
+            assumed = late_by is None and bool(self.share and (self.per_day or allowed))
         share = min(self.share * (days if self.per_day else min(days, 1)), self.at_most)
-        matters = bool(self.share and (self.per_day or allowed))
-        return Lateness(days, round(share, 9), assumed=late_by is None and matters)
+        return Lateness(days, round(share, 9), assumed)
 
-    def late_by(self, entry: Entry) -> timedelta | None:
-        """None if it is late by a time that nobody has given."""
-        if entry.late_by is not None:
-            return entry.late_by
-        if entry.late is False:
-            return _ON_TIME
-        if entry.submitted is None or self.due is None:
-            return None if entry.late else _ON_TIME
-        if entry.submitted.tzinfo and not self.due.tzinfo:
+    def knows_of(self, entry: Entry) -> bool:
+        """Whether anything says if it was late."""
+        return entry.late is not None or entry.late_by is not None or bool(self._time_of(entry))
+
+    def doubts(self, entry: Entry, extensions: Collection[timedelta]) -> Iterator[str]:
+        """Where a change of the clocks could give it another penalty."""
+        due, when = self.due, entry.submitted
+        if not (self._time_of(entry) and self.share and due and when):
+            return
+        share = self.judge(entry, extensions).share
+        if self.judge(replace(entry, submitted=when.replace(fold=1)), extensions).share != share:
+            yield (
+                f"its time, {when:%Y-%m-%d %H:%M}, is ambiguous because the clocks changed, and "
+                "the penalty depends on it; give `days_late`"
+            )
+        # A time without a zone is on the course's clocks already.
+        if when.tzinfo and isinstance(due.tzinfo, timezone) and due.utcoffset() and when > due:
+            zoned = (replace(self, due=due.astimezone(zone)) for zone in _zones_like(due))
+            if any(policy.judge(entry, extensions).share != share for policy in zoned):
+                yield "its penalty is wrong if your clocks changed after `due`; give `timezone`"
+
+    def _time_of(self, entry: Entry) -> datetime | None:
+        """When it was handed in, in UTC, if that is what decides."""
+        when = entry.submitted
+        if when is None or self.due is None or entry.late_by is not None or entry.late is False:
+            return None
+        if when.tzinfo and not self.due.tzinfo:
             raise ConfigError(
                 "grading.due: the download's times have a time zone, so this needs one too, "
-                "such as +08:00"
+                "such as `timezone: America/New_York`"
             )
-        by = entry.submitted.replace(tzinfo=entry.submitted.tzinfo or self.due.tzinfo) - self.due
-        return None if entry.late and by <= _ON_TIME else max(by, _ON_TIME)
+        return when.replace(tzinfo=when.tzinfo or self.due.tzinfo or UTC).astimezone(UTC)
+
+    def _end(self, days: timedelta, grace: timedelta) -> datetime:
+        """So long after the deadline by the calendar, and then any part of a day of grace."""
+        assert self.due
+        due = self.due if self.due.tzinfo else self.due.replace(tzinfo=UTC)
+        days += timedelta(grace.days)
+        # Of a time that the clocks repeat, the student gets the later.
+        return (max(readings_of(due + days)) if days else due.astimezone(UTC)) + grace % _DAY
+
+    def _days_until(self, submitted: datetime, extension: timedelta) -> int:
+        days = max((submitted - self._end(extension, self.grace)).days - 1, 0)
+        while submitted > self._end(extension + timedelta(days), self.grace):
+            days += 1
+        return days
 
     def describe(self, lateness: Lateness, earned: float) -> str:
         late = f"{count(lateness.days, 'day')} late" if self.per_day else "late"
         return f"{late}: {100 * lateness.share:g}% of {earned:g} is taken off"
 
 
-def read_late_policy(grading: Section, due: datetime | None) -> LatePolicy:
-    extensions, node = _read_extensions(grading, due), grading.node("late_penalty")
+@functools.cache
+def _zones_like(due: datetime) -> list[ZoneInfo]:
+    zones = map(ZoneInfo, zone_names())
+    return [zone for zone in zones if due.astimezone(zone).utcoffset() == due.utcoffset()]
+
+
+def read_late_policy(grading: Section, due: datetime | None, zone: tzinfo | None) -> LatePolicy:
+    try:
+        due = due and _in_zone(due, zone)
+    except ValueError as error:
+        grading.complain("due", str(error))
+    extensions = {}
+    for id_, listed in grading.by_id("extensions", "{s1001: 2 days}").items():
+        try:
+            extensions[id_] = _read_extension(str(listed.plain()), due)
+        except ValueError as error:
+            grading.problems.add(listed.line, f"grading.extensions.{id_}", str(error))
+    node = grading.node("late_penalty")
     if node is None or not isinstance(node.value, dict):
         share = grading.take("late_penalty", Share, 0.0)
         return LatePolicy(due, share, False, _ON_TIME, 1, extensions)
@@ -75,22 +131,30 @@ def read_late_policy(grading: Section, due: datetime | None) -> LatePolicy:
     return LatePolicy(due, daily.per_day or 0.0, True, daily.grace, daily.at_most, extensions)
 
 
-def _read_extensions(grading: Section, due: datetime | None) -> dict[str, timedelta]:
-    extensions = {}
-    for id_, node in grading.by_id("extensions", "{s1001: 2 days}").items():
-        text = str(node.plain())
-        span, deadline = read_span(text), read_deadline(text)
-        problem = None
-        if span is not None:
-            extensions[id_] = span
-        elif deadline is None:
-            problem = f"must be a length such as 2 days, or {A_TIME}, not {text}"
-        elif due is None or (deadline.tzinfo and not due.tzinfo):
-            problem = "is a time, so it needs `due`, with a time zone if this has one"
-        elif (span := deadline.replace(tzinfo=deadline.tzinfo or due.tzinfo) - due) < _ON_TIME:
-            problem = "is before `due`"
-        else:
-            extensions[id_] = span
-        if problem:
-            grading.problems.add(node.line, f"grading.extensions.{id_}", problem)
-    return extensions
+def _in_zone(deadline: datetime, zone: tzinfo | None) -> datetime:
+    deadline = deadline.replace(tzinfo=deadline.tzinfo or zone)
+    if deadline.tzinfo and len(readings_of(deadline)) > 1:
+        one, other = (deadline.replace(fold=fold).isoformat()[-6:] for fold in (0, 1))
+        raise ValueError(
+            f"is ambiguous, because the clocks in {deadline.tzinfo} change then. End it with "
+            f"{one} or {other}, and give the zone as `timezone`"
+        )
+    return deadline.astimezone(zone) if zone else deadline
+
+
+def _read_extension(text: str, due: datetime | None) -> timedelta:
+    """How far it moves the deadline on the course's clocks. Raises ValueError."""
+    if (span := read_span(text)) is not None:
+        if span > _LONGEST_EXTENSION:
+            raise ValueError(f"must be at most {_LONGEST_EXTENSION.days:,} days")
+        if due is None or due.tzinfo is None:
+            return span
+        days = days_in(text)  # hours are as long as ever when the clocks change
+        return ((due + days).astimezone(UTC) + (span - days)).astimezone(due.tzinfo) - due
+    if (deadline := read_deadline(text)) is None:
+        raise ValueError(f"must be a length such as 2 days, or {A_TIME}, not {text}")
+    if due is None or (deadline.tzinfo and not due.tzinfo):
+        raise ValueError("is a time, so it needs `due`, with a time zone if this has one")
+    if (span := _in_zone(deadline, due.tzinfo) - due) < _ON_TIME:
+        raise ValueError("is before `due`")
+    return span

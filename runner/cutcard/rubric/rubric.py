@@ -73,7 +73,8 @@ def read_rubric(
         ):
             section.complain("criteria", f"two players are called {entry.id}; give one an `id:`")
     keys = section.read(GradingKeys)
-    late, overrides = read_late_policy(section, keys.due), _read_overrides(section)
+    late = read_late_policy(section, keys.due, keys.timezone)
+    overrides = _read_overrides(section)
     section.finish()
     players = tuple(references.values())
     return Rubric(found, players, late, tuple(keys.excused), overrides, keys.coaching)

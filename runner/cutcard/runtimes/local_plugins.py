@@ -21,7 +21,7 @@ from types import ModuleType
 from typing import Any
 
 from cutcard.compat.declared_modules import declared_shared
-from cutcard.core.encodings import decode
+from cutcard.compat.encodings import decode
 from cutcard.handout.modules import PRIVATE, HandoutModules, import_within
 from cutcard.match.spec import PluginFile
 

@@ -13,7 +13,7 @@ from typing import Any
 
 import yaml
 
-from cutcard.core.encodings import decode
+from cutcard.compat.encodings import decode
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import one_line, size
 from cutcard.plugins import plain_name
@@ -103,7 +103,13 @@ class _Parser(yaml.BaseLoader):
 def parse(data: bytes, problems: Problems) -> Node:
     if len(data) > MOST_BYTES:
         raise problems.fatal(None, f"the file is larger than the limit of {size(MOST_BYTES)}")
-    text = _normalise(decode(data)[0], problems)
+    text, encoding = decode(data)
+    if not encoding.startswith("utf"):
+        problems.warnings.append(
+            f"the league file is not valid UTF-8, so its encoding is a guess: {encoding}. If names "
+            "or reasons look wrong, save it as UTF-8"
+        )
+    text = _normalise(text, problems)
     try:
         events = yaml.parse(text, Loader=_Parser)
         composer = _Composer(events, text, problems)

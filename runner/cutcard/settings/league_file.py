@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from cutcard.intake.times import read_deadline, read_span
+from cutcard.intake.times import read_deadline, read_span, read_zone
 from cutcard.match.spec import MB, Limits
 
 from .section import Keys, key, later
@@ -25,6 +25,7 @@ A_TIME = "a day and a time, such as 2026-06-09 14:20 +08:00"
 _A_SPAN = "a time with its unit, such as 15min"
 _Deadline = Annotated[datetime, Parsed.by(read_deadline, A_TIME)]
 _Grace = Annotated[timedelta, Parsed.by(lambda t: read_span("0min" if t == "0" else t), _A_SPAN)]
+_Zone = Annotated[Any, Parsed.by(read_zone, "the name of a time zone")]
 _LEAST_MEMORY = 48 * MB  # Python itself needs about half of this
 
 
@@ -47,6 +48,7 @@ class PlayerKeys(Keys):
     command: Command = key("A program that speaks the protocol, such as [node, bot.js]", ())
     build: Command = key("A command that is run once first, such as [make]", ())
     replaces: bool = key("Whether `path` replaces the one of `submissions` with this id", False)
+    belongs_to: Text | None = key("The student or team whose work it is, where that is in doubt")
     late: bool | None = key("Whether it is late, whatever the download says")
     days_late: float | None = key("How late it is, whatever the download says", ge=0, le=10**4)
     chosen: bool = key("Whether this is the one of a team's submissions that counts", False)
@@ -81,6 +83,7 @@ class OverrideKeys(Keys):
 class GradingKeys(Keys):
     criteria: list[CriterionKeys] = later("What points are given for")
     due: _Deadline | None = key(f"The deadline: {A_TIME}")
+    timezone: _Zone | None = key("Where the course is, such as America/New_York")
     late_penalty: Share | DailyPenaltyKeys = later("A share of the mark, once or for each day")
     extensions: dict[str, Text] = later("By student or team, a length such as 2 days, or a time")
     excused: Sequence[Text] = key("The ids of students who get no mark", ())

@@ -13,11 +13,11 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from cutcard.compat.encodings import decode
 from cutcard.core.text import listing, one_line
-
-from . import archives, platforms
-from .entry import Entry
-from .files import (
+from cutcard.intake import archives
+from cutcard.intake.entry import Entry
+from cutcard.intake.files import (
     MOST_ARCHIVE_BYTES,
     Item,
     Unreadable,
@@ -28,7 +28,10 @@ from .files import (
     list_path,
     on_disk,
 )
-from .platforms import Part
+from cutcard.intake.roster import listed_in
+
+from .built_in import recognise
+from .uploads import Part
 
 _MOST_WRAPPERS = 3
 _MOST_PARTS_OF_A_PROJECT = 30
@@ -41,9 +44,14 @@ _MADE_FROM_SOURCE = (".class", ".pyc", ".ipynb")  # or the other way round; the 
 
 
 def read_download(
-    path: Path, password: str | None, own_files: Sequence[Path] = ()
+    path: Path, password: str | None, own_files: Sequence[Path] = (), sheets: Sequence[Path] = ()
 ) -> tuple[list[Entry], list[str]]:
-    """The entries, and warnings. `own_files` are the teacher's, which may lie in the folder."""
+    """The entries, and warnings.
+
+    `own_files` and `sheets` are the teacher's, which may lie in the folder. The sheets list
+    students, and so can settle a name that may be read in two ways.
+    """
+    own_files = [*own_files, *sheets]
     parts = _on_disk(path, own_files) if path.is_dir() else _in_archive(_list(path, password))
     if _is_one_project(parts):
         id_ = id_from_name(disk_name(path.resolve().name), path.is_dir())
@@ -57,7 +65,7 @@ def read_download(
     if not parts:
         raise Unreadable(f"{path.name} has no submissions in it")
 
-    platform, entries, others = platforms.recognise(parts)
+    platform, entries, others = recognise(parts, partial(listed_in, sheets))
     warnings = [
         f"{one_line(part.name)} is not named as {platform} names things; it is entered by itself"
         for part in others
@@ -123,10 +131,10 @@ def _just(items: list[Item]) -> Callable[[], list[Item]]:
 
 def _is_wrapper(only: Part, packed: bool, levels: int = _MOST_WRAPPERS) -> bool:
     """Whether a download's only folder holds the class, or is a class of one."""
-    if not only.is_folder or platforms.recognise([only])[0]:
+    if not only.is_folder or recognise([only])[0]:
         return False
     children = only.children()
-    if platforms.recognise(children)[0]:
+    if recognise(children)[0]:
         return True
     is_id = re.fullmatch(r"[A-Za-z]{0,3}\d{3,}", only.name)
     if is_id or not only.name.strip(".") or _is_one_project(children):
@@ -139,7 +147,7 @@ def _is_wrapper(only: Part, packed: bool, levels: int = _MOST_WRAPPERS) -> bool:
 
 def _is_one_project(parts: Sequence[Part]) -> bool:
     """Whether these are surely the parts of one submission, and not a submission each."""
-    if len(parts) > _MOST_PARTS_OF_A_PROJECT or platforms.recognise(parts)[0]:
+    if len(parts) > _MOST_PARTS_OF_A_PROJECT or recognise(parts)[0]:
         return False
     bundles = [each for each in parts if each.is_folder or archives.SUFFIX.search(each.name)]
     if any(each.name.lower() not in _PROJECT_FOLDERS for each in bundles):
@@ -155,10 +163,7 @@ def _is_one_project(parts: Sequence[Part]) -> bool:
 
 
 def _start_of(part: Part) -> str:
-    try:
-        return part.text(2**16)
-    except (Unreadable, OSError):
-        return ""
+    return decode(part.peek(2**16))[0]
 
 
 def _all_items(parts: Sequence[Part]) -> Iterator[Item]:

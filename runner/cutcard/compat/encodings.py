@@ -1,4 +1,8 @@
-"""Decode text that does not say what its encoding is."""
+"""How the releases decoded league files, plugins, and the names and source of submissions.
+
+That text goes into match ids, so another guess would play stored leagues again, and could move
+their marks. All other text is decoded by `intake.text`.
+"""
 
 from __future__ import annotations
 
