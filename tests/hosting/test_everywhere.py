@@ -57,7 +57,9 @@ def test_a_match_is_the_same_alone_in_a_batch_and_after_a_resume(tmp_path):
 def test_an_engine_that_fails_holds_back_only_those_who_sat_there(tmp_path):
     file = league(tmp_path, {"good": 7, "trips": 13, "broken": "1 / 0"}, **GAUNTLET)
     done = cutcard("grade", file, "--format", "json", "--jobs", 1, status=1)
-    grades = {each["id"]: (each["status"], each["points"]) for each in json.loads(done.stdout)["grades"]}
+    grades = {
+        each["id"]: (each["status"], each["points"]) for each in json.loads(done.stdout)["grades"]
+    }
     assert grades == {"good": ("graded", 10), "broken": ("graded", 0), "trips": ("held", None)}
     assert "AssertionError: unlucky" in done.stderr and "trips are held back" in done.stderr
 
@@ -78,7 +80,7 @@ def test_play_compare_replay_and_report(tmp_path):
     assert "a person cannot sit in own" in cutcard("play", file, "human", status=2).stderr
     assert cutcard_json("compare", file, "a", "b", "--jobs", 1)["better"] == "b"
     run(file)
-    cutcard("report", file, "--out", tmp_path / "site")
+    cutcard("report", file, "--to", tmp_path / "site")
     replays = [path.read_text() for path in (tmp_path / "site/replays").glob("*.js")]
     assert replays and all("Named" in each for each in replays)
     match = next((tmp_path / "site/replays").glob("*.js")).stem
@@ -114,7 +116,9 @@ def test_the_kit_and_the_autograder(tmp_path):
 
 @pytest.mark.slow
 def test_it_works_without_the_linux_sandbox(tmp_path):
-    file = hosted_league(tmp_path, hosted(NAMING), {"a.py": agent("return 1"), "b.py": agent("return 2")})
+    file = hosted_league(
+        tmp_path, hosted(NAMING), {"a.py": agent("return 1"), "b.py": agent("return 2")}
+    )
     rows = cutcard_json("run", file, env={"CUTCARD_MASK": "linux"})["standings"]
     assert [(row["id"], row["score"]) for row in rows] == [("b", 1), ("a", 0)]
 
@@ -126,5 +130,7 @@ def test_the_tutorial_shows_the_real_files_and_its_test_passes(tmp_path):
     assert glue == (folder / "crossing.py").read_text()
     assert blocks("docs/hosting.md", "yaml") == [(folder / "league.yaml").read_text()]
     write(folder, {"test_crossing.py": test})
-    done = subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=folder, capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q"], cwd=folder, capture_output=True, text=True
+    )
     assert "4 passed" in done.stdout, done.stdout

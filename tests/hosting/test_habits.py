@@ -98,7 +98,9 @@ def test_values_come_back_as_they_were(arena):
     """
     more = "returns = [values.Way, values.Spot, values.Step, values.Plain]"
     plugin = hosted(run, 1, more, before="import numpy, values")
-    assert scores(host(arena, plugin, agent("return given[0]"), handout={"values.py": values})) == [1]
+    assert scores(host(arena, plugin, agent("return given[0]"), handout={"values.py": values})) == [
+        1
+    ]
 
 
 def test_no_state_or_random_stream_passes_between_matches(arena):
@@ -201,7 +203,11 @@ def test_feedback_has_the_call_as_it_was_sent_and_the_students_own_lines(arena):
 def test_a_students_mistake_is_named_and_is_theirs_alone(arena, player, words):
     run = "return [0 + seat.call('agent:Agent').move() for seat in seats]"
     honest, faulty = host(arena, hosted(run), STARTER, player)
-    assert words in faulty.fault.detail and (faulty.score, honest.score, honest.fault) == (-1, 1, None)
+    assert words in faulty.fault.detail and (faulty.score, honest.score, honest.fault) == (
+        -1,
+        1,
+        None,
+    )
 
 
 @pytest.mark.parametrize(

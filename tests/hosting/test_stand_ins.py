@@ -33,7 +33,9 @@ def judged(arena, check, player):
 
 def forging(written):
     """A player that replaces the SDK's writer, so as to send anything at all."""
-    patch = f"from cutcard.sdk._values import Writer\nWriter.text = lambda *_: {json.dumps(written)!r}"
+    patch = (
+        f"from cutcard.sdk._values import Writer\nWriter.text = lambda *_: {json.dumps(written)!r}"
+    )
     return agent(patch)
 
 
@@ -134,7 +136,21 @@ def test_a_player_cannot_read_the_plugin_or_the_engines_folder(arena):
     assert (seat.score, seat.fault) == (0, None)
 
 
-TAGS = st.sampled_from("list dict set value object numpy int float fraction bytes decimal".split())
+TAGS = st.sampled_from(
+    [
+        "list",
+        "dict",
+        "set",
+        "value",
+        "object",
+        "numpy",
+        "int",
+        "float",
+        "fraction",
+        "bytes",
+        "decimal",
+    ]
+)
 WRITTEN = st.recursive(
     st.none() | st.integers() | st.text(max_size=3) | TAGS,
     lambda inner: st.builds(lambda tag, rest: [tag, *rest], TAGS, st.lists(inner, max_size=3)),

@@ -37,7 +37,9 @@ def outcome(seat):
 
 def in_round_2(code, before=""):
     lines = "".join(f"\n    {line}" for line in code.splitlines())
-    return picker(f"if view.round == 2:{lines}\nreturn view.round", f"import os, time\n{BURN}\n{before}")
+    return picker(
+        f"if view.round == 2:{lines}\nreturn view.round", f"import os, time\n{BURN}\n{before}"
+    )
 
 
 @pytest.mark.parametrize(
@@ -94,8 +96,12 @@ def test_substitutions_of_every_cause_count_towards_the_most(arena):
 
 def test_a_question_may_have_a_limit_of_its_own(arena):
     player = in_round_2("burn(0.2); return int(0.2 < self.time_left() < 0.3)")
-    assert outcome(play(arena, player, limits={"move": "100ms", "questions": {"pick": "500ms"}})) == (113, 0, None)
-    assert outcome(play(arena, player, limits={"move": "100ms", "questions": {"prepare": "5s"}})) == (193, 1, None)
+    assert outcome(
+        play(arena, player, limits={"move": "100ms", "questions": {"pick": "500ms"}})
+    ) == (113, 0, None)
+    assert outcome(
+        play(arena, player, limits={"move": "100ms", "questions": {"prepare": "5s"}})
+    ) == (193, 1, None)
 
 
 def test_the_clock_is_right_after_a_cut_off(arena):
@@ -149,7 +155,9 @@ def test_an_engine_that_lets_no_answer_out_expels(arena):
     assert "ZeroDivisionError" in first.substitutions.first.detail
 
 
-@pytest.mark.parametrize("ask", ["seats[0].run(stdin=str(n))", "seats[0].send(n) or seats[0].read_line()"])
+@pytest.mark.parametrize(
+    "ask", ["seats[0].run(stdin=str(n))", "seats[0].send(n) or seats[0].read_line()"]
+)
 def test_a_programs_late_line_is_never_the_next_answer(arena, ask):
     run = f"""
         total = 0
@@ -200,16 +208,20 @@ def test_java_proposes_and_survives(arena):
 def test_feedback_and_the_report_show_each_substitution(tmp_path):
     player = picker("return [lambda: 1, lambda: 1 / 0, lambda: [][0]][view.round - 1]()")
     grading = {"criteria": [{"points": 1, "test": "no_faults"}]}
-    file = tiny_league(tmp_path, DIGITS, {"a.py": player}, rounds=3, deals=2, grading=grading, **SOFT)
+    file = tiny_league(
+        tmp_path, DIGITS, {"a.py": player}, rounds=3, deals=2, grading=grading, **SOFT
+    )
     cutcard("grade", file, "--jobs", 1)
     feedback = (tmp_path / "results/league/feedback/a.txt").read_text()
     assert "Mark: 0 of 1" in feedback and "4 moves" in feedback
     assert feedback.count("round 2 (exception: pick raised ZeroDivisionError)") == 2
     assert feedback.count("round 3 (exception: pick raised IndexError)") == 2
     assert "ZeroDivisionError" in cutcard("explain", file, "a").stdout
-    cutcard("report", file, "--out", tmp_path / "site")
+    cutcard("report", file, "--to", tmp_path / "site")
     assert "pick raised IndexError" in (tmp_path / "site/players/a.html").read_text()
-    assert next((tmp_path / "site/replays").glob("*.js")).read_text().count("was played for it") == 2
+    assert (
+        next((tmp_path / "site/replays").glob("*.js")).read_text().count("was played for it") == 2
+    )
 
 
 def test_an_unknown_question_is_refused_with_its_line(tmp_path):

@@ -38,7 +38,9 @@ def test_a_negative_side(student):
 @pytest.mark.skip
 def test_next_year(student): pass
 """
-SHAPES = "class Refused(Exception): pass\nclass Square:\n    def __init__(self, side): self.side = side"
+SHAPES = (
+    "class Refused(Exception): pass\nclass Square:\n    def __init__(self, side): self.side = side"
+)
 RIGHT = """
 from shapes import Refused
 calls = []
@@ -51,12 +53,24 @@ def corners(side): return [(0, 0), (0, side)]
 
 
 def league(folder, students, tests=TESTS, public=False, **settings):
-    criterion = {"name": "T", "points": 12, "test": "tests", "from": "hidden/test_x.py", "public": public}
+    criterion = {
+        "name": "T",
+        "points": 12,
+        "test": "tests",
+        "from": "hidden/test_x.py",
+        "public": public,
+    }
     files = {"hidden/test_x.py": tests, "hidden/expected.json": "[[7, 49], [111, 12321]]"}
     work = {f"{id_}.py": agent("return 0", code) for id_, code in students.items()}
     settings = {"deals": 2, "schedule": "gauntlet", "limits": {"move": "200ms"}} | settings
     return hosted_league(
-        folder, hosted(NAMING, 1), work, {"shapes.py": SHAPES}, files, grading={"criteria": [criterion]}, **settings
+        folder,
+        hosted(NAMING, 1),
+        work,
+        {"shapes.py": SHAPES},
+        files,
+        grading={"criteria": [criterion]},
+        **settings,
     )
 
 
@@ -82,7 +96,9 @@ def test_a_class(tmp_path):
     assert {id_: each.points for id_, each in grades.items()} == {
         "right": 12, "wrong": 10, "hangs": 6, "crashes": 6, "none": 6, "liar": 0, "peeks": 6, "skips": 6, "broken": 0,
     }  # fmt: skip
-    assert grades["right"].margin == 0 and "test_corners raised an error" in str(grades["none"].flags)
+    assert grades["right"].margin == 0 and "test_corners raised an error" in str(
+        grades["none"].flags
+    )
     assert "test_area failed in 1 case (the answer was wrong)" in feedback(tmp_path, "wrong")
     assert "test_corners failed (timeout: corners was too slow)" in feedback(tmp_path, "hangs")
     assert "12321" not in feedback(tmp_path, "wrong")
@@ -138,7 +154,9 @@ def test_an_error_in_a_test_holds_the_marks_back(tmp_path, tests, words):
     ],
 )  # fmt: skip
 def test_a_bad_file_is_refused_with_its_line_before_any_match(tmp_path, tests, words):
-    with pytest.raises(ConfigError, match=rf"(?s)league.yaml:\d+: grading.criteria.from: .*{words}"):
+    with pytest.raises(
+        ConfigError, match=rf"(?s)league.yaml:\d+: grading.criteria.from: .*{words}"
+    ):
         grade(league(tmp_path, {"a": RIGHT}, tests))
 
 
@@ -158,7 +176,11 @@ def test_it_stands_on_20(student):
     assert student.player.seat == 1
     assert not student.player.hit_me(View({"hand": Hand([Card("KS"), Card("QH")])}))
 """
-    work = {f"{n}.py": player(f"def hit_me(self, view): return view.hand.total < {n}") for n in (17, 21)}
+    work = {
+        f"{n}.py": player(f"def hit_me(self, view): return view.hand.total < {n}") for n in (17, 21)
+    }
     criteria = [{"points": 5, "test": "tests", "from": "test_play.py"}]
-    _, grades = grade(course(tmp_path, work, {"test_play.py": tests}, {"criteria": criteria}, rounds=1, deals=2))
+    _, grades = grade(
+        course(tmp_path, work, {"test_play.py": tests}, {"criteria": criteria}, rounds=1, deals=2)
+    )
     assert (grades["17"].points, grades["21"].points) == (5, 0)

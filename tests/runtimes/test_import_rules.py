@@ -72,7 +72,9 @@ def test_an_import_that_has_not_run_yet_gets_a_hint(arena):
 
 
 def test_the_rules_hold_for_a_python_program(arena):
-    plugin = hosted("return [int(seats[0].run())]", 1, entry="[Program('bot.py', 'python3 -u bot.py 7')]")
+    plugin = hosted(
+        "return [int(seats[0].run())]", 1, entry="[Program('bot.py', 'python3 -u bot.py 7')]"
+    )
 
     def play(code):
         work = {"bot.py": f"import sys, mine\nif __name__ == '__main__': {code}", "mine.py": ""}
@@ -84,5 +86,7 @@ def test_the_rules_hold_for_a_python_program(arena):
 
 def test_a_name_that_import_cannot_take_is_refused(tmp_path):
     file = league_file(tmp_path, contestants=["builtin:drone"], imports={"allow": ["scikit-learn"]})
-    with pytest.raises(ConfigError, match=r"league.yaml:\d+: imports.allow: scikit-learn .*`import`"):
+    with pytest.raises(
+        ConfigError, match=r"league.yaml:\d+: imports.allow: scikit-learn .*`import`"
+    ):
         load_league(file)

@@ -165,7 +165,9 @@ class Referee:
                 self._expel(seat, error)
             elif (so_far.count if so_far else 0) == most:
                 note = f"The league allows {count(most, 'substitution')} in a match, and no more."
-                self._expel(seat, PlayerError(error.kind, error.reason, **error.facts | {"note": note}))
+                self._expel(
+                    seat, PlayerError(error.kind, error.reason, **error.facts | {"note": note})
+                )
             else:
                 fault = error.at(self._table.round, self._settled)
                 self._substitutions[seat] = (

@@ -47,6 +47,7 @@ from cutcard.running.venue import Crew, open_venue
 from cutcard.store.records import EntrantRecord
 
 Seen = Sequence[tuple[int, Sequence[Tell | Move]]]  # each round's number and steps
+_SOFTER = ("substitute", "on_timeout", "on_exception", "max_substitutions")
 
 
 def appeal_text(
@@ -70,7 +71,7 @@ def appeal_text(
                 for key in ("id", "player", "command", "build", "other_ids")
             },
             "files": {name: base64.b64encode(data).decode() for name, data in files.items()},
-            "substitute": terms.substitute,
+            **{name: getattr(terms, name) for name in _SOFTER},
             "seat": seat,
             "seed": player_seed(result.deal, seat),
             "rounds": [[number, [_dump(step) for step in steps]] for number, steps in seen],
@@ -156,7 +157,10 @@ def rehearse(league: League, entry: Entry | None, path: Path) -> SeatResult:
         seat, seed, listed = int(appeal["seat"]), int(appeal["seed"]), appeal["entry"]
         rounds = [(int(n), [_load(step, seat) for step in steps]) for n, steps in appeal["rounds"]]
         terms = replace(
-            league.terms, setup=Setup(**appeal["setup"]), limits=Limits(**appeal["limits"])
+            league.terms,
+            setup=Setup(**appeal["setup"]),
+            limits=Limits(**appeal["limits"]),
+            **{name: appeal.get(name, getattr(Terms, name)) for name in _SOFTER},
         )
         entry = _as_listed(entry or _held_in(appeal), listed)
         game = appeal["game"]
@@ -166,7 +170,6 @@ def rehearse(league: League, entry: Entry | None, path: Path) -> SeatResult:
     if game != league.game.name:
         raise ConfigError(f"{path} is about {game}, not {league.game.name}")
 
-    terms = replace(terms, substitute=appeal.get("substitute") is True)
     script = _Script(game, rounds)
     script.Rules = league.game.Rules
     with open_venue(replace(league, terms=terms), Crew(jobs=1)) as venue:

@@ -1,4 +1,4 @@
-"""Why a player was expelled, or scored as it did. All of it may be shown to that student."""
+"""Why a player was expelled, or scored as it did. It shows nothing of a classmate's."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from statistics import fmean
 
 from cutcard.core import Game, Move, Round, Tell
 from cutcard.core.errors import ConfigError, RunnerError
+from cutcard.core.substitutions import moves_in
 from cutcard.core.text import amount, count, listing, suggest
 from cutcard.hosting import HostedGame
 from cutcard.intake.roster import Matcher, named
@@ -20,7 +21,8 @@ from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 from cutcard.plugins import game_of
 from cutcard.report.coaching import MISTAKES_SHOWN, coaching
-from cutcard.report.faults import RULES, by_cause, expulsions, where
+from cutcard.report.faults import RULES, by_cause, each_substitution, expulsions, where
+from cutcard.report.tables import section
 from cutcard.report.transcript import describe_seen, steps_seen
 from cutcard.runtimes.local_plugins import plugin_file
 from cutcard.runtimes.snapshots import read_tree
@@ -56,11 +58,20 @@ def explain(folder: Path, asked_for: str) -> list[str]:
             for group in by_cause(tally.faults):
                 lines += ["", f"{expulsions(group)}."]
                 lines += _case(store, summary, tally, group[0], expelled=True)
-            if first := tally.first_substitution:
-                moves = count(tally.substituted, "invalid move")
-                lines += ["", f"Made {moves}, {where(MatchFault.of(first))}."]
-                lines += _case(store, summary, tally, first, expelled=False)
+            for number, slip in enumerate(tally.slips):
+                lines += ["", f"The safe move was played for it, {where(MatchFault.of(slip))}."]
+                if number == 0:
+                    lines += _case(store, summary, tally, slip, expelled=False)
+                else:
+                    lines.append(textwrap.indent(slip.fault.detail, "    "))
+            moves = moves_in(tally.substitutions.values())
+            lines += section(f"It was played in place of {moves}", each_substitution(tally))
             lines += coaching(store.mistakes(entrant, MISTAKES_SHOWN), league.cost_unit)
+        for mark in grades[id_].criteria if id_ in grades else ():
+            title = (
+                f"Do not show the student what follows, which gives away the tests of {mark.name}"
+            )
+            lines += section(title, mark.detail.splitlines())
         return lines
 
 
@@ -126,9 +137,9 @@ def _case(
     seen = _seen_until(fault.round, seat, result, terms, game)
     steps = seen[-1][1]
     if not expelled:  # the match went on, but the case ends at the first bad move
-        first = next(n for n, step in enumerate(steps) if isinstance(step, Move) and step.forced)
-        del steps[first + 1 :]
-        terms = replace(terms, substitute=False)
+        forced = (n for n, step in enumerate(steps) if isinstance(step, Move) and step.forced)
+        del steps[next(forced, len(steps)) + 1 :]
+        terms = replace(terms, substitute=False, on_timeout="expel", on_exception="expel")
 
     if steps:
         yield f"  In that round, in seat {seat}, it had been:"

@@ -6,9 +6,10 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from cutcard.core import Mistake
-from cutcard.core.text import count, printable
+from cutcard.core.substitutions import moves_in
+from cutcard.core.text import printable
 from cutcard.report.coaching import MISTAKES_SHOWN, coaching
-from cutcard.report.faults import RULES, by_cause, expulsions, where
+from cutcard.report.faults import RULES, by_cause, each_substitution, expulsions, where
 from cutcard.report.tables import section
 from cutcard.scoring.standings import MatchFault
 from cutcard.scoring.summary import Summary, Tally
@@ -37,6 +38,7 @@ def feedback(store: Store, summary: Summary, grade: Grade, out_of: float) -> str
         lines += criteria_lines(grade)
         for trouble in troubles[1:]:
             lines += ["", *trouble]
+        lines += section("Where the safe move was played", each_substitution(tally))
         lines += coaching(mistakes, league.cost_unit)
         repairs = [x for x in tally.entrant.repairs if x not in tally.entrant.routine_repairs]
         lines += section("To read your submission, cutcard", repairs)
@@ -75,10 +77,12 @@ def _faults(tally: Tally) -> Iterator[Paragraph]:
         fault = group[0].fault
         headline = "Your player did not start" if tally.never_started else expulsions(group)
         yield [f"{headline}:", *_indented([fault.describe(for_student=True)]), RULES[fault.kind]]
-    if first := tally.first_substitution:
-        moves = count(tally.substituted, "invalid move")
-        headline = f"The safe move was played in place of {moves}, {where(MatchFault.of(first))}:"
-        yield [headline, *_indented([first.fault.describe(for_student=True)])]
+    if tally.substitutions:
+        lines = [f"The safe move was played in place of {moves_in(tally.substitutions.values())}."]
+        for slip in tally.slips:
+            lines.append(f"This happened {where(MatchFault.of(slip))}:")
+            lines += _indented([slip.fault.describe(for_student=True)])
+        yield lines
 
 
 def _best_gain(grade: Grade, mistakes: Sequence[Mistake], league: LeagueRecord) -> Paragraph:

@@ -70,7 +70,8 @@ def _lacks_matches(criterion: Criterion, league: League) -> Iterator[tuple[str, 
 def fairness_warnings(league: League, rubric: Rubric, new_deals: bool) -> Iterator[str]:
     for scoring in scorings_that_count(league):
         yield from league.game.cautions(league.terms.setup, scoring.name)
-    yield from league.schedule.cautions()
+    if league.terms.setup.seats > 1:  # or no schedule brings classmates together
+        yield from league.schedule.cautions()
     if league.seed and len(league.seed) < _SHORTEST_SAFE_SEED and not new_deals:
         yield "the seed is short enough to guess, and gives away every card; leave `seed` out"
     for id_, override in rubric.overrides.items():

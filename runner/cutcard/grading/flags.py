@@ -111,7 +111,7 @@ def all_causes(ids: Collection[str], summary: Summary) -> list[CommonCause]:
     shared: dict[str, dict[str, Fault]] = {}
     for id_ in ids:
         tally = summary.tallies[id_]
-        for _, fault in filter(None, [*tally.faults, tally.first_substitution]):
+        for _, fault in (*tally.faults, *tally.slips):
             shared.setdefault(fault.cause, {}).setdefault(id_, fault)
     return [
         CommonCause(cause, tuple(faults), next(iter(faults.values())).detail, len(ids))

@@ -14,13 +14,14 @@ from cutcard.running.results_folder import results_folder
 from cutcard.running.run import GameFailed, UnfinishedError, play_stages
 from cutcard.running.venue import Crew, Warn
 from cutcard.runtimes.prepare import Progress
-from cutcard.scoring.standings import warnings_of
+from cutcard.scoring.standings import rank, warnings_of
 from cutcard.scoring.summary import Summary
 from cutcard.store.folder import file_stems
 from cutcard.store.store import Store
 from cutcard.workers.pool import usable_cores
 
 from . import history, marksheet, outputs, second_opinion
+from .exams import Exams
 from .feedback import feedback
 from .feedback_zip import feedback_zip
 from .fitness import check_fit_for_marks, fairness_warnings, measures_needed, others_can_be_marked
@@ -67,6 +68,7 @@ def grade_league(
     pace = Pace(progress, jobs or usable_cores())
     with results_folder(league, folder, Crew(jobs, pace, warn)) as results:
         store = results.store
+        exams = Exams(results.venue, rubric)
         with results.deals(new=new_deals) as seed:
             try:
                 summary, failure = play_stages(results, seed, scorings, again), None
@@ -74,10 +76,12 @@ def grade_league(
                 if not others_can_be_marked(league, rubric, error.held, people.entrants):
                     raise
                 summary, failure = error.summary, error
+            held = {*failure.held} if failure else set()
+            rubric = exams.marked(summary, {*people.entrants} - held, seed)
+            held |= exams.held
+            warnings += exams.warnings
             outputs.finish(folder)
-            grading = _Grading(
-                league, rubric, people, summary, store, warnings, failure.held if failure else ()
-            )
+            grading = _Grading(league, rubric, people, summary, store, warnings, held)
             sheet, files = grading.outputs(book, new_deals)
         outputs.publish(folder, files)
         store.history.graded_plan().set(store.plan_digest())
@@ -85,10 +89,10 @@ def grade_league(
         sheet = replace(sheet, deals_advice=pace.with_time(sheet.deals_advice, league.deals, store))
         show(sheet)
         store.history.unshown_marks().delete()
-    if failure:
-        held = listing(sorted(set(failure.held).intersection(people.entrants)))
-        message = f"{failure}\nThe marks of {held} are held back. The others are written."
-        raise UnfinishedError(message, failure.standings)
+    if errors := [*([str(failure)] if failure else []), *exams.errors]:
+        whose = listing(sorted(held.intersection(people.entrants)))
+        errors.append(f"The marks of {whose} are held back. Any others are written.")
+        raise UnfinishedError("\n".join(errors), rank(summary))
     return sheet
 
 

@@ -59,6 +59,7 @@ class CriterionMark:
     comment: str = ""
     margin: float = 0.0  # how many of its points fresh deals could move
     lacks: str | None = None  # the criterion that it requires, if that fell short
+    detail: str = ""  # for the teacher alone
 
 
 @dataclass(frozen=True)
@@ -112,8 +113,9 @@ def grade_of(
     margins = None
     if not evidence and person.entry:
         status = "held"
-        steps.append("the game failed in one of its matches, so the mark waits for the teacher")
-        flags.insert(0, Flag("it has no mark: the game failed in one of its matches", urgent=True))
+        failed = "the game or a test failed while it was being marked"
+        steps.append(f"{failed}, so the mark waits for the teacher")
+        flags.insert(0, Flag(f"it has no mark: {failed}", urgent=True))
     elif not evidence:
         status = "missing"
         steps.append("nothing was handed in")
@@ -260,6 +262,7 @@ def _shown(criterion: Criterion, evidence: Evidence, mark: Mark) -> CriterionMar
         evidence.scoring.name if criterion.test.uses_scores else None,
         criterion.extra,
         mark.comment,
+        detail=mark.detail,
     )
 
 

@@ -46,14 +46,16 @@ class _ExamLine(Line):
         return super().ask(asked)
 
     def unanswered(self, asked: Asked, raised: str = "") -> BaseException:
-        """Of the class that the student raised, where that is known, so that a test can expect it."""
+        """Of the class that the student raised, if that is known, so a test can expect it."""
         if not raised:
             return _Out()
         modules = [x for x in list(sys.modules.values()) if self.is_in_handout(x)]
         classes = [vars(each).get(raised) for each in (*modules, builtins)]
         known = [x for x in classes if isinstance(x, type) and issubclass(x, Exception)][:1]
         try:
-            error: Unanswered = type(raised, (Unanswered, *known), {"__str__": lambda _: raised})(asked)
+            error: Unanswered = type(raised, (Unanswered, *known), {"__str__": lambda _: raised})(
+                asked
+            )
         except Exception:  # the class needs arguments of its own
             return Unanswered(asked)
         return error
@@ -130,10 +132,10 @@ class _Examiner:
 
     def _points(self, item: pytest.Item) -> float:
         marker = item.get_closest_marker("points")
-        match (*marker.args, *marker.kwargs.values()) if marker else (1,):
-            case (int() | float() as points,) if 0 <= points < math.inf:
-                return points
-        self._line.fail(f"{item.name} must give `points` one number, of 0 or more")
+        given = (*marker.args, *marker.kwargs.values()) if marker else (1,)
+        if len(given) != 1 or not isinstance(given[0], int | float) or not 0 <= given[0] < math.inf:
+            self._line.fail(f"{item.name} must give `points` one number, of 0 or more")
+        return float(given[0])
 
 
 def main(arguments: list[str]) -> NoReturn:
@@ -142,7 +144,9 @@ def main(arguments: list[str]) -> NoReturn:
     try:
         handout, tests = os.path.abspath("handout"), os.path.abspath("tests")
         sys.path[:0] = [tests, handout]
-        forget_modules(module_names(x.relative_to(handout).as_posix() for x in Path(handout).rglob("*.py")))
+        forget_modules(
+            module_names(x.relative_to(handout).as_posix() for x in Path(handout).rglob("*.py"))
+        )
         os.chdir(tests)
         os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
         line.handout, line.has_programs = handout + os.sep, None

@@ -84,7 +84,9 @@ class Seat:
     def _to_program(self, name: str, order: dict[str, Any], *given: Any) -> str:
         if self._line.has_programs is False:
             self._line.fail(f"seat.{name} needs an `entry` that lists Programs")
-        return self._line.ask(Asked(self.number, name, order, name != "send", partial(describe, *given)))
+        return self._line.ask(
+            Asked(self.number, name, order, name != "send", partial(describe, *given))
+        )
 
     def ask(self, action: str, target: Any, name: str, args: Any = (), kwargs: Any = None) -> Any:
         with self._line.turn:  # an engine may call from several threads

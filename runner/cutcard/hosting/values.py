@@ -117,8 +117,8 @@ def _shown(written: Any) -> str:
         return repr(written)
     match written:
         case ["list" | "tuple" | "set" | "frozenset" as tag, *items]:
-            opening, closing = {"list": "[]", "tuple": "()"}.get(tag, "{}")
-            return opening + ", ".join(map(_shown, items)) + closing
+            brackets = {"list": "[]", "tuple": "()"}.get(tag, "{}")
+            return brackets[0] + ", ".join(map(_shown, items)) + brackets[1]
         case ["value", _, list() as fields] if fields[0] == "dict":
             return f"({', '.join(f'{k}={_shown(v)}' for k, v in _pairs(fields[1:]))})"
         case ["dict", *items]:

@@ -11,6 +11,7 @@ import yaml
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.game import public_rules
+from cutcard.grading.exams import Exams, files_of
 from cutcard.grading.fitness import check_fit_for_marks
 from cutcard.intake.entry import Entry
 from cutcard.intake.files import Files, Submission, Unreadable
@@ -20,12 +21,14 @@ from cutcard.league.entries import BUILTIN
 from cutcard.league.league import League
 from cutcard.league.samples import write_new
 from cutcard.rubric.criterion import Criterion
+from cutcard.rubric.tests import Paper, papers_of
+from cutcard.running.venue import Crew, open_venue
 from cutcard.store.folder import file_stems
 
 
 def terms_of(league: League) -> dict[str, Any]:
     """The league file's public keys, and what was settled only as it was read."""
-    return league.keys.public() | {
+    return league.keys.for_students() | {
         "name": league.name,
         "seats": league.terms.setup.seats,
         "rules": public_rules(league.game, league.terms.setup),
@@ -45,20 +48,27 @@ class Packer:
 
     def __init__(self, league: League, folder: str) -> None:
         self.files: Files = {}
-        self._password = league.zip_password
+        self._league = league
         self._folder = folder
 
-    def criterion(self, criterion: Criterion) -> dict[str, Any]:
-        return {
+    def criterion(self, criterion: Criterion, for_students: bool = False) -> dict[str, Any]:
+        keys = {
             k: self.player(v) if isinstance(v, Entry) else v for k, v in criterion.written.items()
         }
+        if isinstance(paper := criterion.settings, Paper):
+            folder = f"tests/{file_stems([criterion.name])[criterion.name]}"
+            name, files = paper.path.name, files_of(paper, self._league)
+            # What lies beside a public file may be hidden.
+            self.files |= {f"{folder}/{x}": files[x] for x in ([name] if for_students else files)}
+            keys["from"] = f"{folder}/{name}"
+        return keys
 
     def player(self, entry: Entry) -> Any:
         if entry.builtin:
             return f"{BUILTIN}{entry.builtin}"
         own, id_ = Submission(), entry.id.rpartition(":")[2]
         try:
-            unpack(entry.items(), own, self._password, holds_player=lambda _: True)
+            unpack(entry.items(), own, self._league.zip_password, holds_player=lambda _: True)
         except Unreadable as error:
             raise ConfigError(f"cannot read {entry.path}: {error}") from None
         folder = f"{self._folder}/{file_stems([entry.id])[entry.id]}"
@@ -77,6 +87,9 @@ def problems_of(files: Files, league_file: str) -> str | None:
             league = load_league(packed)
             if league.rubric:
                 check_fit_for_marks(league)
+            if league.rubric and papers_of(league.rubric):
+                with open_venue(league, Crew(jobs=1)) as venue:
+                    Exams(venue, league.rubric)
         except ConfigError as error:
             return re.sub(rf"{re.escape(str(packed))}(:\d+)?: ", "", str(error))
     return None

@@ -10,6 +10,7 @@ import jinja2
 
 from cutcard.compat.cutter import excerpt
 from cutcard.core import Game
+from cutcard.core.faults import FaultKind
 from cutcard.core.game import base_class, base_classes
 from cutcard.core.text import as_json, duration, size
 from cutcard.hosting.game import HostedGame, programs_of
@@ -82,12 +83,25 @@ def readme(league: League, files: Files, practice: dict[str, Any]) -> str:
         in_force[key] = "none" if value is None else as_json(value).strip('"')
     in_force |= {
         "CPU time for a move": duration(limits.move),
+        **{f"CPU time for `{name}`": duration(each) for name, each in limits.questions.items()},
         "CPU time to start": duration(limits.start),
         "Time for a whole match": duration(limits.match),
         "Memory": size(limits.memory),
         "Threads": limits.threads,
         "Disk": size(limits.disk),
     }
+    imports, terms = league.keys.imports, league.terms
+    if terms.max_substitutions is not None:
+        in_force["Safe moves that may be played for you in a match"] = terms.max_substitutions
+    if imports.allow is not None:
+        in_force["Packages that you may import"] = ", ".join(
+            ["the standard library", *imports.allow]
+        )
+    if imports.deny:
+        in_force["Modules that you may not import"] = ", ".join(imports.deny)
+    hosted = isinstance(league.game, HostedGame)
+    # A course's engine judges moves for itself.
+    forgiven = [x for x in terms.forgiven if not (hosted and x == FaultKind.INVALID_MOVE)]
     template = Path(__file__).with_name("README.md.jinja").read_text(encoding="utf-8")
     page: jinja2.Template = jinja2.Template(
         template, trim_blocks=True, undefined=jinja2.StrictUndefined
@@ -96,7 +110,10 @@ def readme(league: League, files: Files, practice: dict[str, Any]) -> str:
     entries = [f"{handout.name}/{each}" for each in handout.entries] if handout else []
     return page.render(
         handout=handout and handout.files and handout,
-        hosted=isinstance(league.game, HostedGame),
+        hosted=hosted,
+        forgiven=[
+            f"{'a' if x == FaultKind.TIMEOUT else 'an'} {x.replace('_', ' ')}" for x in forgiven
+        ],
         programs=programs_of(league.game),
         entries=entries or ["my_player.py"],
         league=league,

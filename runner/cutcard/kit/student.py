@@ -18,6 +18,7 @@ from cutcard.league.entries import BUILTIN
 from cutcard.league.league import League
 from cutcard.rubric.criterion import Criterion
 from cutcard.rubric.requires import standing_alone
+from cutcard.rubric.tests import Paper, papers_of
 from cutcard.runtimes.assignment import handout_of, is_in_handout
 from cutcard.runtimes.java.host import library_jar
 from cutcard.runtimes.local_plugins import plugin_file
@@ -66,6 +67,11 @@ def make_kit(league: League) -> Kit:
         warnings.append(
             f"the kit gives away the source of {listing(given)}. It has only the "
             "`practice_opponents`, the game's filler, and what those and the game are made of"
+        )
+    if papers := [each.path.name for each in papers_of(league.rubric) if each.public]:
+        warnings.append(
+            f"the kit gives away {listing(papers)}, without the files beside it. "
+            "Whatever else a public test needs must be in the handout"
         )
     files |= packer.files | {"practice.yaml": as_yaml(settings)}
     if problems := problems_of(files, "practice.yaml"):
@@ -122,7 +128,7 @@ def _practice(league: League, public: _Public, packer: Packer) -> dict[str, Any]
         "practice": {"untried": untried},
     }
     if league.rubric and tried:
-        listed = [packer.criterion(each) for each in tried]
+        listed = [packer.criterion(each, for_students=True) for each in tried]
         settings["grading"] = {"coaching": league.rubric.coaching, "criteria": listed}
     else:
         contestants += [f"{BUILTIN}{name}" for name in public.builtins]
@@ -151,6 +157,8 @@ def _can_be_tried(criterion: Criterion, league: League, public: _Public) -> bool
     named = [each for each in criterion.written.values() if isinstance(each, Entry)]
     if not test.automatic or not type(test).__module__.startswith("cutcard."):
         return False
+    if isinstance(criterion.settings, Paper):
+        return criterion.settings.public
     if test.uses_scores:
         if not league.schedule.one_at_a_table:
             return False

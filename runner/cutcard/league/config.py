@@ -12,6 +12,7 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.text import one_line
 from cutcard.plugins import Registry
 from cutcard.rubric.rubric import Rubric, read_rubric
+from cutcard.rubric.tests import papers_of
 from cutcard.runtimes.local_plugins import read_plugin
 from cutcard.schedules.built_in import schedules_in
 from cutcard.scoring import Scoring
@@ -23,6 +24,7 @@ from cutcard.settings.parts import choose_part, owners_of_keys
 from cutcard.settings.section import Section, path_from
 from cutcard.store.folder import results_beside
 
+from .course_rules import check_course_rules, idle_rules
 from .enrolment import enrol
 from .entries import EntryReader, no_such_path, read_recipe
 from .league import FROM_ROSTER, League
@@ -111,6 +113,7 @@ def _read(
     seats = read_seats(top, keys.seats, game, schedule, contestants, others)
     setup = read_setup(top, keys, game, rules, seats) if game else None
     check_preload(top, keys.preload)
+    check_course_rules(top, keys, game)
     practice_opponents = reader.read_all(top, "practice_opponents")
     scoring = _read_scoring(top, registry, game, seats, rubric)
     for_others = read_recipe(top, keys)
@@ -120,6 +123,7 @@ def _read(
         "roster": [roster, teams],
         "submissions": [keys.submissions and path_from(keys.submissions, folder)],
         "opponents": [each.path for each in (*others, *references) if each.path not in given],
+        "grading": [each.path for each in papers_of(rubric) if not each.public],
     }
     check_outside_handout(top, game, private)
     _finish(top, registry, game)
@@ -142,7 +146,7 @@ def _read(
         rubric=rubric,
         teams_from=teams,
         practice_opponents=tuple(practice_opponents),
-        warnings=(*problems.warnings, *game.cautions(terms.setup, scoring.name)),
+        warnings=(*problems.warnings, *idle_rules(terms), *game.cautions(setup, scoring.name)),
         zip_password=keys.zip_password,
         rotation=keys.rotation,
         deals=keys.deals,

@@ -68,6 +68,9 @@ def read_terms(
         confined=keys.sandbox != "off",
         plugins=plugins,
         preload=tuple(filter(_is_installed, dict.fromkeys(keys.preload))),
+        on_timeout=keys.on_timeout,
+        on_exception=keys.on_exception,
+        max_substitutions=keys.max_substitutions,
     )
 
 

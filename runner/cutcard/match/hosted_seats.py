@@ -152,10 +152,14 @@ class ProgramSeat(_Called):
         if written is None or not (read or written):
             self._sandbox.check_disk()
             where = read or "its standard output"
-            raise PlayerError(FaultKind.INVALID_MOVE, Reason.NO_OUTPUT, method=call.name, file=where)
+            raise PlayerError(
+                FaultKind.INVALID_MOVE, Reason.NO_OUTPUT, method=call.name, file=where
+            )
         if len(written) > MOST_BYTES:
             text = f"it is larger than the limit of {size(MOST_BYTES)}"
-            raise PlayerError(FaultKind.INVALID_MOVE, Reason.BAD_ANSWER, method=call.name, text=text)
+            raise PlayerError(
+                FaultKind.INVALID_MOVE, Reason.BAD_ANSWER, method=call.name, text=text
+            )
         return written.decode(errors="replace").replace("\r\n", "\n")
 
     def _in_its_folder(self) -> Launch:

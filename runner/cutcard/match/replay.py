@@ -8,10 +8,10 @@ from functools import partial
 from cutcard.core import Ask, Game, Round
 from cutcard.core.errors import CutcardError, RunnerError
 from cutcard.core.faults import Fault, FaultKind, Reason, Slip
-from cutcard.core.substitutions import SUBSTITUTED
 from cutcard.core.moves import read_moves
 from cutcard.core.referee import Outcome, Referee, new_table
 from cutcard.core.seats import Sitter
+from cutcard.core.substitutions import SUBSTITUTED
 from cutcard.hosting import HostedGame
 from cutcard.hosting.record import replayed
 

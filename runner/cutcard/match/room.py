@@ -35,7 +35,9 @@ class Room:
         self.sandbox, self.snapshots = sandbox, snapshots
         self.limits = spec.terms.limits
         if not spec.timed:
-            self.limits = replace(self.limits, move=_A_DAY, start=_A_DAY, match=_A_DAY, questions={})
+            self.limits = replace(
+                self.limits, move=_A_DAY, start=_A_DAY, match=_A_DAY, questions={}
+            )
         self.watched: list[Callable[[], object]] = []  # what the patrol calls for each process
         self._next_patrol = time.monotonic() + _PATROL_INTERVAL
 

@@ -149,7 +149,8 @@ class Seat(Sitter):
         try:
             answer = self._read(self._conversation.exchange(message, allowance), question)
             if type(answer) is protocol.Aside:
-                for answer in self._further(answer, question, allowance):
+                further = self._further(answer, question, allowance)
+                for answer in further:
                     if type(answer) is not protocol.Aside:
                         break
                     if question and answer.proposed and question.legal.allows(*answer.proposed):
@@ -168,7 +169,9 @@ class Seat(Sitter):
     def _read(self, line: bytes, question: Ask | None) -> object:
         return protocol.read_answer(line, self._messages, question is not None, self._cut_off)
 
-    def _further(self, first: object, question: Ask | None, allowance: Allowance) -> Iterator[object]:
+    def _further(
+        self, first: object, question: Ask | None, allowance: Allowance
+    ) -> Iterator[object]:
         lines = self._conversation.further_lines(allowance)
         return itertools.chain([first], (self._read(line, question) for line in lines))
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from cutcard.core.faults import FaultKind
 from cutcard.core.text import count
 from cutcard.scoring.standings import MatchFault
-from cutcard.scoring.summary import Incident
+from cutcard.scoring.summary import Incident, Tally
 
 RULES = {
     FaultKind.LOAD: "A submission must hold exactly one player, which builds and starts.",
@@ -41,3 +41,17 @@ def when(round: int, at_start: bool) -> str:
 def expulsions(group: Sequence[Incident]) -> str:
     first = MatchFault.of(group[0])
     return f"Expelled from {count(len(group), 'match')} ({first.kind}), {where(first)}"
+
+
+def each_substitution(tally: Tally) -> Iterator[str]:
+    """A line for each match that had any."""
+    for match, substitutions in tally.substitutions.items():
+        rounds: dict[str, list[str]] = {}
+        for round, cause in substitutions.each:
+            rounds.setdefault(cause, []).append(str(round))
+        parts = [
+            f"round{'s' * (len(x) > 1)} {', '.join(x)} ({cause})" for cause, x in rounds.items()
+        ]
+        if unlisted := substitutions.count - len(substitutions.each):
+            parts.append(f"and {unlisted:,} more")
+        yield f"Match {match}: {'; '.join(parts)}"

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from cutcard.core import Ask, Game, Move, Round, Tell
 from cutcard.core.referee import new_table
+from cutcard.core.substitutions import moves_in
 from cutcard.core.text import amount, as_json, count, describe_step, printable
 from cutcard.hosting.record import ANYTHING, call_line, is_plumbing
 from cutcard.match.result import MatchResult
@@ -75,7 +76,7 @@ class Transcript:
             if seat.fault:
                 remark = f"expelled in round {seat.fault.round} ({seat.fault.kind})"
             elif seat.substitutions:
-                remark = f"{count(seat.substitutions.count, 'invalid move')} substituted"
+                remark = f"{moves_in([seat.substitutions])} substituted"
             balance, score = amount(self._table.chips + seat.score), amount(seat.score, sign=True)
             rows.append([str(number), self._names[number], seat.name or "", balance, score, remark])
         yield layout(columns, rows, "table")

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Literal
 
 from cutcard.core.errors import ConfigError
+from cutcard.core.substitutions import moves_in
 from cutcard.core.text import count
 from cutcard.scoring import Scoring
 from cutcard.scoring.statistics import Estimate
@@ -47,7 +48,7 @@ class NoFaults(RubricTest):
         if tally.faults:
             return Mark(0, f"expelled from {len(tally.faults)} of {count(tally.matches, 'match')}")
         if tally.substituted:
-            return Mark(0, f"{count(tally.substituted, 'invalid move')} had to be replaced")
+            return Mark(0, f"{moves_in(tally.substitutions.values())} had to be replaced")
         return Mark(1, f"no fault in {count(tally.matches, 'match')}")
 
     def interval(self, settings: None, evidence: Evidence) -> Interval | None:

@@ -28,6 +28,7 @@ class Mark:
     more_deals: int | None = None  # to settle a close call, for a test that has no `interval`
     pending: bool = False  # somebody has yet to give it
     comment: str = ""  # that a person wrote for the student
+    detail: str = ""  # for the teacher alone, such as what a hidden test expected
 
 
 @dataclass(frozen=True)

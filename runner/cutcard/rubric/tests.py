@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from textwrap import indent
+from typing import TYPE_CHECKING
 
 from cutcard.core.text import count, listing
 from cutcard.hosting.verdicts import Verdict
@@ -18,6 +19,9 @@ from cutcard.settings.values import Text
 from .criterion import Evidence, Mark, RubricTest
 from .options import Options
 
+if TYPE_CHECKING:
+    from .rubric import Rubric
+
 _MOST_SHOWN = 10  # failures, in full
 
 
@@ -26,6 +30,11 @@ class Paper:
     path: Path
     public: bool
     outcomes: Mapping[str, Sequence[Outcome]] = field(default_factory=dict)  # by entrant
+
+
+def papers_of(rubric: Rubric | None) -> list[Paper]:
+    criteria = rubric.criteria if rubric else ()
+    return [each.settings for each in criteria if isinstance(each.settings, Paper)]
 
 
 class Tests(RubricTest):
@@ -58,9 +67,10 @@ class Tests(RubricTest):
                 f"{listing(stumbles, 3)} raised an error on its answer, which counts as a "
                 "failure; `cutcard explain` shows it"
             )
-        detail = "\n".join(_in_full(failed))
-        comment = detail if settings.public else "\n".join(_in_brief(failed))
-        return Mark(won / worth, reason, flag=flag, comment=comment, detail=detail)
+        in_full, in_brief = "\n".join(_in_full(failed)), "\n".join(_in_brief(failed))
+        if settings.public:
+            return Mark(won / worth, reason, flag=flag, comment=in_full)
+        return Mark(won / worth, reason, flag=flag, comment=in_brief, detail=in_full)
 
 
 def _flaw_in(path: Path) -> str | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from cutcard.core.errors import ConfigError
@@ -11,6 +12,7 @@ from cutcard.intake.entry import Entry
 from cutcard.league.league import League
 from cutcard.match.commands import MissingProgram, find_program
 from cutcard.runtimes.assignment import handout_of, staff_files
+from cutcard.runtimes.import_rules import ImportRules
 from cutcard.runtimes.prepare import Prepared, Progress, prepare_all
 from cutcard.runtimes.snapshots import Snapshots
 from cutcard.runtimes.workshop import Workshop
@@ -77,4 +79,16 @@ def prepare(
     runtimes = league.registry.runtimes()
     distinct = list({entry.id: entry for entry in entries}.values())
     prepared = prepare_all(distinct, workshop, runtimes, league.zip_password, jobs, progress)
+    if not league.debugging:
+        prepared = [_under_import_rules(each, league, workshop.snapshots) for each in prepared]
     return {each.entry.id: each for each in prepared}
+
+
+def _under_import_rules(prepared: Prepared, league: League, snapshots: Snapshots) -> Prepared:
+    """The teacher's own players are exempt."""
+    entrant, keys = prepared.entrant, league.keys.imports
+    if not entrant.ranked or prepared.source is None or entrant.program.failure is not None:
+        return prepared
+    rules = ImportRules(None if keys.allow is None else tuple(keys.allow), tuple(keys.deny))
+    program = rules.bind(entrant.program, prepared.source, league.game, snapshots)
+    return replace(prepared, entrant=replace(entrant, program=program))

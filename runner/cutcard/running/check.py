@@ -81,8 +81,8 @@ class Verdict:
 
 
 def _faults(seat: SeatResult) -> list[Fault]:
-    substituted = seat.substitutions.first if seat.substitutions else None
-    return [fault for fault in (substituted, seat.fault) if fault]
+    slips = seat.substitutions.examples if seat.substitutions else ()
+    return [fault for fault in (*slips, seat.fault) if fault]
 
 
 class _Sweeps:

@@ -30,7 +30,9 @@ class ImportRules:
         if self == ImportRules() or not arguments:
             return program
         files, handout = read_tree(snapshots.folder / program.digest), handout_of(game)
-        teachers = [x for x in files if x.startswith(BASE_FOLDER) or (handout and x in handout.given)]
+        teachers = [
+            x for x in files if x.startswith(BASE_FOLDER) or (handout and x in handout.given)
+        ]
         rules = {"allow": self.allow, "deny": self.deny, "teachers": sorted([*teachers, _RUNNER])}
         files[_imports.IMPORT_RULES] = json.dumps(rules).encode()
         runner = {} if program.python else {_RUNNER: Path(_imports.__file__).read_bytes()}

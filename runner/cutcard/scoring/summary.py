@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from cutcard.core.faults import Fault
+from cutcard.core.substitutions import Substitutions
 from cutcard.match.result import MatchResult
 from cutcard.sandbox import guards
 from cutcard.store.contest import Contest, Night
@@ -43,8 +44,7 @@ class Tally:
     matches: int = 0
     total: float = 0.0
     faults: list[Incident] = field(default_factory=list)
-    substituted: int = 0
-    first_substitution: Incident | None = None
+    substitutions: dict[str, Substitutions] = field(default_factory=dict)  # by match
     bets: list[float] = field(default_factory=list)  # the mean of each match in which it bet
     nights: set[int] = field(default_factory=set)  # the runs that its matches are from
 
@@ -55,15 +55,30 @@ class Tally:
         if row.fault:
             self.faults.append(Incident(row.match, row.fault))
         if row.substitutions:
-            self.substituted += row.substitutions.count
-            first = Incident(row.match, row.substitutions.first)
-            self.first_substitution = self.first_substitution or first
+            self.substitutions[row.match] = row.substitutions
         if row.stakes and row.stakes.mean_bet:
             self.bets.append(row.stakes.mean_bet)
 
     @property
     def left_out(self) -> bool:
         return bool(self.entrant.failed_trials)
+
+    @property
+    def substituted(self) -> int:
+        return sum(each.count for each in self.substitutions.values())
+
+    @property
+    def slips(self) -> list[Incident]:
+        """For each cause of a substitution, the first."""
+        first: dict[str, Incident] = {}
+        for match, substitutions in self.substitutions.items():
+            for fault in substitutions.examples:
+                first.setdefault(fault.cause, Incident(match, fault))
+        return list(first.values())
+
+    @property
+    def first_substitution(self) -> Incident | None:
+        return next(iter(self.slips), None)
 
     @property
     def never_started(self) -> bool:

@@ -19,8 +19,8 @@ from typing import Any, NoReturn
 from ._binding import Binding
 from ._clock import Clock
 from ._errors import describe, refuse_breakpoint
-from ._libraries import allow_thread_pools
 from ._imports import IMPORT_RULES, enforce_rules
+from ._libraries import allow_thread_pools
 from ._loader import load_player
 from ._notebook import expect_notebooks
 from ._objects import Objects

@@ -38,6 +38,12 @@ class LimitKeys(Keys):
     threads: int = key("How many threads a player may have", Limits.threads, ge=1, le=10_000)
     disk: Bytes = key("What a player may add to its folder", Limits.disk)
     log: Annotated[Bytes, at_least(1024)] = key("How much printing is kept", Limits.log)
+    questions: dict[str, Seconds] = key("By a question's name, its limit in place of `move`", {})
+
+
+class ImportKeys(Keys):
+    allow: Sequence[str] | None = key("The only installed packages that students may import")
+    deny: Sequence[str] = key("Modules that students' own code may not import", ())
 
 
 class PlayerKeys(Keys):
@@ -109,6 +115,12 @@ class LeagueKeys(Keys):
     limits: LimitKeys = key("What each player may use in a match", public=True)
     preload: Sequence[str] = key("Python packages to import once for all matches", (), public=True)
     on_invalid_move: Penalty = key("`substitute` plays the safe move", "expel", public=True)
+    on_timeout: Penalty = key(
+        "`substitute` plays a proposal or the safe move", "expel", public=True
+    )
+    on_exception: Penalty = key("`substitute` plays the safe move", "expel", public=True)
+    max_substitutions: int | None = key("How many a seat may have in a match", ge=0, public=True)
+    imports: ImportKeys = key("What students' Python may import", public=True)
     sandbox: SandboxMode | None = key("By default `best_effort`, or `required` for `grade`")
 
     schedule: Text = later("Who meets whom. By default, round_robin")

@@ -22,7 +22,7 @@ class Keys(BaseModel):
     # `Section.read` checks one key at a time, so that a wrong one does not hide the others.
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
-    def public(self) -> dict[str, Any]:
+    def for_students(self) -> dict[str, Any]:
         """The keys that say that students may see them, as a league file would write them."""
         names = {name for name, field in type(self).model_fields.items() if field.repr}
         return self.model_dump(mode="json", include=names, exclude_none=True)

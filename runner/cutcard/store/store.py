@@ -25,7 +25,8 @@ from cutcard.compat import format1
 from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Fault
 from cutcard.core.mistakes import Mistake, Mistakes
-from cutcard.core.referee import Outcome, Substitutions
+from cutcard.core.referee import Outcome
+from cutcard.core.substitutions import Substitutions
 from cutcard.core.table import Stakes
 from cutcard.match.result import MatchResult, SeatResult, Usage
 from cutcard.match.spec import Terms

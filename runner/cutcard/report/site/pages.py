@@ -224,6 +224,8 @@ class Site:
             "Deals a table": f"{league.deals:,}",
             "Rotation": league.rotation,
             "An invalid move": "is substituted" if league.terms.substitute else "expels",
+            **({"A timeout": "is substituted"} if league.terms.on_timeout != "expel" else {}),
+            **({"An exception": "is substituted"} if league.terms.on_exception != "expel" else {}),
             **{
                 key: as_json(value).strip('"').replace("null", "none")
                 for key, value in rules.items()
