@@ -226,6 +226,7 @@ class Arena:
         file = league_file(self.folder, files, contestants=contestants, rotation="none", **settings)
         league = self.league = load_league(file)
         snapshots = self.folder / "snapshots"
+        admission.keep_handouts(league, snapshots)
         self.prepared = admission.prepare(league, league.contestants + league.others, snapshots)
         entrants = {id_: each.entrant for id_, each in self.prepared.items()}
         plan = Plan(league, league.seed, entrants)

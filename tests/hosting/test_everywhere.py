@@ -38,7 +38,7 @@ def league(folder, picks, **settings):
     ["round_robin", *(pytest.param(x, marks=pytest.mark.slow) for x in ("balanced", "swiss", "knockout"))],
 )  # fmt: skip
 def test_every_schedule(tmp_path, schedule):
-    more = {"matches": 4} if schedule == "balanced" else {}
+    more = {"tables_each": 6} if schedule == "balanced" else {}
     file = league(tmp_path, {"a": 2, "b": 4, "c": 6, "d": 8}, schedule=schedule, **more)
     assert run(file)[0].standings[0].id == "d"
 
@@ -68,8 +68,9 @@ def test_an_engine_that_fails_holds_back_only_those_who_sat_there(tmp_path):
     again = next(line for line in explained.splitlines() if "--appeal" in line)
     assert "ZeroDivisionError" in cutcard(*shlex.split(again)[1:], status=1).stdout
 
-    checked = cutcard("check", file, "--jobs", 1, status=1).stdout
-    assert "move raised ZeroDivisionError" in checked and "AssertionError: unlucky" in checked
+    checked = cutcard("check", file, "--jobs", 1, status=1)
+    assert "move raised ZeroDivisionError" in checked.stdout, checked.stderr
+    assert "AssertionError: unlucky" in checked.stderr
 
 
 @pytest.mark.slow
@@ -78,7 +79,7 @@ def test_play_compare_replay_and_report(tmp_path):
     assert "a: move -> 2" in cutcard("play", file, "a", "b").stdout
     assert "b: move -> 7" in cutcard("play", file, "b", "--debug").stdout
     assert "a person cannot sit in own" in cutcard("play", file, "human", status=2).stderr
-    assert cutcard_json("compare", file, "a", "b", "--jobs", 1)["better"] == "b"
+    assert cutcard_json("compare", file, "a", "b", "--jobs", 1)["difference"] < 0
     run(file)
     cutcard("report", file, "--to", tmp_path / "site")
     replays = [path.read_text() for path in (tmp_path / "site/replays").glob("*.js")]
@@ -89,7 +90,7 @@ def test_play_compare_replay_and_report(tmp_path):
 
 @pytest.mark.parametrize("scoring", ["luck_adjusted", "per_bet"])
 def test_what_cannot_apply_says_why(tmp_path, scoring):
-    with pytest.raises(ConfigError, match=r"league.yaml:\d+: scoring: .*(chance|bets|stakes)"):
+    with pytest.raises(ConfigError, match=r"league.yaml:\d+: scoring: .*(luck|bets|stakes)"):
         load_league(league(tmp_path, {"a": 2, "b": 4}, scoring=scoring))
 
 
@@ -97,7 +98,7 @@ def test_what_cannot_apply_says_why(tmp_path, scoring):
 def test_the_kit_and_the_autograder(tmp_path):
     settings = GAUNTLET | {"practice_opponents": ["builtin:five"], "imports": {"deny": ["heapq"]}}
     file = league(tmp_path, {"a": 2}, **settings)
-    cutcard("kit", file, "--out", tmp_path / "kit")
+    cutcard("kit", file, tmp_path / "kit")
     kit = tmp_path / "kit"
     assert not [x for x in kit.rglob("*") if x.is_file() and b"STAFF-ONLY" in x.read_bytes()]
     write(kit, {"handout/agent.py": agent("return 8")})
@@ -107,8 +108,8 @@ def test_the_kit_and_the_autograder(tmp_path):
     write(kit, {"handout/agent.py": agent("import heapq")})
     assert "imports.deny" in cutcard("check", "practice.yaml", cwd=kit, status=1).stdout
 
-    cutcard("kit", file, "--gradescope", "--out", tmp_path / "auto.zip")
-    zipfile.ZipFile(tmp_path / "auto.zip").extractall(tmp_path / "box/source")
+    cutcard("kit", file, tmp_path, "--gradescope")
+    zipfile.ZipFile(tmp_path / "autograder.zip").extractall(tmp_path / "box/source")
     write(tmp_path / "box", {"submission/agent.py": agent("return 8"), "results/x": ""})
     subprocess.run([sys.executable, "-m", "cutcard.kit.gradescope", tmp_path / "box"], check=True)
     assert json.loads((tmp_path / "box/results/results.json").read_text())["score"] == 10

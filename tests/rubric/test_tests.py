@@ -112,7 +112,7 @@ def test_only_a_public_file_reaches_students(tmp_path):
         folder = tmp_path / str(public)
         file = league(folder, {"a": "def area(side): return 9"}, tests, public)
         grade(file)
-        cutcard("kit", file, "--out", folder / "kit")
+        cutcard("kit", file, folder / "kit")
         leaks = [x for x in (folder / "kit").rglob("*.py") if "4321" in x.read_text()]
         assert bool(leaks) == ("assert 9 == 4321" in feedback(folder, "a")) == public
     write(folder, {"kit/handout/agent.py": agent("return 0", "def area(side): return 4321")})
@@ -121,8 +121,8 @@ def test_only_a_public_file_reaches_students(tmp_path):
 
 @pytest.mark.slow
 def test_the_autograder_has_the_hidden_tests(tmp_path):
-    cutcard("kit", league(tmp_path, {"a": ""}), "--gradescope", "--out", tmp_path / "auto.zip")
-    zipfile.ZipFile(tmp_path / "auto.zip").extractall(tmp_path / "box/source")
+    cutcard("kit", league(tmp_path, {"a": ""}), tmp_path, "--gradescope")
+    zipfile.ZipFile(tmp_path / "autograder.zip").extractall(tmp_path / "box/source")
     write(tmp_path / "box", {"submission/agent.py": agent("return 0", RIGHT), "results/x": ""})
     subprocess.run([sys.executable, "-m", "cutcard.kit.gradescope", tmp_path / "box"], check=True)
     assert json.loads((tmp_path / "box/results/results.json").read_text())["score"] == 12

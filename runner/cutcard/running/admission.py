@@ -63,6 +63,12 @@ def _check_privacy(league: League, results: Path | None) -> None:
             )
 
 
+def keep_handouts(league: League, snapshots: Path) -> None:
+    """Workers load the game from these copies."""
+    for bundle in league.registry.bundles:
+        Snapshots(snapshots).add(bundle)
+
+
 def prepare(
     league: League,
     entries: Sequence[Entry],
@@ -74,8 +80,6 @@ def prepare(
     workshop = Workshop(
         league.game, terms, Snapshots(snapshots), league.for_others, league.debugging
     )
-    for bundle in league.registry.bundles:
-        workshop.snapshots.add(bundle)
     runtimes = league.registry.runtimes()
     distinct = list({entry.id: entry for entry in entries}.values())
     prepared = prepare_all(distinct, workshop, runtimes, league.zip_password, jobs, progress)

@@ -95,6 +95,7 @@ def open_venue(league: League, crew: Crew, folder: Path | None = None) -> Iterat
             snapshots = folder.absolute() / SNAPSHOTS
         else:
             snapshots = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="cutcard-")))
+        admission.keep_handouts(league, snapshots)
         # After the lock, so that the workers have gone before it is released.
         executor = stack.enter_context(contextlib.closing(_hire(league, crew, snapshots)))
         yield Venue(league, crew, sandbox, snapshots, executor)

@@ -258,5 +258,6 @@ class Site:
         groups = by_cause(self._summary.tallies[row.id].faults)
         return {
             "causes": [[*map(MatchFault.of, group)] for group in groups],
+            "slips": list(each_substitution(self._summary.tallies[row.id])),
             "log": log and shorten(printable(log[1]), _LOG_SHOWN),
         }
