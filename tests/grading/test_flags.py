@@ -2,7 +2,9 @@
 
 import pytest
 
+from classes import strategy
 from courses import WEAK, course, grade
+from cutcard import ConfigError
 from cutcard.games.blackjack import Blackjack
 from cutcard.runtimes.starters import starters
 from helpers import notebook, player
@@ -46,3 +48,30 @@ def test_a_build_that_this_machine_may_have_cut_short_is_flagged(tmp_path):
     grades = grade(small(tmp_path, work, **recipe))[1]
     assert [each.points for each in grades.values()] == [0, 0, 0]
     assert [id_ for id_ in grades if "cut short" in str(grades[id_].urgent)] == ["killed", "slow"]
+
+
+def test_reviewed_settles_only_the_flags_that_were_shown_for_that_work(tmp_path):
+    def flagged(work, *reviewed):
+        sheet, grades = grade(small(tmp_path, work, {"reviewed": list(reviewed)}))
+        assert all(each.points == 10 and each.flags == each.urgent for each in grades.values())
+        return [id_ for id_ in grades if grades[id_].urgent], " ".join(sheet.warnings)
+
+    pair = dict.fromkeys(["a.py", "b.py"], strategy(1, 4))
+    assert flagged(pair)[0] == ["a", "b"]
+    assert flagged({}, "a", "B") == ([], "")
+    # The words of the flag are the same, but the work is not.
+    ids, warnings = flagged(dict.fromkeys(pair, strategy(2, 4)), "a")
+    assert ids == ["a", "b"] and "flags of a have changed" in warnings
+    assert flagged({}, "a", "b")[0] == ["a"]
+    assert flagged({"c.py": strategy(2, 4)}, "b")[0] == ["a", "b", "c"]
+    with pytest.raises(ConfigError, match=r"grading\.reviewed: nobody is not one student's id"):
+        flagged({}, "nobody")
+
+
+def test_a_team_is_reviewed_by_name_and_flags_that_were_never_shown_are_told(tmp_path):
+    files = {"teams.csv": "id,team\na,Red\nb,Red\nc,Blue"}
+    work = dict.fromkeys(["a.py", "c.py"], strategy(1, 4))
+    file = small(tmp_path, work, {"reviewed": ["red"]}, files=files, teams="teams.csv")
+    sheet, grades = grade(file)
+    assert [id_ for id_ in grades if grades[id_].urgent] == ["c"]
+    assert any("never showed of b: its files are identical" in each for each in sheet.warnings)

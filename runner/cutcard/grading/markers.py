@@ -19,6 +19,7 @@ from . import history, second_opinion
 from .flags import flags_of
 from .marks import Grade, Person, grade_of
 from .people import People
+from .reviews import Reviews
 
 
 def evidence_for(
@@ -68,6 +69,7 @@ class Markers:
         self._held = held
         self._league, self._rubric, self._people, self._summary = league, rubric, people, summary
         self._flags = flags_of(people.entrants, league.game, summary, store)
+        self._reviews = Reviews(store, summary)
         self._stale = history.stale_overrides(store, summary, people.everyone)
         self._standings = cache(lambda: places(summary))
         self._doubts: dict[str, list[second_opinion.Doubt]] = {}
@@ -75,7 +77,7 @@ class Markers:
     def grade_of_team(self, team: str) -> Grade:
         """Without what is one member's own, so that all of them may see it."""
         grade, *others = (
-            self.grade(replace(member, excused=False, override=None))
+            self._grade(replace(member, excused=False, override=None))
             for member in self._people.members(team)
         )
         shared = tuple(x for x in grade.criteria if all(x in each.criteria for each in others))
@@ -85,6 +87,9 @@ class Markers:
         return replace(grade, id=team, name="", team=None)
 
     def grade(self, person: Person) -> Grade:
+        return self._reviews.settle(person, self._grade(person))
+
+    def _grade(self, person: Person) -> Grade:
         names = self._people.names_of(person)
         flags = [self._stale[person.id]] if person.id in self._stale else []
         if person.entry is None:
@@ -107,6 +112,7 @@ class Markers:
 
     def warnings(self, grades: Mapping[str, Grade]) -> Iterator[str]:
         yield from second_opinion.warnings(self._doubts)
+        yield from self._reviews.warnings()
         if waiting := [id_ for id_, grade in grades.items() if grade.unmarked]:
             yield f"a manual mark is missing, and counts as 0 for now, for {listing(waiting)}"
         for id_, flag in self._stale.items():

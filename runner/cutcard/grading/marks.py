@@ -40,6 +40,7 @@ class Person:
     team: str | None = None
     extensions: tuple[timedelta, ...] = ()  # its own and its team's
     excused: bool = False
+    reviewed: bool = False  # the teacher has dealt with its flags
     override: Override | None = None
     doubts: tuple[str, ...] = ()  # about whose work it is, or when it came
 

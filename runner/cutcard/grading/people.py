@@ -158,6 +158,11 @@ def _adjust(
             raise ConfigError(f"{where}.overrides: {id_} has two; keep one")
         everyone[id_] = replace(everyone[id_], override=override)
     teams = TeamNames(person.team for person in everyone.values() if person.team)
+    for text in rubric.reviewed:
+        named = [] if matcher.candidates(text) else teams.candidates(text)
+        members = [id_ for id_ in everyone if [everyone[id_].team] == named]
+        for id_ in members or [identify(text, "reviewed")]:
+            everyone[id_] = replace(everyone[id_], reviewed=True)
     for text, extension in rubric.late.extensions.items():
         named = [] if matcher.candidates(text) else teams.candidates(text)
         id_ = "" if len(named) == 1 else identify(text, "extensions")

@@ -37,6 +37,7 @@ class Rubric:
     excused: tuple[str, ...]
     overrides: dict[str, Override]
     coaching: bool
+    reviewed: tuple[str, ...] = ()
 
     @property
     def points(self) -> float:
@@ -77,7 +78,8 @@ def read_rubric(
     overrides = _read_overrides(section)
     section.finish()
     players = tuple(references.values())
-    return Rubric(found, players, late, tuple(keys.excused), overrides, keys.coaching)
+    excused, reviewed = tuple(keys.excused), tuple(keys.reviewed)
+    return Rubric(found, players, late, excused, overrides, keys.coaching, reviewed)
 
 
 def _read_criterion(

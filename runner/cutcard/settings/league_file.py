@@ -93,6 +93,7 @@ class GradingKeys(Keys):
     late_penalty: Share | DailyPenaltyKeys = later("A share of the mark, once or for each day")
     extensions: dict[str, Text] = later("By student or team, a length such as 2 days, or a time")
     excused: Sequence[Text] = key("The ids of students who get no mark", ())
+    reviewed: Sequence[Text] = key("The students or teams whose flags you have dealt with", ())
     overrides: dict[str, OverrideKeys] = later("By student, a change to the mark")
     coaching: bool = key("Whether feedback lists a player's costliest decisions", True)
 

@@ -79,6 +79,6 @@ class History:
         """What the search for copies made of a snapshot, beside the code that all were given."""
         return Row(self._db, "prints", tuple[str, int, list[int]], version, given, source)
 
-    def shown_flags(self) -> Row[dict[str, tuple[str | None, list[str]]]]:
-        """The digest of each student's submission, and its flags, before they were reviewed."""
-        return Row(self._db, "shown_flags", dict[str, tuple[str | None, list[str]]])
+    def shown_flags(self, person: str) -> Row[tuple[str | None, list[str]]]:
+        """The digest of a student's submission, and its flags, before they were reviewed."""
+        return Row(self._db, "shown_flags", tuple[str | None, list[str]], person)
