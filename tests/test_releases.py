@@ -34,7 +34,8 @@ def release(tmp_path_factory):
 
 
 def rounds(transcript):
-    return transcript.split("\n\n")[1:-1]
+    """Without the lines about substitutions, which the releases did not print."""
+    return re.sub(r"(?m)^.* was played for it\.\n", "", transcript).split("\n\n")[1:-1]
 
 
 @pytest.mark.parametrize(

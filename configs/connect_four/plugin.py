@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from board import COLUMNS, EMPTY, LINES, Board
 from connect_four import ConnectFourPlayer
 
-from cutcard.core import EVERYONE, Ask, Frame, Game, Grid, OneOf, Tell, Text, hookimpl
+from cutcard.core import EVERYONE, Ask, Frame, Game, Grid, OneOf, Tell, hookimpl
 
 
 class ConnectFour(Game):
@@ -15,6 +15,8 @@ class ConnectFour(Game):
     default_scoring = "wins"
     player_class = ConnectFourPlayer
     handout, entry = "handout", "my_player.py"
+    seat_pieces = ("X", "O")
+    question_words = {"choose": "for a column"}
     builtins = {
         "random": "staff/at_random.py",
         "depth1": "staff/depth1.py",
@@ -69,22 +71,29 @@ class ConnectFour(Game):
                 yield f"{names[winner]} wins" if winner else "A draw"
 
     def picture(self, table, round, names):
-        board, pieces = Board(), {1: [Text("X")], 2: [Text("O")]}
+        def show(*marked):
+            return {0: [Grid(board.rows(), marked, style="discs", labels=("0123456", []))]}
+
+        board = Board()
         for index, step in enumerate(round.steps):
+            if index == 0:
+                yield Frame("The opening position.", show(), step=-1)
             if isinstance(step, Tell) and step.name == "notify_drop":
                 column, seat = step.data["column"], "XO".index(board.to_move) + 1
                 board = board.play(column)
                 row = board.cells[column::COLUMNS].count(EMPTY)
-                is_drawn = len(board.cells.replace(EMPTY, "")) <= table.rules.opening
-                who = "The opening" if is_drawn else names[seat]
-                show = pieces | {0: [Grid(board.rows(), marked=[(row, column)])]}
-                yield Frame(f"{who} plays column {column}.", show, seat, index)
+                caption = f"{names[seat]} plays column {column}."
+                if index < table.rules.opening:
+                    caption = f"Column {column} is drawn at random for {names[seat]}."
+                yield Frame(caption, show((row, column)), seat, index)
             elif isinstance(step, Tell):
                 winner = step.data["winner"]
                 lines = [x for x in LINES if all(board.cells[n] == board.winner for n in x)]
                 four = [divmod(cell, COLUMNS) for line in lines for cell in line]
                 caption = f"{names[winner]} wins." if winner else "It is a draw."
-                yield Frame(caption, {0: [Grid(board.rows(), marked=four)]}, winner, index)
+                if winner and board.winner != self.seat_pieces[winner - 1]:
+                    caption = f"It is a walkover for {names[winner]}, whose rival was expelled."
+                yield Frame(caption, show(*four), winner, index)
 
 
 @hookimpl

@@ -6,25 +6,30 @@ import json
 import secrets
 import textwrap
 from argparse import Namespace
+from pathlib import Path
 from typing import Any
 
 from cutcard.core.errors import ConfigError
-from cutcard.core.text import count, printable
+from cutcard.core.text import amount, count, printable
 from cutcard.intake.entry import Entry
 from cutcard.league.config import league_of, load_terms
 from cutcard.league.league import League
 from cutcard.report.faults import when
+from cutcard.report.site.own_page import check_page, write_page
+from cutcard.report.transcript import labels
 from cutcard.running import compare as comparing
 from cutcard.running.venue import Crew
 from cutcard.scoring.meetings import Record
 
-from .console import Console
+from .console import Console, short_path
 from .targets import is_league_file, players_in
 
 
 def compare(options: Namespace) -> int:
     league = _league(options.league)
     seed = options.seed or secrets.token_hex(4)  # not the league's, whose deals give marks
+    if options.html:
+        check_page(options.html, league.terms.setup)
     with Console() as console:
         found = comparing.compare(
             league,
@@ -44,6 +49,8 @@ def compare(options: Namespace) -> int:
                 print(printable(f"{found.ids[0]} {record}."), flush=True)
         if not options.seed:
             console.note(f"To play these deals again, add --seed {seed}")
+        if options.html:
+            _write_replays(options.html, found, league, options.margin, console)
     return int(found.fault is not None)
 
 
@@ -61,6 +68,22 @@ def _one_player(league: League, text: str) -> Entry:
     if len(found) != 1:
         raise ConfigError(f"{text} must name one player, not {len(found)}")
     return found[0]
+
+
+def _write_replays(
+    path: Path, found: comparing.Comparison, league: League, margin: float, console: Console
+) -> None:
+    matches = []
+    for deal, result in found.kept:
+        names = labels([seat.player for seat in result.seats]).values()
+        seats = zip(names, result.seats, strict=True)
+        scores = ", ".join(f"{name} {amount(seat.score, sign=True)}" for name, seat in seats)
+        matches.append((f"Deal {deal}: {scores}", result))
+    lead = _sentence(found, league, margin).partition(":\n")[0].rstrip(".") + "."
+    if len(matches) < found.played:
+        lead += f" This page has {len(matches)} of the {count(found.played, 'match')}."
+    write_page(path, league.game, found.terms, matches, lead, console.warn)
+    console.note(f"The replays are in {short_path(path)}")
 
 
 def _as_json(found: comparing.Comparison, league: League) -> dict[str, Any]:

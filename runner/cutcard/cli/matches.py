@@ -16,13 +16,14 @@ from cutcard.intake.entry import Entry
 from cutcard.league.config import league_of, load_terms
 from cutcard.league.entries import BUILTIN, entries_at, no_such_path
 from cutcard.league.league import League
+from cutcard.report.site.own_page import check_page, write_page
 from cutcard.report.transcript import Transcript
 from cutcard.running.one_match import HUMAN, OneMatch, is_human, seated
 from cutcard.running.venue import Crew, open_venue
 from cutcard.settings import document
 from cutcard.settings.document import Node, Problems
 
-from .console import Console, show
+from .console import Console, short_path, show
 from .targets import is_league_file, players_in
 
 
@@ -87,10 +88,15 @@ def _play(league: League, options: Namespace) -> None:
     seed = secrets.token_hex(4) if options.seed is None else options.seed
     console = Console()
     # A spectator sees every card and every log, which a person in a seat must not.
-    narrated = not options.quiet and not any(map(is_human, league.contestants))
+    has_a_person = any(map(is_human, league.contestants))
+    narrated = not options.quiet and not has_a_person
+    if options.boards and has_a_person:
+        raise ConfigError("--boards shows what a seat may not see; with `human`, use --html")
+    if options.html:
+        check_page(options.html, league.terms.setup)
     with open_venue(league, Crew(jobs=1, warn=console.warn)) as venue:
         match = OneMatch(venue, seed, partial(print, flush=True))
-        transcript = Transcript(league.game, league.terms, match.ids)
+        transcript = Transcript(league.game, league.terms, match.ids, options.boards)
 
         def watch(round: Round) -> None:
             show(
@@ -103,3 +109,7 @@ def _play(league: League, options: Namespace) -> None:
     show(transcript.closing(result))
     if options.seed is None:
         console.note(f"To play this deal again, add --seed {seed}")
+    if options.html:
+        lead = f"It was played with --seed {seed}"
+        write_page(options.html, league.game, league.terms, [("", result)], lead, console.warn)
+        console.note(f"The replay is in {short_path(options.html)}")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import re
+from pathlib import Path
 
 import cutcard
 
@@ -53,6 +54,7 @@ def build_parser() -> argparse.ArgumentParser:
     compare.add_argument("--seed", metavar="S", help="default: a fresh one, which is printed")
     compare.add_argument("--format", type=str.lower, choices=FORMATS[:2], default="table")
     _jobs_flag(compare)
+    _html_flag(compare)
 
     check = command("checking.check", "try one submission, or every entrant, as the league would")
     check.add_argument("league", metavar="GAME_OR_LEAGUE")
@@ -136,7 +138,14 @@ def _match_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", metavar="S", help="default: a fresh one, which is printed")
     parser.add_argument("--rule", metavar="KEY=VALUE", action="append", help="a game option")
     parser.add_argument("--on-invalid-move", choices=("expel", "substitute"))
-    parser.add_argument("--quiet", action="store_true", help="print only the result")
+    detail = parser.add_mutually_exclusive_group()
+    detail.add_argument("--quiet", action="store_true", help="print only the result")
+    detail.add_argument("--boards", action="store_true", help="print the board after each move")
+    _html_flag(parser)
+
+
+def _html_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--html", metavar="FILE", type=Path, help="write a page that replays it")
 
 
 def _folder_argument(parser: argparse.ArgumentParser) -> None:

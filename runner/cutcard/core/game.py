@@ -50,6 +50,9 @@ class Game(ABC):
     entry: Any = None  # the file or folder in it that students replace
     shared_modules: Sequence[str] = ()  # without a handout: modules that players may import too
 
+    seat_pieces: Sequence[str] = ()  # each seat's piece, as a `Grid` of its replays has it
+    question_words: Mapping[str, str] = MappingProxyType({})  # by name, each to follow "asked"
+
     measures_luck: bool = False  # whether `play` calls `table.add_luck` when that is wanted
     missed_round: float | None = None  # its worth in bets, if `play` calls `table.stake`
     cost_unit: str = ""  # of the mistakes given to `table.add_mistake`, if it is not `unit`

@@ -1,9 +1,15 @@
-"""What a web replay draws, as data. All its text is shown as text."""
+"""What a replay draws, as data. All its text is shown as text."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+
+from .text import count, suggest
+
+STYLES = ("discs", "squares", "tiles", "hexes", "felt", "lines")
+EMPTY = ("", " ", ".")
+_CHESS_LETTERS = str.maketrans("♔♕♖♗♘♙♚♛♜♝♞♟", "KQRBNPkqrbnp")  # which any console can print
 
 
 @dataclass(frozen=True)
@@ -16,6 +22,39 @@ class Cards:
 class Grid:
     rows: Sequence[Sequence[str]]  # each cell is a short text; "", " " and "." are empty
     marked: Sequence[tuple[int, int]] = ()  # rows and columns, from 0
+    style: str = "discs"
+    labels: tuple[Sequence[str], Sequence[str]] | None = None  # of columns, then of rows
+
+    def __post_init__(self) -> None:
+        # A copy, since the game may go on to change its board.
+        rows = [row if isinstance(row, str) else list(row) for row in self.rows]
+        object.__setattr__(self, "rows", rows)
+        width = len(rows[0]) if rows else 0
+        for number, row in enumerate(rows):
+            if len(row) != width:
+                raise ValueError(
+                    f"a Grid's rows are ragged: row {number} has {count(len(row), 'cell')}, "
+                    f"but row 0 has {width}"
+                )
+        if self.style not in STYLES:
+            advice = suggest(str(self.style), STYLES)
+            raise ValueError(f"a Grid has no style {self.style!r}; {advice}")
+        if self.labels is not None:
+            object.__setattr__(self, "labels", _checked(self.labels, width, len(rows)))
+
+
+def _checked(labels: Sequence[Sequence[str]], width: int, height: int) -> tuple[list[str], ...]:
+    """Either list may be empty, for a board that numbers only its columns or only its rows."""
+    try:
+        across, down = ([*map(str, () if each is None else each)] for each in labels)
+    except (TypeError, ValueError):
+        raise ValueError("a Grid's labels must be a pair of lists, for columns and rows") from None
+    for given, needed, what in [(across, width, "column"), (down, height, "row")]:
+        if given and len(given) != needed:
+            raise ValueError(
+                f"a Grid has {count(needed, what)}, but {count(len(given), 'label')} for them"
+            )
+    return across, down
 
 
 @dataclass(frozen=True)
@@ -40,3 +79,48 @@ class Frame:
     show: Mapping[int, Sequence[Thing]] = field(default_factory=dict)  # by seat; 0 is the middle
     seat: int | None = None  # whose moment it is
     step: int | None = None  # the last of the round's steps that it shows; by default, all of them
+
+
+def changed_cells(
+    before: Sequence[Sequence[str]], after: Sequence[Sequence[str]]
+) -> list[tuple[int, int]]:
+    return [
+        (y, x)
+        for y, (old, new) in enumerate(zip(before, after, strict=False))
+        if old != new
+        for x, (was, now) in enumerate(zip(old, new, strict=False))
+        if was != now
+    ]
+
+
+def as_text(thing: Thing) -> str:
+    """For a terminal."""
+    match thing:
+        case Grid():
+            return "\n".join(_grid_lines(thing))
+        case Cards(cards, label):
+            return " ".join([*(card or "??" for card in cards), label]).strip()
+        case Stack(amount, label):
+            return f"{label} {amount:g}".strip()
+    return thing.text
+
+
+def _grid_lines(grid: Grid) -> list[str]:
+    """A marked cell is in brackets."""
+    across, down = grid.labels or ((), ())
+    rows = [["." if cell in EMPTY else str(cell) for cell in row] for row in grid.rows]
+    width = max((len(cell) for row in [*rows, across] for cell in row), default=0)
+    if grid.style == "hexes":
+        width += width % 2  # so that each row can start half a cell further in
+    margin = max(map(len, down), default=0)
+    marked = {(y, x) for y, x in grid.marked}
+    lines = []
+    for y, row in enumerate([*rows, across] if across else rows):
+        cells = [
+            f"[{cell:>{width}}]" if (y, x) in marked else f" {cell:>{width}} "
+            for x, cell in enumerate(row)
+        ]
+        label = down[y] if y < len(down) else ""
+        slant = " " * (y * (width + 2) // 2) if grid.style == "hexes" else ""
+        lines.append(f"{slant}{label:>{margin}}{''.join(cells)}".rstrip().translate(_CHESS_LETTERS))
+    return lines

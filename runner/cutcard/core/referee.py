@@ -128,7 +128,7 @@ class Referee:
             raise ValueError(f"{ask.name} asks seat {ask.seat!r}, but seats are 1 to {seats}")
         if self._seats.behind:
             self._penalise(self._seats.catch_up())
-        answer, forced = ask.safe_move, True
+        answer, forced, slip = ask.safe_move, True, None
         if ask.seat not in self._faults:
             try:
                 given = self._seats.playing[ask.seat].answer(ask)
@@ -137,13 +137,14 @@ class Referee:
             except PlayerError as error:
                 self._penalise([(ask.seat, error)])
                 if ask.seat not in self._faults:
-                    self._moves.add(SUBSTITUTED)
+                    slip = error.at(self._table.round, self._settled)
+                    self._moves.add(SUBSTITUTED[slip.kind])
             else:
                 answer, forced = ask.legal.meaning(given), False
                 self._moves.add(given)
         self._settled += 1
         if self._spectator:
-            self._spectator.see_move(ask, answer, forced)
+            self._spectator.see_move(ask, answer, forced, slip)
         return answer
 
     def _illegal(self, ask: Ask, given: object) -> PlayerError:
@@ -201,9 +202,10 @@ class _Spectator:
     def see_event(self, event: Tell) -> None:
         self.steps.append(Tell(event.name, as_it_is_now(event.data), event.to))
 
-    def see_move(self, ask: Ask, answer: object, forced: bool) -> None:
+    def see_move(self, ask: Ask, answer: object, forced: bool, slip: Fault | None) -> None:
         view, safe_move, answer = as_it_is_now([ask.view, ask.safe_move, answer])
-        self.steps.append(Move(Ask(ask.seat, ask.name, view, ask.legal, safe_move), answer, forced))
+        ask = Ask(ask.seat, ask.name, view, ask.legal, safe_move)
+        self.steps.append(Move(ask, answer, forced, slip))
 
     def keep_up(self) -> None:
         if self._table.round != self._number:

@@ -11,7 +11,9 @@ from .text import count
 _MOST_CAUSES, _MOST_LISTED = 5, 100
 
 # Recorded in place of a substituted answer, which may be huge, so that a replay substitutes too.
-SUBSTITUTED = {"\0": "invalid"}
+SUBSTITUTED = {
+    kind: {"\0": "invalid" if kind == FaultKind.INVALID_MOVE else kind.value} for kind in FaultKind
+}
 
 
 @dataclass(frozen=True)

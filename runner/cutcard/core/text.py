@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from .steps import Move, Tell
 from .wire import plain
@@ -90,3 +90,12 @@ def size(number: float) -> str:
 def outcome(change: float) -> str:
     """Words that follow a player's name."""
     return f"{'wins' if change > 0 else 'loses'} {amount(abs(change))}" if change else "breaks even"
+
+
+def walkover(expelled: Collection[int], names: Mapping[int, str]) -> str:
+    """Why a round was not played to its end."""
+    gone = " and ".join(names[seat] for seat in expelled)
+    why = f"since {gone} {'was' if len(expelled) == 1 else 'were'} expelled"
+    if left := [name for seat, name in names.items() if seat not in expelled]:
+        return f"It is a walkover for {' and '.join(left)}, {why}."
+    return f"Play stops, {why}."

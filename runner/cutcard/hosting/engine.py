@@ -58,11 +58,10 @@ class HostedTable(Table):
 def _plain(thing: object) -> Thing:
     """With nothing in it but text and numbers."""
     match thing:
-        case Grid(rows, marked):
+        case Grid(rows, marked, style, labels):
             cells = [[_text(cell) for cell in row] for row in rows]
-            return dataclasses.replace(
-                thing, rows=cells, marked=[(int(r), int(c)) for r, c in marked]
-            )
+            labels = labels and ([*map(_text, labels[0])], [*map(_text, labels[1])])
+            return Grid(cells, [(int(r), int(c)) for r, c in marked], style, labels)
         case Cards(cards, label):
             return Cards([None if card is None else _text(card) for card in cards], _text(label))
         case Stack(amount, label):

@@ -7,7 +7,7 @@ from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from cutcard.core import Frame, Game, Play, Round, Setup, Table
+from cutcard.core import Frame, Game, Play, Round, Setup, Table, Tell
 from cutcard.sdk import Player
 
 from . import record
@@ -57,6 +57,8 @@ class HostedGame(Game):
             for seat in table.seats:
                 walkover = self.worst if seat in table.expelled else self.best
                 table.pay(seat, walkover if scores is None else scores[seat - 1])
+            if scores is None and table.watched:
+                yield Tell("walkover", {"expelled": sorted(table.expelled)}, to=())
 
     def forfeit(self, table: Table, won: float) -> float:
         return won + self.worst * (table.rounds - max(table.round, 1) + 1)

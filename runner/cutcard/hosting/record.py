@@ -6,19 +6,22 @@ among the answers, each as a list whose first item says what it is.
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Generator, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from cutcard.core import Ask, Cards, Frame, Grid, Move, OneOf, Round, Stack, Table, Tell, Text
 from cutcard.core.faults import FaultKind, PlayerError, Reason
-from cutcard.core.picture import Thing
+from cutcard.core.picture import Thing, as_text, changed_cells
 from cutcard.core.steps import Expel, Step
+from cutcard.core.text import walkover
 
 from .values import preview
 
 Steps = Generator[Step, Any, Sequence[float] | None]  # a round; it gives the scores, if it ends
 _THINGS = {kind.__name__: kind for kind in (Cards, Grid, Stack, Text)}
-_MOST_LINES = 2000  # of calls, in one frame
+_MOST_CALLS = 2000  # that get a frame each, in a round
 
 
 class _Anything(OneOf):
@@ -64,42 +67,64 @@ def call_line(move: Move) -> str:
 
 
 def lines(round: Round, names: Mapping[int, str]) -> Iterator[str]:
-    for step in round.steps:
+    shown = {frame.step: frame for frame in _shown(round, names)}
+    for index, step in enumerate(round.steps):
         if isinstance(step, Move):
-            yield from _call_lines(step, names)
+            if not is_plumbing(step):
+                yield f"{names[step.ask.seat]}: {call_line(step)}"
         elif step.name == "show":
             yield from filter(None, [step.data["caption"]])
-            for thing in _things(step):
-                yield from (f"  {line}" for line in _as_text(thing).splitlines())
+            for thing in shown[index].show[0]:
+                yield from (f"  {line}" for line in as_text(thing).splitlines())
         elif step.name == "log":
             yield "The engine printed:"
             yield from (f"  | {line}" for line in step.data["text"].splitlines())
+        elif step.name == "walkover":
+            yield walkover(step.data["expelled"], names)
 
 
 def frames(round: Round, names: Mapping[int, str]) -> Iterator[Frame]:
     """The engine's log is left out, since a report is published."""
-    shown = [(n, x) for n, x in enumerate(round.steps) if isinstance(x, Tell) and x.name == "show"]
-    for index, step in shown:
-        yield Frame(step.data["caption"], {0: _things(step)}, step=index)
-    moves = [step for step in round.steps if isinstance(step, Move)]
-    if not shown and (calls := [line for move in moves for line in _call_lines(move, names)]):
-        yield Frame(f"Round {round.number}", {0: [Text("\n".join([*calls[:_MOST_LINES], ""]))]})
+    yield from list(_shown(round, names)) or itertools.islice(_calls(round, names), _MOST_CALLS)
+    for step in round.steps[-1:]:
+        if isinstance(step, Tell) and step.name == "walkover":
+            yield Frame(walkover(step.data["expelled"], names))
 
 
-def _call_lines(move: Move, names: Mapping[int, str]) -> list[str]:
-    return [] if is_plumbing(move) else [f"{names[move.ask.seat]}: {call_line(move)}"]
+def _shown(round: Round, names: Mapping[int, str]) -> Iterator[Frame]:
+    """What `table.show` was given, with whose move led to it and what that changed."""
+    movers: set[int] = set()
+    board: Grid | None = None
+    plain_caption = "The opening position."
+    for index, step in enumerate(round.steps):
+        if isinstance(step, Move):
+            if _is_a_choice(step):
+                movers.add(step.ask.seat)
+        elif step.name == "show":
+            seat = movers.pop() if len(movers) == 1 else None
+            things = _things(step)
+            if isinstance(latest := things[0], Grid):
+                if board and not latest.marked:
+                    things[0] = replace(latest, marked=changed_cells(board.rows, latest.rows))
+                board = latest
+            caption = f"{names[seat]} moves." if seat else plain_caption
+            yield Frame(step.data["caption"] or caption, {0: things}, seat, index)
+            movers, plain_caption = set(), "The game goes on."
+
+
+def _is_a_choice(move: Move) -> bool:
+    """Making a player's object is none, and nor is telling it something."""
+    is_idle = move.answer in ("null", '""') or str(move.answer).startswith('["object"')
+    return not is_plumbing(move) and not is_idle
+
+
+def _calls(round: Round, names: Mapping[int, str]) -> Iterator[Frame]:
+    """For an engine that shows nothing."""
+    for index, step in enumerate(round.steps):
+        if isinstance(step, Move) and not is_plumbing(step):
+            seat, line = step.ask.seat, call_line(step)
+            yield Frame(f"{names[seat]}: {line}", {seat: [Text(line)]}, seat, index)
 
 
 def _things(step: Tell) -> list[Thing]:
     return [_THINGS[kind](**fields) for kind, fields in step.data["things"]]
-
-
-def _as_text(thing: Thing) -> str:
-    match thing:
-        case Grid(rows):
-            return "\n".join(" ".join(cell or "." for cell in row) for row in rows)
-        case Cards(cards, label):
-            return " ".join([label, *(card or "??" for card in cards)]).strip()
-        case Stack(amount, label):
-            return f"{label} {amount:g}".strip()
-    return thing.text

@@ -7,7 +7,7 @@ from functools import partial
 
 from cutcard.core import Ask, Game, Round
 from cutcard.core.errors import CutcardError, RunnerError
-from cutcard.core.faults import Fault, FaultKind, Reason, Slip
+from cutcard.core.faults import Fault, Reason, Slip
 from cutcard.core.moves import read_moves
 from cutcard.core.referee import Outcome, Referee, new_table
 from cutcard.core.seats import Sitter
@@ -44,8 +44,10 @@ class _Recorded(Sitter):
 
     def answer(self, question: Ask) -> object:
         for answer in self._answers:
-            if answer == SUBSTITUTED:
-                raise Slip(FaultKind.INVALID_MOVE, Reason.NO_ANSWER, method=question.name)
+            if type(answer) is dict:
+                for kind, mark in SUBSTITUTED.items():
+                    if answer == mark:
+                        raise Slip(kind, Reason.NO_ANSWER, method=question.name)
             return answer
         raise _mismatch(self._match)
 

@@ -5,14 +5,17 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from cutcard.core import Ask, Game, Move, Round, Tell
+from cutcard.core import Ask, Frame, Game, Grid, Move, Round, Tell
+from cutcard.core.picture import as_text
 from cutcard.core.referee import new_table
 from cutcard.core.substitutions import moves_in
 from cutcard.core.text import amount, as_json, count, describe_step, printable
+from cutcard.hosting import HostedGame
 from cutcard.hosting.record import ANYTHING, call_line, is_plumbing
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 
+from .rulings import substitution, with_rulings
 from .tables import Column, layout
 
 _LINES_AT_ONCE = 20
@@ -28,8 +31,9 @@ def labels(ids: Sequence[str]) -> dict[int, str]:
 
 
 class Transcript:
-    def __init__(self, game: Game, terms: Terms, ids: Sequence[str]) -> None:
+    def __init__(self, game: Game, terms: Terms, ids: Sequence[str], boards: bool = False) -> None:
         self._game = game
+        self._boards = boards and not isinstance(game, HostedGame)  # whose lines have them anyway
         self._table = new_table(game, terms.setup, deal="")
         self._names = labels(ids)
         self._printed: list[str] = []
@@ -51,16 +55,38 @@ class Transcript:
         table = self._table
         purse = f", {amount(table.chips)} {self._game.unit} each" if table.chips else ""
         yield f"{self._game.name}: {count(table.rounds, 'round')}{purse}"
-        yield from (f"  seat {seat}: {name}" for seat, name in self._names.items())
+        pieces = dict(enumerate(self._game.seat_pieces if self._boards else (), 1))
+        for seat, name in self._names.items():
+            piece = f", as {as_text(Grid([[pieces[seat]]])).strip()}" if seat in pieces else ""
+            yield f"  seat {seat}: {name}{piece}"
 
     def round(self, round: Round) -> Iterator[str]:
         if round.steps:
             yield from ("", f"Round {round.number}" if round.number else "Before play")
-            lines = self._game.narrate(self._table, round, self._names)
+            lines = self._move_by_move(round) if self._boards else self._narrated(round)
             yield from (f"  {printable(line)}" for line in lines)
         yield from self._printed
         self._printed.clear()
         yield from self.expulsions(round)
+
+    def _narrated(self, round: Round) -> Iterator[str]:
+        yield from self._game.narrate(self._table, round, self._names)
+        for step in round.steps:
+            if isinstance(step, Move) and step.slip:
+                yield substitution(self._game, step, self._names[step.ask.seat])
+
+    def _move_by_move(self, round: Round) -> Iterator[str]:
+        """Each frame's caption, and the middle of the table whenever that changes."""
+        last: list[str] = []
+        for each in with_rulings(round, self._game.picture(self._table, round, self._names)):
+            if isinstance(each, Frame):
+                yield each.caption
+                middle = [line for x in each.show.get(0, ()) for line in as_text(x).splitlines()]
+                if middle and middle != last:
+                    yield from (f"  {line}" for line in middle)
+                    last = middle
+            elif isinstance(each, Move) and each.slip:
+                yield substitution(self._game, each, self._names[each.ask.seat])
 
     def expulsions(self, round: Round, in_full: bool = True) -> Iterator[str]:
         for seat, fault in round.expelled.items():

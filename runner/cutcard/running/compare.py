@@ -14,7 +14,8 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Fault
 from cutcard.intake.entry import Entry
 from cutcard.league.league import League
-from cutcard.match.result import MatchResult
+from cutcard.match.result import MatchResult, SeatResult
+from cutcard.match.spec import Terms
 from cutcard.schedules.fixed import Gauntlet, RoundRobin
 from cutcard.scoring import Scoring
 from cutcard.scoring.means import LuckAdjusted
@@ -28,6 +29,8 @@ from .one_match import distinct
 from .plan import Plan
 from .venue import Crew, Venue, Warn, open_venue, scored
 
+_MOST_KEPT, _MOST_SEAT_ROUNDS_KEPT = 40, 20_000  # matches; about 12 MB of Blackjack's replays
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -37,6 +40,9 @@ class Comparison:
     difference: Difference
     fault: tuple[str, Fault] | None  # whose it was; it ends the comparison
     record: Record | None  # the first player's, under a pairwise scoring
+    terms: Terms
+    played: int  # how many matches
+    kept: Sequence[tuple[int, MatchResult]]  # with their deals: the fault's, then the first few
 
 
 def compare(
@@ -61,9 +67,16 @@ def compare(
 
     verdict: Verdict = "unsettled"
     fault, meetings = None, Meetings()
+    played, kept = 0, list[tuple[int, MatchResult]]()
+    room = min(_MOST_SEAT_ROUNDS_KEPT // (rounds * league.terms.setup.seats) or 1, _MOST_KEPT)
     with open_venue(league, crew) as venue:
-        for number, matches in enumerate(_deals(venue, seed, most_deals, luck), 1):
+        for number, deal in enumerate(_deals(venue, seed, most_deals, luck), 1):
+            matches = [_rows(fixture, result) for fixture, result in deal]
+            played += len(deal)
+            kept += [(number, result) for _, result in deal[: room - len(kept)]]
             if fault := _fault_in(matches, (first, second), crew.warn):
+                faulty = next(x for _, x in deal if fault[1] in map(_fault_of, x.seats))
+                kept = [(number, faulty), *(each for each in kept if each[1] is not faulty)]
                 break
             for match in matches:
                 meetings.add(match)
@@ -80,7 +93,17 @@ def compare(
                 verdict = own
                 break
     record = meetings.record(first, meetings.rivals(first)) if scoring.pairwise else None
-    return Comparison((first, second), scoring, verdict, differences[scoring], fault, record)
+    return Comparison(
+        (first, second),
+        scoring,
+        verdict,
+        differences[scoring],
+        fault,
+        record,
+        league.terms,
+        played,
+        kept,
+    )
 
 
 def _of_two(league: League, players: Sequence[Entry]) -> League:
@@ -104,7 +127,9 @@ def _of_two(league: League, players: Sequence[Entry]) -> League:
     )
 
 
-def _deals(venue: Venue, seed: str, most: int, luck: bool) -> Iterator[list[list[SeatRow]]]:
+def _deals(
+    venue: Venue, seed: str, most: int, luck: bool
+) -> Iterator[list[tuple[Fixture, MatchResult]]]:
     """Each deal's matches."""
     league = venue.league
     prepared = venue.prepare([*league.contestants, *league.others])
@@ -112,7 +137,7 @@ def _deals(venue: Venue, seed: str, most: int, luck: bool) -> Iterator[list[list
     fixtures, sent = itertools.tee(plan.fixtures(range(most)))
     results = map(scored, venue.finish_in_order(plan.spec(each, luck) for each in sent))
     for _, deal in itertools.groupby(fixtures, key=lambda each: each.sample):
-        yield [_rows(each, next(results)) for each in deal]
+        yield [(each, next(results)) for each in deal]
 
 
 def _rows(fixture: Fixture, result: MatchResult) -> list[SeatRow]:
@@ -125,11 +150,15 @@ def _rows(fixture: Fixture, result: MatchResult) -> list[SeatRow]:
     ]
 
 
+def _fault_of(seat: SeatRow | SeatResult) -> Fault | None:
+    return seat.fault or (seat.substitutions.first if seat.substitutions else None)
+
+
 def _fault_in(
     matches: list[list[SeatRow]], ids: Sequence[str], warn: Warn
 ) -> tuple[str, Fault] | None:
     for seat in itertools.chain(*matches):
-        fault = seat.fault or (seat.substitutions.first if seat.substitutions else None)
+        fault = _fault_of(seat)
         if fault and seat.player in ids:
             return seat.player, fault
         if fault:

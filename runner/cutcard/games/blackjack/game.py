@@ -46,6 +46,16 @@ class Blackjack(Game):
             "counter": players.Counter,
         }
     )
+    question_words = MappingProxyType(
+        {
+            "make_bet": "for its bet",
+            "buy_insurance": "whether to insure",
+            "do_surrender": "whether to surrender",
+            "do_split": "whether to split",
+            "do_double": "whether to double",
+            "hit_me": "whether to hit",
+        }
+    )
 
     def play(self, table: Table) -> Play:
         shoe = Shoe(table)
@@ -54,14 +64,18 @@ class Blackjack(Game):
         least = 2 * table.rules.min_bet
         given = table.memo = dict.fromkeys(table.seats, table.chips)
         for _ in range(table.rounds):
+            refilled = []
             for seat in table.seats:
                 if table.rules.refill and purses[seat] < least and seat not in table.expelled:
                     purses[seat] += 2 * table.chips
                     given[seat] += table.chips
+                    refilled.append(seat)
             seats = [s for s in table.seats if purses[s] >= least and s not in table.expelled]
             if not seats:
                 return
             number = table.begin_round()
+            for seat in refilled if table.watched else ():
+                yield Tell("refill", {"seat": seat, "chips": table.chips}, to=())
             shuffled = shoe.prepare()
             analyst.before(shuffled)
             if shuffled:
@@ -116,7 +130,7 @@ class Blackjack(Game):
         return trials(setup)
 
     def picture(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[Frame]:
-        return picture(round, names)
+        return picture(table, round, names)
 
     def narrate(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[str]:
         return narrate(round, names)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from cutcard.core import Move, Round, Tell
-from cutcard.core.text import amount
+from cutcard.core.text import amount, count
 
 from .hands import Hand, Place, is_blackjack
 from .round import DEALER
@@ -36,6 +36,11 @@ class _Story(Place):
         return f"{dealt}, {'has' if drawn else 'stands on'} {total}"
 
 
+def refill(name: str, chips: int) -> str:
+    given = f"is given {count(chips, 'chip')} more, which count against its score"
+    return f"{name} cannot pay the least bet, so it {given}."
+
+
 def narrate(round: Round, names: Mapping[int, str]) -> Iterator[str]:
     stories: dict[int, _Story] = {}
     dealer = _Story()
@@ -43,6 +48,8 @@ def narrate(round: Round, names: Mapping[int, str]) -> Iterator[str]:
         match step:
             case Tell("notify_shuffle"):
                 yield "The deck runs out and is refilled." if stories else "The deck is shuffled."
+            case Tell("refill", {"seat": seat, "chips": chips}):
+                yield refill(names[seat], chips)
             case Move(ask, bet) if ask.name == "make_bet":
                 stories[ask.seat] = _Story(bet, chips=ask.view["chips"])
             case Tell("notify_card", {"card": card, "seat": seat, "hand": index}):

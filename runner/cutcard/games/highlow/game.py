@@ -63,6 +63,7 @@ class HighLow(Game):
         }
     )
     filler = "drone"
+    question_words = MappingProxyType({"make_move": "whether to swap", "make_bid": "for its bid"})
 
     def play(self, table: Table) -> Play:
         tops = iter(table.rules.stacked_decks)
@@ -160,7 +161,7 @@ class HighLow(Game):
         yield Trial("the ends of the deck", stacked, 1, Sparring())
 
     def picture(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[Frame]:
-        return picture(round, names)
+        return picture(round, names, is_our_payout=type(self).payout is HighLow.payout)
 
     def narrate(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[str]:
         return narrate(table, round, names)

@@ -1,4 +1,4 @@
-"""A round of HighLow for the web replay, which shows every card, and why a seat won."""
+"""A round of HighLow for the web replay, which shows every card, and the reason for each result."""
 
 from __future__ import annotations
 
@@ -28,12 +28,22 @@ class _Scene:
         show = {each: self.things(each) for each in (seat, 0) if each in self.cards}
         return Frame(f"{self._names[seat]} {words}.", show, seat, step)
 
-    def showdown(self, step: int, pot: float) -> Frame:
-        if not self.bids:
-            return Frame("Everyone quit, so nobody pays.", step=step)
-        low, *_, high = sorted(
-            [*self.bids, *self.bids], key=lambda n: CARDS[self.cards[n]].card_value
-        )
+    def ranking(self) -> list[int]:
+        """The bidders, from the lowest card up."""
+        return sorted(self.bids, key=lambda seat: CARDS[self.cards[seat]].card_value)
+
+    def showdown(self, step: int, pot: float) -> Iterator[Frame]:
+        if not (ranking := self.ranking()):
+            yield Frame("Everyone quit, so nobody pays.", step=step)
+            return
+        low, high = ranking[0], ranking[-1]
+        for under, over in dict.fromkeys([(*ranking[:2],), (*ranking[-2:],)] * (low != high)):
+            if self.cards[under][0] == self.cards[over][0]:
+                yield Frame(
+                    f"{self._card(over).capitalize()} ranks above {self._card(under)}, since "
+                    "suits settle a tie: clubs are lowest, then diamonds, hearts and spades.",
+                    step=step,
+                )
         self.beside[0].append(Stack(pot, "pot"))
         if low == high:
             self.beside[low].append(Text("the only bidder"))
@@ -45,12 +55,35 @@ class _Scene:
                 f"Of the bidders, {self._names[high]} is highest and {self._names[low]} is lowest. "
                 f"They share the pot of {amount(pot)}, which the others pay."
             )
-        return Frame(caption, {n: self.things(n) for n in (0, low, high)}, step=step)
+        yield Frame(caption, {n: self.things(n) for n in (0, low, high)}, step=step)
+
+    def why(self, seat: int, pot: int) -> str:
+        if not (ranking := self.ranking()):
+            return "everyone quit"
+        low, high = ranking[0], ranking[-1]
+        if seat not in self.bids:
+            return "that is the cost of quitting"
+        if low == high:
+            return "it takes the whole pot"
+        if seat not in (low, high):
+            between = f"{self._card(seat)} lies between {self._card(low)} and {self._card(high)}"
+            return f"{between}, so its bid goes into the pot"
+        own, both = self.bids[seat], self.bids[low] + self.bids[high]
+        rounded = f", rounded {'down' if seat == low else 'up'}" if pot * own % both else ""
+        return (
+            f"it bid {own:,} of the winners' {both:,}, "
+            f"so it gets {own:,}/{both:,} of the pot of {pot:,}{rounded}"
+        )
+
+    def _card(self, seat: int) -> str:
+        return card_name(self.cards[seat])
 
 
-def picture(round: Round, names: Mapping[int, str]) -> Iterator[Frame]:
+def picture(round: Round, names: Mapping[int, str], is_our_payout: bool) -> Iterator[Frame]:
+    """A plugin may replace the payout, and then we cannot say how it came about."""
     scene, is_settled = _Scene(names), False
     results = [s.data for s in round.steps if isinstance(s, Tell) and s.name == "notify_result"]
+    pot = sum(max(each["change"], 0) for each in results)
     for index, step in enumerate(round.steps):
         match step:
             case Tell("notify_shuffle"):
@@ -79,7 +112,8 @@ def picture(round: Round, names: Mapping[int, str]) -> Iterator[Frame]:
                 scene.bids[seat] = bid
                 yield scene.frame(index, seat, f"bids {amount(bid)}", Stack(bid, "bid"))
             case Tell("notify_result", {"change": change, "seat": seat}):
-                if not is_settled:
+                if is_our_payout and not is_settled:
                     is_settled = True
-                    yield scene.showdown(index, sum(max(each["change"], 0) for each in results))
-                yield scene.frame(index, seat, outcome(change), Text(outcome(change)))
+                    yield from scene.showdown(index, pot)
+                why = f": {scene.why(seat, pot)}" if is_our_payout else ""
+                yield scene.frame(index, seat, outcome(change) + why, Text(outcome(change)))

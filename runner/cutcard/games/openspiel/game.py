@@ -6,12 +6,14 @@ import copy
 import dataclasses
 import textwrap
 from collections.abc import Callable, Generator, Iterable, Mapping
+from types import MappingProxyType
 from typing import Any
 
-from cutcard.core import EVERYONE, Ask, Frame, Game, OneOf, Play, Round, Table, Tell, Text
-from cutcard.core.text import amount
+from cutcard.core import EVERYONE, Ask, Frame, Game, OneOf, Play, Round, Table, Tell
+from cutcard.core.text import amount, walkover
 from cutcard.sdk import OpenSpielPlayer
 
+from .boards import BOARDS
 from .loading import (
     Kind,
     draws_its_own_chance,
@@ -21,6 +23,7 @@ from .loading import (
     load_or_refuse,
     rules_of,
 )
+from .picture import picture
 from .players import Mcts, Random
 
 _MOST_NARRATED = 40  # actions of one game
@@ -33,6 +36,7 @@ class OpenSpielGame(Game):
     default_rounds = 1
     player_class = OpenSpielPlayer
     filler = "random"
+    question_words = MappingProxyType({"step": "for an action"})
 
     def __init__(self, name: str) -> None:
         self._kind = kind_of(name)
@@ -40,6 +44,8 @@ class OpenSpielGame(Game):
         self.Rules = rules_of(self._kind)
         self.later_rules = tuple(dataclasses.asdict(self.Rules()))  # OpenSpiel may add more
         self.secret_rules = tuple(each for each in self.later_rules if each == "seed")
+        self._board = BOARDS.get(name)
+        self.seat_pieces = self._board.pieces if self._board else ()
 
     def with_rules(self, rules: Mapping[str, Any]) -> Game:
         ready = copy.copy(self)
@@ -78,6 +84,8 @@ class OpenSpielGame(Game):
 
     def _one_game(self, table: Table, state: Any) -> Generator[Ask | Tell, Any, list[float]]:
         draws = 0
+        if table.watched:
+            yield Tell("board", {"actions": [], "text": str(state)}, to=())
         while not state.is_terminal() and not self._is_walkover(table):
             if state.is_chance_node():
                 draws += 1
@@ -98,6 +106,8 @@ class OpenSpielGame(Game):
             if table.watched:
                 yield Tell("board", {"actions": named, "text": str(state)}, to=())
         if self._is_walkover(table):
+            if table.watched:
+                yield Tell("walkover", {"expelled": sorted(table.expelled)}, to=())
             least, most = self._game.min_utility(), self._game.max_utility()
             return [least if seat in table.expelled else most for seat in table.seats]
         return list(state.returns())
@@ -125,7 +135,7 @@ class OpenSpielGame(Game):
 
     def narrate(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[str]:
         events = [step for step in round.steps if isinstance(step, Tell)]
-        boards = [each.data for each in events if each.name == "board"]
+        boards = [each.data for each in events if each.name == "board" and each.data["actions"]]
         said = [
             f"{names.get(seat, 'chance')}: {action}"
             for board in boards
@@ -136,20 +146,13 @@ class OpenSpielGame(Game):
         yield from textwrap.wrap("; ".join(said), 96, max_lines=_MOST_NARRATED)
         if boards:
             yield from boards[-1]["text"].rstrip().splitlines()[:_MOST_NARRATED]
+        yield from (walkover(x.data["expelled"], names) for x in events if x.name == "walkover")
         results = [each for each in events if each.name == "notify_result"]
         for seat, result in zip(names, results, strict=False):
             yield f"{names[seat]} gets {amount(result.data['change'], sign=True)}"
 
     def picture(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[Frame]:
-        for index, step in enumerate(round.steps):
-            match step:
-                case Tell("board", {"actions": actions, "text": text}):
-                    said = "; ".join(f"{names.get(n, 'chance')}: {action}" for n, action in actions)
-                    seat = actions[0][0] or None if len(actions) == 1 else None
-                    yield Frame(said, {0: [Text(f"{text.rstrip()}\n")]}, seat, index)
-                case Tell("notify_result", {"change": change}, int(seat)):
-                    gets = f"gets {amount(change, sign=True)}"
-                    yield Frame(f"{names[seat]} {gets}", {seat: [Text(gets)]}, step=index)
+        return picture(round, names, self._board)
 
 
 def _draw(state: Any, fraction: float) -> int:

@@ -5,17 +5,18 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from cutcard.core import Cards, Frame, Game, Grid, Move, Round, Stack, Text
 from cutcard.core.picture import Thing
 from cutcard.core.referee import new_table
-from cutcard.core.text import as_json, one_line, printable
+from cutcard.core.text import amount, count, one_line, printable
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 
 from ..faults import RULES
+from ..rulings import Expulsion, substitution, with_rulings
 from .identities import Identity
 
 _LONGEST_TEXT = 20_000
@@ -41,7 +42,6 @@ class Film:
             for seat, each in enumerate(self._who, 1)
         }
         self._hide = self._hiding() if anonymous else str
-        self._gone: set[int] = set()
         self._rounds: list[Data] = []
 
     def add(self, round: Round) -> None:
@@ -57,51 +57,73 @@ class Film:
 
     def script(self) -> str:
         """A page that is opened from disk may load a script, but may not fetch JSON."""
-        seats = zip(self._names.values(), self._who, self._result.seats, strict=True)
+        return f"showReplay({self.json()});\n"
+
+    def json(self) -> str:
         data = {
             "id": self._result.id,
             "chips": self._table.chips,
             "unit": self._game.unit,
-            "seats": [
-                {"label": x, "page": who.page, "score": seat.score} for x, who, seat in seats
-            ],
+            "seats": [self._seat(number) for number in self._names],
             "rounds": self._rounds or [{"number": 0, "frames": [{"caption": ""}], "scores": []}],
+            "ending": self._ending(),
         }
-        return f"showReplay({json.dumps(data, separators=(',', ':'))});\n"
+        return json.dumps(data, separators=(",", ":"))
+
+    def _seat(self, number: int) -> Data:
+        return {
+            "label": self._names[number],
+            "page": self._who[number - 1].page,
+            "score": self._result.seats[number - 1].score,
+            "piece": dict(enumerate(map(str, self._game.seat_pieces), 1)).get(number),
+            "role": dict(enumerate(self._game.roles, 1)).get(number),
+        }
+
+    def _ending(self) -> str:
+        played, planned = self._rounds[-1]["number"] if self._rounds else 0, self._table.rounds
+        if played < planned:
+            return f"The match is over, after {played:,} of {count(planned, 'round')}."
+        return "The match is over."
 
     def _frames(self, round: Round, picture: Callable[..., Any]) -> Iterator[Data]:
         """The game's own, with the referee's doings in their places."""
-        end, seen = len(round.steps), 0
-        gone, stood_in = set(self._gone), set()
-        for frame in [*picture(self._table, round, self._names), None]:
-            reached = end + 1 if frame is None or frame.step is None else frame.step + 1
-            for index in range(seen, min(reached, end + 1)):
-                for seat in (seat for seat, at in round.cut_off.items() if at == index):
-                    gone.add(seat)
-                    yield self._expulsion(round, seat)
-                step = round.steps[index] if index < end else None
-                if isinstance(step, Move) and step.forced:
-                    stood_in.add(step.ask.seat)
-                    if step.ask.seat not in gone:
-                        yield self._substitution(step)
-            seen = max(seen, reached)
-            if frame:
-                yield self._drawn(frame) | ({"safe": True} if frame.seat in stood_in else {})
-                stood_in.discard(frame.seat)
-        self._gone = gone
+        stood_in: set[int] = set()
+        for each in with_rulings(round, picture(self._table, round, self._names)):
+            if isinstance(each, Expulsion):
+                yield self._expulsion(each)
+            elif isinstance(each, Move):
+                stood_in.add(each.ask.seat)
+                if each.slip:
+                    yield self._substitution(each)
+            else:
+                drawn = self._drawn(each)
+                if each.seat in stood_in:
+                    stood_in.remove(each.seat)
+                    drawn["safe"] = True
+                yield drawn
 
-    def _expulsion(self, round: Round, seat: int) -> Data:
-        fault = round.expelled[seat]
+    def _expulsion(self, expulsion: Expulsion) -> Data:
+        seat, fault = expulsion
+        score = amount(self._result.seats[seat - 1].score, sign=True).replace("-", "\u2212")
         return {
             "caption": f"{self._names[seat]} is expelled ({fault.kind.replace('_', ' ')}).",
             "seat": seat,
-            "expulsion": RULES[fault.kind] if self._anonymous else fault.detail,
+            "ruling": "expulsion",
+            "note": f"It forfeits the match. Its score is {score}, the worst still possible.",
+            "reason": RULES[fault.kind] if self._anonymous else fault.detail,
         }
 
     def _substitution(self, move: Move) -> Data:
-        seat, played = move.ask.seat, self._text(as_json(move.answer))
-        words = f"gave an invalid answer to {move.ask.name}, so {played} was played for it."
-        return {"caption": f"{self._names[seat]} {words}", "seat": seat, "safe": True}
+        """The record has the kind of every slip, and the details of the first of each cause."""
+        assert move.slip
+        seat, reason = move.ask.seat, ""
+        if not self._anonymous and (kept := self._result.seats[seat - 1].substitutions):
+            alike = (
+                x for x in kept.examples if (x.move, x.kind) == (move.slip.move, move.slip.kind)
+            )
+            reason = next((each.detail for each in alike), "")
+        caption = self._text(substitution(self._game, move, self._names[seat]))
+        return {"caption": caption, "seat": seat, "ruling": "substitution", "reason": reason}
 
     def _drawn(self, frame: Frame) -> Data:
         show = {int(seat): list(map(self._thing, things)) for seat, things in frame.show.items()}
@@ -113,14 +135,25 @@ class Film:
         match thing:
             case Cards(cards, label):
                 return ["cards", [None if x is None else text(x) for x in cards], text(label)]
-            case Grid(rows, marked):
-                cells = [list(map(text, row)) for row in rows]
-                return ["grid", cells, [[int(row), int(column)] for row, column in marked]]
+            case Grid(rows, marked, style, labels):
+                cells = [[int(row), int(column)] for row, column in marked]
+                edges = [*map(self._row, labels or ("", ""))]
+                return ["grid", [*map(self._row, rows)], cells, style, edges]
             case Stack(amount, label):
                 return ["stack", float(amount), text(label)]
             case Text(words):
                 return ["text", text(words)]
         raise TypeError(f"{thing!r} is not Cards, a Grid, a Stack or Text")
+
+    def _row(self, cells: Iterable[object]) -> str | list[str]:
+        """A string has a character for each cell, which is much smaller and quicker to make."""
+        if isinstance(cells, str) and cells.isprintable():
+            return cells
+        texts = ["" if cell is None else str(cell) for cell in cells]
+        joined = "".join(texts)
+        if len(joined) == len(texts) and all(texts) and joined.isprintable():
+            return joined
+        return [*map(self._text, texts)]
 
     def _text(self, value: object) -> str:
         text = str(value)

@@ -3,7 +3,6 @@
 
 const SUITS = { C: ["\u2663", "clubs"], D: ["\u2666", "diamonds"], H: ["\u2665", "hearts"], S: ["\u2660", "spades"] };
 const RANKS = { A: "ace", T: "10", J: "jack", Q: "queen", K: "king" };
-const PIECE_COLOURS = 6;
 
 const amount = (number) => number.toLocaleString("en").replace("-", "\u2212");
 const signed = (number) => (number > 0 ? "+" : "") + amount(number);
@@ -29,28 +28,13 @@ function drawCard(card) {
   return asImage(drawn, `${RANKS[card[0]] ?? card[0]} of ${suit}`);
 }
 
-// Each kind of piece keeps the colour that it was first given.
-const pieces = [];
-
-function drawCell(text, isMarked) {
-  if (["", " ", "."].includes(text)) return element("td", isMarked ? "marked" : "", element("span", "piece"));
-  if (!pieces.includes(text)) pieces.push(text);
-  const piece = element("span", `piece colour${pieces.indexOf(text) % PIECE_COLOURS}`, text);
-  return element("td", isMarked ? "marked" : "", piece);
-}
-
 const THINGS = {
   cards: (cards, label) => element("div", "hand", ...cards.map(drawCard), element("span", "total", label)),
   stack: (size, label) => element("span", "tag stake", `${label} ${amount(size)}`.trim()),
   text: (text) => (text.includes("\n") ? element("pre", "block", text.trimEnd()) : element("span", "tag", text)),
-  grid(rows, marked) {
-    const isMarked = (y, x) => marked.some(([row, column]) => row === y && column === x);
-    const lines = rows.map((row, y) => element("tr", "", ...row.map((cell, x) => drawCell(cell, isMarked(y, x)))));
-    const board = element("table", "board", ...lines);
-    board.style.setProperty("--across", Math.max(...rows.map((row) => row.length)));
-    board.style.setProperty("--down", rows.length);
-    return board;
-  },
 };
 
-const drawThings = (things = []) => element("div", "things", ...things.map(([kind, ...fields]) => THINGS[kind](...fields)));
+function drawThings(boards, things = []) {
+  const drawn = things.map(([kind, ...fields]) => (kind === "grid" ? boards.draw(...fields) : THINGS[kind](...fields)));
+  return element("div", "things", ...drawn);
+}

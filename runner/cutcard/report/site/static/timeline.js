@@ -6,9 +6,18 @@ class Timeline {
     this.match = match;
     this.round = 0; // an index into the rounds
     this.step = 0; // and one into that round's frames
-    this.expulsions = match.rounds.flatMap(({ frames }, round) =>
-      frames.flatMap((frame, step) => (frame.expulsion === undefined ? [] : [{ round, step, seat: frame.seat }])),
-    );
+    this.moments = match.rounds.flatMap(({ frames }, round) => frames.map((frame, step) => ({ round, step, frame })));
+    this.expulsions = this.moments.filter(({ frame }) => frame.ruling === "expulsion");
+    this.substitutions = this.moments.filter(({ frame }) => frame.ruling === "substitution");
+  }
+
+  // An index into the moments.
+  get position() {
+    return this.match.rounds.slice(0, this.round).reduce((sum, { frames }) => sum + frames.length, this.step);
+  }
+
+  hasReached({ round, step }) {
+    return round < this.round || (round === this.round && step <= this.step);
   }
 
   get number() {
@@ -53,8 +62,7 @@ class Timeline {
   }
 
   isExpelled(seat) {
-    const hasPassed = ({ round, step }) => round < this.round || (round === this.round && step <= this.step);
-    return this.expulsions.some((each) => each.seat === seat && hasPassed(each));
+    return this.expulsions.some((each) => each.frame.seat === seat && this.hasReached(each));
   }
 
   score(seat) {
