@@ -377,6 +377,18 @@ def test_new_deals_that_are_interrupted_are_not_kept(tmp_path, how):
 
 
 @pytest.mark.slow
+def test_new_deals_whose_marks_cannot_be_written_are_not_kept(tmp_path):
+    file = course(tmp_path, {"a.py": WEAK}, rounds=20, deals=2)
+    before = grade(file)[1]
+    (obstacle := tmp_path / "results/league/.marks-unfinished").touch()
+    with pytest.raises(RunnerError, match="the old ones stand"):
+        grade(file, new_deals=True)
+    obstacle.unlink()
+    sheet, after = grade(file)
+    assert after == before and sheet.changes == ()
+
+
+@pytest.mark.slow
 def test_a_grading_that_dies_before_it_has_said_what_moved_says_so_next_time(tmp_path):
     file = course(tmp_path, {"a.py": "broken("}, grading={"criteria": CRITERIA[:1]}, rounds=5)
     grade(file)

@@ -83,7 +83,7 @@ def grade_league(
             outputs.finish(folder)
             grading = _Grading(league, rubric, people, summary, store, warnings, held)
             sheet, files = grading.outputs(book, new_deals)
-        outputs.publish(folder, files)
+            outputs.publish(folder, files)  # new deals are kept only if this succeeds
         store.history.graded_plan().set(store.plan_digest())
         # The time stays out of the files, so that the same marks give the same files.
         sheet = replace(sheet, deals_advice=pace.with_time(sheet.deals_advice, league.deals, store))
