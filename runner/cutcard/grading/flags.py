@@ -49,7 +49,7 @@ def flags_of(
 def _guesses(tally: Tally) -> Iterator[Flag]:
     """The repairs themselves quote the student's text, so the flag only says where to see them."""
     for guess in map(Guess, tally.entrant.guesses):
-        is_harmless = guess == Guess.DROPPED_LINES and not tally.faults
+        is_harmless = guess == Guess.DROPPED_LINES and not (tally.faults or tally.slips)
         text = f"{_GUESSES[guess]} (see `cutcard explain DIR {tally.entrant.id}`)"
         yield Flag(text, urgent=not is_harmless)
 
@@ -59,7 +59,7 @@ def _perhaps_this_machine(tally: Tally) -> Iterator[Flag]:
     if signalled := [match for match, fault in tally.faults if "signal" in fault.facts]:
         what = f"a signal ended it in {count(len(signalled), 'match')}"
         yield Flag(f"{what}; if this machine sent it, {again}", urgent=True)
-    raised = {fault.facts.get("type") for _, fault in tally.faults}
+    raised = {fault.facts.get("type") for _, fault in (*tally.faults, *tally.slips)}
     if ModuleNotFoundError.__name__ in raised:
         what = "it imports a module that was neither handed in nor installed here"
         yield Flag(f"{what}; if the course allows that one, install it and {again}", urgent=True)
