@@ -29,11 +29,11 @@ def check(options: Namespace) -> int:
     entries = [replace(each, player=options.player or each.player) for each in entries]
     league = replace(league, zip_password=options.zip_password or league.zip_password)
     if options.appeal:
-        if options.format != "table":
-            raise ConfigError("--appeal takes no --format")
+        if options.format != "table" or options.cluster:
+            raise ConfigError("--appeal takes no --format or --cluster")
         return _check_appeal(league, entries, Path(options.appeal))
     with Console() as console:
-        crew = Crew(options.jobs, console.progress, console.warn)
+        crew = Crew(options.jobs, console.progress, console.warn, options.cluster)
         verdicts = checking.check(league, entries, crew)
     unit = league.game.cost_unit or league.game.unit
     print(render(verdicts, league.terms.limits, unit, options.format))

@@ -15,6 +15,7 @@ from cutcard.kit.practice import practise
 from cutcard.kit.student import make_kit
 from cutcard.league.config import load_class, load_terms
 from cutcard.league.samples import write_new
+from cutcard.running.venue import Crew
 from cutcard.store.database import FILE_NAME
 from cutcard.store.folder import results_at
 from cutcard.store.writing import write_whole
@@ -50,7 +51,9 @@ def grade(options: Namespace) -> None:
     out = Path(options.out or league.results_folder)
     if league.practice and options.format == "table":
         with Console() as console:
-            text = practise(league, out, options.jobs, console.progress)
+            text = practise(
+                league, out, Crew(options.jobs, console.progress, cluster=options.cluster)
+            )
         print(printable(text))
         return
     with Console() as console:
@@ -68,6 +71,7 @@ def grade(options: Namespace) -> None:
             new_deals=options.new_deals or bool(league.practice),
             again=options.again,
             jobs=options.jobs,
+            cluster=options.cluster,
             progress=console.progress,
             warn=console.warn,
             show=show_marks,

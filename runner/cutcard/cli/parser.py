@@ -34,7 +34,6 @@ def build_parser() -> argparse.ArgumentParser:
 
     run = command("leagues.run", "play a league, or resume it, and print the standings")
     _league_flags(run)
-    run.add_argument("--cluster", metavar="ADDRESS", help="play on this Dask scheduler's workers")
     run.add_argument("--seed", metavar="S", help="use this seed instead of the file's")
     run.add_argument(
         "--dry-run", action="store_true", help="count the matches and estimate the time"
@@ -63,6 +62,7 @@ def build_parser() -> argparse.ArgumentParser:
     check.add_argument("--appeal", metavar="FILE", help="repeat a fault, from `cutcard explain`")
     check.add_argument("--zip-password", metavar="TEXT", help="for an encrypted submission")
     _jobs_flag(check)
+    _cluster_flag(check)
     _format_flag(check)
 
     standings = command("leagues.standings", "print the standings from stored results")
@@ -131,6 +131,7 @@ def _league_flags(parser: argparse.ArgumentParser) -> None:
         help="play this entrant's matches again",
     )
     _jobs_flag(parser)
+    _cluster_flag(parser)
     _format_flag(parser)
 
 
@@ -154,6 +155,10 @@ def _folder_argument(parser: argparse.ArgumentParser) -> None:
 
 def _jobs_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--jobs", metavar="N", type=_positive, help="default: the usable cores")
+
+
+def _cluster_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--cluster", metavar="ADDRESS", help="play on a Dask scheduler's workers")
 
 
 def _format_flag(parser: argparse.ArgumentParser) -> None:

@@ -46,6 +46,7 @@ def grade_league(
     new_deals: bool = False,
     again: Collection[str] = (),
     jobs: int | None = None,
+    cluster: str | None = None,
     progress: Progress = lambda *_: None,
     warn: Warn = lambda _: None,
     show: Callable[[Marksheet], None] = lambda _: None,
@@ -66,7 +67,7 @@ def grade_league(
     outputs.check_folder(folder)
     scorings = [*measures_needed(league), *second_opinion.scorings_needed(league)]
     pace = Pace(progress, jobs or usable_cores())
-    with results_folder(league, folder, Crew(jobs, pace, warn)) as results:
+    with results_folder(league, folder, Crew(jobs, pace, warn, cluster)) as results:
         store = results.store
         exams = Exams(results.venue, rubric)
         with results.deals(new=new_deals) as seed:

@@ -8,16 +8,18 @@ from cutcard.core.errors import ConfigError
 from cutcard.grading import outputs
 from cutcard.grading.grade import grade_league
 from cutcard.league.league import League
-from cutcard.runtimes.prepare import Progress
+from cutcard.running.venue import Crew
 from cutcard.store.folder import file_stems
 
 
-def practise(league: League, out: Path, jobs: int | None, progress: Progress) -> str:
+def practise(league: League, out: Path, crew: Crew) -> str:
     """The feedback that the student would get, and nothing that is meant for a teacher."""
     assert league.practice
     if league.rubric is None:
         raise ConfigError("none of the criteria can be tried at home; use `cutcard run` instead")
-    sheet = grade_league(league, out, new_deals=True, jobs=jobs, progress=progress)
+    sheet = grade_league(
+        league, out, new_deals=True, jobs=crew.jobs, cluster=crew.cluster, progress=crew.progress
+    )
     stems = file_stems([grade.id for grade in sheet.everyone]).values()
     lines = [(out / outputs.FEEDBACK / f"{stem}.txt").read_text(encoding="utf-8") for stem in stems]
     if any(grade.status == "unreadable" for grade in sheet.everyone):

@@ -103,8 +103,9 @@ def open_venue(league: League, crew: Crew, folder: Path | None = None) -> Iterat
 
 def _hire(league: League, crew: Crew, snapshots: Path) -> Executor:
     """A pool starts no process until it is given a match."""
+    pool = Pool(crew.jobs or usable_cores(), snapshots, crew.warn)
     if crew.cluster is None:
-        return Pool(crew.jobs or usable_cores(), snapshots, crew.warn)
+        return pool
     if importlib.util.find_spec("distributed") is None:
         raise ConfigError("a cluster needs Dask: install cutcard with its `cluster` extra")
     if not league.terms.confined:
@@ -112,4 +113,4 @@ def _hire(league: League, crew: Crew, snapshots: Path) -> Executor:
     from cutcard.workers.cluster import Cluster
 
     needed = list(guards.GUARDS) if league.sandbox == "required" else ["network"]
-    return Cluster(crew.cluster, snapshots, needed, crew.warn)
+    return Cluster(crew.cluster, pool, needed, crew.warn)

@@ -13,7 +13,7 @@ import queue
 import subprocess
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Protocol
 
@@ -49,6 +49,7 @@ def usable_cores() -> int:
 
 class Pool:
     def __init__(self, jobs: int, snapshots: Path, warn: Callable[[str], None]) -> None:
+        self.jobs, self.snapshots = jobs, snapshots
         self._workers = [_Worker(snapshots) for _ in range(jobs)]
         self._idle: queue.SimpleQueue[_Worker] = queue.SimpleQueue()
         for worker in self._workers:
@@ -62,7 +63,7 @@ class Pool:
         while True:
             # A few in hand for each worker, so that none waits while results are stored.
             while under_way < 4 * len(self._workers) and (spec := next(specs, None)):
-                future = self._threads.submit(self.play_one, spec)
+                future = self.submit(spec)
                 future.add_done_callback(lambda finished: done.put(finished.result))
                 under_way += 1
             if not under_way:
@@ -72,6 +73,9 @@ class Pool:
                 batch.append(done.get()())
             under_way -= len(batch)
             yield batch
+
+    def submit(self, spec: MatchSpec) -> Future[Finished]:
+        return self._threads.submit(self.play_one, spec)
 
     def play_one(self, spec: MatchSpec) -> Finished:
         """Several threads may call this at once."""

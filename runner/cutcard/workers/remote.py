@@ -8,6 +8,7 @@ from __future__ import annotations
 import shutil
 import tempfile
 import threading
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,9 @@ from cutcard.match.spec import MatchSpec
 from cutcard.runtimes.snapshots import Snapshots, code_version
 from cutcard.sandbox.sandbox import Sandbox
 
+from .equipment import Equipment
 from .pool import Finished, Pool
+from .worker import Failure
 
 ABANDONED_AFTER = 120  # seconds without word from a runner, which may have been killed
 
@@ -25,6 +28,10 @@ def credentials() -> tuple[str, tuple[str, ...]]:
     """The version here, and the guards that hold. Every version must keep this as it is."""
     with Sandbox() as sandbox:
         return code_version(), sandbox.guards
+
+
+def equipment() -> Equipment:
+    return Equipment.here()
 
 
 class _Visit:
@@ -38,15 +45,17 @@ class _Visit:
 _visits: dict[tuple[str, str], _Visit] = {}
 
 
-def stay(run: str, dask_worker: Any) -> None:
-    """Begin a visit, or prolong it."""
+def stay(run: str, dask_worker: Any) -> bool:
+    """Begin a visit, or prolong it. Gives whether it is new, and so has no files."""
     key = (run, dask_worker.address)
+    is_new = key not in _visits
     visit = _visits[key] = _visits.get(key) or _Visit(dask_worker)
     if visit.timer:
         visit.timer.cancel()
     visit.timer = threading.Timer(ABANDONED_AFTER, leave, [run, dask_worker])
     visit.timer.daemon = True
     visit.timer.start()
+    return is_new
 
 
 def receive(run: str, files: Files, dask_worker: Any) -> None:
@@ -54,7 +63,10 @@ def receive(run: str, files: Files, dask_worker: Any) -> None:
 
 
 def play(run: str, address: str, spec: MatchSpec) -> Finished:
-    return _visits[run, address].pool.play_one(spec)
+    finished = _visits[run, address].pool.play_one(spec)
+    if isinstance(finished, Failure) and not finished.by_game:
+        return replace(finished, reason=f"on the worker {address}, {finished.reason}")
+    return finished
 
 
 def leave(run: str, dask_worker: Any) -> None:
