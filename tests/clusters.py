@@ -12,7 +12,7 @@ from helpers import wait_until
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 _READ_AND_MOVE_FILES = 1 << 2 | 1 << 13
-_CREATE_RULESET, _NO_NEW_PRIVILEGES = 444, 38
+_CREATE_RULESET = 444
 
 
 def blind_to(hidden, but):
@@ -28,7 +28,7 @@ def blind_to(hidden, but):
         for grant in landlock.grants(landlock.abi(), wanted):
             with contextlib.closing(grant):
                 grant.add_to(rules)
-        libc.call("prctl", _NO_NEW_PRIVILEGES, 1, 0, 0, 0)
+        libc.forbid_new_privileges()
         landlock.restrict(rules)
 
     return restrict

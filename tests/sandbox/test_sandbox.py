@@ -494,7 +494,7 @@ def test_a_loaded_machine_expels_no_honest_player(arena):
 @pytest.mark.parametrize(
     ("damage", "words"),
     [
-        ("del fcntl.F_OFD_GETLK, fcntl.F_OFD_SETLK", None),
+        ("del fcntl.F_OFD_GETLK, fcntl.F_OFD_SETLK, os.O_PATH", None),
         ("del fcntl.F_GETLK", "no attribute 'F_GETLK'"),
     ],
 )
@@ -503,7 +503,7 @@ def test_a_python_that_lacks_a_constant_works_or_says_why(monkeypatch, damage, w
 
     def damaged(*arguments):
         *command, code = real(*arguments)
-        return [*command, f"import fcntl; {damage}; {code}"]
+        return [*command, f"import fcntl, os; {damage}; {code}"]
 
     monkeypatch.setattr(environment, "python_running", damaged)
     outcome = pytest.raises(RunnerError, match=words) if words else contextlib.nullcontext()
