@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from .text import count, suggest
 
 STYLES = ("discs", "squares", "tiles", "hexes", "felt", "lines")
-EMPTY = ("", " ", ".")
+_EMPTY = (None, "", " ", ".")
 _CHESS_LETTERS = str.maketrans("♔♕♖♗♘♙♚♛♜♝♞♟", "KQRBNPkqrbnp")  # which any console can print
 
 
@@ -108,7 +108,7 @@ def as_text(thing: Thing) -> str:
 def _grid_lines(grid: Grid) -> list[str]:
     """A marked cell is in brackets."""
     across, down = grid.labels or ((), ())
-    rows = [["." if cell in EMPTY else str(cell) for cell in row] for row in grid.rows]
+    rows = [["." if cell in _EMPTY else str(cell) for cell in row] for row in grid.rows]
     width = max((len(cell) for row in [*rows, across] for cell in row), default=0)
     if grid.style == "hexes":
         width += width % 2  # so that each row can start half a cell further in

@@ -93,7 +93,7 @@ class Board:
         rows = self.read(text)
         marked = changed_cells(before.rows, rows) if before else []
         if before and not self.slides:  # leave out what was flipped or captured
-            marked = [(y, x) for y, x in marked if before.rows[y][x] in "."]
+            marked = [(y, x) for y, x in marked if before.rows[y][x] in ("", ".")]
         labels = (self.columns(len(rows[0])), self.rows(len(rows)))
         return Grid(rows, marked, self.style, labels)
 

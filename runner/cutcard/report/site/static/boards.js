@@ -104,7 +104,7 @@ const PLAIN = {
 const STYLES = {
   discs: { ...PLAIN, sides: ["red", "yellow"], ground: () => circle("hole", 41), mark: () => circle("mark", 43) },
   squares: { ...PLAIN, ground: (isDark) => square(isDark ? "dark" : "light", 100), mark: () => square("mark", 92) },
-  tiles: { ...PLAIN, ground: () => square("slot", 90, 8), piece: tile, mark: () => square("mark", 90, 8) },
+  tiles: { ...PLAIN, ground: () => square("tray", 90, 8), piece: tile, mark: () => square("mark", 90, 8) },
   hexes: {
     ...PLAIN,
     centre: (row, column) => [column * 100 + row * 50, row * HEX_ROW],
@@ -146,7 +146,7 @@ class Boards {
   sample(piece) {
     const [style] = this.pieces.keys();
     if (!style || !piece) return "";
-    const backing = square(style === "squares" ? "light" : style === "tiles" ? "slot" : "frame", 110, 14);
+    const backing = square(style === "squares" ? "light" : style === "tiles" ? "tray" : "frame", 110, 14);
     const drawn = STYLES[style].piece(piece, this.colours.get(style).get(piece));
     return shape("svg", `sample style-${style}`, { viewBox: "-55 -55 110 110", role: "img", "aria-label": `plays ${piece}` }, backing, drawn);
   }
