@@ -1,5 +1,6 @@
 """What the frames of a replay show and say."""
 
+import itertools
 import random
 
 import pytest
@@ -153,7 +154,7 @@ def test_the_hands_of_a_split_add_up_and_each_action_names_its_hand():
         return {"do_split": True, "make_bet": 2}.get(ask.name, ask.name in ("hit_me", "do_double") and dice.random() < 0.4)  # fmt: skip
 
     shown, splits = frames(Blackjack(), [splitter], 300), 0
-    for frame, following in zip(shown, shown[1:], strict=False):
+    for frame, following in itertools.pairwise(shown):
         for nth in ("first", "second"):
             if f"on its {nth} hand" in frame.caption and "stands" not in frame.caption:
                 assert f"to its {nth} hand" in following.caption

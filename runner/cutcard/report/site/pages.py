@@ -23,7 +23,7 @@ from cutcard.store.folder import file_stems
 from cutcard.store.store import Store
 
 from ..coaching import MISTAKES_SHOWN
-from ..faults import by_cause
+from ..faults import by_cause, each_substitution
 from ..limits import measures
 from . import charts, identities, replays
 from .contest import stages_of
