@@ -462,3 +462,13 @@ def test_a_manual_mark_for_someone_with_no_work_is_not_dropped_in_silence(tmp_pa
     sheet, grades = grade(styled(tmp_path, "id,team\n1,Red\n", "1,7,\n2,19,\n3,20,\n"))
     assert grades["2"].points is None
     assert any("has marks for 2, who handed in nothing" in each for each in sheet.warnings)
+
+
+def test_slips_in_a_sheet_of_marks_are_put_before_the_teacher(tmp_path):
+    files = {"m.csv": "id,name,TA,Remarks\n1,Cy,7,\n33,Al,9,\n", "r.csv": "id,name\n1,Al\n3,Cy\n"}
+    file = small(
+        tmp_path, {"1.py": WEAK, "3.py": GOOD}, files, {"criteria": [STYLE]}, roster="r.csv"
+    )
+    sheet, grades = grade(file)
+    assert "its rows for 33 match no submission" in grades["3"].urgent[0]
+    assert any("other students' names for 1," in each for each in sheet.warnings)

@@ -81,9 +81,9 @@ def test_only_the_marks_change(tmp_path, template, encoding, marks, last_comment
     after = template.format(*marks, a="Loads 10/10", b="Loads 10/10", c="excused", d=last_comment)
     book = fill(tmp_path, before.encode(encoding))
     assert book.fill(GRADES, 100).data == after.encode(encoding)
-    assert ["is a guess" in each for each in book.fill(GRADES, 100).warnings] == [True] * (
-        encoding == "cp1252"
-    )
+    warnings = book.fill(GRADES, 100).warnings
+    told = {"cp1252": ["is a guess"]}.get(encoding, ["on other rows"] * (template is BLACKBOARD))
+    assert all(words in each for words, each in zip(told, warnings, strict=True))
     assert "out of 100 and the rubric of 90" in book.fill(GRADES, 90).warnings[-1]
 
 
@@ -283,3 +283,14 @@ def test_a_column_is_not_taken_for_one_with_the_same_digits(tmp_path):
 )
 def test_the_maximum_is_found_however_it_is_spelled(tmp_path, export):
     assert b"11,17.5" in fill(tmp_path, export.encode()).fill(GRADES[:1], 100).data
+
+
+def test_a_gradebook_with_one_students_name_beside_anothers_id_is_warned_of(tmp_path):
+    grades = [replace(GRADES[0], name="Al One"), replace(GRADES[1], name="Bo Two")]
+    export = 'Name,ID,Grade\n"{}",11,\n"{}",12,\n'
+    assert (
+        fill(tmp_path, export.format("One, Al", "Bob Two").encode()).fill(grades, 100).warnings
+        == []
+    )
+    swapped = fill(tmp_path, export.format("Two, Bo", "One, Al").encode()).fill(grades, 100)
+    assert "other students' names for 11, 12" in swapped.warnings[0]

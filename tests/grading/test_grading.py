@@ -350,7 +350,7 @@ def test_a_missing_manual_mark_and_a_change_of_deals_are_warned_of(tmp_path):
     file = course(tmp_path, {"a.py": GOOD, "b.py": WEAK}, {"m.csv": "id;TA\na;2,5"}, **settings)
     sheet, grades = grade(file)
     assert (grades["a"].points, sheet.warnings) == (
-        3,
+        2.5,
         ("a manual mark is missing, and counts as 0 for now, for b",),
     )
     course(tmp_path, {}, seed="another seed, just as long as that", **settings)

@@ -41,6 +41,18 @@ def test_any_encoding_is_read_and_a_guess_is_named(tmp_path, names, encoding, gu
     assert all(f"is a guess: {guess}" in each and "CSV UTF-8" in each for each in roster.warnings)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,name,role,\n101,Ada,Student,\n102,Ben,Student,resit\n",
+        ",id,name,role\n0,101,Ada,Student\n1,102,Ben,Student\n",
+        "Name:,Autumn class,Room:,B\nid,name\n101,Ada\n102,Ben\n",
+    ],
+)
+def test_a_wider_row_with_a_word_such_as_student_is_not_the_header(tmp_path, text):
+    assert people(read(tmp_path, text.encode())) == [("101", "Ada"), ("102", "Ben")]
+
+
 def hide(book):
     book["Old"].sheet_state = "hidden"
 

@@ -82,6 +82,12 @@ def test_a_row_that_puts_nobody_in_a_team_is_named(tmp_path, rows, words):
     assert words in course.warnings and course.work == {"101": "101", "103": "103"}
 
 
+def test_a_team_sheets_row_numbers_are_not_taken_for_ids(tmp_path):
+    teams = "No.,id,team\n1,3,Red\n2,1,Red\n3,2,Blue\n"
+    course = Class(tmp_path, ["1.py"], "id\n1\n2\n3\n", teams)
+    assert course.work == {"1": "1", "3": "1"}
+
+
 def metadata(sid, name):
     return f"submission_1:\n  :submitters:\n  - :sid: '{sid}'\n    :name: {name}\n"
 

@@ -24,7 +24,9 @@ def marked(folder, sheet, points=10, **keys):
     names = {person: people.names_of(person) for person in people.everyone}
     [ready] = league.rubric.prepared({x for own in names.values() for x in own}).criteria
     marks = [
-        ready.test.mark(ready.settings, SimpleNamespace(id=person.entry.id, names=own))
+        ready.test.mark(
+            ready.settings, SimpleNamespace(id=person.entry.id, names=own, team=person.team)
+        )
         for person, own in names.items()
     ]
     given = [None if each.pending else round(each.share * points, 2) for each in marks]
@@ -78,6 +80,24 @@ def test_comments_stay_as_typed_even_without_a_mark_beside_them(tmp_path, save):
     given, marks, _ = marked(tmp_path, save(sheet), comments=["Said"])
     assert given == [8, 8, 8, None]
     assert [each.comment for each in marks] == [typed, f"Speak up\n{typed}", typed, '"See me']
+
+
+def test_a_mark_that_is_taken_from_a_team_mates_row_is_flagged(tmp_path):
+    _, marks, _ = marked(tmp_path, "id,A\n3,2\n4,5\n")
+    assert ["this is 3's" in (each.flag or "") for each in marks] == [True, True, False, False]
+
+
+def test_a_member_with_a_mark_of_their_own_still_gets_the_teams_comment(tmp_path):
+    sheet = "id,A,Said\nRed,8,Tidy code\n1,3,You missed the talk\n"
+    _, marks, _ = marked(tmp_path, sheet, comments=["Said"])
+    assert [each.comment for each in marks[:2]] == ["You missed the talk\nTidy code", "Tidy code"]
+
+
+def test_a_column_that_numbers_the_rows_is_not_taken_for_the_ids(tmp_path):
+    given, _, warnings = marked(tmp_path, "No.,id,A\n1,4,5\n2,1,8\n3,2,7\n4,33,6\n")
+    assert given == [8, 7, 8, 5] and "rows for 33" in warnings[0]
+    _, _, warnings = marked(tmp_path, "Number,Username,A\n1,4,5\n2,1,8\n3,2,7\n4,3,6\n")
+    assert "from the column Username, but Number has the same ones" in warnings[0]
 
 
 def test_a_row_that_is_nobodys_is_named_though_everyone_has_a_mark(tmp_path):

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cutcard.core.text import listing, one_line
+from cutcard.intake.directory import misnamed
 from cutcard.intake.roster import Roster, Student
 from cutcard.intake.sheets import bare_title, plain_title
 from cutcard.platforms.built_in import book_of
@@ -117,6 +118,7 @@ class Gradebook:
         teams = {grade.id: grade.team for grade in grades if grade.team and grade.id in marks}
         penalised = [grade.id for grade in grades if grade.late_penalty and grade.id in marks]
         warnings = [*self._roster.warnings, *self._warnings(report, left, points)]
+        warnings += self._misnamed(grades)
         warnings += book.cautions(column, marks, teams, penalised)
         instructions = list(book.instructions(column))
         if report.unexcused and book.platform:
@@ -150,6 +152,14 @@ class Gradebook:
             if _is_anothers(row.typed(self._comments), cells[self._comments]):
                 report.reworded.append(grade.id)
         return cells
+
+    def _misnamed(self, grades: Sequence[Grade]) -> Iterator[str]:
+        names = {student.key: student.name for student in self._roster.students}
+        if ids := misnamed(names, {grade.id: grade.name for grade in grades}):
+            yield (
+                f"{self._sheet.path.name} has other students' names for {listing(ids)}, so their "
+                "marks may be on the wrong rows; check its ids against the roster"
+            )
 
     def _warnings(self, report: _Report, left: Collection[str], points: float) -> Iterator[str]:
         name, out_of = self._sheet.path.name, self._out_of

@@ -29,6 +29,7 @@ def evidence_for(
     rubric: Rubric,
     summary: Summary,
     standings: Callable[[], Mapping[str, Standing]],
+    team: str | None = None,
 ) -> Evidence:
     scoring = criterion.scoring or summary.scoring
     estimates = summary.estimates[criterion.measure(summary.scoring)]
@@ -43,6 +44,7 @@ def evidence_for(
         names=names,
         standings=standings,
         counted=criterion.counted,
+        team=team,
     )
 
 
@@ -98,7 +100,9 @@ class Markers:
         if id_ in self._held:
             return grade_of(person, self._rubric, [], [*self._flags[id_], *flags])
         evidence = [
-            evidence_for(id_, names, each, self._rubric, self._summary, self._standings)
+            evidence_for(
+                id_, names, each, self._rubric, self._summary, self._standings, person.team
+            )
             for each in criteria
         ]
         doubts = self._doubts[id_] = [

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import listing
+from cutcard.intake.directory import misnamed
 from cutcard.intake.entry import Entry
 from cutcard.intake.files import Files, Unreadable
 from cutcard.intake.reports import reports_in
@@ -65,7 +66,7 @@ def write_marking(
 
     sheets = _sheets(rubric)
     for name, stem in file_stems(sheets).items():
-        warnings += _unused_marks(sheets[name], people)
+        warnings += _misplaced_marks(sheets[name], people)
         titles = [*sheets[name].columns, *sheets[name].comments]
         rows = [[id_, _who(entry, people), *[""] * len(titles)] for id_, entry in entries.items()]
         blank = f"\ufeff{as_csv(['id', 'name', *titles], rows)}\n".encode()  # for Excel's sake
@@ -77,12 +78,17 @@ def write_marking(
     return warnings
 
 
-def _unused_marks(sheet: ManualSheet, people: People) -> Iterator[str]:
-    given = sheet.given or {}
+def _misplaced_marks(sheet: ManualSheet, people: People) -> Iterator[str]:
+    given = {id_: row for id_, row in (sheet.given or {}).items() if row.is_filled}
+    names = {id_: each.name for each in people.everyone for id_ in people.ids_of(each.id)}
+    if ids := misnamed({id_: row.name for id_, row in given.items()}, names):
+        yield (
+            f"{sheet.path.name} has other students' names for {listing(ids)}, and the marks went "
+            "by the ids; check that no column was sorted by itself"
+        )
+    marked = {id_ for id_, row in given.items() if any(row.marks)}
     absent = [each for each in people.everyone if not (each.entry or each.override or each.excused)]
-    if ids := [
-        p.id for p in absent if any(any(given[x].marks) for x in people.names_of(p) if x in given)
-    ]:
+    if ids := [each.id for each in absent if marked.intersection(people.names_of(each))]:
         yield (
             f"{sheet.path.name} has marks for {listing(ids)}, who handed in nothing, so they count "
             "for nothing; an override can give them points"

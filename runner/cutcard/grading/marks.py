@@ -44,6 +44,11 @@ class Person:
     override: Override | None = None
     doubts: tuple[str, ...] = ()  # about whose work it is, or when it came
 
+    @property
+    def is_set(self) -> bool:
+        """Whether the teacher has said what it gets, so that nothing need wait."""
+        return self.excused or (self.override is not None and self.override.points is not None)
+
 
 @dataclass(frozen=True)
 class CriterionMark:
@@ -105,7 +110,7 @@ def grade_of(
     flags, steps = list(flags), []
     marks: list[CriterionMark] = []
     late = rubric.late.judge(person.entry, person.extensions) if person.entry else Lateness()
-    if not person.excused and (person.override is None or person.override.points is None):
+    if not person.is_set:
         flags += [Flag(doubt, urgent=True) for doubt in person.doubts]
     if late.assumed and not person.excused:
         text = "the download says only that it was late, which counts as one day; give `days_late`"
@@ -123,10 +128,10 @@ def grade_of(
     elif obstacle := _obstacle(evidence[0].tally, person.entry.player if person.entry else ""):
         status = "unreadable"
         steps.append(obstacle[0])
-        if not person.excused and (person.override is None or person.override.points is None):
+        if not person.is_set:
             flags.insert(0, Flag(f"it has no mark: {obstacle[1]}", urgent=True))
     else:
-        marks, margins = _marks(rubric.criteria, evidence, flags)
+        marks, margins = _marks(rubric.criteria, evidence, flags, person.is_set)
 
     points = earned = round(sum(mark.points for mark in marks), 2) if marks else None
     penalty = round((earned or 0) * late.share, 2)
@@ -197,7 +202,8 @@ def _obstacle(tally: Tally, chosen: str) -> tuple[str, str] | None:
         choose = f"`cutcard check LEAGUE {tally.entrant.id}` lists them; choose with `player:`"
         waits = "it has several players, so the mark waits until the teacher has chosen one"
         return waits, f"it has several players. {choose}"
-    if chosen and any(each.fault.reason == Reason.NO_PLAYER for each in tally.faults):
+    lacks_player = any(each.fault.reason == Reason.NO_PLAYER for each in tally.faults)
+    if chosen and lacks_player and tally.never_started:  # a wrong name fails in every role
         waits = "it lacks the player that the teacher chose, so the mark waits for the teacher"
         return waits, f"it has no player {chosen}; change its `player:`, or take that out"
     if tally.entrant.readable:
@@ -207,10 +213,10 @@ def _obstacle(tally: Tally, chosen: str) -> tuple[str, str] | None:
 
 
 def _marks(
-    criteria: Sequence[Criterion], evidence: Sequence[Evidence], flags: list[Flag]
+    criteria: Sequence[Criterion], evidence: Sequence[Evidence], flags: list[Flag], is_set: bool
 ) -> tuple[list[CriterionMark], Margins]:
     seen = {c.name: each for c, each in zip(criteria, evidence, strict=True)}
-    marks = {c.name: _mark(c, seen[c.name], flags) for c in criteria}
+    marks = {c.name: _mark(c, seen[c.name], flags, is_set) for c in criteria}
     ordered, shares = in_order(criteria), {name: mark.share for name, mark in marks.items()}
     margins, met = Margins(ordered, seen, shares), counting(ordered, shares)
     in_doubt = margins.by_criterion()
@@ -233,7 +239,7 @@ def _withheld(criterion: Criterion, mark: Mark, waits: bool) -> Mark:
     return replace(mark, share=0, reason=reason, pending=mark.pending or waits, more_deals=None)
 
 
-def _mark(criterion: Criterion, evidence: Evidence, flags: list[Flag]) -> Mark:
+def _mark(criterion: Criterion, evidence: Evidence, flags: list[Flag], is_set: bool) -> Mark:
     # It has no score at all, and a mean of 0 may well be above `zero_at`.
     if criterion.test.uses_scores and evidence.tally.left_out:
         return Mark(0, "it never started, so there was no play to mark")
@@ -243,7 +249,7 @@ def _mark(criterion: Criterion, evidence: Evidence, flags: list[Flag]) -> Mark:
             f"the test {criterion.test.name} gave a share of {mark.share}, not 0 to 1"
         )
     if mark.flag:
-        flags.append(Flag(f"{criterion.name}: {mark.flag}"))
+        flags.append(Flag(f"{criterion.name}: {mark.flag}", urgent=mark.pending and not is_set))
     if criterion.test.uses_scores and evidence.never_started and not mark.share:
         started = f"started {criterion.counted.role}".strip()
         return Mark(0, f"it never {started}, so there was no play to mark")

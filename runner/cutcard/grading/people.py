@@ -62,18 +62,18 @@ class People:
         The student's own ids and the team's name come first. The submission's id marks the end
         of those that surely mean this work, and team-mates' ids follow it.
         """
-        names, entry = self._ids_of(person.id), person.entry
+        names, entry = self.ids_of(person.id), person.entry
         if entry is None:
             return tuple(names)
         if person.team and person.team not in self.ambiguous_teams:
             names.append(person.team)
-        names += self._ids_of(entry.student_id)
+        names += self.ids_of(entry.student_id)
         if entry.id == entry.student_id or entry.id not in self._ids:  # or else it is another's
             names.append(entry.id)
-        mates = [id_ for each in self.members(person.team or "") for id_ in self._ids_of(each.id)]
+        mates = [id_ for each in self.members(person.team or "") for id_ in self.ids_of(each.id)]
         return (*names, *(id_ for id_ in mates if id_ not in names))
 
-    def _ids_of(self, student: str) -> list[str]:
+    def ids_of(self, student: str) -> list[str]:
         return [student, *self.other_ids.get(student, ())]
 
 

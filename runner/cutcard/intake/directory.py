@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 
 from .roster import Student, loose, words_of
 
@@ -30,6 +31,17 @@ class Directory:
     def named(self, text: str) -> list[Student]:
         return self._names.get(_in_any_order(text), [])
 
+    def bearing(self, name: str) -> list[Student]:
+        """Those whom a name in a download fits."""
+        words = words_of(name)
+        near = [each for word in set(words) for each in self._words.get(word, ())]
+        near += self._joined.get("".join(words), [])
+        return [each for each in near if is_same_person(name, each.name)]
+
+    @cached_property
+    def _joined(self) -> dict[str, list[Student]]:
+        return self._index(lambda each: _turns(words_of(each.name)))
+
     def find(self, text: str) -> list[Student]:
         """By an id, a name, or failing those anything in the student's row."""
         return self.with_id(text) or self.named(text) or self._cells.get(loose(text), [])
@@ -46,6 +58,24 @@ class Directory:
 
 def described(students: Iterable[Student]) -> list[str]:
     return [f"{each.key} ({each.name})" if each.name else each.key for each in students]
+
+
+def is_same_person(in_download: str, in_roster: str) -> bool:
+    """Moodle may put a group or a username in front. Canvas joins the words, surname first."""
+    ours, theirs = words_of(in_download), words_of(in_roster)
+    return bool(ours and theirs) and (set(theirs) <= set(ours) or "".join(ours) in _turns(theirs))
+
+
+def misnamed(in_sheet: Mapping[str, str], known: Mapping[str, str]) -> list[str]:
+    """The ids to which a sheet gives another student's name. Both have names by id."""
+    own = {id_: _in_any_order(name) for id_, name in known.items() if name}
+    names = set(own.values())
+    typed = {id_: _in_any_order(name) for id_, name in in_sheet.items() if id_ in own}
+    return [id_ for id_, name in typed.items() if name in names and name != own[id_]]
+
+
+def _turns(words: list[str]) -> list[str]:
+    return ["".join(words[n:] + words[:n]) for n in range(len(words))]
 
 
 def _in_any_order(name: str) -> str:

@@ -6,9 +6,10 @@ import contextlib
 import itertools
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeVar
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import one_line
@@ -27,6 +28,8 @@ _NOT_STUDENTS = re.compile(
 )
 _PARTICIPANT = re.compile(r"(\D{3,}?)\s*(\d+)")  # Moodle's "Participant 12", in any language
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
+
+_Way = TypeVar("_Way")
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,14 @@ def named(text: str, names: Mapping[str, str]) -> list[str]:
     return exact or [id_ for id_, own in words.items() if set(wanted) <= set(own)]
 
 
+def likeliest(hits: Mapping[tuple[int, _Way], int], titled: Collection[int]) -> tuple[int, _Way]:
+    """The column, and the way to read it, that finds the most students.
+
+    One that is titled as ids counts double, since row numbers or marks may match ids by chance.
+    """
+    return max(hits, key=lambda choice: hits[choice] * (2 if choice[0] in titled else 1))
+
+
 class Matcher:
     def __init__(self, ids: Iterable[str]) -> None:
         self._loosely: dict[str, list[str]] = {}
@@ -86,7 +97,7 @@ class Roster:
 
     def __init__(self, path: Path, ids: Collection[str], titles: Collection[str] = ()) -> None:
         telling = {*ID_TITLES, *NAME_TITLES, *map(plain_title, titles)}
-        sheet = Sheet(path, lambda row: not telling.isdisjoint(map(plain_title, row)), titles)
+        sheet = Sheet(path, lambda row: len(telling.intersection(map(plain_title, row))), titles)
         self._matcher = Matcher(ids)
         if not sheet.header and len(sheet.rows) > 1 and not self._looks_like_data(sheet.rows[0]):
             first = sheet.rows[0].texts  # titles in a language that we do not know
@@ -97,13 +108,28 @@ class Roster:
         self._id_columns = [self.titles.index(each) for each in ID_TITLES if each in self.titles]
         names = [self.titles.index(title) for title in NAME_TITLES if title in self.titles]
         columns = [*self._id_columns, *names]
-        choices = [
-            (column, prefix) for column in [*columns, 0] for prefix in ("", self._prefix(column))
-        ]
-        self.column, self.prefix = max(choices, key=lambda choice: self._hits(*choice))
+        hits = {
+            (column, prefix): self._hits(column, prefix)
+            for column in [*columns, 0]
+            for prefix in ("", self._prefix(column))
+        }
+        self.column, self.prefix = likeliest(hits, self._id_columns)
         if not self._hits(self.column, self.prefix):
             self.prefix = self._prefix(self.column) if "identifier" in self.titles else ""
         self.students = self._students()
+        self.warnings += self._rival_columns()
+
+    def _rival_columns(self) -> Iterator[str]:
+        """Such as one that numbers the rows, where the ids are small numbers too."""
+        sheet, ids = self.sheet, {loose(each.id) for each in self.students if each.known_as}
+        for column in set(self._id_columns) - {self.column}:
+            pairs = [(loose(each.id), loose(each.rows[0][column])) for each in self.students]
+            if 2 * sum(own != other and other in ids for own, other in pairs) > len(ids):
+                titles = f"{sheet.titles[self.column]}, but {sheet.titles[column]}"
+                yield (
+                    f"{sheet.path.name}: the ids are taken from the column {titles} has the same "
+                    "ones on other rows; delete the column that is not the students' ids"
+                )
 
     def _looks_like_data(self, row: Row) -> bool:
         return bool(self._matcher.candidates(row[0]) or re.search(r"\d", row[0]))
@@ -131,9 +157,8 @@ class Roster:
 
     def _by_email(self, row: Row) -> list[str]:
         """Gradescope knows a student who has no sid by email."""
-        return [id_ for text in row.texts if "@" in text for id_ in self._matcher.candidates(text)][
-            :1
-        ]
+        emails = [text for text in row.texts if "@" in text]
+        return [id_ for text in emails for id_ in self._matcher.candidates(text)][:1]
 
     def _students(self) -> list[Student]:
         students: dict[str, Student] = {}

@@ -28,7 +28,7 @@ _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _PLAIN |= dict.fromkeys([0xA0, *range(0x2000, 0x200B), 0x202F, 0x3000], ord(" "))
 
 Changes = Mapping[int, Mapping[int, str]]  # new text for some cells, by line and then by column
-IsHeader = Callable[[list[str]], bool]
+IsHeader = Callable[[list[str]], int]  # how many of the cells are titles that are looked for
 
 
 class Cell(NamedTuple):
@@ -65,9 +65,13 @@ class _Reading(NamedTuple):
     @classmethod
     def of(cls, text: str, separator: str, rows: Iterable[Row], is_header: IsHeader) -> _Reading:
         filled = [row for row in rows if not _FILLER.fullmatch("".join(row.texts))]
-        headers = [n for n, row in enumerate(filled[:_MOST_TITLE_ROWS]) if is_header(row.texts)]
-        widest = max(headers, key=lambda n: sum(map(bool, filled[n].texts)), default=None)
-        return cls(text, separator, filled, widest)
+        # A student's row may have a cell such as Student too, and a title above may have Name.
+        likeness = {
+            n: (telling, sum(not text.isdecimal() for text in row.texts if text))
+            for n, row in enumerate(filled[:_MOST_TITLE_ROWS])
+            if (telling := is_header(row.texts))
+        }
+        return cls(text, separator, filled, max(likeness, key=likeness.__getitem__, default=None))
 
     @property
     def titles(self) -> list[str]:

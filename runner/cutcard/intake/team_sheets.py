@@ -10,7 +10,7 @@ from pathlib import Path
 from cutcard.core.text import listing
 
 from .directory import Directory, described
-from .roster import ID_TITLES, NAME_TITLES, Matcher, Roster, as_typed, loose, words_of
+from .roster import ID_TITLES, NAME_TITLES, Matcher, Roster, as_typed, likeliest, loose, words_of
 from .sheets import Row, Sheet, plain_title
 
 TEAM_TITLES = (
@@ -140,7 +140,9 @@ class _Students:
         self.columns = sorted({n for row in sheet.rows for n, x in enumerate(row.texts) if x})
         team_column = _team_column(sheet.titles)
         choices = [(n, by_id) for by_id in (True, False) for n in self.columns if n != team_column]
-        self.column, self._by_id = max(choices, key=lambda x: self._hits(*x), default=(0, True))
+        titled = [n for n, title in enumerate(self._titles) if title in ID_TITLES]
+        hits = {choice: self._hits(*choice) for choice in choices or [(0, True)]}
+        self.column, self._by_id = likeliest(hits, titled)
         self.hits = self._hits(self.column, self._by_id)
 
     def _find(self, text: str, by_id: bool) -> list[str]:

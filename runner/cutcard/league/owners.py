@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import listing, suggest
-from cutcard.intake.directory import Directory, described
+from cutcard.intake.directory import Directory, described, is_same_person
 from cutcard.intake.entry import Entry
 from cutcard.intake.roster import Roster, Student, words_of
 from cutcard.intake.team_sheets import TeamNames
@@ -79,7 +79,7 @@ class Teams:
         student, origin = self._students.by_key.get(entry.student_id), [*entry.origins, None][0]
         is_students = student is not None or entry.student_id in self._teams
         platform, name = origin.platform if origin else None, entry.student or ""
-        agrees = student is not None and _same_person(name, student.name)
+        agrees = student is not None and is_same_person(name, student.name)
         if entry.belongs_to:
             if not is_students:
                 return self._as_told(entry)
@@ -122,7 +122,7 @@ class Teams:
         name = entry.student or ""
         if not words_of(name) or words_of(name) == words_of(self._roster.prefix):
             return  # the marking is blind
-        is_anothers = any(_same_person(name, each.name) for each in self._students.students)
+        is_anothers = self._students.bearing(name)
         if is_anothers or (is_moodles and set(words_of(name)).isdisjoint(words_of(student.name))):
             raise self._roster.sheet.error(
                 student.rows[0],
@@ -130,12 +130,3 @@ class Teams:
                 "they of one assignment? If it is for groups, say who is in which with `teams`. "
                 f"Or else: {_advice(entry)}",
             )
-
-
-def _same_person(in_download: str, in_roster: str) -> bool:
-    """Moodle may put a group or a username in front. Canvas joins the words, surname first."""
-    ours, theirs = words_of(in_download), words_of(in_roster)
-    if not ours or not theirs:
-        return False
-    turns = ("".join(theirs[n:] + theirs[:n]) for n in range(len(theirs)))
-    return set(theirs) <= set(ours) or "".join(ours) in turns

@@ -53,9 +53,7 @@ class Blackboard(Platform):
     def entries(self, uploads: list[Upload], enrolled: Enrolled) -> Iterator[Entry]:
         # The head is the assignment's name and the username, and either may hold underscores.
         heads = grouped(uploads, "head")
-        people: dict[
-            str, tuple[str, str]
-        ] = {}  # for each head with a receipt, a name and a username
+        people: dict[str, tuple[str, str]] = {}  # for a head with a receipt, a name and a username
         for found, part in uploads:
             who = None if found["file"] else _STUDENT.search(_receipt(part))
             if who and found["head"].endswith(f"_{who[2]}"):
@@ -63,17 +61,13 @@ class Blackboard(Platform):
         shared = os.path.commonprefix(list(heads))  # noqa: RUF071 (these are not paths)
         assignments = {head.removesuffix(username) for head, (_, username) in people.items()}
         assignment = assignments.pop() if len(assignments) == 1 else shared[: shared.rfind("_") + 1]
+        cuts = [n + 1 for n, letter in enumerate(assignment[:-1]) if letter == "_" and not people]
 
         for head, own in heads.items():
             # An attempt with only a comment does not withdraw the work before it.
             last = max((bool(found["file"]), found["time"]) for found, _ in own)[1]
             files = [(f["file"], part) for f, part in own if f["time"] == last and f["file"]]
             student, id_ = people.get(head, (None, head.removeprefix(assignment)))
-            cuts = (
-                []
-                if people
-                else [n + 1 for n, letter in enumerate(assignment[:-1]) if letter == "_"]
-            )
             attempts = len({found["time"] for found, _ in own})
             last_of = Repair(f"took the last of {attempts} attempts that has a file")
             yield entry_of(

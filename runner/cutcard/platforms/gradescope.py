@@ -53,9 +53,8 @@ class Gradescope(Platform):
             (each.get(":sid"), each.get(":email")) for name in metadata for each in submitters(name)
         }
         owners = Counter(sid for sid, _ in people)
-        for name in sorted(
-            {*folders, *metadata}, key=lateness
-        ):  # so that a student's last one stays
+        # In order of time, so that a student's last one stays.
+        for name in sorted({*folders, *metadata}, key=lateness):
             files = [("", folders[name])] if name in folders else []
             for person in submitters(name) or [{}]:
                 sid = person.get(":sid")

@@ -45,6 +45,7 @@ class Evidence:
     names: tuple[str, ...]  # what a sheet may call it: the student's id first, then its team's
     standings: Callable[[], Mapping[str, Standing]] = dict  # of this league, by id
     counted: Counted = field(default_factory=Counted)  # what the estimates are of
+    team: str | None = None
 
     @property
     def never_started(self) -> bool:

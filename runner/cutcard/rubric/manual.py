@@ -22,6 +22,7 @@ from .options import Options
 class Given:
     marks: list[float]
     comments: list[str]
+    name: str
 
     @property
     def is_filled(self) -> bool:
@@ -96,7 +97,9 @@ class Manual(RubricTest):
         # After the submission's id come only team-mates' rows, and nothing chooses among those.
         is_certain = not differ or evidence.names.index(marked[0]) <= _place_of_id(evidence)
         source = marked[:1] if is_certain else []
-        rows = [given[name] for name in [evidence.names[0], *source] if name in given]
+        # A team-mate's comment is private, unless it stands beside the mark that is shared.
+        heard = [evidence.names[0], evidence.team or "", *source]
+        rows = [given[name] for name in heard if name in given and name in evidence.names]
         comment = "\n".join(dict.fromkeys(text for row in rows for text in row.comments))
         if not source:
             flag = f"{file} has no mark"
@@ -111,6 +114,8 @@ class Manual(RubricTest):
             flags.append(f"{file} lacks {count(lacking, 'mark')}")
         if differ:
             flags.append(f"{file} gives this team's members different marks; this is {source[0]}'s")
+        elif evidence.names.index(source[0]) > _place_of_id(evidence):
+            flags.append(f"{file} has no mark for it or its team; this is {source[0]}'s")
         share = _rounded(own.mean, settings) / (settings.points or 1)
         reason = "marked by the teaching staff"
         return Mark(share, reason, flag="; ".join(flags) or None, comment=comment)
@@ -138,4 +143,4 @@ def _read_row(sheet: Sheet, student: Student, settings: ManualSheet) -> Given:
             raise sheet.error(student.rows[0], f"{mark:g} is not from 0 to {settings.points:g}")
     remarks = [column for title in settings.comments for column in sheet.columns(title)]
     said = [row.typed(column) for row in student.rows for column in remarks]
-    return Given(marks, [printable(text) for text in dict.fromkeys(said) if text])
+    return Given(marks, [printable(text) for text in dict.fromkeys(said) if text], student.name)
