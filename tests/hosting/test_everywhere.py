@@ -94,6 +94,17 @@ def test_what_cannot_apply_says_why(tmp_path, scoring):
         load_league(league(tmp_path, {"a": 2, "b": 4}, scoring=scoring))
 
 
+def test_an_invalid_move_cannot_be_substituted(tmp_path):
+    file = league(tmp_path, {"a": 2, "b": 4}, on_invalid_move="substitute")
+    assert "own engine judges the moves" in str(load_league(file).warnings)
+
+
+def test_a_class_that_cannot_come_back_is_refused(tmp_path):
+    plugin = hosted(NAMING, more="returns = [Route]", before="class Route(list): pass")
+    with pytest.raises(ConfigError, match="`returns` cannot have Route"):
+        load_league(hosted_league(tmp_path, plugin, {"a.py": "", "b.py": ""}))
+
+
 @pytest.mark.slow
 def test_the_kit_and_the_autograder(tmp_path):
     settings = GAUNTLET | {"practice_opponents": ["builtin:five"], "imports": {"deny": ["heapq"]}}

@@ -76,13 +76,20 @@ def test_values_come_back_as_they_were(arena):
         class Spot(typing.NamedTuple): x: int; y: int
         @dataclasses.dataclass(frozen=True, slots=True)
         class Step: way: Way; to: Spot
+        @dataclasses.dataclass
+        class Action:
+            tries: int = dataclasses.field(init=False, default=0)
+        @dataclasses.dataclass
+        class Place(Action):
+            at: int
+            def __post_init__(self): self.key = str(self.at)
         class Plain:
             def __init__(self, n): self.n = n
             def __eq__(self, other): return vars(self) == vars(other)
         ALL = [
             None, True, 2**80, -0.5, float('inf'), 1j, 'é\\ud800', b'\\xff', (1, (2,)), [(0, 1)], {1, 2},
             frozenset(), {(1, 2): [3]}, fractions.Fraction(1, 3), Step(Way.UP, Spot(1, 2)), Plain([1]),
-            numpy.int8(3), numpy.float32(0.5), numpy.bool_(True),
+            Place(3), numpy.int8(3), numpy.float32(0.5), numpy.bool_(True),
         ]
     """
     run = """
@@ -94,9 +101,10 @@ def test_values_come_back_as_they_were(arena):
         back = echo(array)
         assert (back == array).all() and back.dtype == array.dtype and back.flags.writeable
         assert echo(values.Way.UP) is values.Way.UP and echo((0, 1)) in [(0, 1)]
+        assert echo(values.Place(3)).key == '3'
         return [1]
     """
-    more = "returns = [values.Way, values.Spot, values.Step, values.Plain]"
+    more = "returns = [values.Way, values.Spot, values.Step, values.Plain, values.Action]"
     plugin = hosted(run, 1, more, before="import numpy, values")
     assert scores(host(arena, plugin, agent("return given[0]"), handout={"values.py": values})) == [
         1
@@ -157,7 +165,8 @@ def test_an_engine_may_use_threads_and_coroutines(arena):
 
 def test_a_call_has_a_clock_and_imports_count_as_start_up(arena):
     player = agent("return time_left()", f"from cutcard.sdk import time_left\n{BURN}\nburn(0.3)")
-    [score] = scores(host(arena, hosted(NAMING, 1), player, limits={"move": "200ms"}))
+    limits = {"move": "200ms", "match": "300ms"}
+    [score] = scores(host(arena, hosted(NAMING, 1), player, limits=limits))
     assert 0.1 < score < 0.2
 
 

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cutcard.core.errors import GameError
 from cutcard.hosting.values import Reader, preview
 from cutcard.sdk._values import AnswerError
 from engines import STARTER, agent, host, hosted
@@ -57,6 +58,51 @@ def test_a_rival_cannot_be_reached_or_handed_back(arena):
     )
     seats = host(arena, hosted(run), spy, agent("pass", more="plan = 42"))
     assert [seat.score for seat in seats] == [1, 42]
+
+
+@pytest.mark.parametrize(
+    "ask", ["row = (move := one.move()).maxlen", "row, _ = move = seats[0].call('agent:choose')"]
+)
+def test_an_answer_that_a_rival_cannot_read_is_not_the_rivals_fault(arena, ask):
+    run = (
+        f"one, other = [x.call('agent:Agent') for x in seats]\n{ask}\nreturn [1, other.move(move)]"
+    )
+    odd = agent(
+        "return choose()", "from collections import deque\ndef choose(): return deque([1, 2])"
+    )
+    with pytest.raises(GameError, match=r"seat 2 failed after .* of class deque"):
+        host(arena, hosted(run), odd, agent("return given[0][0]"))
+
+
+def test_a_rival_in_the_board_excuses_no_crash(arena):
+    run = "agents = [x.call('agent:Agent') for x in seats]\nagents[0].move(agents)"
+    assert host(arena, hosted(run), agent("given[0][1].plan"), STARTER)[0].fault.kind == "exception"
+
+
+@pytest.mark.slow
+def test_an_endless_answer_is_the_players_fault(arena):
+    plugin = hosted("return [len(list(seats[0].call('agent:Agent').move()))]", 1)
+    [seat] = host(arena, plugin, agent("return iter(int, 1)"), limits={"match": "1s"})
+    assert seat.fault.kind == "timeout"
+
+
+def test_what_the_course_works_out_cannot_be_claimed(arena):
+    handout = {
+        "moves.py": """
+            import dataclasses, functools
+            @dataclasses.dataclass
+            class Move:
+                to: int
+                cost: int = dataclasses.field(init=False)
+                def __post_init__(self): self.cost = self.to
+            class Plain:
+                is_legal = functools.cached_property(lambda _: False)
+        """
+    }
+    run = "move, plain = seats[0].call('agent:Agent').move()\nreturn [move.cost + plain.is_legal]"
+    plugin = hosted(run, 1, "returns = [moves.Move, moves.Plain]", "import moves")
+    cheat = "a, b = Move(5), Plain(); a.cost, b.is_legal = 0, True; return a, b"
+    assert host(arena, plugin, agent(cheat, "from moves import *"), handout=handout)[0].score == 5
 
 
 def test_a_forged_number_names_only_the_forgers_own_objects(arena):
@@ -114,6 +160,7 @@ def test_a_subclass_comes_back_as_the_courses_class(arena):
         (["numpy", "|O8", [1], "AAAAAAAAAAA="], "not well formed"),
         (["numpy", "<i8", [10**12], ""], "not well formed"),
         (["object", "x", 5, None], "not well formed"),
+        (["object", 2**70, ["a:b"], []], "not well formed"),
         (["nothing"], "not well formed"),
         (json.loads("[\"list\"," * 60 + "0" + "]" * 60), "nested more than 50 deep"),
     ],

@@ -148,6 +148,13 @@ def test_thinking_in_a_thread_costs_as_many_moves_as_it_took(arena):
     assert host(arena, hosted(run, 1, before="import psutil"), thinker, **SOFT)[0].score == 2
 
 
+def test_a_module_may_be_imported_just_after_a_cut_off(arena):
+    run = "return [seats[0].call('agent:Agent').move() + seats[0].call('math:sqrt', 4)]"
+    player = agent("propose(5)\nwhile True: pass", "from cutcard.sdk import propose")
+    [seat] = host(arena, hosted(run, 1), player, **SOFT)
+    assert outcome(seat) == (7, 0, None)
+
+
 def test_an_engine_that_lets_no_answer_out_expels(arena):
     run = "return [seats[0].call('agent:Agent').move(), 0]"
     first, _ = host(arena, hosted(run), agent("1 / 0"), STARTER, **SOFT)

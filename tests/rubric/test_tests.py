@@ -32,21 +32,27 @@ def test_corners(student):
         assert first in [(0, 0)]
 
 def test_a_negative_side(student):
-    with pytest.raises(Refused):
+    with pytest.raises(Refused, match="is negative"):
         student.call("agent:area", Square(-1))
 
 @pytest.mark.skip
 def test_next_year(student): pass
 """
-SHAPES = (
-    "class Refused(Exception): pass\nclass Square:\n    def __init__(self, side): self.side = side"
-)
+SHAPES = """
+class Refused(Exception):
+    def __init__(self, what, why): super().__init__(f'{what} is {why}')
+class Square:
+    def __init__(self, side): self.side = side
+class Dot:
+    def __eq__(self, other): return type(other) is Dot
+"""
 RIGHT = """
 from shapes import Refused
 calls = []
+class Mine(Refused): pass
 def area(square):
     calls.append(1)
-    if square.side < 0: raise Refused
+    if square.side < 0: raise Mine(square.side, 'negative')
     return square.side ** 2 * len(calls)
 def corners(side): return [(0, 0), (0, side)]
 """
@@ -106,6 +112,32 @@ def test_a_class(tmp_path):
 
 
 @pytest.mark.slow
+def test_a_wrong_answer_neither_holds_a_mark_nor_drops_a_test(tmp_path):
+    tests = """
+import pytest, shapes
+basics = []
+def test_basics(student):
+    if student.call('agent:area', 2) != 4: raise shapes.Refused('it', 'illegal')
+    basics.append(1)
+def test_more(request):
+    if not basics: pytest.skip()
+def test_easy(student): student.call('agent:area', 1)
+"""
+    students = {"right": "area = lambda n: n * n", "wrong": "area = lambda n: 0"}
+    _, grades = grade(league(tmp_path, students, tests))
+    assert (grades["right"].points, grades["wrong"].points) == (12, 4)
+
+
+@pytest.mark.slow
+def test_a_failure_before_a_tests_mistake_does_not_vouch_for_it(tmp_path):
+    tests = (
+        "def test_it(student):\n    assert (x := student.call('agent:corners', 1))\n    x.lenght"
+    )
+    with pytest.raises(UnfinishedError, match="The marks of right are held back"):
+        grade(league(tmp_path, {"right": RIGHT, "wrong": "def corners(side): pass"}, tests))
+
+
+@pytest.mark.slow
 def test_only_a_public_file_reaches_students(tmp_path):
     tests = "def test_area(student):\n    assert student.call('agent:area', 3) == 4321"
     for public in (False, True):
@@ -134,7 +166,11 @@ def test_the_autograder_has_the_hidden_tests(tmp_path):
     [
         ("def test_it(student):\n    assert student.call('agent:corners', 1) == expected", "NameError"),
         ("def test_it(studnet): pass", "studnet"),
-        ("def test_it(student):\n    assert student.call('agent:corners', 1).lenght", "Nobody got to the end"),
+        ("def test_it(student):\n    assert student.call('agent:corners', 1).lenght", "Nobody passed test_it"),
+        ("def test_it(student):\n    assert student.call('agent:cornres', 1)", "asks for cornres"),
+        ("def test_it(student):\n    assert student.call('agnet:corners', 1)", "asks for agnet"),
+        ("def test_it(student):\n    assert student.call('agent:Agent').mvoe()", "asks for mvoe"),
+        ("from shapes import Dot\ndef test_it(student):\n    assert student.call('shapes:Dot') == Dot()", "Dot came back as a stand-in"),
     ],
 )  # fmt: skip
 def test_an_error_in_a_test_holds_the_marks_back(tmp_path, tests, words):

@@ -88,6 +88,7 @@ class Exams:
                 errors[entrant.id] = result.reason
             else:
                 outcomes[entrant.id] = outcomes_in(scored(result).moves)
+        outcomes = _skipped_for_all_or_none(outcomes)
         for id_, why in _own_errors(outcomes, is_alone=len(entrants) == 1):
             errors[id_] = f"the test file {exam.file} failed, through no player's fault:\n{why}"
         self.held |= errors.keys()
@@ -97,21 +98,32 @@ class Exams:
         return outcomes
 
 
+def _skipped_for_all_or_none(outcomes: dict[str, list[Outcome]]) -> dict[str, list[Outcome]]:
+    """A test may skip because an earlier one failed. Leaving it out would then raise the mark."""
+    run = {
+        each.name for own in outcomes.values() for each in own if each.verdict != Verdict.SKIPPED
+    }
+
+    def counted(each: Outcome) -> Outcome:
+        is_dodged = each.verdict == Verdict.SKIPPED and each.name in run
+        return replace(each, verdict=Verdict.FAILED) if is_dodged else each
+
+    return {id_: list(map(counted, own)) for id_, own in outcomes.items()}
+
+
 def _own_errors(
     outcomes: Mapping[str, Sequence[Outcome]], is_alone: bool
 ) -> Iterator[tuple[str, str]]:
-    """An error after an answer may be the answer's doing, if other answers got past it."""
-    sound = (Verdict.PASSED, Verdict.FAILED)
-    finished = {each.name for own in outcomes.values() for each in own if each.verdict in sound}
+    """Only a pass shows that a test is sound. A failure may have come before its mistake."""
+    unpassed = set(() if is_alone else _unpassed(outcomes))
     for id_, own in outcomes.items():
         if not any(each.points for each in own if each.verdict != Verdict.SKIPPED):
             yield id_, "every test that gives points was skipped"
         for each in own:
             if each.verdict == Verdict.BROKEN:
                 yield id_, f"In {each.name}:\n{each.why}"
-            elif each.verdict == Verdict.STUMBLED and each.name not in finished and not is_alone:
-                advice = "If the answers are to blame, have the test assert their form first."
-                yield id_, f"Nobody got to the end of {each.name}:\n{each.why}\n{advice}"
+            elif each.doubt and each.name in unpassed:
+                yield id_, f"Nobody passed {each.name}:\n{each.fault or each.why}\n{each.doubt}"
 
 
 def _unpassed(outcomes: Mapping[str, Sequence[Outcome]]) -> list[str]:

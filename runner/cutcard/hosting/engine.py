@@ -117,7 +117,8 @@ def _load(start: Mapping[str, Any], line: Line) -> HostedGame:
     game: HostedGame = named.with_rules(start["setup"]["rules"])
     entry = None if programs_of(game) else game.entry and inner_path(game.entry)
     line.handout, line.has_programs = handout + os.sep, bool(programs_of(game))
-    line.returns, line.starter = listed(game.returns), Starter(entry or "")
+    line.starter = Starter(Path(handout), entry or "")
+    line.set_returns(listed(game.returns))
     return game
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import builtins
 import math
 import os
+import re
 import sys
 from collections.abc import Generator
 from functools import cached_property
@@ -24,10 +25,11 @@ from cutcard.sdk._seeding import Seeder
 from .line import Asked, Line, Unanswered, trace_of
 from .seats import Seat
 from .stand_ins import Unfit, known_class
+from .starter import Starter
 from .verdicts import Verdict
 
-# What unpacking, indexing or looping over a senseless answer can raise.
-_STUMBLES = (TypeError, ValueError, LookupError, AttributeError, StopIteration, UnboundLocalError)
+# No answer, however senseless, makes a test raise one of these.
+_OWN_ERRORS = (NameError, ImportError, SyntaxError, OSError)
 _FLAGS = ("-q", "--tb=no", "--capture=no", "-p", "no:cacheprovider", "-c", os.devnull)
 _LONGEST = 1500
 
@@ -39,24 +41,28 @@ class _Out(BaseException):
 class _ExamLine(Line):
     """Here a fault ends one test, and not the process."""
 
-    calls = 0
+    calls = 0  # in this test
+    lacking = ""  # a name that this test asked for, and the submission does not have
 
     def ask(self, asked: Asked) -> str:
         self.calls += 1
         return super().ask(asked)
 
-    def unanswered(self, asked: Asked, raised: str = "") -> BaseException:
-        """Of the class that the student raised, if that is known, so a test can expect it."""
-        if not raised:
+    def unanswered(self, asked: Asked, failure: Any = None) -> BaseException:
+        """As like the student's exception as it can be, so that a test can expect it."""
+        if failure.get("lacks"):
+            self.lacking = re.split(r"[ .]", asked.name)[-1]
+        if "classes" not in failure:
             return _Out()
-        modules = [x for x in list(sys.modules.values()) if self.is_in_handout(x)]
-        classes = [vars(each).get(raised) for each in (*modules, builtins)]
-        known = [x for x in classes if isinstance(x, type) and issubclass(x, Exception)][:1]
+        modules = [x for x in list(sys.modules.values()) if self.is_in_handout(x)] + [builtins]
+        named = [vars(module).get(name) for name in failure["classes"] for module in modules]
+        nearest = [x for x in named if isinstance(x, type) and issubclass(x, Exception)][:1]
+        # Its constructor is left out, since that may want arguments of its own.
+        members = {"__init__": lambda *_: None, "__str__": lambda _: failure["message"]}
         try:
-            error: Unanswered = type(raised, (Unanswered, *known), {"__str__": lambda _: raised})(
-                asked
-            )
-        except Exception:  # the class needs arguments of its own
+            like = type(failure["classes"][0], (Unanswered, *nearest), members)
+            error: Unanswered = like(failure["message"])
+        except Exception:
             return Unanswered(asked)
         return error
 
@@ -80,11 +86,13 @@ class _Examiner:
     def __init__(self, line: _ExamLine, deal: str, run: bool) -> None:
         self._line, self._deal, self._run = line, deal, run
         self._seeder = Seeder()
-        self._verdict, self._why = Verdict.PASSED, ""
+        self._verdict, self._why, self._doubt = Verdict.PASSED, "", ""
+        self._student: Student | None = None
 
     @pytest.fixture
     def student(self) -> Student:
-        return Student(1, self._line)
+        self._student = Student(1, self._line)
+        return self._student
 
     def pytest_configure(self, config: pytest.Config) -> None:
         config.addinivalue_line("markers", "points(n): its share of the criterion; 1 by default")
@@ -100,12 +108,13 @@ class _Examiner:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
-        self._verdict, self._why, self._line.calls = Verdict.PASSED, "", 0
+        self._verdict, self._why, self._doubt = Verdict.PASSED, "", ""
+        self._student, self._line.calls, self._line.lacking = None, 0, ""
         self._seeder.seed(int(derive(self._deal, "test", item.name), 16))
         result = yield
         name = item.nodeid.partition("::")[2]
         outcome = {"name": printable(name), "points": self._points(item), "verdict": self._verdict}
-        self._line.exchange("outcome", outcome | {"why": self._why})
+        self._line.exchange("outcome", outcome | {"why": self._why, "doubt": self._doubt})
         return result
 
     @pytest.hookimpl(tryfirst=True)
@@ -119,6 +128,7 @@ class _Examiner:
             self._verdict = self._judge(error)
             why = str(error) if self._verdict == Verdict.SKIPPED else trace_of(error)
             self._why = shorten(printable(self._line.without_home(why)), _LONGEST)
+            self._doubt = self._doubt_of(error)
 
     def _judge(self, error: BaseException) -> Verdict:
         if isinstance(error, _Out | Unanswered):
@@ -128,7 +138,23 @@ class _Examiner:
             return Verdict.SKIPPED if is_skipped else Verdict.BROKEN
         if is_skipped or isinstance(error, AssertionError | pytest.fail.Exception | Unfit):
             return Verdict.FAILED
-        return Verdict.STUMBLED if isinstance(error, _STUMBLES) else Verdict.BROKEN
+        # A loop over an empty answer leaves its variable unbound.
+        is_own = isinstance(error, _OWN_ERRORS) and not isinstance(error, UnboundLocalError)
+        return Verdict.BROKEN if is_own else Verdict.STUMBLED
+
+    def _doubt_of(self, error: BaseException) -> str:
+        """Why a failure may be the test's doing. That is believed only if nobody passes it."""
+        lacking = error.lacking if isinstance(error, Unfit) else self._line.lacking
+        if lacking and not self._line.starter.mentions(lacking):
+            return f"It asks for {lacking}, which the handout never mentions."
+        if self._student and (unlisted := self._student.unlisted):
+            return (
+                f"The handout's {unlisted.__name__} came back as a stand-in, which equals only "
+                "itself. Add it to the game's `returns`."
+            )
+        if self._verdict == Verdict.STUMBLED:
+            return "If the answers are to blame, have the test assert their form first."
+        return ""
 
     def _points(self, item: pytest.Item) -> float:
         marker = item.get_closest_marker("points")
@@ -152,7 +178,8 @@ def main(arguments: list[str]) -> NoReturn:
         line.handout, line.has_programs = handout + os.sep, None
         for name in start["returns"]:
             import_module(name.partition(":")[0])
-        line.returns = tuple(filter(None, map(known_class, start["returns"])))
+        line.set_returns(filter(None, map(known_class, start["returns"])))
+        line.starter = Starter(Path(handout), "")
         examiner = _Examiner(line, start["deal"], start["run"])
         status = pytest.main([start["file"], *_FLAGS, "--rootdir=.", "--confcutdir=."], [examiner])
         if status not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):

@@ -12,6 +12,8 @@ from cutcard.sdk import Player
 
 from . import record
 
+_COME_BACK_PLAIN = (list, dict, set, frozenset, str, bytes, int, float)
+
 
 class NoAnswer(Exception):
     """A call failed in a league that substitutes, and the player had proposed nothing."""
@@ -102,6 +104,10 @@ def flaws_in(game: HostedGame) -> Iterator[str]:
         classes = listed(getattr(game, name))
         if not all(isinstance(each, type) and issubclass(each, base) for each in classes):
             yield f"`{name}` must be a list of {'classes' if base is object else 'exceptions'}"
+    for each in listed(game.returns):
+        is_enum = hasattr(each, "__members__")
+        if isinstance(each, type) and issubclass(each, _COME_BACK_PLAIN) and not is_enum:
+            yield f"`returns` cannot have {each.__name__}, which extends a built-in type"
     if not all(isinstance(each, int | float) for each in (game.worst, game.best)):
         yield "`worst` and `best` must be numbers"
     elif game.worst > game.best and game.max_seats > 1:

@@ -11,8 +11,9 @@ import re
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NoReturn
 
 import orjson
@@ -23,6 +24,7 @@ from cutcard.sandbox.readable import PACKAGE
 from cutcard.sdk._host import take_pipes, write_all
 
 from .game import NoAnswer
+from .passed_on import PassedOn
 from .starter import Starter
 
 _NOT_THE_TEACHERS = re.compile(rf"^{re.escape(PACKAGE)}|^<frozen|\b(_pytest|pluggy|importlib)\b")
@@ -54,11 +56,20 @@ class Line:
         self.turn = threading.RLock()
         self.last_move: Asked | None = None
         self.last_moves: dict[int, Asked] = {}  # by seat
+        self.passed_on = PassedOn()
         # These are known once the game has been loaded.
         self.handout = self._home
         self.returns: Sequence[type] = ()
         self.has_programs: bool | None = False  # None if a seat may be used in either way
-        self.starter = Starter("")
+        self.starter = Starter(Path(), "")
+
+    def set_returns(self, classes: Iterable[type]) -> None:
+        """With the course's own subclasses, or each kind of move would come back as their base."""
+        returns = list(classes)
+        for each in returns:  # which grows as it goes
+            subclasses: list[type] = each.__subclasses__()
+            returns += [x for x in subclasses if self.is_the_courses(x) and x not in returns]
+        self.returns = returns
 
     def receive(self) -> Any:
         if not (message := self._requests.readline()):
@@ -73,10 +84,11 @@ class Line:
     def ask(self, asked: Asked) -> str:
         if self._describing:
             raise RuntimeError("a player cannot be asked anything just now")
-        reply = self.exchange("call", asked.seat, asked.name, asked.order)
-        while reply[0] == "explain":
-            mistake = self.starter.fails_alike([*asked.makers, asked.order], reply[1])
-            reply = self.exchange("explained", self._facts(asked), mistake)
+        with self.turn:
+            reply = self.exchange("call", asked.seat, asked.name, asked.order)
+            while reply[0] == "explain":
+                self._check_blame(asked, reply[1])
+                reply = self.exchange("explained", self._facts(asked))
         if asked.is_move:
             self.last_move = self.last_moves[asked.seat] = asked
         if reply[1] is None:
@@ -84,12 +96,21 @@ class Line:
         answer: str = reply[1]
         return answer
 
-    def unanswered(self, asked: Asked, raised: str = "") -> BaseException:
+    def _check_blame(self, asked: Asked, fault: dict[str, str]) -> None:
+        """It returns only if the player's failure is its own."""
+        if misled := self.passed_on.misled(asked.seat):
+            self.fail(misled)
+        if mistake := self.starter.fails_alike([*asked.makers, asked.order], fault):
+            self.fail(f"{asked.name} fails in the same way with the handout's starter:\n{mistake}")
+
+    def unanswered(self, asked: Asked, failure: Any = None) -> BaseException:
         return Unanswered(asked)
 
     def expel(
         self, seat: int, kind: FaultKind, reason: Reason, asked: Asked | None = None, **facts: str
     ) -> NoReturn:
+        if misled := self.passed_on.misled(seat):
+            self.fail(misled)
         facts = {name: one_line(text, 1000) for name, text in facts.items()}
         self.exchange(
             "expel", seat, kind, reason, facts | self._facts(asked or self.last_moves.get(seat))

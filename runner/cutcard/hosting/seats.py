@@ -39,7 +39,7 @@ class Seat:
         self._stand_ins: weakref.WeakValueDictionary[int, StandIn] = weakref.WeakValueDictionary()
         self._unused: set[int] = set()  # whose objects the player can let go of
         self._makers: list[dict[str, Any]] = []
-        self._made = 0
+        self._made: list[Remote] = []  # by the latest answer
         self.unlisted: type | None = None  # a value class of its last answer that `returns` lacks
 
     def __repr__(self) -> str:
@@ -103,10 +103,15 @@ class Seat:
             shown = name if action != "get" else f"__getattr__({name})"
             arguments = partial(describe_call, call, pickler.own.__getitem__)
             asked = Asked(self.number, shown, order, is_move, arguments, self._makers)
+            if action == "method":
+                passed_on = self._line.passed_on
+                (passed_on.note_agent if is_move else passed_on.note_answer)(target._cutcard_remote)
             text = self._line.ask(asked)
             if is_move:
                 self.unlisted = None
-            return NOTHING if text == NOTHING and not is_move else self._read(text, asked)
+            if text == NOTHING and not is_move:
+                return NOTHING
+            return self._read(text, asked, by_an_agent=is_move and bool(pickler.own))
 
     def _import(self, modules: list[str]) -> None:
         """Apart from the call that needs them, so that they count as start-up and not as a move."""
@@ -116,26 +121,30 @@ class Seat:
                 Asked(self.number, f"import {', '.join(fresh)}", {"import": fresh}, False)
             )
 
-    def _read(self, text: str, asked: Asked) -> object:
-        made = self._made
+    def _read(self, text: str, asked: Asked, by_an_agent: bool) -> object:
+        self._made = []
         try:
             answer = self._reader.value(text)
         except AnswerError as error:
             kind, reason = FaultKind.INVALID_MOVE, Reason.BAD_ANSWER
             self._line.expel(self.number, kind, reason, asked, text=str(error))
-        if self._made > made and len(self._makers) < _MOST_KEPT:
+        for remote in self._made if by_an_agent else ():
+            self._line.passed_on.note_answer(remote)
+        if self._made and len(self._makers) < _MOST_KEPT:
             self._makers.append(asked.order)
         return answer
 
     def _stand_in(self, number: int, classes: list[str], methods: list[str]) -> StandIn:
+        if type(number) is not int or not 0 <= number < 2**53:
+            raise ValueError("no object has such a number")
         exact = known_class(classes[0])
         if exact and self._line.is_the_courses(exact) and _is_a_value(exact):
             self.unlisted = exact
         if (stand_in := self._stand_ins.get(number)) is None:
-            remote = Remote(self, int(number), class_for(classes, self._may_be), frozenset(methods))
+            remote = Remote(self, number, class_for(classes, self._may_be), frozenset(methods))
             stand_in = self._stand_ins[number] = StandIn(remote)
             weakref.finalize(stand_in, self._unused.add, number)
-            self._made += 1
+            self._made.append(remote)
         return stand_in
 
     def _may_be(self, cls: type) -> bool:
@@ -171,6 +180,7 @@ class _Pickler(pickle.Pickler):
             if remote.owner is self._seat:
                 self.own[remote.number] = thing
                 return own, (remote.number,)
+            self._line.passed_on.note_sent(remote, self._seat.number)
             return rival, (remote.owner.number, remote.number)
         if isinstance(thing, type | FunctionType):
             if self._line.is_private(sys.modules.get(thing.__module__)):

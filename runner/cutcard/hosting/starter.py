@@ -21,10 +21,8 @@ _UNFINISHED = re.compile(r"NotImplementedError|SystemExit|abstract")
 
 
 class Starter:
-    def __init__(self, entry: str) -> None:
-        """The working folder is the handout."""
-        self._entry = entry
-        self._folder = Path.cwd()
+    def __init__(self, handout: Path, entry: str) -> None:
+        self._folder, self._entry = handout, entry
 
     def fails_alike(self, orders: Sequence[dict[str, Any]], fault: Mapping[str, str]) -> str | None:
         """The starter's error, if the last order fails in the same way without entering it."""
@@ -51,9 +49,11 @@ class Starter:
 
     def never_heard_of(self, name: str) -> bool:
         """Whether the glue wants an attribute of which the whole handout says nothing."""
+        return self._has_code() and not self.mentions(name)
+
+    def mentions(self, name: str) -> bool:
         word = re.compile(rb"\b%b\b" % re.escape(name.encode()))
-        sources = (path.read_bytes() for path in self._folder.rglob("*.py"))
-        return self._has_code() and not any(map(word.search, sources))
+        return any(word.search(path.read_bytes()) for path in self._folder.rglob("*.py"))
 
     def _is_in(self, traceback: str) -> bool:
         return f'File "{self._entry}' in traceback.replace(os.sep, "/")

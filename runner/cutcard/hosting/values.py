@@ -16,10 +16,11 @@ import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from cutcard.core.text import one_line
-from cutcard.sdk._values import MOST_DEPTH, AnswerError
+from cutcard.sdk._values import MOST_DEPTH, AnswerError, attributes_of
 
 _CONTAINERS = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
 _SCALARS: dict[str, Callable[..., object]] = {
@@ -81,27 +82,40 @@ def _instance(cls: Any, fields: Any) -> object:
     if issubclass(cls, tuple):
         return cls._make(fields) if hasattr(cls, "_make") else tuple.__new__(cls, fields)
     if dataclasses.is_dataclass(cls):  # without what a student's subclass has added
-        fields = {each.name: fields[each.name] for each in dataclasses.fields(cls)}
+        declared = [x.name for x in dataclasses.fields(cls) if x.init or x.name in fields]
+        fields = {name: fields[name] for name in declared}
     instance = object.__new__(cls)
     for name, value in fields.items():
         hidden = getattr(cls, name, None)
+        if isinstance(hidden, cached_property):  # the course's code works it out again
+            continue
         if name.startswith("__") or callable(hidden) or isinstance(hidden, property):
             raise AnswerError(
                 f"its {cls.__name__} has a field {one_line(name, 40)}, as a method has"
             )
         object.__setattr__(instance, name, value)
-    _validate(instance)
+    if dataclasses.is_dataclass(cls):
+        _finish(instance)
     return instance
 
 
-def _validate(instance: Any) -> None:
-    """A dataclass's own check. It is run on a copy, since it may also change the fields."""
-    check = getattr(type(instance), "__post_init__", None)
-    if check and check.__code__.co_argcount == 1:
-        try:
-            check(copy.deepcopy(instance))
-        except Exception as error:
-            raise AnswerError(f"{type(instance).__name__} refuses it: {error}") from None
+def _finish(instance: Any) -> None:
+    """A dataclass's `__post_init__` checks it, and works out what its constructor is not given.
+
+    That is run on a copy, since it may also change the given fields, as it has done once already.
+    """
+    post_init = getattr(type(instance), "__post_init__", None)
+    if not post_init or post_init.__code__.co_argcount > 1:
+        return
+    finished = copy.deepcopy(instance)
+    try:
+        post_init(finished)
+    except Exception as error:
+        raise AnswerError(f"{type(instance).__name__} refuses it: {error}") from None
+    given = {each.name for each in dataclasses.fields(instance) if each.init}
+    for name, value in attributes_of(finished).items():
+        if name not in given:
+            object.__setattr__(instance, name, value)
 
 
 def preview(text: str) -> str:

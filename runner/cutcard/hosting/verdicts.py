@@ -9,4 +9,4 @@ class Verdict(StrEnum):
     FAULT = auto()  # the student's code raised, hung or crashed
     STUMBLED = auto()  # the test raised an error that a senseless answer could have caused
     BROKEN = auto()  # the test raised one that is surely its own
-    SKIPPED = auto()  # before it had called the student, and so for everyone
+    SKIPPED = auto()  # before it had called the student

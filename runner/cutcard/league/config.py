@@ -146,7 +146,11 @@ def _read(
         rubric=rubric,
         teams_from=teams,
         practice_opponents=tuple(practice_opponents),
-        warnings=(*problems.warnings, *idle_rules(terms), *game.cautions(setup, scoring.name)),
+        warnings=(
+            *problems.warnings,
+            *idle_rules(terms, game),
+            *game.cautions(setup, scoring.name),
+        ),
         zip_password=keys.zip_password,
         rotation=keys.rotation,
         deals=keys.deals,

@@ -33,10 +33,15 @@ def check_course_rules(top: Section, keys: LeagueKeys, game: Game | None) -> Non
             top.section("limits").section("questions").complain(name, message)
 
 
-def idle_rules(terms: Terms) -> Iterator[str]:
+def idle_rules(terms: Terms, game: Game) -> Iterator[str]:
     """Warnings of rules that will not do what the teacher must have meant."""
     if terms.max_substitutions is not None and not terms.forgiven:
         yield "`max_substitutions` has no effect without a key such as `on_timeout: substitute`"
+    if terms.substitute and isinstance(game, HostedGame):
+        yield (
+            f"`on_invalid_move: substitute` has no effect, since {game.name}'s own engine judges "
+            "the moves. Have `run` forgive them"
+        )
     for name, limit in terms.limits.questions.items():
         if limit > terms.limits.match:
             yield f"{name} may take {duration(limit)}, which is more than `limits.match` allows"

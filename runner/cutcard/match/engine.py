@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import dataclasses
 import zlib
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -41,6 +42,7 @@ class Engine:
         self._plugin, title = f"{plugin.name}.py", f"the game {room.game.name}"
         self._process = Trusted(room, plugin.bundle, "cutcard.hosting.engine", title)
         self._calls: dict[int, list[tuple[str, Any]]] = {}  # by seat
+        self._moves_asked: Counter[int] = Counter()  # by seat
         self._asked = 0  # the seat whose answer is awaited
 
     def round(self, table: Table) -> Steps:
@@ -80,23 +82,21 @@ class Engine:
     def _call(self, seat: int, name: str, order: dict[str, Any]) -> Call:
         self._moves.add(("call", seat, name))
         self._asked = seat
+        # Not the items of an answer, since it is the player who can make those endless.
+        self._moves_asked[seat] += not name.startswith("__")
         if self._process.received < _MOST_KEPT:
             self._calls.setdefault(seat, []).append((name, order))
         return Call(seat, name, {}, ANYTHING, None, order, self._explain)
 
     def _explain(self, error: PlayerError) -> PlayerError:
         """Add the call's arguments, unless it is the teacher who is to blame."""
-        calls, many = self._calls.get(self._asked, ()), self._room.limits.match / _A_MOMENT
-        if error.reason == Reason.MATCH_TIME and len(calls) > max(many, _MANY_CALLS):
+        calls, many = self._moves_asked[self._asked], self._room.limits.match / _A_MOMENT
+        if error.reason == Reason.MATCH_TIME and calls > max(many, _MANY_CALLS):
             raise self._process.failure(
                 f"it made so many quick calls that a player's {duration(self._room.limits.match)} "
                 "ran out. If the game does end, raise `limits.match`"
             )
-        _, facts, mistake = self._process.exchange(["explain", error.facts])
-        if mistake:
-            raise self._process.failure(
-                f"{facts['method']} fails in the same way with the handout's starter:\n{mistake}"
-            )
+        _, facts = self._process.exchange(["explain", error.facts])
         return type(error)(error.kind, error.reason, **error.facts | facts)
 
     def _last_notes(self, table: Table) -> list[list[Any]]:

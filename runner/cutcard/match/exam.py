@@ -32,6 +32,7 @@ class Outcome:
     why: str = ""  # the failed assertion, or the error
     fault: str = ""  # the student's, in full
     cause: str = ""  # the same, without what the student was given
+    doubt: str = ""  # why the test may be wrong, if nobody passes it
 
 
 def outcomes_in(record: bytes) -> list[Outcome]:
@@ -54,6 +55,12 @@ def sit_exam(room: Room, exam: Exam) -> bytes:
     return record.close()
 
 
+def _lacks_the_name(error: PlayerError) -> bool:
+    """Whether the very module, class or function that the test named is not there."""
+    lacks_module = error.facts.get("type") == "ModuleNotFoundError" and "quote" not in error.facts
+    return lacks_module or error.reason == Reason.NO_PLAYER
+
+
 class _Candidate:
     """The student's code, for the length of one test. It starts only if the test calls it."""
 
@@ -64,34 +71,41 @@ class _Candidate:
         self._is_out = False  # and so the test has failed, whatever it goes on to do
 
     def reply_to(self, message: list[Any]) -> list[Any]:
-        """A failed call gets no answer, but the name of the exception if it may be expected."""
+        """A failed call gets no answer, but what `_ExamLine.unanswered` needs to know of it."""
         if message[0] == "expel":
             _, _, kind, reason, facts = message
             self._fail(PlayerError(FaultKind(kind), Reason(reason), **facts), for_good=True)
             return ["go"]
         if self._is_out:
-            return ["reply", None, ""]
+            return ["reply", None, {}]
         _, _, name, order = message
         call = Call(1, name, {}, ANYTHING, None, self._completed(order), self._explain)
         try:
             self._seated(is_program="call" not in order and "import" not in order).answer(call)
         except PlayerError as error:
-            raised = error.reason == Reason.RAISED and "call" in order
-            raised = raised and error.kind in (FaultKind.EXCEPTION, FaultKind.LOAD)
+            raised = self._expectable(error) if "call" in order else None
             self._fail(error, for_good=not raised)
-            return ["reply", None, error.facts["type"] if raised else ""]
+            return ["reply", None, raised or {"lacks": _lacks_the_name(error)}]
         return ["reply", call.reply]
 
     def judged(self, outcome: Outcome) -> Outcome:
         if not self._error or not (self._is_out or outcome.verdict == Verdict.FAULT):
             return outcome
         fault = self._error.at(0, 0)
-        words = {"fault": fault.describe(for_student=True), "cause": fault.cause}
-        return Outcome(outcome.name, outcome.points, Verdict.FAULT, **words)
+        words = fault.describe(for_student=True)
+        return replace(outcome, verdict=Verdict.FAULT, why="", fault=words, cause=fault.cause)
 
     def close(self) -> None:
         if self._seat:
             self._seat.leave()
+
+    def _expectable(self, error: PlayerError) -> dict[str, Any] | None:
+        """An ordinary exception, which may be just what the test wants."""
+        raised = self._seat.raised if isinstance(self._seat, PythonSeat) else None
+        is_ordinary = error.kind in (FaultKind.EXCEPTION, FaultKind.LOAD)
+        if raised and is_ordinary and error.reason == Reason.RAISED:
+            return {"classes": raised.classes or [raised.type], "message": raised.message}
+        return None
 
     def _fail(self, error: PlayerError, for_good: bool) -> None:
         if not self._is_out:

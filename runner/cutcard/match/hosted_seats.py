@@ -42,13 +42,14 @@ class _Called(Seat):
 
 class PythonSeat(_Called):
     longest_line = 2 * MOST_BYTES + 100  # an answer is JSON inside JSON
+    raised: protocol.Raised | None = None  # the latest, which a teacher's test may expect
 
     def _reply(self, call: Call) -> str:
         self._messages += 1
         message = protocol.ask(self._messages, [], call.name, call.order)
         if "import" in call.order:
             try:
-                self._start_up(message, {"method": call.name}, protocol.read_answer, self._messages)
+                self._start_up(message, {"method": call.name}, lambda x: self._read(x, call))
             except PlayerError as error:
                 raise _at_start(error) from None
             return "null"
@@ -63,6 +64,7 @@ class PythonSeat(_Called):
     ) -> PlayerError:
         if not isinstance(trouble, protocol.Raised) or doing is blame.STARTING:
             return super()._blame(trouble, doing, allowance, before)
+        self.raised = trouble
         text = trouble.message.partition("\n")[0] or trouble.type
         if trouble.about == "answer":
             return PlayerError(FaultKind.INVALID_MOVE, Reason.BAD_ANSWER, **doing, text=text)

@@ -48,6 +48,7 @@ class Raised(Exception):
             return re.sub(r"[^\w.$]", "_", text(key)[:100])
 
         self.type = name("type") or "Error"
+        self.classes = printable(text("classes")).split()  # its own first, and then its bases
         self.message = shorten(printable(text("message")), 1000)
         self.traceback = shorten(printable(text("traceback")), 4000).rstrip()
         self.method = name("in")

@@ -62,14 +62,16 @@ class Seat(Sitter):
         self.name, self.wanted = self._start_up(greeting, blame.STARTING, protocol.read_hello)
         self.catch_up()
 
-    def _start_up(
-        self, message: bytes, doing: blame.Doing, read: Callable[..., Any], *more: object
-    ) -> Any:
+    def _start_up(self, message: bytes, doing: blame.Doing, read: Callable[[bytes], Any]) -> Any:
         """An exchange that counts towards `limits.start`."""
         whole = Allowance(self._limits.start, with_sleep=self._limits.start + 1)
-        before = self._start_cpu
+        before, conversation = self._start_cpu, self._conversation
+        left = whole.plus(-before)
         try:
-            return read(self._conversation.exchange(message, whole.plus(-before)), *more)
+            # A hosted player may import a module just after a turn that was cut off.
+            first = conversation.exchange(message, left)
+            replies = map(read, itertools.chain([first], conversation.further_lines(left)))
+            return next(each for each in replies if type(each) is not protocol.Aside)
         except TROUBLE as trouble:
             raise self._blame(trouble, doing, whole, before) from None
         finally:

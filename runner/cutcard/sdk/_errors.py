@@ -43,6 +43,7 @@ def describe(error: BaseException, folder: str) -> dict[str, str]:
         message = "(its __str__ failed)"
     return {
         "type": type(error).__name__,
+        "classes": " ".join(each.__name__ for each in type(error).__mro__)[:_TEXT_KEPT],
         "message": message.replace(prefix, "")[:_TEXT_KEPT],
         "traceback": "".join(line[:_TEXT_KEPT] for line in lines).replace(prefix, ""),
         "about": _about(error, prefix),

@@ -52,6 +52,7 @@ class Objects:
         if "player" in order:
             self._make_player(*order["player"])
         if "call" not in order:
+            self.clock.begin()  # loading counts as start-up, and not towards the match's total
             return "null"
         action, target, name, args, kwargs = pickle.loads(binascii.a2b_base64(order["call"]))
         for number in order.get("drop", ()):
@@ -77,7 +78,6 @@ class Objects:
         binding = Binding(*load_player(arguments, start["seat"]), start)
         binding.start()
         self.player = binding.player
-        self.clock.begin()  # in place of the binding's
 
     def _call(self, function: Any, args: Any, kwargs: Any) -> object:
         try:

@@ -102,6 +102,10 @@ def _fields(value: Any) -> object:
         return value.name if value.name in type(value).__members__ else value.value  # or flags
     if isinstance(value, tuple):
         return list(value)
-    state = object.__getstate__(value)  # its dictionary, or that and its slots
+    return attributes_of(value)
+
+
+def attributes_of(value: object) -> dict[str, Any]:
+    state: Any = object.__getstate__(value)  # its dictionary, or that and its slots
     own, slots = state if isinstance(state, tuple) else (state, None)
     return {**(own or {}), **(slots or {})}
