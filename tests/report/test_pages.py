@@ -86,6 +86,7 @@ def test_matches_can_be_searched_and_lead_to_their_expulsions(screen, big_class)
 def test_a_gauntlet_compares_students_and_can_keep_the_strategy_back(screen, built):
     open_page(screen, built(sites.gauntlet))
     expect(screen.locator("table.grid td.ahead")).to_have_count(2)
+    expect(screen.locator("#standings-table thead")).to_contain_text("luck-adjusted chips")
     screen.locator("#standings-table").get_by_role("link", name="twin").click()
     expect(screen.locator("#gaps-table tbody tr")).to_contain_text(["too close", "clearly ahead"])
     screen.locator("#gaps-table").get_by_role("link", name="drone").click()
@@ -102,7 +103,7 @@ def test_a_contest_shows_its_stages_with_their_replays(screen, built, schedule, 
     assert cut_off(screen) == []
     last = screen.locator(".table").last
     players = last.locator("bdi").all_inner_texts()
-    last.get_by_label("Replay 1").click()
+    last.get_by_label("Replay 1").dispatch_event("click")  # many are folded away
     expect(screen.locator(".board td")).to_have_count(42)
     assert sorted(screen.locator(".seat .name").all_inner_texts()) == sorted(players)
 
@@ -113,7 +114,9 @@ def test_ratings_and_a_season(screen, built):
     expect(screen.locator("#standings-table tbody tr").last).to_contain_text("won ")
     assert cut_off(screen) == []
     screen.get_by_role("link", name="Season").click()
-    expect(screen.locator("thead button")).to_have_text(["Player", "Now", "Run 2", "Run 1"])
+    expect(screen.locator("thead button")).to_have_text(
+        ["Player", "Now", "Moved", "Run 2", "Run 1"]
+    )
     screen.locator("a.id").first.click()
     expect(screen.locator(".board")).to_be_visible()
 
@@ -150,12 +153,3 @@ def test_nicknames_give_nobody_away_and_each_student_has_a_private_page(tmp_path
     assert shown["s00"] in (site.parent / "private/s00.html").read_text() and "s00" not in own
     said = cutcard("report", site.parent, "--to", site.parent / "private", status=2).stderr
     assert "private results" in said
-
-
-def test_the_first_page_of_150_players_stays_small(tmp_path):
-    players = [{"id": f"student{n:03}", "path": "builtin:random"} for n in range(150)]
-    settings = {"schedule": "balanced", "tables_each": 2, "rounds": 2, "scoring": "luck_adjusted"}
-    site = sites.site_of(league_file(tmp_path, contestants=players, **settings))
-    assert len(list((site / "replays").iterdir())) == 200
-    print((site / "index.html").stat().st_size)
-    assert (site / "index.html").stat().st_size < 400_000

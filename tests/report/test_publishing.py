@@ -39,13 +39,16 @@ def test_a_season_without_replays_has_no_links_to_them(folder):
     build_report(folder, folder / "report")
     build_report(folder, folder / "report", anonymous=True, most_replays=0)
     assert "replay.html" not in (folder / "report/season.html").read_text()
-    assert not list(folder.glob("report/replays/*")) and len(list(folder.glob("*/players/*"))) == 2
+    assert (
+        not list(folder.glob("report/replays/*"))
+        and len(list(folder.glob("*/players/*.html"))) == 2
+    )
 
 
 @pytest.mark.parametrize("page", ["_index", "private_pages"])
 @pytest.mark.parametrize("error", [ValueError, KeyboardInterrupt])
 def test_a_report_that_fails_leaves_the_old_one_whole(folder, monkeypatch, page, error):
-    def fail(_):
+    def fail(*_):
         raise error
 
     build_report(folder, folder / "report", anonymous=True)

@@ -159,6 +159,7 @@ def report(options: Namespace) -> None:
         anonymous=options.anonymous,
         nicknames=options.nicknames,
         most_replays=options.replays,
+        url=options.url,
         warn=console.warn,
     )
     print(short_path(to / "index.html"))
@@ -167,3 +168,5 @@ def report(options: Namespace) -> None:
         console.note(
             f"Each student's own page, to send to them alone, is in {short_path(folder / PRIVATE)}"
         )
+        if not options.url:
+            console.note("For its links to work once it is sent, give the site's address as --url")

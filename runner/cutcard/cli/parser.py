@@ -81,6 +81,7 @@ def build_parser() -> argparse.ArgumentParser:
     report.add_argument("--anonymous", action="store_true", help="show players under aliases")
     report.add_argument("--nicknames", action="store_true", help="the same, under their own names")
     report.add_argument("--replays", metavar="N", type=_whole, help="default: up to 200")
+    report.add_argument("--url", help="where the site will be, for the private pages to link to")
 
     kit = command("grading.kit", "write the students' starter kit, or a Gradescope autograder")
     kit.add_argument("league", metavar="LEAGUE.yaml")

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from cutcard.core.faults import FaultKind
+from cutcard.core.faults import Fault, FaultKind, Reason
 from cutcard.core.text import count
 from cutcard.scoring.standings import MatchFault
 from cutcard.scoring.summary import Incident, Tally
@@ -21,11 +22,19 @@ RULES = {
 
 
 def by_cause(incidents: Iterable[Incident]) -> list[list[Incident]]:
-    """The commonest cause first."""
-    groups: dict[str, list[Incident]] = {}
+    """One player's, the commonest first. The same exception from another line is another bug."""
+    groups: dict[tuple[str, str], list[Incident]] = {}
     for incident in incidents:
-        groups.setdefault(incident.fault.cause, []).append(incident)
+        fault = incident.fault
+        groups.setdefault((fault.cause, _raised_at(fault)), []).append(incident)
     return sorted(groups.values(), key=lambda group: -len(group))
+
+
+def _raised_at(fault: Fault) -> str:
+    """The innermost frame alone, since a search reaches one bug at many depths."""
+    trace = fault.facts.get("quote", "") if fault.reason == Reason.RAISED else ""
+    python, java = (re.findall(f"^  {word} .*", trace, re.MULTILINE) for word in ("File", "at"))
+    return str(python[-1] if python else java[0] if java else "")
 
 
 def where(fault: MatchFault) -> str:

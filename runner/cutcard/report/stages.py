@@ -14,14 +14,15 @@ _LAST_STAGES = ("Final", "Semi-finals", "Quarter-finals")
 
 
 def stage_title(contest: Contest, index: int) -> str:
-    to_go = len(contest.stages) - 1 - index
-    is_knockout = any(table.through for table in contest.stages[index])
-    return (
-        _LAST_STAGES[to_go] if is_knockout and to_go < len(_LAST_STAGES) else f"Stage {index + 1}"
-    )
+    to_go = len(contest.stages) + contest.stages_to_come - 1 - index
+    if contest.is_knockout and to_go < len(_LAST_STAGES):
+        return _LAST_STAGES[to_go]
+    return f"Stage {index + 1}"
 
 
 def how_settled(table: Meeting) -> str:
+    if len(table.ids) > 1 and None in table.scores:
+        return "not yet settled"
     scores = dict(zip(table.ids, table.scores, strict=True))
     out = {score for id_, score in scores.items() if id_ not in table.through}
     if out.intersection(scores[id_] for id_ in table.through):
@@ -48,6 +49,8 @@ def stage_lines(standings: Standings) -> Iterator[str]:
 
 def _describe(table: Meeting, with_points: bool) -> str:
     def seat(id_: str, score: float | None) -> str:
+        if score is None:
+            return one_line(id_)
         points = f" (+{float(table.points[id_]):.2g})" if with_points else ""
         return f"{one_line(id_)} {round(score or 0, 3):zg}{points}"
 

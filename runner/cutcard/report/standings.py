@@ -33,6 +33,7 @@ def render(standings: Standings, style: str) -> str:
         ]
         more = ["wins", "draws", "losses", "group"] if standings.meetings else []
         more += ["tie_break", "byes"] if has_points(standings) else []
+        more += ["still_in"] if any(row.still_in for row in rows) else []
         more += ["nights"] if standings.season else []
         more += ["left_out"] if any(row.left_out for row in rows) else []
         for row, own in zip(rows, cells, strict=True):
@@ -45,7 +46,7 @@ def render(standings: Standings, style: str) -> str:
         Column("Group", True): [
             "" if row.left_out else str(row.group) for row in rows if are_apart
         ],
-        Column("Rank", True): [str(row.rank) for row in rows],
+        Column("Rank", True): [place(row) for row in rows],
         Column("Moved", True): [movement(row) for row in rows if has_moves(standings)],
         Column("Id"): [row.id for row in rows],
         Column("Student"): [row.student or "" for row in rows],
@@ -115,13 +116,24 @@ def season_notes(standings: Standings) -> Iterator[str]:
 
 
 def has_moves(standings: Standings) -> bool:
-    return any(row.previous_rank is not None for row in standings.standings)
+    return any(row.previous_rank is not None or row.is_back for row in standings.standings)
+
+
+def place(row: Standing) -> str:
+    return "still in" if row.still_in else str(row.rank)
+
+
+def places_gained(row: Standing) -> int | None:
+    """None without two ranks to compare."""
+    if row.previous_rank is None or row.left_out or row.still_in:
+        return None
+    return row.previous_rank - row.rank
 
 
 def movement(row: Standing) -> str:
     if row.previous_rank is None:
-        return "new"
-    gain = row.previous_rank - row.rank
+        return "back" if row.is_back else "new"
+    gain = places_gained(row)
     return f"{'up' if gain > 0 else 'down'} {abs(gain)}" if gain else ""
 
 

@@ -13,7 +13,7 @@ from cutcard.core.seeds import derive, shuffled
 from cutcard.intake.entry import Entry
 from cutcard.league.league import League, Rotation
 from cutcard.match.spec import Entrant, MatchSpec
-from cutcard.schedules.schedule import Field, Group, Results, TablesEach
+from cutcard.schedules.schedule import Draw, Field, Group, Results, TablesEach
 from cutcard.scoring.standings import final_standings
 from cutcard.settings.section import path_from
 from cutcard.store.contest import Contest
@@ -34,7 +34,7 @@ class Plan:
         self._meetings: Counter[Group] = Counter()
         self._samples = 0  # those of earlier stages
         self.stage = 0
-        self.contest: Contest | None = None  # once it is over, from a schedule that gives ranks
+        self.contest: Contest | None = None  # so far, from a schedule that gives ranks
         self._take(next(self._stages))
 
     def advance(self, results: Results) -> bool:
@@ -53,6 +53,7 @@ class Plan:
         league = self._league
         contestants = {entry.id for entry in league.contestants}
         self.tables = list(map(tuple, tables))
+        self.contest = tables.so_far if isinstance(tables, Draw) else None
         self._times = []  # how often each table's group has met, counting that table
         for table in self.tables:
             seats = len(_line_ups(league, table)[0])

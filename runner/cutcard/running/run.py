@@ -178,6 +178,7 @@ def _play_stage(
     folder: ResultsFolder, plan: Plan, first: Collection[str], again: set[str], luck: bool
 ) -> list[Failure]:
     store, league = folder.store, folder.venue.league
+    store.note_contest(plan.contest)
     if luck:
         _measure_luck(folder, store.lacking_luck(with_stakes=league.game.missed_round is not None))
     done = {

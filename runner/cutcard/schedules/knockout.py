@@ -7,12 +7,13 @@ from the start, and whoever beats the first seed gets its path.
 from __future__ import annotations
 
 import itertools
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from cutcard.store.contest import Contest, Meeting
 
-from .schedule import Field, Group, Results, Schedule, Seeded, Stages
+from .schedule import Draw, Field, Schedule, Seeded, Stages
 
+_RANKED_BY = "how far a player got"
 _MOST_REPLAYS = 3  # of a tied table, each with the league's number of deals
 
 
@@ -24,12 +25,12 @@ class Knockout(Schedule):
     caveat = "A table that is tied plays on, which adds to that."
 
     def count(self, field: Field) -> int:
-        return sum(1 for _ in _all_sizes(field))
+        return sum(map(len, _stage_sizes(field)))
 
     def objection(self, field: Field, matches: int) -> str | None:
         if field.seats < 2:
             return "a contest needs two players at a table"
-        if not field.has_fillers and min(_all_sizes(field)) < field.seats:
+        if not field.has_fillers and min(map(min, _stage_sizes(field))) < field.seats:
             return (
                 f"{len(field.players)} players do not fill the first stage's tables, and the game "
                 "has no filler; change `top` or `seats`"
@@ -38,17 +39,21 @@ class Knockout(Schedule):
 
     def stages(self, field: Field) -> Stages:
         seed = {id_: number for number, id_ in enumerate(field.players)}
-        bracket, stages, plays = list(field.players), [], itertools.count()
+        bracket, plays = list(field.players), itertools.count()
+        stages: list[tuple[Meeting, ...]] = []
         ranks: dict[str, int] = {}
+        length = len(list(_stage_sizes(field)))
         while len(bracket) > 1:
             is_final = len(bracket) <= field.seats
             places = _places(len(bracket), field.seats)
             tables = [_Table([bracket[n] for n in each], seed, is_final) for each in places]
-            yield from _settle(tables, plays)
             byes = bracket[: min(map(min, places))]
-            stages.append(
-                (*(Meeting((x,), (None,), (x,)) for x in byes), *(t.record() for t in tables))
-            )
+            while waiting := [table for table in tables if not table.is_settled]:
+                so_far = _so_far(stages, byes, tables, ranks, length)
+                play, results = next(plays), (yield Draw([each.ids for each in waiting], so_far))
+                for table, scores in zip(waiting, results, strict=True):
+                    table.add(play, scores)
+            stages.append(_stage(byes, tables))
             heirs = {
                 place: id_
                 for table, own in zip(tables, places, strict=True)
@@ -62,14 +67,14 @@ class Knockout(Schedule):
                     (x for t in tables for x in t.order if x not in t.through), key=seed.__getitem__
                 )
                 ranks = dict.fromkeys(out, len(bracket) + 1) | ranks
-        return Contest(tuple(stages), ranks, "how far a player got")
+        return Contest(tuple(stages), ranks, _RANKED_BY)
 
 
 class _Table:
     def __init__(self, ids: Sequence[str], seed: dict[str, int], is_final: bool) -> None:
         self.ids = tuple(ids)
         self._seed = seed
-        self._going_on = 1 if is_final else -(-len(ids) // 2)
+        self.going_on = 1 if is_final else -(-len(ids) // 2)
         self._totals = dict.fromkeys(ids, 0.0)
         self._plays: list[int] = []
 
@@ -86,27 +91,40 @@ class _Table:
 
     @property
     def through(self) -> list[str]:
-        return self.order[: self._going_on]
+        return self.order[: self.going_on]
 
     @property
-    def is_tied(self) -> bool:
-        last_in, first_out = self.order[self._going_on - 1 : self._going_on + 1]
-        return self._score(last_in) == self._score(first_out)
+    def is_settled(self) -> bool:
+        if not self._plays:
+            return False
+        last_in, first_out = self.order[self.going_on - 1 : self.going_on + 1]
+        return self._score(last_in) != self._score(first_out) or len(self._plays) > _MOST_REPLAYS
 
     def record(self) -> Meeting:
+        if not self.is_settled:
+            return Meeting(self.ids, (None,) * len(self.ids), plays=tuple(self._plays))
         scores = tuple(map(self._score, self.ids))
         return Meeting(self.ids, scores, tuple(self.through), tuple(self._plays))
 
 
-def _settle(
-    tables: list[_Table], plays: Iterator[int]
-) -> Generator[Iterable[Group], Results, None]:
-    for _ in range(1 + _MOST_REPLAYS):
-        play, results = next(plays), (yield [table.ids for table in tables])
-        for table, scores in zip(tables, results, strict=True):
-            table.add(play, scores)
-        if not (tables := [table for table in tables if table.is_tied]):
-            return
+def _stage(byes: Sequence[str], tables: Sequence[_Table]) -> tuple[Meeting, ...]:
+    return (*(Meeting((id_,), (None,), (id_,)) for id_ in byes), *(t.record() for t in tables))
+
+
+def _so_far(
+    over: Sequence[tuple[Meeting, ...]],
+    byes: Sequence[str],
+    tables: Sequence[_Table],
+    ranks: dict[str, int],
+    length: int,
+) -> Contest:
+    """Those in the present stage share the rank that each is sure of, so nobody is first yet."""
+    to_come, seated = length - len(over) - 1, [id_ for table in tables for id_ in table.ids]
+    sure = len(byes) + sum(table.going_on for table in tables) + 1 if to_come else len(seated)
+    still_in = (*byes, *(id_ for t in tables for id_ in (t.through if t.is_settled else t.ids)))
+    ranks = dict.fromkeys((*still_in, *seated), sure) | ranks
+    stages = (*over, _stage(byes, tables))
+    return Contest(stages, ranks, _RANKED_BY, still_in=still_in, stages_to_come=to_come)
 
 
 def _sizes(players: int, seats: int) -> list[int]:
@@ -121,12 +139,12 @@ def _sizes(players: int, seats: int) -> list[int]:
     return [seats] * full + ([2 * rest] if rest else [])
 
 
-def _all_sizes(field: Field) -> Iterator[int]:
+def _stage_sizes(field: Field) -> Iterator[list[int]]:
     players = len(field.players)
     while field.seats > 1 and players > field.seats:
-        yield from (sizes := _sizes(players, field.seats))
+        yield (sizes := _sizes(players, field.seats))
         players -= sum(size // 2 for size in sizes)
-    yield players
+    yield [players]
 
 
 def _places(players: int, seats: int) -> list[list[int]]:

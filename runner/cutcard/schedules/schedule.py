@@ -20,6 +20,17 @@ Stages = Generator[Iterable[Group], Results, Contest | None]
 
 
 @dataclass(frozen=True)
+class Draw:
+    """A stage's tables, with what the standings should show until they have been played."""
+
+    tables: Sequence[Group]
+    so_far: Contest
+
+    def __iter__(self) -> Iterator[Group]:
+        return iter(self.tables)
+
+
+@dataclass(frozen=True)
 class TablesEach:
     tables_each: Annotated[int, pydantic.Field(ge=1, le=10**6)] = 20
 

@@ -62,11 +62,13 @@ class Standing:
     losses: int | None = None
     group: int = 1  # players who are not linked by matches are ranked apart
     tie_break: float | None = None  # in a Swiss contest, the mean score of its opponents
-    byes: int | None = None  # in a finished contest
+    byes: int | None = None  # in a contest
+    still_in: bool = False  # an unfinished knock-out, so that `rank` is the least it is sure of
     nights: int | None = None  # in a cumulative season, the runs that its matches are from
     left_out: str | None = None  # why it cannot start, if it therefore played no match
     # In the last finished run that had other matches. Equal results are equal whatever came before.
     previous_rank: int | None = field(default=None, compare=False)
+    is_back: bool = field(default=False, compare=False)  # it missed that run, but is not new
 
 
 @dataclass(frozen=True)
@@ -137,6 +139,7 @@ def rank(summary: Summary, with_ties: bool = True) -> Standings:
     rows += _left_out(summary, len(rows) + 1)
     names = _distinct_names([summary.tallies[row.id] for row in rows])
     before = summary.earlier[-1].ranks if summary.earlier else {}
+    away = {id_ for night in summary.earlier for id_ in night.ranks}.difference(before)
     shown = StagePoints().with_keys({}) if contest and contest.points else summary.scoring
     return Standings(
         name=league.name,
@@ -148,7 +151,7 @@ def rank(summary: Summary, with_ties: bool = True) -> Standings:
         guards=summary.guards,
         warnings=tuple(dict.fromkeys(warnings_of(summary))),
         standings=tuple(
-            replace(row, name=name, previous_rank=before.get(row.id))
+            replace(row, name=name, previous_rank=before.get(row.id), is_back=row.id in away)
             for row, name in zip(rows, names, strict=True)
         ),
         unit=shown.unit(league.unit),
@@ -162,8 +165,10 @@ def rank(summary: Summary, with_ties: bool = True) -> Standings:
 
 def _by_contest(summary: Summary, contest: Contest) -> list[Standing]:
     byes = Counter(table.ids[0] for table in contest.tables() if len(table.ids) == 1)
+    still_in = set(contest.still_in)
     rows = [
-        replace(_row(summary, id_, rank), byes=byes[id_]) for id_, rank in contest.ranks.items()
+        replace(_row(summary, id_, rank), byes=byes[id_], still_in=id_ in still_in)
+        for id_, rank in contest.ranks.items()
     ]
     if not (points := contest.points):
         return rows

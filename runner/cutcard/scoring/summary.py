@@ -98,7 +98,7 @@ class Summary:
     complete: bool
     guards: tuple[str, ...]
     meetings: Meetings | None  # under a pairwise scoring
-    contest: Contest | None  # once it is over
+    contest: Contest | None  # once it is over, or a knock-out so far
     digest: str  # of what decides the standings
     earlier: tuple[Night, ...]  # the finished runs before this one
     season: Season | None = None  # if the matches of earlier runs are counted too

@@ -13,7 +13,7 @@ class Meeting:
     """One table of a stage. A bye is a table of one."""
 
     ids: tuple[str, ...]
-    scores: tuple[float | None, ...]  # by the league's scoring; None for a bye
+    scores: tuple[float | None, ...]  # by the league's scoring; None for a bye, or until settled
     through: tuple[str, ...] = ()  # in a knock-out, best first
     plays: tuple[int, ...] = ()  # the plan's stages in which it was played: more than one for a tie
 
@@ -36,6 +36,13 @@ class Contest:
     ranks: dict[str, int]  # best first
     ranked_by: str  # words that complete "ranks go by"
     points: dict[str, float] | None = None  # if these take the place of the scores
+    # While a knock-out is unfinished.
+    still_in: tuple[str, ...] = ()
+    stages_to_come: int = 0  # after the one that is being played
+
+    @property
+    def is_knockout(self) -> bool:
+        return bool(self.still_in) or any(table.through for table in self.tables())
 
     def tie_breaks(self) -> dict[str, float]:
         """The mean points of each player's opponents, in a contest that has points."""

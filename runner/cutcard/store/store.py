@@ -149,6 +149,9 @@ class Store:
             ((*each[:4], json.dumps([each.deal, *each.players])) for each in plan),
         )
 
+    def note_contest(self, so_far: Contest | None) -> None:
+        self._db.execute("UPDATE league SET contest = ?", [records.dump(so_far)])
+
     def end_league(self, contest: Contest | None) -> None:
         self._db.execute("UPDATE league SET ended = TRUE, contest = ?", [records.dump(contest)])
 
@@ -291,7 +294,7 @@ class Store:
         )
         return [match for (match,) in self._db.execute(query, (with_stakes,))]
 
-    def mistakes(self, player: str, most: int) -> tuple[Mistake, ...]:
+    def mistakes(self, player: str, most: int | None = None) -> tuple[Mistake, ...]:
         """A player's costliest, over the matches that count."""
         total = Mistakes()
         query = "SELECT mistakes FROM seats JOIN plan USING (match) WHERE player = ?"

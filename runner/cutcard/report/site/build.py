@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import functools
 import itertools
+import os
+import re
 from collections.abc import Callable
 from pathlib import Path
+from urllib.parse import quote
 
 from cutcard.core.errors import ConfigError
 from cutcard.store.folder import note_deals_shown
@@ -17,7 +20,7 @@ from .pages import Site
 
 PRIVATE = "private"
 _MARKER = ".cutcard-report"
-_PAGES = ("index.html", "replay.html", "stages.html", "season.html")
+_PAGES = ("index.html", "replay.html", "pair.html", "stages.html", "season.html")
 
 
 def build_report(
@@ -27,8 +30,14 @@ def build_report(
     anonymous: bool = False,
     nicknames: bool = False,
     most_replays: int | None = None,
+    url: str | None = None,
     warn: Callable[[str], None] = lambda _: None,
 ) -> None:
+    """`url` is where the site will be published, for the private pages to link to."""
+    if url is not None and not re.fullmatch(r"https?://[^\s/?#]+[^\s?#]*", url, re.IGNORECASE):
+        raise ConfigError(
+            f"--url must be an address such as https://example.edu/league, not {url!r}"
+        )
     private = folder / PRIVATE
     if private.resolve().is_relative_to(to.resolve()):
         raise ConfigError(f"{to} holds private results, such as the seed; give --to another folder")
@@ -42,7 +51,13 @@ def build_report(
     with Store(folder) as store, replacing() as changes:
         site = Site(store, anonymous, nicknames, most_replays, functools.cache(warn))
         # An earlier report's pages may have the names that this one is meant to hide.
-        for pattern in (*_PAGES, "players/*.html", "replays/*.js", "assets/games.js"):
+        for pattern in (
+            *_PAGES,
+            "players/*.html",
+            "players/*.js",
+            "replays/*.js",
+            "assets/games.js",
+        ):
             changes.remove(to, pattern)
         shows_deals = False
         for name, text in itertools.chain([(_MARKER, "")], site.files()):
@@ -51,7 +66,9 @@ def build_report(
         if anonymous:
             changes.write(folder / LIST_FILE, site.alias_list().encode(), private=True)
             changes.remove(private, "*.html")
-            for name, text in itertools.chain([(_MARKER, "")], site.private_pages()):
+            address = url or quote(os.path.relpath(to.resolve(), private.resolve()))
+            pages = site.private_pages(address.removesuffix("index.html").rstrip("/") + "/")
+            for name, text in itertools.chain([(_MARKER, "")], pages):
                 changes.write(private / name, text.encode(), private=True)
         if shows_deals:
             note_deals_shown(folder, store.league().seed)

@@ -61,9 +61,10 @@ def bars(values: Sequence[float], scale: Scale) -> str:
 
 
 def rank_line(ranks: Sequence[int | None], last: int) -> str:
-    """The points of a polyline with rank 1 at the top. A run that was missed has none."""
-    return " ".join(
-        f"{100 * n / (len(ranks) - 1):.1f},{100 * (rank - 1) / max(last - 1, 1):.1f}"
-        for n, rank in enumerate(ranks)
-        if rank
-    )
+    """A path with rank 1 at the top, which breaks where a run was missed."""
+    steps = []
+    for n, rank in enumerate(ranks):
+        if rank:
+            point = f"{100 * n / (len(ranks) - 1):.4g} {100 * (rank - 1) / max(last - 1, 1):.0f}"
+            steps.append(f"L{point}" if n and ranks[n - 1] else f"M{point}h0")
+    return "".join(steps)

@@ -6,14 +6,21 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from cutcard.scoring.summary import Summary
 from cutcard.store.contest import Contest, Meeting
 from cutcard.store.store import SeatRow
 
 from ..stages import how_settled, stage_title
 
 
+class Seat(NamedTuple):
+    id: str
+    score: float | None
+    points: float | None  # that the stage gave, in a Swiss contest
+
+
 class Tie(NamedTuple):
-    seats: list[tuple[str, float | None]]  # best first
+    seats: list[Seat]  # best first
     through: tuple[str, ...]
     note: str
     matches: list[str]
@@ -21,7 +28,11 @@ class Tie(NamedTuple):
 
 class Stage(NamedTuple):
     title: str
-    ties: list[Tie]
+    slots: list[list[Tie]]  # in a bracket, each has the tables that feed one of the next stage
+
+    @property
+    def ties(self) -> list[Tie]:
+        return [tie for slot in self.slots for tie in slot]
 
 
 def stages_of(
@@ -33,14 +44,36 @@ def stages_of(
             played[stage_of[match], row.player].append(match)
 
     def tie(table: Meeting) -> Tie:
-        seats = zip(table.ids, table.scores, strict=True)
-        order = sorted(seats, key=lambda each: (each[0] not in table.through, -(each[1] or 0)))
+        points = {id_: float(each) for id_, each in table.points.items()} if contest.points else {}
+        seats = [Seat(x, y, points.get(x)) for x, y in zip(table.ids, table.scores, strict=True)]
+        seats.sort(key=lambda each: (each.id not in table.through, -(each.score or 0)))
         own = [match for play in table.plays for match in played[play, table.ids[0]]]
-        return Tie(order, table.through, how_settled(table), own)
+        return Tie(seats, table.through, how_settled(table), own)
 
-    tables = [list(stage) for stage in contest.stages]
-    if tables[-1][0].through:  # each table of a bracket stands beside the one that it feeds
-        for earlier, later in zip(tables[-2::-1], tables[::-1], strict=False):
-            place = {id_: n for n, id_ in enumerate(id_ for table in later for id_ in table.ids)}
-            earlier.sort(key=lambda table: min(map(place.__getitem__, table.through)))
-    return [Stage(stage_title(contest, n), list(map(tie, each))) for n, each in enumerate(tables)]
+    stages: list[Stage] = []
+    for number, tables in reversed(list(enumerate(contest.stages))):
+        ties = list(map(tie, tables))
+        slots = _feeding(ties, stages[0].ties) if stages and contest.is_knockout else None
+        stages.insert(0, Stage(stage_title(contest, number), slots or [[each] for each in ties]))
+    return stages
+
+
+def _feeding(ties: Sequence[Tie], later: Sequence[Tie]) -> list[list[Tie]]:
+    place = {seat.id: number for number, each in enumerate(later) for seat in each.seats}
+    slots: list[list[Tie]] = [[] for _ in later]
+    for tie in ties:
+        slots[min(place[id_] for id_ in tie.through)].append(tie)
+    return slots
+
+
+def seeds_of(summary: Summary) -> dict[str, int]:
+    """A contest's entrants are stored in the order of their seeds."""
+    field = (id_ for id_, x in summary.tallies.items() if x.entrant.ranked and not x.left_out)
+    return {id_: seed for seed, id_ in enumerate(field, 1)}
+
+
+def decisive_matches(stages: Sequence[Stage], most_of_final: int) -> list[str]:
+    """A knock-out's final, and then one match of each table, from the last stage back."""
+    ties = [tie for stage in reversed(stages) for tie in stage.ties]
+    final = ties[0].matches[:most_of_final] if ties and ties[0].through else []
+    return [*final, *(match for tie in ties for match in tie.matches[:1])]

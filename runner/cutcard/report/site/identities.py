@@ -49,26 +49,40 @@ def identities(summary: Summary, key: bytes | None, nicknames: bool) -> dict[str
     found = {}
     for id_, tally in summary.tallies.items():
         entrant, short = tally.entrant, id_.rpartition(":")[2]
-        digest = hmac.digest(key or b"", id_.encode(), hashlib.sha256)
-        page = digest[:8].hex() if entrant.ranked else None
+        page = _digest(id_, key or b"")[:8].hex() if entrant.ranked else None
         if short == entrant.builtin:
             found[id_] = Identity(short, "built-in", page)
         elif key:
-            colour, animal = _COLOURS.split()[digest[8] % 16], _ANIMALS.split()[digest[9] % 16]
-            found[id_] = Identity(f"{colour} {animal} {digest[10:12].hex().upper()}", "", page)
+            found[id_] = Identity(_alias(id_, key), "", page)
         else:
             called = filter(None, (*roster[id_], entrant.student, tally.name))
             others = {frozenset(words_of(x)): x for x in called if plain_name(x) != plain_name(id_)}
             found[id_] = Identity(short, " \u00b7 ".join(others.values()), page)
+    gone = {x: Identity(_alias(x, key) if key else x, "", None) for x in _gone(summary)}
     if nicknames:
-        chosen = safe_nicknames(summary, [who.label for who in found.values()])
+        chosen = safe_nicknames(summary, [who.label for who in (found | gone).values()])
         found |= {id_: replace(found[id_], label=name) for id_, name in chosen.items()}
     uses = Counter(who.label for who in found.values())
     for id_, who in found.items():
         if uses[who.label] > 1 and not who.page:
             role = "reference" if id_.startswith(REFERENCE) else "opponent"
             found[id_] = replace(who, label=f"{who.label} ({role})")
-    return found
+    return found | gone
+
+
+def _digest(id_: str, key: bytes) -> bytes:
+    return hmac.digest(key, id_.encode(), hashlib.sha256)
+
+
+def _alias(id_: str, key: bytes) -> str:
+    digest = _digest(id_, key)
+    colour, animal = _COLOURS.split()[digest[8] % 16], _ANIMALS.split()[digest[9] % 16]
+    return f"{colour} {animal} {digest[10:12].hex().upper()}"
+
+
+def _gone(summary: Summary) -> list[str]:
+    """Those who were ranked in an earlier run, and of whom only the id is still known."""
+    return sorted({id_ for night in summary.earlier for id_ in night.ranks} - {*summary.tallies})
 
 
 def secret_key(folder: Path, warn: Callable[[str], None], heirs: tuple[Path, ...] = ()) -> bytes:
@@ -110,4 +124,5 @@ def students_of(summary: Summary) -> dict[str, Enrolled]:
 
 def alias_list(summary: Summary, who: Mapping[str, Identity]) -> str:
     rows = [[who[x.entrant or ""].label, x.id, x.name] for x in students_of(summary).values()]
+    rows += [[who[id_].label, id_, ""] for id_ in _gone(summary)]
     return as_csv(["alias", "id", "student"], rows) + "\n"

@@ -22,6 +22,8 @@ def safe_nicknames(summary: Summary, taken: Iterable[str]) -> dict[str, str]:
 
     for student in summary.league.roster:
         note(student.entrant, student.id, student.name)
+    for id_ in {id_ for night in summary.earlier for id_ in night.ranks} - {*summary.tallies}:
+        note(None, id_, None)  # who has left, but is still on the season's page
     names = {}
     for id_, tally in summary.tallies.items():
         entrant = tally.entrant

@@ -26,16 +26,17 @@ from ..coaching import MISTAKES_SHOWN
 from ..faults import by_cause, each_substitution
 from ..limits import measures
 from . import charts, identities, replays
-from .contest import stages_of
+from .contest import decisive_matches, seeds_of, stages_of
 from .frames import Film
+from .pair import Pairs
 from .players import Curve, records
+from .season import careers
 from .templating import STATIC, environment
 
 _CURVES_SHOWN = 4
 _LOG_SHOWN = 4000
 _MOST_COMPARED = 200  # of those nearest in rank
 _MOST_IN_GRID = 24
-_NIGHTS_SHOWN = 14
 
 
 class Site:
@@ -79,12 +80,10 @@ class Site:
         except ConfigError as error:
             warn(f"the report has no replays: {error}")
         affordable = replays.default_cap(league.terms.setup)
-        decisive = [
-            match for stage in self._stages[::-1] for tie in stage.ties for match in tie.matches[:1]
-        ]
-        playable = self._tables if self._game else {}
-        wanted, enough = replays.by_interest(playable, set(self._records), decisive)
         self._cap = affordable if most_replays is None else most_replays
+        decisive = decisive_matches(self._stages, self._cap // 2)
+        playable = self._tables if self._game else {}
+        wanted, enough = replays.by_interest(playable, set(self._records), decisive, stage_of)
         self._included = set(wanted[: self._cap])
         self._replayed = wanted[: max(self._cap, min(enough, affordable))]  # some just for charts
 
@@ -117,10 +116,14 @@ class Site:
         yield "assets/matches.js", f"const MATCHES = {json.dumps(sorted(self._included))};\n"
         yield from self._replays()
         yield "replay.html", self._render("replay.html")
+        pairs = Pairs(self._standings, self._rows, self._who, self._summary.scoring)
         for row in self._rows:
-            yield f"players/{self._who[row.id].page}.html", self._player_page(row)
+            stem, gaps = f"players/{self._who[row.id].page}", self._gaps(row)
+            yield f"{stem}.html", self._player_page(row, gaps)
+            yield f"{stem}.js", pairs.script(row, self._records[row.id], gaps)
+        yield "pair.html", self._render("pair.html", players=[self._who[x.id] for x in self._rows])
         if self._stages:
-            yield "stages.html", self._render("stages.html")
+            yield "stages.html", self._stages_page()
         if self._summary.earlier:
             yield "season.html", self._season()
         yield "index.html", self._index()
@@ -128,15 +131,17 @@ class Site:
     def alias_list(self) -> str:
         return identities.alias_list(self._summary, self._who)
 
-    def private_pages(self) -> Iterator[tuple[str, str]]:
-        """What the public site leaves out, for each student alone."""
+    def private_pages(self, site: str) -> Iterator[tuple[str, str]]:
+        """What the public site, at that address, leaves out. Each is for its student alone."""
         rows = {row.id: row for row in self._rows}
         students = identities.students_of(self._summary)
         for id_, stem in file_stems(students).items():
             entrant = students[id_].entrant or ""
             if entrant in rows and entrant != self._summary.tallies[entrant].entrant.builtin:
                 troubles = self._troubles(rows[entrant], with_log=True)
-                page = self._render("private.html", student=id_, row=rows[entrant], **troubles)
+                page = self._render(
+                    "private.html", site, student=id_, row=rows[entrant], **troubles
+                )
                 yield f"{stem}.html", page
 
     def _render(self, template: str, root: str = "", **values: Any) -> str:
@@ -199,15 +204,19 @@ class Site:
         ends = [x for row in rows if row.score in scores for x in (row.low, row.high) if x]
         return charts.Scale.around([*scores, *charts.without_outliers(ends)], ticks=3)
 
+    def _stages_page(self) -> str:
+        # Without `seeding`, the seeds are the order of the class list.
+        is_secret = self._anonymous and not self._summary.league.schedule_keys.get("seeding")
+        return self._render("stages.html", seeds={} if is_secret else seeds_of(self._summary))
+
     def _season(self) -> str:
-        earlier = list(enumerate(self._summary.earlier, 1))[1 - _NIGHTS_SHOWN :]
-        nights = [(f"Run {n}", night.finished[:10], night.ranks) for n, night in earlier]
-        nights.append(("Now", "", {row.id: row.rank for row in self._rows}))
+        earlier = self._summary.earlier
+        everyone = careers(self._rows, earlier, self._who)
         return self._render(
             "season.html",
-            rows=self._rows,
-            nights=nights,
-            last=max(rank for _, _, ranks in nights for rank in ranks.values()),
+            careers=everyone,
+            earlier=earlier,
+            last=max(rank or 1 for each in everyone for rank in each.ranks),
             records=self._records,
         )
 
@@ -236,9 +245,9 @@ class Site:
             "Sandbox": league.sandbox.replace("_", " "),
         }
 
-    def _player_page(self, row: Standing) -> str:
+    def _player_page(self, row: Standing, gaps: dict[str, Estimate]) -> str:
         record, league = self._records[row.id], self._summary.league
-        mistakes = self._store.mistakes(row.id, MISTAKES_SHOWN) if league.coaching else ()
+        mistakes = self._store.mistakes(row.id) if league.coaching else ()
         return self._render(
             "player.html",
             root="../",
@@ -248,8 +257,10 @@ class Site:
             meetings=sorted(record.meetings.items(), key=lambda each: self._who[each[0]].label),
             rounds=league.terms.setup.rounds,
             usage=measures(Usage.peak(each.usage for each in record.rows), league.terms.limits),
-            mistakes=[each.sentence(league.cost_unit) for each in mistakes],
-            gaps=self._gaps(row),
+            mistakes=mistakes,
+            most_mistakes=MISTAKES_SHOWN,
+            cost_unit=league.cost_unit,
+            gaps=gaps,
             **self._troubles(row, with_log=not self._anonymous),
         )
 

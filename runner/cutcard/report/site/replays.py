@@ -17,12 +17,15 @@ def default_cap(setup: Setup) -> int:
 
 
 def by_interest(
-    matches: Mapping[str, Sequence[SeatRow]], ranked: set[str], decisive: Iterable[str]
+    matches: Mapping[str, Sequence[SeatRow]],
+    ranked: set[str],
+    decisive: Iterable[str],
+    stage_of: Mapping[str, int],
 ) -> tuple[list[str], int]:
     """The matches, most wanted first, and how many of them it takes to show everyone.
 
     First each player's first expulsion, then the `decisive` ones, then a match for everyone
-    else, then a second, and so on.
+    else, then a second and a third. The rest come from the last stage back.
     """
     chosen: dict[str, None] = {}
     shown: Counter[str] = Counter()
@@ -47,4 +50,5 @@ def by_interest(
             ):
                 choose(match)
         enough = enough or len(chosen)
-    return [*chosen, *(match for match in matches if match not in chosen)], enough
+    rest = (match for match in matches if match not in chosen)
+    return [*chosen, *sorted(rest, key=lambda match: -stage_of.get(match, 0))], enough

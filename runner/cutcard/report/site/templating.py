@@ -12,11 +12,23 @@ from cutcard.core.text import amount, count
 from cutcard.sandbox.guards import GUARDS
 from cutcard.scoring import Scoring
 from cutcard.scoring.standings import Standings
-from cutcard.scoring.wins import Wins
 
 from ..faults import RULES, when
-from ..standings import has_moves, interval, movement, season_notes, shows_raw, tied_ranks
+from ..standings import (
+    has_moves,
+    has_points,
+    interval,
+    met,
+    movement,
+    place,
+    places_gained,
+    season_notes,
+    shows_meetings,
+    shows_raw,
+    tied_ranks,
+)
 from . import charts
+from .wording import Numbers, minus
 
 STATIC = Path(__file__).with_name("static")
 
@@ -30,19 +42,21 @@ def environment(standings: Standings, scoring: Scoring) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    shown = standings.scored_by
-    of_a_match = Wins() if scoring.pairwise else scoring  # a rating is made of wins
+    shown, numbers = standings.scored_by, Numbers(standings, scoring)
     templates.filters.update(
         amount=amount,
         count=count,
+        met=met,
         movement=movement,
-        tick=lambda x: _minus(f"{x:z,.10g}"),
-        signed=lambda x: _minus(f"{x:+z,.2f}"),
-        interval=lambda row: interval(row, shown),
-        standing=lambda x: _minus(shown.show(x, sign=shown.bounds[0] < 0)),
-        score=lambda x: _minus(of_a_match.show(x, sign=of_a_match.bounds[0] < 0)),
-        lead=lambda x: _minus(of_a_match.show(x, sign=True)),
-        gap=lambda x: _minus(scoring.show(x, sign=True)),
+        place=place,
+        places_gained=places_gained,
+        tick=lambda x: minus(f"{x:z,.10g}"),
+        interval=lambda row: minus(interval(row, shown)),
+        signed=numbers.signed,
+        standing=numbers.standing,
+        score=numbers.score,
+        lead=numbers.lead,
+        gap=numbers.gap,
     )
     templates.globals.update(
         charts=charts,
@@ -59,11 +73,11 @@ def environment(standings: Standings, scoring: Scoring) -> jinja2.Environment:
         are_apart=any(row.group > 1 for row in standings.standings),
         moved=has_moves(standings),
         meaning=shown.meaning(standings.points),
-        match_unit=of_a_match.unit(standings.points),
+        unit=numbers.unit,
+        match_unit=numbers.match_unit,
+        is_swiss=has_points(standings),
+        is_knockout=bool(standings.contest and standings.contest.is_knockout),
+        shows_meetings=shows_meetings(standings),
         points=standings.points,
     )
     return templates
-
-
-def _minus(number: str) -> str:
-    return number.replace("-", "\u2212")

@@ -4,59 +4,89 @@
 const collator = new Intl.Collator(undefined, { numeric: true });
 // These have no accent to take off, but people type them as the plain letters.
 const PLAIN_LETTERS = { "\u00f8": "o", "\u0142": "l", "\u0111": "d", "\u0131": "i", "\u00df": "ss", "\u00e6": "ae" };
+// Keyboards, phones and rosters each have their own, and people leave them out.
+const QUOTES = /['"`\u00b4\u02b9-\u02bf\u2018-\u201f\u2032\uff07]/g;
 
-function compare(one, other) {
-  if (one.dataset.value !== undefined) return one.dataset.value - other.dataset.value;
-  return collator.compare(one.textContent.trim(), other.textContent.trim());
+// Choices are kept with the page's place in the history, so Back finds it as it was left.
+function remember(key, choice) {
+  history.replaceState({ ...history.state, [key]: choice }, "");
 }
 
-function sortBy(heading, mayReverse) {
-  const body = heading.closest("table").tBodies[0];
-  const column = heading.cellIndex;
-  const largestFirst = heading.classList.contains("number") && heading.dataset.order !== "rising";
-  const current = mayReverse && heading.getAttribute("aria-sort");
-  const descending = current ? current === "ascending" : largestFirst;
+const valueOf = (cell) => cell.dataset.value ?? cell.textContent.trim();
 
-  for (const each of heading.parentElement.cells) each.removeAttribute("aria-sort");
-  heading.setAttribute("aria-sort", descending ? "descending" : "ascending");
-  const sign = descending ? -1 : 1;
-  body.append(...[...body.rows].sort((a, b) => sign * compare(a.cells[column], b.cells[column])));
+// Empty cells come last, whichever way the column is sorted.
+function compare(one, other, sign) {
+  const [a, b] = [valueOf(one), valueOf(other)];
+  if (a === "" || b === "") return (a === "") - (b === "");
+  return sign * (one.dataset.value === undefined ? collator.compare(a, b) : a - b);
 }
 
 // A phone has no room for some columns, so their headings come as a menu.
 function addMenu(table, headings) {
   const menu = document.createElement("select");
+  menu.autocomplete = "off";
   menu.append(...headings.map((heading) => new Option(heading.textContent)));
-  menu.addEventListener("change", () => sortBy(headings[menu.selectedIndex], false));
+  menu.selectedIndex = headings.findIndex((heading) => heading.hasAttribute("aria-sort"));
   const label = document.createElement("label");
   label.className = "narrow note";
   label.append("Sort by ", menu);
   table.parentElement.before(label);
+  return menu;
 }
 
-for (const table of document.querySelectorAll(".sortable")) {
+function makeSortable(table, number) {
+  const key = `sort${number}`;
   const headings = [...table.querySelectorAll("thead th")].filter((each) => each.querySelector("button"));
-  for (const heading of headings) heading.querySelector("button").addEventListener("click", () => sortBy(heading, true));
-  if (table.querySelector("th.wide")) addMenu(table, headings);
+  const menu = table.querySelector("th.wide") && addMenu(table, headings);
+  const rows = [...table.tBodies[0].rows];
+
+  function sort(index, descending) {
+    const heading = headings[index];
+    descending ??= heading.classList.contains("number") && heading.dataset.order !== "rising";
+    for (const each of headings) each.removeAttribute("aria-sort");
+    heading.setAttribute("aria-sort", descending ? "descending" : "ascending");
+    if (menu) menu.selectedIndex = index;
+    const cell = (row) => row.cells[heading.cellIndex];
+    table.tBodies[0].append(...[...rows].sort((a, b) => compare(cell(a), cell(b), descending ? -1 : 1)));
+    remember(key, [index, descending]);
+  }
+
+  headings.forEach((heading, index) => heading.querySelector("button").addEventListener("click", () => {
+    const current = heading.getAttribute("aria-sort");
+    sort(index, current ? current === "ascending" : undefined);
+  }));
+  menu?.addEventListener("change", () => sort(menu.selectedIndex));
+  if (headings[history.state?.[key]?.[0]]) sort(...history.state[key]);
 }
 
 function plain(text) {
-  const letters = text.toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "");
-  return letters.replace(/./gu, (letter) => PLAIN_LETTERS[letter] ?? letter);
+  const letters = text.toLowerCase().replace(QUOTES, "").normalize("NFKD").replace(/\p{M}/gu, "");
+  return letters.replace(/\p{Pd}/gu, " ").replace(/./gu, (letter) => PLAIN_LETTERS[letter] ?? letter);
 }
 
-function holds(row, word) {
-  const names = [...row.querySelectorAll("bdi, .bad")].map((each) => each.textContent);
-  return plain(names.join(" ")).includes(word) || row.dataset.match?.startsWith(word);
+function holds(item, word) {
+  const names = [...item.querySelectorAll("bdi, .bad")].map((each) => each.textContent);
+  return plain(names.join(" ")).includes(word) || item.dataset.match?.startsWith(word);
 }
 
-for (const box of document.querySelectorAll("input[data-filters]")) {
-  const rows = [...document.getElementById(box.dataset.filters).tBodies[0].rows];
-  const status = document.getElementById(`${box.dataset.filters}-status`);
-  box.addEventListener("input", () => {
+function makeSearch(box) {
+  const id = box.dataset.filters;
+  const items = [...document.getElementById(id).querySelectorAll("tbody > tr, [data-item]")];
+
+  function search() {
     const words = plain(box.value).match(/[^\s,]+/g) ?? [];
-    for (const row of rows) row.hidden = !words.every((word) => holds(row, word));
-    const shown = rows.filter((row) => !row.hidden).length;
-    status.textContent = words.length ? `${shown} of ${rows.length} ${box.dataset.noun} found.` : "";
+    for (const item of items) item.hidden = !words.every((word) => holds(item, word));
+    const shown = items.filter((item) => !item.hidden).length;
+    document.getElementById(`${id}-status`).textContent = words.length ? `${shown} of ${items.length} ${box.dataset.noun} found.` : "";
+  }
+
+  box.addEventListener("input", () => {
+    search();
+    remember(id, box.value);
   });
+  box.value = history.state?.[id] ?? box.value;
+  if (box.value) search();
 }
+
+document.querySelectorAll(".sortable").forEach(makeSortable);
+document.querySelectorAll("input[data-filters]").forEach(makeSearch);
