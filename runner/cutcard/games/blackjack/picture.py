@@ -113,9 +113,7 @@ class _Place(Place):
         theirs = dealer.hands[0].total
         if hand.total > 21:
             return self.total(hand)
-        return self.total(hand) + (
-            ", and the dealer is bust" if theirs > 21 else f" against {theirs}"
-        )
+        return "the dealer is bust" if theirs > 21 else f"{self.total(hand)} against {theirs}"
 
 
 def picture(table: Table, round: Round, names: Mapping[int, str]) -> Iterator[Frame]:
