@@ -8,6 +8,7 @@ from dataclasses import replace
 import pytest
 import yaml
 
+from courses import grade
 from cutcard import RunnerError
 from cutcard.cli import main
 from cutcard.report.site.build import build_report
@@ -66,6 +67,21 @@ def test_a_file_that_cannot_be_replaced_brings_the_others_back(folder):
     with pytest.raises(RunnerError, match=r"aliases\.csv"):
         build_report(folder, folder / "report", anonymous=True)
     assert read_tree(folder / "report") == before and not (folder / "private").exists()
+
+
+@pytest.mark.slow
+def test_a_grade_that_fails_leaves_the_copy_for_markers_whole(tmp_path, monkeypatch):
+    def fail(*_):
+        raise RunnerError("the disk is full")
+
+    settings = {"schedule": "gauntlet", "opponents": ["builtin:zero"], "deals": 2}
+    settings["grading"] = {"criteria": [{"points": 1, "test": "loads"}]}
+    grade(numbers_league(tmp_path, {"a": 1}, **settings))
+    before = read_tree(tmp_path / "results/league/marking")
+    monkeypatch.setattr("cutcard.grading.marking.write_all", fail)
+    with pytest.raises(RunnerError, match="disk is full"):
+        grade(numbers_league(tmp_path, {"a": 2}, **settings))
+    assert read_tree(tmp_path / "results/league/marking") == before != {}
 
 
 def test_a_contest_keeps_the_aliases_of_the_league_that_seeds_it(played, tmp_path):

@@ -109,9 +109,13 @@ def _who(entry: Entry, people: People) -> str:
 
 def _replace_folder(folder: Path, files: Files, store: Store) -> Iterator[str]:
     written, fresh = store.history.marking(folder.name).get(), digest_of(files)
+    if folder.exists() and fresh == written:
+        return
+    draft = store.folder / f".{MARKING}-unfinished"  # the old folder stays until this is whole
+    shutil.rmtree(draft, ignore_errors=True)
+    write_all(draft, files)
+    draft.mkdir(exist_ok=True)
     if folder.exists():
-        if fresh == written:
-            return
         now = digest_of(read_tree(folder))
         if now in (written, fresh):
             shutil.rmtree(folder)
@@ -121,6 +125,6 @@ def _replace_folder(folder: Path, files: Files, store: Store) -> Iterator[str]:
             aside.parent.mkdir(exist_ok=True)
             folder.rename(aside)
             yield f"{folder.name} has a new submission; the folder that was edited is now {aside}"
-    write_all(folder, files)
-    folder.mkdir(exist_ok=True)
+    folder.parent.mkdir(exist_ok=True)
+    draft.rename(folder)
     store.history.marking(folder.name).set(fresh)
