@@ -21,7 +21,8 @@ from cutcard.league.entries import BUILTIN
 from cutcard.league.league import League
 from cutcard.league.samples import write_new
 from cutcard.rubric.criterion import Criterion
-from cutcard.rubric.tests import Paper, papers_of
+from cutcard.rubric.rubric import papers_of
+from cutcard.rubric.tests import Paper
 from cutcard.running.venue import Crew, open_venue
 from cutcard.store.folder import file_stems
 

@@ -18,7 +18,8 @@ from cutcard.league.entries import BUILTIN
 from cutcard.league.league import League
 from cutcard.rubric.criterion import Criterion
 from cutcard.rubric.requires import standing_alone
-from cutcard.rubric.tests import Paper, papers_of
+from cutcard.rubric.rubric import papers_of
+from cutcard.rubric.tests import Paper
 from cutcard.runtimes.assignment import handout_of, is_in_handout
 from cutcard.runtimes.java.host import library_jar
 from cutcard.runtimes.local_plugins import plugin_file

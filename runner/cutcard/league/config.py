@@ -11,8 +11,7 @@ from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import one_line
 from cutcard.plugins import Registry
-from cutcard.rubric.rubric import Rubric, read_rubric
-from cutcard.rubric.tests import papers_of
+from cutcard.rubric.rubric import Rubric, papers_of, read_rubric
 from cutcard.runtimes.local_plugins import read_plugin
 from cutcard.schedules.built_in import schedules_in
 from cutcard.scoring import Scoring

@@ -54,7 +54,8 @@ def read_terms(
     given = dict(keys.limits)
     given["match"] = keys.limits.match or Limits.default_match(setup.rounds)
     limits = Limits(**given)
-    if (moves := int(limits.match / limits.move)) < _FEW_MOVES:
+    has_one_clock = limits.move == limits.match
+    if (moves := int(limits.match / limits.move)) < _FEW_MOVES and not has_one_clock:
         top.problems.warnings.append(
             f"a match's {duration(limits.match)} allow only {count(moves, 'full move')} of "
             f"{duration(limits.move)}; if players may think for that long, raise `limits.match`"

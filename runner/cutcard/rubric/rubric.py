@@ -20,6 +20,7 @@ from .criterion import Criterion
 from .lateness import LatePolicy, read_late_policy
 from .options import REFERENCE, Options, PlayerFinder
 from .requires import link
+from .tests import Paper
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,11 @@ class Rubric:
         """With whatever the criteria's tests read from files."""
         ready = [replace(c, settings=c.test.prepare(c.settings, ids)) for c in self.criteria]
         return replace(self, criteria=tuple(ready))
+
+
+def papers_of(rubric: Rubric | None) -> list[Paper]:
+    criteria = rubric.criteria if rubric else ()
+    return [each.settings for each in criteria if isinstance(each.settings, Paper)]
 
 
 def read_rubric(

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from textwrap import indent
-from typing import TYPE_CHECKING
 
 from cutcard.core.text import count, listing
 from cutcard.hosting.verdicts import Verdict
@@ -19,9 +18,6 @@ from cutcard.settings.values import Text
 from .criterion import Evidence, Mark, RubricTest
 from .options import Options
 
-if TYPE_CHECKING:
-    from .rubric import Rubric
-
 _MOST_SHOWN = 10  # failures, in full
 
 
@@ -30,11 +26,6 @@ class Paper:
     path: Path
     public: bool
     outcomes: Mapping[str, Sequence[Outcome]] = field(default_factory=dict)  # by entrant
-
-
-def papers_of(rubric: Rubric | None) -> list[Paper]:
-    criteria = rubric.criteria if rubric else ()
-    return [each.settings for each in criteria if isinstance(each.settings, Paper)]
 
 
 class Tests(RubricTest):

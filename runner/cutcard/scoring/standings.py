@@ -61,13 +61,13 @@ class Standing:
     draws: int | None = None
     losses: int | None = None
     group: int = 1  # players who are not linked by matches are ranked apart
+    # In the last finished run that had other matches. Equal results are equal whatever came before.
+    previous_rank: int | None = field(default=None, compare=False)
     tie_break: float | None = None  # in a Swiss contest, the mean score of its opponents
     byes: int | None = None  # in a contest
     still_in: bool = False  # an unfinished knock-out, so that `rank` is the least it is sure of
     nights: int | None = None  # in a cumulative season, the runs that its matches are from
     left_out: str | None = None  # why it cannot start, if it therefore played no match
-    # In the last finished run that had other matches. Equal results are equal whatever came before.
-    previous_rank: int | None = field(default=None, compare=False)
     is_back: bool = field(default=False, compare=False)  # it missed that run, but is not new
 
 

@@ -122,10 +122,21 @@ def enforce_rules(folder: str) -> None:
         _Rules(folder, json.load(file)).enforce()
 
 
+def _show_error(_: object, error: BaseException, __: object) -> None:
+    """As Python would have, had it run the program itself."""
+    import traceback
+
+    report = traceback.TracebackException.from_exception(error)
+    ours = (_show_error.__code__.co_filename, "<frozen runpy>")
+    report.stack[:] = [frame for frame in report.stack if frame.filename not in ours]
+    sys.stderr.writelines(report.format())
+
+
 def _run_program() -> None:
     import runpy
 
     del sys.argv[0]
+    sys.excepthook = _show_error
     enforce_rules(os.getcwd())
     if sys.argv[0] == "-m":
         del sys.argv[0]
