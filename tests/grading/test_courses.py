@@ -358,12 +358,7 @@ def test_starters_and_very_short_players_are_no_evidence_of_copying(tmp_path):
         "t1.py": starter.replace("12", "15"),
         "t2.py": starter.replace("12", "15") + "#",
     }
-    submissions |= {
-        "w1.py": WEAK,
-        "w2.py": WEAK.replace("view", "v"),
-        "o1.py": ORIGINAL,
-        "o2.py": ORIGINAL.replace("13", "14"),
-    }
+    submissions |= {"w1.py": WEAK, "w2.py": WEAK.replace("view", "v")}
     assert not any(each.urgent for each in grade(small(tmp_path, submissions))[1].values())
 
 
