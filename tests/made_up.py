@@ -41,7 +41,7 @@ def matches_of(id_, results):
         deal, seat = divmod(number, 2)
         sitters = [(seat + 1, id_, score, fault), (2 - seat, RIVAL, 0, None)]
         yield [
-            SeatRow(f"{id_}{number}", deal, 0, n, who, who, value, None, why, None, None, "")
+            SeatRow(f"{id_}{number}", deal, 0, n, who, who, value, None, why, None, None, "{}")
             for n, who, value, why in sorted(sitters)
         ]
 
@@ -55,7 +55,7 @@ def summary_of(league, results):
     for id_, own in results.items():
         for match in matches_of(id_, own):
             for row in match:
-                tallies[row.player].add(row)
+                tallies[row.player].add(row, match)
             for ledger in ledgers.values():
                 ledger.add(match)
     record = SimpleNamespace(

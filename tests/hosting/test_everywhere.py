@@ -10,6 +10,7 @@ import zipfile
 
 import pytest
 
+from courses import grade
 from cutcard import ConfigError, load_league
 from engines import NAMING, agent, hosted, hosted_league
 from helpers import ROOT, by_id, cutcard, cutcard_json, run, write
@@ -71,6 +72,16 @@ def test_an_engine_that_fails_holds_back_only_those_who_sat_there(tmp_path):
     checked = cutcard("check", file, "--jobs", 1, status=1)
     assert "move raised ZeroDivisionError" in checked.stdout, checked.stderr
     assert "AssertionError: unlucky" in checked.stderr
+
+
+@pytest.mark.slow
+def test_a_file_that_cannot_load_gains_nothing_by_meeting_another(tmp_path):
+    criteria = [
+        {"name": "Rank", "points": 1, "test": "rank", "steps": {3: 1}},
+        {"name": "Wins", "points": 1, "test": "score", "steps": {0.1: 1}},
+    ]
+    file = league(tmp_path, {"a": 2, "b": "(", "c": "(("}, deals=2, grading={"criteria": criteria})
+    assert {id_: x.points for id_, x in grade(file)[1].items()} == {"a": 2, "b": 0, "c": 0}
 
 
 @pytest.mark.slow

@@ -10,7 +10,7 @@ import pytest
 from courses import course, grade
 from cutcard import ConfigError, UnfinishedError
 from engines import NAMING, agent, hosted, hosted_league
-from helpers import cutcard, player, write
+from helpers import cutcard, league_file, player, write
 
 TESTS = """
 import json, pathlib, pytest
@@ -201,6 +201,21 @@ def test_a_hidden_file_may_not_lie_in_the_handout(tmp_path):
     write(tmp_path, {"handout/test_x.py": TESTS})
     file.write_text(file.read_text().replace("hidden/", "handout/"))
     with pytest.raises(ConfigError, match="lies in the handout"):
+        grade(file)
+
+
+def test_a_hidden_file_may_not_lie_where_players_can_read(tmp_path):
+    files = {"tool/bin/bot": "#!/bin/sh\n", "tool/lib/test_x.py": TESTS}
+    tool = write(tmp_path, files) / "tool/bin/bot"
+    tool.chmod(0o755)
+    file = league_file(
+        tmp_path / "course",
+        {"a/x": ""},
+        contestants=[{"id": "a", "path": "a", "command": [str(tool)]}],
+        deals=2,
+        grading={"criteria": [{"points": 1, "test": "tests", "from": "../tool/lib/test_x.py"}]},
+    )
+    with pytest.raises(ConfigError, match=r"test_x\.py lies under .* every player may read"):
         grade(file)
 
 

@@ -3,8 +3,8 @@
 import pytest
 
 from cutcard import ConfigError, load_league
-from engines import NAMING, agent, host, hosted
-from helpers import betting, league_file
+from engines import NAMING, STARTER, agent, host, hosted
+from helpers import betting, league_file, write
 
 RULES = {"allow": ["jinja2"], "deny": ["threading", "os.path", "solver"]}
 HANDOUT = {"tools.py": "import threading, yaml\ndef help(): import yaml", "solver.py": ""}
@@ -59,10 +59,21 @@ def test_the_rules_hold_in_any_game_but_not_for_the_teachers_players(arena):
     rules = {"deny": ["random"]}
     student, builtin = arena.play(betting("pass", "import random"), "builtin:random", imports=rules)
     assert student.fault.kind == "load" and student.fault.at_start and not builtin.fault
-    write = arena.folder / "staff.py"
-    write.write_text(betting("import random"))
+    write(arena.folder, {"staff.py": betting("import random")})
     seats = arena.play(betting("pass"), imports=rules, schedule="gauntlet", opponents=["staff.py"])
     assert len(seats) > 1 and not any(seat.fault for seat in seats)
+
+
+def test_the_teachers_players_are_exempt_when_they_are_named_as_contestants(arena):
+    staff = {
+        "five.py": agent("return 5", "import yaml"),
+        "six.py": agent("return 6", "import yaml"),
+    }
+    write(arena.folder, staff)
+    plugin = hosted(NAMING, more="builtins = {'five': 'five.py'}")
+    settings = {"imports": RULES, "schedule": "gauntlet", "opponents": ["six.py"]}
+    for named, score in [("builtin:five", 5), ((STARTER, {"path": "six.py"}), 6)]:
+        assert [seat.score for seat in host(arena, plugin, named, **settings)] == [score, 6]
 
 
 def test_an_import_that_has_not_run_yet_gets_a_hint(arena):

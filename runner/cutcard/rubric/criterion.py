@@ -51,9 +51,7 @@ class Evidence:
     def never_started(self) -> bool:
         """In any of the matches that count."""
         mine = self.estimate
-        if isinstance(mine, Reading) and not self.tally.left_out:
-            return mine.never_started
-        return self.tally.never_started
+        return self.tally.never_started or (isinstance(mine, Reading) and mine.never_started)
 
     @property
     def reading(self) -> Reading:

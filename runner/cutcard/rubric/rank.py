@@ -79,12 +79,16 @@ class Rank(RubricTest):
         if settings.contents.get(row.id, content) != content:
             flag = "its rank is that of other files than it has handed in here"
         # Those who go out first share a rank, which an empty file would get too.
-        if row.left_out or sum(fault.at_start for fault in row.faults) == row.matches > 0:
+        failures = sum(fault.at_start for fault in row.faults)
+        never_here = settings.rows is None and evidence.tally.never_started
+        if row.left_out or never_here or failures == row.matches > 0:
             return Mark(0, "it did not start in any match", flag=flag)
         mark = _by_rank(row.rank, settings.scale)
         # A bye, or a rival that crashed sooner, can lift a player that never made a move.
         if mark.share and row.expelled == row.matches > 0:
             flag = flag or "it has points for its rank, but was expelled from every match"
+        elif mark.share and failures:
+            flag = flag or "it has points for its rank, but did not start in every match"
         return replace(mark, flag=flag)
 
     def interval(self, settings: _Settings, evidence: Evidence) -> Interval | None:

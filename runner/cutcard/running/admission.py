@@ -11,6 +11,7 @@ from cutcard.core.errors import ConfigError
 from cutcard.intake.entry import Entry
 from cutcard.league.league import League
 from cutcard.match.commands import MissingProgram, find_program
+from cutcard.rubric.rubric import papers_of
 from cutcard.runtimes.assignment import handout_of, staff_files
 from cutcard.runtimes.import_rules import ImportRules
 from cutcard.runtimes.prepare import Prepared, Progress, prepare_all
@@ -54,7 +55,9 @@ def _check_privacy(league: League, results: Path | None) -> None:
             continue
     plugins = [Path(plugin.path) for plugin in league.terms.plugins]
     staff = staff_files(league.game).values()
-    for path in dict.fromkeys([league.file, results, *plugins, *staff, *(e.path for e in entries)]):
+    hidden = [paper.path for paper in papers_of(league.rubric) if not paper.public]
+    private = [league.file, results, *plugins, *staff, *hidden, *(e.path for e in entries)]
+    for path in dict.fromkeys(private):
         real = os.path.realpath(path) if path else ""
         root = readable.root_of(real, roots)
         if root and not readable.root_of(real, [readable.PACKAGE]):  # that is hidden anyway
@@ -90,8 +93,11 @@ def prepare(
 
 def _under_import_rules(prepared: Prepared, league: League, snapshots: Snapshots) -> Prepared:
     """The teacher's own players are exempt."""
-    entrant, keys = prepared.entrant, league.keys.imports
-    if not entrant.ranked or prepared.source is None or entrant.program.failure is not None:
+    entry, entrant, keys = prepared.entry, prepared.entrant, league.keys.imports
+    # `play` and `compare` rank whomever they are given, even one of the league's opponents.
+    is_opponent = entry.path and any(entry.path == each.path for each in league.others)
+    is_teachers = entry.builtin or is_opponent or not entrant.ranked
+    if is_teachers or prepared.source is None or entrant.program.failure is not None:
         return prepared
     rules = ImportRules(None if keys.allow is None else tuple(keys.allow), tuple(keys.deny))
     program = rules.bind(entrant.program, prepared.source, league.game, snapshots)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -47,13 +47,16 @@ class Tally:
     substitutions: dict[str, Substitutions] = field(default_factory=dict)  # by match
     bets: list[float] = field(default_factory=list)  # the mean of each match in which it bet
     nights: set[int] = field(default_factory=set)  # the runs that its matches are from
+    walkovers: int = 0  # matches in which it was never asked, as a rival failed to start
 
-    def add(self, row: SeatRow) -> None:
+    def add(self, row: SeatRow, match: Sequence[SeatRow]) -> None:
         self.name = self.name or row.name
         self.matches += 1
         self.total += row.score
         if row.fault:
             self.faults.append(Incident(row.match, row.fault))
+        elif any(each.fault and each.fault.at_start for each in match):
+            self.walkovers += row.usage.total == 0
         if row.substitutions:
             self.substitutions[row.match] = row.substitutions
         if row.stakes and row.stakes.mean_bet:
@@ -82,7 +85,9 @@ class Tally:
 
     @property
     def never_started(self) -> bool:
-        return sum(each.fault.at_start for each in self.faults) == self.matches > 0
+        """A hosted match ends at the first seat that fails to load, before the next is tried."""
+        failures = sum(each.fault.at_start for each in self.faults)
+        return failures > 0 and failures + self.walkovers == self.matches
 
 
 @dataclass(frozen=True)
@@ -131,7 +136,7 @@ def summarise(
                 played.pop(match[0].match, None)
                 return
             for row in match:
-                tallies[row.player].add(row)
+                tallies[row.player].add(row, match)
                 tallies[row.player].nights.add(night)
             for ledger in ledgers.values():
                 ledger.add(match)
