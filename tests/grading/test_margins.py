@@ -62,7 +62,8 @@ def test_a_step_or_a_requirement_in_doubt_puts_all_its_points_in_doubt(tmp_path)
         "name: After, points: 30, test: loads, requires: Gate",
     ]
     league = league_with(tmp_path, criteria, deals=20)
-    results = {id_: [1] * n + [-1] * (40 - n) for id_, n in dict(over=32, under=28, far=16).items()}
+    wins = {"over": 32, "under": 28, "far": 16}
+    results = {id_: [1] * n + [-1] * (40 - n) for id_, n in wins.items()}
     grades = marked(league, **results)
     assert {id_: (each.points, each.margin) for id_, each in grades.items()} == {
         "over": (40, 36),

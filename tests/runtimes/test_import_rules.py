@@ -77,7 +77,7 @@ def test_the_teachers_players_are_exempt_when_they_are_named_as_contestants(aren
 
 
 def test_an_import_that_has_not_run_yet_gets_a_hint(arena):
-    assert not play(arena, agent("return 1", "def rarely(): import yaml")).fault
+    assert not play(arena, agent("return 1", "def rarely(): import yaml, last_years_helper")).fault
     [hint] = arena.prepared["p1"].entrant.program.hints
     assert "yaml may not be imported" in hint
 
@@ -92,7 +92,9 @@ def test_the_rules_hold_for_a_python_program(arena):
         return host(arena, plugin, work, imports=RULES)[0]
 
     assert play("print(sys.argv[1])").score == 7
-    assert "threading may not be imported" in play("import threading").fault.detail
+    detail = play("import threading").fault.detail
+    assert "threading may not be imported" in detail and "bot.py" in detail
+    assert "imports.py" not in detail and "runpy" not in detail
 
 
 def test_a_name_that_import_cannot_take_is_refused(tmp_path):

@@ -21,7 +21,7 @@ from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 from cutcard.plugins import game_of
 from cutcard.report.coaching import MISTAKES_SHOWN, coaching
-from cutcard.report.faults import RULES, by_cause, each_substitution, expulsions, where
+from cutcard.report.faults import by_cause, each_substitution, expulsions, rule_of, where
 from cutcard.report.tables import section
 from cutcard.report.transcript import describe_seen, steps_seen
 from cutcard.runtimes.local_plugins import plugin_file
@@ -146,7 +146,7 @@ def _case(
         yield from (f"    {describe_seen(step)}" for step in steps[-_STEPS_SHOWN:])
     yield "  What went wrong:"
     yield textwrap.indent(fault.detail, "    ")
-    yield f"  The rule: {RULES[fault.kind]}"
+    yield f"  The rule: {rule_of(fault)}"
     if expelled and not tally.left_out:
         rows = [row for row in store.seats() if row.match == match]
         score = summary.scoring.show(list(summary.scoring.values(rows))[seat - 1], sign=True)

@@ -9,7 +9,7 @@ from cutcard.core import Mistake
 from cutcard.core.substitutions import moves_in
 from cutcard.core.text import printable
 from cutcard.report.coaching import MISTAKES_SHOWN, coaching
-from cutcard.report.faults import RULES, by_cause, each_substitution, expulsions, where
+from cutcard.report.faults import by_cause, each_substitution, expulsions, rule_of, where
 from cutcard.report.tables import section
 from cutcard.scoring.standings import MatchFault
 from cutcard.scoring.summary import Summary, Tally
@@ -76,7 +76,7 @@ def _faults(tally: Tally) -> Iterator[Paragraph]:
     for group in by_cause(tally.faults):
         fault = group[0].fault
         headline = "Your player did not start" if tally.never_started else expulsions(group)
-        yield [f"{headline}:", *_indented([fault.describe(for_student=True)]), RULES[fault.kind]]
+        yield [f"{headline}:", *_indented([fault.describe(for_student=True)]), rule_of(fault)]
     if tally.substitutions:
         lines = [f"The safe move was played in place of {moves_in(tally.substitutions.values())}."]
         for slip in tally.slips:

@@ -21,6 +21,12 @@ RULES = {
 }
 
 
+def rule_of(fault: Fault) -> str:
+    if fault.reason == Reason.FORBIDDEN_IMPORT:
+        return "A player must keep to the course's rules on imports."
+    return RULES[fault.kind]
+
+
 def by_cause(incidents: Iterable[Incident]) -> list[list[Incident]]:
     """One player's, the commonest first. The same exception from another line is another bug."""
     groups: dict[tuple[str, str], list[Incident]] = {}
