@@ -104,7 +104,7 @@ def test_a_contest_shows_its_stages_with_their_replays(screen, built, schedule, 
     last = screen.locator(".table").last
     players = last.locator("bdi").all_inner_texts()
     last.get_by_label("Replay 1").dispatch_event("click")  # many are folded away
-    expect(screen.locator(".board td")).to_have_count(42)
+    expect(screen.locator(".board .cell")).to_have_count(42)
     assert sorted(screen.locator(".seat .name").all_inner_texts()) == sorted(players)
 
 
