@@ -1,4 +1,4 @@
-# A made-up class, marked from a Canvas download. docs/grading.md walks through it.
+# A made-up class, marked from a Canvas download. docs/tutorials/built-in-game.md walks through it.
 name: Homework 6
 game: blackjack
 seats: 1

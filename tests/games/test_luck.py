@@ -163,7 +163,9 @@ def test_the_values_are_near_the_exact_ones():
     chances = {points: (16 if points == 10 else 4) / 52 for points in range(1, 11)}
     busts = fsum(chances[up] * values(up).dealer_ends(up, up == 1)[-1] for up in chances)
     assert busts == pytest.approx(0.287485, abs=0.005)
-    assert values(10).hit(16, False) == pytest.approx(-0.53, abs=0.005)  # as docs/luck.md has it
+    assert values(10).hit(16, False) == pytest.approx(
+        -0.53, abs=0.005
+    )  # as docs/explanation/luck.md has it
 
 
 def mistakes(deck, *yes, **rules):

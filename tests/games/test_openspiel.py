@@ -156,7 +156,7 @@ def test_a_crash_is_a_walkover(arena):
 
 @pytest.mark.slow
 def test_the_commands_and_an_existing_bot(tmp_path):
-    write(tmp_path, {"bot.py": blocks("docs/openspiel-players.md", "python")[-1]})
+    write(tmp_path, {"bot.py": blocks("docs/reference/openspiel-players.md", "python")[-1]})
     name = "openspiel:tic_tac_toe"
     assert "no faults" in cutcard("check", name, "bot.py", cwd=tmp_path).stdout
     assert "x(" in cutcard("play", name, "bot.py", "builtin:mcts", cwd=tmp_path).stdout

@@ -27,8 +27,13 @@ def test_the_week_in_the_docs(tmp_path):
     (tmp_path / "results/hw6").mkdir(parents=True)
     with Store(tmp_path / "results/hw6", create=True) as store:
         store.history.seed("").set("the deals that the page shows")
-    said = follow("docs/grading.md", tmp_path)
-    shown = (ROOT / "docs/grading.md").read_text().split("```text\n")[1].partition("  ...")[0]
+    said = follow("docs/tutorials/built-in-game.md", tmp_path)
+    shown = (
+        (ROOT / "docs/tutorials/built-in-game.md")
+        .read_text()
+        .split("```text\n")[1]
+        .partition("  ...")[0]
+    )
     assert (tmp_path / "results/hw6/feedback/103.txt").read_text().startswith(shown)
 
     sheet = json.loads((tmp_path / "results/hw6/grades.json").read_text())

@@ -149,9 +149,9 @@ def test_it_works_without_the_linux_sandbox(tmp_path):
 @pytest.mark.slow
 def test_the_tutorial_shows_the_real_files_and_its_test_passes(tmp_path):
     folder = shutil.copytree(ROOT / "configs/crossing", tmp_path / "crossing")
-    glue, test, _ = blocks("docs/hosting.md", "python")
+    glue, test, _ = blocks("docs/tutorials/own-engine.md", "python")
     assert glue == (folder / "crossing.py").read_text()
-    assert blocks("docs/hosting.md", "yaml") == [(folder / "league.yaml").read_text()]
+    assert blocks("docs/tutorials/own-engine.md", "yaml") == [(folder / "league.yaml").read_text()]
     write(folder, {"test_crossing.py": test})
     done = subprocess.run(
         [sys.executable, "-m", "pytest", "-q"], cwd=folder, capture_output=True, text=True

@@ -107,7 +107,7 @@ def test_every_key_is_described():
 
 
 def test_the_manual_has_every_key():
-    page = (ROOT / "docs/leagues.md").read_text()
+    page = (ROOT / "docs/reference/leagues.md").read_text()
     names = [*SCHEMA["properties"], *LimitKeys.model_fields, *PlayerKeys.model_fields]
     assert [name for name in names if not re.search(f"`{name}[`:]", page)] == []
 

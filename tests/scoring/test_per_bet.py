@@ -161,7 +161,7 @@ def test_refill_keeps_a_seat_playing_and_charges_it_for_what_it_was_given():
     ids=["drone", "martingale", "basic"],
 )
 def test_per_bet_intervals_cover_the_truth(player, truth):
-    """The truth is that of the exact analyser, as docs/blackjack.md gives it."""
+    """The truth is that of the exact analyser, as docs/reference/blackjack.md gives it."""
     rules = RULES | {"see_own_hole_card": True}
     setup = setup_of(GAME, 1, 25, 10_000, rules)
 

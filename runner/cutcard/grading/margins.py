@@ -1,4 +1,7 @@
-"""How far fresh deals could move a whole mark. docs/margins.md gives the method. No I/O."""
+"""How far fresh deals could move a whole mark. No I/O.
+
+docs/explanation/margins.md gives the method.
+"""
 
 from __future__ import annotations
 

@@ -49,7 +49,7 @@ def pages(game: Game, java: bool, protocol: bool) -> Files:
         return found[0] if found[2] in texts else found[1]
 
     return {
-        f"docs/{n}": re.sub(r"\[([^]]+)\]\(([\w-]+\.md)[^)]*\)", link, x).encode()
+        f"docs/{n}": re.sub(r"\[([^]]+)\]\(([\w./-]+\.md)[^)]*\)", link, x).encode()
         for n, x in texts.items()
     }
 
@@ -71,7 +71,7 @@ def _what_to_extend(game: Game) -> str:
 
 
 def _read(page: str) -> str:
-    return (samples_folder() / "docs" / page).read_text(encoding="utf-8")
+    return (samples_folder() / "docs/reference" / page).read_text(encoding="utf-8")
 
 
 def readme(league: League, files: Files, practice: dict[str, Any]) -> str:

@@ -33,7 +33,7 @@ _PAGES = (
 _SAMPLES = (
     *("contestants/other/", "contestants/blackjack/", "contestants/highlow/"),
     *("configs/blackjack.yaml", "configs/highlow.yaml"),
-    *(f"docs/{page}.md" for page in _PAGES),
+    *(f"docs/reference/{page}.md" for page in _PAGES),
 )
 
 

@@ -1,6 +1,6 @@
 """A player's results summed up as one number, with the 95% interval of that number.
 
-docs/margins.md gives the method. As in the standings, the unit of sampling is a deal.
+docs/explanation/margins.md gives the method. As in the standings, the unit of sampling is a deal.
 """
 
 from __future__ import annotations
