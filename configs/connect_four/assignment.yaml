@@ -1,6 +1,6 @@
-# A whole assignment for a board game. `cutcard kit` makes what students get, and `cutcard grade` the marks.
+# A whole assignment for a board game. `cutcard kit` makes the handout, and `cutcard grade` the marks.
 name: Connect Four
-plugins: [plugin.py]
+plugins: [connect_four.py]
 game: connect_four
 schedule: gauntlet
 opponents: [builtin:random, builtin:depth2, builtin:depth4]

@@ -1,12 +1,12 @@
-name: Crossing
+name: Crossing  # `grade --gradebook` fills the column of this name
 plugins: [crossing.py]
 game: crossing
-schedule: gauntlet
+submissions: students  # replace it with your course platform's download, zipped or not
+schedule: gauntlet  # each student plays the opponents, and never a classmate
 opponents: [builtin:random, builtin:careful]
-practice_opponents: [builtin:random]
-deals: 5
+practice_opponents: [builtin:random]  # students get these in their kit, with their source
+deals: 5  # each is played from both seats; more deals give surer marks
 seed: a sample; leave it out for real marks
-submissions: students
 grading:
   criteria:
     - {name: No faults, points: 20, test: no_faults}

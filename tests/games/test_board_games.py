@@ -89,9 +89,9 @@ def test_time_left_follows_both_limits_and_a_search_that_reads_it_is_safe(tmp_pa
 @pytest.mark.slow
 @pytest.mark.needs("javac", "cc")
 def test_connect_four_from_kit_to_marks(tmp_path):
-    shutil.copytree(SAMPLE, tmp_path / "course")
+    shutil.copytree(SAMPLE / "template", tmp_path / "course")
     course, kit = tmp_path / "course", tmp_path / "kit"
-    cutcard("kit", course / "assignment.yaml", kit)
+    cutcard("kit", course / "league.yaml", kit)
     assert "Depth" not in (kit / ".cutcard/game/plugin.py").read_text()
 
     # Each student zips the whole kit, with their own work in it.
@@ -107,18 +107,18 @@ def test_connect_four_from_kit_to_marks(tmp_path):
     }
     shutil.rmtree(course / "students")
     write(course / "students", {f"{id_}.zip": zipped(handout | own) for id_, own in works.items()})
-    text = (course / "assignment.yaml").read_text().replace("deals: 10", "deals: 4\nseed: fixed")
-    write(course, {"assignment.yaml": text})
-    grades = {g["id"]: g for g in cutcard_json("grade", course / "assignment.yaml")["grades"]}
+    text = (course / "league.yaml").read_text()
+    write(course, {"league.yaml": text.replace("# build", "build").replace("# command", "command")})
+    grades = {g["id"]: g for g in cutcard_json("grade", course / "league.yaml")["grades"]}
     assert [grades[id_]["criteria"][0]["points"] for id_ in works] == [20, 20, 20]
     assert grades["python"]["points"] > grades["c"]["points"]
-    rows = cutcard_json("standings", course / "assignment.yaml")["standings"]
+    rows = cutcard_json("standings", course / "league.yaml")["standings"]
     assert {row["name"] for row in rows} == {"Rollouts", "MyPlayer", "Leftmost"}
 
 
 @pytest.mark.slow
 def test_connect_four_varies_its_games_and_credits_a_walkover(tmp_path):
-    league = SAMPLE / "assignment.yaml"
+    league = SAMPLE / "template/league.yaml"
     games = [
         cutcard("play", league, "builtin:depth1", "builtin:depth2", "--seed", seed).stdout
         for seed in "aab"

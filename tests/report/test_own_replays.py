@@ -151,7 +151,7 @@ def test_a_long_comparison_says_how_much_of_it_the_page_has(tmp_path):
 
 
 def test_the_terminal_shows_the_board_after_each_move():
-    league = ROOT / "configs/connect_four/assignment.yaml"
+    league = ROOT / "configs/connect_four/template/league.yaml"
     said = cutcard("play", league, "builtin:depth1", "builtin:random", "--boards").stdout
     moves = said.count(" plays column ") + said.count(" is drawn at random ")
     assert "seat 1: depth1, as X" in said and "The opening position." in said and moves >= 7

@@ -196,7 +196,7 @@ def test_tls_through_dasks_own_settings(tmp_path):
 
 
 def test_contests_staff_players_and_openspiel_give_a_local_runs_results(dask, tmp_path):
-    plugin = str(ROOT / "configs/connect_four/plugin.py")
+    plugin = str(ROOT / "configs/connect_four/template/plugin.py")
     depths = [f"builtin:{name}" for name in ("random", "depth1", "depth2")]
     randoms = [{"id": f"p{n}", "path": "builtin:random"} for n in range(5)]
     leagues = {

@@ -28,8 +28,12 @@ def build_parser() -> argparse.ArgumentParser:
         each.set_defaults(handler=handler)
         return each
 
-    init = command("setup.init", "make a folder with a ready league and sample players")
-    init.add_argument("game", metavar="GAME")
+    init = command("setup.init", "make a folder with an assignment or a league to start from")
+    init.add_argument(
+        "game",
+        metavar="TEMPLATE_OR_GAME",
+        help="new-game, hosted-game, connect_four, or one that `cutcard games` lists",
+    )
     init.add_argument("folder", metavar="FOLDER")
 
     run = command("leagues.run", "play a league, or resume it, and print the standings")

@@ -13,7 +13,8 @@ from typing import Any
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.games import openspiel
-from cutcard.league.samples import write_starter_league
+from cutcard.intake.files import Files
+from cutcard.league import samples
 from cutcard.league.schema import league_schema
 from cutcard.match.spec import Limits
 from cutcard.plugins import Registry, plain_name
@@ -25,9 +26,38 @@ from .console import Console
 
 
 def init(options: Namespace) -> None:
-    game = Registry().game(options.game).with_rules({})
-    league = write_starter_league(game, Path(options.folder))
-    print(f"Made {league} and its players. Next:\n  cutcard run {shlex.quote(str(league))}")
+    files, folder = _sample_named(options.game), Path(options.folder)
+    samples.write_sample(files, folder)
+    league = folder / samples.LEAGUE
+    steps: list[tuple[list[str | Path], str]] = [(["cutcard", "run", league], "play the league")]
+    if b"grading:" in files[samples.LEAGUE]:
+        gradebook: list[str | Path] = ["--gradebook", folder / samples.GRADEBOOK]
+        grade = ["cutcard", "grade", league, *(gradebook if samples.GRADEBOOK in files else [])]
+        steps.append((grade, "write marks and feedback"))
+    steps.append((["cutcard", "kit", league, folder / "kit"], "make the students' kit"))
+    if samples.TEST in files:
+        steps.append((["pytest", folder / samples.TEST], "test the game after you change it"))
+    print(f"Made {league} and the files that it needs. Next:")
+    for command, purpose in steps:
+        print(f"\nTo {purpose}:\n  {shlex.join(map(str, command))}")
+
+
+def _sample_named(name: str) -> Files:
+    """An installed game comes before a template of the same name."""
+    registry = Registry()
+    games = registry.games()
+    if ":" in name or plain_name(name) in map(plain_name, games):
+        return samples.sample_league(registry.game(name).with_rules({}))
+    for known, template in samples.TEMPLATES.items():
+        if plain_name(known) == plain_name(name):
+            return template.files()
+    choices = {known: template.summary for known, template in samples.TEMPLATES.items()}
+    choices |= {known: game.summary for known, game in games.items()}
+    choices[f"{openspiel.FAMILY}:NAME"] = "one of those that `cutcard games openspiel` lists"
+    lines = [f"  {known:15} {summary}" for known, summary in choices.items()]
+    raise ConfigError(
+        "\n".join([f"there is no template or game called {name}. Choose from:", *lines])
+    )
 
 
 def schema(options: Namespace) -> None:

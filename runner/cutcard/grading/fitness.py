@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import count
 from cutcard.league.league import League
+from cutcard.league.samples import SAMPLE_SEED
 from cutcard.rubric.criterion import Criterion
 from cutcard.rubric.rubric import Rubric
 from cutcard.running.plan import count_own_matches, count_samples
@@ -72,8 +73,10 @@ def fairness_warnings(league: League, rubric: Rubric, new_deals: bool) -> Iterat
         yield from league.game.cautions(league.terms.setup, scoring.name)
     if league.terms.setup.seats > 1:  # or no schedule brings classmates together
         yield from league.schedule.cautions()
-    if league.seed and len(league.seed) < _SHORTEST_SAFE_SEED and not new_deals:
-        yield "the seed is short enough to guess, and gives away every card; leave `seed` out"
+    if league.seed == SAMPLE_SEED and not new_deals:
+        yield "the seed is the sample's, which anyone can look up; leave `seed` out for real marks"
+    elif league.seed and len(league.seed) < _SHORTEST_SAFE_SEED and not new_deals:
+        yield "the seed is short enough to guess, and gives away every deal; leave `seed` out"
     for id_, override in rubric.overrides.items():
         if override.points and override.points > rubric.points:
             yield f"the override of {id_}, {override.points:g}, is above the full {rubric.points:g}"

@@ -1,0 +1,6 @@
+from connect_four import ConnectFourPlayer
+
+
+class Hasty(ConnectFourPlayer):
+    def choose(self, view):
+        return view.legal[-1]

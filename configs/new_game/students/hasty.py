@@ -1,0 +1,6 @@
+from stones import StonesPlayer
+
+
+class Hasty(StonesPlayer):
+    def take(self, view):
+        return view.most
