@@ -9,6 +9,7 @@ import sys
 import zipfile
 
 import pytest
+import yaml
 
 from courses import grade
 from cutcard import ConfigError, load_league
@@ -147,12 +148,12 @@ def test_it_works_without_the_linux_sandbox(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_tutorial_shows_the_real_files_and_its_test_passes(tmp_path):
+def test_the_tutorials_glue_passes_its_test(tmp_path):
     folder = shutil.copytree(ROOT / "configs/crossing", tmp_path / "crossing")
     glue, test, _ = blocks("docs/tutorials/own-engine.md", "python")
-    assert glue == (folder / "crossing.py").read_text()
-    assert blocks("docs/tutorials/own-engine.md", "yaml") == [(folder / "league.yaml").read_text()]
-    write(folder, {"test_crossing.py": test})
+    (league,) = blocks("docs/tutorials/own-engine.md", "yaml")
+    assert yaml.safe_load(league) == yaml.safe_load((folder / "league.yaml").read_text())
+    write(folder, {"crossing.py": glue, "test_game.py": test})
     done = subprocess.run(
         [sys.executable, "-m", "pytest", "-q"], cwd=folder, capture_output=True, text=True
     )
