@@ -25,7 +25,7 @@ def two_bugs(random, seat):
     return PlayerError(FaultKind.EXCEPTION, Reason.RAISED, **facts)
 
 
-def sitter(id_, deal, seat):
+def picking(id_, deal, seat):
     """The lower its number, the better it plays."""
 
     def answer(_):
@@ -37,8 +37,8 @@ def sitter(id_, deal, seat):
     return Answering(answer)
 
 
-def play(folder, size, seats=2, most_matches=10**6, **settings):
-    """Gives the results folder. The run is interrupted after `most_matches`."""
+def without_processes(sitter, most_matches=10**6):
+    """While it is entered, `sitter` takes every seat. A run is interrupted after `most_matches`."""
     left = iter(range(most_matches))
 
     def play_all(venue, specs):
@@ -51,6 +51,11 @@ def play(folder, size, seats=2, most_matches=10**6, **settings):
         if batch and not left.__length_hint__():
             raise KeyboardInterrupt
 
+    return mock.patch.object(Venue, "play_all", play_all)
+
+
+def play(folder, size, seats=2, most_matches=10**6, **settings):
+    """Gives the results folder."""
     ids = [f"student{n:03}" for n in range(size)]
     names = [NAMES.get(n, f"Madeup Person {n}") for n in range(size)]
     roster = "id,name\n" + "".join(f"{x},{y}\n" for x, y in zip(ids, names, strict=True))
@@ -58,7 +63,7 @@ def play(folder, size, seats=2, most_matches=10**6, **settings):
     settings |= {"seed": "a-made-up-seed-for-a-class", "sandbox": "off", "roster": "names.csv"}
     settings["contestants"] = [{"id": id_, "path": "builtin:zero"} for id_ in ids]
     file = tiny_league(folder, game, {}, {"names.csv": roster}, **settings)
-    with mock.patch.object(Venue, "play_all", play_all), contextlib.suppress(KeyboardInterrupt):
+    with without_processes(picking, most_matches), contextlib.suppress(KeyboardInterrupt):
         run_league(load_league(file), jobs=1)
     return folder / "results/league"
 

@@ -4,7 +4,10 @@ import resource
 import shutil
 from statistics import fmean
 
+from classes import without_processes
 from common import league_file, main, player, scratch, show
+from cutcard import load_league, read_standings, run_league
+from cutcard.core.seats import Answering
 from helpers import cutcard
 from ladders import Ladder, term
 
@@ -19,21 +22,22 @@ def cpu_seconds(*arguments):
 
 def nights():
     """Nobody resubmits, so every earlier match counts, which costs the most."""
-    files = {f"p{n:02}.py": player(f"name = 'P{n}'", "highlow") for n in range(20)}
+    files = {f"p{n:02}.py": player(f"name = 'P{n}'", "highlow") for n in range(30)}
     settings = {"game": "highlow", "rounds": 10, "scoring": "rating"}
-    settings |= {"schedule": "balanced", "tables_each": 4, "season": "cumulative"}
+    settings |= {"schedule": "balanced", "tables_each": 6, "season": "cumulative"}
     with scratch() as folder:
         file = league_file(folder, files, contestants=["*.py"], **settings)
         command = ("run", file, "--new-deals", "--jobs", 1, "--out")
-        for _ in range(29):
-            cpu_seconds(*command, folder / "long")
-        cpu_seconds(*command, folder / "short")
+        with without_processes(lambda *_: Answering(lambda question: question.safe_move)):
+            for name in ["short", *["long"] * 29]:
+                run_league(load_league(file), folder / name, jobs=1, new_deals=True)
         # In turns and on copies, so that both meet the same load on the machine.
         times = {"short": [], "long": []}
-        for turn in range(3):
+        for turn in range(2):
             for name, own in times.items():
                 copy = shutil.copytree(folder / name, folder / f"{name}{turn}")
                 own.append(cpu_seconds(*command, copy))
+        assert read_standings(copy).matches == 30 * read_standings(folder / "short").matches
     second, last = map(min, times.values())
     show(
         "CPU time of night 30, over night 2", f"{last / second:.2f} ({last:.1f} s, {second:.1f} s)"
