@@ -4,12 +4,12 @@ import resource
 import shutil
 from statistics import fmean
 
-from classes import without_processes
 from common import league_file, main, player, scratch, show
 from cutcard import load_league, read_standings, run_league
 from cutcard.core.seats import Answering
 from helpers import cutcard
 from ladders import Ladder, term
+from whole_class import without_processes
 
 
 def cpu_seconds(*arguments):

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-import classes
+import whole_class
 from cutcard import read_standings
 from cutcard.cli import main
 from cutcard.report.standings import render
@@ -42,7 +42,7 @@ def is_uncovered(locator):
 
 
 def test_the_first_page_of_150_is_small_and_keeps_its_axis_in_sight(screen, built):
-    site = built(classes.league_of_150)
+    site = built(whole_class.league_of_150)
     assert len(list((site / "replays").iterdir())) == 200
     assert (site / "index.html").stat().st_size < 400_000
     visit(screen, site)
@@ -56,12 +56,12 @@ def test_the_first_page_of_150_is_small_and_keeps_its_axis_in_sight(screen, buil
 
 
 def test_back_finds_the_table_as_it_was_left(screen, built):
-    visit(screen, built(classes.league_of_150))
+    visit(screen, built(whole_class.league_of_150))
     sort_by(screen, "Moved")
     screen.get_by_label("Find a player").fill("person 1")
     links = screen.locator("#standings-table tbody tr:visible a")
     before = links.all_inner_texts()
-    rows = read_standings(built(classes.league_of_150).parent).standings
+    rows = read_standings(built(whole_class.league_of_150).parent).standings
     gains = [next(x.previous_rank - x.rank for x in rows if x.id == id_) for id_ in before]
     assert gains == sorted(gains, reverse=True) and 10 < len(gains) < 150
     links.first.click()
@@ -71,7 +71,7 @@ def test_back_finds_the_table_as_it_was_left(screen, built):
 
 
 def test_search_takes_any_apostrophe_or_hyphen(page, built):
-    visit(page, built(classes.league_of_150))
+    visit(page, built(whole_class.league_of_150))
     for typed, id_ in [
         ("o'madeup", 0),
         ("omadeup", 0),
@@ -85,15 +85,15 @@ def test_search_takes_any_apostrophe_or_hyphen(page, built):
 
 
 def test_two_bugs_with_one_exception_are_told_apart(screen, built):
-    visit(screen, built(classes.league_of_150))
-    screen.locator("#standings-table").get_by_role("link", name=classes.BUGGY).click()
+    visit(screen, built(whole_class.league_of_150))
+    screen.locator("#standings-table").get_by_role("link", name=whole_class.BUGGY).click()
     traces = screen.locator("[aria-labelledby=faults] pre")
     expect(traces).to_have_count(2)
     assert {"line 10" in each for each in traces.all_inner_texts()} == {True, False}
 
 
 def test_any_two_stand_side_by_side(screen, built, capsys):
-    site = built(classes.league_of_150)
+    site = built(whole_class.league_of_150)
     main(["replay", str(site.parent), "--format", "json", "--as", "student002"])
     seats = json.loads(capsys.readouterr().out)
     rival = next(x["id"] for x in seats if x["id"] != "student002")
@@ -120,7 +120,7 @@ def test_any_two_stand_side_by_side(screen, built, capsys):
 
 
 def test_a_bracket_of_40_opens_at_its_final(screen, built):
-    site = built(classes.knockout_of_40)
+    site = built(whole_class.knockout_of_40)
     visit(screen, site, "stages.html")
     winner = read_standings(site.parent).standings[0].id
     expect(screen.locator(".champion a")).to_have_text(winner)
@@ -138,14 +138,14 @@ def test_a_bracket_of_40_opens_at_its_final(screen, built):
 
 
 def test_seeds_that_follow_the_class_list_are_kept_secret(built, tmp_path):
-    results = shutil.copytree(built(classes.knockout_of_40).parent, tmp_path / "results")
-    site = classes.published(results, anonymous=True, most_replays=0)
+    results = shutil.copytree(built(whole_class.knockout_of_40).parent, tmp_path / "results")
+    site = whole_class.published(results, anonymous=True, most_replays=0)
     assert 'class="seed"' not in (site / "stages.html").read_text()
     assert not any("student" in each.read_text() for each in site.glob("p*/*.js"))
 
 
 def test_an_unfinished_knock_out_has_a_bracket_and_nobody_is_first(screen, built):
-    site = built(classes.knockout_of_40, 330)
+    site = built(whole_class.knockout_of_40, 330)
     standings = read_standings(site.parent)
     places = [(row.rank, row.still_in) for row in standings.standings]
     assert places == [(9, True)] * 16 + [(17, False)] * 16 + [(33, False)] * 8
@@ -159,7 +159,7 @@ def test_an_unfinished_knock_out_has_a_bracket_and_nobody_is_first(screen, built
 
 
 def test_a_swiss_shows_its_points_and_its_tie_break(screen, built):
-    site = built(classes.swiss_of_40)
+    site = built(whole_class.swiss_of_40)
     row = next(each for each in read_standings(site.parent).standings if each.byes)
     visit(screen, site)
     own = screen.locator("#standings-table tr", has_text=row.id)
@@ -171,7 +171,7 @@ def test_a_swiss_shows_its_points_and_its_tie_break(screen, built):
 
 
 def test_a_season_of_60_nights_forgets_no_run_and_no_player(screen, built):
-    visit(screen, built(classes.season_of_60), "season.html")
+    visit(screen, built(whole_class.season_of_60), "season.html")
     expect(screen.get_by_role("button", name="Run ")).to_have_count(59)
     for id_, move in [("p00", "left"), ("p01", "back"), ("p20", "new")]:
         expect(screen.locator("tbody tr", has_text=id_).locator("td").nth(1)).to_have_text(move)
@@ -188,14 +188,14 @@ def test_a_season_of_60_nights_forgets_no_run_and_no_player(screen, built):
 
 
 def test_those_who_left_a_season_keep_their_aliases(built, tmp_path):
-    results = shutil.copytree(built(classes.season_of_60).parent, tmp_path / "results")
-    page = (classes.published(results, anonymous=True) / "season.html").read_text()
+    results = shutil.copytree(built(whole_class.season_of_60).parent, tmp_path / "results")
+    page = (whole_class.published(results, anonymous=True) / "season.html").read_text()
     alias = (results / "aliases.csv").read_text().splitlines()[-1].removesuffix(",p00,")
     assert alias in page and "p00" not in page
 
 
 def test_a_private_page_leads_to_the_standings(page, built, tmp_path):
-    results = shutil.copytree(built(classes.season_of_60).parent, tmp_path / "results")
+    results = shutil.copytree(built(whole_class.season_of_60).parent, tmp_path / "results")
     main(["report", str(results), "--anonymous", "--to", str(tmp_path / "the #1 site")])
     visit(page, results / "private", "p01.html")
     page.get_by_role("link", name="the standings").click()

@@ -102,7 +102,7 @@ def test_a_contest_shows_its_stages_with_their_replays(screen, built, schedule, 
     expect(screen.locator("h2")).to_contain_text(titles if link == "Bracket" else ["Stage"] * 3)
     assert cut_off(screen) == []
     last = screen.locator(".table").last
-    players = last.locator("bdi").all_inner_texts()
+    players = last.locator("a bdi").all_inner_texts()
     last.get_by_label("Replay 1").dispatch_event("click")  # many are folded away
     expect(screen.locator(".board .cell")).to_have_count(42)
     assert sorted(screen.locator(".seat .name").all_inner_texts()) == sorted(players)

@@ -78,7 +78,7 @@ def test_a_play_off_and_a_resubmission(tmp_path):
 
 def test_a_swiss_scores_its_stages(tmp_path):
     standings, _ = run(numbers_league(tmp_path, PICKS, schedule="swiss", scoring="rating"))
-    assert standings.to_json()["stages"][0][-1] == {"ids": ["e"], "scores": [None]}
+    assert standings.to_json()["stages"][0][-1] == {"ids": ["e"], "scores": [None], "points": [1]}
     assert (standings.standings[0].id, standings.standings[0].score) == ("e", 1)
     assert standings.unit == "points a stage" and "Bye: e" in render(standings, "table")
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import hmac
 import json
 from collections import Counter
@@ -95,6 +96,9 @@ class Site:
             stages=self._stages,
             has_season=bool(summary.earlier),
         )
+        # Each player's page lists its rivals, so the same cells come up again and again.
+        rival = vars(self._templates.get_template("parts.html").module)["rival"]
+        self._templates.globals["rival"] = functools.cache(rival)
 
     def _disguise(self, key: bytes) -> None:
         summary, league = self._summary, self._summary.league

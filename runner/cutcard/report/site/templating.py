@@ -38,6 +38,7 @@ def environment(standings: Standings, scoring: Scoring) -> jinja2.Environment:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader([Path(__file__).with_name("templates"), STATIC]),
         autoescape=True,
+        auto_reload=False,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
