@@ -22,13 +22,13 @@ _LATER_MEMBERS = re.compile(rb"\b(get_min_bet|get_max_bet|timeLeft)\b")
 
 
 def digest_in_ids(files: Files, workshop: Workshop) -> str:
-    return digest_of(files | {f"{BASE_FOLDER}/host.jar": _old_jar(workshop)})
+    return digest_of(files | {f"{BASE_FOLDER}/host.jar": workshop.once(_old_jar)})
 
 
 def other_inputs(inputs: Files, sources: Files, workshop: Workshop) -> list[Files]:
     """What else to give javac, if the player does not compile against today's base classes."""
     may_clash = any(map(_LATER_MEMBERS.search, sources.values()))
-    return [inputs | {"host.jar": _old_jar(workshop)}] if may_clash else []
+    return [inputs | {"host.jar": workshop.once(_old_jar)}] if may_clash else []
 
 
 def _old_jar(workshop: Workshop) -> bytes:

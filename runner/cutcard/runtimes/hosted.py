@@ -11,7 +11,7 @@ from cutcard.match.commands import MissingProgram, find_program, is_own_file
 from cutcard.match.spec import Program
 
 from .assignment import handout_of, with_handout
-from .java.host import LEAN_COMPILER
+from .java.javac import LEAN_COMPILER
 from .java.runtime import jvm_flags
 from .workshop import Workshop
 

@@ -8,11 +8,11 @@ import os
 import queue
 import shutil
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError, RunnerError
@@ -31,6 +31,8 @@ from cutcard.sandbox.sandbox import Sandbox
 from .snapshots import Snapshots, code_version, digest_of
 
 Made = tuple[str, Program, tuple[Repair, ...]]  # with the snapshot of its source
+Run = Callable[["Workshop", Files, Sequence[str]], Files]
+T = TypeVar("T")
 
 
 @cache
@@ -72,7 +74,8 @@ class Workshop:
         self.debugging = debugging
         self._confined = terms.confined
         self._idle: queue.SimpleQueue[Sandbox] = queue.SimpleQueue()
-        self._locks: dict[str, threading.Lock] = {}
+        self._locks: dict[object, threading.Lock] = {}
+        self._shared: dict[object, Any] = {}
         self._cancelled = False
         java = os.path.realpath(shutil.which("javac") or os.devnull)
         plugins = [plugin.content for plugin in terms.plugins]
@@ -109,8 +112,16 @@ class Workshop:
         key = digest_of({"recipe": recipe.encode(), "where": self._circumstances.encode()})
         return self.snapshots.folder / f"{key}.program"
 
-    def build(self, files: Files, command: Sequence[str]) -> Files:
-        """`files` as `command` leaves them."""
+    def once(self, make: Callable[[Workshop], T]) -> T:
+        """Something that all submissions share, made by the first that needs it."""
+        with self._locks.setdefault(make, threading.Lock()):
+            if make not in self._shared:
+                self._shared[make] = make(self)
+            made: T = self._shared[make]
+            return made
+
+    def build(self, files: Files, command: Sequence[str], run: Run | None = None) -> Files:
+        """`files` as `command` leaves them. `run` is a quicker way to the same result."""
         # What another version of the compiler made may not run here.
         compiler = os.path.realpath(shutil.which(command[0]) or os.devnull)
         recipe = json.dumps([command, compiler, self._confined]).encode()
@@ -123,7 +134,8 @@ class Workshop:
             if "digest" in earlier and (built := self.snapshots.get(earlier["digest"])) is not None:
                 return built
             try:
-                built = self._run(files, command)  # a failure may have been this machine's
+                # An earlier failure may have been this machine's.
+                built = (run or Workshop.run)(self, files, command)
             except BuildFailed as error:
                 # Match ids have the wording, so it must not move with a linker's temporary names.
                 if len(earlier.get("error", "")) == len(str(error)):
@@ -133,13 +145,15 @@ class Workshop:
             memo.write_text(json.dumps({"digest": self.snapshots.add(built)}))
             return built
 
-    def _run(self, files: Files, command: Sequence[str]) -> Files:
+    def run(self, files: Files, command: Sequence[str], also_reads: Sequence[Path] = ()) -> Files:
+        """As `build`, but every time that it is called."""
         source = self.snapshots.folder / self.snapshots.add(files)
         name = f"`{one_line(command[0])}`"
         try:
             launch = launch_of(command, source, self._caps, may_fork=True)
         except MissingProgram as error:
             raise ConfigError(str(error)) from None
+        launch = replace(launch, tools=(*launch.tools, *map(str, also_reads)))
         try:
             with self._sandbox() as sandbox, contextlib.closing(sandbox.start(launch)) as process:
                 self._await(process, name)

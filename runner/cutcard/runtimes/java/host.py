@@ -11,18 +11,9 @@ from cutcard.intake.files import Files, Unreadable
 
 from ..snapshots import read_tree
 from ..workshop import Workshop
+from .javac import JAVAC, compile_ours
 
 SOURCES = Path(__file__).with_name("src")
-
-
-# One collector thread, no statistics file in /tmp, and only the quick compiler.
-LEAN = ("-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:TieredStopAtLevel=1", "-Djava.io.tmpdir=.")
-LEAN_COMPILER = ("javac", *(f"-J{flag}" for flag in (*LEAN, "-Xmx512m", "-Dfile.encoding=UTF-8")))
-JAVAC = (
-    *LEAN_COMPILER,
-    *("-encoding", "UTF-8", "-proc:none", "-nowarn", "-Xlint:-options", "-Xmaxerrs", "5"),
-    *("-d", "classes"),
-)
 
 
 def host_jar(workshop: Workshop) -> bytes:
@@ -42,7 +33,7 @@ def compiled(sources: Files, workshop: Workshop) -> Files:
             "Install a JDK, version 11 or later (on Debian or Ubuntu: default-jdk-headless)"
         )
     try:
-        built = workshop.build(sources, (*JAVAC, "--release", "8", *sorted(sources)))
+        built = workshop.build(sources, (*JAVAC, "--release", "8", *sorted(sources)), compile_ours)
     except Unreadable as error:
         raise RunnerError(
             f"the JDK does not work here, through no student's fault: {error}"

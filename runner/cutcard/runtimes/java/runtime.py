@@ -23,7 +23,8 @@ from cutcard.sdk._loader import LoadError, choose
 from ..assignment import with_handout
 from ..runtime import Runtime
 from ..workshop import BuildFailed, Workshop
-from .host import JAVAC, LEAN, SOURCES, host_jar
+from .host import SOURCES, host_jar
+from .javac import JAVAC, LEAN, compile_theirs
 from .outline import Type
 from .project import ANY_GAME, Project
 
@@ -36,6 +37,14 @@ _HIGHLOWS_METHODS = re.findall(
 )
 
 _JVM_OVERHEAD = 72 * MB  # what a JVM needs besides its heap
+_QUICK_START = (
+    *("-XX:+IgnoreUnrecognizedVMOptions", "-XX:+UnlockDiagnosticVMOptions"),
+    "-XX:ArchiveRelocationMode=0",  # map the JDK's classes where they need no patching
+    # Compile later than is usual, since most methods do not repay it in one match.
+    "-XX:Tier3InvocationThreshold=2000",
+    "-XX:Tier3MinInvocationThreshold=1000",
+    "-XX:Tier3CompileThreshold=15000",
+)
 
 
 class Java(Runtime):
@@ -69,7 +78,7 @@ class Java(Runtime):
 
         files = submission.files
         jars = sorted(name for name in files if name.endswith(".jar"))
-        libraries = {"host.jar": host_jar(workshop)} | {
+        libraries = {"host.jar": workshop.once(host_jar)} | {
             f"{n}.jar": files[j] for n, j in enumerate(jars)
         }
         classes = _classes(project, player, submission, libraries, workshop)
@@ -89,9 +98,10 @@ class Java(Runtime):
         )
         # Its class files name the method if it calls it. A jar's are compressed, and might.
         looks = any(b"timeLeft" in data for data in classes.values()) or bool(jars)
+        clock = ["-Dcutcard.clock=true"] if looks else []
         return Program(
             workshop.snapshots.add(kept),
-            (command[0], "-Dcutcard.clock=true", *command[1:]) if looks else command,
+            (command[0], *_QUICK_START, *clock, *command[1:]),
             hints=project.hints(player, _HIGHLOWS_METHODS) if base == _BASES[HighLowPlayer] else (),
             places=project.places(player, _METHODS),
             known_as=(java_host.digest_in_ids(kept, workshop), command),
@@ -140,7 +150,7 @@ def _classes(
     errors = []
     for flags, files in itertools.product([(), ("--release", "8")], choices):
         try:
-            built = workshop.build(files, (*command, *flags))
+            built = workshop.build(files, (*command, *flags), compile_theirs)
         except BuildFailed as error:
             errors.append(str(error))
             continue

@@ -4,6 +4,7 @@ import foop.Card;
 import foop.Hand;
 import foop.Player;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -12,6 +13,7 @@ final class BlackjackSeat implements Seat {
     private static final int DEALER = 0;
 
     private final Player player;
+    private final Field chips = Seat.field(Player.class, "chips");
     private final int seat;
     private final int seats;
     private final List<List<ArrayList<Card>>> table = new ArrayList<>(); // by seat, then by hand
@@ -81,7 +83,7 @@ final class BlackjackSeat implements Seat {
 
     @Override
     public Object answer(String question, Json view) throws ReflectiveOperationException {
-        Seat.set(Player.class, player, "chips", view.get("chips").number());
+        chips.setDouble(player, view.get("chips").number());
         if (question.equals("make_bet")) {
             return player.make_bet(lastTable, seats, seat - 1);
         }

@@ -1,14 +1,11 @@
 package cutcard.host;
 
-import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.lang.reflect.InvocationTargetException;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.Queue;
 
@@ -24,31 +21,32 @@ public final class Host {
     private static final Queue<Json> UNHEARD = new ArrayDeque<>();
 
     public static void main(String[] arguments) throws IOException {
-        BufferedReader requests =
-                new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+        Messages messages = new Messages();
         PrintStream log = new PrintStream(new FileOutputStream(FileDescriptor.err), true, "UTF-8");
         System.setIn(new ByteArrayInputStream(new byte[0]));
         System.setOut(log);
         System.setErr(log);
 
         try {
-            Json start = Json.parse(requests.readLine());
+            Json start = messages.next();
             Clock.wind(start.get("limits"));
             Seat seat = seat(Class.forName(arguments[0]), start);
             Clock.begin();
             Turn.send("{\"name\":" + Json.quote(seat.name()) + ",\"events\":" + seat.events());
 
             Turn turn = null;
-            for (String line; (line = requests.readLine()) != null; ) {
-                Json message = Json.parse(line);
+            boolean mayBeCutOff = start.get("on_timeout") != null;
+            for (Json message; (message = messages.next()) != null; ) {
                 if (turn != null) {
                     turn.end();
                 }
-                UNHEARD.addAll(message.get("events").list());
-                if (start.get("on_timeout") == null) {
+                for (Json event : message.get("events").list()) {
+                    UNHEARD.add(event); // addAll would set up lambdas, which is slow
+                }
+                if (!mayBeCutOff) {
                     handle(seat, message);
                 } else {
-                    turn = new Turn(message.get("id").integer(), () -> handle(seat, message));
+                    turn = new Turn(seat, message);
                     turn.begin();
                 }
             }
@@ -58,8 +56,9 @@ public final class Host {
         Runtime.getRuntime().halt(0); // without waiting for the player's threads
     }
 
-    private static void handle(Seat seat, Json message) {
-        String question = message.get("ask") == null ? "" : message.get("ask").text();
+    static void handle(Seat seat, Json message) {
+        Json ask = message.get("ask");
+        String question = ask == null ? "" : ask.text();
         String doing = "";
         String outcome;
         Clock.ask(question);

@@ -26,8 +26,12 @@ interface Seat {
     /** Sets a field of one of our base classes, even if the student's has one of that name. */
     static void set(Class<?> base, Object player, String name, Object value)
             throws ReflectiveOperationException {
+        field(base, name).set(player, value);
+    }
+
+    static Field field(Class<?> base, String name) throws NoSuchFieldException {
         Field field = base.getDeclaredField(name);
         field.setAccessible(true);
-        field.set(player, value);
+        return field;
     }
 }

@@ -10,20 +10,30 @@ import java.nio.charset.StandardCharsets;
  * One message's work, in a league that cuts a player off when its time is up. It has a thread of
  * its own, so that the next message can end it.
  */
-public final class Turn extends Thread {
+public final class Turn extends Thread implements Thread.UncaughtExceptionHandler {
     /** Not an Exception, which the player might catch and ignore. */
     private static final class TimeUp extends Error {}
 
     private static final OutputStream REPLIES = new FileOutputStream(FileDescriptor.out);
     private static Turn current; // null between turns
 
-    private final int id;
+    private final Seat seat;
+    private final Json message;
 
-    Turn(int id, Runnable work) {
-        super(work, "main");
-        this.id = id;
-        setUncaughtExceptionHandler((thread, error) -> {}); // it was only being ended
+    Turn(Seat seat, Json message) {
+        super("main");
+        this.seat = seat;
+        this.message = message;
+        setUncaughtExceptionHandler(this);
     }
+
+    @Override
+    public void run() {
+        Host.handle(seat, message);
+    }
+
+    @Override
+    public void uncaughtException(Thread thread, Throwable error) {} // it was only being ended
 
     void begin() {
         synchronized (Turn.class) {
@@ -54,7 +64,8 @@ public final class Turn extends Thread {
     public static synchronized void propose(Object answer) {
         endIfCutOff();
         if (current != null) {
-            send("{\"id\":" + current.id + ",\"propose\":" + Json.write(answer));
+            int id = current.message.get("id").integer();
+            send("{\"id\":" + id + ",\"propose\":" + Json.write(answer));
         }
     }
 
