@@ -62,7 +62,7 @@ def main(folder):
     install = re.search(r"```bat\n(.*?)```", readme, re.DOTALL)[1].splitlines()
     commands = [x for x in readme.splitlines() if x.startswith("cutcard ") and ".java" not in x]
     said = command_prompt(kit, *install, *commands)
-    assert "no faults" in said and float(re.search(r"Mark: ([\d.]+)", said)[1]) > 80, said
+    assert "no faults" in said and float(re.search(r"Practice mark: ([\d.]+)", said)[1]) > 80, said
     print("The README's commands work.", flush=True)
 
     def there(command, **options):

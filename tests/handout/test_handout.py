@@ -274,7 +274,7 @@ def test_from_a_kit_without_staff_files_to_marks(tmp_path):
     assert "+5" in cutcard("play", "practice.yaml", "handout/agents/my_agent.py", cwd=kit).stdout
     debugged = cutcard("play", "practice.yaml", "handout/agents/my_agent.py", "--debug", cwd=kit)
     assert "+5" in debugged.stdout
-    assert "Mark: 5 of 5" in cutcard("grade", "practice.yaml", cwd=kit).stdout
+    assert "Practice mark: 5 of the 5 points" in cutcard("grade", "practice.yaml", cwd=kit).stdout
 
     write(file.parent, {"in/kit.zip": zipped(read_tree(kit)), "in/best.py": agent(10)})
     marks = {each["id"]: each["points"] for each in cutcard_json("grade", file)["grades"]}

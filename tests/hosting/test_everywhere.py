@@ -127,7 +127,7 @@ def test_the_kit_and_the_autograder(tmp_path):
     write(kit, {"handout/agent.py": agent("return 8")})
     commands = re.findall(r"(?m)^(?:python -m )?cutcard (.*)", (kit / "README.md").read_text())
     said = [cutcard(*shlex.split(each, comments=True), cwd=kit).stdout for each in commands]
-    assert len(said) >= 3 and any("Mark: 10 of 10" in each for each in said)
+    assert len(said) >= 3 and any("Practice mark: 10 of" in each for each in said)
     write(kit, {"handout/agent.py": agent("import heapq")})
     assert "imports.deny" in cutcard("check", "practice.yaml", cwd=kit, status=1).stdout
 

@@ -51,8 +51,8 @@ def test_every_command_of_its_readme_works_in_a_new_environment(tmp_path, handou
     )
     assert done.returncode == 0, done.stdout + done.stderr
     assert done.stdout.count("no faults") == 2 and str(kit / ".venv") in done.stdout
-    assert float(re.search(r"Mark: ([\d.]+) of 100", done.stdout)[1]) > 80
-    assert "Not tried here, and so not counted: Style (5 points)" in done.stdout
+    assert float(re.search(r"Practice mark: ([\d.]+) of the 100 points", done.stdout)[1]) > 80
+    assert "The real one also counts:\n    Style (5 points)" in done.stdout
 
 
 def test_it_has_only_the_pages_of_its_game(handout):

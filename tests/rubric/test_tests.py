@@ -148,7 +148,7 @@ def test_only_a_public_file_reaches_students(tmp_path):
         leaks = [x for x in (folder / "kit").rglob("*.py") if "4321" in x.read_text()]
         assert bool(leaks) == ("assert 9 == 4321" in feedback(folder, "a")) == public
     write(folder, {"kit/handout/agent.py": agent("return 0", "def area(side): return 4321")})
-    assert "12 of 12" in cutcard("grade", "practice.yaml", cwd=folder / "kit").stdout
+    assert "Practice mark: 12 of" in cutcard("grade", "practice.yaml", cwd=folder / "kit").stdout
 
 
 @pytest.mark.slow

@@ -24,8 +24,4 @@ def practise(league: League, out: Path, crew: Crew) -> str:
     lines = [(out / outputs.FEEDBACK / f"{stem}.txt").read_text(encoding="utf-8") for stem in stems]
     if any(grade.status == "unreadable" for grade in sheet.everyone):
         lines.append("Keep one player in this folder, and any older versions outside it.")
-    if league.practice.untried:
-        lines.append(f"Not tried here, and so not counted: {', '.join(league.practice.untried)}.")
-    return "\n".join(
-        [*lines, "The deals are fresh each time, so your real mark may differ a little."]
-    )
+    return "\n".join([*lines, "The deals are fresh each time, so these points may vary a little."])
