@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from cutcard.league.samples import TEMPLATES
+from cutcard.runtimes.snapshots import read_tree
 from cutcard.sandbox.guards import GUARDS
 from cutcard.sandbox.linux.identity import open_to_all
 from helpers import ROOT, betting, league_file
@@ -49,6 +51,14 @@ def test_a_fresh_install_runs_the_demo_and_hides_its_own_strategies(place, sourc
 
     call("venv/bin/cutcard", "init", "blackjack", "demo", cwd=place)
     assert "Rule of thumb" in call("venv/bin/cutcard", "run", "demo/league.yaml", cwd=place)
+
+    for name, template in TEMPLATES.items():  # test_samples.py takes these same files to marks
+        call("venv/bin/cutcard", "init", name, name, cwd=place)
+        assert read_tree(place / name).keys() == {*template.files(), "league.schema.json"}
+        league = place / name / "league.yaml"
+        league.write_text(league.read_text().replace("deals: 5", "deals: 1"))
+        text = call("venv/bin/cutcard", "run", league, "--jobs", "1", cwd=place)
+        assert "looks_ahead" in text and "looks_ahead was expelled" not in text
 
     call("venv/bin/cutcard", "kit", "demo/league.yaml", "kit", cwd=place)
     with zipfile.ZipFile(next(place.glob("kit/*.whl"))) as wheel:

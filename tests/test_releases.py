@@ -188,6 +188,18 @@ def test_a_releases_three_languages_keep_their_match_ids_and_scores(tmp_path, re
 
 
 @pytest.mark.slow
+@pytest.mark.needs("git")
+def test_the_samples_of_the_last_release_are_unchanged(release):
+    """Leagues name them by path, and match ids cover the bytes of plugins and players."""
+    for folder in ("configs", "contestants"):
+        for then in (release(FORMAT_2).folder / folder).rglob("*"):
+            now = ROOT / then.relative_to(release(FORMAT_2).folder)
+            assert now.exists()
+            if then.is_file() and then.suffix != ".yaml":
+                assert now.read_bytes() == then.read_bytes(), now
+
+
+@pytest.mark.slow
 @pytest.mark.needs("git", "javac", "cc")
 def test_connect_four_with_a_shared_module_keeps_its_match_ids_and_marks(tmp_path, release):
     course = release(FORMAT_2).folder / "configs/connect_four"

@@ -60,8 +60,12 @@ def write_new(folder: Path, files: Files) -> None:
     if folder.exists() and not folder.is_dir():
         raise ConfigError(f"{folder} is a file; give a folder")
     for name, data in files.items():
-        if (folder / name).exists() and (folder / name).read_bytes() != data:
-            raise ConfigError(f"{folder / name} already exists; give another folder")
+        path = folder / name
+        in_the_way = [each for each in path.parents if each.is_file()]
+        if path.is_dir() or (path.exists() and path.read_bytes() != data):
+            in_the_way.append(path)
+        if in_the_way:
+            raise ConfigError(f"{in_the_way[0]} already exists; give another folder")
     write_all(folder, files)
 
 
