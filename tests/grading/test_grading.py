@@ -344,7 +344,7 @@ def test_the_teachers_own_files_are_never_replaced_or_given_to_students(tmp_path
         grade(file, out=tmp_path)
     assert "students must not get" in cutcard("kit", file, tmp_path / "out", status=2).stderr
     cutcard("kit", file, tmp_path / "kit")
-    assert "not for them" in cutcard("kit", file, tmp_path / "kit", "--gradescope", status=2).stderr
+    assert "must not get" in cutcard("kit", file, tmp_path / "kit", "--gradescope", status=2).stderr
 
 
 @pytest.mark.slow

@@ -81,7 +81,7 @@ def test_a_report_without_room_shows_no_deals_and_works_later(tmp_path, files_of
     (results / "deals-shown.txt").rmdir()
     build_report(results, site, anonymous=True)
     grade(file, warn=warnings.append)
-    assert any("knows the cards" in each for each in warnings)
+    assert any("knows the deals" in each for each in warnings)
 
 
 @pytest.mark.slow

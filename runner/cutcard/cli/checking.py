@@ -30,7 +30,7 @@ def check(options: Namespace) -> int:
     league = replace(league, zip_password=options.zip_password or league.zip_password)
     if options.appeal:
         if options.format != "table" or options.cluster:
-            raise ConfigError("--appeal takes no --format or --cluster")
+            raise ConfigError("--appeal cannot be used with --format or --cluster")
         return _check_appeal(league, entries, Path(options.appeal))
     with Console() as console:
         crew = Crew(options.jobs, console.progress, console.warn, options.cluster)
@@ -39,7 +39,7 @@ def check(options: Namespace) -> int:
     print(render(verdicts, league.terms.limits, unit, options.format))
     if failures := {each.id: each.failure for each in verdicts if each.failure}:
         raise RunnerError(
-            f"{listing(failures)} could not be tried: {next(iter(failures.values()))}"
+            f"{listing(failures)} could not be checked: {next(iter(failures.values()))}"
         )
     return int(any(each.findings for each in verdicts))
 
@@ -51,7 +51,9 @@ def _what_to_check(target: str, submission: str | None, appeal: bool) -> tuple[L
     elif submission or appeal:
         league = league_of({"game": target}, with_players=False)
     else:
-        raise ConfigError(f"give a league file, or a submission: cutcard check {target} my.zip")
+        raise ConfigError(
+            f"give a league file, or add a submission, as in: cutcard check {target} my.zip"
+        )
     if submission is None:
         return league, [] if appeal else [each for each in league.contestants if each.ranked]
     return league, players_in(league, submission)
@@ -70,10 +72,11 @@ def _check_appeal(league: League, entries: list[Entry], path: Path) -> int:
     if len(entries) > 1:
         raise ConfigError("--appeal takes one submission")
     fault = rehearse(league, entries[0] if entries else None, path).fault
+    again = "The player was asked and told the same things again, and"
     if fault is None:
-        print("Given the same messages, this player made no fault.")
+        print(f"{again} made no fault.")
         return 0
     moment = when(fault.round, fault.at_start)
-    print(f"Given the same messages, it made a fault {moment} ({fault.kind}):")
+    print(f"{again} made a fault {moment} ({fault.kind}):")
     print(textwrap.indent(fault.detail, "    "))
     return 1

@@ -66,7 +66,7 @@ def _league(target: str) -> League:
 def _one_player(league: League, text: str) -> Entry:
     found = players_in(league, text)
     if len(found) != 1:
-        raise ConfigError(f"{text} must name one player, not {len(found)}")
+        raise ConfigError(f"{text} has {len(found)} players; give just one")
     return found[0]
 
 
@@ -114,7 +114,7 @@ def _sentence(found: comparing.Comparison, league: League, margin: float) -> str
         )
     deals, interval = count(difference.deals, "deal"), difference.interval()
     if interval is None:
-        return f"Nothing can be told from {deals}."
+        return f"After {deals}, it is too early to say which is better."
     lead, (low, high) = difference.mean, interval
     if lead < 0:
         first, second, lead, low, high = second, first, -lead, -high, -low

@@ -28,15 +28,22 @@ def kit(options: Namespace) -> None:
     if options.gradescope:
         path = folder if folder.suffix == ".zip" else folder / "autograder.zip"
         if (path.parent / "practice.yaml").exists():
-            raise ConfigError(f"{path.parent} holds the students' kit, and the zip is not for them")
+            raise ConfigError(
+                f"{path.parent} holds the students' kit, and they must not get the autograder; "
+                "give another folder"
+            )
         write_whole(path, autograder_zip(league))
         print(f"Made {path}. Upload it to Gradescope; it is not for students.")
         return
     if league.file and league.file.resolve().is_relative_to(folder.resolve()):
-        raise ConfigError(f"{folder} holds the league file, which students must not get")
+        raise ConfigError(
+            f"{folder} holds the league file, which students must not get; give another folder"
+        )
     for private in (FILE_NAME, "autograder.zip"):
         if (folder / private).exists():
-            raise ConfigError(f"{folder} holds {private}, which students must not get")
+            raise ConfigError(
+                f"{folder} holds {private}, which students must not get; give another folder"
+            )
     made = make_kit(league)
     write_new(folder, made.files)
     Console().warn_all(made.warnings)
@@ -87,7 +94,7 @@ def grade(options: Namespace) -> None:
             console.note(note)
         if sheet.replaced:
             held = listing(f"{each.id} ({each.before} -> {each.after})" for each in sheet.replaced)
-            console.warn(f"that column held different marks for {held}")
+            console.warn(f"the copy replaces different marks in that column for {held}")
 
 
 def explain(options: Namespace) -> None:

@@ -57,7 +57,7 @@ def _dry_run(league: League, options: Namespace) -> None:
     from cutcard.workers.pool import usable_cores
 
     if options.format not in ("table", "json"):
-        raise ConfigError("--dry-run prints text or json")
+        raise ConfigError("with --dry-run, leave --format out or give json")
     league = seeded(league, Path(options.out or league.results_folder))
     check_size(league)
     Console().warn_all(league.warnings)
@@ -75,11 +75,11 @@ def _dry_run(league: League, options: Namespace) -> None:
     if league.schedule.caveat:
         print(league.schedule.caveat)
     if league.keys.non_starters == "leave_out":
-        print("That counts the entries that will be left out, but not each entry's trial match.")
+        print("Each entry also plays a trial match first. Those that cannot start play no more.")
     if seconds is not None:
         print(
             f"About {duration(max(seconds, 1))} with {count(jobs, 'job')}, if the players are as "
-            "quick as the built-in ones and no match is stored yet."
+            "quick as the built-in ones. Matches that are already stored will shorten that."
         )
 
 
@@ -164,9 +164,7 @@ def report(options: Namespace) -> None:
     )
     print(short_path(to / "index.html"))
     if options.anonymous or options.nicknames:
-        console.note(f"Who is who is in {short_path(folder / LIST_FILE)}; keep that private")
-        console.note(
-            f"Each student's own page, to send to them alone, is in {short_path(folder / PRIVATE)}"
-        )
+        console.note(f"The real names are in {short_path(folder / LIST_FILE)}. Keep it private.")
+        console.note(f"Send each student only their own page from {short_path(folder / PRIVATE)}")
         if not options.url:
-            console.note("For its links to work once it is sent, give the site's address as --url")
+            console.note("For those pages' links to work, give the report's address with --url")

@@ -31,7 +31,7 @@ def play(options: Namespace) -> None:
     settings = _settings(options)
     if is_league_file(options.game):
         if options.plugin:
-            raise ConfigError("a league file lists its own plugins, so --plugin cannot go with it")
+            raise ConfigError("leave --plugin out, since a league file lists its own plugins")
         league = load_terms(options.game, settings)
     else:
         settings |= {"game": options.game, "plugins": options.plugin}
@@ -91,7 +91,9 @@ def _play(league: League, options: Namespace) -> None:
     has_a_person = any(map(is_human, league.contestants))
     narrated = not options.quiet and not has_a_person
     if options.boards and has_a_person:
-        raise ConfigError("--boards shows what a seat may not see; with `human`, use --html")
+        raise ConfigError(
+            "--boards could show you what your seat must not see; with `human`, use --html"
+        )
     if options.html:
         check_page(options.html, league.terms.setup)
     with open_venue(league, Crew(jobs=1, warn=console.warn)) as venue:

@@ -88,9 +88,10 @@ def games(options: Namespace) -> None:
     for name, summary, *cells in rows:
         print(f"{name}: {summary}")
         for title, cell in zip(header[2:], cells, strict=True):
-            print(f"  {title:18}{cell}")
+            if (title, cell) != ("chips", "0"):
+                print(f"  {title:18}{cell}")
     if options.game is None:
-        print("For over a hundred more: cutcard games openspiel")
+        print("To list over a hundred more games, run: cutcard games openspiel")
 
 
 def _games_named(name: str | None) -> Iterator[Game]:

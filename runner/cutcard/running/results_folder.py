@@ -45,7 +45,7 @@ class ResultsFolder:
         if deals_were_shown(self.store.folder, seed):
             self.venue.crew.warn(
                 "a report with replays was written for these very deals, so whoever has seen it "
-                "knows the cards; add --new-deals"
+                "knows the deals; add --new-deals"
             )
         yield seed
         if new:

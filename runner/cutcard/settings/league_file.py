@@ -127,7 +127,7 @@ class LeagueKeys(Keys):
     schedule: Text = later("Who meets whom. By default, round_robin")
     scoring: Text = later("What the players are ranked by. By default, the game's choice")
     rotation: Rotation = key("The orders of the seats to play each deal in", "cyclic", public=True)
-    deals: Count = key("Sets of shuffles for each table", 1)
+    deals: Count = key("How many deals each table plays", 1)
     seed: Text | None = key("Any text. If it is left out, one is drawn and kept with the results")
     non_starters: NonStarters = key("`leave_out` gives no match to those that cannot start", "play")
     season: Season = key("`cumulative` counts the matches of earlier runs too", "nightly")
