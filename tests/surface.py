@@ -44,7 +44,7 @@ def of_parser(name, parser):
 
 
 if __name__ == "__main__":
-    text = "".join(page.read_text() for page in Path(sys.argv[1]).glob("*.md"))
+    text = "".join(page.read_text() for page in Path(sys.argv[1]).rglob("*.md"))
     code = " ".join(re.findall(r"```.*?```|`.*?`", text, re.DOTALL))
     documented = set(re.findall(r"\b[A-Za-z]\w*", code))
     print(*of_parser("cutcard", build_parser()), sep="\n")
