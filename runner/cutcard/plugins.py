@@ -182,8 +182,8 @@ def pick(name: str, among: Mapping[str, Any], what: str) -> Any:
     raise ConfigError(f"there is no {what} called {name}; {suggest(name, among)}")
 
 
-def game_of(terms: Terms) -> Game:
-    game = Registry(terms.plugins).game(terms.game).with_rules(terms.setup.rules)
+def game_of(terms: Terms, registry: Registry | None = None) -> Game:
+    game = (registry or Registry(terms.plugins)).game(terms.game).with_rules(terms.setup.rules)
     if game.version != terms.version:
         raise ConfigError(
             f"this needs version {terms.version} of {terms.game}, "

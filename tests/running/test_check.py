@@ -44,9 +44,11 @@ def test_check_forces_the_rare_cases_and_groups_the_class_by_cause(tmp_path):
 def test_the_trials_deal_every_pair_and_total_against_every_card(seats):
     game, pairs, totals = Blackjack(), set(), set()
     for trial in game.trials(setup_of(game, seats, 50, None, None)):
-        assert trial.setup.seats == seats
-        if trial.retry:
-            seated = [players.Dealer, *[players.Drone] * (seats - 1)]
+        if not trial.retry:
+            assert trial.setup.seats == seats
+        else:
+            assert {each.setup.seats for each in trial.retry(2)} == {seats}
+            seated = [players.Dealer, *[players.Drone] * (trial.setup.seats - 1)]
             match = simulate(
                 game,
                 seated,
@@ -69,8 +71,23 @@ def test_a_slip_that_shows_once_in_thousands_of_hands_is_found(tmp_path):
     slip = player(
         "def do_double(self, view): return [c.card_number for c in (*view.hand, view.dealer)] == [12, 2, 11] and view.oops"
     )
-    file = league_file(tmp_path, {"s.py": slip}, contestants=["s.py"])
-    assert "Q 2 against the dealer's J" in cutcard("check", file, status=1).stdout
+    slip_file = write(tmp_path, {"s.py": slip}) / "s.py"
+    assert "Q 2 against the dealer's J" in cutcard("check", "blackjack", slip_file, status=1).stdout
+
+
+@pytest.mark.slow
+def test_a_rare_slip_is_found_in_a_player_that_needs_the_full_table(tmp_path):
+    slip = player("""
+        def make_bet(self, view): return 1 if len(view.table) == 5 else None
+        def do_double(self, view): return [c.card_number for c in (*view.hand, view.dealer)] == [13, 12, 13] and view.oops
+    """)
+    files = {"s.py": slip, "all/other.py": player()}
+    settings = {"seats": 6, "schedule": "gauntlet", "opponents": ["builtin:basic"], "rounds": 1}
+    file = league_file(tmp_path, files, submissions="all", **settings)
+    [checked] = cutcard_json("check", file, tmp_path / "s.py", status=1)["players"]
+    assert [each["trial"] for each in checked["faults"]] == [
+        "every hand: K Q against the dealer's K"
+    ]
 
 
 @pytest.mark.slow

@@ -117,6 +117,8 @@ def check(league: League, entries: Sequence[Entry], crew: Crew) -> list[Verdict]
     first, *others = [trial for trial in trials if not trial.retry]
 
     with open_venue(league, crew) as venue:
+        if len(entries) == 1 and not crew.cluster:  # most of its trials follow one another
+            venue = venue.without_workers()
         rival = _rival(venue)
         verdicts = [Verdict(each, rival) for each in venue.prepare(entries).values()]
         for doing, some in [("first trials", [first]), ("other trials", others)]:

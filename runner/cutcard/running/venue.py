@@ -7,7 +7,7 @@ import importlib.util
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import tee
 from pathlib import Path
 
@@ -21,6 +21,7 @@ from cutcard.sandbox import guards
 from cutcard.sandbox.sandbox import Sandbox
 from cutcard.store.folder import SNAPSHOTS
 from cutcard.store.lock import claim
+from cutcard.workers.in_process import InProcess
 from cutcard.workers.pool import Executor, Finished, Pool, usable_cores
 from cutcard.workers.worker import Failure
 
@@ -50,6 +51,9 @@ class Venue:
     def prepare(self, entries: Sequence[Entry]) -> dict[str, Prepared]:
         jobs = self.crew.jobs or usable_cores()
         return admission.prepare(self.league, entries, self.snapshots, jobs, self.crew.progress)
+
+    def without_workers(self) -> Venue:
+        return replace(self, executor=InProcess(self.league.game, self.sandbox, self.snapshots))
 
     def play_all(self, specs: Iterator[MatchSpec]) -> Iterator[list[Finished]]:
         """Results and failures in any order, in batches of all that are ready."""

@@ -51,7 +51,7 @@ class Pool:
     def __init__(self, jobs: int, snapshots: Path, warn: Callable[[str], None]) -> None:
         self.jobs, self.snapshots = jobs, snapshots
         self._workers = [_Worker(snapshots) for _ in range(jobs)]
-        self._idle: queue.SimpleQueue[_Worker] = queue.SimpleQueue()
+        self._idle: queue.LifoQueue[_Worker] = queue.LifoQueue()  # so that none starts needlessly
         for worker in self._workers:
             self._idle.put(worker)
         self._threads = ThreadPoolExecutor(jobs)

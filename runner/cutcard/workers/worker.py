@@ -17,7 +17,9 @@ import socket
 import sys
 import threading
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import IO
 
@@ -26,7 +28,7 @@ from cutcard.core.errors import CutcardError, DiskFull, GameError
 from cutcard.match.play import play_match
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import MatchSpec
-from cutcard.plugins import game_of
+from cutcard.plugins import Registry, game_of
 from cutcard.sandbox.sandbox import Sandbox
 
 _TIME_TO_TIDY_UP = 1.0
@@ -41,12 +43,17 @@ class Failure:
     by_game: bool = False  # and so it says nothing against other matches
     stops_all: bool = False  # since every other match would fail too
 
+    @classmethod
+    def of(cls, spec: MatchSpec, error: Exception) -> Failure:
+        return cls(spec.id, str(error), isinstance(error, GameError), isinstance(error, DiskFull))
+
 
 class Venue:
     """Plays one match after another, keeping what they can share."""
 
     def __init__(self, snapshots: Path) -> None:
         self._snapshots = snapshots
+        self._registry = cache(Registry)
         self._sandboxes: dict[bool, Sandbox] = {}
         self._games: dict[str, Game] = {}
 
@@ -54,14 +61,14 @@ class Venue:
         terms = spec.terms
         try:
             if terms.digest not in self._games:
-                self._games[terms.digest] = game_of(terms.kept_in(self._snapshots))
+                kept = terms.kept_in(self._snapshots)
+                self._games[terms.digest] = game_of(kept, self._registry(kept.plugins))
             sandbox = self.sandbox(terms.confined)
             return play_match(spec, self._games[terms.digest], sandbox, self._snapshots)
-        except GameError as error:
-            return Failure(spec.id, str(error), by_game=True)
         except (CutcardError, OSError) as error:
-            self.close()  # the next match gets a fresh sandbox, in case this one was the cause
-            return Failure(spec.id, str(error), stops_all=isinstance(error, DiskFull))
+            if not isinstance(error, GameError):
+                self.close()  # the next match gets a fresh sandbox, in case this one was the cause
+            return Failure.of(spec, error)
 
     def sandbox(self, confined: bool) -> Sandbox:
         if confined not in self._sandboxes:
@@ -106,22 +113,23 @@ def _listen(requests: IO[bytes], specs: queue.SimpleQueue[MatchSpec | None]) -> 
     os._exit(1)
 
 
-def take_a_core() -> contextlib.AbstractContextManager[object]:
+@contextlib.contextmanager
+def take_a_core() -> Iterator[None]:
     """Pin this thread, and the players that it starts, to the core with the fewest workers.
 
     A referee and its players take turns, so on one core they never wait to be woken, which
     is several times faster. A claim is the name of a socket that nobody listens on: every run
     on the machine sees it, and it goes when its process does.
     """
-    if sys.platform != "linux":
-        return contextlib.nullcontext()
-    cores = sorted(os.sched_getaffinity(0))
-    with contextlib.suppress(OSError):
-        claim = socket.socket(socket.AF_UNIX)
-        for crowd, core in itertools.product(range(64), cores):
+    with contextlib.ExitStack() as stack:
+        if sys.platform == "linux":
+            cores = os.sched_getaffinity(0)
             with contextlib.suppress(OSError):
-                claim.bind(f"\0cutcard-core-{core}-{crowd}")
-                os.sched_setaffinity(0, {core})
-                break
-        return claim
-    return contextlib.nullcontext()
+                claim = stack.enter_context(socket.socket(socket.AF_UNIX))
+                for crowd, core in itertools.product(range(64), sorted(cores)):
+                    with contextlib.suppress(OSError):
+                        claim.bind(f"\0cutcard-core-{core}-{crowd}")
+                        os.sched_setaffinity(0, {core})
+                        stack.callback(os.sched_setaffinity, 0, cores)
+                        break
+        yield

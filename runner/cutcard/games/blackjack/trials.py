@@ -49,19 +49,21 @@ _DRAWN = {
     ],
     "soft": ["AAA", "A2A", "22A", "23A", "24A", "25A", "233A", "234A"],
 }
-_SWEEP_ROUNDS = 250  # longer would save starts, but leave a heavy bettor too poor to split
+_SWEEP_ROUNDS = 850  # longer would save starts, but leave a heavy bettor too poor to double
+_QUICK_SEATS = 2  # each rival adds a fifth to the time, and the hands are the player's own
 
 
 def trials(setup: Setup) -> Iterator[Trial]:
     least = setup.rules["min_bet"]
     yield from every_seat(setup, Sparring(always={"make_bet": least}))
-    yield from _sweep("stacked decks", setup, _RARE)
+    yield from _sweep("stacked decks", setup, _RARE, setup.seats)
     for name, cases in [("the last chip", _LAST_CHIP), ("half a chip", _HALF_CHIP)]:
         yield _stacked(name, replace(setup, chips=least), cases)
-    yield from _sweep("every hand", setup, _every_hand())
+    yield from _sweep("every hand", setup, _every_hand(), min(setup.seats, _QUICK_SEATS))
 
 
-def _sweep(name: str, setup: Setup, cases: Sequence[_Case]) -> Iterator[Trial]:
+def _sweep(name: str, setup: Setup, cases: Sequence[_Case], seats: int) -> Iterator[Trial]:
+    """After a fault, play goes on at the league's own table, on which a player may rely."""
     for start in range(0, len(cases), _SWEEP_ROUNDS):
         part = cases[start : start + _SWEEP_ROUNDS]
 
@@ -70,14 +72,14 @@ def _sweep(name: str, setup: Setup, cases: Sequence[_Case]) -> Iterator[Trial]:
             suspects = part[: max(round, 1)][-2:]
             for start in range(0, len(suspects), setup.rounds):
                 yield _stacked(name, setup, suspects[start : start + setup.rounds])
-            yield from _sweep(name, setup, part[max(round, 1) :])
+            yield from _sweep(name, setup, part[max(round, 1) :], setup.seats)
 
-        never_broke = replace(setup, rules=setup.rules | {"refill": True})
+        never_broke = replace(setup, seats=seats, rules=setup.rules | {"refill": True})
         yield replace(_stacked(name, never_broke, part), retry=retry)
 
 
 def _stacked(name: str, setup: Setup, cases: Sequence[_Case]) -> Trial:
-    """At the league's own table. The player has seat 1, and the others stand."""
+    """The player has seat 1, and the others stand."""
     decks = [_with_rivals(case.cards, setup.seats - 1) for case in cases]
     rules = setup.rules | {"reshuffle_below": 52, "stacked_decks": decks}
     questions = ("buy_insurance", "do_surrender", "do_split", "do_double", "hit_me")
@@ -94,7 +96,7 @@ def _with_rivals(cards: str, rivals: int) -> str:
 
 @cache
 def _every_hand() -> list[_Case]:
-    """The rarest come first, since a slow player may not get to the end."""
+    """The rarest come first, since a slow player may not get to the end, or a poor one split."""
     pairs = [rank + rank for rank in RANKS]
     others = ["".join(ranks) for ranks in itertools.permutations(RANKS, 2)]
     drawn = [hand for hands in _DRAWN.values() for hand in hands]

@@ -12,6 +12,7 @@ import subprocess
 import tempfile
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -66,6 +67,8 @@ class Template:
             launch = replace(
                 launch, caps=replace(launch.caps, memory=launch.caps.memory + self._memory)
             )
+        with contextlib.suppress(OSError):  # a player shares its referee's core
+            os.sched_setaffinity(self._process.pid, os.sched_getaffinity(0))
         kind = _BuildProcess if launch.may_fork else LinuxProcess
         return kind(self, launch, folder, confined)
 
@@ -265,9 +268,14 @@ _GONE = (FileNotFoundError, ProcessLookupError, PermissionError)
 
 
 def _read(path: str) -> bytes:
-    with contextlib.suppress(*_GONE), open(path, "rb", buffering=0) as file:
-        return file.readall()
-    return b""
+    try:
+        descriptor = os.open(path, os.O_RDONLY)  # a file object would double the cost of a look
+        try:
+            return b"".join(iter(partial(os.read, descriptor, _CHUNK), b""))
+        finally:
+            os.close(descriptor)
+    except _GONE:
+        return b""
 
 
 def _listing(path: str) -> list[str]:
