@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 import io
 import os
 import sys
+from types import ModuleType
 
 from .parser import build_parser
 
@@ -32,7 +34,7 @@ def _dispatch(arguments: list[str] | None) -> int:
 
     module, function = options.handler.split(".")
     try:
-        status = getattr(importlib.import_module(f"cutcard.cli.{module}"), function)(options)
+        status = getattr(_import_quickly(f"cutcard.cli.{module}"), function)(options)
         sys.stdout.flush()
     except BrokenPipeError:
         raise
@@ -41,3 +43,15 @@ def _dispatch(arguments: list[str] | None) -> int:
         print(f"cutcard:{chr(10) if chr(10) in message else ' '}{message}", file=sys.stderr)
         return 2 if isinstance(error, ConfigError) else 1
     return status or 0
+
+
+def _import_quickly(name: str) -> ModuleType:
+    """Modules last until we end, so the collector need not look through them, now or then."""
+    if name in sys.modules or not gc.isenabled():
+        return importlib.import_module(name)
+    gc.disable()
+    try:
+        return importlib.import_module(name)
+    finally:
+        gc.freeze()
+        gc.enable()

@@ -11,9 +11,12 @@ import hashlib
 import json
 import struct
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import TypeVar
 
 T = TypeVar("T")
+
+_MOST_REMEMBERED = 128  # items in a shuffle
 
 
 def _stream(seed: str, key: tuple[str | int, ...], size: int) -> bytes:
@@ -37,5 +40,14 @@ def fraction(seed: str, *key: str | int) -> float:
 
 def shuffled(items: Iterable[T], seed: str, *key: str | int) -> list[T]:
     pool = list(items)
-    lots = struct.unpack(f">{len(pool)}Q", _stream(seed, ("shuffle", *key), 8 * len(pool)))
-    return [pool[index] for index in sorted(range(len(pool)), key=lots.__getitem__)]
+    order = _order if len(pool) > _MOST_REMEMBERED else _recent_order
+    return [pool[index] for index in order(json.dumps([seed, "shuffle", *key]), len(pool))]
+
+
+def _order(name: str, size: int) -> list[int]:
+    lots = struct.unpack(f">{size}Q", hashlib.shake_256(name.encode()).digest(8 * size))
+    return sorted(range(size), key=lots.__getitem__)
+
+
+# Everyone plays the same deals, one after another.
+_recent_order = lru_cache(maxsize=1024)(_order)

@@ -50,8 +50,10 @@ def for_seat(folder: Path, tools: Sequence[str]) -> dict[str, str]:
 
 def python_running(module: str, call: str) -> list[str]:
     """A command that calls into `module` of this very copy of cutcard, however it was found."""
+    # Importing makes no garbage, and looking for some would add a tenth to the time.
     code = (
         f"import sys; sys.path.insert(0, {PACKAGE_PARENT!r}); import cutcard; del sys.path[0]; "
-        f"import {module} as module; module.{call}"
+        f"import gc; gc.disable(); import {module} as module; gc.freeze(); gc.enable(); "
+        f"module.{call}"
     )
     return [sys.executable, "-P", "-c", code]

@@ -56,12 +56,13 @@ class Binding:
         events, listeners = message["events"], self._listeners
         if events:
             self._viewer.follow(events)
+        if listeners:
             self._unheard = iter([*self._unheard, *events])
-        for event in self._unheard:
-            name = event["event"]
-            if name in listeners:
-                self.doing = name
-                listeners[name](event)
+            for event in self._unheard:
+                name = event["event"]
+                if name in listeners:
+                    self.doing = name
+                    listeners[name](event)
         question = message.get("ask")
         if question is None:
             return None

@@ -18,7 +18,8 @@ class Shoe:
         """Get ready for a round, and say whether that took a shuffle."""
         if self._refills or len(self.cards) < self._table.rules.reshuffle_below:
             top = next(self._tops, "")
-            self._deck = stack(self._table.shuffled(DECK), top)
+            deck = self._table.shuffled(DECK)
+            self._deck = stack(deck, top) if top else deck
             self._by_chance = len(DECK) - len(top.split())
             self.cards[:] = reversed(self._deck)
             self._discards = []

@@ -41,6 +41,7 @@ class Values:
         self.dealer_ends = cache(self._dealer_ends)
         self.stand = cache(self._stand)
         self.hit = cache(self._hit)
+        self.hit_or_stand = cache(self._hit_or_stand)
         holes = [0 if c == blackjack_card(up) else chances[c - 1] for c in CARD_POINTS]
         ends = [self.dealer_ends(up + c, 1 in (up, c)) for c in CARD_POINTS]
         self._ends = [sum(map(mul, holes, end)) / sum(holes) for end in zip(*ends, strict=True)]
@@ -62,7 +63,7 @@ class Values:
     def _hit(self, hard: int, has_ace: bool) -> float:
         return self.mean(lambda card: self.hit_or_stand(hard + card, has_ace or card == 1))
 
-    def hit_or_stand(self, hard: int, has_ace: bool) -> float:
+    def _hit_or_stand(self, hard: int, has_ace: bool) -> float:
         total = total_of(hard, has_ace)
         return self.stand(total) if total >= 21 else max(self.stand(total), self.hit(hard, has_ace))
 
