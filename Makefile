@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+BENCHMARKS := $(filter-out %/common.py,$(wildcard tests/benchmarks/*.py))
 
 .PHONY: run test test-all test-wine lint bench
 
@@ -26,7 +27,8 @@ lint: .venv/has-lint
 bench: .venv/has-test
 	$(BIN)/pip install --quiet pelita requests
 	$(BIN)/pip install --quiet --no-deps kaggle-environments # its other games need gigabytes
-	$(BIN)/python tests/benchmarks/speed.py
+	for script in $(BENCHMARKS); do echo "== $$script"; $(BIN)/python $$script || exit; done
+	$(BIN)/pytest -q -s -k "intervals_cover_the_truth or per_bet_intervals or rating_intervals or win_intervals"
 
 .venv/has-run: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .

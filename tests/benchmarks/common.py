@@ -69,8 +69,8 @@ def student(number):
     )
 
 
-def show(what, figure):
-    print(f"{what:68} {figure}", flush=True)
+def show(what, figure, target=None):
+    print(f"{what:68} {figure}{'' if target is None else f'; the target is {target}'}", flush=True)
 
 
 def main(parts):

@@ -20,7 +20,6 @@ from common import (
     seconds,
     show,
     student,
-    zipped,
 )
 from cutcard import load_league, run_league
 from cutcard.core.moves import read_moves
@@ -97,7 +96,7 @@ def rates(source=FOLLOWER, name="p.py", jobs=1, **settings):
     return per_second * sum(moves) / len(moves), per_second
 
 
-def pelita():
+def pelitas_moves():
     from pelita.game import run_game
     from pelita.maze_generator import generate_maze
 
@@ -118,15 +117,20 @@ def decisions():
         runs = [
             (floor(), rates(rounds=1000)[0], rates(rounds=100, deals=4)[0]) for _ in range(REPEATS)
         ]
-        others = median(pelita() for _ in range(3))
     bare = median(run[0] for run in runs)
     show("The floor, exchanges a second", f"{bare:,.0f}")
-    for index, rounds in [(1, "1,000"), (2, "100")]:
+    for index, rounds, target in [(1, "1,000", 0.95), (2, "100", 0.8)]:
         rate, ratio = median(r[index] for r in runs), median(r[index] / r[0] for r in runs)
         show(
             f"Six-seat Blackjack, matches of {rounds} rounds, decisions a second",
             f"{rate:,.0f} ({ratio:.2f} of the floor)",
+            target,
         )
+
+
+def pelita():
+    with on_one_core():
+        others, bare = (median(each() for _ in range(3)) for each in (pelitas_moves, floor))
     show("Pelita, moves a second", f"{others:,.0f} ({others / bare:.2f} of the floor)")
 
 
@@ -189,6 +193,7 @@ def highlow():
     show(
         f"Ten-round HighLow matches a second, over commit {FIRST_RELEASE}'s",
         f"{median(a / b for a, b in runs):.2f} ({median(a for a, _ in runs):.0f} a second)",
+        1.5,
     )
 
 
@@ -209,23 +214,7 @@ def connect_four():
     show(
         "Connect Four games a second, over kaggle-environments' ConnectX",
         f"{median(a / b for a, b in runs):.2f} ({median(a for a, _ in runs):.0f} a second)",
-    )
-
-
-def checking():
-    starter = (ROOT / "contestants/other/java/BlackjackStarter.java").read_text()
-
-    def check(name, source):
-        with scratch() as folder:
-            files = {f"all/s{n}.zip": zipped({f"hw/{name}": source(n)}) for n in range(150)}
-            file = league_file(folder, files, submissions="all", rounds=100)
-            return seconds(cutcard, "check", file, timeout=None)
-
-    python = check("player.py", student)
-    java = check("BlackjackStarter.java", lambda n: f"// {n}\n{starter}")
-    show(
-        "`check` on 150 Java submissions, over 150 Python ones",
-        f"{java / python:.1f} ({java:.0f} s, {python:.0f} s)",
+        "above 1",
     )
 
 
@@ -242,6 +231,7 @@ def libraries():
         show(
             f"A HighLow league with {name}, over a plain one",
             f"{preloaded:.2f} ({fresh:.1f} without preload)",
+            1.3,
         )
 
 
@@ -300,5 +290,7 @@ def grading():
 
 
 if __name__ == "__main__":
-    targets = (libraries, checking, decisions, highlow, connect_four)
-    main({part.__name__: part for part in (*targets, jobs, starting, java, memory, grading)})
+    targets = (libraries, decisions, highlow, connect_four)
+    main(
+        {part.__name__: part for part in (*targets, pelita, jobs, starting, java, memory, grading)}
+    )
