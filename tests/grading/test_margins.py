@@ -74,6 +74,17 @@ def test_a_step_or_a_requirement_in_doubt_puts_all_its_points_in_doubt(tmp_path)
     assert "Gate is a close call, with 6 of its points in doubt" in grades["under"].close_calls[0]
 
 
+def test_a_close_call_needs_points_in_doubt(tmp_path):
+    criteria = [
+        f"name: Idle, points: 0, {WINS}, full_at: 75%",
+        f"name: Gate, points: 0, {WINS}, full_at: 75%",
+        "name: After, points: 30, test: loads, requires: Gate",
+    ]
+    grades = marked(league_with(tmp_path, criteria, deals=20), near=[1] * 32 + [-1] * 8)
+    [call] = grades["near"].close_calls
+    assert call.startswith("Gate is") and "0 of its points" not in call
+
+
 def test_only_a_rare_fault_leaves_no_faults_in_doubt(tmp_path):
     league = league_with(tmp_path, ["points: 5, test: no_faults", "points: 5, test: loads"])
     grades = marked(

@@ -220,12 +220,14 @@ def _marks(
     ordered, shares = in_order(criteria), {name: mark.share for name, mark in marks.items()}
     margins, met = Margins(ordered, seen, shares), counting(ordered, shares)
     in_doubt = margins.by_criterion()
+    # A criterion of no points can still decide those of one that requires it.
+    at_stake = {name for c in criteria if in_doubt[c.name] for name in (c.name, c.requires)}
     shown: dict[str, CriterionMark] = {}
     for each in ordered:
         name, mark, lacks = each.name, marks[each.name], None if each in met else each.requires
         if lacks:
             mark = _withheld(each, mark, shown[lacks].pending)
-        elif more := margins.more_deals(name):
+        elif name in at_stake and (more := margins.more_deals(name)):
             mark = replace(mark, more_deals=more)
         shown[name] = replace(_shown(each, seen[name], mark), margin=in_doubt[name], lacks=lacks)
     return [shown[each.name] for each in criteria], margins
@@ -275,8 +277,8 @@ def _shown(criterion: Criterion, evidence: Evidence, mark: Mark) -> CriterionMar
 
 def _close_call(mark: CriterionMark, deals: int) -> str:
     assert mark.more_deals
-    doubt = f"with {mark.margin:g} of its points in doubt"
+    doubt = f", with {mark.margin:g} of its points in doubt" if mark.margin else ""
     if mark.more_deals > _MOST_DEALS_WORTH_PLAYING * deals:
-        return f"{mark.name} is on the threshold, {doubt}; more deals are unlikely to move it"
+        return f"{mark.name} is on the threshold{doubt}; more deals are unlikely to move it"
     more = count(mark.more_deals, "more deal")
-    return f"{mark.name} is a close call, {doubt}; about {more} would settle it"
+    return f"{mark.name} is a close call{doubt}; about {more} would settle it"
