@@ -1,10 +1,12 @@
-"""Run the `console` blocks of a page, and compare what each command prints with what it shows."""
+"""Do what a page tells its reader to do, and compare what is printed with what the page shows."""
 
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 
-from helpers import ROOT, cutcard
+from helpers import ROOT, cutcard, write
 
 
 def as_in_a_clone(folder):
@@ -13,23 +15,46 @@ def as_in_a_clone(folder):
 
 
 def follow(page, folder):
-    """Gives each command's whole output. A line of `...` on the page stands for any lines."""
-    blocks = re.findall(r"```console\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
-    said = []
-    for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks)):
-        words = shlex.split(command, comments=True)
-        assert words[0] == "cutcard"
-        printed = cutcard(*words[1:], cwd=folder, status=int("exits with 1" in command)).stdout
-        printed = "".join(f"{line.rstrip()}\n" for line in printed.splitlines())
-        pattern = "".join(
-            r"(?:.*\n)*?" if line.strip() == "..." else re.escape(line) + r"\n"
-            for line in shown.splitlines()
-        )
-        assert not shown or re.fullmatch(pattern, printed), f"$ {command}\n{printed}"
-        said.append(printed)
+    """Runs each `console` block, and saves each block whose first line is `# Save as NAME`.
+
+    Gives each command's whole output, by the command.
+    """
+    said = {}
+    for language, block in re.findall(r"```(\w+)\n(.*?)```", (ROOT / page).read_text(), re.DOTALL):
+        if name := re.match(r"# Save as (\S+)\n", block):
+            write(folder, {name[1]: block})
+        if language != "console":
+            continue
+        for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", block):
+            if command.startswith("cd "):
+                folder = folder / command.removeprefix("cd ")
+                continue
+            printed = said[command] = _run(command, folder)
+            assert not shown or _matches(shown, printed), f"$ {command}\n{printed}"
     assert said
     return said
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+def _run(command, folder):
+    program, *arguments = shlex.split(command, comments=True)
+    if program == "cutcard":
+        printed = cutcard(*arguments, cwd=folder, status=int("exits with 1" in command)).stdout
+    else:
+        start = [sys.executable, "-m", program] if program == "pytest" else [program]
+        done = subprocess.run([*start, *arguments], cwd=folder, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        printed = done.stdout
+    return "".join(f"{line.rstrip()}\n" for line in printed.splitlines())
+
+
+def _matches(shown, printed):
+    """A line of `...` on the page stands for any lines."""
+    pattern = "".join(
+        r"(?:.*\n)*?" if line.strip() == "..." else re.escape(line) + r"\n"
+        for line in shown.splitlines()
+    )
+    return re.fullmatch(pattern, printed)

@@ -17,26 +17,22 @@ from cutcard.grading import outputs
 from cutcard.match import blame
 from cutcard.runtimes.snapshots import read_tree
 from cutcard.store.store import Store
-from helpers import CUTCARD, ROOT, Gate, betting, cutcard, cutcard_json, player, write
-from tutorials import as_in_a_clone, follow
+from helpers import CUTCARD, Gate, betting, cutcard, cutcard_json, player, write
+from tutorials import as_in_a_clone, blocks, follow
 
 
 @pytest.mark.slow
 def test_the_week_in_the_docs(tmp_path):
     as_in_a_clone(tmp_path)
-    (tmp_path / "results/hw6").mkdir(parents=True)
-    with Store(tmp_path / "results/hw6", create=True) as store:
+    page, results = "docs/tutorials/built-in-game.md", tmp_path / "hw6/results/homework"
+    results.mkdir(parents=True)
+    with Store(results, create=True) as store:
         store.history.seed("").set("the deals that the page shows")
-    said = follow("docs/tutorials/built-in-game.md", tmp_path)
-    shown = (
-        (ROOT / "docs/tutorials/built-in-game.md")
-        .read_text()
-        .split("```text\n")[1]
-        .partition("  ...")[0]
-    )
-    assert (tmp_path / "results/hw6/feedback/103.txt").read_text().startswith(shown)
+    said = follow(page, tmp_path)
+    shown = blocks(page, "text")[0].partition("  ...")[0]
+    assert (results / "feedback/103.txt").read_text().startswith(shown)
 
-    sheet = json.loads((tmp_path / "results/hw6/grades.json").read_text())
+    sheet = json.loads((results / "grades.json").read_text())
     grades = {each["id"]: each for each in sheet["grades"]}
     assert [each["status"] for each in grades.values()] == ["graded"] * 8 + [
         "unreadable",
@@ -55,7 +51,7 @@ def test_the_week_in_the_docs(tmp_path):
     assert "its code is that of 104" in grades["103"]["flags"][0]
     assert "builtin:drone" in grades["105"]["flags"][0] and not grades["106"]["flags"]
 
-    feedback = read_tree(tmp_path / "results/hw6/feedback")
+    feedback = read_tree(results / "feedback")
     assert (
         len(feedback) == 12
         and b"IndexError" in feedback["107.txt"]
@@ -65,9 +61,11 @@ def test_the_week_in_the_docs(tmp_path):
     assert b"Twin" not in feedback["103.txt"] and b"104" not in feedback["103.txt"]
     assert b"I have" not in feedback["101.txt"]
 
-    assert "asked buy_insurance" in said[4] and "The rule:" in said[4]
-    command = next(line for line in said[4].splitlines() if "cutcard check" in line)
-    assert "IndexError" in cutcard(*shlex.split(command)[1:], cwd=tmp_path, status=1).stdout
+    explained = said["cutcard explain homework.yaml Crash"]
+    assert "asked buy_insurance" in explained and "The rule:" in explained
+    command = next(line for line in explained.splitlines() if "cutcard check" in line)
+    repeated = cutcard(*shlex.split(command)[1:], cwd=tmp_path / "hw6", status=1)
+    assert "IndexError" in repeated.stdout
 
 
 @pytest.mark.slow

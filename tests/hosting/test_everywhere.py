@@ -3,19 +3,16 @@
 import json
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 import zipfile
 
 import pytest
-import yaml
 
 from courses import grade
 from cutcard import ConfigError, load_league
 from engines import NAMING, agent, hosted, hosted_league
-from helpers import ROOT, by_id, cutcard, cutcard_json, run, write
-from tutorials import blocks
+from helpers import by_id, cutcard, cutcard_json, run, write
 
 NOISY = """
     agents = [seat.call('agent:Agent') for seat in seats]
@@ -145,16 +142,3 @@ def test_it_works_without_the_linux_sandbox(tmp_path):
     )
     rows = cutcard_json("run", file, env={"CUTCARD_MASK": "linux"})["standings"]
     assert [(row["id"], row["score"]) for row in rows] == [("b", 1), ("a", 0)]
-
-
-@pytest.mark.slow
-def test_the_tutorials_glue_passes_its_test(tmp_path):
-    folder = shutil.copytree(ROOT / "configs/crossing", tmp_path / "crossing")
-    glue, test, _ = blocks("docs/tutorials/own-engine.md", "python")
-    (league,) = blocks("docs/tutorials/own-engine.md", "yaml")
-    assert yaml.safe_load(league) == yaml.safe_load((folder / "league.yaml").read_text())
-    write(folder, {"crossing.py": glue, "test_game.py": test})
-    done = subprocess.run(
-        [sys.executable, "-m", "pytest", "-q"], cwd=folder, capture_output=True, text=True
-    )
-    assert "4 passed" in done.stdout, done.stdout

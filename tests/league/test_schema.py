@@ -55,7 +55,7 @@ def saved(folder, text):
 def samples():
     for file in sorted((ROOT / "configs").rglob("*.yaml")):
         yield pytest.param(file.read_text(), id=file.name)
-    for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
+    for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]:
         for block in re.findall(r"```yaml\n(.*?)```", page.read_text(), re.DOTALL):
             if not block.startswith("distributed:"):  # Dask's settings
                 yield pytest.param(block, id=page.name)
