@@ -1,8 +1,8 @@
 """What was guessed on the way to a mark is flagged, until the teacher has dealt with it."""
 
 import pytest
-
 from classes import strategy
+
 from courses import WEAK, course, grade
 from cutcard import ConfigError
 from cutcard.games.blackjack import Blackjack
@@ -74,4 +74,4 @@ def test_a_team_is_reviewed_by_name_and_flags_that_were_never_shown_are_told(tmp
     file = small(tmp_path, work, {"reviewed": ["red"]}, files=files, teams="teams.csv")
     sheet, grades = grade(file)
     assert [id_ for id_ in grades if grades[id_].urgent] == ["c"]
-    assert any("never showed of b: its files are identical" in each for each in sheet.warnings)
+    assert any("been shown for b: its files are identical" in each for each in sheet.warnings)

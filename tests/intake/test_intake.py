@@ -313,7 +313,7 @@ def test_nothing_in_a_download_vanishes(tmp_path):
     standings = run_league(load_league(file))
     expelled = {row.id: row.expelled for row in standings.standings}
     assert expelled == {"101": 0, "102": 1, "103": 0, "emailed": 0, "..": 1}
-    assert "emailed.py is not named as Canvas names things" in standings.warnings[0]
+    assert "emailed.py does not fit Canvas's names" in standings.warnings[0]
 
 
 @pytest.mark.parametrize(

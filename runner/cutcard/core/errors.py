@@ -1,4 +1,4 @@
-"""Whose error is it? The user's or ours. A player's is a fault, and only that is ever scored."""
+"""The errors that stop a command. A player's error is a fault instead, and is in `faults`."""
 
 from __future__ import annotations
 
@@ -20,4 +20,4 @@ class DiskFull(RunnerError):
 
 
 class GameError(RunnerError):
-    """A game failed in one match. That says nothing against the others."""
+    """A game failed in one match. The other matches still count."""

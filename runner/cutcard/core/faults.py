@@ -39,10 +39,10 @@ class Reason(StrEnum):
     NO_ANSWER = auto()
     NO_OUTPUT = auto()
     FORBIDDEN_IMPORT = auto()
-    FORMAT_1 = auto()  # which kept only the sentence
+    FORMAT_1 = auto()  # from a format 1 store, which kept only the sentence
 
 
-# For each reason, its sentence, and its cause: the same without the particulars.
+# For each reason: the full sentence, and a short cause that similar faults share.
 _WORDS = {
     Reason.UNREADABLE: ("{text}", "it could not be read"),
     Reason.NO_PLAYER: ("{text}", "it has no player"),
@@ -109,7 +109,7 @@ class PlayerError(Exception):
 
 
 class Slip(PlayerError):
-    """One that the league forgives: the safe move is played, and the player stays in its seat."""
+    """An error that the league forgives. The safe move is played, and the player stays in."""
 
 
 @dataclass(frozen=True)
@@ -142,7 +142,7 @@ class Fault:
         doing = f"{during}," if view else method
         sentence = _WORDS[self.reason][0].format(**facts, doing=doing, during=during)
         lines = [sentence if for_student else sentence + facts.get("advice", "")]
-        # The margin keeps a player's lines from passing for ours.
+        # The bar keeps a player's lines from being mistaken for ours.
         lines += [f"  | {line}" for line in facts.get("quote", "").splitlines()]
         if "place" in facts:
             lines.append(f"  See {facts['place']}.")
@@ -151,5 +151,5 @@ class Fault:
         return "\n".join(lines)
 
     def error(self) -> PlayerError:
-        """To commit it again."""
+        """The error that gave this fault, so that it can be raised again."""
         return PlayerError(self.kind, self.reason, **self.facts)

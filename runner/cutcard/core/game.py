@@ -28,7 +28,7 @@ class Game(ABC):
     name: str  # as league files write it
     version: int = 1  # raise it when the same moves would give another result
     summary: str = ""
-    extra: str = ""  # of cutcard's own package, that it needs installed
+    extra: str = ""  # the pip extra of cutcard that this game needs, if any
 
     min_seats: int = 2
     max_seats: int = 2
@@ -39,7 +39,7 @@ class Game(ABC):
 
     Rules: type[Any] = NoRules  # a dataclass with a default for every field
     secret_rules: tuple[str, ...] = ()  # options that players are not told
-    later_rules: tuple[str, ...] = ()  # options that a match's id has only when they are changed
+    later_rules: tuple[str, ...] = ()  # options left out of match ids while at their default
 
     roles: Sequence[str] = ()  # a name for each seat, in a game whose seats differ
     player_class: type[Player] | Mapping[str, type[Player]]  # one for all, or one for each role
@@ -51,10 +51,12 @@ class Game(ABC):
     shared_modules: Sequence[str] = ()  # without a handout: modules that players may import too
 
     seat_pieces: Sequence[str] = ()  # each seat's piece, as a `Grid` of its replays has it
-    question_words: Mapping[str, str] = MappingProxyType({})  # by name, each to follow "asked"
+    # For each question, the words that follow "asked" in a replay.
+    question_words: Mapping[str, str] = MappingProxyType({})
 
     measures_luck: bool = False  # whether `play` calls `table.add_luck` when that is wanted
-    missed_round: float | None = None  # its worth in bets, if `play` calls `table.stake`
+    # What a missed round is worth, in bets, if `play` calls `table.stake`.
+    missed_round: float | None = None
     cost_unit: str = ""  # of the mistakes given to `table.add_mistake`, if it is not `unit`
 
     @abstractmethod
@@ -77,11 +79,11 @@ class Game(ABC):
         return ()
 
     def check_for_grading(self, setup: Setup) -> Iterable[tuple[str, str]]:
-        """Likewise, what makes `setup` unfit for marks, though fine for a friendly league."""
+        """Like `check`, for what is fine in a friendly league but unfit for marks."""
         return ()
 
     def check_scoring(self, setup: Setup, scoring: str) -> Iterable[tuple[str, str]]:
-        """Likewise, what makes it unfit for marks under that scoring alone."""
+        """Like `check`, for what is unfit for marks under this scoring."""
         return ()
 
     def cautions(self, setup: Setup, scoring: str) -> Iterable[str]:
@@ -116,7 +118,7 @@ def base_class(game: Game, seat: int) -> type[Player]:
 
 
 def base_classes(game: Game) -> list[type[Player]]:
-    """Those of all the seats, each once."""
+    """The base classes of all the seats, without repeats."""
     return list(dict.fromkeys(base_class(game, n + 1) for n in range(len(game.roles) or 1)))
 
 

@@ -1,4 +1,4 @@
-"""What a question allows. One value checks an answer, words the error and picks random moves."""
+"""The legal answers to a question: how to check one, describe them, and pick one at random."""
 
 from __future__ import annotations
 
@@ -117,7 +117,7 @@ class OneOf(Legal):
         return random.choice(self._as_sent)
 
     def read(self, text: str) -> object:
-        """Without quotes, brackets or letter case."""
+        """Match typed text to a choice, ignoring quotes, brackets and letter case."""
 
         def bare(value: object) -> list[str]:
             return re.findall(r"[^\s,()\[\]\"']+", str(value).casefold())
@@ -130,7 +130,7 @@ class OneOf(Legal):
 
 
 def _same(one: object, other: object) -> bool:
-    """As JSON has it: true is not 1, but 1.0 is."""
+    """Whether two values are equal as JSON. There, 1.0 equals 1 but true does not."""
     if isinstance(one, list) and isinstance(other, list):
         return len(one) == len(other) and all(map(_same, one, other))
     return one == other and isinstance(one, bool) == isinstance(other, bool)

@@ -32,7 +32,7 @@ class Outcome:
     luck: Mapping[int, float]  # empty unless it was wanted
     stakes: Mapping[int, Stakes]  # likewise, and unless the game reports them
     mistakes: Mapping[int, tuple[Mistake, ...]]
-    moves: bytes  # only the answers that players gave: the safe moves of expelled seats follow
+    moves: bytes  # the players' answers; an expelled seat's safe moves need no record
 
 
 def new_table(
@@ -73,7 +73,8 @@ class Referee:
         self._settled = -1
         self._faults: dict[int, Fault] = {}
         self._forfeits: dict[int, float] = {}
-        self._good_luck: dict[int, float] = {}  # of expelled seats, so that crashing banks none
+        # Taken from expelled seats, so that crashing cannot keep it.
+        self._good_luck: dict[int, float] = {}
         self._substitutions: dict[int, Substitutions] = {}
 
     def run(self) -> Outcome:

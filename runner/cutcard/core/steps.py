@@ -64,7 +64,7 @@ class Move:
     ask: Ask
     answer: Any
     forced: bool  # the referee played the safe move
-    slip: Fault | None = None  # why it did, if the player stayed in its seat
+    slip: Fault | None = None  # the forgiven fault that forced it, if any
 
 
 @dataclass(frozen=True)

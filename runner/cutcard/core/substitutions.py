@@ -29,7 +29,7 @@ class Substitutions:
 
     @property
     def each(self) -> tuple[tuple[int, str], ...]:
-        """There may be fewer than `count`."""
+        """The round and cause of each substitution. Only the first 100 are kept."""
         return ((self.first.round, self.first.cause), *self.later)
 
     def and_then(self, fault: Fault) -> Substitutions:

@@ -103,7 +103,7 @@ class Table:
         self._bets.clear()
 
     def _stakes(self, missed_round: float) -> dict[int, Stakes]:
-        """The mean is over the full length, so that leaving early keeps no lead."""
+        """Each seat's stakes. Missed rounds count too, so that leaving early cannot keep a lead."""
         self._close_bets()
         length, stakes = max(self.rounds, self.round), {}
         for seat, played in self._rounds_staked.items():

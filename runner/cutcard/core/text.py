@@ -17,7 +17,7 @@ _UNPRINTABLE = re.compile(
 
 
 def printable(text: str) -> str:
-    """`text` with whatever could drive a terminal, or fail to encode, spelled out."""
+    """`text`, with escapes for characters that could control a terminal or fail to encode."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 

@@ -83,7 +83,10 @@ def appeal_text(
 def calls_seen(
     fault: Fault, seat: int, result: MatchResult, terms: Terms, game: HostedGame
 ) -> list[tuple[int, list[Tell | Move]]]:
-    """All that a hosted seat was sent. It is empty if that was too much, or the engine judged."""
+    """The calls that a hosted seat was sent.
+
+    It is empty if they were too large to keep, or if it was the engine that refused a move.
+    """
     rounds: list[Round] = []
     replay(result, terms, game, rounds.append)
     notes = [
@@ -151,7 +154,7 @@ def _as_listed(entry: Entry, listed: dict[str, Any]) -> Entry:
 
 
 def rehearse(league: League, entry: Entry | None, path: Path) -> SeatResult:
-    """Put an appeal's messages, under its limits, to a submission or else to the one it holds."""
+    """Repeat an appeal's messages and limits, with `entry` or else the submission in the file."""
     try:
         appeal = json.loads(path.read_bytes())
         seat, seed, listed = int(appeal["seat"]), int(appeal["seed"]), appeal["entry"]

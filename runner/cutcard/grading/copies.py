@@ -19,8 +19,8 @@ from cutcard.store.store import Store
 
 from .fingerprints import Given, Print, alike
 
-# Tokens that are not the teacher's. Strangers may well write the same dozen, or with their own
-# names the same few lines.
+# How many tokens of its own a submission needs before it can be flagged. Strangers may well
+# write the same dozen tokens, or the same few lines under other names.
 _FEWEST_IF_IDENTICAL = 18
 _FEWEST_IF_RENAMED = 36
 _MOST_NAMED = 10
@@ -70,7 +70,7 @@ class _Index:
                     yield from ids
 
     def _strangers(self, ids: Iterable[str], to: EntrantRecord) -> str:
-        """The first few, since a whole class may hand in one file."""
+        """The first few of `ids` from outside its team. A whole class may hand in one file."""
         others = (
             x for x in ids if x != to.id and not (to.team and self._entrants[x].team == to.team)
         )
@@ -92,7 +92,10 @@ class _Reader:
         return Given(self._files)
 
     def print_of(self, entrant: EntrantRecord) -> Print:
-        """Kept with the results, so that an unchanged submission is not lexed again."""
+        """An entrant's fingerprint.
+
+        It is stored, so that an unchanged submission is not read again.
+        """
         kept = self._store.history.fingerprint(code_version(), self._digest, str(entrant.source))
         if not (found := kept.get()):
             files = read_tree(self._store.folder / SNAPSHOTS / str(entrant.source))

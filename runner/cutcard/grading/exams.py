@@ -28,7 +28,10 @@ from cutcard.workers.worker import Failure
 
 
 def files_of(paper: Paper, league: League) -> Files:
-    """Its whole folder, unless that is the league's too. Then only the modules that it needs."""
+    """The files that a test file may use.
+
+    That is its whole folder. If the league file is there too, it is only the modules it needs.
+    """
     folder = paper.path.parent.resolve()
     if league.file and not league.file.resolve().is_relative_to(folder):
         return read_folder(folder, "the folder of tests")
@@ -99,7 +102,10 @@ class Exams:
 
 
 def _skipped_for_all_or_none(outcomes: dict[str, list[Outcome]]) -> dict[str, list[Outcome]]:
-    """A test may skip because an earlier one failed. Leaving it out would then raise the mark."""
+    """Count a skip as a failure, unless the test was skipped for everyone.
+
+    A test may skip because an earlier one failed, and leaving it out would raise the mark.
+    """
     run = {
         each.name for own in outcomes.values() for each in own if each.verdict != Verdict.SKIPPED
     }
@@ -114,7 +120,10 @@ def _skipped_for_all_or_none(outcomes: dict[str, list[Outcome]]) -> dict[str, li
 def _own_errors(
     outcomes: Mapping[str, Sequence[Outcome]], is_alone: bool
 ) -> Iterator[tuple[str, str]]:
-    """Only a pass shows that a test is sound. A failure may have come before its mistake."""
+    """The entrants for whom the tests themselves went wrong, each with the reason.
+
+    A test is known to be sound only if somebody passed it.
+    """
     unpassed = set(() if is_alone else _unpassed(outcomes))
     for id_, own in outcomes.items():
         if not any(each.points for each in own if each.verdict != Verdict.SKIPPED):

@@ -21,7 +21,7 @@ from cutcard.intake.files import Files
 from cutcard.intake.tokens import MOST_LEXED, has_lexer, lexed, meaningful
 
 _RUN = 8  # tokens
-_GIVEN_RUN = 7  # so many, with their own names, show that code came from the teacher
+_GIVEN_RUN = 7  # this many tokens in a row, names and all, show that code is the teacher's
 _ANY_NAME = "\0"
 
 # Two are alike if they share this many runs, and these parts of the smaller and of the larger.

@@ -79,13 +79,13 @@ def fairness_warnings(league: League, rubric: Rubric, new_deals: bool) -> Iterat
         yield "the seed is short enough to guess, and gives away every deal; leave `seed` out"
     for id_, override in rubric.overrides.items():
         if override.points and override.points > rubric.points:
-            yield f"the override of {id_}, {override.points:g}, is above the full {rubric.points:g}"
+            yield f"the override gives {id_} {override.points:g} out of only {rubric.points:g}"
 
 
 def others_can_be_marked(
     league: League, rubric: Rubric, held: Collection[str], entrants: Collection[str]
 ) -> bool:
-    """Whether there are marks that do not rest on the missing matches of those who are `held`."""
+    """Whether anyone can be marked without the matches that the `held` entrants lack."""
     ranks_here = any(c.test.name == "rank" and "from" not in c.written for c in rubric.criteria)
     rests_on_all = ranks_here or league.schedule.has_stages
     references = {each.id for each in rubric.references}

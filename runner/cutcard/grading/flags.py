@@ -18,7 +18,7 @@ from .copies import copies
 from .marks import Flag
 from .twins import Twins
 
-_FEWEST_ALIKE, _SHARE_ALIKE = 3, 0.2  # of the students, for one cause to be the assignment's
+_FEWEST_ALIKE, _SHARE_ALIKE = 3, 0.2  # if so many students share a fault, suspect the assignment
 
 _GUESSES = {
     Guess.STARTER: "it was marked on the unchanged starter, though it has other work too",

@@ -188,7 +188,7 @@ def _same(one: str, other: str) -> bool:
 
 
 def _is_anothers(held: str, ours: str) -> bool:
-    """Whether a comment is more than one of our own, which starts with a criterion's points."""
+    """Whether a person wrote the comment. Ours start with a criterion's points."""
     return held not in ("", ours) and not re.match(r"[^.,]{1,60} [\d.]+/[\d.]+", held)
 
 

@@ -43,7 +43,7 @@ def stale_worksheet(store: Store, book: Gradebook, grades: Iterable[Grade]) -> I
 def note_feedback(
     store: Store, summary: Summary, ids: Collection[str], new_deals: bool
 ) -> Iterator[str]:
-    """Record what had been handed in when these deals were first fed back, and compare."""
+    """Warn of submissions that have changed since feedback first showed these deals."""
     fed_back = store.history.first_feedback(derive(summary.league.seed, "feedback"))
     if store.history.graded_plan().get() and fed_back.get() is None and not new_deals:
         yield "these deals are not those of the last grading, so every mark may have moved"
@@ -58,7 +58,7 @@ def note_feedback(
 
 
 def stale_overrides(store: Store, summary: Summary, people: Iterable[Person]) -> dict[str, Flag]:
-    """Record which submission each override was first applied to, and compare."""
+    """Flag each override whose submission has changed since it was first applied."""
     flags = {}
     for person in people:
         if (override := person.override) and override.points is not None:

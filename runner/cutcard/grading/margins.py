@@ -57,7 +57,7 @@ class _Part:
 
 
 class Margins:
-    """One student's. `criteria` has each after the one that it requires."""
+    """One student's margins. In `criteria`, each must come after the one that it requires."""
 
     def __init__(
         self,
@@ -78,7 +78,7 @@ class Margins:
         self.too_few = any(part.too_few for part in self._parts.values())
 
     def whole(self) -> float:
-        """The further end's distance, so that the mark give or take this holds the interval."""
+        """The whole mark's margin: the distance to the further end of its interval."""
         return self._margin(1)
 
     def by_criterion(self) -> dict[str, float]:
@@ -87,11 +87,11 @@ class Margins:
         return {n: round(max(now[n] - low.get(n, 0), high.get(n, 0) - now[n]), 2) for n in now}
 
     def deals_for(self, margin: float) -> int | None:
-        """About how many would narrow it so far. None if no number that could be played would."""
+        """About how many deals would narrow it to `margin`. None if that would take too many."""
         return self._deals_until(lambda times: self._margin(times) <= margin)
 
     def more_deals(self, name: str) -> int | None:
-        """That would probably settle a criterion, if its interval straddles a threshold."""
+        """How many more deals would probably settle a close call. None if it is not close."""
         interval = self._parts[name].interval
         if interval is None or not interval.is_close(1):
             return None
@@ -107,7 +107,7 @@ class Margins:
         return more[place] if place < len(more) else None
 
     def _points_at(self, shares: Mapping[str, float]) -> dict[str, float]:
-        """Those of the criteria that count."""
+        """The points of each criterion whose `requires` is met at these shares."""
         return {c.name: c.points_for(shares[c.name]) for c in counting(self._criteria, shares)}
 
     def _sides(self, times: float) -> list[dict[str, float]]:
@@ -116,7 +116,10 @@ class Margins:
         return [self._points_at({name: ends[name][side] for name in ends}) for side in (0, 1)]
 
     def _reach(self, side: Mapping[str, float], times: float) -> float:
-        """Smooth moves add as errors do, by how alike they are. Jumps may all come at once."""
+        """How far the mark moves if its criteria move to `side`.
+
+        Smooth moves are added as correlated errors. Jumps are added whole, since all may happen.
+        """
         smooth, jumps = {}, 0.0
         for name, part in self._parts.items():
             move = abs(side.get(name, 0) - self._points.get(name, 0))
@@ -130,7 +133,7 @@ class Margins:
 
 
 def _correlation(one: _Part, other: _Part) -> float:
-    """Of two criteria's luck over the deals. Where the deals cannot show it, it is the worst."""
+    """The correlation of two criteria's luck over the deals, or 1 if the deals cannot show it."""
     first, second = one.errors or {}, other.errors or {}
     sizes = math.hypot(*first.values()) * math.hypot(*second.values())
     if sizes < 1e-18:

@@ -51,7 +51,7 @@ def evidence_for(
 def places(summary: Summary) -> dict[str, Standing]:
     rows = rank(summary).standings
     if any(row.group > 1 for row in rows):
-        raise ConfigError("groups that never met have no one order, so `rank` cannot be marked")
+        raise ConfigError("`rank` cannot be marked, since some groups of players never met")
     if summary.contest:  # which is played once, and says nothing of how it might have gone
         ids = [row.id for row in rows]
         return {x.id: replace(x, tied_with=(*ids[:n], *ids[n + 1 :])) for n, x in enumerate(rows)}
@@ -77,7 +77,7 @@ class Markers:
         self._doubts: dict[str, list[second_opinion.Doubt]] = {}
 
     def grade_of_team(self, team: str) -> Grade:
-        """Without what is one member's own, so that all of them may see it."""
+        """A team's grade, without anything that is one member's own, so that all may see it."""
         grade, *others = (
             self._grade(replace(member, excused=False, override=None))
             for member in self._people.members(team)

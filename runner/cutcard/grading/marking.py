@@ -35,7 +35,10 @@ def _sheets(rubric: Rubric) -> dict[str, ManualSheet]:
 
 
 def missing_sheets(rubric: Rubric, before: Marksheet | None) -> Iterator[str]:
-    """Warnings. But a sheet that gave marks before must not turn them to zeros by being moved."""
+    """Warn of manual sheets that are missing.
+
+    If one gave marks before, raise instead, or moving it would turn those marks into zeros.
+    """
     grades = before.everyone if before else ()
     marked = {mark.name for grade in grades for mark in grade.criteria if not mark.pending}
     sheets = _sheets(rubric)
@@ -51,7 +54,7 @@ def missing_sheets(rubric: Rubric, before: Marksheet | None) -> Iterator[str]:
 def write_marking(
     league: League, rubric: Rubric, people: People, summary: Summary, store: Store
 ) -> list[str]:
-    """Gives any warnings."""
+    """Write the folder for people who mark, and return any warnings."""
     folder = store.folder / MARKING
     warnings: list[str] = []
     folder.mkdir(exist_ok=True)

@@ -13,7 +13,7 @@ from cutcard.core.text import count, duration
 from .margins import FEWEST_DEALS, NARROW
 from .marks import Grade
 
-_MOST = 0.9  # of the wide margins: the last few lie so near a step that they need far more deals
+_MOST = 0.9  # the share of wide margins to aim for; the last few would need far more deals
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def summary_of(grades: Sequence[Grade], criteria: Sequence[str]) -> ClassSummary
 class DealsAdvice:
     narrow: float  # the margin that it aims for, in points
     wide: int  # how many marks have a wider one
-    too_few: bool  # deals, to estimate a margin at all
+    too_few: bool  # there are too few deals to estimate a margin
     deals: int | None  # the league's setting that would narrow most of them
     narrowed: int  # how many of them
     seconds: float | None = None  # to play the further deals
@@ -70,8 +70,8 @@ class DealsAdvice:
     def sentences(self) -> list[str]:
         if self.too_few:
             return [
-                "There are too few deals to estimate a margin, so each is all the points that "
-                f"fresh deals could move. Each student needs at least {FEWEST_DEALS}."
+                "There are too few deals to estimate a margin, so each one shown is only an "
+                f"upper bound. Each student needs at least {FEWEST_DEALS} deals."
             ]
         wide = f"{count(self.wide, 'margin')} {'is' if self.wide == 1 else 'are'}"
         said = [

@@ -193,9 +193,12 @@ def _unknown_lateness(everyone: Collection[Person], late: LatePolicy) -> Iterato
         return
     ids, first = listing((each.id for each in unknown), 5), unknown[0]
     if first.submitted:
-        yield "the download gives times, but without `due` nobody is late"
+        yield "the download gives times, but nobody counts as late until you set `due`"
     elif any(origin.platform == Moodle.name for origin in first.origins):
-        yield f"there is no English Status for {ids}, so none is late; give Moodle's worksheet"
+        yield (
+            f"there is no English Status for {ids}, so they count as on time; "
+            "give Moodle's worksheet, in English"
+        )
     else:
         yield (
             f"the submissions of {ids} do not say when they came; mark late ones with "

@@ -19,7 +19,7 @@ class Reviews:
         self._outdated: list[str] = []
 
     def settle(self, person: Person, grade: Grade) -> Grade:
-        """Close calls stay, since they describe the mark and ask for no decision."""
+        """Hide the flags that were reviewed. Close calls stay, since they ask for no decision."""
         content = self._summary.tallies[person.entry.id].entrant.content if person.entry else None
         flags = [each for each in grade.flags if each not in grade.close_calls]
         row = self._store.history.shown_flags(person.id)
@@ -43,7 +43,7 @@ class Reviews:
         for id_, flags in self._unseen.items():
             if flags:
                 said = "; ".join(flags)
-                yield f"`reviewed` settles flags that this folder never showed of {id_}: {said}"
+                yield f"`reviewed` hides flags that you have not been shown for {id_}: {said}"
         if self._outdated:
             yield (
                 f"the work or the flags of {listing(self._outdated)} have changed since you "

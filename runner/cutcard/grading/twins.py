@@ -27,7 +27,7 @@ _MOST_DECISIONS = 2000
 
 
 class Twins:
-    """Finds the students each of whose decisions a built-in player would have made.
+    """Finds the students who made every decision just as a built-in player would.
 
     Comparing play finds a copy however it was reworded, and in any language. But agreeing is
     evidence only where the matches gave the two a chance to differ.
@@ -52,7 +52,7 @@ class Twins:
         return None
 
     def _questions_answered_variously(self, builtin: str) -> set[str]:
-        """By a built-in player, when its rivals play at random and so provoke it."""
+        """The questions to which a built-in player gives several answers, against random rivals."""
         game, setup, random = self._game, self._store.league().terms.setup, Random(0)
         setup = replace(setup, rounds=min(setup.rounds, _PROBE_ROUNDS))
         players: dict[int, Strategy] = {1: classes_of(game)[builtin]}

@@ -12,7 +12,7 @@ SUFFIXES = (".py", ".java", ".class")
 
 
 def main_file(name: str, folder: Path) -> Path | None:
-    """`name` may have its package, as foop.PlayerB1 has; a class of `foop` is found without."""
+    """The file of a class such as foop.PlayerB1. The package `foop` may be left out."""
     simple = name.rpartition(".")[2]
     stems = [name] if "/" in name else [name.replace(".", "/"), simple, f"foop/{simple}"]
     paths = (folder / f"{stem}{suffix}" for suffix in SUFFIXES for stem in stems)

@@ -1,4 +1,4 @@
-"""Look a roster's students up. Every answer is a list, so that no caller takes one of several."""
+"""Look up a roster's students. Each answer is a list, so that callers notice an ambiguous one."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class Directory:
         return self._names.get(_in_any_order(text), [])
 
     def bearing(self, name: str) -> list[Student]:
-        """Those whom a name in a download fits."""
+        """The students who match a name that a download gives."""
         words = words_of(name)
         near = [each for word in set(words) for each in self._words.get(word, ())]
         near += self._joined.get("".join(words), [])

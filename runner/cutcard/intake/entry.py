@@ -61,7 +61,7 @@ class Entry:
     doubts: tuple[str, ...] = ()  # what was guessed about it, for the teacher to look into
 
     belongs_to: str | None = None  # the student or team, where its id does not say
-    candidates: tuple[str, ...] = ()  # the students whose it may be, while that is open
+    candidates: tuple[str, ...] = ()  # the students it may belong to, if that is unsettled
     team: str | None = None
     owned_by_team: bool = False  # its id is the team's, and no student's
     more_items: tuple[Callable[[], Iterable[Item]], ...] = ()  # other members' reports

@@ -102,7 +102,7 @@ def is_litter(name: str) -> bool:
 
 
 def is_document(name: str) -> bool:
-    """A report is left out, so that correcting it does not make the player play again."""
+    """Whether it is a write-up. Those are left out, so that editing one replays no match."""
     return bool(_DOCUMENT.fullmatch(name))
 
 

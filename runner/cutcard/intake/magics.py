@@ -41,7 +41,7 @@ _CALL = re.compile(
     r"(run_line_magic|run_cell_magic|magic|system|getoutput|show_usage)"
     rf"\(((?:{_TEXT}(?:, ?)?){{0,3}})\)[;\s]*"
 )
-# These only spare most notebooks the import of IPython, which decides.
+# Quick checks, so that most notebooks need not import IPython. IPython has the last word.
 _MAY_BE_MAGIC = re.compile(r"^\s*+[%!?]|=\s*+[%!]|\?\s*+$")
 _MAY_BE_PASTED = re.compile(r"\s|>>>|In \[")
 _MAY_BE_BARE_MAGIC = re.compile(r"(\w+)(?:\s++([^=,(].*))?")
@@ -214,7 +214,7 @@ class Translator:
         return clean_path(posixpath.join(posixpath.dirname(self._file), inner))
 
     def _stays_in_place(self, magic: Magic) -> bool:
-        """Whether running the cell where it is gives the same player, as earlier releases did."""
+        """Whether a `%%writefile` cell can run where it is, as it did in earlier releases."""
         path, data = self._path_of(magic.words.split()[-1]), magic.cell.encode(errors="replace")
         name = posixpath.basename(path)
         if not path.endswith(".py") or self._holds_player is None:
@@ -271,7 +271,7 @@ class _Code:
 
     @cached_property
     def names(self) -> set[str]:
-        """Those that it gives a value, however it does so."""
+        """The names that the notebook assigns, imports or defines."""
         binding = re.findall(
             r"(?m)(?:^[ \t]*+for|\bimport|\bas) ([\w, ]++)|^([\w, ]++)=", self.text
         )

@@ -120,7 +120,7 @@ class Roster:
         self.warnings += self._rival_columns()
 
     def _rival_columns(self) -> Iterator[str]:
-        """Such as one that numbers the rows, where the ids are small numbers too."""
+        """Warn of another column that could hold the ids, such as one that numbers the rows."""
         sheet, ids = self.sheet, {loose(each.id) for each in self.students if each.known_as}
         for column in set(self._id_columns) - {self.column}:
             pairs = [(loose(each.id), loose(each.rows[0][column])) for each in self.students]

@@ -175,7 +175,7 @@ class Sheet:
         return ConfigError(f"{self.path}{f':{row.line}' if row else ''}: {one_line(message, 900)}")
 
     def columns(self, title: str) -> list[int]:
-        """At least one."""
+        """The columns with this title. Raises if there is none."""
         if found := _columns(self.titles, title):
             return found
         advice = suggest(title, filter(None, self.titles))
@@ -189,7 +189,10 @@ class Sheet:
         return found[0]
 
     def number(self, row: Row, column: int) -> float | None:
-        """None for a blank. A comma is a decimal one: marks do not run to thousands."""
+        """A cell's number, or None if it is blank.
+
+        A comma is a decimal point, as marks are small.
+        """
         text = row[column].replace("\u2212", "-")
         if text.lower() in ("", "-", "\u2013", "\u2014", "n/a"):
             return None
@@ -248,7 +251,7 @@ class Sheet:
 
 
 def _columns(titles: list[str], title: str) -> list[int]:
-    """Those that have a title: exactly, or loosely, or but for what a platform adds to it."""
+    """The columns with this title. Failing that, allow for case, then for a platform's suffix."""
     plain = plain_title(title)
     return (
         [n for n, each in enumerate(titles) if each == title]

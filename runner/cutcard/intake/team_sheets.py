@@ -45,7 +45,7 @@ def _spelling(name: str) -> str:
 
 
 def _in_a_file_name(name: str) -> str:
-    """Without what a file's name may lose. But Lab 1-12 is not Lab 11-2."""
+    """A team's name as a file's name may spell it. Lab 1-12 stays different from Lab 11-2."""
     return plain_title(" ".join(words_of(loose(name)))) or name
 
 
@@ -153,7 +153,7 @@ class _Students:
         return len({each[0] for each in found if len(each) == 1})
 
     def on(self, row: Row) -> Iterator[tuple[str, list[str]]]:
-        """Each student as the row has it, and who that may be."""
+        """Each student's text in this row, with the ids that it could mean."""
         if len(members := self._member_columns()) > 1:
             yield from ((row[n], self._meant(row[n])) for n in members if row[n])
             return
@@ -188,7 +188,7 @@ def _team_column(titles: list[str]) -> int | None:
 
 
 def _is_title(row: Row, sheet: Sheet) -> bool:
-    """Titles in a language that we do not know."""
+    """Whether the first row looks like titles in a language that we do not know."""
     return (
         sheet.header is None and row is sheet.rows[0] and not re.search(r"\d", "".join(row.texts))
     )

@@ -39,7 +39,7 @@ def read_time(text: str) -> datetime | None:
 
 @functools.cache
 def zone_names() -> list[str]:
-    """Those of places. An abbreviation such as EST does not say whether the clocks change."""
+    """The zones named after places. One such as EST does not say whether the clocks change."""
     return sorted(name for name in zoneinfo.available_timezones() if "/" in name)
 
 
@@ -94,7 +94,7 @@ def _moment(found: re.Match[str]) -> datetime:
 
 
 def _compact(text: str) -> datetime | None:
-    """ISO's other forms. It would read the zone of `2026-06-09 +08:00` as the time."""
+    """Read ISO's other forms. A time is required, or `2026-06-09 +08:00` would mean 8 o'clock."""
     joined = re.sub(r"\s+(?=[-+Z])", "", text.strip())
     return datetime.fromisoformat(joined) if re.search(r"\d[T ]\d\d", joined) else None
 

@@ -29,7 +29,7 @@ def lexed(name: str, source: bytes) -> Iterator[tuple[Any, str]]:
 
 
 def meaningful(tokens: Iterator[tuple[Any, str]]) -> Iterator[tuple[Any, str]]:
-    """Those that can bear on a player's moves, which its name does not."""
+    """The tokens that can affect a player's moves. Its display name is not one of them."""
     from pygments.token import Comment, String
 
     naming = False

@@ -33,7 +33,7 @@ def unpack(
     password: str | None,
     holds_player: Callable[[Files], bool],
 ) -> None:
-    """Archives are opened only until a player is found: beyond that they are its data."""
+    """Open archives until a player is found. Any that are left are that player's data."""
     budget = _Budget()
     _add(items, "", into, budget)
     for depth in itertools.count():

@@ -27,7 +27,7 @@ def is_workbook(data: bytes) -> bool:
 
 @functools.lru_cache(4)  # one file often serves as both the roster and the gradebook
 def read_workbook(data: bytes) -> Tabs:
-    """The message of its `Unreadable` follows the file's name."""
+    """Each visible sheet's rows. An error's message is worded to follow the file's name."""
     if data.startswith(_OLE):
         if "EncryptedPackage".encode("utf-16-le") in data:
             raise Unreadable("is encrypted; save a copy without the password")

@@ -28,7 +28,7 @@ from cutcard.store.folder import file_stems
 
 
 def terms_of(league: League) -> dict[str, Any]:
-    """The league file's public keys, and what was settled only as it was read."""
+    """The league file's public keys, with the values that were filled in when it was read."""
     return league.keys.for_students() | {
         "name": league.name,
         "seats": league.terms.setup.seats,
@@ -80,7 +80,7 @@ class Packer:
 
 
 def problems_of(files: Files, league_file: str) -> str | None:
-    """Load it as it will be loaded there. Otherwise the first to find out would be a student."""
+    """Load the packed league as the other machine will, so that we find any problem first."""
     with tempfile.TemporaryDirectory() as folder:
         write_new(Path(folder), files)
         packed = Path(folder, league_file)

@@ -137,7 +137,7 @@ def _practice(league: League, public: _Public, packer: Packer) -> dict[str, Any]
 
 
 def _some_rival(game: Game, public: _Public, packer: Packer) -> list[Any]:
-    """For a league that gives none away."""
+    """A rival to practise against, for a league that gives none away."""
     handout = handout_of(game)
     if handout or len(base_classes(game)) > 1:
         starter = (handout and handout.starter) or starters(game)
@@ -153,7 +153,7 @@ def _some_rival(game: Game, public: _Public, packer: Packer) -> list[Any]:
 
 
 def _can_be_tried(criterion: Criterion, league: League, public: _Public) -> bool:
-    """Only if it would mean the same at home."""
+    """Whether a criterion would mean the same on a student's own machine."""
     test = criterion.test
     named = [each for each in criterion.written.values() if isinstance(each, Entry)]
     if not test.automatic or not type(test).__module__.startswith("cutcard."):

@@ -44,13 +44,13 @@ def load_league(path: str | os.PathLike[str]) -> League:
 
 
 def load_class(path: str | os.PathLike[str], gradebook: Path | None) -> League:
-    """The same for marks. A gradebook serves as the roster if the file names none."""
+    """Load a league for grading. A gradebook serves as the roster if the file names none."""
     league = _load(Path(path), with_players=True, gradebook=gradebook)
     return enrol(league, league.roster or gradebook, gradebook)
 
 
 def load_terms(path: str | os.PathLike[str], changes: dict[str, Any] | None = None) -> League:
-    """The same without its contestants, for use before anything has been handed in."""
+    """Load a league without its contestants, for use before anything has been handed in."""
     return _load(Path(path), with_players=False, changes=changes)
 
 

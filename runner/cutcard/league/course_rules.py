@@ -48,7 +48,7 @@ def idle_rules(terms: Terms, game: Game) -> Iterator[str]:
 
 
 def _questions_of(game: Game) -> set[str]:
-    """Every name that may be one. It is empty if the game gives no way to tell."""
+    """Every name that could be one of the game's questions. Empty if there is no way to tell."""
     if programs_of(game):
         return {"run", "read_line"}
     if not isinstance(game, HostedGame):

@@ -110,7 +110,10 @@ def _check_one_each(entries: Sequence[Entry], league: League) -> None:
 def _with_statuses(
     entries: Sequence[Entry], worksheet: Roster, teams: Mapping[str, str], one_each: bool
 ) -> list[Entry]:
-    """Where a team will get `one_each` of its members' entries, each keeps its own lateness."""
+    """The entries, with their lateness from Moodle's worksheet.
+
+    With `one_each`, every member of a team has an entry, and each keeps its own lateness.
+    """
     rows = {each.key: each for each in worksheet.students}
     members: dict[str | None, list[Student]] = {}
     for id_ in rows.keys() & teams.keys():

@@ -46,7 +46,7 @@ class League:
     teams: Mapping[str, str] = field(default_factory=dict)  # each student's
     enrolled: tuple[Enrolled, ...] = ()
     warnings: tuple[str, ...] = ()
-    for_others: Recipe = NO_RECIPE  # the submissions with no player that a runtime knows
+    for_others: Recipe = NO_RECIPE  # runs submissions that have no Python or Java player
     practice_opponents: tuple[Entry, ...] = ()  # that the students' kit gives away
     practice: PracticeKeys | None = None  # in the league of a kit
     debugging: bool = False

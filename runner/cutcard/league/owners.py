@@ -18,7 +18,7 @@ from cutcard.platforms.uploads import GROUP
 
 
 def with_students(entries: Sequence[Entry], roster: Directory) -> list[Entry]:
-    """Find the students of those whose ids are not quite, or not at all, the roster's."""
+    """The entries, with an owner found for those whose ids are not on the roster."""
     found = [_by_name(_by_its_whole_id(each, roster), roster) for each in entries]
     claims = Counter(each.student_id for each in found)
     return [

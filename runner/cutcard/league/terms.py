@@ -21,7 +21,7 @@ _FEW_MOVES = 20
 def read_game(top: Section, registry: Registry, name: str) -> tuple[Game | None, dict[str, Any]]:
     """The game as its rules make it, and those rules."""
     section = top.section("rules")
-    if not name and top.problems.found:  # which say why
+    if not name and top.problems.found:  # the missing name has been reported already
         return None, {}
     try:
         game = registry.game(name or "")

@@ -30,7 +30,10 @@ class Blackboard(Platform):
     )
 
     def renamed(self, parts: Sequence[Part]) -> list[Part]:
-        """It stores some files under names of its own, which only a receipt ties to anyone."""
+        """Restore the names of files that Blackboard renamed.
+
+        Only a receipt says whose they are.
+        """
         names: dict[str, set[str]] = {}
         for found, part in named(parts, self.pattern):
             if found["file"] is None:

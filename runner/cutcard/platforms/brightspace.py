@@ -45,7 +45,7 @@ class Brightspace(Platform):
             yield _entry(number, attempts)
 
     def feedback(self, students: Sequence[Recipient]) -> Iterator[FeedbackFile]:
-        """It goes by the names of its own download."""
+        """Brightspace matches feedback files by the names that its download used."""
         readers: dict[str, list[str]] = {}
         for student in students:
             for origin in student.origins:
@@ -103,7 +103,10 @@ def _items(attempts: list[list[Upload]]) -> list[Item]:
 
 
 def owners(label: str, directory: Directory) -> tuple[list[Student], bool]:
-    """Whose a folder may be, and whether that is certain. Its name may follow an id."""
+    """The students a folder may belong to, and whether that is certain.
+
+    The label is a name, perhaps with an id in front.
+    """
     first, _, rest = label.partition(" ")
     by_id, by_rest = directory.with_id(first) if rest else [], directory.named(rest)
     if both := [each for each in by_id if each in by_rest]:
@@ -148,7 +151,10 @@ class BrightspaceBook(Book):
         return the_number(re.findall(r"(?i)\bMax ?Points: ?([\d.,]+)", self.sheet.titles[column]))
 
     def write(self, changes: Changes, column: int) -> bytes:
-        """Its import is not to be given names or emails, and would take any other item's marks."""
+        """Keep only the ids and this column.
+
+        The import must not be given names or emails, and it would overwrite any other item's marks.
+        """
         assert self.sheet.header
         kept = [*(n for n, title in enumerate(self.roster.titles) if title in _KEYS), column]
         rows = [self.sheet.header, *(student.rows[0] for student in self.roster.students)]

@@ -187,7 +187,7 @@ class CanvasBook(Book):
         return [n for n, title in enumerate(self.sheet.titles) if _ASSIGNMENT.fullmatch(title)]
 
     def maximum(self, column: int) -> float | None:
-        """In any language, the maximums are above the first student."""
+        """The column's maximum. In any language, it is in a row above the first student."""
         top = self.roster.students[0].rows[0].line
         return the_number(
             row[column]

@@ -40,7 +40,8 @@ _PROJECT_FOLDERS = {
     *("doc", "docs", "notes", "data", "res", "resources", "models", "venv"),
 }
 _A_PLAYER = re.compile(r"class \w+\s?\([\w.]{0,80}Player\b|extends [\w.]{0,80}Player\b")
-_MADE_FROM_SOURCE = (".class", ".pyc", ".ipynb")  # or the other way round; the source plays
+# Other forms of a source file; the source is what plays.
+_MADE_FROM_SOURCE = (".class", ".pyc", ".ipynb")
 
 
 def read_download(
@@ -67,7 +68,7 @@ def read_download(
 
     platform, entries, others = recognise(parts, partial(listed_in, sheets))
     warnings = [
-        f"{one_line(part.name)} is not named as {platform} names things; it is entered by itself"
+        f"{one_line(part.name)} does not fit {platform}'s names, so it is an entry of its own"
         for part in others
         if platform
     ]

@@ -31,7 +31,7 @@ class Moodle(Platform):
             yield entry_of(Origin(self.name, id_), files, student=one_line(own[0][0]["name"]))
 
     def feedback(self, students: Sequence[Recipient]) -> Iterator[FeedbackFile]:
-        """Moodle goes by the number alone. Where folders have groups' numbers, so must these."""
+        """Moodle matches feedback by number alone, so a group's file needs the group's number."""
         groups: dict[str, list[str]] = {}
         for each in students:
             for origin in each.origins:
@@ -48,7 +48,7 @@ class Moodle(Platform):
 
 
 def with_status(entry: Entry, worksheet: Roster, owners: Sequence[Student]) -> Entry:
-    """With its lateness, and any doubt, from the Status of those whose work it is."""
+    """The entry, with the lateness and any doubt from its owners' Status on the worksheet."""
     statuses = [
         text for each in owners if _STATUS.match(text := worksheet.cell(each, "status") or "")
     ]
@@ -63,7 +63,10 @@ def with_status(entry: Entry, worksheet: Roster, owners: Sequence[Student]) -> E
 
 
 def _late_by(status: str) -> timedelta:
-    """Moodle counts from the start of the deadline's minute, and we from its end."""
+    """How late a Status says it was.
+
+    Moodle's deadline is at the start of its minute, ours at the end.
+    """
     found = _LATE.search(status)
     span = read_span(found[1]) if found else None
     return max((span or timedelta(0)) - REST_OF_A_MINUTE, timedelta(0))
@@ -80,7 +83,10 @@ class Worksheet(Book):
         return bool(roster.prefix)
 
     def check(self, title: str | None) -> None:
-        """In place of the maximum, a scale's labels are listed, one to a line."""
+        """Refuse an assignment that is marked on a scale.
+
+        Its worksheet lists the scale's labels, one to a line, where the maximum would be.
+        """
         titles = self.roster.titles
         for column in range(len(titles) - 1):
             labels = self._common(column).splitlines()

@@ -11,7 +11,7 @@ from cutcard.intake.entry import Entry, Origin
 
 from .uploads import Part, Upload
 
-# Which of some ids are students', by the teacher's sheets. It reads them, so ask it only in need.
+# Gives those of some ids that the teacher's sheets list. It reads files, so call it sparingly.
 Enrolled = Callable[[Collection[str]], Collection[str]]
 
 
@@ -31,7 +31,7 @@ class FeedbackFile(NamedTuple):
 
     name: str
     readers: Sequence[str]  # the students who will see it
-    private: bool = False  # it is sure that no team-mate will
+    private: bool = False  # no team-mate can see it
     pack: Callable[[bytes], bytes] = bytes
     caution: str = ""
 

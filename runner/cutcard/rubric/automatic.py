@@ -102,7 +102,7 @@ class Beats(_ByRole):
         error = lead.standard_error
 
         def ends(times: float) -> Range:
-            # To pass on fresh deals, a lead that has shrunk by its margin must still exceed that.
+            # Fresh deals could cut the lead by one margin, and it needs another to be clear.
             margin = narrowing(lead.deals, times) * error
             return lead.mean - 2 * margin, lead.mean + margin
 
@@ -157,7 +157,7 @@ class Score(_ByRole):
         if isinstance(settings, Steps):
             return settings.interval(mine.ends, evidence.scoring.digits)
         zero, full = _ends_of(settings, evidence)
-        # Luck that it shared with the players who set the ends moves the ends too, and cancels.
+        # The players who set the ends had the same deals, so shared luck cancels out.
         share_at = in_proportion(zero.mean, full.mean)
         share = share_at(mine.mean)
         net = mine.minus(zero.times(1 - share)).minus(full.times(share))
@@ -223,7 +223,7 @@ class WinRate(_ByRole):
 
 
 def _by_steps(steps: Steps, evidence: Evidence, scored: str, digits: int) -> Mark:
-    """An empty file reaches no step, however low the first one is."""
+    """Mark by steps. A player that never started reaches none, however low the first is."""
     reached = 0 if evidence.never_started else steps.reached(evidence.estimate.mean, digits)
     return Mark(steps.share(reached), f"{scored}, {steps.describe(reached)}")
 

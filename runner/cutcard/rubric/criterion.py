@@ -75,7 +75,7 @@ class RubricTest(ABC):
         return Counted()
 
     def scoring(self, settings: Any) -> Scoring | None:
-        """The scoring of its evidence, if the league file has no say in that."""
+        """The scoring that this test always uses, or None if the league file chooses."""
         return None
 
     def prepare(self, settings: Any, ids: Collection[str]) -> Any:
@@ -114,16 +114,19 @@ class Criterion:
         return round(self.points * share, 2)
 
     def is_full(self, share: float) -> bool:
-        """As the student is shown it. A criterion with no points may still be required."""
+        """Whether the rounded points are full. For a criterion worth 0, the share must be 1."""
         full = self.points_for(1)
         return self.points_for(share) == full if full else share == 1
 
     def measure(self, leagues: Scoring) -> Scoring:
-        """The key of its evidence among a summary's estimates, given the league's scoring."""
+        """The key under which a summary holds this criterion's estimates.
+
+        `leagues` is the league's scoring, which is used if the criterion has none of its own.
+        """
         return self.counted.under(self.scoring or leagues) if self.test.uses_scores else leagues
 
     @property
     def opponents(self) -> list[Entry]:
-        """Those of the league's that it names."""
+        """The league's opponents that this criterion names."""
         named = [each for each in self.written.values() if isinstance(each, Entry)]
         return [each for each in named if not each.id.startswith(REFERENCE)]

@@ -12,7 +12,7 @@ from .readings import Range
 class Interval:
     """The 95% interval of the number that a criterion goes by, and what that number gives."""
 
-    ends: Callable[[float], Range]  # had there been so many times as many deals
+    ends: Callable[[float], Range]  # given n, the ends with n times as many deals
     share_at: Callable[[float], float]
     thresholds: Sequence[float] = ()  # where the points begin, end or jump
     # Each deal's share of the error, if the points follow the number smoothly. None if they jump.

@@ -25,7 +25,7 @@ _LONGEST_EXTENSION = timedelta(days=10**4)
 class Lateness:
     days: int = 0  # that have begun, after any extension and grace
     share: float = 0.0  # of the mark, to be taken off
-    assumed: bool = False  # only that it was late is known, and how late would matter
+    assumed: bool = False  # it was late, by an unknown time that could change the penalty
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class LatePolicy:
     extensions: dict[str, timedelta]  # by the id as it was typed
 
     def judge(self, entry: Entry, extensions: Collection[timedelta] = ()) -> Lateness:
-        """A team has the longest of its members' extensions."""
+        """How late an entry is. A team gets the longest of its members' extensions."""
         extension = max(extensions, default=_ON_TIME)
         allowed, late_by, submitted = self.grace + extension, entry.late_by, self._time_of(entry)
         if late_by is None and not entry.late and not submitted:
@@ -57,7 +57,7 @@ class LatePolicy:
         return entry.late is not None or entry.late_by is not None or bool(self._time_of(entry))
 
     def doubts(self, entry: Entry, extensions: Collection[timedelta]) -> Iterator[str]:
-        """Where a change of the clocks could give it another penalty."""
+        """Warnings for when a change of the clocks could alter this entry's penalty."""
         due, when = self.due, entry.submitted
         if not (self._time_of(entry) and self.share and due and when):
             return
@@ -86,11 +86,14 @@ class LatePolicy:
         return when.replace(tzinfo=when.tzinfo or self.due.tzinfo or UTC).astimezone(UTC)
 
     def _end(self, days: timedelta, grace: timedelta) -> datetime:
-        """So long after the deadline by the calendar, and then any part of a day of grace."""
+        """The deadline in UTC, moved on by `days` and `grace`.
+
+        Whole days go by the calendar, so they keep the time of day when the clocks change.
+        """
         assert self.due
         due = self.due if self.due.tzinfo else self.due.replace(tzinfo=UTC)
         days += timedelta(grace.days)
-        # Of a time that the clocks repeat, the student gets the later.
+        # If the clocks go back and this time comes twice, the student gets the later one.
         return (max(readings_of(due + days)) if days else due.astimezone(UTC)) + grace % _DAY
 
     def _days_until(self, submitted: datetime, extension: timedelta) -> int:
@@ -149,7 +152,7 @@ def _read_extension(text: str, due: datetime | None) -> timedelta:
             raise ValueError(f"must be at most {_LONGEST_EXTENSION.days:,} days")
         if due is None or due.tzinfo is None:
             return span
-        days = days_in(text)  # hours are as long as ever when the clocks change
+        days = days_in(text)  # only whole days follow a change of the clocks
         return ((due + days).astimezone(UTC) + (span - days)).astimezone(due.tzinfo) - due
     if (deadline := read_deadline(text)) is None:
         raise ValueError(f"must be a length such as 2 days, or {A_TIME}, not {text}")

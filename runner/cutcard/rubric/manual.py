@@ -30,7 +30,7 @@ class Given:
 
     @property
     def mean(self) -> Fraction:
-        """Exact, so that a half is a half."""
+        """An exact fraction, so that a float's error cannot round a half down."""
         return sum(Fraction(str(mark)) for mark in self.marks) / Fraction(len(self.marks))
 
 
@@ -94,7 +94,7 @@ class Manual(RubricTest):
             name for name in dict.fromkeys(evidence.names) if name in given and given[name].marks
         ]
         differ = len({(*given[name].marks,) for name in marked}) > 1
-        # After the submission's id come only team-mates' rows, and nothing chooses among those.
+        # Names after the submission's id are team-mates'. If their marks differ, we cannot choose.
         is_certain = not differ or evidence.names.index(marked[0]) <= _place_of_id(evidence)
         source = marked[:1] if is_certain else []
         # A team-mate's comment is private, unless it stands beside the mark that is shared.

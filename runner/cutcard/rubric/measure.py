@@ -15,7 +15,7 @@ from .readings import Best, Median, Reading, Result
 
 @dataclass(frozen=True)
 class Counted:
-    """By default, the mean of all the matches."""
+    """Which matches count, and how they are summed up. By default, the mean of them all."""
 
     seats: tuple[int, ...] = ()
     role: str = ""  # words for those seats, such as "as fox"
@@ -23,7 +23,7 @@ class Counted:
     best: int | None = None
 
     def under(self, scoring: Scoring) -> Scoring:
-        """The key of its readings among a summary's estimates."""
+        """The key under which a summary holds these readings for that scoring."""
         return _Measure(scoring, self)
 
     @property
@@ -36,7 +36,7 @@ class Counted:
 
 
 class _Measure(Scoring):
-    """It is a scoring so that the one pass over the store gives its readings too."""
+    """A `Counted` posing as a scoring, so that the single pass over the store computes it too."""
 
     name = "measure"
 

@@ -21,7 +21,7 @@ REFERENCE = "reference:"  # starts the id of a player that a criterion names
 
 
 def opponent_id(entry: Entry) -> str:
-    """It has a colon, which no contestant's id has."""
+    """An opponent's id. It has a colon, so it cannot clash with a contestant's."""
     return f"{'builtin' if entry.builtin else 'opponent'}:{entry.id}"
 
 
@@ -32,7 +32,7 @@ class PlayerFinder(Protocol):
 
 
 class Options:
-    """What is wrong is reported with its line."""
+    """Reads one criterion's keys, and reports each error with its line."""
 
     def __init__(self, section: Section, reader: PlayerFinder, game: Game | None) -> None:
         self._section = section
@@ -53,7 +53,7 @@ class Options:
         self._section.problems.warnings.append(f"{self.common.name or self.common.test}: {message}")
 
     def mapping(self, key: str, example: str) -> dict[str, Node]:
-        """One that may not be empty."""
+        """The key's mapping, which must not be empty."""
         if not (found := self._section.by_id(key, example)):
             self.complain(key, f"must be like {example}")
         return found

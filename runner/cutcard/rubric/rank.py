@@ -92,7 +92,7 @@ class Rank(RubricTest):
         return replace(mark, flag=flag)
 
     def interval(self, settings: _Settings, evidence: Evidence) -> Interval | None:
-        """It might change places with any whom it is tied with. Another league's ranks stand."""
+        """The rank could be that of anyone it is tied with. A rank from another league is fixed."""
         rows = evidence.standings() if settings.rows is None else {}
         if (row := rows.get(evidence.id)) is None:
             return None

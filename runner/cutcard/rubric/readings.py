@@ -28,7 +28,10 @@ class Result(NamedTuple):
 
 
 def unseen_share(deals: float) -> float:
-    """Of all deals, how many might be of a kind that has not come up in so many. It is Wilson's."""
+    """The share of all possible deals that could be unlike any of those played so far.
+
+    This is Wilson's upper bound for something that has not happened in `deals` tries.
+    """
     return _Z**2 / (deals + _Z**2)
 
 
@@ -58,7 +61,7 @@ class Reading(Estimate):
         return all(each.fault for each in self.results)
 
     def ends(self, times: float) -> Range:
-        """Of its interval, had there been `times` as many deals."""
+        """The ends of the interval, if there were `times` as many deals."""
         least, most = self._span
         unseen = unseen_share(self.deals * times)
         low, high = self._ends(times)
@@ -105,13 +108,14 @@ class Reading(Estimate):
         means = list(map(statistics.fmean, by_deal.values()))
         if max(means) - min(means) > 1e-9:
             return min(means), max(means)
-        size = max(abs(self.mean), 1)  # all were alike, but a win might have been a loss
+        # Every deal scored the same, so allow for the opposite result.
+        size = max(abs(self.mean), 1)
         return -size, size
 
 
 @dataclass(frozen=True)
 class _Ordered(Reading):
-    """One that goes by the order of the results."""
+    """A reading that depends on the sorted results, such as a median."""
 
     @cached_property
     def _values(self) -> list[float]:
@@ -131,7 +135,7 @@ class Median(_Ordered):
         values = sorted(each.value for each in results)
         median = statistics.median(values)
         above = _mean_of(results, lambda x: (x > median) + (x == median) / 2)
-        # Matches that equal the median hide the doubt, so it is at least that of tossed coins.
+        # Ties with the median make the error look too small, so use at least a fair coin's.
         doubt = max(luck_in(above), 0.5 / math.sqrt(len(values)))
         low, high = _around_middle(values, _Z * doubt)
         errors = above.times((high - low) / (2 * _Z * doubt)).errors

@@ -13,7 +13,7 @@ from .criterion import Criterion
 
 
 def link(criteria: Sequence[Criterion], problems: Problems) -> tuple[Criterion, ...]:
-    """With each `requires` spelled as the criterion that it names is."""
+    """The criteria, with each `requires` spelled exactly as the name that it refers to."""
     names = {each.name.casefold(): each.name for each in criteria}
 
     def complain(criterion: Criterion, message: str) -> None:
@@ -37,14 +37,14 @@ def link(criteria: Sequence[Criterion], problems: Problems) -> tuple[Criterion, 
 
 
 def in_order(criteria: Sequence[Criterion]) -> list[Criterion]:
-    """Each after the one that it requires."""
+    """The criteria, sorted so that each comes after the one that it requires."""
     by_name = {each.name: each for each in criteria}
     graph = {each.name: [each.requires] if each.requires else [] for each in criteria}
     return [by_name[name] for name in TopologicalSorter(graph).static_order() if name in by_name]
 
 
 def counting(ordered: Sequence[Criterion], shares: Mapping[str, float]) -> list[Criterion]:
-    """Those whose requirement is met, of criteria that are `in_order`."""
+    """The criteria whose `requires` is met. `ordered` must come from `in_order`."""
     found: list[Criterion] = []
     full: set[str | None] = {None}
     for each in ordered:
@@ -56,7 +56,7 @@ def counting(ordered: Sequence[Criterion], shares: Mapping[str, float]) -> list[
 
 
 def standing_alone(some: Sequence[Criterion]) -> list[Criterion]:
-    """Those of a part of a rubric that need nothing outside it."""
+    """The criteria in `some` that require nothing outside `some`."""
     kept: set[str | None] = {None}
     for each in in_order(some):
         if each.requires in kept:

@@ -25,7 +25,7 @@ from .tests import Paper
 
 @dataclass(frozen=True)
 class Override:
-    points: float | None  # the final mark, or else
+    points: float | None  # the final mark; None if `add` is given instead
     reason: str
     add: float | None = None
 

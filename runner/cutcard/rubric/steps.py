@@ -48,7 +48,7 @@ class Steps:
     points: float  # the criterion's
 
     def reached(self, value: float, digits: int) -> int:
-        """How many steps. Whoever is shown as 66.7% has reached 66.7%, whatever digits follow."""
+        """How many steps a value reaches. One that is shown as 66.7% reaches a step of 66.7%."""
         merit = max(self.sign * value, self.sign * round(value, digits))
         return sum(merit >= self.sign * step.level - _SLACK for step in self.steps)
 
@@ -81,7 +81,7 @@ def _points(step: Step) -> str:
 
 
 def read_steps(options: Options, scale: Scale) -> Steps | None:
-    """None if the criterion has none. They may be written from either end."""
+    """The criterion's steps, which may be written in any order. None if it has none."""
     if not options.has("steps"):
         return None
     for key in filter(options.has, ("zero_at", "full_at")):

@@ -65,7 +65,7 @@ class Tests(RubricTest):
 
 
 def _flaw_in(path: Path) -> str | None:
-    """Without running it, since every command reads the league file."""
+    """What is wrong with a test file. It is not run, since every command makes this check."""
     try:
         tree = ast.parse(path.read_bytes())
     except OSError as error:
@@ -87,7 +87,7 @@ def _in_full(failed: Sequence[Outcome]) -> Iterator[str]:
 
 
 def _in_brief(failed: Sequence[Outcome]) -> Iterator[str]:
-    """A test's parameters and its assertion would give the expected values away."""
+    """The failed tests, without the parameters and assertions that would give answers away."""
     groups: dict[str, list[Outcome]] = {}
     for each in failed:
         groups.setdefault(each.name.partition("[")[0], []).append(each)

@@ -22,7 +22,7 @@ class Knockout(Schedule):
     Keys = Seeded
     takes_opponents = False
     adds_up = False
-    caveat = "A table that is tied plays on, which adds to that."
+    caveat = "A table that ends in a tie plays more matches than that."
 
     def count(self, field: Field) -> int:
         return sum(map(len, _stage_sizes(field)))
@@ -118,7 +118,7 @@ def _so_far(
     ranks: dict[str, int],
     length: int,
 ) -> Contest:
-    """Those in the present stage share the rank that each is sure of, so nobody is first yet."""
+    """An unfinished contest. Players in the present stage share the worst rank they can get."""
     to_come, seated = length - len(over) - 1, [id_ for table in tables for id_ in table.ids]
     sure = len(byes) + sum(table.going_on for table in tables) + 1 if to_come else len(seated)
     still_in = (*byes, *(id_ for t in tables for id_ in (t.through if t.is_settled else t.ids)))

@@ -37,7 +37,7 @@ class TablesEach:
 
 @dataclass(frozen=True)
 class Seeded:
-    """The keys of a contest, whose field comes in the order of its seeds."""
+    """The keys of a contest, whose players come in the order of their seeding."""
 
     seeding: Text | None = None
     top: Annotated[int, pydantic.Field(ge=2, le=10**6)] | None = None
@@ -76,7 +76,7 @@ class Schedule(Part):
     Keys: type[Any] = TablesEach
     takes_opponents = True  # whether the league's `opponents` take the seats that are left
     one_at_a_table = False  # whether contestants never meet
-    same_deals = False  # whether every table gets the same cards
+    same_deals = False  # whether every table gets the same deals
     adds_up = True  # whether its scores could give the ranks, as in a cumulative season
     caveat = ""  # a sentence on why more tables may be played than `count` gives
 
@@ -121,7 +121,7 @@ class Schedule(Part):
         return [[*table, *itertools.islice(itertools.cycle(others), max(seats - len(table), 0))]]
 
     def dealt_for(self, table: Group) -> list[str]:
-        """Whose ids decide a table's cards, so that those outlast changes to the other tables."""
+        """The ids that a table's deals are drawn from, so that other tables cannot change them."""
         return [] if self.same_deals else sorted(table)
 
     def check_for_grading(self, names_players: bool) -> Iterator[tuple[str, str]]:

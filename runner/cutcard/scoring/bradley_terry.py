@@ -78,7 +78,7 @@ class Fit:
         return 0.5 * worth / self._information[index]
 
     def _worth(self, player: str, rival: str) -> float:
-        """Of one of their meetings."""
+        """The weight of one meeting between these two."""
         return self._usual / self._times[player, rival] if self._usual else 1
 
     def _weigh(self) -> Vector:

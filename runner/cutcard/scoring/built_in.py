@@ -23,7 +23,7 @@ def scorings_in(registry: Registry) -> dict[str, Scoring]:
 
 
 def scoring_of(league: LeagueRecord) -> Scoring:
-    """The stored plugins are run only if it is one of theirs."""
+    """A stored league's scoring. Its plugins are run only if the scoring comes from one."""
     known = scorings_in(Registry())
     if league.scoring not in known:
         known = scorings_in(Registry(league.terms.plugins))

@@ -20,7 +20,7 @@ def result(one: SeatRow, other: SeatRow) -> float:
 
 
 def _merit(seat: SeatRow) -> tuple[float, float]:
-    """How long it lasted comes first, so that a crash is a walkover whatever the game paid."""
+    """A key to compare seats by. An expelled seat loses to any that lasted longer."""
     return (seat.fault.move, 0.0) if seat.fault else (math.inf, round(seat.score, 9))
 
 

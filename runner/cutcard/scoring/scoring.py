@@ -19,7 +19,7 @@ class Scoring(Part):
     """Override `values`. `points` is always what the game calls its own scores."""
 
     needs_luck = False  # whether it reads the seats' `luck` or `stakes`
-    in_points = False  # whether its unit is the game's own, a match, so that bets bear on it
+    in_points = False  # whether it is the game's own score for a match, which grows with the bets
     pairwise = False  # whether it rests on who beat whom
     fit_for_marks = True
     bounds = (-math.inf, math.inf)  # of a score

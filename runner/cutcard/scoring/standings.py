@@ -52,7 +52,7 @@ class Standing:
     high: float | None
     expelled: int
     faults: tuple[MatchFault, ...]
-    substituted: int  # invalid moves that were replaced by safe ones
+    substituted: int  # moves that were replaced by safe ones
     tied_with: tuple[str, ...]
     student: str | None
     late: bool | None
@@ -61,11 +61,11 @@ class Standing:
     draws: int | None = None
     losses: int | None = None
     group: int = 1  # players who are not linked by matches are ranked apart
-    # In the last finished run that had other matches. Equal results are equal whatever came before.
+    # Its rank in the last finished run that had other matches. It is left out of comparisons.
     previous_rank: int | None = field(default=None, compare=False)
     tie_break: float | None = None  # in a Swiss contest, the mean score of its opponents
     byes: int | None = None  # in a contest
-    still_in: bool = False  # an unfinished knock-out, so that `rank` is the least it is sure of
+    still_in: bool = False  # in an unfinished knock-out, where `rank` is the worst it can get
     nights: int | None = None  # in a cumulative season, the runs that its matches are from
     left_out: str | None = None  # why it cannot start, if it therefore played no match
     is_back: bool = field(default=False, compare=False)  # it missed that run, but is not new
@@ -117,14 +117,14 @@ def read_standings(folder: str | os.PathLike[str]) -> Standings:
 
 
 def final_standings(folder: Path) -> Standings:
-    """Those of a league whose ranks something else depends on."""
+    """The standings of a finished league, for seeding or for marks. Raises if it is unfinished."""
     with Store(folder) as store:
         standings = rank(summarise(store, whole_season=True), with_ties=False)
     if not standings.complete:
         raise ConfigError(f"the league in {folder} is unfinished; run it to its end first")
     if any(row.group > 1 for row in standings.standings):
         raise ConfigError(
-            f"the league in {folder} has groups that never met, so it has no one order"
+            f"the league in {folder} has groups that never met, so it cannot rank everyone"
         )
     return standings
 
@@ -195,7 +195,7 @@ def _by_score(summary: Summary, with_ties: bool) -> list[Standing]:
 
 
 def _left_out(summary: Summary, last: int) -> list[Standing]:
-    """Their trials give the reason, but are not matches of the league."""
+    """The rows of entries that could not start. Their trial matches give only the reason."""
     return [
         replace(_row(summary, id_, last), matches=0, expelled=0, left_out=x.faults[0].fault.cause)
         for id_, x in sorted(summary.tallies.items())

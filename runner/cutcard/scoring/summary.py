@@ -72,7 +72,7 @@ class Tally:
 
     @property
     def slips(self) -> list[Incident]:
-        """For each cause of a substitution, the first."""
+        """The first substitution of each cause."""
         first: dict[str, Incident] = {}
         for match, substitutions in self.substitutions.items():
             for fault in substitutions.examples:
@@ -85,7 +85,10 @@ class Tally:
 
     @property
     def never_started(self) -> bool:
-        """A hosted match ends at the first seat that fails to load, before the next is tried."""
+        """Whether it failed to start in every match in which it was tried.
+
+        A hosted match ends at the first seat that fails to load, so later seats are not tried.
+        """
         failures = sum(each.fault.at_start for each in self.faults)
         return failures > 0 and failures + self.walkovers == self.matches
 
@@ -117,7 +120,7 @@ class Summary:
 def summarise(
     store: Store, more_scorings: Iterable[Scoring] = (), *, whole_season: bool = False
 ) -> Summary:
-    """Of the last run alone, unless `whole_season` is asked of a league that is cumulative."""
+    """Sum up the last run. With `whole_season`, a cumulative league's earlier runs count too."""
     with store.at_one_moment():
         league, played, planned = store.league(), store.played(), store.planned()
         is_last_stage = not store.stages_may_follow()

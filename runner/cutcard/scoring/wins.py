@@ -62,7 +62,10 @@ class _Shares(Ledger):
 
 
 def never_certain(share: Estimate) -> Estimate:
-    """Deals that all went one way show no spread. A perfect record gets about Wilson's width."""
+    """Give a share a minimum error, so that a few straight wins do not look certain.
+
+    A perfect record gets about the width of Wilson's interval.
+    """
     least = max(share.mean, 1 - share.mean) * _Z / (share.deals + _Z**2)
     return replace(share, unseen=math.sqrt(max(least**2 - share.standard_error**2, 0)))
 
@@ -90,7 +93,7 @@ class Rating(Wins):
 
 
 class Ratings(Ledger):
-    """A deal's share of the error takes a solve of its own, so deals are taken in batches."""
+    """Fits ratings. Each deal's share of the error is costly to find, so deals go in batches."""
 
     def __init__(self, scoring: Scoring, evenly: bool = False) -> None:
         super().__init__(scoring)

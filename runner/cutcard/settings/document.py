@@ -49,7 +49,7 @@ class Node:
         return not self.quoted and self.value in ("", "~", "null")
 
     def overlaid(self, other: Node) -> Node:
-        """With the values of `other`, such as a command line's, in place of its own."""
+        """This tree, with the values of `other`, such as a command line's, in place of its own."""
         if not isinstance(self.value, dict) or not isinstance(other.value, dict):
             return self if other.value == {} else other
         merged, keys = dict(self.value), {plain_name(key): key for key in self.value}

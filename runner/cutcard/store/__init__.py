@@ -1,1 +1,1 @@
-"""Keep a folder's results. This is the only SQL."""
+"""Keep a folder's results. All of cutcard's SQL is here, apart from migrations."""

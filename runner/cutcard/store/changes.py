@@ -17,7 +17,7 @@ _NAMES = {
 
 
 def changes(earlier: Terms, now: Terms) -> list[str]:
-    """What keeps matches that were played on the earlier terms from counting on these."""
+    """The settings that differ, which keep the earlier terms' matches from counting now."""
     if earlier.digest == now.digest:
         return []
     old, new = _named_parts(earlier), _named_parts(now)

@@ -23,14 +23,14 @@ def results_beside(file: Path) -> Path:
 
 
 def results_at(path: Path) -> Path:
-    """People give the folder, the database in it, or the league file."""
+    """The results folder that a user means by the folder, its database or the league file."""
     if not path.is_file():
         return path
     return path.parent if path.name == FILE_NAME else results_beside(path)
 
 
 def note_deals_shown(folder: Path, seed: str) -> None:
-    """Call before showing them, so that they are never shown without a record."""
+    """Record that this seed's deals are being shown. Call it before showing them."""
     path = folder / _SHOWN
     # Whoever may not write here cannot run the league again here either.
     if deals_were_shown(folder, seed) or not os.access(folder, os.W_OK):
@@ -40,7 +40,7 @@ def note_deals_shown(folder: Path, seed: str) -> None:
         write_whole(path, earlier + f"{_mark(seed)}\n".encode())
     except RunnerError as error:
         raise RunnerError(
-            f"replays show the deals, and that could not be recorded, so none is written: {error}"
+            f"no replay is written, since showing the deals could not be recorded: {error}"
         ) from None
 
 

@@ -45,7 +45,7 @@ class Fixture(NamedTuple):
     """A match of the plan, played or not."""
 
     match: str
-    sample: int  # matches with the same cards have the same number
+    sample: int  # matches on the same deal have the same number
     stage: int
     table: int  # its place in the stage
     deal: str
@@ -247,7 +247,7 @@ class Store:
                 yield Fixture._make((*plain, deal, tuple(players)))
 
     def stages(self) -> dict[str, int]:
-        """Of each match of the plan."""
+        """The stage of each match in the plan."""
         return dict(self._db.execute("SELECT match, stage FROM plan"))
 
     def played(self) -> dict[str, frozenset[str]]:

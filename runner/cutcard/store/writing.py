@@ -31,7 +31,7 @@ class Changes:
                 file.write(data)
 
     def remove(self, folder: Path, pattern: str) -> None:
-        """Call before writing there, since it takes what a killed command left behind too."""
+        """Remove the matching files, and any that a killed command left. Call it before writing."""
         leftovers = Path(pattern).with_name(f"{_ASIDE}*").as_posix()
         for path in [*folder.glob(pattern), *folder.glob(leftovers)]:
             self._paths[path] = False
@@ -88,7 +88,7 @@ def _unlink(path: Path) -> None:
 
 
 def _aside(path: Path, kind: str) -> Path:
-    """By a hash, since the name may be too long to add to."""
+    """A temporary name beside the file. It is a hash, since the name may be too long to extend."""
     digest = hashlib.sha256(os.fsencode(path.name)).hexdigest()[:16]
     return path.with_name(f"{_ASIDE}{os.getpid()}-{digest}.{kind}")
 
