@@ -111,6 +111,12 @@ def test_with_too_few_deals_it_says_so_and_is_never_0(tmp_path):
     assert "too few deals" in advice_on_deals(grades.values(), 15).sentences[0]
 
 
+def test_a_few_faults_do_not_make_what_requires_none_look_certain(tmp_path):
+    criteria = ["name: Runs, points: 2, test: no_faults", f"points: 9, {SCORE}, requires: Runs"]
+    grades = marked(league_with(tmp_path, criteria, deals=2), crashed=[(0, CRASH)] * 4)
+    assert (grades["crashed"].margin, grades["crashed"].too_few_deals) == (11, True)
+
+
 def test_the_advised_deals_do_narrow_the_margins(tmp_path):
     def played(deals):
         random, league = Random(3), league_with(tmp_path, [f"points: 100, {SCORE}"], deals=deals)

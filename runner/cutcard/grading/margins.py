@@ -75,7 +75,7 @@ class Margins:
             for one in smooth
             for other in smooth
         }
-        self.too_few = any(part.too_few for part in self._parts.values())
+        self.too_few = any(part.too_few for part in self._parts.values()) and self.whole() > 0
 
     def whole(self) -> float:
         """The whole mark's margin: the distance to the further end of its interval."""

@@ -59,7 +59,7 @@ class NoFaults(RubricTest):
         def ends(times: float) -> Range:
             return 0, (1 - rate) ** (tally.matches * times) > 0.025
 
-        return Interval(ends, float) if rate and ends(1)[1] else None
+        return Interval(ends, float) if rate else None
 
 
 class _RoleKeys(CriterionKeys):
