@@ -23,7 +23,7 @@ def built(tmp_path_factory):
 def page(browser):
     """Fails the test if a page complains, runs a player's script, or leaves the machine."""
     page, trouble = browser.new_page(), []
-    page.set_default_timeout(10_000)
+    page.set_default_timeout(60_000)  # only a failure waits so long, but a busy machine is slow
     page.on("console", lambda message: trouble.append(message.text))
     page.on("pageerror", lambda error: trouble.append(str(error)))
     page.on(

@@ -67,7 +67,7 @@ def test_every_kind_of_note_is_carried_over(tmp_path, earlier):
         assert history.worksheet("def").get() == {"101": 7.5, "102": None}
         assert history.override("zoë", 30.0, "upheld").get() == "d2"
         assert history.marking("Style.csv").get() == "d3"
-        assert history.fingerprint("v", "blackjack", "d4").get() == ("shape", 41)
+        assert history.fingerprint("v", "blackjack", "d4").get() is None
         assert store.stages_may_follow()
     assert "notes" not in tables(tmp_path)
 

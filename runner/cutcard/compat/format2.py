@@ -27,7 +27,8 @@ def migrate(db: sqlite3.Connection) -> None:
     if league := notes.pop("league", None):
         db.execute("INSERT INTO league VALUES (?, ?, ?)", (league, ended, contest))
     for phrase, text in notes.items():
-        if text:  # an empty note was one that had been withdrawn
+        # An empty note was withdrawn, and a print is only what an older search for copies cached.
+        if text and not phrase.startswith('["print", '):
             table, key, value = _row(phrase, text)
             stored_key = phrase if table == "notes" else json.dumps(key)
             db.execute(f"INSERT INTO {table} VALUES (?, ?)", (stored_key, value))
@@ -52,10 +53,6 @@ def _row(phrase: str, text: str) -> tuple[str, list[object], str]:
     ]:
         if phrase.startswith(start):
             return table, [phrase.removeprefix(start)], value
-    for start, table, value in [
-        ('["override", ', "overrides", quoted),
-        ('["print", ', "prints", text),
-    ]:
-        if phrase.startswith(start):
-            return table, json.loads(phrase)[1:], value
+    if phrase.startswith('["override", '):
+        return "overrides", json.loads(phrase)[1:], quoted
     return "notes", [], text
