@@ -118,7 +118,7 @@ def test_init_makes_a_league_that_runs_and_overwrites_nothing(tmp_path, game):
         ("run .", "cannot be read as a league file"),
         ("run x --jobs 0", "above zero"),
         ("standings .", "holds no results"),
-        ("init poker x", "choose from blackjack, highlow"),
+        ("init poker x", "no template or game called poker"),
         ("play highlow builtin:drone --rounds many", "rounds: must be a whole number"),
         ("play highlow builtin:drone --rule max_bd=3", "did you mean max_bid?"),
         ("play highlow" + " builtin:drone" * 5, "has 4 seats"),

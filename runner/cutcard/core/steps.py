@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Generator, Mapping
+from collections.abc import Collection, Generator, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
@@ -17,6 +17,7 @@ class _Everyone(Enum):
 
 
 EVERYONE = _Everyone.EVERYONE
+_SEVERAL = (tuple, list, set, frozenset, range)
 
 
 # Ask and Tell are not frozen, because freezing triples the cost of making one.
@@ -37,12 +38,15 @@ class Tell:
 
     name: str
     data: dict[str, Any]
-    to: int | tuple[int, ...] | _Everyone
+    to: int | Collection[int] | _Everyone
 
     def reaches(self, seat: int) -> bool:
-        return self.to is EVERYONE or (
-            seat in self.to if isinstance(self.to, tuple) else seat == self.to
-        )
+        return self.to is EVERYONE or seat in self.listeners
+
+    @property
+    def listeners(self) -> Collection[Any]:
+        """The seats that `to` names, if it is not EVERYONE."""
+        return self.to if isinstance(self.to, _SEVERAL) else (self.to,)
 
 
 @dataclass(slots=True)

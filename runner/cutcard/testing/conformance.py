@@ -124,8 +124,7 @@ class GameConformance:
         assert "event" not in event.data, "`event` is the protocol's own field"
         everyone = range(1, setup.seats + 1)
         if event.to is not EVERYONE:
-            seats = event.to if isinstance(event.to, tuple) else (event.to,)
-            assert set(seats) <= set(everyone), f"{event.name} goes to {event.to}"
+            assert set(event.listeners) <= set(everyone), f"{event.name} goes to {event.to}"
         # A role need not listen to every event that reaches it, but one of them must.
         bases = [base_class(self.game, seat) for seat in everyone if event.reaches(seat)]
         for base in [each for each in bases if hasattr(each, event.name)] or bases:
