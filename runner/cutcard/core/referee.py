@@ -204,9 +204,10 @@ class _Spectator:
         self.steps.append(Tell(event.name, as_it_is_now(event.data), event.to))
 
     def see_move(self, ask: Ask, answer: object, forced: bool, slip: Fault | None) -> None:
-        view, safe_move, answer = as_it_is_now([ask.view, ask.safe_move, answer])
-        ask = Ask(ask.seat, ask.name, view, ask.legal, safe_move)
-        self.steps.append(Move(ask, answer, forced, slip))
+        ask = Ask(
+            ask.seat, ask.name, as_it_is_now(ask.view), ask.legal, as_it_is_now(ask.safe_move)
+        )
+        self.steps.append(Move(ask, as_it_is_now(answer), forced, slip))
 
     def keep_up(self) -> None:
         if self._table.round != self._number:

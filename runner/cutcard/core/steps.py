@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Collection, Generator, Mapping
+from collections.abc import Collection, Generator, Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
@@ -82,12 +82,19 @@ class Round:
     cut_off: Mapping[int, int]  # for each of those, how many of the steps came before that
 
 
+_UNCHANGING = frozenset({str, int, float, bool, type(None)})
+
+
 def as_it_is_now(value: Any) -> Any:
     """A copy of a view, an event's data or an answer. A game may go on to change its own."""
-    if value is None or isinstance(value, str | int | float):
-        return value
     if type(value) is dict:
-        return {key: as_it_is_now(each) for key, each in value.items()}
-    if type(value) is list:
-        return [as_it_is_now(each) for each in value]
-    return copy.deepcopy(value)
+        parts: Iterable[tuple[Any, Any]] = value.items()
+    elif type(value) is list:
+        parts = enumerate(value)
+    else:
+        return value if type(value) in _UNCHANGING else copy.deepcopy(value)
+    copied = value.copy()
+    for key, part in parts:
+        if type(part) not in _UNCHANGING:
+            copied[key] = as_it_is_now(part)
+    return copied

@@ -18,6 +18,8 @@ _UNPRINTABLE = re.compile(
 
 def printable(text: str) -> str:
     """`text`, with escapes for characters that could control a terminal or fail to encode."""
+    if text.isprintable():
+        return text
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 

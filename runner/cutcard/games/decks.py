@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from cutcard.sdk._cards import CARDS, RANKS, SUITS
 
@@ -28,5 +29,6 @@ _RANKS = {"A": "ace", "T": "10", "J": "jack", "Q": "queen", "K": "king"}
 _SUITS = {"C": "clubs", "D": "diamonds", "H": "hearts", "S": "spades"}
 
 
+@cache
 def card_name(card: str) -> str:
     return f"the {_RANKS.get(card[0], card[0])} of {_SUITS[card[1]]}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from cutcard.core import Cards, Frame, Move, Round, Stack, Table, Tell, Text
+from cutcard.core import Cards, Frame, Move, Round, Stack, Table, Text
 from cutcard.core.picture import Thing
 from cutcard.core.text import amount, outcome
 
@@ -27,7 +27,7 @@ _TAGS = {"insure": "insured", "surrender": "surrendered", "split": "split", "dou
 
 
 class _Place(Place):
-    result: Sequence[Text] = ()
+    beside: Sequence[Thing] = ()  # all that lies beside its cards, which changes less often
     purse: float | None = None  # before its bet, where refills make that differ from its balance
     hand_results: Sequence[int] = ()  # after a split
     finished = 0  # how many of its hands it has stood or doubled on, or gone past
@@ -37,18 +37,21 @@ class _Place(Place):
         return len(self.hands) == 1 == len(self.hands[0].cards)
 
     def total(self, hand: Hand) -> str:
-        if is_blackjack(self.hands):
-            return "Blackjack"
+        if hand.total == 21:
+            return "Blackjack" if is_blackjack(self.hands) else "21"
         if hand.total > 21:
             return f"bust with {hand.total}"
-        return f"soft {hand.total}" if hand.soft and hand.total < 21 else str(hand.total)
+        return f"soft {hand.total}" if hand.soft else str(hand.total)
 
     def label(self, index: int) -> str:
-        total = self.total(self.hands[index])
-        if len(self.hands) == 1:
-            return total
+        """Of one hand of a split."""
         result = f", {outcome(self.hand_results[index])}" if self.hand_results else ""
-        return f"{_ORDINALS[index]} hand: {total}{result}"
+        return f"{_ORDINALS[index]} hand: {self.total(self.hands[index])}{result}"
+
+    def stake(self, bet: int) -> str:
+        self.bet = bet
+        self._lay_out()
+        return f"bets {amount(bet)}"
 
     def decide(self, action: str) -> str:
         """After a split, the events do not say which hand an action is for."""
@@ -57,31 +60,39 @@ class _Place(Place):
         which = f" on its {_ORDINALS[self.finished]} hand" if len(self.hands) > 1 else ""
         self.finished += action in ("stand", "double")
         self.act(action)
+        if action in _TAGS:
+            self._lay_out()
         return _ACTIONS[action].format(which)
 
     def settle(self, change: float, dealer: _Place) -> str:
-        self.result = [Text(outcome(change))]
+        result = outcome(change)
+        self.beside = [*self.beside, Text(result)]
         if len(self.hands) > 1:
             self.hand_results = [
                 self.bet * (1 + (n in self.doubled)) * showdown(hand.total, dealer.hands[0].total)
                 for n, hand in enumerate(self.hands)
             ]
-        return f"{outcome(change)}: {self.why(dealer)}"
+        return f"{result}: {self.why(dealer)}"
 
     def things(self) -> list[Thing]:
-        hands = [Cards(tuple(x.cards), self.label(n)) for n, x in enumerate(self.hands) if x.cards]
-        if self.is_face_down:
-            hands = [Cards((self.hands[0].cards[0], None))]
+        cards = self.hands[0].cards
+        if len(self.hands) > 1:
+            hands = [Cards(tuple(x.cards), self.label(n)) for n, x in enumerate(self.hands)]
+            return [*hands, *self.beside]
+        if len(cards) > 1:
+            return [Cards(tuple(cards), self.total(self.hands[0])), *self.beside]
+        return [Cards((cards[0], None)), *self.beside] if cards else [*self.beside]
+
+    def _lay_out(self) -> None:
         bets = 1 + self.actions.count("split") + self.actions.count("double")
-        stake = [Stack(self.bet * bets, "bet")] if self.bet else []
-        tags = [Text(_TAGS[each]) for each in dict.fromkeys(self.actions) if each in _TAGS]
         purse = [] if self.purse is None else [Text(f"had {amount(self.purse)} to bet")]
-        return [*hands, *stake, *purse, *tags, *self.result]
+        tags = [Text(_TAGS[each]) for each in dict.fromkeys(self.actions) if each in _TAGS]
+        self.beside = [Stack(self.bet * bets, "bet"), *purse, *tags]
 
     def show(self, card: str, index: int) -> str:
         hand, turning = self.hands[index], self.is_face_down
         self.take(card, index)
-        if self.is_face_down:
+        if len(hand.cards) == 1:
             return f"shows {card_name(card)}"
         which = f" to its {_ORDINALS[index]} hand" if len(self.hands) > 1 else ""
         return f"{'turns up' if turning else 'draws'} {card_name(card)}{which}: {self.total(hand)}"
@@ -119,28 +130,30 @@ class _Place(Place):
 def picture(table: Table, round: Round, names: Mapping[int, str]) -> Iterator[Frame]:
     places: dict[int, _Place] = defaultdict(_Place)
     for index, step in enumerate(round.steps):
-        match step:
-            case Move(ask):
-                if table.rules.refill and ask.name == "make_bet":
-                    places[ask.seat].purse = ask.view["chips"]
-                continue
-            case Tell("notify_card", {"card": card, "seat": seat, "hand": hand}):
-                words = places[seat].show(card, hand)
-            case Tell("notify_action", {"action": action, "seat": seat}):
-                words = places[seat].decide(action)
-            case Tell("notify_bet", {"bet": bet, "seat": seat}):
-                places[seat].bet = bet
-                words = f"bets {amount(bet)}"
-            case Tell("notify_result", {"change": change, "seat": seat}):
-                words = places[seat].settle(change, places[DEALER])
-            case Tell("notify_shuffle"):
+        if isinstance(step, Move):
+            if table.rules.refill and step.ask.name == "make_bet":
+                places[step.ask.seat].purse = step.ask.view["chips"]
+            continue
+        data = step.data
+        seat = data.get("seat", DEALER)
+        match step.name:  # patterns for the whole step would take much of a report's time
+            case "notify_card":
+                words = places[seat].show(data["card"], data["hand"])
+            case "notify_action":
+                words = places[seat].decide(data["action"])
+            case "notify_bet":
+                words = places[seat].stake(data["bet"])
+            case "notify_result":
+                words = places[seat].settle(data["change"], places[DEALER])
+            case "notify_shuffle":
                 why = (
                     "The deck has run out, and is refilled." if places else "The deck is shuffled."
                 )
                 yield Frame(why, step=index)
                 continue
-            case Tell("refill", {"seat": seat, "chips": chips}):
-                yield Frame(refill(names[seat], chips), {seat: [Text("refilled")]}, seat, index)
+            case "refill":
+                words = refill(names[seat], data["chips"])
+                yield Frame(words, {seat: [Text("refilled")]}, seat, index)
                 continue
             case _:
                 continue

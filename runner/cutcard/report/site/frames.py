@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
+
+import orjson
 
 from cutcard.core import Cards, Frame, Game, Grid, Move, Round, Stack, Text
 from cutcard.core.picture import Thing
@@ -42,7 +45,8 @@ class Film:
             for seat, each in enumerate(self._who, 1)
         }
         self._hide = self._hiding() if anonymous else str
-        self._rounds: list[Data] = []
+        self._rounds: list[str] = []  # as JSON, which the garbage collector need not look through
+        self._last_round = 0
 
     def add(self, round: Round) -> None:
         try:
@@ -53,22 +57,24 @@ class Film:
         if frames or round.number:
             frames = frames or [{"caption": "Nothing happens in this round."}]
             scores = list(round.scores.values())
-            self._rounds.append({"number": round.number, "frames": frames, "scores": scores})
+            self._rounds.append(_json({"number": round.number, "frames": frames, "scores": scores}))
+            self._last_round = round.number
 
     def script(self) -> str:
         """A page that is opened from disk may load a script, but may not fetch JSON."""
         return f"showReplay({self.json()});\n"
 
     def json(self) -> str:
-        data = {
-            "id": self._result.id,
-            "chips": self._table.chips,
-            "unit": self._game.unit,
-            "seats": [self._seat(number) for number in self._names],
-            "rounds": self._rounds or [{"number": 0, "frames": [{"caption": ""}], "scores": []}],
-            "ending": self._ending(),
+        rounds = self._rounds or [_json({"number": 0, "frames": [{"caption": ""}], "scores": []})]
+        fields = {
+            "id": _json(self._result.id),
+            "chips": _json(self._table.chips),
+            "unit": _json(self._game.unit),
+            "seats": _json([self._seat(number) for number in self._names]),
+            "rounds": f"[{','.join(rounds)}]",
+            "ending": _json(self._ending()),
         }
-        return json.dumps(data, separators=(",", ":"))
+        return "{" + ",".join(f'"{name}":{value}' for name, value in fields.items()) + "}"
 
     def _seat(self, number: int) -> Data:
         return {
@@ -80,7 +86,7 @@ class Film:
         }
 
     def _ending(self) -> str:
-        played, planned = self._rounds[-1]["number"] if self._rounds else 0, self._table.rounds
+        played, planned = self._last_round, self._table.rounds
         if played < planned:
             return f"The match is over, after {played:,} of {count(planned, 'round')}."
         return "The match is over."
@@ -126,23 +132,28 @@ class Film:
         return {"caption": caption, "seat": seat, "ruling": "substitution", "reason": reason}
 
     def _drawn(self, frame: Frame) -> Data:
-        show = {int(seat): list(map(self._thing, things)) for seat, things in frame.show.items()}
+        show = {}
+        for place, things in frame.show.items():
+            show[int(place)] = [*map(self._thing, things)]
         seat = int(frame.seat) if frame.seat else None
         return {"caption": one_line(self._text(frame.caption), 500), "seat": seat, "show": show}
 
     def _thing(self, thing: Thing) -> list[Any]:
         text = self._text
-        match thing:
-            case Cards(cards, label):
-                return ["cards", [None if x is None else text(x) for x in cards], text(label)]
-            case Grid(rows, marked, style, labels):
-                cells = [[int(row), int(column)] for row, column in marked]
-                edges = [*map(self._row, labels or ("", ""))]
-                return ["grid", [*map(self._row, rows)], cells, style, edges]
-            case Stack(amount, label):
-                return ["stack", float(amount), text(label)]
-            case Text(words):
-                return ["text", text(words)]
+        if isinstance(thing, Cards):  # `match` takes twice as long, and this is a report's hot spot
+            return [
+                "cards",
+                [None if x is None else text(x) for x in thing.cards],
+                text(thing.label),
+            ]
+        if isinstance(thing, Stack):
+            return ["stack", float(thing.amount), text(thing.label)]
+        if isinstance(thing, Text):
+            return ["text", text(thing.text)]
+        if isinstance(thing, Grid):
+            cells = [[int(row), int(column)] for row, column in thing.marked]
+            edges = [*map(self._row, thing.labels or ("", ""))]
+            return ["grid", [*map(self._row, thing.rows)], cells, thing.style, edges]
         raise TypeError(f"{thing!r} is not Cards, a Grid, a Stack or Text")
 
     def _row(self, cells: Iterable[object]) -> str | list[str]:
@@ -173,3 +184,11 @@ class Film:
         names = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
         pattern = re.compile(rf"(?i)(?<![^\W_])(?:{names})(?![^\W_])")
         return lambda text: pattern.sub(lambda found: labels.get(found[0].lower(), "?"), text)
+
+
+def _json(data: object) -> str:
+    """In ASCII, so that no server's idea of the encoding matters. orjson cannot escape the rest."""
+    with contextlib.suppress(orjson.JSONEncodeError):
+        if (text := orjson.dumps(data, option=orjson.OPT_NON_STR_KEYS)).isascii():
+            return text.decode()
+    return json.dumps(data, separators=(",", ":"))
