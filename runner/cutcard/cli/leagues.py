@@ -151,17 +151,20 @@ def report(options: Namespace) -> None:
     from cutcard.report.site.build import PRIVATE, build_report
     from cutcard.report.site.identities import LIST_FILE
 
-    folder, console = results_at(Path(options.folder)), Console()
+    folder = results_at(Path(options.folder))
     to = Path(options.to or folder / "report")
-    build_report(
-        folder,
-        to,
-        anonymous=options.anonymous,
-        nicknames=options.nicknames,
-        most_replays=options.replays,
-        url=options.url,
-        warn=console.warn,
-    )
+    with Console() as console:
+        build_report(
+            folder,
+            to,
+            anonymous=options.anonymous,
+            nicknames=options.nicknames,
+            most_replays=options.replays,
+            url=options.url,
+            jobs=options.jobs,
+            progress=console.progress,
+            warn=console.warn,
+        )
     print(short_path(to / "index.html"))
     if options.anonymous or options.nicknames:
         console.note(f"The real names are in {short_path(folder / LIST_FILE)}. Keep it private.")

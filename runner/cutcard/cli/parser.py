@@ -119,6 +119,7 @@ def build_parser() -> argparse.ArgumentParser:
     report.add_argument(
         "--url", help="the report's address, so that students' private pages can link to it"
     )
+    _jobs_flag(report)
 
     kit = command("grading.kit", "write the students' starter kit, or a Gradescope autograder")
     kit.add_argument("league", metavar="LEAGUE.yaml", help="the league file")

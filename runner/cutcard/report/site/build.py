@@ -11,12 +11,15 @@ from pathlib import Path
 from urllib.parse import quote
 
 from cutcard.core.errors import ConfigError
+from cutcard.runtimes.prepare import Progress
 from cutcard.store.folder import note_deals_shown
 from cutcard.store.store import Store
 from cutcard.store.writing import replacing
+from cutcard.workers.pool import usable_cores
 
 from .identities import LIST_FILE
 from .pages import Site
+from .studio import Studio
 
 PRIVATE = "private"
 _MARKER = ".cutcard-report"
@@ -31,6 +34,8 @@ def build_report(
     nicknames: bool = False,
     most_replays: int | None = None,
     url: str | None = None,
+    jobs: int | None = None,
+    progress: Progress = lambda *_: None,
     warn: Callable[[str], None] = lambda _: None,
 ) -> None:
     """`url` is where the site will be published, for the private pages to link to."""
@@ -48,7 +53,8 @@ def build_report(
     if anonymous and private.exists() and not (private / _MARKER).exists():
         raise ConfigError(f"{private} is not from a cutcard report; move it away")
 
-    with Store(folder) as store, replacing() as changes:
+    studio = Studio(folder, to, jobs or usable_cores())
+    with Store(folder) as store, studio, replacing() as changes:
         site = Site(store, anonymous, nicknames, most_replays, functools.cache(warn))
         # An earlier report's pages may have the names that this one is meant to hide.
         for pattern in (
@@ -60,7 +66,7 @@ def build_report(
         ):
             changes.remove(to, pattern)
         shows_deals = False
-        for name, text in itertools.chain([(_MARKER, "")], site.files()):
+        for name, text in itertools.chain([(_MARKER, "")], site.files(studio, progress)):
             changes.write(to / name, text.encode())
             shows_deals |= name.startswith("replays/")
         if anonymous:

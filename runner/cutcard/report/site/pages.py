@@ -9,13 +9,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from cutcard.core import Game, Round
 from cutcard.core.errors import ConfigError
 from cutcard.core.game import public_rules
 from cutcard.core.text import amount, as_json, duration, printable, shorten, size
-from cutcard.match.replay import replay
 from cutcard.match.result import Usage
-from cutcard.plugins import game_of
+from cutcard.runtimes.prepare import Progress
 from cutcard.scoring.season import counted_matches
 from cutcard.scoring.standings import MatchFault, Standing, rank
 from cutcard.scoring.statistics import Estimate
@@ -27,11 +25,12 @@ from ..coaching import MISTAKES_SHOWN
 from ..faults import by_cause, each_substitution
 from ..limits import measures
 from . import charts, identities, replays
+from .camera import Camera, Footage, Shot
 from .contest import decisive_matches, seeds_of, stages_of
-from .frames import Film
 from .pair import Pairs
 from .players import Curve, records
 from .season import careers
+from .studio import Studio
 from .templating import STATIC, environment
 
 _CURVES_SHOWN = 4
@@ -75,15 +74,15 @@ class Site:
         deals = [{row.sample for row in each.rows} for each in self._records.values()]
         self._same_deals = not self._have_met and sum(map(len, deals)) > len(set().union(*deals))
 
-        self._game: Game | None = None
+        self._camera: Camera | None = None
         try:
-            self._game = game_of(league.terms)
+            self._camera = Camera(league.terms)
         except ConfigError as error:
             warn(f"the report has no replays: {error}")
         affordable = replays.default_cap(league.terms.setup)
         self._cap = affordable if most_replays is None else most_replays
         decisive = decisive_matches(self._stages, self._cap // 2)
-        playable = self._tables if self._game else {}
+        playable = self._tables if self._camera else {}
         wanted, enough = replays.by_interest(playable, set(self._records), decisive, stage_of)
         self._included = set(wanted[: self._cap])
         self._replayed = wanted[: max(self._cap, min(enough, affordable))]  # some just for charts
@@ -114,14 +113,15 @@ class Site:
                 "without `seeding`, the first stage follows the list, and so hints at who is who"
             )
 
-    def files(self) -> Iterator[tuple[str, str]]:
+    def files(self, studio: Studio, progress: Progress) -> Iterator[tuple[str, str]]:
         for asset in STATIC.iterdir():
             yield f"assets/{asset.name}", asset.read_text(encoding="utf-8")
         yield "assets/matches.js", f"const MATCHES = {json.dumps(sorted(self._included))};\n"
-        yield from self._replays()
+        yield from self._replays(studio, progress) if self._camera else ()
         yield "replay.html", self._render("replay.html")
         pairs = Pairs(self._standings, self._rows, self._who, self._summary.scoring)
-        for row in self._rows:
+        for done, row in enumerate(self._rows):
+            progress("pages", done, len(self._rows))
             stem, gaps = f"players/{self._who[row.id].page}", self._gaps(row)
             yield f"{stem}.html", self._player_page(row, gaps)
             yield f"{stem}.js", pairs.script(row, self._records[row.id], gaps)
@@ -151,21 +151,28 @@ class Site:
     def _render(self, template: str, root: str = "", **values: Any) -> str:
         return self._templates.get_template(template).render(root=root, **values)
 
-    def _replays(self) -> Iterator[tuple[str, str]]:
-        for match in self._replayed:
-            assert self._game
-            terms, result = self._store.match(match)
-            rounds: list[Round] = []
-            replay(result, terms, self._game, rounds.append)
-            for number, seat in enumerate(result.seats, 1):
+    def _replays(self, studio: Studio, progress: Progress) -> Iterator[tuple[str, str]]:
+        """They come in any order, but the charts and warnings must not depend on that."""
+        assert self._camera
+        shots = {match: self._shot(match) for match in self._replayed}
+        seen: dict[str, Footage] = {}
+        for shot, footage in studio.footage(self._camera, shots.values()):
+            if shot.is_included:
+                yield shot.file, footage.script
+            seen[shot.result.id] = Footage("", footage.scores, footage.warnings, {})
+            progress("replays", len(seen), len(shots))
+        for match, shot in shots.items():
+            for warning in seen[match].warnings:
+                self._warn(warning)
+            for seat, scores in zip(shot.result.seats, seen[match].scores, strict=True):
                 record = self._records.get(seat.player)
                 if record and len(record.curves) < _CURVES_SHOWN:
-                    record.curves.append(Curve.of(match, seat, [x.scores[number] for x in rounds]))
-            if match in self._included:
-                film = Film(result, terms, self._game, self._who, self._anonymous, self._warn)
-                for round in rounds:
-                    film.add(round)
-                yield f"replays/{match}.js", film.script()
+                    record.curves.append(Curve.of(match, seat, scores))
+
+    def _shot(self, match: str) -> Shot:
+        terms, result = self._store.match(match)
+        who = {seat.player: self._who[seat.player] for seat in result.seats}
+        return Shot(terms, result, who, self._anonymous, match in self._included)
 
     def _gaps(self, row: Standing) -> dict[str, Estimate]:
         """Its lead over those who had the same deals, as in a gauntlet, but never met it."""
@@ -226,9 +233,9 @@ class Site:
 
     def _settings(self) -> dict[str, str]:
         """Named one by one: the league's record also holds its seed."""
-        league, game = self._summary.league, self._game
+        league, camera = self._summary.league, self._camera
         setup, limits = league.terms.setup, league.terms.limits
-        rules = public_rules(game, setup) if game else {}
+        rules = public_rules(camera.game, setup) if camera else {}
         return {
             "Rounds a match": f"{setup.rounds:,}",
             f"Starting {league.unit}": amount(setup.chips),
