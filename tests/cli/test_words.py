@@ -57,7 +57,7 @@ def test_a_game_without_cards(tmp_path, monkeypatch, capsys):
 
     results = tmp_path / "results"
     pages = [*results.rglob("*.html"), *results.rglob("feedback/*.txt")]
-    pages += [tmp_path / "play.html", tmp_path / "kit/README.md"]
+    pages += [tmp_path / "play.html", *(tmp_path / "kit").rglob("*.md")]
     assert len(pages) > 10
     texts = [said, practice, *map(text_of, pages)]
     assert {found[0] for text in texts for found in CARD_WORDS.finditer(text)} == set()
