@@ -1,4 +1,5 @@
-# A whole assignment for a board game. `cutcard kit` makes the handout, and `cutcard grade` the marks.
+# Connect Four without a handout, kept for the leagues that name these files.
+# For a new assignment, use `cutcard init connect_four`, which copies template/.
 name: Connect Four
 plugins: [connect_four.py]
 game: connect_four

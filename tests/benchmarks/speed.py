@@ -206,7 +206,7 @@ def connect_four():
         return games / seconds(lambda: [connectx.run(["random", "random"]) for _ in range(games)])
 
     def ours():
-        plugin = str(ROOT / "configs/connect_four/plugin.py")
+        plugin = str(ROOT / "configs/connect_four/template/plugin.py")
         return rates(RANDOM_DROPPER, game="connect_four", plugins=[plugin], rounds=1, deals=40)[1]
 
     with on_one_core():
