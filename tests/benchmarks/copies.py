@@ -6,7 +6,6 @@ from common import scratch, show
 
 # isort: split
 from classes import records, strategy
-
 from cutcard.games.blackjack import Blackjack
 from cutcard.grading.copies import copies
 from cutcard.store.store import Store

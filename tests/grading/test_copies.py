@@ -1,8 +1,8 @@
 """Copies are found through small edits, and what students honestly share is no copy."""
 
 import pytest
-from classes import records, strategy
 
+from classes import records, strategy
 from cutcard.games.blackjack import Blackjack
 from cutcard.grading.copies import copies
 from cutcard.grading.fingerprints import Given

@@ -1,8 +1,8 @@
 """What was guessed on the way to a mark is flagged, until the teacher has dealt with it."""
 
 import pytest
-from classes import strategy
 
+from classes import strategy
 from courses import WEAK, course, grade
 from cutcard import ConfigError
 from cutcard.games.blackjack import Blackjack
