@@ -58,4 +58,4 @@ if __name__ == "__main__":
     few, few_again, many, many_again = map(min, zip(*tries, strict=True))
     for what, small, large in [("first grading", few, many), ("regrading", few_again, many_again)]:
         figures = f"{small:.2f} s and {large:.2f} s: {large / small:.1f} times"
-        show(f"CPU time for 150 and for 1,500 students, {what}", figures)
+        show(f"CPU time for 150 and for 1,500 students, {what}", figures, "a ratio of at most 12")

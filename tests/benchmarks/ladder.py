@@ -40,7 +40,9 @@ def nights():
         assert read_standings(copy).matches == 30 * read_standings(folder / "short").matches
     second, last = map(min, times.values())
     show(
-        "CPU time of night 30, over night 2", f"{last / second:.2f} ({last:.1f} s, {second:.1f} s)"
+        "CPU time of night 30, over night 2",
+        f"{last / second:.2f} ({last:.1f} s, {second:.1f} s)",
+        1.5,
     )
 
 

@@ -70,13 +70,15 @@ def cost():
                 grade(file)
                 rest = cpu_seconds() - began - sum(spent)
                 figure = f"{sum(spent) / rest:.1%} ({sum(spent):.2f} s and {rest:.1f} s)"
-                show(f"{league.__name__}: CPU time that margins add to {what}", figure)
+                show(
+                    f"{league.__name__}: CPU time that margins add to {what}", figure, "at most 10%"
+                )
 
 
 def covered():
     for name, case in cases().items():
         with scratch() as folder:
-            show(name, f"{coverage(folder, case, 1000):.1%}")
+            show(name, f"{coverage(folder, case, 1000):.1%}", "at least 92%")
 
 
 main({"cost": cost, "coverage": covered})

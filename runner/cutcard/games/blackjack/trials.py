@@ -50,7 +50,7 @@ _DRAWN = {
     "soft": ["AAA", "A2A", "22A", "23A", "24A", "25A", "233A", "234A"],
 }
 _SWEEP_ROUNDS = 850  # longer would save starts, but leave a heavy bettor too poor to double
-_QUICK_SEATS = 2  # each rival adds a fifth to the time, and the hands are the player's own
+_QUICK_SEATS = 2  # the hands are the player's own, so more rivals would only take time
 
 
 def trials(setup: Setup) -> Iterator[Trial]:
