@@ -467,3 +467,14 @@ def test_slips_in_a_sheet_of_marks_are_put_before_the_teacher(tmp_path):
     sheet, grades = grade(file)
     assert "its rows for 33 match no submission" in grades["3"].urgent[0]
     assert any("other students' names for 1," in each for each in sheet.warnings)
+
+
+@pytest.mark.slow
+def test_a_forgiven_fault_that_a_hosted_game_expels_for_needs_attention(tmp_path):
+    cutcard("init", "hosted-game", tmp_path / "hw")
+    (tmp_path / "hw/students/looks_ahead.py").unlink()
+    file = tmp_path / "hw/league.yaml"
+    file.write_text(file.read_text().replace("deals: 5", "deals: 2") + "on_exception: substitute\n")
+    grades = grade(file)[1]
+    assert "catch `NoAnswer`" in grades["forgetful"].urgent[0]
+    assert not grades["hasty"].urgent

@@ -3,6 +3,7 @@
 import csv
 import json
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 import pytest
@@ -11,7 +12,9 @@ from courses import grade
 from coverage_of_margins import cases, coverage
 from cutcard.grading import marksheet
 from cutcard.grading.explain import explain
+from cutcard.grading.marks import Person
 from cutcard.grading.overview import advice_on_deals, summary_of
+from cutcard.rubric.rubric import Override
 from helpers import numbers_league, picker
 from made_up import CRASH, NO_START, league_with, marked
 
@@ -83,6 +86,18 @@ def test_a_close_call_needs_points_in_doubt(tmp_path):
     grades = marked(league_with(tmp_path, criteria, deals=20), near=[1] * 32 + [-1] * 8)
     [call] = grades["near"].close_calls
     assert call.startswith("Gate is") and "0 of its points" not in call
+
+
+@pytest.mark.parametrize(
+    "settled", [{"excused": True}, {"override": Override(points=5, reason="appeal")}]
+)
+def test_a_mark_that_the_teacher_has_set_is_no_close_call(tmp_path, monkeypatch, settled):
+    league = league_with(tmp_path, [f"points: 10, {WINS}, steps: {{75%: 10}}"], deals=20)
+    results = [1] * 32 + [-1] * 8
+    assert marked(league, near=results)["near"].close_calls
+    monkeypatch.setattr("made_up.Person", partial(Person, **settled))
+    near = marked(league, near=results)["near"]
+    assert not near.close_calls and not near.criteria[0].borderline
 
 
 def test_only_a_rare_fault_leaves_no_faults_in_doubt(tmp_path):
@@ -173,7 +188,7 @@ def test_the_margin_is_in_every_output_for_the_teacher_and_in_none_for_students(
     assert f"Its margin is {own:g}" in "\n".join(explain(results, "a"))
     table = marksheet.render(sheet, "table")
     assert f" {own:g}\n" in table and f"About {sheet.deals_advice.deals} deals" in table
-    assert "The further ones would take" in table and "3 marks" in table
+    assert "The extra deals would take" in table and "3 marks" in table
     assert "argin" not in (results / "feedback/a.txt").read_text()
     assert b"marks.html" not in (results / "feedback.zip").read_bytes()
 

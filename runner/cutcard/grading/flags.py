@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
-from cutcard.core.faults import Fault
+from cutcard.core.faults import Fault, Reason
 from cutcard.core.text import count
 from cutcard.intake.files import Guess
 from cutcard.rubric.options import REFERENCE
@@ -39,6 +39,7 @@ def flags_of(
         if id_ in copied:
             own.append(Flag(copied[id_], urgent=True))
         own += [*_guesses(summary.tallies[id_]), *_perhaps_this_machine(summary.tallies[id_])]
+        own += _not_forgiven(summary.tallies[id_])
         if id_ in disturbed:
             own.append(Flag(disturbed[id_], urgent=True))
         if twin := twins.flag(id_):
@@ -63,6 +64,13 @@ def _perhaps_this_machine(tally: Tally) -> Iterator[Flag]:
     if ModuleNotFoundError.__name__ in raised:
         what = "it imports a module that was neither handed in nor installed here"
         yield Flag(f"{what}; if the course allows that one, install it and {again}", urgent=True)
+
+
+def _not_forgiven(tally: Tally) -> Iterator[Flag]:
+    """The league promised to forgive a fault, but the hosted game had no move to play instead."""
+    if any(fault.reason == Reason.NO_ANSWER for _, fault in tally.faults):
+        what = "it was expelled for a fault that the league forgives"
+        yield Flag(f"{what}; make the plugin catch `NoAnswer`, and play a move", urgent=True)
 
 
 def _disturbed(summary: Summary, store: Store) -> dict[str, str]:

@@ -48,7 +48,10 @@ def missing_sheets(rubric: Rubric, before: Marksheet | None) -> Iterator[str]:
         if sheets[name].given is None and name in marked:
             raise ConfigError(f"{path} is gone, and the last grading took {name} from it")
         if sheets[name].given is None:
-            yield f"there is no {path} yet; fill in {MARKING}/{stem}.csv, and save it there"
+            yield (
+                f"there is no {path} yet; fill in {MARKING}/{stem}.csv from the results folder, "
+                "and save it as that file"
+            )
 
 
 def write_marking(

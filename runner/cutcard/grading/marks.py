@@ -142,6 +142,9 @@ def grade_of(
         points = _overridden(points, person.override, steps, flags)
     if person.excused:
         status, points, penalty, steps = "excused", None, 0, ["excused by the teacher"]
+        flags = [flag for flag in flags if flag.urgent]  # the rest are about a mark
+    if person.is_set:  # other deals would change nothing
+        marks = [replace(mark, borderline=False, more_deals=None) for mark in marks]
     urgent = [flag.text for flag in flags if flag.urgent]
     close_calls = [_close_call(mark, evidence[0].deals) for mark in marks if mark.more_deals]
     grade = Grade(

@@ -74,9 +74,8 @@ class DealsAdvice:
                 f"upper bound. Each student needs at least {FEWEST_DEALS} deals."
             ]
         wide = f"{count(self.wide, 'margin')} {'is' if self.wide == 1 else 'are'}"
-        said = [
-            f"{wide} wider than {self.narrow:g} points, which is {NARROW:.0%} of the full mark."
-        ]
+        narrow = f"{self.narrow:g} {'point' if self.narrow == 1 else 'points'}"
+        said = [f"{wide} wider than {narrow}, which is {NARROW:.0%} of the full mark."]
         if self.deals is None:
             return [*said, "No number of deals that could be played is likely to change that."]
         which = "them" if self.wide > 1 else "it"
@@ -84,7 +83,7 @@ class DealsAdvice:
         said.append(f"About {self.deals:,} deals would bring {which} within that.")
         if self.seconds is not None:
             about = "about" if self.timed else "at least"
-            said.append(f"The further ones would take {about} {duration(max(self.seconds, 1))}.")
+            said.append(f"The extra deals would take {about} {duration(max(self.seconds, 1))}.")
         return said
 
 

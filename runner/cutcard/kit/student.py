@@ -66,8 +66,9 @@ def make_kit(league: League) -> Kit:
         warnings.append(f"the kit holds all of {handout.name}/ and {plugin.name}.py")
     if given:
         warnings.append(
-            f"the kit gives away the source of {listing(given)}. It has only the "
-            "`practice_opponents`, the game's filler, and what those and the game are made of"
+            f"the kit gives away the source of {listing(given)}. It holds a player of yours only "
+            "if that is one of the `practice_opponents` or the game's filler, or if they or the "
+            "game need its code"
         )
     if papers := [each.path.name for each in papers_of(league.rubric) if each.public]:
         warnings.append(
