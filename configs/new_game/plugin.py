@@ -23,10 +23,12 @@ class Stones(Game):
     player_class = StonesPlayer
     handout, entry = "handout", "my_player.py"  # the public folder, and what students replace in it
 
-    # 3. List your own players. A league file calls this first one builtin:random.
+    # 3. List your own players. A league file calls this first one builtin:random. Rewrite them for
+    # your game, and the starter and the players in students/ too.
     builtins = {"random": "staff/at_random.py", "perfect": "staff/perfect.py"}
 
-    # 4. List the options that a league file may set, as in `rules: {most: 4}`.
+    # 4. List the options that a league file may set, as in `rules: {most: 4}`. Change
+    # `variants` in test_game.py to match.
     @dataclass(frozen=True)
     class Rules:
         most: int = 3  # stones that may be taken in one turn

@@ -11,7 +11,7 @@ class TestStones(GameConformance):
     game = load_game(Path(__file__).parent / "plugin.py")
     variants = [{}, {"most": 5}]  # the `rules` to try
 
-    # Add tests of your own rules. Here a player is a function that is given each question.
+    # Replace this with tests of your own rules. A player is a function that gets each question.
     def test_whoever_takes_the_last_stone_wins(self):
         asked = []
 
