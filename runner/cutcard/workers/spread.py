@@ -22,7 +22,7 @@ WORTH_A_PROCESS = 1.0  # seconds of work, since a process takes a good part of t
 
 
 def spread(
-    work: Callable[[Task], Result], tasks: Sequence[Task], jobs: int
+    work: Callable[[Task], Result], tasks: Sequence[Task], jobs: int, warn: Callable[[str], None]
 ) -> Generator[Result, None, None]:
     """Like `map`, but it starts processes once the first tasks show that they will pay.
 
@@ -35,12 +35,15 @@ def spread(
         seconds_left = (time.process_time() - began) / done * (len(tasks) - done)
         processes = min(jobs, len(tasks) - done, int(seconds_left / WORTH_A_PROCESS))
         if processes > 1:
-            yield from _in_processes(work, tasks[done:], processes)
+            yield from _in_processes(work, tasks[done:], processes, warn)
             return
 
 
 def _in_processes(
-    work: Callable[[Task], Result], tasks: Sequence[Task], processes: int
+    work: Callable[[Task], Result],
+    tasks: Sequence[Task],
+    processes: int,
+    warn: Callable[[str], None],
 ) -> Iterator[Result]:
     idle: queue.SimpleQueue[_Process] = queue.SimpleQueue()
 
@@ -58,7 +61,10 @@ def _in_processes(
             idle.put(process := _Process(work))
             stack.callback(process.end)
         for task, result in zip(tasks, threads.map(hand_out, tasks), strict=True):
-            yield work(task) if result is None else result
+            if result is None:
+                result = work(task)
+                warn("a worker process failed, so its work is done without it, which takes longer")
+            yield result
 
 
 class _Process:

@@ -53,9 +53,10 @@ def build_report(
     if anonymous and private.exists() and not (private / _MARKER).exists():
         raise ConfigError(f"{private} is not from a cutcard report; move it away")
 
-    studio = Studio(folder, to, jobs or usable_cores())
+    warn = functools.cache(warn)
+    studio = Studio(folder, to, jobs or usable_cores(), warn)
     with Store(folder) as store, studio, replacing() as changes:
-        site = Site(store, anonymous, nicknames, most_replays, functools.cache(warn))
+        site = Site(store, anonymous, nicknames, most_replays, warn)
         # An earlier report's pages may have the names that this one is meant to hide.
         for pattern in (
             *_PAGES,

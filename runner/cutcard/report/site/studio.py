@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from cutcard.workers.spread import spread
@@ -15,9 +15,9 @@ from .camera import Camera, Footage, Shot
 class Studio(contextlib.ExitStack):
     """Leaving it ends its processes. If all went well, it also keeps the cache."""
 
-    def __init__(self, folder: Path, site: Path, jobs: int) -> None:
+    def __init__(self, folder: Path, site: Path, jobs: int, warn: Callable[[str], None]) -> None:
         super().__init__()
-        self._folder, self._site, self._jobs = folder, site, jobs
+        self._folder, self._site, self._jobs, self._warn = folder, site, jobs, warn
 
     def footage(self, camera: Camera, shots: Iterable[Shot]) -> Iterator[tuple[Shot, Footage]]:
         cache = Cache(self._folder, self._site)
@@ -28,7 +28,8 @@ class Studio(contextlib.ExitStack):
                 yield shot, footage
             else:
                 missing.append(shot)
-        made = self.enter_context(contextlib.closing(spread(camera.shoot, missing, self._jobs)))
+        made = spread(camera.shoot, missing, self._jobs, self._warn)
+        self.callback(made.close)
         for shot, footage in zip(missing, made, strict=True):
             cache.add(camera.key(shot), footage)
             yield shot, footage
