@@ -71,7 +71,7 @@ class Text:
 Thing = Cards | Grid | Stack | Text
 
 
-@dataclass(frozen=True)
+@dataclass  # not frozen, because that triples the cost of making one
 class Frame:
     """One moment of a round, which starts with an empty table."""
 

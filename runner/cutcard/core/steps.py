@@ -20,7 +20,7 @@ EVERYONE = _Everyone.EVERYONE
 _SEVERAL = (tuple, list, set, frozenset, range)
 
 
-# Ask and Tell are not frozen, because freezing triples the cost of making one.
+# Ask, Tell and Move are not frozen, because freezing triples the cost of making one.
 @dataclass(slots=True)
 class Ask:
     """A question for one seat. The `yield` gives back a legal answer, whatever the player does."""
@@ -61,7 +61,7 @@ Step = Ask | Tell | Expel
 Play = Generator[Step, Any, None]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Move:
     """A question with the answer that was played."""
 

@@ -141,6 +141,9 @@ def picture(table: Table, round: Round, names: Mapping[int, str]) -> Iterator[Fr
                 words = places[seat].show(data["card"], data["hand"])
             case "notify_action":
                 words = places[seat].decide(data["action"])
+                if data["action"] not in _TAGS:  # so the table stays as it is
+                    yield Frame(f"{names[seat]} {words}.", {}, seat, index)
+                    continue
             case "notify_bet":
                 words = places[seat].stake(data["bet"])
             case "notify_result":

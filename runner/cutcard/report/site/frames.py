@@ -7,6 +7,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 import orjson
@@ -23,7 +24,10 @@ from ..rulings import Expulsion, substitution, with_rulings
 from .identities import Identity
 
 _LONGEST_TEXT = 20_000
+_LONGEST_CAPTION = 500
+_TEXTS_REMEMBERED = 4096
 Data = dict[str, Any]
+Rewrite = Callable[[str], str]
 
 
 class Film:
@@ -44,7 +48,7 @@ class Film:
             seat: f"{each.label} (seat {seat})" if uses[each.label] > 1 else each.label
             for seat, each in enumerate(self._who, 1)
         }
-        self._hide = self._hiding() if anonymous else str
+        self._text, self._caption = _cleaners(self._hiding() if anonymous else str)
         self._rounds: list[str] = []  # as JSON, which the garbage collector need not look through
         self._last_round = 0
 
@@ -136,20 +140,17 @@ class Film:
         for place, things in frame.show.items():
             show[int(place)] = [*map(self._thing, things)]
         seat = int(frame.seat) if frame.seat else None
-        return {"caption": one_line(self._text(frame.caption), 500), "seat": seat, "show": show}
+        return {"caption": self._caption(str(frame.caption)), "seat": seat, "show": show}
 
     def _thing(self, thing: Thing) -> list[Any]:
         text = self._text
-        if isinstance(thing, Cards):  # `match` takes twice as long, and this is a report's hot spot
-            return [
-                "cards",
-                [None if x is None else text(x) for x in thing.cards],
-                text(thing.label),
-            ]
+        if isinstance(thing, Cards):  # `match` would take twice as long
+            faces = [None if card is None else text(str(card)) for card in thing.cards]
+            return ["cards", faces, text(str(thing.label))]
         if isinstance(thing, Stack):
-            return ["stack", float(thing.amount), text(thing.label)]
+            return ["stack", float(thing.amount), text(str(thing.label))]
         if isinstance(thing, Text):
-            return ["text", text(thing.text)]
+            return ["text", text(str(thing.text))]
         if isinstance(thing, Grid):
             cells = [[int(row), int(column)] for row, column in thing.marked]
             edges = [*map(self._row, thing.labels or ("", ""))]
@@ -166,11 +167,7 @@ class Film:
             return joined
         return [*map(self._text, texts)]
 
-    def _text(self, value: object) -> str:
-        text = str(value)
-        return self._hide(text if text.isprintable() else printable(text))[:_LONGEST_TEXT]
-
-    def _hiding(self) -> Callable[[str], str]:
+    def _hiding(self) -> Rewrite:
         """A plugin's game may let players say things, such as who they are. Ours do not."""
         labels = {
             name.lower(): who.label
@@ -184,6 +181,18 @@ class Film:
         names = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
         pattern = re.compile(rf"(?i)(?<![^\W_])(?:{names})(?![^\W_])")
         return lambda text: pattern.sub(lambda found: labels.get(found[0].lower(), "?"), text)
+
+
+def _cleaners(hide: Rewrite) -> tuple[Rewrite, Rewrite]:
+    """One for any text of the game's, and one for captions. A match says the same things often."""
+
+    def text(given: str) -> str:
+        return hide(printable(given))[:_LONGEST_TEXT]
+
+    def caption(given: str) -> str:
+        return one_line(text(given), _LONGEST_CAPTION)
+
+    return lru_cache(_TEXTS_REMEMBERED)(text), lru_cache(_TEXTS_REMEMBERED)(caption)
 
 
 def _json(data: object) -> str:
