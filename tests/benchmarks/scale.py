@@ -1,10 +1,10 @@
-"""Class-sized work: large leagues and their report."""
+"""Class-sized work: large leagues."""
 
 import json
 import subprocess
 import sys
 
-from common import cutcard, league_file, main, player, scratch, seconds, show, student
+from common import league_file, main, player, scratch, seconds, show
 from cutcard import load_league
 from cutcard.running.plan import Plan
 
@@ -45,26 +45,5 @@ def leagues():
     show("Time for a match with 1,500 players, over 150", f"{each[1500] / each[150]:.2f}")
 
 
-def report():
-    with scratch() as folder:
-        files = {f"all/s{n}.py": student(n) for n in range(150)}
-        settings = {
-            "schedule": "balanced",
-            "tables_each": 4,
-            "rounds": 100,
-            "scoring": "luck_adjusted",
-        }
-        file = league_file(folder, files, submissions="all", **settings)
-        cutcard("run", file)
-        show(
-            "The report of 150 players and 600 matches, with 200 replays",
-            f"{seconds(cutcard, 'report', file):.1f} s",
-        )
-        show(
-            "Its first page",
-            f"{(folder / 'results/league/report/index.html').stat().st_size / 1024:.0f} KB",
-        )
-
-
 if __name__ == "__main__":
-    main({part.__name__: part for part in (leagues, report)})
+    main({"leagues": leagues})
