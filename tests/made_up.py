@@ -3,11 +3,11 @@
 from types import SimpleNamespace
 
 from cutcard.core.faults import Fault, FaultKind, Reason
-from cutcard.grading.fitness import check_fit_for_marks, measures_needed
 from cutcard.grading.markers import evidence_for, places
-from cutcard.grading.marks import Person, grade_of
 from cutcard.intake.entry import Entry
 from cutcard.league.config import load_league
+from cutcard.marks.fitness import check_fit_for_marks, measures_needed
+from cutcard.marks.student import Person, grade_of
 from cutcard.match.spec import Program
 from cutcard.scoring.summary import Summary, Tally
 from cutcard.store.records import EntrantRecord

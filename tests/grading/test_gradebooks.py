@@ -9,8 +9,8 @@ import pytest
 
 from cutcard import ConfigError
 from cutcard.grading.gradebook import Gradebook
-from cutcard.grading.marks import CriterionMark, Grade
 from cutcard.intake.roster import Roster
+from cutcard.marks.student import CriterionMark, Grade
 from workbooks import rows_of, workbook
 
 IDS = ["0012345", "AbC7", "77"]

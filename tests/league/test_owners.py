@@ -7,8 +7,8 @@ import pytest
 
 from cutcard import ConfigError
 from cutcard.grading.feedback_zip import feedback_zip
-from cutcard.grading.people import find_people
 from cutcard.league.config import load_class
+from cutcard.marks.people import find_people
 from helpers import league_file, player, zipped
 from workbooks import rows_of, workbook
 

@@ -5,10 +5,10 @@ from random import Random
 
 import pytest
 
-from cutcard.grading.flags import CommonCause
+from cutcard.flags.matches import CommonCause
 from cutcard.grading.marks_page import marks_page
 from cutcard.grading.marksheet import Marksheet
-from cutcard.grading.overview import advice_on_deals, summary_of
+from cutcard.marks.overview import advice_on_deals, summary_of
 from made_up import CRASH, NO_START, league_with, marked
 
 pytestmark = [pytest.mark.slow, pytest.mark.needs("chromium")]

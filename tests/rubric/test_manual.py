@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from cutcard.grading.people import find_people
 from cutcard.league.config import load_class
+from cutcard.marks.people import find_people
 from helpers import league_file, player
 from workbooks import rows_of, workbook
 

@@ -6,7 +6,7 @@ import pytest
 
 from courses import grade
 from cutcard import ConfigError, load_league, read_standings, run_league
-from cutcard.grading.explain import explain
+from cutcard.appeals.explain import explain
 from cutcard.report.site.build import build_report
 from cutcard.report.standings import render
 from helpers import NUMBERS, by_id, league_file, picker, run, tiny_league

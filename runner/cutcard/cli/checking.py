@@ -8,9 +8,9 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
+from cutcard.appeals.appeal import rehearse
 from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.text import listing
-from cutcard.grading.appeal import rehearse
 from cutcard.intake.entry import Entry
 from cutcard.league.config import league_of, load_league, load_terms
 from cutcard.league.entries import BUILTIN

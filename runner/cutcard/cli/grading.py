@@ -5,9 +5,9 @@ from __future__ import annotations
 from argparse import Namespace
 from pathlib import Path
 
+from cutcard.appeals import explain as explaining
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import listing, printable
-from cutcard.grading import explain as explaining
 from cutcard.grading import marksheet
 from cutcard.grading.grade import grade_league
 from cutcard.kit.gradescope import autograder_zip

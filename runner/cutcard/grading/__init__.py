@@ -1,1 +1,1 @@
-"""Turn results into marks, with all that tells people of them."""
+"""Grade a class, and write the marks, the feedback and the uploads."""

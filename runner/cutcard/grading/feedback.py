@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from cutcard.core import Mistake
 from cutcard.core.substitutions import moves_in
 from cutcard.core.text import printable
+from cutcard.marks.student import Grade
 from cutcard.report.coaching import MISTAKES_SHOWN, coaching
 from cutcard.report.faults import by_cause, each_substitution, expulsions, rule_of, where
 from cutcard.report.tables import section
@@ -16,8 +17,6 @@ from cutcard.scoring.summary import Summary, Tally
 from cutcard.settings.league_file import PracticeKeys
 from cutcard.store.records import LeagueRecord
 from cutcard.store.store import Store
-
-from .marks import Grade
 
 Paragraph = list[str]
 

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterable, Mapping
 from cutcard.core.text import listing
 from cutcard.intake.archives import zip_of
 from cutcard.intake.files import Files
+from cutcard.marks.people import People
 from cutcard.platforms.built_in import PLATFORMS
 from cutcard.platforms.moodle import Moodle
 from cutcard.platforms.platform import FeedbackFile, Recipient
 from cutcard.store.folder import file_stems
 
 from . import outputs
-from .people import People
 
 
 def feedback_zip(

@@ -7,8 +7,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cutcard.core.text import listing
+from cutcard.flags import second_opinion
+from cutcard.flags.matches import all_causes, common_causes
 from cutcard.intake.files import Files
 from cutcard.league.league import League
+from cutcard.marks.fitness import (
+    check_fit_for_marks,
+    fairness_warnings,
+    measures_needed,
+    others_can_be_marked,
+)
+from cutcard.marks.overview import advice_on_deals, summary_of
+from cutcard.marks.people import People, find_people
+from cutcard.marks.student import Grade
 from cutcard.rubric.rubric import Rubric
 from cutcard.running.results_folder import results_folder
 from cutcard.running.run import GameFailed, UnfinishedError, play_stages
@@ -20,21 +31,16 @@ from cutcard.store.folder import file_stems
 from cutcard.store.store import Store
 from cutcard.workers.pool import usable_cores
 
-from . import history, marksheet, outputs, second_opinion
+from . import history, marksheet, outputs
 from .exams import Exams
 from .feedback import feedback
 from .feedback_zip import feedback_zip
-from .fitness import check_fit_for_marks, fairness_warnings, measures_needed, others_can_be_marked
-from .flags import all_causes, common_causes
 from .gradebook import Filled, Gradebook
 from .markers import Markers
 from .marking import missing_sheets, write_marking
-from .marks import Grade
 from .marks_page import marks_page
 from .marksheet import Marksheet
-from .overview import advice_on_deals, summary_of
 from .pace import Pace
-from .people import People, find_people
 
 
 def grade_league(

@@ -14,11 +14,10 @@ from cutcard.core.text import listing, one_line
 from cutcard.intake.directory import misnamed
 from cutcard.intake.roster import Roster, Student
 from cutcard.intake.sheets import bare_title, plain_title
+from cutcard.marks.student import Grade
 from cutcard.platforms.built_in import book_of
 from cutcard.platforms.moodle import Worksheet
 from cutcard.report.tables import inert
-
-from .marks import Grade
 
 _NO_MARK = re.compile(r"-?|needs (grading|marking).*|in progress.*", re.IGNORECASE)
 _EXCUSED = ("EX", "EXCUSED", "EXEMPT")

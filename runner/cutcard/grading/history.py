@@ -8,13 +8,13 @@ from pathlib import Path
 from cutcard.core.errors import ConfigError
 from cutcard.core.seeds import derive
 from cutcard.core.text import listing
+from cutcard.marks.student import Flag, Grade, Person
 from cutcard.scoring.summary import Summary
 from cutcard.store import records
 from cutcard.store.store import Store
 
 from . import outputs
 from .gradebook import Gradebook
-from .marks import Flag, Grade, Person
 from .marksheet import Marksheet
 
 

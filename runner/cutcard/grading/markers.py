@@ -8,18 +8,19 @@ from functools import cache
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import listing
+from cutcard.flags import second_opinion
+from cutcard.flags.matches import flags_of
+from cutcard.flags.reviews import Reviews
 from cutcard.league.league import League
+from cutcard.marks.people import People
+from cutcard.marks.student import Grade, Person, grade_of
 from cutcard.rubric.criterion import Criterion, Evidence
 from cutcard.rubric.rubric import Rubric
 from cutcard.scoring.standings import Standing, rank
 from cutcard.scoring.summary import Summary
 from cutcard.store.store import Store
 
-from . import history, second_opinion
-from .flags import flags_of
-from .marks import Grade, Person, grade_of
-from .people import People
-from .reviews import Reviews
+from . import history
 
 
 def evidence_for(

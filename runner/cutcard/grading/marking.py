@@ -15,6 +15,7 @@ from cutcard.intake.entry import Entry
 from cutcard.intake.files import Files, Unreadable
 from cutcard.intake.reports import reports_in
 from cutcard.league.league import League
+from cutcard.marks.people import People
 from cutcard.report.tables import as_csv
 from cutcard.rubric.manual import ManualSheet
 from cutcard.rubric.rubric import Rubric
@@ -25,7 +26,6 @@ from cutcard.store.store import Store
 from cutcard.store.writing import write_all, write_whole
 
 from .marksheet import Marksheet
-from .people import People
 
 MARKING = "marking"
 

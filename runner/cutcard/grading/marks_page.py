@@ -13,13 +13,13 @@ import jinja2
 
 from cutcard import __version__
 from cutcard.core.text import amount, count, printable
+from cutcard.flags.matches import CommonCause
+from cutcard.marks.overview import points_by_criterion
+from cutcard.marks.student import Grade
 from cutcard.report.site.charts import Scale
 from cutcard.report.site.templating import STATIC
 
-from .flags import CommonCause
-from .marks import Grade
 from .marksheet import Marksheet
-from .overview import points_by_criterion
 
 _BARS = 20
 

@@ -9,12 +9,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from cutcard.core.text import count, listing
+from cutcard.flags.matches import CommonCause
+from cutcard.marks.overview import ClassSummary, DealsAdvice, Spread
+from cutcard.marks.student import Grade
 from cutcard.report.tables import Cell, Column, as_csv, layout, section
 
-from .flags import CommonCause
 from .gradebook import Replacement
-from .marks import Grade
-from .overview import ClassSummary, DealsAdvice, Spread
 
 Outcomes = dict[str, float | str]  # points, or else the status
 

@@ -13,11 +13,11 @@ from typing import Any
 from cutcard import __version__
 from cutcard.core.errors import ConfigError, CutcardError
 from cutcard.grading import outputs
-from cutcard.grading.fitness import check_fit_for_marks
 from cutcard.grading.grade import grade_league
 from cutcard.intake.archives import zip_of
 from cutcard.league.config import load_league
 from cutcard.league.league import League
+from cutcard.marks.fitness import check_fit_for_marks
 from cutcard.rubric.requires import standing_alone
 from cutcard.runtimes.local_plugins import plugin_file
 from cutcard.scoring.standings import read_standings

@@ -12,7 +12,6 @@ import yaml
 from cutcard.core.errors import ConfigError
 from cutcard.core.game import public_rules
 from cutcard.grading.exams import Exams, files_of
-from cutcard.grading.fitness import check_fit_for_marks
 from cutcard.intake.entry import Entry
 from cutcard.intake.files import Files, Submission, Unreadable
 from cutcard.intake.unpack import unpack
@@ -20,6 +19,7 @@ from cutcard.league.config import load_league
 from cutcard.league.entries import BUILTIN
 from cutcard.league.league import League
 from cutcard.league.samples import write_new
+from cutcard.marks.fitness import check_fit_for_marks
 from cutcard.rubric.criterion import Criterion
 from cutcard.rubric.rubric import papers_of
 from cutcard.rubric.tests import Paper

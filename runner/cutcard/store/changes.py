@@ -34,8 +34,8 @@ def _named_parts(terms: Terms) -> dict[str, object]:
     for plugin in fields.pop("plugins"):
         file, _ = Path(plugin.pop("path")).name, (plugin.pop("name"), plugin.pop("games"))
         parts |= {
-            f"the {key.replace('bundle', 'handout')} of {file}": value
+            f"the {key.replace('bundle', 'source or handout')} of {file}": value
             for key, value in plugin.items()
-            if value
+            if value and (key == "bundle" or not plugin["bundle"])  # a bundle holds the rest
         }
     return parts | {_NAMES.get(key, f"`{key}`"): value for key, value in fields.items()}

@@ -10,10 +10,10 @@ import pytest
 
 from courses import grade
 from coverage_of_margins import cases, coverage
+from cutcard.appeals.explain import explain
 from cutcard.grading import marksheet
-from cutcard.grading.explain import explain
-from cutcard.grading.marks import Person
-from cutcard.grading.overview import advice_on_deals, summary_of
+from cutcard.marks.overview import advice_on_deals, summary_of
+from cutcard.marks.student import Person
 from cutcard.rubric.rubric import Override
 from helpers import numbers_league, picker
 from made_up import CRASH, NO_START, league_with, marked

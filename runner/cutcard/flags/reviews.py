@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from cutcard.core.text import listing
+from cutcard.marks.student import Grade, Person
 from cutcard.scoring.summary import Summary
 from cutcard.store.store import Store
-
-from .marks import Grade, Person
 
 
 class Reviews:

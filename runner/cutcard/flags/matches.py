@@ -10,12 +10,12 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Fault, Reason
 from cutcard.core.text import count
 from cutcard.intake.files import Guess
+from cutcard.marks.student import Flag
 from cutcard.rubric.options import REFERENCE
 from cutcard.scoring.summary import Summary, Tally
 from cutcard.store.store import Store
 
 from .copies import copies
-from .marks import Flag
 from .twins import Twins
 
 _FEWEST_ALIKE, _SHARE_ALIKE = 3, 0.2  # if so many students share a fault, suspect the assignment

@@ -12,14 +12,13 @@ from statistics import fmean
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import amount, listing
 from cutcard.league.league import League
+from cutcard.marks.fitness import scorings_that_count
+from cutcard.marks.student import Flag
 from cutcard.rubric.criterion import Criterion, Evidence
 from cutcard.scoring import Scoring
 from cutcard.scoring.means import LuckAdjusted, PerBet
 from cutcard.scoring.statistics import Estimate
 from cutcard.scoring.summary import Summary
-
-from .fitness import scorings_that_count
-from .marks import Flag
 
 _ADJUSTED, _PER_BET = LuckAdjusted().with_keys({}), PerBet().with_keys({})
 _WORTH_SAYING = 0.1  # of a criterion's points

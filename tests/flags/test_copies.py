@@ -3,9 +3,9 @@
 import pytest
 
 from classes import records, strategy
+from cutcard.flags.copies import copies
+from cutcard.flags.fingerprints import Given
 from cutcard.games.blackjack import Blackjack
-from cutcard.grading.copies import copies
-from cutcard.grading.fingerprints import Given
 from cutcard.runtimes.starters import starters
 from cutcard.store.store import Store
 from helpers import ROOT, player

@@ -11,7 +11,7 @@ from typing import Any
 from cutcard.core.text import count, duration
 
 from .margins import FEWEST_DEALS, NARROW
-from .marks import Grade
+from .student import Grade
 
 _MOST = 0.9  # the share of wide margins to aim for; the last few would need far more deals
 

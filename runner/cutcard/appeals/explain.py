@@ -14,8 +14,11 @@ from cutcard.core import Game, Move, Round, Tell
 from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.substitutions import moves_in
 from cutcard.core.text import amount, count, listing, suggest
+from cutcard.grading.feedback import criteria_lines, mark_lines
+from cutcard.grading.history import stored_sheet
 from cutcard.hosting import HostedGame
 from cutcard.intake.roster import Matcher, named
+from cutcard.marks.student import Grade
 from cutcard.match.replay import Enough, replay
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
@@ -33,9 +36,6 @@ from cutcard.store.store import Store
 from cutcard.store.writing import write_whole
 
 from .appeal import appeal_text, calls_seen
-from .feedback import criteria_lines, mark_lines
-from .history import stored_sheet
-from .marks import Grade
 
 _STEPS_SHOWN = 60
 

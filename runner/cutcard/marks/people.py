@@ -16,7 +16,7 @@ from cutcard.platforms.moodle import Moodle
 from cutcard.rubric.lateness import LatePolicy
 from cutcard.rubric.rubric import Rubric
 
-from .marks import Person
+from .student import Person
 
 
 @dataclass(frozen=True)

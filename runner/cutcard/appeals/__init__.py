@@ -1,0 +1,1 @@
+"""Show one student why a result came about, and let them repeat a fault."""
