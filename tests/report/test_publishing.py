@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import shutil
 from dataclasses import replace
 
@@ -148,3 +149,16 @@ def test_swiss_standings_show_all_that_decides_a_rank(tmp_path):
     assert "p1 1 (+1), p2 0.5 (+0.5), p3 0 (+0)" in said
     assert "Matches Byes Meetings Won Drawn Lost Score Tie-break" in said
     assert "2 4 4 0 0 1.000 0.500" in said
+
+
+def test_a_first_report_that_is_killed_does_not_block_the_next(folder, monkeypatch):
+    if not (child := os.fork()):
+        monkeypatch.setattr(Site, "private_pages", lambda *_: os._exit(0))
+        try:
+            build_report(folder, folder / "report", anonymous=True, most_replays=0)
+        finally:
+            os._exit(1)
+    assert os.waitpid(child, 0)[1] == 0 and (folder / "report/players").exists()
+    assert not (folder / "report/index.html").exists()
+    build_report(folder, folder / "report", anonymous=True, most_replays=0)
+    assert (folder / "report/index.html").exists()

@@ -71,7 +71,7 @@ class Text:
 Thing = Cards | Grid | Stack | Text
 
 
-@dataclass  # not frozen, because that triples the cost of making one
+@dataclass(unsafe_hash=True)  # not frozen, because that triples the cost of making one
 class Frame:
     """One moment of a round, which starts with an empty table."""
 

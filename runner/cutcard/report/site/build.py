@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import itertools
 import os
 import re
 from collections.abc import Callable
@@ -14,7 +13,7 @@ from cutcard.core.errors import ConfigError
 from cutcard.runtimes.prepare import Progress
 from cutcard.store.folder import note_deals_shown
 from cutcard.store.store import Store
-from cutcard.store.writing import replacing
+from cutcard.store.writing import replacing, write_whole
 from cutcard.workers.pool import usable_cores
 
 from .identities import LIST_FILE
@@ -57,6 +56,9 @@ def build_report(
     studio = Studio(folder, to, jobs or usable_cores(), warn)
     with Store(folder) as store, studio, replacing() as changes:
         site = Site(store, anonymous, nicknames, most_replays, warn)
+        # At once, so that the next report accepts what this one leaves if it is killed.
+        for home in (to, private) if anonymous else (to,):
+            write_whole(home / _MARKER, b"", private=home == private)
         # An earlier report's pages may have the names that this one is meant to hide.
         for pattern in (
             *_PAGES,
@@ -67,7 +69,7 @@ def build_report(
         ):
             changes.remove(to, pattern)
         shows_deals = False
-        for name, text in itertools.chain([(_MARKER, "")], site.files(studio, progress)):
+        for name, text in site.files(studio, progress):
             changes.write(to / name, text.encode())
             shows_deals |= name.startswith("replays/")
         if anonymous:
@@ -75,7 +77,7 @@ def build_report(
             changes.remove(private, "*.html")
             address = url or quote(os.path.relpath(to.resolve(), private.resolve()))
             pages = site.private_pages(address.removesuffix("index.html").rstrip("/") + "/")
-            for name, text in itertools.chain([(_MARKER, "")], pages):
+            for name, text in pages:
                 changes.write(private / name, text.encode(), private=True)
         if shows_deals:
             note_deals_shown(folder, store.league().seed)
