@@ -57,8 +57,7 @@ def build_report(
     with Store(folder) as store, studio, replacing() as changes:
         site = Site(store, anonymous, nicknames, most_replays, warn)
         # At once, so that the next report accepts what this one leaves if it is killed.
-        for home in (to, private) if anonymous else (to,):
-            write_whole(home / _MARKER, b"", private=home == private)
+        write_whole(to / _MARKER, b"")
         # An earlier report's pages may have the names that this one is meant to hide.
         for pattern in (
             *_PAGES,
@@ -77,7 +76,7 @@ def build_report(
             changes.remove(private, "*.html")
             address = url or quote(os.path.relpath(to.resolve(), private.resolve()))
             pages = site.private_pages(address.removesuffix("index.html").rstrip("/") + "/")
-            for name, text in pages:
+            for name, text in [(_MARKER, ""), *pages]:
                 changes.write(private / name, text.encode(), private=True)
         if shows_deals:
             note_deals_shown(folder, store.league().seed)
