@@ -189,11 +189,12 @@ def test_a_releases_three_languages_keep_their_match_ids_and_scores(tmp_path, re
 
 @pytest.mark.slow
 @pytest.mark.needs("git")
-def test_the_samples_of_the_last_release_are_unchanged(release):
+def test_the_samples_of_the_last_release_are_unchanged(tmp_path):
     """Leagues name them by path, and match ids cover the bytes of plugins and players."""
+    Release(FORMAT_2, tmp_path)  # the other tests edit the copy that they share
     for folder in ("configs", "contestants"):
-        for then in (release(FORMAT_2).folder / folder).rglob("*"):
-            now = ROOT / then.relative_to(release(FORMAT_2).folder)
+        for then in (tmp_path / folder).rglob("*"):
+            now = ROOT / then.relative_to(tmp_path)
             assert now.exists()
             if then.is_file() and then.suffix != ".yaml":
                 assert now.read_bytes() == then.read_bytes(), now

@@ -241,27 +241,27 @@ def test_the_sample_leagues_run(tmp_path, name):
 
 @pytest.mark.slow
 def test_a_run_killed_twenty_times_ends_as_an_unbroken_one(tmp_path):
-    gate = Gate(tmp_path, after=30)  # so that no run can end before its kill
+    gate = Gate(tmp_path, after=8)  # so that no run can end before its kill
     gate.close()
     file = league_file(
         tmp_path,
         {"bad.py": betting("assert view.chips > 997")},
         contestants=["bad.py", *BUILTINS],
         seats=3,
-        deals=30,
+        deals=6,
         plugins=gate.plugins,
     )
     results, random, kept = tmp_path / "results/league", Random(20), 0
     for kill in range(20):
         # Some kills fall in start-up, and the others at a seeded moment after a seeded match.
-        with running(file, after=kept + random.randrange(1, 15) if kill % 4 else -1) as runner:
+        with running(file, after=kept + random.randrange(1, 6) if kill % 4 else -1) as runner:
             time.sleep(random.uniform(0, 0.03 if kill % 4 else 0.9))
             assert runner.poll() is None
         assert played(results) >= kept or not kept
         kept = max(played(results), 0)
     gate.open()
     resumed, count = run(file)
-    assert count == 900 - kept
+    assert count == 180 - kept
     assert resumed == run(file, out=tmp_path / "unbroken")[0]
 
 

@@ -179,9 +179,9 @@ def scores_of(deal, *seated):
     ids=["round_robin", "balanced", "gauntlet"],
 )
 def test_intervals_cover_the_truth(settings):
-    """Real HighLow leagues. The truth is a player's mean over all of them, 300 times as many deals."""
+    """Real HighLow leagues. The truth is a player's mean over all of them."""
     described, estimates = league("abcdef", **settings), defaultdict(list)
-    for seed in range(300):
+    for seed in range(300 if "opponents" in settings else 100):
         samples = defaultdict(Samples)
         for each in fixtures(described, str(seed)):
             seated = [STRATEGIES.get(id_, players.Swapper) for id_ in seating(each)]

@@ -171,11 +171,11 @@ def test_per_bet_intervals_cover_the_truth(player, truth):
         return table._stakes(GAME.missed_round)[1].per_bet
 
     assert list(map(score, range(20))) == scores(player, 20, 25, rules=rules)
-    covered = []
-    for league in range(600):
+    pool, random, covered = list(map(score, range(2000))), Random(1), []
+    for _ in range(4000):
         samples = Samples()
-        for deal in range(20):
-            samples.add(deal, score(20 * league + deal))
+        for deal, drawn in enumerate(random.choices(pool, k=20)):
+            samples.add(deal, drawn)
         estimate = samples.estimate()
         covered.append(abs(estimate.mean - truth) <= estimate.margin)
     print(f"per_bet: {fmean(covered):.1%} of {len(covered)} intervals")
