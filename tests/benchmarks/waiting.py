@@ -5,6 +5,7 @@ import json
 import resource
 import shutil
 import time
+from pathlib import Path
 from statistics import median
 
 from common import ROOT, cutcard, league_file, main, scratch, show, student, zipped
@@ -39,13 +40,17 @@ def java_class(size):
     return {f"all/s{n}.zip": zipped({"BlackjackStarter.java": x}) for n, x in enumerate(sources)}
 
 
-def timed(folder, arguments, env):
+def timed(folder, arguments, env, edited=True):
     """Seconds of waiting, seconds of CPU time in all its processes, and the command's result."""
 
     def clocks():
         return time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
     shutil.rmtree(folder / "results", ignore_errors=True)
+    if edited:  # an edit of every submission would cost them just this
+        for note in Path(env.get("XDG_CACHE_HOME", folder)).glob("cutcard/*"):
+            if note.read_bytes().startswith(b"["):
+                note.unlink()
     before = clocks()
     done = cutcard(*arguments, "--format", "json", env=env, cwd=folder, timeout=None)
     wall, cpu = (end - start for start, end in zip(before, clocks(), strict=True))
@@ -64,11 +69,17 @@ def compare(what, target, arguments, files, **settings):
         is_java = any(name.endswith(".zip") for name in files)
         first = timed(folder, arguments, new) if is_java else None  # which fills the cache
         runs = [[timed(folder, arguments, env) for env in (old, new)] for _ in range(REPEATS)]
+        again = timed(folder, arguments, new, edited=False) if "check" in arguments else None
     assert all(before[2] == after[2] for before, after in runs)
     wall, cpu = (median(before[n] / after[n] for before, after in runs) for n in (0, 1))
     before, after = (median(run[n][0] for run in runs) for n in (0, 1))
     show(what, f"{wall:.2f} times as fast ({after:.1f} s, from {before:.1f})", target)
     show("    in CPU time", f"{cpu:.2f}")
+    if again:
+        assert again[2] == runs[0][0][2]
+        show(
+            "    again, with no file changed", f"{before / again[0]:.2f} ({again[0]:.1f} s)", target
+        )
     if first:
         show("    the first time on a machine", f"{before / first[0]:.2f} ({first[0]:.1f} s)")
 

@@ -64,7 +64,7 @@ def test_the_kit_works_and_keeps_the_secrets(tmp_path, game, starter):
 @pytest.mark.needs("javac", "unzip")
 def test_the_gradescope_zips_own_scripts(tmp_path):
     files = {"rival.py": WEAK, "m.csv": "id,TA\n"}
-    manual = {"points": 5, "test": "manual", "from": "m.csv", "columns": ["TA"]}
+    manual = {"name": "Manual", "points": 5, "test": "manual", "from": "m.csv", "columns": ["TA"]}
     file = course(
         tmp_path, {}, files, {"criteria": [*CRITERIA, manual]}, opponents=["rival.py"], seats=2
     )
@@ -93,6 +93,7 @@ def test_the_gradescope_zips_own_scripts(tmp_path):
             50,
         ]
         assert good["tests"][0]["status"] == "passed" and good["leaderboard"][0]["value"] > -10
+        assert "only part of your mark, which also counts Manual (5 points)" in good["output"]
         bare = submit({"p.py": GOOD}, CUTCARD_MASK="landlock")
         assert bare["score"] > 80 and bare["tests"] != good["tests"]  # on a fresh seed
         assert "read" not in bare["extra_data"]["guards"] and "not fully confined" in bare["output"]

@@ -9,7 +9,19 @@ from cutcard.games.blackjack import Blackjack, players
 from cutcard.sdk import Card, Hand
 from cutcard.testing import simulate
 from cutcard.testing.simulation import setup_of
-from helpers import BURN, betting, cutcard, cutcard_json, league_file, player, script, write
+from helpers import (
+    BURN,
+    betting,
+    cutcard,
+    cutcard_json,
+    league_file,
+    picker,
+    player,
+    script,
+    tiny_game,
+    tiny_league,
+    write,
+)
 
 RARE_BUGS = {
     "split": "def do_split(self, view): return view.hand[0].points != 1 or None",
@@ -127,3 +139,48 @@ def test_an_entrants_id_comes_before_a_folder_of_that_name(tmp_path):
     write(tmp_path / "bot", files)
     file = league_file(tmp_path, game="highlow", contestants=[{"path": "bot", **entry}])
     assert "no faults" in cutcard("check", file, "bot", cwd=tmp_path).stdout
+
+
+SWEEP = tiny_game(
+    """
+    for number in range(table.rounds):
+        table.begin_round()
+        open(table.rules.diary, "a").write(f"{table.rounds}\\n")
+        yield Ask(1, "pick", {"number": number}, OneOf(0), 0)
+    """,
+    more="""
+    @dataclass(frozen=True)
+    class Rules:
+        diary: str = ""
+    def trials(self, setup):
+        yield Trial("short", setup, 1, Sparring())
+        long = ("long", Setup(1, 3, 0, setup.rules), 1, Sparring(), ("a", "b", "c"))
+        yield Trial(*long, retry=lambda _: [Trial(*long)])
+    """,
+)
+
+
+@pytest.mark.slow
+def test_a_sweep_is_played_again_unless_this_very_player_has_passed_it(tmp_path):
+    diary, cache = tmp_path / "diary", tmp_path / "cache"
+
+    def check(code, status=0, **settings):
+        diary.write_text("")
+        players, rules = {"a.py": picker(code)}, {"diary": str(diary)}
+        file = tiny_league(tmp_path, SWEEP, players, rules=rules, **settings)
+        said = cutcard("check", file, status=status, env={"XDG_CACHE_HOME": str(cache)}).stdout
+        return said.splitlines()[0], set(diary.read_text().split())
+
+    passed, failed = "a (Mine): no faults in 2 trials.", "a (Mine): 1 fault in 2 trials."
+    short, both = {"1"}, {"1", "3"}
+    assert check("return 0") == (passed, both)
+    assert check("return 0") == (passed, short)
+    [note] = cache.glob("cutcard/*")
+    note.write_bytes(note.read_bytes()[:-3])
+    assert check("return 0") == (passed, both)
+
+    for _ in range(2):
+        assert check("return view.number // 2", status=1) == (failed, both)
+    assert check("return 0 * 1") == (passed, both)
+    assert len(list(cache.glob("cutcard/*"))) == 1
+    assert check("return 0 * 1", limits={"move": "2s"}) == (passed, both)

@@ -12,6 +12,7 @@ from typing import Any
 
 from cutcard import __version__
 from cutcard.core.errors import ConfigError, CutcardError
+from cutcard.core.text import listing
 from cutcard.grading import outputs
 from cutcard.grading.grade import grade_league
 from cutcard.intake.archives import zip_of
@@ -24,10 +25,11 @@ from cutcard.scoring.standings import read_standings
 
 from . import wheel
 from .game_files import game_for_staff
-from .packing import Packer, as_yaml, problems_of, terms_of
+from .packing import Packer, as_yaml, left_out, problems_of, terms_of
 
 _SCRIPTS = Path(__file__).with_name("autograder")
 _STUDENT = "submission"
+_LEFT_OUT = "left_out.txt"  # the criteria that the autograder cannot mark
 
 
 def autograder_zip(league: League) -> bytes:
@@ -58,6 +60,7 @@ def autograder_zip(league: League) -> bytes:
             f"{league.file}: an autograder marks each student alone, as a gauntlet against "
             f"`opponents`, and this league cannot be played in that way:\n{problems}"
         )
+    files[_LEFT_OUT] = "\n".join(left_out(rubric.criteria, automatic)).encode()
     files[wheel.NAME] = wheel.wheel()
     files["requirements.txt"] = f"./{wheel.requirement(game)}\n".encode()
     scripts = {name: (_SCRIPTS / name).read_bytes() for name in ("setup.sh", "run_autograder")}
@@ -73,9 +76,11 @@ def results(base: Path) -> dict[str, Any]:
         text = Path(out, outputs.FEEDBACK, f"{_STUDENT}.txt").read_text(encoding="utf-8")
         standings = read_standings(out)
     [grade], [row] = sheet.grades, standings.standings
+    others = (base / "source" / _LEFT_OUT).read_text(encoding="utf-8").splitlines()
+    notes = [f"this is only part of your mark, which also counts {listing(others)}"] * bool(others)
     return {
         "score": grade.points or 0,
-        "output": "\n".join([text, *(f"Note: {warning}" for warning in sheet.warnings)]),
+        "output": "\n".join([text, *(f"Note: {note}" for note in (*notes, *sheet.warnings))]),
         "output_format": "text",
         "tests": [
             {

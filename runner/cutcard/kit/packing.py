@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,11 @@ def terms_of(league: League) -> dict[str, Any]:
         **league.scoring.written_keys,
         "schedule": "gauntlet",
     }
+
+
+def left_out(criteria: Sequence[Criterion], kept: Sequence[Criterion]) -> list[str]:
+    """For a student, who must not take a part of the mark for the whole."""
+    return [f"{each.name} ({each.points:g} points)" for each in criteria if each not in kept]
 
 
 def as_yaml(settings: dict[str, Any]) -> bytes:

@@ -29,7 +29,7 @@ from cutcard.runtimes.workshop import Workshop
 
 from . import wheel
 from .game_files import check_kept_apart, game_for_students
-from .packing import Packer, as_yaml, problems_of, terms_of
+from .packing import Packer, as_yaml, left_out, problems_of, terms_of
 from .pages import pages, readme
 
 _DEALS_WITHOUT_A_RUBRIC = 5
@@ -119,7 +119,6 @@ def _practice(league: League, public: _Public, packer: Packer) -> dict[str, Any]
         rivals = _some_rival(game, public, packer)
     criteria = league.rubric.criteria if league.rubric else ()
     tried = standing_alone([each for each in criteria if _can_be_tried(each, league, public)])
-    untried = [f"{each.name} ({each.points:g} points)" for each in criteria if each not in tried]
     contestants: list[Any] = [{"id": "you", "path": "."}]
     settings = terms_of(league) | {
         "name": f"{league.name} (practice)",
@@ -127,7 +126,7 @@ def _practice(league: League, public: _Public, packer: Packer) -> dict[str, Any]
         "sandbox": "best_effort",
         "opponents": rivals if seats == 2 else rivals[: seats - 1],
         "contestants": contestants,
-        "practice": {"untried": untried},
+        "practice": {"untried": left_out(criteria, tried)},
     }
     if league.rubric and tried:
         listed = [packer.criterion(each, for_students=True) for each in tried]

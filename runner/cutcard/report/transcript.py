@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from cutcard.core import Ask, Frame, Game, Grid, Move, Round, Tell
+from cutcard.core.faults import Fault
 from cutcard.core.picture import as_text
 from cutcard.core.referee import new_table
 from cutcard.core.substitutions import moves_in
@@ -15,6 +16,7 @@ from cutcard.hosting.record import ANYTHING, call_line, is_plumbing
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 
+from .faults import when
 from .rulings import substitution, with_rulings
 from .tables import Column, layout
 
@@ -90,7 +92,7 @@ class Transcript:
 
     def expulsions(self, round: Round, in_full: bool = True) -> Iterator[str]:
         for seat, fault in round.expelled.items():
-            yield f"  {self._names[seat]} is expelled in round {fault.round} ({fault.kind}):"
+            yield f"  {self._names[seat]} is expelled {_moment(fault)}:"
             yield textwrap.indent(fault.detail if in_full else fault.cause, "      ")
 
     def closing(self, result: MatchResult) -> Iterator[str]:
@@ -100,7 +102,7 @@ class Transcript:
         for number, seat in sorted(enumerate(result.seats, 1), key=lambda each: -each[1].score):
             remark = ""
             if seat.fault:
-                remark = f"expelled in round {seat.fault.round} ({seat.fault.kind})"
+                remark = f"expelled {_moment(seat.fault)}"
             elif seat.substitutions:
                 remark = f"{moves_in([seat.substitutions])} substituted"
             balance, score = amount(self._table.chips + seat.score), amount(seat.score, sign=True)
@@ -131,3 +133,7 @@ def as_seen(round: Round, seat: int) -> Iterator[str]:
     if fault := round.expelled.get(seat):
         yield f"  expelled ({fault.kind}):"
         yield textwrap.indent(fault.detail, "      ")
+
+
+def _moment(fault: Fault) -> str:
+    return f"{when(fault.round, fault.at_start)} ({fault.kind})"

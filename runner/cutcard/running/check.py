@@ -21,6 +21,7 @@ from cutcard.runtimes.prepare import Prepared
 from cutcard.sandbox.imports import modules_of
 from cutcard.workers.worker import Failure
 
+from . import passed_sweeps
 from .venue import Crew, Venue, open_venue, scored
 
 _MOST_SWEEP_MATCHES = 200
@@ -137,7 +138,7 @@ def check(league: League, entries: Sequence[Entry], crew: Crew) -> list[Verdict]
                 break
             by_id = {each.verdict.id: each for each in sweeps}
             pairs = [(each.verdict, each.waiting[0]) for each in sweeps]
-            for verdict, _, seat in _play(venue, f"rare cases, part {lap}", pairs):
+            for verdict, seat in _sweep(venue, f"rare cases, part {lap}", pairs):
                 by_id[verdict.id].take(seat)
         if league.file and (wanted := _worth_preloading(league, verdicts, venue.snapshots)):
             crew.warn(
@@ -169,6 +170,28 @@ def _play(
         # Where it meets itself, a fault in either seat is its own.
         faulty = [each for each in seats if each.fault and each.player == verdict.id]
         yield verdict, trial, faulty[0] if faulty else seats[trial.seat - 1]
+
+
+def _sweep(
+    venue: Venue, doing: str, pairs: list[tuple[Verdict, Trial]]
+) -> Iterator[tuple[Verdict, SeatResult]]:
+    """As `_play`, but without playing what a player has passed before."""
+
+    def only_the_outcome_counts(verdict: Verdict, trial: Trial) -> bool:
+        # A trial without cases is coached. A cluster's machines may have other packages.
+        return bool(verdict.ok and trial.retry and trial.cases and not venue.crew.cluster)
+
+    untried = []
+    for verdict, trial in pairs:
+        spec = _spec(venue.league, trial, verdict)
+        if only_the_outcome_counts(verdict, trial) and (usage := passed_sweeps.recall(spec)):
+            yield verdict, SeatResult(verdict.id, None, 0, usage=usage)
+        else:
+            untried.append((verdict, trial))
+    for verdict, trial, seat in _play(venue, doing, untried):
+        if only_the_outcome_counts(verdict, trial) and not _faults(seat):
+            passed_sweeps.remember(_spec(venue.league, trial, verdict), seat.usage)
+        yield verdict, seat
 
 
 def _worth_preloading(league: League, verdicts: Sequence[Verdict], snapshots: Path) -> list[str]:

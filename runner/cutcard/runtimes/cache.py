@@ -1,7 +1,7 @@
-"""Files that take long to make, and are the same for every league. They live in the user's cache.
+"""What takes long to find out, and belongs to no results folder. It lives in the user's cache.
 
-Nothing of a student's goes in, and no confined process can write there. A file's name has the
-hash of its content, so one that is damaged is made again.
+No student's work goes in, and no confined process can write there. A file's name has the hash of
+its content, so one that is damaged is made again.
 """
 
 from __future__ import annotations
@@ -14,22 +14,50 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+_UNUSABLE = (OSError, RuntimeError)  # the latter if there is no home folder
+
 
 def cached(recipe: str, make: Callable[[], bytes]) -> Path | None:
     """A file that holds what `make` gives. None if there is no safe place to keep it.
 
     `recipe` must name everything that the content depends on.
     """
-    with contextlib.suppress(OSError, RuntimeError):  # the latter if there is no home folder
+    with contextlib.suppress(*_UNUSABLE):
         if folder := _private_folder():
-            key = _hash(recipe.encode())
-            for path in folder.glob(f"{key}-*"):
-                if path.name == f"{key}-{_hash(path.read_bytes())}":
-                    return path
-                path.unlink()
-            data = make()
-            return _write_whole(folder / f"{key}-{_hash(data)}", data)
+            return _find(folder, recipe) or _add(folder, recipe, make())
     return None
+
+
+def read_note(name: str) -> bytes | None:
+    with contextlib.suppress(*_UNUSABLE):
+        if (folder := _private_folder()) and (path := _find(folder, name)):
+            return path.read_bytes()
+    return None
+
+
+def write_note(name: str, data: bytes) -> None:
+    """It takes the place of the last note of that name."""
+    with contextlib.suppress(*_UNUSABLE):
+        if folder := _private_folder():
+            while path := _find(folder, name):
+                path.unlink()
+            _add(folder, name, data)
+
+
+def _find(folder: Path, name: str) -> Path | None:
+    key = _hash(name.encode())
+    for path in folder.glob(f"{key}-*"):
+        if path.name == f"{key}-{_hash(path.read_bytes())}":
+            return path
+        path.unlink()
+    return None
+
+
+def _add(folder: Path, name: str, data: bytes) -> Path:
+    with tempfile.TemporaryDirectory(dir=folder, prefix="partial-") as partial:
+        staged = Path(partial, "file")
+        staged.write_bytes(data)
+        return staged.replace(folder / f"{_hash(name.encode())}-{_hash(data)}")
 
 
 def _private_folder() -> Path | None:
@@ -42,13 +70,6 @@ def _private_folder() -> Path | None:
         if facts.st_uid != os.geteuid() or facts.st_mode & 0o022:
             return None  # another user could put code in it
     return folder.resolve() if os.access(folder, os.W_OK) else None
-
-
-def _write_whole(path: Path, data: bytes) -> Path:
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix="partial-") as partial:
-        staged = Path(partial, "file")
-        staged.write_bytes(data)
-        return staged.replace(path)
 
 
 def _hash(data: bytes) -> str:

@@ -44,7 +44,7 @@ def python_hints(files: Files, players: Collection[str], game: Game) -> tuple[st
 
 
 def overrides_nothing(base: str) -> str:
-    return f"it overrides none of the methods of {base}, so it plays just as {base} does"
+    return f"it overrides none of the methods of {base}, so it makes no decisions of its own"
 
 
 def slips(defined: Collection[str], real: Collection[str], code: str) -> Iterator[str]:
