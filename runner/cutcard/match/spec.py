@@ -92,8 +92,15 @@ class PluginFile:
         return [self.source, self.modules] if self.modules else self.source
 
 
+class _Shared:
+    """One thread may pickle it while another fills in one of its cached properties."""
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self).copy()
+
+
 @dataclass(frozen=True)
-class Terms:
+class Terms(_Shared):
     """What all the matches of a league share."""
 
     game: str
@@ -166,7 +173,7 @@ class Exam:
 
 
 @dataclass(frozen=True)
-class MatchSpec:
+class MatchSpec(_Shared):
     terms: Terms
     deal: str  # the seed of its shuffles
     seats: tuple[Entrant, ...]
