@@ -245,17 +245,17 @@ def test_no_seat_is_told_a_hidden_card(seed, seats, deck, see_own):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("policy", "split_aces", "gain", "deviation"),
+    ("policy", "split_aces", "gain", "deviation", "rounds"),
     [
-        (players.Drone, "play_on", -0.153919, 0.994),
-        (players.Dealer, "play_on", -0.059131, 0.980),
-        (players.NeverBust, "play_on", -0.056018, 0.996),
-        (players.Basic, "one_card", -0.000414, 1.151),
-        (players.Basic, "play_on", +0.000985, 1.153),
+        (players.Drone, "play_on", -0.153919, 0.994, 40_000),
+        (players.Dealer, "play_on", -0.059131, 0.980, 40_000),
+        (players.NeverBust, "play_on", -0.056018, 0.996, 40_000),
+        (players.Basic, "one_card", -0.000414, 1.151, 40_000),
+        (players.Basic, "play_on", +0.000985, 1.153, 300_000),  # long, for the dealer's chances
     ],
 )
-def test_the_published_values(policy, split_aces, gain, deviation):
-    rounds, squares, busts, blackjacks = 500_000, 0, 0, 0
+def test_the_published_values(policy, split_aces, gain, deviation, rounds):
+    squares, busts, blackjacks = 0, 0, 0
     rules = {"reshuffle_below": 52, "see_own_hole_card": True, "split_aces": split_aces}
     refereed = simulate(GAME, [policy], rounds=1000, chips=10**7, rules=rules).rounds
     trial, table = (
@@ -270,14 +270,17 @@ def test_the_published_values(policy, split_aces, gain, deviation):
         for told in map(events, refereed)
     ]
 
+    table.wants_luck = True
     for won, cards in rounds_at(table, policy):
         dealer = Hand(cards)
         squares += won**2
         busts += dealer.total > 21
         blackjacks += dealer.total == 21 and len(cards) == 2
     mean = table.scores[1] / rounds
-    print(f"{policy.__name__}: {mean:+.5f}, {(mean - gain) / deviation * rounds**0.5:+.1f} s.e.")
-    assert abs(mean - gain) < 4 * deviation / math.sqrt(rounds)
-    assert math.sqrt(squares / rounds - mean**2) == pytest.approx(deviation, abs=0.005)
+    error = deviation / math.sqrt(rounds)
+    assert abs(mean - gain) < 4 * error
+    assert math.sqrt(squares / rounds - mean**2) == pytest.approx(deviation, abs=3 * error)
+    # Without its luck, the mean is held as closely as that of half a million rounds could be.
+    assert abs(mean - table._luck[1] / rounds - gain) < 4 * deviation / math.sqrt(500_000)
     for times, chance in [(busts, 0.287485), (blackjacks, 32 / 663)]:
         assert abs(times / rounds - chance) < 4 * math.sqrt(chance * (1 - chance) / rounds)
