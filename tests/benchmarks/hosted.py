@@ -62,7 +62,7 @@ def call(given, calls):
 def searches():
     with on_one_core():
         ratio = median(hosted_match() / direct_match() for _ in range(REPEATS))
-    show(f"{MOVES} moves of 20 ms, over the engine's direct calls (target 1.3)", f"{ratio:.2f}")
+    show(f"{MOVES} moves of 20 ms, over the engine's direct calls", f"{ratio:.2f}", 1.3)
 
 
 def calls():
@@ -73,8 +73,8 @@ def calls():
             one = call("3", 5000)
             small.append(one / decision)
             array.append(call("numpy.arange(10_000.0)", 500) / one)
-    show("A small call, over a built-in game's decision (target 2)", f"{median(small):.2f}")
-    show("A call with 10,000 numbers, over a small call (target 20)", f"{median(array):.1f}")
+    show("A small call, over a built-in game's decision", f"{median(small):.2f}", 2)
+    show("A call with 10,000 numbers, over a small call", f"{median(array):.1f}", 20)
     show("A small call", f"{one * 1e6:.0f} µs")
 
 

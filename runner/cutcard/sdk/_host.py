@@ -130,6 +130,8 @@ def encode(answer: object) -> bytes:
         return b"false"
     if type(answer) is int and answer.bit_length() < 64:
         return b"%d" % answer
+    if type(answer) is str:
+        return json.dumps(answer).encode()
     try:
         return json.dumps(answer, default=_plain).encode()
     except (TypeError, ValueError, RecursionError):

@@ -16,6 +16,7 @@ from typing import Any
 MOST_BYTES = 4 * 2**20
 MOST_DEPTH = 50
 _CONTAINERS = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
+_compact = json.JSONEncoder(separators=(",", ":")).encode
 
 
 class AnswerError(Exception):
@@ -35,7 +36,8 @@ class Writer:
         self._room = MOST_BYTES // 2  # in values, each of which takes two bytes at least
 
     def text(self, answer: object) -> str:
-        text = json.dumps(self._write(answer, 0), separators=(",", ":"))
+        written = self._write(answer, 0)
+        text = str(written) if type(written) is int else _compact(written)  # the first is faster
         if len(text) > MOST_BYTES:
             raise _too_large()
         return text
