@@ -54,6 +54,8 @@ def test_a_game_without_cards(tmp_path, monkeypatch, capsys):
     practice = cutcard("grade", "practice.yaml", "--jobs", 1, cwd="kit").stdout
     assert " of the 60 points that can be tried here" in practice
     assert "also counts:\n    Matches perfect (40 points)" in practice
+    id_ = re.search(r"feedback for (\S+)", practice)[1]
+    assert "can be tried here" in cutcard("explain", "practice.yaml", id_, cwd="kit").stdout
 
     results = tmp_path / "results"
     pages = [*results.rglob("*.html"), *results.rglob("feedback/*.txt")]

@@ -47,7 +47,7 @@ def explain(folder: Path, asked_for: str) -> list[str]:
         id_, league = _identify(asked_for, summary, grades), summary.league
         lines = [f"{id_} in {league.name}"]
         if sheet and id_ in grades:
-            lines += ["", *mark_lines(grades[id_], sheet.out_of)]
+            lines += ["", *mark_lines(grades[id_], sheet.out_of, league)]
             lines += _margin_lines(grades[id_])
             if store.history.graded_plan().get() != store.plan_digest():
                 lines += ["  That mark is from before the league last changed."]

@@ -14,25 +14,18 @@ from cutcard.report.faults import by_cause, each_substitution, expulsions, rule_
 from cutcard.report.tables import section
 from cutcard.scoring.standings import MatchFault
 from cutcard.scoring.summary import Summary, Tally
-from cutcard.settings.league_file import PracticeKeys
 from cutcard.store.records import LeagueRecord
 from cutcard.store.store import Store
 
 Paragraph = list[str]
 
 
-def feedback(
-    store: Store,
-    summary: Summary,
-    grade: Grade,
-    out_of: float,
-    practice: PracticeKeys | None = None,
-) -> str:
+def feedback(store: Store, summary: Summary, grade: Grade, out_of: float) -> str:
     """The mark, the one thing to fix, how the mark came about, and then the rest."""
     league, tally = summary.league, summary.tallies.get(grade.entrant or "")
     who = [grade.id, grade.name, f"(in {grade.team})" if grade.team else ""]
     lines = [f"{league.name}: feedback for {' '.join(filter(None, who))}", ""]
-    lines += mark_lines(grade, out_of, practice)
+    lines += mark_lines(grade, out_of, league)
     if tally and grade.status != "excused":
         mistakes = store.mistakes(tally.entrant.id, MISTAKES_SHOWN) if league.coaching else ()
         troubles = list(_faults(tally)) if tally.entrant.readable else []
@@ -55,14 +48,14 @@ def feedback(
     return printable("\n".join(lines)) + "\n"
 
 
-def mark_lines(grade: Grade, out_of: float, practice: PracticeKeys | None = None) -> Iterator[str]:
-    title = "Practice mark" if practice else "Mark"
+def mark_lines(grade: Grade, out_of: float, league: LeagueRecord) -> Iterator[str]:
+    title = "Mark" if league.untried is None else "Practice mark"
     if grade.points is None:
         yield f"{title}: {grade.status}"
-    elif practice and practice.untried:
+    elif league.untried:
         yield f"{title}: {grade.points:g} of the {out_of:g} points that can be tried here"
         yield "  This is only part of your mark. The real one also counts:"
-        yield from (f"    {criterion}" for criterion in practice.untried)
+        yield from (f"    {criterion}" for criterion in league.untried)
     else:
         yield f"{title}: {grade.points:g} of {out_of:g}"
     if grade.explanation:

@@ -159,8 +159,7 @@ class _Grading:
 
     def _feedback(self, markers: Markers, grades: Mapping[str, Grade], moodle: bool) -> Files:
         def text(grade: Grade) -> bytes:
-            out_of, practice = self.rubric.points, self.league.practice
-            return feedback(self.store, self.summary, grade, out_of, practice).encode()
+            return feedback(self.store, self.summary, grade, self.rubric.points).encode()
 
         def for_team(team: str) -> bytes:
             return text(markers.grade_of_team(team))

@@ -35,6 +35,7 @@ def league_record(league: League, seed: str) -> LeagueRecord:
         roster=league.enrolled,
         is_cumulative=league.keys.season == "cumulative",
         opponents=tuple(each.id for each in league.others),
+        untried=tuple(league.practice.untried) if league.practice else None,
         file=str(league.file),
         cutcard=__version__,
     )

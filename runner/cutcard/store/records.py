@@ -51,6 +51,7 @@ class LeagueRecord:
     roster: tuple[Enrolled, ...] = ()
     is_cumulative: bool = False
     opponents: tuple[str, ...] | None = None  # or the filler; None if a release stored it
+    untried: tuple[str, ...] | None = None  # in a kit's league, the criteria that it lacks
 
 
 @dataclass(frozen=True)
