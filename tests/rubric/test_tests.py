@@ -127,6 +127,9 @@ def test_easy(student): student.call('agent:area', 1)
     _, grades = grade(league(tmp_path, students, tests))
     assert (grades["right"].points, grades["wrong"].points) == (12, 4)
 
+    sheet, _ = grade(league(tmp_path / "alone", {"wrong": students["wrong"]}, tests))
+    assert "the mark leaves out test_more" in " ".join(sheet.warnings)
+
 
 @pytest.mark.slow
 def test_a_failure_before_a_tests_mistake_does_not_vouch_for_it(tmp_path):

@@ -98,7 +98,18 @@ class Exams:
         self.errors += list(dict.fromkeys(errors.values()))[:3]
         if len(entrants) > 1 and not errors and (unpassed := _unpassed(outcomes)):
             self.warnings.append(f"nobody passed {listing(unpassed)}; see that the test is right")
+        if len(entrants) == 1 and (dodged := _perhaps_dodged(outcomes)):
+            self.warnings.append(
+                f"the mark leaves out {listing(dodged)}, which pytest skipped. "
+                "If a failed test was the cause, the mark is too high"
+            )
         return outcomes
+
+
+def _perhaps_dodged(outcomes: Mapping[str, Sequence[Outcome]]) -> list[str]:
+    """A student who is marked alone has no classmate to show why a test was skipped."""
+    skipped = [x.name for own in outcomes.values() for x in own if x.verdict == Verdict.SKIPPED]
+    return skipped if _unpassed(outcomes) else []
 
 
 def _skipped_for_all_or_none(outcomes: dict[str, list[Outcome]]) -> dict[str, list[Outcome]]:
