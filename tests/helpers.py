@@ -20,6 +20,8 @@ from cutcard.running import admission
 from cutcard.running.plan import Plan
 
 ROOT = Path(__file__).parents[1]
+# For a test that installs cutcard: only the modules that are used get compiled.
+QUICK_INSTALL = {"PIP_COMPILE": "no", "PYTHONDONTWRITEBYTECODE": ""}
 CUTCARD = [sys.executable, "-m", "cutcard"]
 DILEMMA = (ROOT / "configs/dilemma.py").read_text()
 

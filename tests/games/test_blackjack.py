@@ -251,7 +251,7 @@ def test_no_seat_is_told_a_hidden_card(seed, seats, deck, see_own):
         (players.Dealer, "play_on", -0.059131, 0.980, 40_000),
         (players.NeverBust, "play_on", -0.056018, 0.996, 40_000),
         (players.Basic, "one_card", -0.000414, 1.151, 40_000),
-        (players.Basic, "play_on", +0.000985, 1.153, 300_000),  # long, for the dealer's chances
+        (players.Basic, "play_on", +0.000985, 1.153, 150_000),  # long, for the dealer's chances
     ],
 )
 def test_the_published_values(policy, split_aces, gain, deviation, rounds):

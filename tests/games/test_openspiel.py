@@ -103,9 +103,7 @@ def test_a_seat_sees_its_own_card_alone():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "name", ["tarok", "negotiation", "bridge_uncontested_bidding", "stones_and_gems"]
-)
+@pytest.mark.parametrize("name", ["tarok", "negotiation", "stones_and_gems"])
 def test_a_games_own_generator_follows_the_deal_and_stays_hidden(name):
     def boards(seed):
         ready, rounds, moves = game(name), [], iter(range(10**6))

@@ -13,7 +13,7 @@ import pytest
 from courses import CRITERIA, GOOD, WEAK, course
 from cutcard import load_league
 from cutcard.runtimes.snapshots import read_tree
-from helpers import DILEMMA, betting, cutcard, league_file, player, write, zipped
+from helpers import DILEMMA, QUICK_INSTALL, betting, cutcard, league_file, player, write, zipped
 
 
 @pytest.mark.parametrize("game", ["blackjack", "highlow"])
@@ -72,7 +72,7 @@ def test_the_gradescope_zips_own_scripts(tmp_path):
     assert b"too long to be" not in zipfile.ZipFile(tmp_path / "autograder.zip").read("league.yaml")
 
     with tempfile.TemporaryDirectory() as name:
-        base, env = Path(name), os.environ | {"AUTOGRADER": name}
+        base, env = Path(name), os.environ | QUICK_INSTALL | {"AUTOGRADER": name}
         base.chmod(0o755)
         subprocess.run(
             ["unzip", "-q", tmp_path / "autograder.zip", "-d", base / "source"], check=True

@@ -13,6 +13,7 @@ from courses import CRITERIA, GOOD, course, grade
 from cutcard.runtimes.snapshots import read_tree
 from helpers import (
     CUTCARD,
+    QUICK_INSTALL,
     betting,
     cutcard,
     cutcard_json,
@@ -45,7 +46,7 @@ def test_every_command_of_its_readme_works_in_a_new_environment(tmp_path, handou
     done = subprocess.run(
         ["bash", "-ec", script + 'python -c "import cutcard; print(cutcard.__file__)"'],
         cwd=kit,
-        env=env | {"PATH": path},
+        env=env | QUICK_INSTALL | {"PATH": path},
         capture_output=True,
         text=True,
     )
