@@ -1,5 +1,6 @@
 """What adjusting for luck does to bias, variance, rankings and time. The real games, in process."""
 
+import random
 from concurrent.futures import ProcessPoolExecutor
 from statistics import fmean, median, stdev, variance
 
@@ -31,9 +32,11 @@ class Martingale(players.Dealer):
             self.losses = self.losses + 1 if change < 0 else 0
 
 
-class AllIn(players.Basic):
+class Quarter(players.Basic):
+    """Betting all would be no check: it ends broke in every match of any sample we can play."""
+
     def make_bet(self, view):
-        return view.max_bet
+        return max(view.min_bet, view.max_bet // 4)
 
 
 class Flawed(players.Basic):
@@ -53,6 +56,7 @@ globals().update({each.__name__: each for each in LADDER})  # so that they can b
 
 def _play(job):
     seats, rounds, rules, seed = job
+    random.seed(seed)  # `simulate` seeds the deal, but not the players
     match = simulate(
         Blackjack(), seats, rounds=rounds, chips=1000, rules=rules, seed=seed, watch=id
     )
@@ -82,7 +86,7 @@ def bias():
             f"{policy.__name__}, {split_aces}: adjusted mean, standard errors off, variance cut",
             f"{fmean(adjusted):+.5f}, {errors(adjusted, exact):+.1f}, {cut(results):.0f}",
         )
-    seats = [players.Counter, players.Random, Martingale, AllIn, players.Basic, players.Dealer]
+    seats = [players.Counter, players.Random, Martingale, Quarter, players.Basic, players.Dealer]
     for policy, results in zip(seats, matches(seats, 20, {}, 2500), strict=True):
         show(
             f"{policy.__name__}, six seats, default rules: luck in standard errors, variance cut",
@@ -132,6 +136,7 @@ def highlow():
     ):
         deals = []
         for seed in map(str, range(400)):
+            random.seed(seed)
             played = [
                 simulate(HighLow(), table[4 - n :] + table[: 4 - n], seed=seed) for n in range(4)
             ]
