@@ -14,6 +14,8 @@ from helpers import ROOT, betting, cutcard, cutcard_json, league_file, player, r
 from releases import STORES, Release, marks, outcome, python
 from tutorials import blocks
 
+pytestmark = pytest.mark.slow
+
 FORMAT_1, FORMAT_2 = RELEASES = ("9bd4f1b", "9a19f69")
 SAMPLES = ROOT / "contestants"
 JAVA = (STORES / "BlackjackStarter.java").read_text()
@@ -140,7 +142,6 @@ def test_match_ids_and_scores_are_those_of_format_1(tmp_path, name):
     assert matches_of(tmp_path, name) == PINNED[name]
 
 
-@pytest.mark.slow
 @pytest.mark.needs("git", "javac", "cc")
 @pytest.mark.parametrize("name", ["java", "c"])
 def test_compiled_players_keep_their_match_ids(tmp_path, release, name):
@@ -166,7 +167,6 @@ OWN_LEAGUES = [
 ]
 
 
-@pytest.mark.slow
 @pytest.mark.needs("git")
 @pytest.mark.parametrize(("commit", "name"), OWN_LEAGUES)
 def test_a_releases_own_league_keeps_its_match_ids_scores_and_marks(release, commit, name):
@@ -174,7 +174,6 @@ def test_a_releases_own_league_keeps_its_match_ids_scores_and_marks(release, com
         assert outcome(release(commit).folder / "configs" / each) == RECORDED[commit][each]
 
 
-@pytest.mark.slow
 @pytest.mark.needs("git", "javac", "cc")
 @pytest.mark.parametrize("commit", RELEASES)
 def test_a_releases_three_languages_keep_their_match_ids_and_scores(tmp_path, release, commit):
@@ -187,7 +186,6 @@ def test_a_releases_three_languages_keep_their_match_ids_and_scores(tmp_path, re
     assert len(now.splitlines()) == 3 and now == then
 
 
-@pytest.mark.slow
 @pytest.mark.needs("git")
 def test_the_samples_of_the_last_release_are_unchanged(tmp_path):
     """Leagues name them by path, and match ids cover the bytes of plugins and players."""
@@ -200,7 +198,6 @@ def test_the_samples_of_the_last_release_are_unchanged(tmp_path):
                 assert now.read_bytes() == then.read_bytes(), now
 
 
-@pytest.mark.slow
 @pytest.mark.needs("git", "javac", "cc")
 def test_connect_four_with_a_shared_module_keeps_its_match_ids_and_marks(tmp_path, release):
     course = release(FORMAT_2).folder / "configs/connect_four"
@@ -220,7 +217,6 @@ def test_connect_four_with_a_shared_module_keeps_its_match_ids_and_marks(tmp_pat
     assert run(league, out=tmp_path / "then")[1] == 0
 
 
-@pytest.mark.slow
 @pytest.mark.needs("git")
 @pytest.mark.parametrize("commit", RELEASES)
 def test_the_programs_in_a_releases_docs_still_run(tmp_path, release, commit):
@@ -238,7 +234,6 @@ def test_the_programs_in_a_releases_docs_still_run(tmp_path, release, commit):
     assert re.search(r"\b[1-9]\d* passed", python("-m", "pytest", "-q", cwd=tmp_path))
 
 
-@pytest.mark.slow
 @pytest.mark.needs("git")
 @pytest.mark.parametrize("commit", RELEASES)
 def test_no_documented_name_parameter_or_flag_has_gone(release, commit):

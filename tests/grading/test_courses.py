@@ -13,6 +13,8 @@ from cutcard import ConfigError, load_league
 from cutcard.runtimes.snapshots import read_tree
 from helpers import ROOT, betting, cutcard, cutcard_json, player, write, zipped
 
+pytestmark = pytest.mark.slow
+
 ORIGINAL = player("""
     name = "Mine"
     def make_bet(self, view):
@@ -134,7 +136,6 @@ def worksheet(ids, teams, statuses=None):
 
 
 @pytest.mark.parametrize("version", ["new", "old"])
-@pytest.mark.slow
 def test_a_moodle_class(tmp_path, version):
     ids = {name: str(7 + n) for n, name in enumerate(NAMES)}
     teams = TEAMS | {name: f"Solo {name}" for name in NAMES[4:]}
@@ -187,7 +188,6 @@ def test_a_moodle_class(tmp_path, version):
     assert "demonstration" not in seen["Ada"]
 
 
-@pytest.mark.slow
 def test_a_brightspace_class(tmp_path):
     ids = {name: name.lower() for name in NAMES}
     on_time = "Oct 31, 2026 759 PM"
@@ -238,7 +238,6 @@ def test_a_folder_whose_name_and_number_disagree_with_the_roster_stops_the_gradi
         grade(file, gradebook=tmp_path / "w.csv")
 
 
-@pytest.mark.slow
 def test_where_members_hand_in_different_work_the_teacher_chooses(tmp_path):
     submissions = {
         "a_1_91_p.py": WEAK,
@@ -469,7 +468,6 @@ def test_slips_in_a_sheet_of_marks_are_put_before_the_teacher(tmp_path):
     assert any("other students' names for 1," in each for each in sheet.warnings)
 
 
-@pytest.mark.slow
 def test_a_forgiven_fault_that_a_hosted_game_expels_for_needs_attention(tmp_path):
     cutcard("init", "hosted-game", tmp_path / "hw")
     (tmp_path / "hw/students/looks_ahead.py").unlink()

@@ -15,6 +15,8 @@ from cutcard.workers import spread
 from helpers import NUMBERS, cutcard, league_file, run, tiny_league, write
 from whole_class import picking, without_processes
 
+pytestmark = pytest.mark.slow
+
 MATCHES = 6
 PLAYERS = [{"id": f"student{n:03}", "path": "builtin:zero"} for n in (1, 2, 5)]  # one has bugs
 
@@ -129,13 +131,11 @@ def test_the_cache_is_private(played):
     assert not (played / CACHE_FILE).stat().st_mode & 0o077
 
 
-@pytest.mark.slow
 def test_several_processes_write_the_same_site(report, monkeypatch):
     monkeypatch.setattr(spread, "WORTH_A_PROCESS", 1e-12)
     assert report(jobs=2) == 1  # the others were replayed elsewhere
 
 
-@pytest.mark.slow
 def test_an_edit_to_a_module_that_an_installed_game_imports_is_a_change(tmp_path):
     installed = {
         "course.py": drawing("__import__('words').CAPTION"),

@@ -19,6 +19,8 @@ from cutcard.runtimes.snapshots import read_tree
 from helpers import NUMBERS, numbers_league, picker, run, tiny_league, write
 from ladders import Ladder
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):
@@ -70,7 +72,6 @@ def test_a_file_that_cannot_be_replaced_brings_the_others_back(folder):
     assert read_tree(folder / "report") == before and not (folder / "private").exists()
 
 
-@pytest.mark.slow
 def test_a_grade_that_fails_leaves_the_copy_for_markers_whole(tmp_path, monkeypatch):
     def fail(*_):
         raise RunnerError("the disk is full")

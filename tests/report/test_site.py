@@ -15,6 +15,8 @@ from cutcard.runtimes.snapshots import read_tree
 from cutcard.store.store import Store
 from helpers import ROOT, cutcard, league_file, player
 
+pytestmark = pytest.mark.slow
+
 HOSTILE = "</script><img src=x onerror=window.ran=1>"
 SEED = "a-seed-that-nobody-may-see"
 STACKED = "2C 3C 4C 5C 6C 7C"
@@ -85,7 +87,6 @@ def test_the_standings_sort_and_filter(page, results):
 
 @browser_test
 @pytest.mark.parametrize("width", [360, 1200])
-@pytest.mark.slow
 def test_every_page_keeps_hostile_text_as_text_and_fits_the_screen(browser, results, width):
     # Without the content policy, so that it is the escaping that is tested.
     page = browser.new_page(viewport={"width": width, "height": 700}, bypass_csp=True)
@@ -126,7 +127,6 @@ def step_to_the_end(page, folder, match):
 
 
 @browser_test
-@pytest.mark.slow
 def test_blackjack_steps_to_its_stored_chips_and_marks_the_expulsion(page, results):
     page.goto((results / "report/index.html").as_uri())
     page.locator("#standings-table").get_by_role("link", name="zq81723").click()
@@ -146,7 +146,6 @@ def test_blackjack_steps_to_its_stored_chips_and_marks_the_expulsion(page, resul
 
 
 @browser_test
-@pytest.mark.slow
 @pytest.mark.parametrize("game", ["highlow", "dilemma"])
 def test_other_games_step_to_their_stored_chips_from_a_web_folder(page, tmp_path, game):
     file = ROOT / "configs/dilemma.yaml"
@@ -174,7 +173,6 @@ def everything_in(folder):
     return "\n".join(f"{name}\n{data.decode()}" for name, data in read_tree(folder).items())
 
 
-@pytest.mark.slow
 def test_an_anonymous_report_holds_no_id_and_no_report_holds_the_seed(results, tmp_path):
     cutcard("report", results, "--to", tmp_path)
     named = everything_in(tmp_path)
@@ -205,7 +203,6 @@ def test_an_anonymous_report_holds_no_id_and_no_report_holds_the_seed(results, t
     assert aliases["zq81723"] not in everything_in(tmp_path)
 
 
-@pytest.mark.slow
 def test_the_order_of_an_anonymous_reports_matches_is_not_the_classs(tmp_path):
     file = league_file(
         tmp_path,
@@ -241,7 +238,6 @@ def test_a_report_replaces_nobody_elses_files(results, tmp_path):
 @pytest.mark.parametrize(
     ("odds", "words"), [("1", "No matches yet"), ("0.5", "This league is unfinished")]
 )
-@pytest.mark.slow
 def test_an_empty_or_unfinished_league_says_so(tmp_path, odds, words):
     failing = f"assert table.shuffled(range(100))[0] >= 100 * {odds}\n        payoffs = {{"
     plugin = (ROOT / "configs/dilemma.py").read_text().replace("payoffs = {", failing)
