@@ -3,8 +3,8 @@
 import random
 
 from cutcard.match.spec import Program
-from cutcard.runtimes.reading import content_of
-from cutcard.runtimes.snapshots import Snapshots
+from cutcard.programs.reading import content_of
+from cutcard.programs.snapshots import Snapshots
 from cutcard.store.folder import SNAPSHOTS
 from cutcard.store.records import EntrantRecord
 

@@ -1,9 +1,10 @@
 """A class to be marked."""
 
-from cutcard.grading import outputs
-from cutcard.grading.grade import grade_league
-from cutcard.league.config import load_class
-from cutcard.runtimes.snapshots import read_tree
+from cutcard.core.context import Context
+from cutcard.load import load_class
+from cutcard.programs.snapshots import read_tree
+from cutcard.publish.marks import outputs
+from cutcard.publish.marks.grade import grade_league
 from helpers import ROOT, league_file, player
 
 GOOD = (ROOT / "contestants/blackjack/rule_of_thumb.py").read_text()
@@ -36,7 +37,7 @@ def course(folder, submissions, /, files=None, grading=None, **settings):
 
 
 def grade(file, **options):
-    sheet = grade_league(load_class(file, options.get("gradebook")), jobs=1, **options)
+    sheet = grade_league(load_class(file, options.get("gradebook")), Context(), **options)
     return sheet, {each.id: each for each in sheet.grades}
 
 

@@ -15,9 +15,10 @@ import psutil
 import yaml
 
 from cutcard import ConfigError, load_league, read_standings, run_league
+from cutcard.core.context import Context
+from cutcard.league import admission
+from cutcard.league.plan import Plan
 from cutcard.match.play import play_match
-from cutcard.running import admission
-from cutcard.running.plan import Plan
 
 ROOT = Path(__file__).parents[1]
 # For a test that installs cutcard: only the modules that are used get compiled.
@@ -229,7 +230,9 @@ class Arena:
         league = self.league = load_league(file)
         snapshots = self.folder / "snapshots"
         admission.keep_handouts(league, snapshots)
-        self.prepared = admission.prepare(league, league.contestants + league.others, snapshots)
+        self.prepared = admission.prepare(
+            league, league.contestants + league.others, snapshots, Context()
+        )
         entrants = {id_: each.entrant for id_, each in self.prepared.items()}
         plan = Plan(league, league.seed, entrants)
         spec = plan.spec(next(plan.fixtures()))

@@ -7,12 +7,12 @@ from random import Random
 
 from cutcard import read_standings
 from cutcard.core import Setup
+from cutcard.league.records import keep_standings
+from cutcard.league.schedules.balance import balanced_tables
+from cutcard.league.scoring.standings import rank
+from cutcard.league.scoring.summary import summarise
 from cutcard.match.result import MatchResult, SeatResult
 from cutcard.match.spec import Program, Terms
-from cutcard.running.records import keep_standings
-from cutcard.schedules.balance import balanced_tables
-from cutcard.scoring.standings import rank
-from cutcard.scoring.summary import summarise
 from cutcard.store.records import EntrantRecord, LeagueRecord
 from cutcard.store.store import Fixture, Store
 

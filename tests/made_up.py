@@ -3,13 +3,13 @@
 from types import SimpleNamespace
 
 from cutcard.core.faults import Fault, FaultKind, Reason
-from cutcard.grading.markers import evidence_for, places
-from cutcard.intake.entry import Entry
-from cutcard.league.config import load_league
-from cutcard.marks.fitness import check_fit_for_marks, measures_needed
-from cutcard.marks.student import Person, grade_of
+from cutcard.grading.evidence import evidence_for, places
+from cutcard.grading.fitness import check_fit_for_marks, measures_needed
+from cutcard.grading.mark import Person, grade_of
+from cutcard.league.scoring.summary import Summary, Tally
+from cutcard.load import load_league
 from cutcard.match.spec import Program
-from cutcard.scoring.summary import Summary, Tally
+from cutcard.programs.entry import Entry
 from cutcard.store.records import EntrantRecord
 from cutcard.store.store import SeatRow
 from helpers import numbers_league

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from cutcard.league.samples import TEMPLATES
-from cutcard.runtimes.snapshots import read_tree
+from cutcard.programs.snapshots import read_tree
+from cutcard.publish.samples import TEMPLATES
 from cutcard.sandbox.guards import GUARDS
 from cutcard.sandbox.linux.identity import open_to_all
 from helpers import ROOT, betting, league_file

@@ -7,9 +7,9 @@ from unittest import mock
 from cutcard import load_league, run_league
 from cutcard.core.faults import FaultKind, PlayerError, Reason
 from cutcard.core.seats import Answering
+from cutcard.league.runner import Runner
 from cutcard.match.play import play_match
-from cutcard.report.site.build import build_report
-from cutcard.running.venue import Venue
+from cutcard.publish.site.build import build_report
 from helpers import NUMBERS, tiny_league
 from ladders import Ladder
 
@@ -41,17 +41,17 @@ def without_processes(sitter, most_matches=10**6):
     """While it is entered, `sitter` takes every seat. A run is interrupted after `most_matches`."""
     left = iter(range(most_matches))
 
-    def play_all(venue, specs):
+    def play_all(runner, specs):
         batch = []
         for _, spec in zip(left, specs, strict=False):
             guests = {n: sitter(each.id, spec.deal, n) for n, each in enumerate(spec.seats, 1)}
-            game = venue.league.game
-            batch.append(play_match(spec, game, venue.sandbox, venue.snapshots, guests=guests))
+            game = runner.league.game
+            batch.append(play_match(spec, game, runner.sandbox, runner.snapshots, guests=guests))
         yield batch
         if batch and not left.__length_hint__():
             raise KeyboardInterrupt
 
-    return mock.patch.object(Venue, "play_all", play_all)
+    return mock.patch.object(Runner, "play_all", play_all)
 
 
 def play(folder, size, seats=2, most_matches=10**6, **settings):

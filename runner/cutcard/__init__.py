@@ -10,12 +10,12 @@ _HOMES = {
     "ConfigError": "core.errors",
     "CutcardError": "core.errors",
     "RunnerError": "core.errors",
-    "Standing": "scoring.standings",
-    "Standings": "scoring.standings",
-    "UnfinishedError": "running.run",
-    "load_league": "league.config",
-    "read_standings": "scoring.standings",
-    "run_league": "running.run",
+    "Standing": "league.scoring.standings",
+    "Standings": "league.scoring.standings",
+    "UnfinishedError": "league.run",
+    "load_league": "load",
+    "read_standings": "league.scoring.standings",
+    "run_league": "league.run",
 }
 __all__ = [
     "ConfigError",
@@ -32,9 +32,9 @@ __all__ = [
 TYPE_CHECKING = False  # importing `typing` would slow every start
 if TYPE_CHECKING:
     from .core.errors import ConfigError, CutcardError, RunnerError
-    from .league.config import load_league
-    from .running.run import UnfinishedError, run_league
-    from .scoring.standings import Standing, Standings, read_standings
+    from .league.run import UnfinishedError, run_league
+    from .league.scoring.standings import Standing, Standings, read_standings
+    from .load import load_league
 else:
 
     def __getattr__(name):

@@ -22,13 +22,14 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.game import base_classes, classes_of
 from cutcard.core.text import suggest
 from cutcard.games import blackjack, highlow, openspiel
-from cutcard.hosting.game import HostedGame, flaws_in
-from cutcard.intake.files import Files
+from cutcard.match.hosted.game import HostedGame, flaws_in
 from cutcard.match.spec import PluginFile, Terms
-from cutcard.runtimes import Runtime, java, python
-from cutcard.runtimes.assignment import bundle_of, check_assignment, handout_of, is_from
-from cutcard.runtimes.local_plugins import execute, import_from
-from cutcard.runtimes.snapshots import digest_of
+from cutcard.programs import java, python
+from cutcard.programs.game_files import bundle_of, check_assignment, handout_of, is_from
+from cutcard.programs.intake.files import Files
+from cutcard.programs.local_plugins import execute, import_from
+from cutcard.programs.runtime import Runtime
+from cutcard.programs.snapshots import digest_of
 from cutcard.sdk import Player
 
 hookspec = pluggy.HookspecMarker("cutcard")

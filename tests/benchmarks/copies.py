@@ -6,8 +6,8 @@ from common import scratch, show
 
 # isort: split
 from classes import records, strategy
-from cutcard.flags.copies import copies
 from cutcard.games.blackjack import Blackjack
+from cutcard.grading.flags.copies import copies
 from cutcard.store.store import Store
 
 _TRIES = 3

@@ -6,7 +6,7 @@ import shutil
 import time
 
 from common import ROOT, cutcard, league_file, main, scratch, show, student
-from cutcard.runtimes.snapshots import read_tree
+from cutcard.programs.snapshots import read_tree
 from releases import Release
 
 RELEASE = "9a19f69"

@@ -6,7 +6,7 @@ import sys
 
 from common import league_file, main, player, scratch, seconds, show
 from cutcard import load_league
-from cutcard.running.plan import Plan
+from cutcard.league.plan import Plan
 
 MEASURED_RUN = """
 import json, resource, sys, time, cutcard

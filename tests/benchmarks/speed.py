@@ -22,11 +22,12 @@ from common import (
     student,
 )
 from cutcard import load_league, run_league
+from cutcard.core.context import Context
 from cutcard.core.moves import read_moves
+from cutcard.league.plan import Plan
+from cutcard.league.runner import open_runner
 from cutcard.match.room import Room
 from cutcard.match.seat import Seat
-from cutcard.running.plan import Plan
-from cutcard.running.venue import Crew, open_venue
 from cutcard.store.store import Store
 
 REPEATS = 7
@@ -148,13 +149,13 @@ def starting():
 
     with scratch() as folder, on_one_core():
         league = load_league(league_file(folder, {"p.py": FOLLOWER}, contestants=["p.py"]))
-        with open_venue(league, Crew(jobs=1)) as venue:
-            entrants = {"p": venue.prepare(league.contestants)["p"].entrant}
+        with open_runner(league, Context()) as runner:
+            entrants = {"p": runner.prepare(league.contestants)["p"].entrant}
             plan = Plan(league, "", entrants)
             spec = plan.spec(next(plan.fixtures()))
 
             def start_and_end():
-                seat = Seat(1, Room(spec, league.game, venue.sandbox, venue.snapshots, None))
+                seat = Seat(1, Room(spec, league.game, runner.sandbox, runner.snapshots, None))
                 seat.start()
                 seat.finish()
                 seat.leave()

@@ -3,7 +3,7 @@
 import pytest
 
 from cutcard import ConfigError
-from cutcard.runtimes.snapshots import read_tree
+from cutcard.programs.snapshots import read_tree
 from helpers import cutcard, league_file, picker, player, run, tiny_game, tiny_league
 
 ASK = "table.begin_round()\ntable.pay(1, (yield Ask(1, 'pick', {}, WholeNumber(0, 9), 0)))"

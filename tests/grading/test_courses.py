@@ -10,7 +10,7 @@ import pytest
 
 from courses import CRITERIA, GOOD, WEAK, course, grade
 from cutcard import ConfigError, load_league
-from cutcard.runtimes.snapshots import read_tree
+from cutcard.programs.snapshots import read_tree
 from helpers import ROOT, betting, cutcard, cutcard_json, player, write, zipped
 
 pytestmark = pytest.mark.slow

@@ -13,9 +13,9 @@ import pytest
 
 from courses import CRITERIA, GOOD, WEAK, course, grade, marks_on_disk
 from cutcard import ConfigError, RunnerError
-from cutcard.grading import outputs
 from cutcard.match import blame
-from cutcard.runtimes.snapshots import read_tree
+from cutcard.programs.snapshots import read_tree
+from cutcard.publish.marks import outputs
 from cutcard.store.store import Store
 from helpers import CUTCARD, Gate, betting, cutcard, cutcard_json, player, write
 from tutorials import as_in_a_clone, blocks, follow

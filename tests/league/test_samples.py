@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from cutcard.cli import main
-from cutcard.league.samples import TEMPLATES
-from cutcard.runtimes.snapshots import read_tree
+from cutcard.programs.snapshots import read_tree
+from cutcard.publish.samples import TEMPLATES
 from helpers import cutcard, cutcard_json, write
 
 

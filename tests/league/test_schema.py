@@ -8,11 +8,11 @@ import pytest
 import yaml
 
 from cutcard import ConfigError, load_league
-from cutcard.kit.packing import as_yaml, terms_of
-from cutcard.league.config import load_terms
-from cutcard.league.schema import league_schema
-from cutcard.settings.league_file import LeagueKeys, LimitKeys, PlayerKeys
-from cutcard.settings.section import key
+from cutcard.league.settings.league_file import LeagueKeys, LimitKeys, PlayerKeys
+from cutcard.league.settings.section import key
+from cutcard.load import load_terms
+from cutcard.publish.kit.packing import as_yaml, terms_of
+from cutcard.publish.schema import league_schema
 from helpers import ROOT, cutcard, write
 
 SCHEMA = json.loads(league_schema())
@@ -136,7 +136,7 @@ def test_a_key_stays_out_of_the_kit_unless_it_says_that_it_is_public(tmp_path, m
         answer: int = key("Only for the staff", 0)
         hint: int = key("For everyone", 0, public=True)
 
-    monkeypatch.setattr("cutcard.league.config.LeagueKeys", MoreKeys)
+    monkeypatch.setattr("cutcard.load.LeagueKeys", MoreKeys)
     league = load_league(saved(tmp_path, FULL + "answer: 42\nhint: 4"))
     packed = terms_of(league)
     assert (league.keys.answer, packed["hint"]) == (42, 4)

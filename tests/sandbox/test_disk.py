@@ -10,7 +10,7 @@ import pytest
 
 from courses import CRITERIA, WEAK, course, grade
 from cutcard import RunnerError
-from cutcard.report.site.build import build_report
+from cutcard.publish.site.build import build_report
 from cutcard.sandbox import disk
 from cutcard.store.writing import write_all
 from helpers import betting, cutcard, picker, played, run, tiny_game, tiny_league, write

@@ -8,17 +8,16 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from cutcard.appeals.appeal import rehearse
 from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.text import listing
-from cutcard.intake.entry import Entry
-from cutcard.league.config import league_of, load_league, load_terms
-from cutcard.league.entries import BUILTIN
+from cutcard.league import check as checking
 from cutcard.league.league import League
-from cutcard.report.check import render
-from cutcard.report.faults import when
-from cutcard.running import check as checking
-from cutcard.running.venue import Crew
+from cutcard.league.settings.entries import BUILTIN
+from cutcard.load import league_of, load_league, load_terms
+from cutcard.programs.entry import Entry
+from cutcard.publish.appeal import rehearse
+from cutcard.publish.check import render
+from cutcard.publish.faults import when
 
 from .console import Console
 from .targets import is_league_file, players_in
@@ -33,8 +32,8 @@ def check(options: Namespace) -> int:
             raise ConfigError("--appeal cannot be used with --format or --cluster")
         return _check_appeal(league, entries, Path(options.appeal))
     with Console() as console:
-        crew = Crew(options.jobs, console.progress, console.warn, options.cluster)
-        verdicts = checking.check(league, entries, crew)
+        context = console.context(options.jobs, options.cluster)
+        verdicts = checking.check(league, entries, context)
     unit = league.game.cost_unit or league.game.unit
     print(render(verdicts, league.terms.limits, unit, options.format))
     if failures := {each.id: each.failure for each in verdicts if each.failure}:

@@ -11,15 +11,14 @@ from typing import Any
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import amount, count, printable
-from cutcard.intake.entry import Entry
-from cutcard.league.config import league_of, load_terms
+from cutcard.league import compare as comparing
 from cutcard.league.league import League
-from cutcard.report.faults import when
-from cutcard.report.site.own_page import check_page, write_page
-from cutcard.report.transcript import labels
-from cutcard.running import compare as comparing
-from cutcard.running.venue import Crew
-from cutcard.scoring.meetings import Record
+from cutcard.league.scoring.meetings import Record
+from cutcard.load import league_of, load_terms
+from cutcard.programs.entry import Entry
+from cutcard.publish.faults import when
+from cutcard.publish.site.own_page import check_page, write_page
+from cutcard.publish.transcript import labels
 
 from .console import Console, short_path
 from .targets import is_league_file, players_in
@@ -34,7 +33,7 @@ def compare(options: Namespace) -> int:
         found = comparing.compare(
             league,
             [_one_player(league, text) for text in (options.first, options.second)],
-            Crew(options.jobs, console.progress, console.warn),
+            console.context(options.jobs),
             margin=options.margin,
             most_deals=options.max_deals,
             seed=seed,

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Self
 
+from cutcard.core.context import Context
+from cutcard.core.notes import Notes
 from cutcard.core.text import one_line
 
 
@@ -14,7 +16,13 @@ class Console:
     def __init__(self) -> None:
         self._bar: Any = None
         self._doing = ""
-        self._said: set[str] = set()
+        self.notes = Notes(lambda note: self.note(f"warning: {note.text}"))
+
+    def context(self, jobs: int | None = 1, cluster: str | None = None) -> Context:
+        """Without `jobs`, there is one for each core."""
+        from cutcard.league.workers.pool import usable_cores
+
+        return Context(usable_cores() if jobs is None else jobs, cluster, self.progress, self.notes)
 
     def progress(self, doing: str, done: int, total: int) -> None:
         if not sys.stderr.isatty():
@@ -28,9 +36,7 @@ class Console:
         self._bar.update(done - self._bar.n)
 
     def warn(self, warning: str) -> None:
-        if warning not in self._said:
-            self._said.add(warning)
-            self.note(f"warning: {warning}")
+        self.context().warn(warning)
 
     def warn_all(self, warnings: Iterable[str | None]) -> None:
         for warning in filter(None, warnings):

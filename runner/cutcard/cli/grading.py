@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 
-from cutcard.appeals import explain as explaining
 from cutcard.core.errors import ConfigError
+from cutcard.core.notes import Notes
 from cutcard.core.text import listing, printable
 from cutcard.grading import marksheet
-from cutcard.grading.grade import grade_league
-from cutcard.kit.gradescope import autograder_zip
-from cutcard.kit.practice import practise
-from cutcard.kit.student import make_kit
-from cutcard.league.config import load_class, load_terms
-from cutcard.league.samples import write_new
-from cutcard.running.venue import Crew
+from cutcard.load import load_class, load_terms
+from cutcard.publish import explain as explaining
+from cutcard.publish.kit.gradescope import autograder_zip
+from cutcard.publish.kit.practice import practise
+from cutcard.publish.kit.student import make_kit
+from cutcard.publish.marks import formats
+from cutcard.publish.marks.grade import grade_league
+from cutcard.publish.samples import write_new
 from cutcard.store.database import FILE_NAME
 from cutcard.store.folder import results_at
 from cutcard.store.writing import write_whole
@@ -59,7 +61,7 @@ def grade(options: Namespace) -> None:
     if league.practice and options.format == "table":
         with Console() as console:
             text = practise(
-                league, out, Crew(options.jobs, console.progress, cluster=options.cluster)
+                league, out, replace(console.context(options.jobs, options.cluster), notes=Notes())
             )
         print(printable(text))
         return
@@ -67,20 +69,17 @@ def grade(options: Namespace) -> None:
 
         def show_marks(sheet: marksheet.Marksheet) -> None:
             console.close()
-            print(printable(marksheet.render(sheet, options.format)), flush=True)
+            print(printable(formats.render(sheet, options.format)), flush=True)
             console.warn_all(sheet.warnings)
 
         sheet = grade_league(
             league,
+            console.context(options.jobs, options.cluster),
             out,
             gradebook=gradebook,
             column=options.column,
             new_deals=options.new_deals or bool(league.practice),
             again=options.again,
-            jobs=options.jobs,
-            cluster=options.cluster,
-            progress=console.progress,
-            warn=console.warn,
             show=show_marks,
         )
         if waiting := [grade.id for grade in sheet.everyone if grade.urgent]:

@@ -11,14 +11,14 @@ from cutcard.core import Round
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import amount, count, duration, suggest
 from cutcard.league.league import League
+from cutcard.league.scoring.season import counted_matches
 from cutcard.match.replay import replay as replay_match
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 from cutcard.plugins import game_of
-from cutcard.report import standings as tables
-from cutcard.report.matches import Played, raw_results, result_line
-from cutcard.report.transcript import Transcript, as_seen
-from cutcard.scoring.season import counted_matches
+from cutcard.publish import standings as tables
+from cutcard.publish.matches import Played, raw_results, result_line
+from cutcard.publish.transcript import Transcript, as_seen
 from cutcard.store.folder import results_at
 from cutcard.store.store import Store
 
@@ -52,9 +52,9 @@ def run(options: Namespace) -> None:
 
 
 def _dry_run(league: League, options: Namespace) -> None:
-    from cutcard.running.plan import check_size, count_matches, count_tables, seeded
-    from cutcard.running.timing import time_a_match
-    from cutcard.workers.pool import usable_cores
+    from cutcard.league.plan import check_size, count_matches, count_tables, seeded
+    from cutcard.league.timing import time_a_match
+    from cutcard.league.workers.pool import usable_cores
 
     if options.format not in ("table", "json"):
         raise ConfigError("with --dry-run, leave --format out or give json")
@@ -148,8 +148,8 @@ def _matches_of(player: str | None, store: Store) -> list[Played]:
 
 
 def report(options: Namespace) -> None:
-    from cutcard.report.site.build import PRIVATE, build_report
-    from cutcard.report.site.identities import LIST_FILE
+    from cutcard.publish.site.build import PRIVATE, build_report
+    from cutcard.publish.site.identities import LIST_FILE
 
     folder = results_at(Path(options.folder))
     to = Path(options.to or folder / "report")

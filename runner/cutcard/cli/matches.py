@@ -11,17 +11,17 @@ from typing import Any
 
 from cutcard.core import Round
 from cutcard.core.errors import ConfigError
-from cutcard.intake.casino import files_of, main_file
-from cutcard.intake.entry import Entry
-from cutcard.league.config import league_of, load_terms
-from cutcard.league.entries import BUILTIN, entries_at, no_such_path
 from cutcard.league.league import League
-from cutcard.report.site.own_page import check_page, write_page
-from cutcard.report.transcript import Transcript
-from cutcard.running.one_match import HUMAN, OneMatch, is_human, seated
-from cutcard.running.venue import Crew, open_venue
-from cutcard.settings import document
-from cutcard.settings.document import Node, Problems
+from cutcard.league.one_match import HUMAN, OneMatch, is_human, seated
+from cutcard.league.runner import open_runner
+from cutcard.league.settings import document
+from cutcard.league.settings.document import Node, Problems
+from cutcard.league.settings.entries import BUILTIN, entries_at, no_such_path
+from cutcard.load import league_of, load_terms
+from cutcard.programs.entry import Entry
+from cutcard.programs.intake.casino import files_of, main_file
+from cutcard.publish.site.own_page import check_page, write_page
+from cutcard.publish.transcript import Transcript
 
 from .console import Console, short_path, show
 from .targets import is_league_file, players_in
@@ -96,8 +96,8 @@ def _play(league: League, options: Namespace) -> None:
         )
     if options.html:
         check_page(options.html, league.terms.setup)
-    with open_venue(league, Crew(jobs=1, warn=console.warn)) as venue:
-        match = OneMatch(venue, seed, partial(print, flush=True))
+    with open_runner(league, console.context()) as runner:
+        match = OneMatch(runner, seed, partial(print, flush=True))
         transcript = Transcript(league.game, league.terms, match.ids, options.boards)
 
         def watch(round: Round) -> None:

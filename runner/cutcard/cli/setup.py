@@ -13,12 +13,12 @@ from typing import Any
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.games import openspiel
-from cutcard.intake.files import Files
-from cutcard.league import samples
-from cutcard.league.schema import league_schema
 from cutcard.match.spec import Limits
 from cutcard.plugins import Registry, plain_name
-from cutcard.report.tables import Column, layout
+from cutcard.programs.intake.files import Files
+from cutcard.publish import samples
+from cutcard.publish.schema import league_schema
+from cutcard.publish.tables import Column, layout
 from cutcard.sandbox.guards import GUARDS, missing
 from cutcard.sandbox.sandbox import Sandbox
 

@@ -7,10 +7,10 @@ import os
 from dataclasses import replace
 
 from cutcard.core.errors import ConfigError
-from cutcard.intake.entry import Entry
-from cutcard.league.config import load_league
-from cutcard.league.entries import entries_at
 from cutcard.league.league import League
+from cutcard.league.settings.entries import entries_at
+from cutcard.load import load_league
+from cutcard.programs.entry import Entry
 
 
 def is_league_file(target: str) -> bool:

@@ -9,9 +9,9 @@ from typing import Any
 
 from cutcard.core import Game
 from cutcard.core.game import base_classes
-from cutcard.intake.files import Files
-from cutcard.runtimes.assignment import is_in_handout
-from cutcard.runtimes.local_plugins import imports_of, module_name, plugin_file
+from cutcard.programs.game_files import is_in_handout
+from cutcard.programs.intake.files import Files
+from cutcard.programs.local_plugins import imports_of, module_name, plugin_file
 
 from .cutter import excerpt
 from .shared_modules import modules_needed

@@ -19,7 +19,7 @@ from typing import Any
 from cutcard import core, sdk
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
-from cutcard.runtimes.local_plugins import module_name, source_of
+from cutcard.programs.local_plugins import module_name, source_of
 from cutcard.sdk import Player
 
 from .side_effects import state_of, values_of

@@ -8,9 +8,9 @@ from collections.abc import Collection
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.core.game import base_classes, classes_of
-from cutcard.intake.files import Files
 from cutcard.match.spec import PluginFile
-from cutcard.runtimes.local_plugins import top_name
+from cutcard.programs.intake.files import Files
+from cutcard.programs.local_plugins import top_name
 
 from .cutter import USE_A_HANDOUT, texts_needed
 from .shared_modules import FROM_THE_KIT, modules_needed

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.match.spec import PluginFile
-from cutcard.runtimes.local_plugins import imports_of, plugin_file, top_name
+from cutcard.programs.local_plugins import imports_of, plugin_file, top_name
 
 FROM_THE_KIT = b"# From the kit."  # begins each of the game's modules there
 

@@ -14,7 +14,7 @@ from cutcard.sdk._host import encode
 from .faults import FaultKind, PlayerError, Reason
 from .game import Game, base_class, public_rules
 from .referee import asking
-from .seats import Answering, Sitter
+from .seats import Answering, Seat
 from .steps import Ask
 from .table import Setup
 from .wire import as_sent
@@ -23,7 +23,7 @@ _LIMITS = {"move": 1.0, "match": 1e9}  # only for `time_left`: nothing here is t
 Strategy = type[Player] | Callable[[Ask], object]
 
 
-def in_process(game: Game, setup: Setup, players: Mapping[int, Strategy]) -> dict[int, Sitter]:
+def in_process(game: Game, setup: Setup, players: Mapping[int, Strategy]) -> dict[int, Seat]:
     return {
         seat: Seated(player, base_class(game, seat), start_of(game, setup, seat))
         if isinstance(player, type)
@@ -37,7 +37,7 @@ def start_of(game: Game, setup: Setup, seat: int) -> Any:
     return as_sent({**vars(setup), "seat": seat, "rules": rules, "limits": _LIMITS})
 
 
-class Seated(Sitter):
+class Seated(Seat):
     """One player class, given just what the wire would give it."""
 
     def __init__(self, player: type[Player], base: type[Player], start: Any) -> None:

@@ -17,7 +17,7 @@ from .faults import Fault, FaultKind, PlayerError, Reason, Slip
 from .game import Game
 from .mistakes import Mistake
 from .moves import MoveLog
-from .seats import Seats, Sitter
+from .seats import Seat, Seats
 from .steps import Ask, Expel, Move, Round, Tell, as_it_is_now
 from .substitutions import SUBSTITUTED, Substitutions
 from .table import Setup, Stakes, Table
@@ -55,7 +55,7 @@ class Referee:
         self,
         game: Game,
         table: Table,
-        sitters: Mapping[int, Sitter],
+        sitters: Mapping[int, Seat],
         *,
         substitute: bool = False,
         max_substitutions: int | None = None,

@@ -13,7 +13,7 @@ Errors = Iterator[tuple[int, PlayerError]]  # each with its seat
 EVENTS_PER_MESSAGE = 256  # small enough that a message fits in a pipe
 
 
-class Sitter:
+class Seat:
     """A process, a person, a recording or anything else that can take a seat.
 
     Every method but `hear` and `leave` may raise PlayerError. Unless that is a Slip, it expels.
@@ -42,7 +42,7 @@ class Sitter:
         """It has been expelled, and is never spoken to again."""
 
 
-class Answering(Sitter):
+class Answering(Seat):
     """A function of the question."""
 
     def __init__(self, function: Callable[[Ask], object]) -> None:
@@ -55,7 +55,7 @@ class Answering(Sitter):
 class Seats:
     """Takes each step of a match to the sitters that it is for."""
 
-    def __init__(self, sitters: Mapping[int, Sitter]) -> None:
+    def __init__(self, sitters: Mapping[int, Seat]) -> None:
         self.playing = dict(sitters)
         self.behind = False  # whether `catch_up` has work to do
         self._audiences: dict[str, list[Callable[[bytes], None]]] = {}  # of public events
@@ -102,7 +102,7 @@ class Seats:
             if event.reaches(seat) and (sitter.wanted is None or event.name in sitter.wanted)
         ]
 
-    def _each(self, action: Callable[[Sitter], None]) -> Errors:
+    def _each(self, action: Callable[[Seat], None]) -> Errors:
         for seat, sitter in list(self.playing.items()):
             try:
                 action(sitter)

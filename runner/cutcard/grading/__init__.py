@@ -1,1 +1,1 @@
-"""Grade a class, and write the marks, the feedback and the uploads."""
+"""Turn results into marks, and find what the teacher should look at."""

@@ -9,25 +9,26 @@ from pathlib import Path
 from cutcard.core.errors import ConfigError
 from cutcard.core.seeds import derive
 from cutcard.core.text import listing
-from cutcard.handout.folder import read_folder
-from cutcard.hosting.game import listed
-from cutcard.hosting.verdicts import Verdict
-from cutcard.intake.files import Files
 from cutcard.league.league import League
+from cutcard.league.runner import Runner, scored
+from cutcard.league.scoring.summary import Summary
+from cutcard.league.workers.worker import Failure
 from cutcard.match.exam import Outcome, outcomes_in
+from cutcard.match.hosted.game import listed
+from cutcard.match.hosted.verdicts import Verdict
 from cutcard.match.spec import Entrant, Exam, MatchSpec
-from cutcard.rubric.criterion import Criterion
-from cutcard.rubric.rubric import Rubric
-from cutcard.rubric.tests import Paper
-from cutcard.running.venue import Venue, scored
-from cutcard.runtimes.assignment import handout_of, parts_of
-from cutcard.runtimes.local_plugins import module_name
-from cutcard.runtimes.snapshots import Snapshots
-from cutcard.scoring.summary import Summary
-from cutcard.workers.worker import Failure
+from cutcard.programs.game_files import handout_of, parts_of
+from cutcard.programs.handout import read_folder
+from cutcard.programs.intake.files import Files
+from cutcard.programs.local_plugins import module_name
+from cutcard.programs.snapshots import Snapshots
+
+from .rubric.criterion import Criterion
+from .rubric.rubric import Rubric
+from .rubric.tests import PytestFile
 
 
-def files_of(paper: Paper, league: League) -> Files:
+def files_of(paper: PytestFile, league: League) -> Files:
     """The files that a test file may use.
 
     That is its whole folder. If the league file is there too, it is only the modules it needs.
@@ -42,12 +43,12 @@ def files_of(paper: Paper, league: League) -> Files:
 class Exams:
     """Making one lists the tests, so that a broken file is found before any match."""
 
-    def __init__(self, venue: Venue, rubric: Rubric) -> None:
-        self._venue, self._rubric = venue, rubric
+    def __init__(self, runner: Runner, rubric: Rubric) -> None:
+        self._venue, self._rubric = runner, rubric
         self.warnings: list[str] = []
         self.errors: list[str] = []
         self.held: set[str] = set()  # the entrants for whom a test failed by its own error
-        papers = [each for each in rubric.criteria if isinstance(each.settings, Paper)]
+        papers = [each for each in rubric.criteria if isinstance(each.settings, PytestFile)]
         self._exams = {each.name: self._set(each) for each in papers}
 
     def _set(self, criterion: Criterion) -> Exam:
@@ -81,12 +82,12 @@ class Exams:
     def _sit(
         self, criterion: Criterion, entrants: Sequence[Entrant], seed: str
     ) -> dict[str, list[Outcome]]:
-        venue, exam, deal = self._venue, self._exams[criterion.name], derive(seed, "tests")
-        specs = [MatchSpec(venue.league.terms, deal, (each,), exam=exam) for each in entrants]
+        runner, exam, deal = self._venue, self._exams[criterion.name], derive(seed, "tests")
+        specs = [MatchSpec(runner.league.terms, deal, (each,), exam=exam) for each in entrants]
         outcomes, errors = {}, {}
-        results = zip(entrants, venue.finish_in_order(specs), strict=True)
+        results = zip(entrants, runner.finish_in_order(specs), strict=True)
         for done, (entrant, result) in enumerate(results, 1):
-            venue.crew.progress("tests", done, len(specs))
+            runner.context.progress("tests", done, len(specs))
             if isinstance(result, Failure) and result.by_game:
                 errors[entrant.id] = result.reason
             else:

@@ -8,18 +8,17 @@ from pathlib import Path
 from cutcard.core.errors import ConfigError
 from cutcard.core.seeds import derive
 from cutcard.core.text import listing
-from cutcard.marks.student import Flag, Grade, Person
-from cutcard.scoring.summary import Summary
+from cutcard.league.scoring.summary import Summary
 from cutcard.store import records
+from cutcard.store.folder import MARKS
 from cutcard.store.store import Store
 
-from . import outputs
-from .gradebook import Gradebook
+from .mark import Flag, Grade, Person
 from .marksheet import Marksheet
 
 
 def stored_sheet(folder: Path) -> Marksheet | None:
-    path = folder / outputs.GRADES_JSON
+    path = folder / MARKS
     try:
         return records.load(Marksheet, path.read_text())
     except records.Newer as error:
@@ -28,10 +27,10 @@ def stored_sheet(folder: Path) -> Marksheet | None:
         return None
 
 
-def stale_worksheet(store: Store, book: Gradebook, grades: Iterable[Grade]) -> Iterator[str]:
+def stale_worksheet(store: Store, digest: str, grades: Iterable[Grade]) -> Iterator[str]:
     """Moodle skips a row whose grade has changed there since the worksheet was downloaded."""
     now = {grade.id: grade.points for grade in grades}
-    then = store.history.worksheet(book.digest).first(now)
+    then = store.history.worksheet(digest).first(now)
     if moved := [id_ for id_ in now if then.get(id_) not in (None, now[id_])]:
         yield (
             f"this worksheet was filled before, with other marks for {listing(moved)}. If that was "

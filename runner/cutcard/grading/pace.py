@@ -6,9 +6,10 @@ import itertools
 import time
 from dataclasses import replace
 
-from cutcard.marks.overview import DealsAdvice
-from cutcard.runtimes.prepare import Progress
+from cutcard.core.context import Progress
 from cutcard.store.store import Store
+
+from .overview import DealsAdvice
 
 _MOST_SEATS_READ = 2000
 

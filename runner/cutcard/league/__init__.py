@@ -1,5 +1,1 @@
-"""Read a league file into a `League`."""
-
-from cutcard.compat import older_modules
-
-__path__.append(older_modules(__name__))
+"""Read a league's settings, plan its matches, have them played, and rank the players."""

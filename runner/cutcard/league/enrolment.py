@@ -6,23 +6,26 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import listing
-from cutcard.intake.directory import Directory
-from cutcard.intake.entry import Entry
-from cutcard.intake.roster import Roster, Student, words_of
-from cutcard.intake.team_sheets import Membership, read_teams, teams_on
-from cutcard.platforms import moodle
-from cutcard.platforms.canvas import Canvas
+from cutcard.course.directory import Directory
+from cutcard.course.platforms import moodle
+from cutcard.course.platforms.canvas import Canvas
+from cutcard.course.roster import Roster, Student, words_of
+from cutcard.course.team_sheets import Membership, read_teams, teams_on
+from cutcard.programs.entry import Entry
 from cutcard.store.records import Enrolled
 
 from .league import FROM_ROSTER, League
 from .owners import Teams, with_students
 from .teams import one_entry_each
 
+L = TypeVar("L", bound=League)
 
-def enrol(league: League, roster_file: Path | None, gradebook: Path | None = None) -> League:
+
+def enrol(league: L, roster_file: Path | None, gradebook: Path | None = None) -> L:
     """The league with each student's team, and with one entrant for each team that it names."""
     entries = [each for each in league.contestants if each.ranked and not each.builtin]
     roster = _read_roster(roster_file, entries) if roster_file else None

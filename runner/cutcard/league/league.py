@@ -7,18 +7,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cutcard.core import Game
-from cutcard.intake.entry import NO_RECIPE, Entry, Recipe
 from cutcard.match.spec import Terms
 from cutcard.plugins import Registry
-from cutcard.rubric.rubric import Rubric
-from cutcard.schedules import Schedule
-from cutcard.scoring import Scoring
-from cutcard.settings.league_file import LeagueKeys, PracticeKeys, SandboxMode
-from cutcard.settings.league_file import Rotation as Rotation
+from cutcard.programs.entry import NO_RECIPE, Entry, Recipe
 from cutcard.store.folder import results_beside
 from cutcard.store.records import Enrolled
 
+from .schedules.schedule import Schedule
+from .scoring.scoring import Scoring
+from .settings.league_file import LeagueKeys, PracticeKeys, SandboxMode
+from .settings.league_file import Rotation as Rotation
+
 FROM_ROSTER = "roster"
+SAMPLE_SEED = "a sample; leave it out for real marks"
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,7 +42,8 @@ class League:
     scoring: Scoring
     sandbox: SandboxMode | None  # None where the file leaves it to the command
     roster: Path | None
-    rubric: Rubric | None
+    coaching: bool  # whether students are told of their costliest mistakes
+    hidden_tests: tuple[Path, ...]
     teams_from: Path | str | None  # a sheet, or FROM_ROSTER
     teams: Mapping[str, str] = field(default_factory=dict)  # each student's
     enrolled: tuple[Enrolled, ...] = ()

@@ -8,13 +8,13 @@ from dataclasses import replace
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import listing, suggest
-from cutcard.intake.directory import Directory, described, is_same_person
-from cutcard.intake.entry import Entry
-from cutcard.intake.roster import Roster, Student, words_of
-from cutcard.intake.team_sheets import TeamNames
-from cutcard.platforms import brightspace
-from cutcard.platforms.moodle import Moodle
-from cutcard.platforms.uploads import GROUP
+from cutcard.course.directory import Directory, described, is_same_person
+from cutcard.course.platforms import brightspace
+from cutcard.course.platforms.moodle import Moodle
+from cutcard.course.platforms.uploads import GROUP
+from cutcard.course.roster import Roster, Student, words_of
+from cutcard.course.team_sheets import TeamNames
+from cutcard.programs.entry import Entry
 
 
 def with_students(entries: Sequence[Entry], roster: Directory) -> list[Entry]:

@@ -10,10 +10,10 @@ from functools import partial
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import listing
-from cutcard.intake.entry import Entry
-from cutcard.intake.files import Item, Submission, Unreadable, is_document, is_litter
-from cutcard.intake.tidy import PAPERWORK
-from cutcard.runtimes.reading import Reader, content_of
+from cutcard.programs.entry import Entry
+from cutcard.programs.intake.files import Item, Submission, Unreadable, is_document, is_litter
+from cutcard.programs.intake.tidy import PAPERWORK
+from cutcard.programs.reading import Reader, content_of
 
 from .league import League
 

@@ -17,8 +17,8 @@ from cutcard.core.faults import PlayerError, Reason
 from cutcard.core.moves import MoveLog
 from cutcard.core.paths import inner_path
 from cutcard.core.text import duration
-from cutcard.hosting.record import ANYTHING, Steps, step_of
 
+from .hosted.record import ANYTHING, Steps, step_of
 from .room import Room
 from .trusted import Trusted
 
@@ -40,7 +40,7 @@ class Engine:
         self._room, self._moves = room, moves
         plugin = next(each for each in room.spec.terms.plugins if room.game.name in each.games)
         self._plugin, title = f"{plugin.name}.py", f"the game {room.game.name}"
-        self._process = Trusted(room, plugin.bundle, "cutcard.hosting.engine", title)
+        self._process = Trusted(room, plugin.bundle, "cutcard.match.hosted.engine", title)
         self._calls: dict[int, list[tuple[str, Any]]] = {}  # by seat
         self._moves_asked: Counter[int] = Counter()  # by seat
         self._asked = 0  # the seat whose answer is awaited

@@ -11,13 +11,13 @@ import orjson
 
 from cutcard.core.faults import FaultKind, PlayerError, Reason
 from cutcard.core.moves import MoveLog, read_moves
-from cutcard.hosting.record import ANYTHING
-from cutcard.hosting.verdicts import Verdict
 
 from .engine import Call
+from .hosted.record import ANYTHING
+from .hosted.verdicts import Verdict
 from .hosted_seats import ProgramSeat, PythonSeat
 from .room import Room
-from .seat import Seat
+from .seat import ProcessSeat
 from .spec import Exam
 from .trusted import Trusted
 
@@ -43,7 +43,9 @@ def outcomes_in(record: bytes) -> list[Outcome]:
 def sit_exam(room: Room, exam: Exam) -> bytes:
     """Gives the record of the outcomes. With nobody in the seat, the tests are only listed."""
     record, title = MoveLog(), f"the test file {exam.file}"
-    with contextlib.closing(Trusted(room, exam.snapshot, "cutcard.hosting.exam", title)) as tests:
+    with contextlib.closing(
+        Trusted(room, exam.snapshot, "cutcard.match.hosted.exam", title)
+    ) as tests:
         start = {"file": exam.file, "deal": room.spec.deal, "run": bool(room.spec.seats)}
         message = tests.exchange(start | {"returns": exam.returns})
         while message[0] != "end":
@@ -66,7 +68,7 @@ class _Candidate:
 
     def __init__(self, room: Room, tests: Trusted) -> None:
         self._room, self._tests = room, tests
-        self._seat: Seat | None = None
+        self._seat: ProcessSeat | None = None
         self._error: PlayerError | None = None
         self._is_out = False  # and so the test has failed, whatever it goes on to do
 
@@ -126,7 +128,7 @@ class _Candidate:
             raise self._tests.failure("`student.player` needs a Python player with a base class")
         return order | {"player": [program.arguments, orjson.loads(self._room.greeting(1))]}
 
-    def _seated(self, is_program: bool) -> Seat:
+    def _seated(self, is_program: bool) -> ProcessSeat:
         if self._seat is None:
             self._seat = (ProgramSeat if is_program else PythonSeat)(1, self._own_room(is_program))
             self._seat.call_referee = lambda: None  # a breach shows at its next call

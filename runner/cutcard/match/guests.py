@@ -15,7 +15,7 @@ from cutcard.core import Ask, Game
 from cutcard.core.faults import PlayerError
 from cutcard.core.in_process import Seated, start_of
 from cutcard.core.referee import asking
-from cutcard.core.seats import Sitter
+from cutcard.core.seats import Seat
 from cutcard.core.text import as_json, printable
 from cutcard.core.wire import as_sent
 from cutcard.sdk._clock import Clock
@@ -30,7 +30,7 @@ from .engine import Call
 from .spec import Limits, Program, Terms
 
 
-class Human(Sitter):
+class Human(Seat):
     """Is shown just what a player in that seat is sent, and has no clock."""
 
     wanted = None
@@ -76,7 +76,7 @@ def _plainly(value: object) -> str:
     return value if isinstance(value, str) else as_json(value)
 
 
-class Debugged(Sitter):
+class Debugged(Seat):
     """A Python player with no process, sandbox or limit of its own, so that a debugger works."""
 
     def __init__(
@@ -125,7 +125,7 @@ class Debugged(Sitter):
         return _running(self._folder, doing, self._limits, method)
 
 
-class DebuggedObjects(Sitter):
+class DebuggedObjects(Seat):
     """The same for a hosted game, whose engine still has its own process."""
 
     def __init__(

@@ -15,12 +15,12 @@ from cutcard.sdk._values import MOST_BYTES
 
 from . import blame, protocol
 from .engine import Call
-from .seat import TROUBLE, Seat
+from .seat import TROUBLE, ProcessSeat
 
 _LONGEST_KEPT = 2000  # of an answer, in the match's record
 
 
-class _Called(Seat):
+class _Called(ProcessSeat):
     def answer(self, question: Ask) -> object:
         assert isinstance(question, Call)
         self._room.patrol()

@@ -15,17 +15,17 @@ from cutcard.core.errors import CutcardError, GameError, RunnerError
 from cutcard.core.faults import Fault, Reason
 from cutcard.core.moves import MoveLog
 from cutcard.core.referee import Outcome, Referee, new_table
-from cutcard.core.seats import Answering, Sitter
+from cutcard.core.seats import Answering, Seat
 from cutcard.core.text import one_line
-from cutcard.hosting import HostedGame
 from cutcard.sandbox.sandbox import Sandbox
 
 from .engine import Engine
 from .exam import sit_exam
+from .hosted.game import HostedGame
 from .hosted_seats import ProgramSeat, PythonSeat
 from .result import MatchResult, SeatResult
 from .room import Overhear, Room
-from .seat import Seat
+from .seat import ProcessSeat
 from .spec import Entrant, MatchSpec, Program
 
 
@@ -35,7 +35,7 @@ def play_match(
     sandbox: Sandbox,
     snapshots: Path,
     watch: Callable[[Round], None] | None = None,
-    guests: Mapping[int, Sitter] | None = None,
+    guests: Mapping[int, Seat] | None = None,
     overhear: Overhear | None = None,
 ) -> MatchResult:
     """Whatever the players do, this returns. If we or the game fail, it raises RunnerError.
@@ -65,27 +65,27 @@ def play_match(
             moves=moves,
         ).run()
         for sitter in sitters.values():
-            if isinstance(sitter, Seat):
+            if isinstance(sitter, ProcessSeat):
                 sitter.let_leave()
     seats = tuple(_result(n, each, sitters[n], outcome) for n, each in enumerate(spec.seats, 1))
     return MatchResult(spec.id, spec.deal, seats, outcome.moves, guards)
 
 
-def _sitters(room: Room) -> dict[int, Sitter]:
+def _sitters(room: Room) -> dict[int, Seat]:
     """The one place that decides what kind of sitter takes each seat."""
     random = Random(room.spec.deal)
-    sitters: dict[int, Sitter] = {}
+    sitters: dict[int, Seat] = {}
     for number, entrant in enumerate(room.spec.seats, 1):
         if entrant.sparring:
             sitters[number] = Answering(partial(entrant.sparring.answer, random=random))
         elif entrant.program.hosted:
             sitters[number] = (PythonSeat if entrant.program.python else ProgramSeat)(number, room)
         else:
-            sitters[number] = Seat(number, room)
+            sitters[number] = ProcessSeat(number, room)
     return sitters
 
 
-def _result(number: int, entrant: Entrant, sitter: Sitter, outcome: Outcome) -> SeatResult:
+def _result(number: int, entrant: Entrant, sitter: Seat, outcome: Outcome) -> SeatResult:
     fault, substitutions = outcome.faults.get(number), outcome.substitutions.get(number)
     if substitutions:
         first, *others = (_placed(each, entrant.program) for each in substitutions.examples)
@@ -100,7 +100,7 @@ def _result(number: int, entrant: Entrant, sitter: Sitter, outcome: Outcome) -> 
         stakes=outcome.stakes.get(number),
         mistakes=outcome.mistakes.get(number, ()),
     )
-    if isinstance(sitter, Seat):
+    if isinstance(sitter, ProcessSeat):
         return replace(result, name=sitter.name, usage=sitter.usage, log=sitter.log)
     return result
 

@@ -10,11 +10,11 @@ from cutcard.core.errors import CutcardError, RunnerError
 from cutcard.core.faults import Fault, Reason, Slip
 from cutcard.core.moves import read_moves
 from cutcard.core.referee import Outcome, Referee, new_table
-from cutcard.core.seats import Sitter
+from cutcard.core.seats import Seat
 from cutcard.core.substitutions import SUBSTITUTED
-from cutcard.hosting import HostedGame
-from cutcard.hosting.record import replayed
 
+from .hosted.game import HostedGame
+from .hosted.record import replayed
 from .play import our_errors
 from .result import MatchResult
 from .spec import Terms
@@ -24,7 +24,7 @@ class Enough(CutcardError):
     """Raised by a watcher that has seen all that it needs of a replay."""
 
 
-class _Recorded(Sitter):
+class _Recorded(Seat):
     """Gives the recorded answers, and commits its recorded fault at the same question."""
 
     def __init__(self, match: str, answers: Iterator[object], fault: Fault | None) -> None:

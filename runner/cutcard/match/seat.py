@@ -14,7 +14,7 @@ from cutcard.core import Ask
 from cutcard.core.errors import RunnerError
 from cutcard.core.faults import FaultKind, PlayerError, Reason, Slip
 from cutcard.core.referee import asking
-from cutcard.core.seats import EVENTS_PER_MESSAGE, Sitter
+from cutcard.core.seats import EVENTS_PER_MESSAGE, Seat
 from cutcard.sandbox.clock import LONGEST_LINE, Allowance, Conversation, Ended, LineTooLong, Overrun
 from cutcard.sandbox.log import Log
 from cutcard.sandbox.process import CannotExecute, Launch, Process, over_memory
@@ -33,7 +33,7 @@ _SURVIVED = (Reason.RAISED, Reason.CPU_TIME, Reason.ASLEEP)  # by a process
 TROUBLE = (Overrun, Ended, LineTooLong, protocol.Raised, protocol.BadReply)
 
 
-class Seat(Sitter):
+class ProcessSeat(Seat):
     longest_line = LONGEST_LINE
 
     def __init__(self, number: int, room: Room) -> None:

@@ -12,21 +12,22 @@ from random import Random
 from typing import Any
 
 from cutcard.core import EVERYONE, Ask, Game, Move, Setup, Tell
+from cutcard.core.context import Context
 from cutcard.core.game import base_class
 from cutcard.core.picture import Thing
 from cutcard.core.referee import new_table
 from cutcard.core.wire import as_sent, plain
-from cutcard.intake.entry import Entry
-from cutcard.intake.files import items_of
 from cutcard.match.play import play_match
 from cutcard.match.replay import replay
 from cutcard.match.spec import MatchSpec, Terms
 from cutcard.plugins import Registry, flaw_in
-from cutcard.runtimes import python
-from cutcard.runtimes.assignment import handout_of
-from cutcard.runtimes.prepare import prepare_all
-from cutcard.runtimes.snapshots import Snapshots
-from cutcard.runtimes.workshop import Workshop
+from cutcard.programs import python
+from cutcard.programs.builder import Builder
+from cutcard.programs.entry import Entry
+from cutcard.programs.game_files import handout_of
+from cutcard.programs.intake.files import items_of
+from cutcard.programs.prepare import prepare_all
+from cutcard.programs.snapshots import Snapshots
 from cutcard.sandbox.sandbox import Sandbox
 
 from .simulation import Simulation, setup_of, simulate
@@ -105,8 +106,8 @@ class GameConformance:
         entries += [Entry(name, builtin=name) for name in game.builtins]
         terms = Terms(game.name, game.version, list(self._setups())[-1])
         with tempfile.TemporaryDirectory() as folder, Sandbox() as sandbox:
-            workshop = Workshop(game, terms, Snapshots(Path(folder)))
-            for each in prepare_all(entries, workshop, Registry().runtimes(), None, jobs=1):
+            builder = Builder(game, terms, Snapshots(Path(folder)))
+            for each in prepare_all(entries, builder, Registry().runtimes(), None, Context()):
                 spec = MatchSpec(terms, "test", (each.entrant,) * terms.setup.seats)
                 result = play_match(spec, game, sandbox, Path(folder))
                 for fault in filter(None, (seat.fault for seat in result.seats)):

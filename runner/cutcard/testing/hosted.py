@@ -7,13 +7,14 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from cutcard.core import Round
-from cutcard.hosting import HostedGame
-from cutcard.league.config import league_of
-from cutcard.league.entries import entries_at
+from cutcard.core.context import Context
+from cutcard.league.one_match import OneMatch, seated
+from cutcard.league.runner import open_runner
+from cutcard.league.settings.entries import entries_at
+from cutcard.load import league_of
+from cutcard.match.hosted.game import HostedGame
 from cutcard.match.result import SeatResult
-from cutcard.running.one_match import OneMatch, seated
-from cutcard.running.venue import Crew, open_venue
-from cutcard.runtimes.local_plugins import plugin_file
+from cutcard.programs.local_plugins import plugin_file
 
 
 def play_hosted(
@@ -34,5 +35,5 @@ def play_hosted(
     settings["plugins"] = [plugin.path if plugin else inspect.getfile(type(game))]
     league = league_of(settings, with_players=False)
     entries = [entry for each in players for entry in entries_at(str(each), league.game)]
-    with open_venue(seated(league, entries, debug=False), Crew(jobs=1)) as venue:
-        return OneMatch(venue, seed, print).play(watch, None).seats
+    with open_runner(seated(league, entries, debug=False), Context()) as runner:
+        return OneMatch(runner, seed, print).play(watch, None).seats

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from cutcard.core import Move
-from cutcard.hosting import HostedGame
+from cutcard.match.hosted.game import HostedGame
 
 from .simulation import Simulation, simulate
 

@@ -9,7 +9,7 @@ from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import count
 from cutcard.plugins import Registry
-from cutcard.runtimes.local_plugins import plugin_file, read_plugin
+from cutcard.programs.local_plugins import plugin_file, read_plugin
 
 
 def load_game(plugin: str | os.PathLike[str], name: str | None = None) -> Game:

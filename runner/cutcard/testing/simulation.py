@@ -13,7 +13,7 @@ from cutcard.core.faults import Fault
 from cutcard.core.in_process import in_process
 from cutcard.core.referee import Referee, new_table
 from cutcard.core.table import Stakes
-from cutcard.hosting import HostedGame
+from cutcard.match.hosted.game import HostedGame
 
 from .hosted import play_hosted
 

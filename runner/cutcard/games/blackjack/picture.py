@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from cutcard.core import Cards, Frame, Move, Round, Stack, Table, Text
 from cutcard.core.picture import Thing
 from cutcard.core.text import amount, outcome
+from cutcard.games.decks import card_name
 
-from ..decks import card_name
 from .hands import Hand, Place, is_blackjack, showdown
 from .narration import refill
 from .round import DEALER

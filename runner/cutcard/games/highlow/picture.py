@@ -8,9 +8,8 @@ from collections.abc import Iterator, Mapping
 from cutcard.core import Cards, Frame, Round, Stack, Tell, Text
 from cutcard.core.picture import Thing
 from cutcard.core.text import amount, outcome
+from cutcard.games.decks import card_name
 from cutcard.sdk._cards import CARDS
-
-from ..decks import card_name
 
 
 class _Scene:

@@ -18,9 +18,8 @@ from typing import Any
 
 from cutcard.core.errors import RunnerError
 from cutcard.core.text import one_line
-
-from .. import environment
-from ..process import OPEN_FILES, CannotExecute, Ending, Launch, Process, Reading
+from cutcard.sandbox import environment
+from cutcard.sandbox.process import OPEN_FILES, CannotExecute, Ending, Launch, Process, Reading
 
 _CHUNK = 1 << 16
 

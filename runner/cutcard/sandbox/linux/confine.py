@@ -11,7 +11,8 @@ import stat
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from .. import readable
+from cutcard.sandbox import readable
+
 from . import identity, landlock, libc, rlimits, seccomp
 
 

@@ -22,8 +22,8 @@ import sys
 from typing import Any, NoReturn
 
 import cutcard.sdk._host  # noqa: F401 (so that each child has it already)
+from cutcard.sandbox.folder import remove
 
-from ..folder import remove
 from .confine import Confiner
 
 _NOT_FOR_PLAY = ("f2py", "testing", "tests", "datasets", "distutils")

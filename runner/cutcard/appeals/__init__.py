@@ -1,1 +1,0 @@
-"""Show one student why a result came about, and let them repeat a fault."""

@@ -1,0 +1,1 @@
+"""Who is in the class, and what the course platform says of them."""

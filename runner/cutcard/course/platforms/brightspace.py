@@ -1,0 +1,169 @@
+"""Brightspace: an assignment's download, the export and import of grades, and feedback files."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+
+from cutcard.core.text import listing, one_line
+from cutcard.course.directory import Directory
+from cutcard.course.roster import Roster, Student, words_of
+from cutcard.course.sheets import Changes
+from cutcard.course.times import read_time
+from cutcard.programs.entry import Entry, Origin
+from cutcard.programs.intake import archives
+from cutcard.programs.intake.files import Item, Repair, Unreadable, is_document
+
+from .book import Book, Marks, the_number
+from .platform import Enrolled, FeedbackFile, Platform, Recipient
+from .uploads import GROUP, Upload, entry_of, grouped, items_in
+
+USER = "user-"  # starts an entry's id, which must never pass for an id of the gradebook
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_KEYS, _END = ("orgdefinedid", "username"), "End-of-Line Indicator"
+_POINTS = re.compile(r".+ Points Grade(?: <.*>)?", re.IGNORECASE)
+
+
+class Brightspace(Platform):
+    name = "Brightspace"
+    pattern = re.compile(
+        r"(?P<folder>(?P<id>\d+)-(?P<assignment>\d+) - (?P<who>.+?) - "
+        r"(?P<date>[\w., ]{3,30}?) (?P<year>\d{4}),? (?P<hour>\d\d?)[:_]?(?P<minute>\d\d)"
+        r"(?:\s?(?P<half>[AaPp][Mm]))?)(?: - (?P<file>.+))?"
+    )
+    own_files = ("index.html",)
+
+    def entries(self, uploads: list[Upload], enrolled: Enrolled) -> Iterator[Entry]:
+        if len(assignments := grouped(uploads, "assignment")) > 1:
+            raise Unreadable(f"it mixes the Brightspace assignments {listing(assignments)}")
+        for number, own in grouped(uploads, "id").items():
+            attempts = list(grouped(own, "folder").values())
+            attempts.sort(key=lambda attempt: _time(attempt[0][0]) or datetime.min)
+            yield _entry(number, attempts)
+
+    def feedback(self, students: Sequence[Recipient]) -> Iterator[FeedbackFile]:
+        """Brightspace matches feedback files by the names that its download used."""
+        readers: dict[str, list[str]] = {}
+        for student in students:
+            for origin in student.origins:
+                if origin.group or origin.is_from(student.id):
+                    readers.setdefault(f"{origin.prefix}feedback.txt", []).append(student.id)
+        return (FeedbackFile(name, ids) for name, ids in readers.items())
+
+
+def _time(found: re.Match[str]) -> datetime | None:
+    """None if the month is not in English."""
+    day, word = re.search(r"\d+", found["date"]), re.search(r"[a-z]{3}", found["date"].lower())
+    if not day or not word or word[0] not in _MONTHS:
+        return None
+    date = f"{found['year']}-{_MONTHS.index(word[0]) + 1}-{day[0]}"
+    return read_time(f"{date} {found['hour']}:{found['minute']} {found['half'] or ''}")
+
+
+def _entry(number: str, attempts: list[list[Upload]]) -> Entry:
+    """`attempts` are in order of time, and each has one folder or its several files."""
+    last, part = attempts[-1][0]
+    group, _, name = one_line(last["who"]).rpartition(" - ")
+    prefix = last["folder"] + ("/" if part.is_folder else " - ")
+    id_ = f"{GROUP if group else USER}{number}"
+    origin = Origin(Brightspace.name, id_, by_name=True, group=group, prefix=prefix)
+    files = [(found["file"] or "", part) for attempt in attempts for found, part in attempt]
+    entry = entry_of(origin, files, student=group or name, submitted=_time(last))
+    if len(attempts) == 1:
+        return entry
+    doubts = []
+    if not all(_time(attempt[0][0]) for attempt in attempts):
+        doubts.append("the order of its uploads is a guess, since their dates are not in English")
+    try:
+        sources = {n for n, item in _latest(attempts).values() if not is_document(item.name)}
+    except (Unreadable, OSError):
+        sources = set()  # it will be refused when it is read
+    if len(sources) > 1:
+        doubts.append("its code comes from several uploads; check that no old file was meant to go")
+    repair = Repair(f"put {len(attempts)} uploads together, with the latest of each file")
+    return replace(entry, items=partial(_items, attempts), repairs=(repair,), doubts=(*doubts,))
+
+
+def _latest(attempts: list[list[Upload]]) -> dict[str, tuple[int, Item]]:
+    """Each file, with the number of its attempt. An attempt may have only what has changed."""
+    files: dict[str, tuple[int, Item]] = {}
+    for number, attempt in enumerate(attempts):
+        items = list(items_in((found["file"] or "", part) for found, part in attempt))
+        if any(archives.SUFFIX.search(item.name) for item in items):  # the whole work, again
+            files = {name: file for name, file in files.items() if is_document(name)}
+        files |= {item.name: (number, item) for item in items}
+    return files
+
+
+def _items(attempts: list[list[Upload]]) -> list[Item]:
+    return [item for _, item in _latest(attempts).values()]
+
+
+def owners(label: str, directory: Directory) -> tuple[list[Student], bool]:
+    """The students a folder may belong to, and whether that is certain.
+
+    The label is a name, perhaps with an id in front.
+    """
+    first, _, rest = label.partition(" ")
+    by_id, by_rest = directory.with_id(first) if rest else [], directory.named(rest)
+    if both := [each for each in by_id if each in by_rest]:
+        return both, len(both) == 1
+    if whole := directory.named(label):
+        return whole, len(whole) == 1
+    # A first name may be somebody's username, but it has a capital and no digit.
+    if first.islower() or re.search(r"\d", first):
+        found = by_id + by_rest
+        if len(found) == 1 and not (by_id and by_id[0].name and not _shares(rest, by_id[0])):
+            return found, True
+    return [*by_id, *(each for each in directory.like(label) if each not in by_id)], False
+
+
+def _shares(name: str, student: Student) -> bool:
+    return not set(words_of(name)).isdisjoint(words_of(student.name))
+
+
+class BrightspaceBook(Book):
+    platform = Brightspace.name
+    states_maximum = True
+
+    @classmethod
+    def recognises(cls, roster: Roster) -> bool:
+        telling = "endoflineindicator" in roster.titles or "orgdefinedid" in roster.titles
+        has_item = any(map(_POINTS.fullmatch, roster.sheet.titles))
+        return (telling or has_item) and any(key in roster.titles for key in _KEYS)
+
+    def check(self, title: str | None) -> None:
+        titles = self.sheet.titles
+        if title in titles and not _POINTS.fullmatch(title or ""):
+            message = f"Brightspace imports points only from a Points Grade column, not {title}"
+            raise self.sheet.error(self.sheet.header, message)
+
+    def assignments(self, league: str) -> list[int]:
+        return [n for n, title in enumerate(self.sheet.titles) if _POINTS.fullmatch(title)]
+
+    def new_title(self, title: str, points: float) -> str:
+        return f"{title} Points Grade <Numeric MaxPoints:{points:g}>"
+
+    def maximum(self, column: int) -> float | None:
+        return the_number(re.findall(r"(?i)\bMax ?Points: ?([\d.,]+)", self.sheet.titles[column]))
+
+    def write(self, changes: Changes, column: int) -> bytes:
+        """Keep only the ids and this column.
+
+        The import must not be given names or emails, and it would overwrite any other item's marks.
+        """
+        assert self.sheet.header
+        kept = [*(n for n, title in enumerate(self.roster.titles) if title in _KEYS), column]
+        rows = [self.sheet.header, *(student.rows[0] for student in self.roster.students)]
+        cells = [[changes.get(row.line, {}).get(n, row.typed(n)) for n in kept] for row in rows]
+        return self.sheet.rewritten([[*cells[0], _END], *([*own, "#"] for own in cells[1:])])
+
+    def cautions(
+        self, column: int, marks: Marks, teams: Mapping[str, str], penalised: Collection[str]
+    ) -> Iterator[str]:
+        most = self.maximum(column) if column < len(self.sheet.titles) else None
+        if most and (over := [id_ for id_, x in marks.items() if (the_number([x]) or 0) > most]):
+            yield f"Brightspace caps the marks of {listing(over)} unless the item has Can Exceed"

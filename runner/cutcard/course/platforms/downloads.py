@@ -1,0 +1,200 @@
+"""Split a course platform's download, or a plain folder, into one entry for each student.
+
+Every name in the download ends up in some entry, so that nobody can vanish. Students' files
+are only listed here; they are read, within limits, when each entry is prepared.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from cutcard.compat.encodings import decode
+from cutcard.core.text import listing, one_line
+from cutcard.course.roster import listed_in
+from cutcard.programs.entry import Entry
+from cutcard.programs.intake import archives
+from cutcard.programs.intake.files import (
+    MOST_ARCHIVE_BYTES,
+    Item,
+    Unreadable,
+    disk_name,
+    id_from_name,
+    is_document,
+    is_litter,
+    list_path,
+    on_disk,
+)
+
+from .built_in import recognise
+from .uploads import Part
+
+_MOST_WRAPPERS = 3
+_MOST_PARTS_OF_A_PROJECT = 30
+_PROJECT_FOLDERS = {
+    *("src", "source", "lib", "libs", "bin", "build", "out", "target", "test", "tests"),
+    *("doc", "docs", "notes", "data", "res", "resources", "models", "venv"),
+}
+_A_PLAYER = re.compile(r"class \w+\s?\([\w.]{0,80}Player\b|extends [\w.]{0,80}Player\b")
+# Other forms of a source file; the source is what plays.
+_MADE_FROM_SOURCE = (".class", ".pyc", ".ipynb")
+
+
+def read_download(
+    path: Path, password: str | None, own_files: Sequence[Path] = (), sheets: Sequence[Path] = ()
+) -> tuple[list[Entry], list[str]]:
+    """The entries, and warnings.
+
+    `own_files` and `sheets` are the teacher's, which may lie in the folder. The sheets list
+    students, and so can settle a name that may be read in two ways.
+    """
+    own_files = [*own_files, *sheets]
+    parts = _on_disk(path, own_files) if path.is_dir() else _in_archive(_list(path, password))
+    if _is_one_project(parts):
+        id_ = id_from_name(disk_name(path.resolve().name), path.is_dir())
+        warning = (
+            f"{path.name} holds one student's files, and not a class's; it is entered as {id_}"
+        )
+        return [Entry(id_, items=partial(_all_items, parts), path=path)], [warning]
+    for _ in range(_MOST_WRAPPERS):
+        if len(parts) == 1 and _is_wrapper(parts[0], packed=not path.is_dir()):
+            parts = parts[0].children()
+    if not parts:
+        raise Unreadable(f"{path.name} has no submissions in it")
+
+    platform, entries, others = recognise(parts, partial(listed_in, sheets))
+    warnings = [
+        f"{one_line(part.name)} does not fit {platform}'s names, so it is an entry of its own"
+        for part in others
+        if platform
+    ]
+    if not platform and (telling := [p.name for p in parts if p.name.lower() in _PROJECT_FOLDERS]):
+        warnings.append(
+            f"{listing(telling)} in {path.name} is entered as a student, but looks like part of "
+            "one student's project; `submissions` needs a file or a folder for each student"
+        )
+    taken = {entry.id for entry in entries}
+    for entry in _plain(others):
+        entries.append(replace(entry, id=f"{entry.id}-extra") if entry.id in taken else entry)
+    located = [each if each.path or path.is_dir() else replace(each, path=path) for each in entries]
+    return sorted(located, key=lambda entry: entry.id), warnings
+
+
+def _list(path: Path, password: str | None) -> list[Item]:
+    with path.open("rb") as file:
+        if file.read(2) == b"PK":  # read in place, since a class's download can be large
+            return archives.list_zip(path.name, str(path), password)
+    if not archives.SUFFIX.search(path.name):
+        raise Unreadable(f"{path.name} is neither a folder nor a zip")
+    if path.stat().st_size > MOST_ARCHIVE_BYTES:
+        raise Unreadable(f"{path.name} is too large to read as it is; unpack it first")
+    return archives.list_archive(path.name, path.read_bytes(), password)
+
+
+def _on_disk(folder: Path, own_files: Sequence[Path]) -> list[Part]:
+    parts = []
+    own = {each.resolve() for each in own_files}
+    for path in sorted(folder.iterdir()):
+        name = disk_name(path.name)
+        if is_litter(name) or name.startswith(".") or Path(os.path.realpath(path)) in own:
+            continue
+        if path.is_dir() and not path.is_symlink():
+            children = partial(_on_disk, path, own_files)
+            parts.append(Part(name, partial(list_path, path), children, True, path))
+        else:
+            parts.append(Part(name, _just([on_disk(path, name)]), list, False, path))
+    return parts
+
+
+def _in_archive(items: Sequence[Item]) -> list[Part]:
+    parts = []
+    folders: dict[str, list[Item]] = {}
+    for item in items:
+        top, slash, rest = item.name.replace("\\", "/").removeprefix("./").partition("/")
+        if is_litter(top):
+            continue
+        if slash:  # a path that escapes is kept as it is, to be refused for this student alone
+            folders.setdefault(top, []).append(replace(item, name=rest) if top.strip(".") else item)
+        else:
+            parts.append(Part(top, _just([replace(item, name=top)]), list, False))
+    for name, inside in folders.items():
+        parts.append(Part(name, _just(inside), partial(_in_archive, inside), True))
+    return parts
+
+
+def _just(items: list[Item]) -> Callable[[], list[Item]]:
+    return lambda: items
+
+
+def _is_wrapper(only: Part, packed: bool, levels: int = _MOST_WRAPPERS) -> bool:
+    """Whether a download's only folder holds the class, or is a class of one."""
+    if not only.is_folder or recognise([only])[0]:
+        return False
+    children = only.children()
+    if recognise(children)[0]:
+        return True
+    is_id = re.fullmatch(r"[A-Za-z]{0,3}\d{3,}", only.name)
+    if is_id or not only.name.strip(".") or _is_one_project(children):
+        return False
+    if len(children) == 1:
+        return levels > 1 and _is_wrapper(children[0], False, levels - 1)
+    bundles = [each for each in children if each.is_folder or archives.SUFFIX.search(each.name)]
+    return len(children) > 1 and (packed or len(bundles) == len(children))
+
+
+def _is_one_project(parts: Sequence[Part]) -> bool:
+    """Whether these are surely the parts of one submission, and not a submission each."""
+    if len(parts) > _MOST_PARTS_OF_A_PROJECT or recognise(parts)[0]:
+        return False
+    bundles = [each for each in parts if each.is_folder or archives.SUFFIX.search(each.name)]
+    if any(each.name.lower() not in _PROJECT_FOLDERS for each in bundles):
+        return False
+    sources = {each.name: _start_of(each) for each in parts if each.name.endswith((".py", ".java"))}
+    players = [name for name, text in sources.items() if _A_PLAYER.search(text)]
+    if len(players) != 1:
+        return bool(bundles) and not sources
+    used = {*re.findall(r"\w+", sources[players[0]])}
+    return bool(bundles) or any(
+        name.rpartition(".")[0] in used for name in sources.keys() - players
+    )
+
+
+def _start_of(part: Part) -> str:
+    return decode(part.peek(2**16))[0]
+
+
+def _all_items(parts: Sequence[Part]) -> Iterator[Item]:
+    for part in parts:
+        for item in part.items():
+            yield replace(item, name=f"{part.name}/{item.name}") if part.is_folder else item
+
+
+def _plain(parts: Sequence[Part]) -> Iterator[Entry]:
+    by_id: dict[str, list[Part]] = {}
+    for part in parts:
+        outer = re.sub(r"\$[\w$]+(?=\.class$)", "", part.name)  # of an inner class
+        by_id.setdefault(id_from_name(outer, part.is_folder), []).append(part)
+    for id_, handed_in in by_id.items():
+        programs = [each for each in handed_in if not is_document(each.name)] or handed_in
+        first, *more = [p for p in programs if not p.name.endswith(_MADE_FROM_SOURCE)] or programs
+        if more and all(each.name.endswith(".class") for each in programs):
+            yield Entry(id_, items=partial(_all_items, programs), path=first.path)
+        elif more:
+            names = one_line(" and ".join(each.name for each in (first, *more)))
+            yield Entry(id_, items=partial(_refuse, f"it is there twice, as {names}; keep one"))
+        else:
+            reports = [each for each in handed_in if each is not first and is_document(each.name)]
+            yield Entry(id_, items=partial(_with_reports, first, reports), path=first.path)
+
+
+def _with_reports(program: Part, reports: Sequence[Part]) -> Iterator[Item]:
+    yield from program.items()
+    yield from _all_items(reports)
+
+
+def _refuse(reason: str) -> list[Item]:
+    raise Unreadable(reason)

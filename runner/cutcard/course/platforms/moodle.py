@@ -1,0 +1,136 @@
+"""Moodle: Download all submissions, the grading worksheet, and the zip of feedback files."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+from cutcard.core.text import listing, one_line
+from cutcard.course.roster import Roster, Student
+from cutcard.course.times import REST_OF_A_MINUTE, read_span
+from cutcard.programs.entry import Entry, Origin
+
+from .book import Book, Marks, the_number
+from .platform import Enrolled, FeedbackFile, Platform, Recipient
+from .uploads import Upload, entry_of, grouped
+
+_STATUS = re.compile(r"Submitted for grading|No submission|Draft|Reopened", re.IGNORECASE)
+_LATE = re.compile(r"(\d[\w ]{0,40}) late\b")
+_FEEDBACK = re.compile(r"feedback|comment|komment|coment", re.IGNORECASE)
+
+
+class Moodle(Platform):
+    name = "Moodle"
+    pattern = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)")
+
+    def entries(self, uploads: list[Upload], enrolled: Enrolled) -> Iterator[Entry]:
+        for id_, own in grouped(uploads, "id").items():
+            files = [(found["file"], part) for found, part in own]
+            yield entry_of(Origin(self.name, id_), files, student=one_line(own[0][0]["name"]))
+
+    def feedback(self, students: Sequence[Recipient]) -> Iterator[FeedbackFile]:
+        """Moodle matches feedback by number alone, so a group's file needs the group's number."""
+        groups: dict[str, list[str]] = {}
+        for each in students:
+            for origin in each.origins:
+                if origin.group:
+                    groups.setdefault(origin.owner, []).append(each.id)
+        for number, members in groups.items():
+            yield FeedbackFile(f"Group_{number}_assignsubmission_file_feedback.txt", members)
+        # Without Moodle's own download, nothing says whether a team's numbers would be groups'.
+        is_known = any(each.origins for each in students) or not any(e.team for e in students)
+        for each in students if is_known and not groups else ():
+            if each.enrolled and each.id.isdecimal():
+                name = f"Participant_{each.id}_assignsubmission_file_feedback.txt"
+                yield FeedbackFile(name, [each.id], private=True)
+
+
+def with_status(entry: Entry, worksheet: Roster, owners: Sequence[Student]) -> Entry:
+    """The entry, with the lateness and any doubt from its owners' Status on the worksheet."""
+    statuses = [
+        text for each in owners if _STATUS.match(text := worksheet.cell(each, "status") or "")
+    ]
+    if statuses and all(status.lower().startswith("draft") for status in statuses):
+        draft = "Moodle has it as a draft that was never submitted, so its lateness is unknown"
+        entry = replace(entry, doubts=(*entry.doubts, draft))
+    if not statuses or entry.late is not None or entry.late_by is not None:
+        return entry
+    submitted = [status for status in statuses if status.lower().startswith("submitted")]
+    late_by = min(map(_late_by, submitted or statuses))
+    return replace(entry, late=bool(late_by), late_by=late_by)
+
+
+def _late_by(status: str) -> timedelta:
+    """How late a Status says it was.
+
+    Moodle's deadline is at the start of its minute, ours at the end.
+    """
+    found = _LATE.search(status)
+    span = read_span(found[1]) if found else None
+    return max((span or timedelta(0)) - REST_OF_A_MINUTE, timedelta(0))
+
+
+class Worksheet(Book):
+    """Its titles may be in any language, but its columns are always in one order."""
+
+    platform = Moodle.name
+    is_capped = states_maximum = is_for_one_assignment = True
+
+    @classmethod
+    def recognises(cls, roster: Roster) -> bool:
+        return bool(roster.prefix)
+
+    def check(self, title: str | None) -> None:
+        """Refuse an assignment that is marked on a scale.
+
+        Its worksheet lists the scale's labels, one to a line, where the maximum would be.
+        """
+        titles = self.roster.titles
+        for column in range(len(titles) - 1):
+            labels = self._common(column).splitlines()
+            if titles[column] == "scale" or (len(labels) > 1 and not self._maximums()):
+                raise self.sheet.error(
+                    self.sheet.header,
+                    f"the assignment is marked on a scale ({listing(labels, 5)}), so Moodle would "
+                    "import no points. Set its grade type to Point, and download this again",
+                )
+
+    def _common(self, column: int) -> str:
+        """What a column holds, if that is the same for every student."""
+        texts = {student.rows[0][column] for student in self.roster.students}
+        return texts.pop() if len(texts) == 1 else ""
+
+    def _maximums(self) -> list[int]:
+        titles = list(enumerate(self.roster.titles))[1:]
+        return [n for n, title in titles if title.startswith("maxim")] or [
+            n for n, _ in titles if re.fullmatch(r"\d+[.,]\d+", self._common(n))
+        ]
+
+    def assignments(self, league: str) -> list[int]:
+        return super().assignments(league) or [n - 1 for n in self._maximums()]
+
+    def maximum(self, column: int) -> float | None:
+        titled = [n for n, title in enumerate(self.roster.titles) if title.startswith("maxim")]
+        return the_number(each.rows[0][[*titled, column + 1][0]] for each in self.roster.students)
+
+    def comments(self, column: int) -> int | None:
+        found = [n for n, title in enumerate(self.sheet.titles) if _FEEDBACK.search(title)]
+        last = len(self.sheet.titles) - 1  # where it is, if the assignment has one
+        if not found and last > column + 1 and not any(row[last] for row in self.sheet.rows):
+            return last
+        return found[-1] if found else None
+
+    def cautions(
+        self, column: int, marks: Marks, teams: Mapping[str, str], penalised: Collection[str]
+    ) -> Iterator[str]:
+        roster = self.roster
+        if locked := [s.id for s in roster.students if roster.cell(s, "gradecanbechanged") == "No"]:
+            yield (
+                f"{self.sheet.path.name} says that the grades of {listing(locked)} cannot be "
+                "changed, so Moodle will skip them"
+            )
+
+    def instructions(self, column: int) -> Iterator[str]:
+        yield "Upload the worksheet before feedback.zip, or Moodle will skip it as out of date"

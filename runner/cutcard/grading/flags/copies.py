@@ -1,0 +1,104 @@
+"""Flags for submissions whose code is another's."""
+
+from __future__ import annotations
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+
+from cutcard.core import Game
+from cutcard.core.text import listing
+from cutcard.programs.game_files import handout_of
+from cutcard.programs.intake.notebooks import cells_of, converted_name, notebooks_in
+from cutcard.programs.snapshots import code_version, digest_of, read_tree
+from cutcard.programs.starters import starters
+from cutcard.store.folder import SNAPSHOTS
+from cutcard.store.records import EntrantRecord
+from cutcard.store.store import Store
+
+from .fingerprints import Given, Print, alike
+
+# How many tokens of its own a submission needs before it can be flagged. Strangers may well
+# write the same dozen tokens, or the same few lines under other names.
+_FEWEST_IF_IDENTICAL = 18
+_FEWEST_IF_RENAMED = 36
+_MOST_NAMED = 10
+
+
+def copies(entrants: Mapping[str, EntrantRecord], game: Game, store: Store) -> dict[str, str]:
+    """A flag for each submission that is like one from outside its own team."""
+    reader = _Reader(game, store)
+    prints = {id_: reader.print_of(each) for id_, each in entrants.items() if each.readable}
+    index = _Index(entrants, prints)
+    return {id_: flag for id_ in prints if (flag := index.flag(id_))}
+
+
+class _Index:
+    """Equal submissions are grouped first, so that no two of them are ever compared."""
+
+    def __init__(self, entrants: Mapping[str, EntrantRecord], prints: Mapping[str, Print]) -> None:
+        self._entrants, self._prints = entrants, prints
+        self._by_content: dict[str | None, list[str]] = defaultdict(list)
+        self._by_shape: dict[str, dict[str | None, list[str]]] = defaultdict(dict)
+        examples = {}
+        for id_, each in prints.items():
+            content = entrants[id_].content
+            if each.own_tokens >= _FEWEST_IF_IDENTICAL:
+                self._by_content[content].append(id_)
+            if each.own_tokens >= _FEWEST_IF_RENAMED:
+                self._by_shape[each.shape][content] = self._by_content[content]
+                examples[each.shape] = each
+        self._near = {shape: sorted(others) for shape, others in alike(examples).items()}
+
+    def flag(self, id_: str) -> str:
+        mine, (shape, own_tokens, _) = self._entrants[id_], self._prints[id_]
+        likenesses: dict[str, Iterable[str]] = {
+            "its files are identical to those of {}": self._by_content[mine.content]
+        }
+        if own_tokens >= _FEWEST_IF_RENAMED:
+            renamed = self._shaped([shape], but=mine.content)
+            likenesses["its code is that of {}, but for names, comments and layout"] = renamed
+            likenesses["most of its code is that of {}"] = self._shaped(self._near.get(shape, ()))
+        named = {words: self._strangers(others, mine) for words, others in likenesses.items()}
+        return ", and ".join(words.format(ids) for words, ids in named.items() if ids)
+
+    def _shaped(self, shapes: Iterable[str], but: str | None = None) -> Iterator[str]:
+        for shape in shapes:
+            for content, ids in self._by_shape[shape].items():
+                if content != but:
+                    yield from ids
+
+    def _strangers(self, ids: Iterable[str], to: EntrantRecord) -> str:
+        """The first few of `ids` from outside its team. A whole class may hand in one file."""
+        others = (
+            x for x in ids if x != to.id and not (to.team and self._entrants[x].team == to.team)
+        )
+        return listing(itertools.islice(others, _MOST_NAMED + 1), _MOST_NAMED)
+
+
+class _Reader:
+    def __init__(self, game: Game, store: Store) -> None:
+        self._store = store
+        handout = handout_of(game)
+        self._files = starters(game) | (handout.files if handout else {})
+        for name in notebooks_in(self._files):
+            code = "\n".join((cells_of(self._files[name]) or {}).values())
+            self._files[converted_name(name)] = code.encode(errors="replace")
+        self._digest = digest_of(self._files)
+
+    @cached_property
+    def _given(self) -> Given:
+        return Given(self._files)
+
+    def print_of(self, entrant: EntrantRecord) -> Print:
+        """An entrant's fingerprint.
+
+        It is stored, so that an unchanged submission is not read again.
+        """
+        kept = self._store.history.fingerprint(code_version(), self._digest, str(entrant.source))
+        if not (found := kept.get()):
+            files = read_tree(self._store.folder / SNAPSHOTS / str(entrant.source))
+            unread = Print(str(entrant.content), _FEWEST_IF_IDENTICAL, [])
+            kept.set(found := self._given.print_of(files) or unread)
+        return Print(*found)

@@ -1,0 +1,143 @@
+"""How far fresh deals could move a whole mark. No I/O.
+
+docs/explanation/margins.md gives the method.
+"""
+
+from __future__ import annotations
+
+import bisect
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from .rubric.criterion import Criterion, Evidence
+from .rubric.interval import Interval
+from .rubric.readings import Range, Reading, unseen_share
+from .rubric.requires import counting
+
+FEWEST_DEALS = 5  # for an estimate; with fewer, all the points that rest on them are in doubt
+NARROW = 0.02  # of the full mark: the margin that advice on deals aims for
+
+_ROUND_NUMBERS = [
+    n * 10**p // 10 for p in range(5) for n in (10, 12, 15, 20, 25, 30, 40, 50, 60, 80)
+]
+
+
+@dataclass(frozen=True)
+class _Part:
+    criterion: Criterion
+    share: float  # before any `requires`
+    interval: Interval | None
+    deals: int
+
+    @classmethod
+    def of(cls, criterion: Criterion, evidence: Evidence, share: float) -> _Part:
+        mine = evidence.estimate
+        # Fresh deals will not mend a player that was expelled from every match.
+        broken = isinstance(mine, Reading) and mine.always_expelled and mine.deals >= FEWEST_DEALS
+        hopeless = evidence.never_started or (broken and not share)
+        interval = None if hopeless else criterion.test.interval(criterion.settings, evidence)
+        return cls(criterion, share, interval, mine.deals)
+
+    def shares(self, times: float) -> Range:
+        if self.interval is None:
+            return self.share, self.share
+        if self.deals * times < FEWEST_DEALS:
+            return 0, 1
+        low, high = self.interval.shares(times)
+        return min(low, self.share), max(high, self.share)
+
+    @property
+    def too_few(self) -> bool:
+        return self.interval is not None and self.deals < FEWEST_DEALS
+
+    @property
+    def errors(self) -> Mapping[int, float] | None:
+        return self.interval.errors if self.interval else None
+
+
+class Margins:
+    """One student's margins. In `criteria`, each must come after the one that it requires."""
+
+    def __init__(
+        self,
+        criteria: Sequence[Criterion],
+        evidence: Mapping[str, Evidence],
+        shares: Mapping[str, float],
+    ) -> None:
+        self._criteria = criteria
+        self._deals = next(iter(evidence.values())).deals
+        self._parts = {c.name: _Part.of(c, evidence[c.name], shares[c.name]) for c in criteria}
+        self._points = self._points_at(shares)
+        smooth = {name: part for name, part in self._parts.items() if part.errors is not None}
+        self._alike = {
+            (one, other): _correlation(smooth[one], smooth[other]) if one != other else 1
+            for one in smooth
+            for other in smooth
+        }
+        self.too_few = any(part.too_few for part in self._parts.values()) and self.whole() > 0
+
+    def whole(self) -> float:
+        """The whole mark's margin: the distance to the further end of its interval."""
+        return self._margin(1)
+
+    def by_criterion(self) -> dict[str, float]:
+        low, high = self._sides(1)
+        now = {name: self._points.get(name, 0) for name in self._parts}
+        return {n: round(max(now[n] - low.get(n, 0), high.get(n, 0) - now[n]), 2) for n in now}
+
+    def deals_for(self, margin: float) -> int | None:
+        """About how many deals would narrow it to `margin`. None if that would take too many."""
+        return self._deals_until(lambda times: self._margin(times) <= margin)
+
+    def more_deals(self, name: str) -> int | None:
+        """How many more deals would probably settle a close call. None if it is not close."""
+        interval = self._parts[name].interval
+        if interval is None or not interval.is_close(1):
+            return None
+        settled = self._deals_until(lambda times: not interval.is_close(times))
+        return (settled or 10**6 * self._deals) - self._deals
+
+    def _margin(self, times: float) -> float:
+        return max(self._reach(side, times) for side in self._sides(times))
+
+    def _deals_until(self, enough: Callable[[float], bool]) -> int | None:
+        more = [each for each in _ROUND_NUMBERS if each > self._deals]
+        place = bisect.bisect_left(more, True, key=lambda deals: enough(deals / self._deals))
+        return more[place] if place < len(more) else None
+
+    def _points_at(self, shares: Mapping[str, float]) -> dict[str, float]:
+        """The points of each criterion whose `requires` is met at these shares."""
+        return {c.name: c.points_for(shares[c.name]) for c in counting(self._criteria, shares)}
+
+    def _sides(self, times: float) -> list[dict[str, float]]:
+        """The points with every criterion at its low end, and then at its high end."""
+        ends = {name: part.shares(times) for name, part in self._parts.items()}
+        return [self._points_at({name: ends[name][side] for name in ends}) for side in (0, 1)]
+
+    def _reach(self, side: Mapping[str, float], times: float) -> float:
+        """How far the mark moves if its criteria move to `side`.
+
+        Smooth moves are added as correlated errors. Jumps are added whole, since all may happen.
+        """
+        smooth, jumps = {}, 0.0
+        for name, part in self._parts.items():
+            move = abs(side.get(name, 0) - self._points.get(name, 0))
+            is_estimated = part.errors is not None and part.deals * times >= FEWEST_DEALS
+            if is_estimated and name in side and name in self._points:
+                smooth[name] = move
+            else:
+                jumps += move
+        square = sum(smooth[a] * smooth[b] * self._alike[a, b] for a in smooth for b in smooth)
+        return math.sqrt(max(square, 0)) + jumps
+
+
+def _correlation(one: _Part, other: _Part) -> float:
+    """The correlation of two criteria's luck over the deals, or 1 if the deals cannot show it."""
+    first, second = one.errors or {}, other.errors or {}
+    sizes = math.hypot(*first.values()) * math.hypot(*second.values())
+    if sizes < 1e-18:
+        return 1
+    found = sum(error * second.get(deal, 0) for deal, error in first.items()) / sizes
+    # Luck that has cancelled in a few deals need not cancel in all.
+    return max(found, unseen_share(min(one.deals, other.deals)) - 1)

@@ -1,0 +1,232 @@
+"""The tests that are marked from the matches."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import Literal
+
+from cutcard.core.errors import ConfigError
+from cutcard.core.substitutions import moves_in
+from cutcard.core.text import count
+from cutcard.league.scoring.scoring import Scoring
+from cutcard.league.scoring.statistics import Estimate
+from cutcard.league.scoring.wins import WinsAgainst
+from cutcard.league.settings.league_file import Count, CriterionKeys, Player
+from cutcard.league.settings.section import key, later
+from cutcard.league.settings.values import Points, Share, Text
+
+from .criterion import Evidence, Mark, RubricTest
+from .interval import Interval, in_proportion
+from .measure import Counted
+from .options import Options
+from .readings import Range, luck_in, narrowing
+from .steps import SCORES, SHARES, Steps, read_steps
+
+End = str | float  # a player's id, or a score
+_PERCENT_DIGITS = 3  # of a share that is shown as 66.7%
+
+
+class Loads(RubricTest):
+    name = "loads"
+    uses_scores = False
+
+    def mark(self, settings: None, evidence: Evidence) -> Mark:
+        tally = evidence.tally
+        failures = sum(each.fault.at_start for each in tally.faults)
+        if failures:
+            return Mark(0, f"it did not start in {failures} of {count(tally.matches, 'match')}")
+        return Mark(1, "it started in every match")
+
+
+class NoFaults(RubricTest):
+    name = "no_faults"
+    uses_scores = False
+
+    def mark(self, settings: None, evidence: Evidence) -> Mark:
+        tally = evidence.tally
+        if tally.faults:
+            return Mark(0, f"expelled from {len(tally.faults)} of {count(tally.matches, 'match')}")
+        if tally.substituted:
+            return Mark(0, f"{moves_in(tally.substitutions.values())} had to be replaced")
+        return Mark(1, f"no fault in {count(tally.matches, 'match')}")
+
+    def interval(self, settings: None, evidence: Evidence) -> Interval | None:
+        """Fresh deals might not bring out a rare fault. A clean record is taken as it is."""
+        tally = evidence.tally
+        rate = min((len(tally.faults) + tally.substituted) / max(tally.matches, 1), 1)
+
+        def ends(times: float) -> Range:
+            return 0, (1 - rate) ** (tally.matches * times) > 0.025
+
+        return Interval(ends, float) if rate else None
+
+
+class _RoleKeys(CriterionKeys):
+    role: Text = later("The role, or the number of the seat, whose matches alone count")
+
+
+class _ByRole(RubricTest):
+    def counted(self, options: Options) -> Counted:
+        return options.role()
+
+
+class Beats(_ByRole):
+    name = "beats"
+
+    class Keys(_RoleKeys):
+        player: Player = later("The player whose score is to be beaten")
+
+    def read(self, options: Options) -> str | None:
+        return options.player("player")
+
+    def mark(self, settings: str, evidence: Evidence) -> Mark:
+        lead, show = evidence.estimate.minus(evidence.references[settings]), evidence.scoring.show
+        low, high = lead.mean - (lead.margin or 0), lead.mean + (lead.margin or 0)
+        passed = low > 1e-9
+        if passed:
+            verdict = "clearly above"
+        else:
+            verdict = "clearly below" if high < -1e-9 else "not clearly above"
+        # The two need never have met: each had its own matches.
+        reason = (
+            f"{verdict} {_short(settings)}{evidence.counted.words}: "
+            f"it scored {show(abs(lead.mean))} {evidence.unit} "
+            f"{'less' if lead.mean < 0 else 'more'} than {_short(settings)} did in its place "
+            f"(the 95% interval of the difference is {show(low, True)} to {show(high, True)})"
+        )
+        return Mark(passed, reason)
+
+    def interval(self, settings: str, evidence: Evidence) -> Interval:
+        lead = evidence.estimate.minus(evidence.references[settings])
+        error = lead.standard_error
+
+        def ends(times: float) -> Range:
+            # Fresh deals could cut the lead by one margin, and it needs another to be clear.
+            margin = narrowing(lead.deals, times) * error
+            return lead.mean - 2 * margin, lead.mean + margin
+
+        return Interval(ends, lambda end: end > 1e-9, [1e-9])
+
+
+class Score(_ByRole):
+    name = "score"
+
+    class Keys(_RoleKeys):
+        zero_at: Player = later("The score that gets no points, or a player who sets it")
+        full_at: Player = later("The score that gets full points, or a player who sets it")
+        steps: dict[str, Points] = later("The points for reaching each score, such as {512: 10}")
+        summary: Literal["mean", "median"] = key("How its matches' scores are summed up", "mean")
+        best: Count | None = key("Take the mean of only so many of its best matches")
+
+    def read(self, options: Options) -> tuple[End | None, End | None] | Steps:
+        if steps := read_steps(options, SCORES):
+            return steps
+        zero, full = options.number_or_player("zero_at"), options.number_or_player("full_at")
+        falling = isinstance(zero, float) and isinstance(full, float) and full < zero
+        if zero is not None and (zero == full or falling):
+            options.complain("full_at", "must be above zero_at")
+        return zero, full
+
+    def counted(self, options: Options) -> Counted:
+        keys = options.read(Score.Keys)
+        if keys.best and keys.summary == "median":
+            options.complain("best", "takes a mean, so it cannot go with `summary: median`")
+        return replace(options.role(), median=keys.summary == "median", best=keys.best)
+
+    def mark(self, settings: tuple[End, End] | Steps, evidence: Evidence) -> Mark:
+        mine, show = evidence.estimate, evidence.scoring.show
+        scored = f"it scored {show(mine.mean)} {evidence.unit}{evidence.counted.words}"
+        if isinstance(settings, Steps):
+            return _by_steps(settings, evidence, scored, evidence.scoring.digits)
+        zero, full = _ends_of(settings, evidence)
+        zero_is, full_is = (
+            f"{show(score.mean)}, as {_short(end)} scored" if isinstance(end, str) else show(end)
+            for score, end in zip((zero, full), settings, strict=True)
+        )
+        if full.mean <= zero.mean:
+            raise ConfigError(
+                f"full_at ({full_is}) is not above zero_at ({zero_is}); "
+                "choose other ends, or play more deals"
+            )
+        reason = f"{scored}, where no points is {zero_is}, and full points is {full_is}"
+        return Mark(in_proportion(zero.mean, full.mean)(mine.mean), reason)
+
+    def interval(self, settings: tuple[End, End] | Steps, evidence: Evidence) -> Interval:
+        mine = evidence.reading
+        if isinstance(settings, Steps):
+            return settings.interval(mine.ends, evidence.scoring.digits)
+        zero, full = _ends_of(settings, evidence)
+        # The players who set the ends had the same deals, so shared luck cancels out.
+        share_at = in_proportion(zero.mean, full.mean)
+        share = share_at(mine.mean)
+        net = mine.minus(zero.times(1 - share)).minus(full.times(share))
+        own, left = luck_in(mine), luck_in(net)
+
+        def ends(times: float) -> Range:
+            low, high = (abs(end - mine.mean) for end in mine.ends(times))
+            if own > 1e-9:
+                return mine.mean - low * left / own, mine.mean + high * left / own
+            theirs = narrowing(mine.deals, times) * left
+            return mine.mean - math.hypot(low, theirs), mine.mean + math.hypot(high, theirs)
+
+        return Interval(ends, share_at, [zero.mean, full.mean], net.errors)
+
+
+def _ends_of(settings: tuple[End, End], evidence: Evidence) -> list[Estimate]:
+    deals = evidence.estimate.deals
+    return [
+        evidence.references[x] if isinstance(x, str) else Estimate(x, {}, deals) for x in settings
+    ]
+
+
+class WinRate(_ByRole):
+    name = "win_rate"
+
+    class Keys(_RoleKeys):
+        against: Player = later("One of the `opponents`, written just as it is there")
+        zero_at: Share = key("The share of wins that gets no points. By default, 0%", 0.0)
+        full_at: Share = key("The share of wins that gets full points. By default, 100%", 1.0)
+        steps: dict[str, Points] = later("The points for reaching each share, such as {70%: 15}")
+
+    def read(self, options: Options) -> tuple[str | None, tuple[float, float] | Steps]:
+        keys = options.read(WinRate.Keys)
+        if keys.full_at <= keys.zero_at:
+            options.complain("full_at", "must be above zero_at")
+        scale = read_steps(options, SHARES) or (keys.zero_at, keys.full_at)
+        return options.opponent("against"), scale
+
+    def scoring(self, settings: tuple[str, object]) -> Scoring:
+        return WinsAgainst().with_keys({"opponent": settings[0]})
+
+    def mark(self, settings: tuple[str, tuple[float, float] | Steps], evidence: Evidence) -> Mark:
+        opponent, scale = settings
+        rate = evidence.estimate
+        won = (
+            f"it won {rate.mean:.1%} of its meetings with {_short(opponent)}"
+            f"{evidence.counted.words}, with a draw as half"
+        )
+        if isinstance(scale, Steps):
+            return _by_steps(scale, evidence, won, _PERCENT_DIGITS)
+        zero, full = scale
+        reason = f"{won}, where no points is {100 * zero:g}% and full points is {100 * full:g}%"
+        return Mark(in_proportion(zero, full)(rate.mean), reason)
+
+    def interval(
+        self, settings: tuple[str, tuple[float, float] | Steps], evidence: Evidence
+    ) -> Interval:
+        rate, scale = evidence.reading, settings[1]
+        if isinstance(scale, Steps):
+            return scale.interval(rate.ends, _PERCENT_DIGITS)
+        thresholds = [end for end in scale if 0 < end < 1]
+        return Interval(rate.ends, in_proportion(*scale), thresholds, rate.errors)
+
+
+def _by_steps(steps: Steps, evidence: Evidence, scored: str, digits: int) -> Mark:
+    """Mark by steps. A player that never started reaches none, however low the first is."""
+    reached = 0 if evidence.never_started else steps.reached(evidence.estimate.mean, digits)
+    return Mark(steps.share(reached), f"{scored}, {steps.describe(reached)}")
+
+
+def _short(reference: str) -> str:
+    return reference.rpartition(":")[2]

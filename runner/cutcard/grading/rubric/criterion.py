@@ -1,0 +1,132 @@
+"""What a criterion's test provides, and what it is given."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from cutcard.league.scoring.scoring import Scoring
+from cutcard.league.scoring.standings import Standing
+from cutcard.league.scoring.statistics import Estimate
+from cutcard.league.scoring.summary import Tally
+from cutcard.league.settings.league_file import CriterionKeys
+from cutcard.programs.entry import Entry
+
+from .interval import Interval
+from .measure import Counted
+from .options import REFERENCE, Options
+from .readings import Reading
+
+
+@dataclass(frozen=True)
+class Mark:
+    share: float  # of the criterion's points, from 0 to 1
+    reason: str  # for the student
+    flag: str | None = None  # for the teacher
+    more_deals: int | None = None  # to settle a close call, for a test that has no `interval`
+    pending: bool = False  # somebody has yet to give it
+    comment: str = ""  # that a person wrote for the student
+    detail: str = ""  # for the teacher alone, such as what a hidden test expected
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One student's results, and those of the players that the rubric names."""
+
+    id: str
+    tally: Tally
+    estimate: Estimate
+    references: Mapping[str, Estimate]
+    deals: int  # the league's setting
+    scoring: Scoring  # of the estimates
+    unit: str
+    names: tuple[str, ...]  # what a sheet may call it: the student's id first, then its team's
+    standings: Callable[[], Mapping[str, Standing]] = dict  # of this league, by id
+    counted: Counted = field(default_factory=Counted)  # what the estimates are of
+    team: str | None = None
+
+    @property
+    def never_started(self) -> bool:
+        """In any of the matches that count."""
+        mine = self.estimate
+        return self.tally.never_started or (isinstance(mine, Reading) and mine.never_started)
+
+    @property
+    def reading(self) -> Reading:
+        """The estimate of a test that uses scores."""
+        assert isinstance(self.estimate, Reading)
+        return self.estimate
+
+
+class RubricTest(ABC):
+    name: str
+    Keys: type[Any] = CriterionKeys  # a built-in test's are a subclass, which the schema shows
+    automatic = True  # so that it can run in an autograder
+    uses_scores = True  # if so, its criterion may have a `scoring` of its own
+
+    def read(self, options: Options) -> Any:
+        """Take the criterion's own keys. What this gives is passed to the other methods."""
+        return None
+
+    def counted(self, options: Options) -> Counted:
+        """Take the keys that say which matches its evidence sums up, and how."""
+        return Counted()
+
+    def scoring(self, settings: Any) -> Scoring | None:
+        """The scoring that this test always uses, or None if the league file chooses."""
+        return None
+
+    def prepare(self, settings: Any, ids: Collection[str]) -> Any:
+        """Read any files, before any match. What this gives replaces `settings`."""
+        return settings
+
+    @abstractmethod
+    def mark(self, settings: Any, evidence: Evidence) -> Mark: ...
+
+    def interval(self, settings: Any, evidence: Evidence) -> Interval | None:
+        """How fresh deals could move it, or None if they could not. By default, through `mark`."""
+        if not self.uses_scores:
+            return None
+
+        def share_at(score: float) -> float:
+            supposed = replace(evidence, estimate=replace(evidence.estimate, mean=score))
+            return self.mark(settings, supposed).share
+
+        return Interval(evidence.reading.ends, share_at)
+
+
+@dataclass(frozen=True)
+class Criterion:
+    name: str
+    points: float
+    test: RubricTest
+    settings: Any
+    scoring: Scoring | None  # if it has one of its own
+    extra: bool  # its points are not part of the full mark
+    written: dict[str, Any]  # its keys as the file has them, with an Entry for each player
+    lines: dict[str, int | None]  # of those keys
+    counted: Counted
+    requires: str | None  # the name of a criterion that must give its full points first
+
+    def points_for(self, share: float) -> float:
+        return round(self.points * share, 2)
+
+    def is_full(self, share: float) -> bool:
+        """Whether the rounded points are full. For a criterion worth 0, the share must be 1."""
+        full = self.points_for(1)
+        return self.points_for(share) == full if full else share == 1
+
+    def measure(self, leagues: Scoring) -> Scoring:
+        """The key under which a summary holds this criterion's estimates.
+
+        `leagues` is the league's scoring, which is used if the criterion has none of its own.
+        """
+        return self.counted.under(self.scoring or leagues) if self.test.uses_scores else leagues
+
+    @property
+    def opponents(self) -> list[Entry]:
+        """The league's opponents that this criterion names."""
+        named = [each for each in self.written.values() if isinstance(each, Entry)]
+        return [each for each in named if not each.id.startswith(REFERENCE)]

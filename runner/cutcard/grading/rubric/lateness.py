@@ -1,0 +1,163 @@
+"""The late policy. A day ends at the deadline's time on the course's own clocks."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from zoneinfo import ZoneInfo
+
+from cutcard.core.errors import ConfigError
+from cutcard.core.text import count
+from cutcard.course.times import days_in, read_deadline, read_span, readings_of, zone_names
+from cutcard.league.settings.league_file import A_TIME, DailyPenaltyKeys
+from cutcard.league.settings.section import Section
+from cutcard.league.settings.values import Share
+from cutcard.programs.entry import Entry
+
+_DAY, _ON_TIME = timedelta(days=1), timedelta(0)
+_LONGEST_EXTENSION = timedelta(days=10**4)
+
+
+@dataclass(frozen=True)
+class Lateness:
+    days: int = 0  # that have begun, after any extension and grace
+    share: float = 0.0  # of the mark, to be taken off
+    assumed: bool = False  # it was late, by an unknown time that could change the penalty
+
+
+@dataclass(frozen=True)
+class LatePolicy:
+    due: datetime | None  # in the course's zone, so that adding days keeps its time of day
+    share: float
+    per_day: bool
+    grace: timedelta
+    at_most: float
+    extensions: dict[str, timedelta]  # by the id as it was typed
+
+    def judge(self, entry: Entry, extensions: Collection[timedelta] = ()) -> Lateness:
+        """How late an entry is. A team gets the longest of its members' extensions."""
+        extension = max(extensions, default=_ON_TIME)
+        allowed, late_by, submitted = self.grace + extension, entry.late_by, self._time_of(entry)
+        if late_by is None and not entry.late and not submitted:
+            late_by = _ON_TIME
+        assumed = False
+        if submitted and not (entry.late and submitted <= self._end(_ON_TIME, _ON_TIME)):
+            days = self._days_until(submitted, extension)
+        else:
+            days = max(math.ceil(((_DAY if late_by is None else late_by) - allowed) / _DAY), 0)
+            assumed = late_by is None and bool(self.share and (self.per_day or allowed))
+        share = min(self.share * (days if self.per_day else min(days, 1)), self.at_most)
+        return Lateness(days, round(share, 9), assumed)
+
+    def knows_of(self, entry: Entry) -> bool:
+        """Whether anything says if it was late."""
+        return entry.late is not None or entry.late_by is not None or bool(self._time_of(entry))
+
+    def doubts(self, entry: Entry, extensions: Collection[timedelta]) -> Iterator[str]:
+        """Warnings for when a change of the clocks could alter this entry's penalty."""
+        due, when = self.due, entry.submitted
+        if not (self._time_of(entry) and self.share and due and when):
+            return
+        share = self.judge(entry, extensions).share
+        if self.judge(replace(entry, submitted=when.replace(fold=1)), extensions).share != share:
+            yield (
+                f"its time, {when:%Y-%m-%d %H:%M}, is ambiguous because the clocks changed, and "
+                "the penalty depends on it; give `days_late`"
+            )
+        # A time without a zone is on the course's clocks already.
+        if when.tzinfo and isinstance(due.tzinfo, timezone) and due.utcoffset() and when > due:
+            zoned = (replace(self, due=due.astimezone(zone)) for zone in _zones_like(due))
+            if any(policy.judge(entry, extensions).share != share for policy in zoned):
+                yield "its penalty is wrong if your clocks changed after `due`; give `timezone`"
+
+    def _time_of(self, entry: Entry) -> datetime | None:
+        """When it was handed in, in UTC, if that is what decides."""
+        when = entry.submitted
+        if when is None or self.due is None or entry.late_by is not None or entry.late is False:
+            return None
+        if when.tzinfo and not self.due.tzinfo:
+            raise ConfigError(
+                "grading.due: the download's times have a time zone, so this needs one too, "
+                "such as `timezone: America/New_York`"
+            )
+        return when.replace(tzinfo=when.tzinfo or self.due.tzinfo or UTC).astimezone(UTC)
+
+    def _end(self, days: timedelta, grace: timedelta) -> datetime:
+        """The deadline in UTC, moved on by `days` and `grace`.
+
+        Whole days go by the calendar, so they keep the time of day when the clocks change.
+        """
+        assert self.due
+        due = self.due if self.due.tzinfo else self.due.replace(tzinfo=UTC)
+        days += timedelta(grace.days)
+        # If the clocks go back and this time comes twice, the student gets the later one.
+        return (max(readings_of(due + days)) if days else due.astimezone(UTC)) + grace % _DAY
+
+    def _days_until(self, submitted: datetime, extension: timedelta) -> int:
+        days = max((submitted - self._end(extension, self.grace)).days - 1, 0)
+        while submitted > self._end(extension + timedelta(days), self.grace):
+            days += 1
+        return days
+
+    def describe(self, lateness: Lateness, earned: float) -> str:
+        late = f"{count(lateness.days, 'day')} late" if self.per_day else "late"
+        return f"{late}: {100 * lateness.share:g}% of {earned:g} is taken off"
+
+
+@functools.cache
+def _zones_like(due: datetime) -> list[ZoneInfo]:
+    zones = map(ZoneInfo, zone_names())
+    return [zone for zone in zones if due.astimezone(zone).utcoffset() == due.utcoffset()]
+
+
+def read_late_policy(grading: Section, due: datetime | None, zone: tzinfo | None) -> LatePolicy:
+    try:
+        due = due and _in_zone(due, zone)
+    except ValueError as error:
+        grading.complain("due", str(error))
+    extensions = {}
+    for id_, listed in grading.by_id("extensions", "{s1001: 2 days}").items():
+        try:
+            extensions[id_] = _read_extension(str(listed.plain()), due)
+        except ValueError as error:
+            grading.problems.add(listed.line, f"grading.extensions.{id_}", str(error))
+    node = grading.node("late_penalty")
+    if node is None or not isinstance(node.value, dict):
+        share = grading.take("late_penalty", Share, 0.0)
+        return LatePolicy(due, share, False, _ON_TIME, 1, extensions)
+    section = grading.section("late_penalty")
+    daily = section.read(DailyPenaltyKeys)
+    section.finish()
+    return LatePolicy(due, daily.per_day or 0.0, True, daily.grace, daily.at_most, extensions)
+
+
+def _in_zone(deadline: datetime, zone: tzinfo | None) -> datetime:
+    deadline = deadline.replace(tzinfo=deadline.tzinfo or zone)
+    if deadline.tzinfo and len(readings_of(deadline)) > 1:
+        one, other = (deadline.replace(fold=fold).isoformat()[-6:] for fold in (0, 1))
+        raise ValueError(
+            f"is ambiguous, because the clocks in {deadline.tzinfo} change then. End it with "
+            f"{one} or {other}, and give the zone as `timezone`"
+        )
+    return deadline.astimezone(zone) if zone else deadline
+
+
+def _read_extension(text: str, due: datetime | None) -> timedelta:
+    """How far it moves the deadline on the course's clocks. Raises ValueError."""
+    if (span := read_span(text)) is not None:
+        if span > _LONGEST_EXTENSION:
+            raise ValueError(f"must be at most {_LONGEST_EXTENSION.days:,} days")
+        if due is None or due.tzinfo is None:
+            return span
+        days = days_in(text)  # only whole days follow a change of the clocks
+        return ((due + days).astimezone(UTC) + (span - days)).astimezone(due.tzinfo) - due
+    if (deadline := read_deadline(text)) is None:
+        raise ValueError(f"must be a length such as 2 days, or {A_TIME}, not {text}")
+    if due is None or (deadline.tzinfo and not due.tzinfo):
+        raise ValueError("is a time, so it needs `due`, with a time zone if this has one")
+    if (span := _in_zone(deadline, due.tzinfo) - due) < _ON_TIME:
+        raise ValueError("is before `due`")
+    return span

@@ -1,0 +1,146 @@
+"""The marks that people give, read from a sheet."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from pathlib import Path
+
+from cutcard.core.text import count, listing, printable
+from cutcard.course.roster import Roster, Student
+from cutcard.course.sheets import Sheet
+from cutcard.league.settings.league_file import CriterionKeys
+from cutcard.league.settings.section import Text, key, later
+
+from .criterion import Evidence, Mark, RubricTest
+from .options import Options
+
+
+@dataclass(frozen=True)
+class Given:
+    marks: list[float]
+    comments: list[str]
+    name: str
+
+    @property
+    def is_filled(self) -> bool:
+        return bool(self.marks or self.comments)
+
+    @property
+    def mean(self) -> Fraction:
+        """An exact fraction, so that a float's error cannot round a half down."""
+        return sum(Fraction(str(mark)) for mark in self.marks) / Fraction(len(self.marks))
+
+
+@dataclass(frozen=True)
+class ManualSheet:
+    path: Path
+    columns: list[str]
+    comments: list[str]
+    points: float
+    round_to: float | None
+    given: Mapping[str, Given] | None = None  # None while there is no such file
+    strays: tuple[str, ...] = ()  # the ids of rows that are nobody's
+    warnings: tuple[str, ...] = ()
+
+
+class Manual(RubricTest):
+    name = "manual"
+    automatic = False
+    uses_scores = False
+
+    class Keys(CriterionKeys):
+        sheet: Text = later("The sheet of marks", alias="from")
+        columns: list[Text] = key("The titles of the columns whose mean is the mark", ...)
+        comments: list[Text] = key("The titles of the columns that go into feedback", [])
+        round_to: float | None = key(
+            "What the mean is rounded to. By default 1 if all is in whole numbers, or else 0.01",
+            ge=0.01,
+            le=10**6,
+        )
+
+    def read(self, options: Options) -> ManualSheet:
+        keys = options.read(Manual.Keys)
+        path = options.path("from")
+        return ManualSheet(path, keys.columns, keys.comments, options.points, keys.round_to)
+
+    def prepare(self, settings: ManualSheet, ids: Collection[str]) -> ManualSheet:
+        if not settings.path.exists():
+            return settings
+        roster = Roster(settings.path, ids, settings.columns)
+        roster.check_matches(ids)
+        given = {each.key: _read_row(roster.sheet, each, settings) for each in roster.students}
+        strays = tuple(id_ for id_, row in given.items() if row.is_filled and id_ not in ids)
+        file, warnings = settings.path.name, roster.warnings
+        if strays:
+            warnings.append(f"{file} has rows for {listing(strays)}, which match no student")
+        marks = [mark for row in given.values() for mark in row.marks]
+        step = settings.round_to or (0.01 if any(x % 1 for x in [settings.points, *marks]) else 1)
+        rounded = [id_ for id_, row in given.items() if row.marks and row.mean % 1]
+        if rounded and step == 1 and not settings.round_to:
+            warnings.append(
+                f"{file} has only whole marks, so the means of {listing(rounded, 5)} are rounded "
+                "to whole points; `round_to` sets that"
+            )
+        return replace(settings, round_to=step, given=given, strays=strays, warnings=(*warnings,))
+
+    def mark(self, settings: ManualSheet, evidence: Evidence) -> Mark:
+        if settings.given is None:
+            return Mark(0, "not yet marked", pending=True)
+        file, given = settings.path.name, settings.given
+        marked = [
+            name for name in dict.fromkeys(evidence.names) if name in given and given[name].marks
+        ]
+        differ = len({(*given[name].marks,) for name in marked}) > 1
+        # Names after the submission's id are team-mates'. If their marks differ, we cannot choose.
+        is_certain = not differ or evidence.names.index(marked[0]) <= _place_of_id(evidence)
+        source = marked[:1] if is_certain else []
+        # A team-mate's comment is private, unless it stands beside the mark that is shared.
+        heard = [evidence.names[0], evidence.team or "", *source]
+        rows = [given[name] for name in heard if name in given and name in evidence.names]
+        comment = "\n".join(dict.fromkeys(text for row in rows for text in row.comments))
+        if not source:
+            flag = f"{file} has no mark"
+            if differ:
+                flag += f" for this member, and different ones for {listing(marked)}"
+            elif settings.strays:
+                flag += f"; its rows for {listing(settings.strays)} match no submission"
+            return Mark(0, "not yet marked", flag=flag, pending=True, comment=comment)
+
+        own, flags = given[source[0]], []
+        if lacking := len(settings.columns) - len(own.marks):
+            flags.append(f"{file} lacks {count(lacking, 'mark')}")
+        if differ:
+            flags.append(f"{file} gives this team's members different marks; this is {source[0]}'s")
+        elif evidence.names.index(source[0]) > _place_of_id(evidence):
+            flags.append(f"{file} has no mark for it or its team; this is {source[0]}'s")
+        share = _rounded(own.mean, settings) / (settings.points or 1)
+        reason = "marked by the teaching staff"
+        return Mark(share, reason, flag="; ".join(flags) or None, comment=comment)
+
+
+def _place_of_id(evidence: Evidence) -> int:
+    return max((n for n, name in enumerate(evidence.names) if name == evidence.id), default=0)
+
+
+def _rounded(mean: Fraction, settings: ManualSheet) -> float:
+    """A half goes up, and full marks stay full."""
+    step = Fraction(str(settings.round_to))
+    rounded = float(math.floor(mean / step + Fraction(1, 2)) * step)
+    return settings.points if float(mean) == settings.points else min(rounded, settings.points)
+
+
+def _read_row(sheet: Sheet, student: Student, settings: ManualSheet) -> Given:
+    columns = [sheet.column(title) for title in settings.columns]
+    first, *others = [[sheet.number(row, column) for column in columns] for row in student.rows]
+    if any(reading != first for reading in others):
+        raise sheet.error(student.rows[-1], f"{student.id} has two rows of different marks")
+    marks = [mark for mark in first if mark is not None]
+    for mark in marks:
+        if not 0 <= mark <= settings.points:
+            raise sheet.error(student.rows[0], f"{mark:g} is not from 0 to {settings.points:g}")
+    remarks = [column for title in settings.comments for column in sheet.columns(title)]
+    said = [row.typed(column) for row in student.rows for column in remarks]
+    return Given(marks, [printable(text) for text in dict.fromkeys(said) if text], student.name)

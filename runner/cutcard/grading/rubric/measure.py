@@ -1,0 +1,80 @@
+"""Which of a player's matches a criterion counts, and how it sums them up."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from cutcard.league.scoring.scoring import Ledger, Match, Scoring
+from cutcard.league.scoring.statistics import Estimate
+
+from .readings import Best, Median, Reading, Result
+
+
+@dataclass(frozen=True)
+class Counted:
+    """Which matches count, and how they are summed up. By default, the mean of them all."""
+
+    seats: tuple[int, ...] = ()
+    role: str = ""  # words for those seats, such as "as fox"
+    median: bool = False
+    best: int | None = None
+
+    def under(self, scoring: Scoring) -> Scoring:
+        """The key under which a summary holds these readings for that scoring."""
+        return _Measure(scoring, self)
+
+    @property
+    def words(self) -> str:
+        """What follows a score in a sentence."""
+        text = f" {self.role}" if self.role else ""
+        if self.best:
+            return text + (f" in its best {self.best} matches" if self.best > 1 else " at its best")
+        return text + (" in its median match" if self.median else "")
+
+
+class _Measure(Scoring):
+    """A `Counted` posing as a scoring, so that the single pass over the store computes it too."""
+
+    name = "measure"
+
+    def __init__(self, scoring: Scoring, counted: Counted) -> None:
+        self.keys = (scoring, counted)
+        self.needs_luck = scoring.needs_luck
+        self._scoring, self._counted = scoring, counted
+
+    def can_read(self, match: Match) -> bool:
+        return self._scoring.can_read(match)
+
+    def ledger(self) -> Ledger:
+        return _Readings(self._scoring, self._counted)
+
+
+class _Readings(Ledger):
+    def __init__(self, scoring: Scoring, counted: Counted) -> None:
+        super().__init__(scoring)
+        self._counted, self._means = counted, scoring.ledger()
+        self._results: dict[str, list[Result]] = defaultdict(list)
+
+    def add(self, match: Match) -> None:
+        # A match in which the player was expelled counts like any other, at its forfeit.
+        # Otherwise it could crash to be rid of a bad one.
+        for seat, value in self._means.results(match):
+            if not self._counted.seats or seat.seat in self._counted.seats:
+                self._means.count(seat, value)
+                self._results[seat.player].append(Result(value, seat.sample, seat.fault))
+
+    def estimates(
+        self, players: Iterable[str], ranked: Collection[str] = ()
+    ) -> dict[str, Estimate]:
+        means = self._means.estimates(players, ranked)
+        return {id_: self._reading(mean, self._results[id_]) for id_, mean in means.items()}
+
+    def _reading(self, mean: Estimate, results: list[Result]) -> Estimate:
+        bounds = self._scoring.bounds
+        if results and self._counted.median:
+            return Median.of(results, bounds)
+        if results and self._counted.best:
+            return Best.of(results, bounds, self._counted.best)
+        return Reading(mean.mean, mean.errors, mean.deals, mean.unseen, results, bounds)

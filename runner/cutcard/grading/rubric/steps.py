@@ -1,0 +1,114 @@
+"""Points that come in steps, such as {70%: 15, 90%: 25}."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from cutcard.core.text import shorten
+from cutcard.league.settings.values import read_number, read_share
+
+from .interval import Interval
+from .options import Options
+from .readings import Range
+
+_SLACK = 1e-9  # 0.1 + 0.2 is on the step 0.3
+
+
+class Scale(NamedTuple):
+    """What a test's steps are written in."""
+
+    read: Callable[[str], float | None]
+    example: str
+    sign: int = 1  # -1 where less is better
+    needs: str = "{}"  # words for a step's level
+
+
+def _read_rank(text: str) -> float | None:
+    return int(text) or None if text.isdecimal() and len(text) < 10 else None
+
+
+SHARES = Scale(read_share, "a percentage, such as 70%")
+SCORES = Scale(read_number, "a score, such as 1024")
+RANKS = Scale(_read_rank, "a rank, such as 10", sign=-1, needs="rank {}")
+
+
+class Step(NamedTuple):
+    level: float
+    words: str  # for that level
+    points: float
+
+
+@dataclass(frozen=True)
+class Steps:
+    steps: tuple[Step, ...]  # the easiest first
+    sign: int
+    points: float  # the criterion's
+
+    def reached(self, value: float, digits: int) -> int:
+        """How many steps a value reaches. One that is shown as 66.7% reaches a step of 66.7%."""
+        merit = max(self.sign * value, self.sign * round(value, digits))
+        return sum(merit >= self.sign * step.level - _SLACK for step in self.steps)
+
+    def share(self, reached: int) -> float:
+        if not reached:
+            return 0.0
+        return self.steps[reached - 1].points / self.points if self.points else 1.0
+
+    def interval(self, ends: Callable[[float], Range], digits: int) -> Interval:
+        levels = [step.level for step in self.steps]
+        return Interval(ends, lambda value: self.share(self.reached(value, digits)), levels)
+
+    def describe(self, reached: int) -> str:
+        """Words that follow what the student scored."""
+        if reached:
+            step = self.steps[reached - 1]
+            which = "the top step" if reached == len(self.steps) else "the step"
+            text = f"which reaches {which}, {step.words}, for {_points(step)}"
+        else:
+            text = "which reaches no step"
+        for step in self.steps[reached : reached + 1]:
+            text += (
+                f"; the {'next' if reached else 'first'} needs {step.words}, for {_points(step)}"
+            )
+        return text
+
+
+def _points(step: Step) -> str:
+    return f"{step.points:g} point{'' if step.points == 1 else 's'}"
+
+
+def read_steps(options: Options, scale: Scale) -> Steps | None:
+    """The criterion's steps, which may be written in any order. None if it has none."""
+    if not options.has("steps"):
+        return None
+    for key in filter(options.has, ("zero_at", "full_at")):
+        options.complain(key, "cannot go with `steps`, which take its place")
+    written = options.mapping("steps", f"{{LEVEL: POINTS}}, where a level is {scale.example}")
+    steps = []
+    for text, node in written.items():
+        level, points = scale.read(text.strip()), read_number(str(node.plain()))
+        if level is None:
+            problem = f"{shorten(text, 40)} must be {scale.example}"
+        elif points is None or not 0 <= points <= options.points:
+            problem = f"{text} must give from 0 to the criterion's {options.points:g} points"
+        else:
+            steps.append(Step(level, scale.needs.format(text), points))
+            continue
+        options.complain_at(node, "steps", problem)
+
+    steps.sort(key=lambda step: scale.sign * step.level)
+    for easier, harder in itertools.pairwise(steps):
+        if harder.level == easier.level:
+            options.complain("steps", f"{easier.words} and {harder.words} are the same step")
+        elif harder.points <= easier.points:
+            options.complain(
+                "steps",
+                f"are out of order: {harder.words} is harder than {easier.words}, so it must "
+                f"give more than {_points(easier)}, not {harder.points:g}",
+            )
+    if steps and steps[-1].points < options.points:
+        options.warn(f"its top step gives {steps[-1].points:g} of its {options.points:g} points")
+    return Steps(tuple(steps), scale.sign, options.points)

@@ -1,0 +1,97 @@
+"""Points for the tests that a submission passes, in a pytest file of the teacher's."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from textwrap import indent
+
+from cutcard.core.text import count, listing
+from cutcard.league.settings.league_file import CriterionKeys
+from cutcard.league.settings.section import key, later
+from cutcard.league.settings.values import Text
+from cutcard.match.exam import Outcome
+from cutcard.match.hosted.verdicts import Verdict
+
+from .criterion import Evidence, Mark, RubricTest
+from .options import Options
+
+_MOST_SHOWN = 10  # failures, in full
+
+
+@dataclass(frozen=True)
+class PytestFile:
+    path: Path
+    public: bool
+    outcomes: Mapping[str, Sequence[Outcome]] = field(default_factory=dict)  # by entrant
+
+
+class Tests(RubricTest):
+    name = "tests"
+    uses_scores = False
+
+    class Keys(CriterionKeys):
+        file: Text = later("A pytest file, whose fixture `student` is a submission", alias="from")
+        public: bool = key("Whether students get the file, and see its failed assertions", False)
+
+    def read(self, options: Options) -> PytestFile:
+        paper = PytestFile(options.path("from"), options.read(Tests.Keys).public)
+        if options.has("from") and (flaw := _flaw_in(paper.path)):
+            options.complain("from", f"{paper.path.name} {flaw}")
+        return paper
+
+    def mark(self, settings: PytestFile, evidence: Evidence) -> Mark:
+        if evidence.id not in settings.outcomes:
+            return Mark(0, "it could not be started, so it passed no test")
+        run = [x for x in settings.outcomes[evidence.id] if x.verdict != Verdict.SKIPPED]
+        failed = [each for each in run if each.verdict != Verdict.PASSED]
+        worth = sum(each.points for each in run)
+        won = sum(each.points for each in run if each.verdict == Verdict.PASSED)
+        reason = f"it passed {len(run) - len(failed)} of {count(len(run), 'test')}"
+        if any(each.points != 1 for each in run):
+            reason += f", worth {won:g} of {worth:g}"
+        flag = None
+        if stumbles := [each.name for each in failed if each.verdict == Verdict.STUMBLED]:
+            flag = (
+                f"{listing(stumbles, 3)} raised an error on its answer, which counts as a "
+                "failure; `cutcard explain` shows it"
+            )
+        in_full, in_brief = "\n".join(_in_full(failed)), "\n".join(_in_brief(failed))
+        if settings.public:
+            return Mark(won / worth, reason, flag=flag, comment=in_full)
+        return Mark(won / worth, reason, flag=flag, comment=in_brief, detail=in_full)
+
+
+def _flaw_in(path: Path) -> str | None:
+    """What is wrong with a test file. It is not run, since every command makes this check."""
+    try:
+        tree = ast.parse(path.read_bytes())
+    except OSError as error:
+        return f"cannot be read: {error.strerror}"
+    except (SyntaxError, ValueError) as error:
+        return f"is not Python: {error}"
+    named = (ast.FunctionDef, ast.ClassDef, ast.alias)
+    if not any(isinstance(x, named) and x.name.lower().startswith("test") for x in ast.walk(tree)):
+        return "has no tests. A test is a function whose name starts with test_"
+    return None
+
+
+def _in_full(failed: Sequence[Outcome]) -> Iterator[str]:
+    for each in failed[:_MOST_SHOWN]:
+        yield f"{each.name} failed:"
+        yield indent(each.fault or each.why, "  ")
+    if more := [each.name for each in failed[_MOST_SHOWN:]]:
+        yield f"These failed too: {listing(more)}"
+
+
+def _in_brief(failed: Sequence[Outcome]) -> Iterator[str]:
+    """The failed tests, without the parameters and assertions that would give answers away."""
+    groups: dict[str, list[Outcome]] = {}
+    for each in failed:
+        groups.setdefault(each.name.partition("[")[0], []).append(each)
+    for name, group in groups.items():
+        causes = dict.fromkeys(each.cause or "the answer was wrong" for each in group)
+        times = f" in {count(len(group), 'case')}" if "[" in group[0].name else ""
+        yield f"{name} failed{times} ({listing(causes, 3)})"

@@ -1,1 +1,0 @@
-"""The folder of an assignment that is public: reading it, importing from it and adding to it."""

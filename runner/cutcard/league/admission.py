@@ -1,0 +1,99 @@
+"""Before any match: make sure of the sandbox, then snapshot and build every entry."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from cutcard.core.context import Context
+from cutcard.core.errors import ConfigError
+from cutcard.match.commands import MissingProgram, find_program
+from cutcard.programs.builder import Builder
+from cutcard.programs.entry import Entry
+from cutcard.programs.game_files import handout_of, staff_files
+from cutcard.programs.import_rules import ImportRules
+from cutcard.programs.prepare import Prepared, prepare_all
+from cutcard.programs.snapshots import Snapshots
+from cutcard.sandbox import guards, readable
+from cutcard.sandbox.sandbox import Sandbox
+
+from .league import League
+
+
+def check_sandbox(league: League, sandbox: Sandbox, results: Path | None) -> str | None:
+    """Refuse to run if that is called for. Gives any warning."""
+    limits = league.terms.limits
+    if low := sandbox.ulimits_below(limits.caps, limits.start + limits.match):
+        raise ConfigError(f"{low}. Raise the machine's, or lower the league's `limits`")
+    sandbox.check_room(limits.caps)
+    if results and (handout := handout_of(league.game)) and handout.holds(results):
+        raise ConfigError(
+            f"the results would lie in the handout, {handout.path}; give another --out"
+        )
+    if "read" in sandbox.guards:
+        _check_privacy(league, results)
+    warning = guards.warning(sandbox.guards, sandbox.confined)
+    if warning and league.sandbox == "required":
+        raise ConfigError(
+            f"the sandbox is required, but {warning}. "
+            "To run all the same, put `sandbox: best_effort` in the league file"
+        )
+    # A student who practises runs only their own code.
+    return None if league.practice or league.debugging else warning
+
+
+def _check_privacy(league: League, results: Path | None) -> None:
+    """Landlock cannot deny part of a folder that it allows, so nothing private may lie in one."""
+    entries = (*league.contestants, *league.others)
+    roots = readable.roots()
+    commands = [*league.for_others, *(words for e in entries for words in (e.command, e.build))]
+    for name in {"java", *(words[0] for words in commands if words)}:
+        try:
+            roots += find_program(name)[1]
+        except MissingProgram:
+            continue
+    plugins = [Path(plugin.path) for plugin in league.terms.plugins]
+    staff = staff_files(league.game).values()
+    hidden = league.hidden_tests
+    private = [league.file, results, *plugins, *staff, *hidden, *(e.path for e in entries)]
+    for path in dict.fromkeys(private):
+        real = os.path.realpath(path) if path else ""
+        root = readable.root_of(real, roots)
+        if root and not readable.root_of(real, [readable.PACKAGE]):  # that is hidden anyway
+            raise ConfigError(
+                f"{path} lies under {root}, which every player may read; move it elsewhere"
+            )
+
+
+def keep_handouts(league: League, snapshots: Path) -> None:
+    """Workers load the game from these copies."""
+    for bundle in league.registry.bundles:
+        Snapshots(snapshots).add(bundle)
+
+
+def prepare(
+    league: League, entries: Sequence[Entry], snapshots: Path, context: Context
+) -> dict[str, Prepared]:
+    terms = league.terms
+    builder = Builder(league.game, terms, Snapshots(snapshots), league.for_others, league.debugging)
+    runtimes = league.registry.runtimes()
+    distinct = list({entry.id: entry for entry in entries}.values())
+    prepared = prepare_all(distinct, builder, runtimes, league.zip_password, context)
+    if not league.debugging:
+        prepared = [_under_import_rules(each, league, builder.snapshots) for each in prepared]
+    return {each.entry.id: each for each in prepared}
+
+
+def _under_import_rules(prepared: Prepared, league: League, snapshots: Snapshots) -> Prepared:
+    """The teacher's own players are exempt."""
+    entry, entrant, keys = prepared.entry, prepared.entrant, league.keys.imports
+    # `play` and `compare` rank whomever they are given, even one of the league's opponents.
+    is_opponent = entry.path and any(entry.path == each.path for each in league.others)
+    is_teachers = entry.builtin or is_opponent or not entrant.ranked
+    if is_teachers or prepared.source is None or entrant.program.failure is not None:
+        return prepared
+    rules = ImportRules(None if keys.allow is None else tuple(keys.allow), tuple(keys.deny))
+    program = rules.bind(entrant.program, prepared.source, league.game, snapshots)
+    return replace(prepared, entrant=replace(entrant, program=program))

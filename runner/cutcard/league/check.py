@@ -1,0 +1,224 @@
+"""Try submissions as the league would run them, in matches that force the rare cases."""
+
+from __future__ import annotations
+
+import importlib.metadata
+import itertools
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from cutcard.core import Trial
+from cutcard.core.context import Context
+from cutcard.core.faults import Fault, FaultKind
+from cutcard.core.mistakes import Mistakes
+from cutcard.match.hosted.game import HostedGame
+from cutcard.match.result import SeatResult, Usage
+from cutcard.match.spec import Entrant, MatchSpec, sparring_partner
+from cutcard.programs.entry import Entry
+from cutcard.programs.prepare import Prepared
+from cutcard.sandbox.imports import modules_of
+
+from . import passed_sweeps
+from .league import League
+from .runner import Runner, open_runner, scored
+from .workers.worker import Failure
+
+_MOST_SWEEP_MATCHES = 200
+_SLOW_START = 0.03
+
+
+@dataclass(frozen=True)
+class Finding:
+    trial: str
+    fault: Fault
+    substituted: bool  # the league would play the safe move, and not expel
+
+
+@dataclass
+class Verdict:
+    prepared: Prepared
+    rival: Entrant | None = None  # in a hosted game, if it is not to meet itself
+    name: str | None = None
+    trials: int = 0
+    findings: list[Finding] = field(default_factory=list)  # one for each cause
+    usage: Usage = field(default_factory=Usage)  # the most of each, over the trials
+    log: str = ""
+    mistakes: Mistakes = field(default_factory=Mistakes)
+    failure: str = ""  # of the game, in a trial that could then say nothing of the player
+    untried: int = 0  # the cases of sweeps for which it was too slow
+
+    @property
+    def id(self) -> str:
+        return self.prepared.entry.id
+
+    @property
+    def ok(self) -> bool:
+        return not self.findings and not self.failure
+
+    def add(self, trial: Trial, seat: SeatResult) -> None:
+        self.trials += 1
+        self.name = self.name or seat.name
+        if not self.log or (_faults(seat) and not self.findings):
+            self.log = seat.log
+        if not trial.cases:  # stacked decks would make rare mistakes look common
+            self.mistakes.extend(seat.mistakes)
+        # A sweep is longer than the league's matches, so its totals say nothing.
+        usage = Usage(slowest_move=seat.usage.slowest_move) if trial.retry else seat.usage
+        self.usage = Usage.peak([self.usage, usage])
+        for fault in _faults(seat):
+            case = trial.cases[fault.round - 1 : fault.round]
+            if all(fault.cause != other.fault.cause for other in self.findings):
+                name = ": ".join([trial.name, *case])
+                self.findings.append(Finding(name, fault, fault is not seat.fault))
+
+    @property
+    def hopeless(self) -> bool:
+        """Whether more trials would only take long to say the same."""
+        faults = [finding.fault for finding in self.findings]
+        return bool(self.failure) or any(
+            fault.at_start or fault.kind == FaultKind.TIMEOUT for fault in faults
+        )
+
+
+def _faults(seat: SeatResult) -> list[Fault]:
+    slips = seat.substitutions.examples if seat.substitutions else ()
+    return [fault for fault in (*slips, seat.fault) if fault]
+
+
+class _Sweeps:
+    """One player's way through them. It ends at a real fault, or after a match's worth of time."""
+
+    def __init__(self, verdict: Verdict, trials: Sequence[Trial], seconds: float) -> None:
+        self.verdict = verdict
+        self.waiting = deque(trials)
+        self._seconds = seconds
+        self._matches = _MOST_SWEEP_MATCHES
+
+    def take(self, seat: SeatResult) -> None:
+        trial, faults = self.waiting.popleft(), _faults(seat)
+        self._seconds -= seat.usage.start + seat.usage.total
+        self._matches -= 1
+        if faults and trial.retry:
+            self.waiting.extendleft(reversed(list(trial.retry(faults[0].round))))
+            return
+        self.verdict.add(trial, seat)
+        if faults:
+            self.waiting.clear()
+        elif self.waiting and self.waiting[0].retry and min(self._seconds, self._matches) <= 0:
+            self.verdict.untried = sum(len(each.cases) for each in self.waiting)
+            self.waiting.clear()
+
+
+def check(league: League, entries: Sequence[Entry], context: Context) -> list[Verdict]:
+    game, setup = league.game, league.terms.setup
+    defaults = game.Rules()
+    public = setup.rules | {name: getattr(defaults, name) for name in game.secret_rules}
+    trials = list(game.trials(replace(setup, rules=public)))
+    first, *others = [trial for trial in trials if not trial.retry]
+
+    with open_runner(league, context) as runner:
+        if len(entries) == 1 and not context.cluster:  # most of its trials follow one another
+            runner = runner.without_workers()
+        rival = _rival(runner)
+        verdicts = [Verdict(each, rival) for each in runner.prepare(entries).values()]
+        for doing, some in [("first trials", [first]), ("other trials", others)]:
+            # A fault in one role says nothing of the others.
+            tried = [v for v in verdicts if not (v.failure if game.roles else v.hopeless)]
+            pairs = [(v, trial) for v in tried for trial in some]
+            for verdict, trial, seat in _play(runner, doing, pairs):
+                verdict.add(trial, seat)
+
+        long = [trial for trial in trials if trial.retry]
+        sweeps = [_Sweeps(v, long, league.terms.limits.match) for v in verdicts if not v.hopeless]
+        for lap in itertools.count(1):
+            if not (
+                sweeps := [each for each in sweeps if each.waiting and not each.verdict.failure]
+            ):
+                break
+            by_id = {each.verdict.id: each for each in sweeps}
+            pairs = [(each.verdict, each.waiting[0]) for each in sweeps]
+            for verdict, seat in _sweep(runner, f"rare cases, part {lap}", pairs):
+                by_id[verdict.id].take(seat)
+        if league.file and (wanted := _worth_preloading(league, verdicts, runner.snapshots)):
+            context.warn(
+                f"imports take most of the time; add `preload: [{', '.join(wanted)}]` to the league"
+            )
+    return verdicts
+
+
+def _rival(runner: Runner) -> Entrant | None:
+    """Nobody can answer a hosted game at random, so one of the league's own players spars."""
+    league = runner.league
+    if not isinstance(league.game, HostedGame) or not league.others:
+        return None
+    return runner.prepare(league.others[:1])[league.others[0].id].entrant
+
+
+def _play(
+    runner: Runner, doing: str, pairs: list[tuple[Verdict, Trial]]
+) -> Iterator[tuple[Verdict, Trial, SeatResult]]:
+    results = runner.finish_in_order(
+        _spec(runner.league, trial, verdict) for verdict, trial in pairs
+    )
+    for done, ((verdict, trial), result) in enumerate(zip(pairs, results, strict=True), 1):
+        runner.context.progress(doing, done, len(pairs))
+        if isinstance(result, Failure) and result.by_game:
+            verdict.failure = verdict.failure or result.reason
+            continue
+        seats = scored(result).seats
+        for seat in (each for each in seats if each.fault and each.player != verdict.id):
+            runner.context.warn(f"{seat.player} was expelled, which cut a trial short")
+        # Where it meets itself, a fault in either seat is its own.
+        faulty = [each for each in seats if each.fault and each.player == verdict.id]
+        yield verdict, trial, faulty[0] if faulty else seats[trial.seat - 1]
+
+
+def _sweep(
+    runner: Runner, doing: str, pairs: list[tuple[Verdict, Trial]]
+) -> Iterator[tuple[Verdict, SeatResult]]:
+    """As `_play`, but without playing what a player has passed before."""
+
+    def only_the_outcome_counts(verdict: Verdict, trial: Trial) -> bool:
+        # A trial without cases is coached. A cluster's machines may have other packages.
+        return bool(verdict.ok and trial.retry and trial.cases and not runner.context.cluster)
+
+    untried = []
+    for verdict, trial in pairs:
+        spec = _spec(runner.league, trial, verdict)
+        if only_the_outcome_counts(verdict, trial) and (usage := passed_sweeps.recall(spec)):
+            yield verdict, SeatResult(verdict.id, None, 0, usage=usage)
+        else:
+            untried.append((verdict, trial))
+    for verdict, trial, seat in _play(runner, doing, untried):
+        if only_the_outcome_counts(verdict, trial) and not _faults(seat):
+            passed_sweeps.remember(_spec(runner.league, trial, verdict), seat.usage)
+        yield verdict, seat
+
+
+def _worth_preloading(league: League, verdicts: Sequence[Verdict], snapshots: Path) -> list[str]:
+    slow = [
+        each.prepared.entrant.program
+        for each in verdicts
+        if each.usage.start > max(each.usage.total, _SLOW_START)
+    ]
+    names = {
+        x for each in slow if each.python for x in modules_of(snapshots / each.digest).imported
+    }
+    names -= {"cutcard", *league.terms.preload}
+    if league.practice or not names:
+        return []
+    wanted = sorted(names.intersection(importlib.metadata.packages_distributions()))
+    return [*league.terms.preload, *wanted] if wanted else []
+
+
+def _spec(league: League, trial: Trial, verdict: Verdict) -> MatchSpec:
+    other = sparring_partner(trial.sparring)
+    if isinstance(league.game, HostedGame):
+        other = verdict.rival or verdict.prepared.entrant
+    seats = [other] * trial.setup.seats
+    # Only ranked seats are coached, which would be wasted on stacked decks.
+    seats[trial.seat - 1] = replace(verdict.prepared.entrant, ranked=not trial.cases)
+    # The trial's name is its seed: the cards are the same for all, and none of the league's.
+    return MatchSpec(replace(league.terms, setup=trial.setup), trial.name, (*seats,))

@@ -1,0 +1,171 @@
+"""Play two players on the same deals until it is known which is better.
+
+Deals are weighed in their own order, and whatever was played beyond the one that settles it is
+dropped. So the number of jobs has no effect.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from cutcard.core.context import Context
+from cutcard.core.errors import ConfigError
+from cutcard.core.faults import Fault
+from cutcard.match.result import MatchResult, SeatResult
+from cutcard.match.spec import Terms
+from cutcard.programs.entry import Entry
+from cutcard.store.store import Fixture, SeatRow
+
+from .league import League
+from .one_match import distinct
+from .plan import Plan
+from .runner import Runner, open_runner, scored
+from .schedules.fixed import Gauntlet, RoundRobin
+from .scoring.means import LuckAdjusted
+from .scoring.meetings import Meetings, Record
+from .scoring.scoring import Ledger, Scoring
+from .scoring.sequence import Difference, Verdict
+from .scoring.wins import Wins
+
+_MOST_KEPT, _MOST_SEAT_ROUNDS_KEPT = 40, 20_000  # matches; about 12 MB of Blackjack's replays
+
+
+@dataclass(frozen=True)
+class Comparison:
+    ids: tuple[str, str]
+    scoring: Scoring
+    verdict: Verdict
+    difference: Difference
+    fault: tuple[str, Fault] | None  # whose it was; it ends the comparison
+    record: Record | None  # the first player's, under a pairwise scoring
+    terms: Terms
+    played: int  # how many matches
+    kept: Sequence[tuple[int, MatchResult]]  # with their deals: the fault's, then the first few
+
+
+def compare(
+    league: League,
+    players: Sequence[Entry],
+    context: Context,
+    *,
+    margin: float,
+    most_deals: int,
+    seed: str,
+) -> Comparison:
+    league = _of_two(league, players)
+    first, second = (each.id for each in league.contestants)
+    scoring = Wins().with_keys({}) if league.scoring.pairwise else league.scoring
+    differences = {scoring: Difference(scoring.bounds[1] - scoring.bounds[0])}
+    if scoring.in_points and league.game.measures_luck:
+        # Raw scores can hide a rare ruin behind many small wins. Adjusted ones have the same mean
+        # and cannot, so they must agree.
+        differences[LuckAdjusted().with_keys({})] = Difference()
+    rounds = league.terms.setup.rounds
+    luck = any(each.needs_luck for each in differences)
+
+    verdict: Verdict = "unsettled"
+    fault, meetings = None, Meetings()
+    played, kept = 0, list[tuple[int, MatchResult]]()
+    room = min(_MOST_SEAT_ROUNDS_KEPT // (rounds * league.terms.setup.seats) or 1, _MOST_KEPT)
+    with open_runner(league, context) as runner:
+        for number, deal in enumerate(_deals(runner, seed, most_deals, luck), 1):
+            matches = [_rows(fixture, result) for fixture, result in deal]
+            played += len(deal)
+            kept += [(number, result) for _, result in deal[: room - len(kept)]]
+            if fault := _fault_in(matches, (first, second), context):
+                faulty = next(x for _, x in deal if fault[1] in map(_fault_of, x.seats))
+                kept = [(number, faulty), *(each for each in kept if each[1] is not faulty)]
+                break
+            for match in matches:
+                meetings.add(match)
+            extra_bets = (_mean_bet(matches, first) - _mean_bet(matches, second)) * rounds
+            for each, difference in differences.items():
+                ledger = Ledger(each)
+                for match in matches:
+                    ledger.add(match)
+                scores = ledger.means((first, second))
+                difference.add(scores[first], scores[second], extra_bets if each.in_points else 0)
+            context.progress("deals", number, most_deals)
+            own, *others = (each.verdict(margin) for each in differences.values())
+            if own != "unsettled" and all(each == own for each in others):
+                verdict = own
+                break
+    record = meetings.record(first, meetings.rivals(first)) if scoring.pairwise else None
+    return Comparison(
+        (first, second),
+        scoring,
+        verdict,
+        differences[scoring],
+        fault,
+        record,
+        league.terms,
+        played,
+        kept,
+    )
+
+
+def _of_two(league: League, players: Sequence[Entry]) -> League:
+    game, terms = league.game, league.terms
+    face_to_face = game.min_seats <= 2 == game.max_seats
+    if not face_to_face and not league.others and game.min_seats > 1:
+        raise ConfigError(
+            f"{game.name} has no filler for the other seats; give a league file that has "
+            "`schedule: gauntlet` and `opponents`"
+        )
+    seats = 2 if face_to_face else terms.setup.seats if league.others else 1
+    if objection := league.scoring.objection(game, seats):
+        raise ConfigError(f"`scoring: {league.scoring.name}` cannot be used: {objection}")
+    return replace(
+        league,
+        terms=replace(terms, setup=replace(terms.setup, seats=seats)),
+        contestants=tuple(distinct(players)),
+        others=() if face_to_face else league.others,
+        schedule=(RoundRobin() if face_to_face else Gauntlet()).with_keys({}),
+        rotation="cyclic" if face_to_face else league.rotation,  # or one would always move first
+    )
+
+
+def _deals(
+    runner: Runner, seed: str, most: int, luck: bool
+) -> Iterator[list[tuple[Fixture, MatchResult]]]:
+    """Each deal's matches."""
+    league = runner.league
+    prepared = runner.prepare([*league.contestants, *league.others])
+    plan = Plan(league, seed, {id_: each.entrant for id_, each in prepared.items()})
+    fixtures, sent = itertools.tee(plan.fixtures(range(most)))
+    results = map(scored, runner.finish_in_order(plan.spec(each, luck) for each in sent))
+    for _, deal in itertools.groupby(fixtures, key=lambda each: each.sample):
+        yield [(each, next(results)) for each in deal]
+
+
+def _rows(fixture: Fixture, result: MatchResult) -> list[SeatRow]:
+    return [
+        SeatRow(
+            *(result.id, fixture.sample, fixture.table, number, seat.player, seat.name),
+            *(seat.score, seat.luck, seat.fault, seat.substitutions, seat.stakes, ""),
+        )
+        for number, seat in enumerate(result.seats, 1)
+    ]
+
+
+def _fault_of(seat: SeatRow | SeatResult) -> Fault | None:
+    return seat.fault or (seat.substitutions.first if seat.substitutions else None)
+
+
+def _fault_in(
+    matches: list[list[SeatRow]], ids: Sequence[str], context: Context
+) -> tuple[str, Fault] | None:
+    for seat in itertools.chain(*matches):
+        fault = _fault_of(seat)
+        if fault and seat.player in ids:
+            return seat.player, fault
+        if fault:
+            context.warn(f"{seat.player} made a fault, which can move the scores: {fault.cause}")
+    return None
+
+
+def _mean_bet(matches: list[list[SeatRow]], id_: str) -> float:
+    own = [seat.stakes for seat in itertools.chain(*matches) if seat.player == id_]
+    return sum(each.mean_bet for each in own if each) / len(own)

@@ -1,0 +1,147 @@
+"""`non_starters: leave_out`: find the entries that cannot start, before the draw.
+
+A hosted engine loads its players when it likes, so only a match shows it. Each entry therefore has
+a trial match. One that fails to start is tried again in every seat, beside a player that does
+start, so that neither a rival's fault, one bad role nor one slow start puts it out.
+Trials are stored like any match, for resuming and for appeals, but are no part of the plan.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from cutcard.core.errors import ConfigError
+from cutcard.core.seeds import derive
+from cutcard.core.text import listing
+from cutcard.match.result import MatchResult
+from cutcard.match.spec import MatchSpec
+from cutcard.programs.entry import Entry
+from cutcard.programs.prepare import Prepared
+from cutcard.sandbox import guards
+
+from .league import League
+from .plan import check_size, seeded
+from .results_folder import ResultsFolder
+from .runner import scored
+from .scoring.summary import fault_at_start
+from .workers.worker import Failure
+
+LeftOut = dict[str, tuple[str, ...]]  # by entrant, the trial matches in which it did not start
+
+
+def leave_out(
+    folder: ResultsFolder, seed: str, prepared: dict[str, Prepared], again: Collection[str]
+) -> tuple[League, LeftOut]:
+    """The league of those who start. Seeds who move up into `top` are added to `prepared`."""
+    league, entered = folder.runner.league, folder.entered
+    trials, field = _Trials(folder, seed, prepared, again), league.contestants
+    left_out: LeftOut = {}
+    untried = [each.id for each in field if each.ranked]
+    while untried:
+        left_out |= trials.failed(untried)
+        rest = tuple(each for each in entered.contestants if each.id not in left_out)
+        field = _seeds(replace(entered, contestants=rest), folder)
+        untried = [each.id for each in field if each.id not in prepared]
+        prepared |= folder.runner.prepare([each for each in field if each.id in untried])
+    if not left_out:
+        return league, left_out
+
+    league = _with_fewer_seats(replace(league, contestants=field), folder)
+    if not _can_play(league):
+        why = f"too few entries can start ({len(field)}), so no match is played"
+        return replace(league, contestants=(), warnings=(*league.warnings, why)), left_out
+    try:
+        check_size(league)
+    except ConfigError as error:
+        raise ConfigError(
+            f"{error}. That is without {listing(left_out)}, who cannot start"
+        ) from None
+    return league, left_out
+
+
+def _seeds(league: League, folder: ResultsFolder) -> tuple[Entry, ...]:
+    try:
+        return seeded(league, folder.store.folder).contestants
+    except ConfigError:  # all who were seeded are out, so the rest come as listed
+        return league.contestants[: league.schedule.keys.top]
+
+
+def _with_fewer_seats(league: League, folder: ResultsFolder) -> League:
+    """As for a league file that listed only these players."""
+    terms, players = league.terms, len(league.contestants)
+    if league.others or league.schedule.one_at_a_table or players >= terms.setup.seats:
+        return league
+    terms = replace(terms, setup=replace(terms.setup, seats=players), known_as=None)
+    if folder.store.has_league():
+        terms = terms.following(folder.store.league().terms, league.registry.game_files)
+    return replace(league, terms=terms) if players >= league.game.min_seats else league
+
+
+def _can_play(league: League) -> bool:
+    alone = league.others or league.schedule.one_at_a_table
+    fewest = 2 if league.schedule.is_contest else 1 if alone else league.game.min_seats
+    game, setup = league.game, league.terms.setup
+    objections = [*game.check(setup), league.scoring.objection(game, setup.seats)]
+    return len(league.contestants) >= fewest and not any(objections)
+
+
+class _Trials:
+    def __init__(
+        self,
+        folder: ResultsFolder,
+        seed: str,
+        prepared: Mapping[str, Prepared],
+        again: Collection[str],
+    ) -> None:
+        self._folder, self._seed, self._prepared, self._again = folder, seed, prepared, again
+        self._league = folder.runner.league
+        self._partners = [each.id for each in self._league.others]
+        folder.store.add_terms(self._league.terms)
+
+    def failed(self, ids: Sequence[str]) -> LeftOut:
+        first = self._play({id_: [self._spec(id_, 0)] for id_ in ids})
+        suspects = [id_ for id_, results in first.items() if _never_started(id_, results)]
+        sound = [id_ for id_, (x,) in first.items() if x and not any(s.fault for s in x.seats)]
+        self._partners = self._partners or sound[:1]
+        tries = range(1, self._league.terms.setup.seats + 1)
+        second = self._play({id_: [self._spec(id_, n) for n in tries] for id_ in suspects})
+        return {
+            id_: tuple(each.id for each in (*first[id_], *results) if each)
+            for id_, results in second.items()
+            if _never_started(id_, results)
+        }
+
+    def _spec(self, id_: str, attempt: int) -> MatchSpec:
+        """Without a partner, it plays against copies of itself."""
+        terms = self._league.terms
+        seats = [*itertools.islice(itertools.cycle(self._partners or [id_]), terms.setup.seats - 1)]
+        seats.insert(max(attempt - 1, 0), id_)
+        deal = derive(self._seed, "trial", attempt, id_)
+        return MatchSpec(terms, deal, tuple(self._prepared[each].entrant for each in seats))
+
+    def _play(self, wanted: Mapping[str, list[MatchSpec]]) -> dict[str, list[MatchResult | None]]:
+        """None where the game failed, which is nobody's fault."""
+        store, runner = self._folder.store, self._folder.runner
+        found = {x.id: self._stored(id_, x) for id_, specs in wanted.items() for x in specs}
+        waiting = [x for specs in wanted.values() for x in specs if found[x.id] is None]
+        done = len(found) - len(waiting)
+        for batch in runner.play_all(iter(waiting)):
+            results = [scored(x) for x in batch if not (isinstance(x, Failure) and x.by_game)]
+            store.add(self._league.terms, results)
+            found |= {each.id: each for each in results}
+            done += len(batch)
+            runner.context.progress("trials", done, len(found))
+        return {id_: [found[each.id] for each in specs] for id_, specs in wanted.items()}
+
+    def _stored(self, id_: str, spec: MatchSpec) -> MatchResult | None:
+        if id_ in self._again or not self._folder.store.holds(spec.id):
+            return None
+        _, result = self._folder.store.match(spec.id)
+        unguarded = self._league.sandbox == "required" and guards.missing(result.guards)
+        return None if unguarded else result
+
+
+def _never_started(id_: str, results: Iterable[MatchResult | None]) -> bool:
+    return all(each and fault_at_start(each, id_) for each in results)

@@ -1,0 +1,127 @@
+"""One match between players who are named on the command line."""
+
+from __future__ import annotations
+
+import itertools
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from cutcard.core import Round
+from cutcard.core.errors import ConfigError
+from cutcard.core.seats import Seat
+from cutcard.core.seeds import player_seed
+from cutcard.core.text import count
+from cutcard.match.guests import Debugged, DebuggedObjects, Human
+from cutcard.match.hosted.game import HostedGame
+from cutcard.match.play import play_match
+from cutcard.match.result import MatchResult
+from cutcard.match.room import Overhear
+from cutcard.match.spec import Entrant, Program
+from cutcard.programs.entry import Entry
+from cutcard.programs.handout_modules import HandoutModules
+
+from .league import League
+from .plan import Plan
+from .runner import Runner
+from .schedules.fixed import RoundRobin
+
+HUMAN = Entry("human")
+FIRST_DEBUGGING_PORT = 5005
+
+
+def seated(league: League, players: Sequence[Entry], debug: bool) -> League:
+    """The league as one match of these players. Its opponents or fillers take the other seats."""
+    game, terms = league.game, league.terms
+    seats = max(terms.setup.seats, len(players)) if league.others else len(players)
+    if seats > game.max_seats:
+        raise ConfigError(
+            f"{game.name} has {count(game.max_seats, 'seat')}, not {len(players)}; "
+            "`cutcard run` plays a league"
+        )
+    if seats < game.min_seats:
+        raise ConfigError(f"{game.name} needs at least {count(game.min_seats, 'player')}")
+    if isinstance(game, HostedGame) and any(map(is_human, players)):
+        raise ConfigError(f"a person cannot sit in {game.name}, since its engine calls code")
+    terms = replace(terms, setup=replace(terms.setup, seats=seats))
+    if debug:
+        terms = replace(terms, confined=False)
+    return replace(
+        league,
+        terms=terms,
+        contestants=tuple(distinct(players)),
+        schedule=RoundRobin().with_keys({}),
+        rotation="none",
+        sandbox="off" if debug else league.sandbox,
+        debugging=debug,
+    )
+
+
+def distinct(players: Sequence[Entry]) -> list[Entry]:
+    """One player may take several seats, and two files may have one name."""
+    uses: Counter[str] = Counter()
+    renamed = []
+    for entry in players:
+        uses[entry.id] += 1
+        renamed.append(
+            replace(entry, id=f"{entry.id}-{uses[entry.id]}") if uses[entry.id] > 1 else entry
+        )
+    return renamed
+
+
+def is_human(entry: Entry) -> bool:
+    return entry.path is None and entry.builtin is None and entry.items is HUMAN.items
+
+
+class OneMatch:
+    def __init__(self, runner: Runner, seed: str, say: Callable[[str], None]) -> None:
+        league = runner.league
+        entries = {each.id: each for each in (*league.contestants, *league.others)}
+        prepared = runner.prepare([each for each in entries.values() if not is_human(each)])
+        entrants = {id_: Entrant(id_, Program()) for id_ in entries}
+        entrants |= {id_: each.entrant for id_, each in prepared.items()}
+        plan = Plan(league, seed, entrants)
+        spec = plan.spec(next(plan.fixtures()))
+        self.ids = [seat.id for seat in spec.seats]
+        self._venue = runner
+
+        self._guests: dict[int, Seat] = {}
+        seats, ports = list(spec.seats), itertools.count(FIRST_DEBUGGING_PORT)
+        for number, seat in enumerate(spec.seats, 1):
+            entry, program = entries[seat.id], seat.program
+            if is_human(entry):
+                self._guests[number] = Human(number, say, input)
+            elif league.debugging and program.python and program.hosted:
+                if not self._guests and not entry.builtin and entry.ranked:  # modules would clash
+                    HandoutModules.hide_all()
+                    self._guests[number] = DebuggedObjects(
+                        player_seed(spec.deal, number),
+                        league.terms,
+                        program,
+                        runner.snapshots,
+                        entry.path,
+                    )
+            elif league.debugging and program.python and not entry.builtin:
+                own_seed = player_seed(spec.deal, number)
+                where = (runner.snapshots, entry.path)
+                self._guests[number] = Debugged(
+                    number, own_seed, league.game, league.terms, program, *where
+                )
+            elif league.debugging and program.arguments[:1] == ("java",):
+                seats[number - 1] = replace(
+                    seat, program=_awaiting_debugger(program, port := next(ports))
+                )
+                say(f"{seat.id} waits for a Java debugger to attach to localhost, port {port}.")
+        self._spec = replace(spec, seats=tuple(seats), timed=not league.debugging)
+
+    def play(self, watch: Callable[[Round], None], overhear: Overhear | None) -> MatchResult:
+        where = (self._venue.league.game, self._venue.sandbox, self._venue.snapshots)
+        return play_match(self._spec, *where, watch, self._guests, overhear)
+
+
+def _awaiting_debugger(program: Program, port: int) -> Program:
+    java, *rest = program.arguments
+    agent = (
+        f"-agentlib:jdwp=transport=dt_socket,server=y,suspend=y,quiet=y,address=127.0.0.1:{port}"
+    )
+    return replace(program, arguments=(java, agent, *rest))

@@ -1,0 +1,181 @@
+"""From a schedule's tables to the list of matches: deals, seat orders and rotations."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from cutcard.core.errors import ConfigError, RunnerError
+from cutcard.core.seeds import derive, shuffled
+from cutcard.match.spec import Entrant, MatchSpec
+from cutcard.programs.entry import Entry
+from cutcard.store.contest import Contest
+from cutcard.store.folder import results_at
+from cutcard.store.store import Fixture
+
+from .league import League, Rotation
+from .schedules.schedule import Draw, Field, Group, Results, TablesEach
+from .scoring.standings import final_standings
+from .settings.section import path_from
+
+MOST_MATCHES = 2_000_000
+
+
+class Plan:
+    """A league's matches, a stage at a time. They are made on demand, to take no memory."""
+
+    def __init__(self, league: League, seed: str, entrants: Mapping[str, Entrant]) -> None:
+        self._league = league
+        self._seed = seed
+        self._entrants = entrants
+        self._stages = league.schedule.stages(_field(league, derive(seed, "schedule")))
+        self._meetings: Counter[Group] = Counter()
+        self._samples = 0  # those of earlier stages
+        self.stage = 0
+        self.contest: Contest | None = None  # so far, from a schedule that gives ranks
+        self._take(next(self._stages))
+
+    def advance(self, results: Results) -> bool:
+        """Go on to the next stage, if there is one."""
+        try:
+            tables = self._stages.send(results)
+        except StopIteration as end:
+            self.contest = end.value
+            return False
+        self._samples += self._league.deals * len(self.tables)
+        self.stage += 1
+        self._take(tables)
+        return True
+
+    def _take(self, tables: Iterable[Group]) -> None:
+        league = self._league
+        contestants = {entry.id for entry in league.contestants}
+        self.tables = list(map(tuple, tables))
+        self.contest = tables.so_far if isinstance(tables, Draw) else None
+        self._times = []  # how often each table's group has met, counting that table
+        for table in self.tables:
+            seats = len(_line_ups(league, table)[0])
+            if (
+                len(contestants.intersection(table)) != len(table)
+                or seats != league.terms.setup.seats
+            ):
+                raise RunnerError(f"the schedule {league.schedule.name} gave a bad table: {table}")
+            members = tuple(sorted(table))
+            self._meetings[members] += 1
+            self._times.append(self._meetings[members])
+
+    def fixtures(self, deals: range | None = None) -> Iterator[Fixture]:
+        """Deal by deal, so that a run that is cut short has treated everyone alike."""
+        league = self._league
+        for deal in deals or range(league.deals):
+            for index, (table, time) in enumerate(zip(self.tables, self._times, strict=True)):
+                owners, members = league.schedule.dealt_for(table), sorted(table)
+                key = derive(self._seed, "deal", deal, time, *owners)
+                sample = self._samples + deal * len(self.tables) + index if owners else deal
+                if league.rotation == "none":
+                    orders = _line_ups(league, table)
+                else:
+                    orders = [shuffled(each, key, "seats") for each in _line_ups(league, members)]
+                for order in orders:
+                    for seating in map(tuple, _seatings(order, league.rotation)):
+                        match = self._spec(key, seating).id
+                        yield Fixture(match, sample, self.stage, index, key, seating)
+
+    def spec(self, fixture: Fixture, luck: bool = False) -> MatchSpec:
+        return self._spec(fixture.deal, fixture.players, luck)
+
+    def _spec(self, deal: str, players: Group, luck: bool = False) -> MatchSpec:
+        seats = tuple(self._entrants[each] for each in players)
+        return MatchSpec(self._league.terms, deal, seats, luck)
+
+
+def seeded(league: League, out: Path) -> League:
+    """With a contest's field in the order of its seeds."""
+    if not (seeds := league.schedule.seeds):
+        return league
+    entries = {each.id: each for each in league.contestants if each.ranked}
+    ranks = {}
+    if seeds.seeding and league.file:
+        folder = results_at(path_from(seeds.seeding, league.file.parent))
+        try:
+            if folder.resolve() == out.resolve():
+                raise ConfigError("it names this league's own results, which a run replaces")
+            ranks = {row.id: row.rank for row in final_standings(folder).standings}
+            if ranks.keys().isdisjoint(entries):
+                raise ConfigError("none of its players is a contestant here")
+        except ConfigError as error:
+            raise ConfigError(f"{league.file}: seeding: {error}") from None
+    field, warnings = seeds.field(list(entries), ranks)
+    contestants = tuple(entries[id_] for id_ in field)
+    return replace(league, contestants=contestants, warnings=(*league.warnings, *warnings))
+
+
+def _field(league: League, seed: str) -> Field:
+    players = tuple(entry.id for entry in league.contestants)
+    tables_each = getattr(league.schedule.keys, "tables_each", TablesEach.tables_each)
+    seats = min(league.terms.setup.seats, len(players))
+    return Field(players, seats, tables_each, seed, has_fillers=bool(league.others))
+
+
+def _line_ups(league: League, table: Sequence[str]) -> list[list[str]]:
+    others = [entry.id for entry in league.others]
+    return league.schedule.line_ups(table, others, league.terms.setup.seats)
+
+
+def _seatings(order: list[str], rotation: Rotation) -> Iterator[Sequence[str]]:
+    if rotation == "none":
+        yield order
+    elif rotation == "cyclic":
+        yield from (order[turn:] + order[:turn] for turn in range(len(order)))
+    elif not order:
+        yield ()
+    else:  # every order, but copies of one opponent are not told apart
+        for first in dict.fromkeys(order):
+            rest = list(order)
+            rest.remove(first)
+            yield from ((first, *others) for others in _seatings(rest, rotation))
+
+
+def count_tables(league: League) -> int:
+    field = _field(league, "")
+    line_ups = _line_ups(league, league.schedule.typical_table(field))
+    return league.schedule.count(field) * len(line_ups)
+
+
+def count_samples(league: League) -> int:
+    """On how many different deals a contestant plays."""
+    field = _field(league, "")
+    if not league.schedule.dealt_for(field.players):
+        return league.deals
+    return league.deals * (count_tables(league) * field.seats // len(field.players))
+
+
+def count_matches(league: League) -> int:
+    first = _line_ups(league, league.schedule.typical_table(_field(league, "")))[0]
+    rotations = {"none": 1, "cyclic": len(first)}.get(league.rotation) or (
+        math.factorial(len(first)) // math.prod(map(math.factorial, Counter(first).values()))
+    )
+    return count_tables(league) * league.deals * rotations
+
+
+def count_own_matches(league: League) -> int | None:
+    """How many a contestant plays. None if that depends on contestants who are not known yet."""
+    field = _field(league, "")
+    if not league.schedule.one_at_a_table:
+        return count_matches(league) * field.seats // len(field.players) if field.players else None
+    return count_matches(replace(league, contestants=(Entry("anyone"),)))
+
+
+def check_size(league: League) -> None:
+    """Refuse a league that could not be finished."""
+    matches = count_matches(league)
+    if objection := league.schedule.objection(_field(league, ""), matches):
+        raise ConfigError(f"{league.file}: schedule: {objection}")
+    if matches > MOST_MATCHES:
+        raise ConfigError(
+            f"{league.file}: this makes {matches:,} matches, which is past the limit of "
+            f"{MOST_MATCHES:,}; use fewer deals or tables, or `rotation: cyclic`"
+        )

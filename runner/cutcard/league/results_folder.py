@@ -1,0 +1,68 @@
+"""One command's hold on a results folder, and the deals that the folder keeps."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import secrets
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from cutcard.compat import format1
+from cutcard.core.context import Context
+from cutcard.core.errors import ConfigError
+from cutcard.store.folder import deals_were_shown
+from cutcard.store.store import Store
+
+from .league import League
+from .plan import check_size, seeded
+from .records import keep_standings
+from .runner import Runner, open_runner
+from .scoring.summary import summarise
+
+
+@dataclass(frozen=True)
+class ResultsFolder:
+    store: Store
+    runner: Runner
+    entered: League  # with all its contestants, before a contest has chosen its seeds
+
+    @contextlib.contextmanager
+    def deals(self, given: str | None = None, new: bool = False) -> Iterator[str]:
+        """The seed. One that is drawn stays with the folder, and stands in for the file's.
+
+        New deals replace the old only when the block ends well. Until then they are pending, so
+        an interruption leaves the old ones standing, and the same command resumes the new ones.
+        """
+        written = self.runner.league.seed or ""
+        drawn = self.store.history.seed(written, pending=new)
+        if given is not None:
+            seed = str(given)
+        elif new or not written:
+            seed = drawn.first(secrets.token_hex(16))
+        else:
+            seed = drawn.get() or written
+        if deals_were_shown(self.store.folder, seed):
+            self.runner.context.warn(
+                "a report with replays was written for these very deals, so whoever has seen it "
+                "knows the deals; add --new-deals"
+            )
+        yield seed
+        if new:
+            self.store.keep_pending_seed(written)
+
+
+@contextlib.contextmanager
+def results_folder(league: League, folder: Path, context: Context) -> Iterator[ResultsFolder]:
+    entered, league = league, seeded(league, folder)
+    check_size(league)
+    for entry in () if league.practice else (*league.contestants, *league.others):
+        if entry.path and folder.resolve().is_relative_to(os.path.realpath(entry.path)):
+            raise ConfigError(f"the results would lie inside {entry.path}; give another --out")
+    with open_runner(league, context, folder) as runner, Store(folder, create=True) as store:
+        if store.has_league():
+            terms = league.terms.following(store.league().terms, league.registry.game_files)
+            league = replace(league, terms=terms)
+            format1.begin_season(store.season(), lambda: keep_standings(store, summarise(store)))
+        yield ResultsFolder(store, replace(runner, league=league), entered)

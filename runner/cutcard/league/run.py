@@ -1,0 +1,266 @@
+"""Play a league's stages into its results folder, leaving out the matches that it holds."""
+
+from __future__ import annotations
+
+import itertools
+import os
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from cutcard.core.context import Context, Progress
+from cutcard.core.errors import ConfigError, RunnerError
+from cutcard.core.notes import Notes
+from cutcard.core.text import count, listing, suggest
+from cutcard.course.roster import Matcher
+from cutcard.match.replay import replay
+from cutcard.match.result import MatchResult
+from cutcard.match.spec import MatchSpec
+from cutcard.sandbox import guards
+from cutcard.store.changes import changes
+from cutcard.store.folder import MARKS
+from cutcard.store.records import EntrantRecord, LeagueRecord
+from cutcard.store.store import Fixture, Store
+
+from .league import League
+from .leaving_out import LeftOut, leave_out
+from .non_starters import FirstMatches, non_starters, with_known_faults
+from .plan import Plan, count_matches
+from .records import entrant_record, keep_standings, league_record
+from .results_folder import ResultsFolder, results_folder
+from .scoring.scoring import Ledger, Scoring
+from .scoring.season import EarlierRuns
+from .scoring.standings import Standings, rank
+from .scoring.summary import Summary, summarise
+from .workers.pool import usable_cores
+from .workers.worker import Failure
+
+_RESCORED_AT_ONCE = 50
+_MOST_FAILURES = 25  # without a single success
+
+
+class UnfinishedError(RunnerError):
+    """Some matches could not be scored. The others are stored, and `standings` has them."""
+
+    def __init__(self, message: str, standings: Standings) -> None:
+        super().__init__(message)
+        self.standings = standings
+
+
+class GameFailed(UnfinishedError):
+    """The game failed in some matches. `held` has those who lack one, and the rest are whole."""
+
+    def __init__(self, message: str, summary: Summary, held: Collection[str]) -> None:
+        super().__init__(message, rank(summary))
+        self.summary, self.held = summary, held
+
+
+def run_league(
+    league: League,
+    out: str | os.PathLike[str] | None = None,
+    *,
+    jobs: int | None = None,
+    seed: str | None = None,
+    cluster: str | None = None,
+    progress: Progress | None = None,
+    warn: Callable[[str], None] | None = None,
+    again: Collection[str] = (),
+    new_deals: bool = False,
+) -> Standings:
+    """Play whichever of the league's matches `out` does not already hold."""
+    notes = Notes(lambda note: warn(note.text) if warn else None)
+    jobs = usable_cores() if jobs is None else jobs
+    context = Context(jobs, cluster, progress or Context.progress, notes)
+    folder = league.results_folder if out is None else Path(out)
+    if new_deals and seed is not None:
+        raise ConfigError("--new-deals draws a seed, so --seed cannot go with it")
+    if new_deals and (folder / MARKS).exists():
+        raise ConfigError(
+            f"{folder} holds marks, which rest on its deals; use `cutcard grade --new-deals`, "
+            "or give another --out"
+        )
+    with (
+        results_folder(league, folder, context) as results,
+        results.deals(seed, new_deals) as dealt,
+    ):
+        return rank(play_stages(results, dealt, again=again, for_marks=False))
+
+
+def play_stages(
+    folder: ResultsFolder,
+    seed: str,
+    more_scorings: Collection[Scoring] = (),
+    again: Collection[str] = (),
+    for_marks: bool = True,
+) -> Summary:
+    """Marks rest on this run alone, whatever the season."""
+    store, runner, league = folder.store, folder.runner, folder.runner.league
+    replayed = {id_ for text in again for id_ in _identify(text, league)}
+    luck = any(each.needs_luck for each in (league.scoring, *more_scorings))
+    prepared = runner.prepare([*league.contestants, *league.others])
+    left_out: LeftOut = {}
+    if league.keys.non_starters == "leave_out":
+        league, left_out = leave_out(folder, seed, prepared, replayed)
+        folder = replace(folder, runner=replace(runner, league=league))
+    entrants = [entrant_record(each, left_out.get(id_, ())) for id_, each in prepared.items()]
+    if not league.contestants:
+        if for_marks and any(each.ranked and each.id not in left_out for each in entrants):
+            raise ConfigError(
+                "too few entries can start to fill a table, so those that can would have no "
+                "matches to be marked on; use `non_starters: play`"
+            )
+        store.begin_league(league_record(league, seed), entrants, ())
+        store.end_league(None)
+        return _sum_up(folder, more_scorings, for_marks)
+
+    plan = Plan(league, seed, {id_: each.entrant for id_, each in prepared.items()})
+    first = FirstMatches()
+    _begin(folder, league_record(league, seed), entrants, first.among(plan.fixtures()))
+    while not (failures := _play_stage(folder, plan, first.ids, replayed, luck)):
+        if not plan.advance(_scores(store, plan, league.scoring)):
+            store.end_league(plan.contest)
+            break
+        store.add_stage(first.among(plan.fixtures()))
+    summary = _sum_up(folder, more_scorings, for_marks)
+    if failures:
+        message = _describe(failures, store, plan, league)
+        if not all(each.by_game for each in failures):
+            raise UnfinishedError(message, rank(summary))
+        played = store.played()
+        unplayed = [each for each in store.fixtures(plan.stage) if each.match not in played]
+        raise GameFailed(message, summary, {id_ for each in unplayed for id_ in each.players})
+    return summary
+
+
+def _begin(
+    folder: ResultsFolder,
+    record: LeagueRecord,
+    entrants: list[EntrantRecord],
+    plan: Iterator[Fixture],
+) -> None:
+    """Replace the folder's league, and say what that costs before anything is played."""
+    store, league, warn = folder.store, folder.runner.league, folder.runner.context.warn
+    changed = changes(store.league().terms, league.terms) if store.played() else []
+    last = store.league() if store.has_league() and not store.stages_may_follow() else None
+    store.begin_league(record, entrants, plan)
+    if changed and (held := len(store.played())) < store.planned():
+        matches = count(max(count_matches(league), store.planned()) - held, "match")
+        warn(f"{matches} will be played again, after a change to {listing(changed)}")
+    if record.is_cumulative and last:
+        if unlike := EarlierRuns(store).changes_since_last():
+            warn(f"the last run's matches no longer count, after a change to {listing(unlike)}")
+        elif last.seed == record.seed:
+            warn("these are the last run's deals, so they add no night; for that, add --new-deals")
+
+
+def _sum_up(folder: ResultsFolder, more_scorings: Collection[Scoring], for_marks: bool) -> Summary:
+    """Keep the standings too, if the run is finished."""
+    store = folder.store
+    if not store.league().is_cumulative:
+        keep_standings(store, summary := summarise(store, more_scorings))
+        return summary
+    season = summarise(store, whole_season=True)
+    if season.unmeasured:  # earlier runs had a scoring that did not need luck
+        _measure_luck(folder, season.unmeasured)
+        season = summarise(store, whole_season=True)
+    keep_standings(store, season)
+    return summarise(store, more_scorings) if for_marks else season
+
+
+def _identify(text: str, league: League) -> list[str]:
+    """An entrant by its id, or by that of one of its team."""
+    entries, team = (*league.contestants, *league.others), league.teams.get(text, text)
+    known = [each.id for each in entries]
+    found = Matcher(known).candidates(text) or [
+        each.id for each in entries if each.id.endswith(f":{text}") or each.team == team
+    ]
+    if not found:
+        raise ConfigError(f"--again: there is no entrant {text}; {suggest(text, known)}")
+    return found
+
+
+def _play_stage(
+    folder: ResultsFolder, plan: Plan, first: Collection[str], again: set[str], luck: bool
+) -> list[Failure]:
+    store, league = folder.store, folder.runner.league
+    store.note_contest(plan.contest)
+    if luck:
+        _measure_luck(folder, store.lacking_luck(with_stakes=league.game.missed_round is not None))
+    done = {
+        match
+        for match, held in store.played().items()
+        if league.sandbox != "required" or not guards.missing(held)
+    }
+    if again:
+        done -= {each.match for each in store.fixtures(plan.stage) if again & {*each.players}}
+
+    def waiting(early: bool) -> Iterator[MatchSpec]:
+        for fixture in store.fixtures(plan.stage):
+            if fixture.match not in done and (fixture.match in first) == early:
+                yield plan.spec(fixture, luck)
+
+    failures = _play_and_store(folder, waiting(early=True), done)
+    known = non_starters(store.seats(), first)
+    later = (with_known_faults(spec, known) for spec in waiting(early=False))
+    return failures + _play_and_store(folder, later, done)
+
+
+def _play_and_store(
+    folder: ResultsFolder, specs: Iterator[MatchSpec], done: set[str]
+) -> list[Failure]:
+    """Each match that is stored is added to `done`."""
+    league, context, planned = folder.runner.league, folder.runner.context, folder.store.planned()
+    failures: list[Failure] = []
+    context.progress("matches", len(done), planned)
+
+    def is_worth_playing(_: MatchSpec) -> bool:
+        """Once it is plainly not about one match, only those under way are waited for."""
+        if any(each.stops_all for each in failures[-_MOST_FAILURES:]):
+            return False
+        return bool(done) or len(failures) < _MOST_FAILURES
+
+    for batch in folder.runner.play_all(itertools.takewhile(is_worth_playing, specs)):
+        results = [each for each in batch if isinstance(each, MatchResult)]
+        failures += [each for each in batch if isinstance(each, Failure)]
+        folder.store.add(league.terms, results)
+        for result in results:
+            done.add(result.id)
+            try:
+                league.registry.match_finished(result)
+            except Exception as error:
+                context.warn(f"a plugin's cutcard_match_finished failed: {error!r}")
+        context.progress("matches", len(done), planned)
+    return failures
+
+
+def _measure_luck(folder: ResultsFolder, lacking: Sequence[str]) -> None:
+    """Rescore matches that were played for raw scores alone, from their recorded moves."""
+    store, game = folder.store, folder.runner.league.game
+    for start in range(0, len(lacking), _RESCORED_AT_ONCE):
+        folder.runner.context.progress("rescoring", start, len(lacking))
+        matches = map(store.match, lacking[start : start + _RESCORED_AT_ONCE])
+        store.set_luck({m.id: replay(m, t, game, luck=True) for t, m in matches})
+
+
+def _scores(store: Store, plan: Plan, scoring: Scoring) -> Iterator[dict[str, float]]:
+    """At each table of the stage. Nothing is read unless the schedule looks at them."""
+    ledgers = [Ledger(scoring) for _ in plan.tables]
+    for match in store.matches(plan.stage):
+        ledgers[match[0].table].add(match)
+    yield from map(Ledger.means, ledgers, plan.tables)
+
+
+def _describe(failures: list[Failure], store: Store, plan: Plan, league: League) -> str:
+    reasons = {failure.id: failure.reason for failure in failures}
+    ranked = {entry.id for entry in league.contestants}
+    players: dict[str, dict[str, None]] = {}
+    for fixture in store.fixtures(plan.stage):
+        if fixture.match in reasons:
+            seated = [id_ for id_ in fixture.players if id_ in ranked]
+            players.setdefault(reasons[fixture.match], {}).update(dict.fromkeys(seated))
+    lines = [
+        f"{count(len(failures), 'match')} could not be scored, and no player is blamed. "
+        "Run the same command to try again."
+    ]
+    lines += [f"With {listing(ids)} at the table: {why}" for why, ids in players.items()][:3]
+    return "\n".join(lines)

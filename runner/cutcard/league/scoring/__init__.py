@@ -1,0 +1,1 @@
+"""Turn stored matches into standings."""

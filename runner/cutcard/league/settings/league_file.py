@@ -1,0 +1,146 @@
+"""The keys of a league file. Reading, the schema and the kit all go by these declarations.
+
+Schedules, scorings, rubric tests and games declare their own keys, on their classes.
+"""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from cutcard.course.times import read_deadline, read_span, read_zone
+from cutcard.match.spec import MB, Limits
+
+from .section import Keys, key, later
+from .values import Bytes, Command, Parsed, Points, Seconds, Share, Text, at_least
+
+Rotation = Literal["none", "cyclic", "all"]
+SandboxMode = Literal["required", "best_effort", "off"]
+NonStarters = Literal["play", "leave_out"]
+Season = Literal["nightly", "cumulative"]
+Penalty = Literal["expel", "substitute"]
+Count = Annotated[int, Field(ge=1, le=10**6)]
+A_TIME = "a day and a time, such as 2026-06-09 14:20 +08:00"
+_A_SPAN = "a time with its unit, such as 15min"
+_Deadline = Annotated[datetime, Parsed.by(read_deadline, A_TIME)]
+_Grace = Annotated[timedelta, Parsed.by(lambda t: read_span("0min" if t == "0" else t), _A_SPAN)]
+_Zone = Annotated[Any, Parsed.by(read_zone, "the name of a time zone")]
+_LEAST_MEMORY = 48 * MB  # Python itself needs about half of this
+
+
+class LimitKeys(Keys):
+    move: Seconds = key("CPU time for one reply", Limits.move)
+    start: Seconds = key("Time for start-up", Limits.start)
+    match: Seconds | None = key("CPU time and sleep in all: 30s, or 100ms a round if that is more")
+    build: Seconds = key("Time for compiling", Limits.build)
+    memory: Annotated[Bytes, at_least(_LEAST_MEMORY)] = key("Memory at its peak", Limits.memory)
+    threads: int = key("How many threads a player may have", Limits.threads, ge=1, le=10_000)
+    disk: Bytes = key("What a player may add to its folder", Limits.disk)
+    log: Annotated[Bytes, at_least(1024)] = key("How much printing is kept", Limits.log)
+    questions: dict[str, Seconds] = key("By a question's name, its limit in place of `move`", {})
+
+
+class ImportKeys(Keys):
+    allow: Sequence[str] | None = key("The only installed packages that students may import")
+    deny: Sequence[str] = key("Modules that students' own code may not import", ())
+
+
+class PlayerKeys(Keys):
+    id: Text | None = key("Its id. Without `path`, the one of `submissions` that this adds to")
+    path: Text | None = key("A file, folder or archive, a pattern, or builtin:NAME")
+    builtin: Text | None = later("A built-in player's name, with no other key beside it")
+    player: Text = key("The class, or its file, where there are several", "")
+    command: Command = key("A program that speaks the protocol, such as [node, bot.js]", ())
+    build: Command = key("A command that is run once first, such as [make]", ())
+    replaces: bool = key("Whether `path` replaces the one of `submissions` with this id", False)
+    belongs_to: Text | None = key("The student or team whose work it is, where that is in doubt")
+    late: bool | None = key("Whether it is late, whatever the download says")
+    days_late: float | None = key("How late it is, whatever the download says", ge=0, le=10**4)
+    chosen: bool = key("Whether this is the one of a team's submissions that counts", False)
+
+
+Player = Text | PlayerKeys
+
+
+class CriterionKeys(Keys):
+    """Those of every criterion. A built-in test adds its own in a subclass."""
+
+    name: Text | None = key("What feedback calls it. By default, its test's name")
+    points: Points = key("The points that it is worth", ...)
+    test: Text = key("The test that gives the points, such as loads", ...)
+    extra: bool = key("Whether its points are left out of the full mark", False)
+    requires: Text | None = key("A criterion that must give full points for this one to give any")
+    scoring: Text | None = later("A scoring of its own, in place of the league's")
+
+
+class DailyPenaltyKeys(Keys):
+    per_day: Share = key("A percentage for each day that has begun, such as 10%", ...)
+    grace: _Grace = key("How long after the deadline is still on time", timedelta(0))
+    at_most: Share = key("The most that is taken off, such as 50%", 1.0)
+
+
+class OverrideKeys(Keys):
+    points: Points | None = key("The final mark")
+    add: float | None = key("Points to add after any late penalty", ge=-(10**6), le=10**6)
+    reason: Text = key("A reason, which the student sees", ...)
+
+
+class GradingKeys(Keys):
+    criteria: list[CriterionKeys] = later("What points are given for")
+    due: _Deadline | None = key(f"The deadline: {A_TIME}")
+    timezone: _Zone | None = key("Where the course is, such as America/New_York")
+    late_penalty: Share | DailyPenaltyKeys = later("A share of the mark, once or for each day")
+    extensions: dict[str, Text] = later("By student or team, a length such as 2 days, or a time")
+    excused: Sequence[Text] = key("The ids of students who get no mark", ())
+    reviewed: Sequence[Text] = key("The students or teams whose flags you have dealt with", ())
+    overrides: dict[str, OverrideKeys] = later("By student, a change to the mark")
+    coaching: bool = key("Whether feedback lists a player's costliest decisions", True)
+
+
+class PracticeKeys(Keys):
+    untried: Sequence[str] = key("The criteria of the real rubric that this one lacks", ())
+
+
+class LeagueKeys(Keys):
+    """A league file for cutcard. Paths are relative to the file."""
+
+    # A public key goes into the students' kit and the autograder, with all the keys under it.
+    name: Text | None = key("Shown in standings and feedback. By default, the file's name")
+    game: Text = key("blackjack, highlow, a plugin's game, or openspiel:NAME", ..., public=True)
+    plugins: list[Text] = later("Local plugin files")
+    rounds: int | None = key("The rounds in each match", ge=1, le=10**8, public=True)
+    chips: int | None = key("What each player starts with", ge=-(10**12), le=10**12, public=True)
+    seats: int | None = key("The players at a table. By default, the game's most")
+    rules: dict[str, Any] = later("The game's own options, which `cutcard games` lists")
+    limits: LimitKeys = key("What each player may use in a match", public=True)
+    preload: Sequence[str] = key("Python packages to import once for all matches", (), public=True)
+    on_invalid_move: Penalty = key("`substitute` plays the safe move", "expel", public=True)
+    on_timeout: Penalty = key(
+        "`substitute` plays a proposal or the safe move", "expel", public=True
+    )
+    on_exception: Penalty = key("`substitute` plays the safe move", "expel", public=True)
+    max_substitutions: int | None = key("How many a seat may have in a match", ge=0, public=True)
+    imports: ImportKeys = key("What students' Python may import", public=True)
+    sandbox: SandboxMode | None = key("By default `best_effort`, or `required` for `grade`")
+
+    schedule: Text = later("Who meets whom. By default, round_robin")
+    scoring: Text = later("What the players are ranked by. By default, the game's choice")
+    rotation: Rotation = key("The orders of the seats to play each deal in", "cyclic", public=True)
+    deals: Count = key("How many deals each table plays", 1)
+    seed: Text | None = key("Any text. If it is left out, one is drawn and kept with the results")
+    non_starters: NonStarters = key("`leave_out` gives no match to those that cannot start", "play")
+    season: Season = key("`cumulative` counts the matches of earlier runs too", "nightly")
+
+    contestants: list[Player] = later("Paths, patterns such as players/*.py, or builtin:NAME")
+    opponents: list[Player] = later("Who takes the other seats in a gauntlet")
+    practice_opponents: list[Player] = later("Your players that the kit may give away")
+    submissions: Text | None = key("A download or a folder, with an entry for each student")
+    zip_password: Text | None = key("For submissions that are encrypted")
+    build: Command = key("Builds each submission that `command` runs", (), public=True)
+    command: Command = key("Runs each submission that is not Python or Java", (), public=True)
+
+    roster: Text | None = key("A sheet that lists the students")
+    teams: Text | None = key("A sheet that says who is in which team, or the word roster")
+    grading: GradingKeys = later("The rubric")
+    practice: PracticeKeys | None = key("Written by `cutcard kit`, for a student's own practice")

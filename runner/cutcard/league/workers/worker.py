@@ -1,0 +1,135 @@
+"""A worker process: pickled specs in on stdin, pickled results out on stdout.
+
+The end of stdin means that the runner has finished, been interrupted or died. In each case
+the worker stops at once, even in mid-match.
+"""
+
+from __future__ import annotations
+
+import _thread
+import contextlib
+import itertools
+import os
+import pickle
+import queue
+import signal
+import socket
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import IO
+
+from cutcard.core import Game
+from cutcard.core.errors import CutcardError, DiskFull, GameError
+from cutcard.match.play import play_match
+from cutcard.match.result import MatchResult
+from cutcard.match.spec import MatchSpec
+from cutcard.plugins import Registry, game_of
+from cutcard.sandbox.sandbox import Sandbox
+
+_TIME_TO_TIDY_UP = 1.0
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A match that was not scored, through no player's fault."""
+
+    id: str
+    reason: str
+    by_game: bool = False  # and so it says nothing against other matches
+    stops_all: bool = False  # since every other match would fail too
+
+    @classmethod
+    def of(cls, spec: MatchSpec, error: Exception) -> Failure:
+        return cls(spec.id, str(error), isinstance(error, GameError), isinstance(error, DiskFull))
+
+
+class Worker:
+    """Plays one match after another, keeping what they can share."""
+
+    def __init__(self, snapshots: Path) -> None:
+        self._snapshots = snapshots
+        self._registry = cache(Registry)
+        self._sandboxes: dict[bool, Sandbox] = {}
+        self._games: dict[str, Game] = {}
+
+    def play(self, spec: MatchSpec) -> MatchResult | Failure:
+        terms = spec.terms
+        try:
+            if terms.digest not in self._games:
+                kept = terms.kept_in(self._snapshots)
+                self._games[terms.digest] = game_of(kept, self._registry(kept.plugins))
+            sandbox = self.sandbox(terms.confined)
+            return play_match(spec, self._games[terms.digest], sandbox, self._snapshots)
+        except (CutcardError, OSError) as error:
+            if not isinstance(error, GameError):
+                self.close()  # the next match gets a fresh sandbox, in case this one was the cause
+            return Failure.of(spec, error)
+
+    def sandbox(self, confined: bool) -> Sandbox:
+        if confined not in self._sandboxes:
+            self._sandboxes[confined] = Sandbox(confined)
+        return self._sandboxes[confined]
+
+    def close(self) -> None:
+        while self._sandboxes:
+            self._sandboxes.popitem()[1].close()
+
+
+def main() -> None:
+    requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
+    os.dup2(2, 1)  # a plugin may print
+    # On Windows, loading a library such as NumPy looks at stdin, and waits for whoever reads it.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"
+    specs: queue.SimpleQueue[MatchSpec | None] = queue.SimpleQueue()
+    worker = Worker(Path(sys.argv[1]))
+    try:
+        threading.Thread(target=_listen, args=(requests, specs), daemon=True).start()
+        with take_a_core():
+            while spec := specs.get():
+                pickle.dump(worker.play(spec), replies)
+                replies.flush()
+    except (KeyboardInterrupt, BrokenPipeError):
+        pass
+    finally:
+        with contextlib.suppress(KeyboardInterrupt):
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
+        worker.close()
+    os._exit(0)
+
+
+def _listen(requests: IO[bytes], specs: queue.SimpleQueue[MatchSpec | None]) -> None:
+    with contextlib.suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            specs.put(pickle.load(requests))
+    _thread.interrupt_main()
+    specs.put(None)
+    time.sleep(_TIME_TO_TIDY_UP)
+    os._exit(1)
+
+
+@contextlib.contextmanager
+def take_a_core() -> Iterator[None]:
+    """Pin this thread, and the players that it starts, to the core with the fewest workers.
+
+    A referee and its players take turns, so on one core they never wait to be woken, which
+    is several times faster. A claim is the name of a socket that nobody listens on: every run
+    on the machine sees it, and it goes when its process does.
+    """
+    with contextlib.ExitStack() as stack:
+        if sys.platform == "linux":
+            cores = os.sched_getaffinity(0)
+            with contextlib.suppress(OSError):
+                claim = stack.enter_context(socket.socket(socket.AF_UNIX))
+                for crowd, core in itertools.product(range(64), sorted(cores)):
+                    with contextlib.suppress(OSError):
+                        claim.bind(f"\0cutcard-core-{core}-{crowd}")
+                        os.sched_setaffinity(0, {core})
+                        stack.callback(os.sched_setaffinity, 0, cores)
+                        break
+        yield

@@ -1,1 +1,0 @@
-"""Who is to be marked, what each one's mark is, and how sure that mark is."""

@@ -1,0 +1,1 @@
+"""Turn what was handed in into a program that can be started."""

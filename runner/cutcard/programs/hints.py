@@ -1,0 +1,98 @@
+"""What is legal in a player but probably not meant. Patterns find it, so that no code is run."""
+
+from __future__ import annotations
+
+import importlib.util
+import posixpath
+import re
+import sys
+from collections.abc import Collection, Iterator
+
+from cutcard.core import Game
+from cutcard.core.game import base_classes
+from cutcard.sandbox.imports import imported_by
+from cutcard.sdk._binding import declared_methods
+
+from .intake.files import Files
+
+_DEFINITION = re.compile(
+    r"^([ \t]{0,40})(?:async )?def ([A-Za-z_]\w{0,60})\((self\b)?", re.MULTILINE
+)
+_COMMENT = re.compile(r"#.*")
+_HOOKS = ("__init__", "initialize", "position")
+_SHORTEST_TO_MISSPELL = (5, 8)  # once, and twice
+_MOST_HINTS = 10
+
+
+def python_hints(files: Files, players: Collection[str], game: Game) -> tuple[str, ...]:
+    texts = {n: files[n].decode(errors="replace") for n in files if n.endswith(".py")}
+    code = _COMMENT.sub("", "\n".join(texts.values()))
+    bases = base_classes(game)
+    real = list({name: None for base in bases for name in declared_methods(base)})
+    definitions = [found for name in players for found in _DEFINITION.findall(texts[name])]
+    methods = [name for indent, name, _ in definitions if indent]
+    hints = list(slips(methods, [*real, *_HOOKS], code))
+    hints += [
+        f"{name} is not indented, so it is outside the class and is never called"
+        for indent, name, takes_self in definitions
+        if not indent and takes_self and name in real and not _is_used(name, code)
+    ]
+    given = re.findall(r"(?m)^[ \t]{1,40}def (\w+)|\b(\w+) ?=", code)
+    dynamic = re.search(r"setattr|__getattr", code)
+    if not dynamic and {name for pair in given for name in pair}.isdisjoint(real):
+        hints.append(overrides_nothing(" or ".join(base.__name__ for base in bases)))
+    return (*hints, *_hidden_modules(texts, players))[:_MOST_HINTS]
+
+
+def overrides_nothing(base: str) -> str:
+    return f"it overrides none of the methods of {base}, so it makes no decisions of its own"
+
+
+def slips(defined: Collection[str], real: Collection[str], code: str) -> Iterator[str]:
+    """A helper is called from somewhere, and a method with a slip in its name is not."""
+    for name in list(dict.fromkeys(defined))[:500]:
+        meant = [each for each in real if each not in defined and _is_near(name, each)]
+        if meant and name not in real and not _is_used(name, code):
+            yield f"{name} is never called; did you mean {meant[0]}?"
+
+
+def _is_used(name: str, code: str) -> bool:
+    return len(re.findall(rf"\b{re.escape(name)}\b", code)) > 1
+
+
+def _is_near(one: str, other: str) -> bool:
+    """Apart by letter case and underscores, and by one slip, or by two in a long name."""
+    a, b = (name.lower().replace("_", "") for name in (one, other))
+    if a == b or (one, other) == ("__int__", "__init__"):
+        return True
+    return _within(a, b, sum(len(b) >= length for length in _SHORTEST_TO_MISSPELL))
+
+
+def _within(a: str, b: str, slips: int) -> bool:
+    """A slip is a letter that is added, lost or changed, or two that are swapped."""
+    start = len(posixpath.commonprefix([a, b]))
+    a, b = a[start:], b[start:]
+    if a == b or not slips:
+        return a == b
+    rests = [(a[1:], b), (a, b[1:]), (a[1:], b[1:]), *[(a[2:], b[2:])] * (a[:2] == b[:2][::-1])]
+    return any(_within(*rest, slips - 1) for rest in rests)
+
+
+def _hidden_modules(texts: dict[str, str], players: Collection[str]) -> Iterator[str]:
+    folders = {"", *map(posixpath.dirname, players)}
+    imported = {name for text in texts.values() for name in imported_by(text.encode())}
+    for file in sorted(texts):
+        folder, name = posixpath.split(file.removesuffix(".py"))
+        if folder in folders and name in imported and _is_a_real_module(name):
+            yield (
+                f"{file} has the name of a module that is installed, so `import {name}` may give "
+                "one here and the other on your machine; rename the file"
+            )
+
+
+def _is_a_real_module(name: str) -> bool:
+    """Looking a module up does not import it. What lies only in our own folder is none."""
+    if name in sys.stdlib_module_names:
+        return True
+    spec = importlib.util.find_spec(name) if name.isidentifier() and name != "__main__" else None
+    return bool(spec and spec.origin and re.search(r"(site|dist)-packages", spec.origin))

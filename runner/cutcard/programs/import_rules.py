@@ -1,0 +1,73 @@
+"""Put a course's rules on imports into a student's program."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, replace
+from importlib.machinery import PathFinder
+from pathlib import Path
+
+from cutcard.core import Game
+from cutcard.match.spec import Program
+from cutcard.sandbox.imports import modules_of
+from cutcard.sdk import _imports
+from cutcard.sdk._host import BASE_FOLDER
+
+from .game_files import handout_of
+from .intake.files import Files
+from .snapshots import Snapshots, digest_of, read_tree
+
+_RUNNER = f"{BASE_FOLDER}/imports.py"
+
+
+@dataclass(frozen=True)
+class ImportRules:
+    allow: tuple[str, ...] | None = None  # None allows every installed package
+    deny: tuple[str, ...] = ()
+
+    def bind(self, program: Program, source: str, game: Game, snapshots: Snapshots) -> Program:
+        """`source` is the snapshot of the student's own files."""
+        arguments = program.arguments if program.python else _through_runner(program.arguments)
+        if self == ImportRules() or not arguments:
+            return program
+        files, handout = read_tree(snapshots.folder / program.digest), handout_of(game)
+        teachers = [
+            x for x in files if x.startswith(BASE_FOLDER) or (handout and x in handout.given)
+        ]
+        rules = {"allow": self.allow, "deny": self.deny, "teachers": sorted([*teachers, _RUNNER])}
+        files[_imports.IMPORT_RULES] = json.dumps(rules).encode()
+        runner = {} if program.python else {_RUNNER: Path(_imports.__file__).read_bytes()}
+        return replace(
+            program,
+            digest=snapshots.add(files | runner),
+            arguments=arguments,
+            hints=(*program.hints, *self._hints(snapshots.folder / source, files)),
+            known_as=(digest_of(files), program.arguments),  # so that the runner may change
+        )
+
+    def _hints(self, source: Path, files: Files) -> list[str]:
+        """An import in a rare branch may never run in `check`."""
+        at_hand = {Path(part).stem for name in files for part in name.split("/")}
+        broken = [
+            # A module that is nowhere is a stray file's slip, and no matter for the rules.
+            _imports.broken_rule(
+                name, self.allow if _is_package(name, at_hand) else None, self.deny
+            )
+            for name in sorted(modules_of(source).imported)
+        ]
+        return [f"its code has an import that fails if it runs: {x}" for x in broken if x]
+
+
+def _is_package(name: str, at_hand: set[str]) -> bool:
+    top = name.partition(".")[0]
+    return top not in at_hand and PathFinder.find_spec(top) is not None
+
+
+def _through_runner(command: tuple[str, ...]) -> tuple[str, ...]:
+    """It is empty for a command that does not run a Python file or module."""
+    if not command or command[0] not in ("python", "python3") or "-c" in command:
+        return ()
+    for place, word in enumerate(command):
+        if word == "-m" or word.endswith(".py"):
+            return (*command[:place], _RUNNER, *command[place:])
+    return ()

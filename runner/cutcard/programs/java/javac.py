@@ -1,0 +1,82 @@
+"""Run the Java compiler, and spare it what it has done before."""
+
+from __future__ import annotations
+
+import io
+import os
+import shutil
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from cutcard.programs.builder import Builder
+from cutcard.programs.cache import cached
+from cutcard.programs.intake.archives import zip_of
+from cutcard.programs.intake.files import Files, Unreadable
+from cutcard.programs.snapshots import digest_of
+
+# One collector thread, no statistics file in /tmp, and only the quick compiler.
+LEAN = ("-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:TieredStopAtLevel=1", "-Djava.io.tmpdir=.")
+LEAN_COMPILER = ("javac", *(f"-J{flag}" for flag in (*LEAN, "-Xmx512m", "-Dfile.encoding=UTF-8")))
+JAVAC = (
+    *LEAN_COMPILER,
+    *("-encoding", "UTF-8", "-proc:none", "-nowarn", "-Xlint:-options", "-Xmaxerrs", "5"),
+    *("-d", "classes"),
+)
+
+# Compiling this loads nearly all of the compiler that a student's code will.
+_SAMPLE = b"""
+import java.util.*;
+class Sample extends ArrayList<String> {
+    @Override public String toString() {
+        for (String each : this) switch (each.length()) { case 1: return "a" + each; }
+        try { sort((a, b) -> Math.min(a.length(), 2)); } catch (RuntimeException error) {}
+        return isEmpty() ? null : get(0);
+    }
+}
+"""
+
+
+def compile_ours(builder: Builder, files: Files, command: Sequence[str]) -> Files:
+    """For cutcard's own sources, which are compiled once for each JDK."""
+    if jdk := _jdk():
+        recipe = repr([jdk, digest_of(files), command])
+        if path := cached(recipe, lambda: zip_of(builder.run(files, command))):
+            with zipfile.ZipFile(io.BytesIO(path.read_bytes())) as archive:
+                return {name: archive.read(name) for name in archive.namelist()}
+    return builder.run(files, command)
+
+
+def compile_theirs(builder: Builder, files: Files, command: Sequence[str]) -> Files:
+    """Each submission has a compiler to itself, which starts from an archive of its own classes."""
+    archive = builder.once(_class_data)
+    if archive is None:
+        return builder.run(files, command)
+    # A JVM does without an archive that it cannot use. Its warning must not join the errors.
+    flags = (f"-J-XX:SharedArchiveFile={archive}", "-J-Xshare:auto", "-J-Xlog:disable")
+    return builder.run(files, (command[0], *flags, *command[1:]), also_reads=[archive])
+
+
+def _class_data(builder: Builder) -> Path | None:
+    # Before Java 13 the flag is unknown, and no archive is made.
+    flags = ("-J-XX:+IgnoreUnrecognizedVMOptions", "-J-XX:ArchiveClassesAtExit=javac.jsa")
+    command = (*JAVAC, *flags, "-cp", "empty.jar", "Sample.java")
+    files = {"Sample.java": _SAMPLE, "empty.jar": zip_of({})}
+    if not (jdk := _jdk()):
+        return None
+    try:
+        recipe = repr([jdk, digest_of(files), command])
+        path = cached(recipe, lambda: builder.run(files, command).get("javac.jsa", b""))
+    except Unreadable:
+        return None
+    # The JVM would take a path with a separator in it for two.
+    return path if path and path.stat().st_size and os.pathsep not in str(path) else None
+
+
+def _jdk() -> str | None:
+    """What tells this JDK from any other. None if `javac` is only a script that chooses one."""
+    modules = Path(shutil.which("javac") or os.devnull).resolve().parent.parent / "lib" / "modules"
+    if not modules.is_file():
+        return None
+    facts = modules.stat()
+    return f"{modules} {facts.st_size} {facts.st_mtime_ns}"

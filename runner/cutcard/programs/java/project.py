@@ -1,0 +1,168 @@
+"""Find the player in a student's Java files, and lay out what it needs as Java expects."""
+
+from __future__ import annotations
+
+import itertools
+import posixpath
+import re
+from collections.abc import Collection
+
+from cutcard.programs.hints import overrides_nothing, slips
+from cutcard.programs.intake.files import Files, Submission
+from cutcard.sdk._loader import Candidate
+
+from .outline import Type, outline, type_in_class_file
+
+ANY_GAME, _COURSE_PLAYER = "cutcard.Player", "foop.Player"
+_COURSE_API = ("Card", "Hand", "Player")
+_MOST_TYPES = 2000
+_READS_RESOURCES = re.compile(rb"get(System)?Resource|ResourceBundle")
+_WORD = re.compile(r"[\w$]+")
+
+
+class Project:
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        outlines = {name: outline(name, files[name]) for name in files if name.endswith(".java")}
+        self._code = {name: code for name, (code, _) in outlines.items()}
+        self._declared = {name: types for name, (_, types) in outlines.items()}
+        names = sorted(files, key=lambda name: (name.count("/"), name))
+        sources = [each for name in names for each in self._declared.get(name, [])]
+        classes = [type_in_class_file(n, files[n]) for n in names if n.endswith(".class")]
+
+        # Students hand the course's own classes back, sometimes without their package line.
+        bare_api = any(
+            each.full_name == "Player" and not each.parent and "make_bet" in self._code[each.file]
+            for each in sources
+        )
+        self.replaced: list[Type] = []
+        self._by_name: dict[str, list[Type]] = {}
+        for each in [*sources, *filter(None, classes)][:_MOST_TYPES]:
+            outer = each.name.partition("$")[0]
+            in_api = outer in _COURSE_API and (
+                each.package == "foop" or (bare_api and not each.package)
+            )
+            if in_api or each.package.partition(".")[0] == "cutcard":
+                self.replaced.append(each)
+            elif not any(self._supersedes(other, each) for other in self._by_name.get(outer, [])):
+                self._by_name.setdefault(each.name, []).append(each)
+
+    def _supersedes(self, first: Type, second: Type) -> bool:
+        """A source supersedes its class files, and any file supersedes a copy of itself."""
+        if first.file in self._code and second.file not in self._code:
+            return True
+        return first.name == second.name and self._files[first.file] == self._files[second.file]
+
+    def players(self, base: str) -> dict[Candidate, Type]:
+        children: dict[str, list[Type]] = {}
+        for each in itertools.chain(*self._by_name.values()):
+            children.setdefault(each.parent, []).append(each)
+        heirs: dict[Type, tuple[str, ...]] = {}
+        # Any game's base class has the short name of the course's, and may be that of a student's.
+        if base != _COURSE_PLAYER:
+            ours = list(filter(self._extends_ours, children.get("Player", [])))
+            children["Player"] = [each for each in children.get("Player", []) if each not in ours]
+            children[ANY_GAME] = ours
+        names = [ANY_GAME] if base == ANY_GAME else [ANY_GAME, base.rpartition(".")[2]]
+        waiting: list[tuple[str, tuple[str, ...]]] = [(name, ()) for name in names]
+        while waiting:
+            parent, line = waiting.pop()
+            for each in children.pop(parent, []):
+                heirs[each] = line
+                waiting.append((each.name, (*line, each.name)))
+        return {
+            Candidate(each.name, each.file, line): each
+            for each, line in heirs.items()
+            if not each.abstract and "$" not in each.name
+        }
+
+    def _extends_ours(self, type_: Type) -> bool:
+        text = self._code.get(type_.file) or self._files[type_.file].decode(errors="replace")
+        return bool(
+            re.search(r"cutcard[./]Player\b", text)
+            or ("cutcard.*" in text and "Player" not in self._by_name)
+        )
+
+    def hints(self, player: Type, real: Collection[str]) -> tuple[str, ...]:
+        """For a base class whose methods are not abstract, so that javac misses a slip."""
+        types = self.needed_by(player)
+        if not all(map(self.is_source, types)) or any(map(self._extends_ours, types)):
+            return ()
+        code = "\n".join(self._code[file] for file in {each.file for each in types})
+        defined = re.findall(r"\b(?:void|int|Integer|boolean|String) {1,9}(\w{1,60}) ?\(", code)
+        nothing = [overrides_nothing("HighLowPlayer")] if set(defined).isdisjoint(real) else []
+        return (*slips(defined, real, code), *nothing)
+
+    def needed_by(self, player: Type) -> list[Type]:
+        """The types that the player mentions, directly or not. It may not use them all."""
+        needed, files = {player.full_name: player}, [player.file]
+        for file in files:  # which grows as we go
+            text = self._code.get(file) or self._files[file].decode(errors="replace")
+            words = {*_WORD.findall(text), *re.findall(r"[(;)\[][A-KM-Z]*+L([\w$]++);", text)}
+            for word in sorted(words & self._by_name.keys()):
+                # Of several with one name, that which lies nearest is the one meant.
+                for each in sorted(self._by_name[word], key=lambda t: _distance(t.file, file)):
+                    if needed.setdefault(each.full_name, each) is each and each.file not in files:
+                        files.append(each.file)
+        return list(needed.values())
+
+    def resources(self, player: Type, data: Files) -> Files:
+        """The data files as an IDE would put them on the class path, if the player looks."""
+        needed = self.needed_by(player)
+        if not any(_READS_RESOURCES.search(self._files[each.file]) for each in needed):
+            return {}
+        roots: dict[str, str] = {"": ""}  # a folder, and where its files go
+        for each in needed:
+            folder, package = posixpath.dirname(each.file), posixpath.dirname(each.path)
+            root = folder.removesuffix(package).rstrip("/")
+            for name in ("resources", "res"):
+                roots[posixpath.join(posixpath.dirname(root), name)] = ""  # as Maven has it
+                roots[posixpath.join(root, name)] = ""
+            roots |= {root: "", folder: package}
+        placed = {}
+        for folder, package in sorted(roots.items()):  # so that the nearest file has the name
+            prefix = f"{folder}/" if folder else ""
+            for name in data:
+                if name.startswith(prefix):
+                    placed[posixpath.join(package, name.removeprefix(prefix))] = data[name]
+        # Two roots may give one name to a file and to a folder.
+        folders = {posixpath.dirname(name) for name in placed} | {
+            t.path.partition("/")[0] for t in needed
+        }
+        return {
+            name: content
+            for name, content in placed.items()
+            if not any(f"{folder}/".startswith(f"{name}/") for folder in folders)
+        }
+
+    def is_source(self, type_: Type) -> bool:
+        return type_.file in self._code
+
+    def source_path(self, type_: Type) -> str:
+        """Where its file must lie: javac insists that a public class's file has its name."""
+        neighbours = self._declared[type_.file]
+        stem = posixpath.basename(type_.file).removesuffix(".java")
+        main = max(neighbours, key=lambda each: (each.public, each.name == stem))
+        return f"{main.path}.java"
+
+    def source(self, type_: Type, submission: Submission) -> bytes:
+        code, data = self._code[type_.file], self._files[type_.file]
+        uses_api = not set(_COURSE_API).isdisjoint(_WORD.findall(code))
+        if uses_api and not type_.package and not re.search(r"\b(foop|cutcard)\b", code):
+            submission.note(f"added `import foop.*;` to {type_.file}")
+            return b"import foop.*; " + data  # on the first line, so that line numbers hold
+        return data
+
+    def places(self, player: Type, methods: dict[str, str]) -> dict[str, str]:
+        """Where the player defines each of `methods`, by the question that it answers."""
+        places = {}
+        code = self._code.get(player.file, "")
+        for question, method in methods.items():
+            if found := re.search(rf"\b(?:int|Integer|boolean)\s{{1,40}}{method}\s*\(", code):
+                places[question] = f"{player.file}, line {code.count(chr(10), 0, found.end()) + 1}"
+        return places
+
+
+def _distance(one: str, other: str) -> tuple[int, bool, int]:
+    shared = len(posixpath.commonpath([posixpath.dirname(one), posixpath.dirname(other)]))
+    return -shared, one != other, one.count("/")

@@ -1,0 +1,160 @@
+"""Compile a Java player, and give the command that runs it."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import posixpath
+import re
+
+from cutcard.compat import java_host
+from cutcard.core import Game
+from cutcard.core.errors import ConfigError
+from cutcard.core.faults import Reason
+from cutcard.core.game import base_classes
+from cutcard.match.blame import CHOOSE_ONE
+from cutcard.match.spec import MB, Limits, Program
+from cutcard.programs.builder import Builder, BuildFailed
+from cutcard.programs.entry import Entry
+from cutcard.programs.game_files import with_handout
+from cutcard.programs.intake.files import Files, Submission, Unreadable
+from cutcard.programs.runtime import Runtime
+from cutcard.sdk import BlackjackPlayer, HighLowPlayer
+from cutcard.sdk._host import BASE_FOLDER
+from cutcard.sdk._loader import LoadError, choose
+
+from .host import SOURCES, host_jar
+from .javac import JAVAC, LEAN, compile_theirs
+from .outline import Type
+from .project import ANY_GAME, Project
+
+_BASES = {BlackjackPlayer: "foop.Player", HighLowPlayer: "cutcard.HighLowPlayer"}
+_QUESTIONS = ("make_bet", "buy_insurance", "do_surrender", "do_split", "do_double", "hit_me")
+_METHODS = {name: name for name in _QUESTIONS} | {"make_move": "makeMove", "make_bid": "makeBid"}
+
+_HIGHLOWS_METHODS = re.findall(
+    r"public \w+ (\w+)\(", (SOURCES / "cutcard" / "HighLowPlayer.java").read_text(encoding="utf-8")
+)
+
+_JVM_OVERHEAD = 72 * MB  # what a JVM needs besides its heap
+_QUICK_START = (
+    *("-XX:+IgnoreUnrecognizedVMOptions", "-XX:+UnlockDiagnosticVMOptions"),
+    "-XX:ArchiveRelocationMode=0",  # map the JDK's classes where they need no patching
+    # Compile later than is usual, since most methods do not repay it in one match.
+    "-XX:Tier3InvocationThreshold=2000",
+    "-XX:Tier3MinInvocationThreshold=1000",
+    "-XX:Tier3CompileThreshold=15000",
+)
+
+
+class Java(Runtime):
+    name = "java"
+    suffixes = (".java", ".class")
+
+    def players_in(self, files: Files, game: Game) -> dict[str, str]:
+        return {each.name: each.file for each in Project(files).players(_base(game))}
+
+    def prepare(self, entry: Entry, submission: Submission, builder: Builder) -> Program:
+        base, project = _base(builder.game), Project(submission.files)
+        players = project.players(base)
+        if not players:
+            raise Unreadable(
+                f"no class extends {base}; define one that does and is not abstract",
+                Reason.NO_PLAYER,
+            )
+        try:
+            player = players[choose(list(players), entry.player, entry.ids)]
+        except LoadError as error:
+            if error.several:
+                raise Unreadable(str(error), Reason.SEVERAL_PLAYERS, CHOOSE_ONE) from None
+            raise Unreadable(str(error), Reason.NO_PLAYER) from None
+        leaves = players.keys() - {c for c in players for d in players if c.name in d.ancestors}
+        if len(leaves) > 1 and not entry.player:
+            submission.note(
+                f"chose {player.name} in {player.file}, which is named after the student"
+            )
+        for each in project.replaced:
+            submission.note(f"used cutcard's own class in place of {each.file}", routine=True)
+
+        files = submission.files
+        jars = sorted(name for name in files if name.endswith(".jar"))
+        libraries = {"host.jar": builder.once(host_jar)} | {
+            f"{n}.jar": files[j] for n, j in enumerate(jars)
+        }
+        classes = _classes(project, player, submission, libraries, builder)
+
+        kept = {name: files[name] for name in files if not name.endswith((*self.suffixes, ".jar"))}
+        classes = {f"classes/{n}": x for n, x in project.resources(player, kept).items()} | classes
+        kept = with_handout(kept, builder.game)
+        kept |= {f"{BASE_FOLDER}/{name}": data for name, data in (libraries | classes).items()}
+        path = [f"{BASE_FOLDER}/{name}" for name in ("host.jar", "classes", *list(libraries)[1:])]
+        command = (
+            "java",
+            *jvm_flags(builder.limits),
+            "-cp",
+            os.pathsep.join(path),
+            "cutcard.host.Host",
+            player.full_name,
+        )
+        # Its class files name the method if it calls it. A jar's are compressed, and might.
+        looks = any(b"timeLeft" in data for data in classes.values()) or bool(jars)
+        clock = ["-Dcutcard.clock=true"] if looks else []
+        return Program(
+            builder.snapshots.add(kept),
+            (command[0], *_QUICK_START, *clock, *command[1:]),
+            hints=project.hints(player, _HIGHLOWS_METHODS) if base == _BASES[HighLowPlayer] else (),
+            places=project.places(player, _METHODS),
+            known_as=(java_host.digest_in_ids(kept, builder), command),
+        )
+
+
+def _base(game: Game) -> str:
+    return _BASES.get(base_classes(game)[0], ANY_GAME)
+
+
+def jvm_flags(limits: Limits) -> tuple[str, ...]:
+    if limits.memory < _JVM_OVERHEAD + 24 * MB:
+        raise ConfigError("Java players need `limits: {memory: 96MB}` at least")
+    heap = (limits.memory - _JVM_OVERHEAD) // MB
+    # The JVM's own warnings go to stdout by default, where they would break the protocol.
+    quiet = ("-Xlog:disable", "-Xlog:all=error:stderr", "-XX:+DisplayVMOutputToStderr")
+    return (*LEAN, *quiet, "-Xms16m", f"-Xmx{heap}m", "-Dfile.encoding=UTF-8")
+
+
+def _classes(
+    project: Project, player: Type, submission: Submission, libraries: Files, builder: Builder
+) -> Files:
+    """The class files of the player and what it needs. The student's other files may be broken."""
+    classes: Files = {}
+    sources: Files = {}
+    named: list[str] = []  # javac finds the other sources by itself, and only if it needs them
+    for each in project.needed_by(player):
+        if not project.is_source(each):
+            classes[f"classes/{each.path}.class"] = submission.files[each.file]
+            continue
+        path = project.source_path(each)
+        sources[f"src/{path}"] = project.source(each, submission)
+        if posixpath.basename(path) != posixpath.basename(each.file):
+            submission.note(f"renamed {each.file} to {posixpath.basename(path)}")
+        if each is player or path != f"{each.path}.java" or not project.is_source(player):
+            named.append(f"src/{path}")
+    if not named:
+        return classes
+
+    inputs = sources | classes | libraries
+    class_path = os.pathsep.join(["host.jar", "classes", *list(libraries)[1:]])
+    command = (*JAVAC, "-cp", class_path, "-sourcepath", "src", *dict.fromkeys(named))
+    if builder.debugging:
+        command += ("-g",)  # with the names of local variables
+    choices = [inputs, *java_host.other_inputs(inputs, sources, builder)]
+    errors = []
+    for flags, files in itertools.product([(), ("--release", "8")], choices):
+        try:
+            built = builder.build(files, (*command, *flags), compile_theirs)
+        except BuildFailed as error:
+            errors.append(str(error))
+            continue
+        if flags:
+            submission.note("compiled it as Java 8, since it does not compile as today's Java")
+        return {name: data for name, data in built.items() if name.startswith("classes/")}
+    raise BuildFailed(re.sub(r"(?m)^src/", "", errors[0]))

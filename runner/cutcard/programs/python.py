@@ -1,0 +1,203 @@
+"""Python players."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import re
+from dataclasses import replace
+from typing import NamedTuple
+
+from cutcard.compat.cut_players import PLAYER_FILE, base_class_files, home_of, player_files
+from cutcard.core import Game, hookimpl
+from cutcard.core.faults import Reason
+from cutcard.core.game import base_class, base_classes, classes_of
+from cutcard.match.spec import Program
+from cutcard.sdk._host import BASE_FOLDER
+from cutcard.sdk._loader import Candidate, LoadError, choose, holds_id
+from cutcard.sdk._notebook import CELL_MARK, cell_name
+
+from .builder import Builder
+from .entry import Entry
+from .game_files import handout_of, with_handout
+from .hints import python_hints
+from .intake.files import Files, Guess, Submission, Unreadable
+from .runtime import Runtime
+
+# Patterns, not `ast`: a student's file can be made to exhaust the parser, and this runs in the
+# trusted process. They only pick the files to import; the sandbox makes the real choice.
+_CLASS = re.compile(r"^[ \t]{0,40}class[ \t]+(\w+)[ \t]*\(([^)]{0,300})\)", re.MULTILINE)
+_ALIAS = re.compile(r"\b(\w++) as (\w++)|^(\w++) ?= ?(?:\w++\.)*+(\w++)$", re.MULTILINE)
+_METHOD = re.compile(r"^[ \t]{1,40}def ([a-z]\w*)", re.MULTILINE)
+_MOST_FILES_IMPORTED = 20
+
+Classes = list[tuple[str, str]]  # each one's file and name
+
+
+class Python(Runtime):
+    name = "python"
+    suffixes = (".py",)
+
+    def players_in(self, files: Files, game: Game) -> dict[str, str]:
+        found = (_subclasses(files, base, game) for base in base_classes(game))
+        return {name: file for classes in found for file, name in classes}
+
+    def prepare(self, entry: Entry, submission: Submission, builder: Builder) -> Program:
+        files, game = submission.files, builder.game
+        found = {base: _subclasses(files, base, game) for base in base_classes(game)}
+        wanted = _wanted(entry.player, found)
+        # Each role imports only its own files, so that an error in one costs no other role.
+        parts = {
+            base: _Part(wanted[base], _to_import(files, base, classes, wanted[base], game))
+            for base, classes in found.items()
+        }
+        # The id is passed only if it can matter, so that equal submissions are equal programs.
+        ids = " ".join(entry.ids) if any(len(each) > 1 for each in found.values()) else ""
+        program = _program(files, builder, ids, parts)
+        for base, classes in found.items():
+            if not wanted[base] and len(classes) > 1:
+                _note_choice(classes, entry, submission)
+        chosen = _all_imports(parts)
+        hints = python_hints(files, chosen, game) if any(found.values()) else ()
+        return replace(program, places=_places(files, chosen, game), hints=hints)
+
+
+class _Part(NamedTuple):
+    """Where the sandbox is to look for the class of one role, or of a game without roles."""
+
+    wanted: str
+    imports: list[str]
+
+
+def _all_imports(parts: dict[type, _Part]) -> list[str]:
+    return sorted({file for part in parts.values() for file in part.imports})
+
+
+def _wanted(player: str, found: dict[type, Classes]) -> dict[type, str]:
+    """An entry's `player` may name a class for each role. A wrong name goes to all, to fail."""
+    known = {base: {x for each in classes for x in each} for base, classes in found.items()}
+    anywhere = set().union(*known.values())
+    names = [player] if player in anywhere else re.findall(r"[^\s,]+", player)
+    if len(found) == 1 or not anywhere.issuperset(names):
+        return dict.fromkeys(found, player)
+    return {base: next((x for x in names if x in known[base]), "") for base in found}
+
+
+def _to_import(files: Files, base: type, classes: Classes, wanted: str, game: Game) -> list[str]:
+    chosen = [file for file, name in classes if wanted in (name, file)]
+    chosen = chosen or [file for file, _ in classes]
+    # With no player in sight, importing the entry or the top files will show the real error.
+    handout = handout_of(game)
+    chosen = chosen or [n for n in files if handout and handout.is_entry(n) and n.endswith(".py")]
+    chosen = chosen or [name for name in files if name.endswith(".py") and "/" not in name]
+    # Of two copies of one file, the one nearer the top is kept.
+    by_depth = sorted(chosen, key=lambda name: (name.count("/"), name), reverse=True)
+    chosen = sorted({files[name]: name for name in by_depth}.values())
+    if 0 < len(chosen) <= _MOST_FILES_IMPORTED:
+        return chosen
+    if not classes and any(_subclasses(files, other, game) for other in base_classes(game)):
+        return []  # the other roles can still play
+    how_many = "many files define a" if classes else "no file defines a"
+    raise Unreadable(f"{how_many} subclass of {base.__name__}; define one", Reason.NO_PLAYER)
+
+
+def _note_choice(classes: Classes, entry: Entry, submission: Submission) -> None:
+    """The sandbox makes the choice, by the same rule."""
+    parents: dict[tuple[str, str], tuple[str, ...]] = {}
+    for file in {file for file, _ in classes}:
+        for name, bases in _CLASS.findall(submission.files[file].decode(errors="replace")):
+            parents[file, name] = (*parents.get((file, name), ()), *re.findall(r"\w+", bases))
+    found = [Candidate(name, file, parents[file, name]) for file, name in classes]
+    with contextlib.suppress(LoadError):
+        chosen = choose(found, "", entry.ids)
+        extended = [x.name for x in found if x.name in chosen.ancestors and x != chosen]
+        named = [x for x in found if any(holds_id(x.name, id_) for id_ in entry.ids)]
+        is_heir = extended and chosen not in named
+        why = f"extends {extended[0]}" if is_heir else "is named after the student"
+        guess = Guess.PASSED_OVER if named and chosen not in named else None
+        submission.note(f"chose {chosen.name} in {chosen.file}, which {why}", guess=guess)
+
+
+def _places(files: Files, chosen: list[str], game: Game) -> dict[str, str]:
+    """Where each of the base class's methods is overridden, if that is in just one place."""
+    found: dict[str, list[str]] = {}
+    for file in chosen:
+        text = files[file].decode(errors="replace")
+        for method in _METHOD.finditer(text):
+            is_declared = any(hasattr(base, method[1]) for base in base_classes(game))
+            if is_declared and len(found.get(method[1], ())) < 2:
+                found.setdefault(method[1], []).append(_place(file, text, method.start()))
+    return {name: places[0] for name, places in found.items() if len(places) == 1}
+
+
+def _place(file: str, text: str, at: int) -> str:
+    start = 0
+    if text.startswith(CELL_MARK):
+        mark = text.rfind(CELL_MARK, 0, at)
+        start = text.index("\n", mark) + 1
+        file = cell_name(file, text[mark + len(CELL_MARK) : start - 1])
+    return f"{file}, line {text.count(chr(10), start, at) + 1}"
+
+
+def _subclasses(files: Files, base: type, game: Game) -> Classes:
+    """Those that seem to descend from `base`."""
+    heirs: dict[str, list[tuple[str | None, str]]] = {}
+    handout = handout_of(game)
+    everything = (handout.given if handout else {}) | files  # it may extend a class from there
+    for file in sorted(name for name in everything if name.endswith(".py")):
+        text = everything[file].decode(errors="replace")
+        for name, bases in _CLASS.findall(text):
+            for parent in re.findall(r"\w+", bases):
+                heirs.setdefault(parent, []).append((file, name))
+        for imported, imported_as, assigned_to, assigned in _ALIAS.findall(text):
+            heirs.setdefault(imported or assigned, []).append((None, imported_as or assigned_to))
+
+    found = []
+    waiting = [base.__name__]
+    while waiting:
+        for heir_file, name in heirs.pop(waiting.pop(), []):
+            waiting.append(name)
+            if heir_file and heir_file in files:
+                found.append((heir_file, name))
+    in_entry = [each for each in found if handout and handout.is_entry(each[0])]
+    return sorted(set(in_entry or found))
+
+
+def builtin_program(name: str, builder: Builder) -> Program:
+    player = classes_of(builder.game)[name]
+    files = player_files(player, builder.game)
+    part = _Part(player.__name__, [PLAYER_FILE])
+    return _program(files, builder, "", dict.fromkeys(base_classes(builder.game), part))
+
+
+def starter(game: Game) -> str:
+    """The source of a player that does just what the game's base classes do."""
+    bases, imports, classes = base_classes(game), "", ""
+    for base in bases:
+        parent = base.__name__
+        name = f"My{parent}" if len(bases) > 1 else "MyPlayer"
+        imports += f"from {home_of(base)} import {parent}\n"
+        classes += (
+            f'\n\nclass {name}({parent}):\n    """Override the methods of {parent} here."""\n'
+        )
+    return imports + classes
+
+
+def _program(files: Files, builder: Builder, ids: str, parts: dict[type, _Part]) -> Program:
+    """Its arguments are those that `cutcard.sdk._loader.load_player` reads."""
+    game = builder.game
+    files = with_handout(files, game)
+    files = files | {f"{BASE_FOLDER}/{name}": data for name, data in base_class_files(game).items()}
+    named = {base: (f"{home_of(base)}:{base.__name__}", *part) for base, part in parts.items()}
+    if len(named) == 1:
+        [(reference, wanted, _)] = named.values()
+    else:
+        by_seat = [named[base_class(game, seat)] for seat in range(1, game.max_seats + 1)]
+        reference, wanted = json.dumps(by_seat), ""
+    arguments = (reference, wanted, ids, *_all_imports(parts))
+    return Program(builder.snapshots.add(files), arguments, python=True)
+
+
+@hookimpl
+def cutcard_runtimes() -> list[Runtime]:
+    return [Python()]

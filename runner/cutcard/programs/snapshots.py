@@ -1,0 +1,70 @@
+"""Submissions on disk, each under the hash of its content, and never changed once there."""
+
+from __future__ import annotations
+
+import hashlib
+import shutil
+import tempfile
+from functools import cache
+from pathlib import Path
+
+from cutcard import __version__
+
+from .intake.files import Files, clean_path
+
+
+def digest_of(files: Files) -> str:
+    total = hashlib.sha256()
+    for name in sorted(files):
+        total.update(name.encode() + b"\0" + hashlib.sha256(files[name]).digest())
+    return total.hexdigest()[:32]
+
+
+@cache
+def code_version() -> str:
+    """With a hash of the code, since two checkouts may share a version and not their rules."""
+    package, code = Path(__file__).parents[1], hashlib.sha256()
+    for path in sorted([*package.rglob("*.py"), *package.rglob("*.java")]):
+        if "_samples" not in path.relative_to(package).parts:
+            code.update(path.read_text(encoding="utf-8").encode())
+    return f"{__version__} ({code.hexdigest()[:8]})"
+
+
+def read_tree(folder: Path) -> Files:
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file()
+    }
+
+
+class Snapshots:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        folder.mkdir(mode=0o700, exist_ok=True)
+
+    def get(self, digest: str) -> Files | None:
+        """The files, unless they are missing or have been damaged."""
+        files = read_tree(self.folder / digest)
+        return files if digest_of(files) == digest else None
+
+    def add(self, files: Files) -> str:
+        digest = digest_of(files)
+        final = self.folder / digest
+        if final.exists():
+            if self.get(digest) is not None:
+                return digest
+            shutil.rmtree(final)
+        with tempfile.TemporaryDirectory(dir=self.folder, prefix="partial-") as partial:
+            staged = Path(partial, "files")
+            staged.mkdir()
+            for name, data in files.items():
+                clean_path(name)  # the last check before a student's name reaches the disk
+                (staged / name).parent.mkdir(parents=True, exist_ok=True)
+                (staged / name).write_bytes(data)
+            try:
+                staged.rename(final)
+            except OSError:
+                if not final.is_dir():  # otherwise another thread stored the same files first
+                    raise
+        return digest

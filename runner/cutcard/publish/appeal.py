@@ -1,0 +1,183 @@
+"""A fault in a file: all that one seat was told and asked, to be put to a player again.
+
+The file holds only the submission and what it had already received, so a student may have it.
+"""
+
+from __future__ import annotations
+
+import base64
+import dataclasses
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from cutcard.core import (
+    YES_OR_NO,
+    Ask,
+    Game,
+    Legal,
+    Move,
+    OneOf,
+    Play,
+    Round,
+    Setup,
+    Sparring,
+    Table,
+    Tell,
+    WholeNumber,
+)
+from cutcard.core.context import Context
+from cutcard.core.errors import ConfigError
+from cutcard.core.faults import Fault, Reason
+from cutcard.core.game import public_rules
+from cutcard.core.seeds import player_seed
+from cutcard.core.wire import plain
+from cutcard.league.league import League
+from cutcard.league.runner import open_runner
+from cutcard.match.engine import Call, calls_in
+from cutcard.match.hosted.game import HostedGame
+from cutcard.match.hosted.record import ANYTHING
+from cutcard.match.play import play_match
+from cutcard.match.replay import replay
+from cutcard.match.result import MatchResult, SeatResult
+from cutcard.match.spec import Limits, MatchSpec, Terms, sparring_partner
+from cutcard.programs.entry import Entry
+from cutcard.programs.intake.files import Files, items_of
+from cutcard.store.records import EntrantRecord
+
+Seen = Sequence[tuple[int, Sequence[Tell | Move]]]  # each round's number and steps
+_SOFTER = ("substitute", "on_timeout", "on_exception", "max_substitutions")
+
+
+def appeal_text(
+    game: Game,
+    terms: Terms,
+    result: MatchResult,
+    seat: int,
+    entrant: EntrantRecord,
+    files: Files,
+    seen: Seen,
+) -> str:
+    rules = public_rules(game, terms.setup)
+    return json.dumps(
+        {
+            "version": 1,
+            "game": terms.game,
+            "setup": dataclasses.asdict(replace(terms.setup, rules=rules)),
+            "limits": dataclasses.asdict(terms.limits),
+            "entry": {
+                key: getattr(entrant, key)
+                for key in ("id", "player", "command", "build", "other_ids")
+            },
+            "files": {name: base64.b64encode(data).decode() for name, data in files.items()},
+            **{name: getattr(terms, name) for name in _SOFTER},
+            "seat": seat,
+            "seed": player_seed(result.deal, seat),
+            "rounds": [[number, [_dump(step) for step in steps]] for number, steps in seen],
+        },
+        default=plain,
+    )
+
+
+def calls_seen(
+    fault: Fault, seat: int, result: MatchResult, terms: Terms, game: HostedGame
+) -> list[tuple[int, list[Tell | Move]]]:
+    """The calls that a hosted seat was sent.
+
+    It is empty if they were too large to keep, or if it was the engine that refused a move.
+    """
+    rounds: list[Round] = []
+    replay(result, terms, game, rounds.append)
+    notes = [
+        x.data for each in rounds for x in each.steps if isinstance(x, Tell) and x.name == "calls"
+    ]
+    calls = [Move(x, None, False) for each in notes if each["seat"] == seat for x in calls_in(each)]
+    return [(fault.round, [*calls])] if calls and fault.reason != Reason.REFUSED else []
+
+
+def _dump(step: Tell | Move) -> dict[str, Any]:
+    if isinstance(step, Tell):
+        return {"event": step.name, "data": step.data}
+    ask, legal = step.ask, step.ask.legal
+    if isinstance(ask, Call):
+        return {"ask": ask.name, "order": ask.order}
+    fields = {"ask": ask.name, "view": ask.view, "safe_move": ask.safe_move}
+    if isinstance(legal, WholeNumber):
+        return fields | {"range": [legal.low, legal.high, legal.or_null]}
+    if isinstance(legal, OneOf):
+        return fields | {"choices": legal.choices}
+    return fields | {"yes_or_no": legal is YES_OR_NO}
+
+
+def _load(step: dict[str, Any], seat: int) -> Tell | Ask:
+    if "event" in step:
+        return Tell(step["event"], step["data"], seat)
+    if "order" in step:
+        return Call(seat, step["ask"], {}, ANYTHING, None, step["order"])
+    # A file cannot hold a plugin's own kind of `Legal`.
+    legal: Legal = YES_OR_NO if step.get("yes_or_no") else ANYTHING
+    if "range" in step:
+        legal = WholeNumber(*step["range"])
+    elif "choices" in step:
+        legal = OneOf(*step["choices"])
+    return Ask(seat, step["ask"], step["view"], legal, step["safe_move"])
+
+
+@dataclass
+class _Script(Game):
+    """A game that repeats recorded steps, whatever the player answers."""
+
+    name: str
+    rounds: list[tuple[int, list[Tell | Ask]]]
+
+    def play(self, table: Table) -> Play:
+        for number, steps in self.rounds:
+            while table.round < number:
+                table.begin_round()
+            for step in steps:  # noqa: UP028 (a list's iterator cannot be sent the answers)
+                yield step
+
+    def forfeit(self, table: Table, won: float) -> float:
+        return 0
+
+
+def _held_in(appeal: dict[str, Any]) -> Entry:
+    if not appeal.get("files"):
+        raise ConfigError("this appeal does not hold the submission; give one before --appeal")
+    return Entry("", items=items_of({n: base64.b64decode(x) for n, x in appeal["files"].items()}))
+
+
+def _as_listed(entry: Entry, listed: dict[str, Any]) -> Entry:
+    lists: Any = {key: tuple(listed.get(key, ())) for key in ("command", "build", "other_ids")}
+    return replace(entry, id=listed["id"], player=entry.player or listed["player"], **lists)
+
+
+def rehearse(league: League, entry: Entry | None, path: Path) -> SeatResult:
+    """Repeat an appeal's messages and limits, with `entry` or else the submission in the file."""
+    try:
+        appeal = json.loads(path.read_bytes())
+        seat, seed, listed = int(appeal["seat"]), int(appeal["seed"]), appeal["entry"]
+        rounds = [(int(n), [_load(step, seat) for step in steps]) for n, steps in appeal["rounds"]]
+        terms = replace(
+            league.terms,
+            setup=Setup(**appeal["setup"]),
+            limits=Limits(**appeal["limits"]),
+            **{name: appeal.get(name, getattr(Terms, name)) for name in _SOFTER},
+        )
+        entry = _as_listed(entry or _held_in(appeal), listed)
+        game = appeal["game"]
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        reason = getattr(error, "strerror", "it is not a file that `cutcard explain` wrote")
+        raise ConfigError(f"cannot use {path}: {reason}") from None
+    if game != league.game.name:
+        raise ConfigError(f"{path} is about {game}, not {league.game.name}")
+
+    script = _Script(game, rounds)
+    script.Rules = league.game.Rules
+    with open_runner(replace(league, terms=terms), Context()) as runner:
+        seats = [sparring_partner(Sparring())] * terms.setup.seats
+        seats[seat - 1] = runner.prepare([entry])[entry.id].entrant
+        spec = MatchSpec(terms, "", tuple(seats), player_seed=seed)
+        return play_match(spec, script, runner.sandbox, runner.snapshots).seats[seat - 1]

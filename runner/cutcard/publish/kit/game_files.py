@@ -1,0 +1,93 @@
+"""The files of a local game that go to another machine: for students, or for an autograder."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Collection
+from pathlib import Path
+
+from cutcard.compat.public_game import public_game
+from cutcard.core import Game
+from cutcard.core.errors import ConfigError
+from cutcard.core.game import classes_of
+from cutcard.core.paths import inner_path
+from cutcard.core.text import listing
+from cutcard.grading.assignment import Assignment
+from cutcard.match.spec import PluginFile
+from cutcard.programs.game_files import bundle_of, handout_of, is_from, parts_of, staff_files
+from cutcard.programs.intake.files import MOST_BYTES, Files, list_path, litter_in
+
+
+def game_for_staff(league: Assignment) -> Files:
+    files = _staff_players(league.game, league.game.builtins)
+    for plugin in league.terms.plugins:
+        files |= plugin.sources | bundle_of(plugin, league.registry.games().values())
+    return files
+
+
+def game_for_students(
+    league: Assignment, plugin: PluginFile, public: Collection[str]
+) -> tuple[Files, list[str]]:
+    """The files, and the built-in players whose source is in them."""
+    game, staff = league.game, _staff_players(league.game, public)
+    games = [each for each in league.registry.games().values() if each.name != game.name]
+    others = [each for each in games if is_from(each, plugin)]
+    as_files = [name for name in staff_files(game) if name in public]
+    if handout_of(game) is None:
+        files, classes = public_game(game, plugin, public, others)
+        return files | staff, classes + as_files
+    whole = f"the kit holds all of {plugin.path}"
+    if secret := [name for name in classes_of(game) if name not in public]:
+        raise ConfigError(
+            f"{whole}, which would give away builtin:{secret[0]}. Move that player to a file "
+            "of its own and give its path in `builtins`, or list it under `practice_opponents`"
+        )
+    if others:
+        raise ConfigError(f"{whole}, so move the game {others[0].name} to another plugin")
+    if plugin.modules:
+        raise ConfigError(
+            f"the kit would need {listing(dict(plugin.modules))}, which {plugin.path} imports. "
+            "Move what is public into the handout, and keep the rest out of this plugin"
+        )
+    return bundle_of(plugin, [game]) | staff, list(public)
+
+
+def _staff_players(game: Game, names: Collection[str]) -> Files:
+    files = {}
+    for name, path in staff_files(game).items():
+        if name not in names:
+            continue
+        place = inner_path(game.builtins[name])
+        if place is None or not path.exists():
+            raise ConfigError(
+                f"to be copied, builtin:{name} must lie in the plugin's folder: {path}"
+            )
+        folder = place if path.is_dir() else posixpath.dirname(place)
+        for item in (item for part in parts_of(path) for item in list_path(part)):
+            if not item.is_link and not litter_in(item.name, set()):
+                files[posixpath.join(folder, item.name)] = item.read(MOST_BYTES)
+    return files
+
+
+def check_kept_apart(league: Assignment) -> None:
+    """A file is given away whole, so no other player of the teacher's may share it."""
+    staff = staff_files(league.game)
+    given = {each.builtin for each in league.practice_opponents} | {league.game.filler}
+    public = {(x.path, x.player) for x in league.practice_opponents if x.path}
+    public |= {(path, "") for name, path in staff.items() if name in given}
+    holders = [path for path, _ in public]
+    holders += [part for name in staff.keys() & given for part in parts_of(staff[name])]
+    references = league.rubric.references if league.rubric else ()
+    own = {x.id.rpartition(":")[2]: (x.path, x.player) for x in (*league.others, *references)}
+    own |= {name: (path, "") for name, path in staff.items()}
+    for name, (path, player) in own.items():
+        if path and (path, player) not in public:
+            for holder in (each for each in holders if _holds(each, path)):
+                raise ConfigError(
+                    f"{league.file}: the kit would give away {name}, since a practice opponent "
+                    f"needs {holder}. Move it out, or list it under `practice_opponents` too"
+                )
+
+
+def _holds(holder: Path, path: Path) -> bool:
+    return path.resolve().is_relative_to(holder.resolve())

@@ -1,0 +1,126 @@
+"""The kit's README, and the pages of the manual that apply to its game."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from cutcard.compat.cutter import excerpt
+from cutcard.core import Game
+from cutcard.core.faults import FaultKind
+from cutcard.core.game import base_class, base_classes
+from cutcard.core.text import as_json, duration, size
+from cutcard.league.league import League
+from cutcard.match.hosted.game import HostedGame, programs_of
+from cutcard.programs.game_files import handout_of, is_in_handout
+from cutcard.programs.intake.files import Files
+from cutcard.programs.local_plugins import module_name
+from cutcard.programs.starters import samples_folder
+from cutcard.sdk import BlackjackPlayer, HighLowPlayer, OpenSpielPlayer
+
+from . import wheel
+
+# For each base class, the game's page, and the sections of other pages that are only for it.
+_PAGES = {
+    BlackjackPlayer: ("blackjack.md", ("Blackjack", "Cards")),
+    HighLowPlayer: ("highlow.md", ("HighLow", "Cards")),
+    OpenSpielPlayer: ("openspiel-players.md", ("Any game",)),
+}
+
+
+def pages(game: Game, java: bool, protocol: bool) -> Files:
+    if isinstance(game, HostedGame):
+        return {"docs/hosted-players.md": _read("hosted-players.md").encode()}
+    page, wanted = _PAGES.get(base_classes(game)[0], (None, ("Any game",)))
+    applies = {"players.md": True, "java.md": java, "protocol.md": protocol}
+    names = [name for name in applies if applies[name]]
+    texts = {name: _read(name) for name in (*names, *filter(None, [page]))}
+    if page is None:
+        texts["game.md"] = f"# {game.name}\n\n{game.summary}\n\n{_what_to_extend(game)}\n"
+    others = {title for _, titles in _PAGES.values() for title in titles} - set(wanted)
+    for name in names:
+        sections = re.split(r"(?m)^(?=## )", texts[name])
+        texts[name] = "".join(x for x in sections if not x[3:].startswith(tuple(others)))
+
+    def link(found: re.Match[str]) -> str:
+        return found[0] if found[2] in texts else found[1]
+
+    return {
+        f"docs/{n}": re.sub(r"\[([^]]+)\]\(([\w./-]+\.md)[^)]*\)", link, x).encode()
+        for n, x in texts.items()
+    }
+
+
+def _what_to_extend(game: Game) -> str:
+    bases, seats = base_classes(game), list(enumerate(game.roles, 1))
+    paragraphs = [" ".join(f"Seat {n} has the role `{role}`." for n, role in seats)]
+    what = "which has a method for each question and each event"
+    for base in bases:
+        roles = {f"`{role}`": None for n, role in seats if base_class(game, n) is base}
+        yours = f"Your class for {' and '.join(roles)}" if len(bases) > 1 else "Your player"
+        if is_in_handout(base, game):
+            home = f"the handout's `{module_name(base)}`"
+            paragraphs.append(f"{yours} extends `{base.__name__}` in {home}, {what}.")
+        else:
+            source = f"```python\n{excerpt(base).strip()}\n```"
+            paragraphs += [f"{yours} extends this class, {what}.", source]
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def _read(page: str) -> str:
+    return (samples_folder() / "docs/reference" / page).read_text(encoding="utf-8")
+
+
+def readme(league: League, files: Files, practice: dict[str, Any]) -> str:
+    setup, limits = league.terms.setup, league.terms.limits
+    in_force = {"game": league.game.name, "rounds": setup.rounds, "seats": setup.seats}
+    if setup.chips:
+        in_force[league.game.unit] = setup.chips
+    for key, value in practice["rules"].items():
+        in_force[key] = "none" if value is None else as_json(value).strip('"')
+    in_force |= {
+        "CPU time for a move": duration(limits.move),
+        **{f"CPU time for `{name}`": duration(each) for name, each in limits.questions.items()},
+        "CPU time to start": duration(limits.start),
+        "Time for a whole match": duration(limits.match),
+        "Memory": size(limits.memory),
+        "Threads": limits.threads,
+        "Disk": size(limits.disk),
+    }
+    imports, terms = league.keys.imports, league.terms
+    if terms.max_substitutions is not None:
+        in_force["Safe moves that may be played for you in a match"] = terms.max_substitutions
+    if imports.allow is not None:
+        in_force["Packages that you may import"] = ", ".join(
+            ["the standard library", *imports.allow]
+        )
+    if imports.deny:
+        in_force["Modules that you may not import"] = ", ".join(imports.deny)
+    hosted = isinstance(league.game, HostedGame)
+    # A course's engine judges moves for itself.
+    forgiven = [x for x in terms.forgiven if not (hosted and x == FaultKind.INVALID_MOVE)]
+    template = Path(__file__).with_name("README.md.jinja").read_text(encoding="utf-8")
+    page: jinja2.Template = jinja2.Template(
+        template, trim_blocks=True, undefined=jinja2.StrictUndefined
+    )
+    handout = handout_of(league.game)
+    entries = [f"{handout.name}/{each}" for each in handout.entries] if handout else []
+    return page.render(
+        handout=handout and handout.files and handout,
+        hosted=hosted,
+        forgiven=[
+            f"{'a' if x == FaultKind.TIMEOUT else 'an'} {x.replace('_', ' ')}" for x in forgiven
+        ],
+        programs=programs_of(league.game),
+        entries=entries or ["my_player.py"],
+        league=league,
+        requirement=wheel.requirement(league.game),
+        java="MyPlayer.java" in files,
+        is_graded="grading" in practice,
+        untried=practice["practice"]["untried"],
+        in_force=in_force,
+        pages=[name for name in files if name.startswith("docs/")],
+    )

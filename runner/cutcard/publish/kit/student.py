@@ -1,0 +1,177 @@
+"""What students get. It is built up from what is public, so that a new key cannot leak."""
+
+from __future__ import annotations
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cutcard.compat.public_game import PLAIN
+from cutcard.core import Game
+from cutcard.core.errors import ConfigError
+from cutcard.core.game import base_classes
+from cutcard.core.text import listing
+from cutcard.grading.assignment import Assignment
+from cutcard.grading.rubric.criterion import Criterion
+from cutcard.grading.rubric.requires import standing_alone
+from cutcard.grading.rubric.rubric import pytest_files
+from cutcard.grading.rubric.tests import PytestFile
+from cutcard.league.settings.entries import BUILTIN
+from cutcard.programs.builder import Builder
+from cutcard.programs.entry import Entry
+from cutcard.programs.game_files import handout_of, is_in_handout
+from cutcard.programs.intake.files import Files, items_of
+from cutcard.programs.java.host import library_jar
+from cutcard.programs.local_plugins import plugin_file
+from cutcard.programs.snapshots import Snapshots
+from cutcard.programs.starters import starters
+
+from . import wheel
+from .game_files import check_kept_apart, game_for_students
+from .packing import Packer, as_yaml, left_out, problems_of, terms_of
+from .pages import pages, readme
+
+_DEALS_WITHOUT_A_RUBRIC = 5
+_OURS = ".cutcard"  # a name that is left out of what students hand in
+
+
+@dataclass(frozen=True)
+class Kit:
+    files: Files
+    warnings: list[str]
+
+
+def make_kit(league: Assignment) -> Kit:
+    check_kept_apart(league)
+    game, plugin = league.game, plugin_file(type(league.game))
+    public, handout = _Public(league), handout_of(game)
+    files, warnings = starters(game), []
+    given = [each.id for each in league.practice_opponents if not each.builtin]
+    packer = Packer(league, _OURS)
+    settings = _practice(league, public, packer)
+    if plugin:
+        home = f"{_OURS}/game/" if handout else ""
+        sources, builtins = game_for_students(league, plugin, public.builtins)
+        files |= {home + name: data for name, data in sources.items()}
+        given += [f"{BUILTIN}{name}" for name in builtins]
+        settings["plugins"] = [f"{home}{plugin.name}.py"]
+    elif not type(game).__module__.startswith("cutcard."):
+        warnings.append(
+            f"students must install {game.name}'s plugin too, with all its built-in players"
+        )
+    if handout and plugin:
+        # Students work in a second copy, so that practice uses the teacher's as marking does.
+        files |= {f"{handout.name}/{name}": data for name, data in handout.files.items()}
+        warnings.append(f"the kit holds all of {handout.name}/ and {plugin.name}.py")
+    if given:
+        warnings.append(
+            f"the kit gives away the source of {listing(given)}. It holds a player of yours only "
+            "if that is one of the `practice_opponents` or the game's filler, or if they or the "
+            "game need its code"
+        )
+    if papers := [each.path.name for each in pytest_files(league.rubric) if each.public]:
+        warnings.append(
+            f"the kit gives away {listing(papers)}, without the files beside it. "
+            "Whatever else a public test needs must be in the handout"
+        )
+    files |= packer.files | {"practice.yaml": as_yaml(settings)}
+    if problems := problems_of(files, "practice.yaml"):
+        raise ConfigError(f"{league.file}: the kit's own league would not load:\n{problems}")
+
+    try:
+        if "MyPlayer.java" in files:
+            files["lib/cutcard.jar"] = _jar(league)
+    except ConfigError:
+        del files["MyPlayer.java"]
+        warnings.append("there is no JDK here, so the kit has nothing for Java")
+    files |= pages(game, java="MyPlayer.java" in files, protocol=bool(league.for_others.command))
+    files["README.md"] = readme(league, files, settings).encode()
+    return Kit(files | {wheel.NAME: wheel.wheel()}, warnings)
+
+
+class _Public:
+    """The teacher's players that students may have."""
+
+    def __init__(self, league: Assignment) -> None:
+        game = league.game
+        self._paths = {each.path for each in league.practice_opponents if each.path}
+        self.builtins = list(game.builtins)  # an installed game's are there for anyone to read
+        if plugin_file(type(game)):
+            listed = {game.filler, *(each.builtin for each in league.practice_opponents)}
+            self.builtins = [
+                name
+                for name, each in game.builtins.items()
+                if name in listed
+                or each in base_classes(game)
+                or (isinstance(each, type) and is_in_handout(each, game))
+            ]
+
+    def has(self, entry: Entry) -> bool:
+        return entry.builtin in self.builtins or entry.path in self._paths
+
+
+def _practice(league: Assignment, public: _Public, packer: Packer) -> dict[str, Any]:
+    game, seats = league.game, league.terms.setup.seats
+    real = [each for each in league.others if public.has(each)]
+    rivals = [packer.player(each) for each in real or league.practice_opponents]
+    if seats > 1 and not rivals:
+        rivals = _some_rival(game, public, packer)
+    criteria = league.rubric.criteria if league.rubric else ()
+    tried = standing_alone([each for each in criteria if _can_be_tried(each, league, public)])
+    contestants: list[Any] = [{"id": "you", "path": "."}]
+    settings = terms_of(league) | {
+        "name": f"{league.name} (practice)",
+        "deals": max(league.deals, 2) if tried else _DEALS_WITHOUT_A_RUBRIC,
+        "sandbox": "best_effort",
+        "opponents": rivals if seats == 2 else rivals[: seats - 1],
+        "contestants": contestants,
+        "practice": {"untried": left_out(criteria, tried)},
+    }
+    if league.rubric and tried:
+        listed = [packer.criterion(each, for_students=True) for each in tried]
+        settings["grading"] = {"coaching": league.rubric.coaching, "criteria": listed}
+    else:
+        contestants += [f"{BUILTIN}{name}" for name in public.builtins]
+    return settings
+
+
+def _some_rival(game: Game, public: _Public, packer: Packer) -> list[Any]:
+    """A rival to practise against, for a league that gives none away."""
+    handout = handout_of(game)
+    if handout or len(base_classes(game)) > 1:
+        starter = (handout and handout.starter) or starters(game)
+        starter.pop("MyPlayer.java", None)
+        if not starter:
+            raise ConfigError(
+                "students would have nobody to practise against; put a starter in the handout, "
+                "or list a player under `practice_opponents`"
+            )
+        return [packer.player(Entry("starter", items=items_of(starter)))]
+    name = PLAIN if plugin_file(type(game)) else next(iter(public.builtins), None)
+    return [f"{BUILTIN}{name}"] if name else []
+
+
+def _can_be_tried(criterion: Criterion, league: Assignment, public: _Public) -> bool:
+    """Whether a criterion would mean the same on a student's own machine."""
+    test = criterion.test
+    named = [each for each in criterion.written.values() if isinstance(each, Entry)]
+    if not test.automatic or not type(test).__module__.startswith("cutcard."):
+        return False
+    if isinstance(criterion.settings, PytestFile):
+        return criterion.settings.public
+    if test.uses_scores:
+        if not league.schedule.one_at_a_table:
+            return False
+        if not (criterion.opponents and league.terms.setup.seats == 2):
+            named += league.others
+    return all(map(public.has, named))
+
+
+def _jar(league: Assignment) -> bytes:
+    with tempfile.TemporaryDirectory(prefix="cutcard-") as folder:
+        builder = Builder(league.game, league.terms, Snapshots(Path(folder)))
+        try:
+            return library_jar(builder)
+        finally:
+            builder.close()

@@ -1,0 +1,1 @@
+"""The files in which a class's marks go out."""

@@ -1,0 +1,81 @@
+"""The files that grading writes, which are replaced together or not at all.
+
+New files are written in full to a folder of their own, and renaming that folder commits them.
+If we are killed while moving them into place, the next command finishes the move.
+"""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from cutcard.core.errors import ConfigError, RunnerError
+from cutcard.programs.snapshots import read_tree
+from cutcard.store.folder import MARKS
+
+GRADES_JSON, GRADES_CSV, MARKS_PAGE, GRADEBOOK, FEEDBACK_ZIP, FEEDBACK = NAMES = (
+    MARKS,
+    "grades.csv",
+    "marks.html",
+    "gradebook.csv",
+    "feedback.zip",
+    "feedback",
+)
+PREVIOUS = "previous"
+_WRITING, _COMMITTED = ".marks-unfinished", ".marks-ready"
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse a folder in which our outputs' names belong to somebody else's files."""
+    if not (folder / GRADES_JSON).exists() and not (folder / _COMMITTED).exists():
+        for name in (*NAMES, PREVIOUS):
+            if (folder / name).exists():
+                raise ConfigError(f"grading would replace {folder / name}; give another --out")
+
+
+def publish(folder: Path, files: Mapping[str, bytes]) -> None:
+    staging = folder / _WRITING
+    try:
+        shutil.rmtree(staging, ignore_errors=True)
+        old = _existing(folder)
+        if old != files:  # the teacher may have edited them, or need them for an appeal
+            files = {**files, **{f"{PREVIOUS}/{name}": data for name, data in old.items()}}
+        for name, data in files.items():
+            (staging / name).parent.mkdir(parents=True, exist_ok=True)
+            with (staging / name).open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+        (staging / "contents").write_text(" ".join(sorted(os.listdir(staging))))
+    except OSError as error:
+        shutil.rmtree(staging, ignore_errors=True)
+        raise RunnerError(f"could not write the marks, so the old ones stand: {error}") from None
+
+    try:
+        staging.rename(folder / _COMMITTED)
+        finish(folder)
+    except KeyboardInterrupt:
+        finish(folder)
+        raise
+
+
+def _existing(folder: Path) -> dict[str, bytes]:
+    files = {name: (folder / name).read_bytes() for name in NAMES if (folder / name).is_file()}
+    return files | {f"{FEEDBACK}/{n}": data for n, data in read_tree(folder / FEEDBACK).items()}
+
+
+def finish(folder: Path) -> None:
+    """Move committed files into place, if there are any."""
+    ready = folder / _COMMITTED
+    if (ready / "contents").exists():
+        fresh = (ready / "contents").read_text().split()
+        for name in (PREVIOUS, *reversed(NAMES)):
+            stale = name in NAMES and name not in fresh
+            is_new = (ready / name).exists()
+            if (folder / name).exists() and (stale or (is_new and (folder / name).is_dir())):
+                (folder / name).rename(ready / f"old-{name}")
+            if is_new:
+                os.replace(ready / name, folder / name)
+    shutil.rmtree(ready, ignore_errors=True)

@@ -1,0 +1,48 @@
+"""What the referee did in a round, in words, and in its place among the game's own frames."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from cutcard.core import Frame, Game, Move, Round
+from cutcard.core.faults import Fault, FaultKind
+from cutcard.core.text import as_json
+from cutcard.match.hosted.game import HostedGame
+
+_SLIPS = {
+    FaultKind.TIMEOUT: "ran out of time",
+    FaultKind.EXCEPTION: "raised an exception",
+    FaultKind.EXIT: "crashed",
+}
+
+
+class Expulsion(NamedTuple):
+    seat: int
+    fault: Fault
+
+
+def with_rulings(round: Round, frames: Iterable[Frame]) -> Iterator[Frame | Expulsion | Move]:
+    """Each `Move` is one that the referee made for a seat."""
+    rulings: list[tuple[int, Expulsion | Move]] = [
+        (round.cut_off[seat], Expulsion(seat, fault)) for seat, fault in round.expelled.items()
+    ]
+    rulings += [(n, x) for n, x in enumerate(round.steps) if isinstance(x, Move) and x.forced]
+    waiting = sorted(rulings, key=lambda each: each[0])[::-1]
+    for frame in frames:
+        while waiting and (frame.step is None or waiting[-1][0] <= frame.step):
+            yield waiting.pop()[1]
+        yield frame
+    yield from (ruling for _, ruling in reversed(waiting))
+
+
+def substitution(game: Game, move: Move, name: str) -> str:
+    assert move.slip
+    did = _SLIPS.get(move.slip.kind, "gave an invalid answer")
+    words = game.question_words.get(move.ask.name)
+    where = f"when asked {words}" if words else f"in {move.ask.name}"
+    if isinstance(game, HostedGame):
+        return f"{name} {did} {where}, so the game went on without its answer."
+    played = as_json(move.answer)
+    played = {"true": '"yes"', "false": '"no"'}.get(played, played)
+    return f"{name} {did} {where}, so {played} was played for it."

@@ -1,0 +1,203 @@
+"""Turn a match into the frames that the viewer draws."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
+from typing import Any
+
+import orjson
+
+from cutcard.core import Cards, Frame, Game, Grid, Move, Round, Stack, Text
+from cutcard.core.picture import Thing
+from cutcard.core.referee import new_table
+from cutcard.core.text import amount, count, one_line, printable
+from cutcard.match.result import MatchResult
+from cutcard.match.spec import Terms
+from cutcard.publish.faults import RULES
+from cutcard.publish.rulings import Expulsion, substitution, with_rulings
+
+from .identities import Identity
+
+_LONGEST_TEXT = 20_000
+_LONGEST_CAPTION = 500
+_TEXTS_REMEMBERED = 4096
+Data = dict[str, Any]
+Rewrite = Callable[[str], str]
+
+
+class Film:
+    def __init__(
+        self,
+        result: MatchResult,
+        terms: Terms,
+        game: Game,
+        who: Mapping[str, Identity],
+        anonymous: bool,
+        warn: Callable[[str], None],
+    ) -> None:
+        self._result, self._game, self._anonymous, self._warn = result, game, anonymous, warn
+        self._table = new_table(game, terms.setup, "")
+        self._who = [who[seat.player] for seat in result.seats]
+        uses = Counter(each.label for each in self._who)
+        self._names = {
+            seat: f"{each.label} (seat {seat})" if uses[each.label] > 1 else each.label
+            for seat, each in enumerate(self._who, 1)
+        }
+        self._text, self._caption = _cleaners(self._hiding() if anonymous else str)
+        self._rounds: list[str] = []  # as JSON, which the garbage collector need not look through
+        self._last_round = 0
+
+    def add(self, round: Round) -> None:
+        try:
+            frames = list(self._frames(round, self._game.picture))
+        except Exception as error:
+            self._warn(f"{self._game.name}'s picture failed, so replays show text: {error!r}")
+            frames = list(self._frames(round, lambda *given: Game.picture(self._game, *given)))
+        if frames or round.number:
+            frames = frames or [{"caption": "Nothing happens in this round."}]
+            scores = list(round.scores.values())
+            self._rounds.append(_json({"number": round.number, "frames": frames, "scores": scores}))
+            self._last_round = round.number
+
+    def script(self) -> str:
+        """A page that is opened from disk may load a script, but may not fetch JSON."""
+        return f"showReplay({self.json()});\n"
+
+    def json(self) -> str:
+        rounds = self._rounds or [_json({"number": 0, "frames": [{"caption": ""}], "scores": []})]
+        fields = {
+            "id": _json(self._result.id),
+            "chips": _json(self._table.chips),
+            "unit": _json(self._game.unit),
+            "seats": _json([self._seat(number) for number in self._names]),
+            "rounds": f"[{','.join(rounds)}]",
+            "ending": _json(self._ending()),
+        }
+        return "{" + ",".join(f'"{name}":{value}' for name, value in fields.items()) + "}"
+
+    def _seat(self, number: int) -> Data:
+        return {
+            "label": self._names[number],
+            "page": self._who[number - 1].page,
+            "score": self._result.seats[number - 1].score,
+            "piece": dict(enumerate(map(str, self._game.seat_pieces), 1)).get(number),
+            "role": dict(enumerate(self._game.roles, 1)).get(number),
+        }
+
+    def _ending(self) -> str:
+        played, planned = self._last_round, self._table.rounds
+        if played < planned:
+            return f"The match is over, after {played:,} of {count(planned, 'round')}."
+        return "The match is over."
+
+    def _frames(self, round: Round, picture: Callable[..., Any]) -> Iterator[Data]:
+        """The game's own, with the referee's doings in their places."""
+        stood_in: set[int] = set()
+        for each in with_rulings(round, picture(self._table, round, self._names)):
+            if isinstance(each, Expulsion):
+                yield self._expulsion(each)
+            elif isinstance(each, Move):
+                stood_in.add(each.ask.seat)
+                if each.slip:
+                    yield self._substitution(each)
+            else:
+                drawn = self._drawn(each)
+                if each.seat in stood_in:
+                    stood_in.remove(each.seat)
+                    drawn["safe"] = True
+                yield drawn
+
+    def _expulsion(self, expulsion: Expulsion) -> Data:
+        seat, fault = expulsion
+        score = amount(self._result.seats[seat - 1].score, sign=True).replace("-", "\u2212")
+        return {
+            "caption": f"{self._names[seat]} is expelled ({fault.kind.replace('_', ' ')}).",
+            "seat": seat,
+            "ruling": "expulsion",
+            "note": f"It forfeits the match. Its score is {score}, the worst still possible.",
+            "reason": RULES[fault.kind] if self._anonymous else fault.detail,
+        }
+
+    def _substitution(self, move: Move) -> Data:
+        """The record has the kind of every slip, and the details of the first of each cause."""
+        assert move.slip
+        seat, reason = move.ask.seat, ""
+        if not self._anonymous and (kept := self._result.seats[seat - 1].substitutions):
+            alike = (
+                x for x in kept.examples if (x.move, x.kind) == (move.slip.move, move.slip.kind)
+            )
+            reason = next((each.detail for each in alike), "")
+        caption = self._text(substitution(self._game, move, self._names[seat]))
+        return {"caption": caption, "seat": seat, "ruling": "substitution", "reason": reason}
+
+    def _drawn(self, frame: Frame) -> Data:
+        show = {}
+        for place, things in frame.show.items():
+            show[int(place)] = [*map(self._thing, things)]
+        seat = int(frame.seat) if frame.seat else None
+        return {"caption": self._caption(str(frame.caption)), "seat": seat, "show": show}
+
+    def _thing(self, thing: Thing) -> list[Any]:
+        text = self._text
+        if isinstance(thing, Cards):  # `match` would take twice as long
+            faces = [None if card is None else text(str(card)) for card in thing.cards]
+            return ["cards", faces, text(str(thing.label))]
+        if isinstance(thing, Stack):
+            return ["stack", float(thing.amount), text(str(thing.label))]
+        if isinstance(thing, Text):
+            return ["text", text(str(thing.text))]
+        if isinstance(thing, Grid):
+            cells = [[int(row), int(column)] for row, column in thing.marked]
+            edges = [*map(self._row, thing.labels or ("", ""))]
+            return ["grid", [*map(self._row, thing.rows)], cells, thing.style, edges]
+        raise TypeError(f"{thing!r} is not Cards, a Grid, a Stack or Text")
+
+    def _row(self, cells: Iterable[object]) -> str | list[str]:
+        """A string has a character for each cell, which is much smaller and quicker to make."""
+        if isinstance(cells, str) and cells.isprintable():
+            return cells
+        texts = ["" if cell is None else str(cell) for cell in cells]
+        joined = "".join(texts)
+        if len(joined) == len(texts) and all(texts) and joined.isprintable():
+            return joined
+        return [*map(self._text, texts)]
+
+    def _hiding(self) -> Rewrite:
+        """A plugin's game may let players say things, such as who they are. Ours do not."""
+        labels = {
+            name.lower(): who.label
+            for seat, who in zip(self._result.seats, self._who, strict=True)
+            for name in (seat.player, seat.name)
+            if name and len(name) > 2 and not who.detail
+        }
+        if not labels or type(self._game).__module__.startswith("cutcard."):
+            return str
+        labels |= {name.lower(): name for name in self._names.values()}  # these stay whole
+        names = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
+        pattern = re.compile(rf"(?i)(?<![^\W_])(?:{names})(?![^\W_])")
+        return lambda text: pattern.sub(lambda found: labels.get(found[0].lower(), "?"), text)
+
+
+def _cleaners(hide: Rewrite) -> tuple[Rewrite, Rewrite]:
+    """One for any text of the game's, and one for captions. A match says the same things often."""
+
+    def text(given: str) -> str:
+        return hide(printable(given))[:_LONGEST_TEXT]
+
+    def caption(given: str) -> str:
+        return one_line(text(given), _LONGEST_CAPTION)
+
+    return lru_cache(_TEXTS_REMEMBERED)(text), lru_cache(_TEXTS_REMEMBERED)(caption)
+
+
+def _json(data: object) -> str:
+    """In ASCII, so that no server's idea of the encoding matters. orjson cannot escape the rest."""
+    with contextlib.suppress(orjson.JSONEncodeError):
+        if (text := orjson.dumps(data, option=orjson.OPT_NON_STR_KEYS)).isascii():
+            return text.decode()
+    return json.dumps(data, separators=(",", ":"))

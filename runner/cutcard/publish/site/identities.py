@@ -1,0 +1,128 @@
+"""What a report calls each player.
+
+An anonymous report is made from these identities, numbers, and the game's own words. Nothing
+that a student wrote goes into it, but for a nickname that has been checked.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import hmac
+import secrets
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from cutcard.core.errors import ConfigError, CutcardError
+from cutcard.course.roster import words_of
+from cutcard.grading.rubric.options import REFERENCE
+from cutcard.league.scoring.summary import Summary
+from cutcard.league.settings.section import path_from
+from cutcard.plugins import plain_name
+from cutcard.publish.tables import as_csv
+from cutcard.store.folder import results_at
+from cutcard.store.records import Enrolled
+from cutcard.store.store import Store
+from cutcard.store.writing import write_whole
+
+from .nicknames import safe_nicknames
+
+KEY_FILE, LIST_FILE = "aliases.key", "aliases.csv"
+_COLOURS = """Amber Azure Coral Crimson Ebony Golden Indigo Ivory
+    Jade Lilac Olive Pearl Russet Silver Teal Violet"""
+_ANIMALS = """Badger Bison Crane Falcon Gecko Heron Ibis Lemur
+    Lynx Marten Newt Otter Puffin Raven Tapir Wren"""
+
+
+@dataclass(frozen=True)
+class Identity:
+    label: str
+    detail: str  # its other names
+    page: str | None  # the stem of its page's file; None for those who are not ranked
+
+
+def identities(summary: Summary, key: bytes | None, nicknames: bool) -> dict[str, Identity]:
+    roster: dict[str | None, list[str]] = defaultdict(list)
+    for student in summary.league.roster:
+        roster[student.entrant].append(student.name)
+    found = {}
+    for id_, tally in summary.tallies.items():
+        entrant, short = tally.entrant, id_.rpartition(":")[2]
+        page = _digest(id_, key or b"")[:8].hex() if entrant.ranked else None
+        if short == entrant.builtin:
+            found[id_] = Identity(short, "built-in", page)
+        elif key:
+            found[id_] = Identity(_alias(id_, key), "", page)
+        else:
+            called = filter(None, (*roster[id_], entrant.student, tally.name))
+            others = {frozenset(words_of(x)): x for x in called if plain_name(x) != plain_name(id_)}
+            found[id_] = Identity(short, " \u00b7 ".join(others.values()), page)
+    gone = {x: Identity(_alias(x, key) if key else x, "", None) for x in _gone(summary)}
+    if nicknames:
+        chosen = safe_nicknames(summary, [who.label for who in (found | gone).values()])
+        found |= {id_: replace(found[id_], label=name) for id_, name in chosen.items()}
+    uses = Counter(who.label for who in found.values())
+    for id_, who in found.items():
+        if uses[who.label] > 1 and not who.page:
+            role = "reference" if id_.startswith(REFERENCE) else "opponent"
+            found[id_] = replace(who, label=f"{who.label} ({role})")
+    return found | gone
+
+
+def _digest(id_: str, key: bytes) -> bytes:
+    return hmac.digest(key, id_.encode(), hashlib.sha256)
+
+
+def _alias(id_: str, key: bytes) -> str:
+    digest = _digest(id_, key)
+    colour, animal = _COLOURS.split()[digest[8] % 16], _ANIMALS.split()[digest[9] % 16]
+    return f"{colour} {animal} {digest[10:12].hex().upper()}"
+
+
+def _gone(summary: Summary) -> list[str]:
+    """Those who were ranked in an earlier run, and of whom only the id is still known."""
+    return sorted({id_ for night in summary.earlier for id_ in night.ranks} - {*summary.tallies})
+
+
+def secret_key(folder: Path, warn: Callable[[str], None], heirs: tuple[Path, ...] = ()) -> bytes:
+    """It stays with the results, so a player keeps its alias from one report to the next.
+
+    A contest takes the key of the league that seeds it. `heirs` are those that wait for this one.
+    """
+    path, source, inherited = folder / KEY_FILE, _seeded_from(folder), None
+    if source and source not in heirs:
+        try:
+            inherited = secret_key(source, warn, (*heirs, folder.resolve()))
+        except CutcardError as error:
+            if not path.exists():
+                warn(f"the aliases are not those of the league that seeds this one: {error}")
+    if not path.exists():
+        write_whole(path, inherited or secrets.token_hex(32).encode(), private=True)
+    key = path.read_bytes().strip()
+    if len(key) < 32:
+        raise ConfigError(f"{path} is damaged; delete it to give everyone a new alias")
+    if inherited and inherited != key:
+        warn(f"the aliases are not those of {source}, which seeds it; delete {path} to take those")
+    return key
+
+
+def _seeded_from(folder: Path) -> Path | None:
+    with Store(folder) as store:
+        league = store.league()
+    seeding = league.schedule_keys.get("seeding")
+    return results_at(path_from(seeding, Path(league.file).parent)).resolve() if seeding else None
+
+
+def students_of(summary: Summary) -> dict[str, Enrolled]:
+    """The ranked entrants, and the other members of their teams."""
+    ranked = [tally.entrant for tally in summary.tallies.values() if tally.entrant.ranked]
+    students = {each.id: Enrolled(each.id, each.student or "", each.id) for each in ranked}
+    members = [each for each in summary.league.roster if each.entrant in students]
+    return students | {each.id: each for each in members if each.id not in students}
+
+
+def alias_list(summary: Summary, who: Mapping[str, Identity]) -> str:
+    rows = [[who[x.entrant or ""].label, x.id, x.name] for x in students_of(summary).values()]
+    rows += [[who[id_].label, id_, ""] for id_ in _gone(summary)]
+    return as_csv(["alias", "id", "student"], rows) + "\n"

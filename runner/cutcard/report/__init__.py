@@ -1,1 +1,0 @@
-"""Results for people to read: tables, transcripts and the web report."""

@@ -1,1 +1,0 @@
-"""Plan a league and see it played."""

@@ -1,5 +1,0 @@
-"""Turn stored matches into standings."""
-
-from .scoring import Scoring
-
-__all__ = ["Scoring"]

@@ -1,0 +1,98 @@
+"""Copies are found through small edits, and what students honestly share is no copy."""
+
+import pytest
+
+from classes import records, strategy
+from cutcard.games.blackjack import Blackjack
+from cutcard.grading.flags.copies import copies
+from cutcard.grading.flags.fingerprints import Given
+from cutcard.programs.starters import starters
+from cutcard.store.store import Store
+from helpers import ROOT, player
+
+ORIGINAL = player("""
+    name = "Ann"
+    def do_double(self, view):
+        return len(view.hand) == 2 and view.hand.total in (10, 11) and view.dealer.points != 1
+    def hit_me(self, view):
+        kind = "soft" if view.hand.soft else "hard"
+        if kind == "soft":
+            return view.hand.total < 18
+        if 2 <= view.dealer.points <= 6:
+            return view.hand.total < 12
+        return view.hand.total < 17
+""")
+JAVA = """import cutcard.Player;
+public class Ann extends Player {
+    public String name() { return "Ann"; }
+    public Object answer(String question, java.util.Map<String, Object> view) {
+        int total = 0;
+        for (Object card : (java.util.List<?>) view.get("hand")) total += card.hashCode() % 11;
+        return question.equals("hit_me") ? total < 15 : 1;
+    }
+}"""
+RENAMED, EDITED = "its code is that of a, but for", "most of its code is that of a"
+
+
+@pytest.fixture
+def flagged(tmp_path):
+    with Store(tmp_path, create=True) as store:
+        yield lambda work, teams=(): copies(records(store, work, teams), Blackjack(), store)
+
+
+@pytest.mark.parametrize(
+    ("copy", "words"),
+    [
+        (ORIGINAL, "its files are identical to those of a"),
+        (ORIGINAL.replace('"', "'").replace("Ann", "Bob").replace("kind", "k"), RENAMED),
+        (ORIGINAL.replace("11) and", "11,) \\\n and"), RENAMED),
+        (ORIGINAL.replace("return len", "return (\nlen").replace("!= 1", "!= 1\n)"), RENAMED),
+        (f"import math\nfrom os import path as p\n{ORIGINAL}", RENAMED),
+        (f"# cutcard: cell 1\npass\n# cutcard: cell 2\n{ORIGINAL}", RENAMED),
+        (ORIGINAL.replace("< 18", "< 19"), EDITED),
+        (ORIGINAL.replace("kind =", "print(view)\n        kind ="), EDITED),
+        (
+            ORIGINAL + "def padding(a, b):\n    return [x * y for x in a for y in b if x > 3]",
+            EDITED,
+        ),
+        ({"p.py": ORIGINAL, "big.py": "# padding\n" * 6000}, EDITED),
+    ],
+    ids=range(10),
+)
+def test_a_copy_is_found_through_small_edits(flagged, copy, words):
+    flags = flagged({"a": ORIGINAL, "b": copy, "c": strategy(1)})
+    assert flags.keys() == {"a", "b"} and flags["b"].startswith(words)
+
+
+def test_a_java_copy_with_its_own_name_is_found(flagged):
+    flags = flagged({"a": {"Ann.java": JAVA}, "b": {"Bob.java": JAVA.replace("Ann", "Bob")}})
+    assert flags["b"].startswith(RENAMED)
+
+
+def test_what_students_honestly_share_is_no_copy(flagged):
+    starter = starters(Blackjack())["my_player.py"].decode()
+    chart = "CHART = " + repr({n: [*"HSDHSPHHSD"[n % 4 :]] for n in range(40)}) + "\n"
+    work = {f"s{n}": strategy(n, 3 + n % 9) for n in range(20)}
+    work |= {path.stem: path.read_text() for path in ROOT.glob("contestants/blackjack/*.py")}
+    work |= {"starter": starter, "again": starter, "signed": f"# Mine\n{starter}"}
+    work |= {f"chart{n}": chart + strategy(100 + n, 2) for n in range(2)}
+    work |= {"ann": ORIGINAL, "her partner": ORIGINAL.replace("< 18", "< 19")}
+    assert flagged(work, {"ann": "Red", "her partner": "Red"}) == {}
+
+
+def test_code_that_is_pasted_from_the_handout_does_not_count():
+    engine, own = strategy(1).encode(), ORIGINAL.encode()
+    given = Given({"engine.py": engine})
+    assert given.print_of({"p.py": engine})[1:] == (0, [])
+    assert (
+        given.print_of({"p.py": engine + own}).own_tokens
+        == given.print_of({"p.py": own}).own_tokens
+        > 50
+    )
+
+
+def test_everyone_in_a_crowd_is_flagged_and_a_pair_is_found_beside_it(flagged):
+    work = {f"same{n}": strategy(1, 4) for n in range(15)}
+    work |= {f"near{n}": strategy(2, 4) + f"LUCKY = {n}" for n in range(15)}
+    flags = flagged(work | {"a": strategy(3, 4), "b": strategy(3, 4) + "x = 1"})
+    assert len(flags) == 32 and flags["b"] == EDITED and flags["same0"].endswith("same10, ...")

@@ -1,0 +1,180 @@
+"""The pages that `play` and `compare` write, and the boards on them."""
+
+import pytest
+from playwright.sync_api import expect
+
+from cutcard.publish.site.own_page import write_page
+from engines import agent, hosted, hosted_league
+from helpers import ROOT, betting, cutcard, picker, tiny_game, tiny_league, write
+
+CROSSING = ROOT / "configs/crossing/league.yaml"
+PHONE, PROJECTOR = {"width": 360, "height": 640}, {"width": 1920, "height": 1080}
+RED, YELLOW, BLUE = "rgb(224, 57, 47)", "rgb(255, 207, 51)", "rgb(36, 104, 214)"
+BLACK, WHITE = "rgb(25, 25, 25)", "rgb(250, 250, 250)"
+MARKUP = "</script><img src=x onerror=window.ran=1><!--"
+
+pytestmark = pytest.mark.slow
+in_a_browser = pytest.mark.needs("chromium")
+
+
+def watch(page, file, rest=""):
+    page.goto("about:blank")
+    page.goto(f"{file.as_uri()}#{rest}")
+    page.wait_for_selector(".seat")
+
+
+def colours(page, where):
+    """Of the pieces there, as they are painted."""
+    pieces = page.locator(f"{where} :is(.disc, .chessman, .sign)")
+    return pieces.evaluate_all("all => all.map(x => getComputedStyle(x).fill)")
+
+
+def assert_all_in_sight(page, file, step):
+    for size, view in [(PHONE, ""), (PROJECTOR, "&view=projector")]:
+        page.set_viewport_size(size)
+        watch(page, file, f"step={step}{view}")
+        for each in page.locator(".board, .seat, #caption").all():
+            expect(each).to_be_in_viewport(ratio=0.99)
+        assert page.locator(".board").bounding_box()["width"] > size["width"] / 2
+        assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
+
+
+@in_a_browser
+@pytest.mark.parametrize(
+    ("name", "rules", "cells", "sides"),
+    [
+        ("tic_tac_toe", {}, 9, [RED, BLUE]),
+        ("connect_four", {}, 42, [RED, YELLOW]),
+        ("othello", {}, 64, [BLACK, WHITE]),
+        ("hex", {"board_size": 5}, 25, [RED, BLUE]),
+        ("breakthrough", {}, 64, [BLACK, WHITE]),
+        ("go", {"board_size": 9}, 81, [BLACK, WHITE]),
+        ("chess", {}, 64, [BLACK, WHITE]),
+        ("2048", {}, 16, []),
+    ],
+)
+def test_a_board_shows_whose_move_was_last(page, arena, tmp_path, name, rules, cells, sides):
+    arena.play("builtin:random", game=f"openspiel:{name}", rounds=1, rules=rules)
+    file, league = tmp_path / "page.html", arena.league
+    write_page(file, league.game, league.terms, [("", arena.result)], "", pytest.fail)
+    assert_all_in_sight(page, file, 3)
+    expect(page.locator(".board .cell")).to_have_count(cells)
+    expect(page.locator(".marked .piece")).to_have_count(1)
+    assert colours(page, ".seat") == sides
+    assert colours(page, ".marked") == colours(page, ".seat.active")
+
+
+@in_a_browser
+@pytest.mark.parametrize(
+    ("rows", "painted"),
+    [
+        (["OX"], [YELLOW, RED]),
+        (["BR"], [BLUE, RED]),
+        (["BW"], [BLACK, WHITE]),
+        (["21"], [YELLOW, RED]),
+    ],
+)
+def test_colours_do_not_depend_on_where_a_replay_is_opened(page, arena, tmp_path, rows, painted):
+    picture = f"""
+        def picture(self, table, round, names):
+            for rows in ({[rows[0][0] + "."]}, {rows}, {["." + rows[0][1]]}):
+                yield Frame("", {{0: [Grid(rows)]}})
+    """
+    write(arena.folder, {"tiny.py": tiny_game("table.begin_round()\nyield from ()", more=picture)})
+    arena.play(picker("pass"), game="tiny", plugins=["tiny.py"], rounds=1)
+    file, league = tmp_path / "page.html", arena.league
+    write_page(file, league.game, league.terms, [("", arena.result)], "", pytest.fail)
+    for step, expected in enumerate([painted[:1], painted, painted[1:]], 1):
+        watch(page, file, f"round=1&step={step}")
+        assert colours(page, ".board") == expected
+
+
+@in_a_browser
+def test_a_hosted_game_shows_who_moved_what(page, tmp_path):
+    file = tmp_path / "page.html"
+    said = cutcard("play", CROSSING, "hasty", "builtin:careful", "--seed", 1, "--html", file).stdout
+    assert said.count("[R]") > 1 and said.count("[B]") > 1
+    assert_all_in_sight(page, file, 3)
+    expect(page.locator("#events li")).to_have_text(
+        ["The opening position.", "hasty moves.", "careful moves."]
+    )
+    expect(page.locator(".marked")).to_have_text(["", "B"])
+    assert colours(page, ".seat") == [RED, BLUE]
+
+
+@in_a_browser
+def test_a_hosted_games_substitutions_and_walkovers_are_explained(page, tmp_path):
+    run = """
+        try: seats[0].call('agent:Agent').move(0)
+        except NoAnswer: table.show(Grid(['x'], style='tiles', labels=('a', '1')))
+        seats[0].expel('No.')
+    """
+    students = {"a.py": agent(f"raise KeyError({MARKUP!r})"), "b.py": agent("pass")}
+    league = hosted_league(tmp_path, hosted(run), students, on_exception="substitute", rounds=2)
+    cutcard("play", league, "a", "b", "--html", tmp_path / "page.html")
+    watch(page, tmp_path / "page.html")
+    expect(page.locator("#caption")).to_contain_text(
+        "a raised an exception in move, so the game went on without its answer."
+    )
+    expect(page.locator("#reason")).to_contain_text(MARKUP)
+    page.keyboard.press("PageDown")
+    expect(page.locator(".board .label")).to_have_text(["a", "1"])
+    page.keyboard.press("End")
+    expect(page.locator("#caption")).to_contain_text("a walkover for b, since a was expelled.")
+    expect(page.locator("#round")).to_have_text("Round 2 of 2")
+
+
+@in_a_browser
+def test_a_comparison_opens_at_its_fault_and_has_a_menu_of_matches(page, tmp_path):
+    game = tiny_game("table.begin_round()\ntable.pay(1, (yield Ask(1, 'pick', {}, OneOf(0), 0)))")
+    league = tiny_league(tmp_path, game, {"a.py": picker("return 0"), "b.py": picker("1 / 0")})
+    file = tmp_path / "page.html"
+    cutcard("compare", league, "a", "b", "--jobs", 1, "--html", file, status=1)
+    watch(page, file)
+    expect(page.locator(".lead")).to_contain_text("No verdict: b made a fault (exception)")
+    expect(page.locator("#reason")).to_contain_text("ZeroDivisionError")
+    page.get_by_label("Match").select_option(label="Deal 1: a 0")
+    expect(page.locator(".seat .name")).to_have_text("a")
+    page.reload()
+    expect(page.locator("#matches :checked")).to_have_text("Deal 1: a 0")
+
+
+def test_a_long_comparison_says_how_much_of_it_the_page_has(tmp_path):
+    game = tiny_game("table.begin_round()\ntable.pay(1, table.random((yield Ask(1, 'pick', {}, OneOf(0, 1), 0))))")  # fmt: skip
+    league = tiny_league(tmp_path, game, {"a.py": picker("return 0"), "b.py": picker("return 1")})
+    file = tmp_path / "page.html"
+    cutcard(
+        "compare", league, "a", "b", "--jobs", 1, "--max-deals", 21, "--seed", 1, "--html", file
+    )
+    page = file.read_text()
+    assert "has 40 of the 42 matches" in page and page.count('type="application/json"') == 40
+
+
+def test_the_terminal_shows_the_board_after_each_move():
+    league = ROOT / "configs/connect_four/template/league.yaml"
+    said = cutcard("play", league, "builtin:depth1", "builtin:random", "--boards").stdout
+    moves = said.count(" plays column ") + said.count(" is drawn at random ")
+    assert "seat 1: depth1, as X" in said and "The opening position." in said and moves >= 7
+    assert said.count("0  1  2  3  4  5  6") == moves + 2  # with the opening, and the winning line
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--html", "mine.py"], "--html would overwrite mine.py"),
+        (["--html", "."], "--html takes a file"),
+        (["--html", "x.html", "--rounds", "120001"], "--html can show 120,000 rounds"),
+        (["human", "--boards"], "with `human`, use --html"),
+    ],
+)
+def test_what_cannot_be_shown_is_refused_before_play(tmp_path, flags, message):
+    write(tmp_path, {"mine.py": betting("pass")})
+    done = cutcard("play", "blackjack", "builtin:basic", *flags, cwd=tmp_path, status=2)
+    assert message in done.stderr and not done.stdout
+    assert [x.read_text() for x in tmp_path.iterdir()] == [betting("pass")]
+
+
+def test_a_hosted_games_bad_grid_is_the_games_failure(tmp_path):
+    plugin = hosted("table.show(Grid(['ab', 'a'])); return [0]", 1)
+    league = hosted_league(tmp_path, plugin, {"a.py": agent("pass")})
+    assert "rows are ragged" in cutcard("play", league, "a", status=1).stderr
