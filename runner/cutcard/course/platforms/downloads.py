@@ -13,9 +13,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from cutcard.compat.encodings import decode
 from cutcard.core.text import listing, one_line
 from cutcard.course.roster import listed_in
+from cutcard.course.text import decode
 from cutcard.programs.entry import Entry
 from cutcard.programs.intake import archives
 from cutcard.programs.intake.files import (
@@ -164,7 +164,7 @@ def _is_one_project(parts: Sequence[Part]) -> bool:
 
 
 def _start_of(part: Part) -> str:
-    return decode(part.peek(2**16))[0]
+    return decode(part.peek(2**16)).text
 
 
 def _all_items(parts: Sequence[Part]) -> Iterator[Item]:
