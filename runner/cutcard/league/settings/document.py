@@ -13,9 +13,9 @@ from typing import Any
 
 import yaml
 
-from cutcard.compat.encodings import decode
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import one_line, size
+from cutcard.course.text import decode
 from cutcard.plugins import plain_name
 
 MOST_BYTES = 512 * 1024
@@ -103,8 +103,8 @@ class _Parser(yaml.BaseLoader):
 def parse(data: bytes, problems: Problems) -> Node:
     if len(data) > MOST_BYTES:
         raise problems.fatal(None, f"the file is larger than the limit of {size(MOST_BYTES)}")
-    text, encoding = decode(data)
-    if not encoding.startswith("utf"):
+    text, encoding = decoded = decode(data)
+    if not decoded.is_certain:
         problems.warnings.append(
             f"the league file is not valid UTF-8, so its encoding is a guess: {encoding}. If names "
             "or reasons look wrong, save it as UTF-8"
