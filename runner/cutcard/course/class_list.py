@@ -1,0 +1,127 @@
+"""The class: every student, with their team and their work."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, TypeVar
+
+from cutcard.core.errors import ConfigError
+from cutcard.core.notes import Note
+from cutcard.programs.entry import Entry
+
+from .names import Index, index_of_teams, loose
+from .roster import Roster
+from .work import Origin, Work
+
+
+@dataclass(frozen=True)
+class Member:
+    id: str
+    name: str
+    work: Work | None  # their own or their team's; None if nothing was handed in
+    team: str | None = None
+    other_ids: tuple[str, ...] = ()  # such as a login or an email, where it can mean nobody else
+    enrolled: bool = True  # unless there is a roster, and they are not on it
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return self.id, *self.other_ids
+
+    @property
+    def entry(self) -> Entry | None:
+        return self.work.entry if self.work else None
+
+    @property
+    def origins(self) -> tuple[Origin, ...]:
+        return self.work.origins if self.work else ()
+
+
+M = TypeVar("M", bound=Member, covariant=True)
+
+
+@dataclass(frozen=True)
+class ClassList(Generic[M]):
+    work: tuple[Work, ...] = ()  # every contestant's, the built-in players' too
+    everyone: tuple[M, ...] = ()  # in the roster's order, and then those who are not on it
+    roster: Roster | None = None
+    notes: tuple[Note, ...] = ()
+    problem: ConfigError | None = None  # why it will do for a league, but not for marks
+
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        return tuple(each.entry for each in self.work)
+
+    @property
+    def enrolled(self) -> list[M]:
+        return [each for each in self.everyone if each.enrolled]
+
+    @property
+    def unmatched(self) -> list[M]:
+        return [each for each in self.everyone if not each.enrolled]
+
+    @property
+    def entrants(self) -> list[str]:
+        """The ids of the submissions that are marked."""
+        return list(dict.fromkeys(each.work.id for each in self.everyone if each.work))
+
+    @cached_property
+    def ambiguous_teams(self) -> list[str]:
+        """Those whose name is a student's id."""
+        ids = set(map(loose, self._by_id))
+        return [team for team in self._by_team if loose(team) in ids]
+
+    def find(self, text: str) -> list[M]:
+        """The student with this id, or else the members of this team. Nobody if it is ambiguous."""
+        if students := self.with_id(text):
+            return students if len(students) == 1 else []
+        teams = index_of_teams(self._by_team).find(text)
+        return self.members(teams[0]) if len(teams) == 1 else []
+
+    def with_id(self, text: str) -> list[M]:
+        return [self._by_id[id_] for id_ in self._ids.find(text)]
+
+    def members(self, team: str | None) -> list[M]:
+        return self._by_team.get(team or "", [])
+
+    def work_of(self, entry: Entry) -> Work:
+        """Nothing is known of a player that is no contestant."""
+        return self._by_entrant.get(entry.id) or Work(entry)
+
+    def names_of(self, member: Member) -> tuple[str, ...]:
+        """What a sheet may call a student's work, the most particular first.
+
+        The student's own ids and the team's name come first. The submission's id marks the end
+        of those that surely mean this work, and team-mates' ids follow it.
+        """
+        names, work = list(member.ids), member.work
+        if work is None:
+            return member.ids
+        if member.team and member.team not in self.ambiguous_teams:
+            names.append(member.team)
+        if owner := self._by_id.get(work.student_id):
+            names += owner.ids
+        if work.id == work.student_id or work.id not in self._by_id:  # or else it is another's
+            names.append(work.id)
+        mates = [id_ for each in self.members(member.team) for id_ in each.ids]
+        return (*names, *(id_ for id_ in mates if id_ not in names))
+
+    @cached_property
+    def _ids(self) -> Index:
+        return Index({each.id: each.ids for each in self.everyone}, str, loose)
+
+    @cached_property
+    def _by_id(self) -> dict[str, M]:
+        return {each.id: each for each in self.everyone}
+
+    @cached_property
+    def _by_entrant(self) -> dict[str, Work]:
+        return {each.id: each for each in self.work}
+
+    @cached_property
+    def _by_team(self) -> dict[str, list[M]]:
+        teams: dict[str, list[M]] = {}
+        for each in self.everyone:
+            if each.team:
+                teams.setdefault(each.team, []).append(each)
+        return teams
