@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cutcard.core import Game
+from cutcard.course.class_list import ClassList, Member
 from cutcard.match.spec import Terms
 from cutcard.plugins import Registry
 from cutcard.programs.entry import NO_RECIPE, Entry, Recipe
@@ -45,6 +46,7 @@ class League:
     coaching: bool  # whether students are told of their costliest mistakes
     hidden_tests: tuple[Path, ...]
     teams_from: Path | str | None  # a sheet, or FROM_ROSTER
+    class_list: ClassList[Member] = field(default_factory=ClassList)
     teams: Mapping[str, str] = field(default_factory=dict)  # each student's
     enrolled: tuple[Enrolled, ...] = ()
     warnings: tuple[str, ...] = ()

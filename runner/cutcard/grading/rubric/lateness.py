@@ -12,10 +12,10 @@ from zoneinfo import ZoneInfo
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import count
 from cutcard.course.times import days_in, read_deadline, read_span, readings_of, zone_names
+from cutcard.course.work import Arrival
 from cutcard.league.settings.league_file import A_TIME, DailyPenaltyKeys
 from cutcard.league.settings.section import Section
 from cutcard.league.settings.values import Share
-from cutcard.programs.entry import Entry
 
 _DAY, _ON_TIME = timedelta(days=1), timedelta(0)
 _LONGEST_EXTENSION = timedelta(days=10**4)
@@ -37,14 +37,18 @@ class LatePolicy:
     at_most: float
     extensions: dict[str, timedelta]  # by the id as it was typed
 
-    def judge(self, entry: Entry, extensions: Collection[timedelta] = ()) -> Lateness:
-        """How late an entry is. A team gets the longest of its members' extensions."""
+    def judge(self, arrival: Arrival, extensions: Collection[timedelta] = ()) -> Lateness:
+        """How late some work is. A team gets the longest of its members' extensions."""
         extension = max(extensions, default=_ON_TIME)
-        allowed, late_by, submitted = self.grace + extension, entry.late_by, self._time_of(entry)
-        if late_by is None and not entry.late and not submitted:
+        allowed, late_by, submitted = (
+            self.grace + extension,
+            arrival.late_by,
+            self._time_of(arrival),
+        )
+        if late_by is None and not arrival.late and not submitted:
             late_by = _ON_TIME
         assumed = False
-        if submitted and not (entry.late and submitted <= self._end(_ON_TIME, _ON_TIME)):
+        if submitted and not (arrival.late and submitted <= self._end(_ON_TIME, _ON_TIME)):
             days = self._days_until(submitted, extension)
         else:
             days = max(math.ceil(((_DAY if late_by is None else late_by) - allowed) / _DAY), 0)
@@ -52,17 +56,19 @@ class LatePolicy:
         share = min(self.share * (days if self.per_day else min(days, 1)), self.at_most)
         return Lateness(days, round(share, 9), assumed)
 
-    def knows_of(self, entry: Entry) -> bool:
+    def knows_of(self, arrival: Arrival) -> bool:
         """Whether anything says if it was late."""
-        return entry.late is not None or entry.late_by is not None or bool(self._time_of(entry))
+        return (
+            arrival.late is not None or arrival.late_by is not None or bool(self._time_of(arrival))
+        )
 
-    def doubts(self, entry: Entry, extensions: Collection[timedelta]) -> Iterator[str]:
-        """Warnings for when a change of the clocks could alter this entry's penalty."""
-        due, when = self.due, entry.submitted
-        if not (self._time_of(entry) and self.share and due and when):
+    def doubts(self, arrival: Arrival, extensions: Collection[timedelta]) -> Iterator[str]:
+        """Warnings for when a change of the clocks could alter the penalty."""
+        due, when = self.due, arrival.submitted
+        if not (self._time_of(arrival) and self.share and due and when):
             return
-        share = self.judge(entry, extensions).share
-        if self.judge(replace(entry, submitted=when.replace(fold=1)), extensions).share != share:
+        share = self.judge(arrival, extensions).share
+        if self.judge(replace(arrival, submitted=when.replace(fold=1)), extensions).share != share:
             yield (
                 f"its time, {when:%Y-%m-%d %H:%M}, is ambiguous because the clocks changed, and "
                 "the penalty depends on it; give `days_late`"
@@ -70,13 +76,13 @@ class LatePolicy:
         # A time without a zone is on the course's clocks already.
         if when.tzinfo and isinstance(due.tzinfo, timezone) and due.utcoffset() and when > due:
             zoned = (replace(self, due=due.astimezone(zone)) for zone in _zones_like(due))
-            if any(policy.judge(entry, extensions).share != share for policy in zoned):
+            if any(policy.judge(arrival, extensions).share != share for policy in zoned):
                 yield "its penalty is wrong if your clocks changed after `due`; give `timezone`"
 
-    def _time_of(self, entry: Entry) -> datetime | None:
+    def _time_of(self, arrival: Arrival) -> datetime | None:
         """When it was handed in, in UTC, if that is what decides."""
-        when = entry.submitted
-        if when is None or self.due is None or entry.late_by is not None or entry.late is False:
+        when = arrival.submitted
+        if when is None or self.due is None or arrival.late_by is not None or arrival.late is False:
             return None
         if when.tzinfo and not self.due.tzinfo:
             raise ConfigError(
