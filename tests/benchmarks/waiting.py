@@ -1,4 +1,9 @@
-"""What teachers and students wait for, beside a bare pipe and beside a run with nothing to do."""
+"""What teachers and students wait for, beside a bare pipe and beside a run with nothing to do.
+
+The questions alone set a floor. `check` asks a Blackjack player about 12,800 of them, over 2,749
+hands in 12 matches. `grade` asks about 210 in a match of 50 rounds, and starting and ending the
+seat takes nearly as long as those do.
+"""
 
 import shutil
 from statistics import median
