@@ -147,7 +147,7 @@ def test_old_results_are_rescored_without_playing(tmp_path, game):
 
 
 def test_a_game_without_luck_refuses_that_scoring(tmp_path):
-    plugins = [str(ROOT / "configs/dilemma.py")]
+    plugins = [str(ROOT / "configs/dilemma/plugin.py")]
     file = league_file(
         tmp_path,
         game="dilemma",

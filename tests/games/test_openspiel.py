@@ -171,7 +171,7 @@ def test_without_the_extra_nothing_imports_it_and_the_error_says_what_to_install
     code = f"""
 import sys
 from cutcard.cli import main
-assert main(["games"]) == main(["run", {str(ROOT / "configs/dilemma.yaml")!r}, "--dry-run"]) == 0
+assert main(["games"]) == main(["run", {str(ROOT / "configs/dilemma/league.yaml")!r}, "--dry-run"]) == 0
 assert "pyspiel" not in sys.modules
 sys.modules["pyspiel"] = None
 sys.exit(main(["play", "openspiel:chess", "builtin:random"]))

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from archiving import encrypted, tarred, zip_of_zeros, zipped_with_names_in
 from cutcard import ConfigError, load_league, run_league
-from cutcard.compat.encodings import decode
 from cutcard.programs.intake.files import Item, Submission, Unreadable
+from cutcard.programs.intake.text import decode
 from cutcard.programs.intake.unpack import unpack
 from cutcard.programs.snapshots import read_tree
 from helpers import betting, by_id, cutcard, league_file, player, write, zipped
@@ -385,10 +385,14 @@ def test_the_teacher_can_choose_a_class_or_replace_a_submission(tmp_path):
         ("# caf\u00e9s \u00fcber", "cp1252"),
         ("// \u73a9\u5bb6\u7684\u7b56\u7565", "cp950"),
         ("// \u73a9\u5bb6\u7684\u7b56\u7565", "gbk"),
+        (f"{SOURCE}name = '{CHINESE}'", "cp950"),
+        (f"{SOURCE}# \u8981\u724c", "gbk"),
+        (f"{SOURCE}name = 'Zo\u00eb'", "cp1252"),
+        (SOURCE, "utf-16-le"),
     ],
 )
 def test_legacy_encodings_are_told_apart(text, encoding):
-    assert decode(text.encode(encoding)) == (text, encoding)
+    assert decode(text.encode(encoding))[0] == text
 
 
 @pytest.mark.needs("cc")

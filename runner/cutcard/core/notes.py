@@ -51,11 +51,16 @@ class Note:
 
 
 class _Wording(string.Formatter):
-    """As `str.format`, but with lists, {n:count match}, {x:amount}, {t:duration} and {b:size}."""
+    """As `str.format`, with {n:count match}, {x:amount}, {t:duration} and {b:size} besides.
+
+    A list is joined by commas. {ids:5} shows only five of it, and {ids:or} joins it by that word.
+    """
 
     def format_field(self, value: Any, format_spec: str) -> str:
+        if isinstance(value, list) and format_spec in ("and", "or"):
+            return f" {format_spec} ".join(map(str, value))
         if isinstance(value, list):
-            return listing(map(str, value))
+            return listing(map(str, value), int(format_spec or 25))
         if format_spec.startswith("count "):
             return count(value, format_spec.removeprefix("count "))
         if style := _STYLES.get(format_spec):

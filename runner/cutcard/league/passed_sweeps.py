@@ -15,26 +15,22 @@ from functools import cache
 
 from cutcard.match.result import Usage
 from cutcard.match.spec import MatchSpec
-from cutcard.programs.cache import read_note, write_note
-from cutcard.programs.snapshots import code_version
+from cutcard.programs.cache import code_version, users_cache
 
 
 def recall(spec: MatchSpec) -> Usage | None:
     """What the player used, if it has passed this very match on this very installation."""
-    if note := read_note(_slot(spec)):
-        match, installation, usage = json.loads(note)
-        if [match, installation] == [spec.id, _installation()]:
-            return Usage(*usage)
-    return None
+    kept = users_cache().get(_key(spec), [spec.id, _installation()])
+    return Usage(*json.loads(kept)) if kept else None
 
 
 def remember(spec: MatchSpec, usage: Usage) -> None:
-    write_note(_slot(spec), json.dumps([spec.id, _installation(), astuple(usage)]).encode())
+    users_cache().put(_key(spec), json.dumps(astuple(usage)).encode(), [spec.id, _installation()])
 
 
-def _slot(spec: MatchSpec) -> str:
+def _key(spec: MatchSpec) -> object:
     """Each edit of a player takes the place of the last, so that the cache does not grow."""
-    return json.dumps(["sweep", spec.terms.digest, spec.deal, [seat.id for seat in spec.seats]])
+    return ["sweep", spec.terms.digest, spec.deal, [seat.id for seat in spec.seats]]
 
 
 @cache

@@ -1,8 +1,4 @@
-"""What takes long to find out, and belongs to no results folder. It lives in the user's cache.
-
-No student's work goes in, and no confined process can write there. A file's name has the hash of
-its content, so one that is damaged is made again.
-"""
+"""Keep what is slow to work out. Nothing that happens to a cache changes a result."""
 
 from __future__ import annotations
 
@@ -12,65 +8,79 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
-_UNUSABLE = (OSError, RuntimeError)  # the latter if there is no home folder
+from cutcard import __version__
 
 
-def cached(recipe: str, make: Callable[[], bytes]) -> Path | None:
-    """A file that holds what `make` gives. None if there is no safe place to keep it.
+@cache
+def code_version() -> str:
+    """With a hash of the code, since two checkouts may share a version and not their rules."""
+    package, code = Path(__file__).parents[1], hashlib.sha256()
+    for path in sorted([*package.rglob("*.py"), *package.rglob("*.java")]):
+        if "_samples" not in path.relative_to(package).parts:
+            code.update(path.read_text(encoding="utf-8").encode())
+    return f"{__version__} ({code.hexdigest()[:8]})"
 
-    `recipe` must name everything that the content depends on.
+
+class Cache:
+    """One value for each key, which is made again if it is damaged or its stamp has changed.
+
+    A key is anything with a lasting `repr`. Between them, the key and the stamp must name all
+    that the value depends on. The usual stamp is cutcard's own code. A cache that has no folder,
+    or cannot write to it, keeps nothing.
     """
-    with contextlib.suppress(*_UNUSABLE):
-        if folder := _private_folder():
-            return _find(folder, recipe) or _add(folder, recipe, make())
-    return None
+
+    def __init__(self, folder: Path | None) -> None:
+        self._folder = folder
+
+    def memo(self, key: object, make: Callable[[], bytes], stamp: object = None) -> bytes:
+        if (data := self.get(key, stamp)) is None:
+            self.put(key, data := make(), stamp)
+        return data
+
+    def get(self, key: object, stamp: object = None) -> bytes | None:
+        with contextlib.suppress(OSError):
+            for path in self._files(key):
+                if path == self.path(key, data := path.read_bytes(), stamp):
+                    return data
+        return None
+
+    def put(self, key: object, data: bytes, stamp: object = None) -> None:
+        with contextlib.suppress(OSError):
+            if path := self.path(key, data, stamp):
+                path.parents[1].mkdir(0o700, exist_ok=True)
+                path.parent.mkdir(exist_ok=True)
+                with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
+                    file.write(data)
+                os.replace(file.name, path)
+                for other in set(self._files(key)) - {path}:
+                    other.unlink()
+
+    def path(self, key: object, data: bytes, stamp: object = None) -> Path | None:
+        """Where a value is kept. Its name is a hash of it, which is how damage shows."""
+        name = _hash([hashlib.sha256(data).digest(), code_version() if stamp is None else stamp])
+        return self._folder and self._folder / _hash(key) / f"{name}.kept"
+
+    def _files(self, key: object) -> list[Path]:
+        return list((self._folder / _hash(key)).glob("*.kept")) if self._folder else []
 
 
-def read_note(name: str) -> bytes | None:
-    with contextlib.suppress(*_UNUSABLE):
-        if (folder := _private_folder()) and (path := _find(folder, name)):
-            return path.read_bytes()
-    return None
-
-
-def write_note(name: str, data: bytes) -> None:
-    """It takes the place of the last note of that name."""
-    with contextlib.suppress(*_UNUSABLE):
-        if folder := _private_folder():
-            while path := _find(folder, name):
-                path.unlink()
-            _add(folder, name, data)
-
-
-def _find(folder: Path, name: str) -> Path | None:
-    key = _hash(name.encode())
-    for path in folder.glob(f"{key}-*"):
-        if path.name == f"{key}-{_hash(path.read_bytes())}":
-            return path
-        path.unlink()
-    return None
-
-
-def _add(folder: Path, name: str, data: bytes) -> Path:
-    with tempfile.TemporaryDirectory(dir=folder, prefix="partial-") as partial:
-        staged = Path(partial, "file")
-        staged.write_bytes(data)
-        return staged.replace(folder / f"{_hash(name.encode())}-{_hash(data)}")
-
-
-def _private_folder() -> Path | None:
+def users_cache() -> Cache:
+    """For what belongs to no results folder. No student's work goes in, and no player can write."""
     import platformdirs  # only now, since workers import this module and never ask
 
-    folder = platformdirs.user_cache_path("cutcard", appauthor=False)
-    folder.mkdir(0o700, parents=True, exist_ok=True)
-    if sys.platform != "win32":
+    try:
+        folder = platformdirs.user_cache_path("cutcard", appauthor=False)
+        folder.mkdir(0o700, parents=True, exist_ok=True)
         facts = folder.stat()
-        if facts.st_uid != os.geteuid() or facts.st_mode & 0o022:
-            return None  # another user could put code in it
-    return folder.resolve() if os.access(folder, os.W_OK) else None
+    except (OSError, RuntimeError):  # the latter if there is no home folder
+        return Cache(None)
+    if sys.platform != "win32" and (facts.st_uid != os.geteuid() or facts.st_mode & 0o022):
+        return Cache(None)  # another user could put code in it
+    return Cache(folder.resolve())
 
 
-def _hash(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:32]
+def _hash(thing: object) -> str:
+    return hashlib.sha256(repr(thing).encode()).hexdigest()[:32]

@@ -15,7 +15,7 @@ from cutcard.sdk._host import BASE_FOLDER
 
 from .game_files import handout_of
 from .intake.files import Files
-from .snapshots import Snapshots, digest_of, read_tree
+from .snapshots import Snapshots, read_tree
 
 _RUNNER = f"{BASE_FOLDER}/imports.py"
 
@@ -42,7 +42,6 @@ class ImportRules:
             digest=snapshots.add(files | runner),
             arguments=arguments,
             hints=(*program.hints, *self._hints(snapshots.folder / source, files)),
-            known_as=(digest_of(files), program.arguments),  # so that the runner may change
         )
 
     def _hints(self, source: Path, files: Files) -> list[str]:

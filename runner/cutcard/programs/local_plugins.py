@@ -21,10 +21,10 @@ from types import ModuleType
 from typing import Any
 
 from cutcard.compat.declared_modules import declared_shared
-from cutcard.compat.encodings import decode
 from cutcard.match.spec import PluginFile
 
 from .handout_modules import PRIVATE, HandoutModules, import_within
+from .intake.text import decode
 
 USUAL_HANDOUT = "handout"  # the one name that is known before the plugin has run
 

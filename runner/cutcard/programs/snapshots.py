@@ -5,11 +5,9 @@ from __future__ import annotations
 import hashlib
 import shutil
 import tempfile
-from functools import cache
 from pathlib import Path
 
-from cutcard import __version__
-
+from .cache import code_version as code_version
 from .intake.files import Files, clean_path
 
 
@@ -18,16 +16,6 @@ def digest_of(files: Files) -> str:
     for name in sorted(files):
         total.update(name.encode() + b"\0" + hashlib.sha256(files[name]).digest())
     return total.hexdigest()[:32]
-
-
-@cache
-def code_version() -> str:
-    """With a hash of the code, since two checkouts may share a version and not their rules."""
-    package, code = Path(__file__).parents[1], hashlib.sha256()
-    for path in sorted([*package.rglob("*.py"), *package.rglob("*.java")]):
-        if "_samples" not in path.relative_to(package).parts:
-            code.update(path.read_text(encoding="utf-8").encode())
-    return f"{__version__} ({code.hexdigest()[:8]})"
 
 
 def read_tree(folder: Path) -> Files:

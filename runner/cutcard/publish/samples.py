@@ -36,7 +36,7 @@ class Template:
 TEMPLATES = {
     "new-game": Template("a very small game, to turn into your own", "new_game"),
     "hosted-game": Template("a course's own engine, hosted unchanged", "crossing"),
-    "connect_four": Template("a board game, with opponents that search", "connect_four/template"),
+    "connect_four": Template("a board game, with opponents that search", "connect_four"),
 }
 
 

@@ -18,10 +18,10 @@ from collections.abc import Collection, Iterator
 from functools import partial
 from typing import IO, Any
 
-from cutcard.compat.encodings import decode
 from cutcard.core.text import one_line
 
 from .files import MOST_LISTED, Files, Item, Unreadable, too_large, too_many
+from .text import decode
 
 SUFFIX = re.compile(r"\.(zip|jar|tar|tgz|tar\.(gz|bz2|xz)|gz|rar|7z)$", re.IGNORECASE)
 
@@ -69,7 +69,7 @@ def list_zip(name: str, file: IO[bytes] | str, password: str | None) -> list[Ite
     members = archive.infolist()
     # One guess for all the names: together they say more than any one alone.
     unflagged = [m.orig_filename.encode("cp437") for m in members if not m.flag_bits & 0x800]
-    encoding = decode(b"\n".join(unflagged), fallback="cp437")[1]
+    encoding = decode(b"\n".join(unflagged), western="cp437")[1]
     items = []
     for member in members:
         path = member.orig_filename

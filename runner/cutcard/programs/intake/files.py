@@ -10,9 +10,10 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from cutcard.compat.encodings import decode
 from cutcard.core.faults import Reason
 from cutcard.core.text import one_line, size
+
+from .text import decode
 
 Files = dict[str, bytes]  # by relative path, with forward slashes
 

@@ -6,11 +6,11 @@ import json
 import re
 from collections.abc import Callable, Iterable
 
-from cutcard.compat.encodings import decode
 from cutcard.sdk._notebook import CELL_MARK, NOTEBOOK_SUFFIX
 
 from .files import MOST_SOURCE_BYTES, Files, Guess, Submission, too_large
 from .magics import Allowance, Translator, read_magic
+from .text import decode
 
 Cells = dict[int, str]  # the code cells, each under its number among all the cells
 

@@ -6,16 +6,14 @@ import contextlib
 import re
 from collections.abc import Sequence
 
-from cutcard.compat.encodings import decode
-
 from .files import MOST_SOURCE_BYTES, Submission
+from .text import decode
 
 _LANGUAGES = "py|java|c|h|cc|cpp|js|mjs|sh"
 _SOURCE = re.compile(rf"\.({_LANGUAGES})$")
 _MISNAMED = re.compile(rf"(\.(?:{_LANGUAGES}|class|jar))(?:\.txt|\1)*$", re.IGNORECASE)
 _CODING_LINE = re.compile(r"\A((?:.*\n)?[ \t]*#.*?coding[:=][ \t]*)([-\w.]+)")
 PAPERWORK = re.compile(r"(readme|licen[cs]e)(\.txt)?|\.git\w+|[^/]*\.(md|html)", re.IGNORECASE)
-_NAMES = {"cp950": "Big5", "gbk": "GBK", "cp1252": "Windows-1252"}
 
 
 def repair_files(submission: Submission) -> None:
@@ -33,11 +31,11 @@ def repair_files(submission: Submission) -> None:
 def _as_utf8(name: str, data: bytes, submission: Submission) -> bytes:
     text, encoding = decode(data)
     declared = _CODING_LINE.match(text.removeprefix("\ufeff")) if name.endswith(".py") else None
-    if declared and not encoding.startswith("utf"):
+    if declared and not encoding.lower().startswith("utf"):
         with contextlib.suppress(LookupError, ValueError):  # if it is wrong, the guess stands
             text, encoding = data.decode(declared[2]), declared[2]
     if encoding != "utf-8":
-        submission.note(f"converted {name} from {_NAMES.get(encoding, encoding.upper())} to UTF-8")
+        submission.note(f"converted {name} from {encoding} to UTF-8")
     elif text.startswith("\ufeff"):
         submission.note(f"removed the byte-order mark from {name}", routine=True)
     text = text.removeprefix("\ufeff")

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cutcard.programs.builder import Builder
-from cutcard.programs.cache import cached
+from cutcard.programs.cache import users_cache
 from cutcard.programs.intake.archives import zip_of
 from cutcard.programs.intake.files import Files, Unreadable
 from cutcard.programs.snapshots import digest_of
@@ -39,12 +39,12 @@ class Sample extends ArrayList<String> {
 
 def compile_ours(builder: Builder, files: Files, command: Sequence[str]) -> Files:
     """For cutcard's own sources, which are compiled once for each JDK."""
-    if jdk := _jdk():
-        recipe = repr([jdk, digest_of(files), command])
-        if path := cached(recipe, lambda: zip_of(builder.run(files, command))):
-            with zipfile.ZipFile(io.BytesIO(path.read_bytes())) as archive:
-                return {name: archive.read(name) for name in archive.namelist()}
-    return builder.run(files, command)
+    if not (jdk := _jdk()):
+        return builder.run(files, command)
+    stamp = [digest_of(files), command]
+    built = users_cache().memo(["host", jdk], lambda: zip_of(builder.run(files, command)), stamp)
+    with zipfile.ZipFile(io.BytesIO(built)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
 
 
 def compile_theirs(builder: Builder, files: Files, command: Sequence[str]) -> Files:
@@ -64,13 +64,14 @@ def _class_data(builder: Builder) -> Path | None:
     files = {"Sample.java": _SAMPLE, "empty.jar": zip_of({})}
     if not (jdk := _jdk()):
         return None
+    cache, key, stamp = users_cache(), ["javac", jdk], [digest_of(files), command]
     try:
-        recipe = repr([jdk, digest_of(files), command])
-        path = cached(recipe, lambda: builder.run(files, command).get("javac.jsa", b""))
+        data = cache.memo(key, lambda: builder.run(files, command).get("javac.jsa", b""), stamp)
     except Unreadable:
         return None
+    path = cache.path(key, data, stamp)
     # The JVM would take a path with a separator in it for two.
-    return path if path and path.stat().st_size and os.pathsep not in str(path) else None
+    return path if data and path and path.is_file() and os.pathsep not in str(path) else None
 
 
 def _jdk() -> str | None:

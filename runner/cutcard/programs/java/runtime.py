@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import itertools
 import os
 import posixpath
 import re
 
-from cutcard.compat import java_host
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Reason
@@ -104,7 +102,6 @@ class Java(Runtime):
             (command[0], *_QUICK_START, *clock, *command[1:]),
             hints=project.hints(player, _HIGHLOWS_METHODS) if base == _BASES[HighLowPlayer] else (),
             places=project.places(player, _METHODS),
-            known_as=(java_host.digest_in_ids(kept, builder), command),
         )
 
 
@@ -146,11 +143,10 @@ def _classes(
     command = (*JAVAC, "-cp", class_path, "-sourcepath", "src", *dict.fromkeys(named))
     if builder.debugging:
         command += ("-g",)  # with the names of local variables
-    choices = [inputs, *java_host.other_inputs(inputs, sources, builder)]
     errors = []
-    for flags, files in itertools.product([(), ("--release", "8")], choices):
+    for flags in [(), ("--release", "8")]:
         try:
-            built = builder.build(files, (*command, *flags), compile_theirs)
+            built = builder.build(inputs, (*command, *flags), compile_theirs)
         except BuildFailed as error:
             errors.append(str(error))
             continue

@@ -1,10 +1,10 @@
 # A game from a local plugin file.
 name: Prisoner's dilemma
-plugins: [dilemma.py]
+plugins: [plugin.py]
 game: dilemma
 rules: {temptation: 5}
 seed: demo
 contestants:
-  - ../contestants/dilemma/*.py
+  - ../../contestants/dilemma/*.py
   - builtin:tit_for_tat
   - builtin:defector

@@ -8,7 +8,7 @@ practice_opponents: [builtin:random]  # students get these in their kit, with th
 deals: 5  # each is played from both seats; more deals give surer marks
 seed: a sample; leave it out for real marks
 limits: {move: 1s, match: 40s}
-# Students may write Python or Java. To take C as well, add these two lines:
+# Students may write Python or Java; other_languages/ has examples. To take C too, add these lines:
 # build: [cc, -O2, -o, bot, bot.c]
 # command: [./bot]
 grading:

@@ -1,35 +1,10 @@
-"""The iterated prisoner's dilemma: a whole game, with its base class, in one local file."""
+"""The iterated prisoner's dilemma. Students get this file and handout/, but not staff/."""
 
 from dataclasses import dataclass
 
+from dilemma import DilemmaPlayer  # from handout/
+
 from cutcard.core import Ask, Game, OneOf, Tell, hookimpl
-from cutcard.sdk import Player
-
-
-class DilemmaPlayer(Player):
-    """What students extend: a method for each question and each event."""
-
-    def choose(self, view):
-        """Answer "cooperate" or "defect". `view.rounds_left` counts this round too."""
-        return "cooperate"
-
-    def notify_choice(self, choice):
-        """What the other player chose in the round just played."""
-
-
-class TitForTat(DilemmaPlayer):
-    last = "cooperate"
-
-    def choose(self, view):
-        return self.last
-
-    def notify_choice(self, choice):
-        self.last = choice
-
-
-class Defector(DilemmaPlayer):
-    def choose(self, view):
-        return "defect"
 
 
 class Dilemma(Game):
@@ -38,7 +13,8 @@ class Dilemma(Game):
     min_seats = max_seats = 2
     default_rounds = 20
     player_class = DilemmaPlayer
-    builtins = {"tit_for_tat": TitForTat, "defector": Defector}
+    handout = "handout"
+    builtins = {"tit_for_tat": "staff/tit_for_tat.py", "defector": "staff/defector.py"}
 
     @dataclass(frozen=True)
     class Rules:
