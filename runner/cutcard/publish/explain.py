@@ -15,6 +15,7 @@ from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.substitutions import moves_in
 from cutcard.core.text import amount, count, listing, suggest
 from cutcard.course.roster import Matcher, named
+from cutcard.files import write_whole
 from cutcard.grading.history import stored_sheet
 from cutcard.grading.mark import Grade
 from cutcard.league.scoring.standings import MatchFault
@@ -28,7 +29,6 @@ from cutcard.programs.local_plugins import plugin_file
 from cutcard.programs.snapshots import read_tree
 from cutcard.store.folder import SNAPSHOTS, file_stems
 from cutcard.store.store import Store
-from cutcard.store.writing import write_whole
 
 from .appeal import appeal_text, calls_seen
 from .coaching import MISTAKES_SHOWN, coaching

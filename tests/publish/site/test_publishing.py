@@ -12,6 +12,7 @@ import yaml
 from courses import grade
 from cutcard import RunnerError
 from cutcard.cli import main
+from cutcard.files import Draft
 from cutcard.programs.snapshots import read_tree
 from cutcard.publish.site.build import build_report
 from cutcard.publish.site.pages import Site
@@ -73,14 +74,16 @@ def test_a_file_that_cannot_be_replaced_brings_the_others_back(folder):
 
 
 def test_a_grade_that_fails_leaves_the_copy_for_markers_whole(tmp_path, monkeypatch):
-    def fail(*_):
-        raise RunnerError("the disk is full")
+    def fail(draft, name, *more, write=Draft.write, **options):
+        if "marking" in (draft.folder / name).as_posix().removeprefix(tmp_path.as_posix()):
+            raise RunnerError("the disk is full")
+        write(draft, name, *more, **options)
 
     settings = {"schedule": "gauntlet", "opponents": ["builtin:zero"], "deals": 2}
     settings["grading"] = {"criteria": [{"points": 1, "test": "loads"}]}
     grade(numbers_league(tmp_path, {"a": 1}, **settings))
     before = read_tree(tmp_path / "results/league/marking")
-    monkeypatch.setattr("cutcard.publish.marks.by_hand.write_all", fail)
+    monkeypatch.setattr(Draft, "write", fail)
     with pytest.raises(RunnerError, match="disk is full"):
         grade(numbers_league(tmp_path, {"a": 2}, **settings))
     assert read_tree(tmp_path / "results/league/marking") == before != {}
@@ -159,7 +162,7 @@ def test_a_first_report_that_is_killed_does_not_block_the_next(folder, monkeypat
             build_report(folder, folder / "report", anonymous=True, most_replays=0)
         finally:
             os._exit(1)
-    assert os.waitpid(child, 0)[1] == 0 and (folder / "report/players").exists()
+    assert os.waitpid(child, 0)[1] == 0 and list(folder.glob("report/.unfinished-*/*/players"))
     assert not (folder / "report/index.html").exists()
     build_report(folder, folder / "report", anonymous=True, most_replays=0)
-    assert (folder / "report/index.html").exists()
+    assert (folder / "report/index.html").exists() and not list(folder.rglob(".unfinished-*"))

@@ -1,7 +1,7 @@
 """The files that grading writes, which are replaced together or not at all.
 
-New files are written in full to a folder of their own, and renaming that folder commits them.
-If we are killed while moving them into place, the next command finishes the move.
+A folder that has them all appears in one step, and that commits them. If we are killed while
+moving them into place, the next command finishes the move.
 """
 
 from __future__ import annotations
@@ -12,6 +12,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from cutcard.core.errors import ConfigError, RunnerError
+from cutcard.files import staged
 from cutcard.programs.snapshots import read_tree
 from cutcard.store.folder import MARKS
 
@@ -24,7 +25,7 @@ GRADES_JSON, GRADES_CSV, MARKS_PAGE, GRADEBOOK, FEEDBACK_ZIP, FEEDBACK = NAMES =
     "feedback",
 )
 PREVIOUS = "previous"
-_WRITING, _COMMITTED = ".marks-unfinished", ".marks-ready"
+_COMMITTED = ".marks-ready"
 
 
 def check_folder(folder: Path) -> None:
@@ -36,25 +37,19 @@ def check_folder(folder: Path) -> None:
 
 
 def publish(folder: Path, files: Mapping[str, bytes]) -> None:
-    staging = folder / _WRITING
     try:
-        shutil.rmtree(staging, ignore_errors=True)
         old = _existing(folder)
         if old != files:  # the teacher may have edited them, or need them for an appeal
             files = {**files, **{f"{PREVIOUS}/{name}": data for name, data in old.items()}}
-        for name, data in files.items():
-            (staging / name).parent.mkdir(parents=True, exist_ok=True)
-            with (staging / name).open("wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-        (staging / "contents").write_text(" ".join(sorted(os.listdir(staging))))
-    except OSError as error:
-        shutil.rmtree(staging, ignore_errors=True)
+        contents = " ".join({name.partition("/")[0] for name in files}).encode()
+        with staged(folder) as draft:
+            draft.remove()  # only what a killed grading left
+            for name, data in {**files, "contents": contents}.items():
+                draft.write(f"{_COMMITTED}/{name}", data, sync=True)
+    except (OSError, RunnerError) as error:
         raise RunnerError(f"could not write the marks, so the old ones stand: {error}") from None
 
     try:
-        staging.rename(folder / _COMMITTED)
         finish(folder)
     except KeyboardInterrupt:
         finish(folder)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import os
 import re
@@ -11,10 +12,10 @@ from urllib.parse import quote
 
 from cutcard.core.context import Progress
 from cutcard.core.errors import ConfigError
+from cutcard.files import Draft, staged, write_whole
 from cutcard.league.workers.pool import usable_cores
 from cutcard.store.folder import note_deals_shown
 from cutcard.store.store import Store
-from cutcard.store.writing import replacing, write_whole
 
 from .identities import LIST_FILE
 from .pages import Site
@@ -54,29 +55,28 @@ def build_report(
 
     warn = functools.cache(warn)
     studio = Studio(folder, to, jobs or usable_cores(), warn)
-    with Store(folder) as store, studio, replacing() as changes:
+    with Store(folder) as store, studio, contextlib.ExitStack() as drafts:
         site = Site(store, anonymous, nicknames, most_replays, warn)
-        # At once, so that the next report accepts what this one leaves if it is killed.
-        write_whole(to / _MARKER, b"")
+        draft = drafts.enter_context(_claimed(to))
         # An earlier report's pages may have the names that this one is meant to hide.
-        for pattern in (
-            *_PAGES,
-            "players/*.html",
-            "players/*.js",
-            "replays/*.js",
-            "assets/games.js",
-        ):
-            changes.remove(to, pattern)
+        draft.remove(*_PAGES, "players/*.html", "players/*.js", "replays/*.js", "assets/games.js")
         shows_deals = False
         for name, text in site.files(studio, progress):
-            changes.write(to / name, text.encode())
+            draft.write(name, text.encode())
             shows_deals |= name.startswith("replays/")
-        if anonymous:
-            changes.write(folder / LIST_FILE, site.alias_list().encode(), private=True)
-            changes.remove(private, "*.html")
-            address = url or quote(os.path.relpath(to.resolve(), private.resolve()))
-            pages = site.private_pages(address.removesuffix("index.html").rstrip("/") + "/")
-            for name, text in [(_MARKER, ""), *pages]:
-                changes.write(private / name, text.encode(), private=True)
         if shows_deals:
             note_deals_shown(folder, store.league().seed)
+        if anonymous:
+            address = url or quote(os.path.relpath(to.resolve(), private.resolve()))
+            pages = dict(site.private_pages(address.removesuffix("index.html").rstrip("/") + "/"))
+            write_whole(folder / LIST_FILE, site.alias_list().encode(), private=True)
+            draft = drafts.enter_context(_claimed(private, private=True))
+            draft.remove("*.html")
+            for name, text in pages.items():
+                draft.write(name, text.encode())
+
+
+def _claimed(folder: Path, private: bool = False) -> contextlib.AbstractContextManager[Draft]:
+    """The marker comes first, so that the next report accepts what a killed one leaves."""
+    write_whole(folder / _MARKER, b"", private)
+    return staged(folder, private)

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from cutcard.core.errors import RunnerError
-from cutcard.store.writing import write_whole
+from cutcard.files import write_whole
 
 from .camera import Footage, loaded_modules
 

@@ -16,6 +16,7 @@ from pathlib import Path
 
 from cutcard.core.errors import ConfigError, CutcardError
 from cutcard.course.roster import words_of
+from cutcard.files import write_whole
 from cutcard.grading.rubric.options import REFERENCE
 from cutcard.league.scoring.summary import Summary
 from cutcard.league.settings.section import path_from
@@ -24,7 +25,6 @@ from cutcard.publish.tables import as_csv
 from cutcard.store.folder import results_at
 from cutcard.store.records import Enrolled
 from cutcard.store.store import Store
-from cutcard.store.writing import write_whole
 
 from .nicknames import safe_nicknames
 

@@ -12,10 +12,10 @@ import jinja2
 from cutcard import __version__
 from cutcard.core import Game, Setup
 from cutcard.core.errors import ConfigError
+from cutcard.files import write_whole
 from cutcard.match.replay import replay
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
-from cutcard.store.writing import write_whole
 
 from .frames import Film
 from .identities import Identity
