@@ -6,6 +6,7 @@ import zipfile
 import pytest
 
 from cutcard import ConfigError
+from cutcard.core.notes import Note
 from cutcard.grading.people import find_people
 from cutcard.load import load_class
 from cutcard.publish.marks.feedback_zip import feedback_zip
@@ -28,7 +29,8 @@ class Class:
         everyone = self.people.everyone
         self.work = {each.id: each.entry.id for each in everyone if each.entry}
         self.doubts = {each.id: " ".join(each.doubts) for each in everyone if each.doubts}
-        self.warnings = "\n".join([*self.league.warnings, *self.people.warnings])
+        self.notes = [*self.league.class_list.notes, *self.people.notes]
+        self.warnings = "\n".join(note.text for note in self.notes)
 
     def upload(self):
         texts = {each.id: f"for {each.id}".encode() for each in self.people.everyone}
@@ -44,7 +46,7 @@ def test_teams_whose_names_are_only_alike_are_two_and_both_are_named(tmp_path, o
     teams = f"ID,Team\n101,{one}\n102, {one.upper()}\n103,{other}\n104,{other}\n"
     course = Class(tmp_path, ["101.py"], teams=teams)
     assert course.work == {"101": "101", "102": "101"}
-    assert f"the teams {one} and {other}, which are kept apart" in course.warnings
+    assert Note.of("teams_alike", "", file="t", teams=[one, other]) in course.notes
 
 
 def test_a_file_goes_to_a_team_only_if_no_other_could_be_meant(tmp_path):
@@ -240,9 +242,9 @@ def test_brightspace_uploads_are_put_together(tmp_path, first, second, kept, is_
     course = Class(
         tmp_path, [f"{folder(1, 'Ada Sample', t)}/{name}" for name, t in times.items()], EXPORT
     )
-    [entry] = course.league.contestants
-    assert sorted(item.name for item in entry.items()) == kept
-    assert (str(entry.submitted), bool(course.doubts)) == ("2026-10-01 00:01:00", is_doubted)
+    [work] = course.people.work
+    assert sorted(item.name for item in work.entry.items()) == kept
+    assert (str(work.arrival.submitted), bool(course.doubts)) == ("2026-10-01 00:01:00", is_doubted)
 
 
 def test_work_whose_time_cannot_be_read_is_not_on_time_in_silence(tmp_path):
@@ -253,7 +255,7 @@ def test_work_whose_time_cannot_be_read_is_not_on_time_in_silence(tmp_path):
     course = Class(
         tmp_path, names, EXPORT, grading={"due": "2026-05-01 12:00", "late_penalty": "10%"}
     )
-    assert "user-2 do not say when they came" in course.warnings
+    assert Note.of("lateness_unknown", "", ids=["user-2"]) in course.notes
 
 
 def test_a_member_who_hands_in_nothing_does_not_undo_the_teams_lateness(tmp_path):
@@ -262,5 +264,5 @@ def test_a_member_who_hands_in_nothing_does_not_undo_the_teams_lateness(tmp_path
         tmp_path, ["Al_7_assignsubmission_file/p.py"], worksheet, "id,team\n7,Red\n8,Red\n"
     )
     assert [
-        course.league.rubric.late.judge(each.entry).days for each in course.people.enrolled
+        course.league.rubric.late.judge(each.work.arrival).days for each in course.people.enrolled
     ] == [3, 3]

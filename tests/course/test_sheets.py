@@ -37,8 +37,9 @@ def people(roster):
 def test_any_encoding_is_read_and_a_guess_is_named(tmp_path, names, encoding, guess):
     roster = read(tmp_path, "id,name\r\n101,{}\r\n102,{}\r\n".format(*names).encode(encoding))
     assert [each.name for each in roster.students] == names
-    assert len(roster.warnings) == bool(guess)
-    assert all(f"is a guess: {guess}" in each and "CSV UTF-8" in each for each in roster.warnings)
+    guesses = [(each.code, each.facts["encoding"]) for each in roster.notes]
+    assert guesses == [("encoding_guessed", guess)] * bool(guess)
+    assert all("CSV UTF-8" in each.text for each in roster.notes)
 
 
 @pytest.mark.parametrize(
@@ -60,11 +61,13 @@ def hide(book):
 def test_a_workbook_is_read_from_the_one_sheet_that_can_be_meant(tmp_path):
     expected = [("101", "Ada"), ("102", "Ben")]
     roster = read(tmp_path, workbook(hide, Empty=[], Class=[["Autumn"], [], *CLASS], Old=CLASS[:2]))
-    assert (people(roster), roster.warnings) == (expected, [])
+    assert (people(roster), roster.notes) == (expected, [])
     roster = read(tmp_path, workbook(Notes=[["Be kind"]], Class=CLASS))
-    assert people(roster) == expected and "the sheet Class, and not Notes" in roster.warnings[0]
+    [note] = roster.notes
+    assert people(roster) == expected and note.code == "sheets_passed_over"
+    assert (note.facts["read"], note.facts["others"]) == ("Class", ["Notes"])
     roster = read(tmp_path, workbook(Class=CLASS, Marks=[["id", "Style"], [101, 2.5]]), ["Style"])
-    assert (roster.sheet.number(roster.sheet.rows[0], 1), roster.warnings) == (2.5, [])
+    assert (roster.sheet.number(roster.sheet.rows[0], 1), roster.notes) == (2.5, [])
 
 
 def with_sheet(rows):

@@ -283,7 +283,8 @@ def test_a_teams_file_as_people_write_it(tmp_path, text):
     league = load_league(
         small(tmp_path, {"Red.py": WEAK, "3.py": WEAK}, files, teams="t.csv", roster="r.csv")
     )
-    assert league.teams == {"1": "Red", "2": "Red"} and league.warnings == ()
+    teams = {each.id: each.team for each in league.class_list.everyone}
+    assert teams == {"1": "Red", "2": "Red", "3": None} and league.class_list.notes == ()
 
 
 @pytest.mark.parametrize(

@@ -1,20 +1,33 @@
-"""Find the students in a sheet, and match them with ids that may be spelled differently."""
+"""Find the students in a sheet, and look them up by id or by name."""
 
 from __future__ import annotations
 
 import contextlib
-import itertools
 import re
-import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
 from cutcard.core.errors import ConfigError
+from cutcard.core.notes import Note
 from cutcard.core.text import one_line
 
-from .sheets import Row, Sheet, plain_title
+from .names import (
+    Index,
+    as_typed,
+    in_any_order,
+    index_of_ids,
+    is_same_person,
+    loose,
+    plain_title,
+    run_together,
+)
+from .names import named as named
+from .names import words_of as words_of
+from .sheets import Row, Sheet
 
 # In order of preference: those of the course platforms come first.
 ID_TITLES = """
@@ -46,33 +59,6 @@ class Student:
         return self.known_as or self.id
 
 
-def loose(id_: str) -> str:
-    """An id without what spreadsheets change: letter case, leading zeros, a decimal point."""
-    text = id_.strip().casefold().removeprefix("#")  # Brightspace starts each id with one
-    number = re.fullmatch(r"(\d+|\d{1,3}(?:[,. \xa0\u202f']\d{3})+)(?:[.,]0{1,2})?", text)
-    return (re.sub(r"\D", "", number[1]).lstrip("0") or "0") if number else text
-
-
-def as_typed(text: str) -> str:
-    """An id or a team's name, without the decimal point that a spreadsheet gave it."""
-    return re.sub(r"^(\d+)[.,]00?$", r"\1", one_line(text, 100))
-
-
-def words_of(name: str) -> list[str]:
-    """A name's words, without letter case, accents or punctuation."""
-    letters = unicodedata.normalize("NFKD", name.casefold())
-    return re.findall(r"[^\W_]+", "".join(x for x in letters if not unicodedata.combining(x)))
-
-
-def named(text: str, names: Mapping[str, str]) -> list[str]:
-    """The ids whose name is `text` in any order, or else has all of its words."""
-    wanted = words_of(text)
-    words = {id_: words_of(name) for id_, name in names.items() if wanted and name}
-    joined = {"".join(order) for order in itertools.permutations(wanted[:5])}  # as Canvas has it
-    exact = [id_ for id_, own in words.items() if "".join(own) in joined]
-    return exact or [id_ for id_, own in words.items() if set(wanted) <= set(own)]
-
-
 def likeliest(hits: Mapping[tuple[int, _Way], int], titled: Collection[int]) -> tuple[int, _Way]:
     """The column, and the way to read it, that finds the most students.
 
@@ -81,28 +67,17 @@ def likeliest(hits: Mapping[tuple[int, _Way], int], titled: Collection[int]) -> 
     return max(hits, key=lambda choice: hits[choice] * (2 if choice[0] in titled else 1))
 
 
-class Matcher:
-    def __init__(self, ids: Iterable[str]) -> None:
-        self._loosely: dict[str, list[str]] = {}
-        for id_ in ids:
-            self._loosely.setdefault(loose(id_), []).append(id_)
-
-    def candidates(self, id_: str) -> list[str]:
-        near = self._loosely.get(loose(id_), [])
-        return [id_] if id_ in near else near
-
-
 class Roster:
     """`ids` are the students known from elsewhere. They show which column holds the ids."""
 
     def __init__(self, path: Path, ids: Collection[str], titles: Collection[str] = ()) -> None:
         telling = {*ID_TITLES, *NAME_TITLES, *map(plain_title, titles)}
         sheet = Sheet(path, lambda row: len(telling.intersection(map(plain_title, row))), titles)
-        self._matcher = Matcher(ids)
+        self._known = index_of_ids(ids)
         if not sheet.header and len(sheet.rows) > 1 and not self._looks_like_data(sheet.rows[0]):
             first = sheet.rows[0].texts  # titles in a language that we do not know
             sheet = Sheet(path, lambda row: row == first)
-        self.sheet, self.warnings = sheet, list(sheet.warnings)
+        self.sheet, self.notes = sheet, list(sheet.notes)
         self.titles = [plain_title(title) for title in sheet.titles]
 
         self._id_columns = [self.titles.index(each) for each in ID_TITLES if each in self.titles]
@@ -117,22 +92,25 @@ class Roster:
         if not self._hits(self.column, self.prefix):
             self.prefix = self._prefix(self.column) if "identifier" in self.titles else ""
         self.students = self._students()
-        self.warnings += self._rival_columns()
+        self.by_key = {each.key: each for each in self.students}
+        self.notes += self._rival_columns()
 
-    def _rival_columns(self) -> Iterator[str]:
+    def _rival_columns(self) -> Iterator[Note]:
         """Warn of another column that could hold the ids, such as one that numbers the rows."""
         sheet, ids = self.sheet, {loose(each.id) for each in self.students if each.known_as}
         for column in set(self._id_columns) - {self.column}:
             pairs = [(loose(each.id), loose(each.rows[0][column])) for each in self.students]
             if 2 * sum(own != other and other in ids for own, other in pairs) > len(ids):
-                titles = f"{sheet.titles[self.column]}, but {sheet.titles[column]}"
-                yield (
-                    f"{sheet.path.name}: the ids are taken from the column {titles} has the same "
-                    "ones on other rows; delete the column that is not the students' ids"
+                yield sheet.note(
+                    "two_columns_of_ids",
+                    "{file}: the ids are taken from the column {taken}, but {other} has the same "
+                    "ones on other rows; delete the column that is not the students' ids",
+                    taken=sheet.titles[self.column],
+                    other=sheet.titles[column],
                 )
 
     def _looks_like_data(self, row: Row) -> bool:
-        return bool(self._matcher.candidates(row[0]) or re.search(r"\d", row[0]))
+        return bool(self._known.find(row[0]) or re.search(r"\d", row[0]))
 
     def _prefix(self, column: int) -> str:
         texts = [row[column] for row in self.sheet.rows if row[column]]
@@ -142,7 +120,7 @@ class Roster:
 
     def _hits(self, column: int, prefix: str) -> int:
         ids = {row[column][len(prefix) :].strip() for row in self.sheet.rows}
-        return sum(bool(self._matcher.candidates(id_)) for id_ in ids)
+        return sum(bool(self._known.find(id_)) for id_ in ids)
 
     def _name(self, row: Row) -> str:
         for titles in [*([title] for title in NAME_TITLES), ["firstname", "lastname"]]:
@@ -158,14 +136,14 @@ class Roster:
     def _by_email(self, row: Row) -> list[str]:
         """Gradescope knows a student who has no sid by email."""
         emails = [text for text in row.texts if "@" in text]
-        return [id_ for text in emails for id_ in self._matcher.candidates(text)][:1]
+        return [id_ for text in emails for id_ in self._known.find(text)][:1]
 
     def _students(self) -> list[Student]:
         students: dict[str, Student] = {}
         for row in self.sheet.rows:
             id_ = as_typed(row[self.column][len(self.prefix) :].removeprefix("#"))
             name = self._name(row)
-            known = self._matcher.candidates(id_) or self._by_email(row)
+            known = self._known.find(id_) or self._by_email(row)
             id_ = id_ or "".join(known[:1])
             # A student may well be called Mean, but a row called Total may have a sum for an id.
             is_named = id_ and name.casefold() != "total"
@@ -173,7 +151,9 @@ class Roster:
             if not known and any(_NOT_STUDENTS.fullmatch(text.strip("():")) for text in labels):
                 continue
             if not id_:
-                self.warnings.append(str(self.sheet.error(row, f"{name or 'the row'} has no id")))
+                wording = "{file}:{line}: " + ("{name}" if name else "the row") + " has no id"
+                note = self.sheet.note("row_without_id", wording, line=row.line, name=name)
+                self.notes.append(note)
                 continue
             if len(known) > 1:
                 raise self.sheet.error(row, f"the id {id_} could be {' or '.join(known)}")
@@ -195,12 +175,61 @@ class Roster:
 
     def check_matches(self, ids: Collection[str]) -> None:
         """No match at all means the wrong file or the wrong kind of id, not a lazy class."""
-        if len(ids) > 1 and not any(student.known_as for student in self.students):
+        if len(ids) > 1 and self.by_key.keys().isdisjoint(ids):
             raise self.sheet.error(
                 self.sheet.header,
                 f"none of its ids (such as {self.students[0].id}) is that of a submission "
                 f"(such as {next(iter(ids))}); title the right column `id`",
             )
+
+    def with_id(self, text: str) -> list[str]:
+        """The keys of those who have it in any column of ids, such as a login or an email."""
+        return self._ids.find(text)
+
+    def named(self, text: str) -> list[str]:
+        return self._names.find(text)
+
+    def find(self, text: str) -> list[str]:
+        """By an id, a name, or failing those anything in the student's row."""
+        return self.with_id(text) or self.named(text) or self._cells.find(text)
+
+    def like(self, name: str) -> list[str]:
+        """Those whose names have the most words in common with it."""
+        words = dict.fromkeys(words_of(name))
+        shared = Counter(key for word in words for key in self._words.find(word))
+        most = max(shared.values(), default=0)
+        return [key for key, number in shared.items() if number == most]
+
+    def has_name(self, name: str) -> bool:
+        """Whether some student matches a name that a download gives."""
+        words = words_of(name)
+        near = {key for word in (*words, "".join(words)) for key in self._words.find(word)}
+        return any(is_same_person(name, self.by_key[key].name) for key in near)
+
+    def described(self, keys: Iterable[str]) -> list[str]:
+        names = {key: self.by_key[key].name if key in self.by_key else "" for key in keys}
+        return [f"{key} ({name})" if name else key for key, name in names.items()]
+
+    def _index(
+        self, texts: Callable[[Student], Iterable[str]], spelling: Callable[[str], str]
+    ) -> Index:
+        return Index({each.key: texts(each) for each in self.students}, spelling)
+
+    @cached_property
+    def _ids(self) -> Index:
+        return self._index(lambda each: (each.id, each.key, *each.other_ids), loose)
+
+    @cached_property
+    def _names(self) -> Index:
+        return self._index(lambda each: [each.name], in_any_order)
+
+    @cached_property
+    def _cells(self) -> Index:
+        return self._index(lambda each: each.rows[0].texts, loose)
+
+    @cached_property
+    def _words(self) -> Index:
+        return self._index(lambda each: [*words_of(each.name), *run_together(each.name)], str)
 
 
 def listed_in(sheets: Iterable[Path], ids: Collection[str]) -> set[str]:
@@ -210,3 +239,8 @@ def listed_in(sheets: Iterable[Path], ids: Collection[str]) -> set[str]:
         with contextlib.suppress(ConfigError):  # it is reported when the sheet is put to use
             found |= {each.known_as for each in Roster(path, ids).students if each.known_as}
     return found
+
+
+class Matcher:
+    def __init__(self, ids: Iterable[str]) -> None:
+        self.candidates = index_of_ids(ids).find

@@ -13,9 +13,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cutcard.core.errors import ConfigError
+from cutcard.core.notes import Note
 from cutcard.core.text import listing, one_line, size, suggest
 from cutcard.programs.intake.files import Unreadable
 
+from .names import plain_title
 from .text import decode
 from .workbooks import is_workbook, read_workbook
 
@@ -84,12 +86,6 @@ class _Reading(NamedTuple):
         return sum(map(bool, self.titles)), -(self.header or 0), last
 
 
-def plain_title(title: str) -> str:
-    """Without case, spaces or punctuation. But Lab 1.1 must not become Lab 11."""
-    parts = re.split(r"(?<=\d)[\W_]+(?=\d)", title.casefold())
-    return ".".join(re.sub(r"[\W_]+", "", part) for part in parts)
-
-
 def bare_title(title: str) -> str:
     """Without what Canvas, Blackboard and Brightspace add to an assignment's name."""
     return re.sub(r"(?i) \(\d+\)$|(?: \[[^\[]*\])? ?\| ?\d+$| Points Grade(?: <.*>)?$", "", title)
@@ -103,7 +99,7 @@ class Sheet:
 
     def __init__(self, path: Path, is_header: IsHeader, wanted: Collection[str] = ()) -> None:
         self.path = path
-        self.warnings: list[str] = []
+        self.notes: list[Note] = []
         self._encoding = _UTF8
         data = _read(path)
         if is_workbook(data):
@@ -123,10 +119,11 @@ class Sheet:
     def _read_text(self, data: bytes, is_header: IsHeader) -> _Reading:
         text, self._encoding = decoded = decode(data)
         if not decoded.is_certain:
-            self.warnings.append(
-                f"{self.path.name} is not valid UTF-8, so its encoding is a guess: "
-                f"{self._encoding}. If names or comments look wrong, save it as CSV UTF-8"
+            wording = (
+                "{file} is not valid UTF-8, so its encoding is a guess: {encoding}. "
+                "If names or comments look wrong, save it as CSV UTF-8"
             )
+            self.notes.append(self.note("encoding_guessed", wording, encoding=self._encoding))
         declared = re.match(r'"?sep=(.)"?\s*[\r\n]', text)
         start = declared.end() if declared else 0
         readings = [
@@ -155,8 +152,9 @@ class Sheet:
             advice = "hide the others, or save the right one by itself"
             raise self.error(None, f"any of the sheets {listing(meant)} could be meant; {advice}")
         if not sure and (others := [name for name in readings if name not in meant]):
-            passed_over = f"read the sheet {meant[0]}, and not {listing(others)}"
-            self.warnings.append(str(self.error(None, passed_over)))
+            wording = "{file}: read the sheet {read}, and not {others}"
+            read, *others = map(one_line, [meant[0], *others])
+            self.notes.append(self.note("sheets_passed_over", wording, read=read, others=others))
         return readings[meant[0]] if meant else _Reading("", ",", [], None)
 
     def _check_quotes(self, row: Row) -> None:
@@ -173,6 +171,9 @@ class Sheet:
 
     def error(self, row: Row | None, message: str) -> ConfigError:
         return ConfigError(f"{self.path}{f':{row.line}' if row else ''}: {one_line(message, 900)}")
+
+    def note(self, code: str, wording: str, **facts: object) -> Note:
+        return Note.of(code, wording, file=self.path.name, **facts)
 
     def columns(self, title: str) -> list[int]:
         """The columns with this title. Raises if there is none."""

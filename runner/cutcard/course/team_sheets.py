@@ -1,17 +1,18 @@
-"""Read who is in which team. Two names are one team's only if they differ in case or spacing."""
+"""Read who is in which team."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from cutcard.core.text import listing
+from cutcard.core.notes import Note
+from cutcard.core.text import one_line
 
-from .directory import Directory, described
-from .roster import ID_TITLES, NAME_TITLES, Matcher, Roster, as_typed, likeliest, loose, words_of
-from .sheets import Row, Sheet, plain_title
+from .names import as_typed, index_of_ids, index_of_teams, plain_title, team_spelling, words_of
+from .roster import ID_TITLES, NAME_TITLES, Roster, likeliest
+from .sheets import Row, Sheet
 
 TEAM_TITLES = (
     *("groupname", "teamname", "team", "group", "teams", "groups"),
@@ -26,29 +27,6 @@ _NO_TEAM = re.compile(
 )
 
 
-class TeamNames:
-    """Finds the team that a file's name, or the teacher, may mean."""
-
-    def __init__(self, names: Iterable[str]) -> None:
-        self._exactly = {_spelling(name): name for name in names}
-        self._loosely: dict[str, list[str]] = {}
-        for name in self._exactly.values():
-            self._loosely.setdefault(_in_a_file_name(name), []).append(name)
-
-    def candidates(self, text: str) -> list[str]:
-        exact = self._exactly.get(_spelling(text))
-        return [exact] if exact else self._loosely.get(_in_a_file_name(text), [])
-
-
-def _spelling(name: str) -> str:
-    return " ".join(loose(name).split())
-
-
-def _in_a_file_name(name: str) -> str:
-    """A team's name as a file's name may spell it. Lab 1-12 stays different from Lab 11-2."""
-    return plain_title(" ".join(words_of(loose(name)))) or name
-
-
 class Membership:
     """Each student's team, as the rows of a sheet give it."""
 
@@ -56,33 +34,42 @@ class Membership:
         self._sheet = sheet
         self._spellings: dict[str, str] = {}
         self._alone: dict[str, None] = {}
+        self._skipped: list[Note] = []
         self.teams: dict[str, str] = {}
-        self.skipped: list[str] = []
 
     def add(self, row: Row, student: str, team: str) -> None:
         if _NO_TEAM.fullmatch(team):
             self._alone[student] = None
             return
-        team = self._spellings.setdefault(_spelling(team), as_typed(team))
+        team = self._spellings.setdefault(team_spelling(team), as_typed(team))
         if (first := self.teams.setdefault(student, team)) != team:
             raise self._sheet.error(row, f"{student} is in two teams, {first} and {team}")
 
-    def warnings(self, with_work: Collection[str]) -> Iterator[str]:
+    def skip(self, row: Row, text: str, candidates: list[str], team: str) -> None:
+        """Note a row that names several students, or none."""
+        problem = "could be {students:or}" if candidates else "is not one student of the roster"
+        wording = "{file}:{line}: {text} " + problem + ", so is not put in {team}"
+        text, team = one_line(text) or "the student", one_line(team)
+        facts = {"line": row.line, "text": text, "students": candidates, "team": team}
+        self._skipped.append(self._sheet.note("team_row_skipped", wording, **facts))
+
+    def notes(self, with_work: Collection[str]) -> Iterator[Note]:
         """`with_work` are the students who have a submission of their own."""
-        file = self._sheet.path.name
-        yield from [*self._sheet.warnings, *self.skipped]
+        yield from [*self._sheet.notes, *self._skipped]
         alike: dict[str, list[str]] = {}
         for team in self._spellings.values():
             alike.setdefault("".join(words_of(team)) or team, []).append(team)
-        for names in alike.values():
-            if len(names) > 1:
-                yield (
-                    f"{file} has the teams {' and '.join(names)}, which are kept apart; if they "
-                    "are one, spell them alike"
+        for teams in alike.values():
+            if len(teams) > 1:
+                wording = (
+                    "{file} has the teams {teams:and}, which are kept apart; if they are one, "
+                    "spell them alike"
                 )
+                yield self._sheet.note("teams_alike", wording, teams=teams)
         # Such as the rows under a team's name that is written once, or in a merged cell.
         if left := [id_ for id_ in self._alone if id_ not in with_work and id_ not in self.teams]:
-            yield f"{file} gives no team for {listing(left)}, who handed in nothing of their own"
+            wording = "{file} gives no team for {ids}, who handed in nothing of their own"
+            yield self._sheet.note("no_team", wording, ids=left)
 
 
 def teams_on(roster: Roster) -> Membership | None:
@@ -97,7 +84,7 @@ def teams_on(roster: Roster) -> Membership | None:
     return membership
 
 
-def read_teams(path: Path, ids: Collection[str], roster: Directory) -> Membership:
+def read_teams(path: Path, ids: Collection[str], roster: Roster | None) -> Membership:
     """`ids` are those of the submissions."""
     sheet = Sheet(path, lambda row: sum(map(bool, row)) > 1 and _team_column(row) is not None)
     students = _Students(sheet, ids, roster)
@@ -107,8 +94,8 @@ def read_teams(path: Path, ids: Collection[str], roster: Directory) -> Membershi
         if len(others) != 1:
             raise sheet.error(None, "it needs a column of students, and a column titled `team`")
         [team_column] = others
-    names = TeamNames(row[team_column] for row in sheet.rows)
-    if not students.hits and (roster.students or not any(map(names.candidates, ids))):
+    names = index_of_teams(row[team_column] for row in sheet.rows)
+    if not students.hits and (roster or not any(map(names.find, ids))):
         raise sheet.error(sheet.header, "none of its columns has the ids of these students")
 
     membership = Membership(sheet)
@@ -118,24 +105,20 @@ def read_teams(path: Path, ids: Collection[str], roster: Directory) -> Membershi
                 membership.add(row, found[0], row[team_column])
             elif _NO_TEAM.fullmatch(row[team_column]) or _is_title(row, sheet):
                 continue
-            elif text and not found and not roster.students:
+            elif text and not found and not roster:
                 membership.add(row, as_typed(text), row[team_column])
             else:
-                could_be = described(roster.by_key[key] for key in found if key in roster.by_key)
-                problem = f"{text or 'the student'} is not one student of the roster"
-                if found:
-                    problem = f"{text} could be {' or '.join(could_be or found)}"
-                message = f"{problem}, so is not put in {row[team_column]}"
-                membership.skipped.append(str(sheet.error(row, message)))
+                candidates = roster.described(found) if roster else found
+                membership.skip(row, text, candidates, row[team_column])
     return membership
 
 
 class _Students:
     """Finds the students in a sheet of teams, by whichever column names the most of them."""
 
-    def __init__(self, sheet: Sheet, ids: Collection[str], roster: Directory) -> None:
+    def __init__(self, sheet: Sheet, ids: Collection[str], roster: Roster | None) -> None:
         self._sheet, self._roster = sheet, roster
-        self._ids = Matcher({*ids, *roster.by_key})
+        self._ids = index_of_ids({*ids, *(roster.by_key if roster else ())})
         self._titles = [plain_title(title) for title in sheet.titles]
         self.columns = sorted({n for row in sheet.rows for n, x in enumerate(row.texts) if x})
         team_column = _team_column(sheet.titles)
@@ -146,7 +129,9 @@ class _Students:
         self.hits = self._hits(self.column, self._by_id)
 
     def _find(self, text: str, by_id: bool) -> list[str]:
-        return self._ids.candidates(text) if by_id else [s.key for s in self._roster.find(text)]
+        if by_id:
+            return self._ids.find(text)
+        return self._roster.find(text) if self._roster else []
 
     def _hits(self, column: int, by_id: bool) -> int:
         found = (self._find(row[column], by_id) for row in self._sheet.rows)
@@ -163,15 +148,15 @@ class _Students:
         text = next(filter(None, [row[self.column], *ids, *names]), "")
         found = self._meant(text) if row[self.column] else self._find(text, by_id=False)
         for name in names if len(found) == 1 else ():
-            named = [each.key for each in self._roster.named(name)]
+            named = self._roster.named(name) if self._roster else []
             if named and found[0] not in named:
                 message = f"{text} and {name} are different students on the roster"
                 raise self._sheet.error(row, message)
         yield text, found
 
     def _meant(self, text: str) -> list[str]:
-        by_other_means = self._roster.with_id(text) or self._roster.named(text)
-        return self._find(text, self._by_id) or [each.key for each in by_other_means]
+        found, roster = self._find(text, self._by_id), self._roster
+        return found if found or not roster else roster.with_id(text) or roster.named(text)
 
     def _member_columns(self) -> list[int]:
         """A row may be a whole team's, under Member 1, Member 2 and so on."""

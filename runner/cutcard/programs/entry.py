@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .intake.files import Item, Repair
 
@@ -19,24 +19,6 @@ class Recipe(NamedTuple):
 
 
 NO_RECIPE = Recipe((), ())
-
-
-@dataclass(frozen=True)
-class Origin:
-    """Where in a course platform's download a submission was."""
-
-    platform: str
-    owner: str  # the id that the platform gave it, which may be a group's
-    attachment: tuple[str, str] | None = None  # Canvas's number for one of its files, and its name
-    anonymous: bool = False
-    longer_ids: tuple[str, ...] = ()  # what its id may be, where the names do not settle it
-    by_name: bool = False  # its id is in no gradebook, so the name must say whose it is
-    owner_on_roster: str | None = None  # where that is not `owner`
-    group: str = ""  # the name of the group that the platform says it is from
-    prefix: str = ""  # how the names of its files start, where feedback must have the same
-
-    def is_from(self, student: str) -> bool:
-        return student == (self.owner_on_roster or self.owner)
 
 
 @dataclass(frozen=True)
@@ -57,8 +39,8 @@ class Entry:
     submitted: datetime | None = None
     repairs: tuple[Repair, ...] = ()
     other_ids: tuple[str, ...] = ()  # such as the school id in the name of its zip
-    origins: tuple[Origin, ...] = ()  # several where members of a team each handed it in
-    doubts: tuple[str, ...] = ()  # what was guessed about it, for the teacher to look into
+    origins: tuple[Any, ...] = ()  # several where members of a team each handed it in
+    doubts: tuple[Any, ...] = ()  # what was guessed about it, for the teacher to look into
 
     belongs_to: str | None = None  # the student or team, where its id does not say
     candidates: tuple[str, ...] = ()  # the students it may belong to, if that is unsettled

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from cutcard.core.notes import Note
 from cutcard.grading.people import find_people
 from cutcard.load import load_class
 from helpers import league_file, player
@@ -13,7 +14,7 @@ ROSTER = "id,login\n1,ada\n2,ben\n3,cy\n4,di\n"
 
 
 def marked(folder, sheet, points=10, **keys):
-    """Each student's points and mark, and the warnings. 1 hands in for Red, with 2 and 3."""
+    """Each student's points and mark, and the notes. 1 hands in for Red, with 2 and 3."""
     criterion = {"points": points, "test": "manual", "from": "m", "columns": ["A"]} | keys
     files = {"m": sheet, "r": ROSTER, "t": "id,team\n1,Red\n2,Red\n3,Red\n"}
     files |= {"all/1.py": player(), "all/4.py": player()}
@@ -30,7 +31,7 @@ def marked(folder, sheet, points=10, **keys):
         for person, own in names.items()
     ]
     given = [None if each.pending else round(each.share * points, 2) for each in marks]
-    return given, marks, ready.settings.warnings
+    return given, marks, ready.settings.notes
 
 
 @pytest.mark.parametrize(
@@ -49,9 +50,9 @@ def marked(folder, sheet, points=10, **keys):
     ],
 )
 def test_a_mark_is_rounded_only_as_asked_or_told(tmp_path, cells, keys, expected, is_told):
-    given, _, warnings = marked(tmp_path, f"id,A,B\n4,{cells}\n", columns=["A", "B"], **keys)
+    given, _, notes = marked(tmp_path, f"id,A,B\n4,{cells}\n", columns=["A", "B"], **keys)
     assert given[3] == expected
-    assert ["rounded to whole points" in each for each in warnings] == [True] * is_told
+    assert [each.code for each in notes] == ["means_rounded"] * is_told
 
 
 @pytest.mark.parametrize(
@@ -94,13 +95,19 @@ def test_a_member_with_a_mark_of_their_own_still_gets_the_teams_comment(tmp_path
 
 
 def test_a_column_that_numbers_the_rows_is_not_taken_for_the_ids(tmp_path):
-    given, _, warnings = marked(tmp_path, "No.,id,A\n1,4,5\n2,1,8\n3,2,7\n4,33,6\n")
-    assert given == [8, 7, 8, 5] and "rows for 33" in warnings[0]
-    _, _, warnings = marked(tmp_path, "Number,Username,A\n1,4,5\n2,1,8\n3,2,7\n4,3,6\n")
-    assert "from the column Username, but Number has the same ones" in warnings[0]
+    given, _, notes = marked(tmp_path, "No.,id,A\n1,4,5\n2,1,8\n3,2,7\n4,33,6\n")
+    assert given == [8, 7, 8, 5] and (notes[0].code, notes[0].facts["ids"]) == (
+        "stray_rows",
+        ["33"],
+    )
+    _, _, notes = marked(tmp_path, "Number,Username,A\n1,4,5\n2,1,8\n3,2,7\n4,3,6\n")
+    assert notes[0] == Note.of("two_columns_of_ids", "", file="m", taken="Username", other="Number")
 
 
 def test_a_row_that_is_nobodys_is_named_though_everyone_has_a_mark(tmp_path):
-    given, _, warnings = marked(tmp_path, "id,A\nRed,8\n4,5\n22,3\n,9\n")
+    given, _, notes = marked(tmp_path, "id,A\nRed,8\n4,5\n22,3\n,9\n")
     assert given == [8, 8, 8, 5]
-    assert "m:5: the row has no id" in warnings[0] and "rows for 22" in warnings[1]
+    assert notes == (
+        Note.of("row_without_id", "", file="m", line=5, name=""),
+        Note.of("stray_rows", "", file="m", ids=["22"]),
+    )

@@ -7,16 +7,17 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from cutcard.core.notes import Note
 from cutcard.core.text import one_line
 from cutcard.course.roster import Roster
 from cutcard.course.text import decode
 from cutcard.course.times import read_time
-from cutcard.programs.entry import Entry, Origin
+from cutcard.course.work import Arrival, Origin, Work
 from cutcard.programs.intake.files import Repair
 
 from .book import Book, the_number
 from .platform import Enrolled, Platform
-from .uploads import Part, Upload, entry_of, grouped, named
+from .uploads import Part, Upload, grouped, named, work_of
 
 _STUDENT = re.compile(r"(?m)^\W?Name: (.*) \((\S+)\)")
 _COLUMN = re.compile(r".*\| ?\d+")
@@ -53,7 +54,7 @@ class Blackboard(Platform):
 
         return list(map(proper, parts))
 
-    def entries(self, uploads: list[Upload], enrolled: Enrolled) -> Iterator[Entry]:
+    def work(self, uploads: list[Upload], enrolled: Enrolled) -> Iterator[Work]:
         # The head is the assignment's name and the username, and either may hold underscores.
         heads = grouped(uploads, "head")
         people: dict[str, tuple[str, str]] = {}  # for a head with a receipt, a name and a username
@@ -73,12 +74,12 @@ class Blackboard(Platform):
             student, id_ = people.get(head, (None, head.removeprefix(assignment)))
             attempts = len({found["time"] for found, _ in own})
             last_of = Repair(f"took the last of {attempts} attempts that has a file")
-            yield entry_of(
+            yield work_of(
                 Origin(self.name, id_, longer_ids=tuple(head[cut:] for cut in cuts)),
                 files,
-                student=student,
-                submitted=read_time("{}-{}-{} {}:{}:{}".format(*last.split("-"))),
-                repairs=(last_of,) if attempts > 1 else (),
+                student,
+                Arrival(submitted=read_time("{}-{}-{} {}:{}:{}".format(*last.split("-")))),
+                [last_of] if attempts > 1 else [],
             )
 
 
@@ -102,6 +103,7 @@ class BlackboardBook(Book):
     def maximum(self, column: int) -> float | None:
         return the_number(re.findall(r"(?i)Total Pts: ?([\d.,]+)", self.sheet.titles[column]))
 
-    def instructions(self, column: int) -> Iterator[str]:
+    def instructions(self, column: int) -> Iterator[Note]:
         if set(self.assignments("")) - {column}:
-            yield "Upload only this column, since the others may be out of date"
+            wording = "Upload only this column, since the others may be out of date"
+            yield Note.of("upload_one_column", wording)

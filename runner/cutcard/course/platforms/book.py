@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
+from cutcard.core.notes import Note
+from cutcard.course.names import plain_title
 from cutcard.course.roster import Roster
-from cutcard.course.sheets import Changes, plain_title
+from cutcard.course.sheets import Changes
 
 _GRADE_TITLES = ("grade", "mark", "points", "score", "bewertung", "note", "calificación", "nota")
 _NUMBER = re.compile(r"\d+([.,]\d+)?([eE]\+?\d\d?)?")
@@ -53,11 +55,11 @@ class Book:
 
     def cautions(
         self, column: int, marks: Marks, teams: Mapping[str, str], penalised: Collection[str]
-    ) -> Iterator[str]:
+    ) -> Iterator[Note]:
         """Warnings of marks that the import may not leave as they are."""
         yield from ()
 
-    def instructions(self, column: int) -> Iterator[str]:
+    def instructions(self, column: int) -> Iterator[Note]:
         """What the teacher must know for any upload."""
         yield from ()
 

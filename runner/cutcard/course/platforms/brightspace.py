@@ -8,18 +8,20 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
+from cutcard.core.notes import Note
 from cutcard.core.text import listing, one_line
-from cutcard.course.directory import Directory
-from cutcard.course.roster import Roster, Student, words_of
+from cutcard.course.class_list import Member
+from cutcard.course.names import words_of
+from cutcard.course.roster import Roster
 from cutcard.course.sheets import Changes
 from cutcard.course.times import read_time
-from cutcard.programs.entry import Entry, Origin
+from cutcard.course.work import Arrival, Origin, Work
 from cutcard.programs.intake import archives
 from cutcard.programs.intake.files import Item, Repair, Unreadable, is_document
 
 from .book import Book, Marks, the_number
-from .platform import Enrolled, FeedbackFile, Platform, Recipient
-from .uploads import GROUP, Upload, entry_of, grouped, items_in
+from .platform import Enrolled, FeedbackFile, Platform
+from .uploads import GROUP, Upload, grouped, items_in, work_of
 
 USER = "user-"  # starts an entry's id, which must never pass for an id of the gradebook
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -36,15 +38,15 @@ class Brightspace(Platform):
     )
     own_files = ("index.html",)
 
-    def entries(self, uploads: list[Upload], enrolled: Enrolled) -> Iterator[Entry]:
+    def work(self, uploads: list[Upload], enrolled: Enrolled) -> Iterator[Work]:
         if len(assignments := grouped(uploads, "assignment")) > 1:
             raise Unreadable(f"it mixes the Brightspace assignments {listing(assignments)}")
         for number, own in grouped(uploads, "id").items():
             attempts = list(grouped(own, "folder").values())
             attempts.sort(key=lambda attempt: _time(attempt[0][0]) or datetime.min)
-            yield _entry(number, attempts)
+            yield _work(number, attempts)
 
-    def feedback(self, students: Sequence[Recipient]) -> Iterator[FeedbackFile]:
+    def feedback(self, students: Sequence[Member]) -> Iterator[FeedbackFile]:
         """Brightspace matches feedback files by the names that its download used."""
         readers: dict[str, list[str]] = {}
         for student in students:
@@ -63,7 +65,7 @@ def _time(found: re.Match[str]) -> datetime | None:
     return read_time(f"{date} {found['hour']}:{found['minute']} {found['half'] or ''}")
 
 
-def _entry(number: str, attempts: list[list[Upload]]) -> Entry:
+def _work(number: str, attempts: list[list[Upload]]) -> Work:
     """`attempts` are in order of time, and each has one folder or its several files."""
     last, part = attempts[-1][0]
     group, _, name = one_line(last["who"]).rpartition(" - ")
@@ -71,20 +73,22 @@ def _entry(number: str, attempts: list[list[Upload]]) -> Entry:
     id_ = f"{GROUP if group else USER}{number}"
     origin = Origin(Brightspace.name, id_, by_name=True, group=group, prefix=prefix)
     files = [(found["file"] or "", part) for attempt in attempts for found, part in attempt]
-    entry = entry_of(origin, files, student=group or name, submitted=_time(last))
+    work = work_of(origin, files, group or name, Arrival(submitted=_time(last)))
     if len(attempts) == 1:
-        return entry
-    doubts = []
+        return work
     if not all(_time(attempt[0][0]) for attempt in attempts):
-        doubts.append("the order of its uploads is a guess, since their dates are not in English")
+        wording = "the order of its uploads is a guess, since their dates are not in English"
+        work = work.doubted(Note.of("upload_order_guessed", wording))
     try:
         sources = {n for n, item in _latest(attempts).values() if not is_document(item.name)}
     except (Unreadable, OSError):
         sources = set()  # it will be refused when it is read
     if len(sources) > 1:
-        doubts.append("its code comes from several uploads; check that no old file was meant to go")
+        wording = "its code comes from several uploads; check that no old file was meant to go"
+        work = work.doubted(Note.of("code_from_several_uploads", wording))
     repair = Repair(f"put {len(attempts)} uploads together, with the latest of each file")
-    return replace(entry, items=partial(_items, attempts), repairs=(repair,), doubts=(*doubts,))
+    entry = replace(work.entry, items=partial(_items, attempts), repairs=(repair,))
+    return replace(work, entry=entry)
 
 
 def _latest(attempts: list[list[Upload]]) -> dict[str, tuple[int, Item]]:
@@ -102,27 +106,21 @@ def _items(attempts: list[list[Upload]]) -> list[Item]:
     return [item for _, item in _latest(attempts).values()]
 
 
-def owners(label: str, directory: Directory) -> tuple[list[Student], bool]:
+def owners(label: str, roster: Roster) -> tuple[list[str], bool]:
     """The students a folder may belong to, and whether that is certain.
 
     The label is a name, perhaps with an id in front.
     """
     first, _, rest = label.partition(" ")
-    by_id, by_rest = directory.with_id(first) if rest else [], directory.named(rest)
-    if both := [each for each in by_id if each in by_rest]:
-        return both, len(both) == 1
-    if whole := directory.named(label):
-        return whole, len(whole) == 1
+    by_id, by_rest = roster.with_id(first) if rest else [], roster.named(rest)
+    if found := [each for each in by_id if each in by_rest] or roster.named(label):
+        return found, len(found) == 1
     # A first name may be somebody's username, but it has a capital and no digit.
-    if first.islower() or re.search(r"\d", first):
-        found = by_id + by_rest
-        if len(found) == 1 and not (by_id and by_id[0].name and not _shares(rest, by_id[0])):
+    if (first.islower() or re.search(r"\d", first)) and len(found := by_id + by_rest) == 1:
+        name = roster.by_key[found[0]].name
+        if not name or set(words_of(rest)) & set(words_of(name)):
             return found, True
-    return [*by_id, *(each for each in directory.like(label) if each not in by_id)], False
-
-
-def _shares(name: str, student: Student) -> bool:
-    return not set(words_of(name)).isdisjoint(words_of(student.name))
+    return list(dict.fromkeys([*by_id, *roster.like(label)])), False
 
 
 class BrightspaceBook(Book):
@@ -163,7 +161,8 @@ class BrightspaceBook(Book):
 
     def cautions(
         self, column: int, marks: Marks, teams: Mapping[str, str], penalised: Collection[str]
-    ) -> Iterator[str]:
+    ) -> Iterator[Note]:
         most = self.maximum(column) if column < len(self.sheet.titles) else None
         if most and (over := [id_ for id_, x in marks.items() if (the_number([x]) or 0) > most]):
-            yield f"Brightspace caps the marks of {listing(over)} unless the item has Can Exceed"
+            wording = "Brightspace caps the marks of {ids} unless the item has Can Exceed"
+            yield Note.of("may_be_capped", wording, ids=over)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from cutcard.course.roster import Roster
-from cutcard.programs.entry import Entry
+from cutcard.course.work import Work
 
 from .blackboard import Blackboard, BlackboardBook
 from .book import Book
@@ -23,8 +23,8 @@ _BOOKS = (BrightspaceBook, CanvasBook, Worksheet, BlackboardBook, Book)
 
 def recognise(
     parts: Sequence[Part], enrolled: Enrolled = lambda _: ()
-) -> tuple[str | None, list[Entry], list[Part]]:
-    """The platform if there is one, its students, and the parts that it did not name."""
+) -> tuple[str | None, list[Work], list[Part]]:
+    """The platform if there is one, its students' work, and the parts that it did not name."""
     readings = []
     for platform in PLATFORMS:
         own = [part for part in platform.renamed(parts) if part.name not in platform.own_files]
@@ -32,9 +32,9 @@ def recognise(
     # By majority, since a student can name a file anything.
     for platform, own, uploads in sorted(readings, key=lambda each: -len(each[2])):
         fits = uploads and 2 * len(uploads) >= len(own)
-        if fits and (entries := list(platform.entries(uploads, enrolled))):
+        if fits and (work := list(platform.work(uploads, enrolled))):
             taken = {part.name for _, part in uploads}
-            return platform.name, entries, [part for part in own if part.name not in taken]
+            return platform.name, work, [part for part in own if part.name not in taken]
     return None, [], list(parts)
 
 

@@ -7,16 +7,18 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from cutcard.core.text import listing, one_line
-from cutcard.course.roster import Roster, words_of
-from cutcard.course.sheets import plain_title
-from cutcard.programs.entry import Entry, Origin
+from cutcard.core.notes import Note
+from cutcard.core.text import one_line
+from cutcard.course.class_list import Member
+from cutcard.course.names import plain_title, words_of
+from cutcard.course.roster import Roster
+from cutcard.course.work import Arrival, Origin, Work
 from cutcard.programs.intake.archives import zip_of
 from cutcard.programs.intake.files import Repair
 
 from .book import Book, Marks, the_number
-from .platform import Enrolled, FeedbackFile, Platform, Recipient
-from .uploads import GROUP, Part, Upload, entry_of, grouped
+from .platform import Enrolled, FeedbackFile, Platform
+from .uploads import GROUP, Part, Upload, grouped, work_of
 
 _AFTER_THE_NAME = (
     r"_(?P<id>(?(name)\d+|[A-Za-z0-9]+))"
@@ -41,7 +43,7 @@ class Canvas(Platform):
         r"(?:(?P<early>LATE_)?anon|(?P<name>.+?)(?P<late>_LATE|_late)?)" + _AFTER_THE_NAME
     )
 
-    def entries(self, uploads: list[Upload], enrolled: Enrolled) -> Iterator[Entry]:
+    def work(self, uploads: list[Upload], enrolled: Enrolled) -> Iterator[Work]:
         uploads, doubts = _settle_numbered_groups(uploads, enrolled)
         students = grouped(uploads, "id")
         repeats = len({found["file"] for found, _ in uploads}) < len(uploads)
@@ -49,9 +51,9 @@ class Canvas(Platform):
             return  # plain names such as lab_6_1001_player.py, which would all become one student
         groups = _groups(uploads)
         for id_, own in students.items():
-            yield replace(_entry(id_, own), team=groups.get(id_), doubts=doubts.get(id_, ()))
+            yield replace(_work(id_, own), team=groups.get(id_), doubts=doubts.get(id_, ()))
 
-    def feedback(self, students: Sequence[Recipient]) -> Iterator[FeedbackFile]:
+    def feedback(self, students: Sequence[Member]) -> Iterator[FeedbackFile]:
         """Canvas attaches a file to a submission, and shows it to the whole of a group."""
         readers: dict[tuple[str, str], dict[str, None]] = {}
         names: dict[tuple[str, str], str] = {}
@@ -71,13 +73,13 @@ class Canvas(Platform):
             elif shown_as.endswith(".ipynb"):
                 file = file._replace(pack=_notebook_of)
             elif _CANNOT_HOLD_TEXT.search(shown_as):
-                file = file._replace(caution="Canvas will name it after a file that is not text")
+                file = file._replace(may_not_open=True)
             yield file
 
 
 def _settle_numbered_groups(
     uploads: list[Upload], enrolled: Enrolled
-) -> tuple[list[Upload], dict[str, tuple[str, ...]]]:
+) -> tuple[list[Upload], dict[str, tuple[Note, ...]]]:
     """The uploads with the right reading of each name, and by id the doubts that remain."""
     others = {}
     for found, part in uploads:
@@ -88,7 +90,7 @@ def _settle_numbered_groups(
         return uploads, {}
     known = enrolled({found["id"] for found in (*others.values(), *(f for f, _ in uploads))})
     settled = []
-    doubts: dict[str, tuple[str, ...]] = {}
+    doubts: dict[str, tuple[Note, ...]] = {}
     for found, part in uploads:
         other = others.get(part.name, found)
         if (found["id"] in known) != (other["id"] in known):
@@ -97,8 +99,9 @@ def _settle_numbered_groups(
             is_group = len(found["id"]) < 3 <= len(other["id"])  # few users have so short an id
             found, other = (other, found) if is_group else (found, other)
             if is_group or other["id"] in known:
-                whose = f"was taken to be {found['id']}'s, but may be {other['id']}'s"
-                doubts[found["id"]] = (f"{one_line(part.name)} {whose}",)
+                wording = "{file} was taken to be {id}'s, but may be {other}'s"
+                facts = {"file": one_line(part.name), "id": found["id"], "other": other["id"]}
+                doubts[found["id"]] = (Note.of("group_or_id", wording, **facts),)
         settled.append((found, part))
     return settled, doubts
 
@@ -115,7 +118,7 @@ def _groups(uploads: list[Upload]) -> dict[str, str]:
     return groups
 
 
-def _entry(id_: str, own: list[Upload]) -> Entry:
+def _work(id_: str, own: list[Upload]) -> Work:
     files: dict[str, Part] = {}
     repairs = []
     names = [found["file"] or "" for found, _ in own]
@@ -145,15 +148,15 @@ def _entry(id_: str, own: list[Upload]) -> Entry:
         default=None,
     )
     origin = Origin(Canvas.name, id_, attachment, anonymous=student is None)
-    return entry_of(origin, files.items(), student=student, late=late, repairs=tuple(repairs))
+    return work_of(origin, files.items(), student, Arrival(late), repairs)
 
 
-def _is_shown(origin: Origin, student: Recipient) -> bool:
+def _is_shown(origin: Origin, student: Member) -> bool:
     if origin.is_from(student.id):
         return True
     # A group assignment's download has the group's name in place of the student's.
     team = "".join(words_of(student.team or ""))
-    return bool(team and student.entry and team == "".join(words_of(student.entry.student or "")))
+    return bool(team and student.work and team == "".join(words_of(student.work.student or "")))
 
 
 def _notebook_of(text: bytes) -> bytes:
@@ -197,25 +200,30 @@ class CanvasBook(Book):
 
     def cautions(
         self, column: int, marks: Marks, teams: Mapping[str, str], penalised: Collection[str]
-    ) -> Iterator[str]:
+    ) -> Iterator[Note]:
         of_team: dict[str, set[str]] = {}
         for id_, team in teams.items():
             if marks.get(id_, "").upper() != self.excused:  # which is always one student's
                 of_team.setdefault(team, set()).add(marks.get(id_, ""))
         if split := [team for team, own in of_team.items() if len(own) > 1]:
-            yield (
-                f"the marks differ within {listing(split)}, but Canvas gives an imported mark to "
-                "the whole group. First set the assignment to grade each student individually"
+            yield Note.of(
+                "marks_differ_in_group",
+                "the marks differ within {teams}, but Canvas gives an imported mark to "
+                "the whole group. First set the assignment to grade each student individually",
+                teams=split,
             )
         if penalised:
-            yield (
-                f"the marks of {listing(penalised, 5)} have a late penalty already. If the course "
-                "has a late policy in Canvas, that will deduct from them again"
+            yield Note.of(
+                "penalised_twice",
+                "the marks of {ids:5} have a late penalty already. If the course "
+                "has a late policy in Canvas, that will deduct from them again",
+                ids=list(penalised),
             )
 
-    def instructions(self, column: int) -> Iterator[str]:
+    def instructions(self, column: int) -> Iterator[Note]:
         if set(self.assignments("")) - {column}:
-            yield (
+            yield Note.of(
+                "upload_fresh_export",
                 "Canvas imports every assignment's column, so an old export undoes newer marks. "
-                "Use a fresh one, or delete the other assignments' columns from the copy"
+                "Use a fresh one, or delete the other assignments' columns from the copy",
             )

@@ -13,9 +13,11 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from cutcard.core.text import listing, one_line
+from cutcard.core.notes import Note
+from cutcard.core.text import one_line
 from cutcard.course.roster import listed_in
 from cutcard.course.text import decode
+from cutcard.course.work import Work
 from cutcard.programs.entry import Entry
 from cutcard.programs.intake import archives
 from cutcard.programs.intake.files import (
@@ -44,10 +46,10 @@ _A_PLAYER = re.compile(r"class \w+\s?\([\w.]{0,80}Player\b|extends [\w.]{0,80}Pl
 _MADE_FROM_SOURCE = (".class", ".pyc", ".ipynb")
 
 
-def read_download(
+def split_download(
     path: Path, password: str | None, own_files: Sequence[Path] = (), sheets: Sequence[Path] = ()
-) -> tuple[list[Entry], list[str]]:
-    """The entries, and warnings.
+) -> tuple[list[Work], list[Note]]:
+    """Each student's work, in order of id, and what the teacher should know of the download.
 
     `own_files` and `sheets` are the teacher's, which may lie in the folder. The sheets list
     students, and so can settle a name that may be read in two ways.
@@ -56,32 +58,38 @@ def read_download(
     parts = _on_disk(path, own_files) if path.is_dir() else _in_archive(_list(path, password))
     if _is_one_project(parts):
         id_ = id_from_name(disk_name(path.resolve().name), path.is_dir())
-        warning = (
-            f"{path.name} holds one student's files, and not a class's; it is entered as {id_}"
-        )
-        return [Entry(id_, items=partial(_all_items, parts), path=path)], [warning]
+        wording = "{download} holds one student's files, and not a class's; it is entered as {id}"
+        note = Note.of("one_project", wording, download=path.name, id=id_)
+        return [Work(Entry(id_, items=partial(_all_items, parts), path=path))], [note]
     for _ in range(_MOST_WRAPPERS):
         if len(parts) == 1 and _is_wrapper(parts[0], packed=not path.is_dir()):
             parts = parts[0].children()
     if not parts:
         raise Unreadable(f"{path.name} has no submissions in it")
 
-    platform, entries, others = recognise(parts, partial(listed_in, sheets))
-    warnings = [
-        f"{one_line(part.name)} does not fit {platform}'s names, so it is an entry of its own"
-        for part in others
-        if platform
-    ]
-    if not platform and (telling := [p.name for p in parts if p.name.lower() in _PROJECT_FOLDERS]):
-        warnings.append(
-            f"{listing(telling)} in {path.name} is entered as a student, but looks like part of "
-            "one student's project; `submissions` needs a file or a folder for each student"
-        )
-    taken = {entry.id for entry in entries}
+    platform, work, others = recognise(parts, partial(listed_in, sheets))
+    taken = {each.id for each in work}
     for entry in _plain(others):
-        entries.append(replace(entry, id=f"{entry.id}-extra") if entry.id in taken else entry)
-    located = [each if each.path or path.is_dir() else replace(each, path=path) for each in entries]
-    return sorted(located, key=lambda entry: entry.id), warnings
+        work.append(Work(entry).with_id(f"{entry.id}-extra") if entry.id in taken else Work(entry))
+    if not path.is_dir():
+        work = [replace(each, entry=replace(each.entry, path=path)) for each in work]
+    return sorted(work, key=lambda each: each.id), list(_misfits(others, platform, path))
+
+
+def _misfits(parts: Sequence[Part], platform: str | None, path: Path) -> Iterator[Note]:
+    """`parts` are those that no platform named."""
+    if platform:
+        wording = "{name} does not fit {platform}'s names, so it is an entry of its own"
+        for part in parts:
+            yield Note.of("stray_upload", wording, name=one_line(part.name), platform=platform)
+    elif telling := [part.name for part in parts if part.name.lower() in _PROJECT_FOLDERS]:
+        yield Note.of(
+            "project_folders",
+            "{names} in {download} is entered as a student, but looks like part of "
+            "one student's project; `submissions` needs a file or a folder for each student",
+            names=telling,
+            download=path.name,
+        )
 
 
 def _list(path: Path, password: str | None) -> list[Item]:
@@ -198,3 +206,10 @@ def _with_reports(program: Part, reports: Sequence[Part]) -> Iterator[Item]:
 
 def _refuse(reason: str) -> list[Item]:
     raise Unreadable(reason)
+
+
+def read_download(
+    path: Path, password: str | None, own_files: Sequence[Path] = (), sheets: Sequence[Path] = ()
+) -> tuple[list[Entry], list[str]]:
+    work, notes = split_download(path, password, own_files, sheets)
+    return [each.flat for each in work], [note.text for note in notes]

@@ -7,14 +7,16 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
+from cutcard.core.notes import Note
 from cutcard.core.text import listing, one_line
-from cutcard.course.roster import Roster, Student
+from cutcard.course.class_list import Member
+from cutcard.course.roster import Roster
 from cutcard.course.times import REST_OF_A_MINUTE, read_span
-from cutcard.programs.entry import Entry, Origin
+from cutcard.course.work import Arrival, Origin, Work
 
 from .book import Book, Marks, the_number
-from .platform import Enrolled, FeedbackFile, Platform, Recipient
-from .uploads import Upload, entry_of, grouped
+from .platform import Enrolled, FeedbackFile, Platform
+from .uploads import Upload, grouped, work_of
 
 _STATUS = re.compile(r"Submitted for grading|No submission|Draft|Reopened", re.IGNORECASE)
 _LATE = re.compile(r"(\d[\w ]{0,40}) late\b")
@@ -25,12 +27,12 @@ class Moodle(Platform):
     name = "Moodle"
     pattern = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)")
 
-    def entries(self, uploads: list[Upload], enrolled: Enrolled) -> Iterator[Entry]:
+    def work(self, uploads: list[Upload], enrolled: Enrolled) -> Iterator[Work]:
         for id_, own in grouped(uploads, "id").items():
             files = [(found["file"], part) for found, part in own]
-            yield entry_of(Origin(self.name, id_), files, student=one_line(own[0][0]["name"]))
+            yield work_of(Origin(self.name, id_), files, one_line(own[0][0]["name"]), Arrival())
 
-    def feedback(self, students: Sequence[Recipient]) -> Iterator[FeedbackFile]:
+    def feedback(self, students: Sequence[Member]) -> Iterator[FeedbackFile]:
         """Moodle matches feedback by number alone, so a group's file needs the group's number."""
         groups: dict[str, list[str]] = {}
         for each in students:
@@ -47,19 +49,36 @@ class Moodle(Platform):
                 yield FeedbackFile(name, [each.id], private=True)
 
 
-def with_status(entry: Entry, worksheet: Roster, owners: Sequence[Student]) -> Entry:
-    """The entry, with the lateness and any doubt from its owners' Status on the worksheet."""
-    statuses = [
-        text for each in owners if _STATUS.match(text := worksheet.cell(each, "status") or "")
-    ]
+def with_statuses(
+    handed_in: Sequence[Work], worksheet: Roster, teams: Mapping[str, str], one_each: bool
+) -> list[Work]:
+    """The work, with its lateness and any doubt from its owners' Status on the worksheet.
+
+    With `one_each`, the members of a team each keep their own lateness until one work is chosen.
+    """
+    cells = {each.key: worksheet.cell(each, "status") for each in worksheet.students}
+    statuses = {id_: text for id_, text in cells.items() if text and _STATUS.match(text)}
+    of_team: dict[str, list[str]] = {}
+    for id_ in statuses.keys() & teams.keys():
+        of_team.setdefault(teams[id_], []).append(statuses[id_])
+
+    def of_owners(work: Work) -> list[str]:
+        if work.team and (work.owned_by_team or not one_each):
+            return of_team.get(work.team, [])
+        return [statuses[work.student_id]] if work.student_id in statuses else []
+
+    return [_with_status(each, of_owners(each)) for each in handed_in]
+
+
+def _with_status(work: Work, statuses: list[str]) -> Work:
     if statuses and all(status.lower().startswith("draft") for status in statuses):
         draft = "Moodle has it as a draft that was never submitted, so its lateness is unknown"
-        entry = replace(entry, doubts=(*entry.doubts, draft))
-    if not statuses or entry.late is not None or entry.late_by is not None:
-        return entry
+        work = work.doubted(Note.of("moodle_draft", draft))
+    if not statuses or work.arrival.late is not None:
+        return work
     submitted = [status for status in statuses if status.lower().startswith("submitted")]
     late_by = min(map(_late_by, submitted or statuses))
-    return replace(entry, late=bool(late_by), late_by=late_by)
+    return replace(work, arrival=replace(work.arrival, late=bool(late_by), late_by=late_by))
 
 
 def _late_by(status: str) -> timedelta:
@@ -124,13 +143,14 @@ class Worksheet(Book):
 
     def cautions(
         self, column: int, marks: Marks, teams: Mapping[str, str], penalised: Collection[str]
-    ) -> Iterator[str]:
+    ) -> Iterator[Note]:
         roster = self.roster
         if locked := [s.id for s in roster.students if roster.cell(s, "gradecanbechanged") == "No"]:
-            yield (
-                f"{self.sheet.path.name} says that the grades of {listing(locked)} cannot be "
-                "changed, so Moodle will skip them"
+            wording = (
+                "{file} says that the grades of {ids} cannot be changed, so Moodle will skip them"
             )
+            yield self.sheet.note("grades_locked", wording, ids=locked)
 
-    def instructions(self, column: int) -> Iterator[str]:
-        yield "Upload the worksheet before feedback.zip, or Moodle will skip it as out of date"
+    def instructions(self, column: int) -> Iterator[Note]:
+        wording = "Upload the worksheet before feedback.zip, or Moodle will skip it as out of date"
+        yield Note.of("upload_worksheet_first", wording)

@@ -7,23 +7,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from cutcard.programs.entry import Entry, Origin
+from cutcard.course.class_list import Member
+from cutcard.course.work import Work
 
 from .uploads import Part, Upload
 
 # Gives those of some ids that the teacher's sheets list. It reads files, so call it sparingly.
 Enrolled = Callable[[Collection[str]], Collection[str]]
-
-
-class Recipient(NamedTuple):
-    id: str
-    entry: Entry | None  # the student's own or the team's
-    team: str | None
-    enrolled: bool
-
-    @property
-    def origins(self) -> tuple[Origin, ...]:
-        return self.entry.origins if self.entry else ()
 
 
 class FeedbackFile(NamedTuple):
@@ -33,7 +23,7 @@ class FeedbackFile(NamedTuple):
     readers: Sequence[str]  # the students who will see it
     private: bool = False  # no team-mate can see it
     pack: Callable[[bytes], bytes] = bytes
-    caution: str = ""
+    may_not_open: bool = False  # it will be named after a file that is not text
 
 
 class Platform(ABC):
@@ -46,9 +36,9 @@ class Platform(ABC):
         return parts
 
     @abstractmethod
-    def entries(self, uploads: list[Upload], enrolled: Enrolled) -> Iterable[Entry]:
+    def work(self, uploads: list[Upload], enrolled: Enrolled) -> Iterable[Work]:
         """Gives none if the names only happen to fit."""
 
-    def feedback(self, students: Sequence[Recipient]) -> Iterable[FeedbackFile] | None:
+    def feedback(self, students: Sequence[Member]) -> Iterable[FeedbackFile] | None:
         """None if it takes no upload of feedback."""
         return None

@@ -1,4 +1,4 @@
-"""The things at the top of a download, and how an entry is made of them."""
+"""The things at the top of a download, and how a student's work is made of them."""
 
 from __future__ import annotations
 
@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-from cutcard.programs.entry import Entry, Origin
-from cutcard.programs.intake.files import Item, Unreadable, id_from_name
+from cutcard.course.work import Arrival, Origin, Work
+from cutcard.programs.entry import Entry
+from cutcard.programs.intake.files import Item, Repair, Unreadable, id_from_name
 
 GROUP = "group-"  # starts the id of a submission that has a group's number
 
@@ -51,18 +51,24 @@ def grouped(uploads: Iterable[Upload], field: str) -> dict[str, list[Upload]]:
     return groups
 
 
-def entry_of(origin: Origin, files: Iterable[tuple[str, Part]], **facts: Any) -> Entry:
+def work_of(
+    origin: Origin,
+    files: Iterable[tuple[str, Part]],
+    student: str | None,
+    arrival: Arrival,
+    repairs: Iterable[Repair] = (),
+) -> Work:
     """`files` are parts, each with the name that the student gave it."""
     given = list(files)
     school_ids = [n for name, _ in given for n in re.findall(r"(?i)\b[a-z]?\d{6,}\b", name)]
-    return Entry(
+    entry = Entry(
         id_from_name(origin.owner, is_folder=True),
-        origins=(origin,),
         items=partial(items_in, given),
         path=given[0][1].path if given else None,
+        repairs=tuple(repairs),
         other_ids=tuple(school_ids),
-        **facts,
     )
+    return Work(entry, student, arrival, (origin,))
 
 
 def items_in(files: Iterable[tuple[str, Part]]) -> Iterator[Item]:

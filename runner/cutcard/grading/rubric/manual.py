@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 
+from cutcard.core.notes import Note
 from cutcard.core.text import count, listing, printable
 from cutcard.course.roster import Roster, Student
 from cutcard.course.sheets import Sheet
@@ -43,7 +44,7 @@ class ManualSheet:
     round_to: float | None
     given: Mapping[str, Given] | None = None  # None while there is no such file
     strays: tuple[str, ...] = ()  # the ids of rows that are nobody's
-    warnings: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
 
 class Manual(RubricTest):
@@ -73,18 +74,20 @@ class Manual(RubricTest):
         roster.check_matches(ids)
         given = {each.key: _read_row(roster.sheet, each, settings) for each in roster.students}
         strays = tuple(id_ for id_, row in given.items() if row.is_filled and id_ not in ids)
-        file, warnings = settings.path.name, roster.warnings
+        sheet, notes = roster.sheet, list(roster.notes)
         if strays:
-            warnings.append(f"{file} has rows for {listing(strays)}, which match no student")
+            wording = "{file} has rows for {ids}, which match no student"
+            notes.append(sheet.note("stray_rows", wording, ids=strays))
         marks = [mark for row in given.values() for mark in row.marks]
         step = settings.round_to or (0.01 if any(x % 1 for x in [settings.points, *marks]) else 1)
         rounded = [id_ for id_, row in given.items() if row.marks and row.mean % 1]
         if rounded and step == 1 and not settings.round_to:
-            warnings.append(
-                f"{file} has only whole marks, so the means of {listing(rounded, 5)} are rounded "
-                "to whole points; `round_to` sets that"
+            wording = (
+                "{file} has only whole marks, so the means of {ids:5} are rounded to whole "
+                "points; `round_to` sets that"
             )
-        return replace(settings, round_to=step, given=given, strays=strays, warnings=(*warnings,))
+            notes.append(sheet.note("means_rounded", wording, ids=rounded))
+        return replace(settings, round_to=step, given=given, strays=strays, notes=tuple(notes))
 
     def mark(self, settings: ManualSheet, evidence: Evidence) -> Mark:
         if settings.given is None:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 
-from cutcard.core.text import listing
+from cutcard.core.notes import Note
 from cutcard.course.platforms.built_in import PLATFORMS
 from cutcard.course.platforms.moodle import Moodle
-from cutcard.course.platforms.platform import FeedbackFile, Recipient
+from cutcard.course.platforms.platform import FeedbackFile
 from cutcard.grading.people import People
 from cutcard.programs.intake.archives import zip_of
 from cutcard.programs.intake.files import Files
@@ -22,8 +22,8 @@ def feedback_zip(
     """The zip, and warnings. `for_team` gives the feedback that a team's members share."""
     teams = {person.id: person.team for person in people.everyone}
     files: Files = {}
-    left = {person.id: None for person in people.everyone if person.entry}
-    cautions: dict[str, list[str]] = {}
+    left = {person.id: None for person in people.everyone if person.work}
+    unopenable: list[str] = []
     for file in _files(people, moodle):
         team, *others = {teams[id_] for id_ in file.readers}
         if others or (team is None and len(file.readers) > 1):
@@ -32,30 +32,27 @@ def feedback_zip(
         files[file.name] = file.pack(text)
         for id_ in file.readers:
             left.pop(id_, None)
-        if file.caution:
-            cautions.setdefault(file.caution, []).extend(file.readers)
-    warnings = [
-        f"the feedback for {listing(ids)} may not open: {caution}; send their files in feedback/"
-        for caution, ids in cautions.items()
-    ]
+        if file.may_not_open:
+            unopenable += file.readers
+    notes = []
+    if unopenable:
+        wording = (
+            "the feedback for {ids} may not open: Canvas will name it after a file that is not "
+            "text; send their files in feedback/"
+        )
+        notes.append(Note.of("feedback_may_not_open", wording, ids=unopenable))
     if left:
-        zip_ = outputs.FEEDBACK_ZIP
-        warnings.append(f"{zip_} cannot reach {listing(left)}; send their files in feedback/")
-    return zip_of(files), warnings
+        wording = "{file} cannot reach {ids}; send their files in feedback/"
+        notes.append(Note.of("feedback_unsent", wording, file=outputs.FEEDBACK_ZIP, ids=list(left)))
+    return zip_of(files), [note.text for note in notes]
 
 
 def _files(people: People, moodle: bool) -> Iterable[FeedbackFile]:
-    students = [
-        Recipient(person.id, person.entry, person.team, enrolled)
-        for enrolled, persons in [(True, people.enrolled), (False, people.unmatched)]
-        for person in persons
-    ]
-    names = {origin.platform for each in students for origin in each.origins}
+    names = {origin.platform for each in people.everyone for origin in each.origins}
+    if moodle and not names:
+        names = {Moodle.name}
     for platform in PLATFORMS:
-        is_theirs = platform.name in names or (
-            moodle and not names and isinstance(platform, Moodle)
-        )
-        if is_theirs and (files := platform.feedback(students)) is not None:
+        if platform.name in names and (files := platform.feedback(people.everyone)) is not None:
             return files
-    stems = file_stems([each.id for each in students])
+    stems = file_stems([each.id for each in people.everyone])
     return [FeedbackFile(f"{stem}.txt", [id_], private=True) for id_, stem in stems.items()]

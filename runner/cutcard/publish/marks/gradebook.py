@@ -5,17 +5,17 @@ from __future__ import annotations
 import hashlib
 import html
 import re
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from cutcard.core.text import listing, one_line
-from cutcard.course.directory import misnamed
+from cutcard.core.notes import Note
+from cutcard.core.text import one_line
+from cutcard.course.names import misnamed, plain_title
 from cutcard.course.platforms.built_in import book_of
 from cutcard.course.platforms.moodle import Worksheet
 from cutcard.course.roster import Roster, Student
-from cutcard.course.sheets import bare_title, plain_title
+from cutcard.course.sheets import bare_title
 from cutcard.grading.mark import Grade
 from cutcard.grading.marksheet import Replacement
 from cutcard.publish.tables import inert
@@ -24,24 +24,32 @@ _NO_MARK = re.compile(r"-?|needs (grading|marking).*|in progress.*", re.IGNORECA
 _EXCUSED = ("EX", "EXCUSED", "EXEMPT")
 # What a spreadsheet that splits cells at semicolons would take for the start of a formula.
 _FORMULA = re.compile(r'(?:^|(?<=;))(?:[\s"]*+[-=+@\uff1d\uff0b\uff0d\uff20])++')
+# What can become of a student's cells that the teacher should hear of, by the note's code.
+_WORDINGS = {
+    "no_row": "{file} has no row for {ids}, so their marks are not in it",
+    "excused_in_gradebook": "{file} has {ids} excused, so their marks are not in it",
+    "capped": "{file} has the maximum for {ids}, since {platform} takes no more",
+    "comments_replaced": "{file} has comments for {ids}, which the copy replaces",
+    "names_misplaced": (
+        "{file} has other students' names for {ids}, so their marks may be on the wrong rows; "
+        "check its ids against the roster"
+    ),
+}
 
 
 class Filled(NamedTuple):
     data: bytes
     replaced: tuple[Replacement, ...]
-    warnings: list[str]
-    instructions: list[str]  # for the upload
+    notes: list[Note]
+    for_upload: list[Note]
 
+    @property
+    def warnings(self) -> list[str]:
+        return [note.text for note in self.notes]
 
-@dataclass
-class _Report:
-    """What filling did that the teacher should hear of."""
-
-    replaced: list[Replacement] = field(default_factory=list)
-    kept: list[str] = field(default_factory=list)  # excused in the gradebook alone
-    unexcused: list[str] = field(default_factory=list)  # excused in the league file alone
-    capped: list[str] = field(default_factory=list)
-    reworded: list[str] = field(default_factory=list)
+    @property
+    def instructions(self) -> list[str]:
+        return [note.text for note in self.for_upload]
 
 
 class Gradebook:
@@ -98,77 +106,71 @@ class Gradebook:
         if self._is_new:
             changes = {row.line: {column: ""} for row in sheet.rows}
             changes[sheet.header.line] = {column: inert(book.new_title(self.title, points))}
-        left, marks, report = {grade.id: grade for grade in grades}, {}, _Report()
+        left, marks, replaced = {grade.id: grade for grade in grades}, {}, []
+        noted: dict[str, list[str]] = {code: [] for code in (*_WORDINGS, "excuse_by_hand")}
         for student in self._roster.students:
             if grade := left.pop(student.known_as or "", None):
-                cells = self._cells(student, grade, scale, report)
-                marks[grade.id] = cells.get(column, student.rows[0][column])
+                held, cells = student.rows[0][column], self._cells(student, grade, scale, noted)
+                marks[grade.id] = mark = cells.get(column, held)
+                if column in cells and not _NO_MARK.fullmatch(held) and not _same(held, mark):
+                    replaced.append(Replacement(grade.id, one_line(held), mark))
                 for row in student.rows:
                     changes.setdefault(row.line, {}).update(cells)
 
+        names = {student.key: student.name for student in self._roster.students}
+        noted["names_misplaced"] = misnamed(names, {grade.id: grade.name for grade in grades})
+        noted["no_row"] = list(left)
         teams = {grade.id: grade.team for grade in grades if grade.team and grade.id in marks}
         penalised = [grade.id for grade in grades if grade.late_penalty and grade.id in marks]
-        warnings = [*self._roster.warnings, *self._warnings(report, left, points)]
-        warnings += self._misnamed(grades)
-        warnings += book.cautions(column, marks, teams, penalised)
-        instructions = list(book.instructions(column))
-        if report.unexcused and book.platform:
-            whom = listing(report.unexcused)
-            instructions.append(f"Excuse {whom} in {book.platform} yourself, since no import can")
-        return Filled(book.write(changes, column), (*report.replaced,), warnings, instructions)
+        notes = [*self._notes(noted, points), *book.cautions(column, marks, teams, penalised)]
+        for_upload = list(book.instructions(column))
+        if book.platform and (ids := noted["excuse_by_hand"]):
+            wording = "Excuse {ids} in {platform} yourself, since no import can"
+            for_upload.append(Note.of("excuse_by_hand", wording, ids=ids, platform=book.platform))
+        return Filled(book.write(changes, column), tuple(replaced), notes, for_upload)
 
     def _cells(
-        self, student: Student, grade: Grade, scale: float, report: _Report
+        self, student: Student, grade: Grade, scale: float, noted: Mapping[str, list[str]]
     ) -> dict[int, str]:
+        """The new text of a student's cells. Their id is added to `noted` under any code."""
         row, column, most = student.rows[0], self._column, self._out_of
-        held, is_excused = row[column], grade.status == "excused"
-        if held.upper() in _EXCUSED:
-            report.kept += [] if is_excused else [grade.id]
+        is_excused = grade.status == "excused"
+        if row[column].upper() in _EXCUSED:
+            if not is_excused:
+                noted["excused_in_gradebook"].append(grade.id)
             return {}
         cells = {}
         if grade.points is not None:
             mark = round(grade.points * scale, 2)
             if self._book.is_capped and most and mark > most:
                 mark = most
-                report.capped.append(grade.id)
+                noted["capped"].append(grade.id)
             cells[column] = self._sheet.format(mark)
         elif is_excused and self._book.excused:
             cells[column] = self._book.excused
         elif is_excused:
-            report.unexcused.append(grade.id)
-        if cells and not _NO_MARK.fullmatch(held) and not _same(held, cells[column]):
-            report.replaced.append(Replacement(grade.id, one_line(held), cells[column]))
+            noted["excuse_by_hand"].append(grade.id)
         if self._comments is not None and (cells or not row[self._comments]):
             cells[self._comments] = _comment(grade)
             if _is_anothers(row.typed(self._comments), cells[self._comments]):
-                report.reworded.append(grade.id)
+                noted["comments_replaced"].append(grade.id)
         return cells
 
-    def _misnamed(self, grades: Sequence[Grade]) -> Iterator[str]:
-        names = {student.key: student.name for student in self._roster.students}
-        if ids := misnamed(names, {grade.id: grade.name for grade in grades}):
-            yield (
-                f"{self._sheet.path.name} has other students' names for {listing(ids)}, so their "
-                "marks may be on the wrong rows; check its ids against the roster"
-            )
-
-    def _warnings(self, report: _Report, left: Collection[str], points: float) -> Iterator[str]:
-        name, out_of = self._sheet.path.name, self._out_of
+    def _notes(self, noted: Mapping[str, list[str]], points: float) -> Iterator[Note]:
+        note, out_of = self._sheet.note, self._out_of
+        yield from self._roster.notes
         if out_of and points and out_of != points:
-            yield (
-                f"the column in {name} is out of {out_of:g} and the rubric of {points:g}, "
+            wording = (
+                "the column in {file} is out of {out_of:g} and the rubric of {points:g}, "
                 "so the marks in it are scaled"
             )
+            yield note("marks_scaled", wording, out_of=out_of, points=points)
         if self._book.states_maximum and not self._is_new and out_of is None:
-            yield f"{name} gives no maximum, so the marks in it are out of {points:g}"
-        for ids, words in [
-            (left, "has no row for {}, so their marks are not in it"),
-            (report.kept, "has {} excused, so their marks are not in it"),
-            (report.capped, f"has the maximum for {{}}, since {self._book.platform} takes no more"),
-            (report.reworded, "has comments for {}, which the copy replaces"),
-        ]:
-            if ids:
-                yield f"{name} {words.format(listing(ids))}"
+            wording = "{file} gives no maximum, so the marks in it are out of {points:g}"
+            yield note("no_maximum", wording, points=points)
+        for code, wording in _WORDINGS.items():
+            if noted[code]:
+                yield note(code, wording, ids=noted[code], platform=self._book.platform)
 
 
 def _same(one: str, other: str) -> bool:

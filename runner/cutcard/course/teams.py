@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
+from pathlib import Path
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import listing
@@ -15,48 +16,46 @@ from cutcard.programs.intake.files import Item, Submission, Unreadable, is_docum
 from cutcard.programs.intake.tidy import PAPERWORK
 from cutcard.programs.reading import Reader, content_of
 
-from .league import League
+from .work import Work
 
 
-def one_entry_each(entries: Sequence[Entry], league: League) -> list[Entry]:
-    teams: dict[str, list[Entry]] = {}
-    for entry in entries:
-        if entry.team:
-            teams.setdefault(entry.team, []).append(entry)
+def one_for_each_team(handed_in: Sequence[Work], reader: Reader, file: Path | None) -> list[Work]:
+    teams: dict[str, list[Work]] = {}
+    for work in handed_in:
+        if work.team:
+            teams.setdefault(work.team, []).append(work)
     return [
-        _entry_of(teams[each.team], league) if each.team else each
-        for each in entries
+        _of_the_team(teams[each.team], reader, file) if each.team else each
+        for each in handed_in
         if not each.team or each is teams[each.team][0]
     ]
 
 
-def _entry_of(handed_in: list[Entry], league: League) -> Entry:
+def _of_the_team(handed_in: list[Work], reader: Reader, file: Path | None) -> Work:
     chosen = [each for each in handed_in if each.chosen]
     if len(chosen) > 1:
         ids = " and ".join(each.id for each in chosen)
-        raise ConfigError(f"{league.file}: {ids} are both `chosen` for {chosen[0].team}; keep one")
+        raise ConfigError(f"{file}: {ids} are both `chosen` for {chosen[0].team}; keep one")
     origins = tuple(origin for each in handed_in for origin in each.origins)
     if chosen or len(handed_in) == 1:
         return replace((chosen or handed_in)[0], origins=origins)
 
-    works = {each.id: _work(each, league) for each in handed_in}
-    with_work = [each for each in handed_in if works[each.id]] or handed_in[:1]
-    entry = replace(min(with_work, key=_lateness), origins=origins)
-    if len({works[each.id] for each in with_work}) > 1:
-        return replace(entry, items=partial(_undecided, [each.id for each in with_work]))
-    reports = [each for each in handed_in if each.id != entry.id]
-    return replace(entry, more_items=tuple(each.items for each in reports))
+    players = {each.id: _player_in(each.entry, reader) for each in handed_in}
+    with_player = [each for each in handed_in if players[each.id]] or handed_in[:1]
+    work = replace(min(with_player, key=_lateness), origins=origins)
+    if len({players[each.id] for each in with_player}) > 1:
+        undecided = partial(_undecided, [each.id for each in with_player])
+        return replace(work, entry=replace(work.entry, items=undecided))
+    return replace(work, from_team_mates=tuple(x.entry for x in handed_in if x.id != work.id))
 
 
-def _work(entry: Entry, league: League) -> str | None:
+def _player_in(entry: Entry, reader: Reader) -> str | None:
     """Equal for the same player. None where a member handed in only a report or a note."""
-    submission, runtimes = Submission(), league.registry.runtimes().values()
+    submission = Submission()
     try:
         if all(_is_for_people(item.name) or is_litter(item.name) for item in entry.items()):
             return None
-        Reader(league.game, runtimes, league.for_others, league.zip_password).read(
-            entry, submission
-        )
+        reader.read(entry, submission)
     except (Unreadable, OSError):
         return entry.id  # and so unlike any other
     files = submission.files
@@ -76,9 +75,10 @@ def _names(code: bytes, file: str) -> bool:
     return any(word.encode() in code for word in (stem, suffix) if word)
 
 
-def _lateness(entry: Entry) -> tuple[bool, timedelta, float]:
-    when = entry.submitted.timestamp() if entry.submitted else 0
-    return bool(entry.late), entry.late_by or timedelta(0), when
+def _lateness(work: Work) -> tuple[bool, timedelta, float]:
+    arrival = work.arrival
+    when = arrival.submitted.timestamp() if arrival.submitted else 0
+    return bool(arrival.late), arrival.late_by or timedelta(0), when
 
 
 def _undecided(ids: list[str]) -> list[Item]:
