@@ -16,7 +16,6 @@ from pathlib import Path
 from cutcard.core.notes import Note
 from cutcard.core.text import one_line
 from cutcard.course.roster import listed_in
-from cutcard.course.text import decode
 from cutcard.course.work import Work
 from cutcard.programs.entry import Entry
 from cutcard.programs.intake import archives
@@ -31,6 +30,7 @@ from cutcard.programs.intake.files import (
     list_path,
     on_disk,
 )
+from cutcard.programs.intake.text import decode
 
 from .built_in import recognise
 from .uploads import Part
@@ -161,7 +161,11 @@ def _is_one_project(parts: Sequence[Part]) -> bool:
     bundles = [each for each in parts if each.is_folder or archives.SUFFIX.search(each.name)]
     if any(each.name.lower() not in _PROJECT_FOLDERS for each in bundles):
         return False
-    sources = {each.name: _start_of(each) for each in parts if each.name.endswith((".py", ".java"))}
+    sources = {
+        part.name: decode(part.peek(2**16))[0]
+        for part in parts
+        if part.name.endswith((".py", ".java"))
+    }
     players = [name for name, text in sources.items() if _A_PLAYER.search(text)]
     if len(players) != 1:
         return bool(bundles) and not sources
@@ -169,10 +173,6 @@ def _is_one_project(parts: Sequence[Part]) -> bool:
     return bool(bundles) or any(
         name.rpartition(".")[0] in used for name in sources.keys() - players
     )
-
-
-def _start_of(part: Part) -> str:
-    return decode(part.peek(2**16)).text
 
 
 def _all_items(parts: Sequence[Part]) -> Iterator[Item]:

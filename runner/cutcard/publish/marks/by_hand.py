@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,6 +11,7 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Note
 from cutcard.course.names import misnamed
 from cutcard.course.work import Work
+from cutcard.files import staged, write_whole
 from cutcard.grading.marksheet import Marksheet
 from cutcard.grading.people import People
 from cutcard.grading.rubric.manual import ManualSheet
@@ -22,7 +24,6 @@ from cutcard.programs.snapshots import digest_of, read_tree
 from cutcard.publish.tables import as_csv
 from cutcard.store.folder import SNAPSHOTS, file_stems
 from cutcard.store.store import Store
-from cutcard.store.writing import write_all, write_whole
 
 MARKING = "marking"
 
@@ -113,24 +114,19 @@ def _reports(work: Work, password: str | None) -> Files:
 
 
 def _replace_folder(folder: Path, files: Files, store: Store) -> Iterator[Note]:
-    written, fresh = store.history.marking(folder.name).get(), digest_of(files)
-    if folder.exists() and fresh == written:
+    written, fresh = store.history.marking(folder.name), digest_of(files)
+    if folder.exists() and fresh == written.get():
         return
-    draft = store.folder / f".{MARKING}-unfinished"  # the old folder stays until this is whole
-    shutil.rmtree(draft, ignore_errors=True)
-    write_all(draft, files)
-    draft.mkdir(exist_ok=True)
-    if folder.exists():
-        now = digest_of(read_tree(folder))
-        if now in (written, fresh):
-            shutil.rmtree(folder)
-        else:
+    with staged(folder.parent) as draft:
+        for name, data in files.items():
+            draft.write(f"{folder.name}/{name}", data)
+        if folder.exists() and (now := digest_of(read_tree(folder))) not in (written.get(), fresh):
             aside = store.folder / f"{MARKING}-edited" / f"{folder.name}-{now[:8]}"
             shutil.rmtree(aside, ignore_errors=True)  # only the same files can have this name
             aside.parent.mkdir(exist_ok=True)
             folder.rename(aside)
             wording = "{id} has a new submission; the folder that was edited is now {path}"
             yield Note.of("marking_set_aside", wording, id=folder.name, path=str(aside))
-    folder.parent.mkdir(exist_ok=True)
-    draft.rename(folder)
-    store.history.marking(folder.name).set(fresh)
+        draft.remove(glob.escape(folder.name))
+    folder.mkdir(parents=True, exist_ok=True)
+    written.set(fresh)
