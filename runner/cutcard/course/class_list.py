@@ -89,8 +89,9 @@ class ClassList(Generic[M]):
         return self._by_team.get(team or "", [])
 
     def work_of(self, entry: Entry) -> Work:
-        """Nothing is known of a player that is no contestant."""
-        return self._by_entrant.get(entry.id) or Work(entry)
+        """Nothing is known of a player that is no contestant, even if it has the id of one."""
+        work = self._by_entrant.get(entry.id)
+        return work if work and work.entry.path == entry.path else Work(entry)
 
     def names_of(self, member: Member) -> tuple[str, ...]:
         """What a sheet may call a student's work, the most particular first.

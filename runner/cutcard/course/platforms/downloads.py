@@ -161,11 +161,8 @@ def _is_one_project(parts: Sequence[Part]) -> bool:
     bundles = [each for each in parts if each.is_folder or archives.SUFFIX.search(each.name)]
     if any(each.name.lower() not in _PROJECT_FOLDERS for each in bundles):
         return False
-    sources = {
-        part.name: decode(part.peek(2**16))[0]
-        for part in parts
-        if part.name.endswith((".py", ".java"))
-    }
+    programs = [each for each in parts if each.name.endswith((".py", ".java"))]
+    sources = {each.name: decode(each.peek(2**16))[0] for each in programs}
     players = [name for name, text in sources.items() if _A_PLAYER.search(text)]
     if len(players) != 1:
         return bool(bundles) and not sources
