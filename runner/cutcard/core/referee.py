@@ -3,7 +3,7 @@
 Invariants:
 - A game only ever gets legal answers.
 - A seat is expelled once, at its first fault that is not forgiven, and is never spoken to again.
-- A sitter's faults are found only before play, at a question, or after the last step. So the
+- A seat's faults are found only before play, at a question, or after the last step. So the
   number of questions settled so far places a fault exactly, and a replay can repeat it.
 """
 
@@ -18,7 +18,7 @@ from .game import Game
 from .mistakes import Mistake
 from .moves import MoveLog
 from .seats import Seat, Seats
-from .steps import Ask, Expel, Move, Round, Tell, as_it_is_now
+from .steps import Ask, Expel, Move, Play, Round, Tell, as_it_is_now
 from .substitutions import SUBSTITUTED, Substitutions
 from .table import Setup, Stakes, Table
 from .text import as_json, count
@@ -55,7 +55,7 @@ class Referee:
         self,
         game: Game,
         table: Table,
-        sitters: Mapping[int, Seat],
+        seats: Mapping[int, Seat],
         *,
         substitute: bool = False,
         max_substitutions: int | None = None,
@@ -64,7 +64,7 @@ class Referee:
     ) -> None:
         self._game = game
         self._table = table
-        self._seats = Seats(sitters)
+        self._seats = Seats(seats)
         self._substitute = substitute
         self._max_substitutions = max_substitutions
         self._spectator = _Spectator(table, watch) if watch else None
@@ -77,11 +77,12 @@ class Referee:
         self._good_luck: dict[int, float] = {}
         self._substitutions: dict[int, Substitutions] = {}
 
-    def run(self) -> Outcome:
+    def run(self, steps: Play | None = None) -> Outcome:
+        """`steps` are those of the game's `play`, unless an engine or its record gives them."""
         seats, spectator = self._seats, self._spectator
         self._penalise(seats.start())
         self._settled = 0
-        advance = self._game.play(self._table).send
+        advance = (steps or self._game.play(self._table)).send
         answer = None
         while True:
             try:

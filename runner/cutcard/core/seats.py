@@ -53,18 +53,18 @@ class Answering(Seat):
 
 
 class Seats:
-    """Takes each step of a match to the sitters that it is for."""
+    """Takes each step of a match to the seats that it is for."""
 
-    def __init__(self, sitters: Mapping[int, Seat]) -> None:
-        self.playing = dict(sitters)
+    def __init__(self, seats: Mapping[int, Seat]) -> None:
+        self.playing = dict(seats)
         self.behind = False  # whether `catch_up` has work to do
         self._audiences: dict[str, list[Callable[[bytes], None]]] = {}  # of public events
         self._events_told = 0
-        for sitter in sitters.values():
-            sitter.call_referee = self._fall_behind
+        for seat in seats.values():
+            seat.call_referee = self._fall_behind
 
     def start(self) -> Errors:
-        return self._each(lambda sitter: sitter.start())
+        return self._each(lambda seat: seat.start())
 
     def tell(self, event: Tell) -> None:
         if event.to is not EVERYONE:
@@ -83,10 +83,10 @@ class Seats:
 
     def catch_up(self) -> Errors:
         self.behind = False
-        return self._each(lambda sitter: sitter.catch_up())
+        return self._each(lambda seat: seat.catch_up())
 
     def finish(self) -> Errors:
-        return self._each(lambda sitter: sitter.finish())
+        return self._each(lambda seat: seat.finish())
 
     def dismiss(self, seat: int) -> None:
         self.playing.pop(seat).leave()
@@ -97,14 +97,14 @@ class Seats:
 
     def _audience(self, event: Tell) -> list[Callable[[bytes], None]]:
         return [
-            sitter.hear
-            for seat, sitter in self.playing.items()
-            if event.reaches(seat) and (sitter.wanted is None or event.name in sitter.wanted)
+            seat.hear
+            for number, seat in self.playing.items()
+            if event.reaches(number) and (seat.wanted is None or event.name in seat.wanted)
         ]
 
     def _each(self, action: Callable[[Seat], None]) -> Errors:
-        for seat, sitter in list(self.playing.items()):
+        for number, seat in list(self.playing.items()):
             try:
-                action(sitter)
+                action(seat)
             except PlayerError as error:
-                yield seat, error
+                yield number, error

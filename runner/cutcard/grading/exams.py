@@ -13,10 +13,10 @@ from cutcard.league.league import League
 from cutcard.league.runner import Runner, scored
 from cutcard.league.scoring.summary import Summary
 from cutcard.league.workers.worker import Failure
-from cutcard.match.exam import Outcome, outcomes_in
 from cutcard.match.hosted.game import listed
-from cutcard.match.hosted.verdicts import Verdict
+from cutcard.match.outcomes import Outcome, Verdict
 from cutcard.match.spec import Entrant, Exam, MatchSpec
+from cutcard.match.teachers_tests import outcomes_in
 from cutcard.programs.game_files import handout_of, parts_of
 from cutcard.programs.handout import read_folder
 from cutcard.programs.intake.files import Files
@@ -83,7 +83,9 @@ class Exams:
         self, criterion: Criterion, entrants: Sequence[Entrant], seed: str
     ) -> dict[str, list[Outcome]]:
         runner, exam, deal = self._venue, self._exams[criterion.name], derive(seed, "tests")
-        specs = [MatchSpec(runner.league.terms, deal, (each,), exam=exam) for each in entrants]
+        # A fault fails its test, whatever the league forgives in a match.
+        terms = replace(runner.league.terms, on_timeout="expel", on_exception="expel")
+        specs = [MatchSpec(terms, deal, (each,), exam=exam) for each in entrants]
         outcomes, errors = {}, {}
         results = zip(entrants, runner.finish_in_order(specs), strict=True)
         for done, (entrant, result) in enumerate(results, 1):

@@ -13,10 +13,10 @@ from cutcard.core.seats import Seat
 from cutcard.core.seeds import player_seed
 from cutcard.core.text import count
 from cutcard.match.guests import Debugged, DebuggedObjects, Human
-from cutcard.match.hosted.game import HostedGame
+from cutcard.match.kinds import kind_of
+from cutcard.match.live import Overhear
 from cutcard.match.play import play_match
 from cutcard.match.result import MatchResult
-from cutcard.match.room import Overhear
 from cutcard.match.spec import Entrant, Program
 from cutcard.programs.entry import Entry
 from cutcard.programs.handout_modules import HandoutModules
@@ -41,7 +41,7 @@ def seated(league: League, players: Sequence[Entry], debug: bool) -> League:
         )
     if seats < game.min_seats:
         raise ConfigError(f"{game.name} needs at least {count(game.min_seats, 'player')}")
-    if isinstance(game, HostedGame) and any(map(is_human, players)):
+    if not kind_of(game).knows_legal_answers and any(map(is_human, players)):
         raise ConfigError(f"a person cannot sit in {game.name}, since its engine calls code")
     terms = replace(terms, setup=replace(terms.setup, seats=seats))
     if debug:
@@ -83,7 +83,7 @@ class OneMatch:
         plan = Plan(league, seed, entrants)
         spec = plan.spec(next(plan.fixtures()))
         self.ids = [seat.id for seat in spec.seats]
-        self._venue = runner
+        self._runner = runner
 
         self._guests: dict[int, Seat] = {}
         seats, ports = list(spec.seats), itertools.count(FIRST_DEBUGGING_PORT)
@@ -115,7 +115,7 @@ class OneMatch:
         self._spec = replace(spec, seats=tuple(seats), timed=not league.debugging)
 
     def play(self, watch: Callable[[Round], None], overhear: Overhear | None) -> MatchResult:
-        where = (self._venue.league.game, self._venue.sandbox, self._venue.snapshots)
+        where = (self._runner.league.game, self._runner.sandbox, self._runner.snapshots)
         return play_match(self._spec, *where, watch, self._guests, overhear)
 
 

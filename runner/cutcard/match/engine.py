@@ -1,115 +1,135 @@
-"""A hosted game's engine, as the referee sees it: a process whose messages become steps."""
+"""Start an engine, and talk to it.
+
+An engine is a teacher's command that owns the loop and calls the players: a hosted game, or a
+file of tests. It gets a fresh process for each match, outside the sandbox. Any command will do
+that speaks this protocol on its stdin and stdout, with one JSON value on each line.
+
+We speak first, with an object that says what to play. From then on the engine sends a message,
+and waits for our reply:
+
+    ["call", seat, name, order]           Have that seat carry out the order; see `Call`.
+    ["expel", seat, kind, reason, facts]  That seat has a fault which only the engine can see.
+    ["show", {"caption": , "things": }]   Add a frame to the replay.
+    ["end", result]                       A round is over, with its scores or a test's outcome.
+                                          The result is null if there was no round left to play.
+    ["fail", why]                         The mistake is the teacher's, so nothing is scored.
+
+The reply to a call is ["reply", answer, failure], and to the others it is ["go"]. If the player
+fails, we first send ["explain", facts] with the facts of its fault. The engine either fails in
+its place, or sends ["explained", facts] with what the player had been given. Should play go on,
+the answer is then null, and `failure` has whatever the engine may know of it.
+
+Whatever ends a match gets no reply, since we end the process. So an engine cannot swallow it.
+"""
 
 from __future__ import annotations
 
-import base64
-import dataclasses
-import zlib
-from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import orjson
 
-from cutcard.core import Ask, Table
-from cutcard.core.faults import PlayerError, Reason
-from cutcard.core.moves import MoveLog
-from cutcard.core.paths import inner_path
-from cutcard.core.text import duration
+from cutcard.core import Ask
+from cutcard.core.errors import GameError, RunnerError
+from cutcard.core.faults import PlayerError
+from cutcard.core.text import duration, printable
+from cutcard.sandbox.clock import Allowance, Conversation, Ended, LineTooLong, Overrun
+from cutcard.sandbox.process import Launch
 
-from .hosted.record import ANYTHING, Steps, step_of
-from .room import Room
-from .trusted import Trusted
+from .blame import describe_status
+from .hosted.record import ANYTHING
+from .live import LiveMatch
 
-_MOST_KEPT, _MOST_PACKED = 2**24, 2**18  # bytes of a seat's calls, for an appeal
-_MANY_CALLS, _A_MOMENT = 2000, 0.0005
+_LONGEST_LINE = 2**26
+_STRETCHES = 10  # how many times its longest wait it may use in all
 
 
-@dataclass(slots=True)
 class Call(Ask):
-    """A question whose real content goes past the referee, which records only a summary."""
+    """A question whose order and reply go past the referee, which records only a summary.
 
-    order: dict[str, Any]
-    explain: Callable[[PlayerError], PlayerError] = lambda error: error
-    reply: str | None = None
+    An order for Python is whatever `sdk/_objects.py` takes. One for a program has the arguments
+    of `run`, `send` or `read_line`, whichever is the call's name.
+    """
+
+    def __init__(self, seat: int, name: str, order: dict[str, Any]) -> None:
+        super().__init__(seat, name, {}, ANYTHING, None)
+        self.order = order
+        self.explain: Callable[[PlayerError], PlayerError] = lambda error: error
+        self.reply: str | None = None
+        self.failure: dict[str, Any] = {}
+
+    @property
+    def is_for_python(self) -> bool:
+        return "call" in self.order or "import" in self.order
+
+
+def python_engine(module: str, snapshot: str, match: LiveMatch) -> Launch:
+    """The command that runs a module of `python_engine/` in a copy of a snapshot."""
+    files, main = match.snapshots / snapshot, f"cutcard.match.python_engine.{module}"
+    preload = match.spec.terms.preload
+    return Launch(files, (), match.limits.caps, python=True, main=main, preload=preload)
 
 
 class Engine:
-    def __init__(self, room: Room, moves: MoveLog) -> None:
-        self._room, self._moves = room, moves
-        plugin = next(each for each in room.spec.terms.plugins if room.game.name in each.games)
-        self._plugin, title = f"{plugin.name}.py", f"the game {room.game.name}"
-        self._process = Trusted(room, plugin.bundle, "cutcard.match.hosted.engine", title)
-        self._calls: dict[int, list[tuple[str, Any]]] = {}  # by seat
-        self._moves_asked: Counter[int] = Counter()  # by seat
-        self._asked = 0  # the seat whose answer is awaited
+    """`title` names it when it fails."""
 
-    def round(self, table: Table) -> Steps:
-        message = self._process.exchange(["go"] if table.round > 1 else self._start())
-        while message[0] != "end":
+    def __init__(self, command: Launch, title: str, match: LiveMatch) -> None:
+        self._sandbox, self._title = match.sandbox, title
+        self._process = match.sandbox.start_trusted(command)
+        self._conversation = Conversation(self._process, match.patrol, _LONGEST_LINE)
+        self._patience = max(match.limits.match, match.limits.start)
+        self._allowance = Allowance(self._patience, self._patience)
+        self._used = 0.0
+        self.received = 0  # in bytes
+
+    def messages(self, start: dict[str, Any]) -> Iterator[Call | list[Any]]:
+        """Each gets its reply when the next is wanted, so a `Call` must be settled by then."""
+        message = self._exchange(start)
+        while True:
             if message[0] == "call":
-                call = self._call(*message[1:])
+                call = Call(*message[1:])
+                call.explain = self.explain
                 yield call
-                reply: list[Any] = ["reply", call.reply]
+                message = self._exchange(["reply", call.reply, call.failure])
             else:
-                self._moves.add(message)
-                yield step_of(message)
-                reply = ["go"]
-            if table.expelled:
-                break
-            message = self._process.exchange(reply)
-        for note in self._last_notes(table):
-            self._moves.add(note)
-            yield step_of(note)
-        scores = None if table.expelled else message[1]
-        self._moves.add(["end", scores])
-        return scores
+                yield message
+                message = self._exchange(["go"])
+
+    def explain(self, error: PlayerError) -> PlayerError:
+        """Add the arguments of the call that failed, unless it is the teacher who is to blame."""
+        _, facts = self._exchange(["explain", error.facts])
+        return type(error)(error.kind, error.reason, **error.facts | facts)
+
+    def _exchange(self, ours: object) -> list[Any]:
+        conversation = self._conversation
+        try:
+            line = conversation.exchange(orjson.dumps(ours) + b"\n", self._allowance)
+        except Overrun:
+            patience = duration(self._patience)
+            raise self.failure(f"it went for {patience} without calling a player") from None
+        except (Ended, LineTooLong):
+            status = self._process.stop().status
+            raise self.failure(f"its process {describe_status(status)}") from None
+        self.received += len(line)
+        self._used += conversation.cpu + conversation.sleep
+        if self._used > _STRETCHES * self._patience:
+            raise self.failure(f"it used more than {duration(_STRETCHES * self._patience)} in all")
+        message: list[Any] = orjson.loads(line)
+        if message[0] == "fail":
+            raise self.failure(message[1])
+        return message
+
+    def failure(self, why: str) -> RunnerError:
+        self._sandbox.check_disk()
+        lines = [f"{self._title} failed, through no player's fault:", why]
+        if printed := self.printed().splitlines()[-5:]:
+            lines += ["The last that it printed:", *(f"  | {line[:200]}" for line in printed)]
+        return GameError("\n".join(lines))
+
+    def printed(self) -> str:
+        """Since this was last asked."""
+        self._process.catch_up_on_log()
+        return printable(self._process.log.news()).replace(f"{self._process.folder}/", "")
 
     def close(self) -> None:
         self._process.close()
-
-    def _start(self) -> dict[str, Any]:
-        room, terms = self._room, self._room.spec.terms
-        return {
-            "plugin": self._plugin,
-            "game": room.game.name,
-            "handout": inner_path(room.game.handout) if room.game.handout else "no handout",
-            "setup": dataclasses.asdict(terms.setup),
-            "deal": room.spec.deal,
-        }
-
-    def _call(self, seat: int, name: str, order: dict[str, Any]) -> Call:
-        self._moves.add(("call", seat, name))
-        self._asked = seat
-        # Not the items of an answer, since it is the player who can make those endless.
-        self._moves_asked[seat] += not name.startswith("__")
-        if self._process.received < _MOST_KEPT:
-            self._calls.setdefault(seat, []).append((name, order))
-        return Call(seat, name, {}, ANYTHING, None, order, self._explain)
-
-    def _explain(self, error: PlayerError) -> PlayerError:
-        """Add the call's arguments, unless it is the teacher who is to blame."""
-        calls, many = self._moves_asked[self._asked], self._room.limits.match / _A_MOMENT
-        if error.reason == Reason.MATCH_TIME and calls > max(many, _MANY_CALLS):
-            raise self._process.failure(
-                f"it made so many quick calls that a player's {duration(self._room.limits.match)} "
-                "ran out. If the game does end, raise `limits.match`"
-            )
-        _, facts = self._process.exchange(["explain", error.facts])
-        return type(error)(error.kind, error.reason, **error.facts | facts)
-
-    def _last_notes(self, table: Table) -> list[list[Any]]:
-        """The round's log, and all that an expelled seat was sent, so that it can be sent again."""
-        printed = self._process.printed()
-        notes: list[list[Any]] = [["log", {"text": printed}]] if printed else []
-        for seat in sorted(table.expelled) if self._process.received < _MOST_KEPT else ():
-            packed = zlib.compress(orjson.dumps(self._calls.get(seat, [])), 1)
-            if len(packed) < _MOST_PACKED:
-                notes.append(["calls", {"seat": seat, "packed": base64.b64encode(packed).decode()}])
-        return notes
-
-
-def calls_in(note: dict[str, Any]) -> list[Call]:
-    calls = orjson.loads(zlib.decompress(base64.b64decode(note["packed"])))
-    return [Call(note["seat"], name, {}, ANYTHING, None, order) for name, order in calls]

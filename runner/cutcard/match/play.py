@@ -13,20 +13,17 @@ from random import Random
 from cutcard.core import Game, Round
 from cutcard.core.errors import CutcardError, GameError, RunnerError
 from cutcard.core.faults import Fault, Reason
-from cutcard.core.moves import MoveLog
 from cutcard.core.referee import Outcome, Referee, new_table
 from cutcard.core.seats import Answering, Seat
 from cutcard.core.text import one_line
 from cutcard.sandbox.sandbox import Sandbox
 
-from .engine import Engine
-from .exam import sit_exam
-from .hosted.game import HostedGame
-from .hosted_seats import ProgramSeat, PythonSeat
+from .kinds import kind_of, new_seat
+from .live import LiveMatch, Overhear
 from .result import MatchResult, SeatResult
-from .room import Overhear, Room
 from .seat import ProcessSeat
 from .spec import Entrant, MatchSpec, Program
+from .teachers_tests import run_tests
 
 
 def play_match(
@@ -42,50 +39,44 @@ def play_match(
 
     `guests` take the place of the entrants in their seats.
     """
-    room = Room(spec, game, sandbox, snapshots, overhear)
+    match = LiveMatch(spec, game, sandbox, snapshots, overhear)
     with our_errors(game), contextlib.ExitStack() as stack:
         guards = sandbox.guards
         if spec.exam:
-            return MatchResult(spec.id, spec.deal, (), sit_exam(room, spec.exam), guards)
-        sitters = _sitters(room) | dict(guests or {})
-        for sitter in sitters.values():
-            stack.callback(sitter.leave)
+            return MatchResult(spec.id, spec.deal, (), run_tests(spec.exam, match), guards)
+        seats = _seats(match) | dict(guests or {})
+        for seat in seats.values():
+            stack.callback(seat.leave)
         coached = {number for number, seat in enumerate(spec.seats, 1) if seat.ranked}
         table = new_table(game, spec.terms.setup, spec.deal, spec.luck, coached)
-        moves = MoveLog()
-        if isinstance(game, HostedGame):
-            table.memo = stack.enter_context(contextlib.closing(Engine(room, moves))).round
+        steps = stack.enter_context(kind_of(game).live(table, match))
         outcome = Referee(
             game,
             table,
-            sitters,
+            seats,
             substitute=spec.terms.substitute,
             max_substitutions=spec.terms.max_substitutions,
             watch=watch,
-            moves=moves,
-        ).run()
-        for sitter in sitters.values():
-            if isinstance(sitter, ProcessSeat):
-                sitter.let_leave()
-    seats = tuple(_result(n, each, sitters[n], outcome) for n, each in enumerate(spec.seats, 1))
-    return MatchResult(spec.id, spec.deal, seats, outcome.moves, guards)
+            moves=match.moves,
+        ).run(steps)
+        for seat in seats.values():
+            if isinstance(seat, ProcessSeat):
+                seat.let_leave()
+    results = tuple(_result(n, each, seats[n], outcome) for n, each in enumerate(spec.seats, 1))
+    return MatchResult(spec.id, spec.deal, results, outcome.moves, guards)
 
 
-def _sitters(room: Room) -> dict[int, Seat]:
-    """The one place that decides what kind of sitter takes each seat."""
-    random = Random(room.spec.deal)
-    sitters: dict[int, Seat] = {}
-    for number, entrant in enumerate(room.spec.seats, 1):
-        if entrant.sparring:
-            sitters[number] = Answering(partial(entrant.sparring.answer, random=random))
-        elif entrant.program.hosted:
-            sitters[number] = (PythonSeat if entrant.program.python else ProgramSeat)(number, room)
-        else:
-            sitters[number] = ProcessSeat(number, room)
-    return sitters
+def _seats(match: LiveMatch) -> dict[int, Seat]:
+    random = Random(match.spec.deal)
+    return {
+        number: Answering(partial(entrant.sparring.answer, random=random))
+        if entrant.sparring
+        else new_seat(number, match)
+        for number, entrant in enumerate(match.spec.seats, 1)
+    }
 
 
-def _result(number: int, entrant: Entrant, sitter: Seat, outcome: Outcome) -> SeatResult:
+def _result(number: int, entrant: Entrant, seat: Seat, outcome: Outcome) -> SeatResult:
     fault, substitutions = outcome.faults.get(number), outcome.substitutions.get(number)
     if substitutions:
         first, *others = (_placed(each, entrant.program) for each in substitutions.examples)
@@ -100,8 +91,8 @@ def _result(number: int, entrant: Entrant, sitter: Seat, outcome: Outcome) -> Se
         stakes=outcome.stakes.get(number),
         mistakes=outcome.mistakes.get(number, ()),
     )
-    if isinstance(sitter, ProcessSeat):
-        return replace(result, name=sitter.name, usage=sitter.usage, log=sitter.log)
+    if isinstance(seat, ProcessSeat):
+        return replace(result, name=seat.name, usage=seat.usage, log=seat.log)
     return result
 
 

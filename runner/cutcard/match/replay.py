@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import partial
 
 from cutcard.core import Ask, Game, Round
 from cutcard.core.errors import CutcardError, RunnerError
@@ -13,8 +12,7 @@ from cutcard.core.referee import Outcome, Referee, new_table
 from cutcard.core.seats import Seat
 from cutcard.core.substitutions import SUBSTITUTED
 
-from .hosted.game import HostedGame
-from .hosted.record import replayed
+from .kinds import kind_of
 from .play import our_errors
 from .result import MatchResult
 from .spec import Terms
@@ -62,10 +60,10 @@ def replay(
     with our_errors(game):
         table = new_table(game, terms.setup, result.deal, luck)
         answers = read_moves(result.moves)
-        if isinstance(game, HostedGame):
-            table.memo = partial(replayed, answers)
-        sitters = {n: _Recorded(result.id, answers, s.fault) for n, s in enumerate(result.seats, 1)}
-        outcome = Referee(game, table, sitters, watch=watch).run()
+        seats = {n: _Recorded(result.id, answers, s.fault) for n, s in enumerate(result.seats, 1)}
+        outcome = Referee(game, table, seats, watch=watch).run(
+            kind_of(game).replayed(table, answers)
+        )
     if list(outcome.scores.values()) != [seat.score for seat in result.seats]:
         raise _mismatch(result.id)
     return outcome

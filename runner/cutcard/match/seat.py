@@ -21,8 +21,8 @@ from cutcard.sandbox.process import CannotExecute, Launch, Process, over_memory
 
 from . import blame, protocol
 from .commands import launch_of
+from .live import LiveMatch
 from .result import Usage
-from .room import Room
 
 # Going over a cap takes some work. Looking after every move that did some work finds the
 # breach in the same round on every run, which polling alone would not.
@@ -36,17 +36,18 @@ TROUBLE = (Overrun, Ended, LineTooLong, protocol.Raised, protocol.BadReply)
 class ProcessSeat(Seat):
     longest_line = LONGEST_LINE
 
-    def __init__(self, number: int, room: Room) -> None:
+    def __init__(self, number: int, match: LiveMatch) -> None:
         self.name: str | None = None
         self.log = ""
         self.usage = Usage()
-        self._number, self._room = number, room
-        self._entrant = room.spec.seats[number - 1]
-        self._limits = limits = room.limits
-        self._sandbox = room.sandbox
+        self._number, self._match = number, match
+        self._entrant = match.spec.seats[number - 1]
+        self.program = self._entrant.program
+        self._limits = limits = match.limits
+        self._sandbox = match.sandbox
         self._allowance = _allowance(limits.move)
         self._allowances = {name: _allowance(each) for name, each in limits.questions.items()}
-        self._forgiven = room.spec.terms.forgiven
+        self._forgiven = match.spec.terms.forgiven
         self._cut_off = 0  # the last message for which its time ran out
         self._events: list[bytes] = []  # waiting to ride on the next message
         self._breach: PlayerError | None = None
@@ -54,11 +55,11 @@ class ProcessSeat(Seat):
         self._messages = self._memory = 0
         self._log = Log(limits.log + 200)  # of ended processes; the extra holds a notice of a cut
         self._start_cpu = self._slowest = self._total = 0.0
-        room.watched.append(self.inspect)
+        match.watched.append(self.inspect)
 
     def start(self) -> None:
         self._launch(self._how_to_launch())
-        greeting = self._room.greeting(self._number)
+        greeting = self._match.greeting(self._number)
         self.name, self.wanted = self._start_up(greeting, blame.STARTING, protocol.read_hello)
         self.catch_up()
 
@@ -80,22 +81,22 @@ class ProcessSeat(Seat):
 
     def _files(self) -> Path:
         """Its program's, if it has one that can start."""
-        if fault := self._room.spec.known_faults.get(self._entrant.id):
+        if fault := self._match.spec.known_faults.get(self._entrant.id):
             raise fault.error()
-        if self._entrant.program.failure is not None:
-            raise blame.for_failure(self._entrant.program)
+        if self.program.failure is not None:
+            raise blame.for_failure(self.program)
         limits = self._limits
         if low := self._sandbox.ulimits_below(limits.caps, limits.start + limits.match):
             raise RunnerError(low)  # on a cluster, each machine has its own
-        return self._room.snapshots / self._entrant.program.digest
+        return self._match.snapshots / self.program.digest
 
     def _how_to_launch(self) -> Launch:
-        program, files, caps = self._entrant.program, self._files(), self._limits.caps
+        program, files, caps = self.program, self._files(), self._limits.caps
         if FaultKind.TIMEOUT in self._forgiven:  # the SDK then has a thread of its own
             caps = replace(caps, threads=caps.threads + 1)
         if not program.python:
             return launch_of(program.arguments, files, caps)
-        preload = self._room.spec.terms.preload
+        preload = self._match.spec.terms.preload
         return Launch(files, program.arguments, caps, python=True, preload=preload)
 
     def _launch(self, launch: Launch) -> None:
@@ -107,13 +108,13 @@ class ProcessSeat(Seat):
             facts = {"command": launch.arguments[0], "why": str(error)}
             raise PlayerError(FaultKind.LOAD, Reason.CANNOT_RUN, **facts) from None
 
-        self._conversation = Conversation(self._process, self._room.patrol, self.longest_line)
+        self._conversation = Conversation(self._process, self._match.patrol, self.longest_line)
 
     def hear(self, event: bytes) -> None:
         self._events.append(event)
 
     def answer(self, question: Ask) -> object:
-        self._room.patrol()
+        self._match.patrol()
         self._flush(leaving=EVENTS_PER_MESSAGE)
         self._messages += 1
         message = protocol.ask(self._messages, self._events, question.name, question.view)
@@ -122,7 +123,7 @@ class ProcessSeat(Seat):
         try:
             answer = self._exchange(message, question)
         finally:
-            if self._room.overhear:
+            if self._match.overhear:
                 self._pass_on_log(question, answer)
         return answer
 
@@ -242,10 +243,10 @@ class ProcessSeat(Seat):
         return PlayerError(FaultKind.PROTOCOL, Reason.BAD_REPLY, **doing, text=str(trouble))
 
     def _pass_on_log(self, question: Ask | None = None, answer: object = ...) -> None:
-        if self._room.overhear and self._process:
+        if self._match.overhear and self._process:
             self._process.catch_up_on_log()
             if printed := self._process.log.news():
-                self._room.overhear(self._number, question, answer, printed)
+                self._match.overhear(self._number, question, answer, printed)
 
     def let_leave(self) -> None:
         """Give a command a moment to write its last words. The SDK has none."""

@@ -8,7 +8,6 @@ from __future__ import annotations
 import base64
 import dataclasses
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -21,7 +20,6 @@ from cutcard.core import (
     Move,
     OneOf,
     Play,
-    Round,
     Setup,
     Sparring,
     Table,
@@ -30,24 +28,22 @@ from cutcard.core import (
 )
 from cutcard.core.context import Context
 from cutcard.core.errors import ConfigError
-from cutcard.core.faults import Fault, Reason
+from cutcard.core.faults import Fault
 from cutcard.core.game import public_rules
 from cutcard.core.seeds import player_seed
 from cutcard.core.wire import plain
 from cutcard.league.league import League
 from cutcard.league.runner import open_runner
-from cutcard.match.engine import Call, calls_in
-from cutcard.match.hosted.game import HostedGame
+from cutcard.match.engine import Call
 from cutcard.match.hosted.record import ANYTHING
+from cutcard.match.kinds import Seen, kind_of
 from cutcard.match.play import play_match
-from cutcard.match.replay import replay
 from cutcard.match.result import MatchResult, SeatResult
 from cutcard.match.spec import Limits, MatchSpec, Terms, sparring_partner
 from cutcard.programs.entry import Entry
 from cutcard.programs.intake.files import Files, items_of
 from cutcard.store.records import EntrantRecord
 
-Seen = Sequence[tuple[int, Sequence[Tell | Move]]]  # each round's number and steps
 _SOFTER = ("substitute", "on_timeout", "on_exception", "max_substitutions")
 
 
@@ -81,20 +77,8 @@ def appeal_text(
     )
 
 
-def calls_seen(
-    fault: Fault, seat: int, result: MatchResult, terms: Terms, game: HostedGame
-) -> list[tuple[int, list[Tell | Move]]]:
-    """The calls that a hosted seat was sent.
-
-    It is empty if they were too large to keep, or if it was the engine that refused a move.
-    """
-    rounds: list[Round] = []
-    replay(result, terms, game, rounds.append)
-    notes = [
-        x.data for each in rounds for x in each.steps if isinstance(x, Tell) and x.name == "calls"
-    ]
-    calls = [Move(x, None, False) for each in notes if each["seat"] == seat for x in calls_in(each)]
-    return [(fault.round, [*calls])] if calls and fault.reason != Reason.REFUSED else []
+def calls_seen(fault: Fault, seat: int, result: MatchResult, terms: Terms, game: Game) -> list[Any]:
+    return [*kind_of(game).leading_to(fault, seat, result.moves, [])]
 
 
 def _dump(step: Tell | Move) -> dict[str, Any]:
@@ -115,7 +99,7 @@ def _load(step: dict[str, Any], seat: int) -> Tell | Ask:
     if "event" in step:
         return Tell(step["event"], step["data"], seat)
     if "order" in step:
-        return Call(seat, step["ask"], {}, ANYTHING, None, step["order"])
+        return Call(seat, step["ask"], step["order"])
     # A file cannot hold a plugin's own kind of `Legal`.
     legal: Legal = YES_OR_NO if step.get("yes_or_no") else ANYTHING
     if "range" in step:

@@ -1,7 +1,7 @@
 """Write a hosted player's answer as JSON. The engine never unpickles what a player sends.
 
 None, booleans, text and ordinary numbers stand for themselves. Anything else is a list whose
-first item says what it is. `cutcard.hosting.values` reads them.
+first item says what it is. `match/python_engine/values.py` reads them.
 """
 
 from __future__ import annotations
@@ -33,7 +33,7 @@ class Writer:
     def __init__(self, returns: Sequence[str], by_reference: Callable[[object], object]) -> None:
         self._returns = returns
         self._by_reference = by_reference
-        self._room = MOST_BYTES // 2  # in values, each of which takes two bytes at least
+        self._left = MOST_BYTES // 2  # in values, each of which takes two bytes at least
 
     def text(self, answer: object) -> str:
         written = self._write(answer, 0)
@@ -44,8 +44,8 @@ class Writer:
 
     def _write(self, value: Any, depth: int) -> object:
         kind = type(value)
-        self._room -= 1
-        if self._room < 0:
+        self._left -= 1
+        if self._left < 0:
             raise _too_large()
         if value is None or kind is bool or kind is str or (kind is int and abs(value) < 2**63):
             return value

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cutcard.core.errors import GameError
-from cutcard.match.hosted.values import Reader, preview
+from cutcard.match.python_engine.values import AnswerReader, preview
 from cutcard.sdk._values import AnswerError
 from engines import STARTER, agent, host, hosted
 
@@ -209,6 +209,6 @@ def test_any_text_gives_a_value_or_the_players_fault(written):
     text = json.dumps(written)
     assert isinstance(preview(text), str)
     try:
-        Reader([complex], lambda *_: None).value(text)
+        AnswerReader([complex], lambda *_: None).value(text)
     except AnswerError as error:
         assert str(error).startswith("it")

@@ -12,8 +12,7 @@ from cutcard.core.text import count, listing
 from cutcard.league.settings.league_file import CriterionKeys
 from cutcard.league.settings.section import key, later
 from cutcard.league.settings.values import Text
-from cutcard.match.exam import Outcome
-from cutcard.match.hosted.verdicts import Verdict
+from cutcard.match.outcomes import Outcome, Verdict
 
 from .criterion import Evidence, Mark, RubricTest
 from .options import Options
@@ -37,10 +36,10 @@ class Tests(RubricTest):
         public: bool = key("Whether students get the file, and see its failed assertions", False)
 
     def read(self, options: Options) -> PytestFile:
-        paper = PytestFile(options.path("from"), options.read(Tests.Keys).public)
-        if options.has("from") and (flaw := _flaw_in(paper.path)):
-            options.complain("from", f"{paper.path.name} {flaw}")
-        return paper
+        tests = PytestFile(options.path("from"), options.read(Tests.Keys).public)
+        if options.has("from") and (flaw := _flaw_in(tests.path)):
+            options.complain("from", f"{tests.path.name} {flaw}")
+        return tests
 
     def mark(self, settings: PytestFile, evidence: Evidence) -> Mark:
         if evidence.id not in settings.outcomes:

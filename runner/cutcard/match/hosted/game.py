@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from cutcard.core import Frame, Game, Play, Round, Setup, Table, Tell
+from cutcard.core.steps import Step
 from cutcard.sdk import Player
 
 from . import record
@@ -52,15 +53,7 @@ class HostedGame(Game):
         return "wins" if self.min_seats > 1 else "chips"
 
     def play(self, table: Table) -> Play:
-        """`table.memo` gives each round's steps, from a live engine or from its record."""
-        for _ in range(table.rounds):
-            table.begin_round()
-            scores = None if table.expelled else (yield from table.memo(table))
-            for seat in table.seats:
-                walkover = self.worst if seat in table.expelled else self.best
-                table.pay(seat, walkover if scores is None else scores[seat - 1])
-            if scores is None and table.watched:
-                yield Tell("walkover", {"expelled": sorted(table.expelled)}, to=())
+        raise TypeError(f"{self.name} is hosted, so its steps come from its engine")
 
     def forfeit(self, table: Table, won: float) -> float:
         return won + self.worst * (table.rounds - max(table.round, 1) + 1)
@@ -82,6 +75,23 @@ class HostedGame(Game):
 
     def picture(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[Frame]:
         return record.frames(round, names)
+
+
+def play_rounds(game: HostedGame, table: Table, steps: Iterator[Step | record.End]) -> Play:
+    """`steps` come from a live engine, or from its record."""
+    for _ in range(table.rounds):
+        table.begin_round()
+        scores = None
+        for step in () if table.expelled else steps:
+            if isinstance(step, record.End):
+                scores = step.scores
+                break
+            yield step
+        for seat in table.seats:
+            walkover = game.worst if seat in table.expelled else game.best
+            table.pay(seat, walkover if scores is None else scores[seat - 1])
+        if scores is None and table.watched:
+            yield Tell("walkover", {"expelled": sorted(table.expelled)}, to=())
 
 
 def listed(given: Any) -> tuple[Any, ...]:

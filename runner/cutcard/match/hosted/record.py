@@ -1,25 +1,23 @@
 """What a hosted match leaves behind, and how that is shown.
 
-An engine may depend on the clock, so a replay never runs it again. Instead, what it did is stored
-among the answers, each as a list whose first item says what it is.
+An engine may depend on the clock, so a replay never runs it again. Instead, its messages are stored
+among the answers, less the orders of its calls. A round may also end with a "log" and "calls".
 """
 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
-from cutcard.core import Ask, Cards, Frame, Grid, Move, OneOf, Round, Stack, Table, Tell, Text
+from cutcard.core import Ask, Cards, Frame, Grid, Move, OneOf, Round, Stack, Tell, Text
 from cutcard.core.faults import FaultKind, PlayerError, Reason
 from cutcard.core.picture import Thing, as_text, changed_cells
 from cutcard.core.steps import Expel, Step
 from cutcard.core.text import walkover
+from cutcard.match.python_engine.values import preview
 
-from .values import preview
-
-Steps = Generator[Step, Any, Sequence[float] | None]  # a round; it gives the scores, if it ends
 _THINGS = {kind.__name__: kind for kind in (Cards, Grid, Stack, Text)}
 _MOST_CALLS = 2000  # that get a frame each, in a round
 
@@ -37,21 +35,21 @@ class _Anything(OneOf):
 ANYTHING = _Anything()
 
 
-def step_of(noted: Sequence[Any]) -> Step:
-    match noted:
+class End(NamedTuple):
+    """Of a round."""
+
+    scores: Sequence[float] | None  # None if an expulsion cut it short
+
+
+def step_of(entry: Sequence[Any]) -> Step | End:
+    match entry:
         case ["call", seat, name]:
             return Ask(seat, name, {}, ANYTHING, None)
         case ["expel", seat, kind, reason, facts]:
             return Expel(seat, PlayerError(FaultKind(kind), Reason(reason), **facts))
-    return Tell(noted[0], noted[1], to=())  # for a spectator alone
-
-
-def replayed(notes: Iterator[Any], table: Table) -> Steps:
-    for noted in notes:
-        if noted[0] == "end":
-            return noted[1]  # type: ignore[no-any-return]
-        yield step_of(noted)
-    return None
+        case ["end", scores]:
+            return End(scores)
+    return Tell(entry[0], entry[1], to=())  # for a spectator alone
 
 
 def is_plumbing(step: Tell | Move) -> bool:

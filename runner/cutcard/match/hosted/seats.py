@@ -1,189 +1,183 @@
-"""The seats that `run` is given. They turn an engine's calls into messages to the referee."""
+"""The seats of a hosted game: Python that the engine calls, or a program with its own protocol."""
 
 from __future__ import annotations
 
-import binascii
-import enum
-import io
-import pickle
-import sys
-import weakref
-from collections.abc import Mapping
-from functools import partial
-from types import FunctionType
-from typing import Any, NoReturn
+import json
+from dataclasses import replace
 
-from cutcard.core.faults import FaultKind, Reason
-from cutcard.core.paths import inner_path
-from cutcard.core.text import one_line, size
-from cutcard.sdk._objects import NOTHING, own, rival
-from cutcard.sdk._values import AnswerError, class_name
+from cutcard.core import Ask
+from cutcard.core.faults import FaultKind, PlayerError, Reason, Slip
+from cutcard.core.text import size
+from cutcard.match import blame, protocol
+from cutcard.match.engine import Call
+from cutcard.match.seat import TROUBLE, ProcessSeat
+from cutcard.sandbox import folder as folders
+from cutcard.sandbox.clock import Allowance, Ended
+from cutcard.sandbox.process import Launch
+from cutcard.sdk._values import MOST_BYTES
 
-from .arguments import describe, describe_call
-from .line import Asked, Line
-from .stand_ins import Remote, StandIn, class_for, known_class
-from .values import Reader
-
-MOST_SENT = 16 * 2**20
-_MOST_KEPT = 50  # of the calls that made objects
+_LONGEST_KEPT = 2000  # of an answer, in the match's record
 
 
-class EngineSeat:
-    def __init__(self, number: int, line: Line) -> None:
-        self.number = number
-        self._line = line
-        self._returns = line.returns
-        self._names = list(map(class_name, line.returns))
-        self._reader = Reader(line.returns, self._stand_in)
-        self._imported = {"builtins", own.__module__}
-        self._stand_ins: weakref.WeakValueDictionary[int, StandIn] = weakref.WeakValueDictionary()
-        self._unused: set[int] = set()  # whose objects the player can let go of
-        self._makers: list[dict[str, Any]] = []
-        self._made: list[Remote] = []  # by the latest answer
-        self.unlisted: type | None = None  # a value class of its last answer that `returns` lacks
-
-    def __repr__(self) -> str:
-        return f"<seat {self.number}>"
-
-    def __reduce__(self) -> NoReturn:
-        raise TypeError("a seat stays with the engine")
-
-    def call(self, target: str, /, *args: object, **kwargs: object) -> Any:
-        """Call a function or a class, named as `module:name`, in the player's process."""
-        module, _, name = str(target).partition(":")
-        if not module or not name or self._line.has_programs:
-            self._line.fail(
-                "seat.call is for a Python `entry`, and takes a name such as agent:Agent. "
-                f"It was given {target!r}"
-            )
-        return self.ask("function", module, name, args, kwargs)
-
-    def expel(self, reason: str) -> NoReturn:
-        """An invalid move, in the teacher's words."""
-        self._line.expel(self.number, FaultKind.INVALID_MOVE, Reason.REFUSED, text=str(reason))
-
-    def run(
-        self, files: Mapping[str, str] | None = None, stdin: str = "", read: str | None = None
-    ) -> str:
-        """Write the files, run the program once, and give the file `read`, or else its stdout."""
-        files = dict(files or {})
-        if not all(isinstance(each, str) for each in (stdin, *files.values())):
-            self._line.fail("seat.run takes text for `stdin` and for each of `files`")
-        if outside := [name for name in (*files, read or "x") if inner_path(name) is None]:
-            self._line.fail(f"seat.run was given {outside[0]}, which is outside the seat's folder")
-        order = {"files": {inner_path(name): text for name, text in files.items()}, "stdin": stdin}
-        given = {**files, "stdin": stdin} if stdin else files
-        return self._to_program("run", order | {"read": read and inner_path(read)}, (), given)
-
-    def send(self, line: str) -> None:
-        self._to_program("send", {"line": str(line).removesuffix("\n")}, (line,), {})
-
-    def read_line(self) -> str:
-        return self._to_program("read_line", {}, (), {})
-
-    def _to_program(self, name: str, order: dict[str, Any], *given: Any) -> str:
-        if self._line.has_programs is False:
-            self._line.fail(f"seat.{name} needs an `entry` that lists Programs")
-        return self._line.ask(
-            Asked(self.number, name, order, name != "send", partial(describe, *given))
-        )
-
-    def ask(self, action: str, target: Any, name: str, args: Any = (), kwargs: Any = None) -> Any:
-        with self._line.turn:  # an engine may call from several threads
-            pickler = _Pickler(self, self._line)
-            call = pickler.dumps((action, target, name, args, kwargs or {}), name)
-            order: dict[str, Any] = {"call": binascii.b2a_base64(call, newline=False).decode()}
-            self._import([*sorted(pickler.modules), *([target] if action == "function" else [])])
-            unused = [self._unused.pop() for _ in range(len(self._unused))]
-            order |= {
-                "returns": self._names,
-                "drop": [n for n in unused if n not in self._stand_ins],
-            }
-            is_move = action != "get" and not name.startswith("__")
-            shown = name if action != "get" else f"__getattr__({name})"
-            arguments = partial(describe_call, call, pickler.own.__getitem__)
-            asked = Asked(self.number, shown, order, is_move, arguments, self._makers)
-            if action == "method":
-                passed_on = self._line.passed_on
-                (passed_on.note_agent if is_move else passed_on.note_answer)(target._cutcard_remote)
-            text = self._line.ask(asked)
-            if is_move:
-                self.unlisted = None
-            if text == NOTHING and not is_move:
-                return NOTHING
-            return self._read(text, asked, by_an_agent=is_move and bool(pickler.own))
-
-    def _import(self, modules: list[str]) -> None:
-        """Apart from the call that needs them, so that they count as start-up and not as a move."""
-        if fresh := [name for name in modules if name not in self._imported]:
-            self._imported.update(fresh)
-            self._line.ask(
-                Asked(self.number, f"import {', '.join(fresh)}", {"import": fresh}, False)
-            )
-
-    def _read(self, text: str, asked: Asked, by_an_agent: bool) -> object:
-        self._made = []
+class _Called(ProcessSeat):
+    def answer(self, question: Ask) -> object:
+        assert isinstance(question, Call)
+        self._match.patrol()
         try:
-            answer = self._reader.value(text)
-        except AnswerError as error:
-            kind, reason = FaultKind.INVALID_MOVE, Reason.BAD_ANSWER
-            self._line.expel(self.number, kind, reason, asked, text=str(error))
-        for remote in self._made if by_an_agent else ():
-            self._line.passed_on.note_answer(remote)
-        if self._made and len(self._makers) < _MOST_KEPT:
-            self._makers.append(asked.order)
+            question.reply = self._reply(question)
+        except PlayerError as error:
+            raise question.explain(error) from None
+        finally:
+            if self._match.overhear:
+                self._pass_on_log(question)
+        return self._summary(question.reply)
+
+    def _reply(self, call: Call) -> str:
+        raise NotImplementedError
+
+    def _summary(self, reply: str) -> str:
+        return reply if len(reply) <= _LONGEST_KEPT else ""
+
+
+class PythonSeat(_Called):
+    longest_line = 2 * MOST_BYTES + 100  # an answer is JSON inside JSON
+    raised: protocol.Raised | None = None  # the latest, which a teacher's test may expect
+
+    def _reply(self, call: Call) -> str:
+        self._messages += 1
+        message = protocol.ask(self._messages, [], call.name, call.order)
+        if "import" in call.order:
+            try:
+                self._start_up(message, {"method": call.name}, lambda x: self._read(x, call))
+            except PlayerError as error:
+                raise _at_start(error) from None
+            return "null"
+        answer = self._exchange(message, call)
+        if type(answer) is not str or not answer.isascii():
+            text = "sent something that cutcard's own code did not write"
+            raise PlayerError(FaultKind.PROTOCOL, Reason.BAD_REPLY, method=call.name, text=text)
         return answer
 
-    def _stand_in(self, number: int, classes: list[str], methods: list[str]) -> StandIn:
-        if type(number) is not int or not 0 <= number < 2**53:
-            raise ValueError("no object has such a number")
-        exact = known_class(classes[0])
-        if exact and self._line.is_the_courses(exact) and _is_a_value(exact):
-            self.unlisted = exact
-        if (stand_in := self._stand_ins.get(number)) is None:
-            remote = Remote(self, number, class_for(classes, self._may_be), frozenset(methods))
-            stand_in = self._stand_ins[number] = StandIn(remote)
-            weakref.finalize(stand_in, self._unused.add, number)
-            self._made.append(remote)
-        return stand_in
-
-    def _may_be(self, cls: type) -> bool:
-        """A stand-in never passes for a value, which the engine would trust not to change."""
-        is_returned = any(issubclass(cls, x) or issubclass(x, cls) for x in self._returns)
-        return self._line.is_the_courses(cls) and not is_returned
+    def _blame(
+        self, trouble: Exception, doing: blame.Doing, allowance: Allowance, before: float = 0
+    ) -> PlayerError:
+        if not isinstance(trouble, protocol.Raised) or doing is blame.STARTING:
+            return super()._blame(trouble, doing, allowance, before)
+        self.raised = trouble
+        text = trouble.message.partition("\n")[0] or trouble.type
+        if trouble.about == "answer":
+            return PlayerError(FaultKind.INVALID_MOVE, Reason.BAD_ANSWER, **doing, text=text)
+        if trouble.about in ("no_player", "several_players"):
+            facts = {"text": text, "type": trouble.type}
+            return _at_start(PlayerError(FaultKind.LOAD, Reason.NO_PLAYER, **facts))
+        is_constructor, trouble.method = trouble.method == "__init__", ""
+        error = super()._blame(trouble, doing, allowance, before)
+        return _at_start(error) if is_constructor else error
 
 
-def _is_a_value(cls: type) -> bool:
-    return issubclass(cls, enum.Enum) or cls.__eq__ is not object.__eq__
+def _at_start(error: PlayerError) -> PlayerError:
+    """An engine loads its players when it likes, but one that fails then has still not started."""
+    kind = FaultKind.LOAD if error.kind == FaultKind.EXCEPTION else error.kind
+    return PlayerError(kind, error.reason, **error.facts, starting="yes")
 
 
-class _Pickler(pickle.Pickler):
-    def __init__(self, seat: EngineSeat, line: Line) -> None:
-        self._file = io.BytesIO()
-        super().__init__(self._file, protocol=4)
-        self._seat, self._line = seat, line
-        self.modules: set[str] = set()  # that the player will need
-        self.own: dict[int, StandIn] = {}
+class ProgramSeat(_Called):
+    """Its folder lasts for the match, whether that has one process or one for each move."""
 
-    def dumps(self, call: object, name: str) -> bytes:
+    longest_line = MOST_BYTES
+    _folder: folders.Folder | None = None
+    _unsent = b""
+    _move: float | None = None  # the time that this move has taken; None before its first line
+    _moves = 0
+
+    def start(self) -> None:
+        self._folder = self._sandbox.new_folder(self._files())
+
+    def _reply(self, call: Call) -> str:
+        if call.name == "run":
+            return self._run(call, **call.order)
+        if self._process is None:
+            self._launch(self._in_its_folder())
+        if call.name == "read_line":
+            return self._read_line(call)
+        assert self._process
+        self._unsent = self._process.send(self._unsent + call.order["line"].encode() + b"\n")
+        self._moves, self._move = self._moves + (self._move is not None), None
+        return ""
+
+    def _read_line(self, call: Call) -> str:
+        """The first move includes starting, which cannot be told apart from it."""
+        before, is_first = self._move or 0.0, not self._moves
+        whole = self._allowance_for(call).plus(self._limits.start if is_first else 0)
+        message, self._unsent = self._unsent, b""
         try:
-            self.dump(call)
-        except Exception as error:
-            self._line.fail(f"the arguments of {name} cannot be sent: {one_line(str(error), 500)}")
-        if self._file.tell() > MOST_SENT:
-            self._line.fail(f"the arguments of {name} are past the limit of {size(MOST_SENT)}")
-        return self._file.getvalue()
+            line = self._conversation.exchange(message, whole.plus(-before))
+        except TROUBLE as trouble:
+            error = self._judge(trouble, call, whole, before)
+            if isinstance(error, Slip):  # its lines have no ids, so only a new process is safe
+                self._end_process()
+                self._moves, self._move = self._moves + 1, None
+            raise error from None
+        self._move = before + self._conversation.cpu
+        if is_first:
+            self._start_cpu = self._move
+        else:
+            self._charge(call, self._move)
+        return line.decode(errors="replace").removesuffix("\r")
 
-    def reducer_override(self, thing: Any) -> Any:
-        if type(thing) is StandIn:
-            remote = thing._cutcard_remote
-            if remote.owner is self._seat:
-                self.own[remote.number] = thing
-                return own, (remote.number,)
-            self._line.passed_on.note_sent(remote, self._seat.number)
-            return rival, (remote.owner.number, remote.number)
-        if isinstance(thing, type | FunctionType):
-            if self._line.is_private(sys.modules.get(thing.__module__)):
-                raise TypeError(f"players cannot import {thing.__name__}; move it to the handout")
-            self.modules.add(thing.__module__)
-        return NotImplemented
+    def _run(self, call: Call, files: dict[str, str], stdin: str, read: str | None) -> str:
+        assert self._folder
+        self._end_process()
+        if read:  # or the last move's answer would pass for this one's
+            folders.clear(self._folder.path, read)
+        for name, text in files.items():
+            folders.put(self._folder.path, name, text.encode())
+        self._launch(self._in_its_folder())
+        assert self._process
+        allowance = self._allowance_for(call)
+        try:
+            output = self._conversation.run_to_end(stdin.encode(), allowance, not read)
+            if self.inspect() or self._process.stop().status:
+                raise Ended
+            if self._process.confined and self._process.stop().memory > self._limits.memory:
+                raise Ended
+        except TROUBLE as trouble:
+            error = self._judge(trouble, call, allowance)
+            self._end_process()
+            # A process that lasts for one move can raise an exception only by ending.
+            if error.kind == FaultKind.EXIT and FaultKind.EXCEPTION in self._forgiven:
+                error = self._slip(error, call)
+            raise error from None
+        self._charge(call, self._conversation.cpu)
+        written = folders.get(self._folder.path, read, MOST_BYTES + 1) if read else output
+        if written is None or not (read or written):
+            self._sandbox.check_disk()
+            where = read or "its standard output"
+            raise PlayerError(
+                FaultKind.INVALID_MOVE, Reason.NO_OUTPUT, method=call.name, file=where
+            )
+        if len(written) > MOST_BYTES:
+            text = f"it is larger than the limit of {size(MOST_BYTES)}"
+            raise PlayerError(
+                FaultKind.INVALID_MOVE, Reason.BAD_ANSWER, method=call.name, text=text
+            )
+        return written.decode(errors="replace").replace("\r\n", "\n")
+
+    def _in_its_folder(self) -> Launch:
+        return replace(self._how_to_launch(), folder=self._folder)
+
+    def _summary(self, reply: str) -> str:
+        return json.dumps(reply[: _LONGEST_KEPT // 6])
+
+    def finish(self) -> None:
+        """Its stdin stays open, or a program that waits for a line would log an error."""
+        self.inspect()
+        self.catch_up()
+
+    def let_leave(self) -> None:
+        pass
+
+    def leave(self) -> None:
+        super().leave()
+        if self._folder:
+            folders.remove(self._folder.path)

@@ -1,4 +1,4 @@
-"""What the processes of one match share."""
+"""A match that is being played: what its seats and its engine share."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from pathlib import Path
 
 from cutcard.core import Ask, Game
 from cutcard.core.game import public_rules
+from cutcard.core.moves import MoveLog
 from cutcard.core.seeds import player_seed
 from cutcard.sandbox.sandbox import Sandbox
 
@@ -22,14 +23,14 @@ _A_DAY = 86_400.0
 Overhear = Callable[[int, Ask | None, object, str], None]
 
 
-class Room:
+class LiveMatch:
     def __init__(
         self,
         spec: MatchSpec,
         game: Game,
         sandbox: Sandbox,
         snapshots: Path,
-        overhear: Overhear | None,
+        overhear: Overhear | None = None,
     ) -> None:
         self.spec, self.game, self.overhear = spec, game, overhear
         self.sandbox, self.snapshots = sandbox, snapshots
@@ -38,6 +39,7 @@ class Room:
             self.limits = replace(
                 self.limits, move=_A_DAY, start=_A_DAY, match=_A_DAY, questions={}
             )
+        self.moves = MoveLog()
         self.watched: list[Callable[[], object]] = []  # what the patrol calls for each process
         self._next_patrol = time.monotonic() + _PATROL_INTERVAL
 

@@ -40,13 +40,13 @@ class _Short(reprlib.Repr):
 def describe_call(call: bytes, own: Callable[[int], object]) -> str:
     """From our own pickle of it. The engine's objects may have changed since, or hold secrets."""
 
-    class Reader(pickle.Unpickler):
+    class Unpickler(pickle.Unpickler):
         def find_class(self, module: str, name: str) -> Any:
             ours = {"own": own, "rival": lambda seat, _: Rival(seat)}
             return ours[name] if module == Rival.__module__ else super().find_class(module, name)
 
     try:
-        return describe(*Reader(io.BytesIO(call)).load()[3:])
+        return describe(*Unpickler(io.BytesIO(call)).load()[3:])
     except Exception:
         return ""
 

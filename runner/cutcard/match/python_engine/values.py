@@ -33,7 +33,7 @@ _SCALARS: dict[str, Callable[..., object]] = {
 }
 
 
-class Reader:
+class AnswerReader:
     """`stand_in` is given an object's number, its classes and its methods."""
 
     def __init__(self, returns: Sequence[type], stand_in: Callable[..., object]) -> None:

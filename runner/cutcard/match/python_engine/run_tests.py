@@ -1,4 +1,4 @@
-"""The main loop of a process that runs a teacher's tests with pytest, for one submission."""
+"""The engine of a test file, which runs it with pytest for one submission."""
 
 from __future__ import annotations
 
@@ -10,23 +10,19 @@ import sys
 from collections.abc import Generator
 from functools import cached_property
 from importlib import import_module
-from pathlib import Path
 from typing import Any, NoReturn
 
 import pytest
 
-from cutcard.core.paths import module_names
 from cutcard.core.seeds import derive
 from cutcard.core.text import printable, shorten
+from cutcard.match.outcomes import Verdict
 from cutcard.sdk import _objects
-from cutcard.sdk._host import forget_modules
 from cutcard.sdk._seeding import Seeder
 
-from .line import Asked, Line, Unanswered, trace_of
+from .channel import Channel, Request, Unanswered, trace_of
 from .seats import EngineSeat
 from .stand_ins import Unfit, known_class
-from .starter import Starter
-from .verdicts import Verdict
 
 # No answer, however senseless, makes a test raise one of these.
 _OWN_ERRORS = (NameError, ImportError, SyntaxError, OSError)
@@ -38,23 +34,23 @@ class _Out(BaseException):
     """The student's code has hung or crashed. The test has failed, even if it catches this."""
 
 
-class _ExamLine(Line):
+class _TestChannel(Channel):
     """Here a fault ends one test, and not the process."""
 
     calls = 0  # in this test
     lacking = ""  # a name that this test asked for, and the submission does not have
 
-    def ask(self, asked: Asked) -> str:
+    def ask(self, request: Request) -> str:
         self.calls += 1
-        return super().ask(asked)
+        return super().ask(request)
 
-    def unanswered(self, asked: Asked, failure: Any = None) -> BaseException:
+    def unanswered(self, request: Request, failure: dict[str, Any]) -> BaseException:
         """As like the student's exception as it can be, so that a test can expect it."""
         if failure.get("lacks"):
-            self.lacking = re.split(r"[ .]", asked.name)[-1]
+            self.lacking = re.split(r"[ .]", request.name)[-1]
         if "classes" not in failure:
             return _Out()
-        modules = [x for x in list(sys.modules.values()) if self.is_in_handout(x)] + [builtins]
+        modules = [x for x in list(sys.modules.values()) if self.handout.has_module(x)] + [builtins]
         named = [vars(module).get(name) for name in failure["classes"] for module in modules]
         nearest = [x for x in named if isinstance(x, type) and issubclass(x, Exception)][:1]
         # Its constructor is left out, since that may want arguments of its own.
@@ -63,7 +59,7 @@ class _ExamLine(Line):
             like = type(failure["classes"][0], (Unanswered, *nearest), members)
             error: Unanswered = like(failure["message"])
         except Exception:
-            return Unanswered(asked)
+            return Unanswered(request)
         return error
 
     def after_expulsion(self) -> NoReturn:
@@ -76,22 +72,22 @@ class Student(EngineSeat):
     @cached_property
     def player(self) -> Any:
         """A stand-in for the student's player, set up as for a match."""
-        self._line.ask(Asked(1, "loading the player", {"import": [], "player": True}, False))
+        self._channel.ask(Request(1, "loading the player", {"import": [], "player": True}, False))
         return self.call(f"{_objects.__name__}:player")
 
 
-class _Examiner:
-    """A pytest plugin."""
+class _Reporter:
+    """A pytest plugin that gives the fixture `student`, and reports how each test ended."""
 
-    def __init__(self, line: _ExamLine, deal: str, run: bool) -> None:
-        self._line, self._deal, self._run = line, deal, run
+    def __init__(self, channel: _TestChannel, deal: str, run: bool) -> None:
+        self._channel, self._deal, self._run = channel, deal, run
         self._seeder = Seeder()
         self._verdict, self._why, self._doubt = Verdict.PASSED, "", ""
         self._student: Student | None = None
 
     @pytest.fixture
     def student(self) -> Student:
-        self._student = Student(1, self._line)
+        self._student = Student(1, self._channel)
         return self._student
 
     def pytest_configure(self, config: pytest.Config) -> None:
@@ -100,21 +96,21 @@ class _Examiner:
     def pytest_exception_interact(self, call: pytest.CallInfo[Any]) -> None:
         if call.when == "collect" and call.excinfo:
             error = call.excinfo.value
-            self._line.fail(trace_of(error.__cause__ or error))
+            self._channel.fail(trace_of(error.__cause__ or error))
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         if not sum(map(self._points, session.items)):
-            self._line.fail("it has no tests that give points. A test's name starts with test_")
+            self._channel.fail("it has no tests that give points. A test's name starts with test_")
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
         self._verdict, self._why, self._doubt = Verdict.PASSED, "", ""
-        self._student, self._line.calls, self._line.lacking = None, 0, ""
+        self._student, self._channel.calls, self._channel.lacking = None, 0, ""
         self._seeder.seed(int(derive(self._deal, "test", item.name), 16))
         result = yield
         name = item.nodeid.partition("::")[2]
         outcome = {"name": printable(name), "points": self._points(item), "verdict": self._verdict}
-        self._line.exchange("outcome", outcome | {"why": self._why, "doubt": self._doubt})
+        self._channel.exchange("end", outcome | {"why": self._why, "doubt": self._doubt})
         return result
 
     @pytest.hookimpl(tryfirst=True)
@@ -127,14 +123,14 @@ class _Examiner:
             error = call.excinfo.value
             self._verdict = self._judge(error)
             why = str(error) if self._verdict == Verdict.SKIPPED else trace_of(error)
-            self._why = shorten(printable(self._line.without_home(why)), _LONGEST)
+            self._why = shorten(printable(self._channel.handout.without_home(why)), _LONGEST)
             self._doubt = self._doubt_of(error)
 
     def _judge(self, error: BaseException) -> Verdict:
         if isinstance(error, _Out | Unanswered):
             return Verdict.FAULT
         is_skipped = isinstance(error, pytest.skip.Exception | pytest.xfail.Exception)
-        if not self._line.calls:
+        if not self._channel.calls:
             return Verdict.SKIPPED if is_skipped else Verdict.BROKEN
         if is_skipped or isinstance(error, AssertionError | pytest.fail.Exception | Unfit):
             return Verdict.FAILED
@@ -144,8 +140,8 @@ class _Examiner:
 
     def _doubt_of(self, error: BaseException) -> str:
         """Why a failure may be the test's doing. That is believed only if nobody passes it."""
-        lacking = error.lacking if isinstance(error, Unfit) else self._line.lacking
-        if lacking and not self._line.starter.mentions(lacking):
+        lacking = error.lacking if isinstance(error, Unfit) else self._channel.lacking
+        if lacking and not self._channel.handout.mentions(lacking):
             return f"It asks for {lacking}, which the handout never mentions."
         if self._student and (unlisted := self._student.unlisted):
             return (
@@ -160,31 +156,25 @@ class _Examiner:
         marker = item.get_closest_marker("points")
         given = (*marker.args, *marker.kwargs.values()) if marker else (1,)
         if len(given) != 1 or not isinstance(given[0], int | float) or not 0 <= given[0] < math.inf:
-            self._line.fail(f"{item.name} must give `points` one number, of 0 or more")
+            self._channel.fail(f"{item.name} must give `points` one number, of 0 or more")
         return float(given[0])
 
 
 def main(arguments: list[str]) -> NoReturn:
-    line = _ExamLine()
-    start = line.receive()
+    channel = _TestChannel()
+    start = channel.start
     try:
-        handout, tests = os.path.abspath("handout"), os.path.abspath("tests")
-        sys.path[:0] = [tests, handout]
-        forget_modules(
-            module_names(x.relative_to(handout).as_posix() for x in Path(handout).rglob("*.py"))
-        )
-        os.chdir(tests)
+        os.chdir("tests")
+        sys.path.insert(0, os.getcwd())
         os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-        line.handout, line.has_programs = handout + os.sep, None
         for name in start["returns"]:
             import_module(name.partition(":")[0])
-        line.set_returns(filter(None, map(known_class, start["returns"])))
-        line.starter = Starter(Path(handout), "")
-        examiner = _Examiner(line, start["deal"], start["run"])
-        status = pytest.main([start["file"], *_FLAGS, "--rootdir=.", "--confcutdir=."], [examiner])
+        channel.handout.add_returns(filter(None, map(known_class, start["returns"])))
+        reporter = _Reporter(channel, start["deal"], start["run"])
+        status = pytest.main([start["file"], *_FLAGS, "--rootdir=.", "--confcutdir=."], [reporter])
         if status not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
-            line.fail(f"pytest could not finish, and ended with status {int(status)}")
+            channel.fail(f"pytest could not finish, and ended with status {int(status)}")
     except BaseException as error:
-        line.fail(trace_of(error))
-    line.exchange("end")
+        channel.fail(trace_of(error))
+    channel.exchange("end", None)
     os._exit(0)

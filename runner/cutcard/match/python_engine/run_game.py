@@ -1,4 +1,4 @@
-"""The main loop of an engine's process, which lasts for one match.
+"""The engine of a hosted game, which lasts for one match.
 
 Its folder is a copy of the plugin and its handout. Being fresh, it has no state from any other
 match, and its modules can keep their real names.
@@ -13,32 +13,29 @@ import math
 import os
 import sys
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any, NoReturn
 
 from cutcard.core import Cards, Grid, Setup, Stack, Table, Text
 from cutcard.core.faults import FaultKind, Reason
-from cutcard.core.paths import inner_path, module_names
 from cutcard.core.picture import Thing
 from cutcard.core.seeds import derive
 from cutcard.core.text import one_line, printable
-from cutcard.sdk._host import forget_modules
+from cutcard.match.hosted.game import HostedGame, listed
 from cutcard.sdk._seeding import Seeder
 
-from .game import HostedGame, listed, programs_of
-from .line import Line, Unanswered, trace_of
+from .channel import Channel, Unanswered, trace_of
+from .handout import Handout
 from .seats import EngineSeat
 from .stand_ins import Unfit
-from .starter import Starter
 
 _MOST_FRAMES = 5000  # in a round
 _LONGEST_TEXT = 20_000
 
 
 class HostedTable(Table):
-    def __init__(self, setup: Setup, rules: Any, deal: str, line: Line) -> None:
+    def __init__(self, setup: Setup, rules: Any, deal: str, channel: Channel) -> None:
         super().__init__(setup, rules, deal)
-        self._line = line
+        self._channel = channel
         self._frames = 0
 
     def begin_round(self) -> int:
@@ -52,7 +49,9 @@ class HostedTable(Table):
             several = isinstance(thing, list) and thing and all(isinstance(x, Thing) for x in thing)
             things = map(_plain, thing if isinstance(thing, list) and several else [thing])
             written = [(type(each).__name__, dataclasses.asdict(each)) for each in things]
-            self._line.exchange("show", {"caption": one_line(str(caption), 500), "things": written})
+            self._channel.exchange(
+                "show", {"caption": one_line(str(caption), 500), "things": written}
+            )
 
 
 def _plain(thing: object) -> Thing:
@@ -74,24 +73,24 @@ def _text(value: object) -> str:
 
 
 def main(arguments: list[str]) -> NoReturn:
-    line = Line()
-    start, seeder = line.receive(), Seeder()
+    channel = Channel()
+    start, seeder = channel.start, Seeder()
     try:
         seeder.seed(_seed(start["deal"], 0))
-        game = _load(start, line)
+        game = _load(start, channel.handout)
         # Only now, so that an engine's own settings come first.
         logging.basicConfig(level=logging.INFO, format="%(message)s")
         setup = Setup(**start["setup"])
-        table = HostedTable(setup, game.Rules(**setup.rules), start["deal"], line)
-        seats = [EngineSeat(number, line) for number in table.seats]
+        table = HostedTable(setup, game.Rules(**setup.rules), start["deal"], channel)
+        seats = [EngineSeat(number, channel) for number in table.seats]
         while True:
             seeder.seed(_seed(start["deal"], table.begin_round()))
-            scores = _play_round(game, table, seats, line)
+            scores = _play_round(game, table, seats, channel)
             for seat, score in zip(table.seats, scores, strict=True):
                 table.pay(seat, score)
-            line.exchange("end", scores)
+            channel.exchange("end", scores)
     except BaseException as error:
-        line.fail(trace_of(error))
+        channel.fail(trace_of(error))
 
 
 def _seed(deal: str, round: int) -> int:
@@ -99,34 +98,28 @@ def _seed(deal: str, round: int) -> int:
     return int(derive(deal, "engine", round), 16)
 
 
-def _load(start: Mapping[str, Any], line: Line) -> HostedGame:
-    home = os.getcwd()
-    handout = os.path.join(home, *start["handout"].split("/"))
-    os.makedirs(handout, exist_ok=True)
-    os.chdir(handout)
-    sys.path[:0] = [handout, home]
+def _load(start: Mapping[str, Any], handout: Handout) -> HostedGame:
+    sys.path.insert(1, os.getcwd())
     sys.argv = [start["plugin"]]
-    forget_modules(module_names(x.as_posix() for x in Path().rglob("*.py")))
-    spec = importlib.util.spec_from_file_location(
-        "cutcard_plugin", os.path.join(home, start["plugin"])
-    )
+    plugin = os.path.abspath(start["plugin"])
+    os.chdir(handout.folder)
+    spec = importlib.util.spec_from_file_location("cutcard_plugin", plugin)
     assert spec and spec.loader
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     named = next(each for each in module.cutcard_games() if each.name == start["game"])
     game: HostedGame = named.with_rules(start["setup"]["rules"])
-    entry = None if programs_of(game) else game.entry and inner_path(game.entry)
-    line.handout, line.has_programs = handout + os.sep, bool(programs_of(game))
-    line.starter = Starter(Path(handout), entry or "")
-    line.set_returns(listed(game.returns))
+    handout.add_returns(listed(game.returns))
     return game
 
 
-def _play_round(game: HostedGame, table: Table, seats: list[EngineSeat], line: Line) -> list[float]:
+def _play_round(
+    game: HostedGame, table: Table, seats: list[EngineSeat], channel: Channel
+) -> list[float]:
     try:
         scores: Any = game.run(table, list(seats))
     except BaseException as error:
-        _blame_a_seat(error, game, seats, line)
+        _blame_a_seat(error, game, seats, channel)
         raise
     try:
         scores = [scores[seat] for seat in table.seats] if isinstance(scores, dict) else scores
@@ -134,26 +127,30 @@ def _play_round(game: HostedGame, table: Table, seats: list[EngineSeat], line: L
     except (TypeError, ValueError, KeyError):
         numbers = []
     if len(numbers) != len(seats) or not all(map(math.isfinite, numbers)):
-        line.fail(f"`run` must give a number for each seat, not {one_line(repr(scores))}")
+        channel.fail(f"`run` must give a number for each seat, not {one_line(repr(scores))}")
     return numbers
 
 
 def _blame_a_seat(
-    error: BaseException, game: HostedGame, seats: list[EngineSeat], line: Line
+    error: BaseException, game: HostedGame, seats: list[EngineSeat], channel: Channel
 ) -> None:
     """It returns only if the error is the game's own."""
     is_illegal = isinstance(error, listed(game.illegal))
     for cause in _causes(error):
         if isinstance(cause, Unanswered):
-            line.expel(cause.asked.seat, FaultKind.INVALID_MOVE, Reason.NO_ANSWER, cause.asked)
+            channel.expel(
+                cause.request.seat, FaultKind.INVALID_MOVE, Reason.NO_ANSWER, cause.request
+            )
         if isinstance(cause, Unfit):
-            _check_returns(seats[cause.seat - 1], line)
-            if cause.lacking and line.starter.never_heard_of(cause.lacking):
-                line.fail(f"{trace_of(error)}\nThe handout never mentions {cause.lacking} either.")
-            line.expel(cause.seat, FaultKind.INVALID_MOVE, Reason.REFUSED, text=str(cause))
-    if is_illegal and line.last_move:
-        seat = seats[line.last_move.seat - 1]
-        _check_returns(seat, line)
+            _check_returns(seats[cause.seat - 1], channel)
+            if cause.lacking and channel.handout.never_heard_of(cause.lacking):
+                channel.fail(
+                    f"{trace_of(error)}\nThe handout never mentions {cause.lacking} either."
+                )
+            channel.expel(cause.seat, FaultKind.INVALID_MOVE, Reason.REFUSED, text=str(cause))
+    if is_illegal and channel.last_move:
+        seat = seats[channel.last_move.seat - 1]
+        _check_returns(seat, channel)
         seat.expel(": ".join(filter(None, [type(error).__name__, str(error)])))
 
 
@@ -164,10 +161,10 @@ def _causes(error: BaseException) -> Iterator[BaseException]:
         yield from _causes(error.__cause__)
 
 
-def _check_returns(seat: EngineSeat, line: Line) -> None:
+def _check_returns(seat: EngineSeat, channel: Channel) -> None:
     if seat.unlisted:
         name = seat.unlisted.__name__
-        line.fail(
+        channel.fail(
             f"a player answered with the handout's {name}, which the game then refused. "
             f"If that is a fair answer, add {name} to `returns`"
         )

@@ -1,0 +1,26 @@
+"""How one of a teacher's tests can end."""
+
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+
+class Verdict(StrEnum):
+    PASSED = auto()
+    FAILED = auto()  # an assertion
+    FAULT = auto()  # the student's code raised, hung or crashed
+    STUMBLED = auto()  # the test raised an error that a senseless answer could have caused
+    BROKEN = auto()  # the test raised one that is surely its own
+    SKIPPED = auto()  # before it had called the student
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Of one test."""
+
+    name: str  # with its parameters, which may give the answer away
+    points: float
+    verdict: Verdict
+    why: str = ""  # the failed assertion, or the error
+    fault: str = ""  # the student's, in full
+    cause: str = ""  # the same, without what the student was given
+    doubt: str = ""  # why the test may be wrong, if nobody passes it

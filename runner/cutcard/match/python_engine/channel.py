@@ -1,0 +1,132 @@
+"""An engine's end of the protocol that `match/engine.py` describes."""
+
+from __future__ import annotations
+
+import os
+import re
+import threading
+import traceback
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+import orjson
+
+from cutcard.core.faults import FaultKind, Reason
+from cutcard.core.text import one_line, printable
+from cutcard.match.hosted.game import NoAnswer
+from cutcard.sandbox.readable import PACKAGE
+from cutcard.sdk._host import take_pipes, write_all
+
+from .handout import Handout
+from .passed_on import PassedOn
+
+_NOT_THE_TEACHERS = re.compile(rf"^{re.escape(PACKAGE)}|^<frozen|\b(_pytest|pluggy|importlib)\b")
+
+
+@dataclass(slots=True)
+class Request:
+    """One thing that the engine wants of a player."""
+
+    seat: int
+    name: str
+    order: dict[str, Any]  # what the player's process is sent
+    is_move: bool  # and not a look at an attribute, or the like
+    arguments: Callable[[], str] = str  # in words
+    makers: Sequence[dict[str, Any]] = ()  # the earlier orders that made its objects
+
+
+class Unanswered(NoAnswer):
+    def __init__(self, request: Request) -> None:
+        super().__init__(f"seat {request.seat} gave no answer to {request.name}")
+        self.request = request
+
+
+class Channel:
+    def __init__(self) -> None:
+        self._requests, self._replies = take_pipes()
+        self.start = self.receive()
+        self.handout = Handout(self.start["handout"], self.start.get("entry") or "")
+        self._describing = False
+        self.turn = threading.RLock()
+        self.last_move: Request | None = None
+        self.last_moves: dict[int, Request] = {}  # by seat
+        self.passed_on = PassedOn()
+
+    def receive(self) -> Any:
+        if not (message := self._requests.readline()):
+            os._exit(0)
+        return orjson.loads(message)
+
+    def exchange(self, *message: object) -> Any:
+        with self.turn:
+            write_all(self._replies, orjson.dumps(message) + b"\n")
+            return self.receive()
+
+    def ask(self, request: Request) -> str:
+        if self._describing:
+            raise RuntimeError("a player cannot be asked anything just now")
+        with self.turn:
+            reply = self.exchange("call", request.seat, request.name, request.order)
+            while reply[0] == "explain":
+                self._check_blame(request, reply[1])
+                reply = self.exchange("explained", self._facts(request))
+        if request.is_move:
+            self.last_move = self.last_moves[request.seat] = request
+        if reply[1] is None:
+            raise self.unanswered(request, reply[2])
+        answer: str = reply[1]
+        return answer
+
+    def _check_blame(self, request: Request, fault: dict[str, str]) -> None:
+        """It returns only if the player's failure is its own."""
+        if misled := self.passed_on.misled(request.seat):
+            self.fail(misled)
+        if mistake := self.handout.starter_fails_alike([*request.makers, request.order], fault):
+            self.fail(
+                f"{request.name} fails in the same way with the handout's starter:\n{mistake}"
+            )
+
+    def unanswered(self, request: Request, failure: dict[str, Any]) -> BaseException:
+        return Unanswered(request)
+
+    def expel(
+        self,
+        seat: int,
+        kind: FaultKind,
+        reason: Reason,
+        request: Request | None = None,
+        **facts: str,
+    ) -> NoReturn:
+        if misled := self.passed_on.misled(seat):
+            self.fail(misled)
+        facts = {name: one_line(text, 1000) for name, text in facts.items()}
+        self.exchange(
+            "expel", seat, kind, reason, facts | self._facts(request or self.last_moves.get(seat))
+        )
+        self.after_expulsion()
+
+    def after_expulsion(self) -> NoReturn:
+        os._exit(0)
+
+    def fail(self, why: str) -> NoReturn:
+        """The mistake is the teacher's."""
+        self.exchange("fail", printable(self.handout.without_home(why)))
+        os._exit(0)
+
+    def _facts(self, request: Request | None) -> dict[str, str]:
+        if request is None:
+            return {"method": "start-up"}
+        self._describing = True
+        try:
+            return {"method": request.name, "view": request.arguments()}
+        finally:
+            self._describing = False
+
+
+def trace_of(error: BaseException) -> str:
+    """Through the teacher's own files."""
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [each for each in frames if not _NOT_THE_TEACHERS.search(each.filename)]
+    lines = [*traceback.format_list(theirs[-8:]), *traceback.format_exception_only(error)]
+    return "".join(lines).rstrip()

@@ -1,0 +1,107 @@
+"""The course's own code, as an engine's process sees it."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from cutcard.core.paths import module_names
+from cutcard.sandbox.readable import PACKAGE
+from cutcard.sdk._clock import Clock
+from cutcard.sdk._errors import describe
+from cutcard.sdk._host import forget_modules
+from cutcard.sdk._objects import Objects
+
+# These say that the student has work to do, however the starter fares.
+_UNFINISHED = re.compile(r"NotImplementedError|SystemExit|abstract")
+
+
+class Handout:
+    """Making one puts its modules first on the path. `entry` is the starter's place in it."""
+
+    def __init__(self, path: str, entry: str) -> None:
+        self._home = os.getcwd() + os.sep  # which has the teacher's private files too
+        self.folder, self._entry = Path(path).absolute(), entry
+        self.returns: list[type] = []  # the classes that come back by value
+        self.folder.mkdir(parents=True, exist_ok=True)
+        sys.path.insert(0, str(self.folder))
+        sources = self.folder.rglob("*.py")
+        forget_modules(module_names(x.relative_to(self.folder).as_posix() for x in sources))
+
+    def add_returns(self, classes: Iterable[type]) -> None:
+        """With the course's own subclasses, or each kind of move would come back as their base."""
+        self.returns += classes
+        for each in self.returns:  # which grows as it goes
+            subclasses: list[type] = each.__subclasses__()
+            self.returns += [x for x in subclasses if self.has_class(x) and x not in self.returns]
+
+    def has_class(self, cls: type) -> bool:
+        return self.has_module(sys.modules.get(cls.__module__))
+
+    def has_module(self, module: object) -> bool:
+        return _file_of(module).startswith(f"{self.folder}{os.sep}")
+
+    def is_private(self, module: object) -> bool:
+        """Whether players cannot import it."""
+        file = _file_of(module)
+        is_public = self.has_module(module) or file.startswith(os.path.join(PACKAGE, "sdk"))
+        return file.startswith((self._home, PACKAGE)) and not is_public
+
+    def without_home(self, text: str) -> str:
+        return text.replace(self._home, "")
+
+    def starter_fails_alike(self, orders: Sequence[Any], fault: Mapping[str, str]) -> str | None:
+        """The starter's error, if the last order fails in the same way without entering it.
+
+        The mistake is then in the teacher's glue. The starter is theirs too, so it may run here.
+        """
+        if (
+            "type" not in fault
+            or self._entered_starter(fault.get("quote", ""))
+            or not self._has_starter()
+        ):
+            return None
+        os.chdir(self.folder)
+        objects = Objects(self._entry, Clock({"move": 1, "match": 1}))
+        objects.clock.begin()
+        for order in orders[:-1]:
+            with contextlib.suppress(BaseException):
+                objects.handle({"view": order | {"drop": []}})
+        try:
+            objects.handle({"view": orders[-1] | {"drop": []}})
+        except BaseException as error:
+            own = describe(error, str(self.folder))
+            words = f"{own['type']}: {own['message']}"
+            is_alike = (
+                own["type"] == fault["type"]
+                and own["traceback"].strip() == fault.get("quote", "").strip()
+            )
+            if is_alike and not _UNFINISHED.search(words):
+                return f"{own['traceback']}{words}"
+        return None
+
+    def never_heard_of(self, name: str) -> bool:
+        """Whether the glue wants an attribute of which the whole handout says nothing."""
+        return self._has_starter() and not self.mentions(name)
+
+    def mentions(self, name: str) -> bool:
+        word = re.compile(rb"\b%b\b" % re.escape(name.encode()))
+        return any(word.search(path.read_bytes()) for path in self.folder.rglob("*.py"))
+
+    def _entered_starter(self, traceback: str) -> bool:
+        return f'File "{self._entry}' in traceback.replace(os.sep, "/")
+
+    def _has_starter(self) -> bool:
+        """A starter that is only a comment fails at everything, which shows nothing."""
+        entry = self.folder / self._entry
+        files = entry.rglob("*.py") if entry.is_dir() else filter(Path.is_file, [entry])
+        return bool(self._entry) and any(b"def " in path.read_bytes() for path in files)
+
+
+def _file_of(module: object) -> str:
+    return getattr(module, "__file__", None) or ""

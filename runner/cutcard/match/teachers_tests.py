@@ -1,0 +1,141 @@
+"""Put a teacher's tests to one submission.
+
+A test file is an engine with one seat, and each test is a round. Unlike a game it goes on after a
+fault, since each test gets a fresh process and so fails alone.
+"""
+
+from __future__ import annotations
+
+import contextlib
+from dataclasses import asdict, replace
+from typing import Any
+
+import orjson
+
+from cutcard.core.faults import FaultKind, PlayerError, Reason
+from cutcard.core.moves import read_moves
+from cutcard.core.steps import Expel
+
+from .engine import Call, Engine, python_engine
+from .hosted.record import step_of
+from .hosted.seats import ProgramSeat, PythonSeat
+from .live import LiveMatch
+from .outcomes import Outcome, Verdict
+from .spec import Exam
+
+
+def run_tests(tests: Exam, match: LiveMatch) -> bytes:
+    """Gives the record, which has the outcomes. With nobody in the seat, they are only listed."""
+    command = python_engine("run_tests", tests.snapshot, match)
+    start = asdict(tests) | {"handout": "handout", "deal": match.spec.deal}
+    with (
+        contextlib.closing(Engine(command, f"the test file {tests.file}", match)) as engine,
+        contextlib.closing(_Submission(match, engine)) as submission,
+    ):
+        for message in engine.messages(start | {"run": bool(match.spec.seats)}):
+            if isinstance(message, Call):
+                submission.answer(message)
+            elif isinstance(step := step_of(message), Expel):
+                submission.fail(step.error, for_good=True)
+            elif message[1]:
+                match.moves.add(asdict(submission.end_test(Outcome(**message[1]))))
+            else:
+                break
+    return match.moves.close()
+
+
+def outcomes_in(record: bytes) -> list[Outcome]:
+    fields: Any = read_moves(record)
+    return [Outcome(**each | {"verdict": Verdict(each["verdict"])}) for each in fields]
+
+
+class _Submission:
+    """The student's code. It is started for a test only if the test calls it."""
+
+    def __init__(self, match: LiveMatch, engine: Engine) -> None:
+        self._match, self._engine = match, engine
+        self._seat: PythonSeat | ProgramSeat | None = None
+        self._error: PlayerError | None = None
+        self._is_out = False  # and so the test has failed, whatever it goes on to do
+
+    def answer(self, call: Call) -> None:
+        if self._is_out:
+            return
+        if "player" in call.order:
+            call.order["player"] = self._player()
+        try:
+            self._seat_for(call).answer(call)
+        except PlayerError as error:
+            raised = self._expectable(error) if "call" in call.order else None
+            self.fail(error, for_good=not raised)
+            call.failure = raised or {"lacks": _lacks_the_name(error)}
+
+    def fail(self, error: PlayerError, for_good: bool) -> None:
+        if not self._is_out:
+            self._error, self._is_out = error, for_good
+        if for_good:
+            self.close()
+
+    def end_test(self, outcome: Outcome) -> Outcome:
+        if self._error and (self._is_out or outcome.verdict == Verdict.FAULT):
+            fault = self._error.at(0, 0)
+            words = fault.describe(for_student=True)
+            outcome = replace(
+                outcome, verdict=Verdict.FAULT, why="", fault=words, cause=fault.cause
+            )
+        self._error, self._is_out = None, False
+        self.close()
+        return outcome
+
+    def close(self) -> None:
+        seat, self._seat = self._seat, None
+        if seat:
+            seat.leave()
+
+    def _expectable(self, error: PlayerError) -> dict[str, Any] | None:
+        """An ordinary exception, which may be just what the test wants."""
+        raised = self._seat.raised if isinstance(self._seat, PythonSeat) else None
+        is_ordinary = error.kind in (FaultKind.EXCEPTION, FaultKind.LOAD)
+        if raised and is_ordinary and error.reason == Reason.RAISED:
+            return {"classes": raised.classes or [raised.type], "message": raised.message}
+        return None
+
+    def _player(self) -> list[object]:
+        """What its process needs to set the player up as for a match."""
+        program = self._match.spec.seats[0].program
+        if program.hosted or not program.python:
+            raise self._engine.failure("`student.player` needs a Python player with a base class")
+        return [program.arguments, orjson.loads(self._match.greeting(1))]
+
+    def _seat_for(self, call: Call) -> PythonSeat | ProgramSeat:
+        if self._seat is None:
+            self._seat = self._python_seat() if call.is_for_python else self._program_seat()
+            self._seat.call_referee = lambda: None  # a breach shows at its next call
+            self._seat.start()
+        if call.is_for_python != isinstance(self._seat, PythonSeat):
+            raise self._engine.failure("one test cannot both call a student's code and run it")
+        return self._seat
+
+    def _python_seat(self) -> PythonSeat:
+        """Whatever the game, a test calls Python as a hosted game's engine does."""
+        seat = PythonSeat(1, self._match)
+        program = seat.program
+        sources = [word for word in program.arguments if word.endswith(".py")]
+        if not program.python and not sources:
+            raise self._engine.failure("it calls Python, and this submission is not in Python")
+        if not (program.python and program.hosted):
+            entry = sources[-1] if sources else ""
+            seat.program = replace(program, arguments=("", "", "", entry), python=True)
+        return seat
+
+    def _program_seat(self) -> ProgramSeat:
+        seat = ProgramSeat(1, self._match)
+        if seat.program.python or not seat.program.hosted:
+            raise self._engine.failure("to run a program, the game's `entry` must list Programs")
+        return seat
+
+
+def _lacks_the_name(error: PlayerError) -> bool:
+    """Whether the very module, class or function that the test named is not there."""
+    lacks_module = error.facts.get("type") == "ModuleNotFoundError" and "quote" not in error.facts
+    return lacks_module or error.reason == Reason.NO_PLAYER
