@@ -10,9 +10,9 @@ import pytest
 
 from courses import CRITERIA, WEAK, course, grade
 from cutcard import RunnerError
+from cutcard.files import write_all
 from cutcard.publish.site.build import build_report
 from cutcard.sandbox import disk
-from cutcard.store.writing import write_all
 from helpers import betting, cutcard, picker, played, run, tiny_game, tiny_league, write
 
 LOADS = {"criteria": CRITERIA[:1]}

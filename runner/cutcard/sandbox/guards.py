@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cutcard.core.errors import RunnerError
+from cutcard.core.notes import Note
 
 from . import folder as folders
 from .clock import Allowance, Conversation, Ended, Overrun
@@ -60,17 +61,20 @@ def missing(held: Collection[str]) -> list[str]:
     return [name for name in GUARDS if name not in held]
 
 
-def warning(held: Collection[str], confined: bool) -> str | None:
-    """One line on what players are free to do, if anything."""
+def weakness(held: Collection[str], confined: bool) -> Note | None:
+    """What players are free to do, if anything."""
     if not confined:
-        return "the sandbox is off: players can do whatever you can"
+        return Note.of("sandbox_off", "the sandbox is off: players can do whatever you can")
     if not missing(held):
         return None
-    extent = "not fully" if "network" in held or "read" in held else "not"
-    return (
-        f"players are {extent} confined: these guards do not hold: "
-        f"{', '.join(missing(held))} (see `cutcard doctor`)"
-    )
+    wording = "players are not confined: these guards do not hold: {guards} (see `cutcard doctor`)"
+    if "network" in held or "read" in held:
+        wording = wording.replace("not confined", "not fully confined")
+    return Note.of("guards_missing", wording, guards=missing(held))
+
+
+def warning(held: Collection[str], confined: bool) -> str | None:
+    return note.text if (note := weakness(held, confined)) else None
 
 
 def self_test(start: Callable[[Launch], Process], work: Path) -> tuple[str, ...]:

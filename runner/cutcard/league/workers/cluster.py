@@ -21,6 +21,7 @@ from typing import Any
 from distributed import Client
 
 from cutcard.core.errors import RunnerError
+from cutcard.core.notes import Note
 from cutcard.core.text import one_line
 from cutcard.match.spec import MatchSpec
 from cutcard.programs.snapshots import code_version, read_tree
@@ -52,14 +53,12 @@ class _Worker:
 
 
 class Cluster:
-    def __init__(
-        self, address: str, pool: Pool, guards: Sequence[str], warn: Callable[[str], None]
-    ) -> None:
+    def __init__(self, address: str, pool: Pool, guards: Sequence[str], _: Any = None) -> None:
         """`guards` must hold on a worker for it to be used. `pool` is this machine's."""
-        self._address, self._pool, self._guards, self._warn = address, pool, guards, warn
-        self._snapshots = pool.snapshots
+        self._address, self._pool, self._guards = address, pool, guards
+        self._snapshots, self._notes = pool.snapshots, pool.notes
         self._here = _Worker(pool.jobs, Equipment.here())
-        self._differences: set[str] = set()  # those that have been told
+        self._differences: set[str] = set()  # each is told once, however many workers have it
         self._run = secrets.token_hex(8)
         self._version = code_version()
         self._workers: dict[str, _Worker] = {}
@@ -121,10 +120,11 @@ class Cluster:
             {*theirs.differences(ours, spec, self._snapshots)} if theirs != ours else set()
         )
         for each in sorted(differences - self._differences):
-            self._warn(
-                f"the worker {address} {each}, so the matches that this bears on go to other "
+            wording = (
+                "the worker {address} {differs}, so the matches that this bears on go to other "
                 "workers, or are played on this machine"
             )
+            self._notes.add(Note.of("worker_differs", wording, address=address, differs=each))
         self._differences |= differences
         return not differences
 
@@ -134,11 +134,13 @@ class Cluster:
         except Exception as error:
             raise RunnerError(f"lost the Dask scheduler at {self._address}. {_RESUME}") from error
         for address in self._workers.keys() - present.keys():
-            self._drop(address, "was lost")
+            self._drop(address, "worker_lost", "the worker {address} was lost")
         for address in sorted(present.keys() - self._workers.keys() - self._refusals.keys()):
             if reason := self._admit(address, present[address]):
-                self._refusals[address] = f"the worker {address} is refused: {reason}"
-                self._warn(self._refusals[address])
+                wording = "the worker {address} is refused: {why}"
+                refusal = Note.of("worker_refused", wording, address=address, why=reason)
+                self._refusals[address] = refusal.text
+                self._notes.add(refusal)
         now = self._last_roll_call = time.monotonic()
         if now - self._last_reminder > remote.ABANDONED_AFTER / 4:
             self._last_reminder = now
@@ -192,7 +194,7 @@ class Cluster:
         except Exception as error:
             self._again.append(spec)
             self._refusals[address] = f"the worker {address} failed: {one_line(repr(error))}"
-            self._drop(address, "could not be sent a match")
+            self._drop(address, "worker_failed", "the worker {address} could not be sent a match")
             return
         self._watch(worker, future, spec)
 
@@ -200,8 +202,8 @@ class Cluster:
         worker.tasks[future] = spec
         future.add_done_callback(self._done.put)
 
-    def _drop(self, address: str, what: str) -> None:
-        self._warn(f"the worker {address} {what}; its matches go to the others")
+    def _drop(self, address: str, code: str, wording: str) -> None:
+        self._notes.add(Note.of(code, wording + "; its matches go to the others", address=address))
         self._again.extend(self._workers.pop(address).tasks.values())
 
     def _collect(self) -> list[Finished]:

@@ -15,8 +15,9 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
+from cutcard.core.notes import Note, Notes
 from cutcard.match.blame import describe_status
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import MatchSpec
@@ -26,6 +27,7 @@ from .worker import Failure
 
 Finished = MatchResult | Failure
 _TIME_TO_LEAVE = 1.2
+_DIED = "a worker process {how} during match {match}"
 
 
 class Executor(Protocol):
@@ -48,14 +50,14 @@ def usable_cores() -> int:
 
 
 class Pool:
-    def __init__(self, jobs: int, snapshots: Path, warn: Callable[[str], None]) -> None:
+    def __init__(self, jobs: int, snapshots: Path, notes: Any) -> None:
         self.jobs, self.snapshots = jobs, snapshots
+        self.notes = notes if isinstance(notes, Notes) else Notes(lambda note: notes(note.text))
         self._workers = [_Worker(snapshots) for _ in range(jobs)]
         self._idle: queue.LifoQueue[_Worker] = queue.LifoQueue()  # so that none starts needlessly
         for worker in self._workers:
             self._idle.put(worker)
         self._threads = ThreadPoolExecutor(jobs)
-        self._warn = warn
 
     def play(self, specs: Iterator[MatchSpec]) -> Iterator[list[Finished]]:
         done: queue.SimpleQueue[Callable[[], Finished]] = queue.SimpleQueue()
@@ -85,10 +87,12 @@ class Pool:
                 try:
                     return worker.play(spec)
                 except ChildProcessError as death:
-                    reason = f"a worker process {death} during match {spec.id}"
+                    facts = {"how": str(death), "match": spec.id}
                     if attempt == 1 and not worker.dismissed:
-                        self._warn(f"{reason}; playing it again")
-            return Failure(spec.id, f"{reason}, twice")
+                        self.notes.add(
+                            Note.of("worker_died", _DIED + "; playing it again", **facts)
+                        )
+            return Failure(spec.id, f"{_DIED.format(**facts)}, twice")
         finally:
             self._idle.put(worker)
 

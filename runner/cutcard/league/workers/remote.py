@@ -12,6 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from cutcard.core.notes import Notes
 from cutcard.match.spec import MatchSpec
 from cutcard.programs.intake.files import Files
 from cutcard.programs.snapshots import Snapshots, code_version
@@ -38,7 +39,7 @@ class _Visit:
     def __init__(self, worker: Any) -> None:
         # Dask clears its own folder even after a worker is killed.
         self.folder = Path(tempfile.mkdtemp(prefix="cutcard-", dir=worker.local_directory))
-        self.pool = Pool(worker.state.nthreads, self.folder, warn=lambda _: None)
+        self.pool = Pool(worker.state.nthreads, self.folder, Notes())
         self.timer: threading.Timer | None = None
 
 

@@ -82,10 +82,8 @@ class Channel:
         """It returns only if the player's failure is its own."""
         if misled := self.passed_on.misled(request.seat):
             self.fail(misled)
-        if mistake := self.handout.starter_fails_alike([*request.makers, request.order], fault):
-            self.fail(
-                f"{request.name} fails in the same way with the handout's starter:\n{mistake}"
-            )
+        if error := self.handout.starter_fails_alike([*request.makers, request.order], fault):
+            self.fail(f"{request.name} fails in the same way with the handout's starter:\n{error}")
 
     def unanswered(self, request: Request, failure: dict[str, Any]) -> BaseException:
         return Unanswered(request)

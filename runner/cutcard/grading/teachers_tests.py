@@ -1,0 +1,158 @@
+"""Run the rubric's test files, and tell the teacher's errors in them from students' failures."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from cutcard.core.errors import ConfigError
+from cutcard.core.notes import Note
+from cutcard.core.seeds import derive
+from cutcard.league.league import League
+from cutcard.league.runner import Runner, scored
+from cutcard.league.scoring.summary import Summary
+from cutcard.league.workers.worker import Failure
+from cutcard.match.hosted.game import listed
+from cutcard.match.outcomes import Outcome, Verdict
+from cutcard.match.spec import Entrant, Exam, MatchSpec
+from cutcard.match.teachers_tests import outcomes_in
+from cutcard.programs.game_files import handout_of, parts_of
+from cutcard.programs.handout import read_folder
+from cutcard.programs.intake.files import Files
+from cutcard.programs.local_plugins import module_name
+from cutcard.programs.snapshots import Snapshots
+
+from .rubric.criterion import Criterion
+from .rubric.rubric import Rubric
+from .rubric.tests import PytestFile
+
+
+def files_of(tests: PytestFile, league: League) -> Files:
+    """The files that a test file may use.
+
+    That is its whole folder. If the league file is there too, it is only the modules it needs.
+    """
+    folder = tests.path.parent.resolve()
+    if league.file and not league.file.resolve().is_relative_to(folder):
+        return read_folder(folder, "the folder of tests")
+    modules = [tests.path, *filter(Path.is_file, [folder / "conftest.py"])]
+    return {part.name: part.read_bytes() for each in modules for part in parts_of(each)}
+
+
+class TeachersTests:
+    """Making one lists the tests, so that a broken file is found before any match."""
+
+    def __init__(self, runner: Runner, rubric: Rubric) -> None:
+        self._runner, self._rubric = runner, rubric
+        self.notes: list[Note] = []
+        self.errors: list[str] = []
+        self.held: set[str] = set()  # the entrants for whom a test failed by its own error
+        criteria = [each for each in rubric.criteria if isinstance(each.settings, PytestFile)]
+        self._files = {each.name: self._checked(each) for each in criteria}
+
+    def _checked(self, criterion: Criterion) -> Exam:
+        league, tests = self._runner.league, criterion.settings
+        handout = handout_of(league.game)
+        files = {f"tests/{name}": data for name, data in files_of(tests, league).items()}
+        files |= {f"handout/{n}": x for n, x in handout.files.items()} if handout else {}
+        returns = listed(getattr(league.game, "returns", ()))
+        names = tuple(f"{module_name(each)}:{each.__qualname__}" for each in returns)
+        file = Exam(Snapshots(self._runner.snapshots).add(files), tests.path.name, names)
+        [result] = self._runner.finish_in_order([MatchSpec(league.terms, "", (), exam=file)])
+        if isinstance(result, Failure) and result.by_game:
+            place = f"{league.file}:{criterion.lines['from']}: grading.criteria.from"
+            raise ConfigError(f"{place}: {result.reason}")
+        if idle := [each.name for each in outcomes_in(scored(result).moves) if each.why]:
+            wording = "{tests} never uses `student`, so everyone fares alike"
+            self.notes.append(Note.of("test_without_student", wording, tests=idle))
+        return file
+
+    def marked(self, summary: Summary, ids: Collection[str], seed: str) -> Rubric:
+        """The rubric, with each entrant's outcomes in its criteria."""
+        programs = {id_: summary.tallies[id_].entrant.program for id_ in sorted(ids)}
+        entrants = [Entrant(id_, each) for id_, each in programs.items() if each.failure is None]
+        criteria = [
+            replace(each, settings=replace(each.settings, outcomes=self._run(each, entrants, seed)))
+            if each.name in self._files
+            else each
+            for each in self._rubric.criteria
+        ]
+        return replace(self._rubric, criteria=tuple(criteria))
+
+    def _run(
+        self, criterion: Criterion, entrants: Sequence[Entrant], seed: str
+    ) -> dict[str, list[Outcome]]:
+        runner, file, deal = self._runner, self._files[criterion.name], derive(seed, "tests")
+        # A fault fails its test, whatever the league forgives in a match.
+        terms = replace(runner.league.terms, on_timeout="expel", on_exception="expel")
+        specs = [MatchSpec(terms, deal, (each,), exam=file) for each in entrants]
+        outcomes, errors = {}, {}
+        results = zip(entrants, runner.finish_in_order(specs), strict=True)
+        for done, (entrant, result) in enumerate(results, 1):
+            runner.context.progress("tests", done, len(specs))
+            if isinstance(result, Failure) and result.by_game:
+                errors[entrant.id] = result.reason
+            else:
+                outcomes[entrant.id] = outcomes_in(scored(result).moves)
+        outcomes = _skipped_for_all_or_none(outcomes)
+        for id_, why in _own_errors(outcomes, is_alone=len(entrants) == 1):
+            errors[id_] = f"the test file {file.file} failed, through no player's fault:\n{why}"
+        self.held |= errors.keys()
+        self.errors += list(dict.fromkeys(errors.values()))[:3]
+        if len(entrants) > 1 and not errors and (unpassed := _unpassed(outcomes)):
+            wording = "nobody passed {tests}; see that the test is right"
+            self.notes.append(Note.of("nobody_passed", wording, tests=unpassed))
+        if len(entrants) == 1 and (dodged := _perhaps_dodged(outcomes)):
+            wording = (
+                "the mark leaves out {tests}, which pytest skipped. "
+                "If a failed test was the cause, the mark is too high"
+            )
+            self.notes.append(Note.of("tests_skipped", wording, tests=dodged))
+        return outcomes
+
+
+def _perhaps_dodged(outcomes: Mapping[str, Sequence[Outcome]]) -> list[str]:
+    """A student who is marked alone has no classmate to show why a test was skipped."""
+    skipped = [x.name for own in outcomes.values() for x in own if x.verdict == Verdict.SKIPPED]
+    return skipped if _unpassed(outcomes) else []
+
+
+def _skipped_for_all_or_none(outcomes: dict[str, list[Outcome]]) -> dict[str, list[Outcome]]:
+    """Count a skip as a failure, unless the test was skipped for everyone.
+
+    A test may skip because an earlier one failed, and leaving it out would raise the mark.
+    """
+    run = {
+        each.name for own in outcomes.values() for each in own if each.verdict != Verdict.SKIPPED
+    }
+
+    def counted(each: Outcome) -> Outcome:
+        is_dodged = each.verdict == Verdict.SKIPPED and each.name in run
+        return replace(each, verdict=Verdict.FAILED) if is_dodged else each
+
+    return {id_: list(map(counted, own)) for id_, own in outcomes.items()}
+
+
+def _own_errors(
+    outcomes: Mapping[str, Sequence[Outcome]], is_alone: bool
+) -> Iterator[tuple[str, str]]:
+    """The entrants for whom the tests themselves went wrong, each with the reason.
+
+    A test is known to be sound only if somebody passed it.
+    """
+    unpassed = set(() if is_alone else _unpassed(outcomes))
+    for id_, own in outcomes.items():
+        if not any(each.points for each in own if each.verdict != Verdict.SKIPPED):
+            yield id_, "every test that gives points was skipped"
+        for each in own:
+            if each.verdict == Verdict.BROKEN:
+                yield id_, f"In {each.name}:\n{each.why}"
+            elif each.doubt and each.name in unpassed:
+                yield id_, f"Nobody passed {each.name}:\n{each.fault or each.why}\n{each.doubt}"
+
+
+def _unpassed(outcomes: Mapping[str, Sequence[Outcome]]) -> list[str]:
+    run = [each for own in outcomes.values() for each in own if each.verdict != Verdict.SKIPPED]
+    passed = {each.name for each in run if each.verdict == Verdict.PASSED}
+    return list(dict.fromkeys(each.name for each in run if each.name not in passed))
