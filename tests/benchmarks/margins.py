@@ -81,4 +81,5 @@ def covered():
             show(name, f"{coverage(folder, case, 1000):.1%}", "at least 92%")
 
 
-main({"cost": cost, "coverage": covered})
+if __name__ == "__main__":
+    main({"cost": cost, "coverage": covered})

@@ -26,8 +26,8 @@ from cutcard.core.context import Context
 from cutcard.core.moves import read_moves
 from cutcard.league.plan import Plan
 from cutcard.league.runner import open_runner
-from cutcard.match.room import Room
-from cutcard.match.seat import Seat
+from cutcard.match.live import LiveMatch
+from cutcard.match.seat import ProcessSeat
 from cutcard.store.store import Store
 
 REPEATS = 7
@@ -165,7 +165,9 @@ def starting():
             spec = plan.spec(next(plan.fixtures()))
 
             def start_and_end():
-                seat = Seat(1, Room(spec, league.game, runner.sandbox, runner.snapshots, None))
+                seat = ProcessSeat(
+                    1, LiveMatch(spec, league.game, runner.sandbox, runner.snapshots)
+                )
                 seat.start()
                 seat.finish()
                 seat.leave()
@@ -213,7 +215,7 @@ def connect_four():
         return games / seconds(lambda: [connectx.run(["random", "random"]) for _ in range(games)])
 
     def ours():
-        plugin = str(ROOT / "configs/connect_four/template/plugin.py")
+        plugin = str(ROOT / "configs/connect_four/plugin.py")
         return rates(RANDOM_DROPPER, game="connect_four", plugins=[plugin], rounds=1, deals=40)[1]
 
     with on_one_core():
