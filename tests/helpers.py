@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -24,7 +25,10 @@ ROOT = Path(__file__).parents[1]
 # For a test that installs cutcard: only the modules that are used get compiled.
 QUICK_INSTALL = {"PIP_COMPILE": "no", "PYTHONDONTWRITEBYTECODE": ""}
 CUTCARD = [sys.executable, "-m", "cutcard"]
-DILEMMA = (ROOT / "configs/dilemma.py").read_text()
+DILEMMA = (ROOT / "configs/dilemma/plugin.py").read_text() + "".join(
+    f"#: {name}\n{(ROOT / 'configs/dilemma' / name).read_text()}"
+    for name in ("handout/dilemma.py", "staff/tit_for_tat.py", "staff/defector.py")
+)
 
 
 def player(body="pass", game="blackjack", before=""):
@@ -57,9 +61,13 @@ def notebook(*cells):
 
 
 def write(folder, files):
+    """A text may go on with further files, each after a line such as `#: handout/tiny.py`."""
     for name, content in files.items():
         path = Path(folder, name)
         path.parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, str):
+            content, *more = re.split(r"(?m)^#: (\S+)\n", content)
+            write(path.parent, dict(zip(more[::2], more[1::2], strict=True)))
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return Path(folder)
 
@@ -168,12 +176,14 @@ def tiny_game(play, seats=1, more="", base="pass"):
 
     return (
         "from dataclasses import dataclass\nfrom cutcard.core import *\nfrom cutcard.sdk import Player\n"
-        f"class TinyPlayer(Player):\n    def pick(self, view): return 0\n{body(base, 4)}\n"
+        "from tiny import TinyPlayer\n"
         f"class Tiny(Game):\n    name = 'tiny'\n    min_seats = max_seats = {seats}\n"
-        "    default_rounds = 1\n    player_class = TinyPlayer\n"
+        "    default_rounds = 1\n    player_class = TinyPlayer\n    handout = 'handout'\n"
         "    def forfeit(self, table, won): return won\n"
         f"    def play(self, table):\n{body(play, 8)}\n{body(more, 4)}\n"
         "@hookimpl\ndef cutcard_games(): return [Tiny()]\n"
+        "#: handout/tiny.py\nfrom cutcard.sdk import *\n"
+        f"class TinyPlayer(Player):\n    def pick(self, view): return 0\n{body(base, 4)}\n"
     )
 
 

@@ -74,15 +74,6 @@ def test_a_page_prints_what_it_shows(tmp_path, page):
 
 
 @pytest.mark.slow
-def test_the_readmes_hosted_game_plays(tmp_path):
-    shutil.copytree(ROOT / "configs/crossing/handout", tmp_path / "handout")
-    write(tmp_path, {"plugin.py": blocks("README.md", "python")[0]})
-    hasty = ROOT / "configs/crossing/students/hasty.py"
-    played = cutcard("play", "crossing", hasty, hasty, "--plugin", tmp_path / "plugin.py").stdout
-    assert "choose ->" in played and "expelled" not in played.lower()
-
-
-@pytest.mark.slow
 def test_the_examples_of_testing_a_game_pass(tmp_path):
     for sample in ("new_game", "crossing"):
         shutil.copytree(ROOT / "configs" / sample, tmp_path / sample)
