@@ -102,7 +102,7 @@ def _read_membership(
         return teams_on(worksheet) if worksheet else None
     membership = teams_on(roster) if roster else None
     if roster and not membership:
-        raise roster.sheet.error(roster.sheet.header, "`teams: roster` needs a column titled Group")
+        raise roster.sheet.header_error("`teams: roster` needs a column titled Group")
     return membership
 
 

@@ -17,16 +17,21 @@ class Index:
     """
 
     def __init__(self, keys: Mapping[str, Iterable[str]], *spellings: Callable[[str], str]) -> None:
+        self._keys, self._spellings = keys, spellings
         self._tables: dict[Callable[[str], str], dict[str, list[str]]] = {}
-        for spelling in spellings:
-            table = self._tables[spelling] = {}
-            for key, texts in keys.items():
-                for text in set(map(spelling, texts)) - {""}:
-                    table.setdefault(text, []).append(key)
 
     def find(self, text: str) -> list[str]:
-        found = (table.get(spelling(text)) for spelling, table in self._tables.items())
+        found = (self._table(spelling).get(spelling(text)) for spelling in self._spellings)
         return next(filter(None, found), [])
+
+    def _table(self, spelling: Callable[[str], str]) -> dict[str, list[str]]:
+        """It is made when first needed, since most are never searched."""
+        if spelling not in self._tables:
+            table = self._tables[spelling] = {}
+            for key, texts in self._keys.items():
+                for text in set(map(spelling, texts)) - {""}:
+                    table.setdefault(text, []).append(key)
+        return self._tables[spelling]
 
 
 def index_of_ids(ids: Iterable[str]) -> Index:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -94,6 +94,11 @@ class Roster:
         self.students = self._students()
         self.by_key = {each.key: each for each in self.students}
         self.notes += self._rival_columns()
+        # Each gives students' keys. Any column of ids will do, such as the logins or the emails.
+        ids_by_key = {x.key: (x.id, x.key, *x.other_ids) for x in self.students}
+        self.with_id = Index(ids_by_key, loose).find
+        self.named = Index({x.key: [x.name] for x in self.students}, in_any_order).find
+        self._cells = Index({x.key: x.rows[0].texts for x in self.students}, loose)
 
     def _rival_columns(self) -> Iterator[Note]:
         """Warn of another column that could hold the ids, such as one that numbers the rows."""
@@ -128,10 +133,11 @@ class Roster:
                 return one_line(" ".join(row[self.titles.index(title)] for title in titles))
         return ""
 
-    def cell(self, student: Student, *titles: str) -> str | None:
-        """In the first column that has one of these plain titles. None if there is none."""
-        columns = [self.titles.index(title) for title in titles if title in self.titles]
-        return student.rows[0][columns[0]] if columns else None
+    def column_titled(self, title: str) -> dict[str, str]:
+        """Each student's cell under this plain title, if the sheet has it."""
+        if title not in self.titles:
+            return {}
+        return {each.key: each.rows[0][self.titles.index(title)] for each in self.students}
 
     def _by_email(self, row: Row) -> list[str]:
         """Gradescope knows a student who has no sid by email."""
@@ -176,18 +182,10 @@ class Roster:
     def check_matches(self, ids: Collection[str]) -> None:
         """No match at all means the wrong file or the wrong kind of id, not a lazy class."""
         if len(ids) > 1 and self.by_key.keys().isdisjoint(ids):
-            raise self.sheet.error(
-                self.sheet.header,
+            raise self.sheet.header_error(
                 f"none of its ids (such as {self.students[0].id}) is that of a submission "
-                f"(such as {next(iter(ids))}); title the right column `id`",
+                f"(such as {next(iter(ids))}); title the right column `id`"
             )
-
-    def with_id(self, text: str) -> list[str]:
-        """The keys of those who have it in any column of ids, such as a login or an email."""
-        return self._ids.find(text)
-
-    def named(self, text: str) -> list[str]:
-        return self._names.find(text)
 
     def find(self, text: str) -> list[str]:
         """By an id, a name, or failing those anything in the student's row."""
@@ -210,26 +208,10 @@ class Roster:
         names = {key: self.by_key[key].name if key in self.by_key else "" for key in keys}
         return [f"{key} ({name})" if name else key for key, name in names.items()]
 
-    def _index(
-        self, texts: Callable[[Student], Iterable[str]], spelling: Callable[[str], str]
-    ) -> Index:
-        return Index({each.key: texts(each) for each in self.students}, spelling)
-
-    @cached_property
-    def _ids(self) -> Index:
-        return self._index(lambda each: (each.id, each.key, *each.other_ids), loose)
-
-    @cached_property
-    def _names(self) -> Index:
-        return self._index(lambda each: [each.name], in_any_order)
-
-    @cached_property
-    def _cells(self) -> Index:
-        return self._index(lambda each: each.rows[0].texts, loose)
-
     @cached_property
     def _words(self) -> Index:
-        return self._index(lambda each: [*words_of(each.name), *run_together(each.name)], str)
+        words = {x.key: [*words_of(x.name), *run_together(x.name)] for x in self.students}
+        return Index(words, str)
 
 
 def listed_in(sheets: Iterable[Path], ids: Collection[str]) -> set[str]:

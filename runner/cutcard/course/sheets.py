@@ -7,7 +7,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -36,14 +36,14 @@ IsHeader = Callable[[list[str]], int]  # how many of the cells are titles that a
 class Cell(NamedTuple):
     text: str  # tidied, for use as an id, a title or a number
     typed: str
-    start: int  # where it lies in the file's text, quotes included
-    end: int
+    raw: str  # as the file has it, quotes included
 
 
 @dataclass(frozen=True)
 class Row:
     line: int
     cells: list[Cell]
+    end: str  # its line break, as the file has it
 
     def __getitem__(self, column: int) -> str:
         return self.cells[column].text if column < len(self.cells) else ""
@@ -59,13 +59,13 @@ class Row:
 class _Reading(NamedTuple):
     """A file's text split at one separator, or one sheet of a workbook."""
 
-    text: str
     separator: str
+    all_rows: list[Row]
     rows: list[Row]  # that say something
     header: int | None  # its place among them
 
     @classmethod
-    def of(cls, text: str, separator: str, rows: Iterable[Row], is_header: IsHeader) -> _Reading:
+    def of(cls, separator: str, rows: list[Row], is_header: IsHeader) -> _Reading:
         filled = [row for row in rows if not _FILLER.fullmatch("".join(row.texts))]
         # A student's row may have a cell such as Student too, and a title above may have Name.
         likeness = {
@@ -73,7 +73,7 @@ class _Reading(NamedTuple):
             for n, row in enumerate(filled[:_MOST_TITLE_ROWS])
             if (telling := is_header(row.texts))
         }
-        return cls(text, separator, filled, max(likeness, key=likeness.__getitem__, default=None))
+        return cls(separator, rows, filled, max(likeness, key=likeness.__getitem__, default=None))
 
     @property
     def titles(self) -> list[str]:
@@ -100,13 +100,13 @@ class Sheet:
     def __init__(self, path: Path, is_header: IsHeader, wanted: Collection[str] = ()) -> None:
         self.path = path
         self.notes: list[Note] = []
-        self._encoding = _UTF8
+        self._encoding, self._preamble = _UTF8, ""
         data = _read(path)
         if is_workbook(data):
             reading = self._read_workbook(data, is_header, wanted)
         else:
             reading = self._read_text(data, is_header)
-        self._text, self.separator, rows, index = reading
+        self.separator, self._all_rows, rows, index = reading
         if not rows:
             raise ConfigError(f"{path} is empty")
         self.header = None if index is None else rows[index]
@@ -125,9 +125,9 @@ class Sheet:
             )
             self.notes.append(self.note("encoding_guessed", wording, encoding=self._encoding))
         declared = re.match(r'"?sep=(.)"?\s*[\r\n]', text)
-        start = declared.end() if declared else 0
+        self._preamble = declared[0] if declared else ""
         readings = [
-            _Reading.of(text, separator, _split(text, start, separator), is_header)
+            _Reading.of(separator, _split(text, len(self._preamble), separator), is_header)
             for separator in (declared[1] if declared else ",;\t|")
         ]
         return max(readings, key=lambda reading: reading.merit)
@@ -139,8 +139,8 @@ class Sheet:
             raise ConfigError(f"{self.path} {error}") from None
         readings = {}
         for name, text in tabs.items():
-            rows = (Row(number, row.cells) for number, row in enumerate(_split(text, 0, ","), 1))
-            if (reading := _Reading.of(text, ",", rows, is_header)).rows:
+            rows = [replace(row, line=number) for number, row in enumerate(_split(text, 0, ","), 1)]
+            if (reading := _Reading.of(",", rows, is_header)).rows:
                 readings[name] = reading
         sure = [
             name
@@ -155,12 +155,11 @@ class Sheet:
             wording = "{file}: read the sheet {read}, and not {others}"
             read, *others = map(one_line, [meant[0], *others])
             self.notes.append(self.note("sheets_passed_over", wording, read=read, others=others))
-        return readings[meant[0]] if meant else _Reading("", ",", [], None)
+        return readings[meant[0]] if meant else _Reading(",", [], [], None)
 
     def _check_quotes(self, row: Row) -> None:
         for cell in row.cells:
-            raw = self._text[cell.start : cell.end].lstrip()
-            if raw.startswith('"') and raw.count('"') == 1:
+            if cell.raw.lstrip().startswith('"') and cell.raw.count('"') == 1:
                 raise self.error(row, "a quotation mark is not closed")
         if self.header and any(row.texts[len(self.titles) :]):
             raise self.error(
@@ -172,6 +171,9 @@ class Sheet:
     def error(self, row: Row | None, message: str) -> ConfigError:
         return ConfigError(f"{self.path}{f':{row.line}' if row else ''}: {one_line(message, 900)}")
 
+    def header_error(self, message: str) -> ConfigError:
+        return self.error(self.header, message)
+
     def note(self, code: str, wording: str, **facts: object) -> Note:
         return Note.of(code, wording, file=self.path.name, **facts)
 
@@ -180,13 +182,13 @@ class Sheet:
         if found := _columns(self.titles, title):
             return found
         advice = suggest(title, filter(None, self.titles))
-        raise self.error(self.header, f"there is no column {title}; {advice}")
+        raise self.header_error(f"there is no column {title}; {advice}")
 
     def column(self, title: str) -> int:
         found = self.columns(title)
         if len(found) > 1:
             listed = ", ".join(self.titles[n] for n in found)
-            raise self.error(self.header, f"several columns are called {title}: {listed}")
+            raise self.header_error(f"several columns are called {title}: {listed}")
         return found[0]
 
     def number(self, row: Row, column: int) -> float | None:
@@ -219,26 +221,17 @@ class Sheet:
 
     def filled(self, changes: Changes) -> bytes:
         """The file with those changes, as CSV."""
-        pieces, at = [], 0
-        for row in filter(None, [self.header, *self.rows]):
-            width = len(row.cells)
-            for column, text in sorted(changes.get(row.line, {}).items()):
-                cell = row.cells[min(column, len(row.cells) - 1)]
-                if self._text[cell.start : cell.start + 1] == '"' or re.search(
-                    f'["{re.escape(self.separator)}]', text
-                ):
+        lines = [self._preamble]
+        for row in self._all_rows:
+            cells = [cell.raw for cell in row.cells]
+            for column, text in changes.get(row.line, {}).items():
+                is_quoted = row.cells[min(column, len(row.cells) - 1)].raw.startswith('"')
+                if is_quoted or '"' in text or self.separator in text:
                     text = '"' + text.replace('"', '""') + '"'
-                if column < len(row.cells):
-                    pieces += [self._text[at : cell.start], text]
-                else:
-                    pieces += [
-                        self._text[at : cell.end],
-                        self.separator * (column + 1 - width),
-                        text,
-                    ]
-                    width = column + 1
-                at = cell.end
-        return self._encoded("".join([*pieces, self._text[at:]]))
+                cells += [""] * (column + 1 - len(cells))
+                cells[column] = text
+            lines.append(self.separator.join(cells) + row.end)
+        return self._encoded("".join(lines))
 
     def rewritten(self, rows: Iterable[Sequence[str]]) -> bytes:
         """Other rows, saved as this sheet is."""
@@ -280,17 +273,17 @@ def _as_csv(rows: Iterable[Sequence[str]], separator: str) -> str:
 
 @lru_cache(4)  # for each separator, since one file is often the roster and the gradebook
 def _split(text: str, at: int, separator: str) -> list[Row]:
-    """`csv` would do, but it does not say where a cell lies."""
+    """`csv` would do, but it does not keep a cell's quotes and spaces."""
     mark = re.escape(separator)
     pattern = re.compile(rf'( *"((?:[^"]|"")*+)" *|[^{mark}\r\n]*)({mark}|\r*\n|\r|\Z)')
-    rows, line = [Row(text.count("\n", 0, at) + 1, [])], text.count("\n", 0, at) + 1
-    for found in pattern.finditer(text, at):
-        raw = found[1] if found[2] is None else found[2].replace('""', '"')
-        typed = raw.strip(" \t\r\n\xa0\u200b\ufeff\0\x1a")
-        rows[-1].cells.append(Cell(_tidied(typed), typed, *found.span(1)))
-        line += found[1].count("\n") + (found[3] != separator)
-        if found[3] != separator:
-            rows.append(Row(line, []))
+    rows, cells, line = [], [], text.count("\n", 0, at) + 1
+    for raw, quoted, end in (found.groups() for found in pattern.finditer(text, at)):
+        typed = raw if quoted is None else quoted.replace('""', '"')
+        typed = typed.strip(" \t\r\n\xa0\u200b\ufeff\0\x1a")
+        cells.append(Cell(_tidied(typed), typed, raw))
+        if end != separator:
+            rows.append(Row(line, cells, end))
+            cells, line = [], line + 1 + sum(cell.raw.count("\n") for cell in cells)
     return rows
 
 

@@ -96,7 +96,7 @@ def read_teams(path: Path, ids: Collection[str], roster: Roster | None) -> Membe
         [team_column] = others
     names = index_of_teams(row[team_column] for row in sheet.rows)
     if not students.hits and (roster or not any(map(names.find, ids))):
-        raise sheet.error(sheet.header, "none of its columns has the ids of these students")
+        raise sheet.header_error("none of its columns has the ids of these students")
 
     membership = Membership(sheet)
     for row in sheet.rows:

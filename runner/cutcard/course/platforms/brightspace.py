@@ -137,7 +137,7 @@ class BrightspaceBook(Book):
         titles = self.sheet.titles
         if title in titles and not _POINTS.fullmatch(title or ""):
             message = f"Brightspace imports points only from a Points Grade column, not {title}"
-            raise self.sheet.error(self.sheet.header, message)
+            raise self.sheet.header_error(message)
 
     def assignments(self, league: str) -> list[int]:
         return [n for n, title in enumerate(self.sheet.titles) if _POINTS.fullmatch(title)]

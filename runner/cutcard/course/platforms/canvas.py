@@ -183,8 +183,7 @@ class CanvasBook(Book):
 
     def check(self, title: str | None) -> None:
         if _COMPUTED.search(title or ""):
-            message = f"Canvas ignores a column called {title} on import"
-            raise self.sheet.error(self.sheet.header, message)
+            raise self.sheet.header_error(f"Canvas ignores a column called {title} on import")
 
     def assignments(self, league: str) -> list[int]:
         return [n for n, title in enumerate(self.sheet.titles) if _ASSIGNMENT.fullmatch(title)]

@@ -56,8 +56,8 @@ def with_statuses(
 
     With `one_each`, the members of a team each keep their own lateness until one work is chosen.
     """
-    cells = {each.key: worksheet.cell(each, "status") for each in worksheet.students}
-    statuses = {id_: text for id_, text in cells.items() if text and _STATUS.match(text)}
+    cells = worksheet.column_titled("status")
+    statuses = {id_: text for id_, text in cells.items() if _STATUS.match(text)}
     of_team: dict[str, list[str]] = {}
     for id_ in statuses.keys() & teams.keys():
         of_team.setdefault(teams[id_], []).append(statuses[id_])
@@ -110,10 +110,9 @@ class Worksheet(Book):
         for column in range(len(titles) - 1):
             labels = self._common(column).splitlines()
             if titles[column] == "scale" or (len(labels) > 1 and not self._maximums()):
-                raise self.sheet.error(
-                    self.sheet.header,
+                raise self.sheet.header_error(
                     f"the assignment is marked on a scale ({listing(labels, 5)}), so Moodle would "
-                    "import no points. Set its grade type to Point, and download this again",
+                    "import no points. Set its grade type to Point, and download this again"
                 )
 
     def _common(self, column: int) -> str:
@@ -144,8 +143,8 @@ class Worksheet(Book):
     def cautions(
         self, column: int, marks: Marks, teams: Mapping[str, str], penalised: Collection[str]
     ) -> Iterator[Note]:
-        roster = self.roster
-        if locked := [s.id for s in roster.students if roster.cell(s, "gradecanbechanged") == "No"]:
+        changeable = self.roster.column_titled("gradecanbechanged")
+        if locked := [id_ for id_, text in changeable.items() if text == "No"]:
             wording = (
                 "{file} says that the grades of {ids} cannot be changed, so Moodle will skip them"
             )

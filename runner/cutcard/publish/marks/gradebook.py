@@ -67,7 +67,7 @@ class Gradebook:
         self._is_new = self._column == len(sheet.titles)
         self.title = title or league if self._is_new else sheet.titles[self._column]
         if self._column == self._roster.column:
-            raise sheet.error(sheet.header, f"the column {title} holds the ids")
+            raise sheet.header_error(f"the column {title} holds the ids")
         self._out_of = None if self._is_new else book.maximum(self._column)
         self._comments = book.comments(self._column)
 
@@ -90,7 +90,7 @@ class Gradebook:
         found = named or found
         if taken or len(found) > 1 or (is_only and not found):
             choices = ", ".join(titles[n] for n in found or range(len(titles)))
-            raise sheet.error(sheet.header, f"say which column to fill, with --column: {choices}")
+            raise sheet.header_error(f"say which column to fill, with --column: {choices}")
         return found[0] if found else len(titles)
 
     @property
