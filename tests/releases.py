@@ -3,7 +3,6 @@
 `python tests/releases.py RELEASE` records that in tests/stores/, for test_releases.py.
 """
 
-import hashlib
 import json
 import os
 import re
@@ -14,11 +13,11 @@ from pathlib import Path
 
 import pytest
 
-from helpers import CUTCARD, ROOT, cutcard, cutcard_json
+from helpers import CUTCARD, ROOT, cutcard_json, write
 
 STORES = ROOT / "tests/stores"
-# What a compiler makes is in these leagues' match ids, so they cannot be recorded.
-COMPILED = {"languages.yaml"}
+# The first needs compilers, and the second has no handout. Stored courses stand for both.
+NOT_RECORDED = {"languages.yaml", "dilemma.yaml"}
 SEED = "a seed for a league that has none"
 
 
@@ -32,6 +31,39 @@ class Release:
         # The environment in which `cutcard` is that release. It may keep its bytecode.
         self.env = {"PYTHONPATH": str(folder / "runner"), "PYTHONDONTWRITEBYTECODE": ""}
         assert str(folder) in python("-c", "import cutcard; print(cutcard.__file__)", env=self.env)
+
+
+class Watcher:
+    """An installed plugin that counts the matches played, so no file of a course need change."""
+
+    def __init__(self, folder, interrupt_after=None):
+        self._log = folder / "matches.txt"
+        source = f"""
+import itertools
+from cutcard.core import hookimpl
+matches = itertools.count(1)
+@hookimpl
+def cutcard_match_finished(result):
+    with open({str(self._log)!r}, "a") as log:
+        print(result.id, file=log)
+    if next(matches) == {interrupt_after}:
+        raise KeyboardInterrupt
+"""
+        files = {
+            "watcher.py": source,
+            "watcher-1.dist-info/METADATA": "Name: watcher\nVersion: 1\n",
+            "watcher-1.dist-info/entry_points.txt": "[cutcard]\nwatcher = watcher\n",
+            self._log.name: "",
+        }
+        self.env = {"PYTHONPATH": str(write(folder, files))}
+
+    @property
+    def played(self):
+        return len(self._log.read_text().split())
+
+
+def ids_in(standings):
+    return [row["id"] for row in standings["standings"]]
 
 
 def python(*arguments, env=None, cwd=None):
@@ -60,7 +92,7 @@ def scores(standings):
 
 
 def outcome(league, env=None):
-    """Runs or grades a league file. The list of its matches has each one's id and scores."""
+    """Runs or grades a league file."""
     text, found = league.read_text(), {}
     if league.name == "grading.yaml":
         text = re.sub(r"(?m)^deals: \d+", "deals: 3", text)  # more would only take longer
@@ -68,12 +100,7 @@ def outcome(league, env=None):
     if "\ngrading:" in text:
         found["marks"] = marks(cutcard_json("grade", league, env=env))
     standings = cutcard_json("standings" if found else "run", league, env=env)
-    matches = cutcard("replay", league, env=env).stdout
-    return found | {
-        "scores": scores(standings),
-        "first match": matches.splitlines()[0],
-        "all matches": hashlib.sha256(matches.encode()).hexdigest(),
-    }
+    return found | {"scores": scores(standings)}
 
 
 def record(commit):
@@ -81,7 +108,7 @@ def record(commit):
         release = Release(commit, Path(folder))
         # A play-off comes after the league that seeds it.
         leagues = sorted(Path(folder).glob("configs/*.yaml"), key=lambda f: "play_off" in f.name)
-        found = {f.name: outcome(f, release.env) for f in leagues if f.name not in COMPILED}
+        found = {f.name: outcome(f, release.env) for f in leagues if f.name not in NOT_RECORDED}
     lines = ",\n".join(f" {json.dumps(name)}: {json.dumps(each)}" for name, each in found.items())
     (STORES / f"leagues-of-{commit}.json").write_text(f"{{\n{lines}\n}}\n")
 

@@ -4,6 +4,7 @@ Its argument is the folder of a release's docs: a class's member is public only 
 """
 
 import argparse
+import contextlib
 import importlib
 import inspect
 import re
@@ -11,6 +12,19 @@ import sys
 from pathlib import Path
 
 from cutcard.cli.parser import build_parser
+
+HOMES = ["cutcard", "cutcard.sdk", "cutcard.core", "cutcard.hosting", "cutcard.testing"]
+# These count only for a release whose docs name them.
+PLUGIN_HOMES = [
+    "cutcard.games.highlow",
+    "cutcard.intake.runtime",
+    "cutcard.league.criteria",
+    "cutcard.league.schedules",
+    "cutcard.rubric",
+    "cutcard.runtimes",
+    "cutcard.schedules",
+    "cutcard.scoring",
+]
 
 
 def of_value(name, value, documented):
@@ -48,7 +62,8 @@ if __name__ == "__main__":
     code = " ".join(re.findall(r"```.*?```|`.*?`", text, re.DOTALL))
     documented = set(re.findall(r"\b[A-Za-z]\w*", code))
     print(*of_parser("cutcard", build_parser()), sep="\n")
-    for home in ("cutcard", "cutcard.sdk", "cutcard.core", "cutcard.testing"):
-        module = importlib.import_module(home)
-        for name in documented & set(module.__all__):
-            print(*of_value(f"{home}.{name}", getattr(module, name), documented), sep="\n")
+    for home in HOMES + [each for each in PLUGIN_HOMES if each in code]:
+        with contextlib.suppress(ModuleNotFoundError):  # then its names are not printed
+            module = importlib.import_module(home)
+            for name in documented & set(getattr(module, "__all__", ())):
+                print(*of_value(f"{home}.{name}", getattr(module, name), documented), sep="\n")

@@ -1,6 +1,7 @@
-"""The two promises: what was written against a release still works, and what it stored still opens.
+"""The two promises: what a release stored still opens, and what its manual describes still works.
 
-`tests/stores/N-*` were written in format N, by 9bd4f1b (1) and by 9a19f69 (2).
+`tests/stores/N-*` were written in format N: by 9bd4f1b (1), 9a19f69 (2) and d6823e6 (3). Some are
+a results folder alone. The others are whole courses, as stored_courses.py describes.
 """
 
 import functools
@@ -10,24 +11,44 @@ import shutil
 
 import pytest
 
-from helpers import ROOT, betting, cutcard, cutcard_json, league_file, player, run, write
-from releases import STORES, Release, marks, outcome, python
+from helpers import ROOT, cutcard, cutcard_json, league_file, write
+from releases import STORES, Release, Watcher, ids_in, marks, outcome, python
 from tutorials import blocks
 
 pytestmark = pytest.mark.slow
 
-FORMAT_1, FORMAT_2 = RELEASES = ("9bd4f1b", "9a19f69")
-SAMPLES = ROOT / "contestants"
-JAVA = (STORES / "BlackjackStarter.java").read_text()
+RELEASES = ("9bd4f1b", "9a19f69", "d6823e6")
+# What CHANGELOG.md lists as gone.
+REMOVED = (
+    "shared_modules",
+    "later_rules",
+    "cutcard.league.schedules",
+    "cutcard.league.criteria",
+    "cutcard.intake.runtime",
+)
+NEEDS = {"3-knockout": ["javac"], "3-languages": ["javac", "cc"], "3-programs": ["cc"]}
 
 
-def keeps(new, old):
-    """Whether JSON has only gained fields."""
-    if isinstance(old, dict):
-        return all(key in new and keeps(new[key], old[key]) for key in old)
-    if isinstance(old, list):
-        return len(new) == len(old) and all(map(keeps, new, old))
-    return new == old
+def stores_with(path):
+    return sorted(each.name for each in STORES.iterdir() if (each / path).exists())
+
+
+WITHOUT_HANDOUT = stores_with("upgraded")
+MARKED = [
+    pytest.param(name, marks=pytest.mark.needs(*NEEDS.get(name, ())))
+    for name in stores_with("marked/grades.json")
+    if name not in WITHOUT_HANDOUT
+]
+
+
+@pytest.fixture
+def copy_of(tmp_path):
+    return lambda name: shutil.copytree(STORES / name, tmp_path / name)
+
+
+@pytest.fixture
+def watcher(tmp_path):
+    return Watcher(tmp_path / "watcher")
 
 
 @pytest.fixture(scope="module")
@@ -35,203 +56,216 @@ def release(tmp_path_factory):
     return functools.cache(lambda commit: Release(commit, tmp_path_factory.mktemp(commit)))
 
 
+def read_json(path):
+    return json.loads(path.read_text())
+
+
+def as_far_as(old, new):
+    """`new` without the fields that JSON has gained since `old`."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {key: as_far_as(old[key], new[key]) for key in old if key in new}
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return list(map(as_far_as, old, new))
+    return new
+
+
+def assert_kept(old, new):
+    assert as_far_as(old, new) == old
+
+
+def without_ids(value):
+    """A run may give a stored match a new id."""
+    return json.loads(re.sub(r"(?<![.\w])[0-9a-f]{16}\b", "ID", json.dumps(value)))
+
+
+def words(explanation):
+    """However they are laid out. An appeal's file is named after its content."""
+    return re.sub(r"-[0-9a-f]{8}\.json", ".json", explanation).split()
+
+
 def rounds(transcript):
-    """Without the lines about substitutions, which the releases did not print."""
+    """Without the lines about substitutions, which the first two releases did not print."""
     return re.sub(r"(?m)^.* was played for it\.\n", "", transcript).split("\n\n")[1:-1]
 
 
-@pytest.mark.parametrize(
-    "kept", sorted(STORES.glob("*/standings.json")), ids=lambda path: path.parent.name
-)
-def test_a_store_from_a_release_opens_whole_and_is_not_changed_by_reading(tmp_path, kept):
-    folder = shutil.copytree(kept.parent, tmp_path / "store")
-    assert keeps(cutcard_json("standings", folder), json.loads(kept.read_text()))
+def contents(folder):
+    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+def seats(course):
+    return cutcard_json("replay", "marked", cwd=course)
+
+
+def play(command, course, watcher, *flags, **options):
+    flags = ("--out", "marked", *flags)
+    return cutcard_json(command, "league.yaml", *flags, cwd=course, env=watcher.env, **options)
+
+
+@pytest.mark.parametrize("name", stores_with("standings.json"))
+def test_a_store_alone_opens_whole_and_is_not_changed_by_reading(copy_of, name):
+    folder = copy_of(name)
+    assert_kept(read_json(folder / "standings.json"), cutcard_json("standings", folder))
     for transcript in folder.glob("*.txt"):
         now = rounds(cutcard("replay", folder, transcript.stem).stdout)
         assert now and now == rounds(transcript.read_text())
-    stores = [each / "results.sqlite" for each in (folder, kept.parent)]
-    assert stores[0].read_bytes() == stores[1].read_bytes()
+    assert contents(folder) == contents(STORES / name)
 
 
-@pytest.mark.parametrize("kept", ["1-marks", "2-marks"])
-def test_a_class_that_a_release_marked_is_explained_and_regraded_alike(tmp_path, kept):
-    """Each league's seed was drawn, so it is in the store alone. In 2-marks it was drawn twice."""
-    course = shutil.copytree(STORES / kept, tmp_path / "course")
-    before = json.loads((course / "marked/grades.json").read_text())
-    gradebook = (course / "marked/gradebook.csv").read_bytes()
-    matches = cutcard("replay", "marked", cwd=course).stdout
+@pytest.mark.parametrize("name", stores_with("printed"))
+def test_a_courses_results_print_what_they_did_and_are_not_changed_by_reading(tmp_path, name):
+    """The results folder is copied alone, since reading must need none of the course's files."""
+    printed, kept = STORES / name / "printed", STORES / name / "marked"
+    folder = shutil.copytree(kept, tmp_path / "marked")
+    standings = read_json(printed / "standings.json")
+    assert_kept(standings, cutcard_json("standings", folder))
+    assert_kept(read_json(printed / "seats.json"), seats(tmp_path))
+    transcripts = {p.stem.removeprefix("replay-"): p.read_text() for p in printed.glob("replay-*")}
+    assert transcripts
+    assert {id_: cutcard("replay", folder, id_).stdout for id_ in transcripts} == transcripts
+    assert contents(folder) == contents(kept)
+
+    for id_ in ids_in(standings):
+        explanation = cutcard("explain", "marked", id_, cwd=tmp_path).stdout
+        assert words(explanation) == words((printed / f"explain-{id_}.txt").read_text())
+    cutcard("report", folder, "--replays", 2, "--jobs", 1)
+    assert (folder / "report/index.html").exists()
+    assert contents(kept).items() <= contents(folder).items()
+
+
+@pytest.mark.parametrize("name", ["1-marks", "2-marks"])
+def test_a_mark_from_the_first_releases_is_explained(copy_of, name):
+    course = copy_of(name)
+    before = read_json(course / "marked/grades.json")
     appeal = cutcard("explain", "marked", "107", cwd=course).stdout
     assert f"Mark: {marks(before)['107'][1]:g} of 100" in appeal
     assert appeal.count("Expelled from") == 1 and "IndexError" in appeal
+    assert contents(STORES / name).items() <= contents(course).items()
 
-    flags = ("--out", "marked", "--gradebook", "gradebook.csv")
-    after = cutcard_json("grade", "league.yaml", *flags, cwd=course)
+
+@pytest.mark.parametrize("name", MARKED)
+def test_regrading_plays_nothing_and_gives_the_same_marks(copy_of, watcher, name):
+    """Each league's seed was drawn, so it is in the store alone. In 2-marks it was drawn twice."""
+    course = copy_of(name)
+    before, matches = read_json(course / "marked/grades.json"), without_ids(seats(course))
+    filled = {path: path.read_bytes() for path in course.glob("marked/gradebook.csv")}
+    export = "roster.csv" if (course / "roster.csv").exists() else "gradebook.csv"
+    flags = ("--gradebook", export) if filled else ()
+    play("grade", course, watcher, *flags, status=int(name == "3-held"))
+
+    after = read_json(course / "marked/grades.json")
+    assert watcher.played == 0 and without_ids(seats(course)) == matches
     assert marks(after) == marks(before) and after["changes"] == []
-    assert cutcard("replay", "marked", cwd=course).stdout == matches
-    assert (course / "marked/gradebook.csv").read_bytes() == gradebook
-
-    course = shutil.copytree(STORES / kept, tmp_path / "again")
-    assert run(course / "league.yaml", out=course / "marked")[1] == 0
+    assert {path: path.read_bytes() for path in filled} == filled
+    if (course / "printed").exists():
+        assert figures(after) == figures(before)
 
 
-# Each is some files and a league's settings. Failures count too, since their text is in the id.
-LEAGUES = {
-    "python": (
-        {
-            "good.py": player("def hit_me(self, view): return view.hand.total < 15"),
-            "two/a.py": player() + "class Other(BlackjackPlayer): pass",
-            "none/notes.txt": "soon",
-            "crash.py": betting("assert view.chips == 1000"),
-        },
-        {"contestants": ["good.py", "two", "none", "crash.py", "builtin:counter"], "seats": 2},
-    ),
-    "shell": (
-        {"bot/bot.sh": (SAMPLES / "highlow/shellbot/bot.sh").read_text()},
-        {
-            "game": "highlow",
-            "schedule": "balanced",
-            "tables_each": 2,
-            "scoring": "luck_adjusted",
-            "contestants": [{"path": "bot", "command": ["sh", "bot.sh"]}, "builtin:counter"],
-        },
-    ),
-    "plugin": (
-        {
-            "dilemma.py": (STORES / "dilemma.py").read_text(),
-            "mine.py": "from dilemma import DilemmaPlayer\nclass Mine(DilemmaPlayer): pass",
-        },
-        {
-            "game": "dilemma",
-            "plugins": ["dilemma.py"],
-            "rotation": "none",
-            "contestants": ["mine.py", "builtin:tit_for_tat", "builtin:defector"],
-        },
-    ),
-    "java": (
-        {
-            "good/BlackjackStarter.java": JAVA,
-            "broken/BlackjackStarter.java": JAVA.replace("< 12;", "< twelve;"),
-            "both/BlackjackStarter.java": JAVA,
-            "both/mine.py": player(),
-            # Names that later versions of the base class have too.
-            "clash/BlackjackStarter.java": JAVA.replace(
-                "private static int total",
-                "private static long get_max_bet() { return 1; }\n"
-                'private String timeLeft() { return ""; }\nprivate static int total',
-            ),
-        },
-        {"contestants": ["good", "broken", "both", "clash"], "schedule": "gauntlet", "deals": 2},
-    ),
-    "c": (
-        {"bot/bot.c": (SAMPLES / "other/cbot/bot.c").read_text()},
-        {"contestants": [{"path": "bot", "build": "cc -o bot bot.c", "command": "./bot"}]},
-    ),
-}
-PINNED = json.loads((STORES / "1-matches.json").read_text())
+def figures(sheet):
+    """What a sheet says beside its marks, whatever the wording."""
+    fields = ("entrant", "team", "earned", "days_late", "late_penalty")
+    return {
+        grade["id"]: {field: grade[field] for field in fields}
+        | {field: len(grade[field]) for field in ("flags", "urgent", "close_calls")}
+        | {"margin": pytest.approx(grade["margin"])}
+        for grade in sheet["grades"]
+    } | {"warnings": len(sheet["warnings"])}
 
 
-def matches_of(folder, name, env=None):
-    files, settings = LEAGUES[name]
-    file = league_file(folder, files, **settings)
-    cutcard("run", file, env=env)
-    return cutcard("replay", file, env=env).stdout.splitlines()
-
-
-@pytest.mark.parametrize("name", ["python", "shell", "plugin"])
-def test_match_ids_and_scores_are_those_of_format_1(tmp_path, name):
-    assert matches_of(tmp_path, name) == PINNED[name]
-
-
-@pytest.mark.needs("git", "javac", "cc")
-@pytest.mark.parametrize("name", ["java", "c"])
-def test_compiled_players_keep_their_match_ids(tmp_path, release, name):
-    """What a compiler makes cannot be pinned as text, so the release itself plays them too."""
-    then = matches_of(tmp_path / "then", name, release(FORMAT_1).env)
-    assert then and matches_of(tmp_path / "now", name) == then
-
-
-def keep_builds(old, new):
-    """So that a compiler is run again only where today's sources or command differ."""
-    shutil.copytree(
-        old / "snapshots", new / "snapshots", ignore=shutil.ignore_patterns("*.program")
+def test_the_flags_that_stay_settled_are_there_without_the_review(copy_of, watcher):
+    course = copy_of("3-handout")
+    before = read_json(course / "marked/grades.json")
+    league = course / "league.yaml"
+    league.write_text(league.read_text().replace("reviewed:", "# reviewed:"))
+    then, now = (
+        {grade["id"] for grade in sheet["grades"] if grade["urgent"]}
+        for sheet in (before, play("grade", course, watcher))
     )
+    assert now - then == {"twin", "copy", "notebook"} and {"again", "other"} <= then
 
 
-RECORDED = {c: json.loads((STORES / f"leagues-of-{c}.json").read_text()) for c in RELEASES}
+@pytest.mark.parametrize("name", [each for each in MARKED if each.values != ("3-held",)])
+def test_running_again_plays_nothing_and_gives_the_same_standings(copy_of, watcher, name):
+    course = copy_of(name)
+    before = cutcard_json("standings", "marked", cwd=course)["standings"]
+    after = play("run", course, watcher)["standings"]
+    assert watcher.played == 0 and without_ids(after) == without_ids(before)
+
+
+def test_a_ladder_goes_on_counting_its_earlier_nights(copy_of, watcher):
+    course = copy_of("3-ladder")
+    before = read_json(course / "printed/standings.json")
+    again = play("run", course, watcher)
+    assert watcher.played == 0 and again["season"] == before["season"]
+    assert_kept(without_ids(before["standings"]), without_ids(again["standings"]))
+
+    after = play("run", course, watcher, "--new-deals")
+    earlier = before["season"]["earlier_matches"] + before["matches"]
+    assert watcher.played >= after["matches"] == before["matches"]
+    assert after["season"]["nights"] == 4 and after["season"]["earlier_matches"] == earlier
+    nights = {row["id"]: row["nights"] for row in after["standings"] if not row["left_out"]}
+    assert nights == {"dice": 4, "basic": 4, "edited": 3, "absent": 3}
+
+
+def test_an_unfinished_run_plays_only_the_matches_that_were_left(copy_of, watcher):
+    course = copy_of("3-unfinished")
+    before, matches = read_json(course / "printed/standings.json"), without_ids(seats(course))
+    after = play("run", course, watcher)
+    assert after["complete"] and not before["complete"]
+    assert 0 < watcher.played == after["matches"] - before["matches"]
+    assert without_ids(seats(course))[: len(matches)] == matches
+
+
+@pytest.mark.parametrize("name", WITHOUT_HANDOUT)
+def test_a_plugin_without_a_handout_is_refused_and_its_results_are_left_alone(copy_of, name):
+    course = copy_of(name)
+    refusal = cutcard("grade", "league.yaml", "--out", "marked", cwd=course, status=2).stderr
+    assert ("handout" if name == "3-one-file" else "cutcard.") in refusal
+    assert contents(course / "marked") == contents(STORES / name / "marked")
+
+
+@pytest.mark.parametrize("name", WITHOUT_HANDOUT)
+def test_a_plugin_that_is_given_a_handout_gives_the_same_marks(tmp_path, watcher, name):
+    """An edited game is played again, so only the player that moves at random may differ."""
+    course = shutil.copytree(STORES / name / "upgraded", tmp_path / "course")
+    for folder in ("students", "marked"):
+        shutil.copytree(STORES / name / folder, course / folder)
+    before = marks(read_json(course / "marked/grades.json"))
+    after = marks(play("grade", course, watcher))
+    assert after.pop("dice")[0] == before.pop("dice")[0] == "graded"
+    assert after == before
+
+
+RECORDED = {c: read_json(STORES / f"leagues-of-{c}.json") for c in RELEASES[:2]}
 # A league that the second release left as it was is played only once.
 OWN_LEAGUES = [
     (commit, name)
-    for commit in RELEASES
+    for commit in RECORDED
     for name, recorded in RECORDED[commit].items()
-    if commit == FORMAT_1 or (recorded != RECORDED[FORMAT_1].get(name) and name != "swiss.yaml")
+    if commit == RELEASES[0] or recorded != RECORDED[RELEASES[0]].get(name)
+    if name != "swiss.yaml"
 ]
 
 
 @pytest.mark.needs("git")
 @pytest.mark.parametrize(("commit", "name"), OWN_LEAGUES)
-def test_a_releases_own_league_keeps_its_match_ids_scores_and_marks(release, commit, name):
+def test_a_releases_own_league_keeps_its_scores_and_marks(release, commit, name):
     for each in ["swiss.yaml", name] if name == "play_off.yaml" else [name]:  # which it seeds
         assert outcome(release(commit).folder / "configs" / each) == RECORDED[commit][each]
 
 
-@pytest.mark.needs("git", "javac", "cc")
-@pytest.mark.parametrize("commit", RELEASES)
-def test_a_releases_three_languages_keep_their_match_ids_and_scores(tmp_path, release, commit):
-    league = release(commit).folder / "configs/languages.yaml"
-    league.write_text(league.read_text().replace("deals: 4", "deals: 1"))
-    cutcard("run", league, "--out", tmp_path / "then", env=release(commit).env)
-    keep_builds(tmp_path / "then", tmp_path / "now")
-    cutcard("run", league, "--out", tmp_path / "now")
-    then, now = (cutcard("replay", tmp_path / out).stdout for out in ("then", "now"))
-    assert len(now.splitlines()) == 3 and now == then
-
-
-@pytest.mark.needs("git")
-def test_the_samples_of_the_last_release_are_unchanged(tmp_path):
-    """Leagues name them by path, and match ids cover the bytes of plugins and players."""
-    Release(FORMAT_2, tmp_path)  # the other tests edit the copy that they share
-    for folder in ("configs", "contestants"):
-        for then in (tmp_path / folder).rglob("*"):
-            now = ROOT / then.relative_to(tmp_path)
-            assert now.exists()
-            if then.is_file() and then.suffix != ".yaml":
-                assert now.read_bytes() == then.read_bytes(), now
-
-
-@pytest.mark.needs("git", "javac", "cc")
-def test_connect_four_with_a_shared_module_keeps_its_match_ids_and_marks(tmp_path, release):
-    course = release(FORMAT_2).folder / "configs/connect_four"
-    league = course / "assignment.yaml"
-    league.write_text(league.read_text().replace("deals: 10", "deals: 2\nseed: fixed"))
-    # A search that goes by the clock plays no two games alike, so this one makes a single pass.
-    rollouts = course / "students/rollouts.py"
-    rollouts.write_text(rollouts.read_text().replace("while self.time_left() > stop_at", "if True"))
-
-    then = cutcard_json("grade", league, "--out", tmp_path / "then", env=release(FORMAT_2).env)
-    keep_builds(tmp_path / "then", tmp_path / "now")
-    now = cutcard_json("grade", league, "--out", tmp_path / "now")
-    assert marks(now) == marks(then)
-    assert [points[0] for _, _, points in marks(now).values()] == [20, 20, 20]  # nobody faulted
-    matches = [cutcard("replay", tmp_path / out).stdout for out in ("then", "now")]
-    assert len(matches[0].splitlines()) == 36 and matches[0] == matches[1]
-    assert run(league, out=tmp_path / "then")[1] == 0
-
-
 @pytest.mark.needs("git")
 @pytest.mark.parametrize("commit", RELEASES)
-def test_the_programs_in_a_releases_docs_still_run(tmp_path, release, commit):
+def test_the_script_and_the_player_in_a_releases_docs_still_run(tmp_path, release, commit):
     docs = release(commit).folder / "docs"
-    game, test = blocks(docs / "plugins.md", "python")
-    script, mine = (blocks(docs / page, "python")[0] for page in ("commands.md", "players.md"))
-    write(tmp_path, {"dilemma.py": game, "test_dilemma.py": test, "script.py": script})
+    pages = (next(docs.rglob(name)) for name in ("commands.md", "players.md"))
+    script, mine = (blocks(page, "python")[0] for page in pages)
+    write(tmp_path, {"script.py": script})
     league_file(tmp_path / "demo", {"mine.py": mine}, contestants=["mine.py", "builtin:basic"])
 
     printed = python("script.py", cwd=tmp_path)
     shutil.rmtree(tmp_path / "demo/out")
-    assert "mine" in printed and printed == python(
-        "script.py", cwd=tmp_path, env=release(commit).env
-    )
-    assert re.search(r"\b[1-9]\d* passed", python("-m", "pytest", "-q", cwd=tmp_path))
+    assert "mine" in printed
+    assert printed == python("script.py", cwd=tmp_path, env=release(commit).env)
 
 
 @pytest.mark.needs("git")
@@ -240,4 +274,5 @@ def test_no_documented_name_parameter_or_flag_has_gone(release, commit):
     command = ("-P", ROOT / "tests/surface.py", release(commit).folder / "docs")
     then = set(python(*command, env=release(commit).env).splitlines())
     assert {"cutcard run --jobs ", "cutcard.run_league takes out in place 1"} < then
-    assert then - set(python(*command).splitlines()) == set()
+    gone = then - set(python(*command).splitlines())
+    assert {each for each in gone if not any(name in each for name in REMOVED)} == set()

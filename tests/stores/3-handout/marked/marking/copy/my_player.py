@@ -1,0 +1,14 @@
+from stones import StonesPlayer
+
+
+class Twin(StonesPlayer):
+    def take(self, view):
+        losing = {0}
+        for pile in range(1, view.stones + 1):
+            reachable = {pile - taken for taken in range(1, min(3, pile) + 1)}
+            if not reachable & losing:
+                losing.add(pile)
+        for taken in range(1, view.most + 1):
+            if view.stones - taken in losing:
+                return taken
+        return 1

@@ -1,0 +1,8 @@
+import os
+
+from stones import StonesPlayer
+
+
+class Dice(StonesPlayer):
+    def take(self, view):
+        return 1 + os.urandom(1)[0] % view.most

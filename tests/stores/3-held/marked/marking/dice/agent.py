@@ -1,0 +1,5 @@
+import os
+
+
+def number():
+    return os.urandom(1)[0]

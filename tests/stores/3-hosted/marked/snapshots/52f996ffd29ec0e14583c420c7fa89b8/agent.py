@@ -1,0 +1,9 @@
+import threading
+
+
+class Agent:
+    def __init__(self, colour):
+        self.colour = colour
+
+    def choose(self, board):
+        return board.moves(self.colour)[0]

@@ -1,0 +1,6 @@
+from cutcard.sdk import OpenSpielPlayer
+
+
+class Broken(OpenSpielPlayer):
+    def step(self, view):
+        return (0

@@ -1,0 +1,6 @@
+from cutcard.sdk import BlackjackPlayer
+
+
+class Edited(BlackjackPlayer):
+    def make_bet(self, view):
+        return 2

@@ -1,0 +1,6 @@
+from pick import PickPlayer
+
+
+class High(PickPlayer):
+    def pick(self, view):
+        return 255

@@ -1,0 +1,6 @@
+from cutcard.sdk import Player
+
+
+class PickPlayer(Player):
+    def pick(self, view):
+        return 0

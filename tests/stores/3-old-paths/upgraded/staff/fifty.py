@@ -1,0 +1,6 @@
+from pick import PickPlayer
+
+
+class Fifty(PickPlayer):
+    def pick(self, view):
+        return 50

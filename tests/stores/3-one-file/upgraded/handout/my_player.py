@@ -1,0 +1,6 @@
+from dilemma import DilemmaPlayer
+
+
+class MyPlayer(DilemmaPlayer):
+    def choose(self, view):
+        return "cooperate"

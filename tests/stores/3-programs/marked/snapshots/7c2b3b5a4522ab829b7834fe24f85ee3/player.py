@@ -1,0 +1,3 @@
+import os
+
+print(os.urandom(1)[0])
