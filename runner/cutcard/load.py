@@ -1,40 +1,45 @@
-"""Read a league file. Everything that is wrong with it is reported at once."""
+"""Read a league file, and then its class. Each step reports all that is wrong at once."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
+from cutcard.core.notes import Note
 from cutcard.core.text import one_line
-from cutcard.grading.assignment import Assignment, check_named_opponents
-from cutcard.grading.rubric.rubric import Rubric, pytest_files, read_rubric
+from cutcard.grading.assignment import Assignment
+from cutcard.grading.rubric.rubric import check_rubric, pytest_files, read_rubric
 from cutcard.league.enrolment import enrol
 from cutcard.league.league import FROM_ROSTER
 from cutcard.league.schedules.built_in import schedules_in
+from cutcard.league.schedules.schedule import Schedule
 from cutcard.league.scoring.built_in import scorings_in
 from cutcard.league.scoring.scoring import Scoring
-from cutcard.league.settings import document
-from cutcard.league.settings.course_rules import check_course_rules, idle_rules
-from cutcard.league.settings.document import Node, Problems
-from cutcard.league.settings.entries import EntryReader, no_such_path, read_recipe
+from cutcard.league.settings.course_rules import check_course_rules, doubtful_rules
+from cutcard.league.settings.document import read_file
+from cutcard.league.settings.entries import PlayerFinder
+from cutcard.league.settings.keys import refuse_unknown
 from cutcard.league.settings.league_file import LeagueKeys, LimitKeys
+from cutcard.league.settings.nodes import Node, Problems
 from cutcard.league.settings.parts import choose_part, owners_of_keys
 from cutcard.league.settings.players import read_contestants, read_others, read_seats
-from cutcard.league.settings.privacy import check_outside_handout
-from cutcard.league.settings.section import Section, path_from
-from cutcard.league.settings.terms import check_preload, read_game, read_setup, read_terms
+from cutcard.league.settings.terms import check_preload, read_game, read_plugins, read_terms
+from cutcard.league.settings.values import path_from
+from cutcard.league.submissions import with_submissions
 from cutcard.plugins import Registry
-from cutcard.programs.local_plugins import read_plugin
-from cutcard.store.folder import results_beside
+from cutcard.programs.game_files import handout_of
+
+FileName = str | os.PathLike[str]
 
 
-def load_league(path: str | os.PathLike[str]) -> Assignment:
+def load_league(path: FileName) -> Assignment:
     """Read and check a league file. Raises ConfigError with all of its problems."""
-    league = _load(Path(path), with_players=True)
+    league = with_submissions(_read(read_file(Path(path)), Path(path).absolute()), None)
     try:
         return enrol(league, league.roster)
     except ConfigError as error:
@@ -43,94 +48,61 @@ def load_league(path: str | os.PathLike[str]) -> Assignment:
         return replace(league, warnings=(*league.warnings, str(error)))  # only marks need it
 
 
-def load_class(path: str | os.PathLike[str], gradebook: Path | None) -> Assignment:
+def load_class(path: FileName, gradebook: Path | None) -> Assignment:
     """Load a league for grading. A gradebook serves as the roster if the file names none."""
-    league = _load(Path(path), with_players=True, gradebook=gradebook)
+    league = with_submissions(_read(read_file(Path(path)), Path(path).absolute()), gradebook)
     return enrol(league, league.roster or gradebook, gradebook)
 
 
-def load_terms(path: str | os.PathLike[str], changes: dict[str, Any] | None = None) -> Assignment:
+def load_terms(path: FileName, changes: dict[str, Any] | None = None) -> Assignment:
     """Load a league without its contestants, for use before anything has been handed in."""
-    return _load(Path(path), with_players=False, changes=changes)
-
-
-def _load(
-    file: Path,
-    with_players: bool,
-    changes: dict[str, Any] | None = None,
-    gradebook: Path | None = None,
-) -> Assignment:
-    problems = Problems(str(file))
-    try:
-        with file.open("rb") as stream:
-            data = stream.read(document.MOST_BYTES + 1)
-    except FileNotFoundError:
-        raise no_such_path(str(file), file) from None
-    except OSError as error:
-        raise problems.fatal(None, f"cannot be read as a league file: {error.strerror}") from None
-    root = document.parse(data, problems).overlaid(Node.of(changes or {}))
-    return _read(root, file.absolute(), problems, with_players, gradebook)
+    return _read(read_file(Path(path)).overlaid(changes), Path(path).absolute(), with_players=False)
 
 
 def league_of(settings: dict[str, Any], with_players: bool = True) -> Assignment:
     """A league from a command line's settings, checked just as a file's would be."""
-    return _read(Node.of(settings), None, Problems(""), with_players)
+    return _read(Node(Problems("")).overlaid(settings), None, with_players)
 
 
-def _read(
-    root: Node,
-    file: Path | None,
-    problems: Problems,
-    with_players: bool,
-    gradebook: Path | None = None,
-) -> Assignment:
-    top = Section(root, problems)
-    if not isinstance(root.value, dict):
+def _read(root: Node, file: Path | None, with_players: bool = True) -> Assignment:
+    """The settings alone. A part that is wrong becomes None, so that the rest is still checked."""
+    keys, problems = LeagueKeys.read(root), root.problems
+    if root.is_given and not isinstance(root.value, dict):
         raise problems.error()
-    keys, folder = top.read(LeagueKeys), file.parent if file else Path()
-    registry = _read_plugins(top, folder)
-    game, rules = read_game(top, registry, keys.game)
-    reader = EntryReader(folder, game, problems)
-    roster, sheet = (
-        path_from(text, folder) if text else None for text in (keys.roster, keys.teams)
-    )
-    teams = FROM_ROSTER if keys.teams == FROM_ROSTER else sheet
-    rubric = read_rubric(top, reader, registry, game)
-    if with_players and keys.submissions:
-        own_files = [file, results_beside(file).parent] if file else []
-        sheets = [each for each in (roster, teams, gradebook) if isinstance(each, Path)]
-        reader.read_download(top, keys, own_files, sheets)
+    folder = file.parent if file else Path()
+
+    registry = read_plugins(keys, folder)
+    game, rules = read_game(keys, registry)
+    schedule = _read_schedule(keys, registry)
+
+    finder = PlayerFinder(folder, game)
+    rubric = read_rubric(keys.grading, finder, registry) if keys.grading else None
     references = rubric.references if rubric else ()
-    contestants = [*read_contestants(top, reader, file), *references] if with_players else []
-    schedule = choose_part(top, "schedule", schedules_in(registry), "round_robin")
-    if keys.season == "cumulative" and schedule and not schedule.adds_up:
-        top.complain(
-            "season", f"the runs of a {schedule.name} do not add up; use `schedule: swiss`"
-        )
-    others = read_others(top, reader, game, schedule)
-    check_named_opponents(top, rubric, others)
-    seats = read_seats(top, keys.seats, game, schedule, contestants, others)
-    setup = read_setup(top, keys, game, rules, seats) if game else None
-    check_preload(top, keys.preload)
-    check_course_rules(top, keys, game)
-    practice_opponents = reader.read_all(top, "practice_opponents")
-    scoring = _read_scoring(top, registry, game, seats, rubric)
-    for_others = read_recipe(top, keys)
-    given = {each.path for each in practice_opponents}
-    hidden_tests = tuple(each.path for each in pytest_files(rubric) if not each.public)
-    private: dict[str, list[Any]] = {
-        "plugins": [file],
-        "roster": [roster, teams],
-        "submissions": [keys.submissions and path_from(keys.submissions, folder)],
-        "opponents": [each.path for each in (*others, *references) if each.path not in given],
-        "grading": [*hidden_tests],
-    }
-    check_outside_handout(top, game, private)
-    _finish(top, registry, game)
+    contestants = (*read_contestants(keys, finder, file), *references) if with_players else ()
+    others = read_others(keys, finder, schedule)
+    practice_opponents = finder.find(*keys.practice_opponents)
 
-    if problems.found or game is None or setup is None or schedule is None or scoring is None:
+    seats = read_seats(keys, game, schedule, others, 0 if keys.submissions else len(contestants))
+    terms = read_terms(keys, game, rules, seats, registry) if game else None
+    scoring = _read_scoring(keys, registry, game, seats)
+
+    check_preload(keys)
+    check_course_rules(keys, game)
+    if rubric:
+        check_rubric(root["grading"], rubric, others, scoring, game, seats)
+    given_away = {each.path for each in practice_opponents}
+    kept_back = [x.path for x in (*others, *references) if x.path and x.path not in given_away]
+    hidden_tests = [each.path for each in pytest_files(rubric) if not each.public]
+    _check_outside_handout(keys, game, file, kept_back, hidden_tests)
+    _check_other_keys(root, registry, game, schedule, scoring)
+    if problems.found or not (game and terms and schedule and scoring):
         raise problems.error()
-    terms = read_terms(top, keys, game, setup, tuple(registry.files))
+
+    cautions = (
+        Note.of("warning", "{text}", text=x) for x in game.cautions(terms.setup, scoring.name)
+    )
+    problems.notes.add(*doubtful_rules(terms, game), *cautions)
+    roster, sheet = (path_from(x, folder) if x else None for x in (keys.roster, keys.teams))
     return Assignment(
         name=one_line(keys.name or (file.stem if file else "")),
         file=file,
@@ -138,78 +110,71 @@ def _read(
         registry=registry,
         game=game,
         terms=terms,
-        contestants=tuple(contestants),
+        contestants=contestants,
         others=tuple(others),
+        practice_opponents=tuple(practice_opponents),
         schedule=schedule,
         scoring=scoring,
-        roster=roster,
         rubric=rubric,
-        coaching=rubric is None or rubric.coaching,
-        hidden_tests=hidden_tests,
-        teams_from=teams,
-        practice_opponents=tuple(practice_opponents),
-        warnings=(
-            *problems.warnings,
-            *idle_rules(terms, game),
-            *game.cautions(setup, scoring.name),
-        ),
+        hidden_tests=tuple(hidden_tests),
+        roster=roster,
+        teams_from=FROM_ROSTER if keys.teams == FROM_ROSTER else sheet,
+        warnings=tuple(note.text for note in problems.notes),
         zip_password=keys.zip_password,
         rotation=keys.rotation,
         deals=keys.deals,
         seed=keys.seed,
         sandbox=keys.sandbox,
-        for_others=for_others,
-        practice=keys.practice,
     )
 
 
-def _read_plugins(top: Section, folder: Path) -> Registry:
-    files = []
-    for node in top.items("plugins"):
-        text = str(node.plain())
-        path = path_from(text, folder)
-        try:
-            files.append(read_plugin(path))
-        except FileNotFoundError:
-            top.problems.add(node.line, "plugins", str(no_such_path(text, path)))
-        except OSError as error:
-            top.problems.add(node.line, "plugins", f"cannot read {text}: {error.strerror}")
-    try:
-        registry = Registry(files)
-        registry.games()
-    except ConfigError as error:
-        top.complain("plugins", str(error))
-        return Registry()
-    return registry
+def _read_schedule(keys: LeagueKeys, registry: Registry) -> Schedule | None:
+    schedule = choose_part(keys.node, "schedule", keys.schedule, schedules_in(registry))
+    if keys.season == "cumulative" and schedule and not schedule.adds_up:
+        message = f"the runs of a {schedule.name} do not add up; use `schedule: swiss`"
+        keys.node["season"].complain(message)
+    return schedule
 
 
 def _read_scoring(
-    top: Section, registry: Registry, game: Game | None, seats: int, rubric: Rubric | None
+    keys: LeagueKeys, registry: Registry, game: Game | None, seats: int
 ) -> Scoring | None:
-    default = game.default_scoring if game else None
-    scoring = choose_part(top, "scoring", scorings_in(registry), default)
-    used = {"scoring": [scoring], "grading": [c.scoring for c in rubric.criteria] if rubric else []}
-    for key, scorings in used.items():
-        for each in filter(None, scorings):
-            if game and (objection := each.objection(game, seats)):
-                top.complain(key, f"`scoring: {each.name}` cannot be used: {objection}")
-    for criterion in rubric.criteria if rubric else ():
-        marked_on = criterion.scoring or scoring
-        if criterion.test.uses_scores and marked_on and not marked_on.fit_for_marks:
-            top.complain(
-                "grading",
-                f"{criterion.name}: `{marked_on.name}` depends on who entered, so it cannot give "
-                "marks; give the criterion `scoring: wins`",
-            )
+    name = keys.scoring or (game.default_scoring if game else None)
+    scoring = choose_part(keys.node, "scoring", name, scorings_in(registry))
+    if scoring and game:
+        scoring.check(keys.node["scoring"], game, seats)
     return scoring
 
 
-def _finish(top: Section, registry: Registry, game: Game | None) -> None:
-    top.keys_taken.append("contestants")  # even where they were not wanted
-    owners = owners_of_keys("schedule", schedules_in(registry))
-    for key, choices in (owners_of_keys("scoring", scorings_in(registry)) | owners).items():
-        if key not in top.keys_taken and top.has(key):
-            top.problems.warnings.append(f"`{key}` has no effect without {choices}")
-            top.keys_taken.append(key)
-    rules = {field.name: "under `rules:`" for field in fields(game.Rules)} if game else {}
-    top.finish(dict.fromkeys(LimitKeys.model_fields, "under `limits:`") | rules)
+def _check_outside_handout(
+    keys: LeagueKeys,
+    game: Game | None,
+    file: Path | None,
+    players: Sequence[Path],
+    tests: Sequence[Path],
+) -> None:
+    """Every player can read the handout, so nothing private may lie in it."""
+    if not (file and game and (handout := handout_of(game))):
+        return
+    private = {"plugins": [file], "opponents": players, "grading": tests}
+    for key in ("roster", "teams", "submissions"):
+        private[key] = [path_from(text, file.parent)] if (text := getattr(keys, key)) else []
+    for key, paths in private.items():
+        if path := next(filter(handout.holds, paths), None):
+            keys.node[key].complain(f"{path} lies in the handout, all of which is public; move it")
+
+
+def _check_other_keys(
+    root: Node, registry: Registry, game: Game | None, *chosen: Schedule | Scoring | None
+) -> None:
+    """Refuse the keys that nothing declares, and warn of those of a part that was not chosen."""
+    owners = owners_of_keys("scoring", scorings_in(registry))
+    owners |= owners_of_keys("schedule", schedules_in(registry))
+    used = {*LeagueKeys.names(), *(key for part in chosen if part for key in part.written_keys)}
+    for key, choices in owners.items():
+        if key not in used and root[key].is_given:
+            wording = "`{key}` has no effect without {choices}"
+            root.problems.notes.add(Note.of("idle_key", wording, key=key, choices=choices))
+    homes = dict.fromkeys(LimitKeys.names(), "under `limits:`")
+    homes |= {field.name: "under `rules:`" for field in fields(game.Rules)} if game else {}
+    refuse_unknown(root, {*used, *owners}, homes)

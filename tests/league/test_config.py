@@ -47,6 +47,7 @@ def errors(load, text):
         "```yaml\n" + CLEAN + "```\n",
         "---\n" + CLEAN + "...\n",
         CLEAN + "name:\nplugins:\n\t\n",
+        CLEAN + 'name: ""\nroster: ""\nchips: null\ngrading: ~\n',
         *(
             CLEAN.replace(old, new)
             for old, new in [
@@ -105,6 +106,18 @@ def test_anchors_and_merges_work(load):
         ("a", "new.py"),
         ("b", "new.py"),
     ]
+
+
+def test_an_anchors_name_may_be_given_again(load):
+    text = "game: highlow\nname: &a one\nzip_password: &a two\nseed: *a\ncontestants: players/*.py"
+    assert load(text).seed == "two"
+
+
+def test_wrong_settings_are_reported_before_the_download_is_opened(load, tmp_path):
+    write(tmp_path, {"all.zip": "not a zip"})
+    text = CLEAN + "submissions: all.zip\n"
+    assert [each[:16] for each in errors(load, text)] == [":10: submissions"]
+    assert errors(load, text + "deals: 0") == [":11: deals: must be at least 1, not 0"]
 
 
 def test_every_error_comes_at_once_with_its_line(load):
@@ -183,7 +196,11 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
         (CLEAN.replace("256MB", "10MB"), ":5: limits.memory: must be at least 48 MB"),
         ("- a list", "must be `key: value` lines"),
         (b"PK\x03\x04\x01\x02", "not text"),
+        (CLEAN.replace("players/new.py", '{path: ""}'), ":8: contestants.path: is missing"),
+        (CLEAN + "max_bet: 1\nRounds: 5", "is given twice"),
+        (CLEAN + "submissions: playres", ":10: submissions: there is no file or folder playres"),
         ("a: &a [*a]", "is not defined above"),
+        ("a: " + "[" * 30 + "]" * 30, ":1: the nesting is deeper than the limit of 20"),
         ("#" * 600_000, "larger than the limit of 512 KB"),
         ("a: " + "[" * 100_000, "deeper than the limit of 20"),
         (BOMB, "past the limit of 50,000 values"),

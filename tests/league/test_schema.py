@@ -8,8 +8,8 @@ import pytest
 import yaml
 
 from cutcard import ConfigError, load_league
+from cutcard.league.settings.keys import key
 from cutcard.league.settings.league_file import LeagueKeys, LimitKeys, PlayerKeys
-from cutcard.league.settings.section import key
 from cutcard.load import load_terms
 from cutcard.publish.kit.packing import as_yaml, terms_of
 from cutcard.publish.schema import league_schema
@@ -131,14 +131,13 @@ def test_the_public_keys_mean_the_same_once_they_are_written_out(tmp_path):
     assert home.for_others.command == ("node", "my bot.js")
 
 
-def test_a_key_stays_out_of_the_kit_unless_it_says_that_it_is_public(tmp_path, monkeypatch):
+def test_a_key_stays_out_of_the_kit_unless_it_is_among_the_public_ones(tmp_path, monkeypatch):
     class MoreKeys(LeagueKeys):
         answer: int = key("Only for the staff", 0)
-        hint: int = key("For everyone", 0, public=True)
 
     monkeypatch.setattr("cutcard.load.LeagueKeys", MoreKeys)
-    league = load_league(saved(tmp_path, FULL + "answer: 42\nhint: 4"))
+    league = load_league(saved(tmp_path, FULL + "answer: 42"))
     packed = terms_of(league)
-    assert (league.keys.answer, packed["hint"]) == (42, 4)
+    assert (league.keys.answer, packed["chips"]) == (42, 77)
     assert packed.keys().isdisjoint({"answer", "seed", "zip_password", "grading", "contestants"})
     assert "stacked_decks" not in packed["rules"]

@@ -10,7 +10,7 @@ from cutcard.core import Game
 from cutcard.course.class_list import ClassList, Member
 from cutcard.match.spec import Terms
 from cutcard.plugins import Registry
-from cutcard.programs.entry import NO_RECIPE, Entry, Recipe
+from cutcard.programs.entry import Entry, Recipe
 from cutcard.store.folder import results_beside
 from cutcard.store.records import Enrolled
 
@@ -31,29 +31,43 @@ class League:
     game: Game
     terms: Terms
     keys: LeagueKeys  # as the file has them
+    schedule: Schedule
+    scoring: Scoring
 
     contestants: tuple[Entry, ...]  # and, unranked, the players that the rubric names
     others: tuple[Entry, ...]  # opponents or a filler, who take the seats that are left
-    zip_password: str | None
+    practice_opponents: tuple[Entry, ...]  # that the students' kit gives away
+    hidden_tests: tuple[Path, ...]
 
-    schedule: Schedule
+    # These start as in `keys`, but a command may change them.
+    zip_password: str | None
     rotation: Rotation
     deals: int
     seed: str | None  # None to draw one, and keep it with the results
-    scoring: Scoring
     sandbox: SandboxMode | None  # None where the file leaves it to the command
+
     roster: Path | None
-    coaching: bool  # whether students are told of their costliest mistakes
-    hidden_tests: tuple[Path, ...]
     teams_from: Path | str | None  # a sheet, or FROM_ROSTER
     class_list: ClassList[Member] = field(default_factory=ClassList)
     teams: Mapping[str, str] = field(default_factory=dict)  # each student's
     enrolled: tuple[Enrolled, ...] = ()
     warnings: tuple[str, ...] = ()
-    for_others: Recipe = NO_RECIPE  # runs submissions that have no Python or Java player
-    practice_opponents: tuple[Entry, ...] = ()  # that the students' kit gives away
-    practice: PracticeKeys | None = None  # in the league of a kit
     debugging: bool = False
+
+    @property
+    def coaching(self) -> bool:
+        """Whether students are told of their costliest mistakes."""
+        return self.keys.grading is None or self.keys.grading.coaching
+
+    @property
+    def for_others(self) -> Recipe:
+        """What runs submissions that have no Python or Java player."""
+        return Recipe(self.keys.command, self.keys.build)
+
+    @property
+    def practice(self) -> PracticeKeys | None:
+        """Only the league of a kit has these."""
+        return self.keys.practice
 
     @property
     def results_folder(self) -> Path:

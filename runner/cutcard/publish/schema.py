@@ -8,19 +8,20 @@ from pydantic.json_schema import GenerateJsonSchema
 from cutcard.grading.rubric.built_in import cutcard_rubric_tests
 from cutcard.league.schedules.built_in import schedules_in
 from cutcard.league.scoring.built_in import scorings_in
+from cutcard.league.settings.keys import adapter
 from cutcard.league.settings.league_file import LeagueKeys
 from cutcard.league.settings.parts import owners_of_keys
-from cutcard.league.settings.section import adapter
 from cutcard.plugins import Registry
 
 Schema = dict[str, Any]
+_TEXT = ["string", "number", "boolean"]
 
 
 class _AsTyped(GenerateJsonSchema):
     """An editor gives values YAML's usual types, where cutcard takes them all as text."""
 
     def str_schema(self, schema: Any) -> Schema:
-        return {"type": ["string", "number", "boolean"]}
+        return {"type": _TEXT}
 
     def int_schema(self, schema: Any) -> Schema:
         return super().int_schema(schema) | {"type": ["integer", "string"], "pattern": r"\d"}
@@ -61,7 +62,6 @@ def league_schema() -> str:
                 if own := schema_of(part.Keys, f"For {choices}")["properties"].get(name):
                     keys.setdefault(name, own)
     # A local plugin's schedule, scoring, game or test may have any keys.
-    del league["additionalProperties"], models["CriterionKeys"]["additionalProperties"]
     league["if"] = {"properties": known}
     league["then"] = {"properties": dict.fromkeys(keys, True), "additionalProperties": False}
     league["allOf"] = []
@@ -71,10 +71,12 @@ def league_schema() -> str:
         league["allOf"].append(_when("game", name, {"properties": {"rules": rules}}))
 
     tests = {test.name: schema_of(test.Keys) for test in cutcard_rubric_tests()}
+    models["PlayerKeys"]["type"] = ["object", *_TEXT]  # which stands for its path
     criterion = models["CriterionKeys"]
     criterion["properties"]["test"]["examples"] = list(tests)
     criterion["if"] = {"properties": {"scoring": known["scoring"]}}
-    criterion["then"] = {"allOf": [_when("test", name, own) for name, own in tests.items()]}
+    closed = {name: own | {"additionalProperties": False} for name, own in tests.items()}
+    criterion["then"] = {"allOf": [_when("test", name, own) for name, own in closed.items()]}
     draft = {"$schema": "http://json-schema.org/draft-07/schema#"}  # the one that editors know
     return json.dumps(draft | league | {"$defs": models}, indent=1)
 

@@ -8,20 +8,21 @@ from typing import Literal
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.substitutions import moves_in
-from cutcard.core.text import count
+from cutcard.core.text import count, suggest
 from cutcard.league.scoring.scoring import Scoring
 from cutcard.league.scoring.statistics import Estimate
 from cutcard.league.scoring.wins import WinsAgainst
-from cutcard.league.settings.league_file import Count, CriterionKeys, Player
-from cutcard.league.settings.section import key, later
-from cutcard.league.settings.values import Points, Share, Text
+from cutcard.league.settings.keys import key
+from cutcard.league.settings.league_file import Count, CriterionKeys, PlayerKeys
+from cutcard.league.settings.values import Share, Text
+from cutcard.plugins import plain_name
 
 from .criterion import Evidence, Mark, RubricTest
 from .interval import Interval, in_proportion
 from .measure import Counted
 from .options import Options
 from .readings import Range, luck_in, narrowing
-from .steps import SCORES, SHARES, Steps, read_steps
+from .steps import SCORES, SHARES, StepKeys, Steps, read_steps
 
 End = str | float  # a player's id, or a score
 _PERCENT_DIGITS = 3  # of a share that is shown as 66.7%
@@ -63,19 +64,30 @@ class NoFaults(RubricTest):
 
 
 class _RoleKeys(CriterionKeys):
-    role: Text = later("The role, or the number of the seat, whose matches alone count")
+    role: Text | None = key("The role, or the number of the seat, whose matches alone count")
 
 
 class _ByRole(RubricTest):
     def counted(self, options: Options) -> Counted:
-        return options.role()
+        text, game = options.keys.role, options.game
+        if text is None or game is None:
+            return Counted()
+        if text in [str(seat) for seat in range(1, game.max_seats + 1)]:
+            return Counted((int(text),), f"in seat {text}")
+        seats = [n for n, role in enumerate(game.roles, 1) if plain_name(role) == plain_name(text)]
+        if seats:
+            return Counted(tuple(seats), f"as {game.roles[seats[0] - 1]}")
+        numbers = f"give a seat's number, from 1 to {game.max_seats}"
+        advice = suggest(text, set(game.roles)) if game.roles else numbers
+        options.complain("role", f"{game.name} has no role {text}; {advice}")
+        return Counted()
 
 
 class Beats(_ByRole):
     name = "beats"
 
     class Keys(_RoleKeys):
-        player: Player = later("The player whose score is to be beaten")
+        player: PlayerKeys | None = key("The player whose score is to be beaten")
 
     def read(self, options: Options) -> str | None:
         return options.player("player")
@@ -113,9 +125,9 @@ class Score(_ByRole):
     name = "score"
 
     class Keys(_RoleKeys):
-        zero_at: Player = later("The score that gets no points, or a player who sets it")
-        full_at: Player = later("The score that gets full points, or a player who sets it")
-        steps: dict[str, Points] = later("The points for reaching each score, such as {512: 10}")
+        zero_at: PlayerKeys | None = key("The score that gets no points, or a player who sets it")
+        full_at: PlayerKeys | None = key("The score that gets full points, or a player who sets it")
+        steps: StepKeys = key("The points for reaching each score, such as {512: 10}", {})
         summary: Literal["mean", "median"] = key("How its matches' scores are summed up", "mean")
         best: Count | None = key("Take the mean of only so many of its best matches")
 
@@ -129,10 +141,10 @@ class Score(_ByRole):
         return zero, full
 
     def counted(self, options: Options) -> Counted:
-        keys = options.read(Score.Keys)
+        keys = options.keys
         if keys.best and keys.summary == "median":
             options.complain("best", "takes a mean, so it cannot go with `summary: median`")
-        return replace(options.role(), median=keys.summary == "median", best=keys.best)
+        return replace(super().counted(options), median=keys.summary == "median", best=keys.best)
 
     def mark(self, settings: tuple[End, End] | Steps, evidence: Evidence) -> Mark:
         mine, show = evidence.estimate, evidence.scoring.show
@@ -184,17 +196,17 @@ class WinRate(_ByRole):
     name = "win_rate"
 
     class Keys(_RoleKeys):
-        against: Player = later("One of the `opponents`, written just as it is there")
+        against: PlayerKeys | None = key("One of the `opponents`, written just as it is there")
         zero_at: Share = key("The share of wins that gets no points. By default, 0%", 0.0)
         full_at: Share = key("The share of wins that gets full points. By default, 100%", 1.0)
-        steps: dict[str, Points] = later("The points for reaching each share, such as {70%: 15}")
+        steps: StepKeys = key("The points for reaching each share, such as {70%: 15}", {})
 
     def read(self, options: Options) -> tuple[str | None, tuple[float, float] | Steps]:
-        keys = options.read(WinRate.Keys)
+        keys = options.keys
         if keys.full_at <= keys.zero_at:
             options.complain("full_at", "must be above zero_at")
         scale = read_steps(options, SHARES) or (keys.zero_at, keys.full_at)
-        return options.opponent("against"), scale
+        return options.player("against", is_opponent=True), scale
 
     def scoring(self, settings: tuple[str, object]) -> Scoring:
         return WinsAgainst().with_keys({"opponent": settings[0]})

@@ -62,7 +62,7 @@ class Evidence:
 
 class RubricTest(ABC):
     name: str
-    Keys: type[Any] = CriterionKeys  # a built-in test's are a subclass, which the schema shows
+    Keys: type[CriterionKeys] = CriterionKeys  # or a subclass, which is read as `options.keys`
     automatic = True  # so that it can run in an autograder
     uses_scores = True  # if so, its criterion may have a `scoring` of its own
 
@@ -126,7 +126,15 @@ class Criterion:
         return self.counted.under(self.scoring or leagues) if self.test.uses_scores else leagues
 
     @property
+    def players(self) -> list[Entry]:
+        return [each for each in self.written.values() if isinstance(each, Entry)]
+
+    @property
+    def references(self) -> list[Entry]:
+        """The players that it names who play the same deals, to be compared with."""
+        return [each for each in self.players if each.id.startswith(REFERENCE)]
+
+    @property
     def opponents(self) -> list[Entry]:
-        """The league's opponents that this criterion names."""
-        named = [each for each in self.written.values() if isinstance(each, Entry)]
-        return [each for each in named if not each.id.startswith(REFERENCE)]
+        """The players that it names who should be among the league's opponents."""
+        return [each for each in self.players if not each.id.startswith(REFERENCE)]

@@ -13,9 +13,7 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.text import count
 from cutcard.course.times import days_in, read_deadline, read_span, readings_of, zone_names
 from cutcard.course.work import Arrival
-from cutcard.league.settings.league_file import A_TIME, DailyPenaltyKeys
-from cutcard.league.settings.section import Section
-from cutcard.league.settings.values import Share
+from cutcard.league.settings.league_file import A_TIME, DailyPenaltyKeys, GradingKeys
 
 _DAY, _ON_TIME = timedelta(days=1), timedelta(0)
 _LONGEST_EXTENSION = timedelta(days=10**4)
@@ -119,25 +117,20 @@ def _zones_like(due: datetime) -> list[ZoneInfo]:
     return [zone for zone in zones if due.astimezone(zone).utcoffset() == due.utcoffset()]
 
 
-def read_late_policy(grading: Section, due: datetime | None, zone: tzinfo | None) -> LatePolicy:
+def read_late_policy(keys: GradingKeys) -> LatePolicy:
+    due, penalty, extensions = keys.due, keys.late_penalty, {}
     try:
-        due = due and _in_zone(due, zone)
+        due = due and _in_zone(due, keys.timezone)
     except ValueError as error:
-        grading.complain("due", str(error))
-    extensions = {}
-    for id_, listed in grading.by_id("extensions", "{s1001: 2 days}").items():
+        keys.node["due"].complain(str(error))
+    for id_, text in keys.extensions.items():
         try:
-            extensions[id_] = _read_extension(str(listed.plain()), due)
+            extensions[id_] = _read_extension(text, due)
         except ValueError as error:
-            grading.problems.add(listed.line, f"grading.extensions.{id_}", str(error))
-    node = grading.node("late_penalty")
-    if node is None or not isinstance(node.value, dict):
-        share = grading.take("late_penalty", Share, 0.0)
-        return LatePolicy(due, share, False, _ON_TIME, 1, extensions)
-    section = grading.section("late_penalty")
-    daily = section.read(DailyPenaltyKeys)
-    section.finish()
-    return LatePolicy(due, daily.per_day or 0.0, True, daily.grace, daily.at_most, extensions)
+            keys.node["extensions"][id_].complain(str(error))
+    if not isinstance(penalty, DailyPenaltyKeys):
+        return LatePolicy(due, penalty, False, _ON_TIME, 1, extensions)
+    return LatePolicy(due, penalty.per_day or 0.0, True, penalty.grace, penalty.at_most, extensions)
 
 
 def _in_zone(deadline: datetime, zone: tzinfo | None) -> datetime:

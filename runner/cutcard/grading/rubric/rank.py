@@ -9,9 +9,9 @@ from pathlib import Path
 
 from cutcard.core.errors import ConfigError
 from cutcard.league.scoring.standings import Standing, final_standings
+from cutcard.league.settings.keys import key
 from cutcard.league.settings.league_file import Count, CriterionKeys
-from cutcard.league.settings.section import Text, key, later
-from cutcard.league.settings.values import Points
+from cutcard.league.settings.values import Text
 from cutcard.store.folder import results_at
 from cutcard.store.store import Store
 
@@ -19,7 +19,7 @@ from .criterion import Evidence, Mark, RubricTest
 from .interval import Interval, in_proportion
 from .options import Options
 from .readings import Range
-from .steps import RANKS, Steps, read_steps
+from .steps import RANKS, StepKeys, Steps, read_steps
 
 
 @dataclass(frozen=True)
@@ -36,19 +36,19 @@ class Rank(RubricTest):
     uses_scores = False
 
     class Keys(CriterionKeys):
-        full_at: Count = later("The rank that gets full points")
-        zero_at: Count = later("The rank that gets no points")
-        steps: dict[str, Points] = later("The points for reaching each rank, such as {3: 10}")
+        full_at: Count | None = key("The rank that gets full points")
+        zero_at: Count | None = key("The rank that gets no points")
+        steps: StepKeys = key("The points for reaching each rank, such as {3: 10}", {})
         source: Text | None = key("A finished league to take the ranks from", alias="from")
 
     def read(self, options: Options) -> _Settings:
-        source = options.path("from") if options.read(Rank.Keys).source else None
+        source = options.path("from") if options.keys.source else None
         if steps := read_steps(options, RANKS):
             return _Settings(steps, source)
         for name, meaning in ("full_at", "full points"), ("zero_at", "no points"):
             if not options.has(name):
                 options.complain(name, f"is missing; give the rank that gets {meaning}")
-        full, zero = options.take("full_at", Count), options.take("zero_at", Count)
+        full, zero = options.keys.full_at, options.keys.zero_at
         if full and zero and zero <= full:
             options.complain("zero_at", "must be a later rank than full_at")
         return _Settings((zero, full), source)

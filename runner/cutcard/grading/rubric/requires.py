@@ -7,7 +7,7 @@ from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
 from cutcard.core.text import suggest
-from cutcard.league.settings.document import Problems
+from cutcard.league.settings.nodes import Problems
 
 from .criterion import Criterion
 

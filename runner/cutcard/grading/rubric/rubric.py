@@ -8,17 +8,19 @@ from dataclasses import dataclass, replace
 from cutcard.core import Game
 from cutcard.core.text import one_line
 from cutcard.league.scoring.built_in import scorings_in
-from cutcard.league.settings.document import Node
-from cutcard.league.settings.league_file import GradingKeys, OverrideKeys
+from cutcard.league.scoring.scoring import Scoring
+from cutcard.league.settings.entries import PlayerFinder
+from cutcard.league.settings.keys import refuse_unknown
+from cutcard.league.settings.league_file import CriterionKeys, GradingKeys
+from cutcard.league.settings.nodes import Node
 from cutcard.league.settings.parts import choose, choose_part
-from cutcard.league.settings.section import Section
 from cutcard.plugins import Registry
 from cutcard.programs.entry import Entry
 
 from .built_in import tests_in
-from .criterion import Criterion
+from .criterion import Criterion, RubricTest
 from .lateness import LatePolicy, read_late_policy
-from .options import REFERENCE, Options, PlayerFinder
+from .options import Options
 from .requires import link
 from .tests import PytestFile
 
@@ -55,81 +57,87 @@ def pytest_files(rubric: Rubric | None) -> list[PytestFile]:
     return [each.settings for each in criteria if isinstance(each.settings, PytestFile)]
 
 
-def read_rubric(
-    top: Section, reader: PlayerFinder, registry: Registry, game: Game | None
-) -> Rubric | None:
-    if top.node("grading") is None:
-        return None
-    section = top.section("grading")
-    listed = [
-        _read_criterion(node, section, reader, registry, game) for node in section.items("criteria")
-    ]
-    if not listed:
-        section.complain("criteria", "there are none; list some, such as {points: 10, test: loads}")
-    found = tuple(filter(None, listed))
-    if len({criterion.name.casefold() for criterion in found}) < len(found):
-        section.complain("criteria", "two have the same name")
-    elif len(found) == len(listed):
-        found = link(found, section.problems)
+def read_rubric(keys: GradingKeys, finder: PlayerFinder, registry: Registry) -> Rubric:
+    node = keys.node["criteria"]
+    if not keys.criteria:
+        node.complain("there are none; list some, such as {points: 10, test: loads}")
+    criteria = tuple(filter(None, [_read_criterion(x, finder, registry) for x in keys.criteria]))
+    if len({criterion.name.casefold() for criterion in criteria}) < len(criteria):
+        node.complain("two have the same name")
+    elif len(criteria) == len(keys.criteria):
+        criteria = link(criteria, node.problems)
 
     references: dict[str, Entry] = {}
-    for entry in (v for c in found for v in c.written.values() if isinstance(v, Entry)):
-        if (
-            entry.id.startswith(REFERENCE)
-            and references.setdefault(entry.id, entry).path != entry.path
-        ):
-            section.complain("criteria", f"two players are called {entry.id}; give one an `id:`")
-    keys = section.read(GradingKeys)
-    late = read_late_policy(section, keys.due, keys.timezone)
-    overrides = _read_overrides(section)
-    section.finish()
-    players = tuple(references.values())
-    excused, reviewed = tuple(keys.excused), tuple(keys.reviewed)
-    return Rubric(found, players, late, excused, overrides, keys.coaching, reviewed)
+    for entry in (each for criterion in criteria for each in criterion.references):
+        if references.setdefault(entry.id, entry).path != entry.path:
+            node.complain(f"two players are called {entry.id}; give one an `id:`")
+    return Rubric(
+        criteria=criteria,
+        references=tuple(references.values()),
+        late=read_late_policy(keys),
+        excused=tuple(keys.excused),
+        overrides={
+            id_: Override(each.points, one_line(each.reason or "", 500), each.add)
+            for id_, each in keys.overrides.items()
+        },
+        reviewed=tuple(keys.reviewed),
+        coaching=keys.coaching,
+    )
 
 
 def _read_criterion(
-    node: Node, parent: Section, reader: PlayerFinder, registry: Registry, game: Game | None
+    keys: CriterionKeys, finder: PlayerFinder, registry: Registry
 ) -> Criterion | None:
-    section = Section(node, parent.problems, "grading.criteria")
-    options = Options(section, reader, game)
-    test = choose(section, "test", tests_in(registry))
+    node = keys.node
+    test: RubricTest | None = choose(node, "test", keys.test, tests_in(registry))
     if test is None:
-        if not section.problems.found:  # or the criterion would just be left out
-            section.complain("test", "must not be empty")
+        if node["test"].value == "":  # or the criterion would just be left out
+            node["test"].complain("must not be empty")
         return None
+    options = Options(test.Keys.read(node), finder)
     settings, counted = test.read(options), test.counted(options)
     scoring = test.scoring(settings)
-    if test.uses_scores and not scoring and "scoring" not in section.keys_taken:
-        scoring = choose_part(section, "scoring", scorings_in(registry))
-    section.finish()
-    written = {key: section.plain(key) for key in section.keys_taken if section.has(key)}
-    lines = {key: value.line for key in written if (value := section.node(key))}
-    common = options.common
+    known = [name for name in test.Keys.names() if name != "scoring"] + options.taken
+    if test.uses_scores and not scoring and "scoring" not in known:
+        scoring = choose_part(node, "scoring", keys.scoring, scorings_in(registry))
+        known += ["scoring", *(scoring.written_keys if scoring else ())]
+    refuse_unknown(node, known)
+    given = [name for name in known if node[name].is_given]
     return Criterion(
-        name=one_line(common.name or test.name, 60),
+        name=one_line(keys.name or test.name, 60),
         points=options.points,
         test=test,
         settings=settings,
         scoring=scoring,
-        extra=common.extra,
-        written=written | options.players,
-        lines=lines,
+        extra=keys.extra,
+        written={name: node[name].plain() for name in given} | options.players,
+        lines={name: node[name].line for name in given},
         counted=counted,
-        requires=common.requires and one_line(common.requires, 60),
+        requires=keys.requires and one_line(keys.requires, 60),
     )
 
 
-def _read_overrides(grading: Section) -> dict[str, Override]:
-    overrides = {}
-    listed = grading.by_id("overrides", "{s1002: {points: 80, reason: appeal upheld}}")
-    for id_, node in listed.items():
-        section = Section(node, grading.problems, f"grading.overrides.{id_}")
-        keys = section.read(OverrideKeys)
-        overrides[id_] = Override(keys.points, one_line(keys.reason or "", 500), keys.add)
-        if section.has("points") and section.has("add"):
-            section.complain("add", "cannot go with `points`, which is the final mark")
-        if section.is_mapping and not section.has("points") and not section.has("add"):
-            section.complain("points", "is missing; give the final mark, or `add`")
-        section.finish()
-    return overrides
+def check_rubric(
+    node: Node,
+    rubric: Rubric,
+    others: list[Entry],
+    scoring: Scoring | None,
+    game: Game | None,
+    seats: int,
+) -> None:
+    """Complain of criteria that do not fit the league's opponents, its scoring or its game."""
+    known = {(each.id, each.path) for each in others}
+    for criterion in rubric.criteria:
+        name, marked_on = criterion.name, criterion.scoring or scoring
+        for entry in criterion.opponents:
+            if (entry.id, entry.path) not in known:
+                who = entry.id.removeprefix("opponent:")
+                advice = "write it just as they do, with any `id:`"
+                node.complain(f"{name}: {who} is not one of the `opponents`; {advice}")
+        if criterion.scoring and game:
+            criterion.scoring.check(node, game, seats)
+        if criterion.test.uses_scores and marked_on and not marked_on.fit_for_marks:
+            node.complain(
+                f"{name}: `{marked_on.name}` depends on who entered, so it cannot give "
+                "marks; give the criterion `scoring: wins`"
+            )

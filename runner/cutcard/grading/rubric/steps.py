@@ -5,15 +5,18 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
+from cutcard.core.notes import Note
 from cutcard.core.text import shorten
-from cutcard.league.settings.values import read_number, read_share
+from cutcard.league.settings.values import Like, read_number, read_share
 
 from .interval import Interval
 from .options import Options
 from .readings import Range
 
+_LIKE = Like("{LEVEL: POINTS}, where a level is a score, a percentage or a rank, as the test needs")
+StepKeys = Annotated[dict[str, float], _LIKE]
 _SLACK = 1e-9  # 0.1 + 0.2 is on the step 0.3
 
 
@@ -82,33 +85,36 @@ def _points(step: Step) -> str:
 
 def read_steps(options: Options, scale: Scale) -> Steps | None:
     """The criterion's steps, which may be written in any order. None if it has none."""
-    if not options.has("steps"):
+    node = options.node["steps"]
+    if not node.is_given:
         return None
     for key in filter(options.has, ("zero_at", "full_at")):
         options.complain(key, "cannot go with `steps`, which take its place")
-    written = options.mapping("steps", f"{{LEVEL: POINTS}}, where a level is {scale.example}")
-    steps = []
-    for text, node in written.items():
-        level, points = scale.read(text.strip()), read_number(str(node.plain()))
-        if level is None:
+    if node.is_null or node.value == {}:
+        node.complain(f"must be like {_LIKE.example}")
+    steps, most = [], options.points
+    for text, points in options.keys.steps.items():
+        if (level := scale.read(text.strip())) is None:
             problem = f"{shorten(text, 40)} must be {scale.example}"
-        elif points is None or not 0 <= points <= options.points:
-            problem = f"{text} must give from 0 to the criterion's {options.points:g} points"
+        elif not 0 <= points <= most:
+            problem = f"{text} must give from 0 to the criterion's {most:g} points"
         else:
             steps.append(Step(level, scale.needs.format(text), points))
             continue
-        options.complain_at(node, "steps", problem)
+        node.problems.add(node[text].line, node.name, problem)
 
     steps.sort(key=lambda step: scale.sign * step.level)
     for easier, harder in itertools.pairwise(steps):
         if harder.level == easier.level:
-            options.complain("steps", f"{easier.words} and {harder.words} are the same step")
+            node.complain(f"{easier.words} and {harder.words} are the same step")
         elif harder.points <= easier.points:
-            options.complain(
-                "steps",
+            node.complain(
                 f"are out of order: {harder.words} is harder than {easier.words}, so it must "
-                f"give more than {_points(easier)}, not {harder.points:g}",
+                f"give more than {_points(easier)}, not {harder.points:g}"
             )
     if steps and steps[-1].points < options.points:
-        options.warn(f"its top step gives {steps[-1].points:g} of its {options.points:g} points")
+        wording = "{criterion}: its top step gives {top:g} of its {points:g} points"
+        name, top = options.keys.name or options.keys.test, steps[-1].points
+        note = Note.of("short_steps", wording, criterion=name, top=top, points=options.points)
+        node.problems.notes.add(note)
     return Steps(tuple(steps), scale.sign, options.points)

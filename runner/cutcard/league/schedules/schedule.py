@@ -11,7 +11,7 @@ import pydantic
 
 from cutcard.core.text import listing
 from cutcard.league.settings.parts import Part
-from cutcard.league.settings.section import Text
+from cutcard.league.settings.values import Text
 from cutcard.store.contest import Contest
 
 Group = tuple[str, ...]  # the contestants at one table

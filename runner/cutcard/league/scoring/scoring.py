@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from cutcard.core import Game
+from cutcard.league.settings.nodes import Node
 from cutcard.league.settings.parts import Part
 from cutcard.store.store import SeatRow
 
@@ -36,6 +37,10 @@ class Scoring(Part):
     def objection(self, game: Game, seats: int) -> str | None:
         """Why it cannot be used."""
         return None
+
+    def check(self, node: Node, game: Game, seats: int) -> None:
+        if objection := self.objection(game, seats):
+            node.complain(f"`scoring: {self.name}` cannot be used: {objection}")
 
     def values(self, match: Match) -> Iterable[float]:
         """What the match is worth to each seat."""

@@ -1,4 +1,4 @@
-"""Read YAML into a tree of text that remembers its lines.
+"""Read YAML into nodes.
 
 Every scalar stays text until the key's own type says otherwise. YAML's usual typing would
 turn the id 0012345 into 5349 and the id `no` into false.
@@ -7,90 +7,28 @@ turn the id 0012345 into 5349 and the id `no` into false.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import yaml
 
-from cutcard.core.errors import ConfigError
-from cutcard.core.text import one_line, size
-from cutcard.course.text import decode
-from cutcard.plugins import plain_name
+from cutcard.core.notes import Note
+from cutcard.core.text import size
+from cutcard.programs.intake.text import decode
+
+from .entries import no_such_path
+from .nodes import Node as Node
+from .nodes import Problems as Problems
 
 MOST_BYTES = 512 * 1024
 MOST_DEPTH = 20
 MOST_VALUES = 50_000  # with every alias expanded
-_MOST_PROBLEMS_SHOWN = 50
+_TOO_DEEP = f"the nesting is deeper than the limit of {MOST_DEPTH}"
+_PLAIN_TAGS = (":str", ":int", ":float", ":bool", ":seq", ":map")
 
 
-@dataclass
-class Node:
-    value: str | list[Node] | dict[str, Node]
-    line: int | None = None  # of its key, if it has one
-    quoted: bool = False
-    weight: int = 1  # the values in it, with aliases expanded
-    depth: int = 0
-    after_comma: bool = False  # its key stands alone inside braces, without even a colon
-
-    @classmethod
-    def of(cls, value: Any) -> Node:
-        """A tree for settings that come from a command line, and not from a file."""
-        if isinstance(value, Node):
-            return value
-        if isinstance(value, dict):
-            return cls({key: cls.of(each) for key, each in value.items() if each is not None})
-        if isinstance(value, list | tuple):
-            return cls([cls.of(each) for each in value])
-        return cls(str(value), quoted=True)
-
-    @property
-    def blank(self) -> bool:
-        return not self.quoted and self.value in ("", "~", "null")
-
-    def overlaid(self, other: Node) -> Node:
-        """This tree, with the values of `other`, such as a command line's, in place of its own."""
-        if not isinstance(self.value, dict) or not isinstance(other.value, dict):
-            return self if other.value == {} else other
-        merged, keys = dict(self.value), {plain_name(key): key for key in self.value}
-        for key, node in other.value.items():
-            key = keys.get(plain_name(key), key)
-            merged[key] = merged[key].overlaid(node) if key in merged else node
-        return Node(merged, self.line)
-
-    def plain(self) -> Any:
-        if isinstance(self.value, dict):
-            return {key: each.plain() for key, each in self.value.items()}
-        if isinstance(self.value, list):
-            return [each.plain() for each in self.value]
-        return self.value
-
-
-@dataclass
-class Problems:
-    """All that is wrong with one file, to be reported together."""
-
-    file: str
-    found: list[tuple[int, str]] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)  # which do not stop it being used
-
-    def add(self, line: int | None, key: str, message: str) -> None:
-        place = f"{self.file}:{line}" if line else self.file
-        parts = [one_line(place, 1000), one_line(key, 80), one_line(message, 600)]
-        self.found.append((line or 0, ": ".join(filter(None, parts))))
-
-    def error(self) -> ConfigError:
-        lines = [text for _, text in sorted(dict.fromkeys(self.found), key=lambda each: each[0])]
-        if len(lines) > _MOST_PROBLEMS_SHOWN:
-            lines[_MOST_PROBLEMS_SHOWN:] = [f"and {len(lines) - _MOST_PROBLEMS_SHOWN} more"]
-        return ConfigError("\n".join(lines))
-
-    def fatal(self, line: int | None, message: str) -> ConfigError:
-        self.add(line, "", message)
-        return self.error()
-
-
-class _Parser(yaml.BaseLoader):
+class _Loader(yaml.BaseLoader):
     # In "players\my.py" the backslash is a Windows path's, not the start of an escape.
     ESCAPE_REPLACEMENTS = {  # type: ignore[misc]  # noqa: RUF012
         **{chr(code): "\\" + chr(code) for code in range(33, 127) if chr(code) not in "xuU"},
@@ -99,22 +37,42 @@ class _Parser(yaml.BaseLoader):
         "t": "\t",
     }
 
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        """Unlike PyYAML, let an anchor's name be given again, and let no value hold itself."""
+        event: Any = self.peek_event()  # type: ignore[no-untyped-call]
+        named, mark = self.anchors.get(event.anchor), event.start_mark
+        if not isinstance(event, yaml.AliasEvent):
+            self.anchors.pop(event.anchor, None)
+        elif named is None or named.end_mark is None:
+            problem = f"the alias *{event.anchor} is not defined above"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
+        return super().compose_node(parent, index)
+
+
+def read_file(file: Path) -> Node:
+    problems = Problems(str(file))
+    try:
+        with file.open("rb") as stream:
+            return parse(stream.read(MOST_BYTES + 1), problems)
+    except FileNotFoundError:
+        raise no_such_path(str(file), file) from None
+    except OSError as error:
+        raise problems.fatal(None, f"cannot be read as a league file: {error.strerror}") from None
+
 
 def parse(data: bytes, problems: Problems) -> Node:
     if len(data) > MOST_BYTES:
         raise problems.fatal(None, f"the file is larger than the limit of {size(MOST_BYTES)}")
-    text, encoding = decoded = decode(data)
-    if not decoded.is_certain:
-        problems.warnings.append(
-            f"the league file is not valid UTF-8, so its encoding is a guess: {encoding}. If names "
+    text, encoding = decode(data)
+    if not encoding.startswith("utf") or "\ufffd" in text:
+        wording = (
+            "the league file is not valid UTF-8, so its encoding is a guess: {encoding}. If names "
             "or reasons look wrong, save it as UTF-8"
         )
+        problems.notes.add(Note.of("league_encoding_guessed", wording, encoding=encoding))
     text = _normalise(text, problems)
     try:
-        events = yaml.parse(text, Loader=_Parser)
-        composer = _Composer(events, text, problems)
-        starts = (each for each in events if isinstance(each, yaml.DocumentStartEvent))
-        documents = [composer.node(next(events), 0) for _ in starts]
+        documents = [each for each in yaml.compose_all(text, _Loader) if each.value != ""]
     except yaml.MarkedYAMLError as error:
         raise problems.fatal(*_explain(error, text)) from None
     except yaml.reader.ReaderError as error:
@@ -122,10 +80,14 @@ def parse(data: bytes, problems: Problems) -> Node:
         raise problems.fatal(line, "this is not text; save the file as plain text") from None
     except (ValueError, OverflowError):
         raise problems.fatal(None, "a \\U escape is out of range; use single quotes") from None
-    documents = [each for each in documents if not each.blank]
+    except RecursionError:
+        raise problems.fatal(None, _TOO_DEEP) from None
     if len(documents) > 1:
-        raise problems.fatal(documents[1].line, "a second document starts here; remove the ---")
-    return documents[0] if documents else Node({})
+        raise problems.fatal(
+            _line_of(documents[1]), "a second document starts here; remove the ---"
+        )
+    root = Node(problems)
+    return _Expander(text).fill(root, documents[0], 0) if documents else root
 
 
 def _normalise(text: str, problems: Problems) -> str:
@@ -149,7 +111,7 @@ def _explain(error: yaml.MarkedYAMLError, text: str) -> tuple[int | None, str]:
         advice = "put a path with backslashes in single quotes"
     elif "simple key" in context:
         advice = "write `key: value`, with a space after the colon"
-    elif "alias" in context:
+    elif "alias" in context or "alias" in problem:
         advice = "put a pattern that starts with * in quotes"
     elif unclosed:
         advice = "check that each bracket and quote here is closed"
@@ -161,93 +123,74 @@ def _explain(error: yaml.MarkedYAMLError, text: str) -> tuple[int | None, str]:
     return line, f"not valid YAML ({problem}); {advice}"
 
 
-class _Composer:
-    """Builds nodes from the parser's events, and refuses a tree that would be too costly."""
+def _line_of(source: yaml.Node) -> int:
+    return int(source.start_mark.line) + 1
 
-    def __init__(self, events: Iterator[Any], text: str, problems: Problems) -> None:
-        self._events = events
+
+def _text_of(scalar: yaml.ScalarNode) -> str | None:
+    # JSON writes an emoji as two surrogates.
+    text: str = scalar.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if curly := re.fullmatch("[\u201c\u201e\u2018](.*)[\u201d\u201c\u2019]", text):
+        return curly[1]
+    return text if text or scalar.style else None
+
+
+class _Expander:
+    """Copies PyYAML's nodes with every alias written out, unless that would be too costly."""
+
+    def __init__(self, text: str) -> None:
         self._text = text
-        self._problems = problems
-        self._anchors: dict[str, Node] = {}
         self._values = 0
 
-    def node(self, event: Any, depth: int) -> Node:
-        line, before = event.start_mark.line + 1, self._values
-        if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self._anchors:
-                advice = "put a pattern that starts with * in quotes"
-                raise self._problems.fatal(line, f"*{event.anchor} is not defined above; {advice}")
-            named = self._anchors[event.anchor]
-            self._count(named.weight, depth + named.depth, line)
-            return Node(named.value, line, named.quoted, named.weight, named.depth)
-
-        self._count(1, depth, line)
-        if event.tag and not event.tag.endswith((":str", ":int", ":float", ":bool")):
-            self._problems.add(
-                line, "", "YAML tags are not supported; quote text that starts with !"
-            )
-        if isinstance(event, yaml.ScalarEvent):
-            if re.search("[\ud800-\udfff]", event.value):  # JSON writes an emoji as two of these
-                event.value = event.value.encode("utf-16", "surrogatepass").decode(
-                    "utf-16", "replace"
-                )
-            curly = re.fullmatch("[\u201c\u201e\u2018](.*)[\u201d\u201c\u2019]", event.value)
-            node = Node(curly[1] if curly else event.value, line, bool(event.style or curly))
-        else:
-            children, starts = [], []
-            while not isinstance(child := next(self._events), yaml.CollectionEndEvent):
-                children.append(self.node(child, depth + 1))
-                starts.append(child)
-            is_list = isinstance(event, yaml.SequenceStartEvent)
-            if event.flow_style and not is_list:
-                children = self._mend_commas(children, starts)
-            node = Node(children if is_list else self._mapping(children), line)
-            node.depth = 1 + max((each.depth for each in children), default=0)
-        node.weight = self._values - before
-        if event.anchor:
-            self._anchors[event.anchor] = node
-        return node
-
-    def _mend_commas(self, children: list[Node], events: list[Any]) -> list[Node]:
-        """Inside braces, YAML takes the comma of 1,000 or 12,5 for the start of another key."""
-        mended: list[Node] = []
-        for index in range(0, len(children), 2):
-            key, value = children[index : index + 2]
-            start, end = events[index].start_mark.index, events[index].end_mark.index
-            between = self._text[end : events[index + 1].start_mark.index]
-            value.after_comma = index > 0 and value.blank and ":" not in between
-            if value.after_comma and re.fullmatch(r"\d,\d", self._text[start - 2 : start + 1]):
-                mended[-1] = Node(f"{mended[-1].value},{key.value}", mended[-1].line)
-            else:
-                mended += [key, value]
-        return mended
-
-    def _count(self, values: int, depth: int, line: int) -> None:
-        self._values += values
+    def fill(self, node: Node, source: yaml.Node, depth: int) -> Node:
+        self._values += 1
         if depth > MOST_DEPTH:
-            raise self._problems.fatal(
-                line, f"the nesting is deeper than the limit of {MOST_DEPTH}"
-            )
+            raise node.problems.fatal(node.line, _TOO_DEEP)
         if self._values > MOST_VALUES:
             limit = f"the limit of {MOST_VALUES:,} values"
-            raise self._problems.fatal(line, f"with its aliases expanded, the file is past {limit}")
+            raise node.problems.fatal(node.line, f"with its aliases expanded, it is past {limit}")
+        if not source.tag.endswith(_PLAIN_TAGS):
+            node.complain("YAML tags are not supported; quote text that starts with !")
+        if isinstance(source, yaml.ScalarNode):
+            return replace(node, value=_text_of(source))
+        if isinstance(source, yaml.MappingNode):
+            return replace(node, value=self._mapping(node, source, depth + 1))
+        items = [self.fill(replace(node, line=_line_of(x)), x, depth + 1) for x in source.value]
+        return replace(node, value=items)
 
-    def _mapping(self, children: list[Node]) -> dict[str, Node]:
+    def _mapping(self, node: Node, source: yaml.MappingNode, depth: int) -> dict[str, Node]:
         merged: dict[str, Node] = {}
         own: dict[str, Node] = {}
-        for key, value in zip(children[::2], children[1::2], strict=True):
-            value.line = key.line
-            if not isinstance(key.value, str):
-                self._problems.add(key.line, "", "a key must be plain text")
-            elif key.value == "<<":
-                for source in value.value if isinstance(value.value, list) else [value]:
-                    if isinstance(source.value, dict):
-                        merged = source.value | merged
-                    else:
-                        self._problems.add(key.line, "<<", "can merge only keys and values")
-            elif key.value in own:
-                first = own[key.value].line
-                self._problems.add(key.line, key.value, f"is given twice; see line {first}")
+        for key, value in source.value:
+            place = replace(node, line=_line_of(key))
+            name = self.fill(place, key, depth).value or ""
+            if not isinstance(name, str):
+                place.complain("a key must be plain text")
+            elif name == "<<":
+                for each in self.fill(place, value, depth).items:
+                    if not isinstance(each.value, dict):
+                        each.complain("<< can merge only keys and values")
+                    merged = each.mapping | merged
+            elif source.flow_style and own and self._is_bare(key, value):
+                self._mend_comma(own, place.child(name), key)
+            elif name in own:
+                place.child(name).complain(f"is given twice; see line {own[name].line}")
             else:
-                own[key.value] = value
+                own[name] = self.fill(place.child(name), value, depth)
         return merged | own
+
+    def _is_bare(self, key: yaml.Node, value: yaml.Node) -> bool:
+        """Whether the key has no value, and not even a colon."""
+        between = self._text[key.end_mark.index : value.start_mark.index]
+        return value.value == "" and ":" not in between
+
+    def _mend_comma(self, before: dict[str, Node], node: Node, key: yaml.Node) -> None:
+        """Inside braces, YAML takes the comma of 1,000 or 12,5 for the start of another key."""
+        if re.match(r"\d,\d", self._text[key.start_mark.index - 2 : key.end_mark.index]):
+            name, last = before.popitem()
+            before[name] = replace(last, value=f"{last.value},{key.value}")
+        elif ":" in key.value:
+            node.complain("needs a space after the colon")
+        else:
+            advice = "text that has a comma needs quotation marks inside braces"
+            node.complain(f"is read as a key with no value; {advice}")

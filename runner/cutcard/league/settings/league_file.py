@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
+from cutcard.core.text import one_line
 from cutcard.course.times import read_deadline, read_span, read_zone
 from cutcard.match.spec import MB, Limits
 
-from .section import Keys, key, later
-from .values import Bytes, Command, Parsed, Points, Seconds, Share, Text, at_least
+from .keys import Keys, key
+from .values import Bytes, Command, Like, Parsed, Points, Seconds, Share, Text, at_least
 
 Rotation = Literal["none", "cyclic", "all"]
 SandboxMode = Literal["required", "best_effort", "off"]
@@ -26,6 +27,8 @@ _A_SPAN = "a time with its unit, such as 15min"
 _Deadline = Annotated[datetime, Parsed.by(read_deadline, A_TIME)]
 _Grace = Annotated[timedelta, Parsed.by(lambda t: read_span("0min" if t == "0" else t), _A_SPAN)]
 _Zone = Annotated[Any, Parsed.by(read_zone, "the name of a time zone")]
+_Extensions = Annotated[dict[str, Text], Like("{s1001: 2 days}")]
+_LONGEST_ID = 100
 _LEAST_MEMORY = 48 * MB  # Python itself needs about half of this
 
 
@@ -46,10 +49,17 @@ class ImportKeys(Keys):
     deny: Sequence[str] = key("Modules that students' own code may not import", ())
 
 
+def _check_recipe(keys: "PlayerKeys | LeagueKeys") -> None:
+    if keys.build and not keys.command:
+        keys.node["build"].complain("needs a `command:` that runs what it builds")
+
+
 class PlayerKeys(Keys):
+    short_for = "path"
+
     id: Text | None = key("Its id. Without `path`, the one of `submissions` that this adds to")
     path: Text | None = key("A file, folder or archive, a pattern, or builtin:NAME")
-    builtin: Text | None = later("A built-in player's name, with no other key beside it")
+    builtin: Text | None = key("A built-in player's name, with no other key beside it")
     player: Text = key("The class, or its file, where there are several", "")
     command: Command = key("A program that speaks the protocol, such as [node, bot.js]", ())
     build: Command = key("A command that is run once first, such as [make]", ())
@@ -59,19 +69,30 @@ class PlayerKeys(Keys):
     days_late: float | None = key("How late it is, whatever the download says", ge=0, le=10**4)
     chosen: bool = key("Whether this is the one of a team's submissions that counts", False)
 
-
-Player = Text | PlayerKeys
+    def check(self) -> None:
+        _check_recipe(self)
+        node = self.node
+        if self.builtin and len(node.mapping) > 1:
+            node["builtin"].complain("can have no other key beside it; use `path: builtin:NAME`")
+        if self.id and (self.id != one_line(self.id, _LONGEST_ID) or ":" in self.id):
+            node["id"].complain(f"must be one line of up to {_LONGEST_ID} letters, with no colon")
+        if self.player and self.command:
+            node["player"].complain("picks a class, so it cannot go with `command:`")
+        if self.days_late is not None and self.late not in (None, self.days_late > 0):
+            node["days_late"].complain("contradicts `late`")
 
 
 class CriterionKeys(Keys):
     """Those of every criterion. A built-in test adds its own in a subclass."""
+
+    model_config = ConfigDict(extra="allow")
 
     name: Text | None = key("What feedback calls it. By default, its test's name")
     points: Points = key("The points that it is worth", ...)
     test: Text = key("The test that gives the points, such as loads", ...)
     extra: bool = key("Whether its points are left out of the full mark", False)
     requires: Text | None = key("A criterion that must give full points for this one to give any")
-    scoring: Text | None = later("A scoring of its own, in place of the league's")
+    scoring: Text | None = key("A scoring of its own, in place of the league's")
 
 
 class DailyPenaltyKeys(Keys):
@@ -85,16 +106,26 @@ class OverrideKeys(Keys):
     add: float | None = key("Points to add after any late penalty", ge=-(10**6), le=10**6)
     reason: Text = key("A reason, which the student sees", ...)
 
+    def check(self) -> None:
+        points, add = self.node["points"], self.node["add"]
+        if points.is_given and add.is_given:
+            add.complain("cannot go with `points`, which is the final mark")
+        elif not points.is_given and not add.is_given:
+            points.complain("is missing; give the final mark, or `add`")
+
+
+_Overrides = Annotated[dict[str, OverrideKeys], Like("{s1002: {points: 80, reason: upheld}}")]
+
 
 class GradingKeys(Keys):
-    criteria: list[CriterionKeys] = later("What points are given for")
+    criteria: list[CriterionKeys] = key("What points are given for", [])
     due: _Deadline | None = key(f"The deadline: {A_TIME}")
     timezone: _Zone | None = key("Where the course is, such as America/New_York")
-    late_penalty: Share | DailyPenaltyKeys = later("A share of the mark, once or for each day")
-    extensions: dict[str, Text] = later("By student or team, a length such as 2 days, or a time")
+    late_penalty: Share | DailyPenaltyKeys = key("A share of the mark, once or for each day", 0.0)
+    extensions: _Extensions = key("By student or team, a length such as 2 days, or a time", {})
     excused: Sequence[Text] = key("The ids of students who get no mark", ())
     reviewed: Sequence[Text] = key("The students or teams whose flags you have dealt with", ())
-    overrides: dict[str, OverrideKeys] = later("By student, a change to the mark")
+    overrides: _Overrides = key("By student, a change to the mark", {})
     coaching: bool = key("Whether feedback lists a player's costliest decisions", True)
 
 
@@ -102,45 +133,56 @@ class PracticeKeys(Keys):
     untried: Sequence[str] = key("The criteria of the real rubric that this one lacks", ())
 
 
-class LeagueKeys(Keys):
+class PublicKeys(Keys):
+    """The keys that go into the students' kit and the autograder, with all that is under them."""
+
+    game: Text = key("blackjack, highlow, a plugin's game, or openspiel:NAME", ...)
+    rounds: int | None = key("The rounds in each match", ge=1, le=10**8)
+    chips: int | None = key("What each player starts with", ge=-(10**12), le=10**12)
+    limits: LimitKeys = key("What each player may use in a match", LimitKeys.model_construct())
+    preload: Sequence[str] = key("Python packages to import once for all matches", ())
+    on_invalid_move: Penalty = key("`substitute` plays the safe move", "expel")
+    on_timeout: Penalty = key("`substitute` plays a proposal or the safe move", "expel")
+    on_exception: Penalty = key("`substitute` plays the safe move", "expel")
+    max_substitutions: int | None = key("How many a seat may have in a match", ge=0)
+    imports: ImportKeys = key("What students' Python may import", ImportKeys.model_construct())
+    rotation: Rotation = key("The orders of the seats to play each deal in", "cyclic")
+    build: Command = key("Builds each submission that `command` runs", ())
+    command: Command = key("Runs each submission that is not Python or Java", ())
+
+    def for_students(self) -> dict[str, Any]:
+        """These keys and none of a subclass, as a league file would write them."""
+        return self.model_dump(mode="json", include={*PublicKeys.model_fields}, exclude_none=True)
+
+
+class LeagueKeys(PublicKeys):
     """A league file for cutcard. Paths are relative to the file."""
 
-    # A public key goes into the students' kit and the autograder, with all the keys under it.
+    model_config = ConfigDict(extra="allow")
+
     name: Text | None = key("Shown in standings and feedback. By default, the file's name")
-    game: Text = key("blackjack, highlow, a plugin's game, or openspiel:NAME", ..., public=True)
-    plugins: list[Text] = later("Local plugin files")
-    rounds: int | None = key("The rounds in each match", ge=1, le=10**8, public=True)
-    chips: int | None = key("What each player starts with", ge=-(10**12), le=10**12, public=True)
+    plugins: list[Text] = key("Local plugin files", [])
     seats: int | None = key("The players at a table. By default, the game's most")
-    rules: dict[str, Any] = later("The game's own options, which `cutcard games` lists")
-    limits: LimitKeys = key("What each player may use in a match", public=True)
-    preload: Sequence[str] = key("Python packages to import once for all matches", (), public=True)
-    on_invalid_move: Penalty = key("`substitute` plays the safe move", "expel", public=True)
-    on_timeout: Penalty = key(
-        "`substitute` plays a proposal or the safe move", "expel", public=True
-    )
-    on_exception: Penalty = key("`substitute` plays the safe move", "expel", public=True)
-    max_substitutions: int | None = key("How many a seat may have in a match", ge=0, public=True)
-    imports: ImportKeys = key("What students' Python may import", public=True)
+    rules: dict[str, Any] = key("The game's own options, which `cutcard games` lists", {})
     sandbox: SandboxMode | None = key("By default `best_effort`, or `required` for `grade`")
 
-    schedule: Text = later("Who meets whom. By default, round_robin")
-    scoring: Text = later("What the players are ranked by. By default, the game's choice")
-    rotation: Rotation = key("The orders of the seats to play each deal in", "cyclic", public=True)
+    schedule: Text = key("Who meets whom. By default, round_robin", "round_robin")
+    scoring: Text | None = key("What the players are ranked by. By default, the game's choice")
     deals: Count = key("How many deals each table plays", 1)
     seed: Text | None = key("Any text. If it is left out, one is drawn and kept with the results")
     non_starters: NonStarters = key("`leave_out` gives no match to those that cannot start", "play")
     season: Season = key("`cumulative` counts the matches of earlier runs too", "nightly")
 
-    contestants: list[Player] = later("Paths, patterns such as players/*.py, or builtin:NAME")
-    opponents: list[Player] = later("Who takes the other seats in a gauntlet")
-    practice_opponents: list[Player] = later("Your players that the kit may give away")
+    contestants: list[PlayerKeys] = key("Paths, patterns such as players/*.py, or builtin:NAME", [])
+    opponents: list[PlayerKeys] = key("Who takes the other seats in a gauntlet", [])
+    practice_opponents: list[PlayerKeys] = key("Your players that the kit may give away", [])
     submissions: Text | None = key("A download or a folder, with an entry for each student")
     zip_password: Text | None = key("For submissions that are encrypted")
-    build: Command = key("Builds each submission that `command` runs", (), public=True)
-    command: Command = key("Runs each submission that is not Python or Java", (), public=True)
 
     roster: Text | None = key("A sheet that lists the students")
     teams: Text | None = key("A sheet that says who is in which team, or the word roster")
-    grading: GradingKeys = later("The rubric")
+    grading: GradingKeys | None = key("The rubric")
     practice: PracticeKeys | None = key("Written by `cutcard kit`, for a student's own practice")
+
+    def check(self) -> None:
+        _check_recipe(self)

@@ -11,7 +11,8 @@ from typing import Any, Self, TypeVar
 from cutcard.core.errors import ConfigError
 from cutcard.plugins import pick
 
-from .section import Section, Text
+from .keys import read_dataclass
+from .nodes import Node
 
 
 @dataclass(frozen=True)
@@ -43,22 +44,19 @@ class Part:
 P = TypeVar("P", bound=Part)
 
 
-def choose(section: Section, key: str, among: Mapping[str, Any], default: str | None = None) -> Any:
-    """What the key names. None if that is unknown, or if it is left out and has no default."""
-    name = section.take(key, Text, default)
+def choose(node: Node, key: str, name: str | None, among: Mapping[str, Any]) -> Any:
+    """The thing of that name, which the mapping's `key` gave. None if there is no such thing."""
     try:
-        return None if name is None else pick(name, among, key)
+        return pick(name, among, key) if name else None
     except ConfigError as error:
-        section.complain(key, str(error))
+        node[key].complain(str(error))
         return None
 
 
-def choose_part(
-    section: Section, key: str, among: Mapping[str, P], default: str | None = None
-) -> P | None:
+def choose_part(node: Node, key: str, name: str | None, among: Mapping[str, P]) -> P | None:
     """The same, with the keys that it declares."""
-    part: P | None = choose(section, key, among, default)
-    return part and part.with_keys(section.take_fields(part.Keys))
+    part: P | None = choose(node, key, name, among)
+    return part and part.with_keys(read_dataclass(node, part.Keys))
 
 
 def owners_of_keys(key: str, among: Mapping[str, Part]) -> dict[str, str]:

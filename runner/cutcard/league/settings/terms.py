@@ -3,72 +3,81 @@
 from __future__ import annotations
 
 import importlib.util
-from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
 from cutcard.core import Game, Setup
 from cutcard.core.errors import ConfigError
-from cutcard.core.text import count, duration
-from cutcard.match.spec import Limits, PluginFile, Terms
+from cutcard.match.spec import Limits, Terms
 from cutcard.plugins import Registry
+from cutcard.programs.local_plugins import read_plugin
 
+from .entries import no_such_path
+from .keys import read_dataclass, refuse_unknown
 from .league_file import LeagueKeys
-from .section import Section
-
-_FEW_MOVES = 20
+from .values import path_from
 
 
-def read_game(top: Section, registry: Registry, name: str) -> tuple[Game | None, dict[str, Any]]:
+def read_plugins(keys: LeagueKeys, folder: Path) -> Registry:
+    files = []
+    for node in keys.node["plugins"].items if keys.plugins else ():
+        text = node.plain()
+        path = path_from(text, folder)
+        try:
+            files.append(read_plugin(path))
+        except FileNotFoundError:
+            node.complain(str(no_such_path(text, path)))
+        except OSError as error:
+            node.complain(f"cannot read {text}: {error.strerror}")
+    try:
+        registry = Registry(files)
+        registry.games()
+    except ConfigError as error:
+        keys.node["plugins"].complain(str(error))
+        return Registry()
+    return registry
+
+
+def read_game(keys: LeagueKeys, registry: Registry) -> tuple[Game | None, dict[str, Any]]:
     """The game as its rules make it, and those rules."""
-    section = top.section("rules")
-    if not name and top.problems.found:  # the missing name has been reported already
+    if not keys.game and keys.node.problems.found:  # the missing name has been reported already
         return None, {}
     try:
-        game = registry.game(name or "")
-        rules = section.take_fields(game.Rules)
-        section.finish(dict.fromkeys(("rounds", "chips", "seats"), "outside `rules:`"))
+        game, node = registry.game(keys.game or ""), keys.node["rules"]
+        rules = read_dataclass(node, game.Rules)
+        refuse_unknown(node, rules, dict.fromkeys(("rounds", "chips", "seats"), "outside `rules:`"))
         return game.with_rules(rules), rules
     except ConfigError as error:
-        top.complain("game", str(error))
+        keys.node["game"].complain(str(error))
         return None, {}
 
 
-def read_setup(
-    top: Section, keys: LeagueKeys, game: Game, rules: dict[str, Any], seats: int
-) -> Setup:
-    chips = game.default_chips if keys.chips is None else keys.chips
-    setup = Setup(seats, keys.rounds or game.default_rounds, chips, rules)
+def check_setup(keys: LeagueKeys, game: Game, setup: Setup) -> None:
+    rules = {field.name for field in fields(game.Rules)}
     try:
         for key, message in game.check(setup):
-            (top.section("rules") if key in rules else top).complain(key, message)
+            (keys.node["rules"] if key in rules else keys.node)[key].complain(message)
     except Exception as error:
-        top.complain("game", f"{game.name}'s own check failed: {error!r}")
-    # Match ids hash the rules, and must not change when a game gains an option.
-    unchanged = [name for name in game.later_rules if rules[name] == getattr(game.Rules(), name)]
-    return replace(setup, rules={name: rules[name] for name in rules if name not in unchanged})
+        keys.node["game"].complain(f"{game.name}'s own check failed: {error!r}")
 
 
 def read_terms(
-    top: Section, keys: LeagueKeys, game: Game, setup: Setup, plugins: tuple[PluginFile, ...]
+    keys: LeagueKeys, game: Game, rules: dict[str, Any], seats: int, registry: Registry
 ) -> Terms:
-    given = dict(keys.limits)
-    given["match"] = keys.limits.match or Limits.default_match(setup.rounds)
-    limits = Limits(**given)
-    has_one_clock = limits.move == limits.match
-    if (moves := int(limits.match / limits.move)) < _FEW_MOVES and not has_one_clock:
-        top.problems.warnings.append(
-            f"a match's {duration(limits.match)} allow only {count(moves, 'full move')} of "
-            f"{duration(limits.move)}; if players may think for that long, raise `limits.match`"
-        )
+    chips = game.default_chips if keys.chips is None else keys.chips
+    setup = Setup(seats, keys.rounds or game.default_rounds, chips, rules)
+    check_setup(keys, game, setup)
+    limits = dict(keys.limits)
+    limits["match"] = keys.limits.match or Limits.default_match(setup.rounds)
     return Terms(
         game=game.name,
         version=game.version,
         setup=setup,
-        limits=limits,
+        limits=Limits(**limits),
         substitute=keys.on_invalid_move == "substitute",
         confined=keys.sandbox != "off",
-        plugins=plugins,
+        plugins=tuple(registry.files),
         preload=tuple(filter(_is_installed, dict.fromkeys(keys.preload))),
         on_timeout=keys.on_timeout,
         on_exception=keys.on_exception,
@@ -76,13 +85,14 @@ def read_terms(
     )
 
 
-def check_preload(top: Section, names: Sequence[str]) -> None:
-    for name in filter(None, names):
+def check_preload(keys: LeagueKeys) -> None:
+    node = keys.node["preload"]
+    for name in filter(None, keys.preload):
         if name.partition(".")[0] == "cutcard":
-            top.complain("preload", "cutcard itself would show players the built-in strategies")
+            node.complain("cutcard itself would show players the built-in strategies")
         # In a kit, a student need install only what the player uses.
-        elif not _is_installed(name) and not top.has("practice"):
-            top.complain("preload", f"{name} is not installed; give the name that `import` takes")
+        elif not _is_installed(name) and not keys.practice:
+            node.complain(f"{name} is not installed; give the name that `import` takes")
 
 
 def _is_installed(name: str) -> bool:

@@ -5,6 +5,7 @@ import shlex
 import typing
 from collections import abc
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -42,6 +43,13 @@ class Parsed(BeforeValidator):
             return value
 
         return cls(parse)
+
+
+@dataclass(frozen=True)
+class Like:
+    """What an error shows of a mapping whose keys are the user's own."""
+
+    example: str
 
 
 def is_parsed(kind: Any) -> bool:
@@ -110,7 +118,10 @@ Bytes = Annotated[
 
 
 def as_meant(value: Any, kind: Any) -> Any:
-    """Read text as people mean it: any letter case in a choice, 1,000, `none`, a list of one."""
+    """Read text as people mean it: any letter case in a choice, 1,000, `none`, a list of one.
+
+    Raises ValueError for text that people mean in two ways.
+    """
     origin, arguments = typing.get_origin(kind), typing.get_args(kind)
     if not isinstance(value, str) or is_parsed(kind):
         return value
@@ -127,7 +138,8 @@ def as_meant(value: Any, kind: Any) -> Any:
     if kind is int and re.fullmatch(r"-?\d{1,3}([, ']\d{3})+", value):
         return re.sub("[, ']", "", value)
     if kind is int and re.fullmatch(r"[1-9]\d{0,2}\.000", value):
-        return f"{value} (one thousand times more in some countries)"
+        advice = "in some countries that is a thousand times more, so write it without the point"
+        raise ValueError(f"must be a whole number, not {value}; {advice}")
     return value
 
 
