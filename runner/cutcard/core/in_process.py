@@ -25,7 +25,7 @@ Strategy = type[Player] | Callable[[Ask], object]
 
 def in_process(game: Game, setup: Setup, players: Mapping[int, Strategy]) -> dict[int, Seat]:
     return {
-        seat: Seated(player, base_class(game, seat), start_of(game, setup, seat))
+        seat: ClassSeat(player, base_class(game, seat), start_of(game, setup, seat))
         if isinstance(player, type)
         else _Function(player)
         for seat, player in players.items()
@@ -37,7 +37,7 @@ def start_of(game: Game, setup: Setup, seat: int) -> Any:
     return as_sent({**vars(setup), "seat": seat, "rules": rules, "limits": _LIMITS})
 
 
-class Seated(Seat):
+class ClassSeat(Seat):
     """One player class, given just what the wire would give it."""
 
     def __init__(self, player: type[Player], base: type[Player], start: Any) -> None:

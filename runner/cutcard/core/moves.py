@@ -17,12 +17,8 @@ class MoveLog:
 
     def __init__(self) -> None:
         self._recent: list[object] = []
-        self._earlier = 0
         self._compressor = zlib.compressobj()
         self._packed = bytearray()
-
-    def __len__(self) -> int:
-        return self._earlier + len(self._recent)
 
     def add(self, answer: object) -> None:
         if isinstance(answer, (list, dict)):
@@ -38,7 +34,6 @@ class MoveLog:
     def _pack_recent(self) -> None:
         line = json.dumps(self._recent, separators=(",", ":")) + "\n"
         self._packed += self._compressor.compress(line.encode())
-        self._earlier += len(self._recent)
         self._recent.clear()
 
 

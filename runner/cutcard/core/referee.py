@@ -69,7 +69,7 @@ class Referee:
         self._max_substitutions = max_substitutions
         self._spectator = _Spectator(table, watch) if watch else None
         table.watched = watch is not None
-        self._moves = MoveLog() if moves is None else moves
+        self._moves = moves or MoveLog()
         self._settled = -1
         self._faults: dict[int, Fault] = {}
         self._forfeits: dict[int, float] = {}

@@ -10,11 +10,10 @@ from dataclasses import replace
 from cutcard.core import Round
 from cutcard.core.errors import ConfigError
 from cutcard.core.seats import Seat
-from cutcard.core.seeds import player_seed
 from cutcard.core.text import count
-from cutcard.match.guests import Debugged, DebuggedObjects, Human
+from cutcard.match.guests import DebuggedObjects, DebuggedPlayer, Human
 from cutcard.match.kinds import kind_of
-from cutcard.match.live import Overhear
+from cutcard.match.live import LiveMatch, Overhear
 from cutcard.match.play import play_match
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Entrant, Program
@@ -86,31 +85,21 @@ class OneMatch:
         self._runner = runner
 
         self._guests: dict[int, Seat] = {}
+        match = LiveMatch(spec, league.game, runner.sandbox, runner.snapshots)
         seats, ports = list(spec.seats), itertools.count(FIRST_DEBUGGING_PORT)
         for number, seat in enumerate(spec.seats, 1):
             entry, program = entries[seat.id], seat.program
             if is_human(entry):
                 self._guests[number] = Human(number, say, input)
-            elif league.debugging and program.python and program.hosted:
-                if not self._guests and not entry.builtin and entry.ranked:  # modules would clash
-                    HandoutModules.hide_all()
-                    self._guests[number] = DebuggedObjects(
-                        player_seed(spec.deal, number),
-                        league.terms,
-                        program,
-                        runner.snapshots,
-                        entry.path,
-                    )
             elif league.debugging and program.python and not entry.builtin:
-                own_seed = player_seed(spec.deal, number)
-                where = (runner.snapshots, entry.path)
-                self._guests[number] = Debugged(
-                    number, own_seed, league.game, league.terms, program, *where
-                )
+                if not program.hosted:
+                    self._guests[number] = DebuggedPlayer(number, match, entry.path)
+                elif entry.ranked and not self._guests:  # or their modules would clash
+                    HandoutModules.hide_all()
+                    self._guests[number] = DebuggedObjects(number, match, entry.path)
             elif league.debugging and program.arguments[:1] == ("java",):
-                seats[number - 1] = replace(
-                    seat, program=_awaiting_debugger(program, port := next(ports))
-                )
+                port = next(ports)
+                seats[number - 1] = replace(seat, program=_awaiting_debugger(program, port))
                 say(f"{seat.id} waits for a Java debugger to attach to localhost, port {port}.")
         self._spec = replace(spec, seats=tuple(seats), timed=not league.debugging)
 

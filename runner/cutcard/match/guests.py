@@ -11,11 +11,12 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
-from cutcard.core import Ask, Game
+from cutcard.core import Ask
 from cutcard.core.faults import PlayerError
-from cutcard.core.in_process import Seated, start_of
+from cutcard.core.in_process import ClassSeat, start_of
 from cutcard.core.referee import asking
 from cutcard.core.seats import Seat
+from cutcard.core.seeds import player_seed
 from cutcard.core.text import as_json, printable
 from cutcard.core.wire import as_sent
 from cutcard.sdk._clock import Clock
@@ -27,7 +28,7 @@ from cutcard.sdk._seeding import Seeder
 
 from . import blame, protocol
 from .engine import Call
-from .spec import Limits, Program, Terms
+from .live import LiveMatch
 
 
 class Human(Seat):
@@ -76,96 +77,72 @@ def _plainly(value: object) -> str:
     return value if isinstance(value, str) else as_json(value)
 
 
-class Debugged(Seat):
+class _Debugged(Seat):
     """A Python player with no process, sandbox or limit of its own, so that a debugger works."""
 
-    def __init__(
-        self,
-        seat: int,
-        seed: int,
-        game: Game,
-        terms: Terms,
-        program: Program,
-        snapshots: Path,
-        original: Path | None,
-    ) -> None:
-        self._seed, self._program, self._limits = seed, program, terms.limits
-        self._start = start_of(game, terms.setup, seat)
-        self._start["limits"]["move"] = terms.limits.move
-        self._snapshot = self._folder = (snapshots / program.digest).absolute()
+    def __init__(self, number: int, match: LiveMatch, original: Path | None) -> None:
+        self._number, self._match, self._limits = number, match, match.spec.terms.limits
+        self._program = match.spec.seats[number - 1].program
+        self._seed = player_seed(match.spec.deal, number)
+        self._copy = (match.snapshots / self._program.digest).absolute()
         # An editor's breakpoints are in the student's own files, and not in our copy.
-        if original:
-            folder = (original if original.is_dir() else original.parent).absolute()
-            if all((folder / name).is_file() for name in program.arguments[3:]):
-                self._folder = folder
-        self._player: Seated | None = None
-
-    def start(self) -> None:
-        sys.path[:0] = [str(self._snapshot / BASE_FOLDER), str(self._folder)]
+        files = self._program.arguments[3:]
+        homes = self._homes(original.absolute()) if original and any(files) else []
+        self._own = next((x for x in homes if all((x / f).exists() for f in files)), self._copy)
         sys.dont_write_bytecode = True
+
+    def _homes(self, original: Path) -> list[Path]:
+        """The folders from which the paths of its files may start."""
+        return [original if original.is_dir() else original.parent]
+
+    @contextlib.contextmanager
+    def _running(self, doing: blame.Doing, method: Callable[[], str] = str) -> Iterator[None]:
+        try:
+            with contextlib.chdir(self._own):
+                yield
+        except bdb.BdbQuit:
+            raise KeyboardInterrupt from None
+        except (Exception, SystemExit) as error:
+            report = describe(error, os.path.realpath(self._own)) | {"in": method()}
+            raise blame.for_error(protocol.Raised(report), doing, self._limits, False) from None
+
+
+class DebuggedPlayer(_Debugged):
+    def start(self) -> None:
+        sys.path[:0] = [str(self._copy / BASE_FOLDER), str(self._own)]
         random.seed(self._seed)
+        start = start_of(self._match.game, self._match.spec.terms.setup, self._number)
+        start["limits"]["move"] = self._limits.move
         with self._running(blame.STARTING):
-            classes = load_player(self._program.arguments, self._start["seat"])
-            self._player = Seated(*classes, self._start)
+            self._player = ClassSeat(*load_player(self._program.arguments, self._number), start)
         self.wanted = self._player.wanted
 
     def hear(self, event: bytes) -> None:
-        assert self._player
         self._player.hear(event)
 
     def answer(self, question: Ask) -> object:
-        assert self._player
-        with self._running(asking(question)):
+        with self._running(asking(question), lambda: self._player.binding.doing):
             return protocol.whole_if_it_is(self._player.reply(question))
 
-    def _running(self, doing: blame.Doing) -> contextlib.AbstractContextManager[None]:
-        def method() -> str:
-            return self._player.binding.doing if self._player else ""
 
-        return _running(self._folder, doing, self._limits, method)
+class DebuggedObjects(_Debugged):
+    """For a hosted game, whose engine still has its own process."""
 
+    def _homes(self, original: Path) -> list[Path]:
+        return [original, *original.parents[: self._program.arguments[-1].count("/") + 1]]
 
-class DebuggedObjects(Seat):
-    """The same for a hosted game, whose engine still has its own process."""
-
-    def __init__(
-        self, seed: int, terms: Terms, program: Program, snapshots: Path, original: Path | None
-    ) -> None:
-        self._limits, self._folder = terms.limits, (snapshots / program.digest).absolute()
-        entry = program.arguments[-1]
-        # An editor's breakpoints are in the student's own files, and not in our copy.
-        homes = [original, *original.absolute().parents[: entry.count("/") + 1]] if original else []
-        own = next((each.absolute() for each in homes if entry and (each / entry).exists()), None)
-        self._own = own or self._folder
-        sys.path[:0] = [str(self._own), str(self._folder)]
-        sys.dont_write_bytecode = True
-        Seeder().seed(seed)
+    def start(self) -> None:
+        sys.path[:0] = [str(self._own), str(self._copy)]
+        Seeder().seed(self._seed)
         with contextlib.chdir(self._own):
-            self._objects = Objects(entry, Clock(vars(terms.limits)))
+            self._objects = Objects(self._program.arguments[-1], Clock(vars(self._limits)))
 
     def answer(self, question: Ask) -> object:
         assert isinstance(question, Call)
         self._objects.clock.begin()
         try:
-            with (
-                _running(self._own, asking(question), self._limits, str),
-                contextlib.chdir(self._folder),
-            ):
+            with self._running(asking(question)), contextlib.chdir(self._copy):
                 question.reply = self._objects.handle({"view": question.order})
         except PlayerError as error:
             raise question.explain(error) from None
         return question.reply
-
-
-@contextlib.contextmanager
-def _running(
-    folder: Path, doing: blame.Doing, limits: Limits, method: Callable[[], str]
-) -> Iterator[None]:
-    try:
-        with contextlib.chdir(folder):
-            yield
-    except bdb.BdbQuit:
-        raise KeyboardInterrupt from None
-    except (Exception, SystemExit) as error:
-        report = describe(error, os.path.realpath(folder)) | {"in": method()}
-        raise blame.for_error(protocol.Raised(report), doing, limits, False) from None

@@ -233,7 +233,7 @@ class ProcessSeat(Seat):
         if isinstance(trouble, protocol.Raised):
             return blame.for_error(trouble, doing, limits, process.confined)
         if isinstance(trouble, Ended):
-            status, _, memory = process.stop()
+            status, memory = process.stop()
             caps = process.launch.caps
             if process.confined and memory > caps.memory:  # too briefly for a poll to see
                 return blame.for_breach(over_memory(memory, caps))

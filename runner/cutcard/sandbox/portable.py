@@ -24,9 +24,9 @@ _ABOUT_THE_COMMAND = (errno.ENOENT, errno.EACCES, errno.ENOEXEC, errno.ENOTDIR, 
 
 
 class Launcher:
-    def __init__(self) -> None:
-        self.layers = ["polling of memory, threads and disk"]
-        self.modules: frozenset[str] = frozenset()  # it preloads none
+    layers = ("polling of memory, threads and disk",)
+    modules: frozenset[str] = frozenset()  # it preloads none
+    failure = None
 
     def start(self, launch: Launch, folder: Path, confined: bool) -> Process:
         return PortableProcess(launch, folder, confined)
@@ -165,10 +165,9 @@ class PortableProcess(Process):
                 member.kill()
 
     def _end(self) -> Ending:
-        cpu = self.cpu()
         self.kill()
         self.hang_up()
         self._stopped.set()
         status = self._popen.wait()
         self._threads[-1].join(0.2)  # for the last of its log
-        return Ending(status, cpu, self._memory)
+        return Ending(status, self._memory)

@@ -44,7 +44,6 @@ class Reading(NamedTuple):
 
 class Ending(NamedTuple):
     status: int  # the exit status, or minus the signal that ended it
-    cpu: float
     memory: int  # at its peak
 
 

@@ -23,10 +23,17 @@ if TYPE_CHECKING:
     from .portable import Launcher
 
 
-def _masks() -> dict[str, str]:
-    """Features to do without, such as CUTCARD_MASK=seccomp,landlock=2, to test the fallbacks."""
+def _new_launcher(work: Path, preload: tuple[str, ...]) -> Template | Launcher:
+    # Features to do without, such as CUTCARD_MASK=seccomp,landlock=2, to test the fallbacks.
     pairs = (word.strip().partition("=") for word in os.environ.get("CUTCARD_MASK", "").split(","))
-    return {name: value for name, _, value in pairs if name}
+    masks = {name: value for name, _, value in pairs if name}
+    if sys.platform == "linux" and "linux" not in masks:
+        from .linux.client import Template
+
+        return Template(work, masks, preload)
+    from .portable import Launcher
+
+    return Launcher()
 
 
 def _memory_kills() -> str:
@@ -42,27 +49,18 @@ class Sandbox:
         self.confined = confined
         self._memory_kills = _memory_kills()
         self._promised = 0  # the bytes that the last process to start may write
-        self._launcher: Template | Launcher
-        self._preloaded: dict[tuple[str, ...], Template] = {}
+        self._launchers: dict[tuple[str, ...], Template | Launcher] = {}  # by what they preload
         self._work = Path(tempfile.mkdtemp(prefix="cutcard-")).resolve()
         try:
             self._work.chmod(0o711)  # seats with their own user ids may pass, but not look
-            masks = _masks()
-            if sys.platform == "linux" and "linux" not in masks:
-                from .linux.client import Template
-
-                self._launcher = Template(self._work, masks)
-            else:
-                from .portable import Launcher
-
-                self._launcher = Launcher()
+            self._launcher = self._preloading(())
         except BaseException:
             folders.remove(str(self._work))
             raise
 
     @property
     def layers(self) -> list[str]:
-        return self._launcher.layers if self.confined else []
+        return [*self._launcher.layers] if self.confined else []
 
     @cached_property
     def guards(self) -> tuple[str, ...]:
@@ -75,7 +73,7 @@ class Sandbox:
         return self._start(launch, self._launcher_for(launch), self.confined)
 
     def start_trusted(self, launch: Launch) -> Process:
-        """A teacher's own Python, unconfined, and from a template that no player comes from."""
+        """A teacher's own command, unconfined, and from a template that no player comes from."""
         return self._start(launch, self._preloading((launch.main, *launch.preload)), False)
 
     def new_folder(self, files: Path) -> folders.Folder:
@@ -108,15 +106,11 @@ class Sandbox:
         return template if template.modules.isdisjoint(modules.own) else self._launcher
 
     def _preloading(self, packages: tuple[str, ...]) -> Template | Launcher:
-        if sys.platform != "linux" or "linux" in _masks():
-            return self._launcher
-        if packages not in self._preloaded:
-            from .linux.client import Template
-
-            self._preloaded[packages] = Template(self._work, _masks(), packages)
-        if failure := self._preloaded[packages].failure:
+        if packages not in self._launchers:
+            self._launchers[packages] = _new_launcher(self._work, packages)
+        if failure := self._launchers[packages].failure:
             raise RunnerError(failure)
-        return self._preloaded[packages]
+        return self._launchers[packages]
 
     def ulimits_below(self, caps: Caps, seconds: float) -> str | None:
         """Players inherit our own limits, and must not be blamed for those."""
@@ -150,7 +144,7 @@ class Sandbox:
             )
 
     def close(self) -> None:
-        for launcher in (self._launcher, *self._preloaded.values()):
+        for launcher in self._launchers.values():
             launcher.close()
         folders.remove(str(self._work))
 

@@ -1,7 +1,7 @@
 """Write a hosted player's answer as JSON. The engine never unpickles what a player sends.
 
 None, booleans, text and ordinary numbers stand for themselves. Anything else is a list whose
-first item says what it is. `match/python_engine/values.py` reads them.
+first item says what it is. `match/hosted/answers.py` reads them.
 """
 
 from __future__ import annotations

@@ -1,7 +1,6 @@
 """Tools for testing a game plugin."""
 
-from .conformance import GameConformance
-from .hosted_conformance import HostedConformance
+from .conformance import GameConformance, HostedConformance
 from .loading import load_game
 from .simulation import Simulation, simulate
 

@@ -1,8 +1,9 @@
-"""Checks that every game must pass, as a base class for pytest."""
+"""Checks that every game must pass, as base classes for pytest."""
 
 from __future__ import annotations
 
 import inspect
+import itertools
 import json
 import statistics
 import tempfile
@@ -17,6 +18,7 @@ from cutcard.core.game import base_class
 from cutcard.core.picture import Thing
 from cutcard.core.referee import new_table
 from cutcard.core.wire import as_sent, plain
+from cutcard.match.hosted.game import HostedGame
 from cutcard.match.play import play_match
 from cutcard.match.replay import replay
 from cutcard.match.spec import MatchSpec, Terms
@@ -51,12 +53,11 @@ class GameConformance:
 
     def test_steps_are_json_and_match_the_base_class(self) -> None:
         for setup, seed in self._cases():
-            for round in self._play(setup, seed).rounds:
-                for step in round.steps:
-                    if isinstance(step, Move):
-                        self._check_question(step.ask)
-                    else:
-                        self._check_event(step, setup)
+            for step in _steps(self._play(setup, seed)):
+                if isinstance(step, Move):
+                    self._check_question(step.ask)
+                else:
+                    self._check_event(step, setup)
 
     def test_the_same_deal_and_moves_give_the_same_match(self) -> None:
         for setup, seed in self._cases():
@@ -67,7 +68,7 @@ class GameConformance:
     def test_crashing_never_beats_playing_on(self) -> None:
         for setup, seed in self._cases():
             honest = self._play(setup, seed)
-            asked = [s.ask.seat for r in honest.rounds for s in r.steps if isinstance(s, Move)]
+            asked = [seat for seat, _, _ in _moves(honest)]
             assert asked, "no question was asked in any round; call table.begin_round()"
             for moment in (0, Random(seed).randrange(len(asked)), len(asked) - 1):
                 seat, crashed = asked[moment], self._play(setup, seed, crash_at=moment)
@@ -145,6 +146,55 @@ class GameConformance:
         return simulate(self.game, players, rounds=setup.rounds, rules=setup.rules, seed=seed)
 
 
+class HostedConformance:
+    """The same for a hosted game."""
+
+    game: HostedGame
+    players: Sequence[object] = ()  # paths, or `builtin:NAME`; by default all the built-in ones
+    variants: Sequence[Mapping[str, Any]] = ({},)  # the `rules` to try
+
+    def test_its_players_make_no_fault(self) -> None:
+        for players, rules in self._cases():
+            match = self._play(players, rules)
+            for seat, fault in match.faults.items():
+                raise AssertionError(f"{players[seat - 1]} was expelled: {fault.detail}")
+            asked = {move[0] for move in _moves(match)}
+            assert len(asked) == len(players), "`run` must call every seat, or the starter may play"
+
+    def test_crashing_never_pays(self) -> None:
+        for players, rules in self._cases():
+            scores = self._play(players, rules).scores.values()
+            assert min(scores) >= self.game.worst, f"{min(scores):g} is below `worst`"
+            is_alone = len(players) == 1
+            assert is_alone or max(scores) <= self.game.best, f"{max(scores):g} is above `best`"
+
+    def test_the_same_deal_gives_the_same_match(self) -> None:
+        players, rules = next(self._cases())
+        one, other = self._play(players, rules), self._play(players, rules)
+        assert (one.scores, _moves(one)) == (other.scores, _moves(other)), (
+            "two plays differ: the engine or a player reads the clock, or has its own generator"
+        )
+
+    def _cases(self) -> Iterator[tuple[list[object], Mapping[str, Any]]]:
+        """Each player takes the first seat once, with the others after it."""
+        everyone = list(self.players or (f"builtin:{name}" for name in self.game.builtins))
+        assert everyone, "the game has no built-in players, so list some under `players`"
+        for rules, first in itertools.product(self.variants, range(len(everyone))):
+            turns = range(first, first + self.game.max_seats)
+            yield [everyone[turn % len(everyone)] for turn in turns], rules
+
+    def _play(self, players: list[object], rules: Mapping[str, Any]) -> Simulation:
+        return simulate(self.game, players, rounds=1, rules=rules)
+
+
+def _steps(match: Simulation) -> list[Tell | Move]:
+    return [step for round in match.rounds for step in round.steps]
+
+
+def _moves(match: Simulation) -> list[tuple[int, str, object]]:
+    return [(x.ask.seat, x.ask.name, x.answer) for x in _steps(match) if isinstance(x, Move)]
+
+
 def _parameters(base: type, name: str) -> list[str]:
     assert hasattr(base, name), f"{base.__name__} has no method {name}"
     return list(inspect.signature(getattr(base, name)).parameters)[1:]
@@ -167,12 +217,5 @@ def _at_random(seed: str, crash_at: int | None) -> Callable[[Ask], object]:
 
 
 def _story(match: Simulation) -> object:
-    steps = [step for round in match.rounds for step in round.steps]
-    return match.scores, [
-        as_sent(
-            [s.ask.seat, s.ask.name, s.ask.view, s.answer]
-            if isinstance(s, Move)
-            else [s.name, s.data]
-        )
-        for s in steps
-    ]
+    shown = [x.ask.view if isinstance(x, Move) else [x.name, x.data] for x in _steps(match)]
+    return match.scores, as_sent([_moves(match), shown])

@@ -1,21 +1,27 @@
-"""Drive a real game without processes."""
+"""Play one match of a real game, for a test."""
 
 from __future__ import annotations
 
 import dataclasses
+import inspect
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from cutcard.core import Game, Mistake, Round, Setup
+from cutcard.core.context import Context
 from cutcard.core.faults import Fault
 from cutcard.core.in_process import in_process
 from cutcard.core.referee import Referee, new_table
 from cutcard.core.table import Stakes
-from cutcard.match.hosted.game import HostedGame
-
-from .hosted import play_hosted
+from cutcard.league.one_match import OneMatch, seated
+from cutcard.league.runner import open_runner
+from cutcard.league.settings.entries import entries_at
+from cutcard.load import league_of
+from cutcard.match.kinds import kind_of
+from cutcard.match.result import MatchResult
+from cutcard.programs.local_plugins import plugin_file
 
 
 @dataclass(frozen=True)
@@ -52,21 +58,31 @@ def simulate(
     A hosted game's players are paths or `builtin:NAME`, and play in the real sandbox.
     """
     seen: list[Round] = []
-    if isinstance(game, HostedGame):
-        seats = dict(
-            enumerate(play_hosted(game, players, rounds, rules, seed, watch or seen.append), 1)
-        )
-        scores, faults = (
-            {n: x.score for n, x in seats.items()},
-            {n: x.fault for n, x in seats.items() if x.fault},
-        )
+    watch = watch or seen.append
+    if not kind_of(game).has_base_class:
+        settings = {"rounds": rounds, "rules": rules, "seats": len(players)}
+        seats = dict(enumerate(_in_the_sandbox(game, players, settings, seed, watch).seats, 1))
+        scores = {number: seat.score for number, seat in seats.items()}
+        faults = {number: seat.fault for number, seat in seats.items() if seat.fault}
         return Simulation(scores, faults, {}, {}, [each for each in seen if each.number], {})
     setup = setup_of(game, len(players), rounds, chips, rules)
-    seated = in_process(game, setup, dict(enumerate(players, 1)))
+    taken = in_process(game, setup, dict(enumerate(players, 1)))
     analysed = game.measures_luck or game.missed_round is not None
     table = new_table(game, setup, seed, analysed, range(1, setup.seats + 1))
-    outcome = Referee(game, table, seated, watch=watch or seen.append).run()
+    outcome = Referee(game, table, taken, watch=watch).run()
     played = [each for each in seen if each.number]
     return Simulation(
         outcome.scores, outcome.faults, outcome.luck, outcome.mistakes, played, outcome.stakes
     )
+
+
+def _in_the_sandbox(
+    game: Game, players: Sequence[Any], settings: Any, seed: str, watch: Callable[[Round], None]
+) -> MatchResult:
+    """Just as `cutcard play` would."""
+    plugin = plugin_file(type(game))
+    path = plugin.path if plugin else inspect.getfile(type(game))
+    league = league_of(settings | {"game": game.name, "plugins": [path]}, with_players=False)
+    entries = [entry for each in players for entry in entries_at(str(each), league.game)]
+    with open_runner(seated(league, entries, debug=False), Context()) as runner:
+        return OneMatch(runner, seed, print).play(watch, None)

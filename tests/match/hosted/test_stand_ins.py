@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cutcard.core.errors import GameError
-from cutcard.match.python_engine.values import AnswerReader, preview
+from cutcard.match.hosted.answers import AnswerReader, preview
 from cutcard.sdk._values import AnswerError
 from engines import STARTER, agent, host, hosted
 

@@ -63,17 +63,14 @@ class Worker:
             if terms.digest not in self._games:
                 kept = terms.kept_in(self._snapshots)
                 self._games[terms.digest] = game_of(kept, self._registry(kept.plugins))
-            sandbox = self.sandbox(terms.confined)
-            return play_match(spec, self._games[terms.digest], sandbox, self._snapshots)
+            if terms.confined not in self._sandboxes:
+                self._sandboxes[terms.confined] = Sandbox(terms.confined)
+            game, sandbox = self._games[terms.digest], self._sandboxes[terms.confined]
+            return play_match(spec, game, sandbox, self._snapshots)
         except (CutcardError, OSError) as error:
             if not isinstance(error, GameError):
                 self.close()  # the next match gets a fresh sandbox, in case this one was the cause
             return Failure.of(spec, error)
-
-    def sandbox(self, confined: bool) -> Sandbox:
-        if confined not in self._sandboxes:
-            self._sandboxes[confined] = Sandbox(confined)
-        return self._sandboxes[confined]
 
     def close(self) -> None:
         while self._sandboxes:

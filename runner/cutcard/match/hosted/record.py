@@ -16,7 +16,8 @@ from cutcard.core.faults import FaultKind, PlayerError, Reason
 from cutcard.core.picture import Thing, as_text, changed_cells
 from cutcard.core.steps import Expel, Step
 from cutcard.core.text import walkover
-from cutcard.match.python_engine.values import preview
+
+from .answers import preview
 
 _THINGS = {kind.__name__: kind for kind in (Cards, Grid, Stack, Text)}
 _MOST_CALLS = 2000  # that get a frame each, in a round

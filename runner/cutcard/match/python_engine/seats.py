@@ -16,13 +16,13 @@ from typing import Any, NoReturn
 from cutcard.core.faults import FaultKind, Reason
 from cutcard.core.paths import inner_path
 from cutcard.core.text import one_line, size
+from cutcard.match.hosted.answers import AnswerReader
 from cutcard.sdk._objects import NOTHING, own, rival
 from cutcard.sdk._values import AnswerError, class_name
 
 from .arguments import describe, describe_call
 from .channel import Channel, Request
 from .stand_ins import Remote, StandIn, class_for, known_class
-from .values import AnswerReader
 
 MOST_SENT = 16 * 2**20
 _MOST_KEPT = 50  # of the calls that made objects

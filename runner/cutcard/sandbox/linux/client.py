@@ -25,7 +25,7 @@ _CHUNK = 1 << 16
 
 
 class Template:
-    def __init__(self, work: Path, masks: dict[str, str], preload: tuple[str, ...] = ()) -> None:
+    def __init__(self, work: Path, masks: dict[str, str], preload: tuple[str, ...]) -> None:
         self._channel, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         self._errors = tempfile.TemporaryFile(dir=work)  # noqa: SIM115 (`close` closes it)
         with theirs:
@@ -233,10 +233,9 @@ class LinuxProcess(Process):
 
     def _end(self) -> Ending:
         with self._pipes:
-            cpu = self.cpu()
             reply = self._template.request({"reap": self.pid})
             self._read_errors()  # a pipe holds one chunk at most
-        return Ending(reply["status"], cpu, reply["memory"])
+        return Ending(**reply)
 
 
 class _BuildProcess(LinuxProcess):
