@@ -60,7 +60,7 @@ def highlow(folder):
 def connect_four(folder, schedule="knockout", size=6, **settings):
     depths = ["depth2", "depth1", "random"]
     players = [{"id": f"team{n + 1}", "path": f"builtin:{depths[n % 3]}"} for n in range(size)]
-    plugin = str(ROOT / "configs/connect_four/template/plugin.py")
+    plugin = str(ROOT / "configs/connect_four/plugin.py")
     settings |= {"game": "connect_four", "plugins": [plugin], "rounds": 1, "schedule": schedule}
     return site_of(league_file(folder, contestants=players, **settings))
 

@@ -34,8 +34,7 @@ def check(options: Namespace) -> int:
     with Console() as console:
         context = console.context(options.jobs, options.cluster)
         verdicts = checking.check(league, entries, context)
-    unit = league.game.cost_unit or league.game.unit
-    print(render(verdicts, league.terms.limits, unit, options.format))
+    print(render(verdicts, league, options.format))
     if failures := {each.id: each.failure for each in verdicts if each.failure}:
         raise RunnerError(
             f"{listing(failures)} could not be checked: {next(iter(failures.values()))}"
@@ -75,7 +74,7 @@ def _check_appeal(league: League, entries: list[Entry], path: Path) -> int:
     if fault is None:
         print(f"{again} made no fault.")
         return 0
-    moment = when(fault.round, fault.at_start)
+    moment = when(fault)
     print(f"{again} made a fault {moment} ({fault.kind}):")
     print(textwrap.indent(fault.detail, "    "))
     return 1

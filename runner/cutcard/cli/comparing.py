@@ -17,7 +17,7 @@ from cutcard.league.scoring.meetings import Record
 from cutcard.load import league_of, load_terms
 from cutcard.programs.entry import Entry
 from cutcard.publish.faults import when
-from cutcard.publish.site.own_page import check_page, write_page
+from cutcard.publish.site.own_page import check_page, write_replays
 from cutcard.publish.transcript import labels
 
 from .console import Console, short_path
@@ -49,7 +49,7 @@ def compare(options: Namespace) -> int:
         if not options.seed:
             console.note(f"To play these deals again, add --seed {seed}")
         if options.html:
-            _write_replays(options.html, found, league, options.margin, console)
+            _write_page(options.html, found, league, options.margin, console)
     return int(found.fault is not None)
 
 
@@ -69,7 +69,7 @@ def _one_player(league: League, text: str) -> Entry:
     return found[0]
 
 
-def _write_replays(
+def _write_page(
     path: Path, found: comparing.Comparison, league: League, margin: float, console: Console
 ) -> None:
     matches = []
@@ -81,7 +81,7 @@ def _write_replays(
     lead = _sentence(found, league, margin).partition(":\n")[0].rstrip(".") + "."
     if len(matches) < found.played:
         lead += f" This page has {len(matches)} of the {count(found.played, 'match')}."
-    write_page(path, league.game, found.terms, matches, lead, console.warn)
+    write_replays(path, league.game, found.terms, matches, lead, console.notes)
     console.note(f"The replays are in {short_path(path)}")
 
 
@@ -109,7 +109,7 @@ def _sentence(found: comparing.Comparison, league: League, margin: float) -> str
         player, fault = found.fault
         return (
             f"No verdict: {player} made a fault ({fault.kind}) in deal {difference.deals + 1}, "
-            f"{when(fault.round, fault.at_start)}:\n{textwrap.indent(fault.detail, '    ')}"
+            f"{when(fault)}:\n{textwrap.indent(fault.detail, '    ')}"
         )
     deals, interval = count(difference.deals, "deal"), difference.interval()
     if interval is None:

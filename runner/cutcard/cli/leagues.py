@@ -157,13 +157,11 @@ def report(options: Namespace) -> None:
         build_report(
             folder,
             to,
+            console.context(options.jobs),
             anonymous=options.anonymous,
             nicknames=options.nicknames,
             most_replays=options.replays,
             url=options.url,
-            jobs=options.jobs,
-            progress=console.progress,
-            warn=console.warn,
         )
     print(short_path(to / "index.html"))
     if options.anonymous or options.nicknames:

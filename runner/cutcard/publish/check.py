@@ -10,11 +10,11 @@ from collections.abc import Iterator, Sequence
 from cutcard.core.faults import Reason
 from cutcard.core.text import count, duration, printable, size
 from cutcard.league.check import Finding, Verdict
+from cutcard.league.league import League
 from cutcard.match.spec import Limits
 
-from .coaching import MISTAKES_SHOWN, coaching
 from .faults import when
-from .limits import measures
+from .player import COSTLIEST, MISTAKES_SHOWN, measures
 from .tables import Column, layout, section
 
 _NEAR = 0.5  # of a limit: a slower machine could take the player over it
@@ -23,17 +23,18 @@ _HINTS = "Legal, but probably not meant"
 _EACH_ITS_OWN = (Reason.UNREADABLE, Reason.SEVERAL_PLAYERS)  # one example would not do
 
 
-def render(verdicts: Sequence[Verdict], limits: Limits, unit: str, style: str) -> str:
+def render(verdicts: Sequence[Verdict], league: League, style: str) -> str:
+    limits, unit = league.terms.limits, league.game.cost_unit or league.game.unit
     if style == "json":
-        return json.dumps(_as_json(verdicts, limits), indent=1)
+        return json.dumps(_as_json(verdicts, league), indent=1)
     if style == "table" and len(verdicts) == 1:
-        advice = coaching(verdicts[0].mistakes.costliest(MISTAKES_SHOWN), unit)
-        return "\n".join([*_in_full(verdicts[0], limits), *advice])
+        mistakes = (each.sentence(unit) for each in verdicts[0].mistakes.costliest(MISTAKES_SHOWN))
+        return "\n".join([*_in_full(verdicts[0], limits), *section(COSTLIEST, mistakes)])
     header = ["Id", "Name", "Result", "Slowest move", "Memory", "Repairs"]
     rows = [
         [
             each.id,
-            each.prepared.entry.student or each.name or "",
+            league.class_list.work_of(each.prepared.entry).student or each.name or "",
             ", ".join(dict.fromkeys(f.fault.kind for f in each.findings))
             or ("not tried" if each.failure else "ok"),
             duration(each.usage.slowest_move) if each.usage.slowest_move else "",
@@ -54,13 +55,14 @@ def _causes(verdicts: Sequence[Verdict]) -> list[tuple[str, list[tuple[str, Find
     return sorted(causes.items(), key=lambda each: -len(each[1]))
 
 
-def _as_json(verdicts: Sequence[Verdict], limits: Limits) -> dict[str, object]:
+def _as_json(verdicts: Sequence[Verdict], league: League) -> dict[str, object]:
+    work = [league.class_list.work_of(each.prepared.entry) for each in verdicts]
     players = [
         {
             "id": each.id,
             "name": each.name,
-            "student": each.prepared.entry.student,
-            "late": each.prepared.entry.late,
+            "student": own.student,
+            "late": own.arrival.late,
             "ok": each.ok,
             "repairs": [repair.text for repair in each.prepared.repairs],
             "faults": [
@@ -77,12 +79,12 @@ def _as_json(verdicts: Sequence[Verdict], limits: Limits) -> dict[str, object]:
             "untried": each.untried,
             "usage": dataclasses.asdict(each.usage),
         }
-        for each in verdicts
+        for each, own in zip(verdicts, work, strict=True)
     ]
     return {
         "version": 1,
         "ok": all(each.ok for each in verdicts),
-        "limits": dataclasses.asdict(limits),
+        "limits": dataclasses.asdict(league.terms.limits),
         "players": players,
         "causes": [{"cause": c, "ids": [id_ for id_, _ in who]} for c, who in _causes(verdicts)],
     }
@@ -115,7 +117,7 @@ def _in_full(verdict: Verdict, limits: Limits) -> Iterator[str]:
 
 def _describe(finding: Finding) -> Iterator[str]:
     fault = finding.fault
-    moment = when(fault.round, fault.at_start)
+    moment = when(fault)
     if not fault.at_start:
         moment += f' of the trial "{finding.trial}"'
     result = "the safe move was played instead" if finding.substituted else "expelled"

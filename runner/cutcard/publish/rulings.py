@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cutcard.core import Frame, Game, Move, Round
 from cutcard.core.faults import Fault, FaultKind
 from cutcard.core.text import as_json
-from cutcard.match.hosted.game import HostedGame
+from cutcard.match.kinds import kind_of
 
 _SLIPS = {
     FaultKind.TIMEOUT: "ran out of time",
@@ -41,7 +41,7 @@ def substitution(game: Game, move: Move, name: str) -> str:
     did = _SLIPS.get(move.slip.kind, "gave an invalid answer")
     words = game.question_words.get(move.ask.name)
     where = f"when asked {words}" if words else f"in {move.ask.name}"
-    if isinstance(game, HostedGame):
+    if not kind_of(game).knows_legal_answers:
         return f"{name} {did} {where}, so the game went on without its answer."
     played = as_json(move.answer)
     played = {"true": '"yes"', "false": '"no"'}.get(played, played)

@@ -14,77 +14,93 @@ from cutcard.league.scoring.standings import Standing, Standings
 
 from .faults import where
 from .stages import stage_lines
-from .tables import Column, as_csv, layout
+from .tables import Column, as_csv, figure, layout
 
 _CSV_FIELDS = "rank id name matches total raw score low high expelled substituted".split()  # noqa: SIM905
+_TEXT_COLUMNS = ("Id", "Student", "Name", "Left out")
 _MOST_CROSSED = 8
 _MOST_SPANS, _MOST_SPANS_IN_CSV = 3, 100  # of tied ranks, that are listed one by one
 _WITHIN = "within "
 
 
+class StandingsView:
+    """What there is to show of the standings. The terminal and the site both go by this."""
+
+    def __init__(self, standings: Standings) -> None:
+        rows, contest, scoring = standings.standings, standings.contest, standings.scored_by
+        self.standings = standings
+        self.is_swiss = bool(contest and contest.points)
+        self.is_knockout = bool(contest and contest.is_knockout)
+        self.are_apart = any(row.group > 1 for row in rows)
+        self.has_moves = any(row.previous_rank is not None or row.is_back for row in rows)
+        # The raw mean is shown if the score is anything else, and meetings if they are not matches.
+        self.shows_raw = not standings.meetings and (scoring.needs_luck or not scoring.in_points)
+        self.shows_meetings = bool(standings.meetings) and any(met(x) != x.matches for x in rows)
+        self.meaning = scoring.meaning(standings.points)
+        self.ties = tied_ranks(standings)
+        self.season_notes = list(_season_notes(standings))
+
+
 def render(standings: Standings, style: str) -> str:
-    rows = standings.standings
     if style == "json":
         return json.dumps(standings.to_json(), indent=1)
-    ties = tied_ranks(standings, _MOST_SPANS_IN_CSV if style == "csv" else _MOST_SPANS)
     if style == "csv":
-        cells = [
-            [*(getattr(row, f) for f in _CSV_FIELDS), ties[row.id], row.student] for row in rows
-        ]
-        more = ["wins", "draws", "losses", "group"] if standings.meetings else []
-        more += ["tie_break", "byes"] if has_points(standings) else []
-        more += ["still_in"] if any(row.still_in for row in rows) else []
-        more += ["nights"] if standings.season else []
-        more += ["left_out"] if any(row.left_out for row in rows) else []
-        for row, own in zip(rows, cells, strict=True):
-            own += [getattr(row, name) for name in more]
-        return as_csv([*_CSV_FIELDS, "tied_ranks", "student", *more], cells)
-
-    scoring = standings.scored_by
-    are_apart = any(row.group > 1 for row in rows)
-    columns = {
-        Column("Group", True): [
-            "" if row.left_out else str(row.group) for row in rows if are_apart
-        ],
-        Column("Rank", True): [place(row) for row in rows],
-        Column("Moved", True): [movement(row) for row in rows if has_moves(standings)],
-        Column("Id"): [row.id for row in rows],
-        Column("Student"): [row.student or "" for row in rows],
-        Column("Name"): [row.name for row in rows],
-        Column("Nights", True): [str(row.nights) for row in rows if standings.season],
-        Column("Matches", True): [f"{row.matches:,}" for row in rows],
-        Column("Byes", True): [str(row.byes or "") for row in rows if has_points(standings)],
-        Column("Meetings", True): [f"{met(row):,}" for row in rows]
-        if shows_meetings(standings)
-        else [],
-        Column("Won", True): [f"{row.wins:,}" for row in rows if standings.meetings],
-        Column("Drawn", True): [f"{row.draws:,}" for row in rows if standings.meetings],
-        Column("Lost", True): [f"{row.losses:,}" for row in rows if standings.meetings],
-        Column("Total", True): [amount(row.total) for row in rows if not standings.meetings],
-        Column("Raw", True): [f"{row.raw:z,.2f}" for row in rows] if shows_raw(standings) else [],
-        Column("Score", True): [scoring.show(row.score) if row.matches else "-" for row in rows],
-        Column("Tie-break", True): [
-            "" if x.tie_break is None else scoring.show(x.tie_break) for x in rows
-        ],
-        Column("95% interval", True): [interval(row, scoring) for row in rows],
-        Column("Tied with", True): [ties[row.id] for row in rows],
-        Column("Expelled", True): [str(row.expelled) for row in rows],
-        Column("Substituted", True): [str(row.substituted or "") for row in rows],
-        Column("Left out"): [row.left_out or "" for row in rows],
-    }
-    columns = {column: cells for column, cells in columns.items() if any(cells)}
-    table = layout(list(columns), list(zip(*columns.values(), strict=True)), style)
+        return _csv(standings)
+    view = StandingsView(standings)
+    table = _table(view, style)
     if style != "table":
         return table
     title = f"{standings.name}: {standings.game}, {count(standings.matches, 'match')}"
-    below = [*_key(standings, ties), *_cross_table(standings), *_expulsions(standings)]
-    return "\n".join([title, "", *stage_lines(standings), table, "", *below])
+    below = [*_key(view), *_cross_table(standings), *_expulsions(standings)]
+    return "\n".join([title, "", *stage_lines(standings.contest), table, "", *below])
 
 
-def shows_raw(standings: Standings) -> bool:
-    """Whether the score is anything but the mean of what the game paid."""
-    scoring = standings.scored_by
-    return not standings.meetings and (scoring.needs_luck or not scoring.in_points)
+def _csv(standings: Standings) -> str:
+    rows, ties = standings.standings, tied_ranks(standings, _MOST_SPANS_IN_CSV)
+    fields = [*_CSV_FIELDS, "tied_ranks", "student"]
+    fields += ["wins", "draws", "losses", "group"] if standings.meetings else []
+    fields += ["tie_break", "byes"] if standings.contest and standings.contest.points else []
+    fields += ["still_in"] if any(row.still_in for row in rows) else []
+    fields += ["nights"] if standings.season else []
+    fields += ["left_out"] if any(row.left_out for row in rows) else []
+    records = [vars(row) | {"tied_ranks": ties[row.id]} for row in rows]
+    return as_csv(fields, [[each[field] for field in fields] for each in records])
+
+
+def _table(view: StandingsView, style: str) -> str:
+    """A column with nothing in it is left out."""
+    standings, scoring = view.standings, view.standings.scored_by
+
+    def cells(row: Standing) -> dict[str, str]:
+        return {
+            "Group": str(row.group) if view.are_apart and not row.left_out else "",
+            "Rank": place(row),
+            "Moved": movement(row) if view.has_moves else "",
+            "Id": row.id,
+            "Student": row.student or "",
+            "Name": row.name,
+            "Nights": figure(row.nights),
+            "Matches": f"{row.matches:,}",
+            "Byes": str(row.byes) if view.is_swiss and row.byes else "",
+            "Meetings": f"{met(row):,}" if view.shows_meetings else "",
+            "Won": f"{row.wins:,}" if standings.meetings else "",
+            "Drawn": f"{row.draws:,}" if standings.meetings else "",
+            "Lost": f"{row.losses:,}" if standings.meetings else "",
+            "Total": "" if standings.meetings else amount(row.total),
+            "Raw": f"{row.raw:z,.2f}" if view.shows_raw else "",
+            "Score": scoring.show(row.score) if row.matches else "-",
+            "Tie-break": "" if row.tie_break is None else scoring.show(row.tie_break),
+            "95% interval": interval(row, scoring),
+            "Tied with": view.ties[row.id],
+            "Expelled": str(row.expelled),
+            "Substituted": str(row.substituted or ""),
+            "Left out": row.left_out or "",
+        }
+
+    rows = [cells(row) for row in standings.standings]
+    titles = [title for first in rows[:1] for title in first if any(row[title] for row in rows)]
+    columns = [Column(title, numeric=title not in _TEXT_COLUMNS) for title in titles]
+    return layout(columns, [[row[title] for title in titles] for row in rows], style)
 
 
 def met(row: Standing) -> int:
@@ -92,16 +108,7 @@ def met(row: Standing) -> int:
     return sum(filter(None, (row.wins, row.draws, row.losses)))
 
 
-def shows_meetings(standings: Standings) -> bool:
-    """Whether wins, draws and losses add up to something other than the matches."""
-    return bool(standings.meetings) and any(met(x) != x.matches for x in standings.standings)
-
-
-def has_points(standings: Standings) -> bool:
-    return bool(standings.contest and standings.contest.points)
-
-
-def season_notes(standings: Standings) -> Iterator[str]:
+def _season_notes(standings: Standings) -> Iterator[str]:
     if season := standings.season:
         yield (
             f"The season has {count(season.nights, 'night')} so far, and a submission that changes "
@@ -113,10 +120,6 @@ def season_notes(standings: Standings) -> Iterator[str]:
                 f"It leaves out {count(season.unlike_runs, 'run')} with other settings: "
                 f"there was a change to {listing(season.changes)}."
             )
-
-
-def has_moves(standings: Standings) -> bool:
-    return any(row.previous_rank is not None or row.is_back for row in standings.standings)
 
 
 def place(row: Standing) -> str:
@@ -164,21 +167,22 @@ def tied_ranks(standings: Standings, most_spans: int = _MOST_SPANS) -> dict[str,
     return described
 
 
-def _key(standings: Standings, ties: dict[str, str]) -> Iterator[str]:
+def _key(view: StandingsView) -> Iterator[str]:
+    standings = view.standings
     if standings.contest:
         yield f"Ranks go by {standings.contest.ranked_by}."
-    yield f"Score is {standings.scored_by.meaning(standings.points)}."
-    for note in season_notes(standings):
+    yield f"Score is {view.meaning}."
+    for note in view.season_notes:
         yield textwrap.fill(note, 100)
-    if has_points(standings):
+    if view.is_swiss:
         yield "Each stage's points are in brackets. Tie-break is the mean score of its opponents."
-    if shows_meetings(standings):
+    if view.shows_meetings:
         yield "Won, drawn and lost count meetings: a match is one with each rival at the table."
-    if shows_raw(standings):
+    if view.shows_raw:
         yield f"Raw is the mean of {standings.points} a match, as they were won."
     if any(row.tied_with for row in standings.standings):
         yield "Tied with: the ranks whose scores differ from this one by no more than luck might."
-    if any(each.startswith(_WITHIN) for each in ties.values()):
+    if any(each.startswith(_WITHIN) for each in view.ties.values()):
         yield "Within: only some of that range. `--format csv` lists which."
     if repaired := sum(bool(row.repairs) for row in standings.standings):
         yield f"{count(repaired, 'submission')} needed repairs, which `cutcard check` lists."
@@ -218,6 +222,6 @@ def _expulsions(standings: Standings) -> Iterator[str]:
         kinds = Counter(fault.kind for fault in row.faults)
         for kind, times in kinds.items():
             first = next(fault for fault in row.faults if fault.kind == kind)
-            yield ""
-            yield f"{row.id} was expelled from {count(times, 'match')} ({kind}), {where(first)}:"
+            at = where(first.match, first)
+            yield from ["", f"{row.id} was expelled from {count(times, 'match')} ({kind}), {at}:"]
             yield textwrap.indent(first.detail, "    ")

@@ -20,6 +20,10 @@ class Column(NamedTuple):
     numeric: bool = False  # its cells are our own formatted numbers
 
 
+def figure(cell: Cell) -> str:
+    return f"{cell:g}" if isinstance(cell, float) else "" if cell is None else str(cell)
+
+
 def section(title: str, lines: Iterable[str]) -> list[str]:
     """A blank line, the title, and the lines indented under it. Nothing if there are none."""
     indented = [f"  {line}" for line in lines]

@@ -11,8 +11,8 @@ from cutcard.core.picture import as_text
 from cutcard.core.referee import new_table
 from cutcard.core.substitutions import moves_in
 from cutcard.core.text import amount, as_json, count, describe_step, printable
-from cutcard.match.hosted.game import HostedGame
 from cutcard.match.hosted.record import ANYTHING, call_line, is_plumbing
+from cutcard.match.kinds import kind_of
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 
@@ -35,7 +35,7 @@ def labels(ids: Sequence[str]) -> dict[int, str]:
 class Transcript:
     def __init__(self, game: Game, terms: Terms, ids: Sequence[str], boards: bool = False) -> None:
         self._game = game
-        self._boards = boards and not isinstance(game, HostedGame)  # whose lines have them anyway
+        self._boards = boards and not kind_of(game).narrates_boards
         self._table = new_table(game, terms.setup, deal="")
         self._names = labels(ids)
         self._printed: list[str] = []
@@ -136,4 +136,4 @@ def as_seen(round: Round, seat: int) -> Iterator[str]:
 
 
 def _moment(fault: Fault) -> str:
-    return f"{when(fault.round, fault.at_start)} ({fault.kind})"
+    return f"{when(fault)} ({fault.kind})"

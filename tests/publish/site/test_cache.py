@@ -7,11 +7,12 @@ import sys
 
 import pytest
 
+from cutcard.core.context import Context
 from cutcard.league.workers import spread
 from cutcard.programs.snapshots import read_tree
-from cutcard.publish.site import camera
+from cutcard.publish.site import replaying
 from cutcard.publish.site.build import build_report
-from cutcard.publish.site.cache import CACHE_FILE
+from cutcard.publish.site.replaying import CACHE
 from helpers import NUMBERS, cutcard, league_file, run, tiny_league, write
 from whole_class import picking, without_processes
 
@@ -49,19 +50,18 @@ def results(played, tmp_path):
 @pytest.fixture
 def report(results, tmp_path, monkeypatch):
     """Writes the report, checks it against a fresh one, and says how many matches it replayed."""
-    replayed, replay = [], camera.replay
-    monkeypatch.setattr(camera, "replay", lambda *given: replayed.append(1) or replay(*given))
+    replayed, replay = [], replaying.replay
+    monkeypatch.setattr(replaying, "replay", lambda *given: replayed.append(1) or replay(*given))
 
-    def build(folder, **options):
+    def build(folder, jobs=1, **options):
         replayed.clear()
-        said = []
-        build_report(folder, folder / "report", warn=said.append, **options)
+        build_report(folder, folder / "report", context := Context(jobs), **options)
         pages = read_tree(folder / "private") if options.get("anonymous") else None
-        return read_tree(folder / "report"), pages, said
+        return read_tree(folder / "report"), pages, list(context.notes)
 
     def report(**options):
         made, count = build(results, **options), len(replayed)
-        fresh, ignored = tmp_path / "fresh", shutil.ignore_patterns(CACHE_FILE, "report", "private")
+        fresh, ignored = tmp_path / "fresh", shutil.ignore_patterns(CACHE, "report", "private")
         shutil.rmtree(fresh, ignore_errors=True)
         assert made == build(
             shutil.copytree(results, fresh, ignore=ignored), **options | {"jobs": 1}
@@ -108,7 +108,7 @@ def test_so_is_the_plugin_and_its_warning_is_given_every_time(report, tmp_path):
     ],
 )
 def test_a_damaged_cache_is_made_again(report, results, damage):
-    cache = results / CACHE_FILE
+    [cache] = (results / CACHE).glob("*/*")
     cache.write_bytes(damage(cache.read_bytes()))
     assert [report(anonymous=True), report(anonymous=True)] == [MATCHES, 0]
 
@@ -121,14 +121,14 @@ def test_so_are_replays_that_were_edited_or_deleted(report, results):
 
 
 def test_a_cache_that_cannot_be_kept_does_not_stop_the_report(report, results):
-    (results / CACHE_FILE).unlink()
-    (results / CACHE_FILE).mkdir()
+    shutil.rmtree(results / CACHE)
+    (results / CACHE).touch()
     assert report(anonymous=True) == MATCHES
 
 
 def test_the_cache_is_private(played):
-    assert list(played.rglob(CACHE_FILE)) == [played / CACHE_FILE]
-    assert not (played / CACHE_FILE).stat().st_mode & 0o077
+    assert list(played.rglob(CACHE)) == [played / CACHE]
+    assert not (played / CACHE).stat().st_mode & 0o077
 
 
 def test_several_processes_write_the_same_site(report, monkeypatch):
@@ -155,6 +155,6 @@ def test_an_edit_to_a_module_that_an_installed_game_imports_is_a_change(tmp_path
 
 def test_progress_counts_the_replays_and_then_the_pages(results):
     steps = []
-    build_report(results, results / "report", progress=lambda *step: steps.append(step))
+    build_report(results, results / "report", Context(progress=lambda *step: steps.append(step)))
     replays = [("replays", n + 1, MATCHES) for n in range(MATCHES)]
     assert steps == [*replays, ("pages", 0, 3), ("pages", 1, 3), ("pages", 2, 3)]

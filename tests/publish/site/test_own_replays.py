@@ -3,7 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from cutcard.publish.site.own_page import write_page
+from cutcard.core.notes import Notes
+from cutcard.publish.site.own_page import write_replays
 from engines import agent, hosted, hosted_league
 from helpers import ROOT, betting, cutcard, picker, tiny_game, tiny_league, write
 
@@ -56,7 +57,7 @@ def assert_all_in_sight(page, file, step):
 def test_a_board_shows_whose_move_was_last(page, arena, tmp_path, name, rules, cells, sides):
     arena.play("builtin:random", game=f"openspiel:{name}", rounds=1, rules=rules)
     file, league = tmp_path / "page.html", arena.league
-    write_page(file, league.game, league.terms, [("", arena.result)], "", pytest.fail)
+    write_replays(file, league.game, league.terms, [("", arena.result)], "", Notes(pytest.fail))
     assert_all_in_sight(page, file, 3)
     expect(page.locator(".board .cell")).to_have_count(cells)
     expect(page.locator(".marked .piece")).to_have_count(1)
@@ -83,7 +84,7 @@ def test_colours_do_not_depend_on_where_a_replay_is_opened(page, arena, tmp_path
     write(arena.folder, {"tiny.py": tiny_game("table.begin_round()\nyield from ()", more=picture)})
     arena.play(picker("pass"), game="tiny", plugins=["tiny.py"], rounds=1)
     file, league = tmp_path / "page.html", arena.league
-    write_page(file, league.game, league.terms, [("", arena.result)], "", pytest.fail)
+    write_replays(file, league.game, league.terms, [("", arena.result)], "", Notes(pytest.fail))
     for step, expected in enumerate([painted[:1], painted, painted[1:]], 1):
         watch(page, file, f"round=1&step={step}")
         assert colours(page, ".board") == expected
@@ -151,7 +152,7 @@ def test_a_long_comparison_says_how_much_of_it_the_page_has(tmp_path):
 
 
 def test_the_terminal_shows_the_board_after_each_move():
-    league = ROOT / "configs/connect_four/template/league.yaml"
+    league = ROOT / "configs/connect_four/league.yaml"
     said = cutcard("play", league, "builtin:depth1", "builtin:random", "--boards").stdout
     moves = said.count(" plays column ") + said.count(" is drawn at random ")
     assert "seat 1: depth1, as X" in said and "The opening position." in said and moves >= 7

@@ -12,6 +12,7 @@ import yaml
 from courses import grade
 from cutcard import RunnerError
 from cutcard.cli import main
+from cutcard.core.context import Context
 from cutcard.files import Draft
 from cutcard.programs.snapshots import read_tree
 from cutcard.publish.site.build import build_report
@@ -91,13 +92,16 @@ def test_a_grade_that_fails_leaves_the_copy_for_markers_whole(tmp_path, monkeypa
 
 def test_a_contest_keeps_the_aliases_of_the_league_that_seeds_it(played, tmp_path):
     def aliases(name):
-        build_report(played / "results" / name, tmp_path / name, anonymous=True, warn=said.append)
+        build_report(played / "results" / name, tmp_path / name, context, anonymous=True)
         return sorted((played / "results" / name / "aliases.csv").read_text().splitlines())
 
-    said = []
-    assert aliases("cup") == aliases("league") and not said
+    context = Context()
+    assert aliases("cup") == aliases("league") and not list(context.notes)
     (played / "results/league/aliases.key").unlink()
-    assert aliases("league") != aliases("cup") and "to take those" in said[0]
+    assert aliases("league") != aliases("cup")
+    [note] = context.notes
+    assert note.code == "aliases_differ"
+    assert note.facts["key"] == str(played / "results/cup/aliases.key")
 
 
 def test_raw_results_have_a_row_for_each_seat(folder, capsys):

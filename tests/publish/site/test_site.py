@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from cutcard import UnfinishedError, load_league, run_league
 from cutcard.programs.snapshots import read_tree
 from cutcard.store.store import Store
-from helpers import ROOT, cutcard, league_file, player
+from helpers import DILEMMA, ROOT, cutcard, league_file, player
 
 pytestmark = pytest.mark.slow
 
@@ -148,7 +148,7 @@ def test_blackjack_steps_to_its_stored_chips_and_marks_the_expulsion(page, resul
 @browser_test
 @pytest.mark.parametrize("game", ["highlow", "dilemma"])
 def test_other_games_step_to_their_stored_chips_from_a_web_folder(page, tmp_path, game):
-    file = ROOT / "configs/dilemma.yaml"
+    file = ROOT / "configs/dilemma/league.yaml"
     if game == "highlow":
         file = league_file(
             tmp_path, game=game, contestants=["builtin:random", "builtin:counter"], chips=20
@@ -240,7 +240,7 @@ def test_a_report_replaces_nobody_elses_files(results, tmp_path):
 )
 def test_an_empty_or_unfinished_league_says_so(tmp_path, odds, words):
     failing = f"assert table.shuffled(range(100))[0] >= 100 * {odds}\n        payoffs = {{"
-    plugin = (ROOT / "configs/dilemma.py").read_text().replace("payoffs = {", failing)
+    plugin = DILEMMA.replace("payoffs = {", failing)
     players = ["builtin:defector", "builtin:tit_for_tat"]
     file = league_file(
         tmp_path, {"d.py": plugin}, plugins=["d.py"], game="dilemma", contestants=players, deals=8

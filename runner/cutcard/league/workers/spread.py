@@ -13,16 +13,21 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
+from cutcard.core.context import Context
+from cutcard.core.notes import Note, Notes
 from cutcard.sandbox.environment import python_running
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 WORTH_A_PROCESS = 1.0  # seconds of work, since a process takes a good part of that to start
+_FAILED = Note.of(
+    "worker_failed", "a worker process failed, so its work is done without it, which takes longer"
+)
 
 
 def spread(
-    work: Callable[[Task], Result], tasks: Sequence[Task], jobs: int, warn: Callable[[str], None]
+    work: Callable[[Task], Result], tasks: Sequence[Task], context: Context
 ) -> Generator[Result, None, None]:
     """Like `map`, but it starts processes once the first tasks show that they will pay.
 
@@ -33,17 +38,14 @@ def spread(
     for done, task in enumerate(tasks, 1):
         yield work(task)
         seconds_left = (time.process_time() - began) / done * (len(tasks) - done)
-        processes = min(jobs, len(tasks) - done, int(seconds_left / WORTH_A_PROCESS))
+        processes = min(context.jobs, len(tasks) - done, int(seconds_left / WORTH_A_PROCESS))
         if processes > 1:
-            yield from _in_processes(work, tasks[done:], processes, warn)
+            yield from _in_processes(work, tasks[done:], processes, context.notes)
             return
 
 
 def _in_processes(
-    work: Callable[[Task], Result],
-    tasks: Sequence[Task],
-    processes: int,
-    warn: Callable[[str], None],
+    work: Callable[[Task], Result], tasks: Sequence[Task], processes: int, notes: Notes
 ) -> Iterator[Result]:
     idle: queue.SimpleQueue[_Process] = queue.SimpleQueue()
 
@@ -63,7 +65,7 @@ def _in_processes(
         for task, result in zip(tasks, threads.map(hand_out, tasks), strict=True):
             if result is None:
                 result = work(task)
-                warn("a worker process failed, so its work is done without it, which takes longer")
+                notes.add(_FAILED)
             yield result
 
 

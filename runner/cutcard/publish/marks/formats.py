@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import textwrap
-from collections.abc import Iterator
-
-from cutcard.core.text import count, listing
+from cutcard.core.text import count
 from cutcard.grading.mark import Grade
-from cutcard.grading.marksheet import Marksheet, outcome
+from cutcard.grading.marksheet import Marksheet
 from cutcard.grading.overview import ClassSummary, Spread
-from cutcard.publish.tables import Cell, Column, as_csv, layout, section
+from cutcard.publish import templating
+from cutcard.publish.tables import Cell, Column, as_csv, figure, layout
 
 
 def _cells(sheet: Marksheet, grade: Grade) -> list[Cell]:
@@ -31,12 +29,8 @@ def _override(grade: Grade) -> Cell:
     return grade.override.points if grade.override else None
 
 
-def _show(cell: Cell) -> str:
-    return f"{cell:g}" if isinstance(cell, float) else "" if cell is None else str(cell)
-
-
 def _margin(grade: Grade) -> str:
-    return f"{'up to ' if grade.too_few_deals else ''}{_show(grade.margin)}"
+    return f"{'up to ' if grade.too_few_deals else ''}{figure(grade.margin)}"
 
 
 def render(sheet: Marksheet, style: str) -> str:
@@ -51,7 +45,7 @@ def render(sheet: Marksheet, style: str) -> str:
         return as_csv([*header, "late", "explanation", "flags", "team", "margin"], rows)
     titles = ["Id", "Name", "Status", *sheet.criteria, "Late", "Override", "Points", "Margin"]
     columns = [Column(title, numeric=index > 2) for index, title in enumerate(titles)]
-    cells = [[*map(_show, _cells(sheet, grade)), _margin(grade)] for grade in sheet.grades]
+    cells = [[*map(figure, _cells(sheet, grade)), _margin(grade)] for grade in sheet.grades]
     if any(grade.team for grade in sheet.grades):
         columns.insert(2, Column("Team"))
         for row, grade in zip(cells, sheet.grades, strict=True):
@@ -59,54 +53,21 @@ def render(sheet: Marksheet, style: str) -> str:
     table = layout(columns, cells, style)
     if style != "table":
         return table
-    title = f"{sheet.name}: marks out of {sheet.out_of:g}"
-    return "\n".join([title, *_before_table(sheet), "", table, *_after_table(sheet)])
+    close_calls = {name: _close_calls(sheet, index) for index, name in enumerate(sheet.criteria)}
+    values = {"table": table, "spread": _spread(sheet.summary), "close_calls": close_calls}
+    return templating.render("marks.txt", sheet=sheet, **values).removesuffix("\n")
 
 
-def _before_table(sheet: Marksheet) -> Iterator[str]:
-    for each in sheet.causes:
-        yield from ["", f"{each.headline}:", f"  {listing(each.ids)}"]
-        yield from [f"  For example, {each.ids[0]}:", textwrap.indent(each.example, "    ")]
-    urgent = [f"{grade.id}: {flag}" for grade in sheet.everyone for flag in grade.urgent]
-    strangers = [
-        f"{g.id}: handed in, but not on the roster ({_show(outcome(g))})" for g in sheet.unmatched
-    ]
-    yield from section("Needs your attention", urgent + strangers)
-    replaced = [f"{each.id}: {each.before} -> {each.after}" for each in sheet.replaced]
-    yield from section("Different marks that the gradebook already held", replaced)
-
-
-def _after_table(sheet: Marksheet) -> Iterator[str]:
-    grades = sheet.everyone
-    yield from _summary(sheet.summary)
-    yield from section("Margins", sheet.deals_advice.sentences if sheet.deals_advice else ())
-    yield from section("Explained", [f"{g.id}: {g.explanation}" for g in grades if g.explanation])
-    others = [(g.id, f) for g in grades for f in g.flags if f not in g.urgent + g.close_calls]
-    yield from section("Worth a look", [f"{id_}: {flag}" for id_, flag in others])
-    yield from section("Close calls", _close_calls(sheet))
-    moved = [f"{c.id}: {_show(c.before)} -> {_show(c.after)}" for c in sheet.changes or ()]
-    yield from section("Changed since the last grading", moved)
-    if sheet.changes == ():
-        yield from ["", "No mark has changed since the last grading."]
-
-
-def _summary(summary: ClassSummary) -> list[str]:
-    def row(name: str, spread: Spread) -> list[str]:
-        return [name, *map(_show, (spread.mean, spread.median, spread.low, spread.high))]
-
-    if summary.count < 2:
-        return []
+def _spread(summary: ClassSummary) -> str:
     columns = [Column(title, numeric=True) for title in ("Mean", "Median", "Lowest", "Highest")]
-    rows = [*(row(each.name, each) for each in summary.criteria), row("Points", summary)]
-    return ["", layout([Column(count(summary.count, "mark")), *columns], rows, "table")]
+    spreads: list[tuple[str, Spread]] = [(each.name, each) for each in summary.criteria]
+    spreads.append(("Points", summary))
+    rows = [[name, *map(figure, (x.mean, x.median, x.low, x.high))] for name, x in spreads]
+    return layout([Column(count(summary.count, "mark")), *columns], rows, "table")
 
 
-def _close_calls(sheet: Marksheet) -> Iterator[str]:
-    """A line for each criterion, with the most doubtful first. grades.csv has each student's."""
-    for index, name in enumerate(sheet.criteria):
-        marks = {grade.id: grade.criteria[index] for grade in sheet.everyone if grade.criteria}
-        close = [(id_, mark.margin) for id_, mark in marks.items() if mark.borderline]
-        if close:
-            close.sort(key=lambda each: -each[1])
-            listed = listing((f"{id_} ({points:g})" for id_, points in close), 10)
-            yield f"{name}, with the points in doubt: {listed}"
+def _close_calls(sheet: Marksheet, criterion: int) -> list[str]:
+    """The most doubtful first. grades.csv has each student's."""
+    marks = [(grade.id, grade.criteria[criterion]) for grade in sheet.everyone if grade.criteria]
+    marks.sort(key=lambda each: -each[1].margin)
+    return [f"{id_} ({mark.margin:g})" for id_, mark in marks if mark.borderline]

@@ -2,23 +2,16 @@
 
 from __future__ import annotations
 
-import base64
-import hashlib
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from statistics import median_low
 from typing import NamedTuple
 
-import jinja2
-
-from cutcard import __version__
-from cutcard.core.text import amount, count, printable
 from cutcard.grading.flags.matches import CommonCause
 from cutcard.grading.mark import Grade
 from cutcard.grading.marksheet import Marksheet
 from cutcard.grading.overview import points_by_criterion
 from cutcard.publish.site.charts import Scale
-from cutcard.publish.site.templating import STATIC
+from cutcard.publish.templating import render
 
 _BARS = 20
 
@@ -50,21 +43,13 @@ def _waiting(sheet: Marksheet) -> list[tuple[Grade, list[str]]]:
 
 def marks_page(sheet: Marksheet, worth: Mapping[str, float], faults: Sequence[CommonCause]) -> str:
     """`worth` has each criterion's points."""
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([Path(__file__).parent, STATIC]),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters.update(amount=amount, count=count)
-    script = (STATIC / "tables.js").read_text(encoding="utf-8")
     marked = [grade for grade in sheet.grades if grade.points is not None]
     bars = _histogram([grade.points or 0 for grade in marked], sheet.out_of)
-    page = templates.get_template("marks.html.jinja").render(
+    return render(
+        "marks.html",
         sheet=sheet,
         worth=worth,
-        faults=faults,
+        causes=faults,
         waiting=_waiting(sheet),
         strangers={grade.id for grade in sheet.unmatched},
         bars=bars,
@@ -75,9 +60,4 @@ def marks_page(sheet: Marksheet, worth: Mapping[str, float], faults: Sequence[Co
             for index, name in enumerate(sheet.criteria)
         ],
         usual_margin=median_low([grade.margin or 0 for grade in marked] or [0]),
-        script=script,
-        # No other script may run, whatever a name holds.
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        version=__version__,
     )
-    return printable(page)

@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import os
 import re
-from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import quote
 
-from cutcard.core.context import Progress
+from cutcard.core.context import Context
 from cutcard.core.errors import ConfigError
 from cutcard.files import Draft, staged, write_whole
-from cutcard.league.workers.pool import usable_cores
 from cutcard.store.folder import note_deals_shown
 from cutcard.store.store import Store
 
-from .identities import LIST_FILE
+from .identities import LIST_FILE, alias_list
 from .pages import Site
-from .studio import Studio
+from .replaying import KeptReplays
+from .results import read_results
 
 PRIVATE = "private"
 _MARKER = ".cutcard-report"
@@ -29,14 +27,12 @@ _PAGES = ("index.html", "replay.html", "pair.html", "stages.html", "season.html"
 def build_report(
     folder: Path,
     to: Path,
+    context: Context | None = None,
     *,
     anonymous: bool = False,
     nicknames: bool = False,
     most_replays: int | None = None,
     url: str | None = None,
-    jobs: int | None = None,
-    progress: Progress = lambda *_: None,
-    warn: Callable[[str], None] = lambda _: None,
 ) -> None:
     """`url` is where the site will be published, for the private pages to link to."""
     if url is not None and not re.fullmatch(r"https?://[^\s/?#]+[^\s?#]*", url, re.IGNORECASE):
@@ -53,15 +49,15 @@ def build_report(
     if anonymous and private.exists() and not (private / _MARKER).exists():
         raise ConfigError(f"{private} is not from a cutcard report; move it away")
 
-    warn = functools.cache(warn)
-    studio = Studio(folder, to, jobs or usable_cores(), warn)
-    with Store(folder) as store, studio, contextlib.ExitStack() as drafts:
-        site = Site(store, anonymous, nicknames, most_replays, warn)
-        draft = drafts.enter_context(_claimed(to))
+    context, kept = context or Context(), KeptReplays(folder, to)
+    with Store(folder) as store, contextlib.ExitStack() as stack:
+        results = read_results(store, anonymous, nicknames, context.notes)
+        site = Site(store, results, most_replays, context)
+        draft = stack.enter_context(_claimed(to))
         # An earlier report's pages may have the names that this one is meant to hide.
         draft.remove(*_PAGES, "players/*.html", "players/*.js", "replays/*.js", "assets/games.js")
         shows_deals = False
-        for name, text in site.files(studio, progress):
+        for name, text in stack.enter_context(contextlib.closing(site.files(kept))):
             draft.write(name, text.encode())
             shows_deals |= name.startswith("replays/")
         if shows_deals:
@@ -69,11 +65,13 @@ def build_report(
         if anonymous:
             address = url or quote(os.path.relpath(to.resolve(), private.resolve()))
             pages = dict(site.private_pages(address.removesuffix("index.html").rstrip("/") + "/"))
-            write_whole(folder / LIST_FILE, site.alias_list().encode(), private=True)
-            draft = drafts.enter_context(_claimed(private, private=True))
+            aliases = alias_list(results.summary, results.who)
+            write_whole(folder / LIST_FILE, aliases.encode(), private=True)
+            draft = stack.enter_context(_claimed(private, private=True))
             draft.remove("*.html")
             for name, text in pages.items():
                 draft.write(name, text.encode())
+    kept.save()
 
 
 def _claimed(folder: Path, private: bool = False) -> contextlib.AbstractContextManager[Draft]:

@@ -13,6 +13,7 @@ from typing import Any
 import orjson
 
 from cutcard.core import Cards, Frame, Game, Grid, Move, Round, Stack, Text
+from cutcard.core.notes import Note
 from cutcard.core.picture import Thing
 from cutcard.core.referee import new_table
 from cutcard.core.text import amount, count, one_line, printable
@@ -30,7 +31,9 @@ Data = dict[str, Any]
 Rewrite = Callable[[str], str]
 
 
-class Film:
+class Frames:
+    """Those of one match. Give `add` each of its rounds."""
+
     def __init__(
         self,
         result: MatchResult,
@@ -38,9 +41,9 @@ class Film:
         game: Game,
         who: Mapping[str, Identity],
         anonymous: bool,
-        warn: Callable[[str], None],
     ) -> None:
-        self._result, self._game, self._anonymous, self._warn = result, game, anonymous, warn
+        self._result, self._game, self._anonymous = result, game, anonymous
+        self.picture_errors: dict[str, None] = {}
         self._table = new_table(game, terms.setup, "")
         self._who = [who[seat.player] for seat in result.seats]
         uses = Counter(each.label for each in self._who)
@@ -56,7 +59,7 @@ class Film:
         try:
             frames = list(self._frames(round, self._game.picture))
         except Exception as error:
-            self._warn(f"{self._game.name}'s picture failed, so replays show text: {error!r}")
+            self.picture_errors[repr(error)] = None
             frames = list(self._frames(round, lambda *given: Game.picture(self._game, *given)))
         if frames or round.number:
             frames = frames or [{"caption": "Nothing happens in this round."}]
@@ -181,6 +184,11 @@ class Film:
         names = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
         pattern = re.compile(rf"(?i)(?<![^\W_])(?:{names})(?![^\W_])")
         return lambda text: pattern.sub(lambda found: labels.get(found[0].lower(), "?"), text)
+
+
+def picture_failed(game: Game, error: str) -> Note:
+    wording = "{game}'s picture failed, so replays show text: {error}"
+    return Note.of("picture_failed", wording, game=game.name, error=error)
 
 
 def _cleaners(hide: Rewrite) -> tuple[Rewrite, Rewrite]:

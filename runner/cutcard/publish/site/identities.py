@@ -10,12 +10,13 @@ import hashlib
 import hmac
 import secrets
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cutcard.core.errors import ConfigError, CutcardError
-from cutcard.course.roster import words_of
+from cutcard.core.notes import Note, Notes
+from cutcard.course.names import words_of
 from cutcard.files import write_whole
 from cutcard.grading.rubric.options import REFERENCE
 from cutcard.league.scoring.summary import Summary
@@ -85,7 +86,7 @@ def _gone(summary: Summary) -> list[str]:
     return sorted({id_ for night in summary.earlier for id_ in night.ranks} - {*summary.tallies})
 
 
-def secret_key(folder: Path, warn: Callable[[str], None], heirs: tuple[Path, ...] = ()) -> bytes:
+def secret_key(folder: Path, notes: Notes, heirs: tuple[Path, ...] = ()) -> bytes:
     """It stays with the results, so a player keeps its alias from one report to the next.
 
     A contest takes the key of the league that seeds it. `heirs` are those that wait for this one.
@@ -93,17 +94,21 @@ def secret_key(folder: Path, warn: Callable[[str], None], heirs: tuple[Path, ...
     path, source, inherited = folder / KEY_FILE, _seeded_from(folder), None
     if source and source not in heirs:
         try:
-            inherited = secret_key(source, warn, (*heirs, folder.resolve()))
+            inherited = secret_key(source, notes, (*heirs, folder.resolve()))
         except CutcardError as error:
             if not path.exists():
-                warn(f"the aliases are not those of the league that seeds this one: {error}")
+                wording = "the aliases are not those of the league that seeds this one: {error}"
+                notes.add(Note.of("aliases_not_inherited", wording, error=str(error)))
     if not path.exists():
         write_whole(path, inherited or secrets.token_hex(32).encode(), private=True)
     key = path.read_bytes().strip()
     if len(key) < 32:
         raise ConfigError(f"{path} is damaged; delete it to give everyone a new alias")
     if inherited and inherited != key:
-        warn(f"the aliases are not those of {source}, which seeds it; delete {path} to take those")
+        wording = (
+            "the aliases are not those of {source}, which seeds it; delete {key} to take those"
+        )
+        notes.add(Note.of("aliases_differ", wording, seeds=str(source), key=str(path)))
     return key
 
 

@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from cutcard.course.roster import words_of
+from cutcard.course.names import words_of
 from cutcard.league.scoring.summary import Summary
 
 

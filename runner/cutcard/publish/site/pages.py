@@ -1,209 +1,144 @@
-"""The site's pages, made from a store."""
+"""The site's pages."""
 
 from __future__ import annotations
 
+import contextlib
 import functools
-import hmac
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Generator, Iterator
 from typing import Any
 
-from cutcard.core.context import Progress
+import jinja2
+
+from cutcard.core.context import Context
 from cutcard.core.errors import ConfigError
 from cutcard.core.game import public_rules
-from cutcard.core.text import amount, as_json, duration, printable, shorten, size
-from cutcard.league.scoring.season import counted_matches
-from cutcard.league.scoring.standings import MatchFault, Standing, rank
-from cutcard.league.scoring.statistics import Estimate
-from cutcard.league.scoring.summary import summarise
+from cutcard.core.notes import Note
+from cutcard.core.text import as_json
+from cutcard.league.scoring.standings import Standing
 from cutcard.match.result import Usage
-from cutcard.publish.coaching import MISTAKES_SHOWN
-from cutcard.publish.faults import by_cause, each_substitution
-from cutcard.publish.limits import measures
+from cutcard.publish.player import PlayerView, measures
+from cutcard.publish.standings import met, movement, place, places_gained
+from cutcard.publish.templating import STATIC, environment
+from cutcard.sandbox.guards import GUARDS
 from cutcard.store.folder import file_stems
 from cutcard.store.store import Store
 
-from . import charts, identities, replays
-from .camera import Camera, Footage, Shot
-from .contest import decisive_matches, seeds_of, stages_of
-from .pair import Pairs
-from .players import Curve, records
-from .season import careers
-from .studio import Studio
-from .templating import STATIC, environment
+from . import charts, replays
+from .frames import picture_failed
+from .identities import students_of
+from .numbers import Numbers, signed, tick
+from .pair import player_script
+from .players import Curve
+from .replaying import KeptReplays, Replayed, Replayer, Task
+from .results import Results
 
 _CURVES_SHOWN = 4
-_LOG_SHOWN = 4000
-_MOST_COMPARED = 200  # of those nearest in rank
 _MOST_IN_GRID = 24
 
 
 class Site:
     def __init__(
-        self,
-        store: Store,
-        anonymous: bool,
-        nicknames: bool,
-        most_replays: int | None,
-        warn: Callable[[str], None],
+        self, store: Store, results: Results, most_replays: int | None, context: Context
     ) -> None:
-        self._store, self._anonymous, self._warn = store, anonymous, warn
-        with store.at_one_moment():
-            summary = self._summary = summarise(store, whole_season=True)
-            counted = list(counted_matches(store))
-            # Only the last run's are replayed and listed. Earlier ones have samples below 0.
-            self._tables = {rows[0].match: rows for rows in counted if rows[0].sample >= 0}
-            stage_of = store.stages() if summary.contest else {}
-        league = summary.league
-        self._standings = rank(summary)
-        key = identities.secret_key(store.folder, warn) if anonymous else None
-        self._who = identities.identities(summary, key, nicknames)
-        if key:
-            self._disguise(key)
-        # Within a rank, the order of the ids would be a clue to the aliases.
-        self._rows = sorted(
-            self._standings.standings,
-            key=lambda r: (bool(r.left_out), r.group, r.rank, self._who[r.id].label),
-        )
-        scoring = summary.scoring
-        earlier = [rows for rows in counted if rows[0].match not in self._tables]
-        self._records = records((x.id for x in self._rows), self._tables.values(), earlier, scoring)
-        self._stages = stages_of(summary.contest, self._tables, stage_of) if summary.contest else []
-        self._have_met = any(x in self._records for r in self._records.values() for x in r.meetings)
-        deals = [{row.sample for row in each.rows} for each in self._records.values()]
-        self._same_deals = not self._have_met and sum(map(len, deals)) > len(set().union(*deals))
+        self._store, self._results, self._context = store, results, context
+        self._summary = results.summary
+        self._replayer = _replayer(results, context)
+        self._replayed = replays.choose(results, most_replays) if self._replayer else {}
+        self._included = [match for match, is_included in self._replayed.items() if is_included]
+        self._numbers = Numbers(results.view.standings, results.summary.scoring)
+        self._templates = _templates(results, self._numbers, set(self._included))
 
-        self._camera: Camera | None = None
-        try:
-            self._camera = Camera(league.terms)
-        except ConfigError as error:
-            warn(f"the report has no replays: {error}")
-        affordable = replays.default_cap(league.terms.setup)
-        self._cap = affordable if most_replays is None else most_replays
-        decisive = decisive_matches(self._stages, self._cap // 2)
-        playable = self._tables if self._camera else {}
-        wanted, enough = replays.by_interest(playable, set(self._records), decisive, stage_of)
-        self._included = set(wanted[: self._cap])
-        self._replayed = wanted[: max(self._cap, min(enough, affordable))]  # some just for charts
-
-        self._templates = environment(self._standings, scoring)
-        self._templates.globals.update(
-            who=self._who,
-            anonymous=anonymous,
-            included=self._included,
-            stages=self._stages,
-            has_season=bool(summary.earlier),
-        )
-        # Each player's page lists its rivals, so the same cells come up again and again.
-        rival = vars(self._templates.get_template("parts.html").module)["rival"]
-        self._templates.globals["rival"] = functools.cache(rival)
-
-    def _disguise(self, key: bytes) -> None:
-        summary, league = self._summary, self._summary.league
-        # The plan goes through the class in the order of its ids.
-        order = sorted(self._tables, key=lambda match: hmac.digest(key, match.encode(), "sha256"))
-        self._tables = {match: self._tables[match] for match in order}
-        ranked = {id_ for id_, tally in summary.tallies.items() if tally.entrant.ranked}
-        shared = any(sum(r.player in ranked for r in t) > 1 for t in self._tables.values())
-        if league.rotation == "none" and shared:
-            self._warn("with `rotation: none`, the order of the seats gives the aliases away")
-        if summary.contest and not league.schedule_keys.get("seeding"):
-            self._warn(
-                "without `seeding`, the first stage follows the list, and so hints at who is who"
-            )
-
-    def files(self, studio: Studio, progress: Progress) -> Iterator[tuple[str, str]]:
+    def files(self, kept: KeptReplays) -> Generator[tuple[str, str], None, None]:
+        """Close the iterator to end the processes that replay matches."""
+        results = self._results
         for asset in STATIC.iterdir():
             yield f"assets/{asset.name}", asset.read_text(encoding="utf-8")
         yield "assets/matches.js", f"const MATCHES = {json.dumps(sorted(self._included))};\n"
-        yield from self._replays(studio, progress) if self._camera else ()
+        yield from self._replays(self._replayer, kept) if self._replayer else ()
         yield "replay.html", self._render("replay.html")
-        pairs = Pairs(self._standings, self._rows, self._who, self._summary.scoring)
-        for done, row in enumerate(self._rows):
-            progress("pages", done, len(self._rows))
-            stem, gaps = f"players/{self._who[row.id].page}", self._gaps(row)
-            yield f"{stem}.html", self._player_page(row, gaps)
-            yield f"{stem}.js", pairs.script(row, self._records[row.id], gaps)
-        yield "pair.html", self._render("pair.html", players=[self._who[x.id] for x in self._rows])
-        if self._stages:
-            yield "stages.html", self._stages_page()
+        for done, row in enumerate(results.rows):
+            self._context.progress("pages", done, len(results.rows))
+            stem, gaps = f"players/{results.who[row.id].page}", results.gaps(row)
+            yield f"{stem}.html", self._player_page("player.html", "../", row, gaps=gaps)
+            yield f"{stem}.js", player_script(results, self._numbers, row, gaps)
+        players = [results.who[row.id] for row in results.rows]
+        yield "pair.html", self._render("pair.html", players=players)
+        if results.stages:
+            yield "stages.html", self._stages()
         if self._summary.earlier:
             yield "season.html", self._season()
         yield "index.html", self._index()
 
-    def alias_list(self) -> str:
-        return identities.alias_list(self._summary, self._who)
-
     def private_pages(self, site: str) -> Iterator[tuple[str, str]]:
         """What the public site, at that address, leaves out. Each is for its student alone."""
-        rows = {row.id: row for row in self._rows}
-        students = identities.students_of(self._summary)
+        rows = {row.id: row for row in self._results.rows}
+        students = students_of(self._summary)
         for id_, stem in file_stems(students).items():
-            entrant = students[id_].entrant or ""
-            if entrant in rows and entrant != self._summary.tallies[entrant].entrant.builtin:
-                troubles = self._troubles(rows[entrant], with_log=True)
-                page = self._render(
-                    "private.html", site, student=id_, row=rows[entrant], **troubles
-                )
-                yield f"{stem}.html", page
+            row = rows.get(students[id_].entrant or "")
+            if row and row.id != self._summary.tallies[row.id].entrant.builtin:
+                yield f"{stem}.html", self._player_page("private.html", site, row, student=id_)
 
     def _render(self, template: str, root: str = "", **values: Any) -> str:
         return self._templates.get_template(template).render(root=root, **values)
 
-    def _replays(self, studio: Studio, progress: Progress) -> Iterator[tuple[str, str]]:
-        """They come in any order, but the charts and warnings must not depend on that."""
-        assert self._camera
-        shots = {match: self._shot(match) for match in self._replayed}
-        seen: dict[str, Footage] = {}
-        for shot, footage in studio.footage(self._camera, shots.values()):
-            if shot.is_included:
-                yield shot.file, footage.script
-            seen[shot.result.id] = Footage("", footage.scores, footage.warnings, {})
-            progress("replays", len(seen), len(shots))
-        for match, shot in shots.items():
-            for warning in seen[match].warnings:
-                self._warn(warning)
-            for seat, scores in zip(shot.result.seats, seen[match].scores, strict=True):
-                record = self._records.get(seat.player)
+    def _replays(self, replayer: Replayer, kept: KeptReplays) -> Iterator[tuple[str, str]]:
+        """They come in any order, but the charts and the notes must not depend on that."""
+        tasks = {match: self._task(match) for match in self._replayed}
+        seen: dict[str, Replayed] = {}
+        with contextlib.closing(kept.replay(replayer, tasks.values(), self._context)) as found:
+            for task, replayed in found:
+                if task.is_included:
+                    yield task.file, replayed.script
+                seen[task.result.id] = replayed._replace(script="")
+                self._context.progress("replays", len(seen), len(tasks))
+        for match, task in tasks.items():
+            for error in seen[match].picture_errors:
+                self._context.notes.add(picture_failed(replayer.game, error))
+            for seat, scores in zip(task.result.seats, seen[match].scores, strict=True):
+                record = self._results.records.get(seat.player)
                 if record and len(record.curves) < _CURVES_SHOWN:
                     record.curves.append(Curve.of(match, seat, scores))
 
-    def _shot(self, match: str) -> Shot:
+    def _task(self, match: str) -> Task:
         terms, result = self._store.match(match)
-        who = {seat.player: self._who[seat.player] for seat in result.seats}
-        return Shot(terms, result, who, self._anonymous, match in self._included)
+        who = {seat.player: self._results.who[seat.player] for seat in result.seats}
+        return Task(terms, result, who, self._results.anonymous, self._replayed[match])
 
-    def _gaps(self, row: Standing) -> dict[str, Estimate]:
-        """Its lead over those who had the same deals, as in a gauntlet, but never met it."""
-        if not (self._same_deals and row.matches):
-            return {}
-        rows, scores = self._rows, self._summary.scores
-        place = [each.id for each in rows].index(row.id)
-        start = max(min(place - _MOST_COMPARED // 2, len(rows) - _MOST_COMPARED), 0)
-        others = [x.id for x in rows[start : start + _MOST_COMPARED] if x.matches and x is not row]
-        return {other: scores[row.id].minus(scores[other]) for other in others}
+    def _player_page(self, template: str, root: str, row: Standing, **values: Any) -> str:
+        record, who = self._results.records[row.id], self._results.who
+        usage = Usage.peak(each.usage for each in record.rows)
+        return self._render(
+            template,
+            root,
+            row=row,
+            player=PlayerView(self._store, self._summary.tallies[row.id]),
+            record=record,
+            meetings=sorted(record.meetings.items(), key=lambda each: who[each[0]].label),
+            usage=measures(usage, self._summary.league.terms.limits),
+            **values,
+        )
 
     def _index(self) -> str:
-        rows = [row for row in self._rows if row.matches]
+        results, setup = self._results, self._summary.league.terms.setup
+        rows = [row for row in results.rows if row.matches]
         kinds = Counter(fault.kind for row in rows for fault in row.faults)
         causes = [
             (kind, times, [row.id for row in rows if any(f.kind == kind for f in row.faults)])
             for kind, times in kinds.most_common()
         ]
-        grid = (self._have_met or self._same_deals) and 1 < len(rows) <= _MOST_IN_GRID
+        grid = (results.have_met or results.same_deals) and 1 < len(rows) <= _MOST_IN_GRID
+        rules = public_rules(self._replayer.game, setup) if self._replayer else {}
         return self._render(
             "index.html",
-            rows=self._rows,
             scale=self._scale(rows),
             causes=causes,
-            records=self._records,
-            shared=self._have_met,
-            same_deals=self._same_deals,
             grid=grid,
-            gaps={row.id: self._gaps(row) for row in self._rows if grid},
-            replays=[(match, self._tables[match]) for match in self._replayed[: self._cap]],
-            settings=self._settings(),
+            gaps={row.id: results.gaps(row) for row in results.rows if grid},
+            replays=[(match, results.matches[match]) for match in self._included],
+            rules={key: as_json(x).strip('"').replace("null", "none") for key, x in rules.items()},
+            guards=GUARDS,
         )
 
     def _scale(self, rows: list[Standing]) -> charts.Scale:
@@ -215,71 +150,57 @@ class Site:
         ends = [x for row in rows if row.score in scores for x in (row.low, row.high) if x]
         return charts.Scale.around([*scores, *charts.without_outliers(ends)], ticks=3)
 
-    def _stages_page(self) -> str:
-        # Without `seeding`, the seeds are the order of the class list.
-        is_secret = self._anonymous and not self._summary.league.schedule_keys.get("seeding")
-        return self._render("stages.html", seeds={} if is_secret else seeds_of(self._summary))
+    def _stages(self) -> str:
+        """Entrants are stored by their seeds. Without `seeding`, that is the class list's order."""
+        tallies = self._summary.tallies
+        field = (id_ for id_, x in tallies.items() if x.entrant.ranked and not x.left_out)
+        seeds = {id_: seed for seed, id_ in enumerate(field, 1)}
+        is_secret = self._results.anonymous and not self._summary.league.schedule_keys.get(
+            "seeding"
+        )
+        return self._render("stages.html", seeds={} if is_secret else seeds)
 
     def _season(self) -> str:
-        earlier = self._summary.earlier
-        everyone = careers(self._rows, earlier, self._who)
-        return self._render(
-            "season.html",
-            careers=everyone,
-            earlier=earlier,
-            last=max(rank or 1 for each in everyone for rank in each.ranks),
-            records=self._records,
-        )
+        """The present players in their order, and then those who have left."""
+        earlier, who = self._summary.earlier, self._results.who
+        now = {row.id: row for row in self._results.rows}
+        gone = {id_ for night in earlier for id_ in night.ranks}.difference(now)
+        runs = [*(night.ranks for night in earlier), {id_: row.rank for id_, row in now.items()}]
+        careers = [
+            (id_, [ranks.get(id_) for ranks in runs], now.get(id_))
+            for id_ in [*now, *sorted(gone, key=lambda id_: who[id_].label)]
+        ]
+        last = max(rank for ranks in runs for rank in ranks.values())
+        return self._render("season.html", careers=careers, earlier=earlier, last=last)
 
-    def _settings(self) -> dict[str, str]:
-        """Named one by one: the league's record also holds its seed."""
-        league, camera = self._summary.league, self._camera
-        setup, limits = league.terms.setup, league.terms.limits
-        rules = public_rules(camera.game, setup) if camera else {}
-        return {
-            "Rounds a match": f"{setup.rounds:,}",
-            f"Starting {league.unit}": amount(setup.chips),
-            "Seats": str(setup.seats),
-            "Schedule": league.schedule.replace("_", " "),
-            "Deals a table": f"{league.deals:,}",
-            "Rotation": league.rotation,
-            "An invalid move": "is substituted" if league.terms.substitute else "expels",
-            **({"A timeout": "is substituted"} if league.terms.on_timeout != "expel" else {}),
-            **({"An exception": "is substituted"} if league.terms.on_exception != "expel" else {}),
-            **{
-                key: as_json(value).strip('"').replace("null", "none")
-                for key, value in rules.items()
-            },
-            "CPU time a move": duration(limits.move),
-            "Time a match": duration(limits.match),
-            "Memory": size(limits.memory),
-            "Sandbox": league.sandbox.replace("_", " "),
-        }
 
-    def _player_page(self, row: Standing, gaps: dict[str, Estimate]) -> str:
-        record, league = self._records[row.id], self._summary.league
-        mistakes = self._store.mistakes(row.id) if league.coaching else ()
-        return self._render(
-            "player.html",
-            root="../",
-            row=row,
-            record=record,
-            scores=record.scores,
-            meetings=sorted(record.meetings.items(), key=lambda each: self._who[each[0]].label),
-            rounds=league.terms.setup.rounds,
-            usage=measures(Usage.peak(each.usage for each in record.rows), league.terms.limits),
-            mistakes=mistakes,
-            most_mistakes=MISTAKES_SHOWN,
-            cost_unit=league.cost_unit,
-            gaps=gaps,
-            **self._troubles(row, with_log=not self._anonymous),
-        )
+def _replayer(results: Results, context: Context) -> Replayer | None:
+    try:
+        return Replayer(results.summary.league.terms)
+    except ConfigError as error:
+        wording = "the report has no replays: {error}"
+        context.notes.add(Note.of("no_replays", wording, error=str(error)))
+        return None
 
-    def _troubles(self, row: Standing, with_log: bool) -> dict[str, Any]:
-        log = self._store.first_log(row.id) if with_log else None
-        groups = by_cause(self._summary.tallies[row.id].faults)
-        return {
-            "causes": [[*map(MatchFault.of, group)] for group in groups],
-            "slips": list(each_substitution(self._summary.tallies[row.id])),
-            "log": log and shorten(printable(log[1]), _LOG_SHOWN),
-        }
+
+def _templates(results: Results, numbers: Numbers, included: set[str]) -> jinja2.Environment:
+    templates, standings = environment(), results.view.standings
+    of_rows = (met, movement, place, places_gained, numbers.interval)
+    of_numbers = (numbers.gap, numbers.lead, numbers.score, numbers.standing, signed, tick)
+    templates.filters.update({each.__name__: each for each in (*of_rows, *of_numbers)})
+    templates.globals.update(
+        vars(results.view),
+        results=results,
+        who=results.who,
+        anonymous=results.anonymous,
+        league=results.summary.league,
+        included=included,
+        charts=charts,
+        points=standings.points,
+        unit=numbers.unit,
+        match_unit=numbers.match_unit,
+    )
+    # Each player's page lists its rivals, so the same cells come up again and again.
+    rival = vars(templates.get_template("parts.html").module)["rival"]
+    templates.globals["rival"] = functools.cache(rival)
+    return templates

@@ -7,65 +7,54 @@ number of pairs. Figures are worded here, so that they read as they do on the ot
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-from cutcard.league.scoring.scoring import Scoring
-from cutcard.league.scoring.standings import Standing, Standings
+from cutcard.league.scoring.standings import Standing
 from cutcard.league.scoring.statistics import Estimate
-from cutcard.publish.standings import interval, place, shows_raw
+from cutcard.publish.standings import StandingsView, place
 
-from .identities import Identity
-from .players import Record
-from .wording import Numbers, minus
+from .numbers import Numbers, signed
+from .results import Results
 
 
-class Pairs:
-    def __init__(
-        self,
-        standings: Standings,
-        rows: Sequence[Standing],
-        who: Mapping[str, Identity],
-        scoring: Scoring,
-    ) -> None:
-        self._standings, self._who = standings, who
-        self._numbers = Numbers(standings, scoring)
-        self._order = {row.id: number for number, row in enumerate(rows)}
+def player_script(
+    results: Results, numbers: Numbers, row: Standing, gaps: Mapping[str, Estimate]
+) -> str:
+    """Other players go by their places in the standings' order."""
+    who, record, order = results.who[row.id], results.records[row.id], results.order
+    has_ties = row.low is not None and not (results.summary.contest or row.left_out)
+    met = {order[id_]: each for id_, each in record.meetings.items() if id_ in order}
+    player = {
+        "page": who.page,
+        "label": who.label,
+        "order": order[row.id],
+        "group": row.group,
+        "figures": _figures(results.view, numbers, row),
+        "tied": sorted(order[id_] for id_ in row.tied_with) if has_ties else None,
+        "met": {n: [x.matches, x.ahead, x.behind] for n, x in sorted(met.items())},
+        "gaps": {order[id_]: numbers.gap(each.mean) for id_, each in gaps.items()},
+        "matches": [
+            [seat.match, seat.seat, numbers.score(score), bool(seat.fault)]
+            for seat, score in zip(record.rows, record.scores, strict=True)
+        ],
+    }
+    return f"addPlayer({json.dumps(player, separators=(',', ':'))});\n"
 
-    def script(self, row: Standing, record: Record, gaps: Mapping[str, Estimate]) -> str:
-        """Other players go by their places in the standings' order."""
-        who, order, numbers = self._who[row.id], self._order, self._numbers
-        has_ties = row.low is not None and not (self._standings.contest or row.left_out)
-        met = {order[id_]: each for id_, each in record.meetings.items() if id_ in order}
-        player = {
-            "page": who.page,
-            "label": who.label,
-            "order": order[row.id],
-            "group": row.group,
-            "figures": self._figures(row),
-            "tied": sorted(order[id_] for id_ in row.tied_with) if has_ties else None,
-            "met": {n: [x.matches, x.ahead, x.behind] for n, x in sorted(met.items())},
-            "gaps": {order[id_]: numbers.gap(each.mean) for id_, each in gaps.items()},
-            "matches": [
-                [seat.match, seat.seat, numbers.score(score), bool(seat.fault)]
-                for seat, score in zip(record.rows, record.scores, strict=True)
-            ],
-        }
-        return f"addPlayer({json.dumps(player, separators=(',', ':'))});\n"
 
-    def _figures(self, row: Standing) -> list[tuple[str, str]]:
-        """The same headings for every player."""
-        standings, numbers = self._standings, self._numbers
-        figures = {
-            "Rank": "left out" if row.left_out else place(row),
-            f"Score, in {numbers.unit}": numbers.standing(row.score) if row.matches else "none",
-        }
-        if not (standings.contest and standings.contest.points):
-            figures["95% interval"] = minus(interval(row, standings.scored_by)) or "too few deals"
-        if shows_raw(standings):
-            figures[f"Raw {standings.points} a match"] = numbers.signed(row.raw)
-        if standings.meetings:
-            figures["Won, drawn, lost"] = f"{row.wins}\u2013{row.draws}\u2013{row.losses}"
-        if standings.season:
-            figures["Nights"] = str(row.nights)
-        figures |= {"Matches": f"{row.matches:,}", "Expelled": f"{row.expelled:,}"}
-        return list(figures.items())
+def _figures(view: StandingsView, numbers: Numbers, row: Standing) -> list[tuple[str, str]]:
+    """The same headings for every player."""
+    standings = view.standings
+    figures = {
+        "Rank": "left out" if row.left_out else place(row),
+        f"Score, in {numbers.unit}": numbers.standing(row.score) if row.matches else "none",
+    }
+    if not view.is_swiss:
+        figures["95% interval"] = numbers.interval(row) or "too few deals"
+    if view.shows_raw:
+        figures[f"Raw {standings.points} a match"] = signed(row.raw)
+    if standings.meetings:
+        figures["Won, drawn, lost"] = f"{row.wins}\u2013{row.draws}\u2013{row.losses}"
+    if standings.season:
+        figures["Nights"] = str(row.nights)
+    figures |= {"Matches": f"{row.matches:,}", "Expelled": f"{row.expelled:,}"}
+    return list(figures.items())

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from cutcard.league.scoring.scoring import Scoring
-from cutcard.league.scoring.standings import Standings
+from cutcard.league.scoring.standings import Standing, Standings
 from cutcard.league.scoring.wins import Wins
+from cutcard.publish.standings import interval
 
 
 class Numbers:
@@ -17,20 +18,27 @@ class Numbers:
         self.match_unit = _unit(self._of_a_match, standings.points)
 
     def standing(self, score: float) -> str:
-        return minus(self._shown.show(score, sign=self._shown.bounds[0] < 0))
+        return _minus(self._shown.show(score, sign=self._shown.bounds[0] < 0))
 
     def gap(self, between_standings: float) -> str:
-        return minus(self._scoring.show(between_standings, sign=True))
+        return _minus(self._scoring.show(between_standings, sign=True))
 
     def score(self, of_a_match: float) -> str:
-        return minus(self._of_a_match.show(of_a_match, sign=self._of_a_match.bounds[0] < 0))
+        return _minus(self._of_a_match.show(of_a_match, sign=self._of_a_match.bounds[0] < 0))
 
     def lead(self, in_a_match: float) -> str:
-        return minus(self._of_a_match.show(in_a_match, sign=True))
+        return _minus(self._of_a_match.show(in_a_match, sign=True))
 
-    @staticmethod
-    def signed(raw: float) -> str:
-        return minus(f"{raw:+z,.2f}")
+    def interval(self, row: Standing) -> str:
+        return _minus(interval(row, self._shown))
+
+
+def signed(raw: float) -> str:
+    return _minus(f"{raw:+z,.2f}")
+
+
+def tick(value: float) -> str:
+    return _minus(f"{value:z,.10g}")
 
 
 def _unit(scoring: Scoring, points: str) -> str:
@@ -38,5 +46,5 @@ def _unit(scoring: Scoring, points: str) -> str:
     return ("luck-adjusted " if scoring.needs_luck else "") + scoring.unit(points)
 
 
-def minus(number: str) -> str:
+def _minus(number: str) -> str:
     return number.replace("-", "\u2212")
