@@ -12,8 +12,9 @@ from cutcard.core.notes import Note
 from cutcard.core.text import count, listing, printable
 from cutcard.course.roster import Roster, Student
 from cutcard.course.sheets import Sheet
+from cutcard.league.settings.keys import key
 from cutcard.league.settings.league_file import CriterionKeys
-from cutcard.league.settings.section import Text, key, later
+from cutcard.league.settings.values import Text
 
 from .criterion import Evidence, Mark, RubricTest
 from .options import Options
@@ -53,7 +54,7 @@ class Manual(RubricTest):
     uses_scores = False
 
     class Keys(CriterionKeys):
-        sheet: Text = later("The sheet of marks", alias="from")
+        sheet: Text = key("The sheet of marks", ..., alias="from")
         columns: list[Text] = key("The titles of the columns whose mean is the mark", ...)
         comments: list[Text] = key("The titles of the columns that go into feedback", [])
         round_to: float | None = key(
@@ -63,8 +64,7 @@ class Manual(RubricTest):
         )
 
     def read(self, options: Options) -> ManualSheet:
-        keys = options.read(Manual.Keys)
-        path = options.path("from")
+        keys, path = options.keys, options.path("from")
         return ManualSheet(path, keys.columns, keys.comments, options.points, keys.round_to)
 
     def prepare(self, settings: ManualSheet, ids: Collection[str]) -> ManualSheet:
