@@ -9,7 +9,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from cutcard.core.notes import Note
-from cutcard.core.text import count, listing, printable
+from cutcard.core.text import printable
 from cutcard.course.roster import Roster, Student
 from cutcard.course.sheets import Sheet
 from cutcard.league.settings.keys import key
@@ -105,23 +105,33 @@ class Manual(RubricTest):
         rows = [given[name] for name in heard if name in given and name in evidence.names]
         comment = "\n".join(dict.fromkeys(text for row in rows for text in row.comments))
         if not source:
-            flag = f"{file} has no mark"
-            if differ:
-                flag += f" for this member, and different ones for {listing(marked)}"
-            elif settings.strays:
-                flag += f"; its rows for {listing(settings.strays)} match no submission"
+            flag = _why_unmarked(settings, marked).text
             return Mark(0, "not yet marked", flag=flag, pending=True, comment=comment)
 
-        own, flags = given[source[0]], []
+        own, notes = given[source[0]], []
         if lacking := len(settings.columns) - len(own.marks):
-            flags.append(f"{file} lacks {count(lacking, 'mark')}")
+            wording = "{file} lacks {number:count mark}"
+            notes.append(Note.of("marks_lacking", wording, file=file, number=lacking))
         if differ:
-            flags.append(f"{file} gives this team's members different marks; this is {source[0]}'s")
+            wording = "{file} gives this team's members different marks; this is {id}'s"
+            notes.append(Note.of("members_marked_apart", wording, file=file, id=source[0]))
         elif evidence.names.index(source[0]) > _place_of_id(evidence):
-            flags.append(f"{file} has no mark for it or its team; this is {source[0]}'s")
+            wording = "{file} has no mark for it or its team; this is {id}'s"
+            notes.append(Note.of("team_mates_mark", wording, file=file, id=source[0]))
         share = _rounded(own.mean, settings) / (settings.points or 1)
-        reason = "marked by the teaching staff"
-        return Mark(share, reason, flag="; ".join(flags) or None, comment=comment)
+        flag = "; ".join(note.text for note in notes)
+        return Mark(share, "marked by the teaching staff", flag=flag or None, comment=comment)
+
+
+def _why_unmarked(settings: ManualSheet, marked_mates: list[str]) -> Note:
+    file = settings.path.name
+    if marked_mates:
+        wording = "{file} has no mark for this member, and different ones for {ids}"
+        return Note.of("team_mates_differ", wording, file=file, ids=marked_mates)
+    if settings.strays:
+        wording = "{file} has no mark; its rows for {ids} match no submission"
+        return Note.of("mark_may_be_astray", wording, file=file, ids=settings.strays)
+    return Note.of("no_manual_mark", "{file} has no mark", file=file)
 
 
 def _place_of_id(evidence: Evidence) -> int:
