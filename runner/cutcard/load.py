@@ -4,18 +4,15 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from cutcard.core import Game
-from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Note
 from cutcard.core.text import one_line
 from cutcard.grading.assignment import Assignment
 from cutcard.grading.rubric.rubric import check_rubric, pytest_files, read_rubric
-from cutcard.league.enrolment import enrol
-from cutcard.league.league import FROM_ROSTER
 from cutcard.league.schedules.built_in import schedules_in
 from cutcard.league.schedules.schedule import Schedule
 from cutcard.league.scoring.built_in import scorings_in
@@ -30,7 +27,7 @@ from cutcard.league.settings.parts import choose_part, owners_of_keys
 from cutcard.league.settings.players import read_contestants, read_others, read_seats
 from cutcard.league.settings.terms import check_preload, read_game, read_plugins, read_terms
 from cutcard.league.settings.values import path_from
-from cutcard.league.submissions import with_submissions
+from cutcard.league.submissions import with_class
 from cutcard.plugins import Registry
 from cutcard.programs.game_files import handout_of
 
@@ -39,19 +36,12 @@ FileName = str | os.PathLike[str]
 
 def load_league(path: FileName) -> Assignment:
     """Read and check a league file. Raises ConfigError with all of its problems."""
-    league = with_submissions(_read(read_file(Path(path)), Path(path).absolute()), None)
-    try:
-        return enrol(league, league.roster)
-    except ConfigError as error:
-        if league.teams_from:
-            raise
-        return replace(league, warnings=(*league.warnings, str(error)))  # only marks need it
+    return load_class(path, None)
 
 
 def load_class(path: FileName, gradebook: Path | None) -> Assignment:
     """Load a league for grading. A gradebook serves as the roster if the file names none."""
-    league = with_submissions(_read(read_file(Path(path)), Path(path).absolute()), gradebook)
-    return enrol(league, league.roster or gradebook, gradebook)
+    return with_class(_read(read_file(Path(path)), Path(path).absolute()), gradebook)
 
 
 def load_terms(path: FileName, changes: dict[str, Any] | None = None) -> Assignment:
@@ -99,10 +89,9 @@ def _read(root: Node, file: Path | None, with_players: bool = True) -> Assignmen
         raise problems.error()
 
     cautions = (
-        Note.of("warning", "{text}", text=x) for x in game.cautions(terms.setup, scoring.name)
+        Note.of("game_caution", "{text}", text=x) for x in game.cautions(terms.setup, scoring.name)
     )
     problems.notes.add(*doubtful_rules(terms, game), *cautions)
-    roster, sheet = (path_from(x, folder) if x else None for x in (keys.roster, keys.teams))
     return Assignment(
         name=one_line(keys.name or (file.stem if file else "")),
         file=file,
@@ -117,8 +106,7 @@ def _read(root: Node, file: Path | None, with_players: bool = True) -> Assignmen
         scoring=scoring,
         rubric=rubric,
         hidden_tests=tuple(hidden_tests),
-        roster=roster,
-        teams_from=FROM_ROSTER if keys.teams == FROM_ROSTER else sheet,
+        notes=tuple(problems.notes),
         warnings=tuple(note.text for note in problems.notes),
         zip_password=keys.zip_password,
         rotation=keys.rotation,

@@ -97,7 +97,10 @@ def test_ids_and_seeds_stay_as_typed(load):
 def test_keys_of_another_schedule_are_ignored_with_a_warning(load):
     league = load(CLEAN + "opponents: [builtin:basic]\ntables_each: 3")
     assert meaning(league) == meaning(load(CLEAN)) and not league.others
-    assert ["has no effect" in warning for warning in league.warnings] == [True, True]
+    assert [(note.code, note.facts.get("key")) for note in league.notes] == [
+        ("idle_opponents", None),
+        ("idle_key", "tables_each"),
+    ]
 
 
 def test_anchors_and_merges_work(load):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cutcard.core import Game
+from cutcard.core.notes import Note
 from cutcard.course.class_list import ClassList, Member
 from cutcard.match.spec import Terms
 from cutcard.plugins import Registry
@@ -19,7 +20,6 @@ from .scoring.scoring import Scoring
 from .settings.league_file import LeagueKeys, PracticeKeys, SandboxMode
 from .settings.league_file import Rotation as Rotation
 
-FROM_ROSTER = "roster"
 SAMPLE_SEED = "a sample; leave it out for real marks"
 
 
@@ -46,11 +46,10 @@ class League:
     seed: str | None  # None to draw one, and keep it with the results
     sandbox: SandboxMode | None  # None where the file leaves it to the command
 
-    roster: Path | None
-    teams_from: Path | str | None  # a sheet, or FROM_ROSTER
     class_list: ClassList[Member] = field(default_factory=ClassList)
     teams: Mapping[str, str] = field(default_factory=dict)  # each student's
     enrolled: tuple[Enrolled, ...] = ()
+    notes: tuple[Note, ...] = ()
     warnings: tuple[str, ...] = ()
     debugging: bool = False
 

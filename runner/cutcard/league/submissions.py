@@ -1,24 +1,24 @@
-"""Open the download, and lay the league file's `contestants` over it."""
+"""Give a league its class: open the download, and lay the file's `contestants` over it."""
 
 from __future__ import annotations
 
-import math
 from dataclasses import replace
-from datetime import timedelta
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from cutcard.core.errors import ConfigError
-from cutcard.core.notes import Note
 from cutcard.core.text import listing
-from cutcard.course.platforms.downloads import read_download
+from cutcard.course.enrolment import FROM_ROSTER, ClassFiles, read_class
+from cutcard.course.platforms.downloads import split_download
 from cutcard.course.platforms.uploads import GROUP
-from cutcard.programs.entry import Entry
+from cutcard.course.work import Work
 from cutcard.programs.intake.files import Unreadable
+from cutcard.programs.reading import Reader
+from cutcard.store.records import Enrolled
 
 from .league import League
 from .settings.entries import NO_PATH, PlayerFinder, as_listed
-from .settings.league_file import PlayerKeys
+from .settings.league_file import LeagueKeys, PlayerKeys
 from .settings.players import NEEDS_SUBMISSION, adds_to_download, read_seats
 from .settings.terms import check_setup
 from .settings.values import path_from
@@ -26,50 +26,73 @@ from .settings.values import path_from
 L = TypeVar("L", bound=League)
 
 
-def with_submissions(league: L, gradebook: Path | None) -> L:
-    keys, problems = league.keys, league.keys.node.problems
-    folder = league.file.parent if league.file else Path()
-    submitted = _open_download(league, folder, gradebook) if keys.submissions else {}
-    finder, listed = PlayerFinder(folder, league.game), []
-    for item in keys.contestants:
-        if adds_to_download(item, keys):
-            found = [as_listed(old, item)] if (old := _take(submitted, item)) else []
-        else:
-            found = finder.find(item)
-            if item.replaces and (old := _take(submitted, item)):
-                kept = ("student", "late", "submitted", "origins", "team")
-                found = [replace(x, id=old.id, **{k: getattr(old, k) for k in kept}) for x in found]
-        listed += [(item, replace(each, **_facts(item))) for each in found]
-    for item, entry in listed:
-        if entry.id in submitted:
-            advice = "add `replaces: true` to use this one"
-            item.node.complain(f"the id {entry.id} is in `submissions` too; {advice}")
+def with_class(league: L, gradebook: Path | None) -> L:
+    assert league.file
+    keys, folder, game = league.keys, league.file.parent, league.game
+    roster, teams = (path_from(x, folder) if x else None for x in (keys.roster, keys.teams))
+    files = ClassFiles(
+        league.file, roster, keys.teams if keys.teams == FROM_ROSTER else teams, gradebook
+    )
+    download = _open_download(league, league.file, files) if keys.submissions else []
+    work = _with_listed(download, keys, PlayerFinder(folder, game))
+
     references = [each for each in league.contestants if not each.ranked]
-    contestants = (*(entry for _, entry in listed), *submitted.values(), *references)
-    seats = read_seats(keys, league.game, league.schedule, league.others, len(contestants))
-    if seats != league.terms.setup.seats:
-        setup = replace(league.terms.setup, seats=seats)
-        check_setup(keys, league.game, setup)
-        league = replace(league, terms=replace(league.terms, setup=setup))
+    seats = read_seats(keys, game, league.schedule, league.others, len(work) + len(references))
+    setup, problems = replace(league.terms.setup, seats=seats), keys.node.problems
+    if setup != league.terms.setup:
+        check_setup(keys, game, setup)
     if problems.found:
         raise problems.error()
-    return replace(league, contestants=contestants, warnings=tuple(x.text for x in problems.notes))
+
+    reader = Reader(game, league.registry.runtimes().values(), league.for_others, keys.zip_password)
+    found = read_class(work, files, reader)
+    notes = (*problems.notes, *found.notes)
+    on_roster = found.enrolled if found.roster else []
+    return replace(
+        league,
+        terms=replace(league.terms, setup=setup),
+        class_list=found,
+        contestants=(*found.entries, *references),
+        teams={each.id: each.team for each in found.everyone if each.team},
+        enrolled=tuple(Enrolled(x.id, x.name, x.work.id if x.work else None) for x in on_roster),
+        notes=notes,
+        warnings=tuple(note.text for note in notes),
+    )
 
 
-def _open_download(league: League, folder: Path, gradebook: Path | None) -> dict[str, Entry]:
-    node, path = league.keys.node["submissions"], path_from(league.keys.submissions or "", folder)
-    own_files = [league.file, league.results_folder.parent] if league.file else []
-    sheets = [x for x in (league.roster, league.teams_from, gradebook) if isinstance(x, Path)]
+def _open_download(league: League, file: Path, files: ClassFiles) -> list[Work]:
+    keys, own_files = league.keys, [file, league.results_folder.parent]
+    path = path_from(keys.submissions or "", file.parent)
     try:
-        entries, remarks = read_download(path, league.zip_password, own_files, sheets)
+        work, notes = split_download(path, keys.zip_password, own_files, files.sheets)
     except (ConfigError, Unreadable, OSError) as error:
-        node.complain(str(error))
-        raise node.problems.error() from None
-    node.problems.notes.add(*(Note.of("warning", "{text}", text=each) for each in remarks))
-    return {entry.id: entry for entry in entries}
+        keys.node["submissions"].complain(str(error))
+        raise keys.node.problems.error() from None
+    keys.node.problems.notes.add(*notes)
+    return work
 
 
-def _take(submitted: dict[str, Entry], item: PlayerKeys) -> Entry | None:
+def _with_listed(download: list[Work], keys: LeagueKeys, finder: PlayerFinder) -> list[Work]:
+    """The `contestants` in their order, and then the submissions that none of them is about."""
+    submitted = {each.id: each for each in download}
+    listed: list[tuple[PlayerKeys, Work]] = []
+    for item in keys.contestants:
+        if adds_to_download(item, keys):
+            if old := _take(submitted, item):
+                listed.append((item, replace(old, entry=as_listed(old.entry, item))))
+        elif item.replaces and (old := _take(submitted, item)):
+            listed += [(item, old.replaced_by(x).with_id(old.id)) for x in finder.find(item)]
+        else:
+            listed += [(item, Work(entry)) for entry in finder.find(item)]
+    for item, work in listed:
+        if work.id in submitted:
+            advice = "add `replaces: true` to use this one"
+            item.node.complain(f"the id {work.id} is in `submissions` too; {advice}")
+    amended = [work.amended(x.belongs_to, x.chosen, x.late, x.days_late) for x, work in listed]
+    return [*amended, *submitted.values()]
+
+
+def _take(submitted: dict[str, Work], item: PlayerKeys) -> Work | None:
     """Take out the submission that the item is about."""
     # A group's has the prefix only once the roster has shown it to be one.
     for id_ in (item.id, item.id.removeprefix(GROUP)) if item.id else ():
@@ -83,13 +106,3 @@ def _take(submitted: dict[str, Entry], item: PlayerKeys) -> Entry | None:
             f"{listing(submitted, 5)} (a team's has that of the member who handed it in)"
         )
     return None
-
-
-def _facts(keys: PlayerKeys) -> dict[str, Any]:
-    """What the teacher knows better than the download."""
-    facts: dict[str, Any] = {"chosen": keys.chosen, "belongs_to": keys.belongs_to}
-    if (days := keys.days_late) is not None:
-        facts |= {"late": days > 0, "late_by": timedelta(days=math.ceil(days))}
-    elif keys.late is not None:
-        facts["late"] = keys.late
-    return facts

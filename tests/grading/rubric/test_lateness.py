@@ -6,7 +6,7 @@ import pytest
 
 from cutcard import ConfigError, load_league
 from cutcard.course.times import read_time
-from cutcard.programs.entry import Entry
+from cutcard.course.work import Arrival
 from helpers import league_file, player
 
 
@@ -21,7 +21,7 @@ def policy(folder, **grading):
 
 
 def at(text):
-    return Entry("s", submitted=datetime.fromisoformat(text))
+    return Arrival(submitted=datetime.fromisoformat(text))
 
 
 @pytest.mark.parametrize(
@@ -142,27 +142,27 @@ def test_days_end_at_the_same_local_time_after_the_clocks_change(tmp_path, deadl
 def test_days_go_by_the_calendar_and_hours_by_the_time_that_passes(tmp_path, allowance, last):
     late = policy(tmp_path, due="2026-03-07 23:59", **NEW_YORK | DAILY | allowance)
     times = [datetime.fromisoformat(last) + timedelta(minutes=n) for n in (0, 1)]
-    assert [late.judge(Entry("s", submitted=t), late.extensions.values()).days for t in times] == [
+    assert [late.judge(Arrival(submitted=t), late.extensions.values()).days for t in times] == [
         0,
         1,
     ]
 
 
 @pytest.mark.parametrize(
-    ("grading", "submitted", "words"),
+    ("grading", "submitted", "code"),
     [
-        ({"due": "2026-10-31 20:00 -04:00"}, "2026-11-02 00:30Z", "give `timezone`"),
+        ({"due": "2026-10-31 20:00 -04:00"}, "2026-11-02 00:30Z", "clocks_may_have_changed"),
         ({"due": "2026-10-31 20:00 -04:00"}, "2026-11-02 03:30Z", None),
         ({"due": "2026-10-31 20:00 +08:00"}, "2026-11-01 12:30Z", None),
-        ({"due": "2026-11-01 01:30 -04:00"} | NEW_YORK, "2026-11-01 01:10", "is ambiguous"),
+        ({"due": "2026-11-01 01:30 -04:00"} | NEW_YORK, "2026-11-01 01:10", "time_ambiguous"),
         ({"due": "2026-10-31 20:00"} | NEW_YORK, "2026-11-01 01:10", None),
     ],
 )
 def test_a_penalty_that_a_change_of_the_clocks_leaves_open_is_flagged(
-    tmp_path, grading, submitted, words
+    tmp_path, grading, submitted, code
 ):
     doubts = list(policy(tmp_path, **DAILY | grading).doubts(at(submitted), ()))
-    assert [words in each for each in doubts] == [True] * bool(words)
+    assert [each.code for each in doubts] == ([code] if code else [])
 
 
 @pytest.mark.parametrize(

@@ -154,4 +154,6 @@ def test_a_role_that_a_student_would_never_have_is_refused(tmp_path):
 
 def test_steps_that_stop_short_of_the_points_are_a_warning(tmp_path):
     league = league_with(tmp_path, [f"name: Fox, {WINS}, steps: {{70%: 15}}"])
-    assert league.warnings == ("Fox: its top step gives 15 of its 25 points",)
+    [note] = league.notes
+    assert (note.code, note.facts) == ("short_steps", {"criterion": "Fox", "top": 15, "points": 25})
+    assert note.text == "Fox: its top step gives 15 of its 25 points"

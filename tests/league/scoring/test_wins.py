@@ -128,7 +128,7 @@ def test_groups_that_never_met_are_ranked_apart(tmp_path, scoring):
 def test_blackjack_is_warned_and_one_seat_is_refused(tmp_path):
     players = ["builtin:basic", "builtin:drone"]
     league = load_league(league_file(tmp_path, contestants=players, scoring="rating"))
-    assert "wins most matches by a chip" in league.warnings[0]
+    assert "wins most matches by a chip" in league.notes[0].text
     with pytest.raises(ConfigError, match="nobody to beat"):
         load_league(league_file(tmp_path, contestants=players, scoring="wins", seats=1))
 

@@ -10,6 +10,7 @@ from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
 from cutcard.core.errors import ConfigError
+from cutcard.core.notes import Note
 from cutcard.core.text import count
 from cutcard.course.times import days_in, read_deadline, read_span, readings_of, zone_names
 from cutcard.course.work import Arrival
@@ -60,22 +61,24 @@ class LatePolicy:
             arrival.late is not None or arrival.late_by is not None or bool(self._time_of(arrival))
         )
 
-    def doubts(self, arrival: Arrival, extensions: Collection[timedelta]) -> Iterator[str]:
+    def doubts(self, arrival: Arrival, extensions: Collection[timedelta]) -> Iterator[Note]:
         """Warnings for when a change of the clocks could alter the penalty."""
         due, when = self.due, arrival.submitted
         if not (self._time_of(arrival) and self.share and due and when):
             return
         share = self.judge(arrival, extensions).share
         if self.judge(replace(arrival, submitted=when.replace(fold=1)), extensions).share != share:
-            yield (
-                f"its time, {when:%Y-%m-%d %H:%M}, is ambiguous because the clocks changed, and "
+            wording = (
+                "its time, {time}, is ambiguous because the clocks changed, and "
                 "the penalty depends on it; give `days_late`"
             )
+            yield Note.of("time_ambiguous", wording, time=f"{when:%Y-%m-%d %H:%M}")
         # A time without a zone is on the course's clocks already.
         if when.tzinfo and isinstance(due.tzinfo, timezone) and due.utcoffset() and when > due:
             zoned = (replace(self, due=due.astimezone(zone)) for zone in _zones_like(due))
             if any(policy.judge(arrival, extensions).share != share for policy in zoned):
-                yield "its penalty is wrong if your clocks changed after `due`; give `timezone`"
+                wording = "its penalty is wrong if your clocks changed after `due`; give `timezone`"
+                yield Note.of("clocks_may_have_changed", wording)
 
     def _time_of(self, arrival: Arrival) -> datetime | None:
         """When it was handed in, in UTC, if that is what decides."""

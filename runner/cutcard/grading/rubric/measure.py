@@ -23,7 +23,7 @@ class Counted:
 
     def under(self, scoring: Scoring) -> Scoring:
         """The key under which a summary holds these readings for that scoring."""
-        return _Measure(scoring, self)
+        return _Measure(scoring, self, scoring.needs_luck)
 
     @property
     def words(self) -> str:
@@ -34,21 +34,19 @@ class Counted:
         return text + (" in its median match" if self.median else "")
 
 
+@dataclass(frozen=True)
 class _Measure(Scoring):
-    """A `Counted` posing as a scoring, so that the single pass over the store computes it too."""
+    """A scoring with only some matches counted, which the one pass over the store computes too."""
 
-    name = "measure"
-
-    def __init__(self, scoring: Scoring, counted: Counted) -> None:
-        self.keys = (scoring, counted)
-        self.needs_luck = scoring.needs_luck
-        self._scoring, self._counted = scoring, counted
+    scoring: Scoring
+    counted: Counted
+    needs_luck: bool
 
     def can_read(self, match: Match) -> bool:
-        return self._scoring.can_read(match)
+        return self.scoring.can_read(match)
 
     def ledger(self) -> Ledger:
-        return _Readings(self._scoring, self._counted)
+        return _Readings(self.scoring, self.counted)
 
 
 class _Readings(Ledger):
@@ -60,7 +58,7 @@ class _Readings(Ledger):
     def add(self, match: Match) -> None:
         # A match in which the player was expelled counts like any other, at its forfeit.
         # Otherwise it could crash to be rid of a bad one.
-        for seat, value in self._means.results(match):
+        for seat, value in self._scoring.results(match):
             if not self._counted.seats or seat.seat in self._counted.seats:
                 self._means.count(seat, value)
                 self._results[seat.player].append(Result(value, seat.sample, seat.fault))

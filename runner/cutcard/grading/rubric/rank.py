@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from cutcard.core.errors import ConfigError
+from cutcard.core.notes import Note
 from cutcard.league.scoring.standings import Standing, final_standings
 from cutcard.league.settings.keys import key
 from cutcard.league.settings.league_file import Count, CriterionKeys
@@ -20,6 +21,17 @@ from .interval import Interval, in_proportion
 from .options import Options
 from .readings import Range
 from .steps import RANKS, StepKeys, Steps, read_steps
+
+_UNRANKED = Note.of("rank_missing", "it is not in those standings")
+_OTHER_FILES = Note.of(
+    "rank_of_other_files", "its rank is that of other files than it has handed in here"
+)
+_ALWAYS_EXPELLED = Note.of(
+    "rank_though_expelled", "it has points for its rank, but was expelled from every match"
+)
+_MISSED_STARTS = Note.of(
+    "rank_though_not_started", "it has points for its rank, but did not start in every match"
+)
 
 
 @dataclass(frozen=True)
@@ -74,22 +86,21 @@ class Rank(RubricTest):
             names = [each.casefold() for each in (evidence.id, *evidence.names)]
             row = next(filter(None, map(settings.rows.get, names)), None)
         if row is None:
-            return Mark(0, "it did not take part", flag="it is not in those standings")
-        content, flag = evidence.tally.entrant.content, None
-        if settings.contents.get(row.id, content) != content:
-            flag = "its rank is that of other files than it has handed in here"
+            return Mark(0, "it did not take part", flag=_UNRANKED.text)
+        content = evidence.tally.entrant.content
+        flag = _OTHER_FILES if settings.contents.get(row.id, content) != content else None
         # Those who go out first share a rank, which an empty file would get too.
         failures = sum(fault.at_start for fault in row.faults)
         never_here = settings.rows is None and evidence.tally.never_started
-        if row.left_out or never_here or failures == row.matches > 0:
-            return Mark(0, "it did not start in any match", flag=flag)
         mark = _by_rank(row.rank, settings.scale)
+        if row.left_out or never_here or failures == row.matches > 0:
+            mark = Mark(0, "it did not start in any match")
         # A bye, or a rival that crashed sooner, can lift a player that never made a move.
-        if mark.share and row.expelled == row.matches > 0:
-            flag = flag or "it has points for its rank, but was expelled from every match"
+        elif mark.share and row.expelled == row.matches > 0:
+            flag = flag or _ALWAYS_EXPELLED
         elif mark.share and failures:
-            flag = flag or "it has points for its rank, but did not start in every match"
-        return replace(mark, flag=flag)
+            flag = flag or _MISSED_STARTS
+        return replace(mark, flag=flag.text if flag else None)
 
     def interval(self, settings: _Settings, evidence: Evidence) -> Interval | None:
         """The rank could be that of anyone it is tied with. A rank from another league is fixed."""

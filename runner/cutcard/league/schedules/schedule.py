@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import pydantic
 
-from cutcard.core.text import listing
+from cutcard.core.notes import Note
 from cutcard.league.settings.parts import Part
 from cutcard.league.settings.values import Text
 from cutcard.store.contest import Contest
@@ -45,17 +45,17 @@ class Seeded:
     def field(self, ids: Sequence[str], ranks: Mapping[str, int]) -> tuple[list[str], list[str]]:
         """Those who take part, best first, and any warnings. `ranks` are from `seeding`."""
         order = sorted(ids, key=lambda id_: ranks.get(id_, len(ranks) + 1))
-        field, warnings = order[: self.top], []
+        field, notes = order[: self.top], []
         if ranks and (unknown := [id_ for id_ in order if id_ not in ranks]):
-            warnings.append(f"`seeding` does not rank {listing(unknown)}, who are seeded last")
+            wording = "`seeding` does not rank {ids}, who are seeded last"
+            notes.append(Note.of("unseeded", wording, ids=unknown))
         if absent := [id_ for id_ in list(ranks)[: self.top] if id_ not in ids]:
-            warnings.append(f"`seeding` ranks {listing(absent)}, who are not contestants here")
+            wording = "`seeding` ranks {ids}, who are not contestants here"
+            notes.append(Note.of("seeds_absent", wording, ids=absent))
         if level := [x for x in order[len(field) :] if ranks.get(x, 0) == ranks.get(field[-1])]:
-            last_in = f"rank {ranks[field[-1]]}"
-            warnings.append(
-                f"`top` leaves out {listing(level)}, who share {last_in} but are listed later"
-            )
-        return field, warnings
+            wording = "`top` leaves out {ids}, who share rank {rank} but are listed later"
+            notes.append(Note.of("top_splits_a_tie", wording, ids=level, rank=ranks[field[-1]]))
+        return field, [note.text for note in notes]
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,8 @@ class Schedule(Part):
     def cautions(self) -> Iterator[str]:
         """Warnings for a teacher who gives marks under this schedule."""
         if not self.same_deals:
-            yield (
-                f"under `schedule: {self.name}` classmates affect each other's marks, "
+            wording = (
+                "under `schedule: {schedule}` classmates affect each other's marks, "
                 "and a regrade can move them; use `schedule: gauntlet`"
             )
+            yield Note.of("classmates_affect_marks", wording, schedule=self.name).text

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from cutcard.core import Game
-from cutcard.match.hosted.game import HostedGame
+from cutcard.match.kinds import kind_of
 
 from .scoring import Match, Scoring
 
@@ -27,9 +27,7 @@ class LuckAdjusted(Scoring):
         return f"the mean of {points} a match, less luck"
 
     def objection(self, game: Game, seats: int) -> str | None:
-        if isinstance(game, HostedGame):
-            return f"{game.name} is hosted, so cutcard cannot see what its engine leaves to luck"
-        return None if game.measures_luck else f"{game.name} does not measure luck"
+        return kind_of(game).why_no_luck()
 
     def values(self, match: Match) -> Iterable[float]:
         return [seat.score - (seat.luck or 0.0) for seat in match]

@@ -46,6 +46,13 @@ class Scoring(Part):
         """What the match is worth to each seat."""
         raise NotImplementedError(f"the scoring {self.name} has no values")
 
+    def results(self, match: Match) -> Iterable[tuple[SeatRow, float]]:
+        """All that the match adds to the means."""
+        return zip(match, self.values(match), strict=True)
+
+    def estimate(self, samples: Samples) -> Estimate:
+        return samples.estimate()
+
     def can_read(self, match: Match) -> bool:
         return not self.needs_luck or match[0].luck is not None
 
@@ -64,12 +71,8 @@ class Ledger:
         self._samples: dict[str, Samples] = defaultdict(Samples)
 
     def add(self, match: Match) -> None:
-        for seat, value in self.results(match):
+        for seat, value in self._scoring.results(match):
             self.count(seat, value)
-
-    def results(self, match: Match) -> Iterable[tuple[SeatRow, float]]:
-        """All that a match adds to the means."""
-        return zip(match, self._scoring.values(match), strict=True)
 
     def count(self, seat: SeatRow, value: float) -> None:
         self._samples[seat.player].add(seat.sample, value)
@@ -80,4 +83,4 @@ class Ledger:
     def estimates(
         self, players: Iterable[str], ranked: Collection[str] = ()
     ) -> dict[str, Estimate]:
-        return {player: self._samples[player].estimate() for player in players}
+        return {player: self._scoring.estimate(self._samples[player]) for player in players}

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from cutcard.core.errors import ConfigError
-from cutcard.core.text import count, listing
+from cutcard.core.notes import Note
+from cutcard.core.text import listing
 from cutcard.sandbox import guards
 from cutcard.store.contest import Contest, Meeting
 from cutcard.store.store import Store
@@ -22,6 +24,7 @@ from .statistics import ties
 from .summary import Incident, Summary, Tally, summarise
 
 JSON_VERSION = 1
+_NOT_IN_JSON = ("scored_by", "points", "meetings", "contest")  # of the standings
 
 
 @dataclass(frozen=True)
@@ -104,9 +107,10 @@ def _plain_table(table: Meeting, contest: Contest) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
-    """As JSON's own types, without the fields that are left out of the repr."""
+    """As JSON's own types."""
     if is_dataclass(value):
-        return {each.name: _plain(getattr(value, each.name)) for each in fields(value) if each.repr}
+        names = [each.name for each in fields(value) if each.name not in _NOT_IN_JSON]
+        return {name: _plain(getattr(value, name)) for name in names}
     return list(map(_plain, value)) if isinstance(value, tuple) else value
 
 
@@ -257,30 +261,30 @@ def _distinct_names(tallies: list[Tally]) -> list[str]:
 
 
 def warnings_of(summary: Summary) -> list[str]:
-    warnings = list(summary.league.warnings)
-    if summary.played and (weak := guards.warning(summary.guards, summary.league.terms.confined)):
-        warnings.append(weak)
-    if summary.played < summary.planned:
-        warnings.append(
-            f"unfinished: {summary.played:,} of {count(summary.planned, 'match')} have been played"
-        )
+    return [*summary.league.warnings, *(note.text for note in notes_of(summary))]
+
+
+def notes_of(summary: Summary) -> Iterator[Note]:
+    played, planned = summary.played, summary.planned
+    if played and (weak := guards.weakness(summary.guards, summary.league.terms.confined)):
+        yield weak
+    if played < planned:
+        wording = "unfinished: {played:,} of {planned:count match} have been played"
+        yield Note.of("matches_unplayed", wording, played=played, planned=planned)
     elif not summary.complete:
-        warnings.append("unfinished: the run was stopped before its end; run it again")
-    if (
-        summary.complete
-        and not (summary.contest and summary.contest.ranks)
-        and len(groups := _groups(summary)) > 1
-    ):
-        warnings.append(
-            f"no chain of matches links these {len(groups)} groups, so each is ranked apart: "
-            + "; ".join(listing(sorted(group), 3) for group in groups[:10])
-        )
+        yield Note.of("run_stopped", "unfinished: the run was stopped before its end; run it again")
+    elif not (summary.contest and summary.contest.ranks) and len(groups := _groups(summary)) > 1:
+        wording = "no chain of matches links these {number} groups, so each is ranked apart: {some}"
+        some = "; ".join(listing(sorted(group), 3) for group in groups[:10])
+        yield Note.of("groups_never_met", wording, number=len(groups), some=some)
     if summary.league.is_cumulative and not summary.season:
-        warnings.append("marks rest on this run alone; `season: cumulative` is for the standings")
+        wording = "marks rest on this run alone; `season: cumulative` is for the standings"
+        yield Note.of("season_not_marked", wording)
     for id_, tally in summary.tallies.items():
         if tally.faults and not tally.entrant.ranked:
-            warnings.append(
-                f"{id_} is not a contestant, but was expelled {count(len(tally.faults), 'time')}, "
-                f"which can move the others' scores: {tally.faults[0].fault.detail.splitlines()[0]}"
+            wording = (
+                "{subject} is not a contestant, but was expelled {times:count time}, "
+                "which can move the others' scores: {detail}"
             )
-    return warnings
+            times, detail = len(tally.faults), tally.faults[0].fault.detail.splitlines()[0]
+            yield Note.of("opponent_expelled", wording, times=times, detail=detail).about(id_)

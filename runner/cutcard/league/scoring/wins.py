@@ -39,8 +39,8 @@ class Wins(Scoring):
         # A seat draws with itself, hence the half.
         return [(sum(result(one, x) for x in match) - 0.5) / (len(match) - 1) for one in match]
 
-    def ledger(self) -> Ledger:
-        return _Shares(self)
+    def estimate(self, samples: Samples) -> Estimate:
+        return never_certain(samples.estimate())
 
 
 class WinsAgainst(Wins):
@@ -50,15 +50,9 @@ class WinsAgainst(Wins):
     class Keys:
         opponent: str
 
-    def ledger(self) -> Ledger:
-        return _SharesAgainst(self)
-
-
-class _Shares(Ledger):
-    def estimates(
-        self, players: Iterable[str], ranked: Collection[str] = ()
-    ) -> dict[str, Estimate]:
-        return {id_: never_certain(each) for id_, each in super().estimates(players).items()}
+    def results(self, match: Match) -> Iterable[tuple[SeatRow, float]]:
+        rival = self.keys.opponent
+        return [(one, result(one, other)) for one, other in pairs(match) if other.player == rival]
 
 
 def never_certain(share: Estimate) -> Estimate:
@@ -68,12 +62,6 @@ def never_certain(share: Estimate) -> Estimate:
     """
     least = max(share.mean, 1 - share.mean) * _Z / (share.deals + _Z**2)
     return replace(share, unseen=math.sqrt(max(least**2 - share.standard_error**2, 0)))
-
-
-class _SharesAgainst(_Shares):
-    def results(self, match: Match) -> Iterable[tuple[SeatRow, float]]:
-        rival = self._scoring.keys.opponent
-        return [(one, result(one, other)) for one, other in pairs(match) if other.player == rival]
 
 
 class Rating(Wins):

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-import inspect
-import re
 from collections.abc import Iterator
 
 from cutcard.core import Game
-from cutcard.core.game import base_classes
 from cutcard.core.notes import Note
 from cutcard.core.text import suggest
-from cutcard.match.hosted.game import HostedGame, programs_of
+from cutcard.match.kinds import kind_of
 from cutcard.match.spec import Terms
 from cutcard.programs.game_files import handout_of
 from cutcard.programs.local_plugins import plugin_file
-from cutcard.sdk import Player
 
 from .league_file import LeagueKeys
 
@@ -48,7 +44,7 @@ def doubtful_rules(terms: Terms, game: Game) -> Iterator[Note]:
     if terms.max_substitutions is not None and not terms.forgiven:
         wording = "`max_substitutions` has no effect without a key such as `on_timeout: substitute`"
         yield Note.of("idle_max_substitutions", wording)
-    if terms.substitute and isinstance(game, HostedGame):
+    if terms.substitute and not kind_of(game).knows_legal_answers:
         wording = (
             "`on_invalid_move: substitute` has no effect, since {game}'s own engine judges "
             "the moves. Have `run` forgive them"
@@ -62,15 +58,6 @@ def doubtful_rules(terms: Terms, game: Game) -> Iterator[Note]:
 
 def _questions_of(game: Game) -> set[str]:
     """Every name that could be one of the game's questions. Empty if there is no way to tell."""
-    if programs_of(game):
-        return {"run", "read_line"}
-    if not isinstance(game, HostedGame):
-        methods = (inspect.getmembers(base, inspect.isfunction) for base in base_classes(game))
-        return {name for each in methods for name, _ in each if name[0] != "_"} - {*dir(Player)}
-    # An engine declares nothing, but whatever it calls must be named in its source.
     plugin, handout = plugin_file(type(game)), handout_of(game)
     files = (plugin.sources if plugin else {}) | (handout.files if handout else {})
-    sources = b"\n".join(data for name, data in files.items() if name.endswith(".py"))
-    return set(
-        re.findall(r"(?:def |class |[.:\"'])([A-Za-z_]\w*)", sources.decode(errors="replace"))
-    )
+    return kind_of(game).questions(files)

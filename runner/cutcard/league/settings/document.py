@@ -60,6 +60,16 @@ def read_file(file: Path) -> Node:
         raise problems.fatal(None, f"cannot be read as a league file: {error.strerror}") from None
 
 
+def read_flag(flag: str, text: str) -> Any:
+    """A value from the command line, where a list or quoted text is written as in a league file."""
+    if not text.lstrip().startswith(("[", "{", '"', "'")):
+        return text
+    node = parse(text.encode(errors="replace"), Problems(flag))
+    if node.problems.found:
+        raise node.problems.error()
+    return node.plain()
+
+
 def parse(data: bytes, problems: Problems) -> Node:
     if len(data) > MOST_BYTES:
         raise problems.fatal(None, f"the file is larger than the limit of {size(MOST_BYTES)}")
