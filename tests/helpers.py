@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import itertools
 import json
 import os
 import re
@@ -20,11 +21,14 @@ from cutcard.core.context import Context
 from cutcard.league import admission
 from cutcard.league.plan import Plan
 from cutcard.match.play import play_match
+from forking import Server
 
 ROOT = Path(__file__).parents[1]
 # For a test that installs cutcard: only the modules that are used get compiled.
 QUICK_INSTALL = {"PIP_COMPILE": "no", "PYTHONDONTWRITEBYTECODE": ""}
 CUTCARD = [sys.executable, "-m", "cutcard"]
+# A server's commands share its hash seed. With two in turn, output that depends on it still shows.
+_SERVERS = itertools.cycle([Server(), Server()])
 DILEMMA = (ROOT / "configs/dilemma/plugin.py").read_text() + "".join(
     f"#: {name}\n{(ROOT / 'configs/dilemma' / name).read_text()}"
     for name in ("handout/dilemma.py", "staff/tit_for_tat.py", "staff/defector.py")
@@ -86,15 +90,15 @@ def league_file(folder, files=None, **settings):
     return write(folder, {**(files or {}), "league.yaml": text}) / "league.yaml"
 
 
-def cutcard(*arguments, status=0, env=None, timeout=300, **options):
-    done = subprocess.run(
-        [*CUTCARD, *map(str, arguments)],
-        capture_output=True,
-        text=True,
-        timeout=timeout,
-        env=os.environ | (env or {}),
-        **options,
-    )
+def cutcard(*arguments, status=0, env=None, timeout=300, fresh=False, **options):
+    """Runs the command line. With `fresh` it starts Python anew, and so imports only what it asks."""
+    arguments, env, server = list(map(str, arguments)), os.environ | (env or {}), next(_SERVERS)
+    if not fresh and options.keys() <= {"cwd", "input"} and server.can_run(env):
+        done = server.run(arguments, env, timeout, **options)
+    else:
+        done = subprocess.run(
+            CUTCARD + arguments, capture_output=True, text=True, timeout=timeout, env=env, **options
+        )
     assert done.returncode == status, done.stdout + done.stderr
     return done
 

@@ -42,7 +42,8 @@ def blocks(page, language):
 def _run(command, folder):
     program, *arguments = shlex.split(command, comments=True)
     if program == "cutcard":
-        printed = cutcard(*arguments, cwd=folder, status=int("exits with 1" in command)).stdout
+        status = int("exits with 1" in command)
+        printed = cutcard(*arguments, cwd=folder, status=status, fresh=True).stdout
     else:
         start = [sys.executable, "-m", program] if program == "pytest" else [program]
         done = subprocess.run([*start, *arguments], cwd=folder, capture_output=True, text=True)

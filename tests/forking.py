@@ -1,0 +1,148 @@
+"""Run `python -m cutcard` without paying for its imports each time.
+
+A server imports all of cutcard once, and forks a process for each command. That process has the
+command's own stdio, folder, environment and exit status, and ends as any Python program does.
+"""
+
+import contextlib
+import gc
+import importlib
+import json
+import os
+import pkgutil
+import runpy
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+# Python and the C library read these as they start, which is too early for a fork.
+_READ_AT_START = ("PYTHON", "LANG", "LC_", "LD_", "TZ")
+# cutcard imports these only when it needs them, and most commands do.
+_LIBRARIES = ("chardet", "clevercsv", "jinja2", "platformdirs", "tabulate")
+# These need what only some machines have, or are slow to import and seldom used.
+_LEFT_OUT = ("__main__", "cluster", "ipython", "openspiel", "python_engine", "remote", "testing")
+_LONGEST_MESSAGE = 2**18
+
+
+class Server:
+    """It starts when it is first needed, and ends when this process does."""
+
+    def __init__(self):
+        self._environment = dict(os.environ)
+        self._socket = None
+        self._busy = threading.Lock()
+
+    def can_run(self, env):
+        names = [name for name in env | self._environment if name.startswith(_READ_AT_START)]
+        is_alike = all(env.get(name) == self._environment.get(name) for name in names)
+        return sys.platform == "linux" and is_alike and not self._busy.locked()
+
+    def run(self, arguments, env, timeout, cwd=None, input=""):
+        """As `subprocess.run` does with `capture_output` and `text`."""
+        request = {"arguments": arguments, "env": env, "cwd": os.path.abspath(cwd or ".")}
+        with self._busy, ThreadPoolExecutor(3) as threads:
+            stdin, stdout, stderr = os.pipe(), os.pipe(), os.pipe()
+            theirs = [stdin[0], stdout[1], stderr[1]]
+            socket.send_fds(self._connection(), [json.dumps(request).encode()], theirs)
+            for descriptor in theirs:
+                os.close(descriptor)
+            threads.submit(_write, stdin[1], input)
+            printed = [threads.submit(_read, pipe[0]) for pipe in (stdout, stderr)]
+            status = self._wait(timeout)
+        return subprocess.CompletedProcess(arguments, status, *(each.result() for each in printed))
+
+    def _wait(self, timeout):
+        self._socket.settimeout(timeout)
+        pid = int(self._socket.recv(32))
+        try:
+            return int(self._socket.recv(32))
+        except BaseException:
+            os.kill(pid, signal.SIGKILL)
+            self._socket.recv(32)
+            raise
+
+    def _connection(self):
+        if not self._socket:
+            ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+            with theirs:
+                started = subprocess.run(
+                    [sys.executable, "-P", __file__, str(theirs.fileno())],
+                    input=b"",
+                    capture_output=True,
+                    env=self._environment,
+                    pass_fds=[theirs.fileno()],
+                )
+            assert started.returncode == 0, started.stderr.decode()
+            self._socket = ours
+        return self._socket
+
+
+def _read(descriptor):
+    with open(descriptor) as pipe:
+        return pipe.read()
+
+
+def _write(descriptor, text):
+    with contextlib.suppress(BrokenPipeError), open(descriptor, "w") as pipe:
+        pipe.write(text)
+
+
+def _import_all(package):
+    for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+        if not any(word in module.name for word in _LEFT_OUT):
+            imported = importlib.import_module(module.name)
+            if module.ispkg:
+                _import_all(imported)
+
+
+def _detach():
+    """So that a test which looks for processes that it has left behind does not find this one."""
+    if os.fork():
+        os._exit(0)
+    with open(os.devnull, "w") as nowhere:
+        for descriptor in (1, 2):
+            os.dup2(nowhere.fileno(), descriptor)
+
+
+def _serve(connection):
+    """Returns only in a forked process, with its request and its stdio."""
+    while True:
+        message, stdio, _, _ = socket.recv_fds(connection, _LONGEST_MESSAGE, 3)
+        if not message:
+            os._exit(0)
+        pid = os.fork()
+        if pid == 0:
+            return json.loads(message), stdio
+        for descriptor in stdio:
+            os.close(descriptor)
+        connection.send(b"%d" % pid)
+        connection.send(b"%d" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+
+
+def _become(request, stdio):
+    for number, descriptor in enumerate(stdio):
+        os.dup2(descriptor, number)
+        os.close(descriptor)
+    os.chdir(request["cwd"])
+    os.environ.clear()
+    os.environ.update(request["env"])
+    tempfile.tempdir = None
+    sys.path.insert(0, os.getcwd())
+    sys.argv[1:] = request["arguments"]
+
+
+if __name__ == "__main__":
+    gc.disable()
+    _import_all(importlib.import_module("cutcard"))
+    for library in _LIBRARIES:
+        importlib.import_module(library)
+    gc.freeze()
+    gc.enable()
+    _detach()
+    with socket.socket(fileno=int(sys.argv[1])) as connection:
+        _become(*_serve(connection))
+    runpy.run_module("cutcard", run_name="__main__", alter_sys=True)
