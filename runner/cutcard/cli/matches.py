@@ -20,7 +20,7 @@ from cutcard.league.settings.entries import BUILTIN, entries_at, no_such_path
 from cutcard.load import league_of, load_terms
 from cutcard.programs.entry import Entry
 from cutcard.programs.intake.casino import files_of, main_file
-from cutcard.publish.site.own_page import check_page, write_page
+from cutcard.publish.site.own_page import check_page, write_replays
 from cutcard.publish.transcript import Transcript
 
 from .console import Console, short_path, show
@@ -113,5 +113,5 @@ def _play(league: League, options: Namespace) -> None:
         console.note(f"To play this deal again, add --seed {seed}")
     if options.html:
         lead = f"It was played with --seed {seed}"
-        write_page(options.html, league.game, league.terms, [("", result)], lead, console.warn)
+        write_replays(options.html, league.game, league.terms, [("", result)], lead, console.notes)
         console.note(f"The replay is in {short_path(options.html)}")

@@ -28,7 +28,6 @@ from cutcard.core import (
 )
 from cutcard.core.context import Context
 from cutcard.core.errors import ConfigError
-from cutcard.core.faults import Fault
 from cutcard.core.game import public_rules
 from cutcard.core.seeds import player_seed
 from cutcard.core.wire import plain
@@ -36,7 +35,7 @@ from cutcard.league.league import League
 from cutcard.league.runner import open_runner
 from cutcard.match.engine import Call
 from cutcard.match.hosted.record import ANYTHING
-from cutcard.match.kinds import Seen, kind_of
+from cutcard.match.kinds import Seen
 from cutcard.match.play import play_match
 from cutcard.match.result import MatchResult, SeatResult
 from cutcard.match.spec import Limits, MatchSpec, Terms, sparring_partner
@@ -75,10 +74,6 @@ def appeal_text(
         },
         default=plain,
     )
-
-
-def calls_seen(fault: Fault, seat: int, result: MatchResult, terms: Terms, game: Game) -> list[Any]:
-    return [*kind_of(game).leading_to(fault, seat, result.moves, [])]
 
 
 def _dump(step: Tell | Move) -> dict[str, Any]:

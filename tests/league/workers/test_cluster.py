@@ -14,9 +14,12 @@ from distributed import Client
 
 from clusters import Dask
 from courses import CRITERIA, WEAK, course, grade, marks_on_disk
+from cutcard.core.context import Context
 from cutcard.league.workers.equipment import Equipment
 from cutcard.league.workers.pool import Pool
+from cutcard.load import load_class
 from cutcard.match.spec import Entrant, MatchSpec, Program
+from cutcard.publish.marks.grade import grade_league
 from helpers import (
     CUTCARD,
     ROOT,
@@ -115,15 +118,17 @@ def test_run_and_check_of_a_hosted_game_give_local_results(dask, tmp_path):
 
 
 def test_a_match_that_no_worker_is_equipped_for_is_played_here(dask, tmp_path, monkeypatch):
-    ours, submit, kept, warnings = Equipment.here(), Pool.submit, [], []
+    ours, submit, kept = Equipment.here(), Pool.submit, []
     monkeypatch.setattr(Equipment, "here", lambda: replace(ours, modules=ours.modules | {"rare"}))
     monkeypatch.setattr(Pool, "submit", lambda pool, spec: kept.append(spec) or submit(pool, spec))
     work = {"plain.py": WEAK, "fancy.py": player("def unused(self): import rare")}
     file = course(tmp_path, work, grading={"criteria": CRITERIA[:1]}, deals=2, rounds=2)
-    grades = grade(file, cluster=dask.address, warn=warnings.append)[1]
-    assert [each.points for each in grades.values()] == [10, 10]
+    context = Context(cluster=dask.address)
+    grades = grade_league(load_class(file, None), context).grades
+    assert [each.points for each in grades] == [10, 10]
     assert [spec.seats[0].id for spec in kept] == ["fancy", "fancy"]
-    assert sum("lacks rare" in each for each in warnings) == 1
+    differences = [x.facts["differs"] for x in context.notes if x.code == "worker_differs"]
+    assert differences == ["lacks rare"]
 
 
 def test_only_the_differences_that_bear_on_a_match_count(arena):
@@ -196,7 +201,7 @@ def test_tls_through_dasks_own_settings(tmp_path):
 
 
 def test_contests_staff_players_and_openspiel_give_a_local_runs_results(dask, tmp_path):
-    plugin = str(ROOT / "configs/connect_four/template/plugin.py")
+    plugin = str(ROOT / "configs/connect_four/plugin.py")
     depths = [f"builtin:{name}" for name in ("random", "depth1", "depth2")]
     randoms = [{"id": f"p{n}", "path": "builtin:random"} for n in range(5)]
     leagues = {

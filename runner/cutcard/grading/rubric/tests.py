@@ -9,8 +9,8 @@ from pathlib import Path
 from textwrap import indent
 
 from cutcard.core.text import count, listing
+from cutcard.league.settings.keys import key
 from cutcard.league.settings.league_file import CriterionKeys
-from cutcard.league.settings.section import key, later
 from cutcard.league.settings.values import Text
 from cutcard.match.outcomes import Outcome, Verdict
 
@@ -32,11 +32,13 @@ class Tests(RubricTest):
     uses_scores = False
 
     class Keys(CriterionKeys):
-        file: Text = later("A pytest file, whose fixture `student` is a submission", alias="from")
+        file: Text = key(
+            "A pytest file, whose fixture `student` is a submission", ..., alias="from"
+        )
         public: bool = key("Whether students get the file, and see its failed assertions", False)
 
     def read(self, options: Options) -> PytestFile:
-        tests = PytestFile(options.path("from"), options.read(Tests.Keys).public)
+        tests = PytestFile(options.path("from"), options.keys.public)
         if options.has("from") and (flaw := _flaw_in(tests.path)):
             options.complain("from", f"{tests.path.name} {flaw}")
         return tests
