@@ -24,9 +24,8 @@ from .names import (
     loose,
     plain_title,
     run_together,
+    words_of,
 )
-from .names import named as named
-from .names import words_of as words_of
 from .sheets import Row, Sheet
 
 # In order of preference: those of the course platforms come first.

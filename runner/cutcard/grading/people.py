@@ -97,7 +97,7 @@ def _with_doubts(everyone: Sequence[Person], late: LatePolicy) -> Iterator[Perso
         else:
             ids = [each.id for each in unclaimed if person.id in each.candidates]
             doubts = [Note.of("may_be_its_work", "{id} may be its work", id=id_) for id_ in ids]
-        yield replace(person, doubts=tuple(getattr(x, "text", x) for x in doubts))
+        yield replace(person, doubts=tuple(doubt.text for doubt in doubts))
 
 
 def _notes(students: ClassList[Member], late: LatePolicy) -> Iterator[Note]:

@@ -203,10 +203,3 @@ def _with_reports(program: Part, reports: Sequence[Part]) -> Iterator[Item]:
 
 def _refuse(reason: str) -> list[Item]:
     raise Unreadable(reason)
-
-
-def read_download(
-    path: Path, password: str | None, own_files: Sequence[Path] = (), sheets: Sequence[Path] = ()
-) -> tuple[list[Entry], list[str]]:
-    work, notes = split_download(path, password, own_files, sheets)
-    return [each.flat for each in work], [note.text for note in notes]
