@@ -14,8 +14,7 @@ from cutcard.core.errors import ConfigError
 from cutcard.league.league import League
 from cutcard.league.one_match import HUMAN, OneMatch, is_human, seated
 from cutcard.league.runner import open_runner
-from cutcard.league.settings import document
-from cutcard.league.settings.document import Node, Problems
+from cutcard.league.settings.document import read_flag
 from cutcard.league.settings.entries import BUILTIN, entries_at, no_such_path
 from cutcard.load import league_of, load_terms
 from cutcard.programs.entry import Entry
@@ -69,18 +68,13 @@ def _settings(options: Namespace) -> dict[str, Any]:
     }
 
 
-def _read_rules(flags: list[str] | None) -> dict[str, Node]:
+def _read_rules(flags: list[str] | None) -> dict[str, Any]:
     rules = {}
     for flag in flags or []:
         key, equals, value = flag.partition("=")
         if not equals:
             raise ConfigError(f"--rule takes KEY=VALUE, not {flag}")
-        rules[key] = Node.of(value)
-        if value.lstrip().startswith(("[", "{", '"', "'")):  # as a league file would write it
-            problems = Problems(f"--rule {key}")
-            rules[key] = document.parse(value.encode(errors="replace"), problems)
-            if problems.found:
-                raise problems.error()
+        rules[key] = read_flag(f"--rule {key}", value)
     return rules
 
 
