@@ -44,7 +44,10 @@ def played(tmp_path_factory):
 
 @pytest.fixture
 def results(played, tmp_path):
-    return shutil.copytree(played, tmp_path / "results/league")
+    """With a report of their own, since the terms name the folder that has the game's files."""
+    results = shutil.copytree(played, tmp_path / "results/league")
+    build_report(results, results / "report", anonymous=True)
+    return results
 
 
 @pytest.fixture
@@ -143,7 +146,8 @@ def test_an_edit_to_a_module_that_an_installed_game_imports_is_a_change(tmp_path
         "course-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: course\nVersion: 1\n",
         "course-1.dist-info/entry_points.txt": "[cutcard]\ncourse = course\n",
     }
-    env = {"PYTHONPATH": os.pathsep.join([str(write(tmp_path / "lib", installed)), *sys.path])}
+    lib = write(tmp_path / "lib", installed)
+    env = {"PYTHONPATH": os.pathsep.join([str(lib), str(lib / "handout"), *sys.path])}
     settings = {"game": "tiny", "contestants": PLAYERS[:2], "rotation": "none", "sandbox": "off"}
     cutcard("run", file := league_file(tmp_path, **settings), "--jobs", 1, env=env)
     for caption in ["Before", "Afterwards"]:
