@@ -14,25 +14,15 @@ from tutorials import as_in_a_clone
 
 CHASE = """
 from cutcard.core import EVERYONE, Ask, Game, OneOf, Tell, hookimpl
-from cutcard.sdk import Player
-
-class Fox(Player):
-    def run(self, view): return 1
-
-class Hounds(Player):
-    def chase(self, view): return 1
-    def scent(self, far): pass
-
-class Middling(Fox, Hounds):
-    def run(self, view): return 2
-    def chase(self, view): return 2
+from chase import Fox, Hounds
 
 class Chase(Game):
     name = "chase"
     default_rounds, default_scoring = 1, "wins"
     roles = ("fox", "hounds")
     player_class = {"fox": Fox, "hounds": Hounds}
-    builtins = {"middling": Middling}
+    handout = "handout"
+    builtins = {"middling": "staff/middling.py"}
 
     def play(self, table):
         for _ in range(table.rounds):
@@ -48,6 +38,21 @@ class Chase(Game):
 
 @hookimpl
 def cutcard_games(): return [Chase()]
+#: handout/chase.py
+from cutcard.sdk import Player
+
+class Fox(Player):
+    def run(self, view): return 1
+
+class Hounds(Player):
+    def chase(self, view): return 1
+    def scent(self, far): pass
+#: staff/middling.py
+from chase import Fox, Hounds
+
+class Middling(Fox, Hounds):
+    def run(self, view): return 2
+    def chase(self, view): return 2
 """
 FOX = "from chase import Fox\nclass Sly(Fox):\n    def run(self, view): return 3\n"
 HOUNDS = "from chase import Hounds\nclass Pack(Hounds):\n    def chase(self, view): return 3\n"
@@ -120,14 +125,17 @@ def test_the_kit_has_a_class_for_each_role_and_check_and_play_use_both(tmp_path)
 @pytest.mark.slow
 def test_a_game_with_roles_passes_the_conformance_kit(tmp_path):
     test = """
-from chase import *
-from cutcard.testing import GameConformance, simulate
+from cutcard.testing import GameConformance, load_game, simulate
+CHASE = load_game("plugin.py")
+Fox, Hounds = CHASE.player_class.values()
+class Quick(Fox, Hounds):
+    def run(self, view): return 2
 class TestChase(GameConformance):
-    game, matches = Chase(), 2
+    game, matches = CHASE, 2
 def test_simulate():
-    assert simulate(Chase(), [Middling, Hounds]).scores == {1: 1, 2: -1}
+    assert simulate(CHASE, [Quick, Hounds]).scores == {1: 1, 2: -1}
 """
-    write(tmp_path, {"chase.py": CHASE, "test_chase.py": test})
+    write(tmp_path, {"plugin.py": CHASE, "test_chase.py": test})
     command = [sys.executable, "-m", "pytest", "-q"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert "8 passed" in done.stdout, done.stdout
@@ -163,8 +171,8 @@ def test_a_hosted_game_is_marked_by_role(tmp_path):
         ('("fox", "hounds")', '("fox",)', "`roles` must have a name for each of its 2 seats"),
         ('("fox", "hounds")', '("2", "1")', "must be a name, and not a number"),
         ('"hounds": Hounds', '"dogs": Hounds', "must have each of the `roles`"),
-        ('"hounds": Hounds', '"hounds": Middling', "Middling extends Fox"),
-        ("Middling(Fox, Hounds)", "Middling(Fox)", "builtin:middling will sit in every role"),
+        ('"hounds": Hounds', '"hounds": type("Cub", (Fox,), {})', "Cub extends Fox"),
+        ('"staff/middling.py"', "Fox", "builtin:middling will sit in every role"),
         ("hounds", "dogs", "chase has no role hounds; choose from dogs, fox"),
     ],
 )

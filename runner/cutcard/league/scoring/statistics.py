@@ -53,11 +53,6 @@ class Estimate:
         """Half the width of the 95% interval."""
         return t_value(self.deals - 1) * self.standard_error if self.deals > 1 else None
 
-    @property
-    def is_clear(self) -> bool:
-        """Whether zero is outside the 95% interval."""
-        margin = self.margin
-        return margin is not None and abs(self.mean) > margin + 1e-9
 
     def times(self, factor: float) -> Estimate:
         errors = {sample: factor * error for sample, error in self.errors.items()}
