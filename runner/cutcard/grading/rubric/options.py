@@ -25,9 +25,6 @@ class Options:
         self.taken: list[str] = []
         self.players: dict[str, Entry] = {}  # by the key that names each
 
-    def read(self, _: type[CriterionKeys]) -> Any:
-        return self.keys
-
     def has(self, key: str) -> bool:
         return self.node[key].is_given
 

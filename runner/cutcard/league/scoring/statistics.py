@@ -53,7 +53,6 @@ class Estimate:
         """Half the width of the 95% interval."""
         return t_value(self.deals - 1) * self.standard_error if self.deals > 1 else None
 
-
     def times(self, factor: float) -> Estimate:
         errors = {sample: factor * error for sample, error in self.errors.items()}
         return Estimate(factor * self.mean, errors, self.deals, abs(factor) * self.unseen)

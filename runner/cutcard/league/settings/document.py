@@ -18,7 +18,7 @@ from cutcard.core.text import size
 from cutcard.programs.intake.text import decode
 
 from .entries import no_such_path
-from .nodes import Node as Node
+from .nodes import Node
 from .nodes import Problems as Problems
 
 MOST_BYTES = 512 * 1024
@@ -86,7 +86,7 @@ def parse(data: bytes, problems: Problems) -> Node:
     except yaml.MarkedYAMLError as error:
         raise problems.fatal(*_explain(error, text)) from None
     except yaml.reader.ReaderError as error:
-        line = text.count("\n", 0, error.position) + 1
+        line: int | None = text.count("\n", 0, error.position) + 1
         raise problems.fatal(line, "this is not text; save the file as plain text") from None
     except (ValueError, OverflowError):
         raise problems.fatal(None, "a \\U escape is out of range; use single quotes") from None
@@ -96,8 +96,10 @@ def parse(data: bytes, problems: Problems) -> Node:
         raise problems.fatal(
             _line_of(documents[1]), "a second document starts here; remove the ---"
         )
-    root = Node(problems)
-    return _Expander(text).fill(root, documents[0], 0) if documents else root
+    if not documents:
+        return Node(problems)
+    line = None if isinstance(documents[0], yaml.MappingNode) else _line_of(documents[0])
+    return _Expander(text).fill(Node(problems, line=line), documents[0], 0)
 
 
 def _normalise(text: str, problems: Problems) -> str:

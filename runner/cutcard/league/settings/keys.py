@@ -12,6 +12,7 @@ from functools import cache
 from typing import Annotated, Any, ClassVar, Self, Union, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic.fields import FieldInfo
 
 from cutcard.core.text import suggest
 from cutcard.plugins import plain_name
@@ -39,22 +40,17 @@ class Keys(BaseModel):
 
     @classmethod
     def read(cls, node: Node) -> Self:
-        is_mapping, values = node.is_null or isinstance(node.value, dict), {}
-        if cls.short_for and isinstance(node.value, str):
+        is_mapping, fields = node.is_null or isinstance(node.value, dict), cls.model_fields
+        values = {name: None if x.is_required() else x.default for name, x in fields.items()}
+        if is_mapping:
+            for name, field in fields.items():
+                if (value := _read_field(node[field.alias or name], field)) is not None:
+                    values[name] = value
+        elif cls.short_for and isinstance(node.value, str):
             values[cls.short_for] = node.value
-        elif not is_mapping:
+        else:
             node.complain(_NOT_A_MAPPING)
-        for name, field in cls.model_fields.items() if is_mapping else ():
-            child, meaning = node[field.alias or name], field.description or ""
-            if field.is_required() and not child.is_given:
-                child.complain(f"is missing; give {meaning[:1].lower()}{meaning[1:]}")
-            kind: Any = field.annotation
-            kind = get_args(kind)[0] if type(None) in get_args(kind) else kind
-            value = read(child, Annotated[kind, *field.metadata] if field.metadata else kind)
-            if value is not None:
-                values[name] = value
-        missing = {name: None for name, field in cls.model_fields.items() if field.is_required()}
-        keys = cls.model_construct(None, **missing | values)
+        keys = cls.model_construct(None, **values)
         keys._node = node
         if cls.model_config["extra"] == "forbid":
             refuse_unknown(node, cls.names())
@@ -72,6 +68,17 @@ class Keys(BaseModel):
 
     def check(self) -> None:
         """Complain of keys that do not go together."""
+
+
+def _read_field(node: Node, field: FieldInfo) -> Any:
+    if not node.is_given:
+        if field.is_required():
+            meaning = field.description or "it"
+            node.complain(f"is missing; give {meaning[0].lower()}{meaning[1:]}")
+        return None
+    kind: Any = field.annotation
+    kind = get_args(kind)[0] if type(None) in get_args(kind) else kind
+    return read(node, Annotated[kind, *field.metadata] if field.metadata else kind)
 
 
 def read(node: Node, kind: Any) -> Any:

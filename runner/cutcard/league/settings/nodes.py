@@ -45,10 +45,6 @@ class Node:
     name: str = ""  # the keys that lead to it, such as limits.move
     line: int | None = None  # of its key, if it has one
 
-    @classmethod
-    def of(cls, text: str) -> Node:
-        return cls(Problems(""), text)
-
     def __getitem__(self, key: str) -> Node:
         """A key's node, however it is spelled. One that is left out has the line of its mapping."""
         return self.mapping.get(key) or self._by_plain_name.get(plain_name(key)) or self.child(key)
@@ -91,7 +87,6 @@ class Node:
 
     def overlaid(self, given: Any) -> Node:
         """With settings that come from a command line in place of its own. None changes nothing."""
-        given = given.plain() if isinstance(given, Node) else given
         if given is None or given == {}:
             return self
         if isinstance(given, dict):

@@ -1,12 +1,5 @@
-"""The older names of what is now in `keys` and `values`."""
+"""The older home of `path_from`."""
 
-from typing import Any
+from .values import path_from
 
-from .keys import key
-from .values import Text, path_from
-
-__all__ = ["Text", "key", "later", "path_from"]
-
-
-def later(meaning: str, alias: str) -> Any:
-    return key(meaning, ..., alias=alias)
+__all__ = ["path_from"]
