@@ -21,8 +21,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 # Python and the C library read these as they start, which is too early for a fork.
 _READ_AT_START = ("PYTHON", "LANG", "LC_", "LD_", "TZ")
-# cutcard imports these only when it needs them, and most commands do.
-_LIBRARIES = ("chardet", "clevercsv", "jinja2", "platformdirs", "tabulate")
 # These need what only some machines have, or are slow to import and seldom used.
 _LEFT_OUT = ("__main__", "cluster", "ipython", "openspiel", "python_engine", "remote", "testing")
 _LONGEST_MESSAGE = 2**18
@@ -99,6 +97,20 @@ def _import_all(package):
                 _import_all(imported)
 
 
+def _warm_up():
+    """Do the libraries' own work that most commands would begin with."""
+    import chardet
+    import pydantic
+    import pygments.lexers
+
+    for library in ("clevercsv", "jinja2", "platformdirs", "tabulate"):
+        importlib.import_module(library)
+    chardet.detect(b"game: blackjack")
+    pydantic.TypeAdapter(int)
+    for language in ("python", "java"):
+        pygments.lexers.get_lexer_by_name(language)
+
+
 def _detach():
     """So that a test which looks for processes that it has left behind does not find this one."""
     if os.fork():
@@ -138,8 +150,7 @@ def _become(request, stdio):
 if __name__ == "__main__":
     gc.disable()
     _import_all(importlib.import_module("cutcard"))
-    for library in _LIBRARIES:
-        importlib.import_module(library)
+    _warm_up()
     gc.freeze()
     gc.enable()
     _detach()

@@ -34,7 +34,10 @@ class Release:
 
 
 class Watcher:
-    """An installed plugin that counts the matches played, so no file of a course need change."""
+    """A plugin that counts the matches played, with no change to any file of a course.
+
+    It counts as installed wherever its folder is on Python's path, as the current folder is.
+    """
 
     def __init__(self, folder, interrupt_after=None):
         self._log = folder / "matches.txt"
@@ -55,7 +58,7 @@ def cutcard_match_finished(result):
             "watcher-1.dist-info/entry_points.txt": "[cutcard]\nwatcher = watcher\n",
             self._log.name: "",
         }
-        self.env = {"PYTHONPATH": str(write(folder, files))}
+        self.folder = write(folder, files)
 
     @property
     def played(self):

@@ -11,6 +11,7 @@ Beside the course's own files, such a folder holds:
   `students/`.
 
 Each marked course has a player `dice` that moves truly at random, so that playing again shows.
+It is steady in a rubric's `tests`, since every grading runs those anew.
 """
 
 import json
@@ -80,7 +81,7 @@ def three_nights(course):
 
 def interrupted(course):
     watcher = Watcher(course.release.folder / "watcher", interrupt_after=5)
-    path = f"{course.release.env['PYTHONPATH']}:{watcher.env['PYTHONPATH']}"
+    path = f"{course.release.env['PYTHONPATH']}:{watcher.folder}"
     course.play("run", env=course.release.env | {"PYTHONPATH": path}, status=130)
 
 

@@ -97,8 +97,8 @@ def seats(course):
 
 
 def play(command, course, watcher, *flags, **options):
-    flags = ("--out", "marked", *flags)
-    return cutcard_json(command, "league.yaml", *flags, cwd=course, env=watcher.env, **options)
+    flags = ("--out", course / "marked", *flags)
+    return cutcard_json(command, course / "league.yaml", *flags, cwd=watcher.folder, **options)
 
 
 @pytest.mark.parametrize("name", stores_with("standings.json"))
@@ -149,12 +149,11 @@ def test_regrading_plays_nothing_and_gives_the_same_marks(copy_of, watcher, name
     before, matches = read_json(course / "marked/grades.json"), without_ids(seats(course))
     filled = {path: path.read_bytes() for path in course.glob("marked/gradebook.csv")}
     export = "roster.csv" if (course / "roster.csv").exists() else "gradebook.csv"
-    flags = ("--gradebook", export) if filled else ()
-    play("grade", course, watcher, *flags, status=int(name == "3-held"))
-
-    after = read_json(course / "marked/grades.json")
+    flags = ("--gradebook", course / export) if filled else ()
+    after = play("grade", course, watcher, *flags, status=int(name == "3-held"))
     assert watcher.played == 0 and without_ids(seats(course)) == matches
-    assert marks(after) == marks(before) and after["changes"] == []
+    assert marks(after) == marks(before)
+    assert after["changes"] == []
     assert {path: path.read_bytes() for path in filled} == filled
     if (course / "printed").exists():
         assert figures(after) == figures(before)
@@ -199,9 +198,9 @@ def test_a_ladder_goes_on_counting_its_earlier_nights(copy_of, watcher):
     assert_kept(without_ids(before["standings"]), without_ids(again["standings"]))
 
     after = play("run", course, watcher, "--new-deals")
-    earlier = before["season"]["earlier_matches"] + before["matches"]
-    assert watcher.played >= after["matches"] == before["matches"]
-    assert after["season"]["nights"] == 4 and after["season"]["earlier_matches"] == earlier
+    assert 0 < watcher.played == after["matches"] - before["matches"]
+    assert after["season"]["nights"] == 4
+    assert after["season"]["earlier_matches"] == before["matches"]
     nights = {row["id"]: row["nights"] for row in after["standings"] if not row["left_out"]}
     assert nights == {"dice": 4, "basic": 4, "edited": 3, "absent": 3}
 

@@ -5,4 +5,6 @@ from stones import StonesPlayer
 
 class Dice(StonesPlayer):
     def take(self, view):
+        if view.stones == view.most:
+            return view.stones
         return 1 + os.urandom(1)[0] % view.most

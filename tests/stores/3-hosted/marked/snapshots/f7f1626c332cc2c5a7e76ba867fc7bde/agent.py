@@ -11,4 +11,4 @@ class Agent:
 
 
 def guess():
-    return os.urandom(1)[0]
+    return 150
