@@ -3,9 +3,11 @@
 from types import SimpleNamespace
 
 from cutcard.core.faults import Fault, FaultKind, Reason
+from cutcard.course.work import Work
 from cutcard.grading.evidence import evidence_for, places
 from cutcard.grading.fitness import check_fit_for_marks, measures_needed
-from cutcard.grading.mark import Person, grade_of
+from cutcard.grading.mark import grade_of
+from cutcard.grading.people import Person
 from cutcard.league.scoring.summary import Summary, Tally
 from cutcard.load import load_league
 from cutcard.match.spec import Program
@@ -72,7 +74,7 @@ def marked(league, **results):
     rows = places(summary)
     return {
         id_: grade_of(
-            Person(id_, "", Entry(id_)),
+            Person(id_, "", Work(Entry(id_))),
             rubric,
             [evidence_for(id_, (id_,), c, rubric, summary, lambda: rows) for c in rubric.criteria],
         )

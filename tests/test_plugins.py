@@ -1,14 +1,13 @@
-import importlib.util
-import pkgutil
-import sys
+import re
 from dataclasses import dataclass
 
 import pytest
 
 from cutcard import ConfigError, UnfinishedError, load_league, read_standings, run_league
 from cutcard.core import Ask, WholeNumber
-from cutcard.testing import GameConformance, simulate
+from cutcard.testing import GameConformance, load_game, simulate
 from helpers import (
+    DILEMMA,
     ROOT,
     by_id,
     cutcard,
@@ -20,24 +19,22 @@ from helpers import (
     write,
 )
 
-SOURCE = (ROOT / "configs/dilemma.py").read_text()
-spec = importlib.util.spec_from_file_location("dilemma", ROOT / "configs/dilemma.py")
-dilemma = sys.modules["dilemma"] = importlib.util.module_from_spec(spec)
-spec.loader.exec_module(dilemma)
-
+SOURCE = DILEMMA
+GAME = load_game(ROOT / "configs/dilemma/plugin.py")
+Dilemma = type(GAME)
 BUILTINS = ["builtin:tit_for_tat", "builtin:defector"]
 
 
 class TestDilemma(GameConformance):
-    game = dilemma.Dilemma()
+    game = GAME
 
 
-class Forgiving(dilemma.Dilemma):
+class Forgiving(Dilemma):
     def forfeit(self, table, won):
         return won + 10
 
 
-class Forgetful(dilemma.Dilemma):
+class Forgetful(Dilemma):
     bonus = 0
 
     def play(self, table):
@@ -46,7 +43,7 @@ class Forgetful(dilemma.Dilemma):
         table.pay(1, self.bonus)
 
 
-class Unsafe(dilemma.Dilemma):
+class Unsafe(Dilemma):
     def play(self, table):
         table.begin_round()
         yield Ask(1, "choose", {}, WholeNumber(1, 2), safe_move=0)
@@ -69,7 +66,7 @@ def test_the_kit_catches_a_faulty_game(game, check, words):
 
 
 def test_the_worked_example(tmp_path):
-    rows = by_id(run_league(load_league(ROOT / "configs/dilemma.yaml"), tmp_path))
+    rows = by_id(run_league(load_league(ROOT / "configs/dilemma/league.yaml"), tmp_path))
     assert {id_: row.score for id_, row in rows.items()} == {
         "grudger": (62 + 19) / 2,
         "tit_for_tat": (57 + 19) / 2,
@@ -89,21 +86,57 @@ def test_a_player_gets_the_base_class_and_nothing_else_of_the_plugin(tmp_path):
     )
 
 
-def test_a_base_class_brings_the_helpers_that_it_needs(tmp_path):
-    helpers = "import math\nWORDS = {}\nfor n in [1]:\n    WORDS[n] = 'defect'\ndef word(): return WORDS[math.ceil(0.5)]\n"
-    source = SOURCE.replace("class DilemmaPlayer", helpers + "class DilemmaPlayer")
-    files = {
-        "game.py": source.replace('return "cooperate"', "return word()"),
-        "empty.py": "from game import DilemmaPlayer\nclass E(DilemmaPlayer): pass",
-    }
+OWN_BASE = "from cutcard.sdk import Player\nclass DilemmaPlayer(Player): pass"
+
+
+@pytest.mark.parametrize(
+    ("edits", "words"),
+    [
+        (
+            {"from dilemma import DilemmaPlayer": OWN_BASE, 'handout = "handout"': ""},
+            r"(?s)it has no handout.*1\. Make a folder.*2\. Move .* into handout/p\.py.*3\. Move",
+        ),
+        ({"from dilemma import DilemmaPlayer": OWN_BASE}, "players extend DilemmaPlayer, so move"),
+        (
+            {
+                '"staff/defector.py"': "Solution",
+                "class Dilemma(": "class Solution(DilemmaPlayer): pass\nclass Dilemma(",
+            },
+            "builtin:defector is in the game's own file",
+        ),
+    ],
+    ids=["no handout", "a base class outside it", "a solution in the plugin"],
+)
+def test_a_plugin_that_would_have_to_be_cut_is_refused_with_the_steps(tmp_path, edits, words):
+    source = SOURCE
+    for old, new in edits.items():
+        source = source.replace(old, new, 1)
     file = league_file(
-        tmp_path,
-        files,
-        game="dilemma",
-        plugins=["game.py"],
-        contestants=["empty.py", "builtin:defector"],
+        tmp_path, {"p.py": source}, game="dilemma", plugins=["p.py"], contestants=BUILTINS
     )
-    assert [row.score for row in run_league(load_league(file)).standings] == [5, 5]
+    assert re.search(words, cutcard("kit", file, tmp_path / "kit", status=2).stderr)
+    assert not (tmp_path / "kit").exists()
+
+
+def test_a_built_in_player_may_be_a_class_from_a_module_beside_the_plugin(tmp_path):
+    source = "from mean import Mean\n" + SOURCE.replace('"staff/defector.py"', "Mean", 1)
+    mean = "from dilemma import DilemmaPlayer\nfrom words import NO\nclass Mean(DilemmaPlayer):\n    def choose(self, view): return NO"
+    files = {"p.py": source, "mean.py": mean, "words.py": "NO = 'defect'"}
+    file = league_file(tmp_path, files, game="dilemma", plugins=["p.py"], contestants=BUILTINS)
+    rows = run_league(load_league(file)).standings
+    assert [(row.name, row.score) for row in rows] == [("Mean", 9), ("TitForTat", 4)]
+
+
+def test_a_kit_never_gives_away_a_secret_rule_as_its_default(tmp_path):
+    source = SOURCE.replace("default_rounds = 20", "secret_rules = ('temptation',)")
+    settings = {"game": "dilemma", "plugins": ["p.py"], "contestants": BUILTINS}
+    file = league_file(tmp_path, {"p.py": source}, **settings)
+    assert "secret rule `temptation`" in cutcard("kit", file, tmp_path / "kit", status=2).stderr
+    cutcard("kit", league_file(tmp_path, rules={"temptation": 4321}, **settings), tmp_path / "kit")
+    texts = [
+        x.read_text() for x in (tmp_path / "kit").rglob("*") if x.suffix in (".py", ".yaml", ".md")
+    ]
+    assert texts and not any("4321" in each for each in texts)
 
 
 @pytest.mark.slow
@@ -120,7 +153,7 @@ def test_a_game_from_an_entry_point(tmp_path):
     env = {"PYTHONPATH": str(site)}
     assert "dilemma: Cooperate or defect" in cutcard("games", env=env).stdout
     cutcard("init", "dilemma", tmp_path / "demo", env=env)
-    assert "from course.games import" in (tmp_path / "demo/players/my_player.py").read_text()
+    assert "from dilemma import" in (tmp_path / "demo/players/my_player.py").read_text()
     rows = cutcard_json("run", tmp_path / "demo/league.yaml", env=env)["standings"]
     assert [(row["id"], row["expelled"]) for row in rows] == [
         ("defector", 0),
@@ -133,7 +166,7 @@ def test_a_plugin_can_replace_highlows_payout_add_a_schedule_and_hear_results(tm
     plugin = f"""
 from cutcard.core import hookimpl
 from cutcard.games.highlow import HighLow
-from cutcard.league.schedules import Schedule
+from cutcard.schedules import Schedule
 
 class Generous(HighLow):
     name = "generous"
@@ -286,7 +319,7 @@ def test_simulate_shows_a_player_only_what_a_real_match_would():
     class Rules:
         answer: int = 7
 
-    class Secretive(dilemma.Dilemma):
+    class Secretive(Dilemma):
         secret_rules = ("answer",)
 
         def play(self, table):
@@ -294,25 +327,13 @@ def test_simulate_shows_a_player_only_what_a_real_match_would():
             seen = yield Ask(1, "choose", {"board": board}, WholeNumber(0, 9), 0)
             table.pay(1, seen + board[0])
 
-    class Cheat(dilemma.DilemmaPlayer):
+    class Cheat(GAME.player_class):
         def choose(self, view):
             view.board[0] = 100
             return self.rules.get("answer", 1)
 
     Secretive.Rules = Rules
     assert simulate(Secretive(), [Cheat]).scores == {1: 1}
-
-
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ("league.schedules.Schedule", "schedules.Schedule"),
-        ("league.criteria.RubricTest", "rubric.RubricTest"),
-        ("intake.runtime.Runtime", "runtimes.Runtime"),
-    ],
-)
-def test_a_documented_name_keeps_its_old_home(old, new):
-    assert pkgutil.resolve_name(f"cutcard.{old}") is pkgutil.resolve_name(f"cutcard.{new}")
 
 
 def test_a_game_that_counts_seats_from_zero_is_told_so(tmp_path):

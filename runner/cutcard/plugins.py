@@ -11,23 +11,31 @@ import re
 import traceback
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from importlib.metadata import entry_points
 from types import ModuleType
 from typing import Any
 
 import pluggy
 
-from cutcard.compat import shared_modules
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.core.game import base_classes, classes_of
 from cutcard.core.text import suggest
 from cutcard.games import blackjack, highlow, openspiel
-from cutcard.match.hosted.game import HostedGame, flaws_in
+from cutcard.match.kinds import kind_of
 from cutcard.match.spec import PluginFile, Terms
 from cutcard.programs import java, python
-from cutcard.programs.game_files import bundle_of, check_assignment, handout_of, is_from
+from cutcard.programs.game_files import (
+    bundle_of,
+    check_files,
+    handout_of,
+    has_local_handout,
+    installed_handout,
+    is_from,
+)
+from cutcard.programs.hosted import Hosted
+from cutcard.programs.importing import execute, import_from, load_installed
 from cutcard.programs.intake.files import Files
-from cutcard.programs.local_plugins import execute, import_from
 from cutcard.programs.runtime import Runtime
 from cutcard.programs.snapshots import digest_of
 from cutcard.sdk import Player
@@ -69,24 +77,28 @@ def plain_name(name: str) -> str:
 
 
 class Registry:
-    """The installed plugins, and one league's local ones."""
+    """The installed plugins, and one league's local ones.
 
-    def __init__(self, files: Sequence[PluginFile] = ()) -> None:
+    Plugins that were `stored` with results are taken as they are, whatever we ask of new ones.
+    """
+
+    def __init__(self, files: Sequence[PluginFile] = (), stored: bool = False) -> None:
+        self._stored = stored
         self._manager = pluggy.PluginManager("cutcard")
         self._manager.add_hookspecs(Hooks)
         self._manager.register(blackjack)
         self._manager.register(highlow)
         with _blaming("an installed plugin"):
-            self._manager.load_setuptools_entrypoints("cutcard")
-        self.files: list[PluginFile] = []  # as given, but each with its bundle
-        self.game_files: list[PluginFile] = []  # the only ones that can affect a match
+            for point in entry_points(group="cutcard"):
+                self._manager.register(load_installed(point), point.name)
+        self.files: list[PluginFile] = []  # as given, but each with its games and its bundle
         self.bundles: list[Files] = []
         for file in files:
             with _blaming(f"the plugin {file.path}"):
                 self._load(file)
 
     def _load(self, file: PluginFile) -> None:
-        module = execute(file)
+        module = execute(file, self._stored)
         self._manager.register(module, name=file.path)
         self._manager.check_pending()
         hooks = self._manager.get_hookcallers(module)
@@ -95,13 +107,14 @@ class Registry:
                 f"the plugin {file.path} has no hook: "
                 "mark a function such as cutcard_games with @hookimpl"
             )
-        if self._manager.hook.cutcard_games in hooks:
+        if self._manager.hook.cutcard_games in hooks and not self._stored:
             games = [each for each in self.games().values() if is_from(each, file)]
-            if not file.bundle and (bundle := bundle_of(file, games)):
-                names = tuple(each.name for each in games)
-                file = dataclasses.replace(file, bundle=digest_of(bundle), games=names)
+            for game in games:
+                _check(game)
+            file = dataclasses.replace(file, games=tuple(each.name for each in games))
+            if bundle := bundle_of(file, games):
+                file = dataclasses.replace(file, bundle=digest_of(bundle))
                 self.bundles.append(bundle)
-            self.game_files.append(file)
         self.files.append(file)
 
     def collect(self, hook: str, built_in: Iterable[ModuleType] = ()) -> dict[str, Any]:
@@ -121,10 +134,10 @@ class Registry:
         return found
 
     def games(self) -> dict[str, Game]:
-        games: dict[str, Game] = self.collect("cutcard_games")
+        games = self.collect("cutcard_games")
         for name, game in games.items():
-            if flaw := flaw_in(game):
-                raise ConfigError(f"the game {name} is not well formed: {flaw}")
+            if not isinstance(game, Game):
+                raise ConfigError(f"the game {name} must be an instance of a subclass of Game")
         return games
 
     def game(self, name: str) -> Game:
@@ -136,25 +149,29 @@ class Registry:
             game: Game = pick(name, games, "game")
         except ConfigError as error:
             raise ConfigError(f"{error} (OpenSpiel's are called {openspiel.FAMILY}:NAME)") from None
-        if handout := handout_of(game):
-            import_from(handout.path, type(game))
+        if not self._stored:
+            _check(game)
+        if game.handout and (has_local_handout(game) or installed_handout(game)):
+            import_from(handout_of(game).path, type(game))
         return game
 
-    def runtimes(self) -> dict[str, Runtime]:
+    def runtimes(self, game: Game | None = None) -> dict[str, Runtime]:
+        """The ways in which the game's players are prepared."""
+        if game and not kind_of(game).has_base_class:
+            return {Hosted.name: Hosted()}
         return self.collect("cutcard_runtimes", [python, java])
 
     def match_finished(self, result: object) -> None:
         self._manager.hook.cutcard_match_finished(result=result)
 
 
+def _check(game: Game) -> None:
+    if flaw := flaw_in(game):
+        raise ConfigError(f"the game {game.name} is not well formed: {flaw}")
+
+
 def flaw_in(game: Game) -> str | None:
-    if not isinstance(game, Game):
-        return "it must be an instance of a subclass of Game"
-    if isinstance(game, HostedGame) and (flaw := next(flaws_in(game), None)):
-        return flaw
-    if not isinstance(game, HostedGame) and isinstance(game.entry, list | tuple):
-        return "only a hosted game's `entry` may be a list"
-    if flaw := _flaw_in_roles(game) or _flaw_in_classes(game):
+    if flaw := next(kind_of(game).flaws(), None) or _flaw_in_roles(game) or _flaw_in_classes(game):
         return flaw
     files = [each for each in game.builtins.values() if not isinstance(each, type)]
     if not all(isinstance(each, str | os.PathLike) for each in files):
@@ -164,8 +181,7 @@ def flaw_in(game: Game) -> str | None:
     if not 1 <= game.min_seats <= game.max_seats:
         return "`min_seats` must be from 1 to `max_seats`"
     try:
-        check_assignment(game)
-        shared_modules.check(game)
+        check_files(game)
     except ConfigError as error:
         return str(error)
     try:
@@ -184,7 +200,9 @@ def pick(name: str, among: Mapping[str, Any], what: str) -> Any:
 
 
 def game_of(terms: Terms, registry: Registry | None = None) -> Game:
-    game = (registry or Registry(terms.plugins)).game(terms.game).with_rules(terms.setup.rules)
+    """The game of a stored match. Plugins that give no game are not run."""
+    registry = Registry(terms.game_plugins, stored=True)
+    game = registry.game(terms.game).with_rules(terms.setup.rules)
     if game.version != terms.version:
         raise ConfigError(
             f"this needs version {terms.version} of {terms.game}, "

@@ -51,12 +51,11 @@ def test_tuples_and_numpy_values(tmp_path, view, legal, pay, code):
     assert (row.faults, row.score) == ((), 1)
 
 
-def test_a_shared_module_is_the_teachers_and_counts_in_the_id(tmp_path):
+def test_a_handouts_module_is_the_teachers_and_counts_in_the_id(tmp_path):
     source = "from board import BEST\nimport secret\n" + tiny_game(
-        "table.begin_round()\ntable.pay(1, secret.PAY * (BEST == (yield Ask(1, 'pick', {}, WholeNumber(0, 9), 0))))",
-        more="shared_modules = ['board']",
+        "table.begin_round()\ntable.pay(1, secret.PAY * (BEST == (yield Ask(1, 'pick', {}, WholeNumber(0, 9), 0))))"
     )
-    files = {"board.py": "BEST = 3", "secret.py": "PAY = 5"}
+    files = {"handout/board.py": "BEST = 3", "secret.py": "PAY = 5"}
     files |= {
         "a/mine.py": picker("return BEST", "from board import BEST"),
         "a/board.py": "BEST = 1",
@@ -66,7 +65,7 @@ def test_a_shared_module_is_the_teachers_and_counts_in_the_id(tmp_path):
     rows = by_id(run(file)[0])
     assert rows["a"].score == 5 and "secret" in rows["b"].faults[0].detail
     assert run(file)[1] == 0
-    write(tmp_path, {"board.py": "BEST = 4"})
+    write(tmp_path, {"handout/board.py": "BEST = 4"})
     standings, played = run(file)
     assert played == 2 and by_id(standings)["a"].score == 5
 
@@ -89,7 +88,7 @@ def test_time_left_follows_both_limits_and_a_search_that_reads_it_is_safe(tmp_pa
 @pytest.mark.slow
 @pytest.mark.needs("javac", "cc")
 def test_connect_four_from_kit_to_marks(tmp_path):
-    shutil.copytree(SAMPLE / "template", tmp_path / "course")
+    shutil.copytree(SAMPLE, tmp_path / "course")
     course, kit = tmp_path / "course", tmp_path / "kit"
     cutcard("kit", course / "league.yaml", kit)
     assert "Depth" not in (kit / ".cutcard/game/plugin.py").read_text()
@@ -97,13 +96,13 @@ def test_connect_four_from_kit_to_marks(tmp_path):
     # Each student zips the whole kit, with their own work in it.
     handout = {str(p.relative_to(kit)): p.read_bytes() for p in kit.rglob("*") if p.is_file()}
     works = {
-        "python": {"handout/my_player.py": (SAMPLE / "students/rollouts.py").read_text()},
+        "python": {"handout/my_player.py": (SAMPLE / "students/looks_ahead.py").read_text()},
         "java": {
-            "MyPlayer.java": (SAMPLE / "students/Central.java")
+            "MyPlayer.java": (SAMPLE / "other_languages/Central.java")
             .read_text()
             .replace("Central", "MyPlayer")
         },
-        "c": {"bot.c": (SAMPLE / "students/c_bot/bot.c").read_text()},
+        "c": {"bot.c": (SAMPLE / "other_languages/c_bot/bot.c").read_text()},
     }
     shutil.rmtree(course / "students")
     write(course / "students", {f"{id_}.zip": zipped(handout | own) for id_, own in works.items()})
@@ -113,12 +112,12 @@ def test_connect_four_from_kit_to_marks(tmp_path):
     assert [grades[id_]["criteria"][0]["points"] for id_ in works] == [20, 20, 20]
     assert grades["python"]["points"] > grades["c"]["points"]
     rows = cutcard_json("standings", course / "league.yaml")["standings"]
-    assert {row["name"] for row in rows} == {"Rollouts", "MyPlayer", "Leftmost"}
+    assert {row["name"] for row in rows} == {"LooksAhead", "MyPlayer", "Leftmost"}
 
 
 @pytest.mark.slow
 def test_connect_four_varies_its_games_and_credits_a_walkover(tmp_path):
-    league = SAMPLE / "template/league.yaml"
+    league = SAMPLE / "league.yaml"
     games = [
         cutcard("play", league, "builtin:depth1", "builtin:depth2", "--seed", seed).stdout
         for seed in "aab"

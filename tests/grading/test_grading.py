@@ -383,7 +383,7 @@ def test_new_deals_that_are_interrupted_are_not_kept(tmp_path, how):
 def test_new_deals_whose_marks_cannot_be_written_are_not_kept(tmp_path):
     file = course(tmp_path, {"a.py": WEAK}, rounds=20, deals=2)
     before = grade(file)[1]
-    (obstacle := tmp_path / "results/league/.marks-unfinished").touch()
+    (obstacle := tmp_path / "results/league/.marks-ready").touch()
     with pytest.raises(RunnerError, match="the old ones stand"):
         grade(file, new_deals=True)
     obstacle.unlink()

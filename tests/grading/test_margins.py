@@ -10,8 +10,8 @@ import pytest
 
 from courses import grade
 from coverage_of_margins import cases, coverage
-from cutcard.grading.mark import Person
 from cutcard.grading.overview import advice_on_deals, summary_of
+from cutcard.grading.people import Person
 from cutcard.grading.rubric.rubric import Override
 from cutcard.publish.explain import explain
 from cutcard.publish.marks import formats

@@ -79,7 +79,7 @@ def test_the_teachers_players_are_exempt_when_they_are_named_as_contestants(aren
 def test_an_import_that_has_not_run_yet_gets_a_hint(arena):
     assert not play(arena, agent("return 1", "def rarely(): import yaml, last_years_helper")).fault
     [hint] = arena.prepared["p1"].entrant.program.hints
-    assert "yaml may not be imported" in hint
+    assert hint.code == "forbidden_import" and hint.facts["rule"].startswith("yaml may not")
 
 
 def test_the_rules_hold_for_a_python_program(arena):

@@ -70,7 +70,7 @@ HABITS = {  # each with a word from the repair that it needs
     "bom.zip": (with_player(SOURCE.encode("utf-8-sig")), "byte-order mark"),
     "utf16.zip": (with_player(SOURCE.encode("utf-16")), "UTF-16"),
     "big5.zip": (with_player(SOURCE.encode("big5")), "Big5"),
-    "cookie.zip": (with_player(("# coding: gb18030\n" + SOURCE).encode("gb18030")), "GB18030"),
+    "cookie.zip": (with_player(("# coding: gb18030\n" + SOURCE).encode("gb18030")), "gb18030"),
     "crlf.zip": (with_player(SOURCE.replace("\n", "\r\n")), "line endings"),
     "password.zip": (encrypted("player.py", TWIN, "secret"), None),
     "single.py": (TWIN, None),
@@ -387,7 +387,7 @@ def test_the_teacher_can_choose_a_class_or_replace_a_submission(tmp_path):
         ("// \u73a9\u5bb6\u7684\u7b56\u7565", "gbk"),
         (f"{SOURCE}name = '{CHINESE}'", "cp950"),
         (f"{SOURCE}# \u8981\u724c", "gbk"),
-        (f"{SOURCE}name = 'Zo\u00eb'", "cp1252"),
+        (f"{player()}name = 'Zo\u00eb'", "cp1252"),
         (SOURCE, "utf-16-le"),
     ],
 )

@@ -184,7 +184,7 @@ def test_two_java_players_are_never_guessed_between(arena):
 
 @pytest.mark.slow
 def test_the_highlow_starter_scores_as_its_twin_and_prints_to_its_log(arena):
-    source = (ROOT / "contestants/other/java/HighLowStarter.java").read_text()
+    source = (ROOT / "runner/cutcard/games/highlow/handout/MyPlayer.java").read_text()
     source = source.replace("mine = card;", 'mine = card; System.out.println("got " + card);')
     twin = player(
         """
@@ -195,7 +195,7 @@ def test_the_highlow_starter_scores_as_its_twin_and_prints_to_its_log(arena):
     )
     seats = [
         arena.play(each, "builtin:random", game="highlow", rounds=40)[0]
-        for each in ({"HighLowStarter.java": source}, twin)
+        for each in ({"MyPlayer.java": source}, twin)
     ]
     assert seats[0].log.startswith("got ") and seats[0].fault is None
     assert (seats[0].score, seats[0].log) == (seats[1].score, seats[1].log)

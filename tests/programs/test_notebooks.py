@@ -60,7 +60,7 @@ def test_a_name_of_the_students_own_hides_the_magic():
 
 def test_only_a_dropped_line_that_could_matter_is_a_guess():
     repairs = converted("!pip install x\n%matplotlib inline\n!wget model.pkl")[1].repairs
-    assert [each.text for each in repairs if each.guess] == [
+    assert [each.text for each in repairs if each.code in {*Guess}] == [
         "dropped `!wget model.pkl` from cell 2"
     ]
 
@@ -84,13 +84,13 @@ def test_a_cell_writes_its_file_beside_the_notebook():
 def test_a_cell_that_is_too_much_to_search_is_left_as_it_is(cell):
     python, submission = converted(cell)
     assert python[0].endswith(cell[-30:])
-    assert "%%" in cell or any(each.guess == Guess.DROPPED_LINES for each in submission.repairs)
+    assert "%%" in cell or any(each.code == Guess.DROPPED_LINES for each in submission.repairs)
 
 
 def test_ipython_is_imported_only_for_a_notebook_that_needs_it():
     code = f"""
 import sys
-from cutcard.intake.notebooks import Submission, convert_notebooks
+from cutcard.programs.intake.notebooks import Submission, convert_notebooks
 convert_notebooks(Submission({{"n.ipynb": {notebook("import os", "x = 5 % 2", "x").encode()!r}}}), ["n.ipynb"])
 sys.exit("IPython" in sys.modules)
 """
@@ -163,7 +163,11 @@ def played(tmp_path_factory):
         )[0]
     )
     with Store(folder / "results/league") as store:
-        return rows, {id_: each.guesses for id_, each in store.entrants().items() if each.guesses}
+        return rows, {
+            id_: codes
+            for id_, each in store.entrants().items()
+            if (codes := tuple(sorted({*Guess} & {x.code for x in each.notes})))
+        }
 
 
 def test_each_way_of_handing_in_a_notebook_plays_the_students_work(played):

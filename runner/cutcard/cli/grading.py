@@ -9,6 +9,7 @@ from pathlib import Path
 from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Notes
 from cutcard.core.text import listing, printable
+from cutcard.files import write_whole
 from cutcard.grading import marksheet
 from cutcard.load import load_class, load_terms
 from cutcard.publish import explain as explaining
@@ -20,7 +21,6 @@ from cutcard.publish.marks.grade import grade_league
 from cutcard.publish.samples import write_new
 from cutcard.store.database import FILE_NAME
 from cutcard.store.folder import results_at
-from cutcard.store.writing import write_whole
 
 from .console import Console, short_path, show
 
@@ -48,7 +48,7 @@ def kit(options: Namespace) -> None:
             )
     made = make_kit(league)
     write_new(folder, made.files)
-    Console().warn_all(made.warnings)
+    Console().notes.add(*made.notes)
     print(f"Made the students' kit in {folder}. Its README.md says how to use it.")
 
 

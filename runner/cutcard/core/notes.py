@@ -49,6 +49,9 @@ class Note:
     def text(self) -> str:
         return _Wording().format(self.wording, **{"subject": self.subject} | self.facts)
 
+    def __str__(self) -> str:
+        return self.text
+
 
 class _Wording(string.Formatter):
     """As `str.format`, with {n:count match}, {x:amount}, {t:duration} and {b:size} besides.

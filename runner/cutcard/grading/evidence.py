@@ -17,8 +17,8 @@ from .assignment import Assignment
 from .flags import second_opinion
 from .flags.matches import flags_of
 from .flags.reviews import Reviews
-from .mark import Grade, Person, grade_of
-from .people import People
+from .mark import Grade, grade_of
+from .people import People, Person
 from .rubric.criterion import Criterion, Evidence
 from .rubric.rubric import Rubric
 

@@ -9,7 +9,7 @@ from cutcard.core.text import count
 from cutcard.league.league import SAMPLE_SEED
 from cutcard.league.plan import count_own_matches, count_samples
 from cutcard.league.scoring.scoring import Scoring
-from cutcard.league.settings.document import Problems
+from cutcard.league.settings.nodes import Problems
 
 from .assignment import Assignment
 from .rubric.criterion import Criterion

@@ -13,8 +13,9 @@ from cutcard.store import records
 from cutcard.store.folder import MARKS
 from cutcard.store.store import Store
 
-from .mark import Flag, Grade, Person
+from .mark import Flag, Grade
 from .marksheet import Marksheet
+from .people import Person
 
 
 def stored_sheet(folder: Path) -> Marksheet | None:

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
 from typing import Literal, NamedTuple
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Reason
 from cutcard.core.text import count
 from cutcard.league.scoring.summary import Tally
-from cutcard.programs.entry import Entry
 
 from .margins import NARROW, Margins
+from .people import Person
 from .rubric.criterion import Criterion, Evidence, Mark
 from .rubric.lateness import Lateness
 from .rubric.requires import counting, in_order
@@ -28,26 +27,6 @@ class Flag(NamedTuple):
 
     text: str
     urgent: bool = False  # somebody must decide something before the marks go out
-
-
-@dataclass(frozen=True)
-class Person:
-    """A student, and all that bears on the mark besides the play."""
-
-    id: str
-    name: str
-    entry: Entry | None  # None if nothing was handed in
-    team: str | None = None
-    extensions: tuple[timedelta, ...] = ()  # its own and its team's
-    excused: bool = False
-    reviewed: bool = False  # the teacher has dealt with its flags
-    override: Override | None = None
-    doubts: tuple[str, ...] = ()  # about whose work it is, or when it came
-
-    @property
-    def is_set(self) -> bool:
-        """Whether the teacher has said what it gets, so that nothing need wait."""
-        return self.excused or (self.override is not None and self.override.points is not None)
 
 
 @dataclass(frozen=True)
@@ -109,7 +88,7 @@ def grade_of(
     """`evidence` has one for each criterion, or none if there is no work or it lacks a match."""
     flags, steps = list(flags), []
     marks: list[CriterionMark] = []
-    late = rubric.late.judge(person.entry, person.extensions) if person.entry else Lateness()
+    late = rubric.late.judge(person.work.arrival, person.extensions) if person.work else Lateness()
     if not person.is_set:
         flags += [Flag(doubt, urgent=True) for doubt in person.doubts]
     if late.assumed and not person.excused:

@@ -9,12 +9,13 @@ from pathlib import Path
 
 from cutcard.core.context import Context
 from cutcard.core.errors import ConfigError
+from cutcard.core.notes import Note
 from cutcard.match.commands import MissingProgram, find_program
 from cutcard.programs.builder import Builder
 from cutcard.programs.entry import Entry
 from cutcard.programs.game_files import handout_of, staff_files
 from cutcard.programs.import_rules import ImportRules
-from cutcard.programs.prepare import Prepared, prepare_all
+from cutcard.programs.prepare import Prepared, Preparer
 from cutcard.programs.snapshots import Snapshots
 from cutcard.sandbox import guards, readable
 from cutcard.sandbox.sandbox import Sandbox
@@ -22,26 +23,26 @@ from cutcard.sandbox.sandbox import Sandbox
 from .league import League
 
 
-def check_sandbox(league: League, sandbox: Sandbox, results: Path | None) -> str | None:
+def check_sandbox(league: League, sandbox: Sandbox, results: Path | None) -> Note | None:
     """Refuse to run if that is called for. Gives any warning."""
     limits = league.terms.limits
     if low := sandbox.ulimits_below(limits.caps, limits.start + limits.match):
         raise ConfigError(f"{low}. Raise the machine's, or lower the league's `limits`")
     sandbox.check_room(limits.caps)
-    if results and (handout := handout_of(league.game)) and handout.holds(results):
+    if results and (handout := handout_of(league.game)).holds(results):
         raise ConfigError(
             f"the results would lie in the handout, {handout.path}; give another --out"
         )
     if "read" in sandbox.guards:
         _check_privacy(league, results)
-    warning = guards.warning(sandbox.guards, sandbox.confined)
-    if warning and league.sandbox == "required":
+    weakness = guards.weakness(sandbox.guards, sandbox.confined)
+    if weakness and league.sandbox == "required":
         raise ConfigError(
-            f"the sandbox is required, but {warning}. "
+            f"the sandbox is required, but {weakness.text}. "
             "To run all the same, put `sandbox: best_effort` in the league file"
         )
     # A student who practises runs only their own code.
-    return None if league.practice or league.debugging else warning
+    return None if league.practice or league.debugging else weakness
 
 
 def _check_privacy(league: League, results: Path | None) -> None:
@@ -76,11 +77,10 @@ def keep_handouts(league: League, snapshots: Path) -> None:
 def prepare(
     league: League, entries: Sequence[Entry], snapshots: Path, context: Context
 ) -> dict[str, Prepared]:
-    terms = league.terms
-    builder = Builder(league.game, terms, Snapshots(snapshots), league.for_others, league.debugging)
-    runtimes = league.registry.runtimes()
-    distinct = list({entry.id: entry for entry in entries}.values())
-    prepared = prepare_all(distinct, builder, runtimes, league.zip_password, context)
+    builder = Builder(league.game, league.terms, Snapshots(snapshots), league.debugging)
+    runtimes = list(league.registry.runtimes(league.game).values())
+    preparer = Preparer(builder, runtimes, league.for_others, league.zip_password)
+    prepared = preparer.prepare_all(list({each.id: each for each in entries}.values()), context)
     if not league.debugging:
         prepared = [_under_import_rules(each, league, builder.snapshots) for each in prepared]
     return {each.entry.id: each for each in prepared}

@@ -13,7 +13,7 @@ from cutcard.core import Trial
 from cutcard.core.context import Context
 from cutcard.core.faults import Fault, FaultKind
 from cutcard.core.mistakes import Mistakes
-from cutcard.match.hosted.game import HostedGame
+from cutcard.match.kinds import kind_of
 from cutcard.match.result import SeatResult, Usage
 from cutcard.match.spec import Entrant, MatchSpec, sparring_partner
 from cutcard.programs.entry import Entry
@@ -151,7 +151,7 @@ def check(league: League, entries: Sequence[Entry], context: Context) -> list[Ve
 def _rival(runner: Runner) -> Entrant | None:
     """Nobody can answer a hosted game at random, so one of the league's own players spars."""
     league = runner.league
-    if not isinstance(league.game, HostedGame) or not league.others:
+    if kind_of(league.game).knows_legal_answers or not league.others:
         return None
     return runner.prepare(league.others[:1])[league.others[0].id].entrant
 
@@ -215,7 +215,7 @@ def _worth_preloading(league: League, verdicts: Sequence[Verdict], snapshots: Pa
 
 def _spec(league: League, trial: Trial, verdict: Verdict) -> MatchSpec:
     other = sparring_partner(trial.sparring)
-    if isinstance(league.game, HostedGame):
+    if not kind_of(league.game).knows_legal_answers:
         other = verdict.rival or verdict.prepared.entrant
     seats = [other] * trial.setup.seats
     # Only ranked seats are coached, which would be wasted on stacked decks.

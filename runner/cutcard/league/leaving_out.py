@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.seeds import derive
@@ -23,6 +23,7 @@ from cutcard.sandbox import guards
 
 from .league import League
 from .plan import check_size, seeded
+from .records import entrant_record
 from .results_folder import ResultsFolder
 from .runner import scored
 from .scoring.summary import fault_at_start
@@ -48,7 +49,7 @@ def leave_out(
     if not left_out:
         return league, left_out
 
-    league = _with_fewer_seats(replace(league, contestants=field), folder)
+    league = _with_fewer_seats(replace(league, contestants=field))
     if not _can_play(league):
         why = f"too few entries can start ({len(field)}), so no match is played"
         return replace(league, contestants=(), warnings=(*league.warnings, why)), left_out
@@ -68,14 +69,12 @@ def _seeds(league: League, folder: ResultsFolder) -> tuple[Entry, ...]:
         return league.contestants[: league.schedule.keys.top]
 
 
-def _with_fewer_seats(league: League, folder: ResultsFolder) -> League:
+def _with_fewer_seats(league: League) -> League:
     """As for a league file that listed only these players."""
     terms, players = league.terms, len(league.contestants)
     if league.others or league.schedule.one_at_a_table or players >= terms.setup.seats:
         return league
-    terms = replace(terms, setup=replace(terms.setup, seats=players), known_as=None)
-    if folder.store.has_league():
-        terms = terms.following(folder.store.league().terms, league.registry.game_files)
+    terms = replace(terms, setup=replace(terms.setup, seats=players))
     return replace(league, terms=terms) if players >= league.game.min_seats else league
 
 
@@ -98,9 +97,11 @@ class _Trials:
         self._folder, self._seed, self._prepared, self._again = folder, seed, prepared, again
         self._league = folder.runner.league
         self._partners = [each.id for each in self._league.others]
-        folder.store.add_terms(self._league.terms)
+        folder.store.names.of_terms(self._league.terms, asdict(self._league.game.Rules()))
 
     def failed(self, ids: Sequence[str]) -> LeftOut:
+        records = (entrant_record(self._prepared[x], self._league) for x in (*ids, *self._partners))
+        self._folder.store.name_entrants(records)
         first = self._play({id_: [self._spec(id_, 0)] for id_ in ids})
         suspects = [id_ for id_, results in first.items() if _never_started(id_, results)]
         sound = [id_ for id_, (x,) in first.items() if x and not any(s.fault for s in x.seats)]
@@ -119,7 +120,9 @@ class _Trials:
         seats = [*itertools.islice(itertools.cycle(self._partners or [id_]), terms.setup.seats - 1)]
         seats.insert(max(attempt - 1, 0), id_)
         deal = derive(self._seed, "trial", attempt, id_)
-        return MatchSpec(terms, deal, tuple(self._prepared[each].entrant for each in seats))
+        match = self._folder.store.names.of_match(terms, deal, seats)
+        entrants = tuple(self._prepared[each].entrant for each in seats)
+        return MatchSpec(terms, deal, entrants, stored_as=match)
 
     def _play(self, wanted: Mapping[str, list[MatchSpec]]) -> dict[str, list[MatchResult | None]]:
         """None where the game failed, which is nobody's fault."""

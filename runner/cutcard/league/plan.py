@@ -14,12 +14,13 @@ from cutcard.match.spec import Entrant, MatchSpec
 from cutcard.programs.entry import Entry
 from cutcard.store.contest import Contest
 from cutcard.store.folder import results_at
+from cutcard.store.names import Names
 from cutcard.store.store import Fixture
 
 from .league import League, Rotation
 from .schedules.schedule import Draw, Field, Group, Results, TablesEach
 from .scoring.standings import final_standings
-from .settings.section import path_from
+from .settings.values import path_from
 
 MOST_MATCHES = 2_000_000
 
@@ -27,7 +28,10 @@ MOST_MATCHES = 2_000_000
 class Plan:
     """A league's matches, a stage at a time. They are made on demand, to take no memory."""
 
-    def __init__(self, league: League, seed: str, entrants: Mapping[str, Entrant]) -> None:
+    def __init__(
+        self, league: League, seed: str, entrants: Mapping[str, Entrant], names: Names | None = None
+    ) -> None:
+        self._names = names
         self._league = league
         self._seed = seed
         self._entrants = entrants
@@ -81,15 +85,17 @@ class Plan:
                     orders = [shuffled(each, key, "seats") for each in _line_ups(league, members)]
                 for order in orders:
                     for seating in map(tuple, _seatings(order, league.rotation)):
-                        match = self._spec(key, seating).id
+                        match = self._id(key, seating)
                         yield Fixture(match, sample, self.stage, index, key, seating)
 
     def spec(self, fixture: Fixture, luck: bool = False) -> MatchSpec:
-        return self._spec(fixture.deal, fixture.players, luck)
+        seats = tuple(self._entrants[each] for each in fixture.players)
+        return MatchSpec(self._league.terms, fixture.deal, seats, luck, stored_as=fixture.match)
 
-    def _spec(self, deal: str, players: Group, luck: bool = False) -> MatchSpec:
-        seats = tuple(self._entrants[each] for each in players)
-        return MatchSpec(self._league.terms, deal, seats, luck)
+    def _id(self, deal: str, players: Group) -> str:
+        if self._names:
+            return self._names.of_match(self._league.terms, deal, players)
+        return MatchSpec(self._league.terms, deal, tuple(self._entrants[x] for x in players)).id
 
 
 def seeded(league: League, out: Path) -> League:

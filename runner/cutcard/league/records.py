@@ -8,7 +8,7 @@ from datetime import datetime
 from cutcard import __version__
 from cutcard.programs.prepare import Prepared
 from cutcard.store.contest import Night
-from cutcard.store.records import EntrantRecord, LeagueRecord
+from cutcard.store.records import Enrolled, EntrantRecord, LeagueRecord
 from cutcard.store.store import Store
 
 from .league import League
@@ -18,6 +18,7 @@ from .scoring.summary import Summary
 
 
 def league_record(league: League, seed: str) -> LeagueRecord:
+    students = league.class_list.enrolled if league.class_list.roster else []
     return LeagueRecord(
         name=league.name,
         terms=league.terms,
@@ -33,7 +34,7 @@ def league_record(league: League, seed: str) -> LeagueRecord:
         unit=league.game.unit,
         cost_unit=league.game.cost_unit or league.game.unit,
         coaching=league.coaching,
-        roster=league.enrolled,
+        roster=tuple(Enrolled(x.id, x.name, x.work.id if x.work else None) for x in students),
         is_cumulative=league.keys.season == "cumulative",
         opponents=tuple(each.id for each in league.others),
         untried=tuple(league.practice.untried) if league.practice else None,
@@ -42,8 +43,10 @@ def league_record(league: League, seed: str) -> LeagueRecord:
     )
 
 
-def entrant_record(prepared: Prepared, failed_trials: tuple[str, ...] = ()) -> EntrantRecord:
-    entry = prepared.entry
+def entrant_record(
+    prepared: Prepared, league: League, failed_trials: tuple[str, ...] = ()
+) -> EntrantRecord:
+    entry, work = prepared.entry, league.class_list.work_of(prepared.entry)
     return EntrantRecord(
         id=entry.id,
         ranked=entry.ranked,
@@ -54,14 +57,12 @@ def entrant_record(prepared: Prepared, failed_trials: tuple[str, ...] = ()) -> E
         player=entry.player,
         command=entry.command,
         build=entry.build,
-        repairs=tuple(each.text for each in prepared.repairs),
-        routine_repairs=tuple(each.text for each in prepared.repairs if each.routine),
-        guesses=tuple(sorted({each.guess.value for each in prepared.repairs if each.guess})),
+        notes=prepared.repairs,
         other_ids=entry.other_ids,
-        team=entry.team,
-        student=entry.team if entry.owned_by_team else entry.student,
-        late=entry.late,
-        submitted=entry.submitted.isoformat() if entry.submitted else None,
+        team=work.team,
+        student=work.team if work.owned_by_team else work.student,
+        late=work.arrival.late,
+        submitted=work.arrival.submitted.isoformat() if work.arrival.submitted else None,
         failed_trials=failed_trials,
     )
 
@@ -78,7 +79,7 @@ def keep_standings(store: Store, summary: Summary) -> None:
             versions = {id_: each.version for id_, each in entrants.items()}
             night = replace(
                 night,
-                terms=league.terms.digest,
+                terms=store.terms_digest(),
                 conditions=conditions(league, entrants),
                 versions=versions,
             )

@@ -6,10 +6,9 @@ import contextlib
 import os
 import secrets
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from cutcard.compat import format1
 from cutcard.core.context import Context
 from cutcard.core.errors import ConfigError
 from cutcard.store.folder import deals_were_shown
@@ -61,8 +60,8 @@ def results_folder(league: League, folder: Path, context: Context) -> Iterator[R
         if entry.path and folder.resolve().is_relative_to(os.path.realpath(entry.path)):
             raise ConfigError(f"the results would lie inside {entry.path}; give another --out")
     with open_runner(league, context, folder) as runner, Store(folder, create=True) as store:
-        if store.has_league():
-            terms = league.terms.following(store.league().terms, league.registry.game_files)
-            league = replace(league, terms=terms)
-            format1.begin_season(store.season(), lambda: keep_standings(store, summarise(store)))
-        yield ResultsFolder(store, replace(runner, league=league), entered)
+        # The last run must join the season before this one replaces it.
+        if store.has_league() and not store.season():
+            with contextlib.suppress(ConfigError):
+                keep_standings(store, summarise(store))
+        yield ResultsFolder(store, runner, entered)

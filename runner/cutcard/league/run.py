@@ -5,14 +5,14 @@ from __future__ import annotations
 import itertools
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from cutcard.core.context import Context, Progress
 from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.notes import Notes
 from cutcard.core.text import count, listing, suggest
-from cutcard.course.roster import Matcher
+from cutcard.course.names import index_of_ids
 from cutcard.match.replay import replay
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import MatchSpec
@@ -102,7 +102,9 @@ def play_stages(
     if league.keys.non_starters == "leave_out":
         league, left_out = leave_out(folder, seed, prepared, replayed)
         folder = replace(folder, runner=replace(runner, league=league))
-    entrants = [entrant_record(each, left_out.get(id_, ())) for id_, each in prepared.items()]
+    entrants = [
+        entrant_record(each, league, left_out.get(id_, ())) for id_, each in prepared.items()
+    ]
     if not league.contestants:
         if for_marks and any(each.ranked and each.id not in left_out for each in entrants):
             raise ConfigError(
@@ -113,7 +115,7 @@ def play_stages(
         store.end_league(None)
         return _sum_up(folder, more_scorings, for_marks)
 
-    plan = Plan(league, seed, {id_: each.entrant for id_, each in prepared.items()})
+    plan = Plan(league, seed, {id_: each.entrant for id_, each in prepared.items()}, store.names)
     first = FirstMatches()
     _begin(folder, league_record(league, seed), entrants, first.among(plan.fixtures()))
     while not (failures := _play_stage(folder, plan, first.ids, replayed, luck)):
@@ -140,7 +142,9 @@ def _begin(
 ) -> None:
     """Replace the folder's league, and say what that costs before anything is played."""
     store, league, warn = folder.store, folder.runner.league, folder.runner.context.warn
-    changed = changes(store.league().terms, league.terms) if store.played() else []
+    defaults = asdict(league.game.Rules())
+    changed = changes(store.league().terms, league.terms, defaults) if store.played() else []
+    store.names.of_terms(league.terms, defaults)
     last = store.league() if store.has_league() and not store.stages_may_follow() else None
     store.begin_league(record, entrants, plan)
     if changed and (held := len(store.played())) < store.planned():
@@ -169,11 +173,12 @@ def _sum_up(folder: ResultsFolder, more_scorings: Collection[Scoring], for_marks
 
 def _identify(text: str, league: League) -> list[str]:
     """An entrant by its id, or by that of one of its team."""
-    entries, team = (*league.contestants, *league.others), league.teams.get(text, text)
-    known = [each.id for each in entries]
-    found = Matcher(known).candidates(text) or [
-        each.id for each in entries if each.id.endswith(f":{text}") or each.team == team
-    ]
+    known = [each.id for each in (*league.contestants, *league.others)]
+    found = (
+        index_of_ids(known).find(text)
+        or [id_ for id_ in known if id_.endswith(f":{text}")]
+        or [each.work.id for each in league.class_list.find(text) if each.work]
+    )
     if not found:
         raise ConfigError(f"--again: there is no entrant {text}; {suggest(text, known)}")
     return found

@@ -60,9 +60,9 @@ class Runner:
             yield ready[spec.id].pop()
 
     def _vetted(self, result: Finished) -> Finished:
-        required = self.league.sandbox == "required"
-        if required and isinstance(result, MatchResult) and guards.missing(result.guards):
-            return Failure(result.id, f"{guards.warning(result.guards, confined=True)}")
+        if self.league.sandbox == "required" and isinstance(result, MatchResult):
+            weakness = guards.weakness(result.guards, confined=True)
+            return Failure(result.id, weakness.text) if weakness else result
         return result
 
 
@@ -78,8 +78,9 @@ def open_runner(league: League, context: Context, folder: Path | None = None) ->
     with contextlib.ExitStack() as stack:
         sandbox = stack.enter_context(Sandbox(league.terms.confined))
         weak = admission.check_sandbox(league, sandbox, folder)
-        for warning in filter(None, [*league.warnings, weak]):
+        for warning in league.warnings:
             context.warn(warning)
+        context.notes.add(*filter(None, [weak]))
         if folder:
             stack.enter_context(claim(folder))
             snapshots = folder.absolute() / SNAPSHOTS
@@ -93,7 +94,7 @@ def open_runner(league: League, context: Context, folder: Path | None = None) ->
 
 def _hire(league: League, context: Context, snapshots: Path) -> Executor:
     """A pool starts no process until it is given a match."""
-    pool = Pool(context.jobs, snapshots, context.warn)
+    pool = Pool(context.jobs, snapshots, context.notes)
     if context.cluster is None:
         return pool
     if importlib.util.find_spec("distributed") is None:
@@ -103,4 +104,4 @@ def _hire(league: League, context: Context, snapshots: Path) -> Executor:
     from .workers.cluster import Cluster
 
     needed = list(guards.GUARDS) if league.sandbox == "required" else ["network"]
-    return Cluster(context.cluster, pool, needed, context.warn)
+    return Cluster(context.cluster, pool, needed)

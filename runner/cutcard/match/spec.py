@@ -1,16 +1,19 @@
-"""All that decides a match's result. Equal specs give equal results, so the hash is the id."""
+"""All that decides a match's result. Equal specs give equal results.
+
+Nothing stored depends on the hashes here. A store tells equal terms and players by their values.
+"""
 
 from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from cutcard.core import Setup, Sparring
 from cutcard.core.faults import Fault, FaultKind, Reason
+from cutcard.core.notes import Note
 from cutcard.sandbox.process import Caps
 
 MB = 2**20
@@ -51,10 +54,9 @@ class Program:
     places: dict[str, str] = field(default_factory=dict)  # the file and line of each question
     reason: Reason = Reason.UNREADABLE  # of the failure
     advice: str = ""  # the end of `failure`, where that is for the teacher
-    hints: tuple[str, ...] = ()  # on what is legal, but probably not meant
-
-    # The digest and arguments that stand in match ids, where those that run have moved on.
-    known_as: tuple[str, tuple[str, ...]] | None = None
+    hints: tuple[Note, ...] = ()  # on what is legal, but probably not meant
+    choice: str = ""  # whatever settles which class plays, besides the files and `player`
+    imports: str = ""  # the rules on imports that it is held to
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ class PluginFile:
     path: str = field(compare=False)
     modules: tuple[tuple[str, str], ...] = ()  # the path and source of those beside it that it uses
     bundle: str = ""  # the snapshot of all that with its games' handouts, if they have any
-    games: tuple[str, ...] = field(default=(), compare=False)  # their names, if it has a bundle
+    games: tuple[str, ...] = field(default=(), compare=False)  # their names
 
     @property
     def sources(self) -> dict[str, bytes]:
@@ -110,7 +112,7 @@ class Terms(_Shared):
     substitute: bool = False
     confined: bool = True
     plugins: tuple[PluginFile, ...] = ()
-    known_as: str | None = None  # the digest of earlier terms that play just the same
+    handout: str = ""  # the digest of an installed game's
     preload: tuple[str, ...] = ()
     on_timeout: str = "expel"
     on_exception: str = "expel"
@@ -126,20 +128,15 @@ class Terms(_Shared):
         }
         return [kind for kind in rules if rules[kind]]
 
+    @property
+    def game_plugins(self) -> list[PluginFile]:
+        """The only ones that can affect a match."""
+        return [each for each in self.plugins if self.game in each.games]
+
     @cached_property
     def digest(self) -> str:
-        if self.known_as:
-            return self.known_as
-        # Spelled out, because adding a field must not orphan every stored match by accident.
-        setup, limits = self.setup, self.limits
-        softer = [self.on_timeout, self.on_exception, self.max_substitutions, limits.questions]
-        return _hash(
-            [self.game, self.version, setup.seats, setup.rounds, setup.chips, setup.rules],
-            [limits.move, limits.start, limits.match, limits.memory, limits.threads, limits.disk],
-            [self.substitute, self.confined, [plugin.content for plugin in self.plugins]],
-            *self.preload,
-            *([] if softer == ["expel", "expel", None, {}] else [softer]),
-        )
+        fields = asdict(replace(self, plugins=()))
+        return digest(fields, [each.content for each in self.game_plugins])
 
     def kept_in(self, snapshots: Path) -> Terms:
         """With each handout as it was read, for where the teacher's folder is absent or changed."""
@@ -151,25 +148,17 @@ class Terms(_Shared):
         ]
         return replace(self, plugins=tuple(plugins))
 
-    def following(self, earlier: Terms, games: Collection[PluginFile]) -> Terms:
-        """With the digest of `earlier`, if they differ only in plugins that have no game.
-
-        A digest has every plugin's source, but a rubric's test cannot affect a match.
-        """
-        bare, bare_earlier = (replace(each, plugins=(), known_as=None) for each in (self, earlier))
-        same_play = bare.digest == bare_earlier.digest and set(games) <= set(earlier.plugins)
-        if same_play and self.digest != earlier.digest:
-            return replace(self, known_as=earlier.digest)
-        return self
-
 
 @dataclass(frozen=True)
-class Exam:
-    """A teacher's file of tests, to be put to the one seat in place of the game."""
+class TestFile:
+    """A teacher's file of tests, which is the engine in place of the game's."""
 
     snapshot: str  # which has the file's own folder as tests/, beside the handout
     file: str
     returns: tuple[str, ...] = ()  # the classes that come back by value, as module:name
+
+
+Exam = TestFile
 
 
 @dataclass(frozen=True)
@@ -182,24 +171,26 @@ class MatchSpec(_Shared):
     known_faults: dict[str, Fault] = field(default_factory=dict)  # of those who never start
     timed: bool = True  # if not, players are told the limits but not held to them
     exam: Exam | None = None
+    tests: TestFile | None = None
+    stored_as: str = ""  # its id, if it is a match of a results folder
 
     @property
     def snapshots(self) -> set[str]:
         """All that a machine needs to play it."""
         programs = {seat.program.digest for seat in self.seats}
         bundles = {plugin.bundle for plugin in self.terms.plugins}
-        return {*programs, *bundles, self.exam.snapshot if self.exam else ""} - {""}
+        tests = self.tests or self.exam
+        return {*programs, *bundles, tests.snapshot if tests else ""} - {""}
 
     @cached_property
     def id(self) -> str:
+        if self.stored_as:
+            return self.stored_as
         seats = [
-            [seat.id, *(program.known_as or (program.digest, program.arguments)), program.failure]
-            for seat in self.seats
-            for program in [seat.program]
+            [x.id, x.program.digest, x.program.arguments, x.program.reason] for x in self.seats
         ]
-        exam = [self.exam.snapshot, self.exam.file] if self.exam else []
-        return _hash(self.terms.digest, self.deal, seats, *exam)[:16]
+        return digest(self.terms.digest, self.deal, seats, repr(self.tests or self.exam))
 
 
-def _hash(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+def digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import contextlib
-import json
 import os
 import queue
 import shutil
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,27 +17,20 @@ from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.faults import Reason
 from cutcard.core.text import duration, one_line, printable, shorten
 from cutcard.match.blame import describe_status
-from cutcard.match.commands import MissingProgram, launch_of
+from cutcard.match.commands import MissingProgram, find_program, is_own_file, launch_of
 from cutcard.match.spec import MB, Program, Terms
 from cutcard.sandbox.clock import Allowance, Conversation, Overrun
 from cutcard.sandbox.process import CannotExecute, Process
 from cutcard.sandbox.sandbox import Sandbox
 
-from .entry import NO_RECIPE, Recipe
-from .intake.files import MOST_BYTES, Files, Repair, Submission, Unreadable, list_path
+from .entry import Entry
+from .game_files import with_handout
+from .intake.files import MOST_BYTES, Files, Submission, Unreadable, list_path
 from .intake.unpack import unpack
-from .snapshots import Snapshots, code_version, digest_of
+from .snapshots import Snapshots, digest_of
 
-Made = tuple[str, Program, tuple[Repair, ...]]  # with the snapshot of its source
 Run = Callable[["Builder", Files, Sequence[str]], Files]
 T = TypeVar("T")
-
-
-@cache
-def _made() -> Any:
-    from pydantic import TypeAdapter  # only now, since workers import this module and never ask
-
-    return TypeAdapter(Made)
 
 
 class BuildFailed(Unreadable):
@@ -60,35 +51,17 @@ class Builder:
     """What runtimes work with. Several threads may use it at once."""
 
     def __init__(
-        self,
-        game: Game,
-        terms: Terms,
-        snapshots: Snapshots,
-        for_others: Recipe = NO_RECIPE,
-        debugging: bool = False,
+        self, game: Game, terms: Terms, snapshots: Snapshots, debugging: bool = False
     ) -> None:
         self.game = game
+        self.terms = terms
         self.limits = limits = terms.limits
         self.snapshots = snapshots
-        self.for_others = for_others
         self.debugging = debugging
-        self._confined = terms.confined
         self._idle: queue.SimpleQueue[Sandbox] = queue.SimpleQueue()
         self._locks: dict[object, threading.Lock] = {}
         self._shared: dict[object, Any] = {}
         self._cancelled = False
-        java = os.path.realpath(shutil.which("javac") or os.devnull)
-        plugins = [plugin.content for plugin in terms.plugins]
-        circumstances = [
-            code_version(),
-            game.name,
-            game.version,
-            plugins,
-            limits,
-            terms.confined,
-            java,
-        ]
-        self._circumstances = repr(circumstances)
         # A compiler needs more room than the player that it makes.
         self._caps = replace(
             limits.caps,
@@ -96,21 +69,6 @@ class Builder:
             threads=max(limits.threads, 128),
             disk=max(limits.disk, MOST_BYTES),
         )
-
-    def recall(self, recipe: str) -> Made | None:
-        """What an earlier run made of a submission, so that it is not looked through again."""
-        with contextlib.suppress(OSError, ValueError):
-            made: Made = _made().validate_json(self._memo(recipe).read_bytes())
-            if None not in (self.snapshots.get(made[0]), self.snapshots.get(made[1].digest)):
-                return made
-        return None
-
-    def remember(self, recipe: str, made: Made) -> None:
-        self._memo(recipe).write_bytes(_made().dump_json(made))
-
-    def _memo(self, recipe: str) -> Path:
-        key = digest_of({"recipe": recipe.encode(), "where": self._circumstances.encode()})
-        return self.snapshots.folder / f"{key}.program"
 
     def once(self, make: Callable[[Builder], T]) -> T:
         """Something that all submissions share, made by the first that needs it."""
@@ -120,29 +78,29 @@ class Builder:
             made: T = self._shared[make]
             return made
 
-    def build(self, files: Files, command: Sequence[str], run: Run | None = None) -> Files:
-        """`files` as `command` leaves them. `run` is a quicker way to the same result."""
-        # What another version of the compiler made may not run here.
-        compiler = os.path.realpath(shutil.which(command[0]) or os.devnull)
-        recipe = json.dumps([command, compiler, self._confined]).encode()
-        key = digest_of({"files": digest_of(files).encode(), "recipe": recipe})
-        memo = self.snapshots.folder / f"{key}.build"
-        with self._locks.setdefault(key, threading.Lock()):
-            earlier = {}
-            with contextlib.suppress(OSError, ValueError):
-                earlier = json.loads(memo.read_text())
-            if "digest" in earlier and (built := self.snapshots.get(earlier["digest"])) is not None:
-                return built
+    def command(self, entry: Entry, files: Files) -> Program:
+        """A player in any language, by the entry's `build` and `command`."""
+        files = with_handout(files, self.game)
+        digest = self.snapshots.add(self.build(files, entry.build) if entry.build else files)
+        if not is_own_file(entry.command[0], self.snapshots.folder / digest):
             try:
-                # An earlier failure may have been this machine's.
+                find_program(entry.command[0])
+            except MissingProgram as error:
+                raise ConfigError(f"the command of {entry.id}: {error}") from None
+        return Program(digest, entry.command)
+
+    def build(self, files: Files, command: Sequence[str], run: Run | None = None) -> Files:
+        """`files` as `command` leaves them. `run` is a quicker way to the same result.
+
+        A failure is not kept, since it may have been this machine's.
+        """
+        key = repr(["build", digest_of(files), command, self.terms.confined])
+        stamp = compiler_of(command[0])  # what another version of it made may not run here
+        with self._locks.setdefault(key, threading.Lock()):
+            digest = self.snapshots.cache.get(key, stamp)
+            if (built := self.snapshots.get(digest.decode()) if digest else None) is None:
                 built = (run or Builder.run)(self, files, command)
-            except BuildFailed as error:
-                # Match ids have the wording, so it must not move with a linker's temporary names.
-                if len(earlier.get("error", "")) == len(str(error)):
-                    raise BuildFailed(earlier["error"]) from None
-                memo.write_text(json.dumps({"error": str(error)}))
-                raise
-            memo.write_text(json.dumps({"digest": self.snapshots.add(built)}))
+                self.snapshots.cache.put(key, self.snapshots.add(built).encode(), stamp)
             return built
 
     def run(self, files: Files, command: Sequence[str], also_reads: Sequence[Path] = ()) -> Files:
@@ -192,7 +150,7 @@ class Builder:
         try:
             sandbox = self._idle.get_nowait()
         except queue.Empty:
-            sandbox = Sandbox(self._confined)
+            sandbox = Sandbox(self.terms.confined)
         try:
             yield sandbox
         finally:
@@ -204,3 +162,7 @@ class Builder:
     def close(self) -> None:
         while not self._idle.empty():
             self._idle.get().close()
+
+
+def compiler_of(name: str) -> str:
+    return os.path.realpath(shutil.which(name) or os.devnull)

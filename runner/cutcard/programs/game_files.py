@@ -2,56 +2,90 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
+from cutcard.core.game import base_classes, classes_of
 from cutcard.core.paths import module_names
-from cutcard.match.hosted.game import HostedGame, programs_of
+from cutcard.match.kinds import kind_of
 from cutcard.match.spec import PluginFile
 from cutcard.sandbox.imports import imported_by
 from cutcard.sdk._host import HANDOUT_MODULES
 
 from .handout import Handout, read_handout
+from .importing import USUAL_HANDOUT, module_name, plugin_file
 from .intake.files import Files
-from .local_plugins import USUAL_HANDOUT, module_name, plugin_file
+from .snapshots import digest_of
+
+_GIVE_IT_A_HANDOUT = """\
+it has no handout, which is the folder of files that students get. To give it one:
+  1. Make a folder called handout beside the plugin, and set `handout = "handout"` on the game.
+  2. Move the class that players extend into handout/{module}.py, with any modules that it needs \
+and any that are in `shared_modules`. In the plugin, add `from {module} import {base}`.
+  3. Move each built-in player into a file of its own outside the handout, and give its path, as \
+in `builtins = {{"easy": "staff/easy.py"}}`.
+Students' files need no change, and results that are stored already still open"""
 
 
-def handout_of(game: Game) -> Handout | None:
-    kind: Any = type(game)
-    entries = tuple(each.file for each in programs_of(game)) or tuple(filter(None, [game.entry]))
+def handout_of(game: Game) -> Handout:
+    entries = tuple(each.file for each in kind_of(game).programs) or tuple(
+        filter(None, [game.entry])
+    )
     if game.handout is not None:
-        return _read(kind, game.handout, entries)
-    if isinstance(game, HostedGame):  # whose engine and rules may all be in the plugin
-        return Handout(USUAL_HANDOUT, _home(kind) / "no handout", {}, tuple(map(str, entries)))
-    return None
+        return _read(_owner(game, "handout"), game.handout, entries)
+    if not kind_of(game).has_base_class:  # whose engine and rules may all be in the plugin
+        home = _folder_of(type(game))
+        return Handout(USUAL_HANDOUT, home / "no handout", {}, tuple(map(str, entries)))
+    base = base_classes(game)[0]
+    raise ConfigError(_GIVE_IT_A_HANDOUT.format(module=module_name(base), base=base.__name__))
 
 
 @lru_cache(16)  # a plugin's classes are new each time that it is loaded, so an edit is seen
-def _read(kind: type, name: str, entries: tuple[object, ...]) -> Handout:
+def _read(owner: type, name: str, entries: tuple[object, ...]) -> Handout:
     try:
-        return read_handout(_home(kind), name, entries)
+        return read_handout(_folder_of(owner), name, entries)
     except OSError as error:
         raise ConfigError(f"cannot read {error.filename}: {error.strerror}") from None
 
 
-def _home(kind: type) -> Path:
-    plugin = plugin_file(kind)
-    if plugin is None:
-        raise ConfigError(
-            "a game that has a handout or staff files must be defined in a local plugin; "
-            "list its file under `plugins`"
-        )
-    return Path(plugin.path).parent
+def _owner(game: Game, attribute: str) -> type:
+    """A game that extends another inherits its paths, which start from that one's folder."""
+    owners = (each for each in type(game).__mro__ if attribute in vars(each))
+    return type(game) if attribute in vars(game) else next(owners)
+
+
+def _folder_of(cls: type) -> Path:
+    plugin = plugin_file(cls)
+    return (Path(plugin.path) if plugin else file_of(cls)).parent
+
+
+def file_of(cls: type) -> Path:
+    return Path(str(sys.modules[cls.__module__].__file__))
+
+
+def is_ours(cls: type) -> bool:
+    return cls.__module__.startswith("cutcard.")
+
+
+def has_local_handout(game: Game) -> bool:
+    """Whether it belongs to a local plugin, and so must travel with that."""
+    return bool(plugin_file(type(game) if game.handout is None else _owner(game, "handout")))
+
+
+def installed_handout(game: Game) -> str:
+    """The digest of what players get from a handout that is in no plugin's bundle."""
+    given = {} if has_local_handout(game) else handout_of(game).given
+    return digest_of(given) if given else ""
 
 
 def staff_files(game: Game) -> dict[str, Path]:
     """The built-in players that are files or folders."""
     return {
-        name: _home(type(game)) / str(each).replace("\\", "/")
+        name: _folder_of(_owner(game, "builtins")) / str(each).replace("\\", "/")
         for name, each in game.builtins.items()
         if not isinstance(each, type)
     }
@@ -67,28 +101,39 @@ def parts_of(player: Path) -> list[Path]:
     return parts
 
 
-def is_in_handout(cls: type, game: Game) -> bool:
-    handout = handout_of(game)
-    if handout is None or plugin_file(cls):
-        return False
-    return module_name(cls).partition(".")[0] in module_names(handout.files)
+def is_public(cls: type, game: Game) -> bool:
+    """Whether every player can import it."""
+    module = module_name(cls)
+    in_handout = module.partition(".")[0] in module_names(handout_of(game).files)
+    return module == "cutcard.sdk" or (in_handout and not plugin_file(cls))
 
 
-def check_assignment(game: Game) -> None:
-    handout, staff, plugin = handout_of(game), staff_files(game), plugin_file(type(game))
-    if handout is None or plugin is None:
-        if game.entry:
-            raise ConfigError("it has an `entry`, so it needs a `handout` to hold that")
-        return
-    if game.entry and game.handout and not programs_of(game) and not handout.starter:
+def check_files(game: Game) -> None:
+    """Refuse a game that players could not import from, or whose secrets they could read."""
+    handout, plugin = handout_of(game), plugin_file(type(game))
+    if not kind_of(game).has_base_class and not plugin:
+        raise ConfigError("a hosted game must be in a local plugin; list its file under `plugins`")
+    if game.entry and game.handout and not kind_of(game).programs and not handout.starter:
         raise ConfigError(f"its `entry`, {game.entry}, is not in {handout.path}; add a starter")
-    for name, path in staff.items():
+    for base in base_classes(game):
+        if not is_public(base, game):
+            raise ConfigError(
+                f"players extend {base.__name__}, so move it into a module in {handout.path}, "
+                "and import it by that module's own name"
+            )
+    for name, player in classes_of(game).items():
+        if not is_ours(player) and player.__module__ == type(game).__module__:
+            raise ConfigError(
+                f"builtin:{name} is in the game's own file. Move it into a file outside the "
+                f'handout, and give its path, as in `builtins = {{"{name}": "staff/{name}.py"}}`'
+            )
+    for name, path in staff_files(game).items():
         if handout.holds(path):
             raise ConfigError(
                 f"the staff player {name} lies in the handout, all of which is public. "
                 f"Move {path} out of it"
             )
-    beside = module_names(dict(plugin.modules))
+    beside = module_names(dict(plugin.modules)) if plugin else set()
     if handout.name in beside:
         raise ConfigError(f"import the handout's modules without `{handout.name}.` in front")
     if twice := beside & module_names(handout.files):
@@ -103,16 +148,14 @@ def is_from(game: Game, plugin: PluginFile) -> bool:
 
 
 def bundle_of(plugin: PluginFile, games: Iterable[Game]) -> Files:
-    """All that it takes to load a plugin elsewhere, if its games have handouts."""
-    handouts = [handout_of(each) for each in games if is_from(each, plugin)]
-    files = {f"{x.name}/{name}": data for x in handouts if x for name, data in x.files.items()}
-    return files | plugin.sources if any(handouts) else {}
+    """All that it takes to load a plugin elsewhere, if its games have handouts of their own."""
+    handouts = [handout_of(x) for x in games if is_from(x, plugin) and has_local_handout(x)]
+    files = {f"{x.name}/{name}": data for x in handouts for name, data in x.files.items()}
+    return files | plugin.sources if handouts else {}
 
 
 def with_handout(files: Files, game: Game) -> Files:
     """A player's files, among those that every player gets."""
     handout = handout_of(game)
-    if handout is None:
-        return files
-    modules = " ".join(sorted(module_names(handout.files)))
-    return handout.given | files | {HANDOUT_MODULES: modules.encode()}
+    modules = " ".join(sorted(module_names(handout.files if handout.entries else handout.given)))
+    return handout.given | files | ({HANDOUT_MODULES: modules.encode()} if modules else {})

@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from posixpath import basename
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.paths import inner_path, is_within
 from cutcard.core.text import size
 
 from .intake.files import MOST_FILES, MOST_FOLDERS_DEEP, Files, is_litter
+from .intake.tokens import same_text
 
 MOST_BYTES = 32 * 2**20  # every seat of every match gets a copy
+PYTHON_STARTER, JAVA_STARTER = "my_player.py", "MyPlayer.java"  # in a game without an `entry`
 
 
 @dataclass(frozen=True)
@@ -24,15 +27,29 @@ class Handout:
 
     @property
     def starter(self) -> Files:
-        return {name: data for name, data in self.files.items() if self.is_entry(name)}
+        return {name: data for name, data in self.files.items() if self._is_starter(name)}
 
     @property
     def given(self) -> Files:
         """What every player gets. The starter is left out, so that it never plays by accident."""
-        return {name: data for name, data in self.files.items() if not self.is_entry(name)}
+        return {name: data for name, data in self.files.items() if not self._is_starter(name)}
 
     def is_entry(self, name: str) -> bool:
         return any(is_within(name, entry) for entry in self.entries)
+
+    def _is_starter(self, name: str) -> bool:
+        return self.is_entry(name) if self.entries else name in (PYTHON_STARTER, JAVA_STARTER)
+
+    def without_copies(self, files: Files) -> Files:
+        """Without the handout's own files, wherever the student put them."""
+        originals: dict[str, list[bytes]] = {}
+        for name, data in self.files.items():
+            originals.setdefault(basename(name), []).append(data)
+        return {
+            name: data
+            for name, data in files.items()
+            if not (data and any(same_text(data, x) for x in originals.get(basename(name), ())))
+        }
 
     def holds(self, path: Path) -> bool:
         return path.resolve().is_relative_to(self.path.resolve())

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator
 
 from cutcard.core import Game
 from cutcard.core.game import base_classes
+from cutcard.core.notes import Note
 from cutcard.sandbox.imports import imported_by
 from cutcard.sdk._binding import declared_methods
 
@@ -24,7 +25,7 @@ _SHORTEST_TO_MISSPELL = (5, 8)  # once, and twice
 _MOST_HINTS = 10
 
 
-def python_hints(files: Files, players: Collection[str], game: Game) -> tuple[str, ...]:
+def python_hints(files: Files, players: Collection[str], game: Game) -> tuple[Note, ...]:
     texts = {n: files[n].decode(errors="replace") for n in files if n.endswith(".py")}
     code = _COMMENT.sub("", "\n".join(texts.values()))
     bases = base_classes(game)
@@ -32,8 +33,9 @@ def python_hints(files: Files, players: Collection[str], game: Game) -> tuple[st
     definitions = [found for name in players for found in _DEFINITION.findall(texts[name])]
     methods = [name for indent, name, _ in definitions if indent]
     hints = list(slips(methods, [*real, *_HOOKS], code))
+    outside = "{name} is not indented, so it is outside the class and is never called"
     hints += [
-        f"{name} is not indented, so it is outside the class and is never called"
+        Note.of("not_indented", outside, name=name)
         for indent, name, takes_self in definitions
         if not indent and takes_self and name in real and not _is_used(name, code)
     ]
@@ -44,16 +46,18 @@ def python_hints(files: Files, players: Collection[str], game: Game) -> tuple[st
     return (*hints, *_hidden_modules(texts, players))[:_MOST_HINTS]
 
 
-def overrides_nothing(base: str) -> str:
-    return f"it overrides none of the methods of {base}, so it makes no decisions of its own"
+def overrides_nothing(base: str) -> Note:
+    wording = "it overrides none of the methods of {base}, so it makes no decisions of its own"
+    return Note.of("overrides_nothing", wording, base=base)
 
 
-def slips(defined: Collection[str], real: Collection[str], code: str) -> Iterator[str]:
+def slips(defined: Collection[str], real: Collection[str], code: str) -> Iterator[Note]:
     """A helper is called from somewhere, and a method with a slip in its name is not."""
     for name in list(dict.fromkeys(defined))[:500]:
         meant = [each for each in real if each not in defined and _is_near(name, each)]
         if meant and name not in real and not _is_used(name, code):
-            yield f"{name} is never called; did you mean {meant[0]}?"
+            wording = "{name} is never called; did you mean {meant}?"
+            yield Note.of("misspelt", wording, name=name, meant=meant[0])
 
 
 def _is_used(name: str, code: str) -> bool:
@@ -78,16 +82,17 @@ def _within(a: str, b: str, slips: int) -> bool:
     return any(_within(*rest, slips - 1) for rest in rests)
 
 
-def _hidden_modules(texts: dict[str, str], players: Collection[str]) -> Iterator[str]:
+def _hidden_modules(texts: dict[str, str], players: Collection[str]) -> Iterator[Note]:
     folders = {"", *map(posixpath.dirname, players)}
     imported = {name for text in texts.values() for name in imported_by(text.encode())}
     for file in sorted(texts):
         folder, name = posixpath.split(file.removesuffix(".py"))
         if folder in folders and name in imported and _is_a_real_module(name):
-            yield (
-                f"{file} has the name of a module that is installed, so `import {name}` may give "
+            wording = (
+                "{file} has the name of a module that is installed, so `import {name}` may give "
                 "one here and the other on your machine; rename the file"
             )
+            yield Note.of("hides_module", wording, file=file, name=name)
 
 
 def _is_a_real_module(name: str) -> bool:

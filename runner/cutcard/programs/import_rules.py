@@ -8,6 +8,7 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 
 from cutcard.core import Game
+from cutcard.core.notes import Note
 from cutcard.match.spec import Program
 from cutcard.sandbox.imports import modules_of
 from cutcard.sdk import _imports
@@ -30,10 +31,8 @@ class ImportRules:
         arguments = program.arguments if program.python else _through_runner(program.arguments)
         if self == ImportRules() or not arguments:
             return program
-        files, handout = read_tree(snapshots.folder / program.digest), handout_of(game)
-        teachers = [
-            x for x in files if x.startswith(BASE_FOLDER) or (handout and x in handout.given)
-        ]
+        files, given = read_tree(snapshots.folder / program.digest), handout_of(game).given
+        teachers = [x for x in files if x.startswith(BASE_FOLDER) or x in given]
         rules = {"allow": self.allow, "deny": self.deny, "teachers": sorted([*teachers, _RUNNER])}
         files[_imports.IMPORT_RULES] = json.dumps(rules).encode()
         runner = {} if program.python else {_RUNNER: Path(_imports.__file__).read_bytes()}
@@ -41,10 +40,11 @@ class ImportRules:
             program,
             digest=snapshots.add(files | runner),
             arguments=arguments,
+            imports=json.dumps([self.allow, self.deny]),
             hints=(*program.hints, *self._hints(snapshots.folder / source, files)),
         )
 
-    def _hints(self, source: Path, files: Files) -> list[str]:
+    def _hints(self, source: Path, files: Files) -> list[Note]:
         """An import in a rare branch may never run in `check`."""
         at_hand = {Path(part).stem for name in files for part in name.split("/")}
         broken = [
@@ -54,7 +54,8 @@ class ImportRules:
             )
             for name in sorted(modules_of(source).imported)
         ]
-        return [f"its code has an import that fails if it runs: {x}" for x in broken if x]
+        wording = "its code has an import that fails if it runs: {rule}"
+        return [Note.of("forbidden_import", wording, rule=each) for each in broken if each]
 
 
 def _is_package(name: str, at_hand: set[str]) -> bool:

@@ -8,21 +8,20 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
-from cutcard.compat.cut_players import PLAYER_FILE, base_class_files, home_of, player_files
 from cutcard.core import Game, hookimpl
 from cutcard.core.faults import Reason
-from cutcard.core.game import base_class, base_classes, classes_of
+from cutcard.core.game import base_class, base_classes
 from cutcard.match.spec import Program
-from cutcard.sdk._host import BASE_FOLDER
-from cutcard.sdk._loader import Candidate, LoadError, choose, holds_id
+from cutcard.sdk._loader import Candidate, LoadError, choose
 from cutcard.sdk._notebook import CELL_MARK, cell_name
 
 from .builder import Builder
 from .entry import Entry
-from .game_files import handout_of, with_handout
+from .game_files import file_of, handout_of, is_public, parts_of, with_handout
 from .hints import python_hints
-from .intake.files import Files, Guess, Submission, Unreadable
-from .runtime import Runtime
+from .importing import module_name
+from .intake.files import Files, Submission, Unreadable
+from .runtime import Runtime, note_choice
 
 # Patterns, not `ast`: a student's file can be made to exhaust the parser, and this runs in the
 # trusted process. They only pick the files to import; the sandbox makes the real choice.
@@ -30,6 +29,7 @@ _CLASS = re.compile(r"^[ \t]{0,40}class[ \t]+(\w+)[ \t]*\(([^)]{0,300})\)", re.M
 _ALIAS = re.compile(r"\b(\w++) as (\w++)|^(\w++) ?= ?(?:\w++\.)*+(\w++)$", re.MULTILINE)
 _METHOD = re.compile(r"^[ \t]{1,40}def ([a-z]\w*)", re.MULTILINE)
 _MOST_FILES_IMPORTED = 20
+_BUILT_IN = "builtin_player.py"
 
 Classes = list[tuple[str, str]]  # each one's file and name
 
@@ -56,10 +56,10 @@ class Python(Runtime):
         program = _program(files, builder, ids, parts)
         for base, classes in found.items():
             if not wanted[base] and len(classes) > 1:
-                _note_choice(classes, entry, submission)
+                _note_class(classes, entry, submission)
         chosen = _all_imports(parts)
         hints = python_hints(files, chosen, game) if any(found.values()) else ()
-        return replace(program, places=_places(files, chosen, game), hints=hints)
+        return replace(program, choice=ids, places=_places(files, chosen, game), hints=hints)
 
 
 class _Part(NamedTuple):
@@ -88,7 +88,7 @@ def _to_import(files: Files, base: type, classes: Classes, wanted: str, game: Ga
     chosen = chosen or [file for file, _ in classes]
     # With no player in sight, importing the entry or the top files will show the real error.
     handout = handout_of(game)
-    chosen = chosen or [n for n in files if handout and handout.is_entry(n) and n.endswith(".py")]
+    chosen = chosen or [n for n in files if handout.is_entry(n) and n.endswith(".py")]
     chosen = chosen or [name for name in files if name.endswith(".py") and "/" not in name]
     # Of two copies of one file, the one nearer the top is kept.
     by_depth = sorted(chosen, key=lambda name: (name.count("/"), name), reverse=True)
@@ -101,7 +101,7 @@ def _to_import(files: Files, base: type, classes: Classes, wanted: str, game: Ga
     raise Unreadable(f"{how_many} subclass of {base.__name__}; define one", Reason.NO_PLAYER)
 
 
-def _note_choice(classes: Classes, entry: Entry, submission: Submission) -> None:
+def _note_class(classes: Classes, entry: Entry, submission: Submission) -> None:
     """The sandbox makes the choice, by the same rule."""
     parents: dict[tuple[str, str], tuple[str, ...]] = {}
     for file in {file for file, _ in classes}:
@@ -109,13 +109,7 @@ def _note_choice(classes: Classes, entry: Entry, submission: Submission) -> None
             parents[file, name] = (*parents.get((file, name), ()), *re.findall(r"\w+", bases))
     found = [Candidate(name, file, parents[file, name]) for file, name in classes]
     with contextlib.suppress(LoadError):
-        chosen = choose(found, "", entry.ids)
-        extended = [x.name for x in found if x.name in chosen.ancestors and x != chosen]
-        named = [x for x in found if any(holds_id(x.name, id_) for id_ in entry.ids)]
-        is_heir = extended and chosen not in named
-        why = f"extends {extended[0]}" if is_heir else "is named after the student"
-        guess = Guess.PASSED_OVER if named and chosen not in named else None
-        submission.note(f"chose {chosen.name} in {chosen.file}, which {why}", guess=guess)
+        note_choice(choose(found, "", entry.ids), found, entry, submission)
 
 
 def _places(files: Files, chosen: list[str], game: Game) -> dict[str, str]:
@@ -143,7 +137,7 @@ def _subclasses(files: Files, base: type, game: Game) -> Classes:
     """Those that seem to descend from `base`."""
     heirs: dict[str, list[tuple[str | None, str]]] = {}
     handout = handout_of(game)
-    everything = (handout.given if handout else {}) | files  # it may extend a class from there
+    everything = handout.given | files  # it may extend a class from there
     for file in sorted(name for name in everything if name.endswith(".py")):
         text = everything[file].decode(errors="replace")
         for name, bases in _CLASS.findall(text):
@@ -159,36 +153,26 @@ def _subclasses(files: Files, base: type, game: Game) -> Classes:
             waiting.append(name)
             if heir_file and heir_file in files:
                 found.append((heir_file, name))
-    in_entry = [each for each in found if handout and handout.is_entry(each[0])]
+    in_entry = [each for each in found if handout.is_entry(each[0])]
     return sorted(set(in_entry or found))
 
 
-def builtin_program(name: str, builder: Builder) -> Program:
-    player = classes_of(builder.game)[name]
-    files = player_files(player, builder.game)
-    part = _Part(player.__name__, [PLAYER_FILE])
+def builtin_program(player: type, builder: Builder) -> Program:
+    """A built-in player that is a class plays from the whole of its file."""
+    module, name, files = module_name(player), player.__name__, {}
+    if not is_public(player, builder.game):
+        module = file_of(player).stem
+        files = {part.name: part.read_bytes() for part in parts_of(file_of(player))}
+    files[_BUILT_IN] = f"from {module} import {name}\nclass {name}({name}): pass\n".encode()
+    part = _Part(name, [_BUILT_IN])
     return _program(files, builder, "", dict.fromkeys(base_classes(builder.game), part))
-
-
-def starter(game: Game) -> str:
-    """The source of a player that does just what the game's base classes do."""
-    bases, imports, classes = base_classes(game), "", ""
-    for base in bases:
-        parent = base.__name__
-        name = f"My{parent}" if len(bases) > 1 else "MyPlayer"
-        imports += f"from {home_of(base)} import {parent}\n"
-        classes += (
-            f'\n\nclass {name}({parent}):\n    """Override the methods of {parent} here."""\n'
-        )
-    return imports + classes
 
 
 def _program(files: Files, builder: Builder, ids: str, parts: dict[type, _Part]) -> Program:
     """Its arguments are those that `cutcard.sdk._loader.load_player` reads."""
     game = builder.game
     files = with_handout(files, game)
-    files = files | {f"{BASE_FOLDER}/{name}": data for name, data in base_class_files(game).items()}
-    named = {base: (f"{home_of(base)}:{base.__name__}", *part) for base, part in parts.items()}
+    named = {base: (f"{module_name(base)}:{base.__name__}", *part) for base, part in parts.items()}
     if len(named) == 1:
         [(reference, wanted, _)] = named.values()
     else:
@@ -201,3 +185,9 @@ def _program(files: Files, builder: Builder, ids: str, parts: dict[type, _Part])
 @hookimpl
 def cutcard_runtimes() -> list[Runtime]:
     return [Python()]
+
+
+def starter(game: Game) -> str:
+    from .starters import plain_player
+
+    return plain_player(game)

@@ -6,10 +6,11 @@ from abc import ABC, abstractmethod
 
 from cutcard.core import Game
 from cutcard.match.spec import Program
+from cutcard.sdk._loader import Candidate, holds_id
 
 from .builder import Builder
 from .entry import Entry
-from .intake.files import Files, Submission
+from .intake.files import Files, Guess, Submission
 
 
 class Runtime(ABC):
@@ -23,3 +24,20 @@ class Runtime(ABC):
     @abstractmethod
     def prepare(self, entry: Entry, submission: Submission, builder: Builder) -> Program:
         """Raise Unreadable for the student's errors, and ConfigError for the teacher's."""
+
+
+def note_choice(
+    chosen: Candidate, found: list[Candidate], entry: Entry, submission: Submission
+) -> None:
+    """Say why one class plays, where there are several."""
+    facts = {"name": chosen.name, "file": chosen.file}
+    named = [x for x in found if any(holds_id(x.name, id_) for id_ in entry.ids)]
+    extended = [x.name for x in found if x.name in chosen.ancestors and x != chosen]
+    code = Guess.PASSED_OVER if named and chosen not in named else "chose_class"
+    if extended and chosen not in named:
+        wording = "chose {name} in {file}, which extends {parent}"
+        submission.repaired(code, wording, **facts, parent=extended[0])
+    else:
+        submission.repaired(
+            code, "chose {name} in {file}, which is named after the student", **facts
+        )

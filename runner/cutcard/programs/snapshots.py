@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import hashlib
 import shutil
-import tempfile
 from pathlib import Path
 
+from cutcard.core.errors import RunnerError
+from cutcard.files import write_all
+
+from .cache import Cache
 from .cache import code_version as code_version
 from .intake.files import Files, clean_path
 
@@ -29,6 +32,7 @@ def read_tree(folder: Path) -> Files:
 class Snapshots:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.cache = Cache(folder / "cache")  # for what is worked out from them
         folder.mkdir(mode=0o700, exist_ok=True)
 
     def get(self, digest: str) -> Files | None:
@@ -43,16 +47,12 @@ class Snapshots:
             if self.get(digest) is not None:
                 return digest
             shutil.rmtree(final)
-        with tempfile.TemporaryDirectory(dir=self.folder, prefix="partial-") as partial:
-            staged = Path(partial, "files")
-            staged.mkdir()
-            for name, data in files.items():
-                clean_path(name)  # the last check before a student's name reaches the disk
-                (staged / name).parent.mkdir(parents=True, exist_ok=True)
-                (staged / name).write_bytes(data)
-            try:
-                staged.rename(final)
-            except OSError:
-                if not final.is_dir():  # otherwise another thread stored the same files first
-                    raise
+        for name in files:
+            clean_path(name)  # the last check before a student's name reaches the disk
+        try:
+            write_all(self.folder, {f"{digest}/{name}": data for name, data in files.items()})
+        except RunnerError:
+            if not final.is_dir():  # otherwise another thread stored the same files first
+                raise
+        final.mkdir(exist_ok=True)  # if there are no files
         return digest

@@ -7,19 +7,16 @@ from pathlib import Path
 
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
+from cutcard.files import write_all
 from cutcard.league.league import SAMPLE_SEED
 from cutcard.programs.intake.files import Files, litter_in
-from cutcard.programs.python import starter
 from cutcard.programs.snapshots import read_tree
-from cutcard.programs.starters import samples_folder
-from cutcard.store.writing import write_all
+from cutcard.programs.starters import plain_player
 
 from .schema import league_schema
 
 LEAGUE, GRADEBOOK, TEST = "league.yaml", "gradebook.csv", "test_game.py"
 _SCHEMA = "league.schema.json"
-
-# Anyone can read this seed here, so `grade` warns until the teacher takes it out.
 
 
 @dataclass(frozen=True)
@@ -40,13 +37,19 @@ TEMPLATES = {
 }
 
 
+def samples_folder() -> Path:
+    """The folder that holds contestants/ and configs/, in a wheel or in a checkout."""
+    package = Path(__file__).parents[1]
+    return package / "_samples" if (package / "_samples").is_dir() else package.parents[1]
+
+
 def sample_league(game: Game) -> Files:
     config = samples_folder() / "configs" / f"{game.name}.yaml"
     if type(game).__module__.startswith("cutcard.games.") and config.is_file():
         players = _read_sample(f"contestants/{game.name}")
         league = config.read_bytes().replace(f"../contestants/{game.name}".encode(), b"players")
         return {LEAGUE: league} | {f"players/{name}": data for name, data in players.items()}
-    return {LEAGUE: _league_for(game).encode(), "players/my_player.py": starter(game).encode()}
+    return {LEAGUE: _league_for(game).encode(), "players/my_player.py": plain_player(game).encode()}
 
 
 def write_sample(files: Files, folder: Path) -> None:

@@ -27,8 +27,7 @@ from ._objects import Objects
 from ._seeding import Seeder
 from ._turns import Turns
 
-# A plugin game's base class is put here, inside the player's folder.
-BASE_FOLDER = ".cutcard"
+BASE_FOLDER = ".cutcard"  # what we add to a player's folder goes here
 HANDOUT_MODULES = f"{BASE_FOLDER}/handout.txt"  # their names
 
 THREAD_STACK = 8 << 20  # fixed, or it would follow whatever `ulimit -s` the runner has
@@ -38,7 +37,7 @@ def main(arguments: list[str]) -> NoReturn:
     base_reference, _, _, *files = arguments
     requests, replies = take_pipes()
     folder = os.getcwd()
-    sys.path[:0] = [os.path.join(folder, BASE_FOLDER), folder]
+    sys.path.insert(0, folder)
     sys.argv = files[:1]
     sys.breakpointhook = refuse_breakpoint
     _thread.stack_size(THREAD_STACK)

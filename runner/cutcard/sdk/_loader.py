@@ -150,7 +150,7 @@ def _import(file: str) -> ModuleType:
     parts = file[:-3].split("/")
     in_package = len(parts) > 1 and all(map(str.isidentifier, parts)) and _import_own(parts[0])
     if folder not in sys.path:  # only now, or bot/bot.py would hide the package bot
-        sys.path.insert(1, folder)  # after the teacher's modules
+        sys.path.insert(0, folder)
     if in_package:  # so that relative imports work
         return importlib.import_module(".".join(parts).removesuffix(".__init__"))
     if name in sys.modules or name in sys.stdlib_module_names or "." in name:

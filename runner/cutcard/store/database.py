@@ -9,17 +9,19 @@ import sqlite3
 from pathlib import Path
 from typing import Any
 
-from cutcard.compat import stores
 from cutcard.core.errors import ConfigError, CutcardError, RunnerError
 
-from . import history
-from .records import Newer
+from . import history, migrations
+from .records import Damaged, Newer
 
 FILE_NAME = "results.sqlite"
-FORMAT = 3
+SNAPSHOTS = "snapshots"
+FORMAT = 4
 _APPLICATION_ID = 0x43555443  # "CUTC"
 _TABLES = f"""
-CREATE TABLE league (record TEXT NOT NULL, ended INTEGER NOT NULL, contest TEXT);
+CREATE TABLE league (
+    record TEXT NOT NULL, ended INTEGER NOT NULL, contest TEXT, terms TEXT, plan TEXT, run TEXT
+);
 CREATE TABLE entrants (position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, record TEXT NOT NULL);
 CREATE TABLE plan (
     position INTEGER PRIMARY KEY, match TEXT NOT NULL, sample INTEGER NOT NULL,
@@ -29,8 +31,10 @@ CREATE INDEX plan_by_match ON plan (match);
 CREATE TABLE terms (digest TEXT PRIMARY KEY, record TEXT NOT NULL);
 CREATE TABLE matches (
     id TEXT PRIMARY KEY, terms TEXT NOT NULL, deal TEXT NOT NULL, guards TEXT NOT NULL,
-    moves BLOB NOT NULL
+    moves BLOB NOT NULL, line_up TEXT
 );
+CREATE INDEX matches_by_line_up ON matches (deal, line_up);
+CREATE TABLE versions (id TEXT, version TEXT, record TEXT, PRIMARY KEY (id, version));
 CREATE TABLE seats (
     match TEXT NOT NULL, seat INTEGER NOT NULL, player TEXT NOT NULL, name TEXT,
     score REAL NOT NULL, luck REAL, fault TEXT, substitutions TEXT, usage TEXT NOT NULL,
@@ -65,12 +69,19 @@ def connect(folder: Path, writing: bool) -> sqlite3.Connection:
         if version == 0:
             db.executescript(f"BEGIN; {_TABLES} PRAGMA user_version = {FORMAT}; COMMIT;")
         elif version < FORMAT:
-            db = db if writing else stores.temporary_copy(db)
-            stores.migrate(db, version)
-    except (sqlite3.Error, CutcardError) as error:
+            db = db if writing else _temporary_copy(db)
+            migrations.migrate(db, version, folder / SNAPSHOTS if writing else None)
+    except (sqlite3.Error, CutcardError, Damaged, Newer) as error:
         db.close()
-        raise (explain(error, path) if isinstance(error, sqlite3.Error) else error) from None
+        raise (error if isinstance(error, CutcardError) else explain(error, path)) from None
     return db
+
+
+def _temporary_copy(db: sqlite3.Connection) -> sqlite3.Connection:
+    copy = sqlite3.connect("", isolation_level=None)
+    db.backup(copy)
+    db.close()
+    return copy
 
 
 def _check(db: sqlite3.Connection, path: Path, writing: bool) -> int:

@@ -9,12 +9,12 @@ from collections.abc import Collection
 from pathlib import Path
 
 from cutcard.core.errors import RunnerError
+from cutcard.files import write_whole
 
 from .database import FILE_NAME
-from .writing import write_whole
+from .database import SNAPSHOTS as SNAPSHOTS
 
 MARKS = "grades.json"
-SNAPSHOTS = "snapshots"
 _SHOWN = "deals-shown.txt"  # a file of its own, since a reader of the database changes nothing
 
 

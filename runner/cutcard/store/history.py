@@ -9,9 +9,7 @@ from typing import Any, Generic, TypeVar, cast
 from . import records
 
 V = TypeVar("V")
-_NAMES = """
-    seeds graded_plan unshown_marks first_feedback worksheets overrides marking prints shown_flags
-"""
+_NAMES = "seeds graded_plan unshown_marks first_feedback worksheets overrides marking shown_flags"
 _TABLE = "CREATE TABLE {} (key TEXT PRIMARY KEY, value TEXT NOT NULL);"
 TABLES = "".join(map(_TABLE.format, _NAMES.split()))
 
@@ -74,10 +72,6 @@ class History:
     def marking(self, name: str) -> Row[str]:
         """The digest of what we last wrote under this name in the marking folder."""
         return Row(self._db, "marking", str, name)
-
-    def fingerprint(self, version: str, given: str, source: str) -> Row[tuple[str, int, list[int]]]:
-        """What the search for copies made of a snapshot, beside the code that all were given."""
-        return Row(self._db, "prints", tuple[str, int, list[int]], version, given, source)
 
     def shown_flags(self, person: str) -> Row[tuple[str | None, list[str]]]:
         """The digest of a student's submission, and its flags, before they were reviewed."""

@@ -7,15 +7,15 @@ needs a default, and none may be renamed or removed without a migration.
 from __future__ import annotations
 
 import dataclasses
-import hashlib
 import json
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, TypeVar
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
+from cutcard.core.notes import Audience, Note
+from cutcard.core.text import one_line
 from cutcard.match.spec import Program, Terms
 
 T = TypeVar("T")
@@ -65,22 +65,39 @@ class EntrantRecord:
     player: str = ""
     command: tuple[str, ...] = ()
     build: tuple[str, ...] = ()
-    repairs: tuple[str, ...] = ()
-    routine_repairs: tuple[str, ...] = ()  # those that the student need not hear of
-    guesses: tuple[str, ...] = ()  # the kinds of `Guess` among the repairs
+    notes: tuple[Note, ...] = ()  # the repairs
     student: str | None = None
     late: bool | None = None
     submitted: str | None = None  # in ISO format
     other_ids: tuple[str, ...] = ()
     team: str | None = None
     failed_trials: tuple[str, ...] = ()  # the matches for which it was left out, if it was
+    version: str = ""  # from the store, and equal for entrants that play alike
 
     @property
-    def version(self) -> str:
-        """Equal for entrants that are the same in a match's id."""
+    def repairs(self) -> tuple[str, ...]:
+        return tuple(one_line(each.text) for each in self.notes if each.wording)
+
+    @property
+    def routine_repairs(self) -> tuple[str, ...]:
+        return tuple(one_line(x.text) for x in self.notes if x.audience != Audience.STUDENT)
+
+    @property
+    def identity(self) -> dict[str, object]:
+        """What decides its play. Nothing that cutcard or a compiler adds is in it."""
         program = self.program
-        parts = [*(program.known_as or (program.digest, program.arguments)), program.failure]
-        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+        if program.failure is not None:
+            return {"fails": program.reason}
+        own = ("builtin", "content", "source", "player", "command", "build")
+        fields = {name: getattr(self, name) for name in own}
+        fields |= {"choice": program.choice, "imports": program.imports, "fails": False}
+        return {name: value for name, value in fields.items() if value is not None}
+
+    def plays_as(self, earlier: EntrantRecord) -> bool:
+        """A record may lack a digest, such as that of a built-in player's files."""
+        now, then = self.identity, earlier.identity
+        same_kind = self.builtin == earlier.builtin
+        return same_kind and all(now[name] == then[name] for name in now.keys() & then.keys())
 
     @property
     def readable(self) -> bool:
@@ -100,10 +117,10 @@ def dump(record: Any) -> str | None:
     return None if record is None else json.dumps(dataclasses.asdict(record))
 
 
-def load(kind: type[T], text: str, upgrade: Callable[[Any], Any] = lambda fields: fields) -> T:
+def load(kind: type[T], text: str) -> T:
     name = getattr(kind, "__name__", kind)
     try:
-        loaded: tuple[T] = _adapter(kind).validate_python([upgrade(json.loads(text))])  # type: ignore[arg-type]
+        loaded: tuple[T] = _adapter(kind).validate_python([json.loads(text)])  # type: ignore[arg-type]
     except ValidationError as failure:
         errors = failure.errors()
         unknown = [e for e in errors if e["type"] in ("unexpected_keyword_argument", "enum")]

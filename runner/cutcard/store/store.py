@@ -21,7 +21,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from cutcard.compat import format1
 from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Fault
 from cutcard.core.mistakes import Mistake, Mistakes
@@ -35,6 +34,7 @@ from . import database, records
 from .contest import Contest, Night
 from .folder import SNAPSHOTS
 from .history import History
+from .names import Names
 from .records import EntrantRecord, LeagueRecord
 
 _FIXTURES_AT_ONCE = 1000
@@ -87,7 +87,7 @@ class Store:
     def __init__(self, folder: Path, *, create: bool = False) -> None:
         self.folder = folder
         self._db = database.connect(folder, writing=create)
-        self.history = History(self._db)
+        self.history, self.names = History(self._db), Names(self._db)
 
     def __enter__(self) -> Self:
         return self
@@ -126,18 +126,20 @@ class Store:
         self, league: LeagueRecord, entrants: Iterable[EntrantRecord], plan: Iterable[Fixture]
     ) -> None:
         with self._writing():
+            row = (records.dump(league), self.names.of_terms(league.terms))
             self._db.execute("DELETE FROM league")
-            self._db.execute("INSERT INTO league VALUES (?, FALSE, NULL)", [records.dump(league)])
-            self.add_terms(league.terms)
+            self._db.execute("INSERT INTO league (record, terms, ended) VALUES (?, ?, FALSE)", row)
             self._db.execute("DELETE FROM entrants")
-            rows = ((each.id, records.dump(each)) for each in entrants)
+            rows = [(each.id, records.dump(self.names.of_entrant(each))) for each in entrants]
             self._db.executemany("INSERT INTO entrants (id, record) VALUES (?, ?)", rows)
             self._db.execute("DELETE FROM plan")
             self._extend_plan(plan)
 
-    def add_terms(self, terms: Terms) -> None:
-        row = (terms.digest, records.dump(terms))
-        self._db.execute("INSERT OR IGNORE INTO terms VALUES (?, ?)", row)
+    def name_entrants(self, entrants: Iterable[EntrantRecord]) -> None:
+        """So that they can play matches that are no part of the plan."""
+        with self._writing():
+            for each in entrants:
+                self.names.of_entrant(each)
 
     def add_stage(self, plan: Iterable[Fixture]) -> None:
         with self._writing():
@@ -148,6 +150,14 @@ class Store:
             "INSERT INTO plan (match, sample, stage, table_number, seating) VALUES (?, ?, ?, ?, ?)",
             ((*each[:4], json.dumps([each.deal, *each.players])) for each in plan),
         )
+        # Stores of format 3 have digests of this form, to which these are compared.
+        league, matches = (
+            self.league(),
+            self._db.execute("SELECT match FROM plan ORDER BY position"),
+        )
+        planned = _sha256("".join(match for (match,) in matches))
+        run = _sha256(json.dumps([league.scoring, league.scoring_keys, league.schedule, planned]))
+        self._db.execute("UPDATE league SET plan = ?, run = ?", (planned, run))
 
     def note_contest(self, so_far: Contest | None) -> None:
         self._db.execute("UPDATE league SET contest = ?", [records.dump(so_far)])
@@ -173,9 +183,10 @@ class Store:
     def add(self, terms: Terms, results: Iterable[MatchResult]) -> None:
         with self._writing():
             for result in results:
+                row = (result.id, self.names.of_terms(terms), result.deal, " ".join(result.guards))
+                line_up = self.names.line_up(seat.player for seat in result.seats)
                 self._db.execute(
-                    "INSERT OR REPLACE INTO matches VALUES (?, ?, ?, ?, ?)",
-                    (result.id, terms.digest, result.deal, " ".join(result.guards), result.moves),
+                    "REPLACE INTO matches VALUES (?, ?, ?, ?, ?, ?)", (*row, result.moves, line_up)
                 )
                 self._db.executemany(
                     f"INSERT OR REPLACE INTO seats (match, seat, {_OUTCOME}, mistakes, log) "
@@ -204,7 +215,7 @@ class Store:
         text = self._one("SELECT record FROM league")
         if text is None:
             raise ConfigError(f"{self.folder} holds no results yet")
-        league = records.load(LeagueRecord, text, format1.league)
+        league = records.load(LeagueRecord, text)
         return replace(league, terms=league.terms.kept_in(self.folder / SNAPSHOTS))
 
     def terms(self, digest: str) -> Terms:
@@ -229,9 +240,15 @@ class Store:
         rows = self._db.execute("SELECT record FROM season ORDER BY position")
         return [records.load(Night, record) for (record,) in rows]
 
+    def terms_digest(self) -> str:
+        return str(self._one("SELECT terms FROM league"))
+
     def plan_digest(self) -> str:
-        matches = self._db.execute("SELECT match FROM plan ORDER BY position")
-        return hashlib.sha256("".join(match for (match,) in matches).encode()).hexdigest()
+        return str(self._one("SELECT plan FROM league"))
+
+    def run_digest(self) -> str:
+        """Equal for runs of the same matches under the same scoring."""
+        return str(self._one("SELECT run FROM league"))
 
     def fixtures(self, stage: int) -> Iterator[Fixture]:
         """A few at a time, so that a long plan takes no memory and results can be stored."""
@@ -380,10 +397,8 @@ def _parts_from(
     fault: str | None, substitutions: str | None, per_bet: float | None, mean_bet: float
 ) -> tuple[Fault | None, Substitutions | None, Stakes | None]:
     return (
-        records.load(Fault, fault, format1.fault) if fault else None,
-        records.load(Substitutions, substitutions, format1.substitutions)
-        if substitutions
-        else None,
+        records.load(Fault, fault) if fault else None,
+        records.load(Substitutions, substitutions) if substitutions else None,
         None if per_bet is None else Stakes(per_bet, mean_bet),
     )
 
@@ -398,3 +413,7 @@ def _unpack(data: bytes | None) -> str:
 
 def _mistakes_from(data: bytes | None) -> tuple[Mistake, ...]:
     return tuple(map(Mistake._make, json.loads(_unpack(data) or "[]")))
+
+
+def _sha256(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -144,9 +144,9 @@ def test_simulate():
 @pytest.mark.slow
 @pytest.mark.needs("javac")
 def test_one_java_class_plays_every_role(tmp_path):
-    source = (ROOT / "contestants/other/java/GenericStarter.java").read_text()
+    source = (ROOT / "runner/cutcard/programs/java/MyPlayer.java").read_text()
     source = re.sub(r"throw new [^;]*;", 'return question.equals("run") ? 3 : 2;', source)
-    grades = grade(chase(tmp_path, {"s/GenericStarter.java": source}))[1]
+    grades = grade(chase(tmp_path, {"s/MyPlayer.java": source}))[1]
     assert points_of(grades) == {"s": [5, 2.5, 1]}
 
 

@@ -34,8 +34,8 @@ class Blackjack(Game):
 
     Rules = Rules
     secret_rules = ("stacked_decks",)
-    later_rules = ("refill",)
     player_class = BlackjackPlayer
+    handout = "handout"
     builtins = MappingProxyType(
         {
             "drone": players.Drone,

@@ -54,6 +54,7 @@ class HighLow(Game):
 
     secret_rules = ("stacked_decks",)
     player_class = HighLowPlayer
+    handout = "handout"
     builtins = MappingProxyType(
         {
             "drone": players.Drone,

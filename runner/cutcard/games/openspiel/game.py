@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import dataclasses
 import textwrap
 from collections.abc import Callable, Generator, Iterable, Mapping
 from types import MappingProxyType
@@ -35,6 +34,7 @@ class OpenSpielGame(Game):
     extra = "openspiel"
     default_rounds = 1
     player_class = OpenSpielPlayer
+    handout = "handout"
     filler = "random"
     question_words = MappingProxyType({"step": "for an action"})
 
@@ -42,8 +42,7 @@ class OpenSpielGame(Game):
         self._kind = kind_of(name)
         self.name, self.summary = f"openspiel:{name}", self._kind.long_name
         self.Rules = rules_of(self._kind)
-        self.later_rules = tuple(dataclasses.asdict(self.Rules()))  # OpenSpiel may add more
-        self.secret_rules = tuple(each for each in self.later_rules if each == "seed")
+        self.secret_rules = ("seed",) if hasattr(self.Rules(), "seed") else ()
         self._board = BOARDS.get(name)
         self.seat_pieces = self._board.pieces if self._board else ()
 

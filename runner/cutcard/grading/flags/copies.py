@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
@@ -11,7 +12,7 @@ from cutcard.core import Game
 from cutcard.core.text import listing
 from cutcard.programs.game_files import handout_of
 from cutcard.programs.intake.notebooks import cells_of, converted_name, notebooks_in
-from cutcard.programs.snapshots import code_version, digest_of, read_tree
+from cutcard.programs.snapshots import Snapshots, digest_of, read_tree
 from cutcard.programs.starters import starters
 from cutcard.store.folder import SNAPSHOTS
 from cutcard.store.records import EntrantRecord
@@ -28,8 +29,8 @@ _MOST_NAMED = 10
 
 def copies(entrants: Mapping[str, EntrantRecord], game: Game, store: Store) -> dict[str, str]:
     """A flag for each submission that is like one from outside its own team."""
-    reader = _Reader(game, store)
-    prints = {id_: reader.print_of(each) for id_, each in entrants.items() if each.readable}
+    printer = _Printer(game, store)
+    prints = {id_: printer.print_of(each) for id_, each in entrants.items() if each.readable}
     index = _Index(entrants, prints)
     return {id_: flag for id_ in prints if (flag := index.flag(id_))}
 
@@ -77,11 +78,11 @@ class _Index:
         return listing(itertools.islice(others, _MOST_NAMED + 1), _MOST_NAMED)
 
 
-class _Reader:
+class _Printer:
     def __init__(self, game: Game, store: Store) -> None:
-        self._store = store
-        handout = handout_of(game)
-        self._files = starters(game) | (handout.files if handout else {})
+        self._snapshots = store.folder / SNAPSHOTS
+        self._cache = Snapshots(self._snapshots).cache
+        self._files = starters(game) | handout_of(game).files
         for name in notebooks_in(self._files):
             code = "\n".join((cells_of(self._files[name]) or {}).values())
             self._files[converted_name(name)] = code.encode(errors="replace")
@@ -92,13 +93,11 @@ class _Reader:
         return Given(self._files)
 
     def print_of(self, entrant: EntrantRecord) -> Print:
-        """An entrant's fingerprint.
+        """It is kept, so that an unchanged submission is not read again."""
 
-        It is stored, so that an unchanged submission is not read again.
-        """
-        kept = self._store.history.fingerprint(code_version(), self._digest, str(entrant.source))
-        if not (found := kept.get()):
-            files = read_tree(self._store.folder / SNAPSHOTS / str(entrant.source))
+        def make() -> bytes:
+            files = read_tree(self._snapshots / str(entrant.source))
             unread = Print(str(entrant.content), _FEWEST_IF_IDENTICAL, [])
-            kept.set(found := self._given.print_of(files) or unread)
-        return Print(*found)
+            return json.dumps(self._given.print_of(files) or unread).encode()
+
+        return Print(*json.loads(self._cache.memo(["print", self._digest, entrant.source], make)))

@@ -49,9 +49,9 @@ def flags_of(
 
 def _guesses(tally: Tally) -> Iterator[Flag]:
     """The repairs themselves quote the student's text, so the flag only says where to see them."""
-    for guess in map(Guess, tally.entrant.guesses):
+    for guess in sorted({*Guess}.intersection(each.code for each in tally.entrant.notes)):
         is_harmless = guess == Guess.DROPPED_LINES and not (tally.faults or tally.slips)
-        text = f"{_GUESSES[guess]} (see `cutcard explain DIR {tally.entrant.id}`)"
+        text = f"{_GUESSES[Guess(guess)]} (see `cutcard explain DIR {tally.entrant.id}`)"
         yield Flag(text, urgent=not is_harmless)
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from cutcard.core.text import listing
-from cutcard.grading.mark import Grade, Person
+from cutcard.grading.mark import Grade
+from cutcard.grading.people import Person
 from cutcard.league.scoring.summary import Summary
 from cutcard.store.store import Store
 

@@ -26,6 +26,6 @@ def scoring_of(league: LeagueRecord) -> Scoring:
     """A stored league's scoring. Its plugins are run only if the scoring comes from one."""
     known = scorings_in(Registry())
     if league.scoring not in known:
-        known = scorings_in(Registry(league.terms.plugins))
+        known = scorings_in(Registry(league.terms.plugins, stored=True))
     scoring: Scoring = pick(league.scoring, known, "scoring")
     return scoring.with_keys(league.scoring_keys)

@@ -35,8 +35,9 @@ def conditions(league: LeagueRecord, entrants: Mapping[str, EntrantRecord]) -> d
 class EarlierRuns:
     def __init__(self, store: Store) -> None:
         self._store, self._league, entrants = store, store.league(), store.entrants()
+        self._terms = store.terms_digest()
         self._conditions = conditions(self._league, entrants)
-        # A run by a release did not record enough to tell.
+        # A run of format 1 or 2 did not record enough to tell.
         self._nights = {n: night for n, night in enumerate(store.season(), 1) if night.terms}
         self.unlike = [n for n, night in self._nights.items() if not self._is_alike(night)]
 
@@ -49,7 +50,7 @@ class EarlierRuns:
             self._changed[id_] = max(other, default=0)
 
     def _is_alike(self, night: Night) -> bool:
-        return (night.terms, night.conditions) == (self._league.terms.digest, self._conditions)
+        return (night.terms, night.conditions) == (self._terms, self._conditions)
 
     def changes_since_last(self) -> tuple[str, ...]:
         return self.changes([n for n in self.unlike if n == max(self._nights)])

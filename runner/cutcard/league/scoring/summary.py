@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -125,8 +123,7 @@ def summarise(
         league, played, planned = store.league(), store.played(), store.planned()
         is_last_stage = not store.stages_may_follow()
         contest, nights = store.contest(), store.season()
-        settings = [league.scoring, league.scoring_keys, league.schedule, store.plan_digest()]
-        digest = hashlib.sha256(json.dumps(settings).encode()).hexdigest()
+        digest = store.run_digest()
         scoring = scoring_of(league)
         ledgers = {each: each.ledger() for each in (scoring, *more_scorings)}
         tallies = {id_: _new_tally(each, store) for id_, each in store.entrants().items()}

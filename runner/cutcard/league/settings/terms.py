@@ -11,6 +11,7 @@ from cutcard.core import Game, Setup
 from cutcard.core.errors import ConfigError
 from cutcard.match.spec import Limits, Terms
 from cutcard.plugins import Registry
+from cutcard.programs.game_files import installed_handout
 from cutcard.programs.local_plugins import read_plugin
 
 from .entries import no_such_path
@@ -73,6 +74,7 @@ def read_terms(
     return Terms(
         game=game.name,
         version=game.version,
+        handout=installed_handout(game),
         setup=setup,
         limits=Limits(**limits),
         substitute=keys.on_invalid_move == "substitute",

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import os
+import posixpath
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import NamedTuple
 
 from cutcard.core.faults import Reason
+from cutcard.core.notes import Audience, Note
+from cutcard.core.paths import is_within
 from cutcard.core.text import one_line, size
 
 from .text import decode
@@ -38,8 +40,7 @@ _DOCUMENT = re.compile(r".*\.(pdf|docx?|pptx?|odt)", re.IGNORECASE)
 class Unreadable(Exception):
     """Why one submission cannot be played. It stops nobody else.
 
-    `advice` ends the message, and is for the teacher. Match ids have the whole message, so
-    rewording one makes a stored league play that entrant's matches again.
+    `advice` ends the message, and is for the teacher.
     """
 
     def __init__(self, message: str, reason: Reason = Reason.UNREADABLE, advice: str = "") -> None:
@@ -58,7 +59,7 @@ class Item:
 
 
 class Guess(StrEnum):
-    """How a repair may have wronged the student. Grading flags each of these."""
+    """How a repair may have wronged the student. Grading flags the notes with these codes."""
 
     STARTER = "starter"  # it plays, though other work was handed in
     PASSED_OVER = "passed_over"  # another file or class could have been meant
@@ -66,25 +67,38 @@ class Guess(StrEnum):
     BUILD_CUT_SHORT = "build_cut_short"  # by a time limit or a signal, not by an error in the code
 
 
-class Repair(NamedTuple):
-    text: str
-    routine: bool = False  # it changed nothing that the student would care about
-    guess: Guess | None = None
+class Repair(Note):
+    def __init__(self, text: str, routine: bool = False) -> None:
+        audience = Audience.TEACHER if routine else Audience.STUDENT
+        super().__init__("repair", "{text}", {"text": text}, "", audience)
 
 
 @dataclass
 class Submission:
-    files: Files = field(default_factory=dict)
-    repairs: list[Repair] = field(default_factory=list)
+    """Each repair's wording follows the word "cutcard"."""
 
-    def note(self, repair: str, routine: bool = False, guess: Guess | None = None) -> None:
-        is_new_guess = guess and all(each.guess != guess for each in self.repairs)
-        if len(self.repairs) > _MOST_REPAIRS_LISTED and not is_new_guess:
-            return
-        is_listed = is_new_guess or len(self.repairs) < _MOST_REPAIRS_LISTED
-        noted = Repair(one_line(repair) if is_listed else "and more", routine, guess)
-        if noted not in self.repairs:
-            self.repairs.append(noted)
+    files: Files = field(default_factory=dict)
+    repairs: list[Note] = field(default_factory=list)
+
+    def tidied(self, code: str, wording: str, /, **facts: object) -> None:
+        """It changed nothing that the student would care about."""
+        self.add(Note.of(code, wording, **facts))
+
+    def repaired(self, code: str, wording: str, /, **facts: object) -> None:
+        self.add(Note.of(code, wording, **facts).for_student())
+
+    def add(self, repair: Note) -> None:
+        is_new_guess = repair.code in {*Guess} and all(x.code != repair.code for x in self.repairs)
+        if len(self.repairs) >= _MOST_REPAIRS_LISTED and not is_new_guess:
+            repair = Note.of("more_repairs", "and more").for_student()
+        if repair not in self.repairs:
+            self.repairs.append(repair)
+
+    def copy(self) -> Submission:
+        return Submission(dict(self.files), list(self.repairs))
+
+    def become(self, other: Submission) -> None:
+        self.files, self.repairs = other.files, other.repairs
 
 
 def litter_in(path: str, environments: set[str]) -> str | None:
@@ -185,3 +199,17 @@ def id_from_name(name: str, is_folder: bool) -> str:
     if not is_folder:
         name = re.sub(r"(?<=.)(\.(tar|py|java|ipynb))?\.\w+$", "", name, flags=re.IGNORECASE)
     return one_line(name, 100).replace(":", "_") or "_"
+
+
+def folders_of(name: str) -> Iterator[str]:
+    while name := posixpath.dirname(name):
+        yield name
+
+
+def moved(files: Files, source: str, target: str) -> Files:
+    """The files at or under `source`, as they would be at or under `target`. The top is ""."""
+    return {
+        "/".join(filter(None, [target, name.removeprefix(source).removeprefix("/")])): data
+        for name, data in files.items()
+        if not source or is_within(name, source)
+    }

@@ -3,7 +3,6 @@
 IPython turns each into a call such as `get_ipython().system('ls')`, and so does saving a notebook
 as a script. Those that run Python or write a file are followed, and the others are dropped.
 
-Match ids hash the result, so what is written for a line that is dropped must not change.
 """
 
 from __future__ import annotations
@@ -59,8 +58,15 @@ class Magic(NamedTuple):
     words: str
     cell: str = ""
 
+    @property
+    def command(self) -> str:
+        """What it runs, such as pip for `!python -m pip install`."""
+        words = self.words.strip() if self.name == "!" else self.name.lstrip("%")
+        return re.sub(r"^(sudo |\S*(python3?|executable\}) -m )", "", words).partition(" ")[0]
+
     def __str__(self) -> str:
-        return f"{self.before}{self.name}{'' if self.name == '!' else ' '}{self.words}".strip()
+        typed = f"{self.before}{self.name}{'' if self.name == '!' else ' '}{self.words}"
+        return shorten(typed.strip(), 60)
 
 
 def read_magic(line: str) -> Magic | None:
@@ -161,8 +167,8 @@ class Translator:
     def _may_read(self, lines: list[str], where: str) -> bool:
         cost = sum(len(line) * (1 + len(line) // _LONG_LINE) + 1 for line in lines)
         if cost > self._allowance.left:
-            note = f"left {where} as it is, since there is too much to search for magics"
-            self._submission.note(note, guess=Guess.DROPPED_LINES)
+            wording = "left {where} as it is, since there is too much to search for magics"
+            self._submission.repaired(Guess.DROPPED_LINES, wording, where=where)
             return False
         self._allowance.left -= cost
         return True
@@ -181,25 +187,30 @@ class Translator:
 
     def _follow(self, magic: Magic, where: str, depth: int) -> list[str]:
         """The Python that takes its place."""
-        words, lines = magic.words.strip(), magic.cell.split("\n")
-        lines = lines[:-1] if lines[-1] == "" else lines
+        words = magic.words.strip()
         if magic.name in _RUN_THEIR_PYTHON and words[:1] not in ("", "-"):
-            self._submission.note(f"dropped `{magic.name}` from {where}, and kept its statement")
+            wording = "dropped `{line}` from {where}, and kept its statement"
+            self._submission.repaired("kept_statement", wording, line=magic.name, where=where)
             return [magic.before + line for line in self.cell([words], where, depth + 1)]
         if magic.name in _WRITE_THEIR_CELL and words and not self._stays_in_place(magic):
             self._write(magic, where)
             return []
         if magic.name == "%run" and (file := self._needed_by_run(words)):
-            self._submission.note(f"followed `{shorten(str(magic), 60)}` in {where}")
+            wording = "followed `{line}` in {where}"
+            self._submission.repaired("followed_run", wording, line=str(magic), where=where)
             run = f"from cutcard.sdk._notebook import run_file; run_file({file!r}, globals())"
             return [magic.before + run]
+        return self._drop(magic, where, depth)
 
+    def _drop(self, magic: Magic, where: str, depth: int) -> list[str]:
         keeps_cell = magic.name in (*_RUN_THEIR_CELL, *_WRITE_THEIR_CELL)
-        command = words if magic.name == "!" else magic.name.lstrip("%")
-        command = re.sub(r"^(sudo |\S*(python3?|executable\}) -m )", "", command).partition(" ")[0]
-        guess = None if keeps_cell or command in _CHANGE_NO_PLAYER else Guess.DROPPED_LINES
-        self._submission.note(f"dropped `{shorten(str(magic), 60)}` from {where}", guess=guess)
+        is_harmless = keeps_cell or magic.command in _CHANGE_NO_PLAYER
+        code = "dropped_harmless" if is_harmless else Guess.DROPPED_LINES
+        self._submission.repaired(
+            code, "dropped `{line}` from {where}", line=str(magic), where=where
+        )
         if magic.name.startswith("%%"):
+            lines = magic.cell.removesuffix("\n").split("\n") if magic.cell else []
             return ["", *self.cell(lines, where, depth + 1)] if keeps_cell else []
         target = magic.before.strip(" \t=")
         if target.isidentifier() and self._code.words[target] > 1:
@@ -214,7 +225,7 @@ class Translator:
         return clean_path(posixpath.join(posixpath.dirname(self._file), inner))
 
     def _stays_in_place(self, magic: Magic) -> bool:
-        """Whether a `%%writefile` cell can run where it is, as it did in earlier releases."""
+        """Whether a `%%writefile` cell can run where it is, since nothing imports its file."""
         path, data = self._path_of(magic.words.split()[-1]), magic.cell.encode(errors="replace")
         name = posixpath.basename(path)
         if not path.endswith(".py") or self._holds_player is None:
@@ -236,7 +247,7 @@ class Translator:
             raise Unreadable(f"{where} writes a file that has the name of a folder")
         earlier = files.get(path, b"") if {"-a", "--append"} & {*options} else b""
         files[path] = earlier + magic.cell.encode(errors="replace")
-        self._submission.note(f"wrote {path} from {where}")
+        self._submission.repaired("wrote_file", "wrote {file} from {where}", file=path, where=where)
 
     def _needed_by_run(self, words: str) -> str | None:
         """The file that `%run` names, if the notebook uses what it defines and so needs it."""

@@ -47,14 +47,14 @@ def convert_notebooks(
     read = {name: cells_of(files[name]) for name in names}
     readable = {name: cells for name, cells in read.items() if cells is not None}
     for name in sorted(read.keys() - readable.keys()):
-        submission.note(f"could not read {name} as a notebook")
+        submission.repaired("bad_notebook", "could not read {file} as a notebook", file=name)
     for name, cells in readable.items():  # all of them first, since one may `%run` another
         del files[name]
         files[converted_name(name)] = _joined(cells.values())
         if len(files[converted_name(name)]) > MOST_SOURCE_BYTES:
             raise too_large(MOST_SOURCE_BYTES)
     for name, cells in readable.items():
-        submission.note(f"read the code cells of {name} as Python")
+        submission.repaired("notebook", "read the code cells of {file} as Python", file=name)
         translator = Translator(
             submission, name, "\n".join(cells.values()), allowance, holds_player
         )
@@ -93,8 +93,8 @@ def note_passed_over(
         sources = [_joined([cell]) for cell in (cells_of(files[name]) or {}).values()]
         unknown = [each for each in sources if not known.issuperset(_statements(each))]
         if unknown and is_player(b"\n".join(unknown)):
-            note = f"passed over {name}, which has a player too, since a script comes first"
-            submission.note(note, guess=Guess.PASSED_OVER)
+            wording = "passed over {file}, which has a player too, since a script comes first"
+            submission.repaired(Guess.PASSED_OVER, wording, file=name)
 
 
 def _statements(source: bytes) -> list[bytes]:

@@ -17,7 +17,6 @@ def decode(data: bytes, western: str = "cp1252") -> tuple[str, str]:
         import chardet
 
         among = [*_ENCODINGS, western]
-        encoding = chardet.detect(sample, max_bytes=len(sample), include_encodings=among)[
-            "encoding"
-        ]
+        found = chardet.detect(sample, max_bytes=len(sample), include_encodings=among)
+        encoding = found["encoding"]
     return data.decode(encoding or "utf-8", errors="replace"), encoding or "utf-8"

@@ -21,7 +21,7 @@ def repair_files(submission: Submission) -> None:
     for name in list(files):
         proper = _MISNAMED.sub(lambda found: found[1].lower(), name)
         if proper not in files:
-            submission.note(f"renamed {name} to {proper}")
+            submission.repaired("renamed", "renamed {file} to {to}", file=name, to=proper)
             files[proper] = files.pop(name)
             name = proper
         if _SOURCE.search(name) and len(files[name]) <= MOST_SOURCE_BYTES:
@@ -35,12 +35,14 @@ def _as_utf8(name: str, data: bytes, submission: Submission) -> bytes:
         with contextlib.suppress(LookupError, ValueError):  # if it is wrong, the guess stands
             text, encoding = data.decode(declared[2]), declared[2]
     if encoding != "utf-8":
-        submission.note(f"converted {name} from {encoding} to UTF-8")
+        submission.repaired(
+            "encoding", "converted {file} from {encoding} to UTF-8", file=name, encoding=encoding
+        )
     elif text.startswith("\ufeff"):
-        submission.note(f"removed the byte-order mark from {name}", routine=True)
+        submission.tidied("byte_order_mark", "removed the byte-order mark from {file}", file=name)
     text = text.removeprefix("\ufeff")
     if "\r" in text:
-        submission.note(f"converted the line endings of {name}", routine=True)
+        submission.tidied("line_endings", "converted the line endings of {file}", file=name)
         text = re.sub(r"\r+\n?", "\n", text)
     if declared:
         text = _CODING_LINE.sub(r"\1utf-8", text)
@@ -58,10 +60,10 @@ def remove_wrappers(submission: Submission, commands: Sequence[str]) -> None:
             or _is_named(wrapper, submission, commands)
         ):
             return
-        submission.note(f"took the files out of the folder {wrapper}", routine=True)
+        submission.tidied("wrapper", "took the files out of the folder {folder}", folder=wrapper)
         submission.files = {name.partition("/")[2]: files[name] for name in files if "/" in name}
         for name in sorted(name for name in files if "/" not in name):
-            submission.note(f"left out {name}", routine=True)
+            submission.tidied("left_out", "left out {file}", file=name)
 
 
 def _is_named(folder: str, submission: Submission, commands: Sequence[str]) -> bool:

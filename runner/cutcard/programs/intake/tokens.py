@@ -51,3 +51,12 @@ def same_code(name: str, one: bytes, other: bytes) -> bool:
         return one == other
     both = ((text for _, text in meaningful(lexed(name, each))) for each in (one, other))
     return all(a == b for a, b in itertools.zip_longest(*both))  # which stops at a difference
+
+
+def same_text(one: bytes, other: bytes) -> bool:
+    """Apart from what an editor changes by itself."""
+    return one == other or _lines(one) == _lines(other)
+
+
+def _lines(data: bytes) -> list[bytes]:
+    return [line.rstrip() for line in data.removeprefix(b"\xef\xbb\xbf").rstrip().splitlines()]

@@ -21,6 +21,7 @@ from .files import (
     Submission,
     Unreadable,
     clean_path,
+    folders_of,
     litter_in,
     too_large,
     too_many,
@@ -41,7 +42,11 @@ def unpack(
         packed = [name for name in into.files if archives.SUFFIX.search(name)]
         if not packed or holds_player(into.files):
             for name in packed:
-                into.note(f"left {name} unopened, since there is a player outside it")
+                into.repaired(
+                    "unopened",
+                    "left {file} unopened, since there is a player outside it",
+                    file=name,
+                )
             break
         if depth == MOST_ARCHIVES_DEEP:
             raise Unreadable(f"its archives are nested more than {MOST_ARCHIVES_DEEP} deep")
@@ -49,13 +54,14 @@ def unpack(
             # Side by side, two archives could hold two versions of one file.
             folder = posixpath.dirname(name) if len(packed) == 1 else archives.SUFFIX.sub("", name)
             if depth:
-                into.note(f"unpacked {name}, an archive inside another", routine=True)
+                into.tidied("unpacked", "unpacked {file}, an archive inside another", file=name)
             _add(archives.list_archive(name, into.files.pop(name), password), folder, into, budget)
     if not into.files:
         raise Unreadable("it has no program in it" if into.repairs else "it is empty")
     if sum(map(len, into.files.values())) > MOST_BYTES:
         raise too_large()
-    _check_names(into.files)
+    if clashes := into.files.keys() & {x for name in into.files for x in folders_of(name)}:
+        raise Unreadable(f"{one_line(min(clashes))} is both a file and a folder")
 
 
 class _Budget:
@@ -91,10 +97,10 @@ def _add(items: Iterable[Item], folder: str, into: Submission, budget: _Budget) 
     for inner, item in listed:
         path = clean_path(posixpath.join(folder, inner))  # the folder comes from a name too
         if litter := litter_in(inner, environments):
-            into.note(f"left out {litter}", routine=True)
+            into.tidied("left_out", "left out {file}", file=litter)
             continue
         if "\\" in item.name:
-            into.note("read backslashes in paths as slashes", routine=True)
+            into.tidied("backslashes", "read backslashes in paths as slashes")
         if item.is_link:
             raise Unreadable(f"{one_line(path)} is a link or a special file, not a plain file")
         if path.count("/") > MOST_FOLDERS_DEEP:
@@ -110,10 +116,3 @@ def _marks_a_tools_folder(path: str, listed: list[tuple[str, Item]]) -> bool:
     if name == "results.sqlite":  # a student's own database may have that name
         return any(other.startswith(f"{folder}/snapshots/") for other, _ in listed)
     return bool(folder) and name == "pyvenv.cfg"
-
-
-def _check_names(files: Files) -> None:
-    for path in files:
-        while path := posixpath.dirname(path):
-            if path in files:
-                raise Unreadable(f"{one_line(path)} is both a file and a folder")

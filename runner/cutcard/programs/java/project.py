@@ -7,6 +7,7 @@ import posixpath
 import re
 from collections.abc import Collection
 
+from cutcard.core.notes import Note
 from cutcard.programs.hints import overrides_nothing, slips
 from cutcard.programs.intake.files import Files, Submission
 from cutcard.sdk._loader import Candidate
@@ -83,7 +84,7 @@ class Project:
             or ("cutcard.*" in text and "Player" not in self._by_name)
         )
 
-    def hints(self, player: Type, real: Collection[str]) -> tuple[str, ...]:
+    def hints(self, player: Type, real: Collection[str]) -> tuple[Note, ...]:
         """For a base class whose methods are not abstract, so that javac misses a slip."""
         types = self.needed_by(player)
         if not all(map(self.is_source, types)) or any(map(self._extends_ours, types)):
@@ -149,7 +150,7 @@ class Project:
         code, data = self._code[type_.file], self._files[type_.file]
         uses_api = not set(_COURSE_API).isdisjoint(_WORD.findall(code))
         if uses_api and not type_.package and not re.search(r"\b(foop|cutcard)\b", code):
-            submission.note(f"added `import foop.*;` to {type_.file}")
+            submission.repaired("added_import", "added `import foop.*;` to {file}", file=type_.file)
             return b"import foop.*; " + data  # on the first line, so that line numbers hold
         return data
 

@@ -16,7 +16,7 @@ from cutcard.programs.builder import Builder, BuildFailed
 from cutcard.programs.entry import Entry
 from cutcard.programs.game_files import with_handout
 from cutcard.programs.intake.files import Files, Submission, Unreadable
-from cutcard.programs.runtime import Runtime
+from cutcard.programs.runtime import Runtime, note_choice
 from cutcard.sdk import BlackjackPlayer, HighLowPlayer
 from cutcard.sdk._host import BASE_FOLDER
 from cutcard.sdk._loader import LoadError, choose
@@ -61,19 +61,19 @@ class Java(Runtime):
                 Reason.NO_PLAYER,
             )
         try:
-            player = players[choose(list(players), entry.player, entry.ids)]
+            chosen = choose(list(players), entry.player, entry.ids)
         except LoadError as error:
             if error.several:
                 raise Unreadable(str(error), Reason.SEVERAL_PLAYERS, CHOOSE_ONE) from None
             raise Unreadable(str(error), Reason.NO_PLAYER) from None
         leaves = players.keys() - {c for c in players for d in players if c.name in d.ancestors}
         if len(leaves) > 1 and not entry.player:
-            submission.note(
-                f"chose {player.name} in {player.file}, which is named after the student"
-            )
+            note_choice(chosen, list(players), entry, submission)
         for each in project.replaced:
-            submission.note(f"used cutcard's own class in place of {each.file}", routine=True)
-
+            submission.tidied(
+                "our_class", "used cutcard's own class in place of {file}", file=each.file
+            )
+        player = players[chosen]
         files = submission.files
         jars = sorted(name for name in files if name.endswith(".jar"))
         libraries = {"host.jar": builder.once(host_jar)} | {
@@ -86,21 +86,15 @@ class Java(Runtime):
         kept = with_handout(kept, builder.game)
         kept |= {f"{BASE_FOLDER}/{name}": data for name, data in (libraries | classes).items()}
         path = [f"{BASE_FOLDER}/{name}" for name in ("host.jar", "classes", *list(libraries)[1:])]
-        command = (
-            "java",
-            *jvm_flags(builder.limits),
-            "-cp",
-            os.pathsep.join(path),
-            "cutcard.host.Host",
-            player.full_name,
-        )
         # Its class files name the method if it calls it. A jar's are compressed, and might.
         looks = any(b"timeLeft" in data for data in classes.values()) or bool(jars)
         clock = ["-Dcutcard.clock=true"] if looks else []
+        flags = (*_QUICK_START, *clock, *jvm_flags(builder.limits), "-cp", os.pathsep.join(path))
         return Program(
             builder.snapshots.add(kept),
-            (command[0], *_QUICK_START, *clock, *command[1:]),
+            ("java", *flags, "cutcard.host.Host", player.full_name),
             hints=project.hints(player, _HIGHLOWS_METHODS) if base == _BASES[HighLowPlayer] else (),
+            choice=player.full_name,
             places=project.places(player, _METHODS),
         )
 
@@ -132,7 +126,8 @@ def _classes(
         path = project.source_path(each)
         sources[f"src/{path}"] = project.source(each, submission)
         if posixpath.basename(path) != posixpath.basename(each.file):
-            submission.note(f"renamed {each.file} to {posixpath.basename(path)}")
+            to = posixpath.basename(path)
+            submission.repaired("renamed", "renamed {file} to {to}", file=each.file, to=to)
         if each is player or path != f"{each.path}.java" or not project.is_source(player):
             named.append(f"src/{path}")
     if not named:
@@ -151,6 +146,7 @@ def _classes(
             errors.append(str(error))
             continue
         if flags:
-            submission.note("compiled it as Java 8, since it does not compile as today's Java")
+            wording = "compiled it as Java 8, since it does not compile as today's Java"
+            submission.repaired("java_8", wording)
         return {name: data for name, data in built.items() if name.startswith("classes/")}
     raise BuildFailed(re.sub(r"(?m)^src/", "", errors[0]))

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
+import json
 import posixpath
 from collections.abc import Collection
+from dataclasses import asdict
 from pathlib import Path
 
-from cutcard.compat.public_game import public_game
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
-from cutcard.core.game import classes_of
 from cutcard.core.paths import inner_path
 from cutcard.core.text import listing
 from cutcard.grading.assignment import Assignment
 from cutcard.match.spec import PluginFile
-from cutcard.programs.game_files import bundle_of, handout_of, is_from, parts_of, staff_files
+from cutcard.programs.game_files import bundle_of, is_from, parts_of, staff_files
 from cutcard.programs.intake.files import MOST_BYTES, Files, list_path, litter_in
 
 
@@ -25,31 +25,25 @@ def game_for_staff(league: Assignment) -> Files:
     return files
 
 
-def game_for_students(
-    league: Assignment, plugin: PluginFile, public: Collection[str]
-) -> tuple[Files, list[str]]:
-    """The files, and the built-in players whose source is in them."""
-    game, staff = league.game, _staff_players(league.game, public)
-    games = [each for each in league.registry.games().values() if each.name != game.name]
-    others = [each for each in games if is_from(each, plugin)]
-    as_files = [name for name in staff_files(game) if name in public]
-    if handout_of(game) is None:
-        files, classes = public_game(game, plugin, public, others)
-        return files | staff, classes + as_files
-    whole = f"the kit holds all of {plugin.path}"
-    if secret := [name for name in classes_of(game) if name not in public]:
-        raise ConfigError(
-            f"{whole}, which would give away builtin:{secret[0]}. Move that player to a file "
-            "of its own and give its path in `builtins`, or list it under `practice_opponents`"
-        )
-    if others:
-        raise ConfigError(f"{whole}, so move the game {others[0].name} to another plugin")
+def game_for_students(league: Assignment, plugin: PluginFile, public: Collection[str]) -> Files:
+    """The plugin goes as it is, so nothing in it may be secret."""
+    game, whole = league.game, f"the kit holds all of {plugin.path}"
+    for other in league.registry.games().values():
+        if other.name != game.name and is_from(other, plugin):
+            raise ConfigError(f"{whole}, so move the game {other.name} to another plugin")
     if plugin.modules:
         raise ConfigError(
             f"the kit would need {listing(dict(plugin.modules))}, which {plugin.path} imports. "
             "Move what is public into the handout, and keep the rest out of this plugin"
         )
-    return bundle_of(plugin, [game]) | staff, list(public)
+    rules, defaults = league.terms.setup.rules, json.loads(json.dumps(asdict(game.Rules())))
+    for name in game.secret_rules:
+        if defaults[name] and defaults[name] == json.loads(json.dumps(rules[name])):
+            raise ConfigError(
+                f"{whole}, which would give away the secret rule `{name}`. Give it another "
+                "default there, and its real value under `rules:` in the league file"
+            )
+    return plugin.sources | bundle_of(plugin, [game]) | _staff_players(game, public)
 
 
 def _staff_players(game: Game, names: Collection[str]) -> Files:

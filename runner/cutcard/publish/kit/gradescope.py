@@ -19,6 +19,7 @@ from cutcard.grading.fitness import check_fit_for_marks
 from cutcard.grading.rubric.requires import standing_alone
 from cutcard.league.scoring.standings import read_standings
 from cutcard.load import load_league
+from cutcard.programs.game_files import is_ours
 from cutcard.programs.intake.archives import zip_of
 from cutcard.programs.local_plugins import plugin_file
 from cutcard.publish.marks import outputs
@@ -36,7 +37,7 @@ _LEFT_OUT = "left_out.txt"  # the criteria that the autograder cannot mark
 def autograder_zip(league: Assignment) -> bytes:
     """It holds the opponents and the rubric, but no seed: each submission draws its own."""
     rubric, game = check_fit_for_marks(league), league.game
-    if not type(game).__module__.startswith("cutcard.") and not plugin_file(type(game)):
+    if not is_ours(type(game)) and not plugin_file(type(game)):
         raise ConfigError(f"the zip cannot carry {game.name}; list its file under `plugins`")
     packer = Packer(league, "players")
     automatic = standing_alone([each for each in rubric.criteria if each.test.automatic])

@@ -14,11 +14,11 @@ from cutcard.core.context import Context
 from cutcard.core.errors import ConfigError
 from cutcard.core.game import public_rules
 from cutcard.grading.assignment import Assignment
-from cutcard.grading.exams import Exams, files_of
 from cutcard.grading.fitness import check_fit_for_marks
 from cutcard.grading.rubric.criterion import Criterion
 from cutcard.grading.rubric.rubric import pytest_files
 from cutcard.grading.rubric.tests import PytestFile
+from cutcard.grading.teachers_tests import TeachersTests, files_of
 from cutcard.league.runner import open_runner
 from cutcard.league.settings.entries import BUILTIN
 from cutcard.load import load_league
@@ -97,7 +97,7 @@ def problems_of(files: Files, league_file: str) -> str | None:
                 check_fit_for_marks(league)
             if league.rubric and pytest_files(league.rubric):
                 with open_runner(league, Context()) as runner:
-                    Exams(runner, league.rubric)
+                    TeachersTests(runner, league.rubric)
         except ConfigError as error:
             return re.sub(rf"{re.escape(str(packed))}(:\d+)?: ", "", str(error))
     return None

@@ -8,17 +8,16 @@ from typing import Any
 
 import jinja2
 
-from cutcard.compat.cutter import excerpt
 from cutcard.core import Game
 from cutcard.core.faults import FaultKind
 from cutcard.core.game import base_class, base_classes
 from cutcard.core.text import as_json, duration, size
 from cutcard.league.league import League
-from cutcard.match.hosted.game import HostedGame, programs_of
-from cutcard.programs.game_files import handout_of, is_in_handout
+from cutcard.match.kinds import kind_of
+from cutcard.programs.game_files import handout_of
 from cutcard.programs.intake.files import Files
 from cutcard.programs.local_plugins import module_name
-from cutcard.programs.starters import samples_folder
+from cutcard.publish.samples import samples_folder
 from cutcard.sdk import BlackjackPlayer, HighLowPlayer, OpenSpielPlayer
 
 from . import wheel
@@ -32,7 +31,7 @@ _PAGES = {
 
 
 def pages(game: Game, java: bool, protocol: bool) -> Files:
-    if isinstance(game, HostedGame):
+    if not kind_of(game).has_base_class:
         return {"docs/hosted-players.md": _read("hosted-players.md").encode()}
     page, wanted = _PAGES.get(base_classes(game)[0], (None, ("Any game",)))
     applies = {"players.md": True, "java.md": java, "protocol.md": protocol}
@@ -61,12 +60,8 @@ def _what_to_extend(game: Game) -> str:
     for base in bases:
         roles = {f"`{role}`": None for n, role in seats if base_class(game, n) is base}
         yours = f"Your class for {' and '.join(roles)}" if len(bases) > 1 else "Your player"
-        if is_in_handout(base, game):
-            home = f"the handout's `{module_name(base)}`"
-            paragraphs.append(f"{yours} extends `{base.__name__}` in {home}, {what}.")
-        else:
-            source = f"```python\n{excerpt(base).strip()}\n```"
-            paragraphs += [f"{yours} extends this class, {what}.", source]
+        home = f"the handout's `{module_name(base)}`"
+        paragraphs.append(f"{yours} extends `{base.__name__}` in {home}, {what}.")
     return "\n\n".join(filter(None, paragraphs))
 
 
@@ -99,7 +94,7 @@ def readme(league: League, files: Files, practice: dict[str, Any]) -> str:
         )
     if imports.deny:
         in_force["Modules that you may not import"] = ", ".join(imports.deny)
-    hosted = isinstance(league.game, HostedGame)
+    hosted = not kind_of(league.game).has_base_class
     # A course's engine judges moves for itself.
     forgiven = [x for x in terms.forgiven if not (hosted and x == FaultKind.INVALID_MOVE)]
     template = Path(__file__).with_name("README.md.jinja").read_text(encoding="utf-8")
@@ -107,14 +102,14 @@ def readme(league: League, files: Files, practice: dict[str, Any]) -> str:
         template, trim_blocks=True, undefined=jinja2.StrictUndefined
     )
     handout = handout_of(league.game)
-    entries = [f"{handout.name}/{each}" for each in handout.entries] if handout else []
+    entries = [f"{handout.name}/{each}" for each in handout.entries]
     return page.render(
-        handout=handout and handout.files and handout,
+        handout=(handout.entries or handout.given) and handout.files and handout,
         hosted=hosted,
         forgiven=[
             f"{'a' if x == FaultKind.TIMEOUT else 'an'} {x.replace('_', ' ')}" for x in forgiven
         ],
-        programs=programs_of(league.game),
+        programs=kind_of(league.game).programs,
         entries=entries or ["my_player.py"],
         league=league,
         requirement=wheel.requirement(league.game),

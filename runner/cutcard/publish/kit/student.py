@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cutcard.compat.public_game import PLAIN
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
-from cutcard.core.game import base_classes
-from cutcard.core.text import listing
+from cutcard.core.notes import Note
 from cutcard.grading.assignment import Assignment
 from cutcard.grading.rubric.criterion import Criterion
 from cutcard.grading.rubric.requires import standing_alone
@@ -20,7 +19,8 @@ from cutcard.grading.rubric.tests import PytestFile
 from cutcard.league.settings.entries import BUILTIN
 from cutcard.programs.builder import Builder
 from cutcard.programs.entry import Entry
-from cutcard.programs.game_files import handout_of, is_in_handout
+from cutcard.programs.game_files import handout_of, has_local_handout, is_ours, is_public
+from cutcard.programs.handout import JAVA_STARTER
 from cutcard.programs.intake.files import Files, items_of
 from cutcard.programs.java.host import library_jar
 from cutcard.programs.local_plugins import plugin_file
@@ -39,55 +39,60 @@ _OURS = ".cutcard"  # a name that is left out of what students hand in
 @dataclass(frozen=True)
 class Kit:
     files: Files
-    warnings: list[str]
+    notes: list[Note]
 
 
 def make_kit(league: Assignment) -> Kit:
     check_kept_apart(league)
     game, plugin = league.game, plugin_file(type(league.game))
-    public, handout = _Public(league), handout_of(game)
-    files, warnings = starters(game), []
-    given = [each.id for each in league.practice_opponents if not each.builtin]
-    packer = Packer(league, _OURS)
-    settings = _practice(league, public, packer)
+    public, handout, packer = _Public(league), handout_of(game), Packer(league, _OURS)
+    files, settings = starters(game), _practice(league, public, packer)
     if plugin:
-        home = f"{_OURS}/game/" if handout else ""
-        sources, builtins = game_for_students(league, plugin, public.builtins)
-        files |= {home + name: data for name, data in sources.items()}
-        given += [f"{BUILTIN}{name}" for name in builtins]
-        settings["plugins"] = [f"{home}{plugin.name}.py"]
-    elif not type(game).__module__.startswith("cutcard."):
-        warnings.append(
-            f"students must install {game.name}'s plugin too, with all its built-in players"
-        )
-    if handout and plugin:
-        # Students work in a second copy, so that practice uses the teacher's as marking does.
-        files |= {f"{handout.name}/{name}": data for name, data in handout.files.items()}
-        warnings.append(f"the kit holds all of {handout.name}/ and {plugin.name}.py")
-    if given:
-        warnings.append(
-            f"the kit gives away the source of {listing(given)}. It holds a player of yours only "
-            "if that is one of the `practice_opponents` or the game's filler, or if they or the "
-            "game need its code"
-        )
-    if papers := [each.path.name for each in pytest_files(league.rubric) if each.public]:
-        warnings.append(
-            f"the kit gives away {listing(papers)}, without the files beside it. "
-            "Whatever else a public test needs must be in the handout"
-        )
+        sources = game_for_students(league, plugin, public.builtins)
+        files |= {f"{_OURS}/game/{name}": data for name, data in sources.items()}
+        settings["plugins"] = [f"{_OURS}/game/{plugin.name}.py"]
+    # Students work in a second copy, so that practice uses the teacher's as marking does.
+    copied = handout.files if handout.entries else handout.given
+    files |= {f"{handout.name}/{name}": data for name, data in copied.items()}
     files |= packer.files | {"practice.yaml": as_yaml(settings)}
     if problems := problems_of(files, "practice.yaml"):
         raise ConfigError(f"{league.file}: the kit's own league would not load:\n{problems}")
-
+    notes = list(_what_it_gives_away(league, public))
     try:
-        if "MyPlayer.java" in files:
+        if JAVA_STARTER in files:
             files["lib/cutcard.jar"] = _jar(league)
     except ConfigError:
-        del files["MyPlayer.java"]
-        warnings.append("there is no JDK here, so the kit has nothing for Java")
-    files |= pages(game, java="MyPlayer.java" in files, protocol=bool(league.for_others.command))
+        del files[JAVA_STARTER]
+        notes.append(
+            Note.of("kit_lacks_java", "there is no JDK here, so the kit has nothing for Java")
+        )
+    files |= pages(game, java=JAVA_STARTER in files, protocol=bool(league.for_others.command))
     files["README.md"] = readme(league, files, settings).encode()
-    return Kit(files | {wheel.NAME: wheel.wheel()}, warnings)
+    return Kit(files | {wheel.NAME: wheel.wheel()}, notes)
+
+
+def _what_it_gives_away(league: Assignment, public: _Public) -> Iterator[Note]:
+    game, plugin = league.game, plugin_file(type(league.game))
+    players = [each.id for each in league.practice_opponents if not each.builtin]
+    if plugin:
+        players += [f"{BUILTIN}{name}" for name in public.builtins]
+        files = [f"{handout_of(game).name}/"] * has_local_handout(game) + [f"{plugin.name}.py"]
+        yield Note.of("kit_has_plugin", "the kit holds all of {files:and}", files=files)
+    elif not is_ours(type(game)):
+        wording = "students must install {game}'s plugin too, with all its built-in players"
+        yield Note.of("kit_needs_plugin", wording, game=game.name)
+    if players:
+        wording = (
+            "the kit gives away the source of {players}. It holds a player of yours only if that "
+            "is one of the `practice_opponents` or the game's filler, or if they need its code"
+        )
+        yield Note.of("kit_has_players", wording, players=players)
+    if tests := [each.path.name for each in pytest_files(league.rubric) if each.public]:
+        wording = (
+            "the kit gives away {files}, without the files beside it. "
+            "Whatever else a public test needs must be in the handout"
+        )
+        yield Note.of("kit_has_tests", wording, files=tests)
 
 
 class _Public:
@@ -103,8 +108,7 @@ class _Public:
                 name
                 for name, each in game.builtins.items()
                 if name in listed
-                or each in base_classes(game)
-                or (isinstance(each, type) and is_in_handout(each, game))
+                or (isinstance(each, type) and (is_ours(each) or is_public(each, game)))
             ]
 
     def has(self, entry: Entry) -> bool:
@@ -116,7 +120,7 @@ def _practice(league: Assignment, public: _Public, packer: Packer) -> dict[str, 
     real = [each for each in league.others if public.has(each)]
     rivals = [packer.player(each) for each in real or league.practice_opponents]
     if seats > 1 and not rivals:
-        rivals = _some_rival(game, public, packer)
+        rivals = [_some_rival(game, public, packer)]
     criteria = league.rubric.criteria if league.rubric else ()
     tried = standing_alone([each for each in criteria if _can_be_tried(each, league, public)])
     contestants: list[Any] = [{"id": "you", "path": "."}]
@@ -136,20 +140,19 @@ def _practice(league: Assignment, public: _Public, packer: Packer) -> dict[str, 
     return settings
 
 
-def _some_rival(game: Game, public: _Public, packer: Packer) -> list[Any]:
+def _some_rival(game: Game, public: _Public, packer: Packer) -> Any:
     """A rival to practise against, for a league that gives none away."""
+    if public.builtins and not has_local_handout(game):
+        return f"{BUILTIN}{public.builtins[0]}"
     handout = handout_of(game)
-    if handout or len(base_classes(game)) > 1:
-        starter = (handout and handout.starter) or starters(game)
-        starter.pop("MyPlayer.java", None)
-        if not starter:
-            raise ConfigError(
-                "students would have nobody to practise against; put a starter in the handout, "
-                "or list a player under `practice_opponents`"
-            )
-        return [packer.player(Entry("starter", items=items_of(starter)))]
-    name = PLAIN if plugin_file(type(game)) else next(iter(public.builtins), None)
-    return [f"{BUILTIN}{name}"] if name else []
+    starter = (handout.entries and handout.starter) or starters(game)
+    starter.pop(JAVA_STARTER, None)
+    if not starter:
+        raise ConfigError(
+            "students would have nobody to practise against; put a starter in the handout, "
+            "or list a player under `practice_opponents`"
+        )
+    return packer.player(Entry("starter", items=items_of(starter)))
 
 
 def _can_be_tried(criterion: Criterion, league: Assignment, public: _Public) -> bool:

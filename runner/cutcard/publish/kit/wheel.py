@@ -12,7 +12,7 @@ from cutcard.core import Game
 from cutcard.programs.intake.archives import zip_of
 from cutcard.programs.intake.files import Files, litter_in
 from cutcard.programs.snapshots import read_tree
-from cutcard.programs.starters import samples_folder
+from cutcard.publish.samples import samples_folder
 
 NAME = f"cutcard-{__version__}-py3-none-any.whl"
 
@@ -31,7 +31,7 @@ _PAGES = (
 )
 # Not all of the samples: a teacher may set one whose staff players are meant to be secret.
 _SAMPLES = (
-    *("contestants/other/", "contestants/blackjack/", "contestants/highlow/"),
+    *("contestants/blackjack/", "contestants/highlow/"),
     *("configs/blackjack.yaml", "configs/highlow.yaml"),
     *(f"docs/reference/{page}.md" for page in _PAGES),
 )

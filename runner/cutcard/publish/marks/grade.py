@@ -11,7 +11,6 @@ from cutcard.core.text import listing
 from cutcard.grading import history, marksheet
 from cutcard.grading.assignment import Assignment
 from cutcard.grading.evidence import Markers
-from cutcard.grading.exams import Exams
 from cutcard.grading.fitness import (
     check_fit_for_marks,
     fairness_warnings,
@@ -26,6 +25,7 @@ from cutcard.grading.overview import advice_on_deals, summary_of
 from cutcard.grading.pace import Pace
 from cutcard.grading.people import People, find_people
 from cutcard.grading.rubric.rubric import Rubric
+from cutcard.grading.teachers_tests import TeachersTests
 from cutcard.league.results_folder import results_folder
 from cutcard.league.run import GameFailed, UnfinishedError, play_stages
 from cutcard.league.scoring.standings import rank, warnings_of
@@ -71,7 +71,7 @@ def grade_league(
     pace = Pace(context.progress, context.jobs)
     with results_folder(league, folder, replace(context, progress=pace)) as results:
         store = results.store
-        exams = Exams(results.runner, rubric)
+        exams = TeachersTests(results.runner, rubric)
         with results.deals(new=new_deals) as seed:
             try:
                 summary, failure = play_stages(results, seed, scorings, again), None
@@ -82,7 +82,7 @@ def grade_league(
             held = {*failure.held} if failure else set()
             rubric = exams.marked(summary, {*people.entrants} - held, seed)
             held |= exams.held
-            warnings += exams.warnings
+            warnings += [each.text for each in exams.notes]
             outputs.finish(folder)
             grading = _Grading(league, rubric, people, summary, store, warnings, held)
             sheet, files = grading.outputs(book, new_deals)

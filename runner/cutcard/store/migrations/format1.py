@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import contextlib
 import re
 import sqlite3
-from collections.abc import Callable, Sized
 from typing import Any
 
-from cutcard.core.errors import ConfigError
 from cutcard.core.faults import FaultKind, Reason
 
 
@@ -21,14 +18,8 @@ def migrate(db: sqlite3.Connection) -> None:
     db.execute("CREATE TABLE season (position INTEGER PRIMARY KEY, record TEXT NOT NULL)")
 
 
-def begin_season(season: Sized, keep_standings: Callable[[], None]) -> None:
-    """Format 1 kept no season, so its last run must join one before another replaces it."""
-    if not season:
-        with contextlib.suppress(ConfigError):
-            keep_standings()
-
-
-# Each of these takes a record's fields, of any format, and gives today's.
+# Formats 2 and 3 kept format 1's records as they were. Each of these takes a record's fields,
+# of any of the three.
 
 
 def league(fields: Any) -> Any:

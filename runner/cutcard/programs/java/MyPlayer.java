@@ -3,7 +3,7 @@ import java.util.List;
 import java.util.Map;
 
 /** A player for any game. The game's page has its questions, their views and its events. */
-public class GenericStarter extends Player {
+public class MyPlayer extends Player {
     /** Answer with a Boolean, a number, a String, a List or null, as the question needs. */
     @Override
     public Object answer(String question, Map<String, Object> view) {

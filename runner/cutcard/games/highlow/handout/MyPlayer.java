@@ -2,7 +2,7 @@ import cutcard.Card;
 import cutcard.HighLowPlayer;
 
 /** A HighLow player that swaps a middling card, and bids the minimum. */
-public class HighLowStarter extends HighLowPlayer {
+public class MyPlayer extends HighLowPlayer {
     private Card mine;
 
     @Override

@@ -1,5 +1,0 @@
-"""The older home of `path_from`."""
-
-from .values import path_from
-
-__all__ = ["path_from"]

@@ -1,0 +1,183 @@
+"""Import a plugin and its handout into cutcard's own process.
+
+A local plugin runs from the text that was read, in a package of its own, so that its modules
+replace neither real ones nor another league's.
+
+A handout's modules have their real names, as they do for players. Two handouts may both have a
+`game`, so only one at a time is shown in `sys.modules`. A module whose name is taken, such as a
+course's own `queue`, goes under a private package instead.
+"""
+
+from __future__ import annotations
+
+import builtins
+import importlib.util
+import linecache
+import re
+import sys
+import zlib
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.metadata import EntryPoint
+from pathlib import Path
+from types import ModuleType, SimpleNamespace
+from typing import Any, ClassVar
+
+from cutcard.core.paths import module_names
+from cutcard.match.spec import PluginFile
+
+USUAL_HANDOUT = "handout"  # the one name that is known before the plugin has run
+_PRIVATE = ("cutcard_plugin_", "cutcard_handout_")
+_SETS_HANDOUT = re.compile(rb"(?m)^[^#\n]*\bhandout\b[^=#\n]*=")
+
+
+def execute(file: PluginFile, stored: bool = False) -> ModuleType:
+    """Run a local plugin afresh."""
+    importer = _Importer(_id_of(file), file, stored)
+    # A plugin that has no game may still lie beside a folder of that name.
+    if any(map(_SETS_HANDOUT.search, file.sources.values())):
+        importer.use(Path(file.path).parent / USUAL_HANDOUT)
+    return importlib.import_module(f"{importer.package}.{file.name}")
+
+
+def load_installed(point: EntryPoint) -> object:
+    spec = importlib.util.find_spec(point.module)
+    if spec and spec.origin and point.module not in sys.modules:
+        _Importer(point.module).use(Path(spec.origin).parent / USUAL_HANDOUT)
+    return point.load()
+
+
+def import_from(handout: Path, cls: type) -> None:
+    """From now on, let the plugin that defines `cls` import from this handout."""
+    file = plugin_file(cls)
+    id_ = _id_of(file) if file else cls.__module__
+    (_Importer.by_id.get(id_) or _Importer(id_)).use(handout)
+
+
+def hide_handout() -> None:
+    if shown := _Importer.shown:
+        own = [name for name in sys.modules if name.partition(".")[0] in shown.free]
+        shown.hidden, _Importer.shown = {name: sys.modules.pop(name) for name in own}, None
+
+
+def plugin_file(cls: type) -> PluginFile | None:
+    """The local plugin that defines `cls`, itself or in a module beside it, if one does."""
+    return getattr(sys.modules.get(cls.__module__), "__cutcard_file__", None)
+
+
+def module_name(cls: type) -> str:
+    """The name under which players import the module that defines `cls`."""
+    module = cls.__module__
+    if module.startswith("cutcard.sdk."):
+        return "cutcard.sdk"
+    return module.partition(".")[2] if module.startswith(_PRIVATE) else module
+
+
+def _id_of(file: PluginFile) -> str:
+    # Without its bundle, which is known only once it has run.
+    return repr([file.path, zlib.crc32(repr([file.source, file.modules]).encode())])
+
+
+class _Importer:
+    """The finder, the loader and the `__import__` of one plugin and its handout."""
+
+    by_id: ClassVar[dict[str, _Importer]] = {}
+    shown: ClassVar[_Importer | None] = None
+
+    def __init__(self, id_: str, file: PluginFile | None = None, stored: bool = False) -> None:
+        self._file, self._stored = file, stored
+        self._sources = file.sources if file else {}
+        self.package, self._for_taken = (f"{x}{zlib.crc32(id_.encode()):x}" for x in _PRIVATE)
+        self._handout: Path | None = None
+        self._taken: set[str] = set()  # the names of the handout's modules, in two kinds
+        self.free: set[str] = set()
+        self.hidden: dict[str, ModuleType] = {}  # while another handout is shown
+        if earlier := self.by_id.get(id_):
+            hide_handout()
+            sys.meta_path.remove(earlier)
+            for name in [x for x in sys.modules if x.startswith((self.package, self._for_taken))]:
+                del sys.modules[name]
+        self.by_id[id_] = self
+        sys.meta_path.insert(0, self)
+
+    def use(self, handout: Path) -> None:
+        if handout != self._handout and handout.is_dir():
+            hide_handout()
+            names = module_names(x.relative_to(handout).as_posix() for x in handout.rglob("*.py"))
+            names.discard("cutcard")  # so that the plugin gets as far as being told why not
+            self._taken = {n for n in names if n in sys.modules or importlib.util.find_spec(n)}
+            self._handout, self.free, self.hidden = handout, names - self._taken, {}
+        self._show()
+
+    def _show(self) -> None:
+        if self._handout and _Importer.shown is not self:
+            hide_handout()
+            _Importer.shown = self
+            sys.modules.update(self.hidden)
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        top, _, inner = name.partition(".")
+        loader: Any = self
+        if top == self.package:
+            stem = inner.replace(".", "/")
+            for file in {f"{stem}.py", f"{stem}/__init__.py"} & self._sources.keys():
+                return ModuleSpec(name, loader, origin=file, is_package=file != f"{stem}.py")
+            is_folder = not inner or any(x.startswith(f"{stem}/") for x in self._sources)
+            return ModuleSpec(name, None, is_package=True) if is_folder else None
+        if name == self._for_taken:
+            return ModuleSpec(name, None, is_package=True)
+        if top != self._for_taken and not (top in self.free and _Importer.shown is self):
+            return None
+        spec = PathFinder.find_spec(name, path or [str(self._handout)])
+        if spec and isinstance(spec.loader, SourceFileLoader):
+            spec.loader = loader
+        return spec
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        """Without bytecode, which would be litter in the teacher's folder or in a snapshot."""
+        assert module.__spec__
+        path, file, own = str(module.__spec__.origin), self._file, set()
+        if file and module.__name__.startswith(self.package):
+            source, is_main = self._sources[path].decode(), path == f"{file.name}.py"
+            # In the main file, its own name may be another module's.
+            own = module_names(dict(file.modules) if is_main else self._sources)
+            path = file.path if is_main else str(Path(file.path).parent / path)
+            vars(module).update(__file__=path, __cutcard_file__=file)
+            linecache.cache[path] = (len(source), None, source.splitlines(True), path)
+        else:
+            source = importlib.util.decode_source(Path(path).read_bytes())
+
+        def import_(
+            name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+        ) -> Any:
+            return self._import(name, globals, fromlist, level, own)
+
+        vars(module)["__builtins__"] = vars(builtins) | {"__import__": import_}
+        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+
+    def _import(self, name: str, globals: Any, fromlist: Any, level: int, own: set[str]) -> Any:
+        self._show()
+        top = "" if level else name.partition(".")[0]
+        if top in own or top in self._taken:
+            package = self.package if top in own else self._for_taken
+            module = builtins.__import__(f"{package}.{name}", fromlist=fromlist)
+            return module if fromlist else sys.modules[f"{package}.{top}"]
+        try:
+            return builtins.__import__(name, globals, None, fromlist, level)
+        except ModuleNotFoundError:
+            if not (self._stored and top == "cutcard"):
+                raise
+            return SimpleNamespace(**{each: _since_moved(each) for each in fromlist or ()})
+
+
+def _since_moved(name: str) -> object:
+    """What a stored plugin gets for a name that it imports from a module that has gone.
+
+    A replay needs only the game. So a private name may be a blank, and the scores will tell.
+    """
+    for home in ("core", "hosting", "rubric", "runtimes", "schedules", "scoring"):
+        if found := getattr(importlib.import_module(f"cutcard.{home}"), name, None):
+            return found
+    return type(name, (), {"__init__": lambda *_, **__: None})

@@ -1,0 +1,154 @@
+"""Bring a store from format 3 to format 4.
+
+Format 3 worked its digests out whenever it needed them, and format 4 keeps them. So this works them
+out once more, exactly as format 3 did.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import itertools
+import json
+import sqlite3
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from cutcard.match.spec import Terms
+from cutcard.store.records import EntrantRecord, LeagueRecord, load
+
+from . import format1
+
+_NEW_SCHEMA = (
+    "ALTER TABLE league ADD COLUMN terms TEXT",
+    "ALTER TABLE league ADD COLUMN plan TEXT",
+    "ALTER TABLE league ADD COLUMN run TEXT",
+    "ALTER TABLE matches ADD COLUMN line_up TEXT",
+    "CREATE INDEX matches_by_line_up ON matches (deal, line_up)",
+    "CREATE TABLE versions (id TEXT, version TEXT, record TEXT, PRIMARY KEY (id, version))",
+    "DROP TABLE prints",
+)
+_SOFTER = {"on_timeout": "expel", "on_exception": "expel", "max_substitutions": None}
+
+
+def migrate(db: sqlite3.Connection, snapshots: Path | None) -> None:
+    for statement in _NEW_SCHEMA:
+        db.execute(statement)
+    entrants = [json.loads(text) for (text,) in db.execute("SELECT record FROM entrants")]
+    if snapshots:
+        _add_line_ups(db, {each["id"]: _seat(each["program"]) for each in entrants})
+    for (text,) in db.execute("SELECT record FROM league").fetchall():
+        league = format1.league(json.loads(text))
+        matches = db.execute("SELECT match FROM plan ORDER BY position")
+        plan = hashlib.sha256("".join(match for (match,) in matches).encode()).hexdigest()
+        run = [league["scoring"], league.get("scoring_keys", {}), league["schedule"], plan]
+        run_digest = hashlib.sha256(json.dumps(run).encode()).hexdigest()
+        digests = (_terms_digest(league["terms"]), plan, run_digest)
+        db.execute("UPDATE league SET terms = ?, plan = ?, run = ?", digests)
+    _rewrite(db, "league", "record", _league, LeagueRecord)
+    _rewrite(db, "terms", "record", _terms, Terms)
+    _rewrite(db, "entrants", "record", lambda each: _entrant(each, snapshots), EntrantRecord)
+    _rewrite(db, "seats", "fault", format1.fault)
+    _rewrite(db, "seats", "substitutions", format1.substitutions)
+    # _rewrite(db, "shown_flags", "value", lambda each: [each[0], _notes(each[1])])
+    db.execute(
+        "INSERT INTO versions SELECT id, json_extract(record, '$.version'), record FROM entrants"
+    )
+
+
+def _rewrite(
+    db: sqlite3.Connection, table: str, column: str, change: Callable[[Any], Any], kind: Any = None
+) -> None:
+    rows = db.execute(f"SELECT rowid, {column} FROM {table} WHERE {column} IS NOT NULL")
+    for row, old in rows.fetchall():
+        new = json.dumps(change(json.loads(old)))
+        if kind:
+            load(kind, new)  # while a damaged store can still be left as it is
+        if new != old:
+            db.execute(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", (new, row))
+
+
+def _league(fields: Any) -> Any:
+    return format1.league(fields) | {"terms": _terms(fields["terms"])}
+
+
+def _terms(fields: Any) -> Any:
+    fields.pop("known_as", None)
+    for plugin in fields["plugins"]:
+        if not plugin.get("games") and "cutcard_games" in str(plugin):
+            plugin["games"] = [fields["game"]]
+    return fields
+
+
+def _entrant(fields: Any, snapshots: Path | None) -> Any:
+    program, routine = fields["program"], fields.pop("routine_repairs", ())
+    fields["version"] = _hash(_seat(program))[:16]
+    fields["notes"] = [
+        *(_notes([x], "teacher" if x in routine else "student")[0] for x in fields.pop("repairs")),
+        *({"code": guess, "wording": ""} for guess in fields.pop("guesses", ())),
+    ]
+    program["hints"] = _notes(program.get("hints", ()))
+    program.pop("known_as", None)
+    arguments = program["arguments"]
+    if program["python"]:
+        program["choice"] = arguments[2]
+    elif "cutcard.host.Host" in arguments:
+        program["choice"] = arguments[-1]
+    elif arguments and not (fields.get("command") or program.get("hosted")):  # a plugin's runtime
+        program["choice"] = " ".join([program["digest"], *arguments])
+    if snapshots and program["digest"]:
+        with contextlib.suppress(FileNotFoundError):
+            rules = json.loads(
+                (snapshots / program["digest"] / ".cutcard/imports.json").read_text()
+            )
+            program["imports"] = json.dumps([rules["allow"], rules["deny"]])
+    return fields
+
+
+def _notes(sentences: Any, audience: str = "teacher") -> list[Any]:
+    note = {"code": "sentence", "wording": "{text}", "audience": audience}
+    return [note | {"facts": {"text": each}} for each in sentences]
+
+
+def _add_line_ups(db: sqlite3.Connection, seats: dict[str, list[Any]]) -> None:
+    """A match's id tells whether it was played by the entrants as they are now."""
+    rows = db.execute(
+        "SELECT id, terms, deal, player FROM matches JOIN seats ON match = id ORDER BY id, seat"
+    )
+    versions, found = {id_: _hash(seat)[:16] for id_, seat in seats.items()}, []
+    for (id_, terms, deal), own in itertools.groupby(rows, key=lambda row: row[:3]):
+        players = [row[3] for row in own]
+        if _hash([terms, deal, [[x, *seats.get(x, ())] for x in players]])[:16] == id_:
+            found.append((json.dumps([[x, versions[x]] for x in players]), id_))
+    db.executemany("UPDATE matches SET line_up = ? WHERE id = ?", found)
+
+
+def _seat(program: Any) -> list[Any]:
+    runs = program.get("known_as") or (program["digest"], program["arguments"])
+    return [*runs, program["failure"]]
+
+
+def _terms_digest(terms: Any) -> str:
+    setup, limits, plugins = terms["setup"], terms["limits"], terms["plugins"]
+    softer = [*(terms.get(k, v) for k, v in _SOFTER.items()), limits.get("questions", {})]
+    contents = [
+        x.get("bundle") or ([x["source"], x["modules"]] if x.get("modules") else x["source"])
+        for x in plugins
+    ]
+    parts = [
+        [
+            terms["game"],
+            terms["version"],
+            *(setup[x] for x in ("seats", "rounds", "chips", "rules")),
+        ],
+        [limits[x] for x in ("move", "start", "match", "memory", "threads", "disk")],
+        [terms["substitute"], terms["confined"], contents],
+        *terms.get("preload", ()),
+        *([] if softer == [*_SOFTER.values(), {}] else [softer]),
+    ]
+    return str(terms.get("known_as") or _hash(parts))
+
+
+def _hash(parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()

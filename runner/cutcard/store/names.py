@@ -1,0 +1,73 @@
+"""What a store calls the terms, the players and the matches of a run.
+
+Each keeps the name under which it was first stored, and is known again by its values. So a match
+counts again whenever its deal, seats, files and terms are the same, whichever cutcard played it.
+"""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from cutcard.match.blame import for_failure
+from cutcard.match.spec import Terms, digest
+
+from . import records
+from .changes import changes
+from .records import EntrantRecord
+
+
+class Names:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._terms: dict[str, str] = {}  # by today's digest
+        self._versions: dict[str, str] = {}  # by entrant
+
+    def of_terms(self, terms: Terms, default_rules: Mapping[str, Any] | None = None) -> str:
+        if terms.digest not in self._terms:
+            rows = self._db.execute(
+                "SELECT digest, record FROM terms "
+                "ORDER BY digest IN (SELECT terms FROM league) DESC, rowid DESC"
+            ).fetchall()
+            alike = (
+                name
+                for name, text in rows
+                if not changes(records.load(Terms, text), terms, default_rules)
+            )
+            name = self._terms[terms.digest] = next(alike, terms.digest)
+            self._db.execute("REPLACE INTO terms VALUES (?, ?)", (name, records.dump(terms)))
+        return self._terms[terms.digest]
+
+    def of_entrant(self, entrant: EntrantRecord) -> EntrantRecord:
+        """The entrant, with its version."""
+        query = "SELECT record FROM versions WHERE id = ? ORDER BY rowid DESC"
+        stored = (records.load(EntrantRecord, x) for (x,) in self._db.execute(query, [entrant.id]))
+        earlier = next(filter(entrant.plays_as, list(stored)), None)
+        entrant = replace(entrant, version=earlier.version if earlier else digest(entrant.identity))
+        self._versions[entrant.id] = entrant.version
+        row = (entrant.id, entrant.version, records.dump(entrant))
+        self._db.execute("REPLACE INTO versions VALUES (?, ?, ?)", row)
+        if earlier and earlier.program.failure != entrant.program.failure:
+            self._reword_failure(entrant)
+        return entrant
+
+    def _reword_failure(self, entrant: EntrantRecord) -> None:
+        """One that cannot start plays no differently for a new error, but must be shown that."""
+        facts = dict.fromkeys(("quote", "advice")) | for_failure(entrant.program).facts
+        self._db.execute(
+            "UPDATE seats SET fault = json_patch(fault, ?) WHERE player = ? AND fault NOT NULL "
+            "AND instr((SELECT line_up FROM matches WHERE id = match), ?)",
+            (json.dumps({"facts": facts}), entrant.id, json.dumps([entrant.id, entrant.version])),
+        )
+
+    def of_match(self, terms: Terms, deal: str, players: Iterable[str]) -> str:
+        key = (self.of_terms(terms), deal, self.line_up(players))
+        query = "SELECT id FROM matches WHERE terms = ? AND deal = ? AND line_up = ?"
+        row = self._db.execute(query, key).fetchone()
+        return str(row[0]) if row else digest(*key)
+
+    def line_up(self, players: Iterable[str]) -> str:
+        return json.dumps([[id_, self._versions[id_]] for id_ in players])
