@@ -59,6 +59,11 @@ BLACKBOARD = """\
 """
 
 
+def said(notes, *facts):
+    """Each note's code, with those of its facts."""
+    return [(each.code, *(each.facts.get(name) for name in facts)) for each in notes]
+
+
 def fill(tmp_path, data, title=None):
     (tmp_path / "g.csv").write_bytes(data)
     return Gradebook(tmp_path / "g.csv", [each.id for each in GRADES], title, "Homework 6")
@@ -81,10 +86,10 @@ def test_only_the_marks_change(tmp_path, template, encoding, marks, last_comment
     after = template.format(*marks, a="Loads 10/10", b="Loads 10/10", c="excused", d=last_comment)
     book = fill(tmp_path, before.encode(encoding))
     assert book.fill(GRADES, 100).data == after.encode(encoding)
-    warnings = book.fill(GRADES, 100).warnings
-    told = {"cp1252": ["is a guess"]}.get(encoding, ["on other rows"] * (template is BLACKBOARD))
-    assert all(words in each for words, each in zip(told, warnings, strict=True))
-    assert "out of 100 and the rubric of 90" in book.fill(GRADES, 90).warnings[-1]
+    told = ["encoding_guessed"] * (encoding == "cp1252")
+    told += ["two_columns_of_ids"] * (template is BLACKBOARD)
+    assert [each.code for each in book.fill(GRADES, 100).notes] == told
+    assert said(book.fill(GRADES, 90).notes, "out_of", "points")[-1] == ("marks_scaled", 100, 90)
 
 
 def test_the_column_is_chosen_or_added_and_never_guessed(tmp_path):
@@ -100,7 +105,7 @@ def test_the_column_is_chosen_or_added_and_never_guessed(tmp_path):
             fill(tmp_path, canvas, title)
     plain = fill(tmp_path, b"id;name\n11;A\n12\n99;C\n")
     assert plain.fill(GRADES, 100).data == b"id;name;Homework 6\n11;A;87,5\n12;;0\n99;C;\n"
-    assert "no row for 13, 14" in plain.fill(GRADES, 100).warnings[0]
+    assert said(plain.fill(GRADES, 100).notes, "ids") == [("no_row", ["13", "14"])]
 
 
 def test_another_assignments_marks_are_never_overwritten_unasked(tmp_path):
@@ -168,10 +173,10 @@ def test_an_ambiguous_roster_says_why(tmp_path, text, words):
 def test_marks_are_scaled_to_the_column_and_moodles_are_capped(tmp_path):
     canvas = CANVAS.replace("100.00", "10.00").format(*[""] * 4)
     filled = fill(tmp_path, canvas.encode()).fill(GRADES, 70)
-    assert b",12.5,=A1" in filled.data and "scaled" in filled.warnings[0]
+    assert b",12.5,=A1" in filled.data and filled.notes[0].code == "marks_scaled"
     moodle = MOODLE.replace("100.00", "10.00").format(*[""] * 4, a="", b="", c="", d="")
     filled = fill(tmp_path, moodle.encode()).fill(GRADES, 70)
-    assert b'late",10,10.00' in filled.data and "the maximum for 11" in filled.warnings[1]
+    assert b'late",10,10.00' in filled.data and said(filled.notes, "ids")[1] == ("capped", ["11"])
 
 
 def test_an_excuse_is_never_overwritten_and_every_other_change_is_listed(tmp_path):
@@ -181,7 +186,7 @@ def test_an_excuse_is_never_overwritten_and_every_other_change_is_listed(tmp_pat
         ("12", "95.00", "0"),
         ("13", "40", "EX"),
     ]
-    assert "has 11 excused" in filled.warnings[0]
+    assert said(filled.notes, "ids") == [("excused_in_gradebook", ["11"])]
     assert (
         not fill(tmp_path, CANVAS.format("87.50", "0.00", "EX", "").encode())
         .fill(GRADES, 100)
@@ -205,9 +210,10 @@ def test_brightspace_gets_only_its_keys_and_the_one_item(tmp_path):
         "#12,#two,0,#",
         "#13,#three,7,#",
     ]
-    assert filled.instructions == ["Excuse 13 in Brightspace yourself, since no import can"]
+    assert said(filled.for_upload, "ids", "platform") == [("excuse_by_hand", ["13"], "Brightspace")]
     over = fill(tmp_path, BRIGHTSPACE.encode(), "quiz").fill(GRADES[:3], 50)
-    assert b"#11,#one,8.75,#" in over.data and "caps the marks of 11" in over.warnings[-1]
+    assert b"#11,#one,8.75,#" in over.data
+    assert said(over.notes, "ids")[-1] == ("may_be_capped", ["11"])
     bare = fill(tmp_path, b"Username,End-of-Line Indicator\n#11,#\n").fill(GRADES[:1], 100)
     assert bare.data.split(b"\r\n")[:2] == [
         b"Username,Homework 6 Points Grade <Numeric MaxPoints:100>,End-of-Line Indicator",
@@ -236,10 +242,13 @@ def test_canvass_export_with_split_names_and_no_sis_id_is_canvass(tmp_path):
 def test_what_canvas_would_do_to_the_marks_is_said(tmp_path):
     book = fill(tmp_path, CANVAS.format(*[""] * 4).encode())
     first, second, excused, _ = (replace(each, team="Red") for each in GRADES)
-    assert "differ within Red" in book.fill([first, second], 100).warnings[0]
+    assert said(book.fill([first, second], 100).notes, "teams") == [
+        ("marks_differ_in_group", ["Red"])
+    ]
     alike = book.fill([first, replace(second, points=87.5), excused], 100)
-    assert alike.warnings == [] and "an old export undoes" in alike.instructions[0]
-    assert "deduct from them again" in book.fill([replace(first, late_penalty=5)], 100).warnings[0]
+    assert alike.notes == [] and said(alike.for_upload) == [("upload_fresh_export",)]
+    late = book.fill([replace(first, late_penalty=5)], 100)
+    assert said(late.notes, "ids") == [("penalised_twice", ["11"])]
 
 
 @pytest.mark.parametrize(
@@ -289,8 +298,7 @@ def test_a_gradebook_with_one_students_name_beside_anothers_id_is_warned_of(tmp_
     grades = [replace(GRADES[0], name="Al One"), replace(GRADES[1], name="Bo Two")]
     export = 'Name,ID,Grade\n"{}",11,\n"{}",12,\n'
     assert (
-        fill(tmp_path, export.format("One, Al", "Bob Two").encode()).fill(grades, 100).warnings
-        == []
+        fill(tmp_path, export.format("One, Al", "Bob Two").encode()).fill(grades, 100).notes == []
     )
     swapped = fill(tmp_path, export.format("Two, Bo", "One, Al").encode()).fill(grades, 100)
-    assert "other students' names for 11, 12" in swapped.warnings[0]
+    assert said(swapped.notes, "ids") == [("names_misplaced", ["11", "12"])]

@@ -28,15 +28,15 @@ class Class:
         self.people = find_people(self.league, self.league.rubric)
         everyone = self.people.everyone
         self.work = {each.id: each.entry.id for each in everyone if each.entry}
-        self.doubts = {each.id: " ".join(each.doubts) for each in everyone if each.doubts}
+        self.doubts = {each.id: " ".join(map(str, each.doubts)) for each in everyone if each.doubts}
         self.notes = [*self.league.class_list.notes, *self.people.notes]
         self.warnings = "\n".join(note.text for note in self.notes)
 
     def upload(self):
         texts = {each.id: f"for {each.id}".encode() for each in self.people.everyone}
-        data, warnings = feedback_zip(self.people, texts, lambda team: team.encode(), False)
+        data, notes = feedback_zip(self.people, texts, lambda team: team.encode(), False)
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            return {name: archive.read(name).decode() for name in archive.namelist()}, warnings
+            return {name: archive.read(name).decode() for name in archive.namelist()}, notes
 
 
 @pytest.mark.parametrize(
@@ -142,13 +142,13 @@ def test_a_canvas_group_may_end_in_a_number_and_a_file_may_start_with_one(
 
 def test_those_who_share_a_canvas_attachment_get_one_file_with_nothing_private(tmp_path):
     names = ["sampleada_101_91_p.py", "sampleben_102_91_p.py", "samplecy_103_93_p.pdf"]
-    files, warnings = Class(tmp_path, [*names, "sampledi_104_94_p.ipynb"]).upload()
+    files, notes = Class(tmp_path, [*names, "sampledi_104_94_p.ipynb"]).upload()
     assert '"nbformat": 4' in files.pop("feedback_104_94_feedback.txt")
     assert files == {
         "feedback_101_91_feedback.txt": "group-91",
         "feedback_103_93_feedback.txt": "for 103",
     }
-    assert len(warnings) == 1 and "the feedback for 103 may not open" in warnings[0]
+    assert notes == [Note.of("feedback_may_not_open", "", ids=["103"])]
     plain = Class(tmp_path, {"ada_101_6_p.py": player(), "ben_102_6_p.py": player("x = 1")})
     assert not any(each.team for each in plain.people.everyone)
 

@@ -351,7 +351,7 @@ def test_the_marking_folder_never_loses_what_someone_typed(tmp_path):
 
 
 def test_starters_and_very_short_players_are_no_evidence_of_copying(tmp_path):
-    starter = (ROOT / "contestants/other/python/blackjack_starter.py").read_text()
+    starter = (ROOT / "runner/cutcard/games/blackjack/handout/my_player.py").read_text()
     submissions = {
         "s1.py": starter,
         "s2.py": starter,

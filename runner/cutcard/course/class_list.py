@@ -30,7 +30,7 @@ class Member:
 
     @property
     def entry(self) -> Entry | None:
-        return self.work.flat if self.work else None
+        return self.work.entry if self.work else None
 
     @property
     def origins(self) -> tuple[Origin, ...]:
@@ -49,12 +49,8 @@ class ClassList(Generic[M]):
     problem: ConfigError | None = None  # why it will do for a league, but not for marks
 
     @property
-    def warnings(self) -> list[str]:
-        return [note.text for note in self.notes]
-
-    @property
     def entries(self) -> tuple[Entry, ...]:
-        return tuple(each.flat for each in self.work)
+        return tuple(each.entry for each in self.work)
 
     @property
     def enrolled(self) -> list[M]:

@@ -220,8 +220,3 @@ def listed_in(sheets: Iterable[Path], ids: Collection[str]) -> set[str]:
         with contextlib.suppress(ConfigError):  # it is reported when the sheet is put to use
             found |= {each.known_as for each in Roster(path, ids).students if each.known_as}
     return found
-
-
-class Matcher:
-    def __init__(self, ids: Iterable[str]) -> None:
-        self.candidates = index_of_ids(ids).find

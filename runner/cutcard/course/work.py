@@ -60,12 +60,6 @@ class Work:
     def student_id(self) -> str:
         return self.belongs_to or self.id
 
-    @property
-    def flat(self) -> Entry:
-        """The entry, with the student's details in it."""
-        names = ("student", "origins", "doubts", "belongs_to", "team", "owned_by_team", "chosen")
-        return replace(self.entry, **vars(self.arrival), **{x: getattr(self, x) for x in names})
-
     def amended(
         self, belongs_to: str | None, chosen: bool, late: bool | None, days_late: float | None
     ) -> Work:

@@ -26,7 +26,7 @@ class Person(Member):
     excused: bool = False
     reviewed: bool = False  # the teacher has dealt with its flags
     override: Override | None = None
-    doubts: tuple[str, ...] = ()  # about whose work it is, or when it came
+    doubts: tuple[Note, ...] = ()  # about whose work it is, or when it came
 
     @property
     def is_set(self) -> bool:
@@ -97,7 +97,7 @@ def _with_doubts(everyone: Sequence[Person], late: LatePolicy) -> Iterator[Perso
         else:
             ids = [each.id for each in unclaimed if person.id in each.candidates]
             doubts = [Note.of("may_be_its_work", "{id} may be its work", id=id_) for id_ in ids]
-        yield replace(person, doubts=tuple(doubt.text for doubt in doubts))
+        yield replace(person, doubts=tuple(doubts))
 
 
 def _notes(students: ClassList[Member], late: LatePolicy) -> Iterator[Note]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,7 +12,6 @@ from cutcard.match.spec import Terms
 from cutcard.plugins import Registry
 from cutcard.programs.entry import Entry, Recipe
 from cutcard.store.folder import results_beside
-from cutcard.store.records import Enrolled
 
 from .schedules.schedule import Schedule
 from .scoring.scoring import Scoring
@@ -47,8 +45,6 @@ class League:
     sandbox: SandboxMode | None  # None where the file leaves it to the command
 
     class_list: ClassList[Member] = field(default_factory=ClassList)
-    teams: Mapping[str, str] = field(default_factory=dict)  # each student's
-    enrolled: tuple[Enrolled, ...] = ()
     notes: tuple[Note, ...] = ()
     warnings: tuple[str, ...] = ()
     debugging: bool = False

@@ -14,7 +14,6 @@ from cutcard.course.platforms.uploads import GROUP
 from cutcard.course.work import Work
 from cutcard.programs.intake.files import Unreadable
 from cutcard.programs.reading import Reader
-from cutcard.store.records import Enrolled
 
 from .league import League
 from .settings.entries import NO_PATH, PlayerFinder, as_listed
@@ -47,14 +46,11 @@ def with_class(league: L, gradebook: Path | None) -> L:
     reader = Reader(game, league.registry.runtimes().values(), league.for_others, keys.zip_password)
     found = read_class(work, files, reader)
     notes = (*problems.notes, *found.notes)
-    on_roster = found.enrolled if found.roster else []
     return replace(
         league,
         terms=replace(league.terms, setup=setup),
         class_list=found,
         contestants=(*found.entries, *references),
-        teams={each.id: each.team for each in found.everyone if each.team},
-        enrolled=tuple(Enrolled(x.id, x.name, x.work.id if x.work else None) for x in on_roster),
         notes=notes,
         warnings=tuple(note.text for note in notes),
     )

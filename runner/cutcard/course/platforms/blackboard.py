@@ -13,7 +13,6 @@ from cutcard.course.roster import Roster
 from cutcard.course.text import decode
 from cutcard.course.times import read_time
 from cutcard.course.work import Arrival, Origin, Work
-from cutcard.programs.intake.files import Repair
 
 from .book import Book, the_number
 from .platform import Enrolled, Platform
@@ -73,7 +72,8 @@ class Blackboard(Platform):
             files = [(f["file"], part) for f, part in own if f["time"] == last and f["file"]]
             student, id_ = people.get(head, (None, head.removeprefix(assignment)))
             attempts = len({found["time"] for found, _ in own})
-            last_of = Repair(f"took the last of {attempts} attempts that has a file")
+            wording = "took the last of {number} attempts that has a file"
+            last_of = Note.of("last_attempt", wording, number=attempts).for_student()
             yield work_of(
                 Origin(self.name, id_, longer_ids=tuple(head[cut:] for cut in cuts)),
                 files,

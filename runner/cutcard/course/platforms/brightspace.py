@@ -17,7 +17,7 @@ from cutcard.course.sheets import Changes
 from cutcard.course.times import read_time
 from cutcard.course.work import Arrival, Origin, Work
 from cutcard.programs.intake import archives
-from cutcard.programs.intake.files import Item, Repair, Unreadable, is_document
+from cutcard.programs.intake.files import Item, Unreadable, is_document
 
 from .book import Book, Marks, the_number
 from .platform import Enrolled, FeedbackFile, Platform
@@ -86,7 +86,8 @@ def _work(number: str, attempts: list[list[Upload]]) -> Work:
     if len(sources) > 1:
         wording = "its code comes from several uploads; check that no old file was meant to go"
         work = work.doubted(Note.of("code_from_several_uploads", wording))
-    repair = Repair(f"put {len(attempts)} uploads together, with the latest of each file")
+    wording = "put {number} uploads together, with the latest of each file"
+    repair = Note.of("uploads_joined", wording, number=len(attempts)).for_student()
     entry = replace(work.entry, items=partial(_items, attempts), repairs=(repair,))
     return replace(work, entry=entry)
 

@@ -14,7 +14,6 @@ from cutcard.course.names import plain_title, words_of
 from cutcard.course.roster import Roster
 from cutcard.course.work import Arrival, Origin, Work
 from cutcard.programs.intake.archives import zip_of
-from cutcard.programs.intake.files import Repair
 
 from .book import Book, Marks, the_number
 from .platform import Enrolled, FeedbackFile, Platform
@@ -131,12 +130,12 @@ def _work(id_: str, own: list[Upload]) -> Work:
             proper = name  # part-1.py and part-2.py may be two different files
         if not _MUST_BE_RENAMED.search(proper):  # data may really be called table-1.csv
             files[name] = part
+        facts = {"name": one_line(name), "proper": one_line(proper)}
         if proper in files and files[proper] is not part:
-            repairs.append(
-                Repair(one_line(f"took {name} in place of an earlier upload of {proper}"))
-            )
+            wording = "took {name} in place of an earlier upload of {proper}"
+            repairs.append(Note.of("later_upload", wording, **facts).for_student())
         elif proper != name:
-            repairs.append(Repair(one_line(f"renamed {name} to {proper}"), routine=True))
+            repairs.append(Note.of("upload_renamed", "renamed {name} to {proper}", **facts))
         files[proper] = part
     late = any(found["late"] or found["early"] for found, _ in own)
     student = one_line(own[0][0]["name"] or "") or None

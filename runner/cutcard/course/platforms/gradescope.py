@@ -10,16 +10,18 @@ from typing import Any
 
 import yaml
 
+from cutcard.core.notes import Note
 from cutcard.core.text import one_line
 from cutcard.course.text import decode
 from cutcard.course.times import read_time
 from cutcard.course.work import Arrival, Origin, Work
-from cutcard.programs.intake.files import MOST_BYTES, Repair, Unreadable
+from cutcard.programs.intake.files import MOST_BYTES, Unreadable
 
 from .platform import Enrolled, Platform
 from .uploads import Part, Upload, work_of
 
 _METADATA = "submission_metadata.yml"
+_TOOK_THE_LAST = Note.of("last_submission", "took the last of several submissions").for_student()
 
 
 class Gradescope(Platform):
@@ -45,7 +47,7 @@ class Gradescope(Platform):
                 sid = person.get(":sid")
                 id_ = (sid if owners[sid] == 1 else None) or person.get(":email") or name
                 student = one_line(person.get(":name", "")) or None
-                repairs = [Repair("took the last of several submissions")] if id_ in work else []
+                repairs = [_TOOK_THE_LAST] if id_ in work else []
                 arrival = Arrival(submitted=times[name])
                 own = work_of(Origin(self.name, id_), files, student, arrival, repairs)
                 work[id_] = replace(own, team=name if len(submitters[name]) > 1 else None)

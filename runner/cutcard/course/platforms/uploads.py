@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from cutcard.core.notes import Note
 from cutcard.course.work import Arrival, Origin, Work
 from cutcard.programs.entry import Entry
-from cutcard.programs.intake.files import Item, Repair, Unreadable, id_from_name
+from cutcard.programs.intake.files import Item, Unreadable, id_from_name
 
 GROUP = "group-"  # starts the id of a submission that has a group's number
 
@@ -56,7 +57,7 @@ def work_of(
     files: Iterable[tuple[str, Part]],
     student: str | None,
     arrival: Arrival,
-    repairs: Iterable[Repair] = (),
+    repairs: Iterable[Note] = (),
 ) -> Work:
     """`files` are parts, each with the name that the student gave it."""
     given = list(files)

@@ -32,7 +32,7 @@ def _sheets(rubric: Rubric) -> dict[str, ManualSheet]:
     return {c.name: c.settings for c in rubric.criteria if isinstance(c.settings, ManualSheet)}
 
 
-def missing_sheets(rubric: Rubric, before: Marksheet | None) -> Iterator[str]:
+def missing_sheets(rubric: Rubric, before: Marksheet | None) -> Iterator[Note]:
     """Warn of manual sheets that are missing.
 
     If one gave marks before, raise instead, or moving it would turn those marks into zeros.
@@ -42,7 +42,7 @@ def missing_sheets(rubric: Rubric, before: Marksheet | None) -> Iterator[str]:
     sheets = _sheets(rubric)
     for name, stem in file_stems(sheets).items():
         path = sheets[name].path
-        yield from (note.text for note in sheets[name].notes)
+        yield from sheets[name].notes
         if sheets[name].given is None and name in marked:
             raise ConfigError(f"{path} is gone, and the last grading took {name} from it")
         if sheets[name].given is None:
@@ -52,12 +52,12 @@ def missing_sheets(rubric: Rubric, before: Marksheet | None) -> Iterator[str]:
                 "and save it as that file",
                 path=str(path),
                 blank=f"{MARKING}/{stem}.csv",
-            ).text
+            )
 
 
 def write_marking(
     league: League, rubric: Rubric, people: People, summary: Summary, store: Store
-) -> list[str]:
+) -> list[Note]:
     """Write the folder for people who mark, and return any warnings."""
     folder = store.folder / MARKING
     notes: list[Note] = []
@@ -83,7 +83,7 @@ def write_marking(
         if not path.exists() or digest_of({"": path.read_bytes()}) == written.get():
             write_whole(path, blank)
             written.set(digest_of({"": blank}))
-    return [note.text for note in notes]
+    return notes
 
 
 def _misplaced_marks(sheet: ManualSheet, people: People) -> Iterator[Note]:

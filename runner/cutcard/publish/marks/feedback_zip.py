@@ -18,8 +18,8 @@ from . import outputs
 
 def feedback_zip(
     people: People, texts: Mapping[str, bytes], for_team: Callable[[str], bytes], moodle: bool
-) -> tuple[bytes, list[str]]:
-    """The zip, and warnings. `for_team` gives the feedback that a team's members share."""
+) -> tuple[bytes, list[Note]]:
+    """The zip, and whom it fails. `for_team` gives the feedback that a team's members share."""
     teams = {person.id: person.team for person in people.everyone}
     files: Files = {}
     left = {person.id: None for person in people.everyone if person.work}
@@ -44,7 +44,7 @@ def feedback_zip(
     if left:
         wording = "{file} cannot reach {ids}; send their files in feedback/"
         notes.append(Note.of("feedback_unsent", wording, file=outputs.FEEDBACK_ZIP, ids=list(left)))
-    return zip_of(files), [note.text for note in notes]
+    return zip_of(files), notes
 
 
 def _files(people: People, moodle: bool) -> Iterable[FeedbackFile]:

@@ -43,14 +43,6 @@ class Filled(NamedTuple):
     notes: list[Note]
     for_upload: list[Note]
 
-    @property
-    def warnings(self) -> list[str]:
-        return [note.text for note in self.notes]
-
-    @property
-    def instructions(self) -> list[str]:
-        return [note.text for note in self.for_upload]
-
 
 class Gradebook:
     """Made before any match, so that a wrong file or column costs no time."""
