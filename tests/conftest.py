@@ -16,6 +16,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 pytest.register_assert_rewrite("helpers", "courses", "tutorials")
+collect_ignore = ["stores"]  # the test files there are for marking students
 
 
 def pytest_configure(config):
