@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields
 from types import MappingProxyType
 from typing import Any
 
@@ -39,7 +39,6 @@ class Game(ABC):
 
     Rules: type[Any] = NoRules  # a dataclass with a default for every field
     secret_rules: tuple[str, ...] = ()  # options that players are not told
-    later_rules: tuple[str, ...] = ()  # options left out of match ids while at their default
 
     roles: Sequence[str] = ()  # a name for each seat, in a game whose seats differ
     player_class: type[Player] | Mapping[str, type[Player]]  # one for all, or one for each role
@@ -48,7 +47,6 @@ class Game(ABC):
 
     handout: str | None = None  # a folder beside the plugin, all of which is public
     entry: Any = None  # the file or folder in it that students replace
-    shared_modules: Sequence[str] = ()  # without a handout: modules that players may import too
 
     seat_pieces: Sequence[str] = ()  # each seat's piece, as a `Grid` of its replays has it
     # For each question, the words that follow "asked" in a replay.
@@ -129,8 +127,5 @@ def classes_of(game: Game) -> dict[str, type[Player]]:
 
 def public_rules(game: Game, setup: Setup) -> dict[str, Any]:
     """The options that players, students and readers of a report may be shown."""
-    defaults = asdict(game.Rules())
-    rules = {name: defaults[name] for name in game.later_rules} | setup.rules
-    return {
-        name: rules[name] for name in defaults if name in rules and name not in game.secret_rules
-    }
+    public = [each.name for each in fields(game.Rules) if each.name not in game.secret_rules]
+    return {name: setup.rules[name] for name in public if name in setup.rules}

@@ -15,12 +15,12 @@ from cutcard.league.scoring.summary import Summary
 from cutcard.league.workers.worker import Failure
 from cutcard.match.hosted.game import listed
 from cutcard.match.outcomes import Outcome, Verdict
-from cutcard.match.spec import Entrant, Exam, MatchSpec
+from cutcard.match.spec import Entrant, MatchSpec, TestFile
 from cutcard.match.teachers_tests import outcomes_in
 from cutcard.programs.game_files import handout_of, parts_of
 from cutcard.programs.handout import read_folder
+from cutcard.programs.importing import module_name
 from cutcard.programs.intake.files import Files
-from cutcard.programs.local_plugins import module_name
 from cutcard.programs.snapshots import Snapshots
 
 from .rubric.criterion import Criterion
@@ -51,15 +51,14 @@ class TeachersTests:
         criteria = [each for each in rubric.criteria if isinstance(each.settings, PytestFile)]
         self._files = {each.name: self._checked(each) for each in criteria}
 
-    def _checked(self, criterion: Criterion) -> Exam:
+    def _checked(self, criterion: Criterion) -> TestFile:
         league, tests = self._runner.league, criterion.settings
-        handout = handout_of(league.game)
         files = {f"tests/{name}": data for name, data in files_of(tests, league).items()}
-        files |= {f"handout/{n}": x for n, x in handout.files.items()} if handout else {}
+        files |= {f"handout/{name}": data for name, data in handout_of(league.game).files.items()}
         returns = listed(getattr(league.game, "returns", ()))
         names = tuple(f"{module_name(each)}:{each.__qualname__}" for each in returns)
-        file = Exam(Snapshots(self._runner.snapshots).add(files), tests.path.name, names)
-        [result] = self._runner.finish_in_order([MatchSpec(league.terms, "", (), exam=file)])
+        file = TestFile(Snapshots(self._runner.snapshots).add(files), tests.path.name, names)
+        [result] = self._runner.finish_in_order([MatchSpec(league.terms, "", (), tests=file)])
         if isinstance(result, Failure) and result.by_game:
             place = f"{league.file}:{criterion.lines['from']}: grading.criteria.from"
             raise ConfigError(f"{place}: {result.reason}")
@@ -86,7 +85,7 @@ class TeachersTests:
         runner, file, deal = self._runner, self._files[criterion.name], derive(seed, "tests")
         # A fault fails its test, whatever the league forgives in a match.
         terms = replace(runner.league.terms, on_timeout="expel", on_exception="expel")
-        specs = [MatchSpec(terms, deal, (each,), exam=file) for each in entrants]
+        specs = [MatchSpec(terms, deal, (each,), tests=file) for each in entrants]
         outcomes, errors = {}, {}
         results = zip(entrants, runner.finish_in_order(specs), strict=True)
         for done, (entrant, result) in enumerate(results, 1):

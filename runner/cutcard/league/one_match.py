@@ -18,7 +18,7 @@ from cutcard.match.play import play_match
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Entrant, Program
 from cutcard.programs.entry import Entry
-from cutcard.programs.handout_modules import HandoutModules
+from cutcard.programs.importing import hide_handout
 
 from .league import League
 from .plan import Plan
@@ -95,7 +95,7 @@ class OneMatch:
                 if not program.hosted:
                     self._guests[number] = DebuggedPlayer(number, match, entry.path)
                 elif entry.ranked and not self._guests:  # or their modules would clash
-                    HandoutModules.hide_all()
+                    hide_handout()
                     self._guests[number] = DebuggedObjects(number, match, entry.path)
             elif league.debugging and program.arguments[:1] == ("java",):
                 port = next(ports)

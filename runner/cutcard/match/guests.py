@@ -21,7 +21,6 @@ from cutcard.core.text import as_json, printable
 from cutcard.core.wire import as_sent
 from cutcard.sdk._clock import Clock
 from cutcard.sdk._errors import describe
-from cutcard.sdk._host import BASE_FOLDER
 from cutcard.sdk._loader import load_player
 from cutcard.sdk._objects import Objects
 from cutcard.sdk._seeding import Seeder
@@ -109,7 +108,7 @@ class _Debugged(Seat):
 
 class DebuggedPlayer(_Debugged):
     def start(self) -> None:
-        sys.path[:0] = [str(self._copy / BASE_FOLDER), str(self._own)]
+        sys.path[:0] = [str(self._own), str(self._copy)]
         random.seed(self._seed)
         start = start_of(self._match.game, self._match.spec.terms.setup, self._number)
         start["limits"]["move"] = self._limits.move

@@ -42,8 +42,8 @@ def play_match(
     match = LiveMatch(spec, game, sandbox, snapshots, overhear)
     with our_errors(game), contextlib.ExitStack() as stack:
         guards = sandbox.guards
-        if spec.exam:
-            return MatchResult(spec.id, spec.deal, (), run_tests(spec.exam, match), guards)
+        if spec.tests:
+            return MatchResult(spec.id, spec.deal, (), run_tests(spec.tests, match), guards)
         seats = _seats(match) | dict(guests or {})
         for seat in seats.values():
             stack.callback(seat.leave)

@@ -16,8 +16,7 @@ from cutcard.core.faults import FaultKind, PlayerError, Reason, Slip
 from cutcard.core.referee import asking
 from cutcard.core.seats import EVENTS_PER_MESSAGE, Seat
 from cutcard.sandbox.clock import LONGEST_LINE, Allowance, Conversation, Ended, LineTooLong, Overrun
-from cutcard.sandbox.log import Log
-from cutcard.sandbox.process import CannotExecute, Launch, Process, over_memory
+from cutcard.sandbox.process import CannotExecute, Launch, Log, Process, over_memory
 
 from . import blame, protocol
 from .commands import launch_of

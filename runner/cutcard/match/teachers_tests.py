@@ -21,10 +21,10 @@ from .hosted.record import step_of
 from .hosted.seats import ProgramSeat, PythonSeat
 from .live import LiveMatch
 from .outcomes import Outcome, Verdict
-from .spec import Exam
+from .spec import TestFile
 
 
-def run_tests(tests: Exam, match: LiveMatch) -> bytes:
+def run_tests(tests: TestFile, match: LiveMatch) -> bytes:
     """Gives the record, which has the outcomes. With nobody in the seat, they are only listed."""
     command = python_engine("run_tests", tests.snapshot, match)
     start = asdict(tests) | {"handout": "handout", "deal": match.spec.deal}

@@ -73,10 +73,6 @@ def weakness(held: Collection[str], confined: bool) -> Note | None:
     return Note.of("guards_missing", wording, guards=missing(held))
 
 
-def warning(held: Collection[str], confined: bool) -> str | None:
-    return note.text if (note := weakness(held, confined)) else None
-
-
 def self_test(start: Callable[[Launch], Process], work: Path) -> tuple[str, ...]:
     canaries = Path(tempfile.mkdtemp(dir=work, prefix="canaries-"))
     with contextlib.ExitStack() as stack:

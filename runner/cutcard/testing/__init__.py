@@ -1,7 +1,6 @@
 """Tools for testing a game plugin."""
 
 from .conformance import GameConformance, HostedConformance
-from .loading import load_game
-from .simulation import Simulation, simulate
+from .simulation import Simulation, load_game, simulate
 
 __all__ = ["GameConformance", "HostedConformance", "Simulation", "load_game", "simulate"]

@@ -23,13 +23,14 @@ from cutcard.match.play import play_match
 from cutcard.match.replay import replay
 from cutcard.match.spec import MatchSpec, Terms
 from cutcard.plugins import Registry, flaw_in
-from cutcard.programs import python
 from cutcard.programs.builder import Builder
 from cutcard.programs.entry import Entry
 from cutcard.programs.game_files import handout_of
+from cutcard.programs.handout import PYTHON_STARTER
 from cutcard.programs.intake.files import items_of
-from cutcard.programs.prepare import prepare_all
+from cutcard.programs.prepare import Preparer
 from cutcard.programs.snapshots import Snapshots
+from cutcard.programs.starters import starters
 from cutcard.sandbox.sandbox import Sandbox
 
 from .simulation import Simulation, setup_of, simulate
@@ -102,13 +103,16 @@ class GameConformance:
         """The base class and each built-in player, in real processes."""
         game = self.game
         handout = handout_of(game)
-        starter = (handout and handout.starter) or {"starter.py": python.starter(game).encode()}
+        starter = handout.starter
+        if not handout.entries:  # a kit has one for Java too, which would need a JDK
+            starter = {PYTHON_STARTER: starters(game)[PYTHON_STARTER]}
         entries = [Entry("the starter", items=items_of(starter))]
         entries += [Entry(name, builtin=name) for name in game.builtins]
         terms = Terms(game.name, game.version, list(self._setups())[-1])
         with tempfile.TemporaryDirectory() as folder, Sandbox() as sandbox:
             builder = Builder(game, terms, Snapshots(Path(folder)))
-            for each in prepare_all(entries, builder, Registry().runtimes(), None, Context()):
+            preparer = Preparer(builder, [*Registry().runtimes(game).values()])
+            for each in preparer.prepare_all(entries, Context()):
                 spec = MatchSpec(terms, "test", (each.entrant,) * terms.setup.seats)
                 result = play_match(spec, game, sandbox, Path(folder))
                 for fault in filter(None, (seat.fault for seat in result.seats)):

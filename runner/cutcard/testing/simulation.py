@@ -1,27 +1,33 @@
-"""Play one match of a real game, for a test."""
+"""Load a real game as a league would, and play one match of it."""
 
 from __future__ import annotations
 
 import dataclasses
 import inspect
 import json
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from cutcard.core import Game, Mistake, Round, Setup
 from cutcard.core.context import Context
+from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Fault
 from cutcard.core.in_process import in_process
 from cutcard.core.referee import Referee, new_table
 from cutcard.core.table import Stakes
+from cutcard.core.text import count
 from cutcard.league.one_match import OneMatch, seated
 from cutcard.league.runner import open_runner
 from cutcard.league.settings.entries import entries_at
 from cutcard.load import league_of
 from cutcard.match.kinds import kind_of
 from cutcard.match.result import MatchResult
-from cutcard.programs.local_plugins import plugin_file
+from cutcard.plugins import Registry
+from cutcard.programs.importing import plugin_file
+from cutcard.programs.local_plugins import read_plugin
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,15 @@ class Simulation:
     mistakes: Mapping[int, tuple[Mistake, ...]]
     rounds: list[Round]  # from round 1; empty if `watch` was given
     stakes: Mapping[int, Stakes]
+
+
+def load_game(plugin: str | os.PathLike[str], name: str | None = None) -> Game:
+    """The game of a plugin file, which can then import from its handout."""
+    registry = Registry([read_plugin(Path(plugin).absolute())])
+    own = [each.name for each in registry.games().values() if plugin_file(type(each))]
+    if name is None and len(own) != 1:
+        raise ConfigError(f"{plugin} has {count(len(own), 'game')}; give the name of one")
+    return registry.game(name or own[0])
 
 
 def setup_of(

@@ -24,7 +24,8 @@ from cutcard.core.errors import RunnerError
 from cutcard.core.notes import Note
 from cutcard.core.text import one_line
 from cutcard.match.spec import MatchSpec
-from cutcard.programs.snapshots import code_version, read_tree
+from cutcard.programs.cache import code_version
+from cutcard.programs.snapshots import read_tree
 
 from . import remote
 from .equipment import Equipment
@@ -53,7 +54,7 @@ class _Worker:
 
 
 class Cluster:
-    def __init__(self, address: str, pool: Pool, guards: Sequence[str], _: Any = None) -> None:
+    def __init__(self, address: str, pool: Pool, guards: Sequence[str]) -> None:
         """`guards` must hold on a worker for it to be used. `pool` is this machine's."""
         self._address, self._pool, self._guards = address, pool, guards
         self._snapshots, self._notes = pool.snapshots, pool.notes

@@ -47,7 +47,7 @@ class Equipment:
     def differences(self, ours: Equipment, spec: MatchSpec, snapshots: Path) -> Iterator[str]:
         """How it differs from the machine that built the players, where that bears on the match."""
         names = {name.partition(".")[0] for name in spec.terms.preload}
-        names |= {"pytest"} if spec.exam else set()
+        names |= {"pytest"} if spec.tests else set()
         names.update(*(modules_of(snapshots / digest).imported for digest in spec.snapshots))
         for name in sorted(names & (self.modules ^ ours.modules)):
             yield f"lacks {name}" if name in ours.modules else f"has {name}, unlike this machine"

@@ -15,7 +15,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 from cutcard.core.notes import Note, Notes
 from cutcard.match.blame import describe_status
@@ -50,9 +50,8 @@ def usable_cores() -> int:
 
 
 class Pool:
-    def __init__(self, jobs: int, snapshots: Path, notes: Any) -> None:
-        self.jobs, self.snapshots = jobs, snapshots
-        self.notes = notes if isinstance(notes, Notes) else Notes(lambda note: notes(note.text))
+    def __init__(self, jobs: int, snapshots: Path, notes: Notes) -> None:
+        self.jobs, self.snapshots, self.notes = jobs, snapshots, notes
         self._workers = [_Worker(snapshots) for _ in range(jobs)]
         self._idle: queue.LifoQueue[_Worker] = queue.LifoQueue()  # so that none starts needlessly
         for worker in self._workers:

@@ -14,8 +14,9 @@ from typing import Any
 
 from cutcard.core.notes import Notes
 from cutcard.match.spec import MatchSpec
+from cutcard.programs.cache import code_version
 from cutcard.programs.intake.files import Files
-from cutcard.programs.snapshots import Snapshots, code_version
+from cutcard.programs.snapshots import Snapshots
 from cutcard.sandbox.sandbox import Sandbox
 
 from .equipment import Equipment

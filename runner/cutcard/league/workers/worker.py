@@ -19,7 +19,6 @@ import threading
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import IO
 
@@ -28,7 +27,7 @@ from cutcard.core.errors import CutcardError, DiskFull, GameError
 from cutcard.match.play import play_match
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import MatchSpec
-from cutcard.plugins import Registry, game_of
+from cutcard.plugins import game_of
 from cutcard.sandbox.sandbox import Sandbox
 
 _TIME_TO_TIDY_UP = 1.0
@@ -53,19 +52,19 @@ class Worker:
 
     def __init__(self, snapshots: Path) -> None:
         self._snapshots = snapshots
-        self._registry = cache(Registry)
         self._sandboxes: dict[bool, Sandbox] = {}
-        self._games: dict[str, Game] = {}
+        self._games: dict[object, Game] = {}
 
     def play(self, spec: MatchSpec) -> MatchResult | Failure:
         terms = spec.terms
+        # Not the whole of the terms, or each of a check's trials would load the plugin again.
+        key = (terms.game, terms.version, repr(terms.setup.rules), terms.plugins)
         try:
-            if terms.digest not in self._games:
-                kept = terms.kept_in(self._snapshots)
-                self._games[terms.digest] = game_of(kept, self._registry(kept.plugins))
+            if key not in self._games:
+                self._games[key] = game_of(terms.kept_in(self._snapshots))
             if terms.confined not in self._sandboxes:
                 self._sandboxes[terms.confined] = Sandbox(terms.confined)
-            game, sandbox = self._games[terms.digest], self._sandboxes[terms.confined]
+            game, sandbox = self._games[key], self._sandboxes[terms.confined]
             return play_match(spec, game, sandbox, self._snapshots)
         except (CutcardError, OSError) as error:
             if not isinstance(error, GameError):

@@ -49,9 +49,8 @@ class HostedTable(Table):
             several = isinstance(thing, list) and thing and all(isinstance(x, Thing) for x in thing)
             things = map(_plain, thing if isinstance(thing, list) and several else [thing])
             written = [(type(each).__name__, dataclasses.asdict(each)) for each in things]
-            self._channel.exchange(
-                "show", {"caption": one_line(str(caption), 500), "things": written}
-            )
+            frame = {"caption": one_line(str(caption), 500), "things": written}
+            self._channel.exchange("show", frame)
 
 
 def _plain(thing: object) -> Thing:
