@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from dataclasses import replace
 
 import pytest
 
@@ -117,6 +118,32 @@ def test_work_under_anothers_id_takes_nothing_of_theirs(tmp_path):
     course = Class(tmp_path, MISTYPED, contestants=[{"id": "102", "belongs_to": "Ada Sample"}])
     assert course.work == {"101": "102"}
     assert set(course.people.names_of(course.people.enrolled[0])) == {"101", "ada"}
+
+
+def test_the_class_list_finds_a_student_by_any_id_and_a_team_by_its_name(tmp_path):
+    teams = "ID,Team\n101,Red\n102,Red\n103,C++\n104,C#\n"
+    students = Class(tmp_path, ["101.py"], teams=teams).league.class_list
+    texts = ("0102", "BEN", " red", "c#", "c", "Blue")
+    found = [[each.id for each in students.find(text)] for text in texts]
+    assert found == [["102"], ["102"], ["101", "102"], ["104"], [], []]
+
+
+def test_a_player_with_a_students_id_is_not_taken_for_that_students_work(tmp_path):
+    students = Class(tmp_path, ["sampleada_LATE_101_91_p.py"]).league.class_list
+    [entry] = students.entries
+    assert students.work_of(entry).arrival.late
+    assert students.work_of(replace(entry, path=tmp_path / "101.py")).arrival.late is None
+
+
+def test_a_roster_that_cannot_be_used_stops_the_marks_but_not_the_league(tmp_path):
+    files = {"d/101.py": player(), "d/102.py": player(), "r": "id,name\n101,A\n101,B\n"}
+    grading = {"criteria": [{"points": 1, "test": "loads"}]}
+    file = league_file(tmp_path, files, submissions="d", roster="r", grading=grading)
+    league = load_class(file, None)
+    assert [each.id for each in league.contestants] == ["101", "102"]
+    assert [each.code for each in league.class_list.notes] == ["class_unreadable"]
+    with pytest.raises(ConfigError, match="the id 101 is on line 2 too"):
+        find_people(league, league.rubric)
 
 
 def test_a_folder_of_cloned_repositories_is_a_class(tmp_path):
