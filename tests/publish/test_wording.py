@@ -113,3 +113,9 @@ def test_standings(graded, tmp_path):
     styles = ("table", "csv")
     texts = [printed("standings", each, "--format", style) for each in folders for style in styles]
     assert_as_kept("standings", "\n".join(texts), graded[0].parent)
+
+
+def test_compare(graded):
+    compare = ("compare", graded[0], "--seed", "fixed", "--max-deals", 4, "--jobs", 1)
+    texts = [printed(*compare, "weak", "good"), printed(*compare, "good", "crashes", status=1)]
+    assert_as_kept("compare", "\n".join(texts), graded[0].parent)

@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import json
 import secrets
-import textwrap
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
 from cutcard.core.errors import ConfigError
-from cutcard.core.text import amount, count, printable
+from cutcard.core.text import amount, count
 from cutcard.league import compare as comparing
 from cutcard.league.league import League
 from cutcard.league.scoring.meetings import Record
 from cutcard.load import league_of, load_terms
 from cutcard.programs.entry import Entry
-from cutcard.publish.faults import when
 from cutcard.publish.site.own_page import check_page, write_replays
+from cutcard.publish.templating import render_lines
 from cutcard.publish.transcript import labels
 
 from .console import Console, short_path
@@ -42,10 +41,7 @@ def compare(options: Namespace) -> int:
         if options.format == "json":
             print(json.dumps(_as_json(found, league) | {"seed": seed}, indent=1))
         else:
-            print(printable(_sentence(found, league, options.margin)), flush=True)
-            if found.record and any(found.record):
-                record = "won {:,}, drew {:,} and lost {:,}".format(*found.record)
-                print(printable(f"{found.ids[0]} {record}."), flush=True)
+            print(_in_words(found, league, options.margin), flush=True)
         if not options.seed:
             console.note(f"To play these deals again, add --seed {seed}")
         if options.html:
@@ -78,7 +74,7 @@ def _write_page(
         seats = zip(names, result.seats, strict=True)
         scores = ", ".join(f"{name} {amount(seat.score, sign=True)}" for name, seat in seats)
         matches.append((f"Deal {deal}: {scores}", result))
-    lead = _sentence(found, league, margin).partition(":\n")[0].rstrip(".") + "."
+    lead = _in_words(found, league, margin).partition("\n")[0].rstrip(".:") + "."
     if len(matches) < found.played:
         lead += f" This page has {len(matches)} of the {count(found.played, 'match')}."
     write_replays(path, league.game, found.terms, matches, lead, console.notes)
@@ -103,25 +99,11 @@ def _as_json(found: comparing.Comparison, league: League) -> dict[str, Any]:
     }
 
 
-def _sentence(found: comparing.Comparison, league: League, margin: float) -> str:
-    (first, second), difference = found.ids, found.difference
-    if found.fault:
-        player, fault = found.fault
-        return (
-            f"No verdict: {player} made a fault ({fault.kind}) in deal {difference.deals + 1}, "
-            f"{when(fault)}:\n{textwrap.indent(fault.detail, '    ')}"
-        )
-    deals, interval = count(difference.deals, "deal"), difference.interval()
-    if interval is None:
-        return f"After {deals}, it is too early to say which is better."
-    lead, (low, high) = difference.mean, interval
-    if lead < 0:
-        first, second, lead, low, high = second, first, -lead, -high, -low
-    show, unit = found.scoring.show, found.scoring.unit(league.game.unit)
-    by = f"by {show(lead)} {unit} (95% interval {show(low, True)} to {show(high, True)})"
-    if found.verdict == "same":
-        within = f"{first} and {second} are within {margin:g} of each other"
-        return f"{within}: after {deals}, {first} leads {by}."
-    if found.verdict == "unsettled":
-        return f"It is not settled after {deals}: {first} leads {second} {by}."
-    return f"{first} is better than {second}, {by}, after {deals}."
+def _in_words(found: comparing.Comparison, league: League, margin: float) -> str:
+    """Whoever leads is named first."""
+    (first, second), lead, interval = found.ids, found.difference.mean, found.difference.interval()
+    if interval and lead < 0:
+        first, second, lead, interval = second, first, -lead, (-interval[1], -interval[0])
+    unit = found.scoring.unit(league.game.unit)
+    values = {"first": first, "second": second, "lead": lead, "interval": interval}
+    return render_lines("compare.txt", found=found, unit=unit, margin=margin, **values)

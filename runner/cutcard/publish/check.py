@@ -4,32 +4,33 @@ from __future__ import annotations
 
 import dataclasses
 import json
-import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from cutcard.core.faults import Reason
-from cutcard.core.text import count, duration, printable, size
-from cutcard.league.check import Finding, Verdict
+from cutcard.core.faults import Fault, Reason
+from cutcard.core.text import duration, size
+from cutcard.league.check import Verdict
 from cutcard.league.league import League
-from cutcard.match.spec import Limits
 
-from .faults import when
-from .player import COSTLIEST, MISTAKES_SHOWN, measures
-from .tables import Column, layout, section
+from .player import MISTAKES_SHOWN, measures
+from .tables import Column, layout
+from .templating import render_lines
 
 _NEAR = 0.5  # of a limit: a slower machine could take the player over it
-_LOG_LINES = 10
-_HINTS = "Legal, but probably not meant"
 _EACH_ITS_OWN = (Reason.UNREADABLE, Reason.SEVERAL_PLAYERS)  # one example would not do
 
 
+class Cause(NamedTuple):
+    cause: str
+    ids: list[str]
+    examples: list[tuple[str, Fault]]  # each with whose it is
+
+
 def render(verdicts: Sequence[Verdict], league: League, style: str) -> str:
-    limits, unit = league.terms.limits, league.game.cost_unit or league.game.unit
     if style == "json":
         return json.dumps(_as_json(verdicts, league), indent=1)
     if style == "table" and len(verdicts) == 1:
-        mistakes = (each.sentence(unit) for each in verdicts[0].mistakes.costliest(MISTAKES_SHOWN))
-        return "\n".join([*_in_full(verdicts[0], limits), *section(COSTLIEST, mistakes)])
+        return _in_full(verdicts[0], league)
     header = ["Id", "Name", "Result", "Slowest move", "Memory", "Repairs"]
     rows = [
         [
@@ -44,15 +45,38 @@ def render(verdicts: Sequence[Verdict], league: League, style: str) -> str:
         for each in verdicts
     ]
     table = layout([Column(title, n > 2) for n, title in enumerate(header)], rows, style)
-    return "\n".join([table, *_by_cause(verdicts, limits)]) if style == "table" else table
+    if style != "table":
+        return table
+    shares = {x.id: [m.share for m in measures(x.usage, league.terms.limits)] for x in verdicts}
+    near = [x.id for x in verdicts if not x.findings and max(shares[x.id]) > _NEAR]
+    values = {"table": table, "causes": _causes(verdicts), "near": near}
+    return render_lines("check_class.txt", verdicts=verdicts, hints=_hints, **values)
 
 
-def _causes(verdicts: Sequence[Verdict]) -> list[tuple[str, list[tuple[str, Finding]]]]:
-    causes: dict[str, list[tuple[str, Finding]]] = {}
+def _in_full(verdict: Verdict, league: League) -> str:
+    columns = [Column(""), Column("Used", True), Column("Limit", True), Column("")]
+    rows = [
+        [*cells, "near the limit" if share > _NEAR else ""]
+        for *cells, share in measures(verdict.usage, league.terms.limits)
+    ]
+    usage, unit = layout(columns, rows, "table"), league.game.cost_unit or league.game.unit
+    return render_lines("check_one.txt", verdict=verdict, hints=_hints, usage=usage, unit=unit)
+
+
+def _hints(verdict: Verdict) -> list[str]:
+    return list(verdict.prepared.entrant.program.hints)
+
+
+def _causes(verdicts: Sequence[Verdict]) -> list[Cause]:
+    """The commonest first."""
+    causes: dict[str, Cause] = {}
     for verdict in verdicts:
-        for each in verdict.findings:
-            causes.setdefault(each.fault.cause, []).append((verdict.id, each))
-    return sorted(causes.items(), key=lambda each: -len(each[1]))
+        for fault in (each.fault for each in verdict.findings):
+            cause = causes.setdefault(fault.cause, Cause(fault.cause, [], []))
+            cause.ids.append(verdict.id)
+            if not cause.examples or fault.reason in _EACH_ITS_OWN:
+                cause.examples.append((verdict.id, fault))
+    return sorted(causes.values(), key=lambda each: -len(each.ids))
 
 
 def _as_json(verdicts: Sequence[Verdict], league: League) -> dict[str, object]:
@@ -75,7 +99,7 @@ def _as_json(verdicts: Sequence[Verdict], league: League) -> dict[str, object]:
                 for f in each.findings
             ],
             "mistakes": [mistake._asdict() for mistake in each.mistakes.costliest(MISTAKES_SHOWN)],
-            "hints": each.prepared.entrant.program.hints,
+            "hints": _hints(each),
             "untried": each.untried,
             "usage": dataclasses.asdict(each.usage),
         }
@@ -86,61 +110,5 @@ def _as_json(verdicts: Sequence[Verdict], league: League) -> dict[str, object]:
         "ok": all(each.ok for each in verdicts),
         "limits": dataclasses.asdict(league.terms.limits),
         "players": players,
-        "causes": [{"cause": c, "ids": [id_ for id_, _ in who]} for c, who in _causes(verdicts)],
+        "causes": [{"cause": each.cause, "ids": each.ids} for each in _causes(verdicts)],
     }
-
-
-def _in_full(verdict: Verdict, limits: Limits) -> Iterator[str]:
-    who = verdict.id + (f" ({verdict.name})" if verdict.name else "")
-    outcome = count(len(verdict.findings), "fault") if verdict.findings else "no faults"
-    if verdict.failure and not verdict.findings:
-        yield f"{who}: it could not be tried."
-        return
-    yield f"{who}: {outcome} in {count(verdict.trials, 'trial')}."
-    if verdict.untried:
-        yield f"It is slow, so {count(verdict.untried, 'rare case')} went untried."
-    yield from section(_HINTS, verdict.prepared.entrant.program.hints)
-    yield from section("To read it, cutcard", (each.text for each in verdict.prepared.repairs))
-    for finding in verdict.findings:
-        yield from ["", *_describe(finding)]
-    if verdict.findings and verdict.log:
-        yield from ["", "The end of what it printed:"]
-        yield from (f"  | {line}" for line in printable(verdict.log).splitlines()[-_LOG_LINES:])
-    if verdict.name or not verdict.findings:
-        columns = [Column(""), Column("Used", True), Column("Limit", True), Column("")]
-        rows = [
-            [*cells, "near the limit" if share > _NEAR else ""]
-            for *cells, share in measures(verdict.usage, limits)
-        ]
-        yield from ["", layout(columns, rows, "table")]
-
-
-def _describe(finding: Finding) -> Iterator[str]:
-    fault = finding.fault
-    moment = when(fault)
-    if not fault.at_start:
-        moment += f' of the trial "{finding.trial}"'
-    result = "the safe move was played instead" if finding.substituted else "expelled"
-    yield f"{fault.kind}, {moment} ({result}):"
-    yield textwrap.indent(fault.detail, "    ")
-
-
-def _by_cause(verdicts: Sequence[Verdict], limits: Limits) -> Iterator[str]:
-    for cause, who in _causes(verdicts):
-        yield from ["", f"{cause} ({count(len(who), 'player')}): {', '.join(i for i, _ in who)}"]
-        for id_, finding in who if who[0][1].fault.reason in _EACH_ITS_OWN else who[:1]:
-            yield f"  {id_}:"
-            yield textwrap.indent(finding.fault.detail, "    ")
-    hints = [f"{v.id}: {hint}" for v in verdicts for hint in v.prepared.entrant.program.hints]
-    yield from section(_HINTS, hints)
-    repairs = {v.id: "; ".join(each.text for each in v.prepared.repairs) for v in verdicts}
-    yield from section("Repairs", (f"{id_}: {text}" for id_, text in repairs.items() if text))
-    near = [
-        v.id
-        for v in verdicts
-        if not v.findings and max(m.share for m in measures(v.usage, limits)) > _NEAR
-    ]
-    if near:
-        yield from ["", f"Past half of a limit: {', '.join(near)}"]
-    good = sum(each.ok for each in verdicts)
-    yield from ["", f"{good} of {count(len(verdicts), 'submission')} had no fault."]

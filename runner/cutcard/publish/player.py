@@ -17,7 +17,6 @@ from cutcard.match.spec import Limits
 from cutcard.store.store import Store
 
 MISTAKES_SHOWN = 8
-COSTLIEST = "The decisions that cost it most, judged on what it could see"
 
 
 class PlayerView:

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from cutcard.core.text import listing, one_line
 from cutcard.store.contest import Contest, Meeting
 
-_MOST_TABLES = 16  # of one stage
 _LAST_STAGES = ("Final", "Semi-finals", "Quarter-finals")
 
 
@@ -23,6 +21,10 @@ class Tie(NamedTuple):
     through: tuple[str, ...]
     note: str
     plays: tuple[int, ...]  # the plan's stages in which it was played
+
+    @property
+    def is_bye(self) -> bool:
+        return len(self.seats) == 1
 
 
 class Stage(NamedTuple):
@@ -71,28 +73,3 @@ def in_slots(stages: Sequence[Stage], is_knockout: bool) -> list[list[list[Tie]]
         for tie in stages[index].ties:
             drawn[index][min(place[id_] for id_ in tie.through)].append(tie)
     return drawn
-
-
-def stage_lines(contest: Contest | None) -> Iterator[str]:
-    for title, ties in stages_of(contest) if contest else ():
-        played = [tie for tie in ties if len(tie.seats) > 1]
-        yield title
-        yield from (f"  {_describe(tie)}" for tie in played[:_MOST_TABLES])
-        if len(played) > _MOST_TABLES:
-            yield f"  and {len(played) - _MOST_TABLES:,} more tables, which `--format json` lists"
-        if byes := [one_line(tie.seats[0].id) for tie in ties if len(tie.seats) == 1]:
-            yield f"  Bye: {listing(byes, _MOST_TABLES)}"
-        yield ""
-
-
-def _describe(tie: Tie) -> str:
-    def seat(id_: str, score: float | None, points: float | None) -> str:
-        if score is None:
-            return one_line(id_)
-        gained = "" if points is None else f" (+{points:.2g})"
-        return f"{one_line(id_)} {round(score, 3):zg}{gained}"
-
-    line = ", ".join(seat(*each) for each in tie.seats)
-    if tie.through:
-        line += f"  ->  {', '.join(map(one_line, tie.through))}"
-    return f"{line} ({tie.note})" if tie.note else line

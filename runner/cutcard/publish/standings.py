@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import itertools
 import json
-import textwrap
-from collections import Counter
-from collections.abc import Iterator
 
-from cutcard.core.text import amount, count, listing
+from cutcard.core.text import amount
 from cutcard.league.scoring.scoring import Scoring
 from cutcard.league.scoring.standings import Standing, Standings
 
-from .faults import where
-from .stages import stage_lines
+from .stages import stages_of
 from .tables import Column, as_csv, figure, layout
+from .templating import render_lines
 
 _CSV_FIELDS = "rank id name matches total raw score low high expelled substituted".split()  # noqa: SIM905
 _TEXT_COLUMNS = ("Id", "Student", "Name", "Left out")
@@ -38,7 +35,6 @@ class StandingsView:
         self.shows_meetings = bool(standings.meetings) and any(met(x) != x.matches for x in rows)
         self.meaning = scoring.meaning(standings.points)
         self.ties = tied_ranks(standings)
-        self.season_notes = list(_season_notes(standings))
 
 
 def render(standings: Standings, style: str) -> str:
@@ -50,9 +46,18 @@ def render(standings: Standings, style: str) -> str:
     table = _table(view, style)
     if style != "table":
         return table
-    title = f"{standings.name}: {standings.game}, {count(standings.matches, 'match')}"
-    below = [*_key(view), *_cross_table(standings), *_expulsions(standings)]
-    return "\n".join([title, "", *stage_lines(standings.contest), table, "", *below])
+    rows, contest = standings.standings, standings.contest
+    has_intervals = standings.complete and not (contest and contest.ranks)
+    return render_lines(
+        "standings.txt",
+        **vars(view),
+        table=table,
+        stages=stages_of(contest) if contest else (),
+        cross_table=_cross_table(standings),
+        has_gappy_ties=any(each.startswith(_WITHIN) for each in view.ties.values()),
+        repaired=sum(bool(row.repairs) for row in rows),
+        needs_deals=has_intervals and any(row.low is None and row.matches for row in rows),
+    )
 
 
 def _csv(standings: Standings) -> str:
@@ -108,20 +113,6 @@ def met(row: Standing) -> int:
     return sum(filter(None, (row.wins, row.draws, row.losses)))
 
 
-def _season_notes(standings: Standings) -> Iterator[str]:
-    if season := standings.season:
-        yield (
-            f"The season has {count(season.nights, 'night')} so far, and a submission that changes "
-            "starts afresh. Each rival counts once, however often it was met, and scores allow for "
-            "the rivals that were not."
-        )
-        if season.unlike_runs:
-            yield (
-                f"It leaves out {count(season.unlike_runs, 'run')} with other settings: "
-                f"there was a change to {listing(season.changes)}."
-            )
-
-
 def place(row: Standing) -> str:
     return "still in" if row.still_in else str(row.rank)
 
@@ -167,61 +158,18 @@ def tied_ranks(standings: Standings, most_spans: int = _MOST_SPANS) -> dict[str,
     return described
 
 
-def _key(view: StandingsView) -> Iterator[str]:
-    standings = view.standings
-    if standings.contest:
-        yield f"Ranks go by {standings.contest.ranked_by}."
-    yield f"Score is {view.meaning}."
-    for note in view.season_notes:
-        yield textwrap.fill(note, 100)
-    if view.is_swiss:
-        yield "Each stage's points are in brackets. Tie-break is the mean score of its opponents."
-    if view.shows_meetings:
-        yield "Won, drawn and lost count meetings: a match is one with each rival at the table."
-    if view.shows_raw:
-        yield f"Raw is the mean of {standings.points} a match, as they were won."
-    if any(row.tied_with for row in standings.standings):
-        yield "Tied with: the ranks whose scores differ from this one by no more than luck might."
-    if any(each.startswith(_WITHIN) for each in view.ties.values()):
-        yield "Within: only some of that range. `--format csv` lists which."
-    if repaired := sum(bool(row.repairs) for row in standings.standings):
-        yield f"{count(repaired, 'submission')} needed repairs, which `cutcard check` lists."
-    if (
-        standings.complete
-        and not (standings.contest and standings.contest.ranks)
-        and any(row.low is None and row.matches for row in standings.standings)
-    ):
-        yield "An interval needs two deals or more: raise `deals`."
-
-
-def _cross_table(standings: Standings) -> Iterator[str]:
+def _cross_table(standings: Standings) -> str:
     meetings, ids = standings.meetings, [x.id for x in standings.standings if not x.left_out]
     if meetings is None or standings.contest:
-        return
+        return ""
     met = {rival for id_ in ids for rival in meetings.rivals(id_)}
     rivals = [id_ for id_ in ids if id_ in met] + sorted(met.difference(ids))
     if not rivals or len(rivals) > _MOST_CROSSED or len(ids) > 2 * _MOST_CROSSED:
-        return
+        return ""
 
     def cell(id_: str, rival: str) -> str:
         record = meetings.record(id_, [rival])
         return "-".join(map(str, record)) if any(record) else ""
 
     columns = [Column("Won-drawn-lost"), *(Column(rival, True) for rival in rivals)]
-    yield ""
-    yield layout(columns, [[id_, *(cell(id_, rival) for rival in rivals)] for id_ in ids], "table")
-
-
-def _expulsions(standings: Standings) -> Iterator[str]:
-    for row in standings.standings:
-        if row.left_out:
-            yield ""
-            yield f"{row.id} was left out, since it did not start in trial {row.faults[0].match}:"
-            yield textwrap.indent(row.faults[0].detail, "    ")
-            continue
-        kinds = Counter(fault.kind for fault in row.faults)
-        for kind, times in kinds.items():
-            first = next(fault for fault in row.faults if fault.kind == kind)
-            at = where(first.match, first)
-            yield from ["", f"{row.id} was expelled from {count(times, 'match')} ({kind}), {at}:"]
-            yield textwrap.indent(first.detail, "    ")
+    return layout(columns, [[id_, *(cell(id_, rival) for rival in rivals)] for id_ in ids], "table")

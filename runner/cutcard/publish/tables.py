@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from tabulate import tabulate
@@ -22,12 +22,6 @@ class Column(NamedTuple):
 
 def figure(cell: Cell) -> str:
     return f"{cell:g}" if isinstance(cell, float) else "" if cell is None else str(cell)
-
-
-def section(title: str, lines: Iterable[str]) -> list[str]:
-    """A blank line, the title, and the lines indented under it. Nothing if there are none."""
-    indented = [f"  {line}" for line in lines]
-    return ["", f"{title}:", *indented] if indented else []
 
 
 def layout(columns: Sequence[Column], rows: Sequence[Sequence[str]], style: str) -> str:

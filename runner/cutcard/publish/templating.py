@@ -7,15 +7,17 @@ import functools
 import hashlib
 import textwrap
 from pathlib import Path
-from typing import Any
-
-import jinja2
+from typing import TYPE_CHECKING, Any
 
 from cutcard import __version__
-from cutcard.core.text import amount, count, duration, listing, printable, shorten, size
+from cutcard.core.text import amount, count, duration, listing, one_line, printable, shorten, size
 
-from . import faults, player
-from .tables import figure, section
+from . import faults
+from .player import MISTAKES_SHOWN
+from .tables import figure
+
+if TYPE_CHECKING:
+    import jinja2
 
 _HERE = Path(__file__).parent
 STATIC = _HERE / "site/static"
@@ -23,6 +25,8 @@ STATIC = _HERE / "site/static"
 
 def environment() -> jinja2.Environment:
     """A fresh one, for a caller that adds names of its own."""
+    import jinja2  # only now, since JSON and CSV have no need of it
+
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader([_HERE / "templates", _HERE / "site/templates", STATIC]),
         autoescape=jinja2.select_autoescape(["html"]),
@@ -32,11 +36,11 @@ def environment() -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    shared = (amount, count, duration, figure, listing, printable, shorten, size)
+    shared = (amount, count, duration, figure, listing, one_line, printable, shorten, size)
     templates.filters.update({each.__name__: each for each in shared})
     templates.filters.update(prefixed=textwrap.indent, wrapped=_wrapped, section=_section)
     templates.globals.update(version=__version__, faults=faults, inline_script=_inline_script)
-    templates.globals.update(MISTAKES_SHOWN=player.MISTAKES_SHOWN, COSTLIEST=player.COSTLIEST)
+    templates.globals.update(MISTAKES_SHOWN=MISTAKES_SHOWN)
     return templates
 
 
@@ -48,12 +52,18 @@ def render(template: str, **values: Any) -> str:
     return printable(_shared_environment().get_template(template).render(values))
 
 
+def render_lines(template: str, **values: Any) -> str:
+    """For `print`, which adds the last newline."""
+    return render(template, **values).removesuffix("\n")
+
+
 def _wrapped(text: str, prefix: str = "", width: int = 92) -> str:
     return textwrap.fill(text, width, initial_indent=prefix, subsequent_indent=prefix)
 
 
 def _section(body: str, title: str) -> str:
-    return "".join(f"{line}\n" for line in section(title, body.splitlines()))
+    """A blank line, the title, and the lines indented under it. Nothing if there are none."""
+    return f"\n{title}:\n" + "".join(f"  {line}\n" for line in body.splitlines()) if body else ""
 
 
 def _inline_script(*names: str) -> tuple[str, str]:

@@ -6,8 +6,8 @@ from cutcard.core.text import count
 from cutcard.grading.mark import Grade
 from cutcard.grading.marksheet import Marksheet
 from cutcard.grading.overview import ClassSummary, Spread
-from cutcard.publish import templating
 from cutcard.publish.tables import Cell, Column, as_csv, figure, layout
+from cutcard.publish.templating import render_lines
 
 
 def _cells(sheet: Marksheet, grade: Grade) -> list[Cell]:
@@ -55,7 +55,7 @@ def render(sheet: Marksheet, style: str) -> str:
         return table
     close_calls = {name: _close_calls(sheet, index) for index, name in enumerate(sheet.criteria)}
     values = {"table": table, "spread": _spread(sheet.summary), "close_calls": close_calls}
-    return templating.render("marks.txt", sheet=sheet, **values).removesuffix("\n")
+    return render_lines("marks.txt", sheet=sheet, **values)
 
 
 def _spread(summary: ClassSummary) -> str:

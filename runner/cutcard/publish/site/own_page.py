@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from cutcard.core import Game, Setup
@@ -48,14 +48,3 @@ def write_replays(
         replays.append((result.id, title, frames.json().replace("<", "\\u003c")))
     page = render("own_replays.html", game=game.name, lead=lead, replays=replays)
     write_whole(path, page.encode())
-
-
-def write_page(
-    path: Path,
-    game: Game,
-    terms: Terms,
-    matches: Sequence[tuple[str, MatchResult]],
-    lead: str,
-    warn: Callable[[str], None],
-) -> None:
-    write_replays(path, game, terms, matches, lead, Notes(lambda note: warn(note.text)))
