@@ -4,6 +4,8 @@ from types import SimpleNamespace
 
 from cutcard.publish.templating import environment, render
 
+SITES_OWN = ("movement", "places_gained", "score", "signed", "tick")
+
 
 def test_what_a_text_template_gives_a_page_is_escaped():
     player = SimpleNamespace(
@@ -11,7 +13,9 @@ def test_what_a_text_template_gives_a_page_is_escaped():
         tally=SimpleNamespace(substituted=1, substitutions=True),
         substitutions=lambda: [("m1", {"raised <img> & co": [1, 2], "slow": [5]}, 1200)],
     )
-    page = environment().get_template("parts.html").module.troubles(player, "It")
+    templates = environment()
+    templates.filters |= dict.fromkeys(SITES_OWN, str)
+    page = templates.get_template("parts.html").module.troubles(player, "It")
     said = "Match m1: rounds 1, 2 (raised &lt;img&gt; &amp; co); round 5 (slow); and 1,200 more"
     assert f">{said}</pre>" in page
 

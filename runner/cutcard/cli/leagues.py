@@ -60,7 +60,7 @@ def _dry_run(league: League, options: Namespace) -> None:
         raise ConfigError("with --dry-run, leave --format out or give json")
     league = seeded(league, Path(options.out or league.results_folder))
     check_size(league)
-    Console().warn_all(league.warnings)
+    Console().notes.add(*league.notes)
     matches, tables = count_matches(league), count_tables(league)
     jobs = min(options.jobs or usable_cores(), usable_cores())
     each = time_a_match(league)

@@ -50,7 +50,7 @@ def render(verdicts: Sequence[Verdict], league: League, style: str) -> str:
     shares = {x.id: [m.share for m in measures(x.usage, league.terms.limits)] for x in verdicts}
     near = [x.id for x in verdicts if not x.findings and max(shares[x.id]) > _NEAR]
     values = {"table": table, "causes": _causes(verdicts), "near": near}
-    return render_lines("check_class.txt", verdicts=verdicts, hints=_hints, **values)
+    return render_lines("check_class.txt", verdicts=verdicts, **values)
 
 
 def _in_full(verdict: Verdict, league: League) -> str:
@@ -60,11 +60,7 @@ def _in_full(verdict: Verdict, league: League) -> str:
         for *cells, share in measures(verdict.usage, league.terms.limits)
     ]
     usage, unit = layout(columns, rows, "table"), league.game.cost_unit or league.game.unit
-    return render_lines("check_one.txt", verdict=verdict, hints=_hints, usage=usage, unit=unit)
-
-
-def _hints(verdict: Verdict) -> list[str]:
-    return list(verdict.prepared.entrant.program.hints)
+    return render_lines("check_one.txt", verdict=verdict, usage=usage, unit=unit)
 
 
 def _causes(verdicts: Sequence[Verdict]) -> list[Cause]:
@@ -99,7 +95,7 @@ def _as_json(verdicts: Sequence[Verdict], league: League) -> dict[str, object]:
                 for f in each.findings
             ],
             "mistakes": [mistake._asdict() for mistake in each.mistakes.costliest(MISTAKES_SHOWN)],
-            "hints": _hints(each),
+            "hints": [hint.text for hint in each.prepared.entrant.program.hints],
             "untried": each.untried,
             "usage": dataclasses.asdict(each.usage),
         }
