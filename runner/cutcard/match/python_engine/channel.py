@@ -6,6 +6,7 @@ import os
 import re
 import threading
 import traceback
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -19,7 +20,7 @@ from cutcard.sandbox.readable import PACKAGE
 from cutcard.sdk._host import take_pipes, write_all
 
 from .handout import Handout
-from .passed_on import PassedOn
+from .stand_ins import Remote
 
 _NOT_THE_TEACHERS = re.compile(rf"^{re.escape(PACKAGE)}|^<frozen|\b(_pytest|pluggy|importlib)\b")
 
@@ -51,7 +52,7 @@ class Channel:
         self.turn = threading.RLock()
         self.last_move: Request | None = None
         self.last_moves: dict[int, Request] = {}  # by seat
-        self.passed_on = PassedOn()
+        self.passed_on: defaultdict[int, set[Remote]] = defaultdict(set)  # by the rival that got it
 
     def receive(self) -> Any:
         if not (message := self._requests.readline()):
@@ -80,10 +81,23 @@ class Channel:
 
     def _check_blame(self, request: Request, fault: dict[str, str]) -> None:
         """It returns only if the player's failure is its own."""
-        if misled := self.passed_on.misled(request.seat):
-            self.fail(misled)
+        self._check_passed_on(request.seat)
         if error := self.handout.starter_fails_alike([*request.makers, request.order], fault):
             self.fail(f"{request.name} fails in the same way with the handout's starter:\n{error}")
+
+    def _check_passed_on(self, seat: int) -> None:
+        """Keep one player's odd answer from counting as its rival's fault.
+
+        An engine may accept a move that is a stand-in, and tell the rival, which gets an inert
+        object and fails on it. Agents go to rivals too, inside boards, but nobody needs those.
+        """
+        if unreadable := [x for x in self.passed_on[seat] if x.is_answer and not x.is_agent]:
+            first = min(unreadable, key=lambda each: (each.owner.number, each.number))
+            self.fail(
+                f"seat {seat} failed after it was sent an answer of seat {first.owner.number}'s "
+                f"that it cannot read, an object of class {first.cls.__name__}. Have `run` turn "
+                "each answer into a plain value, or expel a seat that gives anything else"
+            )
 
     def unanswered(self, request: Request, failure: dict[str, Any]) -> BaseException:
         return Unanswered(request)
@@ -96,8 +110,7 @@ class Channel:
         request: Request | None = None,
         **facts: str,
     ) -> NoReturn:
-        if misled := self.passed_on.misled(seat):
-            self.fail(misled)
+        self._check_passed_on(seat)
         facts = {name: one_line(text, 1000) for name, text in facts.items()}
         self.exchange(
             "expel", seat, kind, reason, facts | self._facts(request or self.last_moves.get(seat))

@@ -102,9 +102,10 @@ class EngineSeat:
             shown = name if action != "get" else f"__getattr__({name})"
             arguments = partial(describe_call, call, pickler.own.__getitem__)
             request = Request(self.number, shown, order, is_move, arguments, self._makers)
-            if action == "method":
-                passed_on = self._channel.passed_on
-                (passed_on.note_agent if is_move else passed_on.note_answer)(target._cutcard_remote)
+            if action == "method" and is_move:
+                target._cutcard_remote.is_agent = True
+            elif action == "method":
+                target._cutcard_remote.is_answer = True
             text = self._channel.ask(request)
             if is_move:
                 self.unlisted = None
@@ -128,7 +129,7 @@ class EngineSeat:
             kind, reason = FaultKind.INVALID_MOVE, Reason.BAD_ANSWER
             self._channel.expel(self.number, kind, reason, request, text=str(error))
         for remote in self._made if by_an_agent else ():
-            self._channel.passed_on.note_answer(remote)
+            remote.is_answer = True
         if self._made and len(self._makers) < _MOST_KEPT:
             self._makers.append(request.order)
         return answer
@@ -181,7 +182,7 @@ class _Pickler(pickle.Pickler):
             if remote.owner is self._seat:
                 self.own[remote.number] = thing
                 return own, (remote.number,)
-            self._channel.passed_on.note_sent(remote, self._seat.number)
+            self._channel.passed_on[self._seat.number].add(remote)
             return rival, (remote.owner.number, remote.number)
         if isinstance(thing, type | FunctionType):
             if self._channel.handout.is_private(sys.modules.get(thing.__module__)):

@@ -40,12 +40,16 @@ class _WrongKind(Unfit, TypeError):
     pass
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Remote:
+    """An object in a player's process."""
+
     owner: Owner
     number: int
     cls: type  # what it passes for
     methods: Collection[str]
+    is_answer: bool = False  # an agent gave it, or the engine has read it as a collection
+    is_agent: bool = False  # the engine has called one of its methods
 
 
 class StandIn:
