@@ -199,7 +199,7 @@ def pick(name: str, among: Mapping[str, Any], what: str) -> Any:
     raise ConfigError(f"there is no {what} called {name}; {suggest(name, among)}")
 
 
-def game_of(terms: Terms, registry: Registry | None = None) -> Game:
+def game_of(terms: Terms) -> Game:
     """The game of a stored match. Plugins that give no game are not run."""
     registry = Registry(terms.game_plugins, stored=True)
     game = registry.game(terms.game).with_rules(terms.setup.rules)

@@ -246,7 +246,7 @@ def test_an_expulsion_after_substituted_moves_is_the_fault_that_is_reproduced(tm
 def test_a_rubric_test_from_a_plugin(tmp_path):
     plugin = """
 from cutcard.core import hookimpl
-from cutcard.league.criteria import Mark, RubricTest
+from cutcard.rubric import Mark, RubricTest
 class Named(RubricTest):
     name = "named"
     def read(self, options): return options.require("word", str)

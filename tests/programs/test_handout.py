@@ -295,5 +295,5 @@ def test_gradescope_gets_the_handout_and_the_staff(tmp_path):
     shutil.rmtree(tmp_path / "course")
     shutil.unpack_archive(tmp_path / "a.zip", tmp_path / "source")
     write(tmp_path, {"submission/my_agent.py": agent(5), "results/x": ""})
-    subprocess.run([sys.executable, "-m", "cutcard.publish.kit.gradescope", tmp_path], check=True)
+    subprocess.run([sys.executable, "-m", "cutcard.cli.autograder", tmp_path], check=True)
     assert json.loads((tmp_path / "results/results.json").read_text())["score"] == 5

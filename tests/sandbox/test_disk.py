@@ -13,7 +13,7 @@ from cutcard import RunnerError
 from cutcard.core.context import Context
 from cutcard.files import write_all
 from cutcard.load import load_class
-from cutcard.publish.marks.grade import grade_league
+from cutcard.marking import grade_league
 from cutcard.publish.site.build import build_report
 from cutcard.sandbox import disk
 from helpers import betting, cutcard, picker, played, run, tiny_game, tiny_league, write

@@ -6,21 +6,22 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
+from cutcard.core.context import Context
 from cutcard.core.errors import ConfigError
-from cutcard.core.notes import Notes
+from cutcard.core.notes import Note, Notes
 from cutcard.core.text import listing, printable
 from cutcard.files import write_whole
 from cutcard.grading import marksheet
+from cutcard.grading.assignment import Assignment
 from cutcard.load import load_class, load_terms
+from cutcard.marking import grade_league
 from cutcard.publish import explain as explaining
 from cutcard.publish.kit.gradescope import autograder_zip
-from cutcard.publish.kit.practice import practise
 from cutcard.publish.kit.student import make_kit
-from cutcard.publish.marks import formats
-from cutcard.publish.marks.grade import grade_league
+from cutcard.publish.marks import formats, outputs
 from cutcard.publish.samples import write_new
 from cutcard.store.database import FILE_NAME
-from cutcard.store.folder import results_at
+from cutcard.store.folder import file_stems, results_at
 
 from .console import Console, short_path, show
 
@@ -58,23 +59,21 @@ def grade(options: Namespace) -> None:
     gradebook = Path(options.gradebook) if options.gradebook else None
     league = load_class(options.league, gradebook)
     out = Path(options.out or league.results_folder)
-    if league.practice and options.format == "table":
-        with Console() as console:
-            text = practise(
-                league, out, replace(console.context(options.jobs, options.cluster), notes=Notes())
-            )
-        print(printable(text))
-        return
     with Console() as console:
+        context = console.context(options.jobs, options.cluster)
+        if league.practice and options.format == "table":
+            text = _practise(league, out, context)
+            console.close()
+            print(printable(text))
+            return
 
         def show_marks(sheet: marksheet.Marksheet) -> None:
             console.close()
             print(printable(formats.render(sheet, options.format)), flush=True)
-            console.warn_all(sheet.warnings)
 
         sheet = grade_league(
             league,
-            console.context(options.jobs, options.cluster),
+            context,
             out,
             gradebook=gradebook,
             column=options.column,
@@ -92,9 +91,22 @@ def grade(options: Namespace) -> None:
         for note in sheet.upload_notes:
             console.note(note)
         if sheet.replaced:
-            held = listing(f"{each.id} ({each.before} -> {each.after})" for each in sheet.replaced)
-            console.warn(f"the copy replaces different marks in that column for {held}")
+            marks = [f"{each.id} ({each.before} -> {each.after})" for each in sheet.replaced]
+            wording = "the copy replaces different marks in that column for {marks}"
+            console.notes.add(Note.of("marks_replaced", wording, marks=marks))
 
 
 def explain(options: Namespace) -> None:
     show(map(printable, explaining.explain(results_at(Path(options.folder)), options.id)))
+
+
+def _practise(league: Assignment, out: Path, context: Context) -> str:
+    """The feedback that the student would get, and nothing that is meant for a teacher."""
+    if league.rubric is None:
+        raise ConfigError("none of the criteria can be tried at home; use `cutcard run` instead")
+    sheet = grade_league(league, replace(context, notes=Notes()), out, new_deals=True)
+    stems = file_stems([grade.id for grade in sheet.everyone]).values()
+    lines = [(out / outputs.FEEDBACK / f"{stem}.txt").read_text(encoding="utf-8") for stem in stems]
+    if any(grade.status == "unreadable" for grade in sheet.everyone):
+        lines.append("Keep one player in this folder, and any older versions outside it.")
+    return "\n".join([*lines, "The deals are fresh each time, so these points may vary a little."])

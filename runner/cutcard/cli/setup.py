@@ -12,6 +12,7 @@ from typing import Any
 
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
+from cutcard.core.notes import Note
 from cutcard.games import openspiel
 from cutcard.match.spec import Limits
 from cutcard.plugins import Registry, plain_name
@@ -125,7 +126,8 @@ def doctor(options: Namespace) -> None:
         layers, held = sandbox.layers, sandbox.guards
         low = sandbox.ulimits_below(Limits().caps, Limits.start + Limits.match)
     if low:
-        Console().warn(f"a league with the default limits would be refused: {low}")
+        wording = "a league with the default limits would be refused: {why}"
+        Console().notes.add(Note.of("low_ulimits", wording, why=low))
     if options.format == "json":
         print(json.dumps({"layers": layers, "guards": {name: name in held for name in GUARDS}}))
         return

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 
 from cutcard.core.errors import ConfigError
+from cutcard.core.notes import Note
 from cutcard.core.text import count
 from cutcard.league.league import SAMPLE_SEED
 from cutcard.league.plan import count_own_matches, count_samples
@@ -69,24 +70,34 @@ def _lacks_matches(criterion: Criterion, league: Assignment) -> Iterator[tuple[s
         yield "best", f"is {counted.best}, but a student plays {played}; lower it, or add `deals`"
 
 
-def fairness_warnings(league: Assignment, rubric: Rubric, new_deals: bool) -> Iterator[str]:
+def doubts_on_fairness(league: Assignment, rubric: Rubric, new_deals: bool) -> Iterator[Note]:
     for scoring in scorings_that_count(league):
-        yield from league.game.cautions(league.terms.setup, scoring.name)
+        for text in league.game.cautions(league.terms.setup, scoring.name):
+            yield Note.of("game_caution", "{text}", text=text)
     if league.terms.setup.seats > 1:  # or no schedule brings classmates together
         yield from league.schedule.cautions()
     if league.seed == SAMPLE_SEED and not new_deals:
-        yield "the seed is the sample's, which anyone can look up; leave `seed` out for real marks"
+        wording = (
+            "the seed is the sample's, which anyone can look up; leave `seed` out for real marks"
+        )
+        yield Note.of("sample_seed", wording)
     elif league.seed and len(league.seed) < _SHORTEST_SAFE_SEED and not new_deals:
-        yield "the seed is short enough to guess, and gives away every deal; leave `seed` out"
+        wording = "the seed is short enough to guess, and gives away every deal; leave `seed` out"
+        yield Note.of("short_seed", wording)
     for id_, override in rubric.overrides.items():
         if override.points and override.points > rubric.points:
-            yield f"the override gives {id_} {override.points:g} out of only {rubric.points:g}"
+            wording = "the override gives {id} {points:g} out of only {most:g}"
+            yield Note.of(
+                "override_too_high", wording, id=id_, points=override.points, most=rubric.points
+            )
 
 
 def others_can_be_marked(
-    league: Assignment, rubric: Rubric, held: Collection[str], entrants: Collection[str]
+    league: Assignment, held: Collection[str], entrants: Collection[str]
 ) -> bool:
     """Whether anyone can be marked without the matches that the `held` entrants lack."""
+    rubric = league.rubric
+    assert rubric
     ranks_here = any(c.test.name == "rank" and "from" not in c.written for c in rubric.criteria)
     rests_on_all = ranks_here or league.schedule.has_stages
     references = {each.id for each in rubric.references}

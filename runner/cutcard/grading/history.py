@@ -6,14 +6,14 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from cutcard.core.errors import ConfigError
+from cutcard.core.notes import Note
 from cutcard.core.seeds import derive
-from cutcard.core.text import listing
 from cutcard.league.scoring.summary import Summary
 from cutcard.store import records
 from cutcard.store.folder import MARKS
 from cutcard.store.store import Store
 
-from .mark import Flag, Grade
+from .mark import Grade
 from .marksheet import Marksheet
 from .people import Person
 
@@ -28,45 +28,46 @@ def stored_sheet(folder: Path) -> Marksheet | None:
         return None
 
 
-def stale_worksheet(store: Store, digest: str, grades: Iterable[Grade]) -> Iterator[str]:
+def stale_worksheet(store: Store, digest: str, grades: Iterable[Grade]) -> Iterator[Note]:
     """Moodle skips a row whose grade has changed there since the worksheet was downloaded."""
     now = {grade.id: grade.points for grade in grades}
     then = store.history.worksheet(digest).first(now)
     if moved := [id_ for id_ in now if then.get(id_) not in (None, now[id_])]:
-        yield (
-            f"this worksheet was filled before, with other marks for {listing(moved)}. If that was "
+        wording = (
+            "this worksheet was filled before, with other marks for {ids}. If that was "
             "uploaded, Moodle will skip their rows: download a fresh worksheet, or tick the box "
             "that allows updating records which were modified more recently in Moodle"
         )
+        yield Note.of("stale_worksheet", wording, ids=moved)
 
 
 def note_feedback(
     store: Store, summary: Summary, ids: Collection[str], new_deals: bool
-) -> Iterator[str]:
+) -> Iterator[Note]:
     """Warn of submissions that have changed since feedback first showed these deals."""
     fed_back = store.history.first_feedback(derive(summary.league.seed, "feedback"))
     if store.history.graded_plan().get() and fed_back.get() is None and not new_deals:
-        yield "these deals are not those of the last grading, so every mark may have moved"
+        wording = "these deals are not those of the last grading, so every mark may have moved"
+        yield Note.of("other_deals", wording)
     now = {id_: summary.tallies[id_].entrant.content for id_ in ids}
     then = fed_back.first(now)
     changed = [id_ for id_ in now if now[id_] and now[id_] != then.get(id_)]
     if changed:
-        yield (
-            f"{listing(changed)} changed after feedback was written, and a log or a fault can "
+        wording = (
+            "{ids} changed after feedback was written, and a log or a fault can "
             "reveal the deals; --new-deals marks everyone again on fresh ones"
         )
+        yield Note.of("changed_after_feedback", wording, ids=changed)
 
 
-def stale_overrides(store: Store, summary: Summary, people: Iterable[Person]) -> dict[str, Flag]:
+def stale_overrides(store: Store, summary: Summary, people: Iterable[Person]) -> dict[str, Note]:
     """Flag each override whose submission has changed since it was first applied."""
     flags = {}
     for person in people:
         if (override := person.override) and override.points is not None:
             now = (person.entry and summary.tallies[person.entry.id].entrant.content) or "nothing"
-            if (
-                store.history.override(person.id, override.points, override.reason).first(now)
-                != now
-            ):
-                text = f"its override of {override.points:g} was set for an earlier submission"
-                flags[person.id] = Flag(text, urgent=True)
+            row = store.history.override(person.id, override.points, override.reason)
+            if row.first(now) != now:
+                wording = "its override of {points:g} was set for an earlier submission"
+                flags[person.id] = Note.of("stale_override", wording, points=override.points)
     return flags

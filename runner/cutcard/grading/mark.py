@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Reason
+from cutcard.core.notes import Audience, Note
 from cutcard.core.text import count
 from cutcard.league.scoring.summary import Tally
 
@@ -20,13 +21,6 @@ from .rubric.rubric import Override, Rubric
 
 Status = Literal["graded", "missing", "unreadable", "held", "excused"]
 _MOST_DEALS_WORTH_PLAYING = 100  # times as many as were played
-
-
-class Flag(NamedTuple):
-    """For the teacher alone: it may name a classmate."""
-
-    text: str
-    urgent: bool = False  # somebody must decide something before the marks go out
 
 
 @dataclass(frozen=True)
@@ -82,35 +76,20 @@ def grade_of(
     person: Person,
     rubric: Rubric,
     evidence: Sequence[Evidence],
-    flags: Sequence[Flag] = (),
-    advice: Sequence[str] = (),
+    notes: Sequence[Note] = (),
+    unsettled: Callable[[list[Note]], list[Note]] = list,
 ) -> Grade:
-    """`evidence` has one for each criterion, or none if there is no work or it lacks a match."""
-    flags, steps = list(flags), []
-    marks: list[CriterionMark] = []
+    """`evidence` has one for each criterion, or none if there is no work or it lacks a match.
+
+    `unsettled` picks out the flags that the teacher has not yet reviewed.
+    """
+    flags = [each for each in notes if each.audience == Audience.TEACHER]
     late = rubric.late.judge(person.work.arrival, person.extensions) if person.work else Lateness()
-    if not person.is_set:
-        flags += [Flag(doubt, urgent=True) for doubt in person.doubts]
-    if late.assumed and not person.excused:
-        text = "the download says only that it was late, which counts as one day; give `days_late`"
-        flags.append(Flag(text, urgent=True))
-    status: Status = "graded"
-    margins = None
-    if not evidence and person.entry:
-        status = "held"
-        failed = "the game or a test failed while it was being marked"
-        steps.append(f"{failed}, so the mark waits for the teacher")
-        flags.insert(0, Flag(f"it has no mark: {failed}", urgent=True))
-    elif not evidence:
-        status = "missing"
-        steps.append("nothing was handed in")
-    elif obstacle := _obstacle(evidence[0].tally, person.entry.player if person.entry else ""):
-        status = "unreadable"
-        steps.append(obstacle[0])
-        if not person.is_set:
-            flags.insert(0, Flag(f"it has no mark: {obstacle[1]}", urgent=True))
-    else:
-        marks, margins = _marks(rubric.criteria, evidence, flags, person.is_set)
+    flags += _doubts(person, late)
+    status, steps = _status(person, evidence, flags)
+    marks, margins = (
+        _marks(rubric.criteria, evidence, flags, person.is_set) if not steps else ([], None)
+    )
 
     points = earned = round(sum(mark.points for mark in marks), 2) if marks else None
     penalty = round((earned or 0) * late.share, 2)
@@ -124,7 +103,8 @@ def grade_of(
         flags = [flag for flag in flags if flag.urgent]  # the rest are about a mark
     if person.is_set:  # other deals would change nothing
         marks = [replace(mark, borderline=False, more_deals=None) for mark in marks]
-    urgent = [flag.text for flag in flags if flag.urgent]
+
+    flags = unsettled(sorted(flags, key=lambda flag: not flag.urgent))
     close_calls = [_close_call(mark, evidence[0].deals) for mark in marks if mark.more_deals]
     grade = Grade(
         id=person.id,
@@ -140,12 +120,38 @@ def grade_of(
         override=person.override,
         criteria=tuple(marks),
         explanation="; ".join(steps),
-        flags=(*urgent, *(flag.text for flag in flags if not flag.urgent), *close_calls),
-        urgent=tuple(urgent),
+        flags=(*(flag.text for flag in flags), *close_calls),
+        urgent=tuple(flag.text for flag in flags if flag.urgent),
         close_calls=tuple(close_calls),
-        advice=tuple(advice),
+        advice=tuple(each.text for each in notes if each.audience == Audience.STUDENT),
     )
     return _with_margin(grade, margins, 1 - late.share, NARROW * rubric.points)
+
+
+def _doubts(person: Person, late: Lateness) -> Iterator[Note]:
+    yield from () if person.is_set else map(Note.to_decide, person.doubts)
+    if late.assumed and not person.excused:
+        wording = (
+            "the download says only that it was late, which counts as one day; give `days_late`"
+        )
+        yield Note.of("lateness_assumed", wording).to_decide()
+
+
+def _status(
+    person: Person, evidence: Sequence[Evidence], flags: list[Note]
+) -> tuple[Status, list[str]]:
+    """With the explanation for the student, if there is nothing to mark."""
+    if not person.entry:
+        return "missing", ["nothing was handed in"]
+    if not evidence:
+        failed = "the game or a test failed while it was being marked"
+        flags.insert(0, Note.of("game_failed", "it has no mark: " + failed).to_decide())
+        return "held", [f"{failed}, so the mark waits for the teacher"]
+    if obstacle := _obstacle(evidence[0].tally, person.entry.player):
+        if not person.is_set:
+            flags.insert(0, obstacle[1].to_decide())
+        return "unreadable", [obstacle[0]]
+    return "graded", []
 
 
 def _with_margin(grade: Grade, margins: Margins | None, kept: float, narrow: float) -> Grade:
@@ -160,42 +166,50 @@ def _with_margin(grade: Grade, margins: Margins | None, kept: float, narrow: flo
 
 
 def _overridden(
-    points: float | None, override: Override, steps: list[str], flags: list[Flag]
+    points: float | None, override: Override, steps: list[str], flags: list[Note]
 ) -> float | None:
     if override.points is not None:
         if points is not None and override.points < points:
-            flags.append(Flag(f"its override is below the {points:g} that it would get"))
+            wording = "its override is below the {points:g} that it would get"
+            flags.append(Note.of("override_lowers", wording, points=points))
         steps.append(f"set to {override.points:g} by the teacher: {override.reason}")
         return override.points
     assert override.add is not None
     if points is None:
-        flags.append(Flag("its override has no mark to add to; give `points`", urgent=True))
+        wording = "its override has no mark to add to; give `points`"
+        flags.append(Note.of("nothing_to_add_to", wording).to_decide())
         return None
     change = f"{override.add:g} added" if override.add >= 0 else f"{-override.add:g} taken off"
     steps.append(f"{change} by the teacher: {override.reason}")
     return max(round(points + override.add, 2), 0.0)
 
 
-def _obstacle(tally: Tally, chosen: str) -> tuple[str, str] | None:
+def _obstacle(tally: Tally, chosen: str) -> tuple[str, Note] | None:
     """Why a submission cannot be marked yet: for the student, and for the teacher."""
-    program = tally.entrant.program
-    if any(each.fault.reason == Reason.SEVERAL_PLAYERS for each in tally.faults):  # in any role
+    program, reasons = tally.entrant.program, {each.fault.reason for each in tally.faults}
+    if Reason.SEVERAL_PLAYERS in reasons:  # in any role
         # The list of classes comes from the player's own process, so it is not repeated here.
-        choose = f"`cutcard check LEAGUE {tally.entrant.id}` lists them; choose with `player:`"
+        wording = (
+            "it has no mark: it has several players. "
+            "`cutcard check LEAGUE {id}` lists them; choose with `player:`"
+        )
         waits = "it has several players, so the mark waits until the teacher has chosen one"
-        return waits, f"it has several players. {choose}"
-    lacks_player = any(each.fault.reason == Reason.NO_PLAYER for each in tally.faults)
-    if chosen and lacks_player and tally.never_started:  # a wrong name fails in every role
+        return waits, Note.of("several_players", wording, id=tally.entrant.id)
+    if chosen and Reason.NO_PLAYER in reasons and tally.never_started:  # as a wrong name would
+        wording = (
+            "it has no mark: it has no player {player}; change its `player:`, or take that out"
+        )
         waits = "it lacks the player that the teacher chose, so the mark waits for the teacher"
-        return waits, f"it has no player {chosen}; change its `player:`, or take that out"
+        return waits, Note.of("chosen_player_gone", wording, player=chosen)
     if tally.entrant.readable:
         return None
     failure = program.failure or ""
-    return f"the submission could not be read: {failure.removesuffix(program.advice)}", failure
+    unread = f"the submission could not be read: {failure.removesuffix(program.advice)}"
+    return unread, Note.of("unreadable", "it has no mark: {failure}", failure=failure)
 
 
 def _marks(
-    criteria: Sequence[Criterion], evidence: Sequence[Evidence], flags: list[Flag], is_set: bool
+    criteria: Sequence[Criterion], evidence: Sequence[Evidence], flags: list[Note], is_set: bool
 ) -> tuple[list[CriterionMark], Margins]:
     seen = {c.name: each for c, each in zip(criteria, evidence, strict=True)}
     marks = {c.name: _mark(c, seen[c.name], flags, is_set) for c in criteria}
@@ -223,7 +237,7 @@ def _withheld(criterion: Criterion, mark: Mark, waits: bool) -> Mark:
     return replace(mark, share=0, reason=reason, pending=mark.pending or waits, more_deals=None)
 
 
-def _mark(criterion: Criterion, evidence: Evidence, flags: list[Flag], is_set: bool) -> Mark:
+def _mark(criterion: Criterion, evidence: Evidence, flags: list[Note], is_set: bool) -> Mark:
     # It has no score at all, and a mean of 0 may well be above `zero_at`.
     if criterion.test.uses_scores and evidence.tally.left_out:
         return Mark(0, "it never started, so there was no play to mark")
@@ -232,8 +246,12 @@ def _mark(criterion: Criterion, evidence: Evidence, flags: list[Flag], is_set: b
         raise ConfigError(
             f"the test {criterion.test.name} gave a share of {mark.share}, not 0 to 1"
         )
-    if mark.flag:
-        flags.append(Flag(f"{criterion.name}: {mark.flag}", urgent=mark.pending and not is_set))
+    if isinstance(mark.flag, str):
+        mark = replace(mark, flag=Note.of("flag", "{text}", text=mark.flag))
+    if isinstance(mark.flag, Note):
+        wording, facts = "{criterion}: " + mark.flag.wording, {"criterion": criterion.name}
+        flag = Note.of(mark.flag.code, wording, **facts, **mark.flag.facts)
+        flags.append(replace(flag, urgent=mark.pending and not is_set))
     if criterion.test.uses_scores and evidence.never_started and not mark.share:
         started = f"started {criterion.counted.role}".strip()
         return Mark(0, f"it never {started}, so there was no play to mark")

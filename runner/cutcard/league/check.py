@@ -13,6 +13,7 @@ from cutcard.core import Trial
 from cutcard.core.context import Context
 from cutcard.core.faults import Fault, FaultKind
 from cutcard.core.mistakes import Mistakes
+from cutcard.core.notes import Note
 from cutcard.match.kinds import kind_of
 from cutcard.match.result import SeatResult, Usage
 from cutcard.match.spec import Entrant, MatchSpec, sparring_partner
@@ -142,9 +143,8 @@ def check(league: League, entries: Sequence[Entry], context: Context) -> list[Ve
             for verdict, seat in _sweep(runner, f"rare cases, part {lap}", pairs):
                 by_id[verdict.id].take(seat)
         if league.file and (wanted := _worth_preloading(league, verdicts, runner.snapshots)):
-            context.warn(
-                f"imports take most of the time; add `preload: [{', '.join(wanted)}]` to the league"
-            )
+            wording = "imports take most of the time; add `preload: [{packages}]` to the league"
+            context.notes.add(Note.of("worth_preloading", wording, packages=wanted))
     return verdicts
 
 
@@ -169,7 +169,8 @@ def _play(
             continue
         seats = scored(result).seats
         for seat in (each for each in seats if each.fault and each.player != verdict.id):
-            runner.context.warn(f"{seat.player} was expelled, which cut a trial short")
+            wording = "{id} was expelled, which cut a trial short"
+            runner.context.notes.add(Note.of("trial_cut_short", wording, id=seat.player))
         # Where it meets itself, a fault in either seat is its own.
         faulty = [each for each in seats if each.fault and each.player == verdict.id]
         yield verdict, trial, faulty[0] if faulty else seats[trial.seat - 1]

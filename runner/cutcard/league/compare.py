@@ -13,6 +13,7 @@ from dataclasses import dataclass, replace
 from cutcard.core.context import Context
 from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Fault
+from cutcard.core.notes import Note
 from cutcard.match.result import MatchResult, SeatResult
 from cutcard.match.spec import Terms
 from cutcard.programs.entry import Entry
@@ -162,7 +163,8 @@ def _fault_in(
         if fault and seat.player in ids:
             return seat.player, fault
         if fault:
-            context.warn(f"{seat.player} made a fault, which can move the scores: {fault.cause}")
+            wording = "{id} made a fault, which can move the scores: {cause}"
+            context.notes.add(Note.of("rival_faulted", wording, id=seat.player, cause=fault.cause))
     return None
 
 

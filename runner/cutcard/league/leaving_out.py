@@ -13,6 +13,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 
 from cutcard.core.errors import ConfigError
+from cutcard.core.notes import Note
 from cutcard.core.seeds import derive
 from cutcard.core.text import listing
 from cutcard.match.result import MatchResult
@@ -51,8 +52,9 @@ def leave_out(
 
     league = _with_fewer_seats(replace(league, contestants=field))
     if not _can_play(league):
-        why = f"too few entries can start ({len(field)}), so no match is played"
-        return replace(league, contestants=(), warnings=(*league.warnings, why)), left_out
+        wording = "too few entries can start ({number}), so no match is played"
+        why = Note.of("too_few_start", wording, number=len(field))
+        return replace(league, contestants=(), notes=(*league.notes, why)), left_out
     try:
         check_size(league)
     except ConfigError as error:

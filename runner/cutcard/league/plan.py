@@ -114,9 +114,9 @@ def seeded(league: League, out: Path) -> League:
                 raise ConfigError("none of its players is a contestant here")
         except ConfigError as error:
             raise ConfigError(f"{league.file}: seeding: {error}") from None
-    field, warnings = seeds.field(list(entries), ranks)
+    field, notes = seeds.field(list(entries), ranks)
     contestants = tuple(entries[id_] for id_ in field)
-    return replace(league, contestants=contestants, warnings=(*league.warnings, *warnings))
+    return replace(league, contestants=contestants, notes=(*league.notes, *notes))
 
 
 def _field(league: League, seed: str) -> Field:

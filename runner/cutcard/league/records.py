@@ -30,7 +30,7 @@ def league_record(league: League, seed: str) -> LeagueRecord:
         scoring=league.scoring.name,
         scoring_keys=league.scoring.written_keys,
         sandbox=league.sandbox or "best_effort",
-        warnings=league.warnings,
+        notes=league.notes,
         unit=league.game.unit,
         cost_unit=league.game.cost_unit or league.game.unit,
         coaching=league.coaching,

@@ -11,6 +11,8 @@ from pathlib import Path
 
 from cutcard.core.context import Context
 from cutcard.core.errors import ConfigError
+from cutcard.core.notes import Note
+from cutcard.programs.prepare import Prepared
 from cutcard.store.folder import deals_were_shown
 from cutcard.store.store import Store
 
@@ -26,6 +28,10 @@ class ResultsFolder:
     store: Store
     runner: Runner
     entered: League  # with all its contestants, before a contest has chosen its seeds
+
+    def prepare(self) -> dict[str, Prepared]:
+        """The program of everyone who is to play."""
+        return self.runner.prepare([*self.runner.league.contestants, *self.runner.league.others])
 
     @contextlib.contextmanager
     def deals(self, given: str | None = None, new: bool = False) -> Iterator[str]:
@@ -43,10 +49,11 @@ class ResultsFolder:
         else:
             seed = drawn.get() or written
         if deals_were_shown(self.store.folder, seed):
-            self.runner.context.warn(
+            wording = (
                 "a report with replays was written for these very deals, so whoever has seen it "
                 "knows the deals; add --new-deals"
             )
+            self.runner.context.notes.add(Note.of("deals_shown", wording))
         yield seed
         if new:
             self.store.keep_pending_seed(written)

@@ -10,12 +10,13 @@ from pathlib import Path
 
 from cutcard.core.context import Context, Progress
 from cutcard.core.errors import ConfigError, RunnerError
-from cutcard.core.notes import Notes
+from cutcard.core.notes import Note, Notes
 from cutcard.core.text import count, listing, suggest
 from cutcard.course.names import index_of_ids
 from cutcard.match.replay import replay
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import MatchSpec
+from cutcard.programs.prepare import Prepared
 from cutcard.sandbox import guards
 from cutcard.store.changes import changes
 from cutcard.store.folder import MARKS
@@ -83,11 +84,13 @@ def run_league(
         results_folder(league, folder, context) as results,
         results.deals(seed, new_deals) as dealt,
     ):
-        return rank(play_stages(results, dealt, again=again, for_marks=False))
+        programs = results.prepare()
+        return rank(play_stages(results, programs, dealt, again=again, for_marks=False))
 
 
 def play_stages(
     folder: ResultsFolder,
+    prepared: dict[str, Prepared],
     seed: str,
     more_scorings: Collection[Scoring] = (),
     again: Collection[str] = (),
@@ -97,7 +100,6 @@ def play_stages(
     store, runner, league = folder.store, folder.runner, folder.runner.league
     replayed = {id_ for text in again for id_ in _identify(text, league)}
     luck = any(each.needs_luck for each in (league.scoring, *more_scorings))
-    prepared = runner.prepare([*league.contestants, *league.others])
     left_out: LeftOut = {}
     if league.keys.non_starters == "leave_out":
         league, left_out = leave_out(folder, seed, prepared, replayed)
@@ -141,20 +143,25 @@ def _begin(
     plan: Iterator[Fixture],
 ) -> None:
     """Replace the folder's league, and say what that costs before anything is played."""
-    store, league, warn = folder.store, folder.runner.league, folder.runner.context.warn
+    store, league, notes = folder.store, folder.runner.league, folder.runner.context.notes
     defaults = asdict(league.game.Rules())
     changed = changes(store.league().terms, league.terms, defaults) if store.played() else []
     store.names.of_terms(league.terms, defaults)
     last = store.league() if store.has_league() and not store.stages_may_follow() else None
     store.begin_league(record, entrants, plan)
     if changed and (held := len(store.played())) < store.planned():
-        matches = count(max(count_matches(league), store.planned()) - held, "match")
-        warn(f"{matches} will be played again, after a change to {listing(changed)}")
+        matches = max(count_matches(league), store.planned()) - held
+        wording = "{matches:count match} will be played again, after a change to {changes}"
+        notes.add(Note.of("played_again", wording, matches=matches, changes=changed))
     if record.is_cumulative and last:
         if unlike := EarlierRuns(store).changes_since_last():
-            warn(f"the last run's matches no longer count, after a change to {listing(unlike)}")
+            wording = "the last run's matches no longer count, after a change to {changes}"
+            notes.add(Note.of("season_restarts", wording, changes=unlike))
         elif last.seed == record.seed:
-            warn("these are the last run's deals, so they add no night; for that, add --new-deals")
+            wording = (
+                "these are the last run's deals, so they add no night; for that, add --new-deals"
+            )
+            notes.add(Note.of("same_night", wording))
 
 
 def _sum_up(folder: ResultsFolder, more_scorings: Collection[Scoring], for_marks: bool) -> Summary:
@@ -233,7 +240,8 @@ def _play_and_store(
             try:
                 league.registry.match_finished(result)
             except Exception as error:
-                context.warn(f"a plugin's cutcard_match_finished failed: {error!r}")
+                wording = "a plugin's cutcard_match_finished failed: {error}"
+                context.notes.add(Note.of("hook_failed", wording, error=repr(error)))
         context.progress("matches", len(done), planned)
     return failures
 

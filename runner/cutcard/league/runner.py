@@ -78,9 +78,7 @@ def open_runner(league: League, context: Context, folder: Path | None = None) ->
     with contextlib.ExitStack() as stack:
         sandbox = stack.enter_context(Sandbox(league.terms.confined))
         weak = admission.check_sandbox(league, sandbox, folder)
-        for warning in league.warnings:
-            context.warn(warning)
-        context.notes.add(*filter(None, [weak]))
+        context.notes.add(*league.notes, *filter(None, [weak]))
         if folder:
             stack.enter_context(claim(folder))
             snapshots = folder.absolute() / SNAPSHOTS

@@ -158,9 +158,6 @@ class TestFile:
     returns: tuple[str, ...] = ()  # the classes that come back by value, as module:name
 
 
-Exam = TestFile
-
-
 @dataclass(frozen=True)
 class MatchSpec(_Shared):
     terms: Terms
@@ -170,7 +167,6 @@ class MatchSpec(_Shared):
     player_seed: int | None = None  # to repeat a match without knowing its deal
     known_faults: dict[str, Fault] = field(default_factory=dict)  # of those who never start
     timed: bool = True  # if not, players are told the limits but not held to them
-    exam: Exam | None = None
     tests: TestFile | None = None
     stored_as: str = ""  # its id, if it is a match of a results folder
 
@@ -179,8 +175,7 @@ class MatchSpec(_Shared):
         """All that a machine needs to play it."""
         programs = {seat.program.digest for seat in self.seats}
         bundles = {plugin.bundle for plugin in self.terms.plugins}
-        tests = self.tests or self.exam
-        return {*programs, *bundles, tests.snapshot if tests else ""} - {""}
+        return {*programs, *bundles, self.tests.snapshot if self.tests else ""} - {""}
 
     @cached_property
     def id(self) -> str:
@@ -189,7 +184,7 @@ class MatchSpec(_Shared):
         seats = [
             [x.id, x.program.digest, x.program.arguments, x.program.reason] for x in self.seats
         ]
-        return digest(self.terms.digest, self.deal, seats, repr(self.tests or self.exam))
+        return digest(self.terms.digest, self.deal, seats, repr(self.tests))
 
 
 def digest(*parts: object) -> str:

@@ -11,6 +11,7 @@ course's own `queue`, goes under a private package instead.
 from __future__ import annotations
 
 import builtins
+import contextlib
 import importlib.util
 import linecache
 import re
@@ -27,6 +28,7 @@ from cutcard.match.spec import PluginFile
 
 USUAL_HANDOUT = "handout"  # the one name that is known before the plugin has run
 _PRIVATE = ("cutcard_plugin_", "cutcard_handout_")
+_FOR_PLUGINS = ("core", "hosting", "rubric", "runtimes", "schedules", "scoring")
 _SETS_HANDOUT = re.compile(rb"(?m)^[^#\n]*\bhandout\b[^=#\n]*=")
 
 
@@ -164,20 +166,17 @@ class _Importer:
             package = self.package if top in own else self._for_taken
             module = builtins.__import__(f"{package}.{name}", fromlist=fromlist)
             return module if fromlist else sys.modules[f"{package}.{top}"]
-        try:
-            return builtins.__import__(name, globals, None, fromlist, level)
-        except ModuleNotFoundError:
-            if not (self._stored and top == "cutcard"):
-                raise
-            return SimpleNamespace(**{each: _since_moved(each) for each in fromlist or ()})
+        if self._stored and top == "cutcard" and fromlist and "*" not in fromlist:
+            return SimpleNamespace(**{each: _wherever_it_is(name, each) for each in fromlist})
+        return builtins.__import__(name, globals, None, fromlist, level)
 
 
-def _since_moved(name: str) -> object:
-    """What a stored plugin gets for a name that it imports from a module that has gone.
+def _wherever_it_is(module: str, name: str) -> object:
+    """A stored plugin may import a name of ours that has since moved or gone.
 
     A replay needs only the game. So a private name may be a blank, and the scores will tell.
     """
-    for home in ("core", "hosting", "rubric", "runtimes", "schedules", "scoring"):
-        if found := getattr(importlib.import_module(f"cutcard.{home}"), name, None):
-            return found
+    for home in (module, *(f"cutcard.{each}" for each in _FOR_PLUGINS)):
+        with contextlib.suppress(ImportError, AttributeError):
+            return getattr(builtins.__import__(home, fromlist=[name]), name)
     return type(name, (), {"__init__": lambda *_, **__: None})

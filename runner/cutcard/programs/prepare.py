@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
 
 from pydantic import TypeAdapter
 
@@ -178,7 +177,3 @@ class _NoRuntime(Unreadable):
 @cache
 def _made() -> TypeAdapter[tuple[Program, list[Note]]]:
     return TypeAdapter(tuple[Program, list[Note]])
-
-
-def prepare_all(entries: Any, builder: Builder, runtimes: Any, password: Any, context: Any) -> Any:
-    return Preparer(builder, [*runtimes.values()]).prepare_all(entries, context)

@@ -185,9 +185,3 @@ def _program(files: Files, builder: Builder, ids: str, parts: dict[type, _Part])
 @hookimpl
 def cutcard_runtimes() -> list[Runtime]:
     return [Python()]
-
-
-def starter(game: Game) -> str:
-    from .starters import plain_player
-
-    return plain_player(game)

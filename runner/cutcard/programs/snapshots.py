@@ -10,7 +10,6 @@ from cutcard.core.errors import RunnerError
 from cutcard.files import write_all
 
 from .cache import Cache
-from .cache import code_version as code_version
 from .intake.files import Files, clean_path
 
 

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import json
 import sqlite3
+from dataclasses import asdict
 from typing import Any, Generic, TypeVar, cast
+
+from cutcard.core.notes import Note
 
 from . import records
 
@@ -38,7 +41,7 @@ class Row(Generic[V]):
 
     def _insert(self, if_there: str, value: V) -> None:
         query = f"INSERT OR {if_there} INTO {self._table} VALUES (?, ?)"
-        self._db.execute(query, (self._key, json.dumps(value)))
+        self._db.execute(query, (self._key, json.dumps(value, default=asdict)))
 
 
 class History:
@@ -73,6 +76,6 @@ class History:
         """The digest of what we last wrote under this name in the marking folder."""
         return Row(self._db, "marking", str, name)
 
-    def shown_flags(self, person: str) -> Row[tuple[str | None, list[str]]]:
+    def shown_flags(self, person: str) -> Row[tuple[str | None, list[Note]]]:
         """The digest of a student's submission, and its flags, before they were reviewed."""
-        return Row(self._db, "shown_flags", tuple[str | None, list[str]], person)
+        return Row(self._db, "shown_flags", tuple[str | None, list[Note]], person)

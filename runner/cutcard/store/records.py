@@ -40,7 +40,7 @@ class LeagueRecord:
     deals: int
     scoring: str
     sandbox: str
-    warnings: tuple[str, ...]
+    notes: tuple[Note, ...]
     unit: str  # of the game's scores
     cost_unit: str  # of the mistakes
     file: str

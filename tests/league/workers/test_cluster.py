@@ -19,7 +19,7 @@ from cutcard.league.workers.equipment import Equipment
 from cutcard.league.workers.pool import Pool
 from cutcard.load import load_class
 from cutcard.match.spec import Entrant, MatchSpec, Program
-from cutcard.publish.marks.grade import grade_league
+from cutcard.marking import grade_league
 from helpers import (
     CUTCARD,
     ROOT,

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
 from cutcard.core import Game
-from cutcard.core.text import listing
+from cutcard.core.notes import Note
 from cutcard.programs.game_files import handout_of
 from cutcard.programs.intake.notebooks import cells_of, converted_name, notebooks_in
 from cutcard.programs.snapshots import Snapshots, digest_of, read_tree
@@ -25,14 +25,19 @@ from .fingerprints import Given, Print, alike
 _FEWEST_IF_IDENTICAL = 18
 _FEWEST_IF_RENAMED = 36
 _MOST_NAMED = 10
+_LIKENESSES = {
+    "identical": "its files are identical to those of {identical:10}",
+    "renamed": "its code is that of {renamed:10}, but for names, comments and layout",
+    "near": "most of its code is that of {near:10}",
+}
 
 
-def copies(entrants: Mapping[str, EntrantRecord], game: Game, store: Store) -> dict[str, str]:
+def copies(entrants: Mapping[str, EntrantRecord], game: Game, store: Store) -> list[Note]:
     """A flag for each submission that is like one from outside its own team."""
     printer = _Printer(game, store)
     prints = {id_: printer.print_of(each) for id_, each in entrants.items() if each.readable}
     index = _Index(entrants, prints)
-    return {id_: flag for id_ in prints if (flag := index.flag(id_))}
+    return [flag.about(id_).to_decide() for id_ in prints if (flag := index.flag(id_))]
 
 
 class _Index:
@@ -52,17 +57,15 @@ class _Index:
                 examples[each.shape] = each
         self._near = {shape: sorted(others) for shape, others in alike(examples).items()}
 
-    def flag(self, id_: str) -> str:
+    def flag(self, id_: str) -> Note | None:
         mine, (shape, own_tokens, _) = self._entrants[id_], self._prints[id_]
-        likenesses: dict[str, Iterable[str]] = {
-            "its files are identical to those of {}": self._by_content[mine.content]
-        }
+        like: dict[str, Iterable[str]] = {"identical": self._by_content[mine.content]}
         if own_tokens >= _FEWEST_IF_RENAMED:
-            renamed = self._shaped([shape], but=mine.content)
-            likenesses["its code is that of {}, but for names, comments and layout"] = renamed
-            likenesses["most of its code is that of {}"] = self._shaped(self._near.get(shape, ()))
-        named = {words: self._strangers(others, mine) for words, others in likenesses.items()}
-        return ", and ".join(words.format(ids) for words, ids in named.items() if ids)
+            like["renamed"] = self._shaped([shape], but=mine.content)
+            like["near"] = self._shaped(self._near.get(shape, ()))
+        facts = {how: ids for how in like if (ids := self._strangers(like[how], mine))}
+        wording = ", and ".join(_LIKENESSES[how] for how in facts)
+        return Note.of("copied", wording, **facts) if facts else None
 
     def _shaped(self, shapes: Iterable[str], but: str | None = None) -> Iterator[str]:
         for shape in shapes:
@@ -70,12 +73,12 @@ class _Index:
                 if content != but:
                     yield from ids
 
-    def _strangers(self, ids: Iterable[str], to: EntrantRecord) -> str:
+    def _strangers(self, ids: Iterable[str], to: EntrantRecord) -> list[str]:
         """The first few of `ids` from outside its team. A whole class may hand in one file."""
         others = (
             x for x in ids if x != to.id and not (to.team and self._entrants[x].team == to.team)
         )
-        return listing(itertools.islice(others, _MOST_NAMED + 1), _MOST_NAMED)
+        return list(itertools.islice(others, _MOST_NAMED + 1))
 
 
 class _Printer:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Fault, Reason
-from cutcard.core.text import count
-from cutcard.grading.mark import Flag
+from cutcard.core.notes import Note
 from cutcard.grading.rubric.options import REFERENCE
 from cutcard.league.scoring.summary import Summary, Tally
 from cutcard.programs.intake.files import Guess
@@ -28,69 +27,66 @@ _GUESSES = {
 }
 
 
-def flags_of(
-    ids: Collection[str], game: Game, summary: Summary, store: Store
-) -> dict[str, list[Flag]]:
-    flags: dict[str, list[Flag]] = {id_: [] for id_ in ids}
-    copied = copies({id_: summary.tallies[id_].entrant for id_ in ids}, game, store)
-    disturbed = _disturbed(summary, store)
+def flags_of(ids: Collection[str], game: Game, summary: Summary, store: Store) -> Iterator[Note]:
+    """Each is about one of the entrants."""
+    yield from copies({id_: summary.tallies[id_].entrant for id_ in ids}, game, store)
     twins = Twins(store, game)
-    for id_, own in flags.items():
-        if id_ in copied:
-            own.append(Flag(copied[id_], urgent=True))
-        own += [*_guesses(summary.tallies[id_]), *_perhaps_this_machine(summary.tallies[id_])]
-        own += _not_forgiven(summary.tallies[id_])
-        if id_ in disturbed:
-            own.append(Flag(disturbed[id_], urgent=True))
-        if twin := twins.flag(id_):
-            own.append(Flag(twin))
-    return flags
+    for id_ in ids:
+        tally = summary.tallies[id_]
+        own = [*_guesses(tally), *map(Note.to_decide, _perhaps_not_its_fault(tally))]
+        yield from (flag.about(id_) for flag in (*own, *twins.flags(id_)))
+    yield from _disturbed(summary, store)
 
 
-def _guesses(tally: Tally) -> Iterator[Flag]:
+def _guesses(tally: Tally) -> Iterator[Note]:
     """The repairs themselves quote the student's text, so the flag only says where to see them."""
-    for guess in sorted({*Guess}.intersection(each.code for each in tally.entrant.notes)):
+    for guess in sorted(x for x in Guess if any(x == each.code for each in tally.entrant.notes)):
+        flag = Note.of(guess, _GUESSES[guess] + " (see `cutcard explain DIR {subject}`)")
         is_harmless = guess == Guess.DROPPED_LINES and not (tally.faults or tally.slips)
-        text = f"{_GUESSES[Guess(guess)]} (see `cutcard explain DIR {tally.entrant.id}`)"
-        yield Flag(text, urgent=not is_harmless)
+        yield flag if is_harmless else flag.to_decide()
 
 
-def _perhaps_this_machine(tally: Tally) -> Iterator[Flag]:
-    again = f"use --again {tally.entrant.id}"
-    if signalled := [match for match, fault in tally.faults if "signal" in fault.facts]:
-        what = f"a signal ended it in {count(len(signalled), 'match')}"
-        yield Flag(f"{what}; if this machine sent it, {again}", urgent=True)
+def _perhaps_not_its_fault(tally: Tally) -> Iterator[Note]:
+    if signalled := sum("signal" in fault.facts for _, fault in tally.faults):
+        wording = (
+            "a signal ended it in {matches:count match}; "
+            "if this machine sent it, use --again {subject}"
+        )
+        yield Note.of("signalled", wording, matches=signalled)
     raised = {fault.facts.get("type") for _, fault in (*tally.faults, *tally.slips)}
     if ModuleNotFoundError.__name__ in raised:
-        what = "it imports a module that was neither handed in nor installed here"
-        yield Flag(f"{what}; if the course allows that one, install it and {again}", urgent=True)
-
-
-def _not_forgiven(tally: Tally) -> Iterator[Flag]:
-    """The league promised to forgive a fault, but the hosted game had no move to play instead."""
+        wording = (
+            "it imports a module that was neither handed in nor installed here; "
+            "if the course allows that one, install it and use --again {subject}"
+        )
+        yield Note.of("module_missing", wording)
     if any(fault.reason == Reason.NO_ANSWER for _, fault in tally.faults):
-        what = "it was expelled for a fault that the league forgives"
-        yield Flag(f"{what}; make the plugin catch `NoAnswer`, and play a move", urgent=True)
+        wording = (
+            "it was expelled for a fault that the league forgives; "
+            "make the plugin catch `NoAnswer`, and play a move"
+        )
+        yield Note.of("not_forgiven", wording)
 
 
-def _disturbed(summary: Summary, store: Store) -> dict[str, str]:
+def _disturbed(summary: Summary, store: Store) -> Iterable[Note]:
     """Flags for the students at whose table one of the teacher's own players was expelled.
 
     That may be down to one student's odd play, so it stops the grading only if it bears on all.
     """
-    flags: dict[str, str] = {}
+    flags: dict[str, Note] = {}
     for id_, tally in summary.tallies.items():
         for match, fault in () if tally.entrant.ranked else tally.faults:
             table = [seat.player for seat in store.match(match)[1].seats]
             students = [each for each in table if summary.tallies[each].entrant.ranked]
-            what = f"{id_} was expelled in match {match}"
             if not students or fault.at_start or id_.startswith(REFERENCE):
                 raise ConfigError(
-                    f"{what}, so marks that rest on it would be wrong:\n{fault.detail}\n"
-                    f"If this machine was the cause, use --again {id_}"
+                    f"{id_} was expelled in match {match}, so marks that rest on it would be "
+                    f"wrong:\n{fault.detail}\nIf this machine was the cause, use --again {id_}"
                 )
-            flags |= dict.fromkeys(students, f"{what}, at its table")
-    return flags
+            wording = "{rival} was expelled in match {match}, at its table"
+            flag = Note.of("rival_expelled", wording, rival=id_, match=match).to_decide()
+            flags |= {each: flag.about(each) for each in students}
+    return flags.values()
 
 
 @dataclass(frozen=True)
@@ -101,11 +97,13 @@ class CommonCause:
     out_of: int
 
     @property
-    def headline(self) -> str:
-        return (
-            f"{len(self.ids)} of {self.out_of} submissions have the same fault, so the "
-            f"assignment itself may be the cause ({self.cause})"
+    def headline(self) -> Note:
+        wording = (
+            "{number} of {out_of} submissions have the same fault, so the assignment itself may "
+            "be the cause ({cause})"
         )
+        facts = {"number": len(self.ids), "out_of": self.out_of, "cause": self.cause}
+        return Note.of("common_fault", wording, **facts)
 
 
 def common_causes(ids: Collection[str], summary: Summary) -> list[CommonCause]:

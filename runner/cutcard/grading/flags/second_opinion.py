@@ -5,15 +5,14 @@ It never changes a mark. It applies to games that report their stakes.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from statistics import fmean
 
 from cutcard.core.errors import ConfigError
-from cutcard.core.text import amount, listing
+from cutcard.core.notes import Note
 from cutcard.grading.assignment import Assignment
 from cutcard.grading.fitness import scorings_that_count
-from cutcard.grading.mark import Flag
 from cutcard.grading.rubric.criterion import Criterion, Evidence
 from cutcard.league.scoring.means import LuckAdjusted, PerBet
 from cutcard.league.scoring.scoring import Scoring
@@ -22,6 +21,24 @@ from cutcard.league.scoring.summary import Summary
 
 _ADJUSTED, _PER_BET = LuckAdjusted().with_keys({}), PerBet().with_keys({})
 _WORTH_SAYING = 0.1  # of a criterion's points
+_FLAGS = {
+    "luck": "{criterion}: without luck it would get {otherwise:g}, not {given:g}",
+    "bets": "{criterion}: without the size of its bets it would get {otherwise:g}, not {given:g}",
+    "forfeit": "{criterion}: without the forfeit it would get {otherwise:g}, not {given:g}",
+}
+_ADVICE = {
+    "bets": "Your bets cost {cost:g} of the points for {criterion}. You bet {bet:amount} a round "
+    "on average, which multiplies what your play loses: at the smallest bet it would get "
+    "{otherwise:g}.",
+    "forfeit": "Being expelled forfeits a whole match, and that cost {cost:g} of the points for "
+    "{criterion}.",
+}
+_REMEDIES = {
+    "bets": "the size of their bets, not their play, decided the marks of {ids}. "
+    "`scoring: per_bet` marks the play alone",
+    "forfeit": "the forfeit for an expulsion, not their play, decided the marks of {ids}. "
+    "`scoring: per_bet` charges only for the rounds that were missed, so keep `rounds` small",
+}
 
 
 def _applies(league: Assignment) -> bool:
@@ -34,47 +51,20 @@ def scorings_needed(league: Assignment) -> list[Scoring]:
     return [each.counted.under(scoring) for each in criteria for scoring in (_ADJUSTED, _PER_BET)]
 
 
-def cautions(league: Assignment) -> Iterator[str]:
+def cautions(league: Assignment) -> Iterator[Note]:
     for scoring in scorings_that_count(league) if _applies(league) else ():
         if scoring.in_points and not scoring.needs_luck:
-            yield (
-                f"marks under `scoring: {scoring.name}` can be gamed: a player that raises its "
+            wording = (
+                "marks under `scoring: {scoring}` can be gamed: a player that raises its "
                 "bets until it is ahead nearly always wins a little. `scoring: per_bet` marks the "
                 "play, and `luck_adjusted` the betting too"
             )
-
-
-@dataclass(frozen=True)
-class Doubt:
-    criterion: str
-    cause: str  # luck, bets or forfeit
-    given: float  # the points with that cause, and without it
-    otherwise: float
-    mean_bet: float
-
-    @property
-    def flag(self) -> Flag:
-        what = {"luck": "luck", "bets": "the size of its bets", "forfeit": "the forfeit"}
-        points = f"{self.otherwise:g}, not {self.given:g}"
-        return Flag(f"{self.criterion}: without {what[self.cause]} it would get {points}")
-
-    @property
-    def advice(self) -> str | None:
-        """For the student."""
-        if self.cause == "luck" or self.otherwise < self.given:
-            return None
-        cost = f"{round(self.otherwise - self.given, 2):g} of the points for {self.criterion}"
-        if self.cause == "forfeit":
-            return f"Being expelled forfeits a whole match, and that cost {cost}."
-        return (
-            f"Your bets cost {cost}. You bet {amount(self.mean_bet)} a round on average, which "
-            f"multiplies what your play loses: at the smallest bet it would get {self.otherwise:g}."
-        )
+            yield Note.of("bets_can_game_marks", wording, scoring=scoring.name)
 
 
 def doubts(
     league: Assignment, summary: Summary, criterion: Criterion, evidence: Evidence
-) -> Iterator[Doubt]:
+) -> Iterator[Note]:
     tally, setup = evidence.tally, league.terms.setup
     applies = criterion.test.uses_scores and evidence.scoring.in_points
     if not (applies and tally.bets and _applies(league)):
@@ -102,16 +92,14 @@ def doubts(
         return
     for cause, one, other in steps:
         if abs(one - other) > _WORTH_SAYING * criterion.points:
-            yield Doubt(criterion.name, cause, one, other, fmean(tally.bets))
+            facts = {"criterion": criterion.name, "given": one, "otherwise": other}
+            yield Note.of(f"decided_by_{cause}", _FLAGS[cause], **facts)
+            if cause in _ADVICE and other >= one:
+                costs = {"cost": round(other - one, 2), "bet": fmean(tally.bets)}
+                yield Note.of(f"cost_of_{cause}", _ADVICE[cause], **facts, **costs).for_student()
 
 
-def warnings(found: Mapping[str, Sequence[Doubt]]) -> Iterator[str]:
-    remedies = {
-        "bets": "the size of their bets, not their play, decided the marks of {}. "
-        "`scoring: per_bet` marks the play alone",
-        "forfeit": "the forfeit for an expulsion, not their play, decided the marks of {}. "
-        "`scoring: per_bet` charges only for the rounds that were missed, so keep `rounds` small",
-    }
-    for cause, remedy in remedies.items():
-        if ids := [id_ for id_, own in found.items() if any(d.cause == cause for d in own)]:
-            yield remedy.format(listing(ids))
+def remedies(notes: Collection[Note]) -> Iterator[Note]:
+    for cause, wording in _REMEDIES.items():
+        if ids := [*{x.subject: None for x in notes if x.code == f"decided_by_{cause}"}]:
+            yield Note.of(f"marks_by_{cause}", wording, ids=ids)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from random import Random
@@ -12,9 +13,9 @@ from cutcard.core import Game, Move, Round, Tell
 from cutcard.core.faults import PlayerError
 from cutcard.core.game import classes_of
 from cutcard.core.in_process import Strategy, in_process
+from cutcard.core.notes import Note
 from cutcard.core.referee import Referee, new_table
 from cutcard.core.seats import Seats
-from cutcard.core.text import count
 from cutcard.core.wire import as_sent
 from cutcard.match.replay import Enough, replay
 from cutcard.store.store import SeatRow, Store
@@ -38,18 +39,18 @@ class Twins:
         self._game = game
         self._varied = cache(self._questions_answered_variously)
 
-    def flag(self, player: str) -> str | None:
+    def flags(self, player: str) -> Iterator[Note]:
         comparison = _Comparison(self._game)
         for row in list(self._store.seats(player)):
             if not comparison.settled:
                 comparison.follow(self._store, row)
         if len(comparison.situations) < _FEWEST_SITUATIONS:
-            return None
+            return
         for twin in comparison.suspects:
             if self._varied(twin) <= _varied(comparison.answers):
-                decisions = count(comparison.decisions, "decision")
-                return f"played exactly as builtin:{twin} in all {decisions} compared"
-        return None
+                wording = "played exactly as builtin:{twin} in all {n:count decision} compared"
+                yield Note.of("plays_as_builtin", wording, twin=twin, n=comparison.decisions)
+                return
 
     def _questions_answered_variously(self, builtin: str) -> set[str]:
         """The questions to which a built-in player gives several answers, against random rivals."""

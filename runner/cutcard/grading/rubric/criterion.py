@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from cutcard.core.notes import Note
 from cutcard.league.scoring.scoring import Scoring
 from cutcard.league.scoring.standings import Standing
 from cutcard.league.scoring.statistics import Estimate
@@ -24,7 +25,7 @@ from .readings import Reading
 class Mark:
     share: float  # of the criterion's points, from 0 to 1
     reason: str  # for the student
-    flag: str | None = None  # for the teacher
+    flag: Note | str | None = None  # for the teacher
     more_deals: int | None = None  # to settle a close call, for a test that has no `interval`
     pending: bool = False  # somebody has yet to give it
     comment: str = ""  # that a person wrote for the student

@@ -86,7 +86,7 @@ class Rank(RubricTest):
             names = [each.casefold() for each in (evidence.id, *evidence.names)]
             row = next(filter(None, map(settings.rows.get, names)), None)
         if row is None:
-            return Mark(0, "it did not take part", flag=_UNRANKED.text)
+            return Mark(0, "it did not take part", flag=_UNRANKED)
         content = evidence.tally.entrant.content
         flag = _OTHER_FILES if settings.contents.get(row.id, content) != content else None
         # Those who go out first share a rank, which an empty file would get too.
@@ -100,7 +100,7 @@ class Rank(RubricTest):
             flag = flag or _ALWAYS_EXPELLED
         elif mark.share and failures:
             flag = flag or _MISSED_STARTS
-        return replace(mark, flag=flag.text if flag else None)
+        return replace(mark, flag=flag)
 
     def interval(self, settings: _Settings, evidence: Evidence) -> Interval | None:
         """The rank could be that of anyone it is tied with. A rank from another league is fixed."""

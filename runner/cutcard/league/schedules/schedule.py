@@ -42,8 +42,8 @@ class Seeded:
     seeding: Text | None = None
     top: Annotated[int, pydantic.Field(ge=2, le=10**6)] | None = None
 
-    def field(self, ids: Sequence[str], ranks: Mapping[str, int]) -> tuple[list[str], list[str]]:
-        """Those who take part, best first, and any warnings. `ranks` are from `seeding`."""
+    def field(self, ids: Sequence[str], ranks: Mapping[str, int]) -> tuple[list[str], list[Note]]:
+        """Those who take part, best first, and any notes. `ranks` are from `seeding`."""
         order = sorted(ids, key=lambda id_: ranks.get(id_, len(ranks) + 1))
         field, notes = order[: self.top], []
         if ranks and (unknown := [id_ for id_ in order if id_ not in ranks]):
@@ -55,7 +55,7 @@ class Seeded:
         if level := [x for x in order[len(field) :] if ranks.get(x, 0) == ranks.get(field[-1])]:
             wording = "`top` leaves out {ids}, who share rank {rank} but are listed later"
             notes.append(Note.of("top_splits_a_tie", wording, ids=level, rank=ranks[field[-1]]))
-        return field, [note.text for note in notes]
+        return field, notes
 
 
 @dataclass(frozen=True)
@@ -132,11 +132,11 @@ class Schedule(Part):
         if self.seeds and names_players:
             yield "grading", f"the players that it names cannot join a contest; {elsewhere}"
 
-    def cautions(self) -> Iterator[str]:
+    def cautions(self) -> Iterator[Note]:
         """Warnings for a teacher who gives marks under this schedule."""
         if not self.same_deals:
             wording = (
                 "under `schedule: {schedule}` classmates affect each other's marks, "
                 "and a regrade can move them; use `schedule: gauntlet`"
             )
-            yield Note.of("classmates_affect_marks", wording, schedule=self.name).text
+            yield Note.of("classmates_affect_marks", wording, schedule=self.name)

@@ -153,7 +153,7 @@ def rank(summary: Summary, with_ties: bool = True) -> Standings:
         planned=summary.planned,
         complete=summary.complete,
         guards=summary.guards,
-        warnings=tuple(dict.fromkeys(warnings_of(summary))),
+        warnings=tuple(dict.fromkeys(note.text for note in notes_of(summary))),
         standings=tuple(
             replace(row, name=name, previous_rank=before.get(row.id), is_back=row.id in away)
             for row, name in zip(rows, names, strict=True)
@@ -260,11 +260,8 @@ def _distinct_names(tallies: list[Tally]) -> list[str]:
     return names
 
 
-def warnings_of(summary: Summary) -> list[str]:
-    return [*summary.league.warnings, *(note.text for note in notes_of(summary))]
-
-
 def notes_of(summary: Summary) -> Iterator[Note]:
+    yield from summary.league.notes
     played, planned = summary.played, summary.planned
     if played and (weak := guards.weakness(summary.guards, summary.league.terms.confined)):
         yield weak

@@ -10,7 +10,7 @@ from cutcard.core.text import suggest
 from cutcard.match.kinds import kind_of
 from cutcard.match.spec import Terms
 from cutcard.programs.game_files import handout_of
-from cutcard.programs.local_plugins import plugin_file
+from cutcard.programs.importing import plugin_file
 
 from .league_file import LeagueKeys
 

@@ -18,8 +18,7 @@ from cutcard.core.text import size
 from cutcard.programs.intake.text import decode
 
 from .entries import no_such_path
-from .nodes import Node
-from .nodes import Problems as Problems
+from .nodes import Node, Problems
 
 MOST_BYTES = 512 * 1024
 MOST_DEPTH = 20

@@ -35,7 +35,10 @@ class Part:
         return dataclasses.asdict(self.keys)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Part) and (self.name, self.keys) == (other.name, other.keys)
+        """By its keys' values, since a plugin that is loaded twice has two classes of keys."""
+        return isinstance(other, Part) and repr((self.name, self.keys)) == repr(
+            (other.name, other.keys)
+        )
 
     def __hash__(self) -> int:
         return hash(self.name)

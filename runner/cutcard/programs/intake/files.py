@@ -11,7 +11,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from cutcard.core.faults import Reason
-from cutcard.core.notes import Audience, Note
+from cutcard.core.notes import Note
 from cutcard.core.paths import is_within
 from cutcard.core.text import one_line, size
 
@@ -65,12 +65,6 @@ class Guess(StrEnum):
     PASSED_OVER = "passed_over"  # another file or class could have been meant
     DROPPED_LINES = "dropped_lines"  # of a notebook
     BUILD_CUT_SHORT = "build_cut_short"  # by a time limit or a signal, not by an error in the code
-
-
-class Repair(Note):
-    def __init__(self, text: str, routine: bool = False) -> None:
-        audience = Audience.TEACHER if routine else Audience.STUDENT
-        super().__init__("repair", "{text}", {"text": text}, "", audience)
 
 
 @dataclass

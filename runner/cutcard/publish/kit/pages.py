@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import re
-from pathlib import Path
 from typing import Any
-
-import jinja2
 
 from cutcard.core import Game
 from cutcard.core.faults import FaultKind
@@ -15,9 +12,10 @@ from cutcard.core.text import as_json, duration, size
 from cutcard.league.league import League
 from cutcard.match.kinds import kind_of
 from cutcard.programs.game_files import handout_of
+from cutcard.programs.importing import module_name
 from cutcard.programs.intake.files import Files
-from cutcard.programs.local_plugins import module_name
 from cutcard.publish.samples import samples_folder
+from cutcard.publish.templating import render
 from cutcard.sdk import BlackjackPlayer, HighLowPlayer, OpenSpielPlayer
 
 from . import wheel
@@ -97,13 +95,10 @@ def readme(league: League, files: Files, practice: dict[str, Any]) -> str:
     hosted = not kind_of(league.game).has_base_class
     # A course's engine judges moves for itself.
     forgiven = [x for x in terms.forgiven if not (hosted and x == FaultKind.INVALID_MOVE)]
-    template = Path(__file__).with_name("README.md.jinja").read_text(encoding="utf-8")
-    page: jinja2.Template = jinja2.Template(
-        template, trim_blocks=True, undefined=jinja2.StrictUndefined
-    )
     handout = handout_of(league.game)
     entries = [f"{handout.name}/{each}" for each in handout.entries]
-    return page.render(
+    return render(
+        "kit_readme.md",
         handout=(handout.entries or handout.given) and handout.files and handout,
         hosted=hosted,
         forgiven=[

@@ -21,9 +21,9 @@ from cutcard.programs.builder import Builder
 from cutcard.programs.entry import Entry
 from cutcard.programs.game_files import handout_of, has_local_handout, is_ours, is_public
 from cutcard.programs.handout import JAVA_STARTER
+from cutcard.programs.importing import plugin_file
 from cutcard.programs.intake.files import Files, items_of
 from cutcard.programs.java.host import library_jar
-from cutcard.programs.local_plugins import plugin_file
 from cutcard.programs.snapshots import Snapshots
 from cutcard.programs.starters import starters
 

@@ -51,7 +51,7 @@ def migrate(db: sqlite3.Connection, snapshots: Path | None) -> None:
     _rewrite(db, "entrants", "record", lambda each: _entrant(each, snapshots), EntrantRecord)
     _rewrite(db, "seats", "fault", format1.fault)
     _rewrite(db, "seats", "substitutions", format1.substitutions)
-    # _rewrite(db, "shown_flags", "value", lambda each: [each[0], _notes(each[1])])
+    _rewrite(db, "shown_flags", "value", lambda each: [each[0], _notes(each[1])])
     db.execute(
         "INSERT INTO versions SELECT id, json_extract(record, '$.version'), record FROM entrants"
     )
@@ -70,7 +70,8 @@ def _rewrite(
 
 
 def _league(fields: Any) -> Any:
-    return format1.league(fields) | {"terms": _terms(fields["terms"])}
+    notes = _notes(fields.pop("warnings"))
+    return format1.league(fields) | {"terms": _terms(fields["terms"]), "notes": notes}
 
 
 def _terms(fields: Any) -> Any:

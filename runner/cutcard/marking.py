@@ -1,0 +1,80 @@
+"""Mark a class, from start to finish: settings, class, programs, results and marks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from pathlib import Path
+
+from cutcard.core.context import Context
+from cutcard.core.notes import Notes
+from cutcard.core.text import listing
+from cutcard.grading import history
+from cutcard.grading.assignment import Assignment
+from cutcard.grading.fitness import check_fit_for_marks, doubts_on_fairness
+from cutcard.grading.flags import second_opinion
+from cutcard.grading.marker import Marker
+from cutcard.grading.marksheet import Marksheet
+from cutcard.grading.pace import Pace
+from cutcard.grading.people import find_people
+from cutcard.grading.results import play_for_marks
+from cutcard.grading.teachers_tests import TeachersTests
+from cutcard.league.results_folder import results_folder
+from cutcard.league.run import UnfinishedError
+from cutcard.league.scoring.standings import notes_of, rank
+from cutcard.publish.marks import outputs
+from cutcard.publish.marks.by_hand import missing_sheets
+from cutcard.publish.marks.gradebook import Gradebook
+from cutcard.publish.marks.writing import write_marks
+
+
+def grade_league(
+    league: Assignment,
+    context: Context,
+    out: Path | None = None,
+    *,
+    gradebook: Path | None = None,
+    column: str | None = None,
+    new_deals: bool = False,
+    again: Collection[str] = (),
+    show: Callable[[Marksheet], None] = lambda _: None,
+) -> Marksheet:
+    """Everything that can be wrong with the teacher's files is found before any match."""
+    # The settings
+    rubric, out = check_fit_for_marks(league), out or league.results_folder
+    league = replace(league, sandbox=league.sandbox or "required")
+    notes = Notes()  # those that go with the marks
+    notes.add(*second_opinion.cautions(league), *doubts_on_fairness(league, rubric, new_deals))
+
+    # The class
+    people = find_people(league, rubric)
+    rubric = rubric.prepared({name for each in people.everyone for name in people.names_of(each)})
+    ids = [person.id for person in people.everyone]
+    book = Gradebook(gradebook, ids, column, league.name) if gradebook else None
+    notes.add(*people.notes, *missing_sheets(rubric, history.stored_sheet(out)))
+    context.notes.add(*notes)
+    outputs.check_folder(out)
+
+    pace = Pace(context.progress, context.jobs)
+    with results_folder(league, out, replace(context, progress=pace)) as folder:
+        tests, store = TeachersTests(folder.runner, rubric), folder.store
+        with folder.deals(new=new_deals) as seed:  # new deals are kept only if the marks are
+            programs = folder.prepare()
+            results = play_for_marks(league, folder, programs, tests, seed, again)
+            marks = Marker(league, people, results)
+
+            notes.add(*tests.notes, *notes_of(results.summary), *marks.notes())
+            notes.add(*history.note_feedback(store, results.summary, people.entrants, new_deals))
+            sheet = write_marks(league, people, results, marks, book, notes)
+        store.history.graded_plan().set(store.plan_digest())
+        # The time stays out of the files, so that the same marks give the same files.
+        sheet = replace(sheet, deals_advice=pace.with_time(sheet.deals_advice, league.deals, store))
+        show(sheet)
+        context.notes.add(*notes)
+        store.history.unshown_marks().delete()
+    if results.errors:
+        held = (
+            f"The marks of {listing(sorted(results.held))} are held back. Any others are written."
+        )
+        raise UnfinishedError("\n".join([*results.errors, held]), rank(results.summary))
+    return sheet
