@@ -2,9 +2,9 @@
 
 from cutcard.core.context import Context
 from cutcard.load import load_class
+from cutcard.marking import grade_league
 from cutcard.programs.snapshots import read_tree
 from cutcard.publish.marks import outputs
-from cutcard.marking import grade_league
 from helpers import ROOT, league_file, player
 
 GOOD = (ROOT / "contestants/blackjack/rule_of_thumb.py").read_text()

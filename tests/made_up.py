@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 from cutcard.core.faults import Fault, FaultKind, Reason
 from cutcard.course.work import Work
-from cutcard.grading.marker import evidence_for, places
 from cutcard.grading.fitness import check_fit_for_marks, measures_needed
 from cutcard.grading.mark import grade_of
+from cutcard.grading.marker import evidence_for, places
 from cutcard.grading.people import Person
 from cutcard.league.scoring.summary import Summary, Tally
 from cutcard.load import load_league

@@ -18,8 +18,8 @@ from cutcard.core.context import Context
 from cutcard.league.workers.equipment import Equipment
 from cutcard.league.workers.pool import Pool
 from cutcard.load import load_class
-from cutcard.match.spec import Entrant, MatchSpec, Program
 from cutcard.marking import grade_league
+from cutcard.match.spec import Entrant, MatchSpec, Program
 from helpers import (
     CUTCARD,
     ROOT,
