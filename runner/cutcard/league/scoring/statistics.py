@@ -53,15 +53,12 @@ class Estimate:
         """Half the width of the 95% interval."""
         return t_value(self.deals - 1) * self.standard_error if self.deals > 1 else None
 
-<<<<<<< HEAD
-=======
     @property
     def is_clear(self) -> bool:
         """Whether zero is outside the 95% interval."""
         margin = self.margin
         return margin is not None and abs(self.mean) > margin + 1e-9
 
->>>>>>> parent of 1cc56b9 (Give the game with roles a handout, and drop an unused property)
     def times(self, factor: float) -> Estimate:
         errors = {sample: factor * error for sample, error in self.errors.items()}
         return Estimate(factor * self.mean, errors, self.deals, abs(factor) * self.unseen)
