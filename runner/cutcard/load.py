@@ -107,7 +107,6 @@ def _read(root: Node, file: Path | None, with_players: bool = True) -> Assignmen
         rubric=rubric,
         hidden_tests=tuple(hidden_tests),
         notes=tuple(problems.notes),
-        warnings=tuple(note.text for note in problems.notes),
         zip_password=keys.zip_password,
         rotation=keys.rotation,
         deals=keys.deals,

@@ -14,12 +14,12 @@ from cutcard.core.text import listing
 from cutcard.programs.entry import Entry
 from cutcard.programs.intake.files import Item, Submission, Unreadable, is_document, is_litter
 from cutcard.programs.intake.tidy import PAPERWORK
-from cutcard.programs.reading import Reader, content_of
+from cutcard.programs.reading import SubmissionReader, content_of
 
 from .work import Work
 
 
-def one_for_each_team(handed_in: Sequence[Work], reader: Reader, file: Path | None) -> list[Work]:
+def one_for_each_team(handed_in: Sequence[Work], reader: SubmissionReader, file: Path | None) -> list[Work]:
     teams: dict[str, list[Work]] = {}
     for work in handed_in:
         if work.team:
@@ -31,7 +31,7 @@ def one_for_each_team(handed_in: Sequence[Work], reader: Reader, file: Path | No
     ]
 
 
-def _of_the_team(handed_in: list[Work], reader: Reader, file: Path | None) -> Work:
+def _of_the_team(handed_in: list[Work], reader: SubmissionReader, file: Path | None) -> Work:
     chosen = [each for each in handed_in if each.chosen]
     if len(chosen) > 1:
         ids = " and ".join(each.id for each in chosen)
@@ -49,7 +49,7 @@ def _of_the_team(handed_in: list[Work], reader: Reader, file: Path | None) -> Wo
     return replace(work, from_team_mates=tuple(x.entry for x in handed_in if x.id != work.id))
 
 
-def _player_in(entry: Entry, reader: Reader) -> str | None:
+def _player_in(entry: Entry, reader: SubmissionReader) -> str | None:
     """Equal for the same player. None where a member handed in only a report or a note."""
     submission = Submission()
     try:

@@ -46,7 +46,6 @@ class League:
 
     class_list: ClassList[Member] = field(default_factory=ClassList)
     notes: tuple[Note, ...] = ()
-    warnings: tuple[str, ...] = ()
     debugging: bool = False
 
     @property

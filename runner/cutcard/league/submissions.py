@@ -13,7 +13,7 @@ from cutcard.course.platforms.downloads import split_download
 from cutcard.course.platforms.uploads import GROUP
 from cutcard.course.work import Work
 from cutcard.programs.intake.files import Unreadable
-from cutcard.programs.reading import Reader
+from cutcard.programs.reading import SubmissionReader
 
 from .league import League
 from .settings.entries import NO_PATH, PlayerFinder, as_listed
@@ -43,16 +43,15 @@ def with_class(league: L, gradebook: Path | None) -> L:
     if problems.found:
         raise problems.error()
 
-    reader = Reader(game, league.registry.runtimes().values(), league.for_others, keys.zip_password)
+    runtimes = league.registry.runtimes(game).values()
+    reader = SubmissionReader(game, runtimes, league.for_others, keys.zip_password)
     found = read_class(work, files, reader)
-    notes = (*problems.notes, *found.notes)
     return replace(
         league,
         terms=replace(league.terms, setup=setup),
         class_list=found,
         contestants=(*found.entries, *references),
-        notes=notes,
-        warnings=tuple(note.text for note in notes),
+        notes=(*problems.notes, *found.notes),
     )
 
 

@@ -69,7 +69,8 @@ def test_a_mark_is_rounded_only_as_asked_or_told(tmp_path, cells, keys, expected
 def test_one_members_mark_is_that_members_alone(tmp_path, rows, expected):
     given, marks, _ = marked(tmp_path, f"id,A\n{rows}")
     assert given[:3] == expected
-    assert (given[0] is None) == ("different ones for 2, 3" in (marks[0].flag or ""))
+    undecided = Note.of("team_mates_differ", "", file="m", ids=["2", "3"])
+    assert (given[0] is None) == (marks[0].flag == undecided)
 
 
 @pytest.mark.parametrize(
@@ -85,7 +86,8 @@ def test_comments_stay_as_typed_even_without_a_mark_beside_them(tmp_path, save):
 
 def test_a_mark_that_is_taken_from_a_team_mates_row_is_flagged(tmp_path):
     _, marks, _ = marked(tmp_path, "id,A\n3,2\n4,5\n")
-    assert ["this is 3's" in (each.flag or "") for each in marks] == [True, True, False, False]
+    assert [each.flag and each.flag.facts["id"] for each in marks] == ["3", "3", None, None]
+    assert "has no mark for it or its team; this is 3's" in marks[0].flag.text
 
 
 def test_a_member_with_a_mark_of_their_own_still_gets_the_teams_comment(tmp_path):

@@ -105,22 +105,20 @@ class Manual(RubricTest):
         rows = [given[name] for name in heard if name in given and name in evidence.names]
         comment = "\n".join(dict.fromkeys(text for row in rows for text in row.comments))
         if not source:
-            flag = _why_unmarked(settings, marked).text
+            flag = _why_unmarked(settings, marked)
             return Mark(0, "not yet marked", flag=flag, pending=True, comment=comment)
 
-        own, notes = given[source[0]], []
+        own, doubts = given[source[0]], []
         if lacking := len(settings.columns) - len(own.marks):
-            wording = "{file} lacks {number:count mark}"
-            notes.append(Note.of("marks_lacking", wording, file=file, number=lacking))
+            doubts.append("{file} lacks {lacking:count mark}")
         if differ:
-            wording = "{file} gives this team's members different marks; this is {id}'s"
-            notes.append(Note.of("members_marked_apart", wording, file=file, id=source[0]))
+            doubts.append("{file} gives this team's members different marks; this is {id}'s")
         elif evidence.names.index(source[0]) > _place_of_id(evidence):
-            wording = "{file} has no mark for it or its team; this is {id}'s"
-            notes.append(Note.of("team_mates_mark", wording, file=file, id=source[0]))
+            doubts.append("{file} has no mark for it or its team; this is {id}'s")
+        facts = {"file": file, "lacking": lacking, "differ": differ, "id": source[0]}
+        doubt = Note.of("manual_mark_doubted", "; ".join(doubts), **facts) if doubts else None
         share = _rounded(own.mean, settings) / (settings.points or 1)
-        flag = "; ".join(note.text for note in notes)
-        return Mark(share, "marked by the teaching staff", flag=flag or None, comment=comment)
+        return Mark(share, "marked by the teaching staff", flag=doubt, comment=comment)
 
 
 def _why_unmarked(settings: ManualSheet, marked_mates: list[str]) -> Note:
