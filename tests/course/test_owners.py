@@ -135,6 +135,13 @@ def test_a_player_with_a_students_id_is_not_taken_for_that_students_work(tmp_pat
     assert students.work_of(replace(entry, path=tmp_path / "101.py")).arrival.late is None
 
 
+def test_a_built_in_player_may_play_under_a_students_id_but_is_not_marked(tmp_path):
+    course = Class(tmp_path, ["101.py"], contestants=[{"id": "102", "path": "builtin:basic"}])
+    people = course.people
+    assert list(map(people.entrant_of, people.enrolled)) == ["101", "102", None, None]
+    assert people.entrants == ["101"]
+
+
 def test_a_roster_that_cannot_be_used_stops_the_marks_but_not_the_league(tmp_path):
     files = {"d/101.py": player(), "d/102.py": player(), "r": "id,name\n101,A\n101,B\n"}
     grading = {"criteria": [{"points": 1, "test": "loads"}]}

@@ -89,6 +89,11 @@ class ClassList(Generic[M]):
         work = self._by_entrant.get(entry.id)
         return work if work and work.entry.path == entry.path else Work(entry)
 
+    def entrant_of(self, member: Member) -> str | None:
+        """A built-in player with a student's id plays under their name, though it is not marked."""
+        work = member.work or self._by_entrant.get(member.id)
+        return work.id if work and (member.work or work.entry.builtin) else None
+
     def names_of(self, member: Member) -> tuple[str, ...]:
         """What a sheet may call a student's work, the most particular first.
 

@@ -36,7 +36,9 @@ class ClassFiles:
         return [x for x in (self.roster, self.teams, self.gradebook) if isinstance(x, Path)]
 
 
-def read_class(work: Sequence[Work], files: ClassFiles, reader: SubmissionReader) -> ClassList[Member]:
+def read_class(
+    work: Sequence[Work], files: ClassFiles, reader: SubmissionReader
+) -> ClassList[Member]:
     """`work` has every contestant. `reader` tells whether team-mates handed in the same player."""
     try:
         return _read_class(work, files, reader)
@@ -48,7 +50,9 @@ def read_class(work: Sequence[Work], files: ClassFiles, reader: SubmissionReader
         return ClassList(tuple(work), notes=(note,), problem=error)
 
 
-def _read_class(everything: Sequence[Work], files: ClassFiles, reader: SubmissionReader) -> ClassList[Member]:
+def _read_class(
+    everything: Sequence[Work], files: ClassFiles, reader: SubmissionReader
+) -> ClassList[Member]:
     work = [each for each in everything if not each.entry.builtin]
     roster_file = files.roster or files.gradebook
     roster = _read_roster(roster_file, work) if roster_file else None

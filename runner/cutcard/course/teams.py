@@ -19,7 +19,9 @@ from cutcard.programs.reading import SubmissionReader, content_of
 from .work import Work
 
 
-def one_for_each_team(handed_in: Sequence[Work], reader: SubmissionReader, file: Path | None) -> list[Work]:
+def one_for_each_team(
+    handed_in: Sequence[Work], reader: SubmissionReader, file: Path | None
+) -> list[Work]:
     teams: dict[str, list[Work]] = {}
     for work in handed_in:
         if work.team:
