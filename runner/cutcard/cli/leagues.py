@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import functools
 import json
 from argparse import Namespace
+from collections.abc import Callable
 from pathlib import Path
 
 import cutcard
 from cutcard.core import Round
 from cutcard.core.errors import ConfigError
-from cutcard.core.text import amount, count, duration, suggest
+from cutcard.core.text import amount, suggest
 from cutcard.league.league import League
 from cutcard.league.scoring.season import counted_matches
 from cutcard.match.replay import replay as replay_match
@@ -18,6 +20,7 @@ from cutcard.match.spec import Terms
 from cutcard.plugins import game_of
 from cutcard.publish import standings as tables
 from cutcard.publish.matches import Played, raw_results, result_line
+from cutcard.publish.templating import render
 from cutcard.publish.transcript import Transcript, as_seen
 from cutcard.store.folder import results_at
 from cutcard.store.store import Store
@@ -32,6 +35,7 @@ def run(options: Namespace) -> None:
         return
     out = Path(options.out or league.results_folder)
     with Console() as console:
+        warn = _warning_once(console)
         try:
             result = cutcard.run_league(
                 league,
@@ -40,14 +44,14 @@ def run(options: Namespace) -> None:
                 seed=options.seed,
                 cluster=options.cluster,
                 progress=console.progress,
-                warn=console.warn,
+                warn=warn,
                 again=options.again,
                 new_deals=options.new_deals,
             )
         except cutcard.UnfinishedError as error:
-            _print_standings(error.standings, options.format, console)
+            _print_standings(error.standings, options.format, console, warn)
             raise
-        _print_standings(result, options.format, console)
+        _print_standings(result, options.format, console, warn)
         console.note(f"Results are in {short_path(out)}")
 
 
@@ -67,31 +71,29 @@ def _dry_run(league: League, options: Namespace) -> None:
     seconds = None if each is None else round(each * -(-matches // jobs), 1)
     if options.format == "json":
         print(json.dumps({"matches": matches, "tables": tables, "seconds": seconds}))
-        return
-    print(
-        f"{count(matches, 'match')}: {count(tables, 'table')}, {count(league.deals, 'deal')} "
-        f"each, {count(matches // tables // league.deals, 'rotation')} of each deal."
-    )
-    if league.schedule.caveat:
-        print(league.schedule.caveat)
-    if league.keys.non_starters == "leave_out":
-        print("Each entry also plays a trial match first. Those that cannot start play no more.")
-    if seconds is not None:
-        print(
-            f"About {duration(max(seconds, 1))} with {count(jobs, 'job')}, if the players are as "
-            "quick as the built-in ones. Matches that are already stored will shorten that."
-        )
+    else:
+        figures = {"matches": matches, "tables": tables, "jobs": jobs, "seconds": seconds}
+        print(render("dry_run.txt", league=league, **figures), end="")
 
 
 def standings(options: Namespace) -> None:
     result = cutcard.read_standings(results_at(Path(options.folder)))
-    _print_standings(result, options.format, Console())
+    console = Console()
+    _print_standings(result, options.format, console, _warning_once(console))
 
 
-def _print_standings(result: cutcard.Standings, style: str, console: Console) -> None:
+def _warning_once(console: Console) -> Callable[[str], None]:
+    """The Python API gives sentences, and the standings repeat those that the run gave."""
+    return functools.cache(lambda text: console.note(f"warning: {text}"))
+
+
+def _print_standings(
+    result: cutcard.Standings, style: str, console: Console, warn: Callable[[str], None]
+) -> None:
     console.close()
     print(tables.render(result, style), flush=True)
-    console.warn_all(result.warnings)
+    for warning in result.warnings:
+        warn(warning)
 
 
 def replay(options: Namespace) -> None:

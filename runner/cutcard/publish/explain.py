@@ -24,7 +24,7 @@ from cutcard.match.replay import Enough, replay
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 from cutcard.plugins import game_of
-from cutcard.programs.local_plugins import plugin_file
+from cutcard.programs.importing import plugin_file
 from cutcard.programs.snapshots import read_tree
 from cutcard.store.folder import SNAPSHOTS, file_stems
 from cutcard.store.store import Store

@@ -7,7 +7,6 @@ from statistics import median_low
 from typing import NamedTuple
 
 from cutcard.grading.flags.matches import CommonCause
-from cutcard.grading.mark import Grade
 from cutcard.grading.marksheet import Marksheet
 from cutcard.grading.overview import points_by_criterion
 from cutcard.publish.site.charts import Scale
@@ -29,29 +28,18 @@ def _histogram(points: Sequence[float], out_of: float) -> list[Bar]:
     return [Bar(n * width, (n + 1) * width, places.count(n)) for n in range(_BARS)]
 
 
-def _waiting(sheet: Marksheet) -> list[tuple[Grade, list[str]]]:
-    """Those about whom somebody has yet to decide something, and what."""
-    found, strangers = [], {grade.id for grade in sheet.unmatched}
-    for grade in sheet.everyone:
-        matters = [*grade.urgent, *(f"{name} is not yet marked" for name in grade.unmarked)]
-        if grade.id in strangers:
-            matters.append("it was handed in, but is not on the roster")
-        if matters:
-            found.append((grade, matters))
-    return found
-
-
 def marks_page(sheet: Marksheet, worth: Mapping[str, float], faults: Sequence[CommonCause]) -> str:
     """`worth` has each criterion's points."""
     marked = [grade for grade in sheet.grades if grade.points is not None]
+    strangers = {grade.id for grade in sheet.unmatched}
     bars = _histogram([grade.points or 0 for grade in marked], sheet.out_of)
     return render(
         "marks.html",
         sheet=sheet,
         worth=worth,
         causes=faults,
-        waiting=_waiting(sheet),
-        strangers={grade.id for grade in sheet.unmatched},
+        waiting=[x for x in sheet.everyone if x.urgent or x.unmarked or x.id in strangers],
+        strangers=strangers,
         bars=bars,
         heights=Scale.around([max(4, *(bar.students for bar in bars))]),
         scale=Scale(0, bars[-1].high, ()),
