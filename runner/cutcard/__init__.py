@@ -4,7 +4,7 @@ The names below are the Python API. They are imported on first use, because this
 runs in every player's sandbox, where the rest of the package cannot be read.
 """
 
-__version__ = "1.2.0"
+__version__ = "2.0.0"
 
 _HOMES = {
     "ConfigError": "core.errors",

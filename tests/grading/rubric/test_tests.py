@@ -160,7 +160,7 @@ def test_the_autograder_has_the_hidden_tests(tmp_path):
     zipfile.ZipFile(tmp_path / "autograder.zip").extractall(tmp_path / "box/source")
     write(tmp_path / "box", {"submission/agent.py": agent("return 0", RIGHT), "results/x": ""})
     subprocess.run(
-        [sys.executable, "-m", "cutcard.publish.kit.gradescope", tmp_path / "box"], check=True
+        [sys.executable, "-m", "cutcard.cli.autograder", tmp_path / "box"], check=True
     )
     assert json.loads((tmp_path / "box/results/results.json").read_text())["score"] == 12
 

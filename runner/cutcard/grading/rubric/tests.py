@@ -16,6 +16,7 @@ from cutcard.match.outcomes import Outcome, Verdict
 
 from .criterion import Evidence, Mark, RubricTest
 from .options import Options
+from cutcard.core.notes import Note
 
 _MOST_SHOWN = 10  # failures, in full
 
@@ -55,10 +56,11 @@ class Tests(RubricTest):
             reason += f", worth {won:g} of {worth:g}"
         flag = None
         if stumbles := [each.name for each in failed if each.verdict == Verdict.STUMBLED]:
-            flag = (
-                f"{listing(stumbles, 3)} raised an error on its answer, which counts as a "
-                "failure; `cutcard explain` shows it"
+            wording = (
+                "{tests:3} raised an error on its answer, which counts as a failure; "
+                "`cutcard explain` shows it"
             )
+            flag = Note.of("test_stumbled", wording, tests=stumbles)
         in_full, in_brief = "\n".join(_in_full(failed)), "\n".join(_in_brief(failed))
         if settings.public:
             return Mark(won / worth, reason, flag=flag, comment=in_full)

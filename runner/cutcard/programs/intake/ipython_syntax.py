@@ -8,8 +8,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache
 
-from IPython.core import alias, magics
-from IPython.core.inputtransformer2 import TransformerManager, cell_magic, leading_empty_lines
+from cutcard.core.errors import ConfigError
+
+try:
+    from IPython.core import alias, magics
+    from IPython.core.inputtransformer2 import TransformerManager, cell_magic, leading_empty_lines
+except ModuleNotFoundError:  # a students' kit comes without it
+    raise ConfigError("reading this notebook needs IPython; run: pip install ipython") from None
 
 _KINDS_OF_MAGIC = "Basic Code Config Execution Extension History Namespace OS Packaging Pylab"
 

@@ -31,6 +31,7 @@ from . import wheel
 from .game_files import check_kept_apart, game_for_students
 from .packing import Packer, as_yaml, left_out, problems_of, terms_of
 from .pages import pages, readme
+from cutcard.programs.intake.notebooks import notebooks_in
 
 _DEALS_WITHOUT_A_RUBRIC = 5
 _OURS = ".cutcard"  # a name that is left out of what students hand in
@@ -68,7 +69,7 @@ def make_kit(league: Assignment) -> Kit:
         )
     files |= pages(game, java=JAVA_STARTER in files, protocol=bool(league.for_others.command))
     files["README.md"] = readme(league, files, settings).encode()
-    return Kit(files | {wheel.NAME: wheel.wheel()}, notes)
+    return Kit(files | {wheel.NAME: wheel.wheel(bool(notebooks_in(handout.files)))}, notes)
 
 
 def _what_it_gives_away(league: Assignment, public: _Public) -> Iterator[Note]:

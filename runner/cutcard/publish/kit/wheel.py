@@ -42,7 +42,8 @@ def requirement(game: Game) -> str:
     return f"{NAME}[{game.extra}]" if game.extra else NAME
 
 
-def wheel() -> bytes:
+def wheel(for_notebooks: bool = True) -> bytes:
+    """IPython is a third of what cutcard installs, and only a notebook needs it."""
     package = read_tree(Path(__file__).parents[2])
     files = {f"cutcard/{n}": x for n, x in package.items() if not litter_in(n, {"_samples"})}
     for folder in ("contestants", "configs", "docs"):
@@ -55,6 +56,7 @@ def wheel() -> bytes:
     lines = ["Metadata-Version: 2.4", "Name: cutcard", f"Version: {__version__}"]
     for key in _FACTS:
         lines += [f"{key}: {value}" for value in facts.get_all(key) or ()]
+    lines = [x for x in lines if for_notebooks or not x.startswith("Requires-Dist: ipython")]
     info = f"cutcard-{__version__}.dist-info"
     texts = {
         "METADATA": lines,

@@ -10,6 +10,9 @@ import pytest
 from cutcard.core.seeds import derive
 from cutcard.store.store import Store
 from helpers import ROOT
+import subprocess
+import sys
+from cutcard import CutcardError, read_standings
 
 STORES = sorted((ROOT / "tests/stores").rglob("results.sqlite"))
 
@@ -67,9 +70,8 @@ def test_every_kind_of_note_is_carried_over(tmp_path, earlier):
         assert history.worksheet("def").get() == {"101": 7.5, "102": None}
         assert history.override("zoë", 30.0, "upheld").get() == "d2"
         assert history.marking("Style.csv").get() == "d3"
-        assert history.fingerprint("v", "blackjack", "d4").get() is None
         assert store.stages_may_follow()
-    assert "notes" not in tables(tmp_path)
+    assert not {"notes", "prints"} & tables(tmp_path).keys()
 
 
 @pytest.mark.parametrize(("note", "held"), [("", {"101": 1}), ("null", None)])
@@ -94,3 +96,60 @@ def test_the_history_in_a_pinned_store_is_found_under_its_keys():
         assert history.override("crash", 3.0, "appeal upheld").get() == crash.content
         fed_back = history.first_feedback(derive(store.league().seed, "feedback")).get()
         assert fed_back["crash"] == crash.content and history.marking("crash").get()
+
+
+def copy_of(store, folder):
+    shutil.copy(ROOT / "tests/stores" / store / "results.sqlite", folder)
+    return folder / "results.sqlite"
+
+
+def contents(folder):
+    with connect(folder) as db:
+        return list(db.iterdump()), db.execute("PRAGMA user_version").fetchone()
+
+
+KILLED = """
+import os, signal, sys
+from pathlib import Path
+from cutcard.store.migrations import format3
+from cutcard.store.store import Store
+rewrite = format3._rewrite
+def dying(db, table, *rest):
+    rewrite(db, table, *rest)
+    if table == "entrants":
+        db.execute("PRAGMA cache_size = 1")  # so that the changes reach the file itself
+        db.execute("UPDATE matches SET moves = zeroblob(100000)")
+        os.kill(os.getpid(), signal.SIGKILL)
+format3._rewrite = dying
+Store(Path(sys.argv[1]), create=True)
+"""
+
+
+@pytest.mark.parametrize("store", ["1-blackjack", "3-graded"])
+def test_a_migration_that_is_killed_half_way_leaves_the_old_store_whole(tmp_path, store):
+    path = copy_of(store, tmp_path)
+    before, data = contents(tmp_path), path.read_bytes()
+    assert subprocess.run([sys.executable, "-c", KILLED, tmp_path]).returncode == -9
+    assert path.read_bytes() != data and read_standings(tmp_path).complete
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ("UPDATE entrants SET record = '{' WHERE position = 2", "is damaged"),
+        ("UPDATE entrants SET record = json_remove(record, '$.ranked')", "is damaged"),
+        ("UPDATE terms SET record = json_set(record, '$.setup', 5)", "is damaged"),
+        ("UPDATE league SET record = json_set(record, '$.weather', 1)", "newer cutcard"),
+        ("PRAGMA user_version = 5", "newer cutcard"),
+    ],
+)
+@pytest.mark.parametrize("writing", [False, True])
+def test_a_damaged_or_newer_store_is_refused_and_left_as_it_is(tmp_path, change, words, writing):
+    path = copy_of("3-graded", tmp_path)
+    with connect(tmp_path) as db:
+        db.execute(change)
+    before = path.read_bytes()
+    with pytest.raises(CutcardError, match=words):
+        Store(tmp_path, create=writing)
+    assert path.read_bytes() == before
