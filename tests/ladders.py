@@ -49,7 +49,7 @@ class Ladder:
                 seating = (*table[turn:], *table[:turn])
                 plan.append(Fixture(f"{deal}-{turn}", number, 0, number, deal, seating))
                 results.append(MatchResult(plan[-1].match, deal, self._play(seating), b"", ()))
-        entrants = [EntrantRecord(x, True, Program(self.versions.get(x, ""))) for x in ids]
+        entrants = [EntrantRecord(x, True, Program(), source=self.versions.get(x, "")) for x in ids]
         with Store(self.folder, create=True) as store:
             store.begin_league(self.league, entrants, plan)
             store.add(self.league.terms, results)

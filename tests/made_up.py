@@ -61,7 +61,7 @@ def summary_of(league, results):
             for ledger in ledgers.values():
                 ledger.add(match)
     record = SimpleNamespace(
-        name="", unit="points", deals=league.deals, terms=league.terms, scoring="", warnings=()
+        name="", unit="points", deals=league.deals, terms=league.terms, scoring="", notes=()
     )
     record.is_cumulative = False
     estimates = {each: ledger.estimates(tallies) for each, ledger in ledgers.items()}

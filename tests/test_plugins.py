@@ -269,7 +269,8 @@ def cutcard_schedules(): return [Ladder()]
         "b": 5,
     }
     file = tiny_league(tmp_path, HOME_SCORES, players, **settings)
-    assert load_league(file).warnings == ("`steps` has no effect without `schedule: ladder`",)
+    [note] = load_league(file).notes
+    assert (note.code, note.facts) == ("idle_key", {"key": "steps", "choices": "`schedule: ladder`"})
 
 
 def test_a_plugins_scoring_has_keys_and_a_unit_everywhere(tmp_path):

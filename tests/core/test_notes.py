@@ -20,7 +20,9 @@ def test_lists_counts_and_units():
 def test_a_note_is_the_same_in_other_words_and_after_being_stored():
     note, heard = Note.of("late", "{ids} came late", ids=("a", "b")), []
     notes = Notes(heard.append)
-    notes.add(note, records.load(Note, records.dump(note)), Note.of("late", "late: {ids}", ids=["a", "b"]))
+    notes.add(
+        note, records.load(Note, records.dump(note)), Note.of("late", "late: {ids}", ids=["a", "b"])
+    )
     notes.add(other := Note.of("late", "{ids} came late", ids=["a"]))
     assert heard == list(notes) == [note, other]
 

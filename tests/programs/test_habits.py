@@ -66,7 +66,7 @@ def test_a_class_with_a_stray_project_folder_is_still_a_class(tmp_path):
     )
     assert (
         len(league.contestants) == 2
-        and "looks like part of one student's project" in league.warnings[0]
+        and league.notes[0].code == "project_folders"
     )
 
 

@@ -4,15 +4,15 @@ import contextlib
 import json
 import shutil
 import sqlite3
+import subprocess
+import sys
 
 import pytest
 
+from cutcard import CutcardError, read_standings
 from cutcard.core.seeds import derive
 from cutcard.store.store import Store
 from helpers import ROOT
-import subprocess
-import sys
-from cutcard import CutcardError, read_standings
 
 STORES = sorted((ROOT / "tests/stores").rglob("results.sqlite"))
 

@@ -13,7 +13,11 @@ TWO = player() + "class Other(BlackjackPlayer): pass"
 
 
 def league(folder, files=None, **settings):
-    settings = {"contestants": ["a", "builtin:basic"], "schedule": "gauntlet", "deals": 2} | settings
+    settings = {
+        "contestants": ["a", "builtin:basic"],
+        "schedule": "gauntlet",
+        "deals": 2,
+    } | settings
     return league_file(folder, files, **settings)
 
 
@@ -28,7 +32,9 @@ def test_a_version_with_other_hashes_and_other_programs_plays_nothing(tmp_path, 
     before, _ = run(file, new_deals=True)
     for module in ("match.spec", "store.names"):
         monkeypatch.setattr(f"cutcard.{module}.digest", lambda *parts: f"{hash(repr(parts)):x}")
-    monkeypatch.setattr("cutcard.programs.python.with_handout", lambda files, _: files | {"new": b""})
+    monkeypatch.setattr(
+        "cutcard.programs.python.with_handout", lambda files, _: files | {"new": b""}
+    )
     assert read_standings(tmp_path / "results/league") == before and before.matches == 8
     assert run(file) == (before, 0)
 
@@ -49,7 +55,9 @@ def test_an_option_that_a_game_has_gained_was_at_its_default(tmp_path):
     ],
     ids=["a file", "the class", "the rules on imports"],
 )
-def test_only_the_changed_player_plays_again_and_going_back_plays_nothing(tmp_path, files, settings):
+def test_only_the_changed_player_plays_again_and_going_back_plays_nothing(
+    tmp_path, files, settings
+):
     mine = {"contestants": [{"path": "a", "player": "Mine"}, "builtin:basic"]}
     run(league(tmp_path, {"a/mine.py": TWO, "a/data.txt": "old"}, **mine))
     assert run(league(tmp_path, files, **mine | settings))[1] == 2

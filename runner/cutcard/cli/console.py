@@ -35,13 +35,6 @@ class Console:
             self._bar = tqdm(desc=doing, total=total, initial=done, unit="", leave=False)
         self._bar.update(done - self._bar.n)
 
-    def warn(self, warning: str) -> None:
-        self.context().warn(warning)
-
-    def warn_all(self, warnings: Iterable[str | None]) -> None:
-        for warning in filter(None, warnings):
-            self.warn(warning)
-
     def note(self, text: str) -> None:
         if self._bar is not None:
             self._bar.clear()

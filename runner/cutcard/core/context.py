@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from .errors import ConfigError
-from .notes import Note, Notes
+from .notes import Notes
 
 Progress = Callable[[str, int, int], None]  # what is being done, how many are done, out of how many
 
@@ -21,6 +21,3 @@ class Context:
     def __post_init__(self) -> None:
         if self.jobs < 1:
             raise ConfigError(f"jobs must be at least 1, not {self.jobs}")
-
-    def warn(self, text: str) -> None:
-        self.notes.add(Note.of("warning", "{text}", text=text))

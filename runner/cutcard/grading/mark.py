@@ -246,9 +246,7 @@ def _mark(criterion: Criterion, evidence: Evidence, flags: list[Note], is_set: b
         raise ConfigError(
             f"the test {criterion.test.name} gave a share of {mark.share}, not 0 to 1"
         )
-    if isinstance(mark.flag, str):
-        mark = replace(mark, flag=Note.of("flag", "{text}", text=mark.flag))
-    if isinstance(mark.flag, Note):
+    if mark.flag:
         wording, facts = "{criterion}: " + mark.flag.wording, {"criterion": criterion.name}
         flag = Note.of(mark.flag.code, wording, **facts, **mark.flag.facts)
         flags.append(replace(flag, urgent=mark.pending and not is_set))

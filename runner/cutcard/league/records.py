@@ -34,7 +34,7 @@ def league_record(league: League, seed: str) -> LeagueRecord:
         unit=league.game.unit,
         cost_unit=league.game.cost_unit or league.game.unit,
         coaching=league.coaching,
-        roster=tuple(Enrolled(x.id, x.name, x.work.id if x.work else None) for x in students),
+        roster=tuple(Enrolled(x.id, x.name, league.class_list.entrant_of(x)) for x in students),
         is_cumulative=league.keys.season == "cumulative",
         opponents=tuple(each.id for each in league.others),
         untried=tuple(league.practice.untried) if league.practice else None,

@@ -12,7 +12,6 @@ from pathlib import Path
 from cutcard.match.spec import PluginFile
 
 from .importing import hide_handout
-from .importing import plugin_file as plugin_file
 from .intake.text import decode
 
 

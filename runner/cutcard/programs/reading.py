@@ -178,6 +178,3 @@ def too_large(files: Files) -> Unreadable | None:
             limit = size(MOST_SOURCE_BYTES)
             return Unreadable(f"{one_line(name)} is past the limit of {limit} for a source file")
     return None
-
-
-Reader = SubmissionReader

@@ -159,9 +159,7 @@ def test_the_autograder_has_the_hidden_tests(tmp_path):
     cutcard("kit", league(tmp_path, {"a": ""}), tmp_path, "--gradescope")
     zipfile.ZipFile(tmp_path / "autograder.zip").extractall(tmp_path / "box/source")
     write(tmp_path / "box", {"submission/agent.py": agent("return 0", RIGHT), "results/x": ""})
-    subprocess.run(
-        [sys.executable, "-m", "cutcard.cli.autograder", tmp_path / "box"], check=True
-    )
+    subprocess.run([sys.executable, "-m", "cutcard.cli.autograder", tmp_path / "box"], check=True)
     assert json.loads((tmp_path / "box/results/results.json").read_text())["score"] == 12
 
 

@@ -131,9 +131,7 @@ def test_the_kit_and_the_autograder(tmp_path):
     cutcard("kit", file, tmp_path, "--gradescope")
     zipfile.ZipFile(tmp_path / "autograder.zip").extractall(tmp_path / "box/source")
     write(tmp_path / "box", {"submission/agent.py": agent("return 8"), "results/x": ""})
-    subprocess.run(
-        [sys.executable, "-m", "cutcard.cli.autograder", tmp_path / "box"], check=True
-    )
+    subprocess.run([sys.executable, "-m", "cutcard.cli.autograder", tmp_path / "box"], check=True)
     assert json.loads((tmp_path / "box/results/results.json").read_text())["score"] == 10
 
 

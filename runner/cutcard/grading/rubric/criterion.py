@@ -25,7 +25,7 @@ from .readings import Reading
 class Mark:
     share: float  # of the criterion's points, from 0 to 1
     reason: str  # for the student
-    flag: Note | str | None = None  # for the teacher
+    flag: Note | None = None  # for the teacher
     more_deals: int | None = None  # to settle a close call, for a test that has no `interval`
     pending: bool = False  # somebody has yet to give it
     comment: str = ""  # that a person wrote for the student

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from textwrap import indent
 
+from cutcard.core.notes import Note
 from cutcard.core.text import count, listing
 from cutcard.league.settings.keys import key
 from cutcard.league.settings.league_file import CriterionKeys
@@ -16,7 +17,6 @@ from cutcard.match.outcomes import Outcome, Verdict
 
 from .criterion import Evidence, Mark, RubricTest
 from .options import Options
-from cutcard.core.notes import Note
 
 _MOST_SHOWN = 10  # failures, in full
 

@@ -23,6 +23,7 @@ from cutcard.programs.game_files import handout_of, has_local_handout, is_ours, 
 from cutcard.programs.handout import JAVA_STARTER
 from cutcard.programs.importing import plugin_file
 from cutcard.programs.intake.files import Files, items_of
+from cutcard.programs.intake.notebooks import notebooks_in
 from cutcard.programs.java.host import library_jar
 from cutcard.programs.snapshots import Snapshots
 from cutcard.programs.starters import starters
@@ -31,7 +32,6 @@ from . import wheel
 from .game_files import check_kept_apart, game_for_students
 from .packing import Packer, as_yaml, left_out, problems_of, terms_of
 from .pages import pages, readme
-from cutcard.programs.intake.notebooks import notebooks_in
 
 _DEALS_WITHOUT_A_RUBRIC = 5
 _OURS = ".cutcard"  # a name that is left out of what students hand in
