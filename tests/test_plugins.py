@@ -270,7 +270,10 @@ def cutcard_schedules(): return [Ladder()]
     }
     file = tiny_league(tmp_path, HOME_SCORES, players, **settings)
     [note] = load_league(file).notes
-    assert (note.code, note.facts) == ("idle_key", {"key": "steps", "choices": "`schedule: ladder`"})
+    assert (note.code, note.facts) == (
+        "idle_key",
+        {"key": "steps", "choices": "`schedule: ladder`"},
+    )
 
 
 def test_a_plugins_scoring_has_keys_and_a_unit_everywhere(tmp_path):

@@ -64,10 +64,7 @@ def test_a_class_with_a_stray_project_folder_is_still_a_class(tmp_path):
     league = load_league(
         league_file(tmp_path, {"all/src/p.py": "", "all/s1/p.py": ""}, submissions="all")
     )
-    assert (
-        len(league.contestants) == 2
-        and league.notes[0].code == "project_folders"
-    )
+    assert len(league.contestants) == 2 and league.notes[0].code == "project_folders"
 
 
 @pytest.mark.parametrize("stale", [False, True])
