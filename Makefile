@@ -12,8 +12,8 @@ run: .venv/has-run
 test: .venv/has-test
 	$(BIN)/pytest -n 3 -m "not slow"
 
-test-all: test
-	$(BIN)/pytest -n 3 -m slow
+test-all: .venv/has-test
+	$(BIN)/pytest -n 3 --durations=20
 
 test-wine: .venv/has-test
 	$(BIN)/python tests/wine.py
