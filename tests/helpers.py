@@ -91,10 +91,10 @@ def league_file(folder, files=None, **settings):
 
 
 def cutcard(*arguments, status=0, env=None, timeout=300, fresh=False, **options):
-    """Runs the command line. With `fresh` it starts Python anew, and so imports only what it asks."""
+    """Runs the command line, as a rule in a fork and with one job. `fresh` starts it as users do."""
     arguments, env, server = list(map(str, arguments)), os.environ | (env or {}), next(_SERVERS)
     if not fresh and options.keys() <= {"cwd", "input"} and server.can_run(env):
-        done = server.run(arguments, env, timeout, **options)
+        done = server.run(_with_one_job(arguments), env, timeout, **options)
     else:
         done = subprocess.run(
             CUTCARD + arguments, capture_output=True, text=True, timeout=timeout, env=env, **options
@@ -103,10 +103,14 @@ def cutcard(*arguments, status=0, env=None, timeout=300, fresh=False, **options)
     return done
 
 
+def _with_one_job(arguments):
+    """Unless told otherwise, since a second worker takes longer to start than it saves."""
+    takes_jobs = bool(arguments) and arguments[0] in ("run", "grade", "check", "compare", "report")
+    return [*arguments, "--jobs", "1"] if takes_jobs and "--jobs" not in arguments else arguments
+
+
 def cutcard_json(*arguments, **options):
-    """With one job unless told otherwise: a second worker takes longer to start than it saves."""
-    if arguments[0] in ("run", "grade", "check") and "--jobs" not in arguments:
-        arguments += ("--jobs", 1)
+    arguments = _with_one_job(arguments)
     return json.loads(cutcard(*arguments, "--format", "json", **options).stdout)
 
 

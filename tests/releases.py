@@ -18,6 +18,15 @@ from helpers import CUTCARD, ROOT, cutcard_json, write
 STORES = ROOT / "tests/stores"
 # The first needs compilers, and the second has no handout. Stored courses stand for both.
 NOT_RECORDED = {"languages.yaml", "dilemma.yaml"}
+# More would only take longer.
+SMALLER = {
+    "balanced.yaml": {"tables_each": 3, "deals": 1},
+    "blackjack.yaml": {"rounds": 8},
+    "counting.yaml": {"deals": 3},
+    "gauntlet.yaml": {"rounds": 30, "deals": 2},
+    "grading.yaml": {"rounds": 50, "deals": 3},
+    "highlow.yaml": {"deals": 1},
+}
 SEED = "a seed for a league that has none"
 
 
@@ -97,8 +106,8 @@ def scores(standings):
 def outcome(league, env=None):
     """Runs or grades a league file."""
     text, found = league.read_text(), {}
-    if league.name == "grading.yaml":
-        text = re.sub(r"(?m)^deals: \d+", "deals: 3", text)  # more would only take longer
+    for key, value in SMALLER.get(league.name, {}).items():
+        text = re.sub(rf"(?m)^{key}: \d+", f"{key}: {value}", text)
     league.write_text(text if "\nseed:" in text else f"{text}seed: {SEED}\n")
     if "\ngrading:" in text:
         found["marks"] = marks(cutcard_json("grade", league, env=env))

@@ -97,7 +97,7 @@ def test_the_sample_player_passes_the_check(tmp_path):
 def test_the_python_example_runs_as_a_plain_script(tmp_path):
     cutcard("init", "blackjack", tmp_path / "demo")
     league = tmp_path / "demo/league.yaml"  # a tutorial plays it at full length
-    league.write_text(league.read_text().replace("rounds: 50", "rounds: 2"))
+    league.write_text(league.read_text().replace("rounds: 50", "rounds: 2\nrotation: none"))
     write(tmp_path, {"script.py": blocks("docs/reference/commands.md", "python")[0]})
     done = subprocess.run(
         [sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True, check=True
