@@ -22,7 +22,7 @@ NOT_RECORDED = {"languages.yaml", "dilemma.yaml"}
 SMALLER = {
     "balanced.yaml": {"tables_each": 3, "deals": 1},
     "blackjack.yaml": {"rounds": 8},
-    "counting.yaml": {"deals": 3},
+    "counting.yaml": {"deals": 15},
     "gauntlet.yaml": {"rounds": 30, "deals": 2},
     "grading.yaml": {"rounds": 50, "deals": 3},
     "highlow.yaml": {"deals": 1},
