@@ -34,7 +34,7 @@ def cpu_seconds(students):
             began = time.process_time()
             flags = copies(entrants, Blackjack(), store)
             times.append(time.process_time() - began)
-            assert flags.keys() == {id_ for id_ in entrants if id_.startswith("copy")}
+            assert {each.subject for each in flags} == {x for x in entrants if x.startswith("copy")}
         return times
 
 
@@ -47,7 +47,7 @@ def edits_found(students=300):
         work[f"copy{n}"] = "\n".join([*lines[:at], *other[at : at + 2], *lines[at + 2 :]])
     with scratch() as folder, Store(folder, create=True) as store:
         flags = copies(records(store, work), Blackjack(), store)
-    found = sum(id_.startswith("copy") for id_ in flags)
+    found = sum(each.subject.startswith("copy") for each in flags)
     show("Copies with one rule replaced that are found", f"{found} of {students // 10}")
     show("Honest students who are flagged", len(flags) - 2 * found)
 
