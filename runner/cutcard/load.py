@@ -17,15 +17,20 @@ from cutcard.league.schedules.built_in import schedules_in
 from cutcard.league.schedules.schedule import Schedule
 from cutcard.league.scoring.built_in import scorings_in
 from cutcard.league.scoring.scoring import Scoring
-from cutcard.league.settings.course_rules import check_course_rules, doubtful_rules
 from cutcard.league.settings.document import read_file
-from cutcard.league.settings.entries import PlayerFinder
+from cutcard.league.settings.entries import PlayerFinder, read_contestants, read_others, read_seats
 from cutcard.league.settings.keys import refuse_unknown
 from cutcard.league.settings.league_file import LeagueKeys, LimitKeys
 from cutcard.league.settings.nodes import Node, Problems
 from cutcard.league.settings.parts import choose_part, owners_of_keys
-from cutcard.league.settings.players import read_contestants, read_others, read_seats
-from cutcard.league.settings.terms import check_preload, read_game, read_plugins, read_terms
+from cutcard.league.settings.terms import (
+    check_course_rules,
+    check_preload,
+    doubtful_rules,
+    read_game,
+    read_plugins,
+    read_terms,
+)
 from cutcard.league.settings.values import path_from
 from cutcard.league.submissions import with_class
 from cutcard.plugins import Registry

@@ -15,7 +15,7 @@ from cutcard.grading.fitness import check_fit_for_marks, doubts_on_fairness
 from cutcard.grading.flags import second_opinion
 from cutcard.grading.marker import Marker
 from cutcard.grading.marksheet import Marksheet
-from cutcard.grading.pace import Pace
+from cutcard.grading.overview import Pace
 from cutcard.grading.people import find_people
 from cutcard.grading.results import play_for_marks
 from cutcard.grading.teachers_tests import TeachersTests

@@ -6,7 +6,7 @@ from classes import records, strategy
 from cutcard.games.blackjack import Blackjack
 from cutcard.grading.flags.copies import copies
 from cutcard.grading.flags.fingerprints import Given
-from cutcard.programs.starters import starters
+from cutcard.programs.game_files import starters
 from cutcard.store.store import Store
 from helpers import ROOT, player
 

@@ -6,7 +6,7 @@ from classes import strategy
 from courses import WEAK, course, grade
 from cutcard import ConfigError
 from cutcard.games.blackjack import Blackjack
-from cutcard.programs.starters import starters
+from cutcard.programs.game_files import starters
 from helpers import notebook, player
 
 pytestmark = pytest.mark.slow

@@ -12,7 +12,7 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.text import amount, count
 from cutcard.league import compare as comparing
 from cutcard.league.league import League
-from cutcard.league.scoring.meetings import Record
+from cutcard.league.scoring.wins import Record
 from cutcard.load import league_of, load_terms
 from cutcard.programs.entry import Entry
 from cutcard.publish.site.own_page import check_page, write_replays

@@ -13,7 +13,7 @@ from cutcard.core.text import suggest
 from .names import index_of_teams, is_same_person, words_of
 from .platforms import brightspace
 from .platforms.moodle import Moodle
-from .platforms.uploads import GROUP
+from .platforms.platform import GROUP
 from .roster import Roster, Student
 from .work import Work
 

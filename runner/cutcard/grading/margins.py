@@ -10,8 +10,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from .rubric.criterion import Criterion, Evidence
-from .rubric.interval import Interval
+from .rubric.criterion import Criterion, Evidence, Interval
 from .rubric.readings import Range, Reading, unseen_share
 from .rubric.requires import counting
 

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import statistics
+import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from cutcard.core.context import Progress
 from cutcard.core.text import count, duration
+from cutcard.store.store import Store
 
 from .margins import FEWEST_DEALS, NARROW
 from .mark import Grade
 
 _MOST = 0.9  # the share of wide margins to aim for; the last few would need far more deals
+_MOST_SEATS_READ = 2000
 
 
 @dataclass(frozen=True)
@@ -97,3 +102,32 @@ def advice_on_deals(grades: Sequence[Grade], out_of: float) -> DealsAdvice | Non
     deals = needed[math.ceil(_MOST * len(needed)) - 1] if needed and not too_few else None
     narrowed = sum(each <= (deals or 0) for each in needed)
     return DealsAdvice(round(narrow, 2), len(wide), too_few, deals, narrowed)
+
+
+class Pace:
+    """Times a run's matches, by standing in for its `progress`."""
+
+    def __init__(self, progress: Progress, jobs: int) -> None:
+        self._progress, self._jobs = progress, jobs
+        self._seen: dict[int, float] = {}  # when so many matches were first done
+
+    def __call__(self, doing: str, done: int, total: int) -> None:
+        if doing == "matches":
+            self._seen.setdefault(done, time.monotonic())
+        self._progress(doing, done, total)
+
+    def with_time(self, advice: DealsAdvice | None, deals: int, store: Store) -> DealsAdvice | None:
+        if advice is None or advice.deals is None:
+            return advice
+        planned = store.planned()
+        further = planned * (advice.deals / deals - 1)
+        # Up to the first match, the time goes on starting workers.
+        done = sorted(self._seen)[1:]
+        if done and done[-1] - done[0] >= planned / 4:
+            each = (self._seen[done[-1]] - self._seen[done[0]]) / (done[-1] - done[0])
+            return replace(advice, seconds=round(further * each, 1), timed=True)
+        # A regrade plays too few to go by, but the store has what the players took.
+        seats = list(itertools.islice(store.seats(), _MOST_SEATS_READ))
+        used = sum(usage.start + usage.total for usage in (seat.usage for seat in seats))
+        each = used / len({seat.match for seat in seats}) / self._jobs
+        return replace(advice, seconds=round(further * each, 1))

@@ -25,10 +25,9 @@ from .plan import Plan
 from .runner import Runner, open_runner, scored
 from .schedules.fixed import Gauntlet, RoundRobin
 from .scoring.means import LuckAdjusted
-from .scoring.meetings import Meetings, Record
 from .scoring.scoring import Ledger, Scoring
-from .scoring.sequence import Difference, Verdict
-from .scoring.wins import Wins
+from .scoring.statistics import Difference, Verdict
+from .scoring.wins import Meetings, Record, Wins
 
 _MOST_KEPT, _MOST_SEAT_ROUNDS_KEPT = 40, 20_000  # matches; about 12 MB of Blackjack's replays
 

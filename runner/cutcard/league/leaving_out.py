@@ -24,8 +24,7 @@ from cutcard.sandbox import guards
 
 from .league import League
 from .plan import check_size, seeded
-from .records import entrant_record
-from .results_folder import ResultsFolder
+from .results_folder import ResultsFolder, entrant_record
 from .runner import scored
 from .scoring.summary import fault_at_start
 from .workers.worker import Failure

@@ -12,9 +12,9 @@ from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.seeds import derive, shuffled
 from cutcard.match.spec import Entrant, MatchSpec
 from cutcard.programs.entry import Entry
-from cutcard.store.contest import Contest
 from cutcard.store.folder import results_at
 from cutcard.store.names import Names
+from cutcard.store.records import Contest
 from cutcard.store.store import Fixture
 
 from .league import League, Rotation

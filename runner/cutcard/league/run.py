@@ -18,8 +18,8 @@ from cutcard.match.result import MatchResult
 from cutcard.match.spec import MatchSpec
 from cutcard.programs.prepare import Prepared
 from cutcard.sandbox import guards
-from cutcard.store.changes import changes
 from cutcard.store.folder import MARKS
+from cutcard.store.names import changes
 from cutcard.store.records import EntrantRecord, LeagueRecord
 from cutcard.store.store import Fixture, Store
 
@@ -27,8 +27,13 @@ from .league import League
 from .leaving_out import LeftOut, leave_out
 from .non_starters import FirstMatches, non_starters, with_known_faults
 from .plan import Plan, count_matches
-from .records import entrant_record, keep_standings, league_record
-from .results_folder import ResultsFolder, results_folder
+from .results_folder import (
+    ResultsFolder,
+    entrant_record,
+    keep_standings,
+    league_record,
+    results_folder,
+)
 from .scoring.scoring import Ledger, Scoring
 from .scoring.season import EarlierRuns
 from .scoring.standings import Standings, rank

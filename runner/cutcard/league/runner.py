@@ -19,8 +19,7 @@ from cutcard.programs.entry import Entry
 from cutcard.programs.prepare import Prepared
 from cutcard.sandbox import guards
 from cutcard.sandbox.sandbox import Sandbox
-from cutcard.store.folder import SNAPSHOTS
-from cutcard.store.lock import claim
+from cutcard.store.folder import SNAPSHOTS, claim
 
 from . import admission
 from .league import League

@@ -10,15 +10,21 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.text import listing
 from cutcard.course.enrolment import FROM_ROSTER, ClassFiles, read_class
 from cutcard.course.platforms.downloads import split_download
-from cutcard.course.platforms.uploads import GROUP
+from cutcard.course.platforms.platform import GROUP
 from cutcard.course.work import Work
 from cutcard.programs.intake.files import Unreadable
 from cutcard.programs.reading import SubmissionReader
 
 from .league import League
-from .settings.entries import NO_PATH, PlayerFinder, as_listed
+from .settings.entries import (
+    NEEDS_SUBMISSION,
+    NO_PATH,
+    PlayerFinder,
+    adds_to_download,
+    as_listed,
+    read_seats,
+)
 from .settings.league_file import LeagueKeys, PlayerKeys
-from .settings.players import NEEDS_SUBMISSION, adds_to_download, read_seats
 from .settings.terms import check_setup
 from .settings.values import path_from
 

@@ -1,4 +1,4 @@
-"""The files that belong to a game: its handout, which is public, and its staff's players."""
+"""The files that belong to a game: its handout and starters, and its staff's players."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from cutcard.match.spec import PluginFile
 from cutcard.sandbox.imports import imported_by
 from cutcard.sdk._host import HANDOUT_MODULES
 
-from .handout import Handout, read_handout
+from .handout import JAVA_STARTER, PYTHON_STARTER, Handout, read_handout
 from .importing import USUAL_HANDOUT, module_name, plugin_file
 from .intake.files import Files
 from .snapshots import digest_of
@@ -29,6 +29,7 @@ and any that are in `shared_modules`. In the plugin, add `from {module} import {
   3. Move each built-in player into a file of its own outside the handout, and give its path, as \
 in `builtins = {{"easy": "staff/easy.py"}}`.
 Students' files need no change, and results that are stored already still open"""
+_FOR_ANY_GAME = (Path(__file__).with_name("java") / JAVA_STARTER).read_bytes()
 
 
 def handout_of(game: Game) -> Handout:
@@ -159,3 +160,28 @@ def with_handout(files: Files, game: Game) -> Files:
     handout = handout_of(game)
     modules = " ".join(sorted(module_names(handout.files if handout.entries else handout.given)))
     return handout.given | files | ({HANDOUT_MODULES: modules.encode()} if modules else {})
+
+
+def starters(game: Game) -> Files:
+    """Those that lie at the top of a kit. An `entry` stands for its language, in the handout."""
+    if not kind_of(game).has_base_class:
+        return {}
+    handout = handout_of(game)
+    plain = {PYTHON_STARTER: plain_player(game).encode(), JAVA_STARTER: _FOR_ANY_GAME}
+    if not handout.entries:
+        return plain | handout.starter
+    given = {Path(name).suffix for name in handout.starter}
+    return {name: data for name, data in plain.items() if Path(name).suffix not in given}
+
+
+def plain_player(game: Game) -> str:
+    """The source of a player that does just what the game's base classes do."""
+    bases, imports, classes = base_classes(game), "", ""
+    for base in bases:
+        parent = base.__name__
+        name = f"My{parent}" if len(bases) > 1 else "MyPlayer"
+        imports += f"from {module_name(base)} import {parent}\n"
+        classes += (
+            f'\n\nclass {name}({parent}):\n    """Override the methods of {parent} here."""\n'
+        )
+    return imports + classes

@@ -15,13 +15,12 @@ from cutcard.sandbox.imports import imported_by
 from . import overlay
 from .choice import ByClass, ByName, Why, choose_file, is_source
 from .entry import Entry, Recipe
-from .game_files import handout_of
+from .game_files import handout_of, starters
 from .intake import archives, notebooks, tidy
 from .intake.files import MOST_SOURCE_BYTES, Files, Guess, Submission, Unreadable
 from .intake.unpack import unpack
 from .runtime import Runtime
 from .snapshots import digest_of
-from .starters import starters
 
 _OTHER_SOURCE = re.compile(r"\.(c|cc|cpp|js|mjs|rs|go|sh|hs|ml|rb|pl|cs|kt|scala|rkt|lisp|jl)$")
 

@@ -9,9 +9,9 @@ from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.files import write_all
 from cutcard.league.league import SAMPLE_SEED
+from cutcard.programs.game_files import plain_player
 from cutcard.programs.intake.files import Files, litter_in
 from cutcard.programs.snapshots import read_tree
-from cutcard.programs.starters import plain_player
 
 from .schema import league_schema
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
 
-from cutcard.grading.rubric.built_in import cutcard_rubric_tests
+from cutcard.grading.rubric.rubric import cutcard_rubric_tests
 from cutcard.league.schedules.built_in import schedules_in
 from cutcard.league.scoring.built_in import scorings_in
 from cutcard.league.settings.keys import adapter

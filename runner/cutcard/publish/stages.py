@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cutcard.store.contest import Contest, Meeting
+from cutcard.store.records import Contest, Meeting
 
 _LAST_STAGES = ("Final", "Semi-finals", "Quarter-finals")
 

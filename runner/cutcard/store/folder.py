@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import os
 import re
-from collections.abc import Collection
+import sqlite3
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from cutcard.core.errors import RunnerError
+from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.files import write_whole
 
 from .database import FILE_NAME
@@ -62,3 +64,25 @@ def file_stems(ids: Collection[str]) -> dict[str, str]:
             safe += "-" + hashlib.sha256(id_.encode()).hexdigest()[:8]
         stems[id_] = safe
     return stems
+
+
+@contextlib.contextmanager
+def claim(folder: Path) -> Iterator[None]:
+    """Be the only run in `folder`. SQLite's lock works on every system, and dies with us."""
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        lock = sqlite3.connect(folder / "lock", timeout=0, isolation_level=None)
+    except (OSError, sqlite3.Error) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise ConfigError(f"cannot keep results in {folder}: {reason}; give --out") from None
+    with contextlib.closing(lock):
+        try:
+            lock.execute("PRAGMA journal_mode = OFF")
+            lock.execute("BEGIN EXCLUSIVE")
+        except sqlite3.Error as error:
+            if error.sqlite_errorname != "SQLITE_BUSY":
+                raise RunnerError(f"cannot lock {folder / 'lock'}: {error}") from None
+            raise ConfigError(
+                f"another cutcard is running in {folder}; wait for it, or give another --out"
+            ) from None
+        yield

@@ -31,11 +31,10 @@ from cutcard.match.result import MatchResult, SeatResult, Usage
 from cutcard.match.spec import Terms
 
 from . import database, records
-from .contest import Contest, Night
 from .folder import SNAPSHOTS
 from .history import History
 from .names import Names
-from .records import EntrantRecord, LeagueRecord
+from .records import Contest, EntrantRecord, LeagueRecord, Night
 
 _FIXTURES_AT_ONCE = 1000
 _OUTCOME = "player, name, score, luck, fault, substitutions, per_bet, mean_bet, usage"

@@ -25,12 +25,11 @@ from cutcard.match.spec import MatchSpec, Terms
 from cutcard.plugins import Registry, flaw_in
 from cutcard.programs.builder import Builder
 from cutcard.programs.entry import Entry
-from cutcard.programs.game_files import handout_of
+from cutcard.programs.game_files import handout_of, starters
 from cutcard.programs.handout import PYTHON_STARTER
 from cutcard.programs.intake.files import items_of
 from cutcard.programs.prepare import Preparer
 from cutcard.programs.snapshots import Snapshots
-from cutcard.programs.starters import starters
 from cutcard.sandbox.sandbox import Sandbox
 
 from .simulation import Simulation, setup_of, simulate

@@ -26,8 +26,7 @@ from cutcard.load import league_of
 from cutcard.match.kinds import kind_of
 from cutcard.match.result import MatchResult
 from cutcard.plugins import Registry
-from cutcard.programs.importing import plugin_file
-from cutcard.programs.local_plugins import read_plugin
+from cutcard.programs.importing import plugin_file, read_plugin
 
 
 @dataclass(frozen=True)

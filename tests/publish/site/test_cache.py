@@ -10,9 +10,9 @@ import pytest
 from cutcard.core.context import Context
 from cutcard.league.workers import spread
 from cutcard.programs.snapshots import read_tree
-from cutcard.publish.site import replaying
+from cutcard.publish.site import replays
 from cutcard.publish.site.build import build_report
-from cutcard.publish.site.replaying import CACHE
+from cutcard.publish.site.replays import CACHE
 from helpers import NUMBERS, cutcard, league_file, run, tiny_league, write
 from whole_class import picking, without_processes
 
@@ -53,8 +53,8 @@ def results(played, tmp_path):
 @pytest.fixture
 def report(results, tmp_path, monkeypatch):
     """Writes the report, checks it against a fresh one, and says how many matches it replayed."""
-    replayed, replay = [], replaying.replay
-    monkeypatch.setattr(replaying, "replay", lambda *given: replayed.append(1) or replay(*given))
+    replayed, replay = [], replays.replay
+    monkeypatch.setattr(replays, "replay", lambda *given: replayed.append(1) or replay(*given))
 
     def build(folder, jobs=1, **options):
         replayed.clear()

@@ -15,8 +15,7 @@ from cutcard.course.times import read_time
 from cutcard.course.work import Arrival, Origin, Work
 
 from .book import Book, the_number
-from .platform import Enrolled, Platform
-from .uploads import Part, Upload, grouped, named, work_of
+from .platform import Enrolled, Part, Platform, Upload, grouped, named, work_of
 
 _STUDENT = re.compile(r"(?m)^\W?Name: (.*) \((\S+)\)")
 _COLUMN = re.compile(r".*\| ?\d+")

@@ -20,8 +20,7 @@ from cutcard.programs.intake import archives
 from cutcard.programs.intake.files import Item, Unreadable, is_document
 
 from .book import Book, Marks, the_number
-from .platform import Enrolled, FeedbackFile, Platform
-from .uploads import GROUP, Upload, grouped, items_in, work_of
+from .platform import GROUP, Enrolled, FeedbackFile, Platform, Upload, grouped, items_in, work_of
 
 USER = "user-"  # starts an entry's id, which must never pass for an id of the gradebook
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")

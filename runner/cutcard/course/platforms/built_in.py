@@ -13,8 +13,7 @@ from .brightspace import Brightspace, BrightspaceBook
 from .canvas import Canvas, CanvasBook
 from .gradescope import Gradescope
 from .moodle import Moodle, Worksheet
-from .platform import Enrolled, Platform
-from .uploads import Part, named
+from .platform import Enrolled, Part, Platform, named
 
 # Canvas is last, so that it loses a tie: its pattern is the loosest.
 PLATFORMS: tuple[Platform, ...] = (Moodle(), Blackboard(), Gradescope(), Brightspace(), Canvas())

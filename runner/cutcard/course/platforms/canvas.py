@@ -16,8 +16,7 @@ from cutcard.course.work import Arrival, Origin, Work
 from cutcard.programs.intake.archives import zip_of
 
 from .book import Book, Marks, the_number
-from .platform import Enrolled, FeedbackFile, Platform
-from .uploads import GROUP, Part, Upload, grouped, work_of
+from .platform import GROUP, Enrolled, FeedbackFile, Part, Platform, Upload, grouped, work_of
 
 _AFTER_THE_NAME = (
     r"_(?P<id>(?(name)\d+|[A-Za-z0-9]+))"

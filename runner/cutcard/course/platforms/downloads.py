@@ -33,7 +33,7 @@ from cutcard.programs.intake.files import (
 from cutcard.programs.intake.text import decode
 
 from .built_in import recognise
-from .uploads import Part
+from .platform import Part
 
 _MOST_WRAPPERS = 3
 _MOST_PARTS_OF_A_PROJECT = 30

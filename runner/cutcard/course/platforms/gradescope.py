@@ -17,8 +17,7 @@ from cutcard.course.times import read_time
 from cutcard.course.work import Arrival, Origin, Work
 from cutcard.programs.intake.files import MOST_BYTES, Unreadable
 
-from .platform import Enrolled, Platform
-from .uploads import Part, Upload, work_of
+from .platform import Enrolled, Part, Platform, Upload, work_of
 
 _METADATA = "submission_metadata.yml"
 _TOOK_THE_LAST = Note.of("last_submission", "took the last of several submissions").for_student()

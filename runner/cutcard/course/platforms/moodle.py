@@ -15,8 +15,7 @@ from cutcard.course.times import REST_OF_A_MINUTE, read_span
 from cutcard.course.work import Arrival, Origin, Work
 
 from .book import Book, Marks, the_number
-from .platform import Enrolled, FeedbackFile, Platform
-from .uploads import Upload, grouped, work_of
+from .platform import Enrolled, FeedbackFile, Platform, Upload, grouped, work_of
 
 _STATUS = re.compile(r"Submitted for grading|No submission|Draft|Reopened", re.IGNORECASE)
 _LATE = re.compile(r"(\d[\w ]{0,40}) late\b")

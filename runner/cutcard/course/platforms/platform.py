@@ -1,19 +1,86 @@
-"""What each platform's module provides."""
+"""What each platform's module provides, and the uploads from which it makes a student's work."""
 
 from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
+from cutcard.core.notes import Note
 from cutcard.course.class_list import Member
-from cutcard.course.work import Work
+from cutcard.course.work import Arrival, Origin, Work
+from cutcard.programs.entry import Entry
+from cutcard.programs.intake.files import Item, Unreadable, id_from_name
 
-from .uploads import Part, Upload
-
+GROUP = "group-"  # starts the id of a submission that has a group's number
 # Gives those of some ids that the teacher's sheets list. It reads files, so call it sparingly.
 Enrolled = Callable[[Collection[str]], Collection[str]]
+
+
+@dataclass(frozen=True)
+class Part:
+    """A file or folder at the top of a download."""
+
+    name: str
+    items: Callable[[], Iterable[Item]]  # the file itself, or all that is in the folder
+    children: Callable[[], list[Part]]
+    is_folder: bool
+    path: Path | None = None  # if it is on disk
+
+    def read(self, most: int) -> bytes:
+        items = [] if self.is_folder else [item for item in self.items() if not item.is_link]
+        return items[0].read(most) if items else b""
+
+    def peek(self, most: int) -> bytes:
+        """The same, but nothing if it cannot be read."""
+        try:
+            return self.read(most)
+        except (Unreadable, OSError):
+            return b""
+
+
+Upload = tuple[re.Match[str], Part]  # a part, and its name as a platform's pattern reads it
+
+
+def named(parts: Iterable[Part], pattern: re.Pattern[str]) -> list[Upload]:
+    return [(found, part) for part in parts if (found := pattern.fullmatch(part.name))]
+
+
+def grouped(uploads: Iterable[Upload], field: str) -> dict[str, list[Upload]]:
+    groups: dict[str, list[Upload]] = {}
+    for found, part in uploads:
+        groups.setdefault(found[field], []).append((found, part))
+    return groups
+
+
+def work_of(
+    origin: Origin,
+    files: Iterable[tuple[str, Part]],
+    student: str | None,
+    arrival: Arrival,
+    repairs: Iterable[Note] = (),
+) -> Work:
+    """`files` are parts, each with the name that the student gave it."""
+    given = list(files)
+    school_ids = [n for name, _ in given for n in re.findall(r"(?i)\b[a-z]?\d{6,}\b", name)]
+    entry = Entry(
+        id_from_name(origin.owner, is_folder=True),
+        items=partial(items_in, given),
+        path=given[0][1].path if given else None,
+        repairs=tuple(repairs),
+        other_ids=tuple(school_ids),
+    )
+    return Work(entry, student, arrival, (origin,))
+
+
+def items_in(files: Iterable[tuple[str, Part]]) -> Iterator[Item]:
+    for name, part in files:
+        for item in part.items():
+            yield item if part.is_folder else replace(item, name=name or item.name)
 
 
 class FeedbackFile(NamedTuple):

@@ -11,8 +11,7 @@ from cutcard.sdk import BlackjackPlayer
 
 from . import players
 from .analysis import Analyst
-from .narration import narrate
-from .picture import picture
+from .picture import narrate, picture
 from .round import BlackjackRound
 from .rules import Rules
 from .shoe import Shoe

@@ -29,8 +29,7 @@ from cutcard.sdk._cards import CARDS
 
 from . import players
 from .luck import DealLuck, Habits
-from .narration import narrate
-from .picture import picture
+from .picture import narrate, picture
 
 ROUNDS_PER_DECK = 10
 VALUES = {text: card.card_value for text, card in CARDS.items()}

@@ -12,7 +12,6 @@ from cutcard.core import EVERYONE, Ask, Frame, Game, OneOf, Play, Round, Table, 
 from cutcard.core.text import amount, walkover
 from cutcard.sdk import OpenSpielPlayer
 
-from .boards import BOARDS
 from .loading import (
     Kind,
     draws_its_own_chance,
@@ -22,7 +21,7 @@ from .loading import (
     load_or_refuse,
     rules_of,
 )
-from .picture import picture
+from .picture import BOARDS, picture
 from .players import Mcts, Random
 
 _MOST_NARRATED = 40  # actions of one game

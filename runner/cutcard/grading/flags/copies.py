@@ -10,10 +10,9 @@ from functools import cached_property
 
 from cutcard.core import Game
 from cutcard.core.notes import Note
-from cutcard.programs.game_files import handout_of
+from cutcard.programs.game_files import handout_of, starters
 from cutcard.programs.intake.notebooks import cells_of, converted_name, notebooks_in
 from cutcard.programs.snapshots import Snapshots, digest_of, read_tree
-from cutcard.programs.starters import starters
 from cutcard.store.folder import SNAPSHOTS
 from cutcard.store.records import EntrantRecord
 from cutcard.store.store import Store

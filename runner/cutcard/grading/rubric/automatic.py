@@ -17,8 +17,7 @@ from cutcard.league.settings.league_file import Count, CriterionKeys, PlayerKeys
 from cutcard.league.settings.values import Share, Text
 from cutcard.plugins import plain_name
 
-from .criterion import Evidence, Mark, RubricTest
-from .interval import Interval, in_proportion
+from .criterion import Evidence, Interval, Mark, RubricTest, in_proportion
 from .measure import Counted
 from .options import Options
 from .readings import Range, luck_in, narrowing

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -15,10 +15,32 @@ from cutcard.league.scoring.summary import Tally
 from cutcard.league.settings.league_file import CriterionKeys
 from cutcard.programs.entry import Entry
 
-from .interval import Interval
 from .measure import Counted
 from .options import REFERENCE, Options
-from .readings import Reading
+from .readings import Range, Reading
+
+
+@dataclass(frozen=True)
+class Interval:
+    """The 95% interval of the number that a criterion goes by, and what that number gives."""
+
+    ends: Callable[[float], Range]  # given n, the ends with n times as many deals
+    share_at: Callable[[float], float]
+    thresholds: Sequence[float] = ()  # where the points begin, end or jump
+    # Each deal's share of the error, if the points follow the number smoothly. None if they jump.
+    errors: Mapping[int, float] | None = None
+
+    def shares(self, times: float) -> Range:
+        one, other = map(self.share_at, self.ends(times))
+        return min(one, other), max(one, other)
+
+    def is_close(self, times: float) -> bool:
+        low, high = self.ends(times)
+        return low < high and any(low < each <= high for each in self.thresholds)
+
+
+def in_proportion(zero: float, full: float) -> Callable[[float], float]:
+    return lambda value: min(max(0, (value - zero) / (full - zero)), 1)  # 0 first, or it keeps -0.0
 
 
 @dataclass(frozen=True)

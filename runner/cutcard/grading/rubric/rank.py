@@ -16,8 +16,7 @@ from cutcard.league.settings.values import Text
 from cutcard.store.folder import results_at
 from cutcard.store.store import Store
 
-from .criterion import Evidence, Mark, RubricTest
-from .interval import Interval, in_proportion
+from .criterion import Evidence, Interval, Mark, RubricTest, in_proportion
 from .options import Options
 from .readings import Range
 from .steps import RANKS, StepKeys, Steps, read_steps

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from cutcard.core import Game
+from cutcard.core import Game, hookimpl
 from cutcard.core.text import one_line
 from cutcard.league.scoring.built_in import scorings_in
 from cutcard.league.scoring.scoring import Scoring
@@ -17,12 +18,14 @@ from cutcard.league.settings.parts import choose, choose_part
 from cutcard.plugins import Registry
 from cutcard.programs.entry import Entry
 
-from .built_in import tests_in
+from .automatic import Beats, Loads, NoFaults, Score, WinRate
 from .criterion import Criterion, RubricTest
 from .lateness import LatePolicy, read_late_policy
+from .manual import Manual
 from .options import Options
+from .rank import Rank
 from .requires import link
-from .tests import PytestFile
+from .tests import PytestFile, Tests
 
 
 @dataclass(frozen=True)
@@ -141,3 +144,12 @@ def check_rubric(
                 f"{name}: `{marked_on.name}` depends on who entered, so it cannot give "
                 "marks; give the criterion `scoring: wins`"
             )
+
+
+@hookimpl
+def cutcard_rubric_tests() -> list[RubricTest]:
+    return [Loads(), NoFaults(), Beats(), Score(), WinRate(), Rank(), Tests(), Manual()]
+
+
+def tests_in(registry: Registry) -> dict[str, RubricTest]:
+    return registry.collect("cutcard_rubric_tests", [sys.modules[__name__]])

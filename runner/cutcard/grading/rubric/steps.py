@@ -11,7 +11,7 @@ from cutcard.core.notes import Note
 from cutcard.core.text import shorten
 from cutcard.league.settings.values import Like, read_number, read_share
 
-from .interval import Interval
+from .criterion import Interval
 from .options import Options
 from .readings import Range
 

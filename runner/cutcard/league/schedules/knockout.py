@@ -9,7 +9,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator, Sequence
 
-from cutcard.store.contest import Contest, Meeting
+from cutcard.store.records import Contest, Meeting
 
 from .schedule import Draw, Field, Schedule, Seeded, Stages
 

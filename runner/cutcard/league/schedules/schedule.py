@@ -12,7 +12,7 @@ import pydantic
 from cutcard.core.notes import Note
 from cutcard.league.settings.parts import Part
 from cutcard.league.settings.values import Text
-from cutcard.store.contest import Contest
+from cutcard.store.records import Contest
 
 Group = tuple[str, ...]  # the contestants at one table
 Results = Iterable[dict[str, float]]  # for each group of a stage, its players' mean scores

@@ -15,11 +15,10 @@ from statistics import fmean
 
 from . import rivals
 from .bradley_terry import Fit, chance
-from .meetings import pairs, result
 from .rivals import LineUp
 from .scoring import Ledger, Match, Scoring
 from .statistics import Estimate, Samples
-from .wins import Rating, Ratings, never_certain
+from .wins import Rating, Ratings, never_certain, pairs, result
 
 Scores = list[tuple[int, float]]  # each with its sample
 Effect = Callable[[str, str], float]  # on a player's score, of one rival at its table

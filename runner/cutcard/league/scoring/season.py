@@ -6,9 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from cutcard.sandbox import guards
-from cutcard.store.changes import changes
-from cutcard.store.contest import Night
-from cutcard.store.records import EntrantRecord, LeagueRecord
+from cutcard.store.names import changes
+from cutcard.store.records import EntrantRecord, LeagueRecord, Night
 from cutcard.store.store import Earlier, SeatRow, Store
 
 

@@ -13,15 +13,15 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Note
 from cutcard.core.text import listing
 from cutcard.sandbox import guards
-from cutcard.store.contest import Contest, Meeting
+from cutcard.store.records import Contest, Meeting
 from cutcard.store.store import Store
 
 from .means import StagePoints
-from .meetings import Meetings
 from .scoring import Scoring
 from .season import Season
 from .statistics import ties
 from .summary import Incident, Summary, Tally, summarise
+from .wins import Meetings
 
 JSON_VERSION = 1
 _NOT_IN_JSON = ("scored_by", "points", "meetings", "contest")  # of the standings

@@ -11,16 +11,15 @@ from cutcard.core.faults import Fault
 from cutcard.core.substitutions import Substitutions
 from cutcard.match.result import MatchResult
 from cutcard.sandbox import guards
-from cutcard.store.contest import Contest, Night
-from cutcard.store.records import EntrantRecord, LeagueRecord
+from cutcard.store.records import Contest, EntrantRecord, LeagueRecord, Night
 from cutcard.store.store import SeatRow, Store
 
 from .built_in import scoring_of
 from .ladder import ladder_ledger
-from .meetings import Meetings
 from .scoring import Scoring
 from .season import EarlierRuns, Season
 from .statistics import Estimate
+from .wins import Meetings
 
 
 def fault_at_start(result: MatchResult, player: str) -> Fault | None:

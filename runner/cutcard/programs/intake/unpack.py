@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import posixpath
+from collections import deque
 from collections.abc import Callable, Iterable
 
 from cutcard.core.text import one_line
@@ -22,10 +24,15 @@ from .files import (
     Unreadable,
     clean_path,
     folders_of,
+    is_document,
+    is_litter,
     litter_in,
     too_large,
     too_many,
 )
+from .tidy import PAPERWORK
+
+_MOST_REPORTS = 50
 
 
 def unpack(
@@ -116,3 +123,31 @@ def _marks_a_tools_folder(path: str, listed: list[tuple[str, Item]]) -> bool:
     if name == "results.sqlite":  # a student's own database may have that name
         return any(other.startswith(f"{folder}/snapshots/") for other, _ in listed)
     return bool(folder) and name == "pyvenv.cfg"
+
+
+def reports_in(items: Iterable[Item], password: str | None) -> Files:
+    """By their bare names. What cannot be read within the limits is passed over."""
+    reports: Files = {}
+    waiting = deque((0, item) for item in itertools.islice(items, MOST_LISTED))
+    room = MOST_ARCHIVE_BYTES
+    for _ in range(MOST_LISTED):
+        if not waiting or room <= 0 or len(reports) == _MOST_REPORTS:
+            break
+        depth, item = waiting.popleft()
+        with contextlib.suppress(Unreadable, OSError):
+            path = clean_path(item.name)
+            name = posixpath.basename(path)
+            is_report = is_document(name) or (PAPERWORK.fullmatch(name) and name[0] != ".")
+            is_archive = archives.SUFFIX.search(name) and not name.endswith(".jar")
+            if item.is_link or any(map(is_litter, path.split("/"))):
+                continue
+            if is_report or (is_archive and depth < MOST_ARCHIVES_DEEP):
+                data = item.read(room)
+                room -= len(data)
+                if is_report:
+                    reports[name if name not in reports else f"{len(reports)}-{name}"] = data
+                else:
+                    waiting += [
+                        (depth + 1, each) for each in archives.list_archive(name, data, password)
+                    ]
+    return reports

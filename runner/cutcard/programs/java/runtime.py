@@ -21,10 +21,8 @@ from cutcard.sdk import BlackjackPlayer, HighLowPlayer
 from cutcard.sdk._host import BASE_FOLDER
 from cutcard.sdk._loader import LoadError, choose
 
-from .host import SOURCES, host_jar
-from .javac import JAVAC, LEAN, compile_theirs
-from .outline import Type
-from .project import ANY_GAME, Project
+from .javac import JAVAC, LEAN, SOURCES, compile_theirs, host_jar
+from .project import ANY_GAME, Project, Type
 
 _BASES = {BlackjackPlayer: "foop.Player", HighLowPlayer: "cutcard.HighLowPlayer"}
 _QUESTIONS = ("make_bet", "buy_insurance", "do_surrender", "do_split", "do_double", "hit_me")

@@ -19,14 +19,13 @@ from cutcard.grading.rubric.tests import PytestFile
 from cutcard.league.settings.entries import BUILTIN
 from cutcard.programs.builder import Builder
 from cutcard.programs.entry import Entry
-from cutcard.programs.game_files import handout_of, has_local_handout, is_ours, is_public
+from cutcard.programs.game_files import handout_of, has_local_handout, is_ours, is_public, starters
 from cutcard.programs.handout import JAVA_STARTER
 from cutcard.programs.importing import plugin_file
 from cutcard.programs.intake.files import Files, items_of
 from cutcard.programs.intake.notebooks import notebooks_in
-from cutcard.programs.java.host import library_jar
+from cutcard.programs.java.javac import library_jar
 from cutcard.programs.snapshots import Snapshots
-from cutcard.programs.starters import starters
 
 from . import wheel
 from .game_files import check_kept_apart, game_for_students

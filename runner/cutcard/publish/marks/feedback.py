@@ -1,14 +1,24 @@
-"""What a student is told: the mark, the one thing to fix, how the mark came about, and the rest."""
+"""What each student is told, and the zip in which the course platform takes it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
+from cutcard.core.notes import Note
+from cutcard.course.platforms.built_in import PLATFORMS
+from cutcard.course.platforms.moodle import Moodle
+from cutcard.course.platforms.platform import FeedbackFile
 from cutcard.grading.mark import Grade
+from cutcard.grading.people import People
 from cutcard.league.scoring.summary import Summary
+from cutcard.programs.intake.archives import zip_of
+from cutcard.programs.intake.files import Files
 from cutcard.publish.player import PlayerView
 from cutcard.publish.templating import render
+from cutcard.store.folder import file_stems
 from cutcard.store.store import Store
+
+from . import outputs
 
 Trouble = tuple[str, object]  # its kind, which chooses the template's paragraph, and its facts
 
@@ -39,3 +49,45 @@ def _troubles(player: PlayerView, grade: Grade) -> Iterator[Trouble]:
 def _best_gain(grade: Grade) -> list[Trouble]:
     lost = [x for x in grade.criteria if x.points < x.max and not (x.pending or x.extra)]
     return [("lost points", max(lost, key=lambda x: x.max - x.points))] if lost else []
+
+
+def feedback_zip(
+    people: People, texts: Mapping[str, bytes], for_team: Callable[[str], bytes], moodle: bool
+) -> tuple[bytes, list[Note]]:
+    """The zip, and whom it fails. `for_team` gives the feedback that a team's members share."""
+    teams = {person.id: person.team for person in people.everyone}
+    files: Files = {}
+    left = {person.id: None for person in people.everyone if person.work}
+    unopenable: list[str] = []
+    for file in _files(people, moodle):
+        team, *others = {teams[id_] for id_ in file.readers}
+        if others or (team is None and len(file.readers) > 1):
+            continue  # they would read each other's marks
+        text = for_team(team) if team and not file.private else texts[file.readers[0]]
+        files[file.name] = file.pack(text)
+        for id_ in file.readers:
+            left.pop(id_, None)
+        if file.may_not_open:
+            unopenable += file.readers
+    notes = []
+    if unopenable:
+        wording = (
+            "the feedback for {ids} may not open: Canvas will name it after a file that is not "
+            "text; send their files in feedback/"
+        )
+        notes.append(Note.of("feedback_may_not_open", wording, ids=unopenable))
+    if left:
+        wording = "{file} cannot reach {ids}; send their files in feedback/"
+        notes.append(Note.of("feedback_unsent", wording, file=outputs.FEEDBACK_ZIP, ids=list(left)))
+    return zip_of(files), notes
+
+
+def _files(people: People, moodle: bool) -> Iterable[FeedbackFile]:
+    names = {origin.platform for each in people.everyone for origin in each.origins}
+    if moodle and not names:
+        names = {Moodle.name}
+    for platform in PLATFORMS:
+        if platform.name in names and (files := platform.feedback(people.everyone)) is not None:
+            return files
+    stems = file_stems([each.id for each in people.everyone])
+    return [FeedbackFile(f"{stem}.txt", [id_], private=True) for id_, stem in stems.items()]

@@ -21,8 +21,7 @@ from cutcard.store.store import Store
 
 from . import formats, outputs
 from .by_hand import write_marking
-from .feedback import feedback
-from .feedback_zip import feedback_zip
+from .feedback import feedback, feedback_zip
 from .gradebook import Filled, Gradebook
 from .page import marks_page
 

@@ -16,7 +16,7 @@ from cutcard.store.store import Store
 
 from .identities import LIST_FILE, alias_list
 from .pages import Site
-from .replaying import KeptReplays
+from .replays import KeptReplays
 from .results import read_results
 
 PRIVATE = "private"

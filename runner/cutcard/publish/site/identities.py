@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import hashlib
 import hmac
+import re
 import secrets
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -26,8 +27,6 @@ from cutcard.publish.tables import as_csv
 from cutcard.store.folder import results_at
 from cutcard.store.records import Enrolled
 from cutcard.store.store import Store
-
-from .nicknames import safe_nicknames
 
 KEY_FILE, LIST_FILE = "aliases.key", "aliases.csv"
 _COLOURS = """Amber Azure Coral Crimson Ebony Golden Indigo Ivory
@@ -108,7 +107,7 @@ def secret_key(folder: Path, notes: Notes, heirs: tuple[Path, ...] = ()) -> byte
         wording = (
             "the aliases are not those of {source}, which seeds it; delete {key} to take those"
         )
-        notes.add(Note.of("aliases_differ", wording, seeds=str(source), key=str(path)))
+        notes.add(Note.of("aliases_differ", wording, source=str(source), key=str(path)))
     return key
 
 
@@ -131,3 +130,42 @@ def alias_list(summary: Summary, who: Mapping[str, Identity]) -> str:
     rows = [[who[x.entrant or ""].label, x.id, x.name] for x in students_of(summary).values()]
     rows += [[who[id_].label, id_, ""] for id_ in _gone(summary)]
     return as_csv(["alias", "id", "student"], rows) + "\n"
+
+
+def safe_nicknames(summary: Summary, taken: Iterable[str]) -> dict[str, str]:
+    """Those that hold nobody's id or name, and that cannot be taken for another player's."""
+    anyones: list[list[str]] = []  # each gives somebody away if all its words are there
+    own: dict[str | None, list[list[str]]] = defaultdict(list)
+
+    def note(entrant: str | None, id_: str, name: str | None) -> None:
+        anyones.extend([["".join(words_of(id_))], words_of(name or "")])
+        anyones.extend([digits] for digits in re.findall(r"\d{4,}", id_))
+        own[entrant] += [[word] for word in words_of(name or "") if len(word) > 1]
+
+    for student in summary.league.roster:
+        note(student.entrant, student.id, student.name)
+    for id_ in {id_ for night in summary.earlier for id_ in night.ranks} - {*summary.tallies}:
+        note(None, id_, None)  # who has left, but is still on the season's page
+    names = {}
+    for id_, tally in summary.tallies.items():
+        entrant = tally.entrant
+        if entrant.ranked and id_ != entrant.builtin:
+            for each in (id_, *entrant.other_ids):
+                note(id_, each, entrant.student)
+            names[id_] = tally.name or ""
+
+    uses = Counter("".join(words_of(name)) for name in (*names.values(), *taken))
+    return {
+        id_: name
+        for id_, name in names.items()
+        if (words := words_of(name)) and uses["".join(words)] == 1
+        if not any(_holds(words, secret) for secret in (*anyones, *own[id_]) if any(secret))
+    }
+
+
+def _holds(words: list[str], secret: list[str]) -> bool:
+    """Two Latin letters are found inside almost anything, so they count only as a whole word."""
+    joined = "".join(words)
+    if len(secret) > 1 and ("".join(secret) in joined or "".join(reversed(secret)) in joined):
+        return True
+    return all(x in (words if len(x) < 3 and x.isascii() else joined) for x in secret)

@@ -31,7 +31,7 @@ from .identities import students_of
 from .numbers import Numbers, signed, tick
 from .pair import player_script
 from .players import Curve
-from .replaying import KeptReplays, Replayed, Replayer, Task
+from .replays import KeptReplays, Replayed, Replayer, Task
 from .results import Results
 
 _CURVES_SHOWN = 4

@@ -1,14 +1,33 @@
-"""Choose the matches whose replays a report includes."""
+"""Choose the matches that a report shows, and replay them."""
 
 from __future__ import annotations
 
+import contextlib
+import hashlib
+import json
+import os
+import sys
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
 
+from cutcard.core import Round
+from cutcard.core.context import Context
+from cutcard.league.workers.spread import spread
+from cutcard.match.replay import replay
+from cutcard.match.result import MatchResult
+from cutcard.match.spec import Terms
+from cutcard.plugins import game_of
+from cutcard.programs.cache import Cache
+
+from .frames import Frames
+from .identities import Identity
 from .results import Results
 
 _MOST_REPLAYS = 200
 MOST_SEAT_ROUNDS = 120_000  # about 70 MB of Blackjack
+CACHE = "cache"
 
 
 def choose(results: Results, most: int | None) -> dict[str, bool]:
@@ -59,3 +78,116 @@ def _by_interest(results: Results, decisive: Iterable[str]) -> tuple[list[str], 
         enough = enough or len(chosen)
     rest = (match for match in matches if match not in chosen)
     return [*chosen, *sorted(rest, key=lambda match: -stage_of.get(match, 0))], enough
+
+
+class Task(NamedTuple):
+    """A match to replay. With the league's terms and the code, this decides what comes of it."""
+
+    terms: Terms
+    result: MatchResult
+    who: dict[str, Identity]
+    anonymous: bool
+    is_included: bool  # if not, it is replayed just for the charts
+
+    @property
+    def file(self) -> str:
+        return f"replays/{self.result.id}.js"
+
+
+class Replayed(NamedTuple):
+    script: str  # empty unless the match is included
+    scores: list[list[float]]  # for each seat, after each round
+    picture_errors: list[str]
+
+
+class Replayer:
+    def __init__(self, terms: Terms) -> None:
+        self.terms, self.game = terms, game_of(terms)
+
+    def __reduce__(self) -> tuple[type[Replayer], tuple[Terms]]:
+        """Another process loads the game for itself, since a plugin's does not pickle."""
+        return Replayer, (self.terms,)
+
+    def __call__(self, task: Task) -> tuple[Replayed, dict[str, str]]:
+        """It also gives the libraries that may have had a part, which only this process knows."""
+        scores: list[list[float]] = [[] for _ in task.result.seats]
+        frames = Frames(task.result, task.terms, self.game, task.who, task.anonymous)
+
+        def watch(round: Round) -> None:
+            for seat, own in enumerate(scores, 1):
+                own.append(float(round.scores[seat]))
+            if task.is_included:
+                frames.add(round)
+
+        replay(task.result, task.terms, self.game, watch)
+        script = frames.script() if task.is_included else ""
+        return Replayed(script, scores, [*frames.picture_errors]), _libraries()
+
+
+class KeptReplays:
+    """What the last report found. Its site has the large scripts, so only their hashes are kept.
+
+    The cache notices a change to cutcard. An installed game and what it imports can change too.
+    """
+
+    def __init__(self, results: Path, site: Path) -> None:
+        self._cache, self._site = Cache(results / CACHE), site
+        self._entries: dict[str, Any] = {}
+        self._libraries: dict[str, str] = {}
+
+    def replay(
+        self, replayer: Replayer, tasks: Iterable[Task], context: Context
+    ) -> Generator[tuple[Task, Replayed], None, None]:
+        """Those that are kept come first. Close the iterator to end its processes."""
+        earlier, missing = self._load(), {}
+        for task in tasks:
+            key = _hash(ascii([replayer.terms, task]).encode())
+            if key in earlier and (found := self._with_script(task, *earlier[key])):
+                self._entries[key] = earlier[key]
+                yield task, found
+            else:
+                missing[key] = task
+        with contextlib.closing(spread(replayer, [*missing.values()], context)) as made:
+            for (key, task), (replayed, libraries) in zip(missing.items(), made, strict=True):
+                self._entries[key] = replayed._replace(script=_hash(replayed.script.encode()))
+                self._libraries |= libraries
+                yield task, replayed
+
+    def _with_script(self, task: Task, digest: str, *rest: Any) -> Replayed | None:
+        with contextlib.suppress(OSError):
+            script = (self._site / task.file).read_bytes() if task.is_included else b""
+            if _hash(script) == digest:
+                return Replayed(script.decode(), *rest)
+        return None
+
+    def _load(self) -> dict[str, Any]:
+        libraries, stamps, entries = json.loads(self._cache.get("replays") or b"[{}, [], {}]")
+        loaded = _libraries()  # a game that is now found elsewhere has changed too
+        if stamps != _stamps(loaded.get(name, file) for name, file in libraries.items()):
+            return {}
+        self._libraries = libraries
+        return dict(entries)
+
+    def save(self) -> None:
+        kept = [self._libraries, _stamps(self._libraries.values()), self._entries]
+        self._cache.put("replays", json.dumps(kept).encode())
+
+
+def _libraries() -> dict[str, str]:
+    """Each loaded module's file. A lazy one would load itself if it were asked for that."""
+    return {
+        name: file
+        for name, module in [*sys.modules.items()]
+        if name.partition(".")[0] not in ("cutcard", "__main__")
+        if isinstance(file := getattr(module, "__dict__", {}).get("__file__"), str)
+    }
+
+
+def _stamps(files: Iterable[str]) -> list[str]:
+    """A file goes by its size and time, as it does for Python's own bytecode."""
+    found = ((file, os.stat(file)) for file in files if os.path.exists(file))
+    return [f"{file} {facts.st_size} {facts.st_mtime_ns}" for file, facts in found]
+
+
+def _hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
