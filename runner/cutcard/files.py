@@ -4,8 +4,6 @@ New files go into a draft, which is a hidden folder within the one that they are
 they are all written are they moved into place, and a folder that is new moves in one step.
 """
 
-from __future__ import annotations
-
 import contextlib
 import os
 import shutil

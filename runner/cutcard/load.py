@@ -1,7 +1,5 @@
 """Read a league file, and then its class. Each step reports all that is wrong at once."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from dataclasses import fields

@@ -1,7 +1,5 @@
 """Mark a class, from start to finish: settings, class, programs, results and marks."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The hooks that plugins implement, and the registry that finds their implementations."""
 
-from __future__ import annotations
-
 import contextlib
 import dataclasses
 import itertools

@@ -1,7 +1,5 @@
 """The command line: parse, call the library, print, and choose the exit status."""
 
-from __future__ import annotations
-
 import gc
 import importlib
 import io

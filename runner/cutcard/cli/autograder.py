@@ -1,7 +1,5 @@
 """What a Gradescope autograder runs, to mark one submission."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import sys

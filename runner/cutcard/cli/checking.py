@@ -1,7 +1,5 @@
 """The check command."""
 
-from __future__ import annotations
-
 import os
 import textwrap
 from argparse import Namespace

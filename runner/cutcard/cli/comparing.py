@@ -1,7 +1,5 @@
 """The command that says which of two players is better."""
 
-from __future__ import annotations
-
 import json
 import secrets
 from argparse import Namespace

@@ -1,7 +1,5 @@
 """Progress and warnings, which go to stderr."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Commands for marks: kit, grade and explain."""
 
-from __future__ import annotations
-
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Commands for a whole league: run, standings and replay."""
 
-from __future__ import annotations
-
 import functools
 import json
 from argparse import Namespace

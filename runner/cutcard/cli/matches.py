@@ -1,7 +1,5 @@
 """Commands for one match: play and casino."""
 
-from __future__ import annotations
-
 import os
 import secrets
 from argparse import Namespace

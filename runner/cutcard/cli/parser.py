@@ -1,7 +1,5 @@
 """The commands and their flags. Each names its handler as `module.function` in this package."""
 
-from __future__ import annotations
-
 import argparse
 import re
 from pathlib import Path

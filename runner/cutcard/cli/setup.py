@@ -1,7 +1,5 @@
 """Commands for getting started: init, schema, games and doctor."""
 
-from __future__ import annotations
-
 import dataclasses
 import json
 import shlex

@@ -1,7 +1,5 @@
 """What the words on a command line stand for."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 from dataclasses import replace

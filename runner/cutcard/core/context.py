@@ -1,7 +1,5 @@
 """Who does a command's work, and who hears how it goes. None of it changes a result."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field
 

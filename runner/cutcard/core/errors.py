@@ -1,7 +1,5 @@
 """The errors that stop a command. A player's error is a fault instead, and is in `faults`."""
 
-from __future__ import annotations
-
 
 class CutcardError(Exception):
     """An error whose message is complete as it stands, so that no traceback is needed."""

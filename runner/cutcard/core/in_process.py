@@ -1,7 +1,5 @@
 """Trusted players that run in the caller's process: for tests, and for comparing play."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 from collections.abc import Callable, Iterator, Mapping

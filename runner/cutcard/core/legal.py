@@ -1,7 +1,5 @@
 """The legal answers to a question: how to check one, describe them, and pick one at random."""
 
-from __future__ import annotations
-
 import json
 import re
 from abc import ABC, abstractmethod

@@ -1,7 +1,5 @@
 """Decisions that cost a player something, for coaching."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 

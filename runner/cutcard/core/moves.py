@@ -3,8 +3,6 @@
 The stored form is zlib over lines of JSON, each line an array of answers.
 """
 
-from __future__ import annotations
-
 import json
 import zlib
 from collections.abc import Iterator

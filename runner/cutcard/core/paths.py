@@ -1,7 +1,5 @@
 """The names of files and modules inside a folder, as text."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Iterable
 

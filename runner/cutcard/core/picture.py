@@ -1,7 +1,5 @@
 """What a replay draws, as data. All its text is shown as text."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 

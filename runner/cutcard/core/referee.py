@@ -7,8 +7,6 @@ Invariants:
   number of questions settled so far places a fault exactly, and a replay can repeat it.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Whoever sits in a seat, and the one router between them and the referee."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 
 from .faults import PlayerError

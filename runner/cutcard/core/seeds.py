@@ -5,8 +5,6 @@ worked out from what it has produced. Stored matches are replayed from their see
 these functions return must never change.
 """
 
-from __future__ import annotations
-
 import hashlib
 import json
 import struct

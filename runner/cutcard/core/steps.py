@@ -1,7 +1,5 @@
 """What a game yields, and what a spectator of a match gets."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Collection, Generator, Iterable, Mapping
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The state of a match that a game and the referee share."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar

@@ -1,7 +1,5 @@
 """Words for messages, and the cleaning that keeps other people's text harmless."""
 
-from __future__ import annotations
-
 import difflib
 import json
 import re

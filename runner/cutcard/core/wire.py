@@ -1,7 +1,5 @@
 """The form that a game's values take on their way to a player."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import orjson

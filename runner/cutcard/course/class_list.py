@@ -1,7 +1,5 @@
 """The class: every student, with their team and their work."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic, TypeVar

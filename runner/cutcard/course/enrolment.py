@@ -1,7 +1,5 @@
 """Make the class list, by setting what was handed in against the roster and the teams."""
 
-from __future__ import annotations
-
 import posixpath
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence

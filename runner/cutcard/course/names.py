@@ -1,7 +1,5 @@
 """Ids and names, as people and spreadsheets spell them."""
 
-from __future__ import annotations
-
 import itertools
 import re
 import unicodedata

@@ -1,7 +1,5 @@
 """Whose is each submission? It is given to somebody only on certain evidence."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Find the students in a sheet, and look them up by id or by name."""
 
-from __future__ import annotations
-
 import contextlib
 import re
 from collections import Counter

@@ -1,7 +1,5 @@
 """Read who is in which team."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator

@@ -1,7 +1,5 @@
 """Turn the bytes of a teacher's file into text."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 # What spreadsheets save on Windows and macOS. Rarer ones would only win by chance.

@@ -1,7 +1,5 @@
 """Moments and lengths of time, as people and course platforms write them."""
 
-from __future__ import annotations
-
 import functools
 import re
 import zoneinfo

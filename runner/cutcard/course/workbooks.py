@@ -1,7 +1,5 @@
 """The cells of an Excel workbook as text, read within fixed limits."""
 
-from __future__ import annotations
-
 import functools
 import io
 import warnings

@@ -1,7 +1,5 @@
 """Decks that are stacked, for a test or a lesson."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import cache
 

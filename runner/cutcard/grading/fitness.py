@@ -1,7 +1,5 @@
 """Whether a league can give fair marks, judged before any match."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
 
 from cutcard.core.errors import ConfigError

@@ -1,7 +1,5 @@
 """What has changed since earlier gradings in this folder."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """One student's mark, from the rubric and the results. No I/O."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal

@@ -1,7 +1,5 @@
 """Put each student's evidence before the rubric, and gather what the teacher should know."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace

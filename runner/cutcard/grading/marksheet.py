@@ -1,7 +1,5 @@
 """A class's marks, as grades.json has them."""
 
-from __future__ import annotations
-
 import dataclasses
 import json
 from collections.abc import Iterable

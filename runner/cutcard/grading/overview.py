@@ -1,7 +1,5 @@
 """What a class's marks add up to, and how many deals would make them surer."""
 
-from __future__ import annotations
-
 import itertools
 import math
 import statistics

@@ -1,7 +1,5 @@
 """The class list, with what the teacher has ruled for each student."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Have the matches and the tests played on which a class's marks rest."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from dataclasses import dataclass
 

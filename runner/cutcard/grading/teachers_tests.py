@@ -1,7 +1,5 @@
 """Run the rubric's test files, and tell the teacher's errors in them from students' failures."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path

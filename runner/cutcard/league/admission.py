@@ -1,7 +1,5 @@
 """Before any match: make sure of the sandbox, then snapshot and build every entry."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from dataclasses import replace

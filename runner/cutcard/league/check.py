@@ -1,7 +1,5 @@
 """Try submissions as the league would run them, in matches that force the rare cases."""
 
-from __future__ import annotations
-
 import importlib.metadata
 import itertools
 from collections import deque

@@ -4,8 +4,6 @@ Deals are weighed in their own order, and whatever was played beyond the one tha
 dropped. So the number of jobs has no effect.
 """
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """A league, as its file describes it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from pathlib import Path
 

@@ -6,8 +6,6 @@ start, so that neither a rival's fault, one bad role nor one slow start puts it 
 Trials are stored like any match, for resuming and for appeals, but are no part of the plan.
 """
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, replace

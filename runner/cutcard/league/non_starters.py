@@ -5,8 +5,6 @@ played before the others, and a player that timed out at start-up in all of them
 again. Which matches those are depends on the plan alone, so the number of jobs has no effect.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """One match between players who are named on the command line."""
 
-from __future__ import annotations
-
 import itertools
 from collections import Counter
 from collections.abc import Callable, Sequence

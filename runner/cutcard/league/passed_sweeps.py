@@ -4,8 +4,6 @@ Sweeps are most of a check. The other trials are always played, so what is said 
 time and memory is fresh. A fault is never remembered: it is found anew, with its traceback.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import site

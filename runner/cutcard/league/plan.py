@@ -1,7 +1,5 @@
 """From a schedule's tables to the list of matches: deals, seat orders and rotations."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -1,7 +1,5 @@
 """One command's hold on a results folder, and what it keeps there of the league and its deals."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import secrets

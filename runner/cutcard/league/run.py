@@ -1,7 +1,5 @@
 """Play a league's stages into its results folder, leaving out the matches that it holds."""
 
-from __future__ import annotations
-
 import itertools
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence

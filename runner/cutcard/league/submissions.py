@@ -1,7 +1,5 @@
 """Give a league its class: open the download, and lay the file's `contestants` over it."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar

@@ -1,7 +1,5 @@
 """Estimate how long a match takes."""
 
-from __future__ import annotations
-
 import time
 from dataclasses import replace
 

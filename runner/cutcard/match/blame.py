@@ -3,8 +3,6 @@
 `doing` is what the player had been asked, as the facts of a fault.
 """
 
-from __future__ import annotations
-
 import signal
 
 from cutcard.core.faults import FaultKind, PlayerError, Reason

@@ -1,7 +1,5 @@
 """Find the program that a command names, on the machine where it is to run."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import sys

@@ -22,8 +22,6 @@ the answer is then null, and `failure` has whatever the engine may know of it.
 Whatever ends a match gets no reply, since we end the process. So an engine cannot swallow it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from typing import Any
 

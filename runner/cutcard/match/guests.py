@@ -1,7 +1,5 @@
 """Players in the runner's own process, for `cutcard play`: a person, or a class being debugged."""
 
-from __future__ import annotations
-
 import bdb
 import contextlib
 import json

@@ -1,7 +1,5 @@
 """A match that is being played: what its seats and its engine share."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Play one match."""
 
-from __future__ import annotations
-
 import contextlib
 import traceback
 from collections.abc import Callable, Iterator, Mapping

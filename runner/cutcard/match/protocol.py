@@ -1,7 +1,5 @@
 """The wire protocol as pure functions: messages to bytes, and any bytes to a reply or a fault."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """Play a stored match again from its recorded moves. No player's code is run."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 
 from cutcard.core import Ask, Game, Round

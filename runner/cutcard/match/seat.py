@@ -1,7 +1,5 @@
 """A player's process, in its seat for the length of a match."""
 
-from __future__ import annotations
-
 import contextlib
 import itertools
 import os

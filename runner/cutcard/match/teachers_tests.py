@@ -4,8 +4,6 @@ A test file is an engine with one seat, and each test is a round. Unlike a game 
 fault, since each test gets a fresh process and so fails alone.
 """
 
-from __future__ import annotations
-
 import contextlib
 from dataclasses import asdict, replace
 from typing import Any

@@ -1,7 +1,5 @@
 """Keep what is slow to work out. Nothing that happens to a cache changes a result."""
 
-from __future__ import annotations
-
 import contextlib
 import hashlib
 import os

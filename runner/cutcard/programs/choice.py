@@ -4,8 +4,6 @@ A search lists the candidates, each with why it may be the one, and `choose_file
 A game with an `entry` is searched by file name, and any other by the classes that players extend.
 """
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Callable, Collection, Iterator

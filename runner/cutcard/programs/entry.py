@@ -1,7 +1,5 @@
 """A player as a league file or a download lists it, before anything has been read."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path

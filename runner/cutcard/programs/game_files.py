@@ -1,7 +1,5 @@
 """The files that belong to a game: its handout and starters, and its staff's players."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterable
 from functools import lru_cache

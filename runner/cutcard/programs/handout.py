@@ -1,7 +1,5 @@
 """Read a game's handout into memory, or say why it cannot be used."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path

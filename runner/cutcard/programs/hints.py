@@ -1,7 +1,5 @@
 """What is legal in a player but probably not meant. Patterns find it, so that no code is run."""
 
-from __future__ import annotations
-
 import importlib.util
 import posixpath
 import re

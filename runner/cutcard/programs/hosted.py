@@ -1,7 +1,5 @@
 """The players of a hosted game."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from cutcard.core import Game

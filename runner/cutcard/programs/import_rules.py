@@ -1,7 +1,5 @@
 """Put a course's rules on imports into a student's program."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import dataclass, replace
 from importlib.machinery import PathFinder

@@ -1,7 +1,5 @@
 """Lay a submission over the handout. What is left is the student's own files, each in its place."""
 
-from __future__ import annotations
-
 import posixpath
 
 from cutcard.core.faults import Reason

@@ -1,7 +1,5 @@
 """Turn entries into programs. A bad submission becomes a program that fails to load."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor

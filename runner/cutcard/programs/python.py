@@ -1,7 +1,5 @@
 """Python players."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import re

@@ -1,7 +1,5 @@
 """From what was handed in to the files of one player. No code of the student's is run."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """What a language plugin provides."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 
 from cutcard.core import Game

@@ -1,7 +1,5 @@
 """Submissions on disk, each under the hash of its content, and never changed once there."""
 
-from __future__ import annotations
-
 import hashlib
 import shutil
 from pathlib import Path

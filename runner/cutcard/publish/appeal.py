@@ -3,8 +3,6 @@
 The file holds only the submission and what it had already received, so a student may have it.
 """
 
-from __future__ import annotations
-
 import base64
 import dataclasses
 import json

@@ -1,7 +1,5 @@
 """What `cutcard check` found: in full for one submission, and by cause for a class."""
 
-from __future__ import annotations
-
 import dataclasses
 import json
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Why a player was expelled, or scored as it did. It shows nothing of a classmate's."""
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import shlex

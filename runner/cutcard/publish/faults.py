@@ -1,7 +1,5 @@
 """Words for a player's faults."""
 
-from __future__ import annotations
-
 from cutcard.core.faults import Fault, FaultKind, Reason
 from cutcard.league.scoring.standings import MatchFault
 

@@ -1,7 +1,5 @@
 """The results of matches, as a list to read or as rows for another program."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable, Sequence
 

@@ -1,7 +1,5 @@
 """How one player fared. Feedback, `explain` and the site all show this, each in its own words."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cached_property

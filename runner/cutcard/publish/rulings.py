@@ -1,7 +1,5 @@
 """What the referee did in a round, in words, and in its place among the game's own frames."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What `cutcard init` writes: a template, or a sample league for an installed game."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 

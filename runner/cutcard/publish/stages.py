@@ -1,7 +1,5 @@
 """The stages of a Swiss contest or a knock-out, as the terminal and the site show them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The standings in each of the five formats."""
 
-from __future__ import annotations
-
 import itertools
 import json
 

@@ -1,7 +1,5 @@
 """Rows of cells in each text format. Text stays text: it never becomes markup or a formula."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re

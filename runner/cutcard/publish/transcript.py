@@ -1,7 +1,5 @@
 """A match as text: whole, or as one seat saw it."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """Whether the temporary folder has the room that players are promised."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import sys

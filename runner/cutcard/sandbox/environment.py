@@ -1,7 +1,5 @@
 """The environment that players start with. It is fixed, so it leaks nothing and runs repeat."""
 
-from __future__ import annotations
-
 import os
 import site
 import subprocess

@@ -4,8 +4,6 @@ The player controls what is in it, so nothing here follows a link, recurses, or 
 folder's permissions.
 """
 
-from __future__ import annotations
-
 import contextlib
 import errno
 import os

@@ -3,8 +3,6 @@
 The test aims only at canaries that it makes itself: files, a loopback listener and a process.
 """
 
-from __future__ import annotations
-
 import contextlib
 import json
 import shutil

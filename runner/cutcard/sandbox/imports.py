@@ -1,7 +1,5 @@
 """Which modules a submission names. This is a pattern, since its code is never parsed here."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 from pathlib import Path

@@ -3,8 +3,6 @@
 Windows cannot poll a pipe, so each pipe has a thread that blocks on it.
 """
 
-from __future__ import annotations
-
 import contextlib
 import errno
 import queue

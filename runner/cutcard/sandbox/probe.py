@@ -3,8 +3,6 @@
 It says "refused" only if every way that it knows of doing the thing has failed.
 """
 
-from __future__ import annotations
-
 import _socket  # `socket` and `threading` would double the time that this takes to start
 import _thread
 import json

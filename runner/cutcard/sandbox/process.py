@@ -1,7 +1,5 @@
 """One running program, on any system."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,7 +1,5 @@
 """What a confined player may read, besides its own folder."""
 
-from __future__ import annotations
-
 import os
 import site
 import sys

@@ -3,8 +3,6 @@
 The journal is the classic one, because WAL fails on network home folders.
 """
 
-from __future__ import annotations
-
 import sqlite3
 from pathlib import Path
 from typing import Any

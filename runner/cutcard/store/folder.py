@@ -1,7 +1,5 @@
 """Where a results folder is, and what lies in it beside the database."""
 
-from __future__ import annotations
-
 import contextlib
 import hashlib
 import os

@@ -1,7 +1,5 @@
 """What a folder remembers from one command to the next, apart from the league and its matches."""
 
-from __future__ import annotations
-
 import json
 import sqlite3
 from dataclasses import asdict

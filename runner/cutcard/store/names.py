@@ -4,8 +4,6 @@ Each keeps the name under which it was first stored, and is known again by its v
 counts again whenever its deal, seats, files and terms are the same, whichever cutcard played it.
 """
 
-from __future__ import annotations
-
 import json
 import sqlite3
 from collections.abc import Iterable, Mapping

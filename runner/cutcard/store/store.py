@@ -7,8 +7,6 @@ Invariants:
 - The league, its entrants and its first stage are replaced together, in one transaction.
 """
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import hashlib

@@ -1,7 +1,5 @@
 """Checks that every game must pass, as base classes for pytest."""
 
-from __future__ import annotations
-
 import inspect
 import itertools
 import json

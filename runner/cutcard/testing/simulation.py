@@ -1,7 +1,5 @@
 """Load a real game as a league would, and play one match of it."""
 
-from __future__ import annotations
-
 import dataclasses
 import inspect
 import json

@@ -1,7 +1,5 @@
 """Blackboard: Assignment File Download, and the Grade Center's download and upload."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """What a gradebook's columns mean. Platforms' subclasses say how theirs differ from a plain one."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 

@@ -1,7 +1,5 @@
 """Brightspace: an assignment's download, the export and import of grades, and feedback files."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The platforms, and how to tell whose a download or a gradebook is."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from cutcard.course.roster import Roster

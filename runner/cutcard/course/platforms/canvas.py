@@ -1,7 +1,5 @@
 """Canvas: Download Submissions, the gradebook's export and import, and Re-Upload Submissions."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence

@@ -4,8 +4,6 @@ Every name in the download ends up in some entry, so that nobody can vanish. Stu
 are only listed here; they are read, within limits, when each entry is prepared.
 """
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence

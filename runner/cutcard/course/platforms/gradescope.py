@@ -1,7 +1,5 @@
 """Gradescope's Export Submissions. The autograder for it is in `kit`."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Moodle: Download all submissions, the grading worksheet, and the zip of feedback files."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """After each round, give the table the luck and the mistakes that it has asked for."""
 
-from __future__ import annotations
-
 from cutcard.core import Table
 
 from .coach import insurance_mistake, mistakes_of

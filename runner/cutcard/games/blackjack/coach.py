@@ -1,7 +1,5 @@
 """What each decision of a round cost against the best one, judged on what the seat could see."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import cache
 

@@ -1,7 +1,5 @@
 """Blackjack as a plugin: its options, its players, and the course of a match."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 

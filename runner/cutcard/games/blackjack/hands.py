@@ -1,7 +1,5 @@
 """What a hand is worth. Cards are their wire text, and money is in half chips."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 

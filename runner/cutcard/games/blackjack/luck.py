@@ -9,8 +9,6 @@ whatever the values are and however the seat plays. That rests on two things:
 - Whether a card is counted depends only on what came before it.
 """
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Callable, Sequence
 from functools import cache

@@ -1,7 +1,5 @@
 """Blackjack's built-in players. Each runs in its own process, like a submission."""
 
-from __future__ import annotations
-
 import random
 
 from cutcard.sdk import BlackjackPlayer, BlackjackView, Card

@@ -1,7 +1,5 @@
 """One round of Blackjack, in the order of the rule book. Money is in half chips."""
 
-from __future__ import annotations
-
 from collections.abc import Generator
 from dataclasses import dataclass, field
 from typing import Any

@@ -1,7 +1,5 @@
 """Blackjack's options, as a league file gives them under `rules`."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal

@@ -1,7 +1,5 @@
 """The deck, across rounds."""
 
-from __future__ import annotations
-
 from cutcard.core import DECK, Table
 from cutcard.games.decks import stack
 

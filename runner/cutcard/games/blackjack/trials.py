@@ -1,7 +1,5 @@
 """Stacked decks that put a player in the rare spots where bugs hide."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

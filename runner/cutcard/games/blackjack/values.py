@@ -4,8 +4,6 @@ Cards are their points, with an ace as 1. Draws are taken to come with fixed cha
 an endless deck, which makes every value a short recursion. The error is about 0.01 of a bet.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from functools import cache
 from operator import mul

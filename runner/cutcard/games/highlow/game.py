@@ -1,7 +1,5 @@
 """The rules of HighLow, in the order of the rule book."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial

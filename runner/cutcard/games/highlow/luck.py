@@ -6,8 +6,6 @@ exactly zero. Worth is judged by supposing that each seat plays as it has in ear
 That matters: luck that took no account of who sits where would cancel under rotation anyway.
 """
 
-from __future__ import annotations
-
 import itertools
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence

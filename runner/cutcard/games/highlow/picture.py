@@ -1,7 +1,5 @@
 """A round of HighLow for a spectator, who sees every card: as lines, and as frames."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 

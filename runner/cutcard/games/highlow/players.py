@@ -1,7 +1,5 @@
 """HighLow's built-in players. Each runs in its own process, like a submission."""
 
-from __future__ import annotations
-
 import random
 
 from cutcard.sdk import Card, HighLowPlayer

@@ -1,7 +1,5 @@
 """OpenSpiel's games. Nothing imports OpenSpiel until one of them is asked for."""
 
-from __future__ import annotations
-
 import importlib.util
 
 from cutcard.core import Game

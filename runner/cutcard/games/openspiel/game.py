@@ -1,7 +1,5 @@
 """Any of OpenSpiel's games, as one of ours. A round is one game, and seat 1 is its player 0."""
 
-from __future__ import annotations
-
 import copy
 import textwrap
 from collections.abc import Callable, Generator, Iterable, Mapping

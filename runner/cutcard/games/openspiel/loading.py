@@ -1,7 +1,5 @@
 """Load one of OpenSpiel's games from a league's rules, or say why it cannot be played."""
 
-from __future__ import annotations
-
 import dataclasses
 import math
 import re

@@ -1,7 +1,5 @@
 """One of OpenSpiel's games for a replay: on its own board, or else as OpenSpiel prints it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass

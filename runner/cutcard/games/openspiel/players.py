@@ -1,7 +1,5 @@
 """The built-in players. Their effort is a count, not a time, so that their matches repeat."""
 
-from __future__ import annotations
-
 import random
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Flags for submissions whose code is another's."""
 
-from __future__ import annotations
-
 import itertools
 import json
 from collections import defaultdict

@@ -4,8 +4,6 @@ A fingerprint is the set of a submission's runs of a few tokens, with every name
 An edit changes only the runs that cross it.
 """
 
-from __future__ import annotations
-
 import bisect
 import hashlib
 import itertools

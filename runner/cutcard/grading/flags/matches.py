@@ -1,7 +1,5 @@
 """What the matches show that a teacher should look at. None of it changes a mark."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 

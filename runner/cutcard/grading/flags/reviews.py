@@ -1,7 +1,5 @@
 """`grading.reviewed` settles the flags that the teacher has seen, and no others."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from cutcard.core.notes import Note

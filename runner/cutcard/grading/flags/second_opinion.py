@@ -3,8 +3,6 @@
 It never changes a mark. It applies to games that report their stakes.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from statistics import fmean

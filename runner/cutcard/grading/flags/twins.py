@@ -1,7 +1,5 @@
 """Submissions that play just as a built-in player does."""
 
-from __future__ import annotations
-
 import contextlib
 from collections import Counter
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The tests that are marked from the matches."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 from typing import Literal

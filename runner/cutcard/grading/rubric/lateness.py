@@ -1,7 +1,5 @@
 """The late policy. A day ends at the deadline's time on the course's own clocks."""
 
-from __future__ import annotations
-
 import functools
 import math
 from collections.abc import Collection, Iterator

@@ -1,7 +1,5 @@
 """The marks that people give, read from a sheet."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace

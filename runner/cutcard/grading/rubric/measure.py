@@ -1,7 +1,5 @@
 """Which of a player's matches a criterion counts, and how it sums them up."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """One criterion's keys, as its test reads them."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """The test that gives points for a place in the standings."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace

@@ -1,7 +1,5 @@
 """Criteria that give nothing unless another has given its full points."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter

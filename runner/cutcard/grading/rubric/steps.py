@@ -1,7 +1,5 @@
 """Points that come in steps, such as {70%: 15, 90%: 25}."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass

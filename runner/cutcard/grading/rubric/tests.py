@@ -1,7 +1,5 @@
 """Points for the tests that a submission passes, in a pytest file of the teacher's."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field

@@ -5,8 +5,6 @@ players between tables, to bring down the sum of the squares of the pairs' meeti
 Swaps leave each player's number of tables as it was.
 """
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections import Counter

@@ -4,8 +4,6 @@ Those who go through take over their table's best places in the bracket. So the 
 from the start, and whoever beats the first seed gets its path.
 """
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """What a schedule provides."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass

@@ -4,8 +4,6 @@ Players are their places in the standings, from 0. Effort is limited by a count,
 that the result is the same everywhere.
 """
 
-from __future__ import annotations
-
 import itertools
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence

@@ -4,8 +4,6 @@ Each player also has one draw with an imaginary player of strength 0, which keep
 It is Newton's method with conjugate gradients, which suits a large field with few meetings each.
 """
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence

@@ -1,7 +1,5 @@
 """The scorings that come with cutcard, given through the same hook as a plugin's."""
 
-from __future__ import annotations
-
 import sys
 
 from cutcard.core import hookimpl

@@ -5,8 +5,6 @@ which are mostly the weak and abandoned. So each line-up of rivals counts once, 
 was met, and a player who has not met the whole field is corrected for those that it has missed.
 """
 
-from __future__ import annotations
-
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping

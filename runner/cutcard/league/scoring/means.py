@@ -1,7 +1,5 @@
 """The scorings that are a mean of what a player won."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from cutcard.core import Game

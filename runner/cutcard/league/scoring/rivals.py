@@ -4,8 +4,6 @@ A score is taken to be the player's own level plus an amount for each rival, and
 fitted by least squares. Where rivals make no difference, as in Blackjack, they come out near 0.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from statistics import fmean, median
 

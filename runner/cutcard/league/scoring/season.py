@@ -1,7 +1,5 @@
 """Which matches of earlier runs count under `season: cumulative`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 

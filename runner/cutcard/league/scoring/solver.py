@@ -1,7 +1,5 @@
 """Solve large, sparse least-squares equations by conjugate gradients."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from operator import mul
 

@@ -1,7 +1,5 @@
 """All that a folder's matches add up to, from one pass over the store."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace

@@ -1,7 +1,5 @@
 """The scorings that count who beat whom, and ignore by how much."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections import Counter, defaultdict

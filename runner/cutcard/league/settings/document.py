@@ -4,8 +4,6 @@ Every scalar stays text until the key's own type says otherwise. YAML's usual ty
 turn the id 0012345 into 5349 and the id `no` into false.
 """
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The players that a league file lists, and at how many seats they play."""
 
-from __future__ import annotations
-
 import difflib
 import glob
 import os

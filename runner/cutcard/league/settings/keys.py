@@ -4,8 +4,6 @@ Pydantic checks one value at a time, because a model that it refuses gives no va
 checks of the game, the players and the rubric need the good ones, to report their errors too.
 """
 
-from __future__ import annotations
-
 import dataclasses
 from collections.abc import Collection, Mapping
 from functools import cache

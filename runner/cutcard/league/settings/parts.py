@@ -1,7 +1,5 @@
 """Things that a league file picks by name, and that declare the keys which they read."""
 
-from __future__ import annotations
-
 import copy
 import dataclasses
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """The keys that decide how each match is played."""
 
-from __future__ import annotations
-
 import importlib.util
 from collections.abc import Iterator
 from dataclasses import fields

@@ -5,8 +5,6 @@ the match goes to another: a match is a pure unit of work, so playing it twice c
 A match that no worker is equipped for is played on this machine.
 """
 
-from __future__ import annotations
-
 import contextlib
 import logging
 import queue

@@ -1,7 +1,5 @@
 """Play matches in the runner itself, where there are too few to repay starting a worker."""
 
-from __future__ import annotations
-
 import contextlib
 import sys
 from collections.abc import Iterator

@@ -4,8 +4,6 @@
 caller's script again, and its workers outlive a parent that is killed.
 """
 
-from __future__ import annotations
-
 import contextlib
 import os
 import pickle

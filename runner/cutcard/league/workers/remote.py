@@ -3,8 +3,6 @@
 A visit is one run's files and processes on one worker.
 """
 
-from __future__ import annotations
-
 import shutil
 import tempfile
 import threading

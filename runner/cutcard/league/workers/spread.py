@@ -1,7 +1,5 @@
 """Spread long, trusted work over this machine's cores. No player's code may come this way."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import pickle

@@ -4,8 +4,6 @@ Nothing here imports or calls what a player names. An instance of one of the cou
 made without its constructor, and may not have a field that hides one of the class's methods.
 """
 
-from __future__ import annotations
-
 import binascii
 import copy
 import dataclasses

@@ -1,7 +1,5 @@
 """What a teacher writes to host an engine."""
 
-from __future__ import annotations
-
 import shlex
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -4,8 +4,6 @@ An engine may depend on the clock, so a replay never runs it again. Instead, its
 among the answers, less the orders of its calls. A round may also end with a "log" and "calls".
 """
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace

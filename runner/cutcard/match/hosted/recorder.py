@@ -1,7 +1,5 @@
 """Turn the messages of a hosted game's engine into steps, and record them for the replay."""
 
-from __future__ import annotations
-
 import base64
 import dataclasses
 import zlib

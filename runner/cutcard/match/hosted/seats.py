@@ -1,7 +1,5 @@
 """The seats of a hosted game: Python that the engine calls, or a program with its own protocol."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """A call's arguments in a few words, for a student who has to find out why it failed."""
 
-from __future__ import annotations
-
 import io
 import pickle
 import re

@@ -1,7 +1,5 @@
 """An engine's end of the protocol that `match/engine.py` describes."""
 
-from __future__ import annotations
-
 import os
 import re
 import threading

@@ -1,7 +1,5 @@
 """The course's own code, as an engine's process sees it."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import re

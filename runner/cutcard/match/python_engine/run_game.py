@@ -4,8 +4,6 @@ Its folder is a copy of the plugin and its handout. Being fresh, it has no state
 match, and its modules can keep their real names.
 """
 
-from __future__ import annotations
-
 import dataclasses
 import importlib.util
 import logging

@@ -1,7 +1,5 @@
 """The engine of a test file, which runs it with pytest for one submission."""
 
-from __future__ import annotations
-
 import builtins
 import math
 import os

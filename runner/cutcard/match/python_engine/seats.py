@@ -1,7 +1,5 @@
 """The seats that `run` is given. They turn an engine's calls into messages to the referee."""
 
-from __future__ import annotations
-
 import binascii
 import enum
 import io

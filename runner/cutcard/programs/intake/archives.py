@@ -1,7 +1,5 @@
 """Zips and tars in memory: list one in bounded time and space, or make a zip."""
 
-from __future__ import annotations
-
 import bz2
 import contextlib
 import gzip

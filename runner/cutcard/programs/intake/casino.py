@@ -1,7 +1,5 @@
 """Find a player by its class's name, in a folder where the whole class's files lie together."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from pathlib import Path

@@ -3,8 +3,6 @@
 IPython only splits the text into tokens here. Nothing is compiled or run.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cache
 

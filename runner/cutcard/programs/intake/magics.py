@@ -5,8 +5,6 @@ as a script. Those that run Python or write a file are followed, and the others 
 
 """
 
-from __future__ import annotations
-
 import ast
 import keyword
 import posixpath

@@ -1,7 +1,5 @@
 """A Jupyter notebook's code cells, as a Python file."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable, Iterable

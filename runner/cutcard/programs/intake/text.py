@@ -1,7 +1,5 @@
 """Turn the bytes of a student's source, or of a file's name, into text."""
 
-from __future__ import annotations
-
 import re
 
 _ENCODINGS = ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5")

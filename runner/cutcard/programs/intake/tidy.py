@@ -1,7 +1,5 @@
 """Undo what editors, mail programs and archivers do to source files."""
 
-from __future__ import annotations
-
 import contextlib
 import re
 from collections.abc import Sequence

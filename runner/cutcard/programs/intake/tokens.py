@@ -1,7 +1,5 @@
 """Source code as tokens, without its comments and layout. Pygments's lexers only read it."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator
 from typing import Any

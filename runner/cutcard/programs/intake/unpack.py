@@ -1,7 +1,5 @@
 """Read a submission into memory, opening archives and leaving out what is no part of it."""
 
-from __future__ import annotations
-
 import contextlib
 import itertools
 import posixpath

@@ -1,7 +1,5 @@
 """Run the Java compiler, and spare it what it has done before."""
 
-from __future__ import annotations
-
 import io
 import os
 import shutil

@@ -1,7 +1,5 @@
 """Find the player in a student's Java files, and lay out what it needs as Java expects."""
 
-from __future__ import annotations
-
 import itertools
 import posixpath
 import re

@@ -1,7 +1,5 @@
 """Compile a Java player, and give the command that runs it."""
 
-from __future__ import annotations
-
 import os
 import posixpath
 import re

@@ -1,7 +1,5 @@
 """The files of a local game that go to another machine: for students, or for an autograder."""
 
-from __future__ import annotations
-
 import json
 import posixpath
 from collections.abc import Collection

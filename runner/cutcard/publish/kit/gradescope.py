@@ -1,7 +1,5 @@
 """Build the zip of a Gradescope autograder. `cli/autograder.py` is what it runs."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from cutcard.core.errors import ConfigError

@@ -1,7 +1,5 @@
 """Write a league out again, for another machine."""
 
-from __future__ import annotations
-
 import re
 import tempfile
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """The kit's README, and the pages of the manual that apply to its game."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

@@ -1,7 +1,5 @@
 """This very copy of cutcard as a wheel, however it was installed."""
 
-from __future__ import annotations
-
 import base64
 import hashlib
 from importlib import metadata

@@ -1,7 +1,5 @@
 """The folder for those who mark by hand. Nothing that a person has changed in it is lost."""
 
-from __future__ import annotations
-
 import glob
 import shutil
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """What each student is told, and the zip in which the course platform takes it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from cutcard.core.notes import Note

@@ -1,7 +1,5 @@
 """A class's marks, in each format."""
 
-from __future__ import annotations
-
 from cutcard.core.text import count
 from cutcard.grading.mark import Grade
 from cutcard.grading.marksheet import Marksheet

@@ -1,7 +1,5 @@
 """Put marks into a copy of the teacher's own gradebook."""
 
-from __future__ import annotations
-
 import hashlib
 import html
 import re

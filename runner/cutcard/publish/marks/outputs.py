@@ -4,8 +4,6 @@ A folder that has them all appears in one step, and that commits them. If we are
 moving them into place, the next command finishes the move.
 """
 
-from __future__ import annotations
-
 import os
 import shutil
 from collections.abc import Mapping

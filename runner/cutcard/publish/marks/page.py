@@ -1,7 +1,5 @@
 """marks.html: the class's marks on one page, for the teacher alone."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from statistics import median_low
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Write a class's marks, its feedback and the copy of its gradebook."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

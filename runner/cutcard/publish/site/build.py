@@ -1,7 +1,5 @@
 """Write the site, and each student's private page, from a results folder."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import re

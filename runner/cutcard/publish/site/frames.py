@@ -1,7 +1,5 @@
 """Turn a match into the frames that the viewer draws."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import re

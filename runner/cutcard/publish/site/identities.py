@@ -4,8 +4,6 @@ An anonymous report is made from these identities, numbers, and the game's own w
 that a student wrote goes into it, but for a nickname that has been checked.
 """
 
-from __future__ import annotations
-
 import hashlib
 import hmac
 import re

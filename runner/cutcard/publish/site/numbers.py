@@ -1,7 +1,5 @@
 """How the site writes a league's numbers, and what it says that they are in."""
 
-from __future__ import annotations
-
 from cutcard.league.scoring.scoring import Scoring
 from cutcard.league.scoring.standings import Standing, Standings
 from cutcard.league.scoring.wins import Wins

@@ -1,7 +1,5 @@
 """One self-contained page that replays what `play` or `compare` has played."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """The site's pages."""
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import json

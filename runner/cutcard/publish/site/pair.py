@@ -4,8 +4,6 @@ Each player has a file, and the browser joins two of them, so the site does not 
 number of pairs. Figures are worded here, so that they read as they do on the other pages.
 """
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 

@@ -1,7 +1,5 @@
 """What all the site's pages are made from, read from a store at one moment."""
 
-from __future__ import annotations
-
 import hmac
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The runner's side of the template, and of each process forked from it."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os

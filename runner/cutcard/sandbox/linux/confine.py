@@ -4,8 +4,6 @@
 is an error, so that confinement never weakens unnoticed.
 """
 
-from __future__ import annotations
-
 import os
 import stat
 from collections.abc import Callable, Iterator

@@ -1,7 +1,5 @@
 """Who a player runs as."""
 
-from __future__ import annotations
-
 import os
 import re
 import stat

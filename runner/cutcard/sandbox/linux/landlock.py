@@ -1,7 +1,5 @@
 """Landlock: which files a process may open."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import stat

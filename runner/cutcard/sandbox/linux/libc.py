@@ -1,7 +1,5 @@
 """The few C calls that `os` does not offer."""
 
-from __future__ import annotations
-
 import ctypes
 import os
 

@@ -1,7 +1,5 @@
 """The limits that the kernel enforces, and whether those that we inherit leave room for them."""
 
-from __future__ import annotations
-
 import resource
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """seccomp: which system calls a process may make. Any call not named here fails with ENOSYS."""
 
-from __future__ import annotations
-
 import errno
 import fcntl
 import os

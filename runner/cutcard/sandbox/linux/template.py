@@ -7,8 +7,6 @@ starting an interpreter, or else executes a command.
 It takes JSON requests on a socket, and ends when the runner's end of the socket closes.
 """
 
-from __future__ import annotations
-
 import contextlib
 import fcntl
 import gc

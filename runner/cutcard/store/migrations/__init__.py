@@ -1,7 +1,5 @@
 """Bring a store of an earlier format to today's. Nothing else in cutcard knows those formats."""
 
-from __future__ import annotations
-
 import sqlite3
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Read what format 1 stored, and bring a store from it to format 2."""
 
-from __future__ import annotations
-
 import re
 import sqlite3
 from typing import Any

@@ -3,8 +3,6 @@
 Formats 1 and 2 kept all but the matches in one table, `notes`, under keys that were phrases.
 """
 
-from __future__ import annotations
-
 import json
 import sqlite3
 

@@ -4,8 +4,6 @@ Format 3 worked its digests out whenever it needed them, and format 4 keeps them
 out once more, exactly as format 3 did.
 """
 
-from __future__ import annotations
-
 import contextlib
 import hashlib
 import itertools
