@@ -134,6 +134,11 @@ def build_parser() -> argparse.ArgumentParser:
         help="the gradebook that your course platform exported; the marks go into a copy of it",
     )
     grade.add_argument("--column", metavar="TITLE", help="the gradebook's column to fill")
+    grade.add_argument(
+        "--overwrite",
+        action="store_true",
+        help="also replace the marks and comments in the gradebook that cutcard did not write",
+    )
     grade.add_argument("--new-deals", action="store_true", help="mark everyone on fresh deals")
 
     explain = command("grading.explain", "explain one player's mark, score and faults")
