@@ -38,6 +38,7 @@ _WORDINGS = {
 class Filled(NamedTuple):
     data: bytes
     replaced: tuple[Replacement, ...]
+    kept: list[Note]
     notes: list[Note]
     for_upload: list[Note]
 
@@ -45,7 +46,17 @@ class Filled(NamedTuple):
 class Gradebook:
     """Made before any match, so that a wrong file or column costs no time."""
 
-    def __init__(self, path: Path, ids: Collection[str], title: str | None, league: str) -> None:
+    def __init__(
+        self,
+        path: Path,
+        ids: Collection[str],
+        title: str | None,
+        league: str,
+        *,
+        overwrite: bool = False,
+        earlier: Sequence[Path] = (),
+    ) -> None:
+        self._overwrite, self._earlier = overwrite, earlier
         self._roster = Roster(path, ids)
         self._roster.check_matches(ids)
         sheet = self._sheet = self._roster.sheet
@@ -117,7 +128,7 @@ class Gradebook:
         if book.platform and (ids := noted["excuse_by_hand"]):
             wording = "Excuse {ids} in {platform} yourself, since no import can"
             for_upload.append(Note.of("excuse_by_hand", wording, ids=ids, platform=book.platform))
-        return Filled(book.write(changes, column), tuple(replaced), notes, for_upload)
+        return Filled(book.write(changes, column), tuple(replaced), [], notes, for_upload)
 
     def _cells(
         self, student: Student, grade: Grade, scale: float, noted: Mapping[str, list[str]]
