@@ -35,6 +35,7 @@ class Arrival:
     late: bool | None = None
     late_by: timedelta | None = None
     submitted: datetime | None = None
+    code_submitted: datetime | None = None  # where only a write-up came after it
 
 
 @dataclass(frozen=True)
