@@ -1,14 +1,14 @@
 """What has changed since earlier gradings in this folder."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Note
-from cutcard.core.seeds import derive
 from cutcard.league.scoring.summary import Summary
 from cutcard.store import records
 from cutcard.store.folder import MARKS
+from cutcard.store.series import note_deals_shown
 from cutcard.store.store import Store
 
 from .mark import Grade
@@ -39,23 +39,9 @@ def stale_worksheet(store: Store, digest: str, grades: Iterable[Grade]) -> Itera
         yield Note.of("stale_worksheet", wording, ids=moved)
 
 
-def note_feedback(
-    store: Store, summary: Summary, ids: Collection[str], new_deals: bool
-) -> Iterator[Note]:
-    """Warn of submissions that have changed since feedback first showed these deals."""
-    fed_back = store.history.first_feedback(derive(summary.league.seed, "feedback"))
-    if store.history.graded_plan().get() and fed_back.get() is None and not new_deals:
-        wording = "these deals are not those of the last grading, so every mark may have moved"
-        yield Note.of("other_deals", wording)
-    now = {id_: summary.tallies[id_].entrant.content for id_ in ids}
-    then = fed_back.first(now)
-    changed = [id_ for id_ in now if now[id_] and now[id_] != then.get(id_)]
-    if changed:
-        wording = (
-            "{ids} changed after feedback was written, and a log or a fault can "
-            "reveal the deals; --new-deals marks everyone again on fresh ones"
-        )
-        yield Note.of("changed_after_feedback", wording, ids=changed)
+def note_feedback(store: Store, *_: object) -> list[Note]:
+    note_deals_shown(store)
+    return []
 
 
 def stale_overrides(store: Store, summary: Summary, people: Iterable[Person]) -> dict[str, Note]:

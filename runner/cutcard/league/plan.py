@@ -13,6 +13,7 @@ from cutcard.programs.entry import Entry
 from cutcard.store.folder import results_at
 from cutcard.store.names import Names
 from cutcard.store.records import Contest
+from cutcard.store.series import seed_of_series
 from cutcard.store.store import Fixture
 
 from .league import League, Rotation
@@ -21,15 +22,22 @@ from .scoring.standings import final_standings
 from .settings.values import path_from
 
 MOST_MATCHES = 2_000_000
+_SAMPLES_IN_A_SERIES = 2**32
 
 
 class Plan:
     """A league's matches, a stage at a time. They are made on demand, to take no memory."""
 
     def __init__(
-        self, league: League, seed: str, entrants: Mapping[str, Entrant], names: Names | None = None
+        self,
+        league: League,
+        seed: str,
+        entrants: Mapping[str, Entrant],
+        names: Names | None = None,
+        series: Mapping[str, int] | None = None,
     ) -> None:
         self._names = names
+        self._series = series or {}  # of the ranked entrants
         self._league = league
         self._seed = seed
         self._entrants = entrants
@@ -71,12 +79,14 @@ class Plan:
 
     def fixtures(self, deals: range | None = None) -> Iterator[Fixture]:
         """Deal by deal, so that a run that is cut short has treated everyone alike."""
-        league = self._league
+        league, sittings = self._league, list(self._sittings())
         for deal in deals or range(league.deals):
-            for index, (table, time) in enumerate(zip(self.tables, self._times, strict=True)):
+            for index, series in sittings:
+                table, seed = self.tables[index], seed_of_series(self._seed, series)
                 owners, members = league.schedule.dealt_for(table), sorted(table)
-                key = derive(self._seed, "deal", deal, time, *owners)
+                key = derive(seed, "deal", deal, self._times[index], *owners)
                 sample = self._samples + deal * len(self.tables) + index if owners else deal
+                sample += series * _SAMPLES_IN_A_SERIES
                 if league.rotation == "none":
                     orders = _line_ups(league, table)
                 else:
@@ -85,6 +95,19 @@ class Plan:
                     for seating in map(tuple, _seatings(order, league.rotation)):
                         match = self._id(key, seating)
                         yield Fixture(match, sample, self.stage, index, key, seating)
+
+    def _sittings(self) -> Iterator[tuple[int, int]]:
+        """Each table's place, with the series of its newest work, which nobody there has seen.
+
+        Where tables share their deals, a reference player sits once for each series in use.
+        """
+        in_use = sorted(set(self._series.values())) or [0]
+        for index, table in enumerate(self.tables):
+            own = [self._series[id_] for id_ in table if id_ in self._series]
+            if own or self._league.schedule.dealt_for(table):
+                yield index, max(own, default=0)
+            else:
+                yield from ((index, series) for series in in_use)
 
     def spec(self, fixture: Fixture, luck: bool = False) -> MatchSpec:
         seats = tuple(self._entrants[each] for each in fixture.players)

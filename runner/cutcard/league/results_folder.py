@@ -11,9 +11,7 @@ from pathlib import Path
 from cutcard import __version__
 from cutcard.core.context import Context
 from cutcard.core.errors import ConfigError
-from cutcard.core.notes import Note
 from cutcard.programs.prepare import Prepared
-from cutcard.store.folder import deals_were_shown
 from cutcard.store.records import Enrolled, EntrantRecord, LeagueRecord, Night
 from cutcard.store.store import Store
 
@@ -50,12 +48,6 @@ class ResultsFolder:
             seed = drawn.first(secrets.token_hex(16))
         else:
             seed = drawn.get() or written
-        if deals_were_shown(self.store.folder, seed):
-            wording = (
-                "a report with replays was written for these very deals, so whoever has seen it "
-                "knows the deals; add --new-deals"
-            )
-            self.runner.context.notes.add(Note.of("deals_shown", wording))
         yield seed
         if new:
             self.store.keep_pending_seed(written)

@@ -19,6 +19,7 @@ from cutcard.sandbox import guards
 from cutcard.store.folder import MARKS
 from cutcard.store.names import changes
 from cutcard.store.records import EntrantRecord, LeagueRecord
+from cutcard.store.series import choose_series
 from cutcard.store.store import Fixture, Store
 
 from .league import League
@@ -110,6 +111,10 @@ def play_stages(
     entrants = [
         entrant_record(each, league, left_out.get(id_, ())) for id_, each in prepared.items()
     ]
+    # A student who practises has nothing to gain from knowing the deals, and may want them again.
+    ranked = [each for each in entrants if each.ranked and not league.practice]
+    series = choose_series(store, seed, ranked)
+    entrants = [replace(each, series=series.get(each.id, 0)) for each in entrants]
     if not league.contestants:
         if for_marks and any(each.ranked and each.id not in left_out for each in entrants):
             raise ConfigError(
@@ -120,8 +125,8 @@ def play_stages(
         store.end_league(None)
         return _sum_up(folder, more_scorings, for_marks)
 
-    plan = Plan(league, seed, {id_: each.entrant for id_, each in prepared.items()}, store.names)
-    first = FirstMatches()
+    players = {id_: each.entrant for id_, each in prepared.items()}
+    plan, first = Plan(league, seed, players, store.names, series), FirstMatches()
     _begin(folder, league_record(league, seed), entrants, first.among(plan.fixtures()))
     while not (failures := _play_stage(folder, plan, first.ids, replayed, luck)):
         if not plan.advance(_scores(store, plan, league.scoring)):
@@ -150,21 +155,16 @@ def _begin(
     defaults = asdict(league.game.Rules())
     changed = changes(store.league().terms, league.terms, defaults) if store.played() else []
     store.names.of_terms(league.terms, defaults)
-    last = store.league() if store.has_league() and not store.stages_may_follow() else None
+    follows_a_run = store.has_league() and not store.stages_may_follow()
     store.begin_league(record, entrants, plan)
     if changed and (held := len(store.played())) < store.planned():
         matches = max(count_matches(league), store.planned()) - held
         wording = "{matches:count match} will be played again, after a change to {changes}"
         notes.add(Note.of("played_again", wording, matches=matches, changes=changed))
-    if record.is_cumulative and last:
-        if unlike := EarlierRuns(store).changes_since_last():
-            wording = "the last run's matches no longer count, after a change to {changes}"
-            notes.add(Note.of("season_restarts", wording, changes=unlike))
-        elif last.seed == record.seed:
-            wording = (
-                "these are the last run's deals, so they add no night; for that, add --new-deals"
-            )
-            notes.add(Note.of("same_night", wording))
+    adds_up = record.is_cumulative and follows_a_run
+    if adds_up and (unlike := EarlierRuns(store).changes_since_last()):
+        wording = "the last run's matches no longer count, after a change to {changes}"
+        notes.add(Note.of("season_restarts", wording, changes=unlike))
 
 
 def _sum_up(folder: ResultsFolder, more_scorings: Collection[Scoring], for_marks: bool) -> Summary:

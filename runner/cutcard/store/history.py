@@ -8,9 +8,10 @@ from typing import Any, Generic, TypeVar, cast
 from cutcard.core.notes import Note
 
 from . import records
+from .records import Dealt
 
 V = TypeVar("V")
-_NAMES = "seeds graded_plan unshown_marks first_feedback worksheets overrides marking shown_flags"
+_NAMES = "seeds graded_plan unshown_marks dealt worksheets overrides marking shown_flags"
 _TABLE = "CREATE TABLE {} (key TEXT PRIMARY KEY, value TEXT NOT NULL);"
 TABLES = "".join(map(_TABLE.format, _NAMES.split()))
 
@@ -58,9 +59,9 @@ class History:
         """The marks before a grading that has not yet said what it changed."""
         return Row(self._db, "unshown_marks", dict[str, float | str] | None)
 
-    def first_feedback(self, deals: str) -> Row[dict[str, str | None]]:
-        """The digest of each submission when these deals were first fed back."""
-        return Row(self._db, "first_feedback", dict[str, str | None], deals)
+    def dealt(self, seed: str) -> Row[dict[str, list[Dealt]]]:
+        """By entrant, its work when its deals were last shown, and then any that is newer."""
+        return Row(self._db, "dealt", dict[str, list[Dealt]], seed)
 
     def worksheet(self, digest: str) -> Row[dict[str, float | None]]:
         """The marks with which a Moodle worksheet was first filled."""

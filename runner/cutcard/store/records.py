@@ -76,6 +76,7 @@ class EntrantRecord:
     team: str | None = None
     failed_trials: tuple[str, ...] = ()  # the matches for which it was left out, if it was
     version: str = ""  # from the store, and equal for entrants that play alike
+    series: int = 0  # of the seed's deals, which it plays
 
     @property
     def repairs(self) -> tuple[str, ...]:
@@ -106,6 +107,14 @@ class EntrantRecord:
     def readable(self) -> bool:
         """Whether a program was found in what was handed in, even one that does not work."""
         return bool(self.builtin or (self.content and self.source))
+
+
+@dataclass(frozen=True)
+class Dealt:
+    """A snapshot of an entrant's files, and the series of deals that they were given."""
+
+    source: str | None
+    series: int
 
 
 class Newer(ValueError):

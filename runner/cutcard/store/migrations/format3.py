@@ -25,7 +25,9 @@ _NEW_SCHEMA = (
     "ALTER TABLE matches ADD COLUMN line_up TEXT",
     "CREATE INDEX matches_by_line_up ON matches (deal, line_up)",
     "CREATE TABLE versions (id TEXT, version TEXT, record TEXT, PRIMARY KEY (id, version))",
+    "CREATE TABLE dealt (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
     "DROP TABLE prints",
+    "DROP TABLE first_feedback",
 )
 _SOFTER = {"on_timeout": "expel", "on_exception": "expel", "max_substitutions": None}
 
@@ -53,6 +55,19 @@ def migrate(db: sqlite3.Connection, snapshots: Path | None) -> None:
     db.execute(
         "INSERT INTO versions SELECT id, json_extract(record, '$.version'), record FROM entrants"
     )
+    if snapshots and entrants:
+        _add_series(db, entrants, snapshots.parent)
+
+
+def _add_series(db: sqlite3.Connection, entrants: list[Any], folder: Path) -> None:
+    """Everyone played the first series. Only a report recorded that it had shown the deals."""
+    [(seed,)] = db.execute("SELECT json_extract(record, '$.seed') FROM league")
+    sources = {x["id"]: None if x.get("builtin") else x.get("source") for x in entrants}
+    dealt = {id_: [{"source": source, "series": 0}] for id_, source in sources.items()}
+    db.execute("INSERT INTO dealt VALUES (?, ?)", (json.dumps([seed]), json.dumps(dealt)))
+    if (folder / "grades.json").exists() or (folder / "appeals").exists():
+        with (folder / "deals-shown.txt").open("ab") as file:
+            file.write(f"{hashlib.sha256(f'shown {seed}'.encode()).hexdigest()}\n".encode())
 
 
 def _rewrite(
