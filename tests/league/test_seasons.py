@@ -24,7 +24,7 @@ def test_nights_add_up_through_a_break_a_resubmission_and_a_change_of_rules(tmp_
     file, folder = numbers_league(tmp_path, PICKS, **SETTINGS), tmp_path / "results/league"
     said = []
     first, _ = run(file)
-    assert run(file, warn=said.append) == (first, 0) and "add --new-deals" in said[-1]
+    assert run(file, warn=said.append) == (first, 0) and not said
 
     def interrupt(doing, done, _):
         if doing == "matches" and done:

@@ -6,11 +6,12 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
 from cutcard import CutcardError, read_standings
-from cutcard.core.seeds import derive
+from cutcard.store.series import choose_series
 from cutcard.store.store import Store
 from helpers import ROOT
 
@@ -66,7 +67,6 @@ def test_every_kind_of_note_is_carried_over(tmp_path, earlier):
         assert history.seed('"é" 1').get() == "123"
         assert history.graded_plan().get() == "plan"
         assert history.unshown_marks().get() == {"101": 7.5, "102": "excused"}
-        assert history.first_feedback("abc").get() == {"101": "d1", "102": None}
         assert history.worksheet("def").get() == {"101": 7.5, "102": None}
         assert history.override("zoë", 30.0, "upheld").get() == "d2"
         assert history.marking("Style.csv").get() == "d3"
@@ -94,8 +94,17 @@ def test_the_history_in_a_pinned_store_is_found_under_its_keys():
         assert history.seed("").get() == store.league().seed
         assert history.graded_plan().get() == store.plan_digest()
         assert history.override("crash", 3.0, "appeal upheld").get() == crash.content
-        fed_back = history.first_feedback(derive(store.league().seed, "feedback")).get()
-        assert fed_back["crash"] == crash.content and history.marking("crash").get()
+        assert history.marking("crash").get()
+
+
+@pytest.mark.parametrize("store", ["1-marks/marked", "2-marks/marked", "3-handout/marked"])
+def test_the_deals_that_a_release_marked_are_spent_for_changed_work_alone(tmp_path, store):
+    folder = shutil.copytree(ROOT / "tests/stores" / store, tmp_path / "marked")
+    with Store(folder, create=True) as opened:
+        first, *others = (each for each in opened.entrants().values() if each.ranked)
+        entrants = [replace(first, source="edited"), *others]
+        series = choose_series(opened, opened.league().seed, entrants)
+    assert series == {first.id: 1} | {each.id: 0 for each in others}
 
 
 def copy_of(store, folder):

@@ -35,7 +35,7 @@ def note_deals_shown(store: Store) -> None:
     try:
         write_whole(store.folder / _SHOWN, marks + mark)
     except RunnerError as error:
-        raise RunnerError(f"the deals are not shown, as that cannot be recorded: {error}") from None
+        raise RunnerError(f"showing the deals could not be recorded: {error}") from None
 
 
 def choose_series(store: Store, seed: str, entrants: Iterable[EntrantRecord]) -> dict[str, int]:

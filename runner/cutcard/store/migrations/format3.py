@@ -13,6 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from cutcard.files import write_whole
 from cutcard.match.spec import Terms
 from cutcard.store.records import EntrantRecord, LeagueRecord, load
 
@@ -66,8 +67,9 @@ def _add_series(db: sqlite3.Connection, entrants: list[Any], folder: Path) -> No
     dealt = {id_: [{"source": source, "series": 0}] for id_, source in sources.items()}
     db.execute("INSERT INTO dealt VALUES (?, ?)", (json.dumps([seed]), json.dumps(dealt)))
     if (folder / "grades.json").exists() or (folder / "appeals").exists():
-        with (folder / "deals-shown.txt").open("ab") as file:
-            file.write(f"{hashlib.sha256(f'shown {seed}'.encode()).hexdigest()}\n".encode())
+        path, mark = folder / "deals-shown.txt", hashlib.sha256(f"shown {seed}".encode())
+        earlier = path.read_bytes() if path.exists() else b""
+        write_whole(path, earlier + f"{mark.hexdigest()}\n".encode())
 
 
 def _rewrite(
