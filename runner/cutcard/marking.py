@@ -21,7 +21,7 @@ from cutcard.league.results_folder import results_folder
 from cutcard.league.run import UnfinishedError
 from cutcard.league.scoring.standings import notes_of, rank
 from cutcard.publish.marks import outputs
-from cutcard.publish.marks.by_hand import missing_sheets
+from cutcard.publish.marks.by_hand import check_sheets
 from cutcard.publish.marks.gradebook import Gradebook
 from cutcard.publish.marks.writing import write_marks
 
@@ -33,6 +33,7 @@ def grade_league(
     *,
     gradebook: Path | None = None,
     column: str | None = None,
+    overwrite: bool = False,
     new_deals: bool = False,
     again: Collection[str] = (),
     show: Callable[[Marksheet], None] = lambda _: None,
@@ -48,8 +49,10 @@ def grade_league(
     people = find_people(league, rubric)
     rubric = rubric.prepared({name for each in people.everyone for name in people.names_of(each)})
     ids = [person.id for person in people.everyone]
-    book = Gradebook(gradebook, ids, column, league.name) if gradebook else None
-    notes.add(*people.notes, *missing_sheets(rubric, history.stored_sheet(out)))
+    book, earlier = None, outputs.gradings_in(out)
+    if gradebook:
+        book = Gradebook(gradebook, ids, column, league.name, overwrite=overwrite, earlier=earlier)
+    notes.add(*people.notes, *check_sheets(rubric, people, history.stored_sheet(out)))
     context.notes.add(*notes)
     outputs.check_folder(out)
 
@@ -67,8 +70,8 @@ def grade_league(
         store.history.graded_plan().set(store.plan_digest())
         # The time stays out of the files, so that the same marks give the same files.
         sheet = replace(sheet, deals_advice=pace.with_time(sheet.deals_advice, league.deals, store))
-        show(sheet)
         context.notes.add(*notes)
+        show(sheet)
         store.history.unshown_marks().delete()
     if results.errors:
         held = (

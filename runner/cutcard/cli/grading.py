@@ -1,16 +1,17 @@
 """Commands for marks: kit, grade and explain."""
 
+import sys
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
 from cutcard.core.context import Context
 from cutcard.core.errors import ConfigError
-from cutcard.core.notes import Note, Notes
-from cutcard.core.text import listing, printable
+from cutcard.core.notes import Notes
+from cutcard.core.text import printable
 from cutcard.files import write_whole
-from cutcard.grading import marksheet
 from cutcard.grading.assignment import Assignment
+from cutcard.grading.marksheet import Marksheet
 from cutcard.load import load_class, load_terms
 from cutcard.marking import grade_league
 from cutcard.publish import explain as explaining
@@ -18,6 +19,7 @@ from cutcard.publish.kit.gradescope import autograder_zip
 from cutcard.publish.kit.student import make_kit
 from cutcard.publish.marks import formats, outputs
 from cutcard.publish.samples import write_new
+from cutcard.publish.templating import render_lines
 from cutcard.store.database import FILE_NAME
 from cutcard.store.folder import file_stems, results_at
 
@@ -52,8 +54,8 @@ def kit(options: Namespace) -> None:
 
 
 def grade(options: Namespace) -> None:
-    if options.column and not options.gradebook:
-        raise ConfigError("--column needs --gradebook")
+    if (options.column or options.overwrite) and not options.gradebook:
+        raise ConfigError(f"--{'column' if options.column else 'overwrite'} needs --gradebook")
     gradebook = Path(options.gradebook) if options.gradebook else None
     league = load_class(options.league, gradebook)
     out = Path(options.out or league.results_folder)
@@ -65,33 +67,23 @@ def grade(options: Namespace) -> None:
             print(printable(text))
             return
 
-        def show_marks(sheet: marksheet.Marksheet) -> None:
+        def show_marks(sheet: Marksheet) -> None:
             console.close()
             print(printable(formats.render(sheet, options.format)), flush=True)
+            ending = render_lines("ending.txt", sheet=sheet, folder=short_path(out))
+            print(f"\n{ending}", file=sys.stdout if options.format == "table" else sys.stderr)
 
-        sheet = grade_league(
+        grade_league(
             league,
             context,
             out,
             gradebook=gradebook,
             column=options.column,
+            overwrite=options.overwrite,
             new_deals=options.new_deals or bool(league.practice),
             again=options.again,
             show=show_marks,
         )
-        if waiting := [grade.id for grade in sheet.everyone if grade.urgent]:
-            console.note(f"These need your attention before the marks go out: {listing(waiting)}")
-        page = "" if league.practice else "marks.html, "
-        written = f"{page}grades.csv, feedback/, feedback.zip and marking/"
-        console.note(f"Wrote {written} in {short_path(out)}")
-        if sheet.column:
-            console.note(f"Filled the column {sheet.column} in {short_path(out / 'gradebook.csv')}")
-        for note in sheet.upload_notes:
-            console.note(note)
-        if sheet.replaced:
-            marks = [f"{each.id} ({each.before} -> {each.after})" for each in sheet.replaced]
-            wording = "the copy replaces different marks in that column for {marks}"
-            console.notes.add(Note.of("marks_replaced", wording, marks=marks))
 
 
 def explain(options: Namespace) -> None:

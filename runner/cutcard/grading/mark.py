@@ -1,15 +1,15 @@
 """One student's mark, from the rubric and the results. No I/O."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Reason
 from cutcard.core.notes import Audience, Note
-from cutcard.core.text import count
 from cutcard.league.scoring.summary import Tally
 
+from .holds import Remark, holds, remark_on
 from .margins import NARROW, Margins
 from .people import Person
 from .rubric.criterion import Criterion, Evidence, Mark
@@ -61,13 +61,7 @@ class Grade:
     margin: float | None = None  # how far fresh deals could move the points; None with no mark
     too_few_deals: bool = False  # to estimate that, so it is all the points that rest on them
     deals_needed: int | None = None  # for a narrow margin, if it is wide and more would help
-
-    @property
-    def unmarked(self) -> list[str]:
-        """The criteria that count as 0 until somebody has marked them."""
-        is_set = self.override is not None and self.override.points is not None
-        waits = self.status == "graded" and not is_set
-        return [mark.name for mark in self.criteria if mark.pending and waits]
+    notes: tuple[Remark, ...] | None = None  # one for each flag; None before version 2
 
 
 def grade_of(
@@ -76,18 +70,19 @@ def grade_of(
     evidence: Sequence[Evidence],
     notes: Sequence[Note] = (),
     unsettled: Callable[[list[Note]], list[Note]] = list,
+    league_file: str = "league.yaml",
 ) -> Grade:
     """`evidence` has one for each criterion, or none if there is no work or it lacks a match.
 
     `unsettled` picks out the flags that the teacher has not yet reviewed.
     """
-    flags = [each for each in notes if each.audience == Audience.TEACHER]
     late = rubric.late.judge(person.work.arrival, person.extensions) if person.work else Lateness()
-    flags += _doubts(person, late)
-    status, steps = _status(person, evidence, flags)
-    marks, margins = (
-        _marks(rubric.criteria, evidence, flags, person.is_set) if not steps else ([], None)
-    )
+    flags = [
+        *(x for x in notes if x.audience == Audience.TEACHER),
+        *map(Note.to_decide, person.doubts),
+    ]
+    status, steps, obstacles = _status(person, evidence)
+    marks, margins = ([], None) if steps else _marks(rubric.criteria, evidence, flags)
 
     points = earned = round(sum(mark.points for mark in marks), 2) if marks else None
     penalty = round((earned or 0) * late.share, 2)
@@ -98,12 +93,15 @@ def grade_of(
         points = _overridden(points, person.override, steps, flags)
     if person.excused:
         status, points, penalty, steps = "excused", None, 0, ["excused by the teacher"]
-        flags = [flag for flag in flags if flag.urgent]  # the rest are about a mark
-    if person.is_set:  # other deals would change nothing
+    if person.is_set:  # so neither other deals nor any doubt about the work would change it
         marks = [replace(mark, borderline=False, more_deals=None) for mark in marks]
+        flags, obstacles = [x for x in flags if not holds(x) or x.code == "stale_override"], []
 
-    flags = unsettled(sorted(flags, key=lambda flag: not flag.urgent))
+    flags = [*obstacles, *unsettled(sorted(flags, key=lambda flag: not flag.urgent))]
+    if is_held := (points is not None or status == "missing") and any(map(holds, flags)):
+        status, points, steps = "held", None, ["the mark waits for the teacher"]
     close_calls = [_close_call(mark, evidence[0].deals) for mark in marks if mark.more_deals]
+    entrant, waits = person.entry.id if person.entry else "", is_held or bool(obstacles)
     grade = Grade(
         id=person.id,
         name=person.name,
@@ -113,43 +111,34 @@ def grade_of(
         late=late.days > 0,
         days_late=late.days,
         team=person.team,
-        entrant=person.entry.id if person.entry else None,
+        entrant=entrant or None,
         late_penalty=penalty,
         override=person.override,
         criteria=tuple(marks),
         explanation="; ".join(steps),
-        flags=(*(flag.text for flag in flags), *close_calls),
+        flags=tuple(flag.text for flag in (*flags, *close_calls)),
         urgent=tuple(flag.text for flag in flags if flag.urgent),
-        close_calls=tuple(close_calls),
+        close_calls=tuple(flag.text for flag in close_calls),
         advice=tuple(each.text for each in notes if each.audience == Audience.STUDENT),
+        notes=tuple(
+            remark_on(flag, waits, person.id, entrant, league_file)
+            for flag in (*flags, *close_calls)
+        ),
     )
     return _with_margin(grade, margins, 1 - late.share, NARROW * rubric.points)
 
 
-def _doubts(person: Person, late: Lateness) -> Iterator[Note]:
-    yield from () if person.is_set else map(Note.to_decide, person.doubts)
-    if late.assumed and not person.excused:
-        wording = (
-            "the download says only that it was late, which counts as one day; give `days_late`"
-        )
-        yield Note.of("lateness_assumed", wording).to_decide()
-
-
-def _status(
-    person: Person, evidence: Sequence[Evidence], flags: list[Note]
-) -> tuple[Status, list[str]]:
-    """With the explanation for the student, if there is nothing to mark."""
+def _status(person: Person, evidence: Sequence[Evidence]) -> tuple[Status, list[str], list[Note]]:
+    """If there is nothing to mark, it comes with why: for the student, and for the teacher."""
     if not person.entry:
-        return "missing", ["nothing was handed in"]
+        return "missing", ["nothing was handed in"], []
     if not evidence:
         failed = "the game or a test failed while it was being marked"
-        flags.insert(0, Note.of("game_failed", "it has no mark: " + failed).to_decide())
-        return "held", [f"{failed}, so the mark waits for the teacher"]
+        note = Note.of("game_failed", "it has no mark: " + failed).to_decide()
+        return "held", [f"{failed}, so the mark waits for the teacher"], [note]
     if obstacle := _obstacle(evidence[0].tally, person.entry.player):
-        if not person.is_set:
-            flags.insert(0, obstacle[1].to_decide())
-        return "unreadable", [obstacle[0]]
-    return "graded", []
+        return "unreadable", [obstacle[0]], [obstacle[1].to_decide()]
+    return "graded", [], []
 
 
 def _with_margin(grade: Grade, margins: Margins | None, kept: float, narrow: float) -> Grade:
@@ -207,10 +196,10 @@ def _obstacle(tally: Tally, chosen: str) -> tuple[str, Note] | None:
 
 
 def _marks(
-    criteria: Sequence[Criterion], evidence: Sequence[Evidence], flags: list[Note], is_set: bool
+    criteria: Sequence[Criterion], evidence: Sequence[Evidence], flags: list[Note]
 ) -> tuple[list[CriterionMark], Margins]:
     seen = {c.name: each for c, each in zip(criteria, evidence, strict=True)}
-    marks = {c.name: _mark(c, seen[c.name], flags, is_set) for c in criteria}
+    marks = {c.name: _mark(c, seen[c.name]) for c in criteria}
     ordered, shares = in_order(criteria), {name: mark.share for name, mark in marks.items()}
     margins, met = Margins(ordered, seen, shares), counting(ordered, shares)
     in_doubt = margins.by_criterion()
@@ -219,12 +208,24 @@ def _marks(
     shown: dict[str, CriterionMark] = {}
     for each in ordered:
         name, mark, lacks = each.name, marks[each.name], None if each in met else each.requires
+        if not lacks or shown[lacks].pending:  # or nothing about it can matter
+            flags += _flag_of(name, mark)
         if lacks:
             mark = _withheld(each, mark, shown[lacks].pending)
         elif name in at_stake and (more := margins.more_deals(name)):
             mark = replace(mark, more_deals=more)
         shown[name] = replace(_shown(each, seen[name], mark), margin=in_doubt[name], lacks=lacks)
     return [shown[each.name] for each in criteria], margins
+
+
+def _flag_of(criterion: str, mark: Mark) -> list[Note]:
+    flag = mark.flag or (
+        Note.of("no_manual_mark", "it is not yet marked") if mark.pending else None
+    )
+    if flag is None:
+        return []
+    wording, facts = "{criterion}: " + flag.wording, {"criterion": criterion, **flag.facts}
+    return [replace(flag, wording=wording, facts=facts, urgent=flag.urgent or mark.pending)]
 
 
 def _withheld(criterion: Criterion, mark: Mark, waits: bool) -> Mark:
@@ -235,7 +236,7 @@ def _withheld(criterion: Criterion, mark: Mark, waits: bool) -> Mark:
     return replace(mark, share=0, reason=reason, pending=mark.pending or waits, more_deals=None)
 
 
-def _mark(criterion: Criterion, evidence: Evidence, flags: list[Note], is_set: bool) -> Mark:
+def _mark(criterion: Criterion, evidence: Evidence) -> Mark:
     # It has no score at all, and a mean of 0 may well be above `zero_at`.
     if criterion.test.uses_scores and evidence.tally.left_out:
         return Mark(0, "it never started, so there was no play to mark")
@@ -244,10 +245,6 @@ def _mark(criterion: Criterion, evidence: Evidence, flags: list[Note], is_set: b
         raise ConfigError(
             f"the test {criterion.test.name} gave a share of {mark.share}, not 0 to 1"
         )
-    if mark.flag:
-        wording, facts = "{criterion}: " + mark.flag.wording, {"criterion": criterion.name}
-        flag = Note.of(mark.flag.code, wording, **facts, **mark.flag.facts)
-        flags.append(replace(flag, urgent=mark.pending and not is_set))
     if criterion.test.uses_scores and evidence.never_started and not mark.share:
         started = f"started {criterion.counted.role}".strip()
         return Mark(0, f"it never {started}, so there was no play to mark")
@@ -271,10 +268,15 @@ def _shown(criterion: Criterion, evidence: Evidence, mark: Mark) -> CriterionMar
     )
 
 
-def _close_call(mark: CriterionMark, deals: int) -> str:
+def _close_call(mark: CriterionMark, deals: int) -> Note:
     assert mark.more_deals
-    doubt = f", with {mark.margin:g} of its points in doubt" if mark.margin else ""
+    doubt = ", with {points:g} of its points in doubt" if mark.margin else ""
     if mark.more_deals > _MOST_DEALS_WORTH_PLAYING * deals:
-        return f"{mark.name} is on the threshold{doubt}; more deals are unlikely to move it"
-    more = count(mark.more_deals, "more deal")
-    return f"{mark.name} is a close call{doubt}; about {more} would settle it"
+        wording = "{criterion} is on the threshold" + doubt + "; more deals are unlikely to move it"
+    else:
+        wording = (
+            "{criterion} is a close call" + doubt + "; about {n:count more deal} would settle it"
+        )
+    return Note.of(
+        "close_call", wording, criterion=mark.name, points=mark.margin, n=mark.more_deals
+    )

@@ -68,6 +68,7 @@ class Marker:
         self._reviews = Reviews(store, self._summary)
         self._stale = history.stale_overrides(store, self._summary, people.everyone)
         self._standings = cache(lambda: places(self._summary))
+        self._strangers = {each.id for each in people.unmatched}
         self._second_opinions: list[Note] = []
         self.grades = {
             each.id: self._grade(each, partial(self._reviews.unsettled, each))
@@ -77,7 +78,7 @@ class Marker:
     def grade_of_team(self, team: str) -> Grade:
         """A team's grade, without anything that is one member's own, so that all may see it."""
         grade, *others = (
-            self._grade(replace(member, excused=False, override=None), list)
+            self._grade(replace(member, excused=False, override=None), _none)
             for member in self._people.members(team)
         )
         shared = tuple(x for x in grade.criteria if all(x in each.criteria for each in others))
@@ -99,16 +100,19 @@ class Marker:
             evidence.append(seen)
         if person.id in self._stale:
             notes.append(self._stale[person.id].to_decide())
-        return grade_of(person, self._rubric, evidence, notes, unsettled)
+        if person.id in self._strangers:
+            wording = "it was handed in, but is not on the roster, so its mark goes nowhere"
+            notes.append(Note.of("not_on_roster", wording).to_decide())
+        if self._league.practice:  # there is no teacher to wait for
+            unsettled = _none
+        file = self._league.file.name if self._league.file else ""
+        return grade_of(person, self._rubric, evidence, notes, unsettled, file)
 
     def notes(self) -> Iterator[Note]:
         """Those about the class as a whole."""
         yield from second_opinion.remedies(self._second_opinions)
         yield from self._reviews.notes()
-        if waiting := [id_ for id_, grade in self.grades.items() if grade.unmarked]:
-            wording = "a manual mark is missing, and counts as 0 for now, for {ids}"
-            yield Note.of("manual_mark_missing", wording, ids=waiting)
-        for id_, flag in self._stale.items():
-            earned = self.grades[id_].earned
-            wording = "{id}: " + flag.wording + ("; it now earns {earned:g}" if earned else "")
-            yield Note.of(flag.code, wording, id=id_, earned=earned, **flag.facts)
+
+
+def _none(flags: list[Note]) -> list[Note]:
+    return []

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from .flags.matches import CommonCause
+from .holds import Decision, decisions
 from .mark import Grade
 from .overview import ClassSummary, DealsAdvice
 
@@ -44,10 +45,29 @@ class Marksheet:
     deals_advice: DealsAdvice | None = None
     upload_notes: tuple[str, ...] = ()  # what the platform asks of whoever uploads the gradebook
     version: int = 1
+    typed: tuple[str, ...] = ()  # the students whose marks in the gradebook were a person's
+    kept: tuple[str, ...] = ()  # on the gradebook's cells that a person had filled
 
     @property
     def everyone(self) -> tuple[Grade, ...]:
         return self.grades + self.unmatched
+
+    @property
+    def ready(self) -> list[Grade]:
+        return [grade for grade in self.grades if grade.points is not None]
+
+    @property
+    def waiting(self) -> list[Grade]:
+        return [
+            grade
+            for grade in self.everyone
+            if grade.status in ("held", "unreadable") and grade.points is None
+        ]
+
+    @property
+    def decisions(self) -> list[Decision]:
+        remarks = ((grade, each) for grade in self.everyone for each in grade.notes or ())
+        return decisions((grade.id, each) for grade, each in remarks if each.text in grade.urgent)
 
     def to_json(self) -> str:
         return json.dumps(dataclasses.asdict(self), indent=1)

@@ -1,14 +1,16 @@
 """The class list, with what the teacher has ruled for each student."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from typing import Any
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Note
 from cutcard.core.text import suggest
 from cutcard.course.class_list import ClassList, Member
+from cutcard.course.names import loose
 from cutcard.course.platforms.moodle import Moodle
 from cutcard.league.league import League
 
@@ -42,11 +44,21 @@ def find_people(league: League, rubric: Rubric) -> People:
         raise students.problem
     if roster and not any(each.doubts for each in students.work):
         roster.check_matches([each.id for each in students.everyone if each.work or each.team])
+    refuse_ambiguous(
+        students, [*rubric.late.extensions, *rubric.reviewed], f"{league.file}: grading"
+    )
     if not students.everyone:
         raise ConfigError(f"{league.file}: there is nobody to mark; give `submissions`")
     ruled = _with_rulings(students, rubric, f"{league.file}: grading")
-    everyone = tuple(_with_doubts(ruled, rubric.late))
-    return ClassList(students.work, everyone, roster, tuple(_notes(students, rubric.late)))
+    everyone = _with_doubts(ruled, rubric.late, _of_unknown_lateness(students, rubric.late, league))
+    return ClassList(students.work, tuple(everyone), roster, (*roster.notes,) if roster else ())
+
+
+def refuse_ambiguous(students: ClassList[Any], typed: Iterable[str], where: object) -> None:
+    if both := {*map(loose, students.ambiguous_teams)} & {*map(loose, typed)}:
+        raise ConfigError(
+            f"{where}: {min(both)} is both a team and a student's id; rename the team"
+        )
 
 
 def _with_rulings(students: ClassList[Member], rubric: Rubric, where: str) -> list[Person]:
@@ -87,52 +99,36 @@ def _with_rulings(students: ClassList[Member], rubric: Rubric, where: str) -> li
     ]
 
 
-def _with_doubts(everyone: Sequence[Person], late: LatePolicy) -> Iterator[Person]:
+def _with_doubts(
+    everyone: Sequence[Person], late: LatePolicy, untimed: Collection[str]
+) -> Iterator[Person]:
     unclaimed = [each.work for each in everyone if each.work and each.work.candidates]
     for person in everyone:
         if work := person.work:
             doubts = [*work.doubts, *late.doubts(work.arrival, person.extensions)]
+            if work.id in untimed:
+                wording = "nothing says whether it was late; give `days_late`"
+                doubts.append(Note.of("lateness_unknown", wording))
         else:
             ids = [each.id for each in unclaimed if person.id in each.candidates]
             doubts = [Note.of("may_be_its_work", "{id} may be its work", id=id_) for id_ in ids]
         yield replace(person, doubts=tuple(doubts))
 
 
-def _notes(students: ClassList[Member], late: LatePolicy) -> Iterator[Note]:
-    yield from students.roster.notes if students.roster else ()
-    yield from _unknown_lateness(students, late)
-    if ids := [each.id for each in students.unmatched]:
-        wording = "these submissions match nobody on the roster: {ids}"
-        yield Note.of("not_on_roster", wording, ids=ids)
-    if teams := students.ambiguous_teams:
-        yield Note.of(
-            "team_named_as_student",
-            "{teams} is both a team and a student's id. In sheets and extensions it "
-            "means the student, so name such a team by one of its members",
-            teams=teams,
-        )
-
-
-def _unknown_lateness(students: ClassList[Member], late: LatePolicy) -> Iterator[Note]:
-    work = [each for each in students.work if not each.entry.builtin]
-    # In a folder of the teacher's own, those who are not called late are on time.
-    is_settled = any(late.knows_of(each.arrival) for each in work)
-    unknown = [x for x in work if not late.knows_of(x.arrival) and (x.origins or not is_settled)]
-    if not (late.share and unknown):
-        return
-    ids, first = [each.id for each in unknown], unknown[0]
-    if first.arrival.submitted:
-        wording = "the download gives times, but nobody counts as late until you set `due`"
-        yield Note.of("no_deadline", wording)
-    elif any(origin.platform == Moodle.name for origin in first.origins):
-        wording = (
-            "there is no English Status for {ids:5}, so they count as on time; "
-            "give Moodle's worksheet, in English"
-        )
-        yield Note.of("no_moodle_status", wording, ids=ids)
+def _of_unknown_lateness(students: ClassList[Member], late: LatePolicy, league: League) -> set[str]:
+    """A penalty is refused if nobody's lateness is known."""
+    work = [each for each in students.work if late.share and not each.entry.builtin]
+    unknown = [each for each in work if not late.knows_of(each.arrival)]
+    if len(unknown) < len(work) or not work:
+        # In a folder of the teacher's own, those who are not called late are on time.
+        return {each.id for each in unknown if each.origins}
+    if any(each.arrival.submitted for each in work):
+        cure = "Set `grading.due`, since the download has the times"
+    elif any(origin.platform == Moodle.name for origin in work[0].origins):
+        cure = "Give Moodle's grading worksheet with --gradebook, downloaded in English"
     else:
-        wording = (
-            "the submissions of {ids:5} do not say when they came; mark late ones with "
-            "`late: true` or `days_late`"
-        )
-        yield Note.of("lateness_unknown", wording, ids=ids)
+        cure = f'Name each late one under `contestants`, as in {{id: "{work[0].id}", days_late: 1}}'
+    raise ConfigError(
+        f"{league.file}: grading.late_penalty: nothing says which work was late. {cure}. "
+        "If none was, take the penalty out"
+    )

@@ -1,5 +1,6 @@
 """Flags for submissions whose code is another's."""
 
+import inspect
 import itertools
 import json
 from collections import defaultdict
@@ -7,9 +8,20 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
 from cutcard.core import Game
+from cutcard.core.game import classes_of
 from cutcard.core.notes import Note
-from cutcard.programs.game_files import handout_of, starters
+from cutcard.match.spec import Program
+from cutcard.programs.game_files import (
+    file_of,
+    handout_of,
+    is_public,
+    parts_of,
+    staff_files,
+    starters,
+)
+from cutcard.programs.intake.files import Files
 from cutcard.programs.intake.notebooks import cells_of, converted_name, notebooks_in
+from cutcard.programs.reading import content_of
 from cutcard.programs.snapshots import Snapshots, digest_of, read_tree
 from cutcard.store.folder import SNAPSHOTS
 from cutcard.store.records import EntrantRecord
@@ -29,12 +41,41 @@ _LIKENESSES = {
 }
 
 
-def copies(entrants: Mapping[str, EntrantRecord], game: Game, store: Store) -> list[Note]:
-    """A flag for each submission that is like one from outside its own team."""
+def copies(
+    entrants: Mapping[str, EntrantRecord],
+    game: Game,
+    store: Store,
+    everyone: Iterable[EntrantRecord] = (),
+) -> list[Note]:
+    """A flag for each submission that is like one from outside its team, or like the staff's."""
     printer = _Printer(game, store)
-    prints = {id_: printer.print_of(each) for id_, each in entrants.items() if each.readable}
-    index = _Index(entrants, prints)
-    return [flag.about(id_).to_decide() for id_ in prints if (flag := index.flag(id_))]
+    read = {id_: each for id_, each in entrants.items() if each.readable and not each.builtin}
+    known = read | {x.id: x for x in everyone if x.source and not x.ranked and not x.builtin}
+    prints = {id_: printer.print_of(each) for id_, each in known.items()}
+    for id_, files in _built_in_sources(game):
+        known[id_] = EntrantRecord(id_, False, Program(), content=content_of(files))
+        prints[id_] = printer.print_of(known[id_], files)
+    index = _Index(known, prints)
+    return [flag.about(id_).to_decide() for id_ in read if (flag := index.flag(id_))]
+
+
+def _built_in_sources(game: Game) -> Iterator[tuple[str, Files]]:
+    """The kit's wheel holds those of cutcard's own games."""
+    for name, path in staff_files(game).items():
+        parts = (
+            read_tree(x) if x.is_dir() else {x.name: x.read_bytes()}
+            for x in parts_of(path)
+            if x.exists()
+        )
+        yield f"builtin:{name}", {file: data for each in parts for file, data in each.items()}
+    for name, player in classes_of(game).items():
+        own = [each for each in player.__mro__[:-1] if not is_public(each, game)]
+        yield f"builtin:{name}", {"player.py": "".join(map(inspect.getsource, own[::-1])).encode()}
+        if own:
+            yield (
+                f"the built-in players in {file_of(player).name}",
+                {"all.py": file_of(player).read_bytes()},
+            )
 
 
 class _Index:
@@ -92,12 +133,16 @@ class _Printer:
     def _given(self) -> Given:
         return Given(self._files)
 
-    def print_of(self, entrant: EntrantRecord) -> Print:
+    def print_of(self, entrant: EntrantRecord, files: Files | None = None) -> Print:
         """It is kept, so that an unchanged submission is not read again."""
 
         def make() -> bytes:
-            files = read_tree(self._snapshots / str(entrant.source))
+            read = read_tree(self._snapshots / str(entrant.source)) if files is None else files
             unread = Print(str(entrant.content), _FEWEST_IF_IDENTICAL, [])
-            return json.dumps(self._given.print_of(files) or unread).encode()
+            return json.dumps(self._given.print_of(read) or unread).encode()
 
-        return Print(*json.loads(self._cache.memo(["print", self._digest, entrant.source], make)))
+        return Print(
+            *json.loads(
+                self._cache.memo(["print", self._digest, entrant.source or entrant.content], make)
+            )
+        )

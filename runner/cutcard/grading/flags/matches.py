@@ -17,17 +17,19 @@ from .twins import Twins
 
 _FEWEST_ALIKE, _SHARE_ALIKE = 3, 0.2  # if so many students share a fault, suspect the assignment
 
+_FROM_OUTSIDE = ("1", "2", "9", "15")  # the signals that a program does not earn by crashing
 _GUESSES = {
     Guess.STARTER: "it was marked on the unchanged starter, though it has other work too",
     Guess.PASSED_OVER: "it has another player, which may be the one that was meant",
     Guess.DROPPED_LINES: "some lines of its notebook could not be run here",
-    Guess.BUILD_CUT_SHORT: "its build was cut short, perhaps by this machine; grade again to retry",
+    Guess.BUILD_CUT_SHORT: "its build was cut short, perhaps by this machine",
 }
 
 
 def flags_of(ids: Collection[str], game: Game, summary: Summary, store: Store) -> Iterator[Note]:
     """Each is about one of the entrants."""
-    yield from copies({id_: summary.tallies[id_].entrant for id_ in ids}, game, store)
+    entrants = {id_: tally.entrant for id_, tally in summary.tallies.items()}
+    yield from copies({id_: entrants[id_] for id_ in ids}, game, store, entrants.values())
     twins = Twins(store, game)
     for id_ in ids:
         tally = summary.tallies[id_]
@@ -37,25 +39,22 @@ def flags_of(ids: Collection[str], game: Game, summary: Summary, store: Store) -
 
 
 def _guesses(tally: Tally) -> Iterator[Note]:
-    """The repairs themselves quote the student's text, so the flag only says where to see them."""
+    """The repairs themselves quote the student's text, so only `explain` shows them."""
     for guess in sorted(x for x in Guess if any(x == each.code for each in tally.entrant.notes)):
-        flag = Note.of(guess, _GUESSES[guess] + " (see `cutcard explain DIR {subject}`)")
+        flag = Note.of(guess, _GUESSES[guess])
         is_harmless = guess == Guess.DROPPED_LINES and not (tally.faults or tally.slips)
         yield flag if is_harmless else flag.to_decide()
 
 
 def _perhaps_not_its_fault(tally: Tally) -> Iterator[Note]:
-    if signalled := sum("signal" in fault.facts for _, fault in tally.faults):
-        wording = (
-            "a signal ended it in {matches:count match}; "
-            "if this machine sent it, use --again {subject}"
-        )
+    if signalled := sum(fault.facts.get("signal") in _FROM_OUTSIDE for _, fault in tally.faults):
+        wording = "a signal ended it in {matches:count match}"
         yield Note.of("signalled", wording, matches=signalled)
     raised = {fault.facts.get("type") for _, fault in (*tally.faults, *tally.slips)}
     if ModuleNotFoundError.__name__ in raised:
         wording = (
             "it imports a module that was neither handed in nor installed here; "
-            "if the course allows that one, install it and use --again {subject}"
+            "if the course allows that one, install it"
         )
         yield Note.of("module_missing", wording)
     if any(fault.reason == Reason.NO_ANSWER for _, fault in tally.faults):

@@ -44,12 +44,12 @@ class LatePolicy:
         )
         if late_by is None and not arrival.late and not submitted:
             late_by = _ON_TIME
-        assumed = False
+        assumed, is_unbounded = False, self.per_day and self.share < self.at_most
         if submitted and not (arrival.late and submitted <= self._end(_ON_TIME, _ON_TIME)):
             days = self._days_until(submitted, extension)
         else:
             days = max(math.ceil(((_DAY if late_by is None else late_by) - allowed) / _DAY), 0)
-            assumed = late_by is None and bool(self.share and (self.per_day or allowed))
+            assumed = late_by is None and bool(self.share and (is_unbounded or allowed))
         share = min(self.share * (days if self.per_day else min(days, 1)), self.at_most)
         return Lateness(days, round(share, 9), assumed)
 
@@ -60,17 +60,25 @@ class LatePolicy:
         )
 
     def doubts(self, arrival: Arrival, extensions: Collection[timedelta]) -> Iterator[Note]:
-        """Warnings for when a change of the clocks could alter the penalty."""
+        """What could alter the penalty: an unknown number of days, or a change of the clocks."""
+        if self.judge(arrival, extensions).assumed:
+            wording = "the download says only that it was late; give `days_late`"
+            yield Note.of("lateness_assumed", wording, days=1)
         due, when = self.due, arrival.submitted
         if not (self._time_of(arrival) and self.share and due and when):
             return
-        share = self.judge(arrival, extensions).share
+        late, time = self.judge(arrival, extensions), f"{when:%Y-%m-%d %H:%M}"
+        share = late.share
+        code = self.judge(replace(arrival, submitted=arrival.code_submitted or when), extensions)
+        if code.share != share:
+            wording = "only its write-up came as late as {time}; say how late that makes the work"
+            yield Note.of("late_write_up", wording, time=time, days=code.days)
         if self.judge(replace(arrival, submitted=when.replace(fold=1)), extensions).share != share:
             wording = (
                 "its time, {time}, is ambiguous because the clocks changed, and "
                 "the penalty depends on it; give `days_late`"
             )
-            yield Note.of("time_ambiguous", wording, time=f"{when:%Y-%m-%d %H:%M}")
+            yield Note.of("time_ambiguous", wording, time=time, days=late.days)
         # A time without a zone is on the course's clocks already.
         if when.tzinfo and isinstance(due.tzinfo, timezone) and due.utcoffset() and when > due:
             zoned = (replace(self, due=due.astimezone(zone)) for zone in _zones_like(due))

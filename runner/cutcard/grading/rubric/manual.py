@@ -45,6 +45,13 @@ class ManualSheet:
     strays: tuple[str, ...] = ()  # the ids of rows that are nobody's
     notes: tuple[Note, ...] = ()
 
+    @property
+    def was_rounded_by_version_1(self) -> bool:
+        """It rounded a mean to a whole point, if the sheet had only whole numbers."""
+        rows = [row for row in (self.given or {}).values() if row.marks]
+        is_whole = not any(x % 1 for row in rows for x in (self.points, *row.marks))
+        return is_whole and not self.round_to and any(row.mean % 1 for row in rows)
+
 
 class Manual(RubricTest):
     name = "manual"
@@ -56,9 +63,7 @@ class Manual(RubricTest):
         columns: list[Text] = key("The titles of the columns whose mean is the mark", ...)
         comments: list[Text] = key("The titles of the columns that go into feedback", [])
         round_to: float | None = key(
-            "What the mean is rounded to. By default 1 if all is in whole numbers, or else 0.01",
-            ge=0.01,
-            le=10**6,
+            "What the mean is rounded to; 0.01 by default", ge=0.01, le=10**6
         )
 
     def read(self, options: Options) -> ManualSheet:
@@ -72,24 +77,16 @@ class Manual(RubricTest):
         roster.check_matches(ids)
         given = {each.key: _read_row(roster.sheet, each, settings) for each in roster.students}
         strays = tuple(id_ for id_, row in given.items() if row.is_filled and id_ not in ids)
-        sheet, notes = roster.sheet, list(roster.notes)
-        if strays:
-            wording = "{file} has rows for {ids}, which match no student"
-            notes.append(sheet.note("stray_rows", wording, ids=strays))
-        marks = [mark for row in given.values() for mark in row.marks]
-        step = settings.round_to or (0.01 if any(x % 1 for x in [settings.points, *marks]) else 1)
-        rounded = [id_ for id_, row in given.items() if row.marks and row.mean % 1]
-        if rounded and step == 1 and not settings.round_to:
-            wording = (
-                "{file} has only whole marks, so the means of {ids:5} are rounded to whole "
-                "points; `round_to` sets that"
-            )
-            notes.append(sheet.note("means_rounded", wording, ids=rounded))
-        return replace(settings, round_to=step, given=given, strays=strays, notes=tuple(notes))
+        return replace(settings, given=given, strays=strays, notes=(*roster.notes,))
 
     def mark(self, settings: ManualSheet, evidence: Evidence) -> Mark:
         if settings.given is None:
-            return Mark(0, "not yet marked", pending=True)
+            wording = (
+                "there is no {file} yet; fill in the sheet in marking/, in the results folder, "
+                "and save it as that file"
+            )
+            flag = Note.of("no_manual_mark", wording, file=settings.path.name)
+            return Mark(0, "not yet marked", flag=flag, pending=True)
         file, given = settings.path.name, settings.given
         marked = [
             name for name in dict.fromkeys(evidence.names) if name in given and given[name].marks
@@ -106,15 +103,16 @@ class Manual(RubricTest):
             flag = _why_unmarked(settings, marked)
             return Mark(0, "not yet marked", flag=flag, pending=True, comment=comment)
 
-        own, doubts = given[source[0]], []
+        own, doubt = given[source[0]], None
         if lacking := len(settings.columns) - len(own.marks):
-            doubts.append("{file} lacks {lacking:count mark}")
-        if differ:
-            doubts.append("{file} gives this team's members different marks; this is {id}'s")
-        elif evidence.names.index(source[0]) > _place_of_id(evidence):
-            doubts.append("{file} has no mark for it or its team; this is {id}'s")
-        facts = {"file": file, "lacking": lacking, "differ": differ, "id": source[0]}
-        doubt = Note.of("manual_mark_doubted", "; ".join(doubts), **facts) if doubts else None
+            wording = "{file} lacks {lacking:count mark}"
+            doubt = Note.of("manual_mark_lacking", wording, file=file, lacking=lacking).to_decide()
+        elif not differ and evidence.names.index(source[0]) > _place_of_id(evidence):
+            wording = "{file} has no mark for it or its team; this is {id}'s"
+            doubt = Note.of("team_mates_mark", wording, file=file, id=source[0])
+        elif differ:
+            wording = "{file} gives this team's members different marks; this is {id}'s"
+            doubt = Note.of("members_marks_differ", wording, file=file, id=source[0])
         share = _rounded(own.mean, settings) / (settings.points or 1)
         return Mark(share, "marked by the teaching staff", flag=doubt, comment=comment)
 
@@ -136,7 +134,7 @@ def _place_of_id(evidence: Evidence) -> int:
 
 def _rounded(mean: Fraction, settings: ManualSheet) -> float:
     """A half goes up, and full marks stay full."""
-    step = Fraction(str(settings.round_to))
+    step = Fraction(str(settings.round_to or 0.01))
     rounded = float(math.floor(mean / step + Fraction(1, 2)) * step)
     return settings.points if float(mean) == settings.points else min(rounded, settings.points)
 

@@ -19,7 +19,7 @@ from .options import Options
 from .readings import Range
 from .steps import RANKS, StepKeys, Steps, read_steps
 
-_UNRANKED = Note.of("rank_missing", "it is not in those standings")
+_UNRANKED = Note.of("rank_missing", "it is not in those standings").to_decide()
 _OTHER_FILES = Note.of(
     "rank_of_other_files", "its rank is that of other files than it has handed in here"
 )

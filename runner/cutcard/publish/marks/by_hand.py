@@ -7,11 +7,12 @@ from pathlib import Path
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Note
+from cutcard.core.text import listing, one_line
 from cutcard.course.names import misnamed
 from cutcard.course.work import Work
 from cutcard.files import staged, write_whole
 from cutcard.grading.marksheet import Marksheet
-from cutcard.grading.people import People
+from cutcard.grading.people import People, refuse_ambiguous
 from cutcard.grading.rubric.manual import ManualSheet
 from cutcard.grading.rubric.rubric import Rubric
 from cutcard.league.league import League
@@ -30,26 +31,27 @@ def _sheets(rubric: Rubric) -> dict[str, ManualSheet]:
     return {c.name: c.settings for c in rubric.criteria if isinstance(c.settings, ManualSheet)}
 
 
-def missing_sheets(rubric: Rubric, before: Marksheet | None) -> Iterator[Note]:
-    """Warn of manual sheets that are missing.
-
-    If one gave marks before, raise instead, or moving it would turn those marks into zeros.
-    """
+def check_sheets(rubric: Rubric, people: People, before: Marksheet | None) -> Iterator[Note]:
+    """Refuse a sheet of manual marks that would give wrong ones."""
     grades = before.everyone if before else ()
     marked = {mark.name for grade in grades for mark in grade.criteria if not mark.pending}
-    sheets = _sheets(rubric)
-    for name, stem in file_stems(sheets).items():
-        path = sheets[name].path
-        yield from sheets[name].notes
-        if sheets[name].given is None and name in marked:
-            raise ConfigError(f"{path} is gone, and the last grading took {name} from it")
-        if sheets[name].given is None:
-            yield Note.of(
-                "no_sheet_yet",
-                "there is no {path} yet; fill in {blank} from the results folder, "
-                "and save it as that file",
-                path=str(path),
-                blank=f"{MARKING}/{stem}.csv",
+    names = {id_: each.name for each in people.everyone for id_ in each.ids}
+    for name, sheet in _sheets(rubric).items():
+        yield from sheet.notes
+        if sheet.given is None and name in marked:
+            raise ConfigError(f"{sheet.path} is gone, and the last grading took {name} from it")
+        if name in marked and grades[0].notes is None and sheet.was_rounded_by_version_1:
+            raise ConfigError(
+                f"the last grading rounded {name} to whole points, which is no longer the default. "
+                "Give that criterion `round_to: 1` to keep its marks, or else `round_to: 0.01`"
+            )
+        given = {id_: row for id_, row in (sheet.given or {}).items() if row.is_filled}
+        refuse_ambiguous(people, given, sheet.path)
+        if ids := misnamed({id_: row.name for id_, row in given.items()}, names):
+            rows = listing(f"{id_} ({one_line(given[id_].name)})" for id_ in ids)
+            raise ConfigError(
+                f"{sheet.path}: these rows have another student's name beside the id: {rows}. "
+                "A column may have been sorted by itself; put the names and ids back together"
             )
 
 
@@ -72,7 +74,7 @@ def write_marking(
 
     sheets = _sheets(rubric)
     for name, stem in file_stems(sheets).items():
-        notes += _misplaced_marks(sheets[name], people)
+        notes += _marks_without_work(sheets[name], people)
         titles = [*sheets[name].columns, *sheets[name].comments]
         rows = [[id_, x.team or names[id_], *[""] * len(titles)] for id_, x in work.items()]
         blank = f"\ufeff{as_csv(['id', 'name', *titles], rows)}\n".encode()  # for Excel's sake
@@ -84,22 +86,12 @@ def write_marking(
     return notes
 
 
-def _misplaced_marks(sheet: ManualSheet, people: People) -> Iterator[Note]:
-    given = {id_: row for id_, row in (sheet.given or {}).items() if row.is_filled}
-    names = {id_: each.name for each in people.everyone for id_ in each.ids}
-    if ids := misnamed({id_: row.name for id_, row in given.items()}, names):
-        wording = (
-            "{file} has other students' names for {ids}, and the marks went by the ids; check "
-            "that no column was sorted by itself"
-        )
-        yield Note.of("marks_misplaced", wording, file=sheet.path.name, ids=ids)
-    marked = {id_ for id_, row in given.items() if any(row.marks)}
+def _marks_without_work(sheet: ManualSheet, people: People) -> Iterator[Note]:
+    marked = {id_ for id_, row in (sheet.given or {}).items() if any(row.marks)}
     absent = [each for each in people.everyone if not (each.work or each.override or each.excused)]
-    if ids := [each.id for each in absent if marked.intersection(people.names_of(each))]:
-        wording = (
-            "{file} has marks for {ids}, who handed in nothing, so they count for nothing; an "
-            "override can give them points"
-        )
+    ids = [each.id for each in absent if marked.intersection(people.names_of(each))]
+    if ids := [*ids, *sheet.strays]:
+        wording = "{file} has rows for {ids}, who handed in nothing, so they count for nothing"
         yield Note.of("marks_without_work", wording, file=sheet.path.name, ids=ids)
 
 

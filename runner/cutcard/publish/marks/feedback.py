@@ -55,12 +55,14 @@ def feedback_zip(
     """The zip, and whom it fails. `for_team` gives the feedback that a team's members share."""
     teams = {person.id: person.team for person in people.everyone}
     files: Files = {}
-    left = {person.id: None for person in people.everyone if person.work}
+    left = {x.id: None for x in people.everyone if x.work and x.id in texts}
     unopenable: list[str] = []
     for file in _files(people, moodle):
         team, *others = {teams[id_] for id_ in file.readers}
         if others or (team is None and len(file.readers) > 1):
             continue  # they would read each other's marks
+        if not all(id_ in texts for id_ in file.readers):
+            continue  # a mark is held
         text = for_team(team) if team and not file.private else texts[file.readers[0]]
         files[file.name] = file.pack(text)
         for id_ in file.readers:

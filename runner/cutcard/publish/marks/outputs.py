@@ -7,10 +7,13 @@ moving them into place, the next command finishes the move.
 import os
 import shutil
 from collections.abc import Mapping
+from datetime import datetime
+from itertools import count
 from pathlib import Path
 
 from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.files import staged
+from cutcard.programs.intake.files import Files
 from cutcard.programs.snapshots import read_tree
 from cutcard.store.folder import MARKS
 
@@ -22,14 +25,14 @@ GRADES_JSON, GRADES_CSV, MARKS_PAGE, GRADEBOOK, FEEDBACK_ZIP, FEEDBACK = NAMES =
     "feedback.zip",
     "feedback",
 )
-PREVIOUS = "previous"
+HISTORY, PREVIOUS = "history", "previous"  # the second is a copy of the latest in the first
 _COMMITTED = ".marks-ready"
 
 
 def check_folder(folder: Path) -> None:
     """Refuse a folder in which our outputs' names belong to somebody else's files."""
     if not (folder / GRADES_JSON).exists() and not (folder / _COMMITTED).exists():
-        for name in (*NAMES, PREVIOUS):
+        for name in (*NAMES, HISTORY, PREVIOUS):
             if (folder / name).exists():
                 raise ConfigError(f"grading would replace {folder / name}; give another --out")
 
@@ -37,8 +40,8 @@ def check_folder(folder: Path) -> None:
 def publish(folder: Path, files: Mapping[str, bytes]) -> None:
     try:
         old = _existing(folder)
-        if old != files:  # the teacher may have edited them, or need them for an appeal
-            files = {**files, **{f"{PREVIOUS}/{name}": data for name, data in old.items()}}
+        if old and old != files:  # the teacher may have edited them, or need them for an appeal
+            files = {**files, **_to_keep(folder, old)}
         contents = " ".join({name.partition("/")[0] for name in files}).encode()
         with staged(folder) as draft:
             draft.remove()  # only what a killed grading left
@@ -54,6 +57,23 @@ def publish(folder: Path, files: Mapping[str, bytes]) -> None:
         raise
 
 
+def gradings_in(folder: Path) -> list[Path]:
+    """The folders that hold a grading, the latest first."""
+    return [folder, folder / PREVIOUS, *sorted(folder.glob(f"{HISTORY}/*/"), reverse=True)]
+
+
+def _to_keep(folder: Path, old: Files) -> Files:
+    kept = {PREVIOUS: old}
+    gradings = {folder: old}
+    if not (folder / HISTORY).exists() and (before := read_tree(folder / PREVIOUS)):
+        gradings[folder / PREVIOUS] = before  # version 1 kept only that one
+    for place, files in gradings.items():
+        made = datetime.fromtimestamp((place / min(files)).stat().st_mtime)
+        names = (f"{HISTORY}/{made:%Y-%m-%d-%H%M%S}" + f"-{n}" * (n > 1) for n in count(1))
+        kept[next(x for x in names if x not in kept and not (folder / x).exists())] = files
+    return {f"{place}/{name}": data for place in kept for name, data in kept[place].items()}
+
+
 def _existing(folder: Path) -> dict[str, bytes]:
     files = {name: (folder / name).read_bytes() for name in NAMES if (folder / name).is_file()}
     return files | {f"{FEEDBACK}/{n}": data for n, data in read_tree(folder / FEEDBACK).items()}
@@ -64,6 +84,9 @@ def finish(folder: Path) -> None:
     ready = folder / _COMMITTED
     if (ready / "contents").exists():
         fresh = (ready / "contents").read_text().split()
+        for each in list(ready.glob(f"{HISTORY}/*")):
+            (folder / HISTORY).mkdir(exist_ok=True)
+            each.rename(folder / HISTORY / each.name)
         for name in (PREVIOUS, *reversed(NAMES)):
             stale = name in NAMES and name not in fresh
             is_new = (ready / name).exists()

@@ -36,7 +36,7 @@ def marks_page(sheet: Marksheet, worth: Mapping[str, float], faults: Sequence[Co
         sheet=sheet,
         worth=worth,
         causes=faults,
-        waiting=[x for x in sheet.everyone if x.urgent or x.unmarked or x.id in strangers],
+        waiting=[x for x in sheet.everyone if x.urgent],
         strangers=strangers,
         bars=bars,
         heights=Scale.around([max(4, *(bar.students for bar in bars))]),

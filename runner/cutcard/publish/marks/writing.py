@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from cutcard.core.notes import Note, Notes
+from cutcard.core.notes import Notes
 from cutcard.grading import history, marksheet
 from cutcard.grading.assignment import Assignment
 from cutcard.grading.flags.matches import all_causes, common_causes
@@ -53,6 +53,7 @@ def write_marks(
         causes=tuple(causes),
         replaced=filled.replaced if filled else (),
         upload_notes=tuple(note.text for note in filled.for_upload) if filled else (),
+        kept=tuple(note.text for note in filled.kept) if filled else (),
         summary=summary_of(enrolled, list(worth)),
         deals_advice=advice_on_deals(enrolled, rubric.points),
     )
@@ -72,8 +73,8 @@ def _feedback(people: People, results: Results, marks: Marker, moodle: bool, not
     def text(grade: Grade) -> bytes:
         return feedback(results.store, results.summary, grade, results.rubric.points).encode()
 
-    texts = {id_: text(grade) for id_, grade in marks.grades.items()}
-    stems = file_stems(texts)
+    texts = {id_: text(grade) for id_, grade in marks.grades.items() if grade.status != "held"}
+    stems = file_stems(marks.grades)
     files = {f"{outputs.FEEDBACK}/{stems[id_]}.txt": texts[id_] for id_ in texts}
     zipped, unreached = feedback_zip(people, texts, lambda x: text(marks.grade_of_team(x)), moodle)
     notes.add(*unreached)
@@ -84,9 +85,6 @@ def _fill(
     book: Gradebook | None, grades: Sequence[Grade], results: Results, notes: Notes
 ) -> Filled | None:
     if book is None:
-        if (results.store.folder / outputs.GRADEBOOK).exists():
-            wording = "without --gradebook, the old copy is moved to {folder}/"
-            notes.add(Note.of("gradebook_moved", wording, folder=outputs.PREVIOUS))
         return None
     filled = book.fill(grades, results.rubric.points)
     notes.add(*filled.notes)
