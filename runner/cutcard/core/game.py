@@ -35,6 +35,7 @@ class Game(ABC):
     default_rounds: int = 10
     default_chips: int = 0
     default_scoring: str = "chips"
+    scoring_for_marks: str | None = None  # in its place, in a league that has `grading`
     unit: str = "points"  # what its scores are called
 
     Rules: type[Any] = NoRules  # a dataclass with a default for every field
@@ -55,6 +56,8 @@ class Game(ABC):
     measures_luck: bool = False  # whether `play` calls `table.add_luck` when that is wanted
     # What a missed round is worth, in bets, if `play` calls `table.stake`.
     missed_round: float | None = None
+    # Under `per_bet`, the defaults of the options without which a bet's size would still count.
+    per_bet_rules: Mapping[str, Any] = MappingProxyType({})
     cost_unit: str = ""  # of the mistakes given to `table.add_mistake`, if it is not `unit`
 
     @abstractmethod
