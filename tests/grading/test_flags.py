@@ -34,11 +34,12 @@ def test_each_guess_is_flagged_and_a_certain_repair_is_not(tmp_path):
         "starter": "unchanged starter",
         "two": "another player",
         "dropped": "lines of its notebook",
-        "lacking": "install it and use --again lacking",
+        "lacking": "install it",
     }
     assert {id_ for id_ in grades if grades[id_].urgent} == words.keys()
     assert all(words[id_] in grades[id_].urgent[0] for id_ in words)
-    assert words["dropped"] in grades["harmless"].flags[0] and not grades["certain"].flags
+    assert {id_ for id_ in grades if grades[id_].status == "held"} == words.keys()
+    assert not grades["harmless"].flags and not grades["certain"].flags
 
 
 def test_a_build_that_this_machine_may_have_cut_short_is_flagged(tmp_path):
@@ -46,7 +47,7 @@ def test_a_build_that_this_machine_may_have_cut_short_is_flagged(tmp_path):
     work = {f"{id_}/make.sh": script for id_, script in scripts.items()}
     recipe = {"build": ["sh", "make.sh"], "command": ["./bot"], "limits": {"build": "0.2s"}}
     grades = grade(small(tmp_path, work, **recipe))[1]
-    assert [each.points for each in grades.values()] == [0, 0, 0]
+    assert [each.points for each in grades.values()] == [None, None, 0]
     assert [id_ for id_ in grades if "cut short" in str(grades[id_].urgent)] == ["killed", "slow"]
 
 
@@ -61,17 +62,18 @@ def test_reviewed_settles_only_the_flags_that_were_shown_for_that_work(tmp_path)
     assert flagged({}, "a", "B") == ([], "")
     # The words of the flag are the same, but the work is not.
     ids, warnings = flagged(dict.fromkeys(pair, strategy(2, 4)), "a")
-    assert ids == ["a", "b"] and "flags of a have changed" in warnings
+    assert ids == ["a", "b"] and "`reviewed` lists a, but" in warnings
     assert flagged({}, "a", "b")[0] == ["a"]
     assert flagged({"c.py": strategy(2, 4)}, "b")[0] == ["a", "b", "c"]
     with pytest.raises(ConfigError, match=r"grading\.reviewed: nobody is not one student's id"):
         flagged({}, "nobody")
 
 
-def test_a_team_is_reviewed_by_name_and_flags_that_were_never_shown_are_told(tmp_path):
+def test_a_team_is_reviewed_by_name_once_its_flags_have_been_shown(tmp_path):
     files = {"teams.csv": "id,team\na,Red\nb,Red\nc,Blue"}
     work = dict.fromkeys(["a.py", "c.py"], strategy(1, 4))
-    file = small(tmp_path, work, {"reviewed": ["red"]}, files=files, teams="teams.csv")
-    sheet, grades = grade(file)
-    assert [id_ for id_ in grades if grades[id_].urgent] == ["c"]
-    assert any("been shown for b: its files are identical" in each for each in sheet.warnings)
+    for reviewed, flagged in [(["red"], "abc"), ([], "abc"), (["red"], "c")]:
+        grades = grade(
+            small(tmp_path, work, {"reviewed": reviewed}, files=files, teams="teams.csv")
+        )[1]
+        assert [id_ for id_ in grades if grades[id_].urgent] == list(flagged)

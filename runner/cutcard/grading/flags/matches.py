@@ -18,11 +18,15 @@ from .twins import Twins
 _FEWEST_ALIKE, _SHARE_ALIKE = 3, 0.2  # if so many students share a fault, suspect the assignment
 
 _FROM_OUTSIDE = ("1", "2", "9", "15")  # the signals that a program does not earn by crashing
-_GUESSES = {
+_GUESSES: dict[str, str] = {
     Guess.STARTER: "it was marked on the unchanged starter, though it has other work too",
     Guess.PASSED_OVER: "it has another player, which may be the one that was meant",
-    Guess.DROPPED_LINES: "some lines of its notebook could not be run here",
     Guess.BUILD_CUT_SHORT: "its build was cut short, perhaps by this machine",
+}
+_IF_IT_FAULTED = {  # or the repair did no harm
+    Guess.DROPPED_LINES: "some lines of its notebook could not be run here",
+    "changed_copy": "it changed one of the handout's files, and the handout's own was used",
+    "unread": "it has an archive or a notebook that could not be opened",
 }
 
 
@@ -40,10 +44,9 @@ def flags_of(ids: Collection[str], game: Game, summary: Summary, store: Store) -
 
 def _guesses(tally: Tally) -> Iterator[Note]:
     """The repairs themselves quote the student's text, so only `explain` shows them."""
-    for guess in sorted(x for x in Guess if any(x == each.code for each in tally.entrant.notes)):
-        flag = Note.of(guess, _GUESSES[guess])
-        is_harmless = guess == Guess.DROPPED_LINES and not (tally.faults or tally.slips)
-        yield flag if is_harmless else flag.to_decide()
+    guesses = _GUESSES | (_IF_IT_FAULTED if tally.faults or tally.slips else {})
+    for code in sorted(guesses.keys() & {each.code for each in tally.entrant.notes}):
+        yield Note.of(code, guesses[code]).to_decide()
 
 
 def _perhaps_not_its_fault(tally: Tally) -> Iterator[Note]:
