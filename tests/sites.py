@@ -8,7 +8,9 @@ NAMES = "id,name\ns00,Zoë Ångström\ns01,Łukasz Madeup\ns02,Sample Person\n"
 
 
 def site_of(file, *flags):
+    """It has the names, unless it is given other flags."""
     run(file)
+    flags = flags or ["--names"]
     return Path(cutcard("report", file, *flags).stdout.strip()).absolute().parent
 
 

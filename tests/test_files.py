@@ -1,6 +1,7 @@
 """A draft takes effect whole, or leaves its folder as it was."""
 
 import os
+from pathlib import Path
 
 import pytest
 
@@ -37,3 +38,21 @@ def test_folders_and_files_are_private_only_when_asked(tmp_path):
         usual, public = (os.stat(tmp_path / each / name) for each in ("usual", "public"))
         assert public.st_mode == usual.st_mode
     assert not any(os.stat(tmp_path / x).st_mode & 0o077 for x in ("private", "private/file"))
+
+
+@pytest.mark.parametrize("ours", [["a"], ["a", "b"]])
+def test_a_folder_that_changes_at_once_is_still_the_same_folder(tmp_path, monkeypatch, ours):
+    monkeypatch.chdir(write(tmp_path / "site", OLD))
+    with staged(Path()) as draft:
+        draft.remove("a/gone.html")
+        draft.show_at_once(*ours)
+        draft.write("a/page.html", b"new")
+    assert sorted(os.listdir("a")) == ["mine.txt", "page.html"] and os.listdir(tmp_path) == ["site"]
+    assert Path("a/page.html").read_bytes() == b"new" and sorted(os.listdir()) == ["a", "b"]
+
+
+def test_a_killed_commands_draft_is_removed_only_when_asked(tmp_path):
+    write_all(write(tmp_path, {".unfinished-x/new/a": b""}), {"a": b""})
+    assert len(os.listdir(tmp_path)) == 2
+    write_all(tmp_path, {"a": b""}, tidy=True)
+    assert os.listdir(tmp_path) == ["a"]

@@ -6,21 +6,25 @@ they are all written are they moved into place, and a folder that is new moves i
 
 import contextlib
 import os
+import secrets
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from cutcard.core.errors import RunnerError
+from cutcard.core.errors import ConfigError, RunnerError
 
 _DRAFT = ".unfinished-"
+_AT_FDCWD, _RENAME_EXCHANGE = -100, 2
 
 
 class Draft:
     def __init__(self, folder: Path, hidden: Path, private: bool) -> None:
         self.folder, self._hidden = folder, hidden
         self._mode = 0o600 if private else 0o666
-        self._stale: dict[Path, None] = {}
+        self._patterns: list[str] = []  # of what is to be removed
+        self._at_once = False
         (hidden / "new").mkdir()
 
     def write(self, name: str, data: bytes, sync: bool = False) -> None:
@@ -40,16 +44,52 @@ class Draft:
         All of it comes back if a move fails. A file that is written over without being removed
         cannot come back, since it is replaced in one step so that no reader ever misses it.
         """
-        for pattern in (*patterns, f"{_DRAFT}*"):
-            self._stale |= {x: None for x in self.folder.glob(pattern) if x != self._hidden}
+        self._patterns += [*patterns, f"{_DRAFT}*"]
+
+    def show_at_once(self, *subfolders: str) -> None:
+        """Have even a kill leave all the old files or all the new, if there are no other folders.
+
+        Anybody else's may be of any size, and may be in use.
+        """
+        found = {each.name for each in self.folder.iterdir() if each.is_dir()}
+        self._at_once = all(name in subfolders or name.startswith(_DRAFT) for name in found)
 
     def _commit(self) -> None:
-        with contextlib.ExitStack() as undo:
-            for number, path in enumerate(self._stale):
+        with contextlib.ExitStack() as stack:
+            folder = _step_aside(self.folder.resolve(), stack) if self._at_once else self.folder
+            hidden, undo = folder / self._hidden.name, stack.enter_context(contextlib.ExitStack())
+            stale = {x: None for each in self._patterns for x in folder.glob(each) if x != hidden}
+            for number, path in enumerate(stale):
                 with _naming(path):
-                    undo.callback(os.replace, path.replace(self._hidden / str(number)), path)
-            _move(self._hidden / "new", self.folder, undo)
+                    undo.callback(os.replace, path.replace(hidden / str(number)), path)
+            _move(hidden / "new", folder, undo)
             undo.pop_all()
+
+
+def _step_aside(folder: Path, until: contextlib.ExitStack) -> Path:
+    """Put a copy in the folder's place for a while, where the system can. Gives where it is now.
+
+    The folder itself comes back, since a shell or a web server may have it open.
+    """
+    aside = folder.parent / f".{folder.name}.unfinished"
+    shutil.rmtree(aside, ignore_errors=True)
+    until.callback(shutil.rmtree, aside, ignore_errors=True)
+    with contextlib.suppress(OSError):
+        drafts = shutil.ignore_patterns(f"{_DRAFT}*")
+        shutil.copytree(folder, aside, symlinks=True, ignore=drafts, copy_function=os.link)
+        if _exchange(folder, aside):
+            until.callback(_exchange, folder, aside)
+            return aside
+    return folder
+
+
+def _exchange(first: Path, second: Path) -> bool:
+    """Swap two folders in one step, as only Linux can."""
+    import ctypes
+
+    rename = sys.platform == "linux" and getattr(ctypes.CDLL(None), "renameat2", None)
+    names = (_AT_FDCWD, bytes(first), _AT_FDCWD, bytes(second))
+    return bool(rename and rename(*names, _RENAME_EXCHANGE) == 0)
 
 
 def _move(source: Path, target: Path, undo: contextlib.ExitStack) -> None:
@@ -79,14 +119,28 @@ def staged(folder: Path, private: bool = False) -> Iterator[Draft]:
         draft._commit()
 
 
-def write_all(folder: Path, files: Mapping[str, bytes], private: bool = False) -> None:
+def write_all(
+    folder: Path, files: Mapping[str, bytes], private: bool = False, tidy: bool = False
+) -> None:
+    """`tidy` removes what killed commands left, so it is not for a folder that many write to."""
     with staged(folder, private) as draft:
+        if tidy:
+            draft.remove()
         for name, data in files.items():
             draft.write(name, data)
 
 
 def write_whole(path: Path, data: bytes, private: bool = False) -> None:
     write_all(path.parent, {path.name: data}, private)
+
+
+def kept_secret(path: Path) -> bytes:
+    """It is drawn when it is first asked for."""
+    if not path.exists():
+        write_whole(path, secrets.token_hex(32).encode(), private=True)
+    if len(secret := path.read_bytes().strip()) < 32:
+        raise ConfigError(f"{path} is damaged; delete it to have a new one drawn")
+    return secret
 
 
 def _remove_if_empty(folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""Commands for a whole league: run, standings and replay."""
+"""Commands for a whole league: run, standings, replay and report."""
 
 import functools
 import json
@@ -151,6 +151,8 @@ def report(options: Namespace) -> None:
     from cutcard.publish.site.build import PRIVATE, build_report
     from cutcard.publish.site.identities import LIST_FILE
 
+    if options.names and (options.anonymous or options.nicknames):
+        raise ConfigError("--names shows what --anonymous and --nicknames hide; give only one")
     folder = results_at(Path(options.folder))
     to = Path(options.to or folder / "report")
     with Console() as console:
@@ -158,13 +160,13 @@ def report(options: Namespace) -> None:
             folder,
             to,
             console.context(options.jobs),
-            anonymous=options.anonymous,
+            anonymous=not options.names,
             nicknames=options.nicknames,
             most_replays=options.replays,
             url=options.url,
         )
     print(short_path(to / "index.html"))
-    if options.anonymous or options.nicknames:
+    if not options.names:
         console.note(f"The real names are in {short_path(folder / LIST_FILE)}. Keep it private.")
         console.note(f"Send each student only their own page from {short_path(folder / PRIVATE)}")
         if not options.url:

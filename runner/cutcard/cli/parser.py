@@ -102,7 +102,12 @@ def build_parser() -> argparse.ArgumentParser:
     report = command("leagues.report", "write the report, a web site of the results")
     _folder_argument(report)
     report.add_argument("--to", metavar="FOLDER", help="where to write it (default: DIR/report)")
-    report.add_argument("--anonymous", action="store_true", help="show players under made-up names")
+    report.add_argument(
+        "--names", action="store_true", help="show names, ids, logs and the details of faults"
+    )
+    report.add_argument(
+        "--anonymous", action="store_true", help="show players under made-up names (the default)"
+    )
     report.add_argument(
         "--nicknames",
         action="store_true",

@@ -1,6 +1,7 @@
 """What `report` leaves on disk, and what `standings`, `replay` and `compare` print."""
 
 import csv
+import itertools
 import json
 import os
 import shutil
@@ -42,7 +43,7 @@ def folder(played, tmp_path):
 
 
 def test_a_season_without_replays_has_no_links_to_them(folder):
-    build_report(folder, folder / "report")
+    build_report(folder, folder / "report", anonymous=False)
     build_report(folder, folder / "report", anonymous=True, most_replays=0)
     assert "replay.html" not in (folder / "report/season.html").read_text()
     assert (
@@ -66,7 +67,7 @@ def test_a_report_that_fails_leaves_the_old_one_whole(folder, monkeypatch, page,
 
 
 def test_a_file_that_cannot_be_replaced_brings_the_others_back(folder):
-    build_report(folder, folder / "report")
+    build_report(folder, folder / "report", anonymous=False)
     (folder / "aliases.csv").mkdir()
     before = read_tree(folder / "report")
     with pytest.raises(RunnerError, match=r"aliases\.csv"):
@@ -96,12 +97,15 @@ def test_a_contest_keeps_the_aliases_of_the_league_that_seeds_it(played, tmp_pat
         return sorted((played / "results" / name / "aliases.csv").read_text().splitlines())
 
     context = Context()
-    assert aliases("cup") == aliases("league") and not list(context.notes)
+    assert (first := aliases("cup")) == aliases("league") and not list(context.notes)
     (played / "results/league/aliases.key").unlink()
-    assert aliases("league") != aliases("cup")
-    [note] = context.notes
-    assert note.code == "aliases_differ"
-    assert note.facts["key"] == str(played / "results/cup/aliases.key")
+    fresh = aliases("league")
+    assert aliases("cup") == fresh != first
+    (played / "results/league").rename(played / "away")
+    try:
+        assert aliases("cup") == fresh and not list(context.notes)
+    finally:
+        (played / "away").rename(played / "results/league")
 
 
 def test_raw_results_have_a_row_for_each_seat(folder, capsys):
@@ -170,3 +174,31 @@ def test_a_first_report_that_is_killed_does_not_block_the_next(folder, monkeypat
     assert not (folder / "report/index.html").exists()
     build_report(folder, folder / "report", anonymous=True, most_replays=0)
     assert (folder / "report/index.html").exists() and not list(folder.rglob(".unfinished-*"))
+
+
+def test_a_report_that_is_killed_at_any_move_leaves_the_earlier_site_whole(folder, tmp_path):
+    def is_killed_at(move):
+        def replace(*paths, moves=itertools.count(), real=os.replace):
+            if "site" in str(paths[0]).removeprefix(str(tmp_path)) and next(moves) == move:
+                os._exit(9)
+            real(*paths)
+
+        if not (child := os.fork()):
+            try:
+                os.replace = replace
+                build_report(folder, site, most_replays=0)
+            finally:
+                os._exit(0)
+        return os.waitpid(child, 0)[1] != 0
+
+    def shown():
+        return {x: data for x, data in read_tree(site).items() if not x.startswith(".unfinished")}
+
+    site = write(tmp_path / "www/site", {"CNAME": "mine"})
+    build_report(folder, site, anonymous=False)
+    old, kills = shown(), 0
+    while is_killed_at(7 * kills):
+        assert shown() == old
+        kills += 1
+    assert kills > 3 and shown() != old and shown() == read_tree(site)
+    assert os.listdir(site.parent) == ["site"] and shown()["CNAME"] == b"mine"

@@ -57,7 +57,7 @@ def results(tmp_path_factory):
         **settings,
     )
     cutcard("run", file)
-    cutcard("report", file)
+    cutcard("report", file, "--names")
     return folder / "results/league"
 
 
@@ -174,9 +174,9 @@ def everything_in(folder):
 
 
 def test_an_anonymous_report_holds_no_id_and_no_report_holds_the_seed(results, tmp_path):
-    cutcard("report", results, "--to", tmp_path)
+    cutcard("report", results, "--to", tmp_path, "--names")
     named = everything_in(tmp_path)
-    cutcard("report", results, "--to", tmp_path, "--anonymous")  # over the one that has names
+    cutcard("report", results, "--to", tmp_path)  # over the one that has names
     anonymous = everything_in(tmp_path)
     assert "zq81723" in named and "zq" not in anonymous.lower() and "svg onload" not in anonymous
 

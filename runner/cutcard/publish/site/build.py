@@ -20,6 +20,7 @@ from .results import read_results
 PRIVATE = "private"
 _MARKER = ".cutcard-report"
 _PAGES = ("index.html", "replay.html", "pair.html", "stages.html", "season.html")
+_FOLDERS = ("players", "replays", "assets")
 
 
 def build_report(
@@ -27,7 +28,7 @@ def build_report(
     to: Path,
     context: Context | None = None,
     *,
-    anonymous: bool = False,
+    anonymous: bool = True,
     nicknames: bool = False,
     most_replays: int | None = None,
     url: str | None = None,
@@ -40,7 +41,7 @@ def build_report(
     private = folder / PRIVATE
     if private.resolve().is_relative_to(to.resolve()):
         raise ConfigError(f"{to} holds private results, such as the seed; give --to another folder")
-    for name in (*_PAGES, "players", "replays", "assets"):
+    for name in (*_PAGES, *_FOLDERS):
         if (to / name).exists() and not (to / _MARKER).exists():
             raise ConfigError(f"{to / name} is not from a cutcard report; give --to another folder")
     anonymous = anonymous or nicknames
@@ -49,11 +50,12 @@ def build_report(
 
     context, kept = context or Context(), KeptReplays(folder, to)
     with Store(folder) as store, contextlib.ExitStack() as stack:
-        results = read_results(store, anonymous, nicknames, context.notes)
+        results = read_results(store, anonymous, nicknames)
         site = Site(store, results, most_replays, context)
         draft = stack.enter_context(_claimed(to))
         # An earlier report's pages may have the names that this one is meant to hide.
         draft.remove(*_PAGES, "players/*.html", "players/*.js", "replays/*.js", "assets/games.js")
+        draft.show_at_once(*_FOLDERS)
         shows_deals = False
         for name, text in stack.enter_context(contextlib.closing(site.files(kept))):
             draft.write(name, text.encode())

@@ -4,19 +4,18 @@ An anonymous report is made from these identities, numbers, and the game's own w
 that a student wrote goes into it, but for a nickname that has been checked.
 """
 
+import contextlib
 import hashlib
 import hmac
 import re
-import secrets
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from cutcard.core.errors import ConfigError, CutcardError
-from cutcard.core.notes import Note, Notes
+from cutcard.core.errors import CutcardError
 from cutcard.course.names import words_of
-from cutcard.files import write_whole
+from cutcard.files import kept_secret, write_whole
 from cutcard.grading.rubric.options import REFERENCE
 from cutcard.league.scoring.summary import Summary
 from cutcard.league.settings.values import path_from
@@ -38,22 +37,26 @@ class Identity:
     label: str
     detail: str  # its other names
     page: str | None  # the stem of its page's file; None for those who are not ranked
+    hidden: tuple[str, ...] = ()  # its authors' names and ids, which a game might repeat
 
 
 def identities(summary: Summary, key: bytes | None, nicknames: bool) -> dict[str, Identity]:
-    roster: dict[str | None, list[str]] = defaultdict(list)
+    roster: dict[str | None, list[Enrolled]] = defaultdict(list)
     for student in summary.league.roster:
-        roster[student.entrant].append(student.name)
+        roster[student.entrant].append(student)
     found = {}
     for id_, tally in summary.tallies.items():
         entrant, short = tally.entrant, id_.rpartition(":")[2]
         page = _digest(id_, key or b"")[:8].hex() if entrant.ranked else None
+        names = [*(each.name for each in roster[id_]), entrant.student or ""]
         if short == entrant.builtin:
             found[id_] = Identity(short, "built-in", page)
         elif key:
-            found[id_] = Identity(_alias(id_, key), "", page)
+            turned = (" ".join(reversed(name.split(", "))) for name in names)  # "Lee, Ann"
+            hidden = (*names, *turned, *entrant.other_ids, *(each.id for each in roster[id_]))
+            found[id_] = Identity(_alias(id_, key), "", page, hidden)
         else:
-            called = filter(None, (*roster[id_], entrant.student, tally.name))
+            called = filter(None, (*names, tally.name))
             others = {frozenset(words_of(x)): x for x in called if plain_name(x) != plain_name(id_)}
             found[id_] = Identity(short, " \u00b7 ".join(others.values()), page)
     gone = {x: Identity(_alias(x, key) if key else x, "", None) for x in _gone(summary)}
@@ -83,30 +86,19 @@ def _gone(summary: Summary) -> list[str]:
     return sorted({id_ for night in summary.earlier for id_ in night.ranks} - {*summary.tallies})
 
 
-def secret_key(folder: Path, notes: Notes, heirs: tuple[Path, ...] = ()) -> bytes:
+def alias_key(folder: Path, heirs: tuple[Path, ...] = ()) -> bytes:
     """It stays with the results, so a player keeps its alias from one report to the next.
 
-    A contest takes the key of the league that seeds it. `heirs` are those that wait for this one.
+    A contest takes the key of the league that seeds it, and keeps a copy for when that is gone.
+    `heirs` are those that wait for this one.
     """
-    path, source, inherited = folder / KEY_FILE, _seeded_from(folder), None
+    source, inherited = _seeded_from(folder), None
     if source and source not in heirs:
-        try:
-            inherited = secret_key(source, notes, (*heirs, folder.resolve()))
-        except CutcardError as error:
-            if not path.exists():
-                wording = "the aliases are not those of the league that seeds this one: {error}"
-                notes.add(Note.of("aliases_not_inherited", wording, error=str(error)))
-    if not path.exists():
-        write_whole(path, inherited or secrets.token_hex(32).encode(), private=True)
-    key = path.read_bytes().strip()
-    if len(key) < 32:
-        raise ConfigError(f"{path} is damaged; delete it to give everyone a new alias")
-    if inherited and inherited != key:
-        wording = (
-            "the aliases are not those of {source}, which seeds it; delete {key} to take those"
-        )
-        notes.add(Note.of("aliases_differ", wording, source=str(source), key=str(path)))
-    return key
+        with contextlib.suppress(CutcardError):
+            inherited = alias_key(source, (*heirs, folder.resolve()))
+    if inherited:
+        write_whole(folder / KEY_FILE, inherited, private=True)
+    return kept_secret(folder / KEY_FILE)
 
 
 def _seeded_from(folder: Path) -> Path | None:
@@ -142,7 +134,7 @@ def safe_nicknames(summary: Summary, taken: Iterable[str]) -> dict[str, str]:
 
     for student in summary.league.roster:
         note(student.entrant, student.id, student.name)
-    for id_ in {id_ for night in summary.earlier for id_ in night.ranks} - {*summary.tallies}:
+    for id_ in _gone(summary):
         note(None, id_, None)  # who has left, but is still on the season's page
     names = {}
     for id_, tally in summary.tallies.items():

@@ -1,11 +1,11 @@
 """What all the site's pages are made from, read from a store at one moment."""
 
 import hmac
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from cutcard.core.notes import Note, Notes
+from cutcard.core.errors import ConfigError
 from cutcard.league.scoring.season import counted_matches
 from cutcard.league.scoring.standings import Standing, rank
 from cutcard.league.scoring.statistics import Estimate
@@ -14,7 +14,7 @@ from cutcard.publish.stages import Tie, in_slots, stages_of
 from cutcard.publish.standings import StandingsView
 from cutcard.store.store import SeatRow, Store
 
-from .identities import Identity, identities, secret_key
+from .identities import Identity, alias_key, identities
 from .players import Record, records
 
 _MOST_COMPARED = 200  # of those nearest in rank
@@ -67,7 +67,7 @@ class Results:
         return [match for play in tie.plays for match in own if self.stage_of[match] == play]
 
 
-def read_results(store: Store, anonymous: bool, nicknames: bool, notes: Notes) -> Results:
+def read_results(store: Store, anonymous: bool, nicknames: bool) -> Results:
     with store.at_one_moment():
         summary = summarise(store, whole_season=True)
         counted = list(counted_matches(store))
@@ -75,11 +75,11 @@ def read_results(store: Store, anonymous: bool, nicknames: bool, notes: Notes) -
     # The samples of earlier runs are below 0.
     matches: Matches = {rows[0].match: rows for rows in counted if rows[0].sample >= 0}
     earlier = [rows for rows in counted if rows[0].match not in matches]
-    key = secret_key(store.folder, notes) if anonymous else None
+    key = alias_key(store.folder) if anonymous else None
     if key:  # the plan goes through the class in the order of its ids
         order = sorted(matches, key=lambda match: hmac.digest(key, match.encode(), "sha256"))
         matches = {match: matches[match] for match in order}
-        notes.add(*_clues_to_aliases(summary, matches))
+        _check_seats_hide_aliases(summary, matches)
     standings, who = rank(summary), identities(summary, key, nicknames)
     # Within a rank, the order of the ids would be a clue to the aliases.
     rows = sorted(
@@ -89,16 +89,14 @@ def read_results(store: Store, anonymous: bool, nicknames: bool, notes: Notes) -
     return Results(summary, StandingsView(standings), anonymous, who, rows, matches, stage_of, own)
 
 
-def _clues_to_aliases(summary: Summary, matches: Matches) -> Iterator[Note]:
-    ranked = {id_ for id_, tally in summary.tallies.items() if tally.entrant.ranked}
-    shared = any(sum(row.player in ranked for row in rows) > 1 for rows in matches.values())
-    if summary.league.rotation == "none" and shared:
-        yield Note.of(
-            "seats_reveal_aliases",
-            "with `rotation: none`, the order of the seats gives the aliases away",
-        )
-    if summary.contest and not summary.league.schedule_keys.get("seeding"):
-        yield Note.of(
-            "order_reveals_aliases",
-            "without `seeding`, the first stage follows the list, and so hints at who is who",
+def _check_seats_hide_aliases(summary: Summary, matches: Matches) -> None:
+    """Without rotation, classmates sit in the order of the class list. A contest has its own."""
+    if summary.league.rotation != "none" or summary.contest:
+        return
+    entrants = [tally.entrant for tally in summary.tallies.values()]
+    students = {each.id for each in entrants if each.ranked and each.id != each.builtin}
+    if any(sum(row.player in students for row in rows) > 1 for rows in matches.values()):
+        raise ConfigError(
+            "under `rotation: none` the seats follow the class list, which would give the aliases "
+            "away. Run the league with `rotation: cyclic`, or give --names to publish who is who"
         )
