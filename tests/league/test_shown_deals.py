@@ -157,7 +157,8 @@ import random
 
 def test_draw(student):
     student.call("mine:double", 1)
-    assert random.random() == 2
+    drawn = random.random()
+    assert drawn == 2
 
 def test_double(student):
     assert student.call("mine:double", 1) == 2

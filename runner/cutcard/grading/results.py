@@ -11,7 +11,6 @@ from cutcard.store.store import Store
 
 from .assignment import Assignment
 from .fitness import measures_needed, others_can_be_marked
-from .flags.second_opinion import scorings_needed
 from .rubric.rubric import Rubric
 from .teachers_tests import TeachersTests
 
@@ -33,7 +32,7 @@ def play_for_marks(
     seed: str,
     again: Collection[str],
 ) -> Results:
-    scorings = [*measures_needed(league), *scorings_needed(league)]
+    scorings = measures_needed(league)
     entrants = {each.id for each in league.contestants if each.ranked}
     try:
         summary, held, errors = play_stages(folder, programs, seed, scorings, again), set[str](), []

@@ -125,7 +125,7 @@ def seeded(league: League, out: Path) -> League:
         return league
     entries = {each.id: each for each in league.contestants if each.ranked}
     ranks = {}
-    if seeds.seeding and league.file:
+    if seeds.seeding and seeds.seeding != "listed" and league.file:
         folder = results_at(path_from(seeds.seeding, league.file.parent))
         try:
             if folder.resolve() == out.resolve():
@@ -138,6 +138,12 @@ def seeded(league: League, out: Path) -> League:
     field, notes = seeds.field(list(entries), ranks)
     contestants = tuple(entries[id_] for id_ in field)
     return replace(league, contestants=contestants, notes=(*league.notes, *notes))
+
+
+def drawn(league: League, seed: str) -> League:
+    """With a contest's field in an order that tells nothing of the class list."""
+    order = sorted(league.contestants, key=lambda entry: derive(seed, "order", entry.id))
+    return replace(league, contestants=tuple(order))
 
 
 def _field(league: League, seed: str) -> Field:

@@ -25,7 +25,7 @@ from cutcard.store.store import Fixture, Store
 from .league import League
 from .leaving_out import LeftOut, leave_out
 from .non_starters import FirstMatches, non_starters, with_known_faults
-from .plan import Plan, count_matches
+from .plan import Plan, count_matches, drawn
 from .results_folder import (
     ResultsFolder,
     entrant_record,
@@ -125,9 +125,11 @@ def play_stages(
         store.end_league(None)
         return _sum_up(folder, more_scorings, for_marks)
 
+    record = replace(league_record(league, seed), is_drawn=_is_drawn(league, seed, store))
+    league = drawn(league, seed) if record.is_drawn else league
     players = {id_: each.entrant for id_, each in prepared.items()}
     plan, first = Plan(league, seed, players, store.names, series), FirstMatches()
-    _begin(folder, league_record(league, seed), entrants, first.among(plan.fixtures()))
+    _begin(folder, record, entrants, first.among(plan.fixtures()))
     while not (failures := _play_stage(folder, plan, first.ids, replayed, luck)):
         if not plan.advance(_scores(store, plan, league.scoring)):
             store.end_league(plan.contest)
@@ -142,6 +144,14 @@ def play_stages(
         unplayed = [each for each in store.fixtures(plan.stage) if each.match not in played]
         raise GameFailed(message, summary, {id_ for each in unplayed for id_ in each.players})
     return summary
+
+
+def _is_drawn(league: League, seed: str, store: Store) -> bool:
+    """Whether it is a contest without `seeding`. One that was played as listed stays so."""
+    if not league.schedule.seeds or league.schedule.seeds.seeding:
+        return False
+    last = store.league() if store.has_league() else None
+    return not last or last.is_drawn or (last.seed, last.schedule) != (seed, league.schedule.name)
 
 
 def _begin(

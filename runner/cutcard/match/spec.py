@@ -79,8 +79,13 @@ class PluginFile:
     source: str
     path: str = field(compare=False)
     modules: tuple[tuple[str, str], ...] = ()  # the path and source of those beside it that it uses
-    bundle: str = ""  # the snapshot of all that with its games' handouts, if they have any
+    bundle: str = ""  # the digest of all that with its games' handouts, if they have any
     games: tuple[str, ...] = field(default=(), compare=False)  # their names
+    with_data: str = ""  # the snapshot of the bundle with its data files; a release stored none
+
+    @property
+    def snapshot(self) -> str:
+        return self.with_data or self.bundle
 
     @property
     def sources(self) -> dict[str, bytes]:
@@ -136,13 +141,13 @@ class Terms(_Shared):
     @cached_property
     def digest(self) -> str:
         fields = asdict(replace(self, plugins=()))
-        return digest(fields, [each.content for each in self.game_plugins])
+        return digest(fields, [[each.content, each.with_data] for each in self.game_plugins])
 
     def kept_in(self, snapshots: Path) -> Terms:
         """With each handout as it was read, for where the teacher's folder is absent or changed."""
         plugins = [
-            replace(each, path=str(snapshots.absolute() / each.bundle / f"{each.name}.py"))
-            if each.bundle
+            replace(each, path=str(snapshots.absolute() / each.snapshot / f"{each.name}.py"))
+            if each.snapshot
             else each
             for each in self.plugins
         ]
@@ -174,7 +179,7 @@ class MatchSpec(_Shared):
     def snapshots(self) -> set[str]:
         """All that a machine needs to play it."""
         programs = {seat.program.digest for seat in self.seats}
-        bundles = {plugin.bundle for plugin in self.terms.plugins}
+        bundles = {plugin.snapshot for plugin in self.terms.plugins}
         return {*programs, *bundles, self.tests.snapshot if self.tests else ""} - {""}
 
     @cached_property

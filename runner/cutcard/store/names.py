@@ -85,7 +85,11 @@ def changes(earlier: Terms, now: Terms, defaults: Mapping[str, Any] | None = Non
     A game may have gained an option since. It was then at its value in `defaults`.
     """
     old, new = _named_parts(earlier, defaults or {}), _named_parts(now, defaults or {})
-    return [name for name in old | new if old.get(name) != new.get(name)]
+    return [name for name in old | new if old.get(name) != new.get(name)] + [
+        f"a data file of {Path(plugin.path).name}"
+        for was, plugin in zip(earlier.game_plugins, now.game_plugins, strict=False)
+        if was.with_data and was.content == plugin.content and was.with_data != plugin.with_data
+    ]
 
 
 def _named_parts(terms: Terms, defaults: Mapping[str, Any]) -> dict[str, object]:

@@ -53,6 +53,7 @@ class LeagueRecord:
     coaching: bool = True
     roster: tuple[Enrolled, ...] = ()
     is_cumulative: bool = False
+    is_drawn: bool = False  # whether a contest's order came from the seed
     opponents: tuple[str, ...] | None = None  # or the filler; None if a release stored it
     untried: tuple[str, ...] | None = None  # in a kit's league, the criteria that it lacks
 
