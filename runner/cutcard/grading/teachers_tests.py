@@ -20,6 +20,7 @@ from cutcard.programs.handout import read_folder
 from cutcard.programs.importing import module_name
 from cutcard.programs.intake.files import Files
 from cutcard.programs.snapshots import Snapshots
+from cutcard.store.series import seed_of_series
 
 from .rubric.criterion import Criterion
 from .rubric.rubric import Rubric
@@ -69,21 +70,22 @@ class TeachersTests:
         """The rubric, with each entrant's outcomes in its criteria."""
         programs = {id_: summary.tallies[id_].entrant.program for id_ in sorted(ids)}
         entrants = [Entrant(id_, each) for id_, each in programs.items() if each.failure is None]
+        seeds = {id_: seed_of_series(seed, summary.tallies[id_].entrant.series) for id_ in ids}
         criteria = [
-            replace(each, settings=replace(each.settings, outcomes=self._run(each, entrants, seed)))
-            if each.name in self._files
-            else each
-            for each in self._rubric.criteria
+            replace(x, settings=replace(x.settings, outcomes=self._run(x, entrants, seeds)))
+            if x.name in self._files
+            else x
+            for x in self._rubric.criteria
         ]
         return replace(self._rubric, criteria=tuple(criteria))
 
     def _run(
-        self, criterion: Criterion, entrants: Sequence[Entrant], seed: str
+        self, criterion: Criterion, entrants: Sequence[Entrant], seeds: Mapping[str, str]
     ) -> dict[str, list[Outcome]]:
-        runner, file, deal = self._runner, self._files[criterion.name], derive(seed, "tests")
+        runner, file = self._runner, self._files[criterion.name]
         # A fault fails its test, whatever the league forgives in a match.
         terms = replace(runner.league.terms, on_timeout="expel", on_exception="expel")
-        specs = [MatchSpec(terms, deal, (each,), tests=file) for each in entrants]
+        specs = [MatchSpec(terms, derive(seeds[x.id], "tests"), (x,), tests=file) for x in entrants]
         outcomes, errors = {}, {}
         results = zip(entrants, runner.finish_in_order(specs), strict=True)
         for done, (entrant, result) in enumerate(results, 1):

@@ -1,5 +1,6 @@
 """With no flag, no file of the site says who anyone is, or gives a way to work that out."""
 
+import re
 import shutil
 
 import pytest
@@ -60,11 +61,13 @@ def test_only_a_site_with_names_has_anything_private(tmp_path, penalty):
 )
 def test_the_site_is_the_same_in_whatever_order_the_class_is_listed(tmp_path, settings):
     def site(ids):
+        """Without the times, which differ from run to run."""
         shutil.rmtree(results, ignore_errors=True)
         run(numbers_league(tmp_path, picks, contestants=[f"{x}.py" for x in ids], **settings))
         write(results, {"aliases.key": "0" * 64})
         build_report(results, tmp_path / "site", most_replays=1)
-        return read_tree(tmp_path / "site")
+        files = read_tree(tmp_path / "site")
+        return {name: re.sub(rb"(?s)At its most.*?</table>", b"", x) for name, x in files.items()}
 
     picks, results = {"a": 1, "b": 1, "c": "1 / 0", "d": 99}, tmp_path / "results/league"
     assert site("abcd") == site("dcba")

@@ -178,7 +178,9 @@ def test_a_first_report_that_is_killed_does_not_block_the_next(folder, monkeypat
 
 def test_a_report_that_is_killed_at_any_move_leaves_the_earlier_site_whole(folder, tmp_path):
     def is_killed_at(move):
-        def replace(*paths, moves=itertools.count(), real=os.replace):
+        moves = itertools.count()
+
+        def replace(*paths, real=os.replace):
             if "site" in str(paths[0]).removeprefix(str(tmp_path)) and next(moves) == move:
                 os._exit(9)
             real(*paths)

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from cutcard.core.context import Context
 from cutcard.core.errors import ConfigError
 from cutcard.files import Draft, staged, write_whole
-from cutcard.store.folder import note_deals_shown
+from cutcard.store.series import note_deals_shown
 from cutcard.store.store import Store
 
 from .identities import LIST_FILE, alias_list
@@ -56,12 +56,9 @@ def build_report(
         # An earlier report's pages may have the names that this one is meant to hide.
         draft.remove(*_PAGES, "players/*.html", "players/*.js", "replays/*.js", "assets/games.js")
         draft.show_at_once(*_FOLDERS)
-        shows_deals = False
         for name, text in stack.enter_context(contextlib.closing(site.files(kept))):
             draft.write(name, text.encode())
-            shows_deals |= name.startswith("replays/")
-        if shows_deals:
-            note_deals_shown(folder, store.league().seed)
+        note_deals_shown(store)  # even without replays, since a log or a fault can show them
         if anonymous:
             address = url or quote(os.path.relpath(to.resolve(), private.resolve()))
             pages = dict(site.private_pages(address.removesuffix("index.html").rstrip("/") + "/"))
