@@ -4,7 +4,8 @@ game: highlow
 schedule: balanced
 tables_each: 8
 deals: 2
-seed: demo  # leave this out when marks depend on it
+seed: demo
+sandbox: best_effort  # these players come with cutcard; leave this out for anyone else's
 contestants:
   - ../contestants/highlow/bold.py
   - ../contestants/highlow/tracker

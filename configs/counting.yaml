@@ -7,6 +7,7 @@ scoring: per_bet
 schedule: gauntlet
 rounds: 50
 deals: 60
+sandbox: best_effort  # these players come with cutcard; leave this out for anyone else's
 contestants:
   - ../contestants/blackjack/martingale.py
   - ../contestants/blackjack/rule_of_thumb.py

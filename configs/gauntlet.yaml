@@ -7,7 +7,8 @@ seats: 3
 rounds: 100
 rules: {max_bet: 50}
 deals: 5
-seed: demo  # leave this out when marks depend on it
+seed: demo
+sandbox: best_effort  # these players come with cutcard; leave this out for anyone else's
 contestants:
   - ../contestants/blackjack/*.py
   - builtin:dealer

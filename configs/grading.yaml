@@ -2,12 +2,13 @@
 name: Homework 6
 game: blackjack
 seats: 1
-rules: {refill: true, reshuffle_below: 52}
+rules: {reshuffle_below: 52}
 scoring: per_bet  # marks the play, whatever the bets
 schedule: gauntlet
 rounds: 50  # many short matches, so that one rare fault misses few rounds
 deals: 60
 chips: 10000
+sandbox: best_effort  # these players come with cutcard; leave this out for anyone else's
 submissions: ../contestants/class/download
 roster: ../contestants/class/gradebook.csv
 grading:

@@ -2,8 +2,10 @@
 name: Sample HighLow league
 game: highlow
 rounds: 10
+scoring: luck_adjusted  # takes out the luck of the cards
 deals: 2
-seed: demo  # leave this out when marks depend on it
+seed: demo
+sandbox: best_effort  # these players come with cutcard; leave this out for anyone else's
 contestants:
   - ../contestants/highlow/*.py
   - ../contestants/highlow/tracker

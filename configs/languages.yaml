@@ -3,6 +3,7 @@ name: Three languages
 game: blackjack
 deals: 4
 seed: demo
+sandbox: best_effort  # these players come with cutcard; leave this out for anyone else's
 contestants:
   - ../contestants/blackjack/rule_of_thumb.py
   - ../contestants/other/java/BlackjackStarter.java

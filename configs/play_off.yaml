@@ -6,6 +6,7 @@ seeding: swiss.yaml
 top: 6
 deals: 2
 seed: another demo
+sandbox: best_effort  # these players come with cutcard; leave this out for anyone else's
 contestants:
   - ../contestants/highlow/*.py
   - builtin:counter

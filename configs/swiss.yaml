@@ -5,6 +5,7 @@ schedule: swiss
 stages: 3
 deals: 2
 seed: demo
+sandbox: best_effort  # these players come with cutcard; leave this out for anyone else's
 contestants:
   - ../contestants/highlow/*.py
   - builtin:counter

@@ -85,7 +85,11 @@ def zipped(files, compression=zipfile.ZIP_DEFLATED):
 
 
 def league_file(folder, files=None, **settings):
-    settings = {"game": "blackjack", "rounds": 5, "seed": "test"} | settings
+    """A setting of None is left out of the file, so that cutcard's own default applies."""
+    usual = {"game": "blackjack", "rounds": 5, "seed": "test", "non_starters": "play"}
+    if settings.get("grading"):
+        usual |= {"schedule": "round_robin", "seed": "a seed too long to be guessed"}
+    settings = usual | settings
     text = yaml.safe_dump({key: value for key, value in settings.items() if value is not None})
     return write(folder, {**(files or {}), "league.yaml": text}) / "league.yaml"
 

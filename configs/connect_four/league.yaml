@@ -6,7 +6,6 @@ schedule: gauntlet  # each student plays the opponents, and never a classmate
 opponents: [builtin:random, builtin:depth2, builtin:depth4]
 practice_opponents: [builtin:random]  # students get these in their kit, with their source
 deals: 5  # each is played from both seats; more deals give surer marks
-seed: a sample; leave it out for real marks
 limits: {move: 1s, match: 40s}
 # Students may write Python or Java; other_languages/ has examples. To take C too, add these lines:
 # build: [cc, -O2, -o, bot, bot.c]

@@ -4,6 +4,7 @@ plugins: [plugin.py]
 game: dilemma
 rules: {temptation: 5}
 seed: demo
+sandbox: best_effort  # these players come with cutcard; leave this out for anyone else's
 contestants:
   - ../../contestants/dilemma/*.py
   - builtin:tit_for_tat

@@ -6,7 +6,6 @@ schedule: gauntlet  # each student plays the opponents, and never a classmate
 opponents: [builtin:random, builtin:perfect]
 practice_opponents: [builtin:random]  # students get these in their kit, with their source
 deals: 5  # each is played from both seats; more deals give surer marks
-seed: a sample; leave it out for real marks
 grading:
   criteria:
     - {name: No faults, points: 20, test: no_faults}

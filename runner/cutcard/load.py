@@ -35,6 +35,7 @@ from cutcard.plugins import Registry
 from cutcard.programs.game_files import handout_of
 
 FileName = str | os.PathLike[str]
+_DEALS_FOR_MARKS = 20
 
 
 def load_league(path: FileName) -> Assignment:
@@ -72,12 +73,14 @@ def _read(root: Node, file: Path | None, with_players: bool = True) -> Assignmen
     rubric = read_rubric(keys.grading, finder, registry) if keys.grading else None
     references = rubric.references if rubric else ()
     contestants = (*read_contestants(keys, finder, file), *references) if with_players else ()
-    others = read_others(keys, finder, schedule)
+    criteria = rubric.criteria if rubric else ()
+    others = read_others(keys, finder, schedule, [x for each in criteria for x in each.opponents])
     practice_opponents = finder.find(*keys.practice_opponents)
 
     seats = read_seats(keys, game, schedule, others, 0 if keys.submissions else len(contestants))
-    terms = read_terms(keys, game, rules, seats, registry) if game else None
     scoring = _read_scoring(keys, registry, game, seats)
+    scorings = {each.name for each in (scoring, *(x.scoring for x in criteria)) if each}
+    terms = read_terms(keys, game, rules, seats, registry, scorings) if game else None
 
     check_preload(keys)
     check_course_rules(keys, game)
@@ -91,14 +94,15 @@ def _read(root: Node, file: Path | None, with_players: bool = True) -> Assignmen
     if problems.found or not (game and terms and schedule and scoring):
         raise problems.error()
 
-    cautions = (
-        Note.of("game_caution", "{text}", text=x) for x in game.cautions(terms.setup, scoring.name)
-    )
-    problems.notes.add(*doubtful_rules(terms, game), *cautions)
+    cautions = (text for name in sorted(scorings) for text in game.cautions(terms.setup, name))
+    problems.notes.add(*doubtful_rules(terms, game))
+    problems.notes.add(*(Note.of("game_caution", "{text}", text=text) for text in cautions))
+    # Whoever is drawn against an entry that cannot start gets a win for nothing.
+    non_starters = "leave_out" if seats > 1 and not schedule.one_at_a_table else "play"
     return Assignment(
         name=one_line(keys.name or (file.stem if file else "")),
         file=file,
-        keys=keys,
+        keys=keys.model_copy(update={"non_starters": keys.non_starters or non_starters}),
         registry=registry,
         game=game,
         terms=terms,
@@ -112,14 +116,15 @@ def _read(root: Node, file: Path | None, with_players: bool = True) -> Assignmen
         notes=tuple(problems.notes),
         zip_password=keys.zip_password,
         rotation=keys.rotation,
-        deals=keys.deals,
+        deals=keys.deals or (_DEALS_FOR_MARKS if rubric and schedule.same_deals else 1),
         seed=keys.seed,
         sandbox=keys.sandbox,
     )
 
 
 def _read_schedule(keys: LeagueKeys, registry: Registry) -> Schedule | None:
-    schedule = choose_part(keys.node, "schedule", keys.schedule, schedules_in(registry))
+    name = keys.schedule or ("gauntlet" if keys.grading else "round_robin")
+    schedule = choose_part(keys.node, "schedule", name, schedules_in(registry))
     if keys.season == "cumulative" and schedule and not schedule.adds_up:
         message = f"the runs of a {schedule.name} do not add up; use `schedule: swiss`"
         keys.node["season"].complain(message)
@@ -129,7 +134,9 @@ def _read_schedule(keys: LeagueKeys, registry: Registry) -> Schedule | None:
 def _read_scoring(
     keys: LeagueKeys, registry: Registry, game: Game | None, seats: int
 ) -> Scoring | None:
-    name = keys.scoring or (game.default_scoring if game else None)
+    name = keys.scoring
+    if game and not name:
+        name = (game.scoring_for_marks if keys.grading else None) or game.default_scoring
     scoring = choose_part(keys.node, "scoring", name, scorings_in(registry))
     if scoring and game:
         scoring.check(keys.node["scoring"], game, seats)

@@ -45,7 +45,9 @@ def _what_to_check(target: str, submission: str | None, appeal: bool) -> tuple[L
         is_given = submission and (os.path.exists(submission) or submission.startswith(BUILTIN))
         league = _load(target, needs_players=not (is_given or appeal))
     elif submission or appeal:
-        league = league_of({"game": target}, with_players=False)
+        # An appeal is for a student to try their own player with, on any machine.
+        sandbox = "best_effort" if appeal else None
+        league = league_of({"game": target, "sandbox": sandbox}, with_players=False)
     else:
         raise ConfigError(
             f"give a league file, or add a submission, as in: cutcard check {target} my.zip"

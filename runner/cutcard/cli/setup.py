@@ -18,7 +18,7 @@ from cutcard.programs.intake.files import Files
 from cutcard.publish import samples
 from cutcard.publish.schema import league_schema
 from cutcard.publish.tables import Column, layout
-from cutcard.sandbox.guards import GUARDS, missing
+from cutcard.sandbox.guards import GUARDS, HOW_TO_GET_ONE, missing
 from cutcard.sandbox.sandbox import Sandbox
 
 from .console import Console
@@ -139,6 +139,6 @@ def doctor(options: Namespace) -> None:
         for remedy, names in remedies.items():
             print(f"For {', '.join(names)}: {remedy}")
         if remedies:
-            print("Until then, run only code that you trust, or run in a Linux virtual machine.")
+            print(f"Until then, a league is refused for want of the sandbox.\n{HOW_TO_GET_ONE}")
         elif not low:
             print("Every guard holds, so `sandbox: required` will run here.")

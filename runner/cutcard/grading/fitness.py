@@ -1,20 +1,26 @@
 """Whether a league can give fair marks, judged before any match."""
 
+import re
 from collections.abc import Collection, Iterator
+from pathlib import Path
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Note
 from cutcard.core.text import count
-from cutcard.league.league import SAMPLE_SEED
+from cutcard.league.changed_defaults import is_marked, refuse_changed_defaults
 from cutcard.league.plan import count_own_matches, count_samples
 from cutcard.league.scoring.scoring import Scoring
 from cutcard.league.settings.nodes import Problems
+from cutcard.store.store import Store
 
 from .assignment import Assignment
+from .history import stored_sheet
 from .rubric.criterion import Criterion
 from .rubric.rubric import Rubric
 
 _SHORTEST_SAFE_SEED = 20
+_SAMPLE_SEED = "a sample; leave it out for real marks"  # which the templates of a release had
+_TWO_OR_MORE = r"[-+]?([2-9]|[1-9][\d_]+)([.,]\d+)*"
 
 
 def scorings_that_count(league: Assignment) -> list[Scoring]:
@@ -28,15 +34,30 @@ def measures_needed(league: Assignment) -> list[Scoring]:
     return list(dict.fromkeys(each.measure(league.scoring) for each in criteria))
 
 
-def check_fit_for_marks(league: Assignment) -> Rubric:
+def check_fit_for_marks(
+    league: Assignment, out: Path | None = None, new_deals: bool = False
+) -> Rubric:
+    """`out` is the results folder. Without one the seed is not judged, since no kit has it."""
     game, setup = league.game, league.terms.setup
+    if out:
+        refuse_changed_defaults(league, out)
+    # Marks that went out must survive an appeal, so what they rest on is not refused now.
+    earlier = None if new_deals else out
     problems = list(game.check_for_grading(setup))
     for scoring in scorings_that_count(league):
-        problems += game.check_scoring(setup, scoring.name)
+        unfit = list(game.check_scoring(setup, scoring.name))
+        if unfit and not (earlier and scoring.name in _scorings_given(earlier)):
+            problems += unfit
+    if earlier and _is_known(league.seed) and not _has_stood(league, earlier):
+        advice = "delete the line, and a secret one is drawn and kept with the results"
+        problems.append(
+            ("seed", f"can be guessed or looked up, and gives away every deal; {advice}")
+        )
     if count_samples(league) < 2:
         problems.append(("deals", "must be at least 2 for an interval; 20 is a fair start"))
     if league.rubric:
         problems += league.schedule.check_for_grading(bool(league.rubric.references))
+        problems += _too_high(league.rubric)
     else:
         problems.append(("grading", "is missing; it lists the criteria for the marks"))
     if problems or league.rubric is None:
@@ -45,11 +66,61 @@ def check_fit_for_marks(league: Assignment) -> Rubric:
         )
     found = Problems(str(league.file))
     for criterion in league.rubric.criteria:
-        for key, message in _lacks_matches(criterion, league):
+        for key, message in (*_lacks_matches(criterion, league), *_in_chips(criterion, league)):
             found.add(criterion.lines[key], f"grading.criteria.{key}", message)
     if found.found:
         raise found.error()
     return league.rubric
+
+
+def _is_known(seed: str | None) -> bool:
+    return bool(seed and (len(seed) < _SHORTEST_SAFE_SEED or seed == _SAMPLE_SEED))
+
+
+def _has_stood(league: Assignment, out: Path) -> bool:
+    """Whether the folder's marks rest on the file's seed, or on one that was drawn in its place."""
+    if not is_marked(out):
+        return False
+    with Store(out) as store:
+        return store.league().seed == league.seed or bool(
+            store.history.seed(league.seed or "").get()
+        )
+
+
+def _scorings_given(out: Path) -> set[str]:
+    """Those on which the folder's marks rest. The first releases had only the league's."""
+    if not (is_marked(out) and (sheet := stored_sheet(out))):
+        return set()
+    with Store(out) as store:
+        then = store.league()
+    return {each.scoring or then.scoring for grade in sheet.everyone for each in grade.criteria}
+
+
+def _too_high(rubric: Rubric) -> Iterator[tuple[str, str]]:
+    most = round(sum(criterion.points for criterion in rubric.criteria), 9)
+    for id_, override in rubric.overrides.items():
+        if (points := override.points or override.add or 0) > most:
+            yield (
+                f"grading.overrides.{id_}",
+                f"gives {points:g}, but the most that can be earned is {most:g}; lower it, or "
+                "add a criterion with `extra: true`",
+            )
+
+
+def _in_chips(criterion: Criterion, league: Assignment) -> Iterator[tuple[str, str]]:
+    """Each key whose number was plainly meant for chips, where `per_bet` is only the default."""
+    if league.keys.scoring or criterion.scoring or league.scoring.name != "per_bet":
+        return
+    for key in ("zero_at", "full_at", "steps") if criterion.test.name == "score" else ():
+        given = criterion.written.get(key)
+        for text in given if isinstance(given, dict) else [given]:
+            if isinstance(text, str) and re.fullmatch(_TWO_OR_MORE, text):
+                yield (
+                    key,
+                    f"is {text}, but marks go by bets a round, where the best play gets about 0 "
+                    "and poor play -0.15. Name a player there, or write `scoring: luck_adjusted` "
+                    "for chips a match",
+                )
 
 
 def _lacks_matches(criterion: Criterion, league: Assignment) -> Iterator[tuple[str, str]]:
@@ -69,25 +140,7 @@ def _lacks_matches(criterion: Criterion, league: Assignment) -> Iterator[tuple[s
 
 
 def doubts_on_fairness(league: Assignment, rubric: Rubric, new_deals: bool) -> Iterator[Note]:
-    for scoring in scorings_that_count(league):
-        for text in league.game.cautions(league.terms.setup, scoring.name):
-            yield Note.of("game_caution", "{text}", text=text)
-    if league.terms.setup.seats > 1:  # or no schedule brings classmates together
-        yield from league.schedule.cautions()
-    if league.seed == SAMPLE_SEED and not new_deals:
-        wording = (
-            "the seed is the sample's, which anyone can look up; leave `seed` out for real marks"
-        )
-        yield Note.of("sample_seed", wording)
-    elif league.seed and len(league.seed) < _SHORTEST_SAFE_SEED and not new_deals:
-        wording = "the seed is short enough to guess, and gives away every deal; leave `seed` out"
-        yield Note.of("short_seed", wording)
-    for id_, override in rubric.overrides.items():
-        if override.points and override.points > rubric.points:
-            wording = "the override gives {id} {points:g} out of only {most:g}"
-            yield Note.of(
-                "override_too_high", wording, id=id_, points=override.points, most=rubric.points
-            )
+    yield from ()
 
 
 def others_can_be_marked(

@@ -36,8 +36,8 @@ def check_sandbox(league: League, sandbox: Sandbox, results: Path | None) -> Not
     weakness = guards.weakness(sandbox.guards, sandbox.confined)
     if weakness and league.sandbox == "required":
         raise ConfigError(
-            f"the sandbox is required, but {weakness.text}. "
-            "To run all the same, put `sandbox: best_effort` in the league file"
+            f"the sandbox is required, but {weakness.text}.\n{guards.HOW_TO_GET_ONE}\n"
+            "If you trust every player, use a league file that says `sandbox: best_effort`"
         )
     # A student who practises runs only their own code.
     return None if league.practice or league.debugging else weakness

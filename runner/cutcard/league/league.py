@@ -16,8 +16,6 @@ from .scoring.scoring import Scoring
 from .settings.league_file import LeagueKeys, PracticeKeys, SandboxMode
 from .settings.league_file import Rotation as Rotation
 
-SAMPLE_SEED = "a sample; leave it out for real marks"
-
 
 @dataclass(frozen=True, repr=False)
 class League:
@@ -26,7 +24,7 @@ class League:
     registry: Registry
     game: Game
     terms: Terms
-    keys: LeagueKeys  # as the file has them
+    keys: LeagueKeys  # as the file has them, and `non_starters` as it applies
     schedule: Schedule
     scoring: Scoring
 
@@ -40,7 +38,7 @@ class League:
     rotation: Rotation
     deals: int
     seed: str | None  # None to draw one, and keep it with the results
-    sandbox: SandboxMode | None  # None where the file leaves it to the command
+    sandbox: SandboxMode
 
     class_list: ClassList[Member] = field(default_factory=ClassList)
     notes: tuple[Note, ...] = ()

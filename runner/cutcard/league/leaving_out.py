@@ -1,8 +1,9 @@
 """`non_starters: leave_out`: find the entries that cannot start, before the draw.
 
-A hosted engine loads its players when it likes, so only a match shows it. Each entry therefore has
-a trial match. One that fails to start is tried again in every seat, beside a player that does
-start, so that neither a rival's fault, one bad role nor one slow start puts it out.
+A hosted engine loads its players when it likes, so only a match shows it. Most entries are cleared
+by the last run, or by one round at a shared table. Each of the others has a trial match. One that
+fails to start is tried again in every seat, beside a player that does start, so that neither a
+rival's fault, one bad role nor one slow start puts it out.
 Trials are stored like any match, for resuming and for appeals, but are no part of the plan.
 """
 
@@ -19,6 +20,7 @@ from cutcard.match.spec import MatchSpec
 from cutcard.programs.entry import Entry
 from cutcard.programs.prepare import Prepared
 from cutcard.sandbox import guards
+from cutcard.store.records import EntrantRecord
 
 from .league import League
 from .plan import check_size, seeded
@@ -99,11 +101,17 @@ class _Trials:
         folder.store.names.of_terms(self._league.terms, asdict(self._league.game.Rules()))
 
     def failed(self, ids: Sequence[str]) -> LeftOut:
-        records = (entrant_record(self._prepared[x], self._league) for x in (*ids, *self._partners))
-        self._folder.store.name_entrants(records)
-        first = self._play({id_: [self._spec(id_, 0)] for id_ in ids})
+        store = self._folder.store
+        records = {
+            x: entrant_record(self._prepared[x], self._league) for x in (*ids, *self._partners)
+        }
+        store.name_entrants(records.values())
+        untried = [id_ for id_ in ids if not store.holds(self._spec(id_, 0).id)]
+        cleared = self._played_cleanly([records[x] for x in untried if x not in self._again])
+        cleared |= self._play_one_round([id_ for id_ in untried if id_ not in cleared])
+        first = self._play({id_: [self._spec(id_, 0)] for id_ in ids if id_ not in cleared})
         suspects = [id_ for id_, results in first.items() if _never_started(id_, results)]
-        sound = [id_ for id_, (x,) in first.items() if x and not any(s.fault for s in x.seats)]
+        sound = [id_ for id_ in ids if id_ in cleared or _is_clean(*first[id_])]
         self._partners = self._partners or sound[:1]
         tries = range(1, self._league.terms.setup.seats + 1)
         second = self._play({id_: [self._spec(id_, n) for n in tries] for id_ in suspects})
@@ -112,6 +120,34 @@ class _Trials:
             for id_, results in second.items()
             if _never_started(id_, results)
         }
+
+    def _played_cleanly(self, entrants: Sequence[EntrantRecord]) -> set[str]:
+        """Those who had a match without any fault in the last run, and have not changed since."""
+        store = self._folder.store
+        if store.terms_digest() != store.names.of_terms(self._league.terms):
+            return set()
+        earlier = store.entrants()
+        same = {x.id for x in entrants if x.id in earlier and x.plays_as(earlier[x.id])}
+        unseen = set(same)
+        for match in store.matches():
+            if not unseen:
+                break
+            if not any(seat.fault for seat in match):
+                unseen -= {seat.player for seat in match}
+        return same - unseen
+
+    def _play_one_round(self, ids: Sequence[str]) -> set[str]:
+        """Those whose table gets through it without a fault. It costs each little but its start."""
+        terms, seats = self._league.terms, self._league.terms.setup.seats
+        terms = replace(terms, setup=replace(terms.setup, rounds=1))
+        entrants = [self._prepared[id_].entrant for id_ in ids]
+        built = [each for each in entrants if each.program.failure is None]
+        tables = (built[start : start + seats] for start in range(0, len(built), seats))
+        deal = derive(self._seed, "trial")
+        specs = (MatchSpec(terms, deal, tuple((table * seats)[:seats])) for table in tables)
+        results = itertools.chain.from_iterable(self._folder.runner.play_all(specs))
+        clean = (x for x in results if isinstance(x, MatchResult) and _is_clean(x))
+        return {seat.player for result in clean for seat in result.seats}
 
     def _spec(self, id_: str, attempt: int) -> MatchSpec:
         """Without a partner, it plays against copies of itself."""
@@ -143,6 +179,10 @@ class _Trials:
         _, result = self._folder.store.match(spec.id)
         unguarded = self._league.sandbox == "required" and guards.missing(result.guards)
         return None if unguarded else result
+
+
+def _is_clean(result: MatchResult | None) -> bool:
+    return result is not None and not any(seat.fault for seat in result.seats)
 
 
 def _never_started(id_: str, results: Iterable[MatchResult | None]) -> bool:

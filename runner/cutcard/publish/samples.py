@@ -6,7 +6,6 @@ from pathlib import Path
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.files import write_all
-from cutcard.league.league import SAMPLE_SEED
 from cutcard.programs.game_files import plain_player
 from cutcard.programs.intake.files import Files, litter_in
 from cutcard.programs.snapshots import read_tree
@@ -42,11 +41,9 @@ def samples_folder() -> Path:
 
 
 def sample_league(game: Game) -> Files:
-    config = samples_folder() / "configs" / f"{game.name}.yaml"
-    if type(game).__module__.startswith("cutcard.games.") and config.is_file():
-        players = _read_sample(f"contestants/{game.name}")
-        league = config.read_bytes().replace(f"../contestants/{game.name}".encode(), b"players")
-        return {LEAGUE: league} | {f"players/{name}": data for name, data in players.items()}
+    folder = f"configs/{game.name}"
+    if type(game).__module__.startswith("cutcard.games.") and (samples_folder() / folder).is_dir():
+        return _read_sample(folder)
     return {LEAGUE: _league_for(game).encode(), "players/my_player.py": plain_player(game).encode()}
 
 
@@ -77,19 +74,19 @@ def _read_sample(folder: str) -> Files:
 
 
 def _league_for(game: Game) -> str:
-    """A league with a rubric, for any game. Students are marked against its filler."""
-    lines = [f"game: {game.name}", "deals: 5", f"seed: {SAMPLE_SEED}"]
-    lines += ["contestants:", "  - players/*.py"]
+    """A league with a rubric, for any game. Students are marked against a built-in player."""
+    lines = [f"game: {game.name}", "deals: 5", "contestants:", "  - players/*.py"]
     lines += [f"  - builtin:{name}" for name in game.builtins]
     criteria = ["{name: No faults, points: 20, test: no_faults}"]
-    if game.filler:
-        rival = f"builtin:{game.filler}"
-        lines += ["schedule: gauntlet  # so that classmates cannot affect a mark"]
+    if name := game.filler or next(iter(game.builtins), None):
+        rival = f"builtin:{name}"
+        lines += [f"opponents: [{rival}]"] if game.max_seats > 1 else []
         if game.min_seats == game.max_seats == 2 and game.default_scoring == "wins":
-            lines += [f"opponents: [{rival}]"]
             test = f"test: win_rate, against: {rival}, zero_at: 50%, full_at: 90%"
         else:
             test = f"test: beats, player: {rival}"
-        criteria += [f"{{name: Beats {game.filler}, points: 80, {test}}}"]
+        criteria += [f"{{name: Beats {name}, points: 80, {test}}}"]
+    elif game.min_seats > 1:
+        lines += ["schedule: round_robin  # for marks, list `opponents` in place of this line"]
     lines += ["grading:", "  criteria:", *(f"    - {each}" for each in criteria)]
     return "\n".join([*lines, ""])

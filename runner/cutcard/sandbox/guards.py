@@ -51,6 +51,11 @@ GUARDS = {
     "memory": Guard("exceed the memory limit", _PROC),
 }
 
+HOW_TO_GET_ONE = """\
+It needs Linux 5.13 or later. Install and run cutcard in the shell that this gives:
+  on macOS:    brew install lima && limactl start --mount-writable && lima
+  on Windows:  wsl --install"""
+
 _CAPS = Caps(memory=32 * 2**20, threads=4, disk=2**16, log=2**12)
 _PATIENCE = Allowance(cpu=30, with_sleep=30)
 

@@ -16,6 +16,8 @@ from .shoe import Shoe
 from .trials import trials
 from .values import SURRENDER
 
+_WORST_ROUND = 4.5  # in bets: insurance, a split and two doubles
+
 
 class Blackjack(Game):
     name = "blackjack"
@@ -24,9 +26,11 @@ class Blackjack(Game):
     max_seats = 6
     default_rounds = 100
     default_chips = 1000
+    scoring_for_marks = "per_bet"
     unit = "chips"
     measures_luck = True
     missed_round = SURRENDER
+    per_bet_rules = MappingProxyType({"refill": True, "credit": True})
     cost_unit = "of a bet"
 
     Rules = Rules
@@ -67,7 +71,8 @@ class Blackjack(Game):
                     purses[seat] += 2 * table.chips
                     given[seat] += table.chips
                     refilled.append(seat)
-            seats = [s for s in table.seats if purses[s] >= least and s not in table.expelled]
+            seated = [seat for seat in table.seats if seat not in table.expelled]
+            seats = [seat for seat in seated if table.rules.credit or purses[seat] >= least]
             if not seats:
                 return
             number = table.begin_round()
@@ -83,6 +88,10 @@ class Blackjack(Game):
             analyst.after(round)
 
     def forfeit(self, table: Table, won: float) -> float:
+        if table.rules.credit:
+            # Without a `max_bet` no score is the worst, but marks in chips need one.
+            most: int = table.rules.max_bet or table.chips
+            return won - _WORST_ROUND * most * (table.rounds - max(table.round, 1) + 1)
         if not table.rules.refill:
             return -table.chips
         given: int = table.memo[table.leaving] if table.round else table.chips
@@ -101,27 +110,20 @@ class Blackjack(Game):
         yield from stacking_problems(rules.stacked_decks)
 
     def check_scoring(self, setup: Setup, scoring: str) -> Iterable[tuple[str, str]]:
-        if setup.rules["max_bet"] is None and scoring != "per_bet":
+        rules = self.Rules(**setup.rules)
+        if scoring in ("chips", "wins", "rating"):
+            yield (
+                "scoring",
+                f"`{scoring}` cannot give marks in Blackjack, since a player that raises its bets "
+                "until it is ahead nearly always wins a little. Use `scoring: per_bet` to mark "
+                "the play, or `scoring: luck_adjusted` to mark the betting too",
+            )
+        elif scoring != "per_bet" and rules.max_bet is None:
             yield (
                 "rules.max_bet",
                 f"is needed for marks under `scoring: {scoring}`, or one lucky bet outweighs all "
                 "skill. `scoring: per_bet` marks the play alone, and needs none",
             )
-
-    def cautions(self, setup: Setup, scoring: str) -> Iterable[str]:
-        if scoring == "per_bet" and not self.Rules(**setup.rules).refill:
-            yield (
-                "under `per_bet`, a player that goes broke loses half a bet for each round that "
-                "it misses, so its bets still count; add `refill: true` to `rules`"
-            )
-        if scoring in ("wins", "rating"):
-            yield (
-                "counting wins suits Blackjack badly: a player that doubles its bet after each "
-                "loss wins most matches by a chip. Use `scoring: per_bet` or `luck_adjusted`"
-            )
-
-    def least_bet(self, setup: Setup) -> float:
-        return self.Rules(**setup.rules).min_bet
 
     def trials(self, setup: Setup) -> Iterable[Trial]:
         return trials(setup)

@@ -76,14 +76,16 @@ class BlackjackRound:
             yield Tell("notify_result", {"change": in_chips(change), "seat": box.seat}, EVERYONE)
 
     def _take_bets(self, seats: list[int]) -> Play:
-        least, limit = self._rules.min_bet, self._rules.max_bet
+        least, limit, credit = self._rules.min_bet, self._rules.max_bet, self._rules.credit
         for seat in seats:
-            purse = self._purses[seat]
+            purse = max(self._purses[seat], 2 * self._table.chips) if credit else self._purses[seat]
             most = purse // 2 if limit is None else min(purse // 2, limit)
             view = {"chips": in_chips(purse), "min_bet": least, "max_bet": most}
             bet = yield Ask(seat, "make_bet", view, WholeNumber(least, most), least)
             self._table.stake(seat, bet)
-            self.boxes.append(Box(seat, bet, purse - 2 * bet, [Hand(stake=2 * bet)]))
+            # Insurance, a split and two doubles come to seven halves of the bet.
+            free = max(purse - 2 * bet, 7 * bet if credit else 0)
+            self.boxes.append(Box(seat, bet, free, [Hand(stake=2 * bet)]))
             yield Tell("notify_bet", {"bet": bet, "seat": seat}, EVERYONE)
 
     def _deal(self) -> Play:

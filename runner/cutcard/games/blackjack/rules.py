@@ -13,4 +13,5 @@ class Rules:
     see_own_hole_card: bool = False
     split_aces: Literal["play_on", "one_card"] = "play_on"
     refill: bool = False
+    credit: bool = False  # whether a seat may bet, double, split and insure whatever it has lost
     stacked_decks: Sequence[str] = ()

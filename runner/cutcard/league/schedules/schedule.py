@@ -129,12 +129,3 @@ class Schedule(Part):
             yield "top", f"leaves students without matches; {elsewhere}"
         if self.seeds and names_players:
             yield "grading", f"the players that it names cannot join a contest; {elsewhere}"
-
-    def cautions(self) -> Iterator[Note]:
-        """Warnings for a teacher who gives marks under this schedule."""
-        if not self.same_deals:
-            wording = (
-                "under `schedule: {schedule}` classmates affect each other's marks, "
-                "and a regrade can move them; use `schedule: gauntlet`"
-            )
-            yield Note.of("classmates_affect_marks", wording, schedule=self.name)

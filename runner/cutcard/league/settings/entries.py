@@ -165,16 +165,22 @@ def _has_opponents(keys: LeagueKeys, schedule: Schedule | None) -> bool:
     return keys.node["opponents"].is_given and (schedule is None or schedule.takes_opponents)
 
 
-def read_others(keys: LeagueKeys, finder: PlayerFinder, schedule: Schedule | None) -> list[Entry]:
-    """The unranked players."""
+def read_others(
+    keys: LeagueKeys, finder: PlayerFinder, schedule: Schedule | None, named: Sequence[Entry]
+) -> list[Entry]:
+    """The unranked players. `named` are those that the rubric marks students against."""
     node, game, others = keys.node["opponents"], finder.game, finder.find(*keys.opponents)
     if not _has_opponents(keys, schedule):
         if node.is_given:
             wording = "`opponents` has no effect without `schedule: gauntlet`"
             node.problems.notes.add(Note.of("idle_opponents", wording))
         others = [Entry(game.filler, builtin=game.filler)] if game and game.filler else []
-        if schedule and schedule.one_at_a_table and not others and game and game.min_seats > 1:
-            node.complain(f"a {schedule.name} needs some, such as [builtin:NAME]")
+        if schedule and schedule.one_at_a_table and game and game.min_seats > 1:
+            if named and game.max_seats == 2:
+                return list({each.id: each for each in named}.values())
+            if not others:
+                advice = "such as [builtin:NAME]; under `schedule: round_robin` classmates meet"
+                node.complain(f"a {schedule.name} needs some, {advice}")
     renamed = [replace(each, id=opponent_id(each), ranked=False) for each in others]
     for entry in renamed:
         if any(other.id == entry.id and other.path != entry.path for other in renamed):

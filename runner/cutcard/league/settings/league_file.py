@@ -164,13 +164,13 @@ class LeagueKeys(PublicKeys):
     plugins: list[Text] = key("Local plugin files", [])
     seats: int | None = key("The players at a table. By default, the game's most")
     rules: dict[str, Any] = key("The game's own options, which `cutcard games` lists", {})
-    sandbox: SandboxMode | None = key("By default `best_effort`, or `required` for `grade`")
+    sandbox: SandboxMode = key("`best_effort` runs players even where it is lacking", "required")
 
-    schedule: Text = key("Who meets whom. By default, round_robin", "round_robin")
+    schedule: Text | None = key("Who meets whom: round_robin, or gauntlet with `grading`")
     scoring: Text | None = key("What the players are ranked by. By default, the game's choice")
-    deals: Count = key("How many deals each table plays", 1)
+    deals: Count | None = key("How many deals each table plays: 1, or 20 in a graded gauntlet")
     seed: Text | None = key("Any text. If it is left out, one is drawn and kept with the results")
-    non_starters: NonStarters = key("`leave_out` gives no match to those that cannot start", "play")
+    non_starters: NonStarters | None = key("Whether entries that cannot start are given matches")
     season: Season = key("`cumulative` counts the matches of earlier runs too", "nightly")
 
     contestants: list[PlayerKeys] = key("Paths, patterns such as players/*.py, or builtin:NAME", [])

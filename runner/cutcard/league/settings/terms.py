@@ -1,7 +1,7 @@
 """The keys that decide how each match is played."""
 
 import importlib.util
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -68,8 +68,17 @@ def check_setup(keys: LeagueKeys, game: Game, setup: Setup) -> None:
 
 
 def read_terms(
-    keys: LeagueKeys, game: Game, rules: dict[str, Any], seats: int, registry: Registry
+    keys: LeagueKeys,
+    game: Game,
+    rules: dict[str, Any],
+    seats: int,
+    registry: Registry,
+    scorings: Collection[str],
 ) -> Terms:
+    for name, value in game.per_bet_rules.items() if "per_bet" in scorings else ():
+        if keys.node["rules"][name].is_given:
+            break  # the later options build on this one, which the file has settled for itself
+        rules = rules | {name: value}
     chips = game.default_chips if keys.chips is None else keys.chips
     setup = Setup(seats, keys.rounds or game.default_rounds, chips, rules)
     check_setup(keys, game, setup)

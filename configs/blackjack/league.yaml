@@ -1,0 +1,12 @@
+# Each student plays the same deals, alone against the dealer. Marks go by the play, whatever the bets.
+name: Blackjack  # `grade --gradebook` fills the column of this name
+game: blackjack
+submissions: students  # replace it with your course platform's download, zipped or not
+rules: {reshuffle_below: 52}  # a fresh deck for each round; lower it if students are to count cards
+rounds: 50  # in each match
+deals: 20  # each is one match; more deals give surer marks
+grading:
+  criteria:
+    - {name: Loads, points: 10, test: loads}
+    - {name: No faults, points: 20, test: no_faults}
+    - {name: Strength, points: 70, test: score, zero_at: builtin:drone, full_at: builtin:basic}
