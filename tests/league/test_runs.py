@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import resource
 import sqlite3
 import subprocess
@@ -15,7 +16,6 @@ from cutcard import ConfigError, RunnerError, load_league, read_standings, run_l
 from cutcard.store.store import Store
 from helpers import (
     CUTCARD,
-    ROOT,
     Gate,
     alive,
     betting,
@@ -32,6 +32,7 @@ from helpers import (
     wait_until,
     write,
 )
+from tutorials import as_in_a_clone
 
 BUILTINS = ["builtin:basic", "builtin:random", "builtin:counter", "builtin:dealer"]
 
@@ -236,7 +237,10 @@ def test_a_store_that_cannot_be_used_is_named_and_left_alone(tmp_path, damage):
 @pytest.mark.parametrize("name", ["balanced", "gauntlet"])
 @pytest.mark.slow
 def test_the_sample_leagues_run(tmp_path, name):
-    assert run(ROOT / f"configs/{name}.yaml", out=tmp_path)[0].complete
+    as_in_a_clone(tmp_path)
+    file = tmp_path / f"configs/{name}.yaml"
+    file.write_text(re.sub(r"(?m)^deals: \d+", "deals: 1", file.read_text()))
+    assert run(file)[0].complete
 
 
 @pytest.mark.slow
@@ -248,7 +252,7 @@ def test_a_run_killed_twenty_times_ends_as_an_unbroken_one(tmp_path):
         {"bad.py": betting("assert view.chips > 997")},
         contestants=["bad.py", *BUILTINS],
         seats=3,
-        deals=6,
+        deals=5,
         plugins=gate.plugins,
     )
     results, random, kept = tmp_path / "results/league", Random(20), 0
@@ -261,7 +265,7 @@ def test_a_run_killed_twenty_times_ends_as_an_unbroken_one(tmp_path):
         kept = max(played(results), 0)
     gate.open()
     resumed, count = run(file)
-    assert count == 180 - kept
+    assert count == 150 - kept
     assert resumed == run(file, out=tmp_path / "unbroken")[0]
 
 

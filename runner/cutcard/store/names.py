@@ -84,6 +84,9 @@ def changes(earlier: Terms, now: Terms, defaults: Mapping[str, Any] | None = Non
 
     A game may have gained an option since. It was then at its value in `defaults`.
     """
+    # A release did not record which games a plugin gives, but the same source gives the same.
+    others = [each.content for each in now.plugins if now.game not in each.games]
+    earlier = replace(earlier, plugins=tuple(x for x in earlier.plugins if x.content not in others))
     old, new = _named_parts(earlier, defaults or {}), _named_parts(now, defaults or {})
     return [name for name in old | new if old.get(name) != new.get(name)] + [
         f"a data file of {Path(plugin.path).name}"

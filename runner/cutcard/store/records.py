@@ -17,6 +17,7 @@ from typing import Any, TypeVar
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
+from cutcard.core.faults import Reason
 from cutcard.core.notes import Audience, Note
 from cutcard.core.text import one_line
 from cutcard.match.spec import Program, Terms
@@ -100,6 +101,13 @@ class EntrantRecord:
 
     def plays_as(self, earlier: EntrantRecord) -> bool:
         """A record may lack a digest, such as that of a built-in player's files."""
+        mine, its = self.program, earlier.program
+        if its.reason == Reason.FORMAT_1:  # which did not record why a program failed
+            return mine.failure is not None
+        # No release recorded the command that ran a staff file.
+        is_same_program = (mine.digest, mine.arguments) == (its.digest, its.arguments)
+        if self.builtin and self.source and is_same_program:
+            return True
         now, then = self.identity, earlier.identity
         same_kind = self.builtin == earlier.builtin
         return same_kind and all(now[name] == then[name] for name in now.keys() & then.keys())

@@ -8,13 +8,18 @@ import contextlib
 import hashlib
 import itertools
 import json
+import re
 import sqlite3
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from cutcard.core.faults import Reason
 from cutcard.files import write_whole
 from cutcard.match.spec import Terms
+from cutcard.programs.intake.text import decode
+from cutcard.programs.reading import content_of
+from cutcard.programs.snapshots import digest_of, read_tree
 from cutcard.store.records import EntrantRecord, LeagueRecord, load
 
 from . import format1
@@ -30,6 +35,8 @@ _NEW_SCHEMA = (
     "DROP TABLE prints",
     "DROP TABLE first_feedback",
 )
+_CONVERTED = re.compile("converted (.+) from (Big5|GBK|Windows-1252|LATIN-1) to UTF-8")
+_CODING_LINE = re.compile(rb"(.*\n)?[ \t]*#.*coding[:=]")
 _SOFTER = {"on_timeout": "expel", "on_exception": "expel", "max_substitutions": None}
 
 
@@ -53,11 +60,26 @@ def migrate(db: sqlite3.Connection, snapshots: Path | None) -> None:
     _rewrite(db, "seats", "fault", format1.fault)
     _rewrite(db, "seats", "substitutions", format1.substitutions)
     _rewrite(db, "shown_flags", "value", lambda each: [each[0], _notes(each[1])])
-    db.execute(
-        "INSERT INTO versions SELECT id, json_extract(record, '$.version'), record FROM entrants"
-    )
     if snapshots and entrants:
+        rows = db.execute("SELECT record FROM entrants")
+        entrants = [_as_read_today(json.loads(text), snapshots) for (text,) in rows]
+        versions = [(each["id"], each["version"], json.dumps(each)) for each in entrants]
+        db.executemany("INSERT INTO versions VALUES (?, ?, ?)", versions)
         _add_series(db, entrants, snapshots.parent)
+
+
+def _as_read_today(entrant: Any, snapshots: Path) -> Any:
+    """A source's encoding may now be guessed otherwise, which is no change to the work."""
+    repairs = (_CONVERTED.fullmatch(x.get("facts", {}).get("text", "")) for x in entrant["notes"])
+    converted = [each.groups() for each in repairs if each]
+    files = read_tree(snapshots / entrant["source"]) if converted and entrant.get("source") else {}
+    for name, encoding in converted:
+        if name in files and not _CODING_LINE.match(files[name]):
+            original = files[name].decode().encode(encoding.replace("Big5", "cp950"), "replace")
+            files[name] = decode(original)[0].encode()
+    return (
+        entrant | {"content": content_of(files), "source": digest_of(files)} if files else entrant
+    )
 
 
 def _add_series(db: sqlite3.Connection, entrants: list[Any], folder: Path) -> None:
@@ -106,6 +128,8 @@ def _entrant(fields: Any, snapshots: Path | None) -> Any:
     ]
     program["hints"] = _notes(program.get("hints", ()))
     program.pop("known_as", None)
+    if program["failure"]:
+        program.setdefault("reason", Reason.FORMAT_1)
     arguments = program["arguments"]
     if program["python"]:
         program["choice"] = arguments[2]
