@@ -51,8 +51,9 @@ def test_nights_add_up_through_a_break_a_resubmission_and_a_change_of_rules(tmp_
     assert pages.count("are for 3 nights") == 2 and "Exception, in 8 matches" in pages
 
     numbers_league(tmp_path, PICKS, **SETTINGS | {"rules": {"noise": 2}})
-    standings, _ = run(file, new_deals=True, warn=said.append)
-    assert "no longer count, after a change to `rules.noise`" in said[-1]
+    standings, _ = run(file, new_deals=True)
+    main(["standings", str(file)])
+    assert "`rules.noise`" in capsys.readouterr().out
     assert standings.matches == 6 and standings.season.changes == ("`rules.noise`",)
 
 

@@ -38,7 +38,12 @@ IN_GBK = {"p.py": ("# don\u2019t\n" + player()).encode("gbk")}
     ],
 )
 def test_an_upgrade_plays_nothing(tmp_path, tmp_path_factory, commit, files, settings):
-    small = {"schedule": "gauntlet", "seats": 2, "opponents": ["builtin:random"], "deals": 1}
+    small = {
+        "schedule": "gauntlet",
+        "rotation": "none",
+        "opponents": ["builtin:random"],
+        "deals": 1,
+    }
     file = league_file(tmp_path, files, non_starters=None, **small | settings)
     release = Release(commit, tmp_path_factory.mktemp(commit))
     python("-m", "cutcard", "run", file, "--jobs", "1", env=release.env)

@@ -34,7 +34,6 @@ from .results_folder import (
     results_folder,
 )
 from .scoring.scoring import Ledger, Scoring
-from .scoring.season import EarlierRuns
 from .scoring.standings import Standings, rank
 from .scoring.summary import Summary, summarise
 from .workers.pool import usable_cores
@@ -165,16 +164,11 @@ def _begin(
     defaults = asdict(league.game.Rules())
     changed = changes(store.league().terms, league.terms, defaults) if store.played() else []
     store.names.of_terms(league.terms, defaults)
-    follows_a_run = store.has_league() and not store.stages_may_follow()
     store.begin_league(record, entrants, plan)
     if changed and (held := len(store.played())) < store.planned():
         matches = max(count_matches(league), store.planned()) - held
         wording = "{matches:count match} will be played again, after a change to {changes}"
         notes.add(Note.of("played_again", wording, matches=matches, changes=changed))
-    adds_up = record.is_cumulative and follows_a_run
-    if adds_up and (unlike := EarlierRuns(store).changes_since_last()):
-        wording = "the last run's matches no longer count, after a change to {changes}"
-        notes.add(Note.of("season_restarts", wording, changes=unlike))
 
 
 def _sum_up(folder: ResultsFolder, more_scorings: Collection[Scoring], for_marks: bool) -> Summary:

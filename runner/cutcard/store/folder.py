@@ -2,20 +2,17 @@
 
 import contextlib
 import hashlib
-import os
 import re
 import sqlite3
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from cutcard.core.errors import ConfigError, RunnerError
-from cutcard.files import write_whole
 
 from .database import FILE_NAME
 from .database import SNAPSHOTS as SNAPSHOTS
 
 MARKS = "grades.json"
-_SHOWN = "deals-shown.txt"  # a file of its own, since a reader of the database changes nothing
 
 
 def results_beside(file: Path) -> Path:
@@ -27,29 +24,6 @@ def results_at(path: Path) -> Path:
     if not path.is_file():
         return path
     return path.parent if path.name == FILE_NAME else results_beside(path)
-
-
-def note_deals_shown(folder: Path, seed: str) -> None:
-    """Record that this seed's deals are being shown. Call it before showing them."""
-    path = folder / _SHOWN
-    # Whoever may not write here cannot run the league again here either.
-    if deals_were_shown(folder, seed) or not os.access(folder, os.W_OK):
-        return
-    earlier = path.read_bytes() if path.is_file() else b""
-    try:
-        write_whole(path, earlier + f"{_mark(seed)}\n".encode())
-    except RunnerError as error:
-        raise RunnerError(
-            f"no replay is written, since showing the deals could not be recorded: {error}"
-        ) from None
-
-
-def deals_were_shown(folder: Path, seed: str) -> bool:
-    return (folder / _SHOWN).is_file() and _mark(seed).encode() in (folder / _SHOWN).read_bytes()
-
-
-def _mark(seed: str) -> str:
-    return hashlib.sha256(f"shown {seed}".encode()).hexdigest()
 
 
 def file_stems(ids: Collection[str]) -> dict[str, str]:

@@ -49,9 +49,6 @@ class EarlierRuns:
     def _is_alike(self, night: Night) -> bool:
         return (night.terms, night.conditions) == (self._terms, self._conditions)
 
-    def changes_since_last(self) -> tuple[str, ...]:
-        return self.changes([n for n in self.unlike if n == max(self._nights)])
-
     def changes(self, runs: Iterable[int]) -> tuple[str, ...]:
         """What sets those runs apart from this one."""
         nights, names = [self._nights[n] for n in runs], []
