@@ -1,4 +1,8 @@
-"""What a Gradescope autograder runs, to mark one submission."""
+"""What a Gradescope autograder runs, to mark one submission.
+
+Students see the results, and only instructors see what is printed. Results have no score unless
+there is a mark, since a 0 would pass for one.
+"""
 
 import contextlib
 import json
@@ -10,31 +14,49 @@ from typing import Any
 
 from cutcard import __version__
 from cutcard.core.context import Context
-from cutcard.core.errors import CutcardError
+from cutcard.core.errors import CutcardError, RunnerError
+from cutcard.core.notes import Notes
+from cutcard.core.seeds import derive
 from cutcard.core.text import listing
-from cutcard.league.scoring.standings import read_standings
+from cutcard.files import write_whole
+from cutcard.grading.assignment import Assignment
+from cutcard.league.runner import open_runner
+from cutcard.league.scoring.standings import rank
+from cutcard.league.scoring.summary import summarise
 from cutcard.load import load_league
 from cutcard.marking import grade_league
-from cutcard.publish.kit.gradescope import LEFT_OUT, STUDENT
-from cutcard.publish.marks import outputs
+from cutcard.publish.kit.gradescope import LEFT_OUT, SECRET, STUDENT
+from cutcard.publish.marks.feedback import feedback
+from cutcard.store.store import Store
+
+_FAILED = (
+    "This is not a mark. The autograder failed, through no fault of yours. "
+    "Please tell your teacher."
+)
 
 
 def results(base: Path) -> dict[str, Any]:
-    league = load_league(base / "source" / "league.yaml")
+    source, context = base / "source", Context(notes=Notes(print))
+    league = load_league(source / "league.yaml")
     student, *references = league.contestants
-    student = replace(student, other_ids=_sids(base))
-    with tempfile.TemporaryDirectory() as out:
-        sheet = grade_league(
-            replace(league, contestants=(student, *references)), Context(), Path(out)
-        )
-        text = Path(out, outputs.FEEDBACK, f"{STUDENT}.txt").read_text(encoding="utf-8")
-        standings = read_standings(out)
-    [grade], [row] = sheet.grades, standings.standings
-    others = (base / "source" / LEFT_OUT).read_text(encoding="utf-8").splitlines()
-    notes = [f"this is only part of your mark, which also counts {listing(others)}"] * bool(others)
+    league = replace(league, contestants=(replace(student, other_ids=_sids(base)), *references))
+    with tempfile.TemporaryDirectory() as folder:
+        out = Path(folder)
+        sheet = grade_league(replace(league, seed=_seed(league, source, out)), context, out)
+        [grade] = sheet.grades
+        with Store(out) as store:
+            summary = summarise(store)
+            text = feedback(store, summary, grade, sheet.out_of)
+    print(*grade.flags, sep="\n")
+    if grade.points is None:
+        return {"output": f"This is not a mark.\n\n{text}", "output_format": "text"}
+    if others := (source / LEFT_OUT).read_text(encoding="utf-8").splitlines():
+        text += f"\nNote: this is only part of your mark, which also counts {listing(others)}"
+    standings = rank(summary)
+    [row] = standings.standings
     return {
-        "score": grade.points or 0,
-        "output": "\n".join([text, *(f"Note: {note}" for note in (*notes, *sheet.warnings))]),
+        "score": grade.points,
+        "output": text,
         "output_format": "text",
         "tests": [
             {
@@ -56,6 +78,19 @@ def results(base: Path) -> dict[str, Any]:
     }
 
 
+def _seed(league: Assignment, source: Path, out: Path) -> str:
+    """The same files get the same deals. Files that have been told of those get others."""
+    source.chmod(0o700)  # without Landlock, that stops a player who has its own user id
+    with open_runner(league, Context(), out) as runner:
+        if {"read", "rivals"}.isdisjoint(runner.sandbox.guards):
+            raise RunnerError(
+                "no score is given, since a player could read the hidden tests and the deals. "
+                "Use a kernel with Landlock, or run as root with a Python that every user can read"
+            )
+        work = runner.prepare(league.contestants[:1])[STUDENT]
+    return derive((source / SECRET).read_text(encoding="utf-8"), work.source or "")
+
+
 def _sids(base: Path) -> tuple[str, ...]:
     with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
         users = json.loads((base / "submission_metadata.json").read_bytes())["users"]
@@ -67,10 +102,9 @@ def main(base: Path) -> None:
     try:
         outcome = results(base)
     except CutcardError as error:
-        sys.exit(f"cutcard: {error}")  # for the teacher; the script has told the student
-    draft = base / "results" / "draft.json"
-    draft.write_text(json.dumps(outcome, indent=1))
-    draft.replace(base / "results" / "results.json")
+        print(f"cutcard: {error}")
+        outcome = {"output": _FAILED}
+    write_whole(base / "results" / "results.json", json.dumps(outcome, indent=1).encode())
 
 
 if __name__ == "__main__":

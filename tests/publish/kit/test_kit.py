@@ -13,7 +13,20 @@ import pytest
 from courses import CRITERIA, GOOD, WEAK, course
 from cutcard import load_league
 from cutcard.programs.snapshots import read_tree
-from helpers import DILEMMA, QUICK_INSTALL, betting, cutcard, league_file, player, write, zipped
+from helpers import (
+    DILEMMA,
+    NUMBERS,
+    QUICK_INSTALL,
+    betting,
+    cutcard,
+    league_file,
+    numbers_league,
+    picker,
+    player,
+    tiny_league,
+    write,
+    zipped,
+)
 
 
 @pytest.mark.parametrize("game", ["blackjack", "highlow"])
@@ -94,14 +107,15 @@ def test_the_gradescope_zips_own_scripts(tmp_path):
         ]
         assert good["tests"][0]["status"] == "passed" and good["leaderboard"][0]["value"] > -10
         assert "only part of your mark, which also counts Manual (5 points)" in good["output"]
-        bare = submit({"p.py": GOOD}, CUTCARD_MASK="landlock")
-        assert bare["score"] > 80 and bare["tests"] != good["tests"]  # on a fresh seed
-        assert "read" not in bare["extra_data"]["guards"] and "not fully confined" in bare["output"]
+        bare = submit({"p.py": GOOD + "\n# changed"}, CUTCARD_MASK="landlock")
+        assert bare["score"] > 80 and bare["tests"] != good["tests"]  # on other deals
+        assert "read" not in bare["extra_data"]["guards"] and "confined" not in bare["output"]
         broken = submit({"p.py": betting("1 / 0")})
         assert broken["score"] == 10 and "ZeroDivisionError" in broken["output"]
         empty = submit({})
-        assert empty["score"] == 0 and "it is empty" in empty["output"]
-        assert "ran out of time" in submit({"p.py": GOOD}, SECONDS_ALLOWED="0.1")["output"]
+        assert "score" not in empty and "it is empty" in empty["output"]
+        slow = submit({"p.py": GOOD}, SECONDS_ALLOWED="0.1")
+        assert "score" not in slow and "ran out of time" in slow["output"]
         (base / "source/league.yaml").write_text("ruined")
         assert "no fault of yours" in submit({"p.py": GOOD})["output"]
 
@@ -120,3 +134,22 @@ def test_an_autograder_that_could_not_run_is_refused(tmp_path):
     )
     said = cutcard("kit", file, tmp_path / "kit", "--gradescope", status=2).stderr
     assert "against `opponents`" in said and not (tmp_path / "kit").exists()
+
+
+def test_a_filler_that_earns_full_marks_is_given_away_only_on_purpose(tmp_path):
+    def kit(status, **more):
+        settings = {"schedule": "gauntlet", "deals": 2, "grading": {"criteria": [criterion]}}
+        file = tiny_league(tmp_path, game, {"a.py": ""}, files, **settings, **more)
+        return cutcard("kit", file, tmp_path / "kit", status=status).stderr
+
+    game = NUMBERS.replace('{"zero": TinyPlayer}', '{"best": "best.py"}; filler = "best"')
+    files = {"best.py": picker("return 99")}
+    criterion = {"points": 1, "test": "score", "zero_at": 0, "full_at": "builtin:best"}
+    assert "would give away best" in kit(2) and not (tmp_path / "kit").exists()
+    assert "warning" not in kit(0, practice_opponents=["builtin:best"])
+
+
+def test_a_kit_that_is_made_again_tidies_up_after_one_that_was_killed(tmp_path):
+    file = numbers_league(tmp_path, {"a": 1}, {"kit/.unfinished-x/new/README.md": ""})
+    cutcard("kit", file, tmp_path / "kit")
+    assert not list(tmp_path.rglob(".unfinished-*"))

@@ -12,6 +12,7 @@ from cutcard.core.paths import inner_path
 from cutcard.core.text import listing
 from cutcard.grading.assignment import Assignment
 from cutcard.match.spec import PluginFile
+from cutcard.programs.entry import Entry
 from cutcard.programs.game_files import bundle_of, is_from, parts_of, staff_files
 from cutcard.programs.intake.files import MOST_BYTES, Files, list_path, litter_in
 
@@ -64,7 +65,13 @@ def _staff_players(game: Game, names: Collection[str]) -> Files:
 def check_kept_apart(league: Assignment) -> None:
     """A file is given away whole, so no other player of the teacher's may share it."""
     staff = staff_files(league.game)
-    given = {each.builtin for each in league.practice_opponents} | {league.game.filler}
+    given = {each.builtin for each in league.practice_opponents}
+    if (filler := league.game.filler) in staff.keys() - given and filler in _full_marks(league):
+        raise ConfigError(
+            f"{league.file}: the kit would give away {filler}, which is the game's filler and "
+            "earns full marks. Make another the filler, or list it under `practice_opponents`"
+        )
+    given.add(filler)
     public = {(x.path, x.player) for x in league.practice_opponents if x.path}
     public |= {(path, "") for name, path in staff.items() if name in given}
     holders = [path for path, _ in public]
@@ -79,6 +86,12 @@ def check_kept_apart(league: Assignment) -> None:
                     f"{league.file}: the kit would give away {name}, since a practice opponent "
                     f"needs {holder}. Move it out, or list it under `practice_opponents` too"
                 )
+
+
+def _full_marks(league: Assignment) -> set[str | None]:
+    """The built-in players that a criterion gives full points for playing as well as."""
+    criteria = league.rubric.criteria if league.rubric else ()
+    return {x.builtin for each in criteria if isinstance(x := each.written.get("full_at"), Entry)}
 
 
 def _holds(holder: Path, path: Path) -> bool:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from cutcard.core.errors import ConfigError
+from cutcard.files import kept_secret
 from cutcard.grading.assignment import Assignment
 from cutcard.grading.fitness import check_fit_for_marks
 from cutcard.grading.rubric.requires import standing_alone
@@ -17,10 +18,14 @@ from .packing import Packer, as_yaml, left_out, problems_of, terms_of
 _SCRIPTS = Path(__file__).with_name("autograder")
 STUDENT = "submission"
 LEFT_OUT = "left_out.txt"  # the criteria that the autograder cannot mark
+SECRET = "autograder.key"  # from which each submission's seed is derived
 
 
 def autograder_zip(league: Assignment) -> bytes:
-    """It holds the opponents and the rubric, but no seed: each submission draws its own."""
+    """It holds the opponents, the rubric and a secret, but not the league's seed.
+
+    The secret stays with the results, so that a zip that is made again moves no mark by luck.
+    """
     rubric, game = check_fit_for_marks(league), league.game
     if not is_ours(type(game)) and not plugin_file(type(game)):
         raise ConfigError(f"the zip cannot carry {game.name}; list its file under `plugins`")
@@ -48,6 +53,7 @@ def autograder_zip(league: Assignment) -> bytes:
             f"`opponents`, and this league cannot be played in that way:\n{problems}"
         )
     files[LEFT_OUT] = "\n".join(left_out(rubric.criteria, automatic)).encode()
+    files[SECRET] = kept_secret(league.results_folder / SECRET)
     files[wheel.NAME] = wheel.wheel()
     files["requirements.txt"] = f"./{wheel.requirement(game)}\n".encode()
     scripts = {name: (_SCRIPTS / name).read_bytes() for name in ("setup.sh", "run_autograder")}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,6 @@ from cutcard.core.notes import Note
 from cutcard.grading.assignment import Assignment
 from cutcard.grading.rubric.criterion import Criterion
 from cutcard.grading.rubric.requires import standing_alone
-from cutcard.grading.rubric.rubric import pytest_files
 from cutcard.grading.rubric.tests import PytestFile
 from cutcard.league.settings.entries import BUILTIN
 from cutcard.programs.builder import Builder
@@ -57,7 +55,10 @@ def make_kit(league: Assignment) -> Kit:
     files |= packer.files | {"practice.yaml": as_yaml(settings)}
     if problems := problems_of(files, "practice.yaml"):
         raise ConfigError(f"{league.file}: the kit's own league would not load:\n{problems}")
-    notes = list(_what_it_gives_away(league, public))
+    notes = []
+    if not plugin and not is_ours(type(game)):
+        wording = "students must install {game}'s plugin too, with all its built-in players"
+        notes.append(Note.of("kit_needs_plugin", wording, game=game.name))
     try:
         if JAVA_STARTER in files:
             files["lib/cutcard.jar"] = _jar(league)
@@ -69,30 +70,6 @@ def make_kit(league: Assignment) -> Kit:
     files |= pages(game, java=JAVA_STARTER in files, protocol=bool(league.for_others.command))
     files["README.md"] = readme(league, files, settings).encode()
     return Kit(files | {wheel.NAME: wheel.wheel(bool(notebooks_in(handout.files)))}, notes)
-
-
-def _what_it_gives_away(league: Assignment, public: _Public) -> Iterator[Note]:
-    game, plugin = league.game, plugin_file(type(league.game))
-    players = [each.id for each in league.practice_opponents if not each.builtin]
-    if plugin:
-        players += [f"{BUILTIN}{name}" for name in public.builtins]
-        files = [f"{handout_of(game).name}/"] * has_local_handout(game) + [f"{plugin.name}.py"]
-        yield Note.of("kit_has_plugin", "the kit holds all of {files:and}", files=files)
-    elif not is_ours(type(game)):
-        wording = "students must install {game}'s plugin too, with all its built-in players"
-        yield Note.of("kit_needs_plugin", wording, game=game.name)
-    if players:
-        wording = (
-            "the kit gives away the source of {players}. It holds a player of yours only if that "
-            "is one of the `practice_opponents` or the game's filler, or if they need its code"
-        )
-        yield Note.of("kit_has_players", wording, players=players)
-    if tests := [each.path.name for each in pytest_files(league.rubric) if each.public]:
-        wording = (
-            "the kit gives away {files}, without the files beside it. "
-            "Whatever else a public test needs must be in the handout"
-        )
-        yield Note.of("kit_has_tests", wording, files=tests)
 
 
 class _Public:

@@ -149,14 +149,10 @@ class Site:
         return charts.Scale.around([*scores, *charts.without_outliers(ends)], ticks=3)
 
     def _stages(self) -> str:
-        """Entrants are stored by their seeds. Without `seeding`, that is the class list's order."""
+        """Entrants are stored in the order of their seeds."""
         tallies = self._summary.tallies
         field = (id_ for id_, x in tallies.items() if x.entrant.ranked and not x.left_out)
-        seeds = {id_: seed for seed, id_ in enumerate(field, 1)}
-        is_secret = self._results.anonymous and not self._summary.league.schedule_keys.get(
-            "seeding"
-        )
-        return self._render("stages.html", seeds={} if is_secret else seeds)
+        return self._render("stages.html", seeds={id_: n for n, id_ in enumerate(field, 1)})
 
     def _season(self) -> str:
         """The present players in their order, and then those who have left."""

@@ -53,7 +53,9 @@ class Results:
         rows, scores = self.rows, self.summary.scores
         start = max(min(self.order[row.id] - _MOST_COMPARED // 2, len(rows) - _MOST_COMPARED), 0)
         others = [x.id for x in rows[start : start + _MOST_COMPARED] if x.matches and x is not row]
-        return {other: scores[row.id].minus(scores[other]) for other in others}
+        own = scores[row.id]
+        alike = [x for x in others if own.errors.keys() & scores[x].errors.keys()]
+        return {other: own.minus(scores[other]) for other in alike}
 
     @cached_property
     def stages(self) -> list[tuple[str, list[list[Tie]]]]:
@@ -75,11 +77,12 @@ def read_results(store: Store, anonymous: bool, nicknames: bool) -> Results:
     # The samples of earlier runs are below 0.
     matches: Matches = {rows[0].match: rows for rows in counted if rows[0].sample >= 0}
     earlier = [rows for rows in counted if rows[0].match not in matches]
+    if anonymous:
+        _check_aliases_are_safe(summary, matches)
     key = alias_key(store.folder) if anonymous else None
     if key:  # the plan goes through the class in the order of its ids
         order = sorted(matches, key=lambda match: hmac.digest(key, match.encode(), "sha256"))
         matches = {match: matches[match] for match in order}
-        _check_seats_hide_aliases(summary, matches)
     standings, who = rank(summary), identities(summary, key, nicknames)
     # Within a rank, the order of the ids would be a clue to the aliases.
     rows = sorted(
@@ -89,14 +92,19 @@ def read_results(store: Store, anonymous: bool, nicknames: bool) -> Results:
     return Results(summary, StandingsView(standings), anonymous, who, rows, matches, stage_of, own)
 
 
-def _check_seats_hide_aliases(summary: Summary, matches: Matches) -> None:
-    """Without rotation, classmates sit in the order of the class list. A contest has its own."""
-    if summary.league.rotation != "none" or summary.contest:
-        return
-    entrants = [tally.entrant for tally in summary.tallies.values()]
+def _check_aliases_are_safe(summary: Summary, matches: Matches) -> None:
+    """Anyone can set the class list beside tables or seats that follow it."""
+    league, entrants = summary.league, [tally.entrant for tally in summary.tallies.values()]
     students = {each.id for each in entrants if each.ranked and each.id != each.builtin}
-    if any(sum(row.player in students for row in rows) > 1 for rows in matches.values()):
+    if not any(sum(row.player in students for row in rows) > 1 for rows in matches.values()):
+        return
+    if summary.contest or "seeding" in league.schedule_keys:  # a contest, even an unfinished one
+        is_listed = not league.is_drawn and league.schedule_keys.get("seeding") in (None, "listed")
+        what, cure = "tables", "--new-deals and no `seeding`"
+    else:
+        is_listed, what, cure = league.rotation == "none", "seats", "`rotation: cyclic`"
+    if is_listed:
         raise ConfigError(
-            "under `rotation: none` the seats follow the class list, which would give the aliases "
-            "away. Run the league with `rotation: cyclic`, or give --names to publish who is who"
+            f"this league's {what} follow the class list, which would give the aliases away. "
+            f"Run it again with {cure}, or give --names to publish who is who"
         )
