@@ -69,7 +69,7 @@ def play(folder, size, seats=2, most_matches=10**6, **settings):
 
 
 def published(results, **options):
-    build_report(results, results / "report", **options)
+    build_report(results, results / "report", **{"anonymous": False} | options)
     return results / "report"
 
 

@@ -9,8 +9,7 @@ from cutcard.core.notes import Notes
 from cutcard.core.text import listing
 from cutcard.grading import history
 from cutcard.grading.assignment import Assignment
-from cutcard.grading.fitness import check_fit_for_marks, doubts_on_fairness
-from cutcard.grading.flags import second_opinion
+from cutcard.grading.fitness import check_fit_for_marks
 from cutcard.grading.marker import Marker
 from cutcard.grading.marksheet import Marksheet
 from cutcard.grading.overview import Pace
@@ -24,6 +23,7 @@ from cutcard.publish.marks import outputs
 from cutcard.publish.marks.by_hand import check_sheets
 from cutcard.publish.marks.gradebook import Gradebook
 from cutcard.publish.marks.writing import write_marks
+from cutcard.store.series import note_deals_shown
 
 
 def grade_league(
@@ -40,10 +40,8 @@ def grade_league(
 ) -> Marksheet:
     """Everything that can be wrong with the teacher's files is found before any match."""
     # The settings
-    rubric, out = check_fit_for_marks(league), out or league.results_folder
-    league = replace(league, sandbox=league.sandbox or "required")
-    notes = Notes()  # those that go with the marks
-    notes.add(*second_opinion.cautions(league), *doubts_on_fairness(league, rubric, new_deals))
+    out = out or league.results_folder
+    rubric = check_fit_for_marks(league, out, new_deals)
 
     # The class
     people = find_people(league, rubric)
@@ -52,6 +50,7 @@ def grade_league(
     book, earlier = None, outputs.gradings_in(out)
     if gradebook:
         book = Gradebook(gradebook, ids, column, league.name, overwrite=overwrite, earlier=earlier)
+    notes = Notes()  # those that go with the marks
     notes.add(*people.notes, *check_sheets(rubric, people, history.stored_sheet(out)))
     context.notes.add(*notes)
     outputs.check_folder(out)
@@ -64,8 +63,8 @@ def grade_league(
             results = play_for_marks(league, folder, programs, tests, seed, again)
             marks = Marker(league, people, results)
 
-            notes.add(*tests.notes, *notes_of(results.summary), *marks.notes())
-            notes.add(*history.note_feedback(store, results.summary, people.entrants, new_deals))
+            notes.add(*tests.notes, *notes_of(results.summary), *marks.reviews.notes())
+            note_deals_shown(store)
             sheet = write_marks(league, people, results, marks, book, notes)
         store.history.graded_plan().set(store.plan_digest())
         # The time stays out of the files, so that the same marks give the same files.

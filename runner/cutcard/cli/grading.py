@@ -9,7 +9,7 @@ from cutcard.core.context import Context
 from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Notes
 from cutcard.core.text import printable
-from cutcard.files import write_whole
+from cutcard.files import write_all
 from cutcard.grading.assignment import Assignment
 from cutcard.grading.marksheet import Marksheet
 from cutcard.load import load_class, load_terms
@@ -35,7 +35,7 @@ def kit(options: Namespace) -> None:
                 f"{path.parent} holds the students' kit, and they must not get the autograder; "
                 "give another folder"
             )
-        write_whole(path, autograder_zip(league))
+        write_all(path.parent, {path.name: autograder_zip(league)}, tidy=True)
         print(f"Made {path}. Upload it to Gradescope; it is not for students.")
         return
     if league.file and league.file.resolve().is_relative_to(folder.resolve()):

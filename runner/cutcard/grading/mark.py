@@ -6,7 +6,7 @@ from typing import Literal
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Reason
-from cutcard.core.notes import Audience, Note
+from cutcard.core.notes import Note
 from cutcard.league.scoring.summary import Tally
 
 from .holds import Remark, holds, remark_on
@@ -54,7 +54,7 @@ class Grade:
     flags: tuple[str, ...]  # all of them, the most urgent first
     urgent: tuple[str, ...] = ()
     close_calls: tuple[str, ...] = ()
-    advice: tuple[str, ...] = ()  # for the student, on what cost points
+    advice: tuple[str, ...] = ()  # for the student; only version 1 gave any
     team: str | None = None
     entrant: str | None = None  # the id of the submission that was marked
     days_late: int = 0
@@ -77,10 +77,7 @@ def grade_of(
     `unsettled` picks out the flags that the teacher has not yet reviewed.
     """
     late = rubric.late.judge(person.work.arrival, person.extensions) if person.work else Lateness()
-    flags = [
-        *(x for x in notes if x.audience == Audience.TEACHER),
-        *map(Note.to_decide, person.doubts),
-    ]
+    flags = [*notes, *map(Note.to_decide, person.doubts)]
     status, steps, obstacles = _status(person, evidence)
     marks, margins = ([], None) if steps else _marks(rubric.criteria, evidence, flags)
 
@@ -119,7 +116,6 @@ def grade_of(
         flags=tuple(flag.text for flag in (*flags, *close_calls)),
         urgent=tuple(flag.text for flag in flags if flag.urgent),
         close_calls=tuple(flag.text for flag in close_calls),
-        advice=tuple(each.text for each in notes if each.audience == Audience.STUDENT),
         notes=tuple(
             remark_on(flag, waits, person.id, entrant, league_file)
             for flag in (*flags, *close_calls)

@@ -1,7 +1,7 @@
 """Put each student's evidence before the rubric, and gather what the teacher should know."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache, partial
 
@@ -12,7 +12,6 @@ from cutcard.league.scoring.summary import Summary
 
 from . import history
 from .assignment import Assignment
-from .flags import second_opinion
 from .flags.matches import flags_of
 from .flags.reviews import Reviews
 from .mark import Grade, grade_of
@@ -33,11 +32,15 @@ def evidence_for(
 ) -> Evidence:
     scoring = criterion.scoring or summary.scoring
     estimates = summary.estimates[criterion.measure(summary.scoring)]
+    references = {
+        each.id: criterion.counted.on_deals_of(estimates[id_], estimates[each.id], scoring)
+        for each in rubric.references
+    }
     return Evidence(
         id=id_,
         tally=summary.tallies[id_],
         estimate=estimates[id_],
-        references={entry.id: estimates[entry.id] for entry in rubric.references},
+        references=references,
         deals=summary.league.deals,
         scoring=scoring,
         unit=scoring.unit(summary.league.unit),
@@ -65,13 +68,12 @@ class Marker:
         self._flags: dict[str, list[Note]] = defaultdict(list)  # by entrant
         for flag in flags_of(people.entrants, league.game, self._summary, store):
             self._flags[flag.subject].append(flag)
-        self._reviews = Reviews(store, self._summary)
+        self.reviews = Reviews(store, self._summary)
         self._stale = history.stale_overrides(store, self._summary, people.everyone)
         self._standings = cache(lambda: places(self._summary))
         self._strangers = {each.id for each in people.unmatched}
-        self._second_opinions: list[Note] = []
         self.grades = {
-            each.id: self._grade(each, partial(self._reviews.unsettled, each))
+            each.id: self._grade(each, partial(self.reviews.unsettled, each))
             for each in people.everyone
         }
 
@@ -89,15 +91,11 @@ class Marker:
 
     def _grade(self, person: Person, unsettled: Callable[[list[Note]], list[Note]]) -> Grade:
         id_, names = person.entry.id if person.entry else "", self._people.names_of(person)
-        notes, evidence = [*self._flags[id_]], []
-        for criterion in self._rubric.criteria if id_ and id_ not in self._results.held else ():
-            seen = evidence_for(
-                id_, names, criterion, self._rubric, self._summary, self._standings, person.team
-            )
-            doubts = list(second_opinion.doubts(self._league, self._summary, criterion, seen))
-            self._second_opinions += [each.about(id_) for each in doubts]
-            notes += doubts
-            evidence.append(seen)
+        notes, rubric = [*self._flags[id_]], self._rubric
+        evidence = [
+            evidence_for(id_, names, each, rubric, self._summary, self._standings, person.team)
+            for each in (rubric.criteria if id_ and id_ not in self._results.held else ())
+        ]
         if person.id in self._stale:
             notes.append(self._stale[person.id].to_decide())
         if person.id in self._strangers:
@@ -107,11 +105,6 @@ class Marker:
             unsettled = _none
         file = self._league.file.name if self._league.file else ""
         return grade_of(person, self._rubric, evidence, notes, unsettled, file)
-
-    def notes(self) -> Iterator[Note]:
-        """Those about the class as a whole."""
-        yield from second_opinion.remedies(self._second_opinions)
-        yield from self._reviews.notes()
 
 
 def _none(flags: list[Note]) -> list[Note]:

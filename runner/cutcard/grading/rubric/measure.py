@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from cutcard.league.scoring.scoring import Ledger, Match, Scoring
-from cutcard.league.scoring.statistics import Estimate
+from cutcard.league.scoring.statistics import Estimate, Samples
 
 from .readings import Best, Median, Reading, Result
 
@@ -22,6 +22,16 @@ class Counted:
     def under(self, scoring: Scoring) -> Scoring:
         """The key under which a summary holds these readings for that scoring."""
         return _Measure(scoring, self, scoring.needs_luck)
+
+    def on_deals_of(self, student: Estimate, reference: Estimate, scoring: Scoring) -> Estimate:
+        """A reference player's reading on one student's deals, if it has played others' too."""
+        deals, samples = student.errors.keys(), Samples()
+        if not (isinstance(reference, Reading) and deals and deals < reference.errors.keys()):
+            return reference
+        results = [each for each in reference.results if each.deal in deals]
+        for each in results:
+            samples.add(each.deal, each.value)
+        return _Readings(scoring, self).reading(scoring.estimate(samples), results)
 
     @property
     def words(self) -> str:
@@ -65,9 +75,9 @@ class _Readings(Ledger):
         self, players: Iterable[str], ranked: Collection[str] = ()
     ) -> dict[str, Estimate]:
         means = self._means.estimates(players, ranked)
-        return {id_: self._reading(mean, self._results[id_]) for id_, mean in means.items()}
+        return {id_: self.reading(mean, self._results[id_]) for id_, mean in means.items()}
 
-    def _reading(self, mean: Estimate, results: list[Result]) -> Estimate:
+    def reading(self, mean: Estimate, results: list[Result]) -> Estimate:
         bounds = self._scoring.bounds
         if results and self._counted.median:
             return Median.of(results, bounds)

@@ -27,12 +27,12 @@ def feedback(store: Store, summary: Summary, grade: Grade, out_of: float) -> str
     if tally is None or grade.status == "excused":
         return render("feedback.txt", player=None, **values)
     player, entrant = PlayerView(store, tally), tally.entrant
-    troubles = list(_troubles(player, grade)) or _best_gain(grade)
+    troubles = list(_troubles(player)) or _best_gain(grade)
     repairs = [each for each in entrant.repairs if each not in entrant.routine_repairs]
     return render("feedback.txt", player=player, troubles=troubles, repairs=repairs, **values)
 
 
-def _troubles(player: PlayerView, grade: Grade) -> Iterator[Trouble]:
+def _troubles(player: PlayerView) -> Iterator[Trouble]:
     """The most pressing first."""
     tally = player.tally
     if tally.entrant.readable:
@@ -41,7 +41,6 @@ def _troubles(player: PlayerView, grade: Grade) -> Iterator[Trouble]:
             yield "slips", tally.slips
     if hints := tally.entrant.program.hints:
         yield "hints", hints
-    yield from (("advice", each) for each in grade.advice)
 
 
 def _best_gain(grade: Grade) -> list[Trouble]:
