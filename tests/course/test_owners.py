@@ -20,12 +20,17 @@ ROSTER = (
 
 
 class Class:
-    def __init__(self, folder, download, roster=ROSTER, teams=None, grading=None, **settings):
+    def __init__(
+        self, folder, download, roster=ROSTER, teams=None, grading=None, gradebook=None, **settings
+    ):
         download = download if isinstance(download, dict) else dict.fromkeys(download, player())
         files = {"d.zip": zipped(download), "r": roster or "", "t": teams or ""}
         grading = {"criteria": [{"points": 1, "test": "loads"}]} | (grading or {})
         settings |= {"submissions": "d.zip", "teams": teams and "t", "grading": grading}
-        self.league = load_class(league_file(folder, files, **settings), roster and folder / "r")
+        if gradebook:
+            files["g"], settings["roster"] = gradebook, roster and "r"
+        export = folder / "g" if gradebook else roster and folder / "r"
+        self.league = load_class(league_file(folder, files, **settings), export)
         self.people = find_people(self.league, self.league.rubric)
         everyone = self.people.everyone
         self.work = {each.id: each.entry.id for each in everyone if each.entry}
@@ -284,12 +289,15 @@ def test_brightspace_uploads_are_put_together(tmp_path, first, second, kept, is_
 def test_work_whose_time_cannot_be_read_is_not_on_time_in_silence(tmp_path):
     names = [
         f"{folder(1, 'Ada Sample')}/p.py",
-        f"{folder(2, 'Ann Sample', '3 mai 2026 1410')}/p.py",
+        f"{folder(2, 'Ann Sample', '3 toukok. 2026 1410')}/p.py",
     ]
     course = Class(
         tmp_path, names, EXPORT, grading={"due": "2026-05-01 12:00", "late_penalty": "10%"}
     )
-    assert Note.of("lateness_unknown", "", ids=["user-2"]) in course.notes
+    doubts = {
+        each.id: [x.code for x in each.doubts] for each in course.people.everyone if each.doubts
+    }
+    assert doubts == {"ann": ["lateness_unknown"]}
 
 
 def test_a_member_who_hands_in_nothing_does_not_undo_the_teams_lateness(tmp_path):
@@ -300,3 +308,118 @@ def test_a_member_who_hands_in_nothing_does_not_undo_the_teams_lateness(tmp_path
     assert [
         course.league.rubric.late.judge(each.work.arrival).days for each in course.people.enrolled
     ] == [3, 3]
+
+
+DUE = {"due": "24 Sep 2026 23:59", "late_penalty": {"per_day": "10%"}}
+
+
+def days_late(course):
+    judge = course.league.rubric.late.judge
+    return {each.id: judge(each.work.arrival).days for each in course.people.everyone if each.work}
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{n}-500 - {name}- Sep {day}, 2026 926 PM - {file}",
+        "{n}-500 - {number} - {name} - Sep {day}, 2026 926 PM - {file}",
+        "{n}-500 - {number} - {name}- {day} September, 2026 926 PM/{file}",
+        "{n}-500 - {number}_{name}_Sep {day}, 2026 2126_{file}",
+        "{n}-500 - {name} - {day} sept. 2026 21_26/{file}",
+    ],
+)
+def test_brightspaces_other_names_give_the_student_the_time_and_the_file(tmp_path, form):
+    ada = {"n": 1, "name": "Ada Sample", "number": "A00000007", "day": 25}
+    ben = {"n": 2, "name": "Mary Other", "number": "A000000010", "day": 24}
+    names = [form.format(**each, file="my_p.py") for each in (ada, ben)]
+    course = Class(tmp_path, names, EXPORT.replace("#7", "#A00000007"), grading=DUE)
+    assert (days_late(course), course.doubts, course.warnings) == ({"ada": 1, "mary": 0}, {}, "")
+    assert [item.name for each in course.people.work for item in each.entry.items()] == [
+        "my_p.py"
+    ] * 2
+    assert list(course.upload()[0]) == [x.replace("my_p.py", "feedback.txt") for x in names]
+
+
+def test_a_brightspace_number_beside_anothers_name_waits(tmp_path):
+    roster = EXPORT.replace("#7", "#A00000007")
+    course = Class(tmp_path, [f"{folder(1, 'A00000007 - Mary Other')}/p.py"], roster)
+    assert [each.id for each in course.people.enrolled if each.doubts] == ["ada", "mary"]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "1-500 - Ada Sample - Sep {day}, 2026 1000 PM/{file}",
+        "HW_ada_attempt_2026-09-{day}-22-00-00_{file}",
+    ],
+    ids=["brightspace", "blackboard"],
+)
+@pytest.mark.parametrize(
+    ("uploads", "days", "doubts"),
+    [
+        ({24: "p.py", 26: "report.pdf"}, 2, ["late_write_up"]),
+        ({24: "p.py", 25: "README.md", 26: "report.pdf"}, 2, ["late_write_up"]),
+        ({23: "p.py", 24: "report.pdf"}, 0, []),
+        ({23: "p.py", 26: "p.py"}, 2, []),
+    ],
+)
+def test_a_later_write_up_keeps_the_code_and_is_a_doubt_if_it_moves_the_penalty(
+    tmp_path, form, uploads, days, doubts
+):
+    names = [form.format(day=day, file=file) for day, file in uploads.items()]
+    course = Class(tmp_path, names, EXPORT, grading=DUE)
+    ada = course.people.enrolled[0]
+    assert {item.name for item in ada.entry.items()} == set(uploads.values())
+    assert (days_late(course), [each.code for each in ada.doubts]) == ({"ada": days}, doubts)
+
+
+@pytest.mark.parametrize("word", ["poging", "intento", "\u5c1d\u8bd5"])
+def test_blackboards_download_is_read_in_any_language(tmp_path, word):
+    stem = f"HW_6_ext_ada_{word}_2026-09-25-10-00-00"
+    receipt = (
+        "Naam: Ada Sample (ext_ada)\r\nOpmerkingen:\r\nBestanden:\r\n\tA: b.py\r\n\tB: x81ac.py\r\n\r\n"
+        "Bestanden:\r\n\tOorspronkelijke bestandsnaam: limits.py\r\n\tBestandsnaam: x81ac.py\r\n"
+    )
+    download = {f"{stem}_p.py": "", f"{stem}.txt": receipt, "x81ac.py": ""}
+    download[f"HW_6_ext_ben_{word}_2026-09-24-10-00-00_p.py"] = ""
+    course = Class(tmp_path, download, None, grading=DUE)
+    ada = course.people.everyone[0]
+    assert (days_late(course), ada.name) == ({"ext_ada": 1, "ext_ben": 0}, "Ada Sample")
+    assert {item.name for item in ada.entry.items()} == {"p.py", "limits.py"}
+
+
+SWAPPED = 'Student,ID,HW (1)\n"Sample, Ben",101,\n"Sample, Ada",102,\n"Sample, Cyril",103,\n'
+
+
+@pytest.mark.parametrize(
+    ("roster", "gradebook"),
+    [(SWAPPED, None), (None, SWAPPED), (ROSTER, SWAPPED), ("id\n101\n102\n103\n", SWAPPED)],
+)
+def test_a_sheet_whose_names_and_ids_disagree_is_refused_with_its_rows(tmp_path, roster, gradebook):
+    names = ["sampleada_101_91_p.py", "sampleben_102_92_p.py", "samplecy_103_93_p.py"]
+    rows = r"line 2: 101 is Sample, Ben here.*line 3: 102 is Sample, Ada here[^;]*$"
+    with pytest.raises(ConfigError, match=rows):
+        Class(tmp_path, names, roster, gradebook=gradebook)
+
+
+def test_a_gradebook_may_spell_a_name_in_another_way(tmp_path):
+    export = SWAPPED.replace("Ben", "Adaline").replace('Ada"', 'Ben"')
+    assert Class(tmp_path, ["101.py", "102.py"], gradebook=export).warnings == ""
+
+
+def test_teams_from_a_roster_that_is_not_given_stop_the_marks(tmp_path):
+    grading = {"criteria": [{"points": 1, "test": "loads"}]}
+    file = league_file(
+        tmp_path, {"d/1.py": player()}, submissions="d", teams="roster", grading=grading
+    )
+    league = load_class(file, None)
+    with pytest.raises(ConfigError, match="needs a `roster` or --gradebook"):
+        find_people(league, league.rubric)
+
+
+def test_what_the_teacher_says_settles_a_doubt_about_a_draft_or_an_owner(tmp_path):
+    told = [{"id": "9", "days_late": 0}]
+    draft = ["Cy Three_9_assignsubmission_file/p.py"]
+    assert Class(tmp_path, draft, WORKSHEET, contestants=told).doubts == {}
+    names, told = ["team_1_101_91_p.py", "a_102_92_p.py"], [{"id": "101", "belongs_to": "101"}]
+    assert Class(tmp_path, names, None, contestants=told).doubts == {}

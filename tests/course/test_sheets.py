@@ -63,9 +63,7 @@ def test_a_workbook_is_read_from_the_one_sheet_that_can_be_meant(tmp_path):
     roster = read(tmp_path, workbook(hide, Empty=[], Class=[["Autumn"], [], *CLASS], Old=CLASS[:2]))
     assert (people(roster), roster.notes) == (expected, [])
     roster = read(tmp_path, workbook(Notes=[["Be kind"]], Class=CLASS))
-    [note] = roster.notes
-    assert people(roster) == expected and note.code == "sheets_passed_over"
-    assert (note.facts["read"], note.facts["others"]) == ("Class", ["Notes"])
+    assert (people(roster), roster.notes) == (expected, [])
     roster = read(tmp_path, workbook(Class=CLASS, Marks=[["id", "Style"], [101, 2.5]]), ["Style"])
     assert (roster.sheet.number(roster.sheet.rows[0], 1), roster.notes) == (2.5, [])
 

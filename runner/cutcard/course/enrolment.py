@@ -12,18 +12,17 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Note
 from cutcard.core.text import listing
 from cutcard.programs.entry import Entry
-from cutcard.programs.intake.files import Item, Submission, Unreadable, is_document, is_litter
-from cutcard.programs.intake.tidy import PAPERWORK
+from cutcard.programs.intake.files import Item, Submission, Unreadable, is_litter
 from cutcard.programs.reading import SubmissionReader, content_of
 
 from .class_list import ClassList, Member
-from .names import loose, words_of
+from .names import loose, misnamed, words_of
 from .owners import Teams, with_students
 from .platforms.canvas import Canvas
 from .platforms.moodle import Worksheet, with_statuses
 from .roster import Roster
 from .team_sheets import Membership, read_teams, teams_on
-from .work import Work
+from .work import Work, is_for_people
 
 FROM_ROSTER = "roster"
 
@@ -61,19 +60,19 @@ def _read_class(
     roster_file = files.roster or files.gradebook
     roster = _read_roster(roster_file, work) if roster_file else None
     work = with_students(work, roster) if roster else work
+    book = None
+    if roster and files.gradebook and files.gradebook != roster_file:
+        book = _read_gradebook(files.gradebook, work, roster)
     # Only Moodle's worksheet tells its groups and its lateness, whatever the roster is.
-    worksheet = roster if roster and Worksheet.recognises(roster) else None
-    if files.gradebook and files.gradebook != roster_file:
-        book = Roster(files.gradebook, [each.student_id for each in work])
-        worksheet = book if Worksheet.recognises(book) else worksheet
+    worksheet = next((x for x in (book, roster) if x and Worksheet.recognises(x)), None)
 
     membership = _read_membership(files, work, roster, worksheet)
     teams = dict(membership.teams) if membership else {}
-    work = list(map(Teams(teams, worksheet or roster).with_team, work))
+    work = Teams(teams, worksheet or roster).with_teams(work)
     _check_one_each(work, files)
     own = {each.student_id: each for each in work if not each.owned_by_team}
     teams |= {id_: each.team for id_, each in own.items() if each.team}
-    notes = list(_unnamed_groups(work, roster) if roster else _roster_wanted(work, files))
+    notes = list(_unnamed_groups(work, roster) if roster else _roster_wanted(work))
     if membership:
         # Moodle itself says who has no group, so that is no slip of the teacher's.
         notes += membership.notes(own if files.teams else roster.by_key if roster else ())
@@ -84,7 +83,10 @@ def _read_class(
     work = [each if each.entry.builtin else next(amended) for each in everything]
     if files.teams:
         work = one_for_each_team(work, reader, files.league)
-    return ClassList(tuple(work), _members(work, teams, roster), roster, tuple(notes))
+    problem = None
+    if files.teams == FROM_ROSTER and not roster:
+        problem = ConfigError(f"{files.league}: `teams: roster` needs a `roster` or --gradebook")
+    return ClassList(tuple(work), _members(work, teams, roster), roster, tuple(notes), problem)
 
 
 def _read_roster(file: Path, work: Sequence[Work]) -> Roster:
@@ -98,6 +100,17 @@ def _read_roster(file: Path, work: Sequence[Work]) -> Roster:
             "once Canvas shows the names; or grade without a roster, under the anonymous ids"
         )
     return roster
+
+
+def _read_gradebook(file: Path, work: Sequence[Work], roster: Roster) -> Roster:
+    """One that is not the roster too. A mark must not go to a row that has another's name."""
+    known = {each.student_id: each.student or "" for each in work if not each.belongs_to}
+    known |= {key: each.name or known.get(key, "") for key, each in roster.by_key.items()}
+    book = Roster(file, {*known, *(each.student_id for each in work)})
+    if ids := misnamed({key: each.name for key, each in book.by_key.items()}, known):
+        advice = "Export it again, or mend the roster"
+        book.refuse_names({id_: known[id_] for id_ in ids}, "the class's", advice)
+    return book
 
 
 def _read_membership(
@@ -144,9 +157,7 @@ def _members(
     return (*enrolled, *(replace(each, enrolled=False) for each in members.values()))
 
 
-def _roster_wanted(work: Sequence[Work], files: ClassFiles) -> Iterator[Note]:
-    if files.teams == FROM_ROSTER:
-        yield Note.of("teams_without_roster", "`teams: roster` has no effect without a roster")
+def _roster_wanted(work: Sequence[Work]) -> Iterator[Note]:
     if cut := [each for each in work if any(origin.longer_ids for origin in each.origins)]:
         wording = "without receipts or a roster, the username {id} may really be {whole}"
         yield Note.of("username_cut", wording, id=cut[0].id, whole=cut[0].origins[0].longer_ids[-1])
@@ -206,20 +217,14 @@ def _player_in(entry: Entry, reader: SubmissionReader) -> str | None:
     """Equal for the same player. None where a member handed in only a report or a note."""
     submission = Submission()
     try:
-        if all(_is_for_people(item.name) or is_litter(item.name) for item in entry.items()):
+        if all(is_for_people(item.name) or is_litter(item.name) for item in entry.items()):
             return None
         reader.read(entry, submission)
     except (Unreadable, OSError):
         return entry.id  # and so unlike any other
     files = submission.files
-    code = b"\n".join(data for name, data in files.items() if not _is_for_people(name))
-    return content_of({n: files[n] for n in files if not _is_for_people(n) or _names(code, n)})
-
-
-def _is_for_people(name: str) -> bool:
-    last = posixpath.basename(name)
-    is_note = last.lower().endswith(".txt") and last.count(".") == 1  # unlike player.py.txt
-    return is_note or is_document(last) or bool(PAPERWORK.fullmatch(last))
+    code = b"\n".join(data for name, data in files.items() if not is_for_people(name))
+    return content_of({n: files[n] for n in files if not is_for_people(n) or _names(code, n)})
 
 
 def _names(code: bytes, file: str) -> bool:

@@ -105,5 +105,5 @@ def misnamed(in_sheet: Mapping[str, str], known: Mapping[str, str]) -> list[str]
     """The ids to which a sheet gives another student's name. Both have names by id."""
     own = {id_: in_any_order(name) for id_, name in known.items() if name}
     names = set(own.values())
-    typed = {id_: in_any_order(name) for id_, name in in_sheet.items() if id_ in own}
-    return [id_ for id_, name in typed.items() if name in names and name != own[id_]]
+    typed = {id_: {in_any_order(x), *run_together(x)} for id_, x in in_sheet.items() if id_ in own}
+    return [id_ for id_, ways in typed.items() if ways & names and own[id_] not in ways]

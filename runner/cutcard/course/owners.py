@@ -68,8 +68,19 @@ class Teams:
     def __init__(self, teams: Mapping[str, str], roster: Roster | None) -> None:
         self._teams, self._roster = teams, roster
         self._names = index_of_teams(teams.values())
+        self._misnamed: dict[str, str] = {}  # the download's names, where they are others'
 
-    def with_team(self, work: Work) -> Work:
+    def with_teams(self, handed_in: Sequence[Work]) -> list[Work]:
+        work = list(map(self._with_team, handed_in))
+        if self._roster and self._misnamed:
+            advice = (
+                "Are they of one assignment? If it is for groups, say who is in which with "
+                f"`teams`. Or else: {_SAY_WHOSE.format(id=next(iter(self._misnamed)))}"
+            )
+            self._roster.refuse_names(self._misnamed, "the download's", advice)
+        return work
+
+    def _with_team(self, work: Work) -> Work:
         student = self._roster.by_key.get(work.student_id) if self._roster else None
         is_students = student is not None or work.student_id in self._teams
         origin, name = work.origins[0] if work.origins else None, work.student or ""
@@ -84,8 +95,8 @@ class Teams:
             return self._of_team(work, name)
         elif not is_students and not is_moodles and self._names.find(work.id):
             return self._of_team(work, work.id)
-        elif student and student.name and origin and not agrees:
-            self._check_name(work, student, is_moodles)
+        elif student and origin and not agrees and self._is_anothers(name, student, is_moodles):
+            self._misnamed[work.id] = name
         return replace(work, team=self._teams.get(work.student_id, work.team))
 
     def _as_told(self, work: Work, told: str) -> Work:
@@ -113,17 +124,10 @@ class Teams:
         members = tuple(id_ for id_, team in self._teams.items() if team in teams)
         return replace(work, candidates=members).doubted(doubt)
 
-    def _check_name(self, work: Work, student: Student, is_moodles: bool) -> None:
+    def _is_anothers(self, name: str, student: Student, is_moodles: bool) -> bool:
         assert self._roster
-        name = work.student or ""
         words = words_of(name)
-        if not words or words == words_of(self._roster.prefix):
-            return  # the marking is blind
+        if not student.name or not words or words == words_of(self._roster.prefix):
+            return False  # the marking is blind
         is_a_strangers = is_moodles and set(words).isdisjoint(words_of(student.name))
-        if is_a_strangers or self._roster.has_name(name):
-            raise self._roster.sheet.error(
-                student.rows[0],
-                f"{work.id} is {student.name} here, but the download's {work.id} is {name}. Are "
-                "they of one assignment? If it is for groups, say who is in which with `teams`. "
-                f"Or else: {_SAY_WHOSE.format(id=work.id)}",
-            )
+        return is_a_strangers or self._roster.has_name(name)

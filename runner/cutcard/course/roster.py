@@ -3,14 +3,13 @@
 import contextlib
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import NoReturn, TypeVar
 
 from cutcard.core.errors import ConfigError
-from cutcard.core.notes import Note
 from cutcard.core.text import one_line
 
 from .names import (
@@ -33,6 +32,7 @@ ID_TITLES = """
     identificativo canvasuserid loginid
 """.split()  # noqa: SIM905
 NAME_TITLES = ("student", "fullname", "name", "studentname", "vollständigername", "nomcomplet")
+BLACKBOARD_COLUMN = re.compile(r".*\| ?\d+")
 _NOT_STUDENTS = re.compile(
     r"points possible|manual posting|muted|read only|total|average|mean", re.I
 )
@@ -76,6 +76,9 @@ class Roster:
             sheet = Sheet(path, lambda row: row == first)
         self.sheet, self.notes = sheet, list(sheet.notes)
         self.titles = [plain_title(title) for title in sheet.titles]
+        is_blackboards = any(map(BLACKBOARD_COLUMN.fullmatch, sheet.titles[3:]))
+        if is_blackboards and telling.isdisjoint(self.titles[:3]):  # they are translated
+            self.titles[:3] = ["lastname", "firstname", "username"]
 
         self._id_columns = [self.titles.index(each) for each in ID_TITLES if each in self.titles]
         names = [self.titles.index(title) for title in NAME_TITLES if title in self.titles]
@@ -90,25 +93,23 @@ class Roster:
             self.prefix = self._prefix(self.column) if "identifier" in self.titles else ""
         self.students = self._students()
         self.by_key = {each.key: each for each in self.students}
-        self.notes += self._rival_columns()
+        self._check_for_rivals()
         # Each gives students' keys. Any column of ids will do, such as the logins or the emails.
         ids_by_key = {x.key: (x.id, x.key, *x.other_ids) for x in self.students}
         self.with_id = Index(ids_by_key, loose).find
         self.named = Index({x.key: [x.name] for x in self.students}, in_any_order).find
         self._cells = Index({x.key: x.rows[0].texts for x in self.students}, loose)
 
-    def _rival_columns(self) -> Iterator[Note]:
-        """Warn of another column that could hold the ids, such as one that numbers the rows."""
+    def _check_for_rivals(self) -> None:
+        """Refuse another column that could hold the ids, such as one that numbers the rows."""
         sheet, ids = self.sheet, {loose(each.id) for each in self.students if each.known_as}
         for column in set(self._id_columns) - {self.column}:
             pairs = [(loose(each.id), loose(each.rows[0][column])) for each in self.students]
             if 2 * sum(own != other and other in ids for own, other in pairs) > len(ids):
-                yield sheet.note(
-                    "two_columns_of_ids",
-                    "{file}: the ids are taken from the column {taken}, but {other} has the same "
-                    "ones on other rows; delete the column that is not the students' ids",
-                    taken=sheet.titles[self.column],
-                    other=sheet.titles[column],
+                raise sheet.header_error(
+                    f"the column {sheet.titles[self.column]} has the students' ids, but "
+                    f"{sheet.titles[column]} has the same ones on other rows; "
+                    "delete the column that is not their ids"
                 )
 
     def _looks_like_data(self, row: Row) -> bool:
@@ -181,8 +182,20 @@ class Roster:
         if len(ids) > 1 and self.by_key.keys().isdisjoint(ids):
             raise self.sheet.header_error(
                 f"none of its ids (such as {self.students[0].id}) is that of a submission "
-                f"(such as {next(iter(ids))}); title the right column `id`"
+                f"(such as {next(iter(ids))}). Check that they are of one course, and that the "
+                "download is as the platform gave it; or title the right column `id`"
             )
+
+    def refuse_names(self, known: Mapping[str, str], source: str, advice: str) -> NoReturn:
+        """`known` has the other names that `source` gives to some of these students."""
+        rows = [
+            f"line {x.rows[0].line}: {x.key} is {x.name} here, but {source} {x.key} is {name}"
+            for x in self.students
+            if (name := known.get(x.key))
+        ]
+        more = f", and so on for {len(rows) - 5} more" if len(rows) > 5 else ""
+        message = f"its names and ids disagree. On {'; on '.join(rows[:5])}{more}. {advice}"
+        raise self.sheet.error(None, message)
 
     def find(self, text: str) -> list[str]:
         """By an id, a name, or failing those anything in the student's row."""

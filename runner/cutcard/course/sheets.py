@@ -151,10 +151,6 @@ class Sheet:
         if len(meant) > 1:
             advice = "hide the others, or save the right one by itself"
             raise self.error(None, f"any of the sheets {listing(meant)} could be meant; {advice}")
-        if not sure and (others := [name for name in readings if name not in meant]):
-            wording = "{file}: read the sheet {read}, and not {others}"
-            read, *others = map(one_line, [meant[0], *others])
-            self.notes.append(self.note("sheets_passed_over", wording, read=read, others=others))
         return readings[meant[0]] if meant else _Reading(",", [], [], None)
 
     def _check_quotes(self, row: Row) -> None:
@@ -219,8 +215,8 @@ class Sheet:
         }
         return "," if marks == {","} or (not marks and self.separator == ";") else "."
 
-    def filled(self, changes: Changes) -> bytes:
-        """The file with those changes, as CSV."""
+    def filled(self, changes: Changes, only: Collection[int] = ()) -> bytes:
+        """The file with those changes, as CSV. With `only`, it has no other columns."""
         lines = [self._preamble]
         for row in self._all_rows:
             cells = [cell.raw for cell in row.cells]
@@ -230,7 +226,8 @@ class Sheet:
                     text = '"' + text.replace('"', '""') + '"'
                 cells += [""] * (column + 1 - len(cells))
                 cells[column] = text
-            lines.append(self.separator.join(cells) + row.end)
+            kept = (text for n, text in enumerate(cells) if n in only or not only)
+            lines.append(self.separator.join(kept) + row.end)
         return self._encoded("".join(lines))
 
     def rewritten(self, rows: Iterable[Sequence[str]]) -> bytes:

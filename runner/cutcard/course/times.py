@@ -3,9 +3,11 @@
 import functools
 import re
 import zoneinfo
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 
 from cutcard.core.text import suggest
+
+from .names import words_of
 
 _MOMENT = re.compile(
     r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?:T|,? +)"
@@ -17,6 +19,26 @@ _MOMENT = re.compile(
 _NAMED_ZONE = re.compile(
     r"(?P<time>.*?:\d\d(?: *[AP]\.?M\b\.?)?+) +\(?(?P<zone>[A-Z][A-Z_ /-]+)\)?", re.IGNORECASE
 )
+_MONTHS = (  # in English, French, Spanish, Portuguese, German and Dutch
+    "january janvier enero janeiro januari",
+    "february fevrier febrero fevereiro februari",
+    "march mars marzo marco maart mrt",
+    "april avril abril",
+    "mayo maio mei",
+    "june juin junio junho",
+    "july juillet julio julho",
+    "augustus aout agosto",
+    "september septembre septiembre setembro",
+    "october octobre octubre outubro oktober",
+    "november novembre noviembre novembro",
+    "december decembre diciembre dezembro dezember",
+)
+_DATE_IN_WORDS = re.compile(
+    r"\b(?:(?P<weekday>mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+    r"(?:(?P<month_first>[^\W\d]{3,})\.? )?(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
+    r"(?(month_first)|(?: of | de |[ -])(?P<month>[^\W\d]{3,})\.?),?(?: de |[ -])(?P<year>\d{4})\b",
+    re.IGNORECASE,
+)
 _UNITS = {"y": 365 * 86400, "w": 7 * 86400, "d": 86400, "h": 3600, "m": 60, "s": 1}
 _AMOUNT = re.compile(
     r"(\d{1,6}(?:[.,]\d+)?) *"
@@ -27,12 +49,28 @@ REST_OF_A_MINUTE = timedelta(seconds=60) - timedelta.resolution
 
 
 def read_time(text: str) -> datetime | None:
-    """Such as 2026-06-09 14:20 +08:00. Without a zone, the result has none either."""
-    found = _MOMENT.fullmatch(text.strip())
+    """Such as 2026-06-09 14:20 +08:00 or 9 June 2026 2pm. It has a zone only if the text does."""
     try:
+        found = _MOMENT.fullmatch(_in_figures(text))
         return _moment(found) if found else _compact(text)
     except (ValueError, OverflowError):
         return None
+
+
+def _in_figures(text: str) -> str:
+    """With a date such as Tuesday 9 June 2026 as 2026-06-09. Raises ValueError with advice."""
+    text = re.sub(r"(?i)(?<![\d:.])(\d\d?)(?= ?[ap]\.?m\b)", r"\1:00", " ".join(text.split()))
+    if not (found := _DATE_IN_WORDS.search(text)):
+        return text
+    word = "".join(words_of(found["month"] or found["month_first"]))
+    months = [n for n, names in enumerate(_MONTHS, 1) if f" {word}" in f" {names}"]
+    if len(months) != 1:
+        return text
+    day = date(int(found["year"]), months[0], int(found["day"]))
+    if found["weekday"] and found["weekday"].title() != f"{day:%a}":
+        raise ValueError(f"has the wrong day of the week, since {day} is a {day:%A}")
+    time = re.sub(r"(?i)\b(at|on|the)\b|,", "", text.replace(found[0], " "))
+    return " ".join([str(day), *time.split()])
 
 
 @functools.cache
@@ -64,10 +102,11 @@ def read_deadline(text: str) -> datetime | None:
 
     It may end with the name of a zone. Raises ValueError if that is unknown.
     """
-    named = _NAMED_ZONE.fullmatch(text.strip())
+    text = _in_figures(text)
+    named = _NAMED_ZONE.fullmatch(text)
     if named and (local := read_deadline(named["time"])):
         return local.replace(tzinfo=read_zone(named["zone"]))
-    moment, found = read_time(text), _MOMENT.fullmatch(text.strip())
+    moment, found = read_time(text), _MOMENT.fullmatch(text)
     if moment and found and not found["second"] and found["hour"] != "24":
         return moment + REST_OF_A_MINUTE
     return moment

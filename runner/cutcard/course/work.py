@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import math
+import posixpath
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from cutcard.core.notes import Note
 from cutcard.programs.entry import Entry
+from cutcard.programs.intake.files import is_document
+from cutcard.programs.intake.tidy import PAPERWORK
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,8 @@ class Work:
         arrival = self.arrival if late is None else replace(self.arrival, late=late)
         if days_late is not None:
             arrival = replace(arrival, late=days_late > 0, late_by=timedelta(math.ceil(days_late)))
-        return replace(self, arrival=arrival, chosen=chosen).given_to(belongs_to)
+        doubts = tuple(x for x in self.doubts if not (belongs_to and x.code == "group_or_id"))
+        return replace(self, arrival=arrival, chosen=chosen, doubts=doubts).given_to(belongs_to)
 
     def replaced_by(self, entry: Entry) -> Work:
         """Other files from the same student, which count as having come when these did."""
@@ -83,3 +87,10 @@ class Work:
 
     def doubted(self, doubt: Note) -> Work:
         return replace(self, doubts=(*self.doubts, doubt))
+
+
+def is_for_people(name: str) -> bool:
+    """Whether a file is a write-up or a note, and so no code."""
+    last = posixpath.basename(name)
+    is_note = last.lower().endswith(".txt") and last.count(".") == 1  # unlike player.py.txt
+    return is_note or is_document(last) or bool(PAPERWORK.fullmatch(last))

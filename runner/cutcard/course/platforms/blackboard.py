@@ -2,28 +2,35 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime
+from functools import cached_property
 
 from cutcard.core.notes import Note
 from cutcard.core.text import one_line
-from cutcard.course.roster import Roster
+from cutcard.course.roster import BLACKBOARD_COLUMN, Roster
+from cutcard.course.sheets import Changes
 from cutcard.course.text import decode
 from cutcard.course.times import read_time
-from cutcard.course.work import Arrival, Origin, Work
+from cutcard.course.work import Arrival, Origin, Work, is_for_people
 
 from .book import Book, the_number
 from .platform import Enrolled, Part, Platform, Upload, grouped, named, work_of
 
-_STUDENT = re.compile(r"(?m)^\W?Name: (.*) \((\S+)\)")
-_COLUMN = re.compile(r".*\| ?\d+")
-_COMPUTED = re.compile(r"(weighted )?total \[|overall grade", re.IGNORECASE)
+# Blackboard translates its words, so these go by the punctuation around them.
+_STUDENT = re.compile(r"(?m)^[^:\n]+: (.*) \((\S+)\)")
+_HEADING = re.compile(r"\n\S[^:\n]*:(?=\s*\n)")
+_RENAMING = re.compile(r"(?m)^[^:\n]+: (.+?)\s*\n[^:\n]+: (.+)")
+_MAXIMUM = re.compile(r"\[[^\[:]*: ?(?P<up_to>[^\[\d]*)(?P<points>\d[\d., ]*)[^\[]*$")
+_TOTAL = re.compile(r"(weighted )?total \[|overall grade", re.IGNORECASE)
 
 
 class Blackboard(Platform):
     name = "Blackboard"
     pattern = re.compile(
-        r"(?P<head>.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)"
+        r"(?P<head>.+?)_[^\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)"
     )
 
     def renamed(self, parts: Sequence[Part]) -> list[Part]:
@@ -35,10 +42,8 @@ class Blackboard(Platform):
         for found, part in named(parts, self.pattern):
             if found["file"] is None:
                 # The student's comments come before the list, and may imitate it.
-                listed = _receipt(part).rpartition("\nFiles:")[2]
-                for original, stored in re.findall(
-                    r"Original filename: (.+?)\s+Filename: (.+)", listed
-                ):
+                listed = _HEADING.split(_receipt(part))[-1]
+                for original, stored in _RENAMING.findall(listed):
                     name = f"{part.name.removesuffix('.txt')}_{original}"
                     names.setdefault(stored.strip(), set()).add(name)
 
@@ -64,20 +69,26 @@ class Blackboard(Platform):
         cuts = [n + 1 for n, letter in enumerate(assignment[:-1]) if letter == "_" and not people]
 
         for head, own in heads.items():
-            # An attempt with only a comment does not withdraw the work before it.
-            last = max((bool(found["file"]), found["time"]) for found, _ in own)[1]
-            files = [(f["file"], part) for f, part in own if f["time"] == last and f["file"]]
             student, id_ = people.get(head, (None, head.removeprefix(assignment)))
-            attempts = len({found["time"] for found, _ in own})
-            wording = "took the last of {number} attempts that has a file"
-            last_of = Note.of("last_attempt", wording, number=attempts).for_student()
-            yield work_of(
-                Origin(self.name, id_, longer_ids=tuple(head[cut:] for cut in cuts)),
-                files,
-                student,
-                Arrival(submitted=read_time("{}-{}-{} {}:{}:{}".format(*last.split("-")))),
-                [last_of] if attempts > 1 else [],
-            )
+            origin = Origin(self.name, id_, longer_ids=tuple(head[cut:] for cut in cuts))
+            yield _work(origin, student, own)
+
+
+def _work(origin: Origin, student: str | None, own: list[Upload]) -> Work:
+    """An attempt with only a comment or a write-up does not withdraw the code before it."""
+    attempts = sorted(grouped(own, "time"))
+    uploads = sorted((each for each in own if each[0]["file"]), key=lambda each: each[0]["time"])
+    last = uploads[-1][0]["time"] if uploads else attempts[-1]
+    code = max((f["time"] for f, _ in uploads if not is_for_people(f["file"])), default=last)
+    files = {found["file"]: part for found, part in uploads if found["time"] >= code}
+    arrival = Arrival(submitted=_time(last), code_submitted=None if code == last else _time(code))
+    wording = "took the last of {number} attempts that has code"
+    last_of = Note.of("last_attempt", wording, number=len(attempts)).for_student()
+    return work_of(origin, files.items(), student, arrival, [last_of] if len(attempts) > 1 else [])
+
+
+def _time(stamp: str) -> datetime | None:
+    return read_time("{}-{}-{} {}:{}:{}".format(*stamp.split("-")))
 
 
 def _receipt(part: Part) -> str:
@@ -86,21 +97,51 @@ def _receipt(part: Part) -> str:
 
 class BlackboardBook(Book):
     platform = Blackboard.name
-    states_maximum = True
 
     @classmethod
     def recognises(cls, roster: Roster) -> bool:
-        return any(map(_COLUMN.fullmatch, roster.sheet.titles))
+        has_its_titles = {"username", "lastaccess", "availability"} <= {*roster.titles}
+        return has_its_titles or any(map(BLACKBOARD_COLUMN.fullmatch, roster.sheet.titles))
+
+    def check(self, title: str) -> None:
+        """An upload skips a calculated column, and adds a new one as text that is worth nothing."""
+        if not _takes_marks(title):
+            raise self.sheet.header_error(
+                f"Blackboard has no column {title} that takes marks, and an upload cannot make "
+                "one. Make the column in Blackboard first, with its points, and export this again"
+            )
 
     def assignments(self, league: str) -> list[int]:
-        titles = enumerate(self.sheet.titles)
-        own = [n for n, title in titles if _COLUMN.fullmatch(title) and not _COMPUTED.match(title)]
-        return sorted({*own, *super().assignments(league)})
+        return [n for n, title in enumerate(self.sheet.titles) if _takes_marks(title)]
+
+    def is_mark(self, text: str, column: int) -> bool:
+        """In another language, Needs Grading is the phrase that most of the class has."""
+        if re.fullmatch(r"\D{3,}", text) and not _is_english(self.sheet.titles[column]):
+            return 2 * self._counts[column, text] <= len(self.roster.students)
+        return super().is_mark(text, column)
+
+    @cached_property
+    def _counts(self) -> Counter[tuple[int, str]]:
+        return Counter(cell for row in self.sheet.rows for cell in enumerate(row.texts))
 
     def maximum(self, column: int) -> float | None:
-        return the_number(re.findall(r"(?i)Total Pts: ?([\d.,]+)", self.sheet.titles[column]))
+        title = self.sheet.titles[column]
+        found = _MAXIMUM.search(title)
+        # Three digits after a separator are thousands, but for a decimal point in English.
+        thousands = r"[, ](?=\d{3}\b)" if _is_english(title) else r"[,. ](?=\d{3}\b)"
+        return the_number([re.sub(thousands, "", found["points"].strip())]) if found else None
 
-    def instructions(self, column: int) -> Iterator[Note]:
-        if set(self.assignments("")) - {column}:
-            wording = "Upload only this column, since the others may be out of date"
-            yield Note.of("upload_one_column", wording)
+    def write(self, changes: Changes, column: int) -> bytes:
+        titles = self.sheet.titles
+        first = next(n for n, title in enumerate(titles) if BLACKBOARD_COLUMN.fullmatch(title))
+        return self.sheet.filled(changes, {*range(first), self.roster.column, column})
+
+
+def _takes_marks(title: str) -> bool:
+    """A calculated column is worth "up to" some points."""
+    is_calculated = _TOTAL.match(title) or ((found := _MAXIMUM.search(title)) and found["up_to"])
+    return bool(BLACKBOARD_COLUMN.fullmatch(title)) and not is_calculated
+
+
+def _is_english(title: str) -> bool:
+    return "[total pts" in title.lower()

@@ -6,10 +6,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from cutcard.core.notes import Note
 from cutcard.course.names import plain_title
 from cutcard.course.roster import Roster
-from cutcard.course.sheets import Changes
+from cutcard.course.sheets import Changes, Row
 
 _GRADE_TITLES = ("grade", "mark", "points", "score", "bewertung", "note", "calificación", "nota")
+_NO_MARK = re.compile(r"-?|(needs grading|needs marking|in progress)\D*", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+([.,]\d+)?([eE]\+?\d\d?)?")
+_THOUSANDS = re.compile(r"[., '](?=\d{3}[.,])")  # which a decimal mark further on makes certain
 
 Marks = Mapping[str, str]  # what the filled column holds for each student
 
@@ -18,7 +20,6 @@ class Book:
     platform = ""
     excused: str | None = None  # what its import takes for an excused student
     is_capped = False  # its import skips a mark above the maximum
-    states_maximum = False
     is_for_one_assignment = False
 
     def __init__(self, roster: Roster) -> None:
@@ -28,41 +29,55 @@ class Book:
     def recognises(cls, roster: Roster) -> bool:
         return True
 
-    def check(self, title: str | None) -> None:
-        """Refuse a sheet, or a column asked for, whose marks the import would not take."""
+    def check(self, title: str) -> None:
+        """Refuse a column, old or new, whose marks the import would not take."""
 
     def assignments(self, league: str) -> list[int]:
         """The columns that hold an assignment's marks."""
         titles = (*_GRADE_TITLES, plain_title(league))
         return [n for n, title in enumerate(self.roster.titles) if title in titles]
 
-    def new_title(self, title: str, points: float) -> str:
-        """For a column that is added."""
-        return title
+    def is_for_any_name(self, column: int) -> bool:
+        """A title such as Grade names no assignment, but marks under it may be another's."""
+        is_free = not any(self.is_mark(x.rows[0][column], column) for x in self.roster.students)
+        is_general = self.roster.titles[column] in _GRADE_TITLES
+        return self.is_for_one_assignment or (is_general and is_free)
+
+    def is_mark(self, text: str, column: int) -> bool:
+        """Whether somebody gave what a cell holds, which a platform may also use for a status."""
+        return not _NO_MARK.fullmatch(text)
+
+    def new_column(self, title: str, points: float) -> dict[int, dict[int, str]]:
+        """The changes that add a column with no marks in it."""
+        assert self.sheet.header
+        column, most = len(self.sheet.titles), self.sheet.format(points)
+        cells = {row.line: {column: most if has_maximums(row) else ""} for row in self.sheet.rows}
+        return cells | {self.sheet.header.line: {column: title}}
 
     def maximum(self, column: int) -> float | None:
-        rows = [row for row in self.sheet.rows if "pointspossible" in map(plain_title, row.texts)]
-        return the_number(row[column] for row in rows)
+        return the_number(row[column] for row in self.sheet.rows if has_maximums(row))
 
     def comments(self, column: int) -> int | None:
         """The column for comments on the marks in `column`, which takes HTML."""
         return None
 
     def write(self, changes: Changes, column: int) -> bytes:
+        """The upload. It must leave out any other marks that the import would take."""
         return self.sheet.filled(changes)
 
-    def cautions(
+    def steps(
         self, column: int, marks: Marks, teams: Mapping[str, str], penalised: Collection[str]
     ) -> Iterator[Note]:
-        """Warnings of marks that the import may not leave as they are."""
+        """What only the teacher can do on the platform, for these marks to arrive as they are."""
         yield from ()
 
-    def instructions(self, column: int) -> Iterator[Note]:
-        """What the teacher must know for any upload."""
-        yield from ()
+
+def has_maximums(row: Row) -> bool:
+    return "pointspossible" in map(plain_title, row.texts)
 
 
 def the_number(texts: Iterable[str]) -> float | None:
     """The number among some texts, if there is just one."""
-    numbers = {float(x.replace(",", ".")) for x in texts if _NUMBER.fullmatch(x)}
+    plain = (_THOUSANDS.sub("", text) for text in texts)
+    numbers = {float(x.replace(",", ".")) for x in plain if _NUMBER.fullmatch(x)}
     return numbers.pop() if len(numbers) == 1 else None

@@ -13,7 +13,7 @@ from cutcard.course.names import words_of
 from cutcard.course.roster import Roster
 from cutcard.course.sheets import Changes
 from cutcard.course.times import read_time
-from cutcard.course.work import Arrival, Origin, Work
+from cutcard.course.work import Arrival, Origin, Work, is_for_people
 from cutcard.programs.intake import archives
 from cutcard.programs.intake.files import Item, Unreadable, is_document
 
@@ -21,7 +21,7 @@ from .book import Book, Marks, the_number
 from .platform import GROUP, Enrolled, FeedbackFile, Platform, Upload, grouped, items_in, work_of
 
 USER = "user-"  # starts an entry's id, which must never pass for an id of the gradebook
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_STUDENT_NUMBER = re.compile(r"[A-Za-z]{0,3}\d{5,}")
 _KEYS, _END = ("orgdefinedid", "username"), "End-of-Line Indicator"
 _POINTS = re.compile(r".+ Points Grade(?: <.*>)?", re.IGNORECASE)
 
@@ -29,9 +29,9 @@ _POINTS = re.compile(r".+ Points Grade(?: <.*>)?", re.IGNORECASE)
 class Brightspace(Platform):
     name = "Brightspace"
     pattern = re.compile(
-        r"(?P<folder>(?P<id>\d+)-(?P<assignment>\d+) - (?P<who>.+?) - "
-        r"(?P<date>[\w., ]{3,30}?) (?P<year>\d{4}),? (?P<hour>\d\d?)[:_]?(?P<minute>\d\d)"
-        r"(?:\s?(?P<half>[AaPp][Mm]))?)(?: - (?P<file>.+))?"
+        r"(?P<folder>(?P<id>\d+)-(?P<assignment>\d+) - (?P<who>.+?)(?: ?- |_)"
+        r"(?P<date>(?:[^\W_]|[., ]){3,30}? \d{4}),? (?P<hour>\d\d?)[:_]?(?P<minute>\d\d)"
+        r"(?:\s?(?P<half>[AaPp][Mm]))?)(?:(?P<joint> - |_)(?P<file>.+))?"
     )
     own_files = ("index.html",)
 
@@ -54,35 +54,36 @@ class Brightspace(Platform):
 
 
 def _time(found: re.Match[str]) -> datetime | None:
-    """None if the month is not in English."""
-    day, word = re.search(r"\d+", found["date"]), re.search(r"[a-z]{3}", found["date"].lower())
-    if not day or not word or word[0] not in _MONTHS:
-        return None
-    date = f"{found['year']}-{_MONTHS.index(word[0]) + 1}-{day[0]}"
-    return read_time(f"{date} {found['hour']}:{found['minute']} {found['half'] or ''}")
+    """None if the month is in a language that we do not know."""
+    return read_time(f"{found['date']} {found['hour']}:{found['minute']} {found['half'] or ''}")
 
 
 def _work(number: str, attempts: list[list[Upload]]) -> Work:
     """`attempts` are in order of time, and each has one folder or its several files."""
     last, part = attempts[-1][0]
     group, _, name = one_line(last["who"]).rpartition(" - ")
-    prefix = last["folder"] + ("/" if part.is_folder else " - ")
+    if _STUDENT_NUMBER.fullmatch(group):
+        group, name = "", f"{group} {name}"
+    prefix = last["folder"] + ("/" if part.is_folder else last["joint"] or " - ")
     id_ = f"{GROUP if group else USER}{number}"
     origin = Origin(Brightspace.name, id_, by_name=True, group=group, prefix=prefix)
     files = [(found["file"] or "", part) for attempt in attempts for found, part in attempt]
-    work = work_of(origin, files, group or name, Arrival(submitted=_time(last)))
+    work = work_of(origin, files, group or name.replace("_", " "), Arrival(submitted=_time(last)))
     if len(attempts) == 1:
         return work
     if not all(_time(attempt[0][0]) for attempt in attempts):
-        wording = "the order of its uploads is a guess, since their dates are not in English"
+        wording = "the order of its uploads is a guess, since their dates cannot be read"
         work = work.doubted(Note.of("upload_order_guessed", wording))
     try:
-        sources = {n for n, item in _latest(attempts).values() if not is_document(item.name)}
+        sources = {n for n, item in _latest(attempts).values() if not is_for_people(item.name)}
     except (Unreadable, OSError):
         sources = set()  # it will be refused when it is read
     if len(sources) > 1:
         wording = "its code comes from several uploads; check that no old file was meant to go"
         work = work.doubted(Note.of("code_from_several_uploads", wording))
+    if sources and max(sources) < len(attempts) - 1:
+        code_submitted = _time(attempts[max(sources)][0][0])
+        work = replace(work, arrival=replace(work.arrival, code_submitted=code_submitted))
     wording = "put {number} uploads together, with the latest of each file"
     repair = Note.of("uploads_joined", wording, number=len(attempts)).for_student()
     entry = replace(work.entry, items=partial(_items, attempts), repairs=(repair,))
@@ -123,7 +124,6 @@ def owners(label: str, roster: Roster) -> tuple[list[str], bool]:
 
 class BrightspaceBook(Book):
     platform = Brightspace.name
-    states_maximum = True
 
     @classmethod
     def recognises(cls, roster: Roster) -> bool:
@@ -131,17 +131,16 @@ class BrightspaceBook(Book):
         has_item = any(map(_POINTS.fullmatch, roster.sheet.titles))
         return (telling or has_item) and any(key in roster.titles for key in _KEYS)
 
-    def check(self, title: str | None) -> None:
-        titles = self.sheet.titles
-        if title in titles and not _POINTS.fullmatch(title or ""):
+    def check(self, title: str) -> None:
+        if title in self.sheet.titles and not _POINTS.fullmatch(title):
             message = f"Brightspace imports points only from a Points Grade column, not {title}"
             raise self.sheet.header_error(message)
 
     def assignments(self, league: str) -> list[int]:
         return [n for n, title in enumerate(self.sheet.titles) if _POINTS.fullmatch(title)]
 
-    def new_title(self, title: str, points: float) -> str:
-        return f"{title} Points Grade <Numeric MaxPoints:{points:g}>"
+    def new_column(self, title: str, points: float) -> dict[int, dict[int, str]]:
+        return super().new_column(f"{title} Points Grade <Numeric MaxPoints:{points:g}>", points)
 
     def maximum(self, column: int) -> float | None:
         return the_number(re.findall(r"(?i)\bMax ?Points: ?([\d.,]+)", self.sheet.titles[column]))
@@ -157,10 +156,10 @@ class BrightspaceBook(Book):
         cells = [[changes.get(row.line, {}).get(n, row.typed(n)) for n in kept] for row in rows]
         return self.sheet.rewritten([[*cells[0], _END], *([*own, "#"] for own in cells[1:])])
 
-    def cautions(
+    def steps(
         self, column: int, marks: Marks, teams: Mapping[str, str], penalised: Collection[str]
     ) -> Iterator[Note]:
         most = self.maximum(column) if column < len(self.sheet.titles) else None
         if most and (over := [id_ for id_, x in marks.items() if (the_number([x]) or 0) > most]):
-            wording = "Brightspace caps the marks of {ids} unless the item has Can Exceed"
+            wording = "First set Can Exceed on the item, or Brightspace will cap the marks of {ids}"
             yield Note.of("may_be_capped", wording, ids=over)

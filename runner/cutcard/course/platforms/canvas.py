@@ -8,12 +8,13 @@ from dataclasses import replace
 from cutcard.core.notes import Note
 from cutcard.core.text import one_line
 from cutcard.course.class_list import Member
-from cutcard.course.names import plain_title, words_of
+from cutcard.course.names import words_of
 from cutcard.course.roster import Roster
+from cutcard.course.sheets import Changes
 from cutcard.course.work import Arrival, Origin, Work
 from cutcard.programs.intake.archives import zip_of
 
-from .book import Book, Marks, the_number
+from .book import Book, Marks, has_maximums, the_number
 from .platform import GROUP, Enrolled, FeedbackFile, Part, Platform, Upload, grouped, work_of
 
 _AFTER_THE_NAME = (
@@ -31,6 +32,10 @@ _CANNOT_HOLD_TEXT = re.compile(
 )
 _ASSIGNMENT = re.compile(r".* \(\d+\)")
 _COMPUTED = re.compile(r"(current|final) (score|points|grade)", re.IGNORECASE)
+_STUDENT_TITLES = (
+    *("student", "lastname", "firstname", "id", "sisuserid", "sisloginid"),
+    *("integrationid", "rootaccount", "section"),
+)
 
 
 class Canvas(Platform):
@@ -165,7 +170,6 @@ def _notebook_of(text: bytes) -> bytes:
 class CanvasBook(Book):
     platform = Canvas.name
     excused = "EX"
-    states_maximum = True
 
     @classmethod
     def recognises(cls, roster: Roster) -> bool:
@@ -177,8 +181,8 @@ class CanvasBook(Book):
             return True
         return titles[:2] == ["student", "id"] or bool({"sisuserid", "sisloginid"} & {*titles})
 
-    def check(self, title: str | None) -> None:
-        if _COMPUTED.search(title or ""):
+    def check(self, title: str) -> None:
+        if _COMPUTED.search(title):
             raise self.sheet.header_error(f"Canvas ignores a column called {title} on import")
 
     def assignments(self, league: str) -> list[int]:
@@ -187,13 +191,13 @@ class CanvasBook(Book):
     def maximum(self, column: int) -> float | None:
         """The column's maximum. In any language, it is in a row above the first student."""
         top = self.roster.students[0].rows[0].line
-        return the_number(
-            row[column]
-            for row in self.sheet.rows
-            if row.line < top or "pointspossible" in map(plain_title, row.texts)
-        )
+        return the_number(x[column] for x in self.sheet.rows if x.line < top or has_maximums(x))
 
-    def cautions(
+    def write(self, changes: Changes, column: int) -> bytes:
+        naming = [n for n, title in enumerate(self.roster.titles) if title in _STUDENT_TITLES]
+        return self.sheet.filled(changes, {*naming, self.roster.column, column})
+
+    def steps(
         self, column: int, marks: Marks, teams: Mapping[str, str], penalised: Collection[str]
     ) -> Iterator[Note]:
         of_team: dict[str, set[str]] = {}
@@ -203,22 +207,14 @@ class CanvasBook(Book):
         if split := [team for team, own in of_team.items() if len(own) > 1]:
             yield Note.of(
                 "marks_differ_in_group",
-                "the marks differ within {teams}, but Canvas gives an imported mark to "
-                "the whole group. First set the assignment to grade each student individually",
+                "First set the assignment to grade each student individually, since the marks "
+                "differ within {teams} and Canvas would give one of them to the whole group",
                 teams=split,
             )
         if penalised:
             yield Note.of(
                 "penalised_twice",
-                "the marks of {ids:5} have a late penalty already. If the course "
-                "has a late policy in Canvas, that will deduct from them again",
+                "First turn off any late policy in Canvas, or it will deduct again from "
+                "the marks of {ids:5}, which have their penalty already",
                 ids=list(penalised),
-            )
-
-    def instructions(self, column: int) -> Iterator[Note]:
-        if set(self.assignments("")) - {column}:
-            yield Note.of(
-                "upload_fresh_export",
-                "Canvas imports every assignment's column, so an old export undoes newer marks. "
-                "Use a fresh one, or delete the other assignments' columns from the copy",
             )

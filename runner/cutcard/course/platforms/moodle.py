@@ -68,11 +68,11 @@ def with_statuses(
 
 
 def _with_status(work: Work, statuses: list[str]) -> Work:
-    if statuses and all(status.lower().startswith("draft") for status in statuses):
-        draft = "Moodle has it as a draft that was never submitted, so its lateness is unknown"
-        work = work.doubted(Note.of("moodle_draft", draft))
     if not statuses or work.arrival.late is not None:
         return work
+    if all(status.lower().startswith("draft") for status in statuses):
+        draft = "Moodle has it as a draft that was never submitted, so its lateness is unknown"
+        work = work.doubted(Note.of("moodle_draft", draft))
     submitted = [status for status in statuses if status.lower().startswith("submitted")]
     late_by = min(map(_late_by, submitted or statuses))
     return replace(work, arrival=replace(work.arrival, late=bool(late_by), late_by=late_by))
@@ -92,18 +92,15 @@ class Worksheet(Book):
     """Its titles may be in any language, but its columns are always in one order."""
 
     platform = Moodle.name
-    is_capped = states_maximum = is_for_one_assignment = True
+    is_capped = is_for_one_assignment = True
 
-    @classmethod
-    def recognises(cls, roster: Roster) -> bool:
-        return bool(roster.prefix)
-
-    def check(self, title: str | None) -> None:
+    def __init__(self, roster: Roster) -> None:
         """Refuse an assignment that is marked on a scale.
 
         Its worksheet lists the scale's labels, one to a line, where the maximum would be.
         """
-        titles = self.roster.titles
+        super().__init__(roster)
+        titles = roster.titles
         for column in range(len(titles) - 1):
             labels = self._common(column).splitlines()
             if titles[column] == "scale" or (len(labels) > 1 and not self._maximums()):
@@ -111,6 +108,10 @@ class Worksheet(Book):
                     f"the assignment is marked on a scale ({listing(labels, 5)}), so Moodle would "
                     "import no points. Set its grade type to Point, and download this again"
                 )
+
+    @classmethod
+    def recognises(cls, roster: Roster) -> bool:
+        return bool(roster.prefix)
 
     def _common(self, column: int) -> str:
         """What a column holds, if that is the same for every student."""
@@ -137,16 +138,12 @@ class Worksheet(Book):
             return last
         return found[-1] if found else None
 
-    def cautions(
+    def steps(
         self, column: int, marks: Marks, teams: Mapping[str, str], penalised: Collection[str]
     ) -> Iterator[Note]:
         changeable = self.roster.column_titled("gradecanbechanged")
         if locked := [id_ for id_, text in changeable.items() if text == "No"]:
-            wording = (
-                "{file} says that the grades of {ids} cannot be changed, so Moodle will skip them"
-            )
-            yield self.sheet.note("grades_locked", wording, ids=locked)
-
-    def instructions(self, column: int) -> Iterator[Note]:
+            wording = "Moodle will skip {ids}, whose grades cannot be changed until you unlock them"
+            yield Note.of("grades_locked", wording, ids=locked)
         wording = "Upload the worksheet before feedback.zip, or Moodle will skip it as out of date"
         yield Note.of("upload_worksheet_first", wording)
