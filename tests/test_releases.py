@@ -127,7 +127,7 @@ def test_a_courses_results_print_what_they_did_and_are_not_changed_by_reading(tm
     for id_ in ids_in(standings):
         explanation = cutcard("explain", "marked", id_, cwd=tmp_path).stdout
         assert words(explanation) == words((printed / f"explain-{id_}.txt").read_text())
-    cutcard("report", folder, "--replays", 2)
+    cutcard("report", folder, "--names", "--replays", 2)
     assert (folder / "report/index.html").exists()
     assert contents(kept).items() <= contents(folder).items()
 

@@ -80,7 +80,7 @@ def test_time_left_follows_both_limits_and_a_search_that_reads_it_is_safe(tmp_pa
     file = tiny_league(
         tmp_path, source, {"a.py": picker(search)}, limits={"move": 0.2, "match": 0.5}
     )
-    assert "allow only 2 full moves" in load_league(file).warnings[0]
+    assert [(x.code, x.facts["moves"]) for x in load_league(file).notes] == [("few_full_moves", 2)]
     (row,) = run(file)[0].standings
     assert not row.faults and 400 < row.score < 560  # 200, 200 and what was left, not 600
 

@@ -1,4 +1,4 @@
-"""A mark measures how well a student plays, and the teacher is told when it does not."""
+"""A mark measures how well a student plays."""
 
 import shlex
 import shutil
@@ -61,20 +61,6 @@ def test_a_java_player_can_read_the_tables_limits(arena):
     assert seat.fault is None and seat.log.startswith("3\n") and abs(seat.score) > 3
 
 
-def test_an_old_league_keeps_its_marks_but_says_what_the_bets_cost(tmp_path):
-    sheet, grades = grade(course(tmp_path, {"one.py": flat(1), "nine.py": flat(9)}))
-    lost = grades["one"].criteria[3].points
-    assert grades["nine"].criteria[3].points == 0 and lost > 20 and not grades["one"].advice
-    assert (
-        "size of their bets" in sheet.warnings[0]
-        and "nine. `scoring: per_bet`" in sheet.warnings[0]
-    )
-    assert f"Your bets cost {lost:g} of the points for Strength. You bet 9" in feedback(
-        tmp_path, "nine"
-    )
-    assert "clearly below drone" in feedback(tmp_path, "nine")
-
-
 def test_play_and_betting_can_be_marked_apart(tmp_path):
     ends = {"test": "score", "zero_at": "builtin:drone", "full_at": "builtin:basic", "points": 10}
     grading = {
@@ -90,11 +76,10 @@ def test_play_and_betting_can_be_marked_apart(tmp_path):
     sheet, grades = grade(course(tmp_path, {}, grading=grading, scoring="per_bet"))
     play, bets = grades["nine"].criteria
     assert play.points > 4 and "bets a round" in play.reason
-    assert bets.points == 0 and "chips a match" in bets.reason and not grades["nine"].advice
-    assert len(sheet.warnings) == 1 and "refill: true" in sheet.warnings[0]
+    assert bets.points == 0 and "chips a match" in bets.reason and not sheet.warnings
 
 
-def test_a_martingale_that_games_raw_chips_is_flagged(tmp_path):
+def test_a_martingale_gets_nothing_for_its_bets(tmp_path):
     martingale = player("""
         extra, bet = 0, 1
         def hit_me(self, v): return v.hand.total < 17 or (v.hand.total == 17 and v.hand.soft)
@@ -105,9 +90,8 @@ def test_a_martingale_that_games_raw_chips_is_flagged(tmp_path):
     """)
     grading = {"criteria": [{"points": 20, "test": "beats", "player": "builtin:dealer"}]}
     settings = {"grading": grading, "deals": 8, "rounds": 50, "rules": {"max_bet": 50}}
-    sheet, grades = grade(course(tmp_path, {"m.py": martingale}, scoring="chips", **settings))
-    assert grades["m"].points == 20 and "can be gamed" in sheet.warnings[0]
-    assert "beats: without luck it would get 0, not 20" in grades["m"].flags
+    with pytest.raises(ConfigError, match="`chips` cannot give marks"):
+        grade(course(tmp_path, {"m.py": martingale}, scoring="chips", **settings))
     assert grade(course(tmp_path, {}, scoring="per_bet", **settings))[1]["m"].points == 0
 
 

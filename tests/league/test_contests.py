@@ -77,7 +77,9 @@ def test_a_play_off_and_a_resubmission(tmp_path):
 
 
 def test_a_swiss_scores_its_stages(tmp_path):
-    standings, _ = run(numbers_league(tmp_path, PICKS, schedule="swiss", scoring="rating"))
+    standings, _ = run(
+        numbers_league(tmp_path, PICKS, schedule="swiss", seeding="listed", scoring="rating")
+    )
     assert standings.to_json()["stages"][0][-1] == {"ids": ["e"], "scores": [None], "points": [1]}
     assert (standings.standings[0].id, standings.standings[0].score) == ("e", 1)
     assert standings.unit == "points a stage" and "Bye: e" in render(standings, "table")
@@ -94,22 +96,14 @@ def test_a_season_shows_who_moved(tmp_path):
 
 
 @pytest.mark.slow
-def test_new_deals_and_the_warning_about_replays(tmp_path):
+def test_new_deals(tmp_path):
     file = numbers_league(tmp_path, {"a": 1, "b": 2}, rules={"noise": 1}, deals=2)
     first = run(file)[0]
-
-    def is_warned(**options):
-        said = []
-        run(file, warn=said.append, **options)
-        return any("a report with replays" in each for each in said)
-
-    cutcard("report", file, "--replays", 0)
-    assert not is_warned()
-    cutcard("report", file)
-    assert is_warned() and not is_warned(new_deals=True) and not is_warned()
+    run(file, new_deals=True)
     assert by_id(run(file)[0])["a"].score != by_id(first)["a"].score
 
-    marked = copy_of(file, "league.yaml", grading={"criteria": [{"points": 1, "test": "loads"}]})
+    grading = {"criteria": [{"points": 1, "test": "loads"}]}
+    marked = copy_of(file, "league.yaml", schedule="round_robin", grading=grading)
     grade(marked)
     assert "holds marks" in cutcard("run", marked, "--new-deals", status=2).stderr
 
@@ -118,11 +112,18 @@ def test_new_deals_and_the_warning_about_replays(tmp_path):
 def test_points_for_a_rank(tmp_path):
     file = numbers_league(tmp_path, PICKS, {"broken.py": "def ("}, deals=2)
     players = ["broken.py", "b.py", "c.py", "d.py", "e.py"]
-    cup = copy_of(file, "cup.yaml", schedule="knockout", contestants=players[::-1])
+    cup = copy_of(
+        file, "cup.yaml", schedule="knockout", seeding="listed", contestants=players[::-1]
+    )
     here = {"name": "Here", "points": 10, "test": "rank", "full_at": 2, "zero_at": 4}
     there = here | {"name": "Cup", "from": "cup.yaml", "full_at": 1, "zero_at": 11, "extra": True}
     marked = copy_of(
-        file, "marks.yaml", contestants=["a.py", *players], grading={"criteria": [here, there]}
+        file,
+        "marks.yaml",
+        schedule="round_robin",
+        seed=None,
+        contestants=["a.py", *players],
+        grading={"criteria": [here, there]},
     )
     with pytest.raises(ConfigError, match="holds no results"):
         grade(marked)
@@ -151,3 +152,23 @@ def test_a_bye_that_gives_points_to_a_player_that_always_crashes_is_flagged(tmp_
     _, grades = grade(file)
     assert grades["a"].points == 1 and "expelled from every match" in grades["a"].flags[0]
     assert not grades["b"].flags and f"{grades['c'].criteria[0].points:g}" == "0"  # and not -0
+
+
+def first_tables(file, **options):
+    return [each["ids"] for each in run(file, **options)[0].to_json()["stages"][0]]
+
+
+@pytest.mark.parametrize("schedule", [{"schedule": "swiss", "stages": 1}, {"schedule": "knockout"}])
+def test_an_unseeded_contest_is_drawn_from_the_seed_and_not_the_class_list(tmp_path, schedule):
+    file = numbers_league(tmp_path, PICKS, rotation="none", **schedule)
+    tables = first_tables(file)
+    backwards = copy_of(file, "backwards.yaml", contestants=[f"{x}.py" for x in "edcba"])
+    assert first_tables(backwards) == tables != first_tables(file, seed="another")
+
+
+def test_a_contest_that_was_played_as_listed_is_not_drawn_anew(tmp_path):
+    settings = {"schedule": "swiss", "stages": 1, "rotation": "none"}
+    listed = first_tables(numbers_league(tmp_path, PICKS, seeding="listed", **settings))
+    file = numbers_league(tmp_path, PICKS, **settings)
+    assert listed == [["a", "c"], ["b", "d"], ["e"]] == first_tables(file)
+    assert first_tables(file, out=tmp_path / "fresh") != listed

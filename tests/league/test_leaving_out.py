@@ -6,6 +6,7 @@ import pytest
 
 from courses import grade
 from cutcard import ConfigError, load_league, read_standings, run_league
+from cutcard.league.runner import Runner
 from cutcard.publish.explain import explain
 from cutcard.publish.site.build import build_report
 from cutcard.publish.standings import render
@@ -37,7 +38,9 @@ def cutcard_games(): return [Duel()]
 
 
 def league(folder, players=PLAYERS, game=NUMBERS, **settings):
-    return tiny_league(folder, game, players, non_starters="leave_out", **settings)
+    """It is the default wherever classmates meet."""
+    choice = "leave_out" if settings.get("schedule") == "gauntlet" else None
+    return tiny_league(folder, game, players, non_starters=choice, **settings)
 
 
 def table(standings):
@@ -50,7 +53,7 @@ def test_broken_entries_hand_out_no_wins_under_any_schedule(tmp_path):
     for settings in [
         {"schedule": "round_robin"},
         {"schedule": "swiss"},
-        {"schedule": "knockout", "top": 3},
+        {"schedule": "knockout", "top": 3, "seeding": "listed"},
         {"schedule": "gauntlet", "opponents": ["builtin:zero"]},
         {"schedule": "balanced", "tables_each": 2},
     ]:
@@ -130,3 +133,26 @@ def test_a_table_shrinks_to_those_who_start_and_too_few_play_nothing(tmp_path):
     players = {"broken.py": "def (", "empty.py": "pass"}
     _, grades = grade(league(tmp_path, players, deals=2, grading=grading))
     assert [each.points for each in grades.values()] == [0, 0]
+
+
+def test_in_a_knock_out_nobody_goes_through_on_a_walkover(tmp_path):
+    players = {f"p{n}.py": picker(f"return {n}") for n in range(1, 5)} | {"broken.py": "def ("}
+    standings, _ = run(league(tmp_path, players, schedule="knockout"))
+    assert all("broken" not in each["ids"] for x in standings.to_json()["stages"] for each in x)
+    rows = by_id(standings)
+    assert [rows[id_].rank for id_ in ("p4", "p1", "broken")] == [1, 3, 5]
+
+
+def test_a_sound_class_costs_one_round_each_and_then_nothing(tmp_path, monkeypatch):
+    seats_and_rounds, play_all = [], Runner.play_all
+
+    def counting(runner, specs):
+        specs = list(specs)
+        seats_and_rounds.extend((len(each.seats), each.terms.setup.rounds) for each in specs)
+        return play_all(runner, iter(specs))
+
+    monkeypatch.setattr(Runner, "play_all", counting)
+    players = {f"p{n}.py": picker(f"return {n}") for n in range(4)}
+    file = league(tmp_path, players, schedule="knockout", rounds=3)
+    assert run(file)[1] == 6 and seats_and_rounds == [(2, 1)] * 2 + [(2, 3)] * 6
+    assert run(file)[1] == 0 and len(seats_and_rounds) == 8

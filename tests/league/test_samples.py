@@ -7,7 +7,9 @@ import sys
 
 import pytest
 
+from cutcard import load_league
 from cutcard.cli import main
+from cutcard.grading.fitness import check_fit_for_marks
 from cutcard.programs.snapshots import read_tree
 from cutcard.publish.samples import TEMPLATES
 from helpers import cutcard, cutcard_json, write
@@ -19,12 +21,14 @@ def test_the_commands_that_init_prints_lead_to_marks(tmp_path, template):
     said = cutcard("init", template, "my game", cwd=tmp_path).stdout
     run, grade, kit, test = (shlex.split(x) for x in said.splitlines() if x.startswith("  "))
     folder = tmp_path / "my game"
+    with open(folder / "league.yaml", "a") as file:  # so that the order of the marks is sure
+        file.write("seed: a seed too long to be guessed\n")
 
     rows = cutcard_json(*run[1:], cwd=tmp_path)["standings"]
     assert rows[0]["id"] == "looks_ahead"
     assert [row["id"] for row in rows if row["expelled"]] == ["forgetful"]
 
-    assert "the seed is the sample's" in cutcard(*grade[1:], "--jobs", 1, cwd=tmp_path).stderr
+    assert "warning" not in cutcard(*grade[1:], "--jobs", 1, cwd=tmp_path).stderr
     with open(folder / "results/league/gradebook.csv", encoding="utf-8-sig") as file:
         marks = {row[3]: row[-1] for row in csv.reader(file)}
     assert float(marks["forgetful"]) < float(marks["hasty"]) < float(marks["looks_ahead"])
@@ -37,6 +41,27 @@ def test_the_commands_that_init_prints_lead_to_marks(tmp_path, template):
 
     done = subprocess.run([sys.executable, "-m", *test], cwd=tmp_path, capture_output=True)
     assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.parametrize("name", [*TEMPLATES, "blackjack", "highlow", "openspiel:tic_tac_toe"])
+def test_init_writes_a_rubric_and_no_seed_and_requires_the_sandbox(tmp_path, name):
+    assert main(["init", name, str(tmp_path)]) == 0
+    league = load_league(tmp_path / "league.yaml")
+    assert (league.seed, league.sandbox, league.schedule.name) == (None, "required", "gauntlet")
+    assert check_fit_for_marks(league, league.results_folder).points == 100 and not league.notes
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("game", "best"), [("blackjack", "rule_of_thumb"), ("highlow", "tracker")])
+def test_a_built_in_games_assignment_fills_its_gradebook(tmp_path, game, best):
+    said = cutcard("init", game, ".", cwd=tmp_path).stdout
+    grade = next(shlex.split(x) for x in said.splitlines() if "cutcard grade" in x)
+    league = tmp_path / "league.yaml"
+    league.write_text(league.read_text().replace("deals: 20", "deals: 2"))
+    assert "warning" not in cutcard(*grade[1:], cwd=tmp_path).stderr
+    with open(tmp_path / "results/league/gradebook.csv", encoding="utf-8-sig") as file:
+        marks = {row[3]: row[-1] for row in csv.reader(file)}
+    assert float(marks[best]) >= 30 and marks["absent"] == ""
 
 
 @pytest.mark.slow

@@ -224,7 +224,7 @@ def test_feedback_and_the_report_show_each_substitution(tmp_path):
     assert feedback.count("round 2 (exception: pick raised ZeroDivisionError)") == 2
     assert feedback.count("round 3 (exception: pick raised IndexError)") == 2
     assert "ZeroDivisionError" in cutcard("explain", file, "a").stdout
-    cutcard("report", file, "--to", tmp_path / "site")
+    cutcard("report", file, "--names", "--to", tmp_path / "site")
     assert "pick raised IndexError" in next(tmp_path.glob("site/players/*.html")).read_text()
     assert (
         next((tmp_path / "site/replays").glob("*.js")).read_text().count("was played for it") == 2

@@ -10,10 +10,7 @@ import pytest
 
 from courses import CRITERIA, WEAK, course, grade
 from cutcard import RunnerError
-from cutcard.core.context import Context
 from cutcard.files import write_all
-from cutcard.load import load_class
-from cutcard.marking import grade_league
 from cutcard.publish.site.build import build_report
 from cutcard.sandbox import disk
 from helpers import betting, cutcard, picker, played, run, tiny_game, tiny_league, write
@@ -75,16 +72,16 @@ def test_files_that_cannot_all_be_written_leave_the_folder_as_it_was(tmp_path, f
 def test_a_report_without_room_shows_no_deals_and_works_later(tmp_path, files_of_at_most):
     file = course(tmp_path, {"s.py": WEAK}, grading=LOADS, rounds=2, deals=2)
     grade(file)
-    results, site, context = tmp_path / "results/league", tmp_path / "site", Context()
+    results, site = tmp_path / "results/league", tmp_path / "site"
     assert "aliases.key" in files_of_at_most(10, build_report, results, site, anonymous=True)
+    (results / "deals-shown.txt").unlink()
     (results / "deals-shown.txt").mkdir()  # so that it alone cannot be written
     with pytest.raises(RunnerError, match="could not be recorded"):
         build_report(results, site, anonymous=True)
     assert not list(site.glob("replays/*"))
     (results / "deals-shown.txt").rmdir()
     build_report(results, site, anonymous=True)
-    grade_league(load_class(file, None), context)
-    assert any("knows the deals" in each.text for each in context.notes)
+    assert (results / "deals-shown.txt").is_file()
 
 
 @pytest.mark.slow

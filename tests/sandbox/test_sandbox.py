@@ -320,7 +320,9 @@ def test_fallbacks_still_play_and_never_weaken_silently(tmp_path, mask, lost):
         "rotation": "none",
         "limits": {"move": 0.3, "memory": "96MB"},
     }
-    standings = cutcard_json("run", league_file(tmp_path, files, **settings), env=env)
+    standings = cutcard_json(
+        "run", league_file(tmp_path, files, sandbox="best_effort", **settings), env=env
+    )
     kinds = {row["id"]: [f["kind"] for f in row["faults"]] for row in standings["standings"]}
     assert kinds == {
         "honest": [],
@@ -331,7 +333,7 @@ def test_fallbacks_still_play_and_never_weaken_silently(tmp_path, mask, lost):
     assert set(GUARDS) - set(standings["guards"]) == lost
     assert len(standings["warnings"]) == bool(lost)
 
-    required = league_file(tmp_path, **settings, sandbox="required")
+    required = league_file(tmp_path, **settings)
     done = cutcard("run", required, env=env, status=2 if lost else 0)
     assert all(name in done.stderr for name in lost)
     if lost:

@@ -91,10 +91,6 @@ class Game(ABC):
         """Warnings for a league that is scored in that way."""
         return ()
 
-    def least_bet(self, setup: Setup) -> float:
-        """The smallest stake, in a game that reports them."""
-        return 1
-
     def trials(self, setup: Setup) -> Iterable[Trial]:
         """The matches that `cutcard check` plays. Add to them to force your game's rare cases."""
         return every_seat(setup, Sparring())

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from cutcard.core.errors import ConfigError
-from cutcard.core.notes import Note
 from cutcard.core.text import count
 from cutcard.league.changed_defaults import is_marked, refuse_changed_defaults
 from cutcard.league.plan import count_own_matches, count_samples
@@ -23,7 +22,7 @@ _SAMPLE_SEED = "a sample; leave it out for real marks"  # which the templates of
 _TWO_OR_MORE = r"[-+]?([2-9]|[1-9][\d_]+)([.,]\d+)*"
 
 
-def scorings_that_count(league: Assignment) -> list[Scoring]:
+def _scorings_that_count(league: Assignment) -> list[Scoring]:
     criteria = league.rubric.criteria if league.rubric else ()
     used = [each.scoring or league.scoring for each in criteria if each.test.uses_scores]
     return list(dict.fromkeys(used))
@@ -44,7 +43,7 @@ def check_fit_for_marks(
     # Marks that went out must survive an appeal, so what they rest on is not refused now.
     earlier = None if new_deals else out
     problems = list(game.check_for_grading(setup))
-    for scoring in scorings_that_count(league):
+    for scoring in _scorings_that_count(league):
         unfit = list(game.check_scoring(setup, scoring.name))
         if unfit and not (earlier and scoring.name in _scorings_given(earlier)):
             problems += unfit
@@ -53,6 +52,8 @@ def check_fit_for_marks(
         problems.append(
             ("seed", f"can be guessed or looked up, and gives away every deal; {advice}")
         )
+    if not (earlier and is_marked(earlier)):
+        problems += _misleading_rules(league)
     if count_samples(league) < 2:
         problems.append(("deals", "must be at least 2 for an interval; 20 is a fair start"))
     if league.rubric:
@@ -96,6 +97,15 @@ def _scorings_given(out: Path) -> set[str]:
     return {each.scoring or then.scoring for grade in sheet.everyone for each in grade.criteria}
 
 
+def _misleading_rules(league: Assignment) -> Iterator[tuple[str, str]]:
+    """Those under which a student could be expelled for what the file seems to allow."""
+    keys = {"idle_substitute": "on_invalid_move", "idle_max_substitutions": "max_substitutions"}
+    keys["question_outlasts_match"] = "limits.questions"
+    if league.keys.limits.match is None:
+        keys["few_full_moves"] = "limits.move"
+    yield from ((keys[note.code], note.text) for note in league.notes if note.code in keys)
+
+
 def _too_high(rubric: Rubric) -> Iterator[tuple[str, str]]:
     most = round(sum(criterion.points for criterion in rubric.criteria), 9)
     for id_, override in rubric.overrides.items():
@@ -137,10 +147,6 @@ def _lacks_matches(criterion: Criterion, league: Assignment) -> Iterator[tuple[s
     if counted.best and matches and counted.best > matches:
         played = " ".join(filter(None, [count(matches, "match"), counted.role]))
         yield "best", f"is {counted.best}, but a student plays {played}; lower it, or add `deals`"
-
-
-def doubts_on_fairness(league: Assignment, rubric: Rubric, new_deals: bool) -> Iterator[Note]:
-    yield from ()
 
 
 def others_can_be_marked(

@@ -111,8 +111,10 @@ class _Trials:
         cleared |= self._play_one_round([id_ for id_ in untried if id_ not in cleared])
         first = self._play({id_: [self._spec(id_, 0)] for id_ in ids if id_ not in cleared})
         suspects = [id_ for id_, results in first.items() if _never_started(id_, results)]
-        sound = [id_ for id_ in ids if id_ in cleared or _is_clean(*first[id_])]
-        self._partners = self._partners or sound[:1]
+        if suspects and not self._partners:  # one must start in every seat, as against itself
+            others = (id_ for id_ in ids if id_ not in suspects)
+            alone = ((x, first.get(x) or self._play({x: [self._spec(x, 0)]})[x]) for x in others)
+            self._partners = next(([id_] for id_, (result,) in alone if _is_clean(result)), [])
         tries = range(1, self._league.terms.setup.seats + 1)
         second = self._play({id_: [self._spec(id_, n) for n in tries] for id_ in suspects})
         return {

@@ -187,12 +187,12 @@ def test_changing_to_it_plays_nothing_and_gives_what_playing_would(tmp_path):
     files = {"big.py": betting("return 50"), "broken.py": "oops("}
     settings = {"contestants": [*files, "builtin:drone"], "schedule": "gauntlet", "deals": 3}
     run(league_file(tmp_path, files, **settings))
-    file = league_file(tmp_path, scoring="per_bet", **settings)
+    file = league_file(tmp_path, scoring="per_bet", rules={"refill": False}, **settings)
     standings, played = run(file)
     rows = by_id(standings)
     assert played == 0 and standings == run(file, out=tmp_path / "fresh")[0]
     assert rows["big"].score == pytest.approx(rows["drone"].score) and rows["broken"].score == -0.5
-    assert standings.unit == "bets a round" and "refill: true" in standings.warnings[0]
+    assert standings.unit == "bets a round" and not standings.warnings
     assert "-0.5000" in cutcard("standings", file).stdout
     cutcard("report", file)
     assert "0.5000" in (tmp_path / "results/league/report/index.html").read_text()

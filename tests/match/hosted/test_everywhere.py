@@ -90,7 +90,7 @@ def test_play_compare_replay_and_report(tmp_path):
     assert "a person cannot sit in own" in cutcard("play", file, "human", status=2).stderr
     assert cutcard_json("compare", file, "a", "b", "--jobs", 1)["difference"] < 0
     run(file)
-    cutcard("report", file, "--to", tmp_path / "site")
+    cutcard("report", file, "--names", "--to", tmp_path / "site")
     replays = [path.read_text() for path in (tmp_path / "site/replays").glob("*.js")]
     assert replays and all("Named" in each for each in replays)
     match = next((tmp_path / "site/replays").glob("*.js")).stem
@@ -138,7 +138,10 @@ def test_the_kit_and_the_autograder(tmp_path):
 @pytest.mark.slow
 def test_it_works_without_the_linux_sandbox(tmp_path):
     file = hosted_league(
-        tmp_path, hosted(NAMING), {"a.py": agent("return 1"), "b.py": agent("return 2")}
+        tmp_path,
+        hosted(NAMING),
+        {"a.py": agent("return 1"), "b.py": agent("return 2")},
+        sandbox="best_effort",
     )
     rows = cutcard_json("run", file, env={"CUTCARD_MASK": "linux"})["standings"]
     assert [(row["id"], row["score"]) for row in rows] == [("b", 1), ("a", 0)]
