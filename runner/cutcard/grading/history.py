@@ -8,7 +8,6 @@ from cutcard.core.notes import Note
 from cutcard.league.scoring.summary import Summary
 from cutcard.store import records
 from cutcard.store.folder import MARKS
-from cutcard.store.series import note_deals_shown
 from cutcard.store.store import Store
 
 from .mark import Grade
@@ -37,11 +36,6 @@ def stale_worksheet(store: Store, digest: str, grades: Iterable[Grade]) -> Itera
             "that allows updating records which were modified more recently in Moodle"
         )
         yield Note.of("stale_worksheet", wording, ids=moved)
-
-
-def note_feedback(store: Store, *_: object) -> list[Note]:
-    note_deals_shown(store)
-    return []
 
 
 def stale_overrides(store: Store, summary: Summary, people: Iterable[Person]) -> dict[str, Note]:

@@ -80,7 +80,7 @@ def league_record(league: League, seed: str) -> LeagueRecord:
         deals=league.deals,
         scoring=league.scoring.name,
         scoring_keys=league.scoring.written_keys,
-        sandbox=league.sandbox or "best_effort",
+        sandbox=league.sandbox,
         notes=league.notes,
         unit=league.game.unit,
         cost_unit=league.game.cost_unit or league.game.unit,
