@@ -148,6 +148,7 @@ def test_swiss_standings_show_all_that_decides_a_rank(tmp_path):
     game = NUMBERS.replace("min_seats = max_seats = 2", "min_seats = max_seats = 3")
     players = {f"p{n}.py": picker(f"return {9 - n}") for n in range(1, 5)}
     settings = {"schedule": "swiss", "stages": 2, "scoring": "wins", "rotation": "none"}
+    settings["seeding"] = "listed"
     standings, _ = run(tiny_league(tmp_path, game, players, **settings))
     assert [x["points"] for x in standings.to_json()["stages"][0]] == [[1, 0.5, 0], [1]]
     rows = [(x.id, x.score, x.tie_break, x.byes) for x in standings.standings]
