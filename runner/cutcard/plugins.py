@@ -8,10 +8,11 @@ import os
 import re
 import traceback
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from importlib.metadata import entry_points
+from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, ClassVar
 
 import pluggy
 
@@ -23,19 +24,21 @@ from cutcard.games import blackjack, highlow, openspiel
 from cutcard.match.kinds import kind_of
 from cutcard.match.spec import PluginFile, Terms
 from cutcard.programs import java, python
+from cutcard.programs.cache import users_cache
+from cutcard.programs.data_files import data_of
 from cutcard.programs.game_files import (
     bundle_of,
     check_files,
     handout_of,
     has_local_handout,
     installed_handout,
-    is_from,
 )
 from cutcard.programs.hosted import Hosted
 from cutcard.programs.importing import execute, import_from, load_installed
 from cutcard.programs.intake.files import Files
 from cutcard.programs.runtime import Runtime
-from cutcard.programs.snapshots import digest_of
+from cutcard.programs.snapshots import digest_of, intact
+from cutcard.sandbox.sandbox import Sandbox
 from cutcard.sdk import Player
 
 hookspec = pluggy.HookspecMarker("cutcard")
@@ -80,8 +83,14 @@ class Registry:
     Plugins that were `stored` with results are taken as they are, whatever we ask of new ones.
     """
 
-    def __init__(self, files: Sequence[PluginFile] = (), stored: bool = False) -> None:
-        self._stored = stored
+    # Those that a league file has named, which this process therefore trusts.
+    loaded: ClassVar[dict[tuple[PluginFile, ...], "Registry"]] = {}
+
+    def __init__(
+        self, files: Sequence[PluginFile] = (), stored: bool = False, rules: object = ()
+    ) -> None:
+        """The league's `rules` may name data files."""
+        self._stored, self._rules = stored, rules
         self._manager = pluggy.PluginManager("cutcard")
         self._manager.add_hookspecs(Hooks)
         self._manager.register(blackjack)
@@ -90,12 +99,17 @@ class Registry:
             for point in entry_points(group="cutcard"):
                 self._manager.register(load_installed(point), point.name)
         self.files: list[PluginFile] = []  # as given, but each with its games and its bundle
-        self.bundles: list[Files] = []
+        self.bundles: list[Files] = []  # all that it takes to load each one elsewhere
         for file in files:
-            with _blaming(f"the plugin {file.path}"):
+            # It may read its data as it loads. One that is stored is in its folder already.
+            home = os.curdir if stored else os.path.dirname(file.path)
+            with _blaming(f"the plugin {file.path}"), contextlib.chdir(home):
                 self._load(file)
+        if files and not stored:
+            self.loaded[tuple(self.files)] = self
 
     def _load(self, file: PluginFile) -> None:
+        known = () if self._stored else self.games()
         module = execute(file, self._stored)
         self._manager.register(module, name=file.path)
         self._manager.check_pending()
@@ -105,15 +119,21 @@ class Registry:
                 f"the plugin {file.path} has no hook: "
                 "mark a function such as cutcard_games with @hookimpl"
             )
-        if self._manager.hook.cutcard_games in hooks and not self._stored:
-            games = [each for each in self.games().values() if is_from(each, file)]
-            for game in games:
-                _check(game)
-            file = dataclasses.replace(file, games=tuple(each.name for each in games))
-            if bundle := bundle_of(file, games):
-                file = dataclasses.replace(file, bundle=digest_of(bundle))
-                self.bundles.append(bundle)
-        self.files.append(file)
+        self.files.append(file if self._stored else self._described(file, known))
+
+    def _described(self, file: PluginFile, known: Container[str]) -> PluginFile:
+        games = [each for name, each in self.games().items() if name not in known]
+        for game in games:
+            _check(game)
+        bundle = bundle_of(file, games)
+        self.bundles.append(whole := data_of(file, games, self._rules) | bundle | file.sources)
+        users_cache().memo(["plugin", digest_of(whole)], bytes, stamp="")
+        return dataclasses.replace(
+            file,
+            games=tuple(each.name for each in games),
+            bundle=digest_of(bundle) if bundle else "",
+            with_data=digest_of(whole),
+        )
 
     def collect(self, hook: str, built_in: Iterable[ModuleType] = ()) -> dict[str, Any]:
         """What the plugins give for `hook`, by name. Higher layers bring their own built-ins."""
@@ -207,6 +227,30 @@ def game_of(terms: Terms) -> Game:
             f"but version {game.version} is installed"
         )
     return game
+
+
+def game_in_a_copy(terms: Terms, sandbox: Sandbox) -> Game:
+    """For a worker, which moves into the copy. The game can read only what its terms hold."""
+    copies = []
+    for plugin in terms.game_plugins:
+        os.chdir(folder := sandbox.new_folder(Path(plugin.path).parent).path)
+        copies.append(dataclasses.replace(plugin, path=os.path.join(folder, f"{plugin.name}.py")))
+    return game_of(dataclasses.replace(terms, plugins=tuple(copies)))
+
+
+def stored_files(plugin: PluginFile) -> Files:
+    """A stored plugin's own. Its digest shows that no file of the reader's is among them."""
+    files = intact(Path(plugin.path).parent, plugin.snapshot) if plugin.snapshot else {}
+    if files is None:
+        raise ConfigError(
+            f"the stored copy of {plugin.name}.py is missing or damaged; run the league again"
+        )
+    return files | plugin.sources
+
+
+def was_loaded_here(files: Files) -> bool:
+    """Whether this user has ever trusted a plugin of just these files, by naming it in a league."""
+    return users_cache().get(["plugin", digest_of(files)], stamp="") is not None
 
 
 @contextlib.contextmanager

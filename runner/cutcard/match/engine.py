@@ -73,7 +73,7 @@ class Engine:
 
     def __init__(self, command: Launch, title: str, match: LiveMatch) -> None:
         self._sandbox, self._title = match.sandbox, title
-        self._process = match.sandbox.start_trusted(command)
+        self._process = match.sandbox.start_apart(command, confined=False)
         self._conversation = Conversation(self._process, match.patrol, _LONGEST_LINE)
         self._patience = max(match.limits.match, match.limits.start)
         self._allowance = Allowance(self._patience, self._patience)

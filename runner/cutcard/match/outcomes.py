@@ -24,3 +24,4 @@ class Outcome:
     fault: str = ""  # the student's, in full
     cause: str = ""  # the same, without what the student was given
     doubt: str = ""  # why the test may be wrong, if nobody passes it
+    has_skip_mark: bool = False  # if so, a skip does not depend on the student

@@ -1,6 +1,7 @@
 """Play one match."""
 
 import contextlib
+import inspect
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
@@ -109,6 +110,13 @@ def our_errors(game: Game) -> Iterator[None]:
     except (CutcardError, BrokenPipeError):  # the latter is from a spectator that has left
         raise
     except OSError as error:
+        is_local = hasattr(inspect.getmodule(type(game)), "__cutcard_file__")
+        if isinstance(error, FileNotFoundError | PermissionError) and is_local:
+            raise GameError(
+                f"the game {game.name} cannot open {error.filename}. It runs in a copy of its "
+                "handout and of the files beside the plugin that the plugin names. Put this one "
+                "among those, and run the league again"
+            ) from error
         raise RunnerError(f"this machine failed: {error}") from error
     except (Exception, SystemExit) as error:
         trace = "".join(traceback.format_exception(error, limit=-3)).rstrip()

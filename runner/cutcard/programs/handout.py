@@ -73,9 +73,14 @@ def read_handout(home: Path, name: object, entries: Sequence[object]) -> Handout
 
 
 def read_folder(folder: Path, title: str) -> Files:
+    return read_files(folder, [folder], title)
+
+
+def read_files(folder: Path, parts: Sequence[Path], title: str) -> Files:
+    """Each of the `parts` is a file or a folder, within `folder`."""
     files: Files = {}
     room = MOST_BYTES
-    for path in _files_in(folder, folder, title):
+    for path in (y for x in parts for y in (_files_in(x, x, title) if x.is_dir() else [x])):
         room -= path.stat().st_size
         if room < 0 or len(files) == MOST_FILES:
             limit = size(MOST_BYTES) if room < 0 else f"{MOST_FILES:,} files"

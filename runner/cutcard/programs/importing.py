@@ -197,7 +197,7 @@ def read_plugin(path: Path) -> PluginFile:
             found = _beside(path.parent, wanted)
             modules |= found
             waiting += found.values()
-    return PluginFile(name, source, str(path), tuple(sorted(modules.items())))
+    return PluginFile(name, source, str(path.absolute()), tuple(sorted(modules.items())))
 
 
 def _text(path: Path) -> str:

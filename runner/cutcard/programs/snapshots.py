@@ -26,6 +26,12 @@ def read_tree(folder: Path) -> Files:
     }
 
 
+def intact(snapshot: Path, digest: str) -> Files | None:
+    """The files, unless they are missing or have been damaged."""
+    files = read_tree(snapshot) if digest.isalnum() else {}  # a store could name any folder
+    return files if digest_of(files) == digest else None
+
+
 class Snapshots:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -33,9 +39,7 @@ class Snapshots:
         folder.mkdir(mode=0o700, exist_ok=True)
 
     def get(self, digest: str) -> Files | None:
-        """The files, unless they are missing or have been damaged."""
-        files = read_tree(self.folder / digest)
-        return files if digest_of(files) == digest else None
+        return intact(self.folder / digest, digest)
 
     def add(self, files: Files) -> str:
         digest = digest_of(files)

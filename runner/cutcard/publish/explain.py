@@ -11,20 +11,22 @@ from statistics import fmean
 from cutcard.core import Game, Move, Round, Tell
 from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.faults import Fault
-from cutcard.core.text import listing, suggest
+from cutcard.core.text import listing, printable, suggest
 from cutcard.course.names import index_of_ids, named
 from cutcard.files import write_whole
 from cutcard.grading.history import stored_sheet
 from cutcard.grading.mark import Grade
+from cutcard.league.confined import Confined, Local, stored_game
 from cutcard.league.scoring.summary import Incident, Summary, Tally, summarise
 from cutcard.match.kinds import kind_of
 from cutcard.match.replay import Enough, replay
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
-from cutcard.plugins import game_of
-from cutcard.programs.importing import plugin_file
-from cutcard.programs.snapshots import read_tree
+from cutcard.programs.intake.files import Files
+from cutcard.programs.snapshots import intact
 from cutcard.store.folder import SNAPSHOTS, file_stems
+from cutcard.store.records import EntrantRecord
+from cutcard.store.series import note_deals_shown
 from cutcard.store.store import Store
 
 from .appeal import appeal_text
@@ -33,6 +35,7 @@ from .templating import render
 from .transcript import describe_seen, steps_seen
 
 _STEPS_SHOWN = 60
+_Games = dict[str, Local[Game] | Confined[Game]]  # by their terms, since each is slow to start
 
 
 @dataclass
@@ -56,6 +59,7 @@ def explain(folder: Path, asked_for: str) -> list[str]:
         id_ = _identify(asked_for, summary, grades)
         grade = grades.get(id_)
         tally = summary.tallies.get((grade and grade.entrant) or id_)
+        note_deals_shown(store)
         return render(
             "explain.txt",
             id=id_,
@@ -71,7 +75,7 @@ def explain(folder: Path, asked_for: str) -> list[str]:
 
 def _play_of(store: Store, summary: Summary, tally: Tally) -> dict[str, object]:
     player, slip = PlayerView(store, tally), tally.first_substitution
-    case = functools.partial(_case, store, summary, tally)
+    case = functools.partial(_case, store, summary, tally, {})
     return {
         "player": player,
         "mean_bet": fmean(tally.bets or [0]),
@@ -98,42 +102,64 @@ def _identify(asked_for: str, summary: Summary, grades: Mapping[str, Grade]) -> 
     return found[0]
 
 
-def _case(store: Store, summary: Summary, tally: Tally, incident: Incident, expelled: bool) -> Case:
+def _case(
+    store: Store, summary: Summary, tally: Tally, games: _Games, incident: Incident, expelled: bool
+) -> Case:
     match, fault = incident
     entrant = tally.entrant
     terms, result = store.match(match)
     own = [n for n, each in enumerate(result.seats, 1) if each.player == entrant.id]
     seat = next((n for n in own if result.seats[n - 1].fault == fault), own[0])
-    game = game_of(terms)
+    source = entrant.source
+    files = intact(store.folder / SNAPSHOTS / source, source) or {} if source else {}
+    if terms.digest not in games:
+        games[terms.digest] = stored_game(terms)
+    steps, appeal = games[terms.digest].call(
+        _lead_up, terms, result, seat, fault, expelled, entrant, files
+    )
+
+    case = Case(fault, seat, steps)
+    if expelled and not tally.left_out:
+        rows = [row for row in store.seats() if row.match == match]
+        case.counts_as = list(summary.scoring.values(rows))[seat - 1]
+    if not source:
+        return case
+    if not appeal:
+        return replace(case, replay=shlex.join(["cutcard", "replay", str(store.folder), match]))
+
+    stem = f"{file_stems([entrant.id])[entrant.id]}-{file_stems([match])[match][:8]}"
+    path = store.folder / "appeals" / f"{stem}{'' if expelled else '-move'}.json"
+    try:
+        write_whole(path, printable(appeal).encode())
+    except RunnerError as error:
+        return replace(case, write_error=str(error))
+    is_local = bool(terms.game_plugins)
+    ours, theirs = (summary.league.file, "practice.yaml") if is_local else (terms.game, terms.game)
+    case.teachers_check = shlex.join(["cutcard", "check", ours, "--appeal", str(path)])
+    case.students_check = shlex.join(["cutcard", "check", theirs, "--appeal", path.name])
+    return case
+
+
+def _lead_up(
+    game: Game,
+    terms: Terms,
+    result: MatchResult,
+    seat: int,
+    fault: Fault,
+    expelled: bool,
+    entrant: EntrantRecord,
+    files: Files,
+) -> tuple[list[str], str]:
+    """The last steps before the fault, and the text of an appeal, if one can reproduce it."""
     seen = _seen_until(fault.round, seat, result, terms, game)
     steps = seen[-1][1]
     if not expelled:  # the match went on, but the case ends at the first bad move
         forced = (n for n, step in enumerate(steps) if isinstance(step, Move) and step.forced)
         del steps[next(forced, len(steps)) + 1 :]
         terms = replace(terms, substitute=False, on_timeout="expel", on_exception="expel")
-
-    case = Case(fault, seat, [describe_seen(step) for step in steps[-_STEPS_SHOWN:]])
-    if expelled and not tally.left_out:
-        rows = [row for row in store.seats() if row.match == match]
-        case.counts_as = list(summary.scoring.values(rows))[seat - 1]
-    if not entrant.source:
-        return case
-    if not (sent := kind_of(game).leading_to(fault, seat, result.moves, seen)):
-        return replace(case, replay=shlex.join(["cutcard", "replay", str(store.folder), match]))
-
-    stem = f"{file_stems([entrant.id])[entrant.id]}-{match[:8]}"
-    path = store.folder / "appeals" / f"{stem}{'' if expelled else '-move'}.json"
-    files = read_tree(store.folder / SNAPSHOTS / entrant.source)
-    appeal = appeal_text(game, terms, result, seat, entrant, files, sent)
-    try:
-        write_whole(path, appeal.encode())
-    except RunnerError as error:
-        return replace(case, write_error=str(error))
-    is_local = plugin_file(type(game)) is not None
-    ours, theirs = (summary.league.file, "practice.yaml") if is_local else (terms.game, terms.game)
-    case.teachers_check = shlex.join(["cutcard", "check", ours, "--appeal", str(path)])
-    case.students_check = shlex.join(["cutcard", "check", theirs, "--appeal", path.name])
-    return case
+    sent = kind_of(game).leading_to(fault, seat, result.moves, seen) if entrant.source else []
+    appeal = appeal_text(game, terms, result, seat, entrant, files, sent) if sent else ""
+    return [describe_seen(step) for step in steps[-_STEPS_SHOWN:]], appeal
 
 
 def _seen_until(

@@ -72,9 +72,9 @@ class Sandbox:
         self.check_room(launch.caps)
         return self._start(launch, self._launcher_for(launch), self.confined)
 
-    def start_trusted(self, launch: Launch) -> Process:
-        """A teacher's own command, unconfined, and from a template that no player comes from."""
-        return self._start(launch, self._preloading((launch.main, *launch.preload)), False)
+    def start_apart(self, launch: Launch, confined: bool) -> Process:
+        """An engine or a stored plugin, from a template that no player comes from."""
+        return self._start(launch, self._preloading((launch.main, *launch.preload)), confined)
 
     def new_folder(self, files: Path) -> folders.Folder:
         """For one process after another. The caller removes it."""

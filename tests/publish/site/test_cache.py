@@ -53,8 +53,8 @@ def results(played, tmp_path):
 @pytest.fixture
 def report(results, tmp_path, monkeypatch):
     """Writes the report, checks it against a fresh one, and says how many matches it replayed."""
-    replayed, replay = [], replays.replay
-    monkeypatch.setattr(replays, "replay", lambda *given: replayed.append(1) or replay(*given))
+    replayed, replay = [], replays.Replayer.__call__
+    monkeypatch.setattr(replays.Replayer, "__call__", lambda *x: replayed.append(1) or replay(*x))
 
     def build(folder, jobs=1, **options):
         replayed.clear()
@@ -82,7 +82,7 @@ def test_nothing_is_replayed_when_nothing_changed(report):
 def test_other_names_are_a_change(report, results):
     (results / "aliases.key").unlink()
     assert report(anonymous=True) == MATCHES
-    assert report() == MATCHES
+    assert report(anonymous=False) == MATCHES
     assert report(anonymous=True) == MATCHES
     with sqlite3.connect(results / "results.sqlite") as db:
         db.execute("UPDATE seats SET name = 'Zebra' WHERE player = 'student001'")
@@ -136,7 +136,7 @@ def test_the_cache_is_private(played):
 
 def test_several_processes_write_the_same_site(report, monkeypatch):
     monkeypatch.setattr(spread, "WORTH_A_PROCESS", 1e-12)
-    assert report(jobs=2) == 1  # the others were replayed elsewhere
+    assert report(jobs=2, anonymous=False) == 1  # the others were replayed elsewhere
 
 
 def test_an_edit_to_a_module_that_an_installed_game_imports_is_a_change(tmp_path):
@@ -152,7 +152,7 @@ def test_an_edit_to_a_module_that_an_installed_game_imports_is_a_change(tmp_path
     cutcard("run", file := league_file(tmp_path, **settings), "--jobs", 1, env=env)
     for caption in ["Before", "Afterwards"]:
         write(tmp_path / "lib", {"words.py": f"CAPTION = {caption!r}"})
-        cutcard("report", file, env=env)
+        cutcard("report", file, "--names", env=env)
         [replay] = tmp_path.glob("results/league/report/replays/*")
         assert caption in replay.read_text()
 

@@ -32,10 +32,10 @@ def spread(
     `work` must pickle, and never give None. Whatever a process fails to do is done here, so the
     results and the errors are just those of `map`. Close the iterator to end the processes.
     """
-    began = time.process_time()
+    began = time.perf_counter()
     for done, task in enumerate(tasks, 1):
         yield work(task)
-        seconds_left = (time.process_time() - began) / done * (len(tasks) - done)
+        seconds_left = (time.perf_counter() - began) / done * (len(tasks) - done)
         processes = min(context.jobs, len(tasks) - done, int(seconds_left / WORTH_A_PROCESS))
         if processes > 1:
             yield from _in_processes(work, tasks[done:], processes, context.notes)

@@ -56,12 +56,15 @@ class HostedGame(Game):
     def forfeit(self, table: Table, won: float) -> float:
         return won + self.worst * (table.rounds - max(table.round, 1) + 1)
 
-    def cautions(self, setup: Setup, scoring: str) -> Iterable[str]:
+    def check_scoring(self, setup: Setup, scoring: str) -> Iterable[tuple[str, str]]:
         if scoring not in ("wins", "rating") and not self._sets("worst"):
             yield (
-                f"in {self.name} an expelled player scores {self.worst:g}, and its rivals "
-                f"{self.best:g}. Set `worst` and `best` to its lowest and highest scores, "
-                "or crashing may pay"
+                "game",
+                (
+                    f"in {self.name} an expelled player scores {self.worst:g}, and its rivals "
+                    f"{self.best:g}. Set `worst` and `best` to its lowest and highest scores, "
+                    "or crashing may pay"
+                ),
             )
 
     def _sets(self, name: str) -> bool:

@@ -33,7 +33,7 @@ class Recorder:
         self._calls: defaultdict[int, list[tuple[str, Any]]] = defaultdict(list)  # by seat
         self._moves_asked: Counter[int] = Counter()  # by seat
         self._asked = 0  # the seat whose answer is awaited
-        command = python_engine("run_game", self._plugin.bundle, match)
+        command = python_engine("run_game", self._plugin.snapshot, match)
         self.engine = Engine(command, f"the game {game.name}", match)
 
     def steps(self, table: Table) -> Iterator[Step | End]:

@@ -107,7 +107,12 @@ class _Reporter:
         self._seeder.seed(int(derive(self._deal, "test", item.name), 16))
         result = yield
         name = item.nodeid.partition("::")[2]
-        outcome = {"name": printable(name), "points": self._points(item), "verdict": self._verdict}
+        outcome: dict[str, object] = {
+            "name": printable(name),
+            "points": self._points(item),
+            "verdict": self._verdict,
+        }
+        outcome["has_skip_mark"] = any(map(item.get_closest_marker, ("skip", "skipif")))
         self._channel.exchange("end", outcome | {"why": self._why, "doubt": self._doubt})
         return result
 

@@ -65,10 +65,6 @@ class Frames:
             self._rounds.append(_json({"number": round.number, "frames": frames, "scores": scores}))
             self._last_round = round.number
 
-    def script(self) -> str:
-        """A page that is opened from disk may load a script, but may not fetch JSON."""
-        return f"showReplay({self.json()});\n"
-
     def json(self) -> str:
         rounds = self._rounds or [_json({"number": 0, "frames": [{"caption": ""}], "scores": []})]
         fields = {
@@ -173,7 +169,7 @@ class Frames:
         labels = {
             name.lower(): who.label
             for seat, who in zip(self._result.seats, self._who, strict=True)
-            for name in (seat.player, seat.name)
+            for name in (seat.player, seat.name, *who.hidden)
             if name and len(name) > 2 and not who.detail
         }
         if not labels or type(self._game).__module__.startswith("cutcard."):
@@ -184,9 +180,9 @@ class Frames:
         return lambda text: pattern.sub(lambda found: labels.get(found[0].lower(), "?"), text)
 
 
-def picture_failed(game: Game, error: str) -> Note:
+def picture_failed(game: Game | str, error: str) -> Note:
     wording = "{game}'s picture failed, so replays show text: {error}"
-    return Note.of("picture_failed", wording, game=game.name, error=error)
+    return Note.of("picture_failed", wording, game=getattr(game, "name", game), error=error)
 
 
 def _cleaners(hide: Rewrite) -> tuple[Rewrite, Rewrite]:

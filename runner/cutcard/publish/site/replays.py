@@ -12,14 +12,18 @@ from collections.abc import Generator, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cutcard.core import Round
+from cutcard.core import Game, Round
 from cutcard.core.context import Context
+from cutcard.core.errors import RunnerError
+from cutcard.core.game import public_rules
+from cutcard.league.confined import stored_game
 from cutcard.league.workers.spread import spread
 from cutcard.match.replay import replay
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
-from cutcard.plugins import game_of
 from cutcard.programs.cache import Cache
+from cutcard.programs.importing import plugin_file
+from cutcard.sandbox.readable import root_of
 
 from .frames import Frames
 from .identities import Identity
@@ -102,26 +106,50 @@ class Replayed(NamedTuple):
 
 class Replayer:
     def __init__(self, terms: Terms) -> None:
-        self.terms, self.game = terms, game_of(terms)
+        self.terms, self._game = terms, stored_game(terms)
+        self.rules = self._game.call(public_rules, terms.setup)
+
+    @property
+    def game(self):  # type: ignore[no-untyped-def]
+        from cutcard.plugins import game_of
+
+        return game_of(self.terms)
 
     def __reduce__(self) -> tuple[type[Replayer], tuple[Terms]]:
         """Another process loads the game for itself, since a plugin's does not pickle."""
         return Replayer, (self.terms,)
 
     def __call__(self, task: Task) -> tuple[Replayed, dict[str, str]]:
-        """It also gives the libraries that may have had a part, which only this process knows."""
-        scores: list[list[float]] = [[] for _ in task.result.seats]
-        frames = Frames(task.result, task.terms, self.game, task.who, task.anonymous)
+        replayed, libraries = self._game.call(_replayed, task)
+        if self.terms.game_plugins and task.is_included:
+            try:
+                json.loads(replayed.script)
+            except (ValueError, RecursionError):
+                raise RunnerError(
+                    "the plugin in these results gave a replay that is not data"
+                ) from None
+        # A page that is opened from disk may load a script, but may not fetch JSON.
+        data = replayed.script.encode("ascii", "replace").decode()
+        return replayed._replace(script=f"showReplay({data});\n" * task.is_included), libraries
 
-        def watch(round: Round) -> None:
-            for seat, own in enumerate(scores, 1):
-                own.append(float(round.scores[seat]))
-            if task.is_included:
-                frames.add(round)
 
-        replay(task.result, task.terms, self.game, watch)
-        script = frames.script() if task.is_included else ""
-        return Replayed(script, scores, [*frames.picture_errors]), _libraries()
+def _replayed(game: Game, task: Task) -> tuple[Replayed, dict[str, str]]:
+    """It also gives the libraries that may have had a part, which only the game's process knows."""
+    scores: list[list[float]] = [[] for _ in task.result.seats]
+    frames = Frames(task.result, task.terms, game, task.who, task.anonymous)
+
+    def watch(round: Round) -> None:
+        for seat, own in enumerate(scores, 1):
+            own.append(float(round.scores[seat]))
+        if task.is_included:
+            frames.add(round)
+
+    replay(task.result, task.terms, game, watch)
+    data = frames.json() if task.is_included else ""
+    # A local plugin's own modules are among the terms, and lie in a copy that does not last.
+    own = [os.path.dirname(plugin.path) for plugin in [plugin_file(type(game))] if plugin]
+    libraries = {name: file for name, file in _libraries().items() if not root_of(file, own)}
+    return Replayed(data, scores, [*frames.picture_errors]), libraries
 
 
 class KeptReplays:

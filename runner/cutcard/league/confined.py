@@ -1,0 +1,110 @@
+"""Use a results folder's game or scoring, when it comes from a plugin that is stored there.
+
+Anyone may have made the folder, so the plugin runs in the sandbox, in `confined_process`. Our
+requests are pickled, but its replies are JSON, and are checked against the types that we expect.
+"""
+
+import base64
+import functools
+import json
+import os
+import pickle
+import tempfile
+import weakref
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Generic, TypeVar, get_type_hints
+
+from pydantic import TypeAdapter
+
+from cutcard.core import Game
+from cutcard.core.errors import ConfigError, RunnerError
+from cutcard.core.text import printable
+from cutcard.match.spec import MB, Terms
+from cutcard.plugins import game_of, stored_files, was_loaded_here
+from cutcard.sandbox.clock import Allowance, Conversation, Ended, LineTooLong, Overrun
+from cutcard.sandbox.process import Caps, Launch
+from cutcard.sandbox.readable import PACKAGE
+from cutcard.sandbox.sandbox import Sandbox
+
+Thing = TypeVar("Thing")
+Result = TypeVar("Result")
+
+_TRUST = "CUTCARD_TRUST_RESULTS"
+_GUARDS = {"read", "write", "network", "processes"}
+_CAPS = Caps(memory=2048 * MB, threads=64, disk=256 * MB, log=4096)
+_PATIENCE = Allowance(cpu=600, with_sleep=600)
+_LONGEST_REPLY = 512 * MB
+
+
+class Local(Generic[Thing]):
+    """What is built in or installed needs no confining."""
+
+    def __init__(self, thing: Thing) -> None:
+        self._thing = thing
+
+    def call(self, function: Callable[..., Result], *arguments: object) -> Result:
+        return function(self._thing, *arguments)
+
+
+class Confined(Generic[Thing]):
+    """Whatever `load` makes of the terms. Its process lasts as long as this does."""
+
+    def __init__(self, load: Callable[[Terms], Thing], terms: Terms) -> None:
+        files = [stored_files(each) for each in terms.plugins]
+        sandbox = Sandbox(confined=os.environ.get(_TRUST) != "1")
+        weakref.finalize(self, sandbox.close)
+        if (
+            sandbox.confined
+            and _GUARDS - {*sandbox.guards}
+            and not all(map(was_loaded_here, files))
+        ):
+            raise ConfigError(
+                "these results hold a plugin that no league of yours has used, and this machine "
+                "has no sandbox for it (see `cutcard doctor`). Open them on one that has, or, "
+                f"if you trust whoever made them, set {_TRUST}=1"
+            )
+        ours = tuple(each.path for each in os.scandir(PACKAGE))  # which players may not read
+        with tempfile.TemporaryDirectory(prefix="cutcard-") as empty:
+            main = f"{__name__}_process"
+            launch = Launch(Path(empty), (), _CAPS, python=True, tools=ours, main=main)
+            self._process = sandbox.start_apart(launch, sandbox.confined)
+        weakref.finalize(self, self._process.close)
+        self._conversation = Conversation(self._process, lambda: None, _LONGEST_REPLY)
+        self._ask((load, terms, files), None, ConfigError)
+
+    def call(self, function: Callable[..., Result], *arguments: object) -> Result:
+        """Its annotation says what it may give. The caller must make that text safe to show."""
+        result: Result = self._ask((function, arguments), _gives(function), RunnerError)
+        return result
+
+    def _ask(self, request: object, gives: Any, failure: type[Exception]) -> Any:
+        line = base64.b64encode(pickle.dumps(request)) + b"\n"
+        try:
+            reply = json.loads(self._conversation.exchange(line, _PATIENCE))
+            result, error, printed = _adapter(gives).validate_python(reply)
+        except (Ended, LineTooLong, Overrun, ValueError, RecursionError):
+            self._process.kill()
+            raise failure("the plugin in these results stopped, or gave no proper answer") from None
+        print(printable(printed), end="")
+        if error is not None:
+            raise failure(printable(error))
+        return result
+
+
+def stored_game(terms: Terms) -> Local[Game] | Confined[Game]:
+    if not terms.game_plugins:
+        return Local(game_of(terms))
+    return Confined(game_of, replace(terms, plugins=tuple(terms.game_plugins)))
+
+
+@functools.cache
+def _gives(function: Callable[..., object]) -> object:
+    return get_type_hints(function)["return"]
+
+
+@functools.cache
+def _adapter(gives: Any) -> TypeAdapter[Any]:
+    """A reply has a result or else an error, and then what was printed."""
+    return TypeAdapter(tuple[gives, None, str] | tuple[None, str, str])
