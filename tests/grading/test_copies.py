@@ -37,7 +37,10 @@ RENAMED, EDITED = "its code is that of a, but for", "most of its code is that of
 @pytest.fixture
 def flagged(tmp_path):
     with Store(tmp_path, create=True) as store:
-        yield lambda work, teams=(): copies(records(store, work, teams), Blackjack(), store)
+        yield lambda work, teams=(): {
+            flag.subject: flag.text
+            for flag in copies(records(store, work, teams), Blackjack(), store)
+        }
 
 
 @pytest.mark.parametrize(

@@ -76,4 +76,4 @@ def test_a_team_is_reviewed_by_name_once_its_flags_have_been_shown(tmp_path):
         grades = grade(
             small(tmp_path, work, {"reviewed": reviewed}, files=files, teams="teams.csv")
         )[1]
-        assert [id_ for id_ in grades if grades[id_].urgent] == list(flagged)
+        assert {id_ for id_ in grades if grades[id_].urgent} == set(flagged)

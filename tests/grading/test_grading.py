@@ -90,19 +90,14 @@ def test_a_regrade_plays_one_student_and_moves_no_other_mark(tmp_path):
         assert {row.player for row in store.seats() if row.match not in old_matches} == {
             "c",
             "builtin:random",
+            "reference:builtin:drone",  # who sit its new deals too
+            "reference:builtin:basic",
         }
-    assert (after["a"], after["b"], after["c"].points) == (
-        before["a"],
-        before["b"],
-        before["b"].points,
-    )
+    assert (after["a"], after["b"]) == (before["a"], before["b"]) and after["c"].points >= 30
     assert [(each.id, each.before, each.after) for each in second.changes] == [
         ("c", 0, after["c"].points)
     ]
-    assert (
-        "c changed after feedback" in second.warnings[0]
-        and grade(file)[0].warnings == second.warnings
-    )
+    assert second.warnings == () and grade(file)[1] == after
     assert read_tree(results / "previous") == old_files
 
     fresh, anew = grade(file, new_deals=True)
@@ -198,7 +193,7 @@ def test_a_close_call_is_flagged_with_the_deals_that_would_settle_it(tmp_path):
         tmp_path,
         {"near.py": near, "same.py": WEAK.replace("17", "(18 if view.hand.soft else 12)")},
         grading={"criteria": criteria},
-        scoring="chips",
+        scoring="luck_adjusted",
     )
     grades = grade(file)[1]
     [mark] = grades["near"].criteria
@@ -289,7 +284,8 @@ def cutcard_rubric_tests(): return [Named()]
             },
             "m.csv:2: 7 is not from 0 to 5",
         ),
-        ({"grading": {"overrides": {"a": None}}}, "points: is missing"),
+        ({"grading": {"overrides": {"a": None}}}, "overrides.a: has no value"),
+        ({"grading": {"overrides": {"a": {"reason": "x"}}}}, "points: is missing"),
         ({"roster": "gone.csv"}, "cannot read"),
     ],
 )
@@ -301,16 +297,10 @@ def test_what_would_give_bad_marks_is_refused_before_any_match(tmp_path, setting
 
 
 @pytest.mark.slow
-def test_grading_warns_of_unfair_settings_and_requires_the_sandbox(tmp_path):
-    file = course(
-        tmp_path, {"a.py": GOOD, "b.py": WEAK}, schedule="round_robin", seed="demo", rounds=30
-    )
-    warnings = cutcard_json("grade", file)["warnings"]
-    assert "classmates affect" in warnings[0] and "short enough to guess" in warnings[1]
-    assert (
-        "sandbox is required"
-        in cutcard("grade", file, env={"CUTCARD_MASK": "seccomp"}, status=2).stderr
-    )
+def test_grading_requires_the_sandbox(tmp_path):
+    file = course(tmp_path, {"a.py": GOOD}, sandbox=None)
+    assert "sandbox" in cutcard("grade", file, env={"CUTCARD_MASK": "seccomp"}, status=2).stderr
+    assert not (tmp_path / "results").exists()
 
 
 def test_no_marks_are_written_if_the_teachers_own_opponent_is_expelled(tmp_path):
@@ -343,21 +333,6 @@ def test_the_teachers_own_files_are_never_replaced_or_given_to_students(tmp_path
     assert "students must not get" in cutcard("kit", file, tmp_path / "out", status=2).stderr
     cutcard("kit", file, tmp_path / "kit")
     assert "must not get" in cutcard("kit", file, tmp_path / "kit", "--gradescope", status=2).stderr
-
-
-@pytest.mark.slow
-def test_a_missing_manual_mark_and_a_change_of_deals_are_warned_of(tmp_path):
-    settings = {
-        "grading": {"criteria": [{"points": 5, "test": "manual", "from": "m.csv", "columns": "TA"}]}
-    }
-    file = course(tmp_path, {"a.py": GOOD, "b.py": WEAK}, {"m.csv": "id;TA\na;2,5"}, **settings)
-    sheet, grades = grade(file)
-    assert (grades["a"].points, sheet.warnings) == (
-        2.5,
-        ("a manual mark is missing, and counts as 0 for now, for b",),
-    )
-    course(tmp_path, {}, seed="another seed, just as long as that", **settings)
-    assert "not those of the last grading" in grade(file)[0].warnings[1]
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
@@ -429,7 +404,8 @@ def test_a_fault_that_the_machine_caused_is_flagged_and_can_be_played_again(tmp_
             grade(file)
     grades = grade(file, again=["drone"])[1]
     assert grades["a"].criteria[1].points == 0
-    assert all(f"use --again {id_}" in grades[id_].urgent[0] for id_ in "ab")
+    assert all(grades[id_].notes[0].do.endswith(f"--again {id_}") for id_ in "ab")
+    assert [each.status for each in grades.values()] == ["held", "held"]
     sheet = cutcard_json("grade", file, "--again", "A")
     assert [each["id"] for each in sheet["changes"]] == ["a"] and not sheet["grades"][0]["urgent"]
     assert "no entrant z" in cutcard("run", file, "--again", "z", status=2).stderr

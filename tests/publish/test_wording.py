@@ -28,6 +28,7 @@ VARYING = {
     r" +[\d.]+ (ms|s|min|[KM]B)\b": " AMOUNT",
     r"It is slow, so .*\n": "",
     r"(?m)^[- ]+$": "---",
+    r"(?m)^ +(?=Used +Limit)": "  ",
     r"(?m)(?<=\S) {2,}": "  ",
 }
 COUNTING = "import itertools; rounds = itertools.count(1)"

@@ -71,7 +71,8 @@ def test_days_late_on_an_entry_stands_in_for_a_time(tmp_path):
     entries = [each | {"id": f"10{each['id']}"} for each in entries]
     league = load_league(league_file(tmp_path, files, submissions="all", contestants=entries))
     late = policy(tmp_path, late_penalty={"per_day": "10%"})
-    assert [(x.days, x.assumed) for x in map(late.judge, league.contestants)] == [
+    arrivals = [each.arrival for each in league.class_list.work]
+    assert [(x.days, x.assumed) for x in map(late.judge, arrivals)] == [
         (3, False),
         (0, False),
         (1, True),

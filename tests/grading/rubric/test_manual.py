@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from cutcard import ConfigError
 from cutcard.core.notes import Note
 from cutcard.grading.people import find_people
 from cutcard.load import load_class
@@ -31,28 +32,27 @@ def marked(folder, sheet, points=10, **keys):
         for person, own in names.items()
     ]
     given = [None if each.pending else round(each.share * points, 2) for each in marks]
-    return given, marks, ready.settings.notes
+    return given, marks, ready.settings
 
 
 @pytest.mark.parametrize(
-    ("cells", "keys", "expected", "is_told"),
+    ("cells", "keys", "expected"),
     [
-        ("2.5,", {}, 2.5, False),
-        ("7\u00bd,", {}, 7.5, False),
-        ("7.5,8", {}, 7.75, False),
-        ("7,8", {}, 8, True),
-        ("7,8", {"points": 12.5}, 7.5, False),
-        ("7,8", {"round_to": 0.5}, 7.5, False),
-        ("7.5,8", {"round_to": 0.5}, 8, False),
-        ("2.5,", {"round_to": 1}, 3, False),
-        ("0.1,0.6", {"round_to": 0.1}, 0.4, False),  # in floats, the mean is just under 0.35
-        ("10,10", {"round_to": 3}, 10, False),
+        ("2.5,", {}, 2.5),
+        ("7\u00bd,", {}, 7.5),
+        ("7.5,8", {}, 7.75),
+        ("7,8", {}, 7.5),
+        ("7,8", {"points": 12.5}, 7.5),
+        ("7,8", {"round_to": 0.5}, 7.5),
+        ("7.5,8", {"round_to": 0.5}, 8),
+        ("2.5,", {"round_to": 1}, 3),
+        ("0.1,0.6", {"round_to": 0.1}, 0.4),  # in floats, the mean is just under 0.35
+        ("10,10", {"round_to": 3}, 10),
     ],
 )
-def test_a_mark_is_rounded_only_as_asked_or_told(tmp_path, cells, keys, expected, is_told):
-    given, _, notes = marked(tmp_path, f"id,A,B\n4,{cells}\n", columns=["A", "B"], **keys)
-    assert given[3] == expected
-    assert [each.code for each in notes] == ["means_rounded"] * is_told
+def test_a_mark_is_rounded_only_as_asked(tmp_path, cells, keys, expected):
+    given, _, sheet = marked(tmp_path, f"id,A,B\n4,{cells}\n", columns=["A", "B"], **keys)
+    assert given[3] == expected and sheet.notes == ()
 
 
 @pytest.mark.parametrize(
@@ -97,19 +97,14 @@ def test_a_member_with_a_mark_of_their_own_still_gets_the_teams_comment(tmp_path
 
 
 def test_a_column_that_numbers_the_rows_is_not_taken_for_the_ids(tmp_path):
-    given, _, notes = marked(tmp_path, "No.,id,A\n1,4,5\n2,1,8\n3,2,7\n4,33,6\n")
-    assert given == [8, 7, 8, 5] and (notes[0].code, notes[0].facts["ids"]) == (
-        "stray_rows",
-        ["33"],
-    )
-    _, _, notes = marked(tmp_path, "Number,Username,A\n1,4,5\n2,1,8\n3,2,7\n4,3,6\n")
-    assert notes[0] == Note.of("two_columns_of_ids", "", file="m", taken="Username", other="Number")
+    given, _, sheet = marked(tmp_path, "No.,id,A\n1,4,5\n2,1,8\n3,2,7\n4,33,6\n")
+    assert given == [8, 7, 8, 5] and sheet.strays == ("33",)
+    with pytest.raises(ConfigError, match="has the same ones on other rows"):
+        marked(tmp_path, "Number,Username,A\n1,4,5\n2,1,8\n3,2,7\n4,3,6\n")
 
 
 def test_a_row_that_is_nobodys_is_named_though_everyone_has_a_mark(tmp_path):
-    given, _, notes = marked(tmp_path, "id,A\nRed,8\n4,5\n22,3\n,9\n")
+    given, _, sheet = marked(tmp_path, "id,A\nRed,8\n4,5\n22,3\n,9\n")
     assert given == [8, 8, 8, 5]
-    assert notes == (
-        Note.of("row_without_id", "", file="m", line=5, name=""),
-        Note.of("stray_rows", "", file="m", ids=["22"]),
-    )
+    assert sheet.notes == (Note.of("row_without_id", "", file="m", line=5, name=""),)
+    assert sheet.strays == ("22",)
