@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 from cutcard import ConfigError, RunnerError, load_league, read_standings, run_league
+from cutcard.league.plan import drawn
 from cutcard.store.store import Store
 from helpers import (
     CUTCARD,
@@ -23,6 +24,7 @@ from helpers import (
     cutcard,
     cutcard_json,
     league_file,
+    numbers_league,
     picker,
     played,
     player,
@@ -314,7 +316,7 @@ def test_a_change_of_terms_is_named_before_its_matches_are_played_again(tmp_path
 
     again = "2 matches will be played again, after a change to "
     assert said(source) == []
-    assert said(source + "# a comment") == [(again + "the source of tiny.py", 0)]
+    assert said(source + "# a comment") == [(again + "the source or handout of tiny.py", 0)]
     assert said(source) == []  # those matches are still stored
     changed = said(source, limits={"move": "2s"}, on_invalid_move="substitute")
     assert changed == [(again + "`on_invalid_move`, `limits.move`", 0)]
@@ -335,3 +337,15 @@ def test_a_record_from_a_newer_version_says_so(tmp_path, table, column, change):
         db.execute(f"UPDATE {table} SET {column} = replace({column}, ?, ?)", change)
     with pytest.raises(ConfigError, match="newer cutcard"):
         read_standings(tmp_path / "o")
+
+
+@pytest.mark.slow
+def test_those_whom_the_seeding_leaves_level_are_not_in_the_order_of_the_class_list(tmp_path):
+    picks = {"a": 1, "b": 1, "c": 1, "d": 1, "z": 9}
+    run(numbers_league(tmp_path, picks, schedule="balanced", tables_each=2), out=tmp_path / "heats")
+    cup = load_league(numbers_league(tmp_path, picks, schedule="knockout", seeding="heats"))
+    orders = {
+        "".join(each.id for each in drawn(cup, seed, tmp_path / "cup").contestants)
+        for seed in "123456"
+    }
+    assert len(orders) > 1 and {order[0] for order in orders} == {"z"}

@@ -124,26 +124,35 @@ def seeded(league: League, out: Path) -> League:
     if not (seeds := league.schedule.seeds):
         return league
     entries = {each.id: each for each in league.contestants if each.ranked}
-    ranks = {}
-    if seeds.seeding and seeds.seeding != "listed" and league.file:
-        folder = results_at(path_from(seeds.seeding, league.file.parent))
-        try:
-            if folder.resolve() == out.resolve():
-                raise ConfigError("it names this league's own results, which a run replaces")
-            ranks = {row.id: row.rank for row in final_standings(folder).standings}
-            if ranks.keys().isdisjoint(entries):
-                raise ConfigError("none of its players is a contestant here")
-        except ConfigError as error:
-            raise ConfigError(f"{league.file}: seeding: {error}") from None
+    ranks = _seeding(league, out)
+    if ranks and ranks.keys().isdisjoint(entries):
+        raise ConfigError(f"{league.file}: seeding: none of its players is a contestant here")
     field, notes = seeds.field(list(entries), ranks)
     contestants = tuple(entries[id_] for id_ in field)
     return replace(league, contestants=contestants, notes=(*league.notes, *notes))
 
 
-def drawn(league: League, seed: str) -> League:
-    """With a contest's field in an order that tells nothing of the class list."""
-    order = sorted(league.contestants, key=lambda entry: derive(seed, "order", entry.id))
+def drawn(league: League, seed: str, out: Path) -> League:
+    """With those whom the seeding leaves level in an order that tells nothing of the class list."""
+    ranks = _seeding(league, out)
+    order = sorted(
+        league.contestants, key=lambda x: (ranks.get(x.id, math.inf), derive(seed, "order", x.id))
+    )
     return replace(league, contestants=tuple(order))
+
+
+def _seeding(league: League, out: Path) -> dict[str, int]:
+    """The ranks in the league that `seeding` names, if it names one."""
+    seeds = league.schedule.seeds
+    if not (seeds and seeds.seeding and seeds.seeding != "listed" and league.file):
+        return {}
+    folder = results_at(path_from(seeds.seeding, league.file.parent))
+    try:
+        if folder.resolve() == out.resolve():
+            raise ConfigError("it names this league's own results, which a run replaces")
+        return {row.id: row.rank for row in final_standings(folder).standings}
+    except ConfigError as error:
+        raise ConfigError(f"{league.file}: seeding: {error}") from None
 
 
 def _field(league: League, seed: str) -> Field:

@@ -125,7 +125,7 @@ def play_stages(
         return _sum_up(folder, more_scorings, for_marks)
 
     record = replace(league_record(league, seed), is_drawn=_is_drawn(league, seed, store))
-    league = drawn(league, seed) if record.is_drawn else league
+    league = drawn(league, seed, store.folder) if record.is_drawn else league
     players = {id_: each.entrant for id_, each in prepared.items()}
     plan, first = Plan(league, seed, players, store.names, series), FirstMatches()
     _begin(folder, record, entrants, first.among(plan.fixtures()))
@@ -146,8 +146,8 @@ def play_stages(
 
 
 def _is_drawn(league: League, seed: str, store: Store) -> bool:
-    """Whether it is a contest without `seeding`. One that was played as listed stays so."""
-    if not league.schedule.seeds or league.schedule.seeds.seeding:
+    """Whether the seed orders a contest's field. One that was played as listed stays so."""
+    if not league.schedule.seeds or league.schedule.seeds.seeding == "listed":
         return False
     last = store.league() if store.has_league() else None
     return not last or last.is_drawn or (last.seed, last.schedule) != (seed, league.schedule.name)
