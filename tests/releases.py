@@ -103,11 +103,20 @@ def scores(standings):
     }
 
 
+def with_old_defaults(text):
+    """A league file with the lines that CHANGELOG.md gives for the old behaviour."""
+    text = re.sub(r"(?m)^( +)test: manual$", r"\g<0>\n\1round_to: 1", text)
+    text = text.replace("test: manual,", "test: manual, round_to: 1,")
+    return text.replace("schedule: swiss\n", "schedule: swiss\nseeding: listed\n")
+
+
 def outcome(league, env=None):
     """Runs or grades a league file."""
     text, found = league.read_text(), {}
     for key, value in SMALLER.get(league.name, {}).items():
         text = re.sub(rf"(?m)^{key}: \d+", f"{key}: {value}", text)
+    if not env:
+        text = with_old_defaults(text)
     league.write_text(text if "\nseed:" in text else f"{text}seed: {SEED}\n")
     if "\ngrading:" in text:
         found["marks"] = marks(cutcard_json("grade", league, env=env))

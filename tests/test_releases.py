@@ -4,15 +4,18 @@
 a results folder alone. The others are whole courses, as stored_courses.py describes.
 """
 
+import csv
 import functools
 import json
 import re
 import shutil
 
 import pytest
+import yaml
 
+from courses import GOOD, WEAK
 from helpers import ROOT, cutcard, cutcard_json, league_file, write
-from releases import STORES, Release, Watcher, ids_in, marks, outcome, python
+from releases import STORES, Release, Watcher, ids_in, marks, outcome, python, with_old_defaults
 from tutorials import blocks
 
 pytestmark = pytest.mark.slow
@@ -26,6 +29,9 @@ REMOVED = (
     "cutcard.league.criteria",
     "cutcard.intake.runtime",
 )
+# A release gave these marks in spite of a doubt, for which they are now held.
+HELD = {"2-marks": {"102"}, "3-handout": {"notebook"}}
+WARNED_NEEDLESSLY = ("3-handout", "3-knockout")
 NEEDS = {"3-knockout": ["javac"], "3-languages": ["javac", "cc"], "3-programs": ["cc"]}
 
 
@@ -150,16 +156,29 @@ def test_regrading_plays_nothing_and_gives_the_same_marks(copy_of, watcher, name
     filled = {path: path.read_bytes() for path in course.glob("marked/gradebook.csv")}
     export = "roster.csv" if (course / "roster.csv").exists() else "gradebook.csv"
     flags = ("--gradebook", course / export) if filled else ()
-    after = play("grade", course, watcher, *flags, status=int(name == "3-held"))
+    if name in ("1-marks", "2-marks"):
+        league = course / "league.yaml"
+        league.write_text(with_old_defaults(league.read_text()))
+    after, held = (
+        play("grade", course, watcher, *flags, status=int(name == "3-held")),
+        HELD.get(name, set()),
+    )
     assert watcher.played == 0 and without_ids(seats(course)) == matches
-    assert marks(after) == marks(before)
-    assert after["changes"] == []
-    assert {path: path.read_bytes() for path in filled} == filled
+    assert marks(after) == marks(before) | {x: ["held", None, marks(before)[x][2]] for x in held}
+    assert {each["id"] for each in after["changes"]} == held
+    for path, data in filled.items():
+        old, new = (
+            [*csv.DictReader(x.decode("utf-8-sig").splitlines())] for x in (data, path.read_bytes())
+        )
+        assert after["column"] in new[0]
+        moved = [b for a, b in zip(old, new, strict=True) if not b.items() <= a.items()]
+        assert [row[after["column"]] for row in moved] == [""] * len(held)
     if (course / "printed").exists():
-        assert figures(after) == figures(before)
+        assert figures(after, held) == figures(before, held)
+        assert len(after["warnings"]) == len(before["warnings"]) - (name in WARNED_NEEDLESSLY)
 
 
-def figures(sheet):
+def figures(sheet, held):
     """What a sheet says beside its marks, whatever the wording."""
     fields = ("entrant", "team", "earned", "days_late", "late_penalty")
     return {
@@ -167,7 +186,39 @@ def figures(sheet):
         | {field: len(grade[field]) for field in ("flags", "urgent", "close_calls")}
         | {"margin": pytest.approx(grade["margin"])}
         for grade in sheet["grades"]
-    } | {"warnings": len(sheet["warnings"])}
+        if grade["id"] not in held
+    } | {grade["id"]: grade["earned"] for grade in sheet["grades"] if grade["id"] in held}
+
+
+@pytest.mark.needs("git")
+def test_marks_under_a_releases_defaults_are_refused_until_the_file_keeps_them(
+    tmp_path, release, watcher
+):
+    """Today a new grading would refuse both that scoring and that seed."""
+    ends = {"zero_at": -1000, "full_at": 50}
+    settings = {"game": "blackjack", "rounds": 3, "deals": 2, "seats": 2, "seed": "demo"}
+    settings |= {"rules": {"max_bet": 10}, "submissions": "all"}
+    settings |= {"grading": {"criteria": [{"points": 100, "test": "score", **ends}]}}
+    files = {"all/ann.py": GOOD, "all/bob.py": WEAK, "all/broken.py": "def ("}
+    course = write(tmp_path / "course", files | {"league.yaml": yaml.safe_dump(settings)})
+    league = course / "league.yaml"
+    before = cutcard_json(
+        "grade", league, "--out", course / "marked", env=release(RELEASES[-1]).env
+    )
+
+    kept = contents(course / "marked")
+    for command in ("run", "grade"):
+        refusal = cutcard(command, league, "--out", course / "marked", status=2).stderr
+    assert contents(course / "marked") == kept
+    lines = re.findall(r"`(.+?)` keeps", refusal)
+    assert lines == ["schedule: round_robin", "scoring: chips", "non_starters: play"]
+
+    league.write_text("\n".join([league.read_text(), *lines]))
+    for _ in range(2):
+        assert marks(play("grade", course, watcher)) == marks(before) and watcher.played == 0
+    refusal = cutcard("grade", league, status=2).stderr
+    assert "`chips` cannot give marks" in refusal and "seed: can be guessed" in refusal
+    cutcard("grade", league, "--out", course / "marked", "--new-deals", status=2)
 
 
 def test_the_flags_that_stay_settled_are_there_without_the_review(copy_of, watcher):

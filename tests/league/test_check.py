@@ -175,12 +175,12 @@ def test_a_sweep_is_played_again_unless_this_very_player_has_passed_it(tmp_path)
     short, both = {"1"}, {"1", "3"}
     assert check("return 0") == (passed, both)
     assert check("return 0") == (passed, short)
-    [note] = cache.glob("cutcard/*")
+    [note] = cache.glob("cutcard/*/*.kept")
     note.write_bytes(note.read_bytes()[:-3])
     assert check("return 0") == (passed, both)
 
     for _ in range(2):
         assert check("return view.number // 2", status=1) == (failed, both)
     assert check("return 0 * 1") == (passed, both)
-    assert len(list(cache.glob("cutcard/*"))) == 1
+    assert len(list(cache.glob("cutcard/*/*.kept"))) == 1
     assert check("return 0 * 1", limits={"move": "2s"}) == (passed, both)

@@ -38,8 +38,10 @@ def bidding(bid):
 
 
 def moving(index):
-    starter = (ROOT / "runner/cutcard/games/openspiel/handout/my_player.py").read_text()
-    return f"{starter.partition('    def ')[0]}    def MOVE\n"
+    return (
+        "from cutcard.sdk import OpenSpielPlayer\nclass Mine(OpenSpielPlayer):\n"
+        f"    def step(self, view): return view.legal_actions[{index}]\n"
+    )
 
 
 @pytest.mark.slow
@@ -51,7 +53,7 @@ def moving(index):
         (
             "openspiel:tic_tac_toe",
             {"test": "win_rate", "against": "builtin:random"},
-            *map(moving, (0, -1, "len(view.legal) // 2")),
+            *map(moving, (0, -1, "len(view.legal_actions) // 2")),
         ),
     ],
     ids=["blackjack", "highlow", "two seats"],

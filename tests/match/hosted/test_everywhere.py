@@ -105,7 +105,7 @@ def test_what_cannot_apply_says_why(tmp_path, scoring):
 
 def test_an_invalid_move_cannot_be_substituted(tmp_path):
     file = league(tmp_path, {"a": 2, "b": 4}, on_invalid_move="substitute")
-    assert "own engine judges the moves" in str(load_league(file).warnings)
+    assert [each.code for each in load_league(file).notes] == ["idle_substitute"]
 
 
 def test_a_class_that_cannot_come_back_is_refused(tmp_path):
