@@ -27,6 +27,13 @@ SMALLER = {
     "grading.yaml": {"rounds": 50, "deals": 3},
     "highlow.yaml": {"deals": 1},
 }
+# The releases seeded players of equal rank as listed, and now those are drawn.
+_PLAY_OFF_AS_SEEDED = (
+    r"(?s)seeding: swiss.yaml(.*contestants:).*",
+    r"seeding: listed\1 [builtin:counter, {id: counter2, path: builtin:counter}, "
+    "{id: swapper2, path: builtin:swapper}, builtin:swapper, ../contestants/highlow/bold.py, "
+    "builtin:drone]\n",
+)
 SEED = "a seed for a league that has none"
 
 
@@ -116,7 +123,7 @@ def outcome(league, env=None):
     for key, value in SMALLER.get(league.name, {}).items():
         text = re.sub(rf"(?m)^{key}: \d+", f"{key}: {value}", text)
     if not env:
-        text = with_old_defaults(text)
+        text = re.sub(*_PLAY_OFF_AS_SEEDED, with_old_defaults(text))
     league.write_text(text if "\nseed:" in text else f"{text}seed: {SEED}\n")
     if "\ngrading:" in text:
         found["marks"] = marks(cutcard_json("grade", league, env=env))

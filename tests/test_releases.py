@@ -30,7 +30,7 @@ REMOVED = (
     "cutcard.intake.runtime",
 )
 # A release gave these marks in spite of a doubt, for which they are now held.
-HELD = {"2-marks": {"102"}, "3-handout": {"notebook"}}
+HELD = {"2-marks": {"102"}}
 WARNED_NEEDLESSLY = ("3-handout", "3-knockout")
 NEEDS = {"3-knockout": ["javac"], "3-languages": ["javac", "cc"], "3-programs": ["cc"]}
 

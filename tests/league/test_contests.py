@@ -121,7 +121,7 @@ def test_points_for_a_rank(tmp_path):
         file,
         "marks.yaml",
         schedule="round_robin",
-        seed=None,
+        seed="a seed too long to be guessed",
         contestants=["a.py", *players],
         grading={"criteria": [here, there]},
     )

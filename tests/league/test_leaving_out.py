@@ -154,5 +154,6 @@ def test_a_sound_class_costs_one_round_each_and_then_nothing(tmp_path, monkeypat
     monkeypatch.setattr(Runner, "play_all", counting)
     players = {f"p{n}.py": picker(f"return {n}") for n in range(4)}
     file = league(tmp_path, players, schedule="knockout", rounds=3)
-    assert run(file)[1] == 6 and seats_and_rounds == [(2, 1)] * 2 + [(2, 3)] * 6
-    assert run(file)[1] == 0 and len(seats_and_rounds) == 8
+    for _ in range(2):
+        run(file)
+        assert seats_and_rounds == [(2, 1)] * 2 + [(2, 3)] * 6

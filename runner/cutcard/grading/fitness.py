@@ -10,6 +10,7 @@ from cutcard.league.changed_defaults import is_marked, refuse_changed_defaults
 from cutcard.league.plan import count_own_matches, count_samples
 from cutcard.league.scoring.scoring import Scoring
 from cutcard.league.settings.nodes import Problems
+from cutcard.store.database import FILE_NAME
 from cutcard.store.store import Store
 
 from .assignment import Assignment
@@ -37,7 +38,7 @@ def check_fit_for_marks(
     league: Assignment, out: Path | None = None, new_deals: bool = False
 ) -> Rubric:
     """`out` is the results folder. Without one the seed is not judged, since no kit has it."""
-    game, setup = league.game, league.terms.setup
+    game, setup, seed = league.game, league.terms.setup, league.seed or ""
     if out:
         refuse_changed_defaults(league, out)
     # Marks that went out must survive an appeal, so what they rest on is not refused now.
@@ -47,7 +48,8 @@ def check_fit_for_marks(
         unfit = list(game.check_scoring(setup, scoring.name))
         if unfit and not (earlier and scoring.name in _scorings_given(earlier)):
             problems += unfit
-    if earlier and _is_known(league.seed) and not _has_stood(league, earlier):
+    is_known = seed and (len(seed) < _SHORTEST_SAFE_SEED or seed == _SAMPLE_SEED)
+    if earlier and is_known and not _has_stood(seed, earlier):
         advice = "delete the line, and a secret one is drawn and kept with the results"
         problems.append(
             ("seed", f"can be guessed or looked up, and gives away every deal; {advice}")
@@ -74,18 +76,13 @@ def check_fit_for_marks(
     return league.rubric
 
 
-def _is_known(seed: str | None) -> bool:
-    return bool(seed and (len(seed) < _SHORTEST_SAFE_SEED or seed == _SAMPLE_SEED))
-
-
-def _has_stood(league: Assignment, out: Path) -> bool:
-    """Whether the folder's marks rest on the file's seed, or on one that was drawn in its place."""
-    if not is_marked(out):
+def _has_stood(seed: str, out: Path) -> bool:
+    """Whether the folder's marks rest on this seed, or another has been drawn in its place."""
+    if not (out / FILE_NAME).exists():
         return False
     with Store(out) as store:
-        return store.league().seed == league.seed or bool(
-            store.history.seed(league.seed or "").get()
-        )
+        is_replaced = store.history.seed(seed).get() is not None
+        return is_replaced or (is_marked(out) and store.league().seed == seed)
 
 
 def _scorings_given(out: Path) -> set[str]:

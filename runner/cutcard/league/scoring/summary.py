@@ -12,11 +12,11 @@ from cutcard.sandbox import guards
 from cutcard.store.records import Contest, EntrantRecord, LeagueRecord, Night
 from cutcard.store.store import SeatRow, Store
 
-from .built_in import scoring_of
 from .ladder import ladder_ledger
 from .scoring import Scoring
 from .season import EarlierRuns, Season
 from .statistics import Estimate
+from .stored import scoring_of
 from .wins import Meetings
 
 

@@ -36,7 +36,7 @@ def read_plugins(keys: LeagueKeys, folder: Path) -> Registry:
         except OSError as error:
             node.complain(f"cannot read {text}: {error.strerror}")
     try:
-        registry = Registry(files)
+        registry = Registry(files, rules=keys.node["rules"].plain())
         registry.games()
     except ConfigError as error:
         keys.node["plugins"].complain(str(error))

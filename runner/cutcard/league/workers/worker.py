@@ -27,7 +27,7 @@ from cutcard.core.errors import CutcardError, DiskFull, GameError
 from cutcard.match.play import play_match
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import MatchSpec
-from cutcard.plugins import game_of
+from cutcard.plugins import game_in_a_copy
 from cutcard.sandbox.sandbox import Sandbox
 
 _TIME_TO_TIDY_UP = 1.0
@@ -60,18 +60,20 @@ class Worker:
         # Not the whole of the terms, or each of a check's trials would load the plugin again.
         key = (terms.game, terms.version, repr(terms.setup.rules), terms.plugins)
         try:
-            if key not in self._games:
-                self._games[key] = game_of(terms.kept_in(self._snapshots))
             if terms.confined not in self._sandboxes:
                 self._sandboxes[terms.confined] = Sandbox(terms.confined)
-            game, sandbox = self._games[key], self._sandboxes[terms.confined]
-            return play_match(spec, game, sandbox, self._snapshots)
+            sandbox = self._sandboxes[terms.confined]
+            if key not in self._games:  # only the latest is kept, since we work in its folder
+                self._games = {key: game_in_a_copy(terms.kept_in(self._snapshots), sandbox)}
+            return play_match(spec, self._games[key], sandbox, self._snapshots)
         except (CutcardError, OSError) as error:
             if not isinstance(error, GameError):
                 self.close()  # the next match gets a fresh sandbox, in case this one was the cause
             return Failure.of(spec, error)
 
     def close(self) -> None:
+        self._games.clear()
+        os.chdir(os.sep)  # out of the game's folder, which goes with its sandbox
         while self._sandboxes:
             self._sandboxes.popitem()[1].close()
 
