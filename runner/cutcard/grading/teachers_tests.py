@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import dropwhile
 from pathlib import Path
 
 from cutcard.core.errors import ConfigError
@@ -102,29 +103,22 @@ class TeachersTests:
         if len(entrants) > 1 and not errors and (unpassed := _unpassed(outcomes)):
             wording = "nobody passed {tests}; see that the test is right"
             self.notes.append(Note.of("nobody_passed", wording, tests=unpassed))
-        if len(entrants) == 1 and (dodged := _perhaps_dodged(outcomes)):
-            wording = (
-                "the mark leaves out {tests}, which pytest skipped. "
-                "If a failed test was the cause, the mark is too high"
-            )
-            self.notes.append(Note.of("tests_skipped", wording, tests=dodged))
         return outcomes
-
-
-def _perhaps_dodged(outcomes: Mapping[str, Sequence[Outcome]]) -> list[str]:
-    """A student who is marked alone has no classmate to show why a test was skipped."""
-    skipped = [x.name for own in outcomes.values() for x in own if x.verdict == Verdict.SKIPPED]
-    return skipped if _unpassed(outcomes) else []
 
 
 def _skipped_for_all_or_none(outcomes: dict[str, list[Outcome]]) -> dict[str, list[Outcome]]:
     """Count a skip as a failure, unless the test was skipped for everyone.
 
-    A test may skip because an earlier one failed, and leaving it out would raise the mark.
+    A test may skip because an earlier one failed, and leaving it out would raise the mark. A
+    student who is marked alone has no classmate to show that, so there it is assumed.
     """
     run = {
         each.name for own in outcomes.values() for each in own if each.verdict != Verdict.SKIPPED
     }
+    if len(outcomes) == 1:
+        [own] = outcomes.values()
+        later = dropwhile(lambda each: each.verdict in (Verdict.PASSED, Verdict.SKIPPED), own)
+        run |= {each.name for each in later if not each.has_skip_mark}
 
     def counted(each: Outcome) -> Outcome:
         is_dodged = each.verdict == Verdict.SKIPPED and each.name in run

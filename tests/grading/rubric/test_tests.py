@@ -127,8 +127,9 @@ def test_easy(student): student.call('agent:area', 1)
     _, grades = grade(league(tmp_path, students, tests))
     assert (grades["right"].points, grades["wrong"].points) == (12, 4)
 
-    sheet, _ = grade(league(tmp_path / "alone", {"wrong": students["wrong"]}, tests))
-    assert "the mark leaves out test_more" in " ".join(sheet.warnings)
+    tests += "@pytest.mark.skip\ndef test_next_year(student): pass"
+    sheet, grades = grade(league(tmp_path / "alone", {"wrong": students["wrong"]}, tests))
+    assert grades["wrong"].points == 4 and "leaves out" not in " ".join(sheet.warnings)
 
 
 @pytest.mark.slow

@@ -8,7 +8,17 @@ import pytest
 from courses import grade
 from cutcard.programs.snapshots import read_tree
 from cutcard.publish.site.build import build_report
-from helpers import betting, cutcard, league_file, numbers_league, run, write
+from helpers import (
+    betting,
+    cutcard,
+    league_file,
+    numbers_league,
+    picker,
+    run,
+    tiny_game,
+    tiny_league,
+    write,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -71,6 +81,14 @@ def test_the_site_is_the_same_in_whatever_order_the_class_is_listed(tmp_path, se
 
     picks, results = {"a": 1, "b": 1, "c": "1 / 0", "d": 99}, tmp_path / "results/league"
     assert site("abcd") == site("dcba")
+
+
+def test_a_game_that_repeats_a_students_name_shows_their_alias(tmp_path):
+    game = tiny_game("table.begin_round()\nyield Ask(1, 'pick', {}, OneOf(0, 'Bobbin Zample'), 0)")
+    players = {"70102.py": picker("return 'Bobbin Zample'")}
+    run(file := tiny_league(tmp_path, game, players, {"e.csv": EXPORT}, roster="e.csv"))
+    cutcard("report", file, "--to", site := tmp_path / "site")
+    assert "pick() ->" in everything_in(site / "replays") and "zample" not in everything_in(site)
 
 
 def test_seats_that_follow_the_class_list_are_published_only_with_names(tmp_path):
