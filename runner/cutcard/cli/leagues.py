@@ -7,15 +7,15 @@ from collections.abc import Callable
 from pathlib import Path
 
 import cutcard
-from cutcard.core import Round
+from cutcard.core import Game, Round
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import amount, suggest
+from cutcard.league.confined import stored_game
 from cutcard.league.league import League
 from cutcard.league.scoring.season import counted_matches
 from cutcard.match.replay import replay as replay_match
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
-from cutcard.plugins import game_of
 from cutcard.publish import standings as tables
 from cutcard.publish.matches import Played, raw_results, result_line
 from cutcard.publish.templating import render
@@ -111,20 +111,19 @@ def replay(options: Namespace) -> None:
     if options.format != "table":
         print(raw_results([(result.id, result.seats)], options.format))
     elif options.player is None:
-        _replay_whole(terms, result)
+        stored_game(terms).call(_replay_whole, terms, result)
     else:
-        _replay_as(ids.index(options.player) + 1, terms, result)
+        stored_game(terms).call(_replay_as, ids.index(options.player) + 1, terms, result)
 
 
-def _replay_whole(terms: Terms, result: MatchResult) -> None:
-    game = game_of(terms)
+def _replay_whole(game: Game, terms: Terms, result: MatchResult) -> None:
     transcript = Transcript(game, terms, [seat.player for seat in result.seats])
     show(transcript.opening())
     replay_match(result, terms, game, lambda round: show(transcript.round(round)))
     show(["", *transcript.closing(result)])
 
 
-def _replay_as(seat: int, terms: Terms, result: MatchResult) -> None:
+def _replay_as(game: Game, seat: int, terms: Terms, result: MatchResult) -> None:
     own = result.seats[seat - 1]
 
     def watch(round: Round) -> None:
@@ -132,7 +131,7 @@ def _replay_as(seat: int, terms: Terms, result: MatchResult) -> None:
             show(as_seen(round, seat))
 
     print(f"Match {result.id} as {own.player} saw it, in seat {seat}")
-    replay_match(result, terms, game_of(terms), watch)
+    replay_match(result, terms, game, watch)
     print(f"Score: {amount(own.score, sign=True)}")
 
 

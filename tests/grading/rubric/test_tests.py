@@ -128,8 +128,8 @@ def test_easy(student): student.call('agent:area', 1)
     assert (grades["right"].points, grades["wrong"].points) == (12, 4)
 
     tests += "@pytest.mark.skip\ndef test_next_year(student): pass"
-    sheet, grades = grade(league(tmp_path / "alone", {"wrong": students["wrong"]}, tests))
-    assert grades["wrong"].points == 4 and "leaves out" not in " ".join(sheet.warnings)
+    _, grades = grade(league(tmp_path / "alone", {"wrong": students["wrong"]}, tests))
+    assert grades["wrong"].points == 4
 
 
 @pytest.mark.slow

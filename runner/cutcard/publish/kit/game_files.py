@@ -8,10 +8,12 @@ from pathlib import Path
 
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
+from cutcard.core.game import public_rules
 from cutcard.core.paths import inner_path
 from cutcard.core.text import listing
 from cutcard.grading.assignment import Assignment
 from cutcard.match.spec import PluginFile
+from cutcard.programs.data_files import data_of
 from cutcard.programs.entry import Entry
 from cutcard.programs.game_files import bundle_of, is_from, parts_of, staff_files
 from cutcard.programs.intake.files import MOST_BYTES, Files, list_path, litter_in
@@ -19,8 +21,8 @@ from cutcard.programs.intake.files import MOST_BYTES, Files, list_path, litter_i
 
 def game_for_staff(league: Assignment) -> Files:
     files = _staff_players(league.game, league.game.builtins)
-    for plugin in league.terms.plugins:
-        files |= plugin.sources | bundle_of(plugin, league.registry.games().values())
+    for bundle in league.registry.bundles:
+        files |= bundle
     return files
 
 
@@ -34,6 +36,11 @@ def game_for_students(league: Assignment, plugin: PluginFile, public: Collection
         raise ConfigError(
             f"the kit would need {listing(dict(plugin.modules))}, which {plugin.path} imports. "
             "Move what is public into the handout, and keep the rest out of this plugin"
+        )
+    if data := data_of(plugin, [game], public_rules(game, league.terms.setup)):
+        raise ConfigError(
+            f"the kit would need {listing(data)}, which {plugin.path} reads. Move what is public "
+            "into the handout, and name a private file only in one of the `secret_rules`"
         )
     rules, defaults = league.terms.setup.rules, json.loads(json.dumps(asdict(game.Rules())))
     for name in game.secret_rules:

@@ -41,7 +41,7 @@ def write_replays(
         who = {x.player: Identity(x.player.rpartition(":")[2], "", None) for x in result.seats}
         frames = Frames(result, terms, game, who, anonymous=False)
         replay(result, terms, game, frames.add)
-        notes.add(*(picture_failed(game, each) for each in frames.picture_errors))
+        notes.add(*(picture_failed(game.name, each) for each in frames.picture_errors))
         # With no "<" in it, a player's text cannot end the element that holds it.
         replays.append((result.id, title, frames.json().replace("<", "\\u003c")))
     page = render("own_replays.html", game=game.name, lead=lead, replays=replays)

@@ -11,7 +11,6 @@ import jinja2
 
 from cutcard.core.context import Context
 from cutcard.core.errors import ConfigError
-from cutcard.core.game import public_rules
 from cutcard.core.notes import Note
 from cutcard.core.text import as_json
 from cutcard.league.scoring.standings import Standing
@@ -93,7 +92,7 @@ class Site:
                 self._context.progress("replays", len(seen), len(tasks))
         for match, task in tasks.items():
             for error in seen[match].picture_errors:
-                self._context.notes.add(picture_failed(replayer.game, error))
+                self._context.notes.add(picture_failed(replayer.terms.game, error))
             for seat, scores in zip(task.result.seats, seen[match].scores, strict=True):
                 record = self._results.records.get(seat.player)
                 if record and len(record.curves) < _CURVES_SHOWN:
@@ -119,7 +118,7 @@ class Site:
         )
 
     def _index(self) -> str:
-        results, setup = self._results, self._summary.league.terms.setup
+        results = self._results
         rows = [row for row in results.rows if row.matches]
         kinds = Counter(fault.kind for row in rows for fault in row.faults)
         causes = [
@@ -127,7 +126,7 @@ class Site:
             for kind, times in kinds.most_common()
         ]
         grid = (results.have_met or results.same_deals) and 1 < len(rows) <= _MOST_IN_GRID
-        rules = public_rules(self._replayer.game, setup) if self._replayer else {}
+        rules = self._replayer.rules if self._replayer else {}
         return self._render(
             "index.html",
             scale=self._scale(rows),
