@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from dataclasses import replace
 
 import pytest
 import yaml
@@ -10,7 +11,8 @@ from classes import strategy
 from courses import WEAK, course, grade
 from cutcard import ConfigError
 from cutcard.games.highlow import players as highlow_players
-from helpers import ROOT, cutcard, player, write
+from cutcard.store.store import Store
+from helpers import ROOT, cutcard, numbers_league, picker, player, write
 
 LOADS = {"name": "Loads", "points": 60, "test": "loads"}
 STYLE = {"name": "Style", "points": 40, "test": "manual", "from": "marks.csv", "columns": ["TA"]}
@@ -192,3 +194,30 @@ def test_a_copy_of_a_built_in_or_staff_player_needs_attention(tmp_path):
     grades = grade(file)[1]
     assert "opponent:staff" in grades["a"].urgent[0] and not grades["b"].urgent
     assert grades["a"].points == 60
+
+
+def test_references_that_swap_places_on_a_resubmissions_deals_hold_only_that_mark(tmp_path):
+    ends = {"points": 10, "test": "score", "zero_at": "low.py", "full_at": "high.py"}
+    files = {"low.py": picker("return 1"), "high.py": picker("return 2")}
+    settings = {
+        "schedule": "gauntlet",
+        "opponents": ["builtin:zero"],
+        "deals": 2,
+        "grading": {"criteria": [ends]},
+    }
+    file = numbers_league(tmp_path, {"a": 2, "b": 2}, files, **settings)
+    assert grade(file)[1]["a"].points == 10
+    write(tmp_path, {"b.py": picker("return 3")})
+    with pytest.MonkeyPatch.context() as patch:
+        real = Store.add
+
+        def unlucky(store, terms, results):
+            real(
+                store,
+                terms,
+                [replace(x, seats=tuple(replace(s, score=1) for s in x.seats)) for x in results],
+            )
+
+        patch.setattr(Store, "add", unlucky)
+        grades = grade(file)[1]
+    assert grades["a"].points == 10 and holding(grades["b"]).keys() == {"ends_out_of_order"}

@@ -41,6 +41,7 @@ _SETTLED_BY = {
     "rival_expelled": _GRADE + " --again {again}",
     "game_failed": _GRADE,
     Guess.BUILD_CUT_SHORT: _GRADE,
+    "ends_out_of_order": None,
     "no_manual_mark": None,
     "manual_mark_lacking": None,
     "mark_may_be_astray": None,

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Literal
 
 from cutcard.core.errors import ConfigError
+from cutcard.core.notes import Note
 from cutcard.core.substitutions import moves_in
 from cutcard.core.text import count, suggest
 from cutcard.league.scoring.scoring import Scoring
@@ -153,6 +154,9 @@ class Score(_ByRole):
             f"{show(score.mean)}, as {_short(end)} scored" if isinstance(end, str) else show(end)
             for score, end in zip((zero, full), settings, strict=True)
         )
+        if full.mean <= zero.mean and evidence.tally.entrant.series:  # so only on this one's deals
+            wording = "on its own deals `full_at` is not above `zero_at`; play more `deals`"
+            return Mark(0, scored, flag=Note.of("ends_out_of_order", wording).to_decide())
         if full.mean <= zero.mean:
             raise ConfigError(
                 f"full_at ({full_is}) is not above zero_at ({zero_is}); "
@@ -161,11 +165,13 @@ class Score(_ByRole):
         reason = f"{scored}, where no points is {zero_is}, and full points is {full_is}"
         return Mark(in_proportion(zero.mean, full.mean)(mine.mean), reason)
 
-    def interval(self, settings: tuple[End, End] | Steps, evidence: Evidence) -> Interval:
+    def interval(self, settings: tuple[End, End] | Steps, evidence: Evidence) -> Interval | None:
         mine = evidence.reading
         if isinstance(settings, Steps):
             return settings.interval(mine.ends, evidence.scoring.digits)
         zero, full = _ends_of(settings, evidence)
+        if full.mean <= zero.mean:
+            return None
         # The players who set the ends had the same deals, so shared luck cancels out.
         share_at = in_proportion(zero.mean, full.mean)
         share = share_at(mine.mean)
