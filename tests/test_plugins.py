@@ -14,6 +14,8 @@ from helpers import (
     cutcard_json,
     league_file,
     picker,
+    player,
+    run,
     tiny_game,
     tiny_league,
     write,
@@ -118,10 +120,12 @@ def test_a_plugin_that_would_have_to_be_cut_is_refused_with_the_steps(tmp_path, 
     assert not (tmp_path / "kit").exists()
 
 
-def test_a_built_in_player_may_be_a_class_from_a_module_beside_the_plugin(tmp_path):
-    source = "from mean import Mean\n" + SOURCE.replace('"staff/defector.py"', "Mean", 1)
-    mean = "from dilemma import DilemmaPlayer\nfrom words import NO\nclass Mean(DilemmaPlayer):\n    def choose(self, view): return NO"
-    files = {"p.py": source, "mean.py": mean, "words.py": "NO = 'defect'"}
+@pytest.mark.parametrize("package", ["", "ours."])
+def test_a_built_in_player_may_be_a_class_from_a_module_beside_the_plugin(tmp_path, package):
+    source = f"from {package}mean import Mean\n" + SOURCE.replace('"staff/defector.py"', "Mean", 1)
+    mean = f"from dilemma import DilemmaPlayer\nfrom {package}words import NO\nclass Mean(DilemmaPlayer):\n    def choose(self, view): return NO"
+    folder = package.replace(".", "/")
+    files = {"p.py": source, f"{folder}mean.py": mean, f"{folder}words.py": "NO = 'defect'"}
     file = league_file(tmp_path, files, game="dilemma", plugins=["p.py"], contestants=BUILTINS)
     rows = run_league(load_league(file)).standings
     assert [(row.name, row.score) for row in rows] == [("Mean", 9), ("TitForTat", 4)]
@@ -156,9 +160,9 @@ def test_a_game_from_an_entry_point(tmp_path):
     assert "from dilemma import" in (tmp_path / "demo/players/my_player.py").read_text()
     rows = cutcard_json("run", tmp_path / "demo/league.yaml", env=env)["standings"]
     assert [(row["id"], row["expelled"]) for row in rows] == [
-        ("defector", 0),
-        ("tit_for_tat", 0),
         ("my_player", 0),
+        ("tit_for_tat", 0),
+        ("defector", 0),
     ]
 
 
@@ -345,3 +349,42 @@ def test_a_game_that_counts_seats_from_zero_is_told_so(tmp_path):
     file = tiny_league(tmp_path, game, {"a.py": picker("return 0")})
     with pytest.raises(UnfinishedError, match="pick asks seat 0, but seats are 1 to 1"):
         run_league(load_league(file))
+
+
+HOOK = "from cutcard.core import hookimpl\nfrom cutcard.games.highlow import HighLow\n@hookimpl\ndef cutcard_games():\n"
+
+
+def test_a_hook_may_give_a_built_in_game_another_name(tmp_path):
+    files = {"p.py": HOOK + "    game = HighLow()\n    game.name = 'steep'\n    return [game]"}
+    both = [{"id": each, "path": "builtin:random"} for each in "ab"]
+    file = league_file(tmp_path, files, game="steep", plugins=["p.py"], contestants=both)
+    assert run(file)[0].complete
+
+
+def test_a_staff_file_plays_again_when_the_command_that_runs_it_changes(tmp_path):
+    game = "class Steep(HighLow): name, builtins = 'steep', HighLow.builtins | {'sh': 'bot.sh'}"
+    files = {
+        "p.py": HOOK + f"    return [Steep()]\n{game}",
+        "bot.sh": "exit 1",
+        "a.py": player(game="highlow"),
+    }
+    settings = {"game": "steep", "plugins": ["p.py"], "contestants": ["a.py", "builtin:sh"]}
+    commands = [["sh", "bot.sh"], ["sh", "bot.sh"], ["sh", "-e", "bot.sh"]]
+    played = [run(league_file(tmp_path, files, command=x, **settings))[1] for x in commands]
+    assert played[0] == played[2] > played[1] == 0
+
+
+def test_a_handout_may_read_its_resources(tmp_path):
+    reads = "import importlib.resources as r\nN = r.files('maps').joinpath('n.txt').read_text()"
+    files = {"handout/maps/__init__.py": reads, "handout/maps/n.txt": "7"}
+    write(tmp_path, files | {"p.py": f"import maps\nassert maps.N == '7'\n{SOURCE}"})
+    assert load_game(tmp_path / "p.py").name == "dilemma"
+
+
+def test_a_base_class_in_the_plugin_needs_a_handout_of_the_usual_name(tmp_path):
+    source = tiny_game("pass").replace(
+        "from tiny import TinyPlayer", "class TinyPlayer(Player): pass"
+    )
+    write(tmp_path, {"p.py": source.replace("'handout'", "'public'"), "public/notes.txt": "x"})
+    with pytest.raises(ConfigError, match="Rename that folder `handout`"):
+        load_game(tmp_path / "p.py")

@@ -134,6 +134,8 @@ def test_an_entry_may_be_handed_in_as_a_notebook(tmp_path):
         "writes/work.ipynb": notebook(f"%%writefile my_agent.py\n{agent(5)}", "import my_agent"),
         "script/mine.py": agent(6),
         "script/plots.ipynb": notebook("from mine import Mine"),
+        "rewritten/mine.py": agent(9),
+        "rewritten/old.ipynb": notebook(f"%%writefile mine.py\n{agent(1)}"),
         "named/my_agent.ipynb": notebook(agent(7)),
         "named/draft.ipynb": notebook(agent(1)),
         "saved/my_agent.py": f"get_ipython().system('ls')\n{agent(8)}",
@@ -142,7 +144,8 @@ def test_an_entry_may_be_handed_in_as_a_notebook(tmp_path):
     rows = by_id(run(course(tmp_path, work, {"handout/tutorial.ipynb": tutorial}))[0])
     assert 'my_agent.py, cell 3", line 4' in rows.pop("fault").faults[0].detail
     scores = {"helper": 3, "starter": 4, "writes": 5, "script": 6, "named": 7, "saved": 8}
-    assert {id_: row.score for id_, row in rows.items()} == scores
+    assert {id_: row.score for id_, row in rows.items()} == scores | {"rewritten": 9}
+    assert "passed over old.ipynb" in rows["rewritten"].repairs[0]
 
 
 def test_a_player_reads_no_staff_file(tmp_path):

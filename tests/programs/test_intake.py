@@ -355,8 +355,10 @@ def test_a_replacement_is_still_late(tmp_path):
         submissions="all",
         contestants=entries,
     )
-    [entry] = load_league(file).contestants
-    assert (entry.late, entry.student, entry.path.name) == (True, "one", "p.py")
+    league = load_league(file)
+    [entry] = league.contestants
+    work = league.class_list.work_of(entry)
+    assert (work.arrival.late, work.student, entry.path.name) == (True, "one", "p.py")
 
 
 def test_the_teacher_can_choose_a_class_or_replace_a_submission(tmp_path):

@@ -146,7 +146,7 @@ def test_every_habit_scores_as_a_python_twin_does(tmp_path):
     assert "as Java 8" in rows["java8"].repairs[0]
 
     # With everything compiled once, a second run needs no compiler.
-    memos = {path: path.stat().st_mtime_ns for path in (tmp_path / "results").rglob("*.build")}
+    memos = {path: path.stat().st_mtime_ns for path in (tmp_path / "results").rglob("*.kept")}
     run_league(load_league(file))
     assert len(memos) > 10 and memos == {path: path.stat().st_mtime_ns for path in memos}
 

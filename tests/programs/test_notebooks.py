@@ -134,6 +134,10 @@ PLAY_SEVEN = {
     "heir/work.py": SEVEN.replace("tiny import TinyPlayer", "my_player import MyPlayer").replace(
         "Tiny", "My"
     ),
+    "s4/my_player.py": STARTER,
+    "s4/s4.ipynb": notebook(SEVEN),
+    "namesake/p.py": picker("return 1"),
+    "namesake/hw.ipynb": notebook(SEVEN),
     "chosen/p.py": picker("return 1"),
     "chosen/work.ipynb": notebook(SEVEN.replace("Mine", "Better")),
 }
@@ -154,7 +158,7 @@ def played(tmp_path_factory):
     folder = tmp_path_factory.mktemp("notebooks")
     files = {f"all/{name}": text for name, text in (PLAY_SEVEN | OTHERS).items()}
     settings = {"schedule": "gauntlet", "opponents": ["builtin:zero"], "rotation": "none"}
-    chosen = [{"id": "chosen", "player": "Better"}]
+    chosen = [{"id": "chosen", "player": "Better"}, {"id": "namesake", "player": "hw.ipynb.py"}]
     rows = by_id(
         run(
             tiny_league(

@@ -18,4 +18,9 @@ def test_the_class_that_is_said_to_be_chosen_is_the_one_that_plays(arena):
     assert arena.solo(source, rounds=1).name == "Improved"
     [repair] = arena.prepared["p1"].repairs
     assert repair.code == "passed_over"
-    assert repair.facts == {"name": "Improved", "file": "mine.py", "parent": "PlayerP1"}
+    assert repair.facts == {
+        "name": "Improved",
+        "file": "mine.py",
+        "parent": "PlayerP1",
+        "players": ["Improved", "PlayerP1"],
+    }

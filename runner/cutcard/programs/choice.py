@@ -66,7 +66,7 @@ def choose_file(submission: Submission, search: Search, wanted: str) -> list[Can
     if names and not is_settled:
         trial = submission.copy()
         search.convert(trial, names)
-        made = [name for name, data in trial.files.items() if files.get(name) != data]
+        made = trial.files.keys() - files.keys()
         then = _best(search.candidates(trial.files, made))
         is_better = not best or (then and then[0].why < best[0].why)
         if is_better and any(each.files(trial.files) != each.files(files) for each in then):
@@ -74,7 +74,7 @@ def choose_file(submission: Submission, search: Search, wanted: str) -> list[Can
             return then
     is_script = best and Why.CHOSEN < best[0].why < Why.STARTER
     if is_script and not wanted and (not best[0].entry or best[0].entry.endswith(".py")):
-        notebooks.note_passed_over(submission, names, search.is_work)
+        notebooks.note_passed_over(submission, names, search.is_work, best[0].path)
     return best
 
 
@@ -95,8 +95,13 @@ class ByClass:
     def candidates(self, files: Files, from_notebooks: Collection[str]) -> Iterator[Candidate]:
         wanted = {self._entry.player, *self._entry.player.replace(",", " ").split()}  # by role
         for name, file in self._players_in(files).items() if self._entry.player else ():
-            if wanted & {name, file}:
+            if name in wanted:
                 yield Candidate(Why.CHOSEN, file)
+        yield from (
+            Candidate(Why.CHOSEN, x)
+            for x in sorted(wanted & files.keys())
+            if x.endswith((".py", ".java"))
+        )
         blank = self.blank_starters(files)
         for name, file in self._players_in({n: files[n] for n in files if n not in blank}).items():
             is_theirs = any(holds_id(x, id_) for x in (name, file) for id_ in self._entry.ids)
@@ -133,7 +138,11 @@ class ByName:
     def candidates(self, files: Files, from_notebooks: Collection[str]) -> Iterator[Candidate]:
         wanted, named, others = self._wanted, [*self.named(files)], [*self._others(files)]
         # A script that was saved from a notebook stands for it.
-        saved = {each.path.removesuffix(".py") + NOTEBOOK_SUFFIX for each in others}
+        saved = {
+            each.path.removesuffix(".py") + NOTEBOOK_SUFFIX
+            for each in others
+            if each.path not in from_notebooks
+        }
         works = {x.path for x in others if from_notebooks and self.is_work(files.get(x.path, b""))}
         works -= saved
         for each in named + others:

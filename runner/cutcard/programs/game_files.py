@@ -119,6 +119,8 @@ def check_files(game: Game) -> None:
             raise ConfigError(
                 f"players extend {base.__name__}, so move it into a module in {handout.path}, "
                 "and import it by that module's own name"
+                + f". Rename that folder `{USUAL_HANDOUT}` too"
+                * (handout.name != USUAL_HANDOUT)
             )
     for name, player in classes_of(game).items():
         if not is_ours(player) and player.__module__ == type(game).__module__:

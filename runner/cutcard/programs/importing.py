@@ -119,6 +119,8 @@ class _Importer:
             hide_handout()
             _Importer.shown = self
             sys.modules.update(self.hidden)
+            if self not in sys.meta_path:  # its game is still in use, though it was loaded again
+                sys.meta_path.insert(0, self)
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         top, _, inner = name.partition(".")
@@ -135,7 +137,7 @@ class _Importer:
             return None
         spec = PathFinder.find_spec(name, path or [str(self._handout)])
         if spec and isinstance(spec.loader, SourceFileLoader):
-            spec.loader = loader
+            vars(spec.loader)["exec_module"] = self.exec_module  # it still reads resources
         return spec
 
     def create_module(self, spec: ModuleSpec) -> None:

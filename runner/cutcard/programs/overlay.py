@@ -50,7 +50,7 @@ def give_way(submission: Submission, handout: Handout) -> None:
             del submission.files[name]
             if name not in given or not same_text(data, given[name]):
                 wording = "used the handout's {file} in place of a changed copy"
-                submission.repaired("changed_copy", wording, file=name)
+                submission.repaired(Guess.CHANGED_COPY, wording, file=name)
 
 
 def _the_one(submission: Submission, handout: Handout, wanted: str) -> Candidate:
@@ -81,8 +81,8 @@ def _prefer_the_top(best: list[Candidate], submission: Submission) -> None:
     if level := [each for each in rivals if each.path.count("/") == first.path.count("/")]:
         raise _several("it has several versions", [first, *level])
     for each in rivals:
-        wording = "chose {file} over {other}, since it is nearer the top"
-        submission.repaired(Guess.PASSED_OVER, wording, file=first.path, other=each.path)
+        wording = "chose {players[0]} over {players[1]}, since it is nearer the top"
+        submission.repaired(Guess.PASSED_OVER, wording, players=[first.path, each.path])
 
 
 def _several(problem: str, candidates: list[Candidate]) -> Unreadable:

@@ -113,6 +113,7 @@ class Preparer:
         prepared = replace(self, password=None)._prepare(as_submitted)
         if failure := prepared.entrant.program.failure:
             raise ConfigError(f"the staff player {path} cannot play: {failure}")
+        entry = replace(entry, command=prepared.entry.command, build=prepared.entry.build)
         return replace(prepared, entry=entry, repairs=())
 
     def _remembered(self, entry: Entry, submission: Submission, source: str) -> Program:

@@ -17,7 +17,7 @@ from .builder import Builder
 from .entry import Entry
 from .game_files import file_of, handout_of, is_public, parts_of, with_handout
 from .hints import python_hints
-from .importing import module_name
+from .importing import module_name, plugin_file
 from .intake.files import Files, Submission, Unreadable
 from .runtime import Runtime, note_choice
 
@@ -158,7 +158,9 @@ def _subclasses(files: Files, base: type, game: Game) -> Classes:
 def builtin_program(player: type, builder: Builder) -> Program:
     """A built-in player that is a class plays from the whole of its file."""
     module, name, files = module_name(player), player.__name__, {}
-    if not is_public(player, builder.game):
+    if plugin := plugin_file(player):  # whose modules may lie in packages, and import each other
+        files = {path: source.encode() for path, source in plugin.modules}
+    elif not is_public(player, builder.game):
         module = file_of(player).stem
         files = {part.name: part.read_bytes() for part in parts_of(file_of(player))}
     files[_BUILT_IN] = f"from {module} import {name}\nclass {name}({name}): pass\n".encode()

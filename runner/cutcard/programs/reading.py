@@ -87,19 +87,20 @@ class SubmissionReader:
         best = choose_file(own, search, entry.player)
         why, blank = best[0].why if best else None, search.blank_starters(own.files)
         work = {name: data for name, data in own.files.items() if name not in blank}
-        if why == Why.WORK or (why in (None, Why.STARTER) and self._is_for_others(work)):
+        is_work = why == Why.WORK or (why == Why.OWN_ID and best[0].path not in files)  # a notebook
+        if is_work or (why in (None, Why.STARTER) and self._is_for_others(work)):
             own.files = work
             for name in blank:
                 own.repaired(
                     "blank_starter", "left out {file}, whose code is the starter's", file=name
                 )
         elif why in (None, Why.STARTER):
-            self._fall_back_on_starter(submission, own if why else None, work)
+            self._fall_back_on_starter(submission, own if why else None, work, search)
             return
         submission.become(own)
 
     def _fall_back_on_starter(
-        self, submission: Submission, commented: Submission | None, work: Files
+        self, submission: Submission, commented: Submission | None, work: Files, search: ByClass
     ) -> None:
         files, others = submission.files, sorted(filter(is_source, work))
         untouched = [
@@ -110,7 +111,9 @@ class SubmissionReader:
         elif untouched:
             # A changed starter that has lost its class must show its own error.
             is_broken = any(posixpath.basename(name) in self._starters for name in others)
-            submission.files = work if is_broken else work | {untouched[0]: files[untouched[0]]}
+            submission.files = work
+            search.convert(submission, search.notebooks(work))
+            submission.files |= {} if is_broken else {untouched[0]: files[untouched[0]]}
         if others and self._players_in(submission.files):
             wording = "took the unchanged starter, since there is no player in {files:5}"
             submission.repaired(Guess.STARTER, wording, files=others[:6])

@@ -28,10 +28,12 @@ def note_choice(
     chosen: Candidate, found: list[Candidate], entry: Entry, submission: Submission
 ) -> None:
     """Say why one class plays, where there are several."""
-    facts = {"name": chosen.name, "file": chosen.file}
     named = [x for x in found if any(holds_id(x.name, id_) for id_ in entry.ids)]
     extended = [x.name for x in found if x.name in chosen.ancestors and x != chosen]
-    code = Guess.PASSED_OVER if named and chosen not in named else "chose_class"
+    facts: dict[str, object] = {"name": chosen.name, "file": chosen.file}
+    code = "chose_class"
+    if named and chosen not in named:
+        code, facts["players"] = Guess.PASSED_OVER, [each.name for each in (chosen, *named)]
     if extended and chosen not in named:
         wording = "chose {name} in {file}, which extends {parent}"
         submission.repaired(code, wording, **facts, parent=extended[0])

@@ -59,11 +59,12 @@ class Item:
 
 
 class Guess(StrEnum):
-    """How a repair may have wronged the student. Grading flags the notes with these codes."""
+    """How a repair may have wronged the student. Notes with these codes may hold the mark."""
 
     STARTER = "starter"  # it plays, though other work was handed in
     PASSED_OVER = "passed_over"  # another file or class could have been meant
     DROPPED_LINES = "dropped_lines"  # of a notebook
+    CHANGED_COPY = "changed_copy"  # of a handout's file, which gave way to the handout's own
     BUILD_CUT_SHORT = "build_cut_short"  # by a time limit or a signal, not by an error in the code
 
 

@@ -81,7 +81,7 @@ def convert_scripts(submission: Submission, names: Iterable[str]) -> None:
 
 
 def note_passed_over(
-    submission: Submission, names: Iterable[str], is_player: Callable[[bytes], bool]
+    submission: Submission, names: Iterable[str], is_player: Callable[[bytes], bool], chosen: str
 ) -> None:
     """Say so if a notebook that does not play has a player that is in none of the scripts."""
     files = submission.files
@@ -92,7 +92,8 @@ def note_passed_over(
         unknown = [each for each in sources if not known.issuperset(_statements(each))]
         if unknown and is_player(b"\n".join(unknown)):
             wording = "passed over {file}, which has a player too, since a script comes first"
-            submission.repaired(Guess.PASSED_OVER, wording, file=name)
+            players = [chosen, converted_name(name)]
+            submission.repaired(Guess.PASSED_OVER, wording, file=name, players=players)
 
 
 def _statements(source: bytes) -> list[bytes]:
