@@ -112,7 +112,7 @@ def test_a_rare_fault_costs_its_own_points_and_little_of_the_others(tmp_path):
 
 
 @pytest.mark.slow
-def test_what_needs_the_teacher_comes_first_and_no_player_can_add_to_it(tmp_path):
+def test_what_needs_the_teacher_comes_last_and_no_player_can_add_to_it(tmp_path):
     forged = "  a: its files are identical to those of b"
     submissions = {f"big{n}.py": betting(f"return 1{n}") for n in range(1, 4)}
     submissions |= {
@@ -133,11 +133,11 @@ def test_what_needs_the_teacher_comes_first_and_no_player_can_add_to_it(tmp_path
         lines.index("Needs your attention:"),
         next(n for n, x in enumerate(lines) if x.startswith("Id ")),
     )
-    assert lines[start + 1 : table - 1] == [
+    assert lines[start + 1 : start + 3] == [
         "  a: its files are identical to those of copy",
         "  copy: its files are identical to those of a",
     ]
-    assert table < lines.index("Close calls:")
+    assert table < lines.index("Close calls:") < start
     results = tmp_path / "results/league"
     assert "those of b" not in "\n".join(lines) + (results / "grades.json").read_text()
     for id_ in ("forger", "loader"):
@@ -198,10 +198,13 @@ def test_an_override_for_an_earlier_submission_is_questioned(tmp_path):
     file = course(tmp_path, {"s.py": betting("1 / 0")}, grading=grading, rounds=5)
     assert grade(file)[1]["s"].flags == ()
     write(tmp_path, {"all/s.py": WEAK})
-    sheet, grades = grade(file)
-    assert grades["s"].points == 25 and "earlier submission" in grades["s"].urgent[0]
+    grades = grade(file)[1]
+    assert (grades["s"].status, grades["s"].earned) == (
+        "held",
+        30,
+    ) and "earlier submission" in grades["s"].urgent[0]
     assert "its override is below the 30 that it would get" in grades["s"].flags
-    assert "override of 25 was set for an earlier submission; it now earns 30" in sheet.warnings[0]
+    assert [note.code for note in grades["s"].notes if note.holds] == ["stale_override"]
 
 
 def test_strategies_that_the_matches_cannot_tell_apart_are_not_called_twins(tmp_path):
@@ -212,10 +215,8 @@ def test_strategies_that_the_matches_cannot_tell_apart_are_not_called_twins(tmp_
             for seat in table.seats:
                 last[seat] = yield Ask(seat, "pick", {"round": number, "rival": last[3 - seat]}, OneOf(0, 1), 0)
     """
-    source = tiny_game(play, 2, "builtins = {'mirror': Mirror}").replace(
-        "class Tiny(",
-        "class Mirror(TinyPlayer):\n    def pick(self, view): return view.rival\nclass Tiny(",
-    )
+    source = tiny_game(play, 2, "builtins = {'mirror': 'staff/mirror.py'}")
+    source += "#: staff/mirror.py\n" + picker("return view.rival")
     files = {"calm.py": picker("return 0"), "moody.py": picker("return view.round % 2")}
     for rival, flags in [("calm.py", 0), ("moody.py", 1)]:
         settings = {
@@ -226,7 +227,7 @@ def test_strategies_that_the_matches_cannot_tell_apart_are_not_called_twins(tmp_
             "grading": {"criteria": CRITERIA[:1]},
         }
         file = tiny_league(
-            tmp_path, source, {"s.py": picker("return view.rival")}, files, **settings
+            tmp_path, source, {"s.py": picker("return int(view.rival)")}, files, **settings
         )
         assert len(grade(file)[1]["s"].flags) == flags
 

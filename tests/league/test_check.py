@@ -171,16 +171,19 @@ def test_a_sweep_is_played_again_unless_this_very_player_has_passed_it(tmp_path)
         said = cutcard("check", file, status=status, env={"XDG_CACHE_HOME": str(cache)}).stdout
         return said.splitlines()[0], set(diary.read_text().split())
 
+    def sweeps():
+        return [x for x in cache.glob("cutcard/*/*.kept") if x.read_bytes().startswith(b"[0")]
+
     passed, failed = "a (Mine): no faults in 2 trials.", "a (Mine): 1 fault in 2 trials."
     short, both = {"1"}, {"1", "3"}
     assert check("return 0") == (passed, both)
     assert check("return 0") == (passed, short)
-    [note] = cache.glob("cutcard/*/*.kept")
+    [note] = sweeps()
     note.write_bytes(note.read_bytes()[:-3])
     assert check("return 0") == (passed, both)
 
     for _ in range(2):
         assert check("return view.number // 2", status=1) == (failed, both)
     assert check("return 0 * 1") == (passed, both)
-    assert len(list(cache.glob("cutcard/*/*.kept"))) == 1
+    assert len(sweeps()) == 1
     assert check("return 0 * 1", limits={"move": "2s"}) == (passed, both)

@@ -212,7 +212,4 @@ def read_seats(
         return seats
     if players < least and not node.problems.found:  # or a player is just mistyped
         node["contestants"].complain(f"{game.name} needs at least {count(least, 'player')}")
-    elif keys.seats:
-        wording = "there are {seats} seats but {players:count player} for each table"
-        node.problems.notes.add(Note.of("empty_seats", wording, seats=seats, players=players))
     return players
