@@ -100,7 +100,11 @@ def test_a_canvas_class(tmp_path):
         f'"Sample, {n}",{ids[n]},{t}\n' for n, t in TEAMS.items()
     )
     grades, rows, upload = graded(tmp_path, ids, download, book, {"g.csv": groups}, teams="g.csv")
-    assert "says only that it was late" in grades["Ed"]["urgent"][0]
+    for name in ("Ed", "Flo"):
+        assert [x["code"] for x in grades[name]["notes"] if x["holds"]] == ["lateness_assumed"]
+    assert [row["HW (7006)"] for row in rows if row["ID"] in ("105", "106")] == ["", ""]
+    told = [{"id": id_, "days_late": 1} for id_ in ("105", "106")]
+    _, rows, upload = graded(tmp_path, ids, download, book, {}, teams="g.csv", contestants=told)
 
     # Canvas's import goes by the ID, and takes a number or EX.
     expected = {ids[n]: f"{mark / 5:g}" for n, mark in (MARKS | {"Ed": 49.5}).items()}
@@ -301,14 +305,17 @@ def test_a_teams_file_that_is_unclear_says_why(tmp_path, text, words):
 
 
 def test_a_canvas_download_that_cannot_be_matched_says_why(tmp_path):
-    book = {"b.csv": 'Student,ID,HW (1)\n"Sample, Ada",101,\n"Sample, Ben",102,\n'}
+    book = {
+        "b.csv": 'Student,ID,HW (1)\nPoints Possible,,30\n"Sample, Ada",101,\n"Sample, Ben",102,\n'
+    }
     with pytest.raises(ConfigError, match="the download is anonymous"):
         grade(
             small(tmp_path / "a", {"anon_aB3xQ_9001_p.py": WEAK}, book),
             gradebook=tmp_path / "a/b.csv",
         )
     sheet, _ = grade(
-        small(tmp_path, {"teamred_101_9001_p.py": WEAK}, book), gradebook=tmp_path / "b.csv"
+        small(tmp_path, {"teamred_101_9001_p.py": WEAK}, book, name="HW"),
+        gradebook=tmp_path / "b.csv",
     )
     assert "If those are groups" in sheet.warnings[0]
 
@@ -326,7 +333,7 @@ def test_a_worksheet_that_was_filled_before_is_warned_of_when_a_mark_moves(tmp_p
 def test_the_marking_folder_never_loses_what_someone_typed(tmp_path):
     file = small(tmp_path, {"a.py": WEAK, "a.pdf": "%PDF"}, grading={"criteria": [STYLE]})
     marking = tmp_path / "results/league/marking"
-    assert "fill in marking/Style.csv" in grade(file)[0].warnings[0]
+    assert "fill in the sheet in marking/" in grade(file)[1]["a"].urgent[0]
     assert read_tree(marking) == {
         "a/a.py": WEAK.encode(),
         "a/a.pdf": b"%PDF",
@@ -370,13 +377,15 @@ def styled(folder, teams, marks):
 
 
 def test_a_team_that_is_named_like_a_student_does_not_get_that_students_mark(tmp_path):
-    sheet, grades = grade(styled(tmp_path, "id,team\n1,3\n2,3\n", "2,7,Ours\n3,20,Mine\n"))
+    marks = "2,7,Ours\n3,20,Mine\n"
+    with pytest.raises(ConfigError, match="3 is both a team and a student's id"):
+        grade(styled(tmp_path, "id,team\n1,3\n2,3\n", marks))
+    _, grades = grade(styled(tmp_path, "id,team\n1,Team 3\n2,Team 3\n", marks))
     assert [(grades[n].points, grades[n].criteria[0].comment) for n in "123"] == [
         (7, "Ours"),
         (7, "Ours"),
         (20, "Mine"),
     ]
-    assert any("3 is both a team and a student's id" in each for each in sheet.warnings)
 
 
 def test_a_teams_shared_file_has_no_members_own_mark_and_each_has_a_private_page(tmp_path):
@@ -414,17 +423,29 @@ def test_a_worksheet_tells_lateness_and_groups_and_the_maximum(tmp_path, dash, m
     assert ",45,50.00," in (tmp_path / "results/league/gradebook.csv").read_text()
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "words"),
-    [
-        ("Submitted for grading", "Zur Bewertung abgegeben", "no English Status for 7"),
-        ("-,\n", "-,See me\n", "has comments for 7, which the copy replaces"),
-        ("50.00", "40.00", "gives no maximum"),
-    ],
-)
-def test_what_a_worksheet_leaves_in_doubt_is_said(tmp_path, old, new, words):
-    sheet, _ = moodle_pair(tmp_path, worksheet(PAIR, {}).replace(old, new, 1))
-    assert any(words in each for each in sheet.warnings)
+def test_a_status_that_cannot_be_read_holds_the_mark(tmp_path):
+    book = worksheet(PAIR, {}).replace("Submitted for grading", "Zur Bewertung abgegeben", 1)
+    grades = moodle_pair(tmp_path, book)[1]
+    assert [each.code for each in grades["7"].notes if each.holds] == ["lateness_unknown"]
+    assert (grades["7"].points, grades["8"].points) == (None, 30)
+
+
+def test_a_regrade_replaces_its_own_marks_and_never_a_persons(tmp_path):
+    book, upload = tmp_path / "w.csv", tmp_path / "results/league/gradebook.csv"
+    names = [f"{n} Sample_{id_}_assignsubmission_file/p.py" for n, id_ in PAIR.items()]
+    export = worksheet(PAIR, {}).replace(",,50.00,Yes,-,", ",0.00,50.00,Yes,-,By the panel", 1)
+
+    def uploaded(source, **options):
+        grade(small(tmp_path, dict.fromkeys(names, source)), gradebook=book, **options)
+        rows = csv.DictReader(upload.read_text().splitlines())
+        return [(row["Grade"], row["Feedback comments"][:12]) for row in rows]
+
+    book.write_text(export)
+    assert uploaded("oops(") == [("0.00", "By the panel"), ("0", "Loads 0/10, ")]
+    book.write_bytes(upload.read_bytes())  # as Moodle has it after that upload
+    assert uploaded(CRASH) == [("0.00", "By the panel"), ("16.67", "Loads 10/10,")]
+    assert uploaded(WEAK) == [("0.00", "By the panel"), ("50", "Loads 10/10,")]
+    assert uploaded(WEAK, overwrite=True) == [("50", "Loads 10/10,")] * 2
 
 
 @pytest.mark.parametrize(
@@ -435,13 +456,14 @@ def test_what_a_worksheet_leaves_in_doubt_is_said(tmp_path, old, new, words):
     ],
 )
 def test_canvass_maximum_is_found_whatever_its_label_or_place(tmp_path, book):
-    grade(small(tmp_path, {"1.py": WEAK}, {"b.csv": book}), gradebook=tmp_path / "b.csv")
+    grade(small(tmp_path, {"1.py": WEAK}, {"b.csv": book}, name="HW"), gradebook=tmp_path / "b.csv")
     assert (tmp_path / "results/league/gradebook.csv").read_text().endswith(",15\n")
 
 
 def test_a_player_that_never_started_is_no_close_call(tmp_path):
     wins = {"points": 5, "test": "score", "scoring": "wins", "zero_at": 0.05, "full_at": 1}
-    settings = {"seats": 2, "opponents": ["builtin:drone"]}
+    settings = {"game": "highlow", "rules": {}, "scoring": "wins", "seats": 2}
+    settings["opponents"] = ["builtin:random"]
     file = small(tmp_path, {"a.py": "oops("}, grading={"criteria": [wins]}, **settings)
     assert grade(file)[1]["a"].close_calls == ()
 
@@ -456,7 +478,7 @@ def test_a_choice_of_player_that_is_out_of_date_holds_the_mark(tmp_path):
 def test_a_manual_mark_for_someone_with_no_work_is_not_dropped_in_silence(tmp_path):
     sheet, grades = grade(styled(tmp_path, "id,team\n1,Red\n", "1,7,\n2,19,\n3,20,\n"))
     assert grades["2"].points is None
-    assert any("has marks for 2, who handed in nothing" in each for each in sheet.warnings)
+    assert any("has rows for 2, who handed in nothing" in each for each in sheet.warnings)
 
 
 def test_slips_in_a_sheet_of_marks_are_put_before_the_teacher(tmp_path):
@@ -464,9 +486,11 @@ def test_slips_in_a_sheet_of_marks_are_put_before_the_teacher(tmp_path):
     file = small(
         tmp_path, {"1.py": WEAK, "3.py": GOOD}, files, {"criteria": [STYLE]}, roster="r.csv"
     )
-    sheet, grades = grade(file)
-    assert "its rows for 33 match no submission" in grades["3"].urgent[0]
-    assert any("other students' names for 1," in each for each in sheet.warnings)
+    with pytest.raises(ConfigError, match=r"another student's name beside the id: 1 \(Cy\)"):
+        grade(file)
+    write(tmp_path, {"m.csv": files["m.csv"].replace("Cy", "Al")})
+    astray = grade(file)[1]["3"]
+    assert astray.status == "held" and "33" in astray.urgent[0]
 
 
 def test_a_forgiven_fault_that_a_hosted_game_expels_for_needs_attention(tmp_path):

@@ -24,7 +24,6 @@ _STUDENT = re.compile(r"(?m)^[^:\n]+: (.*) \((\S+)\)")
 _HEADING = re.compile(r"\n\S[^:\n]*:(?=\s*\n)")
 _RENAMING = re.compile(r"(?m)^[^:\n]+: (.+?)\s*\n[^:\n]+: (.+)")
 _MAXIMUM = re.compile(r"\[[^\[:]*: ?(?P<up_to>[^\[\d]*)(?P<points>\d[\d., ]*)[^\[]*$")
-_TOTAL = re.compile(r"(weighted )?total \[|overall grade", re.IGNORECASE)
 
 
 class Blackboard(Platform):
@@ -139,8 +138,8 @@ class BlackboardBook(Book):
 
 def _takes_marks(title: str) -> bool:
     """A calculated column is worth "up to" some points."""
-    is_calculated = _TOTAL.match(title) or ((found := _MAXIMUM.search(title)) and found["up_to"])
-    return bool(BLACKBOARD_COLUMN.fullmatch(title)) and not is_calculated
+    found = _MAXIMUM.search(title)
+    return bool(BLACKBOARD_COLUMN.fullmatch(title)) and not (found and found["up_to"])
 
 
 def _is_english(title: str) -> bool:
