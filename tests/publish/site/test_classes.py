@@ -1,7 +1,6 @@
 """The report of a whole class, on a phone and on a projector."""
 
 import json
-import re
 import shutil
 
 import pytest
@@ -138,18 +137,15 @@ def test_a_bracket_of_40_opens_at_its_final(screen, built):
     expect(screen.locator(".seat")).to_have_count(2)
 
 
-def test_seeds_that_follow_the_class_list_are_kept_secret(built, tmp_path):
-    results = shutil.copytree(built(whole_class.knockout_of_40).parent, tmp_path / "results")
+def test_seeds_that_follow_the_class_list_are_kept_secret(tmp_path):
+    results = whole_class.play(tmp_path / "drawn", 8, schedule="knockout")
+    site = whole_class.published(results, anonymous=True, most_replays=0)
+    assert 'class="seed"' not in (site / "stages.html").read_text()
+    assert not any("student" in each.read_text() for each in site.glob("p*/*.js"))
+
+    results = whole_class.play(tmp_path / "listed", 8, schedule="knockout", seeding="listed")
     with pytest.raises(ConfigError, match="tables follow the class list"):
         whole_class.published(results, anonymous=True, most_replays=0)
-
-    results = whole_class.play(tmp_path, 16, 2, schedule="knockout")
-    site = whole_class.published(results, anonymous=True, most_replays=0)
-    aliases = dict(x.split(",")[:2] for x in (results / "aliases.csv").read_text().splitlines())
-    seeds = re.findall(r'(?s)"Seed">(\d+)<.*?<bdi>(.*?)<', (site / "stages.html").read_text())
-    ids = [aliases[alias] for _, alias in sorted({(int(n), alias) for n, alias in seeds})]
-    assert len(ids) == 16 and ids != sorted(ids)
-    assert not any("student" in each.read_text() for each in site.glob("p*/*.js"))
 
 
 def test_an_unfinished_knock_out_has_a_bracket_and_nobody_is_first(screen, built):

@@ -64,6 +64,8 @@ def test_only_a_site_with_names_has_anything_private(tmp_path, penalty):
     "settings",
     [
         {"schedule": "round_robin"},
+        {"schedule": "knockout"},
+        {"schedule": "swiss", "stages": 2},
         {"schedule": "balanced", "tables_each": 2},
         {"schedule": "gauntlet", "opponents": ["builtin:zero"]},
     ],

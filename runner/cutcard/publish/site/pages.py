@@ -148,10 +148,11 @@ class Site:
         return charts.Scale.around([*scores, *charts.without_outliers(ends)], ticks=3)
 
     def _stages(self) -> str:
-        """Entrants are stored in the order of their seeds."""
+        """Entrants are stored by their seeds, or as in the class list if the order was drawn."""
         tallies = self._summary.tallies
         field = (id_ for id_, x in tallies.items() if x.entrant.ranked and not x.left_out)
-        return self._render("stages.html", seeds={id_: n for n, id_ in enumerate(field, 1)})
+        seeds = {id_: seed for seed, id_ in enumerate(field, 1)}
+        return self._render("stages.html", seeds={} if self._summary.league.is_drawn else seeds)
 
     def _season(self) -> str:
         """The present players in their order, and then those who have left."""
