@@ -121,7 +121,7 @@ class Preparer:
         if entry.command or self._is_hosted:  # the build is remembered, and the rest is quick
             return self._program(entry, submission)
         cache, terms = self.builder.snapshots.cache, self.builder.terms
-        key = ["program", source, submission.repairs, entry.player, entry.ids]
+        key = ["program", source, tuple(submission.repairs), entry.player, entry.ids]
         plugins = [each.content for each in terms.plugins]
         stamp = [code_version(), terms.digest, plugins, compiler_of("javac")]
         if kept := cache.get(key, stamp):

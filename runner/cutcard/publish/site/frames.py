@@ -180,9 +180,9 @@ class Frames:
         return lambda text: pattern.sub(lambda found: labels.get(found[0].lower(), "?"), text)
 
 
-def picture_failed(game: Game | str, error: str) -> Note:
+def picture_failed(game: str, error: str) -> Note:
     wording = "{game}'s picture failed, so replays show text: {error}"
-    return Note.of("picture_failed", wording, game=getattr(game, "name", game), error=error)
+    return Note.of("picture_failed", wording, game=game, error=error)
 
 
 def _cleaners(hide: Rewrite) -> tuple[Rewrite, Rewrite]:

@@ -109,12 +109,6 @@ class Replayer:
         self.terms, self._game = terms, stored_game(terms)
         self.rules = self._game.call(public_rules, terms.setup)
 
-    @property
-    def game(self):  # type: ignore[no-untyped-def]
-        from cutcard.plugins import game_of
-
-        return game_of(self.terms)
-
     def __reduce__(self) -> tuple[type[Replayer], tuple[Terms]]:
         """Another process loads the game for itself, since a plugin's does not pickle."""
         return Replayer, (self.terms,)
