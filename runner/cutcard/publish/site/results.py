@@ -99,8 +99,7 @@ def _check_aliases_are_safe(summary: Summary, matches: Matches) -> None:
     if not any(sum(row.player in students for row in rows) > 1 for rows in matches.values()):
         return
     if summary.contest or "seeding" in league.schedule_keys:  # a contest, even an unfinished one
-        is_listed = not league.is_drawn and league.schedule_keys.get("seeding") in (None, "listed")
-        what, cure = "tables", "--new-deals and no `seeding`"
+        is_listed, what, cure = not league.is_drawn, "tables", "--new-deals, not `seeding: listed`"
     else:
         is_listed, what, cure = league.rotation == "none", "seats", "`rotation: cyclic`"
     if is_listed:
