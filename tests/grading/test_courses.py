@@ -462,8 +462,7 @@ def test_canvass_maximum_is_found_whatever_its_label_or_place(tmp_path, book):
 
 def test_a_player_that_never_started_is_no_close_call(tmp_path):
     wins = {"points": 5, "test": "score", "scoring": "wins", "zero_at": 0.05, "full_at": 1}
-    settings = {"game": "highlow", "rules": {}, "scoring": "wins", "seats": 2}
-    settings["opponents"] = ["builtin:random"]
+    settings = {"game": "highlow", "rules": {}, "scoring": "wins", "opponents": ["builtin:random"]}
     file = small(tmp_path, {"a.py": "oops("}, grading={"criteria": [wins]}, **settings)
     assert grade(file)[1]["a"].close_calls == ()
 
