@@ -53,6 +53,7 @@ def write_marks(
         causes=tuple(causes),
         replaced=filled.replaced if filled else (),
         upload_notes=tuple(note.text for note in filled.for_upload) if filled else (),
+        typed=filled.typed if filled else (),
         kept=tuple(note.text for note in filled.kept) if filled else (),
         summary=summary_of(enrolled, list(worth)),
         deals_advice=advice_on_deals(enrolled, rubric.points),
