@@ -159,7 +159,10 @@ def test_the_commands_and_an_existing_bot(tmp_path):
     assert "no faults" in cutcard("check", name, "bot.py", cwd=tmp_path).stdout
     assert "x(" in cutcard("play", name, "bot.py", "builtin:mcts", cwd=tmp_path).stdout
     cutcard("init", name, "demo", cwd=tmp_path)
-    assert cutcard_json("run", "demo/league.yaml", cwd=tmp_path)["standings"][0]["id"] == "mcts"
+    assert (
+        cutcard_json("run", "demo/league.yaml", "--seed", 1, cwd=tmp_path)["standings"][0]["id"]
+        == "mcts"
+    )
     cutcard("kit", "demo/league.yaml", "kit", cwd=tmp_path)
     assert ".whl[openspiel]" in (tmp_path / "kit/README.md").read_text()
     assert cutcard_json("run", "practice.yaml", cwd=tmp_path / "kit")["complete"]

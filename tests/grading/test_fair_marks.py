@@ -215,8 +215,8 @@ def test_strategies_that_the_matches_cannot_tell_apart_are_not_called_twins(tmp_
             for seat in table.seats:
                 last[seat] = yield Ask(seat, "pick", {"round": number, "rival": last[3 - seat]}, OneOf(0, 1), 0)
     """
-    source = tiny_game(play, 2, "builtins = {'mirror': 'staff/mirror.py'}")
-    source += "#: staff/mirror.py\n" + picker("return view.rival")
+    source = "from tiny import Mirror\n" + tiny_game(play, 2, "builtins = {'mirror': Mirror}")
+    source += "class Mirror(TinyPlayer):\n    def pick(self, view): return view.rival\n"
     files = {"calm.py": picker("return 0"), "moody.py": picker("return view.round % 2")}
     for rival, flags in [("calm.py", 0), ("moody.py", 1)]:
         settings = {
@@ -227,7 +227,7 @@ def test_strategies_that_the_matches_cannot_tell_apart_are_not_called_twins(tmp_
             "grading": {"criteria": CRITERIA[:1]},
         }
         file = tiny_league(
-            tmp_path, source, {"s.py": picker("return int(view.rival)")}, files, **settings
+            tmp_path, source, {"s.py": picker("return view.rival")}, files, **settings
         )
         assert len(grade(file)[1]["s"].flags) == flags
 
