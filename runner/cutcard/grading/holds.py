@@ -35,6 +35,7 @@ _SETTLED_BY = {
     "not_on_roster": _OWNER,
     "several_players": _PLAYER,
     "chosen_player_gone": _PLAYER,
+    Guess.PASSED_OVER: _PLAYER,
     "unreadable": "contestants:\n  - {{id: {entrant}, path: THE_MENDED_WORK, replaces: true}}",
     "module_missing": _GRADE + " --again {again}",
     "signalled": _GRADE + " --again {again}",

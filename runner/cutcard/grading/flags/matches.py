@@ -23,10 +23,9 @@ _GUESSES: dict[str, str] = {
     Guess.PASSED_OVER: "it has another player, which may be the one that was meant",
     Guess.BUILD_CUT_SHORT: "its build was cut short, perhaps by this machine",
 }
-_IF_IT_FAULTED = {  # or the repair did no harm
+_IF_IT_FAULTED: dict[str, str] = {  # or the repair did no harm
     Guess.DROPPED_LINES: "some lines of its notebook could not be run here",
-    "changed_copy": "it changed one of the handout's files, and the handout's own was used",
-    "unread": "it has an archive or a notebook that could not be opened",
+    Guess.CHANGED_COPY: "it changed one of the handout's files, and the handout's own was used",
 }
 
 
