@@ -183,13 +183,15 @@ def test_a_choice_of_player_waits_for_the_teacher_and_is_no_change(tmp_path):
         "mixed/p.py": WEAK,
         "mixed/BlackjackStarter.java": JAVA,
     }
-    grades = grade(course(tmp_path, two, rounds=20))[1]
+    grades = grade(course(tmp_path, two | {"plain.py": WEAK}, rounds=20))[1]
+    plain = grades.pop("plain")
     for id_, each in grades.items():
         assert (each.status, each.points) == ("unreadable", None) and "`player:`" in each.urgent[0]
         assert "waits" in feedback(tmp_path, id_) and "`player:`" not in feedback(tmp_path, id_)
     chosen = [{"id": id_, "player": "Mine"} for id_ in grades]
     sheet, grades = grade(course(tmp_path, {}, contestants=chosen, rounds=20))
-    assert sheet.warnings == () and grades["two"].points == grades["mixed"].points > 30
+    assert sheet.warnings == () and grades["two"].points == plain.points > 30
+    assert grades["mixed"].points > 30  # on fresh deals, since it had no program before
 
 
 @pytest.mark.slow

@@ -8,7 +8,7 @@ class Pick(Game):
     name = "pick"
     default_rounds = 2
     player_class = PickPlayer
-    handout, entry = "handout", "my_player.py"
+    handout = "handout"
     builtins = {"fifty": "staff/fifty.py"}
 
     def play(self, table):
