@@ -81,7 +81,9 @@ def league_of_150(folder):
 
 
 def knockout_of_40(folder, most_matches=10**6):
-    return published(play(folder, 40, 2, most_matches, schedule="knockout", deals=6))
+    return published(
+        play(folder, 40, 2, most_matches, schedule="knockout", seeding="listed", deals=6)
+    )
 
 
 def swiss_of_40(folder):
