@@ -50,8 +50,8 @@ def test_a_fresh_install_runs_the_demo_and_hides_its_own_strategies(place, sourc
     call(*pip, "install", "--quiet", "--no-compile", package, cwd=place)
 
     call("venv/bin/cutcard", "init", "blackjack", "demo", cwd=place)
-    demo = place / "demo/league.yaml"  # a tutorial plays it at full length
-    demo.write_text(demo.read_text().replace("rounds: 50", "rounds: 2\nrotation: none"))
+    demo = place / "demo/league.yaml"
+    demo.write_text(demo.read_text().replace("deals: 20", "deals: 2"))
     assert "Rule of thumb" in call("venv/bin/cutcard", "run", "demo/league.yaml", cwd=place)
 
     for name, template in TEMPLATES.items():  # test_samples.py takes these same files to marks

@@ -15,7 +15,7 @@ REPEATS = 3
 STARTER = (ROOT / "contestants/other/java/BlackjackStarter.java").read_text()
 HOMEWORK = {  # as in configs/grading.yaml, but with fewer deals
     "seats": 1,
-    "rules": {"refill": True, "reshuffle_below": 52},
+    "rules": {"reshuffle_below": 52},
     "scoring": "per_bet",
     "schedule": "gauntlet",
     "rounds": 50,

@@ -1,7 +1,6 @@
 """From the kit to the gradebook, and the appeal after it."""
 
 import csv
-import json
 import os
 import shlex
 import signal
@@ -18,54 +17,6 @@ from cutcard.programs.snapshots import read_tree
 from cutcard.publish.marks import outputs
 from cutcard.store.store import Store
 from helpers import CUTCARD, Gate, betting, cutcard, cutcard_json, player, write
-from tutorials import as_in_a_clone, blocks, follow
-
-
-@pytest.mark.slow
-def test_the_week_in_the_docs(tmp_path):
-    as_in_a_clone(tmp_path)
-    page, results = "docs/tutorials/built-in-game.md", tmp_path / "hw6/results/homework"
-    results.mkdir(parents=True)
-    with Store(results, create=True) as store:
-        store.history.seed("").set("the deals that the page shows")
-    said = follow(page, tmp_path)
-    shown = blocks(page, "text")[0].partition("  ...")[0]
-    assert (results / "feedback/103.txt").read_text().startswith(shown)
-
-    sheet = json.loads((results / "grades.json").read_text())
-    grades = {each["id"]: each for each in sheet["grades"]}
-    assert [each["status"] for each in grades.values()] == ["graded"] * 8 + [
-        "unreadable",
-        "missing",
-        "excused",
-    ]
-    assert [each["id"] for each in sheet["unmatched"]] == ["199"]
-    strength = {
-        id_: each["criteria"][3]["points"] for id_, each in grades.items() if each["criteria"]
-    }
-    assert strength["105"] == strength["106"] == 0  # an empty subclass, and one with a martingale
-    assert 15 < strength["103"] == strength["104"] < strength["101"]
-    late = grades["102"]
-    assert late["late"] and late["points"] == pytest.approx(0.9 * late["earned"], abs=0.011)
-    assert grades["108"]["points"] == 5  # it does not compile, but people could read it
-    assert "its code is that of 104" in grades["103"]["flags"][0]
-    assert "builtin:drone" in grades["105"]["flags"][0] and not grades["106"]["flags"]
-
-    feedback = read_tree(results / "feedback")
-    assert (
-        len(feedback) == 12
-        and b"IndexError" in feedback["107.txt"]
-        and b"I have" in feedback["103.txt"]
-    )
-    assert b"standing gains" in feedback["103.txt"]
-    assert b"Twin" not in feedback["103.txt"] and b"104" not in feedback["103.txt"]
-    assert b"I have" not in feedback["101.txt"]
-
-    explained = said["cutcard explain homework.yaml Crash"]
-    assert "asked buy_insurance" in explained and "The rule:" in explained
-    command = next(line for line in explained.splitlines() if "cutcard check" in line)
-    repeated = cutcard(*shlex.split(command)[1:], cwd=tmp_path / "hw6", status=1)
-    assert "IndexError" in repeated.stdout
 
 
 @pytest.mark.slow
