@@ -9,15 +9,14 @@ from cutcard.core.notes import Notes
 from cutcard.core.text import listing
 from cutcard.grading import history
 from cutcard.grading.assignment import Assignment
-from cutcard.grading.fitness import check_fit_for_marks
+from cutcard.grading.fitness import check_fit_for_marks, measures_needed, others_can_be_marked
 from cutcard.grading.marker import Marker
 from cutcard.grading.marksheet import Marksheet
 from cutcard.grading.overview import Pace
 from cutcard.grading.people import find_people
-from cutcard.grading.results import play_for_marks
 from cutcard.grading.teachers_tests import TeachersTests
 from cutcard.league.results_folder import results_folder
-from cutcard.league.run import UnfinishedError
+from cutcard.league.run import GameFailed, UnfinishedError, play_stages
 from cutcard.league.scoring.standings import notes_of, rank
 from cutcard.publish.marks import outputs
 from cutcard.publish.marks.by_hand import check_sheets
@@ -55,26 +54,31 @@ def grade_league(
     context.notes.add(*notes)
     outputs.check_folder(out)
 
+    entrants = {each.id for each in league.contestants if each.ranked}
     pace = Pace(context.progress, context.jobs)
     with results_folder(league, out, replace(context, progress=pace)) as folder:
         tests, store = TeachersTests(folder.runner, rubric), folder.store
         with folder.deals(new=new_deals) as seed:  # new deals are kept only if the marks are
-            programs = folder.prepare()
-            results = play_for_marks(league, folder, programs, tests, seed, again)
-            marks = Marker(league, people, results)
+            programs, held, errors = folder.prepare(), set[str](), []
+            try:
+                summary = play_stages(folder, programs, seed, measures_needed(league), again)
+            except GameFailed as error:
+                if not others_can_be_marked(league, error.held, entrants):
+                    raise
+                summary, held, errors = error.summary, entrants & {*error.held}, [str(error)]
+            rubric = tests.marked(summary, entrants - held, seed)
+            marks = Marker(league, people, rubric, summary, store, held | tests.held)
 
-            notes.add(*tests.notes, *notes_of(results.summary), *marks.reviews.notes())
+            notes.add(*tests.notes, *notes_of(summary), *marks.notes())
             note_deals_shown(store)
-            sheet = write_marks(league, people, results, marks, book, notes)
+            sheet = write_marks(marks, book, notes)
         store.history.graded_plan().set(store.plan_digest())
         # The time stays out of the files, so that the same marks give the same files.
         sheet = replace(sheet, deals_advice=pace.with_time(sheet.deals_advice, league.deals, store))
         context.notes.add(*notes)
         show(sheet)
         store.history.unshown_marks().delete()
-    if results.errors:
-        held = (
-            f"The marks of {listing(sorted(results.held))} are held back. Any others are written."
-        )
-        raise UnfinishedError("\n".join([*results.errors, held]), rank(results.summary))
+    if errors or tests.errors:
+        rest = f"The marks of {listing(sorted(marks.held))} are held back. Any others are written."
+        raise UnfinishedError("\n".join([*errors, *tests.errors, rest]), rank(summary))
     return sheet

@@ -38,15 +38,12 @@ def kit(options: Namespace) -> None:
         write_all(path.parent, {path.name: autograder_zip(league)}, tidy=True)
         print(f"Made {path}. Upload it to Gradescope; it is not for students.")
         return
+    private = [name for name in (FILE_NAME, "autograder.zip") if (folder / name).exists()]
     if league.file and league.file.resolve().is_relative_to(folder.resolve()):
-        raise ConfigError(
-            f"{folder} holds the league file, which students must not get; give another folder"
-        )
-    for private in (FILE_NAME, "autograder.zip"):
-        if (folder / private).exists():
-            raise ConfigError(
-                f"{folder} holds {private}, which students must not get; give another folder"
-            )
+        private = ["the league file"]
+    if private:
+        advice = "give another folder"
+        raise ConfigError(f"{folder} holds {private[0]}, which students must not get; {advice}")
     made = make_kit(league)
     write_new(folder, made.files)
     Console().notes.add(*made.notes)
@@ -73,17 +70,9 @@ def grade(options: Namespace) -> None:
             ending = render_lines("ending.txt", sheet=sheet, folder=short_path(out))
             print(f"\n{ending}", file=sys.stdout if options.format == "table" else sys.stderr)
 
-        grade_league(
-            league,
-            context,
-            out,
-            gradebook=gradebook,
-            column=options.column,
-            overwrite=options.overwrite,
-            new_deals=options.new_deals or bool(league.practice),
-            again=options.again,
-            show=show_marks,
-        )
+        book = {"gradebook": gradebook, "column": options.column, "overwrite": options.overwrite}
+        deals = {"new_deals": options.new_deals or bool(league.practice), "again": options.again}
+        grade_league(league, context, out, show=show_marks, **book, **deals)
 
 
 def explain(options: Namespace) -> None:

@@ -1,17 +1,17 @@
 """What has changed since earlier gradings in this folder."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Note
-from cutcard.league.scoring.summary import Summary
 from cutcard.store import records
 from cutcard.store.folder import MARKS
 from cutcard.store.store import Store
 
 from .mark import Grade
-from .marksheet import Marksheet
+from .marksheet import Change, Marksheet
 from .people import Person
 
 
@@ -38,14 +38,38 @@ def stale_worksheet(store: Store, digest: str, grades: Iterable[Grade]) -> Itera
         yield Note.of("stale_worksheet", wording, ids=moved)
 
 
-def stale_overrides(store: Store, summary: Summary, people: Iterable[Person]) -> dict[str, Note]:
-    """Flag each override whose submission has changed since it was first applied."""
-    flags = {}
-    for person in people:
-        if (override := person.override) and override.points is not None:
-            now = (person.entry and summary.tallies[person.entry.id].entrant.content) or "nothing"
-            row = store.history.override(person.id, override.points, override.reason)
-            if row.first(now) != now:
-                wording = "its override of {points:g} was set for an earlier submission"
-                flags[person.id] = Note.of("stale_override", wording, points=override.points)
-    return flags
+def with_changes(sheet: Marksheet, store: Store) -> Marksheet:
+    """A grading that was killed before it could say what moved has left the marks before it."""
+    last, now, absent = stored_sheet(store.folder), sheet.outcomes, "not listed"
+    before = store.history.unshown_marks().first(last.outcomes if last else None)
+    if before is None:
+        return sheet
+    pairs = [Change(id_, before.get(id_, absent), now.get(id_, absent)) for id_ in now | before]
+    return replace(sheet, changes=tuple(each for each in pairs if each.before != each.after))
+
+
+def stale_override(store: Store, person: Person, content: str | None) -> Iterator[Note]:
+    """Flag an override whose submission has changed since it was first applied."""
+    override, now = person.override, content or "nothing"
+    if override and override.points is not None:
+        row = store.history.override(person.id, override.points, override.reason)
+        if row.first(now) != now:
+            wording = "its override of {points:g} was set for an earlier submission"
+            yield Note.of("stale_override", wording, points=override.points).to_decide()
+
+
+def unreviewed(store: Store, person: Person, content: str | None, flags: list[Note]) -> list[Note]:
+    """`grading.reviewed` settles the flags that the teacher has seen, and no others."""
+    row = store.history.shown_flags(person.id)
+    shown = row.get()
+    if not person.reviewed:
+        if shown != (content, flags):
+            row.set((content, flags))
+        return flags
+    # Without a row, the list may have come along from another assignment.
+    seen = shown[1] if shown and shown[0] == content else []
+    if sentences := tuple(each.text for each in seen if each.code == "sentence"):  # format 3's
+        seen = [flag for flag in flags if any(x.startswith(flag.text) for x in sentences)]
+        row.set((content, seen))
+    settled = [(each.code, each.facts) for each in seen]
+    return [flag for flag in flags if (flag.code, flag.facts) not in settled]

@@ -3,14 +3,11 @@
 docs/explanation/margins.md gives the method.
 """
 
-from __future__ import annotations
-
 import bisect
 import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
 
-from .rubric.criterion import Criterion, Evidence, Interval
+from .rubric.criterion import Criterion, Evidence
 from .rubric.readings import Range, Reading, unseen_share
 from .rubric.requires import counting
 
@@ -22,58 +19,38 @@ _ROUND_NUMBERS = [
 ]
 
 
-@dataclass(frozen=True)
 class _Part:
-    criterion: Criterion
-    share: float  # before any `requires`
-    interval: Interval | None
-    deals: int
-
-    @classmethod
-    def of(cls, criterion: Criterion, evidence: Evidence, share: float) -> _Part:
+    def __init__(self, criterion: Criterion, evidence: Evidence, share: float) -> None:
         mine = evidence.estimate
+        self.share, self.deals = share, mine.deals  # the share is before any `requires`
         # Fresh deals will not mend a player that was expelled from every match.
         broken = isinstance(mine, Reading) and mine.always_expelled and mine.deals >= FEWEST_DEALS
         hopeless = evidence.never_started or (broken and not share)
-        interval = None if hopeless else criterion.test.interval(criterion.settings, evidence)
-        return cls(criterion, share, interval, mine.deals)
+        self.interval = None if hopeless else criterion.test.interval(criterion.settings, evidence)
+        self.errors = self.interval.errors if self.interval else None
+        self.too_few = self.interval is not None and self.deals < FEWEST_DEALS
 
     def shares(self, times: float) -> Range:
         if self.interval is None:
             return self.share, self.share
         if self.deals * times < FEWEST_DEALS:
             return 0, 1
-        low, high = self.interval.shares(times)
-        return min(low, self.share), max(high, self.share)
-
-    @property
-    def too_few(self) -> bool:
-        return self.interval is not None and self.deals < FEWEST_DEALS
-
-    @property
-    def errors(self) -> Mapping[int, float] | None:
-        return self.interval.errors if self.interval else None
+        possible = [*map(self.interval.share_at, self.interval.ends(times)), self.share]
+        return min(possible), max(possible)
 
 
 class Margins:
     """One student's margins. In `criteria`, each must come after the one that it requires."""
 
     def __init__(
-        self,
-        criteria: Sequence[Criterion],
-        evidence: Mapping[str, Evidence],
-        shares: Mapping[str, float],
+        self, criteria: list[Criterion], evidence: dict[str, Evidence], shares: dict[str, float]
     ) -> None:
         self._criteria = criteria
         self._deals = next(iter(evidence.values())).deals
-        self._parts = {c.name: _Part.of(c, evidence[c.name], shares[c.name]) for c in criteria}
+        self._parts = {c.name: _Part(c, evidence[c.name], shares[c.name]) for c in criteria}
         self._points = self._points_at(shares)
         smooth = {name: part for name, part in self._parts.items() if part.errors is not None}
-        self._alike = {
-            (one, other): _correlation(smooth[one], smooth[other]) if one != other else 1
-            for one in smooth
-            for other in smooth
-        }
+        self._alike = {(a, b): _correlation(smooth[a], smooth[b]) for a in smooth for b in smooth}
         self.too_few = any(part.too_few for part in self._parts.values()) and self.whole() > 0
 
     def whole(self) -> float:
@@ -133,6 +110,8 @@ class Margins:
 
 def _correlation(one: _Part, other: _Part) -> float:
     """The correlation of two criteria's luck over the deals, or 1 if the deals cannot show it."""
+    if one is other:
+        return 1
     first, second = one.errors or {}, other.errors or {}
     sizes = math.hypot(*first.values()) * math.hypot(*second.values())
     if sizes < 1e-18:

@@ -7,7 +7,6 @@ from typing import Literal
 from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Reason
 from cutcard.core.notes import Note
-from cutcard.league.scoring.summary import Tally
 
 from .holds import Remark, holds, remark_on
 from .margins import NARROW, Margins
@@ -18,6 +17,7 @@ from .rubric.requires import counting, in_order
 from .rubric.rubric import Override, Rubric
 
 Status = Literal["graded", "missing", "unreadable", "held", "excused"]
+_NO_MARK = "it has no mark: "
 _MOST_DEALS_WORTH_PLAYING = 100  # times as many as were played
 
 
@@ -99,6 +99,7 @@ def grade_of(
         status, points, steps = "held", None, ["the mark waits for the teacher"]
     close_calls = [_close_call(mark, evidence[0].deals) for mark in marks if mark.more_deals]
     entrant, waits = person.entry.id if person.entry else "", is_held or bool(obstacles)
+    all_flags = [*flags, *close_calls]
     grade = Grade(
         id=person.id,
         name=person.name,
@@ -113,13 +114,10 @@ def grade_of(
         override=person.override,
         criteria=tuple(marks),
         explanation="; ".join(steps),
-        flags=tuple(flag.text for flag in (*flags, *close_calls)),
+        flags=tuple(flag.text for flag in all_flags),
         urgent=tuple(flag.text for flag in flags if flag.urgent),
         close_calls=tuple(flag.text for flag in close_calls),
-        notes=tuple(
-            remark_on(flag, waits, person.id, entrant, league_file)
-            for flag in (*flags, *close_calls)
-        ),
+        notes=tuple(remark_on(flag, waits, person.id, entrant, league_file) for flag in all_flags),
     )
     return _with_margin(grade, margins, 1 - late.share, NARROW * rubric.points)
 
@@ -130,11 +128,27 @@ def _status(person: Person, evidence: Sequence[Evidence]) -> tuple[Status, list[
         return "missing", ["nothing was handed in"], []
     if not evidence:
         failed = "the game or a test failed while it was being marked"
-        note = Note.of("game_failed", "it has no mark: " + failed).to_decide()
+        note = Note.of("game_failed", _NO_MARK + failed).to_decide()
         return "held", [f"{failed}, so the mark waits for the teacher"], [note]
-    if obstacle := _obstacle(evidence[0].tally, person.entry.player):
-        return "unreadable", [obstacle[0]], [obstacle[1].to_decide()]
-    return "graded", [], []
+    tally, chosen = evidence[0].tally, person.entry.player
+    entrant, reasons = tally.entrant, {each.fault.reason for each in tally.faults}
+    if Reason.SEVERAL_PLAYERS in reasons:  # in any role
+        # The list of classes comes from the player's own process, so it is not repeated here.
+        why = "it has several players, so the mark waits until the teacher has chosen one"
+        wording = _NO_MARK + "it has several players. "
+        wording += "`cutcard check LEAGUE {id}` lists them; choose with `player:`"
+        note = Note.of("several_players", wording, id=entrant.id)
+    elif chosen and Reason.NO_PLAYER in reasons and tally.never_started:  # as a wrong name would
+        why = "it lacks the player that the teacher chose, so the mark waits for the teacher"
+        wording = _NO_MARK + "it has no player {player}; change its `player:`, or take that out"
+        note = Note.of("chosen_player_gone", wording, player=chosen)
+    elif not entrant.readable:
+        failure = entrant.program.failure or ""
+        why = f"the submission could not be read: {failure.removesuffix(entrant.program.advice)}"
+        note = Note.of("unreadable", _NO_MARK + "{failure}", failure=failure)
+    else:
+        return "graded", [], []
+    return "unreadable", [why], [note.to_decide()]
 
 
 def _with_margin(grade: Grade, margins: Margins | None, kept: float, narrow: float) -> Grade:
@@ -167,30 +181,6 @@ def _overridden(
     return max(round(points + override.add, 2), 0.0)
 
 
-def _obstacle(tally: Tally, chosen: str) -> tuple[str, Note] | None:
-    """Why a submission cannot be marked yet: for the student, and for the teacher."""
-    program, reasons = tally.entrant.program, {each.fault.reason for each in tally.faults}
-    if Reason.SEVERAL_PLAYERS in reasons:  # in any role
-        # The list of classes comes from the player's own process, so it is not repeated here.
-        wording = (
-            "it has no mark: it has several players. "
-            "`cutcard check LEAGUE {id}` lists them; choose with `player:`"
-        )
-        waits = "it has several players, so the mark waits until the teacher has chosen one"
-        return waits, Note.of("several_players", wording, id=tally.entrant.id)
-    if chosen and Reason.NO_PLAYER in reasons and tally.never_started:  # as a wrong name would
-        wording = (
-            "it has no mark: it has no player {player}; change its `player:`, or take that out"
-        )
-        waits = "it lacks the player that the teacher chose, so the mark waits for the teacher"
-        return waits, Note.of("chosen_player_gone", wording, player=chosen)
-    if tally.entrant.readable:
-        return None
-    failure = program.failure or ""
-    unread = f"the submission could not be read: {failure.removesuffix(program.advice)}"
-    return unread, Note.of("unreadable", "it has no mark: {failure}", failure=failure)
-
-
 def _marks(
     criteria: Sequence[Criterion], evidence: Sequence[Evidence], flags: list[Note]
 ) -> tuple[list[CriterionMark], Margins]:
@@ -215,11 +205,9 @@ def _marks(
 
 
 def _flag_of(criterion: str, mark: Mark) -> list[Note]:
-    flag = mark.flag or (
-        Note.of("no_manual_mark", "it is not yet marked") if mark.pending else None
-    )
-    if flag is None:
+    if not (mark.flag or mark.pending):
         return []
+    flag = mark.flag or Note.of("no_manual_mark", "it is not yet marked")
     wording, facts = "{criterion}: " + flag.wording, {"criterion": criterion, **flag.facts}
     return [replace(flag, wording=wording, facts=facts, urgent=flag.urgent or mark.pending)]
 
@@ -233,15 +221,14 @@ def _withheld(criterion: Criterion, mark: Mark, waits: bool) -> Mark:
 
 
 def _mark(criterion: Criterion, evidence: Evidence) -> Mark:
+    test = criterion.test
     # It has no score at all, and a mean of 0 may well be above `zero_at`.
-    if criterion.test.uses_scores and evidence.tally.left_out:
+    if test.uses_scores and evidence.tally.left_out:
         return Mark(0, "it never started, so there was no play to mark")
-    mark = criterion.test.mark(criterion.settings, evidence)
+    mark = test.mark(criterion.settings, evidence)
     if not 0 <= mark.share <= 1:
-        raise ConfigError(
-            f"the test {criterion.test.name} gave a share of {mark.share}, not 0 to 1"
-        )
-    if criterion.test.uses_scores and evidence.never_started and not mark.share:
+        raise ConfigError(f"the test {test.name} gave a share of {mark.share}, not 0 to 1")
+    if test.uses_scores and evidence.never_started and not mark.share:
         started = f"started {criterion.counted.role}".strip()
         return Mark(0, f"it never {started}, so there was no play to mark")
     return mark
@@ -270,9 +257,7 @@ def _close_call(mark: CriterionMark, deals: int) -> Note:
     if mark.more_deals > _MOST_DEALS_WORTH_PLAYING * deals:
         wording = "{criterion} is on the threshold" + doubt + "; more deals are unlikely to move it"
     else:
-        wording = (
-            "{criterion} is a close call" + doubt + "; about {n:count more deal} would settle it"
-        )
-    return Note.of(
-        "close_call", wording, criterion=mark.name, points=mark.margin, n=mark.more_deals
-    )
+        wording = "{criterion} is a close call" + doubt
+        wording += "; about {n:count more deal} would settle it"
+    facts = {"criterion": mark.name, "points": mark.margin, "n": mark.more_deals}
+    return Note.of("close_call", wording, **facts)

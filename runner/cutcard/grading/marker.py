@@ -1,22 +1,20 @@
 """Put each student's evidence before the rubric, and gather what the teacher should know."""
 
-from collections import defaultdict
-from collections.abc import Callable, Mapping
-from dataclasses import replace
-from functools import cache, partial
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Note
 from cutcard.league.scoring.standings import Standing, rank
 from cutcard.league.scoring.summary import Summary
+from cutcard.store.store import Store
 
 from . import history
 from .assignment import Assignment
 from .flags.matches import flags_of
-from .flags.reviews import Reviews
 from .mark import Grade, grade_of
 from .people import People, Person
-from .results import Results
 from .rubric.criterion import Criterion, Evidence
 from .rubric.rubric import Rubric
 
@@ -61,51 +59,64 @@ def places(summary: Summary) -> dict[str, Standing]:
     return {row.id: row for row in rows}
 
 
+@dataclass
 class Marker:
-    def __init__(self, league: Assignment, people: People, results: Results) -> None:
-        self._league, self._people, self._results = league, people, results
-        self._rubric, self._summary, store = results.rubric, results.summary, results.store
-        self._flags: dict[str, list[Note]] = defaultdict(list)  # by entrant
-        for flag in flags_of(people.entrants, league.game, self._summary, store):
-            self._flags[flag.subject].append(flag)
-        self.reviews = Reviews(store, self._summary)
-        self._stale = history.stale_overrides(store, self._summary, people.everyone)
-        self._standings = cache(lambda: places(self._summary))
-        self._strangers = {each.id for each in people.unmatched}
-        self.grades = {
-            each.id: self._grade(each, partial(self.reviews.unsettled, each))
-            for each in people.everyone
+    league: Assignment
+    people: People
+    rubric: Rubric  # with each entrant's outcomes in its tests
+    summary: Summary
+    store: Store
+    held: Collection[str]  # the entrants whose matches or tests could not all be scored
+
+    def __post_init__(self) -> None:
+        self._flags = flags_of(self.people.entrants, self.league.game, self.summary, self.store)
+        self._stale = {
+            person.id: list(history.stale_override(self.store, person, self._content_of(person)))
+            for person in self.people.everyone
         }
+        self._standings = cache(lambda: places(self.summary))
+        self._outdated: list[str] = []  # the students who have urgent flags since their review
+        self.grades = {each.id: self._grade(each) for each in self.people.everyone}
+
+    def notes(self) -> Iterator[Note]:
+        if self._outdated:
+            wording = (
+                "`reviewed` lists {ids}, but they have work or notes that are new since then. "
+                "To settle those too, grade once without these ids, and then list them again"
+            )
+            yield Note.of("review_outdated", wording, ids=self._outdated)
 
     def grade_of_team(self, team: str) -> Grade:
         """A team's grade, without anything that is one member's own, so that all may see it."""
-        grade, *others = (
-            self._grade(replace(member, excused=False, override=None), _none)
-            for member in self._people.members(team)
-        )
+        members = [replace(x, excused=False, override=None) for x in self.people.members(team)]
+        grade, *others = (self._grade(member, for_team=True) for member in members)
         shared = tuple(x for x in grade.criteria if all(x in each.criteria for each in others))
         if shared != grade.criteria:
             apart = "some marks are each member's own, so see the gradebook for yours"
             grade = replace(grade, points=None, criteria=shared, explanation=apart)
         return replace(grade, id=team, name="", team=None)
 
-    def _grade(self, person: Person, unsettled: Callable[[list[Note]], list[Note]]) -> Grade:
-        id_, names = person.entry.id if person.entry else "", self._people.names_of(person)
-        notes, rubric = [*self._flags[id_]], self._rubric
+    def _content_of(self, person: Person) -> str | None:
+        return self.summary.tallies[person.entry.id].entrant.content if person.entry else None
+
+    def _grade(self, person: Person, for_team: bool = False) -> Grade:
+        id_, names = person.entry.id if person.entry else "", self.people.names_of(person)
         evidence = [
-            evidence_for(id_, names, each, rubric, self._summary, self._standings, person.team)
-            for each in (rubric.criteria if id_ and id_ not in self._results.held else ())
+            evidence_for(id_, names, each, self.rubric, self.summary, self._standings, person.team)
+            for each in (self.rubric.criteria if id_ and id_ not in self.held else ())
         ]
-        if person.id in self._stale:
-            notes.append(self._stale[person.id].to_decide())
-        if person.id in self._strangers:
+        notes = [*self._flags.get(id_, ()), *self._stale[person.id]]
+        if not person.enrolled:
             wording = "it was handed in, but is not on the roster, so its mark goes nowhere"
             notes.append(Note.of("not_on_roster", wording).to_decide())
-        if self._league.practice:  # there is no teacher to wait for
-            unsettled = _none
-        file = self._league.file.name if self._league.file else ""
-        return grade_of(person, self._rubric, evidence, notes, unsettled, file)
 
+        def unsettled(flags: list[Note]) -> list[Note]:
+            if for_team or self.league.practice:  # there is no teacher to wait for
+                return []
+            left = history.unreviewed(self.store, person, self._content_of(person), flags)
+            if person.reviewed and any(flag.urgent for flag in left):
+                self._outdated.append(person.id)
+            return left
 
-def _none(flags: list[Note]) -> list[Note]:
-    return []
+        file = self.league.file.name if self.league.file else ""
+        return grade_of(person, self.rubric, evidence, notes, unsettled, file)

@@ -2,15 +2,11 @@
 
 import dataclasses
 import json
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from .flags.matches import CommonCause
-from .holds import Decision, decisions
 from .mark import Grade
 from .overview import ClassSummary, DealsAdvice
-
-Outcomes = dict[str, float | str]  # points, or else the status
 
 
 @dataclass(frozen=True)
@@ -27,6 +23,15 @@ class Change:
     id: str
     before: float | str
     after: float | str
+
+
+@dataclass
+class Decision:
+    """One kind of note, for all the students who have it."""
+
+    holds: bool
+    students: dict[str, list[str]]  # by the note's text
+    lines: dict[str, None]  # which settle it for them all, so a heading comes only once
 
 
 @dataclass(frozen=True)
@@ -58,31 +63,22 @@ class Marksheet:
 
     @property
     def waiting(self) -> list[Grade]:
-        return [
-            grade
-            for grade in self.everyone
-            if grade.status in ("held", "unreadable") and grade.points is None
-        ]
+        return [x for x in self.everyone if x.status in ("held", "unreadable") and x.points is None]
+
+    @property
+    def outcomes(self) -> dict[str, float | str]:
+        return {x.id: x.status if x.points is None else x.points for x in self.everyone}
 
     @property
     def decisions(self) -> list[Decision]:
-        remarks = ((grade, each) for grade in self.everyone for each in grade.notes or ())
-        return decisions((grade.id, each) for grade, each in remarks if each.text in grade.urgent)
+        """Those that hold a mark come first."""
+        found: dict[tuple[str, bool], Decision] = {}
+        for grade in self.everyone:
+            for note in (each for each in grade.notes or () if each.text in grade.urgent):
+                decision = found.setdefault((note.code, note.holds), Decision(note.holds, {}, {}))
+                decision.students.setdefault(note.text, []).append(grade.id)
+                decision.lines |= dict.fromkeys((note.do or "").splitlines())
+        return sorted(found.values(), key=lambda each: not each.holds)
 
     def to_json(self) -> str:
         return json.dumps(dataclasses.asdict(self), indent=1)
-
-
-def outcome(grade: Grade) -> float | str:
-    return grade.status if grade.points is None else grade.points
-
-
-def outcomes_of(grades: Iterable[Grade]) -> Outcomes:
-    return {grade.id: outcome(grade) for grade in grades}
-
-
-def changes(before: Outcomes, after: Outcomes) -> tuple[Change, ...]:
-    pairs = [
-        Change(i, before.get(i, "not listed"), after.get(i, "not listed")) for i in after | before
-    ]
-    return tuple(each for each in pairs if each.before != each.after)

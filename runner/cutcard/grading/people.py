@@ -44,21 +44,19 @@ def find_people(league: League, rubric: Rubric) -> People:
         raise students.problem
     if roster and not any(each.doubts for each in students.work):
         roster.check_matches([each.id for each in students.everyone if each.work or each.team])
-    refuse_ambiguous(
-        students, [*rubric.late.extensions, *rubric.reviewed], f"{league.file}: grading"
-    )
+    where = f"{league.file}: grading"
+    refuse_ambiguous(students, [*rubric.late.extensions, *rubric.reviewed], where)
     if not students.everyone:
         raise ConfigError(f"{league.file}: there is nobody to mark; give `submissions`")
-    ruled = _with_rulings(students, rubric, f"{league.file}: grading")
+    ruled = _with_rulings(students, rubric, where)
     everyone = _with_doubts(ruled, rubric.late, _of_unknown_lateness(students, rubric.late, league))
     return ClassList(students.work, tuple(everyone), roster, (*roster.notes,) if roster else ())
 
 
 def refuse_ambiguous(students: ClassList[Any], typed: Iterable[str], where: object) -> None:
     if both := {*map(loose, students.ambiguous_teams)} & {*map(loose, typed)}:
-        raise ConfigError(
-            f"{where}: {min(both)} is both a team and a student's id; rename the team"
-        )
+        team = min(both)
+        raise ConfigError(f"{where}: {team} is both a team and a student's id; rename the team")
 
 
 def _with_rulings(students: ClassList[Member], rubric: Rubric, where: str) -> list[Person]:

@@ -4,8 +4,9 @@ import inspect
 import itertools
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
+from pathlib import Path
 
 from cutcard.core import Game
 from cutcard.core.game import classes_of
@@ -48,13 +49,13 @@ def copies(
     everyone: Iterable[EntrantRecord] = (),
 ) -> list[Note]:
     """A flag for each submission that is like one from outside its team, or like the staff's."""
-    printer = _Printer(game, store)
+    print_of = _printer(game, store)
     read = {id_: each for id_, each in entrants.items() if each.readable and not each.builtin}
     known = read | {x.id: x for x in everyone if x.source and not x.ranked and not x.builtin}
-    prints = {id_: printer.print_of(each) for id_, each in known.items()}
+    prints = {id_: print_of(each) for id_, each in known.items()}
     for id_, files in _built_in_sources(game):
         known[id_] = EntrantRecord(id_, False, Program(), content=content_of(files))
-        prints[id_] = printer.print_of(known[id_], files)
+        prints[id_] = print_of(known[id_], files)
     index = _Index(known, prints)
     return [flag.about(id_).to_decide() for id_ in read if (flag := index.flag(id_))]
 
@@ -62,20 +63,15 @@ def copies(
 def _built_in_sources(game: Game) -> Iterator[tuple[str, Files]]:
     """The kit's wheel holds those of cutcard's own games."""
     for name, path in staff_files(game).items():
-        parts = (
-            read_tree(x) if x.is_dir() else {x.name: x.read_bytes()}
-            for x in parts_of(path)
-            if x.exists()
-        )
+        found = filter(Path.exists, parts_of(path))
+        parts = (read_tree(x) if x.is_dir() else {x.name: x.read_bytes()} for x in found)
         yield f"builtin:{name}", {file: data for each in parts for file, data in each.items()}
     for name, player in classes_of(game).items():
         own = [each for each in player.__mro__[:-1] if not is_public(each, game)]
         yield f"builtin:{name}", {"player.py": "".join(map(inspect.getsource, own[::-1])).encode()}
         if own:
-            yield (
-                f"the built-in players in {file_of(player).name}",
-                {"all.py": file_of(player).read_bytes()},
-            )
+            module = file_of(player)
+            yield f"the built-in players in {module.name}", {"all.py": module.read_bytes()}
 
 
 class _Index:
@@ -113,36 +109,27 @@ class _Index:
 
     def _strangers(self, ids: Iterable[str], to: EntrantRecord) -> list[str]:
         """The first few of `ids` from outside its team. A whole class may hand in one file."""
-        others = (
-            x for x in ids if x != to.id and not (to.team and self._entrants[x].team == to.team)
-        )
-        return list(itertools.islice(others, _MOST_NAMED + 1))
+        others = (x for x in ids if x != to.id)
+        strangers = (x for x in others if not (to.team and self._entrants[x].team == to.team))
+        return list(itertools.islice(strangers, _MOST_NAMED + 1))
 
 
-class _Printer:
-    def __init__(self, game: Game, store: Store) -> None:
-        self._snapshots = store.folder / SNAPSHOTS
-        self._cache = Snapshots(self._snapshots).cache
-        self._files = starters(game) | handout_of(game).files
-        for name in notebooks_in(self._files):
-            code = "\n".join((cells_of(self._files[name]) or {}).values())
-            self._files[converted_name(name)] = code.encode(errors="replace")
-        self._digest = digest_of(self._files)
+def _printer(game: Game, store: Store) -> Callable[..., Print]:
+    """Its prints are kept, so that an unchanged submission is not read again."""
+    snapshots, handed_out = store.folder / SNAPSHOTS, starters(game) | handout_of(game).files
+    for name in notebooks_in(handed_out):
+        code = "\n".join((cells_of(handed_out[name]) or {}).values())
+        handed_out[converted_name(name)] = code.encode(errors="replace")
+    kept, digest = Snapshots(snapshots).cache, digest_of(handed_out)
+    given = cache(lambda: Given(handed_out))
 
-    @cached_property
-    def _given(self) -> Given:
-        return Given(self._files)
-
-    def print_of(self, entrant: EntrantRecord, files: Files | None = None) -> Print:
-        """It is kept, so that an unchanged submission is not read again."""
-
+    def print_of(entrant: EntrantRecord, files: Files | None = None) -> Print:
         def make() -> bytes:
-            read = read_tree(self._snapshots / str(entrant.source)) if files is None else files
+            read = read_tree(snapshots / str(entrant.source)) if files is None else files
             unread = Print(str(entrant.content), _FEWEST_IF_IDENTICAL, [])
-            return json.dumps(self._given.print_of(read) or unread).encode()
+            return json.dumps(given().print_of(read) or unread).encode()
 
-        return Print(
-            *json.loads(
-                self._cache.memo(["print", self._digest, entrant.source or entrant.content], make)
-            )
-        )
+        key = ["print", digest, entrant.source or entrant.content]
+        return Print(*json.loads(kept.memo(key, make)))
+
+    return print_of

@@ -13,7 +13,7 @@ from cutcard.programs.intake.files import Guess
 from cutcard.store.store import Store
 
 from .copies import copies
-from .twins import Twins
+from .twins import twins
 
 _FEWEST_ALIKE, _SHARE_ALIKE = 3, 0.2  # if so many students share a fault, suspect the assignment
 
@@ -29,26 +29,23 @@ _IF_IT_FAULTED: dict[str, str] = {  # or the repair did no harm
 }
 
 
-def flags_of(ids: Collection[str], game: Game, summary: Summary, store: Store) -> Iterator[Note]:
-    """Each is about one of the entrants."""
+def flags_of(ids: list[str], game: Game, summary: Summary, store: Store) -> dict[str, list[Note]]:
+    """By the entrant that each is about."""
     entrants = {id_: tally.entrant for id_, tally in summary.tallies.items()}
-    yield from copies({id_: entrants[id_] for id_ in ids}, game, store, entrants.values())
-    twins = Twins(store, game)
-    for id_ in ids:
-        tally = summary.tallies[id_]
-        own = [*_guesses(tally), *map(Note.to_decide, _perhaps_not_its_fault(tally))]
-        yield from (flag.about(id_) for flag in (*own, *twins.flags(id_)))
-    yield from _disturbed(summary, store)
+    copied = copies({id_: entrants[id_] for id_ in ids}, game, store, entrants.values())
+    doubts = [x.about(id_).to_decide() for id_ in ids for x in _doubts(summary.tallies[id_])]
+    flags: dict[str, list[Note]] = {}
+    for flag in (*copied, *doubts, *twins(ids, game, store), *_disturbed(summary, store)):
+        flags.setdefault(flag.subject, []).append(flag)
+    return flags
 
 
-def _guesses(tally: Tally) -> Iterator[Note]:
-    """The repairs themselves quote the student's text, so only `explain` shows them."""
+def _doubts(tally: Tally) -> Iterator[Note]:
+    """What we had to guess, and the faults that may not be the student's."""
+    # The repairs themselves quote the student's text, so only `explain` shows them.
     guesses = _GUESSES | (_IF_IT_FAULTED if tally.faults or tally.slips else {})
     for code in sorted(guesses.keys() & {each.code for each in tally.entrant.notes}):
-        yield Note.of(code, guesses[code]).to_decide()
-
-
-def _perhaps_not_its_fault(tally: Tally) -> Iterator[Note]:
+        yield Note.of(code, guesses[code])
     if signalled := sum(fault.facts.get("signal") in _FROM_OUTSIDE for _, fault in tally.faults):
         wording = "a signal ended it in {matches:count match}"
         yield Note.of("signalled", wording, matches=signalled)
@@ -96,6 +93,11 @@ class CommonCause:
     out_of: int
 
     @property
+    def is_common(self) -> bool:
+        """Whether so many students share it that the assignment is probably to blame."""
+        return len(self.ids) >= max(_FEWEST_ALIKE, _SHARE_ALIKE * self.out_of)
+
+    @property
     def headline(self) -> Note:
         wording = (
             "{number} of {out_of} submissions have the same fault, so the assignment itself may "
@@ -103,12 +105,6 @@ class CommonCause:
         )
         facts = {"number": len(self.ids), "out_of": self.out_of, "cause": self.cause}
         return Note.of("common_fault", wording, **facts)
-
-
-def common_causes(ids: Collection[str], summary: Summary) -> list[CommonCause]:
-    """The faults that so many students share that the assignment is probably to blame."""
-    fewest = max(_FEWEST_ALIKE, _SHARE_ALIKE * len(ids))
-    return [each for each in all_causes(ids, summary) if len(each.ids) >= fewest]
 
 
 def all_causes(ids: Collection[str], summary: Summary) -> list[CommonCause]:

@@ -4,7 +4,7 @@ import contextlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from random import Random
 
 from cutcard.core import Game, Move, Round, Tell
@@ -25,46 +25,40 @@ _PROBE_ROUNDS = 100
 _MOST_DECISIONS = 2000
 
 
-class Twins:
-    """Finds the students who made every decision just as a built-in player would.
+def twins(ids: list[str], game: Game, store: Store) -> Iterator[Note]:
+    """A flag for each student who made every decision just as a built-in player would.
 
     Comparing play finds a copy however it was reworded, and in any language. But agreeing is
     evidence only where the matches gave the two a chance to differ.
     """
-
-    def __init__(self, store: Store, game: Game) -> None:
-        self._store = store
-        self._game = game
-        self._varied = cache(self._questions_answered_variously)
-
-    def flags(self, player: str) -> Iterator[Note]:
-        comparison = _Comparison(self._game)
-        for row in list(self._store.seats(player)):
-            if not comparison.settled:
-                comparison.follow(self._store, row)
-        if len(comparison.situations) < _FEWEST_SITUATIONS:
-            return
-        for twin in comparison.suspects:
-            if self._varied(twin) <= _varied(comparison.answers):
+    varied_by = cache(partial(_questions_answered_variously, game, store))
+    for id_ in ids:
+        seen = _Comparison(game)
+        for row in list(store.seats(id_)):
+            if not seen.settled:
+                seen.follow(store, row)
+        for twin in seen.suspects if len(seen.situations) >= _FEWEST_SITUATIONS else ():
+            if varied_by(twin) <= _varied(seen.answers):
                 wording = "played exactly as builtin:{twin} in all {n:count decision} compared"
-                yield Note.of("plays_as_builtin", wording, twin=twin, n=comparison.decisions)
-                return
+                yield Note.of("plays_as_builtin", wording, twin=twin, n=seen.decisions).about(id_)
+                break
 
-    def _questions_answered_variously(self, builtin: str) -> set[str]:
-        """The questions to which a built-in player gives several answers, against random rivals."""
-        game, setup, random = self._game, self._store.league().terms.setup, Random(0)
-        setup = replace(setup, rounds=min(setup.rounds, _PROBE_ROUNDS))
-        players: dict[int, Strategy] = {1: classes_of(game)[builtin]}
-        players |= {n: lambda ask: ask.legal.sample(random) for n in range(2, setup.seats + 1)}
-        answers: Answers = set()
 
-        def watch(round: Round) -> None:
-            moves = [step for step in round.steps if isinstance(step, Move) and step.ask.seat == 1]
-            answers.update((move.ask.name, repr(move.answer)) for move in moves)
+def _questions_answered_variously(game: Game, store: Store, builtin: str) -> set[str]:
+    """The questions to which a built-in player gives several answers, against random rivals."""
+    setup, random = store.league().terms.setup, Random(0)
+    setup = replace(setup, rounds=min(setup.rounds, _PROBE_ROUNDS))
+    players: dict[int, Strategy] = {1: classes_of(game)[builtin]}
+    players |= {n: lambda ask: ask.legal.sample(random) for n in range(2, setup.seats + 1)}
+    answers: Answers = set()
 
-        table = new_table(game, setup, "probe")
-        Referee(game, table, in_process(game, setup, players), watch=watch).run()
-        return _varied(answers)
+    def watch(round: Round) -> None:
+        moves = [step for step in round.steps if isinstance(step, Move) and step.ask.seat == 1]
+        answers.update((move.ask.name, repr(move.answer)) for move in moves)
+
+    table = new_table(game, setup, "probe")
+    Referee(game, table, in_process(game, setup, players), watch=watch).run()
+    return _varied(answers)
 
 
 def _varied(answers: Answers) -> set[str]:
@@ -88,12 +82,9 @@ class _Comparison:
             self.suspects = []
             return
         terms, result = store.match(row.match)
-        game = self._game
-        twins = {
-            n: Seats(in_process(game, terms.setup, {row.seat: classes_of(game)[n]}))
-            for n in self.suspects
-        }
-
+        game, builtins = self._game, classes_of(self._game)
+        seating = {name: {row.seat: builtins[name]} for name in self.suspects}
+        seats = {name: Seats(in_process(game, terms.setup, seating[name])) for name in seating}
         heard: list[Tell] = []
 
         def watch(round: Round) -> None:
@@ -102,13 +93,13 @@ class _Comparison:
                     if step.reaches(row.seat):
                         heard.append(step)
                     for name in self.suspects:
-                        twins[name].tell(step)
+                        seats[name].tell(step)
                 elif step.ask.seat == row.seat:
                     self.decisions += 1
                     self.situations.add(hash(repr([heard, step.ask.name, step.ask.view])))
                     self.answers.add((step.ask.name, repr(step.answer)))
                     heard.clear()
-                    self.suspects = [n for n in self.suspects if _agrees(twins[n], step)]
+                    self.suspects = [n for n in self.suspects if _agrees(seats[n], step)]
             if self.settled:
                 raise Enough
 

@@ -23,6 +23,7 @@ from .readings import Range, luck_in, narrowing
 from .steps import SCORES, SHARES, StepKeys, Steps, read_steps
 
 End = str | float  # a player's id, or a score
+_Shares = tuple[float, float] | Steps  # those that get no points and full points, or else steps
 _PERCENT_DIGITS = 3  # of a share that is shown as 66.7%
 
 
@@ -94,10 +95,8 @@ class Beats(_ByRole):
         lead, show = evidence.estimate.minus(evidence.references[settings]), evidence.scoring.show
         low, high = lead.mean - (lead.margin or 0), lead.mean + (lead.margin or 0)
         passed = low > 1e-9
-        if passed:
-            verdict = "clearly above"
-        else:
-            verdict = "clearly below" if high < -1e-9 else "not clearly above"
+        otherwise = "clearly below" if high < -1e-9 else "not clearly above"
+        verdict = "clearly above" if passed else otherwise
         # The two need never have met: each had its own matches.
         reason = (
             f"{verdict} {_short(settings)}{evidence.counted.words}: "
@@ -189,10 +188,8 @@ class Score(_ByRole):
 
 
 def _ends_of(settings: tuple[End, End], evidence: Evidence) -> list[Estimate]:
-    deals = evidence.estimate.deals
-    return [
-        evidence.references[x] if isinstance(x, str) else Estimate(x, {}, deals) for x in settings
-    ]
+    deals, references = evidence.estimate.deals, evidence.references
+    return [references[x] if isinstance(x, str) else Estimate(x, {}, deals) for x in settings]
 
 
 class WinRate(_ByRole):
@@ -204,7 +201,7 @@ class WinRate(_ByRole):
         full_at: Share = key("The share of wins that gets full points. By default, 100%", 1.0)
         steps: StepKeys = key("The points for reaching each share, such as {70%: 15}", {})
 
-    def read(self, options: Options) -> tuple[str | None, tuple[float, float] | Steps]:
+    def read(self, options: Options) -> tuple[str | None, _Shares]:
         keys = options.keys
         if keys.full_at <= keys.zero_at:
             options.complain("full_at", "must be above zero_at")
@@ -214,7 +211,7 @@ class WinRate(_ByRole):
     def scoring(self, settings: tuple[str, object]) -> Scoring:
         return WinsAgainst().with_keys({"opponent": settings[0]})
 
-    def mark(self, settings: tuple[str, tuple[float, float] | Steps], evidence: Evidence) -> Mark:
+    def mark(self, settings: tuple[str, _Shares], evidence: Evidence) -> Mark:
         opponent, scale = settings
         rate = evidence.estimate
         won = (
@@ -227,9 +224,7 @@ class WinRate(_ByRole):
         reason = f"{won}, where no points is {100 * zero:g}% and full points is {100 * full:g}%"
         return Mark(in_proportion(zero, full)(rate.mean), reason)
 
-    def interval(
-        self, settings: tuple[str, tuple[float, float] | Steps], evidence: Evidence
-    ) -> Interval:
+    def interval(self, settings: tuple[str, _Shares], evidence: Evidence) -> Interval:
         rate, scale = evidence.reading, settings[1]
         if isinstance(scale, Steps):
             return scale.interval(rate.ends, _PERCENT_DIGITS)

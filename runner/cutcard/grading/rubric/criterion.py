@@ -28,10 +28,6 @@ class Interval:
     # Each deal's share of the error, if the points follow the number smoothly. None if they jump.
     errors: Mapping[int, float] | None = None
 
-    def shares(self, times: float) -> Range:
-        one, other = map(self.share_at, self.ends(times))
-        return min(one, other), max(one, other)
-
     def is_close(self, times: float) -> bool:
         low, high = self.ends(times)
         return low < high and any(low < each <= high for each in self.thresholds)

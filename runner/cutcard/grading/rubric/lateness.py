@@ -37,11 +37,8 @@ class LatePolicy:
     def judge(self, arrival: Arrival, extensions: Collection[timedelta] = ()) -> Lateness:
         """How late some work is. A team gets the longest of its members' extensions."""
         extension = max(extensions, default=_ON_TIME)
-        allowed, late_by, submitted = (
-            self.grace + extension,
-            arrival.late_by,
-            self._time_of(arrival),
-        )
+        allowed = self.grace + extension
+        late_by, submitted = arrival.late_by, self._time_of(arrival)
         if late_by is None and not arrival.late and not submitted:
             late_by = _ON_TIME
         assumed, is_unbounded = False, self.per_day and self.share < self.at_most
@@ -55,20 +52,19 @@ class LatePolicy:
 
     def knows_of(self, arrival: Arrival) -> bool:
         """Whether anything says if it was late."""
-        return (
-            arrival.late is not None or arrival.late_by is not None or bool(self._time_of(arrival))
-        )
+        is_stated = arrival.late is not None or arrival.late_by is not None
+        return is_stated or bool(self._time_of(arrival))
 
     def doubts(self, arrival: Arrival, extensions: Collection[timedelta]) -> Iterator[Note]:
         """What could alter the penalty: an unknown number of days, or a change of the clocks."""
-        if self.judge(arrival, extensions).assumed:
+        late = self.judge(arrival, extensions)
+        if late.assumed:
             wording = "the download says only that it was late; give `days_late`"
             yield Note.of("lateness_assumed", wording, days=1)
         due, when = self.due, arrival.submitted
         if not (self._time_of(arrival) and self.share and due and when):
             return
-        late, time = self.judge(arrival, extensions), f"{when:%Y-%m-%d %H:%M}"
-        share = late.share
+        share, time = late.share, f"{when:%Y-%m-%d %H:%M}"
         code = self.judge(replace(arrival, submitted=arrival.code_submitted or when), extensions)
         if code.share != share:
             wording = "only its write-up came as late as {time}; say how late that makes the work"

@@ -87,17 +87,16 @@ class Manual(RubricTest):
             )
             flag = Note.of("no_manual_mark", wording, file=settings.path.name)
             return Mark(0, "not yet marked", flag=flag, pending=True)
-        file, given = settings.path.name, settings.given
-        marked = [
-            name for name in dict.fromkeys(evidence.names) if name in given and given[name].marks
-        ]
+        file, given, names = settings.path.name, settings.given, evidence.names
+        marked = [name for name in dict.fromkeys(names) if name in given and given[name].marks]
         differ = len({(*given[name].marks,) for name in marked}) > 1
         # Names after the submission's id are team-mates'. If their marks differ, we cannot choose.
-        is_certain = not differ or evidence.names.index(marked[0]) <= _place_of_id(evidence)
-        source = marked[:1] if is_certain else []
+        place_of_id = max((n for n, name in enumerate(names) if name == evidence.id), default=0)
+        is_a_mates = bool(marked) and names.index(marked[0]) > place_of_id
+        source = [] if differ and is_a_mates else marked[:1]
         # A team-mate's comment is private, unless it stands beside the mark that is shared.
-        heard = [evidence.names[0], evidence.team or "", *source]
-        rows = [given[name] for name in heard if name in given and name in evidence.names]
+        heard = [names[0], evidence.team or "", *source]
+        rows = [given[name] for name in heard if name in given and name in names]
         comment = "\n".join(dict.fromkeys(text for row in rows for text in row.comments))
         if not source:
             flag = _why_unmarked(settings, marked)
@@ -107,7 +106,7 @@ class Manual(RubricTest):
         if lacking := len(settings.columns) - len(own.marks):
             wording = "{file} lacks {lacking:count mark}"
             doubt = Note.of("manual_mark_lacking", wording, file=file, lacking=lacking).to_decide()
-        elif not differ and evidence.names.index(source[0]) > _place_of_id(evidence):
+        elif is_a_mates:
             wording = "{file} has no mark for it or its team; this is {id}'s"
             doubt = Note.of("team_mates_mark", wording, file=file, id=source[0])
         elif differ:
@@ -126,10 +125,6 @@ def _why_unmarked(settings: ManualSheet, marked_mates: list[str]) -> Note:
         wording = "{file} has no mark; its rows for {ids} match no submission"
         return Note.of("mark_may_be_astray", wording, file=file, ids=settings.strays)
     return Note.of("no_manual_mark", "{file} has no mark", file=file)
-
-
-def _place_of_id(evidence: Evidence) -> int:
-    return max((n for n, name in enumerate(evidence.names) if name == evidence.id), default=0)
 
 
 def _rounded(mean: Fraction, settings: ManualSheet) -> float:

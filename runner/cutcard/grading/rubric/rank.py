@@ -19,17 +19,6 @@ from .options import Options
 from .readings import Range
 from .steps import RANKS, StepKeys, Steps, read_steps
 
-_UNRANKED = Note.of("rank_missing", "it is not in those standings").to_decide()
-_OTHER_FILES = Note.of(
-    "rank_of_other_files", "its rank is that of other files than it has handed in here"
-)
-_ALWAYS_EXPELLED = Note.of(
-    "rank_though_expelled", "it has points for its rank, but was expelled from every match"
-)
-_MISSED_STARTS = Note.of(
-    "rank_though_not_started", "it has points for its rank, but did not start in every match"
-)
-
 
 @dataclass(frozen=True)
 class _Settings:
@@ -83,9 +72,12 @@ class Rank(RubricTest):
             names = [each.casefold() for each in (evidence.id, *evidence.names)]
             row = next(filter(None, map(settings.rows.get, names)), None)
         if row is None:
-            return Mark(0, "it did not take part", flag=_UNRANKED)
-        content = evidence.tally.entrant.content
-        flag = _OTHER_FILES if settings.contents.get(row.id, content) != content else None
+            unranked = Note.of("rank_missing", "it is not in those standings").to_decide()
+            return Mark(0, "it did not take part", flag=unranked)
+        content, flag = evidence.tally.entrant.content, None
+        if settings.contents.get(row.id, content) != content:
+            wording = "its rank is that of other files than it has handed in here"
+            flag = Note.of("rank_of_other_files", wording)
         # Those who go out first share a rank, which an empty file would get too.
         failures = sum(fault.at_start for fault in row.faults)
         never_here = settings.rows is None and evidence.tally.never_started
@@ -94,9 +86,11 @@ class Rank(RubricTest):
             mark = Mark(0, "it did not start in any match")
         # A bye, or a rival that crashed sooner, can lift a player that never made a move.
         elif mark.share and row.expelled == row.matches > 0:
-            flag = flag or _ALWAYS_EXPELLED
+            wording = "it has points for its rank, but was expelled from every match"
+            flag = flag or Note.of("rank_though_expelled", wording)
         elif mark.share and failures:
-            flag = flag or _MISSED_STARTS
+            wording = "it has points for its rank, but did not start in every match"
+            flag = flag or Note.of("rank_though_not_started", wording)
         return replace(mark, flag=flag)
 
     def interval(self, settings: _Settings, evidence: Evidence) -> Interval | None:

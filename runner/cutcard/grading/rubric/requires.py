@@ -21,10 +21,8 @@ def link(criteria: Sequence[Criterion], problems: Problems) -> tuple[Criterion, 
     for each in criteria:
         required = names.get(each.requires.casefold()) if each.requires else None
         if each.requires and not required:
-            others = set(names.values()) - {each.name}
-            complain(
-                each, f"no criterion is called {each.requires}; {suggest(each.requires, others)}"
-            )
+            advice = suggest(each.requires, set(names.values()) - {each.name})
+            complain(each, f"no criterion is called {each.requires}; {advice}")
         linked[each.name] = replace(each, requires=required)
     try:
         in_order(list(linked.values()))
@@ -55,8 +53,5 @@ def counting(ordered: Sequence[Criterion], shares: Mapping[str, float]) -> list[
 
 def standing_alone(some: Sequence[Criterion]) -> list[Criterion]:
     """The criteria in `some` that require nothing outside `some`."""
-    kept: set[str | None] = {None}
-    for each in in_order(some):
-        if each.requires in kept:
-            kept.add(each.name)
-    return [each for each in some if each.name in kept]
+    kept = counting(in_order(some), {each.name: 1 for each in some})
+    return [each for each in some if each in kept]

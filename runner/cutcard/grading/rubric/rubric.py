@@ -91,8 +91,8 @@ def read_rubric(keys: GradingKeys, finder: PlayerFinder, registry: Registry) -> 
 def _read_criterion(
     keys: CriterionKeys, finder: PlayerFinder, registry: Registry
 ) -> Criterion | None:
-    node = keys.node
-    test: RubricTest | None = choose(node, "test", keys.test, tests_in(registry))
+    node, tests = keys.node, registry.collect("cutcard_rubric_tests", [sys.modules[__name__]])
+    test: RubricTest | None = choose(node, "test", keys.test, tests)
     if test is None:
         if node["test"].value == "":  # or the criterion would just be left out
             node["test"].complain("must not be empty")
@@ -149,7 +149,3 @@ def check_rubric(
 @hookimpl
 def cutcard_rubric_tests() -> list[RubricTest]:
     return [Loads(), NoFaults(), Beats(), Score(), WinRate(), Rank(), Tests(), Manual()]
-
-
-def tests_in(registry: Registry) -> dict[str, RubricTest]:
-    return registry.collect("cutcard_rubric_tests", [sys.modules[__name__]])

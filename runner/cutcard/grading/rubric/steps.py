@@ -71,9 +71,8 @@ class Steps:
         else:
             text = "which reaches no step"
         for step in self.steps[reached : reached + 1]:
-            text += (
-                f"; the {'next' if reached else 'first'} needs {step.words}, for {_points(step)}"
-            )
+            which = "next" if reached else "first"
+            text += f"; the {which} needs {step.words}, for {_points(step)}"
         return text
 
 

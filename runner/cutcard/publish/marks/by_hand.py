@@ -11,12 +11,11 @@ from cutcard.core.text import listing, one_line
 from cutcard.course.names import misnamed
 from cutcard.course.work import Work
 from cutcard.files import staged, write_whole
+from cutcard.grading.marker import Marker
 from cutcard.grading.marksheet import Marksheet
 from cutcard.grading.people import People, refuse_ambiguous
 from cutcard.grading.rubric.manual import ManualSheet
 from cutcard.grading.rubric.rubric import Rubric
-from cutcard.league.league import League
-from cutcard.league.scoring.summary import Summary
 from cutcard.programs.intake.files import Files, Unreadable
 from cutcard.programs.intake.unpack import reports_in
 from cutcard.programs.snapshots import digest_of, read_tree
@@ -55,26 +54,23 @@ def check_sheets(rubric: Rubric, people: People, before: Marksheet | None) -> It
             )
 
 
-def write_marking(
-    league: League, rubric: Rubric, people: People, summary: Summary, store: Store
-) -> list[Note]:
-    """Write the folder for people who mark, and return any warnings."""
-    folder = store.folder / MARKING
-    notes: list[Note] = []
+def write_marking(marks: Marker) -> Iterator[Note]:
+    """Write the folder for people who mark, and give any warnings."""
+    people, store, folder = marks.people, marks.store, marks.store.folder / MARKING
     folder.mkdir(exist_ok=True)
     work = {each.work.student_id: each.work for each in people.everyone if each.work}
     names = {each.id: each.name for each in people.everyone}
     for id_, stem in file_stems(work).items():
-        source = summary.tallies[work[id_].id].entrant.source
+        source = marks.summary.tallies[work[id_].id].entrant.source
         files = read_tree(store.folder / SNAPSHOTS / source) if source else {}
-        reports = _reports(work[id_], league.zip_password)
+        reports = _reports(work[id_], marks.league.zip_password)
         taken = {name.partition("/")[0] for name in files}
         files |= {n: x for n, x in reports.items() if x not in files.values() and n not in taken}
-        notes += _replace_folder(folder / stem, files, store)
+        yield from _replace_folder(folder / stem, files, store)
 
-    sheets = _sheets(rubric)
+    sheets = _sheets(marks.rubric)
     for name, stem in file_stems(sheets).items():
-        notes += _marks_without_work(sheets[name], people)
+        yield from _marks_without_work(sheets[name], people)
         titles = [*sheets[name].columns, *sheets[name].comments]
         rows = [[id_, x.team or names[id_], *[""] * len(titles)] for id_, x in work.items()]
         blank = f"\ufeff{as_csv(['id', 'name', *titles], rows)}\n".encode()  # for Excel's sake
@@ -83,7 +79,6 @@ def write_marking(
         if not path.exists() or digest_of({"": path.read_bytes()}) == written.get():
             write_whole(path, blank)
             written.set(digest_of({"": blank}))
-    return notes
 
 
 def _marks_without_work(sheet: ManualSheet, people: People) -> Iterator[Note]:

@@ -1,12 +1,13 @@
 """What each student is told, and the zip in which the course platform takes it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
-from cutcard.core.notes import Note
+from cutcard.core.notes import Note, Notes
 from cutcard.course.platforms.built_in import PLATFORMS
 from cutcard.course.platforms.moodle import Moodle
 from cutcard.course.platforms.platform import FeedbackFile
 from cutcard.grading.mark import Grade
+from cutcard.grading.marker import Marker
 from cutcard.grading.people import People
 from cutcard.league.scoring.summary import Summary
 from cutcard.programs.intake.archives import zip_of
@@ -18,8 +19,6 @@ from cutcard.store.store import Store
 
 from . import outputs
 
-Trouble = tuple[str, object]  # its kind, which chooses the template's paragraph, and its facts
-
 
 def feedback(store: Store, summary: Summary, grade: Grade, out_of: float) -> str:
     tally = summary.tallies.get(grade.entrant or "")
@@ -27,25 +26,37 @@ def feedback(store: Store, summary: Summary, grade: Grade, out_of: float) -> str
     if tally is None or grade.status == "excused":
         return render("feedback.txt", player=None, **values)
     player, entrant = PlayerView(store, tally), tally.entrant
-    troubles = list(_troubles(player)) or _best_gain(grade)
+    troubles = _troubles(player, grade)
     repairs = [each for each in entrant.repairs if each not in entrant.routine_repairs]
     return render("feedback.txt", player=player, troubles=troubles, repairs=repairs, **values)
 
 
-def _troubles(player: PlayerView) -> Iterator[Trouble]:
-    """The most pressing first."""
+def _troubles(player: PlayerView, grade: Grade) -> list[tuple[str, object]]:
+    """The most pressing first. Each has a kind, which chooses its paragraph, and its facts."""
     tally = player.tally
+    found: list[tuple[str, object]] = []
     if tally.entrant.readable:
-        yield from (("expulsion", group) for group in player.expulsions)
+        found += [("expulsion", group) for group in player.expulsions]
         if tally.substitutions:
-            yield "slips", tally.slips
+            found.append(("slips", tally.slips))
     if hints := tally.entrant.program.hints:
-        yield "hints", hints
-
-
-def _best_gain(grade: Grade) -> list[Trouble]:
+        found.append(("hints", hints))
     lost = [x for x in grade.criteria if x.points < x.max and not (x.pending or x.extra)]
-    return [("lost points", max(lost, key=lambda x: x.max - x.points))] if lost else []
+    if lost and not found:
+        found.append(("lost points", max(lost, key=lambda x: x.max - x.points)))
+    return found
+
+
+def feedback_files(marks: Marker, moodle: bool, notes: Notes) -> Files:
+    def text(grade: Grade) -> bytes:
+        return feedback(marks.store, marks.summary, grade, marks.rubric.points).encode()
+
+    texts = {id_: text(grade) for id_, grade in marks.grades.items() if grade.status != "held"}
+    stems, people = file_stems(marks.grades), marks.people
+    files = {f"{outputs.FEEDBACK}/{stems[id_]}.txt": texts[id_] for id_ in texts}
+    zipped, unreached = feedback_zip(people, texts, lambda x: text(marks.grade_of_team(x)), moodle)
+    notes.add(*unreached)
+    return files | {outputs.FEEDBACK_ZIP: zipped}
 
 
 def feedback_zip(

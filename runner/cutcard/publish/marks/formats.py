@@ -10,21 +10,12 @@ from cutcard.publish.templating import render_lines
 
 def _cells(sheet: Marksheet, grade: Grade) -> list[Cell]:
     points: list[Cell] = [mark.points for mark in grade.criteria]
-    return [
-        grade.id,
-        grade.name,
-        grade.status,
-        *(points or [None] * len(sheet.criteria)),
-        grade.late_penalty or None,
-        _override(grade),
-        grade.points,
-    ]
-
-
-def _override(grade: Grade) -> Cell:
+    points = points or [None] * len(sheet.criteria)
+    override: Cell = grade.override.points if grade.override else None
     if grade.override and grade.override.add is not None:
-        return f"add {grade.override.add:g}"
-    return grade.override.points if grade.override else None
+        override = f"add {grade.override.add:g}"
+    penalty = grade.late_penalty or None
+    return [grade.id, grade.name, grade.status, *points, penalty, override, grade.points]
 
 
 def _margin(grade: Grade) -> str:

@@ -17,14 +17,9 @@ from cutcard.programs.intake.files import Files
 from cutcard.programs.snapshots import read_tree
 from cutcard.store.folder import MARKS
 
-GRADES_JSON, GRADES_CSV, MARKS_PAGE, GRADEBOOK, FEEDBACK_ZIP, FEEDBACK = NAMES = (
-    MARKS,
-    "grades.csv",
-    "marks.html",
-    "gradebook.csv",
-    "feedback.zip",
-    "feedback",
-)
+GRADES_JSON, GRADES_CSV, MARKS_PAGE = MARKS, "grades.csv", "marks.html"
+GRADEBOOK, FEEDBACK_ZIP, FEEDBACK = "gradebook.csv", "feedback.zip", "feedback"
+NAMES = (GRADES_JSON, GRADES_CSV, MARKS_PAGE, GRADEBOOK, FEEDBACK_ZIP, FEEDBACK)
 HISTORY, PREVIOUS = "history", "previous"  # the second is a copy of the latest in the first
 _COMMITTED = ".marks-ready"
 

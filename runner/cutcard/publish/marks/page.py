@@ -28,16 +28,12 @@ def _histogram(points: Sequence[float], out_of: float) -> list[Bar]:
 
 def marks_page(sheet: Marksheet, worth: Mapping[str, float], faults: Sequence[CommonCause]) -> str:
     """`worth` has each criterion's points."""
-    marked = [grade for grade in sheet.grades if grade.points is not None]
-    strangers = {grade.id for grade in sheet.unmatched}
-    bars = _histogram([grade.points or 0 for grade in marked], sheet.out_of)
+    bars = _histogram([grade.points or 0 for grade in sheet.ready], sheet.out_of)
     return render(
         "marks.html",
         sheet=sheet,
         worth=worth,
         causes=faults,
-        waiting=[x for x in sheet.everyone if x.urgent],
-        strangers=strangers,
         bars=bars,
         heights=Scale.around([max(4, *(bar.students for bar in bars))]),
         scale=Scale(0, bars[-1].high, ()),
@@ -45,5 +41,5 @@ def marks_page(sheet: Marksheet, worth: Mapping[str, float], faults: Sequence[Co
             _histogram(points_by_criterion(sheet.grades, index), worth[name])
             for index, name in enumerate(sheet.criteria)
         ],
-        usual_margin=median_low([grade.margin or 0 for grade in marked] or [0]),
+        usual_margin=median_low([grade.margin or 0 for grade in sheet.ready] or [0]),
     )
