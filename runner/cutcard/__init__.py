@@ -7,15 +7,10 @@ runs in every player's sandbox, where the rest of the package cannot be read.
 __version__ = "2.0.0"
 
 _HOMES = {
-    "ConfigError": "core.errors",
-    "CutcardError": "core.errors",
-    "RunnerError": "core.errors",
-    "Standing": "league.scoring.standings",
-    "Standings": "league.scoring.standings",
-    "UnfinishedError": "league.run",
-    "load_league": "load",
-    "read_standings": "league.scoring.standings",
-    "run_league": "league.run",
+    "core.errors": ("ConfigError", "CutcardError", "RunnerError"),
+    "league.run": ("UnfinishedError", "run_league"),
+    "league.scoring.standings": ("Standing", "Standings", "read_standings"),
+    "load": ("load_league",),
 }
 __all__ = [
     "ConfigError",
@@ -38,8 +33,9 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name):
-        if name not in _HOMES:
-            raise AttributeError(f"module 'cutcard' has no attribute {name!r}")
         from importlib import import_module
 
-        return getattr(import_module(f"cutcard.{_HOMES[name]}"), name)
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"cutcard.{home}"), name)
+        raise AttributeError(f"module 'cutcard' has no attribute {name!r}")

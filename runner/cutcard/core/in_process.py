@@ -1,8 +1,8 @@
 """Trusted players that run in the caller's process: for tests, and for comparing play."""
 
-import contextlib
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from cutcard.sdk import Player
@@ -25,7 +25,7 @@ def in_process(game: Game, setup: Setup, players: Mapping[int, Strategy]) -> dic
     return {
         seat: ClassSeat(player, base_class(game, seat), start_of(game, setup, seat))
         if isinstance(player, type)
-        else _Function(player)
+        else Answering(partial(_blaming, player))
         for seat, player in players.items()
     }
 
@@ -47,8 +47,7 @@ class ClassSeat(Seat):
         self._events.append(event)
 
     def answer(self, question: Ask) -> object:
-        with _blaming(question):
-            return self.reply(question)
+        return _blaming(self.reply, question)
 
     def reply(self, ask: Ask) -> object:
         events, self._events = json.loads(b"[%b]" % b",".join(self._events)), []
@@ -57,16 +56,9 @@ class ClassSeat(Seat):
         return answer if answer is True or answer is False else json.loads(encode(answer))
 
 
-class _Function(Answering):
-    def answer(self, question: Ask) -> object:
-        with _blaming(question):
-            return super().answer(question)
-
-
-@contextlib.contextmanager
-def _blaming(question: Ask) -> Iterator[None]:
+def _blaming(reply: Callable[[Ask], object], question: Ask) -> object:
     try:
-        yield
+        return reply(question)
     except AssertionError:  # a test's own
         raise
     except Exception as error:

@@ -5,14 +5,12 @@
 Code and tests go by a note's code and facts, so its wording may change at any time.
 """
 
-from __future__ import annotations
-
 import json
 import string
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
-from typing import Any
+from typing import Any, Self
 
 from .text import amount, count, duration, listing, size
 
@@ -32,17 +30,17 @@ class Note:
     urgent: bool = False  # whether the teacher has something to decide
 
     @classmethod
-    def of(cls, code: str, wording: str, /, **facts: Any) -> Note:
+    def of(cls, code: str, wording: str, /, **facts: Any) -> Self:
         """The facts go through JSON, so that a note equals itself after it has been stored."""
         return cls(code, wording, json.loads(json.dumps(facts)))
 
-    def about(self, subject: str) -> Note:
+    def about(self, subject: str) -> Self:
         return replace(self, subject=subject)
 
-    def for_student(self) -> Note:
+    def for_student(self) -> Self:
         return replace(self, audience=Audience.STUDENT)
 
-    def to_decide(self) -> Note:
+    def to_decide(self) -> Self:
         return replace(self, urgent=True)
 
     @property

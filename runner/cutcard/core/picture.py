@@ -8,6 +8,7 @@ from .text import count, suggest
 STYLES = ("discs", "squares", "tiles", "hexes", "felt", "lines")
 _EMPTY = (None, "", " ", ".")
 _CHESS_LETTERS = str.maketrans("♔♕♖♗♘♙♚♛♜♝♞♟", "KQRBNPkqrbnp")  # which any console can print
+Rows = Sequence[Sequence[str]]  # each cell is a short text; "", " " and "." are empty
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Cards:
 
 @dataclass(frozen=True)
 class Grid:
-    rows: Sequence[Sequence[str]]  # each cell is a short text; "", " " and "." are empty
+    rows: Rows
     marked: Sequence[tuple[int, int]] = ()  # rows and columns, from 0
     style: str = "discs"
     labels: tuple[Sequence[str], Sequence[str]] | None = None  # of columns, then of rows
@@ -30,10 +31,8 @@ class Grid:
         width = len(rows[0]) if rows else 0
         for number, row in enumerate(rows):
             if len(row) != width:
-                raise ValueError(
-                    f"a Grid's rows are ragged: row {number} has {count(len(row), 'cell')}, "
-                    f"but row 0 has {width}"
-                )
+                ragged = f"row {number} has {count(len(row), 'cell')}, but row 0 has {width}"
+                raise ValueError(f"a Grid's rows are ragged: {ragged}")
         if self.style not in STYLES:
             advice = suggest(str(self.style), STYLES)
             raise ValueError(f"a Grid has no style {self.style!r}; {advice}")
@@ -79,9 +78,7 @@ class Frame:
     step: int | None = None  # the last of the round's steps that it shows; by default, all of them
 
 
-def changed_cells(
-    before: Sequence[Sequence[str]], after: Sequence[Sequence[str]]
-) -> list[tuple[int, int]]:
+def changed_cells(before: Rows, after: Rows) -> list[tuple[int, int]]:
     return [
         (y, x)
         for y, (old, new) in enumerate(zip(before, after, strict=False))

@@ -78,7 +78,7 @@ class Referee:
     def run(self, steps: Play | None = None) -> Outcome:
         """`steps` are those of the game's `play`, unless an engine or its record gives them."""
         seats, spectator = self._seats, self._spectator
-        self._penalise(seats.start())
+        self._penalise(seats.each(lambda seat: seat.start()))
         self._settled = 0
         advance = (steps or self._game.play(self._table)).send
         answer = None
@@ -89,21 +89,20 @@ class Referee:
                 break
             if spectator:
                 spectator.keep_up()
+            answer = None
             if isinstance(step, Tell):
-                answer = None
                 seats.tell(step)
                 if spectator:
-                    spectator.see_event(step)
+                    spectator.steps.append(Tell(step.name, as_it_is_now(step.data), step.to))
             elif isinstance(step, Ask):
                 answer = self._settle(step)
             elif isinstance(step, Expel):
-                answer = None
                 self._expel(step.seat, step.error)
             else:
                 raise TypeError(f"a game must yield Ask or Tell, not {step!r}")
         if spectator:
             spectator.keep_up()
-        self._penalise(seats.finish())
+        self._penalise(seats.each(lambda seat: seat.finish()))
         if spectator:
             spectator.end_round(self._table.scores)
         return self._outcome()
@@ -116,9 +115,8 @@ class Referee:
             raise ValueError(f"a game must give finite scores and luck, not {scores} and {luck}")
         mistakes = {seat: table._mistakes[seat].costliest() for seat in table.coached}
         moves = self._moves.close()
-        stakes = {}
-        if table.wants_luck and self._game.missed_round is not None:
-            stakes = table._stakes(self._game.missed_round)
+        missed = self._game.missed_round
+        stakes = table._stakes(missed) if table.wants_luck and missed is not None else {}
         return Outcome(scores, self._faults, self._substitutions, luck, stakes, mistakes, moves)
 
     def _settle(self, ask: Ask) -> object:
@@ -148,16 +146,10 @@ class Referee:
         return answer
 
     def _illegal(self, ask: Ask, given: object) -> PlayerError:
-        return (Slip if self._substitute else PlayerError)(
-            FaultKind.INVALID_MOVE,
-            Reason.ILLEGAL_ANSWER,
-            **asking(ask),
-            answer=as_json(given),
-            legal=ask.legal.describe(),
-            note="A Python method that ends without `return` answers null."
-            if given is None
-            else "",
-        )
+        facts = {**asking(ask), "answer": as_json(given), "legal": ask.legal.describe()}
+        note = "A Python method that ends without `return` answers null." if given is None else ""
+        error = Slip if self._substitute else PlayerError
+        return error(FaultKind.INVALID_MOVE, Reason.ILLEGAL_ANSWER, **facts, note=note)
 
     def _penalise(self, errors: Iterable[tuple[int, PlayerError]]) -> None:
         for seat, error in errors:
@@ -166,14 +158,12 @@ class Referee:
                 self._expel(seat, error)
             elif (so_far.count if so_far else 0) == most:
                 note = f"The league allows {count(most, 'substitution')} in a match, and no more."
-                self._expel(
-                    seat, PlayerError(error.kind, error.reason, **error.facts | {"note": note})
-                )
+                facts = error.facts | {"note": note}
+                self._expel(seat, PlayerError(error.kind, error.reason, **facts))
             else:
                 fault = error.at(self._table.round, self._settled)
-                self._substitutions[seat] = (
-                    so_far.and_then(fault) if so_far else Substitutions(1, fault)
-                )
+                forgiven = so_far.and_then(fault) if so_far else Substitutions(1, fault)
+                self._substitutions[seat] = forgiven
 
     def _expel(self, seat: int, error: PlayerError) -> None:
         table = self._table
@@ -199,13 +189,9 @@ class _Spectator:
         self.expelled: dict[int, Fault] = {}
         self.cut_off: dict[int, int] = {}
 
-    def see_event(self, event: Tell) -> None:
-        self.steps.append(Tell(event.name, as_it_is_now(event.data), event.to))
-
     def see_move(self, ask: Ask, answer: object, forced: bool, slip: Fault | None) -> None:
-        ask = Ask(
-            ask.seat, ask.name, as_it_is_now(ask.view), ask.legal, as_it_is_now(ask.safe_move)
-        )
+        view, safe_move = as_it_is_now(ask.view), as_it_is_now(ask.safe_move)
+        ask = Ask(ask.seat, ask.name, view, ask.legal, safe_move)
         self.steps.append(Move(ask, as_it_is_now(answer), forced, slip))
 
     def keep_up(self) -> None:

@@ -61,9 +61,6 @@ class Seats:
         for seat in seats.values():
             seat.call_referee = self._fall_behind
 
-    def start(self) -> Errors:
-        return self._each(lambda seat: seat.start())
-
     def tell(self, event: Tell) -> None:
         if event.to is not EVERYONE:
             audience = self._audience(event)
@@ -81,10 +78,7 @@ class Seats:
 
     def catch_up(self) -> Errors:
         self.behind = False
-        return self._each(lambda seat: seat.catch_up())
-
-    def finish(self) -> Errors:
-        return self._each(lambda seat: seat.finish())
+        return self.each(lambda seat: seat.catch_up())
 
     def dismiss(self, seat: int) -> None:
         self.playing.pop(seat).leave()
@@ -100,7 +94,7 @@ class Seats:
             if event.reaches(number) and (seat.wanted is None or event.name in seat.wanted)
         ]
 
-    def _each(self, action: Callable[[Seat], None]) -> Errors:
+    def each(self, action: Callable[[Seat], None]) -> Errors:
         for number, seat in list(self.playing.items()):
             try:
                 action(seat)

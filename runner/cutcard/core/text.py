@@ -44,9 +44,8 @@ def describe_step(step: Tell | Move) -> str:
     call = f"{name}({', '.join(f'{key}={as_json(value)}' for key, value in fields.items())})"
     if isinstance(step, Tell):
         return call
-    if step.forced:
-        return f"{call} -> no legal answer, so {as_json(step.answer)}"
-    return f"{call} -> {as_json(step.answer)}"
+    why = "no legal answer, so " if step.forced else ""
+    return f"{call} -> {why}{as_json(step.answer)}"
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -40,7 +40,6 @@ class Trial:
 def every_seat(setup: Setup, sparring: Sparring) -> Iterator[Trial]:
     """A match of full length first, to try the totals of time and memory; then short ones."""
     yield Trial("a whole match in seat 1", setup, 1, sparring)
+    short = replace(setup, rounds=min(setup.rounds, _SHORT))
     for seat in range(2, setup.seats + 1):
-        yield Trial(
-            f"seat {seat}", replace(setup, rounds=min(setup.rounds, _SHORT)), seat, sparring
-        )
+        yield Trial(f"seat {seat}", short, seat, sparring)

@@ -6,11 +6,10 @@ imports nothing else from cutcard, because the sandbox lets a player read nothin
 
 from ._blackjack import BlackjackPlayer, BlackjackView
 from ._cards import Card, Hand
-from ._clock import time_left
+from ._clock import propose, time_left
 from ._highlow import HighLowPlayer
 from ._openspiel import OpenSpielPlayer
 from ._player import Player, View
-from ._turns import propose
 
 __all__ = [
     "BlackjackPlayer",

@@ -1,7 +1,5 @@
 """Turn protocol messages into calls on one Python player."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from operator import itemgetter
 from types import FunctionType
@@ -46,8 +44,9 @@ class Binding:
         name_or_method = getattr(player, "name", None) or self._class.__name__
         name = str(name_or_method() if callable(name_or_method) else name_or_method)
         for event, declared in self._declared.items():
-            handler = getattr(player, event)
-            if getattr(handler, "__func__", None) is not declared or not _is_empty(declared):
+            handler, code = getattr(player, event), declared.__code__
+            is_empty = not (code.co_names or code.co_freevars)  # then its event need not be sent
+            if getattr(handler, "__func__", None) is not declared or not is_empty:
                 self._listeners[event] = _listener(handler, declared)
         return {"name": name[:200], "events": sorted({*self._listeners, *self._viewer.needs})}
 
@@ -94,12 +93,6 @@ def declared_methods(base: type[Player]) -> dict[str, FunctionType]:
         and name[0] != "_"
         and name not in ("initialize", "position")
     }
-
-
-def _is_empty(method: FunctionType) -> bool:
-    """Whether a base class's method does nothing, so that its event need not be sent."""
-    code = method.__code__
-    return not (code.co_names or code.co_freevars)
 
 
 def _listener(handler: Callable[..., object], declared: FunctionType) -> Callable[[Message], Any]:

@@ -1,7 +1,5 @@
 """The base class of Blackjack players, and the views that they get."""
 
-from __future__ import annotations
-
 from ._cards import CARDS, Card, Hand
 from ._player import Message, Player, View, Viewer
 
@@ -47,7 +45,6 @@ class _BlackjackViewer(Viewer):
     needs = frozenset({"notify_new_round", "notify_card", "notify_action"})
 
     def __init__(self, seat: int, seats: int) -> None:
-        super().__init__(seat, seats)
         self._events: list[Message] = []
         self._others = [other for other in range(1, seats + 1) if other != seat]
 

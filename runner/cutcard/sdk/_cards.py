@@ -1,7 +1,5 @@
 """Cards and Blackjack hands, as a player sees them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 RANKS = "A23456789TJQK"

@@ -1,14 +1,19 @@
-"""How much CPU time the present reply may still use."""
+"""How much CPU time the present reply may still use, and what happens when that runs out."""
 
 from __future__ import annotations
 
+import _thread
 import os
-from collections.abc import Mapping
-from time import process_time
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from time import process_time, sleep
+from typing import Any, ClassVar
 
 # Kept back for sending the reply. Windows counts CPU time in steps of 16 ms.
 _RESERVE = 0.035 if os.name == "nt" else 0.003
+_LATE_TO_NOTICE = 0.01  # a turn's listener must wait for the player to let go of the interpreter
+
+Handle = Callable[[Any], object]
+Send = Callable[[int, object], None]  # takes a message's id, which counts from 1, and a proposal
 
 
 class Clock:
@@ -43,3 +48,81 @@ def time_left() -> float:
     if Clock.running is None:
         raise RuntimeError("time_left() works only in a match, or under `simulate`")
     return Clock.running.left()
+
+
+class TimeUp(BaseException):
+    """Not an Exception, which the player might catch and ignore."""
+
+
+class Turns:
+    """Turns that the referee may cut off, in a league with `on_timeout: substitute`.
+
+    When time runs out the referee freezes the process, and thaws it with the next message. A thread
+    waits for that message, and then interrupts whatever the player is still doing for the last one.
+    """
+
+    current: ClassVar[Turns | None] = None
+
+    def __init__(self, requests: Iterable[bytes], handle: Handle, send: Send, clock: Clock) -> None:
+        import queue  # only now, since most leagues never need them
+        import signal
+
+        self._handle, self._send, self._clock = handle, send, clock
+        self._inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self.lines = iter(self._inbox.get, b"")
+        self._latest = self._turn = 0  # ids; the turn is 0 between turns
+        self._thawed: float | None = None  # the CPU time at which the last turn was found cut off
+        self._sending = _thread.allocate_lock()
+        self._main = _thread.get_ident()
+        self._signal = signal
+        signal.signal(signal.SIGINT, self._end_a_stale_turn)
+        _thread.start_new_thread(self._listen, (requests,))
+        Turns.current = self
+
+    def handle(self, message: Any) -> object:
+        if self._thawed:
+            self._clock.lap(self._thawed - _LATE_TO_NOTICE)
+            self._thawed = None
+        try:
+            try:
+                self._turn = message["id"]
+                return self._handle(message)
+            finally:
+                with self._sending:  # by another thread, whose line must not be cut in two
+                    self._turn = 0
+        except TimeUp:
+            self._turn = 0
+            return None
+
+    def propose(self, answer: object) -> None:
+        with self._sending:
+            if self._turn == self._latest:
+                self._send(self._turn, answer)
+
+    def _listen(self, requests: Iterable[bytes]) -> None:
+        for line in requests:
+            if self._turn:
+                self._thawed = process_time()
+            self._latest += 1
+            self._inbox.put(line)
+            self._interrupt()
+        self._inbox.put(b"")
+
+    def _interrupt(self) -> None:
+        """Again and again, since a bare `except:` may swallow one."""
+        while 0 < self._turn < self._latest:
+            if hasattr(self._signal, "pthread_kill"):  # which also wakes a sleeper
+                self._signal.pthread_kill(self._main, self._signal.SIGINT)
+            else:
+                _thread.interrupt_main()
+            sleep(0.002)
+
+    def _end_a_stale_turn(self, *_: object) -> None:
+        if 0 < self._turn < self._latest and not self._sending.locked():
+            raise TimeUp
+
+
+def propose(answer: object) -> None:
+    """Name the answer to play if time runs out. It counts only where the league substitutes."""
+    if Turns.current:
+        Turns.current.propose(answer)

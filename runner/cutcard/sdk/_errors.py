@@ -1,7 +1,5 @@
 """Describe a player's exception in terms of its own files."""
 
-from __future__ import annotations
-
 import errno
 import os
 import sys
@@ -16,6 +14,7 @@ _FRAMES_KEPT = 12
 _TEXT_KEPT = 2000
 _ERRNOS = {errno.ENOMEM: "memory", errno.EFBIG: "disk", errno.EMFILE: "files"}
 _ERRNOS |= dict.fromkeys((errno.EACCES, errno.EPERM, errno.ENOSYS), "refused")
+_KINDS = {ForbiddenImport: "import", AnswerError: "answer", SystemExit: "exit"}
 
 
 class BreakpointError(BaseException):
@@ -29,11 +28,8 @@ def refuse_breakpoint(*_: object, **__: object) -> None:
 def describe(error: BaseException, folder: str) -> dict[str, str]:
     """The protocol's `error` object, with only the frames that lie in `folder`."""
     prefix = folder + os.sep
-    frames = [
-        frame
-        for frame in traceback.extract_tb(error.__traceback__)
-        if frame.filename.startswith(prefix)
-    ]
+    stack = traceback.extract_tb(error.__traceback__)
+    frames = [frame for frame in stack if frame.filename.startswith(prefix)]
     lines = traceback.format_list(frames[-_FRAMES_KEPT:])
     if isinstance(error, SyntaxError):  # its place is in the error, not in a frame
         lines += traceback.format_exception_only(error)[:-1]
@@ -54,12 +50,9 @@ def _about(error: BaseException, prefix: str) -> str:
     """Whether the error, or one that led to it, is the doing of a limit or of the loader."""
     if isinstance(error, LoadError):
         return "several_players" if error.several else "no_player"
-    if isinstance(error, ForbiddenImport):
-        return "import"
-    if isinstance(error, AnswerError):
-        return "answer"
-    if isinstance(error, SystemExit):
-        return "exit"
+    for kind, about in _KINDS.items():
+        if isinstance(error, kind):
+            return about
     if isinstance(error, BreakpointError) or type(error).__module__ == "bdb":
         return "debugger"
     link: BaseException | None = error

@@ -1,7 +1,5 @@
 """The base class of HighLow players."""
 
-from __future__ import annotations
-
 from ._cards import Card
 from ._player import Player
 

@@ -4,8 +4,6 @@ Its arguments are those of `load_player`. For a hosted game the first three are 
 is the entry.
 """
 
-from __future__ import annotations
-
 import _thread
 import io
 import json
@@ -13,19 +11,18 @@ import operator
 import os
 import reprlib
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from types import SimpleNamespace
 from typing import Any, NoReturn
 
 from ._binding import Binding
-from ._clock import Clock
+from ._clock import Clock, Turns
 from ._errors import describe, refuse_breakpoint
 from ._imports import IMPORT_RULES, enforce_rules
-from ._libraries import allow_thread_pools
 from ._loader import load_player
 from ._notebook import expect_notebooks
 from ._objects import Objects
-from ._seeding import Seeder
-from ._turns import Turns
+from ._seeding import AfterImport, Seeder
 
 BASE_FOLDER = ".cutcard"  # what we add to a player's folder goes here
 HANDOUT_MODULES = f"{BASE_FOLDER}/handout.txt"  # their names
@@ -47,13 +44,18 @@ def main(arguments: list[str]) -> NoReturn:
         described = describe(error, folder) | {"in": binding.doing if binding else ""}
         return json.dumps({"id": number, "error": described}).encode() + b"\n"
 
+    def send_proposal(number: int, answer: object) -> None:
+        write_all(replies, b'{"id":%d,"propose":%b}\n' % (number, encode(written(answer))))
+
     reserve = [bytes(1 << 20)]  # given up to leave room for reporting a MemoryError
     binding: Binding | Objects | None = None
     try:
         start = json.loads(requests.readline())
         Seeder().seed(start["seed"])
-        allow_thread_pools()
-        make_way_for_handout()
+        AfterImport("multiprocessing.pool", allow_thread_pools)
+        if os.path.exists(HANDOUT_MODULES):
+            with open(HANDOUT_MODULES, encoding="utf-8") as file:
+                forget_modules(set(file.read().split()))
         if os.path.exists(IMPORT_RULES):
             enforce_rules(folder)
         if base_reference:
@@ -62,8 +64,12 @@ def main(arguments: list[str]) -> NoReturn:
             expect_notebooks(files)
             binding = Objects(files[0], Clock(start["limits"]))
         hello = json.dumps(binding.start()).encode()
-        lines, handle = _turns(start, binding, requests, replies)
-        clock, decode = binding.clock, json.JSONDecoder().raw_decode
+        handle, written, clock = binding.handle, binding.written, binding.clock
+        lines: Iterable[bytes] = requests
+        if "on_timeout" in start:
+            turns = Turns(requests, handle, send_proposal, clock)
+            lines, handle = turns.lines, turns.handle
+        decode = json.JSONDecoder().raw_decode
         clock.begin()
         write_all(replies, hello + b"\n")
 
@@ -81,20 +87,6 @@ def main(arguments: list[str]) -> NoReturn:
     os._exit(0)  # without waiting for the player's threads
 
 
-def _turns(
-    start: Any, binding: Binding | Objects, requests: Iterable[bytes], replies: int
-) -> tuple[Iterable[bytes], Callable[[Any], object]]:
-    """The messages, and what handles one."""
-    if "on_timeout" not in start:
-        return requests, binding.handle
-
-    def send(number: int, answer: object) -> None:
-        write_all(replies, b'{"id":%d,"propose":%b}\n' % (number, encode(binding.written(answer))))
-
-    turns = Turns(requests, binding.handle, send, binding.clock)
-    return turns, turns.handle
-
-
 def take_pipes() -> tuple[io.BufferedReader, int]:
     """Move the protocol off stdin and stdout, where the player's own I/O would corrupt it."""
     requests, replies = os.dup(0), os.dup(1)
@@ -105,10 +97,19 @@ def take_pipes() -> tuple[io.BufferedReader, int]:
     return io.BufferedReader(io.FileIO(requests)), replies
 
 
-def make_way_for_handout() -> None:
-    if os.path.exists(HANDOUT_MODULES):
-        with open(HANDOUT_MODULES, encoding="utf-8") as file:
-            forget_modules(set(file.read().split()))
+def allow_thread_pools(module: Any) -> None:
+    """ThreadPool starts only threads, but makes a lock for processes, which the sandbox refuses."""
+    from multiprocessing.queues import SimpleQueue
+
+    context: Any = SimpleNamespace(Lock=_thread.allocate_lock)
+    context.SimpleQueue = lambda: SimpleQueue(ctx=context)
+    set_up = module.ThreadPool._setup_queues
+
+    def set_up_for_threads(pool: Any) -> None:
+        pool._ctx = context
+        set_up(pool)
+
+    module.ThreadPool._setup_queues = set_up_for_threads
 
 
 def forget_modules(names: set[str]) -> None:

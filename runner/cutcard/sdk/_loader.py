@@ -1,7 +1,5 @@
 """Import a submission and pick its player class."""
 
-from __future__ import annotations
-
 import importlib
 import importlib.util
 import json
@@ -39,13 +37,9 @@ def load_player(arguments: Sequence[str], seat: int) -> tuple[type[Player], type
     reference, wanted, ids, *files = arguments
     if reference.startswith("["):
         reference, wanted, files = json.loads(reference)[seat - 1]
-    module, _, name = reference.partition(":")
-    base = getattr(importlib.import_module(module), name)
-    return find_player(files, base, wanted, ids.split()), base
+    home, _, name = reference.partition(":")
+    base = getattr(importlib.import_module(home), name)
 
-
-def find_player(files: list[str], base: type[Player], wanted: str, ids: list[str]) -> type[Player]:
-    """The one subclass of `base` in `files`."""
     found: dict[Candidate, type[Player]] = {}
     _stand_in_for_main(files)
     expect_notebooks(files)
@@ -60,7 +54,7 @@ def find_player(files: list[str], base: type[Player], wanted: str, ids: list[str
     if not found:
         place = ", ".join(files) or "any file"
         raise LoadError(f"no player class in {place}: define one subclass of {base.__name__}")
-    return found[choose(list(found), wanted, ids)]
+    return found[choose(list(found), wanted, ids.split())], base
 
 
 def choose(found: list[Candidate], wanted: str, ids: list[str]) -> Candidate:
@@ -78,26 +72,19 @@ def choose(found: list[Candidate], wanted: str, ids: list[str]) -> Candidate:
     def ends_in_id(name: str) -> bool:
         return any(holds_id(name, each) and name.lower().endswith(each.lower()) for each in ids)
 
-    if wanted:
-        chosen = [each for each in found if wanted in (each.name, each.file)]
-        if not chosen:
-            raise LoadError(f"no player class is called {wanted}; found {listed(found)}")
-    else:
-        chosen = found
+    chosen = [each for each in found if not wanted or wanted in (each.name, each.file)]
+    if wanted and not chosen:
+        raise LoadError(f"no player class is called {wanted}; found {listed(found)}")
     # A class that another extends is that one's helper.
     helpers = {name for each in chosen for name in each.ancestors if name != each.name}
     chosen = [each for each in chosen if each.name not in helpers] or chosen
-    chosen = (
-        [each for each in chosen if named_after_student(each.name)]
-        or [each for each in chosen if named_after_student(os.path.basename(each.file))]
-        or chosen
-    )
+    by_class = [each for each in chosen if named_after_student(each.name)]
+    by_file = [each for each in chosen if named_after_student(os.path.basename(each.file))]
+    chosen = by_class or by_file or chosen
     # PlayerB01 is meant, and not PlayerB01Old.
-    chosen = (
-        [each for each in chosen if ends_in_id(each.name)]
-        or [each for each in chosen if ends_in_id(os.path.basename(each.file).partition(".")[0])]
-        or chosen
-    )
+    by_class = [each for each in chosen if ends_in_id(each.name)]
+    by_file = [each for each in chosen if ends_in_id(os.path.basename(each.file).partition(".")[0])]
+    chosen = by_class or by_file or chosen
     if len(chosen) > 1:
         raise LoadError(f"several player classes: {listed(chosen)}", several=True)
     return chosen[0]

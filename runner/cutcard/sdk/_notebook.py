@@ -1,7 +1,5 @@
 """Run a notebook's cells as Jupyter would. It arrives as one file, with its cells numbered."""
 
-from __future__ import annotations
-
 import builtins
 import linecache
 import os
@@ -23,7 +21,7 @@ def expect_notebooks(files: list[str]) -> None:
     for file in files:
         path = os.path.abspath(os.path.splitext(file)[0] + ".py")
         if not path.endswith(NOTEBOOK_SUFFIX) and is_notebook(path):
-            sys.meta_path.insert(0, _Finder(path))
+            sys.meta_path.insert(0, NotebookLoader(os.path.basename(path)[:-3], path))
 
 
 def is_notebook(path: str) -> bool:
@@ -69,16 +67,11 @@ class NotebookLoader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         run_file(self.path, vars(module))
 
-
-class _Finder:
-    def __init__(self, path: str) -> None:
-        self._path = path
-
     def find_spec(self, name: str, path: Any, target: Any = None) -> Any:
-        if f"{name.rpartition('.')[2]}.py" != os.path.basename(self._path):
+        if name.rpartition(".")[2] != self.name:
             return None
         spec = PathFinder.find_spec(name, path)
-        if spec is None or spec.origin != self._path:
+        if spec is None or spec.origin != self.path:
             return None
-        spec.loader = NotebookLoader(name, self._path)
+        spec.loader = NotebookLoader(name, self.path)
         return spec

@@ -50,7 +50,10 @@ class Objects:
         for name in order.get("import", ()):
             importlib.import_module(name)
         if "player" in order:
-            self._make_player(*order["player"])
+            arguments, start = order["player"]
+            binding = Binding(*load_player(arguments, start["seat"]), start)
+            binding.start()
+            self.player = binding.player
         if "call" not in order:
             self.clock.begin()  # loading counts as start-up, and not towards the match's total
             return "null"
@@ -73,11 +76,6 @@ class Objects:
 
     def written(self, answer: object) -> str:
         return Writer(self._returns, self._hold).text(answer)
-
-    def _make_player(self, arguments: Sequence[str], start: Message) -> None:
-        binding = Binding(*load_player(arguments, start["seat"]), start)
-        binding.start()
-        self.player = binding.player
 
     def _call(self, function: Any, args: Any, kwargs: Any) -> object:
         try:

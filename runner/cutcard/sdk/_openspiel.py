@@ -1,7 +1,5 @@
 """The base class of players of OpenSpiel's games. It imports OpenSpiel only on demand."""
 
-from __future__ import annotations
-
 import importlib
 import os
 import re
@@ -32,28 +30,12 @@ def _load_game(name: str, file: str | None) -> Any:
         return pyspiel.load_game(name.replace(GAME_FILE, path))
 
 
-class OpenSpielView(View):
-    legal_actions: list[int]
-    information_state: str | None  # where the game has it as text
-    observation: str | None
-
-    _seat: _OpenSpielViewer
-
-    @property
-    def state(self) -> Any:
-        """A `pyspiel.State` of the player's own, in a game of perfect information."""
-        if "state" not in self.__dict__:
-            self.__dict__["state"] = self._seat.state()
-        return self.__dict__["state"]
-
-
 class _OpenSpielViewer(Viewer):
     """Rebuilds the state from the actions so far, which come only where they are all public."""
 
     needs = frozenset({"notify_new_round", "notify_actions"})
 
     def __init__(self, seat: int, seats: int) -> None:
-        super().__init__(seat, seats)
         self._name: str | None = None
         self._file: str | None = None
         self._game: Any = None
@@ -84,6 +66,21 @@ class _OpenSpielViewer(Viewer):
     def view(self, fields: Message) -> View:
         fields["_seat"] = self
         return OpenSpielView(fields)
+
+
+class OpenSpielView(View):
+    legal_actions: list[int]
+    information_state: str | None  # where the game has it as text
+    observation: str | None
+
+    _seat: _OpenSpielViewer
+
+    @property
+    def state(self) -> Any:
+        """A `pyspiel.State` of the player's own, in a game of perfect information."""
+        if "state" not in self.__dict__:
+            self.__dict__["state"] = self._seat.state()
+        return self.__dict__["state"]
 
 
 class OpenSpielPlayer(Player):

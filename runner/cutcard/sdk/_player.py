@@ -1,12 +1,9 @@
 """What the players of every game have in common."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from typing import Any, ClassVar
 
-from ._clock import time_left
-from ._turns import propose
+from ._clock import propose, time_left
 
 Message = dict[str, Any]
 
@@ -36,8 +33,7 @@ class Viewer:
     needs: ClassVar[frozenset[str]] = frozenset()  # events to receive, whatever the player handles
 
     def __init__(self, seat: int, seats: int) -> None:
-        self.seat = seat
-        self.seats = seats
+        pass
 
     def follow(self, events: list[Message]) -> None:
         pass

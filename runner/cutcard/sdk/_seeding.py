@@ -1,13 +1,40 @@
 """Seed `random`, and the libraries that have generators of their own."""
 
-from __future__ import annotations
-
 import random
+import sys
+from collections.abc import Callable
+from importlib.machinery import PathFinder
 from typing import Any
 
-from ._libraries import AfterImport
-
 _SEED_AS_GIVEN = random.Random.seed
+
+
+class AfterImport:
+    """Calls `adjust` with a module now, if it is there, and whenever it is imported.
+
+    Importing a library for everyone would be slow.
+    """
+
+    def __init__(self, name: str, adjust: Callable[[Any], None]) -> None:
+        self._name, self._adjust = name, adjust
+        sys.meta_path.insert(0, self)
+        self.again()
+
+    def again(self) -> None:
+        if self._name in sys.modules:
+            self._adjust(sys.modules[self._name])
+
+    def find_spec(self, name: str, path: Any, target: Any = None) -> Any:
+        spec: Any = PathFinder.find_spec(name, path) if name == self._name else None
+        if spec and spec.loader:
+            execute = spec.loader.exec_module
+
+            def execute_and_adjust(module: Any) -> None:
+                execute(module)
+                self._adjust(module)
+
+            spec.loader.exec_module = execute_and_adjust
+        return spec
 
 
 class Seeder:

@@ -4,8 +4,6 @@ None, booleans, text and ordinary numbers stand for themselves. Anything else is
 first item says what it is. `match/hosted/answers.py` reads them.
 """
 
-from __future__ import annotations
-
 import binascii
 import json
 import math
@@ -15,6 +13,7 @@ from typing import Any
 
 MOST_BYTES = 4 * 2**20
 MOST_DEPTH = 50
+_TOO_LARGE = f"it is larger than the limit of {MOST_BYTES >> 20} MB"
 _CONTAINERS = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
 _compact = json.JSONEncoder(separators=(",", ":")).encode
 
@@ -39,14 +38,14 @@ class Writer:
         written = self._write(answer, 0)
         text = str(written) if type(written) is int else _compact(written)  # the first is faster
         if len(text) > MOST_BYTES:
-            raise _too_large()
+            raise AnswerError(_TOO_LARGE)
         return text
 
     def _write(self, value: Any, depth: int) -> object:
         kind = type(value)
         self._left -= 1
         if self._left < 0:
-            raise _too_large()
+            raise AnswerError(_TOO_LARGE)
         if value is None or kind is bool or kind is str or (kind is int and abs(value) < 2**63):
             return value
         if depth == MOST_DEPTH:
@@ -65,10 +64,6 @@ class Writer:
         if isinstance(value, dict):
             return ["dict", *[self._write(x, depth) for pair in value.items() for x in pair]]
         return _scalar(value) if isinstance(value, _scalars()) else self._by_reference(value)
-
-
-def _too_large() -> AnswerError:
-    return AnswerError(f"it is larger than the limit of {MOST_BYTES >> 20} MB")
 
 
 def _is_numeric(value: Any, numpy: Any) -> bool:
