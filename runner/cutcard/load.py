@@ -1,7 +1,6 @@
 """Read a league file, and then its class. Each step reports all that is wrong at once."""
 
 import os
-from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -22,8 +21,7 @@ from cutcard.league.settings.league_file import LeagueKeys, LimitKeys
 from cutcard.league.settings.nodes import Node, Problems
 from cutcard.league.settings.parts import choose_part, owners_of_keys
 from cutcard.league.settings.terms import (
-    check_course_rules,
-    check_preload,
+    check_names,
     doubtful_rules,
     read_game,
     read_plugins,
@@ -82,14 +80,14 @@ def _read(root: Node, file: Path | None, with_players: bool = True) -> Assignmen
     scorings = {each.name for each in (scoring, *(x.scoring for x in criteria)) if each}
     terms = read_terms(keys, game, rules, seats, registry, scorings) if game else None
 
-    check_preload(keys)
-    check_course_rules(keys, game)
+    check_names(keys, game)
     if rubric:
         check_rubric(root["grading"], rubric, others, scoring, game, seats)
     given_away = {each.path for each in practice_opponents}
     kept_back = [x.path for x in (*others, *references) if x.path and x.path not in given_away]
     hidden_tests = [each.path for each in pytest_files(rubric) if not each.public]
-    _check_outside_handout(keys, game, file, kept_back, hidden_tests)
+    if file and game:
+        _check_outside_handout(keys, game, file, {"opponents": kept_back, "grading": hidden_tests})
     _check_other_keys(root, registry, game, schedule, scoring)
     if problems.found or not (game and terms and schedule and scoring):
         raise problems.error()
@@ -144,16 +142,12 @@ def _read_scoring(
 
 
 def _check_outside_handout(
-    keys: LeagueKeys,
-    game: Game | None,
-    file: Path | None,
-    players: Sequence[Path],
-    tests: Sequence[Path],
+    keys: LeagueKeys, game: Game, file: Path, kept_back: dict[str, list[Path]]
 ) -> None:
     """Every player can read the handout, so nothing private may lie in it."""
-    if not (file and game and (handout := handout_of(game))):
+    if not (handout := handout_of(game)):
         return
-    private = {"plugins": [file], "opponents": players, "grading": tests}
+    private = {"plugins": [file], **kept_back}
     for key in ("roster", "teams", "submissions"):
         private[key] = [path_from(text, file.parent)] if (text := getattr(keys, key)) else []
     for key, paths in private.items():

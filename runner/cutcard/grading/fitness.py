@@ -23,12 +23,6 @@ _SAMPLE_SEED = "a sample; leave it out for real marks"  # which the templates of
 _TWO_OR_MORE = r"[-+]?([2-9]|[1-9][\d_]+)([.,]\d+)*"
 
 
-def _scorings_that_count(league: Assignment) -> list[Scoring]:
-    criteria = league.rubric.criteria if league.rubric else ()
-    used = [each.scoring or league.scoring for each in criteria if each.test.uses_scores]
-    return list(dict.fromkeys(used))
-
-
 def measures_needed(league: Assignment) -> list[Scoring]:
     criteria = league.rubric.criteria if league.rubric else ()
     return list(dict.fromkeys(each.measure(league.scoring) for each in criteria))
@@ -44,16 +38,17 @@ def check_fit_for_marks(
     # Marks that went out must survive an appeal, so what they rest on is not refused now.
     earlier = None if new_deals else out
     problems = list(game.check_for_grading(setup))
-    for scoring in _scorings_that_count(league):
+    criteria = league.rubric.criteria if league.rubric else ()
+    counted = (each.scoring or league.scoring for each in criteria if each.test.uses_scores)
+    for scoring in dict.fromkeys(counted):
         unfit = list(game.check_scoring(setup, scoring.name))
         if unfit and not (earlier and scoring.name in _scorings_given(earlier)):
             problems += unfit
     is_known = seed and (len(seed) < _SHORTEST_SAFE_SEED or seed == _SAMPLE_SEED)
     if earlier and is_known and not _has_stood(seed, earlier):
+        cause = "can be guessed or looked up, and gives away every deal"
         advice = "delete the line, and a secret one is drawn and kept with the results"
-        problems.append(
-            ("seed", f"can be guessed or looked up, and gives away every deal; {advice}")
-        )
+        problems.append(("seed", f"{cause}; {advice}"))
     if not (earlier and is_marked(earlier)):
         problems += _misleading_rules(league)
     if count_samples(league) < 2:
@@ -64,9 +59,7 @@ def check_fit_for_marks(
     else:
         problems.append(("grading", "is missing; it lists the criteria for the marks"))
     if problems or league.rubric is None:
-        raise ConfigError(
-            "\n".join(f"{league.file}: {key}: {message}" for key, message in problems)
-        )
+        raise ConfigError("\n".join(f"{league.file}: {key}: {why}" for key, why in problems))
     found = Problems(str(league.file))
     for criterion in league.rubric.criteria:
         for key, message in (*_lacks_matches(criterion, league), *_in_chips(criterion, league)):
@@ -107,11 +100,9 @@ def _too_high(rubric: Rubric) -> Iterator[tuple[str, str]]:
     most = round(sum(criterion.points for criterion in rubric.criteria), 9)
     for id_, override in rubric.overrides.items():
         if (points := override.points or override.add or 0) > most:
-            yield (
-                f"grading.overrides.{id_}",
-                f"gives {points:g}, but the most that can be earned is {most:g}; lower it, or "
-                "add a criterion with `extra: true`",
-            )
+            cause = f"gives {points:g}, but the most that can be earned is {most:g}"
+            advice = "lower it, or add a criterion with `extra: true`"
+            yield f"grading.overrides.{id_}", f"{cause}; {advice}"
 
 
 def _in_chips(criterion: Criterion, league: Assignment) -> Iterator[tuple[str, str]]:
@@ -122,12 +113,9 @@ def _in_chips(criterion: Criterion, league: Assignment) -> Iterator[tuple[str, s
         given = criterion.written.get(key)
         for text in given if isinstance(given, dict) else [given]:
             if isinstance(text, str) and re.fullmatch(_TWO_OR_MORE, text):
-                yield (
-                    key,
-                    f"is {text}, but marks go by bets a round, where the best play gets about 0 "
-                    "and poor play -0.15. Name a player there, or write `scoring: luck_adjusted` "
-                    "for chips a match",
-                )
+                scale = "bets a round, where the best play gets about 0 and poor play -0.15"
+                advice = "Name a player there, or write `scoring: luck_adjusted` for chips a match"
+                yield key, f"is {text}, but marks go by {scale}. {advice}"
 
 
 def _lacks_matches(criterion: Criterion, league: Assignment) -> Iterator[tuple[str, str]]:

@@ -1,5 +1,6 @@
 """Before any match: make sure of the sandbox, then snapshot and build every entry."""
 
+import contextlib
 import os
 from collections.abc import Sequence
 from dataclasses import replace
@@ -28,9 +29,8 @@ def check_sandbox(league: League, sandbox: Sandbox, results: Path | None) -> Not
         raise ConfigError(f"{low}. Raise the machine's, or lower the league's `limits`")
     sandbox.check_room(limits.caps)
     if results and (handout := handout_of(league.game)).holds(results):
-        raise ConfigError(
-            f"the results would lie in the handout, {handout.path}; give another --out"
-        )
+        cause = f"the results would lie in the handout, {handout.path}"
+        raise ConfigError(f"{cause}; give another --out")
     if "read" in sandbox.guards:
         _check_privacy(league, results)
     weakness = guards.weakness(sandbox.guards, sandbox.confined)
@@ -49,10 +49,8 @@ def _check_privacy(league: League, results: Path | None) -> None:
     roots = readable.roots()
     commands = [*league.for_others, *(words for e in entries for words in (e.command, e.build))]
     for name in {"java", *(words[0] for words in commands if words)}:
-        try:
+        with contextlib.suppress(MissingProgram):
             roots += find_program(name)[1]
-        except MissingProgram:
-            continue
     plugins = [Path(plugin.path) for plugin in league.terms.plugins]
     staff = staff_files(league.game).values()
     hidden = league.hidden_tests
@@ -61,9 +59,8 @@ def _check_privacy(league: League, results: Path | None) -> None:
         real = os.path.realpath(path) if path else ""
         root = readable.root_of(real, roots)
         if root and not readable.root_of(real, [readable.PACKAGE]):  # that is hidden anyway
-            raise ConfigError(
-                f"{path} lies under {root}, which every player may read; move it elsewhere"
-            )
+            cause = f"{path} lies under {root}, which every player may read"
+            raise ConfigError(f"{cause}; move it elsewhere")
 
 
 def keep_handouts(league: League, snapshots: Path) -> None:

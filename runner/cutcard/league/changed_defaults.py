@@ -20,12 +20,9 @@ def refuse_changed_defaults(league: League, folder: Path) -> None:
     if league.practice or not is_marked(folder):
         return
     with Store(folder) as store:
-        choices = list(_choices(league, store))
-    if choices:
-        lines = [
-            f"  {old} keeps the marks as they are; {new} marks everyone anew"
-            for old, new in choices
-        ]
+        advice = "  {} keeps the marks as they are; {} marks everyone anew"
+        lines = [advice.format(old, new) for old, new in _choices(league, store)]
+    if lines:
         cause = f"the marks in {folder} rest on a default that has changed. Add the line you mean:"
         raise ConfigError("\n".join([f"{league.file}: {cause}", *lines]))
 
@@ -39,9 +36,8 @@ def _choices(league: League, store: Store) -> Iterator[tuple[str, str]]:
     if not keys.scoring and then.scoring == league.game.default_scoring != scoring:
         yield f"`scoring: {then.scoring}`", f"`scoring: {scoring}`"
 
-    is_refilled = (
-        league.terms.setup.rules.get("refill") and not keys.node["rules"]["refill"].is_given
-    )
+    rules = league.terms.setup.rules
+    is_refilled = rules.get("refill") and not keys.node["rules"]["refill"].is_given
     if is_refilled and then.scoring == scoring and not then.terms.setup.rules.get("refill"):
         yield "`refill: false`, under `rules`,", "`refill: true`"
 

@@ -26,6 +26,7 @@ from .workers.worker import Failure
 
 _MOST_SWEEP_MATCHES = 200
 _SLOW_START = 0.03
+_Pairs = list[tuple["Verdict", Trial]]
 
 
 @dataclass(frozen=True)
@@ -76,9 +77,7 @@ class Verdict:
     def hopeless(self) -> bool:
         """Whether more trials would only take long to say the same."""
         faults = [finding.fault for finding in self.findings]
-        return bool(self.failure) or any(
-            fault.at_start or fault.kind == FaultKind.TIMEOUT for fault in faults
-        )
+        return bool(self.failure) or any(x.at_start or x.kind == FaultKind.TIMEOUT for x in faults)
 
 
 def _faults(seat: SeatResult) -> list[Fault]:
@@ -119,8 +118,11 @@ def check(league: League, entries: Sequence[Entry], context: Context) -> list[Ve
 
     with open_runner(league, context) as runner:
         if len(entries) == 1 and not context.cluster:  # most of its trials follow one another
-            runner = runner.without_workers()
-        rival = _rival(runner)
+            runner = replace(runner, executor=None)
+        rival = None
+        # Nobody can answer a hosted game at random, so one of the league's own players spars.
+        if league.others and not kind_of(game).knows_legal_answers:
+            rival = runner.prepare(league.others[:1])[league.others[0].id].entrant
         verdicts = [Verdict(each, rival) for each in runner.prepare(entries).values()]
         for doing, some in [("first trials", [first]), ("other trials", others)]:
             # A fault in one role says nothing of the others.
@@ -132,34 +134,20 @@ def check(league: League, entries: Sequence[Entry], context: Context) -> list[Ve
         long = [trial for trial in trials if trial.retry]
         sweeps = [_Sweeps(v, long, league.terms.limits.match) for v in verdicts if not v.hopeless]
         for lap in itertools.count(1):
-            if not (
-                sweeps := [each for each in sweeps if each.waiting and not each.verdict.failure]
-            ):
+            going = {x.verdict.id: x for x in sweeps if x.waiting and not x.verdict.failure}
+            if not going:
                 break
-            by_id = {each.verdict.id: each for each in sweeps}
-            pairs = [(each.verdict, each.waiting[0]) for each in sweeps]
+            pairs = [(each.verdict, each.waiting[0]) for each in going.values()]
             for verdict, seat in _sweep(runner, f"rare cases, part {lap}", pairs):
-                by_id[verdict.id].take(seat)
+                going[verdict.id].take(seat)
         if league.file and (wanted := _worth_preloading(league, verdicts, runner.snapshots)):
             wording = "imports take most of the time; add `preload: [{packages}]` to the league"
             context.notes.add(Note.of("worth_preloading", wording, packages=wanted))
     return verdicts
 
 
-def _rival(runner: Runner) -> Entrant | None:
-    """Nobody can answer a hosted game at random, so one of the league's own players spars."""
-    league = runner.league
-    if kind_of(league.game).knows_legal_answers or not league.others:
-        return None
-    return runner.prepare(league.others[:1])[league.others[0].id].entrant
-
-
-def _play(
-    runner: Runner, doing: str, pairs: list[tuple[Verdict, Trial]]
-) -> Iterator[tuple[Verdict, Trial, SeatResult]]:
-    results = runner.finish_in_order(
-        _spec(runner.league, trial, verdict) for verdict, trial in pairs
-    )
+def _play(runner: Runner, doing: str, pairs: _Pairs) -> Iterator[tuple[Verdict, Trial, SeatResult]]:
+    results = runner.finish_in_order(_spec(runner.league, *pair) for pair in pairs)
     for done, ((verdict, trial), result) in enumerate(zip(pairs, results, strict=True), 1):
         runner.context.progress(doing, done, len(pairs))
         if isinstance(result, Failure) and result.by_game:
@@ -174,9 +162,7 @@ def _play(
         yield verdict, trial, faulty[0] if faulty else seats[trial.seat - 1]
 
 
-def _sweep(
-    runner: Runner, doing: str, pairs: list[tuple[Verdict, Trial]]
-) -> Iterator[tuple[Verdict, SeatResult]]:
+def _sweep(runner: Runner, doing: str, pairs: _Pairs) -> Iterator[tuple[Verdict, SeatResult]]:
     """As `_play`, but without playing what a player has passed before."""
 
     def only_the_outcome_counts(verdict: Verdict, trial: Trial) -> bool:
@@ -185,26 +171,23 @@ def _sweep(
 
     untried = []
     for verdict, trial in pairs:
-        spec = _spec(runner.league, trial, verdict)
+        spec = _spec(runner.league, verdict, trial)
         if only_the_outcome_counts(verdict, trial) and (usage := passed_sweeps.recall(spec)):
             yield verdict, SeatResult(verdict.id, None, 0, usage=usage)
         else:
             untried.append((verdict, trial))
     for verdict, trial, seat in _play(runner, doing, untried):
         if only_the_outcome_counts(verdict, trial) and not _faults(seat):
-            passed_sweeps.remember(_spec(runner.league, trial, verdict), seat.usage)
+            passed_sweeps.remember(_spec(runner.league, verdict, trial), seat.usage)
         yield verdict, seat
 
 
 def _worth_preloading(league: League, verdicts: Sequence[Verdict], snapshots: Path) -> list[str]:
-    slow = [
-        each.prepared.entrant.program
-        for each in verdicts
-        if each.usage.start > max(each.usage.total, _SLOW_START)
-    ]
-    names = {
-        x for each in slow if each.python for x in modules_of(snapshots / each.digest).imported
-    }
+    names: set[str] = set()
+    for each in verdicts:
+        program = each.prepared.entrant.program
+        if program.python and each.usage.start > max(each.usage.total, _SLOW_START):
+            names.update(modules_of(snapshots / program.digest).imported)
     names -= {"cutcard", *league.terms.preload}
     if league.practice or not names:
         return []
@@ -212,7 +195,7 @@ def _worth_preloading(league: League, verdicts: Sequence[Verdict], snapshots: Pa
     return [*league.terms.preload, *wanted] if wanted else []
 
 
-def _spec(league: League, trial: Trial, verdict: Verdict) -> MatchSpec:
+def _spec(league: League, verdict: Verdict, trial: Trial) -> MatchSpec:
     other = sparring_partner(trial.sparring)
     if not kind_of(league.game).knows_legal_answers:
         other = verdict.rival or verdict.prepared.entrant

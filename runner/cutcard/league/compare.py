@@ -54,6 +54,7 @@ def compare(
 ) -> Comparison:
     league = _of_two(league, players)
     first, second = (each.id for each in league.contestants)
+    ids = (first, second)
     scoring = Wins().with_keys({}) if league.scoring.pairwise else league.scoring
     differences = {scoring: Difference(scoring.bounds[1] - scoring.bounds[0])}
     if scoring.in_points and league.game.measures_luck:
@@ -72,7 +73,7 @@ def compare(
             matches = [_rows(fixture, result) for fixture, result in deal]
             played += len(deal)
             kept += [(number, result) for _, result in deal[: room - len(kept)]]
-            if fault := _fault_in(matches, (first, second), context):
+            if fault := _fault_in(matches, ids, context):
                 faulty = next(x for _, x in deal if fault[1] in map(_fault_of, x.seats))
                 kept = [(number, faulty), *(each for each in kept if each[1] is not faulty)]
                 break
@@ -83,7 +84,7 @@ def compare(
                 ledger = Ledger(each)
                 for match in matches:
                     ledger.add(match)
-                scores = ledger.means((first, second))
+                scores = ledger.means(ids)
                 difference.add(scores[first], scores[second], extra_bets if each.in_points else 0)
             context.progress("deals", number, most_deals)
             own, *others = (each.verdict(margin) for each in differences.values())
@@ -91,17 +92,8 @@ def compare(
                 verdict = own
                 break
     record = meetings.record(first, meetings.rivals(first)) if scoring.pairwise else None
-    return Comparison(
-        (first, second),
-        scoring,
-        verdict,
-        differences[scoring],
-        fault,
-        record,
-        league.terms,
-        played,
-        kept,
-    )
+    difference = differences[scoring]
+    return Comparison(ids, scoring, verdict, difference, fault, record, league.terms, played, kept)
 
 
 def _of_two(league: League, players: Sequence[Entry]) -> League:

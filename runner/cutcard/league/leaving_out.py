@@ -9,7 +9,7 @@ Trials are stored like any match, for resuming and for appeals, but are no part 
 
 import itertools
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Note
@@ -17,7 +17,6 @@ from cutcard.core.seeds import derive
 from cutcard.core.text import listing
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import MatchSpec
-from cutcard.programs.entry import Entry
 from cutcard.programs.prepare import Prepared
 from cutcard.sandbox import guards
 from cutcard.store.records import EntrantRecord
@@ -43,7 +42,10 @@ def leave_out(
     while untried:
         left_out |= trials.failed(untried)
         rest = tuple(each for each in entered.contestants if each.id not in left_out)
-        field = _seeds(replace(entered, contestants=rest), folder)
+        try:
+            field = seeded(replace(entered, contestants=rest), folder.store.folder).contestants
+        except ConfigError:  # all who were seeded are out, so the rest come as listed
+            field = rest[: entered.schedule.keys.top]
         untried = [each.id for each in field if each.id not in prepared]
         prepared |= folder.runner.prepare([each for each in field if each.id in untried])
     if not left_out:
@@ -57,17 +59,9 @@ def leave_out(
     try:
         check_size(league)
     except ConfigError as error:
-        raise ConfigError(
-            f"{error}. That is without {listing(left_out)}, who cannot start"
-        ) from None
+        why_fewer = f"That is without {listing(left_out)}, who cannot start"
+        raise ConfigError(f"{error}. {why_fewer}") from None
     return league, left_out
-
-
-def _seeds(league: League, folder: ResultsFolder) -> tuple[Entry, ...]:
-    try:
-        return seeded(league, folder.store.folder).contestants
-    except ConfigError:  # all who were seeded are out, so the rest come as listed
-        return league.contestants[: league.schedule.keys.top]
 
 
 def _with_fewer_seats(league: League) -> League:
@@ -81,30 +75,28 @@ def _with_fewer_seats(league: League) -> League:
 
 def _can_play(league: League) -> bool:
     alone = league.others or league.schedule.one_at_a_table
-    fewest = 2 if league.schedule.is_contest else 1 if alone else league.game.min_seats
+    fewest = 2 if league.schedule.seeds else 1 if alone else league.game.min_seats
     game, setup = league.game, league.terms.setup
     objections = [*game.check(setup), league.scoring.objection(game, setup.seats)]
     return len(league.contestants) >= fewest and not any(objections)
 
 
+@dataclass
 class _Trials:
-    def __init__(
-        self,
-        folder: ResultsFolder,
-        seed: str,
-        prepared: Mapping[str, Prepared],
-        again: Collection[str],
-    ) -> None:
-        self._folder, self._seed, self._prepared, self._again = folder, seed, prepared, again
-        self._league = folder.runner.league
+    _folder: ResultsFolder
+    _seed: str
+    _prepared: Mapping[str, Prepared]
+    _again: Collection[str]
+
+    def __post_init__(self) -> None:
+        self._league = self._folder.runner.league
         self._partners = [each.id for each in self._league.others]
-        folder.store.names.of_terms(self._league.terms, asdict(self._league.game.Rules()))
+        self._folder.store.names.of_terms(self._league.terms, asdict(self._league.game.Rules()))
 
     def failed(self, ids: Sequence[str]) -> LeftOut:
         store = self._folder.store
-        records = {
-            x: entrant_record(self._prepared[x], self._league) for x in (*ids, *self._partners)
-        }
+        seated = (*ids, *self._partners)
+        records = {id_: entrant_record(self._prepared[id_], self._league) for id_ in seated}
         store.name_entrants(records.values())
         untried = [id_ for id_ in ids if not store.holds(self._spec(id_, 0).id)]
         cleared = self._played_cleanly([records[x] for x in untried if x not in self._again])

@@ -40,12 +40,10 @@ def seated(league: League, players: Sequence[Entry], debug: bool) -> League:
         raise ConfigError(f"{game.name} needs at least {count(game.min_seats, 'player')}")
     if not kind_of(game).knows_legal_answers and any(map(is_human, players)):
         raise ConfigError(f"a person cannot sit in {game.name}, since its engine calls code")
-    terms = replace(terms, setup=replace(terms.setup, seats=seats))
-    if debug:
-        terms = replace(terms, confined=False)
+    setup = replace(terms.setup, seats=seats)
     return replace(
         league,
-        terms=terms,
+        terms=replace(terms, setup=setup, confined=terms.confined and not debug),
         contestants=tuple(distinct(players)),
         schedule=RoundRobin().with_keys({}),
         rotation="none",
@@ -60,9 +58,8 @@ def distinct(players: Sequence[Entry]) -> list[Entry]:
     renamed = []
     for entry in players:
         uses[entry.id] += 1
-        renamed.append(
-            replace(entry, id=f"{entry.id}-{uses[entry.id]}") if uses[entry.id] > 1 else entry
-        )
+        number = uses[entry.id]
+        renamed.append(replace(entry, id=f"{entry.id}-{number}") if number > 1 else entry)
     return renamed
 
 
@@ -108,7 +105,5 @@ class OneMatch:
 
 def _awaiting_debugger(program: Program, port: int) -> Program:
     java, *rest = program.arguments
-    agent = (
-        f"-agentlib:jdwp=transport=dt_socket,server=y,suspend=y,quiet=y,address=127.0.0.1:{port}"
-    )
-    return replace(program, arguments=(java, agent, *rest))
+    options = f"transport=dt_socket,server=y,suspend=y,quiet=y,address=127.0.0.1:{port}"
+    return replace(program, arguments=(java, f"-agentlib:jdwp={options}", *rest))

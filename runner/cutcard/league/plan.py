@@ -36,11 +36,8 @@ class Plan:
         names: Names | None = None,
         series: Mapping[str, int] | None = None,
     ) -> None:
-        self._names = names
+        self._league, self._seed, self._entrants, self._names = league, seed, entrants, names
         self._series = series or {}  # of the ranked entrants
-        self._league = league
-        self._seed = seed
-        self._entrants = entrants
         self._stages = league.schedule.stages(_field(league, derive(seed, "schedule")))
         self._meetings: Counter[Group] = Counter()
         self._samples = 0  # those of earlier stages
@@ -67,11 +64,8 @@ class Plan:
         self.contest = tables.so_far if isinstance(tables, Draw) else None
         self._times = []  # how often each table's group has met, counting that table
         for table in self.tables:
-            seats = len(_line_ups(league, table)[0])
-            if (
-                len(contestants.intersection(table)) != len(table)
-                or seats != league.terms.setup.seats
-            ):
+            is_full = len(_line_ups(league, table)[0]) == league.terms.setup.seats
+            if not is_full or len(contestants.intersection(table)) != len(table):
                 raise RunnerError(f"the schedule {league.schedule.name} gave a bad table: {table}")
             members = tuple(sorted(table))
             self._meetings[members] += 1
@@ -135,9 +129,8 @@ def seeded(league: League, out: Path) -> League:
 def drawn(league: League, seed: str, out: Path) -> League:
     """With those whom the seeding leaves level in an order that tells nothing of the class list."""
     ranks = _seeding(league, out)
-    order = sorted(
-        league.contestants, key=lambda x: (ranks.get(x.id, math.inf), derive(seed, "order", x.id))
-    )
+    order = sorted(league.contestants, key=lambda each: derive(seed, "order", each.id))
+    order.sort(key=lambda each: ranks.get(each.id, math.inf))
     return replace(league, contestants=tuple(order))
 
 
@@ -155,7 +148,7 @@ def _seeding(league: League, out: Path) -> dict[str, int]:
         raise ConfigError(f"{league.file}: seeding: {error}") from None
 
 
-def _field(league: League, seed: str) -> Field:
+def _field(league: League, seed: str = "") -> Field:
     players = tuple(entry.id for entry in league.contestants)
     tables_each = getattr(league.schedule.keys, "tables_each", TablesEach.tables_each)
     seats = min(league.terms.setup.seats, len(players))
@@ -182,21 +175,21 @@ def _seatings(order: list[str], rotation: Rotation) -> Iterator[Sequence[str]]:
 
 
 def count_tables(league: League) -> int:
-    field = _field(league, "")
+    field = _field(league)
     line_ups = _line_ups(league, league.schedule.typical_table(field))
     return league.schedule.count(field) * len(line_ups)
 
 
 def count_samples(league: League) -> int:
     """On how many different deals a contestant plays."""
-    field = _field(league, "")
+    field = _field(league)
     if not league.schedule.dealt_for(field.players):
         return league.deals
     return league.deals * (count_tables(league) * field.seats // len(field.players))
 
 
 def count_matches(league: League) -> int:
-    first = _line_ups(league, league.schedule.typical_table(_field(league, "")))[0]
+    first = _line_ups(league, league.schedule.typical_table(_field(league)))[0]
     rotations = {"none": 1, "cyclic": len(first)}.get(league.rotation) or (
         math.factorial(len(first)) // math.prod(map(math.factorial, Counter(first).values()))
     )
@@ -205,7 +198,7 @@ def count_matches(league: League) -> int:
 
 def count_own_matches(league: League) -> int | None:
     """How many a contestant plays. None if that depends on contestants who are not known yet."""
-    field = _field(league, "")
+    field = _field(league)
     if not league.schedule.one_at_a_table:
         return count_matches(league) * field.seats // len(field.players) if field.players else None
     return count_matches(replace(league, contestants=(Entry("anyone"),)))
@@ -214,7 +207,7 @@ def count_own_matches(league: League) -> int | None:
 def check_size(league: League) -> None:
     """Refuse a league that could not be finished."""
     matches = count_matches(league)
-    if objection := league.schedule.objection(_field(league, ""), matches):
+    if objection := league.schedule.objection(_field(league), matches):
         raise ConfigError(f"{league.file}: schedule: {objection}")
     if matches > MOST_MATCHES:
         raise ConfigError(

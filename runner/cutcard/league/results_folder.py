@@ -3,24 +3,30 @@
 import contextlib
 import os
 import secrets
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
 from cutcard import __version__
 from cutcard.core.context import Context
 from cutcard.core.errors import ConfigError
+from cutcard.core.notes import Note
+from cutcard.match.replay import replay
 from cutcard.programs.prepare import Prepared
+from cutcard.store.names import changes
 from cutcard.store.records import Enrolled, EntrantRecord, LeagueRecord, Night
-from cutcard.store.store import Store
+from cutcard.store.store import Fixture, Store
 
 from .league import League
-from .plan import check_size, seeded
+from .plan import check_size, count_matches, seeded
 from .runner import Runner, open_runner
+from .scoring.scoring import Scoring
 from .scoring.season import conditions
 from .scoring.standings import rank
 from .scoring.summary import Summary, summarise
+
+_RESCORED_AT_ONCE = 50
 
 
 @dataclass(frozen=True)
@@ -52,6 +58,67 @@ class ResultsFolder:
         if new:
             self.store.keep_pending_seed(written)
 
+    def record(self, seed: str) -> LeagueRecord:
+        league = self.runner.league
+        students = league.class_list.enrolled if league.class_list.roster else []
+        return LeagueRecord(
+            name=league.name,
+            terms=league.terms,
+            seed=seed,
+            schedule=league.schedule.name,
+            schedule_keys=league.schedule.written_keys,
+            rotation=league.rotation,
+            deals=league.deals,
+            scoring=league.scoring.name,
+            scoring_keys=league.scoring.written_keys,
+            sandbox=league.sandbox,
+            notes=league.notes,
+            unit=league.game.unit,
+            cost_unit=league.game.cost_unit or league.game.unit,
+            coaching=league.coaching,
+            roster=tuple(Enrolled(x.id, x.name, league.class_list.entrant_of(x)) for x in students),
+            is_cumulative=league.keys.season == "cumulative",
+            opponents=tuple(each.id for each in league.others),
+            untried=tuple(league.practice.untried) if league.practice else None,
+            file=str(league.file),
+            cutcard=__version__,
+        )
+
+    def begin(
+        self, record: LeagueRecord, entrants: list[EntrantRecord], plan: Iterator[Fixture]
+    ) -> None:
+        """Replace the folder's league, and say what that costs before anything is played."""
+        store, league, notes = self.store, self.runner.league, self.runner.context.notes
+        defaults = asdict(league.game.Rules())
+        changed = changes(store.league().terms, league.terms, defaults) if store.played() else []
+        store.names.of_terms(league.terms, defaults)
+        store.begin_league(record, entrants, plan)
+        if changed and (held := len(store.played())) < store.planned():
+            matches = max(count_matches(league), store.planned()) - held
+            wording = "{matches:count match} will be played again, after a change to {changes}"
+            notes.add(Note.of("played_again", wording, matches=matches, changes=changed))
+
+    def sum_up(self, more_scorings: Collection[Scoring], for_marks: bool) -> Summary:
+        """Keep the standings too, if the run is finished."""
+        store = self.store
+        if not store.league().is_cumulative:
+            keep_standings(store, summary := summarise(store, more_scorings))
+            return summary
+        season = summarise(store, whole_season=True)
+        if season.unmeasured:  # earlier runs had a scoring that did not need luck
+            self.measure_luck(season.unmeasured)
+            season = summarise(store, whole_season=True)
+        keep_standings(store, season)
+        return summarise(store, more_scorings) if for_marks else season
+
+    def measure_luck(self, lacking: Sequence[str]) -> None:
+        """Rescore matches that were played for raw scores alone, from their recorded moves."""
+        store, game = self.store, self.runner.league.game
+        for start in range(0, len(lacking), _RESCORED_AT_ONCE):
+            self.runner.context.progress("rescoring", start, len(lacking))
+            matches = map(store.match, lacking[start : start + _RESCORED_AT_ONCE])
+            store.set_luck({m.id: replay(m, t, game, luck=True) for t, m in matches})
+
 
 @contextlib.contextmanager
 def results_folder(league: League, folder: Path, context: Context) -> Iterator[ResultsFolder]:
@@ -66,32 +133,6 @@ def results_folder(league: League, folder: Path, context: Context) -> Iterator[R
             with contextlib.suppress(ConfigError):
                 keep_standings(store, summarise(store))
         yield ResultsFolder(store, runner, entered)
-
-
-def league_record(league: League, seed: str) -> LeagueRecord:
-    students = league.class_list.enrolled if league.class_list.roster else []
-    return LeagueRecord(
-        name=league.name,
-        terms=league.terms,
-        seed=seed,
-        schedule=league.schedule.name,
-        schedule_keys=league.schedule.written_keys,
-        rotation=league.rotation,
-        deals=league.deals,
-        scoring=league.scoring.name,
-        scoring_keys=league.scoring.written_keys,
-        sandbox=league.sandbox,
-        notes=league.notes,
-        unit=league.game.unit,
-        cost_unit=league.game.cost_unit or league.game.unit,
-        coaching=league.coaching,
-        roster=tuple(Enrolled(x.id, x.name, league.class_list.entrant_of(x)) for x in students),
-        is_cumulative=league.keys.season == "cumulative",
-        opponents=tuple(each.id for each in league.others),
-        untried=tuple(league.practice.untried) if league.practice else None,
-        file=str(league.file),
-        cutcard=__version__,
-    )
 
 
 def entrant_record(
@@ -128,10 +169,6 @@ def keep_standings(store: Store, summary: Summary) -> None:
         if league.opponents is not None:
             entrants = {id_: tally.entrant for id_, tally in summary.tallies.items()}
             versions = {id_: each.version for id_, each in entrants.items()}
-            night = replace(
-                night,
-                terms=store.terms_digest(),
-                conditions=conditions(league, entrants),
-                versions=versions,
-            )
+            terms, alike = store.terms_digest(), conditions(league, entrants)
+            night = replace(night, terms=terms, conditions=alike, versions=versions)
         store.add_night(night)

@@ -2,8 +2,8 @@
 
 import itertools
 import os
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from cutcard.core.context import Context, Progress
@@ -11,35 +11,25 @@ from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.notes import Note, Notes
 from cutcard.core.text import count, listing, suggest
 from cutcard.course.names import index_of_ids
-from cutcard.match.replay import replay
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import MatchSpec
 from cutcard.programs.prepare import Prepared
 from cutcard.sandbox import guards
 from cutcard.store.folder import MARKS
-from cutcard.store.names import changes
-from cutcard.store.records import EntrantRecord, LeagueRecord
 from cutcard.store.series import choose_series
-from cutcard.store.store import Fixture, Store
+from cutcard.store.store import Store
 
 from .league import League
 from .leaving_out import LeftOut, leave_out
 from .non_starters import FirstMatches, non_starters, with_known_faults
-from .plan import Plan, count_matches, drawn
-from .results_folder import (
-    ResultsFolder,
-    entrant_record,
-    keep_standings,
-    league_record,
-    results_folder,
-)
+from .plan import Plan, drawn
+from .results_folder import ResultsFolder, entrant_record, results_folder
 from .scoring.scoring import Ledger, Scoring
 from .scoring.standings import Standings, rank
-from .scoring.summary import Summary, summarise
+from .scoring.summary import Summary
 from .workers.pool import usable_cores
 from .workers.worker import Failure
 
-_RESCORED_AT_ONCE = 50
 _MOST_FAILURES = 25  # without a single success
 
 
@@ -83,12 +73,8 @@ def run_league(
             f"{folder} holds marks, which rest on its deals; use `cutcard grade --new-deals`, "
             "or give another --out"
         )
-    with (
-        results_folder(league, folder, context) as results,
-        results.deals(seed, new_deals) as dealt,
-    ):
-        programs = results.prepare()
-        return rank(play_stages(results, programs, dealt, again=again, for_marks=False))
+    with results_folder(league, folder, context) as held, held.deals(seed, new_deals) as dealt:
+        return rank(play_stages(held, held.prepare(), dealt, again=again, for_marks=False))
 
 
 def play_stages(
@@ -107,9 +93,7 @@ def play_stages(
     if league.keys.non_starters == "leave_out":
         league, left_out = leave_out(folder, seed, prepared, replayed)
         folder = replace(folder, runner=replace(runner, league=league))
-    entrants = [
-        entrant_record(each, league, left_out.get(id_, ())) for id_, each in prepared.items()
-    ]
+    entrants = [entrant_record(x, league, left_out.get(id_, ())) for id_, x in prepared.items()]
     # A student who practises has nothing to gain from knowing the deals, and may want them again.
     ranked = [each for each in entrants if each.ranked and not league.practice]
     series = choose_series(store, seed, ranked)
@@ -120,21 +104,21 @@ def play_stages(
                 "too few entries can start to fill a table, so those that can would have no "
                 "matches to be marked on; use `non_starters: play`"
             )
-        store.begin_league(league_record(league, seed), entrants, ())
+        store.begin_league(folder.record(seed), entrants, ())
         store.end_league(None)
-        return _sum_up(folder, more_scorings, for_marks)
+        return folder.sum_up(more_scorings, for_marks)
 
-    record = replace(league_record(league, seed), is_drawn=_is_drawn(league, seed, store))
+    record = replace(folder.record(seed), is_drawn=_is_drawn(league, seed, store))
     league = drawn(league, seed, store.folder) if record.is_drawn else league
     players = {id_: each.entrant for id_, each in prepared.items()}
     plan, first = Plan(league, seed, players, store.names, series), FirstMatches()
-    _begin(folder, record, entrants, first.among(plan.fixtures()))
+    folder.begin(record, entrants, first.among(plan.fixtures()))
     while not (failures := _play_stage(folder, plan, first.ids, replayed, luck)):
         if not plan.advance(_scores(store, plan, league.scoring)):
             store.end_league(plan.contest)
             break
         store.add_stage(first.among(plan.fixtures()))
-    summary = _sum_up(folder, more_scorings, for_marks)
+    summary = folder.sum_up(more_scorings, for_marks)
     if failures:
         message = _describe(failures, store, plan, league)
         if not all(each.by_game for each in failures):
@@ -151,38 +135,6 @@ def _is_drawn(league: League, seed: str, store: Store) -> bool:
         return False
     last = store.league() if store.has_league() else None
     return not last or last.is_drawn or (last.seed, last.schedule) != (seed, league.schedule.name)
-
-
-def _begin(
-    folder: ResultsFolder,
-    record: LeagueRecord,
-    entrants: list[EntrantRecord],
-    plan: Iterator[Fixture],
-) -> None:
-    """Replace the folder's league, and say what that costs before anything is played."""
-    store, league, notes = folder.store, folder.runner.league, folder.runner.context.notes
-    defaults = asdict(league.game.Rules())
-    changed = changes(store.league().terms, league.terms, defaults) if store.played() else []
-    store.names.of_terms(league.terms, defaults)
-    store.begin_league(record, entrants, plan)
-    if changed and (held := len(store.played())) < store.planned():
-        matches = max(count_matches(league), store.planned()) - held
-        wording = "{matches:count match} will be played again, after a change to {changes}"
-        notes.add(Note.of("played_again", wording, matches=matches, changes=changed))
-
-
-def _sum_up(folder: ResultsFolder, more_scorings: Collection[Scoring], for_marks: bool) -> Summary:
-    """Keep the standings too, if the run is finished."""
-    store = folder.store
-    if not store.league().is_cumulative:
-        keep_standings(store, summary := summarise(store, more_scorings))
-        return summary
-    season = summarise(store, whole_season=True)
-    if season.unmeasured:  # earlier runs had a scoring that did not need luck
-        _measure_luck(folder, season.unmeasured)
-        season = summarise(store, whole_season=True)
-    keep_standings(store, season)
-    return summarise(store, more_scorings) if for_marks else season
 
 
 def _identify(text: str, league: League) -> list[str]:
@@ -204,12 +156,9 @@ def _play_stage(
     store, league = folder.store, folder.runner.league
     store.note_contest(plan.contest)
     if luck:
-        _measure_luck(folder, store.lacking_luck(with_stakes=league.game.missed_round is not None))
-    done = {
-        match
-        for match, held in store.played().items()
-        if league.sandbox != "required" or not guards.missing(held)
-    }
+        folder.measure_luck(store.lacking_luck(with_stakes=league.game.missed_round is not None))
+    strict = league.sandbox == "required"
+    done = {id_ for id_, held in store.played().items() if not (strict and guards.missing(held))}
     if again:
         done -= {each.match for each in store.fixtures(plan.stage) if again & {*each.players}}
 
@@ -251,15 +200,6 @@ def _play_and_store(
                 context.notes.add(Note.of("hook_failed", wording, error=repr(error)))
         context.progress("matches", len(done), planned)
     return failures
-
-
-def _measure_luck(folder: ResultsFolder, lacking: Sequence[str]) -> None:
-    """Rescore matches that were played for raw scores alone, from their recorded moves."""
-    store, game = folder.store, folder.runner.league.game
-    for start in range(0, len(lacking), _RESCORED_AT_ONCE):
-        folder.runner.context.progress("rescoring", start, len(lacking))
-        matches = map(store.match, lacking[start : start + _RESCORED_AT_ONCE])
-        store.set_luck({m.id: replay(m, t, game, luck=True) for t, m in matches})
 
 
 def _scores(store: Store, plan: Plan, scoring: Scoring) -> Iterator[dict[str, float]]:

@@ -1,18 +1,18 @@
 """The one way to prepare entries and play matches, whichever command wants them."""
 
-from __future__ import annotations
-
 import contextlib
 import importlib.util
+import itertools
+import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import tee
+from dataclasses import dataclass
 from pathlib import Path
 
 from cutcard.core.context import Context
-from cutcard.core.errors import ConfigError, RunnerError
+from cutcard.core.errors import ConfigError, CutcardError, RunnerError
+from cutcard.match.play import play_match
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import MatchSpec
 from cutcard.programs.entry import Entry
@@ -24,9 +24,8 @@ from cutcard.store.folder import SNAPSHOTS, claim
 from . import admission
 from .changed_defaults import refuse_changed_defaults
 from .league import League
-from .workers.in_process import InProcess
 from .workers.pool import Executor, Finished, Pool
-from .workers.worker import Failure
+from .workers.worker import Failure, take_a_core
 
 
 @dataclass(frozen=True)
@@ -35,22 +34,19 @@ class Runner:
     context: Context
     sandbox: Sandbox  # for a match that is played in this process, to be watched or joined
     snapshots: Path
-    executor: Executor
+    executor: Executor | None  # None where there are too few matches to repay starting a worker
 
     def prepare(self, entries: Sequence[Entry]) -> dict[str, Prepared]:
         return admission.prepare(self.league, entries, self.snapshots, self.context)
 
-    def without_workers(self) -> Runner:
-        return replace(self, executor=InProcess(self.league.game, self.sandbox, self.snapshots))
-
     def play_all(self, specs: Iterator[MatchSpec]) -> Iterator[list[Finished]]:
         """Results and failures in any order, in batches of all that are ready."""
-        for batch in self.executor.play(specs):
+        for batch in self.executor.play(specs) if self.executor else map(self._play_here, specs):
             yield [self._vetted(each) for each in batch]
 
     def finish_in_order(self, specs: Iterable[MatchSpec]) -> Iterator[Finished]:
         """A failure too comes only in its turn, so the number of jobs has no effect."""
-        wanted, sent = tee(specs)
+        wanted, sent = itertools.tee(specs)
         batches = self.play_all(sent)
         ready: dict[str, list[Finished]] = defaultdict(list)
         for spec in wanted:
@@ -58,6 +54,14 @@ class Runner:
                 for each in next(batches):
                     ready[each.id].append(each)
             yield ready[spec.id].pop()
+
+    def _play_here(self, spec: MatchSpec) -> list[Finished]:
+        try:
+            with take_a_core(), contextlib.redirect_stdout(sys.stderr):  # a plugin may print
+                game = self.league.game.with_rules(spec.terms.setup.rules)
+                return [play_match(spec, game, self.sandbox, self.snapshots)]
+        except (CutcardError, OSError) as error:
+            return [Failure.of(spec, error)]
 
     def _vetted(self, result: Finished) -> Finished:
         if self.league.sandbox == "required" and isinstance(result, MatchResult):

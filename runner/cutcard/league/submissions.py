@@ -33,9 +33,8 @@ def with_class(league: L, gradebook: Path | None) -> L:
     assert league.file
     keys, folder, game = league.keys, league.file.parent, league.game
     roster, teams = (path_from(x, folder) if x else None for x in (keys.roster, keys.teams))
-    files = ClassFiles(
-        league.file, roster, keys.teams if keys.teams == FROM_ROSTER else teams, gradebook
-    )
+    team_source = keys.teams if keys.teams == FROM_ROSTER else teams
+    files = ClassFiles(league.file, roster, team_source, gradebook)
     download = _open_download(league, league.file, files) if keys.submissions else []
     work = _with_listed(download, keys, PlayerFinder(folder, game))
 

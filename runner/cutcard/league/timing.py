@@ -27,10 +27,8 @@ def time_a_match(league: League) -> float | None:
 
         def seconds(length: int) -> float:
             terms = replace(league.terms, setup=replace(setup, rounds=length))
-            began = time.perf_counter()
-            play_match(
-                MatchSpec(terms, "timing", seats), league.game, runner.sandbox, runner.snapshots
-            )
+            spec, began = MatchSpec(terms, "timing", seats), time.perf_counter()
+            play_match(spec, league.game, runner.sandbox, runner.snapshots)
             return time.perf_counter() - began
 
         start_up = min(seconds(1), seconds(1))

@@ -61,10 +61,8 @@ class Knockout(Schedule):
             if is_final:
                 ranks = {id_: n for n, id_ in enumerate(tables[0].order, 1)} | ranks
             else:
-                out = sorted(
-                    (x for t in tables for x in t.order if x not in t.through), key=seed.__getitem__
-                )
-                ranks = dict.fromkeys(out, len(bracket) + 1) | ranks
+                out = [id_ for table in tables for id_ in table.order[table.going_on :]]
+                ranks = dict.fromkeys(sorted(out, key=seed.__getitem__), len(bracket) + 1) | ranks
         return Contest(tuple(stages), ranks, _RANKED_BY)
 
 
@@ -75,33 +73,22 @@ class _Table:
         self.going_on = 1 if is_final else -(-len(ids) // 2)
         self._totals = dict.fromkeys(ids, 0.0)
         self._plays: list[int] = []
+        self.is_settled = False
 
     def add(self, play: int, scores: dict[str, float]) -> None:
         self._plays.append(play)
         self._totals = {id_: total + scores[id_] for id_, total in self._totals.items()}
-
-    def _score(self, id_: str) -> float:
-        return round(self._totals[id_] / len(self._plays), 9)
-
-    @property
-    def order(self) -> list[str]:
-        return sorted(self.ids, key=lambda id_: (-self._score(id_), self._seed[id_]))
-
-    @property
-    def through(self) -> list[str]:
-        return self.order[: self.going_on]
-
-    @property
-    def is_settled(self) -> bool:
-        if not self._plays:
-            return False
-        last_in, first_out = self.order[self.going_on - 1 : self.going_on + 1]
-        return self._score(last_in) != self._score(first_out) or len(self._plays) > _MOST_REPLAYS
+        self._means = {id_: round(x / len(self._plays), 9) for id_, x in self._totals.items()}
+        self.order = sorted(self.ids, key=lambda id_: (-self._means[id_], self._seed[id_]))
+        self.through = self.order[: self.going_on]
+        last_in, first_out = self.through[-1], self.order[self.going_on]
+        is_tied = self._means[last_in] == self._means[first_out]
+        self.is_settled = not is_tied or len(self._plays) > _MOST_REPLAYS
 
     def record(self) -> Meeting:
         if not self.is_settled:
             return Meeting(self.ids, (None,) * len(self.ids), plays=tuple(self._plays))
-        scores = tuple(map(self._score, self.ids))
+        scores = tuple(self._means[id_] for id_ in self.ids)
         return Meeting(self.ids, scores, tuple(self.through), tuple(self._plays))
 
 

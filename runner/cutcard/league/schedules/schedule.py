@@ -79,13 +79,9 @@ class Schedule(Part):
     caveat = ""  # a sentence on why more tables may be played than `count` gives
 
     @property
-    def is_contest(self) -> bool:
-        return isinstance(self.keys, Seeded)
-
-    @property
     def seeds(self) -> Seeded | None:
         """How a contest orders its field. Other schedules take everyone, as listed."""
-        return Seeded(self.keys.seeding, self.keys.top) if self.is_contest else None
+        return Seeded(self.keys.seeding, self.keys.top) if isinstance(self.keys, Seeded) else None
 
     @property
     def has_stages(self) -> bool:

@@ -143,11 +143,11 @@ def quick_tables(players: Sequence[int], seats: int, met: Met) -> Tables:
     while left:
         table = [left.pop(0)]
         while left and len(table) < seats:
-            fresh = next((each for each in left if not _clashes(each, table, met)), None)
-            table.append(
-                min(left, key=lambda x: _clashes(x, table, met)) if fresh is None else fresh
-            )
-            left.remove(table[-1])
+            chosen = next((each for each in left if not _clashes(each, table, met)), None)
+            if chosen is None:
+                chosen = min(left, key=lambda each: _clashes(each, table, met))
+            table.append(chosen)
+            left.remove(chosen)
         tables.append(table)
     while any([_swap_away(index, tables, met) for index in reversed(range(len(tables)))]):  # noqa: C419
         pass

@@ -40,9 +40,8 @@ class Fit:
         self._met: list[dict[int, float]] = [{} for _ in self._players]
         for (player, rival), times in self._times.items():
             self._met[self._index[player]][self._index[rival]] = self._usual or times
-        self._draws = [
-            len(x) * len(self._met) / len(self._times) if evenly else 1 for x in self._met
-        ]
+        players, pairs = len(self._met), len(self._times)
+        self._draws = [len(rivals) * players / pairs if evenly else 1 for rivals in self._met]
         won = [draws / 2 for draws in self._draws]
         for batch in batches:
             for (player, rival, result), times in batch.items():
@@ -64,9 +63,8 @@ class Fit:
         surprise = [0.0] * len(self._players)
         for (player, rival, result), times in batch.items():
             lead = self.strengths[player] - self.strengths[rival]
-            surprise[self._index[player]] += (
-                times * self._worth(player, rival) * (result - chance(lead))
-            )
+            weight = times * self._worth(player, rival)
+            surprise[self._index[player]] += weight * (result - chance(lead))
         return dict(zip(self._players, self._solve(surprise, 1e-3), strict=True))
 
     def one_upset(self, player: str) -> float:

@@ -14,7 +14,7 @@ from statistics import fmean
 from . import rivals
 from .bradley_terry import Fit, chance
 from .rivals import LineUp
-from .scoring import Ledger, Match, Scoring
+from .scoring import Estimates, Ledger, Match, Scoring
 from .statistics import Estimate, Samples
 from .wins import Rating, Ratings, never_certain, pairs, result
 
@@ -46,9 +46,7 @@ class _Means(Ledger):
             if not seat.fault:
                 self._unforfeited[seat.player].setdefault(line_up, []).append(value)
 
-    def estimates(
-        self, players: Iterable[str], ranked: Collection[str] = ()
-    ) -> dict[str, Estimate]:
+    def estimates(self, players: Iterable[str], ranked: Collection[str] = ()) -> Estimates:
         found = dict.fromkeys(players, Samples().estimate())
         found |= {id_: _evenly(own.values()) for id_, own in self._scores.items()}
         least, most = self._scoring.bounds
@@ -74,9 +72,8 @@ class _Means(Ledger):
 
     def _effect(self) -> Effect:
         clean = self._unforfeited
-        amounts = rivals.amounts(
-            {line_up: fmean(values) for line_up, values in own.items()} for own in clean.values()
-        )
+        means = ({line_up: fmean(x) for line_up, x in own.items()} for own in clean.values())
+        amounts = rivals.amounts(means)
         exposed = {id_: len(clean[id_]) / len(own) for id_, own in self._scores.items()}
         return lambda player, rival: exposed[player] * amounts.get(rival, 0.0)
 
@@ -95,9 +92,7 @@ class _Shares(_Means):
         for one, other in pairs(match):
             self._results[one.player, other.player, result(one, other)] += 1
 
-    def estimates(
-        self, players: Iterable[str], ranked: Collection[str] = ()
-    ) -> dict[str, Estimate]:
+    def estimates(self, players: Iterable[str], ranked: Collection[str] = ()) -> Estimates:
         return {id_: never_certain(each) for id_, each in super().estimates(players).items()}
 
     def _effect(self) -> Effect:

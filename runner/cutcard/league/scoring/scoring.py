@@ -14,6 +14,7 @@ from cutcard.store.store import SeatRow
 from .statistics import Estimate, Samples
 
 Match = Sequence[SeatRow]
+Estimates = dict[str, Estimate]  # by player
 
 
 class Scoring(Part):
@@ -80,7 +81,5 @@ class Ledger:
     def means(self, players: Iterable[str]) -> dict[str, float]:
         return {player: each.mean for player, each in self.estimates(players).items()}
 
-    def estimates(
-        self, players: Iterable[str], ranked: Collection[str] = ()
-    ) -> dict[str, Estimate]:
+    def estimates(self, players: Iterable[str], ranked: Collection[str] = ()) -> Estimates:
         return {player: self._scoring.estimate(self._samples[player]) for player in players}

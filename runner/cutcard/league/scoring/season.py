@@ -1,11 +1,11 @@
 """Which matches of earlier runs count under `season: cumulative`."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from cutcard.sandbox import guards
 from cutcard.store.names import changes
-from cutcard.store.records import EntrantRecord, LeagueRecord, Night
+from cutcard.store.records import EntrantRecord, LeagueRecord
 from cutcard.store.store import Earlier, SeatRow, Store
 
 
@@ -32,11 +32,11 @@ def conditions(league: LeagueRecord, entrants: Mapping[str, EntrantRecord]) -> d
 class EarlierRuns:
     def __init__(self, store: Store) -> None:
         self._store, self._league, entrants = store, store.league(), store.entrants()
-        self._terms = store.terms_digest()
         self._conditions = conditions(self._league, entrants)
         # A run of format 1 or 2 did not record enough to tell.
         self._nights = {n: night for n, night in enumerate(store.season(), 1) if night.terms}
-        self.unlike = [n for n, night in self._nights.items() if not self._is_alike(night)]
+        now = (store.terms_digest(), self._conditions)
+        self.unlike = [n for n, x in self._nights.items() if (x.terms, x.conditions) != now]
 
         # Going back to older files is a change too, or a student could try many and keep the
         # luckiest. Staying away is none.
@@ -46,12 +46,9 @@ class EarlierRuns:
             other = (n for n, x in self._nights.items() if x.versions.get(id_, version) != version)
             self._changed[id_] = max(other, default=0)
 
-    def _is_alike(self, night: Night) -> bool:
-        return (night.terms, night.conditions) == (self._terms, self._conditions)
-
-    def changes(self, runs: Iterable[int]) -> tuple[str, ...]:
-        """What sets those runs apart from this one."""
-        nights, names = [self._nights[n] for n in runs], []
+    def changes(self) -> tuple[str, ...]:
+        """What sets the unlike runs apart from this one."""
+        nights, names = [self._nights[n] for n in self.unlike], []
         for digest in dict.fromkeys(night.terms for night in nights):
             names += changes(self._store.terms(digest), self._league.terms)
         for name, now in self._conditions.items():
@@ -63,10 +60,9 @@ class EarlierRuns:
         alike = self._nights.keys() - self.unlike
         required = self._league.sandbox == "required"
         for each in self._store.earlier_matches():
-            unchanged = all(
-                self._changed.get(x.player, each.night) < each.night for x in each.seats
-            )
-            if unchanged and each.night in alike and not (required and guards.missing(each.guards)):
+            night = each.night
+            unchanged = all(self._changed.get(seat.player, night) < night for seat in each.seats)
+            if unchanged and night in alike and not (required and guards.missing(each.guards)):
                 yield each
 
 

@@ -1,7 +1,5 @@
 """The standings, worked out from the store alone."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from collections.abc import Iterator
@@ -20,7 +18,7 @@ from .means import StagePoints
 from .scoring import Scoring
 from .season import Season
 from .statistics import ties
-from .summary import Incident, Summary, Tally, summarise
+from .summary import Summary, Tally, summarise
 from .wins import Meetings
 
 JSON_VERSION = 1
@@ -35,11 +33,6 @@ class MatchFault:
     detail: str
     cause: str
     at_start: bool
-
-    @classmethod
-    def of(cls, incident: Incident) -> MatchFault:
-        match, fault = incident
-        return cls(match, fault.round, str(fault.kind), fault.detail, fault.cause, fault.at_start)
 
 
 @dataclass(frozen=True)
@@ -127,19 +120,17 @@ def final_standings(folder: Path) -> Standings:
     if not standings.complete:
         raise ConfigError(f"the league in {folder} is unfinished; run it to its end first")
     if any(row.group > 1 for row in standings.standings):
-        raise ConfigError(
-            f"the league in {folder} has groups that never met, so it cannot rank everyone"
-        )
+        cause = f"the league in {folder} has groups that never met"
+        raise ConfigError(f"{cause}, so it cannot rank everyone")
     return standings
 
 
 def rank(summary: Summary, with_ties: bool = True) -> Standings:
     league, contest = summary.league, summary.contest
-    rows = (
-        _by_contest(summary, contest)
-        if contest and contest.ranks
-        else _by_score(summary, with_ties)
-    )
+    if contest and contest.ranks:
+        rows = _by_contest(summary, contest)
+    else:
+        rows = _by_score(summary, with_ties)
     rows += _left_out(summary, len(rows) + 1)
     names = _distinct_names([summary.tallies[row.id] for row in rows])
     before = summary.earlier[-1].ranks if summary.earlier else {}
@@ -208,9 +199,7 @@ def _left_out(summary: Summary, last: int) -> list[Standing]:
 
 
 def _groups(summary: Summary) -> list[set[str]]:
-    ranked = {
-        id_ for id_, tally in summary.tallies.items() if tally.entrant.ranked and not tally.left_out
-    }
+    ranked = {id_ for id_, x in summary.tallies.items() if x.entrant.ranked and not x.left_out}
     linked = summary.meetings.groups() if summary.meetings else []
     others = [group & ranked for group in linked if group & ranked][1:]
     return [ranked.difference(*others), *others]
@@ -230,7 +219,10 @@ def _row(summary: Summary, id_: str, rank: int) -> Standing:
         low=None if margin is None else _tidy(max(estimate.mean - margin, least)),
         high=None if margin is None else _tidy(min(estimate.mean + margin, most)),
         expelled=len(tally.faults),
-        faults=tuple(map(MatchFault.of, tally.faults)),
+        faults=tuple(
+            MatchFault(match, x.round, str(x.kind), x.detail, x.cause, x.at_start)
+            for match, x in tally.faults
+        ),
         substituted=tally.substituted,
         tied_with=(),
         student=tally.entrant.student,

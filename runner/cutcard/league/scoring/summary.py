@@ -149,9 +149,7 @@ def summarise(
                 played[match[0].match] = held_in_it
                 add(match, night)
             planned += counted.total()
-            season = Season(
-                len(counted) + 1, counted.total(), len(runs.unlike), runs.changes(runs.unlike)
-            )
+            season = Season(len(counted) + 1, counted.total(), len(runs.unlike), runs.changes())
             # A Swiss contest still draws the tables, but no longer gives the ranks.
             contest = contest and replace(contest, ranks={}, points=None, ranked_by="the score")
         for match in store.matches():

@@ -11,7 +11,7 @@ from cutcard.core import Game
 from cutcard.store.store import SeatRow
 
 from . import bradley_terry
-from .scoring import Ledger, Match, Scoring
+from .scoring import Estimates, Ledger, Match, Scoring
 from .statistics import Estimate, Samples
 
 _Z = 1.96
@@ -148,9 +148,7 @@ class Ratings(Ledger):
             self._deals[one.player].add(one.sample)
             self._batches[batch][one.player, other.player, result(one, other)] += 1
 
-    def estimates(
-        self, players: Iterable[str], ranked: Collection[str] = ()
-    ) -> dict[str, Estimate]:
+    def estimates(self, players: Iterable[str], ranked: Collection[str] = ()) -> Estimates:
         found = dict.fromkeys(players, Samples().estimate())
         fit = bradley_terry.Fit(list(self._batches.values()), self._evenly)
         shifts = [fit.shift(batch) for batch in self._batches.values()]

@@ -90,9 +90,8 @@ def parse(data: bytes, problems: Problems) -> Node:
     except RecursionError:
         raise problems.fatal(None, _TOO_DEEP) from None
     if len(documents) > 1:
-        raise problems.fatal(
-            _line_of(documents[1]), "a second document starts here; remove the ---"
-        )
+        line = _line_of(documents[1])
+        raise problems.fatal(line, "a second document starts here; remove the ---")
     if not documents:
         return Node(problems)
     line = None if isinstance(documents[0], yaml.MappingNode) else _line_of(documents[0])

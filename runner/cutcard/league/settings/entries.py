@@ -63,9 +63,8 @@ class PlayerFinder:
             return
         for path in self._paths(text):
             name = disk_name(path.resolve().name if path.name in ("", "..") else path.name)
-            yield Entry(
-                id_from_name(name, path.is_dir()), items=partial(list_path, path), path=path
-            )
+            id_ = id_from_name(name, path.is_dir())
+            yield Entry(id_, items=partial(list_path, path), path=path)
 
     def _paths(self, text: str) -> list[Path]:
         path = path_from(text, self.folder)
@@ -89,7 +88,12 @@ def as_listed(entry: Entry, item: PlayerKeys) -> Entry:
     # Without a build, a command's first word must be installed or be in the submission.
     key, words = ("build", item.build) if item.build else ("command", item.command)
     if words and entry.path and entry.path.is_dir():
-        _check_program(item.node[key], words[0], entry.path)
+        name = words[0]
+        if os.path.isabs(name) or ("/" not in name and not os.path.isfile(entry.path / name)):
+            try:
+                find_program(name)
+            except MissingProgram as error:
+                item.node[key].complain(str(error))
     return replace(entry, player=item.player, command=item.command, build=item.build)
 
 
@@ -114,14 +118,6 @@ def no_such_path(text: str, path: Path) -> ConfigError:
         nearest = []
     advice = f"did you mean {nearest[0]}?" if nearest else f"looked in {path.parent.resolve()}"
     return ConfigError(f"there is no file or folder {text}; {advice}")
-
-
-def _check_program(node: Node, name: str, folder: Path) -> None:
-    if os.path.isabs(name) or ("/" not in name and not os.path.isfile(folder / name)):
-        try:
-            find_program(name)
-        except MissingProgram as error:
-            node.complain(str(error))
 
 
 def opponent_id(entry: Entry) -> str:

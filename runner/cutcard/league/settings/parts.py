@@ -34,9 +34,8 @@ class Part:
 
     def __eq__(self, other: object) -> bool:
         """By its keys' values, since a plugin that is loaded twice has two classes of keys."""
-        return isinstance(other, Part) and repr((self.name, self.keys)) == repr(
-            (other.name, other.keys)
-        )
+        own = repr((self.name, self.keys))
+        return isinstance(other, Part) and own == repr((other.name, other.keys))
 
     def __hash__(self) -> int:
         return hash(self.name)

@@ -100,16 +100,6 @@ def read_terms(
     )
 
 
-def check_preload(keys: LeagueKeys) -> None:
-    node = keys.node["preload"]
-    for name in filter(None, keys.preload):
-        if name.partition(".")[0] == "cutcard":
-            node.complain("cutcard itself would show players the built-in strategies")
-        # In a kit, a student need install only what the player uses.
-        elif not _is_installed(name) and not keys.practice:
-            node.complain(f"{name} is not installed; give the name that `import` takes")
-
-
 def _is_installed(name: str) -> bool:
     try:
         return all(map(str.isidentifier, name.split("."))) and bool(importlib.util.find_spec(name))
@@ -117,7 +107,15 @@ def _is_installed(name: str) -> bool:
         return False
 
 
-def check_course_rules(keys: LeagueKeys, game: Game | None) -> None:
+def check_names(keys: LeagueKeys, game: Game | None) -> None:
+    """Those of the modules and the questions that the file gives."""
+    node = keys.node["preload"]
+    for name in filter(None, keys.preload):
+        if name.partition(".")[0] == "cutcard":
+            node.complain("cutcard itself would show players the built-in strategies")
+        # In a kit, a student need install only what the player uses.
+        elif not _is_installed(name) and not keys.practice:
+            node.complain(f"{name} is not installed; give the name that `import` takes")
     for key, names in keys.imports:
         for name in names or ():
             if not all(map(str.isidentifier, name.split("."))):

@@ -149,12 +149,10 @@ def reword(error: Any, kind: Any) -> str:
         return f"cannot be {given}; {suggest(str(given), map(str, typing.get_args(kind)))}"
     if error["type"] == "value_error":
         message = str(limits["error"])
-    elif "ge" in limits or "le" in limits:
-        message = (
-            f"must be at least {limits['ge']:,}"
-            if "ge" in limits
-            else f"must be at most {limits['le']:,}"
-        )
+    elif "ge" in limits:
+        message = f"must be at least {limits['ge']:,}"
+    elif "le" in limits:
+        message = f"must be at most {limits['le']:,}"
     else:
         known = (text for start, text in _WORDING.items() if error["type"].startswith(start))
         message = next(known, error["msg"].replace("Input should", "must"))

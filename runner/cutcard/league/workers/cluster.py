@@ -71,10 +71,8 @@ class Cluster:
         try:
             self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except Exception as error:  # Dask raises several kinds for a bad address or certificate
-            reason = one_line(str(error.__cause__ or error))
-            raise RunnerError(
-                f"cannot reach a Dask scheduler at {address}: {reason}. {_RESUME}"
-            ) from None
+            reason = f"{one_line(str(error.__cause__ or error))}. {_RESUME}"
+            raise RunnerError(f"cannot reach a Dask scheduler at {address}: {reason}") from None
         try:  # now, since building a class's submissions can take minutes
             self._last_staffed = time.monotonic()
             self._roll_call()
@@ -115,9 +113,9 @@ class Cluster:
 
     def _is_equipped(self, address: str, spec: MatchSpec) -> bool:
         theirs, ours = self._workers[address].equipment, self._here.equipment
-        differences = (
-            {*theirs.differences(ours, spec, self._snapshots)} if theirs != ours else set()
-        )
+        if theirs == ours:
+            return True
+        differences = {*theirs.differences(ours, spec, self._snapshots)}
         for each in sorted(differences - self._differences):
             wording = (
                 "the worker {address} {differs}, so the matches that this bears on go to other "
@@ -161,11 +159,9 @@ class Cluster:
                 return f"it has cutcard {version}, and this is {self._version}"
             if lacking := [name for name in self._guards if name not in guards]:
                 return f"these guards do not hold there: {', '.join(lacking)}"
-            equipment = self._call(remote.equipment, [address])[address]
-            if equipment.python != self._here.equipment.python:
-                return (
-                    f"it has Python {equipment.python}, and this is {self._here.equipment.python}"
-                )
+            equipment, ours = self._call(remote.equipment, [address])[address], self._here.equipment
+            if equipment.python != ours.python:
+                return f"it has Python {equipment.python}, and this is {ours.python}"
             self._call(remote.stay, [address], self._run)
         except Exception as error:
             return f"cutcard does not run there ({one_line(repr(error))})"
@@ -182,9 +178,8 @@ class Cluster:
         worker = self._workers[address]
         try:
             for digest in spec.snapshots - worker.digests:
-                self._call(
-                    remote.receive, [address], self._run, read_tree(self._snapshots / digest)
-                )
+                files = read_tree(self._snapshots / digest)
+                self._call(remote.receive, [address], self._run, files)
                 worker.digests.add(digest)
             # Wrapped, or Dask would look for its own kinds of argument inside the spec.
             task = partial(remote.play, self._run, address, spec)

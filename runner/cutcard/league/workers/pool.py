@@ -86,9 +86,8 @@ class Pool:
                 except ChildProcessError as death:
                     facts = {"how": str(death), "match": spec.id}
                     if attempt == 1 and not worker.dismissed:
-                        self.notes.add(
-                            Note.of("worker_died", _DIED + "; playing it again", **facts)
-                        )
+                        wording = _DIED + "; playing it again"
+                        self.notes.add(Note.of("worker_died", wording, **facts))
             return Failure(spec.id, f"{_DIED.format(**facts)}, twice")
         finally:
             self._idle.put(worker)
@@ -127,9 +126,8 @@ class _Worker:
             finished: Finished = pickle.load(process.stdout)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             self.wait(time.monotonic() + _TIME_TO_LEAVE)
-            raise ChildProcessError(
-                describe_status(process.returncode).replace("closed its stdout or ", "")
-            ) from None
+            how = describe_status(process.returncode).replace("closed its stdout or ", "")
+            raise ChildProcessError(how) from None
         return finished
 
     def dismiss(self) -> None:
