@@ -20,13 +20,7 @@ from cutcard.league.settings.keys import refuse_unknown
 from cutcard.league.settings.league_file import LeagueKeys, LimitKeys
 from cutcard.league.settings.nodes import Node, Problems
 from cutcard.league.settings.parts import choose_part, owners_of_keys
-from cutcard.league.settings.terms import (
-    check_names,
-    doubtful_rules,
-    read_game,
-    read_plugins,
-    read_terms,
-)
+from cutcard.league.settings.terms import check_names, doubtful_rules, read_game, read_terms
 from cutcard.league.settings.values import path_from
 from cutcard.league.submissions import with_class
 from cutcard.plugins import Registry
@@ -63,8 +57,7 @@ def _read(root: Node, file: Path | None, with_players: bool = True) -> Assignmen
         raise problems.error()
     folder = file.parent if file else Path()
 
-    registry = read_plugins(keys, folder)
-    game, rules = read_game(keys, registry)
+    registry, game, rules = read_game(keys, folder)
     schedule = _read_schedule(keys, registry)
 
     finder = PlayerFinder(folder, game)
@@ -75,7 +68,8 @@ def _read(root: Node, file: Path | None, with_players: bool = True) -> Assignmen
     others = read_others(keys, finder, schedule, [x for each in criteria for x in each.opponents])
     practice_opponents = finder.find(*keys.practice_opponents)
 
-    seats = read_seats(keys, game, schedule, others, 0 if keys.submissions else len(contestants))
+    entered = 0 if keys.submissions else len(contestants)
+    seats = read_seats(keys, game, schedule, len(others), entered)
     scoring = _read_scoring(keys, registry, game, seats)
     scorings = {each.name for each in (scoring, *(x.scoring for x in criteria)) if each}
     terms = read_terms(keys, game, rules, seats, registry, scorings) if game else None

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import count
-from cutcard.league.changed_defaults import is_marked, refuse_changed_defaults
+from cutcard.league.admission import is_marked, refuse_changed_defaults
 from cutcard.league.plan import count_own_matches, count_samples
 from cutcard.league.scoring.scoring import Scoring
 from cutcard.league.settings.nodes import Problems

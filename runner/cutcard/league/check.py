@@ -1,10 +1,20 @@
-"""Try submissions as the league would run them, in matches that force the rare cases."""
+"""Try submissions as the league would run them, in matches that force the rare cases.
+
+Sweeps are most of a check, so those that an unchanged player has passed are remembered. The other
+trials are always played, so what is said of a player's time and memory is fresh. A fault is never
+remembered: it is found anew, with its traceback.
+"""
 
 import importlib.metadata
 import itertools
+import json
+import os
+import site
+import sys
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 from cutcard.core import Trial
@@ -15,11 +25,11 @@ from cutcard.core.notes import Note
 from cutcard.match.kinds import kind_of
 from cutcard.match.result import SeatResult, Usage
 from cutcard.match.spec import Entrant, MatchSpec, sparring_partner
+from cutcard.programs.cache import code_version, users_cache
 from cutcard.programs.entry import Entry
 from cutcard.programs.prepare import Prepared
 from cutcard.sandbox.imports import modules_of
 
-from . import passed_sweeps
 from .league import League
 from .runner import Runner, open_runner, scored
 from .workers.worker import Failure
@@ -172,13 +182,13 @@ def _sweep(runner: Runner, doing: str, pairs: _Pairs) -> Iterator[tuple[Verdict,
     untried = []
     for verdict, trial in pairs:
         spec = _spec(runner.league, verdict, trial)
-        if only_the_outcome_counts(verdict, trial) and (usage := passed_sweeps.recall(spec)):
+        if only_the_outcome_counts(verdict, trial) and (usage := _recall_pass(spec)):
             yield verdict, SeatResult(verdict.id, None, 0, usage=usage)
         else:
             untried.append((verdict, trial))
     for verdict, trial, seat in _play(runner, doing, untried):
         if only_the_outcome_counts(verdict, trial) and not _faults(seat):
-            passed_sweeps.remember(_spec(runner.league, verdict, trial), seat.usage)
+            _remember_pass(_spec(runner.league, verdict, trial), seat.usage)
         yield verdict, seat
 
 
@@ -204,3 +214,27 @@ def _spec(league: League, verdict: Verdict, trial: Trial) -> MatchSpec:
     seats[trial.seat - 1] = replace(verdict.prepared.entrant, ranked=not trial.cases)
     # The trial's name is its seed: the cards are the same for all, and none of the league's.
     return MatchSpec(replace(league.terms, setup=trial.setup), trial.name, (*seats,))
+
+
+def _recall_pass(spec: MatchSpec) -> Usage | None:
+    """What the player used, if it has passed this very match on this very installation."""
+    kept = users_cache().get(_pass_key(spec), [spec.id, _installation()])
+    return Usage(*json.loads(kept)) if kept else None
+
+
+def _remember_pass(spec: MatchSpec, usage: Usage) -> None:
+    kept = json.dumps(astuple(usage)).encode()
+    users_cache().put(_pass_key(spec), kept, [spec.id, _installation()])
+
+
+def _pass_key(spec: MatchSpec) -> object:
+    """Each edit of a player takes the place of the last, so that the cache does not grow."""
+    return ["sweep", spec.terms.digest, spec.deal, [seat.id for seat in spec.seats]]
+
+
+@cache
+def _installation() -> str:
+    """Installing, upgrading or removing a package changes the time of the folder that holds it."""
+    folders = filter(os.path.isdir, [*site.getsitepackages(), site.getusersitepackages()])
+    times = [(folder, os.stat(folder).st_mtime_ns) for folder in folders]
+    return repr([code_version(), sys.version, times])

@@ -22,7 +22,7 @@ from .one_match import distinct
 from .plan import Plan
 from .runner import Runner, open_runner, scored
 from .schedules.fixed import Gauntlet, RoundRobin
-from .scoring.means import LuckAdjusted
+from .scoring.built_in import LuckAdjusted
 from .scoring.scoring import Ledger, Scoring
 from .scoring.statistics import Difference, Verdict
 from .scoring.wins import Meetings, Record, Wins

@@ -13,8 +13,7 @@ from cutcard.store.folder import results_beside
 
 from .schedules.schedule import Schedule
 from .scoring.scoring import Scoring
-from .settings.league_file import LeagueKeys, PracticeKeys, SandboxMode
-from .settings.league_file import Rotation as Rotation
+from .settings.league_file import LeagueKeys, PracticeKeys, Rotation, SandboxMode
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,11 +42,6 @@ class League:
     class_list: ClassList[Member] = field(default_factory=ClassList)
     notes: tuple[Note, ...] = ()
     debugging: bool = False
-
-    @property
-    def coaching(self) -> bool:
-        """Whether students are told of their costliest mistakes."""
-        return self.keys.grading is None or self.keys.grading.coaching
 
     @property
     def for_others(self) -> Recipe:

@@ -83,23 +83,23 @@ def _can_play(league: League) -> bool:
 
 @dataclass
 class _Trials:
-    _folder: ResultsFolder
-    _seed: str
-    _prepared: Mapping[str, Prepared]
-    _again: Collection[str]
+    folder: ResultsFolder
+    seed: str
+    prepared: Mapping[str, Prepared]
+    again: Collection[str]
 
     def __post_init__(self) -> None:
-        self._league = self._folder.runner.league
+        self._league = self.folder.runner.league
         self._partners = [each.id for each in self._league.others]
-        self._folder.store.names.of_terms(self._league.terms, asdict(self._league.game.Rules()))
+        self.folder.store.names.of_terms(self._league.terms, asdict(self._league.game.Rules()))
 
     def failed(self, ids: Sequence[str]) -> LeftOut:
-        store = self._folder.store
+        store = self.folder.store
         seated = (*ids, *self._partners)
-        records = {id_: entrant_record(self._prepared[id_], self._league) for id_ in seated}
+        records = {id_: entrant_record(self.prepared[id_], self._league) for id_ in seated}
         store.name_entrants(records.values())
         untried = [id_ for id_ in ids if not store.holds(self._spec(id_, 0).id)]
-        cleared = self._played_cleanly([records[x] for x in untried if x not in self._again])
+        cleared = self._played_cleanly([records[x] for x in untried if x not in self.again])
         cleared |= self._play_one_round([id_ for id_ in untried if id_ not in cleared])
         first = self._play({id_: [self._spec(id_, 0)] for id_ in ids if id_ not in cleared})
         suspects = [id_ for id_, results in first.items() if _never_started(id_, results)]
@@ -117,7 +117,7 @@ class _Trials:
 
     def _played_cleanly(self, entrants: Sequence[EntrantRecord]) -> set[str]:
         """Those who had a match without any fault in the last run, and have not changed since."""
-        store = self._folder.store
+        store = self.folder.store
         if store.terms_digest() != store.names.of_terms(self._league.terms):
             return set()
         earlier = store.entrants()
@@ -134,12 +134,12 @@ class _Trials:
         """Those whose table gets through it without a fault. It costs each little but its start."""
         terms, seats = self._league.terms, self._league.terms.setup.seats
         terms = replace(terms, setup=replace(terms.setup, rounds=1))
-        entrants = [self._prepared[id_].entrant for id_ in ids]
+        entrants = [self.prepared[id_].entrant for id_ in ids]
         built = [each for each in entrants if each.program.failure is None]
         tables = (built[start : start + seats] for start in range(0, len(built), seats))
-        deal = derive(self._seed, "trial")
+        deal = derive(self.seed, "trial")
         specs = (MatchSpec(terms, deal, tuple((table * seats)[:seats])) for table in tables)
-        results = itertools.chain.from_iterable(self._folder.runner.play_all(specs))
+        results = itertools.chain.from_iterable(self.folder.runner.play_all(specs))
         clean = (x for x in results if isinstance(x, MatchResult) and _is_clean(x))
         return {seat.player for result in clean for seat in result.seats}
 
@@ -148,14 +148,14 @@ class _Trials:
         terms = self._league.terms
         seats = [*itertools.islice(itertools.cycle(self._partners or [id_]), terms.setup.seats - 1)]
         seats.insert(max(attempt - 1, 0), id_)
-        deal = derive(self._seed, "trial", attempt, id_)
-        match = self._folder.store.names.of_match(terms, deal, seats)
-        entrants = tuple(self._prepared[each].entrant for each in seats)
+        deal = derive(self.seed, "trial", attempt, id_)
+        match = self.folder.store.names.of_match(terms, deal, seats)
+        entrants = tuple(self.prepared[each].entrant for each in seats)
         return MatchSpec(terms, deal, entrants, stored_as=match)
 
     def _play(self, wanted: Mapping[str, list[MatchSpec]]) -> dict[str, list[MatchResult | None]]:
         """None where the game failed, which is nobody's fault."""
-        store, runner = self._folder.store, self._folder.runner
+        store, runner = self.folder.store, self.folder.runner
         found = {x.id: self._stored(id_, x) for id_, specs in wanted.items() for x in specs}
         waiting = [x for specs in wanted.values() for x in specs if found[x.id] is None]
         done = len(found) - len(waiting)
@@ -168,9 +168,9 @@ class _Trials:
         return {id_: [found[each.id] for each in specs] for id_, specs in wanted.items()}
 
     def _stored(self, id_: str, spec: MatchSpec) -> MatchResult | None:
-        if id_ in self._again or not self._folder.store.holds(spec.id):
+        if id_ in self.again or not self.folder.store.holds(spec.id):
             return None
-        _, result = self._folder.store.match(spec.id)
+        _, result = self.folder.store.match(spec.id)
         unguarded = self._league.sandbox == "required" and guards.missing(result.guards)
         return None if unguarded else result
 

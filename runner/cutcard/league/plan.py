@@ -16,9 +16,10 @@ from cutcard.store.records import Contest
 from cutcard.store.series import seed_of_series
 from cutcard.store.store import Fixture
 
-from .league import League, Rotation
+from .league import League
 from .schedules.schedule import Draw, Field, Group, Results, TablesEach
 from .scoring.standings import final_standings
+from .settings.league_file import Rotation
 from .settings.values import path_from
 
 MOST_MATCHES = 2_000_000

@@ -75,7 +75,7 @@ class ResultsFolder:
             notes=league.notes,
             unit=league.game.unit,
             cost_unit=league.game.cost_unit or league.game.unit,
-            coaching=league.coaching,
+            coaching=league.keys.grading is None or league.keys.grading.coaching,
             roster=tuple(Enrolled(x.id, x.name, league.class_list.entrant_of(x)) for x in students),
             is_cumulative=league.keys.season == "cumulative",
             opponents=tuple(each.id for each in league.others),

@@ -22,7 +22,6 @@ from cutcard.sandbox.sandbox import Sandbox
 from cutcard.store.folder import SNAPSHOTS, claim
 
 from . import admission
-from .changed_defaults import refuse_changed_defaults
 from .league import League
 from .workers.pool import Executor, Finished, Pool
 from .workers.worker import Failure, take_a_core
@@ -80,7 +79,7 @@ def scored(result: Finished) -> MatchResult:
 def open_runner(league: League, context: Context, folder: Path | None = None) -> Iterator[Runner]:
     """Snapshots go into the results folder, which is locked, or else into a temporary one."""
     if folder:
-        refuse_changed_defaults(league, folder)
+        admission.refuse_changed_defaults(league, folder)
     with contextlib.ExitStack() as stack:
         sandbox = stack.enter_context(Sandbox(league.terms.confined))
         weak = admission.check_sandbox(league, sandbox, folder)

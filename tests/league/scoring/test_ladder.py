@@ -6,8 +6,8 @@ from random import Random
 import pytest
 
 from cutcard.core.faults import FaultKind, PlayerError, Reason
+from cutcard.league.scoring.built_in import Raw
 from cutcard.league.scoring.ladder import ladder_ledger
-from cutcard.league.scoring.means import Raw
 from cutcard.publish.standings import render
 from cutcard.store.store import SeatRow
 from ladders import Ladder, term

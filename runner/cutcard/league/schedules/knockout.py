@@ -11,6 +11,7 @@ from cutcard.store.records import Contest, Meeting
 
 from .schedule import Draw, Field, Schedule, Seeded, Stages
 
+_Stage = tuple[Meeting, ...]
 _RANKED_BY = "how far a player got"
 _MOST_REPLAYS = 3  # of a tied table, each with the league's number of deals
 
@@ -38,7 +39,7 @@ class Knockout(Schedule):
     def stages(self, field: Field) -> Stages:
         seed = {id_: number for number, id_ in enumerate(field.players)}
         bracket, plays = list(field.players), itertools.count()
-        stages: list[tuple[Meeting, ...]] = []
+        stages: list[_Stage] = []
         ranks: dict[str, int] = {}
         length = len(list(_stage_sizes(field)))
         while len(bracket) > 1:
@@ -92,16 +93,12 @@ class _Table:
         return Meeting(self.ids, scores, tuple(self.through), tuple(self._plays))
 
 
-def _stage(byes: Sequence[str], tables: Sequence[_Table]) -> tuple[Meeting, ...]:
+def _stage(byes: Sequence[str], tables: Sequence[_Table]) -> _Stage:
     return (*(Meeting((id_,), (None,), (id_,)) for id_ in byes), *(t.record() for t in tables))
 
 
 def _so_far(
-    over: Sequence[tuple[Meeting, ...]],
-    byes: Sequence[str],
-    tables: Sequence[_Table],
-    ranks: dict[str, int],
-    length: int,
+    over: list[_Stage], byes: list[str], tables: list[_Table], ranks: dict[str, int], length: int
 ) -> Contest:
     """An unfinished contest. Players in the present stage share the worst rank they can get."""
     to_come, seated = length - len(over) - 1, [id_ for table in tables for id_ in table.ids]

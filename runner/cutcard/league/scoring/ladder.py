@@ -3,23 +3,28 @@
 A plain mean would favour old submissions. Their earlier matches are all against other old ones,
 which are mostly the weak and abandoned. So each line-up of rivals counts once, however often it
 was met, and a player who has not met the whole field is corrected for those that it has missed.
+
+For that, a score is taken to be the player's own level plus an amount for each rival, fitted by
+least squares. Where rivals make no difference, as in Blackjack, the amounts come out near 0.
 """
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
-from statistics import fmean
+from statistics import fmean, median
 
-from . import rivals
 from .bradley_terry import Fit, chance
-from .rivals import LineUp
 from .scoring import Estimates, Ledger, Match, Scoring
+from .solver import Vector, dot, solve
 from .statistics import Estimate, Samples
 from .wins import Rating, Ratings, never_certain, pairs, result
 
 Scores = list[tuple[int, float]]  # each with its sample
 Effect = Callable[[str, str], float]  # on a player's score, of one rival at its table
+LineUp = tuple[str, ...]  # a player's rivals at one table, sorted
+
+_DOUBT = 0.1  # in line-ups; it holds an amount near 0 if the matches do not settle it
 
 
 def ladder_ledger(scoring: Scoring, opponents: Collection[str]) -> Ledger:
@@ -73,7 +78,7 @@ class _Means(Ledger):
     def _effect(self) -> Effect:
         clean = self._unforfeited
         means = ({line_up: fmean(x) for line_up, x in own.items()} for own in clean.values())
-        amounts = rivals.amounts(means)
+        amounts = _amounts(means)
         exposed = {id_: len(clean[id_]) / len(own) for id_, own in self._scores.items()}
         return lambda player, rival: exposed[player] * amounts.get(rival, 0.0)
 
@@ -122,3 +127,38 @@ def _evenly(line_ups: Collection[Scores]) -> Estimate:
     deals = max(round(1 / math.fsum(weight**2 for weight in weights.values())), 2)
     scale = math.sqrt(deals / (deals - 1))
     return Estimate(mean, {s: (sums[s] - mean * weights[s]) * scale for s in sorted(sums)}, deals)
+
+
+def _amounts(scores: Iterable[Mapping[LineUp, float]]) -> dict[str, float]:
+    """What each rival adds to a score, from each player's mean against each line-up that it met."""
+    players = [each for each in scores if len(each) > 1]
+    rivals = sorted({rival for each in players for line_up in each for rival in line_up})
+    index = {rival: number for number, rival in enumerate(rivals)}
+    tables = [[[index[rival] for rival in line_up] for line_up in each] for each in players]
+    swings = [_centred(list(each.values())) for each in players]
+
+    # A player who bets wildly would drown the others, so it counts for less.
+    spreads = [dot(each, each) / (len(each) - 1) for each in swings]
+    usual = median(spreads or [0.0])
+    weights = [usual / each if each > usual else 1.0 for each in spreads]
+
+    def shared_out(values: Iterable[Vector], start: Vector) -> Vector:
+        for weight, line_ups, own in zip(weights, tables, values, strict=True):
+            for line_up, value in zip(line_ups, own, strict=True):
+                for rival in line_up:
+                    start[rival] += weight * value
+        return start
+
+    def times(guess: Vector) -> Vector:
+        at = guess.__getitem__
+        predicted = (_centred([sum(map(at, each)) for each in own]) for own in tables)
+        return shared_out(predicted, [_DOUBT * each for each in guess])
+
+    met = shared_out(([1.0] * len(own) for own in tables), [_DOUBT] * len(rivals))
+    found = solve(times, met, shared_out(swings, [0.0] * len(rivals)), 1e-6)
+    return dict(zip(rivals, found, strict=True))
+
+
+def _centred(values: Vector) -> Vector:
+    mean = fmean(values)
+    return [value - mean for value in values]

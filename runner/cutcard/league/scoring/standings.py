@@ -14,7 +14,7 @@ from cutcard.sandbox import guards
 from cutcard.store.records import Contest, Meeting
 from cutcard.store.store import Store
 
-from .means import StagePoints
+from .built_in import StagePoints
 from .scoring import Scoring
 from .season import Season
 from .statistics import ties
@@ -131,7 +131,11 @@ def rank(summary: Summary, with_ties: bool = True) -> Standings:
         rows = _by_contest(summary, contest)
     else:
         rows = _by_score(summary, with_ties)
-    rows += _left_out(summary, len(rows) + 1)
+    last = len(rows) + 1
+    for id_, tally in sorted(summary.tallies.items()):
+        if tally.left_out:  # its trial matches give only the reason
+            cause = tally.faults[0].fault.cause
+            rows.append(replace(_row(summary, id_, last), matches=0, expelled=0, left_out=cause))
     names = _distinct_names([summary.tallies[row.id] for row in rows])
     before = summary.earlier[-1].ranks if summary.earlier else {}
     away = {id_ for night in summary.earlier for id_ in night.ranks}.difference(before)
@@ -187,15 +191,6 @@ def _by_score(summary: Summary, with_ties: bool) -> list[Standing]:
             row = _row(summary, id_, ranks.setdefault(merit(id_), index + 1))
             rows.append(replace(row, group=number, tied_with=tuple(order[n] for n in tied[index])))
     return rows
-
-
-def _left_out(summary: Summary, last: int) -> list[Standing]:
-    """The rows of entries that could not start. Their trial matches give only the reason."""
-    return [
-        replace(_row(summary, id_, last), matches=0, expelled=0, left_out=x.faults[0].fault.cause)
-        for id_, x in sorted(summary.tallies.items())
-        if x.left_out
-    ]
 
 
 def _groups(summary: Summary) -> list[set[str]]:

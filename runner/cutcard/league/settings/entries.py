@@ -12,7 +12,9 @@ from pathlib import Path
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Note
-from cutcard.core.text import count
+from cutcard.core.text import count, listing
+from cutcard.course.platforms.platform import GROUP
+from cutcard.course.work import Work
 from cutcard.league.schedules.schedule import Schedule
 from cutcard.match.commands import MissingProgram, find_program
 from cutcard.plugins import pick
@@ -24,8 +26,8 @@ from .nodes import Node, Problems
 from .values import path_from
 
 BUILTIN = "builtin:"
-NO_PATH = "is missing: give the player's file, folder or zip"
-NEEDS_SUBMISSION = "needs the `id:` of one of the `submissions`"
+_NO_PATH = "is missing: give the player's file, folder or zip"
+_NEEDS_SUBMISSION = "needs the `id:` of one of the `submissions`"
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class PlayerFinder:
         text = f"{BUILTIN}{item.builtin}" if item.builtin else item.path
         if text is None:
             if isinstance(item.node.value, dict) and not item.node["path"].value:
-                item.node["path"].complain(NO_PATH)
+                item.node["path"].complain(_NO_PATH)
             return []
         try:
             found = list(self._entries(text))
@@ -52,7 +54,7 @@ class PlayerFinder:
             return []
         if item.id and len(found) > 1:
             item.node["id"].complain(f"cannot name the {len(found)} players that {text} matches")
-        return [as_listed(replace(each, id=item.id or each.id), item) for each in found]
+        return [_as_listed(replace(each, id=item.id or each.id), item) for each in found]
 
     def _entries(self, text: str) -> Iterator[Entry]:
         if text.lower().startswith(BUILTIN):
@@ -81,7 +83,7 @@ class PlayerFinder:
         raise no_such_path(text, path)
 
 
-def as_listed(entry: Entry, item: PlayerKeys) -> Entry:
+def _as_listed(entry: Entry, item: PlayerKeys) -> Entry:
     """The entry, to be run in the way that the item says."""
     if entry.builtin and (item.command or item.player):
         item.node["path"].complain("is a built-in player, which takes only an `id:`")
@@ -125,7 +127,7 @@ def opponent_id(entry: Entry) -> str:
     return f"{'builtin' if entry.builtin else 'opponent'}:{entry.id}"
 
 
-def adds_to_download(item: PlayerKeys, keys: LeagueKeys) -> bool:
+def _adds_to_download(item: PlayerKeys, keys: LeagueKeys) -> bool:
     """Whether an item of `contestants` only says more about one of the `submissions`."""
     return bool(keys.submissions) and not item.path and not item.builtin
 
@@ -140,8 +142,8 @@ def read_contestants(keys: LeagueKeys, finder: PlayerFinder, file: Path | None) 
     found: dict[str, tuple[Entry, int | None]] = {}
     for item in keys.contestants:
         if item.replaces and not keys.submissions:
-            item.node["replaces"].complain(NEEDS_SUBMISSION)
-        for entry in [] if adds_to_download(item, keys) else finder.find(item):
+            item.node["replaces"].complain(_NEEDS_SUBMISSION)
+        for entry in [] if _adds_to_download(item, keys) else finder.find(item):
             first, line = found.setdefault(entry.id, (entry, item.node.line))
             if first is not entry:
                 origin = first.path or f"{BUILTIN}{first.builtin}"
@@ -151,6 +153,42 @@ def read_contestants(keys: LeagueKeys, finder: PlayerFinder, file: Path | None) 
                 message = f"{entry.id} would get a copy of this league file"
                 item.node.complain(f"{message}; move one of them")
     return [entry for entry, _ in found.values()]
+
+
+def with_listed(download: list[Work], keys: LeagueKeys, finder: PlayerFinder) -> list[Work]:
+    """The `contestants` in their order, and then the submissions that none of them is about."""
+    submitted = {each.id: each for each in download}
+    listed: list[tuple[PlayerKeys, Work]] = []
+    for item in keys.contestants:
+        if _adds_to_download(item, keys):
+            if old := _take(submitted, item):
+                listed.append((item, replace(old, entry=_as_listed(old.entry, item))))
+        elif item.replaces and (old := _take(submitted, item)):
+            listed += [(item, old.replaced_by(x).with_id(old.id)) for x in finder.find(item)]
+        else:
+            listed += [(item, Work(entry)) for entry in finder.find(item)]
+    for item, work in listed:
+        if work.id in submitted:
+            advice = "add `replaces: true` to use this one"
+            item.node.complain(f"the id {work.id} is in `submissions` too; {advice}")
+    amended = [work.amended(x.belongs_to, x.chosen, x.late, x.days_late) for x, work in listed]
+    return [*amended, *submitted.values()]
+
+
+def _take(submitted: dict[str, Work], item: PlayerKeys) -> Work | None:
+    """Take out the submission that the item is about."""
+    # A group's has the prefix only once the roster has shown it to be one.
+    for id_ in (item.id, item.id.removeprefix(GROUP)) if item.id else ():
+        if id_ in submitted:
+            return submitted.pop(id_)
+    if item.path:
+        item.node["replaces"].complain(_NEEDS_SUBMISSION)
+    else:
+        item.node["path"].complain(
+            f"{_NO_PATH}, since none of the `submissions` has the id {item.id}; theirs are "
+            f"{listing(submitted, 5)} (a team's has that of the member who handed it in)"
+        )
+    return None
 
 
 def _holds(entry: Entry, file: Path) -> bool:
@@ -185,13 +223,9 @@ def read_others(
 
 
 def read_seats(
-    keys: LeagueKeys,
-    game: Game | None,
-    schedule: Schedule | None,
-    others: Sequence[Entry],
-    entered: int,
+    keys: LeagueKeys, game: Game | None, schedule: Schedule | None, others: int, entered: int
 ) -> int:
-    """`entered` is the number of contestants, or 0 while that is unknown."""
+    """`others` and `entered` count unranked players and contestants. `entered` is 0 if unknown."""
     node = keys.node
     least, most = (game.min_seats, game.max_seats) if game else (1, 1000)
     seats = most if keys.seats is None else keys.seats
@@ -200,8 +234,8 @@ def read_seats(
         node["seats"].complain(f"must be {span} in this game, not {seats}")
         return most
     has_opponents, alone = _has_opponents(keys, schedule), schedule and schedule.one_at_a_table
-    if has_opponents and len(others) >= seats and not (alone and seats == 2):
-        node["opponents"].complain(f"{len(others)} and a contestant do not fit in {seats} seats")
+    if has_opponents and others >= seats and not (alone and seats == 2):
+        node["opponents"].complain(f"{others} and a contestant do not fit in {seats} seats")
 
     players = 1 if alone else entered
     if others or has_opponents or not 0 < players < seats or game is None:

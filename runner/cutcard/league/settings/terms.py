@@ -24,7 +24,7 @@ from .values import path_from
 _FEW_MOVES = 20
 
 
-def read_plugins(keys: LeagueKeys, folder: Path) -> Registry:
+def _read_plugins(keys: LeagueKeys, folder: Path) -> Registry:
     files = []
     for node in keys.node["plugins"].items if keys.plugins else ():
         text = node.plain()
@@ -44,18 +44,19 @@ def read_plugins(keys: LeagueKeys, folder: Path) -> Registry:
     return registry
 
 
-def read_game(keys: LeagueKeys, registry: Registry) -> tuple[Game | None, dict[str, Any]]:
-    """The game as its rules make it, and those rules."""
+def read_game(keys: LeagueKeys, folder: Path) -> tuple[Registry, Game | None, dict[str, Any]]:
+    """The plugins, the game as its rules make it, and those rules."""
+    registry = _read_plugins(keys, folder)
     if not keys.game and keys.node.problems.found:  # the missing name has been reported already
-        return None, {}
+        return registry, None, {}
     try:
         game, node = registry.game(keys.game or ""), keys.node["rules"]
         rules = read_dataclass(node, game.Rules)
         refuse_unknown(node, rules, dict.fromkeys(("rounds", "chips", "seats"), "outside `rules:`"))
-        return game.with_rules(rules), rules
+        return registry, game.with_rules(rules), rules
     except ConfigError as error:
         keys.node["game"].complain(str(error))
-        return None, {}
+        return registry, None, {}
 
 
 def check_setup(keys: LeagueKeys, game: Game, setup: Setup) -> None:

@@ -26,7 +26,6 @@ from cutcard.programs.cache import code_version
 from cutcard.programs.snapshots import read_tree
 
 from . import remote
-from .equipment import Equipment
 from .pool import Finished, Pool
 from .worker import Failure
 
@@ -41,7 +40,7 @@ _RESUME = "A league keeps its finished matches: run again to resume, with or wit
 @dataclass
 class _Worker:
     threads: int
-    equipment: Equipment
+    equipment: remote.Equipment
     digests: set[str] = field(default_factory=set)  # of the submissions that it has been sent
     tasks: dict[Any, MatchSpec] = field(default_factory=dict)  # by future
 
@@ -56,7 +55,7 @@ class Cluster:
         """`guards` must hold on a worker for it to be used. `pool` is this machine's."""
         self._address, self._pool, self._guards = address, pool, guards
         self._snapshots, self._notes = pool.snapshots, pool.notes
-        self._here = _Worker(pool.jobs, Equipment.here())
+        self._here = _Worker(pool.jobs, remote.Equipment.here())
         self._differences: set[str] = set()  # each is told once, however many workers have it
         self._run = secrets.token_hex(8)
         self._version = code_version()
