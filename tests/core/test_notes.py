@@ -54,5 +54,6 @@ def test_every_wording_is_ours_and_is_given_its_facts():
         assert not isinstance(wording, ast.JoinedStr), ast.unparse(call)
         given = {each.arg for each in call.keywords}
         if isinstance(wording, ast.Constant) and None not in given:
-            fields = {name for _, name, _, _ in string.Formatter().parse(wording.value) if name}
+            parsed = string.Formatter().parse(wording.value)
+            fields = {name.partition("[")[0] for _, name, _, _ in parsed if name}
             assert fields <= given | {"subject"}, ast.unparse(call)

@@ -313,6 +313,7 @@ def test_nothing_that_a_player_gets_gives_a_shuffle_away(arena, monkeypatch):
             "see_own_hole_card": False,
             "split_aces": "play_on",
             "refill": False,
+            "credit": False,
         },
         "seed": player_seed(arena.result.deal, 1),
     }
