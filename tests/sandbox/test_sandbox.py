@@ -19,7 +19,7 @@ import pytest
 from cutcard import RunnerError
 from cutcard.sandbox import environment, folder, readable
 from cutcard.sandbox.guards import GUARDS
-from cutcard.sandbox.linux import seccomp, syscalls
+from cutcard.sandbox.linux import seccomp
 from cutcard.sandbox.sandbox import Sandbox
 from helpers import (
     BURN,
@@ -366,7 +366,7 @@ def test_cutcard_is_carved_out_of_the_folders_around_it():
 
 
 def test_the_filter_compiles_for_each_architecture_and_checks_which_it_is_on():
-    for target in syscalls.ARCHITECTURES.values():
+    for target in seccomp.ARCHITECTURES.values():
         if target != seccomp.architecture():
             foreign = seccomp.compile_filter(target, False, True)
     code = f"from cutcard.sandbox.linux import libc, seccomp; libc.forbid_new_privileges(); seccomp.install({foreign!r})"
@@ -391,10 +391,10 @@ def verdict_of(compiled, architecture, number):
 @pytest.mark.parametrize("guarded", [False, True])
 def test_the_filters_search_gives_every_call_its_own_verdict(may_fork, guarded):
     policy = seccomp._policy(may_fork, guarded)
-    for column, architecture in syscalls.ARCHITECTURES.values():
+    for column, architecture in seccomp.ARCHITECTURES.values():
         compiled = seccomp.compile_filter((column, architecture), may_fork, guarded)
         named = [
-            (syscalls.NUMBERS[n][column], code) for names, code in policy for n in names.split()
+            (seccomp.NUMBERS[n][column], code) for names, code in policy for n in names.split()
         ]
         for number in [*range(600), 0x40000000, 0x40000001, 2**32 - 1]:  # with x32's
             [wanted] = [code for n, code in named if n == number] or [seccomp._fail(errno.ENOSYS)]

@@ -26,30 +26,8 @@ class Guard(NamedTuple):
     remedy: str
 
 
-_LANDLOCK = "Use Linux 5.13 or later, with `landlock` in the kernel's lsm= list."
-_SECCOMP = "Use 64-bit Linux on x86_64 or aarch64, where seccomp filters are allowed."
-_BOTH = "Use Linux 5.13 or later on x86_64 or aarch64, with Landlock and seccomp allowed."
-_PROC = "Mount /proc, so that processes can be measured."
-
-GUARDS = {
-    "read": Guard("read your files, such as the league file", _LANDLOCK),
-    "rivals": Guard(
-        "read another seat's folder or the results",
-        f"{_LANDLOCK} Or run as root, with Python installed where every user can read it.",
-    ),
-    "write": Guard("write outside its own folder", _BOTH),
-    "network": Guard("use the network", _SECCOMP),
-    "processes": Guard("signal, inspect or reprioritise another process", _BOTH),
-    "fork": Guard("start processes", _SECCOMP),
-    "survivors": Guard("outlive the runner", _SECCOMP),
-    "disk": Guard(
-        "exceed the disk limit",
-        "Use Linux, with /proc mounted. Root needs CAP_SYS_PTRACE to see a player's deleted files: "
-        "give Docker `--cap-add SYS_PTRACE`, or run as an ordinary user.",
-    ),
-    "threads": Guard("exceed the thread limit", _PROC),
-    "memory": Guard("exceed the memory limit", _PROC),
-}
+_WORDING = json.loads(Path(__file__).with_name("guards.json").read_bytes())
+GUARDS: dict[str, Guard] = {name: Guard(**words) for name, words in _WORDING.items()}
 
 HOW_TO_GET_ONE = """\
 It needs Linux 5.13 or later. Install and run cutcard in the shell that this gives:
@@ -89,27 +67,20 @@ def self_test(start: Callable[[Launch], Process], work: Path) -> tuple[str, ...]
         try:
             rival = stack.enter_context(contextlib.closing(start(launch)))
             probe = stack.enter_context(contextlib.closing(start(launch)))
-            targets = {
-                "file": str(canaries / "file"),
-                "rival": str(rival.folder / "probe.py"),
-                "pid": rival.pid,
-                "port": _listen(stack),
-            }
-            held = _try_each(probe, targets)
+            port = None  # with no loopback, the probe is judged on making a socket
+            with contextlib.suppress(OSError):
+                port = stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
+            files = {"file": str(canaries / "file"), "rival": str(rival.folder / "probe.py")}
+            held = _try_each(probe, {**files, "pid": rival.pid, "port": port})
         except (CannotExecute, Ended, Overrun) as error:
             said = str(error) if isinstance(error, CannotExecute) else probe.log.text().strip()
             raise RunnerError(f"Python does not run in the sandbox here: {said}") from None
-        if "fork" in held and _dies_with_runner(rival):  # a child could leave the process group
-            held.add("survivors")
+        if "fork" in held:  # or a child could leave the process group
+            rival.cut_lifeline()
+            with contextlib.suppress(Overrun):
+                Conversation(rival, lambda: None).wait_for_end(Allowance(cpu=5, with_sleep=1))
+                held.add("survivors")
     return tuple(name for name in GUARDS if name in held)
-
-
-def _listen(stack: contextlib.ExitStack) -> int | None:
-    try:
-        port: int = stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
-    except OSError:
-        return None  # with no loopback, the probe is judged on making a socket
-    return port
 
 
 def _try_each(probe: Process, targets: dict[str, object]) -> set[str]:
@@ -123,12 +94,3 @@ def _try_each(probe: Process, targets: dict[str, object]) -> set[str]:
             if refused or ((breach := probe.breach()) and breach.cap == name):
                 held.add(name)
     return held
-
-
-def _dies_with_runner(process: Process) -> bool:
-    process.cut_lifeline()
-    try:
-        Conversation(process, lambda: None).wait_for_end(Allowance(cpu=5, with_sleep=1))
-    except Overrun:
-        return False
-    return True

@@ -65,16 +65,10 @@ class PortableProcess(Process):
         self._outgoing: queue.Queue[bytes | None] = queue.Queue()
         self._incoming: queue.Queue[bytes] = queue.Queue(maxsize=2)
         self._stopped = threading.Event()
-        self._threads = [
-            threading.Thread(target=job, args=[pipe], daemon=True)
-            for job, pipe in [
-                (self._write, self._popen.stdin),
-                (self._read, self._popen.stdout),
-                (self._read_errors, self._popen.stderr),
-            ]
-        ]
-        for thread in self._threads:
-            thread.start()
+        threading.Thread(target=self._write, args=[self._popen.stdin], daemon=True).start()
+        threading.Thread(target=self._read, args=[self._popen.stdout], daemon=True).start()
+        self._logger = threading.Thread(target=self._log, args=[self._popen.stderr], daemon=True)
+        self._logger.start()
 
     def _write(self, pipe: IO[bytes]) -> None:
         with contextlib.suppress(OSError), pipe:
@@ -92,7 +86,7 @@ class PortableProcess(Process):
                         break
                     data = pipe.read(_CHUNK)
 
-    def _read_errors(self, pipe: IO[bytes]) -> None:
+    def _log(self, pipe: IO[bytes]) -> None:
         with pipe:
             while data := pipe.read(_CHUNK):
                 self.log.add(data)
@@ -125,9 +119,8 @@ class PortableProcess(Process):
     def cpu(self) -> float:
         with contextlib.suppress(psutil.Error):
             # Listing them is slow, and a launcher has done its work by the first reply.
-            members = (
-                self._family if self._has_answered and not self.launch.may_fork else self._members()
-            )
+            is_settled = self._has_answered and not self.launch.may_fork
+            members = self._family if is_settled else self._members()
             self._cpu = max(self._cpu, sum(sum(each.cpu_times()[:4]) for each in members))
         return self._cpu
 
@@ -167,5 +160,5 @@ class PortableProcess(Process):
         self.hang_up()
         self._stopped.set()
         status = self._popen.wait()
-        self._threads[-1].join(0.2)  # for the last of its log
+        self._logger.join(0.2)  # for the last of its log
         return Ending(status, self._memory)

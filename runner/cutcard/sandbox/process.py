@@ -84,10 +84,9 @@ class Log:
 
     def text(self) -> str:
         lost = self._total - len(self._head) - len(self._tail)
-        notice = (
-            f"\n[cutcard: the log is capped; {lost:,} bytes are left out here]\n" if lost else ""
-        )
-        return (self._head + notice.encode() + self._tail).decode(errors="backslashreplace")
+        notice = f"\n[cutcard: the log is capped; {lost:,} bytes are left out here]\n"
+        gap = notice.encode() if lost else b""
+        return (self._head + gap + self._tail).decode(errors="backslashreplace")
 
 
 class Process(ABC):
@@ -100,9 +99,8 @@ class Process(ABC):
         self.folder = folder
         self.confined = confined
         self.log = Log(launch.caps.log)
-        self._given = (
-            launch.folder.given if launch.folder else folders.fill(str(folder), str(launch.files))
-        )
+        lasting = launch.folder
+        self._given = lasting.given if lasting else folders.fill(str(folder), str(launch.files))
         self._ending: Ending | None = None
 
     @abstractmethod

@@ -19,29 +19,16 @@ _SETTINGS_OF = ("java", "python", "perl")  # folders in /etc that Debian's runti
 
 
 def roots() -> list[str]:
-    settings = os.listdir("/etc") if os.path.isdir("/etc") else []
-    return _outermost(
-        [
-            *_SYSTEM.split(),
-            *(f"/etc/{name}" for name in settings if name.startswith(_SETTINGS_OF)),
-            *_under("/usr"),
-            *_under("/usr/local"),
-            *python_roots(),
-        ]
-    )
+    names = os.listdir("/etc") if os.path.isdir("/etc") else []
+    settings = [f"/etc/{name}" for name in names if name.startswith(_SETTINGS_OF)]
+    programs = [*_under("/usr"), *_under("/usr/local")]
+    return _outermost([*_SYSTEM.split(), *settings, *programs, *python_roots()])
 
 
 def python_roots() -> list[str]:
-    return _outermost(
-        [
-            sys.executable,
-            os.path.join(sys.prefix, "pyvenv.cfg"),
-            os.path.dirname(os.__file__),
-            *(os.path.join(sys.base_prefix, name) for name in ("lib", "lib64")),
-            *_site_folders(),
-            *_of_conda(sys.base_prefix),
-        ]
-    )
+    python = [sys.executable, os.path.join(sys.prefix, "pyvenv.cfg"), os.path.dirname(os.__file__)]
+    libraries = [os.path.join(sys.base_prefix, name) for name in ("lib", "lib64")]
+    return _outermost([*python, *libraries, *_site_folders(), *_of_conda(sys.base_prefix)])
 
 
 def sdk() -> list[str]:

@@ -8,7 +8,7 @@ import sys
 import tempfile
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 from cutcard.core.errors import RunnerError
 
@@ -42,7 +42,7 @@ def _memory_kills() -> str:
     return ""
 
 
-class Sandbox:
+class Sandbox(contextlib.AbstractContextManager["Sandbox"]):
     """For one thread at a time. Closing it ends all that it started."""
 
     def __init__(self, confined: bool = True) -> None:
@@ -147,9 +147,6 @@ class Sandbox:
         for launcher in self._launchers.values():
             launcher.close()
         folders.remove(str(self._work))
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

@@ -61,9 +61,8 @@ class Template:
 
     def start(self, launch: Launch, folder: Path, confined: bool) -> Process:
         if self.modules:  # a player may need far less than all that was preloaded
-            launch = replace(
-                launch, caps=replace(launch.caps, memory=launch.caps.memory + self._memory)
-            )
+            caps = replace(launch.caps, memory=launch.caps.memory + self._memory)
+            launch = replace(launch, caps=caps)
         with contextlib.suppress(OSError):  # a player shares its referee's core
             os.sched_setaffinity(self._process.pid, os.sched_getaffinity(0))
         kind = _BuildProcess if launch.may_fork else LinuxProcess
@@ -82,6 +81,10 @@ class LinuxProcess(Process):
     def __init__(self, template: Template, launch: Launch, folder: Path, confined: bool) -> None:
         super().__init__(launch, folder, confined)
         self._template = template
+        passed_on = ("arguments", "python", "main", "may_fork", "tools")
+        request = vars(launch.caps) | {name: getattr(launch, name) for name in passed_on}
+        request |= {"open_files": OPEN_FILES, "folder": str(folder), "confined": confined}
+        request["environment"] = environment.for_seat(folder, launch.tools)
         with contextlib.ExitStack() as ours, contextlib.ExitStack() as temporary:
 
             def pipe(reader: contextlib.ExitStack, writer: contextlib.ExitStack) -> tuple[Any, Any]:
@@ -97,7 +100,7 @@ class LinuxProcess(Process):
             self._lifeline = pipe(ours, ours)
             report, their_report = pipe(temporary, temporary)
             theirs = (their_input, their_output, their_errors, *self._lifeline, their_report)
-            reply = template.request(self._request(), [end.fileno() for end in theirs])
+            reply = template.request(request, [end.fileno() for end in theirs])
             if "error" in reply:
                 raise RunnerError(f"could not start a player: {reply['error']}")
             self.pid = reply["pid"]
@@ -117,20 +120,6 @@ class LinuxProcess(Process):
         self._poll = select.poll()
         self._poll.register(self._from, select.POLLIN)
         self._poll.register(self._errors, select.POLLIN)
-
-    def _request(self) -> dict[str, Any]:
-        launch = self.launch
-        return vars(launch.caps) | {
-            "open_files": OPEN_FILES,
-            "arguments": launch.arguments,
-            "python": launch.python,
-            "main": launch.main,
-            "may_fork": launch.may_fork,
-            "tools": launch.tools,
-            "folder": str(self.folder),
-            "environment": environment.for_seat(self.folder, launch.tools),
-            "confined": self.confined,
-        }
 
     def send(self, data: bytes) -> bytes:
         try:

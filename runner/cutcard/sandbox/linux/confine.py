@@ -34,7 +34,7 @@ class Confiner:
                 self._filters = filters
 
         # With a strict umask or in a private home folder, other users cannot load Python.
-        needed = [path for path in (*readable.python_roots(), *readable.sdk()) if path]
+        needed = [*readable.python_roots(), *readable.sdk()]
         self._private = not all(map(_readable_by_all, needed)) or not identity.open_to_all(work)
         self._may_search = bool(self.landlock and self._filters)
         self._uids: range | None = None
@@ -111,9 +111,8 @@ class Confiner:
             landlock.restrict(self._shared_rules[tools])
             landlock.restrict(own_rules)
         caps = {name: request[name] for name in ("memory", "threads", "disk", "open_files")}
-        rlimits.apply(
-            **caps, python=request["python"], own_count=bool(self._uids or self._namespaces)
-        )
+        own_count = bool(self._uids or self._namespaces)
+        rlimits.apply(**caps, python=request["python"], own_count=own_count)
         if self._filters:
             seccomp.install(self._filters[request["may_fork"]])
 

@@ -6,8 +6,7 @@ import stat
 import struct
 
 from . import libc
-from .seccomp import architecture
-from .syscalls import NUMBERS
+from .seccomp import NUMBERS, architecture
 
 _CAP_DAC_READ_SEARCH = 2
 _PR_SET_DUMPABLE, _PR_SET_KEEPCAPS, _PR_CAP_AMBIENT, _AMBIENT_RAISE = 4, 8, 47, 2

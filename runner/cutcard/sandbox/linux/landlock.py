@@ -14,15 +14,14 @@ _O_PATH = 0o10000000  # a Python that was built against old headers has no os.O_
 _EXECUTE = 1 << 0
 _WRITE_FILE = 1 << 1
 _READ_FILE = 1 << 2
-_READ_DIR = 1 << 3
+LIST = 1 << 3
 _REMOVE = 1 << 4 | 1 << 5
 _MAKE_DIR = 1 << 7
 _MAKE_FILE = 1 << 8
 _REFER = 1 << 13
 _TRUNCATE = 1 << 14
 
-LIST = _READ_DIR
-READ = _EXECUTE | _READ_FILE | _READ_DIR
+READ = _EXECUTE | _READ_FILE | LIST
 WRITE = READ | _WRITE_FILE | _REMOVE | _MAKE_DIR | _MAKE_FILE | _REFER | _TRUNCATE
 _FOR_FILES = _EXECUTE | _READ_FILE | _WRITE_FILE | _TRUNCATE
 

@@ -23,7 +23,3 @@ def prctl(option: int, first: int = 0, second: int | bytes = 0) -> None:
 
 def forbid_new_privileges() -> None:
     prctl(38, 1)  # PR_SET_NO_NEW_PRIVS
-
-
-def address_of(data: bytes) -> int:
-    return ctypes.cast(ctypes.c_char_p(data), ctypes.c_void_p).value or 0

@@ -12,15 +12,11 @@ _SPARE_ADDRESSES = 8 * 2**30  # this also bounds the main stack, which is not da
 _SPARE_THREADS = 16
 
 
-def _with_stacks(memory: int, threads: int) -> int:
-    return memory + threads * THREAD_STACK
-
-
 def apply(
     memory: int, threads: int, disk: int, open_files: int, python: bool, own_count: bool
 ) -> None:
     """Without its `own_count`, a process's threads are counted with all that its user runs."""
-    memory = _with_stacks(memory, threads)
+    memory += threads * THREAD_STACK
     limits = {
         resource.RLIMIT_FSIZE: disk + 1,  # so that a full file shows the breach
         resource.RLIMIT_NOFILE: open_files,
@@ -40,7 +36,7 @@ def apply(
 
 def too_low(memory: int, threads: int, disk: int, open_files: int, seconds: float) -> Iterator[str]:
     """The inherited limits under which an honest player could fail, in `ulimit`'s own terms."""
-    memory = _with_stacks(memory, threads)
+    memory += threads * THREAD_STACK
     needs = {
         "-f": (resource.RLIMIT_FSIZE, disk, 1024),
         "-n": (resource.RLIMIT_NOFILE, open_files, 1),

@@ -1,14 +1,15 @@
-"""seccomp: which system calls a process may make. Any call not named here fails with ENOSYS."""
+"""seccomp: which system calls a process may make. One with no rule here fails with ENOSYS."""
 
+import ctypes
 import errno
 import fcntl
+import json
 import os
 import struct
 import termios
 from collections.abc import Sequence
 
 from . import libc
-from .syscalls import ARCHITECTURES, NUMBERS
 
 Code = list[tuple[int, int, int, int]]  # classic BPF: operation, jump if true, if false, operand
 
@@ -17,38 +18,13 @@ _ALLOW: Code = [(_RETURN, 0, 0, 0x7FFF0000)]
 _KILL: Code = [(_RETURN, 0, 0, 0x80000000)]
 _OWN_PID = 0x7E57AB1E  # a placeholder, replaced in each process
 
-# These touch only the caller's own state, or files that Landlock has let it open.
-_HARMLESS = """
-    read write readv writev pread64 pwrite64 preadv pwritev lseek close close_range dup dup2
-    dup3 pipe pipe2 sendfile copy_file_range ftruncate fadvise64
-    creat stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink
-    readlinkat getdents getdents64 getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat
-    rename renameat renameat2 umask
-    munmap mprotect mremap madvise msync mincore brk membarrier
-    poll ppoll select pselect6 epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait
-    epoll_pwait2 eventfd eventfd2 sendto recvfrom shutdown getsockname getpeername getsockopt
-    rt_sigaction rt_sigprocmask rt_sigreturn rt_sigpending rt_sigsuspend rt_sigtimedwait
-    sigaltstack restart_syscall pause alarm getitimer setitimer
-    clock_gettime clock_getres clock_nanosleep nanosleep gettimeofday time times getrusage
-    futex set_tid_address set_robust_list rseq arch_prctl sched_yield sched_get_priority_max
-    sched_get_priority_min getcpu exit exit_group execve wait4 waitid
-    getpid getppid gettid getuid geteuid getgid getegid getresuid getresgid getgroups getpgrp
-    getrlimit uname sysinfo getrandom
-"""
-# Landlock does not cover these, and shutil.copy and SQLite fail if they are refused. So they
-# report success and do nothing. Syncing is here because nothing in a scratch folder is kept.
-_PRETENDED = """
-    chmod fchmod fchmodat fchmodat2 chown fchown lchown fchownat utime utimes futimesat
-    utimensat flock fsync fdatasync
-"""
-_UNSUPPORTED = """
-    getxattr lgetxattr fgetxattr listxattr llistxattr flistxattr setxattr lsetxattr fsetxattr
-"""
-# "Operation not permitted" says more to a student than "Function not implemented".
-_REFUSED = """
-    socket setsid setpgid ptrace getpriority setpriority sched_setaffinity link linkat symlink
-    symlinkat
-"""
+# Each one's column in syscalls.json, and the AUDIT_ARCH value that seccomp reports.
+ARCHITECTURES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
+
+# The numbers are from the kernel's headers, with null where aarch64 has no such call.
+with open(os.path.join(os.path.dirname(__file__), "syscalls.json"), "rb") as _file:
+    _GROUPS: dict[str, dict[str, list[int | None]]] = json.load(_file)
+NUMBERS = {name: numbers for group in _GROUPS.values() for name, numbers in group.items()}
 
 _CLONE_THREAD, _CLONE_NAMESPACES, _CLONE_PARENT = 0x10000, 0x7E020000, 0x8000
 _CLONE_VFORK = 0x4000  # its caller seems to be waiting for a disk, which the clock does not charge
@@ -79,6 +55,11 @@ def _policy(may_fork: bool, truncation_guarded: bool) -> list[tuple[str, Code]]:
     fcntl_locks = [fcntl.F_SETLK, fcntl.F_SETLKW, _F_OFD_SETLK, _F_OFD_SETLKW]
     ioctl_harmless = [termios.FIONREAD, termios.FIONBIO, termios.FIOCLEX, termios.FIONCLEX]
     clone_flags = _CLONE_NAMESPACES | _CLONE_PARENT
+    thread_flags = clone_flags | _CLONE_THREAD | _CLONE_VFORK
+    if_plain_clone = _if(0, [0], _ALLOW, refuse, mask=clone_flags)
+    if_thread = _if(0, [_CLONE_THREAD], _ALLOW, refuse, mask=thread_flags)
+    if_itself = _if(0, [0, _OWN_PID], _ALLOW, missing)
+    if_stream = _if(1, [_SOCK_STREAM], _ALLOW, refuse, mask=0xF)
     unless_stack = _if(3, [0], _ALLOW, refuse, mask=_MAP_GROWSDOWN)
 
     def opening(flags: int) -> Code:
@@ -89,35 +70,26 @@ def _policy(may_fork: bool, truncation_guarded: bool) -> list[tuple[str, Code]]:
         return _if(flags, truncating, refuse, _ALLOW, mask=os.O_TRUNC | os.O_ACCMODE)
 
     return [
-        (_HARMLESS, _ALLOW),
-        (_PRETENDED, pretend),
-        (_UNSUPPORTED, _fail(errno.EOPNOTSUPP)),
-        (_REFUSED, refuse),
+        # These touch only the caller's own state, or files that Landlock has let it open.
+        (" ".join(_GROUPS["harmless"]), _ALLOW),
+        # Landlock does not cover these, and shutil.copy and SQLite fail if they are refused. So
+        # they report success and do nothing. So does syncing, as no scratch folder is kept.
+        (" ".join(_GROUPS["pretended"]), pretend),
+        (" ".join(_GROUPS["unsupported"]), _fail(errno.EOPNOTSUPP)),
+        # "Operation not permitted" says more to a student than "Function not implemented".
+        (" ".join(_GROUPS["refused"]), refuse),
         ("open", opening(1)),
         ("openat", opening(2)),
         ("truncate", _ALLOW if truncation_guarded else refuse),
         ("fork vfork", _ALLOW if may_fork else refuse),
-        (
-            "clone",
-            _if(0, [0], _ALLOW, refuse, mask=clone_flags)
-            if may_fork
-            else _if(
-                0, [_CLONE_THREAD], _ALLOW, refuse, mask=clone_flags | _CLONE_THREAD | _CLONE_VFORK
-            ),
-        ),
+        ("clone", if_plain_clone if may_fork else if_thread),
         ("kill tgkill prlimit64", _if(0, [0, _OWN_PID], _ALLOW, refuse)),
         # glibc asks about other threads too, and carries on only if the answer is ENOSYS.
-        (
-            "sched_getaffinity sched_getparam sched_getscheduler",
-            _if(0, [0, _OWN_PID], _ALLOW, missing),
-        ),
+        ("sched_getaffinity sched_getparam sched_getscheduler", if_itself),
         # Shared anonymous memory, or any that is mapped as a stack, would escape RLIMIT_DATA.
         ("mmap", _if(3, [_MAP_SHARED_ANONYMOUS], refuse, unless_stack, mask=_MAP_SHARED_ANONYMOUS)),
         # asyncio needs a pair. A connected stream cannot be pointed anywhere else.
-        (
-            "socketpair",
-            _if(0, [_AF_UNIX], _if(1, [_SOCK_STREAM], _ALLOW, refuse, mask=0xF), refuse),
-        ),
+        ("socketpair", _if(0, [_AF_UNIX], if_stream, refuse)),
         ("fcntl", _if(1, fcntl_harmless, _ALLOW, _if(1, fcntl_locks, pretend, refuse))),
         ("ioctl", _if(1, ioctl_harmless, _ALLOW, _fail(errno.ENOTTY))),
         ("prctl", _if(0, [_PR_SET_NAME, _PR_GET_NAME], _ALLOW, _fail(errno.EINVAL))),
@@ -157,5 +129,6 @@ def _search(runs: list[tuple[int, Code]]) -> Code:
 
 def install(compiled: bytes) -> None:
     program = compiled.replace(struct.pack("I", _OWN_PID), struct.pack("I", os.getpid()))
-    header = struct.pack("HP", len(program) // 8, libc.address_of(program))
+    address = ctypes.cast(ctypes.c_char_p(program), ctypes.c_void_p).value
+    header = struct.pack("HP", len(program) // 8, address)
     libc.prctl(22, 2, header)  # PR_SET_SECCOMP, SECCOMP_MODE_FILTER
