@@ -32,9 +32,8 @@ def for_failure(program: Program) -> PlayerError:
     """A submission that never became a program."""
     assert program.failure is not None
     text, _, quote = program.failure.removesuffix(program.advice).partition("\n")
-    return PlayerError(
-        FaultKind.LOAD, program.reason, text=text, quote=quote, advice=program.advice
-    )
+    facts = {"text": text, "quote": quote, "advice": program.advice}
+    return PlayerError(FaultKind.LOAD, program.reason, **facts)
 
 
 def for_error(error: Raised, doing: Doing, limits: Limits, confined: bool) -> PlayerError:
@@ -73,28 +72,18 @@ def for_error(error: Raised, doing: Doing, limits: Limits, confined: bool) -> Pl
         doing = {"method": error.method}  # a notification, or a step of start-up
     elif starting:
         doing = {"method": "loading the player"}
-    return PlayerError(
-        kind,
-        Reason.RAISED,
-        **doing,
-        type=error.type,
-        error=f"{error.type}: {message}" if message else error.type,
-        quote="\n".join(filter(None, [more, error.traceback])),
-        note=note,
-    )
+    summary = f"{error.type}: {message}" if message else error.type
+    quote = "\n".join(filter(None, [more, error.traceback]))
+    facts = doing | {"type": error.type, "error": summary, "quote": quote, "note": note}
+    return PlayerError(kind, Reason.RAISED, **facts)
 
 
 def for_ending(status: int, log: str, doing: Doing, limits: Limits, confined: bool) -> PlayerError:
     last_words = "\n".join(line[:200] for line in log.strip().splitlines()[-_LAST_LINES:])
-    return PlayerError(
-        FaultKind.EXIT,
-        Reason.ENDED,
-        **doing,
-        how=describe_status(status),
-        signal=str(-status) if status < 0 else "",
-        quote=printable(last_words),
-        note=_surroundings(limits) if confined and status else "",
-    )
+    ending = {"how": describe_status(status), "signal": str(-status) if status < 0 else ""}
+    note = _surroundings(limits) if confined and status else ""
+    facts = doing | ending | {"quote": printable(last_words), "note": note}
+    return PlayerError(FaultKind.EXIT, Reason.ENDED, **facts)
 
 
 def _surroundings(limits: Limits) -> str:
@@ -118,10 +107,8 @@ def for_breach(breach: Breach) -> PlayerError:
 
 def for_overrun(doing: Doing, cpu: float, limit: float, with_sleep: float) -> PlayerError:
     if cpu > limit:
-        note = "" if doing is STARTING else _STOP_EARLY
-        return PlayerError(
-            FaultKind.TIMEOUT, Reason.CPU_TIME, **doing, limit=duration(limit), note=note
-        )
+        facts = {"limit": duration(limit), "note": "" if doing is STARTING else _STOP_EARLY}
+        return PlayerError(FaultKind.TIMEOUT, Reason.CPU_TIME, **doing, **facts)
     return PlayerError(FaultKind.TIMEOUT, Reason.ASLEEP, **doing, limit=duration(with_sleep))
 
 

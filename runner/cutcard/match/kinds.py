@@ -17,7 +17,7 @@ from cutcard.core.faults import Fault, Reason
 from cutcard.core.game import base_classes
 from cutcard.sdk import Player
 
-from .hosted.game import HostedGame, Program, flaws_in, play_rounds, programs_of
+from .hosted.game import HostedGame, Program, listed, play_rounds, programs_of
 from .hosted.record import step_of
 from .hosted.recorder import Recorder, recorded_calls
 from .hosted.seats import ProgramSeat, PythonSeat
@@ -25,6 +25,7 @@ from .live import LiveMatch
 from .seat import ProcessSeat
 
 Seen = Sequence[tuple[int, Sequence[Tell | Move]]]  # each round's number and steps
+_COME_BACK_PLAIN = (list, dict, set, frozenset, str, bytes, int, float)
 
 
 def kind_of(game: Game) -> Kind:
@@ -87,7 +88,25 @@ class Hosted(Kind):
     narrates_boards = True
 
     def flaws(self) -> Iterator[str]:
-        return flaws_in(self.game)
+        game = self.game
+        if isinstance(game.entry, list | tuple) and not 0 < len(self.programs) == len(game.entry):
+            yield "`entry` must be a path, or a list of cutcard.hosting.Program"
+        if any(not each.command for each in self.programs):
+            yield "each Program needs a command"
+        if any(isinstance(each, type) for each in game.builtins.values()):
+            yield "the `builtins` of a hosted game must be the paths of files or folders"
+        for name, base in [("returns", object), ("illegal", BaseException)]:
+            classes = listed(getattr(game, name))
+            if not all(isinstance(each, type) and issubclass(each, base) for each in classes):
+                yield f"`{name}` must be a list of {'classes' if base is object else 'exceptions'}"
+        for each in listed(game.returns):
+            is_enum = hasattr(each, "__members__")
+            if isinstance(each, type) and issubclass(each, _COME_BACK_PLAIN) and not is_enum:
+                yield f"`returns` cannot have {each.__name__}, which extends a built-in type"
+        if not all(isinstance(each, int | float) for each in (game.worst, game.best)):
+            yield "`worst` and `best` must be numbers"
+        elif game.worst > game.best and game.max_seats > 1:
+            yield "`worst` must not be above `best`"
 
     def questions(self, files: Mapping[str, bytes]) -> set[str]:
         if self.programs:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cutcard.core import Ask, Game
@@ -21,22 +21,18 @@ _A_DAY = 86_400.0
 Overhear = Callable[[int, Ask | None, object, str], None]
 
 
+@dataclass(eq=False)
 class LiveMatch:
-    def __init__(
-        self,
-        spec: MatchSpec,
-        game: Game,
-        sandbox: Sandbox,
-        snapshots: Path,
-        overhear: Overhear | None = None,
-    ) -> None:
-        self.spec, self.game, self.overhear = spec, game, overhear
-        self.sandbox, self.snapshots = sandbox, snapshots
-        self.limits = spec.terms.limits
-        if not spec.timed:
-            self.limits = replace(
-                self.limits, move=_A_DAY, start=_A_DAY, match=_A_DAY, questions={}
-            )
+    spec: MatchSpec
+    game: Game
+    sandbox: Sandbox
+    snapshots: Path
+    overhear: Overhear | None = None
+
+    def __post_init__(self) -> None:
+        self.limits = limits = self.spec.terms.limits
+        if not self.spec.timed:
+            self.limits = replace(limits, move=_A_DAY, start=_A_DAY, match=_A_DAY, questions={})
         self.moves = MoveLog()
         self.watched: list[Callable[[], object]] = []  # what the patrol calls for each process
         self._next_patrol = time.monotonic() + _PATROL_INTERVAL

@@ -1,5 +1,6 @@
 """The wire protocol as pure functions: messages to bytes, and any bytes to a reply or a fault."""
 
+import contextlib
 import json
 import re
 from collections.abc import Mapping
@@ -75,12 +76,8 @@ def start(game: str, terms: Terms, rules: Mapping[str, Any], seat: int, seed: in
 
 
 def ask(number: int, events: list[bytes], name: str, view: Mapping[str, Any]) -> bytes:
-    return b'{"type":"ask","id":%d,"events":[%b],"ask":%b,"view":%b}\n' % (
-        number,
-        b",".join(events),
-        orjson.dumps(name),
-        encode(view, name),
-    )
+    fields = number, b",".join(events), orjson.dumps(name), encode(view, name)
+    return b'{"type":"ask","id":%d,"events":[%b],"ask":%b,"view":%b}\n' % fields
 
 
 def tell(number: int, events: list[bytes]) -> bytes:
@@ -89,7 +86,8 @@ def tell(number: int, events: list[bytes]) -> bytes:
 
 def read_hello(line: bytes) -> Hello:
     reply = _parse(line)
-    _raise_its_error(reply)
+    if reply.get("error") is not None:
+        raise Raised(reply["error"])
     name, events = reply.get("name"), reply.get("events")
     if not isinstance(name, str | None):
         raise BadReply(f'sent {as_json(name)} as its "name", which must be text')
@@ -111,7 +109,8 @@ def read_answer(line: bytes, number: int, expected: bool = True, cut_off: int = 
         return Aside([])
     if "answer" not in reply and "propose" in reply:
         return Aside([whole_if_it_is(reply["propose"])] if id_ == number else [])
-    _raise_its_error(reply)
+    if reply.get("error") is not None:
+        raise Raised(reply["error"])
     if type(id_) is not int or id_ != number:
         raise BadReply(
             f"replied {as_json(reply)} to the message with id {number}; "
@@ -132,7 +131,10 @@ def _parse(line: bytes) -> dict[str, Any]:
     try:
         reply = orjson.loads(line)
     except orjson.JSONDecodeError:
-        reply = _read_leniently(line)
+        reply = None
+        # NaN is not JSON, but a player that sends it has made a bad move, not a bad message.
+        with contextlib.suppress(ValueError, RecursionError):
+            reply = json.loads(line.decode("utf-8-sig"))
     if not isinstance(reply, dict):
         raise BadReply(
             f"sent {one_line(line.decode(errors='backslashreplace'), 100) or 'an empty line'} "
@@ -140,16 +142,3 @@ def _parse(line: bytes) -> dict[str, Any]:
             "debugging text belongs on stderr"
         )
     return reply
-
-
-def _raise_its_error(reply: Mapping[str, Any]) -> None:
-    if reply.get("error") is not None:
-        raise Raised(reply["error"])
-
-
-def _read_leniently(line: bytes) -> object:
-    """NaN is not JSON, but a player that sends it has made a bad move, not a bad message."""
-    try:
-        return json.loads(line.decode("utf-8-sig"))
-    except (ValueError, RecursionError):
-        return None

@@ -59,9 +59,8 @@ def replay(
         table = new_table(game, terms.setup, result.deal, luck)
         answers = read_moves(result.moves)
         seats = {n: _Recorded(result.id, answers, s.fault) for n, s in enumerate(result.seats, 1)}
-        outcome = Referee(game, table, seats, watch=watch).run(
-            kind_of(game).replayed(table, answers)
-        )
+        referee = Referee(game, table, seats, watch=watch)
+        outcome = referee.run(kind_of(game).replayed(table, answers))
     if list(outcome.scores.values()) != [seat.score for seat in result.seats]:
         raise _mismatch(result.id)
     return outcome

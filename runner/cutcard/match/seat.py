@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -149,12 +149,11 @@ class ProcessSeat(Seat):
         try:
             answer = self._read(self._conversation.exchange(message, allowance), question)
             if type(answer) is protocol.Aside:
-                further = self._further(answer, question, allowance)
-                for answer in further:
-                    if type(answer) is not protocol.Aside:
-                        break
+                lines = self._conversation.further_lines(allowance)
+                while type(answer) is protocol.Aside:
                     if question and answer.proposed and question.legal.allows(*answer.proposed):
                         proposal = answer.proposed
+                    answer = self._read(next(lines), question)
         except TROUBLE as trouble:
             error = self._judge(trouble, question, allowance)
             if proposal and isinstance(error, Slip) and error.kind == FaultKind.TIMEOUT:
@@ -168,12 +167,6 @@ class ProcessSeat(Seat):
 
     def _read(self, line: bytes, question: Ask | None) -> object:
         return protocol.read_answer(line, self._messages, question is not None, self._cut_off)
-
-    def _further(
-        self, first: object, question: Ask | None, allowance: Allowance
-    ) -> Iterator[object]:
-        lines = self._conversation.further_lines(allowance)
-        return itertools.chain([first], (self._read(line, question) for line in lines))
 
     def _judge(
         self, trouble: Exception, question: Ask | None, allowance: Allowance, before: float = 0

@@ -202,13 +202,12 @@ def _parameters(base: type, name: str) -> list[str]:
 
 
 def _at_random(seed: str, crash_at: int | None) -> Callable[[Ask], object]:
-    random, asked = Random(seed), 0
+    random, asked = Random(seed), itertools.count()
 
     def answer(question: Ask) -> object:
-        nonlocal asked
-        asked += 1
-        assert asked < _MOST_QUESTIONS, "the match does not end"
-        if asked - 1 == crash_at:
+        moment = next(asked)
+        assert moment + 1 < _MOST_QUESTIONS, "the match does not end"
+        if moment == crash_at:
             raise RuntimeError("crashed on purpose")
         move = question.legal.sample(random)
         assert question.legal.allows(move), f"{question.name} samples {move!r}, which is not legal"

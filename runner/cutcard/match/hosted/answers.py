@@ -61,7 +61,7 @@ class AnswerReader:
             return self._stand_in(*parts)
         items = [self._read(each, depth + 1) for each in parts]
         if tag == "dict":
-            return dict(zip(items[::2], items[1::2], strict=True))
+            return dict(_pairs(items))
         if tag == "value":
             return _instance(self._returns[items[0]], items[1])
         return _CONTAINERS[tag](items)
@@ -88,9 +88,8 @@ def _instance(cls: Any, fields: Any) -> object:
         if isinstance(hidden, cached_property):  # the course's code works it out again
             continue
         if name.startswith("__") or callable(hidden) or isinstance(hidden, property):
-            raise AnswerError(
-                f"its {cls.__name__} has a field {one_line(name, 40)}, as a method has"
-            )
+            field = one_line(name, 40)
+            raise AnswerError(f"its {cls.__name__} has a field {field}, as a method has")
         object.__setattr__(instance, name, value)
     if dataclasses.is_dataclass(cls):
         _finish(instance)

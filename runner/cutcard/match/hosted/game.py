@@ -11,8 +11,6 @@ from cutcard.sdk import Player
 
 from . import record
 
-_COME_BACK_PLAIN = (list, dict, set, frozenset, str, bytes, int, float)
-
 
 class NoAnswer(Exception):
     """A call failed in a league that substitutes, and the player had proposed nothing."""
@@ -57,19 +55,15 @@ class HostedGame(Game):
         return won + self.worst * (table.rounds - max(table.round, 1) + 1)
 
     def check_scoring(self, setup: Setup, scoring: str) -> Iterable[tuple[str, str]]:
-        if scoring not in ("wins", "rating") and not self._sets("worst"):
-            yield (
-                "game",
-                (
-                    f"in {self.name} an expelled player scores {self.worst:g}, and its rivals "
-                    f"{self.best:g}. Set `worst` and `best` to its lowest and highest scores, "
-                    "or crashing may pay"
-                ),
+        own_classes = type(self).__mro__[: type(self).__mro__.index(HostedGame)]
+        sets_worst = any("worst" in vars(each) for each in (self, *own_classes))
+        if scoring not in ("wins", "rating") and not sets_worst:
+            problem = (
+                f"in {self.name} an expelled player scores {self.worst:g}, and its rivals "
+                f"{self.best:g}. Set `worst` and `best` to its lowest and highest scores, "
+                "or crashing may pay"
             )
-
-    def _sets(self, name: str) -> bool:
-        own = type(self).__mro__[: type(self).__mro__.index(HostedGame)]
-        return any(name in vars(each) for each in (self, *own))
+            yield "game", problem
 
     def narrate(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[str]:
         return record.lines(round, names)
@@ -102,24 +96,3 @@ def listed(given: Any) -> tuple[Any, ...]:
 
 def programs_of(game: Game) -> list[Program]:
     return [each for each in listed(game.entry) if isinstance(each, Program)]
-
-
-def flaws_in(game: HostedGame) -> Iterator[str]:
-    if isinstance(game.entry, list | tuple) and not 0 < len(programs_of(game)) == len(game.entry):
-        yield "`entry` must be a path, or a list of cutcard.hosting.Program"
-    if any(not each.command for each in programs_of(game)):
-        yield "each Program needs a command"
-    if any(isinstance(each, type) for each in game.builtins.values()):
-        yield "the `builtins` of a hosted game must be the paths of files or folders"
-    for name, base in [("returns", object), ("illegal", BaseException)]:
-        classes = listed(getattr(game, name))
-        if not all(isinstance(each, type) and issubclass(each, base) for each in classes):
-            yield f"`{name}` must be a list of {'classes' if base is object else 'exceptions'}"
-    for each in listed(game.returns):
-        is_enum = hasattr(each, "__members__")
-        if isinstance(each, type) and issubclass(each, _COME_BACK_PLAIN) and not is_enum:
-            yield f"`returns` cannot have {each.__name__}, which extends a built-in type"
-    if not all(isinstance(each, int | float) for each in (game.worst, game.best)):
-        yield "`worst` and `best` must be numbers"
-    elif game.worst > game.best and game.max_seats > 1:
-        yield "`worst` must not be above `best`"

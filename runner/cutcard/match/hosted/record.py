@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from cutcard.core import Ask, Cards, Frame, Grid, Move, OneOf, Round, Stack, Tell, Text
 from cutcard.core.faults import FaultKind, PlayerError, Reason
-from cutcard.core.picture import Thing, as_text, changed_cells
+from cutcard.core.picture import as_text, changed_cells
 from cutcard.core.steps import Expel, Step
 from cutcard.core.text import walkover
 
@@ -95,11 +95,13 @@ def _shown(round: Round, names: Mapping[int, str]) -> Iterator[Frame]:
     plain_caption = "The opening position."
     for index, step in enumerate(round.steps):
         if isinstance(step, Move):
-            if _is_a_choice(step):
+            # Making a player's object is no choice, and nor is telling it something.
+            is_idle = step.answer in ("null", '""') or str(step.answer).startswith('["object"')
+            if not is_plumbing(step) and not is_idle:
                 movers.add(step.ask.seat)
         elif step.name == "show":
             seat = movers.pop() if len(movers) == 1 else None
-            things = _things(step)
+            things = [_THINGS[kind](**fields) for kind, fields in step.data["things"]]
             if isinstance(latest := things[0], Grid):
                 if board and not latest.marked:
                     things[0] = replace(latest, marked=changed_cells(board.rows, latest.rows))
@@ -109,19 +111,9 @@ def _shown(round: Round, names: Mapping[int, str]) -> Iterator[Frame]:
             movers, plain_caption = set(), "The game goes on."
 
 
-def _is_a_choice(move: Move) -> bool:
-    """Making a player's object is none, and nor is telling it something."""
-    is_idle = move.answer in ("null", '""') or str(move.answer).startswith('["object"')
-    return not is_plumbing(move) and not is_idle
-
-
 def _calls(round: Round, names: Mapping[int, str]) -> Iterator[Frame]:
     """For an engine that shows nothing."""
     for index, step in enumerate(round.steps):
         if isinstance(step, Move) and not is_plumbing(step):
             seat, line = step.ask.seat, call_line(step)
             yield Frame(f"{names[seat]}: {line}", {seat: [Text(line)]}, seat, index)
-
-
-def _things(step: Tell) -> list[Thing]:
-    return [_THINGS[kind](**fields) for kind, fields in step.data["things"]]

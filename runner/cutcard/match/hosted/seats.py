@@ -11,7 +11,6 @@ from cutcard.match.engine import Call
 from cutcard.match.seat import TROUBLE, ProcessSeat
 from cutcard.sandbox import folder as folders
 from cutcard.sandbox.clock import Allowance, Ended
-from cutcard.sandbox.process import Launch
 from cutcard.sdk._values import MOST_BYTES
 
 _LONGEST_KEPT = 2000  # of an answer, in the match's record
@@ -95,7 +94,7 @@ class ProgramSeat(_Called):
         if call.name == "run":
             return self._run(call, **call.order)
         if self._process is None:
-            self._launch(self._in_its_folder())
+            self._launch(replace(self._how_to_launch(), folder=self._folder))
         if call.name == "read_line":
             return self._read_line(call)
         assert self._process
@@ -130,7 +129,7 @@ class ProgramSeat(_Called):
             folders.clear(self._folder.path, read)
         for name, text in files.items():
             folders.put(self._folder.path, name, text.encode())
-        self._launch(self._in_its_folder())
+        self._launch(replace(self._how_to_launch(), folder=self._folder))
         assert self._process
         allowance = self._allowance_for(call)
         try:
@@ -150,19 +149,12 @@ class ProgramSeat(_Called):
         written = folders.get(self._folder.path, read, MOST_BYTES + 1) if read else output
         if written is None or not (read or written):
             self._sandbox.check_disk()
-            where = read or "its standard output"
-            raise PlayerError(
-                FaultKind.INVALID_MOVE, Reason.NO_OUTPUT, method=call.name, file=where
-            )
+            facts = {"method": call.name, "file": read or "its standard output"}
+            raise PlayerError(FaultKind.INVALID_MOVE, Reason.NO_OUTPUT, **facts)
         if len(written) > MOST_BYTES:
-            text = f"it is larger than the limit of {size(MOST_BYTES)}"
-            raise PlayerError(
-                FaultKind.INVALID_MOVE, Reason.BAD_ANSWER, method=call.name, text=text
-            )
+            facts = {"text": f"it is larger than the limit of {size(MOST_BYTES)}"}
+            raise PlayerError(FaultKind.INVALID_MOVE, Reason.BAD_ANSWER, method=call.name, **facts)
         return written.decode(errors="replace").replace("\r\n", "\n")
-
-    def _in_its_folder(self) -> Launch:
-        return replace(self._how_to_launch(), folder=self._folder)
 
     def _summary(self, reply: str) -> str:
         return json.dumps(reply[: _LONGEST_KEPT // 6])

@@ -1,5 +1,6 @@
 """A call's arguments in a few words, for a student who has to find out why it failed."""
 
+import contextlib
 import io
 import pickle
 import re
@@ -22,16 +23,13 @@ class _Short(reprlib.Repr):
     def repr_instance(self, thing: object, level: int) -> str:
         """An engine's classes often have no `repr`, and an address helps nobody."""
         kind = type(thing)
-        try:
+        text = f"<{kind.__name__}>"
+        with contextlib.suppress(Exception):
             if kind.__repr__ is not object.__repr__:
                 text = repr(thing)
             elif level > 2 and getattr(thing, "__dict__", None):
                 fields = (f"{k}={self.repr1(v, level - 1)}" for k, v in vars(thing).items())
                 text = f"{kind.__name__}({', '.join(fields)})"
-            else:
-                text = f"<{kind.__name__}>"
-        except Exception:
-            text = f"<{kind.__name__}>"
         return one_line(re.sub(r" at 0x\w+", "", text), self.maxother)
 
 

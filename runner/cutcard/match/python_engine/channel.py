@@ -101,18 +101,12 @@ class Channel:
         return Unanswered(request)
 
     def expel(
-        self,
-        seat: int,
-        kind: FaultKind,
-        reason: Reason,
-        request: Request | None = None,
-        **facts: str,
+        self, seat: int, reason: Reason, request: Request | None = None, **facts: str
     ) -> NoReturn:
         self._check_passed_on(seat)
         facts = {name: one_line(text, 1000) for name, text in facts.items()}
-        self.exchange(
-            "expel", seat, kind, reason, facts | self._facts(request or self.last_moves.get(seat))
-        )
+        facts |= self._facts(request or self.last_moves.get(seat))
+        self.exchange("expel", seat, FaultKind.INVALID_MOVE, reason, facts)
         self.after_expulsion()
 
     def after_expulsion(self) -> NoReturn:

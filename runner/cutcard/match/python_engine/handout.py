@@ -58,11 +58,9 @@ class Handout:
 
         The mistake is then in the teacher's glue. The starter is theirs too, so it may run here.
         """
-        if (
-            "type" not in fault
-            or self._entered_starter(fault.get("quote", ""))
-            or not self._has_starter()
-        ):
+        quote = fault.get("quote", "")
+        entered_starter = f'File "{self._entry}' in quote.replace(os.sep, "/")
+        if "type" not in fault or entered_starter or not self._has_starter():
             return None
         os.chdir(self.folder)
         objects = Objects(self._entry, Clock({"move": 1, "match": 1}))
@@ -75,10 +73,7 @@ class Handout:
         except BaseException as error:
             own = describe(error, str(self.folder))
             words = f"{own['type']}: {own['message']}"
-            is_alike = (
-                own["type"] == fault["type"]
-                and own["traceback"].strip() == fault.get("quote", "").strip()
-            )
+            is_alike = own["type"] == fault["type"] and own["traceback"].strip() == quote.strip()
             if is_alike and not _UNFINISHED.search(words):
                 return f"{own['traceback']}{words}"
         return None
@@ -90,9 +85,6 @@ class Handout:
     def mentions(self, name: str) -> bool:
         word = re.compile(rb"\b%b\b" % re.escape(name.encode()))
         return any(word.search(path.read_bytes()) for path in self.folder.rglob("*.py"))
-
-    def _entered_starter(self, traceback: str) -> bool:
-        return f'File "{self._entry}' in traceback.replace(os.sep, "/")
 
     def _has_starter(self) -> bool:
         """A starter that is only a comment fails at everything, which shows nothing."""

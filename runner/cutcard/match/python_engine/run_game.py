@@ -14,7 +14,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NoReturn
 
 from cutcard.core import Cards, Grid, Setup, Stack, Table, Text
-from cutcard.core.faults import FaultKind, Reason
+from cutcard.core.faults import Reason
 from cutcard.core.picture import Thing
 from cutcard.core.seeds import derive
 from cutcard.core.text import one_line, printable
@@ -132,20 +132,16 @@ def _blame_a_seat(
     error: BaseException, game: HostedGame, seats: list[EngineSeat], channel: Channel
 ) -> None:
     """It returns only if the error is the game's own."""
-    is_illegal = isinstance(error, listed(game.illegal))
     for cause in _causes(error):
         if isinstance(cause, Unanswered):
-            channel.expel(
-                cause.request.seat, FaultKind.INVALID_MOVE, Reason.NO_ANSWER, cause.request
-            )
+            channel.expel(cause.request.seat, Reason.NO_ANSWER, cause.request)
         if isinstance(cause, Unfit):
             _check_returns(seats[cause.seat - 1], channel)
             if cause.lacking and channel.handout.never_heard_of(cause.lacking):
-                channel.fail(
-                    f"{trace_of(error)}\nThe handout never mentions {cause.lacking} either."
-                )
-            channel.expel(cause.seat, FaultKind.INVALID_MOVE, Reason.REFUSED, text=str(cause))
-    if is_illegal and channel.last_move:
+                hint = f"The handout never mentions {cause.lacking} either."
+                channel.fail(f"{trace_of(error)}\n{hint}")
+            channel.expel(cause.seat, Reason.REFUSED, text=str(cause))
+    if isinstance(error, listed(game.illegal)) and channel.last_move:
         seat = seats[channel.last_move.seat - 1]
         _check_returns(seat, channel)
         seat.expel(": ".join(filter(None, [type(error).__name__, str(error)])))

@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Generator
+from dataclasses import replace
 from functools import cached_property
 from importlib import import_module
 from typing import Any, NoReturn
@@ -14,7 +15,7 @@ import pytest
 
 from cutcard.core.seeds import derive
 from cutcard.core.text import printable, shorten
-from cutcard.match.outcomes import Verdict
+from cutcard.match.outcomes import Outcome, Verdict
 from cutcard.sdk import _objects
 from cutcard.sdk._seeding import Seeder
 
@@ -106,14 +107,10 @@ class _Reporter:
         self._student, self._channel.calls, self._channel.lacking = None, 0, ""
         self._seeder.seed(int(derive(self._deal, "test", item.name), 16))
         result = yield
-        name = item.nodeid.partition("::")[2]
-        outcome: dict[str, object] = {
-            "name": printable(name),
-            "points": self._points(item),
-            "verdict": self._verdict,
-        }
-        outcome["has_skip_mark"] = any(map(item.get_closest_marker, ("skip", "skipif")))
-        self._channel.exchange("end", outcome | {"why": self._why, "doubt": self._doubt})
+        name = printable(item.nodeid.partition("::")[2])
+        outcome = Outcome(name, self._points(item), self._verdict, self._why, doubt=self._doubt)
+        is_marked = any(map(item.get_closest_marker, ("skip", "skipif")))
+        self._channel.exchange("end", replace(outcome, has_skip_mark=is_marked))
         return result
 
     @pytest.hookimpl(tryfirst=True)

@@ -11,7 +11,7 @@ from functools import partial
 from types import FunctionType
 from typing import Any, NoReturn
 
-from cutcard.core.faults import FaultKind, Reason
+from cutcard.core.faults import Reason
 from cutcard.core.paths import inner_path
 from cutcard.core.text import one_line, size
 from cutcard.match.hosted.answers import AnswerReader
@@ -57,7 +57,7 @@ class EngineSeat:
 
     def expel(self, reason: str) -> NoReturn:
         """An invalid move, in the teacher's words."""
-        self._channel.expel(self.number, FaultKind.INVALID_MOVE, Reason.REFUSED, text=str(reason))
+        self._channel.expel(self.number, Reason.REFUSED, text=str(reason))
 
     def run(
         self, files: Mapping[str, str] | None = None, stdin: str = "", read: str | None = None
@@ -81,9 +81,8 @@ class EngineSeat:
         return self._to_program("read_line", {}, (), {})
 
     def _to_program(self, name: str, order: dict[str, Any], *given: Any) -> str:
-        return self._channel.ask(
-            Request(self.number, name, order, name != "send", partial(describe, *given))
-        )
+        request = Request(self.number, name, order, name != "send", partial(describe, *given))
+        return self._channel.ask(request)
 
     def ask(self, action: str, target: Any, name: str, args: Any = (), kwargs: Any = None) -> Any:
         with self._channel.turn:  # an engine may call from several threads
@@ -92,10 +91,8 @@ class EngineSeat:
             order: dict[str, Any] = {"call": binascii.b2a_base64(call, newline=False).decode()}
             self._import([*sorted(pickler.modules), *([target] if action == "function" else [])])
             unused = [self._unused.pop() for _ in range(len(self._unused))]
-            order |= {
-                "returns": self._names,
-                "drop": [n for n in unused if n not in self._stand_ins],
-            }
+            order["returns"] = self._names
+            order["drop"] = [n for n in unused if n not in self._stand_ins]
             is_move = action != "get" and not name.startswith("__")
             shown = name if action != "get" else f"__getattr__({name})"
             arguments = partial(describe_call, call, pickler.own.__getitem__)
@@ -115,17 +112,15 @@ class EngineSeat:
         """Apart from the call that needs them, so that they count as start-up and not as a move."""
         if fresh := [name for name in modules if name not in self._imported]:
             self._imported.update(fresh)
-            self._channel.ask(
-                Request(self.number, f"import {', '.join(fresh)}", {"import": fresh}, False)
-            )
+            request = Request(self.number, f"import {', '.join(fresh)}", {"import": fresh}, False)
+            self._channel.ask(request)
 
     def _read(self, text: str, request: Request, by_an_agent: bool) -> object:
         self._made = []
         try:
             answer = self._reader.value(text)
         except AnswerError as error:
-            kind, reason = FaultKind.INVALID_MOVE, Reason.BAD_ANSWER
-            self._channel.expel(self.number, kind, reason, request, text=str(error))
+            self._channel.expel(self.number, Reason.BAD_ANSWER, request, text=str(error))
         for remote in self._made if by_an_agent else ():
             remote.is_answer = True
         if self._made and len(self._makers) < _MOST_KEPT:
@@ -167,9 +162,8 @@ class _Pickler(pickle.Pickler):
         try:
             self.dump(call)
         except Exception as error:
-            self._channel.fail(
-                f"the arguments of {name} cannot be sent: {one_line(str(error), 500)}"
-            )
+            why = one_line(str(error), 500)
+            self._channel.fail(f"the arguments of {name} cannot be sent: {why}")
         if self._file.tell() > MOST_SENT:
             self._channel.fail(f"the arguments of {name} are past the limit of {size(MOST_SENT)}")
         return self._file.getvalue()
