@@ -16,26 +16,22 @@ from typing import Any, ClassVar
 
 import pluggy
 
-from cutcard.core import Game
+from cutcard.core import Game, hookimpl
 from cutcard.core.errors import ConfigError
 from cutcard.core.game import base_classes, classes_of
 from cutcard.core.text import suggest
-from cutcard.games import blackjack, highlow, openspiel
+from cutcard.games import openspiel
+from cutcard.games.blackjack import Blackjack
+from cutcard.games.highlow import HighLow
 from cutcard.match.kinds import kind_of
 from cutcard.match.spec import PluginFile, Terms
-from cutcard.programs import java, python
+from cutcard.programs import game_files, python
 from cutcard.programs.cache import users_cache
 from cutcard.programs.data_files import data_of
-from cutcard.programs.game_files import (
-    bundle_of,
-    check_files,
-    handout_of,
-    has_local_handout,
-    installed_handout,
-)
 from cutcard.programs.hosted import Hosted
 from cutcard.programs.importing import execute, import_from, load_installed
 from cutcard.programs.intake.files import Files
+from cutcard.programs.java import runtime as java
 from cutcard.programs.runtime import Runtime
 from cutcard.programs.snapshots import digest_of, intact
 from cutcard.sandbox.sandbox import Sandbox
@@ -51,25 +47,21 @@ class Hooks:
     def cutcard_games(self) -> Any:
         """Instances of `cutcard.core.Game`."""
 
-    @hookspec
-    def cutcard_schedules(self) -> Any:
-        """Instances of `cutcard.schedules.Schedule`."""
-
-    @hookspec
-    def cutcard_scorings(self) -> Any:
-        """Instances of `cutcard.scoring.Scoring`."""
-
-    @hookspec
-    def cutcard_runtimes(self) -> Any:
-        """Instances of `cutcard.runtimes.Runtime`."""
-
-    @hookspec
-    def cutcard_rubric_tests(self) -> Any:
-        """Instances of `cutcard.rubric.RubricTest`."""
+    # These take nothing either, and each gives instances of its own class.
+    cutcard_schedules = cutcard_games  # cutcard.schedules.Schedule
+    cutcard_scorings = cutcard_games  # cutcard.scoring.Scoring
+    cutcard_runtimes = cutcard_games  # cutcard.runtimes.Runtime
+    cutcard_rubric_tests = cutcard_games  # cutcard.rubric.RubricTest
 
     @hookspec
     def cutcard_match_finished(self, result: Any) -> None:
         """Told of each `MatchResult` once it is stored."""
+
+
+class _BuiltIn:
+    @hookimpl
+    def cutcard_games(self) -> list[Game]:
+        return [Blackjack(), HighLow()]
 
 
 def plain_name(name: str) -> str:
@@ -93,8 +85,7 @@ class Registry:
         self._stored, self._rules = stored, rules
         self._manager = pluggy.PluginManager("cutcard")
         self._manager.add_hookspecs(Hooks)
-        self._manager.register(blackjack)
-        self._manager.register(highlow)
+        self._manager.register(_BuiltIn(), __name__)
         with _blaming("an installed plugin"):
             for point in entry_points(group="cutcard"):
                 self._manager.register(load_installed(point), point.name)
@@ -113,19 +104,16 @@ class Registry:
         module = execute(file, self._stored)
         self._manager.register(module, name=file.path)
         self._manager.check_pending()
-        hooks = self._manager.get_hookcallers(module)
-        if not hooks:
-            raise ConfigError(
-                f"the plugin {file.path} has no hook: "
-                "mark a function such as cutcard_games with @hookimpl"
-            )
+        if not self._manager.get_hookcallers(module):
+            advice = "mark a function such as cutcard_games with @hookimpl"
+            raise ConfigError(f"the plugin {file.path} has no hook: {advice}")
         self.files.append(file if self._stored else self._described(file, known))
 
     def _described(self, file: PluginFile, known: Container[str]) -> PluginFile:
         games = [each for name, each in self.games().items() if name not in known]
         for game in games:
             _check(game)
-        bundle = bundle_of(file, games)
+        bundle = game_files.bundle_of(file, games)
         self.bundles.append(whole := data_of(file, games, self._rules) | bundle | file.sources)
         users_cache().memo(["plugin", digest_of(whole)], bytes, stamp="")
         return dataclasses.replace(
@@ -169,8 +157,10 @@ class Registry:
             raise ConfigError(f"{error} (OpenSpiel's are called {openspiel.FAMILY}:NAME)") from None
         if not self._stored:
             _check(game)
-        if game.handout and (has_local_handout(game) or installed_handout(game)):
-            import_from(handout_of(game).path, type(game))
+        if game.handout and (
+            game_files.has_local_handout(game) or game_files.installed_handout(game)
+        ):
+            import_from(game_files.handout_of(game).path, type(game))
         return game
 
     def runtimes(self, game: Game | None = None) -> dict[str, Runtime]:
@@ -189,7 +179,7 @@ def _check(game: Game) -> None:
 
 
 def flaw_in(game: Game) -> str | None:
-    if flaw := next(kind_of(game).flaws(), None) or _flaw_in_roles(game) or _flaw_in_classes(game):
+    if flaw := next(kind_of(game).flaws(), None) or _flaw_in_seats(game):
         return flaw
     files = [each for each in game.builtins.values() if not isinstance(each, type)]
     if not all(isinstance(each, str | os.PathLike) for each in files):
@@ -199,7 +189,7 @@ def flaw_in(game: Game) -> str | None:
     if not 1 <= game.min_seats <= game.max_seats:
         return "`min_seats` must be from 1 to `max_seats`"
     try:
-        check_files(game)
+        game_files.check_files(game)
     except ConfigError as error:
         return str(error)
     try:
@@ -222,10 +212,8 @@ def game_of(terms: Terms) -> Game:
     registry = Registry(terms.game_plugins, stored=True)
     game = registry.game(terms.game).with_rules(terms.setup.rules)
     if game.version != terms.version:
-        raise ConfigError(
-            f"this needs version {terms.version} of {terms.game}, "
-            f"but version {game.version} is installed"
-        )
+        needed = f"version {terms.version} of {terms.game}"
+        raise ConfigError(f"this needs {needed}, but version {game.version} is installed")
     return game
 
 
@@ -242,9 +230,8 @@ def stored_files(plugin: PluginFile) -> Files:
     """A stored plugin's own. Its digest shows that no file of the reader's is among them."""
     files = intact(Path(plugin.path).parent, plugin.snapshot) if plugin.snapshot else {}
     if files is None:
-        raise ConfigError(
-            f"the stored copy of {plugin.name}.py is missing or damaged; run the league again"
-        )
+        problem = f"the stored copy of {plugin.name}.py is missing or damaged"
+        raise ConfigError(f"{problem}; run the league again")
     return files | plugin.sources
 
 
@@ -261,15 +248,13 @@ def _blaming(who: str) -> Iterator[None]:
         raise
     except (Exception, SystemExit) as error:
         frame = traceback.extract_tb(error.__traceback__)[-1]
-        ours = (
-            frame.filename.startswith((os.path.dirname(__file__), "<"))
-            or "pluggy" in frame.filename
-        )
-        where = "" if ours else f" at {frame.filename}, line {frame.lineno}"
+        file = frame.filename
+        ours = file.startswith((os.path.dirname(__file__), "<")) or "pluggy" in file
+        where = "" if ours else f" at {file}, line {frame.lineno}"
         raise ConfigError(f"{who} failed{where}: {type(error).__name__}: {error}") from error
 
 
-def _flaw_in_roles(game: Game) -> str | None:
+def _flaw_in_seats(game: Game) -> str | None:
     roles, classes = game.roles, getattr(game, "player_class", None)
     if not isinstance(roles, list | tuple) or len(roles) not in (0, game.max_seats):
         return f"`roles` must have a name for each of its {game.max_seats} seats"
@@ -277,10 +262,6 @@ def _flaw_in_roles(game: Game) -> str | None:
         return "each of the `roles` must be a name, and not a number"
     if isinstance(classes, Mapping) and (not roles or set(classes) != set(roles)):
         return "a `player_class` that is a mapping must have each of the `roles`, and no other key"
-    return None
-
-
-def _flaw_in_classes(game: Game) -> str | None:
     bases: list[Any] = base_classes(game) if hasattr(game, "player_class") else [object]
     players = [*bases, *classes_of(game).values()]
     if not all(isinstance(each, type) and issubclass(each, Player) for each in players):

@@ -66,7 +66,7 @@ def test_luck_is_exactly_zero_over_every_order_of_a_small_deck(monkeypatch, card
             branches.append([result * times / len(rest) for result in results])
         return [fsum(column) for column in zip(*branches, strict=True)]
 
-    monkeypatch.setattr("cutcard.games.blackjack.shoe.DECK", cards.split())
+    monkeypatch.setattr("cutcard.games.blackjack.round.DECK", cards.split())
     mean, size = expectation([], cards.split())
     assert abs(mean) < 1e-12 and size > 0.1
 

@@ -36,15 +36,9 @@ T = TypeVar("T")
 class BuildFailed(Unreadable):
     """The compiler said no. Unlike running out of time, it would say so again."""
 
-    def __init__(self, message: str) -> None:
-        super().__init__(message, Reason.NOT_BUILT)
-
 
 class BuildCutShort(Unreadable):
     """It ran out of time or a signal ended it, which may be this machine's doing."""
-
-    def __init__(self, message: str) -> None:
-        super().__init__(message, Reason.NOT_BUILT)
 
 
 class Builder:
@@ -121,7 +115,7 @@ class Builder:
                     said = printable(process.log.text().replace(f"{process.folder}/", "")).strip()
                     lines = [f"{name} {describe_status(status)}:", shorten(said, 4000)]
                     failure = BuildCutShort if status < 0 else BuildFailed
-                    raise failure("\n".join(filter(None, lines)))
+                    raise failure("\n".join(filter(None, lines)), Reason.NOT_BUILT)
                 built = Submission()
                 unpack(list_path(process.folder), built, None, holds_player=lambda _: True)
                 return built.files
@@ -142,7 +136,8 @@ class Builder:
         try:
             Conversation(process, watch).wait_for_end(Allowance(limit, with_sleep=limit + 1))
         except Overrun:
-            raise BuildCutShort(f"{name} did not finish within {duration(limit)}") from None
+            problem = f"{name} did not finish within {duration(limit)}"
+            raise BuildCutShort(problem, Reason.NOT_BUILT) from None
         watch()
 
     @contextlib.contextmanager

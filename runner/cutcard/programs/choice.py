@@ -7,11 +7,11 @@ A game with an `entry` is searched by file name, and any other by the classes th
 import posixpath
 import re
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
 from enum import IntEnum, auto
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from cutcard.sandbox.imports import imported_by
-from cutcard.sdk._loader import holds_id
 from cutcard.sdk._notebook import NOTEBOOK_SUFFIX
 
 from .entry import Entry
@@ -47,64 +47,22 @@ class Candidate(NamedTuple):
         return moved(among, self.path, self.entry or self.path)
 
 
-class Search(Protocol):
-    def candidates(self, files: Files, from_notebooks: Collection[str]) -> Iterator[Candidate]: ...
-
-    def notebooks(self, files: Files) -> list[str]:
-        """Those that may hold the student's work."""
-
-    def convert(self, submission: Submission, names: list[str]) -> None: ...
-
-    def is_work(self, code: bytes) -> bool: ...
-
-
-def choose_file(submission: Submission, search: Search, wanted: str) -> list[Candidate]:
-    """The best candidates, which are equally good. Notebooks become scripts only if one is."""
-    files, names = submission.files, search.notebooks(submission.files)
-    best = _best(search.candidates(files, ()))
-    is_settled = best and best[0].why <= (Why.CHOSEN if wanted else Why.WORK)
-    if names and not is_settled:
-        trial = submission.copy()
-        search.convert(trial, names)
-        made = trial.files.keys() - files.keys()
-        then = _best(search.candidates(trial.files, made))
-        is_better = not best or (then and then[0].why < best[0].why)
-        if is_better and any(each.files(trial.files) != each.files(files) for each in then):
-            submission.become(trial)
-            return then
-    is_script = best and Why.CHOSEN < best[0].why < Why.STARTER
-    if is_script and not wanted and (not best[0].entry or best[0].entry.endswith(".py")):
-        notebooks.note_passed_over(submission, names, search.is_work, best[0].path)
-    return best
-
-
-def _best(candidates: Iterator[Candidate]) -> list[Candidate]:
-    found = list(dict.fromkeys(candidates))
-    best = min((each.why for each in found), default=None)
-    return [each for each in found if each.why == best]
-
-
+@dataclass(frozen=True)
 class ByClass:
-    """`players_in` gives each class that looks like a player, with its file."""
-
-    def __init__(
-        self, entry: Entry, starters: Files, players_in: Callable[[Files], dict[str, str]]
-    ) -> None:
-        self._entry, self._starters, self._players_in = entry, starters, players_in
+    entry: Entry
+    starters: Files
+    players_in: Callable[[Files], dict[str, str]]  # each class that looks like one, with its file
 
     def candidates(self, files: Files, from_notebooks: Collection[str]) -> Iterator[Candidate]:
-        wanted = {self._entry.player, *self._entry.player.replace(",", " ").split()}  # by role
-        for name, file in self._players_in(files).items() if self._entry.player else ():
+        wanted = {self.entry.player, *self.entry.player.replace(",", " ").split()}  # by role
+        for name, file in self.players_in(files).items() if self.entry.player else ():
             if name in wanted:
                 yield Candidate(Why.CHOSEN, file)
-        yield from (
-            Candidate(Why.CHOSEN, x)
-            for x in sorted(wanted & files.keys())
-            if x.endswith((".py", ".java"))
-        )
+        sources = [x for x in sorted(wanted & files.keys()) if x.endswith((".py", ".java"))]
+        yield from (Candidate(Why.CHOSEN, name) for name in sources)
         blank = self.blank_starters(files)
-        for name, file in self._players_in({n: files[n] for n in files if n not in blank}).items():
-            is_theirs = any(holds_id(x, id_) for x in (name, file) for id_ in self._entry.ids)
+        for name, file in self.players_in({n: files[n] for n in files if n not in blank}).items():
+            is_theirs = self.entry.is_named_in(name) or self.entry.is_named_in(file)
             yield Candidate(Why.OWN_ID if is_theirs else Why.WORK, file)
         yield from (Candidate(Why.STARTER, name) for name in blank)
 
@@ -113,7 +71,7 @@ class ByClass:
         blank = {
             name: posixpath.basename(name).partition(".")[0].encode()
             for name, data in sorted(files.items())
-            for starter, code in self._starters.items()
+            for starter, code in self.starters.items()
             if name.endswith(posixpath.splitext(starter)[1]) and same_code(name, data, code)
         }
         others = (files[name] for name in files if blank and name not in blank and is_source(name))
@@ -121,14 +79,15 @@ class ByClass:
         return [name for name, stem in blank.items() if stem not in used]
 
     def notebooks(self, files: Files) -> list[str]:
+        """Those that may hold the student's work."""
         return notebooks.notebooks_in(files)
 
     def convert(self, submission: Submission, names: list[str]) -> None:
-        notebooks.convert_notebooks(submission, names, lambda files: bool(self._players_in(files)))
+        notebooks.convert_notebooks(submission, names, lambda files: bool(self.players_in(files)))
 
     def is_work(self, code: bytes) -> bool:
         files = {"cells.py": code}
-        return bool(self._players_in(files)) and not self.blank_starters(files)
+        return bool(self.players_in(files)) and not self.blank_starters(files)
 
 
 class ByName:
@@ -138,11 +97,8 @@ class ByName:
     def candidates(self, files: Files, from_notebooks: Collection[str]) -> Iterator[Candidate]:
         wanted, named, others = self._wanted, [*self.named(files)], [*self._others(files)]
         # A script that was saved from a notebook stands for it.
-        saved = {
-            each.path.removesuffix(".py") + NOTEBOOK_SUFFIX
-            for each in others
-            if each.path not in from_notebooks
-        }
+        scripts = [each.path for each in others if each.path not in from_notebooks]
+        saved = {path.removesuffix(".py") + NOTEBOOK_SUFFIX for path in scripts}
         works = {x.path for x in others if from_notebooks and self.is_work(files.get(x.path, b""))}
         works -= saved
         for each in named + others:
@@ -180,9 +136,8 @@ class ByName:
         helpers = {name for data in handout.starter.values() for name in imported_by(data)}
         for entry in handout.entries:
             if self._is_folder(entry):
-                inner = moved(handout.starter, entry, "").keys() - {"__init__.py"} or {
-                    "__init__.py"
-                }
+                inner = moved(handout.starter, entry, "").keys() - {"__init__.py"}
+                inner = inner or {"__init__.py"}
                 homes = {posixpath.dirname(n) for n in own if posixpath.basename(n) in inner}
                 yield from (Candidate(Why.SAME_LANGUAGE, home, entry) for home in sorted(homes))
                 continue
@@ -206,9 +161,8 @@ class ByName:
     def notebooks(self, files: Files) -> list[str]:
         handout = self._handout.files
         given = [notebooks.cells_of(handout[name]) for name in notebooks.notebooks_in(handout)]
-        return [
-            n for n in notebooks.notebooks_in(files) if notebooks.cells_of(files[n]) not in given
-        ]
+        names = notebooks.notebooks_in(files)
+        return [name for name in names if notebooks.cells_of(files[name]) not in given]
 
     def convert(self, submission: Submission, names: list[str]) -> None:
         if not notebooks.notebooks_in(self._handout.entries):  # or they are candidates as they are
@@ -220,6 +174,32 @@ class ByName:
         expected = set().union(*map(_outline, starters))
         is_like = not expected or not expected.isdisjoint(_outline(code))
         return is_like and not any(same_code("a.py", code, x) for x in starters)
+
+
+def choose_file(submission: Submission, search: ByClass | ByName, wanted: str) -> list[Candidate]:
+    """The best candidates, which are equally good. Notebooks become scripts only if one is."""
+    files, names = submission.files, search.notebooks(submission.files)
+    best = _best(search.candidates(files, ()))
+    is_settled = best and best[0].why <= (Why.CHOSEN if wanted else Why.WORK)
+    if names and not is_settled:
+        trial = Submission(dict(files), list(submission.repairs))
+        search.convert(trial, names)
+        made = trial.files.keys() - files.keys()
+        then = _best(search.candidates(trial.files, made))
+        is_better = not best or (then and then[0].why < best[0].why)
+        if is_better and any(each.files(trial.files) != each.files(files) for each in then):
+            submission.become(trial)
+            return then
+    is_script = best and Why.CHOSEN < best[0].why < Why.STARTER
+    if is_script and not wanted and (not best[0].entry or best[0].entry.endswith(".py")):
+        notebooks.note_passed_over(submission, names, search.is_work, best[0].path)
+    return best
+
+
+def _best(candidates: Iterator[Candidate]) -> list[Candidate]:
+    found = list(dict.fromkeys(candidates))
+    best = min((each.why for each in found), default=None)
+    return [each for each in found if each.why == best]
 
 
 def _outline(source: bytes) -> set[bytes]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cutcard.core.notes import Note
+from cutcard.sdk._loader import holds_id
 
 from .intake.files import Item
 
@@ -36,3 +37,6 @@ class Entry:
     @property
     def ids(self) -> list[str]:
         return [self.id, *self.other_ids]
+
+    def is_named_in(self, name: str) -> bool:
+        return any(holds_id(name, each) for each in self.ids)

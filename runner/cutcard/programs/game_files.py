@@ -19,28 +19,20 @@ from .importing import USUAL_HANDOUT, module_name, plugin_file
 from .intake.files import Files
 from .snapshots import digest_of
 
-_GIVE_IT_A_HANDOUT = """\
-it has no handout, which is the folder of files that students get. To give it one:
-  1. Make a folder called handout beside the plugin, and set `handout = "handout"` on the game.
-  2. Move the class that players extend into handout/{module}.py, with any modules that it needs \
-and any that are in `shared_modules`. In the plugin, add `from {module} import {base}`.
-  3. Move each built-in player into a file of its own outside the handout, and give its path, as \
-in `builtins = {{"easy": "staff/easy.py"}}`.
-Students' files need no change, and results that are stored already still open"""
 _FOR_ANY_GAME = (Path(__file__).with_name("java") / JAVA_STARTER).read_bytes()
 
 
 def handout_of(game: Game) -> Handout:
-    entries = tuple(each.file for each in kind_of(game).programs) or tuple(
-        filter(None, [game.entry])
-    )
+    files = [each.file for each in kind_of(game).programs]
+    entries = tuple(files or filter(None, [game.entry]))
     if game.handout is not None:
         return _read(_owner(game, "handout"), game.handout, entries)
     if not kind_of(game).has_base_class:  # whose engine and rules may all be in the plugin
         home = _folder_of(type(game))
         return Handout(USUAL_HANDOUT, home / "no handout", {}, tuple(map(str, entries)))
     base = base_classes(game)[0]
-    raise ConfigError(_GIVE_IT_A_HANDOUT.format(module=module_name(base), base=base.__name__))
+    advice = Path(__file__).with_name("no_handout.txt").read_text(encoding="utf-8").rstrip()
+    raise ConfigError(advice.format(module=module_name(base), base=base.__name__))
 
 
 @lru_cache(16)  # a plugin's classes are new each time that it is loaded, so an edit is seen
@@ -130,17 +122,14 @@ def check_files(game: Game) -> None:
             )
     for name, path in staff_files(game).items():
         if handout.holds(path):
-            raise ConfigError(
-                f"the staff player {name} lies in the handout, all of which is public. "
-                f"Move {path} out of it"
-            )
+            problem = f"the staff player {name} lies in the handout, all of which is public"
+            raise ConfigError(f"{problem}. Move {path} out of it")
     beside = module_names(dict(plugin.modules)) if plugin else set()
     if handout.name in beside:
         raise ConfigError(f"import the handout's modules without `{handout.name}.` in front")
     if twice := beside & module_names(handout.files):
-        raise ConfigError(
-            f"the module {min(twice)} is both in the handout and beside the plugin; keep one"
-        )
+        problem = f"the module {min(twice)} is both in the handout and beside the plugin"
+        raise ConfigError(f"{problem}; keep one")
 
 
 def is_from(game: Game, plugin: PluginFile) -> bool:
@@ -181,7 +170,6 @@ def plain_player(game: Game) -> str:
         parent = base.__name__
         name = f"My{parent}" if len(bases) > 1 else "MyPlayer"
         imports += f"from {module_name(base)} import {parent}\n"
-        classes += (
-            f'\n\nclass {name}({parent}):\n    """Override the methods of {parent} here."""\n'
-        )
+        classes += f"\n\nclass {name}({parent}):\n"
+        classes += f'    """Override the methods of {parent} here."""\n'
     return imports + classes

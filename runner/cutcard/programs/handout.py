@@ -96,9 +96,8 @@ def _files_in(folder: Path, top: Path, title: str) -> Iterator[Path]:
         if is_litter(path.name) or (path / "pyvenv.cfg").exists():
             continue
         if path.is_symlink() and not path.resolve().is_relative_to(top.resolve()):
-            raise ConfigError(
-                f"{path} is a link that leads out of {title}. Put a copy there, or remove it"
-            )
+            advice = "Put a copy there, or remove it"
+            raise ConfigError(f"{path} is a link that leads out of {title}. {advice}")
         if path.is_symlink() and folder.resolve().is_relative_to(path.resolve()):
             raise ConfigError(f"{path} is a link to a folder that holds it; remove the link")
         if path.is_dir():

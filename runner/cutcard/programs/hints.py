@@ -14,9 +14,7 @@ from cutcard.sdk._binding import declared_methods
 
 from .intake.files import Files
 
-_DEFINITION = re.compile(
-    r"^([ \t]{0,40})(?:async )?def ([A-Za-z_]\w{0,60})\((self\b)?", re.MULTILINE
-)
+_DEFINITION = re.compile(r"(?m)^([ \t]{0,40})(?:async )?def ([A-Za-z_]\w{0,60})\((self\b)?")
 _COMMENT = re.compile(r"#.*")
 _HOOKS = ("__init__", "initialize", "position")
 _SHORTEST_TO_MISSPELL = (5, 8)  # once, and twice
@@ -32,11 +30,9 @@ def python_hints(files: Files, players: Collection[str], game: Game) -> tuple[No
     methods = [name for indent, name, _ in definitions if indent]
     hints = list(slips(methods, [*real, *_HOOKS], code))
     outside = "{name} is not indented, so it is outside the class and is never called"
-    hints += [
-        Note.of("not_indented", outside, name=name)
-        for indent, name, takes_self in definitions
-        if not indent and takes_self and name in real and not _is_used(name, code)
-    ]
+    for indent, name, takes_self in definitions:
+        if not indent and takes_self and name in real and not _is_used(name, code):
+            hints.append(Note.of("not_indented", outside, name=name))
     given = re.findall(r"(?m)^[ \t]{1,40}def (\w+)|\b(\w+) ?=", code)
     dynamic = re.search(r"setattr|__getattr", code)
     if not dynamic and {name for pair in given for name in pair}.isdisjoint(real):

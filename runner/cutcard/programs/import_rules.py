@@ -45,20 +45,14 @@ class ImportRules:
     def _hints(self, source: Path, files: Files) -> list[Note]:
         """An import in a rare branch may never run in `check`."""
         at_hand = {Path(part).stem for name in files for part in name.split("/")}
-        broken = [
+        broken = []
+        for name in sorted(modules_of(source).imported):
+            top = name.partition(".")[0]
             # A module that is nowhere is a stray file's slip, and no matter for the rules.
-            _imports.broken_rule(
-                name, self.allow if _is_package(name, at_hand) else None, self.deny
-            )
-            for name in sorted(modules_of(source).imported)
-        ]
+            is_package = top not in at_hand and PathFinder.find_spec(top) is not None
+            broken.append(_imports.broken_rule(name, self.allow if is_package else None, self.deny))
         wording = "its code has an import that fails if it runs: {rule}"
         return [Note.of("forbidden_import", wording, rule=each) for each in broken if each]
-
-
-def _is_package(name: str, at_hand: set[str]) -> bool:
-    top = name.partition(".")[0]
-    return top not in at_hand and PathFinder.find_spec(top) is not None
 
 
 def _through_runner(command: tuple[str, ...]) -> tuple[str, ...]:

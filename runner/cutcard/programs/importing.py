@@ -19,6 +19,7 @@ import linecache
 import re
 import sys
 import zlib
+from importlib.abc import Loader
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.metadata import EntryPoint
 from pathlib import Path
@@ -83,7 +84,7 @@ def _id_of(file: PluginFile) -> str:
     return repr([file.path, zlib.crc32(repr([file.source, file.modules]).encode())])
 
 
-class _Importer:
+class _Importer(Loader):
     """The finder, the loader and the `__import__` of one plugin and its handout."""
 
     by_id: ClassVar[dict[str, _Importer]] = {}
@@ -124,11 +125,10 @@ class _Importer:
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         top, _, inner = name.partition(".")
-        loader: Any = self
         if top == self.package:
             stem = inner.replace(".", "/")
             for file in {f"{stem}.py", f"{stem}/__init__.py"} & self._sources.keys():
-                return ModuleSpec(name, loader, origin=file, is_package=file != f"{stem}.py")
+                return ModuleSpec(name, self, origin=file, is_package=file != f"{stem}.py")
             is_folder = not inner or any(x.startswith(f"{stem}/") for x in self._sources)
             return ModuleSpec(name, None, is_package=True) if is_folder else None
         if name == self._for_taken:
@@ -139,9 +139,6 @@ class _Importer:
         if spec and isinstance(spec.loader, SourceFileLoader):
             vars(spec.loader)["exec_module"] = self.exec_module  # it still reads resources
         return spec
-
-    def create_module(self, spec: ModuleSpec) -> None:
-        return None
 
     def exec_module(self, module: ModuleType) -> None:
         """Without bytecode, which would be litter in the teacher's folder or in a snapshot."""
@@ -160,21 +157,18 @@ class _Importer:
         def import_(
             name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
         ) -> Any:
-            return self._import(name, globals, fromlist, level, own)
+            self._show()
+            top = "" if level else name.partition(".")[0]
+            if top in own or top in self._taken:
+                package = self.package if top in own else self._for_taken
+                found = builtins.__import__(f"{package}.{name}", fromlist=fromlist)
+                return found if fromlist else sys.modules[f"{package}.{top}"]
+            if self._stored and top == "cutcard" and fromlist and "*" not in fromlist:
+                return SimpleNamespace(**{each: _wherever_it_is(name, each) for each in fromlist})
+            return builtins.__import__(name, globals, None, fromlist, level)
 
         vars(module)["__builtins__"] = vars(builtins) | {"__import__": import_}
         exec(compile(source, path, "exec", dont_inherit=True), vars(module))
-
-    def _import(self, name: str, globals: Any, fromlist: Any, level: int, own: set[str]) -> Any:
-        self._show()
-        top = "" if level else name.partition(".")[0]
-        if top in own or top in self._taken:
-            package = self.package if top in own else self._for_taken
-            module = builtins.__import__(f"{package}.{name}", fromlist=fromlist)
-            return module if fromlist else sys.modules[f"{package}.{top}"]
-        if self._stored and top == "cutcard" and fromlist and "*" not in fromlist:
-            return SimpleNamespace(**{each: _wherever_it_is(name, each) for each in fromlist})
-        return builtins.__import__(name, globals, None, fromlist, level)
 
 
 def _wherever_it_is(module: str, name: str) -> object:

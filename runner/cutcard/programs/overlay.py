@@ -12,8 +12,6 @@ from .intake import notebooks
 from .intake.files import Guess, Submission, Unreadable, folders_of, moved
 from .intake.tokens import same_text
 
-_CHOOSE = ". Keep one, or give its path with `player:` in the league file"
-
 
 def lay_over(submission: Submission, handout: Handout, wanted: str = "") -> None:
     """`wanted` is the path that the teacher chose, if it is one."""
@@ -87,4 +85,5 @@ def _prefer_the_top(best: list[Candidate], submission: Submission) -> None:
 
 def _several(problem: str, candidates: list[Candidate]) -> Unreadable:
     paths = listing(one_line(each.path, 60) for each in candidates)
-    return Unreadable(f"{problem}: {paths}", Reason.SEVERAL_PLAYERS, _CHOOSE)
+    advice = ". Keep one, or give its path with `player:` in the league file"
+    return Unreadable(f"{problem}: {paths}", Reason.SEVERAL_PLAYERS, advice)

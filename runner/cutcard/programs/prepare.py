@@ -16,7 +16,6 @@ from cutcard.core.notes import Note
 from cutcard.core.text import one_line, shorten
 from cutcard.match.blame import CHOOSE_ONE
 from cutcard.match.spec import Entrant, Program
-from cutcard.sdk._loader import holds_id
 
 from .builder import BuildCutShort, Builder, compiler_of
 from .cache import code_version
@@ -146,13 +145,9 @@ class Preparer:
 
     def _runtime_for(self, entry: Entry, files: Files) -> Runtime:
         players = {each: each.players_in(files, self.builder.game) for each in self.runtimes}
-
-        def is_theirs(name: str) -> bool:
-            return any(holds_id(name, each) for each in entry.ids)
-
         claiming = (
             [each for each, found in players.items() if entry.player in (*found, *found.values())]
-            or [each for each, found in players.items() if any(map(is_theirs, found))]
+            or [each for each, found in players.items() if any(map(entry.is_named_in, found))]
             or [each for each, found in players.items() if found]
         )
         if len(claiming) > 1:

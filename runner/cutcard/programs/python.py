@@ -4,7 +4,6 @@ import contextlib
 import json
 import re
 from dataclasses import replace
-from typing import NamedTuple
 
 from cutcard.core import Game, hookimpl
 from cutcard.core.faults import Reason
@@ -30,6 +29,7 @@ _MOST_FILES_IMPORTED = 20
 _BUILT_IN = "builtin_player.py"
 
 Classes = list[tuple[str, str]]  # each one's file and name
+Part = tuple[str, list[str]]  # for one role: the class that is wanted, and the files to look in
 
 
 class Python(Runtime):
@@ -46,7 +46,7 @@ class Python(Runtime):
         wanted = _wanted(entry.player, found)
         # Each role imports only its own files, so that an error in one costs no other role.
         parts = {
-            base: _Part(wanted[base], _to_import(files, base, classes, wanted[base], game))
+            base: (wanted[base], _to_import(files, base, classes, wanted[base], game))
             for base, classes in found.items()
         }
         # The id is passed only if it can matter, so that equal submissions are equal programs.
@@ -55,20 +55,9 @@ class Python(Runtime):
         for base, classes in found.items():
             if not wanted[base] and len(classes) > 1:
                 _note_class(classes, entry, submission)
-        chosen = _all_imports(parts)
+        chosen = sorted({file for _, imports in parts.values() for file in imports})
         hints = python_hints(files, chosen, game) if any(found.values()) else ()
         return replace(program, choice=ids, places=_places(files, chosen, game), hints=hints)
-
-
-class _Part(NamedTuple):
-    """Where the sandbox is to look for the class of one role, or of a game without roles."""
-
-    wanted: str
-    imports: list[str]
-
-
-def _all_imports(parts: dict[type, _Part]) -> list[str]:
-    return sorted({file for part in parts.values() for file in part.imports})
 
 
 def _wanted(player: str, found: dict[type, Classes]) -> dict[type, str]:
@@ -164,11 +153,11 @@ def builtin_program(player: type, builder: Builder) -> Program:
         module = file_of(player).stem
         files = {part.name: part.read_bytes() for part in parts_of(file_of(player))}
     files[_BUILT_IN] = f"from {module} import {name}\nclass {name}({name}): pass\n".encode()
-    part = _Part(name, [_BUILT_IN])
+    part = (name, [_BUILT_IN])
     return _program(files, builder, "", dict.fromkeys(base_classes(builder.game), part))
 
 
-def _program(files: Files, builder: Builder, ids: str, parts: dict[type, _Part]) -> Program:
+def _program(files: Files, builder: Builder, ids: str, parts: dict[type, Part]) -> Program:
     """Its arguments are those that `cutcard.sdk._loader.load_player` reads."""
     game = builder.game
     files = with_handout(files, game)
@@ -178,7 +167,8 @@ def _program(files: Files, builder: Builder, ids: str, parts: dict[type, _Part])
     else:
         by_seat = [named[base_class(game, seat)] for seat in range(1, game.max_seats + 1)]
         reference, wanted = json.dumps(by_seat), ""
-    arguments = (reference, wanted, ids, *_all_imports(parts))
+    imports = sorted({file for _, own in parts.values() for file in own})
+    arguments = (reference, wanted, ids, *imports)
     return Program(builder.snapshots.add(files), arguments, python=True)
 
 

@@ -62,7 +62,8 @@ class SubmissionReader:
         if entry.command:
             is_named = not files.keys().isdisjoint(entry.command)
             return is_named or not all(archives.SUFFIX.search(name) for name in files)
-        found = self._by_class(entry).candidates(self._without_the_kit(files), ())
+        search = ByClass(entry, self._starters, self._players_in)
+        found = search.candidates(self._without_the_kit(files), ())
         return bool(too_large(files)) or any(each.why != Why.STARTER for each in found)
 
     def _has_entry(self, files: Files) -> bool:
@@ -78,7 +79,7 @@ class SubmissionReader:
 
     def _keep_own_work(self, entry: Entry, submission: Submission) -> None:
         """Or failing that a starter, which is then all there is to mark."""
-        files, search = submission.files, self._by_class(entry)
+        files, search = submission.files, ByClass(entry, self._starters, self._players_in)
         if (len(files) == 1 and not search.notebooks(files)) or too_large(files):
             return  # one file is usual, and looking for players is slow
         own = Submission(self._without_the_kit(files), list(submission.repairs))
@@ -91,9 +92,8 @@ class SubmissionReader:
         if is_work or (why in (None, Why.STARTER) and self._is_for_others(work)):
             own.files = work
             for name in blank:
-                own.repaired(
-                    "blank_starter", "left out {file}, whose code is the starter's", file=name
-                )
+                wording = "left out {file}, whose code is the starter's"
+                own.repaired("blank_starter", wording, file=name)
         elif why in (None, Why.STARTER):
             self._fall_back_on_starter(submission, own if why else None, work, search)
             return
@@ -103,9 +103,7 @@ class SubmissionReader:
         self, submission: Submission, commented: Submission | None, work: Files, search: ByClass
     ) -> None:
         files, others = submission.files, sorted(filter(is_source, work))
-        untouched = [
-            n for n in sorted(files) if n.endswith(".py") and self._is_starter(n, files[n])
-        ]
+        untouched = [n for n in files if n.endswith(".py") and self._is_starter(n, files[n])]
         if commented:
             submission.become(commented)
         elif untouched:
@@ -113,7 +111,7 @@ class SubmissionReader:
             is_broken = any(posixpath.basename(name) in self._starters for name in others)
             submission.files = work
             search.convert(submission, search.notebooks(work))
-            submission.files |= {} if is_broken else {untouched[0]: files[untouched[0]]}
+            submission.files |= {} if is_broken else {min(untouched): files[min(untouched)]}
         if others and self._players_in(submission.files):
             wording = "took the unchanged starter, since there is no player in {files:5}"
             submission.repaired(Guess.STARTER, wording, files=others[:6])
@@ -133,20 +131,14 @@ class SubmissionReader:
         kept = self._handout.without_copies({n: x for n, x in files.items() if n not in gone})
         # A starter's class files go with it.
         compiled = _java_stems(gone) - _java_stems(kept)
-        return {
-            name: data
-            for name, data in kept.items()
-            if not name.endswith(".class")
-            or re.split(r"[$.]", posixpath.basename(name))[0] not in compiled
-        }
+        classes = [name for name in kept if name.endswith(".class")]
+        gone = {x for x in classes if re.split(r"[$.]", posixpath.basename(x))[0] in compiled}
+        return {name: data for name, data in kept.items() if name not in gone}
 
     def _is_starter(self, name: str, data: bytes) -> bool:
         if not name.endswith((".py", ".java")) or len(data) > 2**16:
             return False
         return data.split() in [each.split() for each in self._starters.values()]
-
-    def _by_class(self, entry: Entry) -> ByClass:
-        return ByClass(entry, self._starters, self._players_in)
 
     def _players_in(self, files: Files) -> dict[str, str]:
         found = (runtime.players_in(files, self._game) for runtime in self._runtimes)

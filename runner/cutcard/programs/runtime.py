@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 
 from cutcard.core import Game
 from cutcard.match.spec import Program
-from cutcard.sdk._loader import Candidate, holds_id
+from cutcard.sdk._loader import Candidate
 
 from .builder import Builder
 from .entry import Entry
@@ -28,16 +28,12 @@ def note_choice(
     chosen: Candidate, found: list[Candidate], entry: Entry, submission: Submission
 ) -> None:
     """Say why one class plays, where there are several."""
-    named = [x for x in found if any(holds_id(x.name, id_) for id_ in entry.ids)]
+    named = [x for x in found if entry.is_named_in(x.name)]
     extended = [x.name for x in found if x.name in chosen.ancestors and x != chosen]
     facts: dict[str, object] = {"name": chosen.name, "file": chosen.file}
-    code = "chose_class"
+    code, wording = "chose_class", "chose {name} in {file}, which is named after the student"
     if named and chosen not in named:
         code, facts["players"] = Guess.PASSED_OVER, [each.name for each in (chosen, *named)]
     if extended and chosen not in named:
-        wording = "chose {name} in {file}, which extends {parent}"
-        submission.repaired(code, wording, **facts, parent=extended[0])
-    else:
-        submission.repaired(
-            code, "chose {name} in {file}, which is named after the student", **facts
-        )
+        wording, facts["parent"] = "chose {name} in {file}, which extends {parent}", extended[0]
+    submission.repaired(code, wording, **facts)

@@ -19,11 +19,8 @@ def digest_of(files: Files) -> str:
 
 
 def read_tree(folder: Path) -> Files:
-    return {
-        path.relative_to(folder).as_posix(): path.read_bytes()
-        for path in folder.rglob("*")
-        if path.is_file()
-    }
+    paths = filter(Path.is_file, folder.rglob("*"))
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
 def intact(snapshot: Path, digest: str) -> Files | None:

@@ -6,8 +6,7 @@ from functools import cache
 from cutcard.core import Mistake
 
 from .hands import POINTS, Hand
-from .round import Box
-from .rules import Rules
+from .round import Box, Rules
 from .values import SURRENDER, total_of, values
 
 # Below this, the values' own error or a card counter's knowledge could reverse the verdict.
@@ -65,10 +64,8 @@ def _draw(
     hard: int, has_ace: bool, seen: tuple[int, ...], up: int, action: str, may_double: bool
 ) -> Mistake | None:
     worth = values(up, tuple(sorted(seen)))
-    options = {
-        "standing": worth.stand(total_of(hard, has_ace)),
-        "hitting": worth.hit(hard, has_ace),
-    }
+    total = total_of(hard, has_ace)
+    options = {"standing": worth.stand(total), "hitting": worth.hit(hard, has_ace)}
     if may_double:
         options["doubling"] = worth.double(hard, has_ace)
     what = f"{_VERBS[action]} {_hand(hard, has_ace)} {_against(up)}"
@@ -104,7 +101,7 @@ def insurance_mistake(bought: bool, unseen: Sequence[str]) -> Mistake | None:
     """`unseen` are the cards that the seat has not been shown since the shuffle."""
     tens = sum(POINTS[card] == 10 for card in unseen) / len(unseen)
     gain = (3 * tens - 1) / 2
-    what = (
-        "bought insurance with few tens left" if bought else "refused insurance with many tens left"
-    )
-    return _judge(what, gain if bought else 0, {"buying it": gain, "refusing it": 0})
+    options = {"buying it": gain, "refusing it": 0}
+    if bought:
+        return _judge("bought insurance with few tens left", gain, options)
+    return _judge("refused insurance with many tens left", 0, options)

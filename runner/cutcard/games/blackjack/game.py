@@ -8,11 +8,11 @@ from cutcard.games.decks import stacking_problems
 from cutcard.sdk import BlackjackPlayer
 
 from . import players
-from .analysis import Analyst
+from .coach import insurance_mistake, mistakes_of
+from .hands import POINTS, is_blackjack
+from .luck import RoundLuck
 from .picture import narrate, picture
-from .round import BlackjackRound
-from .rules import Rules
-from .shoe import Shoe
+from .round import BlackjackRound, Rules, Shoe
 from .trials import trials
 from .values import SURRENDER
 
@@ -60,7 +60,7 @@ class Blackjack(Game):
 
     def play(self, table: Table) -> Play:
         shoe = Shoe(table)
-        analyst = Analyst(table, shoe)
+        analyst = _Analyst(table, shoe)
         purses = dict.fromkeys(table.seats, 2 * table.chips)  # in half chips
         least = 2 * table.rules.min_bet
         given = table.memo = dict.fromkeys(table.seats, table.chips)
@@ -133,3 +133,40 @@ class Blackjack(Game):
 
     def narrate(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[str]:
         return narrate(round, names)
+
+
+class _Analyst:
+    """After each round, it gives the table the luck and the mistakes that it has asked for."""
+
+    def __init__(self, table: Table, shoe: Shoe) -> None:
+        self._table = table
+        self._shoe = shoe
+        self._never_shown: list[str] = []  # surrendered cards, since the shuffle
+
+    def before(self, shuffled: bool) -> None:
+        self._deck = self._shoe.cards[:]
+        self._stacked = self._shoe.is_stacked  # then the cards are no matter of chance
+        if shuffled:
+            self._never_shown.clear()
+
+    def after(self, round: BlackjackRound) -> None:
+        table = self._table
+        if table.wants_luck and not self._stacked:
+            luck = RoundLuck(self._deck, round.boxes, round.dealer, table.rules).by_seat()
+            for seat, amount in luck.items():
+                table.add_luck(seat, amount)
+        if not table.coached:
+            return
+        up = POINTS[round.dealer.cards[0]]
+        played_out = not is_blackjack([round.dealer])
+        for box in round.boxes:
+            if box.seat in table.coached and box.seat not in table.expelled:
+                found = list(mistakes_of(box, up, table.rules)) if played_out else []
+                if box.insurance_offered and len(self._deck) >= 2 * len(round.boxes) + 2:
+                    unseen = self._never_shown + self._deck[: -len(round.boxes) - 1]
+                    if table.rules.see_own_hole_card:
+                        unseen.remove(box.hands[-1].cards[len(box.hands) == 1])
+                    found.append(insurance_mistake(bool(box.insurance), unseen))
+                for mistake in filter(None, found):
+                    table.add_mistake(box.seat, mistake)
+        self._never_shown += [box.hands[0].cards[1] for box in round.boxes if box.surrendered]

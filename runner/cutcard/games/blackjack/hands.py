@@ -1,7 +1,6 @@
 """What a hand is worth. Cards are their wire text, and money is in half chips."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 
 from cutcard.sdk._cards import CARDS
 
@@ -37,26 +36,6 @@ class Hand:
 def is_blackjack(hands: Sequence[Hand]) -> bool:
     """Of all of one seat's hands. Two cards that make 21 after a split are not Blackjack."""
     return len(hands) == 1 and hands[0].total == 21 and len(hands[0].cards) == 2
-
-
-@dataclass
-class Place:
-    """A seat or the dealer, as a spectator knows it from a round's events so far."""
-
-    bet: int = 0  # in whole chips
-    hands: list[Hand] = field(default_factory=lambda: [Hand()])
-    actions: list[str] = field(default_factory=list)
-    doubled: set[int] = field(default_factory=set)  # indexes into the hands
-
-    def take(self, card: str, index: int) -> None:
-        self.hands[index].add(card)
-        if self.actions[-1:] == ["double"]:
-            self.doubled.add(index)
-
-    def act(self, action: str) -> None:
-        self.actions.append(action)
-        if action == "split":
-            self.hands = [Hand([card]) for card in self.hands[0].cards]
 
 
 def dealer_hits(total: int, soft: bool) -> bool:

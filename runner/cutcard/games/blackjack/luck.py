@@ -15,8 +15,7 @@ from functools import cache
 from operator import mul
 
 from .hands import POINTS, Hand, is_blackjack
-from .round import Box
-from .rules import Rules
+from .round import Box, Rules
 from .values import CARD_POINTS, SURRENDER, against, blackjack_card, deck_without, total_of, values
 
 Outcomes = tuple[float, ...]  # a position's value after each card, ace to ten
@@ -30,6 +29,7 @@ def _mean(outcomes: Outcomes, *seen: int) -> float:
     return float(sum(map(mul, deck_without(seen), outcomes)))
 
 
+@cache
 class _Tables:
     """Outcomes for each kind of draw, worked out when first needed."""
 
@@ -60,9 +60,6 @@ class _Tables:
 
     def _split_card(self, first: int, up: int) -> Outcomes:
         return _each(lambda second: values(up).after_split(first, second, self._aces_play_on))
-
-
-_tables = cache(_Tables)
 
 
 @cache
@@ -121,7 +118,7 @@ class RoundLuck:
         self._unseen = _Unseen(deck)
         self._boxes = boxes
         self._dealer = [POINTS[card] for card in dealer.cards]
-        self._tables = _tables(rules.see_own_hole_card, rules.split_aces == "play_on")
+        self._tables = _Tables(rules.see_own_hole_card, rules.split_aces == "play_on")
         self._luck = {box.seat: 0.0 for box in boxes}
 
     def by_seat(self) -> dict[int, float]:
@@ -134,20 +131,19 @@ class RoundLuck:
                 self._dealer_plays()
         return self._luck
 
-    def _count(self, box: Box, stake: float, card: int, outcomes: Outcomes) -> None:
+    def _draw(self, box: Box, stake: float, card: int, outcomes: Outcomes) -> None:
         self._luck[box.seat] += stake * self._unseen.luck(card, outcomes)
+        self._unseen.remove(card)
 
     def _deal(self) -> None:
         unseen, tables, up = self._unseen, self._tables, self._dealer[0]
         for box in self._boxes:
-            self._count(box, box.bet, box.dealt[0], tables.first_card)
-            unseen.remove(box.dealt[0])
+            self._draw(box, box.bet, box.dealt[0], tables.first_card)
         for box in self._boxes:
-            self._count(box, box.bet, up, tables.dealer_card(box.dealt[0]))
+            self._luck[box.seat] += box.bet * unseen.luck(up, tables.dealer_card(box.dealt[0]))
         unseen.remove(up)
         for box in self._boxes:
-            self._count(box, box.bet, box.dealt[1], tables.second_card(box.dealt[0], up))
-            unseen.remove(box.dealt[1])
+            self._draw(box, box.bet, box.dealt[1], tables.second_card(box.dealt[0], up))
         if not unseen.size:
             raise _RanOut
         unseen.hole_dealt = True
@@ -170,31 +166,25 @@ class RoundLuck:
         if len(box.hands) == 2:
             for hand in box.hands:
                 card = POINTS[hand.cards[1]]
-                self._count(box, box.bet, card, self._tables.split_card(box.dealt[0], up))
-                self._unseen.remove(card)
+                self._draw(box, box.bet, card, self._tables.split_card(box.dealt[0], up))
         for hand in box.hands:
             if len(hand.cards) > 2:
                 first, second, *drawn = map(POINTS.__getitem__, hand.cards)
                 hard, has_ace, doubled = first + second, 1 in (first, second), box.doubled(hand)
                 for card in drawn:
-                    self._count(box, hand.stake / 2, card, _player_draw(hard, has_ace, doubled, up))
-                    self._unseen.remove(card)
+                    self._draw(box, hand.stake / 2, card, _player_draw(hard, has_ace, doubled, up))
                     hard, has_ace = hard + card, has_ace or card == 1
 
     def _dealer_plays(self) -> None:
-        waiting = [
-            (box.seat, hand.stake / 2, hand.total)
-            for box in self._boxes
-            if not (box.surrendered or is_blackjack(box.hands))
-            for hand in box.hands
-            if hand.total <= 21
-        ]
+        live = [box for box in self._boxes if not (box.surrendered or is_blackjack(box.hands))]
+        waiting = [(box.seat, hand) for box in live for hand in box.hands if hand.total <= 21]
         unseen = self._unseen
         up = hard = self._dealer[0]
         has_ace, luck_of = up == 1, unseen.luck_of_hole
         for card in self._dealer[1:]:
-            for seat, stake, total in waiting:
-                self._luck[seat] += stake * luck_of(card, _dealer_draw(hard, has_ace, total, up))
+            for seat, hand in waiting:
+                outcomes = _dealer_draw(hard, has_ace, hand.total, up)
+                self._luck[seat] += hand.stake / 2 * luck_of(card, outcomes)
             unseen.remove(card)
             unseen.hole_dealt, unseen.not_hole, luck_of = False, None, unseen.luck
             hard, has_ace = hard + card, has_ace or card == 1

@@ -1,17 +1,15 @@
 """A round of Blackjack for a spectator: as lines, and as frames for the web replay."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from cutcard.core import Cards, Frame, Move, Round, Stack, Table, Tell, Text
 from cutcard.core.picture import Thing
 from cutcard.core.text import amount, count, outcome
 from cutcard.games.decks import card_name
 
-from .hands import Hand, Place, is_blackjack, showdown
+from .hands import Hand, is_blackjack, showdown
 from .round import DEALER
 
 _ACTIONS = {
@@ -24,6 +22,26 @@ _ACTIONS = {
 }
 _ORDINALS = ("first", "second")
 _TAGS = {"insure": "insured", "surrender": "surrendered", "split": "split", "double": "doubled"}
+
+
+@dataclass
+class Place:
+    """A seat or the dealer, as a spectator knows it from a round's events so far."""
+
+    bet: int = 0  # in whole chips
+    hands: list[Hand] = field(default_factory=lambda: [Hand()])
+    actions: list[str] = field(default_factory=list)
+    doubled: set[int] = field(default_factory=set)  # indexes into the hands
+
+    def take(self, card: str, index: int) -> None:
+        self.hands[index].add(card)
+        if self.actions[-1:] == ["double"]:
+            self.doubled.add(index)
+
+    def act(self, action: str) -> None:
+        self.actions.append(action)
+        if action == "split":
+            self.hands = [Hand([card]) for card in self.hands[0].cards]
 
 
 @dataclass
@@ -126,7 +144,7 @@ class _Place(Place):
             self._lay_out()
         return _ACTIONS[action].format(which)
 
-    def settle(self, change: float, dealer: _Place) -> str:
+    def settle(self, change: float, dealer: Place) -> str:
         result = outcome(change)
         self.beside = [*self.beside, Text(result)]
         if len(self.hands) > 1:
@@ -159,14 +177,13 @@ class _Place(Place):
         which = f" to its {_ORDINALS[index]} hand" if len(self.hands) > 1 else ""
         return f"{'turns up' if turning else 'draws'} {card_name(card)}{which}: {self.total(hand)}"
 
-    def why(self, dealer: _Place) -> str:
-        if is_blackjack(dealer.hands):
-            reason = (
-                "both have Blackjack" if is_blackjack(self.hands) else "the dealer has Blackjack"
-            )
+    def why(self, dealer: Place) -> str:
+        ours, dealers = is_blackjack(self.hands), is_blackjack(dealer.hands)
+        if dealers:
+            reason = "both have Blackjack" if ours else "the dealer has Blackjack"
         elif "surrender" in self.actions:
             reason = "it surrendered"
-        elif is_blackjack(self.hands):
+        elif ours:
             reason = "Blackjack pays 3 to 2"
         elif self.hand_results:
             reason = "; ".join(
@@ -177,12 +194,10 @@ class _Place(Place):
             reason = self._against(self.hands[0], dealer)
         if "insure" not in self.actions:
             return reason
-        insurance = (
-            f"pays {self.bet:,}" if is_blackjack(dealer.hands) else f"cost {amount(self.bet / 2)}"
-        )
+        insurance = f"pays {self.bet:,}" if dealers else f"cost {amount(self.bet / 2)}"
         return f"{reason}; insurance {insurance}"
 
-    def _against(self, hand: Hand, dealer: _Place) -> str:
+    def _against(self, hand: Hand, dealer: Place) -> str:
         theirs = dealer.hands[0].total
         if hand.total > 21:
             return self.total(hand)
@@ -211,10 +226,8 @@ def picture(table: Table, round: Round, names: Mapping[int, str]) -> Iterator[Fr
             case "notify_result":
                 words = places[seat].settle(data["change"], places[DEALER])
             case "notify_shuffle":
-                why = (
-                    "The deck has run out, and is refilled." if places else "The deck is shuffled."
-                )
-                yield Frame(why, step=index)
+                words = "has run out, and is refilled" if places else "is shuffled"
+                yield Frame(f"The deck {words}.", step=index)
                 continue
             case "refill":
                 words = refill(names[seat], data["chips"])
@@ -225,11 +238,9 @@ def picture(table: Table, round: Round, names: Mapping[int, str]) -> Iterator[Fr
         if seat == DEALER:
             show = {0: [Text("Dealer"), *places[seat].things()]}
             if places[seat].is_face_down:  # all the bets are in
-                show |= {n: [Text("out of chips")] for n in _broke(table, round) if n not in places}
+                for each, won in round.scores.items():
+                    if table.chips + won < table.rules.min_bet and each not in places:
+                        show[each] = [Text("out of chips")]
             yield Frame(f"The dealer {words}.", show, step=index)
         else:
             yield Frame(f"{names[seat]} {words}.", {seat: places[seat].things()}, seat, index)
-
-
-def _broke(table: Table, round: Round) -> list[int]:
-    return [seat for seat, won in round.scores.items() if table.chips + won < table.rules.min_bet]

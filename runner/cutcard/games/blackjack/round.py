@@ -1,15 +1,65 @@
-"""One round of Blackjack, in the order of the rule book. Money is in half chips."""
+"""The options, the deck and one round, in the order of the rule book. Money is in half chips."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
-from cutcard.core import EVERYONE, YES_OR_NO, Ask, Play, Table, Tell, WholeNumber
+from cutcard.core import DECK, EVERYONE, YES_OR_NO, Ask, Play, Table, Tell, WholeNumber
+from cutcard.games.decks import stack
 
 from .hands import POINTS, Hand, dealer_hits, in_chips, is_blackjack, showdown
-from .shoe import Shoe
 
 DEALER = 0
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The options, as a league file gives them under `rules`."""
+
+    min_bet: int = 1
+    max_bet: int | None = None
+    reshuffle_below: int = 26
+    see_own_hole_card: bool = False
+    split_aces: Literal["play_on", "one_card"] = "play_on"
+    refill: bool = False
+    credit: bool = False  # whether a seat may bet, double, split and insure whatever it has lost
+    stacked_decks: Sequence[str] = ()
+
+
+class Shoe:
+    """The deck, across rounds."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._tops = iter(table.rules.stacked_decks)
+        self.cards: list[str] = []  # the next card is the last
+        self._discards: list[str] = []  # of earlier rounds, since the last full shuffle
+        self._refills = 1  # any refill calls for a full shuffle, and so does the first round
+
+    def prepare(self) -> bool:
+        """Get ready for a round, and say whether that took a shuffle."""
+        if self._refills or len(self.cards) < self._table.rules.reshuffle_below:
+            top = next(self._tops, "")
+            deck = self._table.shuffled(DECK)
+            self._deck = stack(deck, top) if top else deck
+            self._by_chance = len(DECK) - len(top.split())
+            self.cards[:] = reversed(self._deck)
+            self._discards = []
+            self._refills = 0
+            return True
+        self._discards = self._deck[: len(DECK) - len(self.cards)]
+        return False
+
+    @property
+    def is_stacked(self) -> bool:
+        """Whether the next card is one of a stacked deck's."""
+        return len(self.cards) > self._by_chance
+
+    def refill(self) -> None:
+        """The deck ran out in mid-round: shuffle the discards, or else open another deck."""
+        self._refills += 1
+        self.cards[:] = self._table.shuffled(self._discards or DECK, "refill", self._refills)
+        self._discards = []
 
 
 @dataclass(slots=True)
@@ -167,10 +217,6 @@ class BlackjackRound:
         return self._ask(box, question, box.hands[0].cards[:visible])
 
     def _ask(self, box: Box, question: str, cards: list[str]) -> Ask:
-        view = {
-            "hand": cards,
-            "dealer": self.dealer.cards[0],
-            "bet": box.bet,
-            "chips": in_chips(box.free),
-        }
+        up = self.dealer.cards[0]
+        view = {"hand": cards, "dealer": up, "bet": box.bet, "chips": in_chips(box.free)}
         return Ask(box.seat, question, view, YES_OR_NO, False)

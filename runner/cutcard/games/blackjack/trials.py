@@ -36,17 +36,15 @@ _HALF_CHIP = [
 ]
 
 # Hands that reach each total by drawing, from totals that nobody stands on.
-_DRAWN = {
-    "hard": [
-        "222",
-        *(f"23{rank}" for rank in "23456789T"),
-        *(f"23{rank}T" for rank in "2345"),
-        *(f"A2{rank}" for rank in "9T"),  # a soft hand that turns hard
-        "23AT",
-        "2365",
-    ],
-    "soft": ["AAA", "A2A", "22A", "23A", "24A", "25A", "233A", "234A"],
-}
+_DRAWN_HARD = [
+    "222",
+    *(f"23{rank}" for rank in "23456789T"),
+    *(f"23{rank}T" for rank in "2345"),
+    *(f"A2{rank}" for rank in "9T"),  # a soft hand that turns hard
+    "23AT",
+    "2365",
+]
+_DRAWN_SOFT = ["AAA", "A2A", "22A", "23A", "24A", "25A", "233A", "234A"]
 _SWEEP_ROUNDS = 850  # longer would save starts, but leave a heavy bettor too poor to double
 _QUICK_SEATS = 2  # the hands are the player's own, so more rivals would only take time
 
@@ -97,8 +95,8 @@ def _every_hand() -> list[_Case]:
     """The rarest come first, since a slow player may not get to the end, or a poor one split."""
     pairs = [rank + rank for rank in RANKS]
     others = ["".join(ranks) for ranks in itertools.permutations(RANKS, 2)]
-    drawn = [hand for hands in _DRAWN.values() for hand in hands]
-    return [_dealt(hand, up) for hand in [*pairs, *drawn, *others] for up in RANKS]
+    hands = pairs + _DRAWN_HARD + _DRAWN_SOFT + others
+    return [_dealt(hand, up) for hand in hands for up in RANKS]
 
 
 def _dealt(hand: str, up: str) -> _Case:

@@ -5,29 +5,17 @@ from dataclasses import dataclass, replace
 from functools import partial
 from types import MappingProxyType
 
-from cutcard.core import (
-    DECK,
-    EVERYONE,
-    YES_OR_NO,
-    Ask,
-    Frame,
-    Game,
-    Play,
-    Round,
-    Setup,
-    Sparring,
-    Table,
-    Tell,
-    Trial,
-    WholeNumber,
-)
+from cutcard.core import DECK, EVERYONE, YES_OR_NO, Ask, Game, Play, Setup, Table, Tell, WholeNumber
+from cutcard.core.picture import Frame
+from cutcard.core.steps import Round
+from cutcard.core.trials import Sparring, Trial
 from cutcard.games.decks import stack, stacking_problems
 from cutcard.sdk import HighLowPlayer
 from cutcard.sdk._cards import CARDS
 
-from . import players
 from .luck import DealLuck, Habits
 from .picture import narrate, picture
+from .players import Counter, Drone, Random, Swapper
 
 ROUNDS_PER_DECK = 10
 VALUES = {text: card.card_value for text, card in CARDS.items()}
@@ -53,12 +41,7 @@ class HighLow(Game):
     player_class = HighLowPlayer
     handout = "handout"
     builtins = MappingProxyType(
-        {
-            "drone": players.Drone,
-            "random": players.Random,
-            "swapper": players.Swapper,
-            "counter": players.Counter,
-        }
+        {"drone": Drone, "random": Random, "swapper": Swapper, "counter": Counter}
     )
     filler = "drone"
     question_words = MappingProxyType({"make_move": "whether to swap", "make_bid": "for its bid"})
@@ -123,9 +106,8 @@ class HighLow(Game):
         if not staked:
             return dict.fromkeys(bids, 0)
         low, high = min(staked, key=values.__getitem__), max(staked, key=values.__getitem__)
-        changes = {
-            seat: -staked.get(seat, rules.quit_cost) for seat in bids if seat not in (low, high)
-        }
+        losers = [seat for seat in bids if seat not in (low, high)]
+        changes = {seat: -staked.get(seat, rules.quit_cost) for seat in losers}
         pot = -sum(changes.values())
         low_share = 0 if low == high else pot * staked[low] // (staked[low] + staked[high])
         changes[low] = low_share
@@ -149,13 +131,11 @@ class HighLow(Game):
 
     def trials(self, setup: Setup) -> Iterable[Trial]:
         yield from super().trials(setup)
-        rounds = min(setup.rounds, 4)
+        short = replace(setup, rounds=min(setup.rounds, 4))
         quitters = Sparring(always={"make_bid": None, "make_move": True})
-        yield Trial("everyone else swaps and quits", replace(setup, rounds=rounds), 4, quitters)
+        yield Trial("everyone else swaps and quits", short, 4, quitters)
         ends = ["2C 3C 4C 5C AS", "6C 7C 8C AH 2D", "9C TC 8D JC 8H"]  # seat 1 gets 2C, AH, 8D
-        stacked = replace(
-            setup, rounds=rounds, rules=setup.rules | {"stacked_decks": [" ".join(ends)]}
-        )
+        stacked = replace(short, rules=setup.rules | {"stacked_decks": [" ".join(ends)]})
         yield Trial("the ends of the deck", stacked, 1, Sparring())
 
     def picture(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[Frame]:

@@ -7,7 +7,7 @@ That matters: luck that took no account of who sits where would cancel under rot
 """
 
 import itertools
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
 
@@ -25,7 +25,7 @@ class Habits:
 
     def __init__(self) -> None:
         self._chances = self._swaps = self._quits = 0
-        self._bids: list[int] = []
+        self._bids: deque[int] = deque(maxlen=9)
 
     def note_move(self, mine: int, face_up: int, swapped: bool) -> None:
         if _reach(face_up) > _reach(mine):
@@ -36,7 +36,6 @@ class Habits:
         self._quits += bid is None
         if bid is not None:
             self._bids.append(bid)
-            del self._bids[:-9]
 
     @property
     def swaps(self) -> bool:
@@ -85,9 +84,8 @@ class DealLuck:
         by_value = sorted(dealt)
         by_reach = sorted(by_value, key=_reach)
         reach = tuple(map(by_reach.index, by_value))
-        luck: list[float] = [
-            *self._changes(_winners([*map(by_value.index, dealt)], reach, swaps, stay), bids)
-        ]
+        actual = _winners([*map(by_value.index, dealt)], reach, swaps, stay)
+        luck: list[float] = [*self._changes(actual, bids)]
         for winners, chance in _chances(reach, swaps, stay).items():
             for place, change in enumerate(self._changes(winners, bids)):
                 luck[place] -= chance * change

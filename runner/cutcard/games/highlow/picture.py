@@ -41,10 +41,9 @@ def narrate(table: Table, round: Round, names: Mapping[int, str]) -> Iterator[st
         verdicts[max(shown, key=shown.__getitem__)] = "highest" if len(shown) > 1 else "alone"
     name_width = max(map(len, names.values()))
     for seat, story in stories.items():
-        yield (
-            f"{names[seat]:{name_width}}  {story:38} {verdicts.get(seat, ''):7}"
-            f" {amount(changes[seat], sign=True):>4}  ({amount(table.chips + round.scores[seat])})"
-        )
+        change, chips = amount(changes[seat], sign=True), amount(table.chips + round.scores[seat])
+        name = names[seat].ljust(name_width)
+        yield f"{name}  {story:38} {verdicts.get(seat, ''):7} {change:>4}  ({chips})"
 
 
 class _Scene:
@@ -104,10 +103,8 @@ class _Scene:
             return f"{between}, so its bid goes into the pot"
         own, both = self.bids[seat], self.bids[low] + self.bids[high]
         rounded = f", rounded {'down' if seat == low else 'up'}" if pot * own % both else ""
-        return (
-            f"it bid {own:,} of the winners' {both:,}, "
-            f"so it gets {own:,}/{both:,} of the pot of {pot:,}{rounded}"
-        )
+        share = f"{own:,}/{both:,} of the pot of {pot:,}{rounded}"
+        return f"it bid {own:,} of the winners' {both:,}, so it gets {share}"
 
     def _card(self, seat: int) -> str:
         return card_name(self.cards[seat])
@@ -129,11 +126,8 @@ def picture(round: Round, names: Mapping[int, str], is_our_payout: bool) -> Iter
                 yield scene.frame(index, seat, words, *starts)
             case Tell("notify_dealer_card", {"card": card}):
                 scene.cards[0] = card
-                yield Frame(
-                    f"{card_name(card).capitalize()} lies face up.",
-                    {0: scene.things(0)},
-                    step=index,
-                )
+                caption = f"{card_name(card).capitalize()} lies face up."
+                yield Frame(caption, {0: scene.things(0)}, step=index)
             case Tell("notify_pass_by", {"seat": seat}):
                 yield scene.frame(index, seat, "keeps its card")
             case Tell("notify_swap", {"card": card, "seat": seat}):

@@ -1,27 +1,30 @@
 """Any of OpenSpiel's games, as one of ours. A round is one game, and seat 1 is its player 0."""
 
 import copy
+import dataclasses
+import math
+import random
+import re
 import textwrap
 from collections.abc import Callable, Generator, Iterable, Mapping
+from keyword import iskeyword
 from types import MappingProxyType
 from typing import Any
 
-from cutcard.core import EVERYONE, Ask, Frame, Game, OneOf, Play, Round, Table, Tell
-from cutcard.core.text import amount, walkover
-from cutcard.sdk import OpenSpielPlayer
+import pyspiel
 
-from .loading import (
-    Kind,
-    draws_its_own_chance,
-    how_to_load,
-    kind_of,
-    load,
-    load_or_refuse,
-    rules_of,
-)
+from cutcard.core import EVERYONE, Ask, Frame, Game, OneOf, Play, Round, Table, Tell
+from cutcard.core.errors import ConfigError
+from cutcard.core.text import amount, one_line, size, walkover
+from cutcard.sdk import OpenSpielPlayer
+from cutcard.sdk._openspiel import GAME_FILE, register_python_games
+
 from .picture import BOARDS, picture
 from .players import Mcts, Random
 
+Kind = pyspiel.GameType
+SEED = "rng_seed"  # the parameter of the games that draw their own chance
+_MOST_SENT = 2**20  # of a game's file, at the start of each round
 _MOST_NARRATED = 40  # actions of one game
 _MOST_OFFERED = 60  # to a person
 _KEEP_A_SECRET = ("python_hangman",)  # though OpenSpiel lists them as of perfect information
@@ -36,7 +39,7 @@ class OpenSpielGame(Game):
     question_words = MappingProxyType({"step": "for an action"})
 
     def __init__(self, name: str) -> None:
-        self._kind = kind_of(name)
+        self._kind = next(each for each in pyspiel.registered_games() if each.short_name == name)
         self.name, self.summary = f"openspiel:{name}", self._kind.long_name
         self.Rules = rules_of(self._kind)
         self.secret_rules = ("seed",) if hasattr(self.Rules(), "seed") else ()
@@ -115,13 +118,9 @@ class OpenSpielGame(Game):
         legal = state.legal_actions(player)
         if not legal:  # it sits out this simultaneous move, and OpenSpiel ignores the action
             return 0
-        view = {
-            "legal_actions": legal,
-            "information_state": state.information_state_string(player)
-            if self._has_information
-            else None,
-            "observation": state.observation_string(player) if self._has_observation else None,
-        }
+        known = state.information_state_string(player) if self._has_information else None
+        seen = state.observation_string(player) if self._has_observation else None
+        view = {"legal_actions": legal, "information_state": known, "observation": seen}
         actions = _Actions(legal, lambda action: state.action_to_string(player, action))
         answer: int = yield Ask(player + 1, "step", view, actions, legal[0])
         return answer
@@ -132,11 +131,8 @@ class OpenSpielGame(Game):
     def narrate(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[str]:
         events = [step for step in round.steps if isinstance(step, Tell)]
         boards = [each.data for each in events if each.name == "board" and each.data["actions"]]
-        said = [
-            f"{names.get(seat, 'chance')}: {action}"
-            for board in boards
-            for seat, action in board["actions"]
-        ]
+        actions = [each for board in boards for each in board["actions"]]
+        said = [f"{names.get(seat, 'chance')}: {action}" for seat, action in actions]
         if (skipped := len(said) - _MOST_NARRATED) > 1:
             said[_MOST_NARRATED // 2 : -_MOST_NARRATED // 2] = [f"({skipped:,} more actions)"]
         yield from textwrap.wrap("; ".join(said), 96, max_lines=_MOST_NARRATED)
@@ -162,11 +158,8 @@ def _draw(state: Any, fraction: float) -> int:
 
 def _named(state: Any, moves: Mapping[int, int]) -> list[tuple[int, str]]:
     """Each with its seat, which is 0 for chance."""
-    return [
-        (max(player + 1, 0), state.action_to_string(player, action))
-        for player, action in moves.items()
-        if player < 0 or state.legal_actions(player)
-    ]
+    movers = [player for player in moves if player < 0 or state.legal_actions(player)]
+    return [(max(each + 1, 0), state.action_to_string(each, moves[each])) for each in movers]
 
 
 class _Actions(OneOf):
@@ -184,3 +177,80 @@ class _Actions(OneOf):
         number = super().read(text)
         named = (each for each in self._legal if self._name(each).casefold() == text.casefold())
         return number if self.allows(number) else next(named, number)
+
+
+def draws_its_own_chance(kind: Any) -> bool:
+    return bool(kind.chance_mode == Kind.ChanceMode.SAMPLED_STOCHASTIC)
+
+
+def _as_rule(parameter: str) -> str:
+    """A rule's name must be one that Python allows, which `50_move_rule` is not."""
+    is_allowed = parameter.isidentifier() and not iskeyword(parameter)
+    return parameter if is_allowed else f"use_{parameter}"
+
+
+def rules_of(kind: Any) -> type[Any]:
+    """A parameter that is itself a game is written as text, such as `tic_tac_toe()`."""
+    defaults = {
+        _as_rule(name): "" if isinstance(value, dict) else value
+        for name, value in sorted(kind.parameter_specification.items())
+        if name != SEED
+    }
+    fields = [(name, type(value), value) for name, value in defaults.items()]
+    return dataclasses.make_dataclass("Rules", fields, frozen=True)
+
+
+def load(kind: Any, changed: Mapping[str, Any], seed: int = 0) -> Any:
+    specification = kind.parameter_specification
+    rules = {name: _as_rule(name) for name in specification}
+    parameters = {name: changed[rule] for name, rule in rules.items() if rule in changed}
+    for name, value in parameters.items():
+        if isinstance(specification[name], dict):
+            parameters[name] = pyspiel.game_parameters_from_string(value)
+            if "python_" in value:
+                register_python_games()
+    if draws_its_own_chance(kind) and SEED in specification:
+        parameters[SEED] = seed
+    return pyspiel.load_game(kind.short_name, parameters)
+
+
+def how_to_load(game: Any) -> dict[str, str]:
+    """For a player's process, which cannot read a file of the teacher's, and so is sent it."""
+    name = str(game)
+    if not (found := re.search(r"(?<=filename=)[^,()]+", name)):
+        return {"game": name}
+    text = pyspiel.read_contents_from_file(found[0], "r")
+    if len(text) > _MOST_SENT:
+        raise ConfigError(f"{found[0]} is past the limit of {size(_MOST_SENT)} for a game's file")
+    return {"game": name[: found.start()] + GAME_FILE + name[found.end() :], "file": text}
+
+
+def load_or_refuse(kind: Any, changed: Mapping[str, Any]) -> Any:
+    def refusal(why: str) -> ConfigError:
+        return ConfigError(f"openspiel:{kind.short_name} cannot be played: {why}")
+
+    if kind.dynamics == Kind.Dynamics.MEAN_FIELD:
+        raise refusal("it is a mean-field game, which has a population in place of seats")
+    if not kind.default_loadable and not changed:
+        raise refusal(f"it needs `rules`, which are {', '.join(kind.parameter_specification)}")
+    try:
+        game = load(kind, changed)
+        state = game.new_initial_state()
+        dice = random.Random(0)  # not always the first outcome, which may mean "roll again"
+        while state.is_chance_node():
+            state.apply_action(dice.choice(state.chance_outcomes())[0])
+        players = range(game.num_players())
+        if not state.is_terminal() and not any(map(state.legal_actions, players)):
+            raise refusal("it does not list its legal actions")
+        bounded = math.isfinite(game.min_utility()) and math.isfinite(game.max_utility())
+    except ConfigError:
+        raise
+    except Exception as error:  # a game that is written in Python may raise anything
+        takes = ", ".join(kind.parameter_specification) or "none"
+        why = one_line(str(error), 300).rstrip(".")
+        raise refusal(f"OpenSpiel says: {why}. Its `rules` are: {takes}") from None
+    if game.get_type().dynamics == Kind.Dynamics.MEAN_FIELD or not bounded:
+        raise refusal("its scores have no bounds, so an expulsion has no price")
+    if draws_its_own_chance(game.get_type()) and SEED not in kind.parameter_specification:
+        raise refusal("it draws its own chance and takes no seed, so a match could not be replayed")
+    return game

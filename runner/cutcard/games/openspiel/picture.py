@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from cutcard.core import Frame, Grid, Round, Tell, Text
 from cutcard.core.picture import changed_cells
 from cutcard.core.text import amount, walkover
 
 Rows = Sequence[Sequence[str]]
-Labels = Callable[[int], Sequence[str]]  # from the number of columns, or of rows
 
 _FEN = str.maketrans(
     dict(zip("KQRBNPkqrbnp", "♔♕♖♗♘♙♚♛♜♝♞♟", strict=True)) | {str(n): "." * n for n in range(1, 9)}
@@ -17,32 +17,21 @@ _FEN = str.maketrans(
 _PAWNS = str.maketrans("bw", "♟♙")
 # With `string_rep: explicit`, a stone's letter also says which edges it is joined to.
 _HEX_STONES = str.maketrans("xyzopqXYZOPQ", "XXXOOOXXXOOO", " ")
-_TILE_WIDTH = 5
 CHANCE = 0  # as a seat
 
 
-def _from_0(size: int) -> list[str]:
-    return [str(n) for n in range(size)]
-
-
-def _from_1(size: int) -> list[str]:
-    return [str(n + 1) for n in range(size)]
-
-
-def _down_to_1(size: int) -> list[str]:
-    return _from_1(size)[::-1]
-
-
-def _letters(size: int) -> list[str]:
-    return [chr(ord("a") + n) for n in range(size)]
-
-
-def _letters_but_i(size: int) -> list[str]:
-    return [each for each in _letters(size + 1) if each != "i"][:size]
-
-
-def _none(size: int) -> list[str]:
-    return []
+@cache
+def _labels(way: str, size: int) -> list[str]:
+    letters = [chr(ord("a") + n) for n in range(size + 1)]
+    ways: dict[str, Sequence[object]] = {
+        "from 0": range(size),
+        "from 1": range(1, size + 1),
+        "down to 1": range(size, 0, -1),
+        "letters": letters,
+        "letters but i": [each for each in letters if each != "i"],
+        "none": [],
+    }
+    return [str(each) for each in ways[way][:size]]
 
 
 def _plain(text: str) -> Rows:
@@ -71,10 +60,8 @@ def _chess(text: str) -> Rows:
 
 
 def _2048(text: str) -> Rows:
-    return [
-        [line[n : n + _TILE_WIDTH].lstrip(" 0") for n in range(0, len(line), _TILE_WIDTH)]
-        for line in text.splitlines()
-    ]
+    rows = (re.findall(".{1,5}", line) for line in text.splitlines())  # a tile is five wide
+    return [[tile.lstrip(" 0") for tile in row] for row in rows]
 
 
 @dataclass(frozen=True)
@@ -83,8 +70,8 @@ class Board:
 
     read: Callable[[str], Rows]
     style: str
-    columns: Labels
-    rows: Labels
+    columns: str  # one of the ways of `_labels`
+    rows: str
     pieces: Sequence[str] = ("X", "O")  # by seat
     slides: bool = False  # whether a move takes a piece from one cell to another
 
@@ -94,20 +81,22 @@ class Board:
         marked = changed_cells(before.rows, rows) if before else []
         if before and not self.slides:  # leave out what was flipped or captured
             marked = [(y, x) for y, x in marked if before.rows[y][x] in ("", ".")]
-        labels = (self.columns(len(rows[0])), self.rows(len(rows)))
+        labels = (_labels(self.columns, len(rows[0])), _labels(self.rows, len(rows)))
         return Grid(rows, marked, self.style, labels)
 
 
 BOARDS = {
-    "tic_tac_toe": Board(_plain, "tiles", _from_0, _from_0),
-    "connect_four": Board(_plain, "discs", _from_0, _none),
-    "othello": Board(_othello, "felt", _letters, _from_1),
-    "hex": Board(_hex, "hexes", _letters, _from_1),
-    "go": Board(_go, "lines", _letters_but_i, _down_to_1),
-    "breakthrough": Board(_breakthrough, "squares", _letters, _down_to_1, ("♟", "♙"), slides=True),
+    "tic_tac_toe": Board(_plain, "tiles", "from 0", "from 0"),
+    "connect_four": Board(_plain, "discs", "from 0", "none"),
+    "othello": Board(_othello, "felt", "letters", "from 1"),
+    "hex": Board(_hex, "hexes", "letters", "from 1"),
+    "go": Board(_go, "lines", "letters but i", "down to 1"),
+    "breakthrough": Board(
+        _breakthrough, "squares", "letters", "down to 1", ("♟", "♙"), slides=True
+    ),
     # OpenSpiel's player 0 is Black, though White moves first.
-    "chess": Board(_chess, "squares", _letters, _down_to_1, ("♚", "♔"), slides=True),
-    "2048": Board(_2048, "tiles", _from_1, _from_1, ()),
+    "chess": Board(_chess, "squares", "letters", "down to 1", ("♚", "♔"), slides=True),
+    "2048": Board(_2048, "tiles", "from 1", "from 1", ()),
 }
 
 
@@ -132,17 +121,13 @@ def picture(round: Round, names: Mapping[int, str], board: Board | None) -> Iter
     if changes:
         gains = {seat: f"gets {amount(change, sign=True)}" for seat, change in changes.items()}
         tags = {seat: [Text(words)] for seat, words in gains.items()}
-        plainly = "; ".join(f"{names[seat]} {words}" for seat, words in gains.items()) + "."
-        is_a_duel = board and len(changes) == 2
-        yield Frame(ending or (_verdict(changes, names) if is_a_duel else plainly), tags)
+        verdict = "; ".join(f"{names[seat]} {words}" for seat, words in gains.items()) + "."
+        if board and len(changes) == 2:
+            leader = names[max(changes, key=changes.__getitem__)]
+            verdict = "It is a draw." if changes[1] == changes[2] else f"{leader} wins."
+        yield Frame(ending or verdict, tags)
 
 
 def _moves(actions: Sequence[tuple[int, str]], names: Mapping[int, str]) -> str:
     said = [f"{names[n]} plays {action}" if n else f"Chance: {action}" for n, action in actions]
     return "; ".join(said or ["The opening position"]) + "."
-
-
-def _verdict(changes: Mapping[int, float], names: Mapping[int, str]) -> str:
-    if changes[1] == changes[2]:
-        return "It is a draw."
-    return f"{names[max(changes, key=changes.__getitem__)]} wins."

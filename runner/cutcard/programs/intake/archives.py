@@ -25,11 +25,7 @@ SUFFIX = re.compile(r"\.(zip|jar|tar|tgz|tar\.(gz|bz2|xz)|gz|rar|7z)$", re.IGNOR
 
 _MOST_TAR_BYTES = 256 * 2**20  # a tar must be decompressed even where it is left out
 _MOST_TAR_HEADER = 2**16
-_DECOMPRESSORS: dict[bytes, Any] = {
-    b"\x1f\x8b": gzip.open,
-    b"BZh": bz2.open,
-    b"\xfd7zXZ": lzma.open,
-}
+_DECOMPRESSORS = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 _AES = 99
 _UNICODE_PATH = 0x7075
 
@@ -49,16 +45,13 @@ def list_archive(name: str, data: bytes, password: str | None) -> list[Item]:
     for magic, kind in [(b"Rar!", "RAR"), (b"7z\xbc\xaf", "7-Zip")]:
         if data.startswith(magic):
             raise Unreadable(f"{name} is a {kind} archive; only zip and tar can be read")
-    if data.startswith(b"PK") or (name.lower().endswith(".zip") and not _is_tar(data)):
+    is_tar = data.startswith(tuple(_DECOMPRESSORS)) or data[257:262] == b"ustar"
+    if data.startswith(b"PK") or (name.lower().endswith(".zip") and not is_tar):
         if data.count(b"PK\x01\x02") > MOST_LISTED:  # before zipfile builds an object for each
             raise too_many(MOST_LISTED)
         return list_zip(name, io.BytesIO(data), password)
     with _reading(name):
         return _list_tar(data)
-
-
-def _is_tar(data: bytes) -> bool:
-    return data.startswith(tuple(_DECOMPRESSORS)) or data[257:262] == b"ustar"
 
 
 def list_zip(name: str, file: IO[bytes] | str, password: str | None) -> list[Item]:
@@ -103,9 +96,8 @@ def _read_member(
         raise too_large()
     encrypted = member.flag_bits & 1
     if encrypted and password is None:
-        raise Unreadable(
-            f"{name} needs a password", advice=": give `zip_password` in the league file"
-        )
+        advice = ": give `zip_password` in the league file"
+        raise Unreadable(f"{name} needs a password", advice=advice)
     try:
         with _reading(name), archive.open(member, pwd=(password or "").encode() or None) as file:
             return file.read(member.file_size + 1)
@@ -137,6 +129,7 @@ class _Bounded:
 
 def _list_tar(data: bytes) -> list[Item]:
     stream: IO[bytes] = io.BytesIO(data)
+    decompressor: Any
     for magic, decompressor in _DECOMPRESSORS.items():
         if data.startswith(magic):
             stream = decompressor(stream)

@@ -18,6 +18,7 @@ from cutcard.core.text import one_line, size
 from .text import decode
 
 Files = dict[str, bytes]  # by relative path, with forward slashes
+HoldsPlayer = Callable[[Files], bool]
 
 MOST_BYTES = 64 * 2**20  # unpacked, not counting what is left out
 MOST_SOURCE_BYTES = 16 * 2**20  # in one file
@@ -89,9 +90,6 @@ class Submission:
         if repair not in self.repairs:
             self.repairs.append(repair)
 
-    def copy(self) -> Submission:
-        return Submission(dict(self.files), list(self.repairs))
-
     def become(self, other: Submission) -> None:
         self.files, self.repairs = other.files, other.repairs
 
@@ -121,12 +119,8 @@ def clean_path(name: str) -> str:
     parts = [part for part in name.replace("\\", "/").split("/") if part not in ("", ".")]
     if ".." in parts or name.startswith(("/", "\\")) or re.match(r"[A-Za-z]:", name):
         raise Unreadable(f"the path {one_line(name)} leads outside the submission")
-    if (
-        not parts
-        or "\0" in name
-        or len(name.encode()) > 1000
-        or any(len(p.encode()) > 240 for p in parts)
-    ):
+    sizes = (len(part.encode()) for part in parts)
+    if not parts or "\0" in name or len(name.encode()) > 1000 or max(sizes) > 240:
         raise Unreadable(f"{one_line(name, 60) or 'an empty name'} cannot be a file's name")
     return "/".join(map(_as_windows_allows, parts) if os.name == "nt" else parts)
 

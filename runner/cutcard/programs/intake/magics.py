@@ -2,7 +2,6 @@
 
 IPython turns each into a call such as `get_ipython().system('ls')`, and so does saving a notebook
 as a script. Those that run Python or write a file are followed, and the others are dropped.
-
 """
 
 import ast
@@ -10,8 +9,6 @@ import keyword
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -20,18 +17,16 @@ from cutcard.core.text import shorten
 from cutcard.sandbox.imports import imported_by
 from cutcard.sdk._notebook import NOTEBOOK_SUFFIX
 
-from .files import MOST_FILES, Files, Guess, Submission, Unreadable, clean_path, too_many
+from .files import MOST_FILES, Guess, HoldsPlayer, Submission, Unreadable, clean_path, too_many
 
 _RUN_THEIR_PYTHON = ("%time", "%prun")
 _RUN_THEIR_CELL = ("%%time", "%%timeit", "%%capture", "%%prun", "%%python", "%%python3")
 _WRITE_THEIR_CELL = ("%%writefile", "%%file")
-_CHANGE_NO_PLAYER = frozenset(
-    """
+_CHANGE_NO_PLAYER = """
     pip pip3 conda mamba uv apt apt-get cutcard pytest ls ll dir pwd which whoami nvidia-smi
     matplotlib load_ext reload_ext autoreload config xmode who whos history lsmagic tensorboard
     pinfo pinfo2 psearch show_usage html markdown latex svg javascript js
     """.split()  # noqa: SIM905
-)
 
 _TEXT = r"""u?(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
 _CALL = re.compile(
@@ -43,6 +38,7 @@ _MAY_BE_MAGIC = re.compile(r"^\s*+[%!?]|=\s*+[%!]|\?\s*+$")
 _MAY_BE_PASTED = re.compile(r"\s|>>>|In \[")
 _MAY_BE_BARE_MAGIC = re.compile(r"(\w+)(?:\s++([^=,(].*))?")
 _DEFINED = re.compile(r"(?m)^(?:(?:def|class) (\w+)|(\w++) ?=)")
+_BINDING = re.compile(r"(?m)(?:^[ \t]*+for|\bimport|\bas) ([\w, ]++)|^([\w, ]++)=")
 
 # This runs outside the sandbox, and IPython's time can grow with the square of a line's length.
 _MOST_READ = 2**21
@@ -89,29 +85,18 @@ def read_magic(line: str) -> Magic | None:
     return Magic(before, "!", first)
 
 
-@dataclass
-class Allowance:
-    """How much more of one submission may be searched."""
-
-    left: int = _MOST_READ
-
-
 class Translator:
-    """Turns one notebook or script into plain Python, and lists each change as a repair.
+    """Turns notebooks and scripts into plain Python, one at a time. Each change is a repair.
 
     With `holds_player`, a player that a cell writes to a file stays in that cell.
     """
 
-    def __init__(
-        self,
-        submission: Submission,
-        file: str,
-        code: str,
-        allowance: Allowance,
-        holds_player: Callable[[Files], bool] | None = None,
-    ) -> None:
-        self._submission, self._file, self._code = submission, file, _Code(code)
-        self._allowance, self._holds_player = allowance, holds_player
+    def __init__(self, submission: Submission, holds_player: HoldsPlayer | None = None) -> None:
+        self._submission, self._holds_player = submission, holds_player
+        self._allowance = _MOST_READ  # how much more of the submission may be searched
+
+    def begin(self, file: str, code: str) -> None:
+        self._file, self._code = file, _Code(code)
         self._in_place: set[str] = set()
 
     def cell(self, lines: list[str], where: str, depth: int = 0) -> list[str]:
@@ -133,8 +118,10 @@ class Translator:
             lines = [f"%{line}" if line.strip() else line for line in lines]
         return self._with_calls_followed(lines, self._as_calls(lines, where), where, depth)
 
-    def script(self, lines: list[str]) -> list[str]:
-        return self._with_calls_followed([""] * len(lines), lines, self._file, 0)
+    def script(self, file: str, code: str) -> list[str]:
+        self.begin(file, code)
+        lines = code.split("\n")
+        return self._with_calls_followed([""] * len(lines), lines, file, 0)
 
     def _as_calls(self, lines: list[str], where: str) -> list[str]:
         last = max((n for n, line in enumerate(lines) if _MAY_BE_MAGIC.search(line)), default=None)
@@ -164,11 +151,11 @@ class Translator:
 
     def _may_read(self, lines: list[str], where: str) -> bool:
         cost = sum(len(line) * (1 + len(line) // _LONG_LINE) + 1 for line in lines)
-        if cost > self._allowance.left:
+        if cost > self._allowance:
             wording = "left {where} as it is, since there is too much to search for magics"
             self._submission.repaired(Guess.DROPPED_LINES, wording, where=where)
             return False
-        self._allowance.left -= cost
+        self._allowance -= cost
         return True
 
     def _is_bare(self, line: str) -> bool:
@@ -204,9 +191,8 @@ class Translator:
         keeps_cell = magic.name in (*_RUN_THEIR_CELL, *_WRITE_THEIR_CELL)
         is_harmless = keeps_cell or magic.command in _CHANGE_NO_PLAYER
         code = "dropped_harmless" if is_harmless else Guess.DROPPED_LINES
-        self._submission.repaired(
-            code, "dropped `{line}` from {where}", line=str(magic), where=where
-        )
+        wording = "dropped `{line}` from {where}"
+        self._submission.repaired(code, wording, line=str(magic), where=where)
         if magic.name.startswith("%%"):
             lines = magic.cell.removesuffix("\n").split("\n") if magic.cell else []
             return ["", *self.cell(lines, where, depth + 1)] if keeps_cell else []
@@ -281,10 +267,8 @@ class _Code:
     @cached_property
     def names(self) -> set[str]:
         """The names that the notebook assigns, imports or defines."""
-        binding = re.findall(
-            r"(?m)(?:^[ \t]*+for|\bimport|\bas) ([\w, ]++)|^([\w, ]++)=", self.text
-        )
-        return self.defined | set(re.findall(r"\w+", " ".join(map("".join, binding))))
+        bound = " ".join(map("".join, _BINDING.findall(self.text)))
+        return self.defined | set(re.findall(r"\w+", bound))
 
     @property
     def provides_get_ipython(self) -> bool:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 
 from cutcard.sdk._notebook import CELL_MARK, NOTEBOOK_SUFFIX
 
-from .files import MOST_SOURCE_BYTES, Files, Guess, Submission, too_large
-from .magics import Allowance, Translator, read_magic
+from .files import MOST_SOURCE_BYTES, Guess, HoldsPlayer, Submission, too_large
+from .magics import Translator, read_magic
 from .text import decode
 
 Cells = dict[int, str]  # the code cells, each under its number among all the cells
@@ -37,11 +37,9 @@ def cells_of(notebook: bytes) -> Cells | None:
 
 
 def convert_notebooks(
-    submission: Submission,
-    names: Iterable[str],
-    holds_player: Callable[[Files], bool] | None = None,
+    submission: Submission, names: Iterable[str], holds_player: HoldsPlayer | None = None
 ) -> None:
-    files, allowance = submission.files, Allowance()
+    files, translator = submission.files, Translator(submission, holds_player)
     read = {name: cells_of(files[name]) for name in names}
     readable = {name: cells for name, cells in read.items() if cells is not None}
     for name in sorted(read.keys() - readable.keys()):
@@ -53,9 +51,7 @@ def convert_notebooks(
             raise too_large(MOST_SOURCE_BYTES)
     for name, cells in readable.items():
         submission.repaired("notebook", "read the code cells of {file} as Python", file=name)
-        translator = Translator(
-            submission, name, "\n".join(cells.values()), allowance, holds_player
-        )
+        translator.begin(name, "\n".join(cells.values()))
         lines = []
         for number, source in cells.items():
             typed = source.replace(CELL_MARK, "# cell ").split("\n")
@@ -73,11 +69,10 @@ def is_saved_from_a_notebook(script: bytes) -> bool:
 
 def convert_scripts(submission: Submission, names: Iterable[str]) -> None:
     """Treat the magics in notebooks that were saved as scripts as they would be in the notebook."""
-    allowance = Allowance()
+    translator = Translator(submission)
     for name in names:
         code = submission.files[name].decode(errors="replace")
-        translator = Translator(submission, name, code, allowance)
-        submission.files[name] = _joined(translator.script(code.split("\n")))
+        submission.files[name] = _joined(translator.script(name, code))
 
 
 def note_passed_over(

@@ -4,7 +4,7 @@ import contextlib
 import re
 from collections.abc import Sequence
 
-from .files import MOST_SOURCE_BYTES, Submission
+from .files import MOST_SOURCE_BYTES, Files, Submission
 from .text import decode
 
 _LANGUAGES = "py|java|c|h|cc|cpp|js|mjs|sh"
@@ -33,9 +33,8 @@ def _as_utf8(name: str, data: bytes, submission: Submission) -> bytes:
         with contextlib.suppress(LookupError, ValueError):  # if it is wrong, the guess stands
             text, encoding = data.decode(declared[2]), declared[2]
     if encoding != "utf-8":
-        submission.repaired(
-            "encoding", "converted {file} from {encoding} to UTF-8", file=name, encoding=encoding
-        )
+        wording = "converted {file} from {encoding} to UTF-8"
+        submission.repaired("encoding", wording, file=name, encoding=encoding)
     elif text.startswith("\ufeff"):
         submission.tidied("byte_order_mark", "removed the byte-order mark from {file}", file=name)
     text = text.removeprefix("\ufeff")
@@ -52,11 +51,8 @@ def remove_wrappers(submission: Submission, commands: Sequence[str]) -> None:
     while True:
         files = submission.files
         tops = {name.partition("/")[0] for name in files if not PAPERWORK.fullmatch(name)}
-        if (
-            len(tops) != 1
-            or (wrapper := tops.pop()) in files
-            or _is_named(wrapper, submission, commands)
-        ):
+        wrapper = min(tops, default="")
+        if len(tops) != 1 or wrapper in files or _is_named(wrapper, files, commands):
             return
         submission.tidied("wrapper", "took the files out of the folder {folder}", folder=wrapper)
         submission.files = {name.partition("/")[2]: files[name] for name in files if "/" in name}
@@ -64,8 +60,7 @@ def remove_wrappers(submission: Submission, commands: Sequence[str]) -> None:
             submission.tidied("left_out", "left out {file}", file=name)
 
 
-def _is_named(folder: str, submission: Submission, commands: Sequence[str]) -> bool:
-    files = submission.files
+def _is_named(folder: str, files: Files, commands: Sequence[str]) -> bool:
     if any(word.removeprefix("./").startswith(f"{folder}/") for word in commands):
         return True
     if f"{folder}/{folder}.py" in files:

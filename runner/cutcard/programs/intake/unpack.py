@@ -4,40 +4,19 @@ import contextlib
 import itertools
 import posixpath
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from cutcard.core.text import one_line
 
-from . import archives, tidy
-from .files import (
-    MOST_ARCHIVE_BYTES,
-    MOST_ARCHIVES_DEEP,
-    MOST_BYTES,
-    MOST_FILES,
-    MOST_FOLDERS_DEEP,
-    MOST_LISTED,
-    Files,
-    Item,
-    Submission,
-    Unreadable,
-    clean_path,
-    folders_of,
-    is_document,
-    is_litter,
-    litter_in,
-    too_large,
-    too_many,
-)
+from . import archives, files, tidy
+from .files import Files, HoldsPlayer, Item, Submission, Unreadable, clean_path, too_large, too_many
 from .tidy import PAPERWORK
 
 _MOST_REPORTS = 50
 
 
 def unpack(
-    items: Iterable[Item],
-    into: Submission,
-    password: str | None,
-    holds_player: Callable[[Files], bool],
+    items: Iterable[Item], into: Submission, password: str | None, holds_player: HoldsPlayer
 ) -> None:
     """Open archives until a player is found. Any that are left are that player's data."""
     budget = _Budget()
@@ -47,14 +26,11 @@ def unpack(
         packed = [name for name in into.files if archives.SUFFIX.search(name)]
         if not packed or holds_player(into.files):
             for name in packed:
-                into.repaired(
-                    "unopened",
-                    "left {file} unopened, since there is a player outside it",
-                    file=name,
-                )
+                wording = "left {file} unopened, since there is a player outside it"
+                into.repaired("unopened", wording, file=name)
             break
-        if depth == MOST_ARCHIVES_DEEP:
-            raise Unreadable(f"its archives are nested more than {MOST_ARCHIVES_DEEP} deep")
+        if depth == files.MOST_ARCHIVES_DEEP:
+            raise Unreadable(f"its archives are nested more than {files.MOST_ARCHIVES_DEEP} deep")
         for name in packed:
             # Side by side, two archives could hold two versions of one file.
             folder = posixpath.dirname(name) if len(packed) == 1 else archives.SUFFIX.sub("", name)
@@ -63,25 +39,24 @@ def unpack(
             _add(archives.list_archive(name, into.files.pop(name), password), folder, into, budget)
     if not into.files:
         raise Unreadable("it has no program in it" if into.repairs else "it is empty")
-    if sum(map(len, into.files.values())) > MOST_BYTES:
+    if sum(map(len, into.files.values())) > files.MOST_BYTES:
         raise too_large()
-    if clashes := into.files.keys() & {x for name in into.files for x in folders_of(name)}:
+    if clashes := into.files.keys() & {x for name in into.files for x in files.folders_of(name)}:
         raise Unreadable(f"{one_line(min(clashes))} is both a file and a folder")
 
 
 class _Budget:
     """What one submission may still unpack, over all of its archives."""
 
-    def __init__(self) -> None:
-        self.file_bytes = MOST_BYTES
-        self.archive_bytes = MOST_ARCHIVE_BYTES
-        self.files = MOST_FILES
-        self.listed = MOST_LISTED
+    file_bytes = files.MOST_BYTES
+    archive_bytes = files.MOST_ARCHIVE_BYTES
+    opened = files.MOST_FILES
+    listed = files.MOST_LISTED
 
     def read(self, item: Item, path: str) -> bytes:
-        self.files -= 1
-        if self.files < 0:
-            raise too_many(MOST_FILES)
+        self.opened -= 1
+        if self.opened < 0:
+            raise too_many(files.MOST_FILES)
         if archives.SUFFIX.search(path):
             data = item.read(self.archive_bytes + 1)
             self.archive_bytes -= len(data)
@@ -89,7 +64,7 @@ class _Budget:
             data = item.read(self.file_bytes + 1)
             self.file_bytes -= len(data)
         if self.file_bytes < 0 or self.archive_bytes < 0:
-            raise too_large(MOST_BYTES if self.file_bytes < 0 else MOST_ARCHIVE_BYTES)
+            raise too_large(files.MOST_BYTES if self.file_bytes < 0 else files.MOST_ARCHIVE_BYTES)
         return data
 
 
@@ -97,19 +72,19 @@ def _add(items: Iterable[Item], folder: str, into: Submission, budget: _Budget) 
     listed = [(clean_path(item.name), item) for item in itertools.islice(items, budget.listed + 1)]
     budget.listed -= len(listed)
     if budget.listed < 0:
-        raise too_many(MOST_LISTED)
+        raise too_many(files.MOST_LISTED)
     environments = {posixpath.dirname(p) for p, _ in listed if _marks_a_tools_folder(p, listed)}
     for inner, item in listed:
         path = clean_path(posixpath.join(folder, inner))  # the folder comes from a name too
-        if litter := litter_in(inner, environments):
+        if litter := files.litter_in(inner, environments):
             into.tidied("left_out", "left out {file}", file=litter)
             continue
         if "\\" in item.name:
             into.tidied("backslashes", "read backslashes in paths as slashes")
         if item.is_link:
             raise Unreadable(f"{one_line(path)} is a link or a special file, not a plain file")
-        if path.count("/") > MOST_FOLDERS_DEEP:
-            raise Unreadable(f"its folders are nested more than {MOST_FOLDERS_DEEP} deep")
+        if path.count("/") > files.MOST_FOLDERS_DEEP:
+            raise Unreadable(f"its folders are nested more than {files.MOST_FOLDERS_DEEP} deep")
         data = budget.read(item, path)
         if into.files.setdefault(path, data) != data:
             raise Unreadable(f"it has two different files called {one_line(path)}")
@@ -126,26 +101,25 @@ def _marks_a_tools_folder(path: str, listed: list[tuple[str, Item]]) -> bool:
 def reports_in(items: Iterable[Item], password: str | None) -> Files:
     """By their bare names. What cannot be read within the limits is passed over."""
     reports: Files = {}
-    waiting = deque((0, item) for item in itertools.islice(items, MOST_LISTED))
-    room = MOST_ARCHIVE_BYTES
-    for _ in range(MOST_LISTED):
+    waiting = deque((0, item) for item in itertools.islice(items, files.MOST_LISTED))
+    room = files.MOST_ARCHIVE_BYTES
+    for _ in range(files.MOST_LISTED):
         if not waiting or room <= 0 or len(reports) == _MOST_REPORTS:
             break
         depth, item = waiting.popleft()
         with contextlib.suppress(Unreadable, OSError):
             path = clean_path(item.name)
             name = posixpath.basename(path)
-            is_report = is_document(name) or (PAPERWORK.fullmatch(name) and name[0] != ".")
+            is_report = files.is_document(name) or (PAPERWORK.fullmatch(name) and name[0] != ".")
             is_archive = archives.SUFFIX.search(name) and not name.endswith(".jar")
-            if item.is_link or any(map(is_litter, path.split("/"))):
+            if item.is_link or any(map(files.is_litter, path.split("/"))):
                 continue
-            if is_report or (is_archive and depth < MOST_ARCHIVES_DEEP):
+            if is_report or (is_archive and depth < files.MOST_ARCHIVES_DEEP):
                 data = item.read(room)
                 room -= len(data)
                 if is_report:
                     reports[name if name not in reports else f"{len(reports)}-{name}"] = data
                 else:
-                    waiting += [
-                        (depth + 1, each) for each in archives.list_archive(name, data, password)
-                    ]
+                    inside = archives.list_archive(name, data, password)
+                    waiting += [(depth + 1, each) for each in inside]
     return reports

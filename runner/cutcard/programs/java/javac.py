@@ -23,17 +23,6 @@ JAVAC = (
     *("-d", "classes"),
 )
 
-# Compiling this loads nearly all of the compiler that a student's code will.
-_SAMPLE = b"""
-import java.util.*;
-class Sample extends ArrayList<String> {
-    @Override public String toString() {
-        for (String each : this) switch (each.length()) { case 1: return "a" + each; }
-        try { sort((a, b) -> Math.min(a.length(), 2)); } catch (RuntimeException error) {}
-        return isEmpty() ? null : get(0);
-    }
-}
-"""
 SOURCES = Path(__file__).with_name("src")
 
 
@@ -61,7 +50,7 @@ def _class_data(builder: Builder) -> Path | None:
     # Before Java 13 the flag is unknown, and no archive is made.
     flags = ("-J-XX:+IgnoreUnrecognizedVMOptions", "-J-XX:ArchiveClassesAtExit=javac.jsa")
     command = (*JAVAC, *flags, "-cp", "empty.jar", "Sample.java")
-    files = {"Sample.java": _SAMPLE, "empty.jar": zip_of({})}
+    files = {"Sample.java": SOURCES.with_name("Sample.java").read_bytes(), "empty.jar": zip_of({})}
     if not (jdk := _jdk()):
         return None
     cache, key, stamp = users_cache(), ["javac", jdk], [digest_of(files), command]
@@ -102,7 +91,6 @@ def compiled(sources: Files, builder: Builder) -> Files:
     try:
         built = builder.build(sources, (*JAVAC, "--release", "8", *sorted(sources)), compile_ours)
     except Unreadable as error:
-        raise RunnerError(
-            f"the JDK does not work here, through no student's fault: {error}"
-        ) from None
+        problem = f"the JDK does not work here, through no student's fault: {error}"
+        raise RunnerError(problem) from None
     return {name.removeprefix("classes/"): built[name] for name in built if name.endswith(".class")}

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from cutcard.core.notes import Note
+from cutcard.core.paths import is_within
 from cutcard.programs.hints import overrides_nothing, slips
 from cutcard.programs.intake.files import Files, Submission
 from cutcard.sdk._loader import Candidate
@@ -64,16 +65,8 @@ def outline(file: str, source: bytes) -> tuple[str, list[Type]]:
         depth += (found[0] == "{") - (found[0] == "}")
         if found["name"] and depth <= 0:
             parent, modifiers = (found["parent"] or "").rpartition(".")[2], found["modifiers"]
-            types.append(
-                Type(
-                    found["name"],
-                    package,
-                    parent,
-                    file,
-                    "abstract" in modifiers,
-                    "public" in modifiers,
-                )
-            )
+            abstract, public = "abstract" in modifiers, "public" in modifiers
+            types.append(Type(found["name"], package, parent, file, abstract, public))
     return code, [each for each in types if len(each.full_name.encode()) < 200]
 
 
@@ -93,11 +86,8 @@ def type_in_class_file(file: str, data: bytes) -> Type | None:
         own, parent = (constants[int.from_bytes(constants[each])][2:].decode() for each in classes)
     except (struct.error, LookupError, ValueError):
         return None
-    if (
-        magic != 0xCAFEBABE
-        or not re.fullmatch(r"[\w$]+(/[\w$]+){0,10}", own)
-        or len(own.encode()) > 200
-    ):
+    is_a_name = re.fullmatch(r"[\w$]+(/[\w$]+){0,10}", own) and len(own.encode()) <= 200
+    if magic != 0xCAFEBABE or not is_a_name:
         return None
     package, _, name = own.replace("/", ".").rpartition(".")
     return Type(name, package, parent.rpartition("/")[2], file, bool(flags & _ABSTRACT))
@@ -118,13 +108,12 @@ class Project:
             each.full_name == "Player" and not each.parent and "make_bet" in self._code[each.file]
             for each in sources
         )
+        api_packages = ("foop", "") if bare_api else ("foop",)
         self.replaced: list[Type] = []
         self._by_name: dict[str, list[Type]] = {}
         for each in [*sources, *filter(None, classes)][:_MOST_TYPES]:
             outer = each.name.partition("$")[0]
-            in_api = outer in _COURSE_API and (
-                each.package == "foop" or (bare_api and not each.package)
-            )
+            in_api = outer in _COURSE_API and each.package in api_packages
             if in_api or each.package.partition(".")[0] == "cutcard":
                 self.replaced.append(each)
             elif not any(self._supersedes(other, each) for other in self._by_name.get(outer, [])):
@@ -161,10 +150,8 @@ class Project:
 
     def _extends_ours(self, type_: Type) -> bool:
         text = self._code.get(type_.file) or self._files[type_.file].decode(errors="replace")
-        return bool(
-            re.search(r"cutcard[./]Player\b", text)
-            or ("cutcard.*" in text and "Player" not in self._by_name)
-        )
+        by_wildcard = "cutcard.*" in text and "Player" not in self._by_name
+        return by_wildcard or bool(re.search(r"cutcard[./]Player\b", text))
 
     def hints(self, player: Type, real: Collection[str]) -> tuple[Note, ...]:
         """For a base class whose methods are not abstract, so that javac misses a slip."""
@@ -209,14 +196,10 @@ class Project:
                 if name.startswith(prefix):
                     placed[posixpath.join(package, name.removeprefix(prefix))] = data[name]
         # Two roots may give one name to a file and to a folder.
-        folders = {posixpath.dirname(name) for name in placed} | {
-            t.path.partition("/")[0] for t in needed
-        }
-        return {
-            name: content
-            for name, content in placed.items()
-            if not any(f"{folder}/".startswith(f"{name}/") for folder in folders)
-        }
+        folders = {posixpath.dirname(name) for name in placed}
+        folders |= {each.path.partition("/")[0] for each in needed}
+        kept = [name for name in placed if not any(is_within(each, name) for each in folders)]
+        return {name: placed[name] for name in kept}
 
     def is_source(self, type_: Type) -> bool:
         return type_.file in self._code

@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 
-from cutcard.core import Game
+from cutcard.core import Game, hookimpl
 from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Reason
 from cutcard.core.game import base_classes
@@ -52,10 +52,8 @@ class Java(Runtime):
         base, project = _base(builder.game), Project(submission.files)
         players = project.players(base)
         if not players:
-            raise Unreadable(
-                f"no class extends {base}; define one that does and is not abstract",
-                Reason.NO_PLAYER,
-            )
+            problem = f"no class extends {base}; define one that does and is not abstract"
+            raise Unreadable(problem, Reason.NO_PLAYER)
         try:
             chosen = choose(list(players), entry.player, entry.ids)
         except LoadError as error:
@@ -66,15 +64,12 @@ class Java(Runtime):
         if len(leaves) > 1 and not entry.player:
             note_choice(chosen, list(players), entry, submission)
         for each in project.replaced:
-            submission.tidied(
-                "our_class", "used cutcard's own class in place of {file}", file=each.file
-            )
-        player = players[chosen]
-        files = submission.files
+            wording = "used cutcard's own class in place of {file}"
+            submission.tidied("our_class", wording, file=each.file)
+        player, files = players[chosen], submission.files
         jars = sorted(name for name in files if name.endswith(".jar"))
-        libraries = {"host.jar": builder.once(host_jar)} | {
-            f"{n}.jar": files[j] for n, j in enumerate(jars)
-        }
+        libraries = {"host.jar": builder.once(host_jar)}
+        libraries |= {f"{number}.jar": files[jar] for number, jar in enumerate(jars)}
         classes = _classes(project, player, submission, libraries, builder)
 
         kept = {name: files[name] for name in files if not name.endswith((*self.suffixes, ".jar"))}
@@ -121,8 +116,8 @@ def _classes(
             continue
         path = project.source_path(each)
         sources[f"src/{path}"] = project.source(each, submission)
-        if posixpath.basename(path) != posixpath.basename(each.file):
-            to = posixpath.basename(path)
+        to = posixpath.basename(path)
+        if to != posixpath.basename(each.file):
             submission.repaired("renamed", "renamed {file} to {to}", file=each.file, to=to)
         if each is player or path != f"{each.path}.java" or not project.is_source(player):
             named.append(f"src/{path}")
@@ -145,4 +140,9 @@ def _classes(
             wording = "compiled it as Java 8, since it does not compile as today's Java"
             submission.repaired("java_8", wording)
         return {name: data for name, data in built.items() if name.startswith("classes/")}
-    raise BuildFailed(re.sub(r"(?m)^src/", "", errors[0]))
+    raise BuildFailed(re.sub(r"(?m)^src/", "", errors[0]), Reason.NOT_BUILT)
+
+
+@hookimpl
+def cutcard_runtimes() -> list[Runtime]:
+    return [Java()]
