@@ -54,7 +54,6 @@ def claim(folder: Path) -> Iterator[None]:
         except sqlite3.Error as error:
             if error.sqlite_errorname != "SQLITE_BUSY":
                 raise RunnerError(f"cannot lock {folder / 'lock'}: {error}") from None
-            raise ConfigError(
-                f"another cutcard is running in {folder}; wait for it, or give another --out"
-            ) from None
+            advice = "wait for it, or give another --out"
+            raise ConfigError(f"another cutcard is running in {folder}; {advice}") from None
         yield

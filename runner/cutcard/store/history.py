@@ -11,9 +11,6 @@ from . import records
 from .records import Dealt
 
 V = TypeVar("V")
-_NAMES = "seeds graded_plan unshown_marks dealt worksheets overrides marking shown_flags"
-_TABLE = "CREATE TABLE {} (key TEXT PRIMARY KEY, value TEXT NOT NULL);"
-TABLES = "".join(map(_TABLE.format, _NAMES.split()))
 
 
 class Row(Generic[V]):

@@ -38,11 +38,8 @@ class Names:
                 "SELECT digest, record FROM terms "
                 "ORDER BY digest IN (SELECT terms FROM league) DESC, rowid DESC"
             ).fetchall()
-            alike = (
-                name
-                for name, text in rows
-                if not changes(records.load(Terms, text), terms, default_rules)
-            )
+            stored = ((name, records.load(Terms, text)) for name, text in rows)
+            alike = (name for name, each in stored if not changes(each, terms, default_rules))
             name = self._terms[terms.digest] = next(alike, terms.digest)
             self._db.execute("REPLACE INTO terms VALUES (?, ?)", (name, records.dump(terms)))
         return self._terms[terms.digest]

@@ -6,11 +6,10 @@ needs a default, and none may be renamed or removed without a migration.
 
 from __future__ import annotations
 
-import dataclasses
 import json
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from fractions import Fraction
 from functools import cache
 from typing import Any, TypeVar
@@ -135,7 +134,7 @@ class Damaged(ValueError):
 
 
 def dump(record: Any) -> str | None:
-    return None if record is None else json.dumps(dataclasses.asdict(record))
+    return None if record is None else json.dumps(asdict(record))
 
 
 def load(kind: type[T], text: str) -> T:
@@ -175,9 +174,8 @@ class Meeting:
         scores = [score or 0.0 for score in self.scores]
         # Each ties with itself, hence the one half less.
         halves = [sum((own > x) + (own >= x) for x in scores) - 1 for own in scores]
-        return {
-            id_: Fraction(n, 2 * len(scores) - 2) for id_, n in zip(self.ids, halves, strict=True)
-        }
+        most = 2 * len(scores) - 2
+        return {id_: Fraction(n, most) for id_, n in zip(self.ids, halves, strict=True)}
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,7 @@ from .names import Names
 from .records import Contest, EntrantRecord, LeagueRecord, Night
 
 _FIXTURES_AT_ONCE = 1000
+_guards_from = functools.cache(lambda text: frozenset(text.split()))  # matches share a few sets
 _OUTCOME = "player, name, score, luck, fault, substitutions, per_bet, mean_bet, usage"
 
 
@@ -143,15 +144,12 @@ class Store:
             self._extend_plan(plan)
 
     def _extend_plan(self, plan: Iterable[Fixture]) -> None:
-        self._db.executemany(
-            "INSERT INTO plan (match, sample, stage, table_number, seating) VALUES (?, ?, ?, ?, ?)",
-            ((*each[:4], json.dumps([each.deal, *each.players])) for each in plan),
-        )
+        rows = ((*each[:4], json.dumps([each.deal, *each.players])) for each in plan)
+        columns = "match, sample, stage, table_number, seating"
+        self._db.executemany(f"INSERT INTO plan ({columns}) VALUES (?, ?, ?, ?, ?)", rows)
         # Stores of format 3 have digests of this form, to which these are compared.
-        league, matches = (
-            self.league(),
-            self._db.execute("SELECT match FROM plan ORDER BY position"),
-        )
+        league = self.league()
+        matches = self._db.execute("SELECT match FROM plan ORDER BY position")
         planned = _sha256("".join(match for (match,) in matches))
         run = _sha256(json.dumps([league.scoring, league.scoring_keys, league.schedule, planned]))
         self._db.execute("UPDATE league SET plan = ?, run = ?", (planned, run))
@@ -165,12 +163,11 @@ class Store:
     def add_night(self, night: Night) -> None:
         """A run that only repeats the last one takes its place, and keeps its time."""
         with self._writing():
-            for last in self.season()[-1:]:
-                if last.digest == night.digest:
-                    night = replace(night, finished=last.finished)
-                    self._db.execute(
-                        "DELETE FROM season WHERE position = (SELECT max(position) FROM season)"
-                    )
+            season = self.season()
+            if season and season[-1].digest == night.digest:
+                night = replace(night, finished=season[-1].finished)
+                last = self._one("SELECT max(position) FROM season")
+                self._db.execute("DELETE FROM season WHERE position = ?", [last])
             self._db.execute("INSERT INTO season (record) VALUES (?)", (records.dump(night),))
             self._db.execute(
                 "INSERT OR REPLACE INTO season_matches "
@@ -180,11 +177,10 @@ class Store:
     def add(self, terms: Terms, results: Iterable[MatchResult]) -> None:
         with self._writing():
             for result in results:
-                row = (result.id, self.names.of_terms(terms), result.deal, " ".join(result.guards))
+                name, guards = self.names.of_terms(terms), " ".join(result.guards)
                 line_up = self.names.line_up(seat.player for seat in result.seats)
-                self._db.execute(
-                    "REPLACE INTO matches VALUES (?, ?, ?, ?, ?, ?)", (*row, result.moves, line_up)
-                )
+                row = (result.id, name, result.deal, guards, result.moves, line_up)
+                self._db.execute("REPLACE INTO matches VALUES (?, ?, ?, ?, ?, ?)", row)
                 self._db.executemany(
                     f"INSERT OR REPLACE INTO seats (match, seat, {_OUTCOME}, mistakes, log) "
                     "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -197,11 +193,9 @@ class Store:
             for match, outcome in replayed.items()
             for seat, luck in outcome.luck.items()
         ]
+        query = "UPDATE seats SET luck = ?, per_bet = ?, mean_bet = ? WHERE match = ? AND seat = ?"
         with self._writing():
-            self._db.executemany(
-                "UPDATE seats SET luck = ?, per_bet = ?, mean_bet = ? WHERE match = ? AND seat = ?",
-                rows,
-            )
+            self._db.executemany(query, rows)
 
     # Reading
 
@@ -266,11 +260,8 @@ class Store:
 
     def played(self) -> dict[str, frozenset[str]]:
         """The matches that count and are stored, in order, each with the guards that it had."""
-        sets: dict[str, frozenset[str]] = {}
-        rows = self._db.execute(
-            "SELECT id, guards FROM plan JOIN matches ON id = match ORDER BY position"
-        )
-        return {id_: sets.setdefault(guards, frozenset(guards.split())) for id_, guards in rows}
+        query = "SELECT id, guards FROM plan JOIN matches ON id = match ORDER BY position"
+        return {id_: _guards_from(guards) for id_, guards in self._db.execute(query)}
 
     def seats(self, player: str | None = None, stage: int | None = None) -> Iterator[SeatRow]:
         """The seats of the matches that count, in the plan's order."""
@@ -296,10 +287,10 @@ class Store:
             "WHERE match NOT IN (SELECT match FROM plan) ORDER BY season_matches.rowid, seat"
         )
         samples: dict[str, int] = {}
-        held = functools.cache(lambda guards: frozenset(guards.split()))
         for (match, night, guards, deal), own in itertools.groupby(rows, key=lambda row: row[:4]):
             sample = samples.setdefault(deal, -1 - len(samples))
-            yield Earlier(night, held(guards), [_row_from((match, sample, 0, *x[4:])) for x in own])
+            seats = [_row_from((match, sample, 0, *row[4:])) for row in own]
+            yield Earlier(night, _guards_from(guards), seats)
 
     def lacking_luck(self, with_stakes: bool) -> list[str]:
         query = (
@@ -333,15 +324,12 @@ class Store:
 
     def find_match(self, prefix: str) -> str:
         """The id of the one stored match that starts with `prefix`."""
-        rows = self._db.execute(
-            "SELECT id FROM matches WHERE id >= ?1 AND id < ?1 || 'g' LIMIT 2", (prefix.lower(),)
-        ).fetchall()
-        if len(rows) != 1:
-            which = (
-                "more than one match starts" if rows else "no stored match has an id that starts"
-            )
-            raise ConfigError(f"{which} with {prefix}; `cutcard replay {self.folder}` lists them")
-        return str(rows[0][0])
+        query = "SELECT id FROM matches WHERE id >= ?1 AND id < ?1 || 'g' LIMIT 2"
+        rows = self._db.execute(query, (prefix.lower(),)).fetchall()
+        if len(rows) == 1:
+            return str(rows[0][0])
+        which = "more than one match starts" if rows else "no stored match has an id that starts"
+        raise ConfigError(f"{which} with {prefix}; `cutcard replay {self.folder}` lists them")
 
     def holds(self, match: str) -> bool:
         return bool(self._one("SELECT count(*) FROM matches WHERE id = ?", match))
@@ -349,12 +337,9 @@ class Store:
     def match(self, id_: str) -> tuple[Terms, MatchResult]:
         query = "SELECT terms, deal, guards, moves FROM matches WHERE id = ?"
         terms, deal, guards, moves = self._db.execute(query, (id_,)).fetchone()
-        rows = self._db.execute(
-            f"SELECT {_OUTCOME}, mistakes, log FROM seats WHERE match = ? ORDER BY seat", (id_,)
-        )
-        seats = tuple(map(_seat_from, rows))
-        result = MatchResult(id_, deal, seats, moves, tuple(guards.split()))
-        return self.terms(terms), result
+        query = f"SELECT {_OUTCOME}, mistakes, log FROM seats WHERE match = ? ORDER BY seat"
+        seats = tuple(map(_seat_from, self._db.execute(query, (id_,))))
+        return self.terms(terms), MatchResult(id_, deal, seats, moves, tuple(guards.split()))
 
 
 def _seat_columns(seat: SeatResult) -> tuple[object, ...]:
@@ -376,18 +361,8 @@ def _row_from(row: tuple[Any, ...]) -> SeatRow:
 def _seat_from(row: tuple[Any, ...]) -> SeatResult:
     player, name, score, luck, *parts, usage, mistakes, log = row
     fault, substitutions, stakes = _parts_from(*parts)
-    return SeatResult(
-        player,
-        name,
-        score,
-        fault,
-        substitutions,
-        records.load(Usage, usage),
-        _unpack(log),
-        luck,
-        _mistakes_from(mistakes),
-        stakes,
-    )
+    usage, log, mistakes = records.load(Usage, usage), _unpack(log), _mistakes_from(mistakes)
+    return SeatResult(player, name, score, fault, substitutions, usage, log, luck, mistakes, stakes)
 
 
 def _parts_from(

@@ -1,23 +1,12 @@
-"""Read what format 1 stored, and bring a store from it to format 2."""
+"""Read the records that format 1 stored.
+
+Formats 2 and 3 kept them as they were. Each function takes a record's fields, of any of the three.
+"""
 
 import re
-import sqlite3
 from typing import Any
 
 from cutcard.core.faults import FaultKind, Reason
-
-
-def migrate(db: sqlite3.Connection) -> None:
-    db.execute("ALTER TABLE seats ADD COLUMN per_bet REAL")
-    db.execute("ALTER TABLE seats ADD COLUMN mean_bet REAL")
-    db.execute("ALTER TABLE plan ADD COLUMN stage INTEGER NOT NULL DEFAULT 0")
-    db.execute("ALTER TABLE plan ADD COLUMN table_number INTEGER")
-    db.execute("ALTER TABLE plan ADD COLUMN seating TEXT")
-    db.execute("CREATE TABLE season (position INTEGER PRIMARY KEY, record TEXT NOT NULL)")
-
-
-# Formats 2 and 3 kept format 1's records as they were. Each of these takes a record's fields,
-# of any of the three.
 
 
 def league(fields: Any) -> Any:
@@ -26,10 +15,6 @@ def league(fields: Any) -> Any:
     tables_each = fields.pop("tables_each")
     keys = {} if fields["schedule"] in ("round_robin", "gauntlet") else {"tables_each": tables_each}
     return fields | {"schedule_keys": keys, "unit": "chips"}
-
-
-def substitutions(fields: Any) -> Any:
-    return fields | {"first": fault(fields["first"])}
 
 
 def fault(fields: Any) -> Any:

@@ -6,21 +6,12 @@ Formats 1 and 2 kept all but the matches in one table, `notes`, under keys that 
 import json
 import sqlite3
 
-_TABLES = (
-    *("seeds", "graded_plan", "unshown_marks", "first_feedback"),
-    *("worksheets", "overrides", "marking", "prints", "shown_flags"),
-)
 _SEED, _PENDING = "seed drawn for ", "\n(not yet kept)"
 
 
 def migrate(db: sqlite3.Connection) -> None:
     notes = dict(db.execute("SELECT key, value FROM notes"))
     db.execute("DELETE FROM notes")
-    db.execute("CREATE TABLE league (record TEXT NOT NULL, ended INTEGER NOT NULL, contest TEXT)")
-    db.execute("CREATE TABLE season_matches (match TEXT PRIMARY KEY, night INTEGER NOT NULL)")
-    for table in _TABLES:
-        db.execute(f"CREATE TABLE {table} (key TEXT PRIMARY KEY, value TEXT NOT NULL)")
-
     ended, contest = not notes.pop("stages may follow", ""), notes.pop("contest", "") or None
     if league := notes.pop("league", None):
         db.execute("INSERT INTO league VALUES (?, ?, ?)", (league, ended, contest))
@@ -44,13 +35,11 @@ def _row(phrase: str, text: str) -> tuple[str, list[object], str]:
         return "graded_plan", [], quoted
     if phrase == "marks before changes that have not been shown":
         return "unshown_marks", [], text
-    for start, table, value in [
-        ("first feedback on ", "first_feedback", text),
-        ("first filled ", "worksheets", text),
-        ("marking/", "marking", quoted),
-    ]:
+    for start, table in [("first feedback on ", "first_feedback"), ("first filled ", "worksheets")]:
         if phrase.startswith(start):
-            return table, [phrase.removeprefix(start)], value
+            return table, [phrase.removeprefix(start)], text
+    if phrase.startswith("marking/"):
+        return "marking", [phrase.removeprefix("marking/")], quoted
     if phrase.startswith('["override", '):
         return "overrides", json.loads(phrase)[1:], quoted
     return "notes", [], text

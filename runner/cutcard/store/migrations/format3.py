@@ -24,25 +24,12 @@ from cutcard.store.records import EntrantRecord, LeagueRecord, load
 
 from . import format1
 
-_NEW_SCHEMA = (
-    "ALTER TABLE league ADD COLUMN terms TEXT",
-    "ALTER TABLE league ADD COLUMN plan TEXT",
-    "ALTER TABLE league ADD COLUMN run TEXT",
-    "ALTER TABLE matches ADD COLUMN line_up TEXT",
-    "CREATE INDEX matches_by_line_up ON matches (deal, line_up)",
-    "CREATE TABLE versions (id TEXT, version TEXT, record TEXT, PRIMARY KEY (id, version))",
-    "CREATE TABLE dealt (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
-    "DROP TABLE prints",
-    "DROP TABLE first_feedback",
-)
 _CONVERTED = re.compile("converted (.+) from (Big5|GBK|Windows-1252|LATIN-1) to UTF-8")
 _CODING_LINE = re.compile(rb"(.*\n)?[ \t]*#.*coding[:=]")
 _SOFTER = {"on_timeout": "expel", "on_exception": "expel", "max_substitutions": None}
 
 
 def migrate(db: sqlite3.Connection, snapshots: Path | None) -> None:
-    for statement in _NEW_SCHEMA:
-        db.execute(statement)
     entrants = [json.loads(text) for (text,) in db.execute("SELECT record FROM entrants")]
     if snapshots:
         _add_line_ups(db, {each["id"]: _seat(each["program"]) for each in entrants})
@@ -58,7 +45,7 @@ def migrate(db: sqlite3.Connection, snapshots: Path | None) -> None:
     _rewrite(db, "terms", "record", _terms, Terms)
     _rewrite(db, "entrants", "record", lambda each: _entrant(each, snapshots), EntrantRecord)
     _rewrite(db, "seats", "fault", format1.fault)
-    _rewrite(db, "seats", "substitutions", format1.substitutions)
+    _rewrite(db, "seats", "substitutions", lambda x: x | {"first": format1.fault(x["first"])})
     _rewrite(db, "shown_flags", "value", lambda each: [each[0], _notes(each[1])])
     if snapshots and entrants:
         rows = db.execute("SELECT record FROM entrants")
@@ -77,9 +64,8 @@ def _as_read_today(entrant: Any, snapshots: Path) -> Any:
         if name in files and not _CODING_LINE.match(files[name]):
             original = files[name].decode().encode(encoding.replace("Big5", "cp950"), "replace")
             files[name] = decode(original)[0].encode()
-    return (
-        entrant | {"content": content_of(files), "source": digest_of(files)} if files else entrant
-    )
+    digests = {"content": content_of(files), "source": digest_of(files)} if files else {}
+    return entrant | digests
 
 
 def _add_series(db: sqlite3.Connection, entrants: list[Any], folder: Path) -> None:
@@ -139,9 +125,8 @@ def _entrant(fields: Any, snapshots: Path | None) -> Any:
         program["choice"] = " ".join([program["digest"], *arguments])
     if snapshots and program["digest"]:
         with contextlib.suppress(FileNotFoundError):
-            rules = json.loads(
-                (snapshots / program["digest"] / ".cutcard/imports.json").read_text()
-            )
+            path = snapshots / program["digest"] / ".cutcard/imports.json"
+            rules = json.loads(path.read_text())
             program["imports"] = json.dumps([rules["allow"], rules["deny"]])
     return fields
 
@@ -176,12 +161,9 @@ def _terms_digest(terms: Any) -> str:
         x.get("bundle") or ([x["source"], x["modules"]] if x.get("modules") else x["source"])
         for x in plugins
     ]
+    game = [terms["game"], terms["version"]]
     parts = [
-        [
-            terms["game"],
-            terms["version"],
-            *(setup[x] for x in ("seats", "rounds", "chips", "rules")),
-        ],
+        game + [setup[x] for x in ("seats", "rounds", "chips", "rules")],
         [limits[x] for x in ("move", "start", "match", "memory", "threads", "disk")],
         [terms["substitute"], terms["confined"], contents],
         *terms.get("preload", ()),
