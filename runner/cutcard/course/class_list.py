@@ -8,6 +8,7 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Note
 from cutcard.programs.entry import Entry
 
+from .grouping import gathered
 from .names import Index, index_of_teams, loose
 from .roster import Roster
 from .work import Origin, Work
@@ -124,8 +125,4 @@ class ClassList(Generic[M]):
 
     @cached_property
     def _by_team(self) -> dict[str, list[M]]:
-        teams: dict[str, list[M]] = {}
-        for each in self.everyone:
-            if each.team:
-                teams.setdefault(each.team, []).append(each)
-        return teams
+        return gathered((each.team, each) for each in self.everyone if each.team)

@@ -1,7 +1,6 @@
 """Make the class list, by setting what was handed in against the roster and the teams."""
 
 import posixpath
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -12,17 +11,18 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Note
 from cutcard.core.text import listing
 from cutcard.programs.entry import Entry
-from cutcard.programs.intake.files import Item, Submission, Unreadable, is_litter
+from cutcard.programs.intake.files import Submission, Unreadable, is_litter
 from cutcard.programs.reading import SubmissionReader, content_of
 
 from .class_list import ClassList, Member
+from .grouping import gathered
 from .names import loose, misnamed, words_of
 from .owners import Teams, with_students
 from .platforms.canvas import Canvas
 from .platforms.moodle import Worksheet, with_statuses
 from .roster import Roster
 from .team_sheets import Membership, read_teams, teams_on
-from .work import Work, is_for_people
+from .work import Work, is_for_people, refuse
 
 FROM_ROSTER = "roster"
 
@@ -82,7 +82,9 @@ def _read_class(
     amended = iter(work)
     work = [each if each.entry.builtin else next(amended) for each in everything]
     if files.teams:
-        work = one_for_each_team(work, reader, files.league)
+        of_team = gathered((each.team, each) for each in work)
+        work = [each for each in work if not each.team or each is of_team[each.team][0]]
+        work = [_of_the_team(of_team[x.team], reader, files.league) if x.team else x for x in work]
     problem = None
     if files.teams == FROM_ROSTER and not roster:
         problem = ConfigError(f"{files.league}: `teams: roster` needs a `roster` or --gradebook")
@@ -128,11 +130,11 @@ def _read_membership(
 
 
 def _check_one_each(work: Sequence[Work], files: ClassFiles) -> None:
-    for student, number in Counter(each.student_id for each in work).items():
-        if number > 1:
-            ids = " and ".join(each.id for each in work if each.student_id == student)
+    for student, ids in gathered((each.student_id, each.id) for each in work).items():
+        if len(ids) > 1:
             advice = "keep one, or put one in the other's place with `replaces`"
-            raise ConfigError(f"{files.league}: {ids} all belong to {student}; {advice}")
+            listed = " and ".join(ids)
+            raise ConfigError(f"{files.league}: {listed} all belong to {student}; {advice}")
 
 
 def _members(
@@ -173,33 +175,16 @@ def _unnamed_groups(work: Sequence[Work], roster: Roster) -> Iterator[Note]:
         if not any(word in each.student for word in words_of(row.name) or [""])
     ]
     if strange and len(roster.students) > len(work):
-        yield Note.of(
-            "names_like_groups",
-            "the download has {names:3} where the roster has students' names. "
-            "If those are groups, say who is in which with `teams`",
-            names=strange,
-        )
-
-
-def one_for_each_team(
-    handed_in: Sequence[Work], reader: SubmissionReader, file: Path | None
-) -> list[Work]:
-    teams: dict[str, list[Work]] = {}
-    for work in handed_in:
-        if work.team:
-            teams.setdefault(work.team, []).append(work)
-    return [
-        _of_the_team(teams[each.team], reader, file) if each.team else each
-        for each in handed_in
-        if not each.team or each is teams[each.team][0]
-    ]
+        advice = "If those are groups, say who is in which with `teams`"
+        wording = "the download has {names:3} where the roster has students' names. " + advice
+        yield Note.of("names_like_groups", wording, names=strange)
 
 
 def _of_the_team(handed_in: list[Work], reader: SubmissionReader, file: Path | None) -> Work:
     chosen = [each for each in handed_in if each.chosen]
     if len(chosen) > 1:
-        ids = " and ".join(each.id for each in chosen)
-        raise ConfigError(f"{file}: {ids} are both `chosen` for {chosen[0].team}; keep one")
+        both = " and ".join(each.id for each in chosen)
+        raise ConfigError(f"{file}: {both} are both `chosen` for {chosen[0].team}; keep one")
     origins = tuple(origin for each in handed_in for origin in each.origins)
     if chosen or len(handed_in) == 1:
         return replace((chosen or handed_in)[0], origins=origins)
@@ -208,8 +193,10 @@ def _of_the_team(handed_in: list[Work], reader: SubmissionReader, file: Path | N
     with_player = [each for each in handed_in if players[each.id]] or handed_in[:1]
     work = replace(min(with_player, key=_lateness), origins=origins)
     if len({players[each.id] for each in with_player}) > 1:
-        undecided = partial(_undecided, [each.id for each in with_player])
-        return replace(work, entry=replace(work.entry, items=undecided))
+        ids = [each.id for each in with_player]
+        problem = f"{listing(ids)} handed in different work for their team"
+        advice = f'; choose one under `contestants`, such as {{id: "{ids[0]}", chosen: true}}'
+        return replace(work, entry=replace(work.entry, items=partial(refuse, problem, advice)))
     return replace(work, from_team_mates=tuple(x.entry for x in handed_in if x.id != work.id))
 
 
@@ -237,10 +224,3 @@ def _lateness(work: Work) -> tuple[bool, timedelta, float]:
     arrival = work.arrival
     when = arrival.submitted.timestamp() if arrival.submitted else 0
     return bool(arrival.late), arrival.late_by or timedelta(0), when
-
-
-def _undecided(ids: list[str]) -> list[Item]:
-    raise Unreadable(
-        f"{listing(ids)} handed in different work for their team",
-        advice=f'; choose one under `contestants`, such as {{id: "{ids[0]}", chosen: true}}',
-    )

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Mapping
 
 from cutcard.core.text import one_line
 
+from .grouping import gathered
+
 
 class Index:
     """Finds keys by the texts that they go by, under the first of `spellings` that finds any.
@@ -19,17 +21,13 @@ class Index:
         self._tables: dict[Callable[[str], str], dict[str, list[str]]] = {}
 
     def find(self, text: str) -> list[str]:
-        found = (self._table(spelling).get(spelling(text)) for spelling in self._spellings)
-        return next(filter(None, found), [])
-
-    def _table(self, spelling: Callable[[str], str]) -> dict[str, list[str]]:
-        """It is made when first needed, since most are never searched."""
-        if spelling not in self._tables:
-            table = self._tables[spelling] = {}
-            for key, texts in self._keys.items():
-                for text in set(map(spelling, texts)) - {""}:
-                    table.setdefault(text, []).append(key)
-        return self._tables[spelling]
+        for spelling in self._spellings:
+            if spelling not in self._tables:  # only now, since most are never searched
+                spelt = {key: set(map(spelling, texts)) - {""} for key, texts in self._keys.items()}
+                self._tables[spelling] = gathered((x, key) for key in spelt for x in spelt[key])
+            if found := self._tables[spelling].get(spelling(text)):
+                return found
+        return []
 
 
 def index_of_ids(ids: Iterable[str]) -> Index:
@@ -40,6 +38,10 @@ def index_of_teams(names: Iterable[str]) -> Index:
     """Finds the team that a file's name, or the teacher, may mean."""
     distinct = {team_spelling(name): name for name in names}.values()
     return Index({name: [name] for name in distinct}, team_spelling, _in_a_file_name)
+
+
+def index_of_words(names: Mapping[str, str]) -> Index:
+    return Index({id_: [*words_of(name), *run_together(name)] for id_, name in names.items()}, str)
 
 
 def loose(id_: str) -> str:

@@ -129,5 +129,7 @@ class Teams:
         words = words_of(name)
         if not student.name or not words or words == words_of(self._roster.prefix):
             return False  # the marking is blind
-        is_a_strangers = is_moodles and set(words).isdisjoint(words_of(student.name))
-        return is_a_strangers or self._roster.has_name(name)
+        if is_moodles and set(words).isdisjoint(words_of(student.name)):
+            return True
+        near = {key for word in (*words, "".join(words)) for key in self._roster.words.find(word)}
+        return any(is_same_person(name, self._roster.by_key[key].name) for key in near)

@@ -2,7 +2,6 @@
 
 import contextlib
 import re
-from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,17 +11,7 @@ from typing import NoReturn, TypeVar
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import one_line
 
-from .names import (
-    Index,
-    as_typed,
-    in_any_order,
-    index_of_ids,
-    is_same_person,
-    loose,
-    plain_title,
-    run_together,
-    words_of,
-)
+from .names import Index, as_typed, in_any_order, index_of_ids, index_of_words, loose, plain_title
 from .sheets import Row, Sheet
 
 # In order of preference: those of the course platforms come first.
@@ -33,9 +22,7 @@ ID_TITLES = """
 """.split()  # noqa: SIM905
 NAME_TITLES = ("student", "fullname", "name", "studentname", "vollständigername", "nomcomplet")
 BLACKBOARD_COLUMN = re.compile(r".*\| ?\d+")
-_NOT_STUDENTS = re.compile(
-    r"points possible|manual posting|muted|read only|total|average|mean", re.I
-)
+_NOT_STUDENTS = re.compile(r"(?i)points possible|manual posting|muted|read only|total|average|mean")
 _PARTICIPANT = re.compile(r"(\D{3,}?)\s*(\d+)")  # Moodle's "Participant 12", in any language
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 
@@ -71,9 +58,10 @@ class Roster:
         telling = {*ID_TITLES, *NAME_TITLES, *map(plain_title, titles)}
         sheet = Sheet(path, lambda row: len(telling.intersection(map(plain_title, row))), titles)
         self._known = index_of_ids(ids)
-        if not sheet.header and len(sheet.rows) > 1 and not self._looks_like_data(sheet.rows[0]):
-            first = sheet.rows[0].texts  # titles in a language that we do not know
-            sheet = Sheet(path, lambda row: row == first)
+        if not sheet.header and len(sheet.rows) > 1:
+            first = sheet.rows[0]  # may have titles in a language that we do not know
+            if not (self._known.find(first[0]) or re.search(r"\d", first[0])):
+                sheet = Sheet(path, lambda row: row == first.texts)
         self.sheet, self.notes = sheet, list(sheet.notes)
         self.titles = [plain_title(title) for title in sheet.titles]
         is_blackboards = any(map(BLACKBOARD_COLUMN.fullmatch, sheet.titles[3:]))
@@ -82,14 +70,13 @@ class Roster:
 
         self._id_columns = [self.titles.index(each) for each in ID_TITLES if each in self.titles]
         names = [self.titles.index(title) for title in NAME_TITLES if title in self.titles]
-        columns = [*self._id_columns, *names]
-        hits = {
-            (column, prefix): self._hits(column, prefix)
-            for column in [*columns, 0]
-            for prefix in ("", self._prefix(column))
-        }
+        hits = {}
+        for column in [*self._id_columns, *names, 0]:
+            for prefix in ("", self._prefix(column)):
+                cells = {row[column][len(prefix) :].strip() for row in sheet.rows}
+                hits[column, prefix] = sum(bool(self._known.find(cell)) for cell in cells)
         self.column, self.prefix = likeliest(hits, self._id_columns)
-        if not self._hits(self.column, self.prefix):
+        if not hits[self.column, self.prefix]:
             self.prefix = self._prefix(self.column) if "identifier" in self.titles else ""
         self.students = self._students()
         self.by_key = {each.key: each for each in self.students}
@@ -112,18 +99,11 @@ class Roster:
                     "delete the column that is not their ids"
                 )
 
-    def _looks_like_data(self, row: Row) -> bool:
-        return bool(self._known.find(row[0]) or re.search(r"\d", row[0]))
-
     def _prefix(self, column: int) -> str:
         texts = [row[column] for row in self.sheet.rows if row[column]]
         found = [_PARTICIPANT.fullmatch(x) for x in texts if not _NOT_STUDENTS.fullmatch(x)]
         prefixes = {each[1].casefold() if each else "" for each in found}
         return prefixes.pop() if len(prefixes) == 1 else ""
-
-    def _hits(self, column: int, prefix: str) -> int:
-        ids = {row[column][len(prefix) :].strip() for row in self.sheet.rows}
-        return sum(bool(self._known.find(id_)) for id_ in ids)
 
     def _name(self, row: Row) -> str:
         for titles in [*([title] for title in NAME_TITLES), ["firstname", "lastname"]]:
@@ -137,17 +117,14 @@ class Roster:
             return {}
         return {each.key: each.rows[0][self.titles.index(title)] for each in self.students}
 
-    def _by_email(self, row: Row) -> list[str]:
-        """Gradescope knows a student who has no sid by email."""
-        emails = [text for text in row.texts if "@" in text]
-        return [id_ for text in emails for id_ in self._known.find(text)][:1]
-
     def _students(self) -> list[Student]:
         students: dict[str, Student] = {}
         for row in self.sheet.rows:
             id_ = as_typed(row[self.column][len(self.prefix) :].removeprefix("#"))
             name = self._name(row)
-            known = self._known.find(id_) or self._by_email(row)
+            # Gradescope knows a student who has no sid by email.
+            by_email = (key for text in row.texts if "@" in text for key in self._known.find(text))
+            known = self._known.find(id_) or list(by_email)[:1]
             id_ = id_ or "".join(known[:1])
             # A student may well be called Mean, but a row called Total may have a sum for an id.
             is_named = id_ and name.casefold() != "total"
@@ -165,9 +142,8 @@ class Roster:
                 advice = "export it again, and do not save it from a spreadsheet"
                 raise self.sheet.error(row, f"the id {id_} has been rounded to a number; {advice}")
             others = [row[n].removeprefix("#") for n in self._id_columns if n != self.column]
-            student = Student(
-                id_, known[0] if known else None, name, (row,), (*filter(None, others),)
-            )
+            known_as = known[0] if known else None
+            student = Student(id_, known_as, name, (row,), tuple(filter(None, others)))
             if first := students.get(student.key):
                 if first.name.casefold() != name.casefold() or (first.id != id_ and not name):
                     raise self.sheet.error(row, f"the id {id_} is on line {first.rows[0].line} too")
@@ -201,27 +177,14 @@ class Roster:
         """By an id, a name, or failing those anything in the student's row."""
         return self.with_id(text) or self.named(text) or self._cells.find(text)
 
-    def like(self, name: str) -> list[str]:
-        """Those whose names have the most words in common with it."""
-        words = dict.fromkeys(words_of(name))
-        shared = Counter(key for word in words for key in self._words.find(word))
-        most = max(shared.values(), default=0)
-        return [key for key, number in shared.items() if number == most]
-
-    def has_name(self, name: str) -> bool:
-        """Whether some student matches a name that a download gives."""
-        words = words_of(name)
-        near = {key for word in (*words, "".join(words)) for key in self._words.find(word)}
-        return any(is_same_person(name, self.by_key[key].name) for key in near)
-
     def described(self, keys: Iterable[str]) -> list[str]:
         names = {key: self.by_key[key].name if key in self.by_key else "" for key in keys}
         return [f"{key} ({name})" if name else key for key, name in names.items()]
 
     @cached_property
-    def _words(self) -> Index:
-        words = {x.key: [*words_of(x.name), *run_together(x.name)] for x in self.students}
-        return Index(words, str)
+    def words(self) -> Index:
+        """Finds students by a word of their name, or by all of it run together."""
+        return index_of_words({each.key: each.name for each in self.students})
 
 
 def listed_in(sheets: Iterable[Path], ids: Collection[str]) -> set[str]:

@@ -18,13 +18,18 @@ from cutcard.core.text import listing, one_line, size, suggest
 from cutcard.programs.intake.files import Unreadable
 
 from .names import plain_title
-from .text import decode
 from .workbooks import is_workbook, read_workbook
 
 _MOST_BYTES = 16 * 2**20
 _MOST_TITLE_ROWS = 30
 _FILLER = re.compile(r"[-=_\u2013\u2014]*|```\w*")  # an empty row, a rule, or a Markdown fence
 _UTF8 = "utf-8-sig"  # Excel needs the byte-order mark
+# What spreadsheets save on Windows and macOS. Rarer ones would only win by chance.
+_ENCODINGS = [
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp932", "cp949", "gb18030", "big5", "cp874", "mac-roman"),
+    *(f"cp{page}" for page in range(1250, 1259)),
+]
 # Full-width letters and digits, and spaces of all widths, as their plain selves.
 _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _PLAIN |= dict.fromkeys([0xA0, *range(0x2000, 0x200B), 0x202F, 0x3000], ord(" "))
@@ -117,8 +122,9 @@ class Sheet:
             self._check_quotes(row)
 
     def _read_text(self, data: bytes, is_header: IsHeader) -> _Reading:
-        text, self._encoding = decoded = decode(data)
-        if not decoded.is_certain:
+        text, self._encoding = decode(data)
+        # Only Unicode's encodings can be told from the bytes. Any other is a guess.
+        if not self._encoding.lower().startswith(("ascii", "utf")) or "\ufffd" in text:
             wording = (
                 "{file} is not valid UTF-8, so its encoding is a guess: {encoding}. "
                 "If names or comments look wrong, save it as CSV UTF-8"
@@ -142,12 +148,9 @@ class Sheet:
             rows = [replace(row, line=number) for number, row in enumerate(_split(text, 0, ","), 1)]
             if (reading := _Reading.of(",", rows, is_header)).rows:
                 readings[name] = reading
-        sure = [
-            name
-            for name, each in readings.items()
-            if wanted and all(_columns(each.titles, title) for title in wanted)
-        ]
-        meant = sure or [name for name in readings if readings[name].titles] or list(readings)
+        titled = {name: each.titles for name, each in readings.items() if each.titles}
+        sure = [name for name in titled if all(_columns(titled[name], title) for title in wanted)]
+        meant = sure or list(titled) or list(readings)
         if len(meant) > 1:
             advice = "hide the others, or save the right one by itself"
             raise self.error(None, f"any of the sheets {listing(meant)} could be meant; {advice}")
@@ -158,11 +161,8 @@ class Sheet:
             if cell.raw.lstrip().startswith('"') and cell.raw.count('"') == 1:
                 raise self.error(row, "a quotation mark is not closed")
         if self.header and any(row.texts[len(self.titles) :]):
-            raise self.error(
-                row,
-                f"the row has more cells than the header; a cell that holds "
-                f"{self.separator!r} needs quotation marks",
-            )
+            advice = f"a cell that holds {self.separator!r} needs quotation marks"
+            raise self.error(row, f"the row has more cells than the header; {advice}")
 
     def error(self, row: Row | None, message: str) -> ConfigError:
         return ConfigError(f"{self.path}{f':{row.line}' if row else ''}: {one_line(message, 900)}")
@@ -188,10 +188,7 @@ class Sheet:
         return found[0]
 
     def number(self, row: Row, column: int) -> float | None:
-        """A cell's number, or None if it is blank.
-
-        A comma is a decimal point, as marks are small.
-        """
+        """None if the cell is blank. A comma is a decimal point, as marks are small."""
         text = row[column].replace("\u2212", "-")
         if text.lower() in ("", "-", "\u2013", "\u2014", "n/a"):
             return None
@@ -210,9 +207,8 @@ class Sheet:
 
     @cached_property
     def _decimal_mark(self) -> str:
-        marks = {
-            m[1] for r in self.rows for t in r.texts if (m := re.fullmatch(r"\d+([.,])\d\d?", t))
-        }
+        found = (re.fullmatch(r"\d+([.,])\d\d?", text) for row in self.rows for text in row.texts)
+        marks = {each[1] for each in found if each}
         return "," if marks == {","} or (not marks and self.separator == ";") else "."
 
     def filled(self, changes: Changes, only: Collection[int] = ()) -> bytes:
@@ -260,6 +256,15 @@ def _read(path: Path) -> bytes:
     if len(data) > _MOST_BYTES:
         raise ConfigError(f"{path} is larger than the limit of {size(_MOST_BYTES)}")
     return data
+
+
+def decode(data: bytes) -> tuple[str, str]:
+    """The text of a teacher's file, and the encoding that gave it."""
+    import chardet
+
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
+    encoding = found["encoding"] or "utf-8"  # it has none for text with control codes
+    return data.decode(encoding, errors="replace"), encoding
 
 
 def _as_csv(rows: Iterable[Sequence[str]], separator: str) -> str:

@@ -1,13 +1,13 @@
 """Read who is in which team."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from cutcard.core.notes import Note
 from cutcard.core.text import one_line
 
+from .grouping import gathered
 from .names import as_typed, index_of_ids, index_of_teams, plain_title, team_spelling, words_of
 from .roster import ID_TITLES, NAME_TITLES, Roster, likeliest
 from .sheets import Row, Sheet
@@ -54,15 +54,11 @@ class Membership:
     def notes(self, with_work: Collection[str]) -> Iterator[Note]:
         """`with_work` are the students who have a submission of their own."""
         yield from [*self._sheet.notes, *self._skipped]
-        alike: dict[str, list[str]] = {}
-        for team in self._spellings.values():
-            alike.setdefault("".join(words_of(team)) or team, []).append(team)
+        alike = gathered(("".join(words_of(x)) or x, x) for x in self._spellings.values())
         for teams in alike.values():
             if len(teams) > 1:
-                wording = (
-                    "{file} has the teams {teams:and}, which are kept apart; if they are one, "
-                    "spell them alike"
-                )
+                advice = "if they are one, spell them alike"
+                wording = "{file} has the teams {teams:and}, which are kept apart; " + advice
                 yield self._sheet.note("teams_alike", wording, teams=teams)
         # Such as the rows under a team's name that is written once, or in a merged cell.
         if left := [id_ for id_ in self._alone if id_ not in with_work and id_ not in self.teams]:
@@ -97,11 +93,13 @@ def read_teams(path: Path, ids: Collection[str], roster: Roster | None) -> Membe
         raise sheet.header_error("none of its columns has the ids of these students")
 
     membership = Membership(sheet)
+    first = sheet.rows[0]  # may have titles in a language that we do not know
+    has_titles = sheet.header is None and not re.search(r"\d", "".join(first.texts))
     for row in sheet.rows:
         for text, found in students.on(row):
             if len(found) == 1:
                 membership.add(row, found[0], row[team_column])
-            elif _NO_TEAM.fullmatch(row[team_column]) or _is_title(row, sheet):
+            elif _NO_TEAM.fullmatch(row[team_column]) or (has_titles and row is first):
                 continue
             elif text and not found and not roster:
                 membership.add(row, as_typed(text), row[team_column])
@@ -124,7 +122,10 @@ class _Students:
         titled = [n for n, title in enumerate(self._titles) if title in ID_TITLES]
         hits = {choice: self._hits(*choice) for choice in choices or [(0, True)]}
         self.column, self._by_id = likeliest(hits, titled)
-        self.hits = self._hits(self.column, self._by_id)
+        self.hits = hits[self.column, self._by_id]
+        # A row may be a whole team's, under Member 1, Member 2 and so on.
+        stems = {n: re.sub(r"\d+", "", title) for n, title in enumerate(self._titles)}
+        self._members = [n for n, stem in stems.items() if stem and stem == stems.get(self.column)]
 
     def _find(self, text: str, by_id: bool) -> list[str]:
         if by_id:
@@ -137,8 +138,8 @@ class _Students:
 
     def on(self, row: Row) -> Iterator[tuple[str, list[str]]]:
         """Each student's text in this row, with the ids that it could mean."""
-        if len(members := self._member_columns()) > 1:
-            yield from ((row[n], self._meant(row[n])) for n in members if row[n])
+        if len(self._members) > 1:
+            yield from ((row[n], self._meant(row[n])) for n in self._members if row[n])
             return
         # Canvas has three columns of ids, and takes any of them on each row.
         ids = [row[n] for n, title in enumerate(self._titles) if title in ID_TITLES]
@@ -156,22 +157,7 @@ class _Students:
         found, roster = self._find(text, self._by_id), self._roster
         return found if found or not roster else roster.with_id(text) or roster.named(text)
 
-    def _member_columns(self) -> list[int]:
-        """A row may be a whole team's, under Member 1, Member 2 and so on."""
-        stems = [re.sub(r"\d+", "", title) for title in self._titles]
-        stem = stems[self.column] if self.column < len(stems) else ""
-        if stem and Counter(stems)[stem] > 1:
-            return [n for n, each in enumerate(stems) if each == stem]
-        return [self.column]
-
 
 def _team_column(titles: list[str]) -> int | None:
     plain = list(map(plain_title, titles))
     return next((plain.index(title) for title in TEAM_TITLES if title in plain), None)
-
-
-def _is_title(row: Row, sheet: Sheet) -> bool:
-    """Whether the first row looks like titles in a language that we do not know."""
-    return (
-        sheet.header is None and row is sheet.rows[0] and not re.search(r"\d", "".join(row.texts))
-    )

@@ -4,6 +4,7 @@ import functools
 import re
 import zoneinfo
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from pathlib import Path
 
 from cutcard.core.text import suggest
 
@@ -19,20 +20,8 @@ _MOMENT = re.compile(
 _NAMED_ZONE = re.compile(
     r"(?P<time>.*?:\d\d(?: *[AP]\.?M\b\.?)?+) +\(?(?P<zone>[A-Z][A-Z_ /-]+)\)?", re.IGNORECASE
 )
-_MONTHS = (  # in English, French, Spanish, Portuguese, German and Dutch
-    "january janvier enero janeiro januari",
-    "february fevrier febrero fevereiro februari",
-    "march mars marzo marco maart mrt",
-    "april avril abril",
-    "mayo maio mei",
-    "june juin junio junho",
-    "july juillet julio julho",
-    "augustus aout agosto",
-    "september septembre septiembre setembro",
-    "october octobre octubre outubro oktober",
-    "november novembre noviembre novembro",
-    "december decembre diciembre dezembro dezember",
-)
+# A line for each, in English, French, Spanish, Portuguese, German and Dutch.
+_MONTHS = Path(__file__).with_name("months.txt").read_text("utf-8").splitlines()
 _DATE_IN_WORDS = re.compile(
     r"\b(?:(?P<weekday>mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
     r"(?:(?P<month_first>[^\W\d]{3,})\.? )?(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
@@ -51,8 +40,11 @@ REST_OF_A_MINUTE = timedelta(seconds=60) - timedelta.resolution
 def read_time(text: str) -> datetime | None:
     """Such as 2026-06-09 14:20 +08:00 or 9 June 2026 2pm. It has a zone only if the text does."""
     try:
-        found = _MOMENT.fullmatch(_in_figures(text))
-        return _moment(found) if found else _compact(text)
+        if found := _MOMENT.fullmatch(_in_figures(text)):
+            return _moment(found)
+        # ISO's other forms. A time is required, or `2026-06-09 +08:00` would mean 8 o'clock.
+        joined = re.sub(r"\s+(?=[-+Z])", "", text.strip())
+        return datetime.fromisoformat(joined) if re.search(r"\d[T ]\d\d", joined) else None
     except (ValueError, OverflowError):
         return None
 
@@ -125,15 +117,8 @@ def _moment(found: re.Match[str]) -> datetime:
         offset = timedelta(hours=int(found["hours"]), minutes=int(found["minutes"] or 0))
         zone = timezone(-offset if found["sign"] == "-" else offset)
     day = datetime(int(found["year"]), int(found["month"]), int(found["day"]), tzinfo=zone)
-    return day + timedelta(
-        hours=hour, minutes=minute, seconds=second + float(found["fraction"] or 0)
-    )
-
-
-def _compact(text: str) -> datetime | None:
-    """Read ISO's other forms. A time is required, or `2026-06-09 +08:00` would mean 8 o'clock."""
-    joined = re.sub(r"\s+(?=[-+Z])", "", text.strip())
-    return datetime.fromisoformat(joined) if re.search(r"\d[T ]\d\d", joined) else None
+    seconds = second + float(found["fraction"] or 0)
+    return day + timedelta(hours=hour, minutes=minute, seconds=seconds)
 
 
 def days_in(text: str) -> timedelta:

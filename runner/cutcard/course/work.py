@@ -6,10 +6,11 @@ import math
 import posixpath
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from typing import NoReturn
 
 from cutcard.core.notes import Note
 from cutcard.programs.entry import Entry
-from cutcard.programs.intake.files import is_document
+from cutcard.programs.intake.files import Unreadable, is_document
 from cutcard.programs.intake.tidy import PAPERWORK
 
 
@@ -94,3 +95,8 @@ def is_for_people(name: str) -> bool:
     last = posixpath.basename(name)
     is_note = last.lower().endswith(".txt") and last.count(".") == 1  # unlike player.py.txt
     return is_note or is_document(last) or bool(PAPERWORK.fullmatch(last))
+
+
+def refuse(problem: str, advice: str = "") -> NoReturn:
+    """The items of an entry that cannot be played."""
+    raise Unreadable(problem, advice=advice)

@@ -10,12 +10,13 @@ from typing import Any
 from cutcard.core.text import one_line, size
 from cutcard.programs.intake.files import Unreadable
 
+from .grouping import gathered
+
 MOST_UNPACKED_BYTES = 32 * 2**20
 MOST_CELLS = 500_000  # counting the empty ones that lie before others
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_TOO_MANY = f"has more than the limit of {MOST_CELLS:,} cells"
 _SAVE_AS = "save it as .xlsx or as CSV UTF-8"
-
-Tabs = dict[str, list[list[str]]]  # the rows of each visible sheet, by its name
 
 
 def is_workbook(data: bytes) -> bool:
@@ -23,8 +24,8 @@ def is_workbook(data: bytes) -> bool:
 
 
 @functools.lru_cache(4)  # one file often serves as both the roster and the gradebook
-def read_workbook(data: bytes) -> Tabs:
-    """Each visible sheet's rows. An error's message is worded to follow the file's name."""
+def read_workbook(data: bytes) -> dict[str, list[list[str]]]:
+    """Each visible sheet's rows, by name. An error's message is to follow the file's name."""
     if data.startswith(_OLE):
         if "EncryptedPackage".encode("utf-16-le") in data:
             raise Unreadable("is encrypted; save a copy without the password")
@@ -36,30 +37,21 @@ def read_workbook(data: bytes) -> Tabs:
         if not any(each.filename.endswith("workbook.xml") for each in members):
             raise Unreadable(f"is not an .xlsx workbook; {_SAVE_AS}")
         with warnings.catch_warnings(action="ignore"):  # of styles and extensions that it skips
-            return _tabs(data)
+            pairs = zip(_rows(data, values=True), _rows(data, values=False), strict=True)
+            texts = [(tab, list(map(_text, row, formulas))) for (tab, row), (_, formulas) in pairs]
+        return {name: _as_a_table(rows) for name, rows in gathered(texts).items()}
     except Unreadable:
         raise
     except Exception as error:  # openpyxl raises many kinds on damaged input
         raise Unreadable(f"is a damaged workbook: {one_line(str(error))}") from None
 
 
-def _tabs(data: bytes) -> Tabs:
-    tabs: Tabs = {}
-    for (tab, values), (_, formulas) in zip(_rows(data, True), _rows(data, False), strict=True):
-        tabs.setdefault(tab, []).append(list(map(_text, values, formulas)))
-    return {name: _as_a_table(rows) for name, rows in tabs.items()}
-
-
 def _as_a_table(rows: list[list[str]]) -> list[list[str]]:
     """Rows of one length, as an import wants them. Empty ones stay, to keep the rows' numbers."""
     width = max((n for row in rows for n, text in enumerate(row, 1) if text), default=0)
     if width * sum(map(any, rows)) > MOST_CELLS:
-        raise _too_many_cells()
+        raise Unreadable(_TOO_MANY)
     return [(row + [""] * width)[:width] if any(row) else [] for row in rows]
-
-
-def _too_many_cells() -> Unreadable:
-    return Unreadable(f"has more than the limit of {MOST_CELLS:,} cells")
 
 
 def _rows(data: bytes, values: bool) -> Iterator[tuple[str, tuple[Any, ...]]]:
@@ -74,7 +66,7 @@ def _rows(data: bytes, values: bool) -> Iterator[tuple[str, tuple[Any, ...]]]:
         for row in tab.iter_rows() if tab.sheet_state == "visible" else ():
             room -= len(row) or 1
             if room < 0:
-                raise _too_many_cells()
+                raise Unreadable(_TOO_MANY)
             yield tab.title, row
 
 

@@ -11,13 +11,12 @@ from functools import cached_property
 from cutcard.core.notes import Note
 from cutcard.core.text import one_line
 from cutcard.course.roster import BLACKBOARD_COLUMN, Roster
-from cutcard.course.sheets import Changes
-from cutcard.course.text import decode
+from cutcard.course.sheets import Changes, decode
 from cutcard.course.times import read_time
 from cutcard.course.work import Arrival, Origin, Work, is_for_people
 
 from .book import Book, the_number
-from .platform import Enrolled, Part, Platform, Upload, grouped, named, work_of
+from .platform import Enrolled, Part, Platform, Upload, entry_of, grouped, named
 
 # Blackboard translates its words, so these go by the punctuation around them.
 _STUDENT = re.compile(r"(?m)^[^:\n]+: (.*) \((\S+)\)")
@@ -32,11 +31,8 @@ class Blackboard(Platform):
         r"(?P<head>.+?)_[^\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)"
     )
 
-    def renamed(self, parts: Sequence[Part]) -> list[Part]:
-        """Restore the names of files that Blackboard renamed.
-
-        Only a receipt says whose they are.
-        """
+    def renamed(self, parts: Sequence[Part]) -> Iterator[Part]:
+        """Restore the names of files that it renamed. Only a receipt says whose they are."""
         names: dict[str, set[str]] = {}
         for found, part in named(parts, self.pattern):
             if found["file"] is None:
@@ -45,14 +41,10 @@ class Blackboard(Platform):
                 for original, stored in _RENAMING.findall(listed):
                     name = f"{part.name.removesuffix('.txt')}_{original}"
                     names.setdefault(stored.strip(), set()).add(name)
-
-        def proper(part: Part) -> Part:
+        for part in parts:
             claims = names.get(part.name, set())
-            if len(claims) != 1 or part.is_folder or self.pattern.fullmatch(part.name):
-                return part
-            return replace(part, name=min(claims))
-
-        return list(map(proper, parts))
+            stays = len(claims) != 1 or part.is_folder or self.pattern.fullmatch(part.name)
+            yield part if stays else replace(part, name=min(claims))
 
     def work(self, uploads: list[Upload], enrolled: Enrolled) -> Iterator[Work]:
         # The head is the assignment's name and the username, and either may hold underscores.
@@ -83,7 +75,8 @@ def _work(origin: Origin, student: str | None, own: list[Upload]) -> Work:
     arrival = Arrival(submitted=_time(last), code_submitted=None if code == last else _time(code))
     wording = "took the last of {number} attempts that has code"
     last_of = Note.of("last_attempt", wording, number=len(attempts)).for_student()
-    return work_of(origin, files.items(), student, arrival, [last_of] if len(attempts) > 1 else [])
+    entry = entry_of(origin.owner, files.items(), [last_of] if len(attempts) > 1 else [])
+    return Work(entry, student, arrival, (origin,))
 
 
 def _time(stamp: str) -> datetime | None:
@@ -91,7 +84,7 @@ def _time(stamp: str) -> datetime | None:
 
 
 def _receipt(part: Part) -> str:
-    return decode(part.peek(2**20)).text
+    return decode(part.peek(2**20))[0]
 
 
 class BlackboardBook(Book):

@@ -1,7 +1,8 @@
 """What a gradebook's columns mean. Platforms' subclasses say how theirs differ from a plain one."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from cutcard.core.notes import Note
 from cutcard.course.names import plain_title
@@ -13,7 +14,12 @@ _NO_MARK = re.compile(r"-?|(needs grading|needs marking|in progress)\D*", re.IGN
 _NUMBER = re.compile(r"\d+([.,]\d+)?([eE]\+?\d\d?)?")
 _THOUSANDS = re.compile(r"[., '](?=\d{3}[.,])")  # which a decimal mark further on makes certain
 
-Marks = Mapping[str, str]  # what the filled column holds for each student
+
+class Marks(NamedTuple):
+    column: int
+    cells: Mapping[str, str]  # what the filled column holds for each student
+    teams: Mapping[str, str]
+    penalised: list[str]  # for lateness
 
 
 class Book:
@@ -65,9 +71,7 @@ class Book:
         """The upload. It must leave out any other marks that the import would take."""
         return self.sheet.filled(changes)
 
-    def steps(
-        self, column: int, marks: Marks, teams: Mapping[str, str], penalised: Collection[str]
-    ) -> Iterator[Note]:
+    def steps(self, marks: Marks) -> Iterator[Note]:
         """What only the teacher can do on the platform, for these marks to arrive as they are."""
         yield from ()
 

@@ -1,10 +1,10 @@
 """Brightspace: an assignment's download, the export and import of grades, and feedback files."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
-from functools import partial
 
 from cutcard.core.notes import Note
 from cutcard.core.text import listing, one_line
@@ -18,7 +18,7 @@ from cutcard.programs.intake import archives
 from cutcard.programs.intake.files import Item, Unreadable, is_document
 
 from .book import Book, Marks, the_number
-from .platform import GROUP, Enrolled, FeedbackFile, Platform, Upload, grouped, items_in, work_of
+from .platform import GROUP, Enrolled, FeedbackFile, Platform, Upload, entry_of, grouped, items_in
 
 USER = "user-"  # starts an entry's id, which must never pass for an id of the gradebook
 _STUDENT_NUMBER = re.compile(r"[A-Za-z]{0,3}\d{5,}")
@@ -68,7 +68,8 @@ def _work(number: str, attempts: list[list[Upload]]) -> Work:
     id_ = f"{GROUP if group else USER}{number}"
     origin = Origin(Brightspace.name, id_, by_name=True, group=group, prefix=prefix)
     files = [(found["file"] or "", part) for attempt in attempts for found, part in attempt]
-    work = work_of(origin, files, group or name.replace("_", " "), Arrival(submitted=_time(last)))
+    arrival = Arrival(submitted=_time(last))
+    work = Work(entry_of(id_, files), group or name.replace("_", " "), arrival, (origin,))
     if len(attempts) == 1:
         return work
     if not all(_time(attempt[0][0]) for attempt in attempts):
@@ -83,11 +84,11 @@ def _work(number: str, attempts: list[list[Upload]]) -> Work:
         work = work.doubted(Note.of("code_from_several_uploads", wording))
     if sources and max(sources) < len(attempts) - 1:
         code_submitted = _time(attempts[max(sources)][0][0])
-        work = replace(work, arrival=replace(work.arrival, code_submitted=code_submitted))
+        work = replace(work, arrival=replace(arrival, code_submitted=code_submitted))
     wording = "put {number} uploads together, with the latest of each file"
     repair = Note.of("uploads_joined", wording, number=len(attempts)).for_student()
-    entry = replace(work.entry, items=partial(_items, attempts), repairs=(repair,))
-    return replace(work, entry=entry)
+    entry = replace(work.entry, items=lambda: [item for _, item in _latest(attempts).values()])
+    return replace(work, entry=replace(entry, repairs=(repair,)))
 
 
 def _latest(attempts: list[list[Upload]]) -> dict[str, tuple[int, Item]]:
@@ -101,15 +102,8 @@ def _latest(attempts: list[list[Upload]]) -> dict[str, tuple[int, Item]]:
     return files
 
 
-def _items(attempts: list[list[Upload]]) -> list[Item]:
-    return [item for _, item in _latest(attempts).values()]
-
-
 def owners(label: str, roster: Roster) -> tuple[list[str], bool]:
-    """The students a folder may belong to, and whether that is certain.
-
-    The label is a name, perhaps with an id in front.
-    """
+    """Those whom a name, perhaps with an id in front, may mean, and whether that is certain."""
     first, _, rest = label.partition(" ")
     by_id, by_rest = roster.with_id(first) if rest else [], roster.named(rest)
     if found := [each for each in by_id if each in by_rest] or roster.named(label):
@@ -119,7 +113,10 @@ def owners(label: str, roster: Roster) -> tuple[list[str], bool]:
         name = roster.by_key[found[0]].name
         if not name or set(words_of(rest)) & set(words_of(name)):
             return found, True
-    return list(dict.fromkeys([*by_id, *roster.like(label)])), False
+    words = dict.fromkeys(words_of(label))
+    shared = Counter(key for word in words for key in roster.words.find(word))
+    most = max(shared.values(), default=0)
+    return list(dict.fromkeys([*by_id, *(key for key in shared if shared[key] == most)])), False
 
 
 class BrightspaceBook(Book):
@@ -156,10 +153,9 @@ class BrightspaceBook(Book):
         cells = [[changes.get(row.line, {}).get(n, row.typed(n)) for n in kept] for row in rows]
         return self.sheet.rewritten([[*cells[0], _END], *([*own, "#"] for own in cells[1:])])
 
-    def steps(
-        self, column: int, marks: Marks, teams: Mapping[str, str], penalised: Collection[str]
-    ) -> Iterator[Note]:
+    def steps(self, marks: Marks) -> Iterator[Note]:
+        column, cells = marks.column, marks.cells
         most = self.maximum(column) if column < len(self.sheet.titles) else None
-        if most and (over := [id_ for id_, x in marks.items() if (the_number([x]) or 0) > most]):
+        if most and (over := [id_ for id_, x in cells.items() if (the_number([x]) or 0) > most]):
             wording = "First set Can Exceed on the item, or Brightspace will cap the marks of {ids}"
             yield Note.of("may_be_capped", wording, ids=over)

@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from cutcard.core.notes import Note
 from cutcard.core.text import one_line
 from cutcard.course.class_list import Member
+from cutcard.course.grouping import gathered
 from cutcard.course.names import words_of
 from cutcard.course.roster import Roster
 from cutcard.course.sheets import Changes
@@ -15,7 +16,7 @@ from cutcard.course.work import Arrival, Origin, Work
 from cutcard.programs.intake.archives import zip_of
 
 from .book import Book, Marks, has_maximums, the_number
-from .platform import GROUP, Enrolled, FeedbackFile, Part, Platform, Upload, grouped, work_of
+from .platform import GROUP, Enrolled, FeedbackFile, Part, Platform, Upload, entry_of, grouped
 
 _AFTER_THE_NAME = (
     r"_(?P<id>(?(name)\d+|[A-Za-z0-9]+))"
@@ -143,13 +144,11 @@ def _work(id_: str, own: list[Upload]) -> Work:
     student = one_line(own[0][0]["name"] or "") or None
     # Feedback comes back under this file's name, so one that can hold text is best.
     numbered = sorted((found["attachment"], found["file"]) for found, _ in own if found["file"])
-    attachment = max(
-        numbered,
-        key=lambda each: (bool(_READABLE.search(each[1])), not _CANNOT_HOLD_TEXT.search(each[1])),
-        default=None,
-    )
+    readable = [each for each in numbered if _READABLE.search(each[1])]
+    possible = [each for each in numbered if not _CANNOT_HOLD_TEXT.search(each[1])]
+    attachment = next(iter(readable or possible or numbered), None)
     origin = Origin(Canvas.name, id_, attachment, anonymous=student is None)
-    return work_of(origin, files.items(), student, Arrival(late), repairs)
+    return Work(entry_of(id_, files.items(), repairs), student, Arrival(late), (origin,))
 
 
 def _is_shown(origin: Origin, student: Member) -> bool:
@@ -197,24 +196,19 @@ class CanvasBook(Book):
         naming = [n for n, title in enumerate(self.roster.titles) if title in _STUDENT_TITLES]
         return self.sheet.filled(changes, {*naming, self.roster.column, column})
 
-    def steps(
-        self, column: int, marks: Marks, teams: Mapping[str, str], penalised: Collection[str]
-    ) -> Iterator[Note]:
-        of_team: dict[str, set[str]] = {}
-        for id_, team in teams.items():
-            if marks.get(id_, "").upper() != self.excused:  # which is always one student's
-                of_team.setdefault(team, set()).add(marks.get(id_, ""))
-        if split := [team for team, own in of_team.items() if len(own) > 1]:
-            yield Note.of(
-                "marks_differ_in_group",
+    def steps(self, marks: Marks) -> Iterator[Note]:
+        cells = ((team, marks.cells.get(id_, "")) for id_, team in marks.teams.items())
+        # An excusal is always one student's.
+        of_team = gathered((team, cell) for team, cell in cells if cell.upper() != self.excused)
+        if split := [team for team, own in of_team.items() if len(set(own)) > 1]:
+            wording = (
                 "First set the assignment to grade each student individually, since the marks "
-                "differ within {teams} and Canvas would give one of them to the whole group",
-                teams=split,
+                "differ within {teams} and Canvas would give one of them to the whole group"
             )
-        if penalised:
-            yield Note.of(
-                "penalised_twice",
+            yield Note.of("marks_differ_in_group", wording, teams=split)
+        if marks.penalised:
+            wording = (
                 "First turn off any late policy in Canvas, or it will deduct again from "
-                "the marks of {ids:5}, which have their penalty already",
-                ids=list(penalised),
+                "the marks of {ids:5}, which have their penalty already"
             )
+            yield Note.of("penalised_twice", wording, ids=marks.penalised)

@@ -6,28 +6,19 @@ are only listed here; they are read, within limits, when each entry is prepared.
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from cutcard.core.notes import Note
 from cutcard.core.text import one_line
+from cutcard.course.grouping import gathered
 from cutcard.course.roster import listed_in
-from cutcard.course.work import Work
+from cutcard.course.work import Work, refuse
 from cutcard.programs.entry import Entry
-from cutcard.programs.intake import archives
-from cutcard.programs.intake.files import (
-    MOST_ARCHIVE_BYTES,
-    Item,
-    Unreadable,
-    disk_name,
-    id_from_name,
-    is_document,
-    is_litter,
-    list_path,
-    on_disk,
-)
+from cutcard.programs.intake import archives, files
+from cutcard.programs.intake.files import Item, Unreadable, id_from_name, is_document, is_litter
 from cutcard.programs.intake.text import decode
 
 from .built_in import recognise
@@ -40,6 +31,7 @@ _PROJECT_FOLDERS = {
     *("doc", "docs", "notes", "data", "res", "resources", "models", "venv"),
 }
 _A_PLAYER = re.compile(r"class \w+\s?\([\w.]{0,80}Player\b|extends [\w.]{0,80}Player\b")
+_INNER_CLASS = re.compile(r"\$[\w$]+(?=\.class$)")
 # Other forms of a source file; the source is what plays.
 _MADE_FROM_SOURCE = (".class", ".pyc", ".ipynb")
 
@@ -55,7 +47,7 @@ def split_download(
     own_files = [*own_files, *sheets]
     parts = _on_disk(path, own_files) if path.is_dir() else _in_archive(_list(path, password))
     if _is_one_project(parts):
-        id_ = id_from_name(disk_name(path.resolve().name), path.is_dir())
+        id_ = id_from_name(files.disk_name(path.resolve().name), path.is_dir())
         wording = "{download} holds one student's files, and not a class's; it is entered as {id}"
         note = Note.of("one_project", wording, download=path.name, id=id_)
         return [Work(Entry(id_, items=partial(_all_items, parts), path=path))], [note]
@@ -81,13 +73,11 @@ def _misfits(parts: Sequence[Part], platform: str | None, path: Path) -> Iterato
         for part in parts:
             yield Note.of("stray_upload", wording, name=one_line(part.name), platform=platform)
     elif telling := [part.name for part in parts if part.name.lower() in _PROJECT_FOLDERS]:
-        yield Note.of(
-            "project_folders",
+        wording = (
             "{names} in {download} is entered as a student, but looks like part of "
-            "one student's project; `submissions` needs a file or a folder for each student",
-            names=telling,
-            download=path.name,
+            "one student's project; `submissions` needs a file or a folder for each student"
         )
+        yield Note.of("project_folders", wording, names=telling, download=path.name)
 
 
 def _list(path: Path, password: str | None) -> list[Item]:
@@ -96,7 +86,7 @@ def _list(path: Path, password: str | None) -> list[Item]:
             return archives.list_zip(path.name, str(path), password)
     if not archives.SUFFIX.search(path.name):
         raise Unreadable(f"{path.name} is neither a folder nor a zip")
-    if path.stat().st_size > MOST_ARCHIVE_BYTES:
+    if path.stat().st_size > files.MOST_ARCHIVE_BYTES:
         raise Unreadable(f"{path.name} is too large to read as it is; unpack it first")
     return archives.list_archive(path.name, path.read_bytes(), password)
 
@@ -105,14 +95,14 @@ def _on_disk(folder: Path, own_files: Sequence[Path]) -> list[Part]:
     parts = []
     own = {each.resolve() for each in own_files}
     for path in sorted(folder.iterdir()):
-        name = disk_name(path.name)
+        name = files.disk_name(path.name)
         if is_litter(name) or name.startswith(".") or Path(os.path.realpath(path)) in own:
             continue
         if path.is_dir() and not path.is_symlink():
             children = partial(_on_disk, path, own_files)
-            parts.append(Part(name, partial(list_path, path), children, True, path))
+            parts.append(Part(name, partial(files.list_path, path), children, True, path))
         else:
-            parts.append(Part(name, _just([on_disk(path, name)]), list, False, path))
+            parts.append(Part(name, partial(list, [files.on_disk(path, name)]), list, False, path))
     return parts
 
 
@@ -126,14 +116,10 @@ def _in_archive(items: Sequence[Item]) -> list[Part]:
         if slash:  # a path that escapes is kept as it is, to be refused for this student alone
             folders.setdefault(top, []).append(replace(item, name=rest) if top.strip(".") else item)
         else:
-            parts.append(Part(top, _just([replace(item, name=top)]), list, False))
+            parts.append(Part(top, partial(list, [replace(item, name=top)]), list, False))
     for name, inside in folders.items():
-        parts.append(Part(name, _just(inside), partial(_in_archive, inside), True))
+        parts.append(Part(name, partial(list, inside), partial(_in_archive, inside), True))
     return parts
-
-
-def _just(items: list[Item]) -> Callable[[], list[Item]]:
-    return lambda: items
 
 
 def _is_wrapper(only: Part, packed: bool, levels: int = _MOST_WRAPPERS) -> bool:
@@ -165,9 +151,8 @@ def _is_one_project(parts: Sequence[Part]) -> bool:
     if len(players) != 1:
         return bool(bundles) and not sources
     used = {*re.findall(r"\w+", sources[players[0]])}
-    return bool(bundles) or any(
-        name.rpartition(".")[0] in used for name in sources.keys() - players
-    )
+    helpers = (name.rpartition(".")[0] for name in sources.keys() - players)
+    return bool(bundles) or not used.isdisjoint(helpers)
 
 
 def _all_items(parts: Sequence[Part]) -> Iterator[Item]:
@@ -177,10 +162,7 @@ def _all_items(parts: Sequence[Part]) -> Iterator[Item]:
 
 
 def _plain(parts: Sequence[Part]) -> Iterator[Entry]:
-    by_id: dict[str, list[Part]] = {}
-    for part in parts:
-        outer = re.sub(r"\$[\w$]+(?=\.class$)", "", part.name)  # of an inner class
-        by_id.setdefault(id_from_name(outer, part.is_folder), []).append(part)
+    by_id = gathered((id_from_name(_INNER_CLASS.sub("", x.name), x.is_folder), x) for x in parts)
     for id_, handed_in in by_id.items():
         programs = [each for each in handed_in if not is_document(each.name)] or handed_in
         first, *more = [p for p in programs if not p.name.endswith(_MADE_FROM_SOURCE)] or programs
@@ -188,7 +170,7 @@ def _plain(parts: Sequence[Part]) -> Iterator[Entry]:
             yield Entry(id_, items=partial(_all_items, programs), path=first.path)
         elif more:
             names = one_line(" and ".join(each.name for each in (first, *more)))
-            yield Entry(id_, items=partial(_refuse, f"it is there twice, as {names}; keep one"))
+            yield Entry(id_, items=partial(refuse, f"it is there twice, as {names}; keep one"))
         else:
             reports = [each for each in handed_in if each is not first and is_document(each.name)]
             yield Entry(id_, items=partial(_with_reports, first, reports), path=first.path)
@@ -197,7 +179,3 @@ def _plain(parts: Sequence[Part]) -> Iterator[Entry]:
 def _with_reports(program: Part, reports: Sequence[Part]) -> Iterator[Item]:
     yield from program.items()
     yield from _all_items(reports)
-
-
-def _refuse(reason: str) -> list[Item]:
-    raise Unreadable(reason)

@@ -3,19 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import yaml
 
 from cutcard.core.notes import Note
 from cutcard.core.text import one_line
-from cutcard.course.text import decode
+from cutcard.course.sheets import decode
 from cutcard.course.times import read_time
 from cutcard.course.work import Arrival, Origin, Work
 from cutcard.programs.intake.files import MOST_BYTES, Unreadable
 
-from .platform import Enrolled, Part, Platform, Upload, work_of
+from .platform import Enrolled, Part, Platform, Upload, entry_of
 
 _METADATA = "submission_metadata.yml"
 _TOOK_THE_LAST = Note.of("last_submission", "took the last of several submissions").for_student()
@@ -40,14 +39,14 @@ class Gradescope(Platform):
         # In order of time, so that a student's last one stays.
         for _, name in sorted((time.timestamp() if time else 0, x) for x, time in times.items()):
             files = [("", folders[name])] if name in folders else []
+            arrival = Arrival(submitted=times[name])
+            team = name if len(submitters[name]) > 1 else None
             for person in submitters[name] or [{}]:
                 sid = person.get(":sid")
                 id_ = (sid if owners[sid] == 1 else None) or person.get(":email") or name
                 student = one_line(person.get(":name", "")) or None
-                repairs = [_TOOK_THE_LAST] if id_ in work else []
-                arrival = Arrival(submitted=times[name])
-                own = work_of(Origin(self.name, id_), files, student, arrival, repairs)
-                work[id_] = replace(own, team=name if len(submitters[name]) > 1 else None)
+                entry = entry_of(id_, files, [_TOOK_THE_LAST] if id_ in work else [])
+                work[id_] = Work(entry, student, arrival, (Origin(self.name, id_),), team=team)
         yield from work.values()
 
 
@@ -60,7 +59,7 @@ def _submitters(facts: dict[str, Any]) -> list[dict[str, str]]:
 
 
 def _read_metadata(part: Part) -> dict[str, dict[str, Any]]:
-    text = decode(part.read(MOST_BYTES)).text
+    text, _ = decode(part.read(MOST_BYTES))
     try:
         # The base loader keeps every value as text, so that a sid keeps its leading zeros.
         metadata = yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))

@@ -1,19 +1,20 @@
 """Moodle: Download all submissions, the grading worksheet, and the zip of feedback files."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
 from cutcard.core.notes import Note
 from cutcard.core.text import listing, one_line
 from cutcard.course.class_list import Member
+from cutcard.course.grouping import gathered
 from cutcard.course.roster import Roster
 from cutcard.course.times import REST_OF_A_MINUTE, read_span
-from cutcard.course.work import Arrival, Origin, Work
+from cutcard.course.work import Origin, Work
 
 from .book import Book, Marks, the_number
-from .platform import Enrolled, FeedbackFile, Platform, Upload, grouped, work_of
+from .platform import Enrolled, FeedbackFile, Platform, Upload, entry_of, grouped
 
 _STATUS = re.compile(r"Submitted for grading|No submission|Draft|Reopened", re.IGNORECASE)
 _LATE = re.compile(r"(\d[\w ]{0,40}) late\b")
@@ -26,16 +27,12 @@ class Moodle(Platform):
 
     def work(self, uploads: list[Upload], enrolled: Enrolled) -> Iterator[Work]:
         for id_, own in grouped(uploads, "id").items():
-            files = [(found["file"], part) for found, part in own]
-            yield work_of(Origin(self.name, id_), files, one_line(own[0][0]["name"]), Arrival())
+            entry = entry_of(id_, [(found["file"], part) for found, part in own])
+            yield Work(entry, one_line(own[0][0]["name"]), origins=(Origin(self.name, id_),))
 
     def feedback(self, students: Sequence[Member]) -> Iterator[FeedbackFile]:
         """Moodle matches feedback by number alone, so a group's file needs the group's number."""
-        groups: dict[str, list[str]] = {}
-        for each in students:
-            for origin in each.origins:
-                if origin.group:
-                    groups.setdefault(origin.owner, []).append(each.id)
+        groups = gathered((x.owner, each.id) for each in students for x in each.origins if x.group)
         for number, members in groups.items():
             yield FeedbackFile(f"Group_{number}_assignsubmission_file_feedback.txt", members)
         # Without Moodle's own download, nothing says whether a team's numbers would be groups'.
@@ -55,9 +52,7 @@ def with_statuses(
     """
     cells = worksheet.column_titled("status")
     statuses = {id_: text for id_, text in cells.items() if _STATUS.match(text)}
-    of_team: dict[str, list[str]] = {}
-    for id_ in statuses.keys() & teams.keys():
-        of_team.setdefault(teams[id_], []).append(statuses[id_])
+    of_team = gathered((teams[id_], text) for id_, text in statuses.items() if id_ in teams)
 
     def of_owners(work: Work) -> list[str]:
         if work.team and (work.owned_by_team or not one_each):
@@ -79,10 +74,7 @@ def _with_status(work: Work, statuses: list[str]) -> Work:
 
 
 def _late_by(status: str) -> timedelta:
-    """How late a Status says it was.
-
-    Moodle's deadline is at the start of its minute, ours at the end.
-    """
+    """Moodle's deadline is at the start of its minute, and ours is at the end."""
     found = _LATE.search(status)
     span = read_span(found[1]) if found else None
     return max((span or timedelta(0)) - REST_OF_A_MINUTE, timedelta(0))
@@ -138,9 +130,7 @@ class Worksheet(Book):
             return last
         return found[-1] if found else None
 
-    def steps(
-        self, column: int, marks: Marks, teams: Mapping[str, str], penalised: Collection[str]
-    ) -> Iterator[Note]:
+    def steps(self, marks: Marks) -> Iterator[Note]:
         changeable = self.roster.column_titled("gradecanbechanged")
         if locked := [id_ for id_, text in changeable.items() if text == "No"]:
             wording = "Moodle will skip {ids}, whose grades cannot be changed until you unlock them"

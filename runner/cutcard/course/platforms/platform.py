@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from cutcard.core.notes import Note
 from cutcard.course.class_list import Member
-from cutcard.course.work import Arrival, Origin, Work
+from cutcard.course.grouping import gathered
+from cutcard.course.work import Work
 from cutcard.programs.entry import Entry
 from cutcard.programs.intake.files import Item, Unreadable, id_from_name
 
@@ -51,30 +52,16 @@ def named(parts: Iterable[Part], pattern: re.Pattern[str]) -> list[Upload]:
 
 
 def grouped(uploads: Iterable[Upload], field: str) -> dict[str, list[Upload]]:
-    groups: dict[str, list[Upload]] = {}
-    for found, part in uploads:
-        groups.setdefault(found[field], []).append((found, part))
-    return groups
+    return gathered((found[field], (found, part)) for found, part in uploads)
 
 
-def work_of(
-    origin: Origin,
-    files: Iterable[tuple[str, Part]],
-    student: str | None,
-    arrival: Arrival,
-    repairs: Iterable[Note] = (),
-) -> Work:
+def entry_of(id_: str, files: Iterable[tuple[str, Part]], repairs: Iterable[Note] = ()) -> Entry:
     """`files` are parts, each with the name that the student gave it."""
     given = list(files)
     school_ids = [n for name, _ in given for n in re.findall(r"(?i)\b[a-z]?\d{6,}\b", name)]
-    entry = Entry(
-        id_from_name(origin.owner, is_folder=True),
-        items=partial(items_in, given),
-        path=given[0][1].path if given else None,
-        repairs=tuple(repairs),
-        other_ids=tuple(school_ids),
-    )
-    return Work(entry, student, arrival, (origin,))
+    id_, items = id_from_name(id_, is_folder=True), partial(items_in, given)
+    path = given[0][1].path if given else None
+    return Entry(id_, items=items, path=path, repairs=tuple(repairs), other_ids=tuple(school_ids))
 
 
 def items_in(files: Iterable[tuple[str, Part]]) -> Iterator[Item]:
@@ -98,7 +85,7 @@ class Platform(ABC):
     pattern: re.Pattern[str]  # of the names at the top of its download
     own_files: tuple[str, ...] = ()  # that it puts there, and are nobody's work
 
-    def renamed(self, parts: Sequence[Part]) -> Sequence[Part]:
+    def renamed(self, parts: Sequence[Part]) -> Iterable[Part]:
         """The parts under names that fit its pattern, where it stores some under others."""
         return parts
 

@@ -4,15 +4,15 @@ import hashlib
 import html
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from cutcard.core.notes import Note
 from cutcard.core.text import one_line
+from cutcard.course.grouping import gathered
 from cutcard.course.names import plain_title, words_of
-from cutcard.course.platforms.book import the_number
+from cutcard.course.platforms.book import Marks, the_number
 from cutcard.course.platforms.built_in import book_of
 from cutcard.course.platforms.moodle import Worksheet
 from cutcard.course.roster import Roster
@@ -25,16 +25,16 @@ from cutcard.publish.tables import inert
 _EXCUSED = ("EX", "EXCUSED", "EXEMPT")
 # What a spreadsheet that splits cells at semicolons would take for the start of a formula.
 _FORMULA = re.compile(r'(?:^|(?<=;))(?:[\s"]*+[-=+@\uff1d\uff0b\uff0d\uff20])++')
+_THEIRS = " that someone else put in {file} for {ids}; --overwrite replaces them"
 # Why some students' cells stay as they were, by the note's code.
 _KEPT = {
-    "marks_kept": (
-        "Kept the marks that someone else put in {file} for {ids}; --overwrite replaces them"
-    ),
-    "comments_kept": (
-        "Kept the comments that someone else put in {file} for {ids}; --overwrite replaces them"
-    ),
+    "marks_kept": "Kept the marks" + _THEIRS,
+    "comments_kept": "Kept the comments" + _THEIRS,
     "excused_in_gradebook": "{file} has {ids} excused, so they stay excused",
 }
+
+
+_Texts = dict[int, str]  # by column
 
 
 class Filled(NamedTuple):
@@ -44,15 +44,6 @@ class Filled(NamedTuple):
     kept: list[Note]
     notes: list[Note]
     for_upload: list[Note]
-
-
-@dataclass
-class _Cells:
-    """What becomes of one student's cells."""
-
-    new: dict[int, str] = field(default_factory=dict)  # by column
-    theirs: str = ""  # the mark that a person had put there
-    kept: str = ""  # the code of the note that says what was kept from being replaced
 
 
 class Gradebook:
@@ -126,53 +117,53 @@ class Gradebook:
         kept: dict[str, dict[str, None]] = {code: {} for code in _KEPT}
         for grade in listed:
             for row in students[grade.id].rows:
-                cells = self._cells(row, grade, points)
-                changes.setdefault(row.line, {}).update(cells.new)
-                marks[grade.id] = mark = cells.new.get(column, row[column])
-                if cells.kept:
-                    kept[cells.kept][grade.id] = None
-                if cells.theirs and column not in cells.new:
+                theirs = self._persons_mark(row[column], grade.id)
+                new, why_kept = self._cells(row, grade, points, theirs)
+                changes.setdefault(row.line, {}).update(new)
+                marks[grade.id] = mark = new.get(column, row[column])
+                if why_kept:
+                    kept[why_kept][grade.id] = None
+                if theirs and column not in new:
                     typed.append(grade.id)
-                elif cells.theirs and not _same(cells.theirs, mark):
-                    replaced.append(Replacement(grade.id, one_line(cells.theirs), mark))
+                elif theirs and not _same(theirs, mark):
+                    replaced.append(Replacement(grade.id, one_line(theirs), mark))
 
         notes = list(self._roster.notes)
         if ids := [grade.id for grade in grades if grade.id not in students]:
             wording = "{file} has no row for {ids}, so their marks are not in it"
             notes.append(sheet.note("no_row", wording, ids=ids))
         teams = {grade.id: grade.team for grade in listed if grade.team}
-        penalised = [grade.id for grade in listed if grade.late_penalty]
-        return Filled(
-            book.write(changes, column),
-            tuple(typed),
-            tuple(replaced),
-            [sheet.note(code, _KEPT[code], ids=[*ids]) for code, ids in kept.items() if ids],
-            notes,
-            [*self._for_upload(listed, points), *book.steps(column, marks, teams, penalised)],
-        )
+        late = [grade.id for grade in listed if grade.late_penalty]
+        data = book.write(changes, column)
+        left = [sheet.note(code, _KEPT[code], ids=[*ids]) for code, ids in kept.items() if ids]
+        steps = [*self._for_upload(listed, points), *book.steps(Marks(column, marks, teams, late))]
+        return Filled(data, tuple(typed), tuple(replaced), left, notes, steps)
 
-    def _cells(self, row: Row, grade: Grade, points: float) -> _Cells:
+    def _cells(self, row: Row, grade: Grade, points: float, theirs: str) -> tuple[_Texts, str]:
+        """The student's new cells, and the code of any note that says what was kept."""
         column, comments = self._column, self._comments
-        mark, old = self._mark(grade, points), row[column]
-        is_theirs = self._book.is_mark(old, column) and not self._is_our_mark(old, grade.id)
-        cells = _Cells(theirs=old if is_theirs else "")
+        mark, old, new = self._mark(grade, points), row[column], {}
         if grade.status == "held":
-            return cells
-        if cells.theirs.upper() in _EXCUSED:
-            cells.kept = "" if grade.status == "excused" else "excused_in_gradebook"
-            return cells
-        if mark is not None and (self._overwrite or not is_theirs):
-            cells.new[column] = mark
+            return {}, ""
+        if theirs.upper() in _EXCUSED:
+            return {}, "" if grade.status == "excused" else "excused_in_gradebook"
+        if mark is not None and (self._overwrite or not theirs):
+            new[column] = mark
         elif self._book.is_mark(old, column) and not (mark and _same(old, mark)):
-            cells.kept = "marks_kept" if mark else ""
-            return cells  # our comment would not fit the mark that stays
-        if comments is not None:
-            comment = row.typed(comments)
-            if not comment or self._is_our_comment(comment, grade) or (mark and self._overwrite):
-                cells.new[comments] = _comment(grade)
-            elif mark:
-                cells.kept = "comments_kept"
-        return cells
+            return {}, "marks_kept" if mark else ""  # our comment would not fit the mark that stays
+        if comments is None:
+            return new, ""
+        comment = row.typed(comments)
+        if not comment or self._is_our_comment(comment, grade) or (mark and self._overwrite):
+            return new | {comments: _comment(grade)}, ""
+        return new, "comments_kept" if mark else ""
+
+    def _persons_mark(self, text: str, id_: str) -> str:
+        """What a cell holds, unless that is no mark or is one of ours."""
+        if not self._book.is_mark(text, self._column):
+            return ""
+        ours = (self._mark(grade, points) for grade, points in self._written.get(id_, []))
+        return "" if any(mark and _same(text, mark) for mark in ours) else text
 
     def _mark(self, grade: Grade, points: float) -> str | None:
         """As the column takes it, if there is one to give."""
@@ -183,10 +174,6 @@ class Gradebook:
             mark = most * (min(mark, points) if self._book.is_capped else mark) / points
         return self._sheet.format(mark)
 
-    def _is_our_mark(self, text: str, id_: str) -> bool:
-        marks = (self._mark(grade, points) for grade, points in self._written.get(id_, []))
-        return any(mark and _same(text, mark) for mark in marks)
-
     def _is_our_comment(self, text: str, grade: Grade) -> bool:
         grades = [grade, *(each for each, _ in self._written.get(grade.id, []))]
         return any(_gist(text) == _gist(_comment(each)) for each in grades)
@@ -194,14 +181,13 @@ class Gradebook:
     @cached_property
     def _written(self) -> dict[str, list[tuple[Grade, float]]]:
         """Each student's grades that earlier gradings put in this column, and their maximum."""
-        written: dict[str, list[tuple[Grade, float]]] = {}
-        for sheet in map(stored_sheet, self._earlier):
-            if sheet and sheet.column and _name_of(sheet.column) == _name_of(self.title):
-                for grade in sheet.grades:
-                    # A person's mark may equal ours by chance, and it stays theirs.
-                    if grade.id not in sheet.typed:
-                        written.setdefault(grade.id, []).append((grade, sheet.out_of))
-        return written
+        return gathered(
+            (grade.id, (grade, sheet.out_of))
+            for sheet in map(stored_sheet, self._earlier)
+            if sheet and sheet.column and _name_of(sheet.column) == _name_of(self.title)
+            for grade in sheet.grades
+            if grade.id not in sheet.typed  # a person's mark may equal ours by chance
+        )
 
     def _for_upload(self, grades: Sequence[Grade], points: float) -> Iterator[Note]:
         book, out_of = self._book, self._out_of
