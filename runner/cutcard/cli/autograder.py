@@ -54,6 +54,7 @@ def results(base: Path) -> dict[str, Any]:
         text += f"\nNote: this is only part of your mark, which also counts {listing(others)}"
     standings = rank(summary)
     [row] = standings.standings
+    score = round(row.score, standings.scored_by.digits)
     return {
         "score": grade.points,
         "output": text,
@@ -68,12 +69,7 @@ def results(base: Path) -> dict[str, Any]:
             }
             for mark in grade.criteria
         ],
-        "leaderboard": [
-            {
-                "name": standings.unit.capitalize(),
-                "value": round(row.score, standings.scored_by.digits),
-            }
-        ],
+        "leaderboard": [{"name": standings.unit.capitalize(), "value": score}],
         "extra_data": {"guards": standings.guards, "cutcard": __version__},
     }
 

@@ -34,16 +34,20 @@ def check(options: Namespace) -> int:
         verdicts = checking.check(league, entries, context)
     print(render(verdicts, league, options.format))
     if failures := {each.id: each.failure for each in verdicts if each.failure}:
-        raise RunnerError(
-            f"{listing(failures)} could not be checked: {next(iter(failures.values()))}"
-        )
+        first, *_ = failures.values()
+        raise RunnerError(f"{listing(failures)} could not be checked: {first}")
     return int(any(each.findings for each in verdicts))
 
 
 def _what_to_check(target: str, submission: str | None, appeal: bool) -> tuple[League, list[Entry]]:
     if is_league_file(target):
         is_given = submission and (os.path.exists(submission) or submission.startswith(BUILTIN))
-        league = _load(target, needs_players=not (is_given or appeal))
+        try:
+            league = load_league(target)
+        except ConfigError:
+            if not (is_given or appeal):
+                raise
+            league = load_terms(target)  # nothing need have been handed in yet
     elif submission or appeal:
         # An appeal is for a student to try their own player with, on any machine.
         sandbox = "best_effort" if appeal else None
@@ -57,15 +61,6 @@ def _what_to_check(target: str, submission: str | None, appeal: bool) -> tuple[L
     return league, players_in(league, submission)
 
 
-def _load(file: str, needs_players: bool) -> League:
-    try:
-        return load_league(file)
-    except ConfigError:
-        if needs_players:
-            raise
-        return load_terms(file)  # nothing need have been handed in yet
-
-
 def _check_appeal(league: League, entries: list[Entry], path: Path) -> int:
     if len(entries) > 1:
         raise ConfigError("--appeal takes one submission")
@@ -74,7 +69,6 @@ def _check_appeal(league: League, entries: list[Entry], path: Path) -> int:
     if fault is None:
         print(f"{again} made no fault.")
         return 0
-    moment = when(fault)
-    print(f"{again} made a fault {moment} ({fault.kind}):")
+    print(f"{again} made a fault {when(fault)} ({fault.kind}):")
     print(textwrap.indent(fault.detail, "    "))
     return 1

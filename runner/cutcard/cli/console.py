@@ -1,5 +1,6 @@
 """Progress and warnings, which go to stderr."""
 
+import functools
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -15,6 +16,8 @@ class Console:
         self._bar: Any = None
         self._doing = ""
         self.notes = Notes(lambda note: self.note(f"warning: {note.text}"))
+        # The Python API gives sentences, and the standings repeat those that the run gave.
+        self.warn = functools.cache(lambda text: self.note(f"warning: {text}"))
 
     def context(self, jobs: int | None = 1, cluster: str | None = None) -> Context:
         """Without `jobs`, there is one for each core."""

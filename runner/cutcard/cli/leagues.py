@@ -1,9 +1,7 @@
 """Commands for a whole league: run, standings, replay and report."""
 
-import functools
 import json
 from argparse import Namespace
-from collections.abc import Callable
 from pathlib import Path
 
 import cutcard
@@ -33,7 +31,6 @@ def run(options: Namespace) -> None:
         return
     out = Path(options.out or league.results_folder)
     with Console() as console:
-        warn = _warning_once(console)
         try:
             result = cutcard.run_league(
                 league,
@@ -42,14 +39,14 @@ def run(options: Namespace) -> None:
                 seed=options.seed,
                 cluster=options.cluster,
                 progress=console.progress,
-                warn=warn,
+                warn=console.warn,
                 again=options.again,
                 new_deals=options.new_deals,
             )
         except cutcard.UnfinishedError as error:
-            _print_standings(error.standings, options.format, console, warn)
+            _print_standings(error.standings, options.format, console)
             raise
-        _print_standings(result, options.format, console, warn)
+        _print_standings(result, options.format, console)
         console.note(f"Results are in {short_path(out)}")
 
 
@@ -76,22 +73,14 @@ def _dry_run(league: League, options: Namespace) -> None:
 
 def standings(options: Namespace) -> None:
     result = cutcard.read_standings(results_at(Path(options.folder)))
-    console = Console()
-    _print_standings(result, options.format, console, _warning_once(console))
+    _print_standings(result, options.format, Console())
 
 
-def _warning_once(console: Console) -> Callable[[str], None]:
-    """The Python API gives sentences, and the standings repeat those that the run gave."""
-    return functools.cache(lambda text: console.note(f"warning: {text}"))
-
-
-def _print_standings(
-    result: cutcard.Standings, style: str, console: Console, warn: Callable[[str], None]
-) -> None:
+def _print_standings(result: cutcard.Standings, style: str, console: Console) -> None:
     console.close()
     print(tables.render(result, style), flush=True)
     for warning in result.warnings:
-        warn(warning)
+        console.warn(warning)
 
 
 def replay(options: Namespace) -> None:

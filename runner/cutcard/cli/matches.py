@@ -58,22 +58,14 @@ def _by_class(name: str, league: League) -> list[Entry]:
 
 
 def _settings(options: Namespace) -> dict[str, Any]:
-    return {
-        "rounds": options.rounds,
-        "chips": options.chips,
-        "rules": _read_rules(options.rule),
-        "on_invalid_move": options.on_invalid_move,
-    }
-
-
-def _read_rules(flags: list[str] | None) -> dict[str, Any]:
     rules = {}
-    for flag in flags or []:
+    for flag in options.rule or []:
         key, equals, value = flag.partition("=")
         if not equals:
             raise ConfigError(f"--rule takes KEY=VALUE, not {flag}")
         rules[key] = read_flag(f"--rule {key}", value)
-    return rules
+    given = {"rounds": options.rounds, "chips": options.chips, "rules": rules}
+    return given | {"on_invalid_move": options.on_invalid_move}
 
 
 def _play(league: League, options: Namespace) -> None:

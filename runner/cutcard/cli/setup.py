@@ -28,16 +28,15 @@ def init(options: Namespace) -> None:
     files, folder = _sample_named(options.game), Path(options.folder)
     samples.write_sample(files, folder)
     league = folder / samples.LEAGUE
-    steps: list[tuple[list[str | Path], str]] = [(["cutcard", "run", league], "play the league")]
+    steps: dict[str, list[object]] = {"play the league": ["cutcard", "run", league]}
     if b"grading:" in files[samples.LEAGUE]:
-        gradebook: list[str | Path] = ["--gradebook", folder / samples.GRADEBOOK]
-        grade = ["cutcard", "grade", league, *(gradebook if samples.GRADEBOOK in files else [])]
-        steps.append((grade, "write marks and feedback"))
-    steps.append((["cutcard", "kit", league, folder / "kit"], "make the students' kit"))
+        flags = ["--gradebook", folder / samples.GRADEBOOK] if samples.GRADEBOOK in files else []
+        steps["write marks and feedback"] = ["cutcard", "grade", league, *flags]
+    steps["make the students' kit"] = ["cutcard", "kit", league, folder / "kit"]
     if samples.TEST in files:
-        steps.append((["pytest", folder / samples.TEST], "test the game after you change it"))
+        steps["test the game after you change it"] = ["pytest", folder / samples.TEST]
     print(f"Made {league} and the files that it needs. Next:")
-    for command, purpose in steps:
+    for purpose, command in steps.items():
         print(f"\nTo {purpose}:\n  {shlex.join(map(str, command))}")
 
 
@@ -53,10 +52,8 @@ def _sample_named(name: str) -> Files:
     choices = {known: template.summary for known, template in samples.TEMPLATES.items()}
     choices |= {known: game.summary for known, game in games.items()}
     choices[f"{openspiel.FAMILY}:NAME"] = "one of those that `cutcard games openspiel` lists"
-    lines = [f"  {known:15} {summary}" for known, summary in choices.items()]
-    raise ConfigError(
-        "\n".join([f"there is no template or game called {name}. Choose from:", *lines])
-    )
+    lines = "".join(f"\n  {known:15} {summary}" for known, summary in choices.items())
+    raise ConfigError(f"there is no template or game called {name}. Choose from:{lines}")
 
 
 def schema(options: Namespace) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import dropwhile
+from itertools import chain, dropwhile
 from pathlib import Path
 
 from cutcard.core.errors import ConfigError
@@ -112,9 +112,8 @@ def _skipped_for_all_or_none(outcomes: dict[str, list[Outcome]]) -> dict[str, li
     A test may skip because an earlier one failed, and leaving it out would raise the mark. A
     student who is marked alone has no classmate to show that, so there it is assumed.
     """
-    run = {
-        each.name for own in outcomes.values() for each in own if each.verdict != Verdict.SKIPPED
-    }
+    everyones = chain.from_iterable(outcomes.values())
+    run = {each.name for each in everyones if each.verdict != Verdict.SKIPPED}
     if len(outcomes) == 1:
         [own] = outcomes.values()
         later = dropwhile(lambda each: each.verdict in (Verdict.PASSED, Verdict.SKIPPED), own)

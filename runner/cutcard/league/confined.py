@@ -55,11 +55,8 @@ class Confined(Generic[Thing]):
         files = [stored_files(each) for each in terms.plugins]
         sandbox = Sandbox(confined=os.environ.get(_TRUST) != "1")
         weakref.finalize(self, sandbox.close)
-        if (
-            sandbox.confined
-            and _GUARDS - {*sandbox.guards}
-            and not all(map(was_loaded_here, files))
-        ):
+        is_unguarded = sandbox.confined and _GUARDS - {*sandbox.guards}
+        if is_unguarded and not all(map(was_loaded_here, files)):
             raise ConfigError(
                 "these results hold a plugin that no league of yours has used, and this machine "
                 "has no sandbox for it (see `cutcard doctor`). Open them on one that has, or, "

@@ -4,9 +4,8 @@ The file holds only the submission and what it had already received, so a studen
 """
 
 import base64
-import dataclasses
 import json
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +26,6 @@ from cutcard.core import (
 from cutcard.core.context import Context
 from cutcard.core.errors import ConfigError
 from cutcard.core.game import public_rules
-from cutcard.core.seeds import player_seed
 from cutcard.core.wire import plain
 from cutcard.league.league import League
 from cutcard.league.runner import open_runner
@@ -35,43 +33,32 @@ from cutcard.match.engine import Call
 from cutcard.match.hosted.record import ANYTHING
 from cutcard.match.kinds import Seen
 from cutcard.match.play import play_match
-from cutcard.match.result import MatchResult, SeatResult
+from cutcard.match.result import SeatResult
 from cutcard.match.spec import Limits, MatchSpec, Terms, sparring_partner
 from cutcard.programs.entry import Entry
 from cutcard.programs.intake.files import Files, items_of
 from cutcard.store.records import EntrantRecord
 
 _SOFTER = ("substitute", "on_timeout", "on_exception", "max_substitutions")
+_LISTS = ("command", "build", "other_ids")
 
 
 def appeal_text(
-    game: Game,
-    terms: Terms,
-    result: MatchResult,
-    seat: int,
-    entrant: EntrantRecord,
-    files: Files,
-    seen: Seen,
+    game: Game, terms: Terms, seat: int, seed: int, entrant: EntrantRecord, files: Files, seen: Seen
 ) -> str:
-    rules = public_rules(game, terms.setup)
-    return json.dumps(
-        {
-            "version": 1,
-            "game": terms.game,
-            "setup": dataclasses.asdict(replace(terms.setup, rules=rules)),
-            "limits": dataclasses.asdict(terms.limits),
-            "entry": {
-                key: getattr(entrant, key)
-                for key in ("id", "player", "command", "build", "other_ids")
-            },
-            "files": {name: base64.b64encode(data).decode() for name, data in files.items()},
-            **{name: getattr(terms, name) for name in _SOFTER},
-            "seat": seat,
-            "seed": player_seed(result.deal, seat),
-            "rounds": [[number, [_dump(step) for step in steps]] for number, steps in seen],
-        },
-        default=plain,
-    )
+    appeal = {
+        "version": 1,
+        "game": terms.game,
+        "setup": asdict(replace(terms.setup, rules=public_rules(game, terms.setup))),
+        "limits": asdict(terms.limits),
+        "entry": {key: getattr(entrant, key) for key in ("id", "player", *_LISTS)},
+        "files": {name: base64.b64encode(data).decode() for name, data in files.items()},
+        **{name: getattr(terms, name) for name in _SOFTER},
+        "seat": seat,
+        "seed": seed,
+        "rounds": [[number, [_dump(step) for step in steps]] for number, steps in seen],
+    }
+    return json.dumps(appeal, default=plain)
 
 
 def _dump(step: Tell | Move) -> dict[str, Any]:
@@ -126,11 +113,6 @@ def _held_in(appeal: dict[str, Any]) -> Entry:
     return Entry("", items=items_of({n: base64.b64decode(x) for n, x in appeal["files"].items()}))
 
 
-def _as_listed(entry: Entry, listed: dict[str, Any]) -> Entry:
-    lists: Any = {key: tuple(listed.get(key, ())) for key in ("command", "build", "other_ids")}
-    return replace(entry, id=listed["id"], player=entry.player or listed["player"], **lists)
-
-
 def rehearse(league: League, entry: Entry | None, path: Path) -> SeatResult:
     """Repeat an appeal's messages and limits, with `entry` or else the submission in the file."""
     try:
@@ -143,7 +125,9 @@ def rehearse(league: League, entry: Entry | None, path: Path) -> SeatResult:
             limits=Limits(**appeal["limits"]),
             **{name: appeal.get(name, getattr(Terms, name)) for name in _SOFTER},
         )
-        entry = _as_listed(entry or _held_in(appeal), listed)
+        entry = entry or _held_in(appeal)
+        lists: Any = {key: tuple(listed.get(key, ())) for key in _LISTS}
+        entry = replace(entry, id=listed["id"], player=entry.player or listed["player"], **lists)
         game = appeal["game"]
     except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
         reason = getattr(error, "strerror", "it is not a file that `cutcard explain` wrote")

@@ -73,36 +73,31 @@ def _causes(verdicts: Sequence[Verdict]) -> list[Cause]:
     return sorted(causes.values(), key=lambda each: -len(each.ids))
 
 
+def _player_as_json(verdict: Verdict, league: League) -> dict[str, object]:
+    work = league.class_list.work_of(verdict.prepared.entry)
+    return {
+        "id": verdict.id,
+        "name": verdict.name,
+        "student": work.student,
+        "late": work.arrival.late,
+        "ok": verdict.ok,
+        "repairs": [repair.text for repair in verdict.prepared.repairs],
+        "faults": [
+            {"trial": x.trial} | {key: getattr(x.fault, key) for key in ("round", "kind", "detail")}
+            for x in verdict.findings
+        ],
+        "mistakes": [mistake._asdict() for mistake in verdict.mistakes.costliest(MISTAKES_SHOWN)],
+        "hints": [hint.text for hint in verdict.prepared.entrant.program.hints],
+        "untried": verdict.untried,
+        "usage": dataclasses.asdict(verdict.usage),
+    }
+
+
 def _as_json(verdicts: Sequence[Verdict], league: League) -> dict[str, object]:
-    work = [league.class_list.work_of(each.prepared.entry) for each in verdicts]
-    players = [
-        {
-            "id": each.id,
-            "name": each.name,
-            "student": own.student,
-            "late": own.arrival.late,
-            "ok": each.ok,
-            "repairs": [repair.text for repair in each.prepared.repairs],
-            "faults": [
-                {
-                    "trial": f.trial,
-                    "round": f.fault.round,
-                    "kind": f.fault.kind,
-                    "detail": f.fault.detail,
-                }
-                for f in each.findings
-            ],
-            "mistakes": [mistake._asdict() for mistake in each.mistakes.costliest(MISTAKES_SHOWN)],
-            "hints": [hint.text for hint in each.prepared.entrant.program.hints],
-            "untried": each.untried,
-            "usage": dataclasses.asdict(each.usage),
-        }
-        for each, own in zip(verdicts, work, strict=True)
-    ]
     return {
         "version": 1,
         "ok": all(each.ok for each in verdicts),
         "limits": dataclasses.asdict(league.terms.limits),
-        "players": players,
+        "players": [_player_as_json(each, league) for each in verdicts],
         "causes": [{"cause": each.cause, "ids": each.ids} for each in _causes(verdicts)],
     }

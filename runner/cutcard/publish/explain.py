@@ -3,14 +3,15 @@
 import contextlib
 import functools
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
-from cutcard.core import Game, Move, Round, Tell
+from cutcard.core import Game, Move, Round
 from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.faults import Fault
+from cutcard.core.seeds import player_seed
 from cutcard.core.text import listing, printable, suggest
 from cutcard.course.names import index_of_ids, named
 from cutcard.files import write_whole
@@ -44,7 +45,8 @@ class Case:
 
     fault: Fault
     seat: int
-    steps: list[str]
+    expelled: bool
+    steps: Sequence[str] = ()
     counts_as: float | None = None  # the score of a match from which it was expelled
     teachers_check: str = ""
     students_check: str = ""
@@ -114,11 +116,8 @@ def _case(
     files = intact(store.folder / SNAPSHOTS / source, source) or {} if source else {}
     if terms.digest not in games:
         games[terms.digest] = stored_game(terms)
-    steps, appeal = games[terms.digest].call(
-        _lead_up, terms, result, seat, fault, expelled, entrant, files
-    )
-
-    case = Case(fault, seat, steps)
+    case = Case(fault, seat, expelled)
+    case.steps, appeal = games[terms.digest].call(_lead_up, terms, result, case, entrant, files)
     if expelled and not tally.left_out:
         rows = [row for row in store.seats() if row.match == match]
         case.counts_as = list(summary.scoring.values(rows))[seat - 1]
@@ -141,37 +140,24 @@ def _case(
 
 
 def _lead_up(
-    game: Game,
-    terms: Terms,
-    result: MatchResult,
-    seat: int,
-    fault: Fault,
-    expelled: bool,
-    entrant: EntrantRecord,
-    files: Files,
+    game: Game, terms: Terms, result: MatchResult, case: Case, entrant: EntrantRecord, files: Files
 ) -> tuple[list[str], str]:
     """The last steps before the fault, and the text of an appeal, if one can reproduce it."""
-    seen = _seen_until(fault.round, seat, result, terms, game)
-    steps = seen[-1][1]
-    if not expelled:  # the match went on, but the case ends at the first bad move
-        forced = (n for n, step in enumerate(steps) if isinstance(step, Move) and step.forced)
-        del steps[next(forced, len(steps)) + 1 :]
-        terms = replace(terms, substitute=False, on_timeout="expel", on_exception="expel")
-    sent = kind_of(game).leading_to(fault, seat, result.moves, seen) if entrant.source else []
-    appeal = appeal_text(game, terms, result, seat, entrant, files, sent) if sent else ""
-    return [describe_seen(step) for step in steps[-_STEPS_SHOWN:]], appeal
-
-
-def _seen_until(
-    last_round: int, seat: int, result: MatchResult, terms: Terms, game: Game
-) -> list[tuple[int, list[Tell | Move]]]:
-    seen = []
+    fault, seat, seen = case.fault, case.seat, []
 
     def watch(round: Round) -> None:
         seen.append((round.number, steps_seen(round, seat)))
-        if round.number == last_round:
+        if round.number == fault.round:
             raise Enough
 
     with contextlib.suppress(Enough):
         replay(result, terms, game, watch)
-    return seen
+    steps = seen[-1][1]
+    if not case.expelled:  # the match went on, but the case ends at the first bad move
+        forced = (n for n, step in enumerate(steps) if isinstance(step, Move) and step.forced)
+        del steps[next(forced, len(steps)) + 1 :]
+        terms = replace(terms, substitute=False, on_timeout="expel", on_exception="expel")
+    sent = kind_of(game).leading_to(fault, seat, result.moves, seen) if entrant.source else []
+    seed = player_seed(result.deal, seat)
+    appeal = appeal_text(game, terms, seat, seed, entrant, files, sent) if sent else ""
+    return [describe_seen(step) for step in steps[-_STEPS_SHOWN:]], appeal

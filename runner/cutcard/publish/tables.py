@@ -11,6 +11,13 @@ from tabulate import tabulate
 from cutcard.core.text import one_line
 
 Cell = str | int | float | bool | None
+# tabulate's own escaping leaves out the [ and * that LaTeX reads as part of the \\ above.
+_LATEX = str.maketrans(
+    {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+    | {letter: f"{{{letter}}}" for letter in "[]*"}
+    | {letter: f"\\{letter}" for letter in "&%$#_{}"}
+)
 
 
 class Column(NamedTuple):
@@ -31,7 +38,7 @@ def layout(columns: Sequence[Column], rows: Sequence[Sequence[str]], style: str)
         text = one_line(text, 300)
         if style == "markdown" and not column.numeric:
             return re.sub(r"([\\`*_\[\]<>|&~$!#@:])", r"\\\1", text)
-        return _latex(text) if style == "latex" else text
+        return text.translate(_LATEX) if style == "latex" else text
 
     return tabulate(
         [[cell(text, column) for text, column in zip(row, columns, strict=True)] for row in rows],
@@ -40,20 +47,6 @@ def layout(columns: Sequence[Column], rows: Sequence[Sequence[str]], style: str)
         disable_numparse=True,  # or the id 0012345 would lose its zeros
         colalign=["right" if column.numeric else "left" for column in columns] if rows else None,
     )
-
-
-def _latex(text: str) -> str:
-    # tabulate's own escaping leaves out the [ and * that LaTeX reads as part of the \\ above.
-    names = {"\\": "backslash", "~": "asciitilde", "^": "asciicircum"}
-    names |= {"<": "less", ">": "greater", "|": "bar"}
-
-    def escape(found: re.Match[str]) -> str:
-        letter = found[0]
-        if letter in names:
-            return f"\\text{names[letter]}{{}}"
-        return f"{{{letter}}}" if letter in "[]*" else f"\\{letter}"
-
-    return re.sub(r"[\\~^<>|\[\]*&%$#_{}]", escape, text)
 
 
 def inert(text: str) -> str:

@@ -46,9 +46,8 @@ class Transcript:
             doing = asked if answer is ... else f"{asked} -> {as_json(answer)}"
         lines = printable(text).splitlines()
         if len(lines) > _LINES_AT_ONCE:
-            lines[:-_LINES_AT_ONCE] = [
-                f"({count(len(lines) - _LINES_AT_ONCE, 'line')} before these)"
-            ]
+            earlier = count(len(lines) - _LINES_AT_ONCE, "line")
+            lines[:-_LINES_AT_ONCE] = [f"({earlier} before these)"]
         self._printed += [f"    {self._names[seat]}: {doing}", *(f"      | {x}" for x in lines)]
 
     def opening(self) -> Iterator[str]:

@@ -4,7 +4,6 @@ import json
 import posixpath
 from collections.abc import Collection
 from dataclasses import asdict
-from pathlib import Path
 
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
@@ -88,7 +87,7 @@ def check_kept_apart(league: Assignment) -> None:
     own |= {name: (path, "") for name, path in staff.items()}
     for name, (path, player) in own.items():
         if path and (path, player) not in public:
-            for holder in (each for each in holders if _holds(each, path)):
+            for holder in (x for x in holders if path.resolve().is_relative_to(x.resolve())):
                 raise ConfigError(
                     f"{league.file}: the kit would give away {name}, since a practice opponent "
                     f"needs {holder}. Move it out, or list it under `practice_opponents` too"
@@ -99,7 +98,3 @@ def _full_marks(league: Assignment) -> set[str | None]:
     """The built-in players that a criterion gives full points for playing as well as."""
     criteria = league.rubric.criteria if league.rubric else ()
     return {x.builtin for each in criteria if isinstance(x := each.written.get("full_at"), Entry)}
-
-
-def _holds(holder: Path, path: Path) -> bool:
-    return path.resolve().is_relative_to(holder.resolve())

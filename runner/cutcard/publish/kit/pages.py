@@ -6,7 +6,7 @@ from typing import Any
 from cutcard.core import Game
 from cutcard.core.faults import FaultKind
 from cutcard.core.game import base_class, base_classes
-from cutcard.core.text import as_json, duration, size
+from cutcard.core.text import as_json
 from cutcard.league.league import League
 from cutcard.match.kinds import kind_of
 from cutcard.programs.game_files import handout_of
@@ -66,49 +66,28 @@ def _read(page: str) -> str:
 
 
 def readme(league: League, files: Files, practice: dict[str, Any]) -> str:
-    setup, limits = league.terms.setup, league.terms.limits
+    setup = league.terms.setup
     in_force = {"game": league.game.name, "rounds": setup.rounds, "seats": setup.seats}
     if setup.chips:
         in_force[league.game.unit] = setup.chips
     for key, value in practice["rules"].items():
         in_force[key] = "none" if value is None else as_json(value).strip('"')
-    in_force |= {
-        "CPU time for a move": duration(limits.move),
-        **{f"CPU time for `{name}`": duration(each) for name, each in limits.questions.items()},
-        "CPU time to start": duration(limits.start),
-        "Time for a whole match": duration(limits.match),
-        "Memory": size(limits.memory),
-        "Threads": limits.threads,
-        "Disk": size(limits.disk),
-    }
-    imports, terms = league.keys.imports, league.terms
-    if terms.max_substitutions is not None:
-        in_force["Safe moves that may be played for you in a match"] = terms.max_substitutions
-    if imports.allow is not None:
-        in_force["Packages that you may import"] = ", ".join(
-            ["the standard library", *imports.allow]
-        )
-    if imports.deny:
-        in_force["Modules that you may not import"] = ", ".join(imports.deny)
     hosted = not kind_of(league.game).has_base_class
     # A course's engine judges moves for itself.
-    forgiven = [x for x in terms.forgiven if not (hosted and x == FaultKind.INVALID_MOVE)]
+    forgiven = [x for x in league.terms.forgiven if not (hosted and x == FaultKind.INVALID_MOVE)]
     handout = handout_of(league.game)
     entries = [f"{handout.name}/{each}" for each in handout.entries]
     return render(
         "kit_readme.md",
         handout=(handout.entries or handout.given) and handout.files and handout,
         hosted=hosted,
-        forgiven=[
-            f"{'a' if x == FaultKind.TIMEOUT else 'an'} {x.replace('_', ' ')}" for x in forgiven
-        ],
+        forgiven=forgiven,
         programs=kind_of(league.game).programs,
         entries=entries or ["my_player.py"],
         league=league,
         requirement=wheel.requirement(league.game),
         java="MyPlayer.java" in files,
-        is_graded="grading" in practice,
-        untried=practice["practice"]["untried"],
+        practice=practice,
         in_force=in_force,
         pages=[name for name in files if name.startswith("docs/")],
     )

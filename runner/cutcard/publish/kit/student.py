@@ -1,8 +1,7 @@
 """What students get. It is built up from what is public, so that a new key cannot leak."""
 
-from __future__ import annotations
-
 import tempfile
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -64,9 +63,8 @@ def make_kit(league: Assignment) -> Kit:
             files["lib/cutcard.jar"] = _jar(league)
     except ConfigError:
         del files[JAVA_STARTER]
-        notes.append(
-            Note.of("kit_lacks_java", "there is no JDK here, so the kit has nothing for Java")
-        )
+        wording = "there is no JDK here, so the kit has nothing for Java"
+        notes.append(Note.of("kit_lacks_java", wording))
     files |= pages(game, java=JAVA_STARTER in files, protocol=bool(league.for_others.command))
     files["README.md"] = readme(league, files, settings).encode()
     return Kit(files | {wheel.NAME: wheel.wheel(bool(notebooks_in(handout.files)))}, notes)
@@ -151,7 +149,5 @@ def _can_be_tried(criterion: Criterion, league: Assignment, public: _Public) -> 
 def _jar(league: Assignment) -> bytes:
     with tempfile.TemporaryDirectory(prefix="cutcard-") as folder:
         builder = Builder(league.game, league.terms, Snapshots(Path(folder)))
-        try:
+        with closing(builder):
             return library_jar(builder)
-        finally:
-            builder.close()

@@ -18,20 +18,12 @@ _FACTS = (
     *("Summary", "Author", "License-Expression", "License-File"),
     *("Requires-Python", "Provides-Extra", "Requires-Dist"),
 )
-_PAGES = (
-    "players",
-    "java",
-    "protocol",
-    "blackjack",
-    "highlow",
-    "openspiel-players",
-    "hosted-players",
-)
+_GAME_PAGES = ("blackjack", "highlow", "openspiel-players", "hosted-players")
 # Not all of the samples: a teacher may set one whose staff players are meant to be secret.
 _SAMPLES = (
     *("contestants/blackjack/", "contestants/highlow/"),
     *("configs/blackjack.yaml", "configs/highlow.yaml"),
-    *(f"docs/reference/{page}.md" for page in _PAGES),
+    *(f"docs/reference/{page}.md" for page in ("players", "java", "protocol", *_GAME_PAGES)),
 )
 
 

@@ -67,13 +67,15 @@ class Frames:
 
     def json(self) -> str:
         rounds = self._rounds or [_json({"number": 0, "frames": [{"caption": ""}], "scores": []})]
+        played, planned = self._last_round, self._table.rounds
+        early = f", after {played:,} of {count(planned, 'round')}" if played < planned else ""
         fields = {
             "id": _json(self._result.id),
             "chips": _json(self._table.chips),
             "unit": _json(self._game.unit),
             "seats": _json([self._seat(number) for number in self._names]),
             "rounds": f"[{','.join(rounds)}]",
-            "ending": _json(self._ending()),
+            "ending": _json(f"The match is over{early}."),
         }
         return "{" + ",".join(f'"{name}":{value}' for name, value in fields.items()) + "}"
 
@@ -85,12 +87,6 @@ class Frames:
             "piece": dict(enumerate(map(str, self._game.seat_pieces), 1)).get(number),
             "role": dict(enumerate(self._game.roles, 1)).get(number),
         }
-
-    def _ending(self) -> str:
-        played, planned = self._last_round, self._table.rounds
-        if played < planned:
-            return f"The match is over, after {played:,} of {count(planned, 'round')}."
-        return "The match is over."
 
     def _frames(self, round: Round, picture: Callable[..., Any]) -> Iterator[Data]:
         """The game's own, with the referee's doings in their places."""
@@ -122,13 +118,11 @@ class Frames:
 
     def _substitution(self, move: Move) -> Data:
         """The record has the kind of every slip, and the details of the first of each cause."""
-        assert move.slip
-        seat, reason = move.ask.seat, ""
+        seat, slip, reason = move.ask.seat, move.slip, ""
+        assert slip
         if not self._anonymous and (kept := self._result.seats[seat - 1].substitutions):
-            alike = (
-                x for x in kept.examples if (x.move, x.kind) == (move.slip.move, move.slip.kind)
-            )
-            reason = next((each.detail for each in alike), "")
+            alike = (x.detail for x in kept.examples if (x.move, x.kind) == (slip.move, slip.kind))
+            reason = next(alike, "")
         caption = self._text(substitution(self._game, move, self._names[seat]))
         return {"caption": caption, "seat": seat, "ruling": "substitution", "reason": reason}
 

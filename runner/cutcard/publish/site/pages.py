@@ -41,7 +41,12 @@ class Site:
     ) -> None:
         self._store, self._results, self._context = store, results, context
         self._summary = results.summary
-        self._replayer = _replayer(results, context)
+        self._replayer = None
+        try:
+            self._replayer = Replayer(results.summary.league.terms)
+        except ConfigError as error:
+            wording = "the report has no replays: {error}"
+            context.notes.add(Note.of("no_replays", wording, error=str(error)))
         self._replayed = replays.choose(results, most_replays) if self._replayer else {}
         self._included = [match for match, is_included in self._replayed.items() if is_included]
         self._numbers = Numbers(results.view.standings, results.summary.scoring)
@@ -166,15 +171,6 @@ class Site:
         ]
         last = max(rank for ranks in runs for rank in ranks.values())
         return self._render("season.html", careers=careers, earlier=earlier, last=last)
-
-
-def _replayer(results: Results, context: Context) -> Replayer | None:
-    try:
-        return Replayer(results.summary.league.terms)
-    except ConfigError as error:
-        wording = "the report has no replays: {error}"
-        context.notes.add(Note.of("no_replays", wording, error=str(error)))
-        return None
 
 
 def _templates(results: Results, numbers: Numbers, included: set[str]) -> jinja2.Environment:

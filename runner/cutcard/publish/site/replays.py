@@ -75,9 +75,8 @@ def _by_interest(results: Results, decisive: Iterable[str]) -> tuple[list[str], 
     enough = 0
     for lap in range(1, 4):
         for match, rows in matches.items():
-            if match not in chosen and any(
-                shown[r.player] < lap for r in rows if r.player in ranked
-            ):
+            counts = (shown[row.player] for row in rows if row.player in ranked)
+            if match not in chosen and any(times < lap for times in counts):
                 take(match)
         enough = enough or len(chosen)
     rest = (match for match in matches if match not in chosen)
