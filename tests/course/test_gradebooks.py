@@ -446,7 +446,8 @@ def test_what_canvas_would_do_to_the_marks_is_said(tmp_path):
     ]
     alike = book.fill([first, replace(second, points=87.5), excused], 100)
     assert alike.notes == alike.for_upload == []
-    late = book.fill([replace(first, late_penalty=5)], 100)
+    held = replace(second, status="held", points=None, late_penalty=5, team=None)
+    late = book.fill([replace(first, late_penalty=5), held], 100)
     assert said(late.for_upload, "ids") == [("penalised_twice", ["11"])]
 
 

@@ -445,7 +445,10 @@ def test_a_regrade_replaces_its_own_marks_and_never_a_persons(tmp_path):
     book.write_bytes(upload.read_bytes())  # as Moodle has it after that upload
     assert uploaded(CRASH) == [("0.00", "By the panel"), ("16.67", "Loads 10/10,")]
     assert uploaded(WEAK) == [("0.00", "By the panel"), ("50", "Loads 10/10,")]
+    assert len(list(upload.parent.glob("feedback/*"))) == 1  # it would contradict the panel
+    assert len(zipfile.ZipFile(upload.parent / "feedback.zip").namelist()) == 1
     assert uploaded(WEAK, overwrite=True) == [("50", "Loads 10/10,")] * 2
+    assert len(list(upload.parent.glob("feedback/*"))) == 2
 
 
 @pytest.mark.parametrize(

@@ -47,11 +47,14 @@ def _troubles(player: PlayerView, grade: Grade) -> list[tuple[str, object]]:
     return found
 
 
-def feedback_files(marks: Marker, moodle: bool, notes: Notes) -> Files:
+def feedback_files(marks: Marker, moodle: bool, overruled: set[str], notes: Notes) -> Files:
+    """Nobody is told a mark that is held, or one that a person's in the gradebook overrules."""
+
     def text(grade: Grade) -> bytes:
         return feedback(marks.store, marks.summary, grade, marks.rubric.points).encode()
 
-    texts = {id_: text(grade) for id_, grade in marks.grades.items() if grade.status != "held"}
+    ready = {id_: grade for id_, grade in marks.grades.items() if grade.status != "held"}
+    texts = {id_: text(grade) for id_, grade in ready.items() if id_ not in overruled}
     stems, people = file_stems(marks.grades), marks.people
     files = {f"{outputs.FEEDBACK}/{stems[id_]}.txt": texts[id_] for id_ in texts}
     zipped, unreached = feedback_zip(people, texts, lambda x: text(marks.grade_of_team(x)), moodle)
@@ -72,7 +75,7 @@ def feedback_zip(
         if others or (team is None and len(file.readers) > 1):
             continue  # they would read each other's marks
         if not all(id_ in texts for id_ in file.readers):
-            continue  # a mark is held
+            continue  # one of them is not to be told
         text = for_team(team) if team and not file.private else texts[file.readers[0]]
         files[file.name] = file.pack(text)
         for id_ in file.readers:

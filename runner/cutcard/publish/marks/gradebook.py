@@ -28,9 +28,9 @@ _FORMULA = re.compile(r'(?:^|(?<=;))(?:[\s"]*+[-=+@\uff1d\uff0b\uff0d\uff20])++'
 _THEIRS = " that someone else put in {file} for {ids}; --overwrite replaces them"
 # Why some students' cells stay as they were, by the note's code.
 _KEPT = {
-    "marks_kept": "Kept the marks" + _THEIRS,
+    "marks_kept": "Kept the marks" + _THEIRS + ". Those students get no feedback",
     "comments_kept": "Kept the comments" + _THEIRS,
-    "excused_in_gradebook": "{file} has {ids} excused, so they stay excused",
+    "excused_in_gradebook": "{file} has {ids} excused, so they stay excused and get no feedback",
 }
 
 
@@ -44,6 +44,12 @@ class Filled(NamedTuple):
     kept: list[Note]
     notes: list[Note]
     for_upload: list[Note]
+
+    @property
+    def overruled(self) -> set[str]:
+        """The students whose mark in it is not the one that cutcard would give."""
+        kept = (note for note in self.kept if note.code != "comments_kept")
+        return {id_ for note in kept for id_ in note.facts["ids"]}
 
 
 class Gradebook:
@@ -133,7 +139,7 @@ class Gradebook:
             wording = "{file} has no row for {ids}, so their marks are not in it"
             notes.append(sheet.note("no_row", wording, ids=ids))
         teams = {grade.id: grade.team for grade in listed if grade.team}
-        late = [grade.id for grade in listed if grade.late_penalty]
+        late = [x.id for x in listed if x.late_penalty and x.points is not None]
         data = book.write(changes, column)
         left = [sheet.note(code, _KEPT[code], ids=[*ids]) for code, ids in kept.items() if ids]
         steps = [*self._for_upload(listed, points), *book.steps(Marks(column, marks, teams, late))]

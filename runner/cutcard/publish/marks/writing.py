@@ -18,8 +18,9 @@ def write_marks(marks: Marker, book: Gradebook | None, notes: Notes) -> Markshee
     store, people, rubric = marks.store, marks.people, marks.rubric
     outputs.finish(store.folder)
     enrolled = tuple(marks.grades[person.id] for person in people.enrolled)
-    files = feedback_files(marks, bool(book and book.is_moodles), notes)
     filled = book.fill(enrolled, rubric.points) if book else None
+    overruled = filled.overruled if filled else set()
+    files = feedback_files(marks, bool(book and book.is_moodles), overruled, notes)
     if filled:
         files[outputs.GRADEBOOK] = filled.data
         notes.add(*filled.notes)
