@@ -153,11 +153,12 @@ class Site:
         return charts.Scale.around([*scores, *charts.without_outliers(ends)], ticks=3)
 
     def _stages(self) -> str:
-        """Entrants are stored by their seeds, or as in the class list if the order was drawn."""
-        tallies = self._summary.tallies
+        """Entrants are stored in the order of their seeds, which say nothing if all were drawn."""
+        league, tallies = self._summary.league, self._summary.tallies
         field = (id_ for id_, x in tallies.items() if x.entrant.ranked and not x.left_out)
         seeds = {id_: seed for seed, id_ in enumerate(field, 1)}
-        return self._render("stages.html", seeds={} if self._summary.league.is_drawn else seeds)
+        is_unseeded = league.is_drawn and not league.schedule_keys.get("seeding")
+        return self._render("stages.html", seeds={} if is_unseeded else seeds)
 
     def _season(self) -> str:
         """The present players in their order, and then those who have left."""
