@@ -109,7 +109,10 @@ def play_stages(
         return folder.sum_up(more_scorings, for_marks)
 
     record = replace(folder.record(seed), is_drawn=_is_drawn(league, seed, store))
-    league = drawn(league, seed, store.folder) if record.is_drawn else league
+    if record.is_drawn:
+        league = drawn(league, seed, store.folder)
+        places = {entry.id: place for place, entry in enumerate(league.contestants)}
+        entrants.sort(key=lambda each: places.get(each.id, len(places)))  # the bracket's seeds
     players = {id_: each.entrant for id_, each in prepared.items()}
     plan, first = Plan(league, seed, players, store.names, series), FirstMatches()
     folder.begin(record, entrants, first.among(plan.fixtures()))
