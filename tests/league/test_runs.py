@@ -349,3 +349,8 @@ def test_those_whom_the_seeding_leaves_level_are_not_in_the_order_of_the_class_l
         for seed in "123456"
     }
     assert len(orders) > 1 and {order[0] for order in orders} == {"z"}
+
+    run_league(cup, out=tmp_path / "cup", jobs=1)
+    cutcard("report", tmp_path / "cup", "--names", "--replays", 0)
+    bracket = (tmp_path / "cup/report/stages.html").read_text()
+    assert set(re.findall(r'(?s)"Seed">1<.*?<bdi>(.*?)<', bracket)) == {"z"}
