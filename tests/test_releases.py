@@ -25,6 +25,8 @@ RELEASES = ("9bd4f1b", "9a19f69", "d6823e6")
 REMOVED = (
     "shared_modules",
     "later_rules",
+    "least_bet",
+    "Schedule.cautions",
     "cutcard.league.schedules",
     "cutcard.league.criteria",
     "cutcard.intake.runtime",
@@ -310,7 +312,8 @@ def test_the_script_and_the_player_in_a_releases_docs_still_run(tmp_path, releas
     pages = (next(docs.rglob(name)) for name in ("commands.md", "players.md"))
     script, mine = (blocks(page, "python")[0] for page in pages)
     write(tmp_path, {"script.py": script})
-    league_file(tmp_path / "demo", {"mine.py": mine}, contestants=["mine.py", "builtin:basic"])
+    players = ["mine.py", "builtin:basic"]
+    league_file(tmp_path / "demo", {"mine.py": mine}, contestants=players, non_starters=None)
 
     printed = python("script.py", cwd=tmp_path)
     shutil.rmtree(tmp_path / "demo/out")

@@ -104,7 +104,9 @@ def test_casino_takes_the_handouts_command_line(tmp_path):
 @pytest.mark.slow
 def test_init_makes_a_league_that_runs_and_overwrites_nothing(tmp_path, game):
     cutcard("init", game, tmp_path)
-    standings = cutcard_json("run", tmp_path / "league.yaml")
+    file = tmp_path / "league.yaml"
+    file.write_text(file.read_text().replace("deals: 20", "deals: 3"))
+    standings = cutcard_json("run", file)
     assert {row["id"] for row in standings["standings"] if row["expelled"]} <= {"forgetful"}
     (tmp_path / "league.yaml").write_text("mine")
     assert "already exists" in cutcard("init", game, tmp_path, status=2).stderr

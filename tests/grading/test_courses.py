@@ -122,7 +122,7 @@ def test_a_canvas_class(tmp_path):
         seen |= {
             n: data.decode() for n in NAMES if n == owner or TEAMS.get(n, 1) == TEAMS.get(owner)
         }
-    assert set(seen) == set(NAMES) - {"Jo"} and "ZeroDivisionError" in seen["Cy"]
+    assert set(seen) == set(NAMES) - {"Jo", "Gus"} and "ZeroDivisionError" in seen["Cy"]
     assert "Mark: 55 of 50" in seen["Ada"] and "demonstration" not in seen["Ada"]
     assert "1 day late" in seen["Ed"] and "> Well done Ed" in seen["Ed"]
 

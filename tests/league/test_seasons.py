@@ -59,8 +59,8 @@ def test_nights_add_up_through_a_break_a_resubmission_and_a_change_of_rules(tmp_
 
 @pytest.mark.slow
 def test_a_season_can_be_begun_late_and_rescored_but_marks_rest_on_one_run(tmp_path, capsys):
-    settings = {"schedule": "gauntlet", "deals": 2, "rules": {"max_bet": 10}, "seats": 1}
-    settings["contestants"] = ["basic.py"]
+    settings = {"schedule": "gauntlet", "deals": 2, "seats": 1, "contestants": ["basic.py"]}
+    settings["rules"] = {"max_bet": 10, "refill": True, "credit": True}  # as `per_bet` has them
     run(league_file(tmp_path, {"basic.py": player()}, **settings))
     criteria = [{"points": 1, "test": "no_faults"}]
     settings |= {"season": "cumulative", "scoring": "per_bet", "grading": {"criteria": criteria}}

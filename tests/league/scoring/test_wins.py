@@ -125,10 +125,8 @@ def test_groups_that_never_met_are_ranked_apart(tmp_path, scoring):
     assert "no chain of matches links these 2 groups" in standings.warnings[-1]
 
 
-def test_blackjack_is_warned_and_one_seat_is_refused(tmp_path):
+def test_wins_at_a_table_of_one_seat_are_refused(tmp_path):
     players = ["builtin:basic", "builtin:drone"]
-    league = load_league(league_file(tmp_path, contestants=players, scoring="rating"))
-    assert "wins most matches by a chip" in league.notes[0].text
     with pytest.raises(ConfigError, match="nobody to beat"):
         load_league(league_file(tmp_path, contestants=players, scoring="wins", seats=1))
 

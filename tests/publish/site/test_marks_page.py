@@ -40,7 +40,8 @@ def class_of_150(folder, odd):
     nothing = {"points": None, "margin": None, "criteria": (), "flags": (flag,), "urgent": (flag,)}
     grades[5] = replace(grades[5], status="unreadable", **nothing)
     worth = {each.name: each.points for each in league.rubric.criteria}
-    stranger = replace(grades[20], id=odd[1], name="")
+    stray = ("it was handed in, but is not on the roster",)
+    stranger = replace(grades[20], id=odd[1], name="", flags=stray, urgent=stray)
     sheet = Marksheet(odd[2], 100, (*worth,), (*grades,), (stranger,), None, (odd[3],), None)
     sheet = replace(
         sheet, summary=summary_of(grades, worth), deals_advice=advice_on_deals(grades, 100)
