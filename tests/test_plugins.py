@@ -96,7 +96,7 @@ OWN_BASE = "from cutcard.sdk import Player\nclass DilemmaPlayer(Player): pass"
     [
         (
             {"from dilemma import DilemmaPlayer": OWN_BASE, 'handout = "handout"': ""},
-            r"(?s)it has no handout.*1\. Make a folder.*2\. Move .* into handout/p\.py.*3\. Move",
+            r"(?s)it has no handout.*1\. Make a folder.*2\. Move .* into handout/p\.py.*3\. .*still open",
         ),
         ({"from dilemma import DilemmaPlayer": OWN_BASE}, "players extend DilemmaPlayer, so move"),
         (

@@ -24,7 +24,7 @@ class Problems:
 
     def add(self, line: int | None, key: str, message: str) -> None:
         place = f"{self.file}:{line}" if line else self.file
-        parts = [one_line(place, 1000), one_line(key, 80), one_line(message, 600)]
+        parts = [one_line(place, 1000), one_line(key, 80), one_line(message, 1000)]
         self.found.append((line or 0, ": ".join(filter(None, parts))))
 
     def error(self) -> ConfigError:
