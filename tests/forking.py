@@ -103,7 +103,7 @@ def _warm_up():
     import pydantic
     import pygments.lexers
 
-    for library in ("clevercsv", "jinja2", "platformdirs", "tabulate"):
+    for library in ("jinja2", "platformdirs", "tabulate"):
         importlib.import_module(library)
     chardet.detect(b"game: blackjack")
     pydantic.TypeAdapter(int)
