@@ -9,6 +9,7 @@ from cutcard.core import Mistake
 from cutcard.core.faults import Fault, Reason
 from cutcard.core.substitutions import moves_in
 from cutcard.core.text import duration, size
+from cutcard.course.grouping import gathered
 from cutcard.league.scoring.summary import Incident, Tally
 from cutcard.match.result import Usage
 from cutcard.match.spec import Limits
@@ -27,17 +28,13 @@ class PlayerView:
     @cached_property
     def expulsions(self) -> list[list[Incident]]:
         """By cause, the commonest first. The same exception from another line is another bug."""
-        groups: dict[tuple[str, str], list[Incident]] = {}
-        for each in self.tally.faults:
-            groups.setdefault((each.fault.cause, _raised_at(each.fault)), []).append(each)
+        groups = gathered(((x.fault.cause, _raised_at(x.fault)), x) for x in self.tally.faults)
         return sorted(groups.values(), key=lambda group: -len(group))
 
     def substitutions(self) -> Iterator[tuple[str, dict[str, list[int]], int]]:
         """Each match that had any, its rounds for each cause, and how many more there were."""
         for match, substitutions in self.tally.substitutions.items():
-            rounds: dict[str, list[int]] = {}
-            for round, cause in substitutions.each:
-                rounds.setdefault(cause, []).append(round)
+            rounds = gathered((cause, round) for round, cause in substitutions.each)
             yield match, rounds, substitutions.count - len(substitutions.each)
 
     @cached_property

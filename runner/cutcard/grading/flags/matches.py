@@ -7,6 +7,7 @@ from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Fault, Reason
 from cutcard.core.notes import Note
+from cutcard.course.grouping import gathered
 from cutcard.grading.rubric.options import REFERENCE
 from cutcard.league.scoring.summary import Summary, Tally
 from cutcard.programs.intake.files import Guess
@@ -34,10 +35,8 @@ def flags_of(ids: list[str], game: Game, summary: Summary, store: Store) -> dict
     entrants = {id_: tally.entrant for id_, tally in summary.tallies.items()}
     copied = copies({id_: entrants[id_] for id_ in ids}, game, store, entrants.values())
     doubts = [x.about(id_).to_decide() for id_ in ids for x in _doubts(summary.tallies[id_])]
-    flags: dict[str, list[Note]] = {}
-    for flag in (*copied, *doubts, *twins(ids, game, store), *_disturbed(summary, store)):
-        flags.setdefault(flag.subject, []).append(flag)
-    return flags
+    flags = (*copied, *doubts, *twins(ids, game, store), *_disturbed(summary, store))
+    return gathered((flag.subject, flag) for flag in flags)
 
 
 def _doubts(tally: Tally) -> Iterator[Note]:

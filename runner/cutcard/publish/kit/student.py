@@ -132,9 +132,8 @@ def _some_rival(game: Game, public: _Public, packer: Packer) -> Any:
 
 def _can_be_tried(criterion: Criterion, league: Assignment, public: _Public) -> bool:
     """Whether a criterion would mean the same on a student's own machine."""
-    test = criterion.test
-    named = [each for each in criterion.written.values() if isinstance(each, Entry)]
-    if not test.automatic or not type(test).__module__.startswith("cutcard."):
+    test, named = criterion.test, criterion.players
+    if not test.automatic or not is_ours(type(test)):
         return False
     if isinstance(criterion.settings, PytestFile):
         return criterion.settings.public
