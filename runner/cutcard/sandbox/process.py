@@ -18,6 +18,7 @@ class Caps:
     threads: int
     disk: int  # for any one file, and for all that the process adds to its folder
     log: int
+    processes: int = 1  # at once. The other caps are for all of them together
 
 
 @dataclass(frozen=True)

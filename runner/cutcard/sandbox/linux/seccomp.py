@@ -74,6 +74,7 @@ def _policy(may_fork: bool, truncation_guarded: bool) -> list[tuple[str, Code]]:
         (" ".join(_GROUPS["harmless"]), _ALLOW),
         # Landlock does not cover these, and shutil.copy and SQLite fail if they are refused. So
         # they report success and do nothing. So does syncing, as no scratch folder is kept.
+        # Build tools also reset their ids, and give each command a process group of its own.
         (" ".join(_GROUPS["pretended"]), pretend),
         (" ".join(_GROUPS["unsupported"]), _fail(errno.EOPNOTSUPP)),
         # "Operation not permitted" says more to a student than "Function not implemented".
