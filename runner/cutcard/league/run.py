@@ -87,7 +87,7 @@ def play_stages(
 ) -> Summary:
     """Marks rest on this run alone, whatever the season."""
     store, runner, league = folder.store, folder.runner, folder.runner.league
-    replayed = {id_ for text in again for id_ in _identify(text, league)}
+    replayed = {id_ for text in again for id_ in identify(text, league)}
     luck = any(each.needs_luck for each in (league.scoring, *more_scorings))
     left_out: LeftOut = {}
     if league.keys.non_starters == "leave_out":
@@ -140,7 +140,7 @@ def _is_drawn(league: League, seed: str, store: Store) -> bool:
     return not last or last.is_drawn or (last.seed, last.schedule) != (seed, league.schedule.name)
 
 
-def _identify(text: str, league: League) -> list[str]:
+def identify(text: str, league: League) -> list[str]:
     """An entrant by its id, or by that of one of its team."""
     known = [each.id for each in (*league.contestants, *league.others)]
     found = (

@@ -25,19 +25,31 @@ _MOST_KEPT, _MOST_PACKED = 2**24, 2**18  # bytes of a seat's calls, for an appea
 _MANY_CALLS, _A_MOMENT = 2000, 0.0005
 
 
+def start_of(match: LiveMatch) -> dict[str, Any]:
+    """What its engine is told first."""
+    game, spec = match.game, match.spec
+    return {
+        "plugin": f"{spec.terms.game_plugins[0].name}.py",
+        "game": game.name,
+        "handout": inner_path(game.handout) if game.handout else "no handout",
+        "entry": inner_path(game.entry) if game.entry and not programs_of(game) else "",
+        "setup": dataclasses.asdict(spec.terms.setup),
+        "deal": spec.deal,
+    }
+
+
 class Recorder:
     def __init__(self, match: LiveMatch) -> None:
         self._match, game = match, match.game
-        self._plugin = next(each for each in match.spec.terms.plugins if game.name in each.games)
         self._calls_python = not programs_of(game)
         self._calls: defaultdict[int, list[tuple[str, Any]]] = defaultdict(list)  # by seat
         self._moves_asked: Counter[int] = Counter()  # by seat
         self._asked = 0  # the seat whose answer is awaited
-        command = python_engine("run_game", self._plugin.snapshot, match)
+        command = python_engine("run_game", match.spec.terms.game_plugins[0].snapshot, match)
         self.engine = Engine(command, f"the game {game.name}", match)
 
     def steps(self, table: Table) -> Iterator[Step | End]:
-        for message in self.engine.messages(self._start()):
+        for message in self.engine.messages(start_of(self._match)):
             scores = None
             if isinstance(message, Call):
                 yield self._recorded_call(message)
@@ -47,17 +59,6 @@ class Recorder:
                 yield self._recorded(message)
             if scores or table.expelled:
                 yield from map(self._recorded, [*self._last_entries(table), ["end", scores]])
-
-    def _start(self) -> dict[str, Any]:
-        game, spec = self._match.game, self._match.spec
-        return {
-            "plugin": f"{self._plugin.name}.py",
-            "game": game.name,
-            "handout": inner_path(game.handout) if game.handout else "no handout",
-            "entry": inner_path(game.entry) if game.entry and self._calls_python else "",
-            "setup": dataclasses.asdict(spec.terms.setup),
-            "deal": spec.deal,
-        }
 
     def _recorded(self, entry: list[Any]) -> Step | End:
         self._match.moves.add(entry)

@@ -10,7 +10,7 @@ import logging
 import math
 import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NoReturn
 
 from cutcard.core import Cards, Grid, Setup, Stack, Table, Text
@@ -69,7 +69,7 @@ def _text(value: object) -> str:
     return "" if value is None else printable(str(value))[:_LONGEST_TEXT]
 
 
-def main(arguments: list[str]) -> NoReturn:
+def main(arguments: list[str], new_seat: Callable[[int, Channel], Any] = EngineSeat) -> NoReturn:
     channel = Channel()
     start, seeder = channel.start, Seeder()
     try:
@@ -79,7 +79,7 @@ def main(arguments: list[str]) -> NoReturn:
         logging.basicConfig(level=logging.INFO, format="%(message)s")
         setup = Setup(**start["setup"])
         table = HostedTable(setup, game.Rules(**setup.rules), start["deal"], channel)
-        seats = [EngineSeat(number, channel) for number in table.seats]
+        seats = [new_seat(number, channel) for number in table.seats]
         while True:
             seeder.seed(_seed(start["deal"], table.begin_round()))
             scores = _play_round(game, table, seats, channel)
