@@ -17,7 +17,8 @@ from cutcard.core.faults import Fault, Reason
 from cutcard.core.game import base_classes
 from cutcard.sdk import Player
 
-from .hosted.game import HostedGame, Program, listed, play_rounds, programs_of
+from .hosted.game import HostedGame, listed, play_rounds, programs_of
+from .hosted.program import Program
 from .hosted.record import step_of
 from .hosted.recorder import Recorder, recorded_calls
 from .hosted.seats import ProgramSeat, PythonSeat

@@ -1,6 +1,5 @@
 """What a teacher writes to host an engine."""
 
-import shlex
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -10,23 +9,11 @@ from cutcard.core.steps import Step
 from cutcard.sdk import Player
 
 from . import record
+from .program import Program
 
 
 class NoAnswer(Exception):
     """A call failed in a league that substitutes, and the player had proposed nothing."""
-
-
-class Program:
-    """One way to hand in a program that speaks the course's own protocol."""
-
-    def __init__(
-        self, file: str, command: str | Sequence[str], build: str | Sequence[str] | None = None
-    ) -> None:
-        self.file, self.command, self.build = file, _words(command), _words(build or ())
-
-
-def _words(command: str | Sequence[str]) -> tuple[str, ...]:
-    return tuple(shlex.split(command) if isinstance(command, str) else map(str, command))
 
 
 class HostedGame(Game):
