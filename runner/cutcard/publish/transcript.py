@@ -40,6 +40,8 @@ class Transcript:
 
     def overhear(self, seat: int, question: Ask | None, answer: object, text: str) -> None:
         """Keep what a player printed, to show under its round."""
+        if not text:
+            return
         doing = "printed"
         if question:
             asked = describe_step(Tell(question.name, question.view, seat))
