@@ -47,7 +47,8 @@ class Game(ABC):
     filler: str | None = None  # the built-in player that takes empty seats
 
     handout: str | None = None  # a folder beside the plugin, all of which is public
-    entry: Any = None  # the file or folder in it that students replace
+    entry: Any = None  # the file or folder in it that students replace, or a pattern for theirs
+    editable: Sequence[str] | None = None  # the paths or patterns of others that they fill in
 
     seat_pieces: Sequence[str] = ()  # each seat's piece, as a `Grid` of its replays has it
     # For each question, the words that follow "asked" in a replay.

@@ -33,6 +33,7 @@ def lay_over(submission: Submission, handout: Handout, wanted: str = "") -> None
     beside = moved(others, around, to)
     submission.files = {n: x for n, x in beside.items() if not is_within(n, found.entry)}
     submission.files |= found.files(files)
+    submission.entry = submission.file = found.entry
     if notebooks.notebooks_in([found.entry]):  # the starter itself is a notebook
         notebooks.convert_notebooks(submission, [found.entry])
         if code := submission.files.pop(notebooks.converted_name(found.entry), None):

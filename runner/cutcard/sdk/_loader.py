@@ -1,4 +1,4 @@
-"""Import a submission and pick its player class."""
+"""Import a submission, and find its player class or whatever else is asked for by name."""
 
 import importlib
 import importlib.util
@@ -7,10 +7,12 @@ import os
 import sys
 from collections.abc import Sequence
 from types import ModuleType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ._notebook import NotebookLoader, expect_notebooks, is_notebook
 from ._player import Player
+
+ABOUT_THE_WORK = ".cutcard/work.json"  # in a hosted player's folder; `Work` reads it
 
 
 class LoadError(Exception):
@@ -40,21 +42,78 @@ def load_player(arguments: Sequence[str], seat: int) -> tuple[type[Player], type
     home, _, name = reference.partition(":")
     base = getattr(importlib.import_module(home), name)
 
-    found: dict[Candidate, type[Player]] = {}
     _stand_in_for_main(files)
     expect_notebooks(files)
-    for file in files:
-        # Looking through a forked process's modules is slow, and nothing came before the first.
-        module = (file != files[0] and _already_imported(file)) or _import(file)
-        for member in vars(module).values():
-            is_player = isinstance(member, type) and issubclass(member, base) and member is not base
-            if is_player and member.__module__ == module.__name__:
-                ancestors = tuple(each.__name__ for each in member.__mro__[1:])
-                found[Candidate(member.__name__, file, ancestors)] = member
-    if not found:
-        place = ", ".join(files) or "any file"
+    # Looking through a forked process's modules is slow, and nothing came before the first.
+    modules = {x: (x != files[0] and _already_imported(x)) or _import(x) for x in files}
+    return _subclass_in(modules, base, wanted, ids.split()), base
+
+
+class Work:
+    """A student's code, under the names by which an engine or a teacher's test asks for it."""
+
+    def __init__(self, entry: str) -> None:
+        """`entry` is the player's file or folder, or "" if the game has none."""
+        self._entry = entry
+        self._loaded: dict[str, Any] = {}
+        self._about: dict[str, Any] = {"starters": [], "others": [], "wanted": "", "ids": []}
+        if os.path.exists(ABOUT_THE_WORK):
+            with open(ABOUT_THE_WORK, encoding="utf-8") as file:
+                self._about = json.load(file)
+        elif entry.endswith(".py") and not os.path.exists("my_player.py"):
+            self._about["starters"] = ["my_player"]
+        if os.path.dirname(entry):  # so that it can import what was handed in beside it
+            sys.path.append(os.path.abspath(os.path.dirname(entry)))
+        _stand_in_for_main([entry])
+
+    def load(self, name: str) -> Any:
+        """A module, or for ``module:Base`` the student's subclass of that class."""
+        if name not in self._loaded:
+            module, _, base = name.partition(":")
+            if base:
+                self._loaded[name] = self._subclass(getattr(importlib.import_module(module), base))
+            elif module in self._about["starters"]:
+                self._loaded[name] = _already_imported(self._entry) or _import(self._entry)
+            else:
+                self._loaded[name] = importlib.import_module(module)
+        return self._loaded[name]
+
+    def find(self, module: str, name: str) -> Any:
+        """A class or a function. The starter's module stands for the student's own file."""
+        found = self.load(module)
+        if not hasattr(found, name.partition(".")[0]) and self._about.get("or_the_handouts"):
+            found = importlib.import_module(module)
+        file = os.path.relpath(getattr(found, "__file__", None) or module)
+        for part in name.split("."):
+            if not hasattr(found, part):
+                raise LoadError(f"{file} has no class or function called {name}")
+            found = getattr(found, part)
+        return found
+
+    def _subclass(self, base: type) -> Any:
+        """The other files are imported only if the player's own has no such class."""
+        files, wanted = [self._entry] * self._entry.endswith(".py"), self._about["wanted"]
+        modules = {file: _already_imported(file) or _import(file) for file in files}
+        if not _subclasses_in(modules, base):
+            modules |= {x: _already_imported(x) or _import(x) for x in self._about["others"]}
+        return _subclass_in(modules, base, wanted, self._about["ids"])
+
+
+def _subclasses_in(modules: dict[str, ModuleType], base: type) -> dict[Candidate, Any]:
+    return {
+        Candidate(member.__name__, file, tuple(x.__name__ for x in member.__mro__[1:])): member
+        for file, module in modules.items()
+        for member in list(vars(module).values())
+        if isinstance(member, type) and base in member.__mro__[1:]
+        if member.__module__ == module.__name__
+    }
+
+
+def _subclass_in(modules: dict[str, ModuleType], base: type, wanted: str, ids: list[str]) -> Any:
+    if not (found := _subclasses_in(modules, base)):
+        place = ", ".join(modules) or "any file"
         raise LoadError(f"no player class in {place}: define one subclass of {base.__name__}")
-    return found[choose(list(found), wanted, ids.split())], base
+    return found[choose(list(found), wanted, ids)]
 
 
 def choose(found: list[Candidate], wanted: str, ids: list[str]) -> Candidate:

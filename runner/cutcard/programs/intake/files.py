@@ -66,6 +66,8 @@ class Guess(StrEnum):
     PASSED_OVER = "passed_over"  # another file or class could have been meant
     DROPPED_LINES = "dropped_lines"  # of a notebook
     CHANGED_COPY = "changed_copy"  # of a handout's file, which gave way to the handout's own
+    USES_CHANGED_COPY = "uses_changed_copy"  # and the game does not say what is `editable`
+    PICKED = "picked"  # one file of several, as the only one that looks like a player
     BUILD_CUT_SHORT = "build_cut_short"  # by a time limit or a signal, not by an error in the code
 
 
@@ -75,6 +77,8 @@ class Submission:
 
     files: Files = field(default_factory=dict)
     repairs: list[Note] = field(default_factory=list)
+    entry: str = ""  # which of the game's entries it was taken for; that may be a pattern
+    file: str = ""  # the path among `files` of the player's own file or folder
 
     def tidied(self, code: str, wording: str, /, **facts: object) -> None:
         """It changed nothing that the student would care about."""
