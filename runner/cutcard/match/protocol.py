@@ -80,6 +80,11 @@ def ask(number: int, events: list[bytes], name: str, view: Mapping[str, Any]) ->
     return b'{"type":"ask","id":%d,"events":[%b],"ask":%b,"view":%b}\n' % fields
 
 
+def with_limit(message: bytes, seconds: float) -> bytes:
+    """For a reply that has some other time than `limits.move`."""
+    return b'%b,"limit":%f}\n' % (message[:-2], seconds)
+
+
 def tell(number: int, events: list[bytes]) -> bytes:
     return b'{"type":"tell","id":%d,"events":[%b]}\n' % (number, b",".join(events))
 

@@ -5,6 +5,7 @@ import itertools
 import os
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from cutcard.sandbox.process import CannotExecute, Launch, Log, Process, over_me
 
 from . import blame, protocol
 from .commands import launch_of
+from .engine import Call
 from .live import LiveMatch
 from .result import Usage
 
@@ -42,8 +44,10 @@ class ProcessSeat(Seat):
         self.program = self._entrant.program
         self._limits = limits = match.limits
         self._sandbox = match.sandbox
-        self._allowance = _allowance(limits.move)
-        self._allowances = {name: _allowance(each) for name, each in limits.questions.items()}
+        self._told = match.spec.terms.limits  # which an untimed match does not hold it to
+        self._first_move = self._told.first_move or 0.0
+        self._moves = 0
+        self._limit = self._used = self._slept = 0.0  # of the latest move
         self._forgiven = match.spec.terms.forgiven
         self._cut_off = 0  # the last message for which its time ran out
         self._events: list[bytes] = []  # waiting to ride on the next message
@@ -145,25 +149,43 @@ class ProcessSeat(Seat):
             self._exchange(message, None)
 
     def _exchange(self, message: bytes, question: Ask | None) -> object:
-        allowance, proposal = self._allowance_for(question), []
+        whole = left = self._allowance_for(question)
+        conversation, before, proposal = self._conversation, self._used, []
+        if before:
+            left = Allowance(whole.cpu - before, whole.with_sleep - before - self._slept)
+        if self._limit - before != self._told.move:
+            message = protocol.with_limit(message, self._limit - before)
         try:
-            answer = self._read(self._conversation.exchange(message, allowance), question)
+            answer = self._read(conversation.exchange(message, left), question)
             if type(answer) is protocol.Aside:
-                lines = self._conversation.further_lines(allowance)
+                lines = conversation.further_lines(left)
                 while type(answer) is protocol.Aside:
                     if question and answer.proposed and question.legal.allows(*answer.proposed):
                         proposal = answer.proposed
                     answer = self._read(next(lines), question)
         except TROUBLE as trouble:
-            error = self._judge(trouble, question, allowance)
+            error = self._judge(trouble, question, whole, before)
             if proposal and isinstance(error, Slip) and error.kind == FaultKind.TIMEOUT:
                 return proposal[0]
             raise error from None
-        self._charge(question, self._conversation.cpu)
+        finally:
+            self._used += conversation.cpu
+            self._slept += conversation.sleep
+        self._charge(question, self._used, self._moves > 0 or not _is_setting_up(question, answer))
         return answer
 
     def _allowance_for(self, question: Ask | None) -> Allowance:
-        return self._allowances.get(question.name, self._allowance) if question else self._allowance
+        """That of a whole move. The question begins one, unless it goes on with the last."""
+        if not (type(question) is Call and "reads" in question.order):
+            own = self._told.questions.get(question.name, 0) if question else 0
+            first = self._first_move if question and not self._moves else 0
+            self._limit, self._used, self._slept = max(own, first) or self._told.move, 0.0, 0.0
+        return _allowance(self._limit if self._match.spec.timed else self._limits.move)
+
+    @property
+    def time_left(self) -> float:
+        """The seconds that it has left of `limits.match`."""
+        return max(self._told.match - self._total, 0.0)
 
     def _read(self, line: bytes, question: Ask | None) -> object:
         return protocol.read_answer(line, self._messages, question is not None, self._cut_off)
@@ -177,7 +199,7 @@ class ProcessSeat(Seat):
         if is_forgiven and error.kind == FaultKind.TIMEOUT:
             self._conversation.cut_off(allowance)
             self._cut_off = self._messages
-        self._add_up(question, before + self._conversation.cpu)
+        self._add_up(before + self._conversation.cpu, question is not None)
         return self._slip(error, question) if is_forgiven else error
 
     def _slip(self, error: PlayerError, question: Ask | None) -> PlayerError:
@@ -185,19 +207,23 @@ class ProcessSeat(Seat):
             return blame.for_match_total(_doing(question), self._limits)
         return Slip(error.kind, error.reason, **error.facts)
 
-    def _charge(self, question: Ask | None, move: float) -> None:
+    def _charge(self, question: Ask | None, move: float, is_move: bool = True) -> None:
         """Add up an exchange that has ended well, and see that it broke no other limit."""
-        self._add_up(question, move)
+        self._add_up(move, is_move and question is not None)
         if self._conversation.cpu > _WORTH_A_LOOK and self.inspect():
-            raise self._blame(Ended(), _doing(question), self._allowance)
+            raise self._blame(Ended(), _doing(question), _allowance(self._limit))
         if self._total > self._limits.match:
             raise blame.for_match_total(_doing(question), self._limits)
 
-    def _add_up(self, question: Ask | None, move: float) -> None:
+    def _add_up(self, move: float, is_move: bool) -> None:
         self._total += self._conversation.cpu + self._conversation.sleep
         # It is shown against `limits.move`, so a question with its own limit is left out.
-        if move > self._slowest and not (question and question.name in self._allowances):
+        if move > self._slowest and self._limit == self._told.move:
             self._slowest = move
+        self._moves += is_move
+        if not self._moves and self._first_move and move > self._told.move:
+            # A slow constructor may draw on the first move's time, but cannot have it twice.
+            self._first_move = max(self._first_move - move, self._told.move)
 
     def inspect(self) -> bool:
         """Whether it has gone over a cap. If so it is killed at once, and the referee is called."""
@@ -233,10 +259,11 @@ class ProcessSeat(Seat):
         return PlayerError(FaultKind.PROTOCOL, Reason.BAD_REPLY, **doing, text=str(trouble))
 
     def _pass_on_log(self, question: Ask | None = None, answer: object = ...) -> None:
-        if self._match.overhear and self._process:
-            self._process.catch_up_on_log()
-            if printed := self._process.log.news():
-                self._match.overhear(self._number, question, answer, printed)
+        if self._match.overhear:
+            if self._process:
+                self._process.catch_up_on_log()
+            printed = self._process.log.news() if self._process else ""
+            self._match.overhear(self._number, question, answer, printed)
 
     def let_leave(self) -> None:
         """Give a command a moment to write its last words. The SDK has none."""
@@ -262,9 +289,16 @@ def _log_of(process: Process) -> str:
     return process.log.text().replace(f"{process.folder}{os.sep}", "")
 
 
+@lru_cache
 def _allowance(seconds: float) -> Allowance:
     return Allowance(seconds, with_sleep=3 * seconds + 1)
 
 
 def _doing(question: Ask | None) -> blame.Doing:
     return asking(question) if question else blame.HEARING
+
+
+def _is_setting_up(question: Ask | None, answer: object) -> bool:
+    """Whether an engine only made the player's object, or read or set one of its attributes."""
+    is_made = type(answer) is str and answer.startswith('["object"')
+    return type(question) is Call and (is_made or question.name.startswith("__"))

@@ -32,6 +32,8 @@ class Limits:
     disk: int = 32 * MB
     log: int = 64 * 1024
     questions: dict[str, float] = field(default_factory=dict)  # by name, in place of `move`
+    first_move: float | None = None  # in place of `move`, for a seat's first question
+    processes: int = 1
 
     @staticmethod
     def default_match(rounds: int) -> float:
@@ -39,7 +41,7 @@ class Limits:
 
     @property
     def caps(self) -> Caps:
-        return Caps(self.memory, self.threads, self.disk, self.log)
+        return Caps(self.memory, self.threads, self.disk, self.log, self.processes)
 
 
 @dataclass(frozen=True)

@@ -61,6 +61,7 @@ class Conversation:
         self._began = self._ended = 0.0
         self.cpu = 0.0  # of the latest exchange
         self.sleep = 0.0
+        self.output = bytearray()  # of `run_to_end`, even if it was cut off
 
     def exchange(self, message: bytes, allowance: Allowance) -> bytes:
         """Send `message`, and give the line that answers it."""
@@ -122,7 +123,7 @@ class Conversation:
 
     def run_to_end(self, stdin: bytes, allowance: Allowance, keep: bool) -> bytes:
         """Let it run until it ends. Its stdout is given if `keep`, or else goes to its log."""
-        output = bytearray()
+        output = self.output
         for received in self._waiting(stdin, allowance, then_hang_up=True):
             if received == b"":
                 if self._process.has_ended():

@@ -43,6 +43,8 @@ def for_seat(folder: Path, tools: Sequence[str]) -> dict[str, str]:
     return dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), str(folder)) | {
         "PATH": os.pathsep.join([*programs, "/usr/local/bin", os.defpath]),
         "PYTHONDONTWRITEBYTECODE": "1",
+        "USER": "player",  # since it cannot read the list of accounts
+        "LOGNAME": "player",
     }
 
 

@@ -22,9 +22,8 @@ class Clock:
     running: Clock | None = None  # that of the player who is being asked
 
     def __init__(self, limits: Mapping[str, Any]) -> None:
-        self.question: str | None = None  # which may have a limit of its own
+        self.limit: float | None = None  # of this reply, if it has one of its own
         self._move: float = limits["move"]
-        self._questions: Mapping[str | None, float] = limits.get("questions", {})
         self._match_left: float = limits["match"]
         self._since = process_time()
 
@@ -39,7 +38,7 @@ class Clock:
         self._since = now
 
     def left(self) -> float:
-        move, used = self._questions.get(self.question, self._move), process_time() - self._since
+        move, used = self._move if self.limit is None else self.limit, process_time() - self._since
         return max(min(move, self._match_left) - used - _RESERVE, 0.0)
 
 

@@ -34,11 +34,13 @@ _LEAST_MEMORY = 48 * MB  # Python itself needs about half of this
 
 class LimitKeys(Keys):
     move: Seconds = key("CPU time for one reply", Limits.move)
+    first_move: Seconds | None = key("In place of `move`, for a player's first question in a match")
     start: Seconds = key("Time for start-up", Limits.start)
     match: Seconds | None = key("CPU time and sleep in all: 30s, or 100ms a round if that is more")
     build: Seconds = key("Time for compiling", Limits.build)
     memory: Annotated[Bytes, at_least(_LEAST_MEMORY)] = key("Memory at its peak", Limits.memory)
     threads: int = key("How many threads a player may have", Limits.threads, ge=1, le=10_000)
+    processes: int = key("How many processes a player may have", Limits.processes, ge=1, le=1000)
     disk: Bytes = key("What a player may add to its folder", Limits.disk)
     log: Annotated[Bytes, at_least(1024)] = key("How much printing is kept", Limits.log)
     questions: dict[str, Seconds] = key("By a question's name, its limit in place of `move`", {})

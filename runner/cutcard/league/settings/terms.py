@@ -84,7 +84,8 @@ def read_terms(
     setup = Setup(seats, keys.rounds or game.default_rounds, chips, rules)
     check_setup(keys, game, setup)
     limits = dict(keys.limits)
-    limits["match"] = keys.limits.match or Limits.default_match(setup.rounds)
+    usual = Limits.default_match(setup.rounds) + (keys.limits.first_move or 0)
+    limits["match"] = keys.limits.match or usual
     return Terms(
         game=game.name,
         version=game.version,
@@ -149,7 +150,8 @@ def doubtful_rules(terms: Terms, game: Game) -> Iterator[Note]:
             "the moves. Have `run` forgive them"
         )
         yield Note.of("idle_substitute", wording, game=game.name)
-    for name, limit in terms.limits.questions.items():
+    longer = terms.limits.questions | {"the first move": terms.limits.first_move or 0}
+    for name, limit in longer.items():
         if limit > match:
             wording = "{name} may take {limit:duration}, which is more than `limits.match` allows"
             yield Note.of("question_outlasts_match", wording, name=name, limit=limit)

@@ -21,16 +21,15 @@ public final class Clock {
         if (Boolean.getBoolean("cutcard.clock")) {
             system = (OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
             limits = given;
-            ask("");
+            ask(null);
             matchLeft = limits.get("match").number();
             begin();
         }
     }
 
-    /** A question may have a limit of its own. */
-    static void ask(String question) {
+    /** A reply may have a limit of its own. */
+    static void ask(Json own) {
         if (limits != null) {
-            Json own = limits.get("questions") == null ? null : limits.get("questions").get(question);
             move = (own == null ? limits.get("move") : own).number();
         }
     }

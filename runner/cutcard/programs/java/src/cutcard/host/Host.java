@@ -61,7 +61,7 @@ public final class Host {
         String question = ask == null ? "" : ask.text();
         String doing = "";
         String outcome;
-        Clock.ask(question);
+        Clock.ask(message.get("limit"));
         try {
             for (Json event; (event = UNHEARD.poll()) != null; ) {
                 doing = event.get("event").text();
