@@ -5,11 +5,13 @@ fault, since each test gets a fresh process and so fails alone.
 """
 
 import contextlib
+import zlib
 from dataclasses import asdict, replace
 from typing import Any
 
 import orjson
 
+from cutcard.core.errors import GameError
 from cutcard.core.faults import FaultKind, PlayerError, Reason
 from cutcard.core.moves import read_moves
 from cutcard.core.steps import Expel
@@ -23,23 +25,34 @@ from .spec import TestFile
 
 
 def run_tests(tests: TestFile, match: LiveMatch) -> bytes:
-    """Gives the record, which has the outcomes. With nobody in the seat, they are only listed."""
+    """Gives the record, which has the outcomes. With nobody in the seat, they are only listed.
+
+    If the engine fails, the record has the tests that were over, and then that failure.
+    """
     command = python_engine("run_tests", tests.snapshot, match)
     start = asdict(tests) | {"handout": "handout", "deal": match.spec.deal}
+    outcomes = []
     with (
         contextlib.closing(Engine(command, f"the test file {tests.file}", match)) as engine,
         contextlib.closing(_Submission(match, engine)) as submission,
     ):
-        for message in engine.messages(start | {"run": bool(match.spec.seats)}):
-            if isinstance(message, Call):
-                submission.answer(message)
-            elif isinstance(step := step_of(message), Expel):
-                submission.fail(step.error, for_good=True)
-            elif message[1]:
-                match.moves.add(asdict(submission.end_test(Outcome(**message[1]))))
-            else:
-                break
-    return match.moves.close()
+        try:
+            for message in engine.messages(start | {"run": bool(match.spec.seats)}):
+                if isinstance(message, Call):
+                    submission.answer(message)
+                elif isinstance(step := step_of(message), Expel):
+                    submission.fail(step.error, for_good=True)
+                elif message[1]:
+                    outcomes.append(submission.end_test(Outcome(**message[1])))
+                else:
+                    break
+        except GameError as error:
+            outcomes.append(Outcome("", 0, Verdict.BROKEN, str(error)))
+    return record_of(outcomes)
+
+
+def record_of(outcomes: list[Outcome]) -> bytes:
+    return zlib.compress(orjson.dumps(outcomes))  # which is a `MoveLog` of one line
 
 
 def outcomes_in(record: bytes) -> list[Outcome]:
@@ -75,12 +88,11 @@ class _Submission:
             self.close()
 
     def end_test(self, outcome: Outcome) -> Outcome:
-        if self._error and (self._is_out or outcome.verdict == Verdict.FAULT):
-            fault = self._error.at(0, 0)
-            words = fault.describe(for_student=True)
-            outcome = replace(
-                outcome, verdict=Verdict.FAULT, why="", fault=words, cause=fault.cause
-            )
+        is_to_blame = self._is_out or outcome.verdict == Verdict.FAULT
+        if (error := self._error) and is_to_blame and outcome.verdict != Verdict.EXCUSED:
+            why = error.at(0, 0).describe(for_student=True)
+            lacks = error.facts.get("type") == "ModuleNotFoundError" and not _lacks_the_name(error)
+            outcome = replace(outcome, verdict=Verdict.FAULT, why=why, lacks_module=lacks)
         self._error, self._is_out = None, False
         self.close()
         return outcome

@@ -1,87 +1,14 @@
 """A teacher's pytest file as a criterion."""
 
 import json
-import subprocess
-import sys
-import zipfile
 
 import pytest
 
 from courses import course, grade
 from cutcard import ConfigError, UnfinishedError
-from engines import NAMING, agent, hosted, hosted_league
+from engines import agent
+from examined import RIGHT, TESTS, feedback, league
 from helpers import cutcard, league_file, player, write
-
-TESTS = """
-import json, pathlib, pytest
-from shapes import Refused, Square
-
-EXPECTED = json.loads(pathlib.Path(__file__).with_name("expected.json").read_text())
-
-@pytest.mark.parametrize(("side", "area"), EXPECTED)
-def test_area(student, side, area):
-    assert student.call("agent:area", Square(side)) == area
-
-@pytest.mark.points(3)
-def test_corners(student):
-    try:
-        first, *_ = student.call("agent:corners", 2)
-    except BaseException as error:
-        if type(error) is TypeError: raise
-    else:
-        assert first in [(0, 0)]
-
-def test_a_negative_side(student):
-    with pytest.raises(Refused, match="is negative"):
-        student.call("agent:area", Square(-1))
-
-@pytest.mark.skip
-def test_next_year(student): pass
-"""
-SHAPES = """
-class Refused(Exception):
-    def __init__(self, what, why): super().__init__(f'{what} is {why}')
-class Square:
-    def __init__(self, side): self.side = side
-class Dot:
-    def __eq__(self, other): return type(other) is Dot
-"""
-RIGHT = """
-from shapes import Refused
-calls = []
-class Mine(Refused): pass
-def area(square):
-    calls.append(1)
-    if square.side < 0: raise Mine(square.side, 'negative')
-    return square.side ** 2 * len(calls)
-def corners(side): return [(0, 0), (0, side)]
-"""
-
-
-def league(folder, students, tests=TESTS, public=False, **settings):
-    criterion = {
-        "name": "T",
-        "points": 12,
-        "test": "tests",
-        "from": "hidden/test_x.py",
-        "public": public,
-    }
-    files = {"hidden/test_x.py": tests, "hidden/expected.json": "[[7, 49], [111, 12321]]"}
-    work = {f"{id_}.py": agent("return 0", code) for id_, code in students.items()}
-    settings = {"deals": 2, "schedule": "gauntlet", "limits": {"move": "200ms"}} | settings
-    return hosted_league(
-        folder,
-        hosted(NAMING, 1),
-        work,
-        {"shapes.py": SHAPES},
-        files,
-        grading={"criteria": [criterion]},
-        **settings,
-    )
-
-
-def feedback(folder, id_):
-    return (folder / f"results/league/feedback/{id_}.txt").read_text()
 
 
 @pytest.mark.slow
@@ -106,7 +33,7 @@ def test_a_class(tmp_path):
         grades["none"].flags
     )
     assert "test_area failed in 1 case (the answer was wrong)" in feedback(tmp_path, "wrong")
-    assert "test_corners failed (timeout: corners was too slow)" in feedback(tmp_path, "hangs")
+    assert "test_corners failed (the code failed)" in feedback(tmp_path, "hangs")
     assert "12321" not in feedback(tmp_path, "wrong")
     assert "777 == 12321" in cutcard("explain", file, "wrong").stdout
 
@@ -153,15 +80,6 @@ def test_only_a_public_file_reaches_students(tmp_path):
         assert bool(leaks) == ("assert 9 == 4321" in feedback(folder, "a")) == public
     write(folder, {"kit/handout/agent.py": agent("return 0", "def area(side): return 4321")})
     assert "Practice mark: 12 of" in cutcard("grade", "practice.yaml", cwd=folder / "kit").stdout
-
-
-@pytest.mark.slow
-def test_the_autograder_has_the_hidden_tests(tmp_path):
-    cutcard("kit", league(tmp_path, {"a": ""}), tmp_path, "--gradescope")
-    zipfile.ZipFile(tmp_path / "autograder.zip").extractall(tmp_path / "box/source")
-    write(tmp_path / "box", {"submission/agent.py": agent("return 0", RIGHT), "results/x": ""})
-    subprocess.run([sys.executable, "-m", "cutcard.cli.autograder", tmp_path / "box"], check=True)
-    assert json.loads((tmp_path / "box/results/results.json").read_text())["score"] == 12
 
 
 @pytest.mark.slow

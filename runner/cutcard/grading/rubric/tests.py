@@ -8,6 +8,7 @@ from textwrap import indent
 
 from cutcard.core.notes import Note
 from cutcard.core.text import count, listing
+from cutcard.course.grouping import gathered
 from cutcard.league.settings.keys import key
 from cutcard.league.settings.league_file import CriterionKeys
 from cutcard.league.settings.values import Text
@@ -17,6 +18,7 @@ from .criterion import Evidence, Mark, RubricTest
 from .options import Options
 
 _MOST_SHOWN = 10  # failures, in full
+_WRONG, _CODE_FAILED = "the answer was wrong", "the code failed"
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Tests(RubricTest):
     def mark(self, settings: PytestFile, evidence: Evidence) -> Mark:
         if evidence.id not in settings.outcomes:
             return Mark(0, "it could not be started, so it passed no test")
-        run = [x for x in settings.outcomes[evidence.id] if x.verdict != Verdict.SKIPPED]
+        run = [x for x in settings.outcomes[evidence.id] if x.counts]
         failed = [each for each in run if each.verdict != Verdict.PASSED]
         worth = sum(each.points for each in run)
         won = sum(each.points for each in run if each.verdict == Verdict.PASSED)
@@ -59,6 +61,9 @@ class Tests(RubricTest):
                 "`cutcard explain` shows it"
             )
             flag = Note.of("test_stumbled", wording, tests=stumbles)
+        if any(each.lacks_module for each in failed):
+            wording = "it imports a module that is not here; if the course allows it, install it"
+            flag = Note.of("module_missing", wording).to_decide()
         in_full, in_brief = "\n".join(_in_full(failed)), "\n".join(_in_brief(failed))
         if settings.public:
             return Mark(won / worth, reason, flag=flag, comment=in_full)
@@ -82,17 +87,14 @@ def _flaw_in(path: Path) -> str | None:
 def _in_full(failed: Sequence[Outcome]) -> Iterator[str]:
     for each in failed[:_MOST_SHOWN]:
         yield f"{each.name} failed:"
-        yield indent(each.fault or each.why, "  ")
+        yield indent(each.why, "  ")
     if more := [each.name for each in failed[_MOST_SHOWN:]]:
         yield f"These failed too: {listing(more)}"
 
 
 def _in_brief(failed: Sequence[Outcome]) -> Iterator[str]:
-    """The failed tests, without the parameters and assertions that would give answers away."""
-    groups: dict[str, list[Outcome]] = {}
-    for each in failed:
-        groups.setdefault(each.name.partition("[")[0], []).append(each)
-    for name, group in groups.items():
-        causes = dict.fromkeys(each.cause or "the answer was wrong" for each in group)
+    """Only our words, since the student's code saw the parameters and could spell them out."""
+    for name, group in gathered((each.function, each) for each in failed).items():
+        causes = {_CODE_FAILED if x.verdict == Verdict.FAULT else _WRONG for x in group}
         times = f" in {count(len(group), 'case')}" if "[" in group[0].name else ""
-        yield f"{name} failed{times} ({listing(causes, 3)})"
+        yield f"{name} failed{times} ({', or '.join(sorted(causes))})"

@@ -1,14 +1,16 @@
 """The engine of a test file, which runs it with pytest for one submission."""
 
+import ast
 import builtins
 import math
 import os
 import re
 import sys
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 from functools import cached_property
 from importlib import import_module
+from pathlib import Path
 from typing import Any, NoReturn
 
 import pytest
@@ -24,8 +26,9 @@ from .seats import EngineSeat
 from .stand_ins import Unfit, known_class
 
 # No answer, however senseless, makes a test raise one of these.
-_OWN_ERRORS = (NameError, ImportError, SyntaxError, OSError)
-_FLAGS = ("-q", "--tb=no", "--capture=no", "-p", "no:cacheprovider", "-c", os.devnull)
+_OWN_ERRORS = (NameError, ImportError, SyntaxError, OSError, pytest.PytestReturnNotNoneWarning)
+_FLAGS = ["-q", "--tb=no", "--capture=no", "-p", "no:cacheprovider", "-c", os.devnull]
+_FLAGS += ["--rootdir=.", "--confcutdir=.", "-Werror::pytest.PytestReturnNotNoneWarning"]
 _LONGEST = 1500
 
 
@@ -81,8 +84,12 @@ class _Reporter:
     def __init__(self, channel: _TestChannel, deal: str, run: bool) -> None:
         self._channel, self._deal, self._run = channel, deal, run
         self._seeder = Seeder()
+        self._seed("collection")
         self._verdict, self._why, self._doubt = Verdict.PASSED, "", ""
         self._student: Student | None = None
+
+    def _seed(self, *what: str) -> None:
+        self._seeder.seed(int(derive(self._deal, *what), 16))
 
     @pytest.fixture
     def student(self) -> Student:
@@ -100,12 +107,16 @@ class _Reporter:
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         if not sum(map(self._points, session.items)):
             self._channel.fail("it has no tests that give points. A test's name starts with test_")
+        names = {getattr(item, "originalname", "") for item in session.items}
+        for node in ast.walk(ast.parse(Path(self._channel.start["file"]).read_bytes())):
+            if isinstance(node, ast.FunctionDef) and node.name in names and any(_returns(node)):
+                self._channel.fail(f"{node.name} returns a value, which checks nothing; use assert")
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
         self._verdict, self._why, self._doubt = Verdict.PASSED, "", ""
         self._student, self._channel.calls, self._channel.lacking = None, 0, ""
-        self._seeder.seed(int(derive(self._deal, "test", item.name), 16))
+        self._seed("test", item.name)
         result = yield
         name = printable(item.nodeid.partition("::")[2])
         outcome = Outcome(name, self._points(item), self._verdict, self._why, doubt=self._doubt)
@@ -118,13 +129,25 @@ class _Reporter:
         if not self._run:
             pytest.skip("" if "student" in getattr(item, "fixturenames", ()) else "no student")
 
-    def pytest_runtest_makereport(self, call: pytest.CallInfo[Any]) -> None:
-        if call.excinfo and self._verdict == Verdict.PASSED:
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[Any]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        # Only a strict xfail fails without an exception.
+        is_xfail = hasattr(report, "wasxfail") or (report.failed and not call.excinfo)
+        if self._verdict != Verdict.PASSED:
+            return report
+        # A bare `pytest.xfail()` that never saw an answer may follow from an earlier failure.
+        if is_xfail and (self._channel.calls or item.get_closest_marker("xfail")):
+            self._verdict = Verdict.EXCUSED
+        elif call.excinfo:
             error = call.excinfo.value
             self._verdict = self._judge(error)
             why = str(error) if self._verdict == Verdict.SKIPPED else trace_of(error)
             self._why = shorten(printable(self._channel.handout.without_home(why)), _LONGEST)
             self._doubt = self._doubt_of(error)
+        return report
 
     def _judge(self, error: BaseException) -> Verdict:
         if isinstance(error, _Out | Unanswered):
@@ -160,6 +183,15 @@ class _Reporter:
         return float(given[0])
 
 
+def _returns(code: ast.AST) -> Iterator[bool]:
+    """Whether each of its own `return`s has a value. Only running a call shows what that gives."""
+    for node in ast.iter_child_nodes(code):
+        if isinstance(node, ast.Return) and node.value:
+            yield not isinstance(node.value, ast.Call) and ast.unparse(node.value) != "None"
+        elif not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            yield from _returns(node)
+
+
 def main(arguments: list[str]) -> NoReturn:
     channel = _TestChannel()
     start = channel.start
@@ -167,11 +199,11 @@ def main(arguments: list[str]) -> NoReturn:
         os.chdir("tests")
         sys.path.insert(0, os.getcwd())
         os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+        reporter = _Reporter(channel, start["deal"], start["run"])  # which seeds the imports too
         for name in start["returns"]:
             import_module(name.partition(":")[0])
         channel.handout.add_returns(filter(None, map(known_class, start["returns"])))
-        reporter = _Reporter(channel, start["deal"], start["run"])
-        status = pytest.main([start["file"], *_FLAGS, "--rootdir=.", "--confcutdir=."], [reporter])
+        status = pytest.main([start["file"], *_FLAGS], [reporter])
         if status not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
             channel.fail(f"pytest could not finish, and ended with status {int(status)}")
     except BaseException as error:
