@@ -104,7 +104,12 @@ class Game(ABC):
 
     def picture(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[Frame]:
         """One round as the web replay draws it. By default, that is the lines of `narrate`."""
-        if lines := list(self.narrate(table, round, names)):
+        lines = list(self.narrate(table, round, names))
+        if type(self).narrate is Game.narrate:  # which has a line for each step
+            for index, (step, line) in enumerate(zip(round.steps, lines, strict=True)):
+                seat = step.ask.seat if isinstance(step, Move) else None
+                yield Frame(line, {seat or 0: [Text(describe_step(step))]}, seat, index)
+        elif lines:
             title = f"Round {round.number}" if round.number else "Before play"
             yield Frame(title, {0: [Text("\n".join([*lines, ""]))]})
 

@@ -2,10 +2,23 @@
 
 import posixpath
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 
 
 def is_within(name: str, place: str) -> bool:
     return f"{name}/".startswith(f"{place}/")
+
+
+def is_pattern(path: str) -> bool:
+    return any(letter in path for letter in "*?[")
+
+
+def matches(name: str, pattern: str) -> bool:
+    """As in a shell, where `*` stops at a slash and `**` stands for any number of folders."""
+    (top, _, inner), (first, _, rest) = name.partition("/"), pattern.partition("/")
+    if first == "**":
+        return matches(name, rest or "*") or (bool(inner) and matches(inner, pattern))
+    return fnmatchcase(top, first) and (matches(inner, rest) if inner and rest else inner == rest)
 
 
 def inner_path(text: object) -> str | None:

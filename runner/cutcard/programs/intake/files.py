@@ -68,6 +68,8 @@ class Guess(StrEnum):
     CHANGED_COPY = "changed_copy"  # of a handout's file, which gave way to the handout's own
     USES_CHANGED_COPY = "uses_changed_copy"  # and the game does not say what is `editable`
     PICKED = "picked"  # one file of several, as the only one that looks like a player
+    HALF_RUN = "half_run"  # a notebook plays without code that its player may need
+    BUILD_IN_DOUBT = "build_in_doubt"  # it failed, perhaps by the teacher's line or this machine
     BUILD_CUT_SHORT = "build_cut_short"  # by a time limit or a signal, not by an error in the code
 
 
