@@ -57,7 +57,7 @@ def grade_league(
     entrants = {each.id for each in league.contestants if each.ranked}
     pace = Pace(context.progress, context.jobs)
     with results_folder(league, out, replace(context, progress=pace)) as folder:
-        tests, store = TeachersTests(folder.runner, rubric), folder.store
+        tests, store = TeachersTests(folder.runner, rubric, folder.store), folder.store
         with folder.deals(new=new_deals) as seed:  # new deals are kept only if the marks are
             programs, held, errors = folder.prepare(), set[str](), []
             try:
@@ -66,7 +66,7 @@ def grade_league(
                 if not others_can_be_marked(league, error.held, entrants):
                     raise
                 summary, held, errors = error.summary, entrants & {*error.held}, [str(error)]
-            rubric = tests.marked(summary, entrants - held, seed)
+            rubric = tests.marked(summary, entrants - held, seed, again)
             marks = Marker(league, people, rubric, summary, store, held | tests.held)
 
             notes.add(*tests.notes, *notes_of(summary), *marks.notes())
