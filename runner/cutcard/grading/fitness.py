@@ -90,7 +90,7 @@ def _scorings_given(out: Path) -> set[str]:
 def _misleading_rules(league: Assignment) -> Iterator[tuple[str, str]]:
     """Those under which a student could be expelled for what the file seems to allow."""
     keys = {"idle_substitute": "on_invalid_move", "idle_max_substitutions": "max_substitutions"}
-    keys["question_outlasts_match"] = "limits.questions"
+    keys["question_outlasts_match"] = "limits"
     if league.keys.limits.match is None:
         keys["few_full_moves"] = "limits.move"
     yield from ((keys[note.code], note.text) for note in league.notes if note.code in keys)
