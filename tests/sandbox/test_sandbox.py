@@ -43,6 +43,9 @@ def c(result):
     if result < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
     return result
+def mapping(flags):
+    libc.mmap.restype = ctypes.c_long
+    c(libc.mmap(None, 4096, 3, flags | mmap.MAP_ANON, -1, ctypes.c_long(0)))
 """
 
 
@@ -103,11 +106,9 @@ REFUSED = {
     "reprioritise": "os.setpriority(os.PRIO_PROCESS, PID, 19)",
     "pin": "os.sched_setaffinity(PID, {min(os.sched_getaffinity(PID))})",
     "limit": "resource.prlimit(PID, resource.RLIMIT_NOFILE, (9, 9))",
-    "fork": "os.fork() or os._exit(0)",
-    "spawn": "subprocess.run(['true'])",
     "shared memory": "c(libc.shmctl(c(libc.shmget(0, 4096, 0o600)), 0, None))",
-    "shared anonymous map": "mmap.mmap(-1, 4096)",
-    "map that grows like a stack": "mmap.mmap(-1, 4096, flags=mmap.MAP_PRIVATE | 0x100)",
+    "shared anonymous map": "mapping(mmap.MAP_SHARED)",
+    "map that grows like a stack": "mapping(mmap.MAP_PRIVATE | 0x100)",
     "memory file": "os.memfd_create('x')",
     "built-in strategies": f"open({str(ROOT / 'runner/cutcard/games/blackjack/players.py')!r})",
     "the checkout": f"open({str(ROOT / 'pyproject.toml')!r})",
@@ -368,7 +369,7 @@ def test_cutcard_is_carved_out_of_the_folders_around_it():
 def test_the_filter_compiles_for_each_architecture_and_checks_which_it_is_on():
     for target in seccomp.ARCHITECTURES.values():
         if target != seccomp.architecture():
-            foreign = seccomp.compile_filter(target, False, True)
+            foreign = seccomp.compile_filter(target, seccomp.Forking.REFUSED, True)
     code = f"from cutcard.sandbox.linux import libc, seccomp; libc.forbid_new_privileges(); seccomp.install({foreign!r})"
     assert subprocess.run([sys.executable, "-c", code]).returncode == -signal.SIGSYS
 
@@ -387,12 +388,12 @@ def verdict_of(compiled, architecture, number):
     return code[at:]
 
 
-@pytest.mark.parametrize("may_fork", [False, True])
+@pytest.mark.parametrize("forking", seccomp.Forking)
 @pytest.mark.parametrize("guarded", [False, True])
-def test_the_filters_search_gives_every_call_its_own_verdict(may_fork, guarded):
-    policy = seccomp._policy(may_fork, guarded)
+def test_the_filters_search_gives_every_call_its_own_verdict(forking, guarded):
+    policy = seccomp._policy(forking, guarded)
     for column, architecture in seccomp.ARCHITECTURES.values():
-        compiled = seccomp.compile_filter((column, architecture), may_fork, guarded)
+        compiled = seccomp.compile_filter((column, architecture), forking, guarded)
         named = [
             (seccomp.NUMBERS[n][column], code) for names, code in policy for n in names.split()
         ]

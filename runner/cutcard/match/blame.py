@@ -51,6 +51,7 @@ def for_error(error: Raised, doing: Doing, limits: Limits, confined: bool) -> Pl
     caps = {
         "memory": f"The memory limit is {size(limits.memory)}.",
         "threads": f"The limits are {limits.threads} threads and {size(limits.memory)}.",
+        "processes": f"It tried to start a process, and `limits.processes` is {limits.processes}.",
         "disk": f"The disk limit is {size(limits.disk)}.",
         "files": f"The limit is {OPEN_FILES} open files.",
     }
@@ -88,9 +89,10 @@ def for_ending(status: int, log: str, doing: Doing, limits: Limits, confined: bo
 
 def _surroundings(limits: Limits) -> str:
     """For when only the player's own words could say whether the sandbox had a hand in it."""
+    processes = "one process" if limits.processes == 1 else f"{limits.processes} processes"
     return (
         f"In case the sandbox refused something: the limits are {size(limits.memory)} of memory, "
-        f"{limits.threads} threads and {OPEN_FILES} open files. {_SANDBOX}"
+        f"{limits.threads} threads, {OPEN_FILES} open files and {processes}. {_SANDBOX}"
     )
 
 

@@ -104,6 +104,18 @@ def get(folder: str, name: str, most: int) -> bytes | None:
         return file.read(most)
 
 
+def make_executable(folder: str) -> None:
+    """Only for a confined process's folder, where no link can take the place of a file."""
+    waiting = [folder]
+    for each in waiting:  # which grows as we go
+        with contextlib.suppress(OSError):  # it is still in use
+            for entry in _entries(each):
+                if entry.is_dir(follow_symlinks=False):
+                    waiting.append(entry.path)
+                elif not (mode := entry.stat(follow_symlinks=False).st_mode) & 0o100:
+                    os.chmod(entry.path, mode & 0o777 | 0o100)
+
+
 def _entries(folder: str) -> list[os.DirEntry[str]]:
     if not os.access(folder, os.R_OK | os.W_OK | os.X_OK) and os.path.isdir(folder):
         os.chmod(folder, 0o700)  # made with a mode that would hide what is in it

@@ -27,7 +27,7 @@ class Launch:
     arguments: tuple[str, ...]  # a command, or else the arguments of the SDK's host
     caps: Caps
     python: bool = False
-    may_fork: bool = False  # for compilers
+    may_fork: bool = False  # for compilers, whose processes are not counted
     tools: tuple[str, ...] = ()  # further paths that it may read
     preload: tuple[str, ...] = ()  # packages that a Python player may find already imported
     main: str = "cutcard.sdk._host"  # the module whose `main` a Python process runs
@@ -38,6 +38,7 @@ class Reading(NamedTuple):
     memory: int
     threads: int
     unlinked: int  # bytes in files that are open but deleted
+    processes: int = 1
 
 
 class Ending(NamedTuple):
@@ -50,7 +51,7 @@ class CannotExecute(Exception):
 
 
 class Breach(NamedTuple):
-    cap: str  # memory, threads or disk
+    cap: str  # processes, memory, threads or disk
     words: str  # to follow the name of whoever did it
 
 
@@ -151,6 +152,9 @@ class Process(ABC):
         if not self.confined or self.is_stopped:
             return None
         caps, now = self.launch.caps, self._measure()
+        if now.processes > caps.processes:
+            words = f"ran {now.processes} processes at once, counting its first"
+            return Breach("processes", f"{words}; the limit is {caps.processes}")
         if now.memory > caps.memory:
             return over_memory(now.memory, caps)
         if now.threads > caps.threads:

@@ -12,7 +12,7 @@ _PROGRAM_FOLDERS = ("bin", "lib", "lib64", "libexec", "include", "conf")
 _SYSTEM = """
     /bin /lib /lib64 /usr/share /usr/local/share /nix/store
     /dev/null /dev/zero /dev/random /dev/urandom /sys/devices/system/cpu
-    /etc/mime.types
+    /etc/mime.types /proc/cpuinfo /proc/meminfo
     /etc/ld.so.cache /etc/localtime /etc/timezone /etc/ssl/openssl.cnf /etc/crypto-policies
 """
 _SETTINGS_OF = ("java", "python", "perl")  # folders in /etc that Debian's runtimes link to
@@ -33,6 +33,11 @@ def python_roots() -> list[str]:
 
 def sdk() -> list[str]:
     return [os.path.join(PACKAGE, "__init__.py"), os.path.join(PACKAGE, "sdk")]
+
+
+def about_itself(pid: int) -> list[str]:
+    """Not its whole folder in /proc, where `net` and `mountinfo` tell of other processes."""
+    return [f"/proc/{pid}/{name}" for name in ("stat", "statm", "status", "maps", "smaps_rollup")]
 
 
 def for_program(path: str) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ import contextlib
 import os
 import sys
 import tempfile
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -74,6 +75,7 @@ class Sandbox(contextlib.AbstractContextManager["Sandbox"]):
 
     def start_apart(self, launch: Launch, confined: bool) -> Process:
         """An engine or a stored plugin, from a template that no player comes from."""
+        launch = replace(launch, caps=replace(launch.caps, processes=1))
         return self._start(launch, self._preloading((launch.main, *launch.preload)), confined)
 
     def new_folder(self, files: Path) -> folders.Folder:
@@ -118,7 +120,8 @@ class Sandbox(contextlib.AbstractContextManager["Sandbox"]):
             return None
         from .linux import rlimits
 
-        low = "; ".join(rlimits.too_low(caps.memory, caps.threads, caps.disk, OPEN_FILES, seconds))
+        threads = caps.threads + caps.processes - 1
+        low = "; ".join(rlimits.too_low(caps.memory, threads, caps.disk, OPEN_FILES, seconds))
         return f"this machine's limits are below the league's: {low}" if low else None
 
     def allows_programs(self) -> bool:

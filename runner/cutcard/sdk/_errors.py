@@ -14,6 +14,7 @@ _FRAMES_KEPT = 12
 _TEXT_KEPT = 2000
 _ERRNOS = {errno.ENOMEM: "memory", errno.EFBIG: "disk", errno.EMFILE: "files"}
 _ERRNOS |= dict.fromkeys((errno.EACCES, errno.EPERM, errno.ENOSYS), "refused")
+_STARTERS = {"fork", "fork_exec", "_fork_exec", "posix_spawn"}  # the calls that start a process
 _KINDS = {ForbiddenImport: "import", AnswerError: "answer", SystemExit: "exit"}
 
 
@@ -70,7 +71,10 @@ def _about(error: BaseException, prefix: str) -> str:
 def _limit_behind(error: BaseException, prefix: str) -> str:
     if isinstance(error, MemoryError):
         return "memory"
+    last = [frame for frame, _ in traceback.walk_tb(error.__traceback__)][-1:]
     if isinstance(error, OSError):
+        if error.errno == errno.EPERM and last and _STARTERS.intersection(last[0].f_code.co_names):
+            return "processes"
         is_lookup = type(error).__name__ == "gaierror"  # without the cost of importing `socket`
         return "refused" if is_lookup else _ERRNOS.get(error.errno or 0, "")
     if isinstance(error, ImportError) and error.path and not error.path.startswith(prefix):
@@ -78,8 +82,7 @@ def _limit_behind(error: BaseException, prefix: str) -> str:
         unmapped = error.path.endswith(tuple(EXTENSION_SUFFIXES)) and error.name not in sys.modules
         return "memory" if unmapped else ""
     if isinstance(error, RuntimeError):
-        frame = [frame for frame, _ in traceback.walk_tb(error.__traceback__)][-1:]
         threading = sys.modules.get("threading")  # importing it here would slow every fork
-        if frame and threading and frame[0].f_code is threading.Thread.start.__code__:
-            return "" if frame[0].f_locals["self"].ident else "threads"  # or it was started twice
+        if last and threading and last[0].f_code is threading.Thread.start.__code__:
+            return "" if last[0].f_locals["self"].ident else "threads"  # or it was started twice
     return ""

@@ -12,7 +12,6 @@ import os
 import reprlib
 import sys
 from collections.abc import Iterable
-from types import SimpleNamespace
 from typing import Any, NoReturn
 
 from ._binding import Binding
@@ -22,7 +21,8 @@ from ._imports import IMPORT_RULES, enforce_rules
 from ._loader import load_player
 from ._notebook import expect_notebooks
 from ._objects import Objects
-from ._seeding import AfterImport, Seeder
+from ._processes import end_child, expect_processes
+from ._seeding import Seeder
 
 BASE_FOLDER = ".cutcard"  # what we add to a player's folder goes here
 HANDOUT_MODULES = f"{BASE_FOLDER}/handout.txt"  # their names
@@ -33,7 +33,7 @@ THREAD_STACK = 8 << 20  # fixed, or it would follow whatever `ulimit -s` the run
 def main(arguments: list[str]) -> NoReturn:
     base_reference, _, _, *files = arguments
     requests, replies = take_pipes()
-    folder = os.getcwd()
+    folder, first = os.getcwd(), os.getpid()
     sys.path.insert(0, folder)
     sys.argv = files[:1]
     sys.breakpointhook = refuse_breakpoint
@@ -41,6 +41,8 @@ def main(arguments: list[str]) -> NoReturn:
 
     def report(error: BaseException, number: int | None) -> bytes:
         reserve.clear()
+        if os.getpid() != first:
+            end_child(error)
         described = describe(error, folder) | {"in": binding.doing if binding else ""}
         return json.dumps({"id": number, "error": described}).encode() + b"\n"
 
@@ -52,7 +54,7 @@ def main(arguments: list[str]) -> NoReturn:
     try:
         start = json.loads(requests.readline())
         Seeder().seed(start["seed"])
-        AfterImport("multiprocessing.pool", allow_thread_pools)
+        expect_processes()
         if os.path.exists(HANDOUT_MODULES):
             with open(HANDOUT_MODULES, encoding="utf-8") as file:
                 forget_modules(set(file.read().split()))
@@ -95,21 +97,6 @@ def take_pipes() -> tuple[io.BufferedReader, int]:
     os.close(empty)
     os.dup2(2, 1)
     return io.BufferedReader(io.FileIO(requests)), replies
-
-
-def allow_thread_pools(module: Any) -> None:
-    """ThreadPool starts only threads, but makes a lock for processes, which the sandbox refuses."""
-    from multiprocessing.queues import SimpleQueue
-
-    context: Any = SimpleNamespace(Lock=_thread.allocate_lock)
-    context.SimpleQueue = lambda: SimpleQueue(ctx=context)
-    set_up = module.ThreadPool._setup_queues
-
-    def set_up_for_threads(pool: Any) -> None:
-        pool._ctx = context
-        set_up(pool)
-
-    module.ThreadPool._setup_queues = set_up_for_threads
 
 
 def forget_modules(names: set[str]) -> None:

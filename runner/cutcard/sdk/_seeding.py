@@ -1,5 +1,6 @@
 """Seed `random`, and the libraries that have generators of their own."""
 
+import os
 import random
 import sys
 from collections.abc import Callable
@@ -45,6 +46,13 @@ class Seeder:
             AfterImport("numpy.random", self._numpy),
             AfterImport("torch", self._torch),
         ]
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_parent=self._fresh.random, after_in_child=self._reseed)
+
+    def _reseed(self) -> None:
+        """Python gives each child's `random` a seed from the system. Ours differ, but repeat."""
+        self._fresh.seed(self._fresh.getrandbits(128))
+        random.seed()
 
     def seed(self, seed: int) -> None:
         def seed_or_draw(generator: random.Random, a: Any = None, version: int = 2) -> None:

@@ -2,22 +2,26 @@
 
 import contextlib
 import json
+import math
 import os
 import select
 import signal
 import socket
 import subprocess
 import tempfile
-import time
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from cutcard.core.errors import RunnerError
 from cutcard.core.text import one_line
-from cutcard.sandbox import environment
+from cutcard.sandbox import environment, readable
+from cutcard.sandbox import folder as folders
 from cutcard.sandbox.process import OPEN_FILES, CannotExecute, Ending, Launch, Process, Reading
+
+from . import landlock, procfs
+from .family import Family
+from .seccomp import Forking
 
 _CHUNK = 1 << 16
 
@@ -65,7 +69,9 @@ class Template:
             launch = replace(launch, caps=caps)
         with contextlib.suppress(OSError):  # a player shares its referee's core
             os.sched_setaffinity(self._process.pid, os.sched_getaffinity(0))
-        kind = _BuildProcess if launch.may_fork else LinuxProcess
+        if launch.may_fork:
+            return _BuildProcess(self, launch, folder, confined)
+        kind = _FamilyProcess if launch.caps.processes > 1 else LinuxProcess
         return kind(self, launch, folder, confined)
 
     def close(self) -> None:
@@ -75,16 +81,15 @@ class Template:
 
 
 class LinuxProcess(Process):
-    # Waiting for a core is state R, and waiting for a disk is D: neither is the player's doing.
-    _AWAKE: tuple[bytes, ...] = (b"R", b"D")
+    _FORKING = Forking.REFUSED
 
     def __init__(self, template: Template, launch: Launch, folder: Path, confined: bool) -> None:
         super().__init__(launch, folder, confined)
         self._template = template
-        passed_on = ("arguments", "python", "main", "may_fork", "tools")
+        passed_on = ("arguments", "python", "main", "tools")
         request = vars(launch.caps) | {name: getattr(launch, name) for name in passed_on}
         request |= {"open_files": OPEN_FILES, "folder": str(folder), "confined": confined}
-        request["environment"] = environment.for_seat(folder, launch.tools)
+        request |= {"environment": self._environment(), "forking": self._FORKING}
         with contextlib.ExitStack() as ours, contextlib.ExitStack() as temporary:
 
             def pipe(reader: contextlib.ExitStack, writer: contextlib.ExitStack) -> tuple[Any, Any]:
@@ -105,6 +110,11 @@ class LinuxProcess(Process):
                 raise RunnerError(f"could not start a player: {reply['error']}")
             self.pid = reply["pid"]
             their_report.close()
+            for path in readable.about_itself(self.pid):
+                # The kernel may drop a file of /proc that nobody holds, and the right to read it.
+                with contextlib.suppress(OSError):
+                    ours.callback(os.close, os.open(path, landlock.O_PATH))
+            self._attach()
             if failure := report.read():
                 template.request({"reap": self.pid})
                 stage, reason = json.loads(failure)
@@ -113,13 +123,18 @@ class LinuxProcess(Process):
                 raise RunnerError(f"could not confine a player: {reason}")
             self._pipes = ours.pop_all()
 
-        self._clock = ~self.pid << 3 | 2  # what clock_getcpuclockid would give
         self._to, self._from = self._input.fileno(), self._output.fileno()
         os.set_blocking(self._to, False)
         os.set_blocking(self._errors.fileno(), False)
         self._poll = select.poll()
         self._poll.register(self._from, select.POLLIN)
         self._poll.register(self._errors, select.POLLIN)
+
+    def _environment(self) -> dict[str, str]:
+        return environment.for_seat(self.folder, self.launch.tools)
+
+    def _attach(self) -> None:
+        """Called before it runs any code of its own."""
 
     def send(self, data: bytes) -> bytes:
         try:
@@ -151,55 +166,48 @@ class LinuxProcess(Process):
         return data
 
     def cpu(self) -> float:
-        try:
-            return time.clock_gettime(self._clock)
-        except OSError:
-            raise RunnerError("the process that starts players has died") from None
+        if (seconds := procfs.cpu(self.pid)) is None:
+            raise RunnerError("the process that starts players has died")
+        return seconds
 
     def _members(self) -> list[int]:
         return [self.pid]
 
+    def _is_awake(self, thread: int, state: bytes) -> bool:
+        # Waiting for a core is state R, and waiting for a disk is D: neither is the player's doing.
+        return state in (b"R", b"D")
+
     def asleep(self) -> bool:
         for pid in self._members():
-            for thread in _listing(f"/proc/{pid}/task"):
-                state = _read(f"/proc/{pid}/task/{thread}/stat").rpartition(b") ")[2][:1]
-                if state in self._AWAKE:
+            for thread in procfs.listing(f"/proc/{pid}/task"):
+                if self._is_awake(int(thread), procfs.stat(f"/proc/{pid}/task/{thread}")[0]):
                     return False
         return not self._poll.poll(0)  # it may be waiting for us to read, or to write
 
     def _measure(self) -> Reading:
-        memory = threads = unlinked = 0
-        for pid in self._members():
-            # Once the first thread has ended, only the others' entries say anything.
-            for thread in _listing(f"/proc/{pid}/task"):
-                entry = f"/proc/{pid}/task/{thread}"
-                status = _read(f"{entry}/status")
-                if peak := _field(status, b"VmHWM:"):  # so that no burst slips between polls
-                    memory += peak * 1024
-                    threads += _field(status, b"Threads:")
-                    unlinked += self._unlinked(entry)
-                    break
-        return Reading(memory, threads, unlinked)
+        memory = threads = 0
+        unlinked: dict[int, int] = {}
+        for entry, status in procfs.living(self._members()).items():
+            memory += procfs.field(status, b"VmHWM:") * 1024  # so that no burst slips between polls
+            threads += procfs.field(status, b"Threads:")
+            unlinked |= self._unlinked(entry)
+        return Reading(memory, threads, sum(unlinked.values()))
 
-    def _unlinked(self, entry: str) -> int:
-        """The bytes in deleted files that it keeps alive."""
-        if _is_hidden(entry):
-            return self.launch.caps.disk + 1  # what cannot be measured could hide anything
+    def _unlinked(self, entry: str) -> dict[int, int]:
+        """The bytes in each deleted file that it keeps alive."""
+        if procfs.is_hidden(entry):
+            return {0: self.launch.caps.disk + 1}  # what cannot be measured could hide anything
         # One that is only mapped has no size that we may read, so it is taken to be large.
-        files: dict[int, int] = {}
-        for before in _read(f"{entry}/maps").split(b" (deleted)\n")[:-1]:
-            line = before.rpartition(b"\n")[2]
-            if os.fsencode(self.folder) in line:
-                files[int(line.split()[4])] = self.launch.caps.disk // 2
-        for descriptor in _listing(f"{entry}/fd"):
+        files = dict.fromkeys(procfs.mapped(entry, str(self.folder)), self.launch.caps.disk // 2)
+        for descriptor in procfs.listing(f"{entry}/fd"):
             with contextlib.suppress(OSError):
                 file = os.stat(f"{entry}/fd/{descriptor}")
                 if file.st_nlink == 0:
                     files[file.st_ino] = file.st_size
-        return sum(files.values())
+        return files
 
     def has_ended(self) -> bool:
-        return _read(f"/proc/{self.pid}/stat").rpartition(b") ")[2][:1] in (b"Z", b"")
+        return procfs.stat(f"/proc/{self.pid}")[0] in (b"Z", b"")
 
     def hang_up(self) -> None:
         with contextlib.suppress(KeyError):
@@ -228,12 +236,21 @@ class LinuxProcess(Process):
 class _BuildProcess(LinuxProcess):
     """A compiler, whose children count as part of it."""
 
-    _AWAKE = (b"R",)  # a parent that waits after vfork is in state D too
+    _FORKING = Forking.FREE
     _cpu = 0.0
+
+    def _attach(self) -> None:
+        # A linker's chmod does nothing, so we do it instead. A build goes on if tracing is refused.
+        if self.confined:
+            Family(self.pid, math.inf, at_exit=lambda: folders.make_executable(str(self.folder)))
+        self._input.write(b"\n")  # for which it has been waiting
+
+    def _is_awake(self, thread: int, state: bytes) -> bool:
+        return state == b"R"  # a parent that waits after vfork is in state D too
 
     def _members(self) -> list[int]:
         members = []
-        for pid in map(int, filter(str.isdigit, _listing("/proc"))):
+        for pid in map(int, filter(str.isdigit, procfs.listing("/proc"))):
             with contextlib.suppress(OSError):
                 if os.getsid(pid) == self.pid:
                     members.append(pid)
@@ -242,41 +259,50 @@ class _BuildProcess(LinuxProcess):
     def cpu(self) -> float:
         ticks = 0
         for pid in self._members():
-            fields = _read(f"/proc/{pid}/stat").rpartition(b") ")[2].split()
+            fields = procfs.stat(f"/proc/{pid}")
             ticks += sum(map(int, fields[11:15]))  # its own time, and its ended children's
         self._cpu = max(self._cpu, ticks / os.sysconf("SC_CLK_TCK"))
         return self._cpu
 
 
-# A process or a thread may end between any two looks at it.
-_GONE = (FileNotFoundError, ProcessLookupError, PermissionError)
+class _FamilyProcess(LinuxProcess):
+    """A player whose children count as part of it."""
 
+    _FORKING = Forking.TRACED
 
-def _read(path: str) -> bytes:
-    try:
-        descriptor = os.open(path, os.O_RDONLY)  # a file object would double the cost of a look
-        try:
-            return b"".join(iter(partial(os.read, descriptor, _CHUNK), b""))
-        finally:
-            os.close(descriptor)
-    except _GONE:
-        return b""
+    def _environment(self) -> dict[str, str]:
+        start_up = os.path.join(readable.PACKAGE, "sdk", "_site")
+        return super()._environment() | {
+            "PYTHONPATH": os.pathsep.join([start_up, readable.PACKAGE_PARENT]),
+            "PYTHON_CPU_COUNT": str(self.launch.caps.processes - 1),  # so that `Pool()` fits
+        }
 
+    def _attach(self) -> None:
+        allowed = self.launch.caps.processes if self.confined else math.inf
+        self._family = Family(self.pid, allowed, at_exit=lambda: self._family.memory())
+        self._check_tracer()
+        self._input.write(b"\n")  # for which it has been waiting
 
-def _listing(path: str) -> list[str]:
-    with contextlib.suppress(*_GONE):
-        return os.listdir(path)
-    return []
+    def _check_tracer(self) -> None:
+        if why := self._family.failure:
+            raise RunnerError(f"could not trace a player, which `limits.processes` needs: {why}")
 
+    def cpu(self) -> float:
+        return self._family.cpu()
 
-def _is_hidden(entry: str) -> bool:
-    """A process that runs a program which it may not read can be looked into only by root."""
-    with contextlib.suppress(*_GONE):
-        if os.geteuid() not in (0, os.stat(f"{entry}/fd").st_uid):
-            return bool(_field(_read(f"{entry}/status"), b"VmHWM:"))  # or it has merely ended
-    return False
+    def _members(self) -> list[int]:
+        return [*self._family.members]
 
+    def _is_awake(self, thread: int, state: bytes) -> bool:
+        return super()._is_awake(thread, state) and thread not in self._family.lenders
 
-def _field(status: bytes, name: bytes) -> int:
-    words = status.partition(b"\n" + name)[2].split(maxsplit=1)
-    return int(words[0]) if words else 0
+    def _measure(self) -> Reading:
+        self._check_tracer()
+        family, (_, threads, unlinked, _) = self._family, super()._measure()
+        # A child's first thread is free, but only until it has ended and is not waited for.
+        threads += family.zombies() - len(family.members) + 1
+        return Reading(family.memory(), threads, unlinked, family.most)
+
+    def _end(self) -> Ending:
+        status, memory = super()._end()
+        return Ending(status, max(memory, self._family.memory()))

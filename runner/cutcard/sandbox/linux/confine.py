@@ -26,10 +26,10 @@ class Confiner:
         if "landlock" in masks:
             self.landlock = min(self.landlock, int(masks["landlock"] or 0))
 
-        self._filters: list[bytes] = []  # by may_fork
+        self._filters: list[bytes] = []  # by seccomp.Forking
         if "seccomp" not in masks and (target := seccomp.architecture()):
             guarded = self.landlock >= landlock.GUARDS_TRUNCATION
-            filters = [seccomp.compile_filter(target, fork, guarded) for fork in (False, True)]
+            filters = [seccomp.compile_filter(target, fork, guarded) for fork in seccomp.Forking]
             if _works(lambda: seccomp.install(filters[0])):
                 self._filters = filters
 
@@ -66,13 +66,13 @@ class Confiner:
 
         Hiding cutcard inside site-packages takes a rule for each of its neighbours. Those go
         in a ruleset that is built once. Rulesets intersect, so each child adds a short one
-        that narrows the work folder down to its own.
+        that narrows the work folder and /proc down to its own.
         """
         if not self.landlock or tools in self._shared_rules:
             return
         files, folders = readable.without_cutcard([*self._roots, *tools])
         shared = landlock.empty_ruleset(self.landlock)
-        for grant in self._grants(files, folders, [os.devnull, self._work]):
+        for grant in self._grants([*files, "/proc"], folders, [os.devnull, self._work]):
             grant.add_to(shared)
             grant.close()  # there may be more of them than a process can hold open
         self._shared_rules[tools] = shared
@@ -91,8 +91,9 @@ class Confiner:
         own_rules = None
         if self.landlock:
             own_rules = landlock.empty_ruleset(self.landlock)
-            own_folder = landlock.Grant(self.landlock, folder, landlock.WRITE)
-            for grant in (*self._own_grants[tools], own_folder):
+            own = [(path, landlock.READ) for path in readable.about_itself(os.getpid())]
+            own += [(folder, landlock.WRITE)]
+            for grant in (*self._own_grants[tools], *landlock.grants(self.landlock, own)):
                 grant.add_to(own_rules)
 
         if self._uids:
@@ -111,10 +112,11 @@ class Confiner:
             landlock.restrict(self._shared_rules[tools])
             landlock.restrict(own_rules)
         caps = {name: request[name] for name in ("memory", "threads", "disk", "open_files")}
+        caps["threads"] += request["processes"] - 1
         own_count = bool(self._uids or self._namespaces)
         rlimits.apply(**caps, python=request["python"], own_count=own_count)
         if self._filters:
-            seccomp.install(self._filters[request["may_fork"]])
+            seccomp.install(self._filters[request["forking"]])
 
 
 def _readable_by_all(path: str) -> bool:

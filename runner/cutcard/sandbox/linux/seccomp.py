@@ -8,6 +8,7 @@ import os
 import struct
 import termios
 from collections.abc import Sequence
+from enum import IntEnum
 
 from . import libc
 
@@ -27,11 +28,25 @@ with open(os.path.join(os.path.dirname(__file__), "syscalls.json"), "rb") as _fi
 NUMBERS = {name: numbers for group in _GROUPS.values() for name, numbers in group.items()}
 
 _CLONE_THREAD, _CLONE_NAMESPACES, _CLONE_PARENT = 0x10000, 0x7E020000, 0x8000
+_CLONE_VM, _CLONE_UNTRACED = 0x100, 0x800000
 _CLONE_VFORK = 0x4000  # its caller seems to be waiting for a disk, which the clock does not charge
 _MAP_SHARED_ANONYMOUS, _MAP_GROWSDOWN = 0x21, 0x100
 _AF_UNIX, _SOCK_STREAM = 1, 1
 _PR_SET_NAME, _PR_GET_NAME = 15, 16
 _F_OFD_GETLK, _F_OFD_SETLK, _F_OFD_SETLKW = (36, 37, 38)  # not every Python's fcntl has these
+
+
+class Forking(IntEnum):
+    REFUSED = 0
+    FREE = 1  # for a build
+    TRACED = 2  # by `family.py`
+
+
+SIGNALS, SHARES_MEMORY = 1, 2  # why a call is sent to the tracer
+
+
+def _ask_tracer(why: int) -> Code:
+    return [(_RETURN, 0, 0, 0x7FF00000 | why)]
 
 
 def _fail(number: int) -> Code:
@@ -48,19 +63,24 @@ def _if(argument: int, values: Sequence[int], then: Code, otherwise: Code, mask:
     return code + otherwise + then
 
 
-def _policy(may_fork: bool, truncation_guarded: bool) -> list[tuple[str, Code]]:
+def _policy(forking: Forking, truncation_guarded: bool) -> list[tuple[str, Code]]:
     refuse, pretend, missing = _fail(errno.EPERM), _fail(0), _fail(errno.ENOSYS)
     fcntl_harmless = [fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD]
     fcntl_harmless += [fcntl.F_GETFL, fcntl.F_SETFL, fcntl.F_GETLK, _F_OFD_GETLK]
     fcntl_locks = [fcntl.F_SETLK, fcntl.F_SETLKW, _F_OFD_SETLK, _F_OFD_SETLKW]
     ioctl_harmless = [termios.FIONREAD, termios.FIONBIO, termios.FIOCLEX, termios.FIONCLEX]
-    clone_flags = _CLONE_NAMESPACES | _CLONE_PARENT
+    clone_flags = _CLONE_NAMESPACES | _CLONE_PARENT | _CLONE_UNTRACED
     thread_flags = clone_flags | _CLONE_THREAD | _CLONE_VFORK
-    if_plain_clone = _if(0, [0], _ALLOW, refuse, mask=clone_flags)
+    kinds = [0, _CLONE_VM | _CLONE_THREAD, _CLONE_VM | _CLONE_VFORK]  # fork, a thread, and vfork
+    if_plain_clone = _if(0, kinds, _ALLOW, refuse, mask=thread_flags | _CLONE_VM)
     if_thread = _if(0, [_CLONE_THREAD], _ALLOW, refuse, mask=thread_flags)
     if_itself = _if(0, [0, _OWN_PID], _ALLOW, missing)
     if_stream = _if(1, [_SOCK_STREAM], _ALLOW, refuse, mask=0xF)
     unless_stack = _if(3, [0], _ALLOW, refuse, mask=_MAP_GROWSDOWN)
+    signal_another = share_memory = refuse
+    if forking == Forking.TRACED:
+        signal_another, share_memory = _ask_tracer(SIGNALS), _ask_tracer(SHARES_MEMORY)
+    shared = _MAP_SHARED_ANONYMOUS
 
     def opening(flags: int) -> Code:
         """Old Landlock lets O_TRUNC empty any file that may be read."""
@@ -82,13 +102,14 @@ def _policy(may_fork: bool, truncation_guarded: bool) -> list[tuple[str, Code]]:
         ("open", opening(1)),
         ("openat", opening(2)),
         ("truncate", _ALLOW if truncation_guarded else refuse),
-        ("fork vfork", _ALLOW if may_fork else refuse),
-        ("clone", if_plain_clone if may_fork else if_thread),
-        ("kill tgkill prlimit64", _if(0, [0, _OWN_PID], _ALLOW, refuse)),
+        ("fork vfork", _ALLOW if forking else refuse),
+        ("clone", if_plain_clone if forking else if_thread),
+        ("kill tgkill", _if(0, [0, _OWN_PID], _ALLOW, signal_another)),
+        ("prlimit64", _if(0, [0, _OWN_PID], _ALLOW, refuse)),
         # glibc asks about other threads too, and carries on only if the answer is ENOSYS.
         ("sched_getaffinity sched_getparam sched_getscheduler", if_itself),
         # Shared anonymous memory, or any that is mapped as a stack, would escape RLIMIT_DATA.
-        ("mmap", _if(3, [_MAP_SHARED_ANONYMOUS], refuse, unless_stack, mask=_MAP_SHARED_ANONYMOUS)),
+        ("mmap", _if(3, [shared], share_memory, unless_stack, mask=shared)),
         # asyncio needs a pair. A connected stream cannot be pointed anywhere else.
         ("socketpair", _if(0, [_AF_UNIX], if_stream, refuse)),
         ("fcntl", _if(1, fcntl_harmless, _ALLOW, _if(1, fcntl_locks, pretend, refuse))),
@@ -102,11 +123,11 @@ def architecture() -> tuple[int, int] | None:
     return ARCHITECTURES.get(os.uname().machine) if is_64_bit else None
 
 
-def compile_filter(target: tuple[int, int], may_fork: bool, truncation_guarded: bool) -> bytes:
+def compile_filter(target: tuple[int, int], forking: Forking, truncation_guarded: bool) -> bytes:
     column, audit_arch = target
     verdicts = {
         number: verdict
-        for names, verdict in _policy(may_fork, truncation_guarded)
+        for names, verdict in _policy(forking, truncation_guarded)
         for name in names.split()
         if (number := NUMBERS[name][column]) is not None
     }

@@ -22,9 +22,11 @@ from typing import Any, NoReturn
 import cutcard.sdk._host  # noqa: F401 (so that each child has it already)
 from cutcard.sandbox.folder import remove
 
+from . import libc
 from .confine import Confiner
 
 _NOT_FOR_PLAY = ("f2py", "testing", "tests", "datasets", "distutils")
+_PR_SET_CHILD_SUBREAPER = 36
 
 
 def main() -> None:
@@ -33,6 +35,7 @@ def main() -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     children: set[int] = set()
     try:
+        libc.prctl(_PR_SET_CHILD_SUBREAPER, 1)
         confiner = Confiner(work, json.loads(masks))
         compile("", "", "exec")  # the compiler sets itself up on first use: once, not per child
         hello = {"layers": confiner.layers()} | _preload(packages)
@@ -103,6 +106,9 @@ def _reap(child: int) -> dict[str, float]:
         with contextlib.suppress(ProcessLookupError):
             kill(child, signal.SIGKILL)
     _, status, usage = os.wait4(child, 0)
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            os.waitpid(-child, 0)  # its own children, which have passed to us
     return {"status": os.waitstatus_to_exitcode(status), "memory": usage.ru_maxrss * 1024}
 
 
@@ -116,6 +122,8 @@ def _become_player(request: Any, pipes: list[int], confiner: Confiner) -> NoRetu
         _arm(lifeline)
         for number, pipe in enumerate((stdin, stdout, stderr)):
             os.dup2(pipe, number)
+        if request["forking"]:
+            os.read(0, 1)  # until the runner is tracing it
         os.chdir(request["folder"])
         for name, value in request["environment"].items():
             os.environ[name] = value
