@@ -35,7 +35,7 @@
 - codes: [module_missing, signalled, rival_expelled]
   do: cutcard grade {league} --again {again}
 
-- codes: [game_failed, build_cut_short]
+- codes: [game_failed, build_cut_short, build_in_doubt]
   do: cutcard grade {league}
 
 # These must be settled in another file, which the note names.

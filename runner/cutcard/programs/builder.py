@@ -5,32 +5,52 @@ from __future__ import annotations
 import contextlib
 import os
 import queue
+import re
 import shutil
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.faults import Reason
+from cutcard.core.paths import inner_path
 from cutcard.core.text import duration, one_line, printable, shorten
 from cutcard.match.blame import describe_status
 from cutcard.match.commands import MissingProgram, find_program, is_own_file, launch_of
 from cutcard.match.spec import MB, Program, Terms
+from cutcard.sandbox import folder as folders
 from cutcard.sandbox.clock import Allowance, Conversation, Overrun
-from cutcard.sandbox.process import CannotExecute, Process
+from cutcard.sandbox.process import CannotExecute, Launch, Process
 from cutcard.sandbox.sandbox import Sandbox
 
-from .entry import Entry
+from .command_lines import expanded, steps_of
+from .entry import Entry, Recipe
 from .game_files import with_handout
-from .intake.files import MOST_BYTES, Files, Submission, Unreadable, list_path
+from .intake.files import MOST_BYTES, Files, Item, Submission, Unreadable, list_path
 from .intake.unpack import unpack
 from .snapshots import Snapshots, digest_of
 
 Run = Callable[["Builder", Files, Sequence[str]], Files]
 T = TypeVar("T")
+
+SANITIZED = "a program that is built with that -fsanitize cannot start under a limit on memory"
+_SANITIZER = re.compile(r"-fsanitize=.*(address|thread|memory|leak)")
+_OF_CMAKE = re.compile(r"(^|/)(CMakeCache\.txt$|CMakeFiles/)")  # valid only where it was made
+_COMPILED_NAME = re.compile(r"(^|/)[^./]+$|\.(o|obj|a|so|gch|exe|out|class|jar)$")
+_COMPILED_START = (b"\x7fELF", b"\xcf\xfa\xed\xfe")
+
+
+class Attempt(NamedTuple):
+    """One entry's build."""
+
+    line: Recipe  # as the teacher wrote it
+    recipe: Recipe  # as it was run
+    file: str  # the player's own, if that is known
+    failure: str = ""
 
 
 class BuildFailed(Unreadable):
@@ -52,6 +72,7 @@ class Builder:
         self.limits = limits = terms.limits
         self.snapshots = snapshots
         self.debugging = debugging
+        self.attempts: dict[str, Attempt] = {}  # by entry
         self._idle: queue.SimpleQueue[Sandbox] = queue.SimpleQueue()
         self._locks: dict[object, threading.Lock] = {}
         self._shared: dict[object, Any] = {}
@@ -72,16 +93,41 @@ class Builder:
             made: T = self._shared[make]
             return made
 
-    def command(self, entry: Entry, files: Files) -> Program:
-        """A player in any language, by the entry's `build` and `command`."""
-        files = with_handout(files, self.game)
-        digest = self.snapshots.add(self.build(files, entry.build) if entry.build else files)
-        if not is_own_file(entry.command[0], self.snapshots.folder / digest):
+    def command(
+        self, entry: Entry, files: Files, file: str = "", line: Recipe | None = None
+    ) -> Program:
+        """A player in any language, by the entry's `build` and `command`.
+
+        Those may have been filled in for the player's `file`, from the teacher's `line`.
+        """
+        files, recipe = with_handout(files, self.game), Recipe(entry.command, entry.build)
+        if entry.build:
+            file = file or next((x for x in entry.build if x in files), "")
+            self.attempts[entry.id] = attempt = Attempt(line or recipe, recipe, file)
             try:
-                find_program(entry.command[0])
+                files = self._built_by(recipe, files)
+            except Unreadable as error:
+                self.attempts[entry.id] = attempt._replace(failure=str(error))
+                raise
+        digest, command = self.snapshots.add(files), expanded(entry.command, files)
+        if not is_own_file(command[0], self.snapshots.folder / digest):
+            try:
+                find_program(command[0])
             except MissingProgram as error:
                 raise ConfigError(f"the command of {entry.id}: {error}") from None
-        return Program(digest, entry.command)
+        return Program(digest, command)
+
+    def _built_by(self, recipe: Recipe, files: Files) -> Files:
+        if self.terms.confined and any(map(_SANITIZER.match, recipe.build)):
+            raise unworkable(recipe.build, SANITIZED)
+        built = self.build(files, recipe.build)
+        name = expanded(recipe.command, built)[0]
+        if "/" in name and (path := inner_path(name)):
+            if path not in built and f"{path}.exe" not in built:
+                raise BuildFailed(f"the build ended, but it made no {name}", Reason.NOT_BUILT)
+            if self.terms.confined and re.search(rb"__[almt]san_init\0", built.get(path, b"")):
+                raise BuildFailed(SANITIZED, Reason.NOT_BUILT)
+        return built
 
     def build(self, files: Files, command: Sequence[str], run: Run | None = None) -> Files:
         """`files` as `command` leaves them. `run` is a quicker way to the same result.
@@ -99,30 +145,40 @@ class Builder:
 
     def run(self, files: Files, command: Sequence[str], also_reads: Sequence[Path] = ()) -> Files:
         """As `build`, but every time that it is called."""
+        files = {name: data for name, data in files.items() if not _OF_CMAKE.search(name)}
         source = self.snapshots.folder / self.snapshots.add(files)
-        name = f"`{one_line(command[0])}`"
+        with self._sandbox() as sandbox, contextlib.ExitStack() as cleanup:
+            folder = sandbox.new_folder(source)
+            cleanup.callback(folders.remove, folder.path)
+            top, built = Path(folder.path), Submission()
+            _date(files, top)
+            try:
+                for step in steps_of(command):
+                    step = expanded(step, [each.name for each in _listed(top)])
+                    launch = launch_of(step, source, self._caps, may_fork=True)
+                    tools = (*launch.tools, *map(str, also_reads))
+                    self._run_step(sandbox, replace(launch, tools=tools, folder=folder), step[0])
+                unpack(_listed(top), built, None, holds_player=lambda _: True)
+            except MissingProgram as error:
+                raise unworkable(command, str(error)) from None
+            except PermissionError:
+                raise Unreadable("the build left files that cannot be read") from None
+            return built.files
+
+    def _run_step(self, sandbox: Sandbox, launch: Launch, tool: str) -> None:
+        name = f"`{one_line(tool)}`"
         try:
-            launch = launch_of(command, source, self._caps, may_fork=True)
-        except MissingProgram as error:
-            raise ConfigError(str(error)) from None
-        launch = replace(launch, tools=(*launch.tools, *map(str, also_reads)))
-        try:
-            with self._sandbox() as sandbox, contextlib.closing(sandbox.start(launch)) as process:
-                self._await(process, name)
-                status = process.stop().status
-                if status:
-                    sandbox.check_disk()
-                    said = printable(process.log.text().replace(f"{process.folder}/", "")).strip()
-                    lines = [f"{name} {describe_status(status)}:", shorten(said, 4000)]
-                    failure = BuildCutShort if status < 0 else BuildFailed
-                    raise failure("\n".join(filter(None, lines)), Reason.NOT_BUILT)
-                built = Submission()
-                unpack(list_path(process.folder), built, None, holds_player=lambda _: True)
-                return built.files
+            process = sandbox.start(launch)
         except CannotExecute as error:
             raise Unreadable(f"could not run {name}: {error}", Reason.NOT_BUILT) from None
-        except PermissionError:
-            raise Unreadable(f"{name} left files that cannot be read") from None
+        with contextlib.closing(process):
+            self._await(process, name)
+            if status := process.stop().status:
+                sandbox.check_disk()
+                said = printable(process.log.text().replace(f"{process.folder}/", "")).strip()
+                lines = [f"{name} {describe_status(status)}:", shorten(said, 4000)]
+                failure = BuildCutShort if status < 0 else BuildFailed
+                raise failure("\n".join(filter(None, lines)), Reason.NOT_BUILT)
 
     def _await(self, process: Process, name: str) -> None:
         def watch() -> None:
@@ -161,3 +217,19 @@ class Builder:
 
 def compiler_of(name: str) -> str:
     return os.path.realpath(shutil.which(name) or os.devnull)
+
+
+def unworkable(build: Sequence[str], why: str) -> ConfigError:
+    return ConfigError(f"the build `{' '.join(build)}` cannot work for anyone here: {why}")
+
+
+def _date(files: Files, folder: Path) -> None:
+    """Make whatever may be an old build older than all the sources, so that `make` replaces it."""
+    now = time.time() - 2  # some file systems round the times of what is made next
+    for name, data in files.items():
+        is_compiled = _COMPILED_NAME.search(name) or data.startswith(_COMPILED_START)
+        os.utime(folder / name, (now, now - 60 if is_compiled else now))
+
+
+def _listed(folder: Path) -> Iterator[Item]:
+    return (each for each in list_path(folder) if not _OF_CMAKE.search(each.name))

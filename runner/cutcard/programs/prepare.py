@@ -20,6 +20,7 @@ from cutcard.match.spec import Entrant, Program
 from .builder import BuildCutShort, Builder, compiler_of
 from .cache import code_version
 from .entry import NO_RECIPE, Entry, Recipe
+from .failed_builds import doubtful_builds
 from .game_files import is_ours, parts_of, staff_files
 from .hosted import Hosted
 from .importing import plugin_file
@@ -54,7 +55,12 @@ class Preparer:
             for each in pool.map(self._prepare, entries):
                 prepared.append(each)
                 context.progress("players", len(prepared), len(entries))
-            return prepared
+            doubted = doubtful_builds(self.builder)
+            note = Note.of(Guess.BUILD_IN_DOUBT, "could not tell why its build fails here")
+            return [
+                replace(each, repairs=(*each.repairs, note)) if each.entry.id in doubted else each
+                for each in prepared
+            ]
         except OSError as error:
             raise RunnerError(f"could not take a copy of the submissions: {error}") from error
         finally:

@@ -108,3 +108,32 @@ while input():
         print('line')"""
     assert play(arena, run, slow, limits={"move": "400ms"}).score == 1
     assert play(arena, run, slow, limits={"move": "150ms"}).fault.kind == "timeout"
+
+
+LAST = """
+    try:
+        return [int(seats[0].run(read={}).split()[-1])]
+    except NoAnswer:
+        return [-5]
+"""
+SPIN = "\nwhile True: pass"
+
+
+@pytest.mark.parametrize(
+    ("work", "read", "score"),
+    [
+        ("print(1, 2, file=open('out', 'w'), flush=True)" + SPIN, "out", 2),
+        ("print(1); print(3)" + SPIN, None, 3),
+        ("open('out', 'w').write('1\\n' * 3_000_000 + '4\\n')" + SPIN, "out", 4),
+        ("open('out', 'w'); print(1)" + SPIN, "out", -5),
+    ],
+)
+def test_what_is_written_when_time_ends_is_the_answer(arena, work, read, score):
+    settings = {"on_timeout": "substitute", "limits": {"move": "120ms"}}
+    seat = play(arena, LAST.format(repr(read)), work, **settings)
+    assert (seat.fault, seat.score) == (None, score)
+
+
+def test_a_written_answer_does_not_save_a_late_program_unless_the_league_substitutes(arena):
+    seat = play(arena, LAST.format(None), "print(1)" + SPIN, limits={"move": "100ms"})
+    assert seat.fault.kind == "timeout"

@@ -85,7 +85,6 @@ class ProgramSeat(_Called):
     _folder: folders.Folder | None = None
     _unsent = b""
     _move: float | None = None  # the time that this move has taken; None before its first line
-    _moves = 0
 
     def start(self) -> None:
         self._folder = self._sandbox.new_folder(self._files())
@@ -140,7 +139,11 @@ class ProgramSeat(_Called):
                 raise Ended
         except TROUBLE as trouble:
             error = self._judge(trouble, call, allowance)
+            is_cut_off = isinstance(error, Slip) and error.kind == FaultKind.TIMEOUT
+            proposal = self._written_so_far(read) if is_cut_off else b""
             self._end_process()
+            if proposal.strip():
+                return _as_text(proposal)
             # A process that lasts for one move can raise an exception only by ending.
             if error.kind == FaultKind.EXIT and FaultKind.EXCEPTION in self._forgiven:
                 error = self._slip(error, call)
@@ -154,7 +157,17 @@ class ProgramSeat(_Called):
         if len(written) > MOST_BYTES:
             facts = {"text": f"it is larger than the limit of {size(MOST_BYTES)}"}
             raise PlayerError(FaultKind.INVALID_MOVE, Reason.BAD_ANSWER, method=call.name, **facts)
-        return written.decode(errors="replace").replace("\r\n", "\n")
+        return _as_text(written)
+
+    def _written_so_far(self, read: str | None) -> bytes:
+        """One that writes until it is stopped may write a lot. Its last lines then count."""
+        assert self._folder and self._process
+        written = self._conversation.output + (b"" if read else self._process.receive(0) or b"")
+        self._process.stop()
+        if read:
+            written[:] = folders.get(self._folder.path, read, self._limits.disk) or b""
+        too_long = len(written) > MOST_BYTES
+        return bytes(written[-MOST_BYTES:].partition(b"\n")[2] if too_long else written)
 
     def _summary(self, reply: str) -> str:
         return json.dumps(reply[: _LONGEST_KEPT // 6])
@@ -171,3 +184,7 @@ class ProgramSeat(_Called):
         super().leave()
         if self._folder:
             folders.remove(self._folder.path)
+
+
+def _as_text(written: bytes) -> str:
+    return written.decode(errors="replace").replace("\r\n", "\n")
