@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from forking_workers import use_nurseries
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -31,6 +33,11 @@ def pytest_runtest_setup(item):
             if not shutil.which(program):
                 give_up = pytest.fail if os.environ.get("CI") else pytest.skip
                 give_up(f"{program} is not installed")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _forked_workers():
+    use_nurseries(2)
 
 
 @pytest.fixture(scope="session")

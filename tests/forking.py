@@ -15,15 +15,13 @@ import signal
 import socket
 import subprocess
 import sys
-import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-# Python and the C library read these as they start, which is too early for a fork.
-_READ_AT_START = ("PYTHON", "LANG", "LC_", "LD_", "TZ")
+from forking_workers import LONGEST_MESSAGE, become, detach, starts_alike, use_nurseries
+
 # These need what only some machines have, or are slow to import and seldom used.
 _LEFT_OUT = ("__main__", "cluster", "ipython", "openspiel", "python_engine", "remote", "testing")
-_LONGEST_MESSAGE = 2**18
 
 
 class Server:
@@ -35,9 +33,7 @@ class Server:
         self._busy = threading.Lock()
 
     def can_run(self, env):
-        names = [name for name in env | self._environment if name.startswith(_READ_AT_START)]
-        is_alike = all(env.get(name) == self._environment.get(name) for name in names)
-        return sys.platform == "linux" and is_alike and not self._busy.locked()
+        return starts_alike(env, self._environment) and not self._busy.locked()
 
     def run(self, arguments, env, timeout, cwd=None, input=""):
         """As `subprocess.run` does with `capture_output` and `text`."""
@@ -68,7 +64,7 @@ class Server:
             ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             with theirs:
                 started = subprocess.run(
-                    [sys.executable, "-P", __file__, str(theirs.fileno())],
+                    [sys.executable, __file__, str(theirs.fileno())],
                     input=b"",
                     capture_output=True,
                     env=self._environment,
@@ -111,19 +107,10 @@ def _warm_up():
         pygments.lexers.get_lexer_by_name(language)
 
 
-def _detach():
-    """So that a test which looks for processes that it has left behind does not find this one."""
-    if os.fork():
-        os._exit(0)
-    with open(os.devnull, "w") as nowhere:
-        for descriptor in (1, 2):
-            os.dup2(nowhere.fileno(), descriptor)
-
-
 def _serve(connection):
     """Returns only in a forked process, with its request and its stdio."""
     while True:
-        message, stdio, _, _ = socket.recv_fds(connection, _LONGEST_MESSAGE, 3)
+        message, stdio, _, _ = socket.recv_fds(connection, LONGEST_MESSAGE, 3)
         if not message:
             os._exit(0)
         pid = os.fork()
@@ -136,14 +123,8 @@ def _serve(connection):
 
 
 def _become(request, stdio):
-    for number, descriptor in enumerate(stdio):
-        os.dup2(descriptor, number)
-        os.close(descriptor)
-    os.chdir(request["cwd"])
-    os.environ.clear()
-    os.environ.update(request["env"])
-    tempfile.tempdir = None
-    sys.path.insert(0, os.getcwd())
+    become(request, stdio)
+    sys.path[0] = os.getcwd()  # in place of the folder of this script
     sys.argv[1:] = request["arguments"]
 
 
@@ -153,7 +134,8 @@ if __name__ == "__main__":
     _warm_up()
     gc.freeze()
     gc.enable()
-    _detach()
+    use_nurseries(1)
+    detach()
     with socket.socket(fileno=int(sys.argv[1])) as connection:
         _become(*_serve(connection))
     runpy.run_module("cutcard", run_name="__main__", alter_sys=True)

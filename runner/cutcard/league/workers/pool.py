@@ -1,14 +1,8 @@
-"""Play matches in worker processes on this machine.
-
-`multiprocessing` would not do. Its forks would hold the seed and every id, its spawns run the
-caller's script again, and its workers outlive a parent that is killed.
-"""
+"""Play matches in worker processes on this machine."""
 
 import contextlib
 import os
-import pickle
 import queue
-import subprocess
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -16,15 +10,15 @@ from pathlib import Path
 from typing import Protocol
 
 from cutcard.core.notes import Note, Notes
-from cutcard.match.blame import describe_status
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import MatchSpec
-from cutcard.sandbox.environment import APART, python_running
+from cutcard.sandbox.sandbox import Sandbox
 
+from .child import TIME_TO_LEAVE, Child
 from .worker import Failure
 
 Finished = MatchResult | Failure
-_TIME_TO_LEAVE = 1.2
+_WORKER = "cutcard.league.workers.worker"
 _DIED = "a worker process {how} during match {match}"
 
 
@@ -48,10 +42,14 @@ def usable_cores() -> int:
 
 
 class Pool:
-    def __init__(self, jobs: int, snapshots: Path, notes: Notes) -> None:
+    def __init__(
+        self, jobs: int, snapshots: Path, notes: Notes, tested: Sandbox | None = None
+    ) -> None:
+        """A worker whose sandbox has the layers of `tested` need not try its guards again."""
         self.jobs, self.snapshots, self.notes = jobs, snapshots, notes
-        self._workers = [_Worker(snapshots) for _ in range(jobs)]
-        self._idle: queue.LifoQueue[_Worker] = queue.LifoQueue()  # so that none starts needlessly
+        guards = {tuple(tested.layers): tested.guards} if tested else {}
+        self._workers = [Child(_WORKER, (snapshots, guards)) for _ in range(jobs)]
+        self._idle: queue.LifoQueue[Child] = queue.LifoQueue()  # so that none starts needlessly
         for worker in self._workers:
             self._idle.put(worker)
         self._threads = ThreadPoolExecutor(jobs)
@@ -82,13 +80,18 @@ class Pool:
         try:
             for attempt in (1, 2):
                 try:
-                    return worker.play(spec)
+                    finished: Finished = worker.ask(spec)
+                    return finished
                 except ChildProcessError as death:
+                    if worker.dismissed:
+                        return Failure(spec.id, "the run was stopped")
                     facts = {"how": str(death), "match": spec.id}
-                    if attempt == 1 and not worker.dismissed:
+                    if attempt == 1:
                         wording = _DIED + "; playing it again"
                         self.notes.add(Note.of("worker_died", wording, **facts))
             return Failure(spec.id, f"{_DIED.format(**facts)}, twice")
+        except OSError as error:
+            return Failure(spec.id, f"could not start a worker process: {error}")
         finally:
             self._idle.put(worker)
 
@@ -96,50 +99,7 @@ class Pool:
         self._threads.shutdown(wait=False, cancel_futures=True)
         for worker in self._workers:
             worker.dismiss()
-        deadline = time.monotonic() + _TIME_TO_LEAVE
+        deadline = time.monotonic() + TIME_TO_LEAVE
         for worker in self._workers:
             worker.wait(deadline)
         self._threads.shutdown()
-
-
-class _Worker:
-    def __init__(self, snapshots: Path) -> None:
-        self._command = [*python_running("cutcard.league.workers.worker", "main()"), str(snapshots)]
-        self._process: subprocess.Popen[bytes] | None = None
-        self.dismissed = False
-
-    def play(self, spec: MatchSpec) -> Finished:
-        if self._process is None and not self.dismissed:
-            try:
-                pipe = subprocess.PIPE
-                self._process = subprocess.Popen(self._command, stdin=pipe, stdout=pipe, **APART)
-            except OSError as error:
-                return Failure(spec.id, f"could not start a worker process: {error}")
-        process = self._process
-        if self.dismissed or process is None:
-            self.dismiss()  # it may have been dismissed while it was starting
-            return Failure(spec.id, "the run was stopped")
-        assert process.stdin and process.stdout
-        try:
-            pickle.dump(spec, process.stdin)
-            process.stdin.flush()
-            finished: Finished = pickle.load(process.stdout)
-        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-            self.wait(time.monotonic() + _TIME_TO_LEAVE)
-            how = describe_status(process.returncode).replace("closed its stdout or ", "")
-            raise ChildProcessError(how) from None
-        return finished
-
-    def dismiss(self) -> None:
-        self.dismissed = True
-        if (process := self._process) and process.stdin:
-            with contextlib.suppress(OSError):
-                process.stdin.close()
-
-    def wait(self, deadline: float) -> None:
-        if process := self._process:
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(max(deadline - time.monotonic(), 0))
-            process.kill()
-            with contextlib.suppress(OSError), process:  # closes its pipes and reaps it
-                self._process = None

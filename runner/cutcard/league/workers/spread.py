@@ -5,7 +5,6 @@ import os
 import pickle
 import queue
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +12,8 @@ from typing import Any, TypeVar
 
 from cutcard.core.context import Context
 from cutcard.core.notes import Note, Notes
-from cutcard.sandbox.environment import python_running
+
+from .child import Child, own_pipes
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -45,12 +45,15 @@ def spread(
 def _in_processes(
     work: Callable[[Task], Result], tasks: Sequence[Task], processes: int, notes: Notes
 ) -> Iterator[Result]:
-    idle: queue.SimpleQueue[_Process] = queue.SimpleQueue()
+    idle: queue.SimpleQueue[Child] = queue.SimpleQueue()
 
     def hand_out(task: Task) -> Any:
         process = idle.get()
         try:
-            return process.do(task)
+            return process.ask(task)
+        except OSError:
+            process.end()  # another in its place would most likely fail too
+            return None
         finally:
             idle.put(process)
 
@@ -58,7 +61,7 @@ def _in_processes(
         threads = ThreadPoolExecutor(processes)
         stack.callback(threads.shutdown, cancel_futures=True)  # after its processes have ended
         for _ in range(processes):
-            idle.put(process := _Process(work))
+            idle.put(process := Child(__name__, work, stderr=subprocess.DEVNULL))
             stack.callback(process.end)
         for task, result in zip(tasks, threads.map(hand_out, tasks), strict=True):
             if result is None:
@@ -67,37 +70,9 @@ def _in_processes(
             yield result
 
 
-class _Process:
-    def __init__(self, work: object) -> None:
-        self._unsent = pickle.dumps(work)
-        self._process = None
-        with contextlib.suppress(OSError):
-            command, pipe = python_running(__name__, "_serve()"), subprocess.PIPE
-            self._process = subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
-            )
-
-    def do(self, task: object) -> Any:
-        """Gives None if the process has failed, now or earlier."""
-        if (process := self._process) and process.stdin and process.stdout:
-            with contextlib.suppress(OSError, EOFError, ValueError, pickle.UnpicklingError):
-                request, self._unsent = self._unsent + pickle.dumps(task), b""
-                process.stdin.write(request)
-                process.stdin.flush()
-                return pickle.load(process.stdout)
-        return None
-
-    def end(self) -> None:
-        if process := self._process:
-            with contextlib.suppress(OSError), process:  # closes its pipes and reaps it
-                process.kill()
-
-
-def _serve() -> None:
+def main() -> None:
     """Any error ends it, and so does the end of either pipe."""
-    requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
-    for stream in (sys.stdin, sys.stdout):  # or a plugin that prints would spoil the replies
-        os.dup2(os.open(os.devnull, os.O_RDWR), stream.fileno())
+    requests, replies = own_pipes()
     try:
         work = pickle.load(requests)
         while True:

@@ -30,6 +30,8 @@ from cutcard.match.spec import MatchSpec
 from cutcard.plugins import game_in_a_copy
 from cutcard.sandbox.sandbox import Sandbox
 
+from .child import own_pipes
+
 _TIME_TO_TIDY_UP = 1.0
 
 
@@ -50,8 +52,9 @@ class Failure:
 class Worker:
     """Plays one match after another, keeping what they can share."""
 
-    def __init__(self, snapshots: Path) -> None:
+    def __init__(self, snapshots: Path, guards: dict[tuple[str, ...], tuple[str, ...]]) -> None:
         self._snapshots = snapshots
+        self._guards = guards  # that held for the runner, by the layers of its sandbox
         self._sandboxes: dict[bool, Sandbox] = {}
         self._games: dict[object, Game] = {}
 
@@ -61,7 +64,9 @@ class Worker:
         key = (terms.game, terms.version, repr(terms.setup.rules), terms.plugins)
         try:
             if terms.confined not in self._sandboxes:
-                self._sandboxes[terms.confined] = Sandbox(terms.confined)
+                new = self._sandboxes[terms.confined] = Sandbox(terms.confined)
+                if held := self._guards.get(tuple(new.layers)):
+                    new.guards = held
             sandbox = self._sandboxes[terms.confined]
             if key not in self._games:  # only the latest is kept, since we work in its folder
                 self._games = {key: game_in_a_copy(terms.kept_in(self._snapshots), sandbox)}
@@ -79,13 +84,13 @@ class Worker:
 
 
 def main() -> None:
-    requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
-    os.dup2(2, 1)  # a plugin may print
-    # On Windows, loading a library such as NumPy looks at stdin, and waits for whoever reads it.
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    requests, replies = own_pipes()
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"
     specs: queue.SimpleQueue[MatchSpec | None] = queue.SimpleQueue()
-    worker = Worker(Path(sys.argv[1]))
+    try:
+        worker = Worker(*pickle.load(requests))
+    except EOFError:
+        return
     try:
         threading.Thread(target=_listen, args=(requests, specs), daemon=True).start()
         with take_a_core():
