@@ -28,6 +28,7 @@ from .intake.files import Files, Guess, Submission, Unreadable, list_path
 from .python import builtin_program
 from .reading import SubmissionReader, content_of, too_large
 from .runtime import Runtime
+from .windows_paths import mended
 
 _MOST_ARGUMENT_BYTES = 2**16  # a request to start a player must fit in one message
 
@@ -82,7 +83,7 @@ class Preparer:
                 source = snapshots.add({})  # it was read, so it is marked
                 raise refusal
             source = snapshots.add(submission.files)
-            program = self._remembered(entry, submission, source)
+            program = mended(self._remembered(entry, submission, source), submission, snapshots)
         except Unreadable as error:
             program = Program(failure=str(error), reason=error.reason, advice=error.advice)
             source = None if isinstance(error, _NoRuntime) else source

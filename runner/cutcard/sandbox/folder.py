@@ -6,9 +6,12 @@ folder's permissions.
 
 import contextlib
 import errno
+import json
 import os
+import sys
 from typing import NamedTuple
 
+SECOND_NAMES = ".cutcard/names.json"  # further paths for files, each with the path that it means
 _ENTRY_COST = 4096  # each file or folder counts as a block at least, or empty ones would be free
 
 
@@ -19,12 +22,25 @@ class Folder(NamedTuple):
 
 def fill(folder: str, source: str) -> int:
     """Copy the trusted tree `source` into `folder`, and give its size as `size` would."""
+    total = _copy(folder, source)
+    if not os.path.exists(listed := os.path.join(source, SECOND_NAMES)):
+        return total
+    with open(listed, "rb") as file:
+        for name, first in json.load(file).items():
+            if {"", ".."}.isdisjoint(f"{name}/{first}".split("/")):  # so both stay in the folder
+                with contextlib.suppress(OSError):  # this system may take the two for one name
+                    os.makedirs(os.path.dirname(os.path.join(folder, name)), 0o700, exist_ok=True)
+                    os.link(os.path.join(folder, first), os.path.join(folder, name))
+    return size(folder, sys.maxsize)
+
+
+def _copy(folder: str, source: str) -> int:
     total = 0
     for entry in os.scandir(source):
         target = os.path.join(folder, entry.name)
         if entry.is_dir():
             os.mkdir(target, 0o700)
-            total += _ENTRY_COST + fill(target, entry.path)
+            total += _ENTRY_COST + _copy(target, entry.path)
             continue
         # Everything is executable: archives lose the bit, and chmod does nothing in the sandbox.
         with (

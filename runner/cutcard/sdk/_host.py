@@ -22,6 +22,7 @@ from ._loader import load_player
 from ._notebook import expect_notebooks
 from ._objects import Objects
 from ._processes import end_child, expect_processes
+from ._saved import expect_saved_files
 from ._seeding import Seeder
 
 BASE_FOLDER = ".cutcard"  # what we add to a player's folder goes here
@@ -55,6 +56,7 @@ def main(arguments: list[str]) -> NoReturn:
         start = json.loads(requests.readline())
         Seeder().seed(start["seed"])
         expect_processes()
+        expect_saved_files(folder)
         if os.path.exists(HANDOUT_MODULES):
             with open(HANDOUT_MODULES, encoding="utf-8") as file:
                 forget_modules(set(file.read().split()))

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from ._notebook import NotebookLoader, expect_notebooks, is_notebook
 from ._player import Player
+from ._saved import stand_in_for_main
 
 ABOUT_THE_WORK = ".cutcard/work.json"  # in a hosted player's folder; `Work` reads it
 
@@ -42,7 +43,7 @@ def load_player(arguments: Sequence[str], seat: int) -> tuple[type[Player], type
     home, _, name = reference.partition(":")
     base = getattr(importlib.import_module(home), name)
 
-    _stand_in_for_main(files)
+    stand_in_for_main(files)
     expect_notebooks(files)
     # Looking through a forked process's modules is slow, and nothing came before the first.
     modules = {x: (x != files[0] and _already_imported(x)) or _import(x) for x in files}
@@ -64,7 +65,7 @@ class Work:
             self._about["starters"] = ["my_player"]
         if os.path.dirname(entry):  # so that it can import what was handed in beside it
             sys.path.append(os.path.abspath(os.path.dirname(entry)))
-        _stand_in_for_main([entry])
+        stand_in_for_main([entry])
 
     def load(self, name: str) -> Any:
         """A module, or for ``module:Base`` the student's subclass of that class."""
@@ -159,22 +160,6 @@ def holds_id(name: str, owner: str) -> bool:
     before, match, after = name.lower().partition(owner.lower())
     runs_on = after[:1].isdigit() or (before[-1:].isdigit() and owner[0].isdigit())
     return bool(match) and not runs_on
-
-
-def _stand_in_for_main(files: list[str]) -> None:
-    """A pickle that was made by running one of the files has its classes in `__main__`."""
-    first, folder = list(map(os.path.abspath, files)), os.getcwd() + os.sep
-
-    def find(name: str) -> object:
-        if name.startswith("__"):
-            raise AttributeError(name)
-        modules = {getattr(m, "__file__", None) or "": m for m in list(sys.modules.values())}
-        for path in [*first, *sorted(path for path in modules if path.startswith(folder))]:
-            if path in modules and name in vars(modules[path]):
-                return getattr(modules[path], name)
-        raise AttributeError(name)
-
-    vars(sys.modules["__main__"])["__getattr__"] = find
 
 
 def _import_own(package: str) -> bool:
