@@ -91,7 +91,7 @@ def test_a_submission_is_laid_over_the_handout(tmp_path):
         "notebook.ipynb": json.dumps({"cells": [{"cell_type": "code", "source": agent(12)}]}),
         "none/notes.txt": "soon",
         "none/util.py": "TIMES = 2",
-        "two/a.py": agent(1),
+        "two/a.py": agent(3),
         "two/b.py": agent(2),
         "twice/a/my_agent.py": agent(13),
         "twice/b/my_agent.py": agent(14),

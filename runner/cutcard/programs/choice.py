@@ -9,18 +9,22 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from enum import IntEnum, auto
+from fnmatch import fnmatchcase
+from functools import cached_property
+from itertools import chain, repeat, takewhile
 from typing import NamedTuple
 
+from cutcard.core.paths import is_pattern, matches
 from cutcard.sandbox.imports import imported_by
 from cutcard.sdk._notebook import NOTEBOOK_SUFFIX
 
 from .entry import Entry
 from .handout import Handout
 from .intake import notebooks
-from .intake.files import Files, Submission, folders_of, moved
+from .intake.files import Files, Submission, by_name, folders_of, moved
 from .intake.tokens import same_code, same_text
 
-_DEFINITION = re.compile(rb"(?m)^(?:def (\w+)|class (\w+)(?:\((?:\w+\.)*+(\w+))?)")
+DEFINITION = re.compile(rb"(?m)^(?:def (\w+)|class (\w+)(?:\((?:\w+\.)*+(\w+))?)")
 _USED = re.compile(rb"\b(?:from|import|extends) +(?:\w+\.)*+(\w+)")
 
 
@@ -40,7 +44,8 @@ class Why(IntEnum):
 class Candidate(NamedTuple):
     why: Why
     path: str  # of a file or a folder; the whole submission is ""
-    entry: str = ""  # the one that it stands for
+    entry: str = ""  # the place that it takes in the handout
+    pattern: str = ""  # the game's entry that it stands for, which is that place unless it varies
 
     def files(self, among: Files) -> Files:
         """Its own, under the names that they will have."""
@@ -93,6 +98,7 @@ class ByClass:
 class ByName:
     def __init__(self, handout: Handout, wanted: str) -> None:
         self._handout, self._wanted = handout, wanted
+        self._not_starters = by_name(handout.files.keys() - handout.starter.keys())
 
     def candidates(self, files: Files, from_notebooks: Collection[str]) -> Iterator[Candidate]:
         wanted, named, others = self._wanted, [*self.named(files)], [*self._others(files)]
@@ -105,7 +111,7 @@ class ByName:
             is_notebook = each.path in from_notebooks
             if wanted and wanted in (each.path, each.path.removesuffix(".py")):
                 yield each._replace(why=Why.CHOSEN)
-            elif each in named:
+            elif each.why in (Why.WORK, Why.STARTER):
                 yield each
             elif is_notebook and each.path in works and _stem(each.path) == _stem(each.entry):
                 yield each._replace(why=Why.NAMED_NOTEBOOK)
@@ -115,18 +121,18 @@ class ByName:
                 yield each._replace(why=Why.ANY_NOTEBOOK) if is_notebook else each
         for entry in self._handout.entries if wanted in files else ():  # even a handout's file
             if posixpath.splitext(entry)[1] == posixpath.splitext(wanted)[1]:
-                yield Candidate(Why.CHOSEN, wanted, entry)
+                yield _candidate(Why.CHOSEN, wanted, entry)
 
     def named(self, files: Files) -> Iterator[Candidate]:
         """What has an entry's name, in any letter case. The first entry and the top come first."""
         folders = {folder for name in files for folder in folders_of(name)}
         for entry in self._handout.entries:
-            name = posixpath.basename(entry).casefold()
             among = folders if self._is_folder(entry) else files
-            paths = [path for path in among if posixpath.basename(path).casefold() == name]
+            paths = [x for x in among if fit(x, entry) and not self._is_another_file(x, entry)]
             for path in sorted(paths, key=lambda each: (each.count("/"), each)):
-                is_starter = all(map(self._is_unchanged, moved(files, path, entry).items()))
-                yield Candidate(Why.STARTER if is_starter else Why.WORK, path, entry)
+                found = _candidate(Why.WORK, path, entry)
+                is_starter = all(map(self._is_unchanged, found.files(files).items()))
+                yield found._replace(why=Why.STARTER) if is_starter else found
 
     def _others(self, files: Files) -> Iterator[Candidate]:
         """What could be an entry under another name."""
@@ -136,19 +142,29 @@ class ByName:
         helpers = {name for data in handout.starter.values() for name in imported_by(data)}
         for entry in handout.entries:
             if self._is_folder(entry):
-                inner = moved(handout.starter, entry, "").keys() - {"__init__.py"}
-                inner = inner or {"__init__.py"}
+                inner = {"/".join(x.split("/")[entry.count("/") + 1 :]) for x in handout.starter}
+                inner = inner - {"__init__.py"} or {"__init__.py"}
                 homes = {posixpath.dirname(n) for n in own if posixpath.basename(n) in inner}
-                yield from (Candidate(Why.SAME_LANGUAGE, home, entry) for home in sorted(homes))
+                yield from (_candidate(Why.SAME_LANGUAGE, home, entry) for home in sorted(homes))
                 continue
             for name in sorted(own):
                 stem, suffix = posixpath.splitext(posixpath.basename(name))
                 is_new = stem + suffix not in known and stem != "__init__" and stem not in helpers
                 if is_new and suffix == posixpath.splitext(entry)[1]:
-                    yield Candidate(Why.SAME_LANGUAGE, name, entry)
+                    yield _candidate(Why.SAME_LANGUAGE, name, entry)
 
     def _is_folder(self, entry: str) -> bool:
-        return any(name.startswith(f"{entry}/") for name in self._handout.files)
+        return any(
+            matches(x, f"{entry}/**") and not matches(x, entry) for x in self._handout.starter
+        )
+
+    def _is_another_file(self, path: str, entry: str) -> bool:
+        """Whether it lies more as another of the handout's files does than as the entry does."""
+        name, to_beat = posixpath.basename(path), fit(path, entry)
+        if is_pattern(posixpath.basename(entry)):
+            to_beat -= 1
+        is_plumbing = name.startswith("__") and name != posixpath.basename(entry)
+        return is_plumbing or any(fit(path, x) > to_beat for x in self._not_starters.get(name, ()))
 
     def _is_unchanged(self, file: tuple[str, bytes]) -> bool:
         name, data = file
@@ -171,9 +187,18 @@ class ByName:
     def is_work(self, code: bytes) -> bool:
         """Whether it defines or extends what the starter does, and is not the starter itself."""
         starters = [data for name, data in self._handout.starter.items() if name.endswith(".py")]
-        expected = set().union(*map(_outline, starters))
-        is_like = not expected or not expected.isdisjoint(_outline(code))
+        is_like = not self.expected or not self.expected.isdisjoint(outline(code))
         return is_like and not any(same_code("a.py", code, x) for x in starters)
+
+    @cached_property
+    def expected(self) -> set[bytes]:
+        """The names that a Python player defines or extends, as far as the handout shows them."""
+        handout = self._handout
+        names = set().union(*(outline(x) for n, x in handout.starter.items() if n.endswith(".py")))
+        if names or handout.commands or not any(map(is_pattern, handout.entries)):
+            return names
+        sources = [data for name, data in handout.files.items() if name.endswith(".py")]
+        return {name for data in sources for _, name, _ in DEFINITION.findall(data) if name}
 
 
 def choose_file(submission: Submission, search: ByClass | ByName, wanted: str) -> list[Candidate]:
@@ -202,12 +227,28 @@ def _best(candidates: Iterator[Candidate]) -> list[Candidate]:
     return [each for each in found if each.why == best]
 
 
-def _outline(source: bytes) -> set[bytes]:
-    return {name for names in _DEFINITION.findall(source) for name in names if name}
+def outline(source: bytes) -> set[bytes]:
+    return {name for names in DEFINITION.findall(source) for name in names if name}
 
 
 def _stem(path: str) -> str:
     return posixpath.basename(path).partition(".")[0].casefold()
+
+
+def _candidate(why: Why, path: str, entry: str) -> Candidate:
+    """Wherever the entry has a wildcard, the student's own name takes its place."""
+    parts, own = [x for x in entry.split("/") if x != "**"], path.split("/")[::-1]
+    named = [
+        (name or "submitted") if is_pattern(part) else part
+        for part, name in zip(reversed(parts), chain(own, repeat("")), strict=False)
+    ]
+    return Candidate(why, path, "/".join(reversed(named)), entry)
+
+
+def fit(path: str, place: str) -> int:
+    """How many of its last parts are as those of a path or a pattern, in any letter case."""
+    pairs = zip(path.casefold().split("/")[::-1], place.casefold().split("/")[::-1], strict=False)
+    return len([*takewhile(lambda pair: pair[0] == pair[1] or fnmatchcase(*pair), pairs)])
 
 
 def is_source(name: str) -> bool:

@@ -2,19 +2,21 @@
 
 import sys
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.core.game import base_classes, classes_of
-from cutcard.core.paths import module_names
+from cutcard.core.paths import inner_path, is_pattern, module_names
+from cutcard.match.hosted.game import listed
 from cutcard.match.kinds import kind_of
 from cutcard.match.spec import PluginFile
 from cutcard.sandbox.imports import imported_by
 from cutcard.sdk._host import HANDOUT_MODULES
 
-from .handout import JAVA_STARTER, PYTHON_STARTER, Handout, read_handout
+from .handout import JAVA_STARTER, MAIN, PYTHON_STARTER, Handout, read_handout
 from .importing import USUAL_HANDOUT, module_name, plugin_file
 from .intake.files import Files
 from .snapshots import digest_of
@@ -23,24 +25,37 @@ _FOR_ANY_GAME = (Path(__file__).with_name("java") / JAVA_STARTER).read_bytes()
 
 
 def handout_of(game: Game) -> Handout:
-    files = [each.file for each in kind_of(game).programs]
-    entries = tuple(files or filter(None, [game.entry]))
+    programs = kind_of(game).programs
+    entries = tuple([each.file for each in programs] or filter(None, [game.entry]))
+    commands = tuple(" ".join([*each.build, *each.command]) for each in programs)
     if game.handout is not None:
-        return _read(_owner(game, "handout"), game.handout, entries)
+        editable = None if game.editable is None else listed(game.editable)
+        return _read(_owner(game, "handout"), game.handout, entries, commands, editable)
     if not kind_of(game).has_base_class:  # whose engine and rules may all be in the plugin
-        home = _folder_of(type(game))
-        return Handout(USUAL_HANDOUT, home / "no handout", {}, tuple(map(str, entries)))
+        inside = tuple(inner_path(each) or str(each) for each in entries)
+        return Handout(USUAL_HANDOUT, _folder_of(type(game)) / "no handout", {}, inside, commands)
     base = base_classes(game)[0]
     advice = Path(__file__).with_name("no_handout.txt").read_text(encoding="utf-8").rstrip()
     raise ConfigError(advice.format(module=module_name(base), base=base.__name__))
 
 
 @lru_cache(16)  # a plugin's classes are new each time that it is loaded, so an edit is seen
-def _read(owner: type, name: str, entries: tuple[object, ...]) -> Handout:
+def _read(
+    owner: type,
+    name: str,
+    entries: tuple[object, ...],
+    commands: tuple[str, ...],
+    editable: tuple[object, ...] | None,
+) -> Handout:
     try:
-        return read_handout(_folder_of(owner), name, entries)
+        handout, plugin = (
+            read_handout(_folder_of(owner), name, entries, editable),
+            plugin_file(owner),
+        )
+        sources = plugin.sources.values() if plugin else [file_of(owner).read_bytes()]
     except OSError as error:
         raise ConfigError(f"cannot read {error.filename}: {error.strerror}") from None
+    return replace(handout, commands=commands, plugin=b"\n".join(sources))
 
 
 def _owner(game: Game, attribute: str) -> type:
@@ -104,7 +119,8 @@ def check_files(game: Game) -> None:
     handout, plugin = handout_of(game), plugin_file(type(game))
     if not kind_of(game).has_base_class and not plugin:
         raise ConfigError("a hosted game must be in a local plugin; list its file under `plugins`")
-    if game.entry and game.handout and not kind_of(game).programs and not handout.starter:
+    needs_starter = game.handout and not (kind_of(game).programs or is_pattern(str(game.entry)))
+    if game.entry and needs_starter and not handout.starter:
         raise ConfigError(f"its `entry`, {game.entry}, is not in {handout.path}; add a starter")
     for base in base_classes(game):
         if not is_public(base, game):
@@ -148,7 +164,14 @@ def with_handout(files: Files, game: Game) -> Files:
     """A player's files, among those that every player gets."""
     handout = handout_of(game)
     modules = " ".join(sorted(module_names(handout.files if handout.entries else handout.given)))
-    return handout.given | files | ({HANDOUT_MODULES: modules.encode()} if modules else {})
+    # A build of `*.c` has room for only one `main`.
+    spare = _with_main(handout.starter) if _with_main(files) else []
+    given = {name: data for name, data in handout.given.items() if name not in spare}
+    return given | files | ({HANDOUT_MODULES: modules.encode()} if modules else {})
+
+
+def _with_main(files: Files) -> list[str]:
+    return [x for x in files if x.endswith((".c", ".cc", ".cpp")) and MAIN.search(files[x])]
 
 
 def starters(game: Game) -> Files:

@@ -14,9 +14,10 @@ from cutcard.match.spec import Program
 from .builder import Builder
 from .command_lines import filled, plain
 from .entry import Entry, Recipe
-from .game_files import handout_of, with_handout
+from .game_files import with_handout
 from .intake.files import Files, Submission, Unreadable
 from .java.whole_program import for_java, main_class
+from .python import hosted_program
 from .runtime import Runtime
 
 
@@ -39,9 +40,7 @@ class Hosted(Runtime):
             raise ConfigError(f"{entry.id} has a `command`, but {game.name} calls Python")
         if not any(name.endswith(".py") for name in own):
             raise Unreadable("it has no Python file", Reason.NO_PLAYER)
-        arguments = ("", "", "", "".join(handout_of(game).entries))
-        digest = builder.snapshots.add(with_handout(own, game))
-        return Program(digest, arguments, python=True, hosted=True)
+        return hosted_program(entry, submission, builder)
 
 
 def _by_the_games_line(entry: Entry, submission: Submission, builder: Builder) -> Program:

@@ -30,7 +30,7 @@ class ImportRules:
         if self == ImportRules() or not arguments:
             return program
         files, given = read_tree(snapshots.folder / program.digest), handout_of(game).given
-        teachers = [x for x in files if x.startswith(BASE_FOLDER) or x in given]
+        teachers = [x for x in files if x.startswith(BASE_FOLDER) or files[x] == given.get(x)]
         rules = {"allow": self.allow, "deny": self.deny, "teachers": sorted([*teachers, _RUNNER])}
         files[_imports.IMPORT_RULES] = json.dumps(rules).encode()
         runner = {} if program.python else {_RUNNER: Path(_imports.__file__).read_bytes()}

@@ -8,8 +8,9 @@ from dataclasses import replace
 from cutcard.core import Game, hookimpl
 from cutcard.core.faults import Reason
 from cutcard.core.game import base_class, base_classes
+from cutcard.core.paths import is_pattern, is_within
 from cutcard.match.spec import Program
-from cutcard.sdk._loader import Candidate, LoadError, choose
+from cutcard.sdk._loader import ABOUT_THE_WORK, Candidate, LoadError, choose
 from cutcard.sdk._notebook import CELL_MARK, cell_name
 
 from .builder import Builder
@@ -37,12 +38,14 @@ class Python(Runtime):
     suffixes = (".py",)
 
     def players_in(self, files: Files, game: Game) -> dict[str, str]:
-        found = (_subclasses(files, base, game) for base in base_classes(game))
+        found = (_subclasses(files, [base.__name__], game) for base in base_classes(game))
         return {name: file for classes in found for file, name in classes}
 
     def prepare(self, entry: Entry, submission: Submission, builder: Builder) -> Program:
         files, game = submission.files, builder.game
-        found = {base: _subclasses(files, base, game) for base in base_classes(game)}
+        found = {
+            x: _subclasses(files, [x.__name__], game, submission.file) for x in base_classes(game)
+        }
         wanted = _wanted(entry.player, found)
         # Each role imports only its own files, so that an error in one costs no other role.
         parts = {
@@ -77,15 +80,19 @@ def _to_import(files: Files, base: type, classes: Classes, wanted: str, game: Ga
     handout = handout_of(game)
     chosen = chosen or [n for n in files if handout.is_entry(n) and n.endswith(".py")]
     chosen = chosen or [name for name in files if name.endswith(".py") and "/" not in name]
-    # Of two copies of one file, the one nearer the top is kept.
-    by_depth = sorted(chosen, key=lambda name: (name.count("/"), name), reverse=True)
-    chosen = sorted({files[name]: name for name in by_depth}.values())
+    chosen = _without_doubles(chosen, files)
     if 0 < len(chosen) <= _MOST_FILES_IMPORTED:
         return chosen
-    if not classes and any(_subclasses(files, other, game) for other in base_classes(game)):
+    if not classes and _subclasses(files, [other.__name__ for other in base_classes(game)], game):
         return []  # the other roles can still play
     how_many = "many files define a" if classes else "no file defines a"
     raise Unreadable(f"{how_many} subclass of {base.__name__}; define one", Reason.NO_PLAYER)
+
+
+def _without_doubles(names: list[str], files: Files) -> list[str]:
+    """Of two copies of one file, the one nearer the top is kept."""
+    by_depth = sorted(names, key=lambda name: (name.count("/"), name), reverse=True)
+    return sorted({files[name]: name for name in by_depth}.values())
 
 
 def _note_class(classes: Classes, entry: Entry, submission: Submission) -> None:
@@ -120,28 +127,51 @@ def _place(file: str, text: str, at: int) -> str:
     return f"{file}, line {text.count(chr(10), start, at) + 1}"
 
 
-def _subclasses(files: Files, base: type, game: Game) -> Classes:
-    """Those that seem to descend from `base`."""
+def _subclasses(files: Files, bases: list[str], game: Game, home: str = "") -> Classes:
+    """Those that seem to descend from the `bases`. Any in the player's `home` win."""
     heirs: dict[str, list[tuple[str | None, str]]] = {}
-    handout = handout_of(game)
-    everything = handout.given | files  # it may extend a class from there
+    everything = handout_of(game).given | files  # it may extend a class from there
     for file in sorted(name for name in everything if name.endswith(".py")):
         text = everything[file].decode(errors="replace")
-        for name, bases in _CLASS.findall(text):
-            for parent in re.findall(r"\w+", bases):
+        for name, parents in _CLASS.findall(text):
+            for parent in re.findall(r"\w+", parents):
                 heirs.setdefault(parent, []).append((file, name))
         for imported, imported_as, assigned_to, assigned in _ALIAS.findall(text):
             heirs.setdefault(imported or assigned, []).append((None, imported_as or assigned_to))
 
     found = []
-    waiting = [base.__name__]
+    waiting = list(bases)
     while waiting:
         for heir_file, name in heirs.pop(waiting.pop(), []):
             waiting.append(name)
             if heir_file and heir_file in files:
                 found.append((heir_file, name))
-    in_entry = [each for each in found if handout.is_entry(each[0])]
-    return sorted(set(in_entry or found))
+    at_home = [each for each in found if home and is_within(each[0], home)]
+    return sorted(set(at_home or found))
+
+
+def hosted_program(entry: Entry, submission: Submission, builder: Builder) -> Program:
+    """A player that an engine calls, with what `cutcard.sdk._loader.Work` must know of it."""
+    files, handout, player = submission.files, handout_of(builder.game), submission.file
+    given = [
+        data.decode(errors="replace") for n, data in handout.given.items() if n.endswith(".py")
+    ]
+    bases = [name for text in given for name in re.findall(r"(?m)^class (\w+)", text)]
+    classes = _subclasses(files, bases, builder.game, "" if player in files else player)
+    others = [file for file, _ in classes if files[file] != files.get(player)]
+    starters = [*handout.starter, *handout.entries] if player in files else []
+    about = {
+        "starters": [
+            x[:-3].replace("/", ".") for x in starters if x.endswith(".py") and x != player
+        ],
+        "or_the_handouts": is_pattern(submission.entry),  # which may match more than starters
+        "others": _without_doubles(others, files)[:_MOST_FILES_IMPORTED],
+        "wanted": entry.player,
+        # They are given only if they can matter, so that equal submissions are equal programs.
+        "ids": entry.ids if any(entry.is_named_in(x) for each in classes for x in each) else [],
+    }
+    files = with_handout(files, builder.game) | {ABOUT_THE_WORK: json.dumps(about).encode()}
+    return Program(builder.snapshots.add(files), ("", "", "", player), python=True, hosted=True)
 
 
 def builtin_program(player: type, builder: Builder) -> Program:

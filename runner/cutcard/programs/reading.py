@@ -7,20 +7,21 @@ from dataclasses import replace
 from functools import partial
 
 from cutcard.core import Game
+from cutcard.core.paths import is_pattern
 from cutcard.core.text import one_line, size
 from cutcard.sandbox.imports import imported_by
 
 from . import overlay
+from .changed_copies import give_way
 from .choice import ByClass, ByName, Why, choose_file, is_source
 from .entry import Entry, Recipe
 from .game_files import handout_of, starters
 from .intake import archives, notebooks, tidy
 from .intake.files import MOST_SOURCE_BYTES, Files, Guess, Submission, Unreadable
 from .intake.unpack import unpack
+from .mentions import SOURCE
 from .runtime import Runtime
 from .snapshots import digest_of
-
-_OTHER_SOURCE = re.compile(r"\.(c|cc|cpp|js|mjs|rs|go|sh|hs|ml|rb|pl|cs|kt|scala|rkt|lisp|jl)$")
 
 
 class SubmissionReader:
@@ -40,10 +41,12 @@ class SubmissionReader:
             raise Unreadable(f"it cannot be read: {error.strerror}") from None
         if not entry.command and self._is_for_entry(into.files):
             into.files = {n: x for n, x in into.files.items() if not self._is_starter(n, x)}
-            overlay.lay_over(into, self._handout, entry.player)
-            overlay.give_way(into, self._handout)
+            handed_in = into.files
+            overlay.lay_over(into, self._handout, entry)
+            give_way(into, self._handout, handed_in)
             self._convert_scripts(into)
-            entry = replace(entry, player="" if "." in entry.player else entry.player)
+            if "." in entry.player:  # a path, which must show in the record if no file was renamed
+                entry = replace(entry, player=into.file if is_pattern(into.entry) else "")
             is_known = any(name.endswith(self._suffixes) for name in into.files)
             return entry if is_known else replace(entry, **self._for_others._asdict())
         if not entry.command:
@@ -52,7 +55,7 @@ class SubmissionReader:
             if self._is_for_others(into.files):
                 entry = replace(entry, **self._for_others._asdict())
         tidy.remove_wrappers(into, entry.command + entry.build)
-        overlay.give_way(into, self._handout)
+        give_way(into, self._handout, into.files)
         return entry
 
     def _is_enough(self, entry: Entry, files: Files) -> bool:
@@ -123,6 +126,7 @@ class SubmissionReader:
         if saved and not too_large(scripts):
             wanted = {name for data in scripts.values() for name in imported_by(data)}
             wanted |= {*self._players_in(scripts).values(), *filter(self._handout.is_entry, saved)}
+            wanted.add(submission.file)
             loaded = [name for name in saved if {name, *name[:-3].split("/")} & wanted]
             notebooks.convert_scripts(submission, loaded)
 
@@ -149,7 +153,8 @@ class SubmissionReader:
         if not self._for_others.command or too_large(files) or self._players_in(files):
             return False
         words = {word.removeprefix("./") for words in self._for_others for word in words}
-        if any(_OTHER_SOURCE.search(name) or posixpath.basename(name) in words for name in files):
+        others = (name for name in files if not name.endswith(".java"))
+        if any(map(SOURCE.search, others)) or not words.isdisjoint(map(posixpath.basename, files)):
             return True
         is_kit = any(posixpath.basename(name) == "practice.yaml" for name in files)
         is_known = any(name.endswith(self._suffixes) for name in files)

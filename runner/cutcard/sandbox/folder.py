@@ -9,15 +9,37 @@ import errno
 import json
 import os
 import sys
+import tempfile
+from pathlib import Path
 from typing import NamedTuple
 
 SECOND_NAMES = ".cutcard/names.json"  # further paths for files, each with the path that it means
 _ENTRY_COST = 4096  # each file or folder counts as a block at least, or empty ones would be free
+REACHES_UP = ".reaches-up"  # the file that marks a player whose paths may begin with `..`
+_WAY_DOWN = (os.sep + REACHES_UP) * 3
 
 
 class Folder(NamedTuple):
     path: str
     given: int  # the bytes that it began with
+
+
+def new(work: Path, source: Path) -> str:
+    """An empty folder for a copy of `source`. If that asks for it, `../name` leads to `name`.
+
+    The links give nothing away, since all that they lead to is in the folder itself.
+    """
+    top = tempfile.mkdtemp(dir=work, prefix="seat-")
+    if not os.path.exists(source / REACHES_UP):
+        return top
+    folder = Path(top + _WAY_DOWN)
+    folder.mkdir(0o700, parents=True)
+    for parent in folder.parents[: _WAY_DOWN.count(REACHES_UP)]:
+        parent.chmod(0o711)  # for a player that has a user id of its own
+        for name in {*os.listdir(source)} - {REACHES_UP}:
+            with contextlib.suppress(*[OSError] * (os.name == "nt")):  # where few may make links
+                (parent / name).symlink_to(folder / name)
+    return str(folder)
 
 
 def fill(folder: str, source: str) -> int:
@@ -73,6 +95,7 @@ def size(folder: str, enough: int) -> int:
 
 def remove(folder: str) -> None:
     """Delete `folder`, whose player has ended. Deep trees are moved up as they are taken apart."""
+    folder = folder.removesuffix(_WAY_DOWN)
     with contextlib.suppress(OSError):  # a leftover in the temporary folder must not stop a league
         while entries := _entries(folder):
             for entry in entries:

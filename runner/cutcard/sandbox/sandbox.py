@@ -80,7 +80,7 @@ class Sandbox(contextlib.AbstractContextManager["Sandbox"]):
 
     def new_folder(self, files: Path) -> folders.Folder:
         """For one process after another. The caller removes it."""
-        path = tempfile.mkdtemp(dir=self._work, prefix="seat-")
+        path = folders.new(self._work, files)
         return folders.Folder(path, folders.fill(path, str(files)))
 
     def _start(self, launch: Launch, launcher: Template | Launcher, confined: bool) -> Process:
@@ -88,7 +88,7 @@ class Sandbox(contextlib.AbstractContextManager["Sandbox"]):
             return launcher.start(launch, Path(launch.folder.path), confined)
         folder = None
         try:
-            folder = tempfile.mkdtemp(dir=self._work, prefix="seat-")
+            folder = folders.new(self._work, launch.files)
             return launcher.start(launch, Path(folder), confined)
         except BaseException as error:
             if folder:

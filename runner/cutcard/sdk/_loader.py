@@ -95,7 +95,7 @@ class Work:
         """The other files are imported only if the player's own has no such class."""
         files, wanted = [self._entry] * self._entry.endswith(".py"), self._about["wanted"]
         modules = {file: _already_imported(file) or _import(file) for file in files}
-        if not _subclasses_in(modules, base):
+        if not any(not wanted or wanted in each[:2] for each in _subclasses_in(modules, base)):
             modules |= {x: _already_imported(x) or _import(x) for x in self._about["others"]}
         return _subclass_in(modules, base, wanted, self._about["ids"])
 

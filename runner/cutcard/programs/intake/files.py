@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -201,8 +201,28 @@ def folders_of(name: str) -> Iterator[str]:
         yield name
 
 
+def by_name(paths: Iterable[str]) -> dict[str, list[str]]:
+    """Under their last parts."""
+    found: dict[str, list[str]] = {}
+    for path in sorted(paths):
+        found.setdefault(posixpath.basename(path), []).append(path)
+    return found
+
+
+def without_clashes(files: Files, others: Files) -> Files:
+    """Those that can be written beside the others."""
+    taken = others.keys() | {folder for name in others for folder in folders_of(name)}
+    return {
+        name: data
+        for name, data in files.items()
+        if name not in taken and others.keys().isdisjoint(folders_of(name))
+    }
+
+
 def moved(files: Files, source: str, target: str) -> Files:
     """The files at or under `source`, as they would be at or under `target`. The top is ""."""
+    if source in files:
+        return {target: files[source]}
     return {
         "/".join(filter(None, [target, name.removeprefix(source).removeprefix("/")])): data
         for name, data in files.items()

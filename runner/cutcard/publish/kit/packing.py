@@ -1,6 +1,8 @@
 """Write a league out again, for another machine."""
 
 import re
+import subprocess
+import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +11,7 @@ from typing import Any
 import yaml
 
 from cutcard.core.context import Context
-from cutcard.core.errors import ConfigError
+from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.game import public_rules
 from cutcard.grading.assignment import Assignment
 from cutcard.grading.fitness import check_fit_for_marks
@@ -85,17 +87,32 @@ class Packer:
 
 
 def problems_of(files: Files, league_file: str) -> str | None:
-    """Load the packed league as the other machine will, so that we find any problem first."""
+    """Load the packed league as the other machine will, so that we find any problem first.
+
+    That takes a fresh process, since an engine may not bear being imported twice.
+    """
     with tempfile.TemporaryDirectory() as folder:
-        write_new(Path(folder), files)
-        packed = Path(folder, league_file)
-        try:
-            league = load_league(packed)
-            if league.rubric:
-                check_fit_for_marks(league)
-            if league.rubric and pytest_files(league.rubric):
-                with open_runner(league, Context()) as runner:
-                    TeachersTests(runner, league.rubric)
-        except ConfigError as error:
-            return re.sub(rf"{re.escape(str(packed))}(:\d+)?: ", "", str(error))
-    return None
+        write_new(Path(folder, "kit"), files)
+        packed, said = Path(folder, "kit", league_file), Path(folder, "problems")
+        command = [sys.executable, "-P", "-m", __name__, str(packed), str(said)]
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        if done.returncode:
+            raise RunnerError(f"could not try the league that was packed:\n{done.stderr.strip()}")
+        problems = said.read_text(encoding="utf-8") if said.exists() else None
+        return problems and re.sub(rf"{re.escape(str(packed))}(:\d+)?: ", "", problems)
+
+
+def _try(packed: Path, said: Path) -> None:
+    try:
+        league = load_league(packed)
+        if league.rubric:
+            check_fit_for_marks(league)
+        if league.rubric and pytest_files(league.rubric):
+            with open_runner(league, Context()) as runner:
+                TeachersTests(runner, league.rubric)
+    except ConfigError as error:
+        said.write_text(str(error), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    _try(*map(Path, sys.argv[1:]))

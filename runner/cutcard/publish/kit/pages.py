@@ -6,6 +6,7 @@ from typing import Any
 from cutcard.core import Game
 from cutcard.core.faults import FaultKind
 from cutcard.core.game import base_class, base_classes
+from cutcard.core.paths import is_pattern
 from cutcard.core.text import as_json
 from cutcard.league.league import League
 from cutcard.match.kinds import kind_of
@@ -77,6 +78,7 @@ def readme(league: League, files: Files, practice: dict[str, Any]) -> str:
     forgiven = [x for x in league.terms.forgiven if not (hosted and x == FaultKind.INVALID_MOVE)]
     handout = handout_of(league.game)
     entries = [f"{handout.name}/{each}" for each in handout.entries]
+    is_spread = entries and (handout.editable or any(map(is_pattern, entries)))
     return render(
         "kit_readme.md",
         handout=(handout.entries or handout.given) and handout.files and handout,
@@ -84,6 +86,8 @@ def readme(league: League, files: Files, practice: dict[str, Any]) -> str:
         forgiven=forgiven,
         programs=kind_of(league.game).programs,
         entries=entries or ["my_player.py"],
+        # One file alone would leave out the others that a student fills in.
+        work=handout.name if is_spread else [*entries, "my_player.py"][0],
         league=league,
         requirement=wheel.requirement(league.game),
         java="MyPlayer.java" in files,

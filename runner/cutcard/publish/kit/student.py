@@ -120,7 +120,7 @@ def _some_rival(game: Game, public: _Public, packer: Packer) -> Any:
     if public.builtins and not has_local_handout(game):
         return f"{BUILTIN}{public.builtins[0]}"
     handout = handout_of(game)
-    starter = (handout.entries and handout.starter) or starters(game)
+    starter = dict((handout.entries and handout.starter) or starters(game))
     starter.pop(JAVA_STARTER, None)
     if not starter:
         raise ConfigError(
