@@ -6,24 +6,19 @@ here under a number, and the engine gets a stand-in for it.
 
 from __future__ import annotations
 
-import binascii
-import importlib
 import itertools
 import os
-import pickle
-import sys
 from collections.abc import Sequence
-from types import FunctionType, MethodDescriptorType, WrapperDescriptorType
 from typing import Any, ClassVar
 
 from ._binding import Binding
 from ._clock import Clock
-from ._loader import LoadError, load_player
+from ._copies import Copies
+from ._loader import Work, load_player
 from ._player import Message
 from ._values import Writer, class_name
 
-NOTHING = '["nothing"]'  # in place of an attribute that is not there, or an item after the last
-_METHODS = (FunctionType, classmethod, staticmethod, MethodDescriptorType, WrapperDescriptorType)
+NOTHING = '["nothing"]'  # in place of an attribute that is not there
 
 
 class Objects:
@@ -34,48 +29,60 @@ class Objects:
     def __init__(self, entry: str, clock: Clock) -> None:
         self.doing = ""
         self.clock = clock
-        self._returns: Sequence[str] = ()
+        self.copies = Copies()
+        self.returns: Sequence[str] = ()
         self._held: dict[int, object] = {}
         self._numbers: dict[int, int] = {}  # by each object's id
         self._next_number = itertools.count()
         self._rivals: dict[tuple[int, int], Rival] = {}
-        if os.path.dirname(entry):  # so that it can import what was handed in beside it
-            sys.path.append(os.path.abspath(os.path.dirname(entry)))
+        self._work = Work(entry)
 
     def start(self) -> Message:
         return {"events": []}
 
     def handle(self, message: Message) -> str:
         Objects.current, self.doing, order = self, "", message["view"]
-        for name in order.get("import", ()):
-            importlib.import_module(name)
+        if "call" not in order:
+            return self._prepare(order)
+        action, target, name, args, kwargs = self.copies.load(order)
+        for number in order.get("drop", ()):
+            self._numbers.pop(id(self._held.pop(number, None)), None)
+        if action == "method":
+            answer = self._call(getattr(target, name), args, kwargs)
+        elif action == "get":
+            answer = getattr(target, name, NOTHING)
+        elif action == "items":
+            answer = list(itertools.islice(target, *args))
+        elif action == "changes":
+            return _Answer(self, True).text(self.copies.changes())
+        else:
+            if action != "apply":
+                work = self._work
+                target = (
+                    work.load(f"{target}:{name}") if action == "make" else work.find(target, name)
+                )
+            self.doing = "__init__" if isinstance(target, type) else ""
+            answer = self._call(target, args, kwargs)
+        return NOTHING if answer is NOTHING else _Answer(self, "in_test" in order).text(answer)
+
+    def _prepare(self, order: Message) -> str:
+        if "time_left" in order:  # only a player that is being debugged is asked
+            return str(self.clock.left())
+        constants = self.copies.constants
+        self.returns, constants.modules = order.get("course", (self.returns, constants.modules))
+        for name in order["import"]:
+            self._work.load(name)
         if "player" in order:
             arguments, start = order["player"]
             binding = Binding(*load_player(arguments, start["seat"]), start)
             binding.start()
             self.player = binding.player
-        if "call" not in order:
-            self.clock.begin()  # loading counts as start-up, and not towards the match's total
-            return "null"
-        action, target, name, args, kwargs = pickle.loads(binascii.a2b_base64(order["call"]))
-        for number in order.get("drop", ()):
-            del self._numbers[id(self._held.pop(number))]
-
-        self._returns = order.get("returns", ())
-        if action == "get":
-            answer = getattr(target, name, NOTHING)
-        elif action == "next":
-            answer = next(target, NOTHING)
-        elif action == "method":
-            answer = self._call(getattr(target, name), args, kwargs)
-        else:
-            function = _find(target, name) if action == "function" else target
-            self.doing = "__init__" if isinstance(function, type) else ""
-            answer = self._call(function, args, kwargs)
-        return NOTHING if answer is NOTHING else self.written(answer)
+        constants.find()
+        self.clock.begin()  # loading counts as start-up, and not towards the match's total
+        return "null"
 
     def written(self, answer: object) -> str:
-        return Writer(self._returns, self._hold).text(answer)
+        return _Answer(self, False).text(answer)
 
     def _call(self, function: Any, args: Any, kwargs: Any) -> object:
         try:
@@ -85,15 +92,39 @@ class Objects:
                 error.args = (f"{error}{_place_of(function)}",)
             raise
 
-    def _hold(self, thing: object) -> object:
+    def hold(self, thing: object) -> object:
         if id(thing) not in self._numbers:
             self._numbers[id(thing)] = next(self._next_number)
             self._held[self._numbers[id(thing)]] = thing
         classes = type(thing).__mro__
         members = {name: x for cls in reversed(classes[:-1]) for name, x in vars(cls).items()}
         shadowed = getattr(thing, "__dict__", ())
-        methods = [n for n, x in members.items() if isinstance(x, _METHODS) and n not in shadowed]
+        methods = [n for n, x in members.items() if _is_method(x) and n not in shadowed]
         return ["object", self._numbers[id(thing)], list(map(class_name, classes)), methods]
+
+
+class _Answer(Writer):
+    """It names the engine's own objects, so that the engine gets those back and not copies."""
+
+    def __init__(self, objects: Objects, names_lent: bool) -> None:
+        """A game's move never names what is lent, since the player could change that later."""
+        super().__init__(objects.returns, objects.hold)
+        self._copies = objects.copies
+        self._lent = {id(x): n for n, x in enumerate(objects.copies.lent)} if names_lent else {}
+
+    def write_object(self, value: Any, depth: int) -> object:
+        if id(value) in self._lent:
+            return ["lent", self._lent[id(value)]]
+        constants, written = self._copies.constants, super().write_object(value, depth)
+        key = self._copies.keys.get(id(value)) or constants.keys.get(id(value))
+        if key and isinstance(written, list) and written[0] in ("object", "value"):
+            return ["same", key, constants.outline(value), written]
+        return written
+
+
+def _is_method(member: object) -> bool:
+    """Whatever it is decorated with."""
+    return isinstance(member, classmethod) or (callable(member) and hasattr(member, "__get__"))
 
 
 class Rival:
@@ -124,16 +155,6 @@ def own(number: int) -> object:
 def rival(seat: int, number: int) -> Rival:
     """What a stand-in of another seat's unpickles as."""
     return Objects.current._rivals.setdefault((seat, number), Rival(seat))
-
-
-def _find(module: str, name: str) -> Any:
-    found: Any = importlib.import_module(module)
-    file = os.path.relpath(getattr(found, "__file__", None) or module)
-    for part in name.split("."):
-        if not hasattr(found, part):
-            raise LoadError(f"{file} has no class or function called {name}")
-        found = getattr(found, part)
-    return found
 
 
 def _place_of(function: Any) -> str:

@@ -8,13 +8,14 @@ import binascii
 import json
 import math
 import sys
+from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any
 
 MOST_BYTES = 4 * 2**20
 MOST_DEPTH = 50
-_TOO_LARGE = f"it is larger than the limit of {MOST_BYTES >> 20} MB"
-_CONTAINERS = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
+TOO_LARGE = f"it is larger than the limit of {MOST_BYTES >> 20} MB"
+CONTAINERS = {kind.__name__: kind for kind in (list, tuple, set, frozenset, deque)}
 _compact = json.JSONEncoder(separators=(",", ":")).encode
 
 
@@ -32,48 +33,58 @@ class Writer:
     def __init__(self, returns: Sequence[str], by_reference: Callable[[object], object]) -> None:
         self._returns = returns
         self._by_reference = by_reference
-        self._left = MOST_BYTES // 2  # in values, each of which takes two bytes at least
+        self._left = MOST_BYTES  # so that we stop early. Each value takes two bytes at least
 
     def text(self, answer: object) -> str:
-        written = self._write(answer, 0)
+        written = self.write(answer, 0)
         text = str(written) if type(written) is int else _compact(written)  # the first is faster
         if len(text) > MOST_BYTES:
-            raise AnswerError(_TOO_LARGE)
+            raise AnswerError(TOO_LARGE)
         return text
 
-    def _write(self, value: Any, depth: int) -> object:
+    def write(self, value: Any, depth: int) -> object:
         kind = type(value)
-        self._left -= 1
+        self._left -= 2 + len(value) if kind is str or kind is bytes else 2
         if self._left < 0:
-            raise AnswerError(_TOO_LARGE)
+            raise AnswerError(TOO_LARGE)
         if value is None or kind is bool or kind is str or (kind is int and abs(value) < 2**63):
             return value
         if depth == MOST_DEPTH:
             raise AnswerError(f"it is nested more than {MOST_DEPTH} deep, or holds itself")
-        depth += 1
+        return self.write_object(value, depth + 1)
+
+    def write_object(self, value: Any, depth: int) -> object:
+        kind = type(value)
         for name in map(class_name, kind.__mro__) if self._returns else ():
             if name in self._returns:
-                return ["value", self._returns.index(name), self._write(_fields(value), depth)]
-        if (numpy := sys.modules.get("numpy")) and _is_numeric(value, numpy):
-            data = binascii.b2a_base64(value.tobytes(), newline=False).decode()
-            shape = value.shape if isinstance(value, numpy.ndarray) else None
-            return ["numpy", value.dtype.str, shape, data]
-        for tag, container in _CONTAINERS.items():
+                return ["value", self._returns.index(name), self.write(_fields(value), depth)]
+        for tag, container in CONTAINERS.items():
             if isinstance(value, container):
-                return [tag, *[self._write(each, depth) for each in value]]
+                return [tag, *[self.write(each, depth) for each in value]]
+        if isinstance(value, _loaded("torch", "Tensor")) and value.numel() == 1:
+            numpy = sys.modules.get("numpy")  # whose numbers have `item` too
+            return self.write(numpy.array(value.item())[()] if numpy else value.item(), depth)
+        if is_numeric(value):
+            data = binascii.b2a_base64(value.tobytes(), newline=False).decode()
+            shape = value.shape if isinstance(value, _loaded("numpy", "ndarray")) else None
+            return ["numpy", value.dtype.str, shape, data]
         if isinstance(value, dict):
-            return ["dict", *[self._write(x, depth) for pair in value.items() for x in pair]]
+            return ["dict", *[self.write(x, depth) for pair in value.items() for x in pair]]
         return _scalar(value) if isinstance(value, _scalars()) else self._by_reference(value)
 
 
-def _is_numeric(value: Any, numpy: Any) -> bool:
-    kinds = (getattr(numpy, "ndarray", ()), getattr(numpy, "generic", ()))  # it may be a namesake
+def _loaded(module: str, name: str) -> Any:
+    """A class for `isinstance`, since importing it would be slow. The module may be a namesake."""
+    return getattr(sys.modules.get(module), name, ())
+
+
+def is_numeric(value: Any) -> bool:
+    kinds = _loaded("numpy", "ndarray"), _loaded("numpy", "generic")
     return isinstance(value, kinds) and value.dtype.kind in "biufc"
 
 
 def _scalars() -> tuple[type, ...]:
-    modules = {"fractions": "Fraction", "decimal": "Decimal"}  # importing them would be slow
-    exact = [getattr(sys.modules.get(module), name, int) for module, name in modules.items()]
+    exact = _loaded("fractions", "Fraction"), _loaded("decimal", "Decimal")
     return (str, int, float, complex, bytes, bytearray, *exact)
 
 

@@ -233,7 +233,7 @@ def test_a_students_mistake_is_named_and_is_theirs_alone(arena, player, words):
         ("seats[0].call('agnet:Agent')", "fails in the same way with the handout's starter"),
         ("seats[0].call('agent:Agent', 'too many')", "fails in the same way"),
         ("seats[0].call('agent:Agent').mvoe()", "The handout never mentions mvoe"),
-        ("seats[0].call('agent:Agent').move(lambda: 0)", "arguments of move cannot be sent"),
+        ("seats[0].call('agent:Agent').move(x for x in 'a')", "arguments of move cannot be sent"),
         ("seats[0].call('agent:Agent').move(self)", "players cannot import Own"),
         ("seats[0].call('agent:Agent').move(bytes(17 << 20))", "past the limit of 16 MB"),
         ("seats[0].run()", "seat.run needs an `entry` that lists Programs"),

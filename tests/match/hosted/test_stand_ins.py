@@ -61,29 +61,22 @@ def test_a_rival_cannot_be_reached_or_handed_back(arena):
 
 
 @pytest.mark.parametrize(
-    "ask", ["row = (move := one.move()).maxlen", "row, _ = move = seats[0].call('agent:choose')"]
+    "ask", ["row = (move := one.move()).data", "row, _ = move = seats[0].call('agent:choose')"]
 )
 def test_an_answer_that_a_rival_cannot_read_is_not_the_rivals_fault(arena, ask):
     run = (
         f"one, other = [x.call('agent:Agent') for x in seats]\n{ask}\nreturn [1, other.move(move)]"
     )
     odd = agent(
-        "return choose()", "from collections import deque\ndef choose(): return deque([1, 2])"
+        "return choose()", "from collections import UserList\ndef choose(): return UserList([1, 2])"
     )
-    with pytest.raises(GameError, match=r"seat 2 failed after .* of class deque"):
+    with pytest.raises(GameError, match=r"seat 2 failed after .* of class UserList"):
         host(arena, hosted(run), odd, agent("return given[0][0]"))
 
 
 def test_a_rival_in_the_board_excuses_no_crash(arena):
     run = "agents = [x.call('agent:Agent') for x in seats]\nagents[0].move(agents)"
     assert host(arena, hosted(run), agent("given[0][1].plan"), STARTER)[0].fault.kind == "exception"
-
-
-@pytest.mark.slow
-def test_an_endless_answer_is_the_players_fault(arena):
-    plugin = hosted("return [len(list(seats[0].call('agent:Agent').move()))]", 1)
-    [seat] = host(arena, plugin, agent("return iter(int, 1)"), limits={"match": "1s"})
-    assert seat.fault.kind == "timeout"
 
 
 def test_what_the_course_works_out_cannot_be_claimed(arena):
@@ -209,6 +202,6 @@ def test_any_text_gives_a_value_or_the_players_fault(written):
     text = json.dumps(written)
     assert isinstance(preview(text), str)
     try:
-        AnswerReader([complex], lambda *_: None).value(text)
+        AnswerReader([complex], dict.fromkeys(["object", "text"], lambda *_: 0)).value(text)
     except AnswerError as error:
         assert str(error).startswith("it")

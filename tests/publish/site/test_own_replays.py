@@ -1,5 +1,7 @@
 """The pages that `play` and `compare` write, and the boards on them."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -97,7 +99,10 @@ def test_a_hosted_game_shows_who_moved_what(page, tmp_path):
     assert said.count("[R]") > 1 and said.count("[B]") > 1
     assert_all_in_sight(page, file, 3)
     expect(page.locator("#events li")).to_have_text(
-        ["The opening position.", "hasty moves.", "careful moves."]
+        [
+            "The opening position.",
+            *(re.compile(rf"{x} plays \(start=") for x in ("hasty", "careful")),
+        ]
     )
     expect(page.locator(".marked")).to_have_text(["", "B"])
     assert colours(page, ".seat") == [RED, BLUE]

@@ -9,69 +9,142 @@ import copy
 import dataclasses
 import enum
 import importlib
+import itertools
 import json
+import math
+import operator
 import re
-from collections.abc import Callable, Sequence
+import time
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 from cutcard.core.text import one_line
-from cutcard.sdk._values import MOST_DEPTH, AnswerError, attributes_of
+from cutcard.sdk._copies import contents
+from cutcard.sdk._values import CONTAINERS, MOST_DEPTH, AnswerError, attributes_of
 
-_CONTAINERS = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
-_SCALARS: dict[str, Callable[..., object]] = {
-    "int": lambda digits: int(digits, 16),
-    "float": float,
-    "complex": complex,
-    "bytes": binascii.a2b_base64,
-    "fraction": lambda above, below: Fraction(int(above, 16), int(below, 16)),
-    "decimal": Decimal,
-}
+_TOO_SLOW = "it is too slow to rebuild"
+_MOST_SECONDS = 3  # of CPU time for one answer, which is well above what 4 MB of any sort takes
+_MOST_DIGITS = 2**15  # dividing a number, or printing it, takes the square of its length
+_MOST_ALIKE = 256  # keys with one hash, each of which every reader compares with all the others
+_MOST_EMPTY_ROWS = 1000
+_LONGEST_SHOWN = 4000
+CHANGEABLE = list, dict, set, deque, bytearray
 
 
 class AnswerReader:
-    """`stand_in` is given an object's number, its classes and its methods."""
+    """`named` has a function for each tag by which an answer names an object, and for a text."""
 
-    def __init__(self, returns: Sequence[type], stand_in: Callable[..., object]) -> None:
-        self._returns, self._stand_in = returns, stand_in
+    def __init__(self, returns: Sequence[type], named: Mapping[str, Callable[..., Any]]) -> None:
+        self._returns, self._named = returns, named
+        self.weight = 0  # about how many bytes of memory all its answers have taken
+        self._deadline = 0.0
 
     def value(self, text: str) -> object:
+        began = time.thread_time()
+        self._deadline = began + _MOST_SECONDS
         try:
-            return self._read(json.loads(text), 0)
+            value = self._read(json.loads(text), 0)
         except AnswerError:
             raise
         except Exception as error:
             raise AnswerError(f"it is not well formed ({one_line(repr(error))})") from None
+        slowness = int(time.thread_time() - began + 0.5) * 2**25  # so that slow answers add up too
+        self.weight += len(text) + 40 * text.count(",") + 100 * text.count("[") + slowness
+        return value
 
     def _read(self, written: Any, depth: int) -> Any:
         if type(written) is not list:
             if type(written) is dict:
                 raise TypeError("a bare object")
-            return written
+            return self._named["text"](written) if type(written) is str else written
         if depth > MOST_DEPTH:
             raise AnswerError(f"it is nested more than {MOST_DEPTH} deep")
         tag, *parts = written
+        if tag not in ("list", "tuple") and time.thread_time() > self._deadline:
+            raise AnswerError(_TOO_SLOW)
         if tag in _SCALARS:
             return _SCALARS[tag](*parts)
-        if tag == "numpy":
-            return _numpy(*parts)
-        if tag == "object":
-            return self._stand_in(*parts)
+        if tag in ("object", "lent", "same"):
+            thing = self._named[tag](*parts)
+            return self._read(parts[-1], depth + 1) if thing is None else thing
         items = [self._read(each, depth + 1) for each in parts]
-        if tag == "dict":
-            return dict(_pairs(items))
         if tag == "value":
             return _instance(self._returns[items[0]], items[1])
-        return _CONTAINERS[tag](items)
+        if tag == "dict":
+            return self._hashed({}, items[::2], list(_pairs(items)))
+        return CONTAINERS[tag](self._hashed(set(), items, items) if "set" in tag else items)
+
+    def _hashed(self, collection: Any, keys: list[Any], items: list[Any]) -> Any:
+        """A little at a time, since keys can be chosen to make each insertion slow."""
+        # A course's own class may have a poor hash, which is not the player's doing.
+        hashes = sorted(hash(x) for x in keys if type(x) not in self._returns)
+        is_crowded = any(map(operator.eq, hashes, hashes[_MOST_ALIKE:]))
+        for start in range(0, len(items), _MOST_ALIKE):
+            if is_crowded or (start and time.thread_time() > self._deadline):
+                raise AnswerError(_TOO_SLOW)
+            collection.update(items[start : start + _MOST_ALIKE])
+        return collection
 
 
-def _numpy(kind: str, shape: list[int] | None, data: str) -> object:
+def _number(text: str, kind: type = int) -> Any:
+    if len(text) > _MOST_DIGITS or (kind is Decimal and abs(kind(text).adjusted()) > _MOST_DIGITS):
+        raise AnswerError(f"it has a number of more than {_MOST_DIGITS:,} digits")
+    return int(text, 16) if kind is int else kind(text)
+
+
+def _numpy(kind: str, shape: list[int] | None, data: str) -> Any:
     if not re.fullmatch(r"[<>|][biufc]\d\d?", kind):
         raise TypeError("an array that is not of numbers")
     array = importlib.import_module("numpy").frombuffer(binascii.a2b_base64(data), kind)
-    return array[0] if shape is None else array.reshape(shape).copy()
+    if shape is None:
+        return array[0]
+    array = array.reshape(shape)
+    # Rows with nothing in them cost the player nothing, but the engine may go through them.
+    if math.prod(itertools.takewhile(bool, array.shape)) > max(array.size, _MOST_EMPTY_ROWS):
+        raise AnswerError(f"it is an array of more than {_MOST_EMPTY_ROWS:,} empty rows")
+    return array.copy()
+
+
+_SCALARS: dict[str, Callable[..., object]] = {
+    "int": _number,
+    "float": float,
+    "complex": complex,
+    "bytes": binascii.a2b_base64,
+    "fraction": lambda above, below: Fraction(_number(above), _number(below)),
+    "decimal": lambda text: _number(text, Decimal),
+    "numpy": _numpy,
+}
+
+
+def change(thing: Any, now: Any) -> None:
+    """Give an object that the engine lent the `contents` that the player's copy has now."""
+    before = contents(thing)
+    if type(now) is not type(before):
+        raise TypeError(f"a {type(thing).__name__} cannot hold that")
+    if isinstance(thing, CHANGEABLE):
+        thing.clear()
+        (thing.update if isinstance(thing, dict | set) else thing.extend)(now)
+    elif type(now) is not dict:
+        thing[...] = now
+    else:
+        # The copy also lacks whatever a `__getstate__` left out.
+        cls: Any = type(thing)
+        for name in before.keys() - now if cls.__getstate__ is object.__getstate__ else ():
+            delattr(thing, name)
+        for name, value in now.items():
+            if (name not in before or before[name] is not value) and _is_a_field(cls, name):
+                setattr(thing, name, value)
+
+
+def _is_a_field(cls: type, name: str) -> bool:
+    hidden = getattr(cls, name, None)
+    if name.startswith("__") or callable(hidden) or isinstance(hidden, property):
+        raise AnswerError(f"its {cls.__name__} has a field {one_line(name, 40)}, as a method has")
+    return not isinstance(hidden, cached_property)  # which the course's code works out again
 
 
 def _instance(cls: Any, fields: Any) -> object:
@@ -84,13 +157,8 @@ def _instance(cls: Any, fields: Any) -> object:
         fields = {name: fields[name] for name in declared}
     instance = object.__new__(cls)
     for name, value in fields.items():
-        hidden = getattr(cls, name, None)
-        if isinstance(hidden, cached_property):  # the course's code works it out again
-            continue
-        if name.startswith("__") or callable(hidden) or isinstance(hidden, property):
-            field = one_line(name, 40)
-            raise AnswerError(f"its {cls.__name__} has a field {field}, as a method has")
-        object.__setattr__(instance, name, value)
+        if _is_a_field(cls, name):
+            object.__setattr__(instance, name, value)
     if dataclasses.is_dataclass(cls):
         _finish(instance)
     return instance
@@ -118,7 +186,7 @@ def _finish(instance: Any) -> None:
 def preview(text: str) -> str:
     """An answer for people to read, without the course's classes."""
     try:
-        return one_line(_shown(json.loads(text)), 300)
+        return one_line(_shown(json.loads(text[:_LONGEST_SHOWN])), 300)
     except Exception:  # it was cut short, or forged
         return "..."
 
@@ -127,8 +195,8 @@ def _shown(written: Any) -> str:
     if not isinstance(written, list):
         return repr(written)
     match written:
-        case ["list" | "tuple" | "set" | "frozenset" as tag, *items]:
-            brackets = {"list": "[]", "tuple": "()"}.get(tag, "{}")
+        case ["list" | "tuple" | "set" | "frozenset" | "deque" as tag, *items]:
+            brackets = {"list": "[]", "deque": "[]", "tuple": "()"}.get(tag, "{}")
             return brackets[0] + ", ".join(map(_shown, items)) + brackets[1]
         case ["value", _, list() as fields] if fields[0] == "dict":
             return f"({', '.join(f'{k}={_shown(v)}' for k, v in _pairs(fields[1:]))})"
@@ -138,10 +206,14 @@ def _shown(written: Any) -> str:
             return member if isinstance(member, str) else _shown(member)
         case ["object", *_]:
             return f"<{written[2][0].rpartition(':')[2]}>"
+        case ["same", _, _, inner]:
+            return _shown(inner)
+        case ["lent", _]:
+            return "<an argument>"
         case ["nothing"]:
             return "nothing"
         case ["numpy", *_]:
-            return repr(_numpy(*written[1:]).tolist())  # type: ignore[attr-defined]
+            return repr(_numpy(*written[1:]).tolist())
     return repr(_SCALARS[written[0]](*written[1:]))
 
 

@@ -24,6 +24,7 @@ class HostedGame(Game):
 
     returns: Sequence[type] = ()  # the course's classes that may come back by value
     illegal: Sequence[type[BaseException]] = ()  # an invalid move by the seat that answered last
+    lends: Sequence[type] = ()  # the classes of argument whose changes come back to the engine
     worst: float = -1  # what an expelled seat gets for each round that is left
     best: float = 1  # and what the others get
 

@@ -90,7 +90,7 @@ def frames(round: Round, names: Mapping[int, str]) -> Iterator[Frame]:
 
 def _shown(round: Round, names: Mapping[int, str]) -> Iterator[Frame]:
     """What `table.show` was given, with whose move led to it and what that changed."""
-    movers: set[int] = set()
+    movers: dict[int, str] = {}  # each one's last answer
     board: Grid | None = None
     plain_caption = "The opening position."
     for index, step in enumerate(round.steps):
@@ -98,17 +98,17 @@ def _shown(round: Round, names: Mapping[int, str]) -> Iterator[Frame]:
             # Making a player's object is no choice, and nor is telling it something.
             is_idle = step.answer in ("null", '""') or str(step.answer).startswith('["object"')
             if not is_plumbing(step) and not is_idle:
-                movers.add(step.ask.seat)
+                movers[step.ask.seat] = str(step.answer)
         elif step.name == "show":
-            seat = movers.pop() if len(movers) == 1 else None
+            seat = next(iter(movers)) if len(movers) == 1 else None
             things = [_THINGS[kind](**fields) for kind, fields in step.data["things"]]
             if isinstance(latest := things[0], Grid):
                 if board and not latest.marked:
                     things[0] = replace(latest, marked=changed_cells(board.rows, latest.rows))
                 board = latest
-            caption = f"{names[seat]} moves." if seat else plain_caption
+            caption = f"{names[seat]} plays {preview(movers[seat])}." if seat else plain_caption
             yield Frame(step.data["caption"] or caption, {0: things}, seat, index)
-            movers, plain_caption = set(), "The game goes on."
+            movers, plain_caption = {}, "The game goes on."
 
 
 def _calls(round: Round, names: Mapping[int, str]) -> Iterator[Frame]:

@@ -21,7 +21,8 @@ class _Called(ProcessSeat):
         assert isinstance(question, Call)
         self._match.patrol()
         try:
-            question.reply = self._reply(question)
+            is_for_us = "time_left" in question.order
+            question.reply = str(self.time_left) if is_for_us else self._reply(question)
         except PlayerError as error:
             raise question.explain(error) from None
         finally:

@@ -5,10 +5,11 @@ import io
 import pickle
 import re
 import reprlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from cutcard.core.text import one_line
+from cutcard.sdk._copies import Copies
 from cutcard.sdk._objects import Rival
 
 _LONGEST = 1200
@@ -33,16 +34,23 @@ class _Short(reprlib.Repr):
         return one_line(re.sub(r" at 0x\w+", "", text), self.maxother)
 
 
-def describe_call(call: bytes, own: Callable[[int], object]) -> str:
+def describe_call(order: Mapping[str, Any], own: Mapping[int, object], classes: Any) -> str:
     """From our own pickle of it. The engine's objects may have changed since, or hold secrets."""
+    ours = {
+        "own": own.get,
+        "rival": lambda seat, _: Rival(seat),
+        "class_at": classes.get,
+        "_make_skeleton_class": None,  # which would go on to change the engine's own class
+    }
 
     class Unpickler(pickle.Unpickler):
         def find_class(self, module: str, name: str) -> Any:
-            ours = {"own": own, "rival": lambda seat, _: Rival(seat)}
-            return ours[name] if module == Rival.__module__ else super().find_class(module, name)
+            is_ours = name in ours and module.startswith(("cutcard.", "cloudpickle."))
+            return ours[name] if is_ours else super().find_class(module, name)
 
     try:
-        return describe(*Unpickler(io.BytesIO(call)).load()[3:])
+        call = Copies().load(order, lambda data, **more: Unpickler(io.BytesIO(data), **more).load())
+        return describe(*call[3:])
     except Exception:
         return ""
 

@@ -13,6 +13,7 @@ import orjson
 
 from cutcard.core.faults import FaultKind, Reason
 from cutcard.core.text import one_line, printable
+from cutcard.match.hosted.answers import AnswerReader
 from cutcard.match.hosted.game import NoAnswer
 from cutcard.sandbox.readable import PACKAGE
 from cutcard.sdk._host import take_pipes, write_all
@@ -21,6 +22,8 @@ from .handout import Handout
 from .stand_ins import Remote
 
 _NOT_THE_TEACHERS = re.compile(rf"^{re.escape(PACKAGE)}|^<frozen|\b(_pytest|pluggy|importlib)\b")
+_BULKY = 2**15  # bytes of a call, below which it takes no time to speak of
+_SECONDS_A_BYTE = 2e-7  # to unpickle the slowest sort
 
 
 @dataclass(slots=True)
@@ -51,6 +54,8 @@ class Channel:
         self.last_move: Request | None = None
         self.last_moves: dict[int, Request] = {}  # by seat
         self.passed_on: defaultdict[int, set[Remote]] = defaultdict(set)  # by the rival that got it
+        self.readers: dict[int, AnswerReader] = {}  # by seat
+        self._sent_much: set[int] = set()  # the seats that have had a bulky call
 
     def receive(self) -> Any:
         if not (message := self._requests.readline()):
@@ -61,6 +66,21 @@ class Channel:
         with self.turn:
             write_all(self._replies, orjson.dumps(message) + b"\n")
             return self.receive()
+
+    def note_call(self, seat: int, order: dict[str, Any], size: int, rivals: list[Remote]) -> None:
+        """What a rival has put in the arguments must not cost this seat its time."""
+        self.passed_on[seat].update(rivals)
+        if size > _BULKY:
+            self._sent_much.add(seat)
+            if self.bulky_rivals(seat):
+                order["spare"] = size * _SECONDS_A_BYTE
+
+    def bulky_rivals(self, seat: int) -> list[int]:
+        """Those whose answers are far larger than its own, and may have filled its calls."""
+        most = max(10 * self.readers[seat].weight, _BULKY)
+        return [
+            x for x in self.readers if seat in self._sent_much and self.readers[x].weight > most
+        ]
 
     def ask(self, request: Request) -> str:
         if self._describing:
@@ -80,8 +100,17 @@ class Channel:
     def _check_blame(self, request: Request, fault: dict[str, str]) -> None:
         """It returns only if the player's failure is its own."""
         self._check_passed_on(request.seat)
-        if error := self.handout.starter_fails_alike([*request.makers, request.order], fault):
-            self.fail(f"{request.name} fails in the same way with the handout's starter:\n{error}")
+        seat, orders = request.seat, [*request.makers, request.order]
+        if fault.get("type", "MemoryError") == "MemoryError" and (
+            rivals := self.bulky_rivals(seat)
+        ):
+            why = f"seat {seat} ran short of time or memory after seat {rivals[0]}'s bulky answers"
+            self.fail(f"{why}. Have `run` pass on only what a move needs", [seat, *rivals])
+        if "reads" not in request.order and (
+            error := self.handout.starter_fails_alike(orders, fault)
+        ):
+            why = f"{request.name} fails in the same way with the handout's starter:\n{error}"
+            self.fail(why, [seat])
 
     def _check_passed_on(self, seat: int) -> None:
         """Keep one player's odd answer from counting as its rival's fault.
@@ -94,7 +123,8 @@ class Channel:
             self.fail(
                 f"seat {seat} failed after it was sent an answer of seat {first.owner.number}'s "
                 f"that it cannot read, an object of class {first.cls.__name__}. Have `run` turn "
-                "each answer into a plain value, or expel a seat that gives anything else"
+                "each answer into a plain value, or expel a seat that gives anything else",
+                [seat, first.owner.number],  # it may have failed on purpose, in a lost game
             )
 
     def unanswered(self, request: Request, failure: dict[str, Any]) -> BaseException:
@@ -112,9 +142,9 @@ class Channel:
     def after_expulsion(self) -> NoReturn:
         os._exit(0)
 
-    def fail(self, why: str) -> NoReturn:
-        """The mistake is the teacher's."""
-        self.exchange("fail", printable(self.handout.without_home(why)))
+    def fail(self, why: str, suspects: Sequence[int] = ()) -> NoReturn:
+        """The mistake is the teacher's, unless it was the doing of one of these seats."""
+        self.exchange("fail", printable(self.handout.without_home(why)), *filter(None, [suspects]))
         os._exit(0)
 
     def _facts(self, request: Request | None) -> dict[str, str]:

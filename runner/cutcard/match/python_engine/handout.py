@@ -1,6 +1,7 @@
 """The course's own code, as an engine's process sees it."""
 
 import contextlib
+import glob
 import os
 import re
 import sys
@@ -11,6 +12,7 @@ from typing import Any
 from cutcard.core.paths import module_names
 from cutcard.sandbox.readable import PACKAGE
 from cutcard.sdk._clock import Clock
+from cutcard.sdk._copies import Constants
 from cutcard.sdk._errors import describe
 from cutcard.sdk._host import forget_modules
 from cutcard.sdk._objects import Objects
@@ -26,7 +28,12 @@ class Handout:
         self._home = os.getcwd() + os.sep  # which has the teacher's private files too
         self.folder, self._entry = Path(path).absolute(), entry
         self.returns: list[type] = []  # the classes that come back by value
+        self.lends: tuple[type, ...] = ()  # the classes of argument that a player may change
+        self.constants = Constants()
+        self._modules_seen = 0
         self.folder.mkdir(parents=True, exist_ok=True)
+        if len(starters := glob.glob(entry, root_dir=self.folder)) == 1:  # it may be a pattern
+            self._entry = starters[0]
         sys.path.insert(0, str(self.folder))
         sources = self.folder.rglob("*.py")
         forget_modules(module_names(x.relative_to(self.folder).as_posix() for x in sources))
@@ -37,6 +44,21 @@ class Handout:
         for each in self.returns:  # which grows as it goes
             subclasses: list[type] = each.__subclasses__()
             self.returns += [x for x in subclasses if self.has_class(x) and x not in self.returns]
+
+    def lend(self, classes: Iterable[type]) -> None:
+        self.lends = tuple(classes)
+        self.add_returns(x for x in self.lends if self.has_class(x) and x not in self.returns)
+
+    def find_constants(self) -> None:
+        """In the modules that the engine has imported so far. Each player has its own entry."""
+        if len(sys.modules) != self._modules_seen:
+            self._modules_seen, entry = len(sys.modules), self.folder / self._entry
+            ours = {name: x for name, x in list(sys.modules.items()) if self.has_module(x)}
+            starters = [
+                x for x in ours if self._entry and Path(_file_of(ours[x])).is_relative_to(entry)
+            ]
+            self.constants.modules = [name for name in ours if name not in starters]
+            self.constants.find()
 
     def has_class(self, cls: type) -> bool:
         return self.has_module(sys.modules.get(cls.__module__))
@@ -67,14 +89,15 @@ class Handout:
         objects.clock.begin()
         for order in orders[:-1]:
             with contextlib.suppress(BaseException):
-                objects.handle({"view": order | {"drop": []}})
+                objects.handle({"view": order})
         try:
-            objects.handle({"view": orders[-1] | {"drop": []}})
+            objects.handle({"view": orders[-1]})
         except BaseException as error:
             own = describe(error, str(self.folder))
             words = f"{own['type']}: {own['message']}"
             is_alike = own["type"] == fault["type"] and own["traceback"].strip() == quote.strip()
-            if is_alike and not _UNFINISHED.search(words):
+            # Our own KeyError says only that the starter never made the call's objects.
+            if is_alike and not _UNFINISHED.search(words) and not isinstance(error, KeyError):
                 return f"{own['traceback']}{words}"
         return None
 
@@ -94,4 +117,6 @@ class Handout:
 
 
 def _file_of(module: object) -> str:
-    return getattr(module, "__file__", None) or ""
+    """Without `getattr`, which makes a lazy module load."""
+    file = getattr(module, "__dict__", {}).get("__file__")
+    return file if isinstance(file, str) else ""

@@ -71,6 +71,8 @@ class _TestChannel(Channel):
 class Student(EngineSeat):
     """What the fixture `student` gives."""
 
+    in_a_game = False
+
     @cached_property
     def player(self) -> Any:
         """A stand-in for the student's player, set up as for a match."""

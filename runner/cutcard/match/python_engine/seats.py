@@ -1,43 +1,52 @@
 """The seats that `run` is given. They turn an engine's calls into messages to the referee."""
 
-import binascii
 import enum
-import io
-import pickle
-import sys
+import importlib
 import weakref
 from collections.abc import Mapping
-from functools import partial
-from types import FunctionType
+from functools import lru_cache, partial
+from types import SimpleNamespace
 from typing import Any, NoReturn
 
 from cutcard.core.faults import Reason
 from cutcard.core.paths import inner_path
 from cutcard.core.text import one_line, size
-from cutcard.match.hosted.answers import AnswerReader
-from cutcard.sdk._objects import NOTHING, own, rival
-from cutcard.sdk._values import AnswerError, class_name
+from cutcard.match.hosted.answers import CHANGEABLE, AnswerReader, change
+from cutcard.sdk._objects import NOTHING, own
+from cutcard.sdk._values import MOST_BYTES, TOO_LARGE, AnswerError, class_name, is_numeric
 
 from .arguments import describe, describe_call
-from .channel import Channel, Request
+from .channel import Channel, Request, Unanswered
+from .sending import Sender
 from .stand_ins import Remote, StandIn, class_for, known_class
 
 MOST_SENT = 16 * 2**20
+_MOST_WEIGHT = 512 * 2**20  # of a seat's answers in a match, since the engine may keep them all
+_PER_READING = 100  # bytes that count towards a move's size, so that empty readings add up
 _MOST_KEPT = 50  # of the calls that made objects
 
 
 class EngineSeat:
+    in_a_game = True  # A teacher's test instead lends everything, and reads objects at will.
+
     def __init__(self, number: int, channel: Channel) -> None:
         self.number = number
+        self.turn = 0  # how many calls it has had that did more than read
         self._channel = channel
-        self._handout = channel.handout
-        self._names = list(map(class_name, self._handout.returns))
-        self._reader = AnswerReader(self._handout.returns, self._stand_in)
+        self._handout = handout = channel.handout
+        handout.find_constants()  # before the engine sets any of its modules' variables
+        self._sender = Sender(number, handout, handout.lends if self.in_a_game else (object,))
+        named: Any = {"object": self._stand_in, "same": self._same, "text": handout.constants.own}
+        named["lent"] = lambda index: self._sender.lent[index]
+        self._reader = channel.readers[number] = AnswerReader(handout.returns, named)
+        self._class_for = lru_cache(lambda *names: class_for(names, self._may_be))
         self._imported = {"builtins", own.__module__}
+        self._told_of: list[str] | None = None  # the handout's modules
         self._stand_ins: weakref.WeakValueDictionary[int, StandIn] = weakref.WeakValueDictionary()
         self._unused: set[int] = set()  # whose objects the player can let go of
         self._makers: list[dict[str, Any]] = []
-        self._made: list[Remote] = []  # by the latest answer
+        self._given: list[Remote] = []  # in the latest answer
+        self._size = 0  # of the latest move, with what has been read of it
         self.unlisted: type | None = None  # a value class of its last answer that `returns` lacks
 
     def __repr__(self) -> str:
@@ -54,6 +63,20 @@ class EngineSeat:
                 f"seat.call takes a name such as agent:Agent, and was given {target!r}"
             )
         return self.ask("function", module, name, args, kwargs)
+
+    def make(self, target: str, /, *args: object, **kwargs: object) -> Any:
+        """Make the student's subclass of the handout's class `module:Base`."""
+        module, _, name = str(target).partition(":")
+        if not name or not isinstance(getattr(importlib.import_module(module), name, None), type):
+            self._channel.fail(
+                f"seat.make takes the handout's module:Class, and was given {target}"
+            )
+        return self.ask("make", module, name, args, kwargs)
+
+    def time_left(self) -> float:
+        """The seconds that the seat has left of `limits.match`."""
+        request = Request(self.number, "__time_left__", {"time_left": True}, False)
+        return float(self._channel.ask(request))
 
     def expel(self, reason: str) -> NoReturn:
         """An invalid move, in the teacher's words."""
@@ -85,59 +108,148 @@ class EngineSeat:
         return self._channel.ask(request)
 
     def ask(self, action: str, target: Any, name: str, args: Any = (), kwargs: Any = None) -> Any:
+        """Have the player's process do something, and give what comes back."""
         with self._channel.turn:  # an engine may call from several threads
-            pickler = _Pickler(self, self._channel)
-            call = pickler.dumps((action, target, name, args, kwargs or {}), name)
-            order: dict[str, Any] = {"call": binascii.b2a_base64(call, newline=False).decode()}
-            self._import([*sorted(pickler.modules), *([target] if action == "function" else [])])
-            unused = [self._unused.pop() for _ in range(len(self._unused))]
-            order["returns"] = self._names
-            order["drop"] = [n for n in unused if n not in self._stand_ins]
-            is_move = action != "get" and not name.startswith("__")
-            shown = name if action != "get" else f"__getattr__({name})"
-            arguments = partial(describe_call, call, pickler.own.__getitem__)
-            request = Request(self.number, shown, order, is_move, arguments, self._makers)
-            if action == "method" and is_move:
-                target._cutcard_remote.is_agent = True
-            elif action == "method":
-                target._cutcard_remote.is_answer = True
+            is_move = not name.startswith("__")
+            request, has_agent = self._request((action, target, name, args, kwargs or {}), is_move)
+            self.turn, self._size = self.turn + 1, 0
+            self.unlisted = None if is_move else self.unlisted
+            try:
+                text = self._channel.ask(request)
+            except Unanswered:
+                if not self.in_a_game:  # the test may expect the exception, and go on
+                    self._take_changes()
+                raise
+            self._sender.note_arrival()
+            self._take_changes()
+            answer = self._value(text, request)
+            is_made = action == "make" or (action == "function" and name[0].isupper())
+            for remote in self._given:
+                if not remote.given_by and not remote.is_agent:
+                    remote.given_by, remote.is_agent = name, is_made
+                    remote.is_answer = is_move and has_agent
+                elif remote.given_by == name:  # a player may give one object for all its moves
+                    remote.readings, remote.turn = {}, self.turn
+            return answer
+
+    def read(self, whole: Remote | None, action: str, target: Any, name: str, *args: object) -> Any:
+        """Likewise, but within the time and the size of the player's latest move."""
+        with self._channel.turn:
+            request, _ = self._request((action, target, name, args, {}), False)
+            request.order["reads"] = True
+            request.name = name if name.startswith("__") else f"__getattr__({name})"
             text = self._channel.ask(request)
-            if is_move:
-                self.unlisted = None
-            if text == NOTHING and not is_move:
+            self._size += _PER_READING
+            if text == NOTHING:
                 return NOTHING
-            return self._read(text, request, by_an_agent=is_move and bool(pickler.own))
+            value = self._value(text, None)
+            for remote in self._given:
+                if whole and whole.is_fixed and not remote.given_by:
+                    remote.given_by, remote.is_answer = whole.given_by, whole.is_answer
+            return value
+
+    def refuse_late_reading(self, remote: Remote) -> NoReturn:
+        self._channel.fail(
+            f"seat {self.number} answered with an object of class {remote.cls.__name__}, which the "
+            "game read only after it had called that player again. Have `run` turn each answer "
+            "into a plain value at once, or expel a seat that gives anything else",
+            [self.number],
+        )
+
+    def is_a_values_method(self, name: str) -> bool:
+        return any(callable(getattr(cls, name, None)) for cls in self._handout.returns)
+
+    def _request(self, call: tuple[Any, ...], is_move: bool) -> tuple[Request, bool]:
+        """And whether the call holds any of the player's own objects."""
+        (action, target, name, _, _), channel = call, self._channel
+        self._handout.find_constants()
+        try:
+            order, pickling = self._sender.order(call)
+        except Exception as error:
+            channel.fail(f"the arguments of {name} cannot be sent: {one_line(str(error), 500)}")
+        channel.note_call(self.number, order, len(pickling.data), pickling.rivals)
+        if len(pickling.data) > MOST_SENT:
+            why = f"the arguments of {name} are past the limit of {size(MOST_SENT)}"
+            channel.fail(why, channel.bulky_rivals(self.number))
+        wanted = [f"{target}:{name}"] if action == "make" else [target] * (action == "function")
+        self._import([*sorted(pickling.modules), *wanted])
+        if self._unused:
+            unused = [self._unused.pop() for _ in range(len(self._unused))]
+            order["drop"] = [n for n in unused if n not in self._stand_ins]
+        if not self.in_a_game:
+            order["in_test"] = True
+        arguments = partial(describe_call, order, pickling.own, self._handout.constants.by_key)
+        request = Request(self.number, name, order, is_move, arguments, self._makers)
+        return request, bool(pickling.own)
 
     def _import(self, modules: list[str]) -> None:
         """Apart from the call that needs them, so that they count as start-up and not as a move."""
-        if fresh := [name for name in modules if name not in self._imported]:
+        fresh = [name for name in modules if name not in self._imported]
+        if fresh or self._told_of != self._handout.constants.modules:
             self._imported.update(fresh)
-            request = Request(self.number, f"import {', '.join(fresh)}", {"import": fresh}, False)
-            self._channel.ask(request)
+            self._told_of = self._handout.constants.modules
+            course = list(map(class_name, self._handout.returns)), self._told_of
+            order = {"import": fresh, "course": course}
+            self._channel.ask(Request(self.number, f"import {', '.join(fresh)}", order, False))
 
-    def _read(self, text: str, request: Request, by_an_agent: bool) -> object:
-        self._made = []
+    def _take_changes(self) -> None:
+        changes = self.read(None, "changes", None, "__changes__") if self._sender.lent else ()
         try:
+            for index, now in changes:
+                if self._may_change(thing := self._sender.lent[index]):
+                    change(thing, now)
+        except Exception as error:
+            text = f"its change to an argument cannot come back: {error}"
+            self._channel.expel(self.number, Reason.BAD_ANSWER, text=text)
+
+    def _may_change(self, thing: object) -> bool:
+        """Not a constant, nor a library's object, which the whole process may share."""
+        if isinstance(thing, (*CHANGEABLE, SimpleNamespace)) or is_numeric(thing):
+            return True
+        is_constant = self.in_a_game and id(thing) in self._handout.constants.keys
+        return self._handout.has_class(type(thing)) and not is_constant
+
+    def _value(self, text: str, request: Request | None) -> object:
+        self._size, self._given = self._size + len(text), []
+        try:
+            if self._size > MOST_BYTES + 2 * _PER_READING:
+                raise AnswerError(TOO_LARGE)
             answer = self._reader.value(text)
+            if self._reader.weight > _MOST_WEIGHT:
+                raise AnswerError(f"with its other answers, it takes over {size(_MOST_WEIGHT)}")
         except AnswerError as error:
             self._channel.expel(self.number, Reason.BAD_ANSWER, request, text=str(error))
-        for remote in self._made if by_an_agent else ():
-            remote.is_answer = True
-        if self._made and len(self._makers) < _MOST_KEPT:
+        if request and self._given and len(self._makers) < _MOST_KEPT:
             self._makers.append(request.order)
-        return answer
+        # The `repr` of anything more could run the course's code, or be slow.
+        is_plain = type(answer) is tuple and len(text) < 200 and text.count("[") == 1
+        return self._handout.constants.own(answer) if is_plain else answer
+
+    def _same(self, key: Any, outline: dict[str, str], instead: list[Any]) -> object | None:
+        """The engine's own object, if the player shows that it knows what that holds."""
+        sent, constants = self._sender.by_key.get(key), self._handout.constants
+        thing = sent.thing if sent else constants.by_key.get(key)
+        ours = constants.outline(thing)
+        # A note on a move does not make it another, unless the game takes such moves by value.
+        if thing is None or (
+            ours != outline if instead[0] == "value" else ours.items() - outline.items()
+        ):
+            return None
+        if instead[0] == "object":
+            self._unused.add(_checked(instead[1]))
+        return thing
 
     def _stand_in(self, number: int, classes: list[str], methods: list[str]) -> StandIn:
-        if type(number) is not int or not 0 <= number < 2**53:
-            raise ValueError("no object has such a number")
         exact = known_class(classes[0])
         if exact and self._handout.has_class(exact) and _is_a_value(exact):
             self.unlisted = exact
-        if (stand_in := self._stand_ins.get(number)) is None:
-            remote = Remote(self, number, class_for(classes, self._may_be), frozenset(methods))
-            stand_in = self._stand_ins[number] = StandIn(remote)
+        if (stand_in := self._stand_ins.get(_checked(number))) is None:
+            cls, names = self._class_for(*classes), frozenset(map(str, methods))
+            stand_in = self._stand_ins[number] = StandIn(
+                Remote(self, number, cls, names, self.turn)
+            )
             weakref.finalize(stand_in, self._unused.add, number)
-            self._made.append(remote)
+        self._given.append(stand_in._cutcard_remote)
         return stand_in
 
     def _may_be(self, cls: type) -> bool:
@@ -150,34 +262,7 @@ def _is_a_value(cls: type) -> bool:
     return issubclass(cls, enum.Enum) or cls.__eq__ is not object.__eq__
 
 
-class _Pickler(pickle.Pickler):
-    def __init__(self, seat: EngineSeat, channel: Channel) -> None:
-        self._file = io.BytesIO()
-        super().__init__(self._file, protocol=4)
-        self._seat, self._channel = seat, channel
-        self.modules: set[str] = set()  # that the player will need
-        self.own: dict[int, StandIn] = {}
-
-    def dumps(self, call: object, name: str) -> bytes:
-        try:
-            self.dump(call)
-        except Exception as error:
-            why = one_line(str(error), 500)
-            self._channel.fail(f"the arguments of {name} cannot be sent: {why}")
-        if self._file.tell() > MOST_SENT:
-            self._channel.fail(f"the arguments of {name} are past the limit of {size(MOST_SENT)}")
-        return self._file.getvalue()
-
-    def reducer_override(self, thing: Any) -> Any:
-        if type(thing) is StandIn:
-            remote = thing._cutcard_remote
-            if remote.owner is self._seat:
-                self.own[remote.number] = thing
-                return own, (remote.number,)
-            self._channel.passed_on[self._seat.number].add(remote)
-            return rival, (remote.owner.number, remote.number)
-        if isinstance(thing, type | FunctionType):
-            if self._channel.handout.is_private(sys.modules.get(thing.__module__)):
-                raise TypeError(f"players cannot import {thing.__name__}; move it to the handout")
-            self.modules.add(thing.__module__)
-        return NotImplemented
+def _checked(number: int) -> int:
+    if type(number) is not int or not 0 <= number < 2**53:
+        raise ValueError("no object has such a number")
+    return number

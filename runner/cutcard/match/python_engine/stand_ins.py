@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 import contextlib
+import copy
+import itertools
 import sys
 import types
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
-from typing import Any, NoReturn, Protocol
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from cutcard.sdk._objects import NOTHING
 
+if TYPE_CHECKING:
+    from .seats import EngineSeat
 
-class Owner(Protocol):
-    number: int
-
-    def ask(
-        self, action: str, target: object, name: str, args: Any = (), kwargs: Any = None
-    ) -> Any:
-        """Have the player's process do something, and give what comes back."""
+_LONGEST = 2**24  # that a stand-in may say it is, since `list` makes room for that many
+_ONE_BY_ONE, _AT_ONCE = 32, 1000  # of an iterator's items
 
 
 class Unfit(Exception):
@@ -44,12 +43,32 @@ class _WrongKind(Unfit, TypeError):
 class Remote:
     """An object in a player's process."""
 
-    owner: Owner
+    owner: EngineSeat
     number: int
     cls: type  # what it passes for
     methods: Collection[str]
+    turn: int  # its owner's, when the readings were taken
+    name: str = "call"  # of the attribute that it is
+    given_by: str = ""  # the call that it answers, or of whose answer it is a part
     is_answer: bool = False  # an agent gave it, or the engine has read it as a collection
-    is_agent: bool = False  # the engine has called one of its methods
+    is_agent: bool = False  # the engine has made it, or has told it something
+    readings: dict[object, Any] = field(default_factory=dict)
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether it reads the same for good. An agent does so until its seat's next call."""
+        return self.owner.in_a_game and not self.is_agent and bool(self.given_by or self.is_answer)
+
+    def reading(self, what: object, read: Callable[[], Any], may_be_late: bool = False) -> Any:
+        if self.turn != self.owner.turn and not self.is_fixed:
+            self.readings, self.turn = {}, self.owner.turn
+        if what not in self.readings:
+            self.readings[what] = value = read()
+            # The player has been told more since, and could have chosen this part of it only now.
+            is_late = self.turn != self.owner.turn and self.is_answer and value is not NOTHING
+            if is_late and not may_be_late:
+                self.owner.refuse_late_reading(self)
+        return self.readings[what]
 
 
 class StandIn:
@@ -70,23 +89,28 @@ class StandIn:
         # Libraries trust such names: NumPy would read memory at an `__array_interface__`.
         if name.startswith("__") and name not in ("__name__", "__qualname__"):
             raise AttributeError(name)
+        if remote.is_fixed and remote.is_answer and remote.owner.is_a_values_method(name):
+            _refuse(self, f"one of its own classes, with {name}")  # or the move would judge itself
         if name in remote.methods:
             return Method(self, name)
-        if (value := remote.owner.ask("get", self, name)) is NOTHING:
+        value = remote.reading(name, lambda: remote.owner.read(remote, "get", self, name))
+        if value is NOTHING:
             raise _Lacking(remote.owner.number, f"its {remote.cls.__name__} has no {name}", name)
+        if type(value) is StandIn:
+            value._cutcard_remote.name = name
         return value
 
     def __setattr__(self, name: str, value: object) -> None:
-        _apply(setattr, self, name, value)
+        _write(setattr, self, name, value)
 
     def __delattr__(self, name: str) -> None:
-        _apply(delattr, self, name)
+        _write(delattr, self, name)
 
     def __dir__(self) -> Any:
-        return _apply(dir, self)
+        return _read(dir, self)
 
     def __str__(self) -> str:
-        return str(_apply(str, self))
+        return str(_read(str, self))
 
     def __format__(self, spec: str) -> str:
         return format(str(self), spec)
@@ -95,18 +119,43 @@ class StandIn:
         return f"<{self._cutcard_remote.cls.__name__} in seat {self._cutcard_remote.owner.number}>"
 
     def __bool__(self) -> bool:
-        has_a_say = not {"__bool__", "__len__"}.isdisjoint(self._cutcard_remote.methods)
-        return bool(_apply(bool, self)) if has_a_say else True
+        if "__bool__" in self._cutcard_remote.methods:
+            return bool(_read(bool, self))
+        return "__len__" not in self._cutcard_remote.methods or bool(len(self))
+
+    def __len__(self) -> int:
+        length = len([*_items(self)]) if _goes_by_items(self, "__len__") else _read(len, self)
+        if type(length) is not int or not 0 <= length <= _LONGEST:
+            _refuse(self, "a collection")
+        return length
+
+    def __getitem__(self, key: Any) -> Any:
+        if _goes_by_items(self, "__getitem__") and isinstance(key, int | slice):
+            return (*_items(self),)[key]
+        remote, what = self._cutcard_remote, ("[]", key if key.__hash__ else repr(key))
+        if remote.is_agent:  # such as a student's own table, which a test may look up many times
+            return Method(self, "__getitem__")(key)
+        return remote.reading(
+            what, lambda: remote.owner.read(remote, "method", self, "__getitem__", key)
+        )
+
+    def __setitem__(self, key: object, value: object) -> None:
+        _goes_by_items(self, "__setitem__")
+        Method(self, "__setitem__")(key, value)
+
+    def __iter__(self) -> Iterator[Any]:
+        _goes_by_items(self, "__iter__")
+        return _items(self)
 
     def __next__(self) -> object:
-        if (item := self._cutcard_remote.owner.ask("next", self, "__next__")) is NOTHING:
-            raise StopIteration
-        return item
+        _goes_by_items(self, "__next__")
+        return next(_items(self, takes=True))
 
     def __call__(self, *args: object, **kwargs: object) -> object:
-        if "__call__" not in self._cutcard_remote.methods:
+        remote = self._cutcard_remote
+        if "__call__" not in remote.methods:
             _refuse(self, "a function")
-        return self._cutcard_remote.owner.ask("apply", self, "call", args, kwargs)
+        return remote.owner.ask("apply", self, remote.name, args, kwargs)
 
     def __deepcopy__(self, memo: object = None) -> StandIn:
         return self
@@ -125,16 +174,61 @@ class Method:
     __name__: str
 
     def __call__(self, *args: object, **kwargs: object) -> object:
-        owner = self.holder._cutcard_remote.owner
-        return owner.ask("method", self.holder, self.__name__, args, kwargs)
+        remote, call = self.holder._cutcard_remote, ("method", self.holder, self.__name__)
+        if remote.is_fixed and remote.is_answer and not args and not kwargs:  # as in `move.row()`
+            return remote.reading(call[::2], lambda: remote.owner.read(remote, *call), True)
+        remote.is_agent = True
+        return remote.owner.ask(*call, args, kwargs)
 
     def __reduce__(self) -> Any:
         return getattr, (self.holder, self.__name__)
 
 
-def _apply(function: Callable[..., Any], stand_in: StandIn, *args: object) -> Any:
-    name = f"__{function.__name__}__"
-    return stand_in._cutcard_remote.owner.ask("apply", function, name, (stand_in, *args))
+def _read(function: Callable[..., Any], stand_in: StandIn) -> Any:
+    remote = stand_in._cutcard_remote
+    call = "apply", function, f"__{function.__name__}__", stand_in
+    is_for_a_log = function in (str, dir)
+    return remote.reading(function, lambda: remote.owner.read(remote, *call), is_for_a_log)
+
+
+def _write(function: Callable[..., Any], stand_in: StandIn, name: str, *value: object) -> None:
+    remote, call = stand_in._cutcard_remote, ("apply", function, f"__{function.__name__}__")
+    if remote.is_fixed and remote.is_answer:  # which must not give the move more time
+        remote.owner.read(remote, *call, stand_in, name, *value)
+    else:
+        remote.owner.ask(*call, (stand_in, name, *value))
+    if remote.is_fixed:
+        remote.readings[name] = value[0] if value else NOTHING
+
+
+def _goes_by_items(stand_in: StandIn, needed: str) -> bool:
+    """If so, its length and its indexing are those of its items, so the three cannot disagree."""
+    remote = stand_in._cutcard_remote
+    if needed not in remote.methods:
+        _refuse(stand_in, "a collection")
+    remote.is_answer = True
+    return remote.is_fixed and "__iter__" in remote.methods and "keys" not in remote.methods
+
+
+def _items(stand_in: StandIn, takes: bool = False) -> Iterator[Any]:
+    """Each is asked for once. Only `next` uses up those of an answer."""
+    remote, seat = stand_in._cutcard_remote, stand_in._cutcard_remote.owner
+
+    def asked_for() -> Iterator[object]:
+        source = seat.read(remote, "apply", iter, "__iter__", stand_in)
+        turn, in_a_row = seat.turn, 0
+        while True:
+            # We read ahead only in a long run, since an iterator may depend on the calls between.
+            turn, in_a_row = seat.turn, in_a_row + 1 if turn == seat.turn else 0
+            count = 1 if in_a_row < _ONE_BY_ONE else _AT_ONCE
+            more = seat.read(remote, "items", source, "__next__", count)
+            yield from more if type(more) is list else _refuse(stand_in, "a collection")
+            if len(more) < count:
+                return
+
+    items: Iterator[Any] = remote.reading(iter, lambda: itertools.tee(asked_for(), 1)[0], takes)
+    is_used_up = takes or ("__next__" in remote.methods and not remote.is_fixed)
+    return items if is_used_up else copy.copy(items)
 
 
 def _refuse(stand_in: StandIn, needed: str) -> NoReturn:
@@ -143,23 +237,12 @@ def _refuse(stand_in: StandIn, needed: str) -> NoReturn:
     raise _WrongKind(remote.owner.number, text)
 
 
-def _special(name: str, needed: str, is_passed_on: bool) -> Callable[..., object]:
-    def method(self: StandIn, *args: object) -> object:
-        if not (is_passed_on and name in self._cutcard_remote.methods):
-            _refuse(self, needed)
-        return Method(self, name)(*args)
-
-    return method
-
-
 # Without these, an answer of the wrong kind would pass for a failure of the engine's own. Sums and
 # comparisons are never passed on, or a player could be legal when checked and illegal when used.
 # Nor is `in`, which Python then answers by going through the items.
-_COLLECTIONS = "len iter getitem setitem"
 _NUMBERS = "index int float neg abs lt le gt ge add radd sub rsub mul rmul mod floordiv truediv"
-for _names, _needed in [(_COLLECTIONS, "a collection"), (_NUMBERS, "a plain value")]:
-    for _name in _names.split():
-        setattr(StandIn, f"__{_name}__", _special(f"__{_name}__", _needed, _names is _COLLECTIONS))
+for _name in _NUMBERS.split():
+    setattr(StandIn, f"__{_name}__", lambda self, *_: _refuse(self, "a plain value"))
 
 
 def class_for(names: Iterable[str], may_be: Callable[[type], bool]) -> type:

@@ -1,0 +1,244 @@
+"""Pickle the calls to one player, whose copies then behave as the engine's own objects would.
+
+`sdk/_copies.py` is the other side.
+"""
+
+import binascii
+import contextlib
+import copyreg
+import io
+import pickle
+import sys
+import threading
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from types import FunctionType, SimpleNamespace
+from typing import Any
+
+from cutcard.sdk._copies import class_at, kept
+from cutcard.sdk._objects import own, rival
+from cutcard.sdk._values import class_name
+
+from .handout import Handout
+from .stand_ins import Remote, StandIn, known_class
+
+_ROOM = 2 * 2**20  # a copy that is not sent again lasts for this many calls, over its size
+_FEW = 16  # notes are not looked for among more objects than this
+_DEEPEST, _STACK = 150_000, 250 * 2**20  # for a long chain of objects
+_FIXED = {type(None), bool, int, float, complex, str, bytes, tuple, frozenset, StandIn}
+
+
+@dataclass(slots=True)
+class Sent:
+    """An object of the engine's, of which the player has a copy."""
+
+    key: Any
+    thing: object
+    names: Collection[str] = ()  # of all the attributes that it has been sent with
+    expires: int = 0
+    print: bytes | None = None  # its own pickle, by which we see whether it has changed
+
+
+class Sender:
+    def __init__(self, seat: int, handout: Handout, lends: tuple[type, ...]) -> None:
+        self.seat, self.handout, self._lends = seat, handout, lends
+        self.by_key: dict[Any, Sent] = {}
+        self.lent: list[Any] = []  # in the latest call that lent anything
+        self._by_id: dict[int, Sent] = {}
+        self._plain: dict[int, object] = {}  # the constant texts and tuples that it has been sent
+        self._prints: list[tuple[Sent, bytes]] = []
+        self._calls = self._numbers = self._swept = self._bytes_since_sweep = 0
+
+    def entry(self, thing: object) -> Sent:
+        if (sent := self._by_id.get(id(thing))) is None:
+            self._numbers += 1
+            sent = Sent(self.handout.constants.keys.get(id(thing), self._numbers), thing)
+            self._by_id[id(thing)] = self.by_key[sent.key] = sent
+        return sent
+
+    def order(self, call: tuple[Any, ...]) -> tuple[dict[str, Any], "Pickling"]:
+        """The call ends with its args and kwargs."""
+        self._calls, self._prints = self._calls + 1, []
+        order: dict[str, Any] = {"forget": forgotten} if (forgotten := self._sweep()) else {}
+        given = [*call[-2], *call[-1].values()]
+        lent = self._lend([x for x in given if isinstance(x, self._lends)]) if self._lends else []
+        unchanged, to_keep = self._compare([x for x in given if not isinstance(x, self._lends)])
+        while True:
+            seeds = [*self._plain.values(), *(sent.thing for sent, _ in unchanged)]
+            pickling = _pickled(self, (*call, to_keep, lent), seeds)
+            # Only now do we know which texts it holds. The others may be secrets.
+            plain = self.handout.constants.plain.values()
+            unsent = {id(x): x for x in plain if id(x) not in self._plain}
+            held = pickling.memo.copy() if unsent else {}
+            if not (found := {number: x for number, x in unsent.items() if number in held}):
+                break
+            self._plain |= found
+        if seeds:
+            told = [(None, x) for x in self._plain.values()] + [(x.key, y) for x, y in unchanged]
+            order["seeds"] = _text(pickle.dumps(told))
+        order["call"] = _text(pickling.data)
+        self._bytes_since_sweep += len(pickling.data)
+        for sent in pickling.sent:
+            sent.expires = self._calls + 1 + _ROOM // len(pickling.data)
+        return order, pickling
+
+    def note_arrival(self) -> None:
+        """A player that gave no answer may have been cut off before it read the call."""
+        for sent, data in self._prints:
+            sent.print, sent.expires = data, self._calls + 1 + _ROOM // len(data)
+
+    def _compare(self, given: list[Any]) -> tuple[list[tuple[Sent, bytes]], dict[Any, object]]:
+        """Those that the player has already, with any notes; and those that it is to keep."""
+        unchanged, to_keep = [], dict[Any, object]()
+        for thing in {id(x): x for x in self._notebooks(given, 0, True)}.values():
+            sent = self.entry(thing)
+            before, sent.print = sent.print, None
+            with contextlib.suppress(Exception):  # it is no notebook, or the call itself will fail
+                alone = _Quick(self, thing, most=_FEW)
+                self._prints.append((sent, alone.data))
+                if alone.data == before:
+                    unchanged.append((sent, before))
+                    # Another call may have brought a different state of an instance in it.
+                    to_keep |= {x.key: x.thing for x in alone.sent}
+                to_keep[sent.key] = thing
+        return unchanged, to_keep
+
+    def _notebooks(self, things: Iterable[Any], depth: int, is_new: bool) -> Iterator[object]:
+        """Arguments, and the dicts in them. In one that was sent before, only an empty dict counts.
+
+        Otherwise a move that a player tried out on its board would stay in the parts of that board
+        which had not changed since.
+        """
+        for thing in things:
+            kind: Any = type(thing)
+            if (kind in _FIXED and kind is not tuple) or callable(thing):
+                continue
+            is_first_time = is_new and id(thing) not in self._by_id
+            if (kind is dict and (is_new or not thing)) or (not depth and kind is not tuple):
+                yield thing
+            if depth < 2 and (kind in (dict, list, tuple, SimpleNamespace) or _is_ordinary(kind)):
+                inside = getattr(thing, "__dict__", thing if kind in (dict, list, tuple) else ())
+                if len(inside) <= _FEW:
+                    inside = inside.values() if type(inside) is dict else inside
+                    yield from self._notebooks(inside, depth + 1, is_first_time and not depth)
+
+    def _lend(self, things: list[Any]) -> list[Any]:
+        """All that a pickle of them holds."""
+        if all(type(x) in _FIXED and not isinstance(x, tuple) for x in things):
+            return []
+        held = [x for _, x in sorted(_pickled(self, things, []).memo.copy().values())][1:]
+        held = [x for x in held if type(x) not in _FIXED and not isinstance(x, type)]
+        attributes = {id(getattr(x, "__dict__", None)) for x in held}
+        self.lent = [x for x in held if id(x) not in attributes]
+        return self.lent
+
+    def _sweep(self) -> list[int]:
+        """Forget what the engine has let go of, or the copies would fill the player's memory."""
+        if len(self._by_id) < 2 * self._swept + 4 and self._bytes_since_sweep < _ROOM // 8:
+            return []
+        forgotten = []
+        for key in [x for x in self.by_key if type(x) is int]:  # a holder goes before what it holds
+            sent = self.by_key[key]
+            if sys.getrefcount(sent.thing) <= 2 or sent.expires < self._calls:
+                del self.by_key[key], self._by_id[id(sent.thing)]
+                forgotten.append(key)
+        self._swept, self._bytes_since_sweep = len(self._by_id), 0
+        return forgotten
+
+
+class Pickling:
+    """One pickle, made at once. The player has the `seeds`, so it only refers to those."""
+
+    memo: Any
+
+    def __init__(
+        self, sender: Sender, thing: Any, seeds: Iterable[object] = (), most: int = sys.maxsize
+    ) -> None:
+        file = io.BytesIO()
+        super().__init__(file, protocol=4)  # type: ignore[call-arg]
+        self._sender, self._most, self._constants = sender, most, sender.handout.constants.keys
+        self._cloud: Any = None
+        self.modules: set[str] = set()  # that the player will need
+        self.own: dict[int, StandIn] = {}
+        self.rivals: list[Remote] = []
+        self.sent: list[Sent] = []
+        self.memo = {id(seed): (index, seed) for index, seed in enumerate(seeds)}
+        self.dump(thing)  # type: ignore[attr-defined]
+        self.data = file.getvalue()
+
+    def reducer_override(self, thing: Any) -> Any:
+        kind: Any = type(thing)
+        if kind is StandIn:
+            remote = thing._cutcard_remote
+            if remote.owner.number == self._sender.seat:
+                self.own[remote.number] = thing
+                return own, (remote.number,)
+            self.rivals.append(remote)
+            return rival, (remote.owner.number, remote.number)
+        if key := self._constants.get(id(thing)):
+            self.modules.add(key.partition(":")[0])
+        if kind is FunctionType or isinstance(thing, type):
+            is_hidden = key and known_class(class_name(thing)) is not thing
+            return (class_at, (key,)) if is_hidden else self._code(thing)
+        if self._cloud and kind in self._cloud.dispatch_table:
+            return self._cloud.dispatch_table[kind](thing)
+        self._most -= 1
+        if self._most < 0:
+            raise OverflowError("it holds many objects")
+        is_itself = key or (kind.__eq__ is object.__eq__ and _is_ordinary(kind))
+        match thing.__reduce_ex__(4) if is_itself else None:
+            case copyreg.__newobj__, (cls, *args), state, None, None:  # type: ignore[attr-defined]
+                self.sent.append(sent := self._sender.entry(thing))
+                names = state if type(state) is dict else ()
+                gone = tuple([x for x in sent.names if x not in names]) if sent.names else ()
+                sent.names, sent.print = (*names, *gone), None
+                return kept, (sent.key, cls, gone, *args), state
+        return NotImplemented
+
+    def _code(self, thing: Any) -> Any:
+        """A class or a function goes by its name if it has one, and otherwise by value."""
+        if "<" in thing.__qualname__:
+            import cloudpickle  # only now, since few games need it
+
+            self._cloud = self._cloud or cloudpickle.Pickler(io.BytesIO())
+        elif self._sender.handout.is_private(sys.modules.get(thing.__module__)):
+            raise TypeError(f"players cannot import {thing.__name__}; move it to the handout")
+        else:
+            self.modules.add(thing.__module__)
+        return self._cloud.reducer_override(thing) if self._cloud else NotImplemented
+
+
+class _Quick(Pickling, pickle.Pickler):
+    pass
+
+
+class _InPython(Pickling, pickle._Pickler):
+    """From Python 3.12 on, nothing lets the quick one go deep."""
+
+
+def _pickled(sender: Sender, thing: object, seeds: list[object]) -> Pickling:
+    with contextlib.suppress(RecursionError):
+        return _Quick(sender, thing, seeds)
+    from concurrent.futures import ThreadPoolExecutor
+
+    limit, stack = sys.getrecursionlimit(), threading.stack_size(_STACK)
+    try:
+        sys.setrecursionlimit(_DEEPEST)
+        with ThreadPoolExecutor() as pool:
+            deep = _Quick if sys.version_info < (3, 12) else _InPython
+            return pool.submit(deep, sender, thing, seeds).result()
+    finally:
+        sys.setrecursionlimit(limit)
+        threading.stack_size(stack)
+
+
+@cache
+def _is_ordinary(cls: Any) -> bool:
+    """Whether its instances pickle as their attributes. Any other way may be hiding a secret."""
+    ways = ("__getstate__", "__reduce__", "__reduce_ex__", "__new__")
+    return all(getattr(cls, name) is getattr(object, name) for name in ways)
+
+
+def _text(data: bytes) -> str:
+    return binascii.b2a_base64(data, newline=False).decode()

@@ -1,0 +1,154 @@
+"""A player's copies of the engine's objects. `match/python_engine/sending.py` is the other side.
+
+An object that may be sent again has a key. That is a number, or for one of the handout's constants,
+which each side makes for itself, its place in the handout.
+"""
+
+from __future__ import annotations
+
+import binascii
+import operator
+import pickle
+import sys
+from collections import deque
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar
+
+from ._values import AnswerError, Writer, attributes_of, is_numeric
+
+# Takes the next of a pickle's `buffers` into its memo, where the rest of the pickle refers to it.
+_SEED = pickle.NEXT_BUFFER + pickle.MEMOIZE + pickle.POP
+_SMALL = 300  # members of a collection in which constants are looked for
+
+
+class Constants:
+    def __init__(self) -> None:
+        self.modules: list[str] = []  # of the handout, as far as the engine has imported it
+        self.by_key: dict[Any, Any] = {}
+        self.keys: dict[int, Any] = {}  # by each object's id
+        self.plain: dict[str, object] = {}  # texts and tuples, by their `repr`
+        self._seen: set[int] = set()
+
+    def find(self) -> None:
+        """In the modules that have been imported since the last time."""
+        for name in self.modules:
+            if name in sys.modules and id(sys.modules[name]) not in self._seen:
+                self._search(f"{name}:", sys.modules[name])
+
+    def _search(self, prefix: str, holder: object) -> None:
+        self._seen.add(id(holder))
+        for name, value in list(vars(holder).items()):
+            if not name.startswith("__"):
+                # One that was picked from a list may be a secret, which must not stand out in it.
+                if _is_plain(value) and id(value) not in self._seen:
+                    self.plain.setdefault(repr(value), value)
+                self._add(prefix + name, value, 0)
+
+    def _add(self, key: str, value: Any, depth: int) -> None:
+        cls = value if isinstance(value, type) else type(value)
+        is_new = id(value) not in self._seen
+        self._seen.add(id(value))
+        if type(value) is object or cls.__module__ in self.modules:
+            # A member goes by what it holds, since the order may be drawn at random, and be secret.
+            key += str(self.outline(value)) if depth else ""
+            while depth and key in self.by_key:
+                key += "'"
+            self.by_key[key] = value
+            self.keys.setdefault(id(value), key)
+            if value is cls and is_new:
+                self._search(f"{key}.", cls)
+        elif cls in (list, tuple, dict) and value is not cls and depth < 2 and len(value) <= _SMALL:
+            for member in [*value, *value.values()] if cls is dict else value:
+                self._add(key, member, depth + 1)
+
+    def outline(self, thing: object) -> dict[str, str]:
+        """Its attributes, as text that is the same for a copy in another process."""
+        text = Writer((), lambda inner: self.keys.get(id(inner))).text
+        fields = {} if isinstance(thing, type) else attributes_of(thing)
+        try:
+            return {name: text(value) for name, value in fields.items()}
+        except AnswerError:
+            return {"too large to tell": str(id(thing))}
+
+    def own(self, value: Any) -> Any:
+        """This side's text or tuple that is equal to the value, so that `is` holds too."""
+        return self.plain.get(repr(value), value)
+
+
+def _is_plain(value: Any) -> bool:
+    is_flat = type(value) is tuple and all(type(x) in (str, int, float) for x in value)
+    return (is_flat or type(value) is str) and 1 < len(value) < _SMALL
+
+
+class Copies:
+    current: ClassVar[Copies]
+
+    def __init__(self) -> None:
+        self.constants = Constants()
+        self.by_key: dict[int, Any] = {}
+        self.keys: dict[int, Any] = {}  # by each copy's id
+        self.lent: list[Any] = []  # in the latest call that lent anything
+        self._before: list[Any] = []  # what each of those held
+
+    def load(self, order: Mapping[str, Any], loads: Callable[..., Any] = pickle.loads) -> Any:
+        """A call's action, target, name, args and kwargs."""
+        Copies.current, seeds = self, []
+        for key in order.get("forget", ()):
+            self.keys.pop(id(self.by_key.pop(key, None)), None)
+        for key, seed in loads(binascii.a2b_base64(order["seeds"])) if "seeds" in order else ():
+            if key is None:
+                seeds.append(self.constants.own(seed))
+            else:
+                seeds.append(self.by_key[key] if key in self.by_key else loads(seed))
+        data = _SEED * len(seeds) + binascii.a2b_base64(order["call"])
+        *call, to_keep, lent = loads(data, buffers=seeds)
+        for key, copy in to_keep.items():
+            self.keys.pop(id(self.by_key.get(key)), None)
+            self.by_key[key], self.keys[id(copy)] = copy, key
+        if lent:
+            self.lent, self._before = lent, list(map(contents, lent))
+        return call
+
+    def changes(self) -> list[tuple[int, Any]]:
+        """The index of each lent object that has changed, and what it holds now."""
+        before, self._before = self._before, list(map(contents, self.lent))
+        return [(n, now) for n, now in enumerate(self._before) if _differ(before[n], now)]
+
+
+def kept(key: Any, cls: Any, gone: tuple[str, ...] = (), *args: object) -> object:
+    """What an instance unpickles as: the copy that the player has already, if there is one.
+
+    The pickle goes on to set its attributes, and `gone` are those that the engine has deleted.
+    """
+    copies = Copies.current
+    copy: Any = (copies if type(key) is int else copies.constants).by_key.get(key)
+    if cls is not type(copy) or (args and copy != cls.__new__(cls, *args)):
+        copy = cls.__new__(cls, *args)
+    elif own := getattr(copy, "__dict__", None):
+        # What hides a default or a `cached_property` is no note, and would go out of date.
+        for name in [name for name in own if name in gone or hasattr(cls, name)]:
+            del own[name]
+    copies.by_key[key], copies.keys[id(copy)] = copy, key
+    return copy
+
+
+def class_at(key: str) -> object:
+    """What one of the handout's classes unpickles as, if its own name does not lead to it."""
+    return Copies.current.constants.by_key[key]
+
+
+def contents(thing: Any) -> Any:
+    """A shallow copy of the items, or else the attributes, of an object that is lent."""
+    if isinstance(thing, list | deque | bytearray):
+        return list(thing)
+    if isinstance(thing, dict | set):
+        return dict(thing) if isinstance(thing, dict) else set(thing)
+    return thing.copy() if is_numeric(thing) else {} if callable(thing) else attributes_of(thing)
+
+
+def _differ(before: Any, now: Any) -> bool:
+    if type(now) is dict:
+        before, now = [*before, *before.values()], [*now, *now.values()]
+    if type(now) is list:  # by identity, since each item that can change is looked at in its turn
+        return len(before) != len(now) or not all(map(operator.is_, before, now))
+    return bool(before != now if type(now) is set else before.tobytes() != now.tobytes())
