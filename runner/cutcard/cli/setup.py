@@ -11,6 +11,7 @@ from typing import Any
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Note
+from cutcard.course.grouping import gathered
 from cutcard.games import openspiel
 from cutcard.match.spec import Limits
 from cutcard.plugins import Registry, plain_name
@@ -18,6 +19,7 @@ from cutcard.programs.intake.files import Files
 from cutcard.publish import samples
 from cutcard.publish.schema import league_schema
 from cutcard.publish.tables import Column, layout
+from cutcard.publish.templating import render_lines
 from cutcard.sandbox.guards import GUARDS, HOW_TO_GET_ONE, missing
 from cutcard.sandbox.sandbox import Sandbox
 
@@ -27,17 +29,11 @@ from .console import Console
 def init(options: Namespace) -> None:
     files, folder = _sample_named(options.game), Path(options.folder)
     samples.write_sample(files, folder)
-    league = folder / samples.LEAGUE
-    steps: dict[str, list[object]] = {"play the league": ["cutcard", "run", league]}
-    if b"grading:" in files[samples.LEAGUE]:
-        flags = ["--gradebook", folder / samples.GRADEBOOK] if samples.GRADEBOOK in files else []
-        steps["write marks and feedback"] = ["cutcard", "grade", league, *flags]
-    steps["make the students' kit"] = ["cutcard", "kit", league, folder / "kit"]
-    if samples.TEST in files:
-        steps["test the game after you change it"] = ["pytest", folder / samples.TEST]
-    print(f"Made {league} and the files that it needs. Next:")
-    for purpose, command in steps.items():
-        print(f"\nTo {purpose}:\n  {shlex.join(map(str, command))}")
+    paths = {name: shlex.quote(str(folder / name)) for name in (*files, "kit")}
+    is_marked = b"grading:" in files[samples.LEAGUE]
+    print(
+        render_lines("init.txt", league=folder / samples.LEAGUE, paths=paths, is_marked=is_marked)
+    )
 
 
 def _sample_named(name: str) -> Files:
@@ -46,10 +42,10 @@ def _sample_named(name: str) -> Files:
     games = registry.games()
     if ":" in name or plain_name(name) in map(plain_name, games):
         return samples.sample_league(registry.game(name).with_rules({}))
-    for known, template in samples.TEMPLATES.items():
+    for known, (folder, _) in samples.TEMPLATES.items():
         if plain_name(known) == plain_name(name):
-            return template.files()
-    choices = {known: template.summary for known, template in samples.TEMPLATES.items()}
+            return samples.read_sample(folder)
+    choices = {known: summary for known, (_, summary) in samples.TEMPLATES.items()}
     choices |= {known: game.summary for known, game in games.items()}
     choices[f"{openspiel.FAMILY}:NAME"] = "one of those that `cutcard games openspiel` lists"
     lines = "".join(f"\n  {known:15} {summary}" for known, summary in choices.items())
@@ -129,13 +125,9 @@ def doctor(options: Namespace) -> None:
     rows = [[name, "yes" if name in held else "NO", g.promise] for name, g in GUARDS.items()]
     print(layout([*map(Column, ["Guard", "Holds", "A player cannot"])], rows, options.format))
     if options.format == "table":
-        print(f"\nIn use: {', '.join(layers)}.")
-        remedies: dict[str, list[str]] = {}
-        for name in missing(held):
-            remedies.setdefault(GUARDS[name].remedy, []).append(name)
-        for remedy, names in remedies.items():
-            print(f"For {', '.join(names)}: {remedy}")
-        if remedies:
-            print(f"Until then, a league is refused for want of the sandbox.\n{HOW_TO_GET_ONE}")
-        elif not low:
-            print("Every guard holds, so `sandbox: required` will run here.")
+        remedies = gathered((GUARDS[name].remedy, name) for name in missing(held))
+        print(
+            render_lines(
+                "doctor.txt", layers=layers, remedies=remedies, low=low, how=HOW_TO_GET_ONE
+            )
+        )

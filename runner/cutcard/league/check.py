@@ -8,13 +8,9 @@ remembered: it is found anew, with its traceback.
 import importlib.metadata
 import itertools
 import json
-import os
-import site
-import sys
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass, field, replace
-from functools import cache
 from pathlib import Path
 
 from cutcard.core import Trial
@@ -25,11 +21,12 @@ from cutcard.core.notes import Note
 from cutcard.match.kinds import kind_of
 from cutcard.match.result import SeatResult, Usage
 from cutcard.match.spec import Entrant, MatchSpec, sparring_partner
-from cutcard.programs.cache import code_version, users_cache
+from cutcard.programs.cache import users_cache
 from cutcard.programs.entry import Entry
 from cutcard.programs.prepare import Prepared
 from cutcard.sandbox.imports import modules_of
 
+from .confined import installation
 from .league import League
 from .runner import Runner, open_runner, scored
 from .workers.worker import Failure
@@ -179,16 +176,23 @@ def _sweep(runner: Runner, doing: str, pairs: _Pairs) -> Iterator[tuple[Verdict,
         # A trial without cases is coached. A cluster's machines may have other packages.
         return bool(verdict.ok and trial.retry and trial.cases and not runner.context.cluster)
 
+    def remembered_as(verdict: Verdict, trial: Trial) -> tuple[object, object]:
+        """Each edit of a player takes the place of the last, so that the cache does not grow."""
+        spec = _spec(runner.league, verdict, trial)
+        key = ["sweep", spec.terms.digest, spec.deal, [seat.id for seat in spec.seats]]
+        return key, [spec.id, installation()]
+
     untried = []
     for verdict, trial in pairs:
-        spec = _spec(runner.league, verdict, trial)
-        if only_the_outcome_counts(verdict, trial) and (usage := _recall_pass(spec)):
-            yield verdict, SeatResult(verdict.id, None, 0, usage=usage)
+        counts = only_the_outcome_counts(verdict, trial)
+        if counts and (usage := users_cache().get(*remembered_as(verdict, trial))):
+            yield verdict, SeatResult(verdict.id, None, 0, usage=Usage(*json.loads(usage)))
         else:
             untried.append((verdict, trial))
     for verdict, trial, seat in _play(runner, doing, untried):
         if only_the_outcome_counts(verdict, trial) and not _faults(seat):
-            _remember_pass(_spec(runner.league, verdict, trial), seat.usage)
+            key, stamp = remembered_as(verdict, trial)
+            users_cache().put(key, json.dumps(astuple(seat.usage)).encode(), stamp)
         yield verdict, seat
 
 
@@ -214,27 +218,3 @@ def _spec(league: League, verdict: Verdict, trial: Trial) -> MatchSpec:
     seats[trial.seat - 1] = replace(verdict.prepared.entrant, ranked=not trial.cases)
     # The trial's name is its seed: the cards are the same for all, and none of the league's.
     return MatchSpec(replace(league.terms, setup=trial.setup), trial.name, (*seats,))
-
-
-def _recall_pass(spec: MatchSpec) -> Usage | None:
-    """What the player used, if it has passed this very match on this very installation."""
-    kept = users_cache().get(_pass_key(spec), [spec.id, _installation()])
-    return Usage(*json.loads(kept)) if kept else None
-
-
-def _remember_pass(spec: MatchSpec, usage: Usage) -> None:
-    kept = json.dumps(astuple(usage)).encode()
-    users_cache().put(_pass_key(spec), kept, [spec.id, _installation()])
-
-
-def _pass_key(spec: MatchSpec) -> object:
-    """Each edit of a player takes the place of the last, so that the cache does not grow."""
-    return ["sweep", spec.terms.digest, spec.deal, [seat.id for seat in spec.seats]]
-
-
-@cache
-def _installation() -> str:
-    """Installing, upgrading or removing a package changes the time of the folder that holds it."""
-    folders = filter(os.path.isdir, [*site.getsitepackages(), site.getusersitepackages()])
-    times = [(folder, os.stat(folder).st_mtime_ns) for folder in folders]
-    return repr([code_version(), sys.version, times])

@@ -9,6 +9,8 @@ import functools
 import json
 import os
 import pickle
+import site
+import sys
 import tempfile
 import weakref
 from collections.abc import Callable
@@ -23,6 +25,7 @@ from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.text import printable
 from cutcard.match.spec import MB, Terms
 from cutcard.plugins import game_of, stored_files, was_loaded_here
+from cutcard.programs.cache import code_version
 from cutcard.sandbox.clock import Allowance, Conversation, Ended, LineTooLong, Overrun
 from cutcard.sandbox.process import Caps, Launch
 from cutcard.sandbox.readable import PACKAGE
@@ -105,3 +108,11 @@ def _gives(function: Callable[..., object]) -> object:
 def _adapter(gives: Any) -> TypeAdapter[Any]:
     """A reply has a result or else an error, and then what was printed."""
     return TypeAdapter(tuple[gives, None, str] | tuple[None, str, str])
+
+
+@functools.cache
+def installation() -> str:
+    """Installing, upgrading or removing a package changes the time of the folder that holds it."""
+    folders = filter(os.path.isdir, [*site.getsitepackages(), site.getusersitepackages()])
+    times = [(folder, os.stat(folder).st_mtime_ns) for folder in folders]
+    return repr([code_version(), sys.version, times])

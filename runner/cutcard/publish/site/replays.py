@@ -5,8 +5,6 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import json
-import os
-import sys
 from collections import Counter
 from collections.abc import Generator, Iterable
 from pathlib import Path
@@ -16,14 +14,14 @@ from cutcard.core import Game, Round
 from cutcard.core.context import Context
 from cutcard.core.errors import RunnerError
 from cutcard.core.game import public_rules
-from cutcard.league.confined import stored_game
+from cutcard.league.confined import installation, stored_game
 from cutcard.league.workers.spread import spread
 from cutcard.match.replay import replay
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
+from cutcard.plugins import game_of
 from cutcard.programs.cache import Cache
-from cutcard.programs.importing import plugin_file
-from cutcard.sandbox.readable import root_of
+from cutcard.programs.game_files import is_ours
 
 from .frames import Frames
 from .identities import Identity
@@ -107,13 +105,14 @@ class Replayer:
     def __init__(self, terms: Terms) -> None:
         self.terms, self._game = terms, stored_game(terms)
         self.rules = self._game.call(public_rules, terms.setup)
+        self.is_fixed = bool(terms.game_plugins) or is_ours(type(game_of(terms)))
 
     def __reduce__(self) -> tuple[type[Replayer], tuple[Terms]]:
         """Another process loads the game for itself, since a plugin's does not pickle."""
         return Replayer, (self.terms,)
 
-    def __call__(self, task: Task) -> tuple[Replayed, dict[str, str]]:
-        replayed, libraries = self._game.call(_replayed, task)
+    def __call__(self, task: Task) -> Replayed:
+        replayed = self._game.call(_replayed, task)
         if self.terms.game_plugins and task.is_included:
             try:
                 json.loads(replayed.script)
@@ -123,11 +122,10 @@ class Replayer:
                 ) from None
         # A page that is opened from disk may load a script, but may not fetch JSON.
         data = replayed.script.encode("ascii", "replace").decode()
-        return replayed._replace(script=f"showReplay({data});\n" * task.is_included), libraries
+        return replayed._replace(script=f"showReplay({data});\n" * task.is_included)
 
 
-def _replayed(game: Game, task: Task) -> tuple[Replayed, dict[str, str]]:
-    """It also gives the libraries that may have had a part, which only the game's process knows."""
+def _replayed(game: Game, task: Task) -> Replayed:
     scores: list[list[float]] = [[] for _ in task.result.seats]
     frames = Frames(task.result, task.terms, game, task.who, task.anonymous)
 
@@ -138,29 +136,25 @@ def _replayed(game: Game, task: Task) -> tuple[Replayed, dict[str, str]]:
             frames.add(round)
 
     replay(task.result, task.terms, game, watch)
-    data = frames.json() if task.is_included else ""
-    # A local plugin's own modules are among the terms, and lie in a copy that does not last.
-    own = [os.path.dirname(plugin.path) for plugin in [plugin_file(type(game))] if plugin]
-    libraries = {name: file for name, file in _libraries().items() if not root_of(file, own)}
-    return Replayed(data, scores, [*frames.picture_errors]), libraries
+    return Replayed(frames.json() if task.is_included else "", scores, [*frames.picture_errors])
 
 
 class KeptReplays:
     """What the last report found. Its site has the large scripts, so only their hashes are kept.
 
-    The cache notices a change to cutcard. An installed game and what it imports can change too.
+    Nothing is kept for another package's game, since its code can change without our noticing.
     """
 
     def __init__(self, results: Path, site: Path) -> None:
         self._cache, self._site = Cache(results / CACHE), site
         self._entries: dict[str, Any] = {}
-        self._libraries: dict[str, str] = {}
 
     def replay(
         self, replayer: Replayer, tasks: Iterable[Task], context: Context
     ) -> Generator[tuple[Task, Replayed], None, None]:
         """Those that are kept come first. Close the iterator to end its processes."""
-        earlier, missing = self._load(), {}
+        kept = replayer.is_fixed and self._cache.get("replays", installation())
+        earlier, missing = json.loads(kept or b"{}"), {}
         for task in tasks:
             key = _hash(ascii([replayer.terms, task]).encode())
             if key in earlier and (found := self._with_script(task, *earlier[key])):
@@ -169,9 +163,8 @@ class KeptReplays:
             else:
                 missing[key] = task
         with contextlib.closing(spread(replayer, [*missing.values()], context)) as made:
-            for (key, task), (replayed, libraries) in zip(missing.items(), made, strict=True):
+            for (key, task), replayed in zip(missing.items(), made, strict=True):
                 self._entries[key] = replayed._replace(script=_hash(replayed.script.encode()))
-                self._libraries |= libraries
                 yield task, replayed
 
     def _with_script(self, task: Task, digest: str, *rest: Any) -> Replayed | None:
@@ -181,33 +174,8 @@ class KeptReplays:
                 return Replayed(script.decode(), *rest)
         return None
 
-    def _load(self) -> dict[str, Any]:
-        libraries, stamps, entries = json.loads(self._cache.get("replays") or b"[{}, [], {}]")
-        loaded = _libraries()  # a game that is now found elsewhere has changed too
-        if stamps != _stamps(loaded.get(name, file) for name, file in libraries.items()):
-            return {}
-        self._libraries = libraries
-        return dict(entries)
-
     def save(self) -> None:
-        kept = [self._libraries, _stamps(self._libraries.values()), self._entries]
-        self._cache.put("replays", json.dumps(kept).encode())
-
-
-def _libraries() -> dict[str, str]:
-    """Each loaded module's file. A lazy one would load itself if it were asked for that."""
-    return {
-        name: file
-        for name, module in [*sys.modules.items()]
-        if name.partition(".")[0] not in ("cutcard", "__main__")
-        if isinstance(file := getattr(module, "__dict__", {}).get("__file__"), str)
-    }
-
-
-def _stamps(files: Iterable[str]) -> list[str]:
-    """A file goes by its size and time, as it does for Python's own bytecode."""
-    found = ((file, os.stat(file)) for file in files if os.path.exists(file))
-    return [f"{file} {facts.st_size} {facts.st_mtime_ns}" for file, facts in found]
+        self._cache.put("replays", json.dumps(self._entries).encode(), installation())
 
 
 def _hash(data: bytes) -> str:
