@@ -8,7 +8,7 @@ from common import main, scratch, show, student
 from courses import course, grade
 from coverage_of_margins import cases, coverage
 from cutcard.grading.margins import Margins
-from cutcard.grading.rubric.measure import _Readings
+from cutcard.grading.rubric.readings import _Readings
 from helpers import numbers_league
 
 WINS = {"test": "win_rate", "against": "builtin:zero"}

@@ -12,7 +12,7 @@ from cutcard.games import openspiel
 from cutcard.games.blackjack.game import Blackjack
 from cutcard.games.highlow.game import HighLow
 from cutcard.testing import simulate
-from cutcard.testing.simulation import setup_of
+from cutcard.testing.conformance import setup_of
 
 
 def frames(game, players, rounds=1, chips=None, **rules):

@@ -8,7 +8,7 @@ from cutcard.core import Move
 from cutcard.games.blackjack import Blackjack, players
 from cutcard.sdk import Card, Hand
 from cutcard.testing import simulate
-from cutcard.testing.simulation import setup_of
+from cutcard.testing.conformance import setup_of
 from helpers import (
     BURN,
     betting,

@@ -7,9 +7,8 @@ import bisect
 import math
 from collections.abc import Callable, Mapping
 
-from .rubric.criterion import Criterion, Evidence
+from .rubric.criterion import Criterion, Evidence, counting
 from .rubric.readings import Range, Reading, unseen_share
-from .rubric.requires import counting
 
 FEWEST_DEALS = 5  # for an estimate; with fewer, all the points that rest on them are in doubt
 NARROW = 0.02  # of the full mark: the margin that advice on deals aims for

@@ -11,9 +11,8 @@ from cutcard.core.notes import Note
 from .holds import Remark, holds, remark_on
 from .margins import NARROW, Margins
 from .people import Person
-from .rubric.criterion import Criterion, Evidence, Mark
+from .rubric.criterion import Criterion, Evidence, Mark, counting, in_order
 from .rubric.lateness import Lateness
-from .rubric.requires import counting, in_order
 from .rubric.rubric import Override, Rubric
 
 Status = Literal["graded", "missing", "unreadable", "held", "excused"]

@@ -1,6 +1,5 @@
 """Tools for testing a game plugin."""
 
-from .conformance import GameConformance, HostedConformance
-from .simulation import Simulation, load_game, simulate
+from .conformance import GameConformance, HostedConformance, Simulation, load_game, simulate
 
 __all__ = ["GameConformance", "HostedConformance", "Simulation", "load_game", "simulate"]

@@ -1,22 +1,36 @@
-"""Checks that every game must pass, as base classes for pytest."""
+"""Load a real game as a league would, play it, and check what every game must do."""
 
+import contextlib
+import dataclasses
 import inspect
 import itertools
 import json
+import os
 import statistics
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 from typing import Any
 
-from cutcard.core import EVERYONE, Ask, Game, Move, Setup, Tell
+from cutcard.core import EVERYONE, Ask, Game, Mistake, Move, Round, Setup, Tell
 from cutcard.core.context import Context
+from cutcard.core.errors import ConfigError
+from cutcard.core.faults import Fault
 from cutcard.core.game import base_class
+from cutcard.core.in_process import in_process
 from cutcard.core.picture import Thing
-from cutcard.core.referee import new_table
+from cutcard.core.referee import Referee, new_table
+from cutcard.core.table import Stakes
+from cutcard.core.text import count
 from cutcard.core.wire import as_sent, plain
+from cutcard.league.one_match import OneMatch, seated
+from cutcard.league.runner import Runner, open_runner
+from cutcard.league.settings.entries import entries_at
+from cutcard.load import league_of
 from cutcard.match.hosted.game import HostedGame
+from cutcard.match.kinds import kind_of
 from cutcard.match.play import play_match
 from cutcard.match.replay import replay
 from cutcard.match.spec import MatchSpec, Terms
@@ -25,14 +39,88 @@ from cutcard.programs.builder import Builder
 from cutcard.programs.entry import Entry
 from cutcard.programs.game_files import handout_of, starters
 from cutcard.programs.handout import PYTHON_STARTER
+from cutcard.programs.importing import plugin_file, read_plugin
 from cutcard.programs.intake.files import items_of
 from cutcard.programs.prepare import Preparer
 from cutcard.programs.snapshots import Snapshots
 from cutcard.sandbox.sandbox import Sandbox
 
-from .simulation import Simulation, setup_of, simulate
-
 _MOST_QUESTIONS = 100_000
+
+
+@dataclass(frozen=True)
+class Simulation:
+    scores: Mapping[int, float]
+    faults: Mapping[int, Fault]
+    luck: Mapping[int, float]
+    mistakes: Mapping[int, tuple[Mistake, ...]]
+    rounds: list[Round]  # from round 1; empty if `watch` was given
+    stakes: Mapping[int, Stakes]
+
+
+def load_game(plugin: str | os.PathLike[str], name: str | None = None) -> Game:
+    """The game of a plugin file, which can then import from its handout."""
+    registry = Registry([read_plugin(Path(plugin).absolute())])
+    own = [each.name for each in registry.games().values() if plugin_file(type(each))]
+    if name is None and len(own) != 1:
+        raise ConfigError(f"{plugin} has {count(len(own), 'game')}; give the name of one")
+    return registry.game(name or own[0])
+
+
+def setup_of(
+    game: Game, seats: int, rounds: int | None, chips: int | None, rules: Mapping[str, Any] | None
+) -> Setup:
+    options = json.loads(json.dumps(dataclasses.asdict(game.Rules(**rules or {}))))
+    rounds = game.default_rounds if rounds is None else rounds
+    return Setup(seats, rounds, game.default_chips if chips is None else chips, options)
+
+
+def simulate(
+    game: Game,
+    players: Sequence[Any],
+    *,
+    rounds: int | None = None,
+    chips: int | None = None,
+    rules: Mapping[str, Any] | None = None,
+    seed: str = "test",
+    watch: Callable[[Round], None] | None = None,
+) -> Simulation:
+    """Play one match in this process. Each player is a class, or a function of the question.
+
+    An exception expels a player, as in a real match. A failed assertion fails the test.
+    A hosted game's players are paths or `builtin:NAME`, and play in the real sandbox.
+    """
+    seen: list[Round] = []
+    watch = watch or seen.append
+    if not kind_of(game).has_base_class:
+        with hosted_runner(game, players, rounds, rules) as runner:
+            seats = dict(enumerate(OneMatch(runner, seed, print).play(watch, None).seats, 1))
+        scores = {number: seat.score for number, seat in seats.items()}
+        faults = {number: seat.fault for number, seat in seats.items() if seat.fault}
+        return Simulation(scores, faults, {}, {}, [each for each in seen if each.number], {})
+    setup = setup_of(game, len(players), rounds, chips, rules)
+    taken = in_process(game, setup, dict(enumerate(players, 1)))
+    analysed = game.measures_luck or game.missed_round is not None
+    table = new_table(game, setup, seed, analysed, range(1, setup.seats + 1))
+    outcome = Referee(game, table, taken, watch=watch).run()
+    played = [each for each in seen if each.number]
+    return Simulation(
+        outcome.scores, outcome.faults, outcome.luck, outcome.mistakes, played, outcome.stakes
+    )
+
+
+@contextlib.contextmanager
+def hosted_runner(
+    game: Game, players: Sequence[Any], rounds: int | None, rules: Mapping[str, Any] | None
+) -> Iterator[Runner]:
+    """With these players seated, just as `cutcard play` would have them."""
+    plugin = plugin_file(type(game))
+    path = plugin.path if plugin else inspect.getfile(type(game))
+    settings = {"game": game.name, "rounds": rounds, "rules": rules, "seats": len(players)}
+    league = league_of(settings | {"plugins": [path]}, with_players=False)
+    entries = [entry for each in players for entry in entries_at(str(each), league.game)]
+    with open_runner(seated(league, entries, debug=False), Context()) as runner:
+        yield runner
 
 
 class GameConformance:
@@ -154,24 +242,20 @@ class HostedConformance:
     players: Sequence[object] = ()  # paths, or `builtin:NAME`; by default all the built-in ones
     variants: Sequence[Mapping[str, Any]] = ({},)  # the `rules` to try
 
-    def test_its_players_make_no_fault(self) -> None:
+    def test_its_players_make_no_fault_and_crashing_never_pays(self) -> None:
         for players, rules in self._cases():
-            match = self._play(players, rules)
+            match = simulate(self.game, players, rounds=1, rules=rules)
             for seat, fault in match.faults.items():
                 raise AssertionError(f"{players[seat - 1]} was expelled: {fault.detail}")
-            asked = {move[0] for move in _moves(match)}
+            asked, scores = {move[0] for move in _moves(match)}, match.scores.values()
             assert len(asked) == len(players), "`run` must call every seat, or the starter may play"
-
-    def test_crashing_never_pays(self) -> None:
-        for players, rules in self._cases():
-            scores = self._play(players, rules).scores.values()
             assert min(scores) >= self.game.worst, f"{min(scores):g} is below `worst`"
             is_alone = len(players) == 1
             assert is_alone or max(scores) <= self.game.best, f"{max(scores):g} is above `best`"
 
     def test_the_same_deal_gives_the_same_match(self) -> None:
         players, rules = next(self._cases())
-        one, other = self._play(players, rules), self._play(players, rules)
+        one, other = (simulate(self.game, players, rounds=1, rules=rules) for _ in range(2))
         assert (one.scores, _moves(one)) == (other.scores, _moves(other)), (
             "two plays differ: the engine or a player reads the clock, or has its own generator"
         )
@@ -183,9 +267,6 @@ class HostedConformance:
         for rules, first in itertools.product(self.variants, range(len(everyone))):
             turns = range(first, first + self.game.max_seats)
             yield [everyone[turn % len(everyone)] for turn in turns], rules
-
-    def _play(self, players: list[object], rules: Mapping[str, Any]) -> Simulation:
-        return simulate(self.game, players, rounds=1, rules=rules)
 
 
 def _steps(match: Simulation) -> list[Tell | Move]:

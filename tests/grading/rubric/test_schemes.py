@@ -5,7 +5,7 @@ import re
 import pytest
 
 from cutcard import ConfigError
-from cutcard.grading.rubric.requires import standing_alone
+from cutcard.grading.rubric.criterion import standing_alone
 from made_up import CRASH, NO_START, league_with, marked, points_of
 
 WINS = "points: 25, test: win_rate, against: builtin:zero"

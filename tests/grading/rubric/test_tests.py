@@ -102,13 +102,13 @@ def test_an_error_in_a_test_holds_the_marks_back(tmp_path, tests, words):
     assert [(each["status"], each["points"]) for each in grades] == [("held", None)] * 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("tests", "words"),
     [
         ("def check(student): pass", "has no tests"),
-        ("def test_it(:", "is not Python"),
-        pytest.param("import lost\ndef test_it(): pass", "No module named 'lost'", marks=pytest.mark.slow),
-        pytest.param("class TestNothing: pass", "has no tests", marks=pytest.mark.slow),
+        ("def test_it(:", "SyntaxError"),
+        ("import lost\ndef test_it(): pass", "No module named 'lost'"),
     ],
 )  # fmt: skip
 def test_a_bad_file_is_refused_with_its_line_before_any_match(tmp_path, tests, words):
@@ -116,6 +116,13 @@ def test_a_bad_file_is_refused_with_its_line_before_any_match(tmp_path, tests, w
         ConfigError, match=rf"(?s)league.yaml:\d+: grading.criteria.from: .*{words}"
     ):
         grade(league(tmp_path, {"a": RIGHT}, tests))
+
+
+def test_a_missing_file_is_refused(tmp_path):
+    file = league(tmp_path, {"a": RIGHT})
+    (tmp_path / "hidden/test_x.py").unlink()
+    with pytest.raises(ConfigError, match=r"criteria.from: there is no file .*test_x"):
+        grade(file)
 
 
 def test_a_hidden_file_may_not_lie_in_the_handout(tmp_path):

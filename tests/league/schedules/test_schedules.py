@@ -20,7 +20,7 @@ from cutcard.league.schedules.schedule import Field
 from cutcard.league.scoring.statistics import Samples, t_value, ties
 from cutcard.load import league_of
 from cutcard.match.spec import Entrant, Program
-from cutcard.testing.simulation import setup_of
+from cutcard.testing.conformance import setup_of
 
 
 def league(ids, game="highlow", **settings):

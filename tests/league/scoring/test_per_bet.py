@@ -11,7 +11,7 @@ from cutcard.core.referee import Referee, new_table
 from cutcard.games.blackjack import Blackjack, players
 from cutcard.league.scoring.statistics import Samples
 from cutcard.testing import simulate
-from cutcard.testing.simulation import setup_of
+from cutcard.testing.conformance import setup_of
 from helpers import (
     DILEMMA,
     betting,

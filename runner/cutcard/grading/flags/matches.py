@@ -8,7 +8,7 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Fault, Reason
 from cutcard.core.notes import Note
 from cutcard.course.grouping import gathered
-from cutcard.grading.rubric.options import REFERENCE
+from cutcard.grading.rubric.criterion import REFERENCE
 from cutcard.league.scoring.summary import Summary, Tally
 from cutcard.programs.intake.files import Guess
 from cutcard.store.store import Store

@@ -1,21 +1,78 @@
-"""What a criterion's test provides, and what it is given."""
+"""A criterion: its keys, what its test provides, and what that is given."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
 from typing import Any
 
 from cutcard.core.notes import Note
+from cutcard.core.text import suggest
 from cutcard.league.scoring.scoring import Scoring
 from cutcard.league.scoring.standings import Standing
 from cutcard.league.scoring.statistics import Estimate
 from cutcard.league.scoring.summary import Tally
-from cutcard.league.settings.league_file import CriterionKeys
+from cutcard.league.settings.entries import PlayerFinder, opponent_id
+from cutcard.league.settings.keys import read
+from cutcard.league.settings.league_file import CriterionKeys, PlayerKeys
+from cutcard.league.settings.nodes import Problems
+from cutcard.league.settings.values import Text, path_from, read_number
 from cutcard.programs.entry import Entry
 
-from .measure import Counted
-from .options import REFERENCE, Options
-from .readings import Range, Reading
+from .readings import Counted, Range, Reading
+
+REFERENCE = "reference:"  # starts the id of a player that a criterion names
+
+
+class Options:
+    """Has the `keys` that a test declares, and reads any others. Each error gets its line."""
+
+    def __init__(self, keys: CriterionKeys, finder: PlayerFinder) -> None:
+        self.keys: Any = keys
+        self.node, self.game, self._finder = keys.node, finder.game, finder
+        self.points = keys.points or 0.0
+        self.taken: list[str] = []
+        self.players: dict[str, Entry] = {}  # by the key that names each
+
+    def has(self, key: str) -> bool:
+        return self.node[key].is_given
+
+    def complain(self, key: str, message: str) -> None:
+        self.node[key].complain(message)
+
+    def take(self, key: str, kind: Any, default: Any = None) -> Any:
+        """The key's value as a `kind`. If it is left out or wrong, `default`."""
+        self.taken.append(key)
+        value = read(self.node[key], kind)
+        return default if value is None else value
+
+    def require(self, key: str, kind: Any) -> Any:
+        if not self.has(key):
+            self.complain(key, "is missing")
+        return self.take(key, kind)
+
+    def path(self, key: str) -> Path:
+        return path_from(self.take(key, Text, ""), self._finder.folder)
+
+    def player(self, key: str, is_opponent: bool = False) -> str | None:
+        """The id of a player that will play the same deals, unranked, or of an opponent."""
+        item = self.take(key, PlayerKeys)
+        found = self._finder.find(item) if item else []
+        if item is None or len(found) > 1:
+            self.complain(key, "must name one player, such as builtin:drone")
+        if len(found) != 1:
+            return None
+        [entry] = found
+        kind = "builtin:" if entry.builtin else ""
+        id_ = opponent_id(entry) if is_opponent else f"{REFERENCE}{kind}{entry.id}"
+        self.players[key] = replace(entry, id=id_, ranked=False)
+        return id_
+
+    def number_or_player(self, key: str) -> float | str | None:
+        text = self.node[key].value
+        number = read_number(text) if isinstance(text, str) else None
+        return self.player(key) if number is None else number
 
 
 @dataclass(frozen=True)
@@ -155,3 +212,50 @@ class Criterion:
     def opponents(self) -> list[Entry]:
         """The players that it names who should be among the league's opponents."""
         return [each for each in self.players if not each.id.startswith(REFERENCE)]
+
+
+def link(criteria: Sequence[Criterion], problems: Problems) -> tuple[Criterion, ...]:
+    """The criteria, with each `requires` spelled exactly as the name that it refers to."""
+    names = {each.name.casefold(): each.name for each in criteria}
+
+    def complain(criterion: Criterion, message: str) -> None:
+        problems.add(criterion.lines["requires"], "grading.criteria.requires", message)
+
+    linked = {}
+    for each in criteria:
+        required = names.get(each.requires.casefold()) if each.requires else None
+        if each.requires and not required:
+            advice = suggest(each.requires, set(names.values()) - {each.name})
+            complain(each, f"no criterion is called {each.requires}; {advice}")
+        linked[each.name] = replace(each, requires=required)
+    try:
+        in_order(list(linked.values()))
+    except CycleError as error:
+        circle = error.args[1][::-1]
+        complain(linked[circle[0]], f"goes in a circle: {' requires '.join(circle)}")
+    return tuple(linked.values())
+
+
+def in_order(criteria: Sequence[Criterion]) -> list[Criterion]:
+    """The criteria, sorted so that each comes after the one that it requires."""
+    by_name = {each.name: each for each in criteria}
+    graph = {each.name: [each.requires] if each.requires else [] for each in criteria}
+    return [by_name[name] for name in TopologicalSorter(graph).static_order() if name in by_name]
+
+
+def counting(ordered: Sequence[Criterion], shares: Mapping[str, float]) -> list[Criterion]:
+    """The criteria whose `requires` is met. `ordered` must come from `in_order`."""
+    found: list[Criterion] = []
+    full: set[str | None] = {None}
+    for each in ordered:
+        if each.requires in full:
+            found.append(each)
+            if each.is_full(shares[each.name]):
+                full.add(each.name)
+    return found
+
+
+def standing_alone(some: Sequence[Criterion]) -> list[Criterion]:
+    """The criteria in `some` that require nothing outside `some`."""
+    kept = counting(in_order(some), {each.name: 1 for each in some})
+    return [each for each in some if each in kept]

@@ -14,8 +14,7 @@ from cutcard.league.settings.keys import key
 from cutcard.league.settings.league_file import CriterionKeys
 from cutcard.league.settings.values import Text
 
-from .criterion import Evidence, Mark, RubricTest
-from .options import Options
+from .criterion import Evidence, Mark, Options, RubricTest
 
 
 @dataclass(frozen=True)

@@ -18,13 +18,10 @@ from cutcard.league.settings.parts import choose, choose_part
 from cutcard.plugins import Registry
 from cutcard.programs.entry import Entry
 
-from .automatic import Beats, Loads, NoFaults, Score, WinRate
-from .criterion import Criterion, RubricTest
+from .automatic import Beats, Loads, NoFaults, Rank, Score, WinRate
+from .criterion import Criterion, Options, RubricTest, link
 from .lateness import LatePolicy, read_late_policy
 from .manual import Manual
-from .options import Options
-from .rank import Rank
-from .requires import link
 from .tests import PytestFile, Tests
 
 

@@ -9,8 +9,7 @@ from cutcard.core.notes import Note
 from cutcard.core.text import shorten
 from cutcard.league.settings.values import Like, read_number, read_share
 
-from .criterion import Interval
-from .options import Options
+from .criterion import Interval, Options
 from .readings import Range
 
 _LIKE = Like("{LEVEL: POINTS}, where a level is a score, a percentage or a rank, as the test needs")

@@ -1,6 +1,5 @@
 """Points for the tests that a submission passes, in a pytest file of the teacher's."""
 
-import ast
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,8 +13,7 @@ from cutcard.league.settings.league_file import CriterionKeys
 from cutcard.league.settings.values import Text
 from cutcard.match.outcomes import Outcome, Verdict
 
-from .criterion import Evidence, Mark, RubricTest
-from .options import Options
+from .criterion import Evidence, Mark, Options, RubricTest
 
 _MOST_SHOWN = 10  # failures, in full
 _WRONG, _CODE_FAILED = "the answer was wrong", "the code failed"
@@ -40,8 +38,8 @@ class Tests(RubricTest):
 
     def read(self, options: Options) -> PytestFile:
         tests = PytestFile(options.path("from"), options.keys.public)
-        if options.has("from") and (flaw := _flaw_in(tests.path)):
-            options.complain("from", f"{tests.path.name} {flaw}")
+        if options.has("from") and not tests.path.is_file():
+            options.complain("from", f"there is no file {tests.path}")
         return tests
 
     def mark(self, settings: PytestFile, evidence: Evidence) -> Mark:
@@ -68,20 +66,6 @@ class Tests(RubricTest):
         if settings.public:
             return Mark(won / worth, reason, flag=flag, comment=in_full)
         return Mark(won / worth, reason, flag=flag, comment=in_brief, detail=in_full)
-
-
-def _flaw_in(path: Path) -> str | None:
-    """What is wrong with a test file. It is not run, since every command makes this check."""
-    try:
-        tree = ast.parse(path.read_bytes())
-    except OSError as error:
-        return f"cannot be read: {error.strerror}"
-    except (SyntaxError, ValueError) as error:
-        return f"is not Python: {error}"
-    named = (ast.FunctionDef, ast.ClassDef, ast.alias)
-    if not any(isinstance(x, named) and x.name.lower().startswith("test") for x in ast.walk(tree)):
-        return "has no tests. A test is a function whose name starts with test_"
-    return None
 
 
 def _in_full(failed: Sequence[Outcome]) -> Iterator[str]:

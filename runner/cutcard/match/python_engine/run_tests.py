@@ -7,7 +7,6 @@ import os
 import re
 import sys
 from collections.abc import Generator, Iterator
-from dataclasses import replace
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -83,15 +82,13 @@ class Student(EngineSeat):
 class _Reporter:
     """A pytest plugin that gives the fixture `student`, and reports how each test ended."""
 
-    def __init__(self, channel: _TestChannel, deal: str, run: bool) -> None:
-        self._channel, self._deal, self._run = channel, deal, run
-        self._seeder = Seeder()
+    def __init__(self, channel: _TestChannel) -> None:
+        self._channel, self._seeder = channel, Seeder()
         self._seed("collection")
-        self._verdict, self._why, self._doubt = Verdict.PASSED, "", ""
         self._student: Student | None = None
 
     def _seed(self, *what: str) -> None:
-        self._seeder.seed(int(derive(self._deal, *what), 16))
+        self._seeder.seed(int(derive(self._channel.start["deal"], *what), 16))
 
     @pytest.fixture
     def student(self) -> Student:
@@ -121,14 +118,14 @@ class _Reporter:
         self._seed("test", item.name)
         result = yield
         name = printable(item.nodeid.partition("::")[2])
-        outcome = Outcome(name, self._points(item), self._verdict, self._why, doubt=self._doubt)
         is_marked = any(map(item.get_closest_marker, ("skip", "skipif")))
-        self._channel.exchange("end", replace(outcome, has_skip_mark=is_marked))
+        ending = (self._verdict, self._why, self._doubt, is_marked)
+        self._channel.exchange("end", Outcome(name, self._points(item), *ending))
         return result
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
-        if not self._run:
+        if not self._channel.start["run"]:
             pytest.skip("" if "student" in getattr(item, "fixturenames", ()) else "no student")
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -201,7 +198,7 @@ def main(arguments: list[str]) -> NoReturn:
         os.chdir("tests")
         sys.path.insert(0, os.getcwd())
         os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-        reporter = _Reporter(channel, start["deal"], start["run"])  # which seeds the imports too
+        reporter = _Reporter(channel)  # which seeds the imports too
         for name in start["returns"]:
             import_module(name.partition(":")[0])
         channel.handout.add_returns(filter(None, map(known_class, start["returns"])))

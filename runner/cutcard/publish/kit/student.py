@@ -10,8 +10,7 @@ from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Note
 from cutcard.grading.assignment import Assignment
-from cutcard.grading.rubric.criterion import Criterion
-from cutcard.grading.rubric.requires import standing_alone
+from cutcard.grading.rubric.criterion import Criterion, standing_alone
 from cutcard.grading.rubric.tests import PytestFile
 from cutcard.league.settings.entries import BUILTIN
 from cutcard.programs.builder import Builder

@@ -16,7 +16,7 @@ from pathlib import Path
 from cutcard.core.errors import CutcardError
 from cutcard.course.names import words_of
 from cutcard.files import kept_secret, write_whole
-from cutcard.grading.rubric.options import REFERENCE
+from cutcard.grading.rubric.criterion import REFERENCE
 from cutcard.league.scoring.summary import Summary
 from cutcard.league.settings.values import path_from
 from cutcard.plugins import plain_name
