@@ -13,7 +13,7 @@ import pytest
 from cutcard.programs.snapshots import read_tree
 from cutcard.publish.samples import TEMPLATES
 from cutcard.sandbox.guards import GUARDS
-from cutcard.sandbox.linux.identity import open_to_all
+from cutcard.sandbox.linux.confine import open_to_all
 from helpers import ROOT, betting, league_file
 
 pytestmark = pytest.mark.slow

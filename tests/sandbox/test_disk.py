@@ -12,7 +12,6 @@ from courses import CRITERIA, WEAK, course, grade
 from cutcard import RunnerError
 from cutcard.files import write_all
 from cutcard.publish.site.build import build_report
-from cutcard.sandbox import disk
 from helpers import betting, cutcard, picker, played, run, tiny_game, tiny_league, write
 
 LOADS = {"criteria": CRITERIA[:1]}
@@ -57,8 +56,8 @@ def test_a_fault_is_not_blamed_on_a_player_if_the_room_has_gone_meanwhile(arena,
         arena.solo(betting("assert view.round < 3"), watch=lambda _: free(4))
 
 
-def test_a_quota_is_found_by_trying(tmp_path, files_of_at_most):
-    assert "cannot write in the temporary" in files_of_at_most(100, disk.check_writing, tmp_path)
+def test_a_quota_is_found_by_trying(sandboxes, files_of_at_most):
+    assert "cannot write in the temporary" in files_of_at_most(100, sandboxes[True].check_disk)
 
 
 def test_files_that_cannot_all_be_written_leave_the_folder_as_it_was(tmp_path, files_of_at_most):

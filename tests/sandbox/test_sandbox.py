@@ -369,7 +369,7 @@ def test_cutcard_is_carved_out_of_the_folders_around_it():
 def test_the_filter_compiles_for_each_architecture_and_checks_which_it_is_on():
     for target in seccomp.ARCHITECTURES.values():
         if target != seccomp.architecture():
-            foreign = seccomp.compile_filter(target, seccomp.Forking.REFUSED, True)
+            foreign = seccomp.compile_filter(target, "refused", True)
     code = f"from cutcard.sandbox.linux import libc, seccomp; libc.forbid_new_privileges(); seccomp.install({foreign!r})"
     assert subprocess.run([sys.executable, "-c", code]).returncode == -signal.SIGSYS
 
@@ -388,7 +388,7 @@ def verdict_of(compiled, architecture, number):
     return code[at:]
 
 
-@pytest.mark.parametrize("forking", seccomp.Forking)
+@pytest.mark.parametrize("forking", seccomp.FORKING)
 @pytest.mark.parametrize("guarded", [False, True])
 def test_the_filters_search_gives_every_call_its_own_verdict(forking, guarded):
     policy = seccomp._policy(forking, guarded)

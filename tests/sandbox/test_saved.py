@@ -2,13 +2,11 @@
 
 import json
 import os
-from types import SimpleNamespace
 
 import pytest
 
 from cutcard.programs.windows_paths import with_second_names
 from cutcard.sandbox import folder
-from cutcard.sdk import _saved
 from helpers import betting, player, write
 
 FILES = dict.fromkeys(["models/w.pt", "Book.txt", "bot/data/x.bin", "util.py"], b"")
@@ -65,15 +63,6 @@ def test_a_pickle_made_under_main_finds_its_classes(arena):
     made = b"ccollections\ndefaultdict\n(c__main__\nModel\ntR."
     code = "import pickle\nclass Model: k = 2\nprint(pickle.load(open('m.pkl', 'rb'))[0].k)"
     assert arena.solo({"mine.py": player(before=code), "m.pkl": made}, rounds=1).log == "2\n"
-
-
-def test_a_model_from_a_gpu_loads_where_there_is_none():
-    registered = []
-    torch = SimpleNamespace(cuda=SimpleNamespace(is_available=lambda: False))
-    module = SimpleNamespace(torch=torch, register_package=lambda *each: registered.append(each))
-    _saved._load_any_model(module)
-    [(_, _, restore)] = registered
-    assert [restore("it", where) for where in ("cuda:0", "mps", "meta")] == ["it", "it", None]
 
 
 def test_ordinary_calls_work_and_tell_of_no_other_process(arena):

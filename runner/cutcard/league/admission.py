@@ -31,7 +31,7 @@ def check_sandbox(league: League, sandbox: Sandbox, results: Path | None) -> Not
     limits = league.terms.limits
     if low := sandbox.ulimits_below(limits.caps, limits.start + limits.match):
         raise ConfigError(f"{low}. Raise the machine's, or lower the league's `limits`")
-    sandbox.check_room(limits.caps)
+    sandbox.check_room(limits.disk)
     if results and (handout := handout_of(league.game)).holds(results):
         cause = f"the results would lie in the handout, {handout.path}"
         raise ConfigError(f"{cause}; give another --out")

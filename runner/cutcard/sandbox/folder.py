@@ -10,6 +10,7 @@ import json
 import os
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -73,23 +74,29 @@ def _copy(folder: str, source: str) -> int:
     return total
 
 
+def walk(folder: str) -> Iterator[tuple[str, os.stat_result]]:
+    """All that is in `folder`, though a player may be changing it meanwhile."""
+    waiting = [folder]
+    for each in waiting:  # which grows as we go
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+            for entry in _entries(each):
+                with contextlib.suppress(FileNotFoundError):
+                    yield entry.path, entry.stat(follow_symlinks=False)
+                    if entry.is_dir(follow_symlinks=False):
+                        waiting.append(entry.path)
+
+
 def size(folder: str, enough: int) -> int:
     """The bytes in `folder`. Counting stops once it is past `enough`."""
     total = 0
-    waiting = [folder]
-    while waiting and total <= enough:
-        try:
-            for entry in _entries(waiting.pop()):
-                with contextlib.suppress(FileNotFoundError):
-                    total += max(entry.stat(follow_symlinks=False).st_size, _ENTRY_COST)
-                    if entry.is_dir(follow_symlinks=False):
-                        waiting.append(entry.path)
-        except (FileNotFoundError, NotADirectoryError):
-            continue
-        except OSError as error:
-            if error.errno not in (errno.ENAMETOOLONG, errno.EACCES):
-                raise
-            return enough + 1  # what cannot be measured could hide anything
+    try:
+        for _, facts in walk(folder):
+            if (total := total + max(facts.st_size, _ENTRY_COST)) > enough:
+                break
+    except OSError as error:
+        if error.errno not in (errno.ENAMETOOLONG, errno.EACCES):
+            raise
+        return enough + 1  # what cannot be measured could hide anything
     return total
 
 
@@ -141,18 +148,6 @@ def get(folder: str, name: str, most: int) -> bytes | None:
     os.chmod(path, 0o600)
     with open(path, "rb") as file:
         return file.read(most)
-
-
-def make_executable(folder: str) -> None:
-    """Only for a confined process's folder, where no link can take the place of a file."""
-    waiting = [folder]
-    for each in waiting:  # which grows as we go
-        with contextlib.suppress(OSError):  # it is still in use
-            for entry in _entries(each):
-                if entry.is_dir(follow_symlinks=False):
-                    waiting.append(entry.path)
-                elif not (mode := entry.stat(follow_symlinks=False).st_mode) & 0o100:
-                    os.chmod(entry.path, mode & 0o777 | 0o100)
 
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:

@@ -88,7 +88,7 @@ def _try_each(probe: Process, targets: dict[str, object]) -> set[str]:
     held = set()
     for name in GUARDS:
         if name != "survivors":
-            order = json.dumps([name, targets]).encode() + b"\n"
+            order = f"{[name, targets]!a}\n".encode()
             refused = conversation.exchange(order, _PATIENCE).strip() == b"refused"
             # A cap may be enforced by the kernel refusing, or by the runner noticing.
             if refused or ((breach := probe.breach()) and breach.cap == name):

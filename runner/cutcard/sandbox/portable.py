@@ -119,8 +119,8 @@ class PortableProcess(Process):
     def cpu(self) -> float:
         with contextlib.suppress(psutil.Error):
             # Listing them is slow, and a launcher has done its work by the first reply.
-            is_settled = self._has_answered and not self.launch.may_fork
-            members = self._family if is_settled else self._members()
+            is_alone = not self.launch.may_fork and self.launch.caps.processes == 1
+            members = self._family if is_alone and self._has_answered else self._members()
             self._cpu = max(self._cpu, sum(sum(each.cpu_times()[:4]) for each in members))
         return self._cpu
 

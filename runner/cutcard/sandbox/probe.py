@@ -3,12 +3,11 @@
 It says "refused" only if every way that it knows of doing the thing has failed.
 """
 
-import _socket  # `socket` and `threading` would double the time that this takes to start
+import _socket  # `socket`, `threading` or `json` would double the time that this takes to start
 import _thread
-import json
 import os
 import sys
-from collections.abc import Callable
+from _collections_abc import Callable  # which `os` has loaded already
 
 held: list[object] = []
 gate = _thread.allocate_lock()
@@ -85,5 +84,5 @@ def succeeds(attempt: Callable[[], object]) -> bool:
 
 if __name__ == "__main__":
     for line in sys.stdin:
-        guard, targets = json.loads(line)
+        guard, targets = eval(line)  # the runner wrote it
         print("done" if any(map(succeeds, ways(guard, **targets))) else "refused", flush=True)

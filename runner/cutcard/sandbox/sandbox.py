@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import shutil
 import sys
 import tempfile
 from dataclasses import replace
@@ -11,13 +12,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cutcard.core.errors import RunnerError
+from cutcard.core.errors import DiskFull, RunnerError
+from cutcard.core.text import size
 
-from . import disk
 from . import folder as folders
 from .guards import self_test
 from .imports import modules_of
 from .process import OPEN_FILES, Caps, Launch, Process
+
+_SPARE_BYTES = 2**20
+_SPARE_FILES = 100
+_TRIAL_BYTES = 2**16
+_ELSEWHERE = "Make room, or set TMPDIR to another folder"
+
 
 if TYPE_CHECKING:
     from .linux.client import Template
@@ -66,11 +73,10 @@ class Sandbox(contextlib.AbstractContextManager["Sandbox"]):
     @cached_property
     def guards(self) -> tuple[str, ...]:
         """The names of the guards that held when they were tried."""
-        disk.check_room(self._work, 0)  # or a write that fails would pass for one that is refused
         return self_test(self.start, self._work) if self.confined else ()
 
     def start(self, launch: Launch) -> Process:
-        self.check_room(launch.caps)
+        self.check_room(launch.caps.disk)
         return self._start(launch, self._launcher_for(launch), self.confined)
 
     def start_apart(self, launch: Launch, confined: bool) -> Process:
@@ -128,15 +134,31 @@ class Sandbox(contextlib.AbstractContextManager["Sandbox"]):
         """False if the temporary folder is mounted noexec, which is no fault of a player's."""
         return sys.platform != "linux" or not os.statvfs(self._work).f_flag & os.ST_NOEXEC
 
-    def check_room(self, caps: Caps) -> None:
+    def check_room(self, allowed: int) -> None:
         """A player that is short of room may just play worse, with no fault to show for it."""
-        self._promised = caps.disk
-        disk.check_room(self._work, caps.disk)
+        self._promised, free = allowed, shutil.disk_usage(self._work).free
+        where = f"the disk that holds the temporary folder, {self._work.parent},"
+        if free < _SPARE_BYTES:
+            raise DiskFull(f"{where} is full. {_ELSEWHERE}")
+        if free < allowed + _SPARE_BYTES:
+            raise DiskFull(
+                f"{where} has too little room: it has {size(free)} free, and a player "
+                f"or its build may write {size(allowed)} (`limits.disk`). {_ELSEWHERE}"
+            )
+        if sys.platform != "win32":
+            facts = os.statvfs(self._work)
+            if facts.f_files and facts.f_favail < _SPARE_FILES:  # some file systems keep no count
+                raise DiskFull(f"{where} has no room for more files. {_ELSEWHERE}")
 
     def check_disk(self) -> None:
         """Call before blaming a player: on a full disk, honest code fails in all sorts of ways."""
-        disk.check_room(self._work, self._promised)
-        disk.check_writing(self._work)
+        self.check_room(self._promised)
+        try:  # A quota does not show in the free space, so it is found only by trying.
+            with tempfile.TemporaryFile(dir=self._work) as file:
+                file.write(bytes(_TRIAL_BYTES))
+        except OSError as error:
+            problem = f"cannot write in the temporary folder, {self._work.parent}: {error.strerror}"
+            raise DiskFull(f"{problem}. {_ELSEWHERE}") from None
 
     def check_memory(self) -> None:
         """Call before blaming a player that was killed: the kernel may have needed the memory."""

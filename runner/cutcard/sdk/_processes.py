@@ -15,7 +15,7 @@ def expect_processes() -> None:
     mmap.mmap = _Map  # type: ignore[misc]
     AfterImport("multiprocessing.context", _always_fork)
     AfterImport("multiprocessing.synchronize", _unnamed_semaphores)
-    AfterImport("multiprocessing.heap", _unnamed_arenas)
+    AfterImport("multiprocessing.heap", lambda module: module.Arena._dir_candidates.clear())
     AfterImport("multiprocessing.shared_memory", _names_in_own_folder)
     if cores := os.environ.get("PYTHON_CPU_COUNT"):  # which Python itself reads from 3.13
         os.cpu_count = lambda: int(cores)
@@ -53,14 +53,6 @@ def _unnamed_semaphores(module: Any) -> None:
         return semaphore
 
     module._multiprocessing = SimpleNamespace(SemLock=make)
-
-
-def _unnamed_arenas(module: Any) -> None:
-    class Arena:
-        def __init__(self, size: int) -> None:
-            self.size, self.buffer = size, _Map(-1, size)
-
-    module.Arena = Arena
 
 
 def _names_in_own_folder(module: Any) -> None:

@@ -32,20 +32,16 @@ def stand_in_for_main(files: list[str]) -> None:
 
 
 def expect_saved_files(folder: str) -> None:
-    AfterImport("torch.serialization", _load_any_model)
+    AfterImport("torch.serialization", _load_whole_models)
     if os.name != "nt":
         builtins.open = io.open = _AsOnWindows(io.open, folder)
         for name in _TAKE_A_PATH:
             setattr(os, name, _AsOnWindows(getattr(os, name), folder))
 
 
-def _load_any_model(module: Any) -> None:
-    def without_gpu(storage: object, saved_on: str) -> object:
-        is_from_gpu = saved_on.startswith(("cuda", "mps"))
-        return storage if is_from_gpu and not module.torch.cuda.is_available() else None
-
-    module.register_package(0, lambda _: None, without_gpu)
-    module._default_to_weights_only = lambda _: False  # as before 2.6, so that a whole model loads
+def _load_whole_models(module: Any) -> None:
+    """PyTorch knows the classes that it may load by their names, which were under `__main__`."""
+    module._default_to_weights_only = lambda _: False
 
 
 class _AsOnWindows:

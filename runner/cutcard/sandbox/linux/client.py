@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import math
 import os
 import select
 import signal
@@ -16,14 +15,14 @@ from typing import Any
 from cutcard.core.errors import RunnerError
 from cutcard.core.text import one_line
 from cutcard.sandbox import environment, readable
-from cutcard.sandbox import folder as folders
 from cutcard.sandbox.process import OPEN_FILES, CannotExecute, Ending, Launch, Process, Reading
 
-from . import landlock, procfs
-from .family import Family
-from .seccomp import Forking
+from . import procfs
 
 _CHUNK = 1 << 16
+START_UP = os.pathsep.join(
+    [os.path.join(readable.PACKAGE, "sdk", "_site"), readable.PACKAGE_PARENT]
+)
 
 
 class Template:
@@ -69,10 +68,11 @@ class Template:
             launch = replace(launch, caps=caps)
         with contextlib.suppress(OSError):  # a player shares its referee's core
             os.sched_setaffinity(self._process.pid, os.sched_getaffinity(0))
-        if launch.may_fork:
-            return _BuildProcess(self, launch, folder, confined)
-        kind = _FamilyProcess if launch.caps.processes > 1 else LinuxProcess
-        return kind(self, launch, folder, confined)
+        if not launch.may_fork and launch.caps.processes == 1:
+            return LinuxProcess(self, launch, folder, confined)
+        from .family import BuildProcess, FamilyProcess  # only now, since `ctypes` is slow to load
+
+        return (BuildProcess if launch.may_fork else FamilyProcess)(self, launch, folder, confined)
 
     def close(self) -> None:
         self._channel.close()
@@ -81,7 +81,7 @@ class Template:
 
 
 class LinuxProcess(Process):
-    _FORKING = Forking.REFUSED
+    _FORKING = "refused"  # one of `seccomp.FORKING`
 
     def __init__(self, template: Template, launch: Launch, folder: Path, confined: bool) -> None:
         super().__init__(launch, folder, confined)
@@ -89,7 +89,13 @@ class LinuxProcess(Process):
         passed_on = ("arguments", "python", "main", "tools")
         request = vars(launch.caps) | {name: getattr(launch, name) for name in passed_on}
         request |= {"open_files": OPEN_FILES, "folder": str(folder), "confined": confined}
-        request |= {"environment": self._environment(), "forking": self._FORKING}
+        request |= {
+            "environment": environment.for_seat(folder, launch.tools),
+            "forking": self._FORKING,
+        }
+        if self._FORKING == "traced":  # A `Pool()` then has as many workers as will fit.
+            cores = str(launch.caps.processes - 1)
+            request["environment"] |= {"PYTHON_CPU_COUNT": cores, "PYTHONPATH": START_UP}
         with contextlib.ExitStack() as ours, contextlib.ExitStack() as temporary:
 
             def pipe(reader: contextlib.ExitStack, writer: contextlib.ExitStack) -> tuple[Any, Any]:
@@ -113,8 +119,8 @@ class LinuxProcess(Process):
             for path in readable.about_itself(self.pid):
                 # The kernel may drop a file of /proc that nobody holds, and the right to read it.
                 with contextlib.suppress(OSError):
-                    ours.callback(os.close, os.open(path, landlock.O_PATH))
-            self._attach()
+                    ours.enter_context(open(path, "rb", buffering=0))
+            self._begin()
             if failure := report.read():
                 template.request({"reap": self.pid})
                 stage, reason = json.loads(failure)
@@ -130,10 +136,7 @@ class LinuxProcess(Process):
         self._poll.register(self._from, select.POLLIN)
         self._poll.register(self._errors, select.POLLIN)
 
-    def _environment(self) -> dict[str, str]:
-        return environment.for_seat(self.folder, self.launch.tools)
-
-    def _attach(self) -> None:
+    def _begin(self) -> None:
         """Called before it runs any code of its own."""
 
     def send(self, data: bytes) -> bytes:
@@ -231,78 +234,3 @@ class LinuxProcess(Process):
             reply = self._template.request({"reap": self.pid})
             self._read_errors()  # a pipe holds one chunk at most
         return Ending(**reply)
-
-
-class _BuildProcess(LinuxProcess):
-    """A compiler, whose children count as part of it."""
-
-    _FORKING = Forking.FREE
-    _cpu = 0.0
-
-    def _attach(self) -> None:
-        # A linker's chmod does nothing, so we do it instead. A build goes on if tracing is refused.
-        if self.confined:
-            Family(self.pid, math.inf, at_exit=lambda: folders.make_executable(str(self.folder)))
-        self._input.write(b"\n")  # for which it has been waiting
-
-    def _is_awake(self, thread: int, state: bytes) -> bool:
-        return state == b"R"  # a parent that waits after vfork is in state D too
-
-    def _members(self) -> list[int]:
-        members = []
-        for pid in map(int, filter(str.isdigit, procfs.listing("/proc"))):
-            with contextlib.suppress(OSError):
-                if os.getsid(pid) == self.pid:
-                    members.append(pid)
-        return members
-
-    def cpu(self) -> float:
-        ticks = 0
-        for pid in self._members():
-            fields = procfs.stat(f"/proc/{pid}")
-            ticks += sum(map(int, fields[11:15]))  # its own time, and its ended children's
-        self._cpu = max(self._cpu, ticks / os.sysconf("SC_CLK_TCK"))
-        return self._cpu
-
-
-class _FamilyProcess(LinuxProcess):
-    """A player whose children count as part of it."""
-
-    _FORKING = Forking.TRACED
-
-    def _environment(self) -> dict[str, str]:
-        start_up = os.path.join(readable.PACKAGE, "sdk", "_site")
-        return super()._environment() | {
-            "PYTHONPATH": os.pathsep.join([start_up, readable.PACKAGE_PARENT]),
-            "PYTHON_CPU_COUNT": str(self.launch.caps.processes - 1),  # so that `Pool()` fits
-        }
-
-    def _attach(self) -> None:
-        allowed = self.launch.caps.processes if self.confined else math.inf
-        self._family = Family(self.pid, allowed, at_exit=lambda: self._family.memory())
-        self._check_tracer()
-        self._input.write(b"\n")  # for which it has been waiting
-
-    def _check_tracer(self) -> None:
-        if why := self._family.failure:
-            raise RunnerError(f"could not trace a player, which `limits.processes` needs: {why}")
-
-    def cpu(self) -> float:
-        return self._family.cpu()
-
-    def _members(self) -> list[int]:
-        return [*self._family.members]
-
-    def _is_awake(self, thread: int, state: bytes) -> bool:
-        return super()._is_awake(thread, state) and thread not in self._family.lenders
-
-    def _measure(self) -> Reading:
-        self._check_tracer()
-        family, (_, threads, unlinked, _) = self._family, super()._measure()
-        # A child's first thread is free, but only until it has ended and is not waited for.
-        threads += family.zombies() - len(family.members) + 1
-        return Reading(family.memory(), threads, unlinked, family.most)
-
-    def _end(self) -> Ending:
-        status, memory = super()._end()
-        return Ending(status, max(memory, self._family.memory()))

@@ -5,13 +5,20 @@ is an error, so that confinement never weakens unnoticed.
 """
 
 import os
+import re
 import stat
+import struct
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from cutcard.sandbox import readable
+from cutcard.sandbox.folder import walk
 
-from . import identity, landlock, libc, rlimits, seccomp
+from . import landlock, libc, rlimits, seccomp
+
+_CAP_DAC_READ_SEARCH = 2
+_PR_SET_DUMPABLE, _PR_SET_KEEPCAPS, _PR_CAP_AMBIENT, _AMBIENT_RAISE = 4, 8, 47, 2
+_CLONE_NEWUSER = 0x10000000
 
 
 class Confiner:
@@ -26,29 +33,30 @@ class Confiner:
         if "landlock" in masks:
             self.landlock = min(self.landlock, int(masks["landlock"] or 0))
 
-        self._filters: list[bytes] = []  # by seccomp.Forking
+        self._filters: dict[str, bytes] = {}
         if "seccomp" not in masks and (target := seccomp.architecture()):
             guarded = self.landlock >= landlock.GUARDS_TRUNCATION
-            filters = [seccomp.compile_filter(target, fork, guarded) for fork in seccomp.Forking]
-            if _works(lambda: seccomp.install(filters[0])):
+            filters = {x: seccomp.compile_filter(target, x, guarded) for x in seccomp.FORKING}
+            if _works(lambda: seccomp.install(filters["refused"])):
                 self._filters = filters
 
         # With a strict umask or in a private home folder, other users cannot load Python.
         needed = [*readable.python_roots(), *readable.sdk()]
-        self._private = not all(map(_readable_by_all, needed)) or not identity.open_to_all(work)
+        self._private = not all(map(_readable_by_all, needed)) or not open_to_all(work)
         self._may_search = bool(self.landlock and self._filters)
         self._uids: range | None = None
         if os.geteuid() == 0 and "uids" not in masks:
-            uids = identity.seat_uids()
-            if self._may_search and not _works(lambda: identity.become(uids[0], True)):
+            uids = seat_uids()
+            if self._may_search and not _works(lambda: become(uids[0], True)):
                 self._may_search = False
             if self._may_search or not self._private:
-                self._uids = uids if _works(lambda: identity.become(uids[0], False)) else None
+                self._uids = uids if _works(lambda: become(uids[0], False)) else None
+        # Before Linux 5.14, RLIMIT_NPROC counts all of a user's threads, in whichever namespace.
         self._namespaces = (
             os.geteuid() != 0
             and "userns" not in masks
-            and identity.namespaces_count_threads()
-            and _works(identity.enter_user_namespace)
+            and [*map(int, re.findall(r"\d+", os.uname().release))] >= [5, 14]
+            and _works(enter_user_namespace)
         )
 
     def layers(self) -> list[str]:
@@ -98,14 +106,16 @@ class Confiner:
 
         if self._uids:
             uid = self._uids[os.getpid() % len(self._uids)]
-            _hand_over(folder, uid)
+            for path in (folder, *dict(walk(folder))):
+                os.lchown(path, uid, uid)
             private = self._private or not all(map(_readable_by_all, tools))
-            identity.become(uid, keep_search=private and self._may_search)
+            become(uid, keep_search=private and self._may_search)
         else:
             if self._namespaces:
-                identity.enter_user_namespace()
-            identity.set_capabilities(0)
-            identity.stay_visible()
+                enter_user_namespace()
+            set_capabilities(0)
+            # A Python with capabilities of its own starts out closed to the runner's looks.
+            libc.prctl(_PR_SET_DUMPABLE, 1)
 
         libc.forbid_new_privileges()
         if own_rules is not None:
@@ -122,18 +132,7 @@ class Confiner:
 def _readable_by_all(path: str) -> bool:
     if not os.path.exists(path):
         return True
-    return bool(os.stat(path).st_mode & stat.S_IROTH) and identity.open_to_all(path)
-
-
-def _hand_over(folder: str, uid: int) -> None:
-    """An earlier process may have used the folder, so this neither recurses nor follows a link."""
-    waiting = [folder]
-    for each in waiting:  # which grows as we go
-        for entry in os.scandir(each):
-            os.lchown(entry.path, uid, uid)
-            if entry.is_dir(follow_symlinks=False):
-                waiting.append(entry.path)
-    os.chown(folder, uid, uid)
+    return bool(os.stat(path).st_mode & stat.S_IROTH) and open_to_all(path)
 
 
 def _works(attempt: Callable[[], object]) -> bool:
@@ -147,3 +146,41 @@ def _works(attempt: Callable[[], object]) -> bool:
         finally:
             os._exit(1)
     return os.waitpid(child, 0)[1] == 0
+
+
+def seat_uids() -> range:
+    """User ids that no account is likely to have. A container may map only the first 65,536."""
+    with open("/proc/self/uid_map") as lines:
+        mapped = [range(int(f[0]), int(f[0]) + int(f[2])) for f in map(str.split, lines)]
+    wide = range(0x7000_0000, 0x7040_0000)  # one for each possible process id
+    return wide if any(wide[0] in r and wide[-1] in r for r in mapped) else range(20_000, 60_000)
+
+
+def become(uid: int, keep_search: bool) -> None:
+    """Give up root. `keep_search` lets the process reach an interpreter in a private home
+    folder; it opens every file to reading, so it is safe only under Landlock and seccomp."""
+    libc.prctl(_PR_SET_KEEPCAPS, keep_search)
+    os.setgroups([])
+    os.setresgid(uid, uid, uid)
+    os.setresuid(uid, uid, uid)
+    if keep_search:
+        set_capabilities(1 << _CAP_DAC_READ_SEARCH)
+        libc.prctl(_PR_CAP_AMBIENT, _AMBIENT_RAISE, _CAP_DAC_READ_SEARCH)
+
+
+def enter_user_namespace() -> None:
+    """RLIMIT_NPROC is counted for each user in each namespace, so this gives a seat its own."""
+    libc.call("unshare", _CLONE_NEWUSER)
+
+
+def set_capabilities(bits: int) -> None:
+    if target := seccomp.architecture():
+        header = struct.pack("Ii", 0x20080522, 0)  # version 3, this process
+        number = seccomp.NUMBERS["capset"][target[0]] or 0
+        libc.call("syscall", number, header, struct.pack("6I", bits, bits, bits, 0, 0, 0))
+
+
+def open_to_all(path: str) -> bool:
+    """Whether any user can walk down to `path`."""
+    parent = os.path.dirname(path)
+    return parent == path or (bool(os.stat(parent).st_mode & stat.S_IXOTH) and open_to_all(parent))

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from . import libc
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446  # the same on every architecture
-O_PATH = 0o10000000  # a Python that was built against old headers has no os.O_PATH
+_O_PATH = 0o10000000  # a Python that was built against old headers has no os.O_PATH
 
 _EXECUTE = 1 << 0
 _WRITE_FILE = 1 << 1
@@ -40,7 +40,7 @@ class Grant:
     """Rights under a path, which is held open so that each child need not look it up again."""
 
     def __init__(self, version: int, path: str, rights: int) -> None:
-        self._target = os.open(path, O_PATH)
+        self._target = os.open(path, _O_PATH)
         if not stat.S_ISDIR(os.fstat(self._target).st_mode):
             rights &= _FOR_FILES
         self._rule = struct.pack("=Qi", rights & _file_rights(version), self._target)

@@ -8,7 +8,6 @@ import os
 import struct
 import termios
 from collections.abc import Sequence
-from enum import IntEnum
 
 from . import libc
 
@@ -36,12 +35,7 @@ _PR_SET_NAME, _PR_GET_NAME = 15, 16
 _F_OFD_GETLK, _F_OFD_SETLK, _F_OFD_SETLKW = (36, 37, 38)  # not every Python's fcntl has these
 
 
-class Forking(IntEnum):
-    REFUSED = 0
-    FREE = 1  # for a build
-    TRACED = 2  # by `family.py`
-
-
+FORKING = ("refused", "free", "traced")  # for one process, for a build, and for `family.py`
 SIGNALS, SHARES_MEMORY = 1, 2  # why a call is sent to the tracer
 
 
@@ -63,7 +57,7 @@ def _if(argument: int, values: Sequence[int], then: Code, otherwise: Code, mask:
     return code + otherwise + then
 
 
-def _policy(forking: Forking, truncation_guarded: bool) -> list[tuple[str, Code]]:
+def _policy(forking: str, truncation_guarded: bool) -> list[tuple[str, Code]]:
     refuse, pretend, missing = _fail(errno.EPERM), _fail(0), _fail(errno.ENOSYS)
     fcntl_harmless = [fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD]
     fcntl_harmless += [fcntl.F_GETFL, fcntl.F_SETFL, fcntl.F_GETLK, _F_OFD_GETLK]
@@ -78,7 +72,7 @@ def _policy(forking: Forking, truncation_guarded: bool) -> list[tuple[str, Code]
     if_stream = _if(1, [_SOCK_STREAM], _ALLOW, refuse, mask=0xF)
     unless_stack = _if(3, [0], _ALLOW, refuse, mask=_MAP_GROWSDOWN)
     signal_another = share_memory = refuse
-    if forking == Forking.TRACED:
+    if forking == "traced":
         signal_another, share_memory = _ask_tracer(SIGNALS), _ask_tracer(SHARES_MEMORY)
     shared = _MAP_SHARED_ANONYMOUS
 
@@ -102,8 +96,8 @@ def _policy(forking: Forking, truncation_guarded: bool) -> list[tuple[str, Code]
         ("open", opening(1)),
         ("openat", opening(2)),
         ("truncate", _ALLOW if truncation_guarded else refuse),
-        ("fork vfork", _ALLOW if forking else refuse),
-        ("clone", if_plain_clone if forking else if_thread),
+        ("fork vfork", refuse if forking == "refused" else _ALLOW),
+        ("clone", if_thread if forking == "refused" else if_plain_clone),
         ("kill tgkill", _if(0, [0, _OWN_PID], _ALLOW, signal_another)),
         ("prlimit64", _if(0, [0, _OWN_PID], _ALLOW, refuse)),
         # glibc asks about other threads too, and carries on only if the answer is ENOSYS.
@@ -123,7 +117,7 @@ def architecture() -> tuple[int, int] | None:
     return ARCHITECTURES.get(os.uname().machine) if is_64_bit else None
 
 
-def compile_filter(target: tuple[int, int], forking: Forking, truncation_guarded: bool) -> bytes:
+def compile_filter(target: tuple[int, int], forking: str, truncation_guarded: bool) -> bytes:
     column, audit_arch = target
     verdicts = {
         number: verdict

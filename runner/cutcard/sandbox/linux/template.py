@@ -122,7 +122,7 @@ def _become_player(request: Any, pipes: list[int], confiner: Confiner) -> NoRetu
         _arm(lifeline)
         for number, pipe in enumerate((stdin, stdout, stderr)):
             os.dup2(pipe, number)
-        if request["forking"]:
+        if request["forking"] != "refused":
             os.read(0, 1)  # until the runner is tracing it
         os.chdir(request["folder"])
         for name, value in request["environment"].items():
