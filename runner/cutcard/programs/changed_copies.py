@@ -37,7 +37,7 @@ def give_way(submission: Submission, handout: Handout, handed_in: Files) -> None
 
 def _strays(submission: Submission, handout: Handout, handed_in: Files) -> Files:
     """Copies of the handout's files, wherever they lie. Files may be uploaded one by one."""
-    editable = handout.editable or frozenset()
+    editable = handout.editable or set()
     originals = by_name(handout.given.keys() - (handout.starter.keys() - editable))
     places = {
         path: max(named, key=lambda each: (fit(path, each), -each.count("/")))
@@ -52,8 +52,7 @@ def _strays(submission: Submission, handout: Handout, handed_in: Files) -> Files
             continue  # the student's own module has that name by chance
         first = copies.setdefault(place, path)
         if place in editable and data not in (handed_in[first], handout.files[place]):
-            wording = "chose {players[0]} over {players[1]}, by where it lies"
-            submission.repaired(Guess.PASSED_OVER, wording, players=[first, path])
+            submission.passed_over(first, path)
     return {place: handed_in[path] for place, path in copies.items()}
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from enum import IntEnum, auto
 from fnmatch import fnmatchcase
 from functools import cached_property
-from itertools import chain, repeat, takewhile
+from itertools import takewhile
 from typing import NamedTuple
 
 from cutcard.core.paths import is_pattern, matches
@@ -19,12 +19,12 @@ from cutcard.sandbox.imports import imported_by
 from cutcard.sdk._notebook import NOTEBOOK_SUFFIX
 
 from .entry import Entry
-from .handout import Handout
+from .handout import Handout, within
 from .intake import notebooks
 from .intake.files import Files, Submission, by_name, folders_of, moved
 from .intake.tokens import same_code, same_text
 
-DEFINITION = re.compile(rb"(?m)^(?:def (\w+)|class (\w+)(?:\((?:\w+\.)*+(\w+))?)")
+_DEFINITION = re.compile(rb"(?m)^(?:def (\w+)|class (\w+)(?:\((?:\w+\.)*+(\w+))?)")
 _USED = re.compile(rb"\b(?:from|import|extends) +(?:\w+\.)*+(\w+)")
 
 
@@ -154,17 +154,13 @@ class ByName:
                     yield _candidate(Why.SAME_LANGUAGE, name, entry)
 
     def _is_folder(self, entry: str) -> bool:
-        return any(
-            matches(x, f"{entry}/**") and not matches(x, entry) for x in self._handout.starter
-        )
+        return not all(matches(name, entry) for name in within(self._handout.starter, entry))
 
     def _is_another_file(self, path: str, entry: str) -> bool:
         """Whether it lies more as another of the handout's files does than as the entry does."""
-        name, to_beat = posixpath.basename(path), fit(path, entry)
-        if is_pattern(posixpath.basename(entry)):
-            to_beat -= 1
-        is_plumbing = name.startswith("__") and name != posixpath.basename(entry)
-        return is_plumbing or any(fit(path, x) > to_beat for x in self._not_starters.get(name, ()))
+        name, varies = posixpath.basename(path), is_pattern(posixpath.basename(entry))
+        best = max((fit(path, each) for each in self._not_starters.get(name, ())), default=0)
+        return best + varies > fit(path, entry) or (varies and name.startswith("__"))
 
     def _is_unchanged(self, file: tuple[str, bytes]) -> bool:
         name, data = file
@@ -195,10 +191,10 @@ class ByName:
         """The names that a Python player defines or extends, as far as the handout shows them."""
         handout = self._handout
         names = set().union(*(outline(x) for n, x in handout.starter.items() if n.endswith(".py")))
-        if names or handout.commands or not any(map(is_pattern, handout.entries)):
+        if names or any(handout.entries.values()) or not any(map(is_pattern, handout.entries)):
             return names
         sources = [data for name, data in handout.files.items() if name.endswith(".py")]
-        return {name for data in sources for _, name, _ in DEFINITION.findall(data) if name}
+        return {name for data in sources for _, name, _ in _DEFINITION.findall(data) if name}
 
 
 def choose_file(submission: Submission, search: ByClass | ByName, wanted: str) -> list[Candidate]:
@@ -228,7 +224,7 @@ def _best(candidates: Iterator[Candidate]) -> list[Candidate]:
 
 
 def outline(source: bytes) -> set[bytes]:
-    return {name for names in DEFINITION.findall(source) for name in names if name}
+    return {name for names in _DEFINITION.findall(source) for name in names if name}
 
 
 def _stem(path: str) -> str:
@@ -237,12 +233,10 @@ def _stem(path: str) -> str:
 
 def _candidate(why: Why, path: str, entry: str) -> Candidate:
     """Wherever the entry has a wildcard, the student's own name takes its place."""
-    parts, own = [x for x in entry.split("/") if x != "**"], path.split("/")[::-1]
-    named = [
-        (name or "submitted") if is_pattern(part) else part
-        for part, name in zip(reversed(parts), chain(own, repeat("")), strict=False)
-    ]
-    return Candidate(why, path, "/".join(reversed(named)), entry)
+    parts = [part for part in entry.split("/") if part != "**"]
+    own = ["submitted"] * len(parts) + path.split("/")
+    named = [own[n] if is_pattern(part) else part for n, part in enumerate(parts, -len(parts))]
+    return Candidate(why, path, "/".join(filter(None, named)), entry)
 
 
 def fit(path: str, place: str) -> int:

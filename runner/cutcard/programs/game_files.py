@@ -2,9 +2,10 @@
 
 import sys
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
@@ -16,7 +17,7 @@ from cutcard.match.spec import PluginFile
 from cutcard.sandbox.imports import imported_by
 from cutcard.sdk._host import HANDOUT_MODULES
 
-from .handout import JAVA_STARTER, MAIN, PYTHON_STARTER, Handout, read_handout
+from .handout import JAVA_STARTER, MAIN, PYTHON_STARTER, Handout, read_handout, within
 from .importing import USUAL_HANDOUT, module_name, plugin_file
 from .intake.files import Files
 from .snapshots import digest_of
@@ -25,37 +26,38 @@ _FOR_ANY_GAME = (Path(__file__).with_name("java") / JAVA_STARTER).read_bytes()
 
 
 def handout_of(game: Game) -> Handout:
-    programs = kind_of(game).programs
-    entries = tuple([each.file for each in programs] or filter(None, [game.entry]))
-    commands = tuple(" ".join([*each.build, *each.command]) for each in programs)
-    if game.handout is not None:
-        editable = None if game.editable is None else listed(game.editable)
-        return _read(_owner(game, "handout"), game.handout, entries, commands, editable)
-    if not kind_of(game).has_base_class:  # whose engine and rules may all be in the plugin
-        inside = tuple(inner_path(each) or str(each) for each in entries)
-        return Handout(USUAL_HANDOUT, _folder_of(type(game)) / "no handout", {}, inside, commands)
-    base = base_classes(game)[0]
-    advice = Path(__file__).with_name("no_handout.txt").read_text(encoding="utf-8").rstrip()
-    raise ConfigError(advice.format(module=module_name(base), base=base.__name__))
+    """A hosted game needs none, since its engine and rules may all be in the plugin."""
+    if game.handout is None and kind_of(game).has_base_class:
+        base = base_classes(game)[0]
+        advice = Path(__file__).with_name("no_handout.txt").read_text(encoding="utf-8").rstrip()
+        raise ConfigError(advice.format(module=module_name(base), base=base.__name__))
+    owner = type(game) if game.handout is None else _owner(game, "handout")
+    editable = None if game.editable is None else listed(game.editable)
+    return _read(owner, game.handout, listed(game.entry or ()), editable)
 
 
 @lru_cache(16)  # a plugin's classes are new each time that it is loaded, so an edit is seen
 def _read(
-    owner: type,
-    name: str,
-    entries: tuple[object, ...],
-    commands: tuple[str, ...],
-    editable: tuple[object, ...] | None,
+    owner: type, name: object, entry: Iterable[Any], editable: Iterable[str] | None
 ) -> Handout:
+    home, plugin, entries = _folder_of(owner), plugin_file(owner), {}
+    for each in entry:
+        if not (place := inner_path(file := getattr(each, "file", each))):
+            raise ConfigError(f"its `entry`, {file}, lies outside the handout; give a path in it")
+        entries[place] = " ".join([*each.build, *each.command]) if file is not each else ""
     try:
-        handout, plugin = (
-            read_handout(_folder_of(owner), name, entries, editable),
-            plugin_file(owner),
-        )
-        sources = plugin.sources.values() if plugin else [file_of(owner).read_bytes()]
+        files = {} if name is None else read_handout(home, name)
+        source = b"\n".join(plugin.sources.values()) if plugin else file_of(owner).read_bytes()
     except OSError as error:
         raise ConfigError(f"cannot read {error.filename}: {error.strerror}") from None
-    return replace(handout, commands=commands, plugin=b"\n".join(sources))
+    found = {each: within(files, inner_path(each) or "/") for each in editable or ()}
+    if slips := [each for each in found if not found[each]]:
+        raise ConfigError(f"its `editable` has {slips[0]}, which matches no file of its handout")
+    to_fill_in = None if editable is None else {*chain(*found.values())}
+    folder = inner_path(name or USUAL_HANDOUT) or ""
+    return Handout(
+        folder, home / (folder if name else "no handout"), files, entries, to_fill_in, source
+    )
 
 
 def _owner(game: Game, attribute: str) -> type:

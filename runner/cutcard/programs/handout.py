@@ -18,11 +18,9 @@ from .mentions import used_by
 
 MOST_BYTES = 32 * 2**20  # every seat of every match gets a copy
 PYTHON_STARTER, JAVA_STARTER = "my_player.py", "MyPlayer.java"  # in a game without an `entry`
-
-
-_EXTENDS = re.compile(rb"(?m)^class \w+\((?!object\b)\w")
-_NAMED_BY_PLUGIN = re.compile(rb"""(make\(\s*)?["']([\w.]+):[A-Za-z_]""")
 MAIN = re.compile(rb"\bmain\s*\(")  # of a program in C, Java and their like
+_EXTENDS = re.compile(rb"(?m)^class \w+\((?!object\b)\w")
+_CALLED = re.compile(rb"""["']([\w.]+):[A-Za-z_]""")
 
 
 @dataclass(frozen=True)
@@ -30,16 +28,14 @@ class Handout:
     name: str  # of its folder, from the plugin's
     path: Path
     files: Files
-    entries: tuple[str, ...]  # what students replace; several where they choose a language
-    commands: tuple[str, ...] = ()  # the text of those that build and run each entry, if any do
-    editable: frozenset[str] | None = None  # None if the game does not say
-    plugin: bytes = b""  # the game's source, which shows what its engine uses
+    entries: dict[str, str]  # what students replace, with the commands for any that is a program
+    editable: set[str] | None  # the other files that they fill in; None if the game does not say
+    plugin: bytes  # the game's source, which shows what its engine uses
 
     @cached_property
     def starter(self) -> Files:
-        if not self.entries:
-            return {n: x for n, x in self.files.items() if n in (PYTHON_STARTER, JAVA_STARTER)}
-        return {name: self.files[name] for x in self.entries for name in self._starters_of(x)}
+        names = chain(*map(self._starters_of, self.entries or (PYTHON_STARTER, JAVA_STARTER)))
+        return {name: self.files[name] for name in names}
 
     @cached_property
     def given(self) -> Files:
@@ -47,45 +43,28 @@ class Handout:
 
         Under a pattern it stays, since a student's own file takes nobody's place.
         """
-        fixed = [entry for entry in self.entries if not is_pattern(entry)]
-        left_out = _within(self.files, fixed) if self.entries else self.starter
-        return {name: data for name, data in self.files.items() if name not in left_out}
+        stays = {name for x in self.entries if is_pattern(x) for name in within(self.files, x)}
+        return {n: x for n, x in self.files.items() if n in stays or n not in self.starter}
 
     @cached_property
     def called(self) -> Files:
-        """The modules that the plugin names as it calls a player, but for its base classes."""
-        return self._named_by_plugin(as_base=False)
-
-    @cached_property
-    def of_the_engine(self) -> set[str]:
-        bases = self._named_by_plugin(as_base=True)
-        return {*bases, *used_by({".py": self.plugin} | self.called | bases, self.files)}
-
-    def _named_by_plugin(self, as_base: bool) -> Files:
-        named = (x for make, x in _NAMED_BY_PLUGIN.findall(self.plugin) if bool(make) == as_base)
-        paths = (each.decode().replace(".", "/") + ".py" for each in named)
-        return {path: self.files[path] for path in paths if path in self.files}
+        """The modules that the plugin names as it calls a player."""
+        paths = {x.decode().replace(".", "/") + ".py" for x in _CALLED.findall(self.plugin)}
+        return {name: data for name, data in self.files.items() if name in paths}
 
     def _starters_of(self, entry: str) -> list[str]:
         """A pattern may match the engine's files too, and no student's copy may replace those."""
-        found = _within(self.files, [entry])
+        found = within(self.files, entry)
         if not is_pattern(basename(entry)) or not all(matches(name, entry) for name in found):
             return found
         if entry.endswith(".py"):
-            free = [x for x in found if x not in self.of_the_engine and "__" not in basename(x)]
+            engine = {*used_by({"plugin.py": self.plugin} | self.called, self.files)}
+            engine.update(self.called if b".make(" in self.plugin else ())
+            free = [name for name in found if name not in engine and "__" not in basename(name)]
             sure = [name for name in free if _EXTENDS.search(self.files[name])] or free
         else:
-            takes_any = basename(entry).startswith("*.")
-            sure = [
-                x for x in found if not found[1:] and (not takes_any or MAIN.search(self.files[x]))
-            ]
+            sure = [name for name in found if len(found) == 1 and MAIN.search(self.files[name])]
         return [name for name in found if name in sure or name in (self.editable or ())]
-
-    def is_entry(self, name: str) -> bool:
-        return bool(_within([name], self.entries))
-
-    def commands_of(self, entry: str) -> str:
-        return self.commands[self.entries.index(entry)] if self.commands else ""
 
     def without_copies(self, files: Files) -> Files:
         """Without the handout's own files, wherever the student put them."""
@@ -101,34 +80,23 @@ class Handout:
         return path.resolve().is_relative_to(self.path.resolve())
 
 
-def _within(names: Iterable[str], patterns: Sequence[str]) -> list[str]:
+def within(names: Iterable[str], pattern: str) -> list[str]:
     """Those that match, or lie in a folder that does."""
-    return [x for x in names if any(matches(x, y) or matches(x, f"{y}/**") for y in patterns)]
+    return [name for name in names if matches(name, pattern) or matches(name, f"{pattern}/**")]
 
 
-def read_handout(
-    home: Path, name: object, entries: Sequence[object], editable: Sequence[object] | None
-) -> Handout:
+def read_handout(home: Path, name: object) -> Files:
     """`home` is the plugin's folder."""
     folder = inner_path(name)
     if folder is None:
         raise ConfigError(f"its handout must be a folder beside the plugin, not {name}")
     if not (home / folder).is_dir():
         raise ConfigError(f"its handout is missing: there is no folder {home / folder}")
-    inside = [inner_path(entry) for entry in entries]
-    if None in inside:
-        outside = entries[inside.index(None)]
-        raise ConfigError(f"its `entry`, {outside}, lies outside the handout; give a path in it")
-    files = read_folder(home / folder, "its handout")
-    if not files:
+    if not (files := read_folder(home / folder, "its handout")):
         raise ConfigError(f"its handout, {home / folder}, is empty")
     if any(is_within(file.removesuffix(".py"), "cutcard") for file in files):
         raise ConfigError("its handout has a module called cutcard, which would hide the real one")
-    to_fill_in = {each: _within(files, [inner_path(each) or "/"]) for each in editable or ()}
-    for each in (each for each, found in to_fill_in.items() if not found):
-        raise ConfigError(f"its `editable` has {each}, which matches no file in {home / folder}")
-    said = None if editable is None else frozenset(chain(*to_fill_in.values()))
-    return Handout(folder, home / folder, files, tuple(filter(None, inside)), editable=said)
+    return files
 
 
 def read_folder(folder: Path, title: str) -> Files:

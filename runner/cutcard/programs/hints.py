@@ -1,5 +1,6 @@
 """What is legal in a player but probably not meant. Patterns find it, so that no code is run."""
 
+import difflib
 import importlib.util
 import posixpath
 import re
@@ -17,7 +18,6 @@ from .intake.files import Files
 _DEFINITION = re.compile(r"(?m)^([ \t]{0,40})(?:async )?def ([A-Za-z_]\w{0,60})\((self\b)?")
 _COMMENT = re.compile(r"#.*")
 _HOOKS = ("__init__", "initialize", "position")
-_SHORTEST_TO_MISSPELL = (5, 8)  # once, and twice
 _MOST_HINTS = 10
 
 
@@ -47,33 +47,20 @@ def overrides_nothing(base: str) -> Note:
 
 def slips(defined: Collection[str], real: Collection[str], code: str) -> Iterator[Note]:
     """A helper is called from somewhere, and a method with a slip in its name is not."""
+    lacking = {_plain(each): each for each in real if each not in defined}
     for name in list(dict.fromkeys(defined))[:500]:
-        meant = [each for each in real if each not in defined and _is_near(name, each)]
+        meant = difflib.get_close_matches(_plain(name), lacking, n=1, cutoff=0.8)
         if meant and name not in real and not _is_used(name, code):
             wording = "{name} is never called; did you mean {meant}?"
-            yield Note.of("misspelt", wording, name=name, meant=meant[0])
+            yield Note.of("misspelt", wording, name=name, meant=lacking[meant[0]])
+
+
+def _plain(name: str) -> str:
+    return name.lower().replace("_", "")
 
 
 def _is_used(name: str, code: str) -> bool:
     return len(re.findall(rf"\b{re.escape(name)}\b", code)) > 1
-
-
-def _is_near(one: str, other: str) -> bool:
-    """Apart by letter case and underscores, and by one slip, or by two in a long name."""
-    a, b = (name.lower().replace("_", "") for name in (one, other))
-    if a == b or (one, other) == ("__int__", "__init__"):
-        return True
-    return _within(a, b, sum(len(b) >= length for length in _SHORTEST_TO_MISSPELL))
-
-
-def _within(a: str, b: str, slips: int) -> bool:
-    """A slip is a letter that is added, lost or changed, or two that are swapped."""
-    start = len(posixpath.commonprefix([a, b]))
-    a, b = a[start:], b[start:]
-    if a == b or not slips:
-        return a == b
-    rests = [(a[1:], b), (a, b[1:]), (a[1:], b[1:]), *[(a[2:], b[2:])] * (a[:2] == b[:2][::-1])]
-    return any(_within(*rest, slips - 1) for rest in rests)
 
 
 def _hidden_modules(texts: dict[str, str], players: Collection[str]) -> Iterator[Note]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from cutcard.core import Game, hookimpl
 from cutcard.core.faults import Reason
 from cutcard.core.game import base_class, base_classes
-from cutcard.core.paths import is_pattern, is_within
+from cutcard.core.paths import is_within
 from cutcard.match.spec import Program
 from cutcard.sdk._loader import ABOUT_THE_WORK, Candidate, LoadError, choose
 from cutcard.sdk._notebook import CELL_MARK, cell_name
@@ -26,7 +26,7 @@ from .runtime import Runtime, note_choice
 _CLASS = re.compile(r"^[ \t]{0,40}class[ \t]+(\w+)[ \t]*\(([^)]{0,300})\)", re.MULTILINE)
 _ALIAS = re.compile(r"\b(\w++) as (\w++)|^(\w++) ?= ?(?:\w++\.)*+(\w++)$", re.MULTILINE)
 _METHOD = re.compile(r"^[ \t]{1,40}def ([a-z]\w*)", re.MULTILINE)
-_MOST_FILES_IMPORTED = 20
+_MOST_IMPORTED = 20  # files
 _BUILT_IN = "builtin_player.py"
 
 Classes = list[tuple[str, str]]  # each one's file and name
@@ -42,14 +42,12 @@ class Python(Runtime):
         return {name: file for classes in found for file, name in classes}
 
     def prepare(self, entry: Entry, submission: Submission, builder: Builder) -> Program:
-        files, game = submission.files, builder.game
-        found = {
-            x: _subclasses(files, [x.__name__], game, submission.file) for x in base_classes(game)
-        }
+        files, home, game = submission.files, submission.file, builder.game
+        found = {x: _subclasses(files, [x.__name__], game, home) for x in base_classes(game)}
         wanted = _wanted(entry.player, found)
         # Each role imports only its own files, so that an error in one costs no other role.
         parts = {
-            base: (wanted[base], _to_import(files, base, classes, wanted[base], game))
+            base: (wanted[base], _to_import(submission, base, classes, wanted[base], game))
             for base, classes in found.items()
         }
         # The id is passed only if it can matter, so that equal submissions are equal programs.
@@ -73,15 +71,12 @@ def _wanted(player: str, found: dict[type, Classes]) -> dict[type, str]:
     return {base: next((x for x in names if x in known[base]), "") for base in found}
 
 
-def _to_import(files: Files, base: type, classes: Classes, wanted: str, game: Game) -> list[str]:
-    chosen = [file for file, name in classes if wanted in (name, file)]
-    chosen = chosen or [file for file, _ in classes]
-    # With no player in sight, importing the entry or the top files will show the real error.
-    handout = handout_of(game)
-    chosen = chosen or [n for n in files if handout.is_entry(n) and n.endswith(".py")]
-    chosen = chosen or [name for name in files if name.endswith(".py") and "/" not in name]
-    chosen = _without_doubles(chosen, files)
-    if 0 < len(chosen) <= _MOST_FILES_IMPORTED:
+def _to_import(
+    submission: Submission, base: type, classes: Classes, wanted: str, game: Game
+) -> list[str]:
+    files, named = submission.files, [file for file, name in classes if wanted in (name, file)]
+    chosen = _worth_importing(named or [file for file, _ in classes], files, submission.file)
+    if 0 < len(chosen) <= _MOST_IMPORTED:
         return chosen
     if not classes and _subclasses(files, [other.__name__ for other in base_classes(game)], game):
         return []  # the other roles can still play
@@ -89,9 +84,12 @@ def _to_import(files: Files, base: type, classes: Classes, wanted: str, game: Ga
     raise Unreadable(f"{how_many} subclass of {base.__name__}; define one", Reason.NO_PLAYER)
 
 
-def _without_doubles(names: list[str], files: Files) -> list[str]:
-    """Of two copies of one file, the one nearer the top is kept."""
-    by_depth = sorted(names, key=lambda name: (name.count("/"), name), reverse=True)
+def _worth_importing(chosen: list[str], files: Files, home: str) -> list[str]:
+    # With no player in sight, importing the entry or the top files will show the real error.
+    chosen = chosen or [name for name in files if name.endswith(".py") and is_within(name, home)]
+    chosen = chosen or [name for name in files if name.endswith(".py") and "/" not in name]
+    # Of two copies of one file, the one nearer the top is kept.
+    by_depth = sorted(chosen, key=lambda name: (name.count("/"), name), reverse=True)
     return sorted({files[name]: name for name in by_depth}.values())
 
 
@@ -153,22 +151,16 @@ def _subclasses(files: Files, bases: list[str], game: Game, home: str = "") -> C
 def hosted_program(entry: Entry, submission: Submission, builder: Builder) -> Program:
     """A player that an engine calls, with what `cutcard.sdk._loader.Work` must know of it."""
     files, handout, player = submission.files, handout_of(builder.game), submission.file
-    given = [
-        data.decode(errors="replace") for n, data in handout.given.items() if n.endswith(".py")
-    ]
-    bases = [name for text in given for name in re.findall(r"(?m)^class (\w+)", text)]
-    classes = _subclasses(files, bases, builder.game, "" if player in files else player)
-    others = [file for file, _ in classes if files[file] != files.get(player)]
-    starters = [*handout.starter, *handout.entries] if player in files else []
+    given = b"\n".join(data for name, data in handout.given.items() if name.endswith(".py"))
+    bases = re.findall(r"(?m)^class (\w+)", given.decode(errors="replace"))
+    classes = _subclasses(files, bases, builder.game, player)
+    starters = {*handout.starter, *handout.entries} - {player} if player in files else ()
     about = {
-        "starters": [
-            x[:-3].replace("/", ".") for x in starters if x.endswith(".py") and x != player
-        ],
-        "or_the_handouts": is_pattern(submission.entry),  # which may match more than starters
-        "others": _without_doubles(others, files)[:_MOST_FILES_IMPORTED],
+        "starters": sorted(x[:-3].replace("/", ".") for x in starters if x.endswith(".py")),
+        "files": _worth_importing([file for file, _ in classes], files, player)[:_MOST_IMPORTED],
         "wanted": entry.player,
         # They are given only if they can matter, so that equal submissions are equal programs.
-        "ids": entry.ids if any(entry.is_named_in(x) for each in classes for x in each) else [],
+        "ids": entry.ids if len(classes) > 1 else [],
     }
     files = with_handout(files, builder.game) | {ABOUT_THE_WORK: json.dumps(about).encode()}
     return Program(builder.snapshots.add(files), ("", "", "", player), python=True, hosted=True)

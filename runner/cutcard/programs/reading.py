@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
+from glob import escape
 
 from cutcard.core import Game
 from cutcard.core.paths import is_pattern
@@ -16,6 +17,7 @@ from .changed_copies import give_way
 from .choice import ByClass, ByName, Why, choose_file, is_source
 from .entry import Entry, Recipe
 from .game_files import handout_of, starters
+from .handout import within
 from .intake import archives, notebooks, tidy
 from .intake.files import MOST_SOURCE_BYTES, Files, Guess, Submission, Unreadable
 from .intake.unpack import unpack
@@ -41,9 +43,7 @@ class SubmissionReader:
             raise Unreadable(f"it cannot be read: {error.strerror}") from None
         if not entry.command and self._is_for_entry(into.files):
             into.files = {n: x for n, x in into.files.items() if not self._is_starter(n, x)}
-            handed_in = into.files
             overlay.lay_over(into, self._handout, entry)
-            give_way(into, self._handout, handed_in)
             self._convert_scripts(into)
             if "." in entry.player:  # a path, which must show in the record if no file was renamed
                 entry = replace(entry, player=into.file if is_pattern(into.entry) else "")
@@ -125,8 +125,7 @@ class SubmissionReader:
         saved = [name for name in scripts if notebooks.is_saved_from_a_notebook(scripts[name])]
         if saved and not too_large(scripts):
             wanted = {name for data in scripts.values() for name in imported_by(data)}
-            wanted |= {*self._players_in(scripts).values(), *filter(self._handout.is_entry, saved)}
-            wanted.add(submission.file)
+            wanted |= {*self._players_in(scripts).values(), *within(saved, escape(submission.file))}
             loaded = [name for name in saved if {name, *name[:-3].split("/")} & wanted]
             notebooks.convert_scripts(submission, loaded)
 

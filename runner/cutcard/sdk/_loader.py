@@ -45,9 +45,7 @@ def load_player(arguments: Sequence[str], seat: int) -> tuple[type[Player], type
 
     stand_in_for_main(files)
     expect_notebooks(files)
-    # Looking through a forked process's modules is slow, and nothing came before the first.
-    modules = {x: (x != files[0] and _already_imported(x)) or _import(x) for x in files}
-    return _subclass_in(modules, base, wanted, ids.split()), base
+    return _subclass_in(files, base, wanted, ids.split(), is_first=True), base
 
 
 class Work:
@@ -57,7 +55,7 @@ class Work:
         """`entry` is the player's file or folder, or "" if the game has none."""
         self._entry = entry
         self._loaded: dict[str, Any] = {}
-        self._about: dict[str, Any] = {"starters": [], "others": [], "wanted": "", "ids": []}
+        self._about: dict[str, Any] = {"starters": [], "files": [entry], "wanted": "", "ids": []}
         if os.path.exists(ABOUT_THE_WORK):
             with open(ABOUT_THE_WORK, encoding="utf-8") as file:
                 self._about = json.load(file)
@@ -69,21 +67,21 @@ class Work:
 
     def load(self, name: str) -> Any:
         """A module, or for ``module:Base`` the student's subclass of that class."""
-        if name not in self._loaded:
-            module, _, base = name.partition(":")
-            if base:
-                self._loaded[name] = self._subclass(getattr(importlib.import_module(module), base))
-            elif module in self._about["starters"]:
-                self._loaded[name] = _already_imported(self._entry) or _import(self._entry)
-            else:
-                self._loaded[name] = importlib.import_module(module)
-        return self._loaded[name]
+        (module, _, base), about = name.partition(":"), self._about
+        if name in self._loaded:
+            return self._loaded[name]
+        if base:
+            parent = getattr(importlib.import_module(module), base)
+            found = _subclass_in(about["files"], parent, about["wanted"], about["ids"])
+        elif module in about["starters"]:  # whose name stands for the student's own file
+            found = _already_imported(self._entry) or _import(self._entry)
+        else:
+            found = importlib.import_module(module)
+        return self._loaded.setdefault(name, found)
 
     def find(self, module: str, name: str) -> Any:
-        """A class or a function. The starter's module stands for the student's own file."""
+        """A class or a function."""
         found = self.load(module)
-        if not hasattr(found, name.partition(".")[0]) and self._about.get("or_the_handouts"):
-            found = importlib.import_module(module)
         file = os.path.relpath(getattr(found, "__file__", None) or module)
         for part in name.split("."):
             if not hasattr(found, part):
@@ -91,28 +89,21 @@ class Work:
             found = getattr(found, part)
         return found
 
-    def _subclass(self, base: type) -> Any:
-        """The other files are imported only if the player's own has no such class."""
-        files, wanted = [self._entry] * self._entry.endswith(".py"), self._about["wanted"]
-        modules = {file: _already_imported(file) or _import(file) for file in files}
-        if not any(not wanted or wanted in each[:2] for each in _subclasses_in(modules, base)):
-            modules |= {x: _already_imported(x) or _import(x) for x in self._about["others"]}
-        return _subclass_in(modules, base, wanted, self._about["ids"])
 
-
-def _subclasses_in(modules: dict[str, ModuleType], base: type) -> dict[Candidate, Any]:
-    return {
-        Candidate(member.__name__, file, tuple(x.__name__ for x in member.__mro__[1:])): member
-        for file, module in modules.items()
-        for member in list(vars(module).values())
-        if isinstance(member, type) and base in member.__mro__[1:]
-        if member.__module__ == module.__name__
-    }
-
-
-def _subclass_in(modules: dict[str, ModuleType], base: type, wanted: str, ids: list[str]) -> Any:
-    if not (found := _subclasses_in(modules, base)):
-        place = ", ".join(modules) or "any file"
+def _subclass_in(
+    files: list[str], base: type, wanted: str, ids: list[str], is_first: bool = False
+) -> Any:
+    found: dict[Candidate, type] = {}
+    for file in files:
+        # Looking through a forked process's modules is slow, so it is skipped if nothing has run.
+        module = (not (is_first and file == files[0]) and _already_imported(file)) or _import(file)
+        for member in vars(module).values():
+            is_player = isinstance(member, type) and issubclass(member, base) and member is not base
+            if is_player and member.__module__ == module.__name__:
+                ancestors = tuple(each.__name__ for each in member.__mro__[1:])
+                found[Candidate(member.__name__, file, ancestors)] = member
+    if not found:
+        place = ", ".join(files) or "any file"
         raise LoadError(f"no player class in {place}: define one subclass of {base.__name__}")
     return found[choose(list(found), wanted, ids)]
 

@@ -89,6 +89,10 @@ class Submission:
     def repaired(self, code: str, wording: str, /, **facts: object) -> None:
         self.add(Note.of(code, wording, **facts).for_student())
 
+    def passed_over(self, chosen: str, other: str) -> None:
+        wording = "chose {players[0]} over {players[1]}, by where it lies"
+        self.repaired(Guess.PASSED_OVER, wording, players=[chosen, other])
+
     def add(self, repair: Note) -> None:
         is_new_guess = repair.code in {*Guess} and all(x.code != repair.code for x in self.repairs)
         if len(self.repairs) >= _MOST_REPAIRS_LISTED and not is_new_guess:

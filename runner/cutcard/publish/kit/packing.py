@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 
 from cutcard.core.context import Context
-from cutcard.core.errors import ConfigError, RunnerError
+from cutcard.core.errors import ConfigError
 from cutcard.core.game import public_rules
 from cutcard.grading.assignment import Assignment
 from cutcard.grading.fitness import check_fit_for_marks
@@ -92,27 +92,21 @@ def problems_of(files: Files, league_file: str) -> str | None:
     That takes a fresh process, since an engine may not bear being imported twice.
     """
     with tempfile.TemporaryDirectory() as folder:
-        write_new(Path(folder, "kit"), files)
-        packed, said = Path(folder, "kit", league_file), Path(folder, "problems")
-        command = [sys.executable, "-P", "-m", __name__, str(packed), str(said)]
-        done = subprocess.run(command, capture_output=True, text=True, errors="replace")
-        if done.returncode:
-            raise RunnerError(f"could not try the league that was packed:\n{done.stderr.strip()}")
-        problems = said.read_text(encoding="utf-8") if said.exists() else None
-        return problems and re.sub(rf"{re.escape(str(packed))}(:\d+)?: ", "", problems)
+        write_new(Path(folder), files)
+        packed = str(Path(folder, league_file))
+        command = [sys.executable, "-P", "-X", "utf8", "-m", __name__, packed]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
+    problems = re.sub(rf"{re.escape(packed)}(:\d+)?: ", "", done.stderr.strip())
+    return (problems or "loading it ended the process") if done.returncode else None
 
 
-def _try(packed: Path, said: Path) -> None:
+if __name__ == "__main__":
     try:
-        league = load_league(packed)
+        league = load_league(Path(sys.argv[1]))
         if league.rubric:
             check_fit_for_marks(league)
         if league.rubric and pytest_files(league.rubric):
             with open_runner(league, Context()) as runner:
                 TeachersTests(runner, league.rubric)
     except ConfigError as error:
-        said.write_text(str(error), encoding="utf-8")
-
-
-if __name__ == "__main__":
-    _try(*map(Path, sys.argv[1:]))
+        sys.exit(str(error))
