@@ -27,7 +27,7 @@ from cutcard.match.kinds import kind_of
 from cutcard.match.spec import PluginFile, Terms
 from cutcard.programs import game_files, python
 from cutcard.programs.cache import users_cache
-from cutcard.programs.data_files import data_of
+from cutcard.programs.game_files import data_of
 from cutcard.programs.hosted import Hosted
 from cutcard.programs.importing import execute, import_from, load_installed
 from cutcard.programs.intake.files import Files

@@ -1,6 +1,6 @@
 """What cutcard says of a Python submission before it is run."""
 
-from cutcard.programs.hints import slips
+from cutcard.programs.python import slips
 from helpers import player
 
 

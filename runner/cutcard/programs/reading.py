@@ -13,15 +13,15 @@ from cutcard.core.text import one_line, size
 from cutcard.sandbox.imports import imported_by
 
 from . import overlay
-from .changed_copies import give_way
 from .choice import ByClass, ByName, Why, choose_file, is_source
 from .entry import Entry, Recipe
 from .game_files import handout_of, starters
 from .handout import within
-from .intake import archives, notebooks, tidy
+from .intake import archives, notebooks
 from .intake.files import MOST_SOURCE_BYTES, Files, Guess, Submission, Unreadable
-from .intake.unpack import unpack
+from .intake.unpack import remove_wrappers, unpack
 from .mentions import SOURCE
+from .overlay import give_way
 from .runtime import Runtime
 from .snapshots import digest_of
 
@@ -54,7 +54,7 @@ class SubmissionReader:
             self._convert_scripts(into)
             if self._is_for_others(into.files):
                 entry = replace(entry, **self._for_others._asdict())
-        tidy.remove_wrappers(into, entry.command + entry.build)
+        remove_wrappers(into, entry.command + entry.build)
         give_way(into, self._handout, into.files)
         return entry
 

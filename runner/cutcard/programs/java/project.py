@@ -10,8 +10,8 @@ from functools import lru_cache
 
 from cutcard.core.notes import Note
 from cutcard.core.paths import is_within
-from cutcard.programs.hints import overrides_nothing, slips
 from cutcard.programs.intake.files import Files, Submission
+from cutcard.programs.python import overrides_nothing, slips
 from cutcard.sdk._loader import Candidate
 
 # An unclosed comment or string runs to the end, so that no input makes this backtrack.

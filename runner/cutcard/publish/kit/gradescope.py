@@ -12,8 +12,7 @@ from cutcard.programs.importing import plugin_file
 from cutcard.programs.intake.archives import zip_of
 
 from . import wheel
-from .game_files import game_for_staff
-from .packing import Packer, as_yaml, left_out, problems_of, terms_of
+from .packing import Packer, as_yaml, game_for_staff, left_out, problems_of, terms_of
 
 _SCRIPTS = Path(__file__).with_name("autograder")
 STUDENT = "submission"
