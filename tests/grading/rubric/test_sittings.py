@@ -169,3 +169,30 @@ def test_square(student, n, how):
     results = json.loads(files["results.json"])
     assert results["score"] == 1.5 and told in results["output"]
     assert [name for name, data in files.items() if b"%d" % SECRET in data] == []
+
+
+def test_a_test_sees_what_the_code_did_to_its_arguments(tmp_path):
+    tests = """
+import pytest
+from shapes import Square
+@pytest.mark.parametrize('make', [
+    lambda: [3, 9, 1], lambda: {'rows': [[1], [2]]}, lambda: ({1, 2},), lambda: Square([4]),
+])
+def test_it_is_left_alone(student, make):
+    given = make()
+    student.call('agent:look', given=given)
+    assert getattr(given, 'side', given) == getattr(make(), 'side', make())
+def test_it_sorts_in_place(student):
+    student.call('agent:sort', cells := [3, 9, 1])
+    assert cells == [1, 3, 9]
+"""
+    wrecks = """
+def look(given):
+    inner = {dict: lambda: given['rows'][1], tuple: lambda: given[0], list: lambda: given}
+    inner.get(type(given), lambda: given.side)().pop()
+sort = sorted
+"""
+    students = {"right": "def look(given): pass\nsort = list.sort", "wrecks": wrecks}
+    grades = grade(league(tmp_path, students, tests))[1]
+    assert (grades["right"].points, grades["wrecks"].points) == (12, 0)
+    assert "in 4 cases (the answer was wrong)" in feedback(tmp_path, "wrecks")
