@@ -147,7 +147,7 @@ OTHERS = {
     "lost/my_player.py": STARTER,
     "lost/work.ipynb": "cut short",
     "raises.ipynb": notebook("x = 1", picker("1 / 0")),
-    "syntax.ipynb": notebook("!ls\nx = (", SEVEN),
+    "syntax.ipynb": notebook("!ls\nx = (\n" + SEVEN),
     "illegal.ipynb": notebook(picker("return -1")),
     "junk.ipynb": "[" * 100_000,
 }

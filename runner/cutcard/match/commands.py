@@ -1,15 +1,23 @@
-"""Find the program that a command names, on the machine where it is to run."""
+"""Fill in a command's words, and find the program that it names. No shell runs it."""
 
+import itertools
 import os
+import re
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from pathlib import Path
 
 from cutcard.core.errors import RunnerError
+from cutcard.core.paths import matches
 from cutcard.sandbox import readable
 from cutcard.sandbox.process import Caps, Launch
+
+Words = tuple[str, ...]
+
+CLASS_PATH = ("-cp", "-classpath", "--class-path")  # Java expands a * after these by itself
+_PATTERN = re.compile(r"(?!-)[\w./+-]*\*[\w./*+-]*")
 
 
 class MissingProgram(RunnerError):
@@ -40,3 +48,36 @@ def launch_of(command: Sequence[str], files: Path, caps: Caps, may_fork: bool = 
     name, *arguments = command
     path, tools = (name, ()) if is_own_file(name, files) else find_program(name)
     return Launch(files, (path, *arguments), caps, may_fork=may_fork, tools=tools)
+
+
+def steps_of(build: Sequence[str]) -> list[Words]:
+    """The commands that `&&` joins."""
+    runs = itertools.groupby(build, lambda word: word == "&&")
+    return [tuple(words) for is_joint, words in runs if not is_joint]
+
+
+def expanded(command: Sequence[str], files: Collection[str]) -> Words:
+    """With each pattern's files, if any. Their ./ keeps them from being options or commands."""
+    visible = sorted(name for name in files if "/." not in f"/{name}")
+    words: list[str] = []
+    for before, word in itertools.pairwise(["", *command]):
+        if _PATTERN.fullmatch(word) and before not in CLASS_PATH:
+            found = [f"./{x}" for x in visible if matches(x, word.removeprefix("./"))]
+            words += found if found or before else [f"./{word}"]
+        else:
+            words.append(word)
+    return tuple(words)
+
+
+def filled(command: Sequence[str], file: str, name: str) -> Words:
+    """Unless only a whole word is {file}, the file must have a `plain` name."""
+    words = []
+    for before, word in itertools.pairwise(["&&", *command]):
+        is_path = word == "{file}" or (before == "&&" and word.startswith(("{file}", "{name}")))
+        words.append("./" * is_path + word.replace("{name}", name).replace("{file}", file))
+    return tuple(words)
+
+
+def plain(path: str) -> str:
+    """Without whatever a shell, `make` or an option's parser would read a meaning into."""
+    return re.sub(r"[^\w./+-]|^[+-]|(?<=/)[+-]", "_", path)

@@ -20,19 +20,26 @@ from cutcard.core.faults import Reason
 from cutcard.core.paths import inner_path
 from cutcard.core.text import duration, one_line, printable, shorten
 from cutcard.match.blame import describe_status
-from cutcard.match.commands import MissingProgram, find_program, is_own_file, launch_of
+from cutcard.match.commands import (
+    MissingProgram,
+    expanded,
+    find_program,
+    is_own_file,
+    launch_of,
+    steps_of,
+)
 from cutcard.match.spec import MB, Program, Terms
 from cutcard.sandbox import folder as folders
-from cutcard.sandbox.clock import Allowance, Conversation, Overrun
-from cutcard.sandbox.process import CannotExecute, Launch, Process
+from cutcard.sandbox.clock import Allowance, Conversation, LineTooLong, Overrun
+from cutcard.sandbox.process import CannotExecute, Launch
 from cutcard.sandbox.sandbox import Sandbox
 
-from .command_lines import expanded, steps_of
 from .entry import Entry, Recipe
 from .game_files import with_handout
 from .intake.files import MOST_BYTES, Files, Item, Submission, Unreadable, list_path
 from .intake.unpack import unpack
 from .snapshots import Snapshots, digest_of
+from .windows_paths import with_second_names
 
 Run = Callable[["Builder", Files, Sequence[str]], Files]
 T = TypeVar("T")
@@ -40,8 +47,7 @@ T = TypeVar("T")
 SANITIZED = "a program that is built with that -fsanitize cannot start under a limit on memory"
 _SANITIZER = re.compile(r"-fsanitize=.*(address|thread|memory|leak)")
 _OF_CMAKE = re.compile(r"(^|/)(CMakeCache\.txt$|CMakeFiles/)")  # valid only where it was made
-_COMPILED_NAME = re.compile(r"(^|/)[^./]+$|\.(o|obj|a|so|gch|exe|out|class|jar)$")
-_COMPILED_START = (b"\x7fELF", b"\xcf\xfa\xed\xfe")
+_COMPILED = re.compile(r"(^|/)[^./]+$|\.(o|obj|a|so|gch|exe|elf|out|class|jar)$")
 
 
 class Attempt(NamedTuple):
@@ -143,21 +149,23 @@ class Builder:
                 self.snapshots.cache.put(key, self.snapshots.add(built).encode(), stamp)
             return built
 
-    def run(self, files: Files, command: Sequence[str], also_reads: Sequence[Path] = ()) -> Files:
+    def run(self, files: Files, command: Sequence[str], also_reads: Sequence[str] = ()) -> Files:
         """As `build`, but every time that it is called."""
         files = {name: data for name, data in files.items() if not _OF_CMAKE.search(name)}
-        source = self.snapshots.folder / self.snapshots.add(files)
-        with self._sandbox() as sandbox, contextlib.ExitStack() as cleanup:
+        source = self.snapshots.folder / self.snapshots.add(with_second_names(files, files))
+        with self.sandbox() as sandbox, contextlib.ExitStack() as cleanup:
             folder = sandbox.new_folder(source)
             cleanup.callback(folders.remove, folder.path)
-            top, built = Path(folder.path), Submission()
-            _date(files, top)
+            top, built, began = Path(folder.path), Submission(), time.time() - 2
+            # What may be an old build is older than all the sources, so `make` replaces it.
+            for name in files:
+                os.utime(top / name, (began, began - 60 if _COMPILED.search(name) else began))
             try:
                 for step in steps_of(command):
                     step = expanded(step, [each.name for each in _listed(top)])
                     launch = launch_of(step, source, self._caps, may_fork=True)
-                    tools = (*launch.tools, *map(str, also_reads))
-                    self._run_step(sandbox, replace(launch, tools=tools, folder=folder), step[0])
+                    launch = replace(launch, tools=(*launch.tools, *also_reads), folder=folder)
+                    self.finish(sandbox, launch, f"`{one_line(step[0])}`", self.limits.build)
                 unpack(_listed(top), built, None, holds_player=lambda _: True)
             except MissingProgram as error:
                 raise unworkable(command, str(error)) from None
@@ -165,39 +173,40 @@ class Builder:
                 raise Unreadable("the build left files that cannot be read") from None
             return built.files
 
-    def _run_step(self, sandbox: Sandbox, launch: Launch, tool: str) -> None:
-        name = f"`{one_line(tool)}`"
-        try:
-            process = sandbox.start(launch)
-        except CannotExecute as error:
-            raise Unreadable(f"could not run {name}: {error}", Reason.NOT_BUILT) from None
-        with contextlib.closing(process):
-            self._await(process, name)
-            if status := process.stop().status:
-                sandbox.check_disk()
-                said = printable(process.log.text().replace(f"{process.folder}/", "")).strip()
-                lines = [f"{name} {describe_status(status)}:", shorten(said, 4000)]
-                failure = BuildCutShort if status < 0 else BuildFailed
-                raise failure("\n".join(filter(None, lines)), Reason.NOT_BUILT)
+    def finish(
+        self, sandbox: Sandbox, launch: Launch, name: str, limit: float, stdin: bytes = b""
+    ) -> bytes:
+        """Run it to a good end, or raise. Its stdout is given if it has a stdin, or else logged."""
 
-    def _await(self, process: Process, name: str) -> None:
         def watch() -> None:
             if self._cancelled:
                 raise RunnerError("the build was cancelled")
             if breach := process.breach():
                 raise Unreadable(f"{name} {breach.words}", Reason.NOT_BUILT)
 
-        process.hang_up()
-        limit = self.limits.build
         try:
-            Conversation(process, watch).wait_for_end(Allowance(limit, with_sleep=limit + 1))
-        except Overrun:
+            is_ours = launch.python  # and so needs a template that has imported it
+            process = (
+                sandbox.start_apart(launch, sandbox.confined) if is_ours else sandbox.start(launch)
+            )
+            with contextlib.closing(process):
+                conversation = Conversation(process, watch, MOST_BYTES)
+                output = conversation.run_to_end(stdin, Allowance(limit, limit + 1), bool(stdin))
+                watch()
+        except CannotExecute as error:
+            raise Unreadable(f"could not run {name}: {error}", Reason.NOT_BUILT) from None
+        except (Overrun, LineTooLong):
             problem = f"{name} did not finish within {duration(limit)}"
             raise BuildCutShort(problem, Reason.NOT_BUILT) from None
-        watch()
+        if status := process.stop().status:
+            sandbox.check_disk()
+            said = printable(process.log.text().replace(f"{process.folder}/", "")).strip()
+            problem = f"{name} {describe_status(status)}:\n{shorten(said, 4000)}".strip()
+            raise (BuildCutShort if status < 0 else BuildFailed)(problem, Reason.NOT_BUILT)
+        return output
 
     @contextlib.contextmanager
-    def _sandbox(self) -> Iterator[Sandbox]:
+    def sandbox(self) -> Iterator[Sandbox]:
         try:
             sandbox = self._idle.get_nowait()
         except queue.Empty:
@@ -221,14 +230,6 @@ def compiler_of(name: str) -> str:
 
 def unworkable(build: Sequence[str], why: str) -> ConfigError:
     return ConfigError(f"the build `{' '.join(build)}` cannot work for anyone here: {why}")
-
-
-def _date(files: Files, folder: Path) -> None:
-    """Make whatever may be an old build older than all the sources, so that `make` replaces it."""
-    now = time.time() - 2  # some file systems round the times of what is made next
-    for name, data in files.items():
-        is_compiled = _COMPILED_NAME.search(name) or data.startswith(_COMPILED_START)
-        os.utime(folder / name, (now, now - 60 if is_compiled else now))
 
 
 def _listed(folder: Path) -> Iterator[Item]:

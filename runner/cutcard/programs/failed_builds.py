@@ -8,7 +8,7 @@ import posixpath
 import re
 from functools import cache
 
-from .builder import SANITIZED, Attempt, Builder, unworkable
+from .builder import SANITIZED, Builder, unworkable
 from .entry import Entry, Recipe
 from .intake.files import Unreadable
 
@@ -38,33 +38,18 @@ def doubtful_builds(builder: Builder) -> set[str]:
     attempts = dict(builder.attempts)
     doubted = {id_ for id_, each in attempts.items() if _LACKING.search(each.failure)}
     sound = {each.line for each in attempts.values() if not each.failure}
-    alike: set[Recipe] = set()  # the lines that have failed for someone just as they do for nobody
-    for id_, each in sorted(attempts.items()):
-        if each.line in sound or not (said := without_students_code(each.recipe, each.file)):
+    for id_, (line, recipe, file, failure) in sorted(attempts.items()):
+        if line in sound or not (said := without_students_code(recipe, file)):
             continue
-        recurs = _lines(said) <= _lines(each.failure)
-        is_sure = recurs and (
-            _LACKING.search(said) or (each.line in alike and _is_typo(each, said))
-        )
-        if is_sure or _refuses_an_option(each, said):
-            raise unworkable(each.line.build, said)
-        if recurs:
+        shared = _lines(said) & _lines(failure)
+        recurs = shared == _lines(said)
+        options = [x.removeprefix("--") for x in line.build if x[:1] == "-" and len(x) > 2]
+        is_refused = any(x in error for error in filter(_IS_ERROR.search, shared) for x in options)
+        if is_refused or (recurs and _LACKING.search(said)):
+            raise unworkable(line.build, said)
+        if recurs:  # such as for a missing file, which its few users may all have left out
             doubted.add(id_)
-            alike.add(each.line)
     return doubted
-
-
-def _refuses_an_option(attempt: Attempt, said: str) -> bool:
-    options = [x.removeprefix("--") for x in attempt.line.build if x[:1] == "-" and len(x) > 2]
-    errors = filter(_IS_ERROR.search, _lines(said) & _lines(attempt.failure))
-    return any(option in error for error in errors for option in options)
-
-
-def _is_typo(attempt: Attempt, said: str) -> bool:
-    """Whether the line names a file that is not there. One student may just have left it out."""
-    missing = re.findall(r"(\S+): No such file|(?:file not found:|it made no) (\S+)", said)
-    is_named = not {*map("".join, missing)}.isdisjoint(attempt.line.build + attempt.line.command)
-    return is_named and attempt.file.endswith(tuple(_SAMPLES))
 
 
 def _lines(failure: str) -> set[str]:

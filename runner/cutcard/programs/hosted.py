@@ -8,11 +8,11 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Reason
 from cutcard.core.paths import inner_path
 from cutcard.core.text import one_line
+from cutcard.match.commands import filled, plain
 from cutcard.match.kinds import kind_of
 from cutcard.match.spec import Program
 
 from .builder import Builder
-from .command_lines import filled, plain
 from .entry import Entry, Recipe
 from .game_files import with_handout
 from .intake.files import Files, Submission, Unreadable

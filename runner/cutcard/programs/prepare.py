@@ -27,6 +27,7 @@ from .importing import plugin_file
 from .intake.files import Files, Guess, Submission, Unreadable, list_path
 from .python import builtin_program
 from .reading import SubmissionReader, content_of, too_large
+from .rehearsal import rehearsed
 from .runtime import Runtime
 from .windows_paths import mended
 
@@ -84,6 +85,7 @@ class Preparer:
                 raise refusal
             source = snapshots.add(submission.files)
             program = mended(self._remembered(entry, submission, source), submission, snapshots)
+            program = rehearsed(program, submission, self.builder)
         except Unreadable as error:
             program = Program(failure=str(error), reason=error.reason, advice=error.advice)
             source = None if isinstance(error, _NoRuntime) else source

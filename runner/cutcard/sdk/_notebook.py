@@ -11,8 +11,8 @@ from typing import Any
 NOTEBOOK_SUFFIX = ".ipynb.py"
 CELL_MARK = "# cutcard: cell "
 
-# Their modules, `ast`, `inspect` and `__future__`, would slow the start of every player.
-_ALLOW_AWAIT, _IS_COROUTINE, _FUTURE_ANNOTATIONS = 0x2000, 0x80, 0x1000000
+# Their modules, `ast` and `inspect`, would slow the start of every player.
+ALLOW_AWAIT, _IS_COROUTINE = 0x2000, 0x80
 
 
 def expect_notebooks(files: list[str]) -> None:
@@ -44,18 +44,20 @@ def run_file(path: str, names: dict[str, Any]) -> None:
     with open(path, encoding="utf-8") as file:
         script, *cells = file.read().split(CELL_MARK)
     exec(compile(script, path, "exec", dont_inherit=True), names)
-    flags = _ALLOW_AWAIT
     for cell in cells:
         number, _, source = cell.partition("\n")
-        name = cell_name(path, number)
-        linecache.cache[name] = (len(source), None, source.splitlines(True), name)
-        code = compile(source, name, "exec", flags, dont_inherit=True)
-        flags |= code.co_flags & _FUTURE_ANNOTATIONS
-        result = eval(code, names)
-        if code.co_flags & _IS_COROUTINE:
-            import asyncio
+        run_cell(source, cell_name(path, number), names)
 
-            asyncio.run(result)
+
+def run_cell(source: str, name: str, names: dict[str, Any]) -> None:
+    linecache.cache[name] = (len(source), None, source.splitlines(True), name)
+    future = getattr(names.get("annotations"), "compiler_flag", 0)  # if an earlier cell asked
+    code = compile(source, name, "exec", ALLOW_AWAIT | future, dont_inherit=True)
+    result = eval(code, names)
+    if code.co_flags & _IS_COROUTINE:
+        import asyncio
+
+        asyncio.run(result)
 
 
 def _display(*things: object, **_: object) -> None:

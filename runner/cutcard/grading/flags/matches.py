@@ -47,6 +47,9 @@ def _doubts(tally: Tally) -> Iterator[Note]:
     guesses = _GUESSES | (_IF_IT_FAULTED if tally.faults or tally.slips else {})
     for code in sorted(guesses.keys() & {each.code for each in tally.entrant.notes}):
         yield Note.of(code, guesses[code])
+    is_notebook = any(each.code == "notebook" for each in tally.entrant.notes)
+    if is_notebook and not tally.never_started and any(x.at_start for _, x in tally.faults):
+        yield Note.of("unsteady_notebook", "its notebook loaded in only some of its matches")
     if signalled := sum(fault.facts.get("signal") in _FROM_OUTSIDE for _, fault in tally.faults):
         wording = "a signal ended it in {matches:count match}"
         yield Note.of("signalled", wording, matches=signalled)

@@ -43,7 +43,7 @@ def compile_theirs(builder: Builder, files: Files, command: Sequence[str]) -> Fi
         return builder.run(files, command)
     # A JVM does without an archive that it cannot use. Its warning must not join the errors.
     flags = (f"-J-XX:SharedArchiveFile={archive}", "-J-Xshare:auto", "-J-Xlog:disable")
-    return builder.run(files, (command[0], *flags, *command[1:]), also_reads=[archive])
+    return builder.run(files, (command[0], *flags, *command[1:]), also_reads=[str(archive)])
 
 
 def _class_data(builder: Builder) -> Path | None:

@@ -5,8 +5,8 @@ import os
 import posixpath
 
 from cutcard.core.paths import inner_path
+from cutcard.match.commands import CLASS_PATH, Words, steps_of
 from cutcard.match.spec import Limits
-from cutcard.programs.command_lines import CLASS_PATH, Words, steps_of
 from cutcard.programs.entry import Recipe
 from cutcard.programs.intake.files import Files
 from cutcard.sdk._host import BASE_FOLDER
