@@ -85,3 +85,38 @@ def test_ordinary_calls_work_and_tell_of_no_other_process(arena):
 def test_node_may_ask_how_much_memory_it_uses(arena):
     bot = {"bot.js": "console.log(process.memoryUsage().rss > 0); process.stdin.resume()"}
     assert "sent true" in arena.solo((bot, {"command": ["node", "bot.js"]})).fault.detail
+
+
+DEEP = r"""
+#include <pthread.h>
+#include <stdio.h>
+static pthread_barrier_t gate;
+static void *work(void *_) { volatile char own[4 << 20]; own[0] = 1; pthread_barrier_wait(&gate); }
+int main(void) {
+    volatile char table[100 << 20];
+    pthread_t thread;
+    pthread_barrier_init(&gate, NULL, 41);
+    for (int n = 0; n < 40; n++) if (pthread_create(&thread, NULL, work, NULL)) return 1;
+    pthread_barrier_wait(&gate);
+    printf("%d\n", table[0] = 42);
+    fflush(stdout);
+    while (getchar() != EOF) {}
+}
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.needs("cc")
+def test_a_programs_stack_may_use_the_memory_limit_and_its_threads_still_start(arena):
+    entry = {"build": ["cc", "-pthread", "-o", "bot", "bot.c"], "command": ["./bot"]}
+    assert "sent 42" in arena.solo(({"bot.c": DEEP}, entry)).fault.detail
+
+
+def test_python_may_recurse_through_c_as_deep_as_its_memory_allows(arena):
+    code = """
+        import functools
+        sys.setrecursionlimit(10**6)
+        depth = functools.cache(lambda n: n and 1 + depth(n - 1))
+        print(depth(50_000))
+    """
+    assert arena.solo(player(before=code), rounds=1).log == "50000\n"

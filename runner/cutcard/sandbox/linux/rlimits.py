@@ -1,5 +1,6 @@
 """The limits that the kernel enforces, and whether those that we inherit leave room for them."""
 
+import os
 import resource
 from collections.abc import Iterator
 
@@ -29,9 +30,19 @@ def apply(
     for which in (resource.RLIMIT_AS, resource.RLIMIT_CPU):
         resource.setrlimit(which, (resource.getrlimit(which)[1],) * 2)  # no soft limit of ours
     for which, wanted in limits.items():
-        ceiling = resource.getrlimit(which)[1]
-        value = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
-        resource.setrlimit(which, (value, value))
+        resource.setrlimit(which, (_within(wanted, resource.getrlimit(which)[1]),) * 2)
+
+
+def widen_stack(memory: int, is_python: bool) -> None:
+    """A command is left to `sdk/native/stack.c`, which says why."""
+    os.environ["CUTCARD_STACK"] = str(memory)
+    if is_python:
+        ceiling = resource.getrlimit(resource.RLIMIT_STACK)[1]
+        resource.setrlimit(resource.RLIMIT_STACK, (_within(memory, ceiling), ceiling))
+
+
+def _within(wanted: int, ceiling: int) -> int:
+    return wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
 
 
 def too_low(memory: int, threads: int, disk: int, open_files: int, seconds: float) -> Iterator[str]:

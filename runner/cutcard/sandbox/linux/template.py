@@ -24,6 +24,7 @@ from cutcard.sandbox.folder import remove
 
 from . import libc
 from .confine import Confiner
+from .rlimits import widen_stack
 
 _NOT_FOR_PLAY = ("f2py", "testing", "tests", "datasets", "distutils")
 _PR_SET_CHILD_SUBREAPER = 36
@@ -127,6 +128,7 @@ def _become_player(request: Any, pipes: list[int], confiner: Confiner) -> NoRetu
         os.chdir(request["folder"])
         for name, value in request["environment"].items():
             os.environ[name] = value
+        widen_stack(request["memory"], is_python=request["python"])
         if request["confined"]:
             confiner.confine(request)
         os.set_inheritable(report, False)
