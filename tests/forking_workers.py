@@ -1,4 +1,4 @@
-"""Start the workers that play matches without paying for their imports each time.
+"""Start workers without paying for their imports each time.
 
 A nursery imports just what a worker does, and forks each one. The pool starts this script in the
 worker's place, which hands over its stdio, folder and environment, and ends as the worker does.
@@ -38,19 +38,19 @@ def use_nurseries(count):
     """From now on, and in turn, since the workers of one nursery share its hash seed."""
     import itertools
 
-    from cutcard.league.workers import child
+    from cutcard.league.workers import pool
 
     if sys.platform != "linux":
         return
-    usual, environment = child.python_running, dict(os.environ)
+    usual, environment = pool.python_running, dict(os.environ)
     addresses = itertools.cycle([_start_nursery() for _ in range(count)])
 
     def command(module, call):
-        if module == WORKER and starts_alike(environment, os.environ):
+        if starts_alike(environment, os.environ):
             return [sys.executable, "-I", "-S", __file__, "stand-in", next(addresses)]
         return usual(module, call)
 
-    child.python_running = command
+    pool.python_running = command
 
 
 def _start_nursery():

@@ -9,8 +9,10 @@ import pytest
 
 from cutcard.core.context import Context
 from cutcard.core.notes import Notes
+from cutcard.league.workers import pool
 from cutcard.league.workers import spread as spreading
 from cutcard.league.workers.spread import spread
+from cutcard.sandbox.environment import python_running
 
 # The work is `eval`, since any process can load that.
 WHERE = "__import__('os').getpid()"
@@ -23,6 +25,7 @@ def jobs(number, listener=pytest.fail):
 @pytest.fixture
 def eager(monkeypatch):
     monkeypatch.setattr(spreading, "WORTH_A_PROCESS", 1e-12)
+    monkeypatch.setattr(pool, "python_running", python_running)  # and so not from a nursery
 
 
 def test_little_work_starts_no_process():

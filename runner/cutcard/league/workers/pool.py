@@ -1,24 +1,32 @@
-"""Play matches in worker processes on this machine."""
+"""Worker processes on this machine.
+
+`multiprocessing` would not do. Its forks would hold the seed and every id, its spawns run the
+caller's script again, and its workers outlive a parent that is killed.
+"""
 
 import contextlib
 import os
+import pickle
 import queue
+import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Protocol
+from subprocess import PIPE, Popen, TimeoutExpired
+from typing import Any, Protocol
 
 from cutcard.core.notes import Note, Notes
+from cutcard.match.blame import describe_status
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import MatchSpec
+from cutcard.sandbox.environment import APART, python_running
 from cutcard.sandbox.sandbox import Sandbox
 
-from .child import TIME_TO_LEAVE, Child
-from .worker import Failure
+from .worker import Failure, Work, Worker
 
 Finished = MatchResult | Failure
-_WORKER = "cutcard.league.workers.worker"
+_TIME_TO_LEAVE = 1.2
 _DIED = "a worker process {how} during match {match}"
 
 
@@ -41,25 +49,76 @@ def usable_cores() -> int:
     return cores or 1
 
 
-class Pool:
+class Crew:
+    """Processes that each have a copy of `work`. One starts only when all the others are busy."""
+
+    def __init__(self, jobs: int, work: Work, stderr: int | None = None) -> None:
+        self.jobs, self.threads = jobs, ThreadPoolExecutor(jobs)
+        self._work, self._stderr = pickle.dumps(work), stderr
+        self._started: list[Popen[bytes]] = []
+        self._idle: list[Popen[bytes]] = []
+        self._lock, self._is_closed = threading.Lock(), False
+
+    def ask(self, task: object, afresh: bool = False) -> Any:
+        """Raises ChildProcessError if its process dies, and another OSError if none can start."""
+        request = pickle.dumps(task)
+        with self._lock:
+            if self._is_closed:
+                raise ChildProcessError("was dismissed")
+            if afresh or not self._idle:
+                command, request = python_running(Worker.__module__, "main()"), self._work + request
+                process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=self._stderr, **APART)
+                self._started.append(process)
+            else:
+                process = self._idle.pop()
+        assert process.stdin and process.stdout
+        try:
+            process.stdin.write(request)
+            process.stdin.flush()
+            reply = pickle.load(process.stdout)
+        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+            _end(process, time.monotonic() + _TIME_TO_LEAVE)
+            how = describe_status(process.returncode).replace("closed its stdout or ", "")
+            raise ChildProcessError(how) from None
+        self._idle.append(process)
+        return reply
+
+    def close(self, patience: float = _TIME_TO_LEAVE) -> None:
+        with self._lock:
+            self._is_closed = True
+        self.threads.shutdown(wait=False, cancel_futures=True)
+        for process in self._started:
+            assert process.stdin
+            with contextlib.suppress(OSError):
+                process.stdin.close()
+        deadline = time.monotonic() + patience
+        for process in self._started:
+            _end(process, deadline)
+        self.threads.shutdown()
+
+
+def _end(process: Popen[bytes], deadline: float) -> None:
+    with contextlib.suppress(TimeoutExpired):
+        process.wait(max(deadline - time.monotonic(), 0))
+    with contextlib.suppress(OSError), process:  # closes its pipes and reaps it
+        process.kill()
+
+
+class Pool(Crew):
     def __init__(
         self, jobs: int, snapshots: Path, notes: Notes, tested: Sandbox | None = None
     ) -> None:
         """A worker whose sandbox has the layers of `tested` need not try its guards again."""
-        self.jobs, self.snapshots, self.notes = jobs, snapshots, notes
         guards = {tuple(tested.layers): tested.guards} if tested else {}
-        self._workers = [Child(_WORKER, (snapshots, guards)) for _ in range(jobs)]
-        self._idle: queue.LifoQueue[Child] = queue.LifoQueue()  # so that none starts needlessly
-        for worker in self._workers:
-            self._idle.put(worker)
-        self._threads = ThreadPoolExecutor(jobs)
+        super().__init__(jobs, contextlib.closing(Worker(snapshots, guards)))
+        self.snapshots, self.notes = snapshots, notes
 
     def play(self, specs: Iterator[MatchSpec]) -> Iterator[list[Finished]]:
         done: queue.SimpleQueue[Callable[[], Finished]] = queue.SimpleQueue()
         under_way = 0
         while True:
             # A few in hand for each worker, so that none waits while results are stored.
-            while under_way < 4 * len(self._workers) and (spec := next(specs, None)):
+            while under_way < 4 * self.jobs and (spec := next(specs, None)):
                 future = self.submit(spec)
                 future.add_done_callback(lambda finished: done.put(finished.result))
                 under_way += 1
@@ -72,34 +131,20 @@ class Pool:
             yield batch
 
     def submit(self, spec: MatchSpec) -> Future[Finished]:
-        return self._threads.submit(self.play_one, spec)
+        return self.threads.submit(self.play_one, spec)
 
     def play_one(self, spec: MatchSpec) -> Finished:
         """Several threads may call this at once."""
-        worker = self._idle.get()
-        try:
-            for attempt in (1, 2):
-                try:
-                    finished: Finished = worker.ask(spec)
-                    return finished
-                except ChildProcessError as death:
-                    if worker.dismissed:
-                        return Failure(spec.id, "the run was stopped")
-                    facts = {"how": str(death), "match": spec.id}
-                    if attempt == 1:
-                        wording = _DIED + "; playing it again"
-                        self.notes.add(Note.of("worker_died", wording, **facts))
-            return Failure(spec.id, f"{_DIED.format(**facts)}, twice")
-        except OSError as error:
-            return Failure(spec.id, f"could not start a worker process: {error}")
-        finally:
-            self._idle.put(worker)
-
-    def close(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
-        for worker in self._workers:
-            worker.dismiss()
-        deadline = time.monotonic() + TIME_TO_LEAVE
-        for worker in self._workers:
-            worker.wait(deadline)
-        self._threads.shutdown()
+        for is_again in (False, True):
+            try:
+                finished: Finished = self.ask(spec, afresh=is_again)
+                return finished
+            except ChildProcessError as death:
+                if self._is_closed:
+                    return Failure(spec.id, "the run was stopped")
+                facts = {"how": str(death), "match": spec.id}
+                if not is_again:
+                    self.notes.add(Note.of("worker_died", _DIED + "; playing it again", **facts))
+            except OSError as error:
+                return Failure(spec.id, f"could not start a worker process: {error}")
+        return Failure(spec.id, f"{_DIED.format(**facts)}, twice")

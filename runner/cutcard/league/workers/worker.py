@@ -1,4 +1,4 @@
-"""A worker process: pickled specs in on stdin, pickled results out on stdout.
+"""A worker process: its work and then each task come on stdin, and the results go to stdout.
 
 The end of stdin means that the runner has finished, been interrupted or died. In each case
 the worker stops at once, even in mid-match.
@@ -17,10 +17,10 @@ import socket
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from cutcard.core import Game
 from cutcard.core.errors import CutcardError, DiskFull, GameError
@@ -30,8 +30,7 @@ from cutcard.match.spec import MatchSpec
 from cutcard.plugins import game_in_a_copy
 from cutcard.sandbox.sandbox import Sandbox
 
-from .child import own_pipes
-
+Work = contextlib.AbstractContextManager[Callable[[Any], object]]  # it does one task at each call
 _TIME_TO_TIDY_UP = 1.0
 
 
@@ -58,7 +57,7 @@ class Worker:
         self._sandboxes: dict[bool, Sandbox] = {}
         self._games: dict[object, Game] = {}
 
-    def play(self, spec: MatchSpec) -> MatchResult | Failure:
+    def __call__(self, spec: MatchSpec) -> MatchResult | Failure:
         terms = spec.terms
         # Not the whole of the terms, or each of a check's trials would load the plugin again.
         key = (terms.game, terms.version, repr(terms.setup.rules), terms.plugins)
@@ -84,34 +83,30 @@ class Worker:
 
 
 def main() -> None:
-    requests, replies = own_pipes()
+    requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
+    os.dup2(2, 1)  # a plugin may print
+    # On Windows, loading a library such as NumPy looks at stdin, and waits for whoever reads it.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"
-    specs: queue.SimpleQueue[MatchSpec | None] = queue.SimpleQueue()
-    try:
-        worker = Worker(*pickle.load(requests))
-    except EOFError:
-        return
-    try:
-        threading.Thread(target=_listen, args=(requests, specs), daemon=True).start()
-        with take_a_core():
-            while spec := specs.get():
-                pickle.dump(worker.play(spec), replies)
+    tasks: queue.SimpleQueue[object] = queue.SimpleQueue()
+    stopping = contextlib.suppress(KeyboardInterrupt, BrokenPipeError, EOFError)
+    with stopping, replies, take_a_core(), pickle.load(requests) as work:
+        try:
+            threading.Thread(target=_listen, args=(requests, tasks), daemon=True).start()
+            while (task := tasks.get()) is not None:
+                pickle.dump(work(task), replies)
                 replies.flush()
-    except (KeyboardInterrupt, BrokenPipeError):
-        pass
-    finally:
-        with contextlib.suppress(KeyboardInterrupt):
-            signal.signal(signal.SIGINT, signal.SIG_IGN)
-        worker.close()
+        finally:
+            signal.signal(signal.SIGINT, signal.SIG_IGN)  # so that it tidies up to the end
     os._exit(0)
 
 
-def _listen(requests: IO[bytes], specs: queue.SimpleQueue[MatchSpec | None]) -> None:
+def _listen(requests: IO[bytes], tasks: queue.SimpleQueue[object]) -> None:
     with contextlib.suppress(EOFError, pickle.UnpicklingError):
         while True:
-            specs.put(pickle.load(requests))
+            tasks.put(pickle.load(requests))
     _thread.interrupt_main()
-    specs.put(None)
+    tasks.put(None)
     time.sleep(_TIME_TO_TIDY_UP)
     os._exit(1)
 
