@@ -1,4 +1,5 @@
 import compileall
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -25,6 +26,17 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "needs(*programs): skipped without them, except in CI")
     # Under PYTHONDONTWRITEBYTECODE, each process that a test starts would compile cutcard anew.
     compileall.compile_dir(Path(__file__).parents[1] / "runner", quiet=2)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What the tests import lasts to the end, so the collector need never look through it."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def pytest_runtest_setup(item):

@@ -1,10 +1,13 @@
 """Run `python -m cutcard` without paying for its imports each time.
 
 A server imports all of cutcard once, and forks a process for each command. That process has the
-command's own stdio, folder, environment and exit status, and ends as any Python program does.
+command's own stdio, folder, environment and exit status, and runs its exit handlers. It
+leaves out the rest of Python's ending, which would copy nearly every page of the server.
 """
 
+import atexit
 import contextlib
+import functools
 import gc
 import importlib
 import json
@@ -15,6 +18,7 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -62,9 +66,10 @@ class Server:
     def _connection(self):
         if not self._socket:
             ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+            self._folder = tempfile.TemporaryDirectory()
             with theirs:
                 started = subprocess.run(
-                    [sys.executable, __file__, str(theirs.fileno())],
+                    [sys.executable, __file__, str(theirs.fileno()), self._folder.name],
                     input=b"",
                     capture_output=True,
                     env=self._environment,
@@ -93,18 +98,29 @@ def _import_all(package):
                 _import_all(imported)
 
 
-def _warm_up():
-    """Do the libraries' own work that most commands would begin with."""
+def _warm_up(folder):
+    """Do the work that most commands would begin with, and that no input bears on."""
     import chardet
-    import pydantic
+    import jinja2
     import pygments.lexers
 
-    for library in ("jinja2", "platformdirs", "tabulate"):
+    from cutcard import load_league, read_standings
+    from cutcard.programs.cache import code_version
+
+    for library in ("platformdirs", "tabulate"):
         importlib.import_module(library)
     chardet.detect(b"game: blackjack")
-    pydantic.TypeAdapter(int)
     for language in ("python", "java"):
         pygments.lexers.get_lexer_by_name(language)
+    code_version()
+    # Pydantic builds each validator when it is first used.
+    tests = os.path.dirname(__file__)
+    load_league(f"{tests}/../configs/blackjack.yaml")
+    read_standings(f"{tests}/stores/3-languages/marked")
+    # A template is compiled by the first command that needs it.
+    jinja2.Environment.__init__ = functools.partialmethod(
+        jinja2.Environment.__init__, bytecode_cache=jinja2.FileSystemBytecodeCache(folder)
+    )
 
 
 def _serve(connection):
@@ -128,14 +144,27 @@ def _become(request, stdio):
     sys.argv[1:] = request["arguments"]
 
 
+def _end(status):
+    threading._shutdown()
+    atexit._run_exitfuncs()
+    for stream in (sys.stdout, sys.stderr):
+        stream.flush()
+    os._exit(status)
+
+
 if __name__ == "__main__":
     gc.disable()
     _import_all(importlib.import_module("cutcard"))
-    _warm_up()
+    _warm_up(sys.argv[2])
     gc.freeze()
     gc.enable()
     use_nurseries(1)
     detach()
     with socket.socket(fileno=int(sys.argv[1])) as connection:
         _become(*_serve(connection))
-    runpy.run_module("cutcard", run_name="__main__", alter_sys=True)
+    try:
+        runpy.run_module("cutcard", run_name="__main__", alter_sys=True)
+    except SystemExit as ending:
+        if isinstance(ending.code, int):
+            _end(ending.code)
+        raise

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from cutcard.programs.snapshots import read_tree
-from cutcard.publish.samples import TEMPLATES
+from cutcard.publish.samples import TEMPLATES, read_sample
 from cutcard.sandbox.guards import GUARDS
 from cutcard.sandbox.linux.confine import open_to_all
 from helpers import ROOT, betting, league_file
@@ -54,9 +54,9 @@ def test_a_fresh_install_runs_the_demo_and_hides_its_own_strategies(place, sourc
     demo.write_text(demo.read_text().replace("deals: 20", "deals: 2"))
     assert "Rule of thumb" in call("venv/bin/cutcard", "run", "demo/league.yaml", cwd=place)
 
-    for name, template in TEMPLATES.items():  # test_samples.py takes these same files to marks
+    for name, (folder, _) in TEMPLATES.items():  # test_samples.py takes these same files to marks
         call("venv/bin/cutcard", "init", name, name, cwd=place)
-        assert read_tree(place / name).keys() == {*template.files(), "league.schema.json"}
+        assert read_tree(place / name).keys() == {*read_sample(folder), "league.schema.json"}
         league = place / name / "league.yaml"
         league.write_text(league.read_text().replace("deals: 5", "deals: 1"))
         text = call("venv/bin/cutcard", "run", league, "--jobs", "1", cwd=place)

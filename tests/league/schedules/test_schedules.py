@@ -180,7 +180,9 @@ def scores_of(deal, *seated):
 )
 def test_intervals_cover_the_truth(settings):
     """Real HighLow leagues. The truth is a player's mean over all of them."""
-    described, estimates = league("abcdef", **settings), defaultdict(list)
+    # In a gauntlet the other drones would repeat b, and a swapper among swappers always scores 0.
+    ids = "b" if "opponents" in settings else "abcdef"
+    described, estimates = league(ids, **settings), defaultdict(list)
     for seed in range(300 if "opponents" in settings else 100):
         samples = defaultdict(Samples)
         for each in fixtures(described, str(seed)):
@@ -188,12 +190,10 @@ def test_intervals_cover_the_truth(settings):
             scores = scores_of(each.deal, *seated)
             for id_, score in zip(seating(each), scores.values(), strict=True):
                 samples[id_].add(each.sample, score)
-        for id_ in "abcdef":
+        for id_ in ids:
             estimates[id_].append(samples[id_].estimate())
     covered = []
-    for id_, results in estimates.items():
-        if "opponents" in settings and id_ != "b":
-            continue  # the other drones repeat it, and a swapper among swappers always scores 0
+    for results in estimates.values():
         truth = fmean(each.mean for each in results)
         covered += [abs(each.mean - truth) <= each.margin for each in results]
     print(f"{described.schedule.name}: {fmean(covered):.1%} of {len(covered)} intervals")

@@ -10,8 +10,7 @@ import pytest
 from cutcard.core.context import Context
 from cutcard.core.notes import Notes
 from cutcard.league.workers import pool
-from cutcard.league.workers import spread as spreading
-from cutcard.league.workers.spread import spread
+from cutcard.league.workers.pool import spread
 from cutcard.sandbox.environment import python_running
 
 # The work is `eval`, since any process can load that.
@@ -24,7 +23,7 @@ def jobs(number, listener=pytest.fail):
 
 @pytest.fixture
 def eager(monkeypatch):
-    monkeypatch.setattr(spreading, "WORTH_A_PROCESS", 1e-12)
+    monkeypatch.setattr(pool, "WORTH_A_PROCESS", 1e-12)
     monkeypatch.setattr(pool, "python_running", python_running)  # and so not from a nursery
 
 

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from cutcard.core.context import Context
-from cutcard.league.workers import spread
+from cutcard.league.workers import pool
 from cutcard.programs.snapshots import read_tree
 from cutcard.publish.site import replays
 from cutcard.publish.site.build import build_report
@@ -135,7 +135,7 @@ def test_the_cache_is_private(played):
 
 
 def test_several_processes_write_the_same_site(report, monkeypatch):
-    monkeypatch.setattr(spread, "WORTH_A_PROCESS", 1e-12)
+    monkeypatch.setattr(pool, "WORTH_A_PROCESS", 1e-12)
     assert report(jobs=2, anonymous=False) == 1  # the others were replayed elsewhere
 
 

@@ -10,12 +10,13 @@ import pickle
 import queue
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from subprocess import PIPE, Popen, TimeoutExpired
-from typing import Any, Protocol
+from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
+from typing import Any, Protocol, TypeVar
 
+from cutcard.core.context import Context
 from cutcard.core.notes import Note, Notes
 from cutcard.match.blame import describe_status
 from cutcard.match.result import MatchResult
@@ -26,6 +27,12 @@ from cutcard.sandbox.sandbox import Sandbox
 from .worker import Failure, Work, Worker
 
 Finished = MatchResult | Failure
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+WORTH_A_PROCESS = 1.0  # seconds of work, since a process takes a good part of that to start
+_FAILED = Note.of(
+    "worker_failed", "a worker process failed, so its work is done without it, which takes longer"
+)
 _TIME_TO_LEAVE = 1.2
 _DIED = "a worker process {how} during match {match}"
 
@@ -148,3 +155,29 @@ class Pool(Crew):
             except OSError as error:
                 return Failure(spec.id, f"could not start a worker process: {error}")
         return Failure(spec.id, f"{_DIED.format(**facts)}, twice")
+
+
+def spread(
+    work: Callable[[Task], Result], tasks: Sequence[Task], context: Context
+) -> Generator[Result, None, None]:
+    """Like `map`, but it starts processes once the first tasks show that they will pay.
+
+    `work` must pickle, and run no player's code. If a process fails, the rest is done here, so
+    the results and the errors are just those of `map`. Close the iterator to end the processes.
+    """
+    began, done, processes = time.perf_counter(), 0, 0
+    while done < len(tasks) and processes <= 1:
+        yield work(tasks[done])
+        done += 1
+        seconds_left = (time.perf_counter() - began) / done * (len(tasks) - done)
+        processes = min(context.jobs, len(tasks) - done, int(seconds_left / WORTH_A_PROCESS))
+    if processes > 1:
+        crew = Crew(processes, contextlib.nullcontext(work), stderr=DEVNULL)
+        with contextlib.ExitStack() as stack, contextlib.suppress(OSError):
+            stack.callback(crew.close, patience=0)
+            for result in crew.threads.map(crew.ask, tasks[done:]):
+                yield result
+                done += 1
+    if done < len(tasks):
+        yield from map(work, tasks[done:])
+        context.notes.add(_FAILED)
