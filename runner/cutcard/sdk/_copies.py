@@ -4,15 +4,13 @@ An object that may be sent again has a key. That is a number, or for one of the 
 which each side makes for itself, its place in the handout.
 """
 
-from __future__ import annotations
-
 import binascii
 import operator
 import pickle
 import sys
 from collections import deque
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar
+from typing import Any
 
 from ._values import AnswerError, Writer, attributes_of, is_numeric
 
@@ -65,6 +63,7 @@ class Constants:
         """Its attributes, as text that is the same for a copy in another process."""
         text = Writer((), lambda inner: self.keys.get(id(inner))).text
         fields = {} if isinstance(thing, type) else attributes_of(thing)
+        fields |= {"": tuple(thing)} if isinstance(thing, tuple) else {}
         try:
             return {name: text(value) for name, value in fields.items()}
         except AnswerError:
@@ -81,27 +80,26 @@ def _is_plain(value: Any) -> bool:
 
 
 class Copies:
-    current: ClassVar[Copies]
+    """`own` and `rival` give what a stand-in of this seat's, or of another's, unpickles as."""
 
-    def __init__(self) -> None:
+    def __init__(self, own: Callable[[int], object], rival: Callable[[int, int], object]) -> None:
         self.constants = Constants()
-        self.by_key: dict[int, Any] = {}
+        self._makers = [self._kept, own, rival, self.constants.by_key.__getitem__]
+        self.by_key: dict[Any, Any] = {}
         self.keys: dict[int, Any] = {}  # by each copy's id
         self.lent: list[Any] = []  # in the latest call that lent anything
         self._before: list[Any] = []  # what each of those held
 
-    def load(self, order: Mapping[str, Any], loads: Callable[..., Any] = pickle.loads) -> Any:
+    def load(self, order: Mapping[str, Any]) -> Any:
         """A call's action, target, name, args and kwargs."""
-        Copies.current, seeds = self, []
         for key in order.get("forget", ()):
             self.keys.pop(id(self.by_key.pop(key, None)), None)
-        for key, seed in loads(binascii.a2b_base64(order["seeds"])) if "seeds" in order else ():
-            if key is None:
-                seeds.append(self.constants.own(seed))
-            else:
-                seeds.append(self.by_key[key] if key in self.by_key else loads(seed))
-        data = _SEED * len(seeds) + binascii.a2b_base64(order["call"])
-        *call, to_keep, lent = loads(data, buffers=seeds)
+        seeds: list[Any] = []
+        if "seeds" in order:
+            plain, unchanged = pickle.loads(binascii.a2b_base64(order["seeds"]))
+            seeds += map(self.constants.own, plain)
+            seeds += [self.by_key[x] if x in self.by_key else self._loads(y) for x, y in unchanged]
+        *call, to_keep, lent = self._loads(binascii.a2b_base64(order["call"]), *seeds)
         for key, copy in to_keep.items():
             self.keys.pop(id(self.by_key.get(key)), None)
             self.by_key[key], self.keys[id(copy)] = copy, key
@@ -109,32 +107,29 @@ class Copies:
             self.lent, self._before = lent, list(map(contents, lent))
         return call
 
+    def _loads(self, data: bytes, *seeds: Any) -> Any:
+        seeds = (*self._makers, *seeds)
+        return pickle.loads(_SEED * len(seeds) + data, buffers=seeds)
+
+    def _kept(self, key: Any, cls: Any, gone: tuple[str, ...] = (), args: Any = ()) -> object:
+        """What an instance unpickles as: the copy that the player has already, if there is one.
+
+        The pickle goes on to set its attributes, and `gone` are those that the engine has deleted.
+        """
+        copy: Any = (self if type(key) is int else self.constants).by_key.get(key)
+        if cls is not type(copy) or (args and copy != cls.__new__(cls, *args)):
+            copy = cls.__new__(cls, *args)
+        elif own := getattr(copy, "__dict__", None):
+            # What hides a default or a `cached_property` is no note, and would go out of date.
+            for name in [name for name in own if name in gone or hasattr(cls, name)]:
+                del own[name]
+        self.by_key[key], self.keys[id(copy)] = copy, key
+        return copy
+
     def changes(self) -> list[tuple[int, Any]]:
         """The index of each lent object that has changed, and what it holds now."""
         before, self._before = self._before, list(map(contents, self.lent))
         return [(n, now) for n, now in enumerate(self._before) if _differ(before[n], now)]
-
-
-def kept(key: Any, cls: Any, gone: tuple[str, ...] = (), *args: object) -> object:
-    """What an instance unpickles as: the copy that the player has already, if there is one.
-
-    The pickle goes on to set its attributes, and `gone` are those that the engine has deleted.
-    """
-    copies = Copies.current
-    copy: Any = (copies if type(key) is int else copies.constants).by_key.get(key)
-    if cls is not type(copy) or (args and copy != cls.__new__(cls, *args)):
-        copy = cls.__new__(cls, *args)
-    elif own := getattr(copy, "__dict__", None):
-        # What hides a default or a `cached_property` is no note, and would go out of date.
-        for name in [name for name in own if name in gone or hasattr(cls, name)]:
-            del own[name]
-    copies.by_key[key], copies.keys[id(copy)] = copy, key
-    return copy
-
-
-def class_at(key: str) -> object:
-    """What one of the handout's classes unpickles as, if its own name does not lead to it."""
-    return Copies.current.constants.by_key[key]
 
 
 def contents(thing: Any) -> Any:

@@ -29,13 +29,13 @@ class Objects:
     def __init__(self, entry: str, clock: Clock) -> None:
         self.doing = ""
         self.clock = clock
-        self.copies = Copies()
         self.returns: Sequence[str] = ()
         self._held: dict[int, object] = {}
         self._numbers: dict[int, int] = {}  # by each object's id
         self._next_number = itertools.count()
         self._rivals: dict[tuple[int, int], Rival] = {}
         self._work = Work(entry)
+        self.copies = Copies(self._held.__getitem__, self._rival)
 
     def start(self) -> Message:
         return {"events": []}
@@ -84,6 +84,9 @@ class Objects:
     def written(self, answer: object) -> str:
         return _Answer(self, False).text(answer)
 
+    def _rival(self, seat: int, number: int) -> Rival:
+        return self._rivals.setdefault((seat, number), Rival(seat))
+
     def _call(self, function: Any, args: Any, kwargs: Any) -> object:
         try:
             return function(*args, **kwargs)
@@ -117,7 +120,7 @@ class _Answer(Writer):
             return ["lent", self._lent[id(value)]]
         constants, written = self._copies.constants, super().write_object(value, depth)
         key = self._copies.keys.get(id(value)) or constants.keys.get(id(value))
-        if key and isinstance(written, list) and written[0] in ("object", "value"):
+        if key and isinstance(written, list) and written[0] in ("object", "value", "tuple"):
             return ["same", key, constants.outline(value), written]
         return written
 
@@ -145,16 +148,6 @@ class Rival:
 def player() -> object:
     """For a teacher's test of a game that has a base class."""
     return Objects.current.player
-
-
-def own(number: int) -> object:
-    """What a stand-in of this seat's unpickles as."""
-    return Objects.current._held[number]
-
-
-def rival(seat: int, number: int) -> Rival:
-    """What a stand-in of another seat's unpickles as."""
-    return Objects.current._rivals.setdefault((seat, number), Rival(seat))
 
 
 def _place_of(function: Any) -> str:

@@ -16,7 +16,9 @@ MOST_BYTES = 4 * 2**20
 MOST_DEPTH = 50
 TOO_LARGE = f"it is larger than the limit of {MOST_BYTES >> 20} MB"
 CONTAINERS = {kind.__name__: kind for kind in (list, tuple, set, frozenset, deque)}
-_compact = json.JSONEncoder(separators=(",", ":")).encode
+_ITSELF = {type(None), bool, str}
+_SCALARS = str, int, float, complex, bytes, bytearray
+_compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class AnswerError(Exception):
@@ -44,13 +46,15 @@ class Writer:
 
     def write(self, value: Any, depth: int) -> object:
         kind = type(value)
-        self._left -= 2 + len(value) if kind is str or kind is bytes else 2
+        self._left -= 2 + len(value) if kind is str else 2
         if self._left < 0:
             raise AnswerError(TOO_LARGE)
-        if value is None or kind is bool or kind is str or (kind is int and abs(value) < 2**63):
+        if kind in _ITSELF or (kind is int and -(2**63) < value < 2**63):
             return value
         if depth == MOST_DEPTH:
             raise AnswerError(f"it is nested more than {MOST_DEPTH} deep, or holds itself")
+        if kind is tuple:  # as most moves are
+            return ["tuple", *[self.write(each, depth + 1) for each in value]]
         return self.write_object(value, depth + 1)
 
     def write_object(self, value: Any, depth: int) -> object:
@@ -58,6 +62,8 @@ class Writer:
         for name in map(class_name, kind.__mro__) if self._returns else ():
             if name in self._returns:
                 return ["value", self._returns.index(name), self.write(_fields(value), depth)]
+        if isinstance(value, _SCALARS) and not is_numeric(value):
+            return _scalar(value)
         for tag, container in CONTAINERS.items():
             if isinstance(value, container):
                 return [tag, *[self.write(each, depth) for each in value]]
@@ -70,7 +76,8 @@ class Writer:
             return ["numpy", value.dtype.str, shape, data]
         if isinstance(value, dict):
             return ["dict", *[self.write(x, depth) for pair in value.items() for x in pair]]
-        return _scalar(value) if isinstance(value, _scalars()) else self._by_reference(value)
+        exact = _loaded("fractions", "Fraction"), _loaded("decimal", "Decimal")
+        return _scalar(value) if isinstance(value, exact) else self._by_reference(value)
 
 
 def _loaded(module: str, name: str) -> Any:
@@ -81,11 +88,6 @@ def _loaded(module: str, name: str) -> Any:
 def is_numeric(value: Any) -> bool:
     kinds = _loaded("numpy", "ndarray"), _loaded("numpy", "generic")
     return isinstance(value, kinds) and value.dtype.kind in "biufc"
-
-
-def _scalars() -> tuple[type, ...]:
-    exact = _loaded("fractions", "Fraction"), _loaded("decimal", "Decimal")
-    return (str, int, float, complex, bytes, bytearray, *exact)
 
 
 def _scalar(value: Any) -> object:

@@ -31,7 +31,8 @@ _MOST_SECONDS = 3  # of CPU time for one answer, which is well above what 4 MB o
 _MOST_DIGITS = 2**15  # dividing a number, or printing it, takes the square of its length
 _MOST_ALIKE = 256  # keys with one hash, each of which every reader compares with all the others
 _MOST_EMPTY_ROWS = 1000
-_LONGEST_SHOWN = 4000
+_TOO_SHORT_TO_TIME, _LONGEST_SHOWN = 200, 4000
+_decode = json.JSONDecoder().raw_decode
 CHANGEABLE = list, dict, set, deque, bytearray
 
 
@@ -44,15 +45,15 @@ class AnswerReader:
         self._deadline = 0.0
 
     def value(self, text: str) -> object:
-        began = time.thread_time()
-        self._deadline = began + _MOST_SECONDS
+        began = time.thread_time() if len(text) > _TOO_SHORT_TO_TIME else 0.0
+        self._deadline = began + _MOST_SECONDS if began else math.inf
         try:
-            value = self._read(json.loads(text), 0)
+            value = self._read(_decode(text)[0], 0)
         except AnswerError:
             raise
         except Exception as error:
             raise AnswerError(f"it is not well formed ({one_line(repr(error))})") from None
-        slowness = int(time.thread_time() - began + 0.5) * 2**25  # so that slow answers add up too
+        slowness = round(time.thread_time() - began) << 25 if began else 0  # which adds up too
         self.weight += len(text) + 40 * text.count(",") + 100 * text.count("[") + slowness
         return value
 

@@ -1,8 +1,7 @@
 """A call's arguments in a few words, for a student who has to find out why it failed."""
 
+import binascii
 import contextlib
-import io
-import pickle
 import re
 import reprlib
 from collections.abc import Mapping, Sequence
@@ -36,21 +35,12 @@ class _Short(reprlib.Repr):
 
 def describe_call(order: Mapping[str, Any], own: Mapping[int, object], classes: Any) -> str:
     """From our own pickle of it. The engine's objects may have changed since, or hold secrets."""
-    ours = {
-        "own": own.get,
-        "rival": lambda seat, _: Rival(seat),
-        "class_at": classes.get,
-        "_make_skeleton_class": None,  # which would go on to change the engine's own class
-    }
-
-    class Unpickler(pickle.Unpickler):
-        def find_class(self, module: str, name: str) -> Any:
-            is_ours = name in ours and module.startswith(("cutcard.", "cloudpickle."))
-            return ours[name] if is_ours else super().find_class(module, name)
-
+    if b"_make_skeleton_" in binascii.a2b_base64(order["call"]):
+        return ""  # cloudpickle would load a local class over the engine's own
+    copies = Copies(own.get, lambda seat, _: Rival(seat))
+    copies.constants.by_key |= {key: x for key, x in classes.items() if isinstance(x, type)}
     try:
-        call = Copies().load(order, lambda data, **more: Unpickler(io.BytesIO(data), **more).load())
-        return describe(*call[3:])
+        return describe(*copies.load(order)[3:])
     except Exception:
         return ""
 

@@ -57,8 +57,9 @@ class Handout:
             starters = [
                 x for x in ours if self._entry and Path(_file_of(ours[x])).is_relative_to(entry)
             ]
-            self.constants.modules = [name for name in ours if name not in starters]
-            self.constants.find()
+            if (names := [x for x in ours if x not in starters]) != self.constants.modules:
+                self.constants.modules = names
+                self.constants.find()
 
     def has_class(self, cls: type) -> bool:
         return self.has_module(sys.modules.get(cls.__module__))

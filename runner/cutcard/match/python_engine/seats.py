@@ -12,7 +12,7 @@ from cutcard.core.faults import Reason
 from cutcard.core.paths import inner_path
 from cutcard.core.text import one_line, size
 from cutcard.match.hosted.answers import CHANGEABLE, AnswerReader, change
-from cutcard.sdk._objects import NOTHING, own
+from cutcard.sdk._objects import NOTHING, Objects
 from cutcard.sdk._values import MOST_BYTES, TOO_LARGE, AnswerError, class_name, is_numeric
 
 from .arguments import describe, describe_call
@@ -34,13 +34,14 @@ class EngineSeat:
         self.turn = 0  # how many calls it has had that did more than read
         self._channel = channel
         self._handout = handout = channel.handout
+        self._constants = handout.constants
         handout.find_constants()  # before the engine sets any of its modules' variables
         self._sender = Sender(number, handout, handout.lends if self.in_a_game else (object,))
         named: Any = {"object": self._stand_in, "same": self._same, "text": handout.constants.own}
         named["lent"] = lambda index: self._sender.lent[index]
         self._reader = channel.readers[number] = AnswerReader(handout.returns, named)
         self._class_for = lru_cache(lambda *names: class_for(names, self._may_be))
-        self._imported = {"builtins", own.__module__}
+        self._imported = {"builtins", Objects.__module__}
         self._told_of: list[str] | None = None  # the handout's modules
         self._stand_ins: weakref.WeakValueDictionary[int, StandIn] = weakref.WeakValueDictionary()
         self._unused: set[int] = set()  # whose objects the player can let go of
@@ -172,28 +173,35 @@ class EngineSeat:
             why = f"the arguments of {name} are past the limit of {size(MOST_SENT)}"
             channel.fail(why, channel.bulky_rivals(self.number))
         wanted = [f"{target}:{name}"] if action == "make" else [target] * (action == "function")
-        self._import([*sorted(pickling.modules), *wanted])
+        if (
+            wanted
+            or pickling.modules - self._imported
+            or self._told_of is not self._constants.modules
+        ):
+            self._import([*sorted(pickling.modules), *wanted])
         if self._unused:
             unused = [self._unused.pop() for _ in range(len(self._unused))]
             order["drop"] = [n for n in unused if n not in self._stand_ins]
         if not self.in_a_game:
             order["in_test"] = True
-        arguments = partial(describe_call, order, pickling.own, self._handout.constants.by_key)
+        arguments = partial(describe_call, order, pickling.own, self._constants.by_key)
         request = Request(self.number, name, order, is_move, arguments, self._makers)
         return request, bool(pickling.own)
 
     def _import(self, modules: list[str]) -> None:
         """Apart from the call that needs them, so that they count as start-up and not as a move."""
         fresh = [name for name in modules if name not in self._imported]
-        if fresh or self._told_of != self._handout.constants.modules:
+        if fresh or self._told_of is not self._constants.modules:
             self._imported.update(fresh)
-            self._told_of = self._handout.constants.modules
+            self._told_of = self._constants.modules
             course = list(map(class_name, self._handout.returns)), self._told_of
             order = {"import": fresh, "course": course}
             self._channel.ask(Request(self.number, f"import {', '.join(fresh)}", order, False))
 
     def _take_changes(self) -> None:
-        changes = self.read(None, "changes", None, "__changes__") if self._sender.lent else ()
+        if not self._sender.lent:
+            return
+        changes = self.read(None, "changes", None, "__changes__")
         try:
             for index, now in changes:
                 if self._may_change(thing := self._sender.lent[index]):
@@ -206,7 +214,7 @@ class EngineSeat:
         """Not a constant, nor a library's object, which the whole process may share."""
         if isinstance(thing, (*CHANGEABLE, SimpleNamespace)) or is_numeric(thing):
             return True
-        is_constant = self.in_a_game and id(thing) in self._handout.constants.keys
+        is_constant = self.in_a_game and id(thing) in self._constants.keys
         return self._handout.has_class(type(thing)) and not is_constant
 
     def _value(self, text: str, request: Request | None) -> object:
@@ -223,11 +231,11 @@ class EngineSeat:
             self._makers.append(request.order)
         # The `repr` of anything more could run the course's code, or be slow.
         is_plain = type(answer) is tuple and len(text) < 200 and text.count("[") == 1
-        return self._handout.constants.own(answer) if is_plain else answer
+        return self._constants.own(answer) if is_plain else answer
 
     def _same(self, key: Any, outline: dict[str, str], instead: list[Any]) -> object | None:
         """The engine's own object, if the player shows that it knows what that holds."""
-        sent, constants = self._sender.by_key.get(key), self._handout.constants
+        sent, constants = self._sender.by_key.get(key), self._constants
         thing = sent.thing if sent else constants.by_key.get(key)
         ours = constants.outline(thing)
         # A note on a move does not make it another, unless the game takes such moves by value.

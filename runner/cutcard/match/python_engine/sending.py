@@ -10,14 +10,12 @@ import io
 import pickle
 import sys
 import threading
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from types import FunctionType, SimpleNamespace
 from typing import Any
 
-from cutcard.sdk._copies import class_at, kept
-from cutcard.sdk._objects import own, rival
 from cutcard.sdk._values import class_name
 
 from .handout import Handout
@@ -26,7 +24,10 @@ from .stand_ins import Remote, StandIn, known_class
 _ROOM = 2 * 2**20  # a copy that is not sent again lasts for this many calls, over its size
 _FEW = 16  # notes are not looked for among more objects than this
 _DEEPEST, _STACK = 150_000, 250 * 2**20  # for a long chain of objects
-_FIXED = {type(None), bool, int, float, complex, str, bytes, tuple, frozenset, StandIn}
+_ATOMS = {type(None), bool, int, float, complex, str, bytes, StandIn, pickle.PickleBuffer}
+# Every pickle's first seeds, which are only marks. `Copies` has a function in the place of each.
+_MAKERS = _KEPT, _OWN, _RIVAL, _CLASS_AT = [partial(int) for _ in range(4)]
+_MEMO = {id(each): (index, each) for index, each in enumerate(_MAKERS)}
 
 
 @dataclass(slots=True)
@@ -43,6 +44,7 @@ class Sent:
 class Sender:
     def __init__(self, seat: int, handout: Handout, lends: tuple[type, ...]) -> None:
         self.seat, self.handout, self._lends = seat, handout, lends
+        self.is_private = cache(lambda module: handout.is_private(sys.modules.get(module)))
         self.by_key: dict[Any, Sent] = {}
         self.lent: list[Any] = []  # in the latest call that lent anything
         self._by_id: dict[int, Sent] = {}
@@ -61,22 +63,23 @@ class Sender:
         """The call ends with its args and kwargs."""
         self._calls, self._prints = self._calls + 1, []
         order: dict[str, Any] = {"forget": forgotten} if (forgotten := self._sweep()) else {}
-        given = [*call[-2], *call[-1].values()]
+        given = [x for x in (*call[-2], *call[-1].values()) if type(x) not in _ATOMS]
         lent = self._lend([x for x in given if isinstance(x, self._lends)]) if self._lends else []
-        unchanged, to_keep = self._compare([x for x in given if not isinstance(x, self._lends)])
-        while True:
-            seeds = [*self._plain.values(), *(sent.thing for sent, _ in unchanged)]
+        unchanged, to_keep = self._compare(given) if given else ([], {})
+        pickling, constants, told = None, self.handout.constants, -1
+        while not pickling or told < len(self._plain):
+            seeds, told = (
+                [*self._plain.values(), *(x.thing for x, _ in unchanged)],
+                len(self._plain),
+            )
             pickling = _pickled(self, (*call, to_keep, lent), seeds)
-            # Only now do we know which texts it holds. The others may be secrets.
-            plain = self.handout.constants.plain.values()
-            unsent = {id(x): x for x in plain if id(x) not in self._plain}
-            held = pickling.memo.copy() if unsent else {}
-            if not (found := {number: x for number, x in unsent.items() if number in held}):
-                break
-            self._plain |= found
+            # Only now do we know which constant texts it holds. The others may be secrets.
+            if told < len(constants.plain):
+                held = pickling.memo.copy()
+                self._plain |= {id(x): x for x in constants.plain.values() if id(x) in held}
         if seeds:
-            told = [(None, x) for x in self._plain.values()] + [(x.key, y) for x, y in unchanged]
-            order["seeds"] = _text(pickle.dumps(told))
+            sown = [*self._plain.values()], [(sent.key, data) for sent, data in unchanged]
+            order["seeds"] = _text(pickle.dumps(sown))
         order["call"] = _text(pickling.data)
         self._bytes_since_sweep += len(pickling.data)
         for sent in pickling.sent:
@@ -91,7 +94,7 @@ class Sender:
     def _compare(self, given: list[Any]) -> tuple[list[tuple[Sent, bytes]], dict[Any, object]]:
         """Those that the player has already, with any notes; and those that it is to keep."""
         unchanged, to_keep = [], dict[Any, object]()
-        for thing in {id(x): x for x in self._notebooks(given, 0, True)}.values():
+        for thing in self._notebooks(given, 0, True).values():
             sent = self.entry(thing)
             before, sent.print = sent.print, None
             with contextlib.suppress(Exception):  # it is no notebook, or the call itself will fail
@@ -104,31 +107,33 @@ class Sender:
                 to_keep[sent.key] = thing
         return unchanged, to_keep
 
-    def _notebooks(self, things: Iterable[Any], depth: int, is_new: bool) -> Iterator[object]:
+    def _notebooks(self, things: Iterable[Any], depth: int, is_new: bool) -> dict[int, object]:
         """Arguments, and the dicts in them. In one that was sent before, only an empty dict counts.
 
         Otherwise a move that a player tried out on its board would stay in the parts of that board
         which had not changed since.
         """
+        found: dict[int, object] = {}
         for thing in things:
             kind: Any = type(thing)
-            if (kind in _FIXED and kind is not tuple) or callable(thing):
+            if kind in _ATOMS or callable(thing) or (not depth and isinstance(thing, self._lends)):
                 continue
-            is_first_time = is_new and id(thing) not in self._by_id
             if (kind is dict and (is_new or not thing)) or (not depth and kind is not tuple):
-                yield thing
-            if depth < 2 and (kind in (dict, list, tuple, SimpleNamespace) or _is_ordinary(kind)):
-                inside = getattr(thing, "__dict__", thing if kind in (dict, list, tuple) else ())
-                if len(inside) <= _FEW:
-                    inside = inside.values() if type(inside) is dict else inside
-                    yield from self._notebooks(inside, depth + 1, is_first_time and not depth)
+                found[id(thing)] = thing
+            is_open = kind is SimpleNamespace or _is_ordinary(kind)
+            inside = getattr(thing, "__dict__", ()) if is_open else thing
+            if type(inside) in (dict, list, tuple) and len(inside) <= _FEW and depth < 2:
+                is_new_inside = not depth and id(thing) not in self._by_id
+                inside = inside.values() if type(inside) is dict else inside
+                found |= self._notebooks(inside, depth + 1, is_new_inside)
+        return found
 
     def _lend(self, things: list[Any]) -> list[Any]:
         """All that a pickle of them holds."""
-        if all(type(x) in _FIXED and not isinstance(x, tuple) for x in things):
+        if not things:
             return []
-        held = [x for _, x in sorted(_pickled(self, things, []).memo.copy().values())][1:]
-        held = [x for x in held if type(x) not in _FIXED and not isinstance(x, type)]
+        held = [x for _, x in sorted(_pickled(self, things, []).memo.copy().values())][5:]
+        held = [x for x in held if type(x) not in _ATOMS and type(x) is not tuple]
         attributes = {id(getattr(x, "__dict__", None)) for x in held}
         self.lent = [x for x in held if id(x) not in attributes]
         return self.lent
@@ -156,14 +161,14 @@ class Pickling:
         self, sender: Sender, thing: Any, seeds: Iterable[object] = (), most: int = sys.maxsize
     ) -> None:
         file = io.BytesIO()
-        super().__init__(file, protocol=4)  # type: ignore[call-arg]
+        super().__init__(file, protocol=5)  # type: ignore[call-arg]
         self._sender, self._most, self._constants = sender, most, sender.handout.constants.keys
         self._cloud: Any = None
         self.modules: set[str] = set()  # that the player will need
         self.own: dict[int, StandIn] = {}
         self.rivals: list[Remote] = []
         self.sent: list[Sent] = []
-        self.memo = {id(seed): (index, seed) for index, seed in enumerate(seeds)}
+        self.memo = _MEMO | {id(x): (n, x) for n, x in enumerate(seeds, 4)} if seeds else _MEMO
         self.dump(thing)  # type: ignore[attr-defined]
         self.data = file.getvalue()
 
@@ -173,28 +178,33 @@ class Pickling:
             remote = thing._cutcard_remote
             if remote.owner.number == self._sender.seat:
                 self.own[remote.number] = thing
-                return own, (remote.number,)
+                return _OWN, (remote.number,)
             self.rivals.append(remote)
-            return rival, (remote.owner.number, remote.number)
+            return _RIVAL, (remote.owner.number, remote.number)
         if key := self._constants.get(id(thing)):
             self.modules.add(key.partition(":")[0])
         if kind is FunctionType or isinstance(thing, type):
             is_hidden = key and known_class(class_name(thing)) is not thing
-            return (class_at, (key,)) if is_hidden else self._code(thing)
+            return (_CLASS_AT, (key,)) if is_hidden else self._code(thing)
         if self._cloud and kind in self._cloud.dispatch_table:
             return self._cloud.dispatch_table[kind](thing)
         self._most -= 1
         if self._most < 0:
             raise OverflowError("it holds many objects")
-        is_itself = key or (kind.__eq__ is object.__eq__ and _is_ordinary(kind))
-        match thing.__reduce_ex__(4) if is_itself else None:
-            case copyreg.__newobj__, (cls, *args), state, None, None:  # type: ignore[attr-defined]
-                self.sent.append(sent := self._sender.entry(thing))
-                names = state if type(state) is dict else ()
-                gone = tuple([x for x in sent.names if x not in names]) if sent.names else ()
-                sent.names, sent.print = (*names, *gone), None
-                return kept, (sent.key, cls, gone, *args), state
-        return NotImplemented
+        if not key and not _has_identity(kind):
+            return NotImplemented
+        args, state = (), thing.__getstate__()
+        if key and not _is_ordinary(kind):
+            reduced: Any = (*thing.__reduce_ex__(5), None)
+            maker, given, state, *items = reduced
+            if maker is not copyreg.__newobj__ or any(items):  # type: ignore[attr-defined]
+                return NotImplemented
+            args = given[1:]
+        self.sent.append(sent := self._sender.entry(thing))
+        names = state if type(state) is dict else ()
+        gone = tuple([x for x in sent.names if x not in names]) if sent.names else ()
+        sent.names, sent.print = (*names, *gone), None
+        return _KEPT, (sent.key, kind, gone, args), state
 
     def _code(self, thing: Any) -> Any:
         """A class or a function goes by its name if it has one, and otherwise by value."""
@@ -202,7 +212,7 @@ class Pickling:
             import cloudpickle  # only now, since few games need it
 
             self._cloud = self._cloud or cloudpickle.Pickler(io.BytesIO())
-        elif self._sender.handout.is_private(sys.modules.get(thing.__module__)):
+        elif self._sender.is_private(thing.__module__):
             raise TypeError(f"players cannot import {thing.__name__}; move it to the handout")
         else:
             self.modules.add(thing.__module__)
@@ -238,6 +248,11 @@ def _is_ordinary(cls: Any) -> bool:
     """Whether its instances pickle as their attributes. Any other way may be hiding a secret."""
     ways = ("__getstate__", "__reduce__", "__reduce_ex__", "__new__")
     return all(getattr(cls, name) is getattr(object, name) for name in ways)
+
+
+@cache
+def _has_identity(cls: Any) -> bool:
+    return _is_ordinary(cls) and cls.__eq__ is object.__eq__
 
 
 def _text(data: bytes) -> str:

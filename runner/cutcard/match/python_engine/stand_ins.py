@@ -9,12 +9,9 @@ import sys
 import types
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 from cutcard.sdk._objects import NOTHING
-
-if TYPE_CHECKING:
-    from .seats import EngineSeat
 
 _LONGEST = 2**24  # that a stand-in may say it is, since `list` makes room for that many
 _ONE_BY_ONE, _AT_ONCE = 32, 1000  # of an iterator's items
@@ -43,7 +40,7 @@ class _WrongKind(Unfit, TypeError):
 class Remote:
     """An object in a player's process."""
 
-    owner: EngineSeat
+    owner: Any  # an `EngineSeat`
     number: int
     cls: type  # what it passes for
     methods: Collection[str]
