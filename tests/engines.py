@@ -17,7 +17,7 @@ def hosted(run, seats=2, more="", before="", entry="'agent.py'"):
         "import copy, os, random, sys, time\nfrom cutcard.core import Grid, hookimpl\n"
         f"from cutcard.hosting import HostedGame, NoAnswer, Program\n{body(before, 0)}\n"
         f"class Own(HostedGame):\n    name, handout = 'own', 'handout'\n    entry = {entry}\n"
-        f"    min_seats = max_seats = {seats}\n{body(more, 4)}\n"
+        f"    min_seats = max_seats = {seats}\n    worst = -1\n{body(more, 4)}\n"
         f"    def run(self, table, seats):\n{body(run, 8)}\n"
         "@hookimpl\ndef cutcard_games(): return [Own()]\n"
     )

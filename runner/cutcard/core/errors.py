@@ -1,5 +1,7 @@
 """The errors that stop a command. A player's error is a fault instead, and is in `faults`."""
 
+from collections.abc import Iterable
+
 
 class CutcardError(Exception):
     """An error whose message is complete as it stands, so that no traceback is needed."""
@@ -19,3 +21,8 @@ class DiskFull(RunnerError):
 
 class GameError(RunnerError):
     """A game failed in one match. The other matches still count."""
+
+    def __init__(self, message: str, seats: Iterable[int] = ()) -> None:
+        super().__init__(message)
+        self.seats = tuple(seats)  # that may have caused it; if there are none, any may have
+        self.answers = b""  # that the players had given, which another try must use

@@ -41,6 +41,7 @@ class Table:
         self.scores: dict[int, float] = dict.fromkeys(self.seats, 0)
         self.memo: Any = None  # the game's own, for what `play` must tell `forfeit`
         self.watched = False  # whether events for a spectator alone are worth making
+        self.walkovers_count = True  # as far as the league's scoring is known
         self.wants_luck = False
         self.coached: Collection[int] = ()  # the seats whose mistakes are wanted
         self._luck = dict.fromkeys(self.seats, 0.0)

@@ -91,10 +91,11 @@ def outcome(change: float) -> str:
     return f"{'wins' if change > 0 else 'loses'} {amount(abs(change))}" if change else "breaks even"
 
 
-def walkover(expelled: Collection[int], names: Mapping[int, str]) -> str:
+def walkover(expelled: Collection[int], names: Mapping[int, str], counts: bool = True) -> str:
     """Why a round was not played to its end."""
     gone = " and ".join(names[seat] for seat in expelled)
     why = f"since {gone} {'was' if len(expelled) == 1 else 'were'} expelled"
-    if left := [name for seat, name in names.items() if seat not in expelled]:
-        return f"It is a walkover for {' and '.join(left)}, {why}."
-    return f"Play stops, {why}."
+    left = " and ".join(name for seat, name in names.items() if seat not in expelled)
+    if left and counts:
+        return f"It is a walkover for {left}, {why}."
+    return f"Play stops, {why}." + (f" The match does not count for {left}." if left else "")

@@ -22,7 +22,7 @@
     contestants:
       - {{id: {entrant}, belongs_to: THEIR_ID}}
 
-- codes: [several_players, chosen_player_gone, passed_over]
+- codes: [several_players, chosen_player_gone, passed_over, picked]
   do: |-
     contestants:
       - {{id: {entrant}, player: THE_CLASS}}
@@ -34,6 +34,12 @@
 
 - codes: [module_missing, signalled, rival_expelled]
   do: cutcard grade {league} --again {again}
+
+- codes: [no_match_counts]
+  do: |-
+    grading:
+      overrides:
+        {student}: {{points: THE_MARK, reason: WHY}}
 
 - codes: [game_failed, build_cut_short, build_in_doubt]
   do: cutcard grade {league}
@@ -48,4 +54,5 @@
     - team_mates_differ
     - nothing_to_add_to
     - may_be_its_work
+    - uses_changed_copy
   do: null

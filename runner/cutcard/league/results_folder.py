@@ -12,6 +12,7 @@ from cutcard import __version__
 from cutcard.core.context import Context
 from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Note
+from cutcard.match.kinds import kind_of
 from cutcard.match.replay import replay
 from cutcard.programs.prepare import Prepared
 from cutcard.store.names import changes
@@ -80,6 +81,7 @@ class ResultsFolder:
             is_cumulative=league.keys.season == "cumulative",
             opponents=tuple(each.id for each in league.others),
             untried=tuple(league.practice.untried) if league.practice else None,
+            walkover=kind_of(league.game).walkover,
             file=str(league.file),
             cutcard=__version__,
         )
@@ -165,7 +167,8 @@ def keep_standings(store: Store, summary: Summary) -> None:
         rows = rank(summary, with_ties=False).standings
         finished = datetime.now().astimezone().isoformat(timespec="seconds")
         ranks, scores = {row.id: row.rank for row in rows}, {row.id: row.score for row in rows}
-        night, league = Night(summary.digest, finished, ranks, scores), summary.league
+        names = {row.id: row.student or row.name for row in rows}
+        night, league = Night(summary.digest, finished, ranks, scores, names=names), summary.league
         if league.opponents is not None:
             entrants = {id_: tally.entrant for id_, tally in summary.tallies.items()}
             versions = {id_: each.version for id_, each in entrants.items()}

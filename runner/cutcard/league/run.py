@@ -11,6 +11,7 @@ from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.notes import Note, Notes
 from cutcard.core.text import count, listing, suggest
 from cutcard.course.names import index_of_ids
+from cutcard.match.kinds import kind_of
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import MatchSpec
 from cutcard.programs.prepare import Prepared
@@ -42,7 +43,7 @@ class UnfinishedError(RunnerError):
 
 
 class GameFailed(UnfinishedError):
-    """The game failed in some matches. `held` has those who lack one, and the rest are whole."""
+    """The game failed in some matches. `held` has those whose marks must wait for one."""
 
     def __init__(self, message: str, summary: Summary, held: Collection[str]) -> None:
         super().__init__(message, rank(summary))
@@ -74,6 +75,11 @@ def run_league(
             "or give another --out"
         )
     with results_folder(league, folder, context) as held, held.deals(seed, new_deals) as dealt:
+        scoring, store = league.scoring.name, held.store
+        unfit = kind_of(league.game).why_not_scored_by(scoring, league.terms.setup)
+        # Mending the plugin would play again what a release has stored.
+        if unfit and not (store.played() and store.league().scoring == scoring):
+            raise ConfigError("\n".join(f"{league.file}: {why}" for why in unfit))
         return rank(play_stages(held, held.prepare(), dealt, again=again, for_marks=False))
 
 
@@ -126,9 +132,11 @@ def play_stages(
         message = _describe(failures, store, plan, league)
         if not all(each.by_game for each in failures):
             raise UnfinishedError(message, rank(summary))
-        played = store.played()
-        unplayed = [each for each in store.fixtures(plan.stage) if each.match not in played]
-        raise GameFailed(message, summary, {id_ for each in unplayed for id_ in each.players})
+        tried = {*store.played(), *(each.id for each in failures)}
+        held = [x.players for x in store.fixtures(plan.stage) if x.match not in tried]
+        held += [each.suspects for each in failures]
+        held.append(tuple(id_ for id_, each in summary.tallies.items() if not each.matches))
+        raise GameFailed(message, summary, {*itertools.chain(*held)})
     return summary
 
 
@@ -168,7 +176,9 @@ def _play_stage(
     def waiting(early: bool) -> Iterator[MatchSpec]:
         for fixture in store.fixtures(plan.stage):
             if fixture.match not in done and (fixture.match in first) == early:
-                yield plan.spec(fixture, luck)
+                answers = b"" if again & {*fixture.players} else store.answers_in(fixture.match)
+                spec = plan.spec(fixture, luck)
+                yield replace(spec, answers=answers) if answers else spec
 
     failures = _play_and_store(folder, waiting(early=True), done)
     known = non_starters(store.seats(), first)
@@ -192,7 +202,10 @@ def _play_and_store(
 
     for batch in folder.runner.play_all(itertools.takewhile(is_worth_playing, specs)):
         results = [each for each in batch if isinstance(each, MatchResult)]
-        failures += [each for each in batch if isinstance(each, Failure)]
+        for failure in (each for each in batch if isinstance(each, Failure)):
+            failures.append(replace(failure, answers=b""))
+            if failure.answers:
+                folder.store.add_failed(failure.id, failure.answers)
         folder.store.add(league.terms, results)
         for result in results:
             done.add(result.id)
@@ -209,18 +222,19 @@ def _scores(store: Store, plan: Plan, scoring: Scoring) -> Iterator[dict[str, fl
     """At each table of the stage. Nothing is read unless the schedule looks at them."""
     ledgers = [Ledger(scoring) for _ in plan.tables]
     for match in store.matches(plan.stage):
-        ledgers[match[0].table].add(match)
+        # Whoever was expelled must fall behind the others at its table, walkover or not.
+        ledgers[match[0].table].add([row._replace(paid=True) for row in match])
     yield from map(Ledger.means, ledgers, plan.tables)
 
 
 def _describe(failures: list[Failure], store: Store, plan: Plan, league: League) -> str:
-    reasons = {failure.id: failure.reason for failure in failures}
+    failed = {failure.id: failure for failure in failures}
     ranked = {entry.id for entry in league.contestants}
     players: dict[str, dict[str, None]] = {}
     for fixture in store.fixtures(plan.stage):
-        if fixture.match in reasons:
-            seated = [id_ for id_ in fixture.players if id_ in ranked]
-            players.setdefault(reasons[fixture.match], {}).update(dict.fromkeys(seated))
+        if failure := failed.get(fixture.match):
+            seated = [id_ for id_ in failure.suspects or fixture.players if id_ in ranked]
+            players.setdefault(failure.reason, {}).update(dict.fromkeys(seated))
     lines = [
         f"{count(len(failures), 'match')} could not be scored, and no player is blamed. "
         "Run the same command to try again."

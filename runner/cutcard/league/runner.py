@@ -91,13 +91,13 @@ def open_runner(league: League, context: Context, folder: Path | None = None) ->
             snapshots = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="cutcard-")))
         admission.keep_handouts(league, snapshots)
         # After the lock, so that the workers have gone before it is released.
-        executor = stack.enter_context(contextlib.closing(_hire(league, context, snapshots)))
+        pool = Pool(context.jobs, snapshots, context.notes, sandbox)
+        executor = stack.enter_context(contextlib.closing(_hire(league, context, pool)))
         yield Runner(league, context, sandbox, snapshots, executor)
 
 
-def _hire(league: League, context: Context, snapshots: Path) -> Executor:
+def _hire(league: League, context: Context, pool: Pool) -> Executor:
     """A pool starts no process until it is given a match."""
-    pool = Pool(context.jobs, snapshots, context.notes)
     if context.cluster is None:
         return pool
     if importlib.util.find_spec("distributed") is None:

@@ -9,10 +9,13 @@ and waits for our reply:
 
     ["call", seat, name, order]           Have that seat carry out the order; see `Call`.
     ["expel", seat, kind, reason, facts]  That seat has a fault which only the engine can see.
+    ["refuse", why, place, facts]         An answer is illegal, and we must find out whose. `place`
+                                          names the check, and `facts` are for each seat's fault.
     ["show", {"caption": , "things": }]   Add a frame to the replay.
     ["end", result]                       A round is over, with its scores or a test's outcome.
                                           The result is null if there was no round left to play.
-    ["fail", why]                         The mistake is the teacher's, so nothing is scored.
+    ["fail", why, seats]                  Nothing is scored. `seats`, if the engine gives them, are
+                                          all that may have caused it.
 
 The reply to a call is ["reply", answer, failure], and to the others it is ["go"]. If the player
 fails, we first send ["explain", facts] with the facts of its fault. The engine either fails in
@@ -22,13 +25,14 @@ the answer is then null, and `failure` has whatever the engine may know of it.
 Whatever ends a match gets no reply, since we end the process. So an engine cannot swallow it.
 """
 
-from collections.abc import Callable, Iterator
+import zlib
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import orjson
 
 from cutcard.core import Ask
-from cutcard.core.errors import GameError, RunnerError
+from cutcard.core.errors import GameError
 from cutcard.core.faults import PlayerError
 from cutcard.core.text import duration, printable
 from cutcard.sandbox.clock import Allowance, Conversation, Ended, LineTooLong, Overrun
@@ -53,8 +57,22 @@ class Call(Ask):
         super().__init__(seat, name, {}, ANYTHING, None)
         self.order = order
         self.explain: Callable[[PlayerError], PlayerError] = lambda error: error
-        self.reply: str | None = None
+        self.settled: str | None = None  # by an earlier try, whatever the player says now
+        self.given: str | None = None  # by the player
         self.failure: dict[str, Any] = {}
+
+    @property
+    def reply(self) -> str | None:
+        return self.given if self.settled is None else self.settled
+
+    @reply.setter
+    def reply(self, given: str | None) -> None:
+        self.given = given
+
+    @property
+    def checksum(self) -> int:
+        """Of a pickled call alone, since the rest of its order follows the garbage collector."""
+        return zlib.crc32(orjson.dumps(self.order.get("call", self.order)))
 
     @property
     def is_for_python(self) -> bool:
@@ -95,8 +113,10 @@ class Engine:
 
     def explain(self, error: PlayerError) -> PlayerError:
         """Add the arguments of the call that failed, unless it is the teacher who is to blame."""
-        _, facts = self._exchange(["explain", error.facts])
-        return type(error)(error.kind, error.reason, **error.facts | facts)
+        return type(error)(error.kind, error.reason, **error.facts | self.context_of(error.facts))
+
+    def context_of(self, facts: dict[str, str]) -> dict[str, str]:
+        return dict(self._exchange(["explain", facts])[1])
 
     def _exchange(self, ours: object) -> list[Any]:
         conversation = self._conversation
@@ -114,15 +134,15 @@ class Engine:
             raise self.failure(f"it used more than {duration(_STRETCHES * self._patience)} in all")
         message: list[Any] = orjson.loads(line)
         if message[0] == "fail":
-            raise self.failure(message[1])
+            raise self.failure(*message[1:])
         return message
 
-    def failure(self, why: str) -> RunnerError:
+    def failure(self, why: str, seats: Iterable[int] = ()) -> GameError:
         self._sandbox.check_disk()
         lines = [f"{self._title} failed, through no player's fault:", why]
         if printed := self.printed().splitlines()[-5:]:
             lines += ["The last that it printed:", *(f"  | {line[:200]}" for line in printed)]
-        return GameError("\n".join(lines))
+        return GameError("\n".join(lines), seats)
 
     def printed(self) -> str:
         """Since this was last asked."""

@@ -12,7 +12,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from cutcard.core import Game, Move, Play, Table, Tell
+from cutcard.core import Game, Move, Play, Setup, Table, Tell
 from cutcard.core.faults import Fault, Reason
 from cutcard.core.game import base_classes
 from cutcard.sdk import Player
@@ -48,6 +48,7 @@ class Kind:
     # If so, the referee can answer at random, play a safe move, and ask a person.
     knows_legal_answers = True
     narrates_boards = False  # whether `narrate` gives the boards that `picture` does
+    walkover: bool | None = True  # whether a match with an expulsion counts for the other seats
 
     def __init__(self, game: Game) -> None:
         self.game = game
@@ -65,6 +66,10 @@ class Kind:
 
     def why_no_luck(self) -> str | None:
         return None if self.game.measures_luck else f"{self.game.name} does not measure luck"
+
+    def why_not_scored_by(self, scoring: str, setup: Setup) -> list[str]:
+        """Even in a league that gives no marks."""
+        return []
 
     @contextlib.contextmanager
     def live(self, table: Table, match: LiveMatch) -> Iterator[Play]:
@@ -88,6 +93,10 @@ class Hosted(Kind):
     knows_legal_answers = False
     narrates_boards = True
 
+    def __init__(self, game: HostedGame) -> None:
+        super().__init__(game)
+        self.walkover = game.walkover
+
     def flaws(self) -> Iterator[str]:
         game = self.game
         if isinstance(game.entry, list | tuple) and not 0 < len(self.programs) == len(game.entry):
@@ -104,6 +113,8 @@ class Hosted(Kind):
             is_enum = hasattr(each, "__members__")
             if isinstance(each, type) and issubclass(each, _COME_BACK_PLAIN) and not is_enum:
                 yield f"`returns` cannot have {each.__name__}, which extends a built-in type"
+        if game.walkover not in (None, True, False):
+            yield "`walkover` must be True or False"
         if not all(isinstance(each, int | float) for each in (game.worst, game.best)):
             yield "`worst` and `best` must be numbers"
         elif game.worst > game.best and game.max_seats > 1:
@@ -120,10 +131,12 @@ class Hosted(Kind):
     def why_no_luck(self) -> str:
         return f"{self.game.name} is hosted, so cutcard cannot see what its engine leaves to luck"
 
+    def why_not_scored_by(self, scoring: str, setup: Setup) -> list[str]:
+        return [f"{key}: {why}" for key, why in self.game.check_scoring(setup, scoring)]
+
     @contextlib.contextmanager
     def live(self, table: Table, match: LiveMatch) -> Iterator[Play]:
-        recorder = Recorder(match)
-        with contextlib.closing(recorder.engine):
+        with Recorder(match) as recorder:
             yield play_rounds(self.game, table, recorder.steps(table))
 
     def replayed(self, table: Table, moves: Iterator[Any]) -> Play:

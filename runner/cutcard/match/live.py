@@ -1,7 +1,7 @@
 """A match that is being played: what its seats and its engine share."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -28,6 +28,7 @@ class LiveMatch:
     sandbox: Sandbox
     snapshots: Path
     overhear: Overhear | None = None
+    plain: Collection[tuple[int, str]] = ()  # the seats and calls whose whole numbers become ints
 
     def __post_init__(self) -> None:
         self.limits = limits = self.spec.terms.limits

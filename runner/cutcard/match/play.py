@@ -17,6 +17,7 @@ from cutcard.core.seats import Answering, Seat
 from cutcard.core.text import one_line
 from cutcard.sandbox.sandbox import Sandbox
 
+from .hosted.rerun import PlayAgain
 from .kinds import kind_of, new_seat
 from .live import LiveMatch, Overhear
 from .result import MatchResult, SeatResult
@@ -39,6 +40,17 @@ def play_match(
     `guests` take the place of the entrants in their seats.
     """
     match = LiveMatch(spec, game, sandbox, snapshots, overhear)
+    while True:
+        try:
+            return _play(match, watch, guests)
+        except PlayAgain as again:
+            match = replace(match, spec=replace(spec, answers=again.answers), plain=again.plain)
+
+
+def _play(
+    match: LiveMatch, watch: Callable[[Round], None] | None, guests: Mapping[int, Seat] | None
+) -> MatchResult:
+    spec, game, sandbox = match.spec, match.game, match.sandbox
     with our_errors(game), contextlib.ExitStack() as stack:
         guards = sandbox.guards
         if spec.tests:

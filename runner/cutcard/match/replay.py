@@ -57,6 +57,7 @@ def replay(
 ) -> Outcome:
     with our_errors(game):
         table = new_table(game, terms.setup, result.deal, luck)
+        table.walkovers_count = all(seat.counts for seat in result.seats)
         answers = read_moves(result.moves)
         seats = {n: _Recorded(result.id, answers, s.fault) for n, s in enumerate(result.seats, 1)}
         referee = Referee(game, table, seats, watch=watch)

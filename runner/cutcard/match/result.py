@@ -37,6 +37,7 @@ class SeatResult:
     luck: float | None = None  # None until it has been measured
     mistakes: tuple[Mistake, ...] = ()
     stakes: Stakes | None = None  # measured with the luck, where the game reports them
+    counts: bool = True  # under the scoring of the league that stored it
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -176,6 +177,7 @@ class MatchSpec(_Shared):
     timed: bool = True  # if not, players are told the limits but not held to them
     tests: TestFile | None = None
     stored_as: str = ""  # its id, if it is a match of a results folder
+    answers: bytes = b""  # what its players answered in an earlier try, in which the engine failed
 
     @property
     def snapshots(self) -> set[str]:
@@ -183,6 +185,12 @@ class MatchSpec(_Shared):
         programs = {seat.program.digest for seat in self.seats}
         bundles = {plugin.snapshot for plugin in self.terms.plugins}
         return {*programs, *bundles, self.tests.snapshot if self.tests else ""} - {""}
+
+    def suspects(self, seats: Iterable[int]) -> tuple[str, ...]:
+        """Who may have made the game fail. Any student may have led a staff player to its move."""
+        found = [self.seats[seat - 1] for seat in seats]
+        is_narrowed = found and all(each.ranked for each in found)
+        return tuple(each.id for each in (found if is_narrowed else self.seats))
 
     @cached_property
     def id(self) -> str:

@@ -19,6 +19,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 from cutcard.core.faults import Reason
 from cutcard.core.notes import Audience, Note
 from cutcard.core.text import one_line
+from cutcard.match.hosted.game import BY_WINS
 from cutcard.match.spec import Program, Terms
 
 T = TypeVar("T")
@@ -56,6 +57,12 @@ class LeagueRecord:
     is_drawn: bool = False  # whether a contest's order came from the seed
     opponents: tuple[str, ...] | None = None  # or the filler; None if a release stored it
     untried: tuple[str, ...] | None = None  # in a kit's league, the criteria that it lacks
+    walkover: bool | None = True  # as a hosted game has it; any other plays on after an expulsion
+
+    def walkover_at(self, seats: int) -> tuple[bool, bool | None]:
+        """The `counts` and `paid` of the other seats in a match with an expulsion."""
+        paid = self.walkover if seats == 2 else bool(self.walkover)
+        return self.scoring in BY_WINS if paid is None else paid, paid
 
 
 @dataclass(frozen=True)
@@ -217,3 +224,4 @@ class Night:
     terms: str = ""  # their digest
     conditions: dict[str, str] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)  # of the entrants
+    names: dict[str, str] = field(default_factory=dict)  # for when a player has left

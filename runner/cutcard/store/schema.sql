@@ -15,6 +15,7 @@ CREATE TABLE matches (
     moves BLOB NOT NULL, line_up TEXT
 );
 CREATE INDEX matches_by_line_up ON matches (deal, line_up);
+CREATE TABLE failed_matches (id TEXT PRIMARY KEY, answers BLOB NOT NULL);
 CREATE TABLE versions (id TEXT, version TEXT, record TEXT, PRIMARY KEY (id, version));
 CREATE TABLE seats (
     match TEXT NOT NULL, seat INTEGER NOT NULL, player TEXT NOT NULL, name TEXT,

@@ -65,6 +65,8 @@ class SeatRow(NamedTuple):
     substitutions: Substitutions | None
     stakes: Stakes | None
     stored_usage: str
+    counts: bool = True  # for this seat, under the league's scoring
+    paid: bool | None = True  # whether it does under every scoring; None if only in `BY_WINS`
 
     @property
     def usage(self) -> Usage:
@@ -181,11 +183,15 @@ class Store:
                 line_up = self.names.line_up(seat.player for seat in result.seats)
                 row = (result.id, name, result.deal, guards, result.moves, line_up)
                 self._db.execute("REPLACE INTO matches VALUES (?, ?, ?, ?, ?, ?)", row)
+                self._db.execute("DELETE FROM failed_matches WHERE id = ?", [result.id])
                 self._db.executemany(
                     f"INSERT OR REPLACE INTO seats (match, seat, {_OUTCOME}, mistakes, log) "
                     "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     [(result.id, n, *_seat_columns(s)) for n, s in enumerate(result.seats, 1)],
                 )
+
+    def add_failed(self, match: str, answers: bytes) -> None:
+        self._db.execute("REPLACE INTO failed_matches VALUES (?, ?)", (match, answers))
 
     def set_luck(self, replayed: Mapping[str, Outcome]) -> None:
         rows = [
@@ -276,8 +282,9 @@ class Store:
 
     def matches(self, stage: int | None = None) -> Iterator[list[SeatRow]]:
         """The same, a match at a time."""
+        league = self.league() if self.has_league() else None
         for _, rows in itertools.groupby(self.seats(stage=stage), key=lambda row: row.match):
-            yield list(rows)
+            yield _after_expulsions(list(rows), league)
 
     def earlier_matches(self) -> Iterator[Earlier]:
         """Oldest first. Their samples are below zero, so that they differ from the plan's."""
@@ -287,10 +294,11 @@ class Store:
             "WHERE match NOT IN (SELECT match FROM plan) ORDER BY season_matches.rowid, seat"
         )
         samples: dict[str, int] = {}
+        league = self.league()
         for (match, night, guards, deal), own in itertools.groupby(rows, key=lambda row: row[:4]):
             sample = samples.setdefault(deal, -1 - len(samples))
             seats = [_row_from((match, sample, 0, *row[4:])) for row in own]
-            yield Earlier(night, _guards_from(guards), seats)
+            yield Earlier(night, _guards_from(guards), _after_expulsions(seats, league))
 
     def lacking_luck(self, with_stakes: bool) -> list[str]:
         query = (
@@ -331,6 +339,9 @@ class Store:
         which = "more than one match starts" if rows else "no stored match has an id that starts"
         raise ConfigError(f"{which} with {prefix}; `cutcard replay {self.folder}` lists them")
 
+    def answers_in(self, failed_match: str) -> bytes:
+        return self._one("SELECT answers FROM failed_matches WHERE id = ?", failed_match) or b""
+
     def holds(self, match: str) -> bool:
         return bool(self._one("SELECT count(*) FROM matches WHERE id = ?", match))
 
@@ -339,7 +350,17 @@ class Store:
         terms, deal, guards, moves = self._db.execute(query, (id_,)).fetchone()
         query = f"SELECT {_OUTCOME}, mistakes, log FROM seats WHERE match = ? ORDER BY seat"
         seats = tuple(map(_seat_from, self._db.execute(query, (id_,))))
+        if any(seat.fault for seat in seats) and self.has_league():
+            counts = self.league().walkover_at(len(seats))[0]
+            seats = tuple(seat if seat.fault else replace(seat, counts=counts) for seat in seats)
         return self.terms(terms), MatchResult(id_, deal, seats, moves, tuple(guards.split()))
+
+
+def _after_expulsions(match: list[SeatRow], league: LeagueRecord | None) -> list[SeatRow]:
+    if not league or league.walkover or not any(row.fault for row in match):
+        return match
+    counts, paid = league.walkover_at(len(match))
+    return [row if row.fault else row._replace(counts=counts, paid=paid) for row in match]
 
 
 def _seat_columns(seat: SeatResult) -> tuple[object, ...]:
@@ -355,7 +376,8 @@ def _seat_columns(seat: SeatResult) -> tuple[object, ...]:
 
 def _row_from(row: tuple[Any, ...]) -> SeatRow:
     *plain, fault, substitutions, per_bet, mean_bet, usage = row
-    return SeatRow._make((*plain, *_parts_from(fault, substitutions, per_bet, mean_bet), usage))
+    parts = _parts_from(fault, substitutions, per_bet, mean_bet)
+    return SeatRow._make((*plain, *parts, usage, True, True))
 
 
 def _seat_from(row: tuple[Any, ...]) -> SeatResult:

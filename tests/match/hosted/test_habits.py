@@ -170,18 +170,6 @@ def test_a_call_has_a_clock_and_imports_count_as_start_up(arena):
     assert 0.1 < score < 0.2
 
 
-def test_illegal_blames_the_seat_that_answered_last(arena):
-    run = """
-        agents = [seat.call('agent:Agent') for seat in seats]
-        agents[0].move(), agents[1].move(['the board'])
-        raise KeyError(f'{agents[0]}' and 'off the board')
-    """
-    first, second = host(arena, hosted(run, more="illegal = (LookupError,)"), STARTER, STARTER)
-    assert (first.fault, first.score, second.fault.kind) == (None, 1, "invalid_move")
-    assert "move, given ['the board']," in second.fault.detail
-    assert "KeyError: 'off the board'" in second.fault.detail
-
-
 def test_feedback_has_the_call_as_it_was_sent_and_the_students_own_lines(arena):
     board = """
         class Board:

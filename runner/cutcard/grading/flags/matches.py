@@ -29,6 +29,7 @@ _GUESSES: dict[str, str] = {
 _IF_IT_FAULTED: dict[str, str] = {  # or the repair did no harm
     Guess.DROPPED_LINES: "some lines of its notebook could not be run here",
     Guess.CHANGED_COPY: "it changed one of the handout's files, and the handout's own was used",
+    Guess.PICKED: "it has several files that could be its player, and the likeliest played",
 }
 
 
@@ -50,6 +51,13 @@ def _doubts(tally: Tally) -> Iterator[Note]:
     is_notebook = any(each.code == "notebook" for each in tally.entrant.notes)
     if is_notebook and not tally.never_started and any(x.at_start for _, x in tally.faults):
         yield Note.of("unsteady_notebook", "its notebook loaded in only some of its matches")
+    notes = tally.entrant.notes
+    if changed := [x.facts["file"] for x in notes if x.code == Guess.USES_CHANGED_COPY]:
+        wording = (
+            "its player uses {files:5}, which it changed, and the handout's own was used; "
+            "say in the game's `editable` which files students fill in, or give it []"
+        )
+        yield Note.of(Guess.USES_CHANGED_COPY, wording, files=changed)
     if signalled := sum(fault.facts.get("signal") in _FROM_OUTSIDE for _, fault in tally.faults):
         wording = "a signal ended it in {matches:count match}"
         yield Note.of("signalled", wording, matches=signalled)

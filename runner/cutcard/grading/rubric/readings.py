@@ -238,7 +238,8 @@ class _Readings(Ledger):
         # A match in which the player was expelled counts like any other, at its forfeit.
         # Otherwise it could crash to be rid of a bad one.
         for seat, value in self._scoring.results(match):
-            if not self._counted.seats or seat.seat in self._counted.seats:
+            is_wanted = not self._counted.seats or seat.seat in self._counted.seats
+            if is_wanted and self._scoring.counts(seat):
                 self._means.count(seat, value)
                 self._results[seat.player].append(Result(value, seat.sample, seat.fault))
 

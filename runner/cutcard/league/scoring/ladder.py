@@ -45,6 +45,8 @@ class _Means(Ledger):
     def add(self, match: Match) -> None:
         table = sorted(seat.player for seat in match)
         for seat, value in zip(match, self._scoring.values(match), strict=True):
+            if not self._scoring.counts(seat):
+                continue
             place = table.index(seat.player)
             line_up = (*table[:place], *table[place + 1 :])
             self._scores[seat.player][line_up].append((seat.sample, value))

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Sequence
 from cutcard.core import Game
 from cutcard.league.settings.nodes import Node
 from cutcard.league.settings.parts import Part
+from cutcard.match.hosted.game import BY_WINS
 from cutcard.store.store import SeatRow
 
 from .statistics import Estimate, Samples
@@ -51,6 +52,10 @@ class Scoring(Part):
         """All that the match adds to the means."""
         return zip(match, self.values(match), strict=True)
 
+    def counts(self, seat: SeatRow) -> bool:
+        """A rival's expulsion may have left a seat without a score."""
+        return self.name in BY_WINS if seat.paid is None else seat.paid
+
     def estimate(self, samples: Samples) -> Estimate:
         return samples.estimate()
 
@@ -73,7 +78,8 @@ class Ledger:
 
     def add(self, match: Match) -> None:
         for seat, value in self._scoring.results(match):
-            self.count(seat, value)
+            if self._scoring.counts(seat):
+                self.count(seat, value)
 
     def count(self, seat: SeatRow, value: float) -> None:
         self._samples[seat.player].add(seat.sample, value)

@@ -43,11 +43,13 @@ class Tally:
     bets: list[float] = field(default_factory=list)  # the mean of each match in which it bet
     nights: set[int] = field(default_factory=set)  # the runs that its matches are from
     walkovers: int = 0  # matches in which it was never asked, as a rival failed to start
+    uncounted: int = 0  # further matches, which another's expulsion ended
 
     def add(self, row: SeatRow, match: Sequence[SeatRow]) -> None:
         self.name = self.name or row.name
-        self.matches += 1
-        self.total += row.score
+        self.matches += row.counts
+        self.uncounted += not row.counts
+        self.total += row.score * row.counts
         if row.fault:
             self.faults.append(Incident(row.match, row.fault))
         elif any(each.fault and each.fault.at_start for each in match):
@@ -85,7 +87,7 @@ class Tally:
         A hosted match ends at the first seat that fails to load, so later seats are not tried.
         """
         failures = sum(each.fault.at_start for each in self.faults)
-        return failures > 0 and failures + self.walkovers == self.matches
+        return failures > 0 and failures + self.walkovers == self.matches + self.uncounted
 
 
 @dataclass(frozen=True)

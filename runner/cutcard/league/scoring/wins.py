@@ -31,8 +31,10 @@ def _merit(seat: SeatRow) -> tuple[float, float]:
 
 
 def pairs(match: Match) -> Iterator[tuple[SeatRow, SeatRow]]:
-    """Each two seats, both ways round. Copies of one filler do not meet each other."""
-    return (pair for pair in itertools.permutations(match, 2) if pair[0].player != pair[1].player)
+    """Each two seats, both ways round. Copies of one filler never meet, nor two who go unpaid."""
+    for one, other in itertools.permutations(match, 2):
+        if one.player != other.player and (one.paid, other.paid) != (False, False):
+            yield one, other
 
 
 class Record(NamedTuple):
@@ -47,7 +49,8 @@ class Meetings:
 
     def add(self, match: Match) -> None:
         for one, other in pairs(match):
-            self._results[one.player].setdefault(other.player, Counter())[result(one, other)] += 1
+            results = self._results[one.player].setdefault(other.player, Counter())
+            results[result(one, other)] += one.paid is not False
 
     def rivals(self, player: str) -> list[str]:
         return list(self._results[player])

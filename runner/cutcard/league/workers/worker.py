@@ -42,10 +42,14 @@ class Failure:
     reason: str
     by_game: bool = False  # and so it says nothing against other matches
     stops_all: bool = False  # since every other match would fail too
+    suspects: tuple[str, ...] = ()  # the entrants who may have made the game fail
+    answers: bytes = b""  # that were given before it did
 
     @classmethod
     def of(cls, spec: MatchSpec, error: Exception) -> Failure:
-        return cls(spec.id, str(error), isinstance(error, GameError), isinstance(error, DiskFull))
+        if not isinstance(error, GameError):
+            return cls(spec.id, str(error), stops_all=isinstance(error, DiskFull))
+        return cls(spec.id, str(error), True, False, spec.suspects(error.seats), error.answers)
 
 
 class Worker:

@@ -11,6 +11,8 @@ from cutcard.sdk import Player
 from . import record
 from .program import Program
 
+BY_WINS = ("wins", "rating")  # the scorings under which an expulsion is a loss and no more
+
 
 class NoAnswer(Exception):
     """A call failed in a league that substitutes, and the player had proposed nothing."""
@@ -23,10 +25,11 @@ class HostedGame(Game):
     player_class = Player  # its players extend nothing of ours
 
     returns: Sequence[type] = ()  # the course's classes that may come back by value
-    illegal: Sequence[type[BaseException]] = ()  # an invalid move by the seat that answered last
     lends: Sequence[type] = ()  # the classes of argument whose changes come back to the engine
+    illegal: Sequence[type[BaseException]] = ()  # what the engine raises for an invalid move
     worst: float = -1  # what an expelled seat gets for each round that is left
-    best: float = 1  # and what the others get
+    best: float = 1  # and what the others get, in a walkover
+    walkover: bool | None = None  # None for one only at two seats, under `wins` or `rating`
 
     @abstractmethod
     def run(self, table: Any, seats: Sequence[Any]) -> Sequence[float]:
@@ -44,14 +47,11 @@ class HostedGame(Game):
 
     def check_scoring(self, setup: Setup, scoring: str) -> Iterable[tuple[str, str]]:
         own_classes = type(self).__mro__[: type(self).__mro__.index(HostedGame)]
-        sets_worst = any("worst" in vars(each) for each in (self, *own_classes))
-        if scoring not in ("wins", "rating") and not sets_worst:
-            problem = (
-                f"in {self.name} an expelled player scores {self.worst:g}, and its rivals "
-                f"{self.best:g}. Set `worst` and `best` to its lowest and highest scores, "
-                "or crashing may pay"
-            )
-            yield "game", problem
+        needed = {"worst": "lowest", "best": "highest"} if self.walkover else {"worst": "lowest"}
+        for name, end in needed.items() if scoring not in BY_WINS else ():
+            if not any(name in vars(each) for each in (self, *own_classes)):
+                advice = f"Set `{name}` to its {end} score for a round, or crashing may pay"
+                yield "game", f"{self.name} is scored by {scoring}, and not by wins. {advice}"
 
     def narrate(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[str]:
         return record.lines(round, names)
@@ -74,7 +74,9 @@ def play_rounds(game: HostedGame, table: Table, steps: Iterator[Step | record.En
             walkover = game.worst if seat in table.expelled else game.best
             table.pay(seat, walkover if scores is None else scores[seat - 1])
         if scores is None and table.watched:
-            yield Tell("walkover", {"expelled": sorted(table.expelled)}, to=())
+            counts = len(table.seats) == 2 if game.walkover is None else game.walkover
+            facts = {"expelled": sorted(table.expelled), "counts": counts and table.walkovers_count}
+            yield Tell("walkover", facts, to=())
 
 
 def listed(given: Any) -> tuple[Any, ...]:

@@ -77,7 +77,7 @@ def lines(round: Round, names: Mapping[int, str]) -> Iterator[str]:
             yield "The engine printed:"
             yield from (f"  | {line}" for line in step.data["text"].splitlines())
         elif step.name == "walkover":
-            yield walkover(step.data["expelled"], names)
+            yield walkover(step.data["expelled"], names, step.data["counts"])
 
 
 def frames(round: Round, names: Mapping[int, str]) -> Iterator[Frame]:
@@ -85,7 +85,7 @@ def frames(round: Round, names: Mapping[int, str]) -> Iterator[Frame]:
     yield from list(_shown(round, names)) or itertools.islice(_calls(round, names), _MOST_CALLS)
     for step in round.steps[-1:]:
         if isinstance(step, Tell) and step.name == "walkover":
-            yield Frame(walkover(step.data["expelled"], names))
+            yield Frame(walkover(step.data["expelled"], names, step.data["counts"]))
 
 
 def _shown(round: Round, names: Mapping[int, str]) -> Iterator[Frame]:

@@ -3,14 +3,16 @@
 import base64
 import dataclasses
 import zlib
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from typing import Any
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, Self
 
 import orjson
 
 from cutcard.core import Table
-from cutcard.core.faults import PlayerError, Reason
+from cutcard.core.errors import GameError
+from cutcard.core.faults import FaultKind, PlayerError, Reason
 from cutcard.core.moves import read_moves
 from cutcard.core.paths import inner_path
 from cutcard.core.steps import Step
@@ -19,9 +21,12 @@ from cutcard.match.engine import Call, Engine, python_engine
 from cutcard.match.live import LiveMatch
 
 from .game import programs_of
+from .inquiry import Inquiry
 from .record import End, step_of
+from .rerun import STOPPED, Answer, PlayAgain, pack, plainest, run_on, unpack
 
 _MOST_KEPT, _MOST_PACKED = 2**24, 2**18  # bytes of a seat's calls, for an appeal
+_MOST_ANSWERED = 2**26  # bytes of a seat's answers, for running the engine again
 _MANY_CALLS, _A_MOMENT = 2000, 0.0005
 
 
@@ -39,24 +44,59 @@ def start_of(match: LiveMatch) -> dict[str, Any]:
 
 
 class Recorder:
+    """Use it in a `with` block, which ends the engine and looks into any failure of the game."""
+
     def __init__(self, match: LiveMatch) -> None:
-        self._match, game = match, match.game
-        self._calls_python = not programs_of(game)
+        self._match = match
+        self._calls_python = not programs_of(match.game)
         self._calls: defaultdict[int, list[tuple[str, Any]]] = defaultdict(list)  # by seat
         self._moves_asked: Counter[int] = Counter()  # by seat
-        self._asked = 0  # the seat whose answer is awaited
+        self._answers: list[Answer] = []
+        self._room = dict.fromkeys(range(1, len(match.spec.seats) + 1), _MOST_ANSWERED)
+        self._earlier = deque(unpack(match.spec.answers))  # those that have yet to be used again
+        self._out_of_step: set[int] = set()  # the seats that would now have answered otherwise
+        self._latest_faults: dict[int, FaultKind] = {}  # by seat
+        self.engine = self._new_engine()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        self.engine.close()
+        if isinstance(error, GameError):
+            spec = self._match.spec
+            error.answers = spec.answers if self._earlier else pack(self._answers)
+            error.seats = error.seats or tuple(x for x, room in self._room.items() if room < 0)
+            if not error.seats and len({x.id for x in spec.seats if x.ranked}) > 1:
+                error.seats = tuple(self._inquiry.causes)
+
+    def _new_engine(self) -> Engine:
+        match = self._match
         command = python_engine("run_game", match.spec.terms.game_plugins[0].snapshot, match)
-        self.engine = Engine(command, f"the game {game.name}", match)
+        return Engine(command, f"the game {match.game.name}", match)
+
+    def _run_on(self, answers: Sequence[Answer]) -> str:
+        if min(self._room.values()) < 0:
+            return STOPPED
+        return run_on(self._new_engine(), start_of(self._match), answers)
+
+    @cached_property
+    def _inquiry(self) -> Inquiry:
+        return Inquiry(self._match, self._answers, self._calls, self._run_on)
 
     def steps(self, table: Table) -> Iterator[Step | End]:
         for message in self.engine.messages(start_of(self._match)):
             scores = None
             if isinstance(message, Call):
                 yield self._recorded_call(message)
+                self._take_reply(message)
             elif message[0] == "end":
                 scores = message[1]
+                self._keep(Call(0, "end", {}))
+            elif message[0] == "refuse":
+                yield from map(self._expulsion, self._refused(*message[1:]))
             else:
-                yield self._recorded(message)
+                yield (self._expulsion if message[0] == "expel" else self._recorded)(message)
             if scores or table.expelled:
                 yield from map(self._recorded, [*self._last_entries(table), ["end", scores]])
 
@@ -64,29 +104,108 @@ class Recorder:
         self._match.moves.add(entry)
         return step_of(entry)
 
+    def _refused(self, why: str, place: str, facts: dict[str, Any]) -> Iterator[list[Any]]:
+        if not (seats := self._inquiry.refused(place)):
+            raise self.engine.failure(
+                f"it refused an answer, but running it again did not show whose: {why}\n"
+                "Have `run` catch that error, and call `seat.expel` on the right seat"
+            )
+        for seat in seats:
+            own = facts[str(seat)] | {"text": why}
+            yield ["expel", seat, FaultKind.INVALID_MOVE, Reason.REFUSED, own]
+
+    def _expulsion(self, entry: list[Any]) -> Step | End:
+        _, seat, kind, reason, facts = entry
+        self._check_in_step(seat)
+        if reason == Reason.NO_ANSWER:  # the engine does not know what kept the answer from it
+            kind = self._latest_faults.get(seat, kind)
+        return self._recorded(["expel", seat, kind, reason, facts])
+
     def _recorded_call(self, call: Call) -> Call:
-        if call.is_for_python != self._calls_python:
+        if call.is_for_python != self._calls_python and "time_left" not in call.order:
             raise self.engine.failure(
                 "seat.call is for a Python `entry`, and this one lists Programs"
                 if call.is_for_python
                 else f"seat.{call.name} needs an `entry` that lists Programs"
             )
         self._match.moves.add(("call", call.seat, call.name))
-        self._asked, call.explain = call.seat, self._explain
+        self._keep(call)
+        call.explain = self._explain
         # Not the items of an answer, since it is the player who can make those endless.
         self._moves_asked[call.seat] += not call.name.startswith("__")
         if self.engine.received < _MOST_KEPT:
             self._calls[call.seat].append((call.name, call.order))
         return call
 
+    def _keep(self, call: Call) -> None:
+        """Note a question. If an earlier try has its answer, the player gets no second chance."""
+        self._asked = Answer(call.seat, call.name, call.checksum)
+        self._answers.append(self._asked)
+        if self._earlier:
+            if not self._earlier[0].fits(call):
+                raise self._cannot_go_on("it did not ask the same questions")
+            call.settled = self._earlier[0].reply
+            if not call.seat:
+                self._earlier.popleft()
+
+    def _take_reply(self, call: Call) -> None:
+        if call.given and (call.seat, call.name) in self._match.plain:
+            call.reply = plainest(call.given)
+        if self._earlier:
+            if call.given is not None and call.settled is None:
+                raise self._cannot_go_on("they lack one that a player now gives", call.seat)
+            if call.given != self._earlier.popleft().reply and "time_left" not in call.order:
+                self._out_of_step.add(call.seat)
+        self._room[call.seat] -= len(call.reply or "")
+        if self._room[call.seat] >= 0:
+            self._asked.reply, self._asked.failure = call.reply, call.failure
+
+    def _check_in_step(self, seat: int) -> None:
+        """A player that believes it made another move cannot be blamed for what it does next."""
+        is_unsure = seat in self._out_of_step or (self._earlier and self._earlier[0].fault is None)
+        # One that is being spared a rival's odd numbers had failed already.
+        if is_unsure and (not self._match.plain or seat in dict(self._match.plain)):
+            raise self._cannot_go_on("a player failed, and had not repeated them", seat)
+
+    def _cannot_go_on(self, why: str, *seats: int) -> GameError:
+        return self.engine.failure(
+            f"the match could not go on from its recorded answers, since {why}. "
+            "`--again ID` plays that entrant's matches afresh",
+            seats,
+        )
+
     def _explain(self, error: PlayerError) -> PlayerError:
-        calls, limit = self._moves_asked[self._asked], self._match.limits.match
+        asked, limit = self._asked, self._match.limits.match
+        calls = self._moves_asked[asked.seat]
+        self._check_in_step(asked.seat)
+        if error.kind == FaultKind.EXCEPTION and self._calls_python and not self._earlier:
+            self._spare_from_odd_numbers()
+        asked.fault = error.facts
         if error.reason == Reason.MATCH_TIME and calls > max(limit / _A_MOMENT, _MANY_CALLS):
             raise self.engine.failure(
                 f"it made so many quick calls that a player's {duration(limit)} "
                 "ran out. If the game does end, raise `limits.match`"
             )
-        return self.engine.explain(error)
+        error = self.engine.explain(error)
+        self._latest_faults[asked.seat] = error.kind
+        is_reading = asked.is_a_look and not asked.name.startswith("__getattr__")
+        if is_reading and error.reason == Reason.RAISED:
+            facts = error.facts | {
+                "text": f"reading it raised {error.facts['error']}",
+                "starting": "",
+            }
+            return type(error)(FaultKind.INVALID_MOVE, Reason.BAD_ANSWER, **facts)
+        return error
+
+    def _spare_from_odd_numbers(self) -> None:
+        """An exception counts only if it recurs when a classmate's 1.0 is the 1 that it equals."""
+        answers, plain = self._answers[:-1], self._match.plain
+        inquiry = Inquiry(self._match, answers, self._calls, self._run_on)
+        for seat, entrant in enumerate(self._match.spec.seats, 1):
+            is_rival = entrant.ranked and seat != self._asked.seat
+            if is_rival and (changes := inquiry.passes_if_plain(seat)):
+                odd = {(seat, answers[n].name) for n in changes}
+                raise PlayAgain(pack(inquiry.changed(changes, False)), odd.union(plain))
 
     def _last_entries(self, table: Table) -> Iterator[list[Any]]:
         """The round's log, and all that an expelled seat was sent, so that it can be sent again."""

@@ -51,7 +51,6 @@ class Channel:
         self.handout = Handout(self.start["handout"], self.start.get("entry") or "")
         self._describing = False
         self.turn = threading.RLock()
-        self.last_move: Request | None = None
         self.last_moves: dict[int, Request] = {}  # by seat
         self.passed_on: defaultdict[int, set[Remote]] = defaultdict(set)  # by the rival that got it
         self.readers: dict[int, AnswerReader] = {}  # by seat
@@ -91,7 +90,7 @@ class Channel:
                 self._check_blame(request, reply[1])
                 reply = self.exchange("explained", self._facts(request))
         if request.is_move:
-            self.last_move = self.last_moves[request.seat] = request
+            self.last_moves[request.seat] = request
         if reply[1] is None:
             raise self.unanswered(request, reply[2])
         answer: str = reply[1]

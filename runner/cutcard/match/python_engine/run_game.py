@@ -10,6 +10,7 @@ import logging
 import math
 import os
 import sys
+import traceback
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NoReturn
 
@@ -142,10 +143,14 @@ def _blame_a_seat(
                 hint = f"The handout never mentions {cause.lacking} either."
                 channel.fail(f"{trace_of(error)}\n{hint}")
             channel.expel(cause.seat, Reason.REFUSED, text=str(cause))
-    if isinstance(error, listed(game.illegal)) and channel.last_move:
-        seat = seats[channel.last_move.seat - 1]
-        _check_returns(seat, channel)
-        seat.expel(": ".join(filter(None, [type(error).__name__, str(error)])))
+    if isinstance(error, listed(game.illegal)) and channel.last_moves:
+        for seat in seats:
+            _check_returns(seat, channel)
+        why = one_line(": ".join(filter(None, [type(error).__name__, str(error)])), 1000)
+        raised = traceback.extract_tb(error.__traceback__)[-1]
+        place = f"{type(error).__name__} {os.path.basename(raised.filename)}:{raised.lineno}"
+        facts = {str(x.number): channel._facts(channel.last_moves.get(x.number)) for x in seats}
+        channel.exchange("refuse", why, place, facts)
 
 
 def _causes(error: BaseException) -> Iterator[BaseException]:
