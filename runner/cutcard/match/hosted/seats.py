@@ -66,8 +66,10 @@ class PythonSeat(_Called):
         if trouble.about == "answer":
             return PlayerError(FaultKind.INVALID_MOVE, Reason.BAD_ANSWER, **doing, text=text)
         if trouble.about in ("no_player", "several_players"):
-            facts = {"text": text, "type": trouble.type}
-            return _at_start(PlayerError(FaultKind.LOAD, Reason.NO_PLAYER, **facts))
+            error = blame.for_error(trouble, blame.STARTING, self._limits, confined=True)
+            return _at_start(
+                PlayerError(error.kind, error.reason, **error.facts | {"type": trouble.type})
+            )
         is_constructor, trouble.method = trouble.method == "__init__", ""
         error = super()._blame(trouble, doing, allowance, before)
         return _at_start(error) if is_constructor else error
@@ -76,7 +78,7 @@ class PythonSeat(_Called):
 def _at_start(error: PlayerError) -> PlayerError:
     """An engine loads its players when it likes, but one that fails then has still not started."""
     kind = FaultKind.LOAD if error.kind == FaultKind.EXCEPTION else error.kind
-    return PlayerError(kind, error.reason, **error.facts, starting="yes")
+    return PlayerError(kind, error.reason, **error.facts | {"starting": "yes"})
 
 
 class ProgramSeat(_Called):
