@@ -105,7 +105,7 @@ def _warm_up(folder):
     import pygments.lexers
 
     from cutcard import load_league, read_standings
-    from cutcard.programs.cache import code_version
+    from cutcard.cache import code_version
 
     for library in ("platformdirs", "tabulate"):
         importlib.import_module(library)

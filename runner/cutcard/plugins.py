@@ -16,6 +16,7 @@ from typing import Any, ClassVar
 
 import pluggy
 
+from cutcard.cache import users_cache
 from cutcard.core import Game, hookimpl
 from cutcard.core.errors import ConfigError
 from cutcard.core.game import base_classes, classes_of
@@ -26,7 +27,6 @@ from cutcard.games.highlow import HighLow
 from cutcard.match.kinds import kind_of
 from cutcard.match.spec import PluginFile, Terms
 from cutcard.programs import game_files, python
-from cutcard.programs.cache import users_cache
 from cutcard.programs.game_files import data_of
 from cutcard.programs.hosted import Hosted
 from cutcard.programs.importing import execute, import_from, load_installed

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from cutcard.programs.cache import users_cache
+from cutcard.cache import users_cache
 from helpers import ROOT, betting, cutcard_json, league_file
 
 
@@ -31,7 +31,7 @@ def test_a_value_is_made_once_for_each_key(folder):
 def test_a_new_stamp_or_new_code_replaces_a_value(folder, monkeypatch):
     assert [memo("a", b"old", stamp=1), memo("a", b"new", stamp=2)] == [b"old", b"new"]
     assert memo("a", b"by this code") == b"by this code"
-    monkeypatch.setattr("cutcard.programs.cache.code_version", lambda: "other")
+    monkeypatch.setattr("cutcard.cache.code_version", lambda: "other")
     assert memo("a", b"by other code") == b"by other code"
     assert len(kept(folder)) == 1
 

@@ -32,7 +32,7 @@
     contestants:
       - {{id: {entrant}, path: THE_MENDED_WORK, replaces: true}}
 
-- codes: [module_missing, signalled, rival_expelled]
+- codes: [module_missing, signalled, kept_waiting, rival_expelled]
   do: cutcard grade {league} --again {again}
 
 - codes: [no_match_counts]

@@ -13,6 +13,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
 
+from cutcard.cache import users_cache
 from cutcard.core import Trial
 from cutcard.core.context import Context
 from cutcard.core.faults import Fault, FaultKind
@@ -21,7 +22,6 @@ from cutcard.core.notes import Note
 from cutcard.match.kinds import kind_of
 from cutcard.match.result import SeatResult, Usage
 from cutcard.match.spec import Entrant, MatchSpec, sparring_partner
-from cutcard.programs.cache import users_cache
 from cutcard.programs.entry import Entry
 from cutcard.programs.prepare import Prepared
 from cutcard.sandbox.imports import modules_of

@@ -20,12 +20,12 @@ from typing import Any, Generic, TypeVar, get_type_hints
 
 from pydantic import TypeAdapter
 
+from cutcard.cache import code_version
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.text import printable
 from cutcard.match.spec import MB, Terms
 from cutcard.plugins import game_of, stored_files, was_loaded_here
-from cutcard.programs.cache import code_version
 from cutcard.sandbox.clock import Allowance, Conversation, Ended, LineTooLong, Overrun
 from cutcard.sandbox.process import Caps, Launch
 from cutcard.sandbox.readable import PACKAGE

@@ -27,6 +27,7 @@ Whatever ends a match gets no reply, since we end the process. So an engine cann
 
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import orjson
@@ -36,6 +37,7 @@ from cutcard.core.errors import GameError
 from cutcard.core.faults import PlayerError
 from cutcard.core.text import duration, printable
 from cutcard.sandbox.clock import Allowance, Conversation, Ended, LineTooLong, Overrun
+from cutcard.sandbox.own_clock import OwnClock
 from cutcard.sandbox.process import Launch
 
 from .blame import describe_status
@@ -91,6 +93,7 @@ class Engine:
 
     def __init__(self, command: Launch, title: str, match: LiveMatch) -> None:
         self._sandbox, self._title = match.sandbox, title
+        command = replace(command, clock=OwnClock(match.clock))
         self._process = match.sandbox.start_apart(command, confined=False)
         self._conversation = Conversation(self._process, match.patrol, _LONGEST_LINE)
         self._patience = max(match.limits.match, match.limits.start)

@@ -9,6 +9,7 @@ from cutcard.core import Ask, Game
 from cutcard.core.game import public_rules
 from cutcard.core.moves import MoveLog
 from cutcard.core.seeds import player_seed
+from cutcard.sandbox.own_clock import MatchClock
 from cutcard.sandbox.sandbox import Sandbox
 
 from . import protocol
@@ -34,7 +35,7 @@ class LiveMatch:
         self.limits = limits = self.spec.terms.limits
         if not self.spec.timed:
             self.limits = replace(limits, move=_A_DAY, start=_A_DAY, match=_A_DAY, questions={})
-        self.moves = MoveLog()
+        self.moves, self.clock = MoveLog(), MatchClock()
         self.watched: list[Callable[[], object]] = []  # what the patrol calls for each process
         self._next_patrol = time.monotonic() + _PATROL_INTERVAL
 

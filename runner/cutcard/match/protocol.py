@@ -3,7 +3,7 @@
 import contextlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import orjson
@@ -124,6 +124,14 @@ def read_answer(line: bytes, number: int, expected: bool = True, cut_off: int = 
     if expected and "answer" not in reply:
         raise BadReply(f'replied {as_json(reply)}, which has no "answer"')
     return whole_if_it_is(reply.get("answer"))
+
+
+def read_proposals(lines: list[bytes], number: int) -> Iterator[list[object]]:
+    """Those for message `number`, among lines that were unread when its time ran out."""
+    for line in lines:
+        with contextlib.suppress(BadReply, Raised):
+            if type(aside := read_answer(line, number)) is Aside:
+                yield aside.proposed
 
 
 def whole_if_it_is(answer: object) -> object:

@@ -19,6 +19,7 @@ class Usage:
     slowest_move: float = 0.0
     total: float = 0.0  # CPU time and sleep, after start-up
     memory: int = 0
+    kept_waiting: float = 0.0  # for a core, if it had no clock of its own to hide that
 
     @classmethod
     def peak(cls, usages: Iterable[Usage]) -> Usage:

@@ -15,6 +15,7 @@ from cutcard.core.faults import FaultKind, PlayerError, Reason, Slip
 from cutcard.core.referee import asking
 from cutcard.core.seats import EVENTS_PER_MESSAGE, Seat
 from cutcard.sandbox.clock import LONGEST_LINE, Allowance, Conversation, Ended, LineTooLong, Overrun
+from cutcard.sandbox.own_clock import OwnClock
 from cutcard.sandbox.process import CannotExecute, Launch, Log, Process, over_memory
 
 from . import blame, protocol
@@ -27,6 +28,7 @@ from .result import Usage
 # breach in the same round on every run, which polling alone would not.
 _WORTH_A_LOOK = 0.002
 _TIME_TO_LEAVE = Allowance(cpu=0.2, with_sleep=0.1)
+_TIME_TO_THAW = 0.02
 _KILLED = -9
 _SURVIVED = (Reason.RAISED, Reason.CPU_TIME, Reason.ASLEEP)  # by a process
 TROUBLE = (Overrun, Ended, LineTooLong, protocol.Raised, protocol.BadReply)
@@ -43,13 +45,14 @@ class ProcessSeat(Seat):
         self._entrant = match.spec.seats[number - 1]
         self.program = self._entrant.program
         self._limits = limits = match.limits
-        self._sandbox = match.sandbox
+        self._sandbox, self._clock = match.sandbox, OwnClock(match.clock)
         self._told = match.spec.terms.limits  # which an untimed match does not hold it to
         self._first_move = self._told.first_move or 0.0
         self._moves = 0
         self._limit = self._used = self._slept = 0.0  # of the latest move
         self._forgiven = match.spec.terms.forgiven
         self._cut_off = 0  # the last message for which its time ran out
+        self._unread: list[bytes] = []  # what it had written by then
         self._events: list[bytes] = []  # waiting to ride on the next message
         self._breach: PlayerError | None = None
         self._process: Process | None = None
@@ -102,7 +105,7 @@ class ProcessSeat(Seat):
 
     def _launch(self, launch: Launch) -> None:
         try:
-            self._process = self._sandbox.start(launch)
+            self._process = self._sandbox.start(replace(launch, clock=self._clock))
         except CannotExecute as error:
             if os.path.isabs(launch.arguments[0]) or not self._sandbox.allows_programs():
                 raise RunnerError(f"could not run {launch.arguments[0]}: {error}") from None
@@ -110,6 +113,7 @@ class ProcessSeat(Seat):
             raise PlayerError(FaultKind.LOAD, Reason.CANNOT_RUN, **facts) from None
 
         self._conversation = Conversation(self._process, self._match.patrol, self.longest_line)
+        self._conversation.may_be_cut_off = FaultKind.TIMEOUT in self._forgiven
 
     def hear(self, event: bytes) -> None:
         self._events.append(event)
@@ -150,7 +154,8 @@ class ProcessSeat(Seat):
 
     def _exchange(self, message: bytes, question: Ask | None) -> object:
         whole = left = self._allowance_for(question)
-        conversation, before, proposal = self._conversation, self._used, []
+        conversation, before = self._conversation, self._used
+        proposal: list[object] = []
         if before:
             left = Allowance(whole.cpu - before, whole.with_sleep - before - self._slept)
         if self._limit - before != self._told.move:
@@ -160,17 +165,21 @@ class ProcessSeat(Seat):
             if type(answer) is protocol.Aside:
                 lines = conversation.further_lines(left)
                 while type(answer) is protocol.Aside:
-                    if question and answer.proposed and question.legal.allows(*answer.proposed):
-                        proposal = answer.proposed
+                    proposal = _if_legal(answer.proposed, question) or proposal
                     answer = self._read(next(lines), question)
         except TROUBLE as trouble:
             error = self._judge(trouble, question, whole, before)
-            if proposal and isinstance(error, Slip) and error.kind == FaultKind.TIMEOUT:
-                return proposal[0]
+            if isinstance(error, Slip) and error.kind == FaultKind.TIMEOUT:
+                for proposed in protocol.read_proposals(self._unread, self._messages):
+                    proposal = _if_legal(proposed, question) or proposal
+                if proposal:
+                    return proposal[0]
             raise error from None
         finally:
             self._used += conversation.cpu
             self._slept += conversation.sleep
+            if self._cut_off == self._messages:  # the engine may yet have to read its proposal
+                self._used, self._slept = self._limit - max(self._limit / 10, _TIME_TO_THAW), 0.0
         self._charge(question, self._used, self._moves > 0 or not _is_setting_up(question, answer))
         return answer
 
@@ -180,6 +189,8 @@ class ProcessSeat(Seat):
             own = self._told.questions.get(question.name, 0) if question else 0
             first = self._first_move if question and not self._moves else 0
             self._limit, self._used, self._slept = max(own, first) or self._told.move, 0.0, 0.0
+            if type(question) is Call and (spare := question.order.get("spare")):
+                self._used, self._total = -spare, self._total - spare  # to load what a rival sent
         return _allowance(self._limit if self._match.spec.timed else self._limits.move)
 
     @property
@@ -197,7 +208,7 @@ class ProcessSeat(Seat):
         error = self._blame(trouble, _doing(question), allowance, before)
         is_forgiven = error.kind in self._forgiven and error.reason in _SURVIVED
         if is_forgiven and error.kind == FaultKind.TIMEOUT:
-            self._conversation.cut_off(allowance)
+            self._unread = self._conversation.cut_off(allowance.plus(-before))
             self._cut_off = self._messages
         self._add_up(before + self._conversation.cpu, question is not None)
         return self._slip(error, question) if is_forgiven else error
@@ -274,7 +285,9 @@ class ProcessSeat(Seat):
     def leave(self) -> None:
         self._end_process()
         self.log = self._log.text()
-        self.usage = Usage(self._start_cpu, self._slowest, self._total, self._memory)
+        files = self._match.snapshots / self.program.digest
+        waited = self._clock.kept_waiting(self._start_cpu + self._total, files)
+        self.usage = Usage(self._start_cpu, self._slowest, self._total, self._memory, waited)
 
     def _end_process(self) -> None:
         process, self._process = self._process, None
@@ -292,6 +305,10 @@ def _log_of(process: Process) -> str:
 @lru_cache
 def _allowance(seconds: float) -> Allowance:
     return Allowance(seconds, with_sleep=3 * seconds + 1)
+
+
+def _if_legal(proposed: list[object], question: Ask | None) -> list[object]:
+    return proposed if question and proposed and question.legal.allows(*proposed) else []
 
 
 def _doing(question: Ask | None) -> blame.Doing:

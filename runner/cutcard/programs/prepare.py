@@ -8,6 +8,7 @@ from functools import cache
 
 from pydantic import TypeAdapter
 
+from cutcard.cache import code_version
 from cutcard.core.context import Context
 from cutcard.core.errors import ConfigError, CutcardError, RunnerError
 from cutcard.core.faults import Reason
@@ -18,7 +19,6 @@ from cutcard.match.blame import CHOOSE_ONE
 from cutcard.match.spec import Entrant, Program
 
 from .builder import BuildCutShort, Builder, compiler_of
-from .cache import code_version
 from .entry import NO_RECIPE, Entry, Recipe
 from .failed_builds import doubtful_builds
 from .game_files import is_ours, parts_of, staff_files

@@ -9,13 +9,13 @@ from pathlib import PurePosixPath
 
 from pydantic import BaseModel, ValidationError
 
+from cutcard.cache import code_version
 from cutcard.match import protocol
 from cutcard.match.spec import Program
 from cutcard.sandbox.process import Launch
 from cutcard.sdk._notebook import CELL_MARK
 
 from .builder import Builder
-from .cache import code_version
 from .intake.files import Guess, Submission, Unreadable
 
 

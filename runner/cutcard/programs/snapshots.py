@@ -4,10 +4,10 @@ import hashlib
 import shutil
 from pathlib import Path
 
+from cutcard.cache import Cache
 from cutcard.core.errors import RunnerError
 from cutcard.files import write_all
 
-from .cache import Cache
 from .intake.files import Files, clean_path
 
 

@@ -6,6 +6,7 @@ is busy, so load cannot make an honest player late. Wall time is never charged.
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import time
 from collections.abc import Callable, Iterator
@@ -51,14 +52,16 @@ class Conversation:
     def __init__(
         self, process: Process, while_waiting: Callable[[], None], longest: int = LONGEST_LINE
     ) -> None:
-        self._process = process
+        self.may_be_cut_off = False
+        self._process, self._own = process, process.launch.clock
         self._longest = longest
         self._while_waiting = while_waiting
         self._buffer = b""
         self._unsent: Any = b""
         self._is_paused = False
         # The process's clock. An exchange begins where the last ended, so time between counts too.
-        self._began = self._ended = 0.0
+        self._began = self._ended = self._passed = 0.0
+        self._in_time = 0.0  # our `_time_off_the_queue` when we last knew it to have time left
         self.cpu = 0.0  # of the latest exchange
         self.sleep = 0.0
         self.output = bytearray()  # of `run_to_end`, even if it was cut off
@@ -67,10 +70,11 @@ class Conversation:
         """Send `message`, and give the line that answers it."""
         process = self._process
         self._began, self.sleep = self._ended, 0.0
+        if self.may_be_cut_off:
+            self._in_time = _time_off_the_queue()
+        unsent = process.send(bytes(self._unsent) + message if self._is_paused else message)
         if self._is_paused:
             self.resume()
-            message = bytes(self._unsent) + message
-        unsent = process.send(message)
         if not unsent and not self._buffer:  # nearly always, the first read brings the whole line
             received = process.receive(_TICK)
             if received == b"":
@@ -80,10 +84,10 @@ class Conversation:
         if unsent or not ended:
             self._wait_for_line(unsent, allowance)
             line, _, rest = self._buffer.partition(b"\n")
-        self._buffer = rest
         if len(line) > self._longest:
             raise LineTooLong(self._longest)
         self._charge(allowance)
+        self._buffer = rest
         return line
 
     def further_lines(self, allowance: Allowance) -> Iterator[bytes]:
@@ -100,12 +104,20 @@ class Conversation:
             if len(self._buffer) > self._longest:
                 raise LineTooLong(self._longest)
 
-    def cut_off(self, allowance: Allowance) -> None:
-        """Freeze the process until the next exchange, which is charged for a long overrun."""
+    def cut_off(self, allowance: Allowance) -> list[bytes]:
+        """Freeze the process until the next exchange, which is charged for a long overrun.
+
+        Gives the lines that we have yet to read, unless it had long been out of time. What it used
+        while we were held up is forgiven, but not if its own threads were crowding us out.
+        """
         self._process.pause(True)
         self._is_paused = True
-        self._ended = min(self._process.cpu(), self._began + allowance.cpu + _GRACE)
-        self.cpu = self._ended - self._began
+        cpu, held_up = self._process.cpu(), _time_off_the_queue() - self._in_time
+        overrun = cpu - self._began - allowance.cpu - held_up
+        self._ended = cpu - max(overrun - _GRACE, 0)
+        self.cpu = min(cpu - self._began, allowance.cpu + _GRACE)
+        self._buffer += self._process.receive(0) or b""
+        return self._buffer.split(b"\n")[:-1] if overrun < _GRACE / 2 else []
 
     def resume(self) -> None:
         if self._is_paused:
@@ -141,8 +153,18 @@ class Conversation:
     def _charge(self, allowance: Allowance) -> None:
         self._ended = self._process.cpu()
         self.cpu = self._ended - self._began
+        if own := self._own:
+            self._pass_time(self._ended, 0)
+            if own.is_taken is None:
+                own.is_taken = own.is_in_use()
         if self.cpu > allowance.cpu:
             raise Overrun
+
+    def _pass_time(self, cpu: float, sleep: float) -> None:
+        self.sleep += sleep
+        if self._own:
+            self._own.match.advance(cpu - self._passed + sleep)
+            self._passed = cpu
 
     def _wait_for_line(self, unsent: bytes, allowance: Allowance) -> None:
         buffer, is_whole = bytearray(self._buffer), b"\n" in self._buffer
@@ -167,7 +189,9 @@ class Conversation:
         self._unsent = memoryview(message)  # whose slices cost nothing
         began = looked = time.monotonic()
         cpu_at_look, was_asleep = process.cpu(), not message and process.asleep()
-        self.sleep += _TICK * was_asleep
+        self._pass_time(cpu_at_look, _TICK * was_asleep)
+        if self._own:
+            self._own.look(cpu_at_look, is_first=True)
         while True:
             self._unsent = self._unsent and process.send(self._unsent)
             if then_hang_up and not self._unsent:
@@ -180,15 +204,26 @@ class Conversation:
                 continue
             asleep, cpu = process.asleep(), process.cpu()
             if asleep and was_asleep and cpu == cpu_at_look:
-                self.sleep += now - looked  # it has not stirred since the last look
-            elif asleep:
+                self._pass_time(cpu, now - looked)  # it has not stirred since the last look
+            else:
                 # It ran, so part of the interval may have been a wait for a core.
-                self.sleep += max(_TICK - (cpu - cpu_at_look), 0)
+                self._pass_time(cpu, asleep * max(_TICK - (cpu - cpu_at_look), 0))
+            if self._own:
+                self._own.look(cpu, is_first=False)
             looked, cpu_at_look, was_asleep = now, cpu, asleep
 
             self.cpu = cpu - self._began
             if self.cpu > allowance.cpu or self.cpu + self.sleep > allowance.with_sleep:
                 raise Overrun
+            if self.may_be_cut_off:
+                self._in_time = _time_off_the_queue()
             if now - began > _HOPELESS * max(allowance.with_sleep, 1):
                 raise RunnerError("the machine is too overloaded to give a player any time")
             self._while_waiting()
+
+
+def _time_off_the_queue() -> float:
+    """A clock that stands still while this thread waits for a core, where the system says so."""
+    with contextlib.suppress(OSError), open("/proc/thread-self/schedstat", "rb", 0) as figures:
+        return time.monotonic() - int(figures.read(100).split()[1]) / 1e9
+    return time.monotonic()

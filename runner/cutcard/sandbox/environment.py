@@ -8,10 +8,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from .readable import PACKAGE_PARENT
+from .readable import PACKAGE, PACKAGE_PARENT
 
 # Some machines cannot start Python or NumPy without these.
 _INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT")
+
+# This has a program in Python run our `sitecustomize` first.
+START_UP = {"PYTHONPATH": os.pathsep.join([os.path.join(PACKAGE, "sdk", "_site"), PACKAGE_PARENT])}
 
 # For a child that Ctrl-C must not reach: it is the runner that decides what that ends.
 APART: dict[str, Any] = {"start_new_session": True}

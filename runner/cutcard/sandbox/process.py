@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cutcard.core.text import size
 
 from . import folder as folders
+from .own_clock import OwnClock
 
 OPEN_FILES = 256
 
@@ -32,6 +33,7 @@ class Launch:
     preload: tuple[str, ...] = ()  # packages that a Python player may find already imported
     main: str = "cutcard.sdk._host"  # the module whose `main` a Python process runs
     folder: folders.Folder | None = None  # in place of a copy of `files`; it outlasts the process
+    clock: OwnClock | None = None  # in place of the wall clock
 
 
 class Reading(NamedTuple):

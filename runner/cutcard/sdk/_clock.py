@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import _signal  # type: ignore[import-not-found]
 import _thread
 import os
+import time
+from _queue import SimpleQueue
 from collections.abc import Callable, Iterable, Mapping
 from time import process_time, sleep
 from typing import Any, ClassVar
@@ -22,24 +25,38 @@ class Clock:
     running: Clock | None = None  # that of the player who is being asked
 
     def __init__(self, limits: Mapping[str, Any]) -> None:
-        self.limit: float | None = None  # of this reply, if it has one of its own
         self._move: float = limits["move"]
         self._match_left: float = limits["match"]
+        self._is_shared = "PYTHON_CPU_COUNT" in os.environ  # among several processes
         self._since = process_time()
+        self.ask(None)
 
     def begin(self) -> None:
         """Charge nothing for the time until now."""
-        self._since = process_time()
+        self._since, self._asked = process_time(), time.monotonic()
         Clock.running = self
+
+    def ask(self, limit: float | None) -> None:
+        """A reply may have a limit of its own."""
+        self._limit = self._move if limit is None else limit
+        self._asked = time.monotonic() if self._is_shared else 0
 
     def lap(self, now: float | None = None) -> None:
         now = process_time() if now is None else now
-        self._match_left -= now - self._since
+        self._match_left -= self._used(now)
         self._since = now
 
     def left(self) -> float:
-        move, used = self._move if self.limit is None else self.limit, process_time() - self._since
-        return max(min(move, self._match_left) - used - _RESERVE, 0.0)
+        return max(min(self._limit, self._match_left) - self._used(process_time()) - _RESERVE, 0.0)
+
+    def is_surely_over(self) -> bool:
+        return process_time() - self._since > self._limit + _LATE_TO_NOTICE
+
+    def _used(self, now: float) -> float:
+        """The player's own clock has the time of its other processes too, though a little late."""
+        if self._is_shared:
+            return max(now - self._since, time.monotonic() - self._asked + _LATE_TO_NOTICE)
+        return now - self._since
 
 
 def time_left() -> float:
@@ -63,18 +80,14 @@ class Turns:
     current: ClassVar[Turns | None] = None
 
     def __init__(self, requests: Iterable[bytes], handle: Handle, send: Send, clock: Clock) -> None:
-        import queue  # only now, since most leagues never need them
-        import signal
-
         self._handle, self._send, self._clock = handle, send, clock
-        self._inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._inbox: SimpleQueue[bytes] = SimpleQueue()
         self.lines = iter(self._inbox.get, b"")
         self._latest = self._turn = 0  # ids; the turn is 0 between turns
         self._thawed: float | None = None  # the CPU time at which the last turn was found cut off
         self._sending = _thread.allocate_lock()
         self._main = _thread.get_ident()
-        self._signal = signal
-        signal.signal(signal.SIGINT, self._end_a_stale_turn)
+        _signal.signal(_signal.SIGINT, self._end_a_stale_turn)
         _thread.start_new_thread(self._listen, (requests,))
         Turns.current = self
 
@@ -95,7 +108,8 @@ class Turns:
 
     def propose(self, answer: object) -> None:
         with self._sending:
-            if self._turn == self._latest:
+            # The referee may be too late to tell whether this was in time.
+            if self._turn == self._latest and not self._clock.is_surely_over():
                 self._send(self._turn, answer)
 
     def _listen(self, requests: Iterable[bytes]) -> None:
@@ -110,8 +124,8 @@ class Turns:
     def _interrupt(self) -> None:
         """Again and again, since a bare `except:` may swallow one."""
         while 0 < self._turn < self._latest:
-            if hasattr(self._signal, "pthread_kill"):  # which also wakes a sleeper
-                self._signal.pthread_kill(self._main, self._signal.SIGINT)
+            if hasattr(_signal, "pthread_kill"):  # which also wakes a sleeper
+                _signal.pthread_kill(self._main, _signal.SIGINT)
             else:
                 _thread.interrupt_main()
             sleep(0.002)

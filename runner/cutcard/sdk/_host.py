@@ -79,7 +79,7 @@ def main(arguments: list[str]) -> NoReturn:
 
         for line in lines:
             message = decode(line.decode())[0]
-            clock.limit = message.get("limit")
+            clock.ask(message.get("limit"))
             try:
                 reply = b'{"id":%d,"answer":%b}\n' % (message["id"], encode(handle(message)))
             except BaseException as error:  # the league may forgive it, so we go on

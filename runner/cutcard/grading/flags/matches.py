@@ -15,6 +15,7 @@ from cutcard.store.store import Store
 
 from .copies import copies
 from .twins import twins
+from .waiting import kept_waiting
 
 _FEWEST_ALIKE, _SHARE_ALIKE = 3, 0.2  # if so many students share a fault, suspect the assignment
 
@@ -39,7 +40,7 @@ def flags_of(ids: list[str], game: Game, summary: Summary, store: Store) -> dict
     copied = copies({id_: entrants[id_] for id_ in ids}, game, store, entrants.values())
     doubts = [x.about(id_).to_decide() for id_ in ids for x in _doubts(summary.tallies[id_])]
     flags = (*copied, *doubts, *twins(ids, game, store), *_disturbed(summary, store))
-    return gathered((flag.subject, flag) for flag in flags)
+    return gathered((flag.subject, flag) for flag in (*flags, *kept_waiting(summary, store)))
 
 
 def _doubts(tally: Tally) -> Iterator[Note]:

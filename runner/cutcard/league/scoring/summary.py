@@ -44,6 +44,7 @@ class Tally:
     nights: set[int] = field(default_factory=set)  # the runs that its matches are from
     walkovers: int = 0  # matches in which it was never asked, as a rival failed to start
     uncounted: int = 0  # further matches, which another's expulsion ended
+    kept_waiting: list[str] = field(default_factory=list)  # the matches in which it was
 
     def add(self, row: SeatRow, match: Sequence[SeatRow]) -> None:
         self.name = self.name or row.name
@@ -54,6 +55,8 @@ class Tally:
             self.faults.append(Incident(row.match, row.fault))
         elif any(each.fault and each.fault.at_start for each in match):
             self.walkovers += row.usage.total == 0
+        if not self.entrant.program.python and row.usage.kept_waiting:
+            self.kept_waiting.append(row.match)
         if row.substitutions:
             self.substitutions[row.match] = row.substitutions
         if row.stakes and row.stakes.mean_bet:

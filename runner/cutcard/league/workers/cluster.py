@@ -18,11 +18,11 @@ from typing import Any
 
 from distributed import Client
 
+from cutcard.cache import code_version
 from cutcard.core.errors import RunnerError
 from cutcard.core.notes import Note
 from cutcard.core.text import one_line
 from cutcard.match.spec import MatchSpec
-from cutcard.programs.cache import code_version
 from cutcard.programs.snapshots import read_tree
 
 from . import remote

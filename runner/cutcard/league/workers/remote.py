@@ -19,10 +19,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from cutcard.cache import code_version
 from cutcard.core.notes import Notes
 from cutcard.match.commands import is_own_file
 from cutcard.match.spec import MatchSpec
-from cutcard.programs.cache import code_version
 from cutcard.programs.intake.files import Files
 from cutcard.programs.snapshots import Snapshots
 from cutcard.sandbox import readable

@@ -7,9 +7,9 @@ import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from cutcard.cache import users_cache
 from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.programs.builder import Builder
-from cutcard.programs.cache import users_cache
 from cutcard.programs.intake.archives import zip_of
 from cutcard.programs.intake.files import Files, Unreadable
 from cutcard.programs.snapshots import digest_of, read_tree

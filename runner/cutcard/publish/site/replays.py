@@ -10,6 +10,7 @@ from collections.abc import Generator, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from cutcard.cache import Cache
 from cutcard.core import Game, Round
 from cutcard.core.context import Context
 from cutcard.core.errors import RunnerError
@@ -20,7 +21,6 @@ from cutcard.match.replay import replay
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 from cutcard.plugins import game_of
-from cutcard.programs.cache import Cache
 from cutcard.programs.game_files import is_ours
 
 from .frames import Frames

@@ -14,15 +14,12 @@ from typing import Any
 
 from cutcard.core.errors import RunnerError
 from cutcard.core.text import one_line
-from cutcard.sandbox import environment, readable
+from cutcard.sandbox import environment, own_clock, readable
 from cutcard.sandbox.process import OPEN_FILES, CannotExecute, Ending, Launch, Process, Reading
 
 from . import procfs
 
 _CHUNK = 1 << 16
-START_UP = os.pathsep.join(
-    [os.path.join(readable.PACKAGE, "sdk", "_site"), readable.PACKAGE_PARENT]
-)
 
 
 class Template:
@@ -95,8 +92,12 @@ class LinuxProcess(Process):
         }
         if self._FORKING == "traced":  # A `Pool()` then has as many workers as will fit.
             cores = str(launch.caps.processes - 1)
-            request["environment"] |= {"PYTHON_CPU_COUNT": cores, "PYTHONPATH": START_UP}
+            request["environment"] |= {"PYTHON_CPU_COUNT": cores, **environment.START_UP}
         with contextlib.ExitStack() as ours, contextlib.ExitStack() as temporary:
+            if launch.clock:
+                given = launch.clock.given(folder, not launch.python or launch.caps.processes > 1)
+                request["environment"] |= ours.enter_context(given)
+                self._given += own_clock.ROOM
 
             def pipe(reader: contextlib.ExitStack, writer: contextlib.ExitStack) -> tuple[Any, Any]:
                 read, write = os.pipe()

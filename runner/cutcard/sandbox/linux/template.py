@@ -21,6 +21,7 @@ from typing import Any, NoReturn
 
 import cutcard.sdk._host  # noqa: F401 (so that each child has it already)
 from cutcard.sandbox.folder import remove
+from cutcard.sdk import _own_clock
 
 from . import libc
 from .confine import Confiner
@@ -39,6 +40,7 @@ def main() -> None:
         libc.prctl(_PR_SET_CHILD_SUBREAPER, 1)
         confiner = Confiner(work, json.loads(masks))
         compile("", "", "exec")  # the compiler sets itself up on first use: once, not per child
+        _own_clock.replace_clocks()
         hello = {"layers": confiner.layers()} | _preload(packages)
         gc.freeze()  # or a child's first collection would copy every page
         channel.send(json.dumps(hello).encode())
@@ -129,6 +131,8 @@ def _become_player(request: Any, pipes: list[int], confiner: Confiner) -> NoRetu
         for name, value in request["environment"].items():
             os.environ[name] = value
         widen_stack(request["memory"], is_python=request["python"])
+        if request["python"]:
+            _own_clock.join_the_match()
         if request["confined"]:
             confiner.confine(request)
         os.set_inheritable(report, False)

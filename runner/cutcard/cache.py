@@ -15,7 +15,7 @@ from cutcard import __version__
 @cache
 def code_version() -> str:
     """With a hash of the code, since two checkouts may share a version and not their rules."""
-    package, code = Path(__file__).parents[1], hashlib.sha256()
+    package, code = Path(__file__).parent, hashlib.sha256()
     for path in sorted(x for kind in ("py", "java", "json") for x in package.rglob(f"*.{kind}")):
         if "_samples" not in path.relative_to(package).parts:
             code.update(path.read_text(encoding="utf-8").encode())
