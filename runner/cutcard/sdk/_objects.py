@@ -61,7 +61,7 @@ class Objects:
                 target = (
                     work.load(f"{target}:{name}") if action == "make" else work.find(target, name)
                 )
-            self.doing = "__init__" if isinstance(target, type) else ""
+                self.doing = "__init__" if isinstance(target, type) else ""
             answer = self._call(target, args, kwargs)
         return NOTHING if answer is NOTHING else _Answer(self, "in_test" in order).text(answer)
 
@@ -113,6 +113,7 @@ class _Answer(Writer):
         """A game's move never names what is lent, since the player could change that later."""
         super().__init__(objects.returns, objects.hold)
         self._copies = objects.copies
+        self._copies.constants.find()  # the player may have imported more of the handout
         self._lent = {id(x): n for n, x in enumerate(objects.copies.lent)} if names_lent else {}
 
     def write_object(self, value: Any, depth: int) -> object:

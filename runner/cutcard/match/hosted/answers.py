@@ -42,6 +42,7 @@ class AnswerReader:
     def __init__(self, returns: Sequence[type], named: Mapping[str, Callable[..., Any]]) -> None:
         self._returns, self._named = returns, named
         self.weight = 0  # about how many bytes of memory all its answers have taken
+        self.poorly_hashed: Sequence[type] = ()  # classes of key that may share one hash
         self._deadline = 0.0
 
     def value(self, text: str) -> object:
@@ -81,8 +82,7 @@ class AnswerReader:
 
     def _hashed(self, collection: Any, keys: list[Any], items: list[Any]) -> Any:
         """A little at a time, since keys can be chosen to make each insertion slow."""
-        # A course's own class may have a poor hash, which is not the player's doing.
-        hashes = sorted(hash(x) for x in keys if type(x) not in self._returns)
+        hashes = sorted(hash(x) for x in keys if type(x) not in self.poorly_hashed)
         is_crowded = any(map(operator.eq, hashes, hashes[_MOST_ALIKE:]))
         for start in range(0, len(items), _MOST_ALIKE):
             if is_crowded or (start and time.thread_time() > self._deadline):

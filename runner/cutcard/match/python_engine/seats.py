@@ -40,13 +40,15 @@ class EngineSeat:
         named: Any = {"object": self._stand_in, "same": self._same, "text": handout.constants.own}
         named["lent"] = lambda index: self._sender.lent[index]
         self._reader = channel.readers[number] = AnswerReader(handout.returns, named)
+        # A course's own class may have a poor hash, which can slow no rival in a test.
+        self._reader.poorly_hashed = () if self.in_a_game else handout.returns
         self._class_for = lru_cache(lambda *names: class_for(names, self._may_be))
         self._imported = {"builtins", Objects.__module__}
         self._told_of: list[str] | None = None  # the handout's modules
         self._stand_ins: weakref.WeakValueDictionary[int, StandIn] = weakref.WeakValueDictionary()
         self._unused: set[int] = set()  # whose objects the player can let go of
         self._makers: list[dict[str, Any]] = []
-        self._given: list[Remote] = []  # in the latest answer
+        self._made: list[Remote] = []  # by the latest answer
         self._size = 0  # of the latest move, with what has been read of it
         self.unlisted: type | None = None  # a value class of its last answer that `returns` lacks
 
@@ -58,21 +60,20 @@ class EngineSeat:
 
     def call(self, target: str, /, *args: object, **kwargs: object) -> Any:
         """Call a function or a class, named as `module:name`, in the player's process."""
-        module, _, name = str(target).partition(":")
-        if not module or not name:
-            self._channel.fail(
-                f"seat.call takes a name such as agent:Agent, and was given {target!r}"
-            )
-        return self.ask("function", module, name, args, kwargs)
+        return self.ask("function", *self._split("call", target), args, kwargs)
 
     def make(self, target: str, /, *args: object, **kwargs: object) -> Any:
         """Make the student's subclass of the handout's class `module:Base`."""
-        module, _, name = str(target).partition(":")
-        if not name or not isinstance(getattr(importlib.import_module(module), name, None), type):
-            self._channel.fail(
-                f"seat.make takes the handout's module:Class, and was given {target}"
-            )
+        module, name = self._split("make", target)
+        if not isinstance(getattr(importlib.import_module(module), name, None), type):
+            self._channel.fail(f"seat.make takes a class of the handout, and was given {target}")
         return self.ask("make", module, name, args, kwargs)
+
+    def _split(self, use: str, target: str) -> tuple[str, str]:
+        module, _, name = str(target).partition(":")
+        if not module or not name:
+            self._channel.fail(f"seat.{use} takes a name such as agent:Agent, not {target!r}")
+        return module, name
 
     def time_left(self) -> float:
         """The seconds that the seat has left of `limits.match`."""
@@ -125,12 +126,9 @@ class EngineSeat:
             self._take_changes()
             answer = self._value(text, request)
             is_made = action == "make" or (action == "function" and name[0].isupper())
-            for remote in self._given:
-                if not remote.given_by and not remote.is_agent:
-                    remote.given_by, remote.is_agent = name, is_made
-                    remote.is_answer = is_move and has_agent
-                elif remote.given_by == name:  # a player may give one object for all its moves
-                    remote.readings, remote.turn = {}, self.turn
+            for remote in self._made:
+                remote.is_given, remote.is_agent = True, is_made
+                remote.is_answer = is_move and has_agent
             return answer
 
     def read(self, whole: Remote | None, action: str, target: Any, name: str, *args: object) -> Any:
@@ -144,9 +142,9 @@ class EngineSeat:
             if text == NOTHING:
                 return NOTHING
             value = self._value(text, None)
-            for remote in self._given:
-                if whole and whole.is_fixed and not remote.given_by:
-                    remote.given_by, remote.is_answer = whole.given_by, whole.is_answer
+            for remote in self._made:
+                remote.is_given = bool(whole and whole.is_fixed)
+                remote.is_answer = remote.is_given and whole is not None and whole.is_answer
             return value
 
     def refuse_late_reading(self, remote: Remote) -> NoReturn:
@@ -173,14 +171,8 @@ class EngineSeat:
             why = f"the arguments of {name} are past the limit of {size(MOST_SENT)}"
             channel.fail(why, channel.bulky_rivals(self.number))
         wanted = [f"{target}:{name}"] if action == "make" else [target] * (action == "function")
-        if (
-            wanted
-            or pickling.modules - self._imported
-            or self._told_of is not self._constants.modules
-        ):
-            self._import([*sorted(pickling.modules), *wanted])
-        if self._unused:
-            unused = [self._unused.pop() for _ in range(len(self._unused))]
+        self._import([*sorted(pickling.modules), *wanted])
+        if unused := [self._unused.pop() for _ in range(len(self._unused))]:
             order["drop"] = [n for n in unused if n not in self._stand_ins]
         if not self.in_a_game:
             order["in_test"] = True
@@ -199,9 +191,7 @@ class EngineSeat:
             self._channel.ask(Request(self.number, f"import {', '.join(fresh)}", order, False))
 
     def _take_changes(self) -> None:
-        if not self._sender.lent:
-            return
-        changes = self.read(None, "changes", None, "__changes__")
+        changes = self.read(None, "changes", None, "__changes__") if self._sender.lent else ()
         try:
             for index, now in changes:
                 if self._may_change(thing := self._sender.lent[index]):
@@ -218,7 +208,7 @@ class EngineSeat:
         return self._handout.has_class(type(thing)) and not is_constant
 
     def _value(self, text: str, request: Request | None) -> object:
-        self._size, self._given = self._size + len(text), []
+        self._size, self._made = self._size + len(text), []
         try:
             if self._size > MOST_BYTES + 2 * _PER_READING:
                 raise AnswerError(TOO_LARGE)
@@ -227,7 +217,7 @@ class EngineSeat:
                 raise AnswerError(f"with its other answers, it takes over {size(_MOST_WEIGHT)}")
         except AnswerError as error:
             self._channel.expel(self.number, Reason.BAD_ANSWER, request, text=str(error))
-        if request and self._given and len(self._makers) < _MOST_KEPT:
+        if request and self._made and len(self._makers) < _MOST_KEPT:
             self._makers.append(request.order)
         # The `repr` of anything more could run the course's code, or be slow.
         is_plain = type(answer) is tuple and len(text) < 200 and text.count("[") == 1
@@ -235,13 +225,13 @@ class EngineSeat:
 
     def _same(self, key: Any, outline: dict[str, str], instead: list[Any]) -> object | None:
         """The engine's own object, if the player shows that it knows what that holds."""
-        sent, constants = self._sender.by_key.get(key), self._constants
-        thing = sent.thing if sent else constants.by_key.get(key)
-        ours = constants.outline(thing)
+        if sent := self._sender.by_key.get(key):
+            thing = sent.thing
+        elif self._constants.keys.get(id(thing := self._constants.by_key.get(key))) != key:
+            return None  # a second name, as in `WINNER = choice(DOORS)`, may be a secret
+        ours = self._constants.outline(thing)
         # A note on a move does not make it another, unless the game takes such moves by value.
-        if thing is None or (
-            ours != outline if instead[0] == "value" else ours.items() - outline.items()
-        ):
+        if ours.items() - outline.items() or (instead[0] == "value" and ours != outline):
             return None
         if instead[0] == "object":
             self._unused.add(_checked(instead[1]))
@@ -251,13 +241,17 @@ class EngineSeat:
         exact = known_class(classes[0])
         if exact and self._handout.has_class(exact) and _is_a_value(exact):
             self.unlisted = exact
-        if (stand_in := self._stand_ins.get(_checked(number))) is None:
-            cls, names = self._class_for(*classes), frozenset(map(str, methods))
-            stand_in = self._stand_ins[number] = StandIn(
-                Remote(self, number, cls, names, self.turn)
-            )
-            weakref.finalize(stand_in, self._unused.add, number)
-        self._given.append(stand_in._cutcard_remote)
+        if (earlier := self._stand_ins.get(_checked(number))) is not None:
+            # A player may give one object for all its moves, and each must read as it did.
+            old = earlier._cutcard_remote
+            if not (old.is_fixed and old.turn != self.turn and (old.is_answer or old.readings)):
+                return earlier
+        cls, names = self._class_for(*classes), frozenset(map(str, methods))
+        self._made.append(Remote(self, number, cls, names, self.turn))
+        stand_in = self._stand_ins[number] = StandIn(self._made[-1])
+        weakref.finalize(stand_in, self._unused.add, number)
+        if earlier is not None:
+            old.later = stand_in
         return stand_in
 
     def _may_be(self, cls: type) -> bool:

@@ -66,17 +66,15 @@ class Sender:
         given = [x for x in (*call[-2], *call[-1].values()) if type(x) not in _ATOMS]
         lent = self._lend([x for x in given if isinstance(x, self._lends)]) if self._lends else []
         unchanged, to_keep = self._compare(given) if given else ([], {})
-        pickling, constants, told = None, self.handout.constants, -1
-        while not pickling or told < len(self._plain):
-            seeds, told = (
-                [*self._plain.values(), *(x.thing for x, _ in unchanged)],
-                len(self._plain),
-            )
+        plain = self.handout.constants.plain
+        while True:
+            seeds = [*self._plain.values(), *(sent.thing for sent, _ in unchanged)]
             pickling = _pickled(self, (*call, to_keep, lent), seeds)
             # Only now do we know which constant texts it holds. The others may be secrets.
-            if told < len(constants.plain):
-                held = pickling.memo.copy()
-                self._plain |= {id(x): x for x in constants.plain.values() if id(x) in held}
+            held = pickling.memo.copy() if len(self._plain) < len(plain) else ()
+            self._plain |= {id(x): x for x in plain.values() if id(x) in held}
+            if len(self._plain) + len(unchanged) == len(seeds):
+                break
         if seeds:
             sown = [*self._plain.values()], [(sent.key, data) for sent, data in unchanged]
             order["seeds"] = _text(pickle.dumps(sown))
@@ -132,7 +130,8 @@ class Sender:
         """All that a pickle of them holds."""
         if not things:
             return []
-        held = [x for _, x in sorted(_pickled(self, things, []).memo.copy().values())][5:]
+        memo = _pickled(self, things, []).memo.copy()  # which starts with the marks and the list
+        held = [x for _, x in sorted(memo.values())][len(_MAKERS) + 1 :]
         held = [x for x in held if type(x) not in _ATOMS and type(x) is not tuple]
         attributes = {id(getattr(x, "__dict__", None)) for x in held}
         self.lent = [x for x in held if id(x) not in attributes]

@@ -15,6 +15,7 @@ from cutcard.sdk._objects import NOTHING
 
 _LONGEST = 2**24  # that a stand-in may say it is, since `list` makes room for that many
 _ONE_BY_ONE, _AT_ONCE = 32, 1000  # of an iterator's items
+_GETTERS = {*dir(str), *dir(tuple), *dir(types.MappingProxyType), "item", "tolist"}
 
 
 class Unfit(Exception):
@@ -46,15 +47,16 @@ class Remote:
     methods: Collection[str]
     turn: int  # its owner's, when the readings were taken
     name: str = "call"  # of the attribute that it is
-    given_by: str = ""  # the call that it answers, or of whose answer it is a part
+    is_given: bool = False  # it is the answer to a call, or a part of one
     is_answer: bool = False  # an agent gave it, or the engine has read it as a collection
     is_agent: bool = False  # the engine has made it, or has told it something
     readings: dict[object, Any] = field(default_factory=dict)
+    later: StandIn | None = None  # for the same object in a later answer, which must outlast this
 
     @property
     def is_fixed(self) -> bool:
         """Whether it reads the same for good. An agent does so until its seat's next call."""
-        return self.owner.in_a_game and not self.is_agent and bool(self.given_by or self.is_answer)
+        return self.is_given and not self.is_agent and bool(self.owner.in_a_game)
 
     def reading(self, what: object, read: Callable[[], Any], may_be_late: bool = False) -> Any:
         if self.turn != self.owner.turn and not self.is_fixed:
@@ -163,7 +165,7 @@ class StandIn:
         raise TypeError(f"{self!r} lives in a player's process, so it cannot be pickled")
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class Method:
     """It saves asking the player for the method before each call."""
 
@@ -172,8 +174,10 @@ class Method:
 
     def __call__(self, *args: object, **kwargs: object) -> object:
         remote, call = self.holder._cutcard_remote, ("method", self.holder, self.__name__)
-        if remote.is_fixed and remote.is_answer and not args and not kwargs:  # as in `move.row()`
-            return remote.reading(call[::2], lambda: remote.owner.read(remote, *call), True)
+        is_getter = self.__name__ in _GETTERS or (remote.is_answer and not args)  # as `move.row()`
+        if remote.is_fixed and is_getter and not kwargs:
+            what, is_unknown = (self.__name__, repr(args)), self.__name__ not in _GETTERS
+            return remote.reading(what, lambda: remote.owner.read(remote, *call, *args), is_unknown)
         remote.is_agent = True
         return remote.owner.ask(*call, args, kwargs)
 
