@@ -24,5 +24,5 @@ class GameError(RunnerError):
 
     def __init__(self, message: str, seats: Iterable[int] = ()) -> None:
         super().__init__(message)
-        self.seats = tuple(seats)  # that may have caused it; if there are none, any may have
-        self.answers = b""  # that the players had given, which another try must use
+        self.seats = list(seats)  # that may have caused it; if there are none, any may have
+        self.answers = ""  # that the players had given, which another try must use

@@ -12,7 +12,6 @@ from cutcard import __version__
 from cutcard.core.context import Context
 from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Note
-from cutcard.match.kinds import kind_of
 from cutcard.match.replay import replay
 from cutcard.programs.prepare import Prepared
 from cutcard.store.names import changes
@@ -81,7 +80,7 @@ class ResultsFolder:
             is_cumulative=league.keys.season == "cumulative",
             opponents=tuple(each.id for each in league.others),
             untried=tuple(league.practice.untried) if league.practice else None,
-            walkover=kind_of(league.game).walkover,
+            walkover=getattr(league.game, "walkover", True),
             file=str(league.file),
             cutcard=__version__,
         )

@@ -75,11 +75,12 @@ def run_league(
             "or give another --out"
         )
     with results_folder(league, folder, context) as held, held.deals(seed, new_deals) as dealt:
-        scoring, store = league.scoring.name, held.store
-        unfit = kind_of(league.game).why_not_scored_by(scoring, league.terms.setup)
+        game, scoring, store = league.game, league.scoring.name, held.store
         # Mending the plugin would play again what a release has stored.
-        if unfit and not (store.played() and store.league().scoring == scoring):
-            raise ConfigError("\n".join(f"{league.file}: {why}" for why in unfit))
+        is_stored = store.played() and store.league().scoring == scoring
+        if kind_of(game).ends_at_an_expulsion and not is_stored:
+            for key, why in game.check_scoring(league.terms.setup, scoring):
+                raise ConfigError(f"{league.file}: {key}: {why}")
         return rank(play_stages(held, held.prepare(), dealt, again=again, for_marks=False))
 
 
@@ -176,7 +177,7 @@ def _play_stage(
     def waiting(early: bool) -> Iterator[MatchSpec]:
         for fixture in store.fixtures(plan.stage):
             if fixture.match not in done and (fixture.match in first) == early:
-                answers = b"" if again & {*fixture.players} else store.answers_in(fixture.match)
+                answers = "" if again & {*fixture.players} else store.answers_in(fixture.match)
                 spec = plan.spec(fixture, luck)
                 yield replace(spec, answers=answers) if answers else spec
 
@@ -203,7 +204,7 @@ def _play_and_store(
     for batch in folder.runner.play_all(itertools.takewhile(is_worth_playing, specs)):
         results = [each for each in batch if isinstance(each, MatchResult)]
         for failure in (each for each in batch if isinstance(each, Failure)):
-            failures.append(replace(failure, answers=b""))
+            failures.append(replace(failure, answers=""))
             if failure.answers:
                 folder.store.add_failed(failure.id, failure.answers)
         folder.store.add(league.terms, results)

@@ -12,7 +12,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from cutcard.core import Game, Move, Play, Setup, Table, Tell
+from cutcard.core import Game, Move, Play, Table, Tell
+from cutcard.core.errors import GameError
 from cutcard.core.faults import Fault, Reason
 from cutcard.core.game import base_classes
 from cutcard.sdk import Player
@@ -48,7 +49,7 @@ class Kind:
     # If so, the referee can answer at random, play a safe move, and ask a person.
     knows_legal_answers = True
     narrates_boards = False  # whether `narrate` gives the boards that `picture` does
-    walkover: bool | None = True  # whether a match with an expulsion counts for the other seats
+    ends_at_an_expulsion = False  # and so needs `worst`, and has `walkover`
 
     def __init__(self, game: Game) -> None:
         self.game = game
@@ -66,10 +67,6 @@ class Kind:
 
     def why_no_luck(self) -> str | None:
         return None if self.game.measures_luck else f"{self.game.name} does not measure luck"
-
-    def why_not_scored_by(self, scoring: str, setup: Setup) -> list[str]:
-        """Even in a league that gives no marks."""
-        return []
 
     @contextlib.contextmanager
     def live(self, table: Table, match: LiveMatch) -> Iterator[Play]:
@@ -91,11 +88,7 @@ class Hosted(Kind):
     game: HostedGame
     has_base_class = False
     knows_legal_answers = False
-    narrates_boards = True
-
-    def __init__(self, game: HostedGame) -> None:
-        super().__init__(game)
-        self.walkover = game.walkover
+    narrates_boards = ends_at_an_expulsion = True
 
     def flaws(self) -> Iterator[str]:
         game = self.game
@@ -131,13 +124,15 @@ class Hosted(Kind):
     def why_no_luck(self) -> str:
         return f"{self.game.name} is hosted, so cutcard cannot see what its engine leaves to luck"
 
-    def why_not_scored_by(self, scoring: str, setup: Setup) -> list[str]:
-        return [f"{key}: {why}" for key, why in self.game.check_scoring(setup, scoring)]
-
     @contextlib.contextmanager
     def live(self, table: Table, match: LiveMatch) -> Iterator[Play]:
-        with Recorder(match) as recorder:
-            yield play_rounds(self.game, table, recorder.steps(table))
+        recorder = Recorder(match)
+        try:
+            with contextlib.closing(recorder.engine):
+                yield play_rounds(self.game, table, recorder.steps(table))
+        except GameError as error:
+            recorder.look_into(error)
+            raise
 
     def replayed(self, table: Table, moves: Iterator[Any]) -> Play:
         return play_rounds(self.game, table, map(step_of, moves))

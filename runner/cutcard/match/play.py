@@ -17,7 +17,7 @@ from cutcard.core.seats import Answering, Seat
 from cutcard.core.text import one_line
 from cutcard.sandbox.sandbox import Sandbox
 
-from .hosted.rerun import PlayAgain
+from .hosted.recorder import PlayAgain
 from .kinds import kind_of, new_seat
 from .live import LiveMatch, Overhear
 from .result import MatchResult, SeatResult
@@ -44,7 +44,8 @@ def play_match(
         try:
             return _play(match, watch, guests)
         except PlayAgain as again:
-            match = replace(match, spec=replace(spec, answers=again.answers), plain=again.plain)
+            answers, plain = again.args
+            match = replace(match, spec=replace(spec, answers=answers), plain=plain)
 
 
 def _play(

@@ -177,7 +177,7 @@ class MatchSpec(_Shared):
     timed: bool = True  # if not, players are told the limits but not held to them
     tests: TestFile | None = None
     stored_as: str = ""  # its id, if it is a match of a results folder
-    answers: bytes = b""  # what its players answered in an earlier try, in which the engine failed
+    answers: str = ""  # what its players answered in an earlier try, in which the engine failed
 
     @property
     def snapshots(self) -> set[str]:

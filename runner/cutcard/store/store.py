@@ -190,8 +190,8 @@ class Store:
                     [(result.id, n, *_seat_columns(s)) for n, s in enumerate(result.seats, 1)],
                 )
 
-    def add_failed(self, match: str, answers: bytes) -> None:
-        self._db.execute("REPLACE INTO failed_matches VALUES (?, ?)", (match, answers))
+    def add_failed(self, match: str, answers: str) -> None:
+        self._db.execute("REPLACE INTO failed_matches VALUES (?, ?)", (match, _pack(answers)))
 
     def set_luck(self, replayed: Mapping[str, Outcome]) -> None:
         rows = [
@@ -339,8 +339,8 @@ class Store:
         which = "more than one match starts" if rows else "no stored match has an id that starts"
         raise ConfigError(f"{which} with {prefix}; `cutcard replay {self.folder}` lists them")
 
-    def answers_in(self, failed_match: str) -> bytes:
-        return self._one("SELECT answers FROM failed_matches WHERE id = ?", failed_match) or b""
+    def answers_in(self, failed_match: str) -> str:
+        return _unpack(self._one("SELECT answers FROM failed_matches WHERE id = ?", failed_match))
 
     def holds(self, match: str) -> bool:
         return bool(self._one("SELECT count(*) FROM matches WHERE id = ?", match))

@@ -9,7 +9,7 @@ from courses import grade
 from cutcard import UnfinishedError
 from cutcard.core.errors import GameError
 from cutcard.grading.history import stored_sheet
-from cutcard.match.hosted.rerun import plainest
+from cutcard.match.hosted.inquiry import plainest
 from engines import agent, host, hosted, hosted_league
 from helpers import by_id, run, write
 
@@ -62,8 +62,10 @@ def test_the_seat_whose_answer_was_refused_is_expelled(arena, rules, moves, guil
 
 
 @slow
-def test_the_starter_shows_that_two_answers_were_illegal(arena):
-    assert expelled(arena, AT_ONCE, 9, 10, handout={"agent.py": playing(1)}) == [1, 2]
+def test_the_starter_answers_where_the_rival_cannot(arena):
+    rival = "3 if given else 1 / 0"
+    rules = AT_ONCE.replace("[x.move() for x in agents]", "[agents[0].move(), agents[1].move(0)]")
+    assert expelled(arena, rules, 9, rival, handout={"agent.py": playing(1)}) == [1]
 
 
 @slow

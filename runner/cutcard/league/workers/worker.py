@@ -43,7 +43,7 @@ class Failure:
     by_game: bool = False  # and so it says nothing against other matches
     stops_all: bool = False  # since every other match would fail too
     suspects: tuple[str, ...] = ()  # the entrants who may have made the game fail
-    answers: bytes = b""  # that were given before it did
+    answers: str = ""  # that were given before it did
 
     @classmethod
     def of(cls, spec: MatchSpec, error: Exception) -> Failure:

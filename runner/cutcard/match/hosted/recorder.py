@@ -4,14 +4,13 @@ import base64
 import dataclasses
 import zlib
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Sequence
-from functools import cached_property
-from typing import Any, Self
+from collections.abc import Iterator
+from typing import Any
 
 import orjson
 
 from cutcard.core import Table
-from cutcard.core.errors import GameError
+from cutcard.core.errors import CutcardError, GameError
 from cutcard.core.faults import FaultKind, PlayerError, Reason
 from cutcard.core.moves import read_moves
 from cutcard.core.paths import inner_path
@@ -21,13 +20,16 @@ from cutcard.match.engine import Call, Engine, python_engine
 from cutcard.match.live import LiveMatch
 
 from .game import programs_of
-from .inquiry import Inquiry
+from .inquiry import Answer, Inquiry, plainest
 from .record import End, step_of
-from .rerun import STOPPED, Answer, PlayAgain, pack, plainest, run_on, unpack
 
 _MOST_KEPT, _MOST_PACKED = 2**24, 2**18  # bytes of a seat's calls, for an appeal
 _MOST_ANSWERED = 2**26  # bytes of a seat's answers, for running the engine again
 _MANY_CALLS, _A_MOMENT = 2000, 0.0005
+
+
+class PlayAgain(CutcardError):
+    """The match must start again. Its arguments are the `answers` and `plain` to do so with."""
 
 
 def start_of(match: LiveMatch) -> dict[str, Any]:
@@ -44,8 +46,6 @@ def start_of(match: LiveMatch) -> dict[str, Any]:
 
 
 class Recorder:
-    """Use it in a `with` block, which ends the engine and looks into any failure of the game."""
-
     def __init__(self, match: LiveMatch) -> None:
         self._match = match
         self._calls_python = not programs_of(match.game)
@@ -53,36 +53,26 @@ class Recorder:
         self._moves_asked: Counter[int] = Counter()  # by seat
         self._answers: list[Answer] = []
         self._room = dict.fromkeys(range(1, len(match.spec.seats) + 1), _MOST_ANSWERED)
-        self._earlier = deque(unpack(match.spec.answers))  # those that have yet to be used again
+        self._earlier = deque(Answer(**x) for x in orjson.loads(match.spec.answers or "[]"))
         self._out_of_step: set[int] = set()  # the seats that would now have answered otherwise
         self._latest_faults: dict[int, FaultKind] = {}  # by seat
         self.engine = self._new_engine()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
-        self.engine.close()
-        if isinstance(error, GameError):
-            spec = self._match.spec
-            error.answers = spec.answers if self._earlier else pack(self._answers)
-            error.seats = error.seats or tuple(x for x, room in self._room.items() if room < 0)
-            if not error.seats and len({x.id for x in spec.seats if x.ranked}) > 1:
-                error.seats = tuple(self._inquiry.causes)
 
     def _new_engine(self) -> Engine:
         match = self._match
         command = python_engine("run_game", match.spec.terms.game_plugins[0].snapshot, match)
         return Engine(command, f"the game {match.game.name}", match)
 
-    def _run_on(self, answers: Sequence[Answer]) -> str:
-        if min(self._room.values()) < 0:
-            return STOPPED
-        return run_on(self._new_engine(), start_of(self._match), answers)
+    def _inquiry(self, answers: list[Answer]) -> Inquiry:
+        return Inquiry(self._match, answers, self._calls, self._new_engine, start_of(self._match))
 
-    @cached_property
-    def _inquiry(self) -> Inquiry:
-        return Inquiry(self._match, self._answers, self._calls, self._run_on)
+    def look_into(self, error: GameError) -> None:
+        """Give a failure of the game its answers, and the seats that may have caused it."""
+        spec = self._match.spec
+        error.answers = spec.answers if self._earlier else orjson.dumps(self._answers).decode()
+        error.seats = [seat for seat, room in self._room.items() if room < 0] or error.seats
+        if not error.seats and len({each.id for each in spec.seats if each.ranked}) > 1:
+            error.seats = self._inquiry(self._answers).causes()
 
     def steps(self, table: Table) -> Iterator[Step | End]:
         for message in self.engine.messages(start_of(self._match)):
@@ -93,10 +83,11 @@ class Recorder:
             elif message[0] == "end":
                 scores = message[1]
                 self._keep(Call(0, "end", {}))
-            elif message[0] == "refuse":
-                yield from map(self._expulsion, self._refused(*message[1:]))
+            elif message[0] == "show":
+                yield self._recorded(message)
             else:
-                yield (self._expulsion if message[0] == "expel" else self._recorded)(message)
+                judge: Any = self._refusal if message[0] == "refuse" else self._expulsion
+                yield self._recorded(judge(*message[1:]))
             if scores or table.expelled:
                 yield from map(self._recorded, [*self._last_entries(table), ["end", scores]])
 
@@ -104,22 +95,21 @@ class Recorder:
         self._match.moves.add(entry)
         return step_of(entry)
 
-    def _refused(self, why: str, place: str, facts: dict[str, Any]) -> Iterator[list[Any]]:
-        if not (seats := self._inquiry.refused(place)):
+    def _refusal(self, why: str, place: str, facts: dict[str, Any]) -> list[Any]:
+        if len(seats := self._inquiry(self._answers).refused(place)) != 1:
             raise self.engine.failure(
                 f"it refused an answer, but running it again did not show whose: {why}\n"
-                "Have `run` catch that error, and call `seat.expel` on the right seat"
+                "Have `run` catch that error, and call `seat.expel` on the right seat",
+                seats,
             )
-        for seat in seats:
-            own = facts[str(seat)] | {"text": why}
-            yield ["expel", seat, FaultKind.INVALID_MOVE, Reason.REFUSED, own]
+        own = facts[str(seats[0])] | {"text": why}
+        return self._expulsion(seats[0], FaultKind.INVALID_MOVE, Reason.REFUSED, own)
 
-    def _expulsion(self, entry: list[Any]) -> Step | End:
-        _, seat, kind, reason, facts = entry
+    def _expulsion(self, seat: int, kind: str, reason: str, facts: dict[str, str]) -> list[Any]:
         self._check_in_step(seat)
         if reason == Reason.NO_ANSWER:  # the engine does not know what kept the answer from it
             kind = self._latest_faults.get(seat, kind)
-        return self._recorded(["expel", seat, kind, reason, facts])
+        return ["expel", seat, kind, reason, facts]
 
     def _recorded_call(self, call: Call) -> Call:
         if call.is_for_python != self._calls_python and "time_left" not in call.order:
@@ -158,7 +148,7 @@ class Recorder:
                 self._out_of_step.add(call.seat)
         self._room[call.seat] -= len(call.reply or "")
         if self._room[call.seat] >= 0:
-            self._asked.reply, self._asked.failure = call.reply, call.failure
+            self._asked.reply = call.reply
 
     def _check_in_step(self, seat: int) -> None:
         """A player that believes it made another move cannot be blamed for what it does next."""
@@ -190,22 +180,19 @@ class Recorder:
         self._latest_faults[asked.seat] = error.kind
         is_reading = asked.is_a_look and not asked.name.startswith("__getattr__")
         if is_reading and error.reason == Reason.RAISED:
-            facts = error.facts | {
-                "text": f"reading it raised {error.facts['error']}",
-                "starting": "",
-            }
+            text = f"reading it raised {error.facts['error']}"
+            facts = error.facts | {"text": text, "starting": ""}
             return type(error)(FaultKind.INVALID_MOVE, Reason.BAD_ANSWER, **facts)
         return error
 
     def _spare_from_odd_numbers(self) -> None:
         """An exception counts only if it recurs when a classmate's 1.0 is the 1 that it equals."""
-        answers, plain = self._answers[:-1], self._match.plain
-        inquiry = Inquiry(self._match, answers, self._calls, self._run_on)
+        inquiry = self._inquiry(self._answers[:-1])
         for seat, entrant in enumerate(self._match.spec.seats, 1):
             is_rival = entrant.ranked and seat != self._asked.seat
-            if is_rival and (changes := inquiry.passes_if_plain(seat)):
-                odd = {(seat, answers[n].name) for n in changes}
-                raise PlayAgain(pack(inquiry.changed(changes, False)), odd.union(plain))
+            if is_rival and (changes := inquiry.made_plain(seat)):
+                odd = {(seat, self._answers[n].name) for n in changes}.union(self._match.plain)
+                raise PlayAgain(orjson.dumps(inquiry.changed(changes)).decode(), odd)
 
     def _last_entries(self, table: Table) -> Iterator[list[Any]]:
         """The round's log, and all that an expelled seat was sent, so that it can be sent again."""
