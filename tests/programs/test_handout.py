@@ -281,7 +281,7 @@ def test_from_a_kit_without_staff_files_to_marks(tmp_path):
 
     write(file.parent, {"in/kit.zip": zipped(read_tree(kit)), "in/best.py": agent(10)})
     marks = {each["id"]: each["points"] for each in cutcard_json("grade", file)["grades"]}
-    assert marks == {"a": 5, "kit": 5, "best": 10}
+    assert marks == {"a": 5, "kit": None, "best": 10}  # the base class's module reads bonus.txt
     assert cutcard("report", file).stdout.strip().endswith("index.html")
 
 

@@ -26,7 +26,7 @@ from .handout import MAIN, Handout, within
 from .intake import notebooks
 from .intake.files import Files, Guess, Submission, Unreadable, by_name, folders_of, moved
 from .intake.tokens import same_code, same_text
-from .mentions import SOURCE, is_used, words_in
+from .mentions import SOURCE, is_used, used_by, words_in
 
 _DEFINITION = re.compile(rb"(?m)^(?:def (\w+)|class (\w+)(?:\((?:\w+\.)*+(\w+))?)")
 _USED = re.compile(rb"\b(?:from|import|extends) +(?:\w+\.)*+(\w+)")
@@ -275,6 +275,17 @@ def the_one(submission: Submission, handout: Handout, entry: Entry) -> Candidate
             paths = listing(one_line(each.path, 60) for each in best)
             advice = ". Keep one, or give its path with `player:` in the league file"
             raise Unreadable(f"{problem}: {paths}", Reason.SEVERAL_PLAYERS, advice)
+    if first.why == Why.WORK and not entry.player:
+        # The starter may have been tried out, and then copied to a file of the student's name.
+        theirs = {n: x for n, x in files.items() if entry.is_named_in(basename(n))}
+        own = best[0].files(files)
+        for name in sorted(theirs.keys() - {best[0].path, *used_by(own, files)}):
+            if (
+                name.endswith(".py")
+                and theirs[name] not in own.values()
+                and search.is_work(theirs[name])
+            ):
+                submission.passed_over(best[0].path, name)
     return best[0]
 
 
@@ -291,11 +302,12 @@ class _Rivals:
         wanted = re.compile(rb"\bclass +%b\b" % re.escape(entry.player.encode()))
         self._keep(lambda each: entry.player and wanted.search(self._code(each)))
         if why != Why.WORK:
-            return self._by_content(entry)
-        self._keep(lambda each: each.pattern == pattern)
+            return self._by_content(entry, [])
+        in_other_languages = self._keep(lambda each: each.pattern == pattern)
         best_fit = max(fit(each.path, pattern) for each in self.left)
         elsewhere = self._keep(lambda each: fit(each.path, pattern) == best_fit)
-        first, *rest = self._by_content(entry) if is_pattern(basename(pattern)) else self.left
+        varies = is_pattern(basename(pattern))
+        first, *rest = self._by_content(entry, in_other_languages) if varies else self.left
         self.left = [first, *(each for each in rest if self._code(each) != self._code(first))]
         rivals = self._keep(lambda each: each.path.count("/") == first.path.count("/"))
         if self.handout.starter or self.search.expected:  # or nothing shows what a player is like
@@ -304,16 +316,16 @@ class _Rivals:
             self.submission.passed_over(first.path, each.path)
         return self.left
 
-    def _by_content(self, entry: Entry) -> list[Candidate]:
+    def _by_content(self, entry: Entry, doubted: list[Candidate]) -> list[Candidate]:
         words = words_in({each.path: self._code(each) for each in self.left})
-        doubted = [each for each in self._keep(self._looks_right) if not is_used(each.path, words)]
+        doubted += [x for x in self._keep(self._looks_right) if not is_used(x.path, words)]
         pattern = self.left[0].pattern
         commands = self.handout.entries[pattern]
         if commands and is_pattern(pattern) and "{" not in commands:
             # The commands single out no file, so all those in a folder are one player.
             firsts = {dirname(each.path): each for each in reversed(self.left)}
             self._keep(lambda each: each == firsts[dirname(each.path)])
-            doubted = [each for each in doubted if dirname(each.path) not in firsts]
+            doubted = [x for x in doubted if x.pattern != pattern or dirname(x.path) not in firsts]
         elif commands and pattern.endswith(".py"):  # a script that is imported is a helper
             doubted += self._keep(lambda each: not is_used(each.path, words))
         self._keep(lambda each: entry.is_named_in(basename(each.path)))

@@ -16,6 +16,7 @@ _NAMES_FILES = re.compile(
 )
 _IMPORT = re.compile(r"(?m)(?:^|[;:])[ \t]*+(?:from|import)\b([^\n(#]{0,500}(?:\([^)]{0,2000})?)")
 _QUOTED = re.compile(r""""[^"\n]{0,300}"|'[^'\n]{0,300}'""")
+_MAY_BE_A_PATH = re.compile(r"^\S*$|/|\\\\|\.\w")  # unlike a sentence
 _MOST_READ = 2**20  # of one file
 
 
@@ -27,7 +28,7 @@ def words_in(files: Files) -> set[str]:
         if name.endswith(".py"):
             imported = words_of(" ".join(_IMPORT.findall(text)))
             words |= imported | {f"{each}.py" for each in imported}
-            words |= words_of(" ".join(_QUOTED.findall(text)))
+            words |= words_of(" ".join(filter(_MAY_BE_A_PATH.search, _QUOTED.findall(text))))
         elif _NAMES_FILES.search(name):
             words |= words_of(text)
     return words

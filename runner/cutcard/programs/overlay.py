@@ -49,13 +49,13 @@ def lay_over(submission: Submission, handout: Handout, entry: Entry) -> None:
         submission.repaired(code, "took {file} as {entry}", file=file, entry=found.entry)
     for source, target in _own_names(found, around, to, entry.ids, words):
         own = moved(handout.without_copies(files), source, target)
-        if added := _add(
-            {n: x for n, x in own.items() if not SOURCE.search(n)}, submission, handout
-        ):
+        own = _add({n: x for n, x in own.items() if not SOURCE.search(n)}, submission, handout)
+        if own:
             submission.repaired("own_name", "kept {file} under its own name too", file=target)
-        # It runs from there, so that it is the very module that its helpers import.
-        for file in added.keys() & moved({found.path: b""}, source, target) if not commands else ():
-            submission.file = file
+        if not commands and f"{basename(target).removesuffix('.py')}.py" in words:
+            # It runs from there, so that it is the very module that its helpers import.
+            [file] = moved({found.path: b""}, source, target)
+            submission.file = file if file in own else submission.file
     if notebooks.notebooks_in([found.entry]):  # the starter itself is a notebook
         notebooks.convert_notebooks(submission, [found.entry])
         if cells := submission.files.pop(notebooks.converted_name(found.entry), None):
@@ -110,22 +110,20 @@ def give_way(submission: Submission, handout: Handout, handed_in: Files) -> None
     """The handout's files win over submitted copies, unless they are `editable`."""
     given, placed, player = handout.given, submission.files, submission.file
     files = without_clashes(placed, given) | {x: placed[x] for x in [player] if x in placed}
-    copies = {
-        n: x
-        for n, x in (_strays(submission, handout, handed_in) | placed).items()
-        if n not in files
-    }
-    changed = {n: x for n, x in copies.items() if n not in given or not same_text(x, given[n])}
+    copies = _strays(submission, handout, handed_in) | placed
+    lost = {name: copies[name] for name in copies.keys() - files.keys()}
+    changed = {n: x for n, x in lost.items() if n not in given or not same_text(x, given[n])}
     for name in changed.keys() & (handout.editable or ()):
         # A stray moves to its place, or it might be compiled twice.
         files = {n: x for n, x in files.items() if x != changed[name] or not SOURCE.search(n)}
         files[name] = changed.pop(name)
     submission.files = files
-    used = _in_use(changed, submission, handout) if changed and handout.editable is None else ()
+    used = _in_use(changed, submission, handout) if changed else set()
     for name in sorted(changed):
-        wording = "used the handout's {file} in place of a changed copy"
-        code = Guess.USES_CHANGED_COPY if name in used else Guess.CHANGED_COPY
-        submission.repaired(code, wording, file=name)
+        # Python may matter in ways that no pattern shows, which a fault would then betray.
+        code = Guess.CHANGED_COPY if name in used or name.endswith(".py") else "unused_copy"
+        code = Guess.USES_CHANGED_COPY if name in used and handout.editable is None else code
+        submission.repaired(code, "used the handout's {file} in place of a changed copy", file=name)
 
 
 def _strays(submission: Submission, handout: Handout, handed_in: Files) -> Files:
@@ -135,7 +133,7 @@ def _strays(submission: Submission, handout: Handout, handed_in: Files) -> Files
     places = {
         path: max(named, key=lambda each: (fit(path, each), -each.count("/")))
         for path in handed_in
-        if (named := originals.get(basename(path)))
+        if (named := originals.get(basename(path))) and basename(path) != "__init__.py"
     }
     copies: dict[str, str] = {}
     for path in sorted(places, key=lambda x: (-fit(x, places[x]), x.count("/"), x)):

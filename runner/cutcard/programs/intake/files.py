@@ -90,7 +90,7 @@ class Submission:
         self.add(Note.of(code, wording, **facts).for_student())
 
     def passed_over(self, chosen: str, other: str) -> None:
-        wording = "chose {players[0]} over {players[1]}, by where it lies"
+        wording = "chose {players[0]} over {players[1]}, by its path"
         self.repaired(Guess.PASSED_OVER, wording, players=[chosen, other])
 
     def add(self, repair: Note) -> None:
