@@ -39,7 +39,10 @@ def results(base: Path) -> dict[str, Any]:
     source, context = base / "source", Context(notes=Notes(print))
     league = load_league(source / "league.yaml")
     student, *references = league.contestants
-    league = replace(league, contestants=(replace(student, other_ids=_sids(base)), *references))
+    with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+        users = json.loads((base / "submission_metadata.json").read_bytes())["users"]
+        student = replace(student, other_ids=tuple(str(x["sid"]) for x in users if x["sid"]))
+    league = replace(league, contestants=(student, *references))
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder)
         sheet = grade_league(replace(league, seed=_seed(league, source, out)), context, out)
@@ -85,13 +88,6 @@ def _seed(league: Assignment, source: Path, out: Path) -> str:
             )
         work = runner.prepare(league.contestants[:1])[STUDENT]
     return derive((source / SECRET).read_text(encoding="utf-8"), work.source or "")
-
-
-def _sids(base: Path) -> tuple[str, ...]:
-    with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
-        users = json.loads((base / "submission_metadata.json").read_bytes())["users"]
-        return tuple(str(user["sid"]) for user in users if user["sid"])
-    return ()
 
 
 def main(base: Path) -> None:

@@ -94,16 +94,12 @@ class OneMatch:
                     self._guests[number] = DebuggedObjects(number, match, entry.path)
             elif league.debugging and program.arguments[:1] == ("java",):
                 port = next(ports)
-                seats[number - 1] = replace(seat, program=_awaiting_debugger(program, port))
+                options = f"transport=dt_socket,server=y,suspend=y,quiet=y,address=127.0.0.1:{port}"
+                waiting = ("java", f"-agentlib:jdwp={options}", *program.arguments[1:])
+                seats[number - 1] = replace(seat, program=replace(program, arguments=waiting))
                 say(f"{seat.id} waits for a Java debugger to attach to localhost, port {port}.")
         self._spec = replace(spec, seats=tuple(seats), timed=not league.debugging)
 
     def play(self, watch: Callable[[Round], None], overhear: Overhear | None) -> MatchResult:
         where = (self._runner.league.game, self._runner.sandbox, self._runner.snapshots)
         return play_match(self._spec, *where, watch, self._guests, overhear)
-
-
-def _awaiting_debugger(program: Program, port: int) -> Program:
-    java, *rest = program.arguments
-    options = f"transport=dt_socket,server=y,suspend=y,quiet=y,address=127.0.0.1:{port}"
-    return replace(program, arguments=(java, f"-agentlib:jdwp={options}", *rest))

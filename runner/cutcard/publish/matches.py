@@ -15,19 +15,20 @@ _FIELDS = ("match", "id", "seat", "score", "fault")
 
 def result_line(played: Played) -> str:
     match, seats = played
-    scores = [
-        f"{seat.player} {amount(seat.score, sign=True)}" + (" (expelled)" if seat.fault else "")
-        for seat in seats
-    ]
-    return f"{match}  {', '.join(scores)}"
+    return f"{match}  {', '.join(f'{seat.player} {_result(seat)}' for seat in seats)}"
+
+
+def _result(seat: SeatRow | SeatResult) -> str:
+    score = amount(seat.score, sign=True) if seat.counts else "(does not count)"
+    return f"{score} (expelled)" if seat.fault else score
 
 
 def raw_results(matches: Iterable[Played], style: str) -> str:
     """A row for each seat, in csv or json."""
     rows: list[list[Cell]] = [
-        [match, seat.player, number, seat.score, str(seat.fault.kind) if seat.fault else None]
+        [match, x.player, number, x.score if x.counts else None, x.fault.kind if x.fault else None]
         for match, seats in matches
-        for number, seat in enumerate(seats, 1)
+        for number, x in enumerate(seats, 1)
     ]
     if style == "csv":
         return as_csv(_FIELDS, rows)

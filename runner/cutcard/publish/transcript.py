@@ -102,6 +102,8 @@ class Transcript:
             remark = ""
             if seat.fault:
                 remark = f"expelled {_moment(seat.fault)}"
+            elif not seat.counts:
+                remark = "does not count"
             elif seat.substitutions:
                 remark = f"{moves_in([seat.substitutions])} substituted"
             balance, score = amount(self._table.chips + seat.score), amount(seat.score, sign=True)

@@ -86,6 +86,6 @@ def records(
         for table in filter(scoring.can_read, matches):
             values = list(scoring.values(table))
             for row in table:
-                if row.player in found:
+                if row.player in found and row.counts:
                     note(found[row.player], row, table, values)
     return found
