@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from cutcard import load_league, run_league
-from cutcard.programs.java.javac import SOURCES
+from cutcard.programs.java.runtime import SOURCES
 from cutcard.programs.snapshots import read_tree
 from helpers import ROOT, by_id, cutcard, league_file, player, write, zipped
 

@@ -32,10 +32,6 @@ AS_RELEASED = {
     "run(5)": "run(5)",
 }
 AS_IN_JUPYTER = {
-    "pip install numpy": "pass",
-    "ls\n": "pass\n",
-    "cd ..": "pass",
-    "time train()": "train()",
     "for n in x:\n    %time y = f(n, \\\n 2)\nz = %time g()": "for n in x:\n    y = f(n,   2)\n\nz = g()",
     "  a = 1\n  !ls": "a = 1\npass",
     ">>> a = 1\n>>> b = 2": "a = 1\nb = 2",
@@ -49,13 +45,6 @@ AS_IN_JUPYTER = {
 @pytest.mark.parametrize(("cell", "python"), [*AS_RELEASED.items(), *AS_IN_JUPYTER.items()])
 def test_a_cell_becomes_python_with_each_line_in_its_place(cell, python):
     assert converted(cell)[0] == [python]
-
-
-def test_a_name_of_the_students_own_hides_the_magic():
-    assert converted("history = []", "history", "import time", "time")[0][1::2] == [
-        "history",
-        "time",
-    ]
 
 
 def test_only_a_dropped_line_that_could_matter_is_a_guess():
@@ -105,6 +94,7 @@ STARTER = (
 )
 PLAY_SEVEN = {
     "display.ipynb": notebook("for n in [7]:\n    display(n)", SEVEN),
+    "bare.ipynb": notebook("pip install numpy", "ls", SEVEN),
     "time.ipynb": notebook("%time N = 7", USES_N),
     "awaits.ipynb": notebook(
         "from __future__ import annotations",
@@ -185,6 +175,7 @@ def test_work_that_was_passed_over_is_recorded_for_the_teacher(played):
     assert played[1] == {
         "older": ("passed_over",),
         "lost": ("starter",),
+        "bare": ("dropped_lines",),
         "runs": ("dropped_lines",),
     }
 

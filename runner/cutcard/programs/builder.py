@@ -1,9 +1,10 @@
-"""Build submissions in the sandbox, once for each content hash."""
+"""Build submissions in the sandbox, once for each content hash, and judge who caused a failure."""
 
 from __future__ import annotations
 
 import contextlib
 import os
+import posixpath
 import queue
 import re
 import shutil
@@ -11,6 +12,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -20,14 +22,7 @@ from cutcard.core.faults import Reason
 from cutcard.core.paths import inner_path
 from cutcard.core.text import duration, one_line, printable, shorten
 from cutcard.match.blame import describe_status
-from cutcard.match.commands import (
-    MissingProgram,
-    expanded,
-    find_program,
-    is_own_file,
-    launch_of,
-    steps_of,
-)
+from cutcard.match import commands
 from cutcard.match.spec import MB, Program, Terms
 from cutcard.sandbox import folder as folders
 from cutcard.sandbox.clock import Allowance, Conversation, LineTooLong, Overrun
@@ -44,10 +39,18 @@ from .windows_paths import with_second_names
 Run = Callable[["Builder", Files, Sequence[str]], Files]
 T = TypeVar("T")
 
-SANITIZED = "a program that is built with that -fsanitize cannot start under a limit on memory"
+_SANITIZED = "a program that is built with that -fsanitize cannot start under a limit on memory"
 _SANITIZER = re.compile(r"-fsanitize=.*(address|thread|memory|leak)")
 _OF_CMAKE = re.compile(r"(^|/)(CMakeCache\.txt$|CMakeFiles/)")  # valid only where it was made
 _COMPILED = re.compile(r"(^|/)[^./]+$|\.(o|obj|a|so|gch|exe|elf|out|class|jar)$")
+_SAMPLES = dict.fromkeys((".c", ".cc", ".cpp", ".cxx"), "int main(void) { return 0; }\n")
+_SAMPLES[".java"] = "class STEM {}\n"
+# A tool, a library or a system's header is missing, which the student's own machine may have had.
+_LACKING = re.compile(
+    r"Error 127|: (command )?not found|cannot find -l|No such file.*\n.*# *include *<"
+    rf"|Could (?i:not) find|_COMPILER could be found|{_SANITIZED}"
+)
+_IS_ERROR = re.compile(r"(?i)error:|unrecognized|invalid|unknown")
 
 
 class Attempt(NamedTuple):
@@ -115,24 +118,24 @@ class Builder:
             except Unreadable as error:
                 self.attempts[entry.id] = attempt._replace(failure=str(error))
                 raise
-        digest, command = self.snapshots.add(files), expanded(entry.command, files)
-        if not is_own_file(command[0], self.snapshots.folder / digest):
+        digest, command = self.snapshots.add(files), commands.expanded(entry.command, files)
+        if not commands.is_own_file(command[0], self.snapshots.folder / digest):
             try:
-                find_program(command[0])
-            except MissingProgram as error:
+                commands.find_program(command[0])
+            except commands.MissingProgram as error:
                 raise ConfigError(f"the command of {entry.id}: {error}") from None
         return Program(digest, command)
 
     def _built_by(self, recipe: Recipe, files: Files) -> Files:
         if self.terms.confined and any(map(_SANITIZER.match, recipe.build)):
-            raise unworkable(recipe.build, SANITIZED)
+            raise _unworkable(recipe.build, _SANITIZED)
         built = self.build(files, recipe.build)
-        name = expanded(recipe.command, built)[0]
+        name = commands.expanded(recipe.command, built)[0]
         if "/" in name and (path := inner_path(name)):
             if path not in built and f"{path}.exe" not in built:
                 raise BuildFailed(f"the build ended, but it made no {name}", Reason.NOT_BUILT)
             if self.terms.confined and re.search(rb"__[almt]san_init\0", built.get(path, b"")):
-                raise BuildFailed(SANITIZED, Reason.NOT_BUILT)
+                raise BuildFailed(_SANITIZED, Reason.NOT_BUILT)
         return built
 
     def build(self, files: Files, command: Sequence[str], run: Run | None = None) -> Files:
@@ -161,14 +164,14 @@ class Builder:
             for name in files:
                 os.utime(top / name, (began, began - 60 if _COMPILED.search(name) else began))
             try:
-                for step in steps_of(command):
-                    step = expanded(step, [each.name for each in _listed(top)])
-                    launch = launch_of(step, source, self._caps, may_fork=True)
+                for step in commands.steps_of(command):
+                    step = commands.expanded(step, [each.name for each in _listed(top)])
+                    launch = commands.launch_of(step, source, self._caps, may_fork=True)
                     launch = replace(launch, tools=(*launch.tools, *also_reads), folder=folder)
                     self.finish(sandbox, launch, f"`{one_line(step[0])}`", self.limits.build)
                 unpack(_listed(top), built, None, holds_player=lambda _: True)
-            except MissingProgram as error:
-                raise unworkable(command, str(error)) from None
+            except commands.MissingProgram as error:
+                raise _unworkable(command, str(error)) from None
             except PermissionError:
                 raise Unreadable("the build left files that cannot be read") from None
             return built.files
@@ -228,9 +231,48 @@ def compiler_of(name: str) -> str:
     return os.path.realpath(shutil.which(name) or os.devnull)
 
 
-def unworkable(build: Sequence[str], why: str) -> ConfigError:
+def _unworkable(build: Sequence[str], why: str) -> ConfigError:
     return ConfigError(f"the build `{' '.join(build)}` cannot work for anyone here: {why}")
 
 
 def _listed(folder: Path) -> Iterator[Item]:
     return (each for each in list_path(folder) if not _OF_CMAKE.search(each.name))
+
+
+def doubtful_builds(builder: Builder) -> set[str]:
+    """Whose failure may not be their own. Raises ConfigError if it is surely the teacher's.
+
+    A line that built anyone's work is sound. Any other is tried on a file that is known to be
+    good, and only what it says there too can be the teacher's.
+    """
+
+    @cache
+    def without_students_code(recipe: Recipe, file: str) -> str:
+        stem, suffix = posixpath.splitext(posixpath.basename(file))
+        files = {file: _SAMPLES.get(suffix, "").replace("STEM", stem).encode()} if file else {}
+        try:
+            builder.command(Entry("", command=recipe.command, build=recipe.build), files)
+        except Unreadable as error:
+            return str(error)
+        return ""
+
+    attempts = dict(builder.attempts)
+    doubted = {id_ for id_, each in attempts.items() if _LACKING.search(each.failure)}
+    sound = {each.line for each in attempts.values() if not each.failure}
+    for id_, (line, recipe, file, failure) in sorted(attempts.items()):
+        if line in sound or not (said := without_students_code(recipe, file)):
+            continue
+        shared = _lines(said) & _lines(failure)
+        recurs = shared == _lines(said)
+        options = [x.removeprefix("--") for x in line.build if x[:1] == "-" and len(x) > 2]
+        is_refused = any(x in error for error in filter(_IS_ERROR.search, shared) for x in options)
+        if is_refused or (recurs and _LACKING.search(said)):
+            raise _unworkable(line.build, said)
+        if recurs:  # such as for a missing file, which its few users may all have left out
+            doubted.add(id_)
+    return doubted
+
+
+def _lines(failure: str) -> set[str]:
+    """Without temporary files' names, and without the count of errors."""
+    return set(re.sub(r"\bcc\w{6}\.|(?m:^\d+ (error|warning)s?$)", "", failure).splitlines()) - {""}

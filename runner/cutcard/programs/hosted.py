@@ -8,17 +8,20 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Reason
 from cutcard.core.paths import inner_path
 from cutcard.core.text import one_line
-from cutcard.match.commands import filled, plain
+from cutcard.match.commands import CLASS_PATH, Words, filled, plain, steps_of
 from cutcard.match.kinds import kind_of
-from cutcard.match.spec import Program
+from cutcard.match.spec import Limits, Program
 
 from .builder import Builder
 from .entry import Entry, Recipe
 from .game_files import with_handout
 from .intake.files import Files, Submission, Unreadable
-from .java.whole_program import for_java, main_class
+from .java.project import Project, Type, outline, type_in_class_file
+from .java.runtime import LEAN_COMPILER, jvm_flags
 from .python import hosted_program
 from .runtime import Runtime
+import itertools, os
+from cutcard.sdk._host import BASE_FOLDER
 
 
 class Hosted(Runtime):
@@ -51,7 +54,7 @@ def _by_the_games_line(entry: Entry, submission: Submission, builder: Builder) -
     if file != found:
         submission.repaired("renamed", "renamed {file} to {to}", file=found, to=file)
         files[file] = files.pop(found)
-    main = main_class(file, files)
+    main = _main_class(file, files)
     name = main.full_name if main else PurePosixPath(file).stem
     # A line may spell out the file, or the Java class that has the file's name.
     spelled = {found: "{file}", f"./{found}": "{file}"} if file != found else {}
@@ -59,17 +62,63 @@ def _by_the_games_line(entry: Entry, submission: Submission, builder: Builder) -
     if main and command[0] == "java":
         command = ["{name}" if word == PurePosixPath(found).stem else word for word in command]
     recipe = Recipe(filled(command, file, name), filled(build, file, name))
-    recipe, added = for_java(recipe, file, with_handout(files, builder.game), builder.limits)
+    recipe, added = _for_java(recipe, file, with_handout(files, builder.game), builder.limits)
     return builder.command(replace(entry, **recipe._asdict()), added | files, file, line)
 
 
 def _usable_name(submission: Submission, line: Recipe) -> str:
     """For the player's file: one that javac accepts, and that cannot change what a line means."""
     path, words = PurePosixPath(submission.file), {*line.command, *line.build} - {"{file}"}
-    if (main := main_class(str(path), submission.files)) and main.public:
+    if (main := _main_class(str(path), submission.files)) and main.public:
         path = path.with_stem(main.name)
     elif any("{file}" in word or "{name}" in word for word in words):
         path = path.with_name(plain(path.name))
     if plain(folder := str(path.parent)) != folder and any("{file}" in word for word in words):
         raise Unreadable(f"its folder {one_line(folder)} needs a name of letters and digits")
     return str(path)
+
+
+def _main_class(file: str, files: Files) -> Type | None:
+    if file.endswith(".class"):
+        return type_in_class_file(file, files[file])
+    types = outline(file, files[file])[1] if file.endswith(".java") else []
+    stem = PurePosixPath(file).stem
+    return max(types, key=lambda each: (each.public, each.name == stem), default=None)
+
+
+def _for_java(recipe: Recipe, file: str, files: Files, limits: Limits) -> tuple[Recipe, Files]:
+    """Lines that work for packages and jars, and the files for them. A teacher's option stands."""
+    command, added, sources = recipe.command, {}, f"{BASE_FOLDER}/src"
+    jars = [name for name in sorted(files) if name.endswith(".jar")]
+    class_path: dict[Words, str] = {CLASS_PATH: os.pathsep.join([".", *jars])} if jars else {}
+    options = dict(class_path)
+    if main := _main_class(file, files):
+        project, classes = Project(files), _classes_folder(command)
+        options[("-sourcepath", "--source-path")] = sources
+        options |= {("-d",): classes} if command[0] == "java" else {}
+        for each in project.needed_by(main):
+            is_source, built = project.is_source(each), f"{classes}/{each.path}.class"
+            path = f"{sources}/{project.source_path(each)}" if is_source else built
+            added[str(PurePosixPath(path))] = files[each.file]
+    # Left to itself, a JVM sizes its heap by the machine, and breaks the memory limit.
+    if command[0] == "java":
+        command = ("java", *jvm_flags(limits), *_with_defaults(command, class_path))
+    build: Words = ()
+    for step in steps_of(recipe.build):
+        if step[0] == "javac":  # a jar may hold an old build of the same classes
+            step = (*LEAN_COMPILER, "-Xprefer:source", *_with_defaults(step, options))
+        build += ("&&", *step)
+    return Recipe(command, build[1:]), added
+
+
+def _classes_folder(command: Words) -> str:
+    """Where `java` will look first."""
+    given = next((x for flag, x in itertools.pairwise(command) if flag in CLASS_PATH), "")
+    folders = (inner_path(x) or "." for x in given.split(":") if not x.endswith((".jar", "*")))
+    return next(folders, ".")
+
+
+def _with_defaults(command: Words, options: dict[Words, str]) -> Words:
+    """Its arguments, after each option that it has under none of that option's names."""
+    lacking = [names for names in options if {*names}.isdisjoint(command)]
+    return (*(word for names in lacking for word in (names[0], options[names])), *command[1:])

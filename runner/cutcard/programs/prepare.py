@@ -18,9 +18,8 @@ from cutcard.core.text import one_line, shorten
 from cutcard.match.blame import CHOOSE_ONE
 from cutcard.match.spec import Entrant, Program
 
-from .builder import BuildCutShort, Builder, compiler_of
+from .builder import BuildCutShort, Builder, compiler_of, doubtful_builds
 from .entry import NO_RECIPE, Entry, Recipe
-from .failed_builds import doubtful_builds
 from .game_files import is_ours, parts_of, staff_files
 from .hosted import Hosted
 from .importing import plugin_file

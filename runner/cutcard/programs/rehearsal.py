@@ -28,9 +28,8 @@ class Report(BaseModel):
 def rehearsed(program: Program, submission: Submission, builder: Builder) -> Program:
     own, terms = submission.files, builder.terms
     for given in program.arguments[3:] if program.python else ():
-        if not own.get(file := f"{os.path.splitext(given)[0]}.py", b"").startswith(
-            CELL_MARK.encode()
-        ):
+        file = f"{os.path.splitext(given)[0]}.py"  # an entry may be named as a notebook
+        if not own.get(file, b"").startswith(CELL_MARK.encode()):
             continue
         modules = " ".join(PurePosixPath(x).stem for x in own if x.endswith(".py") and x != file)
         # Installing a library changes what fails.
@@ -58,11 +57,12 @@ def _rehearse(builder: Builder, digest: str, file: str, modules: str) -> bytes:
         arguments = (how, modules, "cutcard.sdk:Player", "", "", file)
         launch = Launch(files, arguments, terms.limits.caps, python=True, preload=terms.preload)
         launch = replace(launch, main="cutcard.sdk._rehearsal")
-        with builder.sandbox() as sandbox, contextlib.suppress(ValidationError):  # an error's
-            try:
-                if how != "apart" or not is_slow:
-                    said = builder.finish(sandbox, launch, file, terms.limits.start, greeting)
-                    return Report.model_validate_json(said).model_dump_json().encode()
-            except Unreadable:
-                is_slow = True
+        if how == "apart" and is_slow:
+            continue
+        try:
+            with builder.sandbox() as sandbox:
+                said = builder.finish(sandbox, launch, file, terms.limits.start, greeting)
+            return Report.model_validate_json(said).model_dump_json().encode()
+        except (Unreadable, ValidationError) as error:  # the host's report of an error is invalid
+            is_slow = isinstance(error, Unreadable)
     return b'{"is_sure": false}'

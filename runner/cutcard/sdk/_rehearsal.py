@@ -31,7 +31,7 @@ class Statement:
         self.defines = all(isinstance(x, (*_CODE, ast.Import, ast.ImportFrom)) for x in nodes)
         top = symtable.symtable(source.replace("await ", "") if nodes else "", "", "exec")
         self.binds = {x.get_name() for x in top.get_symbols() if x.is_assigned() or x.is_imported()}
-        self.binds |= set(re.findall(r"(?m)^(?=\w+ *=)\w+", source))
+        self.binds |= set(re.findall(r"\b(\w+) *=", "" if nodes else self.code))
         scopes = top.get_children() if _has(nodes, *_CODE, ast.Lambda) else []
         for scope in scopes:  # which grows as we go
             scopes += scope.get_children()

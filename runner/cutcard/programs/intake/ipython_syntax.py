@@ -4,17 +4,13 @@ IPython only splits the text into tokens here. Nothing is compiled or run.
 """
 
 from collections.abc import Callable
-from functools import cache
 
 from cutcard.core.errors import ConfigError
 
 try:
-    from IPython.core import alias, magics
     from IPython.core.inputtransformer2 import TransformerManager, cell_magic, leading_empty_lines
 except ModuleNotFoundError:  # a students' kit comes without it
     raise ConfigError("reading this notebook needs IPython; run: pip install ipython") from None
-
-_KINDS_OF_MAGIC = "Basic Code Config Execution Extension History Namespace OS Packaging Pylab"
 
 
 def cleaned(lines: list[str]) -> list[str]:
@@ -48,11 +44,3 @@ def lines_as_calls(lines: list[str], may_read: Callable[[list[str]], bool]) -> l
         at = next((n for n, line in enumerate(new) if line != ended[n]), len(new))
         ended = [*new[: at + 1], *["\n"] * (len(ended) - len(new)), *new[at + 1 :]]
     return [line.removesuffix("\n") for line in ended]
-
-
-@cache
-def line_magics() -> frozenset[str]:
-    """The names that work without their %, when they are alone in a cell."""
-    kinds = (getattr(magics, f"{kind}Magics") for kind in _KINDS_OF_MAGIC.split())
-    names = {name for kind in kinds for name in kind.magics["line"]}
-    return frozenset(names | dict(alias.default_aliases()).keys())

@@ -5,7 +5,6 @@ as a script. Those that run Python or write a file are followed, and the others 
 """
 
 import ast
-import keyword
 import posixpath
 import re
 from collections import Counter
@@ -36,7 +35,6 @@ _CALL = re.compile(
 # Quick checks, so that most notebooks need not import IPython. IPython has the last word.
 _MAY_BE_MAGIC = re.compile(r"^\s*+[%!?]|=\s*+[%!]|\?\s*+$")
 _MAY_BE_PASTED = re.compile(r"\s|>>>|In \[")
-_MAY_BE_BARE_MAGIC = re.compile(r"(\w+)(?:\s++([^=,(].*))?")
 _DEFINED = re.compile(r"(?m)^(?:(?:def|class) (\w+)|(\w++) ?=)")
 _BINDING = re.compile(r"(?m)(?:^[ \t]*+for|\bimport|\bas) ([\w, ]++)|^([\w, ]++)=")
 
@@ -114,8 +112,6 @@ class Translator:
             if lines[start].lstrip().startswith("%%") and (magic := read_magic(call)):
                 python = self._follow(magic, where, depth)
                 return [""] * start + python if python else []
-        if [line for line in lines if line.strip()] == code[:1] and self._is_bare(code[0]):
-            lines = [f"%{line}" if line.strip() else line for line in lines]
         return self._with_calls_followed(lines, self._as_calls(lines, where), where, depth)
 
     def script(self, file: str, code: str) -> list[str]:
@@ -157,18 +153,6 @@ class Translator:
             return False
         self._allowance -= cost
         return True
-
-    def _is_bare(self, line: str) -> bool:
-        """Whether it is a magic without its %, such as `pip install numpy`."""
-        found = _MAY_BE_BARE_MAGIC.fullmatch(line.rstrip())
-        if not found or keyword.iskeyword(found[1]):
-            return False
-        could_be_python = not (found[2] or "")[:1].isalpha()
-        if could_be_python and found[1] in self._code.names:
-            return False
-        from . import ipython_syntax
-
-        return found[1] in ipython_syntax.line_magics()
 
     def _follow(self, magic: Magic, where: str, depth: int) -> list[str]:
         """The Python that takes its place."""

@@ -27,7 +27,7 @@ from cutcard.programs.handout import JAVA_STARTER
 from cutcard.programs.importing import module_name, plugin_file
 from cutcard.programs.intake.files import Files, items_of
 from cutcard.programs.intake.notebooks import notebooks_in
-from cutcard.programs.java.javac import library_jar
+from cutcard.programs.java.runtime import library_jar
 from cutcard.programs.snapshots import Snapshots
 from cutcard.publish.samples import samples_folder
 from cutcard.publish.templating import render
