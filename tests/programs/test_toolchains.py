@@ -75,8 +75,10 @@ def test_c_is_built_from_its_sources_by_any_ordinary_tool(tmp_path):
         "windows": {"bot.c": f'#include "Inc\\Ten.h"\n{CALLS}', "inc/ten.h": HELPER},
         "odd_name": {"my bot; exit 1.c": TEN},
         "cmake": {
-            "CMakeLists.txt": "project(a C)\nadd_executable(bot a.c)\n",
-            "a.c": TEN,
+            "CMakeLists.txt": "project(a C)\nadd_library(ten SHARED ten.c)\n"
+            "add_executable(bot a.c)\ntarget_link_libraries(bot ten)\n",
+            "a.c": CALLS,
+            "ten.c": HELPER,
             "build/CMakeCache.txt": "CMAKE_CACHEFILE_DIR:INTERNAL=/home/ann/build\n",
             "build/bot": OLD,
         },

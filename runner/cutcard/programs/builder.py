@@ -21,8 +21,8 @@ from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.faults import Reason
 from cutcard.core.paths import inner_path
 from cutcard.core.text import duration, one_line, printable, shorten
-from cutcard.match.blame import describe_status
 from cutcard.match import commands
+from cutcard.match.blame import describe_status
 from cutcard.match.spec import MB, Program, Terms
 from cutcard.sandbox import folder as folders
 from cutcard.sandbox.clock import Allowance, Conversation, LineTooLong, Overrun
@@ -42,6 +42,7 @@ T = TypeVar("T")
 _SANITIZED = "a program that is built with that -fsanitize cannot start under a limit on memory"
 _SANITIZER = re.compile(r"-fsanitize=.*(address|thread|memory|leak)")
 _OF_CMAKE = re.compile(r"(^|/)(CMakeCache\.txt$|CMakeFiles/)")  # valid only where it was made
+_MOVABLE = "-DCMAKE_BUILD_RPATH_USE_ORIGIN=ON"  # since it will play in another folder
 _COMPILED = re.compile(r"(^|/)[^./]+$|\.(o|obj|a|so|gch|exe|elf|out|class|jar)$")
 _SAMPLES = dict.fromkeys((".c", ".cc", ".cpp", ".cxx"), "int main(void) { return 0; }\n")
 _SAMPLES[".java"] = "class STEM {}\n"
@@ -166,6 +167,8 @@ class Builder:
             try:
                 for step in commands.steps_of(command):
                     step = commands.expanded(step, [each.name for each in _listed(top)])
+                    if step[0] == "cmake" and {"--build", "--install", "-E"}.isdisjoint(step):
+                        step = ("cmake", _MOVABLE, *step[1:])
                     launch = commands.launch_of(step, source, self._caps, may_fork=True)
                     launch = replace(launch, tools=(*launch.tools, *also_reads), folder=folder)
                     self.finish(sandbox, launch, f"`{one_line(step[0])}`", self.limits.build)

@@ -1,5 +1,7 @@
 """The players of a hosted game."""
 
+import itertools
+import os
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -11,6 +13,7 @@ from cutcard.core.text import one_line
 from cutcard.match.commands import CLASS_PATH, Words, filled, plain, steps_of
 from cutcard.match.kinds import kind_of
 from cutcard.match.spec import Limits, Program
+from cutcard.sdk._host import BASE_FOLDER
 
 from .builder import Builder
 from .entry import Entry, Recipe
@@ -20,8 +23,6 @@ from .java.project import Project, Type, outline, type_in_class_file
 from .java.runtime import LEAN_COMPILER, jvm_flags
 from .python import hosted_program
 from .runtime import Runtime
-import itertools, os
-from cutcard.sdk._host import BASE_FOLDER
 
 
 class Hosted(Runtime):

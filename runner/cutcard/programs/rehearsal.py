@@ -1,6 +1,5 @@
 """Try a notebook once before any match, so that every match loads the same parts of it."""
 
-import contextlib
 import os
 import site
 from dataclasses import replace
