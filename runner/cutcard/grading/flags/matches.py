@@ -23,7 +23,7 @@ _FROM_OUTSIDE = ("1", "2", "9", "15")  # the signals that a program does not ear
 _GUESSES: dict[str, str] = {
     Guess.STARTER: "it was marked on the unchanged starter, though it has other work too",
     Guess.PASSED_OVER: "it has another player, which may be the one that was meant",
-    Guess.HALF_RUN: "its notebook played without code that its player may need, such as training",
+    Guess.HALF_RUN: "some lines of its notebook were left out, and its player may need them",
     Guess.BUILD_IN_DOUBT: "its build failed, perhaps because of the build line or this machine",
     Guess.BUILD_CUT_SHORT: "its build was cut short, perhaps by this machine",
 }
