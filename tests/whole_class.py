@@ -6,7 +6,7 @@ from unittest import mock
 
 from cutcard import load_league, run_league
 from cutcard.core.faults import FaultKind, PlayerError, Reason
-from cutcard.core.seats import Answering
+from cutcard.core.referee import Answering
 from cutcard.league.runner import Runner
 from cutcard.match.play import play_match
 from cutcard.publish.site.build import build_report

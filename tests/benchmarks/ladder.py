@@ -6,7 +6,7 @@ from statistics import fmean
 
 from common import league_file, main, player, scratch, show
 from cutcard import load_league, read_standings, run_league
-from cutcard.core.seats import Answering
+from cutcard.core.referee import Answering
 from helpers import cutcard
 from ladders import Ladder, term
 from whole_class import without_processes

@@ -9,7 +9,7 @@ import pytest
 from cutcard import ConfigError
 from cutcard.core import Move, Tell
 from cutcard.games import openspiel
-from cutcard.match.replay import replay
+from cutcard.match.play import replay
 from cutcard.testing import simulate
 from helpers import ROOT, cutcard, cutcard_json, write
 from tutorials import blocks

@@ -6,7 +6,7 @@ import tracemalloc
 import pytest
 
 from cutcard.core.seeds import player_seed
-from cutcard.match.replay import replay
+from cutcard.match.play import replay
 from helpers import BURN, betting, player, script
 
 QUICK = {"move": "100ms", "start": "5s"}

@@ -3,7 +3,7 @@
 import pytest
 
 from cutcard import ConfigError, load_league
-from cutcard.match.replay import replay
+from cutcard.match.play import replay
 from engines import STARTER, agent, host, hosted
 from helpers import BURN, cutcard, picker, script, tiny_game, tiny_league, write
 

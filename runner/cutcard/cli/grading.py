@@ -20,8 +20,7 @@ from cutcard.publish.kit.student import make_kit
 from cutcard.publish.marks import formats, outputs
 from cutcard.publish.samples import write_new
 from cutcard.publish.templating import render_lines
-from cutcard.store.database import FILE_NAME
-from cutcard.store.folder import file_stems, results_at
+from cutcard.store.folder import FILE_NAME, file_stems, results_at
 
 from .console import Console, short_path, show
 

@@ -10,8 +10,8 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.text import amount, suggest
 from cutcard.league.confined import stored_game
 from cutcard.league.league import League
-from cutcard.league.scoring.season import counted_matches
-from cutcard.match.replay import replay as replay_match
+from cutcard.league.scoring.summary import counted_matches
+from cutcard.match.play import replay as replay_match
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 from cutcard.publish import standings as tables

@@ -11,8 +11,7 @@ from cutcard.sdk._host import encode
 
 from .faults import FaultKind, PlayerError, Reason
 from .game import Game, base_class, public_rules
-from .referee import asking
-from .seats import Answering, Seat
+from .referee import Answering, Seat, asking
 from .steps import Ask
 from .table import Setup
 from .wire import as_sent

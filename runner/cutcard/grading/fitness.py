@@ -10,7 +10,7 @@ from cutcard.league.admission import is_marked, refuse_changed_defaults
 from cutcard.league.plan import count_own_matches, count_samples
 from cutcard.league.scoring.scoring import Scoring
 from cutcard.league.settings.nodes import Problems
-from cutcard.store.database import FILE_NAME
+from cutcard.store.folder import FILE_NAME
 from cutcard.store.store import Store
 
 from .assignment import Assignment

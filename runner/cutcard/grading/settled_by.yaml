@@ -1,4 +1,4 @@
-# The lines that settle an urgent note, by its code. holds.py fills them in with `str.format`.
+# The lines that settle an urgent note, by its code. mark.py fills them in with `str.format`.
 # An urgent note of any other code is settled by accepting the mark as it stands.
 
 - codes: [lateness_assumed, lateness_unknown, late_write_up, moodle_draft, time_ambiguous]

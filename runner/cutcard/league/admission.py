@@ -18,8 +18,7 @@ from cutcard.programs.prepare import Prepared, Preparer
 from cutcard.programs.snapshots import Snapshots
 from cutcard.sandbox import guards, readable
 from cutcard.sandbox.sandbox import Sandbox
-from cutcard.store.database import FILE_NAME
-from cutcard.store.folder import MARKS
+from cutcard.store.folder import FILE_NAME, MARKS
 from cutcard.store.store import Store
 
 from .league import League

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from cutcard.core import Round
 from cutcard.core.errors import ConfigError
-from cutcard.core.seats import Seat
+from cutcard.core.referee import Seat
 from cutcard.core.text import count
 from cutcard.match.guests import DebuggedObjects, DebuggedPlayer, Human
 from cutcard.match.kinds import kind_of

@@ -12,7 +12,7 @@ from cutcard import __version__
 from cutcard.core.context import Context
 from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Note
-from cutcard.match.replay import replay
+from cutcard.match.play import replay
 from cutcard.programs.prepare import Prepared
 from cutcard.store.names import changes
 from cutcard.store.records import Enrolled, EntrantRecord, LeagueRecord, Night
@@ -22,9 +22,8 @@ from .league import League
 from .plan import check_size, count_matches, seeded
 from .runner import Runner, open_runner
 from .scoring.scoring import Scoring
-from .scoring.season import conditions
 from .scoring.standings import rank
-from .scoring.summary import Summary, summarise
+from .scoring.summary import Summary, conditions, summarise
 
 _RESCORED_AT_ONCE = 50
 

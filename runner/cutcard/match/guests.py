@@ -12,8 +12,7 @@ from pathlib import Path
 from cutcard.core import Ask
 from cutcard.core.faults import PlayerError
 from cutcard.core.in_process import ClassSeat, start_of
-from cutcard.core.referee import asking
-from cutcard.core.seats import Seat
+from cutcard.core.referee import Seat, asking
 from cutcard.core.seeds import player_seed
 from cutcard.core.text import as_json, printable
 from cutcard.core.wire import as_sent

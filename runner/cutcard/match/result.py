@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from cutcard.core import Mistake
-from cutcard.core.faults import Fault
-from cutcard.core.substitutions import Substitutions
+from cutcard.core.faults import Fault, Substitutions
 from cutcard.core.table import Stakes
 
 

@@ -20,7 +20,7 @@ from cutcard.grading.mark import Grade
 from cutcard.league.confined import Confined, Local, stored_game
 from cutcard.league.scoring.summary import Incident, Summary, Tally, summarise
 from cutcard.match.kinds import kind_of
-from cutcard.match.replay import Enough, replay
+from cutcard.match.play import Enough, replay
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 from cutcard.programs.intake.files import Files

@@ -6,8 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from cutcard.core import Mistake
-from cutcard.core.faults import Fault, Reason
-from cutcard.core.substitutions import moves_in
+from cutcard.core.faults import Fault, Reason, moves_in
 from cutcard.core.text import duration, size
 from cutcard.course.grouping import gathered
 from cutcard.league.scoring.summary import Incident, Tally

@@ -1,4 +1,7 @@
-"""Where a results folder is, and what lies in it beside the database."""
+"""Where a results folder is, how to be the only run in it, and how to open its database.
+
+The journal is the classic one, because WAL fails on network home folders.
+"""
 
 import contextlib
 import hashlib
@@ -7,12 +10,84 @@ import sqlite3
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from cutcard.core.errors import ConfigError, RunnerError
+from cutcard.core.errors import ConfigError, CutcardError, RunnerError
 
-from .database import FILE_NAME
-from .database import SNAPSHOTS as SNAPSHOTS
+from . import migrations
+from .records import Damaged, Newer
 
+FILE_NAME = "results.sqlite"
+SNAPSHOTS = "snapshots"
+FORMAT = 4
+_APPLICATION_ID = 0x43555443  # "CUTC"
+_PATIENCE = 120  # seconds to wait while a reader or the writer has the file
 MARKS = "grades.json"
+
+
+def connect(folder: Path, writing: bool) -> sqlite3.Connection:
+    """Only a writer migrates the file. A reader migrates a copy, so that it changes nothing."""
+    path = folder / FILE_NAME
+    if not writing and not path.is_file():
+        if folder.suffix in (".yaml", ".yml") and not folder.exists():
+            raise ConfigError(f"there is no file {folder}")
+        raise ConfigError(f"{folder} holds no results; `cutcard run` makes them")
+    try:
+        if not path.exists():
+            path.touch(0o600)  # it holds the seed, and the folder may be a shared one
+        db = sqlite3.connect(path.absolute(), timeout=_PATIENCE, isolation_level=None)
+    except OSError as error:
+        raise RunnerError(f"cannot write {path}: {error.strerror}") from None
+    except sqlite3.Error as error:
+        raise explain(error, path) from None
+    try:
+        version = _check(db, path, writing)
+        if version == 0:
+            tables = Path(__file__).with_name("schema.sql").read_text("utf-8")
+            stamp = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT};"
+            db.executescript(f"BEGIN; {tables} {stamp} COMMIT;")
+        elif version < FORMAT:
+            if not writing:
+                with contextlib.closing(db) as original:
+                    db = sqlite3.connect("", isolation_level=None)
+                    original.backup(db)
+            migrations.migrate(db, version, folder / SNAPSHOTS if writing else None)
+    except (sqlite3.Error, CutcardError, Damaged, Newer) as error:
+        db.close()
+        raise (error if isinstance(error, CutcardError) else explain(error, path)) from None
+    return db
+
+
+def _check(db: sqlite3.Connection, path: Path, writing: bool) -> int:
+    """The file's format, or 0 if it is empty."""
+    if not db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
+        if writing:
+            return 0
+        raise ConfigError(f"{path.parent} holds no results yet")
+    if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+        raise ConfigError(f"{path} is not a cutcard store; use another folder")
+    version: int = db.execute("PRAGMA user_version").fetchone()[0]
+    if version > FORMAT:
+        raise explain(Newer(f"format {version}; this one reads up to {FORMAT}"), path)
+    if writing and (verdict := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+        raise sqlite3.DatabaseError(verdict.splitlines()[-1])
+    return version
+
+
+def explain(error: Exception, path: Path) -> CutcardError:
+    if isinstance(error, Newer):
+        return ConfigError(
+            f"{path} was written by a newer cutcard ({error}). "
+            "Upgrade cutcard; the file has not been changed"
+        )
+    code = getattr(error, "sqlite_errorname", "")
+    kept = "Finished matches are kept: put that right, and run the same command to resume"
+    if code.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+        return RunnerError(f"cannot write {path}: the disk is full or failing. {kept}")
+    if code.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM", "SQLITE_BUSY")):
+        return RunnerError(f"cannot use {path}: {error}. {kept}")
+    return RunnerError(
+        f"{path} is damaged ({error}), and has been left as it is. "
+        "Restore a copy, or play the league again in another folder with --out"
+    )
 
 
 def results_beside(file: Path) -> Path:

@@ -20,16 +20,15 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from cutcard.core.errors import ConfigError
-from cutcard.core.faults import Fault
+from cutcard.core.faults import Fault, Substitutions
 from cutcard.core.mistakes import Mistake, Mistakes
 from cutcard.core.referee import Outcome
-from cutcard.core.substitutions import Substitutions
 from cutcard.core.table import Stakes
 from cutcard.match.result import MatchResult, SeatResult, Usage
 from cutcard.match.spec import Terms
 
-from . import database, records
-from .folder import SNAPSHOTS
+from . import records
+from .folder import FILE_NAME, SNAPSHOTS, connect, explain
 from .history import History
 from .names import Names
 from .records import Contest, EntrantRecord, LeagueRecord, Night
@@ -86,7 +85,7 @@ class Store:
 
     def __init__(self, folder: Path, *, create: bool = False) -> None:
         self.folder = folder
-        self._db = database.connect(folder, writing=create)
+        self._db = connect(folder, writing=create)
         self.history, self.names = History(self._db), Names(self._db)
 
     def __enter__(self) -> Self:
@@ -95,7 +94,7 @@ class Store:
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         self._db.close()
         if isinstance(error, sqlite3.Error | zlib.error | records.Damaged | records.Newer):
-            raise database.explain(error, self.folder / database.FILE_NAME) from None
+            raise explain(error, self.folder / FILE_NAME) from None
 
     def _one(self, query: str, *values: object) -> Any:
         row = self._db.execute(query, values).fetchone()

@@ -31,8 +31,7 @@ from cutcard.league.settings.entries import entries_at
 from cutcard.load import league_of
 from cutcard.match.hosted.game import HostedGame
 from cutcard.match.kinds import kind_of
-from cutcard.match.play import play_match
-from cutcard.match.replay import replay
+from cutcard.match.play import play_match, replay
 from cutcard.match.spec import MatchSpec, Terms
 from cutcard.plugins import Registry, flaw_in
 from cutcard.programs.builder import Builder

@@ -3,7 +3,7 @@
 import pytest
 
 from cutcard.core.errors import GameError
-from cutcard.match.replay import replay
+from cutcard.match.play import replay
 from engines import NAMING, STARTER, agent, host, hosted
 from helpers import BURN
 

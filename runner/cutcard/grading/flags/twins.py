@@ -12,10 +12,9 @@ from cutcard.core.faults import PlayerError
 from cutcard.core.game import classes_of
 from cutcard.core.in_process import Strategy, in_process
 from cutcard.core.notes import Note
-from cutcard.core.referee import Referee, new_table
-from cutcard.core.seats import Seats
+from cutcard.core.referee import Referee, Seats, new_table
 from cutcard.core.wire import as_sent
-from cutcard.match.replay import Enough, replay
+from cutcard.match.play import Enough, replay
 from cutcard.store.store import SeatRow, Store
 
 Answers = set[tuple[str, str]]  # each with its question

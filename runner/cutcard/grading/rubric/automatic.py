@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Literal
 
 from cutcard.core.errors import ConfigError
+from cutcard.core.faults import moves_in
 from cutcard.core.notes import Note
-from cutcard.core.substitutions import moves_in
 from cutcard.core.text import count, suggest
 from cutcard.league.scoring.scoring import Scoring
 from cutcard.league.scoring.standings import Standing, final_standings

@@ -16,9 +16,8 @@ from cutcard.store.store import Store
 
 from .built_in import StagePoints
 from .scoring import Scoring
-from .season import Season
 from .statistics import ties
-from .summary import Summary, Tally, summarise
+from .summary import Season, Summary, Tally, summarise
 from .wins import Meetings
 
 JSON_VERSION = 1

@@ -7,7 +7,7 @@ from cutcard.core import Game, Setup
 from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Notes
 from cutcard.files import write_whole
-from cutcard.match.replay import replay
+from cutcard.match.play import replay
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 from cutcard.publish.templating import render

@@ -17,7 +17,7 @@ from cutcard.core.errors import RunnerError
 from cutcard.core.game import public_rules
 from cutcard.league.confined import installation, stored_game
 from cutcard.league.workers.pool import spread
-from cutcard.match.replay import replay
+from cutcard.match.play import replay
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 from cutcard.plugins import game_of

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from cutcard.core.errors import ConfigError
-from cutcard.league.scoring.season import counted_matches
 from cutcard.league.scoring.standings import Standing, rank
 from cutcard.league.scoring.statistics import Estimate
-from cutcard.league.scoring.summary import Summary, summarise
+from cutcard.league.scoring.summary import Summary, counted_matches, summarise
 from cutcard.publish.stages import Tie, in_slots, stages_of
 from cutcard.publish.standings import StandingsView
 from cutcard.store.store import SeatRow, Store

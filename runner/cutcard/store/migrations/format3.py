@@ -14,15 +14,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from cutcard.core.faults import Reason
+from cutcard.core.faults import FaultKind, Reason
 from cutcard.files import write_whole
 from cutcard.match.spec import Terms
 from cutcard.programs.intake.text import decode
 from cutcard.programs.reading import content_of
 from cutcard.programs.snapshots import digest_of, read_tree
 from cutcard.store.records import EntrantRecord, LeagueRecord, load
-
-from . import format1
 
 _CONVERTED = re.compile("converted (.+) from (Big5|GBK|Windows-1252|LATIN-1) to UTF-8")
 _CODING_LINE = re.compile(rb"(.*\n)?[ \t]*#.*coding[:=]")
@@ -34,7 +32,7 @@ def migrate(db: sqlite3.Connection, snapshots: Path | None) -> None:
     if snapshots:
         _add_line_ups(db, {each["id"]: _seat(each["program"]) for each in entrants})
     for (text,) in db.execute("SELECT record FROM league").fetchall():
-        league = format1.league(json.loads(text))
+        league = _league_of_format1(json.loads(text))
         matches = db.execute("SELECT match FROM plan ORDER BY position")
         plan = hashlib.sha256("".join(match for (match,) in matches).encode()).hexdigest()
         run = [league["scoring"], league.get("scoring_keys", {}), league["schedule"], plan]
@@ -44,8 +42,8 @@ def migrate(db: sqlite3.Connection, snapshots: Path | None) -> None:
     _rewrite(db, "league", "record", _league, LeagueRecord)
     _rewrite(db, "terms", "record", _terms, Terms)
     _rewrite(db, "entrants", "record", lambda each: _entrant(each, snapshots), EntrantRecord)
-    _rewrite(db, "seats", "fault", format1.fault)
-    _rewrite(db, "seats", "substitutions", lambda x: x | {"first": format1.fault(x["first"])})
+    _rewrite(db, "seats", "fault", _fault)
+    _rewrite(db, "seats", "substitutions", lambda x: x | {"first": _fault(x["first"])})
     _rewrite(db, "shown_flags", "value", lambda each: [each[0], _notes(each[1])])
     if snapshots and entrants:
         rows = db.execute("SELECT record FROM entrants")
@@ -94,7 +92,7 @@ def _rewrite(
 
 def _league(fields: Any) -> Any:
     notes = _notes(fields.pop("warnings"))
-    return format1.league(fields) | {"terms": _terms(fields["terms"]), "notes": notes}
+    return _league_of_format1(fields) | {"terms": _terms(fields["terms"]), "notes": notes}
 
 
 def _terms(fields: Any) -> Any:
@@ -174,3 +172,37 @@ def _terms_digest(terms: Any) -> str:
 
 def _hash(parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+def _league_of_format1(fields: Any) -> Any:
+    """Formats 2 and 3 kept the records of format 1 as they were."""
+    if "tables_each" not in fields:
+        return fields
+    tables_each = fields.pop("tables_each")
+    keys = {} if fields["schedule"] in ("round_robin", "gauntlet") else {"tables_each": tables_each}
+    return fields | {"schedule_keys": keys, "unit": "chips"}
+
+
+def _fault(fields: Any) -> Any:
+    """Format 1 had only a sentence. This is the one place that takes our own wording apart."""
+    if "detail" not in fields:
+        return fields
+    detail = fields.pop("detail")
+    text = detail.partition("\n")[0]
+    facts = {"text": detail or "no reason was kept", "cause": _cause(fields["kind"], text)}
+    reason = Reason.FORMAT_1
+    several = re.fullmatch(
+        r"((?:several player classes|players in several).*)(\. Keep one.*)", text
+    )
+    if several and fields["kind"] == FaultKind.LOAD:
+        reason, facts = Reason.SEVERAL_PLAYERS, {"text": several[1], "advice": several[2]}
+    return fields | {"reason": reason, "facts": facts}
+
+
+def _cause(kind: str, sentence: str) -> str:
+    cause = re.sub(r", given .*(\}|\.\.\.),", "", sentence)
+    if kind == FaultKind.INVALID_MOVE:
+        cause = f"{cause.partition(' ')[0]} gave an answer that the rules forbid"
+    cause = re.split(r"[:;]|, ", cause)[0]
+    cause = re.sub(r"(used|ran) [\d.]+(?: .B of)? (memory|threads)", r"went over on \2", cause)
+    return cause or "no reason was kept"
