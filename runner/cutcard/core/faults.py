@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum, auto
-
-from .text import count
 
 _MOST_CAUSES, _MOST_LISTED = 5, 100
 
@@ -189,10 +186,3 @@ class Substitutions:
         if len(later) < _MOST_LISTED - 1:
             later += ((fault.round, fault.cause),)
         return Substitutions(self.count + 1, self.first, others, later)
-
-
-def moves_in(substitutions: Collection[Substitutions]) -> str:
-    """Such as "3 invalid moves", or "3 moves" if there were other causes too."""
-    kinds = {fault.kind for each in substitutions for fault in each.examples}
-    noun = "invalid move" if kinds == {FaultKind.INVALID_MOVE} else "move"
-    return count(sum(each.count for each in substitutions), noun)

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Collection, Iterable, Mapping
 
+from .faults import FaultKind, Substitutions
 from .steps import Move, Tell
 from .wire import plain
 
@@ -99,3 +100,10 @@ def walkover(expelled: Collection[int], names: Mapping[int, str], counts: bool =
     if left and counts:
         return f"It is a walkover for {left}, {why}."
     return f"Play stops, {why}." + (f" The match does not count for {left}." if left else "")
+
+
+def moves_in(substitutions: Collection[Substitutions]) -> str:
+    """Such as "3 invalid moves", or "3 moves" if there were other causes too."""
+    kinds = {fault.kind for each in substitutions for fault in each.examples}
+    noun = "invalid move" if kinds == {FaultKind.INVALID_MOVE} else "move"
+    return count(sum(each.count for each in substitutions), noun)

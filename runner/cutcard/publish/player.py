@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from cutcard.core import Mistake
-from cutcard.core.faults import Fault, Reason, moves_in
-from cutcard.core.text import duration, size
+from cutcard.core.faults import Fault, Reason
+from cutcard.core.text import duration, moves_in, size
 from cutcard.course.grouping import gathered
 from cutcard.league.scoring.summary import Incident, Tally
 from cutcard.match.result import Usage

@@ -4,10 +4,10 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from cutcard.core import Ask, Frame, Game, Grid, Move, Round, Tell
-from cutcard.core.faults import Fault, moves_in
+from cutcard.core.faults import Fault
 from cutcard.core.picture import as_text
 from cutcard.core.referee import new_table
-from cutcard.core.text import amount, as_json, count, describe_step, printable
+from cutcard.core.text import amount, as_json, count, describe_step, moves_in, printable
 from cutcard.match.hosted.record import ANYTHING, call_line, is_plumbing
 from cutcard.match.kinds import kind_of
 from cutcard.match.result import MatchResult

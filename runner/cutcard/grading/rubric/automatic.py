@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Literal
 
 from cutcard.core.errors import ConfigError
-from cutcard.core.faults import moves_in
 from cutcard.core.notes import Note
-from cutcard.core.text import count, suggest
+from cutcard.core.text import count, moves_in, suggest
 from cutcard.league.scoring.scoring import Scoring
 from cutcard.league.scoring.standings import Standing, final_standings
 from cutcard.league.scoring.statistics import Estimate
