@@ -56,12 +56,11 @@ class Objects:
         elif action == "changes":
             return _Answer(self, True).text(self.copies.changes())
         else:
-            if action != "apply":
-                work = self._work
-                target = (
-                    work.load(f"{target}:{name}") if action == "make" else work.find(target, name)
-                )
-                self.doing = "__init__" if isinstance(target, type) else ""
+            if action == "make":
+                target = self._work.load(f"{target}:{name}")
+            elif action == "function":
+                target = self._work.find(target, name)
+            self.doing = "__init__" if isinstance(target, type) and action != "apply" else ""
             answer = self._call(target, args, kwargs)
         return NOTHING if answer is NOTHING else _Answer(self, "in_test" in order).text(answer)
 

@@ -107,6 +107,14 @@ def test_a_forged_number_names_only_the_forgers_own_objects(arena):
     assert host(arena, hosted(run), spy, agent("pass", more="plan = 42"))[0].score == -7
 
 
+def test_a_constant_cannot_be_claimed_by_a_name_that_chance_gave_it(arena):
+    doors = {"doors.py": "import random\nA, B = object(), object()\nPRIZE = random.choice([A, B])"}
+    run = "return [int(seats[0].call('agent:Agent').move() is doors.PRIZE)]"
+    cheat = forging(["same", "doors:PRIZE", {}, ["tuple"]])
+    [seat] = host(arena, hosted(run, 1, before="import doors"), cheat, handout=doors)
+    assert (seat.score, seat.fault) == (0, None)
+
+
 def test_nothing_of_a_players_is_unpickled_or_imported(arena, tmp_path):
     mark = tmp_path / "reached"
     bomb = f"class Bomb:\n    def __reduce__(self): return open, ({str(mark)!r}, 'w')"
@@ -155,6 +163,8 @@ def test_a_subclass_comes_back_as_the_courses_class(arena):
         (["object", "x", 5, None], "not well formed"),
         (["object", 2**70, ["a:b"], []], "not well formed"),
         (["nothing"], "not well formed"),
+        (["lent", 0], "a part of an argument"),
+        (["same", [], {}, 0], "not well formed"),
         (json.loads("[\"list\"," * 60 + "0" + "]" * 60), "nested more than 50 deep"),
     ],
 )  # fmt: skip

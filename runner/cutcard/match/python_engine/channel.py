@@ -1,5 +1,6 @@
 """An engine's end of the protocol that `match/engine.py` describes."""
 
+import math
 import os
 import re
 import threading
@@ -76,10 +77,8 @@ class Channel:
 
     def bulky_rivals(self, seat: int) -> list[int]:
         """Those whose answers are far larger than its own, and may have filled its calls."""
-        most = max(10 * self.readers[seat].weight, _BULKY)
-        return [
-            x for x in self.readers if seat in self._sent_much and self.readers[x].weight > most
-        ]
+        most = max(10 * self.readers[seat].weight, _BULKY) if seat in self._sent_much else math.inf
+        return [rival for rival, reader in self.readers.items() if reader.weight > most]
 
     def ask(self, request: Request) -> str:
         if self._describing:
@@ -99,15 +98,11 @@ class Channel:
     def _check_blame(self, request: Request, fault: dict[str, str]) -> None:
         """It returns only if the player's failure is its own."""
         self._check_passed_on(request.seat)
-        seat, orders = request.seat, [*request.makers, request.order]
-        if fault.get("type", "MemoryError") == "MemoryError" and (
-            rivals := self.bulky_rivals(seat)
-        ):
+        seat, rivals = request.seat, self.bulky_rivals(request.seat)
+        if rivals and fault.get("type") in (None, "MemoryError"):
             why = f"seat {seat} ran short of time or memory after seat {rivals[0]}'s bulky answers"
             self.fail(f"{why}. Have `run` pass on only what a move needs", [seat, *rivals])
-        if "reads" not in request.order and (
-            error := self.handout.starter_fails_alike(orders, fault)
-        ):
+        if error := self.handout.starter_fails_alike([*request.makers, request.order], fault):
             why = f"{request.name} fails in the same way with the handout's starter:\n{error}"
             self.fail(why, [seat])
 

@@ -31,6 +31,7 @@ class Handout:
         self.lends: tuple[type, ...] = ()  # the classes of argument that a player may change
         self.constants = Constants()
         self._modules_seen = 0
+        self._own = self.folder / (entry or "no entry")  # of which each player has its own
         self.folder.mkdir(parents=True, exist_ok=True)
         if len(starters := glob.glob(entry, root_dir=self.folder)) == 1:  # it may be a pattern
             self._entry = starters[0]
@@ -45,19 +46,13 @@ class Handout:
             subclasses: list[type] = each.__subclasses__()
             self.returns += [x for x in subclasses if self.has_class(x) and x not in self.returns]
 
-    def lend(self, classes: Iterable[type]) -> None:
-        self.lends = tuple(classes)
-        self.add_returns(x for x in self.lends if self.has_class(x) and x not in self.returns)
-
     def find_constants(self) -> None:
-        """In the modules that the engine has imported so far. Each player has its own entry."""
+        """In the modules that the engine has imported so far."""
         if len(sys.modules) != self._modules_seen:
-            self._modules_seen, entry = len(sys.modules), self.folder / self._entry
-            ours = {name: x for name, x in list(sys.modules.items()) if self.has_module(x)}
-            starters = [
-                x for x in ours if self._entry and Path(_file_of(ours[x])).is_relative_to(entry)
-            ]
-            if (names := [x for x in ours if x not in starters]) != self.constants.modules:
+            self._modules_seen, modules = len(sys.modules), list(sys.modules.items())
+            files = {name: Path(_file_of(x)) for name, x in modules if self.has_module(x)}
+            names = [name for name, file in files.items() if not file.is_relative_to(self._own)]
+            if names != self.constants.modules:
                 self.constants.modules = names
                 self.constants.find()
 
@@ -83,7 +78,8 @@ class Handout:
         """
         quote = fault.get("quote", "")
         entered_starter = f'File "{self._entry}' in quote.replace(os.sep, "/")
-        if "type" not in fault or entered_starter or not self._has_starter():
+        is_a_calls_error = "type" in fault and "reads" not in orders[-1]
+        if not is_a_calls_error or entered_starter or not self._has_starter():
             return None
         os.chdir(self.folder)
         objects = Objects(self._entry, Clock({"move": 1, "match": 1}))

@@ -108,7 +108,7 @@ def _load(start: Mapping[str, Any], handout: Handout) -> HostedGame:
     named = next(each for each in module.cutcard_games() if each.name == start["game"])
     game: HostedGame = named.with_rules(start["setup"]["rules"])
     handout.add_returns(listed(game.returns))
-    handout.lend(listed(game.lends))
+    handout.lends = listed(game.lends)
     return game
 
 

@@ -15,9 +15,8 @@ from cutcard.match.hosted.answers import CHANGEABLE, AnswerReader, change
 from cutcard.sdk._objects import NOTHING, Objects
 from cutcard.sdk._values import MOST_BYTES, TOO_LARGE, AnswerError, class_name, is_numeric
 
-from .arguments import describe, describe_call
 from .channel import Channel, Request, Unanswered
-from .sending import Sender
+from .sending import Sender, describe, describe_call
 from .stand_ins import Remote, StandIn, class_for, known_class
 
 MOST_SENT = 16 * 2**20
@@ -38,7 +37,7 @@ class EngineSeat:
         handout.find_constants()  # before the engine sets any of its modules' variables
         self._sender = Sender(number, handout, handout.lends if self.in_a_game else (object,))
         named: Any = {"object": self._stand_in, "same": self._same, "text": handout.constants.own}
-        named["lent"] = lambda index: self._sender.lent[index]
+        named["lent"] = self._lent
         self._reader = channel.readers[number] = AnswerReader(handout.returns, named)
         # A course's own class may have a poor hash, which can slow no rival in a test.
         self._reader.poorly_hashed = () if self.in_a_game else handout.returns
@@ -49,6 +48,7 @@ class EngineSeat:
         self._unused: set[int] = set()  # whose objects the player can let go of
         self._makers: list[dict[str, Any]] = []
         self._made: list[Remote] = []  # by the latest answer
+        self._takes_changes = False
         self._size = 0  # of the latest move, with what has been read of it
         self.unlisted: type | None = None  # a value class of its last answer that `returns` lacks
 
@@ -141,7 +141,7 @@ class EngineSeat:
             self._size += _PER_READING
             if text == NOTHING:
                 return NOTHING
-            value = self._value(text, None)
+            value = self._value(text, None, action == "changes")
             for remote in self._made:
                 remote.is_given = bool(whole and whole.is_fixed)
                 remote.is_answer = remote.is_given and whole is not None and whole.is_answer
@@ -207,8 +207,8 @@ class EngineSeat:
         is_constant = self.in_a_game and id(thing) in self._constants.keys
         return self._handout.has_class(type(thing)) and not is_constant
 
-    def _value(self, text: str, request: Request | None) -> object:
-        self._size, self._made = self._size + len(text), []
+    def _value(self, text: str, request: Request | None, is_change: bool = False) -> object:
+        self._size, self._made, self._takes_changes = self._size + len(text), [], is_change
         try:
             if self._size > MOST_BYTES + 2 * _PER_READING:
                 raise AnswerError(TOO_LARGE)
@@ -222,6 +222,11 @@ class EngineSeat:
         # The `repr` of anything more could run the course's code, or be slow.
         is_plain = type(answer) is tuple and len(text) < 200 and text.count("[") == 1
         return self._constants.own(answer) if is_plain else answer
+
+    def _lent(self, index: int) -> object:
+        if self.in_a_game and not self._takes_changes:
+            raise AnswerError("it is a part of an argument, which the player could change later")
+        return self._sender.lent[index]
 
     def _same(self, key: Any, outline: dict[str, str], instead: list[Any]) -> object | None:
         """The engine's own object, if the player shows that it knows what that holds."""

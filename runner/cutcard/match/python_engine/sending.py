@@ -8,14 +8,19 @@ import contextlib
 import copyreg
 import io
 import pickle
+import re
+import reprlib
 import sys
 import threading
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from types import FunctionType, SimpleNamespace
 from typing import Any
 
+from cutcard.core.text import one_line
+from cutcard.sdk._copies import Copies
+from cutcard.sdk._objects import Rival
 from cutcard.sdk._values import class_name
 
 from .handout import Handout
@@ -24,6 +29,7 @@ from .stand_ins import Remote, StandIn, known_class
 _ROOM = 2 * 2**20  # a copy that is not sent again lasts for this many calls, over its size
 _FEW = 16  # notes are not looked for among more objects than this
 _DEEPEST, _STACK = 150_000, 250 * 2**20  # for a long chain of objects
+_LONGEST_DESCRIPTION = 1200
 _ATOMS = {type(None), bool, int, float, complex, str, bytes, StandIn, pickle.PickleBuffer}
 # Every pickle's first seeds, which are only marks. `Copies` has a function in the place of each.
 _MAKERS = _KEPT, _OWN, _RIVAL, _CLASS_AT = [partial(int) for _ in range(4)]
@@ -256,3 +262,43 @@ def _has_identity(cls: Any) -> bool:
 
 def _text(data: bytes) -> str:
     return binascii.b2a_base64(data, newline=False).decode()
+
+
+class _Short(reprlib.Repr):
+    def __init__(self) -> None:
+        super().__init__()
+        self.maxlevel, self.maxstring, self.maxother = 4, 400, 400
+        self.maxlist = self.maxtuple = self.maxset = self.maxdict = 20
+
+    def repr_instance(self, thing: object, level: int) -> str:
+        """An engine's classes often have no `repr`, and an address helps nobody."""
+        kind = type(thing)
+        text = f"<{kind.__name__}>"
+        with contextlib.suppress(Exception):
+            if kind.__repr__ is not object.__repr__:
+                text = repr(thing)
+            elif level > 2 and getattr(thing, "__dict__", None):
+                fields = (f"{k}={self.repr1(v, level - 1)}" for k, v in vars(thing).items())
+                text = f"{kind.__name__}({', '.join(fields)})"
+        return one_line(re.sub(r" at 0x\w+", "", text), self.maxother)
+
+
+def describe_call(order: Mapping[str, Any], own: Mapping[int, object], classes: Any) -> str:
+    """For a student who has to find out why it failed.
+
+    It comes from our own pickle, since the engine's objects may have changed, or hold secrets.
+    """
+    if b"_make_skeleton_" in binascii.a2b_base64(order["call"]):
+        return ""  # cloudpickle would load a local class over the engine's own
+    copies = Copies(own.get, lambda seat, _: Rival(seat))
+    copies.constants.by_key |= {key: x for key, x in classes.items() if isinstance(x, type)}
+    try:
+        return describe(*copies.load(order)[3:])
+    except Exception:
+        return ""
+
+
+def describe(args: Sequence[object], kwargs: Mapping[str, object]) -> str:
+    short = _Short().repr
+    parts = [*map(short, args), *(f"{name}={short(value)}" for name, value in kwargs.items())]
+    return one_line(", ".join(parts), _LONGEST_DESCRIPTION)

@@ -123,20 +123,19 @@ class StandIn:
         return "__len__" not in self._cutcard_remote.methods or bool(len(self))
 
     def __len__(self) -> int:
-        length = len([*_items(self)]) if _goes_by_items(self, "__len__") else _read(len, self)
+        length = len(_all(self)) if _goes_by_items(self, "__len__") else _read(len, self)
         if type(length) is not int or not 0 <= length <= _LONGEST:
             _refuse(self, "a collection")
         return length
 
     def __getitem__(self, key: Any) -> Any:
         if _goes_by_items(self, "__getitem__") and isinstance(key, int | slice):
-            return (*_items(self),)[key]
-        remote, what = self._cutcard_remote, ("[]", key if key.__hash__ else repr(key))
+            return _all(self)[key]
+        remote, call = self._cutcard_remote, ("method", self, "__getitem__", key)
         if remote.is_agent:  # such as a student's own table, which a test may look up many times
             return Method(self, "__getitem__")(key)
-        return remote.reading(
-            what, lambda: remote.owner.read(remote, "method", self, "__getitem__", key)
-        )
+        what = "[]", key if key.__hash__ else repr(key)
+        return remote.reading(what, lambda: remote.owner.read(remote, *call))
 
     def __setitem__(self, key: object, value: object) -> None:
         _goes_by_items(self, "__setitem__")
@@ -154,6 +153,7 @@ class StandIn:
         remote = self._cutcard_remote
         if "__call__" not in remote.methods:
             _refuse(self, "a function")
+        remote.is_agent = True
         return remote.owner.ask("apply", self, remote.name, args, kwargs)
 
     def __deepcopy__(self, memo: object = None) -> StandIn:
@@ -230,6 +230,10 @@ def _items(stand_in: StandIn, takes: bool = False) -> Iterator[Any]:
     items: Iterator[Any] = remote.reading(iter, lambda: itertools.tee(asked_for(), 1)[0], takes)
     is_used_up = takes or ("__next__" in remote.methods and not remote.is_fixed)
     return items if is_used_up else copy.copy(items)
+
+
+def _all(stand_in: StandIn) -> Any:
+    return stand_in._cutcard_remote.reading(tuple, lambda: tuple(_items(stand_in)), True)
 
 
 def _refuse(stand_in: StandIn, needed: str) -> NoReturn:
