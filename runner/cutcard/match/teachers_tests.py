@@ -13,7 +13,6 @@ import orjson
 
 from cutcard.core.errors import GameError
 from cutcard.core.faults import FaultKind, PlayerError, Reason
-from cutcard.core.moves import read_moves
 from cutcard.core.steps import Expel
 
 from .engine import Call, Engine, python_engine
@@ -52,11 +51,11 @@ def run_tests(tests: TestFile, match: LiveMatch) -> bytes:
 
 
 def record_of(outcomes: list[Outcome]) -> bytes:
-    return zlib.compress(orjson.dumps(outcomes))  # which is a `MoveLog` of one line
+    return zlib.compress(orjson.dumps(outcomes))
 
 
 def outcomes_in(record: bytes) -> list[Outcome]:
-    fields: Any = read_moves(record)
+    fields = orjson.loads(zlib.decompress(record))
     return [Outcome(**each | {"verdict": Verdict(each["verdict"])}) for each in fields]
 
 
@@ -119,7 +118,12 @@ class _Submission:
 
     def _seat_for(self, call: Call) -> PythonSeat | ProgramSeat:
         if self._seat is None:
-            self._seat = self._python_seat() if call.is_for_python else self._program_seat()
+            program = self._match.spec.seats[0].program
+            if not call.is_for_python and (program.python or not program.hosted):
+                raise self._engine.failure(
+                    "to run a program, the game's `entry` must list Programs"
+                )
+            self._seat = self._python_seat() if call.is_for_python else ProgramSeat(1, self._match)
             self._seat.call_referee = lambda: None  # a breach shows at its next call
             self._seat.start()
         if call.is_for_python != isinstance(self._seat, PythonSeat):
@@ -136,12 +140,6 @@ class _Submission:
         if not (program.python and program.hosted):
             entry = sources[-1] if sources else ""
             seat.program = replace(program, arguments=("", "", "", entry), python=True)
-        return seat
-
-    def _program_seat(self) -> ProgramSeat:
-        seat = ProgramSeat(1, self._match)
-        if seat.program.python or not seat.program.hosted:
-            raise self._engine.failure("to run a program, the game's `entry` must list Programs")
         return seat
 
 

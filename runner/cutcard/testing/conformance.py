@@ -90,22 +90,19 @@ def simulate(
     A hosted game's players are paths or `builtin:NAME`, and play in the real sandbox.
     """
     seen: list[Round] = []
-    watch = watch or seen.append
+    watch = watch or (lambda round: seen.append(round) if round.number else None)
     if not kind_of(game).has_base_class:
         with hosted_runner(game, players, rounds, rules) as runner:
             seats = dict(enumerate(OneMatch(runner, seed, print).play(watch, None).seats, 1))
         scores = {number: seat.score for number, seat in seats.items()}
         faults = {number: seat.fault for number, seat in seats.items() if seat.fault}
-        return Simulation(scores, faults, {}, {}, [each for each in seen if each.number], {})
+        return Simulation(scores, faults, {}, {}, seen, {})
     setup = setup_of(game, len(players), rounds, chips, rules)
     taken = in_process(game, setup, dict(enumerate(players, 1)))
     analysed = game.measures_luck or game.missed_round is not None
     table = new_table(game, setup, seed, analysed, range(1, setup.seats + 1))
-    outcome = Referee(game, table, taken, watch=watch).run()
-    played = [each for each in seen if each.number]
-    return Simulation(
-        outcome.scores, outcome.faults, outcome.luck, outcome.mistakes, played, outcome.stakes
-    )
+    out = Referee(game, table, taken, watch=watch).run()
+    return Simulation(out.scores, out.faults, out.luck, out.mistakes, seen, out.stakes)
 
 
 @contextlib.contextmanager

@@ -62,10 +62,9 @@ class Tests(RubricTest):
         if any(each.lacks_module for each in failed):
             wording = "it imports a module that is not here; if the course allows it, install it"
             flag = Note.of("module_missing", wording).to_decide()
-        in_full, in_brief = "\n".join(_in_full(failed)), "\n".join(_in_brief(failed))
-        if settings.public:
-            return Mark(won / worth, reason, flag=flag, comment=in_full)
-        return Mark(won / worth, reason, flag=flag, comment=in_brief, detail=in_full)
+        in_full = "\n".join(_in_full(failed))
+        told, kept = (in_full, "") if settings.public else ("\n".join(_in_brief(failed)), in_full)
+        return Mark(won / worth, reason, flag=flag, comment=told, detail=kept)
 
 
 def _in_full(failed: Sequence[Outcome]) -> Iterator[str]:

@@ -28,6 +28,7 @@ from .stand_ins import Unfit, known_class
 _OWN_ERRORS = (NameError, ImportError, SyntaxError, OSError, pytest.PytestReturnNotNoneWarning)
 _FLAGS = ["-q", "--tb=no", "--capture=no", "-p", "no:cacheprovider", "-c", os.devnull]
 _FLAGS += ["--rootdir=.", "--confcutdir=.", "-Werror::pytest.PytestReturnNotNoneWarning"]
+_FLAGS += ["-o", "markers=points(n): its share of the criterion; 1 by default"]
 _LONGEST = 1500
 
 
@@ -94,9 +95,6 @@ class _Reporter:
     def student(self) -> Student:
         self._student = Student(1, self._channel)
         return self._student
-
-    def pytest_configure(self, config: pytest.Config) -> None:
-        config.addinivalue_line("markers", "points(n): its share of the criterion; 1 by default")
 
     def pytest_exception_interact(self, call: pytest.CallInfo[Any]) -> None:
         if call.when == "collect" and call.excinfo:
