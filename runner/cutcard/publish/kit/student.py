@@ -12,7 +12,6 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.faults import FaultKind
 from cutcard.core.game import base_class, base_classes
 from cutcard.core.notes import Note
-from cutcard.core.paths import is_pattern
 from cutcard.core.text import as_json
 from cutcard.grading.assignment import Assignment
 from cutcard.grading.rubric.criterion import Criterion, standing_alone
@@ -224,7 +223,6 @@ def readme(league: League, files: Files, practice: dict[str, Any]) -> str:
     forgiven = [x for x in league.terms.forgiven if not (hosted and x == FaultKind.INVALID_MOVE)]
     handout = handout_of(league.game)
     entries = [f"{handout.name}/{each}" for each in handout.entries]
-    is_spread = entries and (handout.editable or any(map(is_pattern, entries)))
     return render(
         "kit_readme.md",
         handout=(handout.entries or handout.given) and handout.files and handout,
@@ -232,8 +230,7 @@ def readme(league: League, files: Files, practice: dict[str, Any]) -> str:
         forgiven=forgiven,
         programs=kind_of(league.game).programs,
         entries=entries or ["my_player.py"],
-        # One file alone would leave out the others that a student fills in.
-        work=handout.name if is_spread else [*entries, "my_player.py"][0],
+        work=handout.name if entries else "my_player.py",  # one file would come without its helpers
         league=league,
         requirement=wheel.requirement(league.game),
         java="MyPlayer.java" in files,
