@@ -72,8 +72,6 @@ class OwnClock:
             finally:
                 self.match.dials.remove(self._dial)
                 self._dial = None
-                if not runs_programs:
-                    os.unlink(file.name)
 
     def is_in_use(self) -> bool:
         """Where there are no dials, as on macOS, there is nothing to learn."""

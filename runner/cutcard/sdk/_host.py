@@ -17,7 +17,7 @@ from typing import Any, NoReturn
 from ._binding import Binding
 from ._clock import Clock, Turns
 from ._errors import describe, refuse_breakpoint
-from ._imports import IMPORT_RULES, enforce_rules
+from ._imports import IMPORT_RULES, enforce_rules, standard_modules
 from ._loader import load_player
 from ._notebook import expect_notebooks
 from ._objects import Objects
@@ -44,7 +44,8 @@ def main(arguments: list[str]) -> NoReturn:
         reserve.clear()
         if os.getpid() != first:
             end_child(error)
-        described = describe(error, folder) | {"in": binding.doing if binding else ""}
+        with standard_modules():
+            described = describe(error, folder) | {"in": binding.doing if binding else ""}
         return json.dumps({"id": number, "error": described}).encode() + b"\n"
 
     def send_proposal(number: int, answer: object) -> None:

@@ -10,11 +10,12 @@ import the rest of the SDK.
 from __future__ import annotations
 
 import builtins
+import contextlib
 import importlib
 import json
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from types import FrameType
 from typing import Any
@@ -122,6 +123,21 @@ def enforce_rules(folder: str) -> None:
         _Rules(folder, json.load(file)).enforce()
 
 
+@contextlib.contextmanager
+def standard_modules() -> Iterator[None]:
+    """For code of ours that imports late, when a player's `ast.py` could take a module's place."""
+    path, library = sys.path[:], os.path.dirname(os.__file__)
+    homes = {x: _home_of(x) for x in [*sys.modules] if x in sys.stdlib_module_names}
+    own = {x: sys.modules.pop(x) for x in homes if homes[x] and not homes[x].startswith(library)}
+    sys.path.sort(key=lambda folder: not str(folder).startswith(library))
+    try:
+        yield
+    finally:
+        sys.path[:] = path
+        sys.modules.update(own)
+
+
+@standard_modules()
 def _show_error(_: object, error: BaseException, __: object) -> None:
     """As Python would have, had it run the program itself."""
     import traceback
@@ -133,6 +149,7 @@ def _show_error(_: object, error: BaseException, __: object) -> None:
 
 
 def _run_program() -> None:
+    import pkgutil  # noqa: F401 (which runpy would look for among the program's files)
     import runpy
 
     del sys.argv[0]

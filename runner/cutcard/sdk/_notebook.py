@@ -8,6 +8,8 @@ from importlib.machinery import PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
+from ._imports import standard_modules
+
 NOTEBOOK_SUFFIX = ".ipynb.py"
 CELL_MARK = "# cutcard: cell "
 
@@ -55,7 +57,8 @@ def run_cell(source: str, name: str, names: dict[str, Any]) -> None:
     code = compile(source, name, "exec", ALLOW_AWAIT | future, dont_inherit=True)
     result = eval(code, names)
     if code.co_flags & _IS_COROUTINE:
-        import asyncio
+        with standard_modules():
+            import asyncio
 
         asyncio.run(result)
 

@@ -33,6 +33,8 @@ def join_the_match() -> None:
         with open(path, "r+b", buffering=0) as file:
             _dial, _beyond_cpu = memoryview(mmap.mmap(file.fileno(), 0)).cast("d"), 0.0
         _dial[_IS_IN_USE] = True
+        if path.endswith(".clock"):  # beside its folder, for this process alone
+            os.unlink(path)
 
 
 def _now() -> float:
