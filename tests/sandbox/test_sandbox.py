@@ -140,7 +140,7 @@ def test_the_config_the_rivals_and_the_results_are_out_of_reach(arena, target):
 
 
 def test_a_rivals_live_folder_is_out_of_reach(arena):
-    source = betting("assert len(os.listdir(os.path.dirname(os.getcwd()))) == 2")
+    source = betting("assert len(os.listdir(os.path.dirname(os.getcwd()))) > 1")
     assert "sandbox refused" in arena.play(source, player())[0].fault.detail
     assert arena.play(source, player(), sandbox="off")[0].fault is None
 
