@@ -37,8 +37,10 @@ class Constants:
         self._seen.add(id(holder))
         for name, value in list(vars(holder).items()):
             if not name.startswith("__"):
+                is_flat = type(value) is tuple and all(type(x) in (str, int, float) for x in value)
+                is_plain = (is_flat or type(value) is str) and 1 < len(value) < _SMALL
                 # One that was picked from a list may be a secret, which must not stand out in it.
-                if _is_plain(value) and id(value) not in self._seen:
+                if is_plain and id(value) not in self._seen:
                     self.plain.setdefault(repr(value), value)
                 self._add(prefix + name, value, 0)
 
@@ -72,11 +74,6 @@ class Constants:
     def own(self, value: Any) -> Any:
         """This side's text or tuple that is equal to the value, so that `is` holds too."""
         return self.plain.get(repr(value), value)
-
-
-def _is_plain(value: Any) -> bool:
-    is_flat = type(value) is tuple and all(type(x) in (str, int, float) for x in value)
-    return (is_flat or type(value) is str) and 1 < len(value) < _SMALL
 
 
 class Copies:

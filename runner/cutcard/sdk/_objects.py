@@ -101,7 +101,9 @@ class Objects:
         classes = type(thing).__mro__
         members = {name: x for cls in reversed(classes[:-1]) for name, x in vars(cls).items()}
         shadowed = getattr(thing, "__dict__", ())
-        methods = [n for n, x in members.items() if _is_method(x) and n not in shadowed]
+        # Anything that binds and can be called is a method, whatever it is decorated with.
+        bound = {n: x for n, x in members.items() if hasattr(x, "__get__") and n not in shadowed}
+        methods = [n for n, x in bound.items() if callable(x) or isinstance(x, classmethod)]
         return ["object", self._numbers[id(thing)], list(map(class_name, classes)), methods]
 
 
@@ -123,11 +125,6 @@ class _Answer(Writer):
         if key and isinstance(written, list) and written[0] in ("object", "value", "tuple"):
             return ["same", key, constants.outline(value), written]
         return written
-
-
-def _is_method(member: object) -> bool:
-    """Whatever it is decorated with."""
-    return isinstance(member, classmethod) or (callable(member) and hasattr(member, "__get__"))
 
 
 class Rival:

@@ -4,7 +4,6 @@ An engine may depend on the clock, so a replay never runs it again. Instead, its
 among the answers, less the orders of its calls. A round may also end with a "log" and "calls".
 """
 
-import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -82,7 +81,12 @@ def lines(round: Round, names: Mapping[int, str]) -> Iterator[str]:
 
 def frames(round: Round, names: Mapping[int, str]) -> Iterator[Frame]:
     """The engine's log is left out, since a report is published."""
-    yield from list(_shown(round, names)) or itertools.islice(_calls(round, names), _MOST_CALLS)
+    yield from (shown := list(_shown(round, names)))
+    steps = enumerate(() if shown else round.steps)  # for an engine that shows nothing
+    calls = [(n, x) for n, x in steps if isinstance(x, Move) and not is_plumbing(x)]
+    for index, move in calls[:_MOST_CALLS]:
+        seat, line = move.ask.seat, call_line(move)
+        yield Frame(f"{names[seat]}: {line}", {seat: [Text(line)]}, seat, index)
     for step in round.steps[-1:]:
         if isinstance(step, Tell) and step.name == "walkover":
             yield Frame(walkover(step.data["expelled"], names, step.data["counts"]))
@@ -109,11 +113,3 @@ def _shown(round: Round, names: Mapping[int, str]) -> Iterator[Frame]:
             caption = f"{names[seat]} plays {preview(movers[seat])}." if seat else plain_caption
             yield Frame(step.data["caption"] or caption, {0: things}, seat, index)
             movers, plain_caption = {}, "The game goes on."
-
-
-def _calls(round: Round, names: Mapping[int, str]) -> Iterator[Frame]:
-    """For an engine that shows nothing."""
-    for index, step in enumerate(round.steps):
-        if isinstance(step, Move) and not is_plumbing(step):
-            seat, line = step.ask.seat, call_line(step)
-            yield Frame(f"{names[seat]}: {line}", {seat: [Text(line)]}, seat, index)

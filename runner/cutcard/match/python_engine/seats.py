@@ -138,13 +138,10 @@ class EngineSeat:
             request.order["reads"] = True
             request.name = name if name.startswith("__") else f"__getattr__({name})"
             text = self._channel.ask(request)
-            self._size += _PER_READING
-            if text == NOTHING:
-                return NOTHING
-            value = self._value(text, None, action == "changes")
-            for remote in self._made:
-                remote.is_given = bool(whole and whole.is_fixed)
-                remote.is_answer = remote.is_given and whole is not None and whole.is_answer
+            self._size, self._made = self._size + _PER_READING, []
+            value = NOTHING if text == NOTHING else self._value(text, None, action == "changes")
+            for remote in self._made if whole and whole.is_fixed else ():
+                remote.is_given, remote.is_answer = True, bool(whole and whole.is_answer)
             return value
 
     def refuse_late_reading(self, remote: Remote) -> NoReturn:
@@ -171,7 +168,14 @@ class EngineSeat:
             why = f"the arguments of {name} are past the limit of {size(MOST_SENT)}"
             channel.fail(why, channel.bulky_rivals(self.number))
         wanted = [f"{target}:{name}"] if action == "make" else [target] * (action == "function")
-        self._import([*sorted(pickling.modules), *wanted])
+        fresh = [x for x in (*sorted(pickling.modules), *wanted) if x not in self._imported]
+        if fresh or self._told_of is not self._constants.modules:
+            # Apart from the call, so that they count as start-up and not as a move.
+            self._imported.update(fresh)
+            self._told_of = self._constants.modules
+            course = list(map(class_name, self._handout.returns)), self._told_of
+            imports = {"import": fresh, "course": course}
+            channel.ask(Request(self.number, f"import {', '.join(fresh)}", imports, False))
         if unused := [self._unused.pop() for _ in range(len(self._unused))]:
             order["drop"] = [n for n in unused if n not in self._stand_ins]
         if not self.in_a_game:
@@ -180,32 +184,19 @@ class EngineSeat:
         request = Request(self.number, name, order, is_move, arguments, self._makers)
         return request, bool(pickling.own)
 
-    def _import(self, modules: list[str]) -> None:
-        """Apart from the call that needs them, so that they count as start-up and not as a move."""
-        fresh = [name for name in modules if name not in self._imported]
-        if fresh or self._told_of is not self._constants.modules:
-            self._imported.update(fresh)
-            self._told_of = self._constants.modules
-            course = list(map(class_name, self._handout.returns)), self._told_of
-            order = {"import": fresh, "course": course}
-            self._channel.ask(Request(self.number, f"import {', '.join(fresh)}", order, False))
-
     def _take_changes(self) -> None:
         changes = self.read(None, "changes", None, "__changes__") if self._sender.lent else ()
         try:
             for index, now in changes:
-                if self._may_change(thing := self._sender.lent[index]):
+                thing = self._sender.lent[index]
+                is_data = isinstance(thing, (*CHANGEABLE, SimpleNamespace)) or is_numeric(thing)
+                # Never a constant, nor a library's object, which the whole process may share.
+                is_constant = self.in_a_game and id(thing) in self._constants.keys
+                if is_data or (self._handout.has_class(type(thing)) and not is_constant):
                     change(thing, now)
         except Exception as error:
             text = f"its change to an argument cannot come back: {error}"
             self._channel.expel(self.number, Reason.BAD_ANSWER, text=text)
-
-    def _may_change(self, thing: object) -> bool:
-        """Not a constant, nor a library's object, which the whole process may share."""
-        if isinstance(thing, (*CHANGEABLE, SimpleNamespace)) or is_numeric(thing):
-            return True
-        is_constant = self.in_a_game and id(thing) in self._constants.keys
-        return self._handout.has_class(type(thing)) and not is_constant
 
     def _value(self, text: str, request: Request | None, is_change: bool = False) -> object:
         self._size, self._made, self._takes_changes = self._size + len(text), [], is_change
@@ -239,14 +230,17 @@ class EngineSeat:
         if ours.items() - outline.items() or (instead[0] == "value" and ours != outline):
             return None
         if instead[0] == "object":
-            self._unused.add(_checked(instead[1]))
+            self._unused.add(int(instead[1]) % 2**53)  # a forged number harms only its forger
         return thing
 
     def _stand_in(self, number: int, classes: list[str], methods: list[str]) -> StandIn:
+        if type(number) is not int or not 0 <= number < 2**53:
+            raise ValueError("no object has such a number")
         exact = known_class(classes[0])
-        if exact and self._handout.has_class(exact) and _is_a_value(exact):
+        is_a_value = exact and (issubclass(exact, enum.Enum) or exact.__eq__ is not object.__eq__)
+        if exact and is_a_value and self._handout.has_class(exact):
             self.unlisted = exact
-        if (earlier := self._stand_ins.get(_checked(number))) is not None:
+        if (earlier := self._stand_ins.get(number)) is not None:
             # A player may give one object for all its moves, and each must read as it did.
             old = earlier._cutcard_remote
             if not (old.is_fixed and old.turn != self.turn and (old.is_answer or old.readings)):
@@ -263,13 +257,3 @@ class EngineSeat:
         """A stand-in never passes for a value, which the engine would trust not to change."""
         is_returned = any(issubclass(cls, x) or issubclass(x, cls) for x in self._handout.returns)
         return self._handout.has_class(cls) and not is_returned
-
-
-def _is_a_value(cls: type) -> bool:
-    return issubclass(cls, enum.Enum) or cls.__eq__ is not object.__eq__
-
-
-def _checked(number: int) -> int:
-    if type(number) is not int or not 0 <= number < 2**53:
-        raise ValueError("no object has such a number")
-    return number

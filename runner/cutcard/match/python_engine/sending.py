@@ -224,12 +224,9 @@ class Pickling:
         return self._cloud.reducer_override(thing) if self._cloud else NotImplemented
 
 
-class _Quick(Pickling, pickle.Pickler):
-    pass
-
-
-class _InPython(Pickling, pickle._Pickler):
-    """From Python 3.12 on, nothing lets the quick one go deep."""
+_Quick: type[Pickling] = type("_Quick", (Pickling, pickle.Pickler), {})
+# From Python 3.12 on, only the pickler that is written in Python can go deep.
+_InPython: type[Pickling] = type("_InPython", (Pickling, pickle._Pickler), {})
 
 
 def _pickled(sender: Sender, thing: object, seeds: list[object]) -> Pickling:
