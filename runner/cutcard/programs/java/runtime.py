@@ -164,8 +164,8 @@ class Java(Runtime):
         kept = with_handout(kept, builder.game)
         kept |= {f"{BASE_FOLDER}/{name}": data for name, data in (libraries | classes).items()}
         path = [f"{BASE_FOLDER}/{name}" for name in ("host.jar", "classes", *list(libraries)[1:])]
-        # Its class files name the method if it calls it. A jar's are compressed, and might.
-        looks = any(b"timeLeft" in data for data in classes.values()) or bool(jars)
+        # Its class files name each method that it calls. A jar's are compressed, and might.
+        looks = any(b"timeLeft" in x or b"propose" in x for x in classes.values()) or bool(jars)
         clock = ["-Dcutcard.clock=true"] if looks else []
         flags = (*_QUICK_START, *clock, *jvm_flags(builder.limits), "-cp", os.pathsep.join(path))
         return Program(
