@@ -6,6 +6,7 @@ import sys
 from types import SimpleNamespace
 from typing import Any
 
+from ._imports import standard_modules
 from ._seeding import AfterImport
 
 
@@ -38,12 +39,13 @@ def _always_fork(module: Any) -> None:
 
 
 def _unnamed_semaphores(module: Any) -> None:
+    with standard_modules():
+        import ctypes
+
     class Semaphore(module._multiprocessing.SemLock):  # type: ignore[misc]
         """It can be given the memory that it lies in, to keep."""
 
     def make(kind: int, value: int, most: int, *_: object) -> Any:
-        import ctypes
-
         if value < 0:
             raise ValueError("a semaphore cannot start below 0")
         memory = ctypes.c_char.from_buffer(_Map(-1, mmap.PAGESIZE))
