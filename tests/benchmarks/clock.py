@@ -16,13 +16,15 @@ from common import (
     betting,
     league_file,
     main,
+    on_one_core,
     scratch,
     seconds,
     show,
     wait_until,
 )
 from cutcard import load_league, run_league
-from helpers import by_id, picker, tiny_game, tiny_league
+from engines import hosted, hosted_league
+from match.test_own_clock import CROWD
 
 LIMIT = 0.025
 
@@ -60,33 +62,77 @@ def load():
             )
 
 
+# Each counts the nodes that it visits in 0.3 s by the wall clock, and then visits as many again
+# without looking. The CPU time that this takes, over 0.3 s, is the share of its work that it did.
+SEARCHES = {
+    "Python": """
+import time
+def node(): sum(range(300))
+class Agent:
+    def move(self):
+        nodes, end = 0, time.time() + 0.3
+        while time.time() < end:
+            node(); nodes += 1
+        began = time.process_time()
+        for _ in range(nodes): node()
+        return (time.process_time() - began) / 0.3
+""",
+    "Java": """
+public class Bot {
+    static long state = 1;
+    static void node() { for (int i = 0; i < 1000; i++) state = state * 6364136223846793005L + (state >>> 7); }
+    public static void main(String[] given) {
+        java.lang.management.ThreadMXBean cpu = java.lang.management.ManagementFactory.getThreadMXBean();
+        for (int i = 0; i < 30000; i++) node();
+        long nodes = 0;
+        for (long end = System.currentTimeMillis() + 300; System.currentTimeMillis() < end; nodes++) node();
+        long began = cpu.getCurrentThreadCpuTime();
+        while (nodes-- > 0) node();
+        System.out.println((cpu.getCurrentThreadCpuTime() - began) / 0.3e9);
+    }
+}
+""",
+    "C++": """
+#include <chrono>
+#include <cstdio>
+#include <ctime>
+using namespace std::chrono;
+static volatile unsigned long kept = 1;
+static void node() { auto x = kept; for (int i = 0; i < 1000; i++) x = x * 6364136223846793005 + (x >> 7); kept = x; }
+int main() {
+    long nodes = 0;
+    for (auto end = steady_clock::now() + 300ms; steady_clock::now() < end; nodes++) node();
+    auto began = clock();
+    while (nodes--) node();
+    printf("%f", (clock() - began) / 0.3e6);
+}
+""",
+}
+PROGRAMS = {
+    "Java": (
+        "Bot.java",
+        "java -Xmx32m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 Bot",
+        "javac Bot.java",
+    ),
+    "C++": ("bot.cpp", "./bot", "g++ -O2 -o bot bot.cpp"),
+}
+
+
 def search():
-    """A search that goes on until a clock runs out. Its score is the nodes that it visits."""
-    game = tiny_game(
-        "for _ in range(table.rounds):\n    table.begin_round()\n"
-        "    table.pay(1, (yield Ask(1, 'pick', {}, WholeNumber(0, 10**9), 0)))"
-    )
-    body = "nodes, end = 0, time.monotonic() + 0.09\nwhile {}:\n    nodes += 1\n    sum(range(2000))\nreturn nodes"
-    clocks = {"time_left": "self.time_left() > 0.002", "wall_clock": "time.monotonic() < end"}
-    players = {f"{name}.py": picker(body.format(x), "import time") for name, x in clocks.items()}
-
-    def rows():
-        with scratch() as folder:
-            file = tiny_league(folder, game, players, deals=4, rounds=25, limits={"move": 0.1})
-            return by_id(run_league(load_league(file)))
-
-    quiet = rows()
-    with overloaded():
-        busy = rows()
-    for name in clocks:
-        ratio, expelled = (
-            busy[name].score / quiet[name].score,
-            busy[name].expelled + quiet[name].expelled,
-        )
-        show(
-            f"Nodes by {name} at six times the load, over those at rest",
-            f"{ratio:.2f}, {expelled} expelled",
-        )
+    """The share of its work that a search does, if it reads the wall clock at every node."""
+    for language, source in SEARCHES.items():
+        file, entry, ask = "agent.py", "'agent.py'", "call('agent:Agent').move()"
+        if language in PROGRAMS:
+            file, command, build = PROGRAMS[language]
+            entry, ask = f"[Program({file!r}, {command!r}, build={build!r})]", "run()"
+        run = f"with crowd(6): return [float(seats[0].{ask})]"
+        plugin = hosted(run, 1, "worst, best = 0, 9", CROWD, entry)
+        with scratch() as folder, on_one_core():
+            students = {f"one/{file}": source}
+            league = hosted_league(folder, plugin, students, deals=3, limits={"move": 3})
+            [row] = run_league(load_league(league), jobs=1).standings
+        what = f"Work by the wall clock in {language}, with six busy processes on its core"
+        show(what, f"{row.score:.2f}, {row.expelled} expelled", 0.9)
 
 
 def stopping():

@@ -13,9 +13,9 @@ from helpers import cutcard_json
 CROWD = """
     import contextlib, subprocess
     @contextlib.contextmanager
-    def crowd():
+    def crowd(number=2):
         spin = ["sh", "-c", "i=0; while [ $i -lt 50000000 ]; do i=$((i+1)); done"]
-        others = [subprocess.Popen(spin) for _ in range(2)]
+        others = [subprocess.Popen(spin) for _ in range(number)]
         try: yield
         finally: [each.kill() or each.wait() for each in others]
 """

@@ -1,9 +1,12 @@
 """Leagues in which a timeout or an exception costs a move, and not the match."""
 
+import time
+
 import pytest
 
 from cutcard import ConfigError, load_league
 from cutcard.match.play import replay
+from cutcard.sandbox.linux.client import LinuxProcess
 from engines import STARTER, agent, host, hosted
 from helpers import BURN, cutcard, picker, script, tiny_game, tiny_league, write
 
@@ -59,6 +62,20 @@ def in_round_2(code, before=""):
 )  # fmt: skip
 def test_what_is_played(arena, code, expected):
     assert outcome(play(arena, in_round_2(code))) == (*expected, None)
+
+
+def test_a_proposal_counts_if_it_was_in_time_however_late_it_is_read(arena, monkeypatch):
+    send = LinuxProcess.send
+
+    def send_and_stall(process, data):
+        began, rest = process.cpu(), send(process, data)
+        while b'"view":{"round":2}' in bytes(data) and process.cpu() < began + 0.3:
+            time.sleep(0.1)
+        return rest
+
+    monkeypatch.setattr(LinuxProcess, "send", send_and_stall)
+    code = "burn(0.05); self.propose(5); burn(0.1); self.propose(6); burn(9)"
+    assert outcome(play(arena, in_round_2(code))) == (153, 0, None)
 
 
 def test_by_default_a_proposal_changes_nothing(arena):

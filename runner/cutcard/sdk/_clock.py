@@ -14,6 +14,7 @@ from typing import Any, ClassVar
 # Kept back for sending the reply. Windows counts CPU time in steps of 16 ms.
 _RESERVE = 0.035 if os.name == "nt" else 0.003
 _LATE_TO_NOTICE = 0.01  # a turn's listener must wait for the player to let go of the interpreter
+_LATE_TO_LEARN = 0.05  # of what its other processes have used
 
 Handle = Callable[[Any], object]
 Send = Callable[[int, object], None]  # takes a message's id, which counts from 1, and a proposal
@@ -47,15 +48,16 @@ class Clock:
         self._since = now
 
     def left(self) -> float:
-        return max(min(self._limit, self._match_left) - self._used(process_time()) - _RESERVE, 0.0)
+        used = self._used(process_time(), _LATE_TO_LEARN)
+        return max(min(self._limit, self._match_left) - used - _RESERVE, 0.0)
 
     def is_surely_over(self) -> bool:
         return process_time() - self._since > self._limit + _LATE_TO_NOTICE
 
-    def _used(self, now: float) -> float:
+    def _used(self, now: float, late: float = 0) -> float:
         """The player's own clock has the time of its other processes too, though a little late."""
         if self._is_shared:
-            return max(now - self._since, time.monotonic() - self._asked + _LATE_TO_NOTICE)
+            return max(now - self._since, time.monotonic() - self._asked + late)
         return now - self._since
 
 

@@ -129,7 +129,7 @@ def standard_modules() -> Iterator[None]:
     path, library = sys.path[:], os.path.dirname(os.__file__)
     homes = {x: _home_of(x) for x in [*sys.modules] if x in sys.stdlib_module_names}
     own = {x: sys.modules.pop(x) for x in homes if homes[x] and not homes[x].startswith(library)}
-    sys.path.sort(key=lambda folder: not str(folder).startswith(library))
+    sys.path[:] = [folder for folder in path if str(folder).startswith((library, sys.base_prefix))]
     try:
         yield
     finally:

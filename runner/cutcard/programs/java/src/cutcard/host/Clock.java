@@ -52,6 +52,11 @@ public final class Clock {
         return Math.max(Math.min(move, matchLeft) - (now() - since) - RESERVE, 0);
     }
 
+    /** The referee may be too late to tell whether a proposal was in time. */
+    static boolean isSurelyOver() {
+        return system != null && now() - since > move + RESERVE;
+    }
+
     private static double now() {
         return system == null ? 0 : system.getProcessCpuTime() / 1e9;
     }

@@ -63,7 +63,7 @@ public final class Turn extends Thread implements Thread.UncaughtExceptionHandle
 
     public static synchronized void propose(Object answer) {
         endIfCutOff();
-        if (current != null) {
+        if (current != null && !Clock.isSurelyOver()) {
             int id = current.message.get("id").integer();
             send("{\"id\":" + id + ",\"propose\":" + Json.write(answer));
         }
