@@ -1,8 +1,8 @@
-"""Start workers without paying for their imports each time.
+"""Start workers and templates without paying for their imports each time.
 
-A nursery imports just what a worker does, and forks each one. The pool starts this script in the
-worker's place, which hands over its stdio, folder and environment, and ends as the worker does.
-A command that is started as users start it has ordinary workers.
+A nursery imports just what one of them does, and forks each. This script is started in its place,
+hands over its descriptors, folder, environment and cores, and ends as the fork does.
+The sandbox's own tests start both as usual, and so does a command that is started as users start it.
 """
 
 import _socket  # `socket` would double the time that a stand-in takes to start
@@ -10,7 +10,8 @@ import marshal
 import os
 import sys
 
-WORKER = "cutcard.league.workers.worker"
+WORKER, TEMPLATE = "cutcard.league.workers.worker", "cutcard.sandbox.linux.template"
+_OF_THE_SANDBOX = ("tests/sandbox/", "tests/match/test_players.py")
 # Python and the C library read these as they start, which is too early for a fork.
 _READ_AT_START = ("PYTHON", "LANG", "LC_", "LD_", "TZ")
 LONGEST_MESSAGE = 2**18
@@ -23,46 +24,66 @@ def starts_alike(one, other):
 
 
 def become(request, stdio):
-    import tempfile
-
     for number, descriptor in enumerate(stdio):
         os.dup2(descriptor, number)
         os.close(descriptor)
     os.chdir(request["cwd"])
     os.environ.clear()
     os.environ.update(request["env"])
-    tempfile.tempdir = None
+    if "tempfile" in sys.modules:
+        sys.modules["tempfile"].tempdir = None
 
 
 def use_nurseries(count):
-    """From now on, and in turn, since the workers of one nursery share its hash seed."""
+    """From now on. Those of workers take turns, since the forks of one share its hash seed."""
     import itertools
 
     from cutcard.league.workers import pool
+    from cutcard.sandbox import environment
 
-    if sys.platform != "linux":
-        return
-    usual, environment = pool.python_running, dict(os.environ)
-    addresses = itertools.cycle([_start_nursery() for _ in range(count)])
-
-    def command(module, call):
-        if starts_alike(environment, os.environ):
-            return [sys.executable, "-I", "-S", __file__, "stand-in", next(addresses)]
-        return usual(module, call)
-
-    pool.python_running = command
+    if sys.platform == "linux":
+        usual, ours = environment.python_running, dict(os.environ)
+        templates = _start_nursery(TEMPLATE, environment.common())
+        workers = itertools.cycle([_start_nursery(WORKER, ours, templates) for _ in range(count)])
+        _use_templates(templates)
+        pool.python_running = lambda module, call: (
+            (_standing_in(next(workers)) if starts_alike(ours, os.environ) else None)
+            or usual(module, call)
+        )
 
 
-def _start_nursery():
+def _use_templates(address):
+    from cutcard.sandbox import environment
+
+    usual, common = environment.python_running, environment.common()
+    environment.python_running = lambda module, call: (
+        (_standing_in(address) if module == TEMPLATE and environment.common() == common else None)
+        or usual(module, call)
+    )
+
+
+def _standing_in(address):
+    if os.environ.get("PYTEST_CURRENT_TEST", "").startswith(_OF_THE_SANDBOX):
+        return None
+    return [sys.executable, "-I", "-S", __file__, address]
+
+
+def _start_nursery(module, env, templates=None):
     """It ends when this process does, which closes the pipe."""
     import subprocess
+    import tempfile
 
+    address = os.path.join(tempfile.mkdtemp(), "nursery")
+    code = (
+        f"import sys; sys.path.insert(0, {os.path.dirname(__file__)!r}); import {__name__} as module; "
+        f"del sys.path[0]; module._nursery{module, address, templates}"
+    )
     lifeline, _ = os.pipe()
-    command = [sys.executable, "-P", __file__, "nursery"]
-    started = subprocess.run(command, stdin=lifeline, capture_output=True, text=True)
+    command = [sys.executable, "-P", "-c", code]
+    started = subprocess.run(command, stdin=lifeline, capture_output=True, text=True, env=env)
     os.close(lifeline)
     assert started.returncode == 0, started.stderr
-    return started.stdout.strip()
+    return address
 
 
 def detach():
@@ -74,49 +95,51 @@ def detach():
             os.dup2(nowhere.fileno(), descriptor)
 
 
-def _nursery():
-    import gc
+def _nursery(name, address, templates):
+    import gc  # these are among a template's own imports, so a player finds no more than usual
     import importlib
     import select
     import signal
     import socket
-    import tempfile
 
-    worker = importlib.import_module(WORKER)
+    module = importlib.import_module(name)
+    if templates:
+        _use_templates(templates)
     gc.freeze()
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as door,
-    ):
-        door.bind(address := os.path.join(folder, "nursery"))
+    with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as door:
+        door.bind(address)
         door.listen()
-        print(address, flush=True)
         detach()
-        os.setsid()  # Ctrl-C is not for workers
+        os.setsid()  # Ctrl-C is not for its forks
         signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # which reaps the minders
         while select.select([door, 0], [], [])[0] == [door]:
             with door.accept()[0] as stand_in:
                 if os.fork() == 0:
                     try:
                         door.close()
-                        _mind(worker, stand_in)
+                        _mind(module, stand_in)
                     finally:
                         os._exit(1)
+    os.unlink(address)
+    os.rmdir(os.path.dirname(address))
 
 
-def _mind(worker, stand_in):
-    """Run a worker, kill it if its stand-in is killed, and else report how it ended."""
+def _mind(module, stand_in):
+    """Run the module, kill it if its stand-in is killed, and else report how it ended."""
     import select
     import signal
     import socket
 
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    message, stdio, _, _ = socket.recv_fds(stand_in, LONGEST_MESSAGE, 3)
+    message, descriptors, _, _ = socket.recv_fds(stand_in, LONGEST_MESSAGE, 4)
+    request = marshal.loads(message)
     if (pid := os.fork()) == 0:
         stand_in.close()
-        become(marshal.loads(message), stdio)
+        become(request, descriptors[:3])
+        sys.argv[1:] = [*map(str, descriptors[3:]), *request["arguments"]]
+        _keep_to_the_cores_of(request["pid"])
         try:
-            worker.main()
+            module.main()
         except BaseException:
             sys.excepthook(*sys.exc_info())
         os._exit(1)
@@ -125,12 +148,28 @@ def _mind(worker, stand_in):
     stand_in.send(b"%d" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
 
 
-def _stand_in(address):
+def _keep_to_the_cores_of(stand_in):
+    """A template is moved to its referee's core before each player starts."""
+    import contextlib
+
+    def follow(own=os.getpid()):  # noqa: B008 (a player inherits this, and must not act on it)
+        if os.getpid() == own:
+            with contextlib.suppress(OSError):
+                os.sched_setaffinity(0, os.sched_getaffinity(stand_in))
+
+    follow()
+    if sys.argv[1:]:
+        os.register_at_fork(before=follow)
+
+
+def _stand_in(address, *arguments):
+    """A template's first argument is the descriptor of its socket. A worker has none."""
     nursery = _socket.socket(_socket.AF_UNIX, _socket.SOCK_SEQPACKET)
     nursery.connect(address)
-    stdio = b"".join(number.to_bytes(4, sys.byteorder) for number in range(3))
-    request = marshal.dumps({"cwd": os.getcwd(), "env": dict(os.environ)})
-    nursery.sendmsg([request], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, stdio)])
+    descriptors = b"".join(int(n).to_bytes(4, sys.byteorder) for n in (0, 1, 2, *arguments[:1]))
+    request = {"cwd": os.getcwd(), "env": dict(os.environ), "pid": os.getpid()}
+    message = marshal.dumps(request | {"arguments": arguments[1:]})
+    nursery.sendmsg([message], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, descriptors)])
     status = int(nursery.recv(32))
     if status < 0:
         os.kill(os.getpid(), -status)
@@ -138,4 +177,4 @@ def _stand_in(address):
 
 
 if __name__ == "__main__":
-    {"nursery": _nursery, "stand-in": _stand_in}[sys.argv[1]](*sys.argv[2:])
+    _stand_in(*sys.argv[1:])
