@@ -63,7 +63,7 @@ def load():
 
 
 # Each counts the nodes that it visits in 0.3 s by the wall clock, and then visits as many again
-# without looking. The CPU time that this takes, over 0.3 s, is the share of its work that it did.
+# in the same way. The CPU time that this takes, over 0.3 s, is the share of its work that it did.
 SEARCHES = {
     "Python": """
 import time
@@ -74,7 +74,8 @@ class Agent:
         while time.time() < end:
             node(); nodes += 1
         began = time.process_time()
-        for _ in range(nodes): node()
+        while time.time() and nodes:
+            node(); nodes -= 1
         return (time.process_time() - began) / 0.3
 """,
     "Java": """
@@ -87,7 +88,7 @@ public class Bot {
         long nodes = 0;
         for (long end = System.currentTimeMillis() + 300; System.currentTimeMillis() < end; nodes++) node();
         long began = cpu.getCurrentThreadCpuTime();
-        while (nodes-- > 0) node();
+        while (System.currentTimeMillis() > 0 && nodes-- > 0) node();
         System.out.println((cpu.getCurrentThreadCpuTime() - began) / 0.3e9);
     }
 }
@@ -103,7 +104,7 @@ int main() {
     long nodes = 0;
     for (auto end = steady_clock::now() + 300ms; steady_clock::now() < end; nodes++) node();
     auto began = clock();
-    while (nodes--) node();
+    while (steady_clock::now().time_since_epoch().count() && nodes--) node();
     printf("%f", (clock() - began) / 0.3e6);
 }
 """,

@@ -20,11 +20,12 @@ from typing import Any
 from ._seeding import AfterImport
 
 _TOLD, _EPOCH, _IS_IN_USE, _LATEST = range(4)  # the numbers on a dial
-_TICK, _LEAD, _BETWEEN_CALLS = 0.005, 0.01, 20e-6
+_TICK, _LEAD, _BETWEEN_CALLS = 0.005, 0.01, 500e-6
 
 _real = SimpleNamespace(**vars(time) | vars(signal))
 _dial: Any = [0.0, time.time() - time.monotonic(), False, 0.0]  # outside a match
-_beyond_cpu = _beyond_real = _next_call = _alarm = 0.0
+_beyond_cpu = _beyond_real = _next_call = _last_cpu = _alarm = 0.0
+_monotonic = time.monotonic
 
 
 def join_the_match() -> None:
@@ -38,14 +39,15 @@ def join_the_match() -> None:
 
 
 def _now() -> float:
-    global _beyond_cpu, _beyond_real, _next_call
-    own: float = _beyond_real + (real := _real.monotonic()) / 2
+    global _beyond_cpu, _beyond_real, _next_call, _last_cpu
+    own: float = _beyond_real + (real := _monotonic()) * 0.5
     if real >= _next_call:
         known = max(real if type(_dial) is list else _dial[_TOLD], _dial[_LATEST])
-        cpu, real = _real.process_time(), _real.monotonic()
+        cpu, real = _real.process_time(), _monotonic()
         _beyond_cpu = max(_beyond_cpu, known - cpu)
         own = cpu + _beyond_cpu
-        _beyond_real, _next_call = own - real / 2, real + _BETWEEN_CALLS
+        _next_call = real + min(2 * (cpu - _last_cpu), _BETWEEN_CALLS)
+        _beyond_real, _last_cpu = own - real * 0.5, cpu
     latest: float = _dial[_LATEST]
     if own > latest:
         latest = _dial[_LATEST] = own

@@ -22,7 +22,7 @@
 #pragma weak dlvsym /* which musl lacks */
 
 /* Reading the CPU time takes a system call, so a search that asks at every node is spared most. */
-#define BETWEEN_CALLS (20 * MICROSECOND)
+#define BETWEEN_CALLS (500 * MICROSECOND)
 
 void *find_real(const char *name) {
     /* Before glibc 2.36, dlsym gives the oldest of the versions of pthread_cond_timedwait. */
@@ -66,7 +66,7 @@ nanoseconds real_time(clockid_t clock) {
 }
 
 nanoseconds own_time(void) {
-    static _Atomic nanoseconds beyond_cpu, beyond_real, next_call;
+    static _Atomic nanoseconds beyond_cpu, beyond_real, next_call, last_cpu;
     struct dial *shared = dial();
     /* Between calls it runs at half speed, so that a short wait cannot put it ahead for good. */
     nanoseconds real = real_time(CLOCK_MONOTONIC);
@@ -79,7 +79,9 @@ nanoseconds own_time(void) {
     nanoseconds own = cpu + raise_to(&beyond_cpu, known - cpu);
     real = real_time(CLOCK_MONOTONIC);
     beyond_real = own - real / 2;
-    next_call = real + BETWEEN_CALLS;
+    /* The calls grow rarer only while it has most of the core, and so has half speed to spare. */
+    nanoseconds gap = 2 * (cpu - atomic_exchange(&last_cpu, cpu));
+    next_call = real + (gap < BETWEEN_CALLS ? gap : BETWEEN_CALLS);
     return raise_to(&shared->latest, own);
 }
 
