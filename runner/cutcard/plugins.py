@@ -27,12 +27,12 @@ from cutcard.games.highlow import HighLow
 from cutcard.match.kinds import kind_of
 from cutcard.match.spec import PluginFile, Terms
 from cutcard.programs import game_files, python
+from cutcard.programs.builder import Runtime
 from cutcard.programs.game_files import data_of
 from cutcard.programs.hosted import Hosted
 from cutcard.programs.importing import execute, import_from, load_installed
 from cutcard.programs.intake.files import Files
 from cutcard.programs.java import runtime as java
-from cutcard.programs.runtime import Runtime
 from cutcard.programs.snapshots import digest_of, intact
 from cutcard.sandbox.sandbox import Sandbox
 from cutcard.sdk import Player

@@ -1,5 +1,5 @@
 """What a plugin imports to add a language."""
 
-from cutcard.programs.runtime import Runtime
+from cutcard.programs.builder import Runtime
 
 __all__ = ["Runtime"]

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 from archiving import encrypted, tarred, zip_of_zeros, zipped_with_names_in
 from cutcard import ConfigError, load_league, run_league
+from cutcard.programs.intake.archives import unpack
 from cutcard.programs.intake.files import Item, Submission, Unreadable
 from cutcard.programs.intake.text import decode
-from cutcard.programs.intake.unpack import unpack
 from cutcard.programs.snapshots import read_tree
 from helpers import betting, by_id, cutcard, league_file, player, write, zipped
 

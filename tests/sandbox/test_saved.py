@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from cutcard.programs.windows_paths import with_second_names
+from cutcard.programs.mentions import with_second_names
 from cutcard.sandbox import folder
 from helpers import betting, player, write
 

@@ -16,7 +16,7 @@ from cutcard.league.settings.document import read_flag
 from cutcard.league.settings.entries import BUILTIN, entries_at, no_such_path
 from cutcard.load import league_of, load_terms
 from cutcard.programs.entry import Entry
-from cutcard.programs.intake.casino import files_of, main_file
+from cutcard.programs.intake.files import files_of, main_file
 from cutcard.publish.site.own_page import check_page, write_replays
 from cutcard.publish.transcript import Transcript
 

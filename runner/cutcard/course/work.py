@@ -10,8 +10,8 @@ from typing import NoReturn
 
 from cutcard.core.notes import Note
 from cutcard.programs.entry import Entry
+from cutcard.programs.intake.archives import PAPERWORK
 from cutcard.programs.intake.files import Unreadable, is_document
-from cutcard.programs.intake.unpack import PAPERWORK
 
 
 @dataclass(frozen=True)

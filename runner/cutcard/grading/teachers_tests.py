@@ -17,8 +17,7 @@ from cutcard.match.hosted.game import listed
 from cutcard.match.outcomes import Outcome, Verdict
 from cutcard.match.spec import Entrant, MatchSpec, TestFile, digest
 from cutcard.match.teachers_tests import outcomes_in, record_of
-from cutcard.programs.game_files import handout_of, parts_of
-from cutcard.programs.handout import read_folder
+from cutcard.programs.game_files import handout_of, parts_of, read_folder
 from cutcard.programs.importing import module_name
 from cutcard.programs.intake.files import Files
 from cutcard.programs.snapshots import Snapshots

@@ -13,8 +13,7 @@ from cutcard.match.commands import MissingProgram, find_program
 from cutcard.programs.builder import Builder
 from cutcard.programs.entry import Entry
 from cutcard.programs.game_files import handout_of, staff_files
-from cutcard.programs.import_rules import ImportRules
-from cutcard.programs.prepare import Prepared, Preparer
+from cutcard.programs.prepare import ImportRules, Prepared, Preparer
 from cutcard.programs.snapshots import Snapshots
 from cutcard.sandbox import guards, readable
 from cutcard.sandbox.sandbox import Sandbox

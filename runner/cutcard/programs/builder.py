@@ -1,4 +1,4 @@
-"""Build submissions in the sandbox, once for each content hash, and judge who caused a failure."""
+"""What a language provides, and the builder that runs its compiler once for each content hash."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ import re
 import shutil
 import threading
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -28,13 +29,14 @@ from cutcard.sandbox import folder as folders
 from cutcard.sandbox.clock import Allowance, Conversation, LineTooLong, Overrun
 from cutcard.sandbox.process import CannotExecute, Launch
 from cutcard.sandbox.sandbox import Sandbox
+from cutcard.sdk._loader import Candidate
 
 from .entry import Entry, Recipe
 from .game_files import with_handout
-from .intake.files import MOST_BYTES, Files, Item, Submission, Unreadable, list_path
-from .intake.unpack import unpack
+from .intake.archives import unpack
+from .intake.files import MOST_BYTES, Files, Guess, Item, Submission, Unreadable, list_path
+from .mentions import with_second_names
 from .snapshots import Snapshots, digest_of
-from .windows_paths import with_second_names
 
 Run = Callable[["Builder", Files, Sequence[str]], Files]
 T = TypeVar("T")
@@ -52,6 +54,34 @@ _LACKING = re.compile(
     rf"|Could (?i:not) find|_COMPILER could be found|{_SANITIZED}"
 )
 _IS_ERROR = re.compile(r"(?i)error:|unrecognized|invalid|unknown")
+
+
+class Runtime(ABC):
+    name: str
+    suffixes: tuple[str, ...]  # of the files that it reads
+
+    @abstractmethod
+    def players_in(self, files: Files, game: Game) -> dict[str, str]:
+        """The classes that look like players, each with its file. No student's code may run."""
+
+    @abstractmethod
+    def prepare(self, entry: Entry, submission: Submission, builder: Builder) -> Program:
+        """Raise Unreadable for the student's errors, and ConfigError for the teacher's."""
+
+
+def note_choice(
+    chosen: Candidate, found: list[Candidate], entry: Entry, submission: Submission
+) -> None:
+    """Say why one class plays, where there are several."""
+    named = [x for x in found if entry.is_named_in(x.name)]
+    extended = [x.name for x in found if x.name in chosen.ancestors and x != chosen]
+    facts: dict[str, object] = {"name": chosen.name, "file": chosen.file}
+    code, wording = "chose_class", "chose {name} in {file}, which is named after the student"
+    if named and chosen not in named:
+        code, facts["players"] = Guess.PASSED_OVER, [each.name for each in (chosen, *named)]
+    if extended and chosen not in named:
+        wording, facts["parent"] = "chose {name} in {file}, which extends {parent}", extended[0]
+    submission.repaired(code, wording, **facts)
 
 
 class Attempt(NamedTuple):

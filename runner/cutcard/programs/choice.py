@@ -22,10 +22,10 @@ from cutcard.sandbox.imports import imported_by
 from cutcard.sdk._notebook import NOTEBOOK_SUFFIX
 
 from .entry import Entry
-from .handout import MAIN, Handout, within
+from .game_files import MAIN, Handout, by_name, within
 from .intake import notebooks
-from .intake.files import Files, Guess, Submission, Unreadable, by_name, folders_of, moved
-from .intake.tokens import same_code, same_text
+from .intake.files import Files, Guess, Submission, Unreadable, folders_of, moved
+from .intake.text import same_code, same_text
 from .mentions import SOURCE, is_used, used_by, words_in
 
 _DEFINITION = re.compile(rb"(?m)^(?:def (\w+)|class (\w+)(?:\((?:\w+\.)*+(\w+))?)")

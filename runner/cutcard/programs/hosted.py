@@ -15,14 +15,13 @@ from cutcard.match.kinds import kind_of
 from cutcard.match.spec import Limits, Program
 from cutcard.sdk._host import BASE_FOLDER
 
-from .builder import Builder
+from .builder import Builder, Runtime
 from .entry import Entry, Recipe
 from .game_files import with_handout
 from .intake.files import Files, Submission, Unreadable
 from .java.project import Project, Type, outline, type_in_class_file
 from .java.runtime import LEAN_COMPILER, jvm_flags
 from .python import hosted_program
-from .runtime import Runtime
 
 
 class Hosted(Runtime):

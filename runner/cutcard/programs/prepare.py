@@ -1,36 +1,47 @@
 """Turn entries into programs. A bad submission becomes a program that fails to load."""
 
 import json
+import os
+import site
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
+from importlib.machinery import PathFinder
+from pathlib import Path, PurePosixPath
 
-from pydantic import TypeAdapter
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from cutcard.cache import code_version
+from cutcard.core import Game
 from cutcard.core.context import Context
 from cutcard.core.errors import ConfigError, CutcardError, RunnerError
 from cutcard.core.faults import Reason
 from cutcard.core.game import classes_of
 from cutcard.core.notes import Note
 from cutcard.core.text import one_line, shorten
+from cutcard.match import protocol
 from cutcard.match.blame import CHOOSE_ONE
 from cutcard.match.spec import Entrant, Program
+from cutcard.sandbox.imports import modules_of
+from cutcard.sandbox.process import Launch
+from cutcard.sdk import _imports
+from cutcard.sdk._host import BASE_FOLDER
+from cutcard.sdk._notebook import CELL_MARK
 
-from .builder import BuildCutShort, Builder, compiler_of, doubtful_builds
+from .builder import BuildCutShort, Builder, Runtime, compiler_of, doubtful_builds
 from .entry import NO_RECIPE, Entry, Recipe
-from .game_files import is_ours, parts_of, staff_files
+from .game_files import handout_of, is_ours, parts_of, staff_files
 from .hosted import Hosted
 from .importing import plugin_file
 from .intake.files import Files, Guess, Submission, Unreadable, list_path
+from .mentions import mended
 from .python import builtin_program
 from .reading import SubmissionReader, content_of, too_large
-from .rehearsal import rehearsed
-from .runtime import Runtime
-from .windows_paths import mended
+from .snapshots import Snapshots, read_tree
 
 _MOST_ARGUMENT_BYTES = 2**16  # a request to start a player must fit in one message
+_RUNNER = f"{BASE_FOLDER}/imports.py"
 
 
 @dataclass(frozen=True)
@@ -179,3 +190,98 @@ class _NoRuntime(Unreadable):
 @cache
 def _made() -> TypeAdapter[tuple[Program, list[Note]]]:
     return TypeAdapter(tuple[Program, list[Note]])
+
+
+class Report(BaseModel):
+    text: str = ""  # of the notebook as it will play; none if that is whole
+    left_out: list[str] = []
+    is_sure: bool  # that none of that can have defined or trained the player
+
+
+def rehearsed(program: Program, submission: Submission, builder: Builder) -> Program:
+    own, terms = submission.files, builder.terms
+    for given in program.arguments[3:] if program.python else ():
+        file = f"{os.path.splitext(given)[0]}.py"  # an entry may be named as a notebook
+        if not own.get(file, b"").startswith(CELL_MARK.encode()):
+            continue
+        modules = " ".join(PurePosixPath(x).stem for x in own if x.endswith(".py") and x != file)
+        # Installing a library changes what fails.
+        installed = [os.stat(x).st_mtime for x in site.getsitepackages() if os.path.isdir(x)]
+        stamp = [code_version(), installed, terms.limits.start, terms.limits.caps, terms.preload]
+        rehearse = partial(_rehearse, builder, program.digest, file, modules)
+        said = builder.snapshots.cache.memo(["rehearsal", program.digest, file], rehearse, stamp)
+        report = Report.model_validate_json(said)
+        if not report.is_sure:
+            submission.tidied(Guess.HALF_RUN, "could not run all that {file} may need", file=file)
+        if report.left_out:
+            wording = "left out {parts:8}, since {file} fails or takes too long when it runs whole"
+            submission.repaired(Guess.DROPPED_LINES, wording, parts=report.left_out, file=file)
+            files = builder.snapshots.get(program.digest) or {}
+            digest = builder.snapshots.add(files | {file: report.text.encode(errors="replace")})
+            program = replace(program, digest=digest, choice=f"{program.choice} {report.left_out}")
+    return program
+
+
+def _rehearse(builder: Builder, digest: str, file: str, modules: str) -> bytes:
+    """Run it whole, or else without what fails, or else only its definitions."""
+    terms, is_slow, files = builder.terms, False, builder.snapshots.folder / digest
+    greeting = protocol.start(builder.game.name, terms, rules={}, seat=1, seed=0)
+    for how in ("whole", "apart", "definitions"):
+        arguments = (how, modules, "cutcard.sdk:Player", "", "", file)
+        launch = Launch(files, arguments, terms.limits.caps, python=True, preload=terms.preload)
+        launch = replace(launch, main="cutcard.sdk._rehearsal")
+        if how == "apart" and is_slow:
+            continue
+        try:
+            with builder.sandbox() as sandbox:
+                said = builder.finish(sandbox, launch, file, terms.limits.start, greeting)
+            return Report.model_validate_json(said).model_dump_json().encode()
+        except (Unreadable, ValidationError) as error:  # the host's report of an error is invalid
+            is_slow = isinstance(error, Unreadable)
+    return b'{"is_sure": false}'
+
+
+@dataclass(frozen=True)
+class ImportRules:
+    allow: tuple[str, ...] | None = None  # None allows every installed package
+    deny: tuple[str, ...] = ()
+
+    def bind(self, program: Program, source: str, game: Game, snapshots: Snapshots) -> Program:
+        """`source` is the snapshot of the student's own files."""
+        arguments = program.arguments if program.python else _through_runner(program.arguments)
+        if self == ImportRules() or not arguments:
+            return program
+        files, given = read_tree(snapshots.folder / program.digest), handout_of(game).given
+        teachers = [x for x in files if x.startswith(BASE_FOLDER) or files[x] == given.get(x)]
+        rules = {"allow": self.allow, "deny": self.deny, "teachers": sorted([*teachers, _RUNNER])}
+        files[_imports.IMPORT_RULES] = json.dumps(rules).encode()
+        runner = {} if program.python else {_RUNNER: Path(_imports.__file__).read_bytes()}
+        return replace(
+            program,
+            digest=snapshots.add(files | runner),
+            arguments=arguments,
+            imports=json.dumps([self.allow, self.deny]),
+            hints=(*program.hints, *self._hints(snapshots.folder / source, files)),
+        )
+
+    def _hints(self, source: Path, files: Files) -> list[Note]:
+        """An import in a rare branch may never run in `check`."""
+        at_hand = {Path(part).stem for name in files for part in name.split("/")}
+        broken = []
+        for name in sorted(modules_of(source).imported):
+            top = name.partition(".")[0]
+            # A module that is nowhere is a stray file's slip, and no matter for the rules.
+            is_package = top not in at_hand and PathFinder.find_spec(top) is not None
+            broken.append(_imports.broken_rule(name, self.allow if is_package else None, self.deny))
+        wording = "its code has an import that fails if it runs: {rule}"
+        return [Note.of("forbidden_import", wording, rule=each) for each in broken if each]
+
+
+def _through_runner(command: tuple[str, ...]) -> tuple[str, ...]:
+    """It is empty for a command that does not run a Python file or module."""
+    if not command or command[0] not in ("python", "python3") or "-c" in command:
+        return ()
+    for place, word in enumerate(command):
+        if word == "-m" or word.endswith(".py"):
+            return (*command[:place], _RUNNER, *command[place:])
+    return ()

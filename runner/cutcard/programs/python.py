@@ -21,12 +21,11 @@ from cutcard.sdk._binding import declared_methods
 from cutcard.sdk._loader import ABOUT_THE_WORK, Candidate, LoadError, choose
 from cutcard.sdk._notebook import CELL_MARK, cell_name
 
-from .builder import Builder
+from .builder import Builder, Runtime, note_choice
 from .entry import Entry
 from .game_files import file_of, handout_of, is_public, parts_of, with_handout
 from .importing import module_name, plugin_file
 from .intake.files import Files, Submission, Unreadable
-from .runtime import Runtime, note_choice
 
 # Patterns, not `ast`: a student's file can be made to exhaust the parser, and this runs in the
 # trusted process. They only pick the files to import; the sandbox makes the real choice.

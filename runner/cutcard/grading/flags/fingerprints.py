@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from pygments.token import Keyword, Name, Operator
 
 from cutcard.programs.intake.files import Files
-from cutcard.programs.intake.tokens import MOST_LEXED, has_lexer, lexed, meaningful
+from cutcard.programs.intake.text import MOST_LEXED, has_lexer, lexed, meaningful
 
 _RUN = 8  # tokens
 _GIVEN_RUN = 7  # this many tokens in a row, names and all, show that code is the teacher's

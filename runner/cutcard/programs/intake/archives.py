@@ -1,26 +1,36 @@
-"""Zips and tars in memory: list one in bounded time and space, or make a zip."""
+"""Unpack a submission into memory, and undo what editors and archivers did to it; or make a zip."""
 
 import bz2
 import contextlib
 import gzip
 import io
+import itertools
 import lzma
 import os
+import posixpath
 import re
 import stat
 import struct
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from typing import IO, Any
 
 from cutcard.core.text import one_line
 
-from .files import MOST_LISTED, Files, Item, Unreadable, too_large, too_many
+from . import files
+from .files import Files, HoldsPlayer, Item, Submission, Unreadable, clean_path
 from .text import decode
 
+_MOST_REPORTS = 50
+_LANGUAGES = "py|java|c|h|cc|cpp|js|mjs|sh"
+_SOURCE = re.compile(rf"\.({_LANGUAGES})$")
+_MISNAMED = re.compile(rf"(\.(?:{_LANGUAGES}|class|jar))(?:\.txt|\1)*$", re.IGNORECASE)
+_CODING_LINE = re.compile(r"\A((?:.*\n)?[ \t]*#.*?coding[:=][ \t]*)([-\w.]+)")
+PAPERWORK = re.compile(r"(readme|licen[cs]e)(\.txt)?|\.git\w+|[^/]*\.(md|html)", re.IGNORECASE)
 SUFFIX = re.compile(r"\.(zip|jar|tar|tgz|tar\.(gz|bz2|xz)|gz|rar|7z)$", re.IGNORECASE)
 
 _MOST_TAR_BYTES = 256 * 2**20  # a tar must be decompressed even where it is left out
@@ -28,6 +38,174 @@ _MOST_TAR_HEADER = 2**16
 _DECOMPRESSORS = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 _AES = 99
 _UNICODE_PATH = 0x7075
+
+
+def unpack(
+    items: Iterable[Item], into: Submission, password: str | None, holds_player: HoldsPlayer
+) -> None:
+    """Open archives until a player is found. Any that are left are that player's data."""
+    budget = _Budget()
+    _add(items, "", into, budget)
+    for depth in itertools.count():
+        repair_files(into)
+        packed = [name for name in into.files if SUFFIX.search(name)]
+        if not packed or holds_player(into.files):
+            for name in packed:
+                wording = "left {file} unopened, since there is a player outside it"
+                into.repaired("unopened", wording, file=name)
+            break
+        if depth == files.MOST_ARCHIVES_DEEP:
+            raise Unreadable(f"its archives are nested more than {files.MOST_ARCHIVES_DEEP} deep")
+        for name in packed:
+            # Side by side, two archives could hold two versions of one file.
+            folder = posixpath.dirname(name) if len(packed) == 1 else SUFFIX.sub("", name)
+            if depth:
+                into.tidied("unpacked", "unpacked {file}, an archive inside another", file=name)
+            _add(list_archive(name, into.files.pop(name), password), folder, into, budget)
+    if not into.files:
+        raise Unreadable("it has no program in it" if into.repairs else "it is empty")
+    if sum(map(len, into.files.values())) > files.MOST_BYTES:
+        raise files.too_large()
+    if clashes := into.files.keys() & {x for name in into.files for x in files.folders_of(name)}:
+        raise Unreadable(f"{one_line(min(clashes))} is both a file and a folder")
+
+
+class _Budget:
+    """What one submission may still unpack, over all of its archives."""
+
+    file_bytes = files.MOST_BYTES
+    archive_bytes = files.MOST_ARCHIVE_BYTES
+    opened = files.MOST_FILES
+    listed = files.MOST_LISTED
+
+    def read(self, item: Item, path: str) -> bytes:
+        self.opened -= 1
+        if self.opened < 0:
+            raise files.too_many(files.MOST_FILES)
+        if SUFFIX.search(path):
+            data = item.read(self.archive_bytes + 1)
+            self.archive_bytes -= len(data)
+        else:
+            data = item.read(self.file_bytes + 1)
+            self.file_bytes -= len(data)
+        if self.file_bytes < 0 or self.archive_bytes < 0:
+            raise files.too_large(
+                files.MOST_BYTES if self.file_bytes < 0 else files.MOST_ARCHIVE_BYTES
+            )
+        return data
+
+
+def _add(items: Iterable[Item], folder: str, into: Submission, budget: _Budget) -> None:
+    listed = [(clean_path(item.name), item) for item in itertools.islice(items, budget.listed + 1)]
+    budget.listed -= len(listed)
+    if budget.listed < 0:
+        raise files.too_many(files.MOST_LISTED)
+    environments = {posixpath.dirname(p) for p, _ in listed if _marks_a_tools_folder(p, listed)}
+    for inner, item in listed:
+        path = clean_path(posixpath.join(folder, inner))  # the folder comes from a name too
+        if litter := files.litter_in(inner, environments):
+            into.tidied("left_out", "left out {file}", file=litter)
+            continue
+        if "\\" in item.name:
+            into.tidied("backslashes", "read backslashes in paths as slashes")
+        if item.is_link:
+            raise Unreadable(f"{one_line(path)} is a link or a special file, not a plain file")
+        if path.count("/") > files.MOST_FOLDERS_DEEP:
+            raise Unreadable(f"its folders are nested more than {files.MOST_FOLDERS_DEEP} deep")
+        data = budget.read(item, path)
+        if into.files.setdefault(path, data) != data:
+            raise Unreadable(f"it has two different files called {one_line(path)}")
+
+
+def _marks_a_tools_folder(path: str, listed: list[tuple[str, Item]]) -> bool:
+    """A virtual environment, or the results of practising."""
+    folder, name = posixpath.split(path)
+    if name == "results.sqlite":  # a student's own database may have that name
+        return any(other.startswith(f"{folder}/snapshots/") for other, _ in listed)
+    return bool(folder) and name == "pyvenv.cfg"
+
+
+def reports_in(items: Iterable[Item], password: str | None) -> Files:
+    """By their bare names. What cannot be read within the limits is passed over."""
+    reports: Files = {}
+    waiting = deque((0, item) for item in itertools.islice(items, files.MOST_LISTED))
+    room = files.MOST_ARCHIVE_BYTES
+    for _ in range(files.MOST_LISTED):
+        if not waiting or room <= 0 or len(reports) == _MOST_REPORTS:
+            break
+        depth, item = waiting.popleft()
+        with contextlib.suppress(Unreadable, OSError):
+            path = clean_path(item.name)
+            name = posixpath.basename(path)
+            is_report = files.is_document(name) or (PAPERWORK.fullmatch(name) and name[0] != ".")
+            is_archive = SUFFIX.search(name) and not name.endswith(".jar")
+            if item.is_link or any(map(files.is_litter, path.split("/"))):
+                continue
+            if is_report or (is_archive and depth < files.MOST_ARCHIVES_DEEP):
+                data = item.read(room)
+                room -= len(data)
+                if is_report:
+                    reports[name if name not in reports else f"{len(reports)}-{name}"] = data
+                else:
+                    inside = list_archive(name, data, password)
+                    waiting += [(depth + 1, each) for each in inside]
+    return reports
+
+
+def repair_files(submission: Submission) -> None:
+    own = submission.files
+    for name in list(own):
+        proper = _MISNAMED.sub(lambda found: found[1].lower(), name)
+        if proper not in own:
+            submission.repaired("renamed", "renamed {file} to {to}", file=name, to=proper)
+            own[proper] = own.pop(name)
+            name = proper
+        if _SOURCE.search(name) and len(own[name]) <= files.MOST_SOURCE_BYTES:
+            own[name] = _as_utf8(name, own[name], submission)
+
+
+def _as_utf8(name: str, data: bytes, submission: Submission) -> bytes:
+    text, encoding = decode(data)
+    declared = _CODING_LINE.match(text.removeprefix("\ufeff")) if name.endswith(".py") else None
+    if declared and not encoding.lower().startswith("utf"):
+        with contextlib.suppress(LookupError, ValueError):  # if it is wrong, the guess stands
+            text, encoding = data.decode(declared[2]), declared[2]
+    if encoding != "utf-8":
+        wording = "converted {file} from {encoding} to UTF-8"
+        submission.repaired("encoding", wording, file=name, encoding=encoding)
+    elif text.startswith("\ufeff"):
+        submission.tidied("byte_order_mark", "removed the byte-order mark from {file}", file=name)
+    text = text.removeprefix("\ufeff")
+    if "\r" in text:
+        submission.tidied("line_endings", "converted the line endings of {file}", file=name)
+        text = re.sub(r"\r+\n?", "\n", text)
+    if declared:
+        text = _CODING_LINE.sub(r"\1utf-8", text)
+    return text.encode(errors="replace")
+
+
+def remove_wrappers(submission: Submission, commands: Sequence[str]) -> None:
+    """Move the files up out of folders that hold everything, unless something names the folder."""
+    while True:
+        files = submission.files
+        tops = {name.partition("/")[0] for name in files if not PAPERWORK.fullmatch(name)}
+        wrapper = min(tops, default="")
+        if len(tops) != 1 or wrapper in files or _is_named(wrapper, files, commands):
+            return
+        submission.tidied("wrapper", "took the files out of the folder {folder}", folder=wrapper)
+        submission.files = {name.partition("/")[2]: files[name] for name in files if "/" in name}
+        for name in sorted(name for name in files if "/" not in name):
+            submission.tidied("left_out", "left out {file}", file=name)
+
+
+def _is_named(folder: str, files: Files, commands: Sequence[str]) -> bool:
+    if any(word.removeprefix("./").startswith(f"{folder}/") for word in commands):
+        return True
+    if f"{folder}/{folder}.py" in files:
+        return False
+    package = re.compile(rb"(?:from|import) %b\b|from \.+\w* import" % re.escape(folder.encode()))
+    direct = [name for name in files if name.endswith(".py") and name.count("/") == 1]
+    return any(package.search(files[name]) for name in direct)
 
 
 @contextlib.contextmanager
@@ -47,8 +225,10 @@ def list_archive(name: str, data: bytes, password: str | None) -> list[Item]:
             raise Unreadable(f"{name} is a {kind} archive; only zip and tar can be read")
     is_tar = data.startswith(tuple(_DECOMPRESSORS)) or data[257:262] == b"ustar"
     if data.startswith(b"PK") or (name.lower().endswith(".zip") and not is_tar):
-        if data.count(b"PK\x01\x02") > MOST_LISTED:  # before zipfile builds an object for each
-            raise too_many(MOST_LISTED)
+        if (
+            data.count(b"PK\x01\x02") > files.MOST_LISTED
+        ):  # before zipfile builds an object for each
+            raise files.too_many(files.MOST_LISTED)
         return list_zip(name, io.BytesIO(data), password)
     with _reading(name):
         return _list_tar(data)
@@ -93,7 +273,7 @@ def _read_member(
         # zipfile cannot bound what the other methods decompress at one go.
         raise Unreadable(f"{name} uses an unusual compression method; only Deflate can be read")
     if not 0 <= member.file_size < most:
-        raise too_large()
+        raise files.too_large()
     encrypted = member.flag_bits & 1
     if encrypted and password is None:
         advice = ": give `zip_password` in the league file"
@@ -123,7 +303,7 @@ class _Bounded:
 
     def seek(self, position: int) -> int:
         if position > _MOST_TAR_BYTES:
-            raise too_large(_MOST_TAR_BYTES)
+            raise files.too_large(_MOST_TAR_BYTES)
         return self._stream.seek(position)
 
 
@@ -136,7 +316,7 @@ def _list_tar(data: bytes) -> list[Item]:
 
     def read(member: tarfile.TarInfo, most: int) -> bytes:
         if not 0 <= member.size < most:
-            raise too_large()
+            raise files.too_large()
         with _reading(member.name):
             stream.seek(member.offset_data)
             return stream.read(member.size)
@@ -145,8 +325,8 @@ def _list_tar(data: bytes) -> list[Item]:
     bounded: Any = _Bounded(stream)
     with tarfile.TarFile(fileobj=bounded) as archive:
         for number, member in enumerate(archive):
-            if number == MOST_LISTED:
-                raise too_many(MOST_LISTED)
+            if number == files.MOST_LISTED:
+                raise files.too_many(files.MOST_LISTED)
             member.pax_headers = {}  # the archive keeps every member, and these can be large
             if len(member.name) + len(member.linkname) > 1000:
                 raise ValueError("a name is too long")

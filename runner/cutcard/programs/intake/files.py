@@ -1,11 +1,11 @@
-"""A submission's files in memory, and the limits that keep that memory bounded."""
+"""A submission's files: list them, and hold them in memory within fixed limits."""
 
 from __future__ import annotations
 
 import os
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -205,24 +205,6 @@ def folders_of(name: str) -> Iterator[str]:
         yield name
 
 
-def by_name(paths: Iterable[str]) -> dict[str, list[str]]:
-    """Under their last parts."""
-    found: dict[str, list[str]] = {}
-    for path in sorted(paths):
-        found.setdefault(posixpath.basename(path), []).append(path)
-    return found
-
-
-def without_clashes(files: Files, others: Files) -> Files:
-    """Those that can be written beside the others."""
-    taken = others.keys() | {folder for name in others for folder in folders_of(name)}
-    return {
-        name: data
-        for name, data in files.items()
-        if name not in taken and others.keys().isdisjoint(folders_of(name))
-    }
-
-
 def moved(files: Files, source: str, target: str) -> Files:
     """The files at or under `source`, as they would be at or under `target`. The top is ""."""
     if source in files:
@@ -232,3 +214,30 @@ def moved(files: Files, source: str, target: str) -> Files:
         for name, data in files.items()
         if not source or is_within(name, source)
     }
+
+
+def main_file(name: str, folder: Path) -> Path | None:
+    """The file of a class such as foop.PlayerB1, among everyone's. `foop` may be left out."""
+    simple = name.rpartition(".")[2]
+    stems = [name] if "/" in name else [name.replace(".", "/"), simple, f"foop/{simple}"]
+    paths = (folder / f"{stem}{suffix}" for suffix in (".py", ".java", ".class") for stem in stems)
+    return next((path for path in paths if path.is_file()), None)
+
+
+def files_of(main: Path, folder: Path) -> Iterator[Item]:
+    """`main`, and the files near it that it mentions, directly or not."""
+    if main.is_absolute() or ".." in main.parts:
+        folder = main.parent
+    near = {path for place in (folder, folder / "foop", main.parent) for path in place.glob("*")}
+    near = {path for path in near if path.is_file() and path.stat().st_size < MOST_BYTES}
+    code = (".py",) if main.suffix == ".py" else (".java", ".class")
+    # A Java helper may be declared in a file of another name. Only what is needed is compiled.
+    found = [main, *sorted(p for p in near - {main} if p.suffix == main.suffix == ".java")]
+    for path in found:  # which grows as we go
+        yield on_disk(path, path.relative_to(folder).as_posix(), follow=True)
+        if path.suffix in code:
+            text = path.read_bytes().replace(b"\0", b"").decode(errors="replace")
+            for other in sorted(near.difference(found)):
+                word = other.stem if other.suffix in code else other.name
+                if re.search(rf"{re.escape(word)}(?![a-z0-9_])", text):
+                    found.append(other)

@@ -1,22 +1,58 @@
-"""A Jupyter notebook's code cells, as a Python file."""
+"""A Jupyter notebook's code cells as a Python file, to run without IPython or a shell.
 
+IPython turns each magic or shell line into a call such as `get_ipython().system('ls')`, and so does
+saving as a script. Those that run Python or write a file are followed, and the others are dropped.
+"""
+
+import ast
 import json
+import posixpath
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import NamedTuple
 
+from cutcard.core.paths import inner_path, is_within
+from cutcard.core.text import shorten
+from cutcard.sandbox.imports import imported_by
 from cutcard.sdk._notebook import CELL_MARK, NOTEBOOK_SUFFIX
 
-from .files import MOST_SOURCE_BYTES, Guess, HoldsPlayer, Submission, too_large
-from .magics import Translator, read_magic
+from . import files
+from .files import Guess, HoldsPlayer, Submission, Unreadable, clean_path
 from .text import decode
 
 Cells = dict[int, str]  # the code cells, each under its number among all the cells
 
 _SUFFIX = re.compile(r"\.ipynb(\.txt|\.json|\.ipynb){0,3}$", re.IGNORECASE)  # a browser adds one
+_RUN_THEIR_PYTHON = ("%time", "%prun")
+_RUN_THEIR_CELL = ("%%time", "%%timeit", "%%capture", "%%prun", "%%python", "%%python3")
+_WRITE_THEIR_CELL = ("%%writefile", "%%file")
+_CHANGE_NO_PLAYER = """
+    pip pip3 conda mamba uv apt apt-get cutcard pytest ls ll dir pwd which whoami nvidia-smi
+    matplotlib load_ext reload_ext autoreload config xmode who whos history lsmagic tensorboard
+    pinfo pinfo2 psearch show_usage html markdown latex svg javascript js
+    """.split()  # noqa: SIM905
+
+_TEXT = r"""u?(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
+_CALL = re.compile(
+    r"(run_line_magic|run_cell_magic|magic|system|getoutput|show_usage)"
+    rf"\(((?:{_TEXT}(?:, ?)?){{0,3}})\)[;\s]*"
+)
+# Quick checks, so that most notebooks need not import IPython. IPython has the last word.
+_MAY_BE_MAGIC = re.compile(r"^\s*+[%!?]|=\s*+[%!]|\?\s*+$")
+_MAY_BE_PASTED = re.compile(r"\s|>>>|In \[")
+_DEFINED = re.compile(r"(?m)^(?:(?:def|class) (\w+)|(\w++) ?=)")
+_BINDING = re.compile(r"(?m)(?:^[ \t]*+for|\bimport|\bas) ([\w, ]++)|^([\w, ]++)=")
+
+# This runs outside the sandbox, and IPython's time can grow with the square of a line's length.
+_MOST_READ = 2**21
+_LONG_LINE = 200
+_MOST_NESTED = 8
 
 
-def notebooks_in(files: Iterable[str]) -> list[str]:
-    return [name for name in files if _SUFFIX.search(name)]
+def notebooks_in(names: Iterable[str]) -> list[str]:
+    return [name for name in names if _SUFFIX.search(name)]
 
 
 def converted_name(notebook: str) -> str:
@@ -39,16 +75,16 @@ def cells_of(notebook: bytes) -> Cells | None:
 def convert_notebooks(
     submission: Submission, names: Iterable[str], holds_player: HoldsPlayer | None = None
 ) -> None:
-    files, translator = submission.files, Translator(submission, holds_player)
-    read = {name: cells_of(files[name]) for name in names}
+    own, translator = submission.files, Translator(submission, holds_player)
+    read = {name: cells_of(own[name]) for name in names}
     readable = {name: cells for name, cells in read.items() if cells is not None}
     for name in sorted(read.keys() - readable.keys()):
         submission.repaired("bad_notebook", "could not read {file} as a notebook", file=name)
     for name, cells in readable.items():  # all of them first, since one may `%run` another
-        del files[name]
-        files[converted_name(name)] = _joined(cells.values())
-        if len(files[converted_name(name)]) > MOST_SOURCE_BYTES:
-            raise too_large(MOST_SOURCE_BYTES)
+        del own[name]
+        own[converted_name(name)] = _joined(cells.values())
+        if len(own[converted_name(name)]) > files.MOST_SOURCE_BYTES:
+            raise files.too_large(files.MOST_SOURCE_BYTES)
     for name, cells in readable.items():
         submission.repaired("notebook", "read the code cells of {file} as Python", file=name)
         translator.begin(name, "\n".join(cells.values()))
@@ -58,7 +94,7 @@ def convert_notebooks(
             start = next((n for n, line in enumerate(typed) if line.strip()), 0)
             python = translator.cell([""] * start + typed[start:], f"cell {number}")
             lines += [f"{CELL_MARK}{number}", *python]
-        files[converted_name(name)] = _joined([*lines, ""])
+        own[converted_name(name)] = _joined([*lines, ""])
 
 
 def is_saved_from_a_notebook(script: bytes) -> bool:
@@ -79,11 +115,11 @@ def note_passed_over(
     submission: Submission, names: Iterable[str], is_player: Callable[[bytes], bool], chosen: str
 ) -> None:
     """Say so if a notebook that does not play has a player that is in none of the scripts."""
-    files = submission.files
-    scripts = (files[name] for name in files if name.endswith(".py"))
+    own = submission.files
+    scripts = (own[name] for name in own if name.endswith(".py"))
     known = {line.strip() for script in scripts for line in script.splitlines()}
     for name in names:
-        sources = [_joined([cell]) for cell in (cells_of(files[name]) or {}).values()]
+        sources = [_joined([cell]) for cell in (cells_of(own[name]) or {}).values()]
         unknown = [each for each in sources if not known.issuperset(_statements(each))]
         if unknown and is_player(b"\n".join(unknown)):
             wording = "passed over {file}, which has a player too, since a script comes first"
@@ -98,3 +134,218 @@ def _statements(source: bytes) -> list[bytes]:
 
 def _joined(lines: Iterable[str]) -> bytes:
     return "\n".join(lines).encode(errors="replace")
+
+
+class Magic(NamedTuple):
+    before: str  # its indentation, and any `name = `
+    name: str  # such as %time, %%time or !
+    words: str
+    cell: str = ""
+
+    @property
+    def command(self) -> str:
+        """What it runs, such as pip for `!python -m pip install`."""
+        words = self.words.strip() if self.name == "!" else self.name.lstrip("%")
+        return re.sub(r"^(sudo |\S*(python3?|executable\}) -m )", "", words).partition(" ")[0]
+
+    def __str__(self) -> str:
+        typed = f"{self.before}{self.name}{'' if self.name == '!' else ' '}{self.words}"
+        return shorten(typed.strip(), 60)
+
+
+def read_magic(line: str) -> Magic | None:
+    before, _, call = line.partition("get_ipython().")
+    found = _CALL.fullmatch(call)
+    if not found or before.lstrip().startswith("#") or before.strip()[-1:] not in ("", "="):
+        return None
+    try:  # the pattern lets only three plain strings through
+        first, second, third = (ast.literal_eval(f"[{found[2]}]") + [""] * 3)[:3]
+    except (SyntaxError, ValueError):
+        return None
+    match found[1]:
+        case "run_cell_magic":
+            return Magic(before, f"%%{first}", second, third)
+        case "run_line_magic":
+            return Magic(before, f"%{first}", second)
+        case "magic":
+            name, _, words = first.lstrip("%").partition(" ")
+            return Magic(before, f"%{name}", words)
+        case "show_usage":
+            return Magic(before, "%show_usage", "")
+    return Magic(before, "!", first)
+
+
+class Translator:
+    """Turns notebooks and scripts into plain Python, one at a time. Each change is a repair.
+
+    With `holds_player`, a player that a cell writes to a file stays in that cell.
+    """
+
+    def __init__(self, submission: Submission, holds_player: HoldsPlayer | None = None) -> None:
+        self._submission, self._holds_player = submission, holds_player
+        self._allowance = _MOST_READ  # how much more of the submission may be searched
+
+    def begin(self, file: str, code: str) -> None:
+        self._file, self._code = file, _Code(code)
+        self._in_place: set[str] = set()
+
+    def cell(self, lines: list[str], where: str, depth: int = 0) -> list[str]:
+        """Each line keeps its number, for tracebacks."""
+        start = next((n for n, line in enumerate(lines) if line.strip()), 0)
+        code = [line for line in lines if line.strip() and not line.lstrip().startswith("#")]
+        if not code or depth > _MOST_NESTED:
+            return lines
+        if lines[start].lstrip().startswith("%%") or _MAY_BE_PASTED.match(code[0]):
+            from . import ipython_syntax
+
+            if _MAY_BE_PASTED.match(code[0]) and self._may_read(lines, where):
+                lines = ipython_syntax.cleaned(lines)
+            call = ipython_syntax.cell_as_call([lines[start].lstrip(), *lines[start + 1 :]])
+            if lines[start].lstrip().startswith("%%") and (magic := read_magic(call)):
+                python = self._follow(magic, where, depth)
+                return [""] * start + python if python else []
+        return self._with_calls_followed(lines, self._as_calls(lines, where), where, depth)
+
+    def script(self, file: str, code: str) -> list[str]:
+        self.begin(file, code)
+        lines = code.split("\n")
+        return self._with_calls_followed([""] * len(lines), lines, file, 0)
+
+    def _as_calls(self, lines: list[str], where: str) -> list[str]:
+        last = max((n for n, line in enumerate(lines) if _MAY_BE_MAGIC.search(line)), default=None)
+        if last is None:
+            return lines
+        from . import ipython_syntax
+
+        while last + 1 < len(lines) and lines[last].endswith("\\"):
+            last += 1
+        calls = ipython_syntax.lines_as_calls(lines[: last + 1], lambda x: self._may_read(x, where))
+        return calls + lines[last + 1 :]
+
+    def _with_calls_followed(
+        self, typed: list[str], calls: list[str], where: str, depth: int
+    ) -> list[str]:
+        python = []
+        for as_typed, line in zip(typed, calls, strict=True):
+            # A call that the student typed and indented may be guarded, and so work as it is.
+            is_guarded = line == as_typed and line[:1].isspace()
+            if not is_guarded and (magic := read_magic(line)):
+                python += self._follow(magic, where, depth)
+            elif re.match(r"\w", line) and not self._code.provides_get_ipython:
+                python.append(re.sub(r"(?<!def )\bget_ipython\(\)", "None", line))  # as elsewhere
+            else:
+                python.append(line)
+        return python
+
+    def _may_read(self, lines: list[str], where: str) -> bool:
+        cost = sum(len(line) * (1 + len(line) // _LONG_LINE) + 1 for line in lines)
+        if cost > self._allowance:
+            wording = "left {where} as it is, since there is too much to search for magics"
+            self._submission.repaired(Guess.DROPPED_LINES, wording, where=where)
+            return False
+        self._allowance -= cost
+        return True
+
+    def _follow(self, magic: Magic, where: str, depth: int) -> list[str]:
+        """The Python that takes its place."""
+        words = magic.words.strip()
+        if magic.name in _RUN_THEIR_PYTHON and words[:1] not in ("", "-"):
+            wording = "dropped `{line}` from {where}, and kept its statement"
+            self._submission.repaired("kept_statement", wording, line=magic.name, where=where)
+            return [magic.before + line for line in self.cell([words], where, depth + 1)]
+        if magic.name in _WRITE_THEIR_CELL and words and not self._stays_in_place(magic):
+            self._write(magic, where)
+            return []
+        if magic.name == "%run" and (file := self._needed_by_run(words)):
+            wording = "followed `{line}` in {where}"
+            self._submission.repaired("followed_run", wording, line=str(magic), where=where)
+            run = f"from cutcard.sdk._notebook import run_file; run_file({file!r}, globals())"
+            return [magic.before + run]
+        return self._drop(magic, where, depth)
+
+    def _drop(self, magic: Magic, where: str, depth: int) -> list[str]:
+        keeps_cell = magic.name in (*_RUN_THEIR_CELL, *_WRITE_THEIR_CELL)
+        is_harmless = keeps_cell or magic.command in _CHANGE_NO_PLAYER
+        code = "dropped_harmless" if is_harmless else Guess.DROPPED_LINES
+        wording = "dropped `{line}` from {where}"
+        self._submission.repaired(code, wording, line=str(magic), where=where)
+        if magic.name.startswith("%%"):
+            lines = magic.cell.removesuffix("\n").split("\n") if magic.cell else []
+            return ["", *self.cell(lines, where, depth + 1)] if keeps_cell else []
+        target = magic.before.strip(" \t=")
+        if target.isidentifier() and self._code.words[target] > 1:
+            return [f"{magic.before}[]"]  # a shell line gives the lines that it printed
+        # A statement must stay, since this may be the only one in its block.
+        return [magic.before.removesuffix(magic.before.lstrip()) + "pass"]
+
+    def _path_of(self, word: str) -> str:
+        """A path that leads outside, such as Colab's /content/a.py, goes beside the notebook."""
+        word = word.strip("\"'")
+        inner = inner_path(word) or re.split(r"[/\\:]", word)[-1]
+        return clean_path(posixpath.join(posixpath.dirname(self._file), inner))
+
+    def _stays_in_place(self, magic: Magic) -> bool:
+        """Whether a `%%writefile` cell can run where it is, since nothing imports its file."""
+        path, data = self._path_of(magic.words.split()[-1]), magic.cell.encode(errors="replace")
+        name = posixpath.basename(path)
+        if not path.endswith(".py") or self._holds_player is None:
+            return False
+        if self._code.imported.isdisjoint(path.removesuffix(".py").split("/")):
+            stays = f"%run {name}" in self._code.text or self._holds_player({path: data})
+        else:
+            stays = self._submission.files.get(path, b"").split() == data.split()
+        if stays:
+            self._in_place.add(path)
+        return stays
+
+    def _write(self, magic: Magic, where: str) -> None:
+        *options, word = magic.words.split()
+        own, path = self._submission.files, self._path_of(word)
+        if len(own) >= files.MOST_FILES:
+            raise files.too_many(files.MOST_FILES)
+        if any(name != path and (is_within(name, path) or is_within(path, name)) for name in own):
+            raise Unreadable(f"{where} writes a file that has the name of a folder")
+        earlier = own.get(path, b"") if {"-a", "--append"} & {*options} else b""
+        own[path] = earlier + magic.cell.encode(errors="replace")
+        self._submission.repaired("wrote_file", "wrote {file} from {where}", file=path, where=where)
+
+    def _needed_by_run(self, words: str) -> str | None:
+        """The file that `%run` names, if the notebook uses what it defines and so needs it."""
+        named = next((x for x in words.split() if re.search(r"\w\.(py|ipynb)['\"]?$", x)), None)
+        path = self._path_of(named) if named else ""
+        file = re.sub(r"\.ipynb$", NOTEBOOK_SUFFIX, path)
+        source = self._submission.files.get(file, b"").decode(errors="replace")
+        if path in self._in_place or not self._may_read(source.splitlines(), file):
+            return None
+        if (_Code(source).defined - self._code.names).isdisjoint(self._code.words):
+            return None
+        return posixpath.relpath(file, posixpath.dirname(self._file) or ".")
+
+
+class _Code:
+    """What patterns can tell of a whole notebook."""
+
+    def __init__(self, text: str) -> None:
+        self.text = re.sub(r"(?m)^[ \t]*+#.*", "", text)
+
+    @cached_property
+    def words(self) -> Counter[str]:
+        return Counter(re.findall(r"\w+", self.text))
+
+    @cached_property
+    def imported(self) -> set[str]:
+        return imported_by(self.text.encode(errors="replace"))
+
+    @cached_property
+    def defined(self) -> set[str]:
+        return {one or other for one, other in _DEFINED.findall(self.text)}
+
+    @cached_property
+    def names(self) -> set[str]:
+        """The names that the notebook assigns, imports or defines."""
+        bound = " ".join(map("".join, _BINDING.findall(self.text)))
+        return self.defined | set(re.findall(r"\w+", bound))
+
+    @property
+    def provides_get_ipython(self) -> bool:
+        return "get_ipython" not in self.words or "get_ipython" in self.names

@@ -16,12 +16,11 @@ from cutcard.core.faults import Reason
 from cutcard.core.game import base_classes
 from cutcard.match.blame import CHOOSE_ONE
 from cutcard.match.spec import MB, Limits, Program
-from cutcard.programs.builder import Builder, BuildFailed
+from cutcard.programs.builder import Builder, BuildFailed, Runtime, note_choice
 from cutcard.programs.entry import Entry
 from cutcard.programs.game_files import with_handout
 from cutcard.programs.intake.archives import zip_of
 from cutcard.programs.intake.files import Files, Submission, Unreadable
-from cutcard.programs.runtime import Runtime, note_choice
 from cutcard.programs.snapshots import digest_of, read_tree
 from cutcard.sdk import BlackjackPlayer, HighLowPlayer
 from cutcard.sdk._host import BASE_FOLDER

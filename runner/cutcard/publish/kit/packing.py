@@ -31,6 +31,7 @@ from cutcard.load import load_league
 from cutcard.match.spec import PluginFile
 from cutcard.programs.entry import Entry
 from cutcard.programs.game_files import bundle_of, data_of, is_from, parts_of, staff_files
+from cutcard.programs.intake.archives import unpack
 from cutcard.programs.intake.files import (
     MOST_BYTES,
     Files,
@@ -39,7 +40,6 @@ from cutcard.programs.intake.files import (
     list_path,
     litter_in,
 )
-from cutcard.programs.intake.unpack import unpack
 from cutcard.publish.samples import write_new
 from cutcard.store.folder import file_stems
 

@@ -16,8 +16,8 @@ from cutcard.grading.marksheet import Marksheet
 from cutcard.grading.people import People, refuse_ambiguous
 from cutcard.grading.rubric.manual import ManualSheet
 from cutcard.grading.rubric.rubric import Rubric
+from cutcard.programs.intake.archives import reports_in
 from cutcard.programs.intake.files import Files, Unreadable
-from cutcard.programs.intake.unpack import reports_in
 from cutcard.programs.snapshots import digest_of, read_tree
 from cutcard.publish.tables import as_csv
 from cutcard.store.folder import SNAPSHOTS, file_stems
