@@ -3,7 +3,7 @@
 from types import SimpleNamespace
 
 from cutcard.core.faults import Fault, FaultKind, Reason
-from cutcard.course.work import Work
+from cutcard.course.class_list import Work
 from cutcard.grading.fitness import check_fit_for_marks, measures_needed
 from cutcard.grading.mark import grade_of
 from cutcard.grading.marker import evidence_for, places

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from cutcard.core import DECK, Move, Setup, Table, Tell
 from cutcard.games.blackjack import Blackjack, players
-from cutcard.games.blackjack.hands import POINTS, Hand
+from cutcard.games.blackjack.round import POINTS, Hand
 from cutcard.sdk import BlackjackPlayer
 from cutcard.testing import GameConformance, simulate
 from unrefereed import rounds_at

@@ -11,7 +11,7 @@ import pytest
 from cutcard import ConfigError, load_league
 from cutcard.core import DECK, Table
 from cutcard.games.blackjack import Blackjack, players
-from cutcard.games.blackjack.hands import POINTS
+from cutcard.games.blackjack.round import POINTS
 from cutcard.games.blackjack.values import values
 from cutcard.games.highlow import HighLow
 from cutcard.games.highlow import players as highlow_players

@@ -1,4 +1,7 @@
-"""Sheets as people save them. One cell of a CSV file can change without touching another byte."""
+"""Sheets as people save them, as CSV files or Excel workbooks, read within fixed limits.
+
+One cell of a CSV file can change without touching another byte.
+"""
 
 from __future__ import annotations
 
@@ -6,21 +9,25 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+import warnings
+import zipfile
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Note
 from cutcard.core.text import listing, one_line, size, suggest
 from cutcard.programs.intake.files import Unreadable
 
+from .grouping import gathered
 from .names import plain_title
-from .workbooks import is_workbook, read_workbook
 
 _MOST_BYTES = 16 * 2**20
+MOST_UNPACKED_BYTES = 32 * 2**20
+MOST_CELLS = 500_000  # counting the empty ones that lie before others
 _MOST_TITLE_ROWS = 30
 _FILLER = re.compile(r"[-=_\u2013\u2014]*|```\w*")  # an empty row, a rule, or a Markdown fence
 _UTF8 = "utf-8-sig"  # Excel needs the byte-order mark
@@ -33,6 +40,9 @@ _ENCODINGS = [
 # Full-width letters and digits, and spaces of all widths, as their plain selves.
 _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _PLAIN |= dict.fromkeys([0xA0, *range(0x2000, 0x200B), 0x202F, 0x3000], ord(" "))
+_ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_TOO_MANY = f"has more than the limit of {MOST_CELLS:,} cells"
+_SAVE_AS = "save it as .xlsx or as CSV UTF-8"
 
 Changes = Mapping[int, Mapping[int, str]]  # new text for some cells, by line and then by column
 IsHeader = Callable[[list[str]], int]  # how many of the cells are titles that are looked for
@@ -293,3 +303,64 @@ def _tidied(text: str) -> str:
     if text.startswith(("=", "'")):  # ="007" and '007 keep a spreadsheet from eating the zeros
         text = re.sub(r"""^="(.*)"$|^'(?=\d)""", r"\1", text)
     return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_PLAIN).strip()
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((_ZIP, _OLE))
+
+
+@lru_cache(4)  # one file often serves as both the roster and the gradebook
+def read_workbook(data: bytes) -> dict[str, list[list[str]]]:
+    """Each visible sheet's rows, by name. An error's message is to follow the file's name."""
+    if data.startswith(_OLE):
+        if "EncryptedPackage".encode("utf-16-le") in data:
+            raise Unreadable("is encrypted; save a copy without the password")
+        raise Unreadable(f"is in Excel's old .xls format, or is encrypted; {_SAVE_AS}")
+    try:
+        members = zipfile.ZipFile(io.BytesIO(data)).infolist()
+        if sum(each.file_size for each in members) > MOST_UNPACKED_BYTES:
+            raise Unreadable(f"unpacks to more than the limit of {size(MOST_UNPACKED_BYTES)}")
+        if not any(each.filename.endswith("workbook.xml") for each in members):
+            raise Unreadable(f"is not an .xlsx workbook; {_SAVE_AS}")
+        with warnings.catch_warnings(action="ignore"):  # of styles and extensions that it skips
+            pairs = zip(_rows(data, values=True), _rows(data, values=False), strict=True)
+            texts = [(tab, list(map(_text, row, formulas))) for (tab, row), (_, formulas) in pairs]
+        return {name: _as_a_table(rows) for name, rows in gathered(texts).items()}
+    except Unreadable:
+        raise
+    except Exception as error:  # openpyxl raises many kinds on damaged input
+        raise Unreadable(f"is a damaged workbook: {one_line(str(error))}") from None
+
+
+def _as_a_table(rows: list[list[str]]) -> list[list[str]]:
+    """Rows of one length, as an import wants them. Empty ones stay, to keep the rows' numbers."""
+    width = max((n for row in rows for n, text in enumerate(row, 1) if text), default=0)
+    if width * sum(map(any, rows)) > MOST_CELLS:
+        raise Unreadable(_TOO_MANY)
+    return [(row + [""] * width)[:width] if any(row) else [] for row in rows]
+
+
+def _rows(data: bytes, values: bool) -> Iterator[tuple[str, tuple[Any, ...]]]:
+    import openpyxl
+
+    book: Any = openpyxl.load_workbook(
+        io.BytesIO(data), read_only=True, data_only=values, keep_links=False
+    )
+    room = MOST_CELLS
+    for tab in book.worksheets:
+        tab.reset_dimensions()  # some programs state a size that leaves rows out
+        for row in tab.iter_rows() if tab.sheet_state == "visible" else ():
+            room -= len(row) or 1
+            if room < 0:
+                raise Unreadable(_TOO_MANY)
+            yield tab.title, row
+
+
+def _text(cell: Any, formula: Any) -> str:
+    value = cell.value
+    if value is None:
+        # A script saves a formula without its result, which must not pass for an empty cell.
+        return str(formula.value) if formula.data_type == "f" and cell.data_type != "str" else ""
+    if type(value) in (int, float) and "%" in cell.number_format:
+        return f"{100 * value:.15g}%"  # as it is shown: 85% is not 0.85 points
+    return f"{value:.15G}" if isinstance(value, float) else str(value)

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from cutcard.core.errors import ConfigError
+from cutcard.course.class_list import Work
 from cutcard.course.enrolment import FROM_ROSTER, ClassFiles, read_class
 from cutcard.course.platforms.downloads import split_download
-from cutcard.course.work import Work
 from cutcard.programs.intake.files import Unreadable
 from cutcard.programs.reading import SubmissionReader
 

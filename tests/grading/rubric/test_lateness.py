@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 import pytest
 
 from cutcard import ConfigError, load_league
+from cutcard.course.class_list import Arrival
 from cutcard.course.times import read_time
-from cutcard.course.work import Arrival
 from helpers import league_file, player
 
 

@@ -10,10 +10,10 @@ from functools import cached_property
 
 from cutcard.core.notes import Note
 from cutcard.core.text import one_line
+from cutcard.course.class_list import Arrival, Origin, Work, is_for_people
 from cutcard.course.roster import BLACKBOARD_COLUMN, Roster
 from cutcard.course.sheets import Changes, decode
 from cutcard.course.times import read_time
-from cutcard.course.work import Arrival, Origin, Work, is_for_people
 
 from .book import Book, the_number
 from .platform import Enrolled, Part, Platform, Upload, entry_of, grouped, named

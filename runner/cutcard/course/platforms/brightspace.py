@@ -8,12 +8,11 @@ from datetime import datetime
 
 from cutcard.core.notes import Note
 from cutcard.core.text import listing, one_line
-from cutcard.course.class_list import Member
+from cutcard.course.class_list import Arrival, Member, Origin, Work, is_for_people
 from cutcard.course.names import words_of
 from cutcard.course.roster import Roster
 from cutcard.course.sheets import Changes
 from cutcard.course.times import read_time
-from cutcard.course.work import Arrival, Origin, Work, is_for_people
 from cutcard.programs.intake import archives
 from cutcard.programs.intake.files import Item, Unreadable, is_document
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from cutcard.course.class_list import Work
 from cutcard.course.roster import Roster
-from cutcard.course.work import Work
 
 from .blackboard import Blackboard, BlackboardBook
 from .book import Book

@@ -7,12 +7,11 @@ from dataclasses import replace
 
 from cutcard.core.notes import Note
 from cutcard.core.text import one_line
-from cutcard.course.class_list import Member
+from cutcard.course.class_list import Arrival, Member, Origin, Work
 from cutcard.course.grouping import gathered
 from cutcard.course.names import words_of
 from cutcard.course.roster import Roster
 from cutcard.course.sheets import Changes
-from cutcard.course.work import Arrival, Origin, Work
 from cutcard.programs.intake.archives import zip_of
 
 from .book import Book, Marks, has_maximums, the_number

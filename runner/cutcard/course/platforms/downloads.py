@@ -13,9 +13,9 @@ from pathlib import Path
 
 from cutcard.core.notes import Note
 from cutcard.core.text import one_line
+from cutcard.course.class_list import Work, refuse
 from cutcard.course.grouping import gathered
 from cutcard.course.roster import listed_in
-from cutcard.course.work import Work, refuse
 from cutcard.programs.entry import Entry
 from cutcard.programs.intake import archives, files
 from cutcard.programs.intake.files import Item, Unreadable, id_from_name, is_document, is_litter

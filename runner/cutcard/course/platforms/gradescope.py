@@ -9,9 +9,9 @@ import yaml
 
 from cutcard.core.notes import Note
 from cutcard.core.text import one_line
+from cutcard.course.class_list import Arrival, Origin, Work
 from cutcard.course.sheets import decode
 from cutcard.course.times import read_time
-from cutcard.course.work import Arrival, Origin, Work
 from cutcard.programs.intake.files import MOST_BYTES, Unreadable
 
 from .platform import Enrolled, Part, Platform, Upload, entry_of

@@ -7,11 +7,10 @@ from datetime import timedelta
 
 from cutcard.core.notes import Note
 from cutcard.core.text import listing, one_line
-from cutcard.course.class_list import Member
+from cutcard.course.class_list import Member, Origin, Work
 from cutcard.course.grouping import gathered
 from cutcard.course.roster import Roster
 from cutcard.course.times import REST_OF_A_MINUTE, read_span
-from cutcard.course.work import Origin, Work
 
 from .book import Book, Marks, the_number
 from .platform import Enrolled, FeedbackFile, Platform, Upload, entry_of, grouped

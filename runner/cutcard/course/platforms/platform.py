@@ -11,9 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cutcard.core.notes import Note
-from cutcard.course.class_list import Member
+from cutcard.course.class_list import Member, Work
 from cutcard.course.grouping import gathered
-from cutcard.course.work import Work
 from cutcard.programs.entry import Entry
 from cutcard.programs.intake.files import Item, Unreadable, id_from_name
 

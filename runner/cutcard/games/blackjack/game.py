@@ -8,13 +8,11 @@ from cutcard.games.decks import stacking_problems
 from cutcard.sdk import BlackjackPlayer
 
 from . import players
-from .coach import insurance_mistake, mistakes_of
-from .hands import POINTS, is_blackjack
 from .luck import RoundLuck
 from .picture import narrate, picture
-from .round import BlackjackRound, Rules, Shoe
+from .round import POINTS, BlackjackRound, Rules, Shoe, is_blackjack
 from .trials import trials
-from .values import SURRENDER
+from .values import SURRENDER, insurance_mistake, mistakes_of
 
 _WORST_ROUND = 4.5  # in bets: insurance, a split and two doubles
 

@@ -14,8 +14,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from operator import mul
 
-from .hands import POINTS, Hand, is_blackjack
-from .round import Box, Rules
+from .round import POINTS, Box, Hand, Rules, is_blackjack
 from .values import CARD_POINTS, SURRENDER, against, blackjack_card, deck_without, total_of, values
 
 Outcomes = tuple[float, ...]  # a position's value after each card, ace to ten

@@ -9,8 +9,7 @@ from cutcard.core.picture import Thing
 from cutcard.core.text import amount, count, outcome
 from cutcard.games.decks import card_name
 
-from .hands import Hand, is_blackjack, showdown
-from .round import DEALER
+from .round import DEALER, Hand, is_blackjack, showdown
 
 _ACTIONS = {
     "insure": "insures for half its bet, which pays 2 to 1 if the dealer has Blackjack",

@@ -10,8 +10,8 @@ from zoneinfo import ZoneInfo
 from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Note
 from cutcard.core.text import count
+from cutcard.course.class_list import Arrival
 from cutcard.course.times import days_in, read_deadline, read_span, readings_of, zone_names
-from cutcard.course.work import Arrival
 from cutcard.league.settings.league_file import A_TIME, DailyPenaltyKeys, GradingKeys
 
 _DAY, _ON_TIME = timedelta(days=1), timedelta(0)

@@ -13,8 +13,8 @@ from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Note
 from cutcard.core.text import count, listing
+from cutcard.course.class_list import Work
 from cutcard.course.platforms.platform import GROUP
-from cutcard.course.work import Work
 from cutcard.league.schedules.schedule import Schedule
 from cutcard.match.commands import MissingProgram, find_program
 from cutcard.plugins import pick

@@ -8,8 +8,8 @@ from pathlib import Path
 from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Note
 from cutcard.core.text import listing, one_line
+from cutcard.course.class_list import Work
 from cutcard.course.names import misnamed
-from cutcard.course.work import Work
 from cutcard.files import staged, write_whole
 from cutcard.grading.marker import Marker
 from cutcard.grading.marksheet import Marksheet
