@@ -124,9 +124,11 @@ class Sender:
                 continue
             if (kind is dict and (is_new or not thing)) or (not depth and kind is not tuple):
                 found[id(thing)] = thing
+            if depth == 2:
+                continue
             is_open = kind is SimpleNamespace or _is_ordinary(kind)
             inside = getattr(thing, "__dict__", ()) if is_open else thing
-            if type(inside) in (dict, list, tuple) and len(inside) <= _FEW and depth < 2:
+            if type(inside) in (dict, list, tuple) and len(inside) <= _FEW:
                 is_new_inside = not depth and id(thing) not in self._by_id
                 inside = inside.values() if type(inside) is dict else inside
                 found |= self._notebooks(inside, depth + 1, is_new_inside)
@@ -209,7 +211,7 @@ class Pickling:
         names = state if type(state) is dict else ()
         gone = tuple([x for x in sent.names if x not in names]) if sent.names else ()
         sent.names, sent.print = (*names, *gone), None
-        return _KEPT, (sent.key, kind, gone, args), state
+        return _KEPT, (sent.key, kind, gone, args) if gone or args else (sent.key, kind), state
 
     def _code(self, thing: Any) -> Any:
         """A class or a function goes by its name if it has one, and otherwise by value."""
