@@ -233,7 +233,7 @@ class ProcessSeat(Seat):
         self._moves += is_move
         if not self._moves and self._first_move and move > self._told.move:
             # A slow constructor may draw on the first move's time, but cannot have it twice.
-            self._first_move = max(self._first_move - move, self._told.move)
+            self._first_move = max(self._first_move - self._conversation.cpu, self._told.move)
 
     def inspect(self) -> bool:
         """Whether it has gone over a cap. If so it is killed at once, and the referee is called."""
