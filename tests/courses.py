@@ -4,7 +4,7 @@ from cutcard.core.context import Context
 from cutcard.load import load_class
 from cutcard.marking import grade_league
 from cutcard.programs.snapshots import read_tree
-from cutcard.publish.marks import outputs
+from cutcard.publish.marks import writing
 from helpers import ROOT, league_file, player
 
 GOOD = (ROOT / "contestants/blackjack/rule_of_thumb.py").read_text()
@@ -43,5 +43,5 @@ def grade(file, **options):
 
 def marks_on_disk(folder):
     return {
-        name: data for name, data in read_tree(folder).items() if name.startswith(outputs.NAMES)
+        name: data for name, data in read_tree(folder).items() if name.startswith(writing.NAMES)
     }

@@ -9,7 +9,7 @@ from cutcard.core.faults import FaultKind, PlayerError, Reason
 from cutcard.core.referee import Answering
 from cutcard.league.runner import Runner
 from cutcard.match.play import play_match
-from cutcard.publish.site.build import build_report
+from cutcard.publish.site.pages import build_report
 from helpers import NUMBERS, tiny_league
 from ladders import Ladder
 

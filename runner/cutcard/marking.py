@@ -18,7 +18,7 @@ from cutcard.grading.teachers_tests import TeachersTests
 from cutcard.league.results_folder import results_folder
 from cutcard.league.run import GameFailed, UnfinishedError, play_stages
 from cutcard.league.scoring.standings import notes_of, rank
-from cutcard.publish.marks import outputs
+from cutcard.publish.marks import writing
 from cutcard.publish.marks.by_hand import check_sheets
 from cutcard.publish.marks.gradebook import Gradebook
 from cutcard.publish.marks.writing import write_marks
@@ -46,13 +46,13 @@ def grade_league(
     people = find_people(league, rubric)
     rubric = rubric.prepared({name for each in people.everyone for name in people.names_of(each)})
     ids = [person.id for person in people.everyone]
-    book, earlier = None, outputs.gradings_in(out)
+    book, earlier = None, writing.gradings_in(out)
     if gradebook:
         book = Gradebook(gradebook, ids, column, league.name, overwrite=overwrite, earlier=earlier)
     notes = Notes()  # those that go with the marks
     notes.add(*people.notes, *check_sheets(rubric, people, history.stored_sheet(out)))
     context.notes.add(*notes)
-    outputs.check_folder(out)
+    writing.check_folder(out)
 
     entrants = {each.id for each in league.contestants if each.ranked}
     pace = Pace(context.progress, context.jobs)

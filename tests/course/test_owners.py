@@ -10,7 +10,7 @@ from cutcard import ConfigError
 from cutcard.core.notes import Note
 from cutcard.grading.people import find_people
 from cutcard.load import load_class
-from cutcard.publish.marks.feedback import feedback_zip
+from cutcard.publish.marks.writing import feedback_zip
 from helpers import league_file, player, zipped
 from workbooks import rows_of, workbook
 

@@ -14,7 +14,7 @@ from courses import CRITERIA, GOOD, WEAK, course, grade, marks_on_disk
 from cutcard import ConfigError, RunnerError
 from cutcard.match import blame
 from cutcard.programs.snapshots import read_tree
-from cutcard.publish.marks import outputs
+from cutcard.publish.marks import writing
 from cutcard.store.store import Store
 from helpers import CUTCARD, Gate, betting, cutcard, cutcard_json, player, write
 
@@ -95,9 +95,9 @@ def test_outputs_are_replaced_together_wherever_the_writing_stops(tmp_path, monk
             for name in ("rename", "replace", "fsync"):
                 patch.setattr(os, name, failing(getattr(os, name)))
             try:
-                outputs.publish(folder, new)
+                writing.publish(folder, new)
             except SystemExit:
-                outputs.finish(folder)
+                writing.finish(folder)
         assert marks_on_disk(folder) in (old, new)
         outcomes.add(marks_on_disk(folder) == new)
     assert outcomes == {True, False}

@@ -8,7 +8,7 @@ from courses import grade
 from cutcard import ConfigError, load_league, read_standings, run_league
 from cutcard.league.runner import Runner
 from cutcard.publish.explain import explain
-from cutcard.publish.site.build import build_report
+from cutcard.publish.site.pages import build_report
 from cutcard.publish.standings import render
 from helpers import NUMBERS, by_id, league_file, picker, run, tiny_league
 

@@ -12,7 +12,7 @@ from cutcard.league.settings.keys import key
 from cutcard.league.settings.league_file import LeagueKeys, LimitKeys, PlayerKeys
 from cutcard.load import load_terms
 from cutcard.publish.kit.packing import as_yaml, terms_of
-from cutcard.publish.schema import league_schema
+from cutcard.publish.samples import league_schema
 from helpers import ROOT, cutcard, write
 
 SCHEMA = json.loads(league_schema())

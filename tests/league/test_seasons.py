@@ -8,7 +8,7 @@ import pytest
 from courses import grade
 from cutcard import ConfigError, load_league, read_standings, run_league
 from cutcard.cli import main
-from cutcard.publish.site.build import build_report
+from cutcard.publish.site.pages import build_report
 from helpers import by_id, league_file, numbers_league, picker, player, run, write
 
 PICKS = {"a": 3, "b": 2, "c": "1 / 0"}

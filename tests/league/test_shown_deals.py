@@ -4,7 +4,7 @@ import pytest
 
 from courses import GOOD, WEAK, course, grade
 from cutcard.publish.explain import explain
-from cutcard.publish.site.build import build_report
+from cutcard.publish.site.pages import build_report
 from cutcard.store.store import Store
 from helpers import by_id, numbers_league, picker, run, write
 

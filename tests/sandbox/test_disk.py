@@ -11,7 +11,7 @@ import pytest
 from courses import CRITERIA, WEAK, course, grade
 from cutcard import RunnerError
 from cutcard.files import write_all
-from cutcard.publish.site.build import build_report
+from cutcard.publish.site.pages import build_report
 from helpers import betting, cutcard, picker, played, run, tiny_game, tiny_league, write
 
 LOADS = {"criteria": CRITERIA[:1]}

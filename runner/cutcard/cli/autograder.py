@@ -26,7 +26,7 @@ from cutcard.league.scoring.summary import summarise
 from cutcard.load import load_league
 from cutcard.marking import grade_league
 from cutcard.publish.kit.gradescope import LEFT_OUT, SECRET, STUDENT
-from cutcard.publish.marks.feedback import feedback
+from cutcard.publish.marks.writing import feedback
 from cutcard.store.store import Store
 
 _FAILED = (

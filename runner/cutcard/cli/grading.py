@@ -17,7 +17,7 @@ from cutcard.marking import grade_league
 from cutcard.publish import explain as explaining
 from cutcard.publish.kit.gradescope import autograder_zip
 from cutcard.publish.kit.student import make_kit
-from cutcard.publish.marks import formats, outputs
+from cutcard.publish.marks import formats, writing
 from cutcard.publish.samples import write_new
 from cutcard.publish.templating import render_lines
 from cutcard.store.folder import FILE_NAME, file_stems, results_at
@@ -84,7 +84,7 @@ def _practise(league: Assignment, out: Path, context: Context) -> str:
         raise ConfigError("none of the criteria can be tried at home; use `cutcard run` instead")
     sheet = grade_league(league, replace(context, notes=Notes()), out, new_deals=True)
     stems = file_stems([grade.id for grade in sheet.everyone]).values()
-    lines = [(out / outputs.FEEDBACK / f"{stem}.txt").read_text(encoding="utf-8") for stem in stems]
+    lines = [(out / writing.FEEDBACK / f"{stem}.txt").read_text(encoding="utf-8") for stem in stems]
     if any(grade.status == "unreadable" for grade in sheet.everyone):
         lines.append("Keep one player in this folder, and any older versions outside it.")
     return "\n".join([*lines, "The deals are fresh each time, so these points may vary a little."])

@@ -15,7 +15,7 @@ from cutcard.match.play import replay as replay_match
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 from cutcard.publish import standings as tables
-from cutcard.publish.matches import Played, raw_results, result_line
+from cutcard.publish.standings import Played, raw_results, result_line
 from cutcard.publish.templating import render
 from cutcard.publish.transcript import Transcript, as_seen
 from cutcard.store.folder import results_at
@@ -136,8 +136,8 @@ def _matches_of(player: str | None, store: Store) -> list[Played]:
 
 
 def report(options: Namespace) -> None:
-    from cutcard.publish.site.build import PRIVATE, build_report
     from cutcard.publish.site.identities import LIST_FILE
+    from cutcard.publish.site.pages import PRIVATE, build_report
 
     if options.names and (options.anonymous or options.nicknames):
         raise ConfigError("--names shows what --anonymous and --nicknames hide; give only one")

@@ -17,7 +17,7 @@ from cutcard.match.spec import Limits
 from cutcard.plugins import Registry, plain_name
 from cutcard.programs.intake.files import Files
 from cutcard.publish import samples
-from cutcard.publish.schema import league_schema
+from cutcard.publish.samples import league_schema
 from cutcard.publish.tables import Column, layout
 from cutcard.publish.templating import render_lines
 from cutcard.sandbox.guards import GUARDS, HOW_TO_GET_ONE, missing

@@ -11,7 +11,7 @@ from cutcard.core.context import Context
 from cutcard.league.workers import pool
 from cutcard.programs.snapshots import read_tree
 from cutcard.publish.site import replays
-from cutcard.publish.site.build import build_report
+from cutcard.publish.site.pages import build_report
 from cutcard.publish.site.replays import CACHE
 from helpers import NUMBERS, cutcard, league_file, run, tiny_league, write
 from whole_class import picking, without_processes

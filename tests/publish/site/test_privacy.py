@@ -7,7 +7,7 @@ import pytest
 
 from courses import grade
 from cutcard.programs.snapshots import read_tree
-from cutcard.publish.site.build import build_report
+from cutcard.publish.site.pages import build_report
 from helpers import (
     betting,
     cutcard,

@@ -16,8 +16,7 @@ from cutcard.cli import main
 from cutcard.core.context import Context
 from cutcard.files import Draft
 from cutcard.programs.snapshots import read_tree
-from cutcard.publish.site.build import build_report
-from cutcard.publish.site.pages import Site
+from cutcard.publish.site.pages import Site, build_report
 from cutcard.publish.standings import render, tied_ranks
 from helpers import NUMBERS, numbers_league, picker, run, tiny_league, write
 from ladders import Ladder

@@ -11,7 +11,7 @@ from cutcard.programs.game_files import is_ours
 from cutcard.programs.importing import plugin_file
 from cutcard.programs.intake.archives import zip_of
 
-from . import wheel
+from . import packing
 from .packing import Packer, as_yaml, game_for_staff, left_out, problems_of, terms_of
 
 _SCRIPTS = Path(__file__).with_name("autograder")
@@ -53,7 +53,7 @@ def autograder_zip(league: Assignment) -> bytes:
         )
     files[LEFT_OUT] = "\n".join(left_out(rubric.criteria, automatic)).encode()
     files[SECRET] = kept_secret(league.results_folder / SECRET)
-    files[wheel.NAME] = wheel.wheel()
-    files["requirements.txt"] = f"./{wheel.requirement(game)}\n".encode()
+    files[packing.WHEEL] = packing.wheel()
+    files["requirements.txt"] = f"./{packing.requirement(game)}\n".encode()
     scripts = {name: (_SCRIPTS / name).read_bytes() for name in ("setup.sh", "run_autograder")}
     return zip_of(scripts | files, programs=scripts)

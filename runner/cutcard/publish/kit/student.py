@@ -38,7 +38,7 @@ from cutcard.publish.samples import samples_folder
 from cutcard.publish.templating import render
 from cutcard.sdk import BlackjackPlayer, HighLowPlayer, OpenSpielPlayer
 
-from . import wheel
+from . import packing
 from .packing import (
     Packer,
     as_yaml,
@@ -93,7 +93,7 @@ def make_kit(league: Assignment) -> Kit:
         notes.append(Note.of("kit_lacks_java", wording))
     files |= pages(game, java=JAVA_STARTER in files, protocol=bool(league.for_others.command))
     files["README.md"] = readme(league, files, settings).encode()
-    return Kit(files | {wheel.NAME: wheel.wheel(bool(notebooks_in(handout.files)))}, notes)
+    return Kit(files | {packing.WHEEL: packing.wheel(bool(notebooks_in(handout.files)))}, notes)
 
 
 class _Public:
@@ -238,7 +238,7 @@ def readme(league: League, files: Files, practice: dict[str, Any]) -> str:
         entries=entries or ["my_player.py"],
         work=handout.name if entries else "my_player.py",  # one file would come without its helpers
         league=league,
-        requirement=wheel.requirement(league.game),
+        requirement=packing.requirement(league.game),
         java="MyPlayer.java" in files,
         practice=practice,
         in_force=in_force,

@@ -1,11 +1,15 @@
-"""The site's pages."""
+"""Write the site's pages, and each student's private page, from a results folder."""
 
 import contextlib
 import functools
 import json
+import os
+import re
 from collections import Counter
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Mapping
+from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import jinja2
 
@@ -13,26 +17,76 @@ from cutcard.core.context import Context
 from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Note
 from cutcard.core.text import as_json
+from cutcard.files import Draft, staged, write_whole
 from cutcard.league.scoring.standings import Standing
+from cutcard.league.scoring.statistics import Estimate
 from cutcard.match.result import Usage
 from cutcard.publish.player import PlayerView, measures
-from cutcard.publish.standings import met, movement, place, places_gained
+from cutcard.publish.standings import StandingsView, met, movement, place, places_gained
 from cutcard.publish.templating import STATIC, environment
 from cutcard.sandbox.guards import GUARDS
 from cutcard.store.folder import file_stems
+from cutcard.store.series import note_deals_shown
 from cutcard.store.store import Store
 
 from . import charts, replays
 from .frames import picture_failed
-from .identities import students_of
-from .numbers import Numbers, signed, tick
-from .pair import player_script
-from .players import Curve
+from .identities import LIST_FILE, alias_list, students_of
 from .replays import KeptReplays, Replayed, Replayer, Task
-from .results import Results
+from .results import Curve, Numbers, Results, read_results, signed, tick
 
 _CURVES_SHOWN = 4
 _MOST_IN_GRID = 24
+PRIVATE = "private"
+_MARKER = ".cutcard-report"
+_PAGES = ("index.html", "replay.html", "pair.html", "stages.html", "season.html")
+_FOLDERS = ("players", "replays", "assets")
+
+
+def player_script(
+    results: Results, numbers: Numbers, row: Standing, gaps: Mapping[str, Estimate]
+) -> str:
+    """The browser joins two of these, so that the site does not grow with the number of pairs.
+
+    Other players go by their places in the standings' order.
+    """
+    who, record, order = results.who[row.id], results.records[row.id], results.order
+    has_ties = row.low is not None and not (results.summary.contest or row.left_out)
+    met = {order[id_]: each for id_, each in record.meetings.items() if id_ in order}
+    player = {
+        "page": who.page,
+        "label": who.label,
+        "order": order[row.id],
+        "group": row.group,
+        "figures": _figures(results.view, numbers, row),
+        "tied": sorted(order[id_] for id_ in row.tied_with) if has_ties else None,
+        "met": {n: [x.matches, x.ahead, x.behind] for n, x in sorted(met.items())},
+        "gaps": {order[id_]: numbers.gap(each.mean) for id_, each in gaps.items()},
+        "matches": [
+            [seat.match, seat.seat, numbers.score(score), bool(seat.fault)]
+            for seat, score in zip(record.rows, record.scores, strict=True)
+        ],
+    }
+    return f"addPlayer({json.dumps(player, separators=(',', ':'))});\n"
+
+
+def _figures(view: StandingsView, numbers: Numbers, row: Standing) -> list[tuple[str, str]]:
+    """The same headings for every player."""
+    standings = view.standings
+    figures = {
+        "Rank": "left out" if row.left_out else place(row),
+        f"Score, in {numbers.unit}": numbers.standing(row.score) if row.matches else "none",
+    }
+    if not view.is_swiss:
+        figures["95% interval"] = numbers.interval(row) or "too few deals"
+    if view.shows_raw:
+        figures[f"Raw {standings.points} a match"] = signed(row.raw)
+    if standings.meetings:
+        figures["Won, drawn, lost"] = f"{row.wins}\u2013{row.draws}\u2013{row.losses}"
+    if standings.season:
+        figures["Nights"] = str(row.nights)
+    figures |= {"Matches": f"{row.matches:,}", "Expelled": f"{row.expelled:,}"}
+    return list(figures.items())
 
 
 class Site:
@@ -195,3 +249,57 @@ def _templates(results: Results, numbers: Numbers, included: set[str]) -> jinja2
     rival = vars(templates.get_template("parts.html").module)["rival"]
     templates.globals["rival"] = functools.cache(rival)
     return templates
+
+
+def build_report(
+    folder: Path,
+    to: Path,
+    context: Context | None = None,
+    *,
+    anonymous: bool = True,
+    nicknames: bool = False,
+    most_replays: int | None = None,
+    url: str | None = None,
+) -> None:
+    """`url` is where the site will be published, for the private pages to link to."""
+    if url is not None and not re.fullmatch(r"https?://[^\s/?#]+[^\s?#]*", url, re.IGNORECASE):
+        raise ConfigError(
+            f"--url must be an address such as https://example.edu/league, not {url!r}"
+        )
+    private = folder / PRIVATE
+    if private.resolve().is_relative_to(to.resolve()):
+        raise ConfigError(f"{to} holds private results, such as the seed; give --to another folder")
+    for name in (*_PAGES, *_FOLDERS):
+        if (to / name).exists() and not (to / _MARKER).exists():
+            raise ConfigError(f"{to / name} is not from a cutcard report; give --to another folder")
+    anonymous = anonymous or nicknames
+    if anonymous and private.exists() and not (private / _MARKER).exists():
+        raise ConfigError(f"{private} is not from a cutcard report; move it away")
+
+    context, kept = context or Context(), KeptReplays(folder, to)
+    with Store(folder) as store, contextlib.ExitStack() as stack:
+        results = read_results(store, anonymous, nicknames)
+        site = Site(store, results, most_replays, context)
+        draft = stack.enter_context(_claimed(to))
+        # An earlier report's pages may have the names that this one is meant to hide.
+        draft.remove(*_PAGES, "players/*.html", "players/*.js", "replays/*.js", "assets/games.js")
+        draft.show_at_once(*_FOLDERS)
+        for name, text in stack.enter_context(contextlib.closing(site.files(kept))):
+            draft.write(name, text.encode())
+        note_deals_shown(store)  # even without replays, since a log or a fault can show them
+        if anonymous:
+            address = url or quote(os.path.relpath(to.resolve(), private.resolve()))
+            pages = dict(site.private_pages(address.removesuffix("index.html").rstrip("/") + "/"))
+            aliases = alias_list(results.summary, results.who)
+            write_whole(folder / LIST_FILE, aliases.encode(), private=True)
+            draft = stack.enter_context(_claimed(private, private=True))
+            draft.remove("*.html")
+            for name, text in pages.items():
+                draft.write(name, text.encode())
+    kept.save()
+
+
+def _claimed(folder: Path, private: bool = False) -> contextlib.AbstractContextManager[Draft]:
+    """The marker comes first, so that the next report accepts what a killed one leaves."""
+    write_whole(folder / _MARKER, b"", private)
+    return staged(folder, private)

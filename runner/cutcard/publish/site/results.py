@@ -1,23 +1,107 @@
 """What all the site's pages are made from, read from a store at one moment."""
 
+from __future__ import annotations
+
 import hmac
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
+from statistics import fmean
+from typing import NamedTuple
 
 from cutcard.core.errors import ConfigError
-from cutcard.league.scoring.standings import Standing, rank
+from cutcard.core.faults import Fault
+from cutcard.league.scoring.scoring import Scoring
+from cutcard.league.scoring.standings import Standing, Standings, rank
 from cutcard.league.scoring.statistics import Estimate
 from cutcard.league.scoring.summary import Summary, counted_matches, summarise
-from cutcard.publish.stages import Tie, in_slots, stages_of
-from cutcard.publish.standings import StandingsView
+from cutcard.league.scoring.wins import Wins
+from cutcard.match.result import SeatResult
+from cutcard.publish.standings import StandingsView, Tie, in_slots, interval, stages_of
 from cutcard.store.store import SeatRow, Store
 
 from .identities import Identity, alias_key, identities
-from .players import Record, records
 
 _MOST_COMPARED = 200  # of those nearest in rank
 Matches = dict[str, Sequence[SeatRow]]
+
+
+@dataclass
+class Meeting:
+    """How one player fared against another, over the matches that they shared."""
+
+    matches: int = 0
+    ahead: int = 0
+    behind: int = 0
+    total_lead: float = 0.0
+
+    @property
+    def lead(self) -> float:
+        return self.total_lead / self.matches
+
+
+class Curve(NamedTuple):
+    """A seat's score at the start and after each round. An expulsion ends it, at the forfeit."""
+
+    match: str
+    scores: list[float]
+    fault: Fault | None
+
+    @classmethod
+    def of(cls, match: str, seat: SeatResult, after_rounds: list[float]) -> Curve:
+        if seat.fault is None:
+            return cls(match, after_rounds, None)
+        return cls(match, [*(after_rounds[: seat.fault.round] or [0]), seat.score], seat.fault)
+
+
+@dataclass
+class Record:
+    rows: list[SeatRow] = field(default_factory=list)
+    scores: list[float] = field(default_factory=list)  # one for each row
+    meetings: dict[str, Meeting] = field(default_factory=dict)
+    curves: list[Curve] = field(default_factory=list)
+
+    def add(self, own: SeatRow, table: Sequence[SeatRow], values: Sequence[float]) -> None:
+        self.rows.append(own)
+        self.scores.append(values[own.seat - 1])
+        self.meet(own, table, values)
+
+    def meet(self, own: SeatRow, table: Sequence[SeatRow], values: Sequence[float]) -> None:
+        rivals: dict[str, list[float]] = {}  # one opponent may fill several seats
+        for other in table:
+            if other.player != own.player:
+                rivals.setdefault(other.player, []).append(values[other.seat - 1])
+        for rival, scores in rivals.items():
+            lead = values[own.seat - 1] - sum(scores) / len(scores)
+            meeting = self.meetings.setdefault(rival, Meeting())
+            meeting.matches += 1
+            meeting.ahead += lead > 1e-9
+            meeting.behind += lead < -1e-9
+            meeting.total_lead += lead
+
+    def by_seat(self) -> list[tuple[int, int, float]]:
+        """Each seat, the matches played in it, and their mean score."""
+        scores: dict[int, list[float]] = {}
+        for row, score in zip(self.rows, self.scores, strict=True):
+            scores.setdefault(row.seat, []).append(score)
+        return [(seat, len(scores[seat]), fmean(scores[seat])) for seat in sorted(scores)]
+
+
+def records(
+    ranked: Iterable[str],
+    tables: Iterable[Sequence[SeatRow]],
+    earlier: Iterable[Sequence[SeatRow]],
+    scoring: Scoring,
+) -> dict[str, Record]:
+    """The matches of `earlier` runs count head to head, but are too many to list."""
+    found = {id_: Record() for id_ in ranked}
+    for matches, note in [(tables, Record.add), (earlier, Record.meet)]:
+        for table in filter(scoring.can_read, matches):
+            values = list(scoring.values(table))
+            for row in table:
+                if row.player in found and row.counts:
+                    note(found[row.player], row, table, values)
+    return found
 
 
 @dataclass(frozen=True)
@@ -106,3 +190,45 @@ def _check_aliases_are_safe(summary: Summary, matches: Matches) -> None:
             f"this league's {what} follow the class list, which would give the aliases away. "
             f"Run it again with {cure}, or give --names to publish who is who"
         )
+
+
+class Numbers:
+    """`scoring` is the league's, which a Swiss contest's standings do not show."""
+
+    def __init__(self, standings: Standings, scoring: Scoring) -> None:
+        self._scoring, self._shown = scoring, standings.scored_by
+        self._of_a_match = Wins() if scoring.pairwise else scoring  # a rating is made of wins
+        self.unit = _unit(self._shown, standings.points)
+        self.match_unit = _unit(self._of_a_match, standings.points)
+
+    def standing(self, score: float) -> str:
+        return _minus(self._shown.show(score, sign=self._shown.bounds[0] < 0))
+
+    def gap(self, between_standings: float) -> str:
+        return _minus(self._scoring.show(between_standings, sign=True))
+
+    def score(self, of_a_match: float) -> str:
+        return _minus(self._of_a_match.show(of_a_match, sign=self._of_a_match.bounds[0] < 0))
+
+    def lead(self, in_a_match: float) -> str:
+        return _minus(self._of_a_match.show(in_a_match, sign=True))
+
+    def interval(self, row: Standing) -> str:
+        return _minus(interval(row, self._shown))
+
+
+def signed(raw: float) -> str:
+    return _minus(f"{raw:+z,.2f}")
+
+
+def tick(value: float) -> str:
+    return _minus(f"{value:z,.10g}")
+
+
+def _unit(scoring: Scoring, points: str) -> str:
+    """A chart's label is read without the sentence that says what the score means."""
+    return ("luck-adjusted " if scoring.needs_luck else "") + scoring.unit(points)
+
+
+def _minus(number: str) -> str:
+    return number.replace("-", "\u2212")
