@@ -181,6 +181,15 @@ def test_an_answer_reads_the_same_each_time(arena):
     passes(arena, run, player=SHIFTY)
 
 
+def test_an_agent_gains_nothing_by_being_its_own_move(arena):
+    player = SHIFTY + "class Agent(Shifty):\n    def move(self): return self"
+    run = "move = ask(); assert move is me and move.column() == move.column() < ask().column()\nmove[0]"
+    assert "where the game needs a collection" in played(arena, run, player=player).fault.detail
+    run = "one, other = [x.call('agent:Agent') for x in seats]\nother.move(one.move())"
+    with pytest.raises(GameError, match="seat 2 failed after it was sent an answer"):
+        host(arena, hosted(run), player, agent("given[0].row"))
+
+
 def test_a_move_cannot_be_chosen_after_the_player_is_told_more(arena):
     with pytest.raises(GameError, match="read only after it had called that player again"):
         played(arena, "move = ask(); me.told(1); move.row", player=SHIFTY)

@@ -112,7 +112,8 @@ class Channel:
         An engine may accept a move that is a stand-in, and tell the rival, which gets an inert
         object and fails on it. Agents go to rivals too, inside boards, but nobody needs those.
         """
-        if unreadable := [x for x in self.passed_on[seat] if x.is_answer and not x.is_agent]:
+        answers = [x for x in self.passed_on[seat] if x.is_answer]
+        if unreadable := [x for x in answers if x.poses or not x.is_agent]:
             first = min(unreadable, key=lambda each: (each.owner.number, each.number))
             self.fail(
                 f"seat {seat} failed after it was sent an answer of seat {first.owner.number}'s "

@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -79,7 +80,7 @@ class Handout:
         quote = fault.get("quote", "")
         entered_starter = f'File "{self._entry}' in quote.replace(os.sep, "/")
         is_a_calls_error = "type" in fault and "reads" not in orders[-1]
-        if not is_a_calls_error or entered_starter or not self._has_starter():
+        if not is_a_calls_error or entered_starter or not self.starters_functions:
             return None
         os.chdir(self.folder)
         objects = Objects(self._entry, Clock({"move": 1, "match": 1}))
@@ -100,17 +101,22 @@ class Handout:
 
     def never_heard_of(self, name: str) -> bool:
         """Whether the glue wants an attribute of which the whole handout says nothing."""
-        return self._has_starter() and not self.mentions(name)
+        return bool(self.starters_functions) and not self.mentions(name)
 
     def mentions(self, name: str) -> bool:
         word = re.compile(rb"\b%b\b" % re.escape(name.encode()))
         return any(word.search(path.read_bytes()) for path in self.folder.rglob("*.py"))
 
-    def _has_starter(self) -> bool:
-        """A starter that is only a comment fails at everything, which shows nothing."""
-        entry = self.folder / self._entry
+    @cached_property
+    def starters_functions(self) -> set[str]:
+        """Their names. A starter that has none fails at everything, which shows nothing."""
+        entry = self.folder / (self._entry or "no entry")
         files = entry.rglob("*.py") if entry.is_dir() else filter(Path.is_file, [entry])
-        return bool(self._entry) and any(b"def " in path.read_bytes() for path in files)
+        return {
+            x
+            for path in files
+            for x in re.findall(r"def (\w+)", path.read_text("utf-8", "replace"))
+        }
 
 
 def _file_of(module: object) -> str:

@@ -32,7 +32,7 @@ class EngineSeat:
         self.number = number
         self.turn = 0  # how many calls it has had that did more than read
         self._channel = channel
-        self._handout = handout = channel.handout
+        self.handout = handout = channel.handout
         self._constants = handout.constants
         handout.find_constants()  # before the engine sets any of its modules' variables
         self._sender = Sender(number, handout, handout.lends if self.in_a_game else (object,))
@@ -129,6 +129,8 @@ class EngineSeat:
             for remote in self._made:
                 remote.is_given, remote.is_agent = True, is_made
                 remote.is_answer = is_move and has_agent
+            if type(answer) is StandIn and answer._cutcard_remote.poses:
+                answer._cutcard_remote.is_answer = True
             return answer
 
     def read(self, whole: Remote | None, action: str, target: Any, name: str, *args: object) -> Any:
@@ -153,12 +155,12 @@ class EngineSeat:
         )
 
     def is_a_values_method(self, name: str) -> bool:
-        return any(callable(getattr(cls, name, None)) for cls in self._handout.returns)
+        return any(callable(getattr(cls, name, None)) for cls in self.handout.returns)
 
     def _request(self, call: tuple[Any, ...], is_move: bool) -> tuple[Request, bool]:
         """And whether the call holds any of the player's own objects."""
         (action, target, name, _, _), channel = call, self._channel
-        self._handout.find_constants()
+        self.handout.find_constants()
         try:
             order, pickling = self._sender.order(call)
         except Exception as error:
@@ -173,7 +175,7 @@ class EngineSeat:
             # Apart from the call, so that they count as start-up and not as a move.
             self._imported.update(fresh)
             self._told_of = self._constants.modules
-            course = list(map(class_name, self._handout.returns)), self._told_of
+            course = list(map(class_name, self.handout.returns)), self._told_of
             imports = {"import": fresh, "course": course}
             channel.ask(Request(self.number, f"import {', '.join(fresh)}", imports, False))
         if unused := [self._unused.pop() for _ in range(len(self._unused))]:
@@ -192,7 +194,7 @@ class EngineSeat:
                 is_data = isinstance(thing, (*CHANGEABLE, SimpleNamespace)) or is_numeric(thing)
                 # Never a constant, nor a library's object, which the whole process may share.
                 is_constant = self.in_a_game and id(thing) in self._constants.keys
-                if is_data or (self._handout.has_class(type(thing)) and not is_constant):
+                if is_data or (self.handout.has_class(type(thing)) and not is_constant):
                     change(thing, now)
         except Exception as error:
             text = f"its change to an argument cannot come back: {error}"
@@ -238,11 +240,12 @@ class EngineSeat:
             raise ValueError("no object has such a number")
         exact = known_class(classes[0])
         is_a_value = exact and (issubclass(exact, enum.Enum) or exact.__eq__ is not object.__eq__)
-        if exact and is_a_value and self._handout.has_class(exact):
+        if exact and is_a_value and self.handout.has_class(exact):
             self.unlisted = exact
         if (earlier := self._stand_ins.get(number)) is not None:
             # A player may give one object for all its moves, and each must read as it did.
             old = earlier._cutcard_remote
+            old.poses |= old.is_agent and self.in_a_game and not self._takes_changes
             if not (old.is_fixed and old.turn != self.turn and (old.is_answer or old.readings)):
                 return earlier
         cls, names = self._class_for(*classes), frozenset(map(str, methods))
@@ -255,5 +258,5 @@ class EngineSeat:
 
     def _may_be(self, cls: type) -> bool:
         """A stand-in never passes for a value, which the engine would trust not to change."""
-        is_returned = any(issubclass(cls, x) or issubclass(x, cls) for x in self._handout.returns)
-        return self._handout.has_class(cls) and not is_returned
+        is_returned = any(issubclass(cls, x) or issubclass(x, cls) for x in self.handout.returns)
+        return self.handout.has_class(cls) and not is_returned

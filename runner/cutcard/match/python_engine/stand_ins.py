@@ -50,6 +50,8 @@ class Remote:
     is_given: bool = False  # it is the answer to a call, or a part of one
     is_answer: bool = False  # an agent gave it, or the engine has read it as a collection
     is_agent: bool = False  # the engine has made it, or has told it something
+    poses: bool = False  # it is an agent, and has been given in an answer too
+    asked: set[str] = field(default_factory=set)  # the methods that it has had as an agent
     readings: dict[object, Any] = field(default_factory=dict)
     later: StandIn | None = None  # for the same object in a later answer, which must outlast this
 
@@ -57,6 +59,10 @@ class Remote:
     def is_fixed(self) -> bool:
         """Whether it reads the same for good. An agent does so until its seat's next call."""
         return self.is_given and not self.is_agent and bool(self.owner.in_a_game)
+
+    def may_be_a_move(self, method: str) -> bool:
+        is_given = (self.is_fixed and self.is_answer) or (self.poses and method not in self.asked)
+        return is_given and method not in self.owner.handout.starters_functions
 
     def reading(self, what: object, read: Callable[[], Any], may_be_late: bool = False) -> Any:
         if self.turn != self.owner.turn and not self.is_fixed:
@@ -88,7 +94,7 @@ class StandIn:
         # Libraries trust such names: NumPy would read memory at an `__array_interface__`.
         if name.startswith("__") and name not in ("__name__", "__qualname__"):
             raise AttributeError(name)
-        if remote.is_fixed and remote.is_answer and remote.owner.is_a_values_method(name):
+        if remote.may_be_a_move(name) and remote.owner.is_a_values_method(name):
             _refuse(self, f"one of its own classes, with {name}")  # or the move would judge itself
         if name in remote.methods:
             return Method(self, name)
@@ -174,11 +180,15 @@ class Method:
 
     def __call__(self, *args: object, **kwargs: object) -> object:
         remote, call = self.holder._cutcard_remote, ("method", self.holder, self.__name__)
-        is_getter = self.__name__ in _GETTERS or (remote.is_answer and not args)  # as `move.row()`
-        if remote.is_fixed and is_getter and not kwargs:
-            what, is_unknown = (self.__name__, repr(args)), self.__name__ not in _GETTERS
-            return remote.reading(what, lambda: remote.owner.read(remote, *call, *args), is_unknown)
+        is_known, is_a_move = self.__name__ in _GETTERS, remote.may_be_a_move(self.__name__)
+        # Such as `move.get("row")`, or `move.row()`.
+        if not kwargs and (
+            (is_known and remote.is_fixed) or (is_a_move and (is_known or not args))
+        ):
+            what, read = (self.__name__, repr(args)), remote.owner.read
+            return remote.reading(what, lambda: read(remote, *call, *args), not is_known)
         remote.is_agent = True
+        remote.asked.add(self.__name__)
         return remote.owner.ask(*call, args, kwargs)
 
     def __reduce__(self) -> Any:
@@ -205,7 +215,7 @@ def _write(function: Callable[..., Any], stand_in: StandIn, name: str, *value: o
 def _goes_by_items(stand_in: StandIn, needed: str) -> bool:
     """If so, its length and its indexing are those of its items, so the three cannot disagree."""
     remote = stand_in._cutcard_remote
-    if needed not in remote.methods:
+    if needed not in remote.methods or remote.poses:
         _refuse(stand_in, "a collection")
     remote.is_answer = True
     return remote.is_fixed and "__iter__" in remote.methods and "keys" not in remote.methods
