@@ -13,10 +13,9 @@ from typing import Any, ClassVar
 
 from ._binding import Binding
 from ._clock import Clock
-from ._copies import Copies
 from ._loader import Work, load_player
 from ._player import Message
-from ._values import Writer, class_name
+from ._values import Copies, Writer, class_name
 
 NOTHING = '["nothing"]'  # in place of an attribute that is not there
 

@@ -23,8 +23,7 @@ from functools import cached_property
 from typing import Any
 
 from cutcard.core.text import one_line
-from cutcard.sdk._copies import contents
-from cutcard.sdk._values import CONTAINERS, MOST_DEPTH, AnswerError, attributes_of
+from cutcard.sdk._values import CONTAINERS, MOST_DEPTH, AnswerError, attributes_of, contents
 
 _TOO_SLOW = "it is too slow to rebuild"
 _MOST_SECONDS = 3  # of CPU time for one answer, which is well above what 4 MB of any sort takes

@@ -22,8 +22,7 @@ from cutcard.core.text import one_line, printable
 from cutcard.match.hosted.game import HostedGame, listed
 from cutcard.sdk._seeding import Seeder
 
-from .channel import Channel, Unanswered, trace_of
-from .handout import Handout
+from .channel import Channel, Handout, Unanswered, trace_of
 from .seats import EngineSeat
 from .stand_ins import Unfit
 

@@ -1,6 +1,6 @@
 """Pickle the calls to one player, whose copies then behave as the engine's own objects would.
 
-`sdk/_copies.py` is the other side.
+`sdk/_values.py` is the other side.
 """
 
 import binascii
@@ -19,11 +19,10 @@ from types import FunctionType, SimpleNamespace
 from typing import Any
 
 from cutcard.core.text import one_line
-from cutcard.sdk._copies import Copies
 from cutcard.sdk._objects import Rival
-from cutcard.sdk._values import class_name
+from cutcard.sdk._values import Copies, class_name
 
-from .handout import Handout
+from .channel import Handout
 from .stand_ins import Remote, StandIn, known_class
 
 _ROOM = 2 * 2**20  # a copy that is not sent again lasts for this many calls, over its size
