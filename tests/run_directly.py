@@ -18,8 +18,8 @@ from cutcard.match.python_engine import run_game
 from cutcard.match.python_engine.channel import Channel
 from cutcard.match.python_engine.seats import EngineSeat
 from cutcard.sdk._clock import Clock
+from cutcard.sdk._libraries import Seeder
 from cutcard.sdk._loader import _subclass_in
-from cutcard.sdk._seeding import Seeder
 
 _TAP = "_cutcard_tap"
 _GENERATORS = {

@@ -6,8 +6,8 @@ from functools import partial
 from typing import Any
 
 from cutcard.sdk import Player
-from cutcard.sdk._binding import Binding
 from cutcard.sdk._host import encode
+from cutcard.sdk._player import Binding
 
 from .faults import FaultKind, PlayerError, Reason
 from .game import Game, base_class, public_rules

@@ -17,10 +17,10 @@ from cutcard.core.seeds import player_seed
 from cutcard.core.text import as_json, printable
 from cutcard.core.wire import as_sent
 from cutcard.sdk._clock import Clock
-from cutcard.sdk._errors import describe
+from cutcard.sdk._host import describe
+from cutcard.sdk._libraries import Seeder
 from cutcard.sdk._loader import load_player
 from cutcard.sdk._objects import Objects
-from cutcard.sdk._seeding import Seeder
 
 from . import blame, protocol
 from .engine import Call

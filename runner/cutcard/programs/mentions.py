@@ -3,7 +3,7 @@
 They err towards a use, since that costs at most a needless copy or a look from the teacher.
 
 A path that works only on Windows becomes a second name for its file, so that it works in any
-language or library. Those that a Python player puts together as it runs are for `sdk/_saved.py`.
+language or library. Those that a Python player builds as it runs are for `sdk/_libraries.py`.
 """
 
 import itertools

@@ -17,9 +17,9 @@ from cutcard.core.notes import Note
 from cutcard.core.paths import is_within
 from cutcard.match.spec import Program
 from cutcard.sandbox.imports import imported_by
-from cutcard.sdk._binding import declared_methods
 from cutcard.sdk._loader import ABOUT_THE_WORK, Candidate, LoadError, choose
 from cutcard.sdk._notebook import CELL_MARK, cell_name
+from cutcard.sdk._player import declared_methods
 
 from .builder import Builder, Runtime, note_choice
 from .entry import Entry

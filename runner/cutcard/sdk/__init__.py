@@ -4,11 +4,9 @@ This package runs inside the player's process. It uses the standard library alon
 imports nothing else from cutcard, because the sandbox lets a player read nothing else.
 """
 
-from ._blackjack import BlackjackPlayer, BlackjackView
 from ._cards import Card, Hand
 from ._clock import propose, time_left
-from ._highlow import HighLowPlayer
-from ._openspiel import OpenSpielPlayer
+from ._games import BlackjackPlayer, BlackjackView, HighLowPlayer, OpenSpielPlayer
 from ._player import Player, View
 
 __all__ = [

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from types import ModuleType
 from typing import Any, NamedTuple
 
+from ._libraries import stand_in_for_main
 from ._notebook import NotebookLoader, expect_notebooks, is_notebook
 from ._player import Player
-from ._saved import stand_in_for_main
 
 ABOUT_THE_WORK = ".cutcard/work.json"  # in a hosted player's folder; `Work` reads it
 

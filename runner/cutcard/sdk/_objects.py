@@ -11,10 +11,9 @@ import os
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from ._binding import Binding
 from ._clock import Clock
 from ._loader import Work, load_player
-from ._player import Message
+from ._player import Binding, Message
 from ._values import Copies, Writer, class_name
 
 NOTHING = '["nothing"]'  # in place of an attribute that is not there

@@ -17,7 +17,7 @@ from math import ceil
 from types import FunctionType, SimpleNamespace
 from typing import Any
 
-from ._seeding import AfterImport
+from ._libraries import AfterImport
 
 _TOLD, _EPOCH, _IS_IN_USE, _LATEST = range(4)  # the numbers on a dial
 _TICK, _LEAD, _BETWEEN_CALLS = 0.005, 0.01, 500e-6

@@ -5,7 +5,7 @@ import importlib.util
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import suggest
-from cutcard.sdk._openspiel import register_python_games
+from cutcard.sdk._games import register_python_games
 
 FAMILY = "openspiel"
 

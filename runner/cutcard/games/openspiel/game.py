@@ -17,7 +17,7 @@ from cutcard.core import EVERYONE, Ask, Frame, Game, OneOf, Play, Round, Table, 
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import amount, one_line, size, walkover
 from cutcard.sdk import OpenSpielPlayer
-from cutcard.sdk._openspiel import GAME_FILE, register_python_games
+from cutcard.sdk._games import GAME_FILE, register_python_games
 
 from .picture import BOARDS, picture
 from .players import Mcts, Random

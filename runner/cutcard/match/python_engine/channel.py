@@ -24,8 +24,7 @@ from cutcard.match.hosted.answers import AnswerReader
 from cutcard.match.hosted.game import NoAnswer
 from cutcard.sandbox.readable import PACKAGE
 from cutcard.sdk._clock import Clock
-from cutcard.sdk._errors import describe
-from cutcard.sdk._host import forget_modules, take_pipes, write_all
+from cutcard.sdk._host import describe, forget_modules, take_pipes, write_all
 from cutcard.sdk._objects import Objects
 from cutcard.sdk._values import Constants
 

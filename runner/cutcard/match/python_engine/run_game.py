@@ -20,7 +20,7 @@ from cutcard.core.picture import Thing
 from cutcard.core.seeds import derive
 from cutcard.core.text import one_line, printable
 from cutcard.match.hosted.game import HostedGame, listed
-from cutcard.sdk._seeding import Seeder
+from cutcard.sdk._libraries import Seeder
 
 from .channel import Channel, Handout, Unanswered, trace_of
 from .seats import EngineSeat

@@ -18,7 +18,7 @@ from cutcard.core.seeds import derive
 from cutcard.core.text import printable, shorten
 from cutcard.match.outcomes import Outcome, Verdict
 from cutcard.sdk import _objects
-from cutcard.sdk._seeding import Seeder
+from cutcard.sdk._libraries import Seeder
 
 from .channel import Channel, Request, Unanswered, trace_of
 from .seats import EngineSeat

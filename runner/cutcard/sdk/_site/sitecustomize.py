@@ -3,8 +3,7 @@
 import os
 
 from cutcard.sdk import _own_clock
-from cutcard.sdk._processes import expect_processes
-from cutcard.sdk._saved import expect_saved_files
+from cutcard.sdk._libraries import expect_processes, expect_saved_files
 
 if "LD_PRELOAD" not in os.environ:
     _own_clock.replace_clocks()
