@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest
 BENCHMARKS := $(filter-out %/common.py,$(wildcard tests/benchmarks/*.py))
 
 .PHONY: run test test-all test-wine lint bench
@@ -10,10 +11,10 @@ run: .venv/has-run
 
 # Three workers keep two cores busy, since many tests wait for a player or a server.
 test: .venv/has-test
-	$(BIN)/pytest -n 3 -m "not slow"
+	$(PYTEST) -n 3 -m "not slow"
 
 test-all: .venv/has-test
-	$(BIN)/pytest -n 3 --durations=20
+	$(PYTEST) -n 3 --durations=20
 
 test-wine: .venv/has-test
 	$(BIN)/python tests/wine.py
@@ -28,7 +29,7 @@ bench: .venv/has-test
 	$(BIN)/pip install --quiet pelita requests
 	$(BIN)/pip install --quiet --no-deps kaggle-environments # its other games need gigabytes
 	for script in $(BENCHMARKS); do echo "== $$script"; $(BIN)/python $$script || exit; done
-	$(BIN)/pytest -q -s -k "intervals_cover_the_truth or per_bet_intervals or rating_intervals or win_intervals"
+	$(PYTEST) -q -s -k "intervals_cover_the_truth or per_bet_intervals or rating_intervals or win_intervals"
 
 .venv/has-run: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .

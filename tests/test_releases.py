@@ -101,7 +101,9 @@ def contents(folder):
 
 
 def seats(course):
-    return cutcard_json("replay", "marked", cwd=course)
+    """Without whether each counts, which goes by the rules of the last run."""
+    rows = cutcard_json("replay", "marked", cwd=course)
+    return [{key: value for key, value in row.items() if key != "counts"} for row in rows]
 
 
 def play(command, course, watcher, *flags, **options):
