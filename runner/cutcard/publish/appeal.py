@@ -9,23 +9,11 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from cutcard.core import (
-    YES_OR_NO,
-    Ask,
-    Game,
-    Legal,
-    Move,
-    OneOf,
-    Play,
-    Setup,
-    Sparring,
-    Table,
-    Tell,
-    WholeNumber,
-)
+from cutcard.core import Ask, Game, Move, Play, Setup, Sparring, Table, Tell
 from cutcard.core.context import Context
 from cutcard.core.errors import ConfigError
 from cutcard.core.game import public_rules
+from cutcard.core.legal import YES_OR_NO, Legal, OneOf, WholeNumber
 from cutcard.core.wire import plain
 from cutcard.league.league import League
 from cutcard.league.runner import open_runner
@@ -107,12 +95,6 @@ class _Script(Game):
         return 0
 
 
-def _held_in(appeal: dict[str, Any]) -> Entry:
-    if not appeal.get("files"):
-        raise ConfigError("this appeal does not hold the submission; give one before --appeal")
-    return Entry("", items=items_of({n: base64.b64decode(x) for n, x in appeal["files"].items()}))
-
-
 def rehearse(league: League, entry: Entry | None, path: Path) -> SeatResult:
     """Repeat an appeal's messages and limits, with `entry` or else the submission in the file."""
     try:
@@ -125,7 +107,11 @@ def rehearse(league: League, entry: Entry | None, path: Path) -> SeatResult:
             limits=Limits(**appeal["limits"]),
             **{name: appeal.get(name, getattr(Terms, name)) for name in _SOFTER},
         )
-        entry = entry or _held_in(appeal)
+        if not entry and not appeal.get("files"):
+            raise ConfigError("this appeal does not hold the submission; give one before --appeal")
+        if not entry:
+            files = {name: base64.b64decode(data) for name, data in appeal["files"].items()}
+            entry = Entry("", items=items_of(files))
         lists: Any = {key: tuple(listed.get(key, ())) for key in _LISTS}
         entry = replace(entry, id=listed["id"], player=entry.player or listed["player"], **lists)
         game = appeal["game"]

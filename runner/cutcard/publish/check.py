@@ -3,10 +3,9 @@
 import dataclasses
 import json
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from cutcard.core.faults import Fault, Reason
 from cutcard.core.text import duration, size
+from cutcard.course.grouping import gathered
 from cutcard.league.check import Verdict
 from cutcard.league.league import League
 
@@ -15,18 +14,20 @@ from .tables import Column, layout
 from .templating import render_lines
 
 _NEAR = 0.5  # of a limit: a slower machine could take the player over it
-_EACH_ITS_OWN = (Reason.UNREADABLE, Reason.SEVERAL_PLAYERS)  # one example would not do
-
-
-class Cause(NamedTuple):
-    cause: str
-    ids: list[str]
-    examples: list[tuple[str, Fault]]  # each with whose it is
 
 
 def render(verdicts: Sequence[Verdict], league: League, style: str) -> str:
+    faults = gathered((x.fault.cause, (v.id, x.fault)) for v in verdicts for x in v.findings)
+    causes = sorted(faults.items(), key=lambda each: -len(each[1]))  # the commonest first
     if style == "json":
-        return json.dumps(_as_json(verdicts, league), indent=1)
+        found = {
+            "version": 1,
+            "ok": all(each.ok for each in verdicts),
+            "limits": dataclasses.asdict(league.terms.limits),
+            "players": [_player_as_json(each, league) for each in verdicts],
+            "causes": [{"cause": x, "ids": [id_ for id_, _ in each]} for x, each in causes],
+        }
+        return json.dumps(found, indent=1)
     if style == "table" and len(verdicts) == 1:
         return _in_full(verdicts[0], league)
     header = ["Id", "Name", "Result", "Slowest move", "Memory", "Repairs"]
@@ -45,10 +46,9 @@ def render(verdicts: Sequence[Verdict], league: League, style: str) -> str:
     table = layout([Column(title, n > 2) for n, title in enumerate(header)], rows, style)
     if style != "table":
         return table
-    shares = {x.id: [m.share for m in measures(x.usage, league.terms.limits)] for x in verdicts}
-    near = [x.id for x in verdicts if not x.findings and max(shares[x.id]) > _NEAR]
-    values = {"table": table, "causes": _causes(verdicts), "near": near}
-    return render_lines("check_class.txt", verdicts=verdicts, **values)
+    used = {x.id: measures(x.usage, league.terms.limits) for x in verdicts if not x.findings}
+    near = [id_ for id_, rows in used.items() if any(share > _NEAR for *_, share in rows)]
+    return render_lines("check_class.txt", verdicts=verdicts, table=table, causes=causes, near=near)
 
 
 def _in_full(verdict: Verdict, league: League) -> str:
@@ -59,18 +59,6 @@ def _in_full(verdict: Verdict, league: League) -> str:
     ]
     usage, unit = layout(columns, rows, "table"), league.game.cost_unit or league.game.unit
     return render_lines("check_one.txt", verdict=verdict, usage=usage, unit=unit)
-
-
-def _causes(verdicts: Sequence[Verdict]) -> list[Cause]:
-    """The commonest first."""
-    causes: dict[str, Cause] = {}
-    for verdict in verdicts:
-        for fault in (each.fault for each in verdict.findings):
-            cause = causes.setdefault(fault.cause, Cause(fault.cause, [], []))
-            cause.ids.append(verdict.id)
-            if not cause.examples or fault.reason in _EACH_ITS_OWN:
-                cause.examples.append((verdict.id, fault))
-    return sorted(causes.values(), key=lambda each: -len(each.ids))
 
 
 def _player_as_json(verdict: Verdict, league: League) -> dict[str, object]:
@@ -90,14 +78,4 @@ def _player_as_json(verdict: Verdict, league: League) -> dict[str, object]:
         "hints": [hint.text for hint in verdict.prepared.entrant.program.hints],
         "untried": verdict.untried,
         "usage": dataclasses.asdict(verdict.usage),
-    }
-
-
-def _as_json(verdicts: Sequence[Verdict], league: League) -> dict[str, object]:
-    return {
-        "version": 1,
-        "ok": all(each.ok for each in verdicts),
-        "limits": dataclasses.asdict(league.terms.limits),
-        "players": [_player_as_json(each, league) for each in verdicts],
-        "causes": [{"cause": each.cause, "ids": each.ids} for each in _causes(verdicts)],
     }

@@ -41,16 +41,16 @@ _Games = dict[str, Local[Game] | Confined[Game]]  # by their terms, since each i
 
 @dataclass
 class Case:
-    """One fault, what led up to it, and the commands that show it again."""
+    """One fault, what led up to it, and how to show it again."""
 
+    match: str
+    terms: Terms
     fault: Fault
     seat: int
     expelled: bool
     steps: Sequence[str] = ()
     counts_as: float | None = None  # the score of a match from which it was expelled
-    teachers_check: str = ""
-    students_check: str = ""
-    replay: str = ""  # if no file can reproduce it
+    appeal: Path | None = None  # the file that reproduces it, if one can
     write_error: str = ""
 
 
@@ -62,17 +62,10 @@ def explain(folder: Path, asked_for: str) -> list[str]:
         grade = grades.get(id_)
         tally = summary.tallies.get((grade and grade.entrant) or id_)
         note_deals_shown(store)
-        return render(
-            "explain.txt",
-            id=id_,
-            summary=summary,
-            league=summary.league,
-            scoring=summary.scoring,
-            sheet=sheet,
-            grade=grade,
-            is_stale=grade and store.history.graded_plan().get() != store.plan_digest(),
-            **(_play_of(store, summary, tally) if tally else {"player": None}),
-        ).splitlines()
+        is_stale = grade and store.history.graded_plan().get() != store.plan_digest()
+        values = {"summary": summary, "sheet": sheet, "grade": grade, "is_stale": is_stale}
+        play = _play_of(store, summary, tally) if tally else {"player": None}
+        return render("explain.txt", id=id_, quote=shlex.quote, **values, **play).splitlines()
 
 
 def _play_of(store: Store, summary: Summary, tally: Tally) -> dict[str, object]:
@@ -80,6 +73,7 @@ def _play_of(store: Store, summary: Summary, tally: Tally) -> dict[str, object]:
     case = functools.partial(_case, store, summary, tally, {})
     return {
         "player": player,
+        "folder": str(store.folder),
         "mean_bet": fmean(tally.bets or [0]),
         "expulsions": [case(group[0], expelled=True) for group in player.expulsions],
         "first_slip": slip and case(slip, expelled=False),
@@ -108,34 +102,25 @@ def _case(
     store: Store, summary: Summary, tally: Tally, games: _Games, incident: Incident, expelled: bool
 ) -> Case:
     match, fault = incident
-    entrant = tally.entrant
+    entrant, source = tally.entrant, tally.entrant.source
     terms, result = store.match(match)
     own = [n for n, each in enumerate(result.seats, 1) if each.player == entrant.id]
     seat = next((n for n in own if result.seats[n - 1].fault == fault), own[0])
-    source = entrant.source
     files = intact(store.folder / SNAPSHOTS / source, source) or {} if source else {}
     if terms.digest not in games:
         games[terms.digest] = stored_game(terms)
-    case = Case(fault, seat, expelled)
+    case = Case(match, terms, fault, seat, expelled)
     case.steps, appeal = games[terms.digest].call(_lead_up, terms, result, case, entrant, files)
     if expelled and not tally.left_out:
         rows = [row for row in store.seats() if row.match == match]
         case.counts_as = list(summary.scoring.values(rows))[seat - 1]
-    if not source:
-        return case
-    if not appeal:
-        return replace(case, replay=shlex.join(["cutcard", "replay", str(store.folder), match]))
-
-    stem = f"{file_stems([entrant.id])[entrant.id]}-{file_stems([match])[match][:8]}"
-    path = store.folder / "appeals" / f"{stem}{'' if expelled else '-move'}.json"
-    try:
-        write_whole(path, printable(appeal).encode())
-    except RunnerError as error:
-        return replace(case, write_error=str(error))
-    is_local = bool(terms.game_plugins)
-    ours, theirs = (summary.league.file, "practice.yaml") if is_local else (terms.game, terms.game)
-    case.teachers_check = shlex.join(["cutcard", "check", ours, "--appeal", str(path)])
-    case.students_check = shlex.join(["cutcard", "check", theirs, "--appeal", path.name])
+    if appeal:
+        stem = f"{file_stems([entrant.id])[entrant.id]}-{file_stems([match])[match][:8]}"
+        case.appeal = store.folder / "appeals" / f"{stem}{'' if expelled else '-move'}.json"
+        try:
+            write_whole(case.appeal, printable(appeal).encode())
+        except RunnerError as error:
+            case.write_error = str(error)
     return case
 
 

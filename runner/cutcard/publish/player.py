@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 
 from cutcard.core import Mistake
 from cutcard.core.faults import Fault, Reason
@@ -54,18 +53,10 @@ def _raised_at(fault: Fault) -> str:
     return str(python[-1] if python else java[0] if java else "")
 
 
-class Measure(NamedTuple):
-    """How near a player came to a limit."""
-
-    what: str
-    used: str
-    limit: str
-    share: float
-
-
-def measures(usage: Usage, limits: Limits) -> list[Measure]:
+def measures(usage: Usage, limits: Limits) -> list[tuple[str, str, str, float]]:
+    """How near a player came to each limit: its name, what was used, the limit, and the share."""
     return [
-        Measure(what, show(used), show(limit), used / limit)
+        (what, show(used), show(limit), used / limit)
         for what, used, limit, show in [
             ("Start-up", usage.start, limits.start, duration),
             ("Slowest move", usage.slowest_move, limits.move, duration),

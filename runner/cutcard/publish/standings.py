@@ -20,9 +20,8 @@ _CSV_FIELDS = "rank id name matches total raw score low high expelled substitute
 _TEXT_COLUMNS = ("Id", "Student", "Name", "Left out")
 _MOST_CROSSED = 8
 _MOST_SPANS, _MOST_SPANS_IN_CSV = 3, 100  # of tied ranks, that are listed one by one
-_WITHIN = "within "
 Played = tuple[str, Sequence[SeatRow | SeatResult]]  # a match's id, and its seats in order
-_FIELDS = ("match", "id", "seat", "score", "fault")
+_SEAT_FIELDS = ("match", "id", "seat", "score", "fault")
 
 
 class Place(NamedTuple):
@@ -36,36 +35,25 @@ class Tie(NamedTuple):
     through: tuple[str, ...]
     note: str
     plays: tuple[int, ...]  # the plan's stages in which it was played
-
-    @property
-    def is_bye(self) -> bool:
-        return len(self.seats) == 1
+    is_bye: bool
 
 
-class Stage(NamedTuple):
-    title: str
-    ties: list[Tie]
-
-
-def stages_of(contest: Contest) -> list[Stage]:
-    return [
-        Stage(_title(contest, index), [_tie(table, contest) for table in tables])
-        for index, tables in enumerate(contest.stages)
-    ]
-
-
-def _title(contest: Contest, index: int) -> str:
-    to_go = len(contest.stages) + contest.stages_to_come - 1 - index
-    if contest.is_knockout and to_go < len(_LAST_STAGES):
-        return _LAST_STAGES[to_go]
-    return f"Stage {index + 1}"
+def stages_of(contest: Contest) -> dict[str, list[Tie]]:
+    """Each stage's ties, by its title."""
+    stages = {}
+    for number, tables in enumerate(contest.stages, 1):
+        to_go = len(contest.stages) + contest.stages_to_come - number
+        is_named = contest.is_knockout and to_go < len(_LAST_STAGES)
+        title = _LAST_STAGES[to_go] if is_named else f"Stage {number}"
+        stages[title] = [_tie(table, contest) for table in tables]
+    return stages
 
 
 def _tie(table: Meeting, contest: Contest) -> Tie:
     points = {id_: float(each) for id_, each in table.points.items()} if contest.points else {}
     seats = [Place(x, y, points.get(x)) for x, y in zip(table.ids, table.scores, strict=True)]
     seats.sort(key=lambda each: (each.id not in table.through, -(each.score or 0)))
-    return Tie(seats, table.through, _how_settled(table), table.plays)
+    return Tie(seats, table.through, _how_settled(table), table.plays, len(seats) == 1)
 
 
 def _how_settled(table: Meeting) -> str:
@@ -78,15 +66,16 @@ def _how_settled(table: Meeting) -> str:
     return "after further deals" if len(table.plays) > 1 else ""
 
 
-def in_slots(stages: Sequence[Stage], is_knockout: bool) -> list[list[list[Tie]]]:
+def in_slots(contest: Contest) -> dict[str, list[list[Tie]]]:
     """Each stage's slots. In a bracket, a slot has the ties that feed one of the next stage."""
-    drawn = [[[tie] for tie in stage.ties] for stage in stages]
-    for index in reversed(range(len(stages) - 1)) if is_knockout else ():
-        later = [tie for slot in drawn[index + 1] for tie in slot]
+    stages = stages_of(contest)
+    drawn = {title: [[tie] for tie in ties] for title, ties in stages.items()}
+    for next_title, title in itertools.pairwise(reversed(stages)) if contest.is_knockout else ():
+        later = [tie for slot in drawn[next_title] for tie in slot]
         place = {seat.id: number for number, tie in enumerate(later) for seat in tie.seats}
-        drawn[index] = [[] for _ in later]
-        for tie in stages[index].ties:
-            drawn[index][min(place[id_] for id_ in tie.through)].append(tie)
+        drawn[title] = [[] for _ in later]
+        for tie in stages[title]:
+            drawn[title][min(place[id_] for id_ in tie.through)].append(tie)
     return drawn
 
 
@@ -116,18 +105,9 @@ def render(standings: Standings, style: str) -> str:
     table = _table(view, style)
     if style != "table":
         return table
-    rows, contest = standings.standings, standings.contest
-    has_intervals = standings.complete and not (contest and contest.ranks)
-    return render_lines(
-        "standings.txt",
-        **vars(view),
-        table=table,
-        stages=stages_of(contest) if contest else (),
-        cross_table=_cross_table(standings),
-        has_gappy_ties=any(each.startswith(_WITHIN) for each in view.ties.values()),
-        repaired=sum(bool(row.repairs) for row in rows),
-        needs_deals=has_intervals and any(row.low is None and row.matches for row in rows),
-    )
+    stages = stages_of(standings.contest) if standings.contest else {}
+    values = {"table": table, "stages": stages, "cross_table": _cross_table(standings)}
+    return render_lines("standings.txt", **vars(view), **values)
 
 
 def _csv(standings: Standings) -> str:
@@ -223,7 +203,7 @@ def tied_ranks(standings: Standings, most_spans: int = _MOST_SPANS) -> dict[str,
         ]
         spans = [f"{run[0]} to {run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
         if len(spans) > most_spans:
-            spans = [f"{_WITHIN}{runs[0][0]} to {runs[-1][-1]}"]
+            spans = [f"within {runs[0][0]} to {runs[-1][-1]}"]
         described[row.id] = ", ".join(spans) if row.tied_with else ""
     return described
 
@@ -263,5 +243,5 @@ def raw_results(matches: Iterable[Played], style: str) -> str:
         for number, x in enumerate(seats, 1)
     ]
     if style == "csv":
-        return as_csv(_FIELDS, rows)
-    return json.dumps([dict(zip(_FIELDS, row, strict=True)) for row in rows], indent=1)
+        return as_csv(_SEAT_FIELDS, rows)
+    return json.dumps([dict(zip(_SEAT_FIELDS, row, strict=True)) for row in rows], indent=1)

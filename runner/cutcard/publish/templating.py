@@ -1,7 +1,5 @@
 """The one set-up for all templates. They hold wording and layout, and Python decides the rest."""
 
-from __future__ import annotations
-
 import base64
 import functools
 import hashlib
@@ -23,7 +21,7 @@ _HERE = Path(__file__).parent
 STATIC = _HERE / "site/static"
 
 
-def environment() -> jinja2.Environment:
+def environment() -> "jinja2.Environment":
     """A fresh one, for a caller that adds names of its own."""
     import jinja2  # only now, since JSON and CSV have no need of it
 

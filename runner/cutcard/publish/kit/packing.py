@@ -49,7 +49,7 @@ from cutcard.publish.samples import samples_folder, write_new
 from cutcard.store.folder import file_stems
 
 WHEEL = f"cutcard-{__version__}-py3-none-any.whl"
-
+_WHEEL_INFO = Path(__file__).with_name("wheel_info")
 _FACTS = (
     *("Summary", "Author", "License-Expression", "License-File"),
     *("Requires-Python", "Provides-Extra", "Requires-Dist"),
@@ -117,7 +117,9 @@ def check_kept_apart(league: Assignment) -> None:
     """A file is given away whole, so no other player of the teacher's may share it."""
     staff = staff_files(league.game)
     given = {each.builtin for each in league.practice_opponents}
-    if (filler := league.game.filler) in staff.keys() - given and filler in _full_marks(league):
+    criteria = league.rubric.criteria if league.rubric else ()
+    best = {x.builtin for each in criteria if isinstance(x := each.written.get("full_at"), Entry)}
+    if (filler := league.game.filler) in staff.keys() - given and filler in best:
         raise ConfigError(
             f"{league.file}: the kit would give away {filler}, which is the game's filler and "
             "earns full marks. Make another the filler, or list it under `practice_opponents`"
@@ -137,12 +139,6 @@ def check_kept_apart(league: Assignment) -> None:
                     f"{league.file}: the kit would give away {name}, since a practice opponent "
                     f"needs {holder}. Move it out, or list it under `practice_opponents` too"
                 )
-
-
-def _full_marks(league: Assignment) -> set[str | None]:
-    """The built-in players that a criterion gives full points for playing as well as."""
-    criteria = league.rubric.criteria if league.rubric else ()
-    return {x.builtin for each in criteria if isinstance(x := each.written.get("full_at"), Entry)}
 
 
 def terms_of(league: Assignment) -> dict[str, Any]:
@@ -248,26 +244,14 @@ def wheel(for_notebooks: bool = True) -> bytes:
     for key in _FACTS:
         lines += [f"{key}: {value}" for value in facts.get_all(key) or ()]
     lines = [x for x in lines if for_notebooks or not x.startswith("Requires-Dist: ipython")]
-    info = f"cutcard-{__version__}.dist-info"
-    texts = {
-        "METADATA": lines,
-        "WHEEL": [
-            "Wheel-Version: 1.0",
-            "Generator: cutcard",
-            "Root-Is-Purelib: true",
-            "Tag: py3-none-any",
-        ],
-        "entry_points.txt": ["[console_scripts]", "cutcard = cutcard.cli:main"],
-    }
+    texts = {"METADATA": lines}
     for name in facts.get_all("License-File") or ():
         texts[f"licenses/{name}"] = (installed.read_text(f"licenses/{name}") or "").splitlines()
+    info = f"cutcard-{__version__}.dist-info"
+    files |= {f"{info}/{name}": data for name, data in read_tree(_WHEEL_INFO).items()}
     files |= {f"{info}/{name}": "\n".join([*each, ""]).encode() for name, each in texts.items()}
-    return zip_of(files | {f"{info}/RECORD": _record(files, f"{info}/RECORD")})
-
-
-def _record(files: Files, itself: str) -> bytes:
-    lines = []
+    record = ""
     for name, data in sorted(files.items()):
         digest = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
-        lines.append(f"{name},sha256={digest},{len(data)}\n")
-    return "".join([*lines, f"{itself},,\n"]).encode()
+        record += f"{name},sha256={digest},{len(data)}\n"
+    return zip_of(files | {f"{info}/RECORD": f"{record}{info}/RECORD,,\n".encode()})

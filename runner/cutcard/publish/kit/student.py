@@ -3,20 +3,17 @@
 import re
 import tempfile
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
-from cutcard.core.faults import FaultKind
-from cutcard.core.game import base_class, base_classes
+from cutcard.core.game import base_classes
 from cutcard.core.notes import Note
 from cutcard.core.text import as_json
 from cutcard.grading.assignment import Assignment
 from cutcard.grading.rubric.criterion import Criterion, standing_alone
 from cutcard.grading.rubric.tests import PytestFile
-from cutcard.league.league import League
 from cutcard.league.settings.entries import BUILTIN
 from cutcard.match.kinds import kind_of
 from cutcard.programs.builder import Builder
@@ -39,15 +36,7 @@ from cutcard.publish.templating import render
 from cutcard.sdk import BlackjackPlayer, HighLowPlayer, OpenSpielPlayer
 
 from . import packing
-from .packing import (
-    Packer,
-    as_yaml,
-    check_kept_apart,
-    game_for_students,
-    left_out,
-    problems_of,
-    terms_of,
-)
+from .packing import Packer
 
 _DEALS_WITHOUT_A_RUBRIC = 5
 _OURS = ".cutcard"  # a name that is left out of what students hand in
@@ -59,26 +48,25 @@ _PAGES = {
 }
 
 
-@dataclass(frozen=True)
-class Kit:
+class Kit(NamedTuple):
     files: Files
     notes: list[Note]
 
 
 def make_kit(league: Assignment) -> Kit:
-    check_kept_apart(league)
+    packing.check_kept_apart(league)
     game, plugin = league.game, plugin_file(type(league.game))
     public, handout, packer = _Public(league), handout_of(game), Packer(league, _OURS)
     files, settings = starters(game), _practice(league, public, packer)
     if plugin:
-        sources = game_for_students(league, plugin, public.builtins)
+        sources = packing.game_for_students(league, plugin, public.builtins)
         files |= {f"{_OURS}/game/{name}": data for name, data in sources.items()}
         settings["plugins"] = [f"{_OURS}/game/{plugin.name}.py"]
     # Students work in a second copy, so that practice uses the teacher's as marking does.
     copied = handout.files if handout.entries else handout.given
     files |= {f"{handout.name}/{name}": data for name, data in copied.items()}
-    files |= packer.files | {"practice.yaml": as_yaml(settings)}
-    if problems := problems_of(files, "practice.yaml"):
+    files |= packer.files | {"practice.yaml": packing.as_yaml(settings)}
+    if problems := packing.problems_of(files, "practice.yaml"):
         raise ConfigError(f"{league.file}: the kit's own league would not load:\n{problems}")
     notes = []
     if not plugin and not is_ours(type(game)):
@@ -86,13 +74,18 @@ def make_kit(league: Assignment) -> Kit:
         notes.append(Note.of("kit_needs_plugin", wording, game=game.name))
     try:
         if JAVA_STARTER in files:
-            files["lib/cutcard.jar"] = _jar(league)
+            with tempfile.TemporaryDirectory(prefix="cutcard-") as folder:
+                builder = Builder(game, league.terms, Snapshots(Path(folder)))
+                with closing(builder):
+                    files["lib/cutcard.jar"] = library_jar(builder)
     except ConfigError:
         del files[JAVA_STARTER]
         wording = "there is no JDK here, so the kit has nothing for Java"
         notes.append(Note.of("kit_lacks_java", wording))
     files |= pages(game, java=JAVA_STARTER in files, protocol=bool(league.for_others.command))
-    files["README.md"] = readme(league, files, settings).encode()
+    values = {"league": league, "kind": kind_of(game), "handout": handout, "practice": settings}
+    values |= {"files": files, "requirement": packing.requirement(game), "as_json": as_json}
+    files["README.md"] = render("kit_readme.md", **values).encode()
     return Kit(files | {packing.WHEEL: packing.wheel(bool(notebooks_in(handout.files)))}, notes)
 
 
@@ -125,13 +118,13 @@ def _practice(league: Assignment, public: _Public, packer: Packer) -> dict[str, 
     criteria = league.rubric.criteria if league.rubric else ()
     tried = standing_alone([each for each in criteria if _can_be_tried(each, league, public)])
     contestants: list[Any] = [{"id": "you", "path": "."}]
-    settings = terms_of(league) | {
+    settings = packing.terms_of(league) | {
         "name": f"{league.name} (practice)",
         "deals": max(league.deals, 2) if tried else _DEALS_WITHOUT_A_RUBRIC,
         "sandbox": "best_effort",
         "opponents": rivals if seats == 2 else rivals[: seats - 1],
         "contestants": contestants,
-        "practice": {"untried": left_out(criteria, tried)},
+        "practice": {"untried": packing.left_out(criteria, tried)},
     }
     if league.rubric and tried:
         listed = [packer.criterion(each, for_students=True) for each in tried]
@@ -171,13 +164,6 @@ def _can_be_tried(criterion: Criterion, league: Assignment, public: _Public) -> 
     return all(map(public.has, named))
 
 
-def _jar(league: Assignment) -> bytes:
-    with tempfile.TemporaryDirectory(prefix="cutcard-") as folder:
-        builder = Builder(league.game, league.terms, Snapshots(Path(folder)))
-        with closing(builder):
-            return library_jar(builder)
-
-
 def pages(game: Game, java: bool, protocol: bool) -> Files:
     if not kind_of(game).has_base_class:
         return {"docs/hosted-players.md": _read("hosted-players.md").encode()}
@@ -186,7 +172,8 @@ def pages(game: Game, java: bool, protocol: bool) -> Files:
     names = [name for name in applies if applies[name]]
     texts = {name: _read(name) for name in (*names, *filter(None, [page]))}
     if page is None:
-        texts["game.md"] = f"# {game.name}\n\n{game.summary}\n\n{_what_to_extend(game)}\n"
+        homes = {base: module_name(base) for base in base_classes(game)}
+        texts["game.md"] = render("kit_game.md", game=game, homes=homes)
     others = {title for _, titles in _PAGES.values() for title in titles} - set(wanted)
     for name in names:
         sections = re.split(r"(?m)^(?=## )", texts[name])
@@ -201,46 +188,5 @@ def pages(game: Game, java: bool, protocol: bool) -> Files:
     }
 
 
-def _what_to_extend(game: Game) -> str:
-    bases, seats = base_classes(game), list(enumerate(game.roles, 1))
-    paragraphs = [" ".join(f"Seat {n} has the role `{role}`." for n, role in seats)]
-    what = "which has a method for each question and each event"
-    for base in bases:
-        roles = {f"`{role}`": None for n, role in seats if base_class(game, n) is base}
-        yours = f"Your class for {' and '.join(roles)}" if len(bases) > 1 else "Your player"
-        home = f"the handout's `{module_name(base)}`"
-        paragraphs.append(f"{yours} extends `{base.__name__}` in {home}, {what}.")
-    return "\n\n".join(filter(None, paragraphs))
-
-
 def _read(page: str) -> str:
     return (samples_folder() / "docs/reference" / page).read_text(encoding="utf-8")
-
-
-def readme(league: League, files: Files, practice: dict[str, Any]) -> str:
-    setup = league.terms.setup
-    in_force = {"game": league.game.name, "rounds": setup.rounds, "seats": setup.seats}
-    if setup.chips:
-        in_force[league.game.unit] = setup.chips
-    for key, value in practice["rules"].items():
-        in_force[key] = "none" if value is None else as_json(value).strip('"')
-    hosted = not kind_of(league.game).has_base_class
-    # A course's engine judges moves for itself.
-    forgiven = [x for x in league.terms.forgiven if not (hosted and x == FaultKind.INVALID_MOVE)]
-    handout = handout_of(league.game)
-    entries = [f"{handout.name}/{each}" for each in handout.entries]
-    return render(
-        "kit_readme.md",
-        handout=(handout.entries or handout.given) and handout.files and handout,
-        hosted=hosted,
-        forgiven=forgiven,
-        programs=kind_of(league.game).programs,
-        entries=entries or ["my_player.py"],
-        work=handout.name if entries else "my_player.py",  # one file would come without its helpers
-        league=league,
-        requirement=packing.requirement(league.game),
-        java="MyPlayer.java" in files,
-        practice=practice,
-        in_force=in_force,
-        pages=[name for name in files if name.startswith("docs/")],
-    )

@@ -42,9 +42,7 @@ def render(sheet: Marksheet, style: str) -> str:
     table = layout(columns, cells, style)
     if style != "table":
         return table
-    close_calls = {name: _close_calls(sheet, index) for index, name in enumerate(sheet.criteria)}
-    values = {"table": table, "spread": _spread(sheet.summary), "close_calls": close_calls}
-    return render_lines("marks.txt", sheet=sheet, **values)
+    return render_lines("marks.txt", sheet=sheet, table=table, spread=_spread(sheet.summary))
 
 
 def _spread(summary: ClassSummary) -> str:
@@ -53,10 +51,3 @@ def _spread(summary: ClassSummary) -> str:
     spreads.append(("Points", summary))
     rows = [[name, *map(figure, (x.mean, x.median, x.low, x.high))] for name, x in spreads]
     return layout([Column(count(summary.count, "mark")), *columns], rows, "table")
-
-
-def _close_calls(sheet: Marksheet, criterion: int) -> list[str]:
-    """The most doubtful first. grades.csv has each student's."""
-    marks = [(grade.id, grade.criteria[criterion]) for grade in sheet.everyone if grade.criteria]
-    marks.sort(key=lambda each: -each[1].margin)
-    return [f"{id_} ({mark.margin:g})" for id_, mark in marks if mark.borderline]

@@ -44,12 +44,7 @@ class Filled(NamedTuple):
     kept: list[Note]
     notes: list[Note]
     for_upload: list[Note]
-
-    @property
-    def overruled(self) -> set[str]:
-        """The students whose mark in it is not the one that cutcard would give."""
-        kept = (note for note in self.kept if note.code != "comments_kept")
-        return {id_ for note in kept for id_ in note.facts["ids"]}
+    overruled: set[str]  # the students whose mark in it is not the one that cutcard would give
 
 
 class Gradebook:
@@ -143,7 +138,8 @@ class Gradebook:
         data = book.write(changes, column)
         left = [sheet.note(code, _KEPT[code], ids=[*ids]) for code, ids in kept.items() if ids]
         steps = [*self._for_upload(listed, points), *book.steps(Marks(column, marks, teams, late))]
-        return Filled(data, tuple(typed), tuple(replaced), left, notes, steps)
+        overruled = {*kept["marks_kept"], *kept["excused_in_gradebook"]}
+        return Filled(data, tuple(typed), tuple(replaced), left, notes, steps, overruled)
 
     def _cells(self, row: Row, grade: Grade, points: float, theirs: str) -> tuple[_Texts, str]:
         """The student's new cells, and the code of any note that says what was kept."""

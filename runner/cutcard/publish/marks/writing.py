@@ -55,7 +55,8 @@ def check_folder(folder: Path) -> None:
 
 def publish(folder: Path, files: Mapping[str, bytes]) -> None:
     try:
-        old = _existing(folder)
+        old = {name: (folder / name).read_bytes() for name in NAMES if (folder / name).is_file()}
+        old |= {f"{FEEDBACK}/{name}": data for name, data in read_tree(folder / FEEDBACK).items()}
         if old and old != files:  # the teacher may have edited them, or need them for an appeal
             files = {**files, **_to_keep(folder, old)}
         contents = " ".join({name.partition("/")[0] for name in files}).encode()
@@ -90,11 +91,6 @@ def _to_keep(folder: Path, old: Files) -> Files:
     return {f"{place}/{name}": data for place in kept for name, data in kept[place].items()}
 
 
-def _existing(folder: Path) -> dict[str, bytes]:
-    files = {name: (folder / name).read_bytes() for name in NAMES if (folder / name).is_file()}
-    return files | {f"{FEEDBACK}/{n}": data for n, data in read_tree(folder / FEEDBACK).items()}
-
-
 def finish(folder: Path) -> None:
     """Move committed files into place, if there are any."""
     ready = folder / _COMMITTED
@@ -115,13 +111,9 @@ def finish(folder: Path) -> None:
 
 def feedback(store: Store, summary: Summary, grade: Grade, out_of: float) -> str:
     tally = summary.tallies.get(grade.entrant or "")
-    values = {"league": summary.league, "grade": grade, "out_of": out_of}
-    if tally is None or grade.status == "excused":
-        return render("feedback.txt", player=None, **values)
-    player, entrant = PlayerView(store, tally), tally.entrant
-    troubles = _troubles(player, grade)
-    repairs = [each for each in entrant.repairs if each not in entrant.routine_repairs]
-    return render("feedback.txt", player=player, troubles=troubles, repairs=repairs, **values)
+    player = PlayerView(store, tally) if tally and grade.status != "excused" else None
+    values = {"league": summary.league, "grade": grade, "out_of": out_of, "player": player}
+    return render("feedback.txt", troubles=player and _troubles(player, grade), **values)
 
 
 def _troubles(player: PlayerView, grade: Grade) -> list[tuple[str, object]]:

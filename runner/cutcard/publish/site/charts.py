@@ -1,7 +1,5 @@
 """The geometry of the charts, in percentages. The templates draw them as inline SVG."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -16,7 +14,7 @@ class Scale:
     ticks: tuple[float, ...]
 
     @classmethod
-    def around(cls, values: Iterable[float], ticks: int = 4) -> Scale:
+    def around(cls, values: Iterable[float], ticks: int = 4) -> "Scale":
         """Round ends that take in zero and all of `values`."""
         everything = [0.0, *values]
         low, high = min(everything), max(everything)

@@ -5,7 +5,6 @@ that a student wrote goes into it, but for a nickname that has been checked.
 """
 
 import contextlib
-import hashlib
 import hmac
 import re
 from collections import Counter, defaultdict
@@ -47,7 +46,7 @@ def identities(summary: Summary, key: bytes | None, nicknames: bool) -> dict[str
     found = {}
     for id_, tally in summary.tallies.items():
         entrant, short = tally.entrant, id_.rpartition(":")[2]
-        page = _digest(id_, key or b"")[:8].hex() if entrant.ranked else None
+        page = hmac.digest(key or b"", id_.encode(), "sha256")[:8].hex() if entrant.ranked else None
         names = [*(each.name for each in roster[id_]), entrant.student or ""]
         if short == entrant.builtin:
             found[id_] = Identity(short, "built-in", page)
@@ -71,12 +70,8 @@ def identities(summary: Summary, key: bytes | None, nicknames: bool) -> dict[str
     return found | gone
 
 
-def _digest(id_: str, key: bytes) -> bytes:
-    return hmac.digest(key, id_.encode(), hashlib.sha256)
-
-
 def _alias(id_: str, key: bytes) -> str:
-    digest = _digest(id_, key)
+    digest = hmac.digest(key, id_.encode(), "sha256")
     colour, animal = _COLOURS.split()[digest[8] % 16], _ANIMALS.split()[digest[9] % 16]
     return f"{colour} {animal} {digest[10:12].hex().upper()}"
 
@@ -92,20 +87,16 @@ def alias_key(folder: Path, heirs: tuple[Path, ...] = ()) -> bytes:
     A contest takes the key of the league that seeds it, and keeps a copy for when that is gone.
     `heirs` are those that wait for this one.
     """
-    source, inherited = _seeded_from(folder), None
+    with Store(folder) as store:
+        league = store.league()
+    seeding, inherited = league.schedule_keys.get("seeding"), None
+    source = results_at(path_from(seeding, Path(league.file).parent)).resolve() if seeding else None
     if source and source not in heirs:
         with contextlib.suppress(CutcardError):
             inherited = alias_key(source, (*heirs, folder.resolve()))
     if inherited:
         write_whole(folder / KEY_FILE, inherited, private=True)
     return kept_secret(folder / KEY_FILE)
-
-
-def _seeded_from(folder: Path) -> Path | None:
-    with Store(folder) as store:
-        league = store.league()
-    seeding = league.schedule_keys.get("seeding")
-    return results_at(path_from(seeding, Path(league.file).parent)).resolve() if seeding else None
 
 
 def students_of(summary: Summary) -> dict[str, Enrolled]:

@@ -6,7 +6,7 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -18,11 +18,13 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Note
 from cutcard.core.text import as_json
 from cutcard.files import Draft, staged, write_whole
+from cutcard.league.scoring.scoring import Scoring
 from cutcard.league.scoring.standings import Standing
 from cutcard.league.scoring.statistics import Estimate
+from cutcard.league.scoring.wins import Wins
 from cutcard.match.result import Usage
 from cutcard.publish.player import PlayerView, measures
-from cutcard.publish.standings import StandingsView, met, movement, place, places_gained
+from cutcard.publish.standings import interval, met, movement, place, places_gained
 from cutcard.publish.templating import STATIC, environment
 from cutcard.sandbox.guards import GUARDS
 from cutcard.store.folder import file_stems
@@ -33,60 +35,13 @@ from . import charts, replays
 from .frames import picture_failed
 from .identities import LIST_FILE, alias_list, students_of
 from .replays import KeptReplays, Replayed, Replayer, Task
-from .results import Curve, Numbers, Results, read_results, signed, tick
+from .results import Curve, Matches, Results
 
 _CURVES_SHOWN = 4
-_MOST_IN_GRID = 24
 PRIVATE = "private"
 _MARKER = ".cutcard-report"
 _PAGES = ("index.html", "replay.html", "pair.html", "stages.html", "season.html")
 _FOLDERS = ("players", "replays", "assets")
-
-
-def player_script(
-    results: Results, numbers: Numbers, row: Standing, gaps: Mapping[str, Estimate]
-) -> str:
-    """The browser joins two of these, so that the site does not grow with the number of pairs.
-
-    Other players go by their places in the standings' order.
-    """
-    who, record, order = results.who[row.id], results.records[row.id], results.order
-    has_ties = row.low is not None and not (results.summary.contest or row.left_out)
-    met = {order[id_]: each for id_, each in record.meetings.items() if id_ in order}
-    player = {
-        "page": who.page,
-        "label": who.label,
-        "order": order[row.id],
-        "group": row.group,
-        "figures": _figures(results.view, numbers, row),
-        "tied": sorted(order[id_] for id_ in row.tied_with) if has_ties else None,
-        "met": {n: [x.matches, x.ahead, x.behind] for n, x in sorted(met.items())},
-        "gaps": {order[id_]: numbers.gap(each.mean) for id_, each in gaps.items()},
-        "matches": [
-            [seat.match, seat.seat, numbers.score(score), bool(seat.fault)]
-            for seat, score in zip(record.rows, record.scores, strict=True)
-        ],
-    }
-    return f"addPlayer({json.dumps(player, separators=(',', ':'))});\n"
-
-
-def _figures(view: StandingsView, numbers: Numbers, row: Standing) -> list[tuple[str, str]]:
-    """The same headings for every player."""
-    standings = view.standings
-    figures = {
-        "Rank": "left out" if row.left_out else place(row),
-        f"Score, in {numbers.unit}": numbers.standing(row.score) if row.matches else "none",
-    }
-    if not view.is_swiss:
-        figures["95% interval"] = numbers.interval(row) or "too few deals"
-    if view.shows_raw:
-        figures[f"Raw {standings.points} a match"] = signed(row.raw)
-    if standings.meetings:
-        figures["Won, drawn, lost"] = f"{row.wins}\u2013{row.draws}\u2013{row.losses}"
-    if standings.season:
-        figures["Nights"] = str(row.nights)
-    figures |= {"Matches": f"{row.matches:,}", "Expelled": f"{row.expelled:,}"}
-    return list(figures.items())
 
 
 class Site:
@@ -102,9 +57,8 @@ class Site:
             wording = "the report has no replays: {error}"
             context.notes.add(Note.of("no_replays", wording, error=str(error)))
         self._replayed = replays.choose(results, most_replays) if self._replayer else {}
-        self._included = [match for match, is_included in self._replayed.items() if is_included]
-        self._numbers = Numbers(results.view.standings, results.summary.scoring)
-        self._templates = _templates(results, self._numbers, set(self._included))
+        self._included = {x: results.matches[x] for x, is_in in self._replayed.items() if is_in}
+        self._templates = _templates(results, self._included)
 
     def files(self, kept: KeptReplays) -> Generator[tuple[str, str], None, None]:
         """Close the iterator to end the processes that replay matches."""
@@ -118,7 +72,7 @@ class Site:
             self._context.progress("pages", done, len(results.rows))
             stem, gaps = f"players/{results.who[row.id].page}", results.gaps(row)
             yield f"{stem}.html", self._player_page("player.html", "../", row, gaps=gaps)
-            yield f"{stem}.js", player_script(results, self._numbers, row, gaps)
+            yield f"{stem}.js", self._player_script(row, gaps)
         players = [results.who[row.id] for row in results.rows]
         yield "pair.html", self._render("pair.html", players=players)
         if results.stages:
@@ -155,7 +109,9 @@ class Site:
             for seat, scores in zip(task.result.seats, seen[match].scores, strict=True):
                 record = self._results.records.get(seat.player)
                 if record and len(record.curves) < _CURVES_SHOWN:
-                    record.curves.append(Curve.of(match, seat, scores))
+                    if seat.fault:
+                        scores = [*(scores[: seat.fault.round] or [0]), seat.score]
+                    record.curves.append(Curve(match, scores, seat.fault))
 
     def _task(self, match: str) -> Task:
         terms, result = self._store.match(match)
@@ -176,26 +132,43 @@ class Site:
             **values,
         )
 
+    def _player_script(self, row: Standing, gaps: dict[str, Estimate]) -> str:
+        """The browser joins two of these, so the site does not grow with the number of pairs.
+
+        Other players go by their places in the standings' order.
+        """
+        results, filters = self._results, self._templates.filters
+        who, record, order = results.who[row.id], results.records[row.id], results.order
+        has_ties = row.low is not None and not (results.summary.contest or row.left_out)
+        met = {order[id_]: each for id_, each in record.meetings.items() if id_ in order}
+        figures = self._render("figures.txt", row=row).splitlines()
+        player = {
+            "page": who.page,
+            "label": who.label,
+            "order": order[row.id],
+            "group": row.group,
+            "figures": [line.rsplit(": ", 1) for line in figures],
+            "tied": sorted(order[id_] for id_ in row.tied_with) if has_ties else None,
+            "met": {n: [x.matches, x.ahead, x.behind] for n, x in sorted(met.items())},
+            "gaps": {order[id_]: filters["gap"](each.mean) for id_, each in gaps.items()},
+            "matches": [
+                [seat.match, seat.seat, filters["score"](score), bool(seat.fault)]
+                for seat, score in zip(record.rows, record.scores, strict=True)
+            ],
+        }
+        return f"addPlayer({json.dumps(player, separators=(',', ':'))});\n"
+
     def _index(self) -> str:
-        results = self._results
-        rows = [row for row in results.rows if row.matches]
+        rows = [row for row in self._results.rows if row.matches]
         kinds = Counter(fault.kind for row in rows for fault in row.faults)
         causes = [
             (kind, times, [row.id for row in rows if any(f.kind == kind for f in row.faults)])
             for kind, times in kinds.most_common()
         ]
-        grid = (results.have_met or results.same_deals) and 1 < len(rows) <= _MOST_IN_GRID
         rules = self._replayer.rules if self._replayer else {}
-        return self._render(
-            "index.html",
-            scale=self._scale(rows),
-            causes=causes,
-            grid=grid,
-            gaps={row.id: results.gaps(row) for row in results.rows if grid},
-            replays=[(match, results.matches[match]) for match in self._included],
-            rules={key: as_json(x).strip('"').replace("null", "none") for key, x in rules.items()},
-            guards=GUARDS,
-        )
+        rules = {key: as_json(x).strip('"').replace("null", "none") for key, x in rules.items()}
+        scale = self._scale(rows)
+        return self._render("index.html", scale=scale, causes=causes, rules=rules, guards=GUARDS)
 
     def _scale(self, rows: list[Standing]) -> charts.Scale:
         """A forfeit is far larger than any difference in skill, so it is fitted to the rest."""
@@ -228,27 +201,37 @@ class Site:
         return self._render("season.html", careers=careers, earlier=earlier, last=last)
 
 
-def _templates(results: Results, numbers: Numbers, included: set[str]) -> jinja2.Environment:
+def _templates(results: Results, included: Matches) -> jinja2.Environment:
     templates, standings = environment(), results.view.standings
-    of_rows = (met, movement, place, places_gained, numbers.interval)
-    of_numbers = (numbers.gap, numbers.lead, numbers.score, numbers.standing, signed, tick)
-    templates.filters.update({each.__name__: each for each in (*of_rows, *of_numbers)})
-    templates.globals.update(
-        vars(results.view),
-        results=results,
-        who=results.who,
-        anonymous=results.anonymous,
-        league=results.summary.league,
-        included=included,
-        charts=charts,
-        points=standings.points,
-        unit=numbers.unit,
-        match_unit=numbers.match_unit,
+    # A Swiss contest's standings do not show the league's own scoring.
+    scoring, shown, points = results.summary.scoring, standings.scored_by, standings.points
+    of_a_match = Wins() if scoring.pairwise else scoring  # a rating is made of wins
+    templates.filters.update(met=met, movement=movement, place=place, places_gained=places_gained)
+    templates.filters.update(
+        standing=lambda score: _minus(shown.show(score, sign=shown.bounds[0] < 0)),
+        gap=lambda between_standings: _minus(scoring.show(between_standings, sign=True)),
+        score=lambda score: _minus(of_a_match.show(score, sign=of_a_match.bounds[0] < 0)),
+        lead=lambda in_a_match: _minus(of_a_match.show(in_a_match, sign=True)),
+        interval=lambda row: _minus(interval(row, shown)),
+        signed=lambda raw: _minus(f"{raw:+z,.2f}"),
+        tick=lambda value: _minus(f"{value:z,.10g}"),
     )
+    names = templates.globals
+    names.update(vars(results.view), results=results, who=results.who, included=included)
+    names.update(anonymous=results.anonymous, league=results.summary.league, charts=charts)
+    names.update(points=points, unit=_unit(shown, points), match_unit=_unit(of_a_match, points))
     # Each player's page lists its rivals, so the same cells come up again and again.
-    rival = vars(templates.get_template("parts.html").module)["rival"]
-    templates.globals["rival"] = functools.cache(rival)
+    names["rival"] = functools.cache(vars(templates.get_template("parts.html").module)["rival"])
     return templates
+
+
+def _unit(scoring: Scoring, points: str) -> str:
+    """A chart's label is read without the sentence that says what the score means."""
+    return ("luck-adjusted " if scoring.needs_luck else "") + scoring.unit(points)
+
+
+def _minus(number: str) -> str:
+    return number.replace("-", "\u2212")
 
 
 def build_report(
@@ -278,7 +261,7 @@ def build_report(
 
     context, kept = context or Context(), KeptReplays(folder, to)
     with Store(folder) as store, contextlib.ExitStack() as stack:
-        results = read_results(store, anonymous, nicknames)
+        results = Results(store, anonymous, nicknames)
         site = Site(store, results, most_replays, context)
         draft = stack.enter_context(_claimed(to))
         # An earlier report's pages may have the names that this one is meant to hide.

@@ -1,7 +1,5 @@
 """Choose the matches that a report shows, and replay them."""
 
-from __future__ import annotations
-
 import contextlib
 import hashlib
 import json
@@ -37,16 +35,13 @@ def choose(results: Results, most: int | None) -> dict[str, bool]:
     setup = results.summary.league.terms.setup
     affordable = max(min(_MOST_REPLAYS, MOST_SEAT_ROUNDS // (setup.rounds * setup.seats)), 1)
     most = affordable if most is None else most
-    wanted, enough = _by_interest(results, _decisive(results, most // 2))
+    # A knock-out's final is decisive, and then one match of each table, from the last stage back.
+    ties = [tie for slots in reversed(results.stages.values()) for slot in slots for tie in slot]
+    decisive = results.matches_of(ties[0])[: most // 2] if ties and ties[0].through else []
+    decisive += [match for tie in ties for match in results.matches_of(tie)[:1]]
+    wanted, enough = _by_interest(results, decisive)
     replayed = wanted[: max(most, min(enough, affordable))]
     return {match: number < most for number, match in enumerate(replayed)}
-
-
-def _decisive(results: Results, most_of_final: int) -> list[str]:
-    """A knock-out's final, and then one match of each table, from the last stage back."""
-    ties = [tie for _, slots in reversed(results.stages) for slot in slots for tie in slot]
-    final = results.matches_of(ties[0])[:most_of_final] if ties and ties[0].through else []
-    return [*final, *(match for tie in ties for match in results.matches_of(tie)[:1])]
 
 
 def _by_interest(results: Results, decisive: Iterable[str]) -> tuple[list[str], int]:
@@ -107,7 +102,7 @@ class Replayer:
         self.rules = self._game.call(public_rules, terms.setup)
         self.is_fixed = bool(terms.game_plugins) or is_ours(type(game_of(terms)))
 
-    def __reduce__(self) -> tuple[type[Replayer], tuple[Terms]]:
+    def __reduce__(self) -> tuple[type, tuple[Terms]]:
         """Another process loads the game for itself, since a plugin's does not pickle."""
         return Replayer, (self.terms,)
 
