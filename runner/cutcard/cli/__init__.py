@@ -14,17 +14,6 @@ def main(arguments: list[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a name must print on any console
             stream.reconfigure(errors="backslashreplace")
-    try:
-        return _dispatch(arguments)
-    except KeyboardInterrupt:
-        print("\ncutcard: interrupted", file=sys.stderr)
-        return 130
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
-
-
-def _dispatch(arguments: list[str] | None) -> int:
     options = build_parser().parse_args(arguments)
     # Imported only now, so that --help is instant.
     from cutcard.core.errors import ConfigError, CutcardError
@@ -34,8 +23,12 @@ def _dispatch(arguments: list[str] | None) -> int:
     try:
         status = getattr(_import_quickly(f"cutcard.cli.{module}"), function)(options)
         sys.stdout.flush()
-    except BrokenPipeError:
-        raise
+    except KeyboardInterrupt:
+        print("\ncutcard: interrupted", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     except (CutcardError, OSError) as error:
         message = printable(str(error))
         print(f"cutcard:{chr(10) if chr(10) in message else ' '}{message}", file=sys.stderr)

@@ -53,9 +53,8 @@ def _what_to_check(target: str, submission: str | None, appeal: bool) -> tuple[L
         sandbox = "best_effort" if appeal else None
         league = league_of({"game": target, "sandbox": sandbox}, with_players=False)
     else:
-        raise ConfigError(
-            f"give a league file, or add a submission, as in: cutcard check {target} my.zip"
-        )
+        example = f"cutcard check {target} my.zip"
+        raise ConfigError(f"give a league file, or add a submission, as in: {example}")
     if submission is None:
         return league, [] if appeal else [each for each in league.contestants if each.ranked]
     return league, players_in(league, submission)

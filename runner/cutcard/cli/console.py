@@ -3,16 +3,20 @@
 import functools
 import sys
 from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from cutcard.core.context import Context
 from cutcard.core.notes import Notes
 from cutcard.core.text import one_line
 
 
-class Console:
+class Console(ExitStack):
+    """Closing it takes the progress bar away."""
+
     def __init__(self) -> None:
+        super().__init__()
         self._bar: Any = None
         self._doing = ""
         self.notes = Notes(lambda note: self.note(f"warning: {note.text}"))
@@ -34,23 +38,13 @@ class Console:
             self.close()
             self._doing = doing
             self._bar = tqdm(desc=doing, total=total, initial=done, unit="", leave=False)
+            self.enter_context(self._bar)
         self._bar.update(done - self._bar.n)
 
     def note(self, text: str) -> None:
         if self._bar is not None:
             self._bar.clear()
         print(one_line(text, 2000), file=sys.stderr)
-
-    def close(self) -> None:
-        if self._bar is not None:
-            self._bar.close()
-        self._bar, self._doing = None, ""
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
 
 def show(lines: Iterable[str]) -> None:

@@ -27,13 +27,12 @@ from .console import Console, short_path, show
 
 def kit(options: Namespace) -> None:
     league, folder = load_terms(options.league), Path(options.folder)
+    advice = "give another folder"
     if options.gradescope:
         path = folder if folder.suffix == ".zip" else folder / "autograder.zip"
         if (path.parent / "practice.yaml").exists():
-            raise ConfigError(
-                f"{path.parent} holds the students' kit, and they must not get the autograder; "
-                "give another folder"
-            )
+            problem = "holds the students' kit, and they must not get the autograder"
+            raise ConfigError(f"{path.parent} {problem}; {advice}")
         write_all(path.parent, {path.name: autograder_zip(league)}, tidy=True)
         print(f"Made {path}. Upload it to Gradescope; it is not for students.")
         return
@@ -41,7 +40,6 @@ def kit(options: Namespace) -> None:
     if league.file and league.file.resolve().is_relative_to(folder.resolve()):
         private = ["the league file"]
     if private:
-        advice = "give another folder"
         raise ConfigError(f"{folder} holds {private[0]}, which students must not get; {advice}")
     made = make_kit(league)
     write_new(folder, made.files)

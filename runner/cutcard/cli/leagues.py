@@ -26,10 +26,10 @@ from .console import Console, short_path, show
 
 def run(options: Namespace) -> None:
     league = cutcard.load_league(options.league)
-    if options.dry_run:
-        _dry_run(league, options)
-        return
     out = Path(options.out or league.results_folder)
+    if options.dry_run:
+        _dry_run(league, out, options)
+        return
     with Console() as console:
         try:
             result = cutcard.run_league(
@@ -50,25 +50,24 @@ def run(options: Namespace) -> None:
         console.note(f"Results are in {short_path(out)}")
 
 
-def _dry_run(league: League, options: Namespace) -> None:
+def _dry_run(league: League, out: Path, options: Namespace) -> None:
     from cutcard.league.plan import check_size, count_matches, count_tables, seeded
     from cutcard.league.timing import time_a_match
     from cutcard.league.workers.pool import usable_cores
 
     if options.format not in ("table", "json"):
         raise ConfigError("with --dry-run, leave --format out or give json")
-    league = seeded(league, Path(options.out or league.results_folder))
+    league = seeded(league, out)
     check_size(league)
     Console().notes.add(*league.notes)
-    matches, tables = count_matches(league), count_tables(league)
+    matches, tables, each = count_matches(league), count_tables(league), time_a_match(league)
     jobs = min(options.jobs or usable_cores(), usable_cores())
-    each = time_a_match(league)
     seconds = None if each is None else round(each * -(-matches // jobs), 1)
+    figures = {"matches": matches, "tables": tables, "seconds": seconds}
     if options.format == "json":
-        print(json.dumps({"matches": matches, "tables": tables, "seconds": seconds}))
+        print(json.dumps(figures))
     else:
-        figures = {"matches": matches, "tables": tables, "jobs": jobs, "seconds": seconds}
-        print(render("dry_run.txt", league=league, **figures), end="")
+        print(render("dry_run.txt", league=league, jobs=jobs, **figures), end="")
 
 
 def standings(options: Namespace) -> None:

@@ -52,12 +52,11 @@ def casino(options: Namespace) -> None:
 
 
 def _by_class(name: str, league: League) -> list[Entry]:
-    if name.startswith(BUILTIN) or Path(name).is_file():
-        return entries_at(name, league.game)
-    if path := main_file(name, Path()):
+    is_given = name.startswith(BUILTIN) or Path(name).is_file()
+    if not is_given and (path := main_file(name, Path())):
         player = path.name if path.suffix == ".py" else path.stem
         return [Entry(path.stem, items=partial(files_of, path, Path()), path=path, player=player)]
-    if Path(name).exists():
+    if is_given or Path(name).exists():
         return entries_at(name, league.game)
     raise no_such_path(f"{name}.py, {name}.java or {name}.class", Path(f"{name}.py"))
 
@@ -111,14 +110,15 @@ def compare(options: Namespace) -> int:
     seed = options.seed or secrets.token_hex(4)  # not the league's, whose deals give marks
     if options.html:
         check_page(options.html, league.terms.setup)
+    pair = []
+    for text in (options.first, options.second):
+        if len(players := players_in(league, text)) != 1:
+            raise ConfigError(f"{text} has {len(players)} players; give just one")
+        pair += players
     with Console() as console:
+        context = console.context(options.jobs)
         found = comparing.compare(
-            league,
-            [_one_player(league, text) for text in (options.first, options.second)],
-            console.context(options.jobs),
-            margin=options.margin,
-            most_deals=options.max_deals,
-            seed=seed,
+            league, pair, context, margin=options.margin, most_deals=options.max_deals, seed=seed
         )
         console.close()
         if options.format == "json":
@@ -139,13 +139,6 @@ def _league(target: str) -> League:
     if league.game.measures_luck and league.scoring.in_points:
         return league_of({"game": target, "scoring": "luck_adjusted"}, with_players=False)
     return league
-
-
-def _one_player(league: League, text: str) -> Entry:
-    found = players_in(league, text)
-    if len(found) != 1:
-        raise ConfigError(f"{text} has {len(found)} players; give just one")
-    return found[0]
 
 
 def _write_page(

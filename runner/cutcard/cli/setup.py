@@ -30,10 +30,8 @@ def init(options: Namespace) -> None:
     files, folder = _sample_named(options.game), Path(options.folder)
     samples.write_sample(files, folder)
     paths = {name: shlex.quote(str(folder / name)) for name in (*files, "kit")}
-    is_marked = b"grading:" in files[samples.LEAGUE]
-    print(
-        render_lines("init.txt", league=folder / samples.LEAGUE, paths=paths, is_marked=is_marked)
-    )
+    league, is_marked = folder / samples.LEAGUE, b"grading:" in files[samples.LEAGUE]
+    print(render_lines("init.txt", league=league, paths=paths, is_marked=is_marked))
 
 
 def _sample_named(name: str) -> Files:
@@ -126,8 +124,5 @@ def doctor(options: Namespace) -> None:
     print(layout([*map(Column, ["Guard", "Holds", "A player cannot"])], rows, options.format))
     if options.format == "table":
         remedies = gathered((GUARDS[name].remedy, name) for name in missing(held))
-        print(
-            render_lines(
-                "doctor.txt", layers=layers, remedies=remedies, low=low, how=HOW_TO_GET_ONE
-            )
-        )
+        advice = {"remedies": remedies, "how": HOW_TO_GET_ONE}
+        print(render_lines("doctor.txt", layers=layers, low=low, **advice))

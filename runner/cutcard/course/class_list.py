@@ -1,13 +1,11 @@
 """The class: every student, with their team, their work and when it came."""
 
-from __future__ import annotations
-
 import math
 import posixpath
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Generic, NoReturn, TypeVar
+from typing import Generic, NoReturn, Self, TypeVar
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Note
@@ -73,7 +71,7 @@ class Work:
 
     def amended(
         self, belongs_to: str | None, chosen: bool, late: bool | None, days_late: float | None
-    ) -> Work:
+    ) -> Self:
         """With what the teacher knows better than the download."""
         arrival = self.arrival if late is None else replace(self.arrival, late=late)
         if days_late is not None:
@@ -81,18 +79,18 @@ class Work:
         doubts = tuple(x for x in self.doubts if not (belongs_to and x.code == "group_or_id"))
         return replace(self, arrival=arrival, chosen=chosen, doubts=doubts).given_to(belongs_to)
 
-    def replaced_by(self, entry: Entry) -> Work:
+    def replaced_by(self, entry: Entry) -> "Work":
         """Other files from the same student, which count as having come when these did."""
         return Work(entry, self.student, self.arrival, self.origins, team=self.team)
 
-    def given_to(self, student: str | None) -> Work:
+    def given_to(self, student: str | None) -> Self:
         origins = tuple(replace(each, owner_on_roster=student) for each in self.origins)
         return replace(self, belongs_to=student, origins=origins)
 
-    def with_id(self, id_: str) -> Work:
+    def with_id(self, id_: str) -> Self:
         return replace(self, entry=replace(self.entry, id=id_))
 
-    def doubted(self, doubt: Note) -> Work:
+    def doubted(self, doubt: Note) -> Self:
         return replace(self, doubts=(*self.doubts, doubt))
 
 

@@ -79,7 +79,11 @@ def _read_class(
     membership = _read_membership(files, work, roster, worksheet)
     teams = dict(membership.teams) if membership else {}
     work = Teams(teams, worksheet or roster).with_teams(work)
-    _check_one_each(work, files)
+    for student, ids in gathered((each.student_id, each.id) for each in work).items():
+        if len(ids) > 1:
+            advice = "keep one, or put one in the other's place with `replaces`"
+            listed = " and ".join(ids)
+            raise ConfigError(f"{files.league}: {listed} all belong to {student}; {advice}")
     own = {each.student_id: each for each in work if not each.owned_by_team}
     teams |= {id_: each.team for id_, each in own.items() if each.team}
     notes = list(_unnamed_groups(work, roster) if roster else _roster_wanted(work))
@@ -137,14 +141,6 @@ def _read_membership(
     if roster and not membership:
         raise roster.sheet.header_error("`teams: roster` needs a column titled Group")
     return membership
-
-
-def _check_one_each(work: Sequence[Work], files: ClassFiles) -> None:
-    for student, ids in gathered((each.student_id, each.id) for each in work).items():
-        if len(ids) > 1:
-            advice = "keep one, or put one in the other's place with `replaces`"
-            listed = " and ".join(ids)
-            raise ConfigError(f"{files.league}: {listed} all belong to {student}; {advice}")
 
 
 def _members(

@@ -1,12 +1,13 @@
 """Find the students in a sheet, and look them up by id or by name."""
 
 import contextlib
+import json
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import NoReturn, TypeVar
+from typing import Any, NoReturn
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.text import one_line
@@ -14,19 +15,12 @@ from cutcard.core.text import one_line
 from .names import Index, as_typed, in_any_order, index_of_ids, index_of_words, loose, plain_title
 from .sheets import Row, Sheet
 
-# In order of preference: those of the course platforms come first.
-ID_TITLES = """
-    id identifier username orgdefinedid sid studentid sisuserid sisloginid idnumber userid
-    studentnumber studentno number netid login user email emailaddress identifiant identificador
-    identificativo canvasuserid loginid
-""".split()  # noqa: SIM905
-NAME_TITLES = ("student", "fullname", "name", "studentname", "vollständigername", "nomcomplet")
+# The plain titles of each kind of column, in order of preference: the platforms' own come first.
+TITLES: dict[str, list[str]] = json.loads(Path(__file__).with_name("titles.json").read_bytes())
 BLACKBOARD_COLUMN = re.compile(r".*\| ?\d+")
 _NOT_STUDENTS = re.compile(r"(?i)points possible|manual posting|muted|read only|total|average|mean")
 _PARTICIPANT = re.compile(r"(\D{3,}?)\s*(\d+)")  # Moodle's "Participant 12", in any language
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
-
-_Way = TypeVar("_Way")
 
 
 @dataclass(frozen=True)
@@ -43,7 +37,11 @@ class Student:
         return self.known_as or self.id
 
 
-def likeliest(hits: Mapping[tuple[int, _Way], int], titled: Collection[int]) -> tuple[int, _Way]:
+def columns_of(kind: str, plain_titles: list[str]) -> list[int]:
+    return [plain_titles.index(title) for title in TITLES[kind] if title in plain_titles]
+
+
+def likeliest(hits: Mapping[tuple[int, Any], int], titled: Collection[int]) -> tuple[int, Any]:
     """The column, and the way to read it, that finds the most students.
 
     One that is titled as ids counts double, since row numbers or marks may match ids by chance.
@@ -55,7 +53,7 @@ class Roster:
     """`ids` are the students known from elsewhere. They show which column holds the ids."""
 
     def __init__(self, path: Path, ids: Collection[str], titles: Collection[str] = ()) -> None:
-        telling = {*ID_TITLES, *NAME_TITLES, *map(plain_title, titles)}
+        telling = {*TITLES["ids"], *TITLES["names"], *map(plain_title, titles)}
         sheet = Sheet(path, lambda row: len(telling.intersection(map(plain_title, row))), titles)
         self._known = index_of_ids(ids)
         if not sheet.header and len(sheet.rows) > 1:
@@ -68,8 +66,7 @@ class Roster:
         if is_blackboards and telling.isdisjoint(self.titles[:3]):  # they are translated
             self.titles[:3] = ["lastname", "firstname", "username"]
 
-        self._id_columns = [self.titles.index(each) for each in ID_TITLES if each in self.titles]
-        names = [self.titles.index(title) for title in NAME_TITLES if title in self.titles]
+        self._id_columns, names = columns_of("ids", self.titles), columns_of("names", self.titles)
         hits = {}
         for column in [*self._id_columns, *names, 0]:
             for prefix in ("", self._prefix(column)):
@@ -106,7 +103,7 @@ class Roster:
         return prefixes.pop() if len(prefixes) == 1 else ""
 
     def _name(self, row: Row) -> str:
-        for titles in [*([title] for title in NAME_TITLES), ["firstname", "lastname"]]:
+        for titles in [*([title] for title in TITLES["names"]), ["firstname", "lastname"]]:
             if all(title in self.titles for title in titles):
                 return one_line(" ".join(row[self.titles.index(title)] for title in titles))
         return ""

@@ -3,8 +3,6 @@
 One cell of a CSV file can change without touching another byte.
 """
 
-from __future__ import annotations
-
 import csv
 import io
 import re
@@ -15,7 +13,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Note
@@ -48,57 +46,38 @@ Changes = Mapping[int, Mapping[int, str]]  # new text for some cells, by line an
 IsHeader = Callable[[list[str]], int]  # how many of the cells are titles that are looked for
 
 
-class Cell(NamedTuple):
-    text: str  # tidied, for use as an id, a title or a number
-    typed: str
-    raw: str  # as the file has it, quotes included
-
-
 @dataclass(frozen=True)
 class Row:
     line: int
-    cells: list[Cell]
+    texts: list[str]  # tidied, for use as ids, titles or numbers
+    untidied: list[str]
+    raw: list[str]  # as the file has them, quotes included
     end: str  # its line break, as the file has it
 
     def __getitem__(self, column: int) -> str:
-        return self.cells[column].text if column < len(self.cells) else ""
+        return self.texts[column] if column < len(self.texts) else ""
 
     def typed(self, column: int) -> str:
-        return self.cells[column].typed if column < len(self.cells) else ""
-
-    @cached_property
-    def texts(self) -> list[str]:
-        return [cell.text for cell in self.cells]
+        return self.untidied[column] if column < len(self.texts) else ""
 
 
-class _Reading(NamedTuple):
+class _Reading:
     """A file's text split at one separator, or one sheet of a workbook."""
 
-    separator: str
-    all_rows: list[Row]
-    rows: list[Row]  # that say something
-    header: int | None  # its place among them
-
-    @classmethod
-    def of(cls, separator: str, rows: list[Row], is_header: IsHeader) -> _Reading:
-        filled = [row for row in rows if not _FILLER.fullmatch("".join(row.texts))]
+    def __init__(self, separator: str, all_rows: list[Row], is_header: IsHeader) -> None:
+        self.separator, self.all_rows = separator, all_rows
+        rows = self.rows = [row for row in all_rows if not _FILLER.fullmatch("".join(row.texts))]
         # A student's row may have a cell such as Student too, and a title above may have Name.
         likeness = {
             n: (telling, sum(not text.isdecimal() for text in row.texts if text))
-            for n, row in enumerate(filled[:_MOST_TITLE_ROWS])
+            for n, row in enumerate(rows[:_MOST_TITLE_ROWS])
             if (telling := is_header(row.texts))
         }
-        return cls(separator, rows, filled, max(likeness, key=likeness.__getitem__, default=None))
-
-    @property
-    def titles(self) -> list[str]:
-        return [] if self.header is None else self.rows[self.header].texts
-
-    @property
-    def merit(self) -> tuple[int, int, int]:
-        """The right separator is the one that brings out a header, with the most columns."""
-        last = len(self.rows[-1].cells) if self.rows else 0
-        return sum(map(bool, self.titles)), -(self.header or 0), last
+        self.header = max(likeness, key=likeness.__getitem__, default=None)  # its place in `rows`
+        self.titles = [] if self.header is None else rows[self.header].texts
+        # The right separator is the one that brings out a header, with the most columns.
+        last = len(rows[-1].texts) if rows else 0
+        self.merit = sum(map(bool, self.titles)), -(self.header or 0), last
 
 
 def bare_title(title: str) -> str:
@@ -117,18 +96,19 @@ class Sheet:
         self.notes: list[Note] = []
         self._encoding, self._preamble = _UTF8, ""
         data = _read(path)
-        if is_workbook(data):
+        is_workbook = data.startswith((_ZIP, _OLE))
+        if is_workbook:
             reading = self._read_workbook(data, is_header, wanted)
         else:
             reading = self._read_text(data, is_header)
-        self.separator, self._all_rows, rows, index = reading
+        self.separator, self._all_rows = reading.separator, reading.all_rows
+        rows, index, self.titles = reading.rows, reading.header, reading.titles
         if not rows:
             raise ConfigError(f"{path} is empty")
         self.header = None if index is None else rows[index]
-        self.titles = reading.titles
         below = rows if index is None else rows[index + 1 :]
         self.rows = [row for row in below if row.texts != self.titles]
-        for row in () if is_workbook(data) else self.rows:
+        for row in () if is_workbook else self.rows:
             self._check_quotes(row)
 
     def _read_text(self, data: bytes, is_header: IsHeader) -> _Reading:
@@ -143,20 +123,20 @@ class Sheet:
         declared = re.match(r'"?sep=(.)"?\s*[\r\n]', text)
         self._preamble = declared[0] if declared else ""
         readings = [
-            _Reading.of(separator, _split(text, len(self._preamble), separator), is_header)
+            _Reading(separator, _split(text, len(self._preamble), separator), is_header)
             for separator in (declared[1] if declared else ",;\t|")
         ]
         return max(readings, key=lambda reading: reading.merit)
 
     def _read_workbook(self, data: bytes, is_header: IsHeader, wanted: Collection[str]) -> _Reading:
         try:
-            tabs = {name: _as_csv(rows, ",") for name, rows in read_workbook(data).items()}
+            tabs = {name: _as_csv(rows, ",") for name, rows in _tabs_of(data).items()}
         except Unreadable as error:
             raise ConfigError(f"{self.path} {error}") from None
         readings = {}
         for name, text in tabs.items():
             rows = [replace(row, line=number) for number, row in enumerate(_split(text, 0, ","), 1)]
-            if (reading := _Reading.of(",", rows, is_header)).rows:
+            if (reading := _Reading(",", rows, is_header)).rows:
                 readings[name] = reading
         titled = {name: each.titles for name, each in readings.items() if each.titles}
         sure = [name for name in titled if all(_columns(titled[name], title) for title in wanted)]
@@ -164,12 +144,11 @@ class Sheet:
         if len(meant) > 1:
             advice = "hide the others, or save the right one by itself"
             raise self.error(None, f"any of the sheets {listing(meant)} could be meant; {advice}")
-        return readings[meant[0]] if meant else _Reading(",", [], [], None)
+        return readings[meant[0]] if meant else _Reading(",", [], is_header)
 
     def _check_quotes(self, row: Row) -> None:
-        for cell in row.cells:
-            if cell.raw.lstrip().startswith('"') and cell.raw.count('"') == 1:
-                raise self.error(row, "a quotation mark is not closed")
+        if any(cell.lstrip().startswith('"') and cell.count('"') == 1 for cell in row.raw):
+            raise self.error(row, "a quotation mark is not closed")
         if self.header and any(row.texts[len(self.titles) :]):
             advice = f"a cell that holds {self.separator!r} needs quotation marks"
             raise self.error(row, f"the row has more cells than the header; {advice}")
@@ -225,9 +204,9 @@ class Sheet:
         """The file with those changes, as CSV. With `only`, it has no other columns."""
         lines = [self._preamble]
         for row in self._all_rows:
-            cells = [cell.raw for cell in row.cells]
+            cells = list(row.raw)
             for column, text in changes.get(row.line, {}).items():
-                is_quoted = row.cells[min(column, len(row.cells) - 1)].raw.startswith('"')
+                is_quoted = row.raw[min(column, len(row.raw) - 1)].startswith('"')
                 if is_quoted or '"' in text or self.separator in text:
                     text = '"' + text.replace('"', '""') + '"'
                 cells += [""] * (column + 1 - len(cells))
@@ -288,14 +267,14 @@ def _split(text: str, at: int, separator: str) -> list[Row]:
     """`csv` would do, but it does not keep a cell's quotes and spaces."""
     mark = re.escape(separator)
     pattern = re.compile(rf'( *"((?:[^"]|"")*+)" *|[^{mark}\r\n]*)({mark}|\r*\n|\r|\Z)')
-    rows, cells, line = [], [], text.count("\n", 0, at) + 1
+    rows, cells, raws, line = [], [], [], text.count("\n", 0, at) + 1
     for raw, quoted, end in (found.groups() for found in pattern.finditer(text, at)):
         typed = raw if quoted is None else quoted.replace('""', '"')
-        typed = typed.strip(" \t\r\n\xa0\u200b\ufeff\0\x1a")
-        cells.append(Cell(_tidied(typed), typed, raw))
+        cells.append(typed.strip(" \t\r\n\xa0\u200b\ufeff\0\x1a"))
+        raws.append(raw)
         if end != separator:
-            rows.append(Row(line, cells, end))
-            cells, line = [], line + 1 + sum(cell.raw.count("\n") for cell in cells)
+            rows.append(Row(line, list(map(_tidied, cells)), cells, raws, end))
+            cells, raws, line = [], [], line + 1 + "".join(raws).count("\n")
     return rows
 
 
@@ -305,12 +284,8 @@ def _tidied(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_PLAIN).strip()
 
 
-def is_workbook(data: bytes) -> bool:
-    return data.startswith((_ZIP, _OLE))
-
-
 @lru_cache(4)  # one file often serves as both the roster and the gradebook
-def read_workbook(data: bytes) -> dict[str, list[list[str]]]:
+def _tabs_of(data: bytes) -> dict[str, list[list[str]]]:
     """Each visible sheet's rows, by name. An error's message is to follow the file's name."""
     if data.startswith(_OLE):
         if "EncryptedPackage".encode("utf-16-le") in data:

@@ -9,14 +9,9 @@ from cutcard.core.text import one_line
 
 from .grouping import gathered
 from .names import as_typed, index_of_ids, index_of_teams, plain_title, team_spelling, words_of
-from .roster import ID_TITLES, NAME_TITLES, Roster, likeliest
+from .roster import TITLES, Roster, columns_of, likeliest
 from .sheets import Row, Sheet
 
-TEAM_TITLES = (
-    *("groupname", "teamname", "team", "group", "teams", "groups"),
-    *("teamid", "groupid", "teamnumber", "groupnumber", "teamno", "groupno"),
-    *("gruppe", "groupe", "grupo", "gruppo", "groep", "equipo", "\u00e9quipe", "equipe"),
-)
 # What people type for a student who has no team. The default group is Moodle's.
 _NO_TEAM = re.compile(
     r"[-?\u2013\u2014]*|none|#?n/?a|no (team|group)|solo|alone|individual|tb[ad]|unassigned"
@@ -119,9 +114,9 @@ class _Students:
         self.columns = sorted({n for row in sheet.rows for n, x in enumerate(row.texts) if x})
         team_column = _team_column(sheet.titles)
         choices = [(n, by_id) for by_id in (True, False) for n in self.columns if n != team_column]
-        titled = [n for n, title in enumerate(self._titles) if title in ID_TITLES]
+        self._titled = [n for n, title in enumerate(self._titles) if title in TITLES["ids"]]
         hits = {choice: self._hits(*choice) for choice in choices or [(0, True)]}
-        self.column, self._by_id = likeliest(hits, titled)
+        self.column, self._by_id = likeliest(hits, self._titled)
         self.hits = hits[self.column, self._by_id]
         # A row may be a whole team's, under Member 1, Member 2 and so on.
         stems = {n: re.sub(r"\d+", "", title) for n, title in enumerate(self._titles)}
@@ -142,8 +137,8 @@ class _Students:
             yield from ((row[n], self._meant(row[n])) for n in self._members if row[n])
             return
         # Canvas has three columns of ids, and takes any of them on each row.
-        ids = [row[n] for n, title in enumerate(self._titles) if title in ID_TITLES]
-        names = [row[n] for n, title in enumerate(self._titles) if title in NAME_TITLES]
+        ids = [row[n] for n in self._titled]
+        names = [row[n] for n, title in enumerate(self._titles) if title in TITLES["names"]]
         text = next(filter(None, [row[self.column], *ids, *names]), "")
         found = self._meant(text) if row[self.column] else self._find(text, by_id=False)
         for name in names if len(found) == 1 else ():
@@ -159,5 +154,4 @@ class _Students:
 
 
 def _team_column(titles: list[str]) -> int | None:
-    plain = list(map(plain_title, titles))
-    return next((plain.index(title) for title in TEAM_TITLES if title in plain), None)
+    return next(iter(columns_of("teams", list(map(plain_title, titles)))), None)

@@ -5,6 +5,9 @@ from functools import cache
 
 from cutcard.sdk._cards import CARDS, RANKS, SUITS
 
+_RANKS = {"A": "ace", "T": "10", "J": "jack", "Q": "queen", "K": "king"}
+_SUITS = {"C": "clubs", "D": "diamonds", "H": "hearts", "S": "spades"}
+
 
 def stack(deck: list[str], top: str) -> list[str]:
     """`deck` with the cards of `top`, such as "AS KD", moved to its front."""
@@ -21,10 +24,6 @@ def stacking_problems(tops: Sequence[str]) -> Iterator[tuple[str, str]]:
                 yield "stacked_decks", f"{card} in deck {number} is not a card: {advice}"
             elif cards.count(card) > 1:
                 yield "stacked_decks", f"{card} is in deck {number} more than once"
-
-
-_RANKS = {"A": "ace", "T": "10", "J": "jack", "Q": "queen", "K": "king"}
-_SUITS = {"C": "clubs", "D": "diamonds", "H": "hearts", "S": "spades"}
 
 
 @cache

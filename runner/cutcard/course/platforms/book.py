@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from cutcard.core.notes import Note
 from cutcard.course.names import plain_title
-from cutcard.course.roster import Roster
+from cutcard.course.roster import TITLES, Roster
 from cutcard.course.sheets import Changes, Row
 
-_GRADE_TITLES = ("grade", "mark", "points", "score", "bewertung", "note", "calificación", "nota")
 _NO_MARK = re.compile(r"-?|(needs grading|needs marking|in progress)\D*", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+([.,]\d+)?([eE]\+?\d\d?)?")
 _THOUSANDS = re.compile(r"[., '](?=\d{3}[.,])")  # which a decimal mark further on makes certain
@@ -31,22 +30,18 @@ class Book:
     def __init__(self, roster: Roster) -> None:
         self.roster, self.sheet = roster, roster.sheet
 
-    @classmethod
-    def recognises(cls, roster: Roster) -> bool:
-        return True
-
     def check(self, title: str) -> None:
         """Refuse a column, old or new, whose marks the import would not take."""
 
     def assignments(self, league: str) -> list[int]:
         """The columns that hold an assignment's marks."""
-        titles = (*_GRADE_TITLES, plain_title(league))
+        titles = (*TITLES["grades"], plain_title(league))
         return [n for n, title in enumerate(self.roster.titles) if title in titles]
 
     def is_for_any_name(self, column: int) -> bool:
         """A title such as Grade names no assignment, but marks under it may be another's."""
         is_free = not any(self.is_mark(x.rows[0][column], column) for x in self.roster.students)
-        is_general = self.roster.titles[column] in _GRADE_TITLES
+        is_general = self.roster.titles[column] in TITLES["grades"]
         return self.is_for_one_assignment or (is_general and is_free)
 
     def is_mark(self, text: str, column: int) -> bool:

@@ -9,6 +9,7 @@ from datetime import datetime
 from cutcard.core.notes import Note
 from cutcard.core.text import listing, one_line
 from cutcard.course.class_list import Arrival, Member, Origin, Work, is_for_people
+from cutcard.course.grouping import gathered
 from cutcard.course.names import words_of
 from cutcard.course.roster import Roster
 from cutcard.course.sheets import Changes
@@ -44,12 +45,9 @@ class Brightspace(Platform):
 
     def feedback(self, students: Sequence[Member]) -> Iterator[FeedbackFile]:
         """Brightspace matches feedback files by the names that its download used."""
-        readers: dict[str, list[str]] = {}
-        for student in students:
-            for origin in student.origins:
-                if origin.group or origin.is_from(student.id):
-                    readers.setdefault(f"{origin.prefix}feedback.txt", []).append(student.id)
-        return (FeedbackFile(name, ids) for name, ids in readers.items())
+        origins = [(origin, each.id) for each in students for origin in each.origins]
+        readers = gathered((x.prefix, id_) for x, id_ in origins if x.group or x.is_from(id_))
+        return (FeedbackFile(f"{prefix}feedback.txt", ids) for prefix, ids in readers.items())
 
 
 def _time(found: re.Match[str]) -> datetime | None:

@@ -15,7 +15,7 @@ from .platform import Enrolled, Part, Platform, named
 
 # Canvas is last, so that it loses a tie: its pattern is the loosest.
 PLATFORMS: tuple[Platform, ...] = (Moodle(), Blackboard(), Gradescope(), Brightspace(), Canvas())
-_BOOKS = (BrightspaceBook, CanvasBook, Worksheet, BlackboardBook, Book)
+_BOOKS = (BrightspaceBook, CanvasBook, Worksheet, BlackboardBook)
 
 
 def recognise(
@@ -36,4 +36,4 @@ def recognise(
 
 
 def book_of(roster: Roster) -> Book:
-    return next(kind for kind in _BOOKS if kind.recognises(roster))(roster)
+    return next((kind for kind in _BOOKS if kind.recognises(roster)), Book)(roster)

@@ -4,13 +4,14 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from cutcard.core.notes import Note
 from cutcard.core.text import one_line
 from cutcard.course.class_list import Arrival, Member, Origin, Work
 from cutcard.course.grouping import gathered
 from cutcard.course.names import words_of
-from cutcard.course.roster import Roster
+from cutcard.course.roster import TITLES, Roster
 from cutcard.course.sheets import Changes
 from cutcard.programs.intake.archives import zip_of
 
@@ -32,10 +33,6 @@ _CANNOT_HOLD_TEXT = re.compile(
 )
 _ASSIGNMENT = re.compile(r".* \(\d+\)")
 _COMPUTED = re.compile(r"(current|final) (score|points|grade)", re.IGNORECASE)
-_STUDENT_TITLES = (
-    *("student", "lastname", "firstname", "id", "sisuserid", "sisloginid"),
-    *("integrationid", "rootaccount", "section"),
-)
 
 
 class Canvas(Platform):
@@ -56,26 +53,20 @@ class Canvas(Platform):
 
     def feedback(self, students: Sequence[Member]) -> Iterator[FeedbackFile]:
         """Canvas attaches a file to a submission, and shows it to the whole of a group."""
-        readers: dict[tuple[str, str], dict[str, None]] = {}
-        names: dict[tuple[str, str], str] = {}
+        files: dict[tuple[str, str], tuple[str, dict[str, None]]] = {}  # with names and readers
         for student in students:
             for origin in student.origins:
                 if origin.attachment and _is_shown(origin, student):
                     start = "anon" if origin.anonymous else "feedback"
                     name = f"{start}_{origin.owner}_{origin.attachment[0]}_feedback.txt"
                     key = origin.attachment if student.team else (name, origin.attachment[1])
-                    readers.setdefault(key, {})[student.id] = None
-                    names.setdefault(key, name)
-        for key, ids in readers.items():
-            # The student sees it under the name that was handed in, so it must be of that kind.
-            file, shown_as = FeedbackFile(names[key], list(ids)), key[1].lower()
-            if shown_as.endswith(".zip"):
-                file = file._replace(pack=lambda text: zip_of({"feedback.txt": text}))
-            elif shown_as.endswith(".ipynb"):
-                file = file._replace(pack=_notebook_of)
-            elif _CANNOT_HOLD_TEXT.search(shown_as):
-                file = file._replace(may_not_open=True)
-            yield file
+                    _, readers = files.setdefault(key, (name, {}))
+                    readers[student.id] = None
+        # The student sees it under the name that was handed in, so it must be of that kind.
+        for (_, shown_as), (name, readers) in files.items():
+            is_binary = bool(_CANNOT_HOLD_TEXT.search(shown_as))
+            pack = partial(_of_its_kind, shown_as.lower())
+            yield FeedbackFile(name, list(readers), pack=pack, may_not_open=is_binary)
 
 
 def _settle_numbered_groups(
@@ -158,7 +149,9 @@ def _is_shown(origin: Origin, student: Member) -> bool:
     return bool(team and student.work and team == "".join(words_of(student.work.student or "")))
 
 
-def _notebook_of(text: bytes) -> bytes:
+def _of_its_kind(name: str, text: bytes) -> bytes:
+    if not name.endswith(".ipynb"):
+        return zip_of({"feedback.txt": text}) if name.endswith(".zip") else text
     source = text.decode().splitlines(keepends=True)
     cell = {"cell_type": "raw", "metadata": {}, "source": source}
     notebook = {"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
@@ -192,7 +185,7 @@ class CanvasBook(Book):
         return the_number(x[column] for x in self.sheet.rows if x.line < top or has_maximums(x))
 
     def write(self, changes: Changes, column: int) -> bytes:
-        naming = [n for n, title in enumerate(self.roster.titles) if title in _STUDENT_TITLES]
+        naming = [n for n, x in enumerate(self.roster.titles) if x in TITLES["canvas_students"]]
         return self.sheet.filled(changes, {*naming, self.roster.column, column})
 
     def steps(self, marks: Marks) -> Iterator[Note]:

@@ -1,7 +1,5 @@
 """What each platform's module provides, and the uploads from which it makes a student's work."""
 
-from __future__ import annotations
-
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -27,7 +25,7 @@ class Part:
 
     name: str
     items: Callable[[], Iterable[Item]]  # the file itself, or all that is in the folder
-    children: Callable[[], list[Part]]
+    children: Callable[[], list["Part"]]
     is_folder: bool
     path: Path | None = None  # if it is on disk
 

@@ -72,7 +72,7 @@ def refill(name: str, chips: int) -> str:
     return f"{name} cannot pay the least bet, so it {given}."
 
 
-def narrate(round: Round, names: Mapping[int, str]) -> Iterator[str]:
+def narrate(table: Table, round: Round, names: Mapping[int, str]) -> Iterator[str]:
     stories: dict[int, _Story] = {}
     dealer = _Story()
     for step in round.steps:

@@ -32,8 +32,7 @@ class Hand:
         self.cards.append(card)
         points = POINTS[card]
         self.hard += points
-        if points == 1:
-            self.has_ace = True
+        self.has_ace = self.has_ace or points == 1
         self.total = self.hard + 10 if self.has_ace and self.hard <= 11 else self.hard
 
     @property
@@ -85,27 +84,23 @@ class Shoe:
         self._table = table
         self._tops = iter(table.rules.stacked_decks)
         self.cards: list[str] = []  # the next card is the last
-        self._discards: list[str] = []  # of earlier rounds, since the last full shuffle
         self._refills = 1  # any refill calls for a full shuffle, and so does the first round
 
     def prepare(self) -> bool:
         """Get ready for a round, and say whether that took a shuffle."""
-        if self._refills or len(self.cards) < self._table.rules.reshuffle_below:
+        shuffles = self._refills > 0 or len(self.cards) < self._table.rules.reshuffle_below
+        if shuffles:
             top = next(self._tops, "")
             deck = self._table.shuffled(DECK)
             self._deck = stack(deck, top) if top else deck
             self._by_chance = len(DECK) - len(top.split())
             self.cards[:] = reversed(self._deck)
-            self._discards = []
+            self.never_shown: list[str] = []  # surrendered cards
             self._refills = 0
-            return True
-        self._discards = self._deck[: len(DECK) - len(self.cards)]
-        return False
-
-    @property
-    def is_stacked(self) -> bool:
-        """Whether the next card is one of a stacked deck's."""
-        return len(self.cards) > self._by_chance
+        self._discards = self._deck[: len(DECK) - len(self.cards)]  # of earlier rounds
+        self.before_round = self.cards[:]
+        self.is_stacked = len(self.cards) > self._by_chance  # so the round is no matter of chance
+        return shuffles
 
     def refill(self) -> None:
         """The deck ran out in mid-round: shuffle the discards, or else open another deck."""

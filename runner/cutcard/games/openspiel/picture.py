@@ -4,19 +4,15 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 from cutcard.core import Frame, Grid, Round, Tell, Text
-from cutcard.core.picture import changed_cells
+from cutcard.core.picture import Rows, changed_cells
 from cutcard.core.text import amount, walkover
-
-Rows = Sequence[Sequence[str]]
 
 _FEN = str.maketrans(
     dict(zip("KQRBNPkqrbnp", "♔♕♖♗♘♙♚♛♜♝♞♟", strict=True)) | {str(n): "." * n for n in range(1, 9)}
 )
-_PAWNS = str.maketrans("bw", "♟♙")
-# With `string_rep: explicit`, a stone's letter also says which edges it is joined to.
-_HEX_STONES = str.maketrans("xyzopqXYZOPQ", "XXXOOOXXXOOO", " ")
 CHANCE = 0  # as a seat
 
 
@@ -34,29 +30,18 @@ def _labels(way: str, size: int) -> list[str]:
     return [str(each) for each in ways[way][:size]]
 
 
-def _plain(text: str) -> Rows:
-    return text.upper().split()
+def _reader(row: str, cells: Mapping[int, Any]) -> Callable[[str], Rows]:
+    """For a board with a letter in each cell: the pattern of its rows, and how to spell them."""
+    return lambda text: [each.translate(cells) for each in re.findall(row, text)]
 
 
-def _othello(text: str) -> Rows:
-    rows = re.findall(r"(?m)^\d ([-xo ]+) \d$", text)
-    return [row.upper().replace(" ", "").replace("-", ".") for row in rows]
-
-
-def _hex(text: str) -> Rows:
-    return text.translate(_HEX_STONES).split()
-
-
-def _breakthrough(text: str) -> Rows:
-    return [line[1:].translate(_PAWNS) for line in text.rstrip().split("\n")[:-1]]
-
-
-def _go(text: str) -> Rows:
-    return [row.replace("+", ".") for row in re.findall(r"(?m)^ ?\d+ ([+XO]+)$", text)]
-
-
-def _chess(text: str) -> Rows:
-    return text.split()[0].translate(_FEN).split("/")
+_plain = _reader(r"\S+", str.maketrans("xo", "XO"))
+_othello = _reader(r"(?m)^\d ([-xo ]+) \d$", str.maketrans("xo-", "XO.", " "))
+# With `string_rep: explicit`, a stone's letter also says which edges it is joined to.
+_hex = _reader(r"\S.*", str.maketrans("xyzopqXYZOPQ", "XXXOOOXXXOOO", " "))
+_breakthrough = _reader(r"(?m)^\S(.+)$", str.maketrans("bw", "♟♙"))
+_go = _reader(r"(?m)^ ?\d+ ([+XO]+)$", str.maketrans("+", "."))
+_chess = _reader(r"(\w+)(?:/| [wb] )", _FEN)
 
 
 def _2048(text: str) -> Rows:
