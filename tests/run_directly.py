@@ -76,7 +76,7 @@ class DirectSeat(EngineSeat):
             return function(*args, **kwargs)
 
     def time_left(self) -> float:
-        return float(self._channel.start["limits"]["match"])
+        return float(self.channel.start["limits"]["match"])
 
     def find_spec(self, name: str, path: object, target: object = None) -> Any:
         """Its own file, even in a package that the engine has imported from the handout."""

@@ -31,7 +31,7 @@ REPLIES = st.dictionaries(KEYS, JSON | st.just(1) | st.dictionaries(KEYS, JSON))
 @example(b'{"id":1,"answer":"\xff"}')
 def test_the_decoder_survives_any_bytes(line):
     def hello():
-        return protocol.read_hello(line).name or ""
+        return protocol.read_hello(line)[0] or ""
 
     for read in (hello, lambda: as_json(protocol.read_answer(line, 1))):
         try:

@@ -17,11 +17,6 @@ VERSION = 1
 _LONGEST_NAME = 40
 
 
-class Hello(NamedTuple):
-    name: str | None
-    events: frozenset[str] | None  # None for all of them
-
-
 class Aside(NamedTuple):
     """A line that is not the reply: a proposal, or what is left of a turn that was cut off."""
 
@@ -47,7 +42,7 @@ class Raised(Exception):
             return re.sub(r"[^\w.$]", "_", text(key)[:100])
 
         self.type = name("type") or "Error"
-        self.classes = printable(text("classes")).split()  # its own first, and then its bases
+        self.classes = printable(text("classes")).split() or [self.type]  # its own, then its bases
         self.message = shorten(printable(text("message")), 1000)
         self.traceback = shorten(printable(text("traceback")), 4000).rstrip()
         self.method = name("in")
@@ -89,7 +84,8 @@ def tell(number: int, events: list[bytes]) -> bytes:
     return b'{"type":"tell","id":%d,"events":[%b]}\n' % (number, b",".join(events))
 
 
-def read_hello(line: bytes) -> Hello:
+def read_hello(line: bytes) -> tuple[str | None, frozenset[str] | None]:
+    """The player's name, and the events that it wants, or None for all of them."""
     reply = _parse(line)
     if reply.get("error") is not None:
         raise Raised(reply["error"])
@@ -100,7 +96,7 @@ def read_hello(line: bytes) -> Hello:
         if not isinstance(events, list) or not all(isinstance(each, str) for each in events):
             raise BadReply(f'sent {as_json(events)} as its "events", which must be a list of names')
         events = frozenset(events)
-    return Hello(one_line(name or "", _LONGEST_NAME) or None, events)
+    return one_line(name or "", _LONGEST_NAME) or None, events
 
 
 def read_answer(line: bytes, number: int, expected: bool = True, cut_off: int = 0) -> object:

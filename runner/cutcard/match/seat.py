@@ -110,7 +110,6 @@ class ProcessSeat(Seat):
                 raise RunnerError(f"could not run {launch.arguments[0]}: {error}") from None
             facts = {"command": launch.arguments[0], "why": str(error)}
             raise PlayerError(FaultKind.LOAD, Reason.CANNOT_RUN, **facts) from None
-
         self._conversation = Conversation(self._process, self._match.patrol, self.longest_line)
         self._conversation.may_be_cut_off = FaultKind.TIMEOUT in self._forgiven
 
@@ -153,8 +152,7 @@ class ProcessSeat(Seat):
 
     def _exchange(self, message: bytes, question: Ask | None) -> object:
         whole = left = self._allowance_for(question)
-        conversation, before = self._conversation, self._used
-        proposal: list[object] = []
+        conversation, before, proposal = self._conversation, self._used, list[object]()
         if before:
             left = Allowance(whole.cpu - before, whole.with_sleep - before - self._slept)
         if self._limit - before != self._told.move:
@@ -179,7 +177,11 @@ class ProcessSeat(Seat):
             self._slept += conversation.sleep
             if self._cut_off == self._messages:  # the engine may yet have to read its proposal
                 self._used, self._slept = self._limit - max(self._limit / 10, _TIME_TO_THAW), 0.0
-        self._charge(question, self._used, self._moves > 0 or not _is_setting_up(question, answer))
+        is_move = True
+        if not self._moves and type(question) is Call:
+            # An engine may only have made the player's object, or read or set an attribute.
+            is_move = not (str(answer).startswith('["object"') or question.name.startswith("__"))
+        self._charge(question, self._used, is_move)
         return answer
 
     def _allowance_for(self, question: Ask | None) -> Allowance:
@@ -191,11 +193,6 @@ class ProcessSeat(Seat):
             if type(question) is Call and (spare := question.order.get("spare")):
                 self._used, self._total = -spare, self._total - spare  # to load what a rival sent
         return _allowance(self._limit if self._match.spec.timed else self._limits.move)
-
-    @property
-    def time_left(self) -> float:
-        """The seconds that it has left of `limits.match`."""
-        return max(self._told.match - self._total, 0.0)
 
     def _read(self, line: bytes, question: Ask | None) -> object:
         return protocol.read_answer(line, self._messages, question is not None, self._cut_off)
@@ -312,9 +309,3 @@ def _if_legal(proposed: list[object], question: Ask | None) -> list[object]:
 
 def _doing(question: Ask | None) -> blame.Doing:
     return asking(question) if question else blame.HEARING
-
-
-def _is_setting_up(question: Ask | None, answer: object) -> bool:
-    """Whether an engine only made the player's object, or read or set one of its attributes."""
-    is_made = type(answer) is str and answer.startswith('["object"')
-    return type(question) is Call and (is_made or question.name.startswith("__"))

@@ -7,7 +7,6 @@ fault, since each test gets a fresh process and so fails alone.
 import contextlib
 import zlib
 from dataclasses import asdict, replace
-from typing import Any
 
 import orjson
 
@@ -71,14 +70,23 @@ class _Submission:
     def answer(self, call: Call) -> None:
         if self._is_out:
             return
+        program, failure = self._match.spec.seats[0].program, self._engine.failure
+        if not self._seat and not call.is_for_python and (program.python or not program.hosted):
+            raise failure("to run a program, the game's `entry` must list Programs")
         if "player" in call.order:
-            call.order["player"] = self._player()
+            if program.hosted or not program.python:
+                raise failure("`student.player` needs a Python player with a base class")
+            call.order["player"] = [program.arguments, orjson.loads(self._match.greeting(1))]
         try:
             self._seat_for(call).answer(call)
         except PlayerError as error:
-            raised = self._expectable(error) if "call" in call.order else None
-            self.fail(error, for_good=not raised)
-            call.failure = raised or {"lacks": _lacks_the_name(error)}
+            raised = self._seat.raised if isinstance(self._seat, PythonSeat) else None
+            is_ordinary = error.kind in (FaultKind.EXCEPTION, FaultKind.LOAD)
+            call.failure = {"lacks": _lacks_the_name(error)}
+            # An ordinary exception may be just what the test wants.
+            if raised and is_ordinary and error.reason == Reason.RAISED and "call" in call.order:
+                call.failure = {"classes": raised.classes, "message": raised.message}
+            self.fail(error, for_good="classes" not in call.failure)
 
     def fail(self, error: PlayerError, for_good: bool) -> None:
         if not self._is_out:
@@ -101,28 +109,8 @@ class _Submission:
         if seat:
             seat.leave()
 
-    def _expectable(self, error: PlayerError) -> dict[str, Any] | None:
-        """An ordinary exception, which may be just what the test wants."""
-        raised = self._seat.raised if isinstance(self._seat, PythonSeat) else None
-        is_ordinary = error.kind in (FaultKind.EXCEPTION, FaultKind.LOAD)
-        if raised and is_ordinary and error.reason == Reason.RAISED:
-            return {"classes": raised.classes or [raised.type], "message": raised.message}
-        return None
-
-    def _player(self) -> list[object]:
-        """What its process needs to set the player up as for a match."""
-        program = self._match.spec.seats[0].program
-        if program.hosted or not program.python:
-            raise self._engine.failure("`student.player` needs a Python player with a base class")
-        return [program.arguments, orjson.loads(self._match.greeting(1))]
-
     def _seat_for(self, call: Call) -> PythonSeat | ProgramSeat:
         if self._seat is None:
-            program = self._match.spec.seats[0].program
-            if not call.is_for_python and (program.python or not program.hosted):
-                raise self._engine.failure(
-                    "to run a program, the game's `entry` must list Programs"
-                )
             self._seat = self._python_seat() if call.is_for_python else ProgramSeat(1, self._match)
             self._seat.call_referee = lambda: None  # a breach shows at its next call
             self._seat.start()

@@ -21,13 +21,14 @@ class _Called(ProcessSeat):
         assert isinstance(question, Call)
         self._match.patrol()
         try:
-            is_for_us = "time_left" in question.order
-            question.reply = str(self.time_left) if is_for_us else self._reply(question)
+            if "time_left" in question.order:
+                question.reply = str(max(self._told.match - self._total, 0.0))
+            else:
+                question.reply = self._reply(question)
         except PlayerError as error:
             raise question.explain(error) from None
         finally:
-            if self._match.overhear:
-                self._pass_on_log(question)
+            self._pass_on_log(question)
         return self._summary(question.reply)
 
     def _reply(self, call: Call) -> str:
@@ -67,18 +68,16 @@ class PythonSeat(_Called):
             return PlayerError(FaultKind.INVALID_MOVE, Reason.BAD_ANSWER, **doing, text=text)
         if trouble.about in ("no_player", "several_players"):
             error = blame.for_error(trouble, blame.STARTING, self._limits, confined=True)
-            return _at_start(
-                PlayerError(error.kind, error.reason, **error.facts | {"type": trouble.type})
-            )
+            return _at_start(error, type=trouble.type)
         is_constructor, trouble.method = trouble.method == "__init__", ""
         error = super()._blame(trouble, doing, allowance, before)
         return _at_start(error) if is_constructor else error
 
 
-def _at_start(error: PlayerError) -> PlayerError:
+def _at_start(error: PlayerError, **more: str) -> PlayerError:
     """An engine loads its players when it likes, but one that fails then has still not started."""
     kind = FaultKind.LOAD if error.kind == FaultKind.EXCEPTION else error.kind
-    return PlayerError(kind, error.reason, **error.facts | {"starting": "yes"})
+    return PlayerError(kind, error.reason, **error.facts | more | {"starting": "yes"})
 
 
 class ProgramSeat(_Called):

@@ -76,7 +76,7 @@ class Student(EngineSeat):
     @cached_property
     def player(self) -> Any:
         """A stand-in for the student's player, set up as for a match."""
-        self._channel.ask(Request(1, "loading the player", {"import": [], "player": True}, False))
+        self.channel.ask(Request(1, "loading the player", {"import": [], "player": True}, False))
         return self.call(f"{_objects.__name__}:player")
 
 

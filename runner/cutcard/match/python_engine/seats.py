@@ -31,7 +31,7 @@ class EngineSeat:
     def __init__(self, number: int, channel: Channel) -> None:
         self.number = number
         self.turn = 0  # how many calls it has had that did more than read
-        self._channel = channel
+        self.channel = channel
         self.handout = handout = channel.handout
         self._constants = handout.constants
         handout.find_constants()  # before the engine sets any of its modules' variables
@@ -41,7 +41,7 @@ class EngineSeat:
         self._reader = channel.readers[number] = AnswerReader(handout.returns, named)
         # A course's own class may have a poor hash, which can slow no rival in a test.
         self._reader.poorly_hashed = () if self.in_a_game else handout.returns
-        self._class_for = lru_cache(lambda *names: class_for(names, self._may_be))
+        self._class_for = lru_cache(lambda *names: class_for(names, handout))
         self._imported = {"builtins", Objects.__module__}
         self._told_of: list[str] | None = None  # the handout's modules
         self._stand_ins: weakref.WeakValueDictionary[int, StandIn] = weakref.WeakValueDictionary()
@@ -66,23 +66,23 @@ class EngineSeat:
         """Make the student's subclass of the handout's class `module:Base`."""
         module, name = self._split("make", target)
         if not isinstance(getattr(importlib.import_module(module), name, None), type):
-            self._channel.fail(f"seat.make takes a class of the handout, and was given {target}")
+            self.channel.fail(f"seat.make takes a class of the handout, and was given {target}")
         return self.ask("make", module, name, args, kwargs)
 
     def _split(self, use: str, target: str) -> tuple[str, str]:
         module, _, name = str(target).partition(":")
         if not module or not name:
-            self._channel.fail(f"seat.{use} takes a name such as agent:Agent, not {target!r}")
+            self.channel.fail(f"seat.{use} takes a name such as agent:Agent, not {target!r}")
         return module, name
 
     def time_left(self) -> float:
         """The seconds that the seat has left of `limits.match`."""
         request = Request(self.number, "__time_left__", {"time_left": True}, False)
-        return float(self._channel.ask(request))
+        return float(self.channel.ask(request))
 
     def expel(self, reason: str) -> NoReturn:
         """An invalid move, in the teacher's words."""
-        self._channel.expel(self.number, Reason.REFUSED, text=str(reason))
+        self.channel.expel(self.number, Reason.REFUSED, text=str(reason))
 
     def run(
         self, files: Mapping[str, str] | None = None, stdin: str = "", read: str | None = None
@@ -90,9 +90,9 @@ class EngineSeat:
         """Write the files, run the program once, and give the file `read`, or else its stdout."""
         files = dict(files or {})
         if not all(isinstance(each, str) for each in (stdin, *files.values())):
-            self._channel.fail("seat.run takes text for `stdin` and for each of `files`")
+            self.channel.fail("seat.run takes text for `stdin` and for each of `files`")
         if outside := [name for name in (*files, read or "x") if inner_path(name) is None]:
-            self._channel.fail(
+            self.channel.fail(
                 f"seat.run was given {outside[0]}, which is outside the seat's folder"
             )
         order = {"files": {inner_path(name): text for name, text in files.items()}, "stdin": stdin}
@@ -107,17 +107,17 @@ class EngineSeat:
 
     def _to_program(self, name: str, order: dict[str, Any], *given: Any) -> str:
         request = Request(self.number, name, order, name != "send", partial(describe, *given))
-        return self._channel.ask(request)
+        return self.channel.ask(request)
 
     def ask(self, action: str, target: Any, name: str, args: Any = (), kwargs: Any = None) -> Any:
         """Have the player's process do something, and give what comes back."""
-        with self._channel.turn:  # an engine may call from several threads
+        with self.channel.turn:  # an engine may call from several threads
             is_move = not name.startswith("__")
             request, has_agent = self._request((action, target, name, args, kwargs or {}), is_move)
             self.turn, self._size = self.turn + 1, 0
             self.unlisted = None if is_move else self.unlisted
             try:
-                text = self._channel.ask(request)
+                text = self.channel.ask(request)
             except Unanswered:
                 if not self.in_a_game:  # the test may expect the exception, and go on
                     self._take_changes()
@@ -135,31 +135,20 @@ class EngineSeat:
 
     def read(self, whole: Remote | None, action: str, target: Any, name: str, *args: object) -> Any:
         """Likewise, but within the time and the size of the player's latest move."""
-        with self._channel.turn:
+        with self.channel.turn:
             request, _ = self._request((action, target, name, args, {}), False)
             request.order["reads"] = True
             request.name = name if name.startswith("__") else f"__getattr__({name})"
-            text = self._channel.ask(request)
+            text = self.channel.ask(request)
             self._size, self._made = self._size + _PER_READING, []
             value = NOTHING if text == NOTHING else self._value(text, None, action == "changes")
             for remote in self._made if whole and whole.is_fixed else ():
                 remote.is_given, remote.is_answer = True, bool(whole and whole.is_answer)
             return value
 
-    def refuse_late_reading(self, remote: Remote) -> NoReturn:
-        self._channel.fail(
-            f"seat {self.number} answered with an object of class {remote.cls.__name__}, which the "
-            "game read only after it had called that player again. Have `run` turn each answer "
-            "into a plain value at once, or expel a seat that gives anything else",
-            [self.number],
-        )
-
-    def is_a_values_method(self, name: str) -> bool:
-        return any(callable(getattr(cls, name, None)) for cls in self.handout.returns)
-
     def _request(self, call: tuple[Any, ...], is_move: bool) -> tuple[Request, bool]:
         """And whether the call holds any of the player's own objects."""
-        (action, target, name, _, _), channel = call, self._channel
+        (action, target, name, _, _), channel = call, self.channel
         self.handout.find_constants()
         try:
             order, pickling = self._sender.order(call)
@@ -198,7 +187,7 @@ class EngineSeat:
                     change(thing, now)
         except Exception as error:
             text = f"its change to an argument cannot come back: {error}"
-            self._channel.expel(self.number, Reason.BAD_ANSWER, text=text)
+            self.channel.expel(self.number, Reason.BAD_ANSWER, text=text)
 
     def _value(self, text: str, request: Request | None, is_change: bool = False) -> object:
         self._size, self._made, self._takes_changes = self._size + len(text), [], is_change
@@ -209,7 +198,7 @@ class EngineSeat:
             if self._reader.weight > _MOST_WEIGHT:
                 raise AnswerError(f"with its other answers, it takes over {size(_MOST_WEIGHT)}")
         except AnswerError as error:
-            self._channel.expel(self.number, Reason.BAD_ANSWER, request, text=str(error))
+            self.channel.expel(self.number, Reason.BAD_ANSWER, request, text=str(error))
         if request and self._made and len(self._makers) < _MOST_KEPT:
             self._makers.append(request.order)
         # The `repr` of anything more could run the course's code, or be slow.
@@ -255,8 +244,3 @@ class EngineSeat:
         if earlier is not None:
             old.later = stand_in
         return stand_in
-
-    def _may_be(self, cls: type) -> bool:
-        """A stand-in never passes for a value, which the engine would trust not to change."""
-        is_returned = any(issubclass(cls, x) or issubclass(x, cls) for x in self.handout.returns)
-        return self.handout.has_class(cls) and not is_returned

@@ -72,7 +72,12 @@ class Remote:
             # The player has been told more since, and could have chosen this part of it only now.
             is_late = self.turn != self.owner.turn and self.is_answer and value is not NOTHING
             if is_late and not may_be_late:
-                self.owner.refuse_late_reading(self)
+                self.owner.channel.fail(
+                    f"seat {self.owner.number}'s answer, of class {self.cls.__name__}, was "
+                    "read only after it had called that player again. Have `run` turn each answer "
+                    "into a plain value at once, or expel a seat that gives anything else",
+                    [self.owner.number],
+                )
         return self.readings[what]
 
 
@@ -94,7 +99,8 @@ class StandIn:
         # Libraries trust such names: NumPy would read memory at an `__array_interface__`.
         if name.startswith("__") and name not in ("__name__", "__qualname__"):
             raise AttributeError(name)
-        if remote.may_be_a_move(name) and remote.owner.is_a_values_method(name):
+        returns = remote.owner.handout.returns if remote.may_be_a_move(name) else ()
+        if any(callable(getattr(cls, name, None)) for cls in returns):
             _refuse(self, f"one of its own classes, with {name}")  # or the move would judge itself
         if name in remote.methods:
             return Method(self, name)
@@ -260,14 +266,16 @@ for _name in _NUMBERS.split():
     setattr(StandIn, f"__{_name}__", lambda self, *_: _refuse(self, "a plain value"))
 
 
-def class_for(names: Iterable[str], may_be: Callable[[type], bool]) -> type:
+def class_for(names: Iterable[str], handout: Any) -> type:
     """A class with the name of the first, under those of the course's that the player claims."""
     first, *_ = names = list(names)
     bases: list[type] = []
     for name in names:
         cls = known_class(name)
-        if cls and may_be(cls) and not any(issubclass(each, cls) for each in bases):
-            bases.append(cls)
+        if cls and handout.has_class(cls) and not any(issubclass(each, cls) for each in bases):
+            # A stand-in never passes for a value, which the engine would trust not to change.
+            is_a_value = any(issubclass(cls, x) or issubclass(x, cls) for x in handout.returns)
+            bases += [] if is_a_value else [cls]
     title = "".join(filter(str.isprintable, first.rpartition(":")[2]))[:60]
     with contextlib.suppress(Exception):  # they may not go together
         return types.new_class(title, tuple(bases))
