@@ -266,8 +266,9 @@ def _mark(criterion: Criterion, evidence: Evidence) -> Mark:
     # It has no score at all, and a mean of 0 may well be above `zero_at`.
     if test.uses_scores and evidence.tally.left_out:
         return Mark(0, "it never started, so there was no play to mark")
-    if test.uses_scores and evidence.tally.uncounted and not evidence.estimate.deals:
-        why = "another's expulsion ended each of its matches, so there was no play to mark"
+    rests_on_play = test.uses_scores or (test.name == "rank" and evidence.tally.uncounted)
+    if rests_on_play and not evidence.estimate.deals:
+        why = "none of its matches counts, so there was no play to mark"
         return Mark(0, why, flag=Note.of("no_match_counts", why).to_decide())
     mark = test.mark(criterion.settings, evidence)
     if not 0 <= mark.share <= 1:

@@ -55,4 +55,5 @@
     - nothing_to_add_to
     - may_be_its_work
     - uses_changed_copy
+    - worst_too_high
   do: null

@@ -59,3 +59,13 @@ def test_worst_has_a_default_only_under_wins(tmp_path):
     with pytest.raises(ConfigError, match="Set `worst`"):
         run(hosted_league(tmp_path, plugin, CLASS, scoring="chips", **ONCE))
     assert scores(hosted_league(tmp_path, plugin, CLASS, **ONCE))["lazy"] == (2, 1)
+
+
+def test_a_crash_that_scores_more_than_play_is_held(tmp_path):
+    rubric = {"criteria": [{"points": 10, "test": "score", "zero_at": -9, "full_at": 0}]}
+    students = {"slow.py": agent("return -5"), "broken.py": agent("1 / 0")}
+    file = hosted_league(
+        tmp_path, hosted(NAMING, 1), students, grading=rubric, deals=2, schedule="gauntlet"
+    )
+    held = {id_: [x.code for x in each.notes if x.holds] for id_, each in grade(file)[1].items()}
+    assert held == {"slow": [], "broken": ["worst_too_high"]}

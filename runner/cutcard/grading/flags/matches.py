@@ -1,7 +1,13 @@
 """What the matches show that a teacher should look at. None of it changes a mark."""
 
+import math
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
 
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError
@@ -10,6 +16,7 @@ from cutcard.core.notes import Note
 from cutcard.course.grouping import gathered
 from cutcard.grading.rubric.criterion import REFERENCE
 from cutcard.league.scoring.summary import Summary, Tally
+from cutcard.match.hosted.game import BY_WINS
 from cutcard.programs.intake.files import Guess
 from cutcard.store.store import Store
 
@@ -20,61 +27,45 @@ from .waiting import kept_waiting
 _FEWEST_ALIKE, _SHARE_ALIKE = 3, 0.2  # if so many students share a fault, suspect the assignment
 
 _FROM_OUTSIDE = ("1", "2", "9", "15")  # the signals that a program does not earn by crashing
-_GUESSES: dict[str, str] = {
-    Guess.STARTER: "it was marked on the unchanged starter, though it has other work too",
-    Guess.PASSED_OVER: "it has another player, which may be the one that was meant",
-    Guess.HALF_RUN: "some lines of its notebook were left out, and its player may need them",
-    Guess.BUILD_IN_DOUBT: "its build failed, perhaps because of the build line or this machine",
-    Guess.BUILD_CUT_SHORT: "its build was cut short, perhaps by this machine",
-}
-_IF_IT_FAULTED: dict[str, str] = {  # or the repair did no harm
-    Guess.DROPPED_LINES: "some lines of its notebook could not be run here",
-    Guess.CHANGED_COPY: "it changed one of the handout's files, and the handout's own was used",
-    Guess.PICKED: "it has several files that could be its player, and the likeliest played",
-}
+_wordings = cache(lambda: yaml.safe_load(Path(__file__).with_name("doubts.yaml").read_bytes()))
 
 
 def flags_of(ids: list[str], game: Game, summary: Summary, store: Store) -> dict[str, list[Note]]:
     """By the entrant that each is about."""
     entrants = {id_: tally.entrant for id_, tally in summary.tallies.items()}
     copied = copies({id_: entrants[id_] for id_ in ids}, game, store, entrants.values())
-    doubts = [x.about(id_).to_decide() for id_ in ids for x in _doubts(summary.tallies[id_])]
+    tallies, floor = summary.tallies, getattr(game, "worst", -math.inf)
+    floor *= summary.league.terms.setup.rounds
+    by_points = any(getattr(x, "scoring", x).name not in BY_WINS for x in summary.estimates)
+    pays = by_points and any(each.lowest < floor - 1e-9 for each in tallies.values())
+    doubts = [x.about(id_).to_decide() for id_ in ids for x in _doubts(tallies[id_], pays)]
     flags = (*copied, *doubts, *twins(ids, game, store), *_disturbed(summary, store))
     return gathered((flag.subject, flag) for flag in (*flags, *kept_waiting(summary, store)))
 
 
-def _doubts(tally: Tally) -> Iterator[Note]:
+def _doubts(tally: Tally, crashing_may_pay: bool) -> Iterator[Note]:
     """What we had to guess, and the faults that may not be the student's."""
+    notes, faults, wordings = tally.entrant.notes, [x for _, x in tally.faults], _wordings()
+    codes = {each.code for each in notes}
     # The repairs themselves quote the student's text, so only `explain` shows them.
-    guesses = _GUESSES | (_IF_IT_FAULTED if tally.faults or tally.slips else {})
-    for code in sorted(guesses.keys() & {each.code for each in tally.entrant.notes}):
+    more = wordings["guesses_if_it_faulted"] if faults or tally.slips else {}
+    for code in sorted((guesses := wordings["guesses"] | more).keys() & codes):
         yield Note.of(code, guesses[code])
-    is_notebook = any(each.code == "notebook" for each in tally.entrant.notes)
-    if is_notebook and not tally.never_started and any(x.at_start for _, x in tally.faults):
-        yield Note.of("unsteady_notebook", "its notebook loaded in only some of its matches")
-    notes = tally.entrant.notes
-    if changed := [x.facts["file"] for x in notes if x.code == Guess.USES_CHANGED_COPY]:
-        wording = (
-            "its player uses {files:5}, which it changed, and the handout's own was used; "
-            "say in the game's `editable` which files students fill in, or give it []"
-        )
-        yield Note.of(Guess.USES_CHANGED_COPY, wording, files=changed)
-    if signalled := sum(fault.facts.get("signal") in _FROM_OUTSIDE for _, fault in tally.faults):
-        wording = "a signal ended it in {matches:count match}"
-        yield Note.of("signalled", wording, matches=signalled)
+    changed = [x.facts["file"] for x in notes if x.code == Guess.USES_CHANGED_COPY]
+    signalled = sum(fault.facts.get("signal") in _FROM_OUTSIDE for fault in faults)
     raised = {fault.facts.get("type") for _, fault in (*tally.faults, *tally.slips)}
-    if ModuleNotFoundError.__name__ in raised:
-        wording = (
-            "it imports a module that was neither handed in nor installed here; "
-            "if the course allows that one, install it"
-        )
-        yield Note.of("module_missing", wording)
-    if any(fault.reason == Reason.NO_ANSWER for _, fault in tally.faults):
-        wording = (
-            "it was expelled for a fault that the league forgives; "
-            "make the plugin catch `NoAnswer`, and play a move"
-        )
-        yield Note.of("not_forgiven", wording)
+    loads_at_times = not tally.never_started and any(fault.at_start for fault in faults)
+    found: dict[str, Any] = {
+        "unsteady_notebook": "notebook" in codes and loads_at_times,
+        "uses_changed_copy": changed and {"files": changed},
+        "signalled": signalled and {"matches": signalled},
+        "module_missing": ModuleNotFoundError.__name__ in raised,
+        "not_forgiven": any(fault.reason == Reason.NO_ANSWER for fault in faults),
+        "worst_too_high": bool(faults) and crashing_may_pay,
+    }
+    for code, facts in found.items():
+        if facts:
+            yield Note.of(code, wordings["others"][code], **{} if facts is True else facts)
 
 
 def _disturbed(summary: Summary, store: Store) -> Iterable[Note]:

@@ -1,5 +1,6 @@
 """All that a folder's matches add up to, and which of earlier runs count in a cumulative season."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -101,6 +102,7 @@ class Tally:
     name: str | None = None
     matches: int = 0
     total: float = 0.0
+    lowest: float = math.inf  # of its scores
     faults: list[Incident] = field(default_factory=list)
     substitutions: dict[str, Substitutions] = field(default_factory=dict)  # by match
     bets: list[float] = field(default_factory=list)  # the mean of each match in which it bet
@@ -114,6 +116,7 @@ class Tally:
         self.matches += row.counts
         self.uncounted += not row.counts
         self.total += row.score * row.counts
+        self.lowest = min(self.lowest, row.score)
         if row.fault:
             self.faults.append(Incident(row.match, row.fault))
         elif any(each.fault and each.fault.at_start for each in match):
