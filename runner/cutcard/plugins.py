@@ -26,13 +26,11 @@ from cutcard.games.blackjack import Blackjack
 from cutcard.games.highlow import HighLow
 from cutcard.match.kinds import kind_of
 from cutcard.match.spec import PluginFile, Terms
-from cutcard.programs import game_files, python
+from cutcard.programs import game_files, hosted
 from cutcard.programs.builder import Runtime
-from cutcard.programs.game_files import data_of
-from cutcard.programs.hosted import Hosted
+from cutcard.programs.game_files import data_of, has_local_handout, installed_handout
 from cutcard.programs.importing import execute, import_from, load_installed
 from cutcard.programs.intake.files import Files
-from cutcard.programs.java import runtime as java
 from cutcard.programs.snapshots import digest_of, intact
 from cutcard.sandbox.sandbox import Sandbox
 from cutcard.sdk import Player
@@ -116,12 +114,8 @@ class Registry:
         bundle = game_files.bundle_of(file, games)
         self.bundles.append(whole := data_of(file, games, self._rules) | bundle | file.sources)
         users_cache().memo(["plugin", digest_of(whole)], bytes, stamp="")
-        return dataclasses.replace(
-            file,
-            games=tuple(each.name for each in games),
-            bundle=digest_of(bundle) if bundle else "",
-            with_data=digest_of(whole),
-        )
+        names, digest = tuple(each.name for each in games), digest_of(bundle) if bundle else ""
+        return dataclasses.replace(file, games=names, bundle=digest, with_data=digest_of(whole))
 
     def collect(self, hook: str, built_in: Iterable[ModuleType] = ()) -> dict[str, Any]:
         """What the plugins give for `hook`, by name. Higher layers bring their own built-ins."""
@@ -157,17 +151,15 @@ class Registry:
             raise ConfigError(f"{error} (OpenSpiel's are called {openspiel.FAMILY}:NAME)") from None
         if not self._stored:
             _check(game)
-        if game.handout and (
-            game_files.has_local_handout(game) or game_files.installed_handout(game)
-        ):
+        if game.handout and (has_local_handout(game) or installed_handout(game)):
             import_from(game_files.handout_of(game).path, type(game))
         return game
 
     def runtimes(self, game: Game | None = None) -> dict[str, Runtime]:
         """The ways in which the game's players are prepared."""
         if game and not kind_of(game).has_base_class:
-            return {Hosted.name: Hosted()}
-        return self.collect("cutcard_runtimes", [python, java])
+            return {hosted.Hosted.name: hosted.Hosted()}
+        return self.collect("cutcard_runtimes", [hosted])
 
     def match_finished(self, result: object) -> None:
         self._manager.hook.cutcard_match_finished(result=result)
@@ -193,8 +185,7 @@ def flaw_in(game: Game) -> str | None:
     except ConfigError as error:
         return str(error)
     try:
-        options = dataclasses.asdict(game.Rules())
-        json.dumps(options)
+        options = json.loads(json.dumps(dataclasses.asdict(game.Rules())))
     except TypeError:
         return "`Rules` must be a dataclass with a JSON value as the default of every field"
     return None if set(game.secret_rules) <= set(options) else "`secret_rules` must name options"
@@ -209,8 +200,7 @@ def pick(name: str, among: Mapping[str, Any], what: str) -> Any:
 
 def game_of(terms: Terms) -> Game:
     """The game of a stored match. Plugins that give no game are not run."""
-    registry = Registry(terms.game_plugins, stored=True)
-    game = registry.game(terms.game).with_rules(terms.setup.rules)
+    game = Registry(terms.game_plugins, stored=True).game(terms.game).with_rules(terms.setup.rules)
     if game.version != terms.version:
         needed = f"version {terms.version} of {terms.game}"
         raise ConfigError(f"this needs {needed}, but version {game.version} is installed")
@@ -247,10 +237,9 @@ def _blaming(who: str) -> Iterator[None]:
     except ConfigError:
         raise
     except (Exception, SystemExit) as error:
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        file = frame.filename
+        file, line, _, _ = traceback.extract_tb(error.__traceback__)[-1]
         ours = file.startswith((os.path.dirname(__file__), "<")) or "pluggy" in file
-        where = "" if ours else f" at {file}, line {frame.lineno}"
+        where = "" if ours else f" at {file}, line {line}"
         raise ConfigError(f"{who} failed{where}: {type(error).__name__}: {error}") from error
 
 
@@ -268,14 +257,10 @@ def _flaw_in_seats(game: Game) -> str | None:
         return "`player_class` and the `builtins` must be subclasses of cutcard.sdk.Player"
     for one, other in itertools.permutations(bases, 2):
         if issubclass(one, other):
-            return (
-                f"{one.__name__} extends {other.__name__}, so a student's class would count for "
-                "both roles; give the two a common parent instead"
-            )
+            problem = f"{one.__name__} extends {other.__name__}, so a student's class would count"
+            return f"{problem} for both roles; give the two a common parent instead"
         for name, player in classes_of(game).items():
             if not issubclass(player, one):
-                return (
-                    f"builtin:{name} will sit in every role, so it must extend {one.__name__} too, "
-                    "or be the path of a file that has a class for each role"
-                )
+                problem = f"builtin:{name} will sit in every role, so it must extend {one.__name__}"
+                return f"{problem} too, or be the path of a file that has a class for each role"
     return None

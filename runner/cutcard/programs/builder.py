@@ -1,7 +1,5 @@
 """What a language provides, and the builder that runs its compiler once for each content hash."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import posixpath
@@ -15,7 +13,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, cast
 
 from cutcard.core import Game
 from cutcard.core.errors import ConfigError, RunnerError
@@ -56,34 +54,6 @@ _LACKING = re.compile(
 _IS_ERROR = re.compile(r"(?i)error:|unrecognized|invalid|unknown")
 
 
-class Runtime(ABC):
-    name: str
-    suffixes: tuple[str, ...]  # of the files that it reads
-
-    @abstractmethod
-    def players_in(self, files: Files, game: Game) -> dict[str, str]:
-        """The classes that look like players, each with its file. No student's code may run."""
-
-    @abstractmethod
-    def prepare(self, entry: Entry, submission: Submission, builder: Builder) -> Program:
-        """Raise Unreadable for the student's errors, and ConfigError for the teacher's."""
-
-
-def note_choice(
-    chosen: Candidate, found: list[Candidate], entry: Entry, submission: Submission
-) -> None:
-    """Say why one class plays, where there are several."""
-    named = [x for x in found if entry.is_named_in(x.name)]
-    extended = [x.name for x in found if x.name in chosen.ancestors and x != chosen]
-    facts: dict[str, object] = {"name": chosen.name, "file": chosen.file}
-    code, wording = "chose_class", "chose {name} in {file}, which is named after the student"
-    if named and chosen not in named:
-        code, facts["players"] = Guess.PASSED_OVER, [each.name for each in (chosen, *named)]
-    if extended and chosen not in named:
-        wording, facts["parent"] = "chose {name} in {file}, which extends {parent}", extended[0]
-    submission.repaired(code, wording, **facts)
-
-
 class Attempt(NamedTuple):
     """One entry's build."""
 
@@ -107,31 +77,22 @@ class Builder:
     def __init__(
         self, game: Game, terms: Terms, snapshots: Snapshots, debugging: bool = False
     ) -> None:
-        self.game = game
-        self.terms = terms
-        self.limits = limits = terms.limits
-        self.snapshots = snapshots
-        self.debugging = debugging
+        self.game, self.terms, self.limits = game, terms, terms.limits
+        self.snapshots, self.debugging = snapshots, debugging
         self.attempts: dict[str, Attempt] = {}  # by entry
+        self.cancelled = False  # once set, it ends the builds that are running
         self._idle: queue.SimpleQueue[Sandbox] = queue.SimpleQueue()
         self._locks: dict[object, threading.Lock] = {}
-        self._shared: dict[object, Any] = {}
-        self._cancelled = False
+        self._shared = cache(lambda make: make(self))
         # A compiler needs more room than the player that it makes.
-        self._caps = replace(
-            limits.caps,
-            memory=max(limits.memory, 1024 * MB),
-            threads=max(limits.threads, 128),
-            disk=max(limits.disk, MOST_BYTES),
-        )
+        memory, threads = max(self.limits.memory, 1024 * MB), max(self.limits.threads, 128)
+        disk = max(self.limits.disk, MOST_BYTES)
+        self._caps = replace(self.limits.caps, memory=memory, threads=threads, disk=disk)
 
-    def once(self, make: Callable[[Builder], T]) -> T:
+    def once(self, make: Callable[["Builder"], T]) -> T:
         """Something that all submissions share, made by the first that needs it."""
         with self._locks.setdefault(make, threading.Lock()):
-            if make not in self._shared:
-                self._shared[make] = make(self)
-            made: T = self._shared[make]
-            return made
+            return cast(T, self._shared(make))
 
     def command(
         self, entry: Entry, files: Files, file: str = "", line: Recipe | None = None
@@ -215,7 +176,7 @@ class Builder:
         """Run it to a good end, or raise. Its stdout is given if it has a stdin, or else logged."""
 
         def watch() -> None:
-            if self._cancelled:
+            if self.cancelled:
                 raise RunnerError("the build was cancelled")
             if breach := process.breach():
                 raise Unreadable(f"{name} {breach.words}", Reason.NOT_BUILT)
@@ -252,12 +213,37 @@ class Builder:
         finally:
             self._idle.put(sandbox)
 
-    def cancel(self) -> None:
-        self._cancelled = True
-
     def close(self) -> None:
         while not self._idle.empty():
             self._idle.get().close()
+
+
+class Runtime(ABC):
+    name: str
+    suffixes: tuple[str, ...]  # of the files that it reads
+
+    @abstractmethod
+    def players_in(self, files: Files, game: Game) -> dict[str, str]:
+        """The classes that look like players, each with its file. No student's code may run."""
+
+    @abstractmethod
+    def prepare(self, entry: Entry, submission: Submission, builder: Builder) -> Program:
+        """Raise Unreadable for the student's errors, and ConfigError for the teacher's."""
+
+
+def note_choice(
+    chosen: Candidate, found: list[Candidate], entry: Entry, submission: Submission
+) -> None:
+    """Say why one class plays, where there are several."""
+    named = [x for x in found if entry.is_named_in(x.name)]
+    extended = [x.name for x in found if x.name in chosen.ancestors and x != chosen]
+    facts: dict[str, object] = {"name": chosen.name, "file": chosen.file}
+    code, wording = "chose_class", "chose {name} in {file}, which is named after the student"
+    if named and chosen not in named:
+        code, facts["players"] = Guess.PASSED_OVER, [each.name for each in (chosen, *named)]
+    if extended and chosen not in named:
+        wording, facts["parent"] = "chose {name} in {file}, which extends {parent}", extended[0]
+    submission.repaired(code, wording, **facts)
 
 
 def compiler_of(name: str) -> str:

@@ -4,7 +4,6 @@ A search lists the candidates, each with why it may be the one, and `choose_file
 A game with an `entry` is searched by file name, and any other by the classes that players extend.
 """
 
-import posixpath
 import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from enum import IntEnum, auto
 from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import takewhile
-from posixpath import basename, dirname
+from posixpath import basename, dirname, splitext
 from typing import NamedTuple
 
 from cutcard.core.faults import Reason
@@ -23,8 +22,8 @@ from cutcard.sdk._notebook import NOTEBOOK_SUFFIX
 
 from .entry import Entry
 from .game_files import MAIN, Handout, by_name, within
-from .intake import notebooks
 from .intake.files import Files, Guess, Submission, Unreadable, folders_of, moved
+from .intake.notebooks import cells_of, convert_notebooks, note_passed_over, notebooks_in
 from .intake.text import same_code, same_text
 from .mentions import SOURCE, is_used, used_by, words_in
 
@@ -78,10 +77,10 @@ class ByClass:
     def blank_starters(self, files: Files) -> list[str]:
         """The files that differ from a starter only in comments, unless they are imported."""
         blank = {
-            name: posixpath.basename(name).partition(".")[0].encode()
+            name: basename(name).partition(".")[0].encode()
             for name, data in sorted(files.items())
             for starter, code in self.starters.items()
-            if name.endswith(posixpath.splitext(starter)[1]) and same_code(name, data, code)
+            if name.endswith(splitext(starter)[1]) and same_code(name, data, code)
         }
         others = (files[name] for name in files if blank and name not in blank and is_source(name))
         used = set(_USED.findall(b"\n".join(others)))
@@ -89,10 +88,10 @@ class ByClass:
 
     def notebooks(self, files: Files) -> list[str]:
         """Those that may hold the student's work."""
-        return notebooks.notebooks_in(files)
+        return notebooks_in(files)
 
     def convert(self, submission: Submission, names: list[str]) -> None:
-        notebooks.convert_notebooks(submission, names, lambda files: bool(self.players_in(files)))
+        convert_notebooks(submission, names, lambda files: bool(self.players_in(files)))
 
     def is_work(self, code: bytes) -> bool:
         files = {"cells.py": code}
@@ -101,17 +100,17 @@ class ByClass:
 
 class ByName:
     def __init__(self, handout: Handout, wanted: str) -> None:
-        self._handout, self._wanted = handout, wanted
+        self.handout, self._wanted = handout, wanted
         self._not_starters = by_name(handout.files.keys() - handout.starter.keys())
 
     def candidates(self, files: Files, from_notebooks: Collection[str]) -> Iterator[Candidate]:
-        wanted, named, others = self._wanted, [*self.named(files)], [*self._others(files)]
+        wanted, others = self._wanted, [*self._others(files)]
         # A script that was saved from a notebook stands for it.
         scripts = [each.path for each in others if each.path not in from_notebooks]
         saved = {path.removesuffix(".py") + NOTEBOOK_SUFFIX for path in scripts}
-        works = {x.path for x in others if from_notebooks and self.is_work(files.get(x.path, b""))}
-        works -= saved
-        for each in named + others:
+        paths = {each.path for each in others} - saved if from_notebooks else set()
+        works = {path for path in paths if self.is_work(files.get(path, b""))}
+        for each in [*self.named(files), *others]:
             is_notebook = each.path in from_notebooks
             if wanted and wanted in (each.path, each.path.removesuffix(".py")):
                 yield each._replace(why=Why.CHOSEN)
@@ -123,14 +122,14 @@ class ByName:
                 yield each._replace(why=Why.LIKE_THE_ENTRY)
             else:
                 yield each._replace(why=Why.ANY_NOTEBOOK) if is_notebook else each
-        for entry in self._handout.entries if wanted in files else ():  # even a handout's file
-            if posixpath.splitext(entry)[1] == posixpath.splitext(wanted)[1]:
+        for entry in self.handout.entries if wanted in files else ():  # even a handout's file
+            if splitext(entry)[1] == splitext(wanted)[1]:
                 yield _candidate(Why.CHOSEN, wanted, entry)
 
     def named(self, files: Files) -> Iterator[Candidate]:
         """What has an entry's name, in any letter case. The first entry and the top come first."""
         folders = {folder for name in files for folder in folders_of(name)}
-        for entry in self._handout.entries:
+        for entry in self.handout.entries:
             among = folders if self._is_folder(entry) else files
             paths = [x for x in among if fit(x, entry) and not self._is_another_file(x, entry)]
             for path in sorted(paths, key=lambda each: (each.count("/"), each)):
@@ -140,60 +139,58 @@ class ByName:
 
     def _others(self, files: Files) -> Iterator[Candidate]:
         """What could be an entry under another name."""
-        handout, own = self._handout, self._handout.without_copies(files)
-        known = {posixpath.basename(name) for name in handout.files}
+        handout, own = self.handout, self.handout.without_copies(files)
+        known = {basename(name) for name in handout.files}
         # A module that the starter imports is its helper, and not its replacement.
         helpers = {name for data in handout.starter.values() for name in imported_by(data)}
         for entry in handout.entries:
             if self._is_folder(entry):
                 inner = {"/".join(x.split("/")[entry.count("/") + 1 :]) for x in handout.starter}
                 inner = inner - {"__init__.py"} or {"__init__.py"}
-                homes = {posixpath.dirname(n) for n in own if posixpath.basename(n) in inner}
+                homes = {dirname(n) for n in own if basename(n) in inner}
                 yield from (_candidate(Why.SAME_LANGUAGE, home, entry) for home in sorted(homes))
                 continue
             for name in sorted(own):
-                stem, suffix = posixpath.splitext(posixpath.basename(name))
+                stem, suffix = splitext(basename(name))
                 is_new = stem + suffix not in known and stem != "__init__" and stem not in helpers
-                if is_new and suffix == posixpath.splitext(entry)[1]:
+                if is_new and suffix == splitext(entry)[1]:
                     yield _candidate(Why.SAME_LANGUAGE, name, entry)
 
     def _is_folder(self, entry: str) -> bool:
-        return not all(matches(name, entry) for name in within(self._handout.starter, entry))
+        return not all(matches(name, entry) for name in within(self.handout.starter, entry))
 
     def _is_another_file(self, path: str, entry: str) -> bool:
         """Whether it lies more as another of the handout's files does than as the entry does."""
-        name, varies = posixpath.basename(path), is_pattern(posixpath.basename(entry))
+        name, varies = basename(path), is_pattern(basename(entry))
         best = max((fit(path, each) for each in self._not_starters.get(name, ())), default=0)
         return best + varies > fit(path, entry) or (varies and name.startswith("__"))
 
     def _is_unchanged(self, file: tuple[str, bytes]) -> bool:
         name, data = file
-        if (starter := self._handout.starter.get(name)) is None:
+        if (starter := self.handout.starter.get(name)) is None:
             return False
-        if notebooks.notebooks_in([name]):
-            return notebooks.cells_of(data) == notebooks.cells_of(starter)
+        if notebooks_in([name]):
+            return cells_of(data) == cells_of(starter)
         return same_text(data, starter) or same_code(name, data, starter)
 
     def notebooks(self, files: Files) -> list[str]:
-        handout = self._handout.files
-        given = [notebooks.cells_of(handout[name]) for name in notebooks.notebooks_in(handout)]
-        names = notebooks.notebooks_in(files)
-        return [name for name in names if notebooks.cells_of(files[name]) not in given]
+        given = [cells_of(self.handout.files[name]) for name in notebooks_in(self.handout.files)]
+        return [x for x in notebooks_in(files) if cells_of(files[x]) not in given]
 
     def convert(self, submission: Submission, names: list[str]) -> None:
-        if not notebooks.notebooks_in(self._handout.entries):  # or they are candidates as they are
-            notebooks.convert_notebooks(submission, names)
+        if not notebooks_in(self.handout.entries):  # or they are candidates as they are
+            convert_notebooks(submission, names)
 
     def is_work(self, code: bytes) -> bool:
         """Whether it defines or extends what the starter does, and is not the starter itself."""
-        starters = [data for name, data in self._handout.starter.items() if name.endswith(".py")]
+        starters = [data for name, data in self.handout.starter.items() if name.endswith(".py")]
         is_like = not self.expected or not self.expected.isdisjoint(outline(code))
         return is_like and not any(same_code("a.py", code, x) for x in starters)
 
     @cached_property
     def expected(self) -> set[bytes]:
         """The names that a Python player defines or extends, as far as the handout shows them."""
-        handout = self._handout
+        handout = self.handout
         names = set().union(*(outline(x) for n, x in handout.starter.items() if n.endswith(".py")))
         if names or any(handout.entries.values()) or not any(map(is_pattern, handout.entries)):
             return names
@@ -209,15 +206,14 @@ def choose_file(submission: Submission, search: ByClass | ByName, wanted: str) -
     if names and not is_settled:
         trial = Submission(dict(files), list(submission.repairs))
         search.convert(trial, names)
-        made = trial.files.keys() - files.keys()
-        then = _best(search.candidates(trial.files, made))
+        then = _best(search.candidates(trial.files, trial.files.keys() - files.keys()))
         is_better = not best or (then and then[0].why < best[0].why)
         if is_better and any(each.files(trial.files) != each.files(files) for each in then):
             submission.become(trial)
             return then
     is_script = best and Why.CHOSEN < best[0].why < Why.STARTER
     if is_script and not wanted and (not best[0].entry or best[0].entry.endswith(".py")):
-        notebooks.note_passed_over(submission, names, search.is_work, best[0].path)
+        note_passed_over(submission, names, search.is_work, best[0].path)
     return best
 
 
@@ -232,7 +228,7 @@ def outline(source: bytes) -> set[bytes]:
 
 
 def _stem(path: str) -> str:
-    return posixpath.basename(path).partition(".")[0].casefold()
+    return basename(path).partition(".")[0].casefold()
 
 
 def _candidate(why: Why, path: str, entry: str) -> Candidate:
@@ -250,7 +246,7 @@ def fit(path: str, place: str) -> int:
 
 
 def is_source(name: str) -> bool:
-    return name.endswith((".py", ".java")) or bool(notebooks.notebooks_in([name]))
+    return name.endswith((".py", ".java")) or bool(notebooks_in([name]))
 
 
 def the_one(submission: Submission, handout: Handout, entry: Entry) -> Candidate:
@@ -267,7 +263,7 @@ def the_one(submission: Submission, handout: Handout, entry: Entry) -> Candidate
         code = Guess.STARTER if has_more else "only_starter"
         submission.repaired(code, "found that {file} is the starter, unchanged", file=first.entry)
     elif first.why != Why.CHOSEN and len(best) > 1:
-        best = _Rivals(best, submission, handout, search).narrowed(entry)
+        best = _Rivals(best, submission, search).narrowed(entry)
         if len(best) > 1:
             lack = "is the untouched starter" if any(search.named(files)) else "is missing"
             problem = f"{first.pattern} {lack}, and any of these could be meant"
@@ -277,14 +273,10 @@ def the_one(submission: Submission, handout: Handout, entry: Entry) -> Candidate
             raise Unreadable(f"{problem}: {paths}", Reason.SEVERAL_PLAYERS, advice)
     if first.why == Why.WORK and not entry.player:
         # The starter may have been tried out, and then copied to a file of the student's name.
-        theirs = {n: x for n, x in files.items() if entry.is_named_in(basename(n))}
+        theirs = {x for x in files if x.endswith(".py") and entry.is_named_in(basename(x))}
         own = best[0].files(files)
-        for name in sorted(theirs.keys() - {best[0].path, *used_by(own, files)}):
-            if (
-                name.endswith(".py")
-                and theirs[name] not in own.values()
-                and search.is_work(theirs[name])
-            ):
+        for name in sorted(theirs - {best[0].path, *used_by(own, files)}):
+            if files[name] not in own.values() and search.is_work(files[name]):
                 submission.passed_over(best[0].path, name)
     return best[0]
 
@@ -293,7 +285,6 @@ def the_one(submission: Submission, handout: Handout, entry: Entry) -> Candidate
 class _Rivals:
     left: list[Candidate]
     submission: Submission
-    handout: Handout
     search: ByName
 
     def narrowed(self, entry: Entry) -> list[Candidate]:
@@ -310,7 +301,9 @@ class _Rivals:
         first, *rest = self._by_content(entry, in_other_languages) if varies else self.left
         self.left = [first, *(each for each in rest if self._code(each) != self._code(first))]
         rivals = self._keep(lambda each: each.path.count("/") == first.path.count("/"))
-        if self.handout.starter or self.search.expected:  # or nothing shows what a player is like
+        if (
+            self.search.handout.starter or self.search.expected
+        ):  # or nothing shows what a player is like
             rivals += filter(self._looks_right, elsewhere)
         for each in (x for x in rivals if self._code(x) != self._code(first)):
             self.submission.passed_over(first.path, each.path)
@@ -320,7 +313,7 @@ class _Rivals:
         words = words_in({each.path: self._code(each) for each in self.left})
         doubted += [x for x in self._keep(self._looks_right) if not is_used(x.path, words)]
         pattern = self.left[0].pattern
-        commands = self.handout.entries[pattern]
+        commands = self.search.handout.entries[pattern]
         if commands and is_pattern(pattern) and "{" not in commands:
             # The commands single out no file, so all those in a folder are one player.
             firsts = {dirname(each.path): each for each in reversed(self.left)}
@@ -330,11 +323,9 @@ class _Rivals:
             doubted += self._keep(lambda each: not is_used(each.path, words))
         self._keep(lambda each: entry.is_named_in(basename(each.path)))
         if doubted and len(self.left) == 1:
-            wording, files = (
-                "took {file} as the player, and not {other}",
-                (self.left[0], doubted[0]),
-            )
-            self.submission.repaired(Guess.PICKED, wording, file=files[0].path, other=files[1].path)
+            file, other = self.left[0].path, doubted[0].path
+            wording = "took {file} as the player, and not {other}"
+            self.submission.repaired(Guess.PICKED, wording, file=file, other=other)
         return self.left
 
     def _keep(self, is_better: Callable[[Candidate], object]) -> list[Candidate]:

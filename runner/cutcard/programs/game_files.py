@@ -125,14 +125,10 @@ def read_handout(home: Path, name: object) -> Files:
     return files
 
 
-def read_folder(folder: Path, title: str) -> Files:
-    return read_files(folder, [folder], title)
-
-
-def read_files(folder: Path, parts: Sequence[Path], title: str) -> Files:
-    """Each of the `parts` is a file or a folder, within `folder`."""
+def read_folder(folder: Path, title: str, only: Sequence[Path] | None = None) -> Files:
+    """All of it, or `only` these files and folders within it."""
     files: Files = {}
-    room = MOST_BYTES
+    room, parts = MOST_BYTES, [folder] if only is None else only
     for path in (y for x in parts for y in (_files_in(x, x, title) if x.is_dir() else [x])):
         room -= path.stat().st_size
         if room < 0 or len(files) == MOST_FILES:
@@ -167,9 +163,8 @@ def handout_of(game: Game) -> Handout:
         base = base_classes(game)[0]
         advice = Path(__file__).with_name("no_handout.txt").read_text(encoding="utf-8").rstrip()
         raise ConfigError(advice.format(module=module_name(base), base=base.__name__))
-    owner = type(game) if game.handout is None else _owner(game, "handout")
     editable = None if game.editable is None else listed(game.editable)
-    return _read(owner, game.handout, listed(game.entry or ()), editable)
+    return _read(_owner(game, "handout"), game.handout, listed(game.entry or ()), editable)
 
 
 @lru_cache(16)  # a plugin's classes are new each time that it is loaded, so an edit is seen
@@ -191,15 +186,16 @@ def _read(
         raise ConfigError(f"its `editable` has {slips[0]}, which matches no file of its handout")
     to_fill_in = None if editable is None else {*chain(*found.values())}
     folder = inner_path(name or USUAL_HANDOUT) or ""
-    return Handout(
-        folder, home / (folder if name else "no handout"), files, entries, to_fill_in, source
-    )
+    path = home / (folder if name else "no handout")
+    return Handout(folder, path, files, entries, to_fill_in, source)
 
 
 def _owner(game: Game, attribute: str) -> type:
     """A game that extends another inherits its paths, which start from that one's folder."""
     owners = (each for each in type(game).__mro__ if attribute in vars(each))
-    return type(game) if attribute in vars(game) else next(owners)
+    return (
+        type(game) if attribute in vars(game) or getattr(game, attribute) is None else next(owners)
+    )
 
 
 def _folder_of(cls: type) -> Path:
@@ -217,7 +213,7 @@ def is_ours(cls: type) -> bool:
 
 def has_local_handout(game: Game) -> bool:
     """Whether it belongs to a local plugin, and so must travel with that."""
-    return bool(plugin_file(type(game) if game.handout is None else _owner(game, "handout")))
+    return bool(plugin_file(_owner(game, "handout")))
 
 
 def installed_handout(game: Game) -> str:
@@ -262,12 +258,9 @@ def check_files(game: Game) -> None:
         raise ConfigError(f"its `entry`, {game.entry}, is not in {handout.path}; add a starter")
     for base in base_classes(game):
         if not is_public(base, game):
-            raise ConfigError(
-                f"players extend {base.__name__}, so move it into a module in {handout.path}, "
-                "and import it by that module's own name"
-                + f". Rename that folder `{USUAL_HANDOUT}` too"
-                * (handout.name != USUAL_HANDOUT)
-            )
+            move = f"players extend {base.__name__}, so move it into a module in {handout.path}"
+            rename = f". Rename that folder `{USUAL_HANDOUT}` too" * (handout.name != USUAL_HANDOUT)
+            raise ConfigError(f"{move}, and import it by that module's own name{rename}")
     for name, player in classes_of(game).items():
         if not is_ours(player) and player.__module__ == type(game).__module__:
             raise ConfigError(
@@ -355,16 +348,16 @@ def data_of(plugin: PluginFile, games: Sequence[Game], rules: object = ()) -> Fi
                 found.add(path)
             elif path.is_file() and path.stat().st_size:  # only a change to it can be noticed
                 elsewhere[name] = path.read_bytes()
-    files = read_files(home, sorted(found), "the plugin's data")
+    files = read_folder(home, "the plugin's data", sorted(found))
     files = {name: data for name, data in files.items() if not name.endswith(".py")}
     return files | ({".files-elsewhere": digest_of(elsewhere).encode()} if elsewhere else {})
 
 
 def _patterns(sources: list[bytes]) -> Iterator[tuple[str, bool]]:
     """Each text that may be a path to read, and whether it is used as a folder would be."""
-    trees = (ast.parse(each) for each in sources)
-    nodes = [node for tree in trees for node in ast.walk(tree)]
-    written = [part for node in nodes for target in _written_by(node) for part in ast.walk(target)]
+    nodes = [node for source in sources for node in ast.walk(ast.parse(source))]
+    calls = [node for node in nodes if isinstance(node, ast.Call)]
+    written = [part for call in calls for target in _written_by(call) for part in ast.walk(target)]
     names = {part.id for part in written if isinstance(part, ast.Name)}
     left_out, as_folders = set(written), set[ast.AST]()
     for node in nodes:  # a parent comes before its children
@@ -383,10 +376,8 @@ def _patterns(sources: list[bytes]) -> Iterator[tuple[str, bool]]:
                 yield text, node in as_folders or "/" in text
 
 
-def _written_by(node: ast.AST) -> list[ast.expr]:
+def _written_by(node: ast.Call) -> list[ast.expr]:
     """The parts of a call that say which file it writes, such as a log. That is not data."""
-    if not isinstance(node, ast.Call):
-        return []
     name, given = _called(node), [*node.args, *(each.value for each in node.keywords)]
     has_mode = any(re.fullmatch(r"'[wax][bt+]*'", ast.unparse(x)) for x in given if name == "open")
     if not has_mode and not _WRITES.fullmatch(name):

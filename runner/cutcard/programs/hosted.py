@@ -1,11 +1,11 @@
-"""The players of a hosted game."""
+"""The players of a hosted game, and the built-in runtimes that any other game has instead."""
 
 import itertools
 import os
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from cutcard.core import Game
+from cutcard.core import Game, hookimpl
 from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Reason
 from cutcard.core.paths import inner_path
@@ -19,9 +19,9 @@ from .builder import Builder, Runtime
 from .entry import Entry, Recipe
 from .game_files import with_handout
 from .intake.files import Files, Submission, Unreadable
-from .java.project import Project, Type, outline, type_in_class_file
-from .java.runtime import LEAN_COMPILER, jvm_flags
-from .python import hosted_program
+from .java.project import Project, main_class
+from .java.runtime import LEAN_COMPILER, Java, jvm_flags
+from .python import Python, hosted_program
 
 
 class Hosted(Runtime):
@@ -54,7 +54,7 @@ def _by_the_games_line(entry: Entry, submission: Submission, builder: Builder) -
     if file != found:
         submission.repaired("renamed", "renamed {file} to {to}", file=found, to=file)
         files[file] = files.pop(found)
-    main = _main_class(file, files)
+    main = main_class(file, files)
     name = main.full_name if main else PurePosixPath(file).stem
     # A line may spell out the file, or the Java class that has the file's name.
     spelled = {found: "{file}", f"./{found}": "{file}"} if file != found else {}
@@ -69,7 +69,7 @@ def _by_the_games_line(entry: Entry, submission: Submission, builder: Builder) -
 def _usable_name(submission: Submission, line: Recipe) -> str:
     """For the player's file: one that javac accepts, and that cannot change what a line means."""
     path, words = PurePosixPath(submission.file), {*line.command, *line.build} - {"{file}"}
-    if (main := _main_class(str(path), submission.files)) and main.public:
+    if (main := main_class(str(path), submission.files)) and main.public:
         path = path.with_stem(main.name)
     elif any("{file}" in word or "{name}" in word for word in words):
         path = path.with_name(plain(path.name))
@@ -78,21 +78,13 @@ def _usable_name(submission: Submission, line: Recipe) -> str:
     return str(path)
 
 
-def _main_class(file: str, files: Files) -> Type | None:
-    if file.endswith(".class"):
-        return type_in_class_file(file, files[file])
-    types = outline(file, files[file])[1] if file.endswith(".java") else []
-    stem = PurePosixPath(file).stem
-    return max(types, key=lambda each: (each.public, each.name == stem), default=None)
-
-
 def _for_java(recipe: Recipe, file: str, files: Files, limits: Limits) -> tuple[Recipe, Files]:
     """Lines that work for packages and jars, and the files for them. A teacher's option stands."""
     command, added, sources = recipe.command, {}, f"{BASE_FOLDER}/src"
     jars = [name for name in sorted(files) if name.endswith(".jar")]
     class_path: dict[Words, str] = {CLASS_PATH: os.pathsep.join([".", *jars])} if jars else {}
     options = dict(class_path)
-    if main := _main_class(file, files):
+    if main := main_class(file, files):
         project, classes = Project(files), _classes_folder(command)
         options[("-sourcepath", "--source-path")] = sources
         options |= {("-d",): classes} if command[0] == "java" else {}
@@ -122,3 +114,8 @@ def _with_defaults(command: Words, options: dict[Words, str]) -> Words:
     """Its arguments, after each option that it has under none of that option's names."""
     lacking = [names for names in options if {*names}.isdisjoint(command)]
     return (*(word for names in lacking for word in (names[0], options[names])), *command[1:])
+
+
+@hookimpl
+def cutcard_runtimes() -> list[Runtime]:
+    return [Python(), Java()]

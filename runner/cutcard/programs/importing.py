@@ -8,12 +8,9 @@ A handout's modules have their real names, as they do for players. Two handouts 
 course's own `queue`, goes under a private package instead.
 """
 
-from __future__ import annotations
-
 import ast
 import builtins
 import contextlib
-import importlib
 import importlib.util
 import linecache
 import re
@@ -87,8 +84,8 @@ def _id_of(file: PluginFile) -> str:
 class _Importer(Loader):
     """The finder, the loader and the `__import__` of one plugin and its handout."""
 
-    by_id: ClassVar[dict[str, _Importer]] = {}
-    shown: ClassVar[_Importer | None] = None
+    by_id: ClassVar[dict[str, "_Importer"]] = {}
+    shown: ClassVar["_Importer | None"] = None
 
     def __init__(self, id_: str, file: PluginFile | None = None, stored: bool = False) -> None:
         self._file, self._stored = file, stored
@@ -203,15 +200,11 @@ def _text(path: Path) -> str:
 def _imports_of(source: str) -> set[str]:
     """The top-level names of the modules that a teacher's source imports."""
     try:
-        tree = ast.parse(source)
+        nodes = list(ast.walk(ast.parse(source)))
     except (SyntaxError, ValueError):  # running it will say where
         return set()
-    names = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            names.append(node.module)
+    names = [alias.name for x in nodes if isinstance(x, ast.Import) for alias in x.names]
+    names += [str(x.module) for x in nodes if isinstance(x, ast.ImportFrom) and not x.level]
     return {name.partition(".")[0] for name in names}
 
 

@@ -76,7 +76,7 @@ class Preparer:
         except OSError as error:
             raise RunnerError(f"could not take a copy of the submissions: {error}") from error
         finally:
-            self.builder.cancel()
+            self.builder.cancelled = True
             pool.shutdown(cancel_futures=True)
             self.builder.close()
 
@@ -279,9 +279,7 @@ class ImportRules:
 
 def _through_runner(command: tuple[str, ...]) -> tuple[str, ...]:
     """It is empty for a command that does not run a Python file or module."""
-    if not command or command[0] not in ("python", "python3") or "-c" in command:
+    places = [place for place, word in enumerate(command) if word == "-m" or word.endswith(".py")]
+    if not places or command[0] not in ("python", "python3") or "-c" in command:
         return ()
-    for place, word in enumerate(command):
-        if word == "-m" or word.endswith(".py"):
-            return (*command[:place], _RUNNER, *command[place:])
-    return ()
+    return (*command[: places[0]], _RUNNER, *command[places[0] :])

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from cutcard.core import Game, hookimpl
+from cutcard.core import Game
 from cutcard.core.faults import Reason
 from cutcard.core.game import base_class, base_classes
 from cutcard.core.notes import Note
@@ -32,15 +32,14 @@ from .intake.files import Files, Submission, Unreadable
 _CLASS = re.compile(r"^[ \t]{0,40}class[ \t]+(\w+)[ \t]*\(([^)]{0,300})\)", re.MULTILINE)
 _ALIAS = re.compile(r"\b(\w++) as (\w++)|^(\w++) ?= ?(?:\w++\.)*+(\w++)$", re.MULTILINE)
 _METHOD = re.compile(r"^[ \t]{1,40}def ([a-z]\w*)", re.MULTILINE)
+_DEFINITION = re.compile(r"(?m)^([ \t]{0,40})(?:async )?def ([A-Za-z_]\w{0,60})\((self\b)?")
+_HOOKS = ("__init__", "initialize", "position")
+_MOST_HINTS = 10
 _MOST_IMPORTED = 20  # files
 _BUILT_IN = "builtin_player.py"
 
 Classes = list[tuple[str, str]]  # each one's file and name
 Part = tuple[str, list[str]]  # for one role: the class that is wanted, and the files to look in
-_DEFINITION = re.compile(r"(?m)^([ \t]{0,40})(?:async )?def ([A-Za-z_]\w{0,60})\((self\b)?")
-_COMMENT = re.compile(r"#.*")
-_HOOKS = ("__init__", "initialize", "position")
-_MOST_HINTS = 10
 
 
 class Python(Runtime):
@@ -56,10 +55,7 @@ class Python(Runtime):
         found = {x: _subclasses(files, [x.__name__], game, home) for x in base_classes(game)}
         wanted = _wanted(entry.player, found)
         # Each role imports only its own files, so that an error in one costs no other role.
-        parts = {
-            base: (wanted[base], _to_import(submission, base, classes, wanted[base], game))
-            for base, classes in found.items()
-        }
+        parts = {base: _part(submission, base, found[base], wanted[base], game) for base in found}
         # The id is passed only if it can matter, so that equal submissions are equal programs.
         ids = " ".join(entry.ids) if any(len(each) > 1 for each in found.values()) else ""
         program = _program(files, builder, ids, parts)
@@ -81,15 +77,13 @@ def _wanted(player: str, found: dict[type, Classes]) -> dict[type, str]:
     return {base: next((x for x in names if x in known[base]), "") for base in found}
 
 
-def _to_import(
-    submission: Submission, base: type, classes: Classes, wanted: str, game: Game
-) -> list[str]:
+def _part(submission: Submission, base: type, classes: Classes, wanted: str, game: Game) -> Part:
     files, named = submission.files, [file for file, name in classes if wanted in (name, file)]
     chosen = _worth_importing(named or [file for file, _ in classes], files, submission.file)
     if 0 < len(chosen) <= _MOST_IMPORTED:
-        return chosen
+        return wanted, chosen
     if not classes and _subclasses(files, [other.__name__ for other in base_classes(game)], game):
-        return []  # the other roles can still play
+        return wanted, []  # the other roles can still play
     how_many = "many files define a" if classes else "no file defines a"
     raise Unreadable(f"{how_many} subclass of {base.__name__}; define one", Reason.NO_PLAYER)
 
@@ -147,8 +141,7 @@ def _subclasses(files: Files, bases: list[str], game: Game, home: str = "") -> C
         for imported, imported_as, assigned_to, assigned in _ALIAS.findall(text):
             heirs.setdefault(imported or assigned, []).append((None, imported_as or assigned_to))
 
-    found = []
-    waiting = list(bases)
+    found, waiting = [], list(bases)
     while waiting:
         for heir_file, name in heirs.pop(waiting.pop(), []):
             waiting.append(name)
@@ -192,7 +185,6 @@ def builtin_program(player: type, builder: Builder) -> Program:
 def _program(files: Files, builder: Builder, ids: str, parts: dict[type, Part]) -> Program:
     """Its arguments are those that `cutcard.sdk._loader.load_player` reads."""
     game = builder.game
-    files = with_handout(files, game)
     named = {base: (f"{module_name(base)}:{base.__name__}", *part) for base, part in parts.items()}
     if len(named) == 1:
         [(reference, wanted, _)] = named.values()
@@ -200,23 +192,17 @@ def _program(files: Files, builder: Builder, ids: str, parts: dict[type, Part]) 
         by_seat = [named[base_class(game, seat)] for seat in range(1, game.max_seats + 1)]
         reference, wanted = json.dumps(by_seat), ""
     imports = sorted({file for _, own in parts.values() for file in own})
-    arguments = (reference, wanted, ids, *imports)
-    return Program(builder.snapshots.add(files), arguments, python=True)
-
-
-@hookimpl
-def cutcard_runtimes() -> list[Runtime]:
-    return [Python()]
+    digest = builder.snapshots.add(with_handout(files, game))
+    return Program(digest, (reference, wanted, ids, *imports), python=True)
 
 
 def python_hints(files: Files, players: Collection[str], game: Game) -> tuple[Note, ...]:
     texts = {n: files[n].decode(errors="replace") for n in files if n.endswith(".py")}
-    code = _COMMENT.sub("", "\n".join(texts.values()))
+    code = re.sub(r"#.*", "", "\n".join(texts.values()))
     bases = base_classes(game)
     real = list({name: None for base in bases for name in declared_methods(base)})
     definitions = [found for name in players for found in _DEFINITION.findall(texts[name])]
-    methods = [name for indent, name, _ in definitions if indent]
-    hints = list(slips(methods, [*real, *_HOOKS], code))
+    hints = list(slips([name for indent, name, _ in definitions if indent], [*real, *_HOOKS], code))
     outside = "{name} is not indented, so it is outside the class and is never called"
     for indent, name, takes_self in definitions:
         if not indent and takes_self and name in real and not _is_used(name, code):

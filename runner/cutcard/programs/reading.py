@@ -4,7 +4,6 @@ In a handout, the player takes the entry's place, with what lies beside it. What
 names is put where that name leads. The rest is left out, so that editing it plays no match again.
 """
 
-import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -117,7 +116,7 @@ class SubmissionReader:
             submission.become(commented)
         elif untouched:
             # A changed starter that has lost its class must show its own error.
-            is_broken = any(posixpath.basename(name) in self._starters for name in others)
+            is_broken = any(basename(name) in self._starters for name in others)
             submission.files = work
             search.convert(submission, search.notebooks(work))
             submission.files |= {} if is_broken else {min(untouched): files[min(untouched)]}
@@ -141,7 +140,7 @@ class SubmissionReader:
         # A starter's class files go with it.
         compiled = _java_stems(gone) - _java_stems(kept)
         classes = [name for name in kept if name.endswith(".class")]
-        gone = {x for x in classes if re.split(r"[$.]", posixpath.basename(x))[0] in compiled}
+        gone = {x for x in classes if re.split(r"[$.]", basename(x))[0] in compiled}
         return {name: data for name, data in kept.items() if name not in gone}
 
     def _is_starter(self, name: str, data: bytes) -> bool:
@@ -159,15 +158,15 @@ class SubmissionReader:
             return False
         words = {word.removeprefix("./") for words in self._for_others for word in words}
         others = (name for name in files if not name.endswith(".java"))
-        if any(map(SOURCE.search, others)) or not words.isdisjoint(map(posixpath.basename, files)):
+        if any(map(SOURCE.search, others)) or not words.isdisjoint(map(basename, files)):
             return True
-        is_kit = any(posixpath.basename(name) == "practice.yaml" for name in files)
+        is_kit = any(basename(name) == "practice.yaml" for name in files)
         is_known = any(name.endswith(self._suffixes) for name in files)
         return bool(files) and not is_kit and not is_known
 
 
 def _java_stems(names: Iterable[str]) -> set[str]:
-    return {posixpath.basename(name)[:-5] for name in names if name.endswith(".java")}
+    return {basename(name)[:-5] for name in names if name.endswith(".java")}
 
 
 def content_of(files: Files) -> str:
@@ -315,11 +314,8 @@ def _in_use(changed: Files, submission: Submission, handout: Handout) -> set[str
         start |= {x for x in everything if SOURCE.search(x) or BUILD_FILE.search(x)}
     used = {*start, *used_by({x: everything[x] for x in start & everything.keys()}, everything)}
     # The engine's objects reach a player without any import.
-    calls = set(
-        re.findall(
-            rb"\.(?!__)(\w+)", b"\n".join(own[x] for x in own.keys() & used if x.endswith(".py"))
-        )
-    )
+    python = b"\n".join(own[name] for name in own.keys() & used if name.endswith(".py"))
+    calls = set(re.findall(rb"\.(?!__)(\w+)", python))
     return {
         name
         for name in changed.keys() & given.keys()
@@ -337,8 +333,5 @@ def _changed_methods(copy: bytes, original: bytes) -> set[bytes]:
 def without_clashes(files: Files, others: Files) -> Files:
     """Those that can be written beside the others."""
     taken = others.keys() | {folder for name in others for folder in folders_of(name)}
-    return {
-        name: data
-        for name, data in files.items()
-        if name not in taken and others.keys().isdisjoint(folders_of(name))
-    }
+    free = [name for name in files if name not in taken]
+    return {name: files[name] for name in free if others.keys().isdisjoint(folders_of(name))}

@@ -6,7 +6,6 @@ import gzip
 import io
 import itertools
 import lzma
-import os
 import posixpath
 import re
 import stat
@@ -14,10 +13,9 @@ import struct
 import tarfile
 import zipfile
 import zlib
-from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from cutcard.core.text import one_line
 
@@ -128,12 +126,11 @@ def _marks_a_tools_folder(path: str, listed: list[tuple[str, Item]]) -> bool:
 def reports_in(items: Iterable[Item], password: str | None) -> Files:
     """By their bare names. What cannot be read within the limits is passed over."""
     reports: Files = {}
-    waiting = deque((0, item) for item in itertools.islice(items, files.MOST_LISTED))
+    waiting = [(0, item) for item in itertools.islice(items, files.MOST_LISTED)]
     room = files.MOST_ARCHIVE_BYTES
-    for _ in range(files.MOST_LISTED):
-        if not waiting or room <= 0 or len(reports) == _MOST_REPORTS:
+    for depth, item in itertools.islice(waiting, files.MOST_LISTED):  # which grows as we go
+        if room <= 0 or len(reports) == _MOST_REPORTS:
             break
-        depth, item = waiting.popleft()
         with contextlib.suppress(Unreadable, OSError):
             path = clean_path(item.name)
             name = posixpath.basename(path)
@@ -308,11 +305,8 @@ class _Bounded:
 
 
 def _list_tar(data: bytes) -> list[Item]:
-    stream: IO[bytes] = io.BytesIO(data)
-    decompressor: Any
-    for magic, decompressor in _DECOMPRESSORS.items():
-        if data.startswith(magic):
-            stream = decompressor(stream)
+    opener: Any = next((x for magic, x in _DECOMPRESSORS.items() if data.startswith(magic)), None)
+    stream: IO[bytes] = opener(io.BytesIO(data)) if opener else io.BytesIO(data)
 
     def read(member: tarfile.TarInfo, most: int) -> bytes:
         if not 0 <= member.size < most:
@@ -322,8 +316,7 @@ def _list_tar(data: bytes) -> list[Item]:
             return stream.read(member.size)
 
     items: list[Item] = []
-    bounded: Any = _Bounded(stream)
-    with tarfile.TarFile(fileobj=bounded) as archive:
+    with tarfile.TarFile(fileobj=cast(Any, _Bounded(stream))) as archive:
         for number, member in enumerate(archive):
             if number == files.MOST_LISTED:
                 raise files.too_many(files.MOST_LISTED)
@@ -332,7 +325,7 @@ def _list_tar(data: bytes) -> list[Item]:
                 raise ValueError("a name is too long")
             if not member.isdir():
                 plain = member.isfile() and not member.issparse()
-                name = decode(os.fsencode(member.name))[0]
+                name = files.disk_name(member.name)
                 items.append(Item(name, partial(read, member), is_link=not plain))
     return items
 

@@ -1,7 +1,5 @@
 """A submission's files: list them, and hold them in memory within fixed limits."""
 
-from __future__ import annotations
-
 import os
 import posixpath
 import re
@@ -100,7 +98,7 @@ class Submission:
         if repair not in self.repairs:
             self.repairs.append(repair)
 
-    def become(self, other: Submission) -> None:
+    def become(self, other: "Submission") -> None:
         self.files, self.repairs = other.files, other.repairs
 
 

@@ -5,14 +5,16 @@ saving as a script. Those that run Python or write a file are followed, and the 
 """
 
 import ast
+import importlib
 import json
 import posixpath
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from cutcard.core.errors import ConfigError
 from cutcard.core.paths import inner_path, is_within
 from cutcard.core.text import shorten
 from cutcard.sandbox.imports import imported_by
@@ -195,15 +197,12 @@ class Translator:
         code = [line for line in lines if line.strip() and not line.lstrip().startswith("#")]
         if not code or depth > _MOST_NESTED:
             return lines
-        if lines[start].lstrip().startswith("%%") or _MAY_BE_PASTED.match(code[0]):
-            from . import ipython_syntax
-
-            if _MAY_BE_PASTED.match(code[0]) and self._may_read(lines, where):
-                lines = ipython_syntax.cleaned(lines)
-            call = ipython_syntax.cell_as_call([lines[start].lstrip(), *lines[start + 1 :]])
-            if lines[start].lstrip().startswith("%%") and (magic := read_magic(call)):
-                python = self._follow(magic, where, depth)
-                return [""] * start + python if python else []
+        if _MAY_BE_PASTED.match(code[0]) and self._may_read(lines, where):
+            lines = _cleaned(lines)
+        cell = [f"{line}\n" for line in (lines[start].lstrip(), *lines[start + 1 :])]
+        if cell[0].startswith("%%") and (magic := read_magic(_ipython().cell_magic(cell)[0])):
+            python = self._follow(magic, where, depth)
+            return [""] * start + python if python else []
         return self._with_calls_followed(lines, self._as_calls(lines, where), where, depth)
 
     def script(self, file: str, code: str) -> list[str]:
@@ -212,15 +211,23 @@ class Translator:
         return self._with_calls_followed([""] * len(lines), lines, file, 0)
 
     def _as_calls(self, lines: list[str], where: str) -> list[str]:
+        """With each magic, shell line and request for help as a call, on the line that it had."""
         last = max((n for n, line in enumerate(lines) if _MAY_BE_MAGIC.search(line)), default=None)
         if last is None:
             return lines
-        from . import ipython_syntax
-
         while last + 1 < len(lines) and lines[last].endswith("\\"):
             last += 1
-        calls = ipython_syntax.lines_as_calls(lines[: last + 1], lambda x: self._may_read(x, where))
-        return calls + lines[last + 1 :]
+        manager, ended = _ipython().TransformerManager(), [f"{x}\n" for x in lines[: last + 1]]
+        while self._may_read(ended, where):  # IPython reads all of the lines again for each one
+            try:
+                changed, new = manager.do_one_token_transform(ended)
+            except (SyntaxError, LookupError, ValueError, AssertionError, SystemError):
+                break  # it would not run in a notebook either, and Python will say why
+            if not changed or new == ended:
+                break
+            at = next((n for n, line in enumerate(new) if line != ended[n]), len(new))
+            ended = [*new[: at + 1], *["\n"] * (len(ended) - len(new)), *new[at + 1 :]]
+        return [line.removesuffix("\n") for line in ended] + lines[last + 1 :]
 
     def _with_calls_followed(
         self, typed: list[str], calls: list[str], where: str, depth: int
@@ -320,6 +327,23 @@ class Translator:
         if (_Code(source).defined - self._code.names).isdisjoint(self._code.words):
             return None
         return posixpath.relpath(file, posixpath.dirname(self._file) or ".")
+
+
+def _ipython() -> Any:
+    """It is slow to import. It only splits the text into tokens: nothing is compiled or run."""
+    try:
+        return importlib.import_module("IPython.core.inputtransformer2")
+    except ModuleNotFoundError:  # a students' kit comes without it
+        raise ConfigError("reading this notebook needs IPython; run: pip install ipython") from None
+
+
+def _cleaned(lines: list[str]) -> list[str]:
+    """Without the indentation and the prompts of code that was pasted in."""
+    ended = [f"{line}\n" for line in lines]
+    for transform in _ipython().TransformerManager().cleanup_transforms:
+        if transform is not _ipython().leading_empty_lines:
+            ended = transform(ended)
+    return [line.removesuffix("\n") for line in ended]
 
 
 class _Code:

@@ -8,6 +8,13 @@ from typing import Any
 _ENCODINGS = ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5")
 _WORD_BEYOND_ASCII = re.compile(rb"[A-Za-z]{0,20}+[\x80-\xff][@-\xff]*+")
 _LANGUAGES = {"py": "python", "java": "java", "js": "javascript", "mjs": "javascript", "sh": "bash"}
+_LANGUAGES |= {"c": "c", "h": "c", "cc": "cpp", "cpp": "cpp", "rs": "rust", "go": "go"}
+
+# This runs outside the sandbox, and a lexer's time can grow with the square of its input.
+MOST_LEXED = 48 * 1024
+
+# What may stand between the word `name` and the text that a player calls itself.
+_BEFORE_ITS_NAME = frozenset(["=", "(", ")", "{", ":", "-", ">", "self", "str", "return"])
 
 
 def decode(data: bytes, western: str = "cp1252") -> tuple[str, str]:
@@ -22,15 +29,6 @@ def decode(data: bytes, western: str = "cp1252") -> tuple[str, str]:
         found = chardet.detect(sample, max_bytes=len(sample), include_encodings=among)
         encoding = found["encoding"]
     return data.decode(encoding or "utf-8", errors="replace"), encoding or "utf-8"
-
-
-_LANGUAGES |= {"c": "c", "h": "c", "cc": "cpp", "cpp": "cpp", "rs": "rust", "go": "go"}
-
-# This runs outside the sandbox, and a lexer's time can grow with the square of its input.
-MOST_LEXED = 48 * 1024
-
-# What may stand between the word `name` and the text that a player calls itself.
-_BEFORE_ITS_NAME = frozenset(["=", "(", ")", "{", ":", "-", ">", "self", "str", "return"])
 
 
 def has_lexer(name: str) -> bool:

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from cutcard.core.notes import Note
 from cutcard.core.paths import is_within
-from cutcard.programs.intake.files import Files, Submission
+from cutcard.programs.intake.files import Files, Submission, moved
 from cutcard.programs.python import overrides_nothing, slips
 from cutcard.sdk._loader import Candidate
 
@@ -93,14 +93,21 @@ def type_in_class_file(file: str, data: bytes) -> Type | None:
     return Type(name, package, parent.rpartition("/")[2], file, bool(flags & _ABSTRACT))
 
 
+def main_class(file: str, files: Files) -> Type | None:
+    if file.endswith(".class"):
+        return type_in_class_file(file, files[file])
+    types = outline(file, files[file])[1] if file.endswith(".java") else []
+    stem = posixpath.splitext(posixpath.basename(file))[0]
+    return max(types, key=lambda each: (each.public, each.name == stem), default=None)
+
+
 class Project:
     def __init__(self, files: Files) -> None:
         self._files = files
         outlines = {name: outline(name, files[name]) for name in files if name.endswith(".java")}
         self._code = {name: code for name, (code, _) in outlines.items()}
-        self._declared = {name: types for name, (_, types) in outlines.items()}
         names = sorted(files, key=lambda name: (name.count("/"), name))
-        sources = [each for name in names for each in self._declared.get(name, [])]
+        sources = [each for name in names if name in outlines for each in outlines[name][1]]
         classes = [type_in_class_file(n, files[n]) for n in names if n.endswith(".class")]
 
         # Students hand the course's own classes back, sometimes without their package line.
@@ -132,9 +139,8 @@ class Project:
         heirs: dict[Type, tuple[str, ...]] = {}
         # Any game's base class has the short name of the course's, and may be that of a student's.
         if base != _COURSE_PLAYER:
-            ours = list(filter(self._extends_ours, children.get("Player", [])))
+            ours = children[ANY_GAME] = list(filter(self._extends_ours, children.get("Player", [])))
             children["Player"] = [each for each in children.get("Player", []) if each not in ours]
-            children[ANY_GAME] = ours
         names = [ANY_GAME] if base == ANY_GAME else [ANY_GAME, base.rpartition(".")[2]]
         waiting: list[tuple[str, tuple[str, ...]]] = [(name, ()) for name in names]
         while waiting:
@@ -189,26 +195,20 @@ class Project:
                 roots[posixpath.join(posixpath.dirname(root), name)] = ""  # as Maven has it
                 roots[posixpath.join(root, name)] = ""
             roots |= {root: "", folder: package}
-        placed = {}
+        placed: Files = {}
         for folder, package in sorted(roots.items()):  # so that the nearest file has the name
-            prefix = f"{folder}/" if folder else ""
-            for name in data:
-                if name.startswith(prefix):
-                    placed[posixpath.join(package, name.removeprefix(prefix))] = data[name]
+            placed |= {} if folder in data else moved(data, folder, package)
         # Two roots may give one name to a file and to a folder.
         folders = {posixpath.dirname(name) for name in placed}
         folders |= {each.path.partition("/")[0] for each in needed}
-        kept = [name for name in placed if not any(is_within(each, name) for each in folders)]
-        return {name: placed[name] for name in kept}
+        return {n: x for n, x in placed.items() if not any(is_within(each, n) for each in folders)}
 
     def is_source(self, type_: Type) -> bool:
         return type_.file in self._code
 
     def source_path(self, type_: Type) -> str:
         """Where its file must lie: javac insists that a public class's file has its name."""
-        neighbours = self._declared[type_.file]
-        stem = posixpath.basename(type_.file).removesuffix(".java")
-        main = max(neighbours, key=lambda each: (each.public, each.name == stem))
+        main = main_class(type_.file, self._files) or type_
         return f"{main.path}.java"
 
     def source(self, type_: Type, submission: Submission) -> bytes:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cutcard.cache import users_cache
-from cutcard.core import Game, hookimpl
+from cutcard.core import Game
 from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.faults import Reason
 from cutcard.core.game import base_classes
@@ -31,20 +31,15 @@ from .project import ANY_GAME, Project, Type
 # One collector thread, no statistics file in /tmp, and only the quick compiler.
 LEAN = ("-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:TieredStopAtLevel=1", "-Djava.io.tmpdir=.")
 LEAN_COMPILER = ("javac", *(f"-J{flag}" for flag in (*LEAN, "-Xmx512m", "-Dfile.encoding=UTF-8")))
-JAVAC = (
-    *LEAN_COMPILER,
-    *("-encoding", "UTF-8", "-proc:none", "-nowarn", "-Xlint:-options", "-Xmaxerrs", "5"),
-    *("-d", "classes"),
-)
+_QUIET = ("-nowarn", "-Xlint:-options", "-Xmaxerrs", "5")
+JAVAC = (*LEAN_COMPILER, "-encoding", "UTF-8", "-proc:none", *_QUIET, "-d", "classes")
 
 SOURCES = Path(__file__).with_name("src")
 _BASES = {BlackjackPlayer: "foop.Player", HighLowPlayer: "cutcard.HighLowPlayer"}
 _QUESTIONS = ("make_bet", "buy_insurance", "do_surrender", "do_split", "do_double", "hit_me")
 _METHODS = {name: name for name in _QUESTIONS} | {"make_move": "makeMove", "make_bid": "makeBid"}
-
-_HIGHLOWS_METHODS = re.findall(
-    r"public \w+ (\w+)\(", (SOURCES / "cutcard" / "HighLowPlayer.java").read_text(encoding="utf-8")
-)
+_HIGHLOW = (SOURCES / "cutcard" / "HighLowPlayer.java").read_text(encoding="utf-8")
+_HIGHLOWS_METHODS = re.findall(r"public \w+ (\w+)\(", _HIGHLOW)
 
 _JVM_OVERHEAD = 72 * MB  # what a JVM needs besides its heap
 _QUICK_START = (
@@ -99,8 +94,7 @@ def _jdk() -> str | None:
     modules = Path(shutil.which("javac") or os.devnull).resolve().parent.parent / "lib" / "modules"
     if not modules.is_file():
         return None
-    facts = modules.stat()
-    return f"{modules} {facts.st_size} {facts.st_mtime_ns}"
+    return f"{modules} {modules.stat().st_size} {modules.stat().st_mtime_ns}"
 
 
 def host_jar(builder: Builder) -> bytes:
@@ -115,10 +109,9 @@ def library_jar(builder: Builder) -> bytes:
 
 def compiled(sources: Files, builder: Builder) -> Files:
     if not (shutil.which("javac") and shutil.which("java")):
-        raise ConfigError(
-            "there are Java players, but `javac` and `java` are not both on PATH. "
-            "Install a JDK, version 11 or later (on Debian or Ubuntu: default-jdk-headless)"
-        )
+        problem = "there are Java players, but `javac` and `java` are not both on PATH"
+        advice = "Install a JDK, version 11 or later (on Debian or Ubuntu: default-jdk-headless)"
+        raise ConfigError(f"{problem}. {advice}")
     try:
         built = builder.build(sources, (*JAVAC, "--release", "8", *sorted(sources)), compile_ours)
     except Unreadable as error:
@@ -210,7 +203,6 @@ def _classes(
     if not named:
         return classes
 
-    inputs = sources | classes | libraries
     class_path = os.pathsep.join(["host.jar", "classes", *list(libraries)[1:]])
     command = (*JAVAC, "-cp", class_path, "-sourcepath", "src", *dict.fromkeys(named))
     if builder.debugging:
@@ -218,7 +210,7 @@ def _classes(
     errors = []
     for flags in [(), ("--release", "8")]:
         try:
-            built = builder.build(inputs, (*command, *flags), compile_theirs)
+            built = builder.build(sources | classes | libraries, (*command, *flags), compile_theirs)
         except BuildFailed as error:
             errors.append(str(error))
             continue
@@ -227,8 +219,3 @@ def _classes(
             submission.repaired("java_8", wording)
         return {name: data for name, data in built.items() if name.startswith("classes/")}
     raise BuildFailed(re.sub(r"(?m)^src/", "", errors[0]), Reason.NOT_BUILT)
-
-
-@hookimpl
-def cutcard_runtimes() -> list[Runtime]:
-    return [Java()]
