@@ -8,7 +8,7 @@ import os
 import re
 import traceback
 import unicodedata
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
@@ -93,11 +93,11 @@ class Registry:
             # It may read its data as it loads. One that is stored is in its folder already.
             home = os.curdir if stored else os.path.dirname(file.path)
             with _blaming(f"the plugin {file.path}"), contextlib.chdir(home):
-                self._load(file)
+                self.files.append(self._load(file))
         if files and not stored:
             self.loaded[tuple(self.files)] = self
 
-    def _load(self, file: PluginFile) -> None:
+    def _load(self, file: PluginFile) -> PluginFile:
         known = () if self._stored else self.games()
         module = execute(file, self._stored)
         self._manager.register(module, name=file.path)
@@ -105,9 +105,8 @@ class Registry:
         if not self._manager.get_hookcallers(module):
             advice = "mark a function such as cutcard_games with @hookimpl"
             raise ConfigError(f"the plugin {file.path} has no hook: {advice}")
-        self.files.append(file if self._stored else self._described(file, known))
-
-    def _described(self, file: PluginFile, known: Container[str]) -> PluginFile:
+        if self._stored:
+            return file
         games = [each for name, each in self.games().items() if name not in known]
         for game in games:
             _check(game)
@@ -185,7 +184,8 @@ def flaw_in(game: Game) -> str | None:
     except ConfigError as error:
         return str(error)
     try:
-        options = json.loads(json.dumps(dataclasses.asdict(game.Rules())))
+        options = dataclasses.asdict(game.Rules())
+        json.dumps(options)
     except TypeError:
         return "`Rules` must be a dataclass with a JSON value as the default of every field"
     return None if set(game.secret_rules) <= set(options) else "`secret_rules` must name options"

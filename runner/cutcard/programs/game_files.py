@@ -168,9 +168,7 @@ def handout_of(game: Game) -> Handout:
 
 
 @lru_cache(16)  # a plugin's classes are new each time that it is loaded, so an edit is seen
-def _read(
-    owner: type, name: object, entry: Iterable[Any], editable: Iterable[str] | None
-) -> Handout:
+def _read(owner: type, name: object, entry: Any, editable: Iterable[str] | None) -> Handout:
     home, plugin, entries = _folder_of(owner), plugin_file(owner), {}
     for each in entry:
         if not (place := inner_path(file := getattr(each, "file", each))):
@@ -193,9 +191,8 @@ def _read(
 def _owner(game: Game, attribute: str) -> type:
     """A game that extends another inherits its paths, which start from that one's folder."""
     owners = (each for each in type(game).__mro__ if attribute in vars(each))
-    return (
-        type(game) if attribute in vars(game) or getattr(game, attribute) is None else next(owners)
-    )
+    is_own = attribute in vars(game) or getattr(game, attribute) is None
+    return type(game) if is_own else next(owners)
 
 
 def _folder_of(cls: type) -> Path:

@@ -5,7 +5,7 @@ import os
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from cutcard.core import Game, hookimpl
+from cutcard.core import hookimpl
 from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Reason
 from cutcard.core.paths import inner_path
@@ -29,9 +29,6 @@ class Hosted(Runtime):
 
     name = "hosted"
     suffixes = ("",)
-
-    def players_in(self, files: Files, game: Game) -> dict[str, str]:
-        return {}
 
     def prepare(self, entry: Entry, submission: Submission, builder: Builder) -> Program:
         game, own = builder.game, submission.files
@@ -85,7 +82,9 @@ def _for_java(recipe: Recipe, file: str, files: Files, limits: Limits) -> tuple[
     class_path: dict[Words, str] = {CLASS_PATH: os.pathsep.join([".", *jars])} if jars else {}
     options = dict(class_path)
     if main := main_class(file, files):
-        project, classes = Project(files), _classes_folder(command)
+        given = next((x for flag, x in itertools.pairwise(command) if flag in CLASS_PATH), "")
+        folders = (inner_path(x) or "." for x in given.split(":") if not x.endswith((".jar", "*")))
+        project, classes = Project(files), next(folders, ".")  # where `java` will look first
         options[("-sourcepath", "--source-path")] = sources
         options |= {("-d",): classes} if command[0] == "java" else {}
         for each in project.needed_by(main):
@@ -101,13 +100,6 @@ def _for_java(recipe: Recipe, file: str, files: Files, limits: Limits) -> tuple[
             step = (*LEAN_COMPILER, "-Xprefer:source", *_with_defaults(step, options))
         build += ("&&", *step)
     return Recipe(command, build[1:]), added
-
-
-def _classes_folder(command: Words) -> str:
-    """Where `java` will look first."""
-    given = next((x for flag, x in itertools.pairwise(command) if flag in CLASS_PATH), "")
-    folders = (inner_path(x) or "." for x in given.split(":") if not x.endswith((".jar", "*")))
-    return next(folders, ".")
 
 
 def _with_defaults(command: Words, options: dict[Words, str]) -> Words:

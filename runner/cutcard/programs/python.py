@@ -7,6 +7,7 @@ import json
 import posixpath
 import re
 import sys
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
@@ -110,23 +111,18 @@ def _note_class(classes: Classes, entry: Entry, submission: Submission) -> None:
 
 def _places(files: Files, chosen: list[str], game: Game) -> dict[str, str]:
     """Where each of the base class's methods is overridden, if that is in just one place."""
-    found: dict[str, list[str]] = {}
-    for file in chosen:
-        text = files[file].decode(errors="replace")
-        for method in _METHOD.finditer(text):
-            is_declared = any(hasattr(base, method[1]) for base in base_classes(game))
-            if is_declared and len(found.get(method[1], ())) < 2:
-                found.setdefault(method[1], []).append(_place(file, text, method.start()))
-    return {name: places[0] for name, places in found.items() if len(places) == 1}
-
-
-def _place(file: str, text: str, at: int) -> str:
-    start = 0
-    if text.startswith(CELL_MARK):
-        mark = text.rfind(CELL_MARK, 0, at)
-        start = text.index("\n", mark) + 1
-        file = cell_name(file, text[mark + len(CELL_MARK) : start - 1])
-    return f"{file}, line {text.count(chr(10), start, at) + 1}"
+    texts = {file: files[file].decode(errors="replace") for file in chosen}
+    found = [(x[1], file, x.start()) for file in chosen for x in _METHOD.finditer(texts[file])]
+    counts, places = Counter(name for name, _, _ in found), {}
+    for name, file, at in found:
+        if counts[name] == 1 and any(hasattr(base, name) for base in base_classes(game)):
+            text, start = texts[file], 0
+            if text.startswith(CELL_MARK):  # a notebook's lines are counted in each cell
+                mark = text.rfind(CELL_MARK, 0, at)
+                start = text.index("\n", mark) + 1
+                file = cell_name(file, text[mark + len(CELL_MARK) : start - 1])
+            places[name] = f"{file}, line {text.count(chr(10), start, at) + 1}"
+    return places
 
 
 def _subclasses(files: Files, bases: list[str], game: Game, home: str = "") -> Classes:

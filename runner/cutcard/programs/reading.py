@@ -138,9 +138,9 @@ class SubmissionReader:
         gone = {name for name, data in files.items() if self._is_starter(name, data)}
         kept = self._handout.without_copies({n: x for n, x in files.items() if n not in gone})
         # A starter's class files go with it.
-        compiled = _java_stems(gone) - _java_stems(kept)
+        sources = {*map(basename, gone)} - {*map(basename, kept)}
         classes = [name for name in kept if name.endswith(".class")]
-        gone = {x for x in classes if re.split(r"[$.]", basename(x))[0] in compiled}
+        gone = {x for x in classes if re.split(r"[$.]", basename(x))[0] + ".java" in sources}
         return {name: data for name, data in kept.items() if name not in gone}
 
     def _is_starter(self, name: str, data: bytes) -> bool:
@@ -163,10 +163,6 @@ class SubmissionReader:
         is_kit = any(basename(name) == "practice.yaml" for name in files)
         is_known = any(name.endswith(self._suffixes) for name in files)
         return bool(files) and not is_kit and not is_known
-
-
-def _java_stems(names: Iterable[str]) -> set[str]:
-    return {basename(name)[:-5] for name in names if name.endswith(".java")}
 
 
 def content_of(files: Files) -> str:

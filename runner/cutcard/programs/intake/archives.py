@@ -6,7 +6,6 @@ import gzip
 import io
 import itertools
 import lzma
-import posixpath
 import re
 import stat
 import struct
@@ -15,6 +14,7 @@ import zipfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
+from posixpath import basename, dirname, join
 from typing import IO, Any, cast
 
 from cutcard.core.text import one_line
@@ -56,7 +56,7 @@ def unpack(
             raise Unreadable(f"its archives are nested more than {files.MOST_ARCHIVES_DEEP} deep")
         for name in packed:
             # Side by side, two archives could hold two versions of one file.
-            folder = posixpath.dirname(name) if len(packed) == 1 else SUFFIX.sub("", name)
+            folder = dirname(name) if len(packed) == 1 else SUFFIX.sub("", name)
             if depth:
                 into.tidied("unpacked", "unpacked {file}, an archive inside another", file=name)
             _add(list_archive(name, into.files.pop(name), password), folder, into, budget)
@@ -98,10 +98,13 @@ def _add(items: Iterable[Item], folder: str, into: Submission, budget: _Budget) 
     budget.listed -= len(listed)
     if budget.listed < 0:
         raise files.too_many(files.MOST_LISTED)
-    environments = {posixpath.dirname(p) for p, _ in listed if _marks_a_tools_folder(p, listed)}
+    # Virtual environments and the results of practising go, but not a student's own database.
+    results = {dirname(p) for p, _ in listed if basename(p) == "results.sqlite"}
+    of_tools = {x for x in results if any(p.startswith(f"{x}/snapshots/") for p, _ in listed)}
+    of_tools |= {dirname(p) for p, _ in listed if p.endswith("/pyvenv.cfg")}
     for inner, item in listed:
-        path = clean_path(posixpath.join(folder, inner))  # the folder comes from a name too
-        if litter := files.litter_in(inner, environments):
+        path = clean_path(join(folder, inner))  # the folder comes from a name too
+        if litter := files.litter_in(inner, of_tools):
             into.tidied("left_out", "left out {file}", file=litter)
             continue
         if "\\" in item.name:
@@ -115,14 +118,6 @@ def _add(items: Iterable[Item], folder: str, into: Submission, budget: _Budget) 
             raise Unreadable(f"it has two different files called {one_line(path)}")
 
 
-def _marks_a_tools_folder(path: str, listed: list[tuple[str, Item]]) -> bool:
-    """A virtual environment, or the results of practising."""
-    folder, name = posixpath.split(path)
-    if name == "results.sqlite":  # a student's own database may have that name
-        return any(other.startswith(f"{folder}/snapshots/") for other, _ in listed)
-    return bool(folder) and name == "pyvenv.cfg"
-
-
 def reports_in(items: Iterable[Item], password: str | None) -> Files:
     """By their bare names. What cannot be read within the limits is passed over."""
     reports: Files = {}
@@ -133,7 +128,7 @@ def reports_in(items: Iterable[Item], password: str | None) -> Files:
             break
         with contextlib.suppress(Unreadable, OSError):
             path = clean_path(item.name)
-            name = posixpath.basename(path)
+            name = basename(path)
             is_report = files.is_document(name) or (PAPERWORK.fullmatch(name) and name[0] != ".")
             is_archive = SUFFIX.search(name) and not name.endswith(".jar")
             if item.is_link or any(map(files.is_litter, path.split("/"))):

@@ -35,6 +35,7 @@ _CHANGE_NO_PLAYER = """
     matplotlib load_ext reload_ext autoreload config xmode who whos history lsmagic tensorboard
     pinfo pinfo2 psearch show_usage html markdown latex svg javascript js
     """.split()  # noqa: SIM905
+_LAUNCHER = re.compile(r"^(sudo |\S*(python3?|executable\}) -m )")  # `python -m pip` runs pip
 
 _TEXT = r"""u?(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
 _CALL = re.compile(
@@ -144,12 +145,6 @@ class Magic(NamedTuple):
     words: str
     cell: str = ""
 
-    @property
-    def command(self) -> str:
-        """What it runs, such as pip for `!python -m pip install`."""
-        words = self.words.strip() if self.name == "!" else self.name.lstrip("%")
-        return re.sub(r"^(sudo |\S*(python3?|executable\}) -m )", "", words).partition(" ")[0]
-
     def __str__(self) -> str:
         typed = f"{self.before}{self.name}{'' if self.name == '!' else ' '}{self.words}"
         return shorten(typed.strip(), 60)
@@ -203,12 +198,12 @@ class Translator:
         if cell[0].startswith("%%") and (magic := read_magic(_ipython().cell_magic(cell)[0])):
             python = self._follow(magic, where, depth)
             return [""] * start + python if python else []
-        return self._with_calls_followed(lines, self._as_calls(lines, where), where, depth)
+        return self._follow_all(lines, self._as_calls(lines, where), where, depth)
 
     def script(self, file: str, code: str) -> list[str]:
         self.begin(file, code)
         lines = code.split("\n")
-        return self._with_calls_followed([""] * len(lines), lines, file, 0)
+        return self._follow_all([""] * len(lines), lines, file, 0)
 
     def _as_calls(self, lines: list[str], where: str) -> list[str]:
         """With each magic, shell line and request for help as a call, on the line that it had."""
@@ -229,9 +224,7 @@ class Translator:
             ended = [*new[: at + 1], *["\n"] * (len(ended) - len(new)), *new[at + 1 :]]
         return [line.removesuffix("\n") for line in ended] + lines[last + 1 :]
 
-    def _with_calls_followed(
-        self, typed: list[str], calls: list[str], where: str, depth: int
-    ) -> list[str]:
+    def _follow_all(self, typed: list[str], calls: list[str], where: str, depth: int) -> list[str]:
         python = []
         for as_typed, line in zip(typed, calls, strict=True):
             # A call that the student typed and indented may be guarded, and so work as it is.
@@ -272,7 +265,8 @@ class Translator:
 
     def _drop(self, magic: Magic, where: str, depth: int) -> list[str]:
         keeps_cell = magic.name in (*_RUN_THEIR_CELL, *_WRITE_THEIR_CELL)
-        is_harmless = keeps_cell or magic.command in _CHANGE_NO_PLAYER
+        command = magic.words.strip() if magic.name == "!" else magic.name.lstrip("%")
+        is_harmless = keeps_cell or _LAUNCHER.sub("", command).split(" ")[0] in _CHANGE_NO_PLAYER
         code = "dropped_harmless" if is_harmless else Guess.DROPPED_LINES
         wording = "dropped `{line}` from {where}"
         self._submission.repaired(code, wording, line=str(magic), where=where)
