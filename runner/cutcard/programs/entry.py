@@ -19,6 +19,7 @@ class Recipe(NamedTuple):
 
 
 NO_RECIPE = Recipe((), ())
+PYTHON_STARTER, JAVA_STARTER = "my_player.py", "MyPlayer.java"  # in a game without an `entry`
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ from cutcard.match.spec import PluginFile
 from cutcard.sandbox.imports import imported_by
 from cutcard.sdk._host import HANDOUT_MODULES
 
+from .entry import JAVA_STARTER, PYTHON_STARTER
 from .importing import USUAL_HANDOUT, module_name, plugin_file
 from .intake.files import MOST_FILES, MOST_FOLDERS_DEEP, Files, is_litter
 from .intake.text import same_text
@@ -30,7 +31,6 @@ from .mentions import used_by
 from .snapshots import digest_of
 
 MOST_BYTES = 32 * 2**20  # every seat of every match gets a copy
-PYTHON_STARTER, JAVA_STARTER = "my_player.py", "MyPlayer.java"  # in a game without an `entry`
 MAIN = re.compile(rb"\bmain\s*\(")  # of a program in C, Java and their like
 _EXTENDS = re.compile(rb"(?m)^class \w+\((?!object\b)\w")
 _CALLED = re.compile(rb"""["']([\w.]+):[A-Za-z_]""")

@@ -35,8 +35,8 @@ from cutcard.match.play import play_match, replay
 from cutcard.match.spec import MatchSpec, Terms
 from cutcard.plugins import Registry, flaw_in
 from cutcard.programs.builder import Builder
-from cutcard.programs.entry import Entry
-from cutcard.programs.game_files import PYTHON_STARTER, handout_of, starters
+from cutcard.programs.entry import PYTHON_STARTER, Entry
+from cutcard.programs.game_files import handout_of, starters
 from cutcard.programs.importing import plugin_file, read_plugin
 from cutcard.programs.intake.files import items_of
 from cutcard.programs.prepare import Preparer

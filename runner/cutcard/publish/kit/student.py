@@ -17,15 +17,8 @@ from cutcard.grading.rubric.tests import PytestFile
 from cutcard.league.settings.entries import BUILTIN
 from cutcard.match.kinds import kind_of
 from cutcard.programs.builder import Builder
-from cutcard.programs.entry import Entry
-from cutcard.programs.game_files import (
-    JAVA_STARTER,
-    handout_of,
-    has_local_handout,
-    is_ours,
-    is_public,
-    starters,
-)
+from cutcard.programs.entry import JAVA_STARTER, Entry
+from cutcard.programs.game_files import handout_of, has_local_handout, is_ours, is_public, starters
 from cutcard.programs.importing import module_name, plugin_file
 from cutcard.programs.intake.files import Files, items_of
 from cutcard.programs.intake.notebooks import notebooks_in
