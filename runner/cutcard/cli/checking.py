@@ -64,10 +64,8 @@ def _check_appeal(league: League, entries: list[Entry], path: Path) -> int:
     if len(entries) > 1:
         raise ConfigError("--appeal takes one submission")
     fault = rehearse(league, entries[0] if entries else None, path).fault
-    again = "The player was asked and told the same things again, and"
-    if fault is None:
-        print(f"{again} made no fault.")
-        return 0
-    print(f"{again} made a fault {when(fault)} ({fault.kind}):")
-    print(textwrap.indent(fault.detail, "    "))
-    return 1
+    outcome = f"a fault {when(fault)} ({fault.kind}):" if fault else "no fault."
+    print(f"The player was asked and told the same things again, and made {outcome}")
+    if fault:
+        print(textwrap.indent(fault.detail, "    "))
+    return int(fault is not None)

@@ -31,6 +31,8 @@ class Place:
     hands: list[Hand] = field(default_factory=lambda: [Hand()])
     actions: list[str] = field(default_factory=list)
     doubled: set[int] = field(default_factory=set)  # indexes into the hands
+    chips: float = 0  # before the round
+    change: float = 0
 
     def take(self, card: str, index: int) -> None:
         self.hands[index].add(card)
@@ -41,12 +43,6 @@ class Place:
         self.actions.append(action)
         if action == "split":
             self.hands = [Hand([card]) for card in self.hands[0].cards]
-
-
-@dataclass
-class _Story(Place):
-    chips: float = 0  # before the round
-    change: float = 0
 
     def tell(self) -> str:
         insured = "insures; " if "insure" in self.actions else ""
@@ -73,8 +69,8 @@ def refill(name: str, chips: int) -> str:
 
 
 def narrate(table: Table, round: Round, names: Mapping[int, str]) -> Iterator[str]:
-    stories: dict[int, _Story] = {}
-    dealer = _Story()
+    stories: dict[int, Place] = {}
+    dealer = Place()
     for step in round.steps:
         match step:
             case Tell("notify_shuffle"):
@@ -82,7 +78,7 @@ def narrate(table: Table, round: Round, names: Mapping[int, str]) -> Iterator[st
             case Tell("refill", {"seat": seat, "chips": chips}):
                 yield refill(names[seat], chips)
             case Move(ask, bet) if ask.name == "make_bet":
-                stories[ask.seat] = _Story(bet, chips=ask.view["chips"])
+                stories[ask.seat] = Place(bet, chips=ask.view["chips"])
             case Tell("notify_card", {"card": card, "seat": seat, "hand": index}):
                 (dealer if seat == DEALER else stories[seat]).take(card, index)
             case Tell("notify_action", {"action": action, "seat": seat}):

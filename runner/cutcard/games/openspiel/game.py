@@ -191,12 +191,9 @@ def _as_rule(parameter: str) -> str:
 
 def rules_of(kind: Any) -> type[Any]:
     """A parameter that is itself a game is written as text, such as `tic_tac_toe()`."""
-    defaults = {
-        _as_rule(name): "" if isinstance(value, dict) else value
-        for name, value in sorted(kind.parameter_specification.items())
-        if name != SEED
-    }
-    fields = [(name, type(value), value) for name, value in defaults.items()]
+    given = sorted(kind.parameter_specification.items())
+    defaults = {name: "" if isinstance(x, dict) else x for name, x in given if name != SEED}
+    fields = [(_as_rule(name), type(value), value) for name, value in defaults.items()]
     return dataclasses.make_dataclass("Rules", fields, frozen=True)
 
 
