@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from cutcard.core.errors import ConfigError
 from cutcard.league.league import League
-from cutcard.league.settings.entries import entries_at
-from cutcard.load import load_league
+from cutcard.league.settings.entries import PlayerFinder, entries_at, read_contestants
+from cutcard.league.submissions import with_class
 from cutcard.programs.entry import Entry
 
 
@@ -21,8 +21,11 @@ def players_in(league: League, text: str) -> list[Entry]:
     """An entrant's id comes before a path of that name, since the entrant may have a `command`."""
     entrants = league.contestants
     if league.file and not entrants:
+        finder = PlayerFinder(league.file.parent, league.game)
         with contextlib.suppress(ConfigError):  # nothing need have been handed in yet
-            entrants = load_league(league.file).contestants
+            # The file is not loaded again, since its plugin may not bear being run twice.
+            read_contestants(league.keys, finder, league.file)  # for what it refuses
+            entrants = with_class(league, None).contestants
     named = [each for each in entrants if each.ranked and each.id == text]
     named = named or [
         replace(each, id=text, ranked=True)
