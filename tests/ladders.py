@@ -8,7 +8,7 @@ from random import Random
 from cutcard import read_standings
 from cutcard.core import Setup
 from cutcard.league.results_folder import keep_standings
-from cutcard.league.schedules.fixed import balanced_tables
+from cutcard.league.schedules.built_in import balanced_tables
 from cutcard.league.scoring.standings import rank
 from cutcard.league.scoring.summary import summarise
 from cutcard.match.result import MatchResult, SeatResult

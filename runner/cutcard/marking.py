@@ -7,13 +7,11 @@ from pathlib import Path
 from cutcard.core.context import Context
 from cutcard.core.notes import Notes
 from cutcard.core.text import listing
-from cutcard.grading import history
-from cutcard.grading.assignment import Assignment
 from cutcard.grading.fitness import check_fit_for_marks, measures_needed, others_can_be_marked
 from cutcard.grading.marker import Marker
-from cutcard.grading.marksheet import Marksheet
-from cutcard.grading.overview import Pace
+from cutcard.grading.marksheet import Marksheet, Pace, stored_sheet
 from cutcard.grading.people import find_people
+from cutcard.grading.rubric.rubric import Assignment
 from cutcard.grading.teachers_tests import TeachersTests
 from cutcard.league.results_folder import results_folder
 from cutcard.league.run import GameFailed, UnfinishedError, play_stages
@@ -50,7 +48,7 @@ def grade_league(
     if gradebook:
         book = Gradebook(gradebook, ids, column, league.name, overwrite=overwrite, earlier=earlier)
     notes = Notes()  # those that go with the marks
-    notes.add(*people.notes, *check_sheets(rubric, people, history.stored_sheet(out)))
+    notes.add(*people.notes, *check_sheets(rubric, people, stored_sheet(out)))
     context.notes.add(*notes)
     writing.check_folder(out)
 

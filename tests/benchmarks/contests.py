@@ -7,8 +7,8 @@ from statistics import NormalDist, correlation, mean, median, stdev
 
 from common import main, seconds, show
 from cutcard.games.blackjack import Blackjack
-from cutcard.league.schedules.fixed import Balanced, RoundRobin
-from cutcard.league.schedules.swiss import Swiss
+from cutcard.league.schedules.built_in import Balanced, RoundRobin
+from cutcard.league.schedules.contests import Swiss
 from cutcard.league.scoring.statistics import Difference
 from cutcard.testing import simulate
 from staging import contest, field_of

@@ -10,7 +10,7 @@ import pytest
 
 from courses import grade
 from coverage_of_margins import cases, coverage
-from cutcard.grading.overview import advice_on_deals, summary_of
+from cutcard.grading.marksheet import advice_on_deals, summary_of
 from cutcard.grading.people import Person
 from cutcard.grading.rubric.rubric import Override
 from cutcard.publish.explain import explain

@@ -19,7 +19,7 @@ from cutcard.core.notes import Notes
 from cutcard.core.seeds import derive
 from cutcard.core.text import listing
 from cutcard.files import write_whole
-from cutcard.grading.assignment import Assignment
+from cutcard.grading.rubric.rubric import Assignment
 from cutcard.league.runner import open_runner
 from cutcard.league.scoring.standings import rank
 from cutcard.league.scoring.summary import summarise

@@ -10,8 +10,8 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Notes
 from cutcard.core.text import printable
 from cutcard.files import write_all
-from cutcard.grading.assignment import Assignment
 from cutcard.grading.marksheet import Marksheet
+from cutcard.grading.rubric.rubric import Assignment
 from cutcard.load import load_class, load_terms
 from cutcard.marking import grade_league
 from cutcard.publish import explain as explaining

@@ -13,10 +13,9 @@ from cutcard.league.settings.nodes import Problems
 from cutcard.store.folder import FILE_NAME
 from cutcard.store.store import Store
 
-from .assignment import Assignment
-from .history import stored_sheet
+from .marksheet import stored_sheet
 from .rubric.criterion import Criterion
-from .rubric.rubric import Rubric
+from .rubric.rubric import Assignment, Rubric
 
 _SHORTEST_SAFE_SEED = 20
 _SAMPLE_SEED = "a sample; leave it out for real marks"  # which the templates of a release had

@@ -10,13 +10,11 @@ from cutcard.league.scoring.standings import Standing, rank
 from cutcard.league.scoring.summary import Summary
 from cutcard.store.store import Store
 
-from . import history
-from .assignment import Assignment
 from .flags.matches import flags_of
 from .mark import Grade, grade_of
-from .people import People, Person
+from .people import People, Person, stale_override, unreviewed
 from .rubric.criterion import Criterion, Evidence
-from .rubric.rubric import Rubric
+from .rubric.rubric import Assignment, Rubric
 
 
 def evidence_for(
@@ -71,7 +69,7 @@ class Marker:
     def __post_init__(self) -> None:
         self._flags = flags_of(self.people.entrants, self.league.game, self.summary, self.store)
         self._stale = {
-            person.id: list(history.stale_override(self.store, person, self._content_of(person)))
+            person.id: list(stale_override(self.store, person, self._content_of(person)))
             for person in self.people.everyone
         }
         self._standings = cache(lambda: places(self.summary))
@@ -113,7 +111,7 @@ class Marker:
         def unsettled(flags: list[Note]) -> list[Note]:
             if for_team or self.league.practice:  # there is no teacher to wait for
                 return []
-            left = history.unreviewed(self.store, person, self._content_of(person), flags)
+            left = unreviewed(self.store, person, self._content_of(person), flags)
             if person.reviewed and any(flag.urgent for flag in left):
                 self._outdated.append(person.id)
             return left

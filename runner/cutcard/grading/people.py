@@ -13,6 +13,7 @@ from cutcard.course.class_list import ClassList, Member
 from cutcard.course.names import loose
 from cutcard.course.platforms.moodle import Moodle
 from cutcard.league.league import League
+from cutcard.store.store import Store
 
 from .rubric.lateness import LatePolicy
 from .rubric.rubric import Override, Rubric
@@ -130,3 +131,30 @@ def _of_unknown_lateness(students: ClassList[Member], late: LatePolicy, league: 
         f"{league.file}: grading.late_penalty: nothing says which work was late. {cure}. "
         "If none was, take the penalty out"
     )
+
+
+def stale_override(store: Store, person: Person, content: str | None) -> Iterator[Note]:
+    """Flag an override whose submission has changed since it was first applied."""
+    override, now = person.override, content or "nothing"
+    if override and override.points is not None:
+        row = store.history.override(person.id, override.points, override.reason)
+        if row.first(now) != now:
+            wording = "its override of {points:g} was set for an earlier submission"
+            yield Note.of("stale_override", wording, points=override.points).to_decide()
+
+
+def unreviewed(store: Store, person: Person, content: str | None, flags: list[Note]) -> list[Note]:
+    """`grading.reviewed` settles the flags that the teacher has seen, and no others."""
+    row = store.history.shown_flags(person.id)
+    shown = row.get()
+    if not person.reviewed:
+        if shown != (content, flags):
+            row.set((content, flags))
+        return flags
+    # Without a row, the list may have come along from another assignment.
+    seen = shown[1] if shown and shown[0] == content else []
+    if sentences := tuple(each.text for each in seen if each.code == "sentence"):  # format 3's
+        seen = [flag for flag in flags if any(x.startswith(flag.text) for x in sentences)]
+        row.set((content, seen))
+    settled = [(each.code, each.facts) for each in seen]
+    return [flag for flag in flags if (flag.code, flag.facts) not in settled]

@@ -21,7 +21,7 @@ from .league import League
 from .one_match import distinct
 from .plan import Plan
 from .runner import Runner, open_runner, scored
-from .schedules.fixed import Gauntlet, RoundRobin
+from .schedules.built_in import Gauntlet, RoundRobin
 from .scoring.built_in import LuckAdjusted
 from .scoring.scoring import Ledger, Scoring
 from .scoring.statistics import Difference, Verdict

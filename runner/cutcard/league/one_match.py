@@ -21,7 +21,7 @@ from cutcard.programs.importing import hide_handout
 from .league import League
 from .plan import Plan
 from .runner import Runner
-from .schedules.fixed import RoundRobin
+from .schedules.built_in import RoundRobin
 
 HUMAN = Entry("human")
 FIRST_DEBUGGING_PORT = 5005

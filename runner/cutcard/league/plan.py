@@ -19,8 +19,8 @@ from cutcard.store.store import Fixture
 from .league import League
 from .schedules.schedule import Draw, Field, Group, Results, TablesEach
 from .scoring.standings import final_standings
+from .settings.keys import path_from
 from .settings.league_file import Rotation
-from .settings.values import path_from
 
 MOST_MATCHES = 2_000_000
 _SAMPLES_IN_A_SERIES = 2**32

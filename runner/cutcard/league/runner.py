@@ -104,7 +104,7 @@ def _hire(league: League, context: Context, pool: Pool) -> Executor:
         raise ConfigError("a cluster needs Dask: install cutcard with its `cluster` extra")
     if not league.terms.confined:
         raise ConfigError("`sandbox: off` would let players reach the cluster's scheduler")
-    from .workers.cluster import Cluster
+    from .workers.remote import Cluster
 
     needed = list(guards.GUARDS) if league.sandbox == "required" else ["network"]
     return Cluster(context.cluster, pool, needed)

@@ -12,9 +12,8 @@ from cutcard.programs.intake.files import Unreadable
 from cutcard.programs.reading import SubmissionReader
 
 from .league import League
-from .settings.entries import PlayerFinder, read_seats, with_listed
-from .settings.terms import check_setup
-from .settings.values import path_from
+from .settings.entries import PlayerFinder, check_setup, read_seats, with_listed
+from .settings.keys import path_from
 
 L = TypeVar("L", bound=League)
 

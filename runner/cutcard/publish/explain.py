@@ -15,8 +15,8 @@ from cutcard.core.seeds import player_seed
 from cutcard.core.text import listing, printable, suggest
 from cutcard.course.names import index_of_ids, named
 from cutcard.files import write_whole
-from cutcard.grading.history import stored_sheet
 from cutcard.grading.mark import Grade
+from cutcard.grading.marksheet import stored_sheet
 from cutcard.league.confined import Confined, Local, stored_game
 from cutcard.league.scoring.summary import Incident, Summary, Tally, summarise
 from cutcard.match.kinds import kind_of

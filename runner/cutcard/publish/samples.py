@@ -12,9 +12,8 @@ from cutcard.files import write_all
 from cutcard.grading.rubric.rubric import cutcard_rubric_tests
 from cutcard.league.schedules.built_in import schedules_in
 from cutcard.league.scoring.built_in import scorings_in
-from cutcard.league.settings.keys import adapter
+from cutcard.league.settings.keys import adapter, owners_of_keys
 from cutcard.league.settings.league_file import LeagueKeys
-from cutcard.league.settings.parts import owners_of_keys
 from cutcard.plugins import Registry
 from cutcard.programs.game_files import is_ours, plain_player
 from cutcard.programs.intake.files import Files, litter_in

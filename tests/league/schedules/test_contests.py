@@ -7,8 +7,7 @@ from random import Random
 import networkx
 import pytest
 
-from cutcard.league.schedules.knockout import Knockout
-from cutcard.league.schedules.swiss import Swiss
+from cutcard.league.schedules.contests import Knockout, Swiss
 from staging import contest, field_of
 
 

@@ -15,7 +15,7 @@ from cutcard.core.in_process import in_process
 from cutcard.core.referee import Referee, new_table
 from cutcard.games.highlow import HighLow, players
 from cutcard.league.plan import Plan, check_size, count_matches
-from cutcard.league.schedules.fixed import Balanced
+from cutcard.league.schedules.built_in import Balanced
 from cutcard.league.schedules.schedule import Field
 from cutcard.league.scoring.statistics import Samples, t_value, ties
 from cutcard.load import league_of

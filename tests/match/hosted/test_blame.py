@@ -8,7 +8,7 @@ import pytest
 from courses import grade
 from cutcard import UnfinishedError
 from cutcard.core.errors import GameError
-from cutcard.grading.history import stored_sheet
+from cutcard.grading.marksheet import stored_sheet
 from cutcard.match.hosted.inquiry import plainest
 from engines import agent, host, hosted, hosted_league
 from helpers import by_id, run, write

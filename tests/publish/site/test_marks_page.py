@@ -6,8 +6,7 @@ from random import Random
 import pytest
 
 from cutcard.grading.flags.matches import CommonCause
-from cutcard.grading.marksheet import Marksheet
-from cutcard.grading.overview import advice_on_deals, summary_of
+from cutcard.grading.marksheet import Marksheet, advice_on_deals, summary_of
 from cutcard.publish.marks.page import marks_page
 from made_up import CRASH, NO_START, league_with, marked
 

@@ -13,16 +13,27 @@ from cutcard.league.scoring.scoring import Scoring
 from cutcard.league.scoring.standings import Standing, final_standings
 from cutcard.league.scoring.statistics import Estimate
 from cutcard.league.scoring.wins import WinsAgainst
-from cutcard.league.settings.keys import key
+from cutcard.league.settings.keys import Share, Text, key
 from cutcard.league.settings.league_file import Count, CriterionKeys, PlayerKeys
-from cutcard.league.settings.values import Share, Text
 from cutcard.plugins import plain_name
 from cutcard.store.folder import results_at
 from cutcard.store.store import Store
 
-from .criterion import Evidence, Interval, Mark, Options, RubricTest, in_proportion
+from .criterion import (
+    RANKS,
+    SCORES,
+    SHARES,
+    Evidence,
+    Interval,
+    Mark,
+    Options,
+    RubricTest,
+    StepKeys,
+    Steps,
+    in_proportion,
+    read_steps,
+)
 from .readings import Counted, Range, luck_in, narrowing
-from .steps import RANKS, SCORES, SHARES, StepKeys, Steps, read_steps
 
 End = str | float  # a player's id, or a score
 _Shares = tuple[float, float] | Steps  # those that get no points and full points, or else steps

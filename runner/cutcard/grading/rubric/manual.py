@@ -10,9 +10,8 @@ from cutcard.core.notes import Note
 from cutcard.core.text import printable
 from cutcard.course.roster import Roster, Student
 from cutcard.course.sheets import Sheet
-from cutcard.league.settings.keys import key
+from cutcard.league.settings.keys import Text, key
 from cutcard.league.settings.league_file import CriterionKeys
-from cutcard.league.settings.values import Text
 
 from .criterion import Evidence, Mark, Options, RubricTest
 

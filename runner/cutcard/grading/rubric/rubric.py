@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 
 from cutcard.core import Game, hookimpl
 from cutcard.core.text import one_line
+from cutcard.league.league import League
 from cutcard.league.scoring.built_in import scorings_in
 from cutcard.league.scoring.scoring import Scoring
 from cutcard.league.settings.entries import PlayerFinder
-from cutcard.league.settings.keys import refuse_unknown
+from cutcard.league.settings.keys import choose, choose_part, refuse_unknown
 from cutcard.league.settings.league_file import CriterionKeys, GradingKeys
 from cutcard.league.settings.nodes import Node
-from cutcard.league.settings.parts import choose, choose_part
 from cutcard.plugins import Registry
 from cutcard.programs.entry import Entry
 
@@ -146,3 +146,10 @@ def check_rubric(
 @hookimpl
 def cutcard_rubric_tests() -> list[RubricTest]:
     return [Loads(), NoFaults(), Beats(), Score(), WinRate(), Rank(), Tests(), Manual()]
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Assignment(League):
+    """A league, with the rubric by which it is marked."""
+
+    rubric: Rubric | None  # None if the file has no `grading`

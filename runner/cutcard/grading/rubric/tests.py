@@ -8,9 +8,8 @@ from textwrap import indent
 from cutcard.core.notes import Note
 from cutcard.core.text import count, listing
 from cutcard.course.grouping import gathered
-from cutcard.league.settings.keys import key
+from cutcard.league.settings.keys import Text, key
 from cutcard.league.settings.league_file import CriterionKeys
-from cutcard.league.settings.values import Text
 from cutcard.match.outcomes import Outcome, Verdict
 
 from .criterion import Evidence, Mark, Options, RubricTest

@@ -1,14 +1,146 @@
 """The schedules that come with cutcard, given through the same hook as a plugin's."""
 
+import itertools
+import math
 import sys
+from collections import Counter
+from collections.abc import Iterable
+from random import Random
 
 from cutcard.core import hookimpl
+from cutcard.core.seeds import derive, shuffled
+from cutcard.league.settings.keys import NoKeys
 from cutcard.plugins import Registry
 
-from .fixed import Balanced, Gauntlet, RoundRobin
-from .knockout import Knockout
-from .schedule import Schedule
-from .swiss import Swiss
+from .contests import Knockout, Swiss
+from .schedule import Field, Group, Schedule
+
+_MOST_ROUND_ROBIN_MATCHES = 200_000
+_SWAPS_TRIED = 200_000  # a count, not a time, so that the result is the same everywhere
+_TRIES_PER_SEAT = 10
+
+
+class RoundRobin(Schedule):
+    name = "round_robin"
+    Keys = NoKeys
+    takes_opponents = False
+
+    def tables(self, field: Field) -> Iterable[Group]:
+        return itertools.combinations(field.players, field.seats)
+
+    def count(self, field: Field) -> int:
+        return math.comb(len(field.players), field.seats)
+
+    def objection(self, field: Field, matches: int) -> str | None:
+        if self.count(field) <= 1000 or matches <= _MOST_ROUND_ROBIN_MATCHES:
+            return None
+        return (
+            f"a round robin of {len(field.players):,} players has {self.count(field):,} tables "
+            f"and {matches:,} matches, which is past the limit of {_MOST_ROUND_ROBIN_MATCHES:,}. "
+            "Use these lines instead:\n\nschedule: balanced\ntables_each: 20"
+        )
+
+
+class Balanced(Schedule):
+    name = "balanced"
+    takes_opponents = False
+
+    def tables(self, field: Field) -> Iterable[Group]:
+        ids = sorted(field.players)  # so that reordering the list changes nobody's tables
+        listed = {id_: place for place, id_ in enumerate(field.players)}
+        for table in balanced_tables(len(ids), field.seats, self.count(field), field.seed):
+            yield tuple(sorted((ids[index] for index in table), key=listed.__getitem__))
+
+    def count(self, field: Field) -> int:
+        return -(-len(field.players) * field.tables_each // field.seats)
+
+
+class Gauntlet(Schedule):
+    name = "gauntlet"
+    Keys = NoKeys
+    one_at_a_table = True
+    same_deals = True
+
+    def tables(self, field: Field) -> Iterable[Group]:
+        return [(player,) for player in field.players]
+
+
+def balanced_tables(players: int, seats: int, count: int, seed: str) -> list[list[int]]:
+    """A perfect design exists only for some sizes, so this deals the seats out and then swaps.
+
+    Swaps bring down the sum of the squares of the pairs' meetings, and leave each player's
+    number of tables as it was.
+    """
+    tables = _deal(players, seats, count, seed)
+    if 1 < seats < players:
+        # Of all Random's methods, only `random` is promised to repeat on other Pythons.
+        _even_out(tables, players, Random(int(derive(seed, "swaps"), 16)))
+    return tables
+
+
+def _deal(players: int, seats: int, count: int, seed: str) -> list[list[int]]:
+    """Seat everyone once, in a random order, and then again, until the tables are full."""
+    order: list[int] = []
+    while len(order) < seats * count:
+        seated = order[len(order) - len(order) % seats :]  # at the table that is half full
+        lap = shuffled(range(players), seed, "lap", len(order))
+        order += sorted(lap, key=seated.__contains__)
+    return [order[start : start + seats] for start in range(0, seats * count, seats)]
+
+
+def _even_out(tables: list[list[int]], players: int, random: Random) -> None:
+    met: list[Counter[int]] = [Counter() for _ in range(players)]
+
+    def meet(player: int, others: list[int], times: int) -> None:
+        for other in others:
+            met[player][other] += times
+            met[other][player] += times
+
+    for table in tables:
+        for index, player in enumerate(table):
+            meet(player, table[:index], 1)
+
+    seats = len(tables[0])
+    mean = len(tables) * seats * (seats - 1) / (players * (players - 1))
+    tries = 0
+    while tries < _SWAPS_TRIED:
+        uneven = _uneven_seats(tables, met, math.floor(mean), math.ceil(mean))
+        if not uneven:
+            return
+        for table, index in uneven * _TRIES_PER_SEAT:
+            tries += 1
+            there = tables[int(random.random() * len(tables))]
+            place = int(random.random() * seats)
+            one, two = table[index], there[place]
+            if one in there or two in table or tries > _SWAPS_TRIED:
+                continue
+            left = [each for each in table if each != one and each not in there]
+            joined = [each for each in there if each != two and each not in table]
+            ones, twos = met[one].get, met[two].get
+            change = 2 * len(left)
+            change += sum([twos(each, 0) - ones(each, 0) for each in left])
+            change += sum([ones(each, 0) - twos(each, 0) for each in joined])
+            # An occasional step backwards gets a small league out of a dead end.
+            if change <= 0 or (change == 1 and random.random() < 0.02 * (1 - tries / _SWAPS_TRIED)):
+                meet(one, left, -1)
+                meet(two, joined, -1)
+                meet(one, joined, 1)
+                meet(two, left, 1)
+                table[index], there[place] = two, one
+
+
+def _uneven_seats(
+    tables: list[list[int]], met: list[Counter[int]], fewest: int, most: int
+) -> list[tuple[list[int], int]]:
+    """The seats of players who meet someone too often there, or anyone too seldom."""
+    everyone = range(len(met))
+    lonely = {p for p in everyone if fewest and any(met[p][q] < fewest for q in everyone if q != p)}
+    return [
+        (table, index)
+        for table in tables
+        for index, player in enumerate(table)
+        if player in lonely or max([met[player].get(other, 0) for other in table]) > most
+    ]
 
 
 @hookimpl

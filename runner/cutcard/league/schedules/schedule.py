@@ -8,8 +8,7 @@ from typing import Annotated, Any
 import pydantic
 
 from cutcard.core.notes import Note
-from cutcard.league.settings.parts import Part
-from cutcard.league.settings.values import Text
+from cutcard.league.settings.keys import Part, Text
 from cutcard.store.records import Contest
 
 Group = tuple[str, ...]  # the contestants at one table

@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from cutcard.core import Game
+from cutcard.league.settings.keys import Part
 from cutcard.league.settings.nodes import Node
-from cutcard.league.settings.parts import Part
 from cutcard.match.hosted.game import BY_WINS
 from cutcard.store.store import SeatRow
 

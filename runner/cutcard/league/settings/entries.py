@@ -5,11 +5,11 @@ import glob
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from pathlib import Path
 
-from cutcard.core import Game
+from cutcard.core import Game, Setup
 from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Note
 from cutcard.core.text import count, listing
@@ -21,9 +21,9 @@ from cutcard.plugins import pick
 from cutcard.programs.entry import Entry
 from cutcard.programs.intake.files import disk_name, id_from_name, is_litter, list_path
 
+from .keys import path_from
 from .league_file import LeagueKeys, PlayerKeys
 from .nodes import Node, Problems
-from .values import path_from
 
 BUILTIN = "builtin:"
 _NO_PATH = "is missing: give the player's file, folder or zip"
@@ -243,3 +243,12 @@ def read_seats(
     if players < least and not node.problems.found:  # or a player is just mistyped
         node["contestants"].complain(f"{game.name} needs at least {count(least, 'player')}")
     return players
+
+
+def check_setup(keys: LeagueKeys, game: Game, setup: Setup) -> None:
+    rules = {field.name for field in fields(game.Rules)}
+    try:
+        for key, message in game.check(setup):
+            (keys.node["rules"] if key in rules else keys.node)[key].complain(message)
+    except Exception as error:
+        keys.node["game"].complain(f"{game.name}'s own check failed: {error!r}")

@@ -13,8 +13,7 @@ from cutcard.core.text import one_line
 from cutcard.course.times import read_deadline, read_span, read_zone
 from cutcard.match.spec import MB, Limits
 
-from .keys import Keys, key
-from .values import Bytes, Command, Like, Parsed, Points, Seconds, Share, Text, at_least
+from .keys import Bytes, Command, Keys, Like, Parsed, Points, Seconds, Share, Text, at_least, key
 
 Rotation = Literal["none", "cyclic", "all"]
 SandboxMode = Literal["required", "best_effort", "off"]

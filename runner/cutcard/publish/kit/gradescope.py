@@ -4,9 +4,9 @@ from pathlib import Path
 
 from cutcard.core.errors import ConfigError
 from cutcard.files import kept_secret
-from cutcard.grading.assignment import Assignment
 from cutcard.grading.fitness import check_fit_for_marks
 from cutcard.grading.rubric.criterion import standing_alone
+from cutcard.grading.rubric.rubric import Assignment
 from cutcard.programs.game_files import is_ours
 from cutcard.programs.importing import plugin_file
 from cutcard.programs.intake.archives import zip_of

@@ -23,10 +23,9 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.game import public_rules
 from cutcard.core.paths import inner_path
 from cutcard.core.text import listing
-from cutcard.grading.assignment import Assignment
 from cutcard.grading.fitness import check_fit_for_marks
 from cutcard.grading.rubric.criterion import Criterion
-from cutcard.grading.rubric.rubric import pytest_files
+from cutcard.grading.rubric.rubric import Assignment, pytest_files
 from cutcard.grading.rubric.tests import PytestFile
 from cutcard.grading.teachers_tests import TeachersTests, files_of
 from cutcard.league.runner import open_runner

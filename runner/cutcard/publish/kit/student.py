@@ -11,8 +11,8 @@ from cutcard.core.errors import ConfigError
 from cutcard.core.game import base_classes
 from cutcard.core.notes import Note
 from cutcard.core.text import as_json
-from cutcard.grading.assignment import Assignment
 from cutcard.grading.rubric.criterion import Criterion, standing_alone
+from cutcard.grading.rubric.rubric import Assignment
 from cutcard.grading.rubric.tests import PytestFile
 from cutcard.league.settings.entries import BUILTIN
 from cutcard.match.kinds import kind_of

@@ -2,8 +2,7 @@
 
 from cutcard.core.text import count
 from cutcard.grading.mark import Grade
-from cutcard.grading.marksheet import Marksheet
-from cutcard.grading.overview import ClassSummary, Spread
+from cutcard.grading.marksheet import ClassSummary, Marksheet, Spread
 from cutcard.publish.tables import Cell, Column, as_csv, figure, layout
 from cutcard.publish.templating import render_lines
 

@@ -17,9 +17,8 @@ from cutcard.course.platforms.built_in import book_of
 from cutcard.course.platforms.moodle import Worksheet
 from cutcard.course.roster import Roster
 from cutcard.course.sheets import Row, bare_title
-from cutcard.grading.history import stored_sheet
 from cutcard.grading.mark import Grade
-from cutcard.grading.marksheet import Replacement
+from cutcard.grading.marksheet import Replacement, stored_sheet
 from cutcard.publish.tables import inert
 
 _EXCUSED = ("EX", "EXCUSED", "EXEMPT")

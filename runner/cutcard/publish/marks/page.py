@@ -5,8 +5,7 @@ from statistics import median_low
 from typing import NamedTuple
 
 from cutcard.grading.flags.matches import CommonCause
-from cutcard.grading.marksheet import Marksheet
-from cutcard.grading.overview import points_by_criterion
+from cutcard.grading.marksheet import Marksheet, points_by_criterion
 from cutcard.publish.site.charts import Scale
 from cutcard.publish.templating import render
 

@@ -17,12 +17,11 @@ from cutcard.course.platforms.built_in import PLATFORMS
 from cutcard.course.platforms.moodle import Moodle
 from cutcard.course.platforms.platform import FeedbackFile
 from cutcard.files import staged
-from cutcard.grading import history
+from cutcard.grading import marksheet
 from cutcard.grading.flags.matches import all_causes
 from cutcard.grading.mark import Grade
 from cutcard.grading.marker import Marker
-from cutcard.grading.marksheet import Marksheet
-from cutcard.grading.overview import advice_on_deals, summary_of
+from cutcard.grading.marksheet import Marksheet, advice_on_deals, summary_of
 from cutcard.grading.people import People
 from cutcard.league.scoring.summary import Summary
 from cutcard.programs.intake.archives import zip_of
@@ -202,7 +201,7 @@ def write_marks(marks: Marker, book: Gradebook | None, notes: Notes) -> Markshee
         files[GRADEBOOK] = filled.data
         notes.add(*filled.notes)
     if book and book.is_moodles:
-        notes.add(*history.stale_worksheet(store, book.digest, enrolled))
+        notes.add(*marksheet.stale_worksheet(store, book.digest, enrolled))
     faults = all_causes(people.entrants, marks.summary)
     causes = tuple(each for each in faults if each.is_common)
     notes.add(*write_marking(marks), *(each.headline for each in causes))
@@ -228,6 +227,6 @@ def write_marks(marks: Marker, book: Gradebook | None, notes: Notes) -> Markshee
     files[GRADES_CSV] = f"{formats.render(sheet, 'csv')}\n".encode()
     if not marks.league.practice:
         files[MARKS_PAGE] = marks_page(sheet, worth, faults).encode()
-    sheet = history.with_changes(sheet, store)
+    sheet = marksheet.with_changes(sheet, store)
     publish(store.folder, files)
     return sheet

@@ -17,7 +17,7 @@ from cutcard.course.names import words_of
 from cutcard.files import kept_secret, write_whole
 from cutcard.grading.rubric.criterion import REFERENCE
 from cutcard.league.scoring.summary import Summary
-from cutcard.league.settings.values import path_from
+from cutcard.league.settings.keys import path_from
 from cutcard.plugins import plain_name
 from cutcard.publish.tables import as_csv
 from cutcard.store.folder import results_at
