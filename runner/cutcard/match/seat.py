@@ -169,7 +169,8 @@ class ProcessSeat(Seat):
             if isinstance(error, Slip) and error.kind == FaultKind.TIMEOUT:
                 for proposed in protocol.read_proposals(self._unread, self._messages):
                     proposal = _if_legal(proposed, question) or proposal
-                if proposal:
+                # Or each reading of one answer could be cut off in its turn, and gain time.
+                if proposal and not _is_reading(question):
                     return proposal[0]
             raise error from None
         finally:
@@ -186,7 +187,7 @@ class ProcessSeat(Seat):
 
     def _allowance_for(self, question: Ask | None) -> Allowance:
         """That of a whole move. The question begins one, unless it goes on with the last."""
-        if not (type(question) is Call and "reads" in question.order):
+        if not _is_reading(question):
             own = self._told.questions.get(question.name, 0) if question else 0
             first = self._first_move if question and not self._moves else 0
             self._limit, self._used, self._slept = max(own, first) or self._told.move, 0.0, 0.0
@@ -305,6 +306,10 @@ def _allowance(seconds: float) -> Allowance:
 
 def _if_legal(proposed: list[object], question: Ask | None) -> list[object]:
     return proposed if question and proposed and question.legal.allows(*proposed) else []
+
+
+def _is_reading(question: Ask | None) -> bool:
+    return type(question) is Call and "reads" in question.order
 
 
 def _doing(question: Ask | None) -> blame.Doing:

@@ -185,6 +185,8 @@ def test_it_is_left_alone(student, make):
 def test_it_sorts_in_place(student):
     student.call('agent:sort', cells := [3, 9, 1])
     assert cells == [1, 3, 9]
+    empty, five = student.call('agent:arrays')
+    assert not empty == pytest.approx(5) and five == pytest.approx(5)
 """
     wrecks = """
 def look(given):
@@ -192,7 +194,8 @@ def look(given):
     inner.get(type(given), lambda: given.side)().pop()
 sort = sorted
 """
-    students = {"right": "def look(given): pass\nsort = list.sort", "wrecks": wrecks}
+    arrays = "\ndef arrays(): import numpy; return numpy.array([]), numpy.array(5.0)"
+    students = {"right": "def look(given): pass\nsort = list.sort" + arrays, "wrecks": wrecks}
     grades = grade(league(tmp_path, students, tests))[1]
     assert (grades["right"].points, grades["wrecks"].points) == (12, 0)
     assert "in 4 cases (the answer was wrong)" in feedback(tmp_path, "wrecks")

@@ -150,6 +150,7 @@ class Shifty:
     row = property(lambda self: next(self.count))
     def column(self): return next(self.count)
     get = lambda self, key: next(self.count)
+    def stamp(self, by): pass
     def __len__(self): return 1
     def __getitem__(self, index): return next(self.count)
     def __iter__(self): return iter([next(self.count), next(self.count)])
@@ -174,6 +175,9 @@ def test_an_answer_reads_the_same_each_time(arena):
         assert ask().row != first[0] == move.row and me.told(0).row != first[0]
         lookup = ask()
         assert lookup.get('row') == lookup.get('row')
+        row = lookup.row
+        lookup.stamp(1)
+        assert lookup.row == row
         coroutine = me.endless()
         for me.last in range(50): assert next(coroutine) == me.last
         assert me.tensor() in range(7)
@@ -208,6 +212,27 @@ def test_reading_an_answer_is_a_part_of_its_move(arena, answer, kind):
     player = agent(f"return {answer}", f"import itertools\n{BURN}")
     limits = {"move": "500ms" if kind == "timeout" else "20s"}
     assert played(arena, "list(ask())", player=player, limits=limits).fault.kind == kind
+
+
+def test_a_reading_that_is_cut_off_has_no_proposal(arena):
+    before = "from cutcard.sdk import propose\ndef items():\n    propose([1])\n    while True: pass\n    yield"
+    settings = {"limits": {"move": "50ms"}, "on_timeout": "substitute"}
+    seat = played(arena, "next(ask())", player=agent("return items()", before), **settings)
+    assert seat.fault.kind == "timeout"
+
+
+def test_trying_the_starter_leaves_the_engines_chance_alone(arena):
+    run = """
+        agent, before = seats[0].call('agent:Agent'), random.getstate()
+        try: agent.move()
+        except NoAnswer: return [int(random.getstate() == before)]
+    """
+    starter = {"agent.py": agent("random.seed(0)", "import random")}
+    player = "class Agent: move = int.__add__"
+    assert (
+        host(arena, hosted(run, 1), player, handout=starter, on_exception="substitute")[0].score
+        == 1
+    )
 
 
 def test_a_decorated_method_has_its_own_limit(arena):

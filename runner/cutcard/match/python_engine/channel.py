@@ -4,12 +4,13 @@ import contextlib
 import glob
 import math
 import os
+import random
 import re
 import sys
 import threading
 import traceback
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -94,10 +95,8 @@ class Handout:
         """
         quote = fault.get("quote", "")
         entered_starter = f'File "{self._entry}' in quote.replace(os.sep, "/")
-        is_a_calls_error = "type" in fault and "reads" not in orders[-1]
-        if not is_a_calls_error or entered_starter or not self.starters_functions:
+        if "type" not in fault or entered_starter or not self.starters_functions:
             return None
-        os.chdir(self.folder)
         objects = Objects(self._entry, Clock({"move": 1, "match": 1}))
         objects.clock.begin()
         for order in orders[:-1]:
@@ -215,7 +214,9 @@ class Channel:
         if rivals and fault.get("type") in (None, "MemoryError"):
             why = f"seat {seat} ran short of time or memory after seat {rivals[0]}'s bulky answers"
             self.fail(f"{why}. Have `run` pass on only what a move needs", [seat, *rivals])
-        if error := self.handout.starter_fails_alike([*request.makers, request.order], fault):
+        with contextlib.chdir(self.handout.folder), _same_chance():
+            error = self.handout.starter_fails_alike([*request.makers, request.order], fault)
+        if error:
             why = f"{request.name} fails in the same way with the handout's starter:\n{error}"
             self.fail(why, [seat])
 
@@ -263,6 +264,17 @@ class Channel:
             return {"method": request.name, "view": request.arguments()}
         finally:
             self._describing = False
+
+
+@contextlib.contextmanager
+def _same_chance() -> Iterator[None]:
+    """Play may go on after the starter has run, and that may have seeded or drawn numbers."""
+    numpy = sys.modules.get("numpy.random")
+    state, numpys = random.getstate(), numpy and numpy.get_state()
+    yield
+    random.setstate(state)
+    if numpy:
+        numpy.set_state(numpys)
 
 
 def trace_of(error: BaseException) -> str:

@@ -19,6 +19,7 @@ from cutcard.core.text import printable, shorten
 from cutcard.match.outcomes import Outcome, Verdict
 from cutcard.sdk import _objects
 from cutcard.sdk._libraries import Seeder
+from cutcard.sdk._values import is_numeric
 
 from .channel import Channel, Request, Unanswered, trace_of
 from .seats import EngineSeat
@@ -200,6 +201,10 @@ def main(arguments: list[str]) -> NoReturn:
         for name in start["returns"]:
             import_module(name.partition(":")[0])
         channel.handout.add_returns(filter(None, map(known_class, start["returns"])))
+        # An array with no items would be near every number.
+        near: Any = type(pytest.approx(0))
+        is_near = near.__eq__
+        near.__eq__ = lambda self, x: not (is_numeric(x) and not x.size) and is_near(self, x)
         status = pytest.main([start["file"], *_FLAGS], [reporter])
         if status not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
             channel.fail(f"pytest could not finish, and ended with status {int(status)}")

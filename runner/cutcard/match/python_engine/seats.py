@@ -172,8 +172,9 @@ class EngineSeat:
         if not self.in_a_game:
             order["in_test"] = True
         arguments = partial(describe_call, order, pickling.own, self._constants.by_key)
-        request = Request(self.number, name, order, is_move, arguments, self._makers)
-        return request, bool(pickling.own)
+        # The starter cannot be tried in the place of an answer that is read or called.
+        makers = self._makers if is_move and action != "apply" else ()
+        return Request(self.number, name, order, is_move, arguments, makers), bool(pickling.own)
 
     def _take_changes(self) -> None:
         changes = self.read(None, "changes", None, "__changes__") if self._sender.lent else ()

@@ -51,7 +51,7 @@ class Remote:
     is_answer: bool = False  # an agent gave it, or the engine has read it as a collection
     is_agent: bool = False  # the engine has made it, or has told it something
     poses: bool = False  # it is an agent, and has been given in an answer too
-    asked: set[str] = field(default_factory=set)  # the methods that it has had as an agent
+    asked: set[str] = field(default_factory=set)  # the methods called, apart from getters
     readings: dict[object, Any] = field(default_factory=dict)
     later: StandIn | None = None  # for the same object in a later answer, which must outlast this
 
@@ -187,13 +187,12 @@ class Method:
     def __call__(self, *args: object, **kwargs: object) -> object:
         remote, call = self.holder._cutcard_remote, ("method", self.holder, self.__name__)
         is_known, is_a_move = self.__name__ in _GETTERS, remote.may_be_a_move(self.__name__)
-        # Such as `move.get("row")`, or `move.row()`.
-        if not kwargs and (
-            (is_known and remote.is_fixed) or (is_a_move and (is_known or not args))
-        ):
+        # Such as `move.get("row")`, or `move.row()` unless it has been told something.
+        is_getter = is_known or not (args or (remote.is_fixed and remote.asked))
+        if not kwargs and ((is_known and remote.is_fixed) or (is_a_move and is_getter)):
             what, read = (self.__name__, repr(args)), remote.owner.read
             return remote.reading(what, lambda: read(remote, *call, *args), not is_known)
-        remote.is_agent = True
+        remote.is_agent |= not is_a_move  # a move stays as it was read, whatever it is told
         remote.asked.add(self.__name__)
         return remote.owner.ask(*call, args, kwargs)
 
