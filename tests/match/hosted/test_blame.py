@@ -82,6 +82,26 @@ def test_it_does_not_guess(arena, rules, moves):
         expelled(arena, rules, *moves)
 
 
+SHY = """
+class Agent:
+    @property
+    def move(self):
+        return None if asked.append(1) or len(asked) > 1 else lambda taken: 5
+asked = []
+"""
+
+
+@slow
+@pytest.mark.parametrize("sly", [SHY, "def Agent(): return None"], ids=["method", "agent"])
+def test_what_a_player_withholds_is_not_laid_on_whoever_moved_last(arena, sly):
+    plugin = hosted(
+        IN_TURN, more="illegal = (LookupError, TypeError, AttributeError)", before=CHECK
+    )
+    honest = playing("1 + len(given[0])")
+    seats = host(arena, plugin, honest, sly, handout={"agent.py": playing("8 - len(given[0])")})
+    assert [bool(each.fault) for each in seats] == [False, True]
+
+
 def test_a_forgiven_fault_that_expels_keeps_its_kind(arena):
     plugin = hosted("return [seats[0].call('agent:Agent').move()]", 1)
     [seat] = host(arena, plugin, agent("1 / 0"), on_exception="substitute")
@@ -104,8 +124,10 @@ def test_a_rivals_odd_number_costs_nothing_and_excuses_no_other_crash(arena):
         ('["tuple",1.0,["fraction","0x4","0x2"],["decimal","3.0"],1.5]', '["tuple", 1, 2, 3, 1.5]'),
         ('["list",1,"1.0",["decimal","1e999999999"],["float","nan"]]', None),
         ("[" * 100_000, None),
+        ('["list",["decimal","sNaN"],["float","1.0"]] x', '["list", ["decimal", "sNaN"], 1]'),
+        ('["numpy","<f2",[1],"ADw="]', '["numpy", "<i8", [1], "AQAAAAAAAAA="]'),
     ],
-    ids=["whole", "others", "forged"],
+    ids=["whole", "others", "forged", "hidden", "array"],
 )
 def test_only_whole_numbers_are_made_plain(reply, plain):
     assert plainest(reply) == (plain or reply)

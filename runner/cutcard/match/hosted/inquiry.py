@@ -4,6 +4,7 @@ The seat that answered last may be innocent: an engine can collect several moves
 one, before it judges them. So the engine is run again on the recorded answers, with one changed.
 """
 
+import base64
 import contextlib
 import json
 from collections import defaultdict, deque
@@ -23,7 +24,8 @@ from .seats import ProgramSeat, PythonSeat
 Changes = dict[int, str]  # the replies to give instead, by their place among the answers
 _OURS = ("import ", "__time_left__")  # the calls that are not for the player to answer
 _NO_CHOICE = ("null", "")  # what comes back from telling a player something
-_WENT_ON = "it went on"
+# How an engine fares: it gets past every answer, asks other questions, or refuses one or fails.
+_WENT_ON, _STRAYED, _ENDED = "went on", "strayed", "ended"
 
 
 @dataclass(slots=True)
@@ -75,19 +77,39 @@ class Inquiry:
         return self.causes() or (latest if all_gave_nothing else list(self._last))
 
     def causes(self) -> list[int]:
-        """The seats without whose answer the engine would have gone on."""
-        return [
-            seat
-            for seat in self._last
-            if any(self._goes_on(self._opinion(seat, each)) for each in self._deputies(seat))
-            or self.made_plain(seat)
-        ]
+        """The seats without whose answer the engine goes on, if any, and all that are not cleared.
+
+        A classmate may answer so as to frame its rival. So it is asked only if the teacher's own
+        players show nothing, and then clears a seat only by meeting the same end.
+        """
+        odd = {seat for seat in self._last if self.made_plain(seat)}
+        for ranked, clearing in [(False, {_STRAYED, _ENDED}), (True, {_ENDED})]:
+            endings = {seat: set(self._trials(seat, ranked)) for seat in self._last}
+            if found := odd | {seat for seat, own in endings.items() if _WENT_ON in own}:
+                return [
+                    seat for seat, own in endings.items() if seat in found or not own & clearing
+                ]
+        return []
+
+    def _trials(self, seat: int, ranked: bool) -> Iterator[str]:
+        """How it ends with another's answer for the seat's last move, or for its last look."""
+        spec, handout = self.match.spec, self.match.game.handout
+        others = {x.id: x for n, x in enumerate(spec.seats, 1) if n != seat and x.ranked == ranked}
+        deputies = list(others.values())[:2]
+        if handout and not ranked and (program := spec.seats[seat - 1].program).python:
+            folder = f"{spec.terms.game_plugins[0].snapshot}/{handout}"
+            deputies.append(Entrant("the starter", replace(program, digest=folder)))
+        for deputy in deputies:
+            replies = self._replies_of(deputy, seat)
+            for start in replies.keys() & {self._last[seat], max(replies, default=0)}:
+                changes = {n: reply for n, reply in replies.items() if n >= start}
+                yield self._ending(self.changed(changes, same_questions=True), seat)
 
     def made_plain(self, seat: int) -> Changes:
         """The seat's answers that have odd numbers, made plain, if the engine takes them so."""
         own = {n: x.reply for n, x in enumerate(self.answers) if x.seat == seat and x.reply}
         changes = {n: plain for n in own if (plain := plainest(own[n])) != own[n]}
-        return changes if self._goes_on(changes, same_questions=False) else {}
+        return changes if changes and self._ending(self.changed(changes), seat) == _WENT_ON else {}
 
     def changed(self, changes: Changes, same_questions: bool = False) -> list[Answer]:
         """With `same_questions`, a later choice stands only for the question that it answered."""
@@ -114,49 +136,39 @@ class Inquiry:
         # A move that is made twice is illegal in most games.
         guesses = [answers[own].reply, "null", *(each.reply for each in earlier[-1:])]
         trials = (self.changed({rivals: x})[:own] for x in dict.fromkeys(guesses) if x)
-        return rivals < own and place in map(self._ending, trials)
+        return rivals < own and any(self._ending(each, seat, place) == place for each in trials)
 
-    def _goes_on(self, changes: Changes, same_questions: bool = True) -> bool:
-        return bool(changes) and self._ending(self.changed(changes, same_questions)) == _WENT_ON
-
-    def _ending(self, answers: Sequence[Answer]) -> str | None:
-        """`_WENT_ON` if a new engine takes every answer and goes on, or the place of a refusal."""
+    def _ending(self, answers: Sequence[Answer], changed: int, place: str = "") -> str:
+        """How a new engine fares with that seat's answers changed; `place` if it refuses there."""
         left = deque(answers)
         with contextlib.closing(self.new_engine()) as engine, contextlib.suppress(GameError):
             for message in engine.messages(self.start):
                 match message:
                     case ["show", _]:
                         continue
-                    case ["refuse", _, place, _]:
-                        return str(place)
-                    case ["expel", *_]:
+                    case ["refuse", _, where, _] if where == place:
+                        return place
+                    case ["refuse" | "expel", *_]:
                         break
                 call = message if isinstance(message, Call) else Call(0, "end", {})
-                while left and left[0].is_a_look and not left[0].fits(call):
+                while (
+                    left
+                    and left[0].seat == changed
+                    and left[0].is_a_look
+                    and not left[0].fits(call)
+                ):
                     left.popleft()  # it was a look at an answer that has been replaced
                 if not left:
-                    return None if call.name.startswith("__") else _WENT_ON
+                    return _STRAYED if call.name.startswith("__") else _WENT_ON
                 if not (answer := left.popleft()).fits(call):
-                    break
+                    return _STRAYED
                 if answer.fault is not None:
                     engine.context_of(answer.fault)
                 call.reply = answer.reply
-        return None
+        return _ENDED
 
-    def _deputies(self, seat: int) -> Iterator[Entrant]:
-        """Who may answer in a seat's place: the staff at the table, classmates, and the starter."""
-        spec, handout = self.match.spec, self.match.game.handout
-        others = {x.id: x for n, x in enumerate(spec.seats, 1) if n != seat}.values()
-        yield from sorted(others, key=lambda each: each.ranked)[:2]
-        if handout and (program := spec.seats[seat - 1].program).python:
-            folder = f"{spec.terms.game_plugins[0].snapshot}/{handout}"
-            yield Entrant("the starter", replace(program, digest=folder))
-
-    def _opinion(self, seat: int, deputy: Entrant) -> Changes:
-        """Where a deputy's answers differ, from the seat's last move on.
-
-        A player may keep the state of the game, so it is sent all that the seat was.
-        """
+    def _replies_of(self, deputy: Entrant, seat: int) -> Changes:
+        """From the seat's last move on. It may keep the game's state, so it is sent every call."""
         spec = replace(self.match.spec, seats=(deputy,) * len(self.match.spec.seats))
         match = replace(self.match, spec=spec, overhear=None)
         match.watched = self.match.watched
@@ -173,39 +185,48 @@ class Inquiry:
                 except PlayerError as error:
                     if error.reason != Reason.RAISED:  # which its process survives
                         raise
-        late = {n: x.reply for n, x in calls.items() if n >= self._last[seat] and x.reply}
-        return {n: reply for n, reply in late.items() if reply != self.answers[n].reply}
+        return {
+            n: x.reply for n, x in calls.items() if n >= self._last[seat] and x.reply is not None
+        }
 
 
 def _choices(answers: Sequence[Answer], places: Sequence[int]) -> list[int]:
     """Without the calls that only made each seat's agent, or only told several seats something."""
-    idle, has_agent, real = defaultdict[str, set[int]](set), set[int](), set[str]()
+    kinds, seats = defaultdict[str, set[str]](set), defaultdict[str, set[int]](set)
+    has_agent: set[int] = set()
     for each in (answers[n] for n in places):
-        is_agent = str(each.reply).startswith('["object"') and each.seat not in has_agent
-        if is_agent:
+        kind = "nothing" if each.reply in _NO_CHOICE else "choice"
+        if str(each.reply).startswith('["object"') and each.seat not in has_agent:
+            kind = "agent"
             has_agent.add(each.seat)
-        if is_agent or each.reply in _NO_CHOICE:
-            idle[each.name].add(each.seat)
-        else:
-            real.add(each.name)
-    return [n for n in places if answers[n].name in real or len(idle[answers[n].name]) < 2]
+        kinds[each.name].add(kind)
+        seats[each.name].add(each.seat)
+    idle = {x for x in kinds if kinds[x] in ({"agent"}, {"nothing"}) and len(seats[x]) > 1}
+    return [n for n in places if answers[n].name not in idle]
 
 
 def plainest(reply: str) -> str:
     """With an int for each number that equals one. An engine may take 1.0 for 1, and pass it on."""
-
-    def plain(written: Any) -> Any:
-        match written:
-            case float() | ["fraction" | "decimal" | "complex", *_] | ["numpy", _, None, _]:
-                number: Any = AnswerReader((), {}).value(json.dumps(written))
-                nearest = complex(number).real
-                if abs(nearest) < 2**53 and number == int(nearest):
-                    return int(nearest)
-            case list():
-                return list(map(plain, written))
-        return written
-
-    with contextlib.suppress(Exception):  # it comes from a player
-        changed = json.dumps(plain(written := json.loads(reply)))
+    with contextlib.suppress(ValueError, RecursionError):
+        written = json.JSONDecoder().raw_decode(reply)[0]
+        changed = json.dumps(_plain(written))
         return reply if changed == json.dumps(written) else changed
     return reply
+
+
+def _plain(written: Any) -> Any:
+    with contextlib.suppress(Exception):  # any part may be forged, and must not hide the others
+        match written:
+            case float() | ["float" | "fraction" | "decimal" | "complex" | "numpy", *_]:
+                number: Any = AnswerReader((), {}).value(json.dumps(written))
+                if getattr(number, "ndim", 0):
+                    whole = number.real.astype("<i8")
+                    array = ["numpy", "<i8", whole.shape, base64.b64encode(whole).decode()]
+                    return (
+                        array if number.dtype.kind in "fc" and (whole == number).all() else written
+                    )
+                if abs(nearest := complex(number).real) < 2**53 and number == int(nearest):
+                    return int(nearest)
+            case list():
+                return list(map(_plain, written))
+    return written
