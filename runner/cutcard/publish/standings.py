@@ -21,7 +21,7 @@ _TEXT_COLUMNS = ("Id", "Student", "Name", "Left out")
 _MOST_CROSSED = 8
 _MOST_SPANS, _MOST_SPANS_IN_CSV = 3, 100  # of tied ranks, that are listed one by one
 Played = tuple[str, Sequence[SeatRow | SeatResult]]  # a match's id, and its seats in order
-_SEAT_FIELDS = ("match", "id", "seat", "score", "fault")
+_SEAT_FIELDS = ("match", "id", "seat", "score", "fault", "counts")
 
 
 class Place(NamedTuple):
@@ -238,7 +238,7 @@ def _result(seat: SeatRow | SeatResult) -> str:
 def raw_results(matches: Iterable[Played], style: str) -> str:
     """A row for each seat, in csv or json."""
     rows: list[list[Cell]] = [
-        [match, x.player, number, x.score if x.counts else None, x.fault.kind if x.fault else None]
+        [match, x.player, number, x.score, x.fault.kind if x.fault else None, x.counts]
         for match, seats in matches
         for number, x in enumerate(seats, 1)
     ]

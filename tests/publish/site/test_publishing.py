@@ -120,7 +120,7 @@ def test_raw_results_have_a_row_for_each_seat(folder, capsys):
     }
     assert json.loads(printed(rows[2]["match"][:6], "--format", "json")) == rows[2:]
     header, *lines = printed("--format", "csv").splitlines()
-    assert header == "match,id,seat,score,fault" and len(lines) == 4
+    assert header == "match,id,seat,score,fault,counts" and len(lines) == 4
     assert {line.split(",")[1] for line in lines} == {"a", "'=b"}
 
 
