@@ -182,10 +182,10 @@ class Builder:
                 raise Unreadable(f"{name} {breach.words}", Reason.NOT_BUILT)
 
         try:
-            is_ours = launch.python  # and so needs a template that has imported it
-            process = (
-                sandbox.start_apart(launch, sandbox.confined) if is_ours else sandbox.start(launch)
-            )
+            if launch.python:  # it is ours, and so needs a template that has imported it
+                process = sandbox.start_apart(launch, sandbox.confined)
+            else:
+                process = sandbox.start(launch)
             with contextlib.closing(process):
                 conversation = Conversation(process, watch, MOST_BYTES)
                 output = conversation.run_to_end(stdin, Allowance(limit, limit + 1), bool(stdin))

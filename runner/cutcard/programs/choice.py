@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from enum import IntEnum, auto
 from fnmatch import fnmatchcase
 from functools import cached_property
-from itertools import takewhile
+from itertools import starmap, takewhile
 from posixpath import basename, dirname, splitext
 from typing import NamedTuple
 
@@ -134,7 +134,7 @@ class ByName:
             paths = [x for x in among if fit(x, entry) and not self._is_another_file(x, entry)]
             for path in sorted(paths, key=lambda each: (each.count("/"), each)):
                 found = _candidate(Why.WORK, path, entry)
-                is_starter = all(map(self._is_unchanged, found.files(files).items()))
+                is_starter = all(starmap(self._is_unchanged, found.files(files).items()))
                 yield found._replace(why=Why.STARTER) if is_starter else found
 
     def _others(self, files: Files) -> Iterator[Candidate]:
@@ -165,8 +165,7 @@ class ByName:
         best = max((fit(path, each) for each in self._not_starters.get(name, ())), default=0)
         return best + varies > fit(path, entry) or (varies and name.startswith("__"))
 
-    def _is_unchanged(self, file: tuple[str, bytes]) -> bool:
-        name, data = file
+    def _is_unchanged(self, name: str, data: bytes) -> bool:
         if (starter := self.handout.starter.get(name)) is None:
             return False
         if notebooks_in([name]):

@@ -87,12 +87,9 @@ class Handout:
     def without_copies(self, files: Files) -> Files:
         """Without the handout's own files, wherever the student put them."""
         originals = by_name(self.files)
-        return {
-            name: data
-            for name, data in files.items()
-            if not data
-            or not any(same_text(data, self.files[x]) for x in originals.get(basename(name), ()))
-        }
+        pairs = ((n, x) for n in files if files[n] for x in originals.get(basename(n), ()))
+        copies = {name for name, original in pairs if same_text(files[name], self.files[original])}
+        return {name: data for name, data in files.items() if name not in copies}
 
     def holds(self, path: Path) -> bool:
         return path.resolve().is_relative_to(self.path.resolve())

@@ -12,6 +12,7 @@ import struct
 import tarfile
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from posixpath import basename, dirname, join
@@ -42,8 +43,8 @@ def unpack(
     items: Iterable[Item], into: Submission, password: str | None, holds_player: HoldsPlayer
 ) -> None:
     """Open archives until a player is found. Any that are left are that player's data."""
-    budget = _Budget()
-    _add(items, "", into, budget)
+    spent = Counter[str]()  # towards each limit, over all of the submission's archives
+    _add(items, "", into, spent)
     for depth in itertools.count():
         repair_files(into)
         packed = [name for name in into.files if SUFFIX.search(name)]
@@ -59,7 +60,7 @@ def unpack(
             folder = dirname(name) if len(packed) == 1 else SUFFIX.sub("", name)
             if depth:
                 into.tidied("unpacked", "unpacked {file}, an archive inside another", file=name)
-            _add(list_archive(name, into.files.pop(name), password), folder, into, budget)
+            _add(list_archive(name, into.files.pop(name), password), folder, into, spent)
     if not into.files:
         raise Unreadable("it has no program in it" if into.repairs else "it is empty")
     if sum(map(len, into.files.values())) > files.MOST_BYTES:
@@ -68,35 +69,24 @@ def unpack(
         raise Unreadable(f"{one_line(min(clashes))} is both a file and a folder")
 
 
-class _Budget:
-    """What one submission may still unpack, over all of its archives."""
-
-    file_bytes = files.MOST_BYTES
-    archive_bytes = files.MOST_ARCHIVE_BYTES
-    opened = files.MOST_FILES
-    listed = files.MOST_LISTED
-
-    def read(self, item: Item, path: str) -> bytes:
-        self.opened -= 1
-        if self.opened < 0:
-            raise files.too_many(files.MOST_FILES)
-        if SUFFIX.search(path):
-            data = item.read(self.archive_bytes + 1)
-            self.archive_bytes -= len(data)
-        else:
-            data = item.read(self.file_bytes + 1)
-            self.file_bytes -= len(data)
-        if self.file_bytes < 0 or self.archive_bytes < 0:
-            raise files.too_large(
-                files.MOST_BYTES if self.file_bytes < 0 else files.MOST_ARCHIVE_BYTES
-            )
-        return data
+def _read(item: Item, path: str, spent: Counter[str]) -> bytes:
+    spent["opened"] += 1
+    if spent["opened"] > files.MOST_FILES:
+        raise files.too_many(files.MOST_FILES)
+    kind = "archives" if SUFFIX.search(path) else "files"
+    limit = files.MOST_ARCHIVE_BYTES if kind == "archives" else files.MOST_BYTES
+    data = item.read(limit - spent[kind] + 1)
+    spent[kind] += len(data)
+    if spent[kind] > limit:
+        raise files.too_large(limit)
+    return data
 
 
-def _add(items: Iterable[Item], folder: str, into: Submission, budget: _Budget) -> None:
-    listed = [(clean_path(item.name), item) for item in itertools.islice(items, budget.listed + 1)]
-    budget.listed -= len(listed)
-    if budget.listed < 0:
+def _add(items: Iterable[Item], folder: str, into: Submission, spent: Counter[str]) -> None:
+    room = files.MOST_LISTED - spent["listed"]
+    listed = [(clean_path(item.name), item) for item in itertools.islice(items, room + 1)]
+    spent["listed"] += len(listed)
+    if len(listed) > room:
         raise files.too_many(files.MOST_LISTED)
     # Virtual environments and the results of practising go, but not a student's own database.
     results = {dirname(p) for p, _ in listed if basename(p) == "results.sqlite"}
@@ -113,7 +103,7 @@ def _add(items: Iterable[Item], folder: str, into: Submission, budget: _Budget) 
             raise Unreadable(f"{one_line(path)} is a link or a special file, not a plain file")
         if path.count("/") > files.MOST_FOLDERS_DEEP:
             raise Unreadable(f"its folders are nested more than {files.MOST_FOLDERS_DEEP} deep")
-        data = budget.read(item, path)
+        data = _read(item, path, spent)
         if into.files.setdefault(path, data) != data:
             raise Unreadable(f"it has two different files called {one_line(path)}")
 

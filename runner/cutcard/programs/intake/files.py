@@ -44,8 +44,7 @@ class Unreadable(Exception):
 
     def __init__(self, message: str, reason: Reason = Reason.UNREADABLE, advice: str = "") -> None:
         super().__init__(message + advice)
-        self.reason = reason
-        self.advice = advice
+        self.reason, self.advice = reason, advice
 
 
 @dataclass(frozen=True)

@@ -111,7 +111,9 @@ def convert_scripts(submission: Submission, names: Iterable[str]) -> None:
     translator = Translator(submission)
     for name in names:
         code = submission.files[name].decode(errors="replace")
-        submission.files[name] = _joined(translator.script(name, code))
+        translator.begin(name, code)
+        lines = code.split("\n")
+        submission.files[name] = _joined(translator.follow_all([""] * len(lines), lines, name, 0))
 
 
 def note_passed_over(
@@ -198,12 +200,7 @@ class Translator:
         if cell[0].startswith("%%") and (magic := read_magic(_ipython().cell_magic(cell)[0])):
             python = self._follow(magic, where, depth)
             return [""] * start + python if python else []
-        return self._follow_all(lines, self._as_calls(lines, where), where, depth)
-
-    def script(self, file: str, code: str) -> list[str]:
-        self.begin(file, code)
-        lines = code.split("\n")
-        return self._follow_all([""] * len(lines), lines, file, 0)
+        return self.follow_all(lines, self._as_calls(lines, where), where, depth)
 
     def _as_calls(self, lines: list[str], where: str) -> list[str]:
         """With each magic, shell line and request for help as a call, on the line that it had."""
@@ -224,7 +221,7 @@ class Translator:
             ended = [*new[: at + 1], *["\n"] * (len(ended) - len(new)), *new[at + 1 :]]
         return [line.removesuffix("\n") for line in ended] + lines[last + 1 :]
 
-    def _follow_all(self, typed: list[str], calls: list[str], where: str, depth: int) -> list[str]:
+    def follow_all(self, typed: list[str], calls: list[str], where: str, depth: int) -> list[str]:
         python = []
         for as_typed, line in zip(typed, calls, strict=True):
             # A call that the student typed and indented may be guarded, and so work as it is.

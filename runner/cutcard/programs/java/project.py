@@ -221,8 +221,7 @@ class Project:
 
     def places(self, player: Type, methods: dict[str, str]) -> dict[str, str]:
         """Where the player defines each of `methods`, by the question that it answers."""
-        places = {}
-        code = self._code.get(player.file, "")
+        places, code = {}, self._code.get(player.file, "")
         for question, method in methods.items():
             if found := re.search(rf"\b(?:int|Integer|boolean)\s{{1,40}}{method}\s*\(", code):
                 places[question] = f"{player.file}, line {code.count(chr(10), 0, found.end()) + 1}"

@@ -136,9 +136,8 @@ class Java(Runtime):
         try:
             chosen = choose(list(players), entry.player, entry.ids)
         except LoadError as error:
-            if error.several:
-                raise Unreadable(str(error), Reason.SEVERAL_PLAYERS, CHOOSE_ONE) from None
-            raise Unreadable(str(error), Reason.NO_PLAYER) from None
+            reason = Reason.SEVERAL_PLAYERS if error.several else Reason.NO_PLAYER
+            raise Unreadable(str(error), reason, CHOOSE_ONE if error.several else "") from None
         leaves = players.keys() - {c for c in players for d in players if c.name in d.ancestors}
         if len(leaves) > 1 and not entry.player:
             note_choice(chosen, list(players), entry, submission)
