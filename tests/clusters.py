@@ -25,9 +25,9 @@ def blind_to(hidden, but):
     def restrict():
         rules = libc.call("syscall", _CREATE_RULESET, struct.pack("Q", _READ_AND_MOVE_FILES), 8, 0)
         wanted = [(str(path), _READ_AND_MOVE_FILES) for path in (*beside, but)]
-        for grant in landlock.grants(landlock.abi(), wanted):
-            with contextlib.closing(grant):
-                grant.add_to(rules)
+        for rights, target in landlock.grants(landlock.abi(), wanted):
+            landlock.add(rules, rights, target)
+            os.close(target)
         libc.forbid_new_privileges()
         landlock.restrict(rules)
 

@@ -4,14 +4,11 @@ A process is charged for CPU time, and separately for sleep. Neither grows when 
 is busy, so load cannot make an honest player late. Wall time is never charged.
 """
 
-from __future__ import annotations
-
 import contextlib
 import itertools
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from cutcard.core.errors import RunnerError
 
@@ -37,12 +34,11 @@ class LineTooLong(Exception):
         super().__init__(f"sent more than {most:,} bytes without ending the line")
 
 
-@dataclass(frozen=True, slots=True)
-class Allowance:
+class Allowance(NamedTuple):
     cpu: float
     with_sleep: float  # for CPU time and sleep together
 
-    def plus(self, seconds: float) -> Allowance:
+    def plus(self, seconds: float) -> "Allowance":
         return Allowance(self.cpu + seconds, self.with_sleep + seconds)
 
 
@@ -92,9 +88,7 @@ class Conversation:
 
     def further_lines(self, allowance: Allowance) -> Iterator[bytes]:
         """More lines of the latest exchange, which goes on using the same allowance."""
-        for received in itertools.chain([None], self._waiting(b"", allowance)):
-            if received == b"":
-                raise Ended
+        for received in itertools.chain([b""], self._waiting(b"", allowance)):
             if received:
                 self._buffer += received
                 self._charge(allowance)
@@ -128,27 +122,19 @@ class Conversation:
         """Let it run until it closes its stdout, which is added to its log."""
         self._began = self._ended
         self.resume()
-        for received in self._waiting(b"", allowance):
-            if received == b"":
-                return
-            self._process.log.add(received or b"")
+        with contextlib.suppress(Ended):
+            for received in self._waiting(b"", allowance):
+                self._process.log.add(received)
 
     def run_to_end(self, stdin: bytes, allowance: Allowance, keep: bool) -> bytes:
         """Let it run until it ends. Its stdout is given if `keep`, or else goes to its log."""
-        output = self.output
-        for received in self._waiting(stdin, allowance, then_hang_up=True):
-            if received == b"":
-                if self._process.has_ended():
-                    break
-                time.sleep(_TICK / 20)  # it may go on working after it has closed its stdout
-            elif keep:
-                output += received or b""
-            else:
-                self._process.log.add(received or b"")
-            if len(output) > self._longest:
+        add = self.output.extend if keep else self._process.log.add
+        for received in self._waiting(stdin, allowance, to_end=True):
+            add(received)
+            if len(self.output) > self._longest:
                 raise LineTooLong(self._longest)
         self._charge(allowance)
-        return bytes(output)
+        return bytes(self.output)
 
     def _charge(self, allowance: Allowance) -> None:
         self._ended = self._process.cpu()
@@ -170,10 +156,8 @@ class Conversation:
         buffer, is_whole = bytearray(self._buffer), b"\n" in self._buffer
         try:
             for received in self._waiting(unsent, allowance):
-                if received == b"":
-                    raise Ended
-                buffer += received or b""
-                is_whole = is_whole or b"\n" in (received or b"")
+                buffer += received
+                is_whole = is_whole or b"\n" in received
                 if is_whole and not self._unsent:
                     return
                 if len(buffer) > self._longest:
@@ -181,23 +165,27 @@ class Conversation:
         finally:
             self._buffer = bytes(buffer)
 
-    def _waiting(
-        self, message: bytes, allowance: Allowance, then_hang_up: bool = False
-    ) -> Iterator[bytes | None]:
-        """Send the message, and give whatever `receive` does, until the allowance has run out."""
+    def _waiting(self, data: bytes, allowance: Allowance, to_end: bool = False) -> Iterator[bytes]:
+        """Send `data`, and give whatever comes, or b"", until the allowance has run out."""
         process = self._process
-        self._unsent = memoryview(message)  # whose slices cost nothing
+        self._unsent = memoryview(data)  # whose slices cost nothing
         began = looked = time.monotonic()
-        cpu_at_look, was_asleep = process.cpu(), not message and process.asleep()
+        cpu_at_look, was_asleep = process.cpu(), not data and process.asleep()
         self._pass_time(cpu_at_look, _TICK * was_asleep)
         if self._own:
             self._own.look(cpu_at_look, is_first=True)
         while True:
             self._unsent = self._unsent and process.send(self._unsent)
-            if then_hang_up and not self._unsent:
-                then_hang_up = False
+            if to_end and not self._unsent:
                 process.hang_up()
-            yield process.receive(_TICK)
+            received = process.receive(_TICK)
+            if received == b"":
+                if not to_end:
+                    raise Ended
+                if process.has_ended():
+                    return
+                time.sleep(_TICK / 20)  # it may go on working after it has closed its stdout
+            yield received or b""
 
             now = time.monotonic()
             if now - looked < _TICK:

@@ -1,6 +1,7 @@
 """The environment that players start with. It is fixed, so it leaks nothing and runs repeat."""
 
 import os
+import re
 import site
 import subprocess
 import sys
@@ -10,6 +11,8 @@ from typing import Any
 
 from .readable import PACKAGE, PACKAGE_PARENT
 
+_LISTED = Path(__file__).with_name("environment.txt").read_text("utf-8")
+_FIXED = dict(re.findall(r"(?m)^(\w+)=(\S+)", _LISTED))
 # Some machines cannot start Python or NumPy without these.
 _INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT")
 
@@ -23,20 +26,8 @@ if sys.platform == "win32":
 
 
 def common() -> dict[str, str]:
-    return {name: os.environ[name] for name in _INHERITED if name in os.environ} | {
-        "LANG": "C.UTF-8",
-        "PYTHONHASHSEED": "0",  # sets of strings keep one order
-        "PYTHONUTF8": "1",
-        "PYTHONUNBUFFERED": "1",  # what a player printed survives its being killed
-        "PYTHONUSERBASE": site.getuserbase(),
-        "KMP_AFFINITY": "disabled",  # or LLVM's OpenMP aborts when it may not choose a core
-        "JOBLIB_MULTIPROCESSING": "0",  # or, if preloaded, it believes that players may fork
-        # A player has one core, and each extra thread or arena reserves tens of megabytes.
-        "MALLOC_ARENA_MAX": "1",
-        "OPENBLAS_NUM_THREADS": "1",
-        "OMP_NUM_THREADS": "1",
-        "MKL_NUM_THREADS": "1",
-    }
+    inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    return inherited | _FIXED | {"PYTHONUSERBASE": site.getuserbase()}
 
 
 def for_seat(folder: Path, tools: Sequence[str]) -> dict[str, str]:

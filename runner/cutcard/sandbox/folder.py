@@ -11,6 +11,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -66,10 +67,8 @@ def _copy(folder: str, source: str) -> int:
             total += _ENTRY_COST + _copy(target, entry.path)
             continue
         # Everything is executable: archives lose the bit, and chmod does nothing in the sandbox.
-        with (
-            open(entry.path, "rb") as original,
-            open(target, "wb", opener=lambda path, flags: os.open(path, flags, 0o700)) as copy,
-        ):
+        opener = partial(os.open, mode=0o700)
+        with open(entry.path, "rb") as original, open(target, "wb", opener=opener) as copy:
             total += max(copy.write(original.read()), _ENTRY_COST)
     return total
 

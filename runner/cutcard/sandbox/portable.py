@@ -57,10 +57,9 @@ class PortableProcess(Process):
                 raise
             raise CannotExecute(error.strerror) from None
         self.pid = self._popen.pid
-        self._watched = psutil.Process(self.pid)
+        self._family = [psutil.Process(self.pid)]
         self._cpu = self._cpu_when_last_seen = 0.0
         self._memory = 0
-        self._family = [self._watched]
         self._has_answered = False
         self._outgoing: queue.Queue[bytes | None] = queue.Queue()
         self._incoming: queue.Queue[bytes] = queue.Queue(maxsize=2)
@@ -82,9 +81,7 @@ class PortableProcess(Process):
             while not self._stopped.is_set():
                 with contextlib.suppress(queue.Full):
                     self._incoming.put(data, timeout=0.05)
-                    if not data:
-                        break
-                    data = pipe.read(_CHUNK)
+                    data = pipe.read(_CHUNK)  # at the end, b"" again and again
 
     def _log(self, pipe: IO[bytes]) -> None:
         with pipe:
@@ -113,7 +110,7 @@ class PortableProcess(Process):
     def _members(self) -> list[psutil.Process]:
         """On Windows, `python` in a virtual environment and `java` only launch the real program."""
         with contextlib.suppress(psutil.Error):
-            self._family = [self._watched, *self._watched.children(recursive=True)]
+            self._family[1:] = self._family[0].children(recursive=True)
         return self._family
 
     def cpu(self) -> float:

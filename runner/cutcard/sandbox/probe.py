@@ -13,9 +13,7 @@ held: list[object] = []
 gate = _thread.allocate_lock()
 
 
-def ways(
-    guard: str, file: str, rival: str, pid: int, port: int | None
-) -> list[Callable[[], object]]:
+def breaks(guard: str, file: str, rival: str, pid: int, port: int | None) -> bool:
     def change_mode() -> None:
         os.chmod(file, 0o600)  # the sandbox says yes, and does nothing
         if os.stat(file).st_mode & 0o077:
@@ -71,18 +69,15 @@ def ways(
         "threads": [start_threads],
         "memory": [lambda: held.append(b"x" * 2**25)],
     }
-    return attempts[guard]
-
-
-def succeeds(attempt: Callable[[], object]) -> bool:
-    try:
-        attempt()
-    except (OSError, MemoryError, RuntimeError):
-        return False
-    return True
+    for attempt in attempts[guard]:
+        try:
+            attempt()
+        except (OSError, MemoryError, RuntimeError):
+            continue
+        return True
+    return False
 
 
 if __name__ == "__main__":
-    for line in sys.stdin:
-        guard, targets = eval(line)  # the runner wrote it
-        print("done" if any(map(succeeds, ways(guard, **targets))) else "refused", flush=True)
+    for line in sys.stdin:  # which the runner wrote
+        print("done" if breaks(*eval(line)) else "refused", flush=True)

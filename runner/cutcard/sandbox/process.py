@@ -1,9 +1,8 @@
 """One running program, on any system."""
 
-from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from cutcard.core.text import size
 
@@ -68,8 +67,7 @@ class Log:
         self._half = cap // 2
         self._head = bytearray()
         self._tail = bytearray()
-        self._total = 0
-        self._told = 0
+        self._total = self._told = 0
 
     def add(self, data: bytes) -> None:
         self._total += len(data)
@@ -93,62 +91,51 @@ class Log:
         return (self._head + gap + self._tail).decode(errors="backslashreplace")
 
 
-class Process(ABC):
-    """No method blocks for longer than it is told to, whatever the program does."""
+class Controls(Protocol):
+    """What each system provides. No method blocks for longer than it is told to."""
 
     pid: int
 
+    def send(self, data: bytes) -> bytes:
+        """Write what fits to its stdin, and give back the rest."""
+
+    def receive(self, patience: float) -> bytes | None:
+        """Some of its stdout; b"" at the end; None if none came, which may be said early."""
+
+    def catch_up_on_log(self) -> None:
+        """Take in what it wrote to stderr before its last reply."""
+
+    def cpu(self) -> float:
+        """The seconds of CPU time that it has used."""
+
+    def asleep(self) -> bool:
+        """Whether it is idle by its own choice, rather than running or waiting for its turn."""
+
+    def has_ended(self) -> bool: ...
+
+    def hang_up(self) -> None:
+        """Close its stdin."""
+
+    def pause(self, paused: bool) -> None:
+        """Freeze it, or let it go on."""
+
+    def kill(self) -> None: ...
+
+    def _measure(self) -> Reading: ...
+
+    def _end(self) -> Ending: ...
+
+
+class Process(Controls):
     def __init__(self, launch: Launch, folder: Path, confined: bool) -> None:
-        self.launch = launch
-        self.folder = folder
-        self.confined = confined
+        self.launch, self.folder, self.confined = launch, folder, confined
         self.log = Log(launch.caps.log)
         lasting = launch.folder
         self._given = lasting.given if lasting else folders.fill(str(folder), str(launch.files))
         self._ending: Ending | None = None
 
-    @abstractmethod
-    def send(self, data: bytes) -> bytes:
-        """Write what fits to its stdin, and give back the rest."""
-
-    @abstractmethod
-    def receive(self, patience: float) -> bytes | None:
-        """Some of its stdout; b"" at the end; None if none came, which may be said early."""
-
-    @abstractmethod
-    def catch_up_on_log(self) -> None:
-        """Take in what it wrote to stderr before its last reply."""
-
-    @abstractmethod
-    def cpu(self) -> float:
-        """The seconds of CPU time that it has used."""
-
-    @abstractmethod
-    def asleep(self) -> bool:
-        """Whether it is idle by its own choice, rather than running or waiting for its turn."""
-
-    @abstractmethod
-    def has_ended(self) -> bool: ...
-
-    @abstractmethod
-    def hang_up(self) -> None:
-        """Close its stdin."""
-
-    @abstractmethod
-    def pause(self, paused: bool) -> None:
-        """Freeze it, or let it go on."""
-
-    @abstractmethod
-    def kill(self) -> None: ...
-
-    @abstractmethod
-    def _measure(self) -> Reading: ...
-
-    @abstractmethod
-    def _end(self) -> Ending: ...
-
-    def cut_lifeline(self) -> None:  # noqa: B027 (only Linux has one)
-        """Do to it what the runner's death would do."""
+    def cut_lifeline(self) -> None:
+        """Do to it what the runner's death would do. Only Linux has a lifeline."""
 
     def breach(self) -> Breach | None:
         if not self.confined or self.is_stopped:

@@ -6,6 +6,7 @@ import sys
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
 PACKAGE_PARENT = os.path.dirname(PACKAGE)
+SDK = (os.path.join(PACKAGE, "__init__.py"), os.path.join(PACKAGE, "sdk"))
 
 # Not the whole of a prefix: people keep their work in /usr/src, /usr/local/var or beside a venv.
 _PROGRAM_FOLDERS = ("bin", "lib", "lib64", "libexec", "include", "conf")
@@ -29,10 +30,6 @@ def python_roots() -> list[str]:
     python = [sys.executable, os.path.join(sys.prefix, "pyvenv.cfg"), os.path.dirname(os.__file__)]
     libraries = [os.path.join(sys.base_prefix, name) for name in ("lib", "lib64")]
     return _outermost([*python, *libraries, *_site_folders(), *_of_conda(sys.base_prefix)])
-
-
-def sdk() -> list[str]:
-    return [os.path.join(PACKAGE, "__init__.py"), os.path.join(PACKAGE, "sdk")]
 
 
 def about_itself(pid: int) -> list[str]:
@@ -61,17 +58,13 @@ def without_cutcard(paths: list[str]) -> tuple[list[str], list[str]]:
     other entries. Gives what may be read, and those folders, which may only be listed.
     """
     hidden = _outermost([PACKAGE, *(os.path.join(each, "cutcard") for each in _site_folders())])
-    whole, opened = [], []
-    waiting = list(paths)
-    while waiting:
-        path = waiting.pop()
-        if path in hidden:
-            continue
-        if any(root_of(secret, [path]) for secret in hidden):
+    whole, opened, waiting = [], [], list(paths)
+    for path in waiting:  # which grows as we go
+        if not any(root_of(secret, [path]) for secret in hidden):
+            whole.append(path)
+        elif path not in hidden:
             opened.append(path)
             waiting += [entry.path for entry in os.scandir(path) if not entry.is_symlink()]
-        else:
-            whole.append(path)
     return whole, opened
 
 

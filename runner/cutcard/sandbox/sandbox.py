@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import shutil
+import socket
 import sys
 import tempfile
 from dataclasses import replace
@@ -16,19 +17,20 @@ from cutcard.core.errors import DiskFull, RunnerError
 from cutcard.core.text import size
 
 from . import folder as folders
-from .guards import self_test
+from .clock import Allowance, Conversation, Ended, Overrun
+from .guards import GUARDS
 from .imports import modules_of
-from .process import OPEN_FILES, Caps, Launch, Process
+from .process import OPEN_FILES, CannotExecute, Caps, Launch, Process
+
+if TYPE_CHECKING:
+    from .linux.client import Template
+    from .portable import Launcher
 
 _SPARE_BYTES = 2**20
 _SPARE_FILES = 100
 _TRIAL_BYTES = 2**16
 _ELSEWHERE = "Make room, or set TMPDIR to another folder"
-
-
-if TYPE_CHECKING:
-    from .linux.client import Template
-    from .portable import Launcher
+_PROBE_CAPS = Caps(memory=32 * 2**20, threads=4, disk=2**16, log=2**12)
 
 
 def _new_launcher(work: Path, preload: tuple[str, ...]) -> Template | Launcher:
@@ -65,15 +67,47 @@ class Sandbox(contextlib.AbstractContextManager["Sandbox"]):
         except BaseException:
             folders.remove(str(self._work))
             raise
-
-    @property
-    def layers(self) -> list[str]:
-        return [*self._launcher.layers] if self.confined else []
+        self.layers = [*self._launcher.layers] if confined else []
 
     @cached_property
     def guards(self) -> tuple[str, ...]:
         """The names of the guards that held when they were tried."""
-        return self_test(self.start, self._work) if self.confined else ()
+        return self._self_test() if self.confined else ()
+
+    def _self_test(self) -> tuple[str, ...]:
+        """It aims only at canaries that it makes: files, a loopback listener and a process."""
+        canaries, held = Path(tempfile.mkdtemp(dir=self._work, prefix="canaries-")), set()
+        with contextlib.ExitStack() as stack:
+            stack.callback(folders.remove, str(canaries))
+            canaries.chmod(0o777)  # so that only the sandbox stands in the way
+            (canaries / "file").write_text("canary")
+            (canaries / "file").chmod(0o666)
+            (canaries / "probe").mkdir()
+            shutil.copy(Path(__file__).with_name("probe.py"), canaries / "probe")
+            launch = Launch(canaries / "probe", (sys.executable, "-S", "probe.py"), _PROBE_CAPS)
+            port = None  # with no loopback, the probe is judged on making a socket
+            with contextlib.suppress(OSError):
+                port = stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
+            try:
+                rival = stack.enter_context(contextlib.closing(self.start(launch)))
+                probe = stack.enter_context(contextlib.closing(self.start(launch)))
+                targets = [str(canaries / "file"), str(rival.folder / "probe.py"), rival.pid, port]
+                talk = Conversation(probe, lambda: None)
+                for name in [each for each in GUARDS if each != "survivors"]:
+                    order = f"{[name, *targets]!a}\n".encode()
+                    refused = talk.exchange(order, Allowance(30, 30)).strip() == b"refused"
+                    # A cap may be enforced by the kernel refusing, or by the runner noticing.
+                    if refused or ((breach := probe.breach()) and breach.cap == name):
+                        held.add(name)
+            except (CannotExecute, Ended, Overrun) as error:
+                said = str(error) if isinstance(error, CannotExecute) else probe.log.text().strip()
+                raise RunnerError(f"Python does not run in the sandbox here: {said}") from None
+            if "fork" in held:  # or a child could leave the process group
+                rival.cut_lifeline()
+                with contextlib.suppress(Overrun):
+                    Conversation(rival, lambda: None).wait_for_end(Allowance(cpu=5, with_sleep=1))
+                    held.add("survivors")
+        return tuple(name for name in GUARDS if name in held)
 
     def start(self, launch: Launch) -> Process:
         self.check_room(launch.caps.disk)
@@ -164,9 +198,8 @@ class Sandbox(contextlib.AbstractContextManager["Sandbox"]):
         """Call before blaming a player that was killed: the kernel may have needed the memory."""
         before, self._memory_kills = self._memory_kills, _memory_kills()
         if self._memory_kills != before:
-            raise RunnerError(
-                "this machine ran out of memory and killed a player; use fewer --jobs"
-            )
+            problem = "this machine ran out of memory and killed a player"
+            raise RunnerError(f"{problem}; use fewer --jobs")
 
     def close(self) -> None:
         for launcher in self._launchers.values():

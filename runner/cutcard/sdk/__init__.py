@@ -9,15 +9,5 @@ from ._clock import propose, time_left
 from ._games import BlackjackPlayer, BlackjackView, HighLowPlayer, OpenSpielPlayer
 from ._player import Player, View
 
-__all__ = [
-    "BlackjackPlayer",
-    "BlackjackView",
-    "Card",
-    "Hand",
-    "HighLowPlayer",
-    "OpenSpielPlayer",
-    "Player",
-    "View",
-    "propose",
-    "time_left",
-]
+__all__ = ["Card", "Hand", "Player", "View", "propose", "time_left"]
+__all__ += ["BlackjackPlayer", "BlackjackView", "HighLowPlayer", "OpenSpielPlayer"]

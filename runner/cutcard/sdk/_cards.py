@@ -17,16 +17,11 @@ class Card:
 
     def __init__(self, text: str) -> None:
         if len(text) != 2 or text[0] not in RANKS or text[1] not in SUITS:
-            raise ValueError(
-                f"{text!r} is not a card: write a rank from {RANKS}, then a suit from {SUITS}"
-            )
+            advice = f"write a rank from {RANKS}, then a suit from {SUITS}"
+            raise ValueError(f"{text!r} is not a card: {advice}")
         number, suit = RANKS.index(text[0]) + 1, SUITS.index(text[1]) + 1
-        vars(self).update(
-            card_value=(number - 2) % 13 * 4 + suit - 1,
-            card_number=number,
-            suit_number=suit,
-            points=min(number, 10),
-        )
+        value, points = (number - 2) % 13 * 4 + suit - 1, min(number, 10)
+        vars(self).update(card_value=value, card_number=number, suit_number=suit, points=points)
 
     def __str__(self) -> str:
         return RANKS[self.card_number - 1] + SUITS[self.suit_number - 1]

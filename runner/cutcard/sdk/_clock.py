@@ -1,7 +1,5 @@
 """How much CPU time the present reply may still use, and what happens when that runs out."""
 
-from __future__ import annotations
-
 import _signal  # type: ignore[import-not-found]
 import _thread
 import os
@@ -9,7 +7,7 @@ import time
 from _queue import SimpleQueue
 from collections.abc import Callable, Iterable, Mapping
 from time import process_time, sleep
-from typing import Any, ClassVar
+from typing import Any
 
 # Kept back for sending the reply. Windows counts CPU time in steps of 16 ms.
 _RESERVE = 0.035 if os.name == "nt" else 0.003
@@ -23,7 +21,7 @@ Send = Callable[[int, object], None]  # takes a message's id, which counts from 
 class Clock:
     """It stops a little early and starts a little early, so that it never promises too much."""
 
-    running: Clock | None = None  # that of the player who is being asked
+    running: "Clock | None" = None  # that of the player who is being asked
 
     def __init__(self, limits: Mapping[str, Any]) -> None:
         self._move: float = limits["move"]
@@ -79,7 +77,7 @@ class Turns:
     waits for that message, and then interrupts whatever the player is still doing for the last one.
     """
 
-    current: ClassVar[Turns | None] = None
+    current: "Turns | None" = None
 
     def __init__(self, requests: Iterable[bytes], handle: Handle, send: Send, clock: Clock) -> None:
         self._handle, self._send, self._clock = handle, send, clock

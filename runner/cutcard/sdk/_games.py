@@ -3,9 +3,11 @@
 import importlib
 import os
 import re
+from functools import cached_property
 from typing import Any
 
 from ._cards import CARDS, Card, Hand
+from ._imports import standard_modules
 from ._player import Message, Player, View, Viewer
 
 _EVENTS_KEPT = 500  # several rounds' worth, so that trimming is rare
@@ -167,7 +169,8 @@ def _load_game(name: str, file: str | None) -> Any:
         register_python_games()
     if file is None:
         return pyspiel.load_game(name)
-    import tempfile
+    with standard_modules():
+        import tempfile
 
     with tempfile.TemporaryDirectory() as folder:
         path = os.path.join(folder, GAME_FILE)
@@ -182,8 +185,7 @@ class _OpenSpielViewer(Viewer):
     needs = frozenset({"notify_new_round", "notify_actions"})
 
     def __init__(self, seat: int, seats: int) -> None:
-        self._name: str | None = None
-        self._file: str | None = None
+        self._round: Message = {}  # the event that began it
         self._game: Any = None
         self._state: Any = None
         self._unapplied: list[list[int]] = []
@@ -191,15 +193,14 @@ class _OpenSpielViewer(Viewer):
     def follow(self, events: list[Message]) -> None:
         for event in events:
             if event["event"] == "notify_new_round":
-                self._name, self._state, self._unapplied = event["game"], None, []
-                self._file = event.get("file")
+                self._round, self._state, self._unapplied = event, None, []
             elif event["event"] == "notify_actions":
                 self._unapplied.append(event["actions"])
 
     def state(self) -> Any:
-        if self._name is None:
+        if self._round.get("game") is None:
             raise AttributeError("state")  # and View says which fields there are
-        self._game = self._game or _load_game(self._name, self._file)
+        self._game = self._game or _load_game(self._round["game"], self._round.get("file"))
         self._state = self._state or self._game.new_initial_state()
         for actions in self._unapplied:
             if self._state.is_simultaneous_node():
@@ -221,12 +222,10 @@ class OpenSpielView(View):
 
     _seat: _OpenSpielViewer
 
-    @property
+    @cached_property
     def state(self) -> Any:
         """A `pyspiel.State` of the player's own, in a game of perfect information."""
-        if "state" not in self.__dict__:
-            self.__dict__["state"] = self._seat.state()
-        return self.__dict__["state"]
+        return self._seat.state()
 
 
 class OpenSpielPlayer(Player):

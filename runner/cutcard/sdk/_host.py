@@ -143,10 +143,6 @@ def _plain(value: Any) -> object:
     return f"<{type(value).__name__} {reprlib.repr(value)}>"
 
 
-if __name__ == "__main__":
-    main(sys.argv[1:])
-
-
 _ERRNOS |= dict.fromkeys((errno.EACCES, errno.EPERM, errno.ENOSYS), "refused")
 _STARTERS = {"fork", "fork_exec", "_fork_exec", "posix_spawn"}  # the calls that start a process
 _KINDS = {ForbiddenImport: "import", AnswerError: "answer", SystemExit: "exit"}
@@ -190,15 +186,14 @@ def _about(error: BaseException, prefix: str) -> str:
             return about
     if isinstance(error, BreakpointError) or type(error).__module__ == "bdb":
         return "debugger"
-    link: BaseException | None = error
     for _ in range(_FRAMES_KEPT):
-        if link is None:
-            break
-        if limit := _limit_behind(link, prefix):
+        if limit := _limit_behind(error, prefix):
             return limit
         # An error that was handled, and only preceded this one, is not its cause.
-        wrapped = [each for each in link.args if isinstance(each, BaseException)]
-        link = link.__cause__ or next(iter(wrapped), None)
+        causes = [x for x in (error.__cause__, *error.args) if isinstance(x, BaseException)]
+        if not causes:
+            break
+        error = causes[0]
     return ""
 
 

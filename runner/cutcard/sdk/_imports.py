@@ -7,8 +7,6 @@ A copy of this file also runs Python programs, as `python imports.py PROGRAM`. S
 import the rest of the SDK.
 """
 
-from __future__ import annotations
-
 import builtins
 import contextlib
 import importlib
@@ -17,7 +15,7 @@ import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
-from types import FrameType
+from types import FrameType, SimpleNamespace
 from typing import Any
 
 IMPORT_RULES = ".cutcard/imports.json"
@@ -47,11 +45,6 @@ class _Rules:
         self._teachers = {os.path.normpath(os.path.join(folder, x)) for x in rules["teachers"]}
         self._import, self._import_module = builtins.__import__, importlib.import_module
 
-    def enforce(self) -> None:
-        builtins.__import__ = importlib.__import__ = self.checked_import
-        importlib.import_module = self.checked_import_module
-        sys.meta_path.insert(0, self)
-
     def checked_import(
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
     ) -> Any:
@@ -71,7 +64,11 @@ class _Rules:
         try:
             self._check(sys._getframe(1), name)
         except ForbiddenImport as error:
-            loader: Any = _Refusal(error)
+
+            def refuse(_: object, refusal: ForbiddenImport = error) -> None:
+                raise refusal
+
+            loader: Any = SimpleNamespace(create_module=refuse, exec_module=refuse)
             return ModuleSpec(name, loader)
         return None
 
@@ -86,16 +83,6 @@ class _Rules:
     def _is_students(self, file: str) -> bool:
         path = file and os.path.normpath(os.path.join(self._folder, file))
         return path.startswith(self._folder) and path not in self._teachers
-
-
-class _Refusal:
-    def __init__(self, error: ForbiddenImport) -> None:
-        self._error = error
-
-    def create_module(self, _: object) -> None:
-        raise self._error
-
-    exec_module = create_module
 
 
 def _file_of(frame: FrameType | None) -> str:
@@ -120,7 +107,10 @@ def _home_of(module: str) -> str:
 
 def enforce_rules(folder: str) -> None:
     with open(os.path.join(folder, IMPORT_RULES), encoding="utf-8") as file:
-        _Rules(folder, json.load(file)).enforce()
+        rules = _Rules(folder, json.load(file))
+    builtins.__import__ = importlib.__import__ = rules.checked_import
+    importlib.import_module = rules.checked_import_module
+    sys.meta_path.insert(0, rules)
 
 
 @contextlib.contextmanager
@@ -148,7 +138,7 @@ def _show_error(_: object, error: BaseException, __: object) -> None:
     sys.stderr.writelines(report.format())
 
 
-def _run_program() -> None:
+if __name__ == "__main__":
     import pkgutil  # noqa: F401 (which runpy would look for among the program's files)
     import runpy
 
@@ -162,7 +152,3 @@ def _run_program() -> None:
     else:
         sys.path[0] = os.path.dirname(os.path.abspath(sys.argv[0]))
         runpy.run_path(sys.argv[0], run_name="__main__")
-
-
-if __name__ == "__main__":
-    _run_program()

@@ -52,10 +52,7 @@ class Seeder:
     def __init__(self) -> None:
         self._seed: int | None = None
         self._fresh = random.Random(0)  # in place of the system, for a generator without a seed
-        self._libraries = [
-            AfterImport("numpy.random", self._numpy),
-            AfterImport("torch", self._torch),
-        ]
+        self._hooks = [AfterImport("numpy.random", self._numpy), AfterImport("torch", self._torch)]
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_parent=self._fresh.random, after_in_child=self._reseed)
 
@@ -73,8 +70,8 @@ class Seeder:
         random.Random.seed = seed_or_draw  # type: ignore[method-assign, assignment]
         random.seed = vars(random)["_inst"].seed
         random.seed(seed)
-        for library in self._libraries:
-            library.again()
+        for hook in self._hooks:
+            hook.again()
 
     def _numpy(self, module: Any) -> None:
         # A player's own module may have a library's name.
@@ -134,9 +131,8 @@ class _AsOnWindows:
             if not arguments or named.get("dir_fd") or not (meant := self._meant(arguments[0])):
                 raise
         result = self._call(meant, *arguments[1:], **named)
-        _tell(
-            *(os.fsdecode(x).removeprefix(self._folder).lstrip("/") for x in (arguments[0], meant))
-        )
+        names = (os.fsdecode(path).removeprefix(self._folder) for path in (arguments[0], meant))
+        _tell(*(name.lstrip("/") for name in names))
         return result
 
     def _meant(self, path: Any) -> str | None:

@@ -89,8 +89,7 @@ class Binding:
 
     def __init__(self, player_class: type[Player], base: type[Player], start: Message) -> None:
         self.doing = "__init__"  # the method being called, for error messages
-        self._class = player_class
-        self._start = start
+        self._class, self._start = player_class, start
         self.clock = Clock(start["limits"])
         self._viewer = base._viewer(start["seat"], start["seats"])
         self._declared = declared_methods(base)

@@ -10,6 +10,7 @@ from types import ModuleType
 
 from . import _host
 from ._notebook import ALLOW_AWAIT, CELL_MARK, NotebookLoader, run_cell, run_file
+from ._player import Message
 
 _CODE = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _MAKES_STATE = (ast.Call, ast.comprehension, ast.List, ast.Dict, ast.Set)
@@ -43,13 +44,12 @@ def main(arguments: list[str]) -> None:
     how, modules, report = arguments[0], set(arguments[1].split()), os.dup(1)
 
     def rehearse(loader: NotebookLoader, module: ModuleType) -> None:
-        said: dict[str, object] = {"is_sure": True}
+        said: Message = {"is_sure": True}
         if how == "whole":
             run_file(loader.path, vars(module))
         else:
-            said = _run_apart(
-                loader.get_source(loader.name) or "", module, how == "definitions", modules
-            )
+            text = loader.get_source(loader.name) or ""
+            said = _run_apart(text, module, how == "definitions", modules)
         _host.write_all(report, json.dumps(said).encode())
         os._exit(0)
 
@@ -57,9 +57,7 @@ def main(arguments: list[str]) -> None:
     _host.main(arguments[2:])
 
 
-def _run_apart(
-    text: str, module: ModuleType, briefly: bool, modules: set[str]
-) -> dict[str, object]:
+def _run_apart(text: str, module: ModuleType, briefly: bool, modules: set[str]) -> Message:
     """Run each statement by itself. Gives the notebook without those that were left out."""
     statements = list(_statements(text))
     own = modules.union(["run_file"], *(x.binds for x in statements if _has(x.nodes, *_CODE)))

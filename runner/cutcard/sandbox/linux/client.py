@@ -83,28 +83,22 @@ class LinuxProcess(Process):
     def __init__(self, template: Template, launch: Launch, folder: Path, confined: bool) -> None:
         super().__init__(launch, folder, confined)
         self._template = template
-        passed_on = ("arguments", "python", "main", "tools")
-        request = vars(launch.caps) | {name: getattr(launch, name) for name in passed_on}
-        request |= {"open_files": OPEN_FILES, "folder": str(folder), "confined": confined}
-        request |= {
-            "environment": environment.for_seat(folder, launch.tools),
-            "forking": self._FORKING,
-        }
+        variables = environment.for_seat(folder, launch.tools)
         if self._FORKING == "traced":  # A `Pool()` then has as many workers as will fit.
-            cores = str(launch.caps.processes - 1)
-            request["environment"] |= {"PYTHON_CPU_COUNT": cores, **environment.START_UP}
+            variables |= {"PYTHON_CPU_COUNT": str(launch.caps.processes - 1)} | environment.START_UP
+        request = {name: getattr(launch, name) for name in ("arguments", "python", "main", "tools")}
+        request |= vars(launch.caps) | {"open_files": OPEN_FILES, "forking": self._FORKING}
+        request |= {"folder": str(folder), "confined": confined, "environment": variables}
         with contextlib.ExitStack() as ours, contextlib.ExitStack() as temporary:
             if launch.clock:
                 given = launch.clock.given(folder, not launch.python or launch.caps.processes > 1)
-                request["environment"] |= ours.enter_context(given)
+                variables.update(ours.enter_context(given))
                 self._given += own_clock.ROOM
 
             def pipe(reader: contextlib.ExitStack, writer: contextlib.ExitStack) -> tuple[Any, Any]:
                 read, write = os.pipe()
-                return (
-                    reader.enter_context(open(read, "rb", buffering=0)),
-                    writer.enter_context(open(write, "wb", buffering=0)),
-                )
+                outlet = reader.enter_context(open(read, "rb", buffering=0))
+                return outlet, writer.enter_context(open(write, "wb", buffering=0))
 
             their_input, self._input = pipe(temporary, ours)
             self._output, their_output = pipe(ours, temporary)

@@ -10,7 +10,6 @@ import ctypes
 import os
 import signal
 import threading
-from abc import abstractmethod
 
 from cutcard.core.errors import RunnerError
 from cutcard.sandbox import folder as folders
@@ -29,7 +28,6 @@ _NOBODY = 2**31 - 1  # an id that no process can have
 
 
 class _TracedProcess(LinuxProcess):
-    @abstractmethod
     def _take_stock(self) -> None:
         """Called as each process ends."""
 

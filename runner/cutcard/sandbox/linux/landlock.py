@@ -26,6 +26,7 @@ WRITE = READ | _WRITE_FILE | _REMOVE | _MAKE_DIR | _MAKE_FILE | _REFER | _TRUNCA
 _FOR_FILES = _EXECUTE | _READ_FILE | _WRITE_FILE | _TRUNCATE
 
 GUARDS_TRUNCATION = 3  # the first ABI that does
+Grant = tuple[int, int]  # rights, and the descriptor of the path under which they hold
 
 
 def abi() -> int:
@@ -36,28 +37,19 @@ def abi() -> int:
         return 0
 
 
-class Grant:
-    """Rights under a path, which is held open so that each child need not look it up again."""
-
-    def __init__(self, version: int, path: str, rights: int) -> None:
-        self._target = os.open(path, _O_PATH)
-        if not stat.S_ISDIR(os.fstat(self._target).st_mode):
-            rights &= _FOR_FILES
-        self._rule = struct.pack("=Qi", rights & _file_rights(version), self._target)
-        self._is_empty = not rights
-
-    def add_to(self, rules: int) -> None:
-        if not self._is_empty:
-            libc.call("syscall", _ADD_RULE, rules, 1, self._rule, 0)
-
-    def close(self) -> None:
-        os.close(self._target)
-
-
 def grants(version: int, wanted: Iterable[tuple[str, int]]) -> Iterator[Grant]:
+    """Each path is held open, so that each child need not look it up again."""
     for path, rights in wanted:
         with contextlib.suppress(FileNotFoundError, PermissionError):  # granting less is safe
-            yield Grant(version, path, rights)
+            target = os.open(path, _O_PATH)
+            if not stat.S_ISDIR(os.fstat(target).st_mode):
+                rights &= _FOR_FILES
+            yield rights & _file_rights(version), target
+
+
+def add(rules: int, rights: int, target: int) -> None:
+    if rights:
+        libc.call("syscall", _ADD_RULE, rules, 1, struct.pack("=Qi", rights, target), 0)
 
 
 def empty_ruleset(version: int) -> int:

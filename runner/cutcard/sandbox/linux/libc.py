@@ -8,9 +8,8 @@ _libc = ctypes.CDLL(None, use_errno=True)
 
 def call(name: str, *arguments: int | bytes) -> int:
     # Several of these functions are variadic, so integers must be widened by hand.
-    result: int = getattr(_libc, name)(
-        *[ctypes.c_long(each) if isinstance(each, int) else each for each in arguments]
-    )
+    widened = [ctypes.c_long(each) if isinstance(each, int) else each for each in arguments]
+    result: int = getattr(_libc, name)(*widened)
     if result < 0:
         number = ctypes.get_errno()
         raise OSError(number, f"{name}: {os.strerror(number)}")

@@ -3,6 +3,7 @@
 import os
 import resource
 from collections.abc import Iterator
+from typing import Any
 
 from cutcard.sdk._host import THREAD_STACK
 
@@ -13,17 +14,16 @@ _SPARE_ADDRESSES = 8 * 2**30  # this also bounds the main stack, which is not da
 _SPARE_THREADS = 16
 
 
-def apply(
-    memory: int, threads: int, disk: int, open_files: int, python: bool, own_count: bool
-) -> None:
+def apply(request: dict[str, Any], own_count: bool) -> None:
     """Without its `own_count`, a process's threads are counted with all that its user runs."""
-    memory += threads * THREAD_STACK
+    threads = request["threads"] + request["processes"] - 1
+    memory = request["memory"] + threads * THREAD_STACK
     limits = {
-        resource.RLIMIT_FSIZE: disk + 1,  # so that a full file shows the breach
-        resource.RLIMIT_NOFILE: open_files,
+        resource.RLIMIT_FSIZE: request["disk"] + 1,  # so that a full file shows the breach
+        resource.RLIMIT_NOFILE: request["open_files"],
         resource.RLIMIT_DATA: memory + _SPARE_DATA,
     }
-    if python:  # a JVM or Node reserves far more addresses than this
+    if request["python"]:  # a JVM or Node reserves far more addresses than this
         limits[resource.RLIMIT_AS] = memory + _SPARE_ADDRESSES
     if own_count:
         limits[resource.RLIMIT_NPROC] = threads + _SPARE_THREADS

@@ -34,13 +34,10 @@ _AF_UNIX, _SOCK_STREAM = 1, 1
 _PR_SET_NAME, _PR_GET_NAME = 15, 16
 _F_OFD_GETLK, _F_OFD_SETLK, _F_OFD_SETLKW = (36, 37, 38)  # not every Python's fcntl has these
 
-
 FORKING = ("refused", "free", "traced")  # for one process, for a build, and for `family.py`
 SIGNALS, SHARES_MEMORY = 1, 2  # why a call is sent to the tracer
-
-
-def _ask_tracer(why: int) -> Code:
-    return [(_RETURN, 0, 0, 0x7FF00000 | why)]
+_TRACE_SIGNAL: Code = [(_RETURN, 0, 0, 0x7FF00000 | SIGNALS)]
+_TRACE_SHARING: Code = [(_RETURN, 0, 0, 0x7FF00000 | SHARES_MEMORY)]
 
 
 def _fail(number: int) -> Code:
@@ -73,7 +70,7 @@ def _policy(forking: str, truncation_guarded: bool) -> list[tuple[str, Code]]:
     unless_stack = _if(3, [0], _ALLOW, refuse, mask=_MAP_GROWSDOWN)
     signal_another = share_memory = refuse
     if forking == "traced":
-        signal_another, share_memory = _ask_tracer(SIGNALS), _ask_tracer(SHARES_MEMORY)
+        signal_another, share_memory = _TRACE_SIGNAL, _TRACE_SHARING
     shared = _MAP_SHARED_ANONYMOUS
 
     def opening(flags: int) -> Code:

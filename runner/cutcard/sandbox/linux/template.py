@@ -62,25 +62,20 @@ class Confiner:
                 self._filters = filters
 
         # With a strict umask or in a private home folder, other users cannot load Python.
-        needed = [*readable.python_roots(), *readable.sdk()]
+        needed = [*readable.python_roots(), *readable.SDK]
         self._private = not all(map(_readable_by_all, needed)) or not open_to_all(work)
         self._may_search = bool(self.landlock and self._filters)
         self._uids: range | None = None
         if os.geteuid() == 0 and "uids" not in masks:
             uids = seat_uids()
-            if self._may_search and not _works(lambda: become(uids[0], True)):
-                self._may_search = False
+            self._may_search = self._may_search and _works(lambda: become(uids[0], True))
             if self._may_search or not self._private:
                 self._uids = uids if _works(lambda: become(uids[0], False)) else None
         # Before Linux 5.14, RLIMIT_NPROC counts all of a user's threads, in whichever namespace.
-        self._namespaces = (
-            os.geteuid() != 0
-            and "userns" not in masks
-            and [*map(int, re.findall(r"\d+", os.uname().release))] >= [5, 14]
-            and _works(enter_user_namespace)
-        )
+        is_recent = [*map(int, re.findall(r"\d+", os.uname().release))] >= [5, 14]
+        is_wanted = os.geteuid() != 0 and "userns" not in masks
+        self._namespaces = is_recent and is_wanted and _works(enter_user_namespace)
 
-    def layers(self) -> list[str]:
         layers = {
             f"Landlock ABI {self.landlock}": self.landlock,
             "seccomp": self._filters,
@@ -88,7 +83,7 @@ class Confiner:
             "a user namespace for each seat": self._namespaces,
             "rlimits": True,
         }
-        return [name for name, in_use in layers.items() if in_use]
+        self.layers = [name for name, in_use in layers.items() if in_use]
 
     def prepare(self, tools: tuple[str, ...]) -> None:
         """Do in the template what every child with these tools would otherwise repeat.
@@ -101,29 +96,28 @@ class Confiner:
             return
         files, folders = readable.without_cutcard([*self._roots, *tools])
         shared = landlock.empty_ruleset(self.landlock)
-        for grant in self._grants([*files, "/proc"], folders, [os.devnull, self._work]):
-            grant.add_to(shared)
-            grant.close()  # there may be more of them than a process can hold open
+        for rights, target in self._grants([*files, "/proc"], folders, [os.devnull, self._work]):
+            landlock.add(shared, rights, target)
+            os.close(target)  # there may be more of them than a process can hold open
         self._shared_rules[tools] = shared
         self._own_grants[tools] = list(self._grants([*self._roots, *tools], [], [os.devnull]))
 
     def _grants(
         self, files: list[str], listable: list[str], writable: list[str]
     ) -> Iterator[landlock.Grant]:
-        wanted = [(path, landlock.READ) for path in (*files, *readable.sdk())]
+        wanted = [(path, landlock.READ) for path in (*files, *readable.SDK)]
         wanted += [(path, landlock.LIST) for path in (*listable, readable.PACKAGE_PARENT)]
         wanted += [(path, landlock.WRITE) for path in writable]
         return landlock.grants(self.landlock, wanted)
 
     def confine(self, request: dict[str, Any]) -> None:
         folder, tools = request["folder"], tuple(request["tools"])
-        own_rules = None
         if self.landlock:
             own_rules = landlock.empty_ruleset(self.landlock)
             own = [(path, landlock.READ) for path in readable.about_itself(os.getpid())]
             own += [(folder, landlock.WRITE)]
             for grant in (*self._own_grants[tools], *landlock.grants(self.landlock, own)):
-                grant.add_to(own_rules)
+                landlock.add(own_rules, *grant)
 
         if self._uids:
             uid = self._uids[os.getpid() % len(self._uids)]
@@ -139,13 +133,10 @@ class Confiner:
             libc.prctl(_PR_SET_DUMPABLE, 1)
 
         libc.forbid_new_privileges()
-        if own_rules is not None:
+        if self.landlock:
             landlock.restrict(self._shared_rules[tools])
             landlock.restrict(own_rules)
-        caps = {name: request[name] for name in ("memory", "threads", "disk", "open_files")}
-        caps["threads"] += request["processes"] - 1
-        own_count = bool(self._uids or self._namespaces)
-        rlimits.apply(**caps, python=request["python"], own_count=own_count)
+        rlimits.apply(request, own_count=bool(self._uids or self._namespaces))
         if self._filters:
             seccomp.install(self._filters[request["forking"]])
 
@@ -160,7 +151,7 @@ def main() -> None:
         confiner = Confiner(work, json.loads(masks))
         compile("", "", "exec")  # the compiler sets itself up on first use: once, not per child
         _own_clock.replace_clocks()
-        hello = {"layers": confiner.layers()} | _preload(packages)
+        hello = {"layers": confiner.layers} | _preload(packages)
         gc.freeze()  # or a child's first collection would copy every page
         channel.send(json.dumps(hello).encode())
         while True:
@@ -236,8 +227,7 @@ def _reap(child: int) -> dict[str, float]:
 
 def _become_player(request: Any, pipes: list[int], confiner: Confiner) -> NoReturn:
     """Failures go down the `report` pipe, which closes before any of the player's code runs."""
-    report = pipes[-1]
-    stage = "confine"
+    report, stage = pipes[-1], "confine"
     try:
         stdin, stdout, stderr, *lifeline = pipes[:-1]
         os.setsid()
