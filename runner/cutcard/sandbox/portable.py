@@ -21,18 +21,6 @@ _CHUNK = 1 << 16
 _ABOUT_THE_COMMAND = (errno.ENOENT, errno.EACCES, errno.ENOEXEC, errno.ENOTDIR, errno.EINVAL)
 
 
-class Launcher:
-    layers = ("polling of memory, threads and disk",)
-    modules: frozenset[str] = frozenset()  # it preloads none
-    failure = None
-
-    def start(self, launch: Launch, folder: Path, confined: bool) -> Process:
-        return PortableProcess(launch, folder, confined)
-
-    def close(self) -> None:
-        pass
-
-
 class PortableProcess(Process):
     def __init__(self, launch: Launch, folder: Path, confined: bool) -> None:
         super().__init__(launch, folder, confined)

@@ -92,7 +92,7 @@ class Log:
 
 
 class Controls(Protocol):
-    """What each system provides. No method blocks for longer than it is told to."""
+    """Each system's own. None blocks for longer than it is told to, whatever the program does."""
 
     pid: int
 

@@ -10,12 +10,8 @@ SDK = (os.path.join(PACKAGE, "__init__.py"), os.path.join(PACKAGE, "sdk"))
 
 # Not the whole of a prefix: people keep their work in /usr/src, /usr/local/var or beside a venv.
 _PROGRAM_FOLDERS = ("bin", "lib", "lib64", "libexec", "include", "conf")
-_SYSTEM = """
-    /bin /lib /lib64 /usr/share /usr/local/share /nix/store
-    /dev/null /dev/zero /dev/random /dev/urandom /sys/devices/system/cpu
-    /etc/mime.types /proc/cpuinfo /proc/meminfo
-    /etc/ld.so.cache /etc/localtime /etc/timezone /etc/ssl/openssl.cnf /etc/crypto-policies
-"""
+with open(os.path.join(os.path.dirname(__file__), "readable.txt"), encoding="utf-8") as _file:
+    _SYSTEM = _file.read()
 _SETTINGS_OF = ("java", "python", "perl")  # folders in /etc that Debian's runtimes link to
 
 

@@ -1,31 +1,30 @@
 """Start processes with the best confinement that this machine allows."""
 
-from __future__ import annotations
-
 import contextlib
+import json
 import os
 import shutil
 import socket
+import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from cutcard.core.errors import DiskFull, RunnerError
-from cutcard.core.text import size
+from cutcard.core.text import one_line, size
 
+from . import environment
 from . import folder as folders
 from .clock import Allowance, Conversation, Ended, Overrun
 from .guards import GUARDS
 from .imports import modules_of
 from .process import OPEN_FILES, CannotExecute, Caps, Launch, Process
 
-if TYPE_CHECKING:
-    from .linux.client import Template
-    from .portable import Launcher
-
+_LONGEST_REPLY = 2**16
 _SPARE_BYTES = 2**20
 _SPARE_FILES = 100
 _TRIAL_BYTES = 2**16
@@ -33,17 +32,87 @@ _ELSEWHERE = "Make room, or set TMPDIR to another folder"
 _PROBE_CAPS = Caps(memory=32 * 2**20, threads=4, disk=2**16, log=2**12)
 
 
-def _new_launcher(work: Path, preload: tuple[str, ...]) -> Template | Launcher:
+class Launcher:
+    """Starts processes on any system, but cannot confine them."""
+
+    layers: Sequence[str] = ("polling of memory, threads and disk",)
+    modules: frozenset[str] = frozenset()  # that preloading brought in
+    failure: str | None = None
+
+    def start(self, launch: Launch, folder: Path, confined: bool) -> Process:
+        from .portable import PortableProcess
+
+        return PortableProcess(launch, folder, confined)
+
+    def close(self) -> None:
+        pass
+
+
+class Template(Launcher):
+    """The runner's side of `linux/template.py`."""
+
+    def __init__(self, work: Path, masks: dict[str, str], preload: tuple[str, ...]) -> None:
+        self._channel, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        self._errors = tempfile.TemporaryFile(dir=work)  # noqa: SIM115 (`close` closes it)
+        with theirs:
+            command = environment.python_running("cutcard.sandbox.linux.template", "main()")
+            self._process = subprocess.Popen(
+                [*command, str(theirs.fileno()), str(work), json.dumps(masks), *preload],
+                env=environment.common(),
+                cwd="/",
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=self._errors,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,  # so that it outlasts Ctrl-C just long enough to tidy up
+            )
+        hello = self._reply()
+        self.layers, self.failure = hello["layers"], hello.get("error")
+        self.modules = frozenset(hello.get("modules", ()))
+        self._memory: int = hello.get("memory", 0)
+
+    def request(self, message: dict[str, Any], pipes: list[int] | None = None) -> Any:
+        with contextlib.suppress(ConnectionError):  # `_reply` reports it
+            socket.send_fds(self._channel, [json.dumps(message).encode()], pipes or [])
+        return self._reply()
+
+    def _reply(self) -> Any:
+        with contextlib.suppress(ConnectionError):
+            if data := self._channel.recv(_LONGEST_REPLY):
+                return json.loads(data)
+        status = self._process.wait()
+        self._errors.seek(max(self._errors.seek(0, os.SEEK_END) - _LONGEST_REPLY, 0))
+        said = self._errors.read().decode(errors="replace").strip().splitlines()
+        why = one_line(said[-1], 300) if said and status >= 0 else f"status {status}"
+        raise RunnerError(f"the process that starts players has died: {why}")
+
+    def start(self, launch: Launch, folder: Path, confined: bool) -> Process:
+        from .linux.client import LinuxProcess
+
+        if self.modules:  # a player may need far less than all that was preloaded
+            caps = replace(launch.caps, memory=launch.caps.memory + self._memory)
+            launch = replace(launch, caps=caps)
+        with contextlib.suppress(OSError):  # a player shares its referee's core
+            os.sched_setaffinity(self._process.pid, os.sched_getaffinity(0))
+        if not launch.may_fork and launch.caps.processes == 1:
+            return LinuxProcess(self.request, launch, folder, confined)
+        from .linux import family  # only now, since `ctypes` is slow to load
+
+        kind = family.BuildProcess if launch.may_fork else family.FamilyProcess
+        return kind(self.request, launch, folder, confined)
+
+    def close(self) -> None:
+        self._channel.close()
+        self._process.wait()
+        self._errors.close()
+
+
+def _new_launcher(work: Path, preload: tuple[str, ...]) -> Launcher:
     # Features to do without, such as CUTCARD_MASK=seccomp,landlock=2, to test the fallbacks.
     pairs = (word.strip().partition("=") for word in os.environ.get("CUTCARD_MASK", "").split(","))
     masks = {name: value for name, _, value in pairs if name}
-    if sys.platform == "linux" and "linux" not in masks:
-        from .linux.client import Template
-
-        return Template(work, masks, preload)
-    from .portable import Launcher
-
-    return Launcher()
+    is_linux = sys.platform == "linux" and "linux" not in masks
+    return Template(work, masks, preload) if is_linux else Launcher()
 
 
 def _memory_kills() -> str:
@@ -59,7 +128,7 @@ class Sandbox(contextlib.AbstractContextManager["Sandbox"]):
         self.confined = confined
         self._memory_kills = _memory_kills()
         self._promised = 0  # the bytes that the last process to start may write
-        self._launchers: dict[tuple[str, ...], Template | Launcher] = {}  # by what they preload
+        self._launchers: dict[tuple[str, ...], Launcher] = {}  # by what they preload
         self._work = Path(tempfile.mkdtemp(prefix="cutcard-")).resolve()
         try:
             self._work.chmod(0o711)  # seats with their own user ids may pass, but not look
@@ -123,7 +192,7 @@ class Sandbox(contextlib.AbstractContextManager["Sandbox"]):
         path = folders.new(self._work, files)
         return folders.Folder(path, folders.fill(path, str(files)))
 
-    def _start(self, launch: Launch, launcher: Template | Launcher, confined: bool) -> Process:
+    def _start(self, launch: Launch, launcher: Launcher, confined: bool) -> Process:
         if launch.folder:
             return launcher.start(launch, Path(launch.folder.path), confined)
         folder = None
@@ -137,7 +206,7 @@ class Sandbox(contextlib.AbstractContextManager["Sandbox"]):
                 raise RunnerError(f"could not start a player: {error}") from error
             raise
 
-    def _launcher_for(self, launch: Launch) -> Template | Launcher:
+    def _launcher_for(self, launch: Launch) -> Launcher:
         """Preloading is for a player that it helps, and whose own modules it would not hide."""
         if not launch.preload:
             return self._launcher
@@ -147,7 +216,7 @@ class Sandbox(contextlib.AbstractContextManager["Sandbox"]):
         template = self._preloading(launch.preload)
         return template if template.modules.isdisjoint(modules.own) else self._launcher
 
-    def _preloading(self, packages: tuple[str, ...]) -> Template | Launcher:
+    def _preloading(self, packages: tuple[str, ...]) -> Launcher:
         if packages not in self._launchers:
             self._launchers[packages] = _new_launcher(self._work, packages)
         if failure := self._launchers[packages].failure:

@@ -1,88 +1,30 @@
-"""The runner's side of the template, and of each process forked from it."""
+"""The runner's side of each process that is forked from a template."""
 
 import contextlib
 import json
 import os
 import select
 import signal
-import socket
-import subprocess
-import tempfile
-from dataclasses import replace
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from cutcard.core.errors import RunnerError
-from cutcard.core.text import one_line
 from cutcard.sandbox import environment, own_clock, readable
 from cutcard.sandbox.process import OPEN_FILES, CannotExecute, Ending, Launch, Process, Reading
 
 from . import procfs
 
 _CHUNK = 1 << 16
-
-
-class Template:
-    def __init__(self, work: Path, masks: dict[str, str], preload: tuple[str, ...]) -> None:
-        self._channel, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
-        self._errors = tempfile.TemporaryFile(dir=work)  # noqa: SIM115 (`close` closes it)
-        with theirs:
-            command = environment.python_running("cutcard.sandbox.linux.template", "main()")
-            self._process = subprocess.Popen(
-                [*command, str(theirs.fileno()), str(work), json.dumps(masks), *preload],
-                env=environment.common(),
-                cwd="/",
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=self._errors,
-                pass_fds=[theirs.fileno()],
-                start_new_session=True,  # so that it outlasts Ctrl-C just long enough to tidy up
-            )
-        hello = self._reply()
-        self.layers: list[str] = hello["layers"]
-        self.failure: str | None = hello.get("error")
-        self.modules = frozenset(hello.get("modules", ()))  # that preloading brought in
-        self._memory: int = hello.get("memory", 0)
-
-    def request(self, message: dict[str, Any], pipes: list[int] | None = None) -> Any:
-        with contextlib.suppress(ConnectionError):  # `_reply` reports it
-            socket.send_fds(self._channel, [json.dumps(message).encode()], pipes or [])
-        return self._reply()
-
-    def _reply(self) -> Any:
-        with contextlib.suppress(ConnectionError):
-            if data := self._channel.recv(_CHUNK):
-                return json.loads(data)
-        status = self._process.wait()
-        self._errors.seek(max(self._errors.seek(0, os.SEEK_END) - _CHUNK, 0))
-        said = self._errors.read().decode(errors="replace").strip().splitlines()
-        why = one_line(said[-1], 300) if said and status >= 0 else f"status {status}"
-        raise RunnerError(f"the process that starts players has died: {why}")
-
-    def start(self, launch: Launch, folder: Path, confined: bool) -> Process:
-        if self.modules:  # a player may need far less than all that was preloaded
-            caps = replace(launch.caps, memory=launch.caps.memory + self._memory)
-            launch = replace(launch, caps=caps)
-        with contextlib.suppress(OSError):  # a player shares its referee's core
-            os.sched_setaffinity(self._process.pid, os.sched_getaffinity(0))
-        if not launch.may_fork and launch.caps.processes == 1:
-            return LinuxProcess(self, launch, folder, confined)
-        from .family import BuildProcess, FamilyProcess  # only now, since `ctypes` is slow to load
-
-        return (BuildProcess if launch.may_fork else FamilyProcess)(self, launch, folder, confined)
-
-    def close(self) -> None:
-        self._channel.close()
-        self._process.wait()
-        self._errors.close()
+Asker = Callable[..., Any]  # sends the template a request, and gives its reply
 
 
 class LinuxProcess(Process):
     _FORKING = "refused"  # one of `seccomp.FORKING`
 
-    def __init__(self, template: Template, launch: Launch, folder: Path, confined: bool) -> None:
+    def __init__(self, ask: Asker, launch: Launch, folder: Path, confined: bool) -> None:
         super().__init__(launch, folder, confined)
-        self._template = template
+        self._ask = ask
         variables = environment.for_seat(folder, launch.tools)
         if self._FORKING == "traced":  # A `Pool()` then has as many workers as will fit.
             variables |= {"PYTHON_CPU_COUNT": str(launch.caps.processes - 1)} | environment.START_UP
@@ -106,7 +48,7 @@ class LinuxProcess(Process):
             self._lifeline = pipe(ours, ours)
             report, their_report = pipe(temporary, temporary)
             theirs = (their_input, their_output, their_errors, *self._lifeline, their_report)
-            reply = template.request(request, [end.fileno() for end in theirs])
+            reply = ask(request, [end.fileno() for end in theirs])
             if "error" in reply:
                 raise RunnerError(f"could not start a player: {reply['error']}")
             self.pid = reply["pid"]
@@ -117,7 +59,7 @@ class LinuxProcess(Process):
                     ours.enter_context(open(path, "rb", buffering=0))
             self._begin()
             if failure := report.read():
-                template.request({"reap": self.pid})
+                ask({"reap": self.pid})
                 stage, reason = json.loads(failure)
                 if stage == "execute":
                     raise CannotExecute(reason)
@@ -226,6 +168,6 @@ class LinuxProcess(Process):
 
     def _end(self) -> Ending:
         with self._pipes:
-            reply = self._template.request({"reap": self.pid})
+            reply = self._ask({"reap": self.pid})
             self._read_errors()  # a pipe holds one chunk at most
         return Ending(**reply)
