@@ -133,7 +133,7 @@ def _show_error(_: object, error: BaseException, __: object) -> None:
     import traceback
 
     report = traceback.TracebackException.from_exception(error)
-    ours = (_show_error.__code__.co_filename, "<frozen runpy>")
+    ours = (enforce_rules.__code__.co_filename, "<frozen runpy>")
     report.stack[:] = [frame for frame in report.stack if frame.filename not in ours]
     sys.stderr.writelines(report.format())
 
