@@ -12,25 +12,20 @@ _HOMES = {
     "league.scoring.standings": ("Standing", "Standings", "read_standings"),
     "load": ("load_league",),
 }
-__all__ = [
-    "ConfigError",
-    "CutcardError",
-    "RunnerError",
-    "Standing",
-    "Standings",
-    "UnfinishedError",
-    "load_league",
-    "read_standings",
-    "run_league",
-]
 
 TYPE_CHECKING = False  # importing `typing` would slow every start
 if TYPE_CHECKING:
-    from .core.errors import ConfigError, CutcardError, RunnerError
-    from .league.run import UnfinishedError, run_league
-    from .league.scoring.standings import Standing, Standings, read_standings
-    from .load import load_league
+    from .core.errors import ConfigError as ConfigError
+    from .core.errors import CutcardError as CutcardError
+    from .core.errors import RunnerError as RunnerError
+    from .league.run import UnfinishedError as UnfinishedError
+    from .league.run import run_league as run_league
+    from .league.scoring.standings import Standing as Standing
+    from .league.scoring.standings import Standings as Standings
+    from .league.scoring.standings import read_standings as read_standings
+    from .load import load_league as load_league
 else:
+    __all__ = sorted(name for names in _HOMES.values() for name in names)
 
     def __getattr__(name):
         from importlib import import_module

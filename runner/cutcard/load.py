@@ -2,7 +2,7 @@
 
 import importlib.util
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -11,20 +11,13 @@ from cutcard.core import Game, Setup
 from cutcard.core.errors import ConfigError
 from cutcard.core.notes import Note
 from cutcard.core.text import one_line, suggest
-from cutcard.grading.rubric.rubric import Assignment, check_rubric, pytest_files, read_rubric
+from cutcard.grading.rubric.rubric import Assignment, pytest_files, read_rubric
 from cutcard.league.schedules.built_in import schedules_in
 from cutcard.league.schedules.schedule import Schedule
 from cutcard.league.scoring.built_in import scorings_in
 from cutcard.league.scoring.scoring import Scoring
+from cutcard.league.settings import entries
 from cutcard.league.settings.document import read_file
-from cutcard.league.settings.entries import (
-    PlayerFinder,
-    check_setup,
-    no_such_path,
-    read_contestants,
-    read_others,
-    read_seats,
-)
 from cutcard.league.settings.keys import (
     choose_part,
     owners_of_keys,
@@ -42,6 +35,7 @@ from cutcard.programs.game_files import handout_of, installed_handout
 from cutcard.programs.importing import plugin_file, read_plugin
 
 FileName = str | os.PathLike[str]
+_Rules = dict[str, Any]
 _DEALS_FOR_MARKS = 20
 _FEW_MOVES = 20
 
@@ -76,23 +70,25 @@ def _read(root: Node, file: Path | None, with_players: bool = True) -> Assignmen
     registry, game, rules = _read_game(keys, folder)
     schedule = _read_schedule(keys, registry)
 
-    finder = PlayerFinder(folder, game)
+    finder = entries.PlayerFinder(folder, game)
     rubric = read_rubric(keys.grading, finder, registry) if keys.grading else None
     references = rubric.references if rubric else ()
-    contestants = (*read_contestants(keys, finder, file), *references) if with_players else ()
+    listed = entries.read_contestants(keys, finder, file) if with_players else ()
+    contestants = (*listed, *references) if with_players else ()
     criteria = rubric.criteria if rubric else ()
-    others = read_others(keys, finder, schedule, [x for each in criteria for x in each.opponents])
+    named = [entry for each in criteria for entry in each.opponents]
+    others = entries.read_others(keys, finder, schedule, named)
     practice_opponents = finder.find(*keys.practice_opponents)
 
     entered = 0 if keys.submissions else len(contestants)
-    seats = read_seats(keys, game, schedule, len(others), entered)
+    seats = entries.read_seats(keys, game, schedule, len(others), entered)
     scoring = _read_scoring(keys, registry, game, seats)
     scorings = {each.name for each in (scoring, *(x.scoring for x in criteria)) if each}
-    terms = _read_terms(keys, game, rules, seats, registry, scorings) if game else None
+    terms = _read_terms(keys, game, rules, seats, registry, "per_bet" in scorings) if game else None
 
     _check_names(keys, game)
-    if rubric:
-        check_rubric(root["grading"], rubric, others, scoring, game, seats)
+    for criterion in criteria:
+        criterion.check(root["grading"], others, scoring, game, seats)
     given_away = {each.path for each in practice_opponents}
     kept_back = [x.path for x in (*others, *references) if x.path and x.path not in given_away]
     hidden_tests = [each.path for each in pytest_files(rubric) if not each.public]
@@ -138,7 +134,7 @@ def _read_plugins(keys: LeagueKeys, folder: Path) -> Registry:
         try:
             files.append(read_plugin(path))
         except FileNotFoundError:
-            node.complain(str(no_such_path(text, path)))
+            node.complain(str(entries.no_such_path(text, path)))
         except OSError as error:
             node.complain(f"cannot read {text}: {error.strerror}")
     try:
@@ -150,7 +146,7 @@ def _read_plugins(keys: LeagueKeys, folder: Path) -> Registry:
     return registry
 
 
-def _read_game(keys: LeagueKeys, folder: Path) -> tuple[Registry, Game | None, dict[str, Any]]:
+def _read_game(keys: LeagueKeys, folder: Path) -> tuple[Registry, Game | None, _Rules]:
     """The plugins, the game as its rules make it, and those rules."""
     registry = _read_plugins(keys, folder)
     if not keys.game and keys.node.problems.found:  # the missing name has been reported already
@@ -166,20 +162,15 @@ def _read_game(keys: LeagueKeys, folder: Path) -> tuple[Registry, Game | None, d
 
 
 def _read_terms(
-    keys: LeagueKeys,
-    game: Game,
-    rules: dict[str, Any],
-    seats: int,
-    registry: Registry,
-    scorings: Collection[str],
+    keys: LeagueKeys, game: Game, rules: _Rules, seats: int, registry: Registry, per_bet: bool
 ) -> Terms:
-    for name, value in game.per_bet_rules.items() if "per_bet" in scorings else ():
+    for name, value in game.per_bet_rules.items() if per_bet else ():
         if keys.node["rules"][name].is_given:
             break  # the later options build on this one, which the file has settled for itself
         rules = rules | {name: value}
     chips = game.default_chips if keys.chips is None else keys.chips
     setup = Setup(seats, keys.rounds or game.default_rounds, chips, rules)
-    check_setup(keys, game, setup)
+    entries.check_setup(keys, game, setup)
     limits = dict(keys.limits)
     usual = Limits.default_match(setup.rounds) + (keys.limits.first_move or 0)
     limits["match"] = keys.limits.match or usual
@@ -223,8 +214,11 @@ def _check_names(keys: LeagueKeys, game: Game | None) -> None:
             elif key == "allow" and "." in name:
                 advice = f"allow {name.partition('.')[0]}, and deny the parts that you do not want"
                 keys.node["imports"][key].complain(f"{name} is part of a package; {advice}")
-    if game and keys.limits.questions and (known := _questions_of(game)):
-        for name in keys.limits.questions.keys() - known:
+    if game and keys.limits.questions:
+        plugin, handout = plugin_file(type(game)), handout_of(game)
+        files = (plugin.sources if plugin else {}) | (handout.files if handout else {})
+        known = kind_of(game).questions(files)  # which is empty if there is no way to tell
+        for name in keys.limits.questions.keys() - known if known else ():
             message = f"{game.name} has no such question; {suggest(name, known)}"
             keys.node["limits"]["questions"][name].complain(message)
 
@@ -252,13 +246,6 @@ def _doubtful_rules(terms: Terms, game: Game) -> Iterator[Note]:
         if limit > match:
             wording = "{name} may take {limit:duration}, which is more than `limits.match` allows"
             yield Note.of("question_outlasts_match", wording, name=name, limit=limit)
-
-
-def _questions_of(game: Game) -> set[str]:
-    """Every name that could be one of the game's questions. Empty if there is no way to tell."""
-    plugin, handout = plugin_file(type(game)), handout_of(game)
-    files = (plugin.sources if plugin else {}) | (handout.files if handout else {})
-    return kind_of(game).questions(files)
 
 
 def _read_schedule(keys: LeagueKeys, registry: Registry) -> Schedule | None:

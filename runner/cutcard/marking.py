@@ -19,7 +19,6 @@ from cutcard.league.scoring.standings import notes_of, rank
 from cutcard.publish.marks import writing
 from cutcard.publish.marks.by_hand import check_sheets
 from cutcard.publish.marks.gradebook import Gradebook
-from cutcard.publish.marks.writing import write_marks
 from cutcard.store.series import note_deals_shown
 
 
@@ -69,7 +68,7 @@ def grade_league(
 
             notes.add(*tests.notes, *notes_of(summary), *marks.notes())
             note_deals_shown(store)
-            sheet = write_marks(marks, book, notes)
+            sheet = writing.write_marks(marks, book, notes)
         store.history.graded_plan().set(store.plan_digest())
         # The time stays out of the files, so that the same marks give the same files.
         sheet = replace(sheet, deals_advice=pace.with_time(sheet.deals_advice, league.deals, store))

@@ -23,8 +23,8 @@ class _Part:
         mine = evidence.estimate
         self.share, self.deals = share, mine.deals  # the share is before any `requires`
         # Fresh deals will not mend a player that was expelled from every match.
-        broken = isinstance(mine, Reading) and mine.always_expelled and mine.deals >= FEWEST_DEALS
-        hopeless = evidence.never_started or (broken and not share)
+        broken = isinstance(mine, Reading) and all(each.fault for each in mine.results)
+        hopeless = evidence.never_started or (broken and mine.deals >= FEWEST_DEALS and not share)
         self.interval = None if hopeless else criterion.test.interval(criterion.settings, evidence)
         self.errors = self.interval.errors if self.interval else None
         self.too_few = self.interval is not None and self.deals < FEWEST_DEALS

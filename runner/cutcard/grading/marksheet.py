@@ -1,13 +1,12 @@
 """A class's marks as grades.json has them, with what they add up to and what has changed."""
 
-import dataclasses
 import itertools
 import json
 import math
 import statistics
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -140,19 +139,15 @@ class Pace:
 
 
 @dataclass(frozen=True)
-class Replacement:
-    """A cell that held a different mark."""
-
-    id: str
-    before: str
-    after: str
-
-
-@dataclass(frozen=True)
 class Change:
     id: str
     before: float | str
     after: float | str
+
+
+@dataclass(frozen=True)
+class Replacement(Change):
+    """A cell that held a different mark."""
 
 
 @dataclass
@@ -176,7 +171,7 @@ class Marksheet:
     column: str | None  # of the gradebook
     causes: tuple[CommonCause, ...] = ()
     replaced: tuple[Replacement, ...] = ()  # in the gradebook
-    summary: ClassSummary = dataclasses.field(default_factory=ClassSummary)
+    summary: ClassSummary = field(default_factory=ClassSummary)
     deals_advice: DealsAdvice | None = None
     upload_notes: tuple[str, ...] = ()  # what the platform asks of whoever uploads the gradebook
     version: int = 1
@@ -211,7 +206,7 @@ class Marksheet:
         return sorted(found.values(), key=lambda each: not each.holds)
 
     def to_json(self) -> str:
-        return json.dumps(dataclasses.asdict(self), indent=1)
+        return json.dumps(asdict(self), indent=1)
 
 
 def stored_sheet(folder: Path) -> Marksheet | None:

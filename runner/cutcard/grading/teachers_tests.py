@@ -112,9 +112,8 @@ class TeachersTests:
         league, id_ = self._runner.league, ""
         if self._store:
             terms = self._store.names.of_terms(league.terms, asdict(league.game.Rules()))
-            id_ = (
-                f"tests-{digest(terms, deal, [[x.id, x.version] for x in entrants], asdict(file))}"
-            )
+            versions = [[each.id, each.version] for each in entrants]
+            id_ = f"tests-{digest(terms, deal, versions, asdict(file))}"
         # A fault fails its test, whatever the league forgives in a match.
         strict = replace(league.terms, on_timeout="expel", on_exception="expel")
         seats = tuple(Entrant(each.id, each.program) for each in entrants)

@@ -68,18 +68,15 @@ class NoFaults(RubricTest):
         """Fresh deals might not bring out a rare fault. A clean record is taken as it is."""
         tally = evidence.tally
         rate = min((len(tally.faults) + tally.substituted) / max(tally.matches, 1), 1)
-
-        def ends(times: float) -> Range:
-            return 0, (1 - rate) ** (tally.matches * times) > 0.025
-
-        return Interval(ends, float) if rate else None
-
-
-class _RoleKeys(CriterionKeys):
-    role: Text | None = key("The role, or the number of the seat, whose matches alone count")
+        if not rate:
+            return None
+        return Interval(lambda times: (0, (1 - rate) ** (tally.matches * times) > 0.025), float)
 
 
 class _ByRole(RubricTest):
+    class Keys(CriterionKeys):
+        role: Text | None = key("The role, or the number of the seat, whose matches alone count")
+
     def counted(self, options: Options) -> Counted:
         text, game = options.keys.role, options.game
         if text is None or game is None:
@@ -98,7 +95,7 @@ class _ByRole(RubricTest):
 class Beats(_ByRole):
     name = "beats"
 
-    class Keys(_RoleKeys):
+    class Keys(_ByRole.Keys):
         player: PlayerKeys | None = key("The player whose score is to be beaten")
 
     def read(self, options: Options) -> str | None:
@@ -134,7 +131,7 @@ class Beats(_ByRole):
 class Score(_ByRole):
     name = "score"
 
-    class Keys(_RoleKeys):
+    class Keys(_ByRole.Keys):
         zero_at: PlayerKeys | None = key("The score that gets no points, or a player who sets it")
         full_at: PlayerKeys | None = key("The score that gets full points, or a player who sets it")
         steps: StepKeys = key("The points for reaching each score, such as {512: 10}", {})
@@ -208,7 +205,7 @@ def _ends_of(settings: tuple[End, End], evidence: Evidence) -> list[Estimate]:
 class WinRate(_ByRole):
     name = "win_rate"
 
-    class Keys(_RoleKeys):
+    class Keys(_ByRole.Keys):
         against: PlayerKeys | None = key("One of the `opponents`, written just as it is there")
         zero_at: Share = key("The share of wins that gets no points. By default, 0%", 0.0)
         full_at: Share = key("The share of wins that gets full points. By default, 100%", 1.0)
@@ -248,7 +245,7 @@ class WinRate(_ByRole):
 def _by_steps(steps: Steps, evidence: Evidence, scored: str, digits: int) -> Mark:
     """Mark by steps. A player that never started reaches none, however low the first is."""
     reached = 0 if evidence.never_started else steps.reached(evidence.estimate.mean, digits)
-    return Mark(steps.share(reached), f"{scored}, {steps.describe(reached)}")
+    return steps.mark(reached, scored)
 
 
 def _short(reference: str) -> str:
@@ -347,8 +344,7 @@ class Rank(RubricTest):
 
 def _by_rank(rank: int, scale: tuple[int, int] | Steps) -> Mark:
     if isinstance(scale, Steps):
-        reached = scale.reached(rank, 0)
-        return Mark(scale.share(reached), f"its rank was {rank}, {scale.describe(reached)}")
+        return scale.mark(scale.reached(rank, 0), f"its rank was {rank}")
     zero, full = scale
     reason = f"its rank was {rank}, where no points is {zero} and full points is {full}"
     return Mark(in_proportion(zero, full)(rank), reason)

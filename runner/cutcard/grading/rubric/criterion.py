@@ -8,6 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
+from cutcard.core import Game
 from cutcard.core.notes import Note
 from cutcard.core.text import shorten, suggest
 from cutcard.league.scoring.scoring import Scoring
@@ -17,10 +18,10 @@ from cutcard.league.scoring.summary import Tally
 from cutcard.league.settings.entries import PlayerFinder, opponent_id
 from cutcard.league.settings.keys import Like, Text, path_from, read, read_number, read_share
 from cutcard.league.settings.league_file import CriterionKeys, PlayerKeys
-from cutcard.league.settings.nodes import Problems
+from cutcard.league.settings.nodes import Node, Problems
 from cutcard.programs.entry import Entry
 
-from .readings import Counted, Range, Reading
+from .readings import Counted, Measure, Range, Reading
 
 REFERENCE = "reference:"  # starts the id of a player that a criterion names
 _LIKE = Like("{LEVEL: POINTS}, where a level is a score, a percentage or a rank, as the test needs")
@@ -196,11 +197,10 @@ class Criterion:
         return self.points_for(share) == full if full else share == 1
 
     def measure(self, leagues: Scoring) -> Scoring:
-        """The key under which a summary holds this criterion's estimates.
-
-        `leagues` is the league's scoring, which is used if the criterion has none of its own.
-        """
-        return self.counted.under(self.scoring or leagues) if self.test.uses_scores else leagues
+        """The key under which a summary holds its estimates. `leagues` is the league's scoring."""
+        scoring = self.scoring or leagues
+        own = Measure(scoring, self.counted, scoring.needs_luck)
+        return own if self.test.uses_scores else leagues
 
     @property
     def players(self) -> list[Entry]:
@@ -215,6 +215,22 @@ class Criterion:
     def opponents(self) -> list[Entry]:
         """The players that it names who should be among the league's opponents."""
         return [each for each in self.players if not each.id.startswith(REFERENCE)]
+
+    def check(
+        self, node: Node, others: list[Entry], usual: Scoring | None, game: Game | None, seats: int
+    ) -> None:
+        """Complain if it does not fit the league's opponents, its `usual` scoring or its game."""
+        known, marked_on = {(each.id, each.path) for each in others}, self.scoring or usual
+        for entry in self.opponents:
+            if (entry.id, entry.path) not in known:
+                who = entry.id.removeprefix("opponent:")
+                advice = "write it just as they do, with any `id:`"
+                node.complain(f"{self.name}: {who} is not one of the `opponents`; {advice}")
+        if self.scoring and game:
+            self.scoring.check(node, game, seats)
+        if self.test.uses_scores and marked_on and not marked_on.fit_for_marks:
+            cause = f"`{marked_on.name}` depends on who entered, so it cannot give marks"
+            node.complain(f"{self.name}: {cause}; give the criterion `scoring: wins`")
 
 
 def link(criteria: Sequence[Criterion], problems: Problems) -> tuple[Criterion, ...]:
@@ -308,18 +324,15 @@ class Steps:
         levels = [step.level for step in self.steps]
         return Interval(ends, lambda value: self.share(self.reached(value, digits)), levels)
 
-    def describe(self, reached: int) -> str:
-        """Words that follow what the student scored."""
+    def mark(self, reached: int, scored: str) -> Mark:
+        """`scored` says what the student scored."""
+        text, which = "no step", "first"
         if reached:
-            step = self.steps[reached - 1]
-            which = "the top step" if reached == len(self.steps) else "the step"
-            text = f"which reaches {which}, {step.words}, for {_points(step)}"
-        else:
-            text = "which reaches no step"
+            step, top = self.steps[reached - 1], "top " if reached == len(self.steps) else ""
+            text, which = f"the {top}step, {step.words}, for {_points(step)}", "next"
         for step in self.steps[reached : reached + 1]:
-            which = "next" if reached else "first"
             text += f"; the {which} needs {step.words}, for {_points(step)}"
-        return text
+        return Mark(self.share(reached), f"{scored}, which reaches {text}")
 
 
 def _points(step: Step) -> str:
@@ -334,7 +347,7 @@ def read_steps(options: Options, scale: Scale) -> Steps | None:
     for key in filter(options.has, ("zero_at", "full_at")):
         options.complain(key, "cannot go with `steps`, which take its place")
     if node.is_null or node.value == {}:
-        node.complain(f"must be like {_LIKE.example}")
+        node.complain(f"must be like {_LIKE}")
     steps, most = [], options.points
     for text, points in options.keys.steps.items():
         if (level := scale.read(text.strip())) is None:

@@ -3,17 +3,16 @@
 docs/explanation/margins.md gives the method. As in the standings, the unit of sampling is a deal.
 """
 
-from __future__ import annotations
-
 import math
 import statistics
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from cutcard.core.faults import Fault
+from cutcard.course.grouping import gathered
 from cutcard.league.scoring.scoring import Ledger, Match, Scoring
 from cutcard.league.scoring.statistics import Estimate, Samples, t_value
 
@@ -57,10 +56,6 @@ class Reading(Estimate):
     def never_started(self) -> bool:
         return bool(self.results) and all(x.fault and x.fault.at_start for x in self.results)
 
-    @property
-    def always_expelled(self) -> bool:
-        return all(each.fault for each in self.results)
-
     def ends(self, times: float) -> Range:
         """The ends of the interval, if there were `times` as many deals."""
         least, most = self._span
@@ -103,9 +98,7 @@ class Reading(Estimate):
         """The worst and the best that a deal may give."""
         if self._is_a_share:
             return self.bounds
-        by_deal = defaultdict(list)
-        for each in self.results:
-            by_deal[each.deal].append(each.value)
+        by_deal = gathered((each.deal, each.value) for each in self.results)
         means = list(map(statistics.fmean, by_deal.values()))
         if max(means) - min(means) > 1e-9:
             return min(means), max(means)
@@ -132,10 +125,10 @@ class Median(_Ordered):
     doubt: float = 0.0  # the standard error of the share of matches that lie above it
 
     @classmethod
-    def of(cls, results: Sequence[Result], bounds: Range) -> Median:
+    def of(cls, results: Sequence[Result], bounds: Range) -> Self:
         values = sorted(each.value for each in results)
         median = statistics.median(values)
-        above = _mean_of(results, lambda x: (x > median) + (x == median) / 2)
+        above = _samples(results, lambda x: (x > median) + (x == median) / 2).estimate()
         # Ties with the median make the error look too small, so use at least a fair coin's.
         doubt = max(luck_in(above), 0.5 / math.sqrt(len(values)))
         low, high = _around_middle(values, _Z * doubt)
@@ -157,12 +150,12 @@ class Best(_Ordered):
     tail: int = 1  # how many of the results its error rests on
 
     @classmethod
-    def of(cls, results: Sequence[Result], bounds: Range, best: int) -> Best:
+    def of(cls, results: Sequence[Result], bounds: Range, best: int) -> Self:
         values = sorted((each.value for each in results), reverse=True)
         # The best few are too few to show their own spread, so it is taken from a few more.
         best, tail = min(best, len(values)), min(best + _MORE_FOR_THE_TAIL, len(values))
         cut = values[min(tail, len(values) - 1)]
-        excess = _mean_of(results, lambda x: max(x - cut, 0))
+        excess = _samples(results, lambda x: max(x - cut, 0)).estimate()
         errors = excess.times(len(values) / math.sqrt(tail * best)).errors
         mean = statistics.fmean(values[:best])
         return cls(mean, errors, excess.deals, 0.0, results, bounds, tail)
@@ -174,11 +167,11 @@ class Best(_Ordered):
         return self.mean - margin, self.mean + margin * (1 + 1 / math.sqrt(self.tail))
 
 
-def _mean_of(results: Sequence[Result], change: Callable[[float], float]) -> Estimate:
+def _samples(results: Sequence[Result], change: Callable[[float], float] = float) -> Samples:
     samples = Samples()
     for each in results:
         samples.add(each.deal, change(each.value))
-    return samples.estimate()
+    return samples
 
 
 @dataclass(frozen=True)
@@ -190,19 +183,13 @@ class Counted:
     median: bool = False
     best: int | None = None
 
-    def under(self, scoring: Scoring) -> Scoring:
-        """The key under which a summary holds these readings for that scoring."""
-        return _Measure(scoring, self, scoring.needs_luck)
-
     def on_deals_of(self, student: Estimate, reference: Estimate, scoring: Scoring) -> Estimate:
         """A reference player's reading on one student's deals, if it has played others' too."""
-        deals, samples = student.errors.keys(), Samples()
+        deals = student.errors.keys()
         if not (isinstance(reference, Reading) and deals and deals < reference.errors.keys()):
             return reference
         results = [each for each in reference.results if each.deal in deals]
-        for each in results:
-            samples.add(each.deal, each.value)
-        return _Readings(scoring, self).reading(scoring.estimate(samples), results)
+        return _Readings(scoring, self).reading(scoring.estimate(_samples(results)), results)
 
     @property
     def words(self) -> str:
@@ -214,7 +201,7 @@ class Counted:
 
 
 @dataclass(frozen=True)
-class _Measure(Scoring):
+class Measure(Scoring):
     """A scoring with only some matches counted, which the one pass over the store computes too."""
 
     scoring: Scoring

@@ -1,20 +1,17 @@
 """The `grading` part of a league file."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from typing import Self
 
-from cutcard.core import Game, hookimpl
+from cutcard.core import hookimpl
 from cutcard.core.text import one_line
 from cutcard.league.league import League
 from cutcard.league.scoring.built_in import scorings_in
-from cutcard.league.scoring.scoring import Scoring
 from cutcard.league.settings.entries import PlayerFinder
 from cutcard.league.settings.keys import choose, choose_part, refuse_unknown
 from cutcard.league.settings.league_file import CriterionKeys, GradingKeys
-from cutcard.league.settings.nodes import Node
 from cutcard.plugins import Registry
 from cutcard.programs.entry import Entry
 
@@ -46,7 +43,7 @@ class Rubric:
     def points(self) -> float:
         return sum(criterion.points for criterion in self.criteria if not criterion.extra)
 
-    def prepared(self, ids: Collection[str]) -> Rubric:
+    def prepared(self, ids: Collection[str]) -> Self:
         """With whatever the criteria's tests read from files."""
         ready = [replace(c, settings=c.test.prepare(c.settings, ids)) for c in self.criteria]
         return replace(self, criteria=tuple(ready))
@@ -115,32 +112,6 @@ def _read_criterion(
         counted=counted,
         requires=keys.requires and one_line(keys.requires, 60),
     )
-
-
-def check_rubric(
-    node: Node,
-    rubric: Rubric,
-    others: list[Entry],
-    scoring: Scoring | None,
-    game: Game | None,
-    seats: int,
-) -> None:
-    """Complain of criteria that do not fit the league's opponents, its scoring or its game."""
-    known = {(each.id, each.path) for each in others}
-    for criterion in rubric.criteria:
-        name, marked_on = criterion.name, criterion.scoring or scoring
-        for entry in criterion.opponents:
-            if (entry.id, entry.path) not in known:
-                who = entry.id.removeprefix("opponent:")
-                advice = "write it just as they do, with any `id:`"
-                node.complain(f"{name}: {who} is not one of the `opponents`; {advice}")
-        if criterion.scoring and game:
-            criterion.scoring.check(node, game, seats)
-        if criterion.test.uses_scores and marked_on and not marked_on.fit_for_marks:
-            node.complain(
-                f"{name}: `{marked_on.name}` depends on who entered, so it cannot give "
-                "marks; give the criterion `scoring: wins`"
-            )
 
 
 @hookimpl

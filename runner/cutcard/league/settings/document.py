@@ -90,8 +90,9 @@ def parse(data: bytes, problems: Problems) -> Node:
     except RecursionError:
         raise problems.fatal(None, _TOO_DEEP) from None
     if len(documents) > 1:
-        line = _line_of(documents[1])
-        raise problems.fatal(line, "a second document starts here; remove the ---")
+        raise problems.fatal(
+            _line_of(documents[1]), "a second document starts here; remove the ---"
+        )
     if not documents:
         return Node(problems)
     line = None if isinstance(documents[0], yaml.MappingNode) else _line_of(documents[0])
@@ -172,6 +173,7 @@ class _Expander:
         for key, value in source.value:
             place = replace(node, line=_line_of(key))
             name = self.fill(place, key, depth).value or ""
+            has_colon = ":" in self._text[key.end_mark.index : value.start_mark.index]
             if not isinstance(name, str):
                 place.complain("a key must be plain text")
             elif name == "<<":
@@ -179,18 +181,13 @@ class _Expander:
                     if not isinstance(each.value, dict):
                         each.complain("<< can merge only keys and values")
                     merged = each.mapping | merged
-            elif source.flow_style and own and self._is_bare(key, value):
+            elif source.flow_style and own and value.value == "" and not has_colon:
                 self._mend_comma(own, place.child(name), key)
             elif name in own:
                 place.child(name).complain(f"is given twice; see line {own[name].line}")
             else:
                 own[name] = self.fill(place.child(name), value, depth)
         return merged | own
-
-    def _is_bare(self, key: yaml.Node, value: yaml.Node) -> bool:
-        """Whether the key has no value, and not even a colon."""
-        between = self._text[key.end_mark.index : value.start_mark.index]
-        return value.value == "" and ":" not in between
 
     def _mend_comma(self, before: dict[str, Node], node: Node, key: yaml.Node) -> None:
         """Inside braces, YAML takes the comma of 1,000 or 12,5 for the start of another key."""

@@ -145,11 +145,12 @@ def read_contestants(keys: LeagueKeys, finder: PlayerFinder, file: Path | None) 
             item.node["replaces"].complain(_NEEDS_SUBMISSION)
         for entry in [] if _adds_to_download(item, keys) else finder.find(item):
             first, line = found.setdefault(entry.id, (entry, item.node.line))
+            place = entry.path and os.path.realpath(entry.path)
             if first is not entry:
                 origin = first.path or f"{BUILTIN}{first.builtin}"
                 message = f"the id {entry.id} is already taken by {origin}, on line {line}"
                 item.node.complain(f"{message}; give one an `id:`")
-            elif file and _holds(entry, file) and not keys.practice:
+            elif file and place and file.resolve().is_relative_to(place) and not keys.practice:
                 message = f"{entry.id} would get a copy of this league file"
                 item.node.complain(f"{message}; move one of them")
     return [entry for entry, _ in found.values()]
@@ -189,10 +190,6 @@ def _take(submitted: dict[str, Work], item: PlayerKeys) -> Work | None:
             f"{listing(submitted, 5)} (a team's has that of the member who handed it in)"
         )
     return None
-
-
-def _holds(entry: Entry, file: Path) -> bool:
-    return bool(entry.path and file.resolve().is_relative_to(os.path.realpath(entry.path)))
 
 
 def _has_opponents(keys: LeagueKeys, schedule: Schedule | None) -> bool:

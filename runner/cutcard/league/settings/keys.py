@@ -10,7 +10,6 @@ import re
 import shlex
 import typing
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, Union, get_args, get_origin
@@ -29,18 +28,14 @@ _SECONDS = {"": 1, "ms": 0.001, "s": 1, "sec": 1, "second": 1, "m": 60, "min": 6
 _SECONDS |= {"h": 3600, "hour": 3600}
 _BYTES = {letter + end: 1024**n for n, letter in enumerate("kmg", 1) for end in ("", "b", "ib")}
 _NOT_A_MAPPING = "must be `key: value` lines, with a space after each colon"
-_WORDING = {
-    "int": "must be a whole number",
-    "float": "must be a number",
-    "finite": "must be a number",
-    "bool": "must be true or false",
-    "string_type": "must be plain text",
-    "string_too_short": "must not be empty",
-    "list": "must be a list",
-    "tuple": "must be a list",
-    "sequence": "must be a list",
-    "is_instance": "must be a list",  # which is how pydantic refuses a Sequence
-    "dict": "must be keys and values",
+_WORDING = {  # by how the type of pydantic's error starts. It refuses a Sequence by is_instance
+    ("int",): "must be a whole number",
+    ("float", "finite"): "must be a number",
+    ("bool",): "must be true or false",
+    ("string_type",): "must be plain text",
+    ("string_too_short",): "must not be empty",
+    ("list", "tuple", "sequence", "is_instance"): "must be a list",
+    ("dict",): "must be keys and values",
 }
 
 
@@ -57,11 +52,8 @@ class Parsed(BeforeValidator):
         return cls(parse)
 
 
-@dataclass(frozen=True)
-class Like:
+class Like(str):
     """What an error shows of a mapping whose keys are the user's own."""
-
-    example: str
 
 
 def is_parsed(kind: Any) -> bool:
@@ -112,6 +104,7 @@ def at_least(least: int) -> AfterValidator:
     return AfterValidator(check)
 
 
+adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 Text = Annotated[str, Field(min_length=1)]
 Points = Annotated[float, Field(ge=0, le=10**6)]
 Share = Annotated[float, Parsed.by(read_share, "a percentage, such as 10%")]
@@ -251,7 +244,7 @@ def read(node: Node, kind: Any) -> Any:
     if origin is not dict:
         return _validated(node, kind)
     if not isinstance(node.value, dict):
-        examples = (f"must be like {each.example}" for each in marks if isinstance(each, Like))
+        examples = (f"must be like {each}" for each in marks if isinstance(each, Like))
         node.complain(next(examples, _NOT_A_MAPPING))
     values = {}
     for name, each in node.mapping.items():  # whose keys are the user's own, and stay as typed
@@ -279,11 +272,6 @@ def _validated(node: Node, kind: Any, default: Any = None) -> Any:
     except ValueError as ambiguity:
         node.complain(str(ambiguity))
     return default
-
-
-@cache
-def adapter(kind: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
 
 
 def read_dataclass(node: Node, kind: type[Any]) -> dict[str, Any]:
@@ -315,7 +303,7 @@ def refuse_unknown(
             child.complain(f"belongs {home}" if home else f"unknown key; {suggest(name, known)}")
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class NoKeys:
     pass
 

@@ -1,7 +1,5 @@
 """The values of a league file as text, each with its place, and the problems found in them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -41,19 +39,19 @@ class Problems:
 @dataclass(frozen=True)
 class Node:
     problems: Problems = field(repr=False)
-    value: str | list[Node] | dict[str, Node] | None = None  # None if it is left out or empty
+    value: "str | list[Node] | dict[str, Node] | None" = None  # None if it is left out or empty
     name: str = ""  # the keys that lead to it, such as limits.move
     line: int | None = None  # of its key, if it has one
 
-    def __getitem__(self, key: str) -> Node:
+    def __getitem__(self, key: str) -> "Node":
         """A key's node, however it is spelled. One that is left out has the line of its mapping."""
         return self.mapping.get(key) or self._by_plain_name.get(plain_name(key)) or self.child(key)
 
     @cached_property
-    def _by_plain_name(self) -> dict[str, Node]:
+    def _by_plain_name(self) -> dict[str, "Node"]:
         return {plain_name(key): node for key, node in reversed(self.mapping.items())}
 
-    def child(self, key: str) -> Node:
+    def child(self, key: str) -> "Node":
         return Node(self.problems, None, f"{self.name}.{key}" if self.name else key, self.line)
 
     def complain(self, message: str) -> None:
@@ -68,11 +66,11 @@ class Node:
         return self.value in (None, "~", "null")
 
     @property
-    def mapping(self) -> dict[str, Node]:
+    def mapping(self) -> dict[str, "Node"]:
         return self.value if isinstance(self.value, dict) else {}
 
     @property
-    def items(self) -> list[Node]:
+    def items(self) -> list["Node"]:
         """Its list. One item needs no brackets."""
         if isinstance(self.value, list):
             return [each for each in self.value if each.is_given]
@@ -85,7 +83,7 @@ class Node:
             return [each.plain() for each in self.items]
         return self.value or ""
 
-    def overlaid(self, given: Any) -> Node:
+    def overlaid(self, given: Any) -> "Node":
         """With settings that come from a command line in place of its own. None changes nothing."""
         if given is None or given == {}:
             return self

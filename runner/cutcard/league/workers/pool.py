@@ -132,8 +132,7 @@ class Pool(Crew):
             if not under_way:
                 return
             batch = [done.get()()]
-            while not done.empty():
-                batch.append(done.get()())
+            batch += [done.get()() for _ in range(done.qsize())]
             under_way -= len(batch)
             yield batch
 

@@ -5,8 +5,6 @@ the match goes to another: a match is a pure unit of work, so playing it twice c
 A match that no worker is equipped for is played on this machine.
 """
 
-from __future__ import annotations
-
 import contextlib
 import logging
 import os
@@ -25,7 +23,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from distributed import Client
 
@@ -68,7 +66,7 @@ class Equipment:
     libc: tuple[int, ...]
 
     @classmethod
-    def here(cls) -> Equipment:
+    def here(cls) -> Self:
         roots = readable.python_roots()
         paths = [path for path in sys.path if readable.root_of(os.path.realpath(path), roots)]
         found = {each.name for each in pkgutil.iter_modules(paths)}
@@ -80,7 +78,7 @@ class Equipment:
             libc=tuple(map(int, re.findall(r"\d+", platform.libc_ver()[1]))),
         )
 
-    def differences(self, ours: Equipment, spec: MatchSpec, snapshots: Path) -> Iterator[str]:
+    def differences(self, ours: Self, spec: MatchSpec, snapshots: Path) -> Iterator[str]:
         """How it differs from the machine that built the players, where that bears on the match."""
         names = {name.partition(".")[0] for name in spec.terms.preload}
         names |= {"pytest"} if spec.tests else set()
@@ -186,7 +184,6 @@ class Cluster:
         self._here = _Worker(pool.jobs, Equipment.here())
         self._differences: set[str] = set()  # each is told once, however many workers have it
         self._run = secrets.token_hex(8)
-        self._version = code_version()
         self._workers: dict[str, _Worker] = {}
         self._refusals: dict[str, str] = {}
         self._again: deque[MatchSpec] = deque()
@@ -282,8 +279,8 @@ class Cluster:
         """Gives the reason, if it is refused."""
         try:
             version, guards = self._call(credentials, [address])[address]
-            if version != self._version:
-                return f"it has cutcard {version}, and this is {self._version}"
+            if version != code_version():
+                return f"it has cutcard {version}, and this is {code_version()}"
             if lacking := [name for name in self._guards if name not in guards]:
                 return f"these guards do not hold there: {', '.join(lacking)}"
             theirs, ours = self._call(equipment, [address])[address], self._here.equipment
@@ -331,8 +328,7 @@ class Cluster:
         futures = []
         with contextlib.suppress(queue.Empty):
             futures.append(self._done.get(timeout=_ROLL_CALL_SECONDS))
-            while True:
-                futures.append(self._done.get_nowait())
+            futures += [self._done.get() for _ in range(self._done.qsize())]
         batch: list[Finished] = []
         for worker in self._everyone:
             for future in worker.tasks.keys() & futures:

@@ -4,8 +4,6 @@ The end of stdin means that the runner has finished, been interrupted or died. I
 the worker stops at once, even in mid-match.
 """
 
-from __future__ import annotations
-
 import _thread
 import contextlib
 import itertools
@@ -20,7 +18,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Self
 
 from cutcard.core import Game
 from cutcard.core.errors import CutcardError, DiskFull, GameError
@@ -46,7 +44,7 @@ class Failure:
     answers: str = ""  # that were given before it did
 
     @classmethod
-    def of(cls, spec: MatchSpec, error: Exception) -> Failure:
+    def of(cls, spec: MatchSpec, error: Exception) -> Self:
         if not isinstance(error, GameError):
             return cls(spec.id, str(error), stops_all=isinstance(error, DiskFull))
         return cls(spec.id, str(error), True, False, spec.suspects(error.seats), error.answers)
