@@ -14,8 +14,8 @@ from unittest import mock
 
 import run_directly
 import tap
-from cutcard.core.errors import GameError
 from cutcard.core.seeds import player_seed
+from cutcard.core.text import GameError
 from cutcard.league.runner import Runner
 from cutcard.match.engine import Call, Engine
 from cutcard.match.hosted.recorder import start_of

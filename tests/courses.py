@@ -1,6 +1,6 @@
 """A class to be marked."""
 
-from cutcard.core.context import Context
+from cutcard.core.text import Context
 from cutcard.load import load_class
 from cutcard.marking import grade_league
 from cutcard.programs.snapshots import read_tree

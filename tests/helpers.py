@@ -17,8 +17,8 @@ import psutil
 import yaml
 
 from cutcard import ConfigError, load_league, read_standings, run_league
-from cutcard.core.context import Context
-from cutcard.league import admission
+from cutcard.core.text import Context
+from cutcard.league import runner
 from cutcard.league.plan import Plan
 from cutcard.match.play import play_match
 from forking import Server
@@ -251,8 +251,8 @@ class Arena:
         file = league_file(self.folder, files, contestants=contestants, rotation="none", **settings)
         league = self.league = load_league(file)
         snapshots = self.folder / "snapshots"
-        admission.keep_handouts(league, snapshots)
-        self.prepared = admission.prepare(
+        runner.keep_handouts(league, snapshots)
+        self.prepared = runner.prepare(
             league, league.contestants + league.others, snapshots, Context()
         )
         entrants = {id_: each.entrant for id_, each in self.prepared.items()}

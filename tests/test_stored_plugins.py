@@ -21,7 +21,7 @@ table.pay(1, picked * int({payout}))
 PICTURE = "def picture(self, table, round, names): yield Frame({caption})"
 SCORING = """
 from cutcard.core import hookimpl
-from cutcard.league.scoring.statistics import Estimate
+from cutcard.league.scoring.scoring import Estimate
 from cutcard.scoring import Scoring
 class Weighted(Scoring):
     name = "weighted"

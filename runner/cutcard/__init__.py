@@ -7,7 +7,7 @@ runs in every player's sandbox, where the rest of the package cannot be read.
 __version__ = "2.0.0"
 
 _HOMES = {
-    "core.errors": ("ConfigError", "CutcardError", "RunnerError"),
+    "core.text": ("ConfigError", "CutcardError", "RunnerError"),
     "league.run": ("UnfinishedError", "run_league"),
     "league.scoring.standings": ("Standing", "Standings", "read_standings"),
     "load": ("load_league",),
@@ -15,9 +15,9 @@ _HOMES = {
 
 TYPE_CHECKING = False  # importing `typing` would slow every start
 if TYPE_CHECKING:
-    from .core.errors import ConfigError as ConfigError
-    from .core.errors import CutcardError as CutcardError
-    from .core.errors import RunnerError as RunnerError
+    from .core.text import ConfigError as ConfigError
+    from .core.text import CutcardError as CutcardError
+    from .core.text import RunnerError as RunnerError
     from .league.run import UnfinishedError as UnfinishedError
     from .league.run import run_league as run_league
     from .league.scoring.standings import Standing as Standing

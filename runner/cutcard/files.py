@@ -13,7 +13,7 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from cutcard.core.errors import ConfigError, RunnerError
+from cutcard.core.text import ConfigError, RunnerError
 
 _DRAFT = ".unfinished-"
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2

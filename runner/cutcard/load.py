@@ -8,9 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from cutcard.core import Game, Setup
-from cutcard.core.errors import ConfigError
-from cutcard.core.notes import Note
-from cutcard.core.text import one_line, suggest
+from cutcard.core.text import ConfigError, Note, one_line, suggest
 from cutcard.grading.rubric.rubric import Assignment, pytest_files, read_rubric
 from cutcard.league.schedules.built_in import schedules_in
 from cutcard.league.schedules.schedule import Schedule

@@ -4,9 +4,7 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 
-from cutcard.core.context import Context
-from cutcard.core.notes import Notes
-from cutcard.core.text import listing
+from cutcard.core.text import Context, Notes, listing
 from cutcard.grading.fitness import check_fit_for_marks, measures_needed, others_can_be_marked
 from cutcard.grading.marker import Marker
 from cutcard.grading.marksheet import Marksheet, Pace, stored_sheet

@@ -18,9 +18,8 @@ import pluggy
 
 from cutcard.cache import users_cache
 from cutcard.core import Game, hookimpl
-from cutcard.core.errors import ConfigError
 from cutcard.core.game import base_classes, classes_of
-from cutcard.core.text import suggest
+from cutcard.core.text import ConfigError, suggest
 from cutcard.games import openspiel
 from cutcard.games.blackjack import Blackjack
 from cutcard.games.highlow import HighLow

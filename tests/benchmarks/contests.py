@@ -9,7 +9,7 @@ from common import main, seconds, show
 from cutcard.games.blackjack import Blackjack
 from cutcard.league.schedules.built_in import Balanced, RoundRobin
 from cutcard.league.schedules.contests import Swiss
-from cutcard.league.scoring.statistics import Difference
+from cutcard.league.scoring.scoring import Difference
 from cutcard.testing import simulate
 from staging import contest, field_of
 

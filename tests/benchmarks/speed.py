@@ -22,8 +22,8 @@ from common import (
     student,
 )
 from cutcard import load_league, run_league
-from cutcard.core.context import Context
-from cutcard.core.moves import read_moves
+from cutcard.core.referee import read_moves
+from cutcard.core.text import Context
 from cutcard.league.plan import Plan
 from cutcard.league.runner import open_runner
 from cutcard.match.live import LiveMatch

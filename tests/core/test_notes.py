@@ -1,7 +1,7 @@
 import ast
 import string
 
-from cutcard.core.notes import Note, Notes
+from cutcard.core.text import Note, Notes
 from cutcard.store import records
 from helpers import ROOT
 

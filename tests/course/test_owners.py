@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from cutcard import ConfigError
-from cutcard.core.notes import Note
+from cutcard.core.text import Note
 from cutcard.grading.people import find_people
 from cutcard.load import load_class
 from cutcard.publish.marks.writing import feedback_zip

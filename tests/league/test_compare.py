@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from cutcard.league.scoring.statistics import Difference
+from cutcard.league.scoring.scoring import Difference
 from helpers import betting, cutcard, cutcard_json, league_file, numbers_league, write
 
 

@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from cutcard.core import Setup
-from cutcard.core.errors import GameError
 from cutcard.core.faults import FaultKind, PlayerError, Reason
+from cutcard.core.text import GameError
 from cutcard.match.engine import Engine
 from cutcard.match.live import LiveMatch
 from cutcard.match.spec import MatchSpec, Terms

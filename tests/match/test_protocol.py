@@ -8,7 +8,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from cutcard.core import DECK, YES_OR_NO, OneOf, WholeNumber, seeds
-from cutcard.core.moves import MoveLog, read_moves
+from cutcard.core.referee import MoveLog, read_moves
 from cutcard.core.text import as_json, printable
 from cutcard.match import protocol
 

@@ -7,8 +7,8 @@ import pytest
 
 from courses import grade
 from cutcard import ConfigError, load_league
-from cutcard.core.context import Context
-from cutcard.league import admission
+from cutcard.core.text import Context
+from cutcard.league import runner
 from cutcard.match.commands import expanded, filled, plain
 from cutcard.programs.intake.files import Guess
 from engines import hosted, hosted_league
@@ -121,7 +121,7 @@ def by_line(folder, build, sources, handout=None, more=None):
     students = {f"s{number}/bot.c": source for number, source in enumerate(sources)}
     entry = f"Program('bot.c', './bot', build={build!r})"
     league = load_league(course(folder, entry, students | (more or {}), handout))
-    prepared = admission.prepare(league, league.contestants, folder / "snapshots", Context())
+    prepared = runner.prepare(league, league.contestants, folder / "snapshots", Context())
     return [
         "in doubt" if Guess.BUILD_IN_DOUBT in {note.code for note in each.repairs}
         else "fails" if each.entrant.program.failure else "built"

@@ -30,7 +30,7 @@ def test_a_version_with_other_hashes_and_other_programs_plays_nothing(tmp_path, 
     file = league(tmp_path, {"a/mine.py": DICE}, season="cumulative", seed=None)
     run(file)
     before, _ = run(file, new_deals=True)
-    for module in ("match.spec", "store.names"):
+    for module in ("match.spec", "store.history"):
         monkeypatch.setattr(f"cutcard.{module}.digest", lambda *parts: f"{hash(repr(parts)):x}")
     monkeypatch.setattr(
         "cutcard.programs.python.with_handout", lambda files, _: files | {"new": b""}

@@ -16,8 +16,7 @@ def main(arguments: list[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")
     options = build_parser().parse_args(arguments)
     # Imported only now, so that --help is instant.
-    from cutcard.core.errors import ConfigError, CutcardError
-    from cutcard.core.text import printable
+    from cutcard.core.text import ConfigError, CutcardError, printable
 
     module, function = options.handler.split(".")
     try:

@@ -13,11 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from cutcard import __version__
-from cutcard.core.context import Context
-from cutcard.core.errors import CutcardError, RunnerError
-from cutcard.core.notes import Notes
 from cutcard.core.seeds import derive
-from cutcard.core.text import listing
+from cutcard.core.text import Context, CutcardError, Notes, RunnerError, listing
 from cutcard.files import write_whole
 from cutcard.grading.rubric.rubric import Assignment
 from cutcard.league.runner import open_runner

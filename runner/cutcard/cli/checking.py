@@ -6,8 +6,7 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from cutcard.core.errors import ConfigError, RunnerError
-from cutcard.core.text import listing
+from cutcard.core.text import ConfigError, RunnerError, listing
 from cutcard.league import check as checking
 from cutcard.league.league import League
 from cutcard.league.settings.entries import BUILTIN

@@ -7,9 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from cutcard.core.context import Context
-from cutcard.core.notes import Notes
-from cutcard.core.text import one_line
+from cutcard.core.text import Context, Notes, one_line
 
 
 class Console(ExitStack):

@@ -5,10 +5,7 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from cutcard.core.context import Context
-from cutcard.core.errors import ConfigError
-from cutcard.core.notes import Notes
-from cutcard.core.text import printable
+from cutcard.core.text import ConfigError, Context, Notes, printable
 from cutcard.files import write_all
 from cutcard.grading.marksheet import Marksheet
 from cutcard.grading.rubric.rubric import Assignment

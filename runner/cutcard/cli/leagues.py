@@ -6,8 +6,7 @@ from pathlib import Path
 
 import cutcard
 from cutcard.core import Game, Round
-from cutcard.core.errors import ConfigError
-from cutcard.core.text import amount, suggest
+from cutcard.core.text import ConfigError, amount, suggest
 from cutcard.league.confined import stored_game
 from cutcard.league.league import League
 from cutcard.league.scoring.summary import counted_matches
@@ -51,8 +50,8 @@ def run(options: Namespace) -> None:
 
 
 def _dry_run(league: League, out: Path, options: Namespace) -> None:
+    from cutcard.league.one_match import time_a_match
     from cutcard.league.plan import check_size, count_matches, count_tables, seeded
-    from cutcard.league.timing import time_a_match
     from cutcard.league.workers.pool import usable_cores
 
     if options.format not in ("table", "json"):

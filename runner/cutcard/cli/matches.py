@@ -9,13 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from cutcard.core import Round
-from cutcard.core.errors import ConfigError
-from cutcard.core.text import amount, count
+from cutcard.core.text import ConfigError, amount, count
 from cutcard.league import compare as comparing
 from cutcard.league.league import League
 from cutcard.league.one_match import HUMAN, OneMatch, is_human, seated
 from cutcard.league.runner import open_runner
-from cutcard.league.scoring.wins import Record
+from cutcard.league.scoring.built_in import Record
 from cutcard.league.settings.document import read_flag
 from cutcard.league.settings.entries import BUILTIN, entries_at, no_such_path
 from cutcard.load import league_of, load_terms

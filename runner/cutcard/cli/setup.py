@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from cutcard.core import Game
-from cutcard.core.errors import ConfigError
-from cutcard.core.notes import Note
+from cutcard.core.text import ConfigError, Note
 from cutcard.course.grouping import gathered
 from cutcard.games import openspiel
 from cutcard.match.spec import Limits

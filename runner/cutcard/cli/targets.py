@@ -4,7 +4,7 @@ import contextlib
 import os
 from dataclasses import replace
 
-from cutcard.core.errors import ConfigError
+from cutcard.core.text import ConfigError
 from cutcard.league.league import League
 from cutcard.league.settings.entries import PlayerFinder, entries_at, read_contestants
 from cutcard.league.submissions import with_class

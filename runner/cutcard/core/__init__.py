@@ -7,13 +7,10 @@ from pluggy import HookimplMarker
 
 from cutcard.sdk._cards import DECK
 
-from .game import Game
-from .legal import YES_OR_NO, Legal, OneOf, WholeNumber
-from .mistakes import Mistake
+from .game import Game, Sparring, Trial
 from .picture import Cards, Frame, Grid, Stack, Text
-from .steps import EVERYONE, Ask, Move, Play, Round, Tell
-from .table import Setup, Table
-from .trials import Sparring, Trial
+from .steps import EVERYONE, YES_OR_NO, Ask, Legal, Move, OneOf, Play, Round, Tell, WholeNumber
+from .table import Mistake, Setup, Table
 
 hookimpl = HookimplMarker("cutcard")
 

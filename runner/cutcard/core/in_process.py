@@ -12,9 +12,8 @@ from cutcard.sdk._player import Binding
 from .faults import FaultKind, PlayerError, Reason
 from .game import Game, base_class, public_rules
 from .referee import Answering, Seat, asking
-from .steps import Ask
+from .steps import Ask, as_sent
 from .table import Setup
-from .wire import as_sent
 
 _LIMITS = {"move": 1.0, "match": 1e9}  # only for `time_left`: nothing here is timed
 Strategy = type[Player] | Callable[[Ask], object]

@@ -7,22 +7,55 @@ Invariants:
   number of questions settled so far places a fault exactly, and a replay can repeat it.
 """
 
+import json
 import math
+import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from .faults import SUBSTITUTED, Fault, FaultKind, PlayerError, Reason, Slip, Substitutions
 from .game import Game
-from .mistakes import Mistake
-from .moves import MoveLog
-from .steps import EVERYONE, Ask, Expel, Move, Play, Round, Tell, as_it_is_now
-from .table import Setup, Stakes, Table
+from .steps import EVERYONE, Ask, Expel, Move, Play, Round, Tell, as_it_is_now, encode
+from .table import Mistake, Setup, Stakes, Table
 from .text import as_json, count
-from .wire import encode
 
+_ANSWERS_PER_LINE = 4096
 Errors = Iterator[tuple[int, PlayerError]]  # each with its seat
 
 EVENTS_PER_MESSAGE = 256  # small enough that a message fits in a pipe
+
+
+class MoveLog:
+    """A match's answers in order, as zlib over lines of JSON, each line an array of them.
+
+    It compresses as it goes, so that a long match takes little more memory than a short one.
+    """
+
+    def __init__(self) -> None:
+        self._recent: list[object] = []
+        self._compressor = zlib.compressobj()
+        self._packed = bytearray()
+
+    def add(self, answer: object) -> None:
+        if isinstance(answer, (list, dict)):
+            answer = json.loads(json.dumps(answer))  # the game may go on to change its copy
+        self._recent.append(answer)
+        if len(self._recent) == _ANSWERS_PER_LINE:
+            self._pack_recent()
+
+    def close(self) -> bytes:
+        self._pack_recent()
+        return bytes(self._packed + self._compressor.flush())
+
+    def _pack_recent(self) -> None:
+        line = json.dumps(self._recent, separators=(",", ":")) + "\n"
+        self._packed += self._compressor.compress(line.encode())
+        self._recent.clear()
+
+
+def read_moves(packed: bytes) -> Iterator[object]:
+    for line in zlib.decompress(packed).splitlines():
+        yield from json.loads(line)
 
 
 class Seat:

@@ -1,18 +1,26 @@
-"""Words for messages, and the cleaning that keeps other people's text harmless."""
+"""What cutcard tells a person: errors, notes and progress, and the words that they are made of.
+
+A player's error is a fault instead. A note is data, and becomes a sentence only when it is shown.
+Code and tests go by its code and facts, so its wording may change at any time.
+"""
 
 import difflib
 import json
 import re
-from collections.abc import Collection, Iterable, Mapping
+import string
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum, auto
+from typing import Any, Self
 
 from .faults import FaultKind, Substitutions
-from .steps import Move, Tell
-from .wire import plain
+from .steps import Move, Tell, plain
 
 # Control codes but tab and newline; Unicode's line breaks and direction overrides; surrogates.
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+Progress = Callable[[str, int, int], None]  # what is being done, how many are done, out of how many
 
 
 def printable(text: str) -> str:
@@ -107,3 +115,114 @@ def moves_in(substitutions: Collection[Substitutions]) -> str:
     kinds = {fault.kind for each in substitutions for fault in each.examples}
     noun = "invalid move" if kinds == {FaultKind.INVALID_MOVE} else "move"
     return count(sum(each.count for each in substitutions), noun)
+
+
+class CutcardError(Exception):
+    """An error whose message is complete as it stands, so that no traceback is needed."""
+
+
+class ConfigError(CutcardError):
+    """The command line or the league file is wrong. Raised before any match."""
+
+
+class RunnerError(CutcardError):
+    """The runner, the machine or a plugin failed."""
+
+
+class DiskFull(RunnerError):
+    """Players cannot have the room that they are allowed, so no match can be trusted."""
+
+
+class GameError(RunnerError):
+    """A game failed in one match. The other matches still count."""
+
+    def __init__(self, message: str, seats: Iterable[int] = ()) -> None:
+        super().__init__(message)
+        self.seats = list(seats)  # that may have caused it; if there are none, any may have
+        self.answers = ""  # that the players had given, which another try must use
+
+
+class Audience(StrEnum):
+    TEACHER = auto()  # or whoever typed the command
+    STUDENT = auto()  # the note's subject; the teacher may see it too
+
+
+@dataclass(frozen=True)
+class Note:
+    code: str
+    wording: str = field(compare=False)  # our own text, with a {field} for each fact that it shows
+    facts: dict[str, Any] = field(default_factory=dict, hash=False)
+    subject: str = ""  # the id of a student or an entrant, unless it is about the whole league
+    audience: Audience = Audience.TEACHER
+    urgent: bool = False  # whether the teacher has something to decide
+
+    @classmethod
+    def of(cls, code: str, wording: str, /, **facts: Any) -> Self:
+        """The facts go through JSON, so that a note equals itself after it has been stored."""
+        return cls(code, wording, json.loads(json.dumps(facts)))
+
+    def about(self, subject: str) -> Self:
+        return replace(self, subject=subject)
+
+    def for_student(self) -> Self:
+        return replace(self, audience=Audience.STUDENT)
+
+    def to_decide(self) -> Self:
+        return replace(self, urgent=True)
+
+    @property
+    def text(self) -> str:
+        return _Wording().format(self.wording, **{"subject": self.subject} | self.facts)
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class _Wording(string.Formatter):
+    """As `str.format`, with {n:count match}, {x:amount}, {t:duration} and {b:size} besides.
+
+    A list is joined by commas. {ids:5} shows only five of it, and {ids:or} joins it by that word.
+    """
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if isinstance(value, list) and format_spec in ("and", "or"):
+            return f" {format_spec} ".join(map(str, value))
+        if isinstance(value, list):
+            return listing(map(str, value), int(format_spec or 25))
+        if format_spec.startswith("count "):
+            return count(value, format_spec.removeprefix("count "))
+        if style := _STYLES.get(format_spec):
+            return style(value)
+        return format(value, format_spec)
+
+
+_STYLES: dict[str, Callable[[float], str]] = {"amount": amount, "duration": duration, "size": size}
+
+
+class Notes:
+    """Collects notes in order, each once. `listener` hears of each as it comes."""
+
+    def __init__(self, listener: Callable[[Note], None] = lambda _: None) -> None:
+        self._listener = listener
+        self._notes: dict[Note, None] = {}
+
+    def add(self, *notes: Note) -> None:
+        for note in notes:
+            if note not in self._notes:
+                self._notes[note] = None
+                self._listener(note)
+
+    def __iter__(self) -> Iterator[Note]:
+        return iter(self._notes)
+
+
+@dataclass(frozen=True)
+class Context:
+    jobs: int = 1
+    cluster: str | None = None  # the address of a Dask scheduler
+    progress: Progress = lambda *_: None
+    notes: Notes = field(default_factory=Notes)
+
+    def __post_init__(self) -> None:
+        if self.jobs < 1:
+            raise ConfigError(f"jobs must be at least 1, not {self.jobs}")

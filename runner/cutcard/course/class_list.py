@@ -7,8 +7,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Generic, NoReturn, Self, TypeVar
 
-from cutcard.core.errors import ConfigError
-from cutcard.core.notes import Note
+from cutcard.core.text import ConfigError, Note
 from cutcard.programs.entry import Entry
 from cutcard.programs.intake.archives import PAPERWORK
 from cutcard.programs.intake.files import Unreadable, is_document

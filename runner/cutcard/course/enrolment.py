@@ -11,9 +11,7 @@ from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
-from cutcard.core.errors import ConfigError
-from cutcard.core.notes import Note
-from cutcard.core.text import listing, suggest
+from cutcard.core.text import ConfigError, Note, listing, suggest
 from cutcard.programs.entry import Entry
 from cutcard.programs.intake.files import Submission, Unreadable, is_litter
 from cutcard.programs.reading import SubmissionReader, content_of

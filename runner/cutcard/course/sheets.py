@@ -15,9 +15,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
-from cutcard.core.errors import ConfigError
-from cutcard.core.notes import Note
-from cutcard.core.text import listing, one_line, size, suggest
+from cutcard.core.text import ConfigError, Note, listing, one_line, size, suggest
 from cutcard.programs.intake.files import Unreadable
 
 from .grouping import gathered

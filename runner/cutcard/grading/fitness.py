@@ -4,10 +4,9 @@ import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from cutcard.core.errors import ConfigError
-from cutcard.core.text import count
-from cutcard.league.admission import is_marked, refuse_changed_defaults
+from cutcard.core.text import ConfigError, count
 from cutcard.league.plan import count_own_matches, count_samples
+from cutcard.league.runner import is_marked, refuse_changed_defaults
 from cutcard.league.scoring.scoring import Scoring
 from cutcard.league.settings.nodes import Problems
 from cutcard.store.folder import FILE_NAME

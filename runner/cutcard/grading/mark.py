@@ -13,9 +13,8 @@ from typing import Literal
 
 import yaml
 
-from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Reason
-from cutcard.core.notes import Note
+from cutcard.core.text import ConfigError, Note
 
 from .margins import NARROW, Margins
 from .people import Person

@@ -4,8 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 
-from cutcard.core.errors import ConfigError
-from cutcard.core.notes import Note
+from cutcard.core.text import ConfigError, Note
 from cutcard.league.scoring.standings import Standing, rank
 from cutcard.league.scoring.summary import Summary
 from cutcard.store.store import Store

@@ -10,10 +10,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from cutcard.core.context import Progress
-from cutcard.core.errors import ConfigError
-from cutcard.core.notes import Note
-from cutcard.core.text import count, duration
+from cutcard.core.text import ConfigError, Note, Progress, count, duration
 from cutcard.store import records
 from cutcard.store.folder import MARKS
 from cutcard.store.store import Store

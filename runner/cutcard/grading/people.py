@@ -6,9 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any
 
-from cutcard.core.errors import ConfigError
-from cutcard.core.notes import Note
-from cutcard.core.text import suggest
+from cutcard.core.text import ConfigError, Note, suggest
 from cutcard.course.class_list import ClassList, Member
 from cutcard.course.names import loose
 from cutcard.course.platforms.moodle import Moodle

@@ -5,9 +5,8 @@ from dataclasses import asdict, replace
 from itertools import dropwhile, starmap, takewhile
 from pathlib import Path
 
-from cutcard.core.errors import ConfigError
-from cutcard.core.notes import Note
 from cutcard.core.seeds import derive
+from cutcard.core.text import ConfigError, Note
 from cutcard.course.grouping import gathered
 from cutcard.league.league import League
 from cutcard.league.run import identify

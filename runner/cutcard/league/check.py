@@ -15,10 +15,9 @@ from pathlib import Path
 
 from cutcard.cache import users_cache
 from cutcard.core import Trial
-from cutcard.core.context import Context
 from cutcard.core.faults import Fault, FaultKind
-from cutcard.core.mistakes import Mistakes
-from cutcard.core.notes import Note
+from cutcard.core.table import Mistakes
+from cutcard.core.text import Context, Note
 from cutcard.match.kinds import kind_of
 from cutcard.match.result import SeatResult, Usage
 from cutcard.match.spec import Entrant, MatchSpec, sparring_partner

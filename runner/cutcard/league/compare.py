@@ -8,10 +8,8 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from cutcard.core.context import Context
-from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Fault
-from cutcard.core.notes import Note
+from cutcard.core.text import ConfigError, Context, Note
 from cutcard.match.result import MatchResult, SeatResult
 from cutcard.match.spec import Terms
 from cutcard.programs.entry import Entry
@@ -22,10 +20,8 @@ from .one_match import distinct
 from .plan import Plan
 from .runner import Runner, open_runner, scored
 from .schedules.built_in import Gauntlet, RoundRobin
-from .scoring.built_in import LuckAdjusted
-from .scoring.scoring import Ledger, Scoring
-from .scoring.statistics import Difference, Verdict
-from .scoring.wins import Meetings, Record, Wins
+from .scoring.built_in import LuckAdjusted, Meetings, Record, Wins
+from .scoring.scoring import Difference, Ledger, Scoring, Verdict
 
 _MOST_KEPT, _MOST_SEAT_ROUNDS_KEPT = 40, 20_000  # matches; about 12 MB of Blackjack's replays
 

@@ -22,8 +22,7 @@ from pydantic import TypeAdapter
 
 from cutcard.cache import code_version
 from cutcard.core import Game
-from cutcard.core.errors import ConfigError, RunnerError
-from cutcard.core.text import printable
+from cutcard.core.text import ConfigError, RunnerError, printable
 from cutcard.match.spec import MB, Terms
 from cutcard.plugins import game_of, stored_files, was_loaded_here
 from cutcard.sandbox.clock import Allowance, Conversation, Ended, LineTooLong, Overrun

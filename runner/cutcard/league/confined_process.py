@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from cutcard.core.errors import CutcardError
+from cutcard.core.text import CutcardError
 from cutcard.files import write_all
 from cutcard.match.spec import Terms
 from cutcard.plugins import Registry

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cutcard.core import Game
-from cutcard.core.notes import Note
+from cutcard.core.text import Note
 from cutcard.course.class_list import ClassList, Member
 from cutcard.match.spec import Terms
 from cutcard.plugins import Registry

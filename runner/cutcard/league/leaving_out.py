@@ -1,25 +1,30 @@
-"""`non_starters: leave_out`: find the entries that cannot start, before the draw.
+"""Find the entries that cannot start, so that they neither give away wins nor hold up a run.
 
-A hosted engine loads its players when it likes, so only a match shows it. Most entries are cleared
-by the last run, or by one round at a shared table. Each of the others has a trial match. One that
-fails to start is tried again in every seat, beside a player that does start, so that neither a
-rival's fault, one bad role nor one slow start puts it out.
+Under `non_starters: leave_out` that is done before the draw, and only a match can show it. Most
+entries are cleared by the last run, or by one round at a shared table. Each of the others has a
+trial match. One that fails to start is tried again in every seat, beside a player that does start,
+so that neither a rival's fault, one bad role nor one slow start puts it out.
 Trials are stored like any match, for resuming and for appeals, but are no part of the plan.
+
+A hang of ten seconds in 300 matches is most of an hour. So everyone's first few matches are
+played before the others, and a player that timed out at start-up in all of them is not started
+again. Which matches those are depends on the plan alone, so the number of jobs has no effect.
 """
 
 import itertools
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 
-from cutcard.core.errors import ConfigError
-from cutcard.core.notes import Note
+from cutcard.core.faults import Fault, FaultKind
 from cutcard.core.seeds import derive
-from cutcard.core.text import listing
+from cutcard.core.text import ConfigError, Note, listing
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import MatchSpec
 from cutcard.programs.prepare import Prepared
 from cutcard.sandbox import guards
 from cutcard.store.records import EntrantRecord
+from cutcard.store.store import Fixture, SeatRow
 
 from .league import League
 from .plan import check_size, seeded
@@ -29,6 +34,7 @@ from .scoring.summary import fault_at_start
 from .workers.worker import Failure
 
 LeftOut = dict[str, tuple[str, ...]]  # by entrant, the trial matches in which it did not start
+STRIKES = 6  # enough to have tried every seat
 
 
 def leave_out(
@@ -181,3 +187,37 @@ def _is_clean(result: MatchResult | None) -> bool:
 
 def _never_started(id_: str, results: Iterable[MatchResult | None]) -> bool:
     return all(each and fault_at_start(each, id_) for each in results)
+
+
+class FirstMatches:
+    """Picks them out of a plan as it goes by."""
+
+    def __init__(self) -> None:
+        self.ids: set[str] = set()
+        self._played: Counter[str] = Counter()
+
+    def among(self, plan: Iterable[Fixture]) -> Iterator[Fixture]:
+        for fixture in plan:
+            if any(self._played[id_] < STRIKES for id_ in fixture.players):
+                self.ids.add(fixture.match)
+                self._played.update(set(fixture.players))
+            yield fixture
+
+
+def non_starters(rows: Iterable[SeatRow], first: Collection[str]) -> dict[str, Fault]:
+    faults: dict[str, list[Fault | None]] = {}
+    for row in rows:
+        if row.match in first:
+            faults.setdefault(row.player, []).append(row.fault)
+    found = {}
+    for player, own in faults.items():
+        hangs = [f for f in own if f and f.kind == FaultKind.TIMEOUT and f.at_start]
+        if len(hangs) == len(own) >= STRIKES:
+            note = f"It did so in all of its first {len(own)} matches, so it was not started again."
+            found[player] = replace(hangs[0], facts=hangs[0].facts | {"note": note})
+    return found
+
+
+def with_known_faults(spec: MatchSpec, known: dict[str, Fault]) -> MatchSpec:
+    here = {seat.id: known[seat.id] for seat in spec.seats if seat.id in known}
+    return replace(spec, known_faults=here) if here else spec

@@ -1,30 +1,32 @@
-"""One match between players who are named on the command line."""
+"""One match: between players who are named on the command line, or to see how long one takes."""
 
 import itertools
+import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from cutcard.core import Round
-from cutcard.core.errors import ConfigError
 from cutcard.core.referee import Seat
-from cutcard.core.text import count
+from cutcard.core.text import ConfigError, Context, count
 from cutcard.match.guests import DebuggedObjects, DebuggedPlayer, Human
 from cutcard.match.kinds import kind_of
 from cutcard.match.live import LiveMatch, Overhear
 from cutcard.match.play import play_match
 from cutcard.match.result import MatchResult
-from cutcard.match.spec import Entrant, Program
+from cutcard.match.spec import Entrant, MatchSpec, Program
 from cutcard.programs.entry import Entry
 from cutcard.programs.importing import hide_handout
 
 from .league import League
 from .plan import Plan
-from .runner import Runner
+from .runner import Runner, open_runner
 from .schedules.built_in import RoundRobin
+from .workers.worker import take_a_core
 
 HUMAN = Entry("human")
 FIRST_DEBUGGING_PORT = 5005
+_ROUNDS_TIMED = 200
 
 
 def seated(league: League, players: Sequence[Entry], debug: bool) -> League:
@@ -103,3 +105,23 @@ class OneMatch:
     def play(self, watch: Callable[[Round], None], overhear: Overhear | None) -> MatchResult:
         where = (self._runner.league.game, self._runner.sandbox, self._runner.snapshots)
         return play_match(self._spec, *where, watch, self._guests, overhear)
+
+
+def time_a_match(league: League) -> float | None:
+    """Seconds that one match takes between built-in players. No submission is run."""
+    if not league.game.builtins:
+        return None
+    name = next((e.builtin for e in league.others if e.builtin), next(iter(league.game.builtins)))
+    setup = league.terms.setup
+    rounds = min(setup.rounds, _ROUNDS_TIMED)
+    with take_a_core(), open_runner(league, Context()) as runner:
+        seats = (runner.prepare([Entry(name, builtin=name)])[name].entrant,) * setup.seats
+
+        def seconds(length: int) -> float:
+            terms = replace(league.terms, setup=replace(setup, rounds=length))
+            spec, began = MatchSpec(terms, "timing", seats), time.perf_counter()
+            play_match(spec, league.game, runner.sandbox, runner.snapshots)
+            return time.perf_counter() - began
+
+        start_up = min(seconds(1), seconds(1))
+        return start_up + max(seconds(rounds) - start_up, 0) * setup.rounds / rounds

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.seeds import derive, shuffled
+from cutcard.core.text import ConfigError, RunnerError
 from cutcard.match.spec import Entrant, MatchSpec
 from cutcard.programs.entry import Entry
 from cutcard.store.folder import results_at
-from cutcard.store.names import Names
+from cutcard.store.history import Names
 from cutcard.store.records import Contest
 from cutcard.store.series import seed_of_series
 from cutcard.store.store import Fixture

@@ -9,12 +9,10 @@ from datetime import datetime
 from pathlib import Path
 
 from cutcard import __version__
-from cutcard.core.context import Context
-from cutcard.core.errors import ConfigError
-from cutcard.core.notes import Note
+from cutcard.core.text import ConfigError, Context, Note
 from cutcard.match.play import replay
 from cutcard.programs.prepare import Prepared
-from cutcard.store.names import changes
+from cutcard.store.history import changes
 from cutcard.store.records import Enrolled, EntrantRecord, LeagueRecord, Night
 from cutcard.store.store import Fixture, Store
 

@@ -6,10 +6,17 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from cutcard.core.context import Context, Progress
-from cutcard.core.errors import ConfigError, RunnerError
-from cutcard.core.notes import Note, Notes
-from cutcard.core.text import count, listing, suggest
+from cutcard.core.text import (
+    ConfigError,
+    Context,
+    Note,
+    Notes,
+    Progress,
+    RunnerError,
+    count,
+    listing,
+    suggest,
+)
 from cutcard.course.names import index_of_ids
 from cutcard.match.kinds import kind_of
 from cutcard.match.result import MatchResult
@@ -21,8 +28,7 @@ from cutcard.store.series import choose_series
 from cutcard.store.store import Store
 
 from .league import League
-from .leaving_out import LeftOut, leave_out
-from .non_starters import FirstMatches, non_starters, with_known_faults
+from .leaving_out import FirstMatches, LeftOut, leave_out, non_starters, with_known_faults
 from .plan import Plan, drawn
 from .results_folder import ResultsFolder, entrant_record, results_folder
 from .scoring.scoring import Ledger, Scoring

@@ -1,30 +1,144 @@
-"""The one way to prepare entries and play matches, whichever command wants them."""
+"""The one way to admit entries and play matches, whichever command wants them."""
 
 import contextlib
 import importlib.util
 import itertools
+import os
 import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from cutcard.core.context import Context
-from cutcard.core.errors import ConfigError, CutcardError, RunnerError
+from cutcard.core.text import ConfigError, Context, CutcardError, Note, RunnerError
+from cutcard.match.commands import MissingProgram, find_program
 from cutcard.match.play import play_match
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import MatchSpec
+from cutcard.programs.builder import Builder
 from cutcard.programs.entry import Entry
-from cutcard.programs.prepare import Prepared
-from cutcard.sandbox import guards
+from cutcard.programs.game_files import handout_of, staff_files
+from cutcard.programs.prepare import ImportRules, Prepared, Preparer
+from cutcard.programs.snapshots import Snapshots
+from cutcard.sandbox import guards, readable
 from cutcard.sandbox.sandbox import Sandbox
-from cutcard.store.folder import SNAPSHOTS, claim
+from cutcard.store.folder import FILE_NAME, MARKS, SNAPSHOTS, claim
+from cutcard.store.store import Store
 
-from . import admission
 from .league import League
+from .scoring.summary import summarise
 from .workers.pool import Executor, Finished, Pool
 from .workers.worker import Failure, take_a_core
+
+
+def check_sandbox(league: League, sandbox: Sandbox, results: Path | None) -> Note | None:
+    """Refuse to run if that is called for. Gives any warning."""
+    limits = league.terms.limits
+    if low := sandbox.ulimits_below(limits.caps, limits.start + limits.match):
+        raise ConfigError(f"{low}. Raise the machine's, or lower the league's `limits`")
+    sandbox.check_room(limits.disk)
+    if results and (handout := handout_of(league.game)).holds(results):
+        cause = f"the results would lie in the handout, {handout.path}"
+        raise ConfigError(f"{cause}; give another --out")
+    if "read" in sandbox.guards:
+        _check_privacy(league, results)
+    weakness = guards.weakness(sandbox.guards, sandbox.confined)
+    if weakness and league.sandbox == "required":
+        raise ConfigError(
+            f"the sandbox is required, but {weakness.text}.\n{guards.HOW_TO_GET_ONE}\n"
+            "If you trust every player, use a league file that says `sandbox: best_effort`"
+        )
+    # A student who practises runs only their own code.
+    return None if league.practice or league.debugging else weakness
+
+
+def _check_privacy(league: League, results: Path | None) -> None:
+    """Landlock cannot deny part of a folder that it allows, so nothing private may lie in one."""
+    entries = (*league.contestants, *league.others)
+    roots = readable.roots()
+    commands = [*league.for_others, *(words for e in entries for words in (e.command, e.build))]
+    for name in {"java", *(words[0] for words in commands if words)}:
+        with contextlib.suppress(MissingProgram):
+            roots += find_program(name)[1]
+    plugins = [Path(plugin.path) for plugin in league.terms.plugins]
+    staff = staff_files(league.game).values()
+    hidden = league.hidden_tests
+    private = [league.file, results, *plugins, *staff, *hidden, *(e.path for e in entries)]
+    for path in dict.fromkeys(private):
+        real = os.path.realpath(path) if path else ""
+        root = readable.root_of(real, roots)
+        if root and not readable.root_of(real, [readable.PACKAGE]):  # that is hidden anyway
+            cause = f"{path} lies under {root}, which every player may read"
+            raise ConfigError(f"{cause}; move it elsewhere")
+
+
+def keep_handouts(league: League, snapshots: Path) -> None:
+    """Workers load the game from these copies."""
+    for bundle in league.registry.bundles:
+        Snapshots(snapshots).add(bundle)
+
+
+def prepare(
+    league: League, entries: Sequence[Entry], snapshots: Path, context: Context
+) -> dict[str, Prepared]:
+    builder = Builder(league.game, league.terms, Snapshots(snapshots), league.debugging)
+    runtimes = list(league.registry.runtimes(league.game).values())
+    preparer = Preparer(builder, runtimes, league.for_others, league.zip_password)
+    prepared = preparer.prepare_all(list({each.id: each for each in entries}.values()), context)
+    if not league.debugging:
+        prepared = [_under_import_rules(each, league, builder.snapshots) for each in prepared]
+    return {each.entry.id: each for each in prepared}
+
+
+def _under_import_rules(prepared: Prepared, league: League, snapshots: Snapshots) -> Prepared:
+    """The teacher's own players are exempt."""
+    entry, entrant, keys = prepared.entry, prepared.entrant, league.keys.imports
+    # `play` and `compare` rank whomever they are given, even one of the league's opponents.
+    is_opponent = entry.path and any(entry.path == each.path for each in league.others)
+    is_teachers = entry.builtin or is_opponent or not entrant.ranked
+    if is_teachers or prepared.source is None or entrant.program.failure is not None:
+        return prepared
+    rules = ImportRules(None if keys.allow is None else tuple(keys.allow), tuple(keys.deny))
+    program = rules.bind(entrant.program, prepared.source, league.game, snapshots)
+    return replace(prepared, entrant=replace(entrant, program=program))
+
+
+def is_marked(folder: Path) -> bool:
+    return (folder / MARKS).exists() and (folder / FILE_NAME).exists()
+
+
+def refuse_changed_defaults(league: League, folder: Path) -> None:
+    """Keep a new default from moving marks that were given under the old one."""
+    if league.practice or not is_marked(folder):
+        return
+    with Store(folder) as store:
+        advice = "  {} keeps the marks as they are; {} marks everyone anew"
+        lines = [advice.format(old, new) for old, new in _choices(league, store)]
+    if lines:
+        cause = f"the marks in {folder} rest on a default that has changed. Add the line you mean:"
+        raise ConfigError("\n".join([f"{league.file}: {cause}", *lines]))
+
+
+def _choices(league: League, store: Store) -> Iterator[tuple[str, str]]:
+    """For each key that is left out, and has another value in the store, its two lines."""
+    keys, then, scoring = league.keys, store.league(), league.scoring.name
+    was_round_robin = not keys.schedule and then.schedule == "round_robin" != league.schedule.name
+    if was_round_robin:
+        yield "`schedule: round_robin`", f"`schedule: {league.schedule.name}`"
+    if not keys.scoring and then.scoring == league.game.default_scoring != scoring:
+        yield f"`scoring: {then.scoring}`", f"`scoring: {scoring}`"
+
+    rules = league.terms.setup.rules
+    is_refilled = rules.get("refill") and not keys.node["rules"]["refill"].is_given
+    if is_refilled and then.scoring == scoring and not then.terms.setup.rules.get("refill"):
+        yield "`refill: false`, under `rules`,", "`refill: true`"
+
+    would_leave_out = was_round_robin or keys.non_starters == "leave_out"
+    if would_leave_out and then.terms.setup.seats > 1 and not keys.node["non_starters"].is_given:
+        played = (x for x in summarise(store).tallies.values() if not x.left_out)
+        if any(each.entrant.ranked and each.never_started for each in played):
+            yield "`non_starters: play`", "`non_starters: leave_out`"
 
 
 @dataclass(frozen=True)
@@ -36,7 +150,7 @@ class Runner:
     executor: Executor | None  # None where there are too few matches to repay starting a worker
 
     def prepare(self, entries: Sequence[Entry]) -> dict[str, Prepared]:
-        return admission.prepare(self.league, entries, self.snapshots, self.context)
+        return prepare(self.league, entries, self.snapshots, self.context)
 
     def play_all(self, specs: Iterator[MatchSpec]) -> Iterator[list[Finished]]:
         """Results and failures in any order, in batches of all that are ready."""
@@ -79,17 +193,17 @@ def scored(result: Finished) -> MatchResult:
 def open_runner(league: League, context: Context, folder: Path | None = None) -> Iterator[Runner]:
     """Snapshots go into the results folder, which is locked, or else into a temporary one."""
     if folder:
-        admission.refuse_changed_defaults(league, folder)
+        refuse_changed_defaults(league, folder)
     with contextlib.ExitStack() as stack:
         sandbox = stack.enter_context(Sandbox(league.terms.confined))
-        weak = admission.check_sandbox(league, sandbox, folder)
+        weak = check_sandbox(league, sandbox, folder)
         context.notes.add(*league.notes, *filter(None, [weak]))
         if folder:
             stack.enter_context(claim(folder))
             snapshots = folder.absolute() / SNAPSHOTS
         else:
             snapshots = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="cutcard-")))
-        admission.keep_handouts(league, snapshots)
+        keep_handouts(league, snapshots)
         # After the lock, so that the workers have gone before it is released.
         pool = Pool(context.jobs, snapshots, context.notes, sandbox)
         executor = stack.enter_context(contextlib.closing(_hire(league, context, pool)))

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from cutcard.core.errors import ConfigError
+from cutcard.core.text import ConfigError
 from cutcard.course.class_list import Work
 from cutcard.course.enrolment import FROM_ROSTER, ClassFiles, read_class
 from cutcard.course.platforms.downloads import split_download

@@ -9,8 +9,8 @@ from collections.abc import Collection, Sequence
 from functools import cache
 from pathlib import Path
 
-from cutcard.core.errors import RunnerError
 from cutcard.core.paths import matches
+from cutcard.core.text import RunnerError
 from cutcard.sandbox import readable
 from cutcard.sandbox.process import Caps, Launch
 

@@ -33,9 +33,8 @@ from typing import Any
 import orjson
 
 from cutcard.core import Ask
-from cutcard.core.errors import GameError
 from cutcard.core.faults import PlayerError
-from cutcard.core.text import duration, printable
+from cutcard.core.text import GameError, duration, printable
 from cutcard.sandbox.clock import Allowance, Conversation, Ended, LineTooLong, Overrun
 from cutcard.sandbox.own_clock import OwnClock
 from cutcard.sandbox.process import Launch

@@ -14,8 +14,8 @@ from cutcard.core.faults import PlayerError
 from cutcard.core.in_process import ClassSeat, start_of
 from cutcard.core.referee import Seat, asking
 from cutcard.core.seeds import player_seed
+from cutcard.core.steps import as_sent
 from cutcard.core.text import as_json, printable
-from cutcard.core.wire import as_sent
 from cutcard.sdk._clock import Clock
 from cutcard.sdk._host import describe
 from cutcard.sdk._libraries import Seeder

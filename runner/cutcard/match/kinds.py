@@ -13,9 +13,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from cutcard.core import Game, Move, Play, Table, Tell
-from cutcard.core.errors import GameError
 from cutcard.core.faults import Fault, Reason
 from cutcard.core.game import base_classes
+from cutcard.core.text import GameError
 from cutcard.sdk import Player
 
 from .hosted.game import HostedGame, listed, play_rounds, programs_of

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cutcard.core import Ask, Game
 from cutcard.core.game import public_rules
-from cutcard.core.moves import MoveLog
+from cutcard.core.referee import MoveLog
 from cutcard.core.seeds import player_seed
 from cutcard.sandbox.own_clock import MatchClock
 from cutcard.sandbox.sandbox import Sandbox

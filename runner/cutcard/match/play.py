@@ -10,11 +10,9 @@ from pathlib import Path
 from random import Random
 
 from cutcard.core import Ask, Game, Round
-from cutcard.core.errors import CutcardError, GameError, RunnerError
 from cutcard.core.faults import SUBSTITUTED, Fault, Reason, Slip
-from cutcard.core.moves import read_moves
-from cutcard.core.referee import Answering, Outcome, Referee, Seat, new_table
-from cutcard.core.text import one_line
+from cutcard.core.referee import Answering, Outcome, Referee, Seat, new_table, read_moves
+from cutcard.core.text import CutcardError, GameError, RunnerError, one_line
 from cutcard.sandbox.sandbox import Sandbox
 
 from .hosted.recorder import PlayAgain

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from cutcard.core.steps import encode
 from cutcard.core.text import as_json, one_line, printable, shorten
-from cutcard.core.wire import encode
 
 from .spec import Terms
 

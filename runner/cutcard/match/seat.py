@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from cutcard.core import Ask
-from cutcard.core.errors import RunnerError
 from cutcard.core.faults import FaultKind, PlayerError, Reason, Slip
 from cutcard.core.referee import EVENTS_PER_MESSAGE, Seat, asking
+from cutcard.core.text import RunnerError
 from cutcard.sandbox.clock import LONGEST_LINE, Allowance, Conversation, Ended, LineTooLong, Overrun
 from cutcard.sandbox.own_clock import OwnClock
 from cutcard.sandbox.process import CannotExecute, Launch, Log, Process, over_memory

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from cutcard.core import Setup, Sparring
 from cutcard.core.faults import Fault, FaultKind, Reason
-from cutcard.core.notes import Note
+from cutcard.core.text import Note
 from cutcard.sandbox.process import Caps
 
 MB = 2**20

@@ -10,9 +10,9 @@ from dataclasses import asdict, replace
 
 import orjson
 
-from cutcard.core.errors import GameError
 from cutcard.core.faults import FaultKind, PlayerError, Reason
 from cutcard.core.steps import Expel
+from cutcard.core.text import GameError
 
 from .engine import Call, Engine, python_engine
 from .hosted.record import step_of

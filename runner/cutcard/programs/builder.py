@@ -16,10 +16,9 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar, cast
 
 from cutcard.core import Game
-from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.faults import Reason
 from cutcard.core.paths import inner_path
-from cutcard.core.text import duration, one_line, printable, shorten
+from cutcard.core.text import ConfigError, RunnerError, duration, one_line, printable, shorten
 from cutcard.match import commands
 from cutcard.match.blame import describe_status
 from cutcard.match.spec import MB, Program, Terms

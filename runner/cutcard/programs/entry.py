@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from cutcard.core.notes import Note
+from cutcard.core.text import Note
 from cutcard.sdk._loader import holds_id
 
 from .intake.files import Item

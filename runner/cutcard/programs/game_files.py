@@ -13,10 +13,9 @@ from posixpath import basename
 from typing import Any
 
 from cutcard.core import Game
-from cutcard.core.errors import ConfigError
 from cutcard.core.game import base_classes, classes_of
 from cutcard.core.paths import inner_path, is_pattern, is_within, matches, module_names
-from cutcard.core.text import size
+from cutcard.core.text import ConfigError, size
 from cutcard.match.hosted.game import listed
 from cutcard.match.kinds import kind_of
 from cutcard.match.spec import PluginFile

@@ -6,10 +6,9 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from cutcard.core import hookimpl
-from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Reason
 from cutcard.core.paths import inner_path
-from cutcard.core.text import one_line
+from cutcard.core.text import ConfigError, one_line
 from cutcard.match.commands import CLASS_PATH, Words, filled, plain, steps_of
 from cutcard.match.kinds import kind_of
 from cutcard.match.spec import Limits, Program

@@ -14,12 +14,17 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from cutcard.cache import code_version
 from cutcard.core import Game
-from cutcard.core.context import Context
-from cutcard.core.errors import ConfigError, CutcardError, RunnerError
 from cutcard.core.faults import Reason
 from cutcard.core.game import classes_of
-from cutcard.core.notes import Note
-from cutcard.core.text import one_line, shorten
+from cutcard.core.text import (
+    ConfigError,
+    Context,
+    CutcardError,
+    Note,
+    RunnerError,
+    one_line,
+    shorten,
+)
 from cutcard.match import protocol
 from cutcard.match.blame import CHOOSE_ONE
 from cutcard.match.spec import Entrant, Program

@@ -14,8 +14,8 @@ from dataclasses import replace
 from cutcard.core import Game
 from cutcard.core.faults import Reason
 from cutcard.core.game import base_class, base_classes
-from cutcard.core.notes import Note
 from cutcard.core.paths import is_within
+from cutcard.core.text import Note
 from cutcard.match.spec import Program
 from cutcard.sandbox.imports import imported_by
 from cutcard.sdk._loader import ABOUT_THE_WORK, Candidate, LoadError, choose

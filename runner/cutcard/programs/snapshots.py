@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from cutcard.cache import Cache
-from cutcard.core.errors import RunnerError
+from cutcard.core.text import RunnerError
 from cutcard.files import write_all
 
 from .intake.files import Files, clean_path

@@ -10,11 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from cutcard.core import Ask, Game, Move, Play, Setup, Sparring, Table, Tell
-from cutcard.core.context import Context
-from cutcard.core.errors import ConfigError
 from cutcard.core.game import public_rules
-from cutcard.core.legal import YES_OR_NO, Legal, OneOf, WholeNumber
-from cutcard.core.wire import plain
+from cutcard.core.steps import YES_OR_NO, Legal, OneOf, WholeNumber, plain
+from cutcard.core.text import ConfigError, Context
 from cutcard.league.league import League
 from cutcard.league.runner import open_runner
 from cutcard.match.engine import Call

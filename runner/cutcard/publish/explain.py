@@ -9,10 +9,9 @@ from pathlib import Path
 from statistics import fmean
 
 from cutcard.core import Game, Move, Round
-from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.faults import Fault
 from cutcard.core.seeds import player_seed
-from cutcard.core.text import listing, printable, suggest
+from cutcard.core.text import ConfigError, RunnerError, listing, printable, suggest
 from cutcard.course.names import index_of_ids, named
 from cutcard.files import write_whole
 from cutcard.grading.mark import Grade

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema
 
 from cutcard.core import Game
-from cutcard.core.errors import ConfigError
+from cutcard.core.text import ConfigError
 from cutcard.files import write_all
 from cutcard.grading.rubric.rubric import cutcard_rubric_tests
 from cutcard.league.schedules.built_in import schedules_in

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from cutcard.core.errors import RunnerError
+from cutcard.core.text import RunnerError
 
 from .process import Process
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 from types import SimpleNamespace
 
-from cutcard.core.notes import Note
+from cutcard.core.text import Note
 
 # Each has a `promise`, which completes "a player cannot", and a `remedy`.
 _WORDING = json.loads(Path(__file__).with_name("guards.json").read_bytes())

@@ -14,8 +14,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from cutcard.core.errors import DiskFull, RunnerError
-from cutcard.core.text import one_line, size
+from cutcard.core.text import DiskFull, RunnerError, one_line, size
 
 from . import environment
 from . import folder as folders

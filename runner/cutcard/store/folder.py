@@ -10,7 +10,7 @@ import sqlite3
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from cutcard.core.errors import ConfigError, CutcardError, RunnerError
+from cutcard.core.text import ConfigError, CutcardError, RunnerError
 
 from . import migrations
 from .records import Damaged, Newer

@@ -1,16 +1,31 @@
-"""What a folder remembers from one command to the next, apart from the league and its matches."""
+"""What a folder remembers from one command to the next, apart from the league and its matches.
+
+Terms, players and matches keep their first names, and are known again by their values. So a match
+counts again whenever its deal, seats, files and terms are the same, whichever cutcard played it.
+"""
 
 import json
 import sqlite3
-from dataclasses import asdict
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 
-from cutcard.core.notes import Note
+from cutcard.core.text import Note
+from cutcard.match.blame import for_failure
+from cutcard.match.spec import Terms, digest
 
 from . import records
-from .records import Dealt
+from .records import Dealt, EntrantRecord
 
 V = TypeVar("V")
+_NAMES = {
+    "version": "the game's version",
+    "handout": "the game's handout",
+    "substitute": "`on_invalid_move`",
+    "confined": "`sandbox`",
+}
+_DECIDE_NO_MATCH = ("limits.build", "limits.log")
 
 
 class Row(Generic[V]):
@@ -75,3 +90,87 @@ class History:
     def shown_flags(self, person: str) -> Row[tuple[str | None, list[Note]]]:
         """The digest of a student's submission, and its flags, before they were reviewed."""
         return Row(self._db, "shown_flags", tuple[str | None, list[Note]], person)
+
+
+class Names:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._terms: dict[str, str] = {}  # by today's digest
+        self._versions: dict[str, str] = {}  # by entrant
+
+    def of_terms(self, terms: Terms, default_rules: Mapping[str, Any] | None = None) -> str:
+        if terms.digest not in self._terms:
+            rows = self._db.execute(
+                "SELECT digest, record FROM terms "
+                "ORDER BY digest IN (SELECT terms FROM league) DESC, rowid DESC"
+            ).fetchall()
+            stored = ((name, records.load(Terms, text)) for name, text in rows)
+            alike = (name for name, each in stored if not changes(each, terms, default_rules))
+            name = self._terms[terms.digest] = next(alike, terms.digest)
+            self._db.execute("REPLACE INTO terms VALUES (?, ?)", (name, records.dump(terms)))
+        return self._terms[terms.digest]
+
+    def of_entrant(self, entrant: EntrantRecord) -> EntrantRecord:
+        """The entrant, with its version."""
+        query = "SELECT record FROM versions WHERE id = ? ORDER BY rowid DESC"
+        stored = (records.load(EntrantRecord, x) for (x,) in self._db.execute(query, [entrant.id]))
+        earlier = next(filter(entrant.plays_as, list(stored)), None)
+        entrant = replace(entrant, version=earlier.version if earlier else digest(entrant.identity))
+        self._versions[entrant.id] = entrant.version
+        row = (entrant.id, entrant.version, records.dump(entrant))
+        self._db.execute("REPLACE INTO versions VALUES (?, ?, ?)", row)
+        if earlier and earlier.program.failure != entrant.program.failure:
+            self._reword_failure(entrant)
+        return entrant
+
+    def _reword_failure(self, entrant: EntrantRecord) -> None:
+        """One that cannot start plays no differently for a new error, but must be shown that."""
+        facts = dict.fromkeys(("quote", "advice")) | for_failure(entrant.program).facts
+        self._db.execute(
+            "UPDATE seats SET fault = json_patch(fault, ?) WHERE player = ? AND fault NOT NULL "
+            "AND instr((SELECT line_up FROM matches WHERE id = match), ?)",
+            (json.dumps({"facts": facts}), entrant.id, json.dumps([entrant.id, entrant.version])),
+        )
+
+    def of_match(self, terms: Terms, deal: str, players: Iterable[str]) -> str:
+        key = (self.of_terms(terms), deal, self.line_up(players))
+        query = "SELECT id FROM matches WHERE terms = ? AND deal = ? AND line_up = ?"
+        row = self._db.execute(query, key).fetchone()
+        return str(row[0]) if row else digest(*key)
+
+    def line_up(self, players: Iterable[str]) -> str:
+        return json.dumps([[id_, self._versions[id_]] for id_ in players])
+
+
+def changes(earlier: Terms, now: Terms, defaults: Mapping[str, Any] | None = None) -> list[str]:
+    """The settings that differ, which keep the earlier terms' matches from counting now.
+
+    A game may have gained an option since. It was then at its value in `defaults`.
+    """
+    # A release did not record which games a plugin gives, but the same source gives the same.
+    others = [each.content for each in now.plugins if now.game not in each.games]
+    earlier = replace(earlier, plugins=tuple(x for x in earlier.plugins if x.content not in others))
+    old, new = _named_parts(earlier, defaults or {}), _named_parts(now, defaults or {})
+    return [name for name in old | new if old.get(name) != new.get(name)] + [
+        f"a data file of {Path(plugin.path).name}"
+        for was, plugin in zip(earlier.game_plugins, now.game_plugins, strict=False)
+        if was.with_data and was.content == plugin.content and was.with_data != plugin.with_data
+    ]
+
+
+def _named_parts(terms: Terms, defaults: Mapping[str, Any]) -> dict[str, object]:
+    fields = asdict(terms)
+    fields |= fields.pop("setup")
+    fields["rules"] = {**defaults, **fields["rules"]}
+    for section in ("rules", "limits"):
+        fields |= {f"{section}.{key}": value for key, value in fields.pop(section).items()}
+    parts = {
+        _NAMES.get(key, f"`{key}`"): value
+        for key, value in fields.items()
+        if key not in ("plugins", *_DECIDE_NO_MATCH)
+    }
+    for plugin in terms.game_plugins:
+        what = "source or handout" if plugin.bundle else "source"
+        parts[f"the {what} of {Path(plugin.path).name}"] = plugin.content
+    as_stored: dict[str, object] = json.loads(json.dumps(parts))  # where a tuple is a list
+    return as_stored

@@ -17,8 +17,7 @@ from typing import Any, TypeVar
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from cutcard.core.faults import Reason
-from cutcard.core.notes import Audience, Note
-from cutcard.core.text import one_line
+from cutcard.core.text import Audience, Note, one_line
 from cutcard.match.hosted.game import BY_WINS
 from cutcard.match.spec import Program, Terms
 

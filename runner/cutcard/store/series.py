@@ -11,8 +11,8 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from cutcard.core.errors import RunnerError
 from cutcard.core.seeds import derive
+from cutcard.core.text import RunnerError
 from cutcard.files import write_whole
 
 from .records import Dealt, EntrantRecord

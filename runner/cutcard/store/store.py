@@ -19,18 +19,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Fault, Substitutions
-from cutcard.core.mistakes import Mistake, Mistakes
 from cutcard.core.referee import Outcome
-from cutcard.core.table import Stakes
+from cutcard.core.table import Mistake, Mistakes, Stakes
+from cutcard.core.text import ConfigError
 from cutcard.match.result import MatchResult, SeatResult, Usage
 from cutcard.match.spec import Terms
 
 from . import records
 from .folder import FILE_NAME, SNAPSHOTS, connect, explain
-from .history import History
-from .names import Names
+from .history import History, Names
 from .records import Contest, EntrantRecord, LeagueRecord, Night
 
 _FIXTURES_AT_ONCE = 1000

@@ -15,16 +15,14 @@ from random import Random
 from typing import Any
 
 from cutcard.core import EVERYONE, Ask, Game, Mistake, Move, Round, Setup, Tell
-from cutcard.core.context import Context
-from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Fault
 from cutcard.core.game import base_class
 from cutcard.core.in_process import in_process
 from cutcard.core.picture import Thing
 from cutcard.core.referee import Referee, new_table
+from cutcard.core.steps import as_sent, plain
 from cutcard.core.table import Stakes
-from cutcard.core.text import count
-from cutcard.core.wire import as_sent, plain
+from cutcard.core.text import ConfigError, Context, count
 from cutcard.league.one_match import OneMatch, seated
 from cutcard.league.runner import Runner, open_runner
 from cutcard.league.settings.entries import entries_at

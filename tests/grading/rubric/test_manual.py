@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from cutcard import ConfigError
-from cutcard.core.notes import Note
+from cutcard.core.text import Note
 from cutcard.grading.people import find_people
 from cutcard.load import load_class
 from helpers import league_file, player

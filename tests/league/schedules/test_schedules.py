@@ -17,7 +17,7 @@ from cutcard.games.highlow import HighLow, players
 from cutcard.league.plan import Plan, check_size, count_matches
 from cutcard.league.schedules.built_in import Balanced
 from cutcard.league.schedules.schedule import Field
-from cutcard.league.scoring.statistics import Samples, t_value, ties
+from cutcard.league.scoring.scoring import Samples, t_value, ties
 from cutcard.load import league_of
 from cutcard.match.spec import Entrant, Program
 from cutcard.testing.conformance import setup_of

@@ -9,7 +9,7 @@ from cutcard import ConfigError, load_league
 from cutcard.core.in_process import in_process
 from cutcard.core.referee import Referee, new_table
 from cutcard.games.blackjack import Blackjack, players
-from cutcard.league.scoring.statistics import Samples
+from cutcard.league.scoring.scoring import Samples
 from cutcard.testing import simulate
 from cutcard.testing.conformance import setup_of
 from helpers import (

@@ -12,7 +12,7 @@ from courses import grade
 from cutcard import ConfigError, load_league
 from cutcard.core.faults import FaultKind, PlayerError, Reason
 from cutcard.league.plan import count_matches
-from cutcard.league.scoring.wins import Rating, Wins
+from cutcard.league.scoring.built_in import Rating, Wins
 from cutcard.publish.standings import render
 from cutcard.store.store import SeatRow
 from helpers import by_id, league_file, numbers_league, picker, run

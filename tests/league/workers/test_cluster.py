@@ -14,7 +14,7 @@ from distributed import Client
 
 from clusters import Dask
 from courses import CRITERIA, WEAK, course, grade, marks_on_disk
-from cutcard.core.context import Context
+from cutcard.core.text import Context
 from cutcard.league.workers.pool import Pool
 from cutcard.league.workers.remote import Equipment
 from cutcard.load import load_class

@@ -6,8 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from cutcard import load_league
-from cutcard.core.context import Context
-from cutcard.core.notes import Notes
+from cutcard.core.text import Context, Notes
 from cutcard.league.plan import Plan
 from cutcard.league.runner import open_runner
 from cutcard.league.workers.pool import Pool

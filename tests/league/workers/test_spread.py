@@ -7,8 +7,7 @@ import sys
 import psutil
 import pytest
 
-from cutcard.core.context import Context
-from cutcard.core.notes import Notes
+from cutcard.core.text import Context, Notes
 from cutcard.league.workers import pool
 from cutcard.league.workers.pool import spread
 from cutcard.sandbox.environment import python_running

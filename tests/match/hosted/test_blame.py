@@ -7,7 +7,7 @@ import pytest
 
 from courses import grade
 from cutcard import UnfinishedError
-from cutcard.core.errors import GameError
+from cutcard.core.text import GameError
 from cutcard.grading.marksheet import stored_sheet
 from cutcard.match.hosted.inquiry import plainest
 from engines import agent, host, hosted, hosted_league

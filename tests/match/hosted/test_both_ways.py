@@ -7,7 +7,7 @@ import pytest
 
 import habits
 from bench import Bench
-from cutcard.core.errors import GameError
+from cutcard.core.text import GameError
 from cutcard.testing import load_game
 from cutcard.testing.conformance import hosted_runner
 from engines import agent, course_files, hosted

@@ -6,7 +6,7 @@ import tracemalloc
 
 import pytest
 
-from cutcard.core.errors import GameError
+from cutcard.core.text import GameError
 from cutcard.match.hosted.answers import AnswerReader, preview
 from cutcard.sdk._values import AnswerError
 from engines import STARTER, agent, host, hosted

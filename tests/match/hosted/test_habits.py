@@ -2,7 +2,7 @@
 
 import pytest
 
-from cutcard.core.errors import GameError
+from cutcard.core.text import GameError
 from cutcard.match.play import replay
 from engines import NAMING, STARTER, agent, host, hosted
 from helpers import BURN

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from cutcard.core.context import Context
+from cutcard.core.text import Context
 from cutcard.league.workers import pool
 from cutcard.programs.snapshots import read_tree
 from cutcard.publish.site import replays

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from cutcard.core.notes import Notes
+from cutcard.core.text import Notes
 from cutcard.publish.site.own_page import write_replays
 from engines import agent, hosted, hosted_league
 from helpers import ROOT, betting, cutcard, picker, tiny_game, tiny_league, write

@@ -13,7 +13,7 @@ import yaml
 from courses import grade
 from cutcard import RunnerError
 from cutcard.cli import main
-from cutcard.core.context import Context
+from cutcard.core.text import Context
 from cutcard.files import Draft
 from cutcard.programs.snapshots import read_tree
 from cutcard.publish.site.pages import Site, build_report

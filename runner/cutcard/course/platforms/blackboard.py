@@ -8,8 +8,7 @@ from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 
-from cutcard.core.notes import Note
-from cutcard.core.text import one_line
+from cutcard.core.text import Note, one_line
 from cutcard.course.class_list import Arrival, Origin, Work, is_for_people
 from cutcard.course.roster import BLACKBOARD_COLUMN, Roster
 from cutcard.course.sheets import Changes, decode

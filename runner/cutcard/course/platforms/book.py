@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from cutcard.core.notes import Note
+from cutcard.core.text import Note
 from cutcard.course.names import plain_title
 from cutcard.course.roster import TITLES, Roster
 from cutcard.course.sheets import Changes, Row

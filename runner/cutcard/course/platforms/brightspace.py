@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from cutcard.core.notes import Note
-from cutcard.core.text import listing, one_line
+from cutcard.core.text import Note, listing, one_line
 from cutcard.course.class_list import Arrival, Member, Origin, Work, is_for_people
 from cutcard.course.grouping import gathered
 from cutcard.course.names import words_of

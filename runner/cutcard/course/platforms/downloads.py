@@ -11,8 +11,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from cutcard.core.notes import Note
-from cutcard.core.text import one_line
+from cutcard.core.text import Note, one_line
 from cutcard.course.class_list import Work, refuse
 from cutcard.course.grouping import gathered
 from cutcard.course.roster import listed_in

@@ -7,8 +7,7 @@ from typing import Any
 
 import yaml
 
-from cutcard.core.notes import Note
-from cutcard.core.text import one_line
+from cutcard.core.text import Note, one_line
 from cutcard.course.class_list import Arrival, Origin, Work
 from cutcard.course.sheets import decode
 from cutcard.course.times import read_time

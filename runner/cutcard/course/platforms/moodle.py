@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from cutcard.core.notes import Note
-from cutcard.core.text import listing, one_line
+from cutcard.core.text import Note, listing, one_line
 from cutcard.course.class_list import Member, Origin, Work
 from cutcard.course.grouping import gathered
 from cutcard.course.roster import Roster

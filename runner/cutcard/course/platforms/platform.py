@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from cutcard.core.notes import Note
+from cutcard.core.text import Note
 from cutcard.course.class_list import Member, Work
 from cutcard.course.grouping import gathered
 from cutcard.programs.entry import Entry

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from cutcard.core import DECK, EVERYONE, Game, Play, Setup, Sparring, Table, Tell, Trial
-from cutcard.core.trials import every_seat
+from cutcard.core.game import every_seat
 from cutcard.games.decks import stacking_problems
 from cutcard.sdk import BlackjackPlayer
 from cutcard.sdk._cards import RANKS, SUITS

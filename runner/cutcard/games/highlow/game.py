@@ -6,9 +6,9 @@ from functools import partial
 from types import MappingProxyType
 
 from cutcard.core import DECK, EVERYONE, YES_OR_NO, Ask, Game, Play, Setup, Table, Tell, WholeNumber
+from cutcard.core.game import Sparring, Trial
 from cutcard.core.picture import Frame
 from cutcard.core.steps import Round
-from cutcard.core.trials import Sparring, Trial
 from cutcard.games.decks import stack, stacking_problems
 from cutcard.sdk import HighLowPlayer
 from cutcard.sdk._cards import CARDS

@@ -3,8 +3,7 @@
 import importlib.util
 
 from cutcard.core import Game
-from cutcard.core.errors import ConfigError
-from cutcard.core.text import suggest
+from cutcard.core.text import ConfigError, suggest
 from cutcard.sdk._games import register_python_games
 
 FAMILY = "openspiel"

@@ -14,8 +14,7 @@ from typing import Any
 import pyspiel
 
 from cutcard.core import EVERYONE, Ask, Frame, Game, OneOf, Play, Round, Table, Tell
-from cutcard.core.errors import ConfigError
-from cutcard.core.text import amount, one_line, size, walkover
+from cutcard.core.text import ConfigError, amount, one_line, size, walkover
 from cutcard.sdk import OpenSpielPlayer
 from cutcard.sdk._games import GAME_FILE, register_python_games
 

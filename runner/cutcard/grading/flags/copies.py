@@ -10,7 +10,7 @@ from pathlib import Path
 
 from cutcard.core import Game
 from cutcard.core.game import classes_of
-from cutcard.core.notes import Note
+from cutcard.core.text import Note
 from cutcard.match.spec import Program
 from cutcard.programs.game_files import (
     file_of,

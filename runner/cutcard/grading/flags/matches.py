@@ -10,9 +10,8 @@ from typing import Any
 import yaml
 
 from cutcard.core import Game
-from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Fault, Reason
-from cutcard.core.notes import Note
+from cutcard.core.text import ConfigError, Note
 from cutcard.course.grouping import gathered
 from cutcard.grading.rubric.criterion import REFERENCE
 from cutcard.league.scoring.summary import Summary, Tally

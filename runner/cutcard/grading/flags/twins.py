@@ -11,9 +11,9 @@ from cutcard.core import Game, Move, Round, Tell
 from cutcard.core.faults import PlayerError
 from cutcard.core.game import classes_of
 from cutcard.core.in_process import Strategy, in_process
-from cutcard.core.notes import Note
 from cutcard.core.referee import Referee, Seats, new_table
-from cutcard.core.wire import as_sent
+from cutcard.core.steps import as_sent
+from cutcard.core.text import Note
 from cutcard.match.play import Enough, replay
 from cutcard.store.store import SeatRow, Store
 

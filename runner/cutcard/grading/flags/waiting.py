@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cutcard.core.notes import Note
+from cutcard.core.text import Note
 from cutcard.league.scoring.summary import Summary
 from cutcard.store.store import Store
 

@@ -6,13 +6,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from cutcard.core.errors import ConfigError
-from cutcard.core.notes import Note
-from cutcard.core.text import count, moves_in, suggest
-from cutcard.league.scoring.scoring import Scoring
+from cutcard.core.text import ConfigError, Note, count, moves_in, suggest
+from cutcard.league.scoring.built_in import WinsAgainst
+from cutcard.league.scoring.scoring import Estimate, Scoring
 from cutcard.league.scoring.standings import Standing, final_standings
-from cutcard.league.scoring.statistics import Estimate
-from cutcard.league.scoring.wins import WinsAgainst
 from cutcard.league.settings.keys import Share, Text, key
 from cutcard.league.settings.league_file import Count, CriterionKeys, PlayerKeys
 from cutcard.plugins import plain_name

@@ -9,11 +9,9 @@ from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 from cutcard.core import Game
-from cutcard.core.notes import Note
-from cutcard.core.text import shorten, suggest
-from cutcard.league.scoring.scoring import Scoring
+from cutcard.core.text import Note, shorten, suggest
+from cutcard.league.scoring.scoring import Estimate, Scoring
 from cutcard.league.scoring.standings import Standing
-from cutcard.league.scoring.statistics import Estimate
 from cutcard.league.scoring.summary import Tally
 from cutcard.league.settings.entries import PlayerFinder, opponent_id
 from cutcard.league.settings.keys import Like, Text, path_from, read, read_number, read_share

@@ -7,9 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
-from cutcard.core.errors import ConfigError
-from cutcard.core.notes import Note
-from cutcard.core.text import count
+from cutcard.core.text import ConfigError, Note, count
 from cutcard.course.class_list import Arrival
 from cutcard.course.times import days_in, read_deadline, read_span, readings_of, zone_names
 from cutcard.league.settings.league_file import A_TIME, DailyPenaltyKeys, GradingKeys

@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 
-from cutcard.core.notes import Note
-from cutcard.core.text import printable
+from cutcard.core.text import Note, printable
 from cutcard.course.roster import Roster, Student
 from cutcard.course.sheets import Sheet
 from cutcard.league.settings.keys import Text, key

@@ -13,8 +13,7 @@ from typing import NamedTuple, Self
 
 from cutcard.core.faults import Fault
 from cutcard.course.grouping import gathered
-from cutcard.league.scoring.scoring import Ledger, Match, Scoring
-from cutcard.league.scoring.statistics import Estimate, Samples, t_value
+from cutcard.league.scoring.scoring import Estimate, Ledger, Match, Samples, Scoring, t_value
 
 Range = tuple[float, float]
 _Z = 1.96

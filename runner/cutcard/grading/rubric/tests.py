@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from textwrap import indent
 
-from cutcard.core.notes import Note
-from cutcard.core.text import count, listing
+from cutcard.core.text import Note, count, listing
 from cutcard.course.grouping import gathered
 from cutcard.league.settings.keys import Text, key
 from cutcard.league.settings.league_file import CriterionKeys

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import pydantic
 
-from cutcard.core.notes import Note
+from cutcard.core.text import Note
 from cutcard.league.settings.keys import Part, Text
 from cutcard.store.records import Contest
 

@@ -6,16 +6,46 @@ It is Newton's method with conjugate gradients, which suits a large field with f
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from operator import mul
 from statistics import fmean
 
-from .solver import Vector, dot, solve
-
+Vector = list[float]
 Results = Mapping[tuple[str, str, float], int]  # how often a player had that result with a rival
 
 _LONGEST_STEP = 1.0  # Newton's method can overshoot from afar
 _MOST_STEPS = 200
+
+
+def dot(one: Sequence[float], other: Sequence[float]) -> float:
+    return float(sum(map(mul, one, other)))
+
+
+def solve(
+    times: Callable[[Vector], Vector], diagonal: Vector, wanted: Vector, tolerance: float
+) -> Vector:
+    """The vector that `times` turns into `wanted`. Its matrix must be positive definite."""
+
+    def scaled(vector: Vector) -> Vector:
+        return [a / b for a, b in zip(vector, diagonal, strict=True)]
+
+    def plus(vector: Vector, factor: float, other: Vector) -> Vector:
+        return [a + factor * b for a, b in zip(vector, other, strict=True)]
+
+    answer, left = [0.0] * len(wanted), wanted
+    direction = scaled(left)
+    size = dot(left, direction)
+    enough = max(size * tolerance**2, 1e-26)
+    for _ in range(2 * len(wanted) + 10):
+        if size <= enough:
+            break
+        bent = times(direction)
+        distance = size / dot(direction, bent)
+        answer, left = plus(answer, distance, direction), plus(left, -distance, bent)
+        steepest = scaled(left)
+        before, size = size, dot(left, steepest)
+        direction = plus(steepest, size / before, direction)
+    return answer
 
 
 def chance(lead: float) -> float:

@@ -14,11 +14,9 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from statistics import fmean, median
 
-from .bradley_terry import Fit, chance
-from .scoring import Estimates, Ledger, Match, Scoring
-from .solver import Vector, dot, solve
-from .statistics import Estimate, Samples
-from .wins import Rating, Ratings, never_certain, pairs, result
+from .bradley_terry import Fit, Vector, chance, dot, solve
+from .built_in import Rating, Ratings, never_certain, pairs, result
+from .scoring import Estimate, Estimates, Ledger, Match, Samples, Scoring
 
 Scores = list[tuple[int, float]]  # each with its sample
 Effect = Callable[[str, str], float]  # on a player's score, of one rival at its table

@@ -7,18 +7,14 @@ from dataclasses import dataclass, field, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from cutcard.core.errors import ConfigError
-from cutcard.core.notes import Note
-from cutcard.core.text import listing
+from cutcard.core.text import ConfigError, Note, listing
 from cutcard.sandbox import guards
 from cutcard.store.records import Contest, Meeting
 from cutcard.store.store import Store
 
-from .built_in import StagePoints
-from .scoring import Scoring
-from .statistics import ties
+from .built_in import Meetings, StagePoints
+from .scoring import Scoring, ties
 from .summary import Season, Summary, Tally, summarise
-from .wins import Meetings
 
 JSON_VERSION = 1
 _NOT_IN_JSON = ("scored_by", "points", "meetings", "contest")  # of the standings

@@ -9,15 +9,13 @@ from typing import NamedTuple
 from cutcard.core.faults import Fault, Substitutions
 from cutcard.match.result import MatchResult
 from cutcard.sandbox import guards
-from cutcard.store.names import changes
+from cutcard.store.history import changes
 from cutcard.store.records import Contest, EntrantRecord, LeagueRecord, Night
 from cutcard.store.store import Earlier, SeatRow, Store
 
-from .built_in import scoring_of
+from .built_in import Meetings, scoring_of
 from .ladder import ladder_ledger
-from .scoring import Scoring
-from .statistics import Estimate
-from .wins import Meetings
+from .scoring import Estimate, Scoring
 
 
 @dataclass(frozen=True)

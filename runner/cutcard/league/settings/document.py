@@ -11,8 +11,7 @@ from typing import Any
 
 import yaml
 
-from cutcard.core.notes import Note
-from cutcard.core.text import size
+from cutcard.core.text import Note, size
 from cutcard.programs.intake.text import decode
 
 from .entries import no_such_path

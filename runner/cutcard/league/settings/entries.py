@@ -10,9 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from cutcard.core import Game, Setup
-from cutcard.core.errors import ConfigError
-from cutcard.core.notes import Note
-from cutcard.core.text import count, listing
+from cutcard.core.text import ConfigError, Note, count, listing
 from cutcard.course.class_list import Work
 from cutcard.course.platforms.platform import GROUP
 from cutcard.league.schedules.schedule import Schedule

@@ -18,8 +18,7 @@ import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, TypeAdapter
 from pydantic.fields import FieldInfo
 
-from cutcard.core.errors import ConfigError
-from cutcard.core.text import shorten, size, suggest
+from cutcard.core.text import ConfigError, shorten, size, suggest
 from cutcard.plugins import pick, plain_name
 
 from .nodes import Node

@@ -4,9 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from cutcard.core.errors import ConfigError
-from cutcard.core.notes import Notes
-from cutcard.core.text import one_line
+from cutcard.core.text import ConfigError, Notes, one_line
 from cutcard.plugins import plain_name
 
 _MOST_PROBLEMS_SHOWN = 50

@@ -16,8 +16,7 @@ from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
 from typing import Any, Protocol, TypeVar
 
-from cutcard.core.context import Context
-from cutcard.core.notes import Note, Notes
+from cutcard.core.text import Context, Note, Notes
 from cutcard.match.blame import describe_status
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import MatchSpec

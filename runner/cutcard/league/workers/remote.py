@@ -28,9 +28,7 @@ from typing import Any, Self
 from distributed import Client
 
 from cutcard.cache import code_version
-from cutcard.core.errors import RunnerError
-from cutcard.core.notes import Note, Notes
-from cutcard.core.text import one_line
+from cutcard.core.text import Note, Notes, RunnerError, one_line
 from cutcard.match.commands import is_own_file
 from cutcard.match.spec import MatchSpec
 from cutcard.programs.intake.files import Files

@@ -21,7 +21,7 @@ from pathlib import Path
 from typing import IO, Any, Self
 
 from cutcard.core import Game
-from cutcard.core.errors import CutcardError, DiskFull, GameError
+from cutcard.core.text import CutcardError, DiskFull, GameError
 from cutcard.match.play import play_match
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import MatchSpec

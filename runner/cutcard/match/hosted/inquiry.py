@@ -12,8 +12,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from cutcard.core.errors import GameError
 from cutcard.core.faults import PlayerError, Reason
+from cutcard.core.text import GameError
 from cutcard.match.engine import Call, Engine
 from cutcard.match.live import LiveMatch
 from cutcard.match.spec import Entrant

@@ -10,12 +10,11 @@ from typing import Any
 import orjson
 
 from cutcard.core import Table
-from cutcard.core.errors import CutcardError, GameError
 from cutcard.core.faults import FaultKind, PlayerError, Reason
-from cutcard.core.moves import read_moves
 from cutcard.core.paths import inner_path
+from cutcard.core.referee import read_moves
 from cutcard.core.steps import Step
-from cutcard.core.text import duration
+from cutcard.core.text import CutcardError, GameError, duration
 from cutcard.match.engine import Call, Engine, python_engine
 from cutcard.match.live import LiveMatch
 

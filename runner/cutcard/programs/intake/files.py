@@ -9,9 +9,8 @@ from enum import StrEnum
 from pathlib import Path
 
 from cutcard.core.faults import Reason
-from cutcard.core.notes import Note
 from cutcard.core.paths import is_within
-from cutcard.core.text import one_line, size
+from cutcard.core.text import Note, one_line, size
 
 from .text import decode
 

@@ -14,9 +14,8 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from cutcard.core.errors import ConfigError
 from cutcard.core.paths import inner_path, is_within
-from cutcard.core.text import shorten
+from cutcard.core.text import ConfigError, shorten
 from cutcard.sandbox.imports import imported_by
 from cutcard.sdk._notebook import CELL_MARK, NOTEBOOK_SUFFIX
 

@@ -8,8 +8,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
 
-from cutcard.core.notes import Note
 from cutcard.core.paths import is_within
+from cutcard.core.text import Note
 from cutcard.programs.intake.files import Files, Submission, moved
 from cutcard.programs.python import overrides_nothing, slips
 from cutcard.sdk._loader import Candidate

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from cutcard.cache import users_cache
 from cutcard.core import Game
-from cutcard.core.errors import ConfigError, RunnerError
 from cutcard.core.faults import Reason
 from cutcard.core.game import base_classes
+from cutcard.core.text import ConfigError, RunnerError
 from cutcard.match.blame import CHOOSE_ONE
 from cutcard.match.spec import MB, Limits, Program
 from cutcard.programs.builder import Builder, BuildFailed, Runtime, note_choice

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from cutcard.core.errors import ConfigError
+from cutcard.core.text import ConfigError
 from cutcard.files import kept_secret
 from cutcard.grading.fitness import check_fit_for_marks
 from cutcard.grading.rubric.criterion import standing_alone

@@ -18,11 +18,9 @@ import yaml
 
 from cutcard import __version__
 from cutcard.core import Game
-from cutcard.core.context import Context
-from cutcard.core.errors import ConfigError
 from cutcard.core.game import public_rules
 from cutcard.core.paths import inner_path
-from cutcard.core.text import listing
+from cutcard.core.text import ConfigError, Context, listing
 from cutcard.grading.fitness import check_fit_for_marks
 from cutcard.grading.rubric.criterion import Criterion
 from cutcard.grading.rubric.rubric import Assignment, pytest_files

@@ -7,10 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cutcard.core import Game
-from cutcard.core.errors import ConfigError
 from cutcard.core.game import base_classes
-from cutcard.core.notes import Note
-from cutcard.core.text import as_json
+from cutcard.core.text import ConfigError, Note, as_json
 from cutcard.grading.rubric.criterion import Criterion, standing_alone
 from cutcard.grading.rubric.rubric import Assignment
 from cutcard.grading.rubric.tests import PytestFile

@@ -5,9 +5,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from cutcard.core.errors import ConfigError
-from cutcard.core.notes import Note
-from cutcard.core.text import listing, one_line
+from cutcard.core.text import ConfigError, Note, listing, one_line
 from cutcard.course.class_list import Work
 from cutcard.course.names import misnamed
 from cutcard.files import staged, write_whole

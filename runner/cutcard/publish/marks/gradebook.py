@@ -8,8 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from cutcard.core.notes import Note
-from cutcard.core.text import one_line
+from cutcard.core.text import Note, one_line
 from cutcard.course.grouping import gathered
 from cutcard.course.names import plain_title, words_of
 from cutcard.course.platforms.book import Marks, the_number

@@ -11,8 +11,7 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from cutcard.core.errors import ConfigError, RunnerError
-from cutcard.core.notes import Note, Notes
+from cutcard.core.text import ConfigError, Note, Notes, RunnerError
 from cutcard.course.platforms.built_in import PLATFORMS
 from cutcard.course.platforms.moodle import Moodle
 from cutcard.course.platforms.platform import FeedbackFile

@@ -11,10 +11,9 @@ from typing import Any
 import orjson
 
 from cutcard.core import Cards, Frame, Game, Grid, Move, Round, Stack, Text
-from cutcard.core.notes import Note
 from cutcard.core.picture import Thing
 from cutcard.core.referee import new_table
-from cutcard.core.text import amount, count, one_line, printable
+from cutcard.core.text import Note, amount, count, one_line, printable
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 from cutcard.publish.faults import RULES

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from cutcard.core.errors import CutcardError
+from cutcard.core.text import CutcardError
 from cutcard.course.names import words_of
 from cutcard.files import kept_secret, write_whole
 from cutcard.grading.rubric.criterion import REFERENCE

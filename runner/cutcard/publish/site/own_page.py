@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cutcard.core import Game, Setup
-from cutcard.core.errors import ConfigError
-from cutcard.core.notes import Notes
+from cutcard.core.text import ConfigError, Notes
 from cutcard.files import write_whole
 from cutcard.match.play import replay
 from cutcard.match.result import MatchResult

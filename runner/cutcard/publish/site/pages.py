@@ -13,15 +13,11 @@ from urllib.parse import quote
 
 import jinja2
 
-from cutcard.core.context import Context
-from cutcard.core.errors import ConfigError
-from cutcard.core.notes import Note
-from cutcard.core.text import as_json
+from cutcard.core.text import ConfigError, Context, Note, as_json
 from cutcard.files import Draft, staged, write_whole
-from cutcard.league.scoring.scoring import Scoring
+from cutcard.league.scoring.built_in import Wins
+from cutcard.league.scoring.scoring import Estimate, Scoring
 from cutcard.league.scoring.standings import Standing
-from cutcard.league.scoring.statistics import Estimate
-from cutcard.league.scoring.wins import Wins
 from cutcard.match.result import Usage
 from cutcard.publish.player import PlayerView, measures
 from cutcard.publish.standings import interval, met, movement, place, places_gained

@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 
 from cutcard.cache import Cache
 from cutcard.core import Game, Round
-from cutcard.core.context import Context
-from cutcard.core.errors import RunnerError
 from cutcard.core.game import public_rules
+from cutcard.core.text import Context, RunnerError
 from cutcard.league.confined import installation, stored_game
 from cutcard.league.workers.pool import spread
 from cutcard.match.play import replay

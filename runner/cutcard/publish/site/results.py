@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple
 
-from cutcard.core.errors import ConfigError
 from cutcard.core.faults import Fault
+from cutcard.core.text import ConfigError
 from cutcard.course.grouping import gathered
+from cutcard.league.scoring.scoring import Estimate
 from cutcard.league.scoring.standings import Standing, rank
-from cutcard.league.scoring.statistics import Estimate
 from cutcard.league.scoring.summary import Summary, counted_matches, summarise
 from cutcard.publish.standings import StandingsView, Tie, in_slots
 from cutcard.store.store import SeatRow, Store

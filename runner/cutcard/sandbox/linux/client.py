@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from cutcard.core.errors import RunnerError
+from cutcard.core.text import RunnerError
 from cutcard.sandbox import environment, own_clock, readable
 from cutcard.sandbox.process import OPEN_FILES, CannotExecute, Ending, Launch, Process, Reading
 

@@ -11,7 +11,7 @@ import os
 import signal
 import threading
 
-from cutcard.core.errors import RunnerError
+from cutcard.core.text import RunnerError
 from cutcard.sandbox import folder as folders
 from cutcard.sandbox.process import Ending, Reading
 
