@@ -10,6 +10,7 @@ from typing import Any
 from cutcard.core import Game, Setup
 from cutcard.core.text import ConfigError, Note, one_line, suggest
 from cutcard.grading.rubric.rubric import Assignment, pytest_files, read_rubric
+from cutcard.league.league import with_class
 from cutcard.league.schedules.built_in import schedules_in
 from cutcard.league.schedules.schedule import Schedule
 from cutcard.league.scoring.built_in import scorings_in
@@ -25,7 +26,6 @@ from cutcard.league.settings.keys import (
 )
 from cutcard.league.settings.league_file import LeagueKeys, LimitKeys
 from cutcard.league.settings.nodes import Node, Problems
-from cutcard.league.submissions import with_class
 from cutcard.match.kinds import kind_of
 from cutcard.match.spec import Limits, Terms
 from cutcard.plugins import Registry

@@ -5,9 +5,8 @@ import os
 from dataclasses import replace
 
 from cutcard.core.text import ConfigError
-from cutcard.league.league import League
+from cutcard.league.league import League, with_class
 from cutcard.league.settings.entries import PlayerFinder, entries_at, read_contestants
-from cutcard.league.submissions import with_class
 from cutcard.programs.entry import Entry
 
 

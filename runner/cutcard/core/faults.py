@@ -1,7 +1,5 @@
 """What a player did wrong, as data. It becomes a sentence only when it is shown."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
@@ -106,7 +104,7 @@ class PlayerError(Exception):
         self.reason = reason
         self.facts = {name: fact for name, fact in facts.items() if fact}
 
-    def at(self, round: int, move: int) -> Fault:
+    def at(self, round: int, move: int) -> "Fault":
         return Fault(self.kind, round, move, self.reason, self.facts)
 
 
@@ -179,7 +177,7 @@ class Substitutions:
         """The round and cause of each substitution. Only the first 100 are kept."""
         return ((self.first.round, self.first.cause), *self.later)
 
-    def and_then(self, fault: Fault) -> Substitutions:
+    def and_then(self, fault: Fault) -> "Substitutions":
         others, later = self.others, self.later
         if len(others) < _MOST_CAUSES - 1 and all(fault.cause != x.cause for x in self.examples):
             others += (fault,)

@@ -20,8 +20,6 @@ from .table import Mistake, Setup, Stakes, Table
 from .text import as_json, count
 
 _ANSWERS_PER_LINE = 4096
-Errors = Iterator[tuple[int, PlayerError]]  # each with its seat
-
 EVENTS_PER_MESSAGE = 256  # small enough that a message fits in a pipe
 
 
@@ -123,10 +121,6 @@ class Seats:
             if self._events_told > EVENTS_PER_MESSAGE:  # or a seat's queue could grow without end
                 self._events_told, self.behind = 0, True
 
-    def catch_up(self) -> Errors:
-        self.behind = False
-        return self.each(lambda seat: seat.catch_up())
-
     def dismiss(self, seat: int) -> None:
         self.playing.pop(seat).leave()
         self._audiences.clear()
@@ -141,7 +135,7 @@ class Seats:
             if event.reaches(number) and (seat.wanted is None or event.name in seat.wanted)
         ]
 
-    def each(self, action: Callable[[Seat], None]) -> Errors:
+    def each(self, action: Callable[[Seat], None]) -> Iterator[tuple[int, PlayerError]]:
         for number, seat in list(self.playing.items()):
             try:
                 action(seat)
@@ -252,7 +246,8 @@ class Referee:
             seats = len(self._table.seats)
             raise ValueError(f"{ask.name} asks seat {ask.seat!r}, but seats are 1 to {seats}")
         if self._seats.behind:
-            self._penalise(self._seats.catch_up())
+            self._seats.behind = False
+            self._penalise(self._seats.each(lambda seat: seat.catch_up()))
         answer, forced, slip = ask.safe_move, True, None
         if ask.seat not in self._faults:
             try:
@@ -269,7 +264,9 @@ class Referee:
                 self._moves.add(given)
         self._settled += 1
         if self._spectator:
-            self._spectator.see_move(ask, answer, forced, slip)
+            view, safe_move = as_it_is_now(ask.view), as_it_is_now(ask.safe_move)
+            asked = Ask(ask.seat, ask.name, view, ask.legal, safe_move)
+            self._spectator.steps.append(Move(asked, as_it_is_now(answer), forced, slip))
         return answer
 
     def _illegal(self, ask: Ask, given: object) -> PlayerError:
@@ -315,11 +312,6 @@ class _Spectator:
         self.steps: list[Tell | Move] = []
         self.expelled: dict[int, Fault] = {}
         self.cut_off: dict[int, int] = {}
-
-    def see_move(self, ask: Ask, answer: object, forced: bool, slip: Fault | None) -> None:
-        view, safe_move = as_it_is_now(ask.view), as_it_is_now(ask.safe_move)
-        ask = Ask(ask.seat, ask.name, view, ask.legal, safe_move)
-        self.steps.append(Move(ask, as_it_is_now(answer), forced, slip))
 
     def keep_up(self) -> None:
         if self._table.round != self._number:

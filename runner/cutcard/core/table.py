@@ -29,14 +29,10 @@ class Mistakes:
     def __init__(self) -> None:
         self._totals: dict[tuple[str, str], tuple[float, int]] = {}
 
-    def add(self, mistake: Mistake) -> None:
-        what, better, cost, times = mistake
-        cost_so_far, times_so_far = self._totals.get((what, better), (0.0, 0))
-        self._totals[what, better] = (cost_so_far + cost, times_so_far + times)
-
-    def extend(self, mistakes: Iterable[Mistake]) -> None:
-        for mistake in mistakes:
-            self.add(mistake)
+    def add(self, *mistakes: Mistake) -> None:
+        for what, better, cost, times in mistakes:
+            cost_so_far, times_so_far = self._totals.get((what, better), (0.0, 0))
+            self._totals[what, better] = (cost_so_far + cost, times_so_far + times)
 
     def costliest(self, most: int | None = None) -> tuple[Mistake, ...]:
         found = [Mistake(*key, round(cost, 4), n) for key, (cost, n) in self._totals.items()]

@@ -69,7 +69,7 @@ class Verdict:
         if not self.log or (_faults(seat) and not self.findings):
             self.log = seat.log
         if not trial.cases:  # stacked decks would make rare mistakes look common
-            self.mistakes.extend(seat.mistakes)
+            self.mistakes.add(*seat.mistakes)
         # A sweep is longer than the league's matches, so its totals say nothing.
         usage = Usage(slowest_move=seat.usage.slowest_move) if trial.retry else seat.usage
         self.usage = Usage.peak([self.usage, usage])

@@ -38,6 +38,7 @@ _GUARDS = {"read", "write", "network", "processes"}
 _CAPS = Caps(memory=2048 * MB, threads=64, disk=256 * MB, log=4096)
 _PATIENCE = Allowance(cpu=600, with_sleep=600)
 _LONGEST_REPLY = 512 * MB
+_hints = functools.cache(get_type_hints)
 
 
 class Local(Generic[Thing]):
@@ -75,7 +76,7 @@ class Confined(Generic[Thing]):
 
     def call(self, function: Callable[..., Result], *arguments: object) -> Result:
         """Its annotation says what it may give. The caller must make that text safe to show."""
-        result: Result = self._ask((function, arguments), _gives(function), RunnerError)
+        result: Result = self._ask((function, arguments), _hints(function)["return"], RunnerError)
         return result
 
     def _ask(self, request: object, gives: Any, failure: type[Exception]) -> Any:
@@ -96,11 +97,6 @@ def stored_game(terms: Terms) -> Local[Game] | Confined[Game]:
     if not terms.game_plugins:
         return Local(game_of(terms))
     return Confined(game_of, replace(terms, plugins=tuple(terms.game_plugins)))
-
-
-@functools.cache
-def _gives(function: Callable[..., object]) -> object:
-    return get_type_hints(function)["return"]
 
 
 @functools.cache

@@ -4,8 +4,6 @@ No other module asks whether a game is hosted. A new kind is a subclass of `Kind
 `kind_of`. If its players speak in a new way, it is also a line in `new_seat`.
 """
 
-from __future__ import annotations
-
 import contextlib
 import inspect
 import re
@@ -30,7 +28,7 @@ Seen = Sequence[tuple[int, Sequence[Tell | Move]]]  # each round's number and st
 _COME_BACK_PLAIN = (list, dict, set, frozenset, str, bytes, int, float)
 
 
-def kind_of(game: Game) -> Kind:
+def kind_of(game: Game) -> "Kind":
     return Hosted(game) if isinstance(game, HostedGame) else Kind(game)
 
 

@@ -1,9 +1,8 @@
 """What a match leaves behind."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Self
 
 from cutcard.core import Mistake
 from cutcard.core.faults import Fault, Substitutions
@@ -21,7 +20,7 @@ class Usage:
     kept_waiting: float = 0.0  # for a core, if it had no clock of its own to hide that
 
     @classmethod
-    def peak(cls, usages: Iterable[Usage]) -> Usage:
+    def peak(cls, usages: Iterable[Self]) -> Self:
         return cls(*map(max, zip(*(vars(each).values() for each in usages), strict=True)))
 
 

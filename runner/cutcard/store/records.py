@@ -4,8 +4,6 @@ Stored results must open in every later version. So a field added to any type th
 needs a default, and none may be renamed or removed without a migration.
 """
 
-from __future__ import annotations
-
 import json
 from collections import defaultdict
 from collections.abc import Iterable
@@ -104,7 +102,7 @@ class EntrantRecord:
         fields |= {"choice": program.choice, "imports": program.imports, "fails": False}
         return {name: value for name, value in fields.items() if value is not None}
 
-    def plays_as(self, earlier: EntrantRecord) -> bool:
+    def plays_as(self, earlier: "EntrantRecord") -> bool:
         """A record may lack a digest, such as that of a built-in player's files."""
         mine, its = self.program, earlier.program
         if its.reason == Reason.FORMAT_1:  # which did not record why a program failed

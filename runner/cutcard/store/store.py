@@ -309,7 +309,7 @@ class Store:
         total = Mistakes()
         query = "SELECT mistakes FROM seats JOIN plan USING (match) WHERE player = ?"
         for (data,) in self._db.execute(query, (player,)).fetchall():
-            total.extend(_mistakes_from(data))
+            total.add(*_mistakes_from(data))
         return total.costliest(most)
 
     def first_log(self, player: str) -> tuple[str, str] | None:

@@ -201,3 +201,11 @@ def test_the_sample_expels_odd_answers(tmp_path):
     )
     for row in run(file)[0].standings:
         assert [each.kind for each in row.faults] == ["invalid_move"] * 2, row.faults
+
+
+@slow
+def test_only_a_seat_that_is_asked_without_end_is_suspected(arena):
+    rules = AGENTS + "while not agents[0].move(): pass"
+    with pytest.raises(GameError, match="so many quick calls") as failure:
+        host(arena, hosted(rules), playing(0), playing(1), limits={"match": "300ms"})
+    assert failure.value.seats == [1]

@@ -23,6 +23,7 @@ from .seats import ProgramSeat, PythonSeat
 
 Changes = dict[int, str]  # the replies to give instead, by their place among the answers
 _OURS = ("import ", "__time_left__")  # the calls that are not for the player to answer
+_MOST_ERRORS = 20  # of a deputy, whose process survives an exception
 _NO_CHOICE = ("null", "")  # what comes back from telling a player something
 # How an engine fares: it gets past every answer, asks other questions, or refuses one or fails.
 _WENT_ON, _STRAYED, _ENDED = "went on", "strayed", "ended"
@@ -179,11 +180,13 @@ class Inquiry:
         with contextlib.ExitStack() as stack, contextlib.suppress(PlayerError):
             stack.callback(player.leave)
             player.start()
+            errors = 0
             for call in calls.values():
                 try:
                     player.answer(call)
                 except PlayerError as error:
-                    if error.reason != Reason.RAISED:  # which its process survives
+                    errors += 1
+                    if error.reason != Reason.RAISED or errors > _MOST_ERRORS:
                         raise
         return {
             n: x.reply for n, x in calls.items() if n >= self._last[seat] and x.reply is not None

@@ -173,7 +173,8 @@ class Recorder:
         if error.reason == Reason.MATCH_TIME and calls > max(limit / _A_MOMENT, _MANY_CALLS):
             raise self.engine.failure(
                 f"it made so many quick calls that a player's {duration(limit)} "
-                "ran out. If the game does end, raise `limits.match`"
+                "ran out. If the game does end, raise `limits.match`",
+                [seat for seat, own in self._moves_asked.items() if 2 * own >= calls],
             )
         error = self.engine.explain(error)
         self._latest_faults[asked.seat] = error.kind
