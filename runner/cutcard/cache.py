@@ -11,13 +11,15 @@ from pathlib import Path
 
 from cutcard import __version__
 
+_CODE = (".py", ".java", ".c", ".h", ".json", ".yaml", ".txt")
+
 
 @cache
 def code_version() -> str:
     """With a hash of the code, since two checkouts may share a version and not their rules."""
     package, code = Path(__file__).parent, hashlib.sha256()
-    for path in sorted(x for kind in ("py", "java", "json") for x in package.rglob(f"*.{kind}")):
-        if "_samples" not in path.relative_to(package).parts:
+    for path in sorted(package.rglob("*")):
+        if path.suffix in _CODE and "_samples" not in path.relative_to(package).parts:
             code.update(path.read_text(encoding="utf-8").encode())
     return f"{__version__} ({code.hexdigest()[:8]})"
 

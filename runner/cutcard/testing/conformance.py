@@ -8,11 +8,12 @@ import json
 import os
 import statistics
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 from typing import Any
+from unittest import SkipTest
 
 from cutcard.core import EVERYONE, Ask, Game, Mistake, Move, Round, Setup, Tell
 from cutcard.core.faults import Fault
@@ -27,7 +28,7 @@ from cutcard.league.one_match import OneMatch, seated
 from cutcard.league.runner import Runner, open_runner
 from cutcard.league.settings.entries import entries_at
 from cutcard.load import league_of
-from cutcard.match.hosted.game import HostedGame
+from cutcard.match.hosted.game import HostedGame, programs_of
 from cutcard.match.kinds import kind_of
 from cutcard.match.play import play_match, replay
 from cutcard.match.spec import MatchSpec, Terms
@@ -40,6 +41,8 @@ from cutcard.programs.intake.files import items_of
 from cutcard.programs.prepare import Preparer
 from cutcard.programs.snapshots import Snapshots
 from cutcard.sandbox.sandbox import Sandbox
+
+from .bench import Bench
 
 _MOST_QUESTIONS = 100_000
 
@@ -234,6 +237,7 @@ class HostedConformance:
     game: HostedGame
     players: Sequence[object] = ()  # paths, or `builtin:NAME`; by default all the built-in ones
     variants: Sequence[Mapping[str, Any]] = ({},)  # the `rules` to try
+    fair_answers: Collection[str] = ()  # the kinds of odd answer that are legal moves in this game
 
     def test_its_players_make_no_fault_and_crashing_never_pays(self) -> None:
         for players, rules in self._cases():
@@ -253,9 +257,23 @@ class HostedConformance:
             "two plays differ: the engine or a player reads the clock, or has its own generator"
         )
 
-    def _cases(self) -> Iterator[tuple[list[object], Mapping[str, Any]]]:
+    def test_direct_calls_give_the_same_moves(self) -> None:
+        """Only the game's own players are let out of the sandbox, never those in `players`."""
+        if programs_of(self.game) or not self.game.builtins:
+            raise SkipTest("the game has no built-in players in Python")
+        for players, rules in self._cases(builtins_only=True):
+            with hosted_runner(self.game, players, 1, rules) as runner:
+                assert not (found := list(Bench(runner).differences())), found[0]
+
+    def test_no_odd_answer_pays_or_harms_a_rival(self) -> None:
+        players, rules = next(self._cases())
+        with hosted_runner(self.game, players, 1, rules) as runner:
+            assert not (found := list(Bench(runner).gains(self.fair_answers))), "\n".join(found)
+
+    def _cases(self, builtins_only: bool = False) -> Iterator[tuple[list[Any], Mapping[str, Any]]]:
         """Each player takes the first seat once, with the others after it."""
-        everyone = list(self.players or (f"builtin:{name}" for name in self.game.builtins))
+        builtins = [f"builtin:{name}" for name in self.game.builtins]
+        everyone = builtins if builtins_only else self.players or builtins
         assert everyone, "the game has no built-in players, so list some under `players`"
         for rules, first in itertools.product(self.variants, range(len(everyone))):
             turns = range(first, first + self.game.max_seats)

@@ -6,13 +6,13 @@ from random import Random
 import pytest
 
 import habits
-from bench import Bench
 from cutcard.core.text import GameError
 from cutcard.testing import load_game
+from cutcard.testing.bench import Bench
 from cutcard.testing.conformance import hosted_runner
+from cutcard.testing.tap import ODD
 from engines import agent, course_files, hosted
-from helpers import ROOT, write
-from tap import ODD
+from helpers import write
 
 pytestmark = pytest.mark.slow
 
@@ -68,11 +68,6 @@ def test_honest_agents_make_the_same_moves_both_ways(tmp_path):
             except GameError as error:
                 found.append(f"{number}, {sorted(mix)}: {error}")
     assert not found, "\n".join(found)
-
-
-def test_no_odd_answer_to_the_sample_pays_or_harms_a_rival():
-    found = found_by(Bench.gains, load_game(ROOT / "configs/crossing/crossing.py"))
-    assert not found, found
 
 
 def test_a_change_that_is_not_lent_is_found(tmp_path):

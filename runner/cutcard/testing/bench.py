@@ -12,8 +12,6 @@ from dataclasses import asdict, replace
 from typing import Any
 from unittest import mock
 
-import run_directly
-import tap
 from cutcard.core.seeds import player_seed
 from cutcard.core.text import GameError
 from cutcard.league.runner import Runner
@@ -27,7 +25,9 @@ from cutcard.match.spec import Entrant, MatchSpec
 from cutcard.programs.game_files import handout_of
 from cutcard.programs.snapshots import Snapshots, read_tree
 from cutcard.sandbox.process import Launch
-from tap import Odd
+
+from . import run_directly, tap
+from .tap import Odd
 
 _Moves = list[tuple[int, str, str]]  # each is a seat, a question and its answer
 _DEAL = "test"
@@ -80,7 +80,7 @@ class Bench:
         try:
             _, seats = self._play(odd)
         except GameError as error:
-            if error.seats != (odd.seat,) and len(self._players) > 1:
+            if error.seats != [odd.seat] and len(self._players) > 1:
                 yield f"a rival's mark would be held: {error}"
             return
         if (score := seats[odd.seat - 1].score) > deserved:

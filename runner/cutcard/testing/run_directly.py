@@ -71,8 +71,9 @@ class DirectSeat(EngineSeat):
         with self._inside():
             function: Any = reduce(getattr, name.split("."), import_module(target))
             if action == "make":
-                modules = {file: import_module(name) for name, file in self._files.items()}
-                function = _subclass_in(modules, function, "", [])
+                for module in self._files:
+                    import_module(module)
+                function = _subclass_in([*self._files.values()], function, "", [])
             return function(*args, **kwargs)
 
     def time_left(self) -> float:
