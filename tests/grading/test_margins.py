@@ -123,7 +123,7 @@ def test_with_too_few_deals_it_says_so_and_is_never_0(tmp_path):
         (7, True),
         (0, False),
     ]
-    assert "too few deals" in advice_on_deals(grades.values(), 15).sentences[0]
+    assert "too few deals" in formats.in_words(advice_on_deals(grades.values(), 15))
 
 
 def test_a_few_faults_do_not_make_what_requires_none_look_certain(tmp_path):
@@ -148,7 +148,7 @@ def test_the_advised_deals_do_narrow_the_margins(tmp_path):
 def test_no_deals_are_promised_for_a_student_on_a_step(tmp_path):
     league = league_with(tmp_path, [f"points: 10, {WINS}, steps: {{50%: 10}}"])
     advice = advice_on_deals(list(marked(league, s=[1, 1, -1, -1] * 5).values()), 10)
-    assert advice.deals is None and "No number of deals" in advice.sentences[1]
+    assert advice.deals is None and "No number of deals" in formats.in_words(advice).splitlines()[1]
 
 
 def test_the_summary_leaves_out_those_with_no_mark(tmp_path):

@@ -38,9 +38,9 @@ def kit(options: Namespace) -> None:
         private = ["the league file"]
     if private:
         raise ConfigError(f"{folder} holds {private[0]}, which students must not get; {advice}")
-    made = make_kit(league)
-    write_new(folder, made.files)
-    Console().notes.add(*made.notes)
+    files, notes = make_kit(league)
+    write_new(folder, files)
+    Console().notes.add(*notes)
     print(f"Made the students' kit in {folder}. Its README.md says how to use it.")
 
 

@@ -16,9 +16,8 @@ from cutcard.match.spec import Limits
 from cutcard.plugins import Registry, plain_name
 from cutcard.programs.intake.files import Files
 from cutcard.publish import samples
-from cutcard.publish.samples import league_schema
-from cutcard.publish.tables import Column, layout
-from cutcard.publish.templating import render_lines
+from cutcard.publish.tables import layout
+from cutcard.publish.templating import render, render_lines
 from cutcard.sandbox.guards import GUARDS, HOW_TO_GET_ONE, missing
 from cutcard.sandbox.sandbox import Sandbox
 
@@ -42,15 +41,12 @@ def _sample_named(name: str) -> Files:
     for known, (folder, _) in samples.TEMPLATES.items():
         if plain_name(known) == plain_name(name):
             return samples.read_sample(folder)
-    choices = {known: summary for known, (_, summary) in samples.TEMPLATES.items()}
-    choices |= {known: game.summary for known, game in games.items()}
-    choices[f"{openspiel.FAMILY}:NAME"] = "one of those that `cutcard games openspiel` lists"
-    lines = "".join(f"\n  {known:15} {summary}" for known, summary in choices.items())
-    raise ConfigError(f"there is no template or game called {name}. Choose from:{lines}")
+    choices = {"templates": samples.TEMPLATES, "games": games}
+    raise ConfigError(render_lines("no_sample.txt", name=name, **choices))
 
 
 def schema(options: Namespace) -> None:
-    print(league_schema())
+    print(samples.league_schema())
 
 
 def games(options: Namespace) -> None:
@@ -71,16 +67,10 @@ def games(options: Namespace) -> None:
         ]
         for game in described
     ]
-    if options.format != "table":
-        print(layout([*map(Column, header)], rows, options.format))
-        return
-    for name, summary, *cells in rows:
-        print(f"{name}: {summary}")
-        for title, cell in zip(header[2:], cells, strict=True):
-            if (title, cell) != ("chips", "0"):
-                print(f"  {title:18}{cell}")
-    if options.game is None:
-        print("To list over a hundred more games, run: cutcard games openspiel")
+    if options.format == "table":
+        print(render("games.txt", header=header, rows=rows, is_all=options.game is None), end="")
+    else:
+        print(layout(header, rows, options.format))
 
 
 def _games_named(name: str | None) -> Iterator[Game]:
@@ -120,7 +110,7 @@ def doctor(options: Namespace) -> None:
         print(json.dumps({"layers": layers, "guards": {name: name in held for name in GUARDS}}))
         return
     rows = [[name, "yes" if name in held else "NO", g.promise] for name, g in GUARDS.items()]
-    print(layout([*map(Column, ["Guard", "Holds", "A player cannot"])], rows, options.format))
+    print(layout(["Guard", "Holds", "A player cannot"], rows, options.format))
     if options.format == "table":
         remedies = gathered((GUARDS[name].remedy, name) for name in missing(held))
         advice = {"remedies": remedies, "how": HOW_TO_GET_ONE}

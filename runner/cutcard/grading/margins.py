@@ -52,9 +52,9 @@ class Margins:
         self._alike = {(a, b): _correlation(smooth[a], smooth[b]) for a in smooth for b in smooth}
         self.too_few = any(part.too_few for part in self._parts.values()) and self.whole() > 0
 
-    def whole(self) -> float:
+    def whole(self, times: float = 1) -> float:
         """The whole mark's margin: the distance to the further end of its interval."""
-        return self._margin(1)
+        return max(self._reach(side, times) for side in self._sides(times))
 
     def by_criterion(self) -> dict[str, float]:
         low, high = self._sides(1)
@@ -63,7 +63,7 @@ class Margins:
 
     def deals_for(self, margin: float) -> int | None:
         """About how many deals would narrow it to `margin`. None if that would take too many."""
-        return self._deals_until(lambda times: self._margin(times) <= margin)
+        return self._deals_until(lambda times: self.whole(times) <= margin)
 
     def more_deals(self, name: str) -> int | None:
         """How many more deals would probably settle a close call. None if it is not close."""
@@ -72,9 +72,6 @@ class Margins:
             return None
         settled = self._deals_until(lambda times: not interval.is_close(times))
         return (settled or 10**6 * self._deals) - self._deals
-
-    def _margin(self, times: float) -> float:
-        return max(self._reach(side, times) for side in self._sides(times))
 
     def _deals_until(self, enough: Callable[[float], bool]) -> int | None:
         more = [each for each in _ROUND_NUMBERS if each > self._deals]

@@ -67,10 +67,6 @@ class Marker:
 
     def __post_init__(self) -> None:
         self._flags = flags_of(self.people.entrants, self.league.game, self.summary, self.store)
-        self._stale = {
-            person.id: list(stale_override(self.store, person, self._content_of(person)))
-            for person in self.people.everyone
-        }
         self._standings = cache(lambda: places(self.summary))
         self._outdated: list[str] = []  # the students who have urgent flags since their review
         self.grades = {each.id: self._grade(each) for each in self.people.everyone}
@@ -93,16 +89,14 @@ class Marker:
             grade = replace(grade, points=None, criteria=shared, explanation=apart)
         return replace(grade, id=team, name="", team=None)
 
-    def _content_of(self, person: Person) -> str | None:
-        return self.summary.tallies[person.entry.id].entrant.content if person.entry else None
-
     def _grade(self, person: Person, for_team: bool = False) -> Grade:
         id_, names = person.entry.id if person.entry else "", self.people.names_of(person)
         evidence = [
             evidence_for(id_, names, each, self.rubric, self.summary, self._standings, person.team)
             for each in (self.rubric.criteria if id_ and id_ not in self.held else ())
         ]
-        notes = [*self._flags.get(id_, ()), *self._stale[person.id]]
+        content = self.summary.tallies[id_].entrant.content if person.entry else None
+        notes = [*self._flags.get(id_, ()), *stale_override(self.store, person, content)]
         if not person.enrolled:
             wording = "it was handed in, but is not on the roster, so its mark goes nowhere"
             notes.append(Note.of("not_on_roster", wording).to_decide())
@@ -110,7 +104,7 @@ class Marker:
         def unsettled(flags: list[Note]) -> list[Note]:
             if for_team or self.league.practice:  # there is no teacher to wait for
                 return []
-            left = unreviewed(self.store, person, self._content_of(person), flags)
+            left = unreviewed(self.store, person, content, flags)
             if person.reviewed and any(flag.urgent for flag in left):
                 self._outdated.append(person.id)
             return left

@@ -10,13 +10,13 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from cutcard.core.text import ConfigError, Note, Progress, count, duration
+from cutcard.core.text import ConfigError, Note, Progress
 from cutcard.store import records
 from cutcard.store.folder import MARKS
 from cutcard.store.store import Store
 
 from .flags.matches import CommonCause
-from .margins import FEWEST_DEALS, NARROW
+from .margins import NARROW
 from .mark import Grade
 
 _MOST = 0.9  # the share of wide margins to aim for; the last few would need far more deals
@@ -72,26 +72,6 @@ class DealsAdvice:
     narrowed: int  # how many of them
     seconds: float | None = None  # to play the further deals
     timed: bool = False  # whether that is by this run's pace, or just the players' own time
-
-    @property
-    def sentences(self) -> list[str]:
-        if self.too_few:
-            return [
-                "There are too few deals to estimate a margin, so each one shown is only an "
-                f"upper bound. Each student needs at least {FEWEST_DEALS} deals."
-            ]
-        wide = f"{count(self.wide, 'margin')} {'is' if self.wide == 1 else 'are'}"
-        narrow = f"{self.narrow:g} {'point' if self.narrow == 1 else 'points'}"
-        said = [f"{wide} wider than {narrow}, which is {NARROW:.0%} of the full mark."]
-        if self.deals is None:
-            return [*said, "No number of deals that could be played is likely to change that."]
-        which = "them" if self.wide > 1 else "it"
-        which = which if self.narrowed == self.wide else f"{self.narrowed} of them"
-        said.append(f"About {self.deals:,} deals would bring {which} within that.")
-        if self.seconds is not None:
-            about = "about" if self.timed else "at least"
-            said.append(f"The extra deals would take {about} {duration(max(self.seconds, 1))}.")
-        return said
 
 
 def advice_on_deals(grades: Sequence[Grade], out_of: float) -> DealsAdvice | None:

@@ -44,7 +44,7 @@ def find_people(league: League, rubric: Rubric) -> People:
     if roster and not any(each.doubts for each in students.work):
         roster.check_matches([each.id for each in students.everyone if each.work or each.team])
     where = f"{league.file}: grading"
-    refuse_ambiguous(students, [*rubric.late.extensions, *rubric.reviewed], where)
+    refuse_ambiguous(students, [*rubric.late.extensions, *rubric.keys.reviewed], where)
     if not students.everyone:
         raise ConfigError(f"{league.file}: there is nobody to mark; give `submissions`")
     ruled = _with_rulings(students, rubric, where)
@@ -67,7 +67,7 @@ def _with_rulings(students: ClassList[Member], rubric: Rubric, where: str) -> li
             raise ConfigError(f"{where}.{key}: {text} is not one student's id; {advice}")
         return found[0]
 
-    excused = {student(text, "excused").id for text in rubric.excused}
+    excused = {student(text, "excused").id for text in rubric.keys.excused}
     overrides: dict[str, Override] = {}
     for text, override in rubric.overrides.items():
         id_ = student(text, "overrides").id
@@ -76,9 +76,8 @@ def _with_rulings(students: ClassList[Member], rubric: Rubric, where: str) -> li
         if id_ in overrides:
             raise ConfigError(f"{where}.overrides: {id_} has two; keep one")
         overrides[id_] = override
-    reviewed: set[str] = set()
-    for text in rubric.reviewed:
-        reviewed.update(each.id for each in students.find(text) or [student(text, "reviewed")])
+    teams = (students.find(text) or [student(text, "reviewed")] for text in rubric.keys.reviewed)
+    reviewed = {each.id for team in teams for each in team}
     extensions = defaultdict(list)
     for text, extension in rubric.late.extensions.items():
         named = students.find(text) or [student(text, "extensions")]

@@ -10,7 +10,7 @@ from cutcard.league.check import Verdict
 from cutcard.league.league import League
 
 from .player import MISTAKES_SHOWN, measures
-from .tables import Column, layout
+from .tables import layout
 from .templating import render_lines
 
 _NEAR = 0.5  # of a limit: a slower machine could take the player over it
@@ -43,7 +43,7 @@ def render(verdicts: Sequence[Verdict], league: League, style: str) -> str:
         ]
         for each in verdicts
     ]
-    table = layout([Column(title, n > 2) for n, title in enumerate(header)], rows, style)
+    table = layout(header, rows, style, numeric=(3, 4, 5))
     if style != "table":
         return table
     used = {x.id: measures(x.usage, league.terms.limits) for x in verdicts if not x.findings}
@@ -52,12 +52,12 @@ def render(verdicts: Sequence[Verdict], league: League, style: str) -> str:
 
 
 def _in_full(verdict: Verdict, league: League) -> str:
-    columns = [Column(""), Column("Used", True), Column("Limit", True), Column("")]
     rows = [
         [*cells, "near the limit" if share > _NEAR else ""]
         for *cells, share in measures(verdict.usage, league.terms.limits)
     ]
-    usage, unit = layout(columns, rows, "table"), league.game.cost_unit or league.game.unit
+    usage = layout(["", "Used", "Limit", ""], rows, "table", numeric=(1, 2))
+    unit = league.game.cost_unit or league.game.unit
     return render_lines("check_one.txt", verdict=verdict, usage=usage, unit=unit)
 
 

@@ -1,10 +1,9 @@
 """What the referee did in a round, in words, and in its place among the game's own frames."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from cutcard.core import Frame, Game, Move, Round
-from cutcard.core.faults import Fault, FaultKind
+from cutcard.core.faults import FaultKind
 from cutcard.core.text import as_json
 from cutcard.match.kinds import kind_of
 
@@ -15,16 +14,9 @@ _SLIPS = {
 }
 
 
-class Expulsion(NamedTuple):
-    seat: int
-    fault: Fault
-
-
-def with_rulings(round: Round, frames: Iterable[Frame]) -> Iterator[Frame | Expulsion | Move]:
-    """Each `Move` is one that the referee made for a seat."""
-    rulings: list[tuple[int, Expulsion | Move]] = [
-        (round.cut_off[seat], Expulsion(seat, fault)) for seat, fault in round.expelled.items()
-    ]
+def with_rulings(round: Round, frames: Iterable[Frame]) -> Iterator[Frame | Move | int]:
+    """Each `Move` is one that the referee made for a seat. A number is a seat that it expelled."""
+    rulings: list[tuple[int, Move | int]] = [(round.cut_off[x], x) for x in round.expelled]
     rulings += [(n, x) for n, x in enumerate(round.steps) if isinstance(x, Move) and x.forced]
     waiting = sorted(rulings, key=lambda each: each[0])[::-1]
     for frame in frames:

@@ -12,7 +12,7 @@ from cutcard.match.result import SeatResult
 from cutcard.store.records import Contest, Meeting
 from cutcard.store.store import SeatRow
 
-from .tables import Cell, Column, as_csv, figure, layout
+from .tables import Cell, as_csv, figure, layout
 from .templating import render_lines
 
 _LAST_STAGES = ("Final", "Semi-finals", "Quarter-finals")
@@ -154,8 +154,8 @@ def _table(view: StandingsView, style: str) -> str:
 
     rows = [cells(row) for row in standings.standings]
     titles = [title for first in rows[:1] for title in first if any(row[title] for row in rows)]
-    columns = [Column(title, numeric=title not in _TEXT_COLUMNS) for title in titles]
-    return layout(columns, [[row[title] for title in titles] for row in rows], style)
+    numeric = [n for n, title in enumerate(titles) if title not in _TEXT_COLUMNS]
+    return layout(titles, [[row[title] for title in titles] for row in rows], style, numeric)
 
 
 def met(row: Standing) -> int:
@@ -221,8 +221,8 @@ def _cross_table(standings: Standings) -> str:
         record = meetings.record(id_, [rival])
         return "-".join(map(str, record)) if any(record) else ""
 
-    columns = [Column("Won-drawn-lost"), *(Column(rival, True) for rival in rivals)]
-    return layout(columns, [[id_, *(cell(id_, rival) for rival in rivals)] for id_ in ids], "table")
+    rows = [[id_, *(cell(id_, rival) for rival in rivals)] for id_ in ids]
+    return layout(["Won-drawn-lost", *rivals], rows, "table", numeric=range(1, len(rivals) + 1))
 
 
 def result_line(played: Played) -> str:

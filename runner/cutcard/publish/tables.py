@@ -3,14 +3,14 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Container, Sequence
 
 from tabulate import tabulate
 
 from cutcard.core.text import one_line
 
 Cell = str | int | float | bool | None
+Texts = Sequence[str]
 # tabulate's own escaping leaves out the [ and * that LaTeX reads as part of the \\ above.
 _LATEX = str.maketrans(
     {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -20,32 +20,30 @@ _LATEX = str.maketrans(
 )
 
 
-class Column(NamedTuple):
-    title: str
-    numeric: bool = False  # its cells are our own formatted numbers
-
-
 def figure(cell: Cell) -> str:
     return f"{cell:g}" if isinstance(cell, float) else "" if cell is None else str(cell)
 
 
-def layout(columns: Sequence[Column], rows: Sequence[Sequence[str]], style: str) -> str:
-    """`style` is table, csv, markdown or latex."""
+def layout(titles: Texts, rows: Sequence[Texts], style: str, numeric: Container[int] = ()) -> str:
+    """`style` is table, csv, markdown or latex. The `numeric` columns hold our own numbers."""
     if style == "csv":
-        return as_csv([column.title for column in columns], rows)
+        return as_csv(titles, rows)
 
-    def cell(text: str, column: Column) -> str:
+    def cell(text: str, column: int) -> str:
         text = one_line(text, 300)
-        if style == "markdown" and not column.numeric:
+        if style == "markdown" and column not in numeric:
             return re.sub(r"([\\`*_\[\]<>|&~$!#@:])", r"\\\1", text)
         return text.translate(_LATEX) if style == "latex" else text
 
+    header, *body = ([cell(text, n) for n, text in enumerate(row)] for row in (titles, *rows))
     return tabulate(
-        [[cell(text, column) for text, column in zip(row, columns, strict=True)] for row in rows],
-        headers=[cell(column.title, column) for column in columns],
+        body,
+        headers=header,
         tablefmt={"table": "simple", "markdown": "pipe", "latex": "latex_raw"}[style],
         disable_numparse=True,  # or the id 0012345 would lose its zeros
-        colalign=["right" if column.numeric else "left" for column in columns] if rows else None,
+        colalign=["right" if n in numeric else "left" for n in range(len(titles))]
+        if rows
+        else None,
     )
 
 

@@ -15,7 +15,7 @@ from cutcard.match.spec import Terms
 
 from .faults import when
 from .rulings import substitution, with_rulings
-from .tables import Column, layout
+from .tables import layout
 
 _LINES_AT_ONCE = 20
 
@@ -94,8 +94,7 @@ class Transcript:
             yield textwrap.indent(fault.detail if in_full else fault.cause, "      ")
 
     def closing(self, result: MatchResult) -> Iterator[str]:
-        columns = [Column("Seat", True), Column("Player"), Column("Name")]
-        columns += [Column(self._game.unit.capitalize(), True), Column("Score", True), Column("")]
+        titles = ["Seat", "Player", "Name", self._game.unit.capitalize(), "Score", ""]
         rows = []
         for number, seat in sorted(enumerate(result.seats, 1), key=lambda each: -each[1].score):
             remark = ""
@@ -107,7 +106,7 @@ class Transcript:
                 remark = f"{moves_in([seat.substitutions])} substituted"
             balance, score = amount(self._table.chips + seat.score), amount(seat.score, sign=True)
             rows.append([str(number), self._names[number], seat.name or "", balance, score, remark])
-        yield layout(columns, rows, "table")
+        yield layout(titles, rows, "table", numeric=(0, 3, 4))
 
 
 def steps_seen(round: Round, seat: int) -> list[Tell | Move]:

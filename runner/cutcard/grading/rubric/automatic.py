@@ -1,7 +1,7 @@
 """The tests that are marked from the matches and the standings."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -10,31 +10,31 @@ from cutcard.core.text import ConfigError, Note, count, moves_in, suggest
 from cutcard.league.scoring.built_in import WinsAgainst
 from cutcard.league.scoring.scoring import Estimate, Scoring
 from cutcard.league.scoring.standings import Standing, final_standings
-from cutcard.league.settings.keys import Share, Text, key
+from cutcard.league.settings.keys import Share, Text, key, read_number, read_share
 from cutcard.league.settings.league_file import Count, CriterionKeys, PlayerKeys
 from cutcard.plugins import plain_name
 from cutcard.store.folder import results_at
 from cutcard.store.store import Store
 
-from .criterion import (
-    RANKS,
-    SCORES,
-    SHARES,
-    Evidence,
-    Interval,
-    Mark,
-    Options,
-    RubricTest,
-    StepKeys,
-    Steps,
-    in_proportion,
-    read_steps,
-)
+from .criterion import Evidence, Interval, Mark, Options, RubricTest, Scale, StepKeys, Steps
 from .readings import Counted, Range, luck_in, narrowing
 
 End = str | float  # a player's id, or a score
 _Shares = tuple[float, float] | Steps  # those that get no points and full points, or else steps
 _PERCENT_DIGITS = 3  # of a share that is shown as 66.7%
+
+
+def _read_rank(text: str) -> float | None:
+    return int(text) or None if text.isdecimal() and len(text) < 10 else None
+
+
+SHARES = Scale(read_share, "a percentage, such as 70%")
+SCORES = Scale(read_number, "a score, such as 1024")
+RANKS = Scale(_read_rank, "a rank, such as 10", sign=-1, needs="rank {}")
+
+
+def _in_proportion(zero: float, full: float) -> Callable[[float], float]:
+    return lambda value: min(max(0, (value - zero) / (full - zero)), 1)  # 0 first, or it keeps -0.0
 
 
 class Loads(RubricTest):
@@ -43,8 +43,7 @@ class Loads(RubricTest):
 
     def mark(self, settings: None, evidence: Evidence) -> Mark:
         tally = evidence.tally
-        failures = sum(each.fault.at_start for each in tally.faults)
-        if failures:
+        if failures := sum(each.fault.at_start for each in tally.faults):
             return Mark(0, f"it did not start in {failures} of {count(tally.matches, 'match')}")
         return Mark(1, "it started in every match")
 
@@ -136,7 +135,7 @@ class Score(_ByRole):
         best: Count | None = key("Take the mean of only so many of its best matches")
 
     def read(self, options: Options) -> tuple[End | None, End | None] | Steps:
-        if steps := read_steps(options, SCORES):
+        if steps := Steps.read(options, SCORES):
             return steps
         zero, full = options.number_or_player("zero_at"), options.number_or_player("full_at")
         falling = isinstance(zero, float) and isinstance(full, float) and full < zero
@@ -169,7 +168,7 @@ class Score(_ByRole):
                 "choose other ends, or play more deals"
             )
         reason = f"{scored}, where no points is {zero_is}, and full points is {full_is}"
-        return Mark(in_proportion(zero.mean, full.mean)(mine.mean), reason)
+        return Mark(_in_proportion(zero.mean, full.mean)(mine.mean), reason)
 
     def interval(self, settings: tuple[End, End] | Steps, evidence: Evidence) -> Interval | None:
         mine = evidence.reading
@@ -179,7 +178,7 @@ class Score(_ByRole):
         if full.mean <= zero.mean:
             return None
         # The players who set the ends had the same deals, so shared luck cancels out.
-        share_at = in_proportion(zero.mean, full.mean)
+        share_at = _in_proportion(zero.mean, full.mean)
         share = share_at(mine.mean)
         net = mine.minus(zero.times(1 - share)).minus(full.times(share))
         own, left = luck_in(mine), luck_in(net)
@@ -212,7 +211,7 @@ class WinRate(_ByRole):
         keys = options.keys
         if keys.full_at <= keys.zero_at:
             options.complain("full_at", "must be above zero_at")
-        scale = read_steps(options, SHARES) or (keys.zero_at, keys.full_at)
+        scale = Steps.read(options, SHARES) or (keys.zero_at, keys.full_at)
         return options.player("against", is_opponent=True), scale
 
     def scoring(self, settings: tuple[str, object]) -> Scoring:
@@ -229,14 +228,14 @@ class WinRate(_ByRole):
             return _by_steps(scale, evidence, won, _PERCENT_DIGITS)
         zero, full = scale
         reason = f"{won}, where no points is {100 * zero:g}% and full points is {100 * full:g}%"
-        return Mark(in_proportion(zero, full)(rate.mean), reason)
+        return Mark(_in_proportion(zero, full)(rate.mean), reason)
 
     def interval(self, settings: tuple[str, _Shares], evidence: Evidence) -> Interval:
         rate, scale = evidence.reading, settings[1]
         if isinstance(scale, Steps):
             return scale.interval(rate.ends, _PERCENT_DIGITS)
         thresholds = [end for end in scale if 0 < end < 1]
-        return Interval(rate.ends, in_proportion(*scale), thresholds, rate.errors)
+        return Interval(rate.ends, _in_proportion(*scale), thresholds, rate.errors)
 
 
 def _by_steps(steps: Steps, evidence: Evidence, scored: str, digits: int) -> Mark:
@@ -270,7 +269,7 @@ class Rank(RubricTest):
 
     def read(self, options: Options) -> _Settings:
         source = options.path("from") if options.keys.source else None
-        if steps := read_steps(options, RANKS):
+        if steps := Steps.read(options, RANKS):
             return _Settings(steps, source)
         for name, meaning in ("full_at", "full points"), ("zero_at", "no points"):
             if not options.has(name):
@@ -336,7 +335,7 @@ class Rank(RubricTest):
 
         if isinstance(settings.scale, Steps):
             return replace(settings.scale.interval(ends, 0), thresholds=())
-        return Interval(ends, in_proportion(*settings.scale), (), evidence.estimate.errors)
+        return Interval(ends, _in_proportion(*settings.scale), (), evidence.estimate.errors)
 
 
 def _by_rank(rank: int, scale: tuple[int, int] | Steps) -> Mark:
@@ -344,4 +343,4 @@ def _by_rank(rank: int, scale: tuple[int, int] | Steps) -> Mark:
         return scale.mark(scale.reached(rank, 0), f"its rank was {rank}")
     zero, full = scale
     reason = f"its rank was {rank}, where no points is {zero} and full points is {full}"
-    return Mark(in_proportion(zero, full)(rank), reason)
+    return Mark(_in_proportion(zero, full)(rank), reason)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, Self
 
 from cutcard.core import Game
 from cutcard.core.text import Note, shorten, suggest
@@ -14,7 +14,7 @@ from cutcard.league.scoring.scoring import Estimate, Scoring
 from cutcard.league.scoring.standings import Standing
 from cutcard.league.scoring.summary import Tally
 from cutcard.league.settings.entries import PlayerFinder, opponent_id
-from cutcard.league.settings.keys import Like, Text, path_from, read, read_number, read_share
+from cutcard.league.settings.keys import Like, Text, path_from, read, read_number
 from cutcard.league.settings.league_file import CriterionKeys, PlayerKeys
 from cutcard.league.settings.nodes import Node, Problems
 from cutcard.programs.entry import Entry
@@ -90,10 +90,6 @@ class Interval:
     def is_close(self, times: float) -> bool:
         low, high = self.ends(times)
         return low < high and any(low < each <= high for each in self.thresholds)
-
-
-def in_proportion(zero: float, full: float) -> Callable[[float], float]:
-    return lambda value: min(max(0, (value - zero) / (full - zero)), 1)  # 0 first, or it keeps -0.0
 
 
 @dataclass(frozen=True)
@@ -287,15 +283,6 @@ class Scale(NamedTuple):
     needs: str = "{}"  # words for a step's level
 
 
-def _read_rank(text: str) -> float | None:
-    return int(text) or None if text.isdecimal() and len(text) < 10 else None
-
-
-SHARES = Scale(read_share, "a percentage, such as 70%")
-SCORES = Scale(read_number, "a score, such as 1024")
-RANKS = Scale(_read_rank, "a rank, such as 10", sign=-1, needs="rank {}")
-
-
 class Step(NamedTuple):
     level: float
     words: str  # for that level
@@ -307,6 +294,43 @@ class Steps:
     steps: tuple[Step, ...]  # the easiest first
     sign: int
     points: float  # the criterion's
+
+    @classmethod
+    def read(cls, options: Options, scale: Scale) -> Self | None:
+        """The criterion's steps, which may be written in any order. None if it has none."""
+        node = options.node["steps"]
+        if not node.is_given:
+            return None
+        for key in filter(options.has, ("zero_at", "full_at")):
+            options.complain(key, "cannot go with `steps`, which take its place")
+        if node.is_null or node.value == {}:
+            node.complain(f"must be like {_LIKE}")
+        steps, most = [], options.points
+        for text, points in options.keys.steps.items():
+            if (level := scale.read(text.strip())) is None:
+                problem = f"{shorten(text, 40)} must be {scale.example}"
+            elif not 0 <= points <= most:
+                problem = f"{text} must give from 0 to the criterion's {most:g} points"
+            else:
+                steps.append(Step(level, scale.needs.format(text), points))
+                continue
+            node.problems.add(node[text].line, node.name, problem)
+
+        steps.sort(key=lambda step: scale.sign * step.level)
+        for easier, harder in itertools.pairwise(steps):
+            if harder.level == easier.level:
+                node.complain(f"{easier.words} and {harder.words} are the same step")
+            elif harder.points <= easier.points:
+                node.complain(
+                    f"are out of order: {harder.words} is harder than {easier.words}, so it must "
+                    f"give more than {_points(easier)}, not {harder.points:g}"
+                )
+        if steps and steps[-1].points < options.points:
+            wording = "{criterion}: its top step gives {top:g} of its {points:g} points"
+            name, top = options.keys.name or options.keys.test, steps[-1].points
+            note = Note.of("short_steps", wording, criterion=name, top=top, points=options.points)
+            node.problems.notes.add(note)
+        return cls(tuple(steps), scale.sign, options.points)
 
     def reached(self, value: float, digits: int) -> int:
         """How many steps a value reaches. One that is shown as 66.7% reaches a step of 66.7%."""
@@ -335,40 +359,3 @@ class Steps:
 
 def _points(step: Step) -> str:
     return f"{step.points:g} point{'' if step.points == 1 else 's'}"
-
-
-def read_steps(options: Options, scale: Scale) -> Steps | None:
-    """The criterion's steps, which may be written in any order. None if it has none."""
-    node = options.node["steps"]
-    if not node.is_given:
-        return None
-    for key in filter(options.has, ("zero_at", "full_at")):
-        options.complain(key, "cannot go with `steps`, which take its place")
-    if node.is_null or node.value == {}:
-        node.complain(f"must be like {_LIKE}")
-    steps, most = [], options.points
-    for text, points in options.keys.steps.items():
-        if (level := scale.read(text.strip())) is None:
-            problem = f"{shorten(text, 40)} must be {scale.example}"
-        elif not 0 <= points <= most:
-            problem = f"{text} must give from 0 to the criterion's {most:g} points"
-        else:
-            steps.append(Step(level, scale.needs.format(text), points))
-            continue
-        node.problems.add(node[text].line, node.name, problem)
-
-    steps.sort(key=lambda step: scale.sign * step.level)
-    for easier, harder in itertools.pairwise(steps):
-        if harder.level == easier.level:
-            node.complain(f"{easier.words} and {harder.words} are the same step")
-        elif harder.points <= easier.points:
-            node.complain(
-                f"are out of order: {harder.words} is harder than {easier.words}, so it must "
-                f"give more than {_points(easier)}, not {harder.points:g}"
-            )
-    if steps and steps[-1].points < options.points:
-        wording = "{criterion}: its top step gives {top:g} of its {points:g} points"
-        name, top = options.keys.name or options.keys.test, steps[-1].points
-        note = Note.of("short_steps", wording, criterion=name, top=top, points=options.points)
-        node.problems.notes.add(note)
-    return Steps(tuple(steps), scale.sign, options.points)

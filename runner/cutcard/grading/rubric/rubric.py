@@ -34,10 +34,8 @@ class Rubric:
     criteria: tuple[Criterion, ...]
     references: tuple[Entry, ...]  # the players that the criteria name
     late: LatePolicy
-    excused: tuple[str, ...]
     overrides: dict[str, Override]
-    coaching: bool
-    reviewed: tuple[str, ...] = ()
+    keys: GradingKeys  # as the file has them
 
     @property
     def points(self) -> float:
@@ -68,18 +66,11 @@ def read_rubric(keys: GradingKeys, finder: PlayerFinder, registry: Registry) -> 
     for entry in (each for criterion in criteria for each in criterion.references):
         if references.setdefault(entry.id, entry).path != entry.path:
             node.complain(f"two players are called {entry.id}; give one an `id:`")
-    return Rubric(
-        criteria=criteria,
-        references=tuple(references.values()),
-        late=read_late_policy(keys),
-        excused=tuple(keys.excused),
-        overrides={
-            id_: Override(each.points, one_line(each.reason or "", 500), each.add)
-            for id_, each in keys.overrides.items()
-        },
-        reviewed=tuple(keys.reviewed),
-        coaching=keys.coaching,
-    )
+    overrides = {
+        id_: Override(each.points, one_line(each.reason or "", 500), each.add)
+        for id_, each in keys.overrides.items()
+    }
+    return Rubric(criteria, tuple(references.values()), read_late_policy(keys), overrides, keys)
 
 
 def _read_criterion(

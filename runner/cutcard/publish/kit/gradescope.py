@@ -41,7 +41,7 @@ def autograder_zip(league: Assignment) -> bytes:
         "zip_password": league.zip_password,
         "opponents": [packer.player(each) for each in league.others if game.max_seats > 1],
         "contestants": [{"id": STUDENT, "path": "../submission"}],
-        "grading": {"coaching": rubric.coaching, "criteria": criteria},
+        "grading": {"coaching": rubric.keys.coaching, "criteria": criteria},
     }
     files = packer.files | {"league.yaml": as_yaml(settings)}
     files |= {f"plugins/{name}": data for name, data in game_for_staff(league).items()}

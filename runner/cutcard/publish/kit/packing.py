@@ -47,17 +47,6 @@ from cutcard.store.folder import file_stems
 
 WHEEL = f"cutcard-{__version__}-py3-none-any.whl"
 _WHEEL_INFO = Path(__file__).with_name("wheel_info")
-_FACTS = (
-    *("Summary", "Author", "License-Expression", "License-File"),
-    *("Requires-Python", "Provides-Extra", "Requires-Dist"),
-)
-_GAME_PAGES = ("blackjack", "highlow", "openspiel-players", "hosted-players")
-# Not all of the samples: a teacher may set one whose staff players are meant to be secret.
-_SAMPLES = (
-    *("contestants/blackjack/", "contestants/highlow/"),
-    *("configs/blackjack.yaml", "configs/highlow.yaml"),
-    *(f"docs/reference/{page}.md" for page in ("players", "java", "protocol", *_GAME_PAGES)),
-)
 
 
 def game_for_staff(league: Assignment) -> Files:
@@ -228,25 +217,23 @@ def requirement(game: Game) -> str:
 
 def wheel(for_notebooks: bool = True) -> bytes:
     """IPython is a third of what cutcard installs, and only a notebook needs it."""
-    package = read_tree(Path(__file__).parents[2])
+    wanted = yaml.safe_load(Path(__file__).with_name("wheel.yaml").read_bytes())
+    package, samples = read_tree(Path(__file__).parents[2]), tuple(wanted["samples"])
     files = {f"cutcard/{n}": x for n, x in package.items() if not litter_in(n, {"_samples"})}
     for folder in ("contestants", "configs", "docs"):
         for name, data in read_tree(samples_folder() / folder).items():
-            if f"{folder}/{name}".startswith(_SAMPLES) and not litter_in(name, set()):
+            if f"{folder}/{name}".startswith(samples) and not litter_in(name, set()):
                 files[f"cutcard/_samples/{folder}/{name}"] = data
 
-    installed = metadata.distribution("cutcard")
+    installed, info = metadata.distribution("cutcard"), f"cutcard-{__version__}.dist-info"
     facts = installed.metadata
     lines = ["Metadata-Version: 2.4", "Name: cutcard", f"Version: {__version__}"]
-    for key in _FACTS:
-        lines += [f"{key}: {value}" for value in facts.get_all(key) or ()]
+    lines += [f"{key}: {value}" for key in wanted["facts"] for value in facts.get_all(key) or ()]
     lines = [x for x in lines if for_notebooks or not x.startswith("Requires-Dist: ipython")]
-    texts = {"METADATA": lines}
+    files[f"{info}/METADATA"] = "\n".join([*lines, ""]).encode()
     for name in facts.get_all("License-File") or ():
-        texts[f"licenses/{name}"] = (installed.read_text(f"licenses/{name}") or "").splitlines()
-    info = f"cutcard-{__version__}.dist-info"
+        files[f"{info}/licenses/{name}"] = (installed.read_text(f"licenses/{name}") or "").encode()
     files |= {f"{info}/{name}": data for name, data in read_tree(_WHEEL_INFO).items()}
-    files |= {f"{info}/{name}": "\n".join([*each, ""]).encode() for name, each in texts.items()}
     record = ""
     for name, data in sorted(files.items()):
         digest = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")

@@ -4,7 +4,7 @@ import re
 import tempfile
 from contextlib import closing
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from cutcard.core import Game
 from cutcard.core.game import base_classes
@@ -39,12 +39,7 @@ _PAGES = {
 }
 
 
-class Kit(NamedTuple):
-    files: Files
-    notes: list[Note]
-
-
-def make_kit(league: Assignment) -> Kit:
+def make_kit(league: Assignment) -> tuple[Files, list[Note]]:
     packing.check_kept_apart(league)
     game, plugin = league.game, plugin_file(type(league.game))
     public, handout, packer = _Public(league), handout_of(game), Packer(league, _OURS)
@@ -77,7 +72,7 @@ def make_kit(league: Assignment) -> Kit:
     values = {"league": league, "kind": kind_of(game), "handout": handout, "practice": settings}
     values |= {"files": files, "requirement": packing.requirement(game), "as_json": as_json}
     files["README.md"] = render("kit_readme.md", **values).encode()
-    return Kit(files | {packing.WHEEL: packing.wheel(bool(notebooks_in(handout.files)))}, notes)
+    return files | {packing.WHEEL: packing.wheel(bool(notebooks_in(handout.files)))}, notes
 
 
 class _Public:
@@ -119,7 +114,7 @@ def _practice(league: Assignment, public: _Public, packer: Packer) -> dict[str, 
     }
     if league.rubric and tried:
         listed = [packer.criterion(each, for_students=True) for each in tried]
-        settings["grading"] = {"coaching": league.rubric.coaching, "criteria": listed}
+        settings["grading"] = {"coaching": league.rubric.keys.coaching, "criteria": listed}
     else:
         contestants += [f"{BUILTIN}{name}" for name in public.builtins]
     return settings

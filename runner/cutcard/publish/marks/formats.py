@@ -1,9 +1,10 @@
 """A class's marks, in each format."""
 
 from cutcard.core.text import count
+from cutcard.grading.margins import FEWEST_DEALS, NARROW
 from cutcard.grading.mark import Grade
-from cutcard.grading.marksheet import ClassSummary, Marksheet, Spread
-from cutcard.publish.tables import Cell, Column, as_csv, figure, layout
+from cutcard.grading.marksheet import ClassSummary, DealsAdvice, Marksheet
+from cutcard.publish.tables import Cell, as_csv, figure, layout
 from cutcard.publish.templating import render_lines
 
 
@@ -15,6 +16,11 @@ def _cells(sheet: Marksheet, grade: Grade) -> list[Cell]:
         override = f"add {grade.override.add:g}"
     penalty = grade.late_penalty or None
     return [grade.id, grade.name, grade.status, *points, penalty, override, grade.points]
+
+
+def in_words(advice: DealsAdvice | None) -> str:
+    values = {"fewest": FEWEST_DEALS, "share": NARROW}
+    return render_lines("deals_advice.txt", **vars(advice), **values) if advice else ""
 
 
 def _margin(grade: Grade) -> str:
@@ -32,21 +38,20 @@ def render(sheet: Marksheet, style: str) -> str:
         ]
         return as_csv([*header, "late", "explanation", "flags", "team", "margin"], rows)
     titles = ["Id", "Name", "Status", *sheet.criteria, "Late", "Override", "Points", "Margin"]
-    columns = [Column(title, numeric=index > 2) for index, title in enumerate(titles)]
     cells = [[*map(figure, _cells(sheet, grade)), _margin(grade)] for grade in sheet.grades]
     if any(grade.team for grade in sheet.grades):
-        columns.insert(2, Column("Team"))
+        titles.insert(2, "Team")
         for row, grade in zip(cells, sheet.grades, strict=True):
             row.insert(2, grade.team or "")
-    table = layout(columns, cells, style)
+    table = layout(titles, cells, style, numeric=range(titles.index("Status") + 1, len(titles)))
     if style != "table":
         return table
-    return render_lines("marks.txt", sheet=sheet, table=table, spread=_spread(sheet.summary))
+    spread, advice = _spread(sheet.summary), in_words(sheet.deals_advice)
+    return render_lines("marks.txt", sheet=sheet, table=table, spread=spread, advice=advice)
 
 
 def _spread(summary: ClassSummary) -> str:
-    columns = [Column(title, numeric=True) for title in ("Mean", "Median", "Lowest", "Highest")]
-    spreads: list[tuple[str, Spread]] = [(each.name, each) for each in summary.criteria]
-    spreads.append(("Points", summary))
+    titles = [count(summary.count, "mark"), "Mean", "Median", "Lowest", "Highest"]
+    spreads = [*((each.name, each) for each in summary.criteria), ("Points", summary)]
     rows = [[name, *map(figure, (x.mean, x.median, x.low, x.high))] for name, x in spreads]
-    return layout([Column(count(summary.count, "mark")), *columns], rows, "table")
+    return layout(titles, rows, "table", numeric=(1, 2, 3, 4))

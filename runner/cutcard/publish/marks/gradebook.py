@@ -68,6 +68,7 @@ class Gradebook:
         if sheet.header is None:
             raise sheet.error(None, "it has no row of titles, so no column can be filled")
         book = self._book = book_of(self._roster)
+        self.digest = hashlib.sha256(sheet.path.read_bytes()).hexdigest()
         self.is_moodles = isinstance(book, Worksheet)
         self._column = self._find_column(title, league)
         self._is_new = self._column == len(sheet.titles)
@@ -101,10 +102,6 @@ class Gradebook:
                 f"with --column: {choices}"
             )
         return meant[0]
-
-    @property
-    def digest(self) -> str:
-        return hashlib.sha256(self._sheet.path.read_bytes()).hexdigest()
 
     def fill(self, grades: Sequence[Grade], points: float) -> Filled:
         """A student with no points keeps whatever the cell held: no mark is not a zero."""

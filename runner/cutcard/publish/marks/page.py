@@ -9,6 +9,8 @@ from cutcard.grading.marksheet import Marksheet, points_by_criterion
 from cutcard.publish.site.charts import Scale
 from cutcard.publish.templating import render
 
+from .formats import in_words
+
 _BARS = 20
 
 
@@ -33,6 +35,7 @@ def marks_page(sheet: Marksheet, worth: Mapping[str, float], faults: Sequence[Co
         sheet=sheet,
         worth=worth,
         causes=faults,
+        advice_in_words=in_words(sheet.deals_advice),
         bars=bars,
         heights=Scale.around([max(4, *(bar.students for bar in bars))]),
         scale=Scale(0, bars[-1].high, ()),

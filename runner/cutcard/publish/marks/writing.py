@@ -111,23 +111,9 @@ def feedback(store: Store, summary: Summary, grade: Grade, out_of: float) -> str
     tally = summary.tallies.get(grade.entrant or "")
     player = PlayerView(store, tally) if tally and grade.status != "excused" else None
     values = {"league": summary.league, "grade": grade, "out_of": out_of, "player": player}
-    return render("feedback.txt", troubles=player and _troubles(player, grade), **values)
-
-
-def _troubles(player: PlayerView, grade: Grade) -> list[tuple[str, object]]:
-    """The most pressing first. Each has a kind, which chooses its paragraph, and its facts."""
-    tally = player.tally
-    found: list[tuple[str, object]] = []
-    if tally.entrant.readable:
-        found += [("expulsion", group) for group in player.expulsions]
-        if tally.substitutions:
-            found.append(("slips", tally.slips))
-    if hints := tally.entrant.program.hints:
-        found.append(("hints", hints))
-    lost = [x for x in grade.criteria if x.points < x.max and not (x.pending or x.extra)]
-    if lost and not found:
-        found.append(("lost points", max(lost, key=lambda x: x.max - x.points)))
-    return found
+    short = [x for x in grade.criteria if x.points < x.max and not (x.pending or x.extra)]
+    costliest = max(short, key=lambda x: x.max - x.points, default=None)
+    return render("feedback.txt", costliest=costliest, **values)
 
 
 def feedback_files(marks: Marker, moodle: bool, overruled: set[str], notes: Notes) -> Files:

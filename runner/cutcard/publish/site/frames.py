@@ -4,40 +4,35 @@ import contextlib
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
 import orjson
 
 from cutcard.core import Cards, Frame, Game, Grid, Move, Round, Stack, Text
+from cutcard.core.faults import Fault
 from cutcard.core.picture import Thing
 from cutcard.core.referee import new_table
 from cutcard.core.text import Note, amount, count, one_line, printable
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 from cutcard.publish.faults import RULES
-from cutcard.publish.rulings import Expulsion, substitution, with_rulings
+from cutcard.publish.rulings import substitution, with_rulings
 
-from .identities import Identity
+from .identities import Who
 
 _LONGEST_TEXT = 20_000
 _LONGEST_CAPTION = 500
 _TEXTS_REMEMBERED = 4096
 Data = dict[str, Any]
-Rewrite = Callable[[str], str]
 
 
 class Frames:
     """Those of one match. Give `add` each of its rounds."""
 
     def __init__(
-        self,
-        result: MatchResult,
-        terms: Terms,
-        game: Game,
-        who: Mapping[str, Identity],
-        anonymous: bool,
+        self, result: MatchResult, terms: Terms, game: Game, who: Who, anonymous: bool
     ) -> None:
         self._result, self._game, self._anonymous = result, game, anonymous
         self.picture_errors: dict[str, None] = {}
@@ -48,7 +43,10 @@ class Frames:
             seat: f"{each.label} (seat {seat})" if uses[each.label] > 1 else each.label
             for seat, each in enumerate(self._who, 1)
         }
-        self._text, self._caption = _cleaners(self._hiding() if anonymous else str)
+        hide = self._hiding() if anonymous else str
+        remembered = lru_cache(_TEXTS_REMEMBERED)  # since a match says the same things often
+        self._text = text = remembered(lambda given: hide(printable(given))[:_LONGEST_TEXT])
+        self._caption = remembered(lambda given: one_line(text(given), _LONGEST_CAPTION))
         self._rounds: list[str] = []  # as JSON, which the garbage collector need not look through
         self._last_round = 0
 
@@ -91,8 +89,8 @@ class Frames:
         """The game's own, with the referee's doings in their places."""
         stood_in: set[int] = set()
         for each in with_rulings(round, picture(self._table, round, self._names)):
-            if isinstance(each, Expulsion):
-                yield self._expulsion(each)
+            if isinstance(each, int):
+                yield self._expulsion(each, round.expelled[each])
             elif isinstance(each, Move):
                 stood_in.add(each.ask.seat)
                 if each.slip:
@@ -104,8 +102,7 @@ class Frames:
                     drawn["safe"] = True
                 yield drawn
 
-    def _expulsion(self, expulsion: Expulsion) -> Data:
-        seat, fault = expulsion
+    def _expulsion(self, seat: int, fault: Fault) -> Data:
         score = amount(self._result.seats[seat - 1].score, sign=True).replace("-", "\u2212")
         return {
             "caption": f"{self._names[seat]} is expelled ({fault.kind.replace('_', ' ')}).",
@@ -126,9 +123,7 @@ class Frames:
         return {"caption": caption, "seat": seat, "ruling": "substitution", "reason": reason}
 
     def _drawn(self, frame: Frame) -> Data:
-        show = {}
-        for place, things in frame.show.items():
-            show[int(place)] = [*map(self._thing, things)]
+        show = {int(place): [*map(self._thing, things)] for place, things in frame.show.items()}
         seat = int(frame.seat) if frame.seat else None
         return {"caption": self._caption(str(frame.caption)), "seat": seat, "show": show}
 
@@ -157,7 +152,7 @@ class Frames:
             return joined
         return [*map(self._text, texts)]
 
-    def _hiding(self) -> Rewrite:
+    def _hiding(self) -> Callable[[str], str]:
         """A plugin's game may let players say things, such as who they are. Ours do not."""
         labels = {
             name.lower(): who.label
@@ -176,18 +171,6 @@ class Frames:
 def picture_failed(game: str, error: str) -> Note:
     wording = "{game}'s picture failed, so replays show text: {error}"
     return Note.of("picture_failed", wording, game=game, error=error)
-
-
-def _cleaners(hide: Rewrite) -> tuple[Rewrite, Rewrite]:
-    """One for any text of the game's, and one for captions. A match says the same things often."""
-
-    def text(given: str) -> str:
-        return hide(printable(given))[:_LONGEST_TEXT]
-
-    def caption(given: str) -> str:
-        return one_line(text(given), _LONGEST_CAPTION)
-
-    return lru_cache(_TEXTS_REMEMBERED)(text), lru_cache(_TEXTS_REMEMBERED)(caption)
 
 
 def _json(data: object) -> str:

@@ -8,11 +8,12 @@ import contextlib
 import hmac
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cutcard.core.text import CutcardError
+from cutcard.course.grouping import gathered
 from cutcard.course.names import words_of
 from cutcard.files import kept_secret, write_whole
 from cutcard.grading.rubric.criterion import REFERENCE
@@ -39,10 +40,11 @@ class Identity:
     hidden: tuple[str, ...] = ()  # its authors' names and ids, which a game might repeat
 
 
-def identities(summary: Summary, key: bytes | None, nicknames: bool) -> dict[str, Identity]:
-    roster: dict[str | None, list[Enrolled]] = defaultdict(list)
-    for student in summary.league.roster:
-        roster[student.entrant].append(student)
+Who = dict[str, Identity]  # by the player's id
+
+
+def identities(summary: Summary, key: bytes | None, nicknames: bool) -> Who:
+    roster = defaultdict(list, gathered((each.entrant, each) for each in summary.league.roster))
     found = {}
     for id_, tally in summary.tallies.items():
         entrant, short = tally.entrant, id_.rpartition(":")[2]
@@ -107,7 +109,7 @@ def students_of(summary: Summary) -> dict[str, Enrolled]:
     return students | {each.id: each for each in members if each.id not in students}
 
 
-def alias_list(summary: Summary, who: Mapping[str, Identity]) -> str:
+def alias_list(summary: Summary, who: Who) -> str:
     rows = [[who[x.entrant or ""].label, x.id, x.name] for x in students_of(summary).values()]
     rows += [[who[id_].label, id_, ""] for id_ in _gone(summary)]
     return as_csv(["alias", "id", "student"], rows) + "\n"

@@ -21,7 +21,7 @@ from cutcard.plugins import game_of
 from cutcard.programs.game_files import is_ours
 
 from .frames import Frames
-from .identities import Identity
+from .identities import Who
 from .results import Results
 
 _MOST_REPLAYS = 200
@@ -80,7 +80,7 @@ class Task(NamedTuple):
 
     terms: Terms
     result: MatchResult
-    who: dict[str, Identity]
+    who: Who
     anonymous: bool
     is_included: bool  # if not, it is replayed just for the charts
 
