@@ -9,7 +9,8 @@ from typing import Any
 
 from cutcard.core import Game, Setup
 from cutcard.core.text import ConfigError, Note, one_line, suggest
-from cutcard.grading.rubric.rubric import Assignment, pytest_files, read_rubric
+from cutcard.grading.rubric.rubric import Assignment, read_rubric
+from cutcard.grading.rubric.tests import PytestFile
 from cutcard.league.league import with_class
 from cutcard.league.schedules.built_in import schedules_in
 from cutcard.league.schedules.schedule import Schedule
@@ -89,7 +90,8 @@ def _read(root: Node, file: Path | None, with_players: bool = True) -> Assignmen
         criterion.check(root["grading"], others, scoring, game, seats)
     given_away = {each.path for each in practice_opponents}
     kept_back = [x.path for x in (*others, *references) if x.path and x.path not in given_away]
-    hidden_tests = [each.path for each in pytest_files(rubric) if not each.public]
+    tests = [each.settings for each in criteria if isinstance(each.settings, PytestFile)]
+    hidden_tests = [each.path for each in tests if not each.public]
     if file and game:
         _check_outside_handout(keys, game, file, {"opponents": kept_back, "grading": hidden_tests})
     _check_other_keys(root, registry, game, schedule, scoring)

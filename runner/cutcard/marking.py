@@ -58,7 +58,7 @@ def grade_league(
             try:
                 summary = play_stages(folder, programs, seed, measures_needed(league), again)
             except GameFailed as error:
-                if not others_can_be_marked(league, error.held, entrants):
+                if not others_can_be_marked(league, rubric, error.held, entrants):
                     raise
                 summary, held, errors = error.summary, entrants & {*error.held}, [str(error)]
             rubric = tests.marked(summary, entrants - held, seed, again)

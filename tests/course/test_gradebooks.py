@@ -11,7 +11,7 @@ import pytest
 from cutcard import ConfigError
 from cutcard.course.roster import Roster
 from cutcard.grading.mark import CriterionMark, Grade
-from cutcard.grading.marksheet import Marksheet, Replacement
+from cutcard.grading.marksheet import Change, Marksheet
 from cutcard.publish.marks.gradebook import Gradebook
 from helpers import write
 from workbooks import rows_of, workbook
@@ -254,11 +254,7 @@ def test_what_a_person_typed_is_kept_unless_it_is_to_be_overwritten(tmp_path):
 
     filled = fill(tmp_path, export, overwrite=True).fill(GRADES, 100)
     assert first_two(filled) == [("87.5", "Loads 10/10"), ("0", "Loads 10/10")]
-    assert (filled.replaced, filled.kept, filled.typed) == (
-        (Replacement("11", "0.00", "87.5"),),
-        [],
-        (),
-    )
+    assert (filled.replaced, filled.kept, filled.typed) == ((Change("11", "0.00", "87.5"),), [], ())
 
 
 def test_our_own_marks_and_comments_are_replaced_from_any_earlier_grading(tmp_path):

@@ -24,12 +24,8 @@ from cutcard.load import load_league
 from cutcard.marking import grade_league
 from cutcard.publish.kit.gradescope import LEFT_OUT, SECRET, STUDENT
 from cutcard.publish.marks.writing import feedback
+from cutcard.publish.templating import refusal
 from cutcard.store.store import Store
-
-_FAILED = (
-    "This is not a mark. The autograder failed, through no fault of yours. "
-    "Please tell your teacher."
-)
 
 
 def results(base: Path) -> dict[str, Any]:
@@ -79,10 +75,7 @@ def _seed(league: Assignment, source: Path, out: Path) -> str:
     source.chmod(0o700)  # without Landlock, that stops a player who has its own user id
     with open_runner(league, Context(), out) as runner:
         if {"read", "rivals"}.isdisjoint(runner.sandbox.guards):
-            raise RunnerError(
-                "no score is given, since a player could read the hidden tests and the deals. "
-                "Use a kernel with Landlock, or run as root with a Python that every user can read"
-            )
+            raise RunnerError(refusal("deals_readable"))
         work = runner.prepare(league.contestants[:1])[STUDENT]
     return derive((source / SECRET).read_text(encoding="utf-8"), work.source or "")
 
@@ -92,7 +85,7 @@ def main(base: Path) -> None:
         outcome = results(base)
     except CutcardError as error:
         print(f"cutcard: {error}")
-        outcome = {"output": _FAILED}
+        outcome = {"output": refusal("autograder_failed")}
     write_whole(base / "results" / "results.json", json.dumps(outcome, indent=1).encode())
 
 

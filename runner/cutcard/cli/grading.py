@@ -16,7 +16,7 @@ from cutcard.publish.kit.gradescope import autograder_zip
 from cutcard.publish.kit.student import make_kit
 from cutcard.publish.marks import formats, writing
 from cutcard.publish.samples import write_new
-from cutcard.publish.templating import render_lines
+from cutcard.publish.templating import refusal, render_lines
 from cutcard.store.folder import FILE_NAME, file_stems, results_at
 
 from .console import Console, short_path, show
@@ -24,12 +24,10 @@ from .console import Console, short_path, show
 
 def kit(options: Namespace) -> None:
     league, folder = load_terms(options.league), Path(options.folder)
-    advice = "give another folder"
     if options.gradescope:
         path = folder if folder.suffix == ".zip" else folder / "autograder.zip"
         if (path.parent / "practice.yaml").exists():
-            problem = "holds the students' kit, and they must not get the autograder"
-            raise ConfigError(f"{path.parent} {problem}; {advice}")
+            raise ConfigError(refusal("autograder_in_kit", folder=path.parent))
         write_all(path.parent, {path.name: autograder_zip(league)}, tidy=True)
         print(f"Made {path}. Upload it to Gradescope; it is not for students.")
         return
@@ -37,7 +35,7 @@ def kit(options: Namespace) -> None:
     if league.file and league.file.resolve().is_relative_to(folder.resolve()):
         private = ["the league file"]
     if private:
-        raise ConfigError(f"{folder} holds {private[0]}, which students must not get; {advice}")
+        raise ConfigError(refusal("private_in_kit", folder=folder, private=private[0]))
     files, notes = make_kit(league)
     write_new(folder, files)
     Console().notes.add(*notes)
@@ -55,7 +53,7 @@ def grade(options: Namespace) -> None:
         if league.practice and options.format == "table":
             text = _practise(league, out, context)
             console.close()
-            print(printable(text))
+            print(text)
             return
 
         def show_marks(sheet: Marksheet) -> None:
@@ -79,7 +77,5 @@ def _practise(league: Assignment, out: Path, context: Context) -> str:
         raise ConfigError("none of the criteria can be tried at home; use `cutcard run` instead")
     sheet = grade_league(league, replace(context, notes=Notes()), out, new_deals=True)
     stems = file_stems([grade.id for grade in sheet.everyone]).values()
-    lines = [(out / writing.FEEDBACK / f"{stem}.txt").read_text(encoding="utf-8") for stem in stems]
-    if any(grade.status == "unreadable" for grade in sheet.everyone):
-        lines.append("Keep one player in this folder, and any older versions outside it.")
-    return "\n".join([*lines, "The deals are fresh each time, so these points may vary a little."])
+    texts = [(out / writing.FEEDBACK / f"{stem}.txt").read_text(encoding="utf-8") for stem in stems]
+    return render_lines("practice.txt", texts=texts, sheet=sheet)

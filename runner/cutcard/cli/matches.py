@@ -21,7 +21,7 @@ from cutcard.load import league_of, load_terms
 from cutcard.programs.entry import Entry
 from cutcard.programs.intake.files import files_of, main_file
 from cutcard.publish.site.own_page import check_page, write_replays
-from cutcard.publish.templating import render_lines
+from cutcard.publish.templating import refusal, render_lines
 from cutcard.publish.transcript import Transcript, labels
 
 from .console import Console, short_path, show
@@ -78,11 +78,10 @@ def _play(league: League, options: Namespace) -> None:
     has_a_person = any(map(is_human, league.contestants))
     narrated = not options.quiet and not has_a_person
     if options.boards and has_a_person:
-        raise ConfigError(
-            "--boards could show you what your seat must not see; with `human`, use --html"
-        )
-    if options.html:
-        check_page(options.html, league.terms.setup)
+        raise ConfigError(refusal("boards_for_a_person"))
+    page = None if options.html is None else Path(options.html)
+    if page:
+        check_page(page, league.terms.setup)
     with open_runner(league, console.context()) as runner:
         match = OneMatch(runner, seed, partial(print, flush=True))
         transcript = Transcript(league.game, league.terms, match.ids, options.boards)
@@ -98,17 +97,18 @@ def _play(league: League, options: Namespace) -> None:
     show(transcript.closing(result))
     if options.seed is None:
         console.note(f"To play this deal again, add --seed {seed}")
-    if options.html:
+    if page:
         lead = f"It was played with --seed {seed}"
-        write_replays(options.html, league.game, league.terms, [("", result)], lead, console.notes)
-        console.note(f"The replay is in {short_path(options.html)}")
+        write_replays(page, league.game, league.terms, [("", result)], lead, console.notes)
+        console.note(f"The replay is in {short_path(page)}")
 
 
 def compare(options: Namespace) -> int:
     league = _league(options.league)
     seed = options.seed or secrets.token_hex(4)  # not the league's, whose deals give marks
-    if options.html:
-        check_page(options.html, league.terms.setup)
+    page = None if options.html is None else Path(options.html)
+    if page:
+        check_page(page, league.terms.setup)
     pair = []
     for text in (options.first, options.second):
         if len(players := players_in(league, text)) != 1:
@@ -126,8 +126,8 @@ def compare(options: Namespace) -> int:
             print(_in_words(found, league, options.margin), flush=True)
         if not options.seed:
             console.note(f"To play these deals again, add --seed {seed}")
-        if options.html:
-            _write_page(options.html, found, league, options.margin, console)
+        if page:
+            _write_page(page, found, league, options.margin, console)
     return int(found.fault is not None)
 
 

@@ -40,12 +40,6 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _path(text: str) -> os.PathLike[str]:
-    from pathlib import Path  # only now, since --help has no need of it
-
-    return Path(text)
-
-
 def _whole(text: str) -> int:
     if not text.isdecimal():
         raise argparse.ArgumentTypeError(f"must be a whole number, not {text!r}")
@@ -64,4 +58,4 @@ def _positive(text: str) -> int:
     return int(text)
 
 
-_TYPES = {"path": _path, "whole": _whole, "gap": _gap, "positive": _positive, "lower": str.lower}
+_TYPES = {"whole": _whole, "gap": _gap, "positive": _positive, "lower": str.lower}

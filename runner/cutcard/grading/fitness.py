@@ -133,11 +133,9 @@ def _lacks_matches(criterion: Criterion, league: Assignment) -> Iterator[tuple[s
 
 
 def others_can_be_marked(
-    league: Assignment, held: Collection[str], entrants: Collection[str]
+    league: Assignment, rubric: Rubric, held: Collection[str], entrants: Collection[str]
 ) -> bool:
     """Whether anyone can be marked without the matches that the `held` entrants lack."""
-    rubric = league.rubric
-    assert rubric
     ranks_here = any(c.test.name == "rank" and "from" not in c.written for c in rubric.criteria)
     rests_on_all = ranks_here or league.schedule.has_stages
     references = {each.id for each in rubric.references}

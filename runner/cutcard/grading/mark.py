@@ -237,7 +237,10 @@ def _marks(
         if not lacks or shown[lacks].pending:  # or nothing about it can matter
             flags += _flag_of(name, mark)
         if lacks:
-            mark = _withheld(each, mark, shown[lacks].pending)
+            reason = f"it counts only with full points for {lacks}. "
+            reason += f"It would then give {each.points_for(mark.share):g}: {mark.reason}"
+            waits = mark.pending or shown[lacks].pending
+            mark = replace(mark, share=0, reason=reason, pending=waits, more_deals=None)
         elif name in at_stake and (more := margins.more_deals(name)):
             mark = replace(mark, more_deals=more)
         shown[name] = replace(_shown(each, seen[name], mark), margin=in_doubt[name], lacks=lacks)
@@ -250,14 +253,6 @@ def _flag_of(criterion: str, mark: Mark) -> list[Note]:
     flag = mark.flag or Note.of("no_manual_mark", "it is not yet marked")
     wording, facts = "{criterion}: " + flag.wording, {"criterion": criterion, **flag.facts}
     return [replace(flag, wording=wording, facts=facts, urgent=flag.urgent or mark.pending)]
-
-
-def _withheld(criterion: Criterion, mark: Mark, waits: bool) -> Mark:
-    reason = (
-        f"it counts only with full points for {criterion.requires}. "
-        f"It would then give {criterion.points_for(mark.share):g}: {mark.reason}"
-    )
-    return replace(mark, share=0, reason=reason, pending=mark.pending or waits, more_deals=None)
 
 
 def _mark(criterion: Criterion, evidence: Evidence) -> Mark:

@@ -122,11 +122,6 @@ class Change:
     after: float | str
 
 
-@dataclass(frozen=True)
-class Replacement(Change):
-    """A cell that held a different mark."""
-
-
 @dataclass
 class Decision:
     """One kind of note, for all the students who have it."""
@@ -147,7 +142,7 @@ class Marksheet:
     warnings: tuple[str, ...]
     column: str | None  # of the gradebook
     causes: tuple[CommonCause, ...] = ()
-    replaced: tuple[Replacement, ...] = ()  # in the gradebook
+    replaced: tuple[Change, ...] = ()  # the gradebook's cells that held a different mark
     summary: ClassSummary = field(default_factory=ClassSummary)
     deals_advice: DealsAdvice | None = None
     upload_notes: tuple[str, ...] = ()  # what the platform asks of whoever uploads the gradebook

@@ -24,14 +24,8 @@ from .templating import render
 Schema = dict[str, Any]
 _TEXT = ["string", "number", "boolean"]
 LEAGUE, _SCHEMA = "league.yaml", "league.schema.json"
-
-
 # Whole assignments for a teacher to edit, each with its folder under configs/ and its summary.
-TEMPLATES = {
-    "new-game": ("new_game", "a very small game, to turn into your own"),
-    "hosted-game": ("crossing", "a course's own engine, hosted unchanged"),
-    "connect_four": ("connect_four", "a board game, with opponents that search"),
-}
+TEMPLATES = json.loads(Path(__file__).with_name("samples.json").read_bytes())
 
 
 class _AsTyped(GenerateJsonSchema):

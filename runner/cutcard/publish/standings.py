@@ -226,13 +226,11 @@ def _cross_table(standings: Standings) -> str:
 
 
 def result_line(played: Played) -> str:
-    match, seats = played
-    return f"{match}  {', '.join(f'{seat.player} {_result(seat)}' for seat in seats)}"
-
-
-def _result(seat: SeatRow | SeatResult) -> str:
-    score = amount(seat.score, sign=True) if seat.counts else "(does not count)"
-    return f"{score} (expelled)" if seat.fault else score
+    (match, seats), results = played, []
+    for seat in seats:
+        score = amount(seat.score, sign=True) if seat.counts else "(does not count)"
+        results.append(f"{seat.player} {score}{' (expelled)' if seat.fault else ''}")
+    return f"{match}  {', '.join(results)}"
 
 
 def raw_results(matches: Iterable[Played], style: str) -> str:

@@ -201,11 +201,6 @@ class Criterion:
         return [each for each in self.written.values() if isinstance(each, Entry)]
 
     @property
-    def references(self) -> list[Entry]:
-        """The players that it names who play the same deals, to be compared with."""
-        return [each for each in self.players if each.id.startswith(REFERENCE)]
-
-    @property
     def opponents(self) -> list[Entry]:
         """The players that it names who should be among the league's opponents."""
         return [each for each in self.players if not each.id.startswith(REFERENCE)]

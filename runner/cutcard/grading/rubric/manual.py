@@ -34,10 +34,8 @@ class Given:
 @dataclass(frozen=True)
 class ManualSheet:
     path: Path
-    columns: list[str]
-    comments: list[str]
+    keys: "Manual.Keys"
     points: float
-    round_to: float | None
     given: Mapping[str, Given] | None = None  # None while there is no such file
     strays: tuple[str, ...] = ()  # the ids of rows that are nobody's
     notes: tuple[Note, ...] = ()
@@ -47,7 +45,7 @@ class ManualSheet:
         """It rounded a mean to a whole point, if the sheet had only whole numbers."""
         rows = [row for row in (self.given or {}).values() if row.marks]
         is_whole = not any(x % 1 for row in rows for x in (self.points, *row.marks))
-        return is_whole and not self.round_to and any(row.mean % 1 for row in rows)
+        return is_whole and not self.keys.round_to and any(row.mean % 1 for row in rows)
 
 
 class Manual(RubricTest):
@@ -64,13 +62,12 @@ class Manual(RubricTest):
         )
 
     def read(self, options: Options) -> ManualSheet:
-        keys, path = options.keys, options.path("from")
-        return ManualSheet(path, keys.columns, keys.comments, options.points, keys.round_to)
+        return ManualSheet(options.path("from"), options.keys, options.points)
 
     def prepare(self, settings: ManualSheet, ids: Collection[str]) -> ManualSheet:
         if not settings.path.exists():
             return settings
-        roster = Roster(settings.path, ids, settings.columns)
+        roster = Roster(settings.path, ids, settings.keys.columns)
         roster.check_matches(ids)
         given = {each.key: _read_row(roster.sheet, each, settings) for each in roster.students}
         strays = tuple(id_ for id_, row in given.items() if row.is_filled and id_ not in ids)
@@ -100,7 +97,7 @@ class Manual(RubricTest):
             return Mark(0, "not yet marked", flag=flag, pending=True, comment=comment)
 
         own, doubt = given[source[0]], None
-        if lacking := len(settings.columns) - len(own.marks):
+        if lacking := len(settings.keys.columns) - len(own.marks):
             wording = "{file} lacks {lacking:count mark}"
             doubt = Note.of("manual_mark_lacking", wording, file=file, lacking=lacking).to_decide()
         elif is_a_mates:
@@ -126,13 +123,13 @@ def _why_unmarked(settings: ManualSheet, marked_mates: list[str]) -> Note:
 
 def _rounded(mean: Fraction, settings: ManualSheet) -> float:
     """A half goes up, and full marks stay full."""
-    step = Fraction(str(settings.round_to or 0.01))
+    step = Fraction(str(settings.keys.round_to or 0.01))
     rounded = float(math.floor(mean / step + Fraction(1, 2)) * step)
     return settings.points if float(mean) == settings.points else min(rounded, settings.points)
 
 
 def _read_row(sheet: Sheet, student: Student, settings: ManualSheet) -> Given:
-    columns = [sheet.column(title) for title in settings.columns]
+    columns = [sheet.column(title) for title in settings.keys.columns]
     first, *others = [[sheet.number(row, column) for column in columns] for row in student.rows]
     if any(reading != first for reading in others):
         raise sheet.error(student.rows[-1], f"{student.id} has two rows of different marks")
@@ -140,6 +137,6 @@ def _read_row(sheet: Sheet, student: Student, settings: ManualSheet) -> Given:
     for mark in marks:
         if not 0 <= mark <= settings.points:
             raise sheet.error(student.rows[0], f"{mark:g} is not from 0 to {settings.points:g}")
-    remarks = [column for title in settings.comments for column in sheet.columns(title)]
+    remarks = [column for title in settings.keys.comments for column in sheet.columns(title)]
     said = [row.typed(column) for row in student.rows for column in remarks]
     return Given(marks, [printable(text) for text in dict.fromkeys(said) if text], student.name)

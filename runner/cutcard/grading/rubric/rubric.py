@@ -19,7 +19,7 @@ from .automatic import Beats, Loads, NoFaults, Rank, Score, WinRate
 from .criterion import Criterion, Options, RubricTest, link
 from .lateness import LatePolicy, read_late_policy
 from .manual import Manual
-from .tests import PytestFile, Tests
+from .tests import Tests
 
 
 @dataclass(frozen=True)
@@ -47,11 +47,6 @@ class Rubric:
         return replace(self, criteria=tuple(ready))
 
 
-def pytest_files(rubric: Rubric | None) -> list[PytestFile]:
-    criteria = rubric.criteria if rubric else ()
-    return [each.settings for each in criteria if isinstance(each.settings, PytestFile)]
-
-
 def read_rubric(keys: GradingKeys, finder: PlayerFinder, registry: Registry) -> Rubric:
     node = keys.node["criteria"]
     if not keys.criteria:
@@ -63,7 +58,7 @@ def read_rubric(keys: GradingKeys, finder: PlayerFinder, registry: Registry) -> 
         criteria = link(criteria, node.problems)
 
     references: dict[str, Entry] = {}
-    for entry in (each for criterion in criteria for each in criterion.references):
+    for entry in (each for c in criteria for each in c.players if each not in c.opponents):
         if references.setdefault(entry.id, entry).path != entry.path:
             node.complain(f"two players are called {entry.id}; give one an `id:`")
     overrides = {

@@ -10,9 +10,10 @@ from cutcard.grading.rubric.rubric import Assignment
 from cutcard.programs.game_files import is_ours
 from cutcard.programs.importing import plugin_file
 from cutcard.programs.intake.archives import zip_of
+from cutcard.publish.templating import refusal
 
 from . import packing
-from .packing import Packer, as_yaml, game_for_staff, left_out, problems_of, terms_of
+from .packing import Packer, as_yaml, left_out, problems_of, staff_players, terms_of
 
 _SCRIPTS = Path(__file__).with_name("autograder")
 STUDENT = "submission"
@@ -44,13 +45,11 @@ def autograder_zip(league: Assignment) -> bytes:
         "grading": {"coaching": rubric.keys.coaching, "criteria": criteria},
     }
     files = packer.files | {"league.yaml": as_yaml(settings)}
-    files |= {f"plugins/{name}": data for name, data in game_for_staff(league).items()}
+    for bundle in (staff_players(game, game.builtins), *league.registry.bundles):
+        files |= {f"plugins/{name}": data for name, data in bundle.items()}
     there = {f"source/{name}": data for name, data in files.items()} | {"submission/empty": b""}
     if problems := problems_of(there, "source/league.yaml"):
-        raise ConfigError(
-            f"{league.file}: an autograder marks each student alone, as a gauntlet against "
-            f"`opponents`, and this league cannot be played in that way:\n{problems}"
-        )
+        raise ConfigError(refusal("not_a_gauntlet", file=league.file, problems=problems))
     files[LEFT_OUT] = "\n".join(left_out(rubric.criteria, automatic)).encode()
     files[SECRET] = kept_secret(league.results_folder / SECRET)
     files[packing.WHEEL] = packing.wheel()

@@ -20,10 +20,10 @@ from cutcard import __version__
 from cutcard.core import Game
 from cutcard.core.game import public_rules
 from cutcard.core.paths import inner_path
-from cutcard.core.text import ConfigError, Context, listing
+from cutcard.core.text import ConfigError, Context
 from cutcard.grading.fitness import check_fit_for_marks
 from cutcard.grading.rubric.criterion import Criterion
-from cutcard.grading.rubric.rubric import Assignment, pytest_files
+from cutcard.grading.rubric.rubric import Assignment
 from cutcard.grading.rubric.tests import PytestFile
 from cutcard.grading.teachers_tests import TeachersTests, files_of
 from cutcard.league.runner import open_runner
@@ -43,55 +43,38 @@ from cutcard.programs.intake.files import (
 )
 from cutcard.programs.snapshots import read_tree
 from cutcard.publish.samples import samples_folder, write_new
+from cutcard.publish.templating import refusal
 from cutcard.store.folder import file_stems
 
 WHEEL = f"cutcard-{__version__}-py3-none-any.whl"
 _WHEEL_INFO = Path(__file__).with_name("wheel_info")
 
 
-def game_for_staff(league: Assignment) -> Files:
-    files = _staff_players(league.game, league.game.builtins)
-    for bundle in league.registry.bundles:
-        files |= bundle
-    return files
-
-
 def game_for_students(league: Assignment, plugin: PluginFile, public: Collection[str]) -> Files:
     """The plugin goes as it is, so nothing in it may be secret."""
-    game, whole = league.game, f"the kit holds all of {plugin.path}"
+    game = league.game
     for other in league.registry.games().values():
         if other.name != game.name and is_from(other, plugin):
-            raise ConfigError(f"{whole}, so move the game {other.name} to another plugin")
+            raise ConfigError(refusal("kit_has_other_game", plugin=plugin, other=other))
     if plugin.modules:
-        raise ConfigError(
-            f"the kit would need {listing(dict(plugin.modules))}, which {plugin.path} imports. "
-            "Move what is public into the handout, and keep the rest out of this plugin"
-        )
+        raise ConfigError(refusal("kit_needs_modules", plugin=plugin))
     if data := data_of(plugin, [game], public_rules(game, league.terms.setup)):
-        raise ConfigError(
-            f"the kit would need {listing(data)}, which {plugin.path} reads. Move what is public "
-            "into the handout, and name a private file only in one of the `secret_rules`"
-        )
+        raise ConfigError(refusal("kit_needs_data", plugin=plugin, data=data))
     rules, defaults = league.terms.setup.rules, json.loads(json.dumps(asdict(game.Rules())))
     for name in game.secret_rules:
         if defaults[name] and defaults[name] == json.loads(json.dumps(rules[name])):
-            raise ConfigError(
-                f"{whole}, which would give away the secret rule `{name}`. Give it another "
-                "default there, and its real value under `rules:` in the league file"
-            )
-    return plugin.sources | bundle_of(plugin, [game]) | _staff_players(game, public)
+            raise ConfigError(refusal("kit_has_secret_rule", plugin=plugin, name=name))
+    return plugin.sources | bundle_of(plugin, [game]) | staff_players(game, public)
 
 
-def _staff_players(game: Game, names: Collection[str]) -> Files:
+def staff_players(game: Game, names: Collection[str]) -> Files:
     files = {}
     for name, path in staff_files(game).items():
         if name not in names:
             continue
         place = inner_path(game.builtins[name])
         if place is None or not path.exists():
-            raise ConfigError(
-                f"to be copied, builtin:{name} must lie in the plugin's folder: {path}"
-            )
+            raise ConfigError(refusal("builtin_outside_plugin", name=name, path=path))
         folder = place if path.is_dir() else posixpath.dirname(place)
         for item in (item for part in parts_of(path) for item in list_path(part)):
             if not item.is_link and not litter_in(item.name, set()):
@@ -106,10 +89,7 @@ def check_kept_apart(league: Assignment) -> None:
     criteria = league.rubric.criteria if league.rubric else ()
     best = {x.builtin for each in criteria if isinstance(x := each.written.get("full_at"), Entry)}
     if (filler := league.game.filler) in staff.keys() - given and filler in best:
-        raise ConfigError(
-            f"{league.file}: the kit would give away {filler}, which is the game's filler and "
-            "earns full marks. Make another the filler, or list it under `practice_opponents`"
-        )
+        raise ConfigError(refusal("kit_has_best_player", file=league.file, filler=filler))
     given.add(filler)
     public = {(x.path, x.player) for x in league.practice_opponents if x.path}
     public |= {(path, "") for name, path in staff.items() if name in given}
@@ -121,10 +101,7 @@ def check_kept_apart(league: Assignment) -> None:
     for name, (path, player) in own.items():
         if path and (path, player) not in public:
             for holder in (x for x in holders if path.resolve().is_relative_to(x.resolve())):
-                raise ConfigError(
-                    f"{league.file}: the kit would give away {name}, since a practice opponent "
-                    f"needs {holder}. Move it out, or list it under `practice_opponents` too"
-                )
+                raise ConfigError(refusal("kit_has_player", file=league.file, name=name, at=holder))
 
 
 def terms_of(league: Assignment) -> dict[str, Any]:
@@ -201,11 +178,10 @@ def problems_of(files: Files, league_file: str) -> str | None:
 if __name__ == "__main__":
     try:
         league = load_league(Path(sys.argv[1]))
-        if league.rubric:
-            check_fit_for_marks(league)
-        if league.rubric and pytest_files(league.rubric):
+        rubric = league.rubric and check_fit_for_marks(league)
+        if rubric and any(isinstance(each.settings, PytestFile) for each in rubric.criteria):
             with open_runner(league, Context()) as runner:
-                TeachersTests(runner, league.rubric)
+                TeachersTests(runner, rubric)
     except ConfigError as error:
         sys.exit(str(error))
 

@@ -23,7 +23,7 @@ from cutcard.programs.intake.notebooks import notebooks_in
 from cutcard.programs.java.runtime import library_jar
 from cutcard.programs.snapshots import Snapshots
 from cutcard.publish.samples import samples_folder
-from cutcard.publish.templating import render
+from cutcard.publish.templating import refusal, render
 from cutcard.sdk import BlackjackPlayer, HighLowPlayer, OpenSpielPlayer
 
 from . import packing
@@ -128,10 +128,7 @@ def _some_rival(game: Game, public: _Public, packer: Packer) -> Any:
     starter = dict((handout.entries and handout.starter) or starters(game))
     starter.pop(JAVA_STARTER, None)
     if not starter:
-        raise ConfigError(
-            "students would have nobody to practise against; put a starter in the handout, "
-            "or list a player under `practice_opponents`"
-        )
+        raise ConfigError(refusal("nobody_to_practise_against"))
     return packer.player(Entry("starter", items=items_of(starter)))
 
 

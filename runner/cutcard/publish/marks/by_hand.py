@@ -18,6 +18,7 @@ from cutcard.programs.intake.archives import reports_in
 from cutcard.programs.intake.files import Files, Unreadable
 from cutcard.programs.snapshots import digest_of, read_tree
 from cutcard.publish.tables import as_csv
+from cutcard.publish.templating import refusal
 from cutcard.store.folder import SNAPSHOTS, file_stems
 from cutcard.store.store import Store
 
@@ -38,18 +39,12 @@ def check_sheets(rubric: Rubric, people: People, before: Marksheet | None) -> It
         if sheet.given is None and name in marked:
             raise ConfigError(f"{sheet.path} is gone, and the last grading took {name} from it")
         if name in marked and grades[0].notes is None and sheet.was_rounded_by_version_1:
-            raise ConfigError(
-                f"the last grading rounded {name} to whole points, which is no longer the default. "
-                "Give that criterion `round_to: 1` to keep its marks, or else `round_to: 0.01`"
-            )
+            raise ConfigError(refusal("rounding_changed", criterion=name))
         given = {id_: row for id_, row in (sheet.given or {}).items() if row.is_filled}
         refuse_ambiguous(people, given, sheet.path)
         if ids := misnamed({id_: row.name for id_, row in given.items()}, names):
             rows = listing(f"{id_} ({one_line(given[id_].name)})" for id_ in ids)
-            raise ConfigError(
-                f"{sheet.path}: these rows have another student's name beside the id: {rows}. "
-                "A column may have been sorted by itself; put the names and ids back together"
-            )
+            raise ConfigError(refusal("names_out_of_step", path=sheet.path, rows=rows))
 
 
 def write_marking(marks: Marker) -> Iterator[Note]:
@@ -69,7 +64,7 @@ def write_marking(marks: Marker) -> Iterator[Note]:
     sheets = _sheets(marks.rubric)
     for name, stem in file_stems(sheets).items():
         yield from _marks_without_work(sheets[name], people)
-        titles = [*sheets[name].columns, *sheets[name].comments]
+        titles = [*sheets[name].keys.columns, *sheets[name].keys.comments]
         rows = [[id_, x.team or names[id_], *[""] * len(titles)] for id_, x in work.items()]
         blank = f"\ufeff{as_csv(['id', 'name', *titles], rows)}\n".encode()  # for Excel's sake
         path = folder / f"{stem}.csv"

@@ -17,8 +17,9 @@ from cutcard.course.platforms.moodle import Worksheet
 from cutcard.course.roster import Roster
 from cutcard.course.sheets import Row, bare_title
 from cutcard.grading.mark import Grade
-from cutcard.grading.marksheet import Replacement, stored_sheet
+from cutcard.grading.marksheet import Change, stored_sheet
 from cutcard.publish.tables import inert
+from cutcard.publish.templating import refusal
 
 _EXCUSED = ("EX", "EXCUSED", "EXEMPT")
 # What a spreadsheet that splits cells at semicolons would take for the start of a formula.
@@ -38,7 +39,7 @@ _Texts = dict[int, str]  # by column
 class Filled(NamedTuple):
     data: bytes
     typed: tuple[str, ...]  # the students whose marks in it are a person's
-    replaced: tuple[Replacement, ...]  # a person's marks, under --overwrite
+    replaced: tuple[Change, ...]  # a person's marks, under --overwrite
     kept: list[Note]
     notes: list[Note]
     for_upload: list[Note]
@@ -78,10 +79,7 @@ class Gradebook:
         book.check(self.title)
         self._out_of = None if self._is_new else book.maximum(self._column)
         if book.platform and not self._is_new and self._out_of is None:
-            raise sheet.header_error(
-                f"it does not give one maximum for {self.title}, so no mark can be scaled to it. "
-                f"Give the assignment its points in {book.platform}, and export this again"
-            )
+            raise sheet.header_error(refusal("no_maximum", title=self.title, book=book))
         self._comments = book.comments(self._column)
 
     def _find_column(self, title: str | None, league: str) -> int:
@@ -97,10 +95,7 @@ class Gradebook:
         meant = named or [n for n in found if book.is_for_any_name(n)]
         if len(meant) != 1:
             choices = ", ".join(titles[n] for n in named or found or range(len(titles)))
-            raise sheet.header_error(
-                f"no one column is called {league}, so say which column to fill, "
-                f"with --column: {choices}"
-            )
+            raise sheet.header_error(refusal("which_column", league=league, choices=choices))
         return meant[0]
 
     def fill(self, grades: Sequence[Grade], points: float) -> Filled:
@@ -122,7 +117,7 @@ class Gradebook:
                 if theirs and column not in new:
                     typed.append(grade.id)
                 elif theirs and not _same(theirs, mark):
-                    replaced.append(Replacement(grade.id, one_line(theirs), mark))
+                    replaced.append(Change(grade.id, one_line(theirs), mark))
 
         notes = list(self._roster.notes)
         if ids := [grade.id for grade in grades if grade.id not in students]:

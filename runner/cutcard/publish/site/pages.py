@@ -21,7 +21,7 @@ from cutcard.league.scoring.standings import Standing
 from cutcard.match.result import Usage
 from cutcard.publish.player import PlayerView, measures
 from cutcard.publish.standings import interval, met, movement, place, places_gained
-from cutcard.publish.templating import STATIC, environment
+from cutcard.publish.templating import STATIC, environment, refusal
 from cutcard.sandbox.guards import GUARDS
 from cutcard.store.folder import file_stems
 from cutcard.store.series import note_deals_shown
@@ -91,7 +91,11 @@ class Site:
 
     def _replays(self, replayer: Replayer, kept: KeptReplays) -> Iterator[tuple[str, str]]:
         """They come in any order, but the charts and the notes must not depend on that."""
-        tasks = {match: self._task(match) for match in self._replayed}
+        tasks = {}
+        for match, is_included in self._replayed.items():
+            terms, result = self._store.match(match)
+            who = {seat.player: self._results.who[seat.player] for seat in result.seats}
+            tasks[match] = Task(terms, result, who, self._results.anonymous, is_included)
         seen: dict[str, Replayed] = {}
         with contextlib.closing(kept.replay(replayer, tasks.values(), self._context)) as found:
             for task, replayed in found:
@@ -108,11 +112,6 @@ class Site:
                     if seat.fault:
                         scores = [*(scores[: seat.fault.round] or [0]), seat.score]
                     record.curves.append(Curve(match, scores, seat.fault))
-
-    def _task(self, match: str) -> Task:
-        terms, result = self._store.match(match)
-        who = {seat.player: self._results.who[seat.player] for seat in result.seats}
-        return Task(terms, result, who, self._results.anonymous, self._replayed[match])
 
     def _player_page(self, template: str, root: str, row: Standing, **values: Any) -> str:
         record, who = self._results.records[row.id], self._results.who
@@ -242,9 +241,7 @@ def build_report(
 ) -> None:
     """`url` is where the site will be published, for the private pages to link to."""
     if url is not None and not re.fullmatch(r"https?://[^\s/?#]+[^\s?#]*", url, re.IGNORECASE):
-        raise ConfigError(
-            f"--url must be an address such as https://example.edu/league, not {url!r}"
-        )
+        raise ConfigError(refusal("bad_url", given=repr(url)))
     private = folder / PRIVATE
     if private.resolve().is_relative_to(to.resolve()):
         raise ConfigError(f"{to} holds private results, such as the seed; give --to another folder")

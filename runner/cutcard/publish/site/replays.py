@@ -19,6 +19,7 @@ from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 from cutcard.plugins import game_of
 from cutcard.programs.game_files import is_ours
+from cutcard.publish.templating import refusal
 
 from .frames import Frames
 from .identities import Who
@@ -111,9 +112,7 @@ class Replayer:
             try:
                 json.loads(replayed.script)
             except (ValueError, RecursionError):
-                raise RunnerError(
-                    "the plugin in these results gave a replay that is not data"
-                ) from None
+                raise RunnerError(refusal("replay_not_data")) from None
         # A page that is opened from disk may load a script, but may not fetch JSON.
         data = replayed.script.encode("ascii", "replace").decode()
         return replayed._replace(script=f"showReplay({data});\n" * task.is_included)

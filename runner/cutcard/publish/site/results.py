@@ -13,6 +13,7 @@ from cutcard.league.scoring.scoring import Estimate
 from cutcard.league.scoring.standings import Standing, rank
 from cutcard.league.scoring.summary import Summary, counted_matches, summarise
 from cutcard.publish.standings import StandingsView, Tie, in_slots
+from cutcard.publish.templating import refusal
 from cutcard.store.store import SeatRow, Store
 
 from .identities import alias_key, identities
@@ -130,12 +131,7 @@ def _check_aliases_are_safe(summary: Summary, matches: Matches) -> None:
     students = {each.id for each in entrants if each.ranked and each.id != each.builtin}
     if not any(sum(row.player in students for row in rows) > 1 for rows in matches.values()):
         return
-    if summary.contest or "seeding" in league.schedule_keys:  # a contest, even an unfinished one
-        is_listed, what, cure = not league.is_drawn, "tables", "--new-deals, not `seeding: listed`"
-    else:
-        is_listed, what, cure = league.rotation == "none", "seats", "`rotation: cyclic`"
+    is_contest = summary.contest or "seeding" in league.schedule_keys  # even an unfinished one
+    is_listed = not league.is_drawn if is_contest else league.rotation == "none"
     if is_listed:
-        raise ConfigError(
-            f"this league's {what} follow the class list, which would give the aliases away. "
-            f"Run it again with {cure}, or give --names to publish who is who"
-        )
+        raise ConfigError(refusal("aliases_unsafe", is_contest=is_contest))
