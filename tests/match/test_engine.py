@@ -38,7 +38,7 @@ def test_a_plain_command_can_be_an_engine(tmp_path):
             messages = engine.messages({"deal": "deal"})
             call = next(messages)
             assert (call.seat, call.name, call.order) == (1, "send", {"line": "a"})
-            call.reply = "b"
+            call.given = "b"
 
             error = PlayerError(FaultKind.EXIT, Reason.ENDED, how="ended")
             assert next(messages).explain(error).facts == {"how": "ended", "view": "a"}

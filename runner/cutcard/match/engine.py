@@ -66,10 +66,6 @@ class Call(Ask):
     def reply(self) -> str | None:
         return self.given if self.settled is None else self.settled
 
-    @reply.setter
-    def reply(self, given: str | None) -> None:
-        self.given = given
-
     @property
     def checksum(self) -> int:
         """Of a pickled call alone, since the rest of its order follows the garbage collector."""
@@ -121,9 +117,8 @@ class Engine:
         return dict(self._exchange(["explain", facts])[1])
 
     def _exchange(self, ours: object) -> list[Any]:
-        conversation = self._conversation
         try:
-            line = conversation.exchange(orjson.dumps(ours) + b"\n", self._allowance)
+            line = self._conversation.exchange(orjson.dumps(ours) + b"\n", self._allowance)
         except Overrun:
             patience = duration(self._patience)
             raise self.failure(f"it went for {patience} without calling a player") from None
@@ -131,7 +126,7 @@ class Engine:
             status = self._process.stop().status
             raise self.failure(f"its process {describe_status(status)}") from None
         self.received += len(line)
-        self._used += conversation.cpu + conversation.sleep
+        self._used += self._conversation.cpu + self._conversation.sleep
         if self._used > _STRETCHES * self._patience:
             raise self.failure(f"it used more than {duration(_STRETCHES * self._patience)} in all")
         message: list[Any] = orjson.loads(line)

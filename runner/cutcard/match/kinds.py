@@ -18,7 +18,6 @@ from cutcard.sdk import Player
 
 from .hosted.game import HostedGame, listed, play_rounds, programs_of
 from .hosted.program import Program
-from .hosted.record import step_of
 from .hosted.recorder import Recorder, recorded_calls
 from .hosted.seats import ProgramSeat, PythonSeat
 from .live import LiveMatch
@@ -127,13 +126,13 @@ class Hosted(Kind):
         recorder = Recorder(match)
         try:
             with contextlib.closing(recorder.engine):
-                yield play_rounds(self.game, table, recorder.steps(table))
+                yield play_rounds(self.game, table, recorder.entries(table))
         except GameError as error:
             recorder.look_into(error)
             raise
 
     def replayed(self, table: Table, moves: Iterator[Any]) -> Play:
-        return play_rounds(self.game, table, map(step_of, moves))
+        return play_rounds(self.game, table, moves)
 
     def leading_to(self, fault: Fault, seat: int, moves: bytes, seen: Seen) -> Seen:
         """No call shows a fault that the engine found, when it refused a move."""

@@ -23,13 +23,15 @@ from .seat import ProcessSeat
 from .spec import Entrant, MatchSpec, Program, Terms
 from .teachers_tests import run_tests
 
+Watch = Callable[[Round], None]
+
 
 def play_match(
     spec: MatchSpec,
     game: Game,
     sandbox: Sandbox,
     snapshots: Path,
-    watch: Callable[[Round], None] | None = None,
+    watch: Watch | None = None,
     guests: Mapping[int, Seat] | None = None,
     overhear: Overhear | None = None,
 ) -> MatchResult:
@@ -40,23 +42,27 @@ def play_match(
     match = LiveMatch(spec, game, sandbox, snapshots, overhear)
     while True:
         try:
-            return _play(match, watch, guests)
+            return _play(match, watch, guests or {})
         except PlayAgain as again:
             answers, plain = again.args
             match = replace(match, spec=replace(spec, answers=answers), plain=plain)
 
 
-def _play(
-    match: LiveMatch, watch: Callable[[Round], None] | None, guests: Mapping[int, Seat] | None
-) -> MatchResult:
-    spec, game, sandbox = match.spec, match.game, match.sandbox
+def _play(match: LiveMatch, watch: Watch | None, guests: Mapping[int, Seat]) -> MatchResult:
+    spec, game = match.spec, match.game
     with our_errors(game), contextlib.ExitStack() as stack:
-        guards = sandbox.guards
+        guards = match.sandbox.guards
         if spec.tests:
             return MatchResult(spec.id, spec.deal, (), run_tests(spec.tests, match), guards)
-        seats = _seats(match) | dict(guests or {})
-        for seat in seats.values():
-            stack.callback(seat.leave)
+        seats, random = dict[int, Seat](), Random(spec.deal)
+        for number, entrant in enumerate(spec.seats, 1):
+            if number in guests:
+                seats[number] = guests[number]
+            elif entrant.sparring:
+                seats[number] = Answering(partial(entrant.sparring.answer, random=random))
+            else:
+                seats[number] = new_seat(number, match)
+            stack.callback(seats[number].leave)
         coached = {number for number, seat in enumerate(spec.seats, 1) if seat.ranked}
         table = new_table(game, spec.terms.setup, spec.deal, spec.luck, coached)
         steps = stack.enter_context(kind_of(game).live(table, match))
@@ -74,16 +80,6 @@ def _play(
                 seat.let_leave()
     results = tuple(_result(n, each, seats[n], outcome) for n, each in enumerate(spec.seats, 1))
     return MatchResult(spec.id, spec.deal, results, outcome.moves, guards)
-
-
-def _seats(match: LiveMatch) -> dict[int, Seat]:
-    random = Random(match.spec.deal)
-    return {
-        number: Answering(partial(entrant.sparring.answer, random=random))
-        if entrant.sparring
-        else new_seat(number, match)
-        for number, entrant in enumerate(match.spec.seats, 1)
-    }
 
 
 def _result(number: int, entrant: Entrant, seat: Seat, outcome: Outcome) -> SeatResult:
@@ -169,11 +165,7 @@ class _Recorded(Seat):
 
 
 def replay(
-    result: MatchResult,
-    terms: Terms,
-    game: Game,
-    watch: Callable[[Round], None] | None = None,
-    luck: bool = False,
+    result: MatchResult, terms: Terms, game: Game, watch: Watch | None = None, luck: bool = False
 ) -> Outcome:
     with our_errors(game):
         table = new_table(game, terms.setup, result.deal, luck)

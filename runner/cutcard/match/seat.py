@@ -14,6 +14,7 @@ from cutcard.core.faults import FaultKind, PlayerError, Reason, Slip
 from cutcard.core.referee import EVENTS_PER_MESSAGE, Seat, asking
 from cutcard.core.text import RunnerError
 from cutcard.sandbox.clock import LONGEST_LINE, Allowance, Conversation, Ended, LineTooLong, Overrun
+from cutcard.sandbox.folder import Folder
 from cutcard.sandbox.own_clock import OwnClock
 from cutcard.sandbox.process import CannotExecute, Launch, Log, Process, over_memory
 
@@ -58,10 +59,11 @@ class ProcessSeat(Seat):
         self._messages = self._memory = 0
         self._log = Log(limits.log + 200)  # of ended processes; the extra holds a notice of a cut
         self._start_cpu = self._slowest = self._total = 0.0
+        self.call_referee = lambda: None  # with no referee, a breach shows at its next call
         match.watched.append(self.inspect)
 
     def start(self) -> None:
-        self._launch(self._how_to_launch())
+        self._launch()
         greeting = self._match.greeting(self._number)
         self.name, self.wanted = self._start_up(greeting, blame.STARTING, protocol.read_hello)
         self.catch_up()
@@ -93,18 +95,17 @@ class ProcessSeat(Seat):
             raise RunnerError(low)  # on a cluster, each machine has its own
         return self._match.snapshots / self.program.digest
 
-    def _how_to_launch(self) -> Launch:
+    def _launch(self, folder: Folder | None = None) -> Process:
         program, files, caps = self.program, self._files(), self._limits.caps
         if FaultKind.TIMEOUT in self._forgiven:  # the SDK then has a thread of its own
             caps = replace(caps, threads=caps.threads + 1)
-        if not program.python:
-            return launch_of(program.arguments, files, caps)
-        preload = self._match.spec.terms.preload
-        return Launch(files, program.arguments, caps, python=True, preload=preload)
-
-    def _launch(self, launch: Launch) -> None:
+        if program.python:
+            preload = self._match.spec.terms.preload
+            launch = Launch(files, program.arguments, caps, python=True, preload=preload)
+        else:
+            launch = launch_of(program.arguments, files, caps)
         try:
-            self._process = self._sandbox.start(replace(launch, clock=self._clock))
+            self._process = self._sandbox.start(replace(launch, clock=self._clock, folder=folder))
         except CannotExecute as error:
             if os.path.isabs(launch.arguments[0]) or not self._sandbox.allows_programs():
                 raise RunnerError(f"could not run {launch.arguments[0]}: {error}") from None
@@ -112,6 +113,7 @@ class ProcessSeat(Seat):
             raise PlayerError(FaultKind.LOAD, Reason.CANNOT_RUN, **facts) from None
         self._conversation = Conversation(self._process, self._match.patrol, self.longest_line)
         self._conversation.may_be_cut_off = FaultKind.TIMEOUT in self._forgiven
+        return self._process
 
     def hear(self, event: bytes) -> None:
         self._events.append(event)

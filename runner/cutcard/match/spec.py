@@ -3,8 +3,6 @@
 Nothing stored depends on the hashes here. A store tells equal terms and players by their values.
 """
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections.abc import Iterable
@@ -146,7 +144,7 @@ class Terms(_Shared):
         fields = asdict(replace(self, plugins=()))
         return digest(fields, [[each.content, each.with_data] for each in self.game_plugins])
 
-    def kept_in(self, snapshots: Path) -> Terms:
+    def kept_in(self, snapshots: Path) -> "Terms":
         """With each handout as it was read, for where the teacher's folder is absent or changed."""
         plugins = [
             replace(each, path=str(snapshots.absolute() / each.snapshot / f"{each.name}.py"))

@@ -112,7 +112,6 @@ class _Submission:
     def _seat_for(self, call: Call) -> PythonSeat | ProgramSeat:
         if self._seat is None:
             self._seat = self._python_seat() if call.is_for_python else ProgramSeat(1, self._match)
-            self._seat.call_referee = lambda: None  # a breach shows at its next call
             self._seat.start()
         if call.is_for_python != isinstance(self._seat, PythonSeat):
             raise self._engine.failure("one test cannot both call a student's code and run it")

@@ -4,8 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from cutcard.core import Frame, Game, Play, Round, Setup, Table, Tell
-from cutcard.core.steps import Step
+from cutcard.core import Ask, Frame, Game, Play, Round, Setup, Table, Tell
 from cutcard.sdk import Player
 
 from . import record
@@ -60,16 +59,16 @@ class HostedGame(Game):
         return record.frames(round, names)
 
 
-def play_rounds(game: HostedGame, table: Table, steps: Iterator[Step | record.End]) -> Play:
-    """`steps` come from a live engine, or from its record."""
+def play_rounds(game: HostedGame, table: Table, entries: Iterator[Any]) -> Play:
+    """`entries` come from a record, or from a live engine, whose calls are steps already."""
     for _ in range(table.rounds):
         table.begin_round()
         scores = None
-        for step in () if table.expelled else steps:
-            if isinstance(step, record.End):
-                scores = step.scores
+        for entry in () if table.expelled else entries:
+            if not isinstance(entry, Ask) and entry[0] == "end":
+                scores = entry[1]  # None if an expulsion cut the round short
                 break
-            yield step
+            yield entry if isinstance(entry, Ask) else record.step_of(entry)
         for seat in table.seats:
             walkover = game.worst if seat in table.expelled else game.best
             table.pay(seat, walkover if scores is None else scores[seat - 1])

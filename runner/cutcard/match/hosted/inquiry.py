@@ -7,7 +7,7 @@ one, before it judges them. So the engine is run again on the recorded answers, 
 import base64
 import contextlib
 import json
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -87,9 +87,7 @@ class Inquiry:
         for ranked, clearing in [(False, {_STRAYED, _ENDED}), (True, {_ENDED})]:
             endings = {seat: set(self._trials(seat, ranked)) for seat in self._last}
             if found := odd | {seat for seat, own in endings.items() if _WENT_ON in own}:
-                return [
-                    seat for seat, own in endings.items() if seat in found or not own & clearing
-                ]
+                return [seat for seat in endings if seat in found or not endings[seat] & clearing]
         return []
 
     def _trials(self, seat: int, ranked: bool) -> Iterator[str]:
@@ -141,7 +139,7 @@ class Inquiry:
 
     def _ending(self, answers: Sequence[Answer], changed: int, place: str = "") -> str:
         """How a new engine fares with that seat's answers changed; `place` if it refuses there."""
-        left = deque(answers)
+        left = iter(answers)
         with contextlib.closing(self.new_engine()) as engine, contextlib.suppress(GameError):
             for message in engine.messages(self.start):
                 match message:
@@ -152,20 +150,15 @@ class Inquiry:
                     case ["refuse" | "expel", *_]:
                         break
                 call = message if isinstance(message, Call) else Call(0, "end", {})
-                while (
-                    left
-                    and left[0].seat == changed
-                    and left[0].is_a_look
-                    and not left[0].fits(call)
-                ):
-                    left.popleft()  # it was a look at an answer that has been replaced
-                if not left:
+                # A look at an answer that has been replaced is passed over.
+                due = (x for x in left if x.seat != changed or not x.is_a_look or x.fits(call))
+                if (answer := next(due, None)) is None:
                     return _STRAYED if call.name.startswith("__") else _WENT_ON
-                if not (answer := left.popleft()).fits(call):
+                if not answer.fits(call):
                     return _STRAYED
                 if answer.fault is not None:
                     engine.context_of(answer.fault)
-                call.reply = answer.reply
+                call.given = answer.reply
         return _ENDED
 
     def _replies_of(self, deputy: Entrant, seat: int) -> Changes:
@@ -174,7 +167,6 @@ class Inquiry:
         match = replace(self.match, spec=spec, overhear=None)
         match.watched = self.match.watched
         player = (PythonSeat if deputy.program.python else ProgramSeat)(seat, match)
-        player.call_referee = lambda: None
         own = [n for n, each in enumerate(self.answers) if each.seat == seat]
         calls = {n: Call(seat, *sent) for n, sent in zip(own, self.calls[seat], strict=False)}
         with contextlib.ExitStack() as stack, contextlib.suppress(PlayerError):
@@ -188,9 +180,8 @@ class Inquiry:
                     errors += 1
                     if error.reason != Reason.RAISED or errors > _MOST_ERRORS:
                         raise
-        return {
-            n: x.reply for n, x in calls.items() if n >= self._last[seat] and x.reply is not None
-        }
+        last = self._last[seat]
+        return {n: x.reply for n, x in calls.items() if n >= last and x.reply is not None}
 
 
 def _choices(answers: Sequence[Answer], places: Sequence[int]) -> list[int]:
@@ -224,11 +215,9 @@ def _plain(written: Any) -> Any:
                 number: Any = AnswerReader((), {}).value(json.dumps(written))
                 if getattr(number, "ndim", 0):
                     whole = number.real.astype("<i8")
-                    array = ["numpy", "<i8", whole.shape, base64.b64encode(whole).decode()]
-                    return (
-                        array if number.dtype.kind in "fc" and (whole == number).all() else written
-                    )
-                if abs(nearest := complex(number).real) < 2**53 and number == int(nearest):
+                    if number.dtype.kind in "fc" and (whole == number).all():
+                        return ["numpy", "<i8", whole.shape, base64.b64encode(whole).decode()]
+                elif abs(nearest := complex(number).real) < 2**53 and number == int(nearest):
                     return int(nearest)
             case list():
                 return list(map(_plain, written))

@@ -6,7 +6,7 @@ among the answers, less the orders of its calls. A round may also end with a "lo
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from cutcard.core import Ask, Cards, Frame, Grid, Move, OneOf, Round, Stack, Tell, Text
 from cutcard.core.faults import FaultKind, PlayerError, Reason
@@ -33,20 +33,12 @@ class _Anything(OneOf):
 ANYTHING = _Anything()
 
 
-class End(NamedTuple):
-    """Of a round."""
-
-    scores: Sequence[float] | None  # None if an expulsion cut it short
-
-
-def step_of(entry: Sequence[Any]) -> Step | End:
+def step_of(entry: Sequence[Any]) -> Step:
     match entry:
         case ["call", seat, name]:
             return Ask(seat, name, {}, ANYTHING, None)
         case ["expel", seat, kind, reason, facts]:
             return Expel(seat, PlayerError(FaultKind(kind), Reason(reason), **facts))
-        case ["end", scores]:
-            return End(scores)
     return Tell(entry[0], entry[1], to=())  # for a spectator alone
 
 

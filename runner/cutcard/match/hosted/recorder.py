@@ -1,10 +1,11 @@
-"""Turn the messages of a hosted game's engine into steps, and record them for the replay."""
+"""Turn the messages of a hosted game's engine into the entries of its record, for the replay."""
 
 import base64
 import dataclasses
 import zlib
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import orjson
@@ -13,14 +14,12 @@ from cutcard.core import Table
 from cutcard.core.faults import FaultKind, PlayerError, Reason
 from cutcard.core.paths import inner_path
 from cutcard.core.referee import read_moves
-from cutcard.core.steps import Step
 from cutcard.core.text import CutcardError, GameError, duration
 from cutcard.match.engine import Call, Engine, python_engine
 from cutcard.match.live import LiveMatch
 
 from .game import programs_of
 from .inquiry import Answer, Inquiry, plainest
-from .record import End, step_of
 
 _MOST_KEPT, _MOST_PACKED = 2**24, 2**18  # bytes of a seat's calls, for an appeal
 _MOST_ANSWERED = 2**26  # bytes of a seat's answers, for running the engine again
@@ -49,18 +48,14 @@ class Recorder:
         self._match = match
         self._calls_python = not programs_of(match.game)
         self._calls: defaultdict[int, list[tuple[str, Any]]] = defaultdict(list)  # by seat
-        self._moves_asked: Counter[int] = Counter()  # by seat
         self._answers: list[Answer] = []
         self._room = dict.fromkeys(range(1, len(match.spec.seats) + 1), _MOST_ANSWERED)
         self._earlier = deque(Answer(**x) for x in orjson.loads(match.spec.answers or "[]"))
         self._out_of_step: set[int] = set()  # the seats that would now have answered otherwise
         self._latest_faults: dict[int, FaultKind] = {}  # by seat
-        self.engine = self._new_engine()
-
-    def _new_engine(self) -> Engine:
-        match = self._match
         command = python_engine("run_game", match.spec.terms.game_plugins[0].snapshot, match)
-        return Engine(command, f"the game {match.game.name}", match)
+        self._new_engine = partial(Engine, command, f"the game {match.game.name}", match)
+        self.engine = self._new_engine()
 
     def _inquiry(self, answers: list[Answer]) -> Inquiry:
         return Inquiry(self._match, answers, self._calls, self._new_engine, start_of(self._match))
@@ -73,7 +68,7 @@ class Recorder:
         if not error.seats and len({each.id for each in spec.seats if each.ranked}) > 1:
             error.seats = self._inquiry(self._answers).causes()
 
-    def steps(self, table: Table) -> Iterator[Step | End]:
+    def entries(self, table: Table) -> Iterator[Call | list[Any]]:
         for message in self.engine.messages(start_of(self._match)):
             scores = None
             if isinstance(message, Call):
@@ -90,9 +85,9 @@ class Recorder:
             if scores or table.expelled:
                 yield from map(self._recorded, [*self._last_entries(table), ["end", scores]])
 
-    def _recorded(self, entry: list[Any]) -> Step | End:
+    def _recorded(self, entry: list[Any]) -> list[Any]:
         self._match.moves.add(entry)
-        return step_of(entry)
+        return entry
 
     def _refusal(self, why: str, place: str, facts: dict[str, Any]) -> list[Any]:
         if len(seats := self._inquiry(self._answers).refused(place)) != 1:
@@ -120,16 +115,13 @@ class Recorder:
         self._match.moves.add(("call", call.seat, call.name))
         self._keep(call)
         call.explain = self._explain
-        # Not the items of an answer, since it is the player who can make those endless.
-        self._moves_asked[call.seat] += not call.name.startswith("__")
         if self.engine.received < _MOST_KEPT:
             self._calls[call.seat].append((call.name, call.order))
         return call
 
     def _keep(self, call: Call) -> None:
         """Note a question. If an earlier try has its answer, the player gets no second chance."""
-        self._asked = Answer(call.seat, call.name, call.checksum)
-        self._answers.append(self._asked)
+        self._answers.append(Answer(call.seat, call.name, call.checksum))
         if self._earlier:
             if not self._earlier[0].fits(call):
                 raise self._cannot_go_on("it did not ask the same questions")
@@ -139,7 +131,7 @@ class Recorder:
 
     def _take_reply(self, call: Call) -> None:
         if call.given and (call.seat, call.name) in self._match.plain:
-            call.reply = plainest(call.given)
+            call.given = plainest(call.given)
         if self._earlier:
             if call.given is not None and call.settled is None:
                 raise self._cannot_go_on("they lack one that a player now gives", call.seat)
@@ -147,7 +139,7 @@ class Recorder:
                 self._out_of_step.add(call.seat)
         self._room[call.seat] -= len(call.reply or "")
         if self._room[call.seat] >= 0:
-            self._asked.reply = call.reply
+            self._answers[-1].reply = call.reply
 
     def _check_in_step(self, seat: int) -> None:
         """A player that believes it made another move cannot be blamed for what it does next."""
@@ -164,18 +156,20 @@ class Recorder:
         )
 
     def _explain(self, error: PlayerError) -> PlayerError:
-        asked, limit = self._asked, self._match.limits.match
-        calls = self._moves_asked[asked.seat]
+        asked, limit = self._answers[-1], self._match.limits.match
         self._check_in_step(asked.seat)
         if error.kind == FaultKind.EXCEPTION and self._calls_python and not self._earlier:
             self._spare_from_odd_numbers()
         asked.fault = error.facts
-        if error.reason == Reason.MATCH_TIME and calls > max(limit / _A_MOMENT, _MANY_CALLS):
-            raise self.engine.failure(
-                f"it made so many quick calls that a player's {duration(limit)} "
-                "ran out. If the game does end, raise `limits.match`",
-                [seat for seat, own in self._moves_asked.items() if 2 * own >= calls],
-            )
+        if error.reason == Reason.MATCH_TIME:
+            # Not the items of an answer, since it is the player who can make those endless.
+            calls = Counter(x.seat for x in self._answers if x.seat and not x.is_a_look)
+            if calls[asked.seat] > max(limit / _A_MOMENT, _MANY_CALLS):
+                raise self.engine.failure(
+                    f"it made so many quick calls that a player's {duration(limit)} "
+                    "ran out. If the game does end, raise `limits.match`",
+                    [seat for seat, own in calls.items() if 2 * own >= calls[asked.seat]],
+                )
         error = self.engine.explain(error)
         self._latest_faults[asked.seat] = error.kind
         is_reading = asked.is_a_look and not asked.name.startswith("__getattr__")
@@ -189,7 +183,7 @@ class Recorder:
         """An exception counts only if it recurs when a classmate's 1.0 is the 1 that it equals."""
         inquiry = self._inquiry(self._answers[:-1])
         for seat, entrant in enumerate(self._match.spec.seats, 1):
-            is_rival = entrant.ranked and seat != self._asked.seat
+            is_rival = entrant.ranked and seat != self._answers[-1].seat
             if is_rival and (changes := inquiry.made_plain(seat)):
                 odd = {(seat, self._answers[n].name) for n in changes}.union(self._match.plain)
                 raise PlayAgain(orjson.dumps(inquiry.changed(changes)).decode(), odd)

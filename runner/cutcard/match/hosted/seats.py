@@ -1,7 +1,6 @@
 """The seats of a hosted game: Python that the engine calls, or a program with its own protocol."""
 
 import json
-from dataclasses import replace
 
 from cutcard.core import Ask
 from cutcard.core.faults import FaultKind, PlayerError, Reason, Slip
@@ -22,14 +21,14 @@ class _Called(ProcessSeat):
         self._match.patrol()
         try:
             if "time_left" in question.order:
-                question.reply = str(max(self._told.match - self._total, 0.0))
+                question.given = str(max(self._told.match - self._total, 0.0))
             else:
-                question.reply = self._reply(question)
+                question.given = self._reply(question)
         except PlayerError as error:
             raise question.explain(error) from None
         finally:
             self._pass_on_log(question)
-        return self._summary(question.reply)
+        return self._summary(question.reply or "")
 
     def _reply(self, call: Call) -> str:
         raise NotImplementedError
@@ -94,12 +93,10 @@ class ProgramSeat(_Called):
     def _reply(self, call: Call) -> str:
         if call.name == "run":
             return self._run(call, **call.order)
-        if self._process is None:
-            self._launch(replace(self._how_to_launch(), folder=self._folder))
+        process = self._process or self._launch(self._folder)
         if call.name == "read_line":
             return self._read_line(call)
-        assert self._process
-        self._unsent = self._process.send(self._unsent + call.order["line"].encode() + b"\n")
+        self._unsent = process.send(self._unsent + call.order["line"].encode() + b"\n")
         self._moves, self._move = self._moves + (self._move is not None), None
         return ""
 
@@ -130,14 +127,13 @@ class ProgramSeat(_Called):
             folders.clear(self._folder.path, read)
         for name, text in files.items():
             folders.put(self._folder.path, name, text.encode())
-        self._launch(replace(self._how_to_launch(), folder=self._folder))
-        assert self._process
+        process = self._launch(self._folder)
         allowance = self._allowance_for(call)
         try:
             output = self._conversation.run_to_end(stdin.encode(), allowance, not read)
-            if self.inspect() or self._process.stop().status:
+            if self.inspect() or process.stop().status:
                 raise Ended
-            if self._process.confined and self._process.stop().memory > self._limits.memory:
+            if process.confined and process.stop().memory > self._limits.memory:
                 raise Ended
         except TROUBLE as trouble:
             error = self._judge(trouble, call, allowance)

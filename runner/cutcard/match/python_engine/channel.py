@@ -10,7 +10,7 @@ import sys
 import threading
 import traceback
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -20,12 +20,14 @@ import orjson
 
 from cutcard.core.faults import FaultKind, Reason
 from cutcard.core.paths import module_names
+from cutcard.core.seeds import derive
 from cutcard.core.text import one_line, printable
 from cutcard.match.hosted.answers import AnswerReader
 from cutcard.match.hosted.game import NoAnswer
 from cutcard.sandbox.readable import PACKAGE
 from cutcard.sdk._clock import Clock
 from cutcard.sdk._host import describe, forget_modules, take_pipes, write_all
+from cutcard.sdk._libraries import Seeder
 from cutcard.sdk._objects import Objects
 from cutcard.sdk._values import Constants
 
@@ -113,10 +115,6 @@ class Handout:
                 return f"{own['traceback']}{words}"
         return None
 
-    def never_heard_of(self, name: str) -> bool:
-        """Whether the glue wants an attribute of which the whole handout says nothing."""
-        return bool(self.starters_functions) and not self.mentions(name)
-
     def mentions(self, name: str) -> bool:
         word = re.compile(rb"\b%b\b" % re.escape(name.encode()))
         return any(word.search(path.read_bytes()) for path in self.folder.rglob("*.py"))
@@ -126,11 +124,8 @@ class Handout:
         """Their names. A starter that has none fails at everything, which shows nothing."""
         entry = self.folder / (self._entry or "no entry")
         files = entry.rglob("*.py") if entry.is_dir() else filter(Path.is_file, [entry])
-        return {
-            x
-            for path in files
-            for x in re.findall(r"def (\w+)", path.read_text("utf-8", "replace"))
-        }
+        sources = (path.read_text("utf-8", "replace") for path in files)
+        return {name for source in sources for name in re.findall(r"def (\w+)", source)}
 
 
 def _file_of(module: object) -> str:
@@ -157,17 +152,26 @@ class Unanswered(NoAnswer):
         self.request = request
 
 
+class Out(BaseException):
+    """The student's code has hung or crashed. The test has failed, even if it catches this."""
+
+
 class Channel:
     def __init__(self) -> None:
         self._requests, self._replies = take_pipes()
         self.start = self.receive()
         self.handout = Handout(self.start["handout"], self.start.get("entry") or "")
+        self._seeder = Seeder()
         self._describing = False
         self.turn = threading.RLock()
         self.last_moves: dict[int, Request] = {}  # by seat
         self.passed_on: defaultdict[int, set[Remote]] = defaultdict(set)  # by the rival that got it
         self.readers: dict[int, AnswerReader] = {}  # by seat
         self._sent_much: set[int] = set()  # the seats that have had a bulky call
+
+    def seed(self, *what: str | int) -> None:
+        """With a number far too long for a player to find by trying each against what it saw."""
+        self._seeder.seed(int(derive(self.start["deal"], *what), 16))
 
     def receive(self) -> Any:
         if not (message := self._requests.readline()):
@@ -204,8 +208,7 @@ class Channel:
             self.last_moves[request.seat] = request
         if reply[1] is None:
             raise self.unanswered(request, reply[2])
-        answer: str = reply[1]
-        return answer
+        return str(reply[1])
 
     def _check_blame(self, request: Request, fault: dict[str, str]) -> None:
         """It returns only if the player's failure is its own."""
@@ -214,8 +217,14 @@ class Channel:
         if rivals and fault.get("type") in (None, "MemoryError"):
             why = f"seat {seat} ran short of time or memory after seat {rivals[0]}'s bulky answers"
             self.fail(f"{why}. Have `run` pass on only what a move needs", [seat, *rivals])
-        with contextlib.chdir(self.handout.folder), _same_chance():
+        # Play may go on after the starter has run, and that may have seeded or drawn numbers.
+        numpy = sys.modules.get("numpy.random")
+        state, numpys = random.getstate(), numpy and numpy.get_state()
+        with contextlib.chdir(self.handout.folder):
             error = self.handout.starter_fails_alike([*request.makers, request.order], fault)
+        random.setstate(state)
+        if numpy:
+            numpy.set_state(numpys)
         if error:
             why = f"{request.name} fails in the same way with the handout's starter:\n{error}"
             self.fail(why, [seat])
@@ -246,10 +255,7 @@ class Channel:
         facts = {name: one_line(text, 1000) for name, text in facts.items()}
         facts |= self._facts(request or self.last_moves.get(seat))
         self.exchange("expel", seat, FaultKind.INVALID_MOVE, reason, facts)
-        self.after_expulsion()
-
-    def after_expulsion(self) -> NoReturn:
-        os._exit(0)
+        raise Out  # only a test gets a reply, since a game's process is ended
 
     def fail(self, why: str, suspects: Sequence[int] = ()) -> NoReturn:
         """The mistake is the teacher's, unless it was the doing of one of these seats."""
@@ -264,17 +270,6 @@ class Channel:
             return {"method": request.name, "view": request.arguments()}
         finally:
             self._describing = False
-
-
-@contextlib.contextmanager
-def _same_chance() -> Iterator[None]:
-    """Play may go on after the starter has run, and that may have seeded or drawn numbers."""
-    numpy = sys.modules.get("numpy.random")
-    state, numpys = random.getstate(), numpy and numpy.get_state()
-    yield
-    random.setstate(state)
-    if numpy:
-        numpy.set_state(numpys)
 
 
 def trace_of(error: BaseException) -> str:

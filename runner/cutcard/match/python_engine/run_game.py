@@ -17,10 +17,8 @@ from typing import Any, NoReturn
 from cutcard.core import Cards, Grid, Setup, Stack, Table, Text
 from cutcard.core.faults import Reason
 from cutcard.core.picture import Thing
-from cutcard.core.seeds import derive
 from cutcard.core.text import one_line, printable
 from cutcard.match.hosted.game import HostedGame, listed
-from cutcard.sdk._libraries import Seeder
 
 from .channel import Channel, Handout, Unanswered, trace_of
 from .seats import EngineSeat
@@ -71,9 +69,9 @@ def _text(value: object) -> str:
 
 def main(arguments: list[str], new_seat: Callable[[int, Channel], Any] = EngineSeat) -> NoReturn:
     channel = Channel()
-    start, seeder = channel.start, Seeder()
+    start = channel.start
     try:
-        seeder.seed(_seed(start["deal"], 0))
+        channel.seed("engine", 0)
         game = _load(start, channel.handout)
         # Only now, so that an engine's own settings come first.
         logging.basicConfig(level=logging.INFO, format="%(message)s")
@@ -81,18 +79,13 @@ def main(arguments: list[str], new_seat: Callable[[int, Channel], Any] = EngineS
         table = HostedTable(setup, game.Rules(**setup.rules), start["deal"], channel)
         seats = [new_seat(number, channel) for number in table.seats]
         while True:
-            seeder.seed(_seed(start["deal"], table.begin_round()))
-            scores = _play_round(game, table, seats, channel)
+            channel.seed("engine", table.begin_round())
+            scores = _play_round(game, table, seats)
             for seat, score in zip(table.seats, scores, strict=True):
                 table.pay(seat, score)
             channel.exchange("end", scores)
     except BaseException as error:
         channel.fail(trace_of(error))
-
-
-def _seed(deal: str, round: int) -> int:
-    """Far too long for a player to find by trying each one against what it has seen."""
-    return int(derive(deal, "engine", round), 16)
 
 
 def _load(start: Mapping[str, Any], handout: Handout) -> HostedGame:
@@ -111,13 +104,11 @@ def _load(start: Mapping[str, Any], handout: Handout) -> HostedGame:
     return game
 
 
-def _play_round(
-    game: HostedGame, table: Table, seats: list[EngineSeat], channel: Channel
-) -> list[float]:
+def _play_round(game: HostedGame, table: Table, seats: list[EngineSeat]) -> list[float]:
     try:
         scores: Any = game.run(table, list(seats))
     except BaseException as error:
-        _blame_a_seat(error, game, seats, channel)
+        _blame_a_seat(error, game, seats)
         raise
     try:
         scores = [scores[seat] for seat in table.seats] if isinstance(scores, dict) else scores
@@ -125,26 +116,26 @@ def _play_round(
     except (TypeError, ValueError, KeyError):
         numbers = []
     if len(numbers) != len(seats) or not all(map(math.isfinite, numbers)):
-        channel.fail(f"`run` must give a number for each seat, not {one_line(repr(scores))}")
+        why = f"`run` must give a number for each seat, not {one_line(repr(scores))}"
+        seats[0].channel.fail(why)
     return numbers
 
 
-def _blame_a_seat(
-    error: BaseException, game: HostedGame, seats: list[EngineSeat], channel: Channel
-) -> None:
+def _blame_a_seat(error: BaseException, game: HostedGame, seats: list[EngineSeat]) -> None:
     """It returns only if the error is the game's own."""
+    channel, handout = seats[0].channel, seats[0].handout
     for cause in _causes(error):
         if isinstance(cause, Unanswered):
             channel.expel(cause.request.seat, Reason.NO_ANSWER, cause.request)
         if isinstance(cause, Unfit):
-            _check_returns(seats[cause.seat - 1], channel)
-            if cause.lacking and channel.handout.never_heard_of(cause.lacking):
+            _check_returns(seats[cause.seat - 1])
+            if cause.lacking and handout.starters_functions and not handout.mentions(cause.lacking):
                 hint = f"The handout never mentions {cause.lacking} either."
                 channel.fail(f"{trace_of(error)}\n{hint}")
             channel.expel(cause.seat, Reason.REFUSED, text=str(cause))
     if isinstance(error, listed(game.illegal)) and channel.last_moves:
         for seat in seats:
-            _check_returns(seat, channel)
+            _check_returns(seat)
         why = one_line(": ".join(filter(None, [type(error).__name__, str(error)])), 1000)
         raised = traceback.extract_tb(error.__traceback__)[-1]
         place = f"{type(error).__name__} {os.path.basename(raised.filename)}:{raised.lineno}"
@@ -159,10 +150,10 @@ def _causes(error: BaseException) -> Iterator[BaseException]:
         yield from _causes(error.__cause__)
 
 
-def _check_returns(seat: EngineSeat, channel: Channel) -> None:
+def _check_returns(seat: EngineSeat) -> None:
     if seat.unlisted:
         name = seat.unlisted.__name__
-        channel.fail(
+        seat.channel.fail(
             f"a player answered with the handout's {name}, which the game then refused. "
             f"If that is a fair answer, add {name} to `returns`"
         )

@@ -10,18 +10,16 @@ from collections.abc import Generator, Iterator
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 import pytest
 
-from cutcard.core.seeds import derive
 from cutcard.core.text import printable, shorten
 from cutcard.match.outcomes import Outcome, Verdict
 from cutcard.sdk import _objects
-from cutcard.sdk._libraries import Seeder
 from cutcard.sdk._values import is_numeric
 
-from .channel import Channel, Request, Unanswered, trace_of
+from .channel import Channel, Out, Request, Unanswered, trace_of
 from .seats import EngineSeat
 from .stand_ins import Unfit, known_class
 
@@ -31,10 +29,6 @@ _FLAGS = ["-q", "--tb=no", "--capture=no", "-p", "no:cacheprovider", "-c", os.de
 _FLAGS += ["--rootdir=.", "--confcutdir=.", "-Werror::pytest.PytestReturnNotNoneWarning"]
 _FLAGS += ["-o", "markers=points(n): its share of the criterion; 1 by default"]
 _LONGEST = 1500
-
-
-class _Out(BaseException):
-    """The student's code has hung or crashed. The test has failed, even if it catches this."""
 
 
 class _TestChannel(Channel):
@@ -52,7 +46,7 @@ class _TestChannel(Channel):
         if failure.get("lacks"):
             self.lacking = re.split(r"[ .]", request.name)[-1]
         if "classes" not in failure:
-            return _Out()
+            return Out()
         modules = [x for x in list(sys.modules.values()) if self.handout.has_module(x)] + [builtins]
         named = [vars(module).get(name) for name in failure["classes"] for module in modules]
         nearest = [x for x in named if isinstance(x, type) and issubclass(x, Exception)][:1]
@@ -60,13 +54,9 @@ class _TestChannel(Channel):
         members = {"__init__": lambda *_: None, "__str__": lambda _: failure["message"]}
         try:
             like = type(failure["classes"][0], (Unanswered, *nearest), members)
-            error: Unanswered = like(failure["message"])
+            return cast(Unanswered, like(failure["message"]))
         except Exception:
             return Unanswered(request)
-        return error
-
-    def after_expulsion(self) -> NoReturn:
-        raise _Out
 
 
 class Student(EngineSeat):
@@ -85,12 +75,8 @@ class _Reporter:
     """A pytest plugin that gives the fixture `student`, and reports how each test ended."""
 
     def __init__(self, channel: _TestChannel) -> None:
-        self._channel, self._seeder = channel, Seeder()
-        self._seed("collection")
+        self._channel = channel
         self._student: Student | None = None
-
-    def _seed(self, *what: str) -> None:
-        self._seeder.seed(int(derive(self._channel.start["deal"], *what), 16))
 
     @pytest.fixture
     def student(self) -> Student:
@@ -114,7 +100,7 @@ class _Reporter:
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
         self._verdict, self._why, self._doubt = Verdict.PASSED, "", ""
         self._student, self._channel.calls, self._channel.lacking = None, 0, ""
-        self._seed("test", item.name)
+        self._channel.seed("test", item.name)
         result = yield
         name = printable(item.nodeid.partition("::")[2])
         is_marked = any(map(item.get_closest_marker, ("skip", "skipif")))
@@ -148,7 +134,7 @@ class _Reporter:
         return report
 
     def _judge(self, error: BaseException) -> Verdict:
-        if isinstance(error, _Out | Unanswered):
+        if isinstance(error, Out | Unanswered):
             return Verdict.FAULT
         is_skipped = isinstance(error, pytest.skip.Exception | pytest.xfail.Exception)
         if not self._channel.calls:
@@ -197,7 +183,7 @@ def main(arguments: list[str]) -> NoReturn:
         os.chdir("tests")
         sys.path.insert(0, os.getcwd())
         os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-        reporter = _Reporter(channel)  # which seeds the imports too
+        channel.seed("collection")  # and the imports too
         for name in start["returns"]:
             import_module(name.partition(":")[0])
         channel.handout.add_returns(filter(None, map(known_class, start["returns"])))
@@ -205,7 +191,7 @@ def main(arguments: list[str]) -> NoReturn:
         near: Any = type(pytest.approx(0))
         is_near = near.__eq__
         near.__eq__ = lambda self, x: not (is_numeric(x) and not x.size) and is_near(self, x)
-        status = pytest.main([start["file"], *_FLAGS], [reporter])
+        status = pytest.main([start["file"], *_FLAGS], [_Reporter(channel)])
         if status not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
             channel.fail(f"pytest could not finish, and ended with status {int(status)}")
     except BaseException as error:

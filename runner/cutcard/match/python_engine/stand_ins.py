@@ -1,15 +1,13 @@
 """What an engine holds in place of an object that lives in a player's process."""
 
-from __future__ import annotations
-
 import contextlib
 import copy
 import itertools
 import sys
 import types
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NoReturn
+from typing import Any, NoReturn, Self
 
 from cutcard.sdk._objects import NOTHING
 
@@ -53,7 +51,7 @@ class Remote:
     poses: bool = False  # it is an agent, and has been given in an answer too
     asked: set[str] = field(default_factory=set)  # the methods called, apart from getters
     readings: dict[object, Any] = field(default_factory=dict)
-    later: StandIn | None = None  # for the same object in a later answer, which must outlast this
+    later: "StandIn | None" = None  # for the same object in a later answer, which must outlast this
 
     @property
     def is_fixed(self) -> bool:
@@ -63,6 +61,17 @@ class Remote:
     def may_be_a_move(self, method: str) -> bool:
         is_given = (self.is_fixed and self.is_answer) or (self.poses and method not in self.asked)
         return is_given and method not in self.owner.handout.starters_functions
+
+    def refuse(self, needed: str) -> NoReturn:
+        text = f"it gave an object of class {self.cls.__name__} where the game needs {needed}"
+        raise _WrongKind(self.owner.number, text)
+
+    def goes_by_items(self, needed: str) -> bool:
+        """If so, its length and indexing are those of its items, so the three cannot disagree."""
+        if needed not in self.methods or self.poses:
+            self.refuse("a collection")
+        self.is_answer = True
+        return self.is_fixed and "__iter__" in self.methods and "keys" not in self.methods
 
     def reading(self, what: object, read: Callable[[], Any], may_be_late: bool = False) -> Any:
         if self.turn != self.owner.turn and not self.is_fixed:
@@ -101,7 +110,7 @@ class StandIn:
             raise AttributeError(name)
         returns = remote.owner.handout.returns if remote.may_be_a_move(name) else ()
         if any(callable(getattr(cls, name, None)) for cls in returns):
-            _refuse(self, f"one of its own classes, with {name}")  # or the move would judge itself
+            remote.refuse(f"one of its own classes, with {name}")  # or the move would judge itself
         if name in remote.methods:
             return Method(self, name)
         value = remote.reading(name, lambda: remote.owner.read(remote, "get", self, name))
@@ -135,13 +144,14 @@ class StandIn:
         return "__len__" not in self._cutcard_remote.methods or bool(len(self))
 
     def __len__(self) -> int:
-        length = len(_all(self)) if _goes_by_items(self, "__len__") else _read(len, self)
+        by_items = self._cutcard_remote.goes_by_items("__len__")
+        length = len(_all(self)) if by_items else _read(len, self)
         if type(length) is not int or not 0 <= length <= _LONGEST:
-            _refuse(self, "a collection")
+            self._cutcard_remote.refuse("a collection")
         return length
 
     def __getitem__(self, key: Any) -> Any:
-        if _goes_by_items(self, "__getitem__") and isinstance(key, int | slice):
+        if self._cutcard_remote.goes_by_items("__getitem__") and isinstance(key, int | slice):
             return _all(self)[key]
         remote, call = self._cutcard_remote, ("method", self, "__getitem__", key)
         if remote.is_agent:  # such as a student's own table, which a test may look up many times
@@ -150,25 +160,25 @@ class StandIn:
         return remote.reading(what, lambda: remote.owner.read(remote, *call))
 
     def __setitem__(self, key: object, value: object) -> None:
-        _goes_by_items(self, "__setitem__")
+        self._cutcard_remote.goes_by_items("__setitem__")
         Method(self, "__setitem__")(key, value)
 
     def __iter__(self) -> Iterator[Any]:
-        _goes_by_items(self, "__iter__")
+        self._cutcard_remote.goes_by_items("__iter__")
         return _items(self)
 
     def __next__(self) -> object:
-        _goes_by_items(self, "__next__")
+        self._cutcard_remote.goes_by_items("__next__")
         return next(_items(self, takes=True))
 
     def __call__(self, *args: object, **kwargs: object) -> object:
         remote = self._cutcard_remote
         if "__call__" not in remote.methods:
-            _refuse(self, "a function")
+            remote.refuse("a function")
         remote.is_agent = True
         return remote.owner.ask("apply", self, remote.name, args, kwargs)
 
-    def __deepcopy__(self, memo: object = None) -> StandIn:
+    def __deepcopy__(self, memo: object = None) -> Self:
         return self
 
     __copy__ = __deepcopy__
@@ -217,15 +227,6 @@ def _write(function: Callable[..., Any], stand_in: StandIn, name: str, *value: o
         remote.readings[name] = value[0] if value else NOTHING
 
 
-def _goes_by_items(stand_in: StandIn, needed: str) -> bool:
-    """If so, its length and its indexing are those of its items, so the three cannot disagree."""
-    remote = stand_in._cutcard_remote
-    if needed not in remote.methods or remote.poses:
-        _refuse(stand_in, "a collection")
-    remote.is_answer = True
-    return remote.is_fixed and "__iter__" in remote.methods and "keys" not in remote.methods
-
-
 def _items(stand_in: StandIn, takes: bool = False) -> Iterator[Any]:
     """Each is asked for once. Only `next` uses up those of an answer."""
     remote, seat = stand_in._cutcard_remote, stand_in._cutcard_remote.owner
@@ -238,7 +239,7 @@ def _items(stand_in: StandIn, takes: bool = False) -> Iterator[Any]:
             turn, in_a_row = seat.turn, in_a_row + 1 if turn == seat.turn else 0
             count = 1 if in_a_row < _ONE_BY_ONE else _AT_ONCE
             more = seat.read(remote, "items", source, "__next__", count)
-            yield from more if type(more) is list else _refuse(stand_in, "a collection")
+            yield from more if type(more) is list else remote.refuse("a collection")
             if len(more) < count:
                 return
 
@@ -251,23 +252,16 @@ def _all(stand_in: StandIn) -> Any:
     return stand_in._cutcard_remote.reading(tuple, lambda: tuple(_items(stand_in)), True)
 
 
-def _refuse(stand_in: StandIn, needed: str) -> NoReturn:
-    remote = stand_in._cutcard_remote
-    text = f"it gave an object of class {remote.cls.__name__} where the game needs {needed}"
-    raise _WrongKind(remote.owner.number, text)
-
-
 # Without these, an answer of the wrong kind would pass for a failure of the engine's own. Sums and
 # comparisons are never passed on, or a player could be legal when checked and illegal when used.
 # Nor is `in`, which Python then answers by going through the items.
 _NUMBERS = "index int float neg abs lt le gt ge add radd sub rsub mul rmul mod floordiv truediv"
 for _name in _NUMBERS.split():
-    setattr(StandIn, f"__{_name}__", lambda self, *_: _refuse(self, "a plain value"))
+    setattr(StandIn, f"__{_name}__", lambda self, *_: self._cutcard_remote.refuse("a plain value"))
 
 
-def class_for(names: Iterable[str], handout: Any) -> type:
+def class_for(names: Sequence[str], handout: Any) -> type:
     """A class with the name of the first, under those of the course's that the player claims."""
-    first, *_ = names = list(names)
     bases: list[type] = []
     for name in names:
         cls = known_class(name)
@@ -275,7 +269,7 @@ def class_for(names: Iterable[str], handout: Any) -> type:
             # A stand-in never passes for a value, which the engine would trust not to change.
             is_a_value = any(issubclass(cls, x) or issubclass(x, cls) for x in handout.returns)
             bases += [] if is_a_value else [cls]
-    title = "".join(filter(str.isprintable, first.rpartition(":")[2]))[:60]
+    title = "".join(filter(str.isprintable, names[0].rpartition(":")[2]))[:60]
     with contextlib.suppress(Exception):  # they may not go together
         return types.new_class(title, tuple(bases))
     return type(title, (), {})
