@@ -50,21 +50,11 @@ class Raised(Exception):
 
 
 def start(game: str, terms: Terms, rules: Mapping[str, Any], seat: int, seed: int) -> bytes:
-    setup, limits = terms.setup, terms.limits
-    message: dict[str, Any] = {
-        "type": "start",
-        "protocol": VERSION,
-        "game": game,
-        "seat": seat,
-        "seats": setup.seats,
-        "rounds": setup.rounds,
-        "chips": setup.chips,
-        "rules": rules,
-        "seed": seed,
-        "limits": {"move": limits.move, "match": limits.match},
-    }
-    if limits.questions:
-        message["limits"]["questions"] = limits.questions
+    limits: dict[str, object] = {"move": terms.limits.move, "match": terms.limits.match}
+    if terms.limits.questions:
+        limits["questions"] = terms.limits.questions
+    message: dict[str, Any] = {"type": "start", "protocol": VERSION, "game": game, "seat": seat}
+    message |= vars(terms.setup) | {"rules": rules, "seed": seed, "limits": limits}
     if terms.on_timeout != "expel":
         message["on_timeout"] = terms.on_timeout
     return orjson.dumps(message) + b"\n"

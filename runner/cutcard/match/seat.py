@@ -167,7 +167,7 @@ class ProcessSeat(Seat):
                     proposal = _if_legal(answer.proposed, question) or proposal
                     answer = self._read(next(lines), question)
         except TROUBLE as trouble:
-            error = self._judge(trouble, question, whole, before)
+            error = self._judge(trouble, question, whole)
             if isinstance(error, Slip) and error.kind == FaultKind.TIMEOUT:
                 for proposed in protocol.read_proposals(self._unread, self._messages):
                     proposal = _if_legal(proposed, question) or proposal
@@ -200,16 +200,14 @@ class ProcessSeat(Seat):
     def _read(self, line: bytes, question: Ask | None) -> object:
         return protocol.read_answer(line, self._messages, question is not None, self._cut_off)
 
-    def _judge(
-        self, trouble: Exception, question: Ask | None, allowance: Allowance, before: float = 0
-    ) -> PlayerError:
+    def _judge(self, trouble: Exception, question: Ask | None, whole: Allowance) -> PlayerError:
         """The fault of an exchange that has ended badly. It is a Slip if the league forgives it."""
-        error = self._blame(trouble, _doing(question), allowance, before)
+        error = self._blame(trouble, _doing(question), whole, self._used)
         is_forgiven = error.kind in self._forgiven and error.reason in _SURVIVED
         if is_forgiven and error.kind == FaultKind.TIMEOUT:
-            self._unread = self._conversation.cut_off(allowance.plus(-before))
+            self._unread = self._conversation.cut_off(whole.plus(-self._used))
             self._cut_off = self._messages
-        self._add_up(before + self._conversation.cpu, question is not None)
+        self._add_up(self._used + self._conversation.cpu, question is not None)
         return self._slip(error, question) if is_forgiven else error
 
     def _slip(self, error: PlayerError, question: Ask | None) -> PlayerError:

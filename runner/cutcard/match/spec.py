@@ -194,9 +194,8 @@ class MatchSpec(_Shared):
     def id(self) -> str:
         if self.stored_as:
             return self.stored_as
-        seats = [
-            [x.id, x.program.digest, x.program.arguments, x.program.reason] for x in self.seats
-        ]
+        programs = [(seat.id, seat.program) for seat in self.seats]
+        seats = [[id_, x.digest, x.arguments, x.reason] for id_, x in programs]
         return digest(self.terms.digest, self.deal, seats, repr(self.tests))
 
 

@@ -30,10 +30,8 @@ def run_tests(tests: TestFile, match: LiveMatch) -> bytes:
     command = python_engine("run_tests", tests.snapshot, match)
     start = asdict(tests) | {"handout": "handout", "deal": match.spec.deal}
     outcomes = []
-    with (
-        contextlib.closing(Engine(command, f"the test file {tests.file}", match)) as engine,
-        contextlib.closing(_Submission(match, engine)) as submission,
-    ):
+    engine = Engine(command, f"the test file {tests.file}", match)
+    with contextlib.closing(engine), contextlib.closing(_Submission(match, engine)) as submission:
         try:
             for message in engine.messages(start | {"run": bool(match.spec.seats)}):
                 if isinstance(message, Call):

@@ -109,7 +109,7 @@ def _numpy(kind: str, shape: list[int] | None, data: str) -> Any:
     return array.copy()
 
 
-_SCALARS: dict[str, Callable[..., object]] = {
+_SCALARS: dict[str, Callable[..., Any]] = {
     "int": _number,
     "float": float,
     "complex": complex,
@@ -208,13 +208,8 @@ def _shown(written: Any) -> str:
             return f"<{written[2][0].rpartition(':')[2]}>"
         case ["same", _, _, inner]:
             return _shown(inner)
-        case ["lent", _]:
-            return "<an argument>"
-        case ["nothing"]:
-            return "nothing"
-        case ["numpy", *_]:
-            return repr(_numpy(*written[1:]).tolist())
-    return repr(_SCALARS[written[0]](*written[1:]))
+    scalar = _SCALARS[written[0]](*written[1:])
+    return repr(scalar.tolist() if written[0] == "numpy" else scalar)
 
 
 def _pairs(items: list[Any]) -> Any:

@@ -102,18 +102,19 @@ class ProgramSeat(_Called):
 
     def _read_line(self, call: Call) -> str:
         """The first move includes starting, which cannot be told apart from it."""
-        before, is_first = self._move or 0.0, not self._moves
+        is_first = not self._moves
         whole = self._allowance_for(call).plus(self._limits.start if is_first else 0)
         message, self._unsent = self._unsent, b""
+        self._used = self._move or 0.0
         try:
-            line = self._conversation.exchange(message, whole.plus(-before))
+            line = self._conversation.exchange(message, whole.plus(-self._used))
         except TROUBLE as trouble:
-            error = self._judge(trouble, call, whole, before)
+            error = self._judge(trouble, call, whole)
             if isinstance(error, Slip):  # its lines have no ids, so only a new process is safe
                 self._end_process()
                 self._moves, self._move = self._moves + 1, None
             raise error from None
-        self._move = before + self._conversation.cpu
+        self._move = self._used + self._conversation.cpu
         if is_first:
             self._start_cpu = self._move
         else:

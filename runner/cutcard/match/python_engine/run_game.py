@@ -11,7 +11,8 @@ import math
 import os
 import sys
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
 from cutcard.core import Cards, Grid, Setup, Stack, Table, Text
@@ -32,16 +33,12 @@ class HostedTable(Table):
     def __init__(self, setup: Setup, rules: Any, deal: str, channel: Channel) -> None:
         super().__init__(setup, rules, deal)
         self._channel = channel
-        self._frames = 0
-
-    def begin_round(self) -> int:
-        self._frames = 0
-        return super().begin_round()
+        self._frames: Counter[int] = Counter()  # by round
 
     def show(self, thing: object, caption: str = "") -> None:
         """Add a frame to the replay."""
-        self._frames += 1
-        if self._frames <= _MOST_FRAMES:
+        self._frames[self.round] += 1
+        if self._frames[self.round] <= _MOST_FRAMES:
             several = isinstance(thing, list) and thing and all(isinstance(x, Thing) for x in thing)
             things = map(_plain, thing if isinstance(thing, list) and several else [thing])
             written = [(type(each).__name__, dataclasses.asdict(each)) for each in things]
@@ -124,7 +121,10 @@ def _play_round(game: HostedGame, table: Table, seats: list[EngineSeat]) -> list
 def _blame_a_seat(error: BaseException, game: HostedGame, seats: list[EngineSeat]) -> None:
     """It returns only if the error is the game's own."""
     channel, handout = seats[0].channel, seats[0].handout
-    for cause in _causes(error):
+    causes = [error]  # and not one that was handled, and only came before it
+    for cause in causes:  # which grows as it goes
+        if cause.__cause__ and cause.__cause__ not in causes:
+            causes.append(cause.__cause__)
         if isinstance(cause, Unanswered):
             channel.expel(cause.request.seat, Reason.NO_ANSWER, cause.request)
         if isinstance(cause, Unfit):
@@ -141,13 +141,6 @@ def _blame_a_seat(error: BaseException, game: HostedGame, seats: list[EngineSeat
         place = f"{type(error).__name__} {os.path.basename(raised.filename)}:{raised.lineno}"
         facts = {str(x.number): channel._facts(channel.last_moves.get(x.number)) for x in seats}
         channel.exchange("refuse", why, place, facts)
-
-
-def _causes(error: BaseException) -> Iterator[BaseException]:
-    """An error that was handled, and only came before this one, is not its cause."""
-    yield error
-    if error.__cause__:
-        yield from _causes(error.__cause__)
 
 
 def _check_returns(seat: EngineSeat) -> None:

@@ -290,10 +290,9 @@ def describe_call(order: Mapping[str, Any], own: Mapping[int, object], classes: 
         return ""  # cloudpickle would load a local class over the engine's own
     copies = Copies(own.get, lambda seat, _: Rival(seat))
     copies.constants.by_key |= {key: x for key, x in classes.items() if isinstance(x, type)}
-    try:
+    with contextlib.suppress(Exception):
         return describe(*copies.load(order)[3:])
-    except Exception:
-        return ""
+    return ""
 
 
 def describe(args: Sequence[object], kwargs: Mapping[str, object]) -> str:
