@@ -11,20 +11,13 @@ from cutcard.sandbox.process import OPEN_FILES, Breach
 
 from .protocol import Raised
 from .spec import Limits, Program
+from .wording import worded
 
 Doing = dict[str, str]
 STARTING: Doing = {"method": "start-up"}
 HEARING: Doing = {"method": "the handling of events"}
 
 CHOOSE_ONE = ". Keep one, or name it with `player:` in the league file"
-_SANDBOX = (
-    "A player may read its own files and write in its own folder; "
-    "it may not use other files, the network or other processes."
-)
-_STOP_EARLY = (
-    "A search must stop well before its time is up, "
-    "since returning from it and freeing its memory take time too."
-)
 _LAST_LINES = 12
 
 
@@ -48,26 +41,14 @@ def for_error(error: Raised, doing: Doing, limits: Limits, confined: bool) -> Pl
     if error.about == "import":
         facts = {"text": message, "module": message.partition(" ")[0][:100]}
         return PlayerError(kind, Reason.FORBIDDEN_IMPORT, **facts, quote=error.traceback)
-    caps = {
-        "memory": f"The memory limit is {size(limits.memory)}.",
-        "threads": f"The limits are {limits.threads} threads and {size(limits.memory)}.",
-        "processes": f"It tried to start a process, and `limits.processes` is {limits.processes}.",
-        "disk": f"The disk limit is {size(limits.disk)}.",
-        "files": f"The limit is {OPEN_FILES} open files.",
-    }
     if error.about == "exit" and not starting:
         kind = FaultKind.EXIT
     elif error.about == "debugger":
-        note = (
-            "A debugger cannot work in a match, where stdin is empty. To step through a player, "
-            "use `cutcard play` with --debug."
-        )
-    elif confined and error.about in caps:
-        kind, note = FaultKind.RESOURCE, caps[error.about]
-    elif confined and error.about == "refused":
-        note = f"The sandbox refused this. {_SANDBOX}"
-    elif confined and error.about == "io":
-        note = _surroundings(limits)
+        note = worded("debugger")
+    elif confined and error.about in ("memory", "threads", "processes", "disk", "files"):
+        kind, note = FaultKind.RESOURCE, _note_on(error.about, limits)
+    elif confined and error.about in ("refused", "io"):
+        note = _note_on(error.about, limits)
 
     if error.method and error.method != doing["method"]:
         doing = {"method": error.method}  # a notification, or a step of start-up
@@ -82,18 +63,16 @@ def for_error(error: Raised, doing: Doing, limits: Limits, confined: bool) -> Pl
 def for_ending(status: int, log: str, doing: Doing, limits: Limits, confined: bool) -> PlayerError:
     last_words = "\n".join(line[:200] for line in log.strip().splitlines()[-_LAST_LINES:])
     ending = {"how": describe_status(status), "signal": str(-status) if status < 0 else ""}
-    note = _surroundings(limits) if confined and status else ""
+    # Only the player's own words could say whether the sandbox had a hand in it.
+    note = _note_on("io", limits) if confined and status else ""
     facts = doing | ending | {"quote": printable(last_words), "note": note}
     return PlayerError(FaultKind.EXIT, Reason.ENDED, **facts)
 
 
-def _surroundings(limits: Limits) -> str:
-    """For when only the player's own words could say whether the sandbox had a hand in it."""
+def _note_on(about: str, limits: Limits) -> str:
+    sizes = {"memory": size(limits.memory), "disk": size(limits.disk)}
     processes = "one process" if limits.processes == 1 else f"{limits.processes} processes"
-    return (
-        f"In case the sandbox refused something: the limits are {size(limits.memory)} of memory, "
-        f"{limits.threads} threads, {OPEN_FILES} open files and {processes}. {_SANDBOX}"
-    )
+    return worded(about, **vars(limits) | sizes, files=OPEN_FILES, in_words=processes)
 
 
 def describe_status(status: int) -> str:
@@ -109,7 +88,8 @@ def for_breach(breach: Breach) -> PlayerError:
 
 def for_overrun(doing: Doing, cpu: float, limit: float, with_sleep: float) -> PlayerError:
     if cpu > limit:
-        facts = {"limit": duration(limit), "note": "" if doing is STARTING else _STOP_EARLY}
+        note = "" if doing is STARTING else worded("stop_early")
+        facts = {"limit": duration(limit), "note": note}
         return PlayerError(FaultKind.TIMEOUT, Reason.CPU_TIME, **doing, **facts)
     return PlayerError(FaultKind.TIMEOUT, Reason.ASLEEP, **doing, limit=duration(with_sleep))
 

@@ -22,6 +22,7 @@ from .result import MatchResult, SeatResult
 from .seat import ProcessSeat
 from .spec import Entrant, MatchSpec, Program, Terms
 from .teachers_tests import run_tests
+from .wording import worded
 
 Watch = Callable[[Round], None]
 
@@ -119,17 +120,11 @@ def our_errors(game: Game) -> Iterator[None]:
     except OSError as error:
         is_local = hasattr(inspect.getmodule(type(game)), "__cutcard_file__")
         if isinstance(error, FileNotFoundError | PermissionError) and is_local:
-            raise GameError(
-                f"the game {game.name} cannot open {error.filename}. It runs in a copy of its "
-                "handout and of the files beside the plugin that the plugin names. Put this one "
-                "among those, and run the league again"
-            ) from error
+            raise GameError(worded("cannot_open", game=game.name, file=error.filename)) from error
         raise RunnerError(f"this machine failed: {error}") from error
     except (Exception, SystemExit) as error:
         trace = "".join(traceback.format_exception(error, limit=-3)).rstrip()
-        raise GameError(
-            f"the game {game.name} failed, through no player's fault:\n{trace}"
-        ) from error
+        raise GameError(worded("game_failed", game=game.name, trace=trace)) from error
 
 
 class Enough(CutcardError):
@@ -161,7 +156,7 @@ class _Recorded(Seat):
                     if answer == mark:
                         raise Slip(kind, Reason.NO_ANSWER, method=question.name)
             return answer
-        raise _mismatch(self._match)
+        raise RunnerError(worded("mismatch", match=self._match))
 
 
 def replay(
@@ -175,12 +170,5 @@ def replay(
         referee = Referee(game, table, seats, watch=watch)
         outcome = referee.run(kind_of(game).replayed(table, answers))
     if list(outcome.scores.values()) != [seat.score for seat in result.seats]:
-        raise _mismatch(result.id)
+        raise RunnerError(worded("mismatch", match=result.id))
     return outcome
-
-
-def _mismatch(match: str) -> RunnerError:
-    return RunnerError(
-        f"match {match} does not replay to its stored scores: the game's rules have changed "
-        "since it was played, or depend on something besides the deal and the moves"
-    )

@@ -12,6 +12,7 @@ from cutcard.core.steps import encode
 from cutcard.core.text import as_json, one_line, printable, shorten
 
 from .spec import Terms
+from .wording import worded
 
 VERSION = 1
 _LONGEST_NAME = 40
@@ -103,10 +104,7 @@ def read_answer(line: bytes, number: int, expected: bool = True, cut_off: int = 
     if reply.get("error") is not None:
         raise Raised(reply["error"])
     if type(id_) is not int or id_ != number:
-        raise BadReply(
-            f"replied {as_json(reply)} to the message with id {number}; "
-            "each message needs exactly one reply, with the same id"
-        )
+        raise BadReply(worded("wrong_id", reply=as_json(reply), number=number))
     if expected and "answer" not in reply:
         raise BadReply(f'replied {as_json(reply)}, which has no "answer"')
     return whole_if_it_is(reply.get("answer"))
@@ -135,9 +133,6 @@ def _parse(line: bytes) -> dict[str, Any]:
         with contextlib.suppress(ValueError, RecursionError):
             reply = json.loads(line.decode("utf-8-sig"))
     if not isinstance(reply, dict):
-        raise BadReply(
-            f"sent {one_line(line.decode(errors='backslashreplace'), 100) or 'an empty line'} "
-            "where one JSON object a line, in UTF-8, is expected; "
-            "debugging text belongs on stderr"
-        )
+        shown = one_line(line.decode(errors="backslashreplace"), 100)
+        raise BadReply(worded("not_json", line=shown or "an empty line"))
     return reply

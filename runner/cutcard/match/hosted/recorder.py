@@ -17,6 +17,7 @@ from cutcard.core.referee import read_moves
 from cutcard.core.text import CutcardError, GameError, duration
 from cutcard.match.engine import Call, Engine, python_engine
 from cutcard.match.live import LiveMatch
+from cutcard.match.wording import worded
 
 from .game import programs_of
 from .inquiry import Answer, Inquiry, plainest
@@ -91,11 +92,7 @@ class Recorder:
 
     def _refusal(self, why: str, place: str, facts: dict[str, Any]) -> list[Any]:
         if len(seats := self._inquiry(self._answers).refused(place)) != 1:
-            raise self.engine.failure(
-                f"it refused an answer, but running it again did not show whose: {why}\n"
-                "Have `run` catch that error, and call `seat.expel` on the right seat",
-                seats,
-            )
+            raise self.engine.failure(worded("whose_answer", why=why), seats)
         own = facts[str(seats[0])] | {"text": why}
         return self._expulsion(seats[0], FaultKind.INVALID_MOVE, Reason.REFUSED, own)
 
@@ -107,11 +104,8 @@ class Recorder:
 
     def _recorded_call(self, call: Call) -> Call:
         if call.is_for_python != self._calls_python and "time_left" not in call.order:
-            raise self.engine.failure(
-                "seat.call is for a Python `entry`, and this one lists Programs"
-                if call.is_for_python
-                else f"seat.{call.name} needs an `entry` that lists Programs"
-            )
+            mistake = "not_python" if call.is_for_python else "not_a_program"
+            raise self.engine.failure(worded(mistake, name=call.name))
         self._match.moves.add(("call", call.seat, call.name))
         self._keep(call)
         call.explain = self._explain
@@ -149,11 +143,7 @@ class Recorder:
             raise self._cannot_go_on("a player failed, and had not repeated them", seat)
 
     def _cannot_go_on(self, why: str, *seats: int) -> GameError:
-        return self.engine.failure(
-            f"the match could not go on from its recorded answers, since {why}. "
-            "`--again ID` plays that entrant's matches afresh",
-            seats,
-        )
+        return self.engine.failure(worded("cannot_go_on", why=why), seats)
 
     def _explain(self, error: PlayerError) -> PlayerError:
         asked, limit = self._answers[-1], self._match.limits.match
@@ -165,11 +155,8 @@ class Recorder:
             # Not the items of an answer, since it is the player who can make those endless.
             calls = Counter(x.seat for x in self._answers if x.seat and not x.is_a_look)
             if calls[asked.seat] > max(limit / _A_MOMENT, _MANY_CALLS):
-                raise self.engine.failure(
-                    f"it made so many quick calls that a player's {duration(limit)} "
-                    "ran out. If the game does end, raise `limits.match`",
-                    [seat for seat, own in calls.items() if 2 * own >= calls[asked.seat]],
-                )
+                seats = [seat for seat, own in calls.items() if 2 * own >= calls[asked.seat]]
+                raise self.engine.failure(worded("quick_calls", limit=duration(limit)), seats)
         error = self.engine.explain(error)
         self._latest_faults[asked.seat] = error.kind
         is_reading = asked.is_a_look and not asked.name.startswith("__getattr__")

@@ -24,6 +24,7 @@ from cutcard.core.seeds import derive
 from cutcard.core.text import one_line, printable
 from cutcard.match.hosted.answers import AnswerReader
 from cutcard.match.hosted.game import NoAnswer
+from cutcard.match.wording import worded
 from cutcard.sandbox.readable import PACKAGE
 from cutcard.sdk._clock import Clock
 from cutcard.sdk._host import describe, forget_modules, take_pipes, write_all
@@ -215,8 +216,7 @@ class Channel:
         self._check_passed_on(request.seat)
         seat, rivals = request.seat, self.bulky_rivals(request.seat)
         if rivals and fault.get("type") in (None, "MemoryError"):
-            why = f"seat {seat} ran short of time or memory after seat {rivals[0]}'s bulky answers"
-            self.fail(f"{why}. Have `run` pass on only what a move needs", [seat, *rivals])
+            self.fail(worded("bulky", seat=seat, rival=rivals[0]), [seat, *rivals])
         # Play may go on after the starter has run, and that may have seeded or drawn numbers.
         numpy = sys.modules.get("numpy.random")
         state, numpys = random.getstate(), numpy and numpy.get_state()
@@ -238,12 +238,8 @@ class Channel:
         answers = [x for x in self.passed_on[seat] if x.is_answer]
         if unreadable := [x for x in answers if x.poses or not x.is_agent]:
             first = min(unreadable, key=lambda each: (each.owner.number, each.number))
-            self.fail(
-                f"seat {seat} failed after it was sent an answer of seat {first.owner.number}'s "
-                f"that it cannot read, an object of class {first.cls.__name__}. Have `run` turn "
-                "each answer into a plain value, or expel a seat that gives anything else",
-                [seat, first.owner.number],  # it may have failed on purpose, in a lost game
-            )
+            why = worded("unreadable", seat=seat, rival=first.owner.number, cls=first.cls.__name__)
+            self.fail(why, [seat, first.owner.number])  # it may fail on purpose, in a lost game
 
     def unanswered(self, request: Request, failure: dict[str, Any]) -> BaseException:
         return Unanswered(request)

@@ -20,6 +20,7 @@ from cutcard.core.faults import Reason
 from cutcard.core.picture import Thing
 from cutcard.core.text import one_line, printable
 from cutcard.match.hosted.game import HostedGame, listed
+from cutcard.match.wording import worded
 
 from .channel import Channel, Handout, Unanswered, trace_of
 from .seats import EngineSeat
@@ -145,8 +146,4 @@ def _blame_a_seat(error: BaseException, game: HostedGame, seats: list[EngineSeat
 
 def _check_returns(seat: EngineSeat) -> None:
     if seat.unlisted:
-        name = seat.unlisted.__name__
-        seat.channel.fail(
-            f"a player answered with the handout's {name}, which the game then refused. "
-            f"If that is a fair answer, add {name} to `returns`"
-        )
+        seat.channel.fail(worded("unlisted_in_a_game", name=seat.unlisted.__name__))

@@ -16,6 +16,7 @@ import pytest
 
 from cutcard.core.text import printable, shorten
 from cutcard.match.outcomes import Outcome, Verdict
+from cutcard.match.wording import worded
 from cutcard.sdk import _objects
 from cutcard.sdk._values import is_numeric
 
@@ -151,10 +152,7 @@ class _Reporter:
         if lacking and not self._channel.handout.mentions(lacking):
             return f"It asks for {lacking}, which the handout never mentions."
         if self._student and (unlisted := self._student.unlisted):
-            return (
-                f"The handout's {unlisted.__name__} came back as a stand-in, which equals only "
-                "itself. Add it to the game's `returns`."
-            )
+            return worded("unlisted_in_a_test", name=unlisted.__name__)
         if self._verdict == Verdict.STUMBLED:
             return "If the answers are to blame, have the test assert their form first."
         return ""

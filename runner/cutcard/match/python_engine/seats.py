@@ -12,6 +12,7 @@ from cutcard.core.faults import Reason
 from cutcard.core.paths import inner_path
 from cutcard.core.text import one_line, size
 from cutcard.match.hosted.answers import CHANGEABLE, AnswerReader, change
+from cutcard.match.wording import worded
 from cutcard.sdk._objects import NOTHING, Objects
 from cutcard.sdk._values import MOST_BYTES, TOO_LARGE, AnswerError, class_name, is_numeric
 
@@ -92,9 +93,7 @@ class EngineSeat:
         if not all(isinstance(each, str) for each in (stdin, *files.values())):
             self.channel.fail("seat.run takes text for `stdin` and for each of `files`")
         if outside := [name for name in (*files, read or "x") if inner_path(name) is None]:
-            self.channel.fail(
-                f"seat.run was given {outside[0]}, which is outside the seat's folder"
-            )
+            self.channel.fail(worded("outside_the_folder", name=outside[0]))
         order = {"files": {inner_path(name): text for name, text in files.items()}, "stdin": stdin}
         given = {**files, "stdin": stdin} if stdin else files
         return self._to_program("run", order | {"read": read and inner_path(read)}, (), given)

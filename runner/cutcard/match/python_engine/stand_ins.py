@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NoReturn, Self
 
+from cutcard.match.wording import worded
 from cutcard.sdk._objects import NOTHING
 
 _LONGEST = 2**24  # that a stand-in may say it is, since `list` makes room for that many
@@ -81,12 +82,8 @@ class Remote:
             # The player has been told more since, and could have chosen this part of it only now.
             is_late = self.turn != self.owner.turn and self.is_answer and value is not NOTHING
             if is_late and not may_be_late:
-                self.owner.channel.fail(
-                    f"seat {self.owner.number}'s answer, of class {self.cls.__name__}, was "
-                    "read only after it had called that player again. Have `run` turn each answer "
-                    "into a plain value at once, or expel a seat that gives anything else",
-                    [self.owner.number],
-                )
+                why = worded("read_late", seat=self.owner.number, cls=self.cls.__name__)
+                self.owner.channel.fail(why, [self.owner.number])
         return self.readings[what]
 
 
