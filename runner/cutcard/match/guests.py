@@ -82,14 +82,15 @@ class _Debugged(Seat):
         self._seed = player_seed(match.spec.deal, number)
         self._copy = (match.snapshots / self._program.digest).absolute()
         # An editor's breakpoints are in the student's own files, and not in our copy.
-        files = self._program.arguments[3:]
-        homes = self._homes(original.absolute()) if original and any(files) else []
+        files, homes = self._program.arguments[3:], []  # from which their paths may start
+        if original and any(files):
+            path = original.absolute()
+            if self._program.hosted:
+                homes = [path, *path.parents[: files[-1].count("/") + 1]]
+            else:
+                homes = [path if path.is_dir() else path.parent]
         self._own = next((x for x in homes if all((x / f).exists() for f in files)), self._copy)
         sys.dont_write_bytecode = True
-
-    def _homes(self, original: Path) -> list[Path]:
-        """The folders from which the paths of its files may start."""
-        return [original if original.is_dir() else original.parent]
 
     @contextlib.contextmanager
     def _running(self, doing: blame.Doing, method: Callable[[], str] = str) -> Iterator[None]:
@@ -123,9 +124,6 @@ class DebuggedPlayer(_Debugged):
 
 class DebuggedObjects(_Debugged):
     """For a hosted game, whose engine still has its own process."""
-
-    def _homes(self, original: Path) -> list[Path]:
-        return [original, *original.parents[: self._program.arguments[-1].count("/") + 1]]
 
     def start(self) -> None:
         sys.path[:0] = [str(self._own), str(self._copy)]

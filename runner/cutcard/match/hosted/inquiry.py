@@ -52,10 +52,10 @@ class Answer:
 @dataclass
 class Inquiry:
     match: LiveMatch
-    answers: Sequence[Answer]
     calls: dict[int, list[tuple[str, Any]]]  # what each seat was sent, as far as that was kept
     new_engine: Callable[[], Engine]
     start: dict[str, Any]
+    answers: Sequence[Answer]
 
     def __post_init__(self) -> None:
         answers = self.answers

@@ -55,11 +55,9 @@ class Recorder:
         self._out_of_step: set[int] = set()  # the seats that would now have answered otherwise
         self._latest_faults: dict[int, FaultKind] = {}  # by seat
         command = python_engine("run_game", match.spec.terms.game_plugins[0].snapshot, match)
-        self._new_engine = partial(Engine, command, f"the game {match.game.name}", match)
-        self.engine = self._new_engine()
-
-    def _inquiry(self, answers: list[Answer]) -> Inquiry:
-        return Inquiry(self._match, answers, self._calls, self._new_engine, start_of(self._match))
+        new_engine = partial(Engine, command, f"the game {match.game.name}", match)
+        self._inquiry = partial(Inquiry, match, self._calls, new_engine, start_of(match))
+        self.engine = new_engine()
 
     def look_into(self, error: GameError) -> None:
         """Give a failure of the game its answers, and the seats that may have caused it."""

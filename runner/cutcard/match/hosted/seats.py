@@ -4,13 +4,12 @@ import json
 
 from cutcard.core import Ask
 from cutcard.core.faults import FaultKind, PlayerError, Reason, Slip
-from cutcard.core.text import size
 from cutcard.match import blame, protocol
 from cutcard.match.engine import Call
 from cutcard.match.seat import TROUBLE, ProcessSeat
 from cutcard.sandbox import folder as folders
 from cutcard.sandbox.clock import Allowance, Ended
-from cutcard.sdk._values import MOST_BYTES
+from cutcard.sdk._values import MOST_BYTES, TOO_LARGE
 
 _LONGEST_KEPT = 2000  # of an answer, in the match's record
 
@@ -154,8 +153,8 @@ class ProgramSeat(_Called):
             facts = {"method": call.name, "file": read or "its standard output"}
             raise PlayerError(FaultKind.INVALID_MOVE, Reason.NO_OUTPUT, **facts)
         if len(written) > MOST_BYTES:
-            facts = {"text": f"it is larger than the limit of {size(MOST_BYTES)}"}
-            raise PlayerError(FaultKind.INVALID_MOVE, Reason.BAD_ANSWER, method=call.name, **facts)
+            facts = {"method": call.name, "text": TOO_LARGE}
+            raise PlayerError(FaultKind.INVALID_MOVE, Reason.BAD_ANSWER, **facts)
         return _as_text(written)
 
     def _written_so_far(self, read: str | None) -> bytes:

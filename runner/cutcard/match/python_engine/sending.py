@@ -82,8 +82,8 @@ class Sender:
                 break
         if seeds:
             sown = [*self._plain.values()], [(sent.key, data) for sent, data in unchanged]
-            order["seeds"] = _text(pickle.dumps(sown))
-        order["call"] = _text(pickling.data)
+            order["seeds"] = binascii.b2a_base64(pickle.dumps(sown), newline=False).decode()
+        order["call"] = binascii.b2a_base64(pickling.data, newline=False).decode()
         self._bytes_since_sweep += len(pickling.data)
         for sent in pickling.sent:
             sent.expires = self._calls + 1 + _ROOM // len(pickling.data)
@@ -256,10 +256,6 @@ def _is_ordinary(cls: Any) -> bool:
 @cache
 def _has_identity(cls: Any) -> bool:
     return _is_ordinary(cls) and cls.__eq__ is object.__eq__
-
-
-def _text(data: bytes) -> str:
-    return binascii.b2a_base64(data, newline=False).decode()
 
 
 class _Short(reprlib.Repr):
