@@ -1,7 +1,5 @@
 """What a game plugin provides."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -41,7 +39,7 @@ class Trial:
 
     # A sweep tries many cases quickly, in a match that the league could not have. So a fault in
     # it proves nothing: given the fault's round, this gives the trials to play in its place.
-    retry: Callable[[int], Iterable[Trial]] | None = None
+    retry: Callable[[int], Iterable["Trial"]] | None = None
 
 
 def every_seat(setup: Setup, sparring: Sparring) -> Iterator[Trial]:
@@ -107,7 +105,7 @@ class Game(ABC):
         It must be the worst score that was still possible, so that crashing never pays.
         """
 
-    def with_rules(self, rules: Mapping[str, Any]) -> Game:
+    def with_rules(self, rules: Mapping[str, Any]) -> "Game":
         """The game to use under these rules, for one whose seats or players depend on them."""
         return self
 

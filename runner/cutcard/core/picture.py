@@ -36,22 +36,18 @@ class Grid:
         if self.style not in STYLES:
             advice = suggest(str(self.style), STYLES)
             raise ValueError(f"a Grid has no style {self.style!r}; {advice}")
-        if self.labels is not None:
-            object.__setattr__(self, "labels", _checked(self.labels, width, len(rows)))
-
-
-def _checked(labels: Sequence[Sequence[str]], width: int, height: int) -> tuple[list[str], ...]:
-    """Either list may be empty, for a board that numbers only its columns or only its rows."""
-    try:
-        across, down = ([*map(str, () if each is None else each)] for each in labels)
-    except (TypeError, ValueError):
-        raise ValueError("a Grid's labels must be a pair of lists, for columns and rows") from None
-    for given, needed, what in [(across, width, "column"), (down, height, "row")]:
-        if given and len(given) != needed:
-            raise ValueError(
-                f"a Grid has {count(needed, what)}, but {count(len(given), 'label')} for them"
-            )
-    return across, down
+        if self.labels is None:
+            return
+        try:  # Either list may be empty, for a board that numbers only its columns or its rows.
+            across, down = ([*map(str, () if each is None else each)] for each in self.labels)
+        except (TypeError, ValueError):
+            shape = "a pair of lists, for columns and rows"
+            raise ValueError(f"a Grid's labels must be {shape}") from None
+        for given, needed, what in [(across, width, "column"), (down, len(rows), "row")]:
+            if given and len(given) != needed:
+                mismatch = f"{count(needed, what)}, but {count(len(given), 'label')} for them"
+                raise ValueError(f"a Grid has {mismatch}")
+        object.__setattr__(self, "labels", (across, down))
 
 
 @dataclass(frozen=True)

@@ -89,10 +89,7 @@ class Answering(Seat):
     """A function of the question."""
 
     def __init__(self, function: Callable[[Ask], object]) -> None:
-        self._function = function
-
-    def answer(self, question: Ask) -> object:
-        return self._function(question)
+        self.answer = function  # type: ignore[method-assign, assignment]
 
 
 class Seats:
@@ -101,18 +98,15 @@ class Seats:
     def __init__(self, seats: Mapping[int, Seat]) -> None:
         self.playing = dict(seats)
         self.behind = False  # whether `catch_up` has work to do
-        self._audiences: dict[str, list[Callable[[bytes], None]]] = {}  # of public events
+        self._public: dict[str, list[Callable[[bytes], None]]] = {}  # each event's audience
         self._events_told = 0
         for seat in seats.values():
             seat.call_referee = self._fall_behind
 
     def tell(self, event: Tell) -> None:
-        if event.to is not EVERYONE:
-            audience = self._audience(event)
-        elif event.name in self._audiences:
-            audience = self._audiences[event.name]
-        else:
-            audience = self._audiences[event.name] = self._audience(event)
+        audience = self._public.get(event.name) if event.to is EVERYONE else self._audience(event)
+        if audience is None:
+            audience = self._public[event.name] = self._audience(event)
         if audience:
             encoded = encode({"event": event.name, **event.data}, event.name)
             for hear in audience:
@@ -123,7 +117,7 @@ class Seats:
 
     def dismiss(self, seat: int) -> None:
         self.playing.pop(seat).leave()
-        self._audiences.clear()
+        self._public.clear()
 
     def _fall_behind(self) -> None:
         self.behind = True
@@ -186,7 +180,8 @@ class Referee:
         self._seats = Seats(seats)
         self._substitute = substitute
         self._max_substitutions = max_substitutions
-        self._spectator = _Spectator(table, watch) if watch else None
+        self._watch = watch
+        self._round = Round(0, [], {}, {}, {})  # as far as it has gone, if anyone is watching
         table.watched = watch is not None
         self._moves = moves or MoveLog()
         self._settled = -1
@@ -198,7 +193,7 @@ class Referee:
 
     def run(self, steps: Play | None = None) -> Outcome:
         """`steps` are those of the game's `play`, unless an engine or its record gives them."""
-        seats, spectator = self._seats, self._spectator
+        seats, watched = self._seats, self._table.watched
         self._penalise(seats.each(lambda seat: seat.start()))
         self._settled = 0
         advance = (steps or self._game.play(self._table)).send
@@ -208,24 +203,22 @@ class Referee:
                 step = advance(answer)
             except StopIteration:
                 break
-            if spectator:
-                spectator.keep_up()
+            if watched:
+                self._keep_up()
             answer = None
             if isinstance(step, Tell):
                 seats.tell(step)
-                if spectator:
-                    spectator.steps.append(Tell(step.name, as_it_is_now(step.data), step.to))
+                if watched:
+                    self._round.steps.append(Tell(step.name, as_it_is_now(step.data), step.to))
             elif isinstance(step, Ask):
                 answer = self._settle(step)
             elif isinstance(step, Expel):
                 self._expel(step.seat, step.error)
             else:
                 raise TypeError(f"a game must yield Ask or Tell, not {step!r}")
-        if spectator:
-            spectator.keep_up()
+        self._keep_up()
         self._penalise(seats.each(lambda seat: seat.finish()))
-        if spectator:
-            spectator.end_round(self._table.scores)
+        self._end_round(self._table.scores)
         return self._outcome()
 
     def _outcome(self) -> Outcome:
@@ -263,10 +256,10 @@ class Referee:
                 answer, forced = ask.legal.meaning(given), False
                 self._moves.add(given)
         self._settled += 1
-        if self._spectator:
+        if self._watch:
             view, safe_move = as_it_is_now(ask.view), as_it_is_now(ask.safe_move)
             asked = Ask(ask.seat, ask.name, view, ask.legal, safe_move)
-            self._spectator.steps.append(Move(asked, as_it_is_now(answer), forced, slip))
+            self._round.steps.append(Move(asked, as_it_is_now(answer), forced, slip))
         return answer
 
     def _illegal(self, ask: Ask, given: object) -> PlayerError:
@@ -297,26 +290,14 @@ class Referee:
         self._good_luck[seat] = max(table._luck_before_round[seat], 0.0)
         table.expelled.add(seat)
         self._seats.dismiss(seat)
-        if self._spectator:
-            self._spectator.expelled[seat] = fault
-            self._spectator.cut_off[seat] = len(self._spectator.steps)
+        self._round.expelled[seat], self._round.cut_off[seat] = fault, len(self._round.steps)
 
+    def _keep_up(self) -> None:
+        if self._table.round != self._round.number:
+            self._end_round(self._table._scores_before_round)
 
-class _Spectator:
-    """Gathers steps into rounds."""
-
-    def __init__(self, table: Table, watch: Callable[[Round], None]) -> None:
-        self._table = table
-        self._watch = watch
-        self._number = 0
-        self.steps: list[Tell | Move] = []
-        self.expelled: dict[int, Fault] = {}
-        self.cut_off: dict[int, int] = {}
-
-    def keep_up(self) -> None:
-        if self._table.round != self._number:
-            self.end_round(self._table._scores_before_round)
-
-    def end_round(self, scores: Mapping[int, float]) -> None:
-        self._watch(Round(self._number, self.steps, dict(scores), self.expelled, self.cut_off))
-        self._number, self.steps, self.expelled, self.cut_off = self._table.round, [], {}, {}
+    def _end_round(self, scores: Mapping[int, float]) -> None:
+        if self._watch:
+            self._round.scores.update(scores)
+            self._watch(self._round)
+            self._round = Round(self._table.round, [], {}, {}, {})

@@ -4,7 +4,7 @@ import copy
 import json
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Generator, Iterable, Mapping
+from collections.abc import Collection, Generator, Iterable
 from dataclasses import dataclass
 from enum import Enum
 from random import Random
@@ -30,17 +30,9 @@ def encode(fields: Any, whose: str = "a value") -> bytes:
     try:
         return orjson.dumps(fields, plain, orjson.OPT_NON_STR_KEYS)
     except TypeError as error:
-        bad = [key for key in fields if not _encodes(fields[key])] if type(fields) is dict else []
-        where = f"{whose}, in its field {bad[0]}" if bad else whose
-        raise TypeError(f"{where} cannot be sent to a player: {error.__cause__ or error}") from None
-
-
-def _encodes(value: Any) -> bool:
-    try:
-        orjson.dumps(value, plain, orjson.OPT_NON_STR_KEYS)
-    except TypeError:
-        return False
-    return True
+        for key in fields if type(fields) is dict else ():  # to say which is at fault
+            encode([fields[key]], f"{whose}, in its field {key}")
+        raise TypeError(f"{whose} cannot be sent to a player: {error.__cause__ or error}") from None
 
 
 def as_sent(value: Any) -> Any:
@@ -236,9 +228,9 @@ class Round:
 
     number: int
     steps: list[Tell | Move]
-    scores: Mapping[int, float]  # each seat's score when the round was over
-    expelled: Mapping[int, Fault]  # the seats that were expelled in this round
-    cut_off: Mapping[int, int]  # for each of those, how many of the steps came before that
+    scores: dict[int, float]  # each seat's score when the round was over
+    expelled: dict[int, Fault]  # the seats that were expelled in this round
+    cut_off: dict[int, int]  # for each of those, how many of the steps came before that
 
 
 _UNCHANGING = frozenset({str, int, float, bool, type(None)})

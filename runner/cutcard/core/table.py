@@ -78,9 +78,8 @@ class Table:
         self._scores_before_round = dict(self.scores)
         self._luck_before_round = dict(self._luck)
         self._bets: dict[int, float] = {}  # of this round
-        self._per_bet = dict.fromkeys(self.seats, 0.0)  # these three are sums over earlier rounds
-        self._staked = dict.fromkeys(self.seats, 0.0)
-        self._rounds_staked = dict.fromkeys(self.seats, 0)
+        # Sums over earlier rounds: of the results per bet, of the bets, and of the rounds with one.
+        self._staked = dict.fromkeys(self.seats, (0.0, 0.0, 0))
         self._deal = deal
 
     def begin_round(self) -> int:
@@ -125,16 +124,15 @@ class Table:
         for seat, bet in self._bets.items():
             won = self.scores[seat] - self._scores_before_round[seat]
             luck = self._luck[seat] - self._luck_before_round[seat]
-            self._per_bet[seat] += (won - luck) / bet
-            self._staked[seat] += bet
-            self._rounds_staked[seat] += 1
+            per_bet, staked, played = self._staked[seat]
+            self._staked[seat] = (per_bet + (won - luck) / bet, staked + bet, played + 1)
         self._bets.clear()
 
     def _stakes(self, missed_round: float) -> dict[int, Stakes]:
         """Each seat's stakes. Missed rounds count too, so that leaving early cannot keep a lead."""
         self._close_bets()
         length, stakes = max(self.rounds, self.round), {}
-        for seat, played in self._rounds_staked.items():
-            total = self._per_bet[seat] + (length - played) * missed_round
-            stakes[seat] = Stakes(total / length, self._staked[seat] / max(played, 1))
+        for seat, (per_bet, staked, played) in self._staked.items():
+            total = per_bet + (length - played) * missed_round
+            stakes[seat] = Stakes(total / length, staked / max(played, 1))
         return stakes

@@ -197,10 +197,9 @@ def _stacked(name: str, setup: Setup, cases: Sequence[_Case]) -> Trial:
     """The player has seat 1, and the others stand."""
     decks = [_with_rivals(cards, setup.seats - 1) for _, cards in cases]
     rules = setup.rules | {"reshuffle_below": 52, "stacked_decks": decks}
-    questions = ("buy_insurance", "do_surrender", "do_split", "do_double", "hit_me")
-    rivals = Sparring({"make_bet": setup.rules["min_bet"], **dict.fromkeys(questions, False)})
+    rivals = dict.fromkeys(Blackjack.question_words, False) | {"make_bet": setup.rules["min_bet"]}
     table = replace(setup, rounds=len(cases), rules=rules)
-    return Trial(name, table, 1, rivals, tuple(case for case, _ in cases))
+    return Trial(name, table, 1, Sparring(rivals), tuple(case for case, _ in cases))
 
 
 def _with_rivals(cards: str, rivals: int) -> str:

@@ -33,6 +33,10 @@ class Place:
     doubled: set[int] = field(default_factory=set)  # indexes into the hands
     chips: float = 0  # before the round
     change: float = 0
+    beside: Sequence[Thing] = ()  # all that lies beside its cards, which changes less often
+    purse: float | None = None  # before its bet, where refills make that differ from its balance
+    hand_results: Sequence[int] = ()  # after a split
+    finished: int = 0  # how many of its hands it has stood or doubled on, or gone past
 
     def take(self, card: str, index: int) -> None:
         self.hands[index].add(card)
@@ -61,6 +65,97 @@ class Place:
             return f"{dealt}, busts with {hand.total}"
         total = f"soft {hand.total}" if hand.soft else hand.total
         return f"{dealt}, {'has' if drawn else 'stands on'} {total}"
+
+    @property
+    def is_face_down(self) -> bool:
+        return len(self.hands) == 1 == len(self.hands[0].cards)
+
+    def total(self, hand: Hand) -> str:
+        if hand.total == 21:
+            return "Blackjack" if is_blackjack(self.hands) else "21"
+        if hand.total > 21:
+            return f"bust with {hand.total}"
+        return f"soft {hand.total}" if hand.soft else str(hand.total)
+
+    def label(self, index: int) -> str:
+        """Of one hand of a split."""
+        result = f", {outcome(self.hand_results[index])}" if self.hand_results else ""
+        return f"{_ORDINALS[index]} hand: {self.total(self.hands[index])}{result}"
+
+    def stake(self, bet: int) -> str:
+        self.bet = bet
+        self._lay_out()
+        return f"bets {amount(bet)}"
+
+    def decide(self, action: str) -> str:
+        """After a split, the events do not say which hand an action is for."""
+        while self.hands[self.finished].total >= 21 and self.finished + 1 < len(self.hands):
+            self.finished += 1
+        which = f" on its {_ORDINALS[self.finished]} hand" if len(self.hands) > 1 else ""
+        self.finished += action in ("stand", "double")
+        self.act(action)
+        if action in _TAGS:
+            self._lay_out()
+        return _ACTIONS[action].format(which)
+
+    def settle(self, change: float, dealer: "Place") -> str:
+        result = outcome(change)
+        self.beside = [*self.beside, Text(result)]
+        if len(self.hands) > 1:
+            self.hand_results = [
+                self.bet * (1 + (n in self.doubled)) * showdown(hand.total, dealer.hands[0].total)
+                for n, hand in enumerate(self.hands)
+            ]
+        return f"{result}: {self.why(dealer)}"
+
+    def things(self) -> list[Thing]:
+        cards = self.hands[0].cards
+        if len(self.hands) > 1:
+            hands = [Cards(tuple(x.cards), self.label(n)) for n, x in enumerate(self.hands)]
+            return [*hands, *self.beside]
+        if len(cards) > 1:
+            return [Cards(tuple(cards), self.total(self.hands[0])), *self.beside]
+        return [Cards((cards[0], None)), *self.beside] if cards else [*self.beside]
+
+    def _lay_out(self) -> None:
+        bets = 1 + self.actions.count("split") + self.actions.count("double")
+        purse = [] if self.purse is None else [Text(f"had {amount(self.purse)} to bet")]
+        tags = [Text(_TAGS[each]) for each in dict.fromkeys(self.actions) if each in _TAGS]
+        self.beside = [Stack(self.bet * bets, "bet"), *purse, *tags]
+
+    def show(self, card: str, index: int) -> str:
+        hand, turning = self.hands[index], self.is_face_down
+        self.take(card, index)
+        if len(hand.cards) == 1:
+            return f"shows {card_name(card)}"
+        which = f" to its {_ORDINALS[index]} hand" if len(self.hands) > 1 else ""
+        return f"{'turns up' if turning else 'draws'} {card_name(card)}{which}: {self.total(hand)}"
+
+    def why(self, dealer: "Place") -> str:
+        ours, dealers = is_blackjack(self.hands), is_blackjack(dealer.hands)
+        if dealers:
+            reason = "both have Blackjack" if ours else "the dealer has Blackjack"
+        elif "surrender" in self.actions:
+            reason = "it surrendered"
+        elif ours:
+            reason = "Blackjack pays 3 to 2"
+        elif self.hand_results:
+            reason = "; ".join(
+                f"its {nth} hand {outcome(change)} ({self._against(hand, dealer)})"
+                for nth, hand, change in zip(_ORDINALS, self.hands, self.hand_results, strict=True)
+            )
+        else:
+            reason = self._against(self.hands[0], dealer)
+        if "insure" not in self.actions:
+            return reason
+        insurance = f"pays {self.bet:,}" if dealers else f"cost {amount(self.bet / 2)}"
+        return f"{reason}; insurance {insurance}"
+
+    def _against(self, hand: Hand, dealer: "Place") -> str:
+        theirs = dealer.hands[0].total
+        if hand.total > 21:
+            return self.total(hand)
+        return "the dealer is bust" if theirs > 21 else f"{self.total(hand)} against {theirs}"
 
 
 def refill(name: str, chips: int) -> str:
@@ -101,106 +196,8 @@ def narrate(table: Table, round: Round, names: Mapping[int, str]) -> Iterator[st
     yield f"The dealer turns up {dealer.tell()}{'' if is_blackjack(dealer.hands) else '.'}"
 
 
-class _Place(Place):
-    beside: Sequence[Thing] = ()  # all that lies beside its cards, which changes less often
-    purse: float | None = None  # before its bet, where refills make that differ from its balance
-    hand_results: Sequence[int] = ()  # after a split
-    finished = 0  # how many of its hands it has stood or doubled on, or gone past
-
-    @property
-    def is_face_down(self) -> bool:
-        return len(self.hands) == 1 == len(self.hands[0].cards)
-
-    def total(self, hand: Hand) -> str:
-        if hand.total == 21:
-            return "Blackjack" if is_blackjack(self.hands) else "21"
-        if hand.total > 21:
-            return f"bust with {hand.total}"
-        return f"soft {hand.total}" if hand.soft else str(hand.total)
-
-    def label(self, index: int) -> str:
-        """Of one hand of a split."""
-        result = f", {outcome(self.hand_results[index])}" if self.hand_results else ""
-        return f"{_ORDINALS[index]} hand: {self.total(self.hands[index])}{result}"
-
-    def stake(self, bet: int) -> str:
-        self.bet = bet
-        self._lay_out()
-        return f"bets {amount(bet)}"
-
-    def decide(self, action: str) -> str:
-        """After a split, the events do not say which hand an action is for."""
-        while self.hands[self.finished].total >= 21 and self.finished + 1 < len(self.hands):
-            self.finished += 1
-        which = f" on its {_ORDINALS[self.finished]} hand" if len(self.hands) > 1 else ""
-        self.finished += action in ("stand", "double")
-        self.act(action)
-        if action in _TAGS:
-            self._lay_out()
-        return _ACTIONS[action].format(which)
-
-    def settle(self, change: float, dealer: Place) -> str:
-        result = outcome(change)
-        self.beside = [*self.beside, Text(result)]
-        if len(self.hands) > 1:
-            self.hand_results = [
-                self.bet * (1 + (n in self.doubled)) * showdown(hand.total, dealer.hands[0].total)
-                for n, hand in enumerate(self.hands)
-            ]
-        return f"{result}: {self.why(dealer)}"
-
-    def things(self) -> list[Thing]:
-        cards = self.hands[0].cards
-        if len(self.hands) > 1:
-            hands = [Cards(tuple(x.cards), self.label(n)) for n, x in enumerate(self.hands)]
-            return [*hands, *self.beside]
-        if len(cards) > 1:
-            return [Cards(tuple(cards), self.total(self.hands[0])), *self.beside]
-        return [Cards((cards[0], None)), *self.beside] if cards else [*self.beside]
-
-    def _lay_out(self) -> None:
-        bets = 1 + self.actions.count("split") + self.actions.count("double")
-        purse = [] if self.purse is None else [Text(f"had {amount(self.purse)} to bet")]
-        tags = [Text(_TAGS[each]) for each in dict.fromkeys(self.actions) if each in _TAGS]
-        self.beside = [Stack(self.bet * bets, "bet"), *purse, *tags]
-
-    def show(self, card: str, index: int) -> str:
-        hand, turning = self.hands[index], self.is_face_down
-        self.take(card, index)
-        if len(hand.cards) == 1:
-            return f"shows {card_name(card)}"
-        which = f" to its {_ORDINALS[index]} hand" if len(self.hands) > 1 else ""
-        return f"{'turns up' if turning else 'draws'} {card_name(card)}{which}: {self.total(hand)}"
-
-    def why(self, dealer: Place) -> str:
-        ours, dealers = is_blackjack(self.hands), is_blackjack(dealer.hands)
-        if dealers:
-            reason = "both have Blackjack" if ours else "the dealer has Blackjack"
-        elif "surrender" in self.actions:
-            reason = "it surrendered"
-        elif ours:
-            reason = "Blackjack pays 3 to 2"
-        elif self.hand_results:
-            reason = "; ".join(
-                f"its {nth} hand {outcome(change)} ({self._against(hand, dealer)})"
-                for nth, hand, change in zip(_ORDINALS, self.hands, self.hand_results, strict=True)
-            )
-        else:
-            reason = self._against(self.hands[0], dealer)
-        if "insure" not in self.actions:
-            return reason
-        insurance = f"pays {self.bet:,}" if dealers else f"cost {amount(self.bet / 2)}"
-        return f"{reason}; insurance {insurance}"
-
-    def _against(self, hand: Hand, dealer: Place) -> str:
-        theirs = dealer.hands[0].total
-        if hand.total > 21:
-            return self.total(hand)
-        return "the dealer is bust" if theirs > 21 else f"{self.total(hand)} against {theirs}"
-
-
 def picture(table: Table, round: Round, names: Mapping[int, str]) -> Iterator[Frame]:
-    places: dict[int, _Place] = defaultdict(_Place)
+    places: dict[int, Place] = defaultdict(Place)
     for index, step in enumerate(round.steps):
         if isinstance(step, Move):
             if table.rules.refill and step.ask.name == "make_bet":

@@ -149,13 +149,29 @@ class BlackjackRound:
     def play(self, seats: list[int]) -> Play:
         boxes, dealer = self.boxes, self.dealer
         yield from self._take_bets(seats)
-        yield from self._deal()
-        if POINTS[dealer.cards[0]] == 1:
-            yield from self._offer_insurance()
+        hands = [(box.seat, box.hands[0]) for box in boxes] + [(DEALER, dealer)]
+        for seat, hand in hands:
+            yield _show((yield from self._draw(hand)), seat)
+        for _, hand in hands:
+            yield from self._draw(hand)
+        for box in boxes:
+            first, second = box.hands[0].cards
+            box.dealt = (POINTS[first], POINTS[second])
+
+        for box in boxes if POINTS[dealer.cards[0]] == 1 else ():
+            cost = box.bet  # half the bet
+            box.insurance_offered = box.free >= cost
+            if box.insurance_offered and (yield self._ask_before_turn(box, "buy_insurance")):
+                box.insurance = cost
+                box.free -= cost
+                yield _announce("insure", box)
 
         dealer_blackjack = dealer.total == 21
-        if not dealer_blackjack:
-            yield from self._offer_surrender()
+        for box in boxes:
+            if not dealer_blackjack and (yield self._ask_before_turn(box, "do_surrender")):
+                box.surrendered = True
+                yield _announce("surrender", box)
+
         for box in boxes:
             if not box.surrendered:
                 yield _show(box.hands[0].cards[1], box.seat)
@@ -184,31 +200,6 @@ class BlackjackRound:
             free = max(purse - 2 * bet, 7 * bet if credit else 0)
             self.boxes.append(Box(seat, bet, free, [Hand(stake=2 * bet)]))
             yield Tell("notify_bet", {"bet": bet, "seat": seat}, EVERYONE)
-
-    def _deal(self) -> Play:
-        hands = [(box.seat, box.hands[0]) for box in self.boxes] + [(DEALER, self.dealer)]
-        for seat, hand in hands:
-            yield _show((yield from self._draw(hand)), seat)
-        for _, hand in hands:
-            yield from self._draw(hand)
-        for box in self.boxes:
-            first, second = box.hands[0].cards
-            box.dealt = (POINTS[first], POINTS[second])
-
-    def _offer_insurance(self) -> Play:
-        for box in self.boxes:
-            cost = box.bet  # half the bet
-            box.insurance_offered = box.free >= cost
-            if box.insurance_offered and (yield self._ask_before_turn(box, "buy_insurance")):
-                box.insurance = cost
-                box.free -= cost
-                yield _announce("insure", box)
-
-    def _offer_surrender(self) -> Play:
-        for box in self.boxes:
-            if (yield self._ask_before_turn(box, "do_surrender")):
-                box.surrendered = True
-                yield _announce("surrender", box)
 
     def _play_box(self, box: Box) -> Play:
         stake = 2 * box.bet

@@ -16,6 +16,7 @@ from .round import POINTS, Box, Hand, Rules, dealer_hits, is_blackjack, showdown
 CARD_POINTS = range(1, 11)
 BUST = 22
 SURRENDER = -0.5
+BLACKJACK_CARD = {1: 10, 10: 1}  # by face-up card, the hole card that gives the dealer Blackjack
 Outcomes = tuple[float, ...]  # a position's value after each card, ace to ten
 # Below this, the values' own error or a card counter's knowledge could reverse the verdict.
 _WORTH_SAYING = 0.03
@@ -26,11 +27,6 @@ _VERBS = {"standing": "stood on", "hitting": "hit", "doubling": "doubled on"}
 
 def total_of(hard: int, has_ace: bool) -> int:
     return hard + 10 if has_ace and hard <= 11 else min(hard, BUST)
-
-
-def blackjack_card(up: int) -> int | None:
-    """The hole card that would give the dealer Blackjack."""
-    return {1: 10, 10: 1}.get(up)
 
 
 def deck_without(cards: Iterable[int]) -> tuple[float, ...]:
@@ -46,10 +42,10 @@ class Values:
     def __init__(self, up: int, chances: tuple[float, ...]) -> None:
         self._chances = chances
         self.dealer_ends = cache(self._dealer_ends)
-        self.stand = cache(self._stand)
+        self.stand = cache(lambda total: against(total, self._ends))
         self.hit = cache(self._hit)
         self.hit_or_stand = cache(self._hit_or_stand)
-        holes = [0 if c == blackjack_card(up) else chances[c - 1] for c in CARD_POINTS]
+        holes = [0 if c == BLACKJACK_CARD.get(up) else chances[c - 1] for c in CARD_POINTS]
         ends = [self.dealer_ends(up + c, 1 in (up, c)) for c in CARD_POINTS]
         self._ends = [sum(map(mul, holes, end)) / sum(holes) for end in zip(*ends, strict=True)]
 
@@ -63,9 +59,6 @@ class Values:
             return [float(total == end) for end in range(17, BUST + 1)]
         ends = [self.dealer_ends(min(hard + c, BUST), has_ace or c == 1) for c in CARD_POINTS]
         return [sum(map(mul, self._chances, end)) for end in zip(*ends, strict=True)]
-
-    def _stand(self, total: int) -> float:
-        return against(total, self._ends)
 
     def _hit(self, hard: int, has_ace: bool) -> float:
         return self.mean(lambda card: self.hit_or_stand(hard + card, has_ace or card == 1))
@@ -193,10 +186,8 @@ def insurance_mistake(bought: bool, unseen: Sequence[str]) -> Mistake | None:
     """`unseen` are the cards that the seat has not been shown since the shuffle."""
     tens = sum(POINTS[card] == 10 for card in unseen) / len(unseen)
     gain = (3 * tens - 1) / 2
-    options = {"buying it": gain, "refusing it": 0}
-    if bought:
-        return _judge("bought insurance with few tens left", gain, options)
-    return _judge("refused insurance with many tens left", 0, options)
+    what = "bought insurance with few" if bought else "refused insurance with many"
+    return _judge(f"{what} tens left", gain if bought else 0, {"buying it": gain, "refusing it": 0})
 
 
 def _each(value: Callable[[int], float]) -> Outcomes:
@@ -224,7 +215,7 @@ class _Tables:
 
     def _second_card(self, first: int, up: int) -> Outcomes:
         def value(second: int) -> float:
-            hole = blackjack_card(up)
+            hole = BLACKJACK_CARD.get(up)
             chance = deck_without((first, second, up))[hole - 1] if hole else 0
             loss = {first, second} != {1, 10}
             return (1 - chance) * self.no_blackjack(first, second, up) - chance * loss
@@ -336,7 +327,7 @@ class RoundLuck:
 
     def _peek(self) -> bool:
         up, hole = self._dealer[:2]
-        needed = self._unseen.not_hole = blackjack_card(up)
+        needed = self._unseen.not_hole = BLACKJACK_CARD.get(up)
         if needed is None:
             return False
         surprise = (hole == needed) - self._unseen.counts[needed - 1] / self._unseen.size

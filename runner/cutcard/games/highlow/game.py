@@ -45,6 +45,7 @@ class HighLow(Game):
     )
     filler = "drone"
     question_words = MappingProxyType({"make_move": "whether to swap", "make_bid": "for its bid"})
+    narrate = staticmethod(narrate)
 
     def play(self, table: Table) -> Play:
         tops = iter(table.rules.stacked_decks)
@@ -110,9 +111,7 @@ class HighLow(Game):
         changes = {seat: -staked.get(seat, rules.quit_cost) for seat in losers}
         pot = -sum(changes.values())
         low_share = 0 if low == high else pot * staked[low] // (staked[low] + staked[high])
-        changes[low] = low_share
-        changes[high] = pot - low_share
-        return changes
+        return changes | {low: low_share, high: pot - low_share}
 
     def forfeit(self, table: Table, won: float) -> float:
         rounds_lost = table.rounds - max(table.round, 1) + 1
@@ -140,6 +139,3 @@ class HighLow(Game):
 
     def picture(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[Frame]:
         return picture(round, names, is_our_payout=type(self).payout is HighLow.payout)
-
-    def narrate(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[str]:
-        return narrate(table, round, names)

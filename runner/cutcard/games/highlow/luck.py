@@ -24,23 +24,18 @@ class Habits:
     """How one seat has played so far."""
 
     def __init__(self) -> None:
-        self._chances = self._swaps = self._quits = 0
+        self.swaps = 0  # how much more often it has taken a card nearer an end than left one
+        self._quits = 0
         self._bids: deque[int] = deque(maxlen=9)
 
     def note_move(self, mine: int, face_up: int, swapped: bool) -> None:
         if _reach(face_up) > _reach(mine):
-            self._chances += 1
-            self._swaps += swapped
+            self.swaps += 1 if swapped else -1
 
     def note_bid(self, bid: int | None) -> None:
         self._quits += bid is None
         if bid is not None:
             self._bids.append(bid)
-
-    @property
-    def swaps(self) -> bool:
-        """Whether it takes a face-up card that is nearer an end."""
-        return 2 * self._swaps > self._chances
 
     def bid(self, least: int) -> int | None:
         if self._bids:
@@ -75,7 +70,7 @@ class DealLuck:
 
     def by_seat(self, order: Sequence[int], dealt: Sequence[int]) -> dict[int, float]:
         """`dealt` are the values of the seats' cards in `order`, then of the face-up card."""
-        swaps = tuple(self.habits[seat].swaps for seat in order)
+        swaps = tuple(self.habits[seat].swaps > 0 for seat in order)
         bids = tuple(self.habits[seat].bid(self._min_bid) for seat in order)
         stay = tuple(place for place, bid in enumerate(bids) if bid is not None)
         if not stay:

@@ -112,7 +112,7 @@ class _Scene:
 
 def picture(round: Round, names: Mapping[int, str], is_our_payout: bool) -> Iterator[Frame]:
     """A plugin may replace the payout, and then we cannot say how it came about."""
-    scene, is_settled = _Scene(names), False
+    scene = _Scene(names)
     results = [s.data for s in round.steps if isinstance(s, Tell) and s.name == "notify_result"]
     pot = sum(max(each["change"], 0) for each in results)
     for index, step in enumerate(round.steps):
@@ -140,8 +140,7 @@ def picture(round: Round, names: Mapping[int, str], is_our_payout: bool) -> Iter
                 scene.bids[seat] = bid
                 yield scene.frame(index, seat, f"bids {amount(bid)}", Stack(bid, "bid"))
             case Tell("notify_result", {"change": change, "seat": seat}):
-                if is_our_payout and not is_settled:
-                    is_settled = True
+                if is_our_payout and step.data is results[0]:
                     yield from scene.showdown(index, pot)
                 why = f": {scene.why(seat, pot)}" if is_our_payout else ""
                 yield scene.frame(index, seat, outcome(change) + why, Text(outcome(change)))

@@ -40,7 +40,11 @@ class OpenSpielGame(Game):
     def __init__(self, name: str) -> None:
         self._kind = next(each for each in pyspiel.registered_games() if each.short_name == name)
         self.name, self.summary = f"openspiel:{name}", self._kind.long_name
-        self.Rules = rules_of(self._kind)
+        # A parameter that is itself a game is written as text, such as `tic_tac_toe()`.
+        given = sorted(self._kind.parameter_specification.items())
+        defaults = {key: "" if isinstance(x, dict) else x for key, x in given if key != SEED}
+        fields = [(_as_rule(key), type(value), value) for key, value in defaults.items()]
+        self.Rules = dataclasses.make_dataclass("Rules", fields, frozen=True)
         self.secret_rules = ("seed",) if hasattr(self.Rules(), "seed") else ()
         self._board = BOARDS.get(name)
         self.seat_pieces = self._board.pieces if self._board else ()
@@ -186,14 +190,6 @@ def _as_rule(parameter: str) -> str:
     """A rule's name must be one that Python allows, which `50_move_rule` is not."""
     is_allowed = parameter.isidentifier() and not iskeyword(parameter)
     return parameter if is_allowed else f"use_{parameter}"
-
-
-def rules_of(kind: Any) -> type[Any]:
-    """A parameter that is itself a game is written as text, such as `tic_tac_toe()`."""
-    given = sorted(kind.parameter_specification.items())
-    defaults = {name: "" if isinstance(x, dict) else x for name, x in given if name != SEED}
-    fields = [(_as_rule(name), type(value), value) for name, value in defaults.items()]
-    return dataclasses.make_dataclass("Rules", fields, frozen=True)
 
 
 def load(kind: Any, changed: Mapping[str, Any], seed: int = 0) -> Any:

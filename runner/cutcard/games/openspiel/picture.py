@@ -98,7 +98,9 @@ def picture(round: Round, names: Mapping[int, str], board: Board | None) -> Iter
                     is_marked = (seat == CHANCE) != bool(board.pieces)
                     grid = board.grid(text, grid if is_marked else None)
                 shown = grid or Text(f"{text.rstrip()}\n")
-                yield Frame(_moves(actions, names), {0: [shown]}, seat or None, index)
+                said = [f"{names[n]} plays {x}" if n else f"Chance: {x}" for n, x in actions]
+                caption = "; ".join(said) or "The opening position"
+                yield Frame(f"{caption}.", {0: [shown]}, seat or None, index)
             case Tell("walkover", {"expelled": expelled}):
                 ending = walkover(expelled, names)
             case Tell("notify_result", {"change": change}, int(seat)):
@@ -111,8 +113,3 @@ def picture(round: Round, names: Mapping[int, str], board: Board | None) -> Iter
             leader = names[max(changes, key=changes.__getitem__)]
             verdict = "It is a draw." if changes[1] == changes[2] else f"{leader} wins."
         yield Frame(ending or verdict, tags)
-
-
-def _moves(actions: Sequence[tuple[int, str]], names: Mapping[int, str]) -> str:
-    said = [f"{names[n]} plays {action}" if n else f"Chance: {action}" for n, action in actions]
-    return "; ".join(said or ["The opening position"]) + "."
