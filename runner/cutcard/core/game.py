@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields, make_dataclass, replace
 from random import Random
 from types import MappingProxyType
 from typing import Any
@@ -50,11 +50,6 @@ def every_seat(setup: Setup, sparring: Sparring) -> Iterator[Trial]:
         yield Trial(f"seat {seat}", short, seat, sparring)
 
 
-@dataclass(frozen=True)
-class NoRules:
-    """The options of a game that has none."""
-
-
 class Game(ABC):
     """The rules of a game. One instance plays many matches, so it keeps no state."""
 
@@ -71,7 +66,7 @@ class Game(ABC):
     scoring_for_marks: str | None = None  # in its place, in a league that has `grading`
     unit: str = "points"  # what its scores are called
 
-    Rules: type[Any] = NoRules  # a dataclass with a default for every field
+    Rules: type[Any] = make_dataclass("NoRules", [], frozen=True)  # with a default for every field
     secret_rules: tuple[str, ...] = ()  # options that players are not told
 
     roles: Sequence[str] = ()  # a name for each seat, in a game whose seats differ

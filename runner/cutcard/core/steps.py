@@ -125,14 +125,11 @@ class OneOf(Legal):
         simple = all(choice is None or type(choice) in (str, int, bool) for choice in choices)
         self._as_sent = choices if simple else as_sent(choices)
 
-    def _index(self, answer: object) -> int | None:
-        return next((n for n, each in enumerate(self._as_sent) if _same(each, answer)), None)
-
     def allows(self, answer: object) -> bool:
-        return self._index(answer) is not None
+        return any(_same(each, answer) for each in self._as_sent)
 
     def meaning(self, answer: object) -> object:
-        return self.choices[self._index(answer) or 0]
+        return self.choices[next((n for n, x in enumerate(self._as_sent) if _same(x, answer)), 0)]
 
     def describe(self) -> str:
         shown = [json.dumps(each, ensure_ascii=False) for each in self._as_sent[:_MOST_LISTED]]

@@ -2,12 +2,10 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from . import seeds
 from .text import count
-
-T = TypeVar("T")
 
 
 class Mistake(NamedTuple):
@@ -108,7 +106,7 @@ class Table:
     def add_mistake(self, seat: int, mistake: Mistake) -> None:
         self._mistakes[seat].add(mistake)
 
-    def shuffled(self, items: Iterable[T], *key: str | int) -> list[T]:
+    def shuffled(self, items: Iterable[seeds.T], *key: str | int) -> list[seeds.T]:
         """`items` in an order that depends on the deal, the round's number and `key` alone.
 
         What players did earlier has no effect on it, so the rotations of a deal stay in step.

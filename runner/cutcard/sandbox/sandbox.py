@@ -43,9 +43,6 @@ class Launcher:
 
         return PortableProcess(launch, folder, confined)
 
-    def close(self) -> None:
-        pass
-
 
 class Template(Launcher):
     """The runner's side of `linux/template.py`."""
@@ -106,34 +103,28 @@ class Template(Launcher):
         self._errors.close()
 
 
-def _new_launcher(work: Path, preload: tuple[str, ...]) -> Launcher:
-    # Features to do without, such as CUTCARD_MASK=seccomp,landlock=2, to test the fallbacks.
-    pairs = (word.strip().partition("=") for word in os.environ.get("CUTCARD_MASK", "").split(","))
-    masks = {name: value for name, _, value in pairs if name}
-    is_linux = sys.platform == "linux" and "linux" not in masks
-    return Template(work, masks, preload) if is_linux else Launcher()
-
-
 def _memory_kills() -> str:
     with contextlib.suppress(OSError):
         return Path("/proc/vmstat").read_text().partition("oom_kill ")[2].partition("\n")[0]
     return ""
 
 
-class Sandbox(contextlib.AbstractContextManager["Sandbox"]):
+class Sandbox(contextlib.ExitStack):
     """For one thread at a time. Closing it ends all that it started."""
 
     def __init__(self, confined: bool = True) -> None:
+        super().__init__()
         self.confined = confined
         self._memory_kills = _memory_kills()
         self._promised = 0  # the bytes that the last process to start may write
         self._launchers: dict[tuple[str, ...], Launcher] = {}  # by what they preload
         self._work = Path(tempfile.mkdtemp(prefix="cutcard-")).resolve()
+        self.callback(folders.remove, str(self._work))
         try:
             self._work.chmod(0o711)  # seats with their own user ids may pass, but not look
             self._launcher = self._preloading(())
         except BaseException:
-            folders.remove(str(self._work))
+            self.close()
             raise
         self.layers = [*self._launcher.layers] if confined else []
 
@@ -217,10 +208,18 @@ class Sandbox(contextlib.AbstractContextManager["Sandbox"]):
 
     def _preloading(self, packages: tuple[str, ...]) -> Launcher:
         if packages not in self._launchers:
-            self._launchers[packages] = _new_launcher(self._work, packages)
+            self._launchers[packages] = self._new_launcher(packages)
         if failure := self._launchers[packages].failure:
             raise RunnerError(failure)
         return self._launchers[packages]
+
+    def _new_launcher(self, preload: tuple[str, ...]) -> Launcher:
+        # Features to do without, such as CUTCARD_MASK=seccomp,landlock=2, to test the fallbacks.
+        pairs = (x.strip().partition("=") for x in os.environ.get("CUTCARD_MASK", "").split(","))
+        masks = {name: value for name, _, value in pairs if name}
+        if sys.platform != "linux" or "linux" in masks:
+            return Launcher()
+        return self.enter_context(contextlib.closing(Template(self._work, masks, preload)))
 
     def ulimits_below(self, caps: Caps, seconds: float) -> str | None:
         """Players inherit our own limits, and must not be blamed for those."""
@@ -268,11 +267,3 @@ class Sandbox(contextlib.AbstractContextManager["Sandbox"]):
         if self._memory_kills != before:
             problem = "this machine ran out of memory and killed a player"
             raise RunnerError(f"{problem}; use fewer --jobs")
-
-    def close(self) -> None:
-        for launcher in self._launchers.values():
-            launcher.close()
-        folders.remove(str(self._work))
-
-    def __exit__(self, *_: object) -> None:
-        self.close()

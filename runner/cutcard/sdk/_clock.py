@@ -118,17 +118,13 @@ class Turns:
                 self._thawed = process_time()
             self._latest += 1
             self._inbox.put(line)
-            self._interrupt()
+            while 0 < self._turn < self._latest:  # since a bare `except:` may swallow an interrupt
+                if hasattr(_signal, "pthread_kill"):  # which also wakes a sleeper
+                    _signal.pthread_kill(self._main, _signal.SIGINT)
+                else:
+                    _thread.interrupt_main()
+                sleep(0.002)
         self._inbox.put(b"")
-
-    def _interrupt(self) -> None:
-        """Again and again, since a bare `except:` may swallow one."""
-        while 0 < self._turn < self._latest:
-            if hasattr(_signal, "pthread_kill"):  # which also wakes a sleeper
-                _signal.pthread_kill(self._main, _signal.SIGINT)
-            else:
-                _thread.interrupt_main()
-            sleep(0.002)
 
     def _end_a_stale_turn(self, *_: object) -> None:
         if 0 < self._turn < self._latest and not self._sending.locked():

@@ -24,22 +24,20 @@ class BlackjackView(View):
     dealer: Card
     bet: int
 
-    # Most players never look at the table, so it is built only on demand, from the
-    # first `_heard` of `_events`.
-    _events: list[Message]
-    _heard: int
-    _others: list[int]
+    # Most players never look at the table, so it is built only on demand.
+    _past: tuple[list[Message], int, list[int]]  # events, how many had come, and the other seats
 
     @property
     def table(self) -> dict[int, list[Hand]]:
         """Each other seat's visible hands in this round."""
+        events, heard, others = self._past
         hands: dict[int, list[list[Card]]] = {}
-        for event in _this_round(self._events[: self._heard]):
+        for event in _this_round(events[:heard]):
             if event["event"] == "notify_card":
                 hands.setdefault(event["seat"], [[]])[event["hand"]].append(CARDS[event["card"]])
             elif event["event"] == "notify_action" and event["action"] == "split":
                 hands[event["seat"]] = [[card] for card in hands[event["seat"]][0]]
-        return {seat: [Hand(cards) for cards in hands.get(seat, [])] for seat in self._others}
+        return {seat: [Hand(cards) for cards in hands.get(seat, [])] for seat in others}
 
 
 def _this_round(events: list[Message]) -> list[Message]:
@@ -65,9 +63,7 @@ class _BlackjackViewer(Viewer):
         if "hand" in fields:
             fields["hand"] = Hand(map(CARDS.__getitem__, fields["hand"]))
             fields["dealer"] = CARDS[fields["dealer"]]
-        fields["_events"] = self._events
-        fields["_heard"] = len(self._events)
-        fields["_others"] = self._others
+        fields["_past"] = self._events, len(self._events), self._others
         return BlackjackView(fields)
 
 

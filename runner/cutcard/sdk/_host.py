@@ -33,6 +33,9 @@ THREAD_STACK = 8 << 20  # fixed, or it would follow whatever `ulimit -s` the run
 _FRAMES_KEPT = 12
 _TEXT_KEPT = 2000
 _ERRNOS = {errno.ENOMEM: "memory", errno.EFBIG: "disk", errno.EMFILE: "files"}
+_ERRNOS |= dict.fromkeys((errno.EACCES, errno.EPERM, errno.ENOSYS), "refused")
+_STARTERS = {"fork", "fork_exec", "_fork_exec", "posix_spawn"}  # the calls that start a process
+_KINDS = {ForbiddenImport: "import", AnswerError: "answer", SystemExit: "exit"}
 
 
 def main(arguments: list[str]) -> NoReturn:
@@ -99,9 +102,8 @@ def main(arguments: list[str]) -> NoReturn:
 def take_pipes() -> tuple[io.BufferedReader, int]:
     """Move the protocol off stdin and stdout, where the player's own I/O would corrupt it."""
     requests, replies = os.dup(0), os.dup(1)
-    empty = os.open(os.devnull, os.O_RDONLY)
-    os.dup2(empty, 0)
-    os.close(empty)
+    with io.FileIO(os.devnull) as empty:
+        os.dup2(empty.fileno(), 0)
     os.dup2(2, 1)
     return io.BufferedReader(io.FileIO(requests)), replies
 
@@ -118,10 +120,8 @@ def write_all(descriptor: int, data: bytes) -> None:
 
 
 def encode(answer: object) -> bytes:
-    if answer is True:
-        return b"true"
-    if answer is False:
-        return b"false"
+    if answer is True or answer is False:
+        return b"true" if answer else b"false"
     if type(answer) is int and answer.bit_length() < 64:
         return b"%d" % answer
     if type(answer) is str:
@@ -141,11 +141,6 @@ def _plain(value: Any) -> object:
     if type(value).__module__ == "cutcard.sdk._cards":
         return str(value)
     return f"<{type(value).__name__} {reprlib.repr(value)}>"
-
-
-_ERRNOS |= dict.fromkeys((errno.EACCES, errno.EPERM, errno.ENOSYS), "refused")
-_STARTERS = {"fork", "fork_exec", "_fork_exec", "posix_spawn"}  # the calls that start a process
-_KINDS = {ForbiddenImport: "import", AnswerError: "answer", SystemExit: "exit"}
 
 
 class BreakpointError(BaseException):

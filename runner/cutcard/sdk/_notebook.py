@@ -73,9 +73,7 @@ class NotebookLoader(SourceFileLoader):
         run_file(self.path, vars(module))
 
     def find_spec(self, name: str, path: Any, target: Any = None) -> Any:
-        if name.rpartition(".")[2] != self.name:
-            return None
-        spec = PathFinder.find_spec(name, path)
+        spec = PathFinder.find_spec(name, path) if name.rpartition(".")[2] == self.name else None
         if spec is None or spec.origin != self.path:
             return None
         spec.loader = NotebookLoader(name, self.path)

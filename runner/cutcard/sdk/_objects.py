@@ -4,11 +4,10 @@ Each call is a pickle from the engine, which is trusted. Whatever cannot go back
 here under a number, and the engine gets a stand-in for it.
 """
 
-from __future__ import annotations
-
 import itertools
 import os
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, ClassVar
 
 from ._clock import Clock
@@ -22,7 +21,7 @@ NOTHING = '["nothing"]'  # in place of an attribute that is not there
 class Objects:
     """Takes the place of a `Binding`, for a player that has no base class of ours."""
 
-    current: ClassVar[Objects]
+    current: ClassVar["Objects"]
 
     def __init__(self, entry: str, clock: Clock) -> None:
         self.doing = ""
@@ -31,9 +30,8 @@ class Objects:
         self._held: dict[int, object] = {}
         self._numbers: dict[int, int] = {}  # by each object's id
         self._next_number = itertools.count()
-        self._rivals: dict[tuple[int, int], Rival] = {}
         self._work = Work(entry)
-        self.copies = Copies(self._held.__getitem__, self._rival)
+        self.copies = Copies(self._held.__getitem__, cache(lambda seat, number: Rival(seat)))
 
     def start(self) -> Message:
         return {"events": []}
@@ -81,15 +79,15 @@ class Objects:
     def written(self, answer: object) -> str:
         return _Answer(self, False).text(answer)
 
-    def _rival(self, seat: int, number: int) -> Rival:
-        return self._rivals.setdefault((seat, number), Rival(seat))
-
     def _call(self, function: Any, args: Any, kwargs: Any) -> object:
         try:
             return function(*args, **kwargs)
         except TypeError as error:
             if error.__traceback__ and not error.__traceback__.tb_next:  # it was never entered
-                error.args = (f"{error}{_place_of(function)}",)
+                body = function if hasattr(function, "__code__") else function.__init__
+                code = getattr(body, "__code__", None)
+                place = code and f"{os.path.relpath(code.co_filename)}, line {code.co_firstlineno}"
+                error.args = (f"{error} (see {place})" if place else str(error),)
             raise
 
     def hold(self, thing: object) -> object:
@@ -134,7 +132,7 @@ class Rival:
     def __repr__(self) -> str:
         return f"<the player in seat {self._seat}>"
 
-    def __deepcopy__(self, memo: object = None) -> Rival:
+    def __deepcopy__(self, memo: object = None) -> "Rival":
         return self
 
     __copy__ = __deepcopy__
@@ -143,8 +141,3 @@ class Rival:
 def player() -> object:
     """For a teacher's test of a game that has a base class."""
     return Objects.current.player
-
-
-def _place_of(function: Any) -> str:
-    code = getattr(function, "__code__", None) or getattr(function.__init__, "__code__", None)
-    return f" (see {os.path.relpath(code.co_filename)}, line {code.co_firstlineno})" if code else ""

@@ -247,38 +247,6 @@ class _RanOut(Exception):
     """Cards from a refilled deck are not counted, and nor is any card after them."""
 
 
-class _Unseen:
-    def __init__(self, cards: Sequence[str]) -> None:
-        points = bytes(map(POINTS.__getitem__, cards))
-        self.counts = list(map(points.count, CARD_POINTS))
-        self.size = len(cards)
-        self.hole_dealt = False
-        self.not_hole: int | None = None  # what the dealer's peek has ruled out
-
-    def luck(self, card: int, outcomes: Outcomes) -> float:
-        """Of the next card from the deck."""
-        if self.size <= self.hole_dealt:
-            raise _RanOut
-        total: float = sum(map(mul, self.counts, outcomes))
-        if self.not_hole is None:
-            return outcomes[card - 1] - total / self.size
-        return outcomes[card - 1] - (total - self._mean_of_hole(outcomes)) / (self.size - 1)
-
-    def luck_of_hole(self, card: int, outcomes: Outcomes) -> float:
-        return outcomes[card - 1] - self._mean_of_hole(outcomes)
-
-    def _mean_of_hole(self, outcomes: Outcomes) -> float:
-        total, size = sum(map(mul, self.counts, outcomes)), self.size
-        if self.not_hole is not None:
-            total -= self.counts[self.not_hole - 1] * outcomes[self.not_hole - 1]
-            size -= self.counts[self.not_hole - 1]
-        return float(total / size)
-
-    def remove(self, card: int) -> None:
-        self.counts[card - 1] -= 1
-        self.size -= 1
-
-
 class RoundLuck:
     """Goes through a finished round's cards in the order in which they were drawn.
 
@@ -292,7 +260,10 @@ class RoundLuck:
     """
 
     def __init__(self, deck: Sequence[str], boxes: list[Box], dealer: Hand, rules: Rules) -> None:
-        self._unseen = _Unseen(deck)
+        points = bytes(map(POINTS.__getitem__, deck))
+        self._counts, self._size = list(map(points.count, CARD_POINTS)), len(deck)  # of the unseen
+        self._hole_dealt = False
+        self._not_hole: int | None = None  # what the dealer's peek has ruled out
         self._boxes = boxes
         self._dealer = [POINTS[card] for card in dealer.cards]
         self._tables = _Tables(rules.see_own_hole_card, rules.split_aces == "play_on")
@@ -309,28 +280,28 @@ class RoundLuck:
         return self._luck
 
     def _draw(self, box: Box, stake: float, card: int, outcomes: Outcomes) -> None:
-        self._luck[box.seat] += stake * self._unseen.luck(card, outcomes)
-        self._unseen.remove(card)
+        self._luck[box.seat] += stake * self._of_next(card, outcomes)
+        self._remove(card)
 
     def _deal(self) -> None:
-        unseen, tables, up = self._unseen, self._tables, self._dealer[0]
+        tables, up = self._tables, self._dealer[0]
         for box in self._boxes:
             self._draw(box, box.bet, box.dealt[0], tables.first_card)
         for box in self._boxes:
-            self._luck[box.seat] += box.bet * unseen.luck(up, tables.dealer_card(box.dealt[0]))
-        unseen.remove(up)
+            self._luck[box.seat] += box.bet * self._of_next(up, tables.dealer_card(box.dealt[0]))
+        self._remove(up)
         for box in self._boxes:
             self._draw(box, box.bet, box.dealt[1], tables.second_card(box.dealt[0], up))
-        if not unseen.size:
+        if not self._size:
             raise _RanOut
-        unseen.hole_dealt = True
+        self._hole_dealt = True
 
     def _peek(self) -> bool:
         up, hole = self._dealer[:2]
-        needed = self._unseen.not_hole = BLACKJACK_CARD.get(up)
+        needed = self._not_hole = BLACKJACK_CARD.get(up)
         if needed is None:
             return False
-        surprise = (hole == needed) - self._unseen.counts[needed - 1] / self._unseen.size
+        surprise = (hole == needed) - self._counts[needed - 1] / self._size
         for box in self._boxes:
             insurance = box.insurance / 2
             with_blackjack = 2 * insurance - box.bet * (not is_blackjack(box.hands))
@@ -355,13 +326,35 @@ class RoundLuck:
     def _dealer_plays(self) -> None:
         live = [box for box in self._boxes if not (box.surrendered or is_blackjack(box.hands))]
         waiting = [(box.seat, hand) for box in live for hand in box.hands if hand.total <= 21]
-        unseen = self._unseen
         up = hard = self._dealer[0]
-        has_ace, luck_of = up == 1, unseen.luck_of_hole
+        has_ace, luck_of = up == 1, self._of_hole
         for card in self._dealer[1:]:
             for seat, hand in waiting:
                 outcomes = _dealer_draw(hard, has_ace, hand.total, up)
                 self._luck[seat] += hand.stake / 2 * luck_of(card, outcomes)
-            unseen.remove(card)
-            unseen.hole_dealt, unseen.not_hole, luck_of = False, None, unseen.luck
+            self._remove(card)
+            self._hole_dealt, self._not_hole, luck_of = False, None, self._of_next
             hard, has_ace = hard + card, has_ace or card == 1
+
+    def _of_next(self, card: int, outcomes: Outcomes) -> float:
+        """The luck of the next card from the deck."""
+        if self._size <= self._hole_dealt:
+            raise _RanOut
+        total: float = sum(map(mul, self._counts, outcomes))
+        if self._not_hole is None:
+            return outcomes[card - 1] - total / self._size
+        return outcomes[card - 1] - (total - self._mean_of_hole(outcomes)) / (self._size - 1)
+
+    def _of_hole(self, card: int, outcomes: Outcomes) -> float:
+        return outcomes[card - 1] - self._mean_of_hole(outcomes)
+
+    def _mean_of_hole(self, outcomes: Outcomes) -> float:
+        total, size = sum(map(mul, self._counts, outcomes)), self._size
+        if self._not_hole is not None:
+            total -= self._counts[self._not_hole - 1] * outcomes[self._not_hole - 1]
+            size -= self._counts[self._not_hole - 1]
+        return float(total / size)
+
+    def _remove(self, card: int) -> None:
+        self._counts[card - 1] -= 1
+        self._size -= 1

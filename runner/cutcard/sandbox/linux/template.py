@@ -28,7 +28,7 @@ from cutcard.sandbox import readable
 from cutcard.sandbox.folder import remove, walk
 from cutcard.sdk import _own_clock
 
-from . import landlock, libc, rlimits, seccomp
+from . import landlock, libc, procfs, rlimits, seccomp
 
 _NOT_FOR_PLAY = ("f2py", "testing", "tests", "datasets", "distutils")
 _PR_SET_CHILD_SUBREAPER = 36
@@ -189,9 +189,7 @@ def _preload(packages: list[str]) -> dict[str, Any]:
 
 
 def _resident() -> int:
-    with contextlib.suppress(OSError), open("/proc/self/statm") as figures:
-        return int(figures.read().split()[1]) * resource.getpagesize()
-    return 0
+    return procfs.field(procfs.read("/proc/self/status"), b"VmRSS:") * 1024
 
 
 def _serve(request: Any, pipes: list[int], confiner: Confiner, children: set[int]) -> object:
