@@ -170,27 +170,21 @@ def _play(runner: Runner, doing: str, pairs: _Pairs) -> Iterator[tuple[Verdict, 
 
 def _sweep(runner: Runner, doing: str, pairs: _Pairs) -> Iterator[tuple[Verdict, SeatResult]]:
     """As `_play`, but without playing what a player has passed before."""
-
-    def only_the_outcome_counts(verdict: Verdict, trial: Trial) -> bool:
-        # A trial without cases is coached. A cluster's machines may have other packages.
-        return bool(verdict.ok and trial.retry and trial.cases and not runner.context.cluster)
-
-    def remembered_as(verdict: Verdict, trial: Trial) -> tuple[object, object]:
-        """Each edit of a player takes the place of the last, so that the cache does not grow."""
-        spec = _spec(runner.league, verdict, trial)
-        key = ["sweep", spec.terms.digest, spec.deal, [seat.id for seat in spec.seats]]
-        return key, [spec.id, installation()]
-
-    untried = []
+    untried, kept_as = [], {}
     for verdict, trial in pairs:
-        counts = only_the_outcome_counts(verdict, trial)
-        if counts and (usage := users_cache().get(*remembered_as(verdict, trial))):
+        # A trial without cases is coached. A cluster's machines may have other packages.
+        if verdict.ok and trial.retry and trial.cases and not runner.context.cluster:
+            # Each edit of a player takes the place of the last, so that the cache does not grow.
+            spec = _spec(runner.league, verdict, trial)
+            key = ["sweep", spec.terms.digest, spec.deal, [seat.id for seat in spec.seats]]
+            kept_as[verdict.id] = key, [spec.id, installation()]
+        if verdict.id in kept_as and (usage := users_cache().get(*kept_as[verdict.id])):
             yield verdict, SeatResult(verdict.id, None, 0, usage=Usage(*json.loads(usage)))
         else:
             untried.append((verdict, trial))
-    for verdict, trial, seat in _play(runner, doing, untried):
-        if only_the_outcome_counts(verdict, trial) and not _faults(seat):
-            key, stamp = remembered_as(verdict, trial)
+    for verdict, _, seat in _play(runner, doing, untried):
+        if verdict.id in kept_as and not _faults(seat):
+            key, stamp = kept_as[verdict.id]
             users_cache().put(key, json.dumps(astuple(seat.usage)).encode(), stamp)
         yield verdict, seat
 

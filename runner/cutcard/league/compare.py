@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from cutcard.core.faults import Fault
-from cutcard.core.text import ConfigError, Context, Note
-from cutcard.match.result import MatchResult, SeatResult
+from cutcard.core.text import ConfigError, Context, Note, Notes
+from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 from cutcard.programs.entry import Entry
 from cutcard.store.store import Fixture, SeatRow
@@ -24,11 +24,13 @@ from .scoring.built_in import LuckAdjusted, Meetings, Record, Wins
 from .scoring.scoring import Difference, Ledger, Scoring, Verdict
 
 _MOST_KEPT, _MOST_SEAT_ROUNDS_KEPT = 40, 20_000  # matches; about 12 MB of Blackjack's replays
+_Deal = list[tuple[Fixture, MatchResult]]
+_Ids = tuple[str, str]
 
 
 @dataclass(frozen=True)
 class Comparison:
-    ids: tuple[str, str]
+    ids: _Ids
     scoring: Scoring
     verdict: Verdict
     difference: Difference
@@ -69,8 +71,8 @@ def compare(
             matches = [_rows(fixture, result) for fixture, result in deal]
             played += len(deal)
             kept += [(number, result) for _, result in deal[: room - len(kept)]]
-            if fault := _fault_in(matches, ids, context):
-                faulty = next(x for _, x in deal if fault[1] in map(_fault_of, x.seats))
+            if found := _fault_in(deal, ids, context.notes):
+                faulty, fault = found[0], found[1:]
                 kept = [(number, faulty), *(each for each in kept if each[1] is not faulty)]
                 break
             for match in matches:
@@ -113,10 +115,7 @@ def _of_two(league: League, players: Sequence[Entry]) -> League:
     )
 
 
-def _deals(
-    runner: Runner, seed: str, most: int, luck: bool
-) -> Iterator[list[tuple[Fixture, MatchResult]]]:
-    """Each deal's matches."""
+def _deals(runner: Runner, seed: str, most: int, luck: bool) -> Iterator[_Deal]:
     league = runner.league
     prepared = runner.prepare([*league.contestants, *league.others])
     plan = Plan(league, seed, {id_: each.entrant for id_, each in prepared.items()})
@@ -136,20 +135,14 @@ def _rows(fixture: Fixture, result: MatchResult) -> list[SeatRow]:
     ]
 
 
-def _fault_of(seat: SeatRow | SeatResult) -> Fault | None:
-    return seat.fault or (seat.substitutions.first if seat.substitutions else None)
-
-
-def _fault_in(
-    matches: list[list[SeatRow]], ids: Sequence[str], context: Context
-) -> tuple[str, Fault] | None:
-    for seat in itertools.chain(*matches):
-        fault = _fault_of(seat)
+def _fault_in(deal: _Deal, ids: _Ids, notes: Notes) -> tuple[MatchResult, str, Fault] | None:
+    for result, seat in ((each, seat) for _, each in deal for seat in each.seats):
+        fault = seat.fault or (seat.substitutions.first if seat.substitutions else None)
         if fault and seat.player in ids:
-            return seat.player, fault
+            return result, seat.player, fault
         if fault:
             wording = "{id} made a fault, which can move the scores: {cause}"
-            context.notes.add(Note.of("rival_faulted", wording, id=seat.player, cause=fault.cause))
+            notes.add(Note.of("rival_faulted", wording, id=seat.player, cause=fault.cause))
     return None
 
 

@@ -16,7 +16,7 @@ import weakref
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Generic, TypeVar, get_type_hints
+from typing import Any, Generic, TypeVar, cast, get_type_hints
 
 from pydantic import TypeAdapter
 
@@ -38,7 +38,7 @@ _GUARDS = {"read", "write", "network", "processes"}
 _CAPS = Caps(memory=2048 * MB, threads=64, disk=256 * MB, log=4096)
 _PATIENCE = Allowance(cpu=600, with_sleep=600)
 _LONGEST_REPLY = 512 * MB
-_hints = functools.cache(get_type_hints)
+_gives = functools.cache(lambda function: get_type_hints(function)["return"])
 
 
 class Local(Generic[Thing]):
@@ -76,8 +76,7 @@ class Confined(Generic[Thing]):
 
     def call(self, function: Callable[..., Result], *arguments: object) -> Result:
         """Its annotation says what it may give. The caller must make that text safe to show."""
-        result: Result = self._ask((function, arguments), _hints(function)["return"], RunnerError)
-        return result
+        return cast(Result, self._ask((function, arguments), _gives(function), RunnerError))
 
     def _ask(self, request: object, gives: Any, failure: type[Exception]) -> Any:
         line = base64.b64encode(pickle.dumps(request)) + b"\n"

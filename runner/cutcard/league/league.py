@@ -78,13 +78,21 @@ def with_class(league: L, gradebook: Path | None) -> L:
     keys, folder, game = league.keys, league.file.parent, league.game
     roster, teams = (path_from(x, folder) if x else None for x in (keys.roster, keys.teams))
     team_source = keys.teams if keys.teams == FROM_ROSTER else teams
-    files = ClassFiles(league.file, roster, team_source, gradebook)
-    download = _open_download(league, league.file, files) if keys.submissions else []
+    files, problems = ClassFiles(league.file, roster, team_source, gradebook), keys.node.problems
+    download: list[Work] = []
+    if keys.submissions:
+        path, own = path_from(keys.submissions, folder), [league.file, league.results_folder.parent]
+        try:
+            download, notes = split_download(path, keys.zip_password, own, files.sheets)
+        except (ConfigError, Unreadable, OSError) as error:
+            keys.node["submissions"].complain(str(error))
+            raise problems.error() from None
+        problems.notes.add(*notes)
     work = with_listed(download, keys, PlayerFinder(folder, game))
 
     references = [each for each in league.contestants if not each.ranked]
     seats = read_seats(keys, game, league.schedule, len(league.others), len(work) + len(references))
-    setup, problems = replace(league.terms.setup, seats=seats), keys.node.problems
+    setup = replace(league.terms.setup, seats=seats)
     if setup != league.terms.setup:
         check_setup(keys, game, setup)
     if problems.found:
@@ -100,15 +108,3 @@ def with_class(league: L, gradebook: Path | None) -> L:
         contestants=(*found.entries, *references),
         notes=(*problems.notes, *found.notes),
     )
-
-
-def _open_download(league: League, file: Path, files: ClassFiles) -> list[Work]:
-    keys, own_files = league.keys, [file, league.results_folder.parent]
-    path = path_from(keys.submissions or "", file.parent)
-    try:
-        work, notes = split_download(path, keys.zip_password, own_files, files.sheets)
-    except (ConfigError, Unreadable, OSError) as error:
-        keys.node["submissions"].complain(str(error))
-        raise keys.node.problems.error() from None
-    keys.node.problems.notes.add(*notes)
-    return work

@@ -19,8 +19,10 @@ from dataclasses import asdict, dataclass, replace
 from cutcard.core.faults import Fault, FaultKind
 from cutcard.core.seeds import derive
 from cutcard.core.text import ConfigError, Note, listing
+from cutcard.course.grouping import gathered
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import MatchSpec
+from cutcard.programs.entry import Entry
 from cutcard.programs.prepare import Prepared
 from cutcard.sandbox import guards
 from cutcard.store.records import EntrantRecord
@@ -54,37 +56,28 @@ def leave_out(
             field = rest[: entered.schedule.keys.top]
         untried = [each.id for each in field if each.id not in prepared]
         prepared |= folder.runner.prepare([each for each in field if each.id in untried])
-    if not left_out:
-        return league, left_out
+    return _without(league, field, left_out) if left_out else league, left_out
 
-    league = _with_fewer_seats(replace(league, contestants=field))
-    if not _can_play(league):
+
+def _without(league: League, field: tuple[Entry, ...], left_out: LeftOut) -> League:
+    """As for a league file that listed only the `field`."""
+    game, setup = league.game, league.terms.setup
+    alone = league.others or league.schedule.one_at_a_table
+    if not alone and game.min_seats <= len(field) < setup.seats:
+        setup = replace(setup, seats=len(field))
+    league = replace(league, contestants=field, terms=replace(league.terms, setup=setup))
+    fewest = 2 if league.schedule.seeds else 1 if alone else game.min_seats
+    objections = [*game.check(setup), league.scoring.objection(game, setup.seats)]
+    if len(field) < fewest or any(objections):
         wording = "too few entries can start ({number}), so no match is played"
         why = Note.of("too_few_start", wording, number=len(field))
-        return replace(league, contestants=(), notes=(*league.notes, why)), left_out
+        return replace(league, contestants=(), notes=(*league.notes, why))
     try:
         check_size(league)
     except ConfigError as error:
         why_fewer = f"That is without {listing(left_out)}, who cannot start"
         raise ConfigError(f"{error}. {why_fewer}") from None
-    return league, left_out
-
-
-def _with_fewer_seats(league: League) -> League:
-    """As for a league file that listed only these players."""
-    terms, players = league.terms, len(league.contestants)
-    if league.others or league.schedule.one_at_a_table or players >= terms.setup.seats:
-        return league
-    terms = replace(terms, setup=replace(terms.setup, seats=players))
-    return replace(league, terms=terms) if players >= league.game.min_seats else league
-
-
-def _can_play(league: League) -> bool:
-    alone = league.others or league.schedule.one_at_a_table
-    fewest = 2 if league.schedule.seeds else 1 if alone else league.game.min_seats
-    game, setup = league.game, league.terms.setup
-    objections = [*game.check(setup), league.scoring.objection(game, setup.seats)]
-    return len(league.contestants) >= fewest and not any(objections)
+    return league
 
 
 @dataclass
@@ -103,7 +96,9 @@ class _Trials:
         store = self.folder.store
         seated = (*ids, *self._partners)
         records = {id_: entrant_record(self.prepared[id_], self._league) for id_ in seated}
-        store.name_entrants(records.values())
+        with store.writing():  # so that they can play matches that are no part of the plan
+            for each in records.values():
+                store.names.of_entrant(each)
         untried = [id_ for id_ in ids if not store.holds(self._spec(id_, 0).id)]
         cleared = self._played_cleanly([records[x] for x in untried if x not in self.again])
         cleared |= self._play_one_round([id_ for id_ in untried if id_ not in cleared])
@@ -115,11 +110,8 @@ class _Trials:
             self._partners = next(([id_] for id_, (result,) in alone if _is_clean(result)), [])
         tries = range(1, self._league.terms.setup.seats + 1)
         second = self._play({id_: [self._spec(id_, n) for n in tries] for id_ in suspects})
-        return {
-            id_: tuple(each.id for each in (*first[id_], *results) if each)
-            for id_, results in second.items()
-            if _never_started(id_, results)
-        }
+        failed = [id_ for id_, results in second.items() if _never_started(id_, results)]
+        return {id_: tuple(each.id for each in first[id_] + second[id_] if each) for id_ in failed}
 
     def _played_cleanly(self, entrants: Sequence[EntrantRecord]) -> set[str]:
         """Those who had a match without any fault in the last run, and have not changed since."""
@@ -205,19 +197,10 @@ class FirstMatches:
 
 
 def non_starters(rows: Iterable[SeatRow], first: Collection[str]) -> dict[str, Fault]:
-    faults: dict[str, list[Fault | None]] = {}
-    for row in rows:
-        if row.match in first:
-            faults.setdefault(row.player, []).append(row.fault)
     found = {}
-    for player, own in faults.items():
+    for player, own in gathered((x.player, x.fault) for x in rows if x.match in first).items():
         hangs = [f for f in own if f and f.kind == FaultKind.TIMEOUT and f.at_start]
         if len(hangs) == len(own) >= STRIKES:
             note = f"It did so in all of its first {len(own)} matches, so it was not started again."
             found[player] = replace(hangs[0], facts=hangs[0].facts | {"note": note})
     return found
-
-
-def with_known_faults(spec: MatchSpec, known: dict[str, Fault]) -> MatchSpec:
-    here = {seat.id: known[seat.id] for seat in spec.seats if seat.id in known}
-    return replace(spec, known_faults=here) if here else spec

@@ -46,14 +46,15 @@ class ResultsFolder:
         written = self.runner.league.seed or ""
         drawn = self.store.history.seed(written, pending=new)
         if given is not None:
-            seed = str(given)
+            yield str(given)
         elif new or not written:
-            seed = drawn.first(secrets.token_hex(16))
+            yield drawn.first(secrets.token_hex(16))
         else:
-            seed = drawn.get() or written
-        yield seed
+            yield drawn.get() or written
         if new:
-            self.store.keep_pending_seed(written)
+            with self.store.writing():
+                self.store.history.seed(written).set(str(drawn.get()))
+                drawn.delete()
 
     def record(self, seed: str) -> LeagueRecord:
         league = self.runner.league
@@ -133,9 +134,7 @@ def results_folder(league: League, folder: Path, context: Context) -> Iterator[R
         yield ResultsFolder(store, runner, entered)
 
 
-def entrant_record(
-    prepared: Prepared, league: League, failed_trials: tuple[str, ...] = ()
-) -> EntrantRecord:
+def entrant_record(prepared: Prepared, league: League) -> EntrantRecord:
     entry, work = prepared.entry, league.class_list.work_of(prepared.entry)
     return EntrantRecord(
         id=entry.id,
@@ -153,7 +152,6 @@ def entrant_record(
         student=work.team if work.owned_by_team else work.student,
         late=work.arrival.late,
         submitted=work.arrival.submitted.isoformat() if work.arrival.submitted else None,
-        failed_trials=failed_trials,
     )
 
 

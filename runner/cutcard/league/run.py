@@ -2,21 +2,12 @@
 
 import itertools
 import os
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from cutcard.core.text import (
-    ConfigError,
-    Context,
-    Note,
-    Notes,
-    Progress,
-    RunnerError,
-    count,
-    listing,
-    suggest,
-)
+from cutcard.core.faults import Fault
+from cutcard.core.text import ConfigError, Context, Note, Notes, Progress, RunnerError, suggest
 from cutcard.course.names import index_of_ids
 from cutcard.match.kinds import kind_of
 from cutcard.match.result import MatchResult
@@ -28,9 +19,10 @@ from cutcard.store.series import choose_series
 from cutcard.store.store import Store
 
 from .league import League
-from .leaving_out import FirstMatches, LeftOut, leave_out, non_starters, with_known_faults
+from .leaving_out import FirstMatches, LeftOut, leave_out, non_starters
 from .plan import Plan, drawn
 from .results_folder import ResultsFolder, entrant_record, results_folder
+from .runner import describe_failures
 from .scoring.scoring import Ledger, Scoring
 from .scoring.standings import Standings, rank
 from .scoring.summary import Summary
@@ -106,7 +98,8 @@ def play_stages(
     if league.keys.non_starters == "leave_out":
         league, left_out = leave_out(folder, seed, prepared, replayed)
         folder = replace(folder, runner=replace(runner, league=league))
-    entrants = [entrant_record(x, league, left_out.get(id_, ())) for id_, x in prepared.items()]
+    entrants = [entrant_record(each, league) for each in prepared.values()]
+    entrants = [replace(each, failed_trials=left_out.get(each.id, ())) for each in entrants]
     # A student who practises has nothing to gain from knowing the deals, and may want them again.
     ranked = [each for each in entrants if each.ranked and not league.practice]
     series = choose_series(store, seed, ranked)
@@ -133,10 +126,11 @@ def play_stages(
         if not plan.advance(_scores(store, plan, league.scoring)):
             store.end_league(plan.contest)
             break
-        store.add_stage(first.among(plan.fixtures()))
+        with store.writing():
+            store.add_stage(first.among(plan.fixtures()))
     summary = folder.sum_up(more_scorings, for_marks)
     if failures:
-        message = _describe(failures, store, plan, league)
+        message = describe_failures(failures, store.fixtures(plan.stage), league)
         if not all(each.by_game for each in failures):
             raise UnfinishedError(message, rank(summary))
         tried = {*store.played(), *(each.id for each in failures)}
@@ -180,23 +174,20 @@ def _play_stage(
     if again:
         done -= {each.match for each in store.fixtures(plan.stage) if again & {*each.players}}
 
-    def waiting(early: bool) -> Iterator[MatchSpec]:
+    def waiting(early: bool, known: Mapping[str, Fault]) -> Iterator[MatchSpec]:
         for fixture in store.fixtures(plan.stage):
             if fixture.match not in done and (fixture.match in first) == early:
                 answers = "" if again & {*fixture.players} else store.answers_in(fixture.match)
-                spec = plan.spec(fixture, luck)
-                yield replace(spec, answers=answers) if answers else spec
+                faults = {id_: known[id_] for id_ in fixture.players if id_ in known}
+                yield replace(plan.spec(fixture, luck), answers=answers, known_faults=faults)
 
-    failures = _play_and_store(folder, waiting(early=True), done)
-    known = non_starters(store.seats(), first)
-    later = (with_known_faults(spec, known) for spec in waiting(early=False))
-    return failures + _play_and_store(folder, later, done)
+    failures = _play(folder, waiting(early=True, known={}), done)
+    later = waiting(early=False, known=non_starters(store.seats(), first))
+    return failures + _play(folder, later, done)
 
 
-def _play_and_store(
-    folder: ResultsFolder, specs: Iterator[MatchSpec], done: set[str]
-) -> list[Failure]:
-    """Each match that is stored is added to `done`."""
+def _play(folder: ResultsFolder, specs: Iterator[MatchSpec], done: set[str]) -> list[Failure]:
+    """Store the results, and add their ids to `done`."""
     league, context, planned = folder.runner.league, folder.runner.context, folder.store.planned()
     failures: list[Failure] = []
     context.progress("matches", len(done), planned)
@@ -232,19 +223,3 @@ def _scores(store: Store, plan: Plan, scoring: Scoring) -> Iterator[dict[str, fl
         # Whoever was expelled must fall behind the others at its table, walkover or not.
         ledgers[match[0].table].add([row._replace(paid=True) for row in match])
     yield from map(Ledger.means, ledgers, plan.tables)
-
-
-def _describe(failures: list[Failure], store: Store, plan: Plan, league: League) -> str:
-    failed = {failure.id: failure for failure in failures}
-    ranked = {entry.id for entry in league.contestants}
-    players: dict[str, dict[str, None]] = {}
-    for fixture in store.fixtures(plan.stage):
-        if failure := failed.get(fixture.match):
-            seated = [id_ for id_ in failure.suspects or fixture.players if id_ in ranked]
-            players.setdefault(failure.reason, {}).update(dict.fromkeys(seated))
-    lines = [
-        f"{count(len(failures), 'match')} could not be scored, and no player is blamed. "
-        "Run the same command to try again."
-    ]
-    lines += [f"With {listing(ids)} at the table: {why}" for why, ids in players.items()][:3]
-    return "\n".join(lines)

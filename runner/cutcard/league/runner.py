@@ -7,11 +7,11 @@ import os
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from cutcard.core.text import ConfigError, Context, CutcardError, Note, RunnerError
+from cutcard.core.text import ConfigError, Context, CutcardError, Note, RunnerError, count, listing
 from cutcard.match.commands import MissingProgram, find_program
 from cutcard.match.play import play_match
 from cutcard.match.result import MatchResult
@@ -24,15 +24,15 @@ from cutcard.programs.snapshots import Snapshots
 from cutcard.sandbox import guards, readable
 from cutcard.sandbox.sandbox import Sandbox
 from cutcard.store.folder import FILE_NAME, MARKS, SNAPSHOTS, claim
-from cutcard.store.store import Store
+from cutcard.store.store import Fixture, Store
 
 from .league import League
 from .scoring.summary import summarise
-from .workers.pool import Executor, Finished, Pool
+from .workers.pool import Finished, Pool
 from .workers.worker import Failure, take_a_core
 
 
-def check_sandbox(league: League, sandbox: Sandbox, results: Path | None) -> Note | None:
+def check_sandbox(league: League, sandbox: Sandbox, results: Path | None) -> list[Note]:
     """Refuse to run if that is called for. Gives any warning."""
     limits = league.terms.limits
     if low := sandbox.ulimits_below(limits.caps, limits.start + limits.match):
@@ -50,7 +50,7 @@ def check_sandbox(league: League, sandbox: Sandbox, results: Path | None) -> Not
             "If you trust every player, use a league file that says `sandbox: best_effort`"
         )
     # A student who practises runs only their own code.
-    return None if league.practice or league.debugging else weakness
+    return [weakness] if weakness and not (league.practice or league.debugging) else []
 
 
 def _check_privacy(league: League, results: Path | None) -> None:
@@ -63,9 +63,8 @@ def _check_privacy(league: League, results: Path | None) -> None:
             roots += find_program(name)[1]
     plugins = [Path(plugin.path) for plugin in league.terms.plugins]
     staff = staff_files(league.game).values()
-    hidden = league.hidden_tests
-    private = [league.file, results, *plugins, *staff, *hidden, *(e.path for e in entries)]
-    for path in dict.fromkeys(private):
+    private = [league.file, results, *plugins, *staff, *league.hidden_tests]
+    for path in dict.fromkeys([*private, *(each.path for each in entries)]):
         real = os.path.realpath(path) if path else ""
         root = readable.root_of(real, roots)
         if root and not readable.root_of(real, [readable.PACKAGE]):  # that is hidden anyway
@@ -147,14 +146,15 @@ class Runner:
     context: Context
     sandbox: Sandbox  # for a match that is played in this process, to be watched or joined
     snapshots: Path
-    executor: Executor | None  # None where there are too few matches to repay starting a worker
+    # None where there are too few matches to repay starting a worker.
+    executor: Callable[[Iterator[MatchSpec]], Iterator[list[Finished]]] | None
 
     def prepare(self, entries: Sequence[Entry]) -> dict[str, Prepared]:
         return prepare(self.league, entries, self.snapshots, self.context)
 
     def play_all(self, specs: Iterator[MatchSpec]) -> Iterator[list[Finished]]:
         """Results and failures in any order, in batches of all that are ready."""
-        for batch in self.executor.play(specs) if self.executor else map(self._play_here, specs):
+        for batch in self.executor(specs) if self.executor else map(self._play_here, specs):
             yield [self._vetted(each) for each in batch]
 
     def finish_in_order(self, specs: Iterable[MatchSpec]) -> Iterator[Finished]:
@@ -189,6 +189,22 @@ def scored(result: Finished) -> MatchResult:
     return result
 
 
+def describe_failures(failures: list[Failure], stage: Iterable[Fixture], league: League) -> str:
+    failed = {failure.id: failure for failure in failures}
+    ranked = {entry.id for entry in league.contestants}
+    players: dict[str, dict[str, None]] = {}
+    for fixture in stage:
+        if failure := failed.get(fixture.match):
+            seated = [id_ for id_ in failure.suspects or fixture.players if id_ in ranked]
+            players.setdefault(failure.reason, {}).update(dict.fromkeys(seated))
+    lines = [
+        f"{count(len(failures), 'match')} could not be scored, and no player is blamed. "
+        "Run the same command to try again."
+    ]
+    lines += [f"With {listing(ids)} at the table: {why}" for why, ids in players.items()][:3]
+    return "\n".join(lines)
+
+
 @contextlib.contextmanager
 def open_runner(league: League, context: Context, folder: Path | None = None) -> Iterator[Runner]:
     """Snapshots go into the results folder, which is locked, or else into a temporary one."""
@@ -196,8 +212,7 @@ def open_runner(league: League, context: Context, folder: Path | None = None) ->
         refuse_changed_defaults(league, folder)
     with contextlib.ExitStack() as stack:
         sandbox = stack.enter_context(Sandbox(league.terms.confined))
-        weak = check_sandbox(league, sandbox, folder)
-        context.notes.add(*league.notes, *filter(None, [weak]))
+        context.notes.add(*league.notes, *check_sandbox(league, sandbox, folder))
         if folder:
             stack.enter_context(claim(folder))
             snapshots = folder.absolute() / SNAPSHOTS
@@ -206,19 +221,15 @@ def open_runner(league: League, context: Context, folder: Path | None = None) ->
         keep_handouts(league, snapshots)
         # After the lock, so that the workers have gone before it is released.
         pool = Pool(context.jobs, snapshots, context.notes, sandbox)
-        executor = stack.enter_context(contextlib.closing(_hire(league, context, pool)))
+        executor = stack.enter_context(contextlib.closing(pool)).play
+        if context.cluster is not None:
+            if importlib.util.find_spec("distributed") is None:
+                raise ConfigError("a cluster needs Dask: install cutcard with its `cluster` extra")
+            if not league.terms.confined:
+                raise ConfigError("`sandbox: off` would let players reach the cluster's scheduler")
+            from .workers.remote import Cluster
+
+            needed = list(guards.GUARDS) if league.sandbox == "required" else ["network"]
+            cluster = Cluster(context.cluster, pool, needed)
+            executor = stack.enter_context(contextlib.closing(cluster)).play
         yield Runner(league, context, sandbox, snapshots, executor)
-
-
-def _hire(league: League, context: Context, pool: Pool) -> Executor:
-    """A pool starts no process until it is given a match."""
-    if context.cluster is None:
-        return pool
-    if importlib.util.find_spec("distributed") is None:
-        raise ConfigError("a cluster needs Dask: install cutcard with its `cluster` extra")
-    if not league.terms.confined:
-        raise ConfigError("`sandbox: off` would let players reach the cluster's scheduler")
-    from .workers.remote import Cluster
-
-    needed = list(guards.GUARDS) if league.sandbox == "required" else ["network"]
-    return Cluster(context.cluster, pool, needed)

@@ -25,7 +25,6 @@ _NAMES = {
     "substitute": "`on_invalid_move`",
     "confined": "`sandbox`",
 }
-_DECIDE_NO_MATCH = ("limits.build", "limits.log")
 
 
 class Row(Generic[V]):
@@ -39,20 +38,17 @@ class Row(Generic[V]):
         row = self._db.execute(query, [self._key]).fetchone()
         return records.load(self._kind, row[0]) if row else None
 
-    def set(self, value: V) -> None:
-        self._insert("REPLACE", value)
+    def set(self, value: V, if_there: str = "REPLACE") -> None:
+        query = f"INSERT OR {if_there} INTO {self._table} VALUES (?, ?)"
+        self._db.execute(query, (self._key, json.dumps(value, default=asdict)))
 
     def first(self, value: V) -> V:
         """The value that it was first given, which is this one if it had none."""
-        self._insert("IGNORE", value)
+        self.set(value, if_there="IGNORE")
         return cast(V, self.get())
 
     def delete(self) -> None:
         self._db.execute(f"DELETE FROM {self._table} WHERE key = ?", [self._key])
-
-    def _insert(self, if_there: str, value: V) -> None:
-        query = f"INSERT OR {if_there} INTO {self._table} VALUES (?, ?)"
-        self._db.execute(query, (self._key, json.dumps(value, default=asdict)))
 
 
 class History:
@@ -159,16 +155,13 @@ def changes(earlier: Terms, now: Terms, defaults: Mapping[str, Any] | None = Non
 
 
 def _named_parts(terms: Terms, defaults: Mapping[str, Any]) -> dict[str, object]:
-    fields = asdict(terms)
+    fields = {key: value for key, value in asdict(terms).items() if key != "plugins"}
     fields |= fields.pop("setup")
     fields["rules"] = {**defaults, **fields["rules"]}
     for section in ("rules", "limits"):
         fields |= {f"{section}.{key}": value for key, value in fields.pop(section).items()}
-    parts = {
-        _NAMES.get(key, f"`{key}`"): value
-        for key, value in fields.items()
-        if key not in ("plugins", *_DECIDE_NO_MATCH)
-    }
+    del fields["limits.build"], fields["limits.log"]  # which decide no match
+    parts = {_NAMES.get(key, f"`{key}`"): value for key, value in fields.items()}
     for plugin in terms.game_plugins:
         what = "source or handout" if plugin.bundle else "source"
         parts[f"the {what} of {Path(plugin.path).name}"] = plugin.content

@@ -9,15 +9,15 @@ Invariants:
 
 import contextlib
 import functools
-import hashlib
 import itertools
 import json
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 from cutcard.core.faults import Fault, Substitutions
 from cutcard.core.referee import Outcome
@@ -33,6 +33,7 @@ from .records import Contest, EntrantRecord, LeagueRecord, Night
 
 _FIXTURES_AT_ONCE = 1000
 _guards_from = functools.cache(lambda text: frozenset(text.split()))  # matches share a few sets
+_FIXTURE = "match, sample, stage, table_number, seating"
 _OUTCOME = "player, name, score, luck, fault, substitutions, per_bet, mean_bet, usage"
 
 
@@ -70,24 +71,13 @@ class SeatRow(NamedTuple):
         return records.load(Usage, self.stored_usage)
 
 
-class Earlier(NamedTuple):
-    """A match of a finished run that is not in the plan."""
-
-    night: int  # that run's place in the season, from 1
-    guards: frozenset[str]
-    seats: list[SeatRow]
-
-
-class Store:
+class Store(contextlib.AbstractContextManager["Store"]):
     """Use it in a `with` block, which turns SQLite's errors into messages."""
 
     def __init__(self, folder: Path, *, create: bool = False) -> None:
         self.folder = folder
         self._db = connect(folder, writing=create)
         self.history, self.names = History(self._db), Names(self._db)
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         self._db.close()
@@ -99,7 +89,7 @@ class Store:
         return row[0] if row else None
 
     @contextlib.contextmanager
-    def _writing(self) -> Iterator[None]:
+    def writing(self) -> Iterator[None]:
         self._db.execute("BEGIN IMMEDIATE")
         with self._db:
             yield
@@ -113,16 +103,10 @@ class Store:
 
     # Writing
 
-    def keep_pending_seed(self, written: str) -> None:
-        pending = self.history.seed(written, pending=True)
-        with self._writing():
-            self.history.seed(written).set(str(pending.get()))
-            pending.delete()
-
     def begin_league(
         self, league: LeagueRecord, entrants: Iterable[EntrantRecord], plan: Iterable[Fixture]
     ) -> None:
-        with self._writing():
+        with self.writing():
             row = (records.dump(league), self.names.of_terms(league.terms))
             self._db.execute("DELETE FROM league")
             self._db.execute("INSERT INTO league (record, terms, ended) VALUES (?, ?, FALSE)", row)
@@ -130,28 +114,18 @@ class Store:
             rows = [(each.id, records.dump(self.names.of_entrant(each))) for each in entrants]
             self._db.executemany("INSERT INTO entrants (id, record) VALUES (?, ?)", rows)
             self._db.execute("DELETE FROM plan")
-            self._extend_plan(plan)
-
-    def name_entrants(self, entrants: Iterable[EntrantRecord]) -> None:
-        """So that they can play matches that are no part of the plan."""
-        with self._writing():
-            for each in entrants:
-                self.names.of_entrant(each)
+            self.add_stage(plan)
 
     def add_stage(self, plan: Iterable[Fixture]) -> None:
-        with self._writing():
-            self._extend_plan(plan)
-
-    def _extend_plan(self, plan: Iterable[Fixture]) -> None:
+        """Call it while `writing`."""
         rows = ((*each[:4], json.dumps([each.deal, *each.players])) for each in plan)
-        columns = "match, sample, stage, table_number, seating"
-        self._db.executemany(f"INSERT INTO plan ({columns}) VALUES (?, ?, ?, ?, ?)", rows)
+        self._db.executemany(f"INSERT INTO plan ({_FIXTURE}) VALUES (?, ?, ?, ?, ?)", rows)
         # Stores of format 3 have digests of this form, to which these are compared.
         league = self.league()
         matches = self._db.execute("SELECT match FROM plan ORDER BY position")
-        planned = _sha256("".join(match for (match,) in matches))
-        run = _sha256(json.dumps([league.scoring, league.scoring_keys, league.schedule, planned]))
-        self._db.execute("UPDATE league SET plan = ?, run = ?", (planned, run))
+        planned = sha256("".join(match for (match,) in matches).encode()).hexdigest()
+        run = json.dumps([league.scoring, league.scoring_keys, league.schedule, planned]).encode()
+        self._db.execute("UPDATE league SET plan = ?, run = ?", (planned, sha256(run).hexdigest()))
 
     def note_contest(self, so_far: Contest | None) -> None:
         self._db.execute("UPDATE league SET contest = ?", [records.dump(so_far)])
@@ -161,12 +135,11 @@ class Store:
 
     def add_night(self, night: Night) -> None:
         """A run that only repeats the last one takes its place, and keeps its time."""
-        with self._writing():
+        with self.writing():
             season = self.season()
             if season and season[-1].digest == night.digest:
                 night = replace(night, finished=season[-1].finished)
-                last = self._one("SELECT max(position) FROM season")
-                self._db.execute("DELETE FROM season WHERE position = ?", [last])
+                self._db.execute("DELETE FROM season WHERE rowid = (SELECT max(rowid) FROM season)")
             self._db.execute("INSERT INTO season (record) VALUES (?)", (records.dump(night),))
             self._db.execute(
                 "INSERT OR REPLACE INTO season_matches "
@@ -174,7 +147,7 @@ class Store:
             )
 
     def add(self, terms: Terms, results: Iterable[MatchResult]) -> None:
-        with self._writing():
+        with self.writing():
             for result in results:
                 name, guards = self.names.of_terms(terms), " ".join(result.guards)
                 line_up = self.names.line_up(seat.player for seat in result.seats)
@@ -197,7 +170,7 @@ class Store:
             for seat, luck in outcome.luck.items()
         ]
         query = "UPDATE seats SET luck = ?, per_bet = ?, mean_bet = ? WHERE match = ? AND seat = ?"
-        with self._writing():
+        with self.writing():
             self._db.executemany(query, rows)
 
     # Reading
@@ -246,10 +219,8 @@ class Store:
 
     def fixtures(self, stage: int) -> Iterator[Fixture]:
         """A few at a time, so that a long plan takes no memory and results can be stored."""
-        query = (
-            "SELECT position, match, sample, stage, table_number, seating FROM plan "
-            "WHERE position > ? AND stage = ? ORDER BY position LIMIT ?"
-        )
+        later = "position > ? AND stage = ?"
+        query = f"SELECT position, {_FIXTURE} FROM plan WHERE {later} ORDER BY position LIMIT ?"
         position = 0
         while rows := self._db.execute(query, (position, stage, _FIXTURES_AT_ONCE)).fetchall():
             position = rows[-1][0]
@@ -283,8 +254,11 @@ class Store:
         for _, rows in itertools.groupby(self.seats(stage=stage), key=lambda row: row.match):
             yield _after_expulsions(list(rows), league)
 
-    def earlier_matches(self) -> Iterator[Earlier]:
-        """Oldest first. Their samples are below zero, so that they differ from the plan's."""
+    def earlier_matches(self) -> Iterator[tuple[int, frozenset[str], list[SeatRow]]]:
+        """Those of finished runs that are not in the plan, oldest first: night, guards and seats.
+
+        Their samples are below zero, so that they differ from the plan's.
+        """
         rows = self._db.execute(
             f"SELECT match, night, guards, deal, seat, {_OUTCOME} FROM season_matches "
             "JOIN matches ON id = match JOIN seats USING (match) "
@@ -295,14 +269,12 @@ class Store:
         for (match, night, guards, deal), own in itertools.groupby(rows, key=lambda row: row[:4]):
             sample = samples.setdefault(deal, -1 - len(samples))
             seats = [_row_from((match, sample, 0, *row[4:])) for row in own]
-            yield Earlier(night, _guards_from(guards), _after_expulsions(seats, league))
+            yield night, _guards_from(guards), _after_expulsions(seats, league)
 
     def lacking_luck(self, with_stakes: bool) -> list[str]:
-        query = (
-            "SELECT match FROM plan JOIN seats USING (match) "
-            "WHERE seat = 1 AND (luck IS NULL OR ? AND per_bet IS NULL)"
-        )
-        return [match for (match,) in self._db.execute(query, (with_stakes,))]
+        lacks = "luck IS NULL OR per_bet IS NULL" if with_stakes else "luck IS NULL"
+        query = f"SELECT match FROM plan JOIN seats USING (match) WHERE seat = 1 AND ({lacks})"
+        return [match for (match,) in self._db.execute(query)]
 
     def mistakes(self, player: str, most: int | None = None) -> tuple[Mistake, ...]:
         """A player's costliest, over the matches that count."""
@@ -315,16 +287,12 @@ class Store:
     def first_log(self, player: str) -> tuple[str, str] | None:
         """A match's id and the player's log in it, from a match with a fault if there is one."""
         row = self._db.execute(
-            "SELECT match, log FROM seats JOIN plan USING (match) WHERE player = ? "
-            "AND log IS NOT NULL ORDER BY fault IS NULL, position LIMIT 1",
+            "SELECT match, log FROM seats LEFT JOIN plan USING (match) WHERE player = ?1 "
+            "AND log NOT NULL AND (position NOT NULL OR match = "  # the trial of one left out
+            "(SELECT json_extract(record, '$.failed_trials[0]') FROM entrants WHERE id = ?1)) "
+            "ORDER BY position IS NULL, fault IS NULL, position, seat LIMIT 1",
             (player,),
         ).fetchone()
-        if row is None:  # one that was left out has only its trials
-            row = self._db.execute(
-                "SELECT match, log FROM seats WHERE player = ?1 AND log IS NOT NULL AND match = "
-                "(SELECT json_extract(record, '$.failed_trials[0]') FROM entrants WHERE id = ?1)",
-                (player,),
-            ).fetchone()
         return (row[0], _unpack(row[1])) if row else None
 
     def find_match(self, prefix: str) -> str:
@@ -345,7 +313,7 @@ class Store:
     def match(self, id_: str) -> tuple[Terms, MatchResult]:
         query = "SELECT terms, deal, guards, moves FROM matches WHERE id = ?"
         terms, deal, guards, moves = self._db.execute(query, (id_,)).fetchone()
-        query = f"SELECT {_OUTCOME}, mistakes, log FROM seats WHERE match = ? ORDER BY seat"
+        query = f"SELECT seat, {_OUTCOME}, mistakes, log FROM seats WHERE match = ? ORDER BY seat"
         seats = tuple(map(_seat_from, self._db.execute(query, (id_,))))
         if any(seat.fault for seat in seats) and self.has_league():
             counts = self.league().walkover_at(len(seats))[0]
@@ -373,25 +341,17 @@ def _seat_columns(seat: SeatResult) -> tuple[object, ...]:
 
 def _row_from(row: tuple[Any, ...]) -> SeatRow:
     *plain, fault, substitutions, per_bet, mean_bet, usage = row
-    parts = _parts_from(fault, substitutions, per_bet, mean_bet)
-    return SeatRow._make((*plain, *parts, usage, True, True))
+    fault = fault and records.load(Fault, fault)
+    substitutions = substitutions and records.load(Substitutions, substitutions)
+    stakes = None if per_bet is None else Stakes(per_bet, mean_bet)
+    return SeatRow._make((*plain, fault, substitutions, stakes, usage, True, True))
 
 
-def _seat_from(row: tuple[Any, ...]) -> SeatResult:
-    player, name, score, luck, *parts, usage, mistakes, log = row
-    fault, substitutions, stakes = _parts_from(*parts)
-    usage, log, mistakes = records.load(Usage, usage), _unpack(log), _mistakes_from(mistakes)
-    return SeatResult(player, name, score, fault, substitutions, usage, log, luck, mistakes, stakes)
-
-
-def _parts_from(
-    fault: str | None, substitutions: str | None, per_bet: float | None, mean_bet: float
-) -> tuple[Fault | None, Substitutions | None, Stakes | None]:
-    return (
-        records.load(Fault, fault) if fault else None,
-        records.load(Substitutions, substitutions) if substitutions else None,
-        None if per_bet is None else Stakes(per_bet, mean_bet),
-    )
+def _seat_from(columns: tuple[Any, ...]) -> SeatResult:
+    row = _row_from(("", 0, 0, *columns[:-2]))  # it may have no place in the plan
+    outcome = (row.player, row.name, row.score, row.fault, row.substitutions, row.usage)
+    mistakes, log = columns[-2:]
+    return SeatResult(*outcome, _unpack(log), row.luck, _mistakes_from(mistakes), row.stakes)
 
 
 def _pack(text: str) -> bytes | None:
@@ -404,7 +364,3 @@ def _unpack(data: bytes | None) -> str:
 
 def _mistakes_from(data: bytes | None) -> tuple[Mistake, ...]:
     return tuple(map(Mistake._make, json.loads(_unpack(data) or "[]")))
-
-
-def _sha256(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()

@@ -12,12 +12,13 @@ from cutcard.core.seeds import derive, shuffled
 from cutcard.league.settings.keys import NoKeys
 from cutcard.plugins import Registry
 
-from .contests import Knockout, Swiss
+from .contests import Knockout, Swiss, Tables
 from .schedule import Field, Group, Schedule
 
 _MOST_ROUND_ROBIN_MATCHES = 200_000
 _SWAPS_TRIED = 200_000  # a count, not a time, so that the result is the same everywhere
 _TRIES_PER_SEAT = 10
+_Seat = tuple[list[int], int]  # a table, and a place at it
 
 
 class RoundRobin(Schedule):
@@ -65,30 +66,25 @@ class Gauntlet(Schedule):
         return [(player,) for player in field.players]
 
 
-def balanced_tables(players: int, seats: int, count: int, seed: str) -> list[list[int]]:
+def balanced_tables(players: int, seats: int, count: int, seed: str) -> Tables:
     """A perfect design exists only for some sizes, so this deals the seats out and then swaps.
 
     Swaps bring down the sum of the squares of the pairs' meetings, and leave each player's
     number of tables as it was.
     """
-    tables = _deal(players, seats, count, seed)
+    order: list[int] = []
+    while len(order) < seats * count:  # each lap seats everyone once, in a random order
+        seated = order[len(order) - len(order) % seats :]  # at the table that is half full
+        lap = shuffled(range(players), seed, "lap", len(order))
+        order += sorted(lap, key=seated.__contains__)
+    tables = [order[start : start + seats] for start in range(0, seats * count, seats)]
     if 1 < seats < players:
         # Of all Random's methods, only `random` is promised to repeat on other Pythons.
         _even_out(tables, players, Random(int(derive(seed, "swaps"), 16)))
     return tables
 
 
-def _deal(players: int, seats: int, count: int, seed: str) -> list[list[int]]:
-    """Seat everyone once, in a random order, and then again, until the tables are full."""
-    order: list[int] = []
-    while len(order) < seats * count:
-        seated = order[len(order) - len(order) % seats :]  # at the table that is half full
-        lap = shuffled(range(players), seed, "lap", len(order))
-        order += sorted(lap, key=seated.__contains__)
-    return [order[start : start + seats] for start in range(0, seats * count, seats)]
-
-
-def _even_out(tables: list[list[int]], players: int, random: Random) -> None:
+def _even_out(tables: Tables, players: int, random: Random) -> None:
     met: list[Counter[int]] = [Counter() for _ in range(players)]
 
     def meet(player: int, others: list[int], times: int) -> None:
@@ -103,10 +99,7 @@ def _even_out(tables: list[list[int]], players: int, random: Random) -> None:
     seats = len(tables[0])
     mean = len(tables) * seats * (seats - 1) / (players * (players - 1))
     tries = 0
-    while tries < _SWAPS_TRIED:
-        uneven = _uneven_seats(tables, met, math.floor(mean), math.ceil(mean))
-        if not uneven:
-            return
+    while tries < _SWAPS_TRIED and (uneven := _uneven_seats(tables, met, mean)):
         for table, index in uneven * _TRIES_PER_SEAT:
             tries += 1
             there = tables[int(random.random() * len(tables))]
@@ -129,11 +122,9 @@ def _even_out(tables: list[list[int]], players: int, random: Random) -> None:
                 table[index], there[place] = two, one
 
 
-def _uneven_seats(
-    tables: list[list[int]], met: list[Counter[int]], fewest: int, most: int
-) -> list[tuple[list[int], int]]:
+def _uneven_seats(tables: Tables, met: list[Counter[int]], mean: float) -> list[_Seat]:
     """The seats of players who meet someone too often there, or anyone too seldom."""
-    everyone = range(len(met))
+    everyone, fewest, most = range(len(met)), math.floor(mean), math.ceil(mean)
     lonely = {p for p in everyone if fewest and any(met[p][q] < fewest for q in everyone if q != p)}
     return [
         (table, index)

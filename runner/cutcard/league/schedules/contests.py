@@ -3,7 +3,7 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Annotated
 
@@ -15,10 +15,9 @@ from .schedule import Draw, Field, Group, Schedule, Seeded, Stages
 
 Tables = list[list[int]]  # in a Swiss pairing, players are their places in the standings, from 0
 Met = Sequence[Mapping[int, int]]  # how often each player has met each other
-_Stage = tuple[Meeting, ...]
+_Ranks = dict[str, int]
 
 _MOST_STEPS = 200_000  # a count, not a time, so that the result is the same everywhere
-_RANKED_BY = "how far a player got"
 _MOST_REPLAYS = 3  # of a tied table, each with the league's number of deals
 
 
@@ -40,9 +39,6 @@ class Swiss(Schedule):
 
     def count(self, field: Field) -> int:
         return self._length(field) * -(-(len(field.players) - _byes(field)) // field.seats)
-
-    def objection(self, field: Field, matches: int) -> str | None:
-        return "a contest needs two players at a table" if field.seats < 2 else None
 
     def stages(self, field: Field) -> Stages:
         card, stages = _Scorecard(field.players), []
@@ -69,9 +65,8 @@ def _opening(field: Field) -> tuple[list[Group], Group]:
     """The seeds are dealt round the tables, so that the best do not meet at once."""
     playing = field.players[: len(field.players) - _byes(field)]
     full = len(playing) // field.seats
-    seated, left_over = playing[: full * field.seats], playing[full * field.seats :]
-    tables = [seated[start::full] for start in range(full)]
-    if left_over:
+    tables = [playing[start : full * field.seats : full] for start in range(full)]
+    if left_over := playing[full * field.seats :]:
         tables.append(left_over)
     return tables, field.players[len(playing) :]
 
@@ -113,23 +108,20 @@ class _Scorecard:
 
 def _arrange(field: Field, met: Met, byes_had: list[int]) -> tuple[Tables, Sequence[int]]:
     """Byes go to the lowest of those who have had fewest, unless that forces a repeat."""
-    players = range(len(met))
+    players = set(range(len(met)))
     queue = sorted(players, key=lambda each: (byes_had[each], -each))
     first_choice = queue[: _byes(field)]
 
-    def without(byes: Sequence[int]) -> list[int]:
-        return [each for each in players if each not in byes]
-
-    tables = quick_tables(without(first_choice), field.seats, met)
+    tables = quick_tables(sorted(players - {*first_choice}), field.seats, met)
     if repeats(tables, met):
         search = Search(field.seats, met)
         most = max((byes_had[each] for each in first_choice), default=0)
         owed = [each for each in first_choice if byes_had[each] < most]
         equals = [each for each in queue if byes_had[each] == most]
         for more in itertools.combinations(equals, len(first_choice) - len(owed)):
-            if found := search.tables(without([*owed, *more])):
+            if found := search.tables(sorted(players - {*owed, *more})):
                 return found, [*owed, *more]
-            if search.is_spent:
+            if search.steps_left < 0:
                 break
     return tables, first_choice
 
@@ -180,17 +172,13 @@ class Search:
 
     def __init__(self, seats: int, met: Met) -> None:
         self._seats, self._met = seats, met
-        self._steps = 0
-
-    @property
-    def is_spent(self) -> bool:
-        return self._steps > _MOST_STEPS
+        self.steps_left = _MOST_STEPS
 
     def tables(self, left: Sequence[int]) -> Tables | None:
         if not left:
             return []
-        self._steps += len(left) ** 2 // 20
-        if self.is_spent:
+        self.steps_left -= len(left) ** 2 // 20
+        if self.steps_left < 0:
             return None
         fresh = {a: [b for b in left if b != a and not self._met[a].get(b)] for a in left}
         hardest = min(left, key=lambda each: len(fresh[each]))
@@ -207,8 +195,8 @@ class Search:
             yield table
             return
         for index, player in enumerate(fresh):
-            self._steps += 1
-            if self.is_spent:
+            self.steps_left -= 1
+            if self.steps_left < 0:
                 return
             others = [each for each in fresh[index + 1 :] if not self._met[player].get(each)]
             yield from self._completions([*table, player], others, size)
@@ -231,50 +219,43 @@ class Knockout(Schedule):
         return sum(map(len, _stage_sizes(field)))
 
     def objection(self, field: Field, matches: int) -> str | None:
-        if field.seats < 2:
-            return "a contest needs two players at a table"
         if not field.has_fillers and min(map(min, _stage_sizes(field))) < field.seats:
             return (
                 f"{len(field.players)} players do not fill the first stage's tables, and the game "
                 "has no filler; change `top` or `seats`"
             )
-        return None
+        return super().objection(field, matches)
 
     def stages(self, field: Field) -> Stages:
         seed = {id_: number for number, id_ in enumerate(field.players)}
         bracket, plays = list(field.players), itertools.count()
-        stages: list[_Stage] = []
-        ranks: dict[str, int] = {}
-        length = len(list(_stage_sizes(field)))
+        over, length = Contest((), {}, "how far a player got"), len(list(_stage_sizes(field)))
         while len(bracket) > 1:
             is_final = len(bracket) <= field.seats
             places = _places(len(bracket), field.seats)
             tables = [_Table([bracket[n] for n in each], seed, is_final) for each in places]
             byes = bracket[: min(map(min, places))]
             while waiting := [table for table in tables if not table.is_settled]:
-                so_far = _so_far(stages, byes, tables, ranks, length)
+                so_far = _so_far(over, byes, tables, length)
                 play, results = next(plays), (yield Draw([each.ids for each in waiting], so_far))
                 for table, scores in zip(waiting, results, strict=True):
                     table.add(play, scores)
-            stages.append(_stage(byes, tables))
-            heirs = {
-                place: id_
-                for table, own in zip(tables, places, strict=True)
-                for place, id_ in zip(own, table.through, strict=False)
-            }
+            heirs: dict[int, str] = {}
+            for table, own in zip(tables, places, strict=True):
+                heirs.update(zip(own, table.through, strict=False))
             bracket = byes + [heirs[place] for place in sorted(heirs)]
             if is_final:
-                ranks = {id_: n for n, id_ in enumerate(tables[0].order, 1)} | ranks
+                ranks = {id_: n for n, id_ in enumerate(tables[0].order, 1)}
             else:
                 out = [id_ for table in tables for id_ in table.order[table.going_on :]]
-                ranks = dict.fromkeys(sorted(out, key=seed.__getitem__), len(bracket) + 1) | ranks
-        return Contest(tuple(stages), ranks, _RANKED_BY)
+                ranks = dict.fromkeys(sorted(out, key=seed.__getitem__), len(bracket) + 1)
+            over = _with_stage(over, byes, tables, ranks)
+        return over
 
 
 class _Table:
     def __init__(self, ids: Sequence[str], seed: dict[str, int], is_final: bool) -> None:
-        self.ids = tuple(ids)
-        self._seed = seed
+        self.ids, self._seed = tuple(ids), seed
         self.going_on = 1 if is_final else -(-len(ids) // 2)
         self._totals = dict.fromkeys(ids, 0.0)
         self._plays: list[int] = []
@@ -297,20 +278,18 @@ class _Table:
         return Meeting(self.ids, scores, tuple(self.through), tuple(self._plays))
 
 
-def _stage(byes: Sequence[str], tables: Sequence[_Table]) -> _Stage:
-    return (*(Meeting((id_,), (None,), (id_,)) for id_ in byes), *(t.record() for t in tables))
+def _with_stage(over: Contest, byes: list[str], tables: list[_Table], ranks: _Ranks) -> Contest:
+    stage = (*(Meeting((id_,), (None,), (id_,)) for id_ in byes), *(t.record() for t in tables))
+    return replace(over, stages=(*over.stages, stage), ranks=ranks | over.ranks)
 
 
-def _so_far(
-    over: list[_Stage], byes: list[str], tables: list[_Table], ranks: dict[str, int], length: int
-) -> Contest:
+def _so_far(over: Contest, byes: list[str], tables: list[_Table], length: int) -> Contest:
     """An unfinished contest. Players in the present stage share the worst rank they can get."""
-    to_come, seated = length - len(over) - 1, [id_ for table in tables for id_ in table.ids]
+    to_come, seated = length - len(over.stages) - 1, [id_ for table in tables for id_ in table.ids]
     sure = len(byes) + sum(table.going_on for table in tables) + 1 if to_come else len(seated)
     still_in = (*byes, *(id_ for t in tables for id_ in (t.through if t.is_settled else t.ids)))
-    ranks = dict.fromkeys((*still_in, *seated), sure) | ranks
-    stages = (*over, _stage(byes, tables))
-    return Contest(stages, ranks, _RANKED_BY, still_in=still_in, stages_to_come=to_come)
+    so_far = _with_stage(over, byes, tables, dict.fromkeys((*still_in, *seated), sure))
+    return replace(so_far, still_in=still_in, stages_to_come=to_come)
 
 
 def _sizes(players: int, seats: int) -> list[int]:

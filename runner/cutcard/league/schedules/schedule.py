@@ -102,7 +102,7 @@ class Schedule(Part):
 
     def objection(self, field: Field, matches: int) -> str | None:
         """Why a league of this size should not be played in this way."""
-        return None
+        return "a contest needs two players at a table" if self.seeds and field.seats < 2 else None
 
     def typical_table(self, field: Field) -> Group:
         return field.players[: 1 if self.one_at_a_table or self.same_deals else field.seats]

@@ -7,7 +7,7 @@ It is Newton's method with conjugate gradients, which suits a large field with f
 import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from operator import mul
+from operator import mul, sub, truediv
 from statistics import fmean
 
 Vector = list[float]
@@ -26,14 +26,11 @@ def solve(
 ) -> Vector:
     """The vector that `times` turns into `wanted`. Its matrix must be positive definite."""
 
-    def scaled(vector: Vector) -> Vector:
-        return [a / b for a, b in zip(vector, diagonal, strict=True)]
-
     def plus(vector: Vector, factor: float, other: Vector) -> Vector:
         return [a + factor * b for a, b in zip(vector, other, strict=True)]
 
     answer, left = [0.0] * len(wanted), wanted
-    direction = scaled(left)
+    direction = list(map(truediv, left, diagonal))
     size = dot(left, direction)
     enough = max(size * tolerance**2, 1e-26)
     for _ in range(2 * len(wanted) + 10):
@@ -42,7 +39,7 @@ def solve(
         bent = times(direction)
         distance = size / dot(direction, bent)
         answer, left = plus(answer, distance, direction), plus(left, -distance, bent)
-        steepest = scaled(left)
+        steepest = list(map(truediv, left, diagonal))
         before, size = size, dot(left, steepest)
         direction = plus(steepest, size / before, direction)
     return answer
@@ -79,8 +76,8 @@ class Fit:
 
         self._strengths = [0.0] * len(self._players)
         for _ in range(_MOST_STEPS):
-            expected = self._weigh()
-            step = self._solve([a - b for a, b in zip(won, expected, strict=True)], 1e-8)
+            surprise = list(map(sub, won, self._weigh()))
+            step = solve(self._curvature_times, self._information, surprise, 1e-8)
             longest = max(map(abs, step), default=0.0)
             scale = _LONGEST_STEP / max(longest, _LONGEST_STEP)
             self._strengths = [a + scale * b for a, b in zip(self._strengths, step, strict=True)]
@@ -95,7 +92,8 @@ class Fit:
             lead = self.strengths[player] - self.strengths[rival]
             weight = times * self._worth(player, rival)
             surprise[self._index[player]] += weight * (result - chance(lead))
-        return dict(zip(self._players, self._solve(surprise, 1e-3), strict=True))
+        moves = solve(self._curvature_times, self._information, surprise, 1e-3)
+        return dict(zip(self._players, moves, strict=True))
 
     def one_upset(self, player: str) -> float:
         """How far half a win more or less would move a player's strength."""
@@ -124,6 +122,3 @@ class Fit:
         rows = zip(vector, self._information, self._weights, self._met, strict=True)
         at = vector.__getitem__
         return [x * own - sum(map(mul, weights, map(at, met))) for x, own, weights, met in rows]
-
-    def _solve(self, wanted: Vector, tolerance: float) -> Vector:
-        return solve(self._curvature_times, self._information, wanted, tolerance)

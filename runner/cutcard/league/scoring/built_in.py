@@ -88,12 +88,8 @@ class Wins(Scoring):
     pairwise = True
     bounds = (0.0, 1.0)
     digits = 3
-
-    def unit(self, points: str) -> str:
-        return "wins a meeting"
-
-    def meaning(self, points: str) -> str:
-        return "the share of its rivals that it beat, with a draw as half"
+    _unit = "wins a meeting"
+    _meaning = "the share of its rivals that it beat, with a draw as half"
 
     def objection(self, game: Game, seats: int) -> str | None:
         return "with one seat there is nobody to beat" if seats < 2 else None
@@ -132,12 +128,8 @@ class Rating(Wins):
     fit_for_marks = False
     bounds = Scoring.bounds
     digits = 0
-
-    def unit(self, points: str) -> str:
-        return "Elo"
-
-    def meaning(self, points: str) -> str:
-        return "a rating on the Elo scale, where 0 is average and 400 more means odds of 10 to 1"
+    _unit = "Elo"
+    _meaning = "a rating on the Elo scale, where 0 is average and 400 more means odds of 10 to 1"
 
     def ledger(self) -> Ledger:
         return Ratings(self)
@@ -193,9 +185,7 @@ class LuckAdjusted(Scoring):
     name = "luck_adjusted"
     needs_luck = True
     in_points = True
-
-    def meaning(self, points: str) -> str:
-        return f"the mean of {points} a match, less luck"
+    _meaning = "the mean of {points} a match, less luck"
 
     def objection(self, game: Game, seats: int) -> str | None:
         return kind_of(game).why_no_luck()
@@ -208,12 +198,8 @@ class PerBet(Scoring):
     name = "per_bet"
     needs_luck = True
     digits = 4
-
-    def unit(self, points: str) -> str:
-        return "bets a round"
-
-    def meaning(self, points: str) -> str:
-        return "the mean of what a round won, less luck, divided by that round's first bet"
+    _unit = "bets a round"
+    _meaning = "the mean of what a round won, less luck, divided by that round's first bet"
 
     def objection(self, game: Game, seats: int) -> str | None:
         return f"{game.name} does not report its stakes" if game.missed_round is None else None
@@ -231,12 +217,8 @@ class StagePoints(Scoring):
     name = "stages"
     bounds = (0.0, 1.0)
     digits = 3
-
-    def unit(self, points: str) -> str:
-        return "points a stage"
-
-    def meaning(self, points: str) -> str:
-        return "the mean over the stages of the share of its table that it outscored; a bye gives 1"
+    _unit = "points a stage"
+    _meaning = "the mean over the stages of the share of its table that it outscored; a bye gives 1"
 
 
 @hookimpl
@@ -272,14 +254,9 @@ class _ConfinedScoring(Scoring):
     def __init__(self, league: LeagueRecord) -> None:
         self.name, self.keys = league.scoring, league.scoring_keys
         self.plugin = Confined(partial(_load, league), league.terms)
-        traits, self._unit, self._meaning = self.plugin.call(_describe, league.unit)
+        traits, unit, meaning = self.plugin.call(_describe, league.unit)
+        self._unit, self._meaning = one_line(unit), one_line(meaning, 1000)
         vars(self).update(traits._asdict())
-
-    def unit(self, points: str) -> str:
-        return one_line(self._unit)
-
-    def meaning(self, points: str) -> str:
-        return one_line(self._meaning, 1000)
 
     def values(self, match: Match) -> Iterable[float]:
         return self.plugin.call(_values, match)
@@ -297,9 +274,7 @@ class _ConfinedLedger(Ledger):
     def add(self, match: Match) -> None:
         self._matches.append(match)
 
-    def estimates(
-        self, players: Iterable[str], ranked: Collection[str] = ()
-    ) -> dict[str, Estimate]:
+    def estimates(self, players: Iterable[str], ranked: Collection[str] = ()) -> Estimates:
         return self._plugin.call(_estimates, self._matches, list(players), set(ranked))
 
 
@@ -319,10 +294,8 @@ def _values(scoring: Scoring, match: Match) -> list[float]:
     return [float(each) for each in scoring.values(match)]
 
 
-def _estimates(
-    scoring: Scoring, matches: list[Match], players: list[str], ranked: set[str]
-) -> dict[str, Estimate]:
-    ledger = scoring.ledger()
+def _estimates(own: Scoring, matches: list[Match], ids: list[str], ranked: set[str]) -> Estimates:
+    ledger = own.ledger()
     for match in matches:
         ledger.add(match)
-    return ledger.estimates(players, ranked)
+    return ledger.estimates(ids, ranked)

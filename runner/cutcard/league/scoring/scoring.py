@@ -8,13 +8,13 @@ Ramdas, "Time-uniform central limit theory and asymptotic confidence sequences" 
 boundary is Robbins's normal mixture, as in Howard, Ramdas, McAuliffe and Sekhon (2021).
 """
 
-from __future__ import annotations
-
+import json
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from statistics import NormalDist
 from typing import Literal
 
@@ -31,26 +31,6 @@ _FEWEST = 10  # deals, before there is any verdict
 _TIGHTEST_AT = 100
 _MIXTURE = (-2 * math.log(_ERROR) + math.log(1 - 2 * math.log(_ERROR))) / _TIGHTEST_AT
 Match = Sequence[SeatRow]
-
-
-class Samples:
-    """One player's scores, grouped by deal."""
-
-    def __init__(self) -> None:
-        self._sums: dict[int, float] = {}
-        self._counts: dict[int, int] = {}
-
-    def add(self, sample: int, score: float) -> None:
-        self._sums[sample] = self._sums.get(sample, 0.0) + score
-        self._counts[sample] = self._counts.get(sample, 0) + 1
-
-    def estimate(self) -> Estimate:
-        matches, deals = sum(self._counts.values()), len(self._counts)
-        mean = math.fsum(self._sums.values()) / matches if matches else 0.0
-        # Weighting by matches keeps this right when a deal is only partly played.
-        scale = math.sqrt(deals / (deals - 1)) / matches if deals > 1 else 0.0
-        errors = {s: (self._sums[s] - mean * self._counts[s]) * scale for s in sorted(self._sums)}
-        return Estimate(mean, errors, deals)
 
 
 @dataclass(frozen=True)
@@ -80,16 +60,36 @@ class Estimate:
         margin = self.margin
         return margin is not None and abs(self.mean) > margin + 1e-9
 
-    def times(self, factor: float) -> Estimate:
+    def times(self, factor: float) -> "Estimate":
         errors = {sample: factor * error for sample, error in self.errors.items()}
         return Estimate(factor * self.mean, errors, self.deals, abs(factor) * self.unseen)
 
-    def minus(self, other: Estimate) -> Estimate:
+    def minus(self, other: "Estimate") -> "Estimate":
         errors = dict(self.errors)
         for sample, error in other.errors.items():
             errors[sample] = errors.get(sample, 0.0) - error
         deals, unseen = min(self.deals, other.deals), math.hypot(self.unseen, other.unseen)
         return Estimate(self.mean - other.mean, errors, deals, unseen)
+
+
+class Samples:
+    """One player's scores, grouped by deal."""
+
+    def __init__(self) -> None:
+        self._sums: dict[int, float] = {}
+        self._counts: dict[int, int] = {}
+
+    def add(self, sample: int, score: float) -> None:
+        self._sums[sample] = self._sums.get(sample, 0.0) + score
+        self._counts[sample] = self._counts.get(sample, 0) + 1
+
+    def estimate(self) -> Estimate:
+        matches, deals = sum(self._counts.values()), len(self._counts)
+        mean = math.fsum(self._sums.values()) / matches if matches else 0.0
+        # Weighting by matches keeps this right when a deal is only partly played.
+        scale = math.sqrt(deals / (deals - 1)) / matches if deals > 1 else 0.0
+        errors = {s: (self._sums[s] - mean * self._counts[s]) * scale for s in sorted(self._sums)}
+        return Estimate(mean, errors, deals)
 
 
 def ties(estimates: list[Estimate]) -> list[list[int]]:
@@ -127,22 +127,7 @@ def t_value(freedom: int) -> float:
     if freedom > 100:  # the first terms of its expansion around the normal curve
         z = NormalDist().inv_cdf(0.975)
         return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
-    low, high = 1.0, 13.0
-    while high - low > 1e-9:
-        middle = (low + high) / 2
-        low, high = (middle, high) if _chance_within(middle, freedom) < 0.95 else (low, middle)
-    return low
-
-
-def _chance_within(t: float, freedom: int) -> float:
-    """P(|T| < t), which is a finite series for whole degrees of freedom."""
-    angle = math.atan(t / math.sqrt(freedom))
-    odd = freedom % 2
-    series, term = 0.0, math.cos(angle) ** odd
-    for power in range(odd, freedom - 1, 2):
-        series += term
-        term *= math.cos(angle) ** 2 * (power + 1) / (power + 2)
-    return (angle + math.sin(angle) * series) * 2 / math.pi if odd else math.sin(angle) * series
+    return float(json.loads(Path(__file__).with_name("t_values.json").read_bytes())[str(freedom)])
 
 
 class Difference:
@@ -201,14 +186,16 @@ class Scoring(Part):
     fit_for_marks = True
     bounds = (-math.inf, math.inf)  # of a score
     digits = 2  # that are worth showing after the point
+    _unit = "{points} a match"
+    _meaning = ""  # unless it is the mean of its unit
 
     def unit(self, points: str) -> str:
         """What follows a score in a sentence."""
-        return f"{points} a match"
+        return self._unit.replace("{points}", points)
 
     def meaning(self, points: str) -> str:
         """Words that complete "the score is"."""
-        return f"the mean of {self.unit(points)}"
+        return self._meaning.replace("{points}", points) or f"the mean of {self.unit(points)}"
 
     def objection(self, game: Game, seats: int) -> str | None:
         """Why it cannot be used."""
@@ -236,7 +223,7 @@ class Scoring(Part):
     def can_read(self, match: Match) -> bool:
         return not self.needs_luck or match[0].luck is not None
 
-    def ledger(self) -> Ledger:
+    def ledger(self) -> "Ledger":
         return Ledger(self)
 
     def show(self, score: float, sign: bool = False) -> str:

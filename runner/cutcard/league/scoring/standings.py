@@ -14,7 +14,7 @@ from cutcard.store.store import Store
 
 from .built_in import Meetings, StagePoints
 from .scoring import Scoring, ties
-from .summary import Season, Summary, Tally, summarise
+from .summary import Season, Summary, summarise
 
 JSON_VERSION = 1
 _NOT_IN_JSON = ("scored_by", "points", "meetings", "contest")  # of the standings
@@ -127,13 +127,9 @@ def rank(summary: Summary, with_ties: bool = True) -> Standings:
     else:
         rows = _by_score(summary, with_ties)
     last = len(rows) + 1
-    for id_, tally in sorted(summary.tallies.items()):
-        if tally.left_out:  # its trial matches give only the reason
-            cause = tally.faults[0].fault.cause
-            rows.append(replace(_row(summary, id_, last), matches=0, expelled=0, left_out=cause))
-    names = _distinct_names([summary.tallies[row.id] for row in rows])
-    before = summary.earlier[-1].ranks if summary.earlier else {}
-    away = {id_ for night in summary.earlier for id_ in night.ranks}.difference(before)
+    for id_ in sorted(id_ for id_, tally in summary.tallies.items() if tally.left_out):
+        row = _row(summary, id_, last)  # whose trial matches give only the reason
+        rows.append(replace(row, matches=0, expelled=0, left_out=row.faults[0].cause))
     shown = StagePoints().with_keys({}) if contest and contest.points else summary.scoring
     return Standings(
         name=league.name,
@@ -144,10 +140,7 @@ def rank(summary: Summary, with_ties: bool = True) -> Standings:
         complete=summary.complete,
         guards=summary.guards,
         warnings=tuple(dict.fromkeys(note.text for note in notes_of(summary))),
-        standings=tuple(
-            replace(row, name=name, previous_rank=before.get(row.id), is_back=row.id in away)
-            for row, name in zip(rows, names, strict=True)
-        ),
+        standings=_with_distinct_names(rows),
         unit=shown.unit(league.unit),
         scored_by=shown,
         points=league.unit,
@@ -159,18 +152,14 @@ def rank(summary: Summary, with_ties: bool = True) -> Standings:
 
 def _by_contest(summary: Summary, contest: Contest) -> list[Standing]:
     byes = Counter(table.ids[0] for table in contest.tables() if len(table.ids) == 1)
-    still_in = set(contest.still_in)
-    rows = [
-        replace(_row(summary, id_, rank), byes=byes[id_], still_in=id_ in still_in)
-        for id_, rank in contest.ranks.items()
-    ]
-    if not (points := contest.points):
-        return rows
-    breaks = contest.tie_breaks()
-    return [
-        replace(x, score=_tidy(points[x.id]), tie_break=_tidy(breaks[x.id]), low=None, high=None)
-        for x in rows
-    ]
+    still_in, breaks, rows = set(contest.still_in), contest.tie_breaks(), []
+    for id_, rank in contest.ranks.items():
+        row = replace(_row(summary, id_, rank), byes=byes[id_], still_in=id_ in still_in)
+        if contest.points:
+            score = _tidy(contest.points[id_])
+            row = replace(row, score=score, tie_break=_tidy(breaks[id_]), low=None, high=None)
+        rows.append(row)
+    return rows
 
 
 def _by_score(summary: Summary, with_ties: bool) -> list[Standing]:
@@ -198,10 +187,11 @@ def _groups(summary: Summary) -> list[set[str]]:
 def _row(summary: Summary, id_: str, rank: int) -> Standing:
     tally, estimate, meetings = summary.tallies[id_], summary.scores[id_], summary.meetings
     margin, (least, most) = estimate.margin, summary.scoring.bounds
+    previous = summary.earlier[-1].ranks.get(id_) if summary.earlier else None
     return Standing(
         rank=rank,
         id=id_,
-        name=id_,
+        name=tally.name or id_,
         matches=tally.matches,
         total=_tidy(tally.total),
         raw=_tidy(tally.total / max(tally.matches, 1)),
@@ -218,6 +208,8 @@ def _row(summary: Summary, id_: str, rank: int) -> Standing:
         student=tally.entrant.student,
         late=tally.entrant.late,
         repairs=tally.entrant.repairs,
+        previous_rank=previous,
+        is_back=previous is None and any(id_ in night.ranks for night in summary.earlier),
         nights=len(tally.nights) if summary.season else None,
         **(meetings.record(id_, meetings.rivals(id_))._asdict() if meetings else {}),
     )
@@ -228,18 +220,14 @@ def _tidy(number: float) -> float:
     return round(number, 9) + 0.0
 
 
-def _distinct_names(tallies: list[Tally]) -> list[str]:
-    names = [tally.name or tally.entrant.id for tally in tallies]
-    while len({name.casefold() for name in names}) < len(names):
-        uses = Counter(name.casefold() for name in names)
-        before = list(names)
-        for index, tally in enumerate(tallies):
-            suffix = f"({tally.entrant.id})"
-            if uses[names[index].casefold()] > 1 and not names[index].endswith(suffix):
-                names[index] += f" {suffix}"
-        if names == before:  # ids that differ only in letter case
-            break
-    return names
+def _with_distinct_names(rows: list[Standing]) -> tuple[Standing, ...]:
+    before = None
+    while rows != before:  # and not until the names differ, since ids may differ only in case
+        uses, before = Counter(row.name.casefold() for row in rows), list(rows)
+        for index, row in enumerate(before):
+            if uses[row.name.casefold()] > 1 and not row.name.endswith(f"({row.id})"):
+                rows[index] = replace(row, name=f"{row.name} ({row.id})")
+    return tuple(rows)
 
 
 def notes_of(summary: Summary) -> Iterator[Note]:

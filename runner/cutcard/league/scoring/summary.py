@@ -11,7 +11,7 @@ from cutcard.match.result import MatchResult
 from cutcard.sandbox import guards
 from cutcard.store.history import changes
 from cutcard.store.records import Contest, EntrantRecord, LeagueRecord, Night
-from cutcard.store.store import Earlier, SeatRow, Store
+from cutcard.store.store import SeatRow, Store
 
 from .built_in import Meetings, scoring_of
 from .ladder import ladder_ledger
@@ -28,14 +28,10 @@ class Season:
 
 def conditions(league: LeagueRecord, entrants: Mapping[str, EntrantRecord]) -> dict[str, str]:
     """What must be the same for two runs to add up, apart from their terms."""
-    opponents = [f"{id_} {entrants[id_].version}" for id_ in league.opponents or ()]
+    opponents = ", ".join(f"{id_} {entrants[id_].version}" for id_ in league.opponents or ())
     # These two differ only in how many of the possible tables they play.
     schedule = "round_robin" if league.schedule == "balanced" else league.schedule
-    return {
-        "`schedule`": schedule,
-        "`rotation`": league.rotation,
-        "`opponents`": ", ".join(opponents),
-    }
+    return {"`schedule`": schedule, "`rotation`": league.rotation, "`opponents`": opponents}
 
 
 class EarlierRuns:
@@ -64,21 +60,20 @@ class EarlierRuns:
             names += [name for night in nights if night.conditions.get(name) != now]
         return tuple(dict.fromkeys(names))
 
-    def matches(self) -> Iterator[Earlier]:
+    def matches(self) -> Iterator[tuple[int, frozenset[str], list[SeatRow]]]:
         """Those between submissions that are still entered, and have not changed since."""
         alike = self._nights.keys() - self.unlike
         required = self._league.sandbox == "required"
-        for each in self._store.earlier_matches():
-            night = each.night
-            unchanged = all(self._changed.get(seat.player, night) < night for seat in each.seats)
-            if unchanged and night in alike and not (required and guards.missing(each.guards)):
-                yield each
+        for night, held, seats in self._store.earlier_matches():
+            unchanged = all(self._changed.get(seat.player, night) < night for seat in seats)
+            if unchanged and night in alike and not (required and guards.missing(held)):
+                yield night, held, seats
 
 
 def counted_matches(store: Store) -> Iterator[list[SeatRow]]:
     """All on which the standings rest, oldest first."""
     if store.league().is_cumulative:
-        yield from (each.seats for each in EarlierRuns(store).matches())
+        yield from (seats for _, _, seats in EarlierRuns(store).matches())
     yield from store.matches()
 
 
@@ -188,8 +183,7 @@ def summarise(
     with store.at_one_moment():
         league, played, planned = store.league(), store.played(), store.planned()
         is_last_stage = not store.stages_may_follow()
-        contest, nights = store.contest(), store.season()
-        digest = store.run_digest()
+        contest, nights, digest = store.contest(), store.season(), store.run_digest()
         scoring = scoring_of(league)
         ledgers = {each: each.ledger() for each in (scoring, *more_scorings)}
         tallies = {id_: _new_tally(each, store) for id_, each in store.entrants().items()}

@@ -22,6 +22,13 @@ MOST_DEPTH = 20
 MOST_VALUES = 50_000  # with every alias expanded
 _TOO_DEEP = f"the nesting is deeper than the limit of {MOST_DEPTH}"
 _PLAIN_TAGS = (":str", ":int", ":float", ":bool", ":seq", ":map")
+_ADVICE = {  # by PyYAML's words
+    "escape": "put a path with backslashes in single quotes",
+    "simple key": "write `key: value`, with a space after the colon",
+    "alias": "put a pattern that starts with * in quotes",
+    "flow|quoted": "check that each bracket and quote here is closed",
+    "mapping val": "check this line's indentation and the colon above, or quote text that has ': '",
+}
 
 
 class _Loader(yaml.BaseLoader):
@@ -89,9 +96,8 @@ def parse(data: bytes, problems: Problems) -> Node:
     except RecursionError:
         raise problems.fatal(None, _TOO_DEEP) from None
     if len(documents) > 1:
-        raise problems.fatal(
-            _line_of(documents[1]), "a second document starts here; remove the ---"
-        )
+        line = _line_of(documents[1])
+        raise problems.fatal(line, "a second document starts here; remove the ---")
     if not documents:
         return Node(problems)
     line = None if isinstance(documents[0], yaml.MappingNode) else _line_of(documents[0])
@@ -115,18 +121,8 @@ def _explain(error: yaml.MarkedYAMLError, text: str) -> tuple[int | None, str]:
     problem, context = error.problem or "", error.context or ""
     unclosed = "flow" in context or "quoted" in context or "simple key" in context
     mark = error.context_mark if unclosed else error.problem_mark
-    if "escape" in problem:
-        advice = "put a path with backslashes in single quotes"
-    elif "simple key" in context:
-        advice = "write `key: value`, with a space after the colon"
-    elif "alias" in context or "alias" in problem:
-        advice = "put a pattern that starts with * in quotes"
-    elif unclosed:
-        advice = "check that each bracket and quote here is closed"
-    elif "mapping values" in problem:
-        advice = "check this line's indentation and the colon above, or quote text that has ': '"
-    else:
-        advice = "check this line's indentation"
+    known = (advice for clue, advice in _ADVICE.items() if re.search(clue, f"{context} {problem}"))
+    advice = next(known, "check this line's indentation")
     line = min(mark.line + 1, text.count("\n") + 1) if mark else None
     return line, f"not valid YAML ({problem}); {advice}"
 

@@ -55,16 +55,15 @@ class PlayerFinder:
         return [_as_listed(replace(each, id=item.id or each.id), item) for each in found]
 
     def _entries(self, text: str) -> Iterator[Entry]:
-        if text.lower().startswith(BUILTIN):
-            if self.game:  # otherwise the game's own error is enough
-                names = {name: name for name in self.game.builtins}
-                name = pick(text[len(BUILTIN) :].strip(), names, "built-in player")
-                yield Entry(name, builtin=name)
-            return
-        for path in self._paths(text):
-            name = disk_name(path.resolve().name if path.name in ("", "..") else path.name)
-            id_ = id_from_name(name, path.is_dir())
-            yield Entry(id_, items=partial(list_path, path), path=path)
+        if not text.lower().startswith(BUILTIN):
+            for path in self._paths(text):
+                name = disk_name(path.resolve().name if path.name in ("", "..") else path.name)
+                id_ = id_from_name(name, path.is_dir())
+                yield Entry(id_, items=partial(list_path, path), path=path)
+        elif self.game:  # otherwise the game's own error is enough
+            names = {name: name for name in self.game.builtins}
+            name = pick(text[len(BUILTIN) :].strip(), names, "built-in player")
+            yield Entry(name, builtin=name)
 
     def _paths(self, text: str) -> list[Path]:
         path = path_from(text, self.folder)

@@ -19,6 +19,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, Ty
 from pydantic.fields import FieldInfo
 
 from cutcard.core.text import ConfigError, shorten, size, suggest
+from cutcard.course.grouping import gathered
 from cutcard.plugins import pick, plain_name
 
 from .nodes import Node
@@ -350,8 +351,5 @@ def choose_part(node: Node, key: str, name: str | None, among: Mapping[str, P]) 
 
 def owners_of_keys(key: str, among: Mapping[str, Part]) -> dict[str, str]:
     """For each key that some part declares, the choices that give it an effect."""
-    owners: dict[str, list[str]] = {}
-    for part in among.values():
-        for field in dataclasses.fields(part.Keys):
-            owners.setdefault(field.name, []).append(f"`{key}: {part.name}`")
-    return {name: " or ".join(choices) for name, choices in owners.items()}
+    owners = gathered((x.name, p.name) for p in among.values() for x in dataclasses.fields(p.Keys))
+    return {name: " or ".join(f"`{key}: {x}`" for x in parts) for name, parts in owners.items()}

@@ -14,7 +14,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 from cutcard.core.text import Context, Note, Notes
 from cutcard.match.blame import describe_status
@@ -34,13 +34,6 @@ _FAILED = Note.of(
 )
 _TIME_TO_LEAVE = 1.2
 _DIED = "a worker process {how} during match {match}"
-
-
-class Executor(Protocol):
-    def play(self, specs: Iterator[MatchSpec]) -> Iterator[list[Finished]]:
-        """Results in any order, in batches of all that are ready."""
-
-    def close(self) -> None: ...
 
 
 def usable_cores() -> int:
@@ -120,13 +113,13 @@ class Pool(Crew):
         self.snapshots, self.notes = snapshots, notes
 
     def play(self, specs: Iterator[MatchSpec]) -> Iterator[list[Finished]]:
+        """Results in any order, in batches of all that are ready."""
         done: queue.SimpleQueue[Callable[[], Finished]] = queue.SimpleQueue()
         under_way = 0
         while True:
             # A few in hand for each worker, so that none waits while results are stored.
             while under_way < 4 * self.jobs and (spec := next(specs, None)):
-                future = self.submit(spec)
-                future.add_done_callback(lambda finished: done.put(finished.result))
+                self.submit(spec).add_done_callback(lambda finished: done.put(finished.result))
                 under_way += 1
             if not under_way:
                 return

@@ -19,7 +19,7 @@ import tempfile
 import threading
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -123,7 +123,7 @@ class _Visit:
         # Dask clears its own folder even after a worker is killed.
         self.folder = Path(tempfile.mkdtemp(prefix="cutcard-", dir=worker.local_directory))
         self.pool = Pool(worker.state.nthreads, self.folder, Notes())
-        self.timer: threading.Timer | None = None
+        self.timer: threading.Timer  # which ends the visit
 
 
 _visits: dict[tuple[str, str], _Visit] = {}
@@ -132,14 +132,13 @@ _visits: dict[tuple[str, str], _Visit] = {}
 def stay(run: str, dask_worker: Any) -> bool:
     """Begin a visit, or prolong it. Gives whether it is new, and so has no files."""
     key = (run, dask_worker.address)
-    is_new = key not in _visits
-    visit = _visits[key] = _visits.get(key) or _Visit(dask_worker)
-    if visit.timer:
-        visit.timer.cancel()
+    if earlier := _visits.get(key):
+        earlier.timer.cancel()
+    visit = _visits[key] = earlier or _Visit(dask_worker)
     visit.timer = threading.Timer(ABANDONED_AFTER, leave, [run, dask_worker])
     visit.timer.daemon = True
     visit.timer.start()
-    return is_new
+    return earlier is None
 
 
 def receive(run: str, files: Files, dask_worker: Any) -> None:
@@ -155,8 +154,7 @@ def play(run: str, address: str, spec: MatchSpec) -> Finished:
 
 def leave(run: str, dask_worker: Any) -> None:
     if visit := _visits.pop((run, dask_worker.address), None):
-        if visit.timer:
-            visit.timer.cancel()
+        visit.timer.cancel()
         visit.pool.close()
         shutil.rmtree(visit.folder, ignore_errors=True)
 
@@ -178,7 +176,6 @@ class Cluster:
     def __init__(self, address: str, pool: Pool, guards: Sequence[str]) -> None:
         """`guards` must hold on a worker for it to be used. `pool` is this machine's."""
         self._address, self._pool, self._guards = address, pool, guards
-        self._snapshots, self._notes = pool.snapshots, pool.notes
         self._here = _Worker(pool.jobs, Equipment.here())
         self._differences: set[str] = set()  # each is told once, however many workers have it
         self._run = secrets.token_hex(8)
@@ -187,7 +184,7 @@ class Cluster:
         self._again: deque[MatchSpec] = deque()
         self._attempts: Counter[str] = Counter()
         self._done: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self._last_roll_call = self._last_staffed = self._last_reminder = 0.0
+        self._last_roll_call = self._last_reminder = 0.0
         for name in ("distributed", "distributed.client"):  # we word their errors ourselves
             logging.getLogger(name).setLevel(logging.CRITICAL)
         try:
@@ -237,13 +234,13 @@ class Cluster:
         theirs, ours = self._workers[address].equipment, self._here.equipment
         if theirs == ours:
             return True
-        differences = {*theirs.differences(ours, spec, self._snapshots)}
+        differences = {*theirs.differences(ours, spec, self._pool.snapshots)}
         for each in sorted(differences - self._differences):
             wording = (
                 "the worker {address} {differs}, so the matches that this bears on go to other "
                 "workers, or are played on this machine"
             )
-            self._notes.add(Note.of("worker_differs", wording, address=address, differs=each))
+            self._pool.notes.add(Note.of("worker_differs", wording, address=address, differs=each))
         self._differences |= differences
         return not differences
 
@@ -259,7 +256,7 @@ class Cluster:
                 wording = "the worker {address} is refused: {why}"
                 refusal = Note.of("worker_refused", wording, address=address, why=reason)
                 self._refusals[address] = refusal.text
-                self._notes.add(refusal)
+                self._pool.notes.add(refusal)
         now = self._last_roll_call = time.monotonic()
         if now - self._last_reminder > ABANDONED_AFTER / 4:
             self._last_reminder = now
@@ -290,9 +287,7 @@ class Cluster:
         self._workers[address] = _Worker(threads, theirs)
         return None
 
-    def _call(
-        self, function: Callable[..., Any], workers: list[str], *values: object, **options: Any
-    ) -> Any:
+    def _call(self, function: Any, workers: list[str], *values: object, **options: Any) -> Any:
         options = {"callback_timeout": _CALL_SECONDS} | options
         return self._client.run(function, *values, workers=workers, **options) if workers else {}
 
@@ -300,8 +295,7 @@ class Cluster:
         worker = self._workers[address]
         try:
             for digest in spec.snapshots - worker.digests:
-                files = read_tree(self._snapshots / digest)
-                self._call(receive, [address], self._run, files)
+                self._call(receive, [address], self._run, read_tree(self._pool.snapshots / digest))
                 worker.digests.add(digest)
             # Wrapped, or Dask would look for its own kinds of argument inside the spec.
             task = partial(play, self._run, address, spec)
@@ -319,7 +313,9 @@ class Cluster:
         future.add_done_callback(self._done.put)
 
     def _drop(self, address: str, code: str, wording: str) -> None:
-        self._notes.add(Note.of(code, wording + "; its matches go to the others", address=address))
+        self._pool.notes.add(
+            Note.of(code, wording + "; its matches go to the others", address=address)
+        )
         self._again.extend(self._workers.pop(address).tasks.values())
 
     def _collect(self) -> list[Finished]:
@@ -348,4 +344,3 @@ class Cluster:
             self._call(leave, workers, self._run, on_error="ignore", callback_timeout=1.5)
         with contextlib.suppress(Exception):
             self._client.close(timeout=1)
-        self._pool.close()

@@ -47,8 +47,8 @@ def _from_format2(db: sqlite3.Connection) -> None:
     if league := notes.pop("league", None):
         db.execute("INSERT INTO league VALUES (?, ?, ?)", (league, ended, contest))
     for phrase, text in notes.items():
-        # An empty note was withdrawn, and a print is only what an older search for copies cached.
-        if text and not phrase.startswith('["print", '):
+        # An empty note was withdrawn, and nothing reads the prints or the first feedback now.
+        if text and not phrase.startswith(('["print", ', "first feedback on ")):
             table, key, value = _row(phrase, text)
             stored_key = phrase if table == "notes" else json.dumps(key)
             db.execute(f"INSERT INTO {table} VALUES (?, ?)", (stored_key, value))
@@ -66,9 +66,8 @@ def _row(phrase: str, text: str) -> tuple[str, list[object], str]:
         return "graded_plan", [], quoted
     if phrase == "marks before changes that have not been shown":
         return "unshown_marks", [], text
-    for start, table in [("first feedback on ", "first_feedback"), ("first filled ", "worksheets")]:
-        if phrase.startswith(start):
-            return table, [phrase.removeprefix(start)], text
+    if phrase.startswith("first filled "):
+        return "worksheets", [phrase.removeprefix("first filled ")], text
     if phrase.startswith("marking/"):
         return "marking", [phrase.removeprefix("marking/")], quoted
     if phrase.startswith('["override", '):

@@ -32,7 +32,7 @@ def migrate(db: sqlite3.Connection, snapshots: Path | None) -> None:
     if snapshots:
         _add_line_ups(db, {each["id"]: _seat(each["program"]) for each in entrants})
     for (text,) in db.execute("SELECT record FROM league").fetchall():
-        league = _league_of_format1(json.loads(text))
+        league = json.loads(text)
         matches = db.execute("SELECT match FROM plan ORDER BY position")
         plan = hashlib.sha256("".join(match for (match,) in matches).encode()).hexdigest()
         run = [league["scoring"], league.get("scoring_keys", {}), league["schedule"], plan]
@@ -92,7 +92,11 @@ def _rewrite(
 
 def _league(fields: Any) -> Any:
     notes = _notes(fields.pop("warnings"))
-    return _league_of_format1(fields) | {"terms": _terms(fields["terms"]), "notes": notes}
+    if "tables_each" in fields:  # formats 2 and 3 kept the records of format 1 as they were
+        keys = {"tables_each": fields.pop("tables_each")}
+        has_keys = fields["schedule"] not in ("round_robin", "gauntlet")
+        fields |= {"schedule_keys": keys if has_keys else {}, "unit": "chips"}
+    return fields | {"terms": _terms(fields["terms"]), "notes": notes}
 
 
 def _terms(fields: Any) -> Any:
@@ -172,15 +176,6 @@ def _terms_digest(terms: Any) -> str:
 
 def _hash(parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
-
-
-def _league_of_format1(fields: Any) -> Any:
-    """Formats 2 and 3 kept the records of format 1 as they were."""
-    if "tables_each" not in fields:
-        return fields
-    tables_each = fields.pop("tables_each")
-    keys = {} if fields["schedule"] in ("round_robin", "gauntlet") else {"tables_each": tables_each}
-    return fields | {"schedule_keys": keys, "unit": "chips"}
 
 
 def _fault(fields: Any) -> Any:
