@@ -23,7 +23,7 @@ from .platforms import brightspace
 from .platforms.canvas import Canvas
 from .platforms.moodle import Moodle, Worksheet, with_statuses
 from .platforms.platform import GROUP
-from .roster import Roster, Student
+from .roster import REFUSALS, Roster, Student
 from .team_sheets import Membership, read_teams, teams_on
 
 FROM_ROSTER = "roster"
@@ -89,7 +89,7 @@ def _read_class(
         # Moodle itself says who has no group, so that is no slip of the teacher's.
         notes += membership.notes(own if files.teams else roster.by_key if roster else ())
     if worksheet:
-        work = with_statuses(work, worksheet, teams, one_each=bool(files.teams))
+        work = list(with_statuses(work, worksheet, teams, one_each=bool(files.teams)))
 
     amended = iter(work)
     work = [each if each.entry.builtin else next(amended) for each in everything]
@@ -109,10 +109,7 @@ def _read_roster(file: Path, work: Sequence[Work]) -> Roster:
     roster = Roster(file, [*(each.id for each in work if not each.belongs_to), *longer])
     anonymous = any(origin.anonymous for origin in origins)
     if anonymous and not any(student.known_as for student in roster.students):
-        raise ConfigError(
-            f"the download is anonymous, so it cannot be matched to {file.name}. Download it again "
-            "once Canvas shows the names; or grade without a roster, under the anonymous ids"
-        )
+        raise ConfigError(REFUSALS["anonymous"].format(file=file.name))
     return roster
 
 
@@ -232,7 +229,7 @@ def _lateness(work: Work) -> tuple[bool, timedelta, float]:
 
 def with_students(handed_in: Sequence[Work], roster: Roster) -> list[Work]:
     """The work, with an owner found for each whose id is not on the roster."""
-    found = [_by_name(_by_its_whole_id(each, roster), roster) for each in handed_in]
+    found = [_with_owner(each, roster) for each in handed_in]
     claims = Counter(each.student_id for each in found)
     return [
         _waiting(work, "name_used_twice", [now.student_id], roster)
@@ -242,13 +239,10 @@ def with_students(handed_in: Sequence[Work], roster: Roster) -> list[Work]:
     ]
 
 
-def _by_its_whole_id(work: Work, roster: Roster) -> Work:
-    """Without receipts, only the roster can tell where a Blackboard username begins."""
+def _with_owner(work: Work, roster: Roster) -> Work:
+    # Without receipts, only the roster can tell where a Blackboard username begins.
     longer = [id_ for each in work.origins for id_ in each.longer_ids if id_ in roster.by_key]
-    return work if len(longer) != 1 or work.id in roster.by_key else work.with_id(longer[0])
-
-
-def _by_name(work: Work, roster: Roster) -> Work:
+    work = work if len(longer) != 1 or work.id in roster.by_key else work.with_id(longer[0])
     if told := work.belongs_to:  # as the teacher typed it, which may yet be a team's name
         keys = [told] if told in roster.by_key else roster.with_id(told) or roster.named(told)
         return work.given_to(keys[0]) if len(keys) == 1 else work
@@ -280,10 +274,8 @@ class Teams:
     def with_teams(self, handed_in: Sequence[Work]) -> list[Work]:
         work = list(map(self._with_team, handed_in))
         if self._roster and self._misnamed:
-            advice = (
-                "Are they of one assignment? If it is for groups, say who is in which with "
-                f"`teams`. Or else: {_SAY_WHOSE.format(id=next(iter(self._misnamed)))}"
-            )
+            say_whose = _SAY_WHOSE.format(id=next(iter(self._misnamed)))
+            advice = REFUSALS["misnamed"].format(say_whose=say_whose)
             self._roster.refuse_names(self._misnamed, "the download's", advice)
         return work
 

@@ -16,6 +16,7 @@ from .sheets import Row, Sheet
 
 # The plain titles of each kind of column, in order of preference: the platforms' own come first.
 TITLES: dict[str, list[str]] = json.loads(Path(__file__).with_name("titles.json").read_bytes())
+REFUSALS: dict[str, str] = json.loads(Path(__file__).with_name("refusals.json").read_bytes())
 BLACKBOARD_COLUMN = re.compile(r".*\| ?\d+")
 _NOT_STUDENTS = re.compile(r"(?i)points possible|manual posting|muted|read only|total|average|mean")
 _PARTICIPANT = re.compile(r"(\D{3,}?)\s*(\d+)")  # Moodle's "Participant 12", in any language
@@ -89,11 +90,8 @@ class Roster:
         for column in set(self._id_columns) - {self.column}:
             pairs = [(loose(each.id), loose(each.rows[0][column])) for each in self.students]
             if 2 * sum(own != other and other in ids for own, other in pairs) > len(ids):
-                raise sheet.header_error(
-                    f"the column {sheet.titles[self.column]} has the students' ids, but "
-                    f"{sheet.titles[column]} has the same ones on other rows; "
-                    "delete the column that is not their ids"
-                )
+                titles = {"ids": sheet.titles[self.column], "rival": sheet.titles[column]}
+                raise sheet.header_error(REFUSALS["rival_column"].format(**titles))
 
     def _prefix(self, column: int) -> str:
         texts = [row[column] for row in self.sheet.rows if row[column]]
@@ -152,11 +150,8 @@ class Roster:
     def check_matches(self, ids: Collection[str]) -> None:
         """No match at all means the wrong file or the wrong kind of id, not a lazy class."""
         if len(ids) > 1 and self.by_key.keys().isdisjoint(ids):
-            raise self.sheet.header_error(
-                f"none of its ids (such as {self.students[0].id}) is that of a submission "
-                f"(such as {next(iter(ids))}). Check that they are of one course, and that the "
-                "download is as the platform gave it; or title the right column `id`"
-            )
+            examples = {"listed": self.students[0].id, "submitted": next(iter(ids))}
+            raise self.sheet.header_error(REFUSALS["no_id_matches"].format(**examples))
 
     def refuse_names(self, known: Mapping[str, str], source: str, advice: str) -> NoReturn:
         """`known` has the other names that `source` gives to some of these students."""

@@ -28,11 +28,7 @@ _MOST_TITLE_ROWS = 30
 _FILLER = re.compile(r"[-=_\u2013\u2014]*|```\w*")  # an empty row, a rule, or a Markdown fence
 _UTF8 = "utf-8-sig"  # Excel needs the byte-order mark
 # What spreadsheets save on Windows and macOS. Rarer ones would only win by chance.
-_ENCODINGS = [
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp932", "cp949", "gb18030", "big5", "cp874", "mac-roman"),
-    *(f"cp{page}" for page in range(1250, 1259)),
-]
+_ENCODINGS = Path(__file__).with_name("encodings.txt").read_text("utf-8").split()
 # Full-width letters and digits, and spaces of all widths, as their plain selves.
 _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _PLAIN |= dict.fromkeys([0xA0, *range(0x2000, 0x200B), 0x202F, 0x3000], ord(" "))
@@ -107,7 +103,11 @@ class Sheet:
         below = rows if index is None else rows[index + 1 :]
         self.rows = [row for row in below if row.texts != self.titles]
         for row in () if is_workbook else self.rows:
-            self._check_quotes(row)
+            if any(cell.lstrip().startswith('"') and cell.count('"') == 1 for cell in row.raw):
+                raise self.error(row, "a quotation mark is not closed")
+            if self.header and any(row.texts[len(self.titles) :]):
+                advice = f"a cell that holds {self.separator!r} needs quotation marks"
+                raise self.error(row, f"the row has more cells than the header; {advice}")
 
     def _read_text(self, data: bytes, is_header: IsHeader) -> _Reading:
         text, self._encoding = decode(data)
@@ -143,13 +143,6 @@ class Sheet:
             advice = "hide the others, or save the right one by itself"
             raise self.error(None, f"any of the sheets {listing(meant)} could be meant; {advice}")
         return readings[meant[0]] if meant else _Reading(",", [], is_header)
-
-    def _check_quotes(self, row: Row) -> None:
-        if any(cell.lstrip().startswith('"') and cell.count('"') == 1 for cell in row.raw):
-            raise self.error(row, "a quotation mark is not closed")
-        if self.header and any(row.texts[len(self.titles) :]):
-            advice = f"a cell that holds {self.separator!r} needs quotation marks"
-            raise self.error(row, f"the row has more cells than the header; {advice}")
 
     def error(self, row: Row | None, message: str) -> ConfigError:
         return ConfigError(f"{self.path}{f':{row.line}' if row else ''}: {one_line(message, 900)}")

@@ -13,9 +13,8 @@ from .sheets import Row, Sheet
 
 # What people type for a student who has no team. The default group is Moodle's.
 _NO_TEAM = re.compile(
-    r"[-?\u2013\u2014]*|none|#?n/?a|no (team|group)|solo|alone|individual|tb[ad]|unassigned"
-    r"|default group",
-    re.IGNORECASE,
+    r"(?i)[-?\u2013\u2014]*|none|#?n/?a|no (team|group)|solo|alone|individual|tb[ad]|unassigned"
+    r"|default group"
 )
 
 

@@ -11,11 +11,10 @@ from cutcard.core.text import suggest
 from .names import words_of
 
 _MOMENT = re.compile(
-    r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?:T|,? +)"
+    r"(?i)(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?:T|,? +)"
     r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?P<fraction>\.\d+)?)?"
     r" *(?:(?P<half>[AP])\.?M\.?)? *(?P<utc>Z|UTC|GMT)? *"
-    r"(?:(?P<sign>[-+])(?P<hours>\d\d?)(?::?(?P<minutes>\d\d))?)?",
-    re.IGNORECASE,
+    r"(?:(?P<sign>[-+])(?P<hours>\d\d?)(?::?(?P<minutes>\d\d))?)?"
 )
 _NAMED_ZONE = re.compile(
     r"(?P<time>.*?:\d\d(?: *[AP]\.?M\b\.?)?+) +\(?(?P<zone>[A-Z][A-Z_ /-]+)\)?", re.IGNORECASE
@@ -23,16 +22,14 @@ _NAMED_ZONE = re.compile(
 # A line for each, in English, French, Spanish, Portuguese, German and Dutch.
 _MONTHS = Path(__file__).with_name("months.txt").read_text("utf-8").splitlines()
 _DATE_IN_WORDS = re.compile(
-    r"\b(?:(?P<weekday>mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+    r"(?i)\b(?:(?P<weekday>mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
     r"(?:(?P<month_first>[^\W\d]{3,})\.? )?(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
-    r"(?(month_first)|(?: of | de |[ -])(?P<month>[^\W\d]{3,})\.?),?(?: de |[ -])(?P<year>\d{4})\b",
-    re.IGNORECASE,
+    r"(?(month_first)|(?: of | de |[ -])(?P<month>[^\W\d]{3,})\.?),?(?: de |[ -])(?P<year>\d{4})\b"
 )
 _UNITS = {"y": 365 * 86400, "w": 7 * 86400, "d": 86400, "h": 3600, "m": 60, "s": 1}
 _AMOUNT = re.compile(
-    r"(\d{1,6}(?:[.,]\d+)?) *"
-    r"(years?|weeks?|days?|hours?|hrs?|minutes?|mins?|seconds?|secs?|[wdhms])\b",
-    re.IGNORECASE,
+    r"(?i)(\d{1,6}(?:[.,]\d+)?) *"
+    r"(years?|weeks?|days?|hours?|hrs?|minutes?|mins?|seconds?|secs?|[wdhms])\b"
 )
 REST_OF_A_MINUTE = timedelta(seconds=60) - timedelta.resolution
 

@@ -300,9 +300,8 @@ class _Rivals:
         first, *rest = self._by_content(entry, in_other_languages) if varies else self.left
         self.left = [first, *(each for each in rest if self._code(each) != self._code(first))]
         rivals = self._keep(lambda each: each.path.count("/") == first.path.count("/"))
-        if (
-            self.search.handout.starter or self.search.expected
-        ):  # or nothing shows what a player is like
+        # Without either, nothing shows what a player is like.
+        if self.search.handout.starter or self.search.expected:
             rivals += filter(self._looks_right, elsewhere)
         for each in (x for x in rivals if self._code(x) != self._code(first)):
             self.submission.passed_over(first.path, each.path)

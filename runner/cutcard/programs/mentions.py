@@ -93,7 +93,12 @@ def _slips(sources: Files, files: Iterable[str]) -> Iterator[tuple[str, str, str
         starts = [0, *(slash.end() for slash in re.finditer("/", file))]
         for start, end in itertools.combinations([*starts, len(file)], 2):
             places[file[start:end].lower()].append((file, start, end))
-    for typed in _texts(sources) if places else ():
+    texts: set[str] = set()
+    for name, data in sources.items() if places else ():
+        if has_lexer(name) or name.endswith(".hpp"):
+            source = data.decode(errors="replace").replace("\\\\", "\\")
+            texts.update(_TEXT.findall(source), _TEXT.findall(_JOINT.sub("/", source)))
+    for typed in sorted(texts):
         path = _START.sub("", typed, count=1)
         lead, found = typed.removesuffix(path), places.get(path.lower().replace("\\", "/"), [])
         is_right = "\\" not in lead and any(file[start:end] == path for file, start, end in found)
@@ -102,12 +107,3 @@ def _slips(sources: Files, files: Iterable[str]) -> Iterator[tuple[str, str, str
             # A backslash at the start follows the name of a folder.
             before = file[:start][:-1] if lead == "\\" else file[:start]
             yield typed, file, before + (lead if "\\" in lead else "") + path + file[end:]
-
-
-def _texts(sources: Files) -> list[str]:
-    texts: set[str] = set()
-    for name, data in sources.items():
-        if has_lexer(name) or name.endswith(".hpp"):
-            source = data.decode(errors="replace").replace("\\\\", "\\")
-            texts.update(_TEXT.findall(source), _TEXT.findall(_JOINT.sub("/", source)))
-    return sorted(texts)

@@ -16,15 +16,7 @@ from cutcard.cache import code_version
 from cutcard.core import Game
 from cutcard.core.faults import Reason
 from cutcard.core.game import classes_of
-from cutcard.core.text import (
-    ConfigError,
-    Context,
-    CutcardError,
-    Note,
-    RunnerError,
-    one_line,
-    shorten,
-)
+from cutcard.core.text import ConfigError, Context, CutcardError, Note, RunnerError, one_line
 from cutcard.match import protocol
 from cutcard.match.blame import CHOOSE_ONE
 from cutcard.match.spec import Entrant, Program
@@ -183,7 +175,7 @@ class Preparer:
             if any(name.endswith(runtime.suffixes) for name in files):
                 return runtime
         suffixes = ", ".join(suffix for each in self.runtimes for suffix in each.suffixes)
-        listed = shorten(", ".join(one_line(name, 60) for name in sorted(files)), 200)
+        listed = one_line(", ".join(one_line(name, 60) for name in sorted(files)))
         problem = f"it has no program ({suffixes}), only {listed}"
         raise _NoRuntime(problem, advice="; other languages need a `command:`")
 

@@ -127,7 +127,7 @@ def _places(files: Files, chosen: list[str], game: Game) -> dict[str, str]:
 
 def _subclasses(files: Files, bases: list[str], game: Game, home: str = "") -> Classes:
     """Those that seem to descend from the `bases`. Any in the player's `home` win."""
-    heirs: dict[str, list[tuple[str | None, str]]] = {}
+    heirs: dict[str, Classes] = {}  # a second name for a class has no file
     everything = handout_of(game).given | files  # it may extend a class from there
     for file in sorted(name for name in everything if name.endswith(".py")):
         text = everything[file].decode(errors="replace")
@@ -135,14 +135,12 @@ def _subclasses(files: Files, bases: list[str], game: Game, home: str = "") -> C
             for parent in re.findall(r"\w+", parents):
                 heirs.setdefault(parent, []).append((file, name))
         for imported, imported_as, assigned_to, assigned in _ALIAS.findall(text):
-            heirs.setdefault(imported or assigned, []).append((None, imported_as or assigned_to))
+            heirs.setdefault(imported or assigned, []).append(("", imported_as or assigned_to))
 
-    found, waiting = [], list(bases)
-    while waiting:
-        for heir_file, name in heirs.pop(waiting.pop(), []):
-            waiting.append(name)
-            if heir_file and heir_file in files:
-                found.append((heir_file, name))
+    line = [("", base) for base in bases]
+    for _, parent in line:  # which grows as we go
+        line += heirs.pop(parent, [])
+    found = [(file, name) for file, name in line if file in files]
     at_home = [each for each in found if home and is_within(each[0], home)]
     return sorted(set(at_home or found))
 

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from cutcard.core.text import Note, one_line
 from cutcard.course.class_list import Arrival, Origin, Work, is_for_people
-from cutcard.course.roster import BLACKBOARD_COLUMN, Roster
+from cutcard.course.roster import BLACKBOARD_COLUMN, REFUSALS, Roster
 from cutcard.course.sheets import Changes, decode
 from cutcard.course.times import read_time
 
@@ -97,10 +97,7 @@ class BlackboardBook(Book):
     def check(self, title: str) -> None:
         """An upload skips a calculated column, and adds a new one as text that is worth nothing."""
         if not _takes_marks(title):
-            raise self.sheet.header_error(
-                f"Blackboard has no column {title} that takes marks, and an upload cannot make "
-                "one. Make the column in Blackboard first, with its points, and export this again"
-            )
+            raise self.sheet.header_error(REFUSALS["takes_no_marks"].format(title=title))
 
     def assignments(self, league: str) -> list[int]:
         return [n for n, title in enumerate(self.sheet.titles) if _takes_marks(title)]

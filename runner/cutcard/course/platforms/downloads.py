@@ -21,14 +21,11 @@ from cutcard.programs.intake.files import Item, Unreadable, id_from_name, is_doc
 from cutcard.programs.intake.text import decode
 
 from .built_in import recognise
-from .platform import Part
+from .platform import Part, items_in
 
 _MOST_WRAPPERS = 3
 _MOST_PARTS_OF_A_PROJECT = 30
-_PROJECT_FOLDERS = {
-    *("src", "source", "lib", "libs", "bin", "build", "out", "target", "test", "tests"),
-    *("doc", "docs", "notes", "data", "res", "resources", "models", "venv"),
-}
+_PROJECT_FOLDERS = Path(__file__).with_name("project_folders.txt").read_text("utf-8").split()
 _A_PLAYER = re.compile(r"class \w+\s?\([\w.]{0,80}Player\b|extends [\w.]{0,80}Player\b")
 _INNER_CLASS = re.compile(r"\$[\w$]+(?=\.class$)")
 # Other forms of a source file; the source is what plays.
@@ -172,9 +169,5 @@ def _plain(parts: Sequence[Part]) -> Iterator[Entry]:
             yield Entry(id_, items=partial(refuse, f"it is there twice, as {names}; keep one"))
         else:
             reports = [each for each in handed_in if each is not first and is_document(each.name)]
-            yield Entry(id_, items=partial(_with_reports, first, reports), path=first.path)
-
-
-def _with_reports(program: Part, reports: Sequence[Part]) -> Iterator[Item]:
-    yield from program.items()
-    yield from _all_items(reports)
+            own = [("", each) for each in (first, *reports)]
+            yield Entry(id_, items=partial(items_in, own), path=first.path)

@@ -8,7 +8,7 @@ from datetime import timedelta
 from cutcard.core.text import Note, listing, one_line
 from cutcard.course.class_list import Member, Origin, Work
 from cutcard.course.grouping import gathered
-from cutcard.course.roster import Roster
+from cutcard.course.roster import REFUSALS, Roster
 from cutcard.course.times import REST_OF_A_MINUTE, read_span
 
 from .book import Book, Marks, the_number
@@ -43,7 +43,7 @@ class Moodle(Platform):
 
 def with_statuses(
     handed_in: Sequence[Work], worksheet: Roster, teams: Mapping[str, str], one_each: bool
-) -> list[Work]:
+) -> Iterator[Work]:
     """The work, with its lateness and any doubt from its owners' Status on the worksheet.
 
     With `one_each`, the members of a team each keep their own lateness until one work is chosen.
@@ -51,13 +51,11 @@ def with_statuses(
     cells = worksheet.column_titled("status")
     statuses = {id_: text for id_, text in cells.items() if _STATUS.match(text)}
     of_team = gathered((teams[id_], text) for id_, text in statuses.items() if id_ in teams)
-
-    def of_owners(work: Work) -> list[str]:
+    for work in handed_in:
+        own = [statuses[work.student_id]] if work.student_id in statuses else []
         if work.team and (work.owned_by_team or not one_each):
-            return of_team.get(work.team, [])
-        return [statuses[work.student_id]] if work.student_id in statuses else []
-
-    return [_with_status(each, of_owners(each)) for each in handed_in]
+            own = of_team.get(work.team, [])
+        yield _with_status(work, own)
 
 
 def _with_status(work: Work, statuses: list[str]) -> Work:
@@ -94,10 +92,8 @@ class Worksheet(Book):
         for column in range(len(titles) - 1):
             labels = self._common(column).splitlines()
             if titles[column] == "scale" or (len(labels) > 1 and not self._maximums()):
-                raise self.sheet.header_error(
-                    f"the assignment is marked on a scale ({listing(labels, 5)}), so Moodle would "
-                    "import no points. Set its grade type to Point, and download this again"
-                )
+                problem = REFUSALS["on_a_scale"].format(labels=listing(labels, 5))
+                raise self.sheet.header_error(problem)
 
     @classmethod
     def recognises(cls, roster: Roster) -> bool:

@@ -69,19 +69,6 @@ def unpack(
         raise Unreadable(f"{one_line(min(clashes))} is both a file and a folder")
 
 
-def _read(item: Item, path: str, spent: Counter[str]) -> bytes:
-    spent["opened"] += 1
-    if spent["opened"] > files.MOST_FILES:
-        raise files.too_many(files.MOST_FILES)
-    kind = "archives" if SUFFIX.search(path) else "files"
-    limit = files.MOST_ARCHIVE_BYTES if kind == "archives" else files.MOST_BYTES
-    data = item.read(limit - spent[kind] + 1)
-    spent[kind] += len(data)
-    if spent[kind] > limit:
-        raise files.too_large(limit)
-    return data
-
-
 def _add(items: Iterable[Item], folder: str, into: Submission, spent: Counter[str]) -> None:
     room = files.MOST_LISTED - spent["listed"]
     listed = [(clean_path(item.name), item) for item in itertools.islice(items, room + 1)]
@@ -103,7 +90,15 @@ def _add(items: Iterable[Item], folder: str, into: Submission, spent: Counter[st
             raise Unreadable(f"{one_line(path)} is a link or a special file, not a plain file")
         if path.count("/") > files.MOST_FOLDERS_DEEP:
             raise Unreadable(f"its folders are nested more than {files.MOST_FOLDERS_DEEP} deep")
-        data = _read(item, path, spent)
+        spent["opened"] += 1
+        if spent["opened"] > files.MOST_FILES:
+            raise files.too_many(files.MOST_FILES)
+        kind = "archives" if SUFFIX.search(path) else "files"
+        limit = files.MOST_ARCHIVE_BYTES if kind == "archives" else files.MOST_BYTES
+        data = item.read(limit - spent[kind] + 1)
+        spent[kind] += len(data)
+        if spent[kind] > limit:
+            raise files.too_large(limit)
         if into.files.setdefault(path, data) != data:
             raise Unreadable(f"it has two different files called {one_line(path)}")
 
@@ -129,8 +124,7 @@ def reports_in(items: Iterable[Item], password: str | None) -> Files:
                 if is_report:
                     reports[name if name not in reports else f"{len(reports)}-{name}"] = data
                 else:
-                    inside = list_archive(name, data, password)
-                    waiting += [(depth + 1, each) for each in inside]
+                    waiting += [(depth + 1, each) for each in list_archive(name, data, password)]
     return reports
 
 
@@ -207,9 +201,8 @@ def list_archive(name: str, data: bytes, password: str | None) -> list[Item]:
             raise Unreadable(f"{name} is a {kind} archive; only zip and tar can be read")
     is_tar = data.startswith(tuple(_DECOMPRESSORS)) or data[257:262] == b"ustar"
     if data.startswith(b"PK") or (name.lower().endswith(".zip") and not is_tar):
-        if (
-            data.count(b"PK\x01\x02") > files.MOST_LISTED
-        ):  # before zipfile builds an object for each
+        # This is checked before zipfile builds an object for each.
+        if data.count(b"PK\x01\x02") > files.MOST_LISTED:
             raise files.too_many(files.MOST_LISTED)
         return list_zip(name, io.BytesIO(data), password)
     with _reading(name):
@@ -227,8 +220,7 @@ def list_zip(name: str, file: IO[bytes] | str, password: str | None) -> list[Ite
     for member in members:
         path = member.orig_filename
         if not member.flag_bits & 0x800:
-            path = path.encode("cp437").decode(encoding, errors="replace")
-            path = _unicode_path(member) or path
+            path = _unicode_path(member) or path.encode("cp437").decode(encoding, errors="replace")
         if not path.endswith(("/", "\\")):
             read = partial(_read_member, name, archive, member, password)
             items.append(Item(path, read, is_link=stat.S_ISLNK(member.external_attr >> 16)))
@@ -309,9 +301,8 @@ def _list_tar(data: bytes) -> list[Item]:
             if len(member.name) + len(member.linkname) > 1000:
                 raise ValueError("a name is too long")
             if not member.isdir():
-                plain = member.isfile() and not member.issparse()
-                name = files.disk_name(member.name)
-                items.append(Item(name, partial(read, member), is_link=not plain))
+                is_link = not member.isfile() or member.issparse()
+                items.append(Item(files.disk_name(member.name), partial(read, member), is_link))
     return items
 
 

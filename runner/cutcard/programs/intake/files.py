@@ -26,12 +26,7 @@ MOST_LISTED = 50_000  # entries in one archive or folder, counting what is left 
 MOST_ARCHIVES_DEEP = 3
 _MOST_REPAIRS_LISTED = 500
 
-_LITTER = re.compile(
-    r"__MACOSX|\._.*|\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\.git|\.idea|\.vscode"
-    r"|\.ipynb_checkpoints|\.\w+_cache|\.bin|\.cutcard|site-packages"
-    r"|cutcard-[\w.]+-py3-none-any\.whl|cutcard\.jar",
-    re.IGNORECASE,
-)
+_LITTER = re.compile(Path(__file__).with_name("litter.txt").read_text("utf-8"), re.I | re.VERBOSE)
 _DOCUMENT = re.compile(r".*\.(pdf|docx?|pptx?|odt)", re.IGNORECASE)
 
 

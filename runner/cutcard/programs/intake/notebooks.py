@@ -7,11 +7,11 @@ saving as a script. Those that run Python or write a file are followed, and the 
 import ast
 import importlib
 import json
-import posixpath
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from pathlib import Path
+from posixpath import basename, dirname, join, relpath
 from typing import Any, NamedTuple
 
 from cutcard.core.paths import inner_path, is_within
@@ -29,11 +29,7 @@ _SUFFIX = re.compile(r"\.ipynb(\.txt|\.json|\.ipynb){0,3}$", re.IGNORECASE)  # a
 _RUN_THEIR_PYTHON = ("%time", "%prun")
 _RUN_THEIR_CELL = ("%%time", "%%timeit", "%%capture", "%%prun", "%%python", "%%python3")
 _WRITE_THEIR_CELL = ("%%writefile", "%%file")
-_CHANGE_NO_PLAYER = """
-    pip pip3 conda mamba uv apt apt-get cutcard pytest ls ll dir pwd which whoami nvidia-smi
-    matplotlib load_ext reload_ext autoreload config xmode who whos history lsmagic tensorboard
-    pinfo pinfo2 psearch show_usage html markdown latex svg javascript js
-    """.split()  # noqa: SIM905
+_CHANGE_NO_PLAYER = Path(__file__).with_name("harmless_commands.txt").read_text("utf-8").split()
 _LAUNCHER = re.compile(r"^(sudo |\S*(python3?|executable\}) -m )")  # `python -m pip` runs pip
 
 _TEXT = r"""u?(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
@@ -194,7 +190,11 @@ class Translator:
         if not code or depth > _MOST_NESTED:
             return lines
         if _MAY_BE_PASTED.match(code[0]) and self._may_read(lines, where):
-            lines = _cleaned(lines)
+            ended = [f"{line}\n" for line in lines]
+            for clean in _ipython().TransformerManager().cleanup_transforms:  # indents and prompts
+                if clean is not _ipython().leading_empty_lines:
+                    ended = clean(ended)
+            lines = [line.removesuffix("\n") for line in ended]
         cell = [f"{line}\n" for line in (lines[start].lstrip(), *lines[start + 1 :])]
         if cell[0].startswith("%%") and (magic := read_magic(_ipython().cell_magic(cell)[0])):
             python = self._follow(magic, where, depth)
@@ -279,16 +279,15 @@ class Translator:
         """A path that leads outside, such as Colab's /content/a.py, goes beside the notebook."""
         word = word.strip("\"'")
         inner = inner_path(word) or re.split(r"[/\\:]", word)[-1]
-        return clean_path(posixpath.join(posixpath.dirname(self._file), inner))
+        return clean_path(join(dirname(self._file), inner))
 
     def _stays_in_place(self, magic: Magic) -> bool:
         """Whether a `%%writefile` cell can run where it is, since nothing imports its file."""
         path, data = self._path_of(magic.words.split()[-1]), magic.cell.encode(errors="replace")
-        name = posixpath.basename(path)
         if not path.endswith(".py") or self._holds_player is None:
             return False
         if self._code.imported.isdisjoint(path.removesuffix(".py").split("/")):
-            stays = f"%run {name}" in self._code.text or self._holds_player({path: data})
+            stays = f"%run {basename(path)}" in self._code.text or self._holds_player({path: data})
         else:
             stays = self._submission.files.get(path, b"").split() == data.split()
         if stays:
@@ -316,7 +315,7 @@ class Translator:
             return None
         if (_Code(source).defined - self._code.names).isdisjoint(self._code.words):
             return None
-        return posixpath.relpath(file, posixpath.dirname(self._file) or ".")
+        return relpath(file, dirname(self._file) or ".")
 
 
 def _ipython() -> Any:
@@ -327,39 +326,14 @@ def _ipython() -> Any:
         raise ConfigError("reading this notebook needs IPython; run: pip install ipython") from None
 
 
-def _cleaned(lines: list[str]) -> list[str]:
-    """Without the indentation and the prompts of code that was pasted in."""
-    ended = [f"{line}\n" for line in lines]
-    for transform in _ipython().TransformerManager().cleanup_transforms:
-        if transform is not _ipython().leading_empty_lines:
-            ended = transform(ended)
-    return [line.removesuffix("\n") for line in ended]
-
-
 class _Code:
     """What patterns can tell of a whole notebook."""
 
     def __init__(self, text: str) -> None:
-        self.text = re.sub(r"(?m)^[ \t]*+#.*", "", text)
-
-    @cached_property
-    def words(self) -> Counter[str]:
-        return Counter(re.findall(r"\w+", self.text))
-
-    @cached_property
-    def imported(self) -> set[str]:
-        return imported_by(self.text.encode(errors="replace"))
-
-    @cached_property
-    def defined(self) -> set[str]:
-        return {one or other for one, other in _DEFINED.findall(self.text)}
-
-    @cached_property
-    def names(self) -> set[str]:
-        """The names that the notebook assigns, imports or defines."""
-        bound = " ".join(map("".join, _BINDING.findall(self.text)))
-        return self.defined | set(re.findall(r"\w+", bound))
-
-    @property
-    def provides_get_ipython(self) -> bool:
-        return "get_ipython" not in self.words or "get_ipython" in self.names
+        self.text = text = re.sub(r"(?m)^[ \t]*+#.*", "", text)
+        self.words = Counter(re.findall(r"\w+", text))
+        self.imported = imported_by(text.encode(errors="replace"))
+        self.defined = {one or other for one, other in _DEFINED.findall(text)}
+        bound = " ".join(map("".join, _BINDING.findall(text)))  # by assigning or importing
+        self.names = self.defined | set(re.findall(r"\w+", bound))
+        self.provides_get_ipython = "get_ipython" not in self.words or "get_ipython" in self.names

@@ -191,9 +191,8 @@ class Project:
         for each in needed:
             folder, package = posixpath.dirname(each.file), posixpath.dirname(each.path)
             root = folder.removesuffix(package).rstrip("/")
-            for name in ("resources", "res"):
-                roots[posixpath.join(posixpath.dirname(root), name)] = ""  # as Maven has it
-                roots[posixpath.join(root, name)] = ""
+            for name in ("resources", "res"):  # beside the root as Maven has it, or within it
+                roots |= {posixpath.join(x, name): "" for x in (posixpath.dirname(root), root)}
             roots |= {root: "", folder: package}
         placed: Files = {}
         for folder, package in sorted(roots.items()):  # so that the nearest file has the name
@@ -208,8 +207,7 @@ class Project:
 
     def source_path(self, type_: Type) -> str:
         """Where its file must lie: javac insists that a public class's file has its name."""
-        main = main_class(type_.file, self._files) or type_
-        return f"{main.path}.java"
+        return (main_class(type_.file, self._files) or type_).path + ".java"
 
     def source(self, type_: Type, submission: Submission) -> bytes:
         code, data = self._code[type_.file], self._files[type_.file]

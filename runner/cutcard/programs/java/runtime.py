@@ -1,11 +1,9 @@
 """Compile a Java player, sparing the compiler what it has done before, and give its command."""
 
-import io
 import os
 import posixpath
 import re
 import shutil
-import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -19,8 +17,8 @@ from cutcard.match.spec import MB, Limits, Program
 from cutcard.programs.builder import Builder, BuildFailed, Runtime, note_choice
 from cutcard.programs.entry import Entry
 from cutcard.programs.game_files import with_handout
-from cutcard.programs.intake.archives import zip_of
-from cutcard.programs.intake.files import Files, Submission, Unreadable
+from cutcard.programs.intake.archives import list_archive, zip_of
+from cutcard.programs.intake.files import MOST_BYTES, Files, Submission, Unreadable
 from cutcard.programs.snapshots import digest_of, read_tree
 from cutcard.sdk import BlackjackPlayer, HighLowPlayer
 from cutcard.sdk._host import BASE_FOLDER
@@ -42,14 +40,7 @@ _HIGHLOW = (SOURCES / "cutcard" / "HighLowPlayer.java").read_text(encoding="utf-
 _HIGHLOWS_METHODS = re.findall(r"public \w+ (\w+)\(", _HIGHLOW)
 
 _JVM_OVERHEAD = 72 * MB  # what a JVM needs besides its heap
-_QUICK_START = (
-    *("-XX:+IgnoreUnrecognizedVMOptions", "-XX:+UnlockDiagnosticVMOptions"),
-    "-XX:ArchiveRelocationMode=0",  # map the JDK's classes where they need no patching
-    # Compile later than is usual, since most methods do not repay it in one match.
-    "-XX:Tier3InvocationThreshold=2000",
-    "-XX:Tier3MinInvocationThreshold=1000",
-    "-XX:Tier3CompileThreshold=15000",
-)
+_QUICK_START = re.findall(r"(?m)^-\S+", SOURCES.with_name("quick_start.txt").read_text("utf-8"))
 
 
 def compile_ours(builder: Builder, files: Files, command: Sequence[str]) -> Files:
@@ -58,8 +49,7 @@ def compile_ours(builder: Builder, files: Files, command: Sequence[str]) -> File
         return builder.run(files, command)
     stamp = [digest_of(files), command]
     built = users_cache().memo(["host", jdk], lambda: zip_of(builder.run(files, command)), stamp)
-    with zipfile.ZipFile(io.BytesIO(built)) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
+    return {each.name: each.read(MOST_BYTES) for each in list_archive("host.jar", built, None)}
 
 
 def compile_theirs(builder: Builder, files: Files, command: Sequence[str]) -> Files:
@@ -97,27 +87,24 @@ def _jdk() -> str | None:
     return f"{modules} {modules.stat().st_size} {modules.stat().st_mtime_ns}"
 
 
-def host_jar(builder: Builder) -> bytes:
-    return zip_of(compiled(read_tree(SOURCES), builder))
-
-
 def library_jar(builder: Builder) -> bytes:
     """For a student's own compiler and editor, with the sources beside the classes."""
-    sources = read_tree(SOURCES)
-    return zip_of(compiled(sources, builder) | sources)
+    return host_jar(builder, with_sources=True)
 
 
-def compiled(sources: Files, builder: Builder) -> Files:
+def host_jar(builder: Builder, with_sources: bool = False) -> bytes:
     if not (shutil.which("javac") and shutil.which("java")):
         problem = "there are Java players, but `javac` and `java` are not both on PATH"
         advice = "Install a JDK, version 11 or later (on Debian or Ubuntu: default-jdk-headless)"
         raise ConfigError(f"{problem}. {advice}")
+    sources = read_tree(SOURCES)
     try:
         built = builder.build(sources, (*JAVAC, "--release", "8", *sorted(sources)), compile_ours)
     except Unreadable as error:
         problem = f"the JDK does not work here, through no student's fault: {error}"
         raise RunnerError(problem) from None
-    return {name.removeprefix("classes/"): built[name] for name in built if name.endswith(".class")}
+    classes = {n.removeprefix("classes/"): x for n, x in built.items() if n.endswith(".class")}
+    return zip_of(classes | sources if with_sources else classes)
 
 
 class Java(Runtime):
