@@ -47,9 +47,7 @@ class ClassFiles:
         return [x for x in (self.roster, self.teams, self.gradebook) if isinstance(x, Path)]
 
 
-def read_class(
-    work: Sequence[Work], files: ClassFiles, reader: SubmissionReader
-) -> ClassList[Member]:
+def read_class(work: list[Work], files: ClassFiles, reader: SubmissionReader) -> ClassList[Member]:
     """`work` has every contestant. `reader` tells whether team-mates handed in the same player."""
     try:
         return _read_class(work, files, reader)
@@ -67,7 +65,7 @@ def _read_class(
     work = [each for each in everything if not each.entry.builtin]
     roster_file = files.roster or files.gradebook
     roster = _read_roster(roster_file, work) if roster_file else None
-    work = with_students(work, roster) if roster else work
+    work = list(with_students(work, roster)) if roster else work
     book = None
     if roster and files.gradebook and files.gradebook != roster_file:
         book = _read_gradebook(files.gradebook, work, roster)
@@ -79,9 +77,8 @@ def _read_class(
     work = Teams(teams, worksheet or roster).with_teams(work)
     for student, ids in gathered((each.student_id, each.id) for each in work).items():
         if len(ids) > 1:
-            advice = "keep one, or put one in the other's place with `replaces`"
-            listed = " and ".join(ids)
-            raise ConfigError(f"{files.league}: {listed} all belong to {student}; {advice}")
+            message = REFUSALS["one_owner"].format(ids=" and ".join(ids), student=student)
+            raise ConfigError(f"{files.league}: {message}")
     own = {each.student_id: each for each in work if not each.owned_by_team}
     teams |= {id_: each.team for id_, each in own.items() if each.team}
     notes = list(_unnamed_groups(work, roster) if roster else _roster_wanted(work))
@@ -138,14 +135,9 @@ def _read_membership(
     return membership
 
 
-def _members(
-    work: Sequence[Work], teams: Mapping[str, str], roster: Roster | None
-) -> tuple[Member, ...]:
-    members = {
-        each.student_id: Member(each.student_id, each.student or "", each, each.team)
-        for each in work
-        if not each.entry.builtin and not each.owned_by_team
-    }
+def _members(work: list[Work], teams: dict[str, str], roster: Roster | None) -> tuple[Member, ...]:
+    own = [each for each in work if not each.entry.builtin and not each.owned_by_team]
+    members = {x.student_id: Member(x.student_id, x.student or "", x, x.team) for x in own}
     of_team = {each.team: each for each in reversed(work)}
     for id_, team in teams.items():
         members.setdefault(id_, Member(id_, "", of_team.get(team), team))
@@ -155,8 +147,8 @@ def _members(
     for student in roster.students:
         member = members.pop(student.key, Member(student.key, "", None))
         free = [id_ for id_ in student.other_ids if loose(id_) not in taken]
-        own = tuple(id_ for id_ in free if len(roster.with_id(id_)) == 1)
-        enrolled.append(replace(member, name=student.name or member.name, other_ids=own))
+        sure = tuple(id_ for id_ in free if len(roster.with_id(id_)) == 1)
+        enrolled.append(replace(member, name=student.name or member.name, other_ids=sure))
     return (*enrolled, *(replace(each, enrolled=False) for each in members.values()))
 
 
@@ -227,16 +219,13 @@ def _lateness(work: Work) -> tuple[bool, timedelta, float]:
     return bool(arrival.late), arrival.late_by or timedelta(0), when
 
 
-def with_students(handed_in: Sequence[Work], roster: Roster) -> list[Work]:
+def with_students(handed_in: Sequence[Work], roster: Roster) -> Iterator[Work]:
     """The work, with an owner found for each whose id is not on the roster."""
     found = [_with_owner(each, roster) for each in handed_in]
     claims = Counter(each.student_id for each in found)
-    return [
-        _waiting(work, "name_used_twice", [now.student_id], roster)
-        if now.belongs_to and not work.belongs_to and claims[now.student_id] > 1
-        else now
-        for work, now in zip(handed_in, found, strict=True)
-    ]
+    for work, now in zip(handed_in, found, strict=True):
+        is_contested = now.belongs_to and not work.belongs_to and claims[now.student_id] > 1
+        yield _waiting(work, "name_used_twice", [now.student_id], roster) if is_contested else now
 
 
 def _with_owner(work: Work, roster: Roster) -> Work:

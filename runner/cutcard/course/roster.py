@@ -133,8 +133,7 @@ class Roster:
             if len(known) > 1:
                 raise self.sheet.error(row, f"the id {id_} could be {' or '.join(known)}")
             if not known and _ROUNDED.fullmatch(id_):
-                advice = "export it again, and do not save it from a spreadsheet"
-                raise self.sheet.error(row, f"the id {id_} has been rounded to a number; {advice}")
+                raise self.sheet.error(row, REFUSALS["rounded_id"].format(id=id_))
             others = [row[n].removeprefix("#") for n in self._id_columns if n != self.column]
             known_as = known[0] if known else None
             student = Student(id_, known_as, name, (row,), tuple(filter(None, others)))
@@ -155,11 +154,9 @@ class Roster:
 
     def refuse_names(self, known: Mapping[str, str], source: str, advice: str) -> NoReturn:
         """`known` has the other names that `source` gives to some of these students."""
-        rows = [
-            f"line {x.rows[0].line}: {x.key} is {x.name} here, but {source} {x.key} is {name}"
-            for x in self.students
-            if (name := known.get(x.key))
-        ]
+        form = "line {x.rows[0].line}: {x.key} is {x.name} here, but {source} {x.key} is {name}"
+        misnamed = [each for each in self.students if known.get(each.key)]
+        rows = [form.format(x=each, source=source, name=known[each.key]) for each in misnamed]
         more = f", and so on for {len(rows) - 5} more" if len(rows) > 5 else ""
         message = f"its names and ids disagree. On {'; on '.join(rows[:5])}{more}. {advice}"
         raise self.sheet.error(None, message)

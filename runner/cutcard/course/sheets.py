@@ -62,11 +62,10 @@ class _Reading:
         self.separator, self.all_rows = separator, all_rows
         rows = self.rows = [row for row in all_rows if not _FILLER.fullmatch("".join(row.texts))]
         # A student's row may have a cell such as Student too, and a title above may have Name.
-        likeness = {
-            n: (telling, sum(not text.isdecimal() for text in row.texts if text))
-            for n, row in enumerate(rows[:_MOST_TITLE_ROWS])
-            if (telling := is_header(row.texts))
-        }
+        likeness = {}
+        for n, row in enumerate(rows[:_MOST_TITLE_ROWS]):
+            if telling := is_header(row.texts):
+                likeness[n] = telling, sum(not text.isdecimal() for text in row.texts if text)
         self.header = max(likeness, key=likeness.__getitem__, default=None)  # its place in `rows`
         self.titles = [] if self.header is None else rows[self.header].texts
         # The right separator is the one that brings out a header, with the most columns.
@@ -120,10 +119,8 @@ class Sheet:
             self.notes.append(self.note("encoding_guessed", wording, encoding=self._encoding))
         declared = re.match(r'"?sep=(.)"?\s*[\r\n]', text)
         self._preamble = declared[0] if declared else ""
-        readings = [
-            _Reading(separator, _split(text, len(self._preamble), separator), is_header)
-            for separator in (declared[1] if declared else ",;\t|")
-        ]
+        choices = declared[1] if declared else ",;\t|"
+        readings = [_Reading(x, _split(text, len(self._preamble), x), is_header) for x in choices]
         return max(readings, key=lambda reading: reading.merit)
 
     def _read_workbook(self, data: bytes, is_header: IsHeader, wanted: Collection[str]) -> _Reading:
@@ -309,9 +306,8 @@ def _as_a_table(rows: list[list[str]]) -> list[list[str]]:
 def _rows(data: bytes, values: bool) -> Iterator[tuple[str, tuple[Any, ...]]]:
     import openpyxl
 
-    book: Any = openpyxl.load_workbook(
-        io.BytesIO(data), read_only=True, data_only=values, keep_links=False
-    )
+    file = io.BytesIO(data)
+    book: Any = openpyxl.load_workbook(file, read_only=True, data_only=values, keep_links=False)
     room = MOST_CELLS
     for tab in book.worksheets:
         tab.reset_dimensions()  # some programs state a size that leaves rows out

@@ -8,14 +8,10 @@ from cutcard.core.text import Note, one_line
 
 from .grouping import gathered
 from .names import as_typed, index_of_ids, index_of_teams, plain_title, team_spelling, words_of
-from .roster import TITLES, Roster, columns_of, likeliest
+from .roster import REFUSALS, TITLES, Roster, columns_of, likeliest
 from .sheets import Row, Sheet
 
-# What people type for a student who has no team. The default group is Moodle's.
-_NO_TEAM = re.compile(
-    r"(?i)[-?\u2013\u2014]*|none|#?n/?a|no (team|group)|solo|alone|individual|tb[ad]|unassigned"
-    r"|default group"
-)
+_NO_TEAM = re.compile(Path(__file__).with_name("no_team.txt").read_text("utf-8"), re.I | re.VERBOSE)
 
 
 class Membership:
@@ -142,8 +138,7 @@ class _Students:
         for name in names if len(found) == 1 else ():
             named = self._roster.named(name) if self._roster else []
             if named and found[0] not in named:
-                message = f"{text} and {name} are different students on the roster"
-                raise self._sheet.error(row, message)
+                raise self._sheet.error(row, REFUSALS["two_students"].format(text=text, name=name))
         yield text, found
 
     def _meant(self, text: str) -> list[str]:

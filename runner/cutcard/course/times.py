@@ -103,12 +103,11 @@ def read_deadline(text: str) -> datetime | None:
 
 def _moment(found: re.Match[str]) -> datetime:
     hour, minute, second = (int(found[part] or 0) for part in ("hour", "minute", "second"))
-    if found["half"]:
-        if not 1 <= hour <= 12:
-            raise ValueError
-        hour = hour % 12 + (12 if found["half"].upper() == "P" else 0)
-    if (hour, minute, second) > (24, 0, 0) or minute > 59 or second > 59:
+    hours = range(1, 13) if found["half"] else range(25)
+    if hour not in hours or (hour, minute, second) > (24, 0, 0) or minute > 59 or second > 59:
         raise ValueError
+    if found["half"]:
+        hour = hour % 12 + (12 if found["half"].upper() == "P" else 0)
     zone = UTC if found["utc"] else None
     if found["sign"]:
         offset = timedelta(hours=int(found["hours"]), minutes=int(found["minutes"] or 0))

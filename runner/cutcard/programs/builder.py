@@ -3,7 +3,6 @@
 import contextlib
 import os
 import posixpath
-import queue
 import re
 import shutil
 import threading
@@ -80,7 +79,7 @@ class Builder:
         self.snapshots, self.debugging = snapshots, debugging
         self.attempts: dict[str, Attempt] = {}  # by entry
         self.cancelled = False  # once set, it ends the builds that are running
-        self._idle: queue.SimpleQueue[Sandbox] = queue.SimpleQueue()
+        self._idle: list[Sandbox] = []
         self._locks: dict[object, threading.Lock] = {}
         self._shared = cache(lambda make: make(self))
         # A compiler needs more room than the player that it makes.
@@ -204,17 +203,17 @@ class Builder:
     @contextlib.contextmanager
     def sandbox(self) -> Iterator[Sandbox]:
         try:
-            sandbox = self._idle.get_nowait()
-        except queue.Empty:
+            sandbox = self._idle.pop()
+        except IndexError:
             sandbox = Sandbox(self.terms.confined)
         try:
             yield sandbox
         finally:
-            self._idle.put(sandbox)
+            self._idle.append(sandbox)
 
     def close(self) -> None:
-        while not self._idle.empty():
-            self._idle.get().close()
+        while self._idle:
+            self._idle.pop().close()
 
 
 class Runtime(ABC):

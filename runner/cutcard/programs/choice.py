@@ -76,12 +76,11 @@ class ByClass:
 
     def blank_starters(self, files: Files) -> list[str]:
         """The files that differ from a starter only in comments, unless they are imported."""
-        blank = {
-            name: basename(name).partition(".")[0].encode()
-            for name, data in sorted(files.items())
-            for starter, code in self.starters.items()
-            if name.endswith(splitext(starter)[1]) and same_code(name, data, code)
-        }
+        blank = {}
+        for name, data in sorted(files.items()):
+            starters = (x for n, x in self.starters.items() if name.endswith(splitext(n)[1]))
+            if any(same_code(name, data, starter) for starter in starters):
+                blank[name] = basename(name).partition(".")[0].encode()
         others = (files[name] for name in files if blank and name not in blank and is_source(name))
         used = set(_USED.findall(b"\n".join(others)))
         return [name for name, stem in blank.items() if stem not in used]

@@ -2,6 +2,7 @@
 
 import ast
 import glob
+import json
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -31,6 +32,7 @@ from .snapshots import digest_of
 
 MOST_BYTES = 32 * 2**20  # every seat of every match gets a copy
 MAIN = re.compile(rb"\bmain\s*\(")  # of a program in C, Java and their like
+REFUSALS: dict[str, str] = json.loads(Path(__file__).with_name("refusals.json").read_bytes())
 _EXTENDS = re.compile(rb"(?m)^class \w+\((?!object\b)\w")
 _CALLED = re.compile(rb"""["']([\w.]+):[A-Za-z_]""")
 _FOR_ANY_GAME = (Path(__file__).with_name("java") / JAVA_STARTER).read_bytes()
@@ -141,8 +143,7 @@ def _files_in(folder: Path, top: Path, title: str) -> Iterator[Path]:
         if is_litter(path.name) or (path / "pyvenv.cfg").exists():
             continue
         if path.is_symlink() and not path.resolve().is_relative_to(top.resolve()):
-            advice = "Put a copy there, or remove it"
-            raise ConfigError(f"{path} is a link that leads out of {title}. {advice}")
+            raise ConfigError(REFUSALS["link_leads_out"].format(path=path, title=title))
         if path.is_symlink() and folder.resolve().is_relative_to(path.resolve()):
             raise ConfigError(f"{path} is a link to a folder that holds it; remove the link")
         if path.is_dir():
@@ -217,11 +218,8 @@ def installed_handout(game: Game) -> str:
 
 def staff_files(game: Game) -> dict[str, Path]:
     """The built-in players that are files or folders."""
-    return {
-        name: _folder_of(_owner(game, "builtins")) / str(each).replace("\\", "/")
-        for name, each in game.builtins.items()
-        if not isinstance(each, type)
-    }
+    paths = {name: str(x) for name, x in game.builtins.items() if not isinstance(x, type)}
+    return {n: _folder_of(_owner(game, "builtins")) / paths[n].replace("\\", "/") for n in paths}
 
 
 def parts_of(player: Path) -> list[Path]:
@@ -256,20 +254,15 @@ def check_files(game: Game) -> None:
             raise ConfigError(f"{move}, and import it by that module's own name{rename}")
     for name, player in classes_of(game).items():
         if not is_ours(player) and player.__module__ == type(game).__module__:
-            raise ConfigError(
-                f"builtin:{name} is in the game's own file. Move it into a file outside the "
-                f'handout, and give its path, as in `builtins = {{"{name}": "staff/{name}.py"}}`'
-            )
+            raise ConfigError(REFUSALS["builtin_in_game"].format(name=name))
     for name, path in staff_files(game).items():
         if handout.holds(path):
-            problem = f"the staff player {name} lies in the handout, all of which is public"
-            raise ConfigError(f"{problem}. Move {path} out of it")
+            raise ConfigError(REFUSALS["staff_in_handout"].format(name=name, path=path))
     beside = module_names(dict(plugin.modules)) if plugin else set()
     if handout.name in beside:
         raise ConfigError(f"import the handout's modules without `{handout.name}.` in front")
     if twice := beside & module_names(handout.files):
-        problem = f"the module {min(twice)} is both in the handout and beside the plugin"
-        raise ConfigError(f"{problem}; keep one")
+        raise ConfigError(REFUSALS["module_twice"].format(name=min(twice)))
 
 
 def is_from(game: Game, plugin: PluginFile) -> bool:

@@ -23,9 +23,7 @@ from .snapshots import Snapshots
 
 SOURCE = re.compile(r"\.(c|cc|cpp|js|mjs|rs|go|sh|hs|ml|rb|pl|cs|kt|scala|rkt|lisp|jl|java)$")
 BUILD_FILE = re.compile(r"(^|/)((GNU)?[Mm]akefile|CMakeLists\.txt)$")
-_NAMES_FILES = re.compile(
-    rf"{SOURCE.pattern}|{BUILD_FILE.pattern}|\.(h|hpp|ipynb|json|ya?ml|toml)$"
-)
+_HAS_PATHS = re.compile(rf"{SOURCE.pattern}|{BUILD_FILE.pattern}|\.(h|hpp|ipynb|json|ya?ml|toml)$")
 _IMPORT = re.compile(r"(?m)(?:^|[;:])[ \t]*+(?:from|import)\b([^\n(#]{0,500}(?:\([^)]{0,2000})?)")
 _QUOTED = re.compile(r""""[^"\n]{0,300}"|'[^'\n]{0,300}'""")
 _MAY_BE_A_PATH = re.compile(r"^\S*$|/|\\\\|\.\w")  # unlike a sentence
@@ -46,7 +44,7 @@ def words_in(files: Files) -> set[str]:
             imported = words_of(" ".join(_IMPORT.findall(text)))
             words |= imported | {f"{each}.py" for each in imported}
             words |= words_of(" ".join(filter(_MAY_BE_A_PATH.search, _QUOTED.findall(text))))
-        elif _NAMES_FILES.search(name):
+        elif _HAS_PATHS.search(name):
             words |= words_of(text)
     return words
 

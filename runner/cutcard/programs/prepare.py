@@ -39,6 +39,7 @@ from .snapshots import Snapshots, read_tree
 
 _MOST_ARGUMENT_BYTES = 2**16  # a request to start a player must fit in one message
 _RUNNER = f"{BASE_FOLDER}/imports.py"
+_made = cache(lambda: TypeAdapter(tuple[Program, list[Note]]))  # not before it is needed
 
 
 @dataclass(frozen=True)
@@ -184,11 +185,6 @@ class _NoRuntime(Unreadable):
     """There is no program to mark, not even one that fails."""
 
 
-@cache
-def _made() -> TypeAdapter[tuple[Program, list[Note]]]:
-    return TypeAdapter(tuple[Program, list[Note]])
-
-
 class Report(BaseModel):
     text: str = ""  # of the notebook as it will play; none if that is whole
     left_out: list[str] = []
@@ -253,13 +249,9 @@ class ImportRules:
         rules = {"allow": self.allow, "deny": self.deny, "teachers": sorted([*teachers, _RUNNER])}
         files[_imports.IMPORT_RULES] = json.dumps(rules).encode()
         runner = {} if program.python else {_RUNNER: Path(_imports.__file__).read_bytes()}
-        return replace(
-            program,
-            digest=snapshots.add(files | runner),
-            arguments=arguments,
-            imports=json.dumps([self.allow, self.deny]),
-            hints=(*program.hints, *self._hints(snapshots.folder / source, files)),
-        )
+        digest, imports = snapshots.add(files | runner), json.dumps([self.allow, self.deny])
+        hints = (*program.hints, *self._hints(snapshots.folder / source, files))
+        return replace(program, digest=digest, arguments=arguments, imports=imports, hints=hints)
 
     def _hints(self, source: Path, files: Files) -> list[Note]:
         """An import in a rare branch may never run in `check`."""

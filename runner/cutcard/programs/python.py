@@ -215,16 +215,12 @@ def overrides_nothing(base: str) -> Note:
 
 def slips(defined: Collection[str], real: Collection[str], code: str) -> Iterator[Note]:
     """A helper is called from somewhere, and a method with a slip in its name is not."""
-    lacking = {_plain(each): each for each in real if each not in defined}
+    lacking = {each.lower().replace("_", ""): each for each in real if each not in defined}
     for name in list(dict.fromkeys(defined))[:500]:
-        meant = difflib.get_close_matches(_plain(name), lacking, n=1, cutoff=0.8)
+        meant = difflib.get_close_matches(name.lower().replace("_", ""), lacking, n=1, cutoff=0.8)
         if meant and name not in real and not _is_used(name, code):
             wording = "{name} is never called; did you mean {meant}?"
             yield Note.of("misspelt", wording, name=name, meant=lacking[meant[0]])
-
-
-def _plain(name: str) -> str:
-    return name.lower().replace("_", "")
 
 
 def _is_used(name: str, code: str) -> bool:

@@ -284,11 +284,10 @@ def _strays(submission: Submission, handout: Handout, handed_in: Files) -> Files
     """Copies of the handout's files, wherever they lie. Files may be uploaded one by one."""
     editable = handout.editable or set()
     originals = by_name(handout.given.keys() - (handout.starter.keys() - editable))
-    places = {
-        path: max(named, key=lambda each: (fit(path, each), -each.count("/")))
-        for path in handed_in
-        if (named := originals.get(basename(path))) and basename(path) != "__init__.py"
-    }
+    places = {}
+    for path in handed_in:
+        if (named := originals.get(basename(path))) and basename(path) != "__init__.py":
+            places[path] = max(named, key=lambda each: (fit(path, each), -each.count("/")))
     copies: dict[str, str] = {}
     for path in sorted(places, key=lambda x: (-fit(x, places[x]), x.count("/"), x)):
         place, data = places[path], handed_in[path]
@@ -312,13 +311,9 @@ def _in_use(changed: Files, submission: Submission, handout: Handout) -> set[str
     # The engine's objects reach a player without any import.
     python = b"\n".join(own[name] for name in own.keys() & used if name.endswith(".py"))
     calls = set(re.findall(rb"\.(?!__)(\w+)", python))
-    return {
-        name
-        for name in changed.keys() & given.keys()
-        if name in used or not calls.isdisjoint(_changed_methods(changed[name], given[name]))
-        if not PAPERWORK.fullmatch(basename(name))
-        and not same_code(name, changed[name], given[name])
-    }
+    copies = [x for x in changed.keys() & given.keys() if not PAPERWORK.fullmatch(basename(x))]
+    reached = [x for x in copies if x in used or calls & _changed_methods(changed[x], given[x])]
+    return {name for name in reached if not same_code(name, changed[name], given[name])}
 
 
 def _changed_methods(copy: bytes, original: bytes) -> set[bytes]:

@@ -26,9 +26,7 @@ _MAXIMUM = re.compile(r"\[[^\[:]*: ?(?P<up_to>[^\[\d]*)(?P<points>\d[\d., ]*)[^\
 
 class Blackboard(Platform):
     name = "Blackboard"
-    pattern = re.compile(
-        r"(?P<head>.+?)_[^\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)"
-    )
+    pattern = re.compile(r"(?P<head>.+?)_[^\d_]+_(?P<time>\d{4}(-\d\d){5})(?:_(?P<file>.+)|\.txt)")
 
     def renamed(self, parts: Sequence[Part]) -> Iterator[Part]:
         """Restore the names of files that it renamed. Only a receipt says whose they are."""

@@ -10,7 +10,7 @@ from cutcard.core.text import Note, listing, one_line
 from cutcard.course.class_list import Arrival, Member, Origin, Work, is_for_people
 from cutcard.course.grouping import gathered
 from cutcard.course.names import words_of
-from cutcard.course.roster import Roster
+from cutcard.course.roster import REFUSALS, Roster
 from cutcard.course.sheets import Changes
 from cutcard.course.times import read_time
 from cutcard.programs.intake import archives
@@ -126,8 +126,7 @@ class BrightspaceBook(Book):
 
     def check(self, title: str) -> None:
         if title in self.sheet.titles and not _POINTS.fullmatch(title):
-            message = f"Brightspace imports points only from a Points Grade column, not {title}"
-            raise self.sheet.header_error(message)
+            raise self.sheet.header_error(REFUSALS["not_points"].format(title=title))
 
     def assignments(self, league: str) -> list[int]:
         return [n for n, title in enumerate(self.sheet.titles) if _POINTS.fullmatch(title)]

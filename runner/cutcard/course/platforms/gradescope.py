@@ -50,11 +50,9 @@ class Gradescope(Platform):
 
 
 def _submitters(facts: dict[str, Any]) -> list[dict[str, str]]:
-    return [
-        {key: str(value) for key, value in each.items() if value not in ("", "~", "null")}
-        for each in facts.get(":submitters") or []
-        if isinstance(each, dict)
-    ]
+    people = [each for each in facts.get(":submitters") or [] if isinstance(each, dict)]
+    blank = ("", "~", "null")
+    return [{key: str(text) for key, text in each.items() if text not in blank} for each in people]
 
 
 def _read_metadata(part: Part) -> dict[str, dict[str, Any]]:

@@ -48,8 +48,7 @@ def with_statuses(
 
     With `one_each`, the members of a team each keep their own lateness until one work is chosen.
     """
-    cells = worksheet.column_titled("status")
-    statuses = {id_: text for id_, text in cells.items() if _STATUS.match(text)}
+    statuses = {id_: x for id_, x in worksheet.column_titled("status").items() if _STATUS.match(x)}
     of_team = gathered((teams[id_], text) for id_, text in statuses.items() if id_ in teams)
     for work in handed_in:
         own = [statuses[work.student_id]] if work.student_id in statuses else []
@@ -106,9 +105,8 @@ class Worksheet(Book):
 
     def _maximums(self) -> list[int]:
         titles = list(enumerate(self.roster.titles))[1:]
-        return [n for n, title in titles if title.startswith("maxim")] or [
-            n for n, _ in titles if re.fullmatch(r"\d+[.,]\d+", self._common(n))
-        ]
+        titled = [n for n, title in titles if title.startswith("maxim")]
+        return titled or [n for n, _ in titles if re.fullmatch(r"\d+[.,]\d+", self._common(n))]
 
     def assignments(self, league: str) -> list[int]:
         return super().assignments(league) or [n - 1 for n in self._maximums()]

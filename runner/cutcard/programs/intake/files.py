@@ -9,7 +9,6 @@ from enum import StrEnum
 from pathlib import Path
 
 from cutcard.core.faults import Reason
-from cutcard.core.paths import is_within
 from cutcard.core.text import Note, one_line, size
 
 from .text import decode
@@ -200,11 +199,9 @@ def moved(files: Files, source: str, target: str) -> Files:
     """The files at or under `source`, as they would be at or under `target`. The top is ""."""
     if source in files:
         return {target: files[source]}
-    return {
-        "/".join(filter(None, [target, name.removeprefix(source).removeprefix("/")])): data
-        for name, data in files.items()
-        if not source or is_within(name, source)
-    }
+    start = f"{source}/" if source else ""
+    inside = [name for name in files if name.startswith(start)]
+    return {posixpath.join(target, name.removeprefix(start)): files[name] for name in inside}
 
 
 def main_file(name: str, folder: Path) -> Path | None:

@@ -61,11 +61,9 @@ def cells_of(notebook: bytes) -> Cells | None:
     """Outputs are left behind, so that running a notebook again does not change the player."""
     try:
         text = decode(notebook)[0].removeprefix("\ufeff")
-        return {
-            number: "".join(cell.get("source", "")).replace("\r\n", "\n")
-            for number, cell in enumerate(json.loads(text)["cells"], 1)
-            if cell["cell_type"] == "code"
-        }
+        cells = enumerate(json.loads(text)["cells"], 1)
+        code = {n: cell.get("source", "") for n, cell in cells if cell["cell_type"] == "code"}
+        return {n: "".join(lines).replace("\r\n", "\n") for n, lines in code.items()}
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return None
 
@@ -180,7 +178,12 @@ class Translator:
         self._allowance = _MOST_READ  # how much more of the submission may be searched
 
     def begin(self, file: str, code: str) -> None:
-        self._file, self._code = file, _Code(code)
+        """Note what patterns can tell of the whole notebook."""
+        self._file, self._text = file, re.sub(r"(?m)^[ \t]*+#.*", "", code)
+        self._words = Counter(re.findall(r"\w+", self._text))
+        self._imported = imported_by(self._text.encode(errors="replace"))
+        bound = " ".join(map("".join, _BINDING.findall(self._text) + _DEFINED.findall(self._text)))
+        self._names = set(re.findall(r"\w+", bound))  # that it assigns, imports or defines
         self._in_place: set[str] = set()
 
     def cell(self, lines: list[str], where: str, depth: int = 0) -> list[str]:
@@ -221,13 +224,14 @@ class Translator:
         return [line.removesuffix("\n") for line in ended] + lines[last + 1 :]
 
     def follow_all(self, typed: list[str], calls: list[str], where: str, depth: int) -> list[str]:
+        lacks_ipython = "get_ipython" in self._words and "get_ipython" not in self._names
         python = []
         for as_typed, line in zip(typed, calls, strict=True):
             # A call that the student typed and indented may be guarded, and so work as it is.
             is_guarded = line == as_typed and line[:1].isspace()
             if not is_guarded and (magic := read_magic(line)):
                 python += self._follow(magic, where, depth)
-            elif re.match(r"\w", line) and not self._code.provides_get_ipython:
+            elif re.match(r"\w", line) and lacks_ipython:
                 python.append(re.sub(r"(?<!def )\bget_ipython\(\)", "None", line))  # as elsewhere
             else:
                 python.append(line)
@@ -270,7 +274,7 @@ class Translator:
             lines = magic.cell.removesuffix("\n").split("\n") if magic.cell else []
             return ["", *self.cell(lines, where, depth + 1)] if keeps_cell else []
         target = magic.before.strip(" \t=")
-        if target.isidentifier() and self._code.words[target] > 1:
+        if target.isidentifier() and self._words[target] > 1:
             return [f"{magic.before}[]"]  # a shell line gives the lines that it printed
         # A statement must stay, since this may be the only one in its block.
         return [magic.before.removesuffix(magic.before.lstrip()) + "pass"]
@@ -286,8 +290,8 @@ class Translator:
         path, data = self._path_of(magic.words.split()[-1]), magic.cell.encode(errors="replace")
         if not path.endswith(".py") or self._holds_player is None:
             return False
-        if self._code.imported.isdisjoint(path.removesuffix(".py").split("/")):
-            stays = f"%run {basename(path)}" in self._code.text or self._holds_player({path: data})
+        if self._imported.isdisjoint(path.removesuffix(".py").split("/")):
+            stays = f"%run {basename(path)}" in self._text or self._holds_player({path: data})
         else:
             stays = self._submission.files.get(path, b"").split() == data.split()
         if stays:
@@ -313,7 +317,7 @@ class Translator:
         source = self._submission.files.get(file, b"").decode(errors="replace")
         if path in self._in_place or not self._may_read(source.splitlines(), file):
             return None
-        if (_Code(source).defined - self._code.names).isdisjoint(self._code.words):
+        if (set(map("".join, _DEFINED.findall(source))) - self._names).isdisjoint(self._words):
             return None
         return relpath(file, dirname(self._file) or ".")
 
@@ -324,16 +328,3 @@ def _ipython() -> Any:
         return importlib.import_module("IPython.core.inputtransformer2")
     except ModuleNotFoundError:  # a students' kit comes without it
         raise ConfigError("reading this notebook needs IPython; run: pip install ipython") from None
-
-
-class _Code:
-    """What patterns can tell of a whole notebook."""
-
-    def __init__(self, text: str) -> None:
-        self.text = text = re.sub(r"(?m)^[ \t]*+#.*", "", text)
-        self.words = Counter(re.findall(r"\w+", text))
-        self.imported = imported_by(text.encode(errors="replace"))
-        self.defined = {one or other for one, other in _DEFINED.findall(text)}
-        bound = " ".join(map("".join, _BINDING.findall(text)))  # by assigning or importing
-        self.names = self.defined | set(re.findall(r"\w+", bound))
-        self.provides_get_ipython = "get_ipython" not in self.words or "get_ipython" in self.names

@@ -111,10 +111,8 @@ class Project:
         classes = [type_in_class_file(n, files[n]) for n in names if n.endswith(".class")]
 
         # Students hand the course's own classes back, sometimes without their package line.
-        bare_api = any(
-            each.full_name == "Player" and not each.parent and "make_bet" in self._code[each.file]
-            for each in sources
-        )
+        bare = [each for each in sources if each.full_name == "Player" and not each.parent]
+        bare_api = any("make_bet" in self._code[each.file] for each in bare)
         api_packages = ("foop", "") if bare_api else ("foop",)
         self.replaced: list[Type] = []
         self._by_name: dict[str, list[Type]] = {}
@@ -148,11 +146,8 @@ class Project:
             for each in children.pop(parent, []):
                 heirs[each] = line
                 waiting.append((each.name, (*line, each.name)))
-        return {
-            Candidate(each.name, each.file, line): each
-            for each, line in heirs.items()
-            if not each.abstract and "$" not in each.name
-        }
+        playable = [each for each in heirs if not each.abstract and "$" not in each.name]
+        return {Candidate(each.name, each.file, heirs[each]): each for each in playable}
 
     def _extends_ours(self, type_: Type) -> bool:
         text = self._code.get(type_.file) or self._files[type_.file].decode(errors="replace")

@@ -16,7 +16,7 @@ from cutcard.match.blame import CHOOSE_ONE
 from cutcard.match.spec import MB, Limits, Program
 from cutcard.programs.builder import Builder, BuildFailed, Runtime, note_choice
 from cutcard.programs.entry import Entry
-from cutcard.programs.game_files import with_handout
+from cutcard.programs.game_files import REFUSALS, with_handout
 from cutcard.programs.intake.archives import list_archive, zip_of
 from cutcard.programs.intake.files import MOST_BYTES, Files, Submission, Unreadable
 from cutcard.programs.snapshots import digest_of, read_tree
@@ -94,15 +94,12 @@ def library_jar(builder: Builder) -> bytes:
 
 def host_jar(builder: Builder, with_sources: bool = False) -> bytes:
     if not (shutil.which("javac") and shutil.which("java")):
-        problem = "there are Java players, but `javac` and `java` are not both on PATH"
-        advice = "Install a JDK, version 11 or later (on Debian or Ubuntu: default-jdk-headless)"
-        raise ConfigError(f"{problem}. {advice}")
+        raise ConfigError(REFUSALS["no_jdk"])
     sources = read_tree(SOURCES)
     try:
         built = builder.build(sources, (*JAVAC, "--release", "8", *sorted(sources)), compile_ours)
     except Unreadable as error:
-        problem = f"the JDK does not work here, through no student's fault: {error}"
-        raise RunnerError(problem) from None
+        raise RunnerError(REFUSALS["broken_jdk"].format(error=error)) from None
     classes = {n.removeprefix("classes/"): x for n, x in built.items() if n.endswith(".class")}
     return zip_of(classes | sources if with_sources else classes)
 
@@ -146,13 +143,10 @@ class Java(Runtime):
         looks = any(b"timeLeft" in x or b"propose" in x for x in classes.values()) or bool(jars)
         clock = ["-Dcutcard.clock=true"] if looks else []
         flags = (*_QUICK_START, *clock, *jvm_flags(builder.limits), "-cp", os.pathsep.join(path))
-        return Program(
-            builder.snapshots.add(kept),
-            ("java", *flags, "cutcard.host.Host", player.full_name),
-            hints=project.hints(player, _HIGHLOWS_METHODS) if base == _BASES[HighLowPlayer] else (),
-            choice=player.full_name,
-            places=project.places(player, _METHODS),
-        )
+        command = ("java", *flags, "cutcard.host.Host", player.full_name)
+        hints = project.hints(player, _HIGHLOWS_METHODS) if base == _BASES[HighLowPlayer] else ()
+        digest, places = builder.snapshots.add(kept), project.places(player, _METHODS)
+        return Program(digest, command, hints=hints, choice=player.full_name, places=places)
 
 
 def _base(game: Game) -> str:
