@@ -2,6 +2,9 @@
 
 import random
 
+from cutcard.games.blackjack import Blackjack
+from cutcard.grading.flags.copies import Copies
+from cutcard.grading.flags.sources import Sources
 from cutcard.match.spec import Program
 from cutcard.programs.reading import content_of
 from cutcard.programs.snapshots import Snapshots
@@ -28,7 +31,7 @@ def strategy(seed, rules=12):
 
 
 def records(store, work, teams=()):
-    """`work` has each id's source, or its files."""
+    """`work` has each id's source, or its files. The player starts in the first."""
     snapshots, found = Snapshots(store.folder / SNAPSHOTS), {}
     for id_, files in work.items():
         files = files if isinstance(files, dict) else {"p.py": files}
@@ -37,9 +40,15 @@ def records(store, work, teams=()):
         found[id_] = EntrantRecord(
             id=id_,
             ranked=True,
-            program=Program(source),
+            program=Program(source, (next(iter(files)),)),
             content=content_of(files),
             source=source,
             team=dict(teams).get(id_),
         )
     return found
+
+
+def copies_among(store, entrants, earlier=None):
+    sources = Sources(Blackjack(), store.folder / SNAPSHOTS)
+    old = {id_: sources.of_files(files) for id_, files in (earlier or {}).items()}
+    return Copies(entrants, entrants.values(), sources, old)

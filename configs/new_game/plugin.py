@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from stones import StonesPlayer  # from handout/
 
-from cutcard.core import EVERYONE, Ask, Game, Tell, WholeNumber, hookimpl
+from cutcard.core import EVERYONE, Ask, Frame, Game, Grid, Move, Tell, WholeNumber, hookimpl
 
 
 class Stones(Game):
@@ -58,7 +58,18 @@ class Stones(Game):
                 seat = 2 if seat == 1 else 1
             table.pay(seat, 1)  # adds to the winner's score
 
-    # 6. Give the score of an expelled player, who has `won` so far. Make it the worst that could
+    # 6. Draw a round for the replay. Without this method, each step is shown as text.
+    def picture(self, table, round, names):
+        for index, step in enumerate(round.steps):
+            if isinstance(step, Move):
+                seat, before = step.ask.seat, step.ask.view["stones"]
+                left = before - step.answer
+                pile = ("O" * left).ljust(30, ".")
+                grid = Grid([pile[:10], pile[10:20], pile[20:]], style="felt")
+                caption = f"{names[seat]} takes {step.answer} of {before}, and leaves {left}."
+                yield Frame(caption, {0: [grid]}, seat, index)
+
+    # 7. Give the score of an expelled player, who has `won` so far. Make it the worst that could
     # still happen, so that crashing never pays. Here that is to win nothing more.
     def forfeit(self, table, won):
         return won

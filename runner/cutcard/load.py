@@ -92,8 +92,10 @@ def _read(root: Node, file: Path | None, with_players: bool = True) -> Assignmen
     kept_back = [x.path for x in (*others, *references) if x.path and x.path not in given_away]
     tests = [each.settings for each in criteria if isinstance(each.settings, PytestFile)]
     hidden_tests = [each.path for each in tests if not each.public]
+    earlier = [path_from(text, folder) for text in keys.grading.earlier] if keys.grading else []
     if file and game:
-        _check_outside_handout(keys, game, file, {"opponents": kept_back, "grading": hidden_tests})
+        private = {"opponents": kept_back, "grading": [*hidden_tests, *earlier]}
+        _check_outside_handout(keys, game, file, private)
     _check_other_keys(root, registry, game, schedule, scoring)
     if problems.found or not (game and terms and schedule and scoring):
         raise problems.error()
@@ -117,6 +119,7 @@ def _read(root: Node, file: Path | None, with_players: bool = True) -> Assignmen
         scoring=scoring,
         rubric=rubric,
         hidden_tests=tuple(hidden_tests),
+        earlier=tuple(earlier),
         notes=tuple(problems.notes),
         zip_password=keys.zip_password,
         rotation=keys.rotation,

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from cutcard.core.text import Context, Notes, listing
 from cutcard.grading.fitness import check_fit_for_marks, measures_needed, others_can_be_marked
+from cutcard.grading.flags.copies import Copies
+from cutcard.grading.flags.sources import Sources, earlier_work
 from cutcard.grading.marker import Marker
 from cutcard.grading.marksheet import Marksheet, Pace, stored_sheet
 from cutcard.grading.people import find_people
@@ -53,6 +55,8 @@ def grade_league(
     pace = Pace(context.progress, context.jobs)
     with results_folder(league, out, replace(context, progress=pace)) as folder:
         tests, store = TeachersTests(folder.runner, rubric, folder.store), folder.store
+        sources = Sources(league.game, folder.runner.snapshots)
+        old_work = {label: sources.of_files(files) for label, files in earlier_work(league)}
         with folder.deals(new=new_deals) as seed:  # new deals are kept only if the marks are
             programs, held, errors = folder.prepare(), set[str](), []
             try:
@@ -62,11 +66,13 @@ def grade_league(
                     raise
                 summary, held, errors = error.summary, entrants & {*error.held}, [str(error)]
             rubric = tests.marked(summary, entrants - held, seed, again)
-            marks = Marker(league, people, rubric, summary, store, held | tests.held)
+            records = (tally.entrant for tally in summary.tallies.values())
+            copies = Copies(people.entrants, records, sources, old_work)
+            marks = Marker(league, people, rubric, summary, store, held | tests.held, copies.notes)
 
             notes.add(*tests.notes, *notes_of(summary), *marks.notes())
             note_deals_shown(store)
-            sheet = writing.write_marks(marks, book, notes)
+            sheet = writing.write_marks(marks, book, notes, copies)
         store.history.graded_plan().set(store.plan_digest())
         # The time stays out of the files, so that the same marks give the same files.
         sheet = replace(sheet, deals_advice=pace.with_time(sheet.deals_advice, league.deals, store))

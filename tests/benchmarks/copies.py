@@ -5,9 +5,7 @@ import time
 from common import scratch, show
 
 # isort: split
-from classes import records, strategy
-from cutcard.games.blackjack import Blackjack
-from cutcard.grading.flags.copies import copies
+from classes import copies_among, records, strategy
 from cutcard.store.store import Store
 
 _TRIES = 3
@@ -32,7 +30,7 @@ def cpu_seconds(students):
         entrants, times = records(store, a_class(students)), []
         for _ in range(2):
             began = time.process_time()
-            flags = copies(entrants, Blackjack(), store)
+            flags = copies_among(store, entrants).notes
             times.append(time.process_time() - began)
             assert {each.subject for each in flags} == {x for x in entrants if x.startswith("copy")}
         return times
@@ -46,7 +44,7 @@ def edits_found(students=300):
         at = 4 + 2 * (n % 12)
         work[f"copy{n}"] = "\n".join([*lines[:at], *other[at : at + 2], *lines[at + 2 :]])
     with scratch() as folder, Store(folder, create=True) as store:
-        flags = copies(records(store, work), Blackjack(), store)
+        flags = copies_among(store, records(store, work)).notes
     found = sum(each.subject.startswith("copy") for each in flags)
     show("Copies with one rule replaced that are found", f"{found} of {students // 10}")
     show("Honest students who are flagged", len(flags) - 2 * found)

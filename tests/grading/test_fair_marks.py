@@ -134,8 +134,8 @@ def test_what_needs_the_teacher_comes_last_and_no_player_can_add_to_it(tmp_path)
         next(n for n, x in enumerate(lines) if x.startswith("Id ")),
     )
     assert lines[start + 1 : start + 3] == [
-        "  a: its files are identical to those of copy",
-        "  copy: its files are identical to those of a",
+        "  a: its files are identical to those of copy (in a.py)",
+        "  copy: its files are identical to those of a (in copy.py)",
     ]
     assert table < lines.index("Close calls:") < start
     results = tmp_path / "results/league"

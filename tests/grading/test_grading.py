@@ -217,7 +217,7 @@ def cutcard_rubric_tests(): return [Named()]
         ({"deals": 1}, "deals: must be at least 2"),
         ({"rules": None}, "rules.max_bet: is needed"),
         ({"grading": {"excused": ["nobody"]}}, "nobody is not one student's id"),
-        ({"grading": {"late_penalty": 10}}, "must be a percentage"),
+        ({"grading": {"late_penalty": "ten"}}, "must be a percentage"),
         ({"grading": {"due": "2026-06-09"}}, "must be a day and a time"),
         ({"grading": {"overrides": {"a": {"points": 5}}}}, "reason: is missing"),
         ({"grading": {"criteria": [{"points": 5, "test": "beets"}]}}, "did you mean beats?"),

@@ -70,7 +70,7 @@ def test_broken_entries_hand_out_no_wins_under_any_schedule(tmp_path):
     for anonymous in (False, True):
         build_report(tmp_path / "results/league", tmp_path / "site", anonymous=anonymous)
         pages = "".join(page.read_text() for page in (tmp_path / "site").rglob("*.html"))
-        assert pages.count("it cannot start") == 4 and ("Secret" in pages) != anonymous
+        assert pages.count("it cannot start (") == 4 and ("Secret" in pages) != anonymous
 
 
 @pytest.mark.slow

@@ -78,7 +78,7 @@ def test_a_java_league_has_the_same_matches_after_its_cache_is_damaged(tmp_path,
 
     first = matches("first")
     damaged = {path: path.read_bytes()[:-100] + bytes(range(100)) for path in kept(folder)}
-    assert len(damaged) == 2  # the host, and the compiler's archive
+    assert len(damaged) == 3  # the host, the compiler's archive and the clock
     for path, data in damaged.items():
         path.write_bytes(data)
     assert matches("second") == first

@@ -106,7 +106,7 @@ def replay(options: Namespace) -> None:
 def _replay_whole(game: Game, terms: Terms, result: MatchResult) -> None:
     transcript = Transcript(game, terms, [seat.player for seat in result.seats])
     show(transcript.opening())
-    replay_match(result, terms, game, lambda round: show(transcript.round(round)))
+    replay_match(result, terms, game, lambda round: show(transcript.round(round, {})))
     show(["", *transcript.closing(result)])
 
 

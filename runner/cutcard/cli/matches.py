@@ -4,6 +4,7 @@ import json
 import os
 import secrets
 from argparse import Namespace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from cutcard.league.settings.entries import BUILTIN, entries_at, no_such_path
 from cutcard.load import league_of, load_terms
 from cutcard.programs.entry import Entry
 from cutcard.programs.intake.files import files_of, main_file
+from cutcard.publish.prints import Prints
 from cutcard.publish.site.own_page import check_page, write_replays
 from cutcard.publish.templating import refusal, render_lines
 from cutcard.publish.transcript import Transcript, labels
@@ -86,20 +88,24 @@ def _play(league: League, options: Namespace) -> None:
         match = OneMatch(runner, seed, partial(print, flush=True))
         transcript = Transcript(league.game, league.terms, match.ids, options.boards)
 
+        prints, printed = Prints(), {}
+
         def watch(round: Round) -> None:
-            show(
-                transcript.round(round) if narrated else transcript.expulsions(round, options.quiet)
-            )
+            now = prints.take(round)
+            if options.html:
+                printed[round.number] = now
+            quiet = transcript.expulsions(round, options.quiet)
+            show(transcript.round(round, now) if narrated else quiet)
 
         show(() if options.quiet else transcript.opening())
-        result = match.play(watch, transcript.overhear if narrated else None)
+        result = match.play(watch, prints.overhear if narrated or options.html else None)
     show(() if options.quiet else [""])
     show(transcript.closing(result))
     if options.seed is None:
         console.note(f"To play this deal again, add --seed {seed}")
     if page:
         lead = f"It was played with --seed {seed}"
-        write_replays(page, league.game, league.terms, [("", result)], lead, console.notes)
+        write_replays(page, league, [("", result)], lead, console.notes, printed)
         console.note(f"The replay is in {short_path(page)}")
 
 
@@ -152,7 +158,7 @@ def _write_page(
     lead = _in_words(found, league, margin).partition("\n")[0].rstrip(".:") + "."
     if len(matches) < found.played:
         lead += f" This page has {len(matches)} of the {count(found.played, 'match')}."
-    write_replays(path, league.game, found.terms, matches, lead, console.notes)
+    write_replays(path, replace(league, terms=found.terms), matches, lead, console.notes, {})
     console.note(f"The replays are in {short_path(path)}")
 
 

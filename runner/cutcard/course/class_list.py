@@ -1,6 +1,5 @@
 """The class: every student, with their team, their work and when it came."""
 
-import math
 import posixpath
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
@@ -74,7 +73,7 @@ class Work:
         """With what the teacher knows better than the download."""
         arrival = self.arrival if late is None else replace(self.arrival, late=late)
         if days_late is not None:
-            arrival = replace(arrival, late=days_late > 0, late_by=timedelta(math.ceil(days_late)))
+            arrival = replace(arrival, late=days_late > 0, late_by=timedelta(days_late))
         doubts = tuple(x for x in self.doubts if not (belongs_to and x.code == "group_or_id"))
         return replace(self, arrival=arrival, chosen=chosen, doubts=doubts).given_to(belongs_to)
 

@@ -56,6 +56,11 @@ class Margins:
         """The whole mark's margin: the distance to the further end of its interval."""
         return max(self._reach(side, times) for side in self._sides(times))
 
+    def each_way(self) -> tuple[float, float]:
+        """How far the mark could fall, and how far it could rise."""
+        down, up = (self._reach(side, 1) for side in self._sides(1))
+        return down, up
+
     def by_criterion(self) -> dict[str, float]:
         low, high = self._sides(1)
         now = {name: self._points.get(name, 0) for name in self._parts}

@@ -102,6 +102,8 @@ class Grade:
     too_few_deals: bool = False  # to estimate that, so it is all the points that rest on them
     deals_needed: int | None = None  # for a narrow margin, if it is wide and more would help
     notes: tuple[Remark, ...] | None = None  # one for each flag; None before version 2
+    low: float | None = None  # the points that fresh deals could give, at the least and the most
+    high: float | None = None
 
 
 def grade_of(
@@ -122,7 +124,7 @@ def grade_of(
     marks, margins = ([], None) if steps else _marks(rubric.criteria, evidence, flags)
 
     points = earned = round(sum(mark.points for mark in marks), 2) if marks else None
-    penalty = round((earned or 0) * late.share, 2)
+    penalty = late.taken_from(earned or 0)
     if earned and penalty:
         points = round(earned - penalty, 2)
         steps.append(rubric.late.describe(late, earned))
@@ -196,8 +198,10 @@ def _with_margin(grade: Grade, margins: Margins | None, kept: float, narrow: flo
     if grade.points is None:
         return grade
     if margins is None or (grade.override and grade.override.points is not None):
-        return replace(grade, margin=0.0)
-    margin = round(kept * margins.whole(), 2)
+        return replace(grade, margin=0.0, low=grade.points, high=grade.points)
+    down, up = (round(kept * each, 2) for each in margins.each_way())
+    low, high, margin = max(grade.points - down, 0), grade.points + up, max(down, up)
+    grade = replace(grade, low=round(low, 2), high=round(high, 2))
     needed = margins.deals_for(narrow / kept) if margin > narrow else None
     return replace(grade, margin=margin, too_few_deals=margins.too_few, deals_needed=needed)
 

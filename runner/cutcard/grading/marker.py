@@ -1,6 +1,6 @@
 """Put each student's evidence before the rubric, and gather what the teacher should know."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -64,6 +64,7 @@ class Marker:
     summary: Summary
     store: Store
     held: Collection[str]  # the entrants whose matches or tests could not all be scored
+    copied: Sequence[Note] = ()  # the flags for suspected copies
 
     def __post_init__(self) -> None:
         self._flags = flags_of(self.people.entrants, self.league.game, self.summary, self.store)
@@ -96,7 +97,8 @@ class Marker:
             for each in (self.rubric.criteria if id_ and id_ not in self.held else ())
         ]
         content = self.summary.tallies[id_].entrant.content if person.entry else None
-        notes = [*self._flags.get(id_, ()), *stale_override(self.store, person, content)]
+        notes = [each for each in self.copied if each.subject == id_]
+        notes += [*self._flags.get(id_, ()), *stale_override(self.store, person, content)]
         if not person.enrolled:
             wording = "it was handed in, but is not on the roster, so its mark goes nowhere"
             notes.append(Note.of("not_on_roster", wording).to_decide())

@@ -113,7 +113,7 @@ def _with_doubts(
 
 def _of_unknown_lateness(students: ClassList[Member], late: LatePolicy, league: League) -> set[str]:
     """A penalty is refused if nobody's lateness is known."""
-    work = [each for each in students.work if late.share and not each.entry.builtin]
+    work = [each for each in students.work if late.cost.amount and not each.entry.builtin]
     unknown = [each for each in work if not late.knows_of(each.arrival)]
     if len(unknown) < len(work) or not work:
         # In a folder of the teacher's own, those who are not called late are on time.
@@ -151,7 +151,8 @@ def unreviewed(store: Store, person: Person, content: str | None, flags: list[No
     # Without a row, the list may have come along from another assignment.
     seen = shown[1] if shown and shown[0] == content else []
     if sentences := tuple(each.text for each in seen if each.code == "sentence"):  # format 3's
-        seen = [flag for flag in flags if any(x.startswith(flag.text) for x in sentences)]
+        said = {flag: flag.text.partition(" (in ")[0] for flag in flags}  # it named no files
+        seen = [flag for flag in flags if any(x.startswith(said[flag]) for x in sentences)]
         row.set((content, seen))
     settled = [(each.code, each.facts) for each in seen]
     return [flag for flag in flags if (flag.code, flag.facts) not in settled]

@@ -1,6 +1,7 @@
 """A league as its file describes it, and the class that its download and `contestants` give."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -38,6 +39,7 @@ class League:
     others: tuple[Entry, ...]  # opponents or a filler, who take the seats that are left
     practice_opponents: tuple[Entry, ...]  # that the students' kit gives away
     hidden_tests: tuple[Path, ...]
+    earlier: tuple[Path, ...]  # earlier years' work, to look for copies in
 
     # These start as in `keys`, but a command may change them.
     zip_password: str | None
@@ -54,6 +56,11 @@ class League:
     def for_others(self) -> Recipe:
         """What runs submissions that have no Python or Java player."""
         return Recipe(self.keys.command, self.keys.build)
+
+    @cached_property
+    def reader(self) -> SubmissionReader:
+        runtimes = self.registry.runtimes(self.game).values()
+        return SubmissionReader(self.game, runtimes, self.for_others, self.zip_password)
 
     @property
     def practice(self) -> PracticeKeys | None:
@@ -98,9 +105,7 @@ def with_class(league: L, gradebook: Path | None) -> L:
     if problems.found:
         raise problems.error()
 
-    runtimes = league.registry.runtimes(game).values()
-    reader = SubmissionReader(game, runtimes, league.for_others, keys.zip_password)
-    found = read_class(work, files, reader)
+    found = read_class(work, files, league.reader)
     return replace(
         league,
         terms=replace(league.terms, setup=setup),

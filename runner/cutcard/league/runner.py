@@ -63,7 +63,7 @@ def _check_privacy(league: League, results: Path | None) -> None:
             roots += find_program(name)[1]
     plugins = [Path(plugin.path) for plugin in league.terms.plugins]
     staff = staff_files(league.game).values()
-    private = [league.file, results, *plugins, *staff, *league.hidden_tests]
+    private = [league.file, results, *plugins, *staff, *league.hidden_tests, *league.earlier]
     for path in dict.fromkeys([*private, *(each.path for each in entries)]):
         real = os.path.realpath(path) if path else ""
         root = readable.root_of(real, roots)

@@ -1,11 +1,13 @@
 """What the referee did in a round, in words, and in its place among the game's own frames."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from cutcard.core import Frame, Game, Move, Round
 from cutcard.core.faults import FaultKind
 from cutcard.core.text import as_json
 from cutcard.match.kinds import kind_of
+
+from .prints import Printed
 
 _SLIPS = {
     FaultKind.TIMEOUT: "ran out of time",
@@ -14,9 +16,12 @@ _SLIPS = {
 }
 
 
-def with_rulings(round: Round, frames: Iterable[Frame]) -> Iterator[Frame | Move | int]:
+def with_rulings(
+    round: Round, frames: Iterable[Frame], printed: Mapping[int, Printed]
+) -> Iterator[Frame | Move | Printed | int]:
     """Each `Move` is one that the referee made for a seat. A number is a seat that it expelled."""
-    rulings: list[tuple[int, Move | int]] = [(round.cut_off[x], x) for x in round.expelled]
+    rulings: list[tuple[int, Move | Printed | int]] = [*printed.items()]
+    rulings += [(round.cut_off[seat], seat) for seat in round.expelled]
     rulings += [(n, x) for n, x in enumerate(round.steps) if isinstance(x, Move) and x.forced]
     waiting = sorted(rulings, key=lambda each: each[0])[::-1]
     for frame in frames:

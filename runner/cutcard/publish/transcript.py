@@ -1,23 +1,24 @@
 """A match as text: whole, or as one seat saw it."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
-from cutcard.core import Ask, Frame, Game, Grid, Move, Round, Tell
+from cutcard.core import Frame, Game, Grid, Move, Round, Tell
 from cutcard.core.faults import Fault
 from cutcard.core.picture import as_text
 from cutcard.core.referee import new_table
-from cutcard.core.text import amount, as_json, count, describe_step, moves_in, printable
+from cutcard.core.text import amount, count, describe_step, moves_in, printable
+from cutcard.match.hosted.game import HostedGame
 from cutcard.match.hosted.record import ANYTHING, call_line, is_plumbing
 from cutcard.match.kinds import kind_of
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 
 from .faults import when
+from .prints import Printed
 from .rulings import substitution, with_rulings
 from .tables import layout
-
-_LINES_AT_ONCE = 20
 
 
 def labels(ids: Sequence[str]) -> dict[int, str]:
@@ -35,21 +36,6 @@ class Transcript:
         self._boards = boards and not kind_of(game).narrates_boards
         self._table = new_table(game, terms.setup, deal="")
         self._names = labels(ids)
-        self._printed: list[str] = []
-
-    def overhear(self, seat: int, question: Ask | None, answer: object, text: str) -> None:
-        """Keep what a player printed, to show under its round."""
-        if not text:
-            return
-        doing = "printed"
-        if question:
-            asked = describe_step(Tell(question.name, question.view, seat))
-            doing = asked if answer is ... else f"{asked} -> {as_json(answer)}"
-        lines = printable(text).splitlines()
-        if len(lines) > _LINES_AT_ONCE:
-            earlier = count(len(lines) - _LINES_AT_ONCE, "line")
-            lines[:-_LINES_AT_ONCE] = [f"({earlier} before these)"]
-        self._printed += [f"    {self._names[seat]}: {doing}", *(f"      | {x}" for x in lines)]
 
     def opening(self) -> Iterator[str]:
         table = self._table
@@ -60,31 +46,45 @@ class Transcript:
             piece = f", as {as_text(Grid([[pieces[seat]]])).strip()}" if seat in pieces else ""
             yield f"  seat {seat}: {name}{piece}"
 
-    def round(self, round: Round) -> Iterator[str]:
-        if round.steps:
+    def round(self, round: Round, printed: Mapping[int, Printed]) -> Iterator[str]:
+        if round.steps or printed:
             yield from ("", f"Round {round.number}" if round.number else "Before play")
-            lines = self._move_by_move(round) if self._boards else self._narrated(round)
-            yield from (f"  {printable(line)}" for line in lines)
-        yield from self._printed
-        self._printed.clear()
+            tell = self._move_by_move if self._boards else self._narrated
+            yield from (f"  {printable(line)}" for line in tell(round, printed))
         yield from self.expulsions(round)
 
-    def _narrated(self, round: Round) -> Iterator[str]:
-        yield from self._game.narrate(self._table, round, self._names)
-        for step in round.steps:
+    def _narrated(self, round: Round, printed: Mapping[int, Printed]) -> Iterator[str]:
+        """A print follows its move, unless the game tells the round as one story."""
+        steps, told = round.steps, 0
+        is_stepwise = type(self._game).narrate in (Game.narrate, HostedGame.narrate)
+        for index, each in [*printed.items(), (len(steps), None)]:
+            if part := steps[told : index + 1 if is_stepwise else None]:
+                yield from self._game.narrate(self._table, replace(round, steps=part), self._names)
+                told += len(part)
+            if each:
+                is_told = index >= len(steps) or is_stepwise
+                yield from self._quoted(each, "printed" if is_told else describe_step(steps[index]))
+        for step in steps:
             if isinstance(step, Move) and step.slip:
                 yield substitution(self._game, step, self._names[step.ask.seat])
 
-    def _move_by_move(self, round: Round) -> Iterator[str]:
+    def _quoted(self, printed: Printed, doing: str) -> list[str]:
+        return [f"  {self._names[printed.seat]}: {doing}", *(f"    | {x}" for x in printed.lines)]
+
+    def _move_by_move(self, round: Round, printed: Mapping[int, Printed]) -> Iterator[str]:
         """Each frame's caption, and the middle of the table whenever that changes."""
         last: list[str] = []
-        for each in with_rulings(round, self._game.picture(self._table, round, self._names)):
+        self._table.expelled.update(round.expelled)
+        frames = self._game.picture(self._table, round, self._names)
+        for each in with_rulings(round, frames, printed):
             if isinstance(each, Frame):
                 yield each.caption
                 middle = [line for x in each.show.get(0, ()) for line in as_text(x).splitlines()]
                 if middle and middle != last:
                     yield from (f"  {line}" for line in middle)
                     last = middle
+            elif isinstance(each, Printed):
+                yield from self._quoted(each, "printed")
             elif isinstance(each, Move) and each.slip:
                 yield substitution(self._game, each, self._names[each.ask.seat])
 

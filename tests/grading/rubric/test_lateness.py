@@ -65,6 +65,40 @@ def test_an_extension_is_a_length_or_a_time(tmp_path, extension):
     assert days == [0, 1]
 
 
+@pytest.mark.parametrize(
+    ("penalty", "taken", "words"),
+    [
+        ({"per_hour": 2}, 6, "3 hours late: 6 of 80"),
+        ({"per_hour": "2%"}, 4.8, "3 hours late: 6% of 80"),
+        ({"per_hour": "0,5 points", "grace": "1h"}, 1, "2 hours late: 1 of 80"),
+        ({"per_hour": 20, "at_most": "50%"}, 40, "3 hours late: 40 of 80"),
+        ({"per_hour": "20%", "at_most": 5}, 5, "3 hours late: 5 of 80"),
+        ({"per_hour": 50}, 80, "3 hours late: 80 of 80"),
+        ({"per_day": 5}, 5, "1 day late: 5 of 80"),
+        (7, 7, "late: 7 of 80"),
+    ],
+)
+def test_a_penalty_may_go_by_the_hour_and_be_in_points(tmp_path, penalty, taken, words):
+    late = policy(tmp_path, late_penalty=penalty)
+    lateness = late.judge(at("2026-06-10 02:00:01"))
+    assert (lateness.taken_from(80), lateness.days) == (taken, 1)
+    assert late.describe(lateness, 80) == f"{words} is taken off"
+    assert late.judge(at("2026-06-09 23:59:59")).taken_from(80) == 0
+
+
+def test_hours_are_real_ones_and_are_not_guessed(tmp_path):
+    zone = {"due": "2026-03-08 00:59", "timezone": "America/New_York"}  # 02:00 is skipped
+    late = policy(tmp_path, late_penalty={"per_hour": 1}, **zone)
+    assert late.judge(at("2026-03-08 03:30")).taken_from(80) == 2
+    assert [each.code for each in late.doubts(Arrival(late=True), ())] == ["lateness_assumed"]
+    entries = [{"path": "builtin:drone", "days_late": 0.125}]
+    grading = {"criteria": [{"points": 1, "test": "loads"}], "late_penalty": {"per_hour": 1}}
+    league = load_league(league_file(tmp_path, contestants=entries, grading=grading))
+    assert league.rubric.late.judge(league.class_list.work[0].arrival).taken_from(80) == 3
+    with pytest.raises(ConfigError, match="per_hour: cannot go with `per_day`"):
+        policy(tmp_path, late_penalty={"per_hour": 1, "per_day": 5})
+
+
 def test_days_late_on_an_entry_stands_in_for_a_time(tmp_path):
     entries = [{"id": "1", "days_late": 2.5}, {"id": "2", "days_late": 0}]
     files = {f"all/s_LATE_10{n}_9{n}_p.py": player() for n in (1, 2, 3)}

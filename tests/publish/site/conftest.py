@@ -1,5 +1,7 @@
 import functools
 import shutil
+import socket
+import warnings
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -43,3 +45,50 @@ def page(browser):
 def screen(page, request):
     page.set_viewport_size({"width": request.param, "height": 640})
     return page
+
+
+@pytest.fixture(scope="session")
+def firefox(tmp_path_factory):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        port = server.getsockname()[1]
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        from marionette_driver.marionette import Marionette
+
+        log = str(tmp_path_factory.mktemp("firefox") / "log")
+        firefox = Marionette(
+            bin=shutil.which("firefox-esr"), headless=True, port=port, gecko_log=log
+        )
+    try:
+        firefox.start_session()
+        firefox.timeout.implicit = 60
+        yield firefox
+    finally:
+        firefox.cleanup()
+
+
+@pytest.fixture(
+    params=["chromium", pytest.param("firefox", marks=pytest.mark.needs("firefox-esr"))]
+)
+def look(request, tmp_path):
+    """Opens an address on a screen of some size, and gives a way to run a script there."""
+
+    def in_chromium(address, width, height, ready):
+        page = request.getfixturevalue("page")
+        page.set_viewport_size({"width": width, "height": height})
+        page.goto("about:blank")
+        page.goto(address)
+        page.wait_for_selector(ready)
+        return lambda script: page.evaluate(f"() => {{ {script} }}")
+
+    def in_firefox(address, width, height, ready):
+        """In a frame, since its window cannot be as narrow as a phone."""
+        firefox, outer = request.getfixturevalue("firefox"), tmp_path / "frame.html"
+        outer.write_text(f'<iframe src="{address}" width="{width}" height="{height}"></iframe>')
+        firefox.switch_to_frame()
+        firefox.navigate("about:blank")
+        firefox.navigate(outer.as_uri())
+        firefox.switch_to_frame(0)
+        firefox.find_element("css selector", ready)
+        return firefox.execute_script
+
+    return in_chromium if request.param == "chromium" else in_firefox

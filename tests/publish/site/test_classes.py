@@ -10,6 +10,7 @@ import whole_class
 from cutcard import ConfigError, read_standings
 from cutcard.cli import main
 from cutcard.publish.standings import render
+from helpers import league_file, player, run
 
 pytestmark = [pytest.mark.slow, pytest.mark.needs("chromium")]
 
@@ -174,14 +175,52 @@ def test_a_swiss_shows_its_points_and_its_tie_break(screen, built):
     assert len(gained) == 3 and sum(map(float, gained)) == pytest.approx(3 * row.score)
 
 
+def test_a_search_of_a_contest_finds_one_players_tables_and_marks_the_player(page, built):
+    visit(page, built(whole_class.swiss_of_40), "stages.html")
+    table = page.locator(".table:not(.bye)").first
+    one, other = table.locator("a bdi").all_inner_texts()[:2]
+    page.get_by_label("Find a player").fill(f"{one} {other}")
+    expect(page.locator(".table:visible")).to_have_count(0)
+    page.get_by_label("Find a player").fill(f"madeup {one}")
+    expect(page.locator(".table:visible")).to_have_count(3)
+    expect(page.locator(".found a")).to_have_text([one] * 3)
+
+
+def test_a_players_page_names_those_that_it_is_tied_with(page, built):
+    site = built(whole_class.league_of_150)
+    row = read_standings(site.parent).standings[70]
+    visit(page, site)
+    page.get_by_role("link", name=row.id, exact=True).first.click()
+    page.get_by_role("link", name=f"{len(row.tied_with)} players").click()
+    named = page.locator("section:has(#ties) a").all_inner_texts()
+    assert sorted(named) == sorted(row.tied_with) and named
+
+
+def test_a_season_is_plain_about_who_is_absent_and_who_cannot_start(page, tmp_path):
+    files = {f"{id_}.py": player() for id_ in "abcd"}
+    files["names.csv"] = "id,name\na,Ann Madeup\nc,Cy Madeup\nd,Di Madeup\n"
+    settings = {"roster": "names.csv", "seats": 2, "rounds": 1, "non_starters": "leave_out"}
+    run(league_file(tmp_path, files, contestants=["*.py"], **settings))
+    (tmp_path / "d.py").unlink()
+    run(league_file(tmp_path, {"c.py": "1 / 0"}, contestants=["*.py"], **settings))
+    results = tmp_path / "results/league"
+    visit(page, whole_class.published(results, most_replays=0), "season.html")
+    expect(page.locator("tr", has_text="Cy Madeup")).to_contain_text("left out: it cannot start")
+    expect(page.locator("tr", has_text="Di Madeup")).to_contain_text("not entered")
+    site = whole_class.published(results, anonymous=True, most_replays=0)
+    aliases = (results / "aliases.csv").read_text()
+    assert ",a,Ann Madeup" in aliases and ",d,Di Madeup" in aliases
+    assert "Madeup" not in (site / "season.html").read_text()
+
+
 def test_a_season_of_60_nights_forgets_no_run_and_no_player(screen, built):
     visit(screen, built(whole_class.season_of_60), "season.html")
     expect(screen.get_by_role("button", name="Run ")).to_have_count(59)
-    for id_, move in [("p00", "left"), ("p01", "back"), ("p20", "new")]:
+    for id_, move in [("p00", "not entered"), ("p01", "back"), ("p20", "new")]:
         expect(screen.locator("tbody tr", has_text=id_).locator("td").nth(1)).to_have_text(move)
     screen.get_by_role("button", name="Moved").click()
     moves = screen.locator("tbody td:nth-child(3)").all_inner_texts()
-    assert moves[0].startswith("up") and moves[-4].startswith("down") and moves[-1] == "left"
+    assert moves[0].startswith("up") and moves[-4].startswith("down") and moves[-1] == "not entered"
 
     screen.locator("thead button").last.click()
     ranks = screen.locator("tbody td:last-child").all_inner_texts()

@@ -4,10 +4,16 @@ from dataclasses import replace
 from random import Random
 
 import pytest
+import yaml
+from playwright.sync_api import expect
 
+from classes import copies_among, records, strategy
+from cutcard.core.text import Note
 from cutcard.grading.flags.matches import CommonCause
+from cutcard.grading.mark import remark_on
 from cutcard.grading.marksheet import Marksheet, advice_on_deals, summary_of
 from cutcard.publish.marks.page import marks_page
+from cutcard.store.store import Store
 from made_up import CRASH, NO_START, league_with, marked
 
 pytestmark = [pytest.mark.slow, pytest.mark.needs("chromium")]
@@ -18,6 +24,11 @@ MARKUP = [
     "</td></tr></table><h1>Gone</h1><!--",
     "{{ 7 * 7 }} &amp; Zoë",
 ]
+
+
+def noted(grade, note, is_held):
+    remark = remark_on(note.to_decide(), is_held, grade.id, grade.id, "league.yaml")
+    return replace(grade, flags=(note.text,), urgent=(note.text,), notes=(remark,))
 
 
 def class_of_150(folder, odd):
@@ -36,17 +47,26 @@ def class_of_150(folder, odd):
     by_id = sorted(marked(league, **results).items())
     grades = [replace(each, name=name) for (_, each), name in zip(by_id, names, strict=True)]
     flag = f"it has no mark: {odd[0]}.rar is a RAR archive"
-    nothing = {"points": None, "margin": None, "criteria": (), "flags": (flag,), "urgent": (flag,)}
-    grades[5] = replace(grades[5], status="unreadable", **nothing)
+    nothing = {"points": None, "margin": None, "criteria": (), "status": "unreadable"}
+    grades[5] = replace(noted(grades[5], Note.of("unreadable", "{x}", x=flag), True), **nothing)
+    work = {
+        f"s{n:03}": f"# {odd[0]}\n" + strategy(n // 2, 500 if n > 137 else 12)
+        for n in range(100, 140)
+    }
+    work["s101"] += "print('my own line', 1, 2, 3, 4, 5)\n"
+    with Store(folder, create=True) as store:
+        copies = copies_among(store, records(store, work))
+    for note in copies.notes:
+        grades[int(note.subject[1:])] = noted(grades[int(note.subject[1:])], note, False)
     worth = {each.name: each.points for each in league.rubric.criteria}
-    stray = ("it was handed in, but is not on the roster",)
-    stranger = replace(grades[20], id=odd[1], name="", flags=stray, urgent=stray)
+    stray = Note.of("not_on_roster", "it was handed in, but is not on the roster")
+    stranger = noted(replace(grades[20], id=odd[1], entrant=odd[1], name=""), stray, False)
     sheet = Marksheet(odd[2], 100, (*worth,), (*grades,), (stranger,), None, (odd[3],), None)
     sheet = replace(
         sheet, summary=summary_of(grades, worth), deals_advice=advice_on_deals(grades, 100)
     )
     faults = [CommonCause(f"exception: {odd[0]}", ("s007", "s011"), odd[1], 150)]
-    (folder / "marks.html").write_text(marks_page(sheet, worth, faults), encoding="utf-8")
+    (folder / "marks.html").write_text(marks_page(sheet, worth, faults, copies), encoding="utf-8")
     return folder / "marks.html", sheet
 
 
@@ -60,6 +80,10 @@ def column(page, number):
     return [text.strip() for text in cells.all_text_contents()]
 
 
+def margin_of(grade):
+    return f"\u2212{round(grade.points - grade.low, 2):g}, +{round(grade.high - grade.points, 2):g}"
+
+
 def test_it_shows_the_class_with_names_as_text_and_fits_the_screen(screen, marks):
     path, sheet = marks
     requests = []
@@ -68,7 +92,7 @@ def test_it_shows_the_class_with_names_as_text_and_fits_the_screen(screen, marks
     assert requests == [path.as_uri()]
     assert column(screen, 2)[:4] == MARKUP and len(column(screen, 1)) == 151
     assert screen.locator("h1").count() == 1 and screen.locator("img").count() == 0
-    assert column(screen, 4)[0] == f"±{sheet.grades[0].margin:g}" and column(screen, 3)[5] == ""
+    assert column(screen, 4)[0] == margin_of(sheet.grades[0]) and column(screen, 3)[5] == ""
     assert f"About {sheet.deals_advice.deals:,} deals" in screen.inner_text("#advice")
     bars = screen.locator("#spread rect title").all_text_contents()
     assert sum(int(bar.split()[-2]) for bar in bars) == sheet.summary.count == 149
@@ -76,7 +100,9 @@ def test_it_shows_the_class_with_names_as_text_and_fits_the_screen(screen, marks
     waiting = screen.inner_text("#waiting")
     assert "RAR archive" in waiting and "not on the roster" in waiting and MARKUP[3] in waiting
     assert screen.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    screen.get_by_role("searchbox").fill("nobody has this name")
     screen.locator("#waiting a").last.click()
+    expect(screen.locator("tr:target")).to_be_in_viewport()
     assert MARKUP[1] in screen.inner_text("tr:target")
 
 
@@ -87,8 +113,50 @@ def test_it_is_sorted_and_searched(page, marks):
     points = sorted((each.points for each in sheet.everyone if each.criteria), reverse=True)
     assert column(page, 3) == [*(f"{each:g}" for each in points), ""]
     page.get_by_role("button", name="Margin").click()
-    assert column(page, 4)[0] == f"±{max(each.margin or 0 for each in sheet.everyone):g}"
+    assert column(page, 4)[0] == margin_of(max(sheet.everyone, key=lambda each: each.margin or 0))
     for words, found in [("zoe", ["s003"]), ("<script>", ["s000"]), ("unreadable", ["s005"])]:
         page.get_by_role("searchbox").fill(words)
         assert column(page, 1) == found
     assert page.inner_text("#marks-table-status") == "1 of 151 students found."
+
+
+def test_held_marks_come_first_with_the_lines_that_settle_them(page, marks):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.goto(marks[0].as_uri())
+    expect(page.locator(".decision h3")).to_have_text(
+        ["1 mark held", "40 students to look at", "1 student to look at"]
+    )
+    copied = page.locator(".decision").nth(1)
+    copied.get_by_role("button", name="Copy").click()
+    expect(copied.get_by_role("button")).to_have_text("Copied")
+    lines = yaml.safe_load(page.evaluate("navigator.clipboard.readText()"))
+    assert lines == {"grading": {"reviewed": [f"s{n}" for n in range(100, 140)]}}
+
+
+def test_a_suspected_copy_is_beside_its_like_with_the_shared_lines_marked(page, marks):
+    page.goto(marks[0].as_uri())
+    expect(page.locator("#copies details")).to_have_count(20)
+    pair = page.locator("#copies details").first
+    pair.locator("summary").click()
+    expect(pair.locator("h3")).to_have_text(
+        ["s100 Madeup, Student 100", "s101 Madeup, Student 101"]
+    )
+    expect(pair.locator("pre")).to_contain_text([MARKUP[0], "my own line"])
+    marked = "".join(pair.locator("pre").last.locator("mark").all_text_contents())
+    assert marked.count(" if ") == 12 and "my own line" not in marked
+    assert marks[0].stat().st_size < 3_000_000
+
+
+def test_a_margin_reaches_only_as_far_as_the_mark_could_move(marks):
+    ready = [each for each in marks[1].ready if each.margin]
+    assert all(0 <= each.low <= each.points <= each.high <= 100 for each in ready)
+    assert any(each.high - each.points < each.margin / 2 for each in ready)
+
+
+def test_on_a_phone_the_notes_can_be_read(look, marks):
+    boxes = look(marks[0].as_uri(), 375, 667, "#marks-table")("""
+        const notes = [...document.querySelectorAll("#marks-table details")].slice(0, 8);
+        for (const each of notes) each.open = true;
+        return notes.map((each) => each.getBoundingClientRect().toJSON());
+    """)
+    assert all(box["left"] >= 0 and box["right"] <= 375 and box["width"] > 250 for box in boxes)

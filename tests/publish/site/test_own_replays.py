@@ -26,6 +26,13 @@ def watch(page, file, rest=""):
     page.wait_for_selector(".seat")
 
 
+def page_of(arena, folder):
+    write_replays(
+        folder / "page.html", arena.league, [("", arena.result)], "", Notes(pytest.fail), {}
+    )
+    return folder / "page.html"
+
+
 def colours(page, where):
     """Of the pieces there, as they are painted."""
     pieces = page.locator(f"{where} :is(.disc, .chessman, .sign)")
@@ -58,8 +65,7 @@ def assert_all_in_sight(page, file, step):
 )
 def test_a_board_shows_whose_move_was_last(page, arena, tmp_path, name, rules, cells, sides):
     arena.play("builtin:random", game=f"openspiel:{name}", rounds=1, rules=rules)
-    file, league = tmp_path / "page.html", arena.league
-    write_replays(file, league.game, league.terms, [("", arena.result)], "", Notes(pytest.fail))
+    file = page_of(arena, tmp_path)
     assert_all_in_sight(page, file, 3)
     expect(page.locator(".board .cell")).to_have_count(cells)
     expect(page.locator(".marked .piece")).to_have_count(1)
@@ -85,8 +91,7 @@ def test_colours_do_not_depend_on_where_a_replay_is_opened(page, arena, tmp_path
     """
     write(arena.folder, {"tiny.py": tiny_game("table.begin_round()\nyield from ()", more=picture)})
     arena.play(picker("pass"), game="tiny", plugins=["tiny.py"], rounds=1)
-    file, league = tmp_path / "page.html", arena.league
-    write_replays(file, league.game, league.terms, [("", arena.result)], "", Notes(pytest.fail))
+    file = page_of(arena, tmp_path)
     for step, expected in enumerate([painted[:1], painted, painted[1:]], 1):
         watch(page, file, f"round=1&step={step}")
         assert colours(page, ".board") == expected
@@ -106,6 +111,9 @@ def test_a_hosted_game_shows_who_moved_what(page, tmp_path):
     )
     expect(page.locator(".marked")).to_have_text(["", "B"])
     assert colours(page, ".seat") == [RED, BLUE]
+    page.keyboard.press("End")
+    winner = page.inner_text("#summary li[value='1'] bdi")
+    expect(page.locator(".over")).to_have_text(f"The match is over. {winner} wins.")
 
 
 @in_a_browser
@@ -143,6 +151,68 @@ def test_a_comparison_opens_at_its_fault_and_has_a_menu_of_matches(page, tmp_pat
     expect(page.locator(".seat .name")).to_have_text("a")
     page.reload()
     expect(page.locator("#matches :checked")).to_have_text("Deal 1: a 0")
+
+
+@in_a_browser
+@pytest.mark.parametrize("is_hosted", [False, True])
+def test_each_print_is_beside_its_move(page, tmp_path, is_hosted):
+    code = "if {n} % 2: print('thinking of', {n}, " + repr(MARKUP) + ")\nreturn {n}"
+    if is_hosted:
+        run = "a = seats[0].call('agent:Agent')\nreturn [sum(a.move(n) for n in range(4))]"
+        students = {"a.py": agent(code.format(n="given[0]"))}
+        league = hosted_league(tmp_path, hosted(run, 1, "worst = 0"), students)
+    else:
+        play = "table.begin_round()\nfor n in range(4): yield Ask(1, 'pick', {'n': n}, OneOf(n), n)"
+        league = tiny_league(tmp_path, tiny_game(play), {"a.py": picker(code.format(n="view.n"))})
+    said = cutcard("play", league, "a", "--html", tmp_path / "page.html").stdout
+    order = re.findall(r"-> (\d)$|(thinking of \d)", said, re.MULTILINE)
+    assert [*map("".join, order)] == ["0", "1", "thinking of 1", "2", "3", "thinking of 3"]
+    watch(page, tmp_path / "page.html", "round=1")
+    printing = page.locator("#events li:has(.printed)")
+    expect(printing).to_have_text([re.compile(f"-> {n}a printed\\sthinking of {n}") for n in "13"])
+    expect(page.locator("#printed")).to_contain_text(f"thinking of 3 {MARKUP}")
+    assert page.locator("#events li").count() >= 4
+
+
+@in_a_browser
+def test_the_template_of_a_new_game_draws_its_stones(page, tmp_path):
+    league, file = ROOT / "configs/new_game/league.yaml", tmp_path / "page.html"
+    cutcard("play", league, "builtin:perfect", "builtin:random", "--html", file)
+    watch(page, file)
+    left = int(re.search(r"leaves (\d+)", page.inner_text("#caption"))[1])
+    expect(page.locator(".board .piece")).to_have_count(left)
+    page.keyboard.press("End")
+    expect(page.locator(".board .piece")).to_have_count(0)
+
+
+@in_a_browser
+def test_a_game_that_is_scored_as_it_goes_shows_the_score(page, arena, tmp_path):
+    arena.play("builtin:random", game="openspiel:othello", rounds=1)
+    watch(page, page_of(arena, tmp_path), "step=2")
+    expect(page.locator(".seat .stake")).to_have_text(["discs 4", "discs 1"])
+    assert "points" not in page.inner_text("#seats")
+    arena.play("builtin:random", game="openspiel:2048", rounds=1)
+    watch(page, page_of(arena, tmp_path), "step=40")
+    score = int(page.inner_text(".seat .stake").removeprefix("score "))
+    assert 0 < score < arena.result.seats[0].score
+
+
+@in_a_browser
+@pytest.mark.parametrize("game", ["blackjack", "highlow", "openspiel:2048"])
+def test_an_expelled_seat_is_not_said_to_win_or_lose_anything(page, arena, tmp_path, game):
+    base, question = {
+        "blackjack": ("BlackjackPlayer", "do_surrender"),
+        "highlow": ("HighLowPlayer", "make_bid"),
+    }.get(game, ("OpenSpielPlayer", "step"))
+    source = f"from cutcard.sdk import *\nclass Mine({base}):\n    def {question}(*_): 1 / 0\n"
+    arena.play(source, game=game, rounds=1)
+    watch(page, page_of(arena, tmp_path))
+    page.keyboard.press("End")
+    seat = page.locator(".seat:has(.expelled)")
+    name, events = seat.locator(".name").inner_text(), page.inner_text("#events")
+    assert f"{name} is expelled" in events
+    assert not re.search(rf"(?m)^{name} (wins|loses|gets|breaks even)", events)
+    assert not re.search("wins|loses|gets|breaks even", seat.inner_text())
 
 
 def test_a_long_comparison_says_how_much_of_it_the_page_has(tmp_path):

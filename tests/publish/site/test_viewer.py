@@ -1,13 +1,12 @@
 """A report's replays, on a phone, a desktop and a projector."""
 
-import shutil
-import socket
+import itertools
 
 import pytest
 from playwright.sync_api import expect
 
 import sites
-from helpers import picker, tiny_game, tiny_league
+from helpers import league_file, picker, tiny_game, tiny_league
 
 pytestmark = [pytest.mark.slow, pytest.mark.needs("chromium")]
 
@@ -62,10 +61,9 @@ def test_each_expulsion_has_its_own_jump_and_its_whole_reason(screen, blackjack)
         "It forfeits the match. Its score is \u22121,000"
     )
     reason = screen.locator("#reason")
+    screen.locator("#why").evaluate("x => x.open = true")
     expect(reason).to_contain_text("long end")
-    assert reason.evaluate(
-        "x => [x.scrollWidth <= x.clientWidth, x.scrollHeight <= x.clientHeight]"
-    ) == [True, True]
+    assert reason.evaluate("x => x.scrollWidth <= x.clientWidth")
     screen.locator("#marks .bad").last.click()
     expect(screen.locator(".seat.active .name")).to_have_text("c")
 
@@ -130,6 +128,9 @@ def test_a_projector_shows_every_seat_at_every_step(page, blackjack, size):
     page.set_viewport_size({"width": size[0], "height": size[1]})
     watch(page, blackjack)
     page.get_by_role("button", name="Projector").click()
+    page.keyboard.press("Space")
+    expect(page.locator("#play")).to_have_text("Pause")
+    assert page.url.endswith("&view=projector")
     page.reload()
     expect(page.locator("header")).to_be_hidden()
     page.wait_for_selector(".seat")
@@ -181,7 +182,7 @@ def test_a_substitution_has_its_cause_but_only_a_named_report_has_its_details(pa
         ]
     )
     assert ("PRIVATE" in said.nth(1).inner_text()) == (not flags)
-    for step in (1, 2):
+    for step in (1, 3):
         page.get_by_role("button", name="has 4 moves substituted").click()
         assert page.url.endswith(f"&step={step}")
 
@@ -213,37 +214,80 @@ def test_a_plugins_picture_stays_text_and_one_that_fails_costs_no_replay(page, t
 
 
 @pytest.mark.needs("firefox-esr")
-@pytest.mark.filterwarnings("ignore::DeprecationWarning")
-def test_in_firefox(blackjack, tmp_path):
+def test_in_firefox(firefox, blackjack):
     from marionette_driver import By, Wait
     from marionette_driver.keys import Keys
-    from marionette_driver.marionette import Marionette
 
-    firefox = Marionette(
-        bin=shutil.which("firefox-esr"),
-        headless=True,
-        port=free_port(),
-        gecko_log=str(tmp_path / "log"),
+    def text(id_):
+        return firefox.find_element(By.ID, id_).text
+
+    firefox.switch_to_frame()
+    firefox.navigate(address(blackjack, "&expelled=2"))
+    Wait(firefox, 20).until(lambda _: text("caption") == "b is expelled (exception).")
+    button = firefox.find_element(By.ID, "next-round")
+    button.click()
+    button.send_keys(Keys.SPACE)
+    assert (text("round"), text("play")) == ("Round 5 of 5", "Play")
+    firefox.find_element(By.ID, "projector").click()
+    firefox.get_active_element().send_keys(Keys.SPACE)
+    assert text("play") == "Pause" and firefox.get_url().endswith("&view=projector")
+    firefox.navigate((blackjack / "index.html").as_uri())
+    firefox.find_element(By.CSS_SELECTOR, "input").send_keys("expelled")
+    assert text("standings-table-status") == "2 of 4 players found."
+
+
+def test_a_phone_has_buttons_that_a_thumb_can_press(look, built, blackjack):
+    for site, width in itertools.product([built(sites.tic_tac_toe), blackjack], [360, 375, 430]):
+        boxes = look(address(site), width, 667, ".seat")("""
+            const shown = [...document.querySelectorAll(".controls button")].filter(x => x.offsetWidth);
+            return shown.map(x => x.getBoundingClientRect().toJSON());
+        """)
+        assert len(boxes) >= 5 and min(min(x["width"], x["height"]) for x in boxes) >= 40
+        assert all(a["right"] <= b["left"] for a, b in itertools.pairwise(boxes))
+
+
+IN_SIGHT = """
+    const inSight = (selector) => [...document.querySelectorAll(selector)].every((each) => {
+        const { top, bottom } = each.getBoundingClientRect();
+        return top >= 0 && bottom <= innerHeight + 1;
+    });
+"""
+
+
+def test_a_phone_keeps_the_seat_that_plays_in_sight_at_a_full_table(look, built):
+    steps = look(address(built(six_seats)), 375, 667, ".seat")(f"""{IN_SIGHT}
+        return [...Array(80)].map(() => {{
+            document.getElementById("forward").click();
+            return [document.querySelector(".seat.active .name")?.textContent, inSight(".seat.active, #caption")];
+        }});
+    """)
+    assert len({name for name, _ in steps if name}) == 6 and all(seen for _, seen in steps)
+
+
+def six_seats(folder):
+    players = [{"id": f"p{n}", "path": "builtin:basic"} for n in range(6)]
+    return sites.site_of(league_file(folder, contestants=players, rotation="none"))
+
+
+@pytest.mark.parametrize("view", ["", "&view=projector"])
+def test_a_long_traceback_folds_and_leaves_the_board_in_sight(look, built, view):
+    run = look(address(built(deep_crash), f"&expelled=1{view}"), 1280, 720, ".seat")
+    seen = f"""{IN_SIGHT}
+        const size = parseFloat(getComputedStyle(document.getElementById("caption")).fontSize);
+        return [inSight(".board, #caption, #why summary"), size >= 16, document.getElementById("why").open];
+    """
+    assert run(seen) == [True, True, False]
+    run("document.querySelector('#why summary').click()")
+    assert run(seen) == [True, True, True]
+    assert "KeyError: 'deep'" in run("return document.getElementById('reason').innerText")
+
+
+def deep_crash(folder):
+    chain = "".join(f"def f{n}():\n    f{n + 1}()\n" for n in range(30))
+    source = (
+        f"from cutcard.sdk import OpenSpielPlayer\n{chain}def f30():\n    raise KeyError('deep')\n"
     )
-    try:
-        firefox.start_session()
-        firefox.navigate(address(blackjack, "&expelled=2"))
-
-        def text(id_):
-            return firefox.find_element(By.ID, id_).text
-
-        Wait(firefox, 20).until(lambda _: text("caption") == "b is expelled (exception).")
-        button = firefox.find_element(By.ID, "next-round")
-        button.click()
-        button.send_keys(Keys.SPACE)
-        assert (text("round"), text("play")) == ("Round 5 of 5", "Play")
-        firefox.navigate((blackjack / "index.html").as_uri())
-        firefox.find_element(By.CSS_SELECTOR, "input").send_keys("expelled")
-        assert text("standings-table-status") == "2 of 4 players found."
-    finally:
-        firefox.cleanup()
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
+    source += "class Mine(OpenSpielPlayer):\n    def step(self, view):\n        f0()\n"
+    settings = {"game": "openspiel:tic_tac_toe", "rounds": 1, "rotation": "none"}
+    players = ["a.py", "builtin:random"]
+    return sites.site_of(league_file(folder, {"a.py": source}, contestants=players, **settings))

@@ -215,7 +215,7 @@ def picture(table: Table, round: Round, names: Mapping[int, str]) -> Iterator[Fr
                     continue
             case "notify_bet":
                 words = places[seat].stake(data["bet"])
-            case "notify_result":
+            case "notify_result" if seat not in table.expelled:
                 words = places[seat].settle(data["change"], places[DEALER])
             case "notify_shuffle":
                 words = "has run out, and is refilled" if places else "is shuffled"

@@ -138,4 +138,4 @@ class HighLow(Game):
         yield Trial("the ends of the deck", stacked, 1, Sparring())
 
     def picture(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[Frame]:
-        return picture(round, names, is_our_payout=type(self).payout is HighLow.payout)
+        return picture(table, round, names, is_our_payout=type(self).payout is HighLow.payout)

@@ -110,7 +110,9 @@ class _Scene:
         return card_name(self.cards[seat])
 
 
-def picture(round: Round, names: Mapping[int, str], is_our_payout: bool) -> Iterator[Frame]:
+def picture(
+    table: Table, round: Round, names: Mapping[int, str], is_our_payout: bool
+) -> Iterator[Frame]:
     """A plugin may replace the payout, and then we cannot say how it came about."""
     scene = _Scene(names)
     results = [s.data for s in round.steps if isinstance(s, Tell) and s.name == "notify_result"]
@@ -143,4 +145,5 @@ def picture(round: Round, names: Mapping[int, str], is_our_payout: bool) -> Iter
                 if is_our_payout and step.data is results[0]:
                     yield from scene.showdown(index, pot)
                 why = f": {scene.why(seat, pot)}" if is_our_payout else ""
-                yield scene.frame(index, seat, outcome(change) + why, Text(outcome(change)))
+                if seat not in table.expelled:
+                    yield scene.frame(index, seat, outcome(change) + why, Text(outcome(change)))

@@ -61,6 +61,7 @@ class OpenSpielGame(Game):
         self.min_seats = self.max_seats = game.num_players()
         self._is_contest = self.max_seats > 1 and kind.utility != Kind.Utility.IDENTICAL
         self.default_scoring = "wins" if self._is_contest else "chips"
+        self._pays_as_it_goes = kind.reward_model == Kind.RewardModel.REWARDS
         self._has_information = kind.provides_information_state_string
         self._has_observation = kind.provides_observation_string
         # The state of a game that draws its own chance holds the seed, and so the future.
@@ -87,7 +88,7 @@ class OpenSpielGame(Game):
     def _one_game(self, table: Table, state: Any) -> Generator[Ask | Tell, Any, list[float]]:
         draws = 0
         if table.watched:
-            yield Tell("board", {"actions": [], "text": str(state)}, to=())
+            yield Tell("board", {"actions": [], "text": str(state), "won": []}, to=())
         while not state.is_terminal() and not self._is_walkover(table):
             if state.is_chance_node():
                 draws += 1
@@ -106,7 +107,8 @@ class OpenSpielGame(Game):
             if self._is_open:
                 yield Tell("notify_actions", {"actions": actions}, EVERYONE)
             if table.watched:
-                yield Tell("board", {"actions": named, "text": str(state)}, to=())
+                so_far = state.returns() if self._pays_as_it_goes else []
+                yield Tell("board", {"actions": named, "text": str(state), "won": so_far}, to=())
         if self._is_walkover(table):
             if table.watched:
                 yield Tell("walkover", {"expelled": sorted(table.expelled)}, to=())
@@ -147,7 +149,7 @@ class OpenSpielGame(Game):
             yield f"{names[seat]} gets {amount(result.data['change'], sign=True)}"
 
     def picture(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[Frame]:
-        return picture(round, names, self._board)
+        return picture(round, names, self._board, table.expelled)
 
 
 def _draw(state: Any, fraction: float) -> int:

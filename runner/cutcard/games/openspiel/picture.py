@@ -1,13 +1,13 @@
 """One of OpenSpiel's games for a replay: on its own board, or else as OpenSpiel prints it."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from cutcard.core import Frame, Grid, Round, Tell, Text
-from cutcard.core.picture import Rows, changed_cells
+from cutcard.core import Frame, Grid, Round, Stack, Tell, Text
+from cutcard.core.picture import Rows, Thing, changed_cells
 from cutcard.core.text import amount, walkover
 
 _FEN = str.maketrans(
@@ -59,6 +59,11 @@ class Board:
     rows: str
     pieces: Sequence[str] = ("X", "O")  # by seat
     slides: bool = False  # whether a move takes a piece from one cell to another
+    counts: bool = False  # whether the seat with more pieces wins
+
+    def count(self, grid: Grid) -> list[Stack]:
+        pieces = self.pieces if self.counts else ()
+        return [Stack(sum(row.count(each) for row in grid.rows), "discs") for each in pieces]
 
     def grid(self, text: str, before: Grid | None) -> Grid:
         """The last move is marked: where a piece was put, or where it slid from and to."""
@@ -73,7 +78,7 @@ class Board:
 BOARDS = {
     "tic_tac_toe": Board(_plain, "tiles", "from 0", "from 0"),
     "connect_four": Board(_plain, "discs", "from 0", "none"),
-    "othello": Board(_othello, "felt", "letters", "from 1"),
+    "othello": Board(_othello, "felt", "letters", "from 1", counts=True),
     "hex": Board(_hex, "hexes", "letters", "from 1"),
     "go": Board(_go, "lines", "letters but i", "down to 1"),
     "breakthrough": Board(
@@ -85,29 +90,37 @@ BOARDS = {
 }
 
 
-def picture(round: Round, names: Mapping[int, str], board: Board | None) -> Iterator[Frame]:
+def picture(
+    round: Round, names: Mapping[int, str], board: Board | None, expelled: Collection[int]
+) -> Iterator[Frame]:
     grid: Grid | None = None
+    show: dict[int, list[Thing]] = {}
     changes: dict[int, float] = {}
     ending = ""
-    for index, step in enumerate(round.steps):
+    # What is played for seats that have all been expelled counts for nothing.
+    end = max(round.cut_off.values(), default=0) if len(expelled) == len(names) else None
+    for index, step in enumerate(round.steps[:end]):
         match step:
-            case Tell("board", {"actions": actions, "text": text}):
+            case Tell("board", {"actions": actions, "text": text, "won": won}):
                 seat = actions[0][0] if len(actions) == 1 else None
                 if board:
                     # Chance adds a tile in 2048, but sets out every piece in Chess960.
                     is_marked = (seat == CHANCE) != bool(board.pieces)
                     grid = board.grid(text, grid if is_marked else None)
-                shown = grid or Text(f"{text.rstrip()}\n")
+                tally = board.count(grid) if board and grid else []
+                tally = tally or [Stack(each, "score") for each in won]
+                show = {0: [grid or Text(f"{text.rstrip()}\n")]}
+                show |= {n: [] if n in expelled else [x] for n, x in enumerate(tally, 1)}
                 said = [f"{names[n]} plays {x}" if n else f"Chance: {x}" for n, x in actions]
                 caption = "; ".join(said) or "The opening position"
-                yield Frame(f"{caption}.", {0: [shown]}, seat or None, index)
-            case Tell("walkover", {"expelled": expelled}):
-                ending = walkover(expelled, names)
-            case Tell("notify_result", {"change": change}, int(seat)):
+                yield Frame(f"{caption}.", show, seat or None, index)
+            case Tell("walkover", {"expelled": gone}):
+                ending = walkover(gone, names)
+            case Tell("notify_result", {"change": change}, int(seat)) if seat not in expelled:
                 changes[seat] = change
     if changes:
         gains = {seat: f"gets {amount(change, sign=True)}" for seat, change in changes.items()}
-        tags = {seat: [Text(words)] for seat, words in gains.items()}
+        tags: dict[int, list[Thing]] = {n: [*show.get(n, ()), Text(x)] for n, x in gains.items()}
         verdict = "; ".join(f"{names[seat]} {words}" for seat, words in gains.items()) + "."
         if board and len(changes) == 2:
             leader = names[max(changes, key=changes.__getitem__)]

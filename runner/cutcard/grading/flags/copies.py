@@ -1,39 +1,23 @@
 """Flags for submissions whose code is another's."""
 
-import inspect
 import itertools
-import json
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache
-from pathlib import Path
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
 
-from cutcard.core import Game
-from cutcard.core.game import classes_of
-from cutcard.core.text import Note
-from cutcard.match.spec import Program
-from cutcard.programs.game_files import (
-    file_of,
-    handout_of,
-    is_public,
-    parts_of,
-    staff_files,
-    starters,
-)
-from cutcard.programs.intake.files import Files
-from cutcard.programs.intake.notebooks import cells_of, converted_name, notebooks_in
-from cutcard.programs.reading import content_of
-from cutcard.programs.snapshots import Snapshots, digest_of, read_tree
-from cutcard.store.folder import SNAPSHOTS
+from cutcard.core.text import Note, one_line
+from cutcard.programs.intake.text import MOST_LEXED
 from cutcard.store.records import EntrantRecord
-from cutcard.store.store import Store
 
-from .fingerprints import Given, Print, alike
+from .fingerprints import Runs, alike, mostly_in
+from .sources import Code, Sources
 
 # How many tokens of its own a submission needs before it can be flagged. Strangers may well
 # write the same dozen tokens, or the same few lines under other names.
 _FEWEST_IF_IDENTICAL = 18
 _FEWEST_IF_RENAMED = 36
+_FEWEST_USERS, _SHARE_OF_USERS = 3, 0.2  # a helper that so many use is from a lecture or a library
 _MOST_NAMED = 10
 _LIKENESSES = {
     "identical": "its files are identical to those of {identical:10}",
@@ -42,64 +26,70 @@ _LIKENESSES = {
 }
 
 
-def copies(
-    entrants: Mapping[str, EntrantRecord],
-    game: Game,
-    store: Store,
-    everyone: Iterable[EntrantRecord] = (),
-) -> list[Note]:
-    """A flag for each submission that is like one from outside its team, or like the staff's."""
-    print_of = _printer(game, store)
-    read = {id_: each for id_, each in entrants.items() if each.readable and not each.builtin}
-    known = read | {x.id: x for x in everyone if x.source and not x.ranked and not x.builtin}
-    prints = {id_: print_of(each) for id_, each in known.items()}
-    for id_, files in _built_in_sources(game):
-        known[id_] = EntrantRecord(id_, False, Program(), content=content_of(files))
-        prints[id_] = print_of(known[id_], files)
-    index = _Index(known, prints)
-    return [flag.about(id_).to_decide() for id_ in read if (flag := index.flag(id_))]
+class Side(NamedTuple):
+    """One of two submissions that are alike."""
+
+    id: str
+    files: dict[str, list[tuple[str, bool]]]  # in parts, each with whether the other has it too
 
 
-def _built_in_sources(game: Game) -> Iterator[tuple[str, Files]]:
-    """The kit's wheel holds those of cutcard's own games."""
-    for name, path in staff_files(game).items():
-        found = filter(Path.exists, parts_of(path))
-        parts = (read_tree(x) if x.is_dir() else {x.name: x.read_bytes()} for x in found)
-        yield f"builtin:{name}", {file: data for each in parts for file, data in each.items()}
-    for name, player in classes_of(game).items():
-        own = [each for each in player.__mro__[:-1] if not is_public(each, game)]
-        yield f"builtin:{name}", {"player.py": "".join(map(inspect.getsource, own[::-1])).encode()}
-        if own:
-            module = file_of(player)
-            yield f"the built-in players in {module.name}", {"all.py": module.read_bytes()}
-
-
-class _Index:
+class Copies:
     """Equal submissions are grouped first, so that no two of them are ever compared."""
 
-    def __init__(self, entrants: Mapping[str, EntrantRecord], prints: Mapping[str, Print]) -> None:
-        self._entrants, self._prints = entrants, prints
-        self._by_content: dict[str | None, list[str]] = defaultdict(list)
-        self._by_shape: dict[str, dict[str | None, list[str]]] = defaultdict(dict)
-        examples = {}
-        for id_, each in prints.items():
-            content = entrants[id_].content
-            if each.own_tokens >= _FEWEST_IF_IDENTICAL:
-                self._by_content[content].append(id_)
-            if each.own_tokens >= _FEWEST_IF_RENAMED:
-                self._by_shape[each.shape][content] = self._by_content[content]
-                examples[each.shape] = each
-        self._near = {shape: sorted(others) for shape, others in alike(examples).items()}
+    def __init__(
+        self,
+        marked: Collection[str],
+        entrants: Iterable[EntrantRecord],
+        sources: Sources,
+        earlier: Mapping[str, Code],
+    ) -> None:
+        read = (x for x in entrants if x.readable and not x.builtin)
+        codes = {x.id: sources.of_entrant(x) for x in read if x.id in marked or not x.ranked}
+        students = [id_ for id_ in marked if id_ in codes]
+        users = Counter(shape for id_ in students for shape in _helpers(codes[id_]))
+        enough = max(_FEWEST_USERS, _SHARE_OF_USERS * len(students))
+        self._common = {shape for shape, number in users.items() if number >= enough}
+        built_in = {id_: sources.of_files(files) for id_, files in sources.built_in()}
+        self._codes = codes | built_in | dict(earlier)
 
-    def flag(self, id_: str) -> Note | None:
-        mine, (shape, own_tokens, _) = self._entrants[id_], self._prints[id_]
-        like: dict[str, Iterable[str]] = {"identical": self._by_content[mine.content]}
-        if own_tokens >= _FEWEST_IF_RENAMED:
-            like["renamed"] = self._shaped([shape], but=mine.content)
-            like["near"] = self._shaped(self._near.get(shape, ()))
-        facts = {how: ids for how in like if (ids := self._strangers(like[how], mine))}
-        wording = ", and ".join(_LIKENESSES[how] for how in facts)
-        return Note.of("copied", wording, **facts) if facts else None
+        self._by_content: dict[str, list[str]] = defaultdict(list)
+        self._by_shape: dict[str, dict[str, list[str]]] = defaultdict(dict)
+        examples = {}
+        for id_, code in self._codes.items():
+            own_tokens = sum(each.own_tokens for each in code.prints.values())
+            if own_tokens >= _FEWEST_IF_IDENTICAL or not code.prints:  # a language that we lack
+                self._by_content[code.content].append(id_)
+            if own_tokens >= _FEWEST_IF_RENAMED:
+                self._by_shape[_shape(code)][code.content] = self._by_content[code.content]
+                examples[_shape(code)] = self._runs(id_)
+        self._near = {shape: sorted(others) for shape, others in alike(examples).items()}
+        self.notes = [flag.about(id_).to_decide() for id_ in students if (flag := self._flag(id_))]
+
+    @cached_property
+    def pairs(self) -> list[tuple[str, str]]:
+        """Each flagged submission, with the one that it is most like. No pair comes twice."""
+        pairs = ((each.subject, _likest(each.facts)) for each in self.notes)
+        return list({frozenset(pair): pair for pair in reversed([*pairs])}.values())[::-1]
+
+    def side_by_side(self, one: str, other: str) -> tuple[Side, Side]:
+        return self._side(one, other), self._side(other, one)
+
+    def _flag(self, id_: str) -> Note | None:
+        """For a submission that is like one from outside its team, or like the staff's."""
+        code = self._codes[id_]
+        like = {
+            "identical": self._by_content[code.content],
+            "renamed": self._shaped([_shape(code)], but=code.content),
+            "near": self._shaped(self._near.get(_shape(code), ())),
+        }
+        found = {how: ids for how in like if (ids := self._strangers(like[how], id_))}
+        if not found:
+            return None
+        files = [*map(one_line, self._files_like(id_, _likest(found)))]
+        wording = ", and ".join(_LIKENESSES[how] for how in found)
+        return Note.of(
+            "copied", wording + (" (in {files:5})" if files else ""), files=files, **found
+        )
 
     def _shaped(self, shapes: Iterable[str], but: str | None = None) -> Iterator[str]:
         for shape in shapes:
@@ -107,29 +97,42 @@ class _Index:
                 if content != but:
                     yield from ids
 
-    def _strangers(self, ids: Iterable[str], to: EntrantRecord) -> list[str]:
+    def _strangers(self, ids: Iterable[str], to: str) -> list[str]:
         """The first few of `ids` from outside its team. A whole class may hand in one file."""
-        others = (x for x in ids if x != to.id)
-        strangers = (x for x in others if not (to.team and self._entrants[x].team == to.team))
+        team = self._codes[to].team
+        strangers = (x for x in ids if x != to and not (team and self._codes[x].team == team))
         return list(itertools.islice(strangers, _MOST_NAMED + 1))
 
+    def _runs(self, id_: str) -> Runs:
+        code = self._codes[id_]
+        given = {name for name in code.helpers if code.prints[name].shape in self._common}
+        return {name: each.runs for name, each in code.prints.items() if name not in given}
 
-def _printer(game: Game, store: Store) -> Callable[..., Print]:
-    """Its prints are kept, so that an unchanged submission is not read again."""
-    snapshots, handed_out = store.folder / SNAPSHOTS, starters(game) | handout_of(game).files
-    for name in notebooks_in(handed_out):
-        code = "\n".join((cells_of(handed_out[name]) or {}).values())
-        handed_out[converted_name(name)] = code.encode(errors="replace")
-    kept, digest = Snapshots(snapshots).cache, digest_of(handed_out)
-    given = cache(lambda: Given(handed_out))
+    def _files_like(self, id_: str, other: str) -> list[str]:
+        return list(mostly_in(self._runs(id_), self._runs(other)) or self._codes[id_].prints)
 
-    def print_of(entrant: EntrantRecord, files: Files | None = None) -> Print:
-        def make() -> bytes:
-            read = read_tree(snapshots / str(entrant.source)) if files is None else files
-            unread = Print(str(entrant.content), _FEWEST_IF_IDENTICAL, [])
-            return json.dumps(given().print_of(read) or unread).encode()
+    def _side(self, id_: str, other: str) -> Side:
+        code, theirs = self._codes[id_], set().union(*self._runs(other).values())
+        sources, files, room = code.read(), {}, MOST_LEXED
+        for name in self._files_like(id_, other):
+            is_shared = (2 * len(theirs & {*x}) > len({*x}) for x in code.prints[name].lines)
+            text = sources[name][: max(room, 0)].lstrip(b"\r\n").splitlines(keepends=True)
+            lines = zip(text, itertools.chain(is_shared, itertools.repeat(False)), strict=False)
+            files[name] = [
+                (b"".join(line for line, _ in part).decode(errors="replace"), is_marked)
+                for is_marked, part in itertools.groupby(lines, lambda each: each[1])
+            ]
+            room -= len(sources[name])
+        return Side(id_, files)
 
-        key = ["print", digest, entrant.source or entrant.content]
-        return Print(*json.loads(kept.memo(key, make)))
 
-    return print_of
+def _likest(found: Mapping[str, Sequence[str]]) -> str:
+    return next(found[how][0] for how in _LIKENESSES if how in found)
+
+
+def _shape(code: Code) -> str:
+    return " ".join(sorted(each.shape for each in code.prints.values() if each.lines))
+
+
+def _helpers(code: Code) -> set[str]:
+    return {code.prints[name].shape for name in code.helpers}

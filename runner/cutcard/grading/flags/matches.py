@@ -19,7 +19,6 @@ from cutcard.match.hosted.game import BY_WINS
 from cutcard.programs.intake.files import Guess
 from cutcard.store.store import Store
 
-from .copies import copies
 from .twins import twins
 from .waiting import kept_waiting
 
@@ -31,14 +30,12 @@ _wordings = cache(lambda: yaml.safe_load(Path(__file__).with_name("doubts.yaml")
 
 def flags_of(ids: list[str], game: Game, summary: Summary, store: Store) -> dict[str, list[Note]]:
     """By the entrant that each is about."""
-    entrants = {id_: tally.entrant for id_, tally in summary.tallies.items()}
-    copied = copies({id_: entrants[id_] for id_ in ids}, game, store, entrants.values())
     tallies, floor = summary.tallies, getattr(game, "worst", -math.inf)
     floor *= summary.league.terms.setup.rounds
     by_points = any(getattr(x, "scoring", x).name not in BY_WINS for x in summary.estimates)
     pays = by_points and any(each.lowest < floor - 1e-9 for each in tallies.values())
     doubts = [x.about(id_).to_decide() for id_ in ids for x in _doubts(tallies[id_], pays)]
-    flags = (*copied, *doubts, *twins(ids, game, store), *_disturbed(summary, store))
+    flags = (*doubts, *twins(ids, game, store), *_disturbed(summary, store))
     return gathered((flag.subject, flag) for flag in (*flags, *kept_waiting(summary, store)))
 
 

@@ -3,50 +3,71 @@
 import functools
 import math
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
 from cutcard.core.text import ConfigError, Note, count
 from cutcard.course.class_list import Arrival
 from cutcard.course.times import days_in, read_deadline, read_span, readings_of, zone_names
-from cutcard.league.settings.league_file import A_TIME, DailyPenaltyKeys, GradingKeys
+from cutcard.league.settings.keys import Deduction
+from cutcard.league.settings.league_file import A_TIME, GradingKeys, GrowingPenaltyKeys
 
-_DAY, _ON_TIME = timedelta(days=1), timedelta(0)
+_DAY, _HOUR, _ON_TIME = timedelta(days=1), timedelta(hours=1), timedelta(0)
+_NOTHING, _EVERYTHING = Deduction(0, is_share=True), Deduction(1, is_share=True)
 _LONGEST_EXTENSION = timedelta(days=10**4)
 
 
 @dataclass(frozen=True)
 class Lateness:
-    days: int = 0  # that have begun, after any extension and grace
-    share: float = 0.0  # of the mark, to be taken off
-    assumed: bool = False  # it was late, by an unknown time that could change the penalty
+    """Two are equal if they cost the same."""
+
+    penalty: Deduction = _NOTHING
+    at_most: Deduction = _EVERYTHING  # which may be in another unit
+    # The days or hours that have begun, after any extension and grace.
+    by: timedelta = field(default=_ON_TIME, compare=False)
+    assumed: bool = field(default=False, compare=False)  # the time is unknown, and could matter
+
+    @property
+    def days(self) -> int:
+        return math.ceil(self.by / _DAY)
+
+    @property
+    def share(self) -> float:
+        return self.penalty.amount if self.penalty.is_share else 0
+
+    def taken_from(self, earned: float) -> float:
+        return round(min(self.penalty.of(earned), self.at_most.of(earned)), 2)
 
 
 @dataclass(frozen=True)
 class LatePolicy:
     due: datetime | None  # in the course's zone, so that adding days keeps its time of day
-    share: float
-    per_day: bool
-    grace: timedelta
-    at_most: float
     extensions: dict[str, timedelta]  # by the id as it was typed
+    cost: Deduction
+    per: timedelta | None = None  # a day or an hour, unless the cost is taken only once
+    grace: timedelta = _ON_TIME
+    at_most: Deduction = _EVERYTHING
 
     def judge(self, arrival: Arrival, extensions: Collection[timedelta] = ()) -> Lateness:
         """How late some work is. A team gets the longest of its members' extensions."""
-        extension = max(extensions, default=_ON_TIME)
+        extension, period = max(extensions, default=_ON_TIME), self.per or _DAY
         allowed = self.grace + extension
         late_by, submitted = arrival.late_by, self._time_of(arrival)
         if late_by is None and not arrival.late and not submitted:
             late_by = _ON_TIME
-        assumed, is_unbounded = False, self.per_day and self.share < self.at_most
+        assumed, is_unbounded = False, self._after(1) != self._after(2)
         if submitted and not (arrival.late and submitted <= self._end(_ON_TIME, _ON_TIME)):
-            days = self._days_until(submitted, extension)
+            periods = self._periods_until(submitted, extension)
         else:
-            days = max(math.ceil(((_DAY if late_by is None else late_by) - allowed) / _DAY), 0)
-            assumed = late_by is None and bool(self.share and (is_unbounded or allowed))
-        share = min(self.share * (days if self.per_day else min(days, 1)), self.at_most)
-        return Lateness(days, round(share, 9), assumed)
+            periods = max(math.ceil(((_DAY if late_by is None else late_by) - allowed) / period), 0)
+            assumed = late_by is None and bool(self.cost.amount and (is_unbounded or allowed))
+        return Lateness(self._after(periods), self.at_most, periods * period, assumed)
+
+    def _after(self, periods: int) -> Deduction:
+        amount = round(self.cost.amount * (periods if self.per else min(periods, 1)), 9)
+        most = self.at_most.amount if self.at_most.is_share == self.cost.is_share else math.inf
+        return replace(self.cost, amount=min(amount, most))
 
     def knows_of(self, arrival: Arrival) -> bool:
         """Whether anything says if it was late."""
@@ -60,23 +81,23 @@ class LatePolicy:
             wording = "the download says only that it was late; give `days_late`"
             yield Note.of("lateness_assumed", wording, days=1)
         due, when = self.due, arrival.submitted
-        if not (self._time_of(arrival) and self.share and due and when):
+        if not (self._time_of(arrival) and self.cost.amount and due and when):
             return
-        share, time = late.share, f"{when:%Y-%m-%d %H:%M}"
+        time = f"{when:%Y-%m-%d %H:%M}"
         code = self.judge(replace(arrival, submitted=arrival.code_submitted or when), extensions)
-        if code.share != share:
+        if code != late:
             wording = "only its write-up came as late as {time}; say how late that makes the work"
-            yield Note.of("late_write_up", wording, time=time, days=code.days)
-        if self.judge(replace(arrival, submitted=when.replace(fold=1)), extensions).share != share:
+            yield Note.of("late_write_up", wording, time=time, days=_in_days(code.by))
+        if self.judge(replace(arrival, submitted=when.replace(fold=1)), extensions) != late:
             wording = (
                 "its time, {time}, is ambiguous because the clocks changed, and "
                 "the penalty depends on it; give `days_late`"
             )
-            yield Note.of("time_ambiguous", wording, time=time, days=late.days)
+            yield Note.of("time_ambiguous", wording, time=time, days=_in_days(late.by))
         # A time without a zone is on the course's clocks already.
         if when.tzinfo and isinstance(due.tzinfo, timezone) and due.utcoffset() and when > due:
             zoned = (replace(self, due=due.astimezone(zone)) for zone in _zones_like(due))
-            if any(policy.judge(arrival, extensions).share != share for policy in zoned):
+            if any(policy.judge(arrival, extensions) != late for policy in zoned):
                 wording = "its penalty is wrong if your clocks changed after `due`; give `timezone`"
                 yield Note.of("clocks_may_have_changed", wording)
 
@@ -103,15 +124,26 @@ class LatePolicy:
         # If the clocks go back and this time comes twice, the student gets the later one.
         return (max(readings_of(due + days)) if days else due.astimezone(UTC)) + grace % _DAY
 
-    def _days_until(self, submitted: datetime, extension: timedelta) -> int:
-        days = max((submitted - self._end(extension, self.grace)).days - 1, 0)
+    def _periods_until(self, submitted: datetime, extension: timedelta) -> int:
+        late_by = submitted - self._end(extension, self.grace)
+        if self.per == _HOUR:
+            return max(math.ceil(late_by / _HOUR), 0)
+        days = max(late_by.days - 1, 0)
         while submitted > self._end(extension + timedelta(days), self.grace):
             days += 1
         return days
 
     def describe(self, lateness: Lateness, earned: float) -> str:
-        late = f"{count(lateness.days, 'day')} late" if self.per_day else "late"
-        return f"{late}: {100 * lateness.share:g}% of {earned:g} is taken off"
+        unit, taken = "hour" if self.per == _HOUR else "day", lateness.taken_from(earned)
+        late = f"{count(lateness.by // self.per, unit)} late" if self.per else "late"
+        is_share = taken == round(lateness.share * earned, 2)
+        part = f"{100 * lateness.share:g}%" if is_share else f"{taken:g}"
+        return f"{late}: {part} of {earned:g} is taken off"
+
+
+def _in_days(span: timedelta) -> float:
+    """As a teacher types it for `days_late`. It is rounded down, or another hour would begin."""
+    return math.floor(span / _DAY * 100) / 100 if span % _DAY else span.days
 
 
 @functools.cache
@@ -131,9 +163,11 @@ def read_late_policy(keys: GradingKeys) -> LatePolicy:
             extensions[id_] = _read_extension(text, due)
         except ValueError as error:
             keys.node["extensions"][id_].complain(str(error))
-    if not isinstance(penalty, DailyPenaltyKeys):
-        return LatePolicy(due, penalty, False, _ON_TIME, 1, extensions)
-    return LatePolicy(due, penalty.per_day or 0.0, True, penalty.grace, penalty.at_most, extensions)
+    if not isinstance(penalty, GrowingPenaltyKeys):
+        return LatePolicy(due, extensions, penalty or _NOTHING)
+    cost, per = (penalty.per_hour, _HOUR) if penalty.per_hour else (penalty.per_day, _DAY)
+    at_most = penalty.at_most or _EVERYTHING
+    return LatePolicy(due, extensions, cost or _NOTHING, per, penalty.grace, at_most)
 
 
 def _in_zone(deadline: datetime, zone: tzinfo | None) -> datetime:

@@ -2,6 +2,7 @@
 
 import difflib
 import glob
+import math
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -169,8 +170,13 @@ def with_listed(download: list[Work], keys: LeagueKeys, finder: PlayerFinder) ->
         if work.id in submitted:
             advice = "add `replaces: true` to use this one"
             item.node.complain(f"the id {work.id} is in `submissions` too; {advice}")
-    amended = [work.amended(x.belongs_to, x.chosen, x.late, x.days_late) for x, work in listed]
+    amended = [y.amended(x.belongs_to, x.chosen, x.late, _days_late(x, keys)) for x, y in listed]
     return [*amended, *submitted.values()]
+
+
+def _days_late(item: PlayerKeys, keys: LeagueKeys) -> float | None:
+    by_the_hour = keys.node["grading"]["late_penalty"]["per_hour"].is_given
+    return item.days_late if by_the_hour else item.days_late and math.ceil(item.days_late)
 
 
 def _take(submitted: dict[str, Work], item: PlayerKeys) -> Work | None:

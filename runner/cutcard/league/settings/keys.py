@@ -82,6 +82,22 @@ def read_share(text: str) -> float | None:
     return None if share is None or share > 1 else share
 
 
+@dataclasses.dataclass(frozen=True)
+class Deduction:
+    amount: float
+    is_share: bool  # of the mark; or else it is in points
+
+    def of(self, earned: float) -> float:
+        return min(self.amount * earned if self.is_share else self.amount, earned)
+
+
+def _read_deduction(text: str) -> Deduction | None:
+    if (share := read_share(text)) is not None:
+        return Deduction(share, is_share=True)
+    points = read_number(re.sub(r"(?i) ?(points?|pts?)$", "", text))
+    return Deduction(points, is_share=False) if points is not None and points >= 0 else None
+
+
 def _read_command(words: Any) -> Any:
     """A list, or one line. No shell runs it."""
     if isinstance(words, str):
@@ -108,6 +124,7 @@ adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 Text = Annotated[str, Field(min_length=1)]
 Points = Annotated[float, Field(ge=0, le=10**6)]
 Share = Annotated[float, Parsed.by(read_share, "a percentage, such as 10%")]
+ShareOrPoints = Annotated[Deduction, Parsed.by(_read_deduction, "a percentage, or some points")]
 Command = Annotated[tuple[str, ...], Parsed(_read_command)]
 Seconds = Annotated[
     float,

@@ -13,7 +13,19 @@ from cutcard.core.text import one_line
 from cutcard.course.times import read_deadline, read_span, read_zone
 from cutcard.match.spec import MB, Limits
 
-from .keys import Bytes, Command, Keys, Like, Parsed, Points, Seconds, Share, Text, at_least, key
+from .keys import (
+    Bytes,
+    Command,
+    Keys,
+    Like,
+    Parsed,
+    Points,
+    Seconds,
+    ShareOrPoints,
+    Text,
+    at_least,
+    key,
+)
 
 Rotation = Literal["none", "cyclic", "all"]
 SandboxMode = Literal["required", "best_effort", "off"]
@@ -53,6 +65,13 @@ class ImportKeys(Keys):
 def _check_recipe(keys: "PlayerKeys | LeagueKeys") -> None:
     if keys.build and not keys.command:
         keys.node["build"].complain("needs a `command:` that runs what it builds")
+
+
+def _check_one_of(keys: Keys, usual: str, other: str, meaning: str) -> None:
+    if keys.node[usual].is_given and keys.node[other].is_given:
+        keys.node[other].complain(f"cannot go with `{usual}`, which is {meaning}")
+    elif not keys.node[usual].is_given and not keys.node[other].is_given:
+        keys.node[usual].complain(f"is missing; give {meaning}, or `{other}`")
 
 
 class PlayerKeys(Keys):
@@ -96,10 +115,14 @@ class CriterionKeys(Keys):
     scoring: Text | None = key("A scoring of its own, in place of the league's")
 
 
-class DailyPenaltyKeys(Keys):
-    per_day: Share = key("A percentage for each day that has begun, such as 10%", ...)
+class GrowingPenaltyKeys(Keys):
+    per_day: ShareOrPoints | None = key("What each day that has begun costs, such as 10%")
+    per_hour: ShareOrPoints | None = key("The same for each hour, in place of `per_day`")
     grace: _Grace = key("How long after the deadline is still on time", timedelta(0))
-    at_most: Share = key("The most that is taken off, such as 50%", 1.0)
+    at_most: ShareOrPoints | None = key("The most that is taken off, such as 50%")
+
+    def check(self) -> None:
+        _check_one_of(self, "per_day", "per_hour", "what a day costs, such as 10%")
 
 
 class OverrideKeys(Keys):
@@ -108,11 +131,7 @@ class OverrideKeys(Keys):
     reason: Text = key("A reason, which the student sees", ...)
 
     def check(self) -> None:
-        points, add = self.node["points"], self.node["add"]
-        if points.is_given and add.is_given:
-            add.complain("cannot go with `points`, which is the final mark")
-        elif not points.is_given and not add.is_given:
-            points.complain("is missing; give the final mark, or `add`")
+        _check_one_of(self, "points", "add", "the final mark")
 
 
 _Overrides = Annotated[dict[str, OverrideKeys], Like("{s1002: {points: 80, reason: upheld}}")]
@@ -122,11 +141,12 @@ class GradingKeys(Keys):
     criteria: list[CriterionKeys] = key("What points are given for", [])
     due: _Deadline | None = key(f"The deadline: {A_TIME}")
     timezone: _Zone | None = key("Where the course is, such as America/New_York")
-    late_penalty: Share | DailyPenaltyKeys = key("A share of the mark, once or for each day", 0.0)
+    late_penalty: ShareOrPoints | GrowingPenaltyKeys = key("What lateness costs, such as 10%")
     extensions: _Extensions = key("By student or team, a length such as 2 days, or a time", {})
     excused: Sequence[Text] = key("The ids of students who get no mark", ())
     reviewed: Sequence[Text] = key("The students or teams whose flags you have dealt with", ())
     overrides: _Overrides = key("By student, a change to the mark", {})
+    earlier: list[Text] = key("Downloads or folders of earlier years, to look for copies in", [])
     coaching: bool = key("Whether feedback lists a player's costliest decisions", True)
 
 

@@ -17,6 +17,7 @@ from cutcard.course.platforms.moodle import Moodle
 from cutcard.course.platforms.platform import FeedbackFile
 from cutcard.files import staged
 from cutcard.grading import marksheet
+from cutcard.grading.flags.copies import Copies
 from cutcard.grading.flags.matches import all_causes
 from cutcard.grading.mark import Grade
 from cutcard.grading.marker import Marker
@@ -175,7 +176,7 @@ def _files(people: People, moodle: bool) -> Iterable[FeedbackFile]:
     return [FeedbackFile(f"{stem}.txt", [id_], private=True) for id_, stem in stems.items()]
 
 
-def write_marks(marks: Marker, book: Gradebook | None, notes: Notes) -> Marksheet:
+def write_marks(marks: Marker, book: Gradebook | None, notes: Notes, copies: Copies) -> Marksheet:
     store, people, rubric = marks.store, marks.people, marks.rubric
     finish(store.folder)
     enrolled = tuple(marks.grades[person.id] for person in people.enrolled)
@@ -211,7 +212,7 @@ def write_marks(marks: Marker, book: Gradebook | None, notes: Notes) -> Markshee
     files[GRADES_JSON] = sheet.to_json().encode()
     files[GRADES_CSV] = f"{formats.render(sheet, 'csv')}\n".encode()
     if not marks.league.practice:
-        files[MARKS_PAGE] = marks_page(sheet, worth, faults).encode()
+        files[MARKS_PAGE] = marks_page(sheet, worth, faults, copies).encode()
     sheet = marksheet.with_changes(sheet, store)
     publish(store.folder, files)
     return sheet

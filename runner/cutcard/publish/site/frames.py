@@ -4,7 +4,7 @@ import contextlib
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -18,6 +18,7 @@ from cutcard.core.text import Note, amount, count, one_line, printable
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 from cutcard.publish.faults import RULES
+from cutcard.publish.prints import Printed
 from cutcard.publish.rulings import substitution, with_rulings
 
 from .identities import Who
@@ -32,9 +33,16 @@ class Frames:
     """Those of one match. Give `add` each of its rounds."""
 
     def __init__(
-        self, result: MatchResult, terms: Terms, game: Game, who: Who, anonymous: bool
+        self,
+        result: MatchResult,
+        terms: Terms,
+        game: Game,
+        who: Who,
+        anonymous: bool,
+        printed: Mapping[int, Mapping[int, Printed]] | None = None,  # by round; no report has any
     ) -> None:
         self._result, self._game, self._anonymous = result, game, anonymous
+        self._printed = printed or {}
         self.picture_errors: dict[str, None] = {}
         self._table = new_table(game, terms.setup, "")
         self._who = [who[seat.player] for seat in result.seats]
@@ -51,11 +59,12 @@ class Frames:
         self._last_round = 0
 
     def add(self, round: Round) -> None:
+        self._table.expelled.update(round.expelled)
         try:
-            frames = list(self._frames(round, self._game.picture))
+            frames = self._frames(round, self._game.picture)
         except Exception as error:
             self.picture_errors[repr(error)] = None
-            frames = list(self._frames(round, lambda *given: Game.picture(self._game, *given)))
+            frames = self._frames(round, lambda *given: Game.picture(self._game, *given))
         if frames or round.number:
             frames = frames or [{"caption": "Nothing happens in this round."}]
             scores = list(round.scores.values())
@@ -72,9 +81,20 @@ class Frames:
             "unit": _json(self._game.unit),
             "seats": _json([self._seat(number) for number in self._names]),
             "rounds": f"[{','.join(rounds)}]",
-            "ending": _json(f"The match is over{early}."),
+            "ending": _json(f"The match is over{early}.{self._verdict()}"),
         }
         return "{" + ",".join(f'"{name}":{value}' for name, value in fields.items()) + "}"
+
+    def _verdict(self) -> str:
+        """In a game that is played to win."""
+        seats = enumerate(self._result.seats, 1)
+        scores = {number: each.score for number, each in seats if each.counts and not each.fault}
+        best = [self._names[n] for n in scores if scores[n] == max(scores.values())]
+        if self._game.default_scoring != "wins" or not best:
+            return ""
+        if len(best) == len(self._names):
+            return " It is a draw."
+        return f" {' and '.join(best)} {'wins' if len(best) == 1 else 'win'}."
 
     def _seat(self, number: int) -> Data:
         return {
@@ -85,22 +105,30 @@ class Frames:
             "role": dict(enumerate(self._game.roles, 1)).get(number),
         }
 
-    def _frames(self, round: Round, picture: Callable[..., Any]) -> Iterator[Data]:
-        """The game's own, with the referee's doings in their places."""
-        stood_in: set[int] = set()
-        for each in with_rulings(round, picture(self._table, round, self._names)):
+    def _frames(self, round: Round, picture: Callable[..., Any]) -> list[Data]:
+        """The game's own, with the referee's doings and the players' prints in their places."""
+        frames: list[Data] = []
+        stood_in, prints = set[int](), list[tuple[int, str]]()
+        printed = self._printed.get(round.number, {})
+        for each in with_rulings(round, picture(self._table, round, self._names), printed):
+            if isinstance(each, Printed):
+                prints.append((each.seat, "\n".join(each.lines)))
+                continue
             if isinstance(each, int):
-                yield self._expulsion(each, round.expelled[each])
+                frames.append(self._expulsion(each, round.expelled[each]))
             elif isinstance(each, Move):
                 stood_in.add(each.ask.seat)
-                if each.slip:
-                    yield self._substitution(each)
+                if not each.slip:
+                    continue
+                frames.append(self._substitution(each))
             else:
-                drawn = self._drawn(each)
+                frames.append(self._drawn(each))
                 if each.seat in stood_in:
                     stood_in.remove(each.seat)
-                    drawn["safe"] = True
-                yield drawn
+                    frames[-1]["safe"] = True
+            if prints:
+                frames[-1]["printed"], prints = prints, []
+        return [*frames, {"caption": "The round is over.", "printed": prints}] if prints else frames
 
     def _expulsion(self, seat: int, fault: Fault) -> Data:
         score = amount(self._result.seats[seat - 1].score, sign=True).replace("-", "\u2212")

@@ -60,7 +60,10 @@ def identities(summary: Summary, key: bytes | None, nicknames: bool) -> Who:
             called = filter(None, (*names, tally.name))
             others = {frozenset(words_of(x)): x for x in called if plain_name(x) != plain_name(id_)}
             found[id_] = Identity(short, " \u00b7 ".join(others.values()), page)
-    gone = {x: Identity(_alias(x, key) if key else x, "", None) for x in _gone(summary)}
+    gone = {
+        id_: Identity(_alias(id_, key), "", None) if key else Identity(id_, name, None)
+        for id_, name in _gone(summary).items()
+    }
     if nicknames:
         chosen = safe_nicknames(summary, [who.label for who in (found | gone).values()])
         found |= {id_: replace(found[id_], label=name) for id_, name in chosen.items()}
@@ -78,9 +81,12 @@ def _alias(id_: str, key: bytes) -> str:
     return f"{colour} {animal} {digest[10:12].hex().upper()}"
 
 
-def _gone(summary: Summary) -> list[str]:
-    """Those who were ranked in an earlier run, and of whom only the id is still known."""
-    return sorted({id_ for night in summary.earlier for id_ in night.ranks} - {*summary.tallies})
+def _gone(summary: Summary) -> dict[str, str]:
+    """Those who were ranked in an earlier run, with their names as far as they are known."""
+    names = {id_: name for night in summary.earlier for id_, name in night.names.items()}
+    names |= {each.id: each.name for each in summary.league.roster if each.name}
+    ids = {id_ for night in summary.earlier for id_ in night.ranks} - {*summary.tallies}
+    return {id_: "" if names.get(id_, id_) == id_ else names[id_] for id_ in sorted(ids)}
 
 
 def alias_key(folder: Path, heirs: tuple[Path, ...] = ()) -> bytes:
@@ -106,12 +112,12 @@ def students_of(summary: Summary) -> dict[str, Enrolled]:
     ranked = [tally.entrant for tally in summary.tallies.values() if tally.entrant.ranked]
     students = {each.id: Enrolled(each.id, each.student or "", each.id) for each in ranked}
     members = [each for each in summary.league.roster if each.entrant in students]
-    return students | {each.id: each for each in members if each.id not in students}
+    return students | {x.id: x for x in members if x.id not in students or x.id == x.entrant}
 
 
 def alias_list(summary: Summary, who: Who) -> str:
     rows = [[who[x.entrant or ""].label, x.id, x.name] for x in students_of(summary).values()]
-    rows += [[who[id_].label, id_, ""] for id_ in _gone(summary)]
+    rows += [[who[id_].label, id_, name] for id_, name in _gone(summary).items()]
     return as_csv(["alias", "id", "student"], rows) + "\n"
 
 
@@ -127,8 +133,8 @@ def safe_nicknames(summary: Summary, taken: Iterable[str]) -> dict[str, str]:
 
     for student in summary.league.roster:
         note(student.entrant, student.id, student.name)
-    for id_ in _gone(summary):
-        note(None, id_, None)  # who has left, but is still on the season's page
+    for id_, name in _gone(summary).items():
+        note(None, id_, name)  # who has left, but is still on the season's page
     names = {}
     for id_, tally in summary.tallies.items():
         entrant = tally.entrant

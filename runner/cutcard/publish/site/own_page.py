@@ -1,14 +1,15 @@
 """One self-contained page that replays what `play` or `compare` has played."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from cutcard.core import Game, Setup
+from cutcard.core import Setup
 from cutcard.core.text import ConfigError, Notes
 from cutcard.files import write_whole
+from cutcard.league.league import League
 from cutcard.match.play import replay
 from cutcard.match.result import MatchResult
-from cutcard.match.spec import Terms
+from cutcard.publish.prints import Printed
 from cutcard.publish.templating import render
 
 from .frames import Frames, picture_failed
@@ -28,17 +29,17 @@ def check_page(path: Path, setup: Setup) -> None:
 
 def write_replays(
     path: Path,
-    game: Game,
-    terms: Terms,
+    league: League,
     matches: Sequence[tuple[str, MatchResult]],
     lead: str,
     notes: Notes,
+    printed: Mapping[int, Mapping[int, Printed]],
 ) -> None:
-    """Each match has a title, and the page opens at the first."""
-    replays = []
+    """Each match has a title, and the page opens at the first. `printed` goes by round."""
+    game, terms, replays = league.game, league.terms, []
     for title, result in matches:
         who = {x.player: Identity(x.player.rpartition(":")[2], "", None) for x in result.seats}
-        frames = Frames(result, terms, game, who, anonymous=False)
+        frames = Frames(result, terms, game, who, anonymous=False, printed=printed)
         replay(result, terms, game, frames.add)
         notes.add(*(picture_failed(game.name, each) for each in frames.picture_errors))
         # With no "<" in it, a player's text cannot end the element that holds it.

@@ -187,7 +187,8 @@ class Site:
         earlier, who = self._summary.earlier, self._results.who
         now = {row.id: row for row in self._results.rows}
         gone = {id_ for night in earlier for id_ in night.ranks}.difference(now)
-        runs = [*(night.ranks for night in earlier), {id_: row.rank for id_, row in now.items()}]
+        latest = {id_: row.rank for id_, row in now.items() if not row.left_out}
+        runs = [*(night.ranks for night in earlier), latest]
         careers = [
             (id_, [ranks.get(id_) for ranks in runs], now.get(id_))
             for id_ in [*now, *sorted(gone, key=lambda id_: who[id_].label)]

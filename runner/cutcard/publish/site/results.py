@@ -1,7 +1,7 @@
 """What all the site's pages are made from, read from a store at one moment."""
 
 import hmac
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple
@@ -109,14 +109,17 @@ class Results:
         deals = [{row.sample for row in each.rows} for each in records.values()]
         self.same_deals = not self.have_met and sum(map(len, deals)) > len(set().union(*deals))
 
+    def nearest(self, row: Standing, ids: Iterable[str]) -> list[Standing]:
+        """Those of `ids` who are nearest to it in rank, so that a page's size has a bound."""
+        places = sorted(map(self.order.__getitem__, ids), key=lambda n: abs(n - self.order[row.id]))
+        return [self.rows[n] for n in sorted(places[:_MOST_COMPARED])]
+
     def gaps(self, row: Standing) -> dict[str, Estimate]:
         """Its lead over those who had the same deals."""
         if not (self.same_deals and row.matches):
             return {}
-        rows, scores = self.rows, self.summary.scores
-        start = max(min(self.order[row.id] - _MOST_COMPARED // 2, len(rows) - _MOST_COMPARED), 0)
-        others = [x.id for x in rows[start : start + _MOST_COMPARED] if x.matches and x is not row]
-        own = scores[row.id]
+        scores, own = self.summary.scores, self.summary.scores[row.id]
+        others = [x.id for x in self.nearest(row, self.order) if x.matches and x is not row]
         alike = [x for x in others if own.errors.keys() & scores[x].errors.keys()]
         return {other: own.minus(scores[other]) for other in alike}
 

@@ -3,6 +3,7 @@
 
 const STEP_MILLISECONDS = 900;
 const EVENTS_LISTED = 300;
+const LINES_UNFOLDED = 4; // of a fault's reason
 const SMALLEST_TEXT = 11; // pixels
 const byId = (id) => document.getElementById(id);
 const plural = (number, noun) => `${amount(number)} ${noun}${number === 1 ? "" : "s"}`;
@@ -19,7 +20,10 @@ function drawSeat({ label, page, piece, role }, number, things, frame) {
   const chips = timeline.match.chips + timeline.score(number);
   const name = element(page ? "a" : "span", "name", element("bdi", "", label));
   if (page) name.href = `players/${page}.html`;
-  const balance = element("span", "balance", role ? `${role}, ` : "", element("b", "chips", amount(chips)), ` ${unitOf(chips)}`);
+  // A game of one round pays at its end, and "0 points" until then would pass for the score.
+  const isPaid = chips || timeline.isOver || timeline.match.rounds.at(-1).number > 1;
+  const paid = isPaid ? [role ? ", " : "", element("b", "chips", amount(chips)), ` ${unitOf(chips)}`] : [];
+  const balance = element("span", "balance", role ?? "", ...paid);
   const expelled = timeline.isExpelled(number) ? element("span", "tag expelled", "\u2717 expelled") : "";
   const who = element("div", "who", boards.sample(piece), element("div", "", name, " ", balance, " ", expelled));
   return element("div", number === frame.seat ? "seat active" : "seat", who, drawThings(boards, things));
@@ -30,8 +34,20 @@ function describe({ caption, safe, ruling }) {
   return tag ? [caption, " ", element("span", "tag safe", tag)] : [caption];
 }
 
+function drawPrints({ printed = [] }) {
+  return printed.map(([seat, text]) => element("pre", "printed", element("b", "", `${timeline.match.seats[seat - 1].label} printed\n`), text));
+}
+
 function drawEvent(frame) {
-  return element("li", frame.ruling ? "bad" : "", ...describe(frame), frame.reason ? element("pre", "", frame.reason) : "");
+  return element("li", frame.ruling ? "bad" : "", ...describe(frame), frame.reason ? element("pre", "", frame.reason) : "", ...drawPrints(frame));
+}
+
+// A long one is folded, so that the table keeps its size.
+function drawReason(reason = "") {
+  const isShort = reason.split("\n").length <= LINES_UNFOLDED && reason.length < 100 * LINES_UNFOLDED;
+  setText("reason", reason);
+  byId("why").hidden = !reason;
+  byId("why").open = isShort;
 }
 
 function drawSummary() {
@@ -56,6 +72,12 @@ function whereWeAre() {
   return number ? `Round ${number} of ${rounds}` : "Before play";
 }
 
+// A full table is taller than a phone. The seat that is playing comes next to the caption, and both stay on the screen.
+function keepInSight() {
+  const overhang = (document.querySelector(".seat.active") ?? byId("words")).getBoundingClientRect().bottom - innerHeight;
+  if (overhang > 0 && overhang < innerHeight) scrollBy(0, overhang + 4);
+}
+
 function draw() {
   const { match, things, framesSoFar, isOver } = timeline;
   const frame = framesSoFar.at(-1);
@@ -64,7 +86,8 @@ function draw() {
   byId("caption").replaceChildren(...describe(frame), isOver ? element("b", "over", match.ending) : "");
   byId("caption").className = frame.ruling ?? "";
   setText("note", frame.note);
-  setText("reason", frame.reason);
+  drawReason(frame.reason);
+  byId("printed").replaceChildren(...drawPrints(frame));
   byId("summary").replaceChildren(...(isOver ? drawSummary() : []));
   byId("summary").hidden = !isOver;
 
@@ -76,6 +99,7 @@ function draw() {
   byId("slider").setAttribute("aria-valuetext", `${whereWeAre()}: ${frame.caption}`);
   byId("viewer").dataset.ended = isOver;
   fitToScreen();
+  keepInSight();
   events.scrollTop = events.lastChild.offsetTop; // its start, since an expulsion's reason is long
   writeAddress();
 }
@@ -127,6 +151,7 @@ function project(isOn) {
 function toggleProjector() {
   project(!isProjected());
   scrollTo(0, 0);
+  byId("play").focus(); // or Space would press the projector's button again
   draw();
 }
 
@@ -143,7 +168,7 @@ const ACTIONS = {
 
 function actionOf(event) {
   if (!timeline || event.altKey || event.ctrlKey || event.metaKey) return undefined;
-  if (event.key === " " && event.target.matches("button, select")) return undefined; // it does what it says
+  if (event.key === " " && event.target.matches("button, select, summary")) return undefined; // it does what it says
   const [back, forward] = event.shiftKey ? ["previous-round", "next-round"] : ["back", "forward"];
   return {
     ArrowLeft: back,

@@ -75,7 +75,13 @@ function makeSearch(box) {
 
   function search() {
     const words = plain(box.value).match(/[^\s,]+/g) ?? [];
-    for (const item of items) item.hidden = !words.every((word) => holds(item, word));
+    const isFound = (part) => words.every((word) => holds(part, word));
+    for (const item of items) {
+      // At a contest's table, all the words must be of one player.
+      const players = [...item.querySelectorAll("[data-player]")];
+      for (const each of players) each.classList.toggle("found", words.length > 0 && isFound(each));
+      item.hidden = !(players.length ? players : [item]).some(isFound);
+    }
     const shown = items.filter((item) => !item.hidden).length;
     document.getElementById(`${id}-status`).textContent = words.length ? `${shown} of ${items.length} ${box.dataset.noun} found.` : "";
   }
@@ -83,6 +89,13 @@ function makeSearch(box) {
   box.addEventListener("input", () => {
     search();
     remember(id, box.value);
+  });
+  // A link to a row must show it, whatever was searched for.
+  document.addEventListener("click", ({ target }) => {
+    const row = document.getElementById(decodeURIComponent(target.closest("a[href^='#']")?.hash.slice(1) ?? ""));
+    if (!row?.hidden || !items.includes(row)) return;
+    box.value = "";
+    box.dispatchEvent(new Event("input"));
   });
   box.value = history.state?.[id] ?? box.value;
   if (box.value) search();
