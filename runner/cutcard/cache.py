@@ -11,7 +11,7 @@ from pathlib import Path
 
 from cutcard import __version__
 
-_CODE = (".py", ".java", ".c", ".h", ".json", ".yaml", ".txt")
+_CODE = (".py", ".java", ".c", ".h", ".json", ".toml", ".yaml", ".txt")
 
 
 @cache

@@ -102,7 +102,7 @@ def _read(root: Node, file: Path | None, with_players: bool = True) -> Assignmen
 
     cautions = (text for name in sorted(scorings) for text in game.cautions(terms.setup, name))
     problems.notes.add(*_doubtful_rules(terms, game))
-    problems.notes.add(*(Note.of("game_caution", "{text}", text=text) for text in cautions))
+    problems.notes.add(*(Note.of("game_caution", text=text) for text in cautions))
     # Whoever is drawn against an entry that cannot start gets a win for nothing.
     non_starters = "leave_out" if seats > 1 and not schedule.one_at_a_table else "play"
     return Assignment(
@@ -230,25 +230,15 @@ def _doubtful_rules(terms: Terms, game: Game) -> Iterator[Note]:
     """Rules that will not do what the teacher must have meant."""
     move, match = terms.limits.move, terms.limits.match
     if (moves := int(match / move)) < _FEW_MOVES and move != match:
-        wording = (
-            "a match's {match:duration} allow only {moves:count full move} of {move:duration}; "
-            "if players may think for that long, raise `limits.match`"
-        )
-        yield Note.of("few_full_moves", wording, match=match, moves=moves, move=move)
+        yield Note.of("few_full_moves", match=match, moves=moves, move=move)
     if terms.max_substitutions is not None and not terms.forgiven:
-        wording = "`max_substitutions` has no effect without a key such as `on_timeout: substitute`"
-        yield Note.of("idle_max_substitutions", wording)
+        yield Note.of("idle_max_substitutions")
     if terms.substitute and not kind_of(game).knows_legal_answers:
-        wording = (
-            "`on_invalid_move: substitute` has no effect, since {game}'s own engine judges "
-            "the moves. Have `run` forgive them"
-        )
-        yield Note.of("idle_substitute", wording, game=game.name)
+        yield Note.of("idle_substitute", game=game.name)
     longer = terms.limits.questions | {"the first move": terms.limits.first_move or 0}
     for name, limit in longer.items():
         if limit > match:
-            wording = "{name} may take {limit:duration}, which is more than `limits.match` allows"
-            yield Note.of("question_outlasts_match", wording, name=name, limit=limit)
+            yield Note.of("question_outlasts_match", name=name, limit=limit)
 
 
 def _read_schedule(keys: LeagueKeys, registry: Registry) -> Schedule | None:
@@ -295,8 +285,7 @@ def _check_other_keys(
     used = {*LeagueKeys.names(), *(key for part in chosen if part for key in part.written_keys)}
     for key, choices in owners.items():
         if key not in used and root[key].is_given:
-            wording = "`{key}` has no effect without {choices}"
-            root.problems.notes.add(Note.of("idle_key", wording, key=key, choices=choices))
+            root.problems.notes.add(Note.of("idle_key", key=key, choices=choices))
     homes = dict.fromkeys(LimitKeys.names(), "under `limits:`")
     homes |= {field.name: "under `rules:`" for field in fields(game.Rules)} if game else {}
     refuse_unknown(root, {*used, *owners}, homes)

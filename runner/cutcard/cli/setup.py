@@ -103,8 +103,7 @@ def doctor(options: Namespace) -> None:
         layers, held = sandbox.layers, sandbox.guards
         low = sandbox.ulimits_below(Limits().caps, Limits.start + Limits.match)
     if low:
-        wording = "a league with the default limits would be refused: {why}"
-        Console().notes.add(Note.of("low_ulimits", wording, why=low))
+        Console().notes.add(Note.of("low_ulimits", why=low))
     if options.format == "json":
         print(json.dumps({"layers": layers, "guards": {name: name in held for name in GUARDS}}))
         return

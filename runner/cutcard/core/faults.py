@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
+from cutcard.wording import wordings
+
 _MOST_CAUSES, _MOST_LISTED = 5, 100
 
 
@@ -42,53 +44,10 @@ class Reason(StrEnum):
     FORMAT_1 = auto()  # from a format 1 store, which kept only the sentence
 
 
-# For each reason: the full sentence, and a short cause that similar faults share.
-_WORDS = {
-    Reason.UNREADABLE: ("{text}", "it could not be read"),
-    Reason.NO_PLAYER: ("{text}", "it has no player"),
-    Reason.SEVERAL_PLAYERS: ("{text}", "it has several players"),
-    Reason.NOT_BUILT: ("{text}", "it does not build"),
-    Reason.CANNOT_RUN: ("could not run {command}: {why}", "its command could not be run"),
-    Reason.RAISED: ("{doing} raised {error}", "{method} raised {type}"),
-    Reason.ENDED: ("the process {how} during {during}", "the process {how} during {method}"),
-    Reason.ILLEGAL_ANSWER: (
-        "{doing} answered {answer}; the answer must be {legal}",
-        "{method} gave an answer that the rules forbid",
-    ),
-    Reason.CPU_TIME: ("{doing} used more than its {limit} of CPU time", "{method} was too slow"),
-    Reason.ASLEEP: (
-        "{doing} gave no reply within {limit}: the player was asleep, waiting for something, "
-        "or had not flushed its output",
-        "{method} gave no reply",
-    ),
-    Reason.MATCH_TIME: (
-        "{doing} took the player past its total of {limit} for the match",
-        "the player used up its time for the match",
-    ),
-    Reason.OVER_CAP: ("the player {text}", "the player went over on {cap}"),
-    Reason.BAD_REPLY: ("during {during}, the player {text}", "the player sent a bad reply"),
-    Reason.BAD_ANSWER: (
-        "{doing} gave an answer that cannot come back: {text}",
-        "{method} gave an answer that cannot come back",
-    ),
-    Reason.REFUSED: (
-        "after {doing} the game refused the player: {text}",
-        "the game refused the player after {method}",
-    ),
-    Reason.NO_ANSWER: (
-        "{doing} gave no answer, and the game has no move to play in its place",
-        "{method} gave no answer",
-    ),
-    Reason.NO_OUTPUT: ("{doing} wrote nothing to {file}", "the program wrote nothing to {file}"),
-    Reason.FORBIDDEN_IMPORT: ("{text}", "it imported {module}, which the course forbids"),
-    Reason.FORMAT_1: ("{text}", "{cause}"),
-}
-
-
 class PlayerError(Exception):
     """A player did something that expels it. Only the referee catches this.
 
-    `facts` fill in the reason's sentence. Any fault may also have these:
+    `facts` fill in the reason's sentence in wording.toml. Any fault may also have these:
 
         method, view  what the player had been asked
         quote         lines that the player or its compiler wrote
@@ -129,7 +88,7 @@ class Fault:
     @property
     def cause(self) -> str:
         """Equal for like faults, so that they can be counted together."""
-        return f"{self.kind}: {_WORDS[self.reason][1].format_map(self.facts)}"
+        return f"{self.kind}: {wordings()['causes'][self.reason].format_map(self.facts)}"
 
     @property
     def detail(self) -> str:
@@ -140,7 +99,7 @@ class Fault:
         method, view = facts.get("method", ""), facts.get("view")
         during = f"{method}, given {view}" if view else method
         doing = f"{during}," if view else method
-        sentence = _WORDS[self.reason][0].format(**facts, doing=doing, during=during)
+        sentence = wordings()["faults"][self.reason].format(**facts, doing=doing, during=during)
         lines = [sentence if for_student else sentence + facts.get("advice", "")]
         # The bar keeps a player's lines from being mistaken for ours.
         lines += [f"  | {line}" for line in facts.get("quote", "").splitlines()]

@@ -13,6 +13,8 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 from typing import Any, Self
 
+from cutcard.wording import wordings
+
 from .faults import FaultKind, Substitutions
 from .steps import Move, Tell, plain
 
@@ -157,9 +159,10 @@ class Note:
     urgent: bool = False  # whether the teacher has something to decide
 
     @classmethod
-    def of(cls, code: str, wording: str, /, **facts: Any) -> Self:
-        """The facts go through JSON, so that a note equals itself after it has been stored."""
-        return cls(code, wording, json.loads(json.dumps(facts)))
+    def of(cls, code: str, wording: str = "", /, **facts: Any) -> Self:
+        """Its wording is in wording.toml, unless it is given."""
+        # The facts go through JSON, so that a note equals itself after it has been stored.
+        return cls(code, wording or wordings()["notes"][code], json.loads(json.dumps(facts)))
 
     def about(self, subject: str) -> Self:
         return replace(self, subject=subject)

@@ -15,6 +15,7 @@ from cutcard.core.text import ConfigError, Note, listing, suggest
 from cutcard.programs.entry import Entry
 from cutcard.programs.intake.files import Submission, Unreadable, is_litter
 from cutcard.programs.reading import SubmissionReader, content_of
+from cutcard.wording import worded
 
 from .class_list import ClassList, Member, Work, is_for_people, refuse
 from .grouping import gathered
@@ -23,7 +24,7 @@ from .platforms import brightspace
 from .platforms.canvas import Canvas
 from .platforms.moodle import Moodle, Worksheet, with_statuses
 from .platforms.platform import GROUP
-from .roster import REFUSALS, Roster, Student
+from .roster import Roster, Student
 from .team_sheets import Membership, read_teams, teams_on
 
 FROM_ROSTER = "roster"
@@ -55,7 +56,7 @@ def read_class(work: list[Work], files: ClassFiles, reader: SubmissionReader) ->
         if files.teams:
             raise
         # The same entrants play whoever they belong to, so only the marks have to wait.
-        note = Note.of("class_unreadable", "{error}", error=str(error))
+        note = Note.of("class_unreadable", error=str(error))
         return ClassList(tuple(work), notes=(note,), problem=error)
 
 
@@ -77,7 +78,7 @@ def _read_class(
     work = Teams(teams, worksheet or roster).with_teams(work)
     for student, ids in gathered((each.student_id, each.id) for each in work).items():
         if len(ids) > 1:
-            message = REFUSALS["one_owner"].format(ids=" and ".join(ids), student=student)
+            message = worded("one_owner", ids=" and ".join(ids), student=student)
             raise ConfigError(f"{files.league}: {message}")
     own = {each.student_id: each for each in work if not each.owned_by_team}
     teams |= {id_: each.team for id_, each in own.items() if each.team}
@@ -106,7 +107,7 @@ def _read_roster(file: Path, work: Sequence[Work]) -> Roster:
     roster = Roster(file, [*(each.id for each in work if not each.belongs_to), *longer])
     anonymous = any(origin.anonymous for origin in origins)
     if anonymous and not any(student.known_as for student in roster.students):
-        raise ConfigError(REFUSALS["anonymous"].format(file=file.name))
+        raise ConfigError(worded("anonymous", file=file.name))
     return roster
 
 
@@ -154,8 +155,7 @@ def _members(work: list[Work], teams: dict[str, str], roster: Roster | None) -> 
 
 def _roster_wanted(work: Sequence[Work]) -> Iterator[Note]:
     if cut := [each for each in work if any(origin.longer_ids for origin in each.origins)]:
-        wording = "without receipts or a roster, the username {id} may really be {whole}"
-        yield Note.of("username_cut", wording, id=cut[0].id, whole=cut[0].origins[0].longer_ids[-1])
+        yield Note.of("username_cut", id=cut[0].id, whole=cut[0].origins[0].longer_ids[-1])
 
 
 def _unnamed_groups(work: Sequence[Work], roster: Roster) -> Iterator[Note]:
@@ -168,9 +168,7 @@ def _unnamed_groups(work: Sequence[Work], roster: Roster) -> Iterator[Note]:
         if not any(word in each.student for word in words_of(row.name) or [""])
     ]
     if strange and len(roster.students) > len(work):
-        advice = "If those are groups, say who is in which with `teams`"
-        wording = "the download has {names:3} where the roster has students' names. " + advice
-        yield Note.of("names_like_groups", wording, names=strange)
+        yield Note.of("names_like_groups", names=strange)
 
 
 def _of_the_team(handed_in: list[Work], reader: SubmissionReader, file: Path | None) -> Work:
@@ -264,7 +262,7 @@ class Teams:
         work = list(map(self._with_team, handed_in))
         if self._roster and self._misnamed:
             say_whose = _SAY_WHOSE.format(id=next(iter(self._misnamed)))
-            advice = REFUSALS["misnamed"].format(say_whose=say_whose)
+            advice = worded("misnamed", say_whose=say_whose)
             self._roster.refuse_names(self._misnamed, "the download's", advice)
         return work
 
@@ -307,8 +305,7 @@ class Teams:
             wording = "it may be the work of {teams:or}. " + _SAY_WHOSE
             doubt = Note.of("team_ambiguous", wording, teams=teams, id=work.id)
         else:
-            wording = "it is from the group {group}; say who is in that with `teams`"
-            doubt = Note.of("team_unknown", wording, group=name)
+            doubt = Note.of("team_unknown", group=name)
         members = tuple(id_ for id_, team in self._teams.items() if team in teams)
         return replace(work, candidates=members).doubted(doubt)
 

@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from cutcard.core.text import ConfigError, one_line
+from cutcard.wording import worded
 
 from .names import Index, as_typed, in_any_order, index_of_ids, index_of_words, loose, plain_title
 from .sheets import Row, Sheet
 
 # The plain titles of each kind of column, in order of preference: the platforms' own come first.
 TITLES: dict[str, list[str]] = json.loads(Path(__file__).with_name("titles.json").read_bytes())
-REFUSALS: dict[str, str] = json.loads(Path(__file__).with_name("refusals.json").read_bytes())
 BLACKBOARD_COLUMN = re.compile(r".*\| ?\d+")
 _NOT_STUDENTS = re.compile(r"(?i)points possible|manual posting|muted|read only|total|average|mean")
 _PARTICIPANT = re.compile(r"(\D{3,}?)\s*(\d+)")  # Moodle's "Participant 12", in any language
@@ -91,7 +91,7 @@ class Roster:
             pairs = [(loose(each.id), loose(each.rows[0][column])) for each in self.students]
             if 2 * sum(own != other and other in ids for own, other in pairs) > len(ids):
                 titles = {"ids": sheet.titles[self.column], "rival": sheet.titles[column]}
-                raise sheet.header_error(REFUSALS["rival_column"].format(**titles))
+                raise sheet.header_error(worded("rival_column", **titles))
 
     def _prefix(self, column: int) -> str:
         texts = [row[column] for row in self.sheet.rows if row[column]]
@@ -133,7 +133,7 @@ class Roster:
             if len(known) > 1:
                 raise self.sheet.error(row, f"the id {id_} could be {' or '.join(known)}")
             if not known and _ROUNDED.fullmatch(id_):
-                raise self.sheet.error(row, REFUSALS["rounded_id"].format(id=id_))
+                raise self.sheet.error(row, worded("rounded_id", id=id_))
             others = [row[n].removeprefix("#") for n in self._id_columns if n != self.column]
             known_as = known[0] if known else None
             student = Student(id_, known_as, name, (row,), tuple(filter(None, others)))
@@ -150,7 +150,7 @@ class Roster:
         """No match at all means the wrong file or the wrong kind of id, not a lazy class."""
         if len(ids) > 1 and self.by_key.keys().isdisjoint(ids):
             examples = {"listed": self.students[0].id, "submitted": next(iter(ids))}
-            raise self.sheet.header_error(REFUSALS["no_id_matches"].format(**examples))
+            raise self.sheet.header_error(worded("no_id_matches", **examples))
 
     def refuse_names(self, known: Mapping[str, str], source: str, advice: str) -> NoReturn:
         """`known` has the other names that `source` gives to some of these students."""

@@ -112,11 +112,7 @@ class Sheet:
         text, self._encoding = decode(data)
         # Only Unicode's encodings can be told from the bytes. Any other is a guess.
         if not self._encoding.lower().startswith(("ascii", "utf")) or "\ufffd" in text:
-            wording = (
-                "{file} is not valid UTF-8, so its encoding is a guess: {encoding}. "
-                "If names or comments look wrong, save it as CSV UTF-8"
-            )
-            self.notes.append(self.note("encoding_guessed", wording, encoding=self._encoding))
+            self.notes.append(self.note("encoding_guessed", encoding=self._encoding))
         declared = re.match(r'"?sep=(.)"?\s*[\r\n]', text)
         self._preamble = declared[0] if declared else ""
         choices = declared[1] if declared else ",;\t|"
@@ -147,7 +143,7 @@ class Sheet:
     def header_error(self, message: str) -> ConfigError:
         return self.error(self.header, message)
 
-    def note(self, code: str, wording: str, **facts: object) -> Note:
+    def note(self, code: str, wording: str = "", **facts: object) -> Note:
         return Note.of(code, wording, file=self.path.name, **facts)
 
     def columns(self, title: str) -> list[int]:

@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from cutcard.core.text import Note, one_line
+from cutcard.wording import worded
 
 from .grouping import gathered
 from .names import as_typed, index_of_ids, index_of_teams, plain_title, team_spelling, words_of
-from .roster import REFUSALS, TITLES, Roster, columns_of, likeliest
+from .roster import TITLES, Roster, columns_of, likeliest
 from .sheets import Row, Sheet
 
 _NO_TEAM = re.compile(Path(__file__).with_name("no_team.txt").read_text("utf-8"), re.I | re.VERBOSE)
@@ -46,13 +47,10 @@ class Membership:
         alike = gathered(("".join(words_of(x)) or x, x) for x in self._spellings.values())
         for teams in alike.values():
             if len(teams) > 1:
-                advice = "if they are one, spell them alike"
-                wording = "{file} has the teams {teams:and}, which are kept apart; " + advice
-                yield self._sheet.note("teams_alike", wording, teams=teams)
+                yield self._sheet.note("teams_alike", teams=teams)
         # Such as the rows under a team's name that is written once, or in a merged cell.
         if left := [id_ for id_ in self._alone if id_ not in with_work and id_ not in self.teams]:
-            wording = "{file} gives no team for {ids}, who handed in nothing of their own"
-            yield self._sheet.note("no_team", wording, ids=left)
+            yield self._sheet.note("no_team", ids=left)
 
 
 def teams_on(roster: Roster) -> Membership | None:
@@ -138,7 +136,7 @@ class _Students:
         for name in names if len(found) == 1 else ():
             named = self._roster.named(name) if self._roster else []
             if named and found[0] not in named:
-                raise self._sheet.error(row, REFUSALS["two_students"].format(text=text, name=name))
+                raise self._sheet.error(row, worded("two_students", text=text, name=name))
         yield text, found
 
     def _meant(self, text: str) -> list[str]:

@@ -177,13 +177,10 @@ def _status(person: Person, evidence: Sequence[Evidence]) -> tuple[Status, list[
     if Reason.SEVERAL_PLAYERS in reasons:  # in any role
         # The list of classes comes from the player's own process, so it is not repeated here.
         why = "it has several players, so the mark waits until the teacher has chosen one"
-        wording = _NO_MARK + "it has several players. "
-        wording += "`cutcard check LEAGUE {id}` lists them; choose with `player:`"
-        note = Note.of("several_players", wording, id=entrant.id)
+        note = Note.of("several_players", id=entrant.id)
     elif chosen and Reason.NO_PLAYER in reasons and tally.never_started:  # as a wrong name would
         why = "it lacks the player that the teacher chose, so the mark waits for the teacher"
-        wording = _NO_MARK + "it has no player {player}; change its `player:`, or take that out"
-        note = Note.of("chosen_player_gone", wording, player=chosen)
+        note = Note.of("chosen_player_gone", player=chosen)
     elif not entrant.readable:
         failure = entrant.program.failure or ""
         why = f"the submission could not be read: {failure.removesuffix(entrant.program.advice)}"
@@ -211,14 +208,12 @@ def _overridden(
 ) -> float | None:
     if override.points is not None:
         if points is not None and override.points < points:
-            wording = "its override is below the {points:g} that it would get"
-            flags.append(Note.of("override_lowers", wording, points=points))
+            flags.append(Note.of("override_lowers", points=points))
         steps.append(f"set to {override.points:g} by the teacher: {override.reason}")
         return override.points
     assert override.add is not None
     if points is None:
-        wording = "its override has no mark to add to; give `points`"
-        flags.append(Note.of("nothing_to_add_to", wording).to_decide())
+        flags.append(Note.of("nothing_to_add_to").to_decide())
         return None
     change = f"{override.add:g} added" if override.add >= 0 else f"{-override.add:g} taken off"
     steps.append(f"{change} by the teacher: {override.reason}")
@@ -254,7 +249,7 @@ def _marks(
 def _flag_of(criterion: str, mark: Mark) -> list[Note]:
     if not (mark.flag or mark.pending):
         return []
-    flag = mark.flag or Note.of("no_manual_mark", "it is not yet marked")
+    flag = mark.flag or Note.of("no_manual_mark")
     wording, facts = "{criterion}: " + flag.wording, {"criterion": criterion, **flag.facts}
     return [replace(flag, wording=wording, facts=facts, urgent=flag.urgent or mark.pending)]
 

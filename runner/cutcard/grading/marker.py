@@ -74,11 +74,7 @@ class Marker:
 
     def notes(self) -> Iterator[Note]:
         if self._outdated:
-            wording = (
-                "`reviewed` lists {ids}, but they have work or notes that are new since then. "
-                "To settle those too, grade once without these ids, and then list them again"
-            )
-            yield Note.of("review_outdated", wording, ids=self._outdated)
+            yield Note.of("review_outdated", ids=self._outdated)
 
     def grade_of_team(self, team: str) -> Grade:
         """A team's grade, without anything that is one member's own, so that all may see it."""
@@ -100,8 +96,7 @@ class Marker:
         notes = [each for each in self.copied if each.subject == id_]
         notes += [*self._flags.get(id_, ()), *stale_override(self.store, person, content)]
         if not person.enrolled:
-            wording = "it was handed in, but is not on the roster, so its mark goes nowhere"
-            notes.append(Note.of("not_on_roster", wording).to_decide())
+            notes.append(Note.of("not_on_roster").to_decide())
 
         def unsettled(flags: list[Note]) -> list[Note]:
             if for_team or self.league.practice:  # there is no teacher to wait for

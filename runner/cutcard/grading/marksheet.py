@@ -196,12 +196,7 @@ def stale_worksheet(store: Store, digest: str, grades: Iterable[Grade]) -> Itera
     now = {grade.id: grade.points for grade in grades}
     then = store.history.worksheet(digest).first(now)
     if moved := [id_ for id_ in now if then.get(id_) not in (None, now[id_])]:
-        wording = (
-            "this worksheet was filled before, with other marks for {ids}. If that was "
-            "uploaded, Moodle will skip their rows: download a fresh worksheet, or tick the box "
-            "that allows updating records which were modified more recently in Moodle"
-        )
-        yield Note.of("stale_worksheet", wording, ids=moved)
+        yield Note.of("stale_worksheet", ids=moved)
 
 
 def with_changes(sheet: Marksheet, store: Store) -> Marksheet:

@@ -12,6 +12,7 @@ from cutcard.course.names import loose
 from cutcard.course.platforms.moodle import Moodle
 from cutcard.league.league import League
 from cutcard.store.store import Store
+from cutcard.wording import worded
 
 from .rubric.lateness import LatePolicy
 from .rubric.rubric import Override, Rubric
@@ -103,11 +104,10 @@ def _with_doubts(
         if work := person.work:
             doubts = [*work.doubts, *late.doubts(work.arrival, person.extensions)]
             if work.id in untimed:
-                wording = "nothing says whether it was late; give `days_late`"
-                doubts.append(Note.of("lateness_unknown", wording))
+                doubts.append(Note.of("lateness_unknown"))
         else:
             ids = [each.id for each in unclaimed if person.id in each.candidates]
-            doubts = [Note.of("may_be_its_work", "{id} may be its work", id=id_) for id_ in ids]
+            doubts = [Note.of("may_be_its_work", id=id_) for id_ in ids]
         yield replace(person, doubts=tuple(doubts))
 
 
@@ -124,10 +124,7 @@ def _of_unknown_lateness(students: ClassList[Member], late: LatePolicy, league: 
         cure = "Give Moodle's grading worksheet with --gradebook, downloaded in English"
     else:
         cure = f'Name each late one under `contestants`, as in {{id: "{work[0].id}", days_late: 1}}'
-    raise ConfigError(
-        f"{league.file}: grading.late_penalty: nothing says which work was late. {cure}. "
-        "If none was, take the penalty out"
-    )
+    raise ConfigError(worded("lateness_unknown", file=league.file, cure=cure))
 
 
 def stale_override(store: Store, person: Person, content: str | None) -> Iterator[Note]:
@@ -136,8 +133,7 @@ def stale_override(store: Store, person: Person, content: str | None) -> Iterato
     if override and override.points is not None:
         row = store.history.override(person.id, override.points, override.reason)
         if row.first(now) != now:
-            wording = "its override of {points:g} was set for an earlier submission"
-            yield Note.of("stale_override", wording, points=override.points).to_decide()
+            yield Note.of("stale_override", points=override.points).to_decide()
 
 
 def unreviewed(store: Store, person: Person, content: str | None, flags: list[Note]) -> list[Note]:

@@ -72,8 +72,7 @@ class TeachersTests:
             place = f"{league.file}:{criterion.lines['from']}: grading.criteria.from"
             raise ConfigError(f"{place}: {each.why}")
         if idle := [each.name for each in listing if each.why]:
-            wording = "{tests} never uses `student`, so everyone fares alike"
-            self.notes.append(Note.of("test_without_student", wording, tests=idle))
+            self.notes.append(Note.of("test_without_student", tests=idle))
         return file
 
     def marked(
@@ -103,8 +102,7 @@ class TeachersTests:
         self.held |= errors.keys()
         self.errors += list(dict.fromkeys(errors.values()))[:3]
         if not errors and (unpassed := _unpassed(outcomes)):
-            wording = "nobody passed {tests}; see that the test is right"
-            self.notes.append(Note.of("nobody_passed", wording, tests=[*unpassed.values()]))
+            self.notes.append(Note.of("nobody_passed", tests=[*unpassed.values()]))
         return outcomes
 
     def _spec(self, file: TestFile, deal: str, *entrants: EntrantRecord) -> MatchSpec:

@@ -147,8 +147,7 @@ def check(league: League, entries: Sequence[Entry], context: Context) -> list[Ve
             for verdict, seat in _sweep(runner, f"rare cases, part {lap}", pairs):
                 going[verdict.id].take(seat)
         if league.file and (wanted := _worth_preloading(league, verdicts, runner.snapshots)):
-            wording = "imports take most of the time; add `preload: [{packages}]` to the league"
-            context.notes.add(Note.of("worth_preloading", wording, packages=wanted))
+            context.notes.add(Note.of("worth_preloading", packages=wanted))
     return verdicts
 
 
@@ -161,8 +160,7 @@ def _play(runner: Runner, doing: str, pairs: _Pairs) -> Iterator[tuple[Verdict, 
             continue
         seats = scored(result).seats
         for seat in (each for each in seats if each.fault and each.player != verdict.id):
-            wording = "{id} was expelled, which cut a trial short"
-            runner.context.notes.add(Note.of("trial_cut_short", wording, id=seat.player))
+            runner.context.notes.add(Note.of("trial_cut_short", id=seat.player))
         # Where it meets itself, a fault in either seat is its own.
         faulty = [each for each in seats if each.fault and each.player == verdict.id]
         yield verdict, trial, faulty[0] if faulty else seats[trial.seat - 1]

@@ -14,6 +14,7 @@ from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 from cutcard.programs.entry import Entry
 from cutcard.store.store import Fixture, SeatRow
+from cutcard.wording import worded
 
 from .league import League
 from .one_match import distinct
@@ -98,10 +99,7 @@ def _of_two(league: League, players: Sequence[Entry]) -> League:
     game, terms = league.game, league.terms
     face_to_face = game.min_seats <= 2 == game.max_seats
     if not face_to_face and not league.others and game.min_seats > 1:
-        raise ConfigError(
-            f"{game.name} has no filler for the other seats; give a league file that has "
-            "`schedule: gauntlet` and `opponents`"
-        )
+        raise ConfigError(worded("compare_needs_filler", game=game.name))
     seats = 2 if face_to_face else terms.setup.seats if league.others else 1
     if objection := league.scoring.objection(game, seats):
         raise ConfigError(f"`scoring: {league.scoring.name}` cannot be used: {objection}")
@@ -141,8 +139,7 @@ def _fault_in(deal: _Deal, ids: _Ids, notes: Notes) -> tuple[MatchResult, str, F
         if fault and seat.player in ids:
             return result, seat.player, fault
         if fault:
-            wording = "{id} made a fault, which can move the scores: {cause}"
-            notes.add(Note.of("rival_faulted", wording, id=seat.player, cause=fault.cause))
+            notes.add(Note.of("rival_faulted", id=seat.player, cause=fault.cause))
     return None
 
 

@@ -29,6 +29,7 @@ from cutcard.sandbox.clock import Allowance, Conversation, Ended, LineTooLong, O
 from cutcard.sandbox.process import Caps, Launch
 from cutcard.sandbox.readable import PACKAGE
 from cutcard.sandbox.sandbox import Sandbox
+from cutcard.wording import worded
 
 Thing = TypeVar("Thing")
 Result = TypeVar("Result")
@@ -60,11 +61,7 @@ class Confined(Generic[Thing]):
         weakref.finalize(self, sandbox.close)
         is_unguarded = sandbox.confined and _GUARDS - {*sandbox.guards}
         if is_unguarded and not all(map(was_loaded_here, files)):
-            raise ConfigError(
-                "these results hold a plugin that no league of yours has used, and this machine "
-                "has no sandbox for it (see `cutcard doctor`). Open them on one that has, or, "
-                f"if you trust whoever made them, set {_TRUST}=1"
-            )
+            raise ConfigError(worded("plugin_untrusted", variable=_TRUST))
         ours = tuple(each.path for each in os.scandir(PACKAGE))  # which players may not read
         with tempfile.TemporaryDirectory(prefix="cutcard-") as empty:
             main = f"{__name__}_process"

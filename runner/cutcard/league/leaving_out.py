@@ -69,8 +69,7 @@ def _without(league: League, field: tuple[Entry, ...], left_out: LeftOut) -> Lea
     fewest = 2 if league.schedule.seeds else 1 if alone else game.min_seats
     objections = [*game.check(setup), league.scoring.objection(game, setup.seats)]
     if len(field) < fewest or any(objections):
-        wording = "too few entries can start ({number}), so no match is played"
-        why = Note.of("too_few_start", wording, number=len(field))
+        why = Note.of("too_few_start", number=len(field))
         return replace(league, contestants=(), notes=(*league.notes, why))
     try:
         check_size(league)

@@ -15,6 +15,7 @@ from cutcard.store.history import Names
 from cutcard.store.records import Contest
 from cutcard.store.series import seed_of_series
 from cutcard.store.store import Fixture
+from cutcard.wording import worded
 
 from .league import League
 from .schedules.schedule import Draw, Field, Group, Results, TablesEach
@@ -212,6 +213,5 @@ def check_size(league: League) -> None:
         raise ConfigError(f"{league.file}: schedule: {objection}")
     if matches > MOST_MATCHES:
         raise ConfigError(
-            f"{league.file}: this makes {matches:,} matches, which is past the limit of "
-            f"{MOST_MATCHES:,}; use fewer deals or tables, or `rotation: cyclic`"
+            worded("too_many_matches", file=league.file, matches=matches, most=MOST_MATCHES)
         )

@@ -94,8 +94,7 @@ class ResultsFolder:
         store.begin_league(record, entrants, plan)
         if changed and (held := len(store.played())) < store.planned():
             matches = max(count_matches(league), store.planned()) - held
-            wording = "{matches:count match} will be played again, after a change to {changes}"
-            notes.add(Note.of("played_again", wording, matches=matches, changes=changed))
+            notes.add(Note.of("played_again", matches=matches, changes=changed))
 
     def sum_up(self, more_scorings: Collection[Scoring], for_marks: bool) -> Summary:
         """Keep the standings too, if the run is finished."""

@@ -17,6 +17,7 @@ from cutcard.sandbox import guards
 from cutcard.store.folder import MARKS
 from cutcard.store.series import choose_series
 from cutcard.store.store import Store
+from cutcard.wording import worded
 
 from .league import League
 from .leaving_out import FirstMatches, LeftOut, leave_out, non_starters
@@ -68,10 +69,7 @@ def run_league(
     if new_deals and seed is not None:
         raise ConfigError("--new-deals draws a seed, so --seed cannot go with it")
     if new_deals and (folder / MARKS).exists():
-        raise ConfigError(
-            f"{folder} holds marks, which rest on its deals; use `cutcard grade --new-deals`, "
-            "or give another --out"
-        )
+        raise ConfigError(worded("folder_has_marks", folder=folder))
     with results_folder(league, folder, context) as held, held.deals(seed, new_deals) as dealt:
         game, scoring, store = league.game, league.scoring.name, held.store
         # Mending the plugin would play again what a release has stored.
@@ -106,10 +104,7 @@ def play_stages(
     entrants = [replace(each, series=series.get(each.id, 0)) for each in entrants]
     if not league.contestants:
         if for_marks and any(each.ranked and each.id not in left_out for each in entrants):
-            raise ConfigError(
-                "too few entries can start to fill a table, so those that can would have no "
-                "matches to be marked on; use `non_starters: play`"
-            )
+            raise ConfigError(worded("too_few_start"))
         store.begin_league(folder.record(seed), entrants, ())
         store.end_league(None)
         return folder.sum_up(more_scorings, for_marks)
@@ -210,8 +205,7 @@ def _play(folder: ResultsFolder, specs: Iterator[MatchSpec], done: set[str]) -> 
             try:
                 league.registry.match_finished(result)
             except Exception as error:
-                wording = "a plugin's cutcard_match_finished failed: {error}"
-                context.notes.add(Note.of("hook_failed", wording, error=repr(error)))
+                context.notes.add(Note.of("hook_failed", error=repr(error)))
         context.progress("matches", len(done), planned)
     return failures
 

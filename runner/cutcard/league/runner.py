@@ -25,6 +25,7 @@ from cutcard.sandbox import guards, readable
 from cutcard.sandbox.sandbox import Sandbox
 from cutcard.store.folder import FILE_NAME, MARKS, SNAPSHOTS, claim
 from cutcard.store.store import Fixture, Store
+from cutcard.wording import worded
 
 from .league import League
 from .scoring.summary import summarise
@@ -46,8 +47,7 @@ def check_sandbox(league: League, sandbox: Sandbox, results: Path | None) -> lis
     weakness = guards.weakness(sandbox.guards, sandbox.confined)
     if weakness and league.sandbox == "required":
         raise ConfigError(
-            f"the sandbox is required, but {weakness.text}.\n{guards.HOW_TO_GET_ONE}\n"
-            "If you trust every player, use a league file that says `sandbox: best_effort`"
+            worded("sandbox_required", weakness=weakness.text, cure=guards.HOW_TO_GET_ONE)
         )
     # A student who practises runs only their own code.
     return [weakness] if weakness and not (league.practice or league.debugging) else []

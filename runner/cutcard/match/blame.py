@@ -8,10 +8,10 @@ import signal
 from cutcard.core.faults import FaultKind, PlayerError, Reason
 from cutcard.core.text import duration, printable, size
 from cutcard.sandbox.process import OPEN_FILES, Breach
+from cutcard.wording import worded
 
 from .protocol import Raised
 from .spec import Limits, Program
-from .wording import worded
 
 Doing = dict[str, str]
 STARTING: Doing = {"method": "start-up"}

@@ -14,6 +14,7 @@ from cutcard.core.faults import SUBSTITUTED, Fault, Reason, Slip
 from cutcard.core.referee import Answering, Outcome, Referee, Seat, new_table, read_moves
 from cutcard.core.text import CutcardError, GameError, RunnerError, one_line
 from cutcard.sandbox.sandbox import Sandbox
+from cutcard.wording import worded
 
 from .hosted.recorder import PlayAgain
 from .kinds import kind_of, new_seat
@@ -22,7 +23,6 @@ from .result import MatchResult, SeatResult
 from .seat import ProcessSeat
 from .spec import Entrant, MatchSpec, Program, Terms
 from .teachers_tests import run_tests
-from .wording import worded
 
 Watch = Callable[[Round], None]
 

@@ -10,9 +10,9 @@ import orjson
 
 from cutcard.core.steps import encode
 from cutcard.core.text import as_json, one_line, printable, shorten
+from cutcard.wording import worded
 
 from .spec import Terms
-from .wording import worded
 
 VERSION = 1
 _LONGEST_NAME = 40

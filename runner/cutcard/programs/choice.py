@@ -321,8 +321,7 @@ class _Rivals:
         self._keep(lambda each: entry.is_named_in(basename(each.path)))
         if doubted and len(self.left) == 1:
             file, other = self.left[0].path, doubted[0].path
-            wording = "took {file} as the player, and not {other}"
-            self.submission.repaired(Guess.PICKED, wording, file=file, other=other)
+            self.submission.repaired(Guess.PICKED, file=file, other=other)
         return self.left
 
     def _keep(self, is_better: Callable[[Candidate], object]) -> list[Candidate]:

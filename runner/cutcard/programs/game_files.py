@@ -2,7 +2,6 @@
 
 import ast
 import glob
-import json
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -22,6 +21,7 @@ from cutcard.match.kinds import kind_of
 from cutcard.match.spec import PluginFile
 from cutcard.sandbox.imports import imported_by
 from cutcard.sdk._host import HANDOUT_MODULES
+from cutcard.wording import worded
 
 from .entry import JAVA_STARTER, PYTHON_STARTER
 from .importing import USUAL_HANDOUT, module_name, plugin_file
@@ -32,7 +32,6 @@ from .snapshots import digest_of
 
 MOST_BYTES = 32 * 2**20  # every seat of every match gets a copy
 MAIN = re.compile(rb"\bmain\s*\(")  # of a program in C, Java and their like
-REFUSALS: dict[str, str] = json.loads(Path(__file__).with_name("refusals.json").read_bytes())
 _EXTENDS = re.compile(rb"(?m)^class \w+\((?!object\b)\w")
 _CALLED = re.compile(rb"""["']([\w.]+):[A-Za-z_]""")
 _FOR_ANY_GAME = (Path(__file__).with_name("java") / JAVA_STARTER).read_bytes()
@@ -143,7 +142,7 @@ def _files_in(folder: Path, top: Path, title: str) -> Iterator[Path]:
         if is_litter(path.name) or (path / "pyvenv.cfg").exists():
             continue
         if path.is_symlink() and not path.resolve().is_relative_to(top.resolve()):
-            raise ConfigError(REFUSALS["link_leads_out"].format(path=path, title=title))
+            raise ConfigError(worded("link_leads_out", path=path, title=title))
         if path.is_symlink() and folder.resolve().is_relative_to(path.resolve()):
             raise ConfigError(f"{path} is a link to a folder that holds it; remove the link")
         if path.is_dir():
@@ -254,15 +253,15 @@ def check_files(game: Game) -> None:
             raise ConfigError(f"{move}, and import it by that module's own name{rename}")
     for name, player in classes_of(game).items():
         if not is_ours(player) and player.__module__ == type(game).__module__:
-            raise ConfigError(REFUSALS["builtin_in_game"].format(name=name))
+            raise ConfigError(worded("builtin_in_game", name=name))
     for name, path in staff_files(game).items():
         if handout.holds(path):
-            raise ConfigError(REFUSALS["staff_in_handout"].format(name=name, path=path))
+            raise ConfigError(worded("staff_in_handout", name=name, path=path))
     beside = module_names(dict(plugin.modules)) if plugin else set()
     if handout.name in beside:
         raise ConfigError(f"import the handout's modules without `{handout.name}.` in front")
     if twice := beside & module_names(handout.files):
-        raise ConfigError(REFUSALS["module_twice"].format(name=min(twice)))
+        raise ConfigError(worded("module_twice", name=min(twice)))
 
 
 def is_from(game: Game, plugin: PluginFile) -> bool:

@@ -48,7 +48,7 @@ def _by_the_games_line(entry: Entry, submission: Submission, builder: Builder) -
     line, files = Recipe(chosen.command, chosen.build), dict(submission.files)
     found, file = submission.file, _usable_name(submission, line)
     if file != found:
-        submission.repaired("renamed", "renamed {file} to {to}", file=found, to=file)
+        submission.repaired("renamed", file=found, to=file)
         files[file] = files.pop(found)
     main = main_class(file, files)
     name = main.full_name if main else PurePosixPath(file).stem

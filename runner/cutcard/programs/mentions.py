@@ -73,7 +73,7 @@ def mended(program: Program, submission: Submission, snapshots: Snapshots) -> Pr
     found = itertools.islice(_slips(submission.files, submission.files), MOST_FILES)
     slips = {typed: file for typed, file, _ in found}
     for typed, file in slips.items():
-        submission.repaired("windows_path", "took {path} to mean {file}", path=typed, file=file)
+        submission.repaired("windows_path", path=typed, file=file)
     if slips and (files := snapshots.get(program.digest)):
         return replace(program, digest=snapshots.add(with_second_names(files, submission.files)))
     return program

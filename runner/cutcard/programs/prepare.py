@@ -66,7 +66,7 @@ class Preparer:
                 prepared.append(each)
                 context.progress("players", len(prepared), len(entries))
             doubted = doubtful_builds(self.builder)
-            note = Note.of(Guess.BUILD_IN_DOUBT, "could not tell why its build fails here")
+            note = Note.of(Guess.BUILD_IN_DOUBT)
             return [
                 replace(each, repairs=(*each.repairs, note)) if each.entry.id in doubted else each
                 for each in prepared
@@ -98,7 +98,7 @@ class Preparer:
             program = Program(failure=str(error), reason=error.reason, advice=error.advice)
             source = None if isinstance(error, _NoRuntime) else source
             if isinstance(error, BuildCutShort):
-                submission.tidied(Guess.BUILD_CUT_SHORT, "gave up on its build")
+                submission.tidied(Guess.BUILD_CUT_SHORT)
         except (CutcardError, OSError):
             raise  # about this machine, so it would be the same for everyone
         except Exception as error:
@@ -205,7 +205,7 @@ def rehearsed(program: Program, submission: Submission, builder: Builder) -> Pro
         said = builder.snapshots.cache.memo(["rehearsal", program.digest, file], rehearse, stamp)
         report = Report.model_validate_json(said)
         if not report.is_sure:
-            submission.tidied(Guess.HALF_RUN, "could not run all that {file} may need", file=file)
+            submission.tidied(Guess.HALF_RUN, file=file)
         if report.left_out:
             wording = "left out {parts:8}, since {file} fails or takes too long when it runs whole"
             submission.repaired(Guess.DROPPED_LINES, wording, parts=report.left_out, file=file)
@@ -262,8 +262,7 @@ class ImportRules:
             # A module that is nowhere is a stray file's slip, and no matter for the rules.
             is_package = top not in at_hand and PathFinder.find_spec(top) is not None
             broken.append(_imports.broken_rule(name, self.allow if is_package else None, self.deny))
-        wording = "its code has an import that fails if it runs: {rule}"
-        return [Note.of("forbidden_import", wording, rule=each) for each in broken if each]
+        return [Note.of("forbidden_import", rule=each) for each in broken if each]
 
 
 def _through_runner(command: tuple[str, ...]) -> tuple[str, ...]:

@@ -209,8 +209,7 @@ def python_hints(files: Files, players: Collection[str], game: Game) -> tuple[No
 
 
 def overrides_nothing(base: str) -> Note:
-    wording = "it overrides none of the methods of {base}, so it makes no decisions of its own"
-    return Note.of("overrides_nothing", wording, base=base)
+    return Note.of("overrides_nothing", base=base)
 
 
 def slips(defined: Collection[str], real: Collection[str], code: str) -> Iterator[Note]:
@@ -219,8 +218,7 @@ def slips(defined: Collection[str], real: Collection[str], code: str) -> Iterato
     for name in list(dict.fromkeys(defined))[:500]:
         meant = difflib.get_close_matches(name.lower().replace("_", ""), lacking, n=1, cutoff=0.8)
         if meant and name not in real and not _is_used(name, code):
-            wording = "{name} is never called; did you mean {meant}?"
-            yield Note.of("misspelt", wording, name=name, meant=lacking[meant[0]])
+            yield Note.of("misspelt", name=name, meant=lacking[meant[0]])
 
 
 def _is_used(name: str, code: str) -> bool:
@@ -233,11 +231,7 @@ def _hidden_modules(texts: dict[str, str], players: Collection[str]) -> Iterator
     for file in sorted(texts):
         folder, name = posixpath.split(file.removesuffix(".py"))
         if folder in folders and name in imported and _is_a_real_module(name):
-            wording = (
-                "{file} has the name of a module that is installed, so `import {name}` may give "
-                "one here and the other on your machine; rename the file"
-            )
-            yield Note.of("hides_module", wording, file=file, name=name)
+            yield Note.of("hides_module", file=file, name=name)
 
 
 def _is_a_real_module(name: str) -> bool:

@@ -92,7 +92,7 @@ class SubmissionReader:
             return  # one file is usual, and looking for players is slow
         own = Submission(self._without_the_kit(files), list(submission.repairs))
         for name in sorted(files.keys() - own.files.keys()):
-            own.tidied("from_the_kit", "left out {file}, which came with the kit", file=name)
+            own.tidied("from_the_kit", file=name)
         best = choose_file(own, search, entry.player)
         why, blank = best[0].why if best else None, search.blank_starters(own.files)
         work = {name: data for name, data in own.files.items() if name not in blank}
@@ -100,8 +100,7 @@ class SubmissionReader:
         if is_work or (why in (None, Why.STARTER) and self._is_for_others(work)):
             own.files = work
             for name in blank:
-                wording = "left out {file}, whose code is the starter's"
-                own.repaired("blank_starter", wording, file=name)
+                own.repaired("blank_starter", file=name)
         elif why in (None, Why.STARTER):
             self._fall_back_on_starter(submission, own if why else None, work, search)
             return
@@ -121,8 +120,7 @@ class SubmissionReader:
             search.convert(submission, search.notebooks(work))
             submission.files |= {} if is_broken else {min(untouched): files[min(untouched)]}
         if others and self._players_in(submission.files):
-            wording = "took the unchanged starter, since there is no player in {files:5}"
-            submission.repaired(Guess.STARTER, wording, files=others[:6])
+            submission.repaired(Guess.STARTER, files=others[:6])
 
     def _convert_scripts(self, submission: Submission) -> None:
         """Those that were saved from notebooks, if they will be loaded."""
@@ -205,7 +203,7 @@ def lay_over(submission: Submission, handout: Handout, entry: Entry) -> None:
         own = moved(handout.without_copies(files), source, target)
         own = _add({n: x for n, x in own.items() if not SOURCE.search(n)}, submission, handout)
         if own:
-            submission.repaired("own_name", "kept {file} under its own name too", file=target)
+            submission.repaired("own_name", file=target)
         if not commands and f"{basename(target).removesuffix('.py')}.py" in words:
             # It runs from there, so that it is the very module that its helpers import.
             [file] = moved({found.path: b""}, source, target)

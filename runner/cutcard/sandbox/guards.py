@@ -20,7 +20,7 @@ def missing(held: Collection[str]) -> list[str]:
 def weakness(held: Collection[str], confined: bool) -> Note | None:
     """What players are free to do, if anything."""
     if not confined:
-        return Note.of("sandbox_off", "the sandbox is off: players can do whatever you can")
+        return Note.of("sandbox_off")
     if not missing(held):
         return None
     wording = "players are not confined: these guards do not hold: {guards} (see `cutcard doctor`)"

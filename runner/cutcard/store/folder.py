@@ -11,6 +11,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from cutcard.core.text import ConfigError, CutcardError, RunnerError
+from cutcard.wording import worded
 
 from . import migrations
 from .records import Damaged, Newer
@@ -74,20 +75,14 @@ def _check(db: sqlite3.Connection, path: Path, writing: bool) -> int:
 
 def explain(error: Exception, path: Path) -> CutcardError:
     if isinstance(error, Newer):
-        return ConfigError(
-            f"{path} was written by a newer cutcard ({error}). "
-            "Upgrade cutcard; the file has not been changed"
-        )
+        return ConfigError(worded("store_newer", path=path, error=error))
     code = getattr(error, "sqlite_errorname", "")
     kept = "Finished matches are kept: put that right, and run the same command to resume"
     if code.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
         return RunnerError(f"cannot write {path}: the disk is full or failing. {kept}")
     if code.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM", "SQLITE_BUSY")):
         return RunnerError(f"cannot use {path}: {error}. {kept}")
-    return RunnerError(
-        f"{path} is damaged ({error}), and has been left as it is. "
-        "Restore a copy, or play the league again in another folder with --out"
-    )
+    return RunnerError(worded("store_damaged", path=path, error=error))
 
 
 def results_beside(file: Path) -> Path:

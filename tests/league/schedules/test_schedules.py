@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import math
 from collections import Counter, defaultdict
 from random import Random
 from statistics import fmean
@@ -131,6 +132,18 @@ def test_a_round_robin_too_large_is_refused_with_what_to_write_instead():
 )
 def test_t_values(freedom, value):
     assert t_value(freedom) == pytest.approx(value, abs=0.0006)
+
+
+def test_each_t_value_in_the_table_holds_95_percent():
+    for freedom in range(1, 101):
+        # P(|T| < t) is a finite series for whole degrees of freedom.
+        angle, odd = math.atan(t_value(freedom) / math.sqrt(freedom)), freedom % 2
+        series, term = 0.0, math.cos(angle) ** odd
+        for power in range(odd, freedom - 1, 2):
+            series += term
+            term *= math.cos(angle) ** 2 * (power + 1) / (power + 2)
+        series *= math.sin(angle)
+        assert ((angle + series) * 2 / math.pi if odd else series) == pytest.approx(0.95)
 
 
 def estimate(scores, first=0):

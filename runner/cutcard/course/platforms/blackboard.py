@@ -10,9 +10,10 @@ from functools import cached_property
 
 from cutcard.core.text import Note, one_line
 from cutcard.course.class_list import Arrival, Origin, Work, is_for_people
-from cutcard.course.roster import BLACKBOARD_COLUMN, REFUSALS, Roster
+from cutcard.course.roster import BLACKBOARD_COLUMN, Roster
 from cutcard.course.sheets import Changes, decode
 from cutcard.course.times import read_time
+from cutcard.wording import worded
 
 from .book import Book, the_number
 from .platform import Enrolled, Part, Platform, Upload, entry_of, grouped, named
@@ -70,8 +71,7 @@ def _work(origin: Origin, student: str | None, own: list[Upload]) -> Work:
     code = max((f["time"] for f, _ in uploads if not is_for_people(f["file"])), default=last)
     files = {found["file"]: part for found, part in uploads if found["time"] >= code}
     arrival = Arrival(submitted=_time(last), code_submitted=None if code == last else _time(code))
-    wording = "took the last of {number} attempts that has code"
-    last_of = Note.of("last_attempt", wording, number=len(attempts)).for_student()
+    last_of = Note.of("last_attempt", number=len(attempts)).for_student()
     entry = entry_of(origin.owner, files.items(), [last_of] if len(attempts) > 1 else [])
     return Work(entry, student, arrival, (origin,))
 
@@ -95,7 +95,7 @@ class BlackboardBook(Book):
     def check(self, title: str) -> None:
         """An upload skips a calculated column, and adds a new one as text that is worth nothing."""
         if not _takes_marks(title):
-            raise self.sheet.header_error(REFUSALS["takes_no_marks"].format(title=title))
+            raise self.sheet.header_error(worded("takes_no_marks", title=title))
 
     def assignments(self, league: str) -> list[int]:
         return [n for n, title in enumerate(self.sheet.titles) if _takes_marks(title)]

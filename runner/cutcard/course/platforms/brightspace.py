@@ -10,11 +10,12 @@ from cutcard.core.text import Note, listing, one_line
 from cutcard.course.class_list import Arrival, Member, Origin, Work, is_for_people
 from cutcard.course.grouping import gathered
 from cutcard.course.names import words_of
-from cutcard.course.roster import REFUSALS, Roster
+from cutcard.course.roster import Roster
 from cutcard.course.sheets import Changes
 from cutcard.course.times import read_time
 from cutcard.programs.intake import archives
 from cutcard.programs.intake.files import Item, Unreadable, is_document
+from cutcard.wording import worded
 
 from .book import Book, Marks, the_number
 from .platform import GROUP, Enrolled, FeedbackFile, Platform, Upload, entry_of, grouped, items_in
@@ -69,20 +70,17 @@ def _work(number: str, attempts: list[list[Upload]]) -> Work:
     if len(attempts) == 1:
         return work
     if not all(_time(attempt[0][0]) for attempt in attempts):
-        wording = "the order of its uploads is a guess, since their dates cannot be read"
-        work = work.doubted(Note.of("upload_order_guessed", wording))
+        work = work.doubted(Note.of("upload_order_guessed"))
     try:
         sources = {n for n, item in _latest(attempts).values() if not is_for_people(item.name)}
     except (Unreadable, OSError):
         sources = set()  # it will be refused when it is read
     if len(sources) > 1:
-        wording = "its code comes from several uploads; check that no old file was meant to go"
-        work = work.doubted(Note.of("code_from_several_uploads", wording))
+        work = work.doubted(Note.of("code_from_several_uploads"))
     if sources and max(sources) < len(attempts) - 1:
         code_submitted = _time(attempts[max(sources)][0][0])
         work = replace(work, arrival=replace(arrival, code_submitted=code_submitted))
-    wording = "put {number} uploads together, with the latest of each file"
-    repair = Note.of("uploads_joined", wording, number=len(attempts)).for_student()
+    repair = Note.of("uploads_joined", number=len(attempts)).for_student()
     entry = replace(work.entry, items=lambda: [item for _, item in _latest(attempts).values()])
     return replace(work, entry=replace(entry, repairs=(repair,)))
 
@@ -126,7 +124,7 @@ class BrightspaceBook(Book):
 
     def check(self, title: str) -> None:
         if title in self.sheet.titles and not _POINTS.fullmatch(title):
-            raise self.sheet.header_error(REFUSALS["not_points"].format(title=title))
+            raise self.sheet.header_error(worded("not_points", title=title))
 
     def assignments(self, league: str) -> list[int]:
         return [n for n, title in enumerate(self.sheet.titles) if _POINTS.fullmatch(title)]
@@ -152,5 +150,4 @@ class BrightspaceBook(Book):
         column, cells = marks.column, marks.cells
         most = self.maximum(column) if column < len(self.sheet.titles) else None
         if most and (over := [id_ for id_, x in cells.items() if (the_number([x]) or 0) > most]):
-            wording = "First set Can Exceed on the item, or Brightspace will cap the marks of {ids}"
-            yield Note.of("may_be_capped", wording, ids=over)
+            yield Note.of("may_be_capped", ids=over)

@@ -90,9 +90,8 @@ def _settle_numbered_groups(
             is_group = len(found["id"]) < 3 <= len(other["id"])  # few users have so short an id
             found, other = (other, found) if is_group else (found, other)
             if is_group or other["id"] in known:
-                wording = "{file} was taken to be {id}'s, but may be {other}'s"
                 facts = {"file": one_line(part.name), "id": found["id"], "other": other["id"]}
-                doubts[found["id"]] = (Note.of("group_or_id", wording, **facts),)
+                doubts[found["id"]] = (Note.of("group_or_id", **facts),)
         settled.append((found, part))
     return settled, doubts
 
@@ -124,10 +123,9 @@ def _work(id_: str, own: list[Upload]) -> Work:
             files[name] = part
         facts = {"name": one_line(name), "proper": one_line(proper)}
         if proper in files and files[proper] is not part:
-            wording = "took {name} in place of an earlier upload of {proper}"
-            repairs.append(Note.of("later_upload", wording, **facts).for_student())
+            repairs.append(Note.of("later_upload", **facts).for_student())
         elif proper != name:
-            repairs.append(Note.of("upload_renamed", "renamed {name} to {proper}", **facts))
+            repairs.append(Note.of("upload_renamed", **facts))
         files[proper] = part
     late = any(found["late"] or found["early"] for found, _ in own)
     student = one_line(own[0][0]["name"] or "") or None
@@ -192,14 +190,6 @@ class CanvasBook(Book):
         # An excusal is always one student's.
         of_team = gathered((team, cell) for team, cell in cells if cell.upper() != self.excused)
         if split := [team for team, own in of_team.items() if len(set(own)) > 1]:
-            wording = (
-                "First set the assignment to grade each student individually, since the marks "
-                "differ within {teams} and Canvas would give one of them to the whole group"
-            )
-            yield Note.of("marks_differ_in_group", wording, teams=split)
+            yield Note.of("marks_differ_in_group", teams=split)
         if marks.penalised:
-            wording = (
-                "First turn off any late policy in Canvas, or it will deduct again from "
-                "the marks of {ids:5}, which have their penalty already"
-            )
-            yield Note.of("penalised_twice", wording, ids=marks.penalised)
+            yield Note.of("penalised_twice", ids=marks.penalised)

@@ -44,8 +44,7 @@ def split_download(
     parts = _on_disk(path, own_files) if path.is_dir() else _in_archive(_list(path, password))
     if _is_one_project(parts):
         id_ = id_from_name(files.disk_name(path.resolve().name), path.is_dir())
-        wording = "{download} holds one student's files, and not a class's; it is entered as {id}"
-        note = Note.of("one_project", wording, download=path.name, id=id_)
+        note = Note.of("one_project", download=path.name, id=id_)
         return [Work(Entry(id_, items=partial(_all_items, parts), path=path))], [note]
     for _ in range(_MOST_WRAPPERS):
         if len(parts) == 1 and _is_wrapper(parts[0], packed=not path.is_dir()):
@@ -65,15 +64,10 @@ def split_download(
 def _misfits(parts: Sequence[Part], platform: str | None, path: Path) -> Iterator[Note]:
     """`parts` are those that no platform named."""
     if platform:
-        wording = "{name} does not fit {platform}'s names, so it is an entry of its own"
         for part in parts:
-            yield Note.of("stray_upload", wording, name=one_line(part.name), platform=platform)
+            yield Note.of("stray_upload", name=one_line(part.name), platform=platform)
     elif telling := [part.name for part in parts if part.name.lower() in _PROJECT_FOLDERS]:
-        wording = (
-            "{names} in {download} is entered as a student, but looks like part of "
-            "one student's project; `submissions` needs a file or a folder for each student"
-        )
-        yield Note.of("project_folders", wording, names=telling, download=path.name)
+        yield Note.of("project_folders", names=telling, download=path.name)
 
 
 def _list(path: Path, password: str | None) -> list[Item]:

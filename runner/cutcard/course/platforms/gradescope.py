@@ -16,7 +16,7 @@ from cutcard.programs.intake.files import MOST_BYTES, Unreadable
 from .platform import Enrolled, Part, Platform, Upload, entry_of
 
 _METADATA = "submission_metadata.yml"
-_TOOK_THE_LAST = Note.of("last_submission", "took the last of several submissions").for_student()
+_TOOK_THE_LAST = Note.of("last_submission").for_student()
 
 
 class Gradescope(Platform):

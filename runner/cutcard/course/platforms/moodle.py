@@ -8,8 +8,9 @@ from datetime import timedelta
 from cutcard.core.text import Note, listing, one_line
 from cutcard.course.class_list import Member, Origin, Work
 from cutcard.course.grouping import gathered
-from cutcard.course.roster import REFUSALS, Roster
+from cutcard.course.roster import Roster
 from cutcard.course.times import REST_OF_A_MINUTE, read_span
+from cutcard.wording import worded
 
 from .book import Book, Marks, the_number
 from .platform import Enrolled, FeedbackFile, Platform, Upload, entry_of, grouped
@@ -91,7 +92,7 @@ class Worksheet(Book):
         for column in range(len(titles) - 1):
             labels = self._common(column).splitlines()
             if titles[column] == "scale" or (len(labels) > 1 and not self._maximums()):
-                problem = REFUSALS["on_a_scale"].format(labels=listing(labels, 5))
+                problem = worded("on_a_scale", labels=listing(labels, 5))
                 raise self.sheet.header_error(problem)
 
     @classmethod
@@ -125,7 +126,5 @@ class Worksheet(Book):
     def steps(self, marks: Marks) -> Iterator[Note]:
         changeable = self.roster.column_titled("gradecanbechanged")
         if locked := [id_ for id_, text in changeable.items() if text == "No"]:
-            wording = "Moodle will skip {ids}, whose grades cannot be changed until you unlock them"
-            yield Note.of("grades_locked", wording, ids=locked)
-        wording = "Upload the worksheet before feedback.zip, or Moodle will skip it as out of date"
-        yield Note.of("upload_worksheet_first", wording)
+            yield Note.of("grades_locked", ids=locked)
+        yield Note.of("upload_worksheet_first")

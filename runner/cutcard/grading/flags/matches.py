@@ -3,11 +3,7 @@
 import math
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 from typing import Any
-
-import yaml
 
 from cutcard.core import Game
 from cutcard.core.faults import Fault, Reason
@@ -18,6 +14,7 @@ from cutcard.league.scoring.summary import Summary, Tally
 from cutcard.match.hosted.game import BY_WINS
 from cutcard.programs.intake.files import Guess
 from cutcard.store.store import Store
+from cutcard.wording import worded, wordings
 
 from .twins import twins
 from .waiting import kept_waiting
@@ -25,7 +22,6 @@ from .waiting import kept_waiting
 _FEWEST_ALIKE, _SHARE_ALIKE = 3, 0.2  # if so many students share a fault, suspect the assignment
 
 _FROM_OUTSIDE = ("1", "2", "9", "15")  # the signals that a program does not earn by crashing
-_wordings = cache(lambda: yaml.safe_load(Path(__file__).with_name("doubts.yaml").read_bytes()))
 
 
 def flags_of(ids: list[str], game: Game, summary: Summary, store: Store) -> dict[str, list[Note]]:
@@ -41,11 +37,11 @@ def flags_of(ids: list[str], game: Game, summary: Summary, store: Store) -> dict
 
 def _doubts(tally: Tally, crashing_may_pay: bool) -> Iterator[Note]:
     """What we had to guess, and the faults that may not be the student's."""
-    notes, faults, wordings = tally.entrant.notes, [x for _, x in tally.faults], _wordings()
+    notes, faults = tally.entrant.notes, [x for _, x in tally.faults]
     codes = {each.code for each in notes}
     # The repairs themselves quote the student's text, so only `explain` shows them.
-    more = wordings["guesses_if_it_faulted"] if faults or tally.slips else {}
-    for code in sorted((guesses := wordings["guesses"] | more).keys() & codes):
+    more = wordings()["guesses_if_it_faulted"] if faults or tally.slips else {}
+    for code in sorted((guesses := wordings()["guesses"] | more).keys() & codes):
         yield Note.of(code, guesses[code])
     changed = [x.facts["file"] for x in notes if x.code == Guess.USES_CHANGED_COPY]
     signalled = sum(fault.facts.get("signal") in _FROM_OUTSIDE for fault in faults)
@@ -61,7 +57,7 @@ def _doubts(tally: Tally, crashing_may_pay: bool) -> Iterator[Note]:
     }
     for code, facts in found.items():
         if facts:
-            yield Note.of(code, wordings["others"][code], **{} if facts is True else facts)
+            yield Note.of(code, wordings()["doubts"][code], **{} if facts is True else facts)
 
 
 def _disturbed(summary: Summary, store: Store) -> Iterable[Note]:
@@ -76,11 +72,9 @@ def _disturbed(summary: Summary, store: Store) -> Iterable[Note]:
             students = [each for each in table if summary.tallies[each].entrant.ranked]
             if not students or fault.at_start or id_.startswith(REFERENCE):
                 raise ConfigError(
-                    f"{id_} was expelled in match {match}, so marks that rest on it would be "
-                    f"wrong:\n{fault.detail}\nIf this machine was the cause, use --again {id_}"
+                    worded("staff_expelled", id=id_, match=match, detail=fault.detail)
                 )
-            wording = "{rival} was expelled in match {match}, at its table"
-            flag = Note.of("rival_expelled", wording, rival=id_, match=match).to_decide()
+            flag = Note.of("rival_expelled", rival=id_, match=match).to_decide()
             flags |= {each: flag.about(each) for each in students}
     return flags.values()
 
@@ -99,12 +93,8 @@ class CommonCause:
 
     @property
     def headline(self) -> Note:
-        wording = (
-            "{number} of {out_of} submissions have the same fault, so the assignment itself may "
-            "be the cause ({cause})"
-        )
         facts = {"number": len(self.ids), "out_of": self.out_of, "cause": self.cause}
-        return Note.of("common_fault", wording, **facts)
+        return Note.of("common_fault", **facts)
 
 
 def all_causes(ids: Collection[str], summary: Summary) -> list[CommonCause]:

@@ -38,8 +38,7 @@ def twins(ids: list[str], game: Game, store: Store) -> Iterator[Note]:
                 seen.follow(store, row)
         for twin in seen.suspects if len(seen.situations) >= _FEWEST_SITUATIONS else ():
             if varied_by(twin) <= _varied(seen.answers):
-                wording = "played exactly as builtin:{twin} in all {n:count decision} compared"
-                yield Note.of("plays_as_builtin", wording, twin=twin, n=seen.decisions).about(id_)
+                yield Note.of("plays_as_builtin", twin=twin, n=seen.decisions).about(id_)
                 break
 
 

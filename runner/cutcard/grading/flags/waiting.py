@@ -9,15 +9,10 @@ from cutcard.store.store import Store
 
 def kept_waiting(summary: Summary, store: Store) -> Iterator[Note]:
     """A teacher's program that was weakened flattered every student at its table."""
-    wording = (
-        "{rival} was kept waiting by a busy machine in {matches:count match}, and could not be "
-        "given its own clock. That needs a C compiler here, and a program that is not static; "
-        "or else play it again on a quiet machine"
-    )
     for id_, tally in summary.tallies.items():
         matches = () if tally.entrant.ranked else tally.kept_waiting
         met = {seat.player for match in matches for seat in store.match(match)[1].seats}
         for each in sorted(met | {id_}) if tally.kept_waiting else ():
             if summary.tallies[each].entrant.ranked:
-                note = Note.of("kept_waiting", wording, rival=id_, matches=len(tally.kept_waiting))
+                note = Note.of("kept_waiting", rival=id_, matches=len(tally.kept_waiting))
                 yield note.about(each).to_decide()

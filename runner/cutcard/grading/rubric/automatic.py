@@ -15,6 +15,7 @@ from cutcard.league.settings.league_file import Count, CriterionKeys, PlayerKeys
 from cutcard.plugins import plain_name
 from cutcard.store.folder import results_at
 from cutcard.store.store import Store
+from cutcard.wording import worded
 
 from .criterion import Evidence, Interval, Mark, Options, RubricTest, Scale, StepKeys, Steps
 from .readings import Counted, Range, luck_in, narrowing
@@ -160,13 +161,9 @@ class Score(_ByRole):
             for score, end in zip((zero, full), settings, strict=True)
         )
         if full.mean <= zero.mean and evidence.tally.entrant.series:  # so only on this one's deals
-            wording = "on its own deals `full_at` is not above `zero_at`; play more `deals`"
-            return Mark(0, scored, flag=Note.of("ends_out_of_order", wording).to_decide())
+            return Mark(0, scored, flag=Note.of("ends_out_of_order").to_decide())
         if full.mean <= zero.mean:
-            raise ConfigError(
-                f"full_at ({full_is}) is not above zero_at ({zero_is}); "
-                "choose other ends, or play more deals"
-            )
+            raise ConfigError(worded("ends_crossed", full=full_is, zero=zero_is))
         reason = f"{scored}, where no points is {zero_is}, and full points is {full_is}"
         return Mark(_in_proportion(zero.mean, full.mean)(mine.mean), reason)
 
@@ -300,12 +297,11 @@ class Rank(RubricTest):
             names = [each.casefold() for each in (evidence.id, *evidence.names)]
             row = next(filter(None, map(settings.rows.get, names)), None)
         if row is None:
-            unranked = Note.of("rank_missing", "it is not in those standings").to_decide()
+            unranked = Note.of("rank_missing").to_decide()
             return Mark(0, "it did not take part", flag=unranked)
         content, flag = evidence.tally.entrant.content, None
         if settings.contents.get(row.id, content) != content:
-            wording = "its rank is that of other files than it has handed in here"
-            flag = Note.of("rank_of_other_files", wording)
+            flag = Note.of("rank_of_other_files")
         # Those who go out first share a rank, which an empty file would get too.
         failures = sum(fault.at_start for fault in row.faults)
         never_here = settings.rows is None and evidence.tally.never_started
@@ -314,11 +310,9 @@ class Rank(RubricTest):
             mark = Mark(0, "it did not start in any match")
         # A bye, or a rival that crashed sooner, can lift a player that never made a move.
         elif mark.share and row.expelled == row.matches > 0:
-            wording = "it has points for its rank, but was expelled from every match"
-            flag = flag or Note.of("rank_though_expelled", wording)
+            flag = flag or Note.of("rank_though_expelled")
         elif mark.share and failures:
-            wording = "it has points for its rank, but did not start in every match"
-            flag = flag or Note.of("rank_though_not_started", wording)
+            flag = flag or Note.of("rank_though_not_started")
         return replace(mark, flag=flag)
 
     def interval(self, settings: _Settings, evidence: Evidence) -> Interval | None:

@@ -321,9 +321,8 @@ class Steps:
                     f"give more than {_points(easier)}, not {harder.points:g}"
                 )
         if steps and steps[-1].points < options.points:
-            wording = "{criterion}: its top step gives {top:g} of its {points:g} points"
             name, top = options.keys.name or options.keys.test, steps[-1].points
-            note = Note.of("short_steps", wording, criterion=name, top=top, points=options.points)
+            note = Note.of("short_steps", criterion=name, top=top, points=options.points)
             node.problems.notes.add(note)
         return cls(tuple(steps), scale.sign, options.points)
 

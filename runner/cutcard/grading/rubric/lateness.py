@@ -12,6 +12,7 @@ from cutcard.course.class_list import Arrival
 from cutcard.course.times import days_in, read_deadline, read_span, readings_of, zone_names
 from cutcard.league.settings.keys import Deduction
 from cutcard.league.settings.league_file import A_TIME, GradingKeys, GrowingPenaltyKeys
+from cutcard.wording import worded
 
 _DAY, _HOUR, _ON_TIME = timedelta(days=1), timedelta(hours=1), timedelta(0)
 _NOTHING, _EVERYTHING = Deduction(0, is_share=True), Deduction(1, is_share=True)
@@ -78,28 +79,21 @@ class LatePolicy:
         """What could alter the penalty: an unknown number of days, or a change of the clocks."""
         late = self.judge(arrival, extensions)
         if late.assumed:
-            wording = "the download says only that it was late; give `days_late`"
-            yield Note.of("lateness_assumed", wording, days=1)
+            yield Note.of("lateness_assumed", days=1)
         due, when = self.due, arrival.submitted
         if not (self._time_of(arrival) and self.cost.amount and due and when):
             return
         time = f"{when:%Y-%m-%d %H:%M}"
         code = self.judge(replace(arrival, submitted=arrival.code_submitted or when), extensions)
         if code != late:
-            wording = "only its write-up came as late as {time}; say how late that makes the work"
-            yield Note.of("late_write_up", wording, time=time, days=_in_days(code.by))
+            yield Note.of("late_write_up", time=time, days=_in_days(code.by))
         if self.judge(replace(arrival, submitted=when.replace(fold=1)), extensions) != late:
-            wording = (
-                "its time, {time}, is ambiguous because the clocks changed, and "
-                "the penalty depends on it; give `days_late`"
-            )
-            yield Note.of("time_ambiguous", wording, time=time, days=_in_days(late.by))
+            yield Note.of("time_ambiguous", time=time, days=_in_days(late.by))
         # A time without a zone is on the course's clocks already.
         if when.tzinfo and isinstance(due.tzinfo, timezone) and due.utcoffset() and when > due:
             zoned = (replace(self, due=due.astimezone(zone)) for zone in _zones_like(due))
             if any(policy.judge(arrival, extensions) != late for policy in zoned):
-                wording = "its penalty is wrong if your clocks changed after `due`; give `timezone`"
-                yield Note.of("clocks_may_have_changed", wording)
+                yield Note.of("clocks_may_have_changed")
 
     def _time_of(self, arrival: Arrival) -> datetime | None:
         """When it was handed in, in UTC, if that is what decides."""
@@ -107,10 +101,7 @@ class LatePolicy:
         if when is None or self.due is None or arrival.late_by is not None or arrival.late is False:
             return None
         if when.tzinfo and not self.due.tzinfo:
-            raise ConfigError(
-                "grading.due: the download's times have a time zone, so this needs one too, "
-                "such as `timezone: America/New_York`"
-            )
+            raise ConfigError(worded("deadline_needs_zone"))
         return when.replace(tzinfo=when.tzinfo or self.due.tzinfo or UTC).astimezone(UTC)
 
     def _end(self, days: timedelta, grace: timedelta) -> datetime:
@@ -174,10 +165,7 @@ def _in_zone(deadline: datetime, zone: tzinfo | None) -> datetime:
     deadline = deadline.replace(tzinfo=deadline.tzinfo or zone)
     if deadline.tzinfo and len(readings_of(deadline)) > 1:
         one, other = (deadline.replace(fold=fold).isoformat()[-6:] for fold in (0, 1))
-        raise ValueError(
-            f"is ambiguous, because the clocks in {deadline.tzinfo} change then. End it with "
-            f"{one} or {other}, and give the zone as `timezone`"
-        )
+        raise ValueError(worded("deadline_ambiguous", zone=deadline.tzinfo, one=one, other=other))
     return deadline.astimezone(zone) if zone else deadline
 
 

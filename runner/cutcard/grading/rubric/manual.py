@@ -98,14 +98,11 @@ class Manual(RubricTest):
 
         own, doubt = given[source[0]], None
         if lacking := len(settings.keys.columns) - len(own.marks):
-            wording = "{file} lacks {lacking:count mark}"
-            doubt = Note.of("manual_mark_lacking", wording, file=file, lacking=lacking).to_decide()
+            doubt = Note.of("manual_mark_lacking", file=file, lacking=lacking).to_decide()
         elif is_a_mates:
-            wording = "{file} has no mark for it or its team; this is {id}'s"
-            doubt = Note.of("team_mates_mark", wording, file=file, id=source[0])
+            doubt = Note.of("team_mates_mark", file=file, id=source[0])
         elif differ:
-            wording = "{file} gives this team's members different marks; this is {id}'s"
-            doubt = Note.of("members_marks_differ", wording, file=file, id=source[0])
+            doubt = Note.of("members_marks_differ", file=file, id=source[0])
         share = _rounded(own.mean, settings) / (settings.points or 1)
         return Mark(share, "marked by the teaching staff", flag=doubt, comment=comment)
 
@@ -113,11 +110,9 @@ class Manual(RubricTest):
 def _why_unmarked(settings: ManualSheet, marked_mates: list[str]) -> Note:
     file = settings.path.name
     if marked_mates:
-        wording = "{file} has no mark for this member, and different ones for {ids}"
-        return Note.of("team_mates_differ", wording, file=file, ids=marked_mates)
+        return Note.of("team_mates_differ", file=file, ids=marked_mates)
     if settings.strays:
-        wording = "{file} has no mark; its rows for {ids} match no submission"
-        return Note.of("mark_may_be_astray", wording, file=file, ids=settings.strays)
+        return Note.of("mark_may_be_astray", file=file, ids=settings.strays)
     return Note.of("no_manual_mark", "{file} has no mark", file=file)
 
 

@@ -52,14 +52,9 @@ class Tests(RubricTest):
             reason += f", worth {won:g} of {worth:g}"
         flag = None
         if stumbles := [each.name for each in failed if each.verdict == Verdict.STUMBLED]:
-            wording = (
-                "{tests:3} raised an error on its answer, which counts as a failure; "
-                "`cutcard explain` shows it"
-            )
-            flag = Note.of("test_stumbled", wording, tests=stumbles)
+            flag = Note.of("test_stumbled", tests=stumbles)
         if any(each.lacks_module for each in failed):
-            wording = "it imports a module that is not here; if the course allows it, install it"
-            flag = Note.of("module_missing", wording).to_decide()
+            flag = Note.of("module_missing").to_decide()
         in_full = "\n".join(_in_full(failed))
         told, kept = (in_full, "") if settings.public else ("\n".join(_in_brief(failed)), in_full)
         return Mark(won / worth, reason, flag=flag, comment=told, detail=kept)

@@ -10,6 +10,7 @@ from typing import Annotated
 import pydantic
 
 from cutcard.store.records import Contest, Meeting
+from cutcard.wording import worded
 
 from .schedule import Draw, Field, Group, Schedule, Seeded, Stages
 
@@ -220,10 +221,7 @@ class Knockout(Schedule):
 
     def objection(self, field: Field, matches: int) -> str | None:
         if not field.has_fillers and min(map(min, _stage_sizes(field))) < field.seats:
-            return (
-                f"{len(field.players)} players do not fill the first stage's tables, and the game "
-                "has no filler; change `top` or `seats`"
-            )
+            return worded("first_stage_unfilled", players=len(field.players))
         return super().objection(field, matches)
 
     def stages(self, field: Field) -> Stages:

@@ -44,14 +44,11 @@ class Seeded:
         order = sorted(ids, key=lambda id_: ranks.get(id_, len(ranks) + 1))
         field, notes = order[: self.top], []
         if ranks and (unknown := [id_ for id_ in order if id_ not in ranks]):
-            wording = "`seeding` does not rank {ids}, who are seeded last"
-            notes.append(Note.of("unseeded", wording, ids=unknown))
+            notes.append(Note.of("unseeded", ids=unknown))
         if absent := [id_ for id_ in list(ranks)[: self.top] if id_ not in ids]:
-            wording = "`seeding` ranks {ids}, who are not contestants here"
-            notes.append(Note.of("seeds_absent", wording, ids=absent))
+            notes.append(Note.of("seeds_absent", ids=absent))
         if level := [x for x in order[len(field) :] if ranks.get(x, 0) == ranks.get(field[-1])]:
-            wording = "`top` leaves out {ids}, who share rank {rank} but are listed later"
-            notes.append(Note.of("top_splits_a_tie", wording, ids=level, rank=ranks[field[-1]]))
+            notes.append(Note.of("top_splits_a_tie", ids=level, rank=ranks[field[-1]]))
         return field, notes
 
 

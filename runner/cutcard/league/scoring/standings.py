@@ -236,22 +236,15 @@ def notes_of(summary: Summary) -> Iterator[Note]:
     if played and (weak := guards.weakness(summary.guards, summary.league.terms.confined)):
         yield weak
     if played < planned:
-        wording = "unfinished: {played:,} of {planned:count match} have been played"
-        yield Note.of("matches_unplayed", wording, played=played, planned=planned)
+        yield Note.of("matches_unplayed", played=played, planned=planned)
     elif not summary.complete:
-        yield Note.of("run_stopped", "unfinished: the run was stopped before its end; run it again")
+        yield Note.of("run_stopped")
     elif not (summary.contest and summary.contest.ranks) and len(groups := _groups(summary)) > 1:
-        wording = "no chain of matches links these {number} groups, so each is ranked apart: {some}"
         some = "; ".join(listing(sorted(group), 3) for group in groups[:10])
-        yield Note.of("groups_never_met", wording, number=len(groups), some=some)
+        yield Note.of("groups_never_met", number=len(groups), some=some)
     if summary.league.is_cumulative and not summary.season:
-        wording = "marks rest on this run alone; `season: cumulative` is for the standings"
-        yield Note.of("season_not_marked", wording)
+        yield Note.of("season_not_marked")
     for id_, tally in summary.tallies.items():
         if tally.faults and not tally.entrant.ranked:
-            wording = (
-                "{subject} is not a contestant, but was expelled {times:count time}, "
-                "which can move the others' scores: {detail}"
-            )
             times, detail = len(tally.faults), tally.faults[0].fault.detail.splitlines()[0]
-            yield Note.of("opponent_expelled", wording, times=times, detail=detail).about(id_)
+            yield Note.of("opponent_expelled", times=times, detail=detail).about(id_)

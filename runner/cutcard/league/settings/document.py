@@ -78,11 +78,7 @@ def parse(data: bytes, problems: Problems) -> Node:
         raise problems.fatal(None, f"the file is larger than the limit of {size(MOST_BYTES)}")
     text, encoding = decode(data)
     if not encoding.startswith("utf") or "\ufffd" in text:
-        wording = (
-            "the league file is not valid UTF-8, so its encoding is a guess: {encoding}. If names "
-            "or reasons look wrong, save it as UTF-8"
-        )
-        problems.notes.add(Note.of("league_encoding_guessed", wording, encoding=encoding))
+        problems.notes.add(Note.of("league_encoding_guessed", encoding=encoding))
     text = _normalise(text, problems)
     try:
         documents = [each for each in yaml.compose_all(text, _Loader) if each.value != ""]

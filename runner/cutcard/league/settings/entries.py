@@ -206,8 +206,7 @@ def read_others(
     node, game, others = keys.node["opponents"], finder.game, finder.find(*keys.opponents)
     if not _has_opponents(keys, schedule):
         if node.is_given:
-            wording = "`opponents` has no effect without `schedule: gauntlet`"
-            node.problems.notes.add(Note.of("idle_opponents", wording))
+            node.problems.notes.add(Note.of("idle_opponents"))
         others = [Entry(game.filler, builtin=game.filler)] if game and game.filler else []
         if schedule and schedule.one_at_a_table and game and game.min_seats > 1:
             if named and game.max_seats == 2:

@@ -29,9 +29,7 @@ Finished = MatchResult | Failure
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 WORTH_A_PROCESS = 1.0  # seconds of work, since a process takes a good part of that to start
-_FAILED = Note.of(
-    "worker_failed", "a worker process failed, so its work is done without it, which takes longer"
-)
+_FAILED = Note.of("worker_failed")
 _TIME_TO_LEAVE = 1.2
 _DIED = "a worker process {how} during match {match}"
 

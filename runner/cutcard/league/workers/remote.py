@@ -236,11 +236,7 @@ class Cluster:
             return True
         differences = {*theirs.differences(ours, spec, self._pool.snapshots)}
         for each in sorted(differences - self._differences):
-            wording = (
-                "the worker {address} {differs}, so the matches that this bears on go to other "
-                "workers, or are played on this machine"
-            )
-            self._pool.notes.add(Note.of("worker_differs", wording, address=address, differs=each))
+            self._pool.notes.add(Note.of("worker_differs", address=address, differs=each))
         self._differences |= differences
         return not differences
 

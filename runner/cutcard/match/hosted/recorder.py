@@ -17,7 +17,7 @@ from cutcard.core.referee import read_moves
 from cutcard.core.text import CutcardError, GameError, duration
 from cutcard.match.engine import Call, Engine, python_engine
 from cutcard.match.live import LiveMatch
-from cutcard.match.wording import worded
+from cutcard.wording import worded
 
 from .game import programs_of
 from .inquiry import Answer, Inquiry, plainest

@@ -24,13 +24,13 @@ from cutcard.core.seeds import derive
 from cutcard.core.text import one_line, printable
 from cutcard.match.hosted.answers import AnswerReader
 from cutcard.match.hosted.game import NoAnswer
-from cutcard.match.wording import worded
 from cutcard.sandbox.readable import PACKAGE
 from cutcard.sdk._clock import Clock
 from cutcard.sdk._host import describe, forget_modules, take_pipes, write_all
 from cutcard.sdk._libraries import Seeder
 from cutcard.sdk._objects import Objects
 from cutcard.sdk._values import Constants
+from cutcard.wording import worded
 
 from .stand_ins import Remote
 

@@ -20,7 +20,7 @@ from cutcard.core.faults import Reason
 from cutcard.core.picture import Thing
 from cutcard.core.text import one_line, printable
 from cutcard.match.hosted.game import HostedGame, listed
-from cutcard.match.wording import worded
+from cutcard.wording import worded
 
 from .channel import Channel, Handout, Unanswered, trace_of
 from .seats import EngineSeat

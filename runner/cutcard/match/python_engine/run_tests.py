@@ -16,9 +16,9 @@ import pytest
 
 from cutcard.core.text import printable, shorten
 from cutcard.match.outcomes import Outcome, Verdict
-from cutcard.match.wording import worded
 from cutcard.sdk import _objects
 from cutcard.sdk._values import is_numeric
+from cutcard.wording import worded
 
 from .channel import Channel, Out, Request, Unanswered, trace_of
 from .seats import EngineSeat

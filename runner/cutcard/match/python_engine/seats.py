@@ -12,9 +12,9 @@ from cutcard.core.faults import Reason
 from cutcard.core.paths import inner_path
 from cutcard.core.text import one_line, size
 from cutcard.match.hosted.answers import CHANGEABLE, AnswerReader, change
-from cutcard.match.wording import worded
 from cutcard.sdk._objects import NOTHING, Objects
 from cutcard.sdk._values import MOST_BYTES, TOO_LARGE, AnswerError, class_name, is_numeric
+from cutcard.wording import worded
 
 from .channel import Channel, Request, Unanswered
 from .sending import Sender, describe, describe_call

@@ -50,8 +50,7 @@ def unpack(
         packed = [name for name in into.files if SUFFIX.search(name)]
         if not packed or holds_player(into.files):
             for name in packed:
-                wording = "left {file} unopened, since there is a player outside it"
-                into.repaired("unopened", wording, file=name)
+                into.repaired("unopened", file=name)
             break
         if depth == files.MOST_ARCHIVES_DEEP:
             raise Unreadable(f"its archives are nested more than {files.MOST_ARCHIVES_DEEP} deep")
@@ -59,7 +58,7 @@ def unpack(
             # Side by side, two archives could hold two versions of one file.
             folder = dirname(name) if len(packed) == 1 else SUFFIX.sub("", name)
             if depth:
-                into.tidied("unpacked", "unpacked {file}, an archive inside another", file=name)
+                into.tidied("unpacked", file=name)
             _add(list_archive(name, into.files.pop(name), password), folder, into, spent)
     if not into.files:
         raise Unreadable("it has no program in it" if into.repairs else "it is empty")
@@ -82,10 +81,10 @@ def _add(items: Iterable[Item], folder: str, into: Submission, spent: Counter[st
     for inner, item in listed:
         path = clean_path(join(folder, inner))  # the folder comes from a name too
         if litter := files.litter_in(inner, of_tools):
-            into.tidied("left_out", "left out {file}", file=litter)
+            into.tidied("left_out", file=litter)
             continue
         if "\\" in item.name:
-            into.tidied("backslashes", "read backslashes in paths as slashes")
+            into.tidied("backslashes")
         if item.is_link:
             raise Unreadable(f"{one_line(path)} is a link or a special file, not a plain file")
         if path.count("/") > files.MOST_FOLDERS_DEEP:
@@ -133,7 +132,7 @@ def repair_files(submission: Submission) -> None:
     for name in list(own):
         proper = _MISNAMED.sub(lambda found: found[1].lower(), name)
         if proper not in own:
-            submission.repaired("renamed", "renamed {file} to {to}", file=name, to=proper)
+            submission.repaired("renamed", file=name, to=proper)
             own[proper] = own.pop(name)
             name = proper
         if _SOURCE.search(name) and len(own[name]) <= files.MOST_SOURCE_BYTES:
@@ -147,13 +146,12 @@ def _as_utf8(name: str, data: bytes, submission: Submission) -> bytes:
         with contextlib.suppress(LookupError, ValueError):  # if it is wrong, the guess stands
             text, encoding = data.decode(declared[2]), declared[2]
     if encoding != "utf-8":
-        wording = "converted {file} from {encoding} to UTF-8"
-        submission.repaired("encoding", wording, file=name, encoding=encoding)
+        submission.repaired("encoding", file=name, encoding=encoding)
     elif text.startswith("\ufeff"):
-        submission.tidied("byte_order_mark", "removed the byte-order mark from {file}", file=name)
+        submission.tidied("byte_order_mark", file=name)
     text = text.removeprefix("\ufeff")
     if "\r" in text:
-        submission.tidied("line_endings", "converted the line endings of {file}", file=name)
+        submission.tidied("line_endings", file=name)
         text = re.sub(r"\r+\n?", "\n", text)
     if declared:
         text = _CODING_LINE.sub(r"\1utf-8", text)
@@ -168,10 +166,10 @@ def remove_wrappers(submission: Submission, commands: Sequence[str]) -> None:
         wrapper = min(tops, default="")
         if len(tops) != 1 or wrapper in files or _is_named(wrapper, files, commands):
             return
-        submission.tidied("wrapper", "took the files out of the folder {folder}", folder=wrapper)
+        submission.tidied("wrapper", folder=wrapper)
         submission.files = {name.partition("/")[2]: files[name] for name in files if "/" in name}
         for name in sorted(name for name in files if "/" not in name):
-            submission.tidied("left_out", "left out {file}", file=name)
+            submission.tidied("left_out", file=name)
 
 
 def _is_named(folder: str, files: Files, commands: Sequence[str]) -> bool:

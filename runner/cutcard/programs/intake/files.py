@@ -72,21 +72,20 @@ class Submission:
     entry: str = ""  # which of the game's entries it was taken for; that may be a pattern
     file: str = ""  # the path among `files` of the player's own file or folder
 
-    def tidied(self, code: str, wording: str, /, **facts: object) -> None:
+    def tidied(self, code: str, wording: str = "", /, **facts: object) -> None:
         """It changed nothing that the student would care about."""
         self.add(Note.of(code, wording, **facts))
 
-    def repaired(self, code: str, wording: str, /, **facts: object) -> None:
+    def repaired(self, code: str, wording: str = "", /, **facts: object) -> None:
         self.add(Note.of(code, wording, **facts).for_student())
 
     def passed_over(self, chosen: str, other: str) -> None:
-        wording = "chose {players[0]} over {players[1]}, by its path"
-        self.repaired(Guess.PASSED_OVER, wording, players=[chosen, other])
+        self.repaired(Guess.PASSED_OVER, players=[chosen, other])
 
     def add(self, repair: Note) -> None:
         is_new_guess = repair.code in {*Guess} and all(x.code != repair.code for x in self.repairs)
         if len(self.repairs) >= _MOST_REPAIRS_LISTED and not is_new_guess:
-            repair = Note.of("more_repairs", "and more").for_student()
+            repair = Note.of("more_repairs").for_student()
         if repair not in self.repairs:
             self.repairs.append(repair)
 

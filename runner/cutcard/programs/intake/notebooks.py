@@ -75,14 +75,14 @@ def convert_notebooks(
     read = {name: cells_of(own[name]) for name in names}
     readable = {name: cells for name, cells in read.items() if cells is not None}
     for name in sorted(read.keys() - readable.keys()):
-        submission.repaired("bad_notebook", "could not read {file} as a notebook", file=name)
+        submission.repaired("bad_notebook", file=name)
     for name, cells in readable.items():  # all of them first, since one may `%run` another
         del own[name]
         own[converted_name(name)] = _joined(cells.values())
         if len(own[converted_name(name)]) > files.MOST_SOURCE_BYTES:
             raise files.too_large(files.MOST_SOURCE_BYTES)
     for name, cells in readable.items():
-        submission.repaired("notebook", "read the code cells of {file} as Python", file=name)
+        submission.repaired("notebook", file=name)
         translator.begin(name, "\n".join(cells.values()))
         lines = []
         for number, source in cells.items():
@@ -240,8 +240,7 @@ class Translator:
     def _may_read(self, lines: list[str], where: str) -> bool:
         cost = sum(len(line) * (1 + len(line) // _LONG_LINE) + 1 for line in lines)
         if cost > self._allowance:
-            wording = "left {where} as it is, since there is too much to search for magics"
-            self._submission.repaired(Guess.DROPPED_LINES, wording, where=where)
+            self._submission.repaired(Guess.DROPPED_LINES, where=where)
             return False
         self._allowance -= cost
         return True
@@ -250,15 +249,13 @@ class Translator:
         """The Python that takes its place."""
         words = magic.words.strip()
         if magic.name in _RUN_THEIR_PYTHON and words[:1] not in ("", "-"):
-            wording = "dropped `{line}` from {where}, and kept its statement"
-            self._submission.repaired("kept_statement", wording, line=magic.name, where=where)
+            self._submission.repaired("kept_statement", line=magic.name, where=where)
             return [magic.before + line for line in self.cell([words], where, depth + 1)]
         if magic.name in _WRITE_THEIR_CELL and words and not self._stays_in_place(magic):
             self._write(magic, where)
             return []
         if magic.name == "%run" and (file := self._needed_by_run(words)):
-            wording = "followed `{line}` in {where}"
-            self._submission.repaired("followed_run", wording, line=str(magic), where=where)
+            self._submission.repaired("followed_run", line=str(magic), where=where)
             run = f"from cutcard.sdk._notebook import run_file; run_file({file!r}, globals())"
             return [magic.before + run]
         return self._drop(magic, where, depth)
@@ -307,7 +304,7 @@ class Translator:
             raise Unreadable(f"{where} writes a file that has the name of a folder")
         earlier = own.get(path, b"") if {"-a", "--append"} & {*options} else b""
         own[path] = earlier + magic.cell.encode(errors="replace")
-        self._submission.repaired("wrote_file", "wrote {file} from {where}", file=path, where=where)
+        self._submission.repaired("wrote_file", file=path, where=where)
 
     def _needed_by_run(self, words: str) -> str | None:
         """The file that `%run` names, if the notebook uses what it defines and so needs it."""

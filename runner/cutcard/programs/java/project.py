@@ -208,7 +208,7 @@ class Project:
         code, data = self._code[type_.file], self._files[type_.file]
         uses_api = not set(_COURSE_API).isdisjoint(_WORD.findall(code))
         if uses_api and not type_.package and not re.search(r"\b(foop|cutcard)\b", code):
-            submission.repaired("added_import", "added `import foop.*;` to {file}", file=type_.file)
+            submission.repaired("added_import", file=type_.file)
             return b"import foop.*; " + data  # on the first line, so that line numbers hold
         return data
 

@@ -16,13 +16,14 @@ from cutcard.match.blame import CHOOSE_ONE
 from cutcard.match.spec import MB, Limits, Program
 from cutcard.programs.builder import Builder, BuildFailed, Runtime, note_choice
 from cutcard.programs.entry import Entry
-from cutcard.programs.game_files import REFUSALS, with_handout
+from cutcard.programs.game_files import with_handout
 from cutcard.programs.intake.archives import list_archive, zip_of
 from cutcard.programs.intake.files import MOST_BYTES, Files, Submission, Unreadable
 from cutcard.programs.snapshots import digest_of, read_tree
 from cutcard.sdk import BlackjackPlayer, HighLowPlayer
 from cutcard.sdk._host import BASE_FOLDER
 from cutcard.sdk._loader import LoadError, choose
+from cutcard.wording import worded
 
 from .project import ANY_GAME, Project, Type
 
@@ -94,12 +95,12 @@ def library_jar(builder: Builder) -> bytes:
 
 def host_jar(builder: Builder, with_sources: bool = False) -> bytes:
     if not (shutil.which("javac") and shutil.which("java")):
-        raise ConfigError(REFUSALS["no_jdk"])
+        raise ConfigError(worded("no_jdk"))
     sources = read_tree(SOURCES)
     try:
         built = builder.build(sources, (*JAVAC, "--release", "8", *sorted(sources)), compile_ours)
     except Unreadable as error:
-        raise RunnerError(REFUSALS["broken_jdk"].format(error=error)) from None
+        raise RunnerError(worded("broken_jdk", error=error)) from None
     classes = {n.removeprefix("classes/"): x for n, x in built.items() if n.endswith(".class")}
     return zip_of(classes | sources if with_sources else classes)
 
@@ -126,8 +127,7 @@ class Java(Runtime):
         if len(leaves) > 1 and not entry.player:
             note_choice(chosen, list(players), entry, submission)
         for each in project.replaced:
-            wording = "used cutcard's own class in place of {file}"
-            submission.tidied("our_class", wording, file=each.file)
+            submission.tidied("our_class", file=each.file)
         player, files = players[chosen], submission.files
         jars = sorted(name for name in files if name.endswith(".jar"))
         libraries = {"host.jar": builder.once(host_jar)}
@@ -177,7 +177,7 @@ def _classes(
         sources[f"src/{path}"] = project.source(each, submission)
         to = posixpath.basename(path)
         if to != posixpath.basename(each.file):
-            submission.repaired("renamed", "renamed {file} to {to}", file=each.file, to=to)
+            submission.repaired("renamed", file=each.file, to=to)
         if each is player or path != f"{each.path}.java" or not project.is_source(player):
             named.append(f"src/{path}")
     if not named:
@@ -195,7 +195,6 @@ def _classes(
             errors.append(str(error))
             continue
         if flags:
-            wording = "compiled it as Java 8, since it does not compile as today's Java"
-            submission.repaired("java_8", wording)
+            submission.repaired("java_8")
         return {name: data for name, data in built.items() if name.startswith("classes/")}
     raise BuildFailed(re.sub(r"(?m)^src/", "", errors[0]), Reason.NOT_BUILT)

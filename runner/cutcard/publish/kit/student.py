@@ -56,8 +56,7 @@ def make_kit(league: Assignment) -> tuple[Files, list[Note]]:
         raise ConfigError(f"{league.file}: the kit's own league would not load:\n{problems}")
     notes = []
     if not plugin and not is_ours(type(game)):
-        wording = "students must install {game}'s plugin too, with all its built-in players"
-        notes.append(Note.of("kit_needs_plugin", wording, game=game.name))
+        notes.append(Note.of("kit_needs_plugin", game=game.name))
     try:
         if JAVA_STARTER in files:
             with tempfile.TemporaryDirectory(prefix="cutcard-") as folder:
@@ -66,8 +65,7 @@ def make_kit(league: Assignment) -> tuple[Files, list[Note]]:
                     files["lib/cutcard.jar"] = library_jar(builder)
     except ConfigError:
         del files[JAVA_STARTER]
-        wording = "there is no JDK here, so the kit has nothing for Java"
-        notes.append(Note.of("kit_lacks_java", wording))
+        notes.append(Note.of("kit_lacks_java"))
     files |= pages(game, java=JAVA_STARTER in files, protocol=bool(league.for_others.command))
     values = {"league": league, "kind": kind_of(game), "handout": handout, "practice": settings}
     values |= {"files": files, "requirement": packing.requirement(game), "as_json": as_json}

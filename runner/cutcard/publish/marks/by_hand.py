@@ -79,8 +79,7 @@ def _marks_without_work(sheet: ManualSheet, people: People) -> Iterator[Note]:
     absent = [each for each in people.everyone if not (each.work or each.override or each.excused)]
     ids = [each.id for each in absent if marked.intersection(people.names_of(each))]
     if ids := [*ids, *sheet.strays]:
-        wording = "{file} has rows for {ids}, who handed in nothing, so they count for nothing"
-        yield Note.of("marks_without_work", wording, file=sheet.path.name, ids=ids)
+        yield Note.of("marks_without_work", file=sheet.path.name, ids=ids)
 
 
 def _reports(work: Work, password: str | None) -> Files:
@@ -103,8 +102,7 @@ def _replace_folder(folder: Path, files: Files, store: Store) -> Iterator[Note]:
             shutil.rmtree(aside, ignore_errors=True)  # only the same files can have this name
             aside.parent.mkdir(exist_ok=True)
             folder.rename(aside)
-            wording = "{id} has a new submission; the folder that was edited is now {path}"
-            yield Note.of("marking_set_aside", wording, id=folder.name, path=str(aside))
+            yield Note.of("marking_set_aside", id=folder.name, path=str(aside))
         draft.remove(glob.escape(folder.name))
     folder.mkdir(parents=True, exist_ok=True)
     written.set(fresh)

@@ -121,8 +121,7 @@ class Gradebook:
 
         notes = list(self._roster.notes)
         if ids := [grade.id for grade in grades if grade.id not in students]:
-            wording = "{file} has no row for {ids}, so their marks are not in it"
-            notes.append(sheet.note("no_row", wording, ids=ids))
+            notes.append(sheet.note("no_row", ids=ids))
         teams = {grade.id: grade.team for grade in listed if grade.team}
         late = [x.id for x in listed if x.late_penalty and x.points is not None]
         data = book.write(changes, column)
@@ -184,15 +183,12 @@ class Gradebook:
     def _for_upload(self, grades: Sequence[Grade], points: float) -> Iterator[Note]:
         book, out_of = self._book, self._out_of
         if out_of and points and out_of != points:
-            wording = "The marks are scaled from the rubric's {points:g} to the column's {out_of:g}"
-            yield Note.of("marks_scaled", wording, out_of=out_of, points=points)
+            yield Note.of("marks_scaled", out_of=out_of, points=points)
         if book.is_capped and (ids := [x.id for x in grades if (x.points or 0) > points]):
-            wording = "The marks of {ids} are the maximum, since {platform} takes no more"
-            yield Note.of("capped", wording, ids=ids, platform=book.platform)
+            yield Note.of("capped", ids=ids, platform=book.platform)
         excused = [grade.id for grade in grades if grade.status == "excused"]
         if excused and book.platform and not book.excused:
-            wording = "Excuse {ids} in {platform} yourself, since no import can"
-            yield Note.of("excuse_by_hand", wording, ids=excused, platform=book.platform)
+            yield Note.of("excuse_by_hand", ids=excused, platform=book.platform)
 
 
 def _name_of(title: str) -> str:

@@ -154,14 +154,9 @@ def feedback_zip(
             unopenable += file.readers
     notes = []
     if unopenable:
-        wording = (
-            "the feedback for {ids} may not open: Canvas will name it after a file that is not "
-            "text; send their files in feedback/"
-        )
-        notes.append(Note.of("feedback_may_not_open", wording, ids=unopenable))
+        notes.append(Note.of("feedback_may_not_open", ids=unopenable))
     if left:
-        wording = "{file} cannot reach {ids}; send their files in feedback/"
-        notes.append(Note.of("feedback_unsent", wording, file=FEEDBACK_ZIP, ids=list(left)))
+        notes.append(Note.of("feedback_unsent", file=FEEDBACK_ZIP, ids=list(left)))
     return zip_of(files), notes
 
 

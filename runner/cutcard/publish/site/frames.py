@@ -197,8 +197,7 @@ class Frames:
 
 
 def picture_failed(game: str, error: str) -> Note:
-    wording = "{game}'s picture failed, so replays show text: {error}"
-    return Note.of("picture_failed", wording, game=game, error=error)
+    return Note.of("picture_failed", game=game, error=error)
 
 
 def _json(data: object) -> str:

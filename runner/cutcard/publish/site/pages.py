@@ -50,8 +50,7 @@ class Site:
         try:
             self._replayer = Replayer(results.summary.league.terms)
         except ConfigError as error:
-            wording = "the report has no replays: {error}"
-            context.notes.add(Note.of("no_replays", wording, error=str(error)))
+            context.notes.add(Note.of("no_replays", error=str(error)))
         self._replayed = replays.choose(results, most_replays) if self._replayer else {}
         self._included = {x: results.matches[x] for x, is_in in self._replayed.items() if is_in}
         self._templates = _templates(results, self._included)

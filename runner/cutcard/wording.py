@@ -1,0 +1,14 @@
+"""Read wording.toml, which has the wording of each note and of the longer messages."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+
+
+@cache
+def wordings() -> dict[str, dict[str, str]]:
+    return tomllib.loads(Path(__file__).with_name("wording.toml").read_text(encoding="utf-8"))
+
+
+def worded(key: str, /, **facts: object) -> str:
+    return wordings()["messages"][key].format(**facts)
