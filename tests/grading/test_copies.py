@@ -97,6 +97,15 @@ def test_what_students_honestly_share_is_no_copy(flagged):
     assert flagged(work, {"ann": "Red", "her partner": "Red"}) == {}
 
 
+def test_a_turned_comparison_ends_with_its_statement():
+    def shape(comparison):
+        source = f"def f(hand):\n    low = {comparison}\n    count = len(hand)\n"
+        return Given({}).print_of("p.py", source.encode()).shape
+
+    assert shape("hand.total < 18") == shape("18 > hand.total") == shape("(18 >\n hand.total)")
+    assert shape("hand.total < 18") != shape("hand.total > 18")
+
+
 def test_code_that_is_pasted_from_the_handout_does_not_count():
     engine, own = strategy(1).encode(), ORIGINAL.encode()
     given = Given({"engine.py": engine})

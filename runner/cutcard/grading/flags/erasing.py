@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from pygments.token import Keyword, Name, Operator
+from pygments.token import Keyword, Name, Operator, Text
 
 from cutcard.programs.intake.text import lexed, meaningful
 
@@ -31,6 +31,8 @@ def tokens_of(name: str, source: bytes) -> list[Token]:
             importing = importing or kind in Keyword.Namespace
             if not importing:
                 yield kind, text
+            if text == "\n" and kind in Text and name.endswith(".py") and len(starts) == 1:
+                yield Operator, ";"  # or a comparison would run on into the next statement
             importing = importing and "\n" not in text and text != ";"
             line += text.count("\n")
 
