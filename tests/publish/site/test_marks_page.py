@@ -137,7 +137,8 @@ def test_a_suspected_copy_is_beside_its_like_with_the_shared_lines_marked(page, 
     page.goto(marks[0].as_uri())
     expect(page.locator("#copies details")).to_have_count(20)
     pair = page.locator("#copies details").first
-    pair.locator("summary").click()
+    page.get_by_role("link", name="Compare with Madeup, Student 100").click()
+    expect(pair.locator("pre").first).to_be_in_viewport()
     expect(pair.locator("h3")).to_have_text(
         ["s100 Madeup, Student 100", "s101 Madeup, Student 101"]
     )
@@ -153,10 +154,11 @@ def test_a_margin_reaches_only_as_far_as_the_mark_could_move(marks):
     assert any(each.high - each.points < each.margin / 2 for each in ready)
 
 
-def test_on_a_phone_the_notes_can_be_read(look, marks):
-    boxes = look(marks[0].as_uri(), 375, 667, "#marks-table")("""
+@pytest.mark.parametrize("width", [375, 1024])
+def test_the_notes_can_be_read_without_scrolling_sideways(look, marks, width):
+    boxes = look(marks[0].as_uri(), width, 667, "#marks-table")("""
         const notes = [...document.querySelectorAll("#marks-table details")].slice(0, 8);
         for (const each of notes) each.open = true;
         return notes.map((each) => each.getBoundingClientRect().toJSON());
     """)
-    assert all(box["left"] >= 0 and box["right"] <= 375 and box["width"] > 250 for box in boxes)
+    assert all(box["left"] >= 0 and box["right"] <= width and box["width"] > 250 for box in boxes)

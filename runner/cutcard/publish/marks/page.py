@@ -46,6 +46,8 @@ def marks_page(
     """`worth` has each criterion's points."""
     bars = _histogram([grade.points or 0 for grade in sheet.ready], sheet.out_of)
     shown = list(_as_many_as_fit(copies.side_by_side(*pair) for pair in copies.pairs))
+    beside = {other.id: (n, one.id) for n, (one, other) in enumerate(shown, 1)}
+    beside |= {one.id: (n, other.id) for n, (one, other) in enumerate(shown, 1)}
     return render(
         "marks.html",
         sheet=sheet,
@@ -53,6 +55,7 @@ def marks_page(
         causes=faults,
         advice_in_words=in_words(sheet.deals_advice),
         copies=shown,
+        beside={x.id: beside[x.entrant] for x in sheet.everyone if x.entrant in beside},
         more_copies=len(copies.pairs) - len(shown),
         names={id_: x.name for x in sheet.everyone for id_ in (x.entrant, x.id)},
         bars=bars,

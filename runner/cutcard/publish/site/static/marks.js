@@ -1,6 +1,7 @@
-// The buttons of marks.html that copy the lines which settle a mark.
+// The buttons and links of marks.html.
 "use strict";
 
+// Each copies the lines that settle a mark.
 for (const button of document.querySelectorAll(".lines button")) {
   button.hidden = false;
   button.addEventListener("click", async () => {
@@ -9,4 +10,9 @@ for (const button of document.querySelectorAll(".lines button")) {
     await navigator.clipboard.writeText(`${lines.textContent}\n`);
     button.textContent = "Copied";
   });
+}
+
+// A link to a pair of files unfolds it.
+for (const link of document.querySelectorAll("a.compare")) {
+  link.addEventListener("click", () => (document.querySelector(link.hash).open = true));
 }
