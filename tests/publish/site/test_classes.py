@@ -186,6 +186,17 @@ def test_a_search_of_a_contest_finds_one_players_tables_and_marks_the_player(pag
     expect(page.locator(".found a")).to_have_text([one] * 3)
 
 
+def test_a_full_name_finds_no_longer_name_that_holds_it(page, tmp_path):
+    files = {f"{id_}.py": player() for id_ in "ab"}
+    files["names.csv"] = "id,name\na,Ann Lee\nb,Joanna Leeson\n"
+    run(league_file(tmp_path, files, contestants=["*.py"], roster="names.csv", seats=2, rounds=1))
+    visit(page, whole_class.published(tmp_path / "results/league", most_replays=0))
+    for typed, found in [("Ann Le", ["a", "b"]), ("Lee, Ann", ["a"])]:
+        page.get_by_label("Find a player").first.fill(typed)
+        shown = page.locator("#standings-table tbody tr:visible a").all_inner_texts()
+        assert sorted(shown) == found
+
+
 def test_a_players_page_names_those_that_it_is_tied_with(page, built):
     site = built(whole_class.league_of_150)
     row = read_standings(site.parent).standings[70]

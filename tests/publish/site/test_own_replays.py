@@ -175,6 +175,17 @@ def test_each_print_is_beside_its_move(page, tmp_path, is_hosted):
 
 
 @in_a_browser
+def test_feedback_quotes_only_the_last_few_prints(page, tmp_path):
+    play = "table.begin_round()\nyield Ask(1, 'pick', {}, OneOf(0), 0)"
+    student = picker("for n in range(300): print('<b>line', n)\n1 / 0")
+    grading = {"criteria": [{"name": "No faults", "points": 10, "test": "no_faults"}]}
+    league = tiny_league(tmp_path, tiny_game(play), {"a.py": student}, grading=grading, deals=2)
+    cutcard("grade", league)
+    page.goto((tmp_path / "results/league/feedback/a.txt").as_uri())
+    assert re.findall(r"<b>line (\d+)", page.inner_text("body")) == [*map(str, range(288, 300))]
+
+
+@in_a_browser
 def test_the_template_of_a_new_game_draws_its_stones(page, tmp_path):
     league, file = ROOT / "configs/new_game/league.yaml", tmp_path / "page.html"
     cutcard("play", league, "builtin:perfect", "builtin:random", "--html", file)

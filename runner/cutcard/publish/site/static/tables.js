@@ -64,23 +64,28 @@ function plain(text) {
   return letters.replace(/\p{Pd}/gu, " ").replace(/./gu, (letter) => PLAIN_LETTERS[letter] ?? letter);
 }
 
-function holds(item, word) {
-  const names = [...item.querySelectorAll("bdi, .bad")].map((each) => each.textContent);
-  return plain(names.join(" ")).includes(word) || item.dataset.match?.startsWith(word);
-}
+const namesIn = (item) => plain([...item.querySelectorAll("bdi, .bad")].map((each) => each.textContent).join(" "));
+const wordsOf = (text) => text.match(/[^\s,]+/g) ?? [];
+const holds = (item, word) => namesIn(item).includes(word) || item.dataset.match?.startsWith(word);
+const holdsWhole = (item, word) => wordsOf(namesIn(item)).includes(word);
+
+// At a contest's table, all the words must be of one player.
+const playersAt = (item) => [...item.querySelectorAll("[data-player]")];
+const partsOf = (item) => (playersAt(item).length ? playersAt(item) : [item]);
 
 function makeSearch(box) {
   const id = box.dataset.filters;
   const items = [...document.getElementById(id).querySelectorAll("tbody > tr, [data-item]")];
 
   function search() {
-    const words = plain(box.value).match(/[^\s,]+/g) ?? [];
-    const isFound = (part) => words.every((word) => holds(part, word));
+    const words = wordsOf(plain(box.value));
+    // Someone's full name finds them alone: "Ann Lee" does not want Joanna Leeson too.
+    const isNamed = (part) => words.every((word) => holdsWhole(part, word));
+    const isFullName = words.length > 1 && items.flatMap(partsOf).some(isNamed);
+    const isFound = isFullName ? isNamed : (part) => words.every((word) => holds(part, word));
     for (const item of items) {
-      // At a contest's table, all the words must be of one player.
-      const players = [...item.querySelectorAll("[data-player]")];
-      for (const each of players) each.classList.toggle("found", words.length > 0 && isFound(each));
-      item.hidden = !(players.length ? players : [item]).some(isFound);
+      for (const each of playersAt(item)) each.classList.toggle("found", words.length > 0 && isFound(each));
+      item.hidden = !partsOf(item).some(isFound);
     }
     const shown = items.filter((item) => !item.hidden).length;
     document.getElementById(`${id}-status`).textContent = words.length ? `${shown} of ${items.length} ${box.dataset.noun} found.` : "";
