@@ -86,6 +86,12 @@ def test_a_penalty_may_go_by_the_hour_and_be_in_points(tmp_path, penalty, taken,
     assert late.judge(at("2026-06-09 23:59:59")).taken_from(80) == 0
 
 
+@pytest.mark.parametrize("penalty", [0.1, {"per_day": "0,05"}])
+def test_a_bare_fraction_is_not_taken_for_points(tmp_path, penalty):
+    with pytest.raises(ConfigError, match="could be a share or points"):
+        policy(tmp_path, late_penalty=penalty)
+
+
 def test_hours_are_real_ones_and_are_not_guessed(tmp_path):
     zone = {"due": "2026-03-08 00:59", "timezone": "America/New_York"}  # 02:00 is skipped
     late = policy(tmp_path, late_penalty={"per_hour": 1}, **zone)

@@ -199,3 +199,33 @@ sort = sorted
     grades = grade(league(tmp_path, students, tests))[1]
     assert (grades["right"].points, grades["wrecks"].points) == (12, 0)
     assert "in 4 cases (the answer was wrong)" in feedback(tmp_path, "wrecks")
+
+
+@pytest.mark.slow
+def test_no_answer_passes_by_a_quirk_of_numpy_or_of_iterators(tmp_path):
+    tests = """
+import numpy as np
+def test_large(student): assert student.call('agent:count') == 137846528820
+def test_close(student): assert np.allclose(student.call('agent:values'), [0.25, 0.5])
+def test_equal(student): assert (np.array([0.25, 0.5]) == student.call('agent:values')).all()
+def test_loop(student):
+    for got, due in zip(map(lambda n: student.call('agent:square', n), [2, 3]), [4, 9]):
+        assert got == due
+def test_none(student):
+    none = student.call('agent:none')
+    assert none.shape == (0, 2) and np.allclose(none, np.empty((0, 2))) and (none >= 0).all()
+def test_items(student): assert list(student.call('agent:items')) == [1]
+"""
+    right = """
+import numpy as np
+count, values, square = lambda: np.int64(137846528820), lambda: np.array([0.25, 0.5]), lambda n: n * n
+none, items = lambda: np.empty((0, 2)), lambda: iter([1])
+"""
+    sly = """
+import numpy as np
+count, values = lambda: np.float16('inf'), lambda: np.empty((0, 1))
+def square(n): raise StopIteration
+none = items = list
+"""
+    grades = grade(league(tmp_path, {"right": right, "sly": sly}, tests))[1]
+    assert (grades["right"].points, grades["sly"].points) == (12, 0)

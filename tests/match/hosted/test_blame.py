@@ -188,6 +188,48 @@ ODD = {
 }
 
 
+MEDDLER = """
+import itertools
+from cutcard.sdk._objects import Objects
+{before}
+class Agent:
+    def __init__(self, colour): self.colour, self.moves = colour, 0
+    @property
+    def choose(self):
+        self.moves += 1
+        if self.moves > 1: {later}
+        return lambda board: board.moves(self.colour)[0]
+"""
+
+
+def against_a_classmate(folder, **parts):
+    shutil.copytree(SAMPLE, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("students"))
+    students = {"honest": (SAMPLE / "handout/agent.py").read_text(), "sly": MEDDLER.format(**parts)}
+    write(folder, {f"students/{id_}.py": students[id_] for id_ in students})
+    file, criteria = folder / "league.yaml", "{criteria: [{points: 1, test: no_faults}]}"
+    head = file.read_text().partition("schedule:")[0]
+    file.write_text(f"{head}schedule: round_robin\ndeals: 2\ngrading: {criteria}")
+    return file
+
+
+@slow
+def test_a_player_that_blinds_the_inquiry_is_its_only_suspect(tmp_path):
+    before = "Objects.current._next_number = itertools.count(7)"
+    file = against_a_classmate(tmp_path, before=before, later="return 5")
+    write(tmp_path, {"students/third.py": (SAMPLE / "staff/careful.py").read_text()})
+    with pytest.raises(UnfinishedError):
+        grade(file)
+    grades = stored_sheet(tmp_path / "results/league").grades
+    assert [each.id for each in grades if each.points is None] == ["sly"]
+
+
+@slow
+def test_withholding_a_moves_fields_voids_no_match(tmp_path):
+    file = against_a_classmate(tmp_path, before="", later="Objects.current.returns = ()")
+    grades = grade(file)[1]
+    assert (grades["honest"].points, grades["sly"].points) == (1, 0)
+
+
 @slow
 def test_the_sample_expels_odd_answers(tmp_path):
     shutil.copytree(SAMPLE, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("students"))

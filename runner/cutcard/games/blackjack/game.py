@@ -11,6 +11,7 @@ from cutcard.core.game import every_seat
 from cutcard.games.decks import stacking_problems
 from cutcard.sdk import BlackjackPlayer
 from cutcard.sdk._cards import RANKS, SUITS
+from cutcard.wording import worded
 
 from . import players
 from .picture import narrate, picture
@@ -80,8 +81,8 @@ class Blackjack(Game):
         "do_double": "whether to double",
         "hit_me": "whether to hit",
     }
-    picture = staticmethod(picture)
     narrate = staticmethod(narrate)
+    picture = staticmethod(picture)
 
     def play(self, table: Table) -> Play:
         shoe = Shoe(table)
@@ -132,18 +133,9 @@ class Blackjack(Game):
     def check_scoring(self, setup: Setup, scoring: str) -> Iterable[tuple[str, str]]:
         rules = self.Rules(**setup.rules)
         if scoring in ("chips", "wins", "rating"):
-            yield (
-                "scoring",
-                f"`{scoring}` cannot give marks in Blackjack, since a player that raises its bets "
-                "until it is ahead nearly always wins a little. Use `scoring: per_bet` to mark "
-                "the play, or `scoring: luck_adjusted` to mark the betting too",
-            )
+            yield "scoring", worded("blackjack_scoring", scoring=scoring)
         elif scoring != "per_bet" and rules.max_bet is None:
-            yield (
-                "rules.max_bet",
-                f"is needed for marks under `scoring: {scoring}`, or one lucky bet outweighs all "
-                "skill. `scoring: per_bet` marks the play alone, and needs none",
-            )
+            yield "rules.max_bet", worded("blackjack_needs_max_bet", scoring=scoring)
 
     def trials(self, setup: Setup) -> Iterator[Trial]:
         """Stacked decks put a player in the rare spots where bugs hide."""

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
@@ -154,6 +155,9 @@ def read_late_policy(keys: GradingKeys) -> LatePolicy:
             extensions[id_] = _read_extension(text, due)
         except ValueError as error:
             keys.node["extensions"][id_].complain(str(error))
+    for node in (keys.node["late_penalty"], keys.node["late_penalty"]["per_day"]):
+        if re.fullmatch(r"0?[.,]0*[1-9]\d*", str(node.value)):
+            node.complain("could be a share or points; write it as in 10%, or as in 0.1 points")
     if not isinstance(penalty, GrowingPenaltyKeys):
         return LatePolicy(due, extensions, penalty or _NOTHING)
     cost, per = (penalty.per_hour, _HOUR) if penalty.per_hour else (penalty.per_day, _DAY)

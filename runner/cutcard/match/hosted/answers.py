@@ -41,7 +41,7 @@ class AnswerReader:
     def __init__(self, returns: Sequence[type], named: Mapping[str, Callable[..., Any]]) -> None:
         self._returns, self._named = returns, named
         self.weight = 0  # about how many bytes of memory all its answers have taken
-        self.poorly_hashed: Sequence[type] = ()  # classes of key that may share one hash
+        self.in_a_test = False
         self._deadline = 0.0
 
     def value(self, text: str) -> object:
@@ -67,6 +67,8 @@ class AnswerReader:
         tag, *parts = written
         if tag not in ("list", "tuple") and time.thread_time() > self._deadline:
             raise AnswerError(_TOO_SLOW)
+        if tag == "numpy" and self.in_a_test:
+            return _comparable(_numpy(*parts))
         if tag in _SCALARS:
             return _SCALARS[tag](*parts)
         if tag in ("object", "lent", "same"):
@@ -81,7 +83,8 @@ class AnswerReader:
 
     def _hashed(self, collection: Any, keys: list[Any], items: list[Any]) -> Any:
         """A little at a time, since keys can be chosen to make each insertion slow."""
-        hashes = sorted(hash(x) for x in keys if type(x) not in self.poorly_hashed)
+        # A course's own class may have a poor hash, which can slow no rival in a test.
+        hashes = sorted(hash(x) for x in keys if not (self.in_a_test and type(x) in self._returns))
         is_crowded = any(map(operator.eq, hashes, hashes[_MOST_ALIKE:]))
         for start in range(0, len(items), _MOST_ALIKE):
             if is_crowded or (start and time.thread_time() > self._deadline):
@@ -107,6 +110,20 @@ def _numpy(kind: str, shape: list[int] | None, data: str) -> Any:
     if math.prod(itertools.takewhile(bool, array.shape)) > max(array.size, _MOST_EMPTY_ROWS):
         raise AnswerError(f"it is an array of more than {_MOST_EMPTY_ROWS:,} empty rows")
     return array.copy()
+
+
+def _comparable(array: Any) -> Any:
+    """To NumPy, a narrow infinity equals any large number, and all of no items equal anything."""
+    numpy = importlib.import_module("numpy")
+    if array.size:
+        return array.astype(numpy.result_type(array, "f8")) if numpy.isinf(array).any() else array
+
+    def equals(self: Any, other: object) -> Any:
+        if isinstance(other, int | float | list | tuple | numpy.ndarray | numpy.generic):
+            assert self.size or not numpy.size(other), "the answer is an empty array"
+        return numpy.ndarray.__eq__(self, other)
+
+    return array.view(type("ndarray", (numpy.ndarray,), {"__eq__": equals}))
 
 
 _SCALARS: dict[str, Callable[..., Any]] = {

@@ -65,6 +65,7 @@ class Inquiry:
         # The place of each seat's last move in this round, or else of the last call that it had.
         moves = (n for n in (*places, *self._choices) if not answers[n].is_a_look)
         self._last = {answers[n].seat: n for n in moves}
+        self.untried: list[int] = []  # if no cause is found: the seats that nobody could answer for
 
     def refused(self, place: str) -> list[int]:
         """The seat whose answer the engine refused at that place, or else all that may be it."""
@@ -84,10 +85,14 @@ class Inquiry:
         players show nothing, and then clears a seat only by meeting the same end.
         """
         odd = {seat for seat in self._last if self.made_plain(seat)}
+        untried = []
         for ranked, clearing in [(False, {_STRAYED, _ENDED}), (True, {_ENDED})]:
             endings = {seat: set(self._trials(seat, ranked)) for seat in self._last}
             if found := odd | {seat for seat, own in endings.items() if _WENT_ON in own}:
                 return [seat for seat in endings if seat in found or not endings[seat] & clearing]
+            if not ranked and any(_ENDED in own for own in endings.values()):
+                untried = [seat for seat, own in endings.items() if not own]
+        self.untried = untried
         return []
 
     def _trials(self, seat: int, ranked: bool) -> Iterator[str]:

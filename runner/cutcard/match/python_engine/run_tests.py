@@ -38,6 +38,10 @@ class _TestChannel(Channel):
     calls = 0  # in this test
     lacking = ""  # a name that this test asked for, and the submission does not have
 
+    @cached_property
+    def source(self) -> bytes:
+        return Path(self.start["file"]).read_bytes()
+
     def ask(self, request: Request) -> str:
         self.calls += 1
         return super().ask(request)
@@ -50,6 +54,8 @@ class _TestChannel(Channel):
             return Out()
         modules = [x for x in list(sys.modules.values()) if self.handout.has_module(x)] + [builtins]
         named = [vars(module).get(name) for name in failure["classes"] for module in modules]
+        if request.name != "__next__" and b"StopIteration" not in self.source:
+            named = [x for x in named if x is not StopIteration]  # it would end a test's loop
         nearest = [x for x in named if isinstance(x, type) and issubclass(x, Exception)][:1]
         # Its constructor is left out, since that may want arguments of its own.
         members = {"__init__": lambda *_: None, "__str__": lambda _: failure["message"]}
@@ -93,7 +99,7 @@ class _Reporter:
         if not sum(map(self._points, session.items)):
             self._channel.fail("it has no tests that give points. A test's name starts with test_")
         names = {getattr(item, "originalname", "") for item in session.items}
-        for node in ast.walk(ast.parse(Path(self._channel.start["file"]).read_bytes())):
+        for node in ast.walk(ast.parse(self._channel.source)):
             if isinstance(node, ast.FunctionDef) and node.name in names and any(_returns(node)):
                 self._channel.fail(f"{node.name} returns a value, which checks nothing; use assert")
 

@@ -40,8 +40,7 @@ class EngineSeat:
         named: Any = {"object": self._stand_in, "same": self._same, "text": handout.constants.own}
         named["lent"] = self._lent
         self._reader = channel.readers[number] = AnswerReader(handout.returns, named)
-        # A course's own class may have a poor hash, which can slow no rival in a test.
-        self._reader.poorly_hashed = () if self.in_a_game else handout.returns
+        self._reader.in_a_test = not self.in_a_game
         self._class_for = lru_cache(lambda *names: class_for(names, handout))
         self._imported = {"builtins", Objects.__module__}
         self._told_of: list[str] | None = None  # the handout's modules
@@ -230,7 +229,8 @@ class EngineSeat:
         exact = known_class(classes[0])
         is_a_value = exact and (issubclass(exact, enum.Enum) or exact.__eq__ is not object.__eq__)
         if exact and is_a_value and self.handout.has_class(exact):
-            self.unlisted = exact
+            # If `returns` has it, the player withheld its fields, which is no fault of the game's.
+            self.unlisted = self.unlisted if exact in self.handout.returns else exact
         if (earlier := self._stand_ins.get(number)) is not None:
             # A player may give one object for all its moves, and each must read as it did.
             old = earlier._cutcard_remote

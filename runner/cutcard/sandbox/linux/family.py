@@ -151,9 +151,10 @@ class FamilyProcess(_TracedProcess):
         own = libraries = 0
         pieces: set[int] = set()
         for entry, status in procfs.living([*self._living - lent]).items():
-            share = procfs.field(procfs.read(f"{entry}/smaps_rollup"), b"Pss_Anon:")
-            freed = procfs.field(status, b"VmHWM:") - procfs.field(status, b"VmRSS:")
-            own += freed + (share or procfs.field(status, b"RssAnon:"))
+            pages = procfs.read(f"{entry}/smaps_rollup")  # once, since it may be freeing some
+            now = procfs.field(pages, b"Rss:") or procfs.field(status, b"VmRSS:")
+            share = procfs.field(pages, b"Pss_Anon:") or procfs.field(status, b"RssAnon:")
+            own += max(procfs.field(status, b"VmHWM:") - now, 0) + share
             libraries = max(libraries, procfs.field(status, b"RssFile:"))
             pieces |= procfs.mapped(entry, "/dev/zero")
         # A piece is kept whole while any page of it is mapped, and nothing says which one it is.
