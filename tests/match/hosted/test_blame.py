@@ -212,10 +212,16 @@ def against_a_classmate(folder, **parts):
     return file
 
 
+WITH_AN_ARRAY = """import numpy, engine
+def with_an_array(move): return engine.Move((numpy.array([move.start[0]]), move.start[1]), move.end)
+"""
+
+
 @slow
-def test_a_player_that_blinds_the_inquiry_is_its_only_suspect(tmp_path):
-    before = "Objects.current._next_number = itertools.count(7)"
-    file = against_a_classmate(tmp_path, before=before, later="return 5")
+@pytest.mark.parametrize("later", ["5", "lambda board: with_an_array(board.moves(self.colour)[0])"])
+def test_a_player_that_blinds_the_inquiry_is_its_only_suspect(tmp_path, later):
+    before = WITH_AN_ARRAY + "Objects.current._next_number = itertools.count(7)"
+    file = against_a_classmate(tmp_path, before=before, later=f"return {later}")
     write(tmp_path, {"students/third.py": (SAMPLE / "staff/careful.py").read_text()})
     with pytest.raises(UnfinishedError):
         grade(file)

@@ -90,7 +90,7 @@ class Inquiry:
             endings = {seat: set(self._trials(seat, ranked)) for seat in self._last}
             if found := odd | {seat for seat, own in endings.items() if _WENT_ON in own}:
                 return [seat for seat in endings if seat in found or not endings[seat] & clearing]
-            if not ranked and any(_ENDED in own for own in endings.values()):
+            if not ranked and any(endings.values()):
                 untried = [seat for seat, own in endings.items() if not own]
         self.untried = untried
         return []
