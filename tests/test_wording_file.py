@@ -18,6 +18,7 @@ CALLS = {
     "tidied": ("notes", {"subject"}),
     "repaired": ("notes", {"subject"}),
     "sheet.note": ("notes", {"subject", "file"}),
+    "self.note": ("notes", {"subject", "file"}),
 }
 
 

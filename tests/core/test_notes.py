@@ -49,7 +49,7 @@ def test_every_wording_is_ours_and_is_given_its_facts():
         if isinstance(function, ast.FunctionDef)
         for each in wordings(function)
     ]
-    assert len(calls) > 100
+    assert len(calls) > 20  # the others take theirs from wording.toml
     for call, wording in calls:
         assert not isinstance(wording, ast.JoinedStr), ast.unparse(call)
         given = {each.arg for each in call.keywords}

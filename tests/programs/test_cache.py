@@ -83,4 +83,4 @@ def test_a_java_league_has_the_same_matches_after_its_cache_is_damaged(tmp_path,
         path.write_bytes(data)
     assert matches("second") == first
     rebuilt = [path.read_bytes() for path in kept(folder)]
-    assert len(rebuilt) == 2 and not any(data in rebuilt for data in damaged.values())
+    assert len(rebuilt) == 3 and not any(data in rebuilt for data in damaged.values())

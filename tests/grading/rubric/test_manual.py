@@ -106,5 +106,5 @@ def test_a_column_that_numbers_the_rows_is_not_taken_for_the_ids(tmp_path):
 def test_a_row_that_is_nobodys_is_named_though_everyone_has_a_mark(tmp_path):
     given, _, sheet = marked(tmp_path, "id,A\nRed,8\n4,5\n22,3\n,9\n")
     assert given == [8, 8, 8, 5]
-    assert sheet.notes == (Note.of("row_without_id", "", file="m", line=5, name=""),)
+    assert sheet.notes == (Note.of("row_without_id", "in any words", file="m", line=5, name=""),)
     assert sheet.strays == ("22",)
