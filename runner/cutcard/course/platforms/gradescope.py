@@ -16,7 +16,6 @@ from cutcard.programs.intake.files import MOST_BYTES, Unreadable
 from .platform import Enrolled, Part, Platform, Upload, entry_of
 
 _METADATA = "submission_metadata.yml"
-_TOOK_THE_LAST = Note.of("last_submission").for_student()
 
 
 class Gradescope(Platform):
@@ -44,7 +43,8 @@ class Gradescope(Platform):
                 sid = person.get(":sid")
                 id_ = (sid if owners[sid] == 1 else None) or person.get(":email") or name
                 student = one_line(person.get(":name", "")) or None
-                entry = entry_of(id_, files, [_TOOK_THE_LAST] if id_ in work else [])
+                repairs = [Note.of("last_submission").for_student()] if id_ in work else []
+                entry = entry_of(id_, files, repairs)
                 work[id_] = Work(entry, student, arrival, (Origin(self.name, id_),), team=team)
         yield from work.values()
 

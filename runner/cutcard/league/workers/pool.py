@@ -29,7 +29,6 @@ Finished = MatchResult | Failure
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 WORTH_A_PROCESS = 1.0  # seconds of work, since a process takes a good part of that to start
-_FAILED = Note.of("worker_failed")
 _TIME_TO_LEAVE = 1.2
 _DIED = "a worker process {how} during match {match}"
 
@@ -169,4 +168,4 @@ def spread(
                 done += 1
     if done < len(tasks):
         yield from map(work, tasks[done:])
-        context.notes.add(_FAILED)
+        context.notes.add(Note.of("worker_failed"))
