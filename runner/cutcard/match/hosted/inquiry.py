@@ -65,22 +65,25 @@ class Inquiry:
         # The place of each seat's last move in this round, or else of the last call that it had.
         moves = (n for n in (*places, *self._choices) if not answers[n].is_a_look)
         self._last = {answers[n].seat: n for n in moves}
-        self.untried: list[int] = []  # if no cause is found: the seats that nobody could answer for
 
-    def refused(self, place: str) -> list[int]:
-        """The seat whose answer the engine refused at that place, or else all that may be it."""
+    def refused(self, place: str) -> tuple[list[int], bool]:
+        """The seats whose answer it may have refused at that place, and whether that is sure."""
         answers, entrants = self.answers, self.match.spec.seats
         latest = [answers[n].seat for n in sorted(self._last.values())[-1:]]
         if len({entrants[seat - 1].id for seat in self._last}) < 2:
-            return latest
+            return latest, bool(latest)
         if self._choices and self._others_were_judged(place):
-            return [answers[self._choices[-1]].seat]
+            return [answers[self._choices[-1]].seat], True
+        found, untried = self.causes()
         all_gave_nothing = not self._choices and answers[-1].reply in _NO_CHOICE
-        return self.causes() or (latest if all_gave_nothing else list(self._last))
+        if seats := found or (latest if all_gave_nothing else []):
+            return seats, len(seats) == 1
+        return untried or list(self._last), False
 
-    def causes(self) -> list[int]:
-        """The seats without whose answer the engine goes on, if any, and all that are not cleared.
+    def causes(self) -> tuple[list[int], list[int]]:
+        """The seats without whose answer the engine goes on, with all that are not cleared.
 
+        If there are none, the second list has any seats that the teacher's could not answer for.
         A classmate may answer so as to frame its rival. So it is asked only if the teacher's own
         players show nothing, and then clears a seat only by meeting the same end.
         """
@@ -89,11 +92,10 @@ class Inquiry:
         for ranked, clearing in [(False, {_STRAYED, _ENDED}), (True, {_ENDED})]:
             endings = {seat: set(self._trials(seat, ranked)) for seat in self._last}
             if found := odd | {seat for seat, own in endings.items() if _WENT_ON in own}:
-                return [seat for seat in endings if seat in found or not endings[seat] & clearing]
+                return [n for n in endings if n in found or not endings[n] & clearing], []
             if not ranked and any(endings.values()):
                 untried = [seat for seat, own in endings.items() if not own]
-        self.untried = untried
-        return []
+        return [], untried
 
     def _trials(self, seat: int, ranked: bool) -> Iterator[str]:
         """How it ends with another's answer for the seat's last move, or for its last look."""

@@ -65,8 +65,8 @@ class Recorder:
         error.answers = spec.answers if self._earlier else orjson.dumps(self._answers).decode()
         error.seats = [seat for seat, room in self._room.items() if room < 0] or error.seats
         if not error.seats and len({each.id for each in spec.seats if each.ranked}) > 1:
-            inquiry = self._inquiry(self._answers)
-            error.seats = inquiry.causes() or inquiry.untried
+            found, untried = self._inquiry(self._answers).causes()
+            error.seats = found or untried
 
     def entries(self, table: Table) -> Iterator[Call | list[Any]]:
         for message in self.engine.messages(start_of(self._match)):
@@ -90,9 +90,9 @@ class Recorder:
         return entry
 
     def _refusal(self, why: str, place: str, facts: dict[str, Any]) -> list[Any]:
-        inquiry = self._inquiry(self._answers)
-        if len(seats := inquiry.refused(place)) != 1:
-            raise self.engine.failure(worded("whose_answer", why=why), inquiry.untried or seats)
+        seats, is_sure = self._inquiry(self._answers).refused(place)
+        if not is_sure:
+            raise self.engine.failure(worded("whose_answer", why=why), seats)
         own = facts[str(seats[0])] | {"text": why}
         return self._expulsion(seats[0], FaultKind.INVALID_MOVE, Reason.REFUSED, own)
 

@@ -228,9 +228,9 @@ class EngineSeat:
             raise ValueError("no object has such a number")
         exact = known_class(classes[0])
         is_a_value = exact and (issubclass(exact, enum.Enum) or exact.__eq__ is not object.__eq__)
-        if exact and is_a_value and self.handout.has_class(exact):
-            # If `returns` has it, the player withheld its fields, which is no fault of the game's.
-            self.unlisted = self.unlisted if exact in self.handout.returns else exact
+        is_withheld = exact in self.handout.returns  # its fields, which is no fault of the game's
+        if exact and is_a_value and not is_withheld and self.handout.has_class(exact):
+            self.unlisted = exact
         if (earlier := self._stand_ins.get(number)) is not None:
             # A player may give one object for all its moves, and each must read as it did.
             old = earlier._cutcard_remote
