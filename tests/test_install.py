@@ -13,7 +13,7 @@ import pytest
 from cutcard.programs.snapshots import read_tree
 from cutcard.publish.samples import TEMPLATES, read_sample
 from cutcard.sandbox.guards import GUARDS
-from cutcard.sandbox.linux.template import open_to_all
+from cutcard.sandbox.linux.confiner import open_to_all
 from helpers import ROOT, betting, league_file
 
 pytestmark = pytest.mark.slow
