@@ -17,6 +17,8 @@ and waits for our reply:
     ["fail", why, seats]                  Nothing is scored. `seats`, if the engine gives them, are
                                           all that may have caused it.
 
+If an order has a "call", that is a number of bytes, which follow the line. They are its pickle.
+
 The reply to a call is ["reply", answer, failure], and to the others it is ["go"]. If the player
 fails, we first send ["explain", facts] with the facts of its fault. The engine either fails in
 its place, or sends ["explained", facts] with what the player had been given. Should play go on,
@@ -69,7 +71,9 @@ class Call(Ask):
     @property
     def checksum(self) -> int:
         """Of a pickled call alone, since the rest of its order follows the garbage collector."""
-        return zlib.crc32(orjson.dumps(self.order.get("call", self.order)))
+        if "call" in self.order:
+            return zlib.crc32(self.order["call"][self.order.get("seeds", 0) :])
+        return zlib.crc32(orjson.dumps(self.order))
 
     @property
     def is_for_python(self) -> bool:
@@ -102,6 +106,8 @@ class Engine:
         while True:
             if message[0] == "call":
                 call = Call(*message[1:])
+                if size := call.order.get("call"):
+                    call.order["call"] = self._talk(self._conversation.read, size)
                 call.explain = self.explain
                 yield call
                 message = self._exchange(["reply", call.reply, call.failure])
@@ -116,16 +122,20 @@ class Engine:
     def context_of(self, facts: dict[str, str]) -> dict[str, str]:
         return dict(self._exchange(["explain", facts])[1])
 
-    def _exchange(self, ours: object) -> list[Any]:
+    def _talk(self, how: Callable[[Any, Allowance], bytes], what: object) -> bytes:
         try:
-            line = self._conversation.exchange(orjson.dumps(ours) + b"\n", self._allowance)
+            heard = how(what, self._allowance)
         except Overrun:
             patience = duration(self._patience)
             raise self.failure(f"it went for {patience} without calling a player") from None
         except (Ended, LineTooLong):
             status = self._process.stop().status
             raise self.failure(f"its process {describe_status(status)}") from None
-        self.received += len(line)
+        self.received += len(heard)
+        return heard
+
+    def _exchange(self, ours: object) -> list[Any]:
+        line = self._talk(self._conversation.exchange, orjson.dumps(ours) + b"\n")
         self._used += self._conversation.cpu + self._conversation.sleep
         if self._used > _STRETCHES * self._patience:
             raise self.failure(f"it used more than {duration(_STRETCHES * self._patience)} in all")

@@ -136,7 +136,7 @@ class DebuggedObjects(_Debugged):
         self._objects.clock.begin()
         try:
             with self._running(asking(question)), contextlib.chdir(self._copy):
-                question.given = self._objects.handle({"view": question.order})
+                question.given = self._objects.handle(question.order)
         except PlayerError as error:
             raise question.explain(error) from None
         return question.reply

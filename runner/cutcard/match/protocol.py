@@ -1,5 +1,6 @@
 """The wire protocol as pure functions: messages to bytes, and any bytes to a reply or a fault."""
 
+import base64
 import contextlib
 import json
 import re
@@ -66,9 +67,16 @@ def ask(number: int, events: list[bytes], name: str, view: Mapping[str, Any]) ->
     return b'{"type":"ask","id":%d,"events":[%b],"ask":%b,"view":%b}\n' % fields
 
 
+def order(number: int, fields: dict[str, Any]) -> bytes:
+    """For a hosted game's player. A pickle follows the line, which has only its length."""
+    if type(pickled := fields.get("call", b"")) is str:  # as an appeal holds it
+        return order(number, fields | {"call": base64.b64decode(pickled)})
+    return b"\n".join([orjson.dumps(fields | {"id": number}, len), pickled])
+
+
 def with_limit(message: bytes, seconds: float) -> bytes:
     """For a reply that has some other time than `limits.move`."""
-    return b'%b,"limit":%f}\n' % (message[:-2], seconds)
+    return message.replace(b"}\n", b',"limit":%f}\n' % seconds, 1)
 
 
 def tell(number: int, events: list[bytes]) -> bytes:

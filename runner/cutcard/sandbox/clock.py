@@ -72,10 +72,7 @@ class Conversation:
         if self._is_paused:
             self.resume()
         if not unsent and not self._buffer:  # nearly always, the first read brings the whole line
-            received = process.receive(_TICK)
-            if received == b"":
-                raise Ended
-            self._buffer = received or b""
+            self._buffer = process.receive(_TICK) or b""
         line, ended, rest = self._buffer.partition(b"\n")
         if unsent or not ended:
             self._wait_for_line(unsent, allowance)
@@ -85,6 +82,17 @@ class Conversation:
         self._charge(allowance)
         self._buffer = rest
         return line
+
+    def read(self, size: int, allowance: Allowance) -> bytes:
+        """That many bytes, which follow the line of the latest exchange."""
+        data = self._buffer
+        if len(data) < size:
+            parts, slowly = [data], filter(None, self._waiting(b"", allowance))
+            while sum(map(len, parts)) < size:
+                parts.append(self._process.receive(_TICK) or next(slowly))
+            data = b"".join(parts)
+        self._buffer = data[size:]
+        return data[:size]
 
     def further_lines(self, allowance: Allowance) -> Iterator[bytes]:
         """More lines of the latest exchange, which goes on using the same allowance."""

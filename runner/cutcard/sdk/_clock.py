@@ -5,7 +5,7 @@ import _thread
 import os
 import time
 from _queue import SimpleQueue
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from time import process_time, sleep
 from typing import Any
 
@@ -79,10 +79,10 @@ class Turns:
 
     current: "Turns | None" = None
 
-    def __init__(self, requests: Iterable[bytes], handle: Handle, send: Send, clock: Clock) -> None:
+    def __init__(self, requests: Iterable[Any], handle: Handle, send: Send, clock: Clock) -> None:
         self._handle, self._send, self._clock = handle, send, clock
-        self._inbox: SimpleQueue[bytes] = SimpleQueue()
-        self.lines = iter(self._inbox.get, b"")
+        self._inbox: SimpleQueue[Any] = SimpleQueue()
+        self.messages: Iterator[Any] = iter(self._inbox.get, None)
         self._latest = self._turn = 0  # ids; the turn is 0 between turns
         self._thawed: float | None = None  # the CPU time at which the last turn was found cut off
         self._sending = _thread.allocate_lock()
@@ -112,19 +112,19 @@ class Turns:
             if self._turn == self._latest and not self._clock.is_surely_over():
                 self._send(self._turn, answer)
 
-    def _listen(self, requests: Iterable[bytes]) -> None:
-        for line in requests:
+    def _listen(self, requests: Iterable[Any]) -> None:
+        for message in requests:
             if self._turn:
                 self._thawed = process_time()
             self._latest += 1
-            self._inbox.put(line)
+            self._inbox.put(message)
             while 0 < self._turn < self._latest:  # since a bare `except:` may swallow an interrupt
                 if hasattr(_signal, "pthread_kill"):  # which also wakes a sleeper
                     _signal.pthread_kill(self._main, _signal.SIGINT)
                 else:
                     _thread.interrupt_main()
                 sleep(0.002)
-        self._inbox.put(b"")
+        self._inbox.put(None)
 
     def _end_a_stale_turn(self, *_: object) -> None:
         if 0 < self._turn < self._latest and not self._sending.locked():

@@ -13,8 +13,9 @@ import os
 import reprlib
 import sys
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterator
 from importlib.machinery import EXTENSION_SUFFIXES
+from json.encoder import encode_basestring_ascii
 from typing import Any, NoReturn
 
 from ._clock import Clock, Turns
@@ -36,6 +37,7 @@ _ERRNOS = {errno.ENOMEM: "memory", errno.EFBIG: "disk", errno.EMFILE: "files"}
 _ERRNOS |= dict.fromkeys((errno.EACCES, errno.EPERM, errno.ENOSYS), "refused")
 _STARTERS = {"fork", "fork_exec", "_fork_exec", "posix_spawn"}  # the calls that start a process
 _KINDS = {ForbiddenImport: "import", AnswerError: "answer", SystemExit: "exit"}
+_decode = json.JSONDecoder().raw_decode
 
 
 def main(arguments: list[str]) -> NoReturn:
@@ -77,16 +79,14 @@ def main(arguments: list[str]) -> NoReturn:
             binding = Objects(files[0], Clock(start["limits"]))
         hello = json.dumps(binding.start()).encode()
         handle, written, clock = binding.handle, binding.written, binding.clock
-        lines: Iterable[bytes] = requests
+        messages = _messages(requests)
         if "on_timeout" in start:
-            turns = Turns(requests, handle, send_proposal, clock)
-            lines, handle = turns.lines, turns.handle
-        decode = json.JSONDecoder().raw_decode
+            turns = Turns(messages, handle, send_proposal, clock)
+            messages, handle = turns.messages, turns.handle
         clock.begin()
         write_all(replies, hello + b"\n")
 
-        for line in lines:
-            message = decode(line.decode())[0]
+        for message in messages:
             clock.ask(message.get("limit"))
             try:
                 reply = b'{"id":%d,"answer":%b}\n' % (message["id"], encode(handle(message)))
@@ -97,6 +97,14 @@ def main(arguments: list[str]) -> NoReturn:
     except BaseException as error:
         write_all(replies, report(error, None))
     os._exit(0)  # without waiting for the player's threads
+
+
+def _messages(requests: io.BufferedReader) -> Iterator[Any]:
+    for line in requests:
+        message = _decode(line.decode())[0]
+        if "call" in message:
+            message["call"] = requests.read(message["call"])
+        yield message
 
 
 def take_pipes() -> tuple[io.BufferedReader, int]:
@@ -125,7 +133,7 @@ def encode(answer: object) -> bytes:
     if type(answer) is int and answer.bit_length() < 64:
         return b"%d" % answer
     if type(answer) is str:
-        return json.dumps(answer).encode()
+        return encode_basestring_ascii(answer).encode()
     try:
         return json.dumps(answer, default=_plain).encode()
     except (TypeError, ValueError, RecursionError):

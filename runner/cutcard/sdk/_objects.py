@@ -36,8 +36,8 @@ class Objects:
     def start(self) -> Message:
         return {"events": []}
 
-    def handle(self, message: Message) -> str:
-        Objects.current, self.doing, order = self, "", message["view"]
+    def handle(self, order: Message) -> str:
+        Objects.current, self.doing = self, ""
         if "call" not in order:
             return self._prepare(order)
         action, target, name, args, kwargs = self.copies.load(order)

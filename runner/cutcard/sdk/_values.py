@@ -25,8 +25,6 @@ CONTAINERS = {kind.__name__: kind for kind in (list, tuple, set, frozenset, dequ
 _ITSELF = {type(None), bool, str}
 _SCALARS = str, int, float, complex, bytes, bytearray
 _compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
-# Takes the next of a pickle's `buffers` into its memo, where the rest of the pickle refers to it.
-_SEED = pickle.NEXT_BUFFER + pickle.MEMOIZE + pickle.POP
 _SMALL = 300  # members of a collection in which constants are looked for
 
 
@@ -202,12 +200,12 @@ class Copies:
         """A call's action, target, name, args and kwargs."""
         for key in order.get("forget", ()):
             self.keys.pop(id(self.by_key.pop(key, None)), None)
-        seeds: list[Any] = []
-        if "seeds" in order:
-            plain, unchanged = pickle.loads(binascii.a2b_base64(order["seeds"]))
-            seeds += map(self.constants.own, plain)
-            seeds += [self.by_key[x] if x in self.by_key else self._loads(y) for x, y in unchanged]
-        *call, to_keep, lent = self._loads(binascii.a2b_base64(order["call"]), *seeds)
+        data, seeds = order["call"], self._makers
+        if "seeds" in order:  # the length of a pickle of them, which comes first
+            plain, unchanged = pickle.loads(data)
+            copies = [self.by_key[x] if x in self.by_key else self._loads(y) for x, y in unchanged]
+            data, seeds = data[order["seeds"] :], [*seeds, *map(self.constants.own, plain), *copies]
+        *call, to_keep, lent = pickle.loads(data, buffers=seeds)
         for key, copy in to_keep.items():
             self.keys.pop(id(self.by_key.get(key)), None)
             self.by_key[key], self.keys[id(copy)] = copy, key
@@ -215,9 +213,8 @@ class Copies:
             self.lent, self._before = lent, list(map(contents, lent))
         return call
 
-    def _loads(self, data: bytes, *seeds: Any) -> Any:
-        seeds = (*self._makers, *seeds)
-        return pickle.loads(_SEED * len(seeds) + data, buffers=seeds)
+    def _loads(self, data: bytes) -> Any:
+        return pickle.loads(data, buffers=self._makers)
 
     def _kept(self, key: Any, cls: Any, gone: tuple[str, ...] = (), args: Any = ()) -> object:
         """What an instance unpickles as: the copy that the player has already, if there is one.

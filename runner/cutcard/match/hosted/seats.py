@@ -42,7 +42,7 @@ class PythonSeat(_Called):
 
     def _reply(self, call: Call) -> str:
         self._messages += 1
-        message = protocol.ask(self._messages, [], call.name, call.order)
+        message = protocol.order(self._messages, call.order)
         if "import" in call.order:
             try:
                 self._start_up(message, {"method": call.name}, lambda x: self._read(x, call))

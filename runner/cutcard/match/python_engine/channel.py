@@ -104,9 +104,9 @@ class Handout:
         objects.clock.begin()
         for order in orders[:-1]:
             with contextlib.suppress(BaseException):
-                objects.handle({"view": order})
+                objects.handle(order)
         try:
-            objects.handle({"view": orders[-1]})
+            objects.handle(orders[-1])
         except BaseException as error:
             own = describe(error, str(self.folder))
             words = f"{own['type']}: {own['message']}"
@@ -179,9 +179,10 @@ class Channel:
             os._exit(0)
         return orjson.loads(message)
 
-    def exchange(self, *message: object) -> Any:
+    def exchange(self, *message: object, pickled: bytes = b"") -> Any:
+        """In the message, the length of the pickle takes its place."""
         with self.turn:
-            write_all(self._replies, orjson.dumps(message) + b"\n")
+            write_all(self._replies, orjson.dumps(message, len) + b"\n" + pickled)
             return self.receive()
 
     def note_call(self, seat: int, order: dict[str, Any], size: int, rivals: list[Remote]) -> None:
@@ -201,7 +202,8 @@ class Channel:
         if self._describing:
             raise RuntimeError("a player cannot be asked anything just now")
         with self.turn:
-            reply = self.exchange("call", request.seat, request.name, request.order)
+            order, pickled = request.order, request.order.get("call", b"")
+            reply = self.exchange("call", request.seat, request.name, order, pickled=pickled)
             while reply[0] == "explain":
                 self._check_blame(request, reply[1])
                 reply = self.exchange("explained", self._facts(request))

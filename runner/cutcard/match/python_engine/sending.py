@@ -3,7 +3,6 @@
 `sdk/_values.py` is the other side.
 """
 
-import binascii
 import contextlib
 import copyreg
 import io
@@ -32,6 +31,8 @@ _LONGEST_DESCRIPTION = 1200
 _ATOMS = {type(None), bool, int, float, complex, str, bytes, StandIn, pickle.PickleBuffer}
 # Every pickle's first seeds, which are only marks. `Copies` has a function in the place of each.
 _MAKERS = _KEPT, _OWN, _RIVAL, _CLASS_AT = [partial(int) for _ in range(4)]
+# Takes the next of a pickle's `buffers` into its memo, where the rest of the pickle refers to it.
+_SEED = pickle.NEXT_BUFFER + pickle.MEMOIZE + pickle.POP
 _MEMO = {id(each): (index, each) for index, each in enumerate(_MAKERS)}
 
 
@@ -80,10 +81,11 @@ class Sender:
             self._plain |= {id(x): x for x in plain.values() if id(x) in held}
             if len(self._plain) + len(unchanged) == len(seeds):
                 break
+        order["call"] = pickling.data
         if seeds:
             sown = [*self._plain.values()], [(sent.key, data) for sent, data in unchanged]
-            order["seeds"] = binascii.b2a_base64(pickle.dumps(sown), newline=False).decode()
-        order["call"] = binascii.b2a_base64(pickling.data, newline=False).decode()
+            first = pickle.dumps(sown)
+            order |= {"seeds": len(first), "call": first + pickling.data}
         self._bytes_since_sweep += len(pickling.data)
         for sent in pickling.sent:
             sent.expires = self._calls + 1 + _ROOM // len(pickling.data)
@@ -164,7 +166,7 @@ class Pickling:
     memo: Any
 
     def __init__(
-        self, sender: Sender, thing: Any, seeds: Iterable[object] = (), most: int = sys.maxsize
+        self, sender: Sender, thing: Any, seeds: Sequence[object] = (), most: int = sys.maxsize
     ) -> None:
         file = io.BytesIO()
         super().__init__(file, protocol=5)  # type: ignore[call-arg]
@@ -175,6 +177,7 @@ class Pickling:
         self.rivals: list[Remote] = []
         self.sent: list[Sent] = []
         self.memo = _MEMO | {id(x): (n, x) for n, x in enumerate(seeds, 4)} if seeds else _MEMO
+        file.write(_SEED * (len(_MAKERS) + len(seeds)))
         self.dump(thing)  # type: ignore[attr-defined]
         self.data = file.getvalue()
 
@@ -282,7 +285,7 @@ def describe_call(order: Mapping[str, Any], own: Mapping[int, object], classes: 
 
     It comes from our own pickle, since the engine's objects may have changed, or hold secrets.
     """
-    if b"_make_skeleton_" in binascii.a2b_base64(order["call"]):
+    if b"_make_skeleton_" in order["call"]:
         return ""  # cloudpickle would load a local class over the engine's own
     copies = Copies(own.get, lambda seat, _: Rival(seat))
     copies.constants.by_key |= {key: x for key, x in classes.items() if isinstance(x, type)}
