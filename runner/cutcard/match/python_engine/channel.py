@@ -6,6 +6,7 @@ import math
 import os
 import random
 import re
+import shutil
 import sys
 import threading
 import traceback
@@ -129,6 +130,10 @@ class Handout:
         return {name for source in sources for name in re.findall(r"def (\w+)", source)}
 
 
+def _copy(source: str, target: str) -> None:
+    os.chmod(shutil.copyfile(source, target), 0o700)  # a snapshot does not say which is a program
+
+
 def _file_of(module: object) -> str:
     """Without `getattr`, which makes a lazy module load."""
     file = getattr(module, "__dict__", {}).get("__file__")
@@ -162,6 +167,8 @@ class Channel:
         self._requests, self._replies = take_pipes()
         self.start = self.receive()
         self.handout = Handout(self.start["handout"], self.start.get("entry") or "")
+        if built := self.start.get("built"):
+            shutil.copytree(built, self.handout.folder, copy_function=_copy, dirs_exist_ok=True)
         self._seeder = Seeder()
         self._describing = False
         self.turn = threading.RLock()
