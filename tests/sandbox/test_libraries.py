@@ -126,7 +126,8 @@ def test_a_preloaded_player_is_confined_and_has_its_limit(arena, tmp_path):
         betting(code, "import numpy") for code in (f"open({str(secret)!r})", "numpy.ones(2**25)")
     ]
     spy, greedy = arena.play(*players, preload=["numpy"], limits={"memory": "96MB"})
-    assert "PermissionError" in spy.fault.detail and greedy.fault.kind == "resource"
+    refusal = "FileNotFoundError" if arena.hides_files else "PermissionError"
+    assert refusal in spy.fault.detail and greedy.fault.kind == "resource"
 
 
 def test_check_suggests_preloading_and_a_missing_package_is_refused(tmp_path):

@@ -115,12 +115,18 @@ REFUSED = {
 }
 
 
+def was_refused(arena, fault):
+    """Landlock refuses a file, and namespaces hide it."""
+    is_hidden = arena.hides_files and "No such file or directory" in fault.detail
+    return is_hidden or "sandbox refused" in fault.detail
+
+
 @pytest.mark.parametrize("action", REFUSED)
 def test_the_sandbox_refuses_and_says_so(arena, canaries, action):
     source = betting(canaries.fill_in(REFUSED[action]), before=IMPORTS)
     before = canaries.state()
     fault = arena.solo(source, rounds=1).fault
-    assert fault.kind == "exception" and "The sandbox refused this" in fault.detail
+    assert fault.kind == "exception" and was_refused(arena, fault)
     assert canaries.state() == before
     assert arena.solo(source, rounds=1, sandbox="off").fault is None
 
@@ -135,7 +141,7 @@ def test_changes_to_metadata_are_only_pretended(arena, canaries, action):
 @pytest.mark.parametrize("target", ["league.yaml", "1-p2/mine.py", "snapshots"])
 def test_the_config_the_rivals_and_the_results_are_out_of_reach(arena, target):
     source = betting(f"os.open({str(arena.folder / target)!r}, os.O_RDONLY)")
-    assert "sandbox refused" in arena.play(source, player())[0].fault.detail
+    assert was_refused(arena, arena.play(source, player())[0].fault)
     assert arena.play(source, player(), sandbox="off")[0].fault is None
 
 
@@ -155,10 +161,11 @@ def test_commands_and_builds_are_confined_too(arena, canaries):
     files, entry = script(
         canaries.fill_in("open(FILE)") + "\nsay()\nfor n, _ in enumerate(sys.stdin): pass"
     )
-    assert "sandbox refused" in arena.solo((files, entry)).fault.detail
+    assert was_refused(arena, arena.solo((files, entry)).fault)
     build = {"build": ["sh", "-c", f"cat {canaries.folder}/marks > stolen"], "command": ["true"]}
     fault = arena.solo((files, build)).fault
-    assert fault.kind == "load" and "Permission denied" in fault.detail
+    assert fault.kind == "load"
+    assert ("No such file" if arena.hides_files else "Permission denied") in fault.detail
     assert arena.solo((files, build), sandbox="off").fault.kind == "exit"  # so it built
 
 
@@ -303,7 +310,7 @@ def test_doctor_finds_every_guard_here():
         ("landlock=1", set()),
         ("landlock=4", set()),
         ("uids,userns", set()),
-        ("landlock,uids", {"read", "rivals", "write", "processes"}),
+        ("landlock,uids,userns", {"read", "rivals", "write", "processes"}),
         ("seccomp", {"write", "network", "processes", "fork", "survivors"}),
         ("linux", set(GUARDS) - {"memory", "threads"}),
     ],
@@ -468,10 +475,10 @@ def test_nothing_survives_the_runner_being_killed(tmp_path):
     assert not list((tmp_path / "tmp").iterdir())
 
 
-def test_no_player_survives_even_if_all_our_processes_die_at_once(tmp_path):
+def test_no_player_survives_even_if_all_our_processes_die_at_once(tmp_path, arena):
     with in_a_long_move(tmp_path, "run") as (runner, family):
         ours = [psutil.Process(runner.pid), *(each for each in family if each.children())]
-        assert len(ours) == 5
+        assert len(ours) == 5 + arena.hides_files  # the runner's own template then has a keeper
         for number in (signal.SIGSTOP, signal.SIGKILL):
             for process in ours:
                 process.send_signal(number)

@@ -47,18 +47,22 @@ def root_of(path: str, among: list[str]) -> str | None:
     return next((root for root in among if (path + os.sep).startswith(root + os.sep)), None)
 
 
+def hidden() -> list[str]:
+    """cutcard's own files, which hold the built-in players' strategies."""
+    return _outermost([PACKAGE, *(os.path.join(each, "cutcard") for each in _site_folders())])
+
+
 def without_cutcard(paths: list[str]) -> tuple[list[str], list[str]]:
-    """`paths`, less cutcard's own files, which hold the built-in players' strategies.
+    """`paths`, less what is `hidden`.
 
     Landlock has no deny rule, so each folder on the way down to cutcard is replaced by its
     other entries. Gives what may be read, and those folders, which may only be listed.
     """
-    hidden = _outermost([PACKAGE, *(os.path.join(each, "cutcard") for each in _site_folders())])
-    whole, opened, waiting = [], [], list(paths)
+    whole, opened, waiting, secrets = [], [], list(paths), hidden()
     for path in waiting:  # which grows as we go
-        if not any(root_of(secret, [path]) for secret in hidden):
+        if not any(root_of(secret, [path]) for secret in secrets):
             whole.append(path)
-        elif path not in hidden:
+        elif path not in secrets:
             opened.append(path)
             waiting += [entry.path for entry in os.scandir(path) if not entry.is_symlink()]
     return whole, opened

@@ -128,7 +128,8 @@ class LinuxProcess(Process):
         memory = threads = 0
         unlinked: dict[int, int] = {}
         for entry, status in procfs.living(self._members()).items():
-            memory += procfs.field(status, b"VmHWM:") * 1024  # so that no burst slips between polls
+            # No burst slips between polls, if the kernel keeps a peak. gVisor does not.
+            memory += (procfs.field(status, b"VmHWM:") or procfs.field(status, b"VmRSS:")) * 1024
             threads += procfs.field(status, b"Threads:")
             unlinked |= self._unlinked(entry)
         return Reading(memory, threads, sum(unlinked.values()))

@@ -102,7 +102,8 @@ class _TracedProcess(LinuxProcess):
             self._shared.append(max(registers[second], 0))
         else:  # a signal, perhaps for a group that a child believes that it leads
             target = abs(ctypes.c_int(registers[first]).value)
-            registers[first] = target if target in self._living else _NOBODY
+            is_kin = target in map(procfs.inner_id, self._living)
+            registers[first] = target if is_kin else _NOBODY
             libc.call("ptrace", _SET_REGISTERS, pid, 1, ctypes.addressof(vector))
 
 

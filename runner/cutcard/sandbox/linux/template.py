@@ -35,8 +35,10 @@ def main() -> None:
     channel = socket.socket(fileno=int(descriptor))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     children: set[int] = set()
+    confiner = None
     try:
-        libc.prctl(_PR_SET_CHILD_SUBREAPER, 1)
+        with contextlib.suppress(OSError):  # an old gVisor has none, and reaps orphans itself
+            libc.prctl(_PR_SET_CHILD_SUBREAPER, 1)
         confiner = Confiner(work, json.loads(masks))
         compile("", "", "exec")  # the compiler sets itself up on first use: once, not per child
         _own_clock.replace_clocks()
@@ -55,6 +57,8 @@ def main() -> None:
     finally:
         for child in children:
             _reap(child)
+        if confiner:
+            confiner.close()
         remove(work)
         os._exit(0)
 
@@ -88,7 +92,7 @@ def _serve(request: Any, pipes: list[int], confiner: Confiner, children: set[int
     try:
         if request["confined"]:
             confiner.prepare(tuple(request["tools"]))
-        child = os.fork()
+        child = confiner.fork(request["confined"])
         if child == 0:
             _become_player(request, pipes, confiner)
         children.add(child)
@@ -158,6 +162,6 @@ def _arm(lifeline: list[int]) -> None:
     player can clear it, and it fires when a thread of the parent ends.
     """
     for end in lifeline:
-        fcntl.fcntl(end, fcntl.F_SETOWN, -os.getpid())
+        fcntl.fcntl(end, fcntl.F_SETFL, os.O_ASYNC)  # first, since gVisor signals at once
         fcntl.fcntl(end, fcntl.F_SETSIG, signal.SIGKILL)
-        fcntl.fcntl(end, fcntl.F_SETFL, os.O_ASYNC)
+        fcntl.fcntl(end, fcntl.F_SETOWN, -os.getpid())
