@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import cutcard
-from cutcard.core.faults import Reason
+from cutcard.core.faults import FaultKind, Reason
 from cutcard.programs.intake.files import Guess
 from cutcard.wording import wordings
 
@@ -42,7 +42,7 @@ def test_each_call_has_its_wording_and_gives_every_fact_that_it_shows():
 
 
 def test_no_wording_is_left_over():
-    named = {*map(key_in, NODES), *Reason}
+    named = {*map(key_in, NODES), *Reason, *FaultKind}
     assert {key for table in wordings().values() for key in table} - named == set()
 
 

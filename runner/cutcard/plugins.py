@@ -33,6 +33,7 @@ from cutcard.programs.intake.files import Files
 from cutcard.programs.snapshots import digest_of, intact
 from cutcard.sandbox.sandbox import Sandbox
 from cutcard.sdk import Player
+from cutcard.wording import worded
 
 hookspec = pluggy.HookspecMarker("cutcard")
 
@@ -102,8 +103,7 @@ class Registry:
         self._manager.register(module, name=file.path)
         self._manager.check_pending()
         if not self._manager.get_hookcallers(module):
-            advice = "mark a function such as cutcard_games with @hookimpl"
-            raise ConfigError(f"the plugin {file.path} has no hook: {advice}")
+            raise ConfigError(worded("no_hook", path=file.path))
         if self._stored:
             return file
         games = [each for name, each in self.games().items() if name not in known]
@@ -219,8 +219,7 @@ def stored_files(plugin: PluginFile) -> Files:
     """A stored plugin's own. Its digest shows that no file of the reader's is among them."""
     files = intact(Path(plugin.path).parent, plugin.snapshot) if plugin.snapshot else {}
     if files is None:
-        problem = f"the stored copy of {plugin.name}.py is missing or damaged"
-        raise ConfigError(f"{problem}; run the league again")
+        raise ConfigError(worded("stored_plugin_damaged", name=plugin.name))
     return files | plugin.sources
 
 
@@ -256,10 +255,8 @@ def _flaw_in_seats(game: Game) -> str | None:
         return "`player_class` and the `builtins` must be subclasses of cutcard.sdk.Player"
     for one, other in itertools.permutations(bases, 2):
         if issubclass(one, other):
-            problem = f"{one.__name__} extends {other.__name__}, so a student's class would count"
-            return f"{problem} for both roles; give the two a common parent instead"
+            return worded("roles_overlap", one=one.__name__, other=other.__name__)
         for name, player in classes_of(game).items():
             if not issubclass(player, one):
-                problem = f"builtin:{name} will sit in every role, so it must extend {one.__name__}"
-                return f"{problem} too, or be the path of a file that has a class for each role"
+                return worded("builtin_lacks_role", name=name, base=one.__name__)
     return None

@@ -14,7 +14,7 @@ from cutcard.load import league_of, load_league, load_terms
 from cutcard.programs.entry import Entry
 from cutcard.publish.appeal import rehearse
 from cutcard.publish.check import render
-from cutcard.publish.faults import when
+from cutcard.publish.rulings import when
 
 from .console import Console
 from .targets import is_league_file, players_in

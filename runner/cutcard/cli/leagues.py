@@ -98,9 +98,9 @@ def replay(options: Namespace) -> None:
     if options.format != "table":
         print(raw_results([(result.id, result.seats)], options.format))
     elif options.player is None:
-        stored_game(terms).call(_replay_whole, terms, result)
+        stored_game(terms)(_replay_whole, terms, result)
     else:
-        stored_game(terms).call(_replay_as, ids.index(options.player) + 1, terms, result)
+        stored_game(terms)(_replay_as, ids.index(options.player) + 1, terms, result)
 
 
 def _replay_whole(game: Game, terms: Terms, result: MatchResult) -> None:

@@ -14,28 +14,7 @@ from .table import Mistake, Setup, Table
 
 hookimpl = HookimplMarker("cutcard")
 
-__all__ = [
-    "DECK",
-    "EVERYONE",
-    "YES_OR_NO",
-    "Ask",
-    "Cards",
-    "Frame",
-    "Game",
-    "Grid",
-    "Legal",
-    "Mistake",
-    "Move",
-    "OneOf",
-    "Play",
-    "Round",
-    "Setup",
-    "Sparring",
-    "Stack",
-    "Table",
-    "Tell",
-    "Text",
-    "Trial",
-    "WholeNumber",
-    "hookimpl",
-]
+__all__ = ["DECK", "Game", "Mistake", "Setup", "Sparring", "Table", "Trial", "hookimpl"]
+__all__ += ["Ask", "Move", "Play", "Round", "Tell"]
+__all__ += ["EVERYONE", "YES_OR_NO", "Legal", "OneOf", "WholeNumber"]
+__all__ += ["Cards", "Frame", "Grid", "Stack", "Text"]

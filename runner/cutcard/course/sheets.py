@@ -17,6 +17,7 @@ from typing import Any
 
 from cutcard.core.text import ConfigError, Note, listing, one_line, size, suggest
 from cutcard.programs.intake.files import Unreadable
+from cutcard.wording import worded
 
 from .grouping import gathered
 from .names import plain_title
@@ -105,8 +106,7 @@ class Sheet:
             if any(cell.lstrip().startswith('"') and cell.count('"') == 1 for cell in row.raw):
                 raise self.error(row, "a quotation mark is not closed")
             if self.header and any(row.texts[len(self.titles) :]):
-                advice = f"a cell that holds {self.separator!r} needs quotation marks"
-                raise self.error(row, f"the row has more cells than the header; {advice}")
+                raise self.error(row, worded("row_too_long", separator=self.separator))
 
     def _read_text(self, data: bytes, is_header: IsHeader) -> _Reading:
         text, self._encoding = decode(data)
@@ -133,8 +133,7 @@ class Sheet:
         sure = [name for name in titled if all(_columns(titled[name], title) for title in wanted)]
         meant = sure or list(titled) or list(readings)
         if len(meant) > 1:
-            advice = "hide the others, or save the right one by itself"
-            raise self.error(None, f"any of the sheets {listing(meant)} could be meant; {advice}")
+            raise self.error(None, worded("several_sheets", sheets=listing(meant)))
         return readings[meant[0]] if meant else _Reading(",", [], is_header)
 
     def error(self, row: Row | None, message: str) -> ConfigError:

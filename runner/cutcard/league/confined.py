@@ -16,12 +16,11 @@ import weakref
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Generic, TypeVar, cast, get_type_hints
+from typing import Any, TypeVar, cast, get_type_hints
 
 from pydantic import TypeAdapter
 
 from cutcard.cache import code_version
-from cutcard.core import Game
 from cutcard.core.text import ConfigError, RunnerError, printable
 from cutcard.match.spec import MB, Terms
 from cutcard.plugins import game_of, stored_files, was_loaded_here
@@ -31,7 +30,6 @@ from cutcard.sandbox.readable import PACKAGE
 from cutcard.sandbox.sandbox import Sandbox
 from cutcard.wording import worded
 
-Thing = TypeVar("Thing")
 Result = TypeVar("Result")
 
 _TRUST = "CUTCARD_TRUST_RESULTS"
@@ -42,20 +40,10 @@ _LONGEST_REPLY = 512 * MB
 _gives = functools.cache(lambda function: get_type_hints(function)["return"])
 
 
-class Local(Generic[Thing]):
-    """What is built in or installed needs no confining."""
-
-    def __init__(self, thing: Thing) -> None:
-        self._thing = thing
-
-    def call(self, function: Callable[..., Result], *arguments: object) -> Result:
-        return function(self._thing, *arguments)
-
-
-class Confined(Generic[Thing]):
+class Confined:
     """Whatever `load` makes of the terms. Its process lasts as long as this does."""
 
-    def __init__(self, load: Callable[[Terms], Thing], terms: Terms) -> None:
+    def __init__(self, load: Callable[[Terms], object], terms: Terms) -> None:
         files = [stored_files(each) for each in terms.plugins]
         sandbox = Sandbox(confined=os.environ.get(_TRUST) != "1")
         weakref.finalize(self, sandbox.close)
@@ -89,10 +77,12 @@ class Confined(Generic[Thing]):
         return result
 
 
-def stored_game(terms: Terms) -> Local[Game] | Confined[Game]:
-    if not terms.game_plugins:
-        return Local(game_of(terms))
-    return Confined(game_of, replace(terms, plugins=tuple(terms.game_plugins)))
+def stored_game(terms: Terms) -> Callable[..., Any]:
+    """Calls a function with the game, and any further arguments. Only a plugin's is confined."""
+    if terms.game_plugins:
+        return Confined(game_of, replace(terms, plugins=tuple(terms.game_plugins))).call
+    game = game_of(terms)
+    return lambda function, *arguments: function(game, *arguments)
 
 
 @functools.cache

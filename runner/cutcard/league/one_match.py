@@ -34,10 +34,8 @@ def seated(league: League, players: Sequence[Entry], debug: bool) -> League:
     game, terms = league.game, league.terms
     seats = max(terms.setup.seats, len(players)) if league.others else len(players)
     if seats > game.max_seats:
-        raise ConfigError(
-            f"{game.name} has {count(game.max_seats, 'seat')}, not {len(players)}; "
-            "`cutcard run` plays a league"
-        )
+        has = f"{game.name} has {count(game.max_seats, 'seat')}"
+        raise ConfigError(f"{has}, not {len(players)}; `cutcard run` plays a league")
     if seats < game.min_seats:
         raise ConfigError(f"{game.name} needs at least {count(game.min_seats, 'player')}")
     if not kind_of(game).knows_legal_answers and any(map(is_human, players)):

@@ -3,10 +3,11 @@
 import contextlib
 import functools
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 from cutcard.core import Game, Move, Round
 from cutcard.core.faults import Fault
@@ -16,7 +17,7 @@ from cutcard.course.names import index_of_ids, named
 from cutcard.files import write_whole
 from cutcard.grading.mark import Grade
 from cutcard.grading.marksheet import stored_sheet
-from cutcard.league.confined import Confined, Local, stored_game
+from cutcard.league.confined import stored_game
 from cutcard.league.scoring.summary import Incident, Summary, Tally, summarise
 from cutcard.match.kinds import kind_of
 from cutcard.match.play import Enough, replay
@@ -35,7 +36,7 @@ from .templating import render
 from .transcript import describe_seen, steps_seen
 
 _STEPS_SHOWN = 60
-_Games = dict[str, Local[Game] | Confined[Game]]  # by their terms, since each is slow to start
+_Games = dict[str, Callable[..., Any]]  # by their terms, since each is slow to start
 
 
 @dataclass
@@ -109,7 +110,7 @@ def _case(
     if terms.digest not in games:
         games[terms.digest] = stored_game(terms)
     case = Case(match, terms, fault, seat, expelled)
-    case.steps, appeal = games[terms.digest].call(_lead_up, terms, result, case, entrant, files)
+    case.steps, appeal = games[terms.digest](_lead_up, terms, result, case, entrant, files)
     if expelled and not tally.left_out:
         rows = [row for row in store.seats() if row.match == match]
         case.counts_as = list(summary.scoring.values(rows))[seat - 1]

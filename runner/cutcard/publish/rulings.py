@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from cutcard.core import Frame, Game, Move, Round
-from cutcard.core.faults import FaultKind
+from cutcard.core.faults import Fault, FaultKind
 from cutcard.core.text import as_json
+from cutcard.league.scoring.standings import MatchFault
 from cutcard.match.kinds import kind_of
 
 from .prints import Printed
@@ -14,6 +15,12 @@ _SLIPS = {
     FaultKind.EXCEPTION: "raised an exception",
     FaultKind.EXIT: "crashed",
 }
+
+
+def when(fault: Fault | MatchFault) -> str:
+    if fault.at_start:
+        return "at the start"
+    return f"in round {fault.round}" if fault.round else "before the first round"
 
 
 def with_rulings(

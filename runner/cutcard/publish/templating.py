@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from cutcard import __version__
 from cutcard.core.text import amount, count, duration, listing, one_line, printable, shorten, size
+from cutcard.wording import wordings
 
-from . import faults
 from .player import MISTAKES_SHOWN
+from .rulings import when
 from .tables import figure
 
 if TYPE_CHECKING:
@@ -37,8 +38,8 @@ def environment() -> "jinja2.Environment":
     shared = (amount, count, duration, figure, listing, one_line, printable, shorten, size)
     templates.filters.update({each.__name__: each for each in shared})
     templates.filters.update(prefixed=textwrap.indent, wrapped=_wrapped, section=_section)
-    templates.globals.update(version=__version__, faults=faults, inline_script=_inline_script)
-    templates.globals.update(MISTAKES_SHOWN=MISTAKES_SHOWN)
+    templates.globals.update(version=__version__, when=when, inline_script=_inline_script)
+    templates.globals.update(MISTAKES_SHOWN=MISTAKES_SHOWN, RULES=wordings()["rules"])
     return templates
 
 

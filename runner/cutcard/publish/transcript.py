@@ -15,9 +15,8 @@ from cutcard.match.kinds import kind_of
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 
-from .faults import when
 from .prints import Printed
-from .rulings import substitution, with_rulings
+from .rulings import substitution, when, with_rulings
 from .tables import layout
 
 

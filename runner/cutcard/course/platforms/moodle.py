@@ -62,8 +62,7 @@ def _with_status(work: Work, statuses: list[str]) -> Work:
     if not statuses or work.arrival.late is not None:
         return work
     if all(status.lower().startswith("draft") for status in statuses):
-        draft = "Moodle has it as a draft that was never submitted, so its lateness is unknown"
-        work = work.doubted(Note.of("moodle_draft", draft))
+        work = work.doubted(Note.of("moodle_draft"))
     submitted = [status for status in statuses if status.lower().startswith("submitted")]
     late_by = min(map(_late_by, submitted or statuses))
     return replace(work, arrival=replace(work.arrival, late=bool(late_by), late_by=late_by))

@@ -11,6 +11,7 @@ from cutcard.core.text import ConfigError, Note, listing
 from cutcard.sandbox import guards
 from cutcard.store.records import Contest, Meeting
 from cutcard.store.store import Store
+from cutcard.wording import worded
 
 from .built_in import Meetings, StagePoints
 from .scoring import Scoring, ties
@@ -115,8 +116,7 @@ def final_standings(folder: Path) -> Standings:
     if not standings.complete:
         raise ConfigError(f"the league in {folder} is unfinished; run it to its end first")
     if any(row.group > 1 for row in standings.standings):
-        cause = f"the league in {folder} has groups that never met"
-        raise ConfigError(f"{cause}, so it cannot rank everyone")
+        raise ConfigError(worded("groups_apart", folder=folder))
     return standings
 
 

@@ -13,6 +13,7 @@ import yaml
 
 from cutcard.core.text import Note, size
 from cutcard.programs.intake.text import decode
+from cutcard.wording import worded
 
 from .entries import no_such_path
 from .nodes import Node, Problems
@@ -147,8 +148,7 @@ class _Expander:
         if depth > MOST_DEPTH:
             raise node.problems.fatal(node.line, _TOO_DEEP)
         if self._values > MOST_VALUES:
-            limit = f"the limit of {MOST_VALUES:,} values"
-            raise node.problems.fatal(node.line, f"with its aliases expanded, it is past {limit}")
+            raise node.problems.fatal(node.line, worded("too_many_values", most=MOST_VALUES))
         if not source.tag.endswith(_PLAIN_TAGS):
             node.complain("YAML tags are not supported; quote text that starts with !")
         if isinstance(source, yaml.ScalarNode):
@@ -188,5 +188,4 @@ class _Expander:
         elif ":" in key.value:
             node.complain("needs a space after the colon")
         else:
-            advice = "text that has a comma needs quotation marks inside braces"
-            node.complain(f"is read as a key with no value; {advice}")
+            node.complain(worded("comma_in_braces"))

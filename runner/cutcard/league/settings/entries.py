@@ -19,13 +19,13 @@ from cutcard.match.commands import MissingProgram, find_program
 from cutcard.plugins import pick
 from cutcard.programs.entry import Entry
 from cutcard.programs.intake.files import disk_name, id_from_name, is_litter, list_path
+from cutcard.wording import worded
 
 from .keys import path_from
 from .league_file import LeagueKeys, PlayerKeys
 from .nodes import Node, Problems
 
 BUILTIN = "builtin:"
-_NO_PATH = "is missing: give the player's file, folder or zip"
 _NEEDS_SUBMISSION = "needs the `id:` of one of the `submissions`"
 
 
@@ -44,7 +44,7 @@ class PlayerFinder:
         text = f"{BUILTIN}{item.builtin}" if item.builtin else item.path
         if text is None:
             if isinstance(item.node.value, dict) and not item.node["path"].value:
-                item.node["path"].complain(_NO_PATH)
+                item.node["path"].complain("is missing: give the player's file, folder or zip")
             return []
         try:
             found = list(self._entries(text))
@@ -146,11 +146,9 @@ def read_contestants(keys: LeagueKeys, finder: PlayerFinder, file: Path | None) 
             place = entry.path and os.path.realpath(entry.path)
             if first is not entry:
                 origin = first.path or f"{BUILTIN}{first.builtin}"
-                message = f"the id {entry.id} is already taken by {origin}, on line {line}"
-                item.node.complain(f"{message}; give one an `id:`")
+                item.node.complain(worded("id_taken", id=entry.id, by=origin, line=line))
             elif file and place and file.resolve().is_relative_to(place) and not keys.practice:
-                message = f"{entry.id} would get a copy of this league file"
-                item.node.complain(f"{message}; move one of them")
+                item.node.complain(worded("holds_the_league_file", id=entry.id))
     return [entry for entry, _ in found.values()]
 
 
@@ -168,8 +166,7 @@ def with_listed(download: list[Work], keys: LeagueKeys, finder: PlayerFinder) ->
             listed += [(item, Work(entry)) for entry in finder.find(item)]
     for item, work in listed:
         if work.id in submitted:
-            advice = "add `replaces: true` to use this one"
-            item.node.complain(f"the id {work.id} is in `submissions` too; {advice}")
+            item.node.complain(worded("submitted_too", id=work.id))
     amended = [y.amended(x.belongs_to, x.chosen, x.late, _days_late(x, keys)) for x, y in listed]
     return [*amended, *submitted.values()]
 
@@ -188,10 +185,7 @@ def _take(submitted: dict[str, Work], item: PlayerKeys) -> Work | None:
     if item.path:
         item.node["replaces"].complain(_NEEDS_SUBMISSION)
     else:
-        item.node["path"].complain(
-            f"{_NO_PATH}, since none of the `submissions` has the id {item.id}; theirs are "
-            f"{listing(submitted, 5)} (a team's has that of the member who handed it in)"
-        )
+        item.node["path"].complain(worded("not_submitted", id=item.id, ids=listing(submitted, 5)))
     return None
 
 
@@ -212,8 +206,7 @@ def read_others(
             if named and game.max_seats == 2:
                 return list({each.id: each for each in named}.values())
             if not others:
-                advice = "such as [builtin:NAME]; under `schedule: round_robin` classmates meet"
-                node.complain(f"a {schedule.name} needs some, {advice}")
+                node.complain(worded("needs_opponents", schedule=schedule.name))
     renamed = [replace(each, id=opponent_id(each), ranked=False) for each in others]
     for entry in renamed:
         if any(other.id == entry.id and other.path != entry.path for other in renamed):

@@ -246,11 +246,10 @@ class Cluster:
         except Exception as error:
             raise RunnerError(f"lost the Dask scheduler at {self._address}. {_RESUME}") from error
         for address in self._workers.keys() - present.keys():
-            self._drop(address, "worker_lost", "the worker {address} was lost")
+            self._drop(address, "worker_lost")
         for address in sorted(present.keys() - self._workers.keys() - self._refusals.keys()):
             if reason := self._admit(address, present[address]):
-                wording = "the worker {address} is refused: {why}"
-                refusal = Note.of("worker_refused", wording, address=address, why=reason)
+                refusal = Note.of("worker_refused", address=address, why=reason)
                 self._refusals[address] = refusal.text
                 self._pool.notes.add(refusal)
         now = self._last_roll_call = time.monotonic()
@@ -300,7 +299,7 @@ class Cluster:
         except Exception as error:
             self._again.append(spec)
             self._refusals[address] = f"the worker {address} failed: {one_line(repr(error))}"
-            self._drop(address, "worker_failed", "the worker {address} could not be sent a match")
+            self._drop(address, "worker_unreachable")
             return
         self._watch(worker, future, spec)
 
@@ -308,10 +307,8 @@ class Cluster:
         worker.tasks[future] = spec
         future.add_done_callback(self._done.put)
 
-    def _drop(self, address: str, code: str, wording: str) -> None:
-        self._pool.notes.add(
-            Note.of(code, wording + "; its matches go to the others", address=address)
-        )
+    def _drop(self, address: str, code: str) -> None:
+        self._pool.notes.add(Note.of(code, address=address))
         self._again.extend(self._workers.pop(address).tasks.values())
 
     def _collect(self) -> list[Finished]:

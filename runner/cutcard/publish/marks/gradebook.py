@@ -24,15 +24,8 @@ from cutcard.publish.templating import refusal
 _EXCUSED = ("EX", "EXCUSED", "EXEMPT")
 # What a spreadsheet that splits cells at semicolons would take for the start of a formula.
 _FORMULA = re.compile(r'(?:^|(?<=;))(?:[\s"]*+[-=+@\uff1d\uff0b\uff0d\uff20])++')
-_THEIRS = " that someone else put in {file} for {ids}; --overwrite replaces them"
-# Why some students' cells stay as they were, by the note's code.
-_KEPT = {
-    "marks_kept": "Kept the marks" + _THEIRS + ". Those students get no feedback",
-    "comments_kept": "Kept the comments" + _THEIRS,
-    "excused_in_gradebook": "{file} has {ids} excused, so they stay excused and get no feedback",
-}
-
-
+# The codes of the notes that say why some students' cells stay as they were.
+_KEPT = ("marks_kept", "comments_kept", "excused_in_gradebook")
 _Texts = dict[int, str]  # by column
 
 
@@ -125,7 +118,7 @@ class Gradebook:
         teams = {grade.id: grade.team for grade in listed if grade.team}
         late = [x.id for x in listed if x.late_penalty and x.points is not None]
         data = book.write(changes, column)
-        left = [sheet.note(code, _KEPT[code], ids=[*ids]) for code, ids in kept.items() if ids]
+        left = [sheet.note(code, ids=[*ids]) for code, ids in kept.items() if ids]
         steps = [*self._for_upload(listed, points), *book.steps(Marks(column, marks, teams, late))]
         overruled = {*kept["marks_kept"], *kept["excused_in_gradebook"]}
         return Filled(data, tuple(typed), tuple(replaced), left, notes, steps, overruled)

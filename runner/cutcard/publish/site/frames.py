@@ -17,9 +17,9 @@ from cutcard.core.referee import new_table
 from cutcard.core.text import Note, amount, count, one_line, printable
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
-from cutcard.publish.faults import RULES
 from cutcard.publish.prints import Printed
 from cutcard.publish.rulings import substitution, with_rulings
+from cutcard.wording import wordings
 
 from .identities import Who
 
@@ -137,7 +137,7 @@ class Frames:
             "seat": seat,
             "ruling": "expulsion",
             "note": f"It forfeits the match. Its score is {score}, the worst still possible.",
-            "reason": RULES[fault.kind] if self._anonymous else fault.detail,
+            "reason": wordings()["rules"][fault.kind] if self._anonymous else fault.detail,
         }
 
     def _substitution(self, move: Move) -> Data:

@@ -99,7 +99,7 @@ class Replayed(NamedTuple):
 class Replayer:
     def __init__(self, terms: Terms) -> None:
         self.terms, self._game = terms, stored_game(terms)
-        self.rules = self._game.call(public_rules, terms.setup)
+        self.rules = self._game(public_rules, terms.setup)
         self.is_fixed = bool(terms.game_plugins) or is_ours(type(game_of(terms)))
 
     def __reduce__(self) -> tuple[type, tuple[Terms]]:
@@ -107,7 +107,7 @@ class Replayer:
         return Replayer, (self.terms,)
 
     def __call__(self, task: Task) -> Replayed:
-        replayed = self._game.call(_replayed, task)
+        replayed: Replayed = self._game(_replayed, task)
         if self.terms.game_plugins and task.is_included:
             try:
                 json.loads(replayed.script)
