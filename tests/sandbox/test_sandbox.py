@@ -345,7 +345,7 @@ def test_fallbacks_still_play_and_never_weaken_silently(tmp_path, mask, lost):
     done = cutcard("run", required, env=env, status=2 if lost else 0)
     assert all(name in done.stderr for name in lost)
     if lost:
-        assert "Use " in cutcard("doctor", env=env).stdout
+        assert f"CUTCARD_MASK={mask}" in cutcard("doctor", env=env).stdout
         # What was played with weaker guards does not count as done.
         assert set(cutcard_json("run", required)["guards"]) == set(GUARDS)
 

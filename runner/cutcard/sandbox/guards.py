@@ -7,10 +7,9 @@ from types import SimpleNamespace
 
 from cutcard.core.text import Note
 
-# Each has a `promise`, which completes "a player cannot", and a `remedy`.
+# Each has a `promise`, which completes "a player cannot".
 _WORDING = json.loads(Path(__file__).with_name("guards.json").read_bytes())
 GUARDS = {name: SimpleNamespace(**words) for name, words in _WORDING.items()}
-HOW_TO_GET_ONE = Path(__file__).with_name("how_to_get_one.txt").read_text("utf-8").strip()
 
 
 def missing(held: Collection[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """Landlock: which files a process may open."""
 
 import contextlib
+import errno
 import os
 import stat
 import struct
@@ -35,6 +36,15 @@ def abi() -> int:
         return libc.call("syscall", _CREATE_RULESET, 0, 0, 1)
     except OSError:
         return 0
+
+
+def is_switched_off() -> bool:
+    """Whether the kernel has Landlock, but was booted without it."""
+    try:
+        libc.call("syscall", _CREATE_RULESET, 0, 0, 1)
+    except OSError as error:
+        return error.errno == errno.EOPNOTSUPP
+    return False
 
 
 def grants(version: int, wanted: Iterable[tuple[str, int]]) -> Iterator[Grant]:
