@@ -1,12 +1,14 @@
 """Submissions on disk, each under the hash of its content, and never changed once there."""
 
+import contextlib
 import hashlib
 import shutil
+import tempfile
+import zlib
 from pathlib import Path
 
 from cutcard.cache import Cache
 from cutcard.core.text import RunnerError
-from cutcard.files import write_all
 
 from .intake.files import Files, clean_path
 
@@ -33,6 +35,7 @@ class Snapshots:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.cache = Cache(folder / "cache")  # for what is worked out from them
+        self._by_content = folder / "files"
         folder.mkdir(mode=0o700, exist_ok=True)
 
     def get(self, digest: str) -> Files | None:
@@ -45,12 +48,28 @@ class Snapshots:
             if self.get(digest) is not None:
                 return digest
             shutil.rmtree(final)
-        for name in files:
-            clean_path(name)  # the last check before a student's name reaches the disk
         try:
-            write_all(self.folder, {f"{digest}/{name}": data for name, data in files.items()})
-        except RunnerError:
+            with tempfile.TemporaryDirectory(dir=self.folder) as drafts:
+                (draft := Path(drafts, digest)).mkdir()
+                self._by_content.mkdir(exist_ok=True)
+                for name, data in files.items():
+                    clean_path(name)  # the last check before a student's name reaches the disk
+                    self._write(draft / name, data)
+                draft.rename(final)
+        except OSError as error:
             if not final.is_dir():  # otherwise another thread stored the same files first
-                raise
-        final.mkdir(exist_ok=True)  # if there are no files
+                raise RunnerError(f"could not write {final}: {error.strerror}") from error
         return digest
+
+    def _write(self, path: Path, data: bytes) -> None:
+        """Every player has the handout, so equal files are stored once if the disk has links."""
+        twin = self._by_content / f"{len(data)}-{zlib.crc32(data)}"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with contextlib.suppress(OSError):
+            if twin.read_bytes() == data:
+                return path.hardlink_to(twin)
+            twin.unlink()
+        path.unlink(missing_ok=True)  # this system may take another name for the same one
+        path.write_bytes(data)
+        with contextlib.suppress(OSError):
+            twin.hardlink_to(path)
