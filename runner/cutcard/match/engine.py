@@ -71,9 +71,7 @@ class Call(Ask):
     @property
     def checksum(self) -> int:
         """Of a pickled call alone, since the rest of its order follows the garbage collector."""
-        if "call" in self.order:
-            return zlib.crc32(self.order["call"][self.order.get("seeds", 0) :])
-        return zlib.crc32(orjson.dumps(self.order))
+        return zlib.crc32(self.order.get("call") or orjson.dumps(self.order))
 
     @property
     def is_for_python(self) -> bool:

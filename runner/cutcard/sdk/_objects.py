@@ -27,7 +27,7 @@ class Objects:
         self.doing = ""
         self.clock = clock
         self.returns: Sequence[str] = ()
-        self._held: dict[int, object] = {}
+        self._held: dict[int, Any] = {}
         self._numbers: dict[int, int] = {}  # by each object's id
         self._next_number = itertools.count()
         self._work = Work(entry)
@@ -41,6 +41,7 @@ class Objects:
         if "call" not in order:
             return self._prepare(order)
         action, target, name, args, kwargs = self.copies.load(order)
+        target = self._held[target] if type(target) is int else target
         for number in order.get("drop", ()):
             self._numbers.pop(id(self._held.pop(number, None)), None)
         if action == "method":

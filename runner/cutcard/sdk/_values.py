@@ -74,26 +74,26 @@ class Writer:
         for tag, container in CONTAINERS.items():
             if isinstance(value, container):
                 return [tag, *[self.write(each, depth) for each in value]]
-        if isinstance(value, _loaded("torch", "Tensor")) and value.numel() == 1:
+        if isinstance(value, loaded("torch", "Tensor")) and value.numel() == 1:
             numpy = sys.modules.get("numpy")  # whose numbers have `item` too
             return self.write(numpy.array(value.item())[()] if numpy else value.item(), depth)
         if is_numeric(value):
             data = binascii.b2a_base64(value.tobytes(), newline=False).decode()
-            shape = value.shape if isinstance(value, _loaded("numpy", "ndarray")) else None
+            shape = value.shape if isinstance(value, loaded("numpy", "ndarray")) else None
             return ["numpy", value.dtype.str, shape, data]
         if isinstance(value, dict):
             return ["dict", *[self.write(x, depth) for pair in value.items() for x in pair]]
-        exact = _loaded("fractions", "Fraction"), _loaded("decimal", "Decimal")
+        exact = loaded("fractions", "Fraction"), loaded("decimal", "Decimal")
         return _scalar(value) if isinstance(value, exact) else self._by_reference(value)
 
 
-def _loaded(module: str, name: str) -> Any:
+def loaded(module: str, name: str) -> Any:
     """A class for `isinstance`, since importing it would be slow. The module may be a namesake."""
     return getattr(sys.modules.get(module), name, ())
 
 
 def is_numeric(value: Any) -> bool:
-    kinds = _loaded("numpy", "ndarray"), _loaded("numpy", "generic")
+    kinds = loaded("numpy", "ndarray"), loaded("numpy", "generic")
     return isinstance(value, kinds) and value.dtype.kind in "biufc"
 
 
@@ -200,11 +200,13 @@ class Copies:
         """A call's action, target, name, args and kwargs."""
         for key in order.get("forget", ()):
             self.keys.pop(id(self.by_key.pop(key, None)), None)
-        data, seeds = order["call"], self._makers
-        if "seeds" in order:  # the length of a pickle of them, which comes first
-            plain, unchanged = pickle.loads(data)
-            copies = [self.by_key[x] if x in self.by_key else self._loads(y) for x, y in unchanged]
-            data, seeds = data[order["seeds"] :], [*seeds, *map(self.constants.own, plain), *copies]
+        data, seeds = order["call"], self._makers.copy()
+        if length := order.get("texts"):  # of a pickle that comes first
+            seeds += map(self.constants.own, pickle.loads(data))
+            data = data[length:]
+        # Only in the engine's process can a copy be missing, and there the order has its pickle.
+        for key, sent in order.get("unchanged", ()):
+            seeds.append(self.by_key[key] if key in self.by_key else self._loads(sent))
         *call, to_keep, lent = pickle.loads(data, buffers=seeds)
         for key, copy in to_keep.items():
             self.keys.pop(id(self.by_key.get(key)), None)

@@ -22,7 +22,7 @@ import orjson
 from cutcard.core.faults import FaultKind, Reason
 from cutcard.core.paths import module_names
 from cutcard.core.seeds import derive
-from cutcard.core.text import one_line, printable
+from cutcard.core.text import one_line, printable, size
 from cutcard.match.hosted.answers import AnswerReader
 from cutcard.match.hosted.game import NoAnswer
 from cutcard.sandbox.readable import PACKAGE
@@ -38,6 +38,7 @@ from .stand_ins import Remote
 # These say that the student has work to do, however the starter fares.
 _UNFINISHED = re.compile(r"NotImplementedError|SystemExit|abstract")
 _NOT_THE_TEACHERS = re.compile(rf"^{re.escape(PACKAGE)}|^<frozen|\b(_pytest|pluggy|importlib)\b")
+_MOST_SENT = 16 * 2**20
 _BULKY = 2**15  # bytes of a call, below which it takes no time to speak of
 _SECONDS_A_BYTE = 2e-7  # to unpickle the slowest sort
 
@@ -192,13 +193,17 @@ class Channel:
             write_all(self._replies, orjson.dumps(message, len) + b"\n" + pickled)
             return self.receive()
 
-    def note_call(self, seat: int, order: dict[str, Any], size: int, rivals: list[Remote]) -> None:
+    def note_call(self, seat: int, name: str, order: dict[str, Any], rivals: list[Remote]) -> None:
         """What a rival has put in the arguments must not cost this seat its time."""
         self.passed_on[seat].update(rivals)
-        if size > _BULKY:
+        if (length := len(order["call"])) > _BULKY:
             self._sent_much.add(seat)
-            if self.bulky_rivals(seat):
-                order["spare"] = size * _SECONDS_A_BYTE
+            if bulky := self.bulky_rivals(seat):
+                order["spare"] = length * _SECONDS_A_BYTE
+            if length > _MOST_SENT:
+                self.fail(
+                    f"the arguments of {name} are past the limit of {size(_MOST_SENT)}", bulky
+                )
 
     def bulky_rivals(self, seat: int) -> list[int]:
         """Those whose answers are far larger than its own, and may have filled its calls."""

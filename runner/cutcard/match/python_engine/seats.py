@@ -20,7 +20,6 @@ from .channel import Channel, Request, Unanswered
 from .sending import Sender, describe, describe_call
 from .stand_ins import Remote, StandIn, class_for, known_class
 
-MOST_SENT = 16 * 2**20
 _MOST_WEIGHT = 512 * 2**20  # of a seat's answers in a match, since the engine may keep them all
 _PER_READING = 100  # bytes that count towards a move's size, so that empty readings add up
 _MOST_KEPT = 50  # of the calls that made objects
@@ -146,33 +145,41 @@ class EngineSeat:
 
     def _request(self, call: tuple[Any, ...], is_move: bool) -> tuple[Request, bool]:
         """And whether the call holds any of the player's own objects."""
-        (action, target, name, _, _), channel = call, self.channel
+        (action, target, name, args, kwargs), channel = call, self.channel
         self.handout.find_constants()
+        if is_own := type(target) is StandIn:
+            call = action, target._cutcard_remote.number, name, args, kwargs
         try:
             order, pickling = self._sender.order(call)
         except Exception as error:
             channel.fail(f"the arguments of {name} cannot be sent: {one_line(str(error), 500)}")
-        channel.note_call(self.number, order, len(pickling.data), pickling.rivals)
-        if len(pickling.data) > MOST_SENT:
-            why = f"the arguments of {name} are past the limit of {size(MOST_SENT)}"
-            channel.fail(why, channel.bulky_rivals(self.number))
-        wanted = [f"{target}:{name}"] if action == "make" else [target] * (action == "function")
-        fresh = [x for x in (*sorted(pickling.modules), *wanted) if x not in self._imported]
-        if fresh or self._told_of is not self._constants.modules:
-            # Apart from the call, so that they count as start-up and not as a move.
-            self._imported.update(fresh)
-            self._told_of = self._constants.modules
-            course = list(map(class_name, self.handout.returns)), self._told_of
-            imports = {"import": fresh, "course": course}
-            channel.ask(Request(self.number, f"import {', '.join(fresh)}", imports, False))
-        if unused := [self._unused.pop() for _ in range(len(self._unused))]:
+        channel.note_call(self.number, name, order, pickling.rivals)
+        if action in ("function", "make"):
+            wanted = f"{target}:{name}" if action == "make" else target
+            self._import([*sorted(pickling.modules), wanted])
+        elif not pickling.modules <= self._imported or self._told_of is not self._constants.modules:
+            self._import(sorted(pickling.modules))
+        if self._unused:
+            unused = [self._unused.pop() for _ in range(len(self._unused))]
             order["drop"] = [n for n in unused if n not in self._stand_ins]
         if not self.in_a_game:
             order["in_test"] = True
         arguments = partial(describe_call, order, pickling.own, self._constants.by_key)
         # The starter cannot be tried in the place of an answer that is read or called.
         makers = self._makers if is_move and action != "apply" else ()
-        return Request(self.number, name, order, is_move, arguments, makers), bool(pickling.own)
+        return Request(self.number, name, order, is_move, arguments, makers), is_own or bool(
+            pickling.own
+        )
+
+    def _import(self, modules: list[str]) -> None:
+        fresh = [x for x in modules if x not in self._imported]
+        if fresh or self._told_of is not self._constants.modules:
+            # Apart from the call, so that they count as start-up and not as a move.
+            self._imported.update(fresh)
+            self._told_of = self._constants.modules
+            course = list(map(class_name, self.handout.returns)), self._told_of
+            imports = {"import": fresh, "course": course}
+            self.channel.ask(Request(self.number, f"import {', '.join(fresh)}", imports, False))
 
     def _take_changes(self) -> None:
         changes = self.read(None, "changes", None, "__changes__") if self._sender.lent else ()

@@ -11,7 +11,7 @@ import re
 import reprlib
 import sys
 import threading
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from types import FunctionType, SimpleNamespace
@@ -19,7 +19,7 @@ from typing import Any
 
 from cutcard.core.text import one_line
 from cutcard.sdk._objects import Rival
-from cutcard.sdk._values import Copies, class_name
+from cutcard.sdk._values import Copies, class_name, loaded
 
 from .channel import Handout
 from .stand_ins import Remote, StandIn, known_class
@@ -28,7 +28,8 @@ _ROOM = 2 * 2**20  # a copy that is not sent again lasts for this many calls, ov
 _FEW = 16  # notes are not looked for among more objects than this
 _DEEPEST, _STACK = 150_000, 250 * 2**20  # for a long chain of objects
 _LONGEST_DESCRIPTION = 1200
-_ATOMS = {type(None), bool, int, float, complex, str, bytes, StandIn, pickle.PickleBuffer}
+_NUMBERS = {type(None), bool, int, float}
+_ATOMS = _NUMBERS | {complex, str, bytes, StandIn, pickle.PickleBuffer}
 # Every pickle's first seeds, which are only marks. `Copies` has a function in the place of each.
 _MAKERS = _KEPT, _OWN, _RIVAL, _CLASS_AT = [partial(int) for _ in range(4)]
 # Takes the next of a pickle's `buffers` into its memo, where the rest of the pickle refers to it.
@@ -57,6 +58,7 @@ class Sender:
         self._plain: dict[int, object] = {}  # the constant texts and tuples that it has been sent
         self._prints: list[tuple[Sent, bytes]] = []
         self._calls = self._numbers = self._swept = self._bytes_since_sweep = 0
+        self._nothing = _Quick(self, None)
 
     def entry(self, thing: object) -> Sent:
         if (sent := self._by_id.get(id(thing))) is None:
@@ -66,26 +68,27 @@ class Sender:
         return sent
 
     def order(self, call: tuple[Any, ...]) -> tuple[dict[str, Any], "Pickling"]:
-        """The call ends with its args and kwargs."""
-        self._calls, self._prints = self._calls + 1, []
+        """The call is an action, its target, a name, args and kwargs."""
+        self._prints = []
+        _, target, _, args, kwargs = call
+        if type(target) is int and not kwargs and _NUMBERS.issuperset(map(type, args)):
+            return {"call": pickle.dumps((*call, {}, []))}, self._nothing
+        self._calls += 1
         order: dict[str, Any] = {"forget": forgotten} if (forgotten := self._sweep()) else {}
-        given = [x for x in (*call[-2], *call[-1].values()) if type(x) not in _ATOMS]
+        given = [x for x in (*args, *kwargs.values()) if type(x) not in _ATOMS]
         lent = self._lend([x for x in given if isinstance(x, self._lends)]) if self._lends else []
-        unchanged, to_keep = self._compare(given) if given else ([], {})
-        plain = self.handout.constants.plain
-        while True:
-            seeds = [*self._plain.values(), *(sent.thing for sent, _ in unchanged)]
-            pickling = _pickled(self, (*call, to_keep, lent), seeds)
-            # Only now do we know which constant texts it holds. The others may be secrets.
-            held = pickling.memo.copy() if len(self._plain) < len(plain) else ()
-            self._plain |= {id(x): x for x in plain.values() if id(x) in held}
-            if len(self._plain) + len(unchanged) == len(seeds):
-                break
-        order["call"] = pickling.data
-        if seeds:
-            sown = [*self._plain.values()], [(sent.key, data) for sent, data in unchanged]
-            first = pickle.dumps(sown)
-            order |= {"seeds": len(first), "call": first + pickling.data}
+        unchanged, to_keep = self._compare(given)
+        seeds = [self.by_key[key].thing for key, _ in unchanged]
+        pickling = _pickled(self, (*call, to_keep, lent), [*self._plain.values(), *seeds])
+        # Only now do we know which constant texts it holds. The others may be secrets.
+        if len(self._plain) < len(plain := self.handout.constants.plain):
+            memo = pickling.memo.copy()
+            if len(held := {id(x): x for x in plain.values() if id(x) in memo}) > len(self._plain):
+                self._plain = held
+                pickling = _pickled(self, (*call, to_keep, lent), [*self._plain.values(), *seeds])
+        first = pickle.dumps([*self._plain.values()]) if self._plain else b""
+        # The player is sent only the lengths of the pickles that it has had already.
+        order |= {"call": first + pickling.data, "texts": len(first), "unchanged": unchanged}
         self._bytes_since_sweep += len(pickling.data)
         for sent in pickling.sent:
             sent.expires = self._calls + 1 + _ROOM // len(pickling.data)
@@ -96,44 +99,37 @@ class Sender:
         for sent, data in self._prints:
             sent.print, sent.expires = data, self._calls + 1 + _ROOM // len(data)
 
-    def _compare(self, given: list[Any]) -> tuple[list[tuple[Sent, bytes]], dict[Any, object]]:
+    def _compare(self, given: list[Any]) -> tuple[list[tuple[Any, bytes]], dict[Any, object]]:
         """Those that the player has already, with any notes; and those that it is to keep."""
         unchanged, to_keep = [], dict[Any, object]()
-        for thing in self._notebooks(given, 0, True).values():
+        for thing in self._notebooks(given).values():
             sent = self.entry(thing)
             before, sent.print = sent.print, None
             with contextlib.suppress(Exception):  # it is no notebook, or the call itself will fail
                 alone = _Quick(self, thing, most=_FEW)
                 self._prints.append((sent, alone.data))
                 if alone.data == before:
-                    unchanged.append((sent, before))
+                    unchanged.append((sent.key, before))
                     # Another call may have brought a different state of an instance in it.
                     to_keep |= {x.key: x.thing for x in alone.sent}
                 to_keep[sent.key] = thing
         return unchanged, to_keep
 
-    def _notebooks(self, things: Iterable[Any], depth: int, is_new: bool) -> dict[int, object]:
+    def _notebooks(self, given: list[Any]) -> dict[int, object]:
         """Arguments, and the dicts in them. In one that was sent before, only an empty dict counts.
 
         Otherwise a move that a player tried out on its board would stay in the parts of that board
         which had not changed since.
         """
-        found: dict[int, object] = {}
-        for thing in things:
-            kind: Any = type(thing)
-            if kind in _ATOMS or callable(thing) or (not depth and isinstance(thing, self._lends)):
-                continue
-            if (kind is dict and (is_new or not thing)) or (not depth and kind is not tuple):
-                found[id(thing)] = thing
-            if depth == 2:
-                continue
-            is_open = kind is SimpleNamespace or _is_ordinary(kind)
-            inside = getattr(thing, "__dict__", ()) if is_open else thing
-            if type(inside) in (dict, list, tuple) and len(inside) <= _FEW:
-                is_new_inside = not depth and id(thing) not in self._by_id
-                inside = inside.values() if type(inside) is dict else inside
-                found |= self._notebooks(inside, depth + 1, is_new_inside)
-        return found
+        found = []
+        for thing in given:
+            if not callable(thing) and not isinstance(thing, self._lends):
+                found += [] if type(thing) is tuple else [thing]
+                for part in _parts(thing):
+                    if type(part) is dict and not (part and id(thing) in self._by_id):
+                        found.append(part)
+                    found += [x for x in _parts(part) if type(x) is dict and not x]
+        return {id(each): each for each in found}
 
     def _lend(self, things: list[Any]) -> list[Any]:
         """All that a pickle of them holds."""
@@ -200,6 +196,8 @@ class Pickling:
         self._most -= 1
         if self._most < 0:
             raise OverflowError("it holds many objects")
+        if kind is loaded("numpy", "ndarray") and thing.dtype.kind in "biufc" and thing.flags["C"]:
+            return kind, (thing.shape, thing.dtype.str, pickle.PickleBuffer(thing))  # for speed
         if not key and not _has_identity(kind):
             return NotImplemented
         args, state = (), thing.__getstate__()
@@ -231,6 +229,17 @@ class Pickling:
 _Quick: type[Pickling] = type("_Quick", (Pickling, pickle.Pickler), {})
 # From Python 3.12 on, only the pickler that is written in Python can go deep.
 _InPython: type[Pickling] = type("_InPython", (Pickling, pickle._Pickler), {})
+
+
+def _parts(thing: Any) -> Collection[Any]:
+    """Its items or its attributes, if they are few and are not all atoms."""
+    kind: Any = type(thing)
+    if kind is SimpleNamespace or (_is_ordinary(kind) and not callable(thing)):
+        thing = getattr(thing, "__dict__", ())
+    if type(thing) not in (dict, list, tuple) or len(thing) > _FEW:
+        return ()
+    parts = thing.values() if type(thing) is dict else thing
+    return () if _ATOMS.issuperset(map(type, parts)) else parts
 
 
 def _pickled(sender: Sender, thing: object, seeds: list[object]) -> Pickling:

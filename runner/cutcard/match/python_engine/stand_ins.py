@@ -60,7 +60,7 @@ class Remote:
         return self.is_given and not self.is_agent and bool(self.owner.in_a_game)
 
     def may_be_a_move(self, method: str) -> bool:
-        is_given = (self.is_fixed and self.is_answer) or (self.poses and method not in self.asked)
+        is_given = (self.is_answer and self.is_fixed) or (self.poses and method not in self.asked)
         return is_given and method not in self.owner.handout.starters_functions
 
     def refuse(self, needed: str) -> NoReturn:
@@ -105,9 +105,9 @@ class StandIn:
         # Libraries trust such names: NumPy would read memory at an `__array_interface__`.
         if name.startswith("__") and name not in ("__name__", "__qualname__"):
             raise AttributeError(name)
-        returns = remote.owner.handout.returns if remote.may_be_a_move(name) else ()
-        if any(callable(getattr(cls, name, None)) for cls in returns):
-            remote.refuse(f"one of its own classes, with {name}")  # or the move would judge itself
+        for cls in remote.owner.handout.returns if remote.may_be_a_move(name) else ():
+            if callable(getattr(cls, name, None)):  # the move would judge itself
+                remote.refuse(f"one of its own classes, with {name}")
         if name in remote.methods:
             return Method(self, name)
         value = remote.reading(name, lambda: remote.owner.read(remote, "get", self, name))
