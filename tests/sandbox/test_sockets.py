@@ -10,10 +10,13 @@ from dataclasses import replace
 import psutil
 import pytest
 
+from cutcard import RunnerError
 from cutcard.match.commands import launch_of
 from cutcard.match.spec import Limits
 from cutcard.programs.java.runtime import jvm_flags
+from cutcard.sandbox import environment
 from cutcard.sandbox.clock import Allowance, Conversation
+from cutcard.sandbox.guards import GUARDS
 from cutcard.sandbox.sandbox import Sandbox
 from helpers import write
 
@@ -409,3 +412,35 @@ def test_with_no_sandbox_they_meet_on_loopback(monkeypatch, tmp_path):
         assert engine.listening() == {port} and not engine.is_relayed
         player = room.player(FIRST + "s.send(b'ping\\n'); print(s.recv(4)); input()", port)
         assert until(player, lambda: player.port == port) or line(player)
+
+
+# A process may have only one listener for its system calls, and some containers hold that.
+TAKEN = """
+from cutcard.sandbox.linux import libc, seccomp as s
+libc.forbid_new_privileges()
+program = s._compile(s.architecture(), [("ptrace", s._ALLOW)], s._ALLOW)
+libc.call("syscall", s.NUMBERS["seccomp"][s.architecture()[0]], 1, 8, s._header(program))
+"""
+
+
+@pytest.mark.slow
+def test_where_calls_cannot_be_handed_over_only_an_engine_that_listens_is_refused(
+    monkeypatch, tmp_path, port
+):
+    real = environment.python_running
+
+    def taken(*arguments):
+        *command, code = real(*arguments)
+        return [*command, TAKEN + code]
+
+    monkeypatch.setattr(environment, "python_running", taken)
+    with Sandbox() as sandbox, Room(sandbox, tmp_path) as room:
+        assert sandbox.self_test(with_connection=True) == tuple(GUARDS)
+        player = room.player("print(input())\n" + FIRST, port)
+        assert line(player, b"ping\n") == b"ping" and not player.is_relayed
+        assert to_the_end(player) == b"" and "PermissionError" in player.log.text()
+        engine = room.engine("print(flush=True); input()" + SERVER, 0)
+        assert line(engine) == b"" and engine.listening() == set()
+        line(engine, b"\n")
+        with pytest.raises(RunnerError, match="cutcard doctor"):
+            engine.listening()
