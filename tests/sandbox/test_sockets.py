@@ -6,6 +6,7 @@ import socket
 import subprocess
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import psutil
 import pytest
@@ -123,8 +124,9 @@ ECHO = "\nprint('connected', flush=True)\ns.sendall(s.recv(99))"
 PYTHON_CLIENTS = {
     "by name": "s = socket.create_connection(('localhost', PORT), timeout=30)" + ECHO,
     "IPv6": "s = socket.socket(socket.AF_INET6); s.connect(('::1', PORT))" + ECHO,
-    "with options, after a trial socket": """
-socket.socket().close()
+    "with options, after trial sockets": """
+for _ in range(40):
+    socket.socket().shutdown(socket.SHUT_WR)  # as Java does when it closes one
 s = socket.socket()
 s.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 s.bind(("127.0.0.1", 0))
@@ -312,6 +314,7 @@ assert refused(lambda: passing(a, 0)) and refused(lambda: passing(a, socket.MSG_
 assert not any("seccomp" in os.readlink(x) for x in map("/proc/self/fd/{}".format, range(99)) if os.path.islink(x))
 early.connect(real)
 assert refused(lambda: passing(early, socket.MSG_DONTROUTE))
+early.send(b"!", socket.MSG_OOB)
 passing(early, 0)
 early.send(b"\\n")
 early.recv(1)
@@ -320,9 +323,10 @@ early.recv(1)
 
 def test_its_socket_is_good_for_nothing_else(room, port):
     player = room.player(REFUSED, port)
-    held = len(os.listdir("/proc/self/fd"))
-    assert line(player) == b"x" and player.breach() is None
-    assert len(os.listdir("/proc/self/fd")) == held  # it closed its end, and copied ours
+    assert line(player) == b"!x" and player.breach() is None
+    its_stdin = os.stat(f"/proc/{player.pid}/fd/0").st_ino  # which it tried to pass
+    held = [x for x in Path("/proc/self/fd").iterdir() if x.exists()]
+    assert [x.stat().st_ino for x in held].count(its_stdin) == 1  # the end that we write to
 
 
 def test_one_that_never_connects_keeps_its_stdin_and_stdout(room, port):

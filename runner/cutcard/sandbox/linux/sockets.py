@@ -26,6 +26,7 @@ _RECEIVE, _ANSWER, _IS_WAITING, _GIVE = 0xC0502100, 0xC0182101, 0x40082102, 0x40
 _RUN_IT, _AS_THE_RESULT = 1, 2
 _LISTENS = b"00010000"  # a socket's flags in /proc/net/unix
 _FIRST_FREE_PORT = 49152
+_MOST_SPARE = 16  # of a player's sockets that it has not connected
 _MOST_PIECES, _MOST_BYTES = 64, 1 << 18  # that one `sendmsg` takes, since our time is not charged
 
 
@@ -82,7 +83,9 @@ class _Answerer(contextlib.ExitStack):
     def __init__(self, listener: int) -> None:
         super().__init__()
         self.listener = listener
+        self._held: dict[int, socket.socket] = {}  # for each new socket of theirs, by its inode
         self.callback(os.close, listener)
+        self.callback(lambda: [each.close() for each in self._held.values()])
 
     def serve(self) -> bytes:
         """Answer the call that is waiting. Gives the bytes that it sent, if any."""
@@ -103,28 +106,33 @@ class _Answerer(contextlib.ExitStack):
 
 
 class Connection(_Answerer):
-    """A player's only one. It is a socket pair, whose other end is `line`."""
+    """A player's only one. Each of its sockets is one of a pair, of which we hold the other."""
 
+    line: socket.socket  # our end of the one that it has connected
     port: int | None = None
     breach: Breach | None = None
 
     def __init__(self, listener: int, wanted: int, confined: bool) -> None:
         super().__init__(listener)
         self._wanted, self._confined = wanted, confined
-        self.line, self._theirs = map(self.enter_context, socket.socketpair())
-        self.line.setblocking(False)
-        self._useless, other = map(self.enter_context, socket.socketpair())
-        other.close()
-        self._inodes = [_inode(self._theirs), _inode(self._useless)]
+        self._connected: int | None = None  # the inode of its end
 
     def _answer(self, call: Call) -> bytes | None:
-        if call.name == "socket":  # Libraries make a few, only to see whether they can.
-            call.give(self._theirs if self.port is None else self._useless)
-        elif call.inode() not in self._inodes:  # one of a pair that it made for itself
-            is_safe = call.name in ("getsockname", "getpeername") or not self._confined
-            call.answer(flags=_RUN_IT) if is_safe else call.answer(error=errno.EPERM)
+        if call.name == "socket":
+            if len(self._held) >= _MOST_SPARE:  # Libraries make a few, to see whether they can.
+                self._held.pop(next(iter(self._held))).close()
+            ours, theirs = socket.socketpair()
+            with theirs:
+                self._held[_inode(theirs)] = ours
+                call.give(theirs)
+        elif (inode := call.inode()) not in (self._connected, *self._held):  # of a pair of its own
+            if self._confined and call.name not in ("getsockname", "getpeername"):
+                raise OSError(errno.EOPNOTSUPP, "not a socket of ours")
+            call.answer(flags=_RUN_IT)
         elif call.name == "connect":
-            self._connect(call)
+            self._connect(call, inode)
+        elif call.name != "getsockname" and inode != self._connected:
+            call.answer(error=errno.ENOTCONN)
         elif call.name == "sendmsg":
             return self._send(call)
         else:
@@ -132,7 +140,7 @@ class Connection(_Answerer):
             call.answer()
         return None
 
-    def _connect(self, call: Call) -> None:
+    def _connect(self, call: Call, inode: int) -> None:
         host, port = call.address()
         if not _is_local(host) or not port or self._wanted not in (0, port):
             engine = f"port {self._wanted} of localhost" if self._wanted else "localhost"
@@ -141,16 +149,17 @@ class Connection(_Answerer):
             words = "tried to connect a second time; a player has one connection for the match"
         else:
             call.answer()
-            self.port = port
-            self._theirs.close()  # or we could not tell when it hangs up
+            self.port, self._connected = port, inode
+            self.line = self.enter_context(self._held.pop(inode))
+            self.line.setblocking(False)
+            # Or an urgent byte would wake us, and leave nothing to read.
+            self.line.setsockopt(socket.SOL_SOCKET, socket.SO_OOBINLINE, 1)
             return
         self.breach = self.breach or Breach("connection", words)
         call.answer(error=errno.ECONNREFUSED)
 
     def _send(self, call: Call) -> bytes:
         """`sendmsg` could pass a descriptor, so we take its bytes and it is never run."""
-        if self.port is None or call.inode() != self._inodes[0]:
-            raise OSError(errno.ENOTCONN, "not its connection")
         at, count = struct.unpack("16x2Q", call.memory(call.arguments[1], 32))
         pieces, data = call.memory(at, 16 * min(count, _MOST_PIECES)), b""
         for start, length in struct.iter_unpack("2Q", pieces):
@@ -176,7 +185,6 @@ class Ports(_Answerer):
         name = Path(self.enter_context(tempfile.TemporaryDirectory(dir=work))).name
         self.callback(os.close, descriptor := os.open(work, os.O_RDONLY))
         self._folder = f"/proc/self/fd/{descriptor}/{name}/"  # a socket's path must be short
-        self._made: dict[int, socket.socket] = {}  # by inode, until it listens or connects
         self._free = itertools.cycle(range(_FIRST_FREE_PORT, 2**16))
 
     def listening(self) -> set[int]:
@@ -200,10 +208,10 @@ class Ports(_Answerer):
 
     def _answer(self, call: Call) -> None:
         if call.name == "socket":
-            made = self.enter_context(socket.socket(socket.AF_UNIX))
-            self._made[_inode(made)] = made
+            made = socket.socket(socket.AF_UNIX)
+            self._held[_inode(made)] = made
             call.give(made)
-        elif call.name in ("bind", "listen", "connect") and call.inode() in self._made:
+        elif call.name in ("bind", "listen", "connect") and call.inode() in self._held:
             self._place(call, call.inode())
         elif not (bound := self._bound().get(call.inode())) or not call.arguments[1]:
             call.answer(flags=_RUN_IT)
@@ -216,7 +224,7 @@ class Ports(_Answerer):
             call.answer(flags=_RUN_IT)
 
     def _place(self, call: Call, inode: int) -> None:
-        made, port = self._made[inode], 0 if call.name == "listen" else call.address()[1]
+        made, port = self._held[inode], 0 if call.name == "listen" else call.address()[1]
         if call.name == "connect":  # as to a player of its own
             if not self._dial(made, port):
                 raise OSError(errno.ECONNREFUSED, "nobody listens")
@@ -227,5 +235,5 @@ class Ports(_Answerer):
         if call.name == "listen":
             made.listen()  # with room for every seat, since we must not wait for it
         if call.name != "bind":
-            self._made.pop(inode).close()  # so that it closes when the engine closes it
+            self._held.pop(inode).close()  # so that it closes when the engine closes it
         call.answer()
