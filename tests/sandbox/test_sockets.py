@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 from pathlib import Path
 
@@ -416,6 +417,23 @@ def test_with_no_sandbox_they_meet_on_loopback(monkeypatch, tmp_path):
         assert engine.listening() == {port} and not engine.is_relayed
         player = room.player(FIRST + "s.send(b'ping\\n'); print(s.recv(4)); input()", port)
         assert until(player, lambda: player.port == port) or line(player)
+
+
+def test_with_no_sandbox_engines_take_turns(monkeypatch, tmp_path):
+    monkeypatch.setenv("CUTCARD_MASK", "linux")
+
+    def second():
+        with Sandbox() as sandbox, Room(sandbox, tmp_path) as room:
+            return int(line(room.engine(SERVER, port)))
+
+    with ThreadPoolExecutor(1) as thread:
+        with Sandbox() as sandbox, Room(sandbox, tmp_path) as room:
+            port = int(line(room.engine(SERVER, 0)))
+            waiting = thread.submit(second)
+            assert not wait(
+                [waiting], timeout=0.3
+            ).done  # as it would be, had it found the port taken
+        assert waiting.result() == port
 
 
 # A process may have only one listener for its system calls, and some containers hold that.

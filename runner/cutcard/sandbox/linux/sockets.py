@@ -82,15 +82,19 @@ def _inode(made: socket.socket) -> int:
 class _Answerer(contextlib.ExitStack):
     def __init__(self, listener: int) -> None:
         super().__init__()
-        self.listener = listener
+        self._listener = listener
         self._held: dict[int, socket.socket] = {}  # for each new socket of theirs, by its inode
-        self.callback(os.close, listener)
-        self.callback(lambda: [each.close() for each in self._held.values()])
+        self.callback(self._let_go)
+
+    def _let_go(self) -> None:
+        os.close(self._listener)
+        for each in self._held.values():
+            each.close()
 
     def serve(self) -> bytes:
         """Answer the call that is waiting. Gives the bytes that it sent, if any."""
         with contextlib.suppress(FileNotFoundError):  # a signal has interrupted it
-            call = Call(self.listener)
+            call = Call(self._listener)
             try:
                 return self._answer(call) or b""
             except (OSError, OverflowError, struct.error) as error:  # as for a wild pointer
