@@ -6,7 +6,7 @@ from statistics import median
 from common import BURN, main, on_one_core, scratch, seconds, show
 from cutcard import load_league, run_league
 from engines import agent, hosted, hosted_league
-from speed import rates
+from releases import Release, python
 
 REPEATS, MOVES = 3, 40
 SEARCHER = agent("burn(0.02); return 1", BURN)
@@ -17,14 +17,63 @@ def play(agents):
         board[move % 8][move // 8] = agents[move % 2].move(board)
     return [1, -1]
 """
-# The engine times its own calls, and gives the seconds for one as the score.
+BEFORE = "d6823e6"
+# What each call is given, how many make a batch, and how many times as fast as before it should be.
+GIVEN = {
+    "a number": ("3", 100, 2),
+    "a new 120 KB array": ("FRAME.copy()", 10, 4),
+    "the same 120 KB array": ("FRAME", 10, 4),
+}
+# An engine's clock leaves out the referee's time, so this adds up the CPU time of all three
+# processes. It gives the seconds for a call in a good batch, since the machine may be noisy.
+TIMER = """
+import numpy, time
+FRAME = numpy.random.randint(256, size=(200, 200, 3), dtype="u1")
+def seconds_a_call(call, pids):
+    def used(): return sum(time.clock_gettime(~pid << 3 | 2) for pid in pids)
+    batches = []
+    for _ in range(60):
+        began = used()
+        for _ in range({calls}):
+            call({given})
+        batches.append((used() - began) / {calls})
+    return sorted(batches)[5]
+"""
 CALLS = """
-    agent, given = seats[0].call('agent:Agent'), {given}
-    agent.move(given)
-    began = time.perf_counter()
-    for _ in range({calls}):
-        agent.move(given)
-    return [(time.perf_counter() - began) / {calls}]
+    agent = seats[0].call('agent:Agent')
+    referee = int(open(f'/proc/{os.getppid()}/stat').read().rpartition(') ')[2].split()[1])
+    return [seconds_a_call(lambda given: agent.move(given), [os.getpid(), referee, agent.pid()])]
+"""
+SCORE = """
+import cutcard, sys
+[row] = cutcard.run_league(cutcard.load_league(sys.argv[1]), jobs=1).standings
+assert not row.expelled
+print(row.score)
+"""
+# The floor: a pickle crosses a process that only passes it on, and a byte comes back.
+RELAY = """
+import os, pickle
+def put(pipe, data):
+    pipe.write(len(data).to_bytes(4) + data)
+    pipe.flush()
+def get(pipe):
+    return pipe.read(int.from_bytes(pipe.read(4)))
+def forked(serve):
+    (their_in, out), (in_, their_out) = os.pipe(), os.pipe()
+    if pid := os.fork():
+        return pid, open(out, "wb"), open(in_, "rb")
+    os.close(out)
+    requests, replies = open(their_in, "rb"), open(their_out, "wb")
+    while request := get(requests):
+        put(replies, serve(request))
+    os._exit(0)
+def ask(child, data):
+    put(child[1], data)
+    return get(child[2])
+player = forked(lambda request: (pickle.loads(request), b"1")[1])
+relay = forked(lambda request: ask(player, request))
+pids = [os.getpid(), relay[0], player[0]]
+print(seconds_a_call(lambda given: ask(relay, pickle.dumps(given, 5)), pids))
 """
 
 
@@ -50,13 +99,12 @@ def direct_match():
     return seconds(names["play"], [names["Agent"](), names["Agent"]()])
 
 
-def call(given, calls):
-    plugin = hosted(CALLS.format(given=given, calls=calls), 1, before="import numpy")
+def call(timer, env=None):
+    player = agent("return 1", more="def pid(self): return os.getpid()")
     with scratch() as folder:
-        file = hosted_league(folder, plugin, {"a.py": agent("return 1")}, schedule="gauntlet")
-        [row] = run_league(load_league(file), jobs=1).standings
-    assert not row.expelled
-    return row.score
+        plugin = hosted(CALLS, 1, before=timer)
+        file = hosted_league(folder, plugin, {"a.py": player}, schedule="gauntlet", deals=1)
+        return float(python("-c", SCORE, file, env=env).split()[-1])
 
 
 def searches():
@@ -66,16 +114,18 @@ def searches():
 
 
 def calls():
-    small, array = [], []
-    with on_one_core():
-        for _ in range(REPEATS):
-            decision = 1 / rates(rounds=1000)[0]
-            one = call("3", 5000)
-            small.append(one / decision)
-            array.append(call("numpy.arange(10_000.0)", 500) / one)
-    show("A small call, over a built-in game's decision", f"{median(small):.2f}", 2)
-    show("A call with 10,000 numbers, over a small call", f"{median(array):.1f}", 20)
-    show("A small call", f"{one * 1e6:.0f} µs")
+    with on_one_core(), scratch() as folder:
+        old = Release(BEFORE, folder)
+        for name, (given, count, target) in GIVEN.items():
+            timer = TIMER.format(given=given, calls=count)
+            runs = [
+                (float(python("-c", timer + RELAY)), call(timer), call(timer, old.env))
+                for _ in range(REPEATS)
+            ]
+            floor, now, before = map(min, zip(*runs, strict=True))
+            show(f"A call with {name}", f"{now * 1e6:.0f} µs; at {BEFORE}, {before * 1e6:.0f} µs")
+            show("  over a bare relay of pickles", f"{now / floor:.1f} ({floor * 1e6:.0f} µs)")
+            show(f"  how many times as fast as at {BEFORE}", f"{before / now:.2f}", target)
 
 
 if __name__ == "__main__":

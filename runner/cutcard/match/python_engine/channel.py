@@ -170,6 +170,7 @@ class Channel:
         self.handout = Handout(self.start["handout"], self.start.get("entry") or "")
         if built := self.start.get("built"):
             shutil.copytree(built, self.handout.folder, copy_function=_copy, dirs_exist_ok=True)
+        bytes(_MOST_SENT)  # once it has freed this, glibc keeps the memory of large calls for reuse
         self._seeder = Seeder()
         self._describing = False
         self.turn = threading.RLock()
