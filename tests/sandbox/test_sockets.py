@@ -406,7 +406,8 @@ def test_nothing_is_left_open(sandbox, tmp_path, port):
 
 def test_with_the_sandbox_off_a_player_still_reaches_its_own_engine(tmp_path, port):
     with Sandbox(confined=False) as sandbox, Room(sandbox, tmp_path) as room:
-        check_client(room.player(PYTHON_CLIENTS["by name"], port), port)
+        own = "s = socket.socket(socket.AF_UNIX); s.bind('own'); os.stat('own')\n"
+        check_client(room.player(own + PYTHON_CLIENTS["by name"], port), port)
 
 
 def test_with_no_sandbox_they_meet_on_loopback(monkeypatch, tmp_path):

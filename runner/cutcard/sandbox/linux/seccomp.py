@@ -5,6 +5,7 @@ import errno
 import fcntl
 import json
 import os
+import re
 import socket
 import struct
 import termios
@@ -126,13 +127,12 @@ def _policy(forking: str, truncation_guarded: bool) -> list[tuple[str, Code]]:
 def _socket_policy(is_player: bool) -> list[tuple[str, Code]]:
     """Which calls `sockets.py` answers. A Unix socket has few of TCP's options."""
     if_timeout = _if(2, [socket.SO_RCVTIMEO, socket.SO_SNDTIMEO], _ALLOW, _fail(0))
-    engine = [("bind listen accept accept4", _NOTIFY)]
-    player = [("bind", _fail(0)), ("sendmsg", _if(2, [0], _NOTIFY, _ALLOW, mask=_HANDING_OVER))]
+    sending = _if(2, [0], _NOTIFY, _ALLOW, mask=_HANDING_OVER)
     return [
         ("socket", _if_tcp(_NOTIFY, _ALLOW)),
-        ("connect getsockname getpeername", _NOTIFY),
+        ("bind connect getsockname getpeername", _NOTIFY),
         ("setsockopt", _if(1, [socket.SOL_SOCKET], if_timeout, _fail(0))),
-        *(player if is_player else engine),
+        ("sendmsg", sending) if is_player else ("listen accept accept4", _NOTIFY),
     ]
 
 
@@ -185,7 +185,9 @@ def install(compiled: bytes, is_handed_over: bool = False) -> None:
 
 def hand_over(channel: int, is_player: bool) -> bool:
     """Leave our socket calls to the runner, if the kernel can. They fail once it has gone."""
-    if not (target := architecture()):
+    # An older kernel has listeners too, but the runner could not answer with a descriptor.
+    is_recent = [*map(int, re.findall(r"\d+", os.uname().release))] >= [5, 14]
+    if not (is_recent and (target := architecture())):
         return False
     compiled = _compile(target, _socket_policy(is_player), _ALLOW)
     libc.forbid_new_privileges()

@@ -135,6 +135,8 @@ class Connection(_Answerer):
             call.answer(flags=_RUN_IT)
         elif call.name == "connect":
             self._connect(call, inode)
+        elif call.name == "bind":
+            call.answer()
         elif call.name != "getsockname" and inode != self._connected:
             call.answer(error=errno.ENOTCONN)
         elif call.name == "sendmsg":
