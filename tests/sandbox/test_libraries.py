@@ -172,6 +172,6 @@ def test_doctor_admits_that_deleted_files_cannot_be_seen():
     command, unseen = [*CUTCARD, "doctor", "--format", "json"], []
     if os.geteuid() == 0:  # an ordinary user needs no capability to see them
         command[:0] = ["setpriv", "--bounding-set", "-sys_ptrace", "--inh-caps", "-sys_ptrace"]
-        unseen = ["disk"]
+        unseen = ["disk", "connection"]
     guards = json.loads(subprocess.run(command, capture_output=True).stdout)["guards"]
     assert [name for name in guards if not guards[name]] == unseen

@@ -299,7 +299,7 @@ def test_node_works(arena):
 
 
 def test_doctor_finds_every_guard_here():
-    assert cutcard_json("doctor")["guards"] == dict.fromkeys(GUARDS, True)
+    assert cutcard_json("doctor")["guards"] == dict.fromkeys([*GUARDS, "connection"], True)
     assert "Every guard holds" in cutcard("doctor").stdout
 
 

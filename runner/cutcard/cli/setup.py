@@ -18,7 +18,7 @@ from cutcard.publish import samples
 from cutcard.publish.tables import layout
 from cutcard.publish.templating import refusal, render, render_lines
 from cutcard.sandbox.advice import advice
-from cutcard.sandbox.guards import GUARDS, missing
+from cutcard.sandbox.guards import ALL_GUARDS, missing
 from cutcard.sandbox.sandbox import Sandbox
 
 from .console import Console
@@ -100,15 +100,15 @@ def _describe(game: Game) -> dict[str, Any]:
 
 def doctor(options: Namespace) -> None:
     with Sandbox() as sandbox:
-        layers, held = sandbox.layers, sandbox.guards
+        layers, held = sandbox.layers, sandbox.self_test(with_connection=True)
         low = sandbox.ulimits_below(Limits().caps, Limits.start + Limits.match)
     if low:
         Console().notes.add(Note.of("low_ulimits", why=low))
     if options.format == "json":
-        print(json.dumps({"layers": layers, "guards": {name: name in held for name in GUARDS}}))
+        print(json.dumps({"layers": layers, "guards": {name: name in held for name in ALL_GUARDS}}))
         return
-    rows = [[name, "yes" if name in held else "NO", g.promise] for name, g in GUARDS.items()]
+    rows = [[name, "yes" if name in held else "NO", g.promise] for name, g in ALL_GUARDS.items()]
     print(layout(["Guard", "Holds", "A player cannot"], rows, options.format))
     if options.format == "table":
         remedies = [*advice(missing(held))] if missing(held) else []
-        print(render_lines("doctor.txt", layers=layers, low=low, remedies=remedies))
+        print(render_lines("doctor.txt", layers=layers, low=low, remedies=remedies, held=held))

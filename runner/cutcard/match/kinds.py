@@ -17,7 +17,7 @@ from cutcard.core.text import GameError
 from cutcard.sdk import Player
 
 from .hosted.game import HostedGame, listed, play_rounds, programs_of
-from .hosted.program import Program
+from .hosted.program import Program, words_of
 from .hosted.recorder import Recorder, recorded_calls
 from .hosted.seats import ProgramSeat, PythonSeat
 from .live import LiveMatch
@@ -51,6 +51,9 @@ class Kind:
     def __init__(self, game: Game) -> None:
         self.game = game
         self.programs: list[Program] = programs_of(game)  # one of which each player must be
+        # A game may have a method of that name.
+        build = game.build if isinstance(game, HostedGame) else ()
+        self.build = words_of(build) if isinstance(build, str | list | tuple) else ()
 
     def flaws(self) -> Iterator[str]:
         """What is wrong with the game, beyond what is checked for every kind."""

@@ -39,6 +39,12 @@ class LiveMatch:
         self.watched: list[Callable[[], object]] = []  # what the patrol calls for each process
         self._next_patrol = time.monotonic() + _PATROL_INTERVAL
 
+    @property
+    def built(self) -> str:
+        """The folder of what the game's `build` made, if it made anything."""
+        digest = max(seat.program.engine for seat in self.spec.seats)
+        return digest and str(self.snapshots.absolute() / digest)
+
     def greeting(self, seat: int) -> bytes:
         spec, terms = self.spec, self.spec.terms
         seed = player_seed(spec.deal, seat) if spec.player_seed is None else spec.player_seed

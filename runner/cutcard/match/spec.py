@@ -58,6 +58,7 @@ class Program:
     hints: tuple[Note, ...] = ()  # on what is legal, but probably not meant
     choice: str = ""  # whatever settles which class plays, besides the files and `player`
     imports: str = ""  # the rules on imports that it is held to
+    engine: str = ""  # the snapshot of what its game's `build` made
 
 
 @dataclass(frozen=True)
@@ -180,7 +181,7 @@ class MatchSpec(_Shared):
     @property
     def snapshots(self) -> set[str]:
         """All that a machine needs to play it."""
-        programs = {seat.program.digest for seat in self.seats}
+        programs = {x for seat in self.seats for x in (seat.program.digest, seat.program.engine)}
         bundles = {plugin.snapshot for plugin in self.terms.plugins}
         return {*programs, *bundles, self.tests.snapshot if self.tests else ""} - {""}
 

@@ -14,7 +14,7 @@ from cutcard.match.kinds import kind_of
 from cutcard.match.spec import Limits, Program
 from cutcard.sdk._host import BASE_FOLDER
 
-from .builder import Builder, Runtime
+from .builder import Builder, Runtime, built_handout
 from .entry import Entry, Recipe
 from .game_files import with_handout
 from .intake.files import Files, Submission, Unreadable
@@ -30,6 +30,14 @@ class Hosted(Runtime):
     suffixes = ("",)
 
     def prepare(self, entry: Entry, submission: Submission, builder: Builder) -> Program:
+        made, snapshots = builder.once(built_handout), builder.snapshots
+        program = self._program(entry, submission, builder)
+        if made and program.python:
+            files = made | (snapshots.get(program.digest) or {})
+            program = replace(program, digest=snapshots.add(files))
+        return replace(program, engine=snapshots.add(made) if made else "")
+
+    def _program(self, entry: Entry, submission: Submission, builder: Builder) -> Program:
         game, own = builder.game, submission.files
         if kind_of(game).programs:
             if entry.command:
@@ -58,7 +66,8 @@ def _by_the_games_line(entry: Entry, submission: Submission, builder: Builder) -
     if main and command[0] == "java":
         command = ["{name}" if word == PurePosixPath(found).stem else word for word in command]
     recipe = Recipe(filled(command, file, name), filled(build, file, name))
-    recipe, added = _for_java(recipe, file, with_handout(files, builder.game), builder.limits)
+    everything = with_handout(builder.once(built_handout) | files, builder.game)
+    recipe, added = _for_java(recipe, file, everything, builder.limits)
     return builder.command(replace(entry, **recipe._asdict()), added | files, file, line)
 
 

@@ -9,7 +9,9 @@ from cutcard.core.text import Note
 
 # Each has a `promise`, which completes "a player cannot".
 _WORDING = json.loads(Path(__file__).with_name("guards.json").read_bytes())
-GUARDS = {name: SimpleNamespace(**words) for name, words in _WORDING.items()}
+ALL_GUARDS = {name: SimpleNamespace(**words) for name, words in _WORDING.items()}
+# Every run needs these. Without the other, only an engine that listens is refused.
+GUARDS = {name: guard for name, guard in ALL_GUARDS.items() if name != "connection"}
 
 
 def missing(held: Collection[str]) -> list[str]:

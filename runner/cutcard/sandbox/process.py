@@ -1,5 +1,6 @@
 """One running program, on any system."""
 
+import socket
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -33,6 +34,8 @@ class Launch:
     main: str = "cutcard.sdk._host"  # the module whose `main` a Python process runs
     folder: folders.Folder | None = None  # in place of a copy of `files`; it outlasts the process
     clock: OwnClock | None = None  # in place of the wall clock
+    connects: int | None = None  # the port of its one connection to localhost, or 0 for any
+    listens: bool = False  # for an engine, whose ports are then its own
 
 
 class Reading(NamedTuple):
@@ -52,7 +55,7 @@ class CannotExecute(Exception):
 
 
 class Breach(NamedTuple):
-    cap: str  # processes, memory, threads or disk
+    cap: str  # processes, memory, threads, disk or connection
     words: str  # to follow the name of whoever did it
 
 
@@ -121,12 +124,25 @@ class Controls(Protocol):
 
     def kill(self) -> None: ...
 
+    def descriptors(self) -> list[int]:
+        """Those that show when `receive` has work to do, if this system can wait for them."""
+
+    @property
+    def port(self) -> int | None:
+        """The one to which it has connected."""
+
+    def listening(self) -> set[int]:
+        """The ports on which it listens now, or its descendants do."""
+
     def _measure(self) -> Reading: ...
 
     def _end(self) -> Ending: ...
 
 
 class Process(Controls):
+    # If so, its connection takes the place of its stdin and stdout, or `connect` reaches its ports.
+    is_relayed = False
+
     def __init__(self, launch: Launch, folder: Path, confined: bool) -> None:
         self.launch, self.folder, self.confined = launch, folder, confined
         self.log = Log(launch.caps.log)
@@ -136,6 +152,10 @@ class Process(Controls):
 
     def cut_lifeline(self) -> None:
         """Do to it what the runner's death would do. Only Linux has a lifeline."""
+
+    def connect(self, port: int) -> socket.socket | None:
+        """A connection to an engine that is relayed, if it listens there."""
+        return None
 
     def breach(self) -> Breach | None:
         if not self.confined or self.is_stopped:

@@ -19,7 +19,7 @@ from cutcard.core.text import DiskFull, RunnerError, one_line, size
 from . import environment
 from . import folder as folders
 from .clock import Allowance, Conversation, Ended, Overrun
-from .guards import GUARDS
+from .guards import ALL_GUARDS, GUARDS
 from .imports import modules_of
 from .process import OPEN_FILES, CannotExecute, Caps, Launch, Process
 
@@ -131,9 +131,9 @@ class Sandbox(contextlib.ExitStack):
     @cached_property
     def guards(self) -> tuple[str, ...]:
         """The names of the guards that held when they were tried."""
-        return self._self_test() if self.confined else ()
+        return self.self_test() if self.confined else ()
 
-    def _self_test(self) -> tuple[str, ...]:
+    def self_test(self, with_connection: bool = False) -> tuple[str, ...]:
         """It aims only at canaries that it makes: files, a loopback listener and a process."""
         canaries, held = Path(tempfile.mkdtemp(dir=self._work, prefix="canaries-")), set()
         with contextlib.ExitStack() as stack:
@@ -161,12 +161,18 @@ class Sandbox(contextlib.ExitStack):
             except (CannotExecute, Ended, Overrun) as error:
                 said = str(error) if isinstance(error, CannotExecute) else probe.log.text().strip()
                 raise RunnerError(f"Python does not run in the sandbox here: {said}") from None
+            if with_connection:
+                caller = self.start(replace(launch, connects=0))
+                with contextlib.closing(caller), contextlib.suppress(Ended, Overrun, RunnerError):
+                    order = f"{['connection', *targets]!a}\n".encode()
+                    reply = Conversation(caller, lambda: None).exchange(order, Allowance(30, 30))
+                    held |= {"connection"} if caller.is_relayed and reply == b"refused" else set()
             if "fork" in held:  # or a child could leave the process group
                 rival.cut_lifeline()
                 with contextlib.suppress(Overrun):
                     Conversation(rival, lambda: None).wait_for_end(Allowance(cpu=5, with_sleep=1))
                     held.add("survivors")
-        return tuple(name for name in GUARDS if name in held)
+        return tuple(name for name in ALL_GUARDS if name in held)
 
     def start(self, launch: Launch) -> Process:
         self.check_room(launch.caps.disk)

@@ -23,6 +23,7 @@ class HostedGame(Game):
     default_rounds = 1
     player_class = Player  # its players extend nothing of ours
 
+    build: str | Sequence[str] = ()  # builds the engine, once, in a copy of the handout
     returns: Sequence[type] = ()  # the course's classes that may come back by value
     lends: Sequence[type] = ()  # the classes of argument whose changes come back to the engine
     illegal: Sequence[type[BaseException]] = ()  # what the engine raises for an invalid move

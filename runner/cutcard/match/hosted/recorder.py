@@ -2,6 +2,7 @@
 
 import base64
 import dataclasses
+import os
 import zlib
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
@@ -41,6 +42,8 @@ def start_of(match: LiveMatch) -> dict[str, Any]:
         "entry": inner_path(game.entry) if game.entry and not programs_of(game) else "",
         "setup": dataclasses.asdict(spec.terms.setup),
         "deal": spec.deal,
+        "built": match.built,
+        "path": os.environ.get("PATH", os.defpath),
     }
 
 

@@ -6,6 +6,7 @@ import math
 import os
 import random
 import re
+import shutil
 import sys
 import threading
 import traceback
@@ -130,6 +131,10 @@ class Handout:
         return {name for source in sources for name in re.findall(r"def (\w+)", source)}
 
 
+def _copy(source: str, target: str) -> None:
+    os.chmod(shutil.copyfile(source, target), 0o700)  # a snapshot does not say which is a program
+
+
 def _file_of(module: object) -> str:
     """Without `getattr`, which makes a lazy module load."""
     file = getattr(module, "__dict__", {}).get("__file__")
@@ -163,6 +168,8 @@ class Channel:
         self._requests, self._replies = take_pipes()
         self.start = self.receive()
         self.handout = Handout(self.start["handout"], self.start.get("entry") or "")
+        if built := self.start.get("built"):
+            shutil.copytree(built, self.handout.folder, copy_function=_copy, dirs_exist_ok=True)
         bytes(_MOST_SENT)  # once it has freed this, glibc keeps the memory of large calls for reuse
         self._seeder = Seeder()
         self._describing = False

@@ -12,17 +12,20 @@ import os
 import sys
 import traceback
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NoReturn
 
 from cutcard.core import Cards, Grid, Setup, Stack, Table, Text
 from cutcard.core.faults import Reason
 from cutcard.core.picture import Thing
+from cutcard.core.seeds import derive
 from cutcard.core.text import one_line, printable
 from cutcard.match.hosted.game import HostedGame, listed
+from cutcard.match.hosted.program import words_of
 from cutcard.wording import worded
 
 from .channel import Channel, Handout, Unanswered, trace_of
+from .programs import run_engine
 from .seats import EngineSeat
 from .stand_ins import Unfit
 
@@ -35,6 +38,15 @@ class HostedTable(Table):
         super().__init__(setup, rules, deal)
         self._channel = channel
         self._frames: Counter[int] = Counter()  # by round
+
+    @property
+    def seed(self) -> int:
+        """For an engine that takes one. It fits a C int, and is never 0, which may mean "any"."""
+        return int(derive(self._deal, "seed", self.round), 16) % (2**31 - 1) + 1
+
+    def run(self, command: str | Sequence[str], stdin: str = "", read: str | None = None) -> str:
+        """Run the engine to its end, and give the file `read`, or else its stdout."""
+        return run_engine(self._channel, words_of(command), stdin, read)
 
     def show(self, thing: object, caption: str = "") -> None:
         """Add a frame to the replay."""
@@ -89,6 +101,7 @@ def main(arguments: list[str], new_seat: Callable[[int, Channel], Any] = EngineS
 def _load(start: Mapping[str, Any], handout: Handout) -> HostedGame:
     sys.path.insert(1, os.getcwd())
     sys.argv = [start["plugin"]]
+    os.environ["PATH"] = os.pathsep.join([start["path"], os.environ["PATH"]])
     plugin = os.path.abspath(start["plugin"])
     os.chdir(handout.folder)
     spec = importlib.util.spec_from_file_location("cutcard_plugin", plugin)

@@ -137,7 +137,7 @@ class Confiner:
             landlock.restrict(own_rules)
         rlimits.apply(request, own_count=bool(self._uids or self._own_count))
         if self._filters:
-            seccomp.install(self._filters[request["forking"]])
+            seccomp.install(self._filters[request["forking"]], request.get("is_handed_over", False))
 
     def _any_private(self, paths: Iterable[str]) -> bool:
         """In a view, the way down to each is open to all."""

@@ -23,7 +23,7 @@ import cutcard.sdk._host  # noqa: F401 (so that each child has it already)
 from cutcard.sandbox.folder import remove
 from cutcard.sdk import _own_clock
 
-from . import libc, procfs, rlimits
+from . import libc, procfs, rlimits, seccomp
 from .confiner import Confiner
 
 _NOT_FOR_PLAY = ("f2py", "testing", "tests", "datasets", "distutils")
@@ -133,6 +133,9 @@ def _become_player(request: Any, pipes: list[int], confiner: Confiner) -> NoRetu
         rlimits.widen_stack(request["memory"], is_python=request["python"])
         if request["python"]:
             _own_clock.join_the_match()
+        is_player = request["connects"] is not None
+        if (is_player or request["listens"]) and seccomp.hand_over(report, is_player):
+            request["is_handed_over"] = is_player
         if request["confined"]:
             confiner.confine(request)
         os.set_inheritable(report, False)
