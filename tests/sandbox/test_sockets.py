@@ -396,6 +396,14 @@ def test_an_engine_may_leave_the_port_to_the_system_and_reaches_only_its_own(roo
     assert "ConnectionRefusedError" in engine.log.text()
 
 
+def test_an_engine_learns_that_it_has_taken_a_port_already(room, port):
+    code = "both = [socket.create_server((x, PORT), family=10 if ':' in x else 2) for x in HOSTS]"
+    for second, is_taken in [("::1", False), ("127.0.0.1", True)]:
+        engine = room.engine(code.replace("HOSTS", repr(["127.0.0.1", second])), port)
+        to_the_end(engine)
+        assert ("Address already in use" in engine.log.text()) == is_taken == engine.stop().status
+
+
 def test_nothing_is_left_open(sandbox, tmp_path, port):
     before = os.listdir("/proc/self/fd"), os.listdir(sandbox._work)
     with Room(sandbox, tmp_path) as room:

@@ -191,6 +191,7 @@ class Ports(_Answerer):
         name = Path(self.enter_context(tempfile.TemporaryDirectory(dir=work))).name
         self.callback(os.close, descriptor := os.open(work, os.O_RDONLY))
         self._folder = f"/proc/self/fd/{descriptor}/{name}/"  # a socket's path must be short
+        self._hosts: dict[int, str] = {}  # by port, since IPv4 and IPv6 may share one
         self._free = itertools.cycle(range(_FIRST_FREE_PORT, 2**16))
 
     def listening(self) -> set[int]:
@@ -230,12 +231,16 @@ class Ports(_Answerer):
             call.answer(flags=_RUN_IT)
 
     def _place(self, call: Call, inode: int) -> None:
-        made, port = self._held[inode], 0 if call.name == "listen" else call.address()[1]
+        made = self._held[inode]
+        host, port = ("", 0) if call.name == "listen" else call.address()
         if call.name == "connect":  # as to a player of its own
             if not self._dial(made, port):
                 raise OSError(errno.ECONNREFUSED, "nobody listens")
         elif not made.getsockname():
-            path = Path(f"{self._folder}{port or next(self._free)}")
+            if port in self.listening() and self._hosts[port] == host:
+                raise OSError(errno.EADDRINUSE, "it must try another")
+            self._hosts[port := port or next(self._free)] = host
+            path = Path(f"{self._folder}{port}")
             path.unlink(missing_ok=True)
             made.bind(str(path))
         if call.name == "listen":
