@@ -39,7 +39,7 @@ from cutcard.core.faults import PlayerError
 from cutcard.core.text import GameError, duration, printable
 from cutcard.sandbox.clock import Allowance, Conversation, Ended, LineTooLong, Overrun
 from cutcard.sandbox.own_clock import OwnClock
-from cutcard.sandbox.process import Launch
+from cutcard.sandbox.process import Launch, Process
 
 from .blame import describe_status
 from .hosted.record import ANYTHING
@@ -92,11 +92,16 @@ class Engine:
         self._sandbox, self._title = match.sandbox, title
         command = replace(command, clock=OwnClock(match.clock))
         self._process = match.sandbox.start_apart(command, confined=False)
-        self._conversation = Conversation(self._process, match.patrol, _LONGEST_LINE)
+        self._conversation = Conversation(
+            self._as_heard(self._process), match.patrol, _LONGEST_LINE
+        )
         self._patience = max(match.limits.match, match.limits.start)
         self._allowance = Allowance(self._patience, self._patience)
         self._used = 0.0
         self.received = 0  # in bytes
+
+    def _as_heard(self, process: Process) -> Process:
+        return process
 
     def messages(self, start: dict[str, Any]) -> Iterator[Call | list[Any]]:
         """Each gets its reply when the next is wanted, so a `Call` must be settled by then."""
@@ -135,12 +140,15 @@ class Engine:
     def _exchange(self, ours: object) -> list[Any]:
         line = self._talk(self._conversation.exchange, orjson.dumps(ours) + b"\n")
         self._used += self._conversation.cpu + self._conversation.sleep
-        if self._used > _STRETCHES * self._patience:
-            raise self.failure(f"it used more than {duration(_STRETCHES * self._patience)} in all")
+        self._check_total()
         message: list[Any] = orjson.loads(line)
         if message[0] == "fail":
             raise self.failure(*message[1:])
         return message
+
+    def _check_total(self) -> None:
+        if self._used > _STRETCHES * self._patience:
+            raise self.failure(f"it used more than {duration(_STRETCHES * self._patience)} in all")
 
     def failure(self, why: str, seats: Iterable[int] = ()) -> GameError:
         self._sandbox.check_disk()

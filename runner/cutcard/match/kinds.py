@@ -34,6 +34,10 @@ def kind_of(game: Game) -> "Kind":
 def new_seat(number: int, match: LiveMatch) -> ProcessSeat:
     """It goes by how the program was prepared, since an appeal seats it without its game."""
     program = match.spec.seats[number - 1].program
+    if program.hosted and not program.python and match.relays:
+        from .hosted.relayed_seat import RelayedSeat  # only now, since few games need it
+
+        return RelayedSeat(number, match)
     if program.hosted:
         return (PythonSeat if program.python else ProgramSeat)(number, match)
     return ProcessSeat(number, match)

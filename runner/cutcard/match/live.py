@@ -1,9 +1,12 @@
 """A match that is being played: what its seats and its engine share."""
 
+import re
 import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from cutcard.core import Ask, Game
 from cutcard.core.game import public_rules
@@ -13,7 +16,7 @@ from cutcard.sandbox.own_clock import MatchClock
 from cutcard.sandbox.sandbox import Sandbox
 
 from . import protocol
-from .spec import MatchSpec
+from .spec import MatchSpec, Terms
 
 _PATROL_INTERVAL = 0.05
 _A_DAY = 86_400.0
@@ -37,6 +40,7 @@ class LiveMatch:
             self.limits = replace(limits, move=_A_DAY, start=_A_DAY, match=_A_DAY, questions={})
         self.moves, self.clock = MoveLog(), MatchClock()
         self.watched: list[Callable[[], object]] = []  # what the patrol calls for each process
+        self.seats: dict[int, Any] = {}  # those that are processes
         self._next_patrol = time.monotonic() + _PATROL_INTERVAL
 
     @property
@@ -44,6 +48,11 @@ class LiveMatch:
         """The folder of what the game's `build` made, if it made anything."""
         digest = max(seat.program.engine for seat in self.spec.seats)
         return digest and str(self.snapshots.absolute() / digest)
+
+    @property
+    def relays(self) -> bool:
+        """Whether its engine may start the players' programs, or listen for them."""
+        return engine_mentions(self.spec.terms, self.snapshots, r"\.command\b|\.start\(")
 
     def greeting(self, seat: int) -> bytes:
         spec, terms = self.spec, self.spec.terms
@@ -57,3 +66,13 @@ class LiveMatch:
             for inspect in self.watched:
                 inspect()
             self._next_patrol = time.monotonic() + _PATROL_INTERVAL
+
+
+def engine_mentions(terms: Terms, snapshots: Path, pattern: str) -> bool:
+    """By its Python. What few engines need is then set up only for those."""
+    return any(_mentions(snapshots / each.snapshot, pattern) for each in terms.game_plugins)
+
+
+@cache
+def _mentions(snapshot: Path, pattern: str) -> bool:
+    return any(re.search(pattern.encode(), path.read_bytes()) for path in snapshot.rglob("*.py"))

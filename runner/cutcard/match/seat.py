@@ -61,6 +61,7 @@ class ProcessSeat(Seat):
         self._start_cpu = self._slowest = self._total = 0.0
         self.call_referee = lambda: None  # with no referee, a breach shows at its next call
         match.watched.append(self.inspect)
+        match.seats[number] = self
 
     def start(self) -> None:
         self._launch()
@@ -95,7 +96,7 @@ class ProcessSeat(Seat):
             raise RunnerError(low)  # on a cluster, each machine has its own
         return self._match.snapshots / self.program.digest
 
-    def _launch(self, folder: Folder | None = None) -> Process:
+    def _launch(self, folder: Folder | None = None, connects: int | None = None) -> Process:
         program, files, caps = self.program, self._files(), self._limits.caps
         if FaultKind.TIMEOUT in self._forgiven:  # the SDK then has a thread of its own
             caps = replace(caps, threads=caps.threads + 1)
@@ -104,8 +105,9 @@ class ProcessSeat(Seat):
             launch = Launch(files, program.arguments, caps, python=True, preload=preload)
         else:
             launch = launch_of(program.arguments, files, caps)
+        launch = replace(launch, clock=self._clock, folder=folder, connects=connects)
         try:
-            self._process = self._sandbox.start(replace(launch, clock=self._clock, folder=folder))
+            self._process = self._sandbox.start(launch)
         except CannotExecute as error:
             if os.path.isabs(launch.arguments[0]) or not self._sandbox.allows_programs():
                 raise RunnerError(f"could not run {launch.arguments[0]}: {error}") from None

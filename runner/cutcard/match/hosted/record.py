@@ -12,7 +12,7 @@ from cutcard.core import Ask, Cards, Frame, Grid, Move, OneOf, Round, Stack, Tel
 from cutcard.core.faults import FaultKind, PlayerError, Reason
 from cutcard.core.picture import as_text, changed_cells
 from cutcard.core.steps import Expel, Step
-from cutcard.core.text import walkover
+from cutcard.core.text import printable, shorten, walkover
 
 from .answers import preview
 
@@ -54,12 +54,23 @@ def call_line(move: Move) -> str:
     return f"{move.ask.name} -> {answer}"
 
 
+def _speech(step: Tell | Move, names: Mapping[int, str]) -> tuple[int, str, str] | None:
+    """Its seat, who spoke, and what was said."""
+    if isinstance(step, Move):
+        return None if is_plumbing(step) else (step.ask.seat, names[step.ask.seat], call_line(step))
+    if step.name != "said":
+        return None
+    seat, is_answer, text = step.data.values()
+    return seat, names[seat] if is_answer else f"To {names[seat]}", printable(repr(text))
+
+
 def lines(round: Round, names: Mapping[int, str]) -> Iterator[str]:
     shown = {frame.step: frame for frame in _shown(round, names)}
     for index, step in enumerate(round.steps):
-        if isinstance(step, Move):
-            if not is_plumbing(step):
-                yield f"{names[step.ask.seat]}: {call_line(step)}"
+        if speech := _speech(step, names):
+            yield ": ".join(speech[1:])
+        elif isinstance(step, Move):
+            continue
         elif step.name == "show":
             yield from filter(None, [step.data["caption"]])
             for thing in shown[index].show[0]:
@@ -75,10 +86,9 @@ def frames(round: Round, names: Mapping[int, str]) -> Iterator[Frame]:
     """The engine's log is left out, since a report is published."""
     yield from (shown := list(_shown(round, names)))
     steps = enumerate(() if shown else round.steps)  # for an engine that shows nothing
-    calls = [(n, x) for n, x in steps if isinstance(x, Move) and not is_plumbing(x)]
-    for index, move in calls[:_MOST_CALLS]:
-        seat, line = move.ask.seat, call_line(move)
-        yield Frame(f"{names[seat]}: {line}", {seat: [Text(line)]}, seat, index)
+    spoken = [(n, *speech) for n, x in steps if (speech := _speech(x, names))]
+    for index, seat, speaker, line in spoken[:_MOST_CALLS]:
+        yield Frame(f"{speaker}: {shorten(line, 400)}", {seat: [Text(line)]}, seat, index)
     for step in round.steps[-1:]:
         if isinstance(step, Tell) and step.name == "walkover":
             yield Frame(walkover(step.data["expelled"], names, step.data["counts"]))

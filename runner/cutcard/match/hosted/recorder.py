@@ -22,10 +22,10 @@ from cutcard.wording import worded
 
 from .game import programs_of
 from .inquiry import Answer, Inquiry, plainest
+from .seats import most_calls
 
 _MOST_KEPT, _MOST_PACKED = 2**24, 2**18  # bytes of a seat's calls, for an appeal
 _MOST_ANSWERED = 2**26  # bytes of a seat's answers, for running the engine again
-_MANY_CALLS, _A_MOMENT = 2000, 0.0005
 
 
 class PlayAgain(CutcardError):
@@ -60,7 +60,10 @@ class Recorder:
         command = python_engine("run_game", match.spec.terms.game_plugins[0].snapshot, match)
         new_engine = partial(Engine, command, f"the game {match.game.name}", match)
         self._inquiry = partial(Inquiry, match, self._calls, new_engine, start_of(match))
-        self.engine = new_engine()
+        kind = Engine
+        if not self._calls_python and match.relays:
+            from .relay import Relay as kind  # only now, since `psutil` is slow to load
+        self.engine = kind(*new_engine.args)
 
     def look_into(self, error: GameError) -> None:
         """Give a failure of the game its answers, and the seats that may have caused it."""
@@ -80,7 +83,7 @@ class Recorder:
             elif message[0] == "end":
                 scores = message[1]
                 self._keep(Call(0, "end", {}))
-            elif message[0] == "show":
+            elif message[0] in ("show", "said"):
                 yield self._recorded(message)
             else:
                 judge: Any = self._refusal if message[0] == "refuse" else self._expulsion
@@ -157,7 +160,7 @@ class Recorder:
         if error.reason == Reason.MATCH_TIME:
             # Not the items of an answer, since it is the player who can make those endless.
             calls = Counter(x.seat for x in self._answers if x.seat and not x.is_a_look)
-            if calls[asked.seat] > max(limit / _A_MOMENT, _MANY_CALLS):
+            if calls[asked.seat] > most_calls(limit):
                 seats = [seat for seat, own in calls.items() if 2 * own >= calls[asked.seat]]
                 raise self.engine.failure(worded("quick_calls", limit=duration(limit)), seats)
         error = self.engine.explain(error)

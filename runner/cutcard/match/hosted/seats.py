@@ -12,6 +12,12 @@ from cutcard.sandbox.clock import Allowance, Ended
 from cutcard.sdk._values import MOST_BYTES, TOO_LARGE
 
 _LONGEST_KEPT = 2000  # of an answer, in the match's record
+_MANY_CALLS, _A_MOMENT = 2000, 0.0005
+
+
+def most_calls(limit: float) -> float:
+    """If it takes more than these to use up `limits.match`, the engine may be endless."""
+    return max(limit / _A_MOMENT, _MANY_CALLS)
 
 
 class _Called(ProcessSeat):
@@ -47,7 +53,7 @@ class PythonSeat(_Called):
             try:
                 self._start_up(message, {"method": call.name}, lambda x: self._read(x, call))
             except PlayerError as error:
-                raise _at_start(error) from None
+                raise at_start(error) from None
             return "null"
         answer = self._exchange(message, call)
         if type(answer) is not str or not answer.isascii():
@@ -66,13 +72,13 @@ class PythonSeat(_Called):
             return PlayerError(FaultKind.INVALID_MOVE, Reason.BAD_ANSWER, **doing, text=text)
         if trouble.about in ("no_player", "several_players"):
             error = blame.for_error(trouble, blame.STARTING, self._limits, confined=True)
-            return _at_start(error, type=trouble.type)
+            return at_start(error, type=trouble.type)
         is_constructor, trouble.method = trouble.method == "__init__", ""
         error = super()._blame(trouble, doing, allowance, before)
-        return _at_start(error) if is_constructor else error
+        return at_start(error) if is_constructor else error
 
 
-def _at_start(error: PlayerError, **more: str) -> PlayerError:
+def at_start(error: PlayerError, **more: str) -> PlayerError:
     """An engine loads its players when it likes, but one that fails then has still not started."""
     kind = FaultKind.LOAD if error.kind == FaultKind.EXCEPTION else error.kind
     return PlayerError(kind, error.reason, **error.facts | more | {"starting": "yes"})

@@ -96,6 +96,21 @@ class EngineSeat:
         given = {**files, "stdin": stdin} if stdin else files
         return self._to_program("run", order | {"read": read and inner_path(read)}, (), given)
 
+    @property
+    def command(self) -> str:
+        """A command line that starts the seat's program, for an engine that starts its players."""
+        return f"{self._stub()} {self.number}"
+
+    def start(self, *arguments: object, port: int = 0) -> None:
+        """Start the seat's program as soon as the engine listens."""
+        self._stub()
+        if type(port) is not int or not 0 <= port < 2**16:
+            self.channel.fail(f"seat.start takes the number of a port, not {port!r}")
+        self.channel.exchange("start", self.number, [*map(str, arguments)], port)
+
+    def _stub(self) -> str:
+        return str(self.channel.start.get("stub") or self.channel.fail(worded("needs_programs")))
+
     def send(self, line: str) -> None:
         self._to_program("send", {"line": str(line).removesuffix("\n")}, (line,), {})
 

@@ -1,0 +1,131 @@
+"""Engines that start their players, or listen for them."""
+
+import pytest
+
+from cutcard.core.text import GameError
+from relayed import SHAPES, bot, play
+
+slow = pytest.mark.slow
+every_shape = pytest.mark.parametrize("shape", SHAPES)
+
+
+def outcome(seats):
+    return [seat.fault.reason if seat.fault else seat.score for seat in seats]
+
+
+@every_shape
+def test_two_honest_players_play_several_rounds(arena, shape):
+    assert outcome(play(arena, shape, bot(), bot(), rounds=2)) == [12, 12]
+
+
+@every_shape
+def test_a_crash_counts_though_the_engine_would_swallow_it(arena, shape):
+    rival, seat = play(arena, shape, bot(), bot("1 / (turn - 1)"))
+    assert outcome([rival, seat]) == [1, "ended"]
+    assert 'File "bot.py", line 11' in seat.fault.detail and "go 1" in seat.fault.detail
+
+
+@slow
+@every_shape
+@pytest.mark.parametrize(
+    ("move", "reason", "words"),
+    [
+        ("turn and think(9)", "cpu_time", "more than its 100 ms"),
+        ("turn and sys.exit()", "ended", "ended with status 0"),
+        ("if turn: os.close(1); link and link.shutdown(2); time.sleep(9)", "bad_reply", "hung up"),
+        ("if turn: continue", "asleep", "flushed"),
+        ("if turn: sink.write('2'); sink.flush(); continue", "asleep", "flushed"),
+        ("for _ in range(turn * 100): print('x' * 50_000, file=sink)", "bad_reply", "flooded"),
+    ],
+)
+def test_a_player_is_at_fault_alone(arena, shape, move, reason, words):
+    rival, seat = play(arena, shape, bot(), bot(move))
+    assert outcome([rival, seat]) == [1, reason] and words in seat.fault.detail
+
+
+@slow
+@pytest.mark.parametrize("shape", ["starts", "listens"])
+@pytest.mark.parametrize("before", ["time.sleep(9)", "sys.exit()", "print(1); think(9)"])
+def test_a_player_that_never_connects_has_not_started(arena, shape, before):
+    seat, rival = play(arena, shape, bot(before=before), bot())
+    assert seat.fault.at_start and "never connected" in seat.fault.detail and not rival.fault
+
+
+@pytest.mark.parametrize(
+    "before", ["sys.argv[1] = '5801'", "first = socket.create_connection(('localhost', 5800))"]
+)
+def test_a_player_that_connects_twice_or_elsewhere_is_told_so(arena, before):
+    seat, rival = play(arena, "listens", bot(before=before), bot())
+    assert seat.fault.facts["cap"] == "connection" and not rival.fault
+
+
+@slow
+@pytest.mark.parametrize(
+    "move",
+    [
+        "for _ in range(turn * 5): sink.write(' '); sink.flush(); think(0.04)",  # an early start
+        "print(2, file=sink, flush=True); think(0.3); continue",  # thinking after the answer
+    ],
+)
+def test_a_move_is_all_the_time_between_the_ends_of_two_answers(arena, move):
+    assert outcome(play(arena, "pipes", bot(move), bot("time.sleep(0.3)"))) == ["cpu_time", 1]
+
+
+@slow
+def test_the_match_has_a_limit_too_and_waiting_for_a_rival_is_free(arena):
+    limits = {"move": "300ms", "match": "300ms"}
+    seats = play(arena, "listens", bot(), bot("time.sleep(0.2)"), limits=limits)
+    assert outcome(seats) == [1, "match_time"] and seats[0].usage.total < 0.1
+
+
+@slow
+@pytest.mark.parametrize(
+    ("ending", "after"),
+    [
+        ("each[0].wait()", ""),
+        ("each[0].wait()", "1 / 0"),
+        ("each[0].communicate()", "input()"),
+        ("each[0].communicate()", "input(); think(9)"),
+        ("each[0].kill()", "think(9)"),
+        ("time.sleep(0.3)", ""),
+    ],
+)
+def test_nothing_counts_once_the_engine_has_finished_with_a_player(arena, ending, after):
+    changes = f"def end():\n    for each in seats: tell(each, 'bye'); {ending}"
+    assert outcome(play(arena, "pipes", bot(after=after), bot(), changes=changes)) == [6, 6]
+
+
+@slow
+@pytest.mark.parametrize("shape", ["pipes", "listens"])
+@pytest.mark.parametrize(
+    "move",
+    ["turn == 2 and think(0.4)", "turn == 2 and time.sleep(0.6)", "turn == 1 and think(0.4)"],
+)
+def test_an_engine_that_times_a_player_out_is_never_scored(arena, shape, move):
+    limits = {"move": "1s"}
+    with pytest.raises(GameError, match="stopped waiting for seat 2"):
+        play(arena, shape, bot(), bot(move), changes="TIMEOUT = 0.25", limits=limits)
+
+
+@slow
+@pytest.mark.parametrize(
+    ("shape", "changes", "words"),
+    [
+        ("pipes", "def end(): time.sleep(20)", "was not reading from any player"),
+        ("listens", "def end(): 1 / 0", "ZeroDivisionError"),
+        ("listens", "print(0, 0); sys.exit()", "without listening"),
+        (
+            "pipes",
+            "def end(): select.select([each[1] for each in seats], [], []); time.sleep(9)",
+            "not reading",
+        ),
+    ],
+)
+def test_an_engine_that_hangs_or_fails_is_never_scored(arena, shape, changes, words):
+    with pytest.raises(GameError, match=words):
+        play(arena, shape, bot(), bot(), changes=changes)
+
+
+def test_a_player_cannot_print_the_result_through_the_engines_own_stdout(arena):
+    seats = play(arena, "starts", bot(before="print(99, 0)"), bot())
+    assert outcome(seats) == [6, 6] and seats[0].log == "99 0\n"

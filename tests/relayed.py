@@ -1,0 +1,85 @@
+"""One tiny engine in several shapes, which adds up the numbers that two programs name."""
+
+import textwrap
+
+from engines import host, hosted
+
+ENTRY = """[
+        Program('bot.py', 'python3 -S bot.py'),
+        Program('bot.c', './bot', build='cc -o bot bot.c'),
+        Program('Bot.java', 'java Bot', build='javac Bot.java'),
+    ]"""
+# It tells both players whose turn it is, and swallows whatever goes wrong.
+ENGINE = r"""
+import select, shlex, socket, subprocess, sys, time
+from subprocess import PIPE
+shape, *commands = sys.argv[1:]
+TURNS, TIMEOUT = 3, None
+def seat(number, command):
+    if shape == "pipes":
+        bot = subprocess.Popen(command, shell=True, stdin=PIPE, stdout=PIPE, bufsize=0)
+        return bot, bot.stdout, bot.stdin
+    if shape == "starts":
+        server = socket.create_server(("", 0))
+        bot = subprocess.Popen([*shlex.split(command), str(server.getsockname()[1])])
+    line = (server if shape == "starts" else servers[number]).accept()[0].makefile("rwb", 0)
+    return None, line, line
+def tell(seat, text):
+    try: seat[2].write(text.encode() + b"\n")
+    except OSError: pass
+def read(seat):
+    try: return int(seat[1].readline()) if select.select([seat[1]], [], [], TIMEOUT)[0] else 0
+    except (OSError, ValueError): return 0
+def play():
+    for turn in range(TURNS):
+        for mover in (0, 1):
+            for each in (0, 1): tell(seats[each], f"go {turn}" if each == mover else "wait")
+            scores[mover] += read(seats[mover])
+def end():
+    for each in seats: tell(each, "bye")
+#CHANGES
+servers = [socket.create_server(("", port)) for port in (5800, 5801) if shape == "listens"]
+seats, scores = [seat(n, x) for n, x in enumerate(commands or "ab")], [0, 0]
+play()
+end()
+print(*scores)
+"""
+RUNS = {
+    "pipes": "commands = [seat.command for seat in seats]",
+    "starts": "commands = [seat.command for seat in seats]",
+    "listens": "commands = []\nfor port, seat in enumerate(seats, 5800): seat.start(port, port=port)",
+}
+SHAPES = list(RUNS)
+
+
+def bot(move="pass", before="", after=""):
+    """It names 2, after it has run `move`."""
+    return f"""import os, socket, sys, time
+def think(seconds):
+    end = time.process_time() + seconds
+    while time.process_time() < end: pass
+{before}
+link = socket.create_connection(("localhost", int(sys.argv[1]))) if sys.argv[1:] else None
+source, sink = (link.makefile("r"), link.makefile("w")) if link else (sys.stdin, sys.stdout)
+while (line := source.readline().strip()) not in ("bye", ""):
+    if line != "wait":
+        turn = int(line[3:])
+{textwrap.indent(move, " " * 8)}
+        print(2, file=sink, flush=True)
+{after}
+"""
+
+
+def plugin(shape):
+    run = f"said = table.run(['python', '-S', 'engine.py', {shape!r}, *commands])"
+    return hosted(f"{RUNS[shape]}\n{run}\nreturn [*map(int, said.split())]", entry=ENTRY)
+
+
+def handout(changes=""):
+    return {"engine.py": ENGINE.replace("#CHANGES", textwrap.dedent(changes))}
+
+
+def play(arena, shape, *bots, changes="", **settings):
+    work = [{"bot.py": each} if isinstance(each, str) else each for each in bots]
+    settings["limits"] = {"move": "100ms", "start": "500ms"} | settings.get("limits", {})
+    return host(arena, plugin(shape), *work, handout=handout(changes), **settings)
