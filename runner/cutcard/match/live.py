@@ -54,11 +54,14 @@ class LiveMatch:
         """Whether its engine may start the players' programs, or listen for them."""
         return engine_mentions(self.spec.terms, self.snapshots, r"\.command\b|\.start\(")
 
+    def seed_of(self, seat: int) -> int:
+        given = self.spec.player_seed
+        return player_seed(self.spec.deal, seat) if given is None else given
+
     def greeting(self, seat: int) -> bytes:
-        spec, terms = self.spec, self.spec.terms
-        seed = player_seed(spec.deal, seat) if spec.player_seed is None else spec.player_seed
+        terms = self.spec.terms
         rules = public_rules(self.game, terms.setup)
-        return protocol.start(self.game.name, terms, rules, seat, seed)
+        return protocol.start(self.game.name, terms, rules, seat, self.seed_of(seat))
 
     def patrol(self) -> None:
         """Look at every seat, since a thread can go over a cap while it is another's turn."""

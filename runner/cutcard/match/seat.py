@@ -18,7 +18,7 @@ from cutcard.sandbox.folder import Folder
 from cutcard.sandbox.own_clock import OwnClock
 from cutcard.sandbox.process import CannotExecute, Launch, Log, Process, over_memory
 
-from . import blame, protocol
+from . import blame, jvm, protocol
 from .commands import launch_of
 from .engine import Call
 from .live import LiveMatch
@@ -104,7 +104,10 @@ class ProcessSeat(Seat):
             preload = self._match.spec.terms.preload
             launch = Launch(files, program.arguments, caps, python=True, preload=preload)
         else:
-            launch = launch_of(program.arguments, files, caps)
+            # One that is started for each move must not draw the same numbers each time.
+            seeded = f"{jvm.SEED}{self._match.seed_of(self._number)}-{self._moves}"
+            words = [seeded if word == jvm.SEED else word for word in program.arguments]
+            launch = launch_of(words, files, caps)
         launch = replace(launch, clock=self._clock, folder=folder, connects=connects)
         try:
             self._process = self._sandbox.start(launch)

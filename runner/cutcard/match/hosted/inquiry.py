@@ -15,6 +15,7 @@ from typing import Any
 from cutcard.core.faults import PlayerError, Reason
 from cutcard.core.text import GameError
 from cutcard.match.engine import Call, Engine
+from cutcard.match.jvm import is_called
 from cutcard.match.live import LiveMatch
 from cutcard.match.spec import Entrant
 
@@ -173,7 +174,7 @@ class Inquiry:
         spec = replace(self.match.spec, seats=(deputy,) * len(self.match.spec.seats))
         match = replace(self.match, spec=spec, overhear=None)
         match.watched = self.match.watched
-        player = (PythonSeat if deputy.program.python else ProgramSeat)(seat, match)
+        player = (PythonSeat if is_called(deputy.program) else ProgramSeat)(seat, match)
         own = [n for n, each in enumerate(self.answers) if each.seat == seat]
         calls = {n: Call(seat, *sent) for n, sent in zip(own, self.calls[seat], strict=False)}
         with contextlib.ExitStack() as stack, contextlib.suppress(PlayerError):

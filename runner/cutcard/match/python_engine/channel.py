@@ -51,6 +51,7 @@ class Handout:
         self.folder, self._entry = Path(path).absolute(), entry
         self.returns: list[type] = []  # the classes that come back by value
         self.lends: tuple[type, ...] = ()  # the classes of argument that a player may change
+        self.java_classes: dict[str, str] = {}  # those of `returns`, `lends` and `illegal`
         self.constants = Constants()
         self._modules_seen = 0
         self._own = self.folder / (entry or "no entry")  # of which each player has its own
@@ -120,7 +121,8 @@ class Handout:
 
     def mentions(self, name: str) -> bool:
         word = re.compile(rb"\b%b\b" % re.escape(name.encode()))
-        return any(word.search(path.read_bytes()) for path in self.folder.rglob("*.py"))
+        sources = (x for x in self.folder.rglob("*.*") if x.suffix in (".py", ".java"))
+        return any(word.search(path.read_bytes()) for path in sources)
 
     @cached_property
     def starters_functions(self) -> set[str]:
@@ -171,6 +173,7 @@ class Channel:
         if built := self.start.get("built"):
             shutil.copytree(built, self.handout.folder, copy_function=_copy, dirs_exist_ok=True)
         bytes(_MOST_SENT)  # once it has freed this, glibc keeps the memory of large calls for reuse
+        self.calls_java = str(self.start.get("entry")).endswith(".java")
         self._seeder = Seeder()
         self._describing = False
         self.turn = threading.RLock()
@@ -267,6 +270,11 @@ class Channel:
         facts |= self._facts(request or self.last_moves.get(seat))
         self.exchange("expel", seat, FaultKind.INVALID_MOVE, reason, facts)
         raise Out  # only a test gets a reply, since a game's process is ended
+
+    def refuse(self, why: str, place: str) -> None:
+        """An answer is illegal, and the referee must find out whose."""
+        facts = {str(seat): self._facts(self.last_moves.get(seat)) for seat in self.readers}
+        self.exchange("refuse", why, place, facts)
 
     def fail(self, why: str, suspects: Sequence[int] = ()) -> NoReturn:
         """The mistake is the teacher's, unless it was the doing of one of these seats."""

@@ -6,6 +6,7 @@ match, and its modules can keep their real names.
 
 import dataclasses
 import importlib.util
+import itertools
 import logging
 import math
 import os
@@ -20,7 +21,7 @@ from cutcard.core.faults import Reason
 from cutcard.core.picture import Thing
 from cutcard.core.seeds import derive
 from cutcard.core.text import one_line, printable
-from cutcard.match.hosted.game import HostedGame, listed
+from cutcard.match.hosted.game import HostedGame, java_classes, python_classes
 from cutcard.match.hosted.program import words_of
 from cutcard.wording import worded
 
@@ -38,6 +39,7 @@ class HostedTable(Table):
         super().__init__(setup, rules, deal)
         self._channel = channel
         self._frames: Counter[int] = Counter()  # by round
+        self._runs = itertools.count()
 
     @property
     def seed(self) -> int:
@@ -46,7 +48,8 @@ class HostedTable(Table):
 
     def run(self, command: str | Sequence[str], stdin: str = "", read: str | None = None) -> str:
         """Run the engine to its end, and give the file `read`, or else its stdout."""
-        return run_engine(self._channel, words_of(command), stdin, read)
+        seed = derive(self._deal, "java", self.round, next(self._runs))
+        return run_engine(self._channel, words_of(command), stdin, read, seed)
 
     def show(self, thing: object, caption: str = "") -> None:
         """Add a frame to the replay."""
@@ -110,8 +113,10 @@ def _load(start: Mapping[str, Any], handout: Handout) -> HostedGame:
     spec.loader.exec_module(module)
     named = next(each for each in module.cutcard_games() if each.name == start["game"])
     game: HostedGame = named.with_rules(start["setup"]["rules"])
-    handout.add_returns(listed(game.returns))
-    handout.lends = listed(game.lends)
+    handout.add_returns(python_classes(game.returns))
+    handout.lends = python_classes(game.lends)
+    for name in ("returns", "lends", "illegal"):
+        handout.java_classes[name] = ",".join(java_classes(getattr(game, name)))
     return game
 
 
@@ -147,14 +152,13 @@ def _blame_a_seat(error: BaseException, game: HostedGame, seats: list[EngineSeat
                 hint = f"The handout never mentions {cause.lacking} either."
                 channel.fail(f"{trace_of(error)}\n{hint}")
             channel.expel(cause.seat, Reason.REFUSED, text=str(cause))
-    if isinstance(error, listed(game.illegal)) and channel.last_moves:
+    if isinstance(error, python_classes(game.illegal)) and channel.last_moves:
         for seat in seats:
             _check_returns(seat)
         why = one_line(": ".join(filter(None, [type(error).__name__, str(error)])), 1000)
         raised = traceback.extract_tb(error.__traceback__)[-1]
         place = f"{type(error).__name__} {os.path.basename(raised.filename)}:{raised.lineno}"
-        facts = {str(x.number): channel._facts(channel.last_moves.get(x.number)) for x in seats}
-        channel.exchange("refuse", why, place, facts)
+        channel.refuse(why, place)
 
 
 def _check_returns(seat: EngineSeat) -> None:

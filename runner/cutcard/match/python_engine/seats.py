@@ -68,7 +68,15 @@ class EngineSeat:
             self.channel.fail(f"seat.make takes a class of the handout, and was given {target}")
         return self.ask("make", module, name, args, kwargs)
 
+    def java_class(self, base: str) -> str:
+        """The name of a class by which a Java engine reaches the student's subclass of `base`."""
+        if not self.channel.calls_java:
+            self.channel.fail("seat.java_class needs an `entry` that ends in .java")
+        return f"{base}$Seat{self.number}"
+
     def _split(self, use: str, target: str) -> tuple[str, str]:
+        if self.channel.calls_java:
+            self.channel.fail(f"seat.{use} is for Python; give a Java engine seat.java_class")
         module, _, name = str(target).partition(":")
         if not module or not name:
             self.channel.fail(f"seat.{use} takes a name such as agent:Agent, not {target!r}")

@@ -14,7 +14,12 @@ interface Seat {
 
     void hear(String name, Json event);
 
-    Object answer(String question, Json view) throws ReflectiveOperationException;
+    Object answer(String question, Json view) throws Exception;
+
+    /** Where an error counts as having arisen. */
+    default String doing(String question) {
+        return question;
+    }
 
     /** A new player, whose class and constructor need not be public. */
     static Object make(Constructor<?> constructor, Object... values)

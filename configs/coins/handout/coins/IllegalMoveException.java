@@ -1,0 +1,7 @@
+package coins;
+
+public class IllegalMoveException extends RuntimeException {
+    public IllegalMoveException(String why) {
+        super(why);
+    }
+}
