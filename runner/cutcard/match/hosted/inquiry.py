@@ -24,6 +24,7 @@ from .seats import ProgramSeat, PythonSeat
 
 Changes = dict[int, str]  # the replies to give instead, by their place among the answers
 _OURS = ("import ", "__time_left__")  # the calls that are not for the player to answer
+_NAMING = "__toString__"  # which a Java engine may ask at any point, as it logs or complains
 _MOST_ERRORS = 20  # of a deputy, whose process survives an exception
 _NO_CHOICE = ("null", "")  # what comes back from telling a player something
 # How an engine fares: it gets past every answer, asks other questions, or refuses one or fails.
@@ -147,7 +148,8 @@ class Inquiry:
 
     def _ending(self, answers: Sequence[Answer], changed: int, place: str = "") -> str:
         """How a new engine fares with that seat's answers changed; `place` if it refuses there."""
-        left = iter(answers)
+        left = (each for each in answers if each.name != _NAMING)
+        names = {each.seat: each.reply for each in answers if each.name == _NAMING}
         with contextlib.closing(self.new_engine()) as engine, contextlib.suppress(GameError):
             for message in engine.messages(self.start):
                 match message:
@@ -158,6 +160,9 @@ class Inquiry:
                     case ["refuse" | "expel", *_]:
                         break
                 call = message if isinstance(message, Call) else Call(0, "end", {})
+                if call.name == _NAMING:
+                    call.given = names.get(call.seat, '""')
+                    continue
                 # A look at an answer that has been replaced is passed over.
                 due = (x for x in left if x.seat != changed or not x.is_a_look or x.fits(call))
                 if (answer := next(due, None)) is None:

@@ -35,13 +35,15 @@ public final class Host {
         try {
             Json start = messages.next();
             Clock.wind(start.get("limits"));
-            Seat seat = called == null ? seat(Class.forName(player, true, ClassLoader.getSystemClassLoader()), start) : called;
+            ClassLoader loader = ClassLoader.getSystemClassLoader();
+            Seat seat = called == null ? seat(Class.forName(player, true, loader), start) : called;
             Clock.begin();
             Turn.send("{\"name\":" + Json.quote(seat.name()) + ",\"events\":" + seat.events());
 
             Turn turn = null;
             boolean mayBeCutOff = start.get("on_timeout") != null;
-            for (Json message; (message = called == null ? messages.next() : messages.nextOrder()) != null; ) {
+            Json message;
+            while ((message = called == null ? messages.next() : messages.nextOrder()) != null) {
                 if (turn != null) {
                     turn.end();
                 }
