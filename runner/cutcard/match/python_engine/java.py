@@ -59,9 +59,10 @@ class JavaEngine:
         if "call" in order:
             order["call"] = self._process.stdout.read(order["call"])
             self._channel.note_call(seat, name, order, [])
-        answer, shown = None, partial(self._arguments, seat)
+        is_move = "agent" in order and not name.startswith("__")
+        answer, shown = None, partial(self._arguments, seat) if is_move else str
         with contextlib.suppress(Unanswered):
-            answer = self._channel.ask(Request(seat, name, order, "agent" in order, shown))
+            answer = self._channel.ask(Request(seat, name, order, is_move, shown))
             self._channel.readers[seat].weight += len(answer)
         if not self._send({"answer": answer}):
             self._channel.fail(worded("gave_up"))

@@ -27,7 +27,6 @@ final class RemoteSeat {
         order.put("import", Called.SUBCLASS + base.getName());
         order.put("afresh", isNew);
         isNew = false;
-        lastCall = null;
         Referee.ask(this, "import " + base.getName(), order, new byte[0]);
         order = order("outline", base);
         order.put("call", 1); // only an import has none
@@ -76,9 +75,9 @@ final class RemoteSeat {
         int lending = values.size();
         values.addAll(fields);
         values.addAll(Arrays.asList(arguments));
+        byte[] call;
         try {
-            lastCall = sender.message(values, lending);
-            lastCount = arguments.length;
+            call = sender.message(values, lending);
         } catch (Exception error) {
             String why =
                     error instanceof Sender.Unsendable
@@ -86,9 +85,13 @@ final class RemoteSeat {
                             : "" + error;
             throw Referee.fail("the arguments of " + name + " cannot be sent: " + why);
         }
-        order.put("call", lastCall.length);
+        if (!name.equals(StandIn.NAMING)) {
+            lastCall = call;
+            lastCount = arguments.length;
+        }
+        order.put("call", call.length);
         order.put("skip", lending);
-        return Referee.ask(this, name, order, lastCall);
+        return Referee.ask(this, name, order, call);
     }
 
     /** From what was sent, since the engine's objects may have changed, and now hold secrets. */

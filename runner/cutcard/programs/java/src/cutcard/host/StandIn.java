@@ -14,6 +14,8 @@ import java.util.*;
  */
 public final class StandIn {
     static final String FIELD = "cutcard$standIn";
+    /** Under such a name it is no move, so it is never taken for one that the engine refused. */
+    static final String NAMING = "__toString__";
 
     /** Every seat's class implements it. */
     public interface Holder {}
@@ -78,8 +80,7 @@ public final class StandIn {
         Map<String, Object> order = RemoteSeat.order("call", plan.base);
         order.put("member", SeatClass.keyOf(method));
         order.put("agent", standIn.number);
-        // Under such a name it is no move, so it is never taken for one that the engine refused.
-        String name = isText ? "__toString__" : method.getName();
+        String name = isText ? NAMING : method.getName();
         Referee.WAITING.incrementAndGet();
         try {
             String text = plan.seat.ask(name, order, standIn.changedFields(), arguments);
