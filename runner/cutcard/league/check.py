@@ -18,7 +18,9 @@ from cutcard.core import Trial
 from cutcard.core.faults import Fault, FaultKind
 from cutcard.core.table import Mistakes
 from cutcard.core.text import Context, Note
+from cutcard.match.hosted.record import engine_strays
 from cutcard.match.kinds import kind_of
+from cutcard.match.live import STARTING_A_PROGRAM, engine_mentions
 from cutcard.match.result import SeatResult, Usage
 from cutcard.match.spec import Entrant, MatchSpec, sparring_partner
 from cutcard.programs.entry import Entry
@@ -54,6 +56,7 @@ class Verdict:
     mistakes: Mistakes = field(default_factory=Mistakes)
     failure: str = ""  # of the game, in a trial that could then say nothing of the player
     untried: int = 0  # the cases of sweeps for which it was too slow
+    moves: bytes = b""  # of its first trial
 
     @property
     def id(self) -> str:
@@ -137,6 +140,11 @@ def check(league: League, entries: Sequence[Entry], context: Context) -> list[Ve
             for verdict, trial, seat in _play(runner, doing, pairs):
                 verdict.add(trial, seat)
 
+        for verdict in [v for v in verdicts if v.ok and _may_be_unseeded(runner)][:1]:
+            (again,) = runner.finish_in_order([_spec(league, verdict, first)])
+            if not isinstance(again, Failure) and engine_strays(verdict.moves, again.moves):
+                context.notes.add(Note.of("deals_not_shared", game=game.name))
+
         long = [trial for trial in trials if trial.retry]
         sweeps = [_Sweeps(v, long, league.terms.limits.match) for v in verdicts if not v.hopeless]
         for lap in itertools.count(1):
@@ -151,6 +159,14 @@ def check(league: League, entries: Sequence[Entry], context: Context) -> list[Ve
     return verdicts
 
 
+def _may_be_unseeded(runner: Runner) -> bool:
+    """A kit's user could do nothing about it."""
+    league = runner.league
+    if league.practice or kind_of(league.game).knows_legal_answers:
+        return False
+    return engine_mentions(league.terms, runner.snapshots, STARTING_A_PROGRAM)
+
+
 def _play(runner: Runner, doing: str, pairs: _Pairs) -> Iterator[tuple[Verdict, Trial, SeatResult]]:
     results = runner.finish_in_order(_spec(runner.league, *pair) for pair in pairs)
     for done, ((verdict, trial), result) in enumerate(zip(pairs, results, strict=True), 1):
@@ -158,7 +174,7 @@ def _play(runner: Runner, doing: str, pairs: _Pairs) -> Iterator[tuple[Verdict, 
         if isinstance(result, Failure) and result.by_game:
             verdict.failure = verdict.failure or result.reason
             continue
-        seats = scored(result).seats
+        seats, verdict.moves = scored(result).seats, verdict.moves or scored(result).moves
         for seat in (each for each in seats if each.fault and each.player != verdict.id):
             runner.context.notes.add(Note.of("trial_cut_short", id=seat.player))
         # Where it meets itself, a fault in either seat is its own.

@@ -27,6 +27,7 @@ the answer is then null, and `failure` has whatever the engine may know of it.
 Whatever ends a match gets no reply, since we end the process. So an engine cannot swallow it.
 """
 
+import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -38,7 +39,7 @@ from cutcard.core import Ask
 from cutcard.core.faults import PlayerError
 from cutcard.core.text import GameError, duration, printable
 from cutcard.sandbox.clock import Allowance, Conversation, Ended, LineTooLong, Overrun
-from cutcard.sandbox.own_clock import OwnClock
+from cutcard.sandbox.own_clock import OwnClock, library, preloading
 from cutcard.sandbox.process import Launch, Process
 
 from .blame import describe_status
@@ -99,13 +100,15 @@ class Engine:
         self._allowance = Allowance(self._patience, self._patience)
         self._used = 0.0
         self.received = 0  # in bytes
+        is_seeded = sys.platform == "linux" and match.starts_programs and library()
+        self._preloading = preloading(self._process.folder) if is_seeded else {}
 
     def _as_heard(self, process: Process) -> Process:
         return process
 
     def messages(self, start: dict[str, Any]) -> Iterator[Call | list[Any]]:
         """Each gets its reply when the next is wanted, so a `Call` must be settled by then."""
-        message = self._exchange(start)
+        message = self._exchange(start | {"preloading": self._preloading})
         while True:
             if message[0] == "call":
                 call = Call(*message[1:])

@@ -20,6 +20,7 @@ from .spec import MatchSpec, Terms
 
 _PATROL_INTERVAL = 0.05
 _A_DAY = 86_400.0
+STARTING_A_PROGRAM = r"subprocess|\bos\.(system|popen)|table\.run|\.run\(\["
 
 # Is given a seat, its question and answer, and what it printed meanwhile.
 Overhear = Callable[[int, Ask | None, object, str], None]
@@ -57,6 +58,10 @@ class LiveMatch:
     def seed_of(self, seat: int) -> int:
         given = self.spec.player_seed
         return player_seed(self.spec.deal, seat) if given is None else given
+
+    @property
+    def starts_programs(self) -> bool:
+        return engine_mentions(self.spec.terms, self.snapshots, STARTING_A_PROGRAM)
 
     def greeting(self, seat: int) -> bytes:
         terms = self.spec.terms

@@ -4,6 +4,8 @@ An engine may depend on the clock, so a replay never runs it again. Instead, its
 among the answers, less the orders of its calls. A round may also end with a "log" and "calls".
 """
 
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,6 +13,7 @@ from typing import Any
 from cutcard.core import Ask, Cards, Frame, Grid, Move, OneOf, Round, Stack, Tell, Text
 from cutcard.core.faults import FaultKind, PlayerError, Reason
 from cutcard.core.picture import as_text, changed_cells
+from cutcard.core.referee import read_moves
 from cutcard.core.steps import Expel, Step
 from cutcard.core.text import printable, shorten, walkover
 
@@ -35,7 +38,7 @@ ANYTHING = _Anything()
 
 def step_of(entry: Sequence[Any]) -> Step:
     match entry:
-        case ["call", seat, name]:
+        case ["call", seat, name, *_]:
             return Ask(seat, name, {}, ANYTHING, None)
         case ["expel", seat, kind, reason, facts]:
             return Expel(seat, PlayerError(FaultKind(kind), Reason(reason), **facts))
@@ -115,3 +118,30 @@ def _shown(round: Round, names: Mapping[int, str]) -> Iterator[Frame]:
             caption = f"{names[seat]} plays {preview(movers[seat])}." if seat else plain_caption
             yield Frame(step.data["caption"] or caption, {0: things}, seat, index)
             movers, plain_caption = {}, "The game goes on."
+
+
+def engine_strays(moves: bytes, again: bytes) -> bool:
+    """Whether the engine did anything else in a second play, before any player had."""
+    later, read = defaultdict[object, str](str), Counter[object]()
+    for speaker, text in _speeches(again):
+        later[speaker] += text
+    for speaker, text in _speeches(moves):
+        if not later[speaker].startswith(text, read[speaker]):
+            return speaker[0]
+        read[speaker] += len(text)
+    return False
+
+
+def _speeches(moves: bytes) -> Iterator[tuple[tuple[bool, int], str]]:
+    """Each with whether it is the engine's, and its stream, since streams may interleave."""
+    for entry in read_moves(moves):
+        match entry:
+            case ["said", {"seat": seat, "is_answer": is_answer, "text": text}]:
+                # A number with a point is most often the time that is left.
+                yield (not is_answer, seat), re.sub(r"\d+\.\d+", "", text)
+            case ["call" | "show" | "end", *_]:
+                yield (True, 0), repr(entry)
+            case ["log", _]:
+                pass
+            case _:
+                yield (False, 0), repr(entry)

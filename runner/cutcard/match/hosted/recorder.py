@@ -50,6 +50,7 @@ def start_of(match: LiveMatch) -> dict[str, Any]:
 class Recorder:
     def __init__(self, match: LiveMatch) -> None:
         self._match = match
+        self._starts_programs = match.starts_programs
         self._calls_python = not programs_of(match.game)
         self._calls: defaultdict[int, list[tuple[str, Any]]] = defaultdict(list)  # by seat
         self._answers: list[Answer] = []
@@ -112,8 +113,10 @@ class Recorder:
         if call.is_for_python != self._calls_python and "time_left" not in call.order:
             mistake = "not_python" if call.is_for_python else "not_a_program"
             raise self.engine.failure(worded(mistake, name=call.name))
-        self._match.moves.add(("call", call.seat, call.name))
         self._keep(call)
+        # With its checksum, `check` can tell whether chance that we cannot seed has changed it.
+        asked = [self._answers[-1].checksum] if self._starts_programs else []
+        self._match.moves.add(("call", call.seat, call.name, *asked))
         call.explain = self._explain
         if self.engine.received < _MOST_KEPT:
             self._calls[call.seat].append((call.name, call.order))

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
 
+from cutcard.core.seeds import derive
 from cutcard.match import jvm
 from cutcard.match.blame import describe_status
 from cutcard.match.commands import find_program, is_own_file
@@ -15,6 +16,15 @@ from cutcard.match.hosted.wires import OWN_FILES
 
 from .channel import Channel
 from .java import JavaEngine
+
+
+def seed_programs(channel: Channel, round: int) -> None:
+    """Those that this process starts, by whatever means. `sdk/native/chance.c` does the rest."""
+    if preloading := channel.start["preloading"]:
+        key = Path(os.environ["HOME"], ".chance")
+        key.write_bytes(bytes.fromhex(derive(channel.start["deal"], "programs", round)))
+        os.environ.update(preloading, CUTCARD_CHANCE=str(key))
+        os.environ.pop("CUTCARD_CLOCK", None)  # they keep to the wall clock, as they always have
 
 
 def run_engine(

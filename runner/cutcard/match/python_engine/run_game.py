@@ -26,7 +26,7 @@ from cutcard.match.hosted.program import words_of
 from cutcard.wording import worded
 
 from .channel import Channel, Handout, Unanswered, trace_of
-from .programs import run_engine
+from .programs import run_engine, seed_programs
 from .seats import EngineSeat
 from .stand_ins import Unfit
 
@@ -85,6 +85,7 @@ def main(arguments: list[str], new_seat: Callable[[int, Channel], Any] = EngineS
     start = channel.start
     try:
         channel.seed("engine", 0)
+        seed_programs(channel, 0)
         game = _load(start, channel.handout)
         # Only now, so that an engine's own settings come first.
         logging.basicConfig(level=logging.INFO, format="%(message)s")
@@ -93,6 +94,7 @@ def main(arguments: list[str], new_seat: Callable[[int, Channel], Any] = EngineS
         seats = [new_seat(number, channel) for number in table.seats]
         while True:
             channel.seed("engine", table.begin_round())
+            seed_programs(channel, table.round)
             scores = _play_round(game, table, seats)
             for seat, score in zip(table.seats, scores, strict=True):
                 table.pay(seat, score)
