@@ -259,7 +259,7 @@ class HostedConformance:
 
     def test_direct_calls_give_the_same_moves(self) -> None:
         """Only the game's own players are let out of the sandbox, never those in `players`."""
-        if programs_of(self.game) or not self.game.builtins:
+        if programs_of(self.game) or kind_of(self.game).calls_java or not self.game.builtins:
             raise SkipTest("the game has no built-in players in Python")
         for players, rules in self._cases(builtins_only=True):
             with hosted_runner(self.game, players, 1, rules) as runner:

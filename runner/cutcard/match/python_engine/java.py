@@ -44,8 +44,8 @@ class JavaEngine:
                     channel.expel(seat, Reason.NO_ANSWER)
                 case ["refuse", why, place]:
                     channel.refuse(one_line(why, 1000), place)
-                case ["fail", code, facts, suspects]:
-                    channel.fail(worded(code, **facts), suspects)
+                case ["fail", code, seat, what]:
+                    channel.fail(worded(code, seat=seat, what=what), [seat] if seat else [])
         return int(self._process.wait())
 
     def _read(self) -> Iterator[Any]:

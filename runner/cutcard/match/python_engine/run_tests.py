@@ -173,6 +173,8 @@ class _Reporter:
         lacking = error.lacking if isinstance(error, Unfit) else self._channel.lacking
         if lacking and not self._channel.handout.mentions(lacking):
             return f"It asks for {lacking}, which the handout never mentions."
+        if lacking and self._channel.start["java"]:
+            return f"Check the arguments that it gives {lacking}."
         if self._student and (unlisted := self._student.unlisted):
             return worded("unlisted_in_a_test", name=unlisted.__name__)
         if self._verdict == Verdict.STUMBLED:

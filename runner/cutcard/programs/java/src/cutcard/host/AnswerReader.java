@@ -29,10 +29,10 @@ final class AnswerReader {
             AnswerWriter.checkSize(0, AnswerWriter.MOST_BYTES - text.length());
             answer = Messages.parse(text);
             List<?> whole = answer instanceof List ? (List<?>) answer : Collections.emptyList();
-            if (whole.size() > 3 && whole.get(0).equals("unreadable")) {
+            if (whole.size() == 2 && whole.get(0).equals("unreadable")) {
                 String why =
                         "seat " + seat.number + " could not load its arguments: " + whole.get(1);
-                throw Referee.fail(Arrays.asList(seat.number), "java_failed", "why", why);
+                throw Referee.fail("java_failed", seat.number, why);
             }
             boolean isAgent = whole.size() == 5 && whole.get(0).equals("object");
             if (isAgent || whole.size() == 4 && whole.get(1) instanceof Map) {
@@ -80,8 +80,7 @@ final class AnswerReader {
 
     private Error refusal(Throwable error) {
         if (error instanceof Unlisted) {
-            return Referee.fail(
-                    Arrays.asList(seat.number), "unlisted_in_java", "name", error.getMessage());
+            return Referee.fail("unlisted_in_java", seat.number, error.getMessage());
         }
         String why = "it is not well formed";
         if (error instanceof InvocationTargetException) {
@@ -135,7 +134,7 @@ final class AnswerReader {
         Shape shape = Shape.of(type);
         boolean isUsual =
                 type.isArray() || shape.hasItems && type.getName().startsWith("java.util.");
-        if (!isUsual && !Referee.lists("returns", type)) {
+        if (!isUsual && !(shape.isOpen && Referee.lists("returns", type))) {
             throw new Unlisted(type);
         }
         Object[] parts = parts(shape, (List<?>) written.get(2), wanted, depth);

@@ -54,12 +54,12 @@ final class AnswerWriter {
                 || value instanceof String) {
             return value;
         }
-        if (Scalars.holds(value) && !Called.isOwn(Scalars.typeOf(value))) {
+        if (Scalars.holds(value) && !Work.isOwn(Scalars.typeOf(value))) {
             return list("value", Scalars.typeOf(value).getName(), Scalars.text(value));
         }
         Shape shape = Shape.of(value.getClass());
         Receiver.Copy copy = receiver.copies.get(value);
-        Object key = Called.isOwn(shape.type) ? null : Constants.keyOf(shape, value);
+        Object key = Work.isOwn(shape.type) ? null : Constants.keyOf(shape, value);
         if (copy != null && (lent.contains(value) || !shape.hasItems && isUnchanged(value, 0))) {
             key = copy.number;
         }
@@ -117,7 +117,7 @@ final class AnswerWriter {
         if (type.isArray()) {
             return Array.newInstance(courses(type.getComponentType()), 0).getClass();
         }
-        return Called.isOwn(type)
+        return Work.isOwn(type)
                 ? courses(type.isInterface() ? Object.class : type.getSuperclass())
                 : type;
     }

@@ -1,6 +1,8 @@
 package cutcard.host;
 
-import java.io.*;
+import static cutcard.host.AnswerWriter.list;
+
+import java.io.IOException;
 import java.lang.reflect.*;
 import java.util.*;
 
@@ -9,11 +11,8 @@ import java.util.*;
  * arguments of its process are the student's classes, with the likeliest first.
  */
 public final class Called implements Seat {
-    static final String SUBCLASS = "? extends ";
-    private static final String OWN_CLASSES = ".cutcard/classes/", SOURCES = ".cutcard/src/";
-    private static final Map<Class<?>, Boolean> IS_OWN = new Hashtable<>();
+    final Work work;
 
-    private final String[] candidates;
     private final Map<String, Executable> members = new HashMap<>();
     private final Map<Integer, Object> agents = new HashMap<>();
     private Receiver receiver = new Receiver(agents);
@@ -21,51 +20,11 @@ public final class Called implements Seat {
     private String doing = "";
 
     private Called(String[] candidates) {
-        this.candidates = candidates;
+        work = new Work(candidates);
     }
 
     public static void main(String[] arguments) throws IOException {
         Host.play(new Called(arguments), null);
-    }
-
-    /** Whether it is the student's, and not the handout's or the JDK's. */
-    static boolean isOwn(Class<?> type) {
-        if (!IS_OWN.containsKey(type)) {
-            String file = type.getName().replace('.', '/') + ".class";
-            boolean isAmongTheirs = !Referee.isConnected() && new File(OWN_CLASSES, file).isFile();
-            IS_OWN.put(type, isAmongTheirs && Loader.copiesOf(file) == 1); // or else it is edited
-        }
-        return IS_OWN.get(type);
-    }
-
-    /** A class that the player does not use is compiled when it is first wanted. */
-    private static Class<?> find(String name) throws ReflectiveOperationException {
-        String path = name.replace('.', '/');
-        File source = new File(SOURCES, path + ".java");
-        if (source.isFile() && !new File(OWN_CLASSES, path + ".class").isFile()) {
-            String classPath = System.getProperty("java.class.path");
-            String[] options = {
-                "-proc:none",
-                "-nowarn",
-                "-encoding",
-                "UTF-8",
-                "-cp",
-                classPath,
-                "-sourcepath",
-                SOURCES,
-                "-d",
-                OWN_CLASSES,
-                source.getPath()
-            };
-            StringWriter said = new StringWriter();
-            Method compile =
-                    Loader.find("com.sun.tools.javac.Main")
-                            .getMethod("compile", String[].class, PrintWriter.class);
-            if (!compile.invoke(null, options, new PrintWriter(said)).equals(0)) {
-                throw Refusal.forLackOf(said.toString().replace(SOURCES, ""));
-            }
-        }
-        return Loader.find(name);
     }
 
     @Override
@@ -90,7 +49,7 @@ public final class Called implements Seat {
                 agents.clear();
                 receiver = new Receiver(agents);
             }
-            load(order.get("import").text());
+            work.load(order.get("import").text());
             return null;
         }
         if (action.equals("test")) {
@@ -107,52 +66,9 @@ public final class Called implements Seat {
         return text;
     }
 
-    /** A name such as `game.Board`, or `? extends game.Agent` for the student's subclass. */
-    Class<?> load(String name) throws ReflectiveOperationException {
-        Class<?> type;
-        try {
-            type = find(name.replace(SUBCLASS, ""));
-        } catch (ClassNotFoundException error) {
-            throw Refusal.forLackOf("it has no class called " + error.getMessage());
-        }
-        type = name.startsWith(SUBCLASS) ? subclassOf(type) : type;
-        return Class.forName(type.getName(), true, type.getClassLoader());
-    }
-
-    private Class<?> subclassOf(Class<?> base) throws ReflectiveOperationException {
-        List<Class<?>> found = new ArrayList<>();
-        for (String name : candidates) {
-            Class<?> type;
-            try {
-                type = find(name);
-            } catch (Refusal | ClassNotFoundException | LinkageError broken) {
-                continue; // a file that the player does not use
-            }
-            if (base.isAssignableFrom(type) && !Modifier.isAbstract(type.getModifiers())) {
-                if (name.equals(candidates[0])) {
-                    return type;
-                }
-                found.add(type);
-            }
-        }
-        for (Class<?> type : new ArrayList<>(found)) {
-            found.remove(type.getSuperclass()); // which is that one's helper
-        }
-        if (found.size() > 1) {
-            String names = found.toString().replace("class ", "");
-            throw new Refusal("several_players", "several player classes: " + names);
-        }
-        if (found.isEmpty()) {
-            String lack = (base.isInterface() ? "implements " : "extends ") + base.getName();
-            throw Refusal.forLackOf(
-                    "no class " + lack + "; define one that does and is not abstract");
-        }
-        return found.get(0);
-    }
-
     /** As `RemoteSeat.outline` wants it. */
     private List<Object> outline(Class<?> base) throws ReflectiveOperationException {
-        Class<?> own = subclassOf(base);
+        Class<?> own = work.subclassOf(base);
         Map<String, Object> outline = new TreeMap<>();
         for (Constructor<?> each : own.getDeclaredConstructors()) {
             List<Object> types = new ArrayList<>();
@@ -191,43 +107,45 @@ public final class Called implements Seat {
     }
 
     private Object call(Class<?> base, Json order) throws Exception {
-        String key = order.get("member").text();
-        Executable member = members.get(base.getName() + key);
         List<Object> values;
         try {
             values = receiver.values((byte[]) order.get("call").value);
         } catch (Exception | LinkageError error) {
-            return AnswerWriter.list("unreadable", error.toString(), 0, 0);
+            return list("unreadable", error.toString());
         }
+        values = values.subList(order.get("skip").integer(), values.size());
+        Executable member = members.get(base.getName() + order.get("member").text());
         if (member == null) {
-            String given = Shown.all(values.subList(order.get("skip").integer(), values.size()), 0);
-            throw Refusal.forLackOf(
-                    subclassOf(base).getName() + " has no constructor that takes (" + given + ")");
+            String lack = " has no constructor that takes (" + Shown.all(values, 0) + ")";
+            throw Refusal.forLackOf(work.subclassOf(base).getName() + lack);
         }
-        int first = values.size() - member.getParameterCount(),
-                number = order.get("agent").integer();
+        int number = order.get("agent").integer();
+        int first = values.size() - member.getParameterCount();
         Object[] arguments = values.subList(first, values.size()).toArray();
         Shape shape = Shape.of(base.isInterface() ? Object.class : base);
-        if (member instanceof Constructor) {
-            agents.keySet().retainAll((List<?>) order.get("keep").value);
-            agents.put(number, construct((Constructor<?>) member, arguments));
-            List<Object> name = AnswerWriter.list(member.getName());
-            Object changes = changes(fieldsOf(shape, agents.get(number)), new HashMap<>());
-            return AnswerWriter.list("object", number, name, AnswerWriter.list(), changes);
+        if (member instanceof Method) {
+            Object agent = agents.get(number);
+            for (int index = 0; index < first; index += 2) {
+                shape.field((String) values.get(index)).set(agent, values.get(index + 1));
+            }
+            return invoke((Method) member, agent, shape, arguments);
         }
-        Object agent = agents.get(number);
-        for (int index = order.get("skip").integer(); index < first; index += 2) {
-            shape.fields
-                    .get(shape.names.indexOf(values.get(index)))
-                    .set(agent, values.get(index + 1));
-        }
-        Map<String, Object> before = fieldsOf(shape, agent);
-        member.setAccessible(true);
-        Object result = ((Method) member).invoke(agent, arguments);
+        agents.keySet().retainAll((List<?>) order.get("keep").value);
+        agents.put(number, construct((Constructor<?>) member, arguments));
+        Object changes = changes(fieldsOf(shape, agents.get(number)), new HashMap<>());
+        return list("object", number, list(member.getName()), list(), changes);
+    }
+
+    /** Any changes ride with the answer, in a place that a replay does not show. */
+    private Object invoke(Method method, Object agent, Shape base, Object[] arguments)
+            throws Exception {
+        Map<String, Object> before = fieldsOf(base, agent);
+        method.setAccessible(true);
+        Object result = method.invoke(agent, arguments);
         Object answer = new AnswerWriter(receiver, agents).write(result, 0);
-        Map<String, Object> fields = fieldsOf(shape, agent), changes = changes(fields, before);
+        Map<String, Object> fields = fieldsOf(base, agent), changes = changes(fields, before);
         boolean isAlone = fields.isEmpty() && ((List<?>) changes.get("lent")).isEmpty();
-        return isAlone ? answer : AnswerWriter.list("same", changes, 0, answer);
+        return isAlone ? answer : list("same", changes, 0, answer);
     }
 
     /** Those of the base's fields that can be written. */
@@ -256,7 +174,7 @@ public final class Called implements Seat {
         }
         for (Receiver.Copy copy : receiver.lent) {
             if (AnswerWriter.hasChanged(copy)) {
-                lent.add(AnswerWriter.list(copy.number, writer.byValue(copy.value, 0)));
+                lent.add(list(copy.number, writer.byValue(copy.value, 0)));
             }
         }
         Map<String, Object> changes = new TreeMap<>();

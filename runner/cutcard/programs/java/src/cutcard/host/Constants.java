@@ -48,7 +48,7 @@ final class Constants {
 
     private void search(Class<?> holder) throws IllegalAccessException {
         try {
-            for (Field field : Called.isOwn(holder) ? new Field[0] : holder.getDeclaredFields()) {
+            for (Field field : Work.isOwn(holder) ? new Field[0] : holder.getDeclaredFields()) {
                 if (Modifier.isStatic(field.getModifiers()) && mayHoldOne(field)) {
                     field.setAccessible(true);
                     add(holder.getName() + " " + field.getName(), field.get(null));

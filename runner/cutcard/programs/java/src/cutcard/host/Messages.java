@@ -169,7 +169,9 @@ final class Messages {
             whole = 10 * whole + sign * (each - '0');
         }
         if (!isWhole || at - start > 18) {
-            return Double.valueOf(new String(bytes, start, at - start, StandardCharsets.US_ASCII));
+            String text = new String(bytes, start, at - start, StandardCharsets.US_ASCII);
+            boolean fits = text.equals(Long.toString(whole));
+            return fits ? (Object) whole : (Object) Double.valueOf(text);
         }
         return whole == (int) whole ? (Object) (int) whole : (Object) whole;
     }

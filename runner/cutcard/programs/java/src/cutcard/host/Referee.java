@@ -84,21 +84,17 @@ public final class Referee implements Thread.UncaughtExceptionHandler {
         return (String) answer;
     }
 
-    /** The game has failed. `code` is of `wording.toml`, and the facts are names and values. */
-    static Error fail(List<Integer> suspects, String code, Object... facts) {
-        Map<Object, Object> named = new HashMap<>();
-        for (int index = 0; index < facts.length; index += 2) {
-            named.put(facts[index], facts[index + 1]);
-        }
-        return end("fail", code, named, suspects);
+    /** The game has failed. `code` is of `wording.toml`, and a `suspect` of 0 is nobody. */
+    static Error fail(String code, int suspect, String what) {
+        return end("fail", code, suspect, what);
     }
 
     static Error fail(String why) {
-        return fail(Collections.emptyList(), "java_failed", "why", why);
+        return fail("java_failed", 0, why);
     }
 
     private static Error gaveUp() {
-        return fail(Collections.emptyList(), "gave_up");
+        return fail("gave_up", 0, "");
     }
 
     /** For a message that ends the match. It never returns, though the compiler may think so. */

@@ -24,7 +24,7 @@ final class RemoteSeat {
     /** The student's class: the key of each method, and a list of types for each constructor. */
     List<?> outline(Class<?> base) {
         Map<String, Object> order = order("import", base);
-        order.put("import", Called.SUBCLASS + base.getName());
+        order.put("import", Work.SUBCLASS + base.getName());
         order.put("afresh", isNew);
         isNew = false;
         Referee.ask(this, "import " + base.getName(), order, new byte[0]);

@@ -92,6 +92,10 @@ final class Shape {
         return hasAll;
     }
 
+    Field field(String name) {
+        return fields.get(names.indexOf(name));
+    }
+
     Object[] parts(Object whole) throws IllegalAccessException {
         Object[] items = items(whole);
         if (fields.isEmpty()) {

@@ -14,6 +14,7 @@ import java.util.*;
  */
 public final class StandIn {
     static final String FIELD = "cutcard$standIn";
+
     /** Under such a name it is no move, so it is never taken for one that the engine refused. */
     static final String NAMING = "__toString__";
 
@@ -126,15 +127,7 @@ public final class StandIn {
             if (isGuessed || isThePlayers(field)) {
                 field.set(self, value);
             } else if (type != null) {
-                throw Referee.fail(
-                        Arrays.asList(seat.number),
-                        "private_field",
-                        "seat",
-                        seat.number,
-                        "base",
-                        plan.base.getName(),
-                        "field",
-                        field.getName());
+                throw Referee.fail("private_field", seat.number, plan.base.getName());
             } else if (Scalars.holds(value) && !Objects.equals(value, field.get(self))) {
                 stale.add(index); // the engine's stands, and goes with the next call
             }

@@ -1,5 +1,7 @@
 package cutcard.host;
 
+import static cutcard.host.AnswerWriter.list;
+
 import java.lang.reflect.*;
 import java.nio.charset.StandardCharsets;
 import java.util.*;
@@ -10,7 +12,6 @@ import java.util.*;
  */
 final class Tested {
     private static final String HELD = "cutcard:object";
-    private static final int MOST_ROUGH = 2;
 
     private final Called called;
     private final List<Object> held = new ArrayList<>();
@@ -25,145 +26,110 @@ final class Tested {
     Object answer(byte[] message) throws Exception {
         List<?> call = (List<?>) Messages.parse(new String(message, StandardCharsets.US_ASCII));
         String name = (String) call.get(1);
-        List<?> given = (List<?>) call.get(2);
-        Object target = call.get(0) instanceof Map ? convert(call.get(0), Object.class, 0) : null;
-        Class<?> type = target == null ? called.load((String) call.get(0)) : target.getClass();
+        List<?> given = (List<?>) call.get(2); // null for a field
+        Object target =
+                call.get(0) instanceof Map ? convert(call.get(0), Object.class, true) : null;
+        Class<?> type = target == null ? called.work.load((String) call.get(0)) : target.getClass();
         left = AnswerWriter.MOST_BYTES / 2;
         if (given == null) {
-            Shape shape = Shape.of(type);
-            return AnswerWriter.list(
-                    "list", write(shape.fields.get(shape.names.lastIndexOf(name)).get(target), 0));
+            return list("list", write(Shape.of(type).field(name).get(target), 0));
         }
-        List<Executable> members = members(type, name, given.size());
-        for (int rough = 0; rough <= MOST_ROUGH; rough++) {
+        List<Executable> members =
+                name.isEmpty() ? Arrays.asList(type.getDeclaredConstructors()) : methods(type);
+        for (boolean isExact : new boolean[] {true, false}) {
             for (Executable member : members) {
-                Object[] arguments = arguments(member, given, rough);
-                boolean needsTarget =
-                        member instanceof Method && !Modifier.isStatic(member.getModifiers());
-                if (arguments == null || needsTarget && target == null) {
-                    continue;
+                boolean isInReach = target != null || Modifier.isStatic(member.getModifiers());
+                if (name.isEmpty() || isInReach && member.getName().equals(name)) {
+                    Object[] arguments = arguments(member, given, isExact);
+                    if (arguments != null) {
+                        return invoke(member, target, arguments, given);
+                    }
                 }
-                member.setAccessible(true);
-                Object result =
-                        member instanceof Method
-                                ? ((Method) member).invoke(target, arguments)
-                                : called.construct((Constructor<?>) member, arguments);
-                List<Object> answer = AnswerWriter.list("list", write(result, 0));
-                for (int index = 0; index < arguments.length; index++) {
-                    boolean isFilled =
-                            given.get(index) instanceof List || given.get(index) instanceof Map;
-                    answer.add(isFilled ? write(arguments[index], 0) : null);
-                }
-                return answer;
             }
         }
-        String what =
-                name.isEmpty()
-                        ? "constructor"
-                        : (target == null ? "static method " : "method ") + name;
-        throw Refusal.forLackOf(type.getName() + " has no " + what + " that takes these arguments");
+        String what = name.isEmpty() ? "constructor" : "method " + name;
+        String lack = (target == null && !name.isEmpty() ? " has no static " : " has no ") + what;
+        throw Refusal.forLackOf(type.getName() + lack + " that takes these arguments");
     }
 
-    /** Of the JDK's hidden classes, only what their interfaces have. */
-    private static List<Executable> members(Class<?> type, String name, int count) {
-        Map<String, Executable> found = new TreeMap<>();
-        List<Executable> all =
-                new ArrayList<>(
-                        Arrays.asList(
-                                name.isEmpty() ? type.getDeclaredConstructors() : methods(type)));
-        for (Executable member : all) {
-            if ((name.isEmpty() || member.getName().equals(name))
-                    && member.getParameterCount() == count) {
-                found.putIfAbsent(SeatClass.keyOf(member), member);
-            }
+    private Object invoke(Executable member, Object target, Object[] arguments, List<?> given)
+            throws Exception {
+        member.setAccessible(true);
+        Object result =
+                member instanceof Method
+                        ? ((Method) member).invoke(target, arguments)
+                        : called.construct((Constructor<?>) member, arguments);
+        List<Object> answer = list("list", write(result, 0));
+        for (int index = 0; index < arguments.length; index++) {
+            answer.add(Scalars.holds(given.get(index)) ? null : write(arguments[index], 0));
         }
-        return new ArrayList<>(found.values());
+        return answer;
     }
 
-    private static Executable[] methods(Class<?> type) {
-        List<Executable> methods = new ArrayList<>();
-        boolean isJdks = Loader.isInTheJdk(type);
+    /** The nearest come first. Of the JDK's hidden classes, it has only what those inherit. */
+    private static List<Executable> methods(Class<?> type) {
+        Map<String, Executable> own = new TreeMap<>();
         for (Method method : type.getDeclaredMethods()) {
-            if (!isJdks || Modifier.isPublic(method.getModifiers() & type.getModifiers())) {
-                methods.add(method);
+            boolean isPublic = Modifier.isPublic(method.getModifiers() & type.getModifiers());
+            if (isPublic || !Loader.isInTheJdk(type)) {
+                own.put(SeatClass.keyOf(method), method);
             }
         }
-        List<Class<?>> above = new ArrayList<>(Arrays.asList(type.getInterfaces()));
-        above.addAll(
-                0,
-                type.getSuperclass() == null
-                        ? Collections.emptyList()
-                        : Arrays.asList(type.getSuperclass()));
-        for (Class<?> each : above) {
-            methods.addAll(Arrays.asList(methods(each)));
+        List<Executable> methods = new ArrayList<>(own.values());
+        if (type.getSuperclass() != null) {
+            methods.addAll(methods(type.getSuperclass()));
         }
-        return methods.toArray(new Executable[0]);
+        for (Class<?> each : type.getInterfaces()) {
+            methods.addAll(methods(each));
+        }
+        return methods;
     }
 
     /** Null if they do not fit. */
-    private Object[] arguments(Executable member, List<?> given, int rough)
-            throws ReflectiveOperationException {
+    private Object[] arguments(Executable member, List<?> given, boolean isExact) {
+        Parameter[] parameters = member.getParameters();
         Object[] arguments = new Object[given.size()];
         try {
             for (int index = 0; index < arguments.length; index++) {
-                arguments[index] =
-                        convert(
-                                given.get(index),
-                                member.getParameters()[index].getParameterizedType(),
-                                rough);
+                Type type = parameters[index].getParameterizedType();
+                arguments[index] = convert(given.get(index), type, isExact);
             }
-            return arguments;
-        } catch (IllegalArgumentException
-                | ClassCastException
-                | ReflectiveOperationException unfit) {
+        } catch (RuntimeException | ReflectiveOperationException unfit) {
             return null;
         }
+        return parameters.length == arguments.length ? arguments : null;
     }
 
-    /** At a `rough` of 1, a number or a text may become any other. At 2, a map's key may too. */
-    @SuppressWarnings("unchecked")
-    private Object convert(Object given, Type wanted, int rough)
+    private Object convert(Object given, Type wanted, boolean isExact)
             throws ReflectiveOperationException {
         Class<?> raw = AnswerReader.raw(wanted), type = Scalars.boxed(raw);
         if (given instanceof Map && ((Map<?, ?>) given).containsKey(HELD)) {
             return type.cast(held.get((Integer) ((Map<?, ?>) given).get(HELD)));
         }
-        if (given == null && raw.isPrimitive()) {
-            throw new IllegalArgumentException();
-        }
         if (Scalars.holds(given)) {
-            boolean isText = type == Character.class || type.isEnum();
-            boolean isAlike =
-                    given instanceof String
-                            ? isText
-                            : given instanceof Number && Number.class.isAssignableFrom(type);
-            boolean mayChange =
-                    Scalars.has(type)
-                            && (rough == 2 ? given instanceof String : rough == 1 && isAlike);
-            return given == null || type.isInstance(given) || !(mayChange || rough == 2 && isAlike)
-                    ? type.cast(given)
-                    : Scalars.parse(type, given.toString());
-        }
-        List<Object> items = new ArrayList<>();
-        if (given instanceof Map) {
-            for (Map.Entry<?, ?> entry : ((Map<?, ?>) given).entrySet()) {
-                items.add(convert(entry.getKey(), AnswerReader.argument(wanted, 0), rough));
-                items.add(convert(entry.getValue(), AnswerReader.argument(wanted, 1), rough));
+            // Python has no long, float, char or enum to give.
+            boolean isNumber = given instanceof Number && Number.class.isAssignableFrom(type);
+            boolean isText = given instanceof String && (type == Character.class || type.isEnum());
+            if (!isExact && Scalars.has(type) && (isNumber || isText)) {
+                return Scalars.parse(type, given.toString());
             }
-        } else {
-            for (Object item : (List<?>) given) {
-                items.add(
-                        convert(
-                                item,
-                                type.isArray()
-                                        ? type.getComponentType()
-                                        : AnswerReader.argument(wanted, 0),
-                                rough));
-            }
+            return type.cast(raw.isPrimitive() ? Objects.requireNonNull(given) : given);
         }
-        Shape shape = Shape.of(type.isAssignableFrom(given.getClass()) ? given.getClass() : type);
+        Shape shape = Shape.of(type.isInstance(given) ? given.getClass() : type);
         if (!shape.hasItems || shape.isMap != given instanceof Map || !shape.fields.isEmpty()) {
             throw new IllegalArgumentException();
+        }
+        Type first = type.isArray() ? type.getComponentType() : AnswerReader.argument(wanted, 0);
+        List<Object> items = new ArrayList<>();
+        for (Object item : shape.isMap ? ((Map<?, ?>) given).keySet() : (List<?>) given) {
+            if (shape.isMap) { // JSON has made text of its keys
+                Class<?> key = AnswerReader.raw(first);
+                items.add(Scalars.has(key) ? Scalars.parse(key, (String) item) : key.cast(item));
+                Type second = AnswerReader.argument(wanted, 1);
+                items.add(convert(((Map<?, ?>) given).get(item), second, isExact));
+            } else {
+                items.add(convert(item, first, isExact));
+            }
         }
         Object whole = shape.blank(items.size(), null);
         shape.fill(whole, items.toArray());
@@ -173,7 +139,7 @@ final class Tested {
     private Object write(Object value, int depth) throws IllegalAccessException {
         AnswerWriter.checkSize(depth, --left);
         if (value instanceof Double || value instanceof Float) {
-            return AnswerWriter.list("float", value.toString());
+            return list("float", value.toString());
         }
         if (Scalars.holds(value)) {
             return value == null || value instanceof Boolean || value instanceof Number
@@ -183,8 +149,7 @@ final class Tested {
         Shape shape = Shape.of(value.getClass());
         if (shape.hasItems && shape.foundation == shape.type) {
             Object[] parts = shape.parts(value);
-            List<Object> items =
-                    AnswerWriter.list(shape.isMap ? "dict" : value instanceof Set ? "set" : "list");
+            List<Object> items = list(shape.isMap ? "dict" : value instanceof Set ? "set" : "list");
             for (int index = 0; index < parts.length; index++) {
                 Object item = write(parts[index], depth + 1);
                 items.add(
@@ -199,8 +164,7 @@ final class Tested {
         if (numbers.putIfAbsent(value, held.size()) == null) {
             held.add(value);
         }
-        return AnswerWriter.list(
-                "object", numbers.get(value), AnswerWriter.list(shape.type.getName()), fields);
+        return list("object", numbers.get(value), list(shape.type.getName()), fields);
     }
 
     /** Python cannot hash a list or a set. */
@@ -209,7 +173,7 @@ final class Tested {
         if (!whole.get(0).equals("list") && !whole.get(0).equals("set")) {
             return written;
         }
-        List<Object> key = AnswerWriter.list(whole.get(0).equals("list") ? "tuple" : "frozenset");
+        List<Object> key = list(whole.get(0).equals("list") ? "tuple" : "frozenset");
         for (Object item : whole.subList(1, whole.size())) {
             key.add(asKey(item));
         }
