@@ -2,7 +2,7 @@
 
 import textwrap
 
-from engines import host, hosted
+from engines import host, hosted, hosted_league
 
 ENTRY = """[
         Program('bot.py', 'python3 -S bot.py'),
@@ -14,13 +14,13 @@ ENGINE = r"""
 import select, shlex, socket, subprocess, sys, time
 from subprocess import PIPE
 shape, *commands = sys.argv[1:]
-TURNS, TIMEOUT = 3, None
+TURNS, TIMEOUT, PORTS = 3, None, (5800, 5801)
 def seat(number, command):
     if shape == "pipes":
         bot = subprocess.Popen(command, shell=True, stdin=PIPE, stdout=PIPE, bufsize=0)
         return bot, bot.stdout, bot.stdin
     if shape == "starts":
-        server = socket.create_server(("", 0))
+        server = socket.create_server(("127.0.0.1", 0))
         bot = subprocess.Popen([*shlex.split(command), str(server.getsockname()[1])])
     line = (server if shape == "starts" else servers[number]).accept()[0].makefile("rwb", 0)
     return None, line, line
@@ -38,7 +38,7 @@ def play():
 def end():
     for each in seats: tell(each, "bye")
 #CHANGES
-servers = [socket.create_server(("", port)) for port in (5800, 5801) if shape == "listens"]
+servers = [socket.create_server(("127.0.0.1", port)) for port in PORTS if shape == "listens"]
 seats, scores = [seat(n, x) for n, x in enumerate(commands or "ab")], [0, 0]
 play()
 end()
@@ -47,7 +47,7 @@ print(*scores)
 RUNS = {
     "pipes": "commands = [seat.command for seat in seats]",
     "starts": "commands = [seat.command for seat in seats]",
-    "listens": "commands = []\nfor port, seat in enumerate(seats, 5800): seat.start(port, port=port)",
+    "listens": "commands = []\nfor port, seat in zip(PORTS, seats): seat.start(port, port=port)",
 }
 SHAPES = list(RUNS)
 
@@ -70,9 +70,13 @@ while (line := source.readline().strip()) not in ("bye", ""):
 """
 
 
-def plugin(shape):
+def plugin(shape, ports=(5800, 5801)):
     run = f"said = table.run(['python', '-S', 'engine.py', {shape!r}, *commands])"
-    return hosted(f"{RUNS[shape]}\n{run}\nreturn [*map(int, said.split())]", entry=ENTRY)
+    return hosted(
+        f"{RUNS[shape]}\n{run}\nreturn [*map(int, said.split())]",
+        entry=ENTRY,
+        before=f"PORTS = {ports}",
+    )
 
 
 def handout(changes=""):
@@ -83,3 +87,20 @@ def play(arena, shape, *bots, changes="", **settings):
     work = [{"bot.py": each} if isinstance(each, str) else each for each in bots]
     settings["limits"] = {"move": "100ms", "start": "500ms"} | settings.get("limits", {})
     return host(arena, plugin(shape), *work, handout=handout(changes), **settings)
+
+
+def naming(number):
+    return bot(f"print({number}, file=sink, flush=True); continue")
+
+
+def league(folder, shape, picks, ports=(5800, 5801), **settings):
+    """Its engine exists only once it is built."""
+    game = plugin(shape, ports).replace(
+        "    worst =", "    build = 'cp engine.txt engine.py'\n    worst ="
+    )
+    students = {f"{id_}/bot.py": naming(pick) for id_, pick in picks.items()}
+    given, staff = (
+        {"engine.txt": handout(f"PORTS = {ports}")["engine.py"], "bot.py": bot()},
+        {"staff/two/bot.py": bot()},
+    )
+    return hosted_league(folder, game, students, given, staff, **settings)

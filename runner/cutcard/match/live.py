@@ -20,6 +20,7 @@ from .spec import MatchSpec, Terms
 
 _PATROL_INTERVAL = 0.05
 _A_DAY = 86_400.0
+RELAYING = r"\.command\b|\.start\("
 STARTING_A_PROGRAM = r"subprocess|\bos\.(system|popen)|table\.run|\.run\(\["
 
 # Is given a seat, its question and answer, and what it printed meanwhile.
@@ -53,7 +54,7 @@ class LiveMatch:
     @property
     def relays(self) -> bool:
         """Whether its engine may start the players' programs, or listen for them."""
-        return engine_mentions(self.spec.terms, self.snapshots, r"\.command\b|\.start\(")
+        return engine_mentions(self.spec.terms, self.snapshots, RELAYING)
 
     def seed_of(self, seat: int) -> int:
         given = self.spec.player_seed

@@ -30,6 +30,7 @@ from cutcard.league.settings.entries import entries_at
 from cutcard.load import league_of
 from cutcard.match.hosted.game import HostedGame, programs_of
 from cutcard.match.kinds import kind_of
+from cutcard.match.live import RELAYING, engine_mentions
 from cutcard.match.play import play_match, replay
 from cutcard.match.spec import MatchSpec, Terms
 from cutcard.plugins import Registry, flaw_in
@@ -268,6 +269,11 @@ class HostedConformance:
     def test_no_odd_answer_pays_or_harms_a_rival(self) -> None:
         players, rules = next(self._cases())
         with hosted_runner(self.game, players, 1, rules) as runner:
+            if (
+                engine_mentions(runner.league.terms, runner.snapshots, RELAYING)
+                and kind_of(self.game).programs
+            ):
+                raise SkipTest("its players speak a protocol in which we cannot find an answer")
             assert not (found := list(Bench(runner).gains(self.fair_answers))), "\n".join(found)
 
     def _cases(self, builtins_only: bool = False) -> Iterator[tuple[list[Any], Mapping[str, Any]]]:

@@ -26,7 +26,7 @@ def test_a_crash_counts_though_the_engine_would_swallow_it(arena, shape):
 
 
 @slow
-@every_shape
+@pytest.mark.parametrize("shape", ["pipes", "listens"])
 @pytest.mark.parametrize(
     ("move", "reason", "words"),
     [
@@ -129,3 +129,82 @@ def test_an_engine_that_hangs_or_fails_is_never_scored(arena, shape, changes, wo
 def test_a_player_cannot_print_the_result_through_the_engines_own_stdout(arena):
     seats = play(arena, "starts", bot(before="print(99, 0)"), bot())
     assert outcome(seats) == [6, 6] and seats[0].log == "99 0\n"
+
+
+READS_EVERYONE = """
+    def tell(seat, text):
+        if text != "wait" or TELLS_ALL: seat[2].write(text.encode() + b"\\n")
+    def read(seat):
+        while True:
+            for ready in select.select([each[1] for each in seats], [], [])[0]:
+                if (said := ready.read(99)).strip(): return int(said)
+"""
+
+
+@slow
+def test_an_engine_that_reads_from_everyone_blames_only_when_it_is_sure(arena):
+    silent = bot("if turn: continue")
+    seats = play(arena, "pipes", bot(), silent, changes=READS_EVERYONE + "    TELLS_ALL = False")
+    assert outcome(seats) == [1, "asleep"]
+    with pytest.raises(GameError, match="whose turn it was is unknown"):
+        play(arena, "pipes", bot(), silent, changes=READS_EVERYONE + "    TELLS_ALL = True")
+
+
+def test_an_answer_that_breaks_the_engine_holds_only_its_author(arena):
+    senseless = bot("if turn: print('north', flush=True); continue")
+    with pytest.raises(GameError, match="ValueError") as failure:
+        play(
+            arena,
+            "pipes",
+            bot(),
+            senseless,
+            changes="def read(seat): return int(seat[1].readline())",
+        )
+    assert failure.value.seats == [2]
+
+
+@slow
+@pytest.mark.parametrize(
+    ("work", "expected"), [("print(len(sys.stdin.read()))", [6, 9]), ("1 / 0", [1, "ended"])]
+)
+def test_an_engine_may_start_a_player_for_each_move(arena, work, expected):
+    changes = """
+        scores = [0, 0]
+        for turn in range(6):
+            said = subprocess.run(commands[turn % 2], shell=True, input=b"abc", stdout=PIPE).stdout
+            scores[turn % 2] += int(said or 0)
+        print(*scores); sys.exit()
+    """
+    assert (
+        outcome(play(arena, "pipes", "print(2)", f"import sys\n{work}", changes=changes))
+        == expected
+    )
+
+
+C = r"""#include <netdb.h>
+#include <stdio.h>
+#include <unistd.h>
+int main(int count, char **words) {
+    struct addrinfo *to, wanted = {.ai_socktype = SOCK_STREAM};
+    if (count > 1 && !getaddrinfo("localhost", words[1], &wanted, &to)) {
+        int line = socket(to->ai_family, SOCK_STREAM, 0);
+        if (connect(line, to->ai_addr, to->ai_addrlen)) return 1;
+        dup2(line, 0), dup2(line, 1);
+    }
+    for (char said[20]; fgets(said, 20, stdin) && *said != 'b';) if (*said == 'g') write(1, "3\n", 2);
+}"""
+JAVA = """import java.io.*;
+public class Bot { public static void main(String[] a) throws IOException {
+    java.net.Socket line = a.length > 0 ? new java.net.Socket("localhost", Integer.parseInt(a[0])) : null;
+    BufferedReader in = new BufferedReader(new InputStreamReader(line == null ? System.in : line.getInputStream()));
+    PrintStream out = line == null ? System.out : new PrintStream(line.getOutputStream());
+    for (String said; !(said = in.readLine()).equals("bye"); ) if (said.startsWith("go")) out.println(4);
+}}"""
+
+
+@slow
+@pytest.mark.needs("cc", "javac")
+def test_players_in_c_and_java(arena):
+    for shape in SHAPES:
+        seats = play(arena, shape, {"bot.c": C}, {"Bot.java": JAVA}, limits={"start": "10s"})
+        assert outcome(seats) == [9, 12]

@@ -11,14 +11,14 @@ import re
 import select
 import time
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any, NoReturn, cast
 
 import psutil
 
 from cutcard.core.faults import PlayerError, Reason
-from cutcard.core.text import duration
+from cutcard.core.text import GameError, duration
 from cutcard.match.engine import Call, Engine
 from cutcard.match.live import LiveMatch
 from cutcard.match.protocol import BadReply
@@ -64,6 +64,7 @@ class Relay(Engine):
         self._started: set[int] = set()  # in this run
         self._traffic, self._looked = Traffic(), time.monotonic()
         self._timed_out: list[int] = []  # by the engine's own clock
+        self._suspects: list[int] = []  # whose answers it failed on
         self._questions = Counter[int]()
         self._lulled = self._worked = self._cpu = 0.0  # of the engine, at the last lull
 
@@ -190,20 +191,27 @@ class Relay(Engine):
                 seat.wire.release(seat.process.stop().status)
         allowed = max(seat.allowance.with_sleep for seat in seats.values())
         if idle > allowed or quiet > max(allowed, self._patience):
-            for seat in seats.values():
-                seat.wire.is_wanted()
-            time.sleep(_A_LULL)
-            awaited = [n for n, seat in seats.items() if not seat.has_arrived]
-            awaited = awaited or [n for n, x in seats.items() if x.unheard or x.wire.is_wanted()]
-            if len({self._match.spec.seats[n - 1].id for n in awaited}) == 1:
-                raise _Expulsion(awaited[0], seats[awaited[0]].fault(Overrun()))
-            why = worded("whose_turn" if awaited else "stalled", time=duration(round(quiet, 1)))
-            raise self.failure(why, awaited)
+            self._blame_for_silence(duration(round(quiet, 1)))
+
+    def _blame_for_silence(self, quiet: str) -> NoReturn:
+        seats = self.seats
+        for seat in seats.values():
+            seat.wire.is_wanted()
+        time.sleep(_A_LULL)
+        read = [n for n, seat in seats.items() if seat.unheard or seat.wire.is_wanted()]
+        absent = [n for n, seat in seats.items() if not seat.has_arrived]
+        # Some engines read from everyone all the time.
+        awaited = absent or [n for n in read if seats[n].is_asked_last] or read
+        if len({self._match.spec.seats[n - 1].id for n in awaited}) == 1:
+            raise _Expulsion(awaited[0], seats[awaited[0]].fault(Overrun()))
+        suspects = [n for n in awaited if not seats[n].has_answered]
+        raise self.failure(worded("whose_turn" if awaited else "stalled", time=quiet), suspects)
 
     def _finish(self, has_failed: bool) -> None:
         """A player's fault comes first, since it may be why the engine has failed."""
         unstarted, self._starts = self._starts, deque()
         self.step()
+        self._suspects = sorted(self._traffic.unjudged) if has_failed else []
         for number in [*self.seats]:
             self._see_off(number, is_gone=True)
         if self._timed_out and not has_failed:
@@ -211,6 +219,10 @@ class Relay(Engine):
         if unstarted and not self._started and not has_failed:
             raise self.failure(worded("never_listened", seat=unstarted[0][0]))
         self._started, self._traffic.longest_wait = set(), 0.0
+
+    def failure(self, why: str, seats: Iterable[int] = ()) -> GameError:
+        """Or one student's senseless answer would hold the mark of everyone whom it met."""
+        return super().failure(why, seats or self._suspects)
 
     def close(self) -> None:
         self._door.socket.close()

@@ -39,10 +39,12 @@ class Traffic:
     longest_wait: float = 0.0  # that the engine has put up with, for a move
     said: list[tuple[int, bool, bytearray]] = field(default_factory=list)
     room: int = _MOST_KEPT
+    unjudged: frozenset[int] = frozenset()  # the seats that have spoken since the engine did
 
     def note(self, seat: int, is_answer: bool, data: bytes) -> None:
         self.stirred = time.monotonic()
         self.answered = self.stirred if is_answer else self.answered
+        self.unjudged = self.unjudged | {seat} if is_answer else frozenset()
         if self.room > 0:
             if not self.said or self.said[-1][:2] != (seat, is_answer):
                 self.said.append((seat, is_answer, bytearray()))
@@ -74,6 +76,15 @@ class RelayedSeat(ProgramSeat):
     @property
     def has_arrived(self) -> bool:
         return not self.is_unconnected and bool(self.wire.sink or self._is_direct)
+
+    @property
+    def has_answered(self) -> bool:
+        return self._answer_size > 0
+
+    @property
+    def is_asked_last(self) -> bool:
+        """Whether nobody has answered since it was sent something."""
+        return bool(self._question) and self._traffic.answered < self._asked
 
     def descriptors(self) -> list[Any]:
         own = [] if self.process.is_stopped else self.process.descriptors()
@@ -182,8 +193,7 @@ class RelayedSeat(ProgramSeat):
         return is_unheard and is_pause and now - self._asked > traffic.longest_wait
 
     def note_that_engine_speaks(self) -> None:
-        is_unprompted = bool(self._question) and self._traffic.answered < self._asked
-        self._was_passed_over |= self._is_overdue() and (is_unprompted or not self._is_asleep)
+        self._was_passed_over |= self._is_overdue() and (self.is_asked_last or not self._is_asleep)
 
     def see_off(self) -> bool:
         """The engine has finished with it. Let it finish too, and say whether it was timed out."""

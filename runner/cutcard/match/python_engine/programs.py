@@ -10,7 +10,6 @@ from typing import IO
 
 from cutcard.core.seeds import derive
 from cutcard.match import jvm
-from cutcard.match.blame import describe_status
 from cutcard.match.commands import find_program, is_own_file
 from cutcard.match.hosted.wires import OWN_FILES
 
@@ -39,11 +38,11 @@ def run_engine(
     result.unlink(missing_ok=True)  # or the last round's would pass for this one's
     with given.open("rb") as source, printed.open("wb") as sink:
         status = _call(channel, [str(path), *arguments], source, sink, seed)
-    print(printed.read_text("utf-8", "replace"), end="", file=sys.stderr)
+    print(output := printed.read_text("utf-8", "replace"), end="", file=sys.stderr)
     if "stub" in channel.start:
         channel.exchange("ran", status)
     if status:
-        channel.fail(f"`{name}` {describe_status(status)}")
+        raise subprocess.CalledProcessError(status, name, output)
     if not result.is_file():
         channel.fail(f"`{name}` ended, but it wrote no {read}")
     return result.read_text("utf-8", "replace")
