@@ -36,9 +36,9 @@ def league_with(folder, criteria, **settings):
     return league
 
 
-def matches_of(id_, results):
+def matches_of(id_, results, start=0):
     """Two to a deal, one in each seat. A result is a score against 0, or that and a fault."""
-    for number, result in enumerate(results):
+    for number, result in enumerate(results, start):
         score, fault = result if isinstance(result, tuple) else (result, None)
         deal, seat = divmod(number, 2)
         sitters = [(seat + 1, id_, score, fault), (2 - seat, RIVAL, 0, None)]
@@ -63,7 +63,7 @@ def summary_of(league, results):
     record = SimpleNamespace(
         name="", unit="points", deals=league.deals, terms=league.terms, scoring="", notes=()
     )
-    record.is_cumulative = False
+    record.is_cumulative, record.adds_deals = False, league.adds_deals
     estimates = {each: ledger.estimates(tallies) for each, ledger in ledgers.items()}
     return Summary(record, league.scoring, tallies, estimates, 0, 0, True, (), None, None, "", ())
 

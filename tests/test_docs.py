@@ -129,9 +129,7 @@ def test_the_week_in_the_docs(tmp_path):
 @pytest.mark.slow
 def test_a_page_prints_what_it_shows(tmp_path, page, folder):
     as_in_a_clone(tmp_path)
-    if folder:
-        deal_as_shown(tmp_path / folder / "results/league")
-    follow(f"docs/{page}", tmp_path)
+    follow(f"docs/{page}", tmp_path, deals=folder and 2)
 
 
 @pytest.mark.slow
@@ -158,7 +156,7 @@ def test_the_sample_player_passes_the_check(tmp_path):
 def test_the_python_example_runs_as_a_plain_script(tmp_path):
     cutcard("init", "blackjack", tmp_path / "demo")
     league = tmp_path / "demo/league.yaml"
-    league.write_text(league.read_text().replace("deals: 20", "deals: 2"))
+    league.write_text(league.read_text().replace("grading:", "deals: 2\ngrading:"))
     write(tmp_path, {"script.py": blocks("docs/reference/commands.md", "python")[0]})
     done = subprocess.run(
         [sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True, check=True

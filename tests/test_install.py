@@ -51,14 +51,14 @@ def test_a_fresh_install_runs_the_demo_and_hides_its_own_strategies(place, sourc
 
     call("venv/bin/cutcard", "init", "blackjack", "demo", cwd=place)
     demo = place / "demo/league.yaml"
-    demo.write_text(demo.read_text().replace("deals: 20", "deals: 2"))
+    demo.write_text(demo.read_text().replace("grading:", "deals: 2\ngrading:"))
     assert "Rule of thumb" in call("venv/bin/cutcard", "run", "demo/league.yaml", cwd=place)
 
     for name, (folder, _) in TEMPLATES.items():  # test_samples.py takes these same files to marks
         call("venv/bin/cutcard", "init", name, name, cwd=place)
         assert read_tree(place / name).keys() == {*read_sample(folder), "league.schema.json"}
         league = place / name / "league.yaml"
-        league.write_text(league.read_text().replace("deals: 5", "deals: 1"))
+        league.write_text(league.read_text().replace("grading:", "deals: 1\ngrading:"))
         text = call("venv/bin/cutcard", "run", league, "--jobs", "1", cwd=place)
         assert "looks_ahead" in text and "looks_ahead was expelled" not in text
 

@@ -158,6 +158,8 @@ def test_a_game_from_an_entry_point(tmp_path):
     assert "dilemma: Cooperate or defect" in cutcard("games", env=env).stdout
     cutcard("init", "dilemma", tmp_path / "demo", env=env)
     assert "from dilemma import" in (tmp_path / "demo/players/my_player.py").read_text()
+    with open(tmp_path / "demo/league.yaml", "a") as file:
+        file.write("deals: 5\n")
     rows = cutcard_json("run", tmp_path / "demo/league.yaml", env=env)["standings"]
     assert [(row["id"], row["expelled"]) for row in rows] == [
         ("my_player", 0),

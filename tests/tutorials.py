@@ -14,10 +14,10 @@ def as_in_a_clone(folder):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("results"))
 
 
-def follow(page, folder):
+def follow(page, folder, deals=None):
     """Runs each `console` block, and saves each block whose first line is `# Save as NAME`.
 
-    Gives each command's whole output, by the command.
+    Gives each command's whole output, by the command. `deals` shortens a league that `init` wrote.
     """
     said = {}
     for language, block in re.findall(r"```(\w+)\n(.*?)```", (ROOT / page).read_text(), re.DOTALL):
@@ -29,6 +29,9 @@ def follow(page, folder):
             if command.startswith("cd "):
                 folder = folder / command.removeprefix("cd ")
                 continue
+            if deals and command.startswith("cutcard grade"):
+                with open(folder / "league.yaml", "a") as league:
+                    league.write(f"deals: {deals}\n")
             printed = said[command] = _run(command, folder)
             assert not shown or _matches(shown, printed), f"$ {command}\n{printed}"
     assert said

@@ -4,7 +4,7 @@ game: blackjack
 submissions: students  # replace it with your course platform's download, zipped or not
 rules: {reshuffle_below: 52}  # a fresh deck for each round; lower it if students are to count cards
 rounds: 50  # in each match
-deals: 20  # each is one match; more deals give surer marks
+# A student whose mark is in doubt plays further deals. `grade` spends up to 10 minutes on those.
 grading:
   criteria:
     - {name: Loads, points: 10, test: loads}

@@ -5,11 +5,11 @@ submissions: students  # replace it with your course platform's download, zipped
 schedule: gauntlet  # each student plays the opponents, and never a classmate
 opponents: [builtin:random, builtin:depth2, builtin:depth4]
 practice_opponents: [builtin:random]  # students get these in their kit, with their source
-deals: 5  # each is played from both seats; more deals give surer marks
 limits: {move: 1s, match: 40s}
 # Students may write Python or Java; other_languages/ has examples. To take C too, add these lines:
 # build: [cc, -O2, -o, bot, bot.c]
 # command: [./bot]
+# A student whose mark is in doubt plays further deals. `grade` spends up to 10 minutes on those.
 grading:
   criteria:
     - {name: No faults, points: 20, test: no_faults}

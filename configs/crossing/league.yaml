@@ -5,7 +5,7 @@ submissions: students  # replace it with your course platform's download, zipped
 schedule: gauntlet  # each student plays the opponents, and never a classmate
 opponents: [builtin:random, builtin:careful]
 practice_opponents: [builtin:random]  # students get these in their kit, with their source
-deals: 5  # each is played from both seats; more deals give surer marks
+# A student whose mark is in doubt plays further deals. `grade` spends up to 10 minutes on those.
 grading:
   criteria:
     - {name: No faults, points: 20, test: no_faults}

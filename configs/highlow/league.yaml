@@ -3,7 +3,7 @@ name: HighLow  # `grade --gradebook` fills the column of this name
 game: highlow
 submissions: students  # replace it with your course platform's download, zipped or not
 scoring: luck_adjusted  # takes out the luck of the cards
-deals: 20  # each is played from all four seats; more deals give surer marks
+# A student whose mark is in doubt plays further deals. `grade` spends up to 10 minutes on those.
 grading:
   criteria:
     - {name: Loads, points: 10, test: loads}

@@ -103,6 +103,9 @@ def _read(root: Node, file: Path | None, with_players: bool = True) -> Assignmen
     cautions = (text for name in sorted(scorings) for text in game.cautions(terms.setup, name))
     problems.notes.add(*_doubtful_rules(terms, game))
     problems.notes.add(*(Note.of("game_caution", text=text) for text in cautions))
+    if root["grading"]["time"].is_given and (keys.deals or schedule.name != "gauntlet"):
+        choices = "a gauntlet that leaves `deals` out"
+        problems.notes.add(Note.of("idle_key", key="grading.time", choices=choices))
     # Whoever is drawn against an entry that cannot start gets a win for nothing.
     non_starters = "leave_out" if seats > 1 and not schedule.one_at_a_table else "play"
     return Assignment(

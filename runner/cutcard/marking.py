@@ -1,15 +1,18 @@
 """Mark a class, from start to finish: settings, class, programs, results and marks."""
 
+import math
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from cutcard.core.text import Context, Notes, listing
+from cutcard.core.text import ConfigError, Context, Notes, listing
+from cutcard.grading.doubt import follow_the_doubt
 from cutcard.grading.fitness import check_fit_for_marks, measures_needed, others_can_be_marked
 from cutcard.grading.flags.copies import Copies
 from cutcard.grading.flags.sources import Sources, earlier_work
 from cutcard.grading.marker import Marker
-from cutcard.grading.marksheet import Marksheet, Pace, stored_sheet
+from cutcard.grading.marksheet import Marksheet, stored_sheet, with_time
 from cutcard.grading.people import find_people
 from cutcard.grading.rubric.rubric import Assignment
 from cutcard.grading.teachers_tests import TeachersTests
@@ -32,12 +35,19 @@ def grade_league(
     overwrite: bool = False,
     new_deals: bool = False,
     again: Collection[str] = (),
+    more: float | None = None,
+    until: float = math.inf,
     show: Callable[[Marksheet], None] = lambda _: None,
 ) -> Marksheet:
-    """Everything that can be wrong with the teacher's files is found before any match."""
+    """Everything that can be wrong with the teacher's files is found before any match.
+
+    Further deals get `more` seconds besides the rubric's, but stop at `until` by `time.monotonic`.
+    """
     # The settings
     out = out or league.results_folder
     rubric = check_fit_for_marks(league, out, new_deals)
+    if more is not None and not league.adds_deals:
+        raise ConfigError(f"{league.file}: --more needs a gauntlet that leaves `deals` out")
 
     # The class
     people = find_people(league, rubric)
@@ -52,15 +62,16 @@ def grade_league(
     writing.check_folder(out)
 
     entrants = {each.id for each in league.contestants if each.ranked}
-    pace = Pace(context.progress, context.jobs)
-    with results_folder(league, out, replace(context, progress=pace)) as folder:
+    with results_folder(league, out, context) as folder:
         tests, store = TeachersTests(folder.runner, rubric, folder.store), folder.store
         sources = Sources(league.game, folder.runner.snapshots)
         old_work = {label: sources.of_files(files) for label, files in earlier_work(league)}
         with folder.deals(new=new_deals) as seed:  # new deals are kept only if the marks are
             programs, held, errors = folder.prepare(), set[str](), []
+            measures = measures_needed(league)
+            follow = partial(follow_the_doubt, rubric, measures, more or 0, until)
             try:
-                summary = play_stages(folder, programs, seed, measures_needed(league), again)
+                summary = play_stages(folder, programs, seed, measures, again, follow)
             except GameFailed as error:
                 if not others_can_be_marked(league, rubric, error.held, entrants):
                     raise
@@ -75,7 +86,7 @@ def grade_league(
             sheet = writing.write_marks(marks, book, notes, copies)
         store.history.graded_plan().set(store.plan_digest())
         # The time stays out of the files, so that the same marks give the same files.
-        sheet = replace(sheet, deals_advice=pace.with_time(sheet.deals_advice, league.deals, store))
+        sheet = replace(sheet, deals_advice=with_time(sheet.deals_advice, store, context.jobs))
         context.notes.add(*notes)
         show(sheet)
         store.history.unshown_marks().delete()

@@ -105,7 +105,7 @@ def test_casino_takes_the_handouts_command_line(tmp_path):
 def test_init_makes_a_league_that_runs_and_overwrites_nothing(tmp_path, game):
     cutcard("init", game, tmp_path)
     file = tmp_path / "league.yaml"
-    file.write_text(file.read_text().replace("deals: 20", "deals: 1"))
+    file.write_text(file.read_text().replace("grading:", "deals: 1\ngrading:"))
     standings = cutcard_json("run", file)
     assert {row["id"] for row in standings["standings"] if row["expelled"]} <= {"forgetful"}
     (tmp_path / "league.yaml").write_text("mine")

@@ -41,7 +41,7 @@ def test_a_game_without_cards(tmp_path, monkeypatch, capsys):
     main(["init", "new-game", "."])
     # Without `wins`, scores go by the default scoring, whose name is `chips`.
     plugin = (tmp_path / "plugin.py").read_text().replace('default_scoring = "wins"', "")
-    league = (tmp_path / "league.yaml").read_text().replace("deals: 5", "deals: 2")
+    league = (tmp_path / "league.yaml").read_text().replace("grading:", "deals: 2\ngrading:")
     league = re.sub("seed: .*", "seed: short", league)
     league += "    - {name: Score, points: 5, test: score, zero_at: 0, full_at: 1}\n"
     write(tmp_path, {"plugin.py": plugin, "league.yaml": league})

@@ -106,7 +106,7 @@ def test_connect_four_from_kit_to_marks(tmp_path):
     }
     shutil.rmtree(course / "students")
     write(course / "students", {f"{id_}.zip": zipped(handout | own) for id_, own in works.items()})
-    text = (course / "league.yaml").read_text().replace("deals: 5", "deals: 2")
+    text = (course / "league.yaml").read_text().replace("grading:", "deals: 2\ngrading:")
     write(course, {"league.yaml": text.replace("# build", "build").replace("# command", "command")})
     grades = {g["id"]: g for g in cutcard_json("grade", course / "league.yaml")["grades"]}
     assert [grades[id_]["criteria"][0]["points"] for id_ in works] == [20, 20, 20]

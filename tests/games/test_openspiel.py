@@ -159,6 +159,8 @@ def test_the_commands_and_an_existing_bot(tmp_path):
     assert "no faults" in cutcard("check", name, "bot.py", cwd=tmp_path).stdout
     assert "x(" in cutcard("play", name, "bot.py", "builtin:mcts", cwd=tmp_path).stdout
     cutcard("init", name, "demo", cwd=tmp_path)
+    with open(tmp_path / "demo/league.yaml", "a") as file:
+        file.write("deals: 5\n")
     assert (
         cutcard_json("run", "demo/league.yaml", "--seed", 1, cwd=tmp_path)["standings"][0]["id"]
         == "mcts"

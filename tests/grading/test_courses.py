@@ -499,7 +499,9 @@ def test_a_forgiven_fault_that_a_hosted_game_expels_for_needs_attention(tmp_path
     cutcard("init", "hosted-game", tmp_path / "hw")
     (tmp_path / "hw/students/looks_ahead.py").unlink()
     file = tmp_path / "hw/league.yaml"
-    file.write_text(file.read_text().replace("deals: 5", "deals: 2") + "on_exception: substitute\n")
+    file.write_text(
+        file.read_text().replace("grading:", "deals: 2\ngrading:") + "on_exception: substitute\n"
+    )
     grades = grade(file)[1]
     assert "catch `NoAnswer`" in grades["forgetful"].urgent[0]
     assert not grades["hasty"].urgent

@@ -137,7 +137,7 @@ def test_lateness_overrides_and_excuses_have_their_own_columns(tmp_path):
     assert rows["early"]["name"] == "'=1+1" and "\x1b" not in text and "appeal upheld" in text
 
 
-def test_a_close_call_is_flagged_with_the_deals_that_would_settle_it(tmp_path):
+def test_a_close_call_that_may_jump_is_flagged_and_promised_no_number_of_deals(tmp_path):
     criteria = [{"points": 5, "test": "beats", "player": "builtin:never_bust"}]
     near = player("def hit_me(self, view): return view.hand.total < (18 if view.hand.soft else 13)")
     file = course(
@@ -149,7 +149,7 @@ def test_a_close_call_is_flagged_with_the_deals_that_would_settle_it(tmp_path):
     grades = grade(file)[1]
     [mark] = grades["near"].criteria
     assert (mark.points, mark.borderline) == (0, True)
-    assert f"about {mark.more_deals} more deals" in grades["near"].flags[0]
+    assert (grades["near"].notes[0].code, mark.more_deals) == ("close_call", None)
     assert (
         not grades["same"].criteria[0].borderline
         and "builtin:never_bust" in grades["same"].flags[0]

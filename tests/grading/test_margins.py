@@ -123,7 +123,7 @@ def test_with_too_few_deals_it_says_so_and_is_never_0(tmp_path):
         (7, True),
         (0, False),
     ]
-    assert "too few deals" in formats.in_words(advice_on_deals(grades.values(), 15))
+    assert "too few deals" in formats.in_words(advice_on_deals(grades.values(), 0.3))
 
 
 def test_a_few_faults_do_not_make_what_requires_none_look_certain(tmp_path):
@@ -138,16 +138,16 @@ def test_the_advised_deals_do_narrow_the_margins(tmp_path):
         results = {f"s{n}": [random.gauss(50, 15) for _ in range(2 * deals)] for n in range(10)}
         return list(marked(league, **results).values())
 
-    advice = advice_on_deals(played(20), 100)
+    advice = advice_on_deals(played(20), 2)
     assert advice.wide == 10 and advice.narrowed >= 9
     assert sum(each.margin <= 2 for each in played(advice.deals)) >= 9
     assert sum(each.margin <= 2 for each in played(advice.deals // 3)) <= 1
-    assert advice_on_deals(played(2 * advice.deals), 100) is None
+    assert advice_on_deals(played(2 * advice.deals), 2) is None
 
 
 def test_no_deals_are_promised_for_a_student_on_a_step(tmp_path):
     league = league_with(tmp_path, [f"points: 10, {WINS}, steps: {{50%: 10}}"])
-    advice = advice_on_deals(list(marked(league, s=[1, 1, -1, -1] * 5).values()), 10)
+    advice = advice_on_deals(list(marked(league, s=[1, 1, -1, -1] * 5).values()), 0.2)
     assert advice.deals is None and "No number of deals" in formats.in_words(advice).splitlines()[1]
 
 
@@ -188,7 +188,7 @@ def test_the_margin_is_in_every_output_for_the_teacher_and_in_none_for_students(
     assert f"Its margin is {own:g}" in "\n".join(explain(results, "a"))
     table = formats.render(sheet, "table")
     assert f" {own:g}\n" in table and f"About {sheet.deals_advice.deals} deals" in table
-    assert "The extra deals would take" in table and "3 marks" in table
+    assert "The extra deals would take at least" in table and "3 marks" in table
     assert "argin" not in (results / "feedback/a.txt").read_text()
     assert b"marks.html" not in (results / "feedback.zip").read_bytes()
 

@@ -16,7 +16,8 @@ SMALL = {"deals": 2, "rounds": 2}
 
 
 def bare(folder, students=None, criteria=(STRENGTH,), game="blackjack", grading=None, **settings):
-    grading = {"criteria": list(criteria)} | (grading or {})
+    """Its margin is so wide that nobody plays further deals."""
+    grading = {"criteria": list(criteria), "margin": "100%"} | (grading or {})
     text = yaml.safe_dump({"game": game, "submissions": "all", "grading": grading} | settings)
     files = {f"all/{id_}.py": code for id_, code in (students or {"ann": GOOD}).items()}
     return write(folder, files | {"league.yaml": text}) / "league.yaml"

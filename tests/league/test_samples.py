@@ -22,7 +22,7 @@ def test_the_commands_that_init_prints_lead_to_marks(tmp_path, template):
     run, grade, kit, test = (shlex.split(x) for x in said.splitlines() if x.startswith("  "))
     folder = tmp_path / "my game"
     with open(folder / "league.yaml", "a") as file:  # so that the order of the marks is sure
-        file.write("seed: a seed too long to be guessed\n")
+        file.write("seed: a seed too long to be guessed\ndeals: 5\n")
 
     rows = cutcard_json(*run[1:], cwd=tmp_path)["standings"]
     assert rows[0]["id"] == "looks_ahead"
@@ -48,6 +48,7 @@ def test_init_writes_a_rubric_and_no_seed_and_requires_the_sandbox(tmp_path, nam
     assert main(["init", name, str(tmp_path)]) == 0
     league = load_league(tmp_path / "league.yaml")
     assert (league.seed, league.sandbox, league.schedule.name) == (None, "required", "gauntlet")
+    assert league.adds_deals
     assert check_fit_for_marks(league, league.results_folder).points == 100 and not league.notes
 
 
@@ -57,7 +58,7 @@ def test_a_built_in_games_assignment_fills_its_gradebook(tmp_path, game, best):
     said = cutcard("init", game, ".", cwd=tmp_path).stdout
     grade = next(shlex.split(x) for x in said.splitlines() if "cutcard grade" in x)
     league = tmp_path / "league.yaml"
-    league.write_text(league.read_text().replace("deals: 20", "deals: 2"))
+    league.write_text(league.read_text().replace("grading:", "deals: 2\ngrading:"))
     assert "warning" not in cutcard(*grade[1:], cwd=tmp_path).stderr
     with open(tmp_path / "results/league/gradebook.csv", encoding="utf-8-sig") as file:
         marks = {row[3]: row[-1] for row in csv.reader(file)}
@@ -68,6 +69,8 @@ def test_a_built_in_games_assignment_fills_its_gradebook(tmp_path, game, best):
 @pytest.mark.parametrize("game", ["tic_tac_toe", "tiny_hanabi"])
 def test_an_openspiel_game_can_be_graded(tmp_path, game):
     assert main(["init", f"openspiel:{game}", str(tmp_path)]) == 0
+    with open(tmp_path / "league.yaml", "a") as file:
+        file.write("deals: 5\n")
     (grade,) = cutcard_json("grade", tmp_path / "league.yaml")["grades"]
     assert (grade["id"], grade["status"]) == ("my_player", "graded")
     assert [each["max"] for each in grade["criteria"]] == [20, 80]

@@ -8,6 +8,7 @@ import contextlib
 import json
 import sys
 import tempfile
+import time
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -27,10 +28,12 @@ from cutcard.publish.marks.writing import feedback
 from cutcard.publish.templating import refusal
 from cutcard.store.store import Store
 
+_SECONDS_FOR_DEALS = 300  # of the 540 after which run_autograder gives up. Tests are sat later
+
 
 def results(base: Path) -> dict[str, Any]:
     source, context = base / "source", Context(notes=Notes(print))
-    league = load_league(source / "league.yaml")
+    until, league = time.monotonic() + _SECONDS_FOR_DEALS, load_league(source / "league.yaml")
     student, *references = league.contestants
     with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
         users = json.loads((base / "submission_metadata.json").read_bytes())["users"]
@@ -38,7 +41,8 @@ def results(base: Path) -> dict[str, Any]:
     league = replace(league, contestants=(student, *references))
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder)
-        sheet = grade_league(replace(league, seed=_seed(league, source, out)), context, out)
+        league = replace(league, seed=_seed(league, source, out))
+        sheet = grade_league(league, context, out, until=until)
         [grade] = sheet.grades
         with Store(out) as store:
             summary = summarise(store)

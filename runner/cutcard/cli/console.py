@@ -17,7 +17,7 @@ class Console(ExitStack):
         super().__init__()
         self._bar: Any = None
         self._doing = ""
-        self.notes = Notes(lambda note: self.note(f"warning: {note.text}"))
+        self.notes = Notes(lambda x: self.note("warning: " * (x.code != "further_deals") + x.text))
         # The Python API gives sentences, and the standings repeat those that the run gave.
         self.warn = functools.cache(lambda text: self.note(f"warning: {text}"))
 
@@ -37,6 +37,7 @@ class Console(ExitStack):
             self._doing = doing
             self._bar = tqdm(desc=doing, total=total, initial=done, unit="", leave=False)
             self.enter_context(self._bar)
+        self._bar.total = total  # which may be an estimate
         self._bar.update(done - self._bar.n)
 
     def note(self, text: str) -> None:

@@ -9,6 +9,7 @@ from cutcard.core.text import ConfigError, Context, Notes, printable
 from cutcard.files import write_all
 from cutcard.grading.marksheet import Marksheet
 from cutcard.grading.rubric.rubric import Assignment
+from cutcard.league.settings.league_file import read_time
 from cutcard.load import load_class, load_terms
 from cutcard.marking import grade_league
 from cutcard.publish import explain as explaining
@@ -45,6 +46,9 @@ def kit(options: Namespace) -> None:
 def grade(options: Namespace) -> None:
     if (options.column or options.overwrite) and not options.gradebook:
         raise ConfigError(f"--{'column' if options.column else 'overwrite'} needs --gradebook")
+    more = options.more and read_time(options.more)
+    if options.more is not None and not isinstance(more, float):
+        raise ConfigError(f"--more must be a time, such as 10min, not {options.more!r}")
     gradebook = Path(options.gradebook) if options.gradebook else None
     league = load_class(options.league, gradebook)
     out = Path(options.out or league.results_folder)
@@ -64,7 +68,7 @@ def grade(options: Namespace) -> None:
 
         book = {"gradebook": gradebook, "column": options.column, "overwrite": options.overwrite}
         deals = {"new_deals": options.new_deals or bool(league.practice), "again": options.again}
-        grade_league(league, context, out, show=show_marks, **book, **deals)
+        grade_league(league, context, out, more=more, show=show_marks, **book, **deals)
 
 
 def explain(options: Namespace) -> None:

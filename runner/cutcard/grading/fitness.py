@@ -136,7 +136,6 @@ def others_can_be_marked(
     league: Assignment, rubric: Rubric, held: Collection[str], entrants: Collection[str]
 ) -> bool:
     """Whether anyone can be marked without the matches that the `held` entrants lack."""
-    ranks_here = any(c.test.name == "rank" and "from" not in c.written for c in rubric.criteria)
-    rests_on_all = ranks_here or league.schedule.has_stages
+    rests_on_all = any(each.ranks_here for each in rubric.criteria) or league.schedule.has_stages
     references = {each.id for each in rubric.references}
     return not rests_on_all and references.isdisjoint(held) and bool({*entrants} - {*held})

@@ -5,13 +5,12 @@ docs/explanation/margins.md gives the method.
 
 import bisect
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from .rubric.criterion import Criterion, Evidence, counting
 from .rubric.readings import Range, Reading, unseen_share
 
 FEWEST_DEALS = 5  # for an estimate; with fewer, all the points that rest on them are in doubt
-NARROW = 0.02  # of the full mark: the margin that advice on deals aims for
 
 _ROUND_NUMBERS = [
     n * 10**p // 10 for p in range(5) for n in (10, 12, 15, 20, 25, 30, 40, 50, 60, 80)
@@ -32,7 +31,7 @@ class _Part:
     def shares(self, times: float) -> Range:
         if self.interval is None:
             return self.share, self.share
-        if self.deals * times < FEWEST_DEALS:
+        if self.too_few:
             return 0, 1
         possible = [*map(self.interval.share_at, self.interval.ends(times)), self.share]
         return min(possible), max(possible)
@@ -45,7 +44,6 @@ class Margins:
         self, criteria: list[Criterion], evidence: dict[str, Evidence], shares: dict[str, float]
     ) -> None:
         self._criteria = criteria
-        self._deals = next(iter(evidence.values())).deals
         self._parts = {c.name: _Part(c, evidence[c.name], shares[c.name]) for c in criteria}
         self._points = self._points_at(shares)
         smooth = {name: part for name, part in self._parts.items() if part.errors is not None}
@@ -54,11 +52,11 @@ class Margins:
 
     def whole(self, times: float = 1) -> float:
         """The whole mark's margin: the distance to the further end of its interval."""
-        return max(self._reach(side, times) for side in self._sides(times))
+        return max(map(self._reach, self._sides(times)))
 
     def each_way(self) -> tuple[float, float]:
         """How far the mark could fall, and how far it could rise."""
-        down, up = (self._reach(side, 1) for side in self._sides(1))
+        down, up = map(self._reach, self._sides(1))
         return down, up
 
     def by_criterion(self) -> dict[str, float]:
@@ -66,22 +64,20 @@ class Margins:
         now = {name: self._points.get(name, 0) for name in self._parts}
         return {n: round(max(now[n] - low.get(n, 0), high.get(n, 0) - now[n]), 2) for n in now}
 
-    def deals_for(self, margin: float) -> int | None:
-        """About how many deals would narrow it to `margin`. None if that would take too many."""
-        return self._deals_until(lambda times: self.whole(times) <= margin)
+    def deals_for(self, margin: float, deals: int) -> int | None:
+        """About how many deals, in place of these, would narrow it to `margin`.
 
-    def more_deals(self, name: str) -> int | None:
-        """How many more deals would probably settle a close call. None if it is not close."""
-        interval = self._parts[name].interval
-        if interval is None or not interval.is_close(1):
+        None while points may jump, since the true score may lie as near to a step as it likes.
+        """
+        if self.too_few or any(self._moves(side)[1] for side in self._sides(1)):
             return None
-        settled = self._deals_until(lambda times: not interval.is_close(times))
-        return (settled or 10**6 * self._deals) - self._deals
-
-    def _deals_until(self, enough: Callable[[float], bool]) -> int | None:
-        more = [each for each in _ROUND_NUMBERS if each > self._deals]
-        place = bisect.bisect_left(more, True, key=lambda deals: enough(deals / self._deals))
+        more = [each for each in _ROUND_NUMBERS if each > deals]
+        place = bisect.bisect_left(more, True, key=lambda each: self.whole(each / deals) <= margin)
         return more[place] if place < len(more) else None
+
+    def is_close(self, name: str) -> bool:
+        interval = self._parts[name].interval
+        return interval is not None and interval.is_close
 
     def _points_at(self, shares: Mapping[str, float]) -> dict[str, float]:
         """The points of each criterion whose `requires` is met at these shares."""
@@ -92,19 +88,20 @@ class Margins:
         ends = {name: part.shares(times) for name, part in self._parts.items()}
         return [self._points_at({name: ends[name][side] for name in ends}) for side in (0, 1)]
 
-    def _reach(self, side: Mapping[str, float], times: float) -> float:
-        """How far the mark moves if its criteria move to `side`.
-
-        Smooth moves are added as correlated errors. Jumps are added whole, since all may happen.
-        """
+    def _moves(self, side: Mapping[str, float]) -> tuple[dict[str, float], float]:
+        """How far the criteria move to `side`: each that does so smoothly, and all that jump."""
         smooth, jumps = {}, 0.0
         for name, part in self._parts.items():
             move = abs(side.get(name, 0) - self._points.get(name, 0))
-            is_estimated = part.errors is not None and part.deals * times >= FEWEST_DEALS
-            if is_estimated and name in side and name in self._points:
+            if part.errors is not None and not part.too_few and name in side.keys() & self._points:
                 smooth[name] = move
             else:
                 jumps += move
+        return smooth, jumps
+
+    def _reach(self, side: Mapping[str, float]) -> float:
+        """Smooth moves add up as correlated errors. Jumps are added whole, since all may happen."""
+        smooth, jumps = self._moves(side)
         square = sum(smooth[a] * smooth[b] * self._alike[a, b] for a in smooth for b in smooth)
         return math.sqrt(max(square, 0)) + jumps
 

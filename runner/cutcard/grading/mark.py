@@ -16,7 +16,7 @@ import yaml
 from cutcard.core.faults import Reason
 from cutcard.core.text import ConfigError, Note
 
-from .margins import NARROW, Margins
+from .margins import Margins
 from .people import Person
 from .rubric.criterion import Criterion, Evidence, Mark, counting, in_order
 from .rubric.lateness import Lateness
@@ -26,7 +26,6 @@ _AS_IT_STANDS = "grading:\n  reviewed:\n    - {student}"
 _NO_DOUBT_OF_THE_NUMBER = ("copied", "not_on_roster")
 Status = Literal["graded", "missing", "unreadable", "held", "excused"]
 _NO_MARK = "it has no mark: "
-_MOST_DEALS_WORTH_PLAYING = 100  # times as many as were played
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,7 @@ class CriterionMark:
     max: float
     reason: str
     borderline: bool  # its interval straddles a threshold
-    more_deals: int | None
+    more_deals: int | None = None  # that would narrow the margin of a close call's whole mark
     pending: bool = False  # somebody has yet to give it
     scoring: str | None = None  # if it rests on scores
     extra: bool = False
@@ -104,6 +103,7 @@ class Grade:
     notes: tuple[Remark, ...] | None = None  # one for each flag; None before version 2
     low: float | None = None  # the points that fresh deals could give, at the least and the most
     high: float | None = None
+    deals: int | None = None  # that were played; None before version 2
 
 
 def grade_of(
@@ -133,13 +133,13 @@ def grade_of(
     if person.excused:
         status, points, penalty, steps = "excused", None, 0, ["excused by the teacher"]
     if person.is_set:  # so neither other deals nor any doubt about the work would change it
-        marks = [replace(mark, borderline=False, more_deals=None) for mark in marks]
+        marks = [replace(mark, borderline=False) for mark in marks]
         flags, obstacles = [x for x in flags if not holds(x) or x.code == "stale_override"], []
 
     flags = [*obstacles, *unsettled(sorted(flags, key=lambda flag: not flag.urgent))]
     if is_held := (points is not None or status == "missing") and any(map(holds, flags)):
         status, points, steps = "held", None, ["the mark waits for the teacher"]
-    close_calls = [_close_call(mark, evidence[0].deals) for mark in marks if mark.more_deals]
+    close_calls = [_close_call(mark) for mark in marks if mark.borderline]
     entrant, waits = person.entry.id if person.entry else "", is_held or bool(obstacles)
     all_flags = [*flags, *close_calls]
     grade = Grade(
@@ -161,7 +161,12 @@ def grade_of(
         close_calls=tuple(flag.text for flag in close_calls),
         notes=tuple(remark_on(flag, waits, person.id, entrant, league_file) for flag in all_flags),
     )
-    return _with_margin(grade, margins, 1 - late.share, NARROW * rubric.points)
+    kept, narrow = 1 - late.share, rubric.narrow
+    grade = _with_margin(grade, margins, kept)
+    if margins and (grade.margin or 0) > narrow and not evidence[0].adds_deals:
+        deals = evidence[0].deals
+        return _with_advice(grade, margins.deals_for(narrow / kept, deals), deals)
+    return grade
 
 
 def _status(person: Person, evidence: Sequence[Evidence]) -> tuple[Status, list[str], list[Note]]:
@@ -190,7 +195,7 @@ def _status(person: Person, evidence: Sequence[Evidence]) -> tuple[Status, list[
     return "unreadable", [why], [note.to_decide()]
 
 
-def _with_margin(grade: Grade, margins: Margins | None, kept: float, narrow: float) -> Grade:
+def _with_margin(grade: Grade, margins: Margins | None, kept: float) -> Grade:
     """`kept` is the share of the points that lateness leaves."""
     if grade.points is None:
         return grade
@@ -199,8 +204,13 @@ def _with_margin(grade: Grade, margins: Margins | None, kept: float, narrow: flo
     down, up = (round(kept * each, 2) for each in margins.each_way())
     low, high, margin = max(grade.points - down, 0), grade.points + up, max(down, up)
     grade = replace(grade, low=round(low, 2), high=round(high, 2))
-    needed = margins.deals_for(narrow / kept) if margin > narrow else None
-    return replace(grade, margin=margin, too_few_deals=margins.too_few, deals_needed=needed)
+    return replace(grade, margin=margin, too_few_deals=margins.too_few)
+
+
+def _with_advice(grade: Grade, needed: int | None, deals: int) -> Grade:
+    more = needed and needed - deals
+    marks = (replace(each, more_deals=more) if each.borderline else each for each in grade.criteria)
+    return replace(grade, criteria=tuple(marks), deals_needed=needed)
 
 
 def _overridden(
@@ -224,7 +234,7 @@ def _marks(
     criteria: Sequence[Criterion], evidence: Sequence[Evidence], flags: list[Note]
 ) -> tuple[list[CriterionMark], Margins]:
     seen = {c.name: each for c, each in zip(criteria, evidence, strict=True)}
-    marks = {c.name: _mark(c, seen[c.name]) for c in criteria}
+    marks = {c.name: mark_for(c, seen[c.name]) for c in criteria}
     ordered, shares = in_order(criteria), {name: mark.share for name, mark in marks.items()}
     margins, met = Margins(ordered, seen, shares), counting(ordered, shares)
     in_doubt = margins.by_criterion()
@@ -239,10 +249,22 @@ def _marks(
             reason = f"it counts only with full points for {lacks}. "
             reason += f"It would then give {each.points_for(mark.share):g}: {mark.reason}"
             waits = mark.pending or shown[lacks].pending
-            mark = replace(mark, share=0, reason=reason, pending=waits, more_deals=None)
-        elif name in at_stake and (more := margins.more_deals(name)):
-            mark = replace(mark, more_deals=more)
-        shown[name] = replace(_shown(each, seen[name], mark), margin=in_doubt[name], lacks=lacks)
+            mark = replace(mark, share=0, reason=reason, pending=waits)
+        shown[name] = CriterionMark(
+            name=name,
+            test=each.test.name,
+            points=each.points_for(mark.share),
+            max=each.points,
+            reason=mark.reason,
+            borderline=not lacks and name in at_stake and margins.is_close(name),
+            pending=mark.pending,
+            scoring=seen[name].scoring.name if each.test.uses_scores else None,
+            extra=each.extra,
+            comment=mark.comment,
+            margin=in_doubt[name],
+            lacks=lacks,
+            detail=mark.detail,
+        )
     return [shown[each.name] for each in criteria], margins
 
 
@@ -254,7 +276,7 @@ def _flag_of(criterion: str, mark: Mark) -> list[Note]:
     return [replace(flag, wording=wording, facts=facts, urgent=flag.urgent or mark.pending)]
 
 
-def _mark(criterion: Criterion, evidence: Evidence) -> Mark:
+def mark_for(criterion: Criterion, evidence: Evidence) -> Mark:
     test = criterion.test
     # It has no score at all, and a mean of 0 may well be above `zero_at`.
     if test.uses_scores and evidence.tally.left_out:
@@ -269,33 +291,12 @@ def _mark(criterion: Criterion, evidence: Evidence) -> Mark:
     if test.uses_scores and evidence.never_started and not mark.share:
         started = f"started {criterion.counted.role}".strip()
         return Mark(0, f"it never {started}, so there was no play to mark")
+    if evidence.adds_deals and (test.name in ("loads", "no_faults") or criterion.counted.best):
+        return replace(mark, reason=f"in the first {evidence.deals} deals, {mark.reason}")
     return mark
 
 
-def _shown(criterion: Criterion, evidence: Evidence, mark: Mark) -> CriterionMark:
-    return CriterionMark(
-        criterion.name,
-        criterion.test.name,
-        criterion.points_for(mark.share),
-        criterion.points,
-        mark.reason,
-        mark.more_deals is not None,
-        mark.more_deals,
-        mark.pending,
-        evidence.scoring.name if criterion.test.uses_scores else None,
-        criterion.extra,
-        mark.comment,
-        detail=mark.detail,
-    )
-
-
-def _close_call(mark: CriterionMark, deals: int) -> Note:
-    assert mark.more_deals
+def _close_call(mark: CriterionMark) -> Note:
     doubt = ", with {points:g} of its points in doubt" if mark.margin else ""
-    if mark.more_deals > _MOST_DEALS_WORTH_PLAYING * deals:
-        wording = "{criterion} is on the threshold" + doubt + "; more deals are unlikely to move it"
-    else:
-        wording = "{criterion} is a close call" + doubt
-        wording += "; about {n:count more deal} would settle it"
-    facts = {"criterion": mark.name, "points": mark.margin, "n": mark.more_deals}
-    return Note.of("close_call", wording, **facts)
+    wording = "{criterion} is a close call" + doubt
+    return Note.of("close_call", wording, criterion=mark.name, points=mark.margin)

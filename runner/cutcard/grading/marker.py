@@ -6,7 +6,7 @@ from functools import cache
 
 from cutcard.core.text import ConfigError, Note
 from cutcard.league.scoring.standings import Standing, rank
-from cutcard.league.scoring.summary import Summary
+from cutcard.league.scoring.summary import Summary, summarise
 from cutcard.store.store import Store
 
 from .flags.matches import flags_of
@@ -43,6 +43,7 @@ def evidence_for(
         standings=standings,
         counted=criterion.counted,
         team=team,
+        adds_deals=summary.league.adds_deals,
     )
 
 
@@ -68,6 +69,9 @@ class Marker:
 
     def __post_init__(self) -> None:
         self._flags = flags_of(self.people.entrants, self.league.game, self.summary, self.store)
+        self._first = self.summary  # of the deals that everyone has played
+        if self.league.adds_deals:
+            self._first = summarise(self.store, self.summary.estimates, first=True)
         self._standings = cache(lambda: places(self.summary))
         self._outdated: list[str] = []  # the students who have urgent flags since their review
         self.grades = {each.id: self._grade(each) for each in self.people.everyone}
@@ -88,10 +92,10 @@ class Marker:
 
     def _grade(self, person: Person, for_team: bool = False) -> Grade:
         id_, names = person.entry.id if person.entry else "", self.people.names_of(person)
-        evidence = [
-            evidence_for(id_, names, each, self.rubric, self.summary, self._standings, person.team)
-            for each in (self.rubric.criteria if id_ and id_ not in self.held else ())
-        ]
+        evidence = []
+        for each in self.rubric.criteria if id_ and id_ not in self.held else ():
+            summary, rows = self.summary if each.follows_deals else self._first, self._standings
+            evidence.append(evidence_for(id_, names, each, self.rubric, summary, rows, person.team))
         content = self.summary.tallies[id_].entrant.content if person.entry else None
         notes = [each for each in self.copied if each.subject == id_]
         notes += [*self._flags.get(id_, ()), *stale_override(self.store, person, content)]
@@ -107,4 +111,5 @@ class Marker:
             return left
 
         file = self.league.file.name if self.league.file else ""
-        return grade_of(person, self.rubric, evidence, notes, unsettled, file)
+        grade = grade_of(person, self.rubric, evidence, notes, unsettled, file)
+        return replace(grade, deals=len(self.summary.tallies[id_].deals) if id_ else 0)

@@ -4,19 +4,17 @@ import itertools
 import json
 import math
 import statistics
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from cutcard.core.text import ConfigError, Note, Progress
+from cutcard.core.text import ConfigError, Note
 from cutcard.store import records
 from cutcard.store.folder import MARKS
 from cutcard.store.store import Store
 
 from .flags.matches import CommonCause
-from .margins import NARROW
 from .mark import Grade
 
 _MOST = 0.9  # the share of wide margins to aim for; the last few would need far more deals
@@ -70,49 +68,33 @@ class DealsAdvice:
     too_few: bool  # there are too few deals to estimate a margin
     deals: int | None  # the league's setting that would narrow most of them
     narrowed: int  # how many of them
-    seconds: float | None = None  # to play the further deals
-    timed: bool = False  # whether that is by this run's pace, or just the players' own time
+    seconds: float | None = None  # that the players alone would take for the further deals
+    timed: bool = False  # only version 1 went by the pace of its run instead
+    adds_deals: bool = False  # whether the league leaves `deals` out, so that `--more` is the cure
 
 
-def advice_on_deals(grades: Sequence[Grade], out_of: float) -> DealsAdvice | None:
+def advice_on_deals(
+    grades: Sequence[Grade], narrow: float, adds_deals: bool = False
+) -> DealsAdvice | None:
     """None if every margin is narrow."""
-    narrow, too_few = NARROW * out_of, any(grade.too_few_deals for grade in grades)
+    too_few = any(grade.too_few_deals for grade in grades)
     wide = [grade for grade in grades if (grade.margin or 0) > narrow]
     if not wide and not too_few:
         return None
     needed = sorted(grade.deals_needed for grade in wide if grade.deals_needed)
     deals = needed[math.ceil(_MOST * len(needed)) - 1] if needed and not too_few else None
     narrowed = sum(each <= (deals or 0) for each in needed)
-    return DealsAdvice(round(narrow, 2), len(wide), too_few, deals, narrowed)
+    return DealsAdvice(round(narrow, 2), len(wide), too_few, deals, narrowed, adds_deals=adds_deals)
 
 
-class Pace:
-    """Times a run's matches, by standing in for its `progress`."""
-
-    def __init__(self, progress: Progress, jobs: int) -> None:
-        self._progress, self._jobs = progress, jobs
-        self._seen: dict[int, float] = {}  # when so many matches were first done
-
-    def __call__(self, doing: str, done: int, total: int) -> None:
-        if doing == "matches":
-            self._seen.setdefault(done, time.monotonic())
-        self._progress(doing, done, total)
-
-    def with_time(self, advice: DealsAdvice | None, deals: int, store: Store) -> DealsAdvice | None:
-        if advice is None or advice.deals is None:
-            return advice
-        planned = store.planned()
-        further = planned * (advice.deals / deals - 1)
-        # Up to the first match, the time goes on starting workers.
-        done = sorted(self._seen)[1:]
-        if done and done[-1] - done[0] >= planned / 4:
-            each = (self._seen[done[-1]] - self._seen[done[0]]) / (done[-1] - done[0])
-            return replace(advice, seconds=round(further * each, 1), timed=True)
-        # A regrade plays too few to go by, but the store has what the players took.
-        seats = list(itertools.islice(store.seats(), _MOST_SEATS_READ))
-        used = sum(usage.start + usage.total for usage in (seat.usage for seat in seats))
-        each = used / len({seat.match for seat in seats}) / self._jobs
-        return replace(advice, seconds=round(further * each, 1))
+def with_time(advice: DealsAdvice | None, store: Store, jobs: int) -> DealsAdvice | None:
+    if advice is None or advice.deals is None:
+        return advice
+    further = store.planned() * (advice.deals / store.league().deals - 1)
+    seats = list(itertools.islice(store.seats(), _MOST_SEATS_READ))
+    used = sum(usage.start + usage.total for usage in (seat.usage for seat in seats))
+    each = used / len({seat.match for seat in seats}) / jobs
+    return replace(advice, seconds=round(further * each, 1))
 
 
 @dataclass(frozen=True)

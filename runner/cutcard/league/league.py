@@ -68,6 +68,12 @@ class League:
         return self.keys.practice
 
     @property
+    def adds_deals(self) -> bool:
+        """Whether `deals` are only the first, after which a student in doubt plays further ones."""
+        is_graded = self.keys.grading is not None and not self.practice
+        return is_graded and self.schedule.name == "gauntlet" and self.keys.deals is None
+
+    @property
     def results_folder(self) -> Path:
         """Where results go unless the caller says otherwise."""
         assert self.file

@@ -14,7 +14,7 @@ from cutcard.store.folder import results_at
 from cutcard.store.history import Names
 from cutcard.store.records import Contest
 from cutcard.store.series import seed_of_series
-from cutcard.store.store import Fixture
+from cutcard.store.store import SAMPLES_IN_A_SERIES, Fixture
 from cutcard.wording import worded
 
 from .league import League
@@ -24,7 +24,6 @@ from .settings.keys import path_from
 from .settings.league_file import Rotation
 
 MOST_MATCHES = 2_000_000
-_SAMPLES_IN_A_SERIES = 2**32
 
 
 class Plan:
@@ -75,22 +74,36 @@ class Plan:
 
     def fixtures(self, deals: range | None = None) -> Iterator[Fixture]:
         """Deal by deal, so that a run that is cut short has treated everyone alike."""
-        league, sittings = self._league, list(self._sittings())
-        for deal in deals or range(league.deals):
+        sittings = list(self._sittings())
+        for deal in deals or range(self._league.deals):
             for index, series in sittings:
-                table, seed = self.tables[index], seed_of_series(self._seed, series)
-                owners, members = league.schedule.dealt_for(table), sorted(table)
-                key = derive(seed, "deal", deal, self._times[index], *owners)
-                sample = self._samples + deal * len(self.tables) + index if owners else deal
-                sample += series * _SAMPLES_IN_A_SERIES
-                if league.rotation == "none":
-                    orders = _line_ups(league, table)
-                else:
-                    orders = [shuffled(each, key, "seats") for each in _line_ups(league, members)]
-                for order in orders:
-                    for seating in map(tuple, _seatings(order, league.rotation)):
-                        match = self._id(key, seating)
-                        yield Fixture(match, sample, self.stage, index, key, seating)
+                yield from self._of_deal(deal, index, series)
+
+    def further(self, id_: str, deals: int, had: Mapping[str, int]) -> Iterator[Fixture]:
+        """What a gauntlet lacks for one entrant to have `deals`, given how many each has had.
+
+        The reference players need those deals too, unless a classmate has had them already.
+        """
+        series = self._series[id_]
+        shared = max(number for each, number in had.items() if self._series[each] == series)
+        for index, (player,) in enumerate(self.tables):
+            if player == id_ or player not in self._series:
+                for deal in range(had.get(player, shared), deals):
+                    yield from self._of_deal(deal, index, series)
+
+    def _of_deal(self, deal: int, index: int, series: int) -> Iterator[Fixture]:
+        league, table, seed = self._league, self.tables[index], seed_of_series(self._seed, series)
+        owners, members = league.schedule.dealt_for(table), sorted(table)
+        key = derive(seed, "deal", deal, self._times[index], *owners)
+        sample = self._samples + deal * len(self.tables) + index if owners else deal
+        sample += series * SAMPLES_IN_A_SERIES
+        if league.rotation == "none":
+            orders = _line_ups(league, table)
+        else:
+            orders = [shuffled(each, key, "seats") for each in _line_ups(league, members)]
+        for order in orders:
+            for seating in map(tuple, _seatings(order, league.rotation)):
+                yield Fixture(self._id(key, seating), sample, self.stage, index, key, seating)
 
     def _sittings(self) -> Iterator[tuple[int, int]]:
         """Each table's place, with the series of its newest work, which nobody there has seen.

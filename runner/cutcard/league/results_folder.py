@@ -11,6 +11,7 @@ from pathlib import Path
 from cutcard import __version__
 from cutcard.core.text import ConfigError, Context, Note
 from cutcard.match.play import replay
+from cutcard.match.result import MatchResult
 from cutcard.programs.prepare import Prepared
 from cutcard.store.history import changes
 from cutcard.store.records import Enrolled, EntrantRecord, LeagueRecord, Night
@@ -22,6 +23,7 @@ from .runner import Runner, open_runner
 from .scoring.scoring import Scoring
 from .scoring.standings import rank
 from .scoring.summary import Summary, conditions, summarise
+from .workers.worker import Failure
 
 _RESCORED_AT_ONCE = 50
 
@@ -67,6 +69,7 @@ class ResultsFolder:
             schedule_keys=league.schedule.written_keys,
             rotation=league.rotation,
             deals=league.deals,
+            adds_deals=league.adds_deals,
             scoring=league.scoring.name,
             scoring_keys=league.scoring.written_keys,
             sandbox=league.sandbox,
@@ -95,6 +98,21 @@ class ResultsFolder:
         if changed and (held := len(store.played())) < store.planned():
             matches = max(count_matches(league), store.planned()) - held
             notes.add(Note.of("played_again", matches=matches, changes=changed))
+
+    def keep(self, batch: Sequence[MatchResult | Failure]) -> list[Failure]:
+        """Store what has been played. Gives the failures among it."""
+        league = self.runner.league
+        results = [each for each in batch if isinstance(each, MatchResult)]
+        failures = [each for each in batch if isinstance(each, Failure)]
+        for failure in (each for each in failures if each.answers):
+            self.store.add_failed(failure.id, failure.answers)
+        self.store.add(league.terms, results)
+        for result in results:
+            try:
+                league.registry.match_finished(result)
+            except Exception as error:
+                self.runner.context.notes.add(Note.of("hook_failed", error=repr(error)))
+        return [replace(each, answers="") for each in failures]
 
     def sum_up(self, more_scorings: Collection[Scoring], for_marks: bool) -> Summary:
         """Keep the standings too, if the run is finished."""

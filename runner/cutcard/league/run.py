@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from cutcard.core.faults import Fault
-from cutcard.core.text import ConfigError, Context, Note, Notes, Progress, RunnerError, suggest
+from cutcard.core.text import ConfigError, Context, Notes, Progress, RunnerError, suggest
 from cutcard.course.names import index_of_ids
 from cutcard.match.kinds import kind_of
 from cutcard.match.result import MatchResult
@@ -19,6 +19,7 @@ from cutcard.store.series import choose_series
 from cutcard.store.store import Store
 from cutcard.wording import worded
 
+from .further import FurtherDeals
 from .league import League
 from .leaving_out import FirstMatches, LeftOut, leave_out, non_starters
 from .plan import Plan, drawn
@@ -77,7 +78,7 @@ def run_league(
         if kind_of(game).ends_at_an_expulsion and not is_stored:
             for key, why in game.check_scoring(league.terms.setup, scoring):
                 raise ConfigError(f"{league.file}: {key}: {why}")
-        return rank(play_stages(held, held.prepare(), dealt, again=again, for_marks=False))
+        return rank(play_stages(held, held.prepare(), dealt, again=again))
 
 
 def play_stages(
@@ -86,9 +87,10 @@ def play_stages(
     seed: str,
     more_scorings: Collection[Scoring] = (),
     again: Collection[str] = (),
-    for_marks: bool = True,
+    follow: Callable[[FurtherDeals], None] | None = None,
 ) -> Summary:
-    """Marks rest on this run alone, whatever the season."""
+    """A run for marks gives `follow`, which plays any further deals. Marks ignore the season."""
+    for_marks = follow is not None
     store, runner, league = folder.store, folder.runner, folder.runner.league
     replayed = {id_ for text in again for id_ in identify(text, league)}
     luck = any(each.needs_luck for each in (league.scoring, *more_scorings))
@@ -117,23 +119,39 @@ def play_stages(
     players = {id_: each.entrant for id_, each in prepared.items()}
     plan, first = Plan(league, seed, players, store.names, series), FirstMatches()
     folder.begin(record, entrants, first.among(plan.fixtures()))
+    further = FurtherDeals(folder, plan, luck, replayed) if league.adds_deals else None
+    if further:
+        store.add_stage(further.fixtures())
     while not (failures := _play_stage(folder, plan, first.ids, replayed, luck)):
         if not plan.advance(_scores(store, plan, league.scoring)):
-            store.end_league(plan.contest)
             break
-        with store.writing():
-            store.add_stage(first.among(plan.fixtures()))
+        store.add_stage(first.among(plan.fixtures()))
+    if further and follow and all(each.by_game for each in failures):
+        had, further.failed = (
+            dict(further.deals),
+            _held(failures, store, plan) if failures else set(),
+        )
+        follow(further)
+        if further.deals != had:  # they are laid out as a regrade will have them
+            folder.begin(record, entrants, itertools.chain(plan.fixtures(), further.fixtures()))
+            failures = _play_stage(folder, plan, first.ids, set(), luck)
+    if not failures:
+        store.end_league(plan.contest)
     summary = folder.sum_up(more_scorings, for_marks)
     if failures:
         message = describe_failures(failures, store.fixtures(plan.stage), league)
         if not all(each.by_game for each in failures):
             raise UnfinishedError(message, rank(summary))
-        tried = {*store.played(), *(each.id for each in failures)}
-        held = [x.players for x in store.fixtures(plan.stage) if x.match not in tried]
-        held += [each.suspects for each in failures]
-        held.append(tuple(id_ for id_, each in summary.tallies.items() if not each.matches))
-        raise GameFailed(message, summary, {*itertools.chain(*held)})
+        idle = {id_ for id_, each in summary.tallies.items() if not each.matches}
+        raise GameFailed(message, summary, _held(failures, store, plan) | idle)
     return summary
+
+
+def _held(failures: list[Failure], store: Store, plan: Plan) -> set[str]:
+    """Those who may have made the game fail, and those whose matches were not tried after that."""
+    tried = {*store.played(), *(each.id for each in failures)}
+    untried = (each.players for each in store.fixtures(plan.stage) if each.match not in tried)
+    return {*itertools.chain(*untried, *(each.suspects for each in failures))}
 
 
 def _is_drawn(league: League, seed: str, store: Store) -> bool:
@@ -183,7 +201,7 @@ def _play_stage(
 
 def _play(folder: ResultsFolder, specs: Iterator[MatchSpec], done: set[str]) -> list[Failure]:
     """Store the results, and add their ids to `done`."""
-    league, context, planned = folder.runner.league, folder.runner.context, folder.store.planned()
+    context, planned = folder.runner.context, folder.store.planned()
     failures: list[Failure] = []
     context.progress("matches", len(done), planned)
 
@@ -194,18 +212,8 @@ def _play(folder: ResultsFolder, specs: Iterator[MatchSpec], done: set[str]) -> 
         return bool(done) or len(failures) < _MOST_FAILURES
 
     for batch in folder.runner.play_all(itertools.takewhile(is_worth_playing, specs)):
-        results = [each for each in batch if isinstance(each, MatchResult)]
-        for failure in (each for each in batch if isinstance(each, Failure)):
-            failures.append(replace(failure, answers=""))
-            if failure.answers:
-                folder.store.add_failed(failure.id, failure.answers)
-        folder.store.add(league.terms, results)
-        for result in results:
-            done.add(result.id)
-            try:
-                league.registry.match_finished(result)
-            except Exception as error:
-                context.notes.add(Note.of("hook_failed", error=repr(error)))
+        failures += folder.keep(batch)
+        done |= {each.id for each in batch if isinstance(each, MatchResult)}
         context.progress("matches", len(done), planned)
     return failures
 

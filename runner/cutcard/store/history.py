@@ -71,6 +71,10 @@ class History:
         """By entrant, its work when its deals were last shown, and then any that is newer."""
         return Row(self._db, "dealt", dict[str, list[Dealt]], seed)
 
+    def deals(self, first_matches: list[str]) -> Row[int]:
+        """How many deals were played in all by the work whose first deal had these matches."""
+        return Row(self._db, "dealt", int, *first_matches)
+
     def worksheet(self, digest: str) -> Row[dict[str, float | None]]:
         """The marks with which a Moodle worksheet was first filled."""
         return Row(self._db, "worksheets", dict[str, float | None], digest)

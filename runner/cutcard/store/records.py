@@ -55,6 +55,7 @@ class LeagueRecord:
     opponents: tuple[str, ...] | None = None  # or the filler; None if a release stored it
     untried: tuple[str, ...] | None = None  # in a kit's league, the criteria that it lacks
     walkover: bool | None = True  # as a hosted game has it; any other plays on after an expulsion
+    adds_deals: bool = False  # whether an entrant may have played more than `deals`
 
     def walkover_at(self, seats: int) -> tuple[bool, bool | None]:
         """The `counts` and `paid` of the other seats in a match with an expulsion."""

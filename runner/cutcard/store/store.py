@@ -31,6 +31,7 @@ from .folder import FILE_NAME, SNAPSHOTS, connect, explain
 from .history import History, Names
 from .records import Contest, EntrantRecord, LeagueRecord, Night
 
+SAMPLES_IN_A_SERIES = 2**32
 _FIXTURES_AT_ONCE = 1000
 _guards_from = functools.cache(lambda text: frozenset(text.split()))  # matches share a few sets
 _FIXTURE = "match, sample, stage, table_number, seating"
@@ -114,10 +115,13 @@ class Store(contextlib.AbstractContextManager["Store"]):
             rows = [(each.id, records.dump(self.names.of_entrant(each))) for each in entrants]
             self._db.executemany("INSERT INTO entrants (id, record) VALUES (?, ?)", rows)
             self._db.execute("DELETE FROM plan")
-            self.add_stage(plan)
+            self._add_to_plan(plan)
 
     def add_stage(self, plan: Iterable[Fixture]) -> None:
-        """Call it while `writing`."""
+        with self.writing():
+            self._add_to_plan(plan)
+
+    def _add_to_plan(self, plan: Iterable[Fixture]) -> None:
         rows = ((*each[:4], json.dumps([each.deal, *each.players])) for each in plan)
         self._db.executemany(f"INSERT INTO plan ({_FIXTURE}) VALUES (?, ?, ?, ?, ?)", rows)
         # Stores of format 3 have digests of this form, to which these are compared.
@@ -253,6 +257,14 @@ class Store(contextlib.AbstractContextManager["Store"]):
         league = self.league() if self.has_league() else None
         for _, rows in itertools.groupby(self.seats(stage=stage), key=lambda row: row.match):
             yield _after_expulsions(list(rows), league)
+
+    def unplanned(self, fixtures: Iterable[Fixture]) -> Iterator[list[SeatRow]]:
+        """The same, of stored matches that have yet to join the plan."""
+        league = self.league()
+        query = f"SELECT match, ?, ?, seat, {_OUTCOME} FROM seats WHERE match = ? ORDER BY seat"
+        for each in fixtures:
+            rows = self._db.execute(query, (each.sample, each.table, each.match))
+            yield _after_expulsions(list(map(_row_from, rows)), league)
 
     def earlier_matches(self) -> Iterator[tuple[int, frozenset[str], list[SeatRow]]]:
         """Those of finished runs that are not in the plan, oldest first: night, guards and seats.

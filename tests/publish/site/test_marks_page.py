@@ -63,7 +63,7 @@ def class_of_150(folder, odd):
     stranger = noted(replace(grades[20], id=odd[1], entrant=odd[1], name=""), stray, False)
     sheet = Marksheet(odd[2], 100, (*worth,), (*grades,), (stranger,), None, (odd[3],), None)
     sheet = replace(
-        sheet, summary=summary_of(grades, worth), deals_advice=advice_on_deals(grades, 100)
+        sheet, summary=summary_of(grades, worth), deals_advice=advice_on_deals(grades, 2)
     )
     faults = [CommonCause(f"exception: {odd[0]}", ("s007", "s011"), odd[1], 150)]
     (folder / "marks.html").write_text(marks_page(sheet, worth, faults, copies), encoding="utf-8")

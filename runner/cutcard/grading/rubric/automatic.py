@@ -67,7 +67,7 @@ class NoFaults(RubricTest):
         rate = min((len(tally.faults) + tally.substituted) / max(tally.matches, 1), 1)
         if not rate:
             return None
-        return Interval(lambda times: (0, (1 - rate) ** (tally.matches * times) > 0.025), float)
+        return Interval(lambda _: (0, (1 - rate) ** tally.matches > 0.025), float)
 
 
 class _ByRole(RubricTest):
@@ -115,14 +115,10 @@ class Beats(_ByRole):
 
     def interval(self, settings: str, evidence: Evidence) -> Interval:
         lead = evidence.estimate.minus(evidence.references[settings])
-        error = lead.standard_error
-
-        def ends(times: float) -> Range:
-            # Fresh deals could cut the lead by one margin, and it needs another to be clear.
-            margin = narrowing(lead.deals, times) * error
-            return lead.mean - 2 * margin, lead.mean + margin
-
-        return Interval(ends, lambda end: end > 1e-9, [1e-9])
+        margin = lead.margin or 0
+        # Fresh deals could cut the lead by one margin, and it needs another to be clear.
+        ends = lead.mean - 2 * margin, lead.mean + margin
+        return Interval(lambda _: ends, lambda end: end > 1e-9, [1e-9])
 
 
 class Score(_ByRole):
@@ -160,9 +156,9 @@ class Score(_ByRole):
             f"{show(score.mean)}, as {_short(end)} scored" if isinstance(end, str) else show(end)
             for score, end in zip((zero, full), settings, strict=True)
         )
-        if full.mean <= zero.mean and evidence.tally.entrant.series:  # so only on this one's deals
-            return Mark(0, scored, flag=Note.of("ends_out_of_order").to_decide())
         if full.mean <= zero.mean:
+            if _may_uncross(zero, full, evidence) or evidence.tally.entrant.series:
+                return Mark(0, scored, flag=Note.of("ends_out_of_order").to_decide())
             raise ConfigError(worded("ends_crossed", full=full_is, zero=zero_is))
         reason = f"{scored}, where no points is {zero_is}, and full points is {full_is}"
         return Mark(_in_proportion(zero.mean, full.mean)(mine.mean), reason)
@@ -173,7 +169,8 @@ class Score(_ByRole):
             return settings.interval(mine.ends, evidence.scoring.digits)
         zero, full = _ends_of(settings, evidence)
         if full.mean <= zero.mean:
-            return None
+            anything = Interval(lambda _: (0, 1), float)
+            return anything if _may_uncross(zero, full, evidence) else None
         # The players who set the ends had the same deals, so shared luck cancels out.
         share_at = _in_proportion(zero.mean, full.mean)
         share = share_at(mine.mean)
@@ -193,6 +190,12 @@ class Score(_ByRole):
 def _ends_of(settings: tuple[End, End], evidence: Evidence) -> list[Estimate]:
     deals, references = evidence.estimate.deals, evidence.references
     return [references[x] if isinstance(x, str) else Estimate(x, {}, deals) for x in settings]
+
+
+def _may_uncross(zero: Estimate, full: Estimate, evidence: Evidence) -> bool:
+    """Whether the ends may be out of order by luck, which further deals will put right."""
+    gap = full.minus(zero)
+    return evidence.adds_deals and gap.mean + (gap.margin or 0) > 0
 
 
 class WinRate(_ByRole):

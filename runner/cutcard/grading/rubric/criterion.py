@@ -87,8 +87,9 @@ class Interval:
     # Each deal's share of the error, if the points follow the number smoothly. None if they jump.
     errors: Mapping[int, float] | None = None
 
-    def is_close(self, times: float) -> bool:
-        low, high = self.ends(times)
+    @property
+    def is_close(self) -> bool:
+        low, high = self.ends(1)
         return low < high and any(low < each <= high for each in self.thresholds)
 
 
@@ -97,7 +98,6 @@ class Mark:
     share: float  # of the criterion's points, from 0 to 1
     reason: str  # for the student
     flag: Note | None = None  # for the teacher
-    more_deals: int | None = None  # to settle a close call, for a test that has no `interval`
     pending: bool = False  # somebody has yet to give it
     comment: str = ""  # that a person wrote for the student
     detail: str = ""  # for the teacher alone, such as what a hidden test expected
@@ -118,6 +118,7 @@ class Evidence:
     standings: Callable[[], Mapping[str, Standing]] = dict  # of this league, by id
     counted: Counted = field(default_factory=Counted)  # what the estimates are of
     team: str | None = None
+    adds_deals: bool = False  # whether the league plays further ones, while the mark is in doubt
 
     @property
     def never_started(self) -> bool:
@@ -195,6 +196,15 @@ class Criterion:
         scoring = self.scoring or leagues
         own = Measure(scoring, self.counted, scoring.needs_luck)
         return own if self.test.uses_scores else leagues
+
+    @property
+    def ranks_here(self) -> bool:
+        return self.test.name == "rank" and "from" not in self.written
+
+    @property
+    def follows_deals(self) -> bool:
+        """Whether further deals count. They would raise a best score, and find more faults."""
+        return (self.test.uses_scores and not self.counted.best) or self.ranks_here
 
     @property
     def players(self) -> list[Entry]:

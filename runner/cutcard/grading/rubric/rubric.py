@@ -41,6 +41,11 @@ class Rubric:
     def points(self) -> float:
         return sum(criterion.points for criterion in self.criteria if not criterion.extra)
 
+    @property
+    def narrow(self) -> float:
+        """The margin that is narrow enough, in points."""
+        return self.keys.margin.of(self.points)
+
     def prepared(self, ids: Collection[str]) -> Self:
         """With whatever the criteria's tests read from files."""
         ready = [replace(c, settings=c.test.prepare(c.settings, ids)) for c in self.criteria]

@@ -11,7 +11,7 @@ from cutcard.match.result import MatchResult
 from cutcard.sandbox import guards
 from cutcard.store.history import changes
 from cutcard.store.records import Contest, EntrantRecord, LeagueRecord, Night
-from cutcard.store.store import SeatRow, Store
+from cutcard.store.store import SAMPLES_IN_A_SERIES, SeatRow, Store
 
 from .built_in import Meetings, scoring_of
 from .ladder import ladder_ledger
@@ -94,6 +94,7 @@ class Tally:
     entrant: EntrantRecord
     name: str | None = None
     matches: int = 0
+    deals: set[int] = field(default_factory=set)  # that they were played on
     total: float = 0.0
     lowest: float = math.inf  # of its scores
     faults: list[Incident] = field(default_factory=list)
@@ -107,6 +108,7 @@ class Tally:
     def add(self, row: SeatRow, match: Sequence[SeatRow]) -> None:
         self.name = self.name or row.name
         self.matches += row.counts
+        self.deals.add(row.sample)
         self.uncounted += not row.counts
         self.total += row.score * row.counts
         self.lowest = min(self.lowest, row.score)
@@ -177,15 +179,18 @@ class Summary:
 
 
 def summarise(
-    store: Store, more_scorings: Iterable[Scoring] = (), *, whole_season: bool = False
+    store: Store, more: Iterable[Scoring] = (), *, whole_season: bool = False, first: bool = False
 ) -> Summary:
-    """Sum up the last run. With `whole_season`, a cumulative league's earlier runs count too."""
+    """Sum up the last run. With `whole_season`, a cumulative league's earlier runs count too.
+
+    With `first`, a gauntlet's further deals do not count.
+    """
     with store.at_one_moment():
         league, played, planned = store.league(), store.played(), store.planned()
         is_last_stage = not store.stages_may_follow()
         contest, nights, digest = store.contest(), store.season(), store.run_digest()
         scoring = scoring_of(league)
-        ledgers = {each: each.ledger() for each in (scoring, *more_scorings)}
+        ledgers = {each: each.ledger() for each in (scoring, *more)}
         tallies = {id_: _new_tally(each, store) for id_, each in store.entrants().items()}
         meetings = Meetings() if scoring.pairwise else None
         unmeasured = []
@@ -216,7 +221,8 @@ def summarise(
             # A Swiss contest still draws the tables, but no longer gives the ranks.
             contest = contest and replace(contest, ranks={}, points=None, ranked_by="the score")
         for match in store.matches():
-            add(match, 0)
+            if not first or match[0].sample % SAMPLES_IN_A_SERIES < league.deals:
+                add(match, 0)
     ranked = {id_ for id_, tally in tallies.items() if tally.entrant.ranked}
     held = [name for name in guards.GUARDS if all(name in each for each in set(played.values()))]
     return Summary(

@@ -3,6 +3,8 @@
 Schedules, scorings, rubric tests and games declare their own keys, on their classes.
 """
 
+import contextlib
+import re
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Annotated, Any, Literal
@@ -16,6 +18,7 @@ from cutcard.match.spec import MB, Limits
 from .keys import (
     Bytes,
     Command,
+    Deduction,
     Keys,
     Like,
     Parsed,
@@ -23,6 +26,7 @@ from .keys import (
     Seconds,
     ShareOrPoints,
     Text,
+    adapter,
     at_least,
     key,
 )
@@ -43,6 +47,16 @@ _LONGEST_ID = 100
 _LEAST_MEMORY = 48 * MB  # Python itself needs about half of this
 
 
+def read_time(text: str) -> float | None:
+    """A number of seconds that may be zero, unlike a limit."""
+    with contextlib.suppress(ValueError):
+        return 0.0 if re.fullmatch("0 ?(s|min)?", text) else adapter(Seconds).validate_python(text)
+    return None
+
+
+_Time = Annotated[float, Parsed.by(read_time, "a time, such as 10min")]
+
+
 class LimitKeys(Keys):
     move: Seconds = key("CPU time for one reply", Limits.move)
     first_move: Seconds | None = key("In place of `move`, for a player's first question in a match")
@@ -59,7 +73,7 @@ class LimitKeys(Keys):
 
 class ImportKeys(Keys):
     allow: Sequence[str] | None = key("The only installed packages that students may import")
-    deny: Sequence[str] = key("Modules that students' own code may not import", ())
+    deny: Sequence[str] = key("Modules that students' own code may not import", [])
 
 
 def _check_recipe(keys: "PlayerKeys | LeagueKeys") -> None:
@@ -139,6 +153,8 @@ _Overrides = Annotated[dict[str, OverrideKeys], Like("{s1002: {points: 80, reaso
 
 class GradingKeys(Keys):
     criteria: list[CriterionKeys] = key("What points are given for", [])
+    margin: ShareOrPoints = key("The margin that is narrow enough: 2%", Deduction(0.02, True))
+    time: _Time = key("How long `grade` may spend on further deals: 10min", 600.0)
     due: _Deadline | None = key(f"The deadline: {A_TIME}")
     timezone: _Zone | None = key("Where the course is, such as America/New_York")
     late_penalty: ShareOrPoints | GrowingPenaltyKeys = key("What lateness costs, such as 10%")
@@ -161,7 +177,7 @@ class PublicKeys(Keys):
     rounds: int | None = key("The rounds in each match", ge=1, le=10**8)
     chips: int | None = key("What each player starts with", ge=-(10**12), le=10**12)
     limits: LimitKeys = key("What each player may use in a match", LimitKeys.model_construct())
-    preload: Sequence[str] = key("Python packages to import once for all matches", ())
+    preload: Sequence[str] = key("Python packages to import once for all matches", [])
     on_invalid_move: Penalty = key("`substitute` plays the safe move", "expel")
     on_timeout: Penalty = key("`substitute` plays a proposal or the safe move", "expel")
     on_exception: Penalty = key("`substitute` plays the safe move", "expel")
@@ -189,7 +205,7 @@ class LeagueKeys(PublicKeys):
 
     schedule: Text | None = key("Who meets whom: round_robin, or gauntlet with `grading`")
     scoring: Text | None = key("What the players are ranked by. By default, the game's choice")
-    deals: Count | None = key("How many deals each table plays: 1, or 20 in a graded gauntlet")
+    deals: Count | None = key("How many each table plays: 1, or 20 and more in a graded gauntlet")
     seed: Text | None = key("Any text. If it is left out, one is drawn and kept with the results")
     non_starters: NonStarters | None = key("Whether entries that cannot start are given matches")
     season: Season = key("`cumulative` counts the matches of earlier runs too", "nightly")

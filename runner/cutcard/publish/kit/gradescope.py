@@ -34,15 +34,16 @@ def autograder_zip(league: Assignment) -> bytes:
     criteria = [packer.criterion(each) for each in automatic]
     if not criteria:
         raise ConfigError(f"{league.file}: grading.criteria: none can be marked automatically")
+    further = {"margin": f"{rubric.narrow:f}", "time": f"{rubric.keys.time:.0f}s"}
     settings = terms_of(league) | {
         "rules": league.terms.setup.rules,
         "plugins": [f"plugins/{each.name}.py" for each in league.terms.plugins],
-        "deals": league.deals,
+        "deals": None if league.adds_deals else league.deals,
         "sandbox": "best_effort",
         "zip_password": league.zip_password,
         "opponents": [packer.player(each) for each in league.others if game.max_seats > 1],
         "contestants": [{"id": STUDENT, "path": "../submission"}],
-        "grading": {"coaching": rubric.keys.coaching, "criteria": criteria},
+        "grading": {"coaching": rubric.keys.coaching, "criteria": criteria} | further,
     }
     files = packer.files | {"league.yaml": as_yaml(settings)}
     for bundle in (staff_players(game, game.builtins), *league.registry.bundles):

@@ -1,7 +1,7 @@
 """A class's marks, in each format."""
 
 from cutcard.core.text import count
-from cutcard.grading.margins import FEWEST_DEALS, NARROW
+from cutcard.grading.margins import FEWEST_DEALS
 from cutcard.grading.mark import Grade
 from cutcard.grading.marksheet import ClassSummary, DealsAdvice, Marksheet
 from cutcard.publish.tables import Cell, as_csv, figure, layout
@@ -19,8 +19,7 @@ def _cells(sheet: Marksheet, grade: Grade) -> list[Cell]:
 
 
 def in_words(advice: DealsAdvice | None) -> str:
-    values = {"fewest": FEWEST_DEALS, "share": NARROW}
-    return render_lines("deals_advice.txt", **vars(advice), **values) if advice else ""
+    return render_lines("deals_advice.txt", **vars(advice), fewest=FEWEST_DEALS) if advice else ""
 
 
 def _margin(grade: Grade) -> str:

@@ -202,7 +202,7 @@ def write_marks(marks: Marker, book: Gradebook | None, notes: Notes, copies: Cop
         typed=filled.typed if filled else (),
         kept=tuple(note.text for note in filled.kept) if filled else (),
         summary=summary_of(enrolled, list(worth)),
-        deals_advice=advice_on_deals(enrolled, rubric.points),
+        deals_advice=advice_on_deals(enrolled, rubric.narrow, marks.league.adds_deals),
     )
     files[GRADES_JSON] = sheet.to_json().encode()
     files[GRADES_CSV] = f"{formats.render(sheet, 'csv')}\n".encode()

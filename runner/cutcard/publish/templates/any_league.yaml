@@ -1,7 +1,6 @@
 {# A league with a rubric, for any game. Students are marked against a built-in player. #}
 {% set rival = game.filler or game.builtins|first|default(none) %}
 game: {{ game.name }}
-deals: 5
 contestants:
   - players/*.py
 {% for name in game.builtins %}
@@ -10,7 +9,8 @@ contestants:
 {% if rival and game.max_seats > 1 %}
 opponents: [builtin:{{ rival }}]
 {% elif not rival and game.min_seats > 1 %}
-schedule: round_robin  # for marks, list `opponents` in place of this line
+schedule: round_robin  # for marks, list `opponents` in place of these two lines
+deals: 5
 {% endif %}
 grading:
   criteria:
