@@ -1,11 +1,12 @@
 """The advice fits the machine."""
 
+import errno
 import os
 import sys
 
 import pytest
 
-from cutcard.sandbox import advice
+from cutcard.sandbox import guards
 from cutcard.sandbox.linux import landlock
 
 FILES = ["read", "rivals", "write", "processes"]
@@ -22,14 +23,13 @@ def told(monkeypatch, tmp_path):
             (tmp_path / name).write_text(text)
         with monkeypatch.context() as patch:
             patch.delenv("CUTCARD_MASK", raising=False)
-            patch.setattr(advice, "_SETTINGS", tmp_path)
-            patch.setattr(advice, "_SIGNS_OF_A_CONTAINER", [tmp_path / ".dockerenv"])
-            patch.setattr(advice, "worded", lambda key, **facts: (key, *facts.values()))
-            patch.setattr(landlock, "is_switched_off", lambda: off)
+            patch.setattr(guards, "_SETTINGS", tmp_path)
+            patch.setattr(guards, "worded", lambda key, **facts: (key, *facts.values()))
+            patch.setattr(landlock, "abi", lambda: -errno.EOPNOTSUPP if off else -errno.ENOSYS)
             facts = os.uname_result(("Linux", "", release, version, "riscv64"))
             patch.setattr(os, "uname", lambda: facts)
             patch.setattr(sys, "platform", system)
-            return [*advice.advice(missing)]
+            return [*guards.advice(guards.GUARDS.keys() - missing)]
 
     return on
 
@@ -40,7 +40,6 @@ def told(monkeypatch, tmp_path):
         ({"system": "darwin"}, ("advice_macos",)),
         ({"system": "win32"}, ("advice_windows",)),
         ({"version": "#1 SMP Sun Jan 10 15:06:54 PST 2016"}, ("advice_gvisor",)),
-        ({"release": "4.4.0-19041-Microsoft"}, ("advice_wsl_1",)),
         ({"missing": ["write", "network"]}, ("advice_seccomp", "riscv64")),
         ({"missing": ["disk"]}, ("advice_proc",)),
     ],
@@ -54,7 +53,7 @@ def test_only_the_settings_that_are_off_are_named(told):
         "user/max_user_namespaces": "0\n",
         "user/max_net_namespaces": "0\n",
         "user/max_pid_namespaces": "63000\n",
-        "kernel/apparmor_restrict_unprivileged_userns": "0\n",
+        "kernel/unprivileged_userns_clone": "1\n",
     }
     assert told(files=files) == [
         ("advice_files", RHEL_9),
@@ -63,7 +62,5 @@ def test_only_the_settings_that_are_off_are_named(told):
     ]
 
 
-def test_a_container_and_a_landlock_that_is_switched_off_are_recognised(told):
-    assert told()[1] == ("advice_namespaces",)
-    said = told(off=True, files={".dockerenv": ""})
-    assert said[1:] == [("advice_container",), ("advice_landlock_off",)]
+def test_a_landlock_that_is_switched_off_is_recognised(told):
+    assert told(off=True)[1:] == [("advice_namespaces", ""), ("advice_landlock_off",)]

@@ -12,7 +12,7 @@ from cutcard.sandbox.clock import Allowance, Conversation
 from cutcard.sandbox.guards import GUARDS
 from cutcard.sandbox.process import Caps, Launch
 from cutcard.sandbox.sandbox import Sandbox
-from helpers import Arena, alive, betting, cutcard, league_file, write
+from helpers import Arena, alive, betting, cutcard, league_file, wait_until, write
 
 CAPS = Caps(memory=2**28, threads=32, disk=2**20, log=2**12)
 
@@ -126,7 +126,7 @@ def test_closing_leaves_no_process_and_no_mount():
     with masked("landlock"):
         ours = set(psutil.Process().children(recursive=True)) - set(before)
         assert len(ours) == 2 and Path("/proc/mounts").read_text() == mounts
-    assert not alive(ours)
+    wait_until(lambda: not alive(ours))
 
 
 @pytest.mark.slow

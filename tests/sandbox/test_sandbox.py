@@ -461,10 +461,12 @@ def playing(place):
 
 
 @pytest.mark.parametrize("command", ["run", "play"])
-def test_ctrl_c_exits_and_leaves_nothing(tmp_path, command):
+def test_ctrl_c_exits_and_leaves_nothing(tmp_path, arena, command):
     with in_a_long_move(tmp_path, command) as (runner, family):
         os.killpg(runner.pid, signal.SIGINT)
         assert runner.wait(20) == 130
+        if arena.hides_files:  # a keeper ends just after its template
+            wait_until(lambda: not alive(family), seconds=5)
         assert not alive(family) and not list((tmp_path / "tmp").iterdir())
         assert b"Traceback" not in runner.stderr.read()
 

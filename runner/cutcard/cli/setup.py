@@ -17,8 +17,7 @@ from cutcard.programs.intake.files import Files
 from cutcard.publish import samples
 from cutcard.publish.tables import layout
 from cutcard.publish.templating import refusal, render, render_lines
-from cutcard.sandbox.advice import advice
-from cutcard.sandbox.guards import GUARDS, missing
+from cutcard.sandbox.guards import GUARDS, advice, missing
 from cutcard.sandbox.sandbox import Sandbox
 
 from .console import Console
@@ -107,8 +106,8 @@ def doctor(options: Namespace) -> None:
     if options.format == "json":
         print(json.dumps({"layers": layers, "guards": {name: name in held for name in GUARDS}}))
         return
-    rows = [[name, "yes" if name in held else "NO", g.promise] for name, g in GUARDS.items()]
+    rows = [[name, "yes" if name in held else "NO", g["promise"]] for name, g in GUARDS.items()]
     print(layout(["Guard", "Holds", "A player cannot"], rows, options.format))
     if options.format == "table":
-        remedies = [*advice(missing(held))] if missing(held) else []
+        remedies = [*advice(held)] if missing(held) else []
         print(render_lines("doctor.txt", layers=layers, low=low, remedies=remedies))

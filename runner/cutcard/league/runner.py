@@ -22,7 +22,6 @@ from cutcard.programs.game_files import handout_of, staff_files
 from cutcard.programs.prepare import ImportRules, Prepared, Preparer
 from cutcard.programs.snapshots import Snapshots
 from cutcard.sandbox import guards, readable
-from cutcard.sandbox.advice import advice
 from cutcard.sandbox.sandbox import Sandbox
 from cutcard.store.folder import FILE_NAME, MARKS, SNAPSHOTS, claim
 from cutcard.store.store import Fixture, Store
@@ -47,7 +46,7 @@ def check_sandbox(league: League, sandbox: Sandbox, results: Path | None) -> lis
         _check_privacy(league, results)
     weakness = guards.weakness(sandbox.guards, sandbox.confined)
     if weakness and league.sandbox == "required":
-        cure = "\n".join(advice(guards.missing(sandbox.guards)))
+        cure = "\n".join(guards.advice(sandbox.guards))
         raise ConfigError(worded("sandbox_required", weakness=weakness.text, cure=cure))
     # A student who practises runs only their own code.
     return [weakness] if weakness and not (league.practice or league.debugging) else []

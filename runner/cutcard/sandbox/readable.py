@@ -3,6 +3,7 @@
 import os
 import site
 import sys
+from collections.abc import Iterable
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
 PACKAGE_PARENT = os.path.dirname(PACKAGE)
@@ -42,7 +43,7 @@ def for_program(path: str) -> tuple[str, ...]:
     return tuple(each for each in _outermost(wanted) if not root_of(each, system))
 
 
-def root_of(path: str, among: list[str]) -> str | None:
+def root_of(path: str, among: Iterable[str]) -> str | None:
     """The one of `among` that is `path` or holds it."""
     return next((root for root in among if (path + os.sep).startswith(root + os.sep)), None)
 

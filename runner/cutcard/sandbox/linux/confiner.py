@@ -1,6 +1,5 @@
 """Put the layers of confinement around a child of the template."""
 
-import contextlib
 import os
 import re
 import stat
@@ -12,7 +11,7 @@ from cutcard.sandbox import readable
 from cutcard.sandbox.folder import walk
 
 from . import landlock, libc, rlimits, seccomp
-from .namespaces import USER, Namespaces
+from .namespaces import Namespaces, enter_user_namespace
 
 _CAP_DAC_READ_SEARCH = 2
 _PR_SET_DUMPABLE, _PR_SET_KEEPCAPS, _PR_CAP_AMBIENT, _AMBIENT_RAISE = 4, 8, 47, 2
@@ -31,7 +30,7 @@ class Confiner:
         self._own_grants: dict[tuple[str, ...], list[landlock.Grant]] = {}
         self._roots = readable.roots()
 
-        self.landlock = landlock.abi()
+        self.landlock = max(landlock.abi(), 0)
         if "landlock" in masks:
             self.landlock = min(self.landlock, int(masks["landlock"] or 0))
 
@@ -99,10 +98,6 @@ class Confiner:
     def fork(self, confined: bool) -> int:
         return self._spaces.fork() if self._spaces and confined else os.fork()
 
-    def close(self) -> None:
-        if self._spaces:
-            self._spaces.close()
-
     def confine(self, request: dict[str, Any]) -> None:
         folder, tools = request["folder"], tuple(request["tools"])
         if self.landlock:
@@ -112,11 +107,10 @@ class Confiner:
             for grant in (*self._own_grants[tools], *landlock.grants(self.landlock, own)):
                 landlock.add(own_rules, *grant)
 
-        pid = os.getpid()
+        pid = int(os.readlink("/proc/self")) if self._spaces else os.getpid()  # the true one
         if self._spaces:
-            pid = int(os.readlink("/proc/self"))  # the true one, which no other seat has
             programs = [*request["arguments"][:1], *os.environ["PATH"].split(os.pathsep)]
-            self._spaces.enter(folder, [*tools], programs, as_user=not self._uids)
+            self._spaces.enter(folder, tools, programs, as_user=not self._uids)
 
         if self._uids:
             uid = self._uids[pid % len(self._uids)]
@@ -149,17 +143,16 @@ class Confiner:
 
 def _working_namespaces(work: str) -> Namespaces | None:
     def hides_processes() -> None:
-        spaces.enter(work, [], [], as_user=os.geteuid() != 0)
+        spaces.enter(work, (), [], as_user=os.geteuid() != 0)
         set_capabilities(0)
         if os.path.exists("/proc/1"):
             raise OSError("the keeper is in sight")
 
-    with contextlib.suppress(OSError), contextlib.ExitStack() as unless_working:
-        spaces = unless_working.enter_context(contextlib.closing(Namespaces(work)))
-        if _works(hides_processes, spaces.fork):
-            unless_working.pop_all()
-            return spaces
-    return None
+    try:
+        spaces = Namespaces(work)
+        return spaces if _works(hides_processes, spaces.fork) else None
+    except OSError:
+        return None
 
 
 def _works(attempt: Callable[[], object], fork: Callable[[], int] = os.fork) -> bool:
@@ -193,11 +186,6 @@ def become(uid: int, keep_search: bool) -> None:
     if keep_search:
         set_capabilities(1 << _CAP_DAC_READ_SEARCH)
         libc.prctl(_PR_CAP_AMBIENT, _AMBIENT_RAISE, _CAP_DAC_READ_SEARCH)
-
-
-def enter_user_namespace() -> None:
-    """RLIMIT_NPROC is counted for each user in each namespace, so this gives a seat its own."""
-    libc.call("unshare", USER)
 
 
 def set_capabilities(bits: int) -> None:

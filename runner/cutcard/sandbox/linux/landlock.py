@@ -1,7 +1,6 @@
 """Landlock: which files a process may open."""
 
 import contextlib
-import errno
 import os
 import stat
 import struct
@@ -31,20 +30,11 @@ Grant = tuple[int, int]  # rights, and the descriptor of the path under which th
 
 
 def abi() -> int:
-    """The kernel's Landlock version, or 0 if it has none."""
+    """The kernel's Landlock version, or else minus the number of the error."""
     try:
         return libc.call("syscall", _CREATE_RULESET, 0, 0, 1)
-    except OSError:
-        return 0
-
-
-def is_switched_off() -> bool:
-    """Whether the kernel has Landlock, but was booted without it."""
-    try:
-        libc.call("syscall", _CREATE_RULESET, 0, 0, 1)
     except OSError as error:
-        return error.errno == errno.EOPNOTSUPP
-    return False
+        return -(error.errno or 0)
 
 
 def grants(version: int, wanted: Iterable[tuple[str, int]]) -> Iterator[Grant]:

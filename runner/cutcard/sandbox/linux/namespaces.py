@@ -10,9 +10,10 @@ import socket
 from collections.abc import Callable
 
 from . import libc
-from .view import View
+from .view import Paths, View
 
-USER, _MOUNT, _PID, _NETWORK = 0x10000000, 0x20000, 0x20000000, 0x40000000
+_USER, _MOUNT, _PID, _NETWORK = 0x10000000, 0x20000, 0x20000000, 0x40000000
+_KINDS = ("user", "pid", "mnt", "net")
 
 
 class Namespaces:
@@ -21,19 +22,16 @@ class Namespaces:
         self._view, self._is_root = View(work), os.geteuid() == 0
         self._line, theirs = socket.socketpair()
         with theirs:
-            self._keeper = _fork_after(self._create)
-            if self._keeper == 0:
+            if (keeper := _fork_after(self._create)) == 0:
                 self._keep(theirs)
         if not self._line.recv(1):
-            self.close()
             raise OSError("the view could not be built")
-        names = ("user", "pid", "mnt", "net")
-        self._held = {x: os.open(f"/proc/{self._keeper}/ns/{x}", os.O_RDONLY) for x in names}
+        self._held = {x: os.open(f"/proc/{keeper}/ns/{x}", os.O_RDONLY) for x in _KINDS}
 
     def _create(self) -> None:
         """The network is empty, since /proc/self/net would tell of other processes."""
         uid, gid = os.geteuid(), os.getegid()
-        libc.call("unshare", _MOUNT | _PID | _NETWORK | (0 if self._is_root else USER))
+        libc.call("unshare", _MOUNT | _PID | _NETWORK | (0 if self._is_root else _USER))
         maps = {"setgroups": "deny", "uid_map": f"{uid} {uid} 1", "gid_map": f"{gid} {gid} 1"}
         for name in () if self._is_root else maps:
             with open(f"/proc/self/{name}", "w") as file:
@@ -53,14 +51,13 @@ class Namespaces:
     def fork(self) -> int:
         return _fork_after(lambda: self._join(*["user"] * (not self._is_root), "pid"))
 
-    def enter(self, folder: str, tools: list[str], programs: list[str], as_user: bool) -> None:
-        """For a child of `fork`. One that will not get a user id of its own gets a user namespace,
-        since /proc hides only the processes that it could not trace."""
+    def enter(self, folder: str, tools: Paths, programs: Paths, as_user: bool) -> None:
+        """For a child of `fork`. `as_user` is for one that will get no user id of its own."""
         self._join("mnt", "net")
         libc.call("unshare", _MOUNT)
         self._view.add_seat(folder, tools, programs)
         if as_user:
-            libc.call("unshare", USER)
+            enter_user_namespace()
         os.chroot(self._view.top)
         os.chdir(folder)
 
@@ -68,10 +65,10 @@ class Namespaces:
         for name in names:
             libc.call("setns", self._held[name], 0)
 
-    def close(self) -> None:
-        """Every player must have been waited for."""
-        os.kill(self._keeper, signal.SIGKILL)
-        os.waitpid(self._keeper, 0)
+
+def enter_user_namespace() -> None:
+    """It has its own count for RLIMIT_NPROC, and /proc hides the processes outside it."""
+    libc.call("unshare", _USER)
 
 
 def _fork_after(change: Callable[[], None]) -> int:

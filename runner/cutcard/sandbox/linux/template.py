@@ -35,7 +35,6 @@ def main() -> None:
     channel = socket.socket(fileno=int(descriptor))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     children: set[int] = set()
-    confiner = None
     try:
         with contextlib.suppress(OSError):  # an old gVisor has none, and reaps orphans itself
             libc.prctl(_PR_SET_CHILD_SUBREAPER, 1)
@@ -57,8 +56,6 @@ def main() -> None:
     finally:
         for child in children:
             _reap(child)
-        if confiner:
-            confiner.close()
         remove(work)
         os._exit(0)
 

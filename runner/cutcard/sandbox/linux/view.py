@@ -5,8 +5,8 @@ It uses only the calls that Linux 4.18 has. Whoever builds it needs a mount name
 
 import contextlib
 import os
-import stat
 import sys
+from collections.abc import Sequence
 
 from cutcard.sandbox import readable
 
@@ -14,6 +14,7 @@ from . import libc
 
 _READ_ONLY, _RESTRICTIONS = 1, 2 | 4 | 8  # the latter are nosuid, nodev and noexec
 _REMOUNT, _BIND, _RECURSIVE, _PRIVATE, _FOLLOWER = 32, 1 << 12, 1 << 14, 1 << 18, 1 << 19
+Paths = Sequence[str]
 
 
 class View:
@@ -39,22 +40,22 @@ class View:
         # This reads as zeros too, but cannot be mapped as shared memory that no limit would count.
         _mount("/dev/full", f"{self.top}/dev/zero", _BIND)
 
-    def add_seat(self, folder: str, tools: list[str], programs: list[str]) -> None:
+    def add_seat(self, folder: str, tools: Paths, programs: Paths) -> None:
         self._cover(self._work)
         self._make_way(folder, *programs)
         if tools:
             self._show(tools)
         _mount(folder, self.top + folder, _BIND)
 
-    def _show(self, paths: list[str]) -> None:
+    def _show(self, paths: Paths) -> None:
         """Let these be read, apart from cutcard's own files in them."""
-        secrets = [each for each in readable.hidden() if readable.root_of(each, paths)]
         self._bind(paths)
-        for secret in secrets:
-            self._cover(secret)
-        self._bind(list(readable.SDK))
+        for secret in readable.hidden():
+            if readable.root_of(secret, paths):
+                self._cover(secret)
+        self._bind(readable.SDK)
 
-    def _bind(self, paths: list[str]) -> None:
+    def _bind(self, paths: Paths) -> None:
         self._make_way(*paths)
         paths = [os.path.realpath(path) for path in paths if os.path.exists(path)]
         for path in paths:
@@ -86,7 +87,7 @@ class View:
                     os.mkdir(self.top + path)
                     self._furnish(path)
                 else:
-                    os.mknod(self.top + path, stat.S_IFREG)
+                    os.mknod(self.top + path, 0)
 
     def _furnish(self, folder: str) -> None:
         """As under Landlock, links such as /bin work, and little may be listed or made here."""
