@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Collection
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from cutcard.grading.fitness import check_fit_for_marks, measures_needed, others
 from cutcard.grading.flags.copies import Copies
 from cutcard.grading.flags.sources import Sources, earlier_work
 from cutcard.grading.marker import Marker
-from cutcard.grading.marksheet import Marksheet, stored_sheet, with_time
+from cutcard.grading.marksheet import Marksheet, stored_sheet
 from cutcard.grading.people import find_people
 from cutcard.grading.rubric.rubric import Assignment
 from cutcard.grading.teachers_tests import TeachersTests
@@ -85,8 +84,6 @@ def grade_league(
             note_deals_shown(store)
             sheet = writing.write_marks(marks, book, notes, copies)
         store.history.graded_plan().set(store.plan_digest())
-        # The time stays out of the files, so that the same marks give the same files.
-        sheet = replace(sheet, deals_advice=with_time(sheet.deals_advice, store, context.jobs))
         context.notes.add(*notes)
         show(sheet)
         store.history.unshown_marks().delete()

@@ -5,13 +5,14 @@ import math
 import zipfile
 from random import Random
 from statistics import fmean
+from types import SimpleNamespace
 
 import pytest
 import yaml
 
 from courses import grade, marks_on_disk
 from cutcard import ConfigError, UnfinishedError, load_league, read_standings
-from cutcard.cli import main
+from cutcard.cli import autograder, main
 from cutcard.grading.doubt import next_deals
 from cutcard.grading.marksheet import stored_sheet
 from cutcard.league.results_folder import ResultsFolder
@@ -185,14 +186,18 @@ def test_bad_settings_are_refused_by_name(tmp_path, capsys):
 
 
 @pytest.mark.slow
-def test_the_autograder_has_the_leagues_own_margin_and_time(tmp_path):
-    criteria = [*CRITERIA[:2], {"points": 100, "test": "rank", "full_at": 1, "zero_at": 9}]
+def test_the_autograder_plays_further_deals_but_keeps_within_its_own_time(tmp_path, monkeypatch):
+    criteria = [*SOLO["criteria"], {"points": 10, "test": "rank", "full_at": 1, "zero_at": 9}]
     file = league(tmp_path, {"a": NOISY}, {"criteria": criteria, "margin": "1%", "time": "2min"})
-    packed = zipfile.ZipFile(io.BytesIO(autograder_zip(load_league(file))))
-    packed.extractall(tmp_path / "source")
+    zipfile.ZipFile(io.BytesIO(autograder_zip(load_league(file)))).extractall(tmp_path / "source")
     write(tmp_path, {"submission/a.py": picker(NOISY)})
     there = load_league(tmp_path / "source/league.yaml")
-    assert (there.adds_deals, there.rubric.narrow, there.rubric.keys.time) == (True, 2, 120)
+    assert (there.adds_deals, there.rubric.narrow, there.rubric.keys.time) == (True, 1, 120)
+
+    clock = Clock(monkeypatch)
+    monkeypatch.setattr(autograder, "time", SimpleNamespace(monotonic=lambda: 0))
+    monkeypatch.setattr(autograder, "_SECONDS_FOR_DEALS", 26)
+    assert autograder.results(tmp_path)["score"] > 50 and len(clock.played) == 26
 
 
 def test_the_widest_go_first_but_one_on_a_step_cannot_take_all_the_time():

@@ -188,10 +188,10 @@ def test_the_margin_is_in_every_output_for_the_teacher_and_in_none_for_students(
     assert f"Its margin is {own:g}" in "\n".join(explain(results, "a"))
     table = formats.render(sheet, "table")
     assert f" {own:g}\n" in table and f"About {sheet.deals_advice.deals} deals" in table
-    assert "The extra deals would take at least" in table and "3 marks" in table
+    assert "3 marks" in table
     assert "argin" not in (results / "feedback/a.txt").read_text()
     assert b"marks.html" not in (results / "feedback.zip").read_bytes()
 
     before = {name: (results / name).read_bytes() for name in ("grades.json", "marks.html")}
-    assert "would take at least" in formats.render(grade(file)[0], "table")
+    grade(file)
     assert before == {name: (results / name).read_bytes() for name in before}

@@ -34,12 +34,8 @@ class Doubt:
         self.rubric, self._first = rubric, first
         self._ledgers = {each: each.ledger() for each in first.estimates}
         # The other criteria are taken as certain, and as met, since a later mark by hand may be.
-        self._criteria = in_order(
-            [
-                each if each.follows_deals else replace(each, test=Loads())
-                for each in rubric.criteria
-            ]
-        )
+        criteria = [c if c.follows_deals else replace(c, test=Loads()) for c in rubric.criteria]
+        self._criteria = in_order(criteria)
 
     def add(self, matches: Iterable[Match]) -> None:
         for match in matches:
@@ -49,9 +45,9 @@ class Doubt:
 
     def margins(self, ids: Collection[str]) -> dict[str, float]:
         summary = self._summary([*ids, *(each.id for each in self.rubric.references)])
-        rows, found = cache(lambda: places(self._summary(self._first.tallies))), {}
+        rows = cache(lambda: places(self._summary(self._first.tallies)))
+        criteria, found = self._criteria, {}
         for id_ in ids:
-            criteria = self._criteria
             seen = {c.name: evidence_for(id_, (), c, self.rubric, summary, rows) for c in criteria}
             marks = {c.name: mark_for(c, seen[c.name]).share for c in criteria if c.follows_deals}
             shares = dict.fromkeys(seen, 1.0) | marks

@@ -76,8 +76,11 @@ class Margins:
         return more[place] if place < len(more) else None
 
     def is_close(self, name: str) -> bool:
-        interval = self._parts[name].interval
-        return interval is not None and interval.is_close
+        """Whether its interval straddles a threshold."""
+        if (interval := self._parts[name].interval) is None:
+            return False
+        low, high = interval.ends(1)
+        return any(low < each <= high for each in interval.thresholds)
 
     def _points_at(self, shares: Mapping[str, float]) -> dict[str, float]:
         """The points of each criterion whose `requires` is met at these shares."""

@@ -1,6 +1,5 @@
 """A class's marks as grades.json has them, with what they add up to and what has changed."""
 
-import itertools
 import json
 import math
 import statistics
@@ -18,7 +17,6 @@ from .flags.matches import CommonCause
 from .mark import Grade
 
 _MOST = 0.9  # the share of wide margins to aim for; the last few would need far more deals
-_MOST_SEATS_READ = 2000
 
 
 @dataclass(frozen=True)
@@ -68,8 +66,8 @@ class DealsAdvice:
     too_few: bool  # there are too few deals to estimate a margin
     deals: int | None  # the league's setting that would narrow most of them
     narrowed: int  # how many of them
-    seconds: float | None = None  # that the players alone would take for the further deals
-    timed: bool = False  # only version 1 went by the pace of its run instead
+    seconds: float | None = None  # only version 1 gave these two
+    timed: bool = False
     adds_deals: bool = False  # whether the league leaves `deals` out, so that `--more` is the cure
 
 
@@ -85,16 +83,6 @@ def advice_on_deals(
     deals = needed[math.ceil(_MOST * len(needed)) - 1] if needed and not too_few else None
     narrowed = sum(each <= (deals or 0) for each in needed)
     return DealsAdvice(round(narrow, 2), len(wide), too_few, deals, narrowed, adds_deals=adds_deals)
-
-
-def with_time(advice: DealsAdvice | None, store: Store, jobs: int) -> DealsAdvice | None:
-    if advice is None or advice.deals is None:
-        return advice
-    further = store.planned() * (advice.deals / store.league().deals - 1)
-    seats = list(itertools.islice(store.seats(), _MOST_SEATS_READ))
-    used = sum(usage.start + usage.total for usage in (seat.usage for seat in seats))
-    each = used / len({seat.match for seat in seats}) / jobs
-    return replace(advice, seconds=round(further * each, 1))
 
 
 @dataclass(frozen=True)

@@ -30,14 +30,7 @@ class FurtherDeals:
 
     def fixtures(self) -> Iterator[Fixture]:
         first = dict.fromkeys(self.deals, self.folder.runner.league.deals)
-        return itertools.chain.from_iterable(own for _, own in self._steps(first, self.deals))
-
-    def _steps(
-        self, had: dict[str, int], wanted: Mapping[str, int]
-    ) -> Iterator[tuple[str, list[Fixture]]]:
-        for id_, deals in wanted.items():
-            yield id_, list(self._plan.further(id_, deals, had))
-            had[id_] = deals
+        return (each for _, own in self._plan.further(first, self.deals) for each in own)
 
     def play(self, wanted: Mapping[str, int], in_time: Callable[[], bool]) -> Iterator[Match]:
         """Bring each entrant in turn up to so many deals, and give the matches that now count.
@@ -46,7 +39,7 @@ class FurtherDeals:
         count by being slow in the others.
         """
         folder, store = self.folder, self.folder.store
-        steps = dict(self._steps(dict(self.deals), wanted))
+        steps = dict(self._plan.further(self.deals, wanted))
         unplayed = [x for own in steps.values() for x in own if not store.holds(x.match)]
         late, failures = {each.match for each in unplayed}, {}
         specs = (

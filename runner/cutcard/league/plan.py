@@ -24,6 +24,7 @@ from .settings.keys import path_from
 from .settings.league_file import Rotation
 
 MOST_MATCHES = 2_000_000
+Step = tuple[str, list[Fixture]]  # an entrant, and the matches that it needs
 
 
 class Plan:
@@ -79,17 +80,20 @@ class Plan:
             for index, series in sittings:
                 yield from self._of_deal(deal, index, series)
 
-    def further(self, id_: str, deals: int, had: Mapping[str, int]) -> Iterator[Fixture]:
-        """What a gauntlet lacks for one entrant to have `deals`, given how many each has had.
+    def further(self, had: dict[str, int], wanted: Mapping[str, int]) -> Iterator[Step]:
+        """What each entrant of a gauntlet lacks in turn, to have its `wanted` deals.
 
-        The reference players need those deals too, unless a classmate has had them already.
+        The reference players need those deals too, unless a classmate has `had` them already.
         """
-        series = self._series[id_]
-        shared = max(number for each, number in had.items() if self._series[each] == series)
-        for index, (player,) in enumerate(self.tables):
-            if player == id_ or player not in self._series:
-                for deal in range(had.get(player, shared), deals):
-                    yield from self._of_deal(deal, index, series)
+        for id_, deals in wanted.items():
+            series, fixtures = self._series[id_], list[Fixture]()
+            shared = max(number for each, number in had.items() if self._series[each] == series)
+            for index, (player,) in enumerate(self.tables):
+                if player == id_ or player not in self._series:
+                    for deal in range(had.get(player, shared), deals):
+                        fixtures += self._of_deal(deal, index, series)
+            had = had | {id_: deals}
+            yield id_, fixtures
 
     def _of_deal(self, deal: int, index: int, series: int) -> Iterator[Fixture]:
         league, table, seed = self._league, self.tables[index], seed_of_series(self._seed, series)

@@ -127,10 +127,7 @@ def play_stages(
             break
         store.add_stage(first.among(plan.fixtures()))
     if further and follow and all(each.by_game for each in failures):
-        had, further.failed = (
-            dict(further.deals),
-            _held(failures, store, plan) if failures else set(),
-        )
+        had, further.failed = dict(further.deals), _held(failures, store, plan)
         follow(further)
         if further.deals != had:  # they are laid out as a regrade will have them
             folder.begin(record, entrants, itertools.chain(plan.fixtures(), further.fixtures()))

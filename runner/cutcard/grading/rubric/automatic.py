@@ -156,21 +156,20 @@ class Score(_ByRole):
             f"{show(score.mean)}, as {_short(end)} scored" if isinstance(end, str) else show(end)
             for score, end in zip((zero, full), settings, strict=True)
         )
+        if full.mean <= zero.mean and evidence.tally.entrant.series:  # so only on this one's deals
+            return Mark(0, scored, flag=Note.of("ends_out_of_order").to_decide())
         if full.mean <= zero.mean:
-            if _may_uncross(zero, full, evidence) or evidence.tally.entrant.series:
-                return Mark(0, scored, flag=Note.of("ends_out_of_order").to_decide())
             raise ConfigError(worded("ends_crossed", full=full_is, zero=zero_is))
         reason = f"{scored}, where no points is {zero_is}, and full points is {full_is}"
         return Mark(_in_proportion(zero.mean, full.mean)(mine.mean), reason)
 
-    def interval(self, settings: tuple[End, End] | Steps, evidence: Evidence) -> Interval | None:
+    def interval(self, settings: tuple[End, End] | Steps, evidence: Evidence) -> Interval:
         mine = evidence.reading
         if isinstance(settings, Steps):
             return settings.interval(mine.ends, evidence.scoring.digits)
         zero, full = _ends_of(settings, evidence)
-        if full.mean <= zero.mean:
-            anything = Interval(lambda _: (0, 1), float)
-            return anything if _may_uncross(zero, full, evidence) else None
+        if full.mean <= zero.mean:  # so all is in doubt, until more deals put them in order
+            return Interval(lambda _: (0, 1), float)
         # The players who set the ends had the same deals, so shared luck cancels out.
         share_at = _in_proportion(zero.mean, full.mean)
         share = share_at(mine.mean)
@@ -190,12 +189,6 @@ class Score(_ByRole):
 def _ends_of(settings: tuple[End, End], evidence: Evidence) -> list[Estimate]:
     deals, references = evidence.estimate.deals, evidence.references
     return [references[x] if isinstance(x, str) else Estimate(x, {}, deals) for x in settings]
-
-
-def _may_uncross(zero: Estimate, full: Estimate, evidence: Evidence) -> bool:
-    """Whether the ends may be out of order by luck, which further deals will put right."""
-    gap = full.minus(zero)
-    return evidence.adds_deals and gap.mean + (gap.margin or 0) > 0
 
 
 class WinRate(_ByRole):

@@ -87,11 +87,6 @@ class Interval:
     # Each deal's share of the error, if the points follow the number smoothly. None if they jump.
     errors: Mapping[int, float] | None = None
 
-    @property
-    def is_close(self) -> bool:
-        low, high = self.ends(1)
-        return low < high and any(low < each <= high for each in self.thresholds)
-
 
 @dataclass(frozen=True)
 class Mark:
