@@ -43,6 +43,8 @@ class _AsTyped(GenerateJsonSchema):
     def function_before_schema(self, schema: Any) -> Schema:
         return {"type": ["string", "number", "array"]}
 
+    datetime_schema = timedelta_schema = function_before_schema  # which pydantic 2.6 asks instead
+
     def literal_schema(self, schema: Any) -> Schema:
         return {"enum": [*schema["expected"], *([False] if "off" in schema["expected"] else [])]}
 
