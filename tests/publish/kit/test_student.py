@@ -56,6 +56,15 @@ def test_every_command_of_its_readme_works_in_a_new_environment(tmp_path, handou
     assert "The real one also counts:\n    Style (5 points)" in done.stdout
 
 
+def test_an_old_python_is_named_before_pip_is_run(tmp_path, handout):
+    [line] = {*re.findall(r"(?m)^.*pip install.*", handout["README.md"].decode())}
+    write(tmp_path, {"sitecustomize.py": "import sys; sys.version_info = (3, 10, 9)"})
+    script = f'python() {{ "{sys.executable}" "$@"; }}; pip() {{ echo ran; }}; {line}'
+    env = os.environ | {"PYTHONPATH": str(tmp_path)}
+    done = subprocess.run(["sh", "-c", script], env=env, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (1, "") and "Python 3.11 or later" in done.stderr
+
+
 def test_it_has_only_the_pages_of_its_game(handout):
     pages = {name for name in handout if name.startswith("docs/")} - {"docs/java.md"}
     assert pages == {"docs/players.md", "docs/blackjack.md"}
