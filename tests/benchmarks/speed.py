@@ -8,6 +8,7 @@ import sys
 import time
 from random import Random
 from statistics import median
+from unittest import mock
 
 from common import (
     ROOT,
@@ -28,6 +29,7 @@ from cutcard.league.plan import Plan
 from cutcard.league.runner import open_runner
 from cutcard.match.live import LiveMatch
 from cutcard.match.seat import ProcessSeat
+from cutcard.sandbox.sandbox import Sandbox
 from cutcard.store.store import Store
 
 REPEATS = 7
@@ -183,6 +185,31 @@ def starting():
     show("`cutcard --help`, over `python -c pass`", f"{median(helps):.1f}")
 
 
+def namespaces():
+    def start_and_end(sandbox):
+        seat = ProcessSeat(1, LiveMatch(spec, league.game, sandbox, runner.snapshots))
+        seat.start()
+        seat.finish()
+        seat.leave()
+
+    with scratch() as folder, on_one_core():
+        league = load_league(league_file(folder, {"p.py": FOLLOWER}, contestants=["p.py"]))
+        with mock.patch.dict(os.environ, CUTCARD_MASK="landlock"):
+            masked = Sandbox()
+        with masked, open_runner(league, Context()) as runner:
+            assert "Landlock" in runner.sandbox.layers[0] and "mount" in masked.layers[0]
+            plan = Plan(league, "", {"p": runner.prepare(league.contestants)["p"].entrant})
+            spec = plan.spec(next(plan.fixtures()))
+            both = (masked, runner.sandbox)
+            pairs = [[seconds(start_and_end, each) for each in both] for _ in range(200)]
+    ours, landlock = (median(column) for column in zip(*pairs, strict=True))
+    show(
+        "Starting and ending a player by namespaces, over Landlock",
+        f"{ours / landlock:.2f} ({ours * 1e3:.1f} ms, {landlock * 1e3:.1f} ms)",
+        "2 at most",
+    )
+
+
 def java():
     """Starting is about 60% of a JVM's time in 50 rounds. A class archive does not shorten it."""
     source = (ROOT / "contestants/other/java/BlackjackStarter.java").read_text()
@@ -304,7 +331,7 @@ def grading():
 
 
 if __name__ == "__main__":
-    targets = (libraries, decisions, highlow, connect_four)
+    targets = (libraries, decisions, highlow, connect_four, namespaces)
     main(
         {part.__name__: part for part in (*targets, pelita, jobs, starting, java, memory, grading)}
     )
