@@ -22,7 +22,7 @@ from cutcard.load import league_of, load_terms
 from cutcard.programs.entry import Entry
 from cutcard.programs.intake.files import files_of, main_file
 from cutcard.publish.prints import Prints
-from cutcard.publish.site.own_page import check_page, write_replays
+from cutcard.publish.site.own_page import page_at, write_replays
 from cutcard.publish.templating import refusal, render_lines
 from cutcard.publish.transcript import Transcript, labels
 
@@ -81,9 +81,7 @@ def _play(league: League, options: Namespace) -> None:
     narrated = not options.quiet and not has_a_person
     if options.boards and has_a_person:
         raise ConfigError(refusal("boards_for_a_person"))
-    page = None if options.html is None else Path(options.html)
-    if page:
-        check_page(page, league.terms.setup)
+    page = page_at(options.html, league.terms.setup)
     with open_runner(league, console.context()) as runner:
         match = OneMatch(runner, seed, partial(print, flush=True))
         transcript = Transcript(league.game, league.terms, match.ids, options.boards)
@@ -112,10 +110,7 @@ def _play(league: League, options: Namespace) -> None:
 def compare(options: Namespace) -> int:
     league = _league(options.league)
     seed = options.seed or secrets.token_hex(4)  # not the league's, whose deals give marks
-    page = None if options.html is None else Path(options.html)
-    if page:
-        check_page(page, league.terms.setup)
-    pair = []
+    page, pair = page_at(options.html, league.terms.setup), []
     for text in (options.first, options.second):
         if len(players := players_in(league, text)) != 1:
             raise ConfigError(f"{text} has {len(players)} players; give just one")

@@ -36,15 +36,10 @@ def layout(titles: Texts, rows: Sequence[Texts], style: str, numeric: Container[
         return text.translate(_LATEX) if style == "latex" else text
 
     header, *body = ([cell(text, n) for n, text in enumerate(row)] for row in (titles, *rows))
-    return tabulate(
-        body,
-        headers=header,
-        tablefmt={"table": "simple", "markdown": "pipe", "latex": "latex_raw"}[style],
-        disable_numparse=True,  # or the id 0012345 would lose its zeros
-        colalign=["right" if n in numeric else "left" for n in range(len(titles))]
-        if rows
-        else None,
-    )
+    form = {"table": "simple", "markdown": "pipe", "latex": "latex_raw"}[style]
+    sides = ["right" if n in numeric else "left" for n in range(len(titles))] if rows else None
+    # If it parsed numbers, the id 0012345 would lose its zeros.
+    return tabulate(body, header, form, disable_numparse=True, colalign=sides)
 
 
 def inert(text: str) -> str:

@@ -17,7 +17,6 @@ from cutcard.store.store import Store
 from cutcard.wording import worded, wordings
 
 from .twins import twins
-from .waiting import kept_waiting
 
 _FEWEST_ALIKE, _SHARE_ALIKE = 3, 0.2  # if so many students share a fault, suspect the assignment
 
@@ -32,7 +31,7 @@ def flags_of(ids: list[str], game: Game, summary: Summary, store: Store) -> dict
     pays = by_points and any(each.lowest < floor - 1e-9 for each in tallies.values())
     doubts = [x.about(id_).to_decide() for id_ in ids for x in _doubts(tallies[id_], pays)]
     flags = (*doubts, *twins(ids, game, store), *_disturbed(summary, store))
-    return gathered((flag.subject, flag) for flag in (*flags, *kept_waiting(summary, store)))
+    return gathered((flag.subject, flag) for flag in (*flags, *_kept_waiting(summary, store)))
 
 
 def _doubts(tally: Tally, crashing_may_pay: bool) -> Iterator[Note]:
@@ -77,6 +76,17 @@ def _disturbed(summary: Summary, store: Store) -> Iterable[Note]:
             flag = Note.of("rival_expelled", rival=id_, match=match).to_decide()
             flags |= {each: flag.about(each) for each in students}
     return flags.values()
+
+
+def _kept_waiting(summary: Summary, store: Store) -> Iterator[Note]:
+    """A teacher's program that was weakened flattered every student at its table."""
+    for id_, tally in summary.tallies.items():
+        matches = () if tally.entrant.ranked else tally.kept_waiting
+        met = {seat.player for match in matches for seat in store.match(match)[1].seats}
+        for each in sorted(met | {id_}) if tally.kept_waiting else ():
+            if summary.tallies[each].entrant.ranked:
+                note = Note.of("kept_waiting", rival=id_, matches=len(tally.kept_waiting))
+                yield note.about(each).to_decide()
 
 
 @dataclass(frozen=True)

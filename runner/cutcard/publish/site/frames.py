@@ -75,15 +75,10 @@ class Frames:
         rounds = self._rounds or [_json({"number": 0, "frames": [{"caption": ""}], "scores": []})]
         played, planned = self._last_round, self._table.rounds
         early = f", after {played:,} of {count(planned, 'round')}" if played < planned else ""
-        fields = {
-            "id": _json(self._result.id),
-            "chips": _json(self._table.chips),
-            "unit": _json(self._game.unit),
-            "seats": _json([self._seat(number) for number in self._names]),
-            "rounds": f"[{','.join(rounds)}]",
-            "ending": _json(f"The match is over{early}.{self._verdict()}"),
-        }
-        return "{" + ",".join(f'"{name}":{value}' for name, value in fields.items()) + "}"
+        fields: Data = {"id": self._result.id, "chips": self._table.chips, "unit": self._game.unit}
+        fields["seats"] = [self._seat(number) for number in self._names]
+        fields["ending"] = f"The match is over{early}.{self._verdict()}"
+        return f'{{"rounds":[{",".join(rounds)}],{_json(fields).removeprefix("{")}'
 
     def _verdict(self) -> str:
         """In a game that is played to win."""

@@ -17,14 +17,17 @@ from .identities import Identity
 from .replays import MOST_SEAT_ROUNDS
 
 
-def check_page(path: Path, setup: Setup) -> None:
-    """Before anything is played. A forgotten FILE must not cost a student the next argument."""
-    if path.is_file() and path.suffix.lower() not in (".html", ".htm"):
+def page_at(given: str | None, setup: Setup) -> Path | None:
+    """Ask before playing. A forgotten FILE must not cost a student the next argument."""
+    if given is None:
+        return None
+    if (path := Path(given)).is_file() and path.suffix.lower() not in (".html", ".htm"):
         raise ConfigError(f"--html would overwrite {path}; give a name that ends in .html")
     if path.exists() and not path.is_file():
         raise ConfigError(f"--html takes a file, and {path} is not one")
     if setup.rounds > (most := MOST_SEAT_ROUNDS // setup.seats):
         raise ConfigError(f"--html can show {most:,} rounds at this table, not {setup.rounds:,}")
+    return path
 
 
 def write_replays(
