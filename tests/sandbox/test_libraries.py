@@ -9,18 +9,7 @@ import pytest
 
 from cutcard import ConfigError, load_league
 from cutcard.store.store import Store
-from helpers import (
-    CUTCARD,
-    betting,
-    by_id,
-    cutcard,
-    league_file,
-    picker,
-    player,
-    run,
-    tiny_game,
-    tiny_league,
-)
+from helpers import CUTCARD, betting, by_id, cutcard, league_file, player, run
 
 pytestmark = pytest.mark.slow
 
@@ -130,12 +119,8 @@ def test_a_preloaded_player_is_confined_and_has_its_limit(arena, tmp_path):
     assert refusal in spy.fault.detail and greedy.fault.kind == "resource"
 
 
-def test_check_suggests_preloading_and_a_missing_package_is_refused(tmp_path):
-    # Each trial imports it afresh, so this is a game that has few of them.
-    game = tiny_game("table.begin_round()\nyield Ask(1, 'pick', {}, OneOf(0), 0)")
-    files = {"a.py": picker("return 0", before="import json, sklearn.linear_model")}
-    file = tiny_league(tmp_path, game, files)
-    assert "`preload: [sklearn]`" in cutcard("check", file).stderr
+def test_a_missing_package_is_refused_for_preloading(tmp_path):
+    (tmp_path / "a.py").write_text(player())
     with pytest.raises(ConfigError, match="scikit-learn is not installed; give the name"):
         load_league(league_file(tmp_path, contestants=["a.py"], preload=["scikit-learn"]))
     with pytest.raises(ConfigError, match=r"json\.nope is not installed"):

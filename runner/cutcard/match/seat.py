@@ -100,8 +100,10 @@ class ProcessSeat(Seat):
         if FaultKind.TIMEOUT in self._forgiven:  # the SDK then has a thread of its own
             caps = replace(caps, threads=caps.threads + 1)
         if program.python:
-            preload = self._match.spec.terms.preload
-            launch = Launch(files, program.arguments, caps, python=True, preload=preload)
+            spec = self._match.spec
+            launch = Launch(files, program.arguments, caps, python=True, preload=spec.terms.preload)
+            if program.hosted or spec.tests:
+                launch = replace(launch, caller=spec.engine_source(self._match.snapshots))
         else:
             launch = launch_of(program.arguments, files, caps)
         try:

@@ -67,7 +67,8 @@ class Snapshots:
         path.parent.mkdir(parents=True, exist_ok=True)
         with contextlib.suppress(OSError):
             if twin.read_bytes() == data:
-                return path.hardlink_to(twin)
+                path.hardlink_to(twin)
+                return
             twin.unlink()
         path.unlink(missing_ok=True)  # this system may take another name for the same one
         path.write_bytes(data)

@@ -33,6 +33,8 @@ class Launch:
     main: str = "cutcard.sdk._host"  # the module whose `main` a Python process runs
     folder: folders.Folder | None = None  # in place of a copy of `files`; it outlasts the process
     clock: OwnClock | None = None  # in place of the wall clock
+    caller: str = ""  # the source of the engine that will call it, and may name its modules
+    libraries: tuple[int, ...] = (0, 0)  # the bytes of their data and code, which are not its own
 
 
 class Reading(NamedTuple):
@@ -133,6 +135,7 @@ class Process(Controls):
         lasting = launch.folder
         self._given = lasting.given if lasting else folders.fill(str(folder), str(launch.files))
         self._ending: Ending | None = None
+        self._own_peak = self._mapped = 0  # its most memory less its libraries', and of files
 
     def cut_lifeline(self) -> None:
         """Do to it what the runner's death would do. Only Linux has a lifeline."""
@@ -144,8 +147,10 @@ class Process(Controls):
         if now.processes > caps.processes:
             words = f"ran {now.processes} processes at once, counting its first"
             return Breach("processes", f"{words}; the limit is {caps.processes}")
-        if now.memory > caps.memory:
-            return over_memory(now.memory, caps)
+        data, code = self.launch.libraries  # of which it has only the pages that it has used
+        self._own_peak = max(self._own_peak, now.memory - data - min(code, self._mapped))
+        if self._own_peak > caps.memory:
+            return over_memory(self._own_peak, caps)
         if now.threads > caps.threads:
             return Breach("threads", f"ran {now.threads} threads; the limit is {caps.threads}")
         allowed = self._given + caps.disk - now.unlinked
@@ -161,7 +166,8 @@ class Process(Controls):
     def stop(self) -> Ending:
         """End it if it has not ended. Its folder stays until `close`."""
         if self._ending is None:
-            self._ending = self._end()
+            status, memory = self._end()
+            self._ending = Ending(status, max(self._own_peak, memory - sum(self.launch.libraries)))
         return self._ending
 
     def close(self) -> None:

@@ -2,8 +2,10 @@
 
 import contextlib
 import json
+import operator
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -27,16 +29,18 @@ _LONGEST_REPLY = 2**16
 _SPARE_BYTES = 2**20
 _SPARE_FILES = 100
 _TRIAL_BYTES = 2**16
+_MOST_KEPT = 768 * 2**20  # the bytes of data in templates, past which idle ones are ended
 _ELSEWHERE = "Make room, or set TMPDIR to another folder"
 _PROBE_CAPS = Caps(memory=32 * 2**20, threads=4, disk=2**16, log=2**12)
+Names = tuple[str, ...]  # of modules
 
 
 class Launcher:
     """Starts processes on any system, but cannot confine them."""
 
     layers: Sequence[str] = ("polling of memory, threads and disk",)
-    modules: frozenset[str] = frozenset()  # that preloading brought in
-    failure: str | None = None
+    modules: frozenset[str] = frozenset()  # the top-level ones that its processes begin with
+    can_confine_itself = False
 
     def start(self, launch: Launch, folder: Path, confined: bool) -> Process:
         from .portable import PortableProcess
@@ -47,35 +51,41 @@ class Launcher:
 class Template(Launcher):
     """The runner's side of `linux/template.py`."""
 
-    def __init__(self, work: Path, masks: dict[str, str], preload: tuple[str, ...]) -> None:
+    def __init__(self, work: Path, masks: dict[str, str], home: str) -> None:
+        self.running = 0  # how many of its processes have yet to be reaped
         self._channel, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         self._errors = tempfile.TemporaryFile(dir=work)  # noqa: SIM115 (`close` closes it)
         with theirs:
             command = environment.python_running("cutcard.sandbox.linux.template", "main()")
             self._process = subprocess.Popen(
-                [*command, str(theirs.fileno()), str(work), json.dumps(masks), *preload],
-                env=environment.common(),
-                cwd="/",
+                [*command, str(theirs.fileno()), str(work), json.dumps(masks)],
+                env=environment.for_template(),
+                cwd=home,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=self._errors,
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # so that it outlasts Ctrl-C just long enough to tidy up
             )
-        hello = self._reply()
-        self.layers, self.failure = hello["layers"], hello.get("error")
-        self.modules = frozenset(hello.get("modules", ()))
-        self._memory: int = hello.get("memory", 0)
+        self.load("cutcard.sdk._host")
+        self._bare = self.memory
+
+    def load(self, name: str, is_vouched_for: bool = True, confined: bool = False) -> None:
+        """Import it for all later processes. If that raises RunnerError, the template has ended."""
+        reply = self.request({"load": name, "is_vouched_for": is_vouched_for, "confined": confined})
+        self.layers, self.can_confine_itself = reply["layers"], reply["can_confine_itself"]
+        self.modules, self.memory = frozenset(reply["modules"]), reply["memory"]
 
     def request(self, message: dict[str, Any], pipes: list[int] | None = None) -> Any:
-        with contextlib.suppress(ConnectionError):  # `_reply` reports it
-            socket.send_fds(self._channel, [json.dumps(message).encode()], pipes or [])
-        return self._reply()
-
-    def _reply(self) -> Any:
         with contextlib.suppress(ConnectionError):
+            socket.send_fds(self._channel, [json.dumps(message).encode()], pipes or [])
             if data := self._channel.recv(_LONGEST_REPLY):
-                return json.loads(data)
+                reply = json.loads(data)
+                self.running += ("pid" in reply) - ("reap" in message)
+                return reply
+        with contextlib.suppress(OSError):  # It is ending, and what a library started must too.
+            os.waitid(os.P_PID, self._process.pid, os.WEXITED | os.WNOWAIT)
+            os.killpg(self._process.pid, signal.SIGKILL)
         status = self._process.wait()
         self._errors.seek(max(self._errors.seek(0, os.SEEK_END) - _LONGEST_REPLY, 0))
         said = self._errors.read().decode(errors="replace").strip().splitlines()
@@ -85,9 +95,7 @@ class Template(Launcher):
     def start(self, launch: Launch, folder: Path, confined: bool) -> Process:
         from .linux.client import LinuxProcess
 
-        if self.modules:  # a player may need far less than all that was preloaded
-            caps = replace(launch.caps, memory=launch.caps.memory + self._memory)
-            launch = replace(launch, caps=caps)
+        launch = replace(launch, libraries=tuple(map(operator.sub, self.memory, self._bare)))
         with contextlib.suppress(OSError):  # a player shares its referee's core
             os.sched_setaffinity(self._process.pid, os.sched_getaffinity(0))
         if not launch.may_fork and launch.caps.processes == 1:
@@ -117,12 +125,16 @@ class Sandbox(contextlib.ExitStack):
         self.confined = confined
         self._memory_kills = _memory_kills()
         self._promised = 0  # the bytes that the last process to start may write
-        self._launchers: dict[tuple[str, ...], Launcher] = {}  # by what they preload
+        self._templates: dict[object, Template] = {}  # by what they import; the latest used last
+        # Features to do without, such as CUTCARD_MASK=seccomp,landlock=2, to test the fallbacks.
+        pairs = (x.strip().partition("=") for x in os.environ.get("CUTCARD_MASK", "").split(","))
+        self._masks = {name: value for name, _, value in pairs if name}
         self._work = Path(tempfile.mkdtemp(prefix="cutcard-")).resolve()
         self.callback(folders.remove, str(self._work))
         try:
             self._work.chmod(0o711)  # seats with their own user ids may pass, but not look
-            self._launcher = self._preloading(())
+            is_linux = sys.platform == "linux" and "linux" not in self._masks
+            self._launcher = self._new_template(str(self._work)) if is_linux else Launcher()
         except BaseException:
             self.close()
             raise
@@ -170,12 +182,18 @@ class Sandbox(contextlib.ExitStack):
 
     def start(self, launch: Launch) -> Process:
         self.check_room(launch.caps.disk)
-        return self._start(launch, self._launcher_for(launch), self.confined)
+        if not launch.python:
+            return self._start(launch, self._launcher, self.confined)
+        wanted = {name.partition(".")[0] for name in launch.preload}
+        if wanted and wanted.isdisjoint(modules_of(launch.files).imported):
+            launch = replace(launch, preload=())
+        return self._start(launch, self._launcher_for(launch, (), self.confined), self.confined)
 
     def start_apart(self, launch: Launch, confined: bool) -> Process:
         """An engine or a stored plugin, from a template that no player comes from."""
-        launch = replace(launch, caps=replace(launch.caps, processes=1))
-        return self._start(launch, self._preloading((launch.main, *launch.preload)), confined)
+        ours = (launch.main, *launch.preload)
+        launch = replace(launch, caps=replace(launch.caps, processes=1), preload=())
+        return self._start(launch, self._launcher_for(launch, ours, confined), confined)
 
     def new_folder(self, files: Path) -> folders.Folder:
         """For one process after another. The caller removes it."""
@@ -196,30 +214,42 @@ class Sandbox(contextlib.ExitStack):
                 raise RunnerError(f"could not start a player: {error}") from error
             raise
 
-    def _launcher_for(self, launch: Launch) -> Launcher:
-        """Preloading is for a player that it helps, and whose own modules it would not hide."""
-        if not launch.preload:
-            return self._launcher
-        modules = modules_of(launch.files)
-        if modules.imported.isdisjoint(name.partition(".")[0] for name in launch.preload):
-            return self._launcher
-        template = self._preloading(launch.preload)
-        return template if template.modules.isdisjoint(modules.own) else self._launcher
+    def _launcher_for(self, launch: Launch, ours: Names, confined: bool) -> Launcher:
+        """Only its own files decide, so that it plays alike whatever its classmates import."""
+        _, own, libraries = modules_of(launch.files, launch.arguments, launch.caller)
+        # A family is weighed by its share of each page, which would depend on its rival's.
+        if confined and (launch.caps.processes > 1 or not self._launcher.can_confine_itself):
+            libraries = ()
+        launcher = self._having((*ours, *launch.preload), libraries, confined)
+        return launcher if launcher.modules.isdisjoint(own) else self._having(ours, (), confined)
 
-    def _preloading(self, packages: tuple[str, ...]) -> Launcher:
-        if packages not in self._launchers:
-            self._launchers[packages] = self._new_launcher(packages)
-        if failure := self._launchers[packages].failure:
-            raise RunnerError(failure)
-        return self._launchers[packages]
+    def _having(self, trusted: Names, libraries: Names, confined: bool) -> Launcher:
+        if not (trusted or libraries) or not isinstance(self._launcher, Template):
+            return self._launcher
+        if not (template := self._templates.pop(key := (trusted, libraries, confined), None)):
+            for idle in [each for each in self._templates if not self._templates[each].running]:
+                if sum(each.memory[0] for each in self._templates.values()) > _MOST_KEPT:
+                    self._templates.pop(idle).close()
+            template = self._loaded(*key)
+        return self._templates.setdefault(key, template)
 
-    def _new_launcher(self, preload: tuple[str, ...]) -> Launcher:
-        # Features to do without, such as CUTCARD_MASK=seccomp,landlock=2, to test the fallbacks.
-        pairs = (x.strip().partition("=") for x in os.environ.get("CUTCARD_MASK", "").split(","))
-        masks = {name: value for name, _, value in pairs if name}
-        if sys.platform != "linux" or "linux" in masks:
-            return Launcher()
-        return self.enter_context(contextlib.closing(Template(self._work, masks, preload)))
+    def _loaded(self, trusted: Names, libraries: Names, confined: bool) -> Template:
+        """A library that fails here is left for the player to import, who will see why."""
+        template = self._new_template(tempfile.mkdtemp(dir=self._work))
+        for name in trusted:
+            template.load(name)
+        for name in libraries:
+            try:
+                template.load(name, is_vouched_for=False, confined=confined)
+            except RunnerError:
+                template.close()
+                self.check_memory()
+                others = tuple(each for each in libraries if not f"{each}.".startswith(f"{name}."))
+                return self._loaded(trusted, others, confined)
+        return template
+
+    def _new_template(self, home: str) -> Template:
+        return self.enter_context(contextlib.closing(Template(self._work, self._masks, home)))
 
     def ulimits_below(self, caps: Caps, seconds: float) -> str | None:
         """Players inherit our own limits, and must not be blamed for those."""

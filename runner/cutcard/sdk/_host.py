@@ -20,7 +20,7 @@ from typing import Any, NoReturn
 
 from ._clock import Clock, Turns
 from ._imports import IMPORT_RULES, ForbiddenImport, enforce_rules, standard_modules
-from ._libraries import Seeder, end_child, expect_processes, expect_saved_files
+from ._libraries import end_child, expect_processes, expect_saved_files, the_seeder
 from ._loader import LoadError, load_player
 from ._notebook import expect_notebooks
 from ._objects import Objects
@@ -64,7 +64,7 @@ def main(arguments: list[str]) -> NoReturn:
     binding: Binding | Objects | None = None
     try:
         start = json.loads(requests.readline())
-        Seeder().seed(start["seed"])
+        the_seeder().seed(start["seed"])
         expect_processes()
         expect_saved_files(folder)
         if os.path.exists(HANDOUT_MODULES):

@@ -27,7 +27,7 @@ from cutcard.match.hosted.game import NoAnswer
 from cutcard.sandbox.readable import PACKAGE
 from cutcard.sdk._clock import Clock
 from cutcard.sdk._host import describe, forget_modules, take_pipes, write_all
-from cutcard.sdk._libraries import Seeder
+from cutcard.sdk._libraries import the_seeder
 from cutcard.sdk._objects import Objects
 from cutcard.sdk._values import Constants
 from cutcard.wording import worded
@@ -164,7 +164,6 @@ class Channel:
         self.start = self.receive()
         self.handout = Handout(self.start["handout"], self.start.get("entry") or "")
         bytes(_MOST_SENT)  # once it has freed this, glibc keeps the memory of large calls for reuse
-        self._seeder = Seeder()
         self._describing = False
         self.turn = threading.RLock()
         self.last_moves: dict[int, Request] = {}  # by seat
@@ -174,7 +173,7 @@ class Channel:
 
     def seed(self, *what: str | int) -> None:
         """With a number far too long for a player to find by trying each against what it saw."""
-        self._seeder.seed(int(derive(self.start["deal"], *what), 16))
+        the_seeder().seed(int(derive(self.start["deal"], *what), 16))
 
     def receive(self) -> Any:
         if not (message := self._requests.readline()):

@@ -41,6 +41,8 @@ class Confiner:
             if _works(lambda: seccomp.install(filters["refused"])):
                 self._filters = filters
 
+        self.can_confine_itself, self._is_confined = bool(self.landlock and self._filters), False
+
         # Without seccomp, a player could leave its view.
         needs_view = self._filters and not self.landlock and "userns" not in masks
         self._spaces = _working_namespaces(work) if needs_view else None
@@ -94,6 +96,16 @@ class Confiner:
         wanted += [(path, landlock.LIST) for path in (*listable, readable.PACKAGE_PARENT)]
         wanted += [(path, landlock.WRITE) for path in writable]
         return landlock.grants(self.landlock, wanted)
+
+    def confine_itself(self) -> None:
+        """Give the template a player's rights, and beyond those only what confining one takes."""
+        if not self._is_confined and (target := seccomp.architecture()):
+            self.prepare(())
+            libc.forbid_new_privileges()
+            landlock.restrict(self._shared_rules[()])
+            guarded = self.landlock >= landlock.GUARDS_TRUNCATION
+            seccomp.install(seccomp.compile_filter(target, "template", guarded))
+            self._is_confined = True
 
     def fork(self, confined: bool) -> int:
         return self._spaces.fork() if self._spaces and confined else os.fork()
