@@ -182,12 +182,21 @@ class Sandbox(contextlib.ExitStack):
 
     def start(self, launch: Launch) -> Process:
         self.check_room(launch.caps.disk)
-        if not launch.python:
+        if self._can_be_forked(launch):
+            launch = replace(launch, main="cutcard.sdk._script")
+        elif not launch.python:
             return self._start(launch, self._launcher, self.confined)
         wanted = {name.partition(".")[0] for name in launch.preload}
         if wanted and wanted.isdisjoint(modules_of(launch.files).imported):
             launch = replace(launch, preload=())
         return self._start(launch, self._launcher_for(launch, (), self.confined), self.confined)
+
+    def _can_be_forked(self, launch: Launch) -> bool:
+        """Whether it is a command that runs a Python file, whose modules a template cannot hide."""
+        program, file = (*launch.arguments, "")[:2]
+        if launch.may_fork or program != sys.executable or not file.endswith(".py"):
+            return False
+        return self._launcher.modules.isdisjoint(modules_of(launch.files, launch.arguments).own)
 
     def start_apart(self, launch: Launch, confined: bool) -> Process:
         """An engine or a stored plugin, from a template that no player comes from."""

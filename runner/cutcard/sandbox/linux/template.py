@@ -20,7 +20,7 @@ import sys
 from typing import Any, NoReturn
 
 from cutcard.sandbox.folder import remove
-from cutcard.sdk import _own_clock
+from cutcard.sdk import _own_clock, _script
 
 from . import libc, libraries, rlimits
 from .confiner import Confiner
@@ -96,6 +96,7 @@ def _reap(child: int) -> dict[str, float]:
 def _become_player(request: Any, pipes: list[int], confiner: Confiner) -> NoReturn:
     """Failures go down the `report` pipe, which closes before any of the player's code runs."""
     report, stage = pipes[-1], "confine"
+    is_python = request["python"] or request["main"] == _script.__name__
     try:
         stdin, stdout, stderr, *lifeline = pipes[:-1]
         os.setsid()
@@ -107,8 +108,8 @@ def _become_player(request: Any, pipes: list[int], confiner: Confiner) -> NoRetu
         os.chdir(request["folder"])
         for name, value in request["environment"].items():
             os.environ[name] = value
-        rlimits.widen_stack(request["memory"], is_python=request["python"])
-        if request["python"]:
+        rlimits.widen_stack(request["memory"], is_python)
+        if is_python:
             _own_clock.join_the_match()
         if request["confined"]:
             confiner.confine(request)
@@ -116,7 +117,7 @@ def _become_player(request: Any, pipes: list[int], confiner: Confiner) -> NoRetu
         os.closerange(3, report)
         os.closerange(report + 1, 1 << 12)
 
-        if not request["python"]:
+        if not is_python:
             stage = "execute"
             for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these
                 signal.signal(number, signal.SIG_DFL)
