@@ -1,5 +1,6 @@
 """One running program, on any system."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -129,11 +130,13 @@ class Controls(Protocol):
 
 
 class Process(Controls):
+    tidy_up: Callable[[], None]  # closes its folder, unless that outlasts it
+
     def __init__(self, launch: Launch, folder: Path, confined: bool) -> None:
         self.launch, self.folder, self.confined = launch, folder, confined
         self.log = Log(launch.caps.log)
-        lasting = launch.folder
-        self._given = lasting.given if lasting else folders.fill(str(folder), str(launch.files))
+        assert launch.folder  # which the sandbox has made, if it was given none
+        self._size, self._given = launch.folder.size, launch.folder.given
         self._ending: Ending | None = None
         self._own_peak = self._mapped = 0  # its most memory less its libraries', and of files
 
@@ -154,7 +157,7 @@ class Process(Controls):
         if now.threads > caps.threads:
             return Breach("threads", f"ran {now.threads} threads; the limit is {caps.threads}")
         allowed = self._given + caps.disk - now.unlinked
-        if folders.size(str(self.folder), allowed) > allowed:
+        if self._size(allowed) > allowed:
             return Breach("disk", f"wrote more than the disk limit of {size(caps.disk)}")
         return None
 
@@ -174,5 +177,4 @@ class Process(Controls):
         try:
             self.stop()
         finally:
-            if not self.launch.folder:
-                folders.remove(str(self.folder))
+            self.tidy_up()

@@ -30,6 +30,7 @@ _SPARE_BYTES = 2**20
 _SPARE_FILES = 100
 _TRIAL_BYTES = 2**16
 _MOST_KEPT = 768 * 2**20  # the bytes of data in templates, past which idle ones are ended
+_WORTH_REUSING = 2**20  # the bytes of a folder
 _ELSEWHERE = "Make room, or set TMPDIR to another folder"
 _PROBE_CAPS = Caps(memory=32 * 2**20, threads=4, disk=2**16, log=2**12)
 Names = tuple[str, ...]  # of modules
@@ -131,6 +132,8 @@ class Sandbox(contextlib.ExitStack):
         self._masks = {name: value for name, _, value in pairs if name}
         self._work = Path(tempfile.mkdtemp(prefix="cutcard-")).resolve()
         self.callback(folders.remove, str(self._work))
+        self._spares: list[Any] = []
+        self.callback(lambda: [each.discard() for each in self._spares])
         try:
             self._work.chmod(0o711)  # seats with their own user ids may pass, but not look
             is_linux = sys.platform == "linux" and "linux" not in self._masks
@@ -205,23 +208,33 @@ class Sandbox(contextlib.ExitStack):
         return self._start(launch, self._launcher_for(launch, ours, confined), confined)
 
     def new_folder(self, files: Path) -> folders.Folder:
-        """For one process after another. The caller removes it."""
+        """For one process after another. The caller closes it."""
         path = folders.new(self._work, files)
         return folders.Folder(path, folders.fill(path, str(files)))
 
+    def seats_folder(self, snapshot: Path, confined: bool) -> folders.Folder:
+        """As `new_folder`, but quick even for a large one."""
+        listed = folders.listing(str(snapshot)) if isinstance(self._launcher, Template) else {}
+        is_large = sum(cost for cost, _ in listed.values()) > _WORTH_REUSING
+        if not is_large or folders.REACHES_UP in listed or folders.SECOND_NAMES in listed:
+            return self.new_folder(snapshot)
+        from .linux.spares import lend  # only now, since `ctypes` is slow to load
+
+        may_chmod = not confined or "seccomp" not in self.layers
+        return lend(self._spares, self._work, str(snapshot), may_chmod) or self.new_folder(snapshot)
+
     def _start(self, launch: Launch, launcher: Launcher, confined: bool) -> Process:
-        if launch.folder:
-            return launcher.start(launch, Path(launch.folder.path), confined)
-        folder = None
         try:
-            folder = folders.new(self._work, launch.files)
-            return launcher.start(launch, Path(folder), confined)
-        except BaseException as error:
-            if folder:
-                folders.remove(folder)
-            if isinstance(error, OSError):
-                raise RunnerError(f"could not start a player: {error}") from error
-            raise
+            with contextlib.ExitStack() as stack:
+                if not (folder := launch.folder):
+                    folder = self.seats_folder(launch.files, confined)
+                    stack.callback(folder.close)
+                launch = replace(launch, folder=folder)
+                process = launcher.start(launch, Path(folder.path), confined)
+                process.tidy_up = stack.pop_all().close
+                return process
+        except OSError as error:
+            raise RunnerError(f"could not start a player: {error}") from error
 
     def _launcher_for(self, launch: Launch, ours: Names, confined: bool) -> Launcher:
         """Only its own files decide, so that it plays alike whatever its classmates import."""

@@ -87,7 +87,7 @@ class ProgramSeat(_Called):
     _move: float | None = None  # the time that this move has taken; None before its first line
 
     def start(self) -> None:
-        self._folder = self._sandbox.new_folder(self._files())
+        self._folder = self._sandbox.seats_folder(self._files(), self._sandbox.confined)
 
     def _reply(self, call: Call) -> str:
         if call.name == "run":
@@ -181,7 +181,7 @@ class ProgramSeat(_Called):
     def leave(self) -> None:
         super().leave()
         if self._folder:
-            folders.remove(self._folder.path)
+            self._folder.close()
 
 
 def _as_text(written: bytes) -> str:

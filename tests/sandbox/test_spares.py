@@ -1,0 +1,98 @@
+"""A large folder serves one seat after another, and nothing passes between them."""
+
+import contextlib
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+from cutcard.core.text import RunnerError
+from cutcard.programs.snapshots import Snapshots, read_tree
+from cutcard.sandbox.clock import Allowance, Conversation
+from cutcard.sandbox.linux import spares
+from cutcard.sandbox.process import Caps, Launch
+from cutcard.sandbox.sandbox import Sandbox
+
+HANDOUT = {"book.bin": bytes(2**20), "data/a.txt": b"a", "data/deep/b.txt": b"b"}
+CAPS = Caps(memory=2**28, threads=8, disk=2**21, log=2**12)
+HARMLESS = {
+    "reading": "open('data/a.txt').read(), os.listdir('data')",
+    "new files": "os.makedirs('data/new/x'); open('data/new/x/y', 'w'); open('log', 'w')",
+}
+SPOILING = {
+    "writing": "open('data/a.txt', 'w').write('z')",
+    "a mapping": "m = mmap.mmap(os.open('book.bin', os.O_RDWR), 0); m[0]; m[0] = 1",
+    "cutting": "os.truncate('book.bin', 1)",
+    "replacing": "open('x', 'w'); os.replace('x', 'data/deep/b.txt')",
+    "moving a folder": "os.rename('data/deep', 'mine')",
+    "deleting": "shutil.rmtree('data')",
+    "too much to be told of": "for n in range(6000): open('x', 'w').close(); os.remove('x')\n"
+    "open('data/a.txt', 'w')",
+}
+
+
+@pytest.fixture(scope="module")
+def sandbox():
+    with Sandbox() as made:
+        yield made
+
+
+@contextlib.contextmanager
+def seat(sandbox, tmp_path, code, confined=True, **own):
+    files = HANDOUT | own | {"a.py": f"import mmap, os, shutil\n{code}".encode()}
+    launch = Launch(tmp_path / Snapshots(tmp_path).add(files), (sys.executable, "a.py"), CAPS)
+    started = sandbox.start(launch) if confined else sandbox.start_apart(launch, False)
+    with contextlib.closing(started) as process:
+        Conversation(process, lambda: None).run_to_end(b"", Allowance(20, 20), keep=False)
+        assert not process.log.text()
+        yield process, files
+
+
+@pytest.mark.parametrize("what", HARMLESS | SPOILING)
+def test_the_next_seat_finds_just_its_own_files(sandbox, tmp_path, what):
+    own = {"private/notes": b"mine", "other": b"1"}
+    with seat(sandbox, tmp_path, (HARMLESS | SPOILING)[what], **own) as (first, _):
+        pass
+    with seat(sandbox, tmp_path, "", **{"other/file": b"2"}) as (second, files):
+        assert (second.folder == first.folder) == (what in HARMLESS)
+        times = {(second.folder / x).stat().st_atime // 86400 for x in ("data/a.txt", "book.bin")}
+        assert read_tree(second.folder) == files and len(times) == 1
+        assert sorted(os.listdir(second.folder)) == ["a.py", "book.bin", "data", "other"]
+
+
+def test_seats_at_one_table_never_share_a_folder(sandbox, tmp_path):
+    with seat(sandbox, tmp_path, "") as (first, _):
+        pass
+    with seat(sandbox, tmp_path, "") as (second, _):
+        first.close()
+        with seat(sandbox, tmp_path, "") as (third, _):
+            assert second.folder != third.folder
+
+
+def test_an_engines_chmod_is_noticed(sandbox, tmp_path):
+    with seat(sandbox, tmp_path, "os.chmod('book.bin', 0)", confined=False):
+        pass
+    with seat(sandbox, tmp_path, "") as (process, _):
+        assert (process.folder / "book.bin").stat().st_mode & 0o700 == 0o700
+
+
+def test_the_disk_limit_holds(sandbox, tmp_path):
+    code = "for name in 'xyz': open(f'data/{name}', 'wb').write(bytes(2**20))"
+    with seat(sandbox, tmp_path, code) as (process, _):
+        assert process.breach().cap == "disk"
+
+
+def test_a_user_who_may_watch_no_more_folders_gets_copies(sandbox, tmp_path, monkeypatch):
+    def refuse(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(spares.Spare, "_watch", refuse)
+    with seat(sandbox, tmp_path, "") as (process, files):
+        assert read_tree(process.folder) == files
+    assert not process.folder.exists()
+
+
+def test_a_missing_snapshot_is_our_failure(sandbox):
+    with pytest.raises(RunnerError, match="could not start a player"):
+        sandbox.start(Launch(Path("/nowhere"), (sys.executable, "a.py"), CAPS))
