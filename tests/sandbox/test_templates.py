@@ -22,15 +22,6 @@ MB = 2**20
 IS_EARLY = "early = 'numpy' in sys.modules\nimport numpy\nprint(early)"
 
 
-@pytest.fixture
-def _loads_in_the_sandbox(arena):
-    if arena.hides_files:
-        pytest.skip("only Landlock can confine a template")
-
-
-with_landlock = pytest.mark.usefixtures("_loads_in_the_sandbox")
-
-
 @pytest.mark.parametrize(
     ("files", "libraries"),
     [
@@ -47,14 +38,12 @@ def test_only_the_libraries_of_code_that_runs_are_loaded(tmp_path, files, librar
     assert found.libraries == libraries
 
 
-@with_landlock
 def test_a_player_begins_with_its_own_libraries_and_with_no_classmates(arena):
     others = "print('numpy' in sys.modules)"
     seats = arena.play(player(before=IS_EARLY), player(before=others), rounds=1)
     assert [seat.log.strip() for seat in seats] == ["True", "False"]
 
 
-@with_landlock
 def test_an_engine_and_its_seats_begin_with_the_handouts_libraries(arena):
     before = "early = 'numpy' in sys.modules\nimport rules"
     plugin = hosted(f"assert early\n{NAMING}", 1, before=before)
@@ -63,7 +52,6 @@ def test_an_engine_and_its_seats_begin_with_the_handouts_libraries(arena):
     assert seat.score == 1
 
 
-@with_landlock
 def test_naming_a_library_earns_no_memory(arena):
     holding = "if 0: import numpy\nkept = b'x' * {} * 2**20"
     sizes = [player(before=holding.format(size)) for size in (20, 40)]
@@ -72,7 +60,6 @@ def test_naming_a_library_earns_no_memory(arena):
     assert greedy.fault.kind == "resource" and "limit is 48" in greedy.fault.detail
 
 
-@with_landlock
 def test_only_idle_templates_make_room_for_new_ones(tmp_path, monkeypatch):
     monkeypatch.setattr(sandbox_module, "_MOST_KEPT", 0)
 
@@ -123,7 +110,6 @@ STUDENTS = {
 
 
 @pytest.mark.slow
-@with_landlock
 def test_awkward_libraries_are_confined_and_carry_nothing_between_matches(tmp_path):
     venv, secret = tmp_path / "venv", write(tmp_path, {"secret": "x"}) / "secret"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)

@@ -41,20 +41,19 @@ class Confiner:
             if _works(lambda: seccomp.install(filters["refused"])):
                 self._filters = filters
 
-        self.can_confine_itself, self._is_confined = bool(self.landlock and self._filters), False
-
         # Without seccomp, a player could leave its view.
         needs_view = self._filters and not self.landlock and "userns" not in masks
         self._spaces = _working_namespaces(work) if needs_view else None
+        self.can_confine_itself = bool((self.landlock or self._spaces) and self._filters)
+        self._is_confined = False
 
         # With a strict umask or in a private home folder, other users cannot load Python.
         self._private = self._any_private([*readable.python_roots(), *readable.SDK])
         self._private |= not self._spaces and not open_to_all(work)
-        self._may_search = bool((self.landlock or self._spaces) and self._filters)
         self._uids: range | None = None
         if os.geteuid() == 0 and "uids" not in masks:
             uids = seat_uids()
-            self._may_search = self._may_search and _works(lambda: become(uids[0], True))
+            self._may_search = self.can_confine_itself and _works(lambda: become(uids[0], True))
             if self._may_search or not self._private:
                 self._uids = uids if _works(lambda: become(uids[0], False)) else None
         # Before Linux 5.14, RLIMIT_NPROC counts all of a user's threads, in whichever namespace.
@@ -99,13 +98,15 @@ class Confiner:
 
     def confine_itself(self) -> None:
         """Give the template a player's rights, and beyond those only what confining one takes."""
-        if not self._is_confined and (target := seccomp.architecture()):
+        if self._spaces and not self._is_confined:
+            self._spaces.enter_as_template(self._work)
+        elif not self._is_confined and (target := seccomp.architecture()):
             self.prepare(())
             libc.forbid_new_privileges()
             landlock.restrict(self._shared_rules[()])
             guarded = self.landlock >= landlock.GUARDS_TRUNCATION
             seccomp.install(seccomp.compile_filter(target, "template", guarded))
-            self._is_confined = True
+        self._is_confined = True
 
     def fork(self, confined: bool) -> int:
         return self._spaces.fork() if self._spaces and confined else os.fork()

@@ -1,7 +1,8 @@
 """Confine files by namespaces, where the kernel has no Landlock.
 
 A *keeper* is the first process of the namespaces that a template's players share, and builds their
-`View`. The template stays outside, so it and the runner know each player by its true process id.
+`View`. The template keeps out of their PID namespace, so it and the runner know each player by
+its true id.
 """
 
 import os
@@ -13,7 +14,6 @@ from . import libc
 from .view import Paths, View
 
 _USER, _MOUNT, _PID, _NETWORK = 0x10000000, 0x20000, 0x20000000, 0x40000000
-_KINDS = ("user", "pid", "mnt", "net")
 
 
 class Namespaces:
@@ -26,7 +26,8 @@ class Namespaces:
                 self._keep(theirs)
         if not self._line.recv(1):
             raise OSError("the view could not be built")
-        self._held = {x: os.open(f"/proc/{keeper}/ns/{x}", os.O_RDONLY) for x in _KINDS}
+        kinds = ["pid", "mnt", "net"] if self._is_root else ["user", "pid", "mnt", "net"]
+        self._held = {x: os.open(f"/proc/{keeper}/ns/{x}", os.O_RDONLY) for x in kinds}
 
     def _create(self) -> None:
         """The network is empty, since /proc/self/net would tell of other processes."""
@@ -49,7 +50,7 @@ class Namespaces:
             os._exit(0)
 
     def fork(self) -> int:
-        return _fork_after(lambda: self._join(*["user"] * (not self._is_root), "pid"))
+        return _fork_after(lambda: self._join("user", "pid"))
 
     def enter(self, folder: str, tools: Paths, programs: Paths, as_user: bool) -> None:
         """For a child of `fork`. `as_user` is for one that will get no user id of its own."""
@@ -61,8 +62,17 @@ class Namespaces:
         os.chroot(self._view.top)
         os.chdir(folder)
 
+    def enter_as_template(self, work: str) -> None:
+        """It keeps the right to mount, so each child can leave this view for one of its own."""
+        home = os.getcwd()
+        self._join("user")
+        self._held.pop("user", None)  # which cannot be joined twice
+        self.enter(work, ["/proc"], [], as_user=False)
+        self._view.seal()
+        os.chdir(home)
+
     def _join(self, *names: str) -> None:
-        for name in names:
+        for name in filter(self._held.__contains__, names):
             libc.call("setns", self._held[name], 0)
 
 

@@ -47,6 +47,10 @@ class View:
             self._show(tools)
         _mount(folder, self.top + folder, _BIND)
 
+    def seal(self) -> None:
+        """From inside, for a process that has the right to ignore the modes of the stand-ins."""
+        _mount("", "/", _REMOUNT | _BIND | _READ_ONLY | _RESTRICTIONS)
+
     def _show(self, paths: Paths) -> None:
         """Let these be read, apart from cutcard's own files in them."""
         self._bind(paths)
