@@ -101,8 +101,10 @@ class ProcessSeat(Seat):
         if FaultKind.TIMEOUT in self._forgiven:  # the SDK then has a thread of its own
             caps = replace(caps, threads=caps.threads + 1)
         if program.python:
-            preload = self._match.spec.terms.preload
-            launch = Launch(files, program.arguments, caps, python=True, preload=preload)
+            spec = self._match.spec
+            launch = Launch(files, program.arguments, caps, python=True, preload=spec.terms.preload)
+            if program.hosted or spec.tests:
+                launch = replace(launch, caller=spec.engine_source(self._match.snapshots))
         else:
             # One that is started for each move must not draw the same numbers each time.
             seeded = f"{jvm.SEED}{self._match.seed_of(self._number)}-{self._moves}"

@@ -1,6 +1,7 @@
 """One running program, on any system."""
 
 import socket
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -34,6 +35,8 @@ class Launch:
     main: str = "cutcard.sdk._host"  # the module whose `main` a Python process runs
     folder: folders.Folder | None = None  # in place of a copy of `files`; it outlasts the process
     clock: OwnClock | None = None  # in place of the wall clock
+    caller: str = ""  # the source of the engine that will call it, and may name its modules
+    libraries: tuple[int, ...] = (0, 0)  # the bytes of their data and code, which are not its own
     connects: int | None = None  # the port of its one connection to localhost, or 0 for any
     listens: bool = False  # for an engine, whose ports are then its own
 
@@ -140,15 +143,17 @@ class Controls(Protocol):
 
 
 class Process(Controls):
+    tidy_up: Callable[[], None]  # closes its folder, unless that outlasts it
     # If so, its connection takes the place of its stdin and stdout, or `connect` reaches its ports.
     is_relayed = False
 
     def __init__(self, launch: Launch, folder: Path, confined: bool) -> None:
         self.launch, self.folder, self.confined = launch, folder, confined
         self.log = Log(launch.caps.log)
-        lasting = launch.folder
-        self._given = lasting.given if lasting else folders.fill(str(folder), str(launch.files))
+        assert launch.folder  # which the sandbox has made, if it was given none
+        self._size, self._given = launch.folder.size, launch.folder.given
         self._ending: Ending | None = None
+        self._own_peak = self._mapped = 0  # its most memory less its libraries', and of files
 
     def cut_lifeline(self) -> None:
         """Do to it what the runner's death would do. Only Linux has a lifeline."""
@@ -164,12 +169,14 @@ class Process(Controls):
         if now.processes > caps.processes:
             words = f"ran {now.processes} processes at once, counting its first"
             return Breach("processes", f"{words}; the limit is {caps.processes}")
-        if now.memory > caps.memory:
-            return over_memory(now.memory, caps)
+        data, code = self.launch.libraries  # of which it has only the pages that it has used
+        self._own_peak = max(self._own_peak, now.memory - data - min(code, self._mapped))
+        if self._own_peak > caps.memory:
+            return over_memory(self._own_peak, caps)
         if now.threads > caps.threads:
             return Breach("threads", f"ran {now.threads} threads; the limit is {caps.threads}")
         allowed = self._given + caps.disk - now.unlinked
-        if folders.size(str(self.folder), allowed) > allowed:
+        if self._size(allowed) > allowed:
             return Breach("disk", f"wrote more than the disk limit of {size(caps.disk)}")
         return None
 
@@ -181,12 +188,12 @@ class Process(Controls):
     def stop(self) -> Ending:
         """End it if it has not ended. Its folder stays until `close`."""
         if self._ending is None:
-            self._ending = self._end()
+            status, memory = self._end()
+            self._ending = Ending(status, max(self._own_peak, memory - sum(self.launch.libraries)))
         return self._ending
 
     def close(self) -> None:
         try:
             self.stop()
         finally:
-            if not self.launch.folder:
-                folders.remove(str(self.folder))
+            self.tidy_up()

@@ -67,7 +67,7 @@ class NoFaults(RubricTest):
         rate = min((len(tally.faults) + tally.substituted) / max(tally.matches, 1), 1)
         if not rate:
             return None
-        return Interval(lambda times: (0, (1 - rate) ** (tally.matches * times) > 0.025), float)
+        return Interval(lambda _: (0, (1 - rate) ** tally.matches > 0.025), float)
 
 
 class _ByRole(RubricTest):
@@ -115,14 +115,10 @@ class Beats(_ByRole):
 
     def interval(self, settings: str, evidence: Evidence) -> Interval:
         lead = evidence.estimate.minus(evidence.references[settings])
-        error = lead.standard_error
-
-        def ends(times: float) -> Range:
-            # Fresh deals could cut the lead by one margin, and it needs another to be clear.
-            margin = narrowing(lead.deals, times) * error
-            return lead.mean - 2 * margin, lead.mean + margin
-
-        return Interval(ends, lambda end: end > 1e-9, [1e-9])
+        margin = lead.margin or 0
+        # Fresh deals could cut the lead by one margin, and it needs another to be clear.
+        ends = lead.mean - 2 * margin, lead.mean + margin
+        return Interval(lambda _: ends, lambda end: end > 1e-9, [1e-9])
 
 
 class Score(_ByRole):
@@ -167,13 +163,13 @@ class Score(_ByRole):
         reason = f"{scored}, where no points is {zero_is}, and full points is {full_is}"
         return Mark(_in_proportion(zero.mean, full.mean)(mine.mean), reason)
 
-    def interval(self, settings: tuple[End, End] | Steps, evidence: Evidence) -> Interval | None:
+    def interval(self, settings: tuple[End, End] | Steps, evidence: Evidence) -> Interval:
         mine = evidence.reading
         if isinstance(settings, Steps):
             return settings.interval(mine.ends, evidence.scoring.digits)
         zero, full = _ends_of(settings, evidence)
-        if full.mean <= zero.mean:
-            return None
+        if full.mean <= zero.mean:  # so all is in doubt, until more deals put them in order
+            return Interval(lambda _: (0, 1), float)
         # The players who set the ends had the same deals, so shared luck cancels out.
         share_at = _in_proportion(zero.mean, full.mean)
         share = share_at(mine.mean)

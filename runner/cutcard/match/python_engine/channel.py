@@ -28,7 +28,7 @@ from cutcard.match.hosted.game import NoAnswer
 from cutcard.sandbox.readable import PACKAGE
 from cutcard.sdk._clock import Clock
 from cutcard.sdk._host import describe, forget_modules, take_pipes, write_all
-from cutcard.sdk._libraries import Seeder
+from cutcard.sdk._libraries import the_seeder
 from cutcard.sdk._objects import Objects
 from cutcard.sdk._values import Constants
 from cutcard.wording import worded
@@ -174,7 +174,6 @@ class Channel:
             shutil.copytree(built, self.handout.folder, copy_function=_copy, dirs_exist_ok=True)
         bytes(_MOST_SENT)  # once it has freed this, glibc keeps the memory of large calls for reuse
         self.calls_java = str(self.start.get("entry")).endswith(".java")
-        self._seeder = Seeder()
         self._describing = False
         self.turn = threading.RLock()
         self.last_moves: dict[int, Request] = {}  # by seat
@@ -184,7 +183,7 @@ class Channel:
 
     def seed(self, *what: str | int) -> None:
         """With a number far too long for a player to find by trying each against what it saw."""
-        self._seeder.seed(int(derive(self.start["deal"], *what), 16))
+        the_seeder().seed(int(derive(self.start["deal"], *what), 16))
 
     def receive(self) -> Any:
         if not (message := self._requests.readline()):

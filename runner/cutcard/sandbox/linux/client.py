@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from .sockets import Connection, Ports
 
 _CHUNK = 1 << 16
+# These go from a launch to its request.
+_AS_THEY_ARE = ("arguments", "python", "main", "tools", "libraries", "connects", "listens")
 Asker = Callable[..., Any]  # sends the template a request, and gives its reply
 
 
@@ -40,10 +42,12 @@ class LinuxProcess(Process):
         super().__init__(launch, folder, confined)
         self._ask = ask
         variables = environment.for_seat(folder, launch.tools)
-        if self._FORKING == "traced":  # A `Pool()` then has as many workers as will fit.
-            variables |= {"PYTHON_CPU_COUNT": str(launch.caps.processes - 1)} | environment.START_UP
-        request = {name: getattr(launch, name) for name in ("arguments", "python", "main", "tools")}
-        request |= {"connects": launch.connects, "listens": launch.listens}
+        if (
+            self._FORKING == "traced"
+        ):  # A `Pool()` then fits, and a high limit leaves room to spare.
+            cores = min(launch.caps.processes - 1, 4)
+            variables |= {"PYTHON_CPU_COUNT": str(cores)} | environment.START_UP
+        request = {name: getattr(launch, name) for name in _AS_THEY_ARE}
         if launch.connects is not None:
             request["tools"] = (*launch.tools, "/etc/hosts")  # where it will look for localhost
         request |= vars(launch.caps) | {"open_files": OPEN_FILES, "forking": self._FORKING}
@@ -211,6 +215,7 @@ class LinuxProcess(Process):
         for entry, status in procfs.living(self._members()).items():
             # No burst slips between polls, if the kernel keeps a peak. gVisor does not.
             memory += (procfs.field(status, b"VmHWM:") or procfs.field(status, b"VmRSS:")) * 1024
+            self._mapped = max(self._mapped, procfs.field(status, b"RssFile:") * 1024)
             threads += procfs.field(status, b"Threads:")
             unlinked |= self._unlinked(entry)
         return Reading(memory, threads, sum(unlinked.values()))

@@ -1,6 +1,5 @@
 """Put the layers of confinement around a child of the template."""
 
-import contextlib
 import os
 import re
 import stat
@@ -12,7 +11,7 @@ from cutcard.sandbox import readable
 from cutcard.sandbox.folder import walk
 
 from . import landlock, libc, rlimits, seccomp
-from .namespaces import USER, Namespaces
+from .namespaces import Namespaces, enter_user_namespace
 
 _CAP_DAC_READ_SEARCH = 2
 _PR_SET_DUMPABLE, _PR_SET_KEEPCAPS, _PR_CAP_AMBIENT, _AMBIENT_RAISE = 4, 8, 47, 2
@@ -31,7 +30,7 @@ class Confiner:
         self._own_grants: dict[tuple[str, ...], list[landlock.Grant]] = {}
         self._roots = readable.roots()
 
-        self.landlock = landlock.abi()
+        self.landlock = max(landlock.abi(), 0)
         if "landlock" in masks:
             self.landlock = min(self.landlock, int(masks["landlock"] or 0))
 
@@ -45,15 +44,16 @@ class Confiner:
         # Without seccomp, a player could leave its view.
         needs_view = self._filters and not self.landlock and "userns" not in masks
         self._spaces = _working_namespaces(work) if needs_view else None
+        self.can_confine_itself = bool((self.landlock or self._spaces) and self._filters)
+        self._is_confined = False
 
         # With a strict umask or in a private home folder, other users cannot load Python.
         self._private = self._any_private([*readable.python_roots(), *readable.SDK])
         self._private |= not self._spaces and not open_to_all(work)
-        self._may_search = bool((self.landlock or self._spaces) and self._filters)
         self._uids: range | None = None
         if os.geteuid() == 0 and "uids" not in masks:
             uids = seat_uids()
-            self._may_search = self._may_search and _works(lambda: become(uids[0], True))
+            self._may_search = self.can_confine_itself and _works(lambda: become(uids[0], True))
             if self._may_search or not self._private:
                 self._uids = uids if _works(lambda: become(uids[0], False)) else None
         # Before Linux 5.14, RLIMIT_NPROC counts all of a user's threads, in whichever namespace.
@@ -96,12 +96,20 @@ class Confiner:
         wanted += [(path, landlock.WRITE) for path in writable]
         return landlock.grants(self.landlock, wanted)
 
+    def confine_itself(self) -> None:
+        """Give the template a player's rights, and beyond those only what confining one takes."""
+        if self._spaces and not self._is_confined:
+            self._spaces.enter_as_template(self._work)
+        elif not self._is_confined and (target := seccomp.architecture()):
+            self.prepare(())
+            libc.forbid_new_privileges()
+            landlock.restrict(self._shared_rules[()])
+            guarded = self.landlock >= landlock.GUARDS_TRUNCATION
+            seccomp.install(seccomp.compile_filter(target, "template", guarded))
+        self._is_confined = True
+
     def fork(self, confined: bool) -> int:
         return self._spaces.fork() if self._spaces and confined else os.fork()
-
-    def close(self) -> None:
-        if self._spaces:
-            self._spaces.close()
 
     def confine(self, request: dict[str, Any]) -> None:
         folder, tools = request["folder"], tuple(request["tools"])
@@ -112,11 +120,10 @@ class Confiner:
             for grant in (*self._own_grants[tools], *landlock.grants(self.landlock, own)):
                 landlock.add(own_rules, *grant)
 
-        pid = os.getpid()
+        pid = int(os.readlink("/proc/self")) if self._spaces else os.getpid()  # the true one
         if self._spaces:
-            pid = int(os.readlink("/proc/self"))  # the true one, which no other seat has
             programs = [*request["arguments"][:1], *os.environ["PATH"].split(os.pathsep)]
-            self._spaces.enter(folder, [*tools], programs, as_user=not self._uids)
+            self._spaces.enter(folder, tools, programs, as_user=not self._uids)
 
         if self._uids:
             uid = self._uids[pid % len(self._uids)]
@@ -149,17 +156,16 @@ class Confiner:
 
 def _working_namespaces(work: str) -> Namespaces | None:
     def hides_processes() -> None:
-        spaces.enter(work, [], [], as_user=os.geteuid() != 0)
+        spaces.enter(work, (), [], as_user=os.geteuid() != 0)
         set_capabilities(0)
         if os.path.exists("/proc/1"):
             raise OSError("the keeper is in sight")
 
-    with contextlib.suppress(OSError), contextlib.ExitStack() as unless_working:
-        spaces = unless_working.enter_context(contextlib.closing(Namespaces(work)))
-        if _works(hides_processes, spaces.fork):
-            unless_working.pop_all()
-            return spaces
-    return None
+    try:
+        spaces = Namespaces(work)
+        return spaces if _works(hides_processes, spaces.fork) else None
+    except OSError:
+        return None
 
 
 def _works(attempt: Callable[[], object], fork: Callable[[], int] = os.fork) -> bool:
@@ -193,11 +199,6 @@ def become(uid: int, keep_search: bool) -> None:
     if keep_search:
         set_capabilities(1 << _CAP_DAC_READ_SEARCH)
         libc.prctl(_PR_CAP_AMBIENT, _AMBIENT_RAISE, _CAP_DAC_READ_SEARCH)
-
-
-def enter_user_namespace() -> None:
-    """RLIMIT_NPROC is counted for each user in each namespace, so this gives a seat its own."""
-    libc.call("unshare", USER)
 
 
 def set_capabilities(bits: int) -> None:
