@@ -109,7 +109,8 @@ def host_jar(builder: Builder, with_sources: bool = False) -> bytes:
         raise ConfigError(worded("no_jdk"))
     sources = read_tree(SOURCES)
     try:
-        built = builder.build(sources, (*JAVAC, "--release", "8", *sorted(sources)), compile_ours)
+        java_8 = ("-source", "8", "-target", "8")  # since `--release` would hide sun.misc
+        built = builder.build(sources, (*JAVAC, *java_8, *sorted(sources)), compile_ours)
     except Unreadable as error:
         raise RunnerError(worded("broken_jdk", error=error)) from None
     classes = {n.removeprefix("classes/"): x for n, x in built.items() if n.endswith(".class")}

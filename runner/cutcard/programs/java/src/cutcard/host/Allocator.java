@@ -1,41 +1,24 @@
 package cutcard.host;
 
 import java.lang.reflect.Constructor;
-import java.lang.reflect.Method;
-import java.util.HashMap;
-import java.util.Map;
+import sun.misc.Unsafe;
+import sun.reflect.ReflectionFactory;
 
-/**
- * Makes an object without running its class's constructors. The JDK offers both ways to libraries
- * that copy objects, but hides them from a compiler that is given `--release`.
- */
+/** Makes an object without its constructors, in the ways that the JDK keeps for libraries. */
 final class Allocator {
-    private static final Map<Class<?>, Constructor<?>> BORROWED = new HashMap<>();
-    private static Object unsafe;
-    private static Method allocate;
+    private static Unsafe unsafe;
 
     private Allocator() {}
 
-    static synchronized Object bare(Class<?> type) throws ReflectiveOperationException {
-        if (allocate == null) {
-            Class<?> owner = Class.forName("sun.misc.Unsafe");
-            unsafe = Seat.field(owner, "theUnsafe").get(null);
-            allocate = owner.getMethod("allocateInstance", Class.class);
+    static Object bare(Class<?> type) throws ReflectiveOperationException {
+        if (unsafe == null) {
+            unsafe = (Unsafe) Seat.field(Unsafe.class, "theUnsafe").get(null);
         }
-        return allocate.invoke(unsafe, type);
+        return unsafe.allocateInstance(type);
     }
 
-    /** It runs only that constructor, which is of one of the JDK's classes that `type` extends. */
-    static synchronized Object on(Class<?> type, Constructor<?> inherited, Object... values)
-            throws ReflectiveOperationException {
-        Constructor<?> borrowed = BORROWED.get(type);
-        if (borrowed == null || borrowed.getParameterCount() != values.length) {
-            Class<?> owner = Class.forName("sun.reflect.ReflectionFactory");
-            Object factory = owner.getMethod("getReflectionFactory").invoke(null);
-            String name = "newConstructorForSerialization";
-            Method borrow = owner.getMethod(name, Class.class, Constructor.class);
-            BORROWED.put(type, borrowed = (Constructor<?>) borrow.invoke(factory, type, inherited));
-        }
-        return Seat.make(borrowed, values);
+    /** One for `type` that runs only the given one, of a class that `type` extends. */
+    static Constructor<?> borrowed(Class<?> type, Constructor<?> inherited) {
+        return ReflectionFactory.getReflectionFactory().newConstructorForSerialization(type, inherited);
     }
 }

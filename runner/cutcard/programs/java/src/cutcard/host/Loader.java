@@ -11,6 +11,7 @@ import java.net.URLClassLoader;
 import java.security.CodeSigner;
 import java.security.CodeSource;
 import java.io.UncheckedIOException;
+import java.security.ProtectionDomain;
 import java.util.Collections;
 import java.util.List;
 import java.util.Vector;
@@ -74,7 +75,8 @@ public final class Loader extends URLClassLoader {
             }
             byte[] seeded = Rewriter.applied(read(url));
             CodeSource source = new CodeSource(rootOf(url, path), (CodeSigner[]) null);
-            Class<?> type = defineClass(name, seeded, 0, seeded.length, source);
+            ProtectionDomain domain = new ProtectionDomain(source, null, this, null);
+            Class<?> type = defineClass(name, seeded, 0, seeded.length, domain);
             LOADED.add(type);
             return type;
         } catch (IOException | URISyntaxException error) {

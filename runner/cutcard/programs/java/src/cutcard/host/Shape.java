@@ -34,6 +34,7 @@ final class Shape {
     final boolean isOpen;
 
     private final Constructor<?> plain; // of one of the JDK's collections, if it has one
+    private Constructor<?> borrowed; // from its foundation, when first needed
 
     private Shape(Class<?> type) {
         this.type = type;
@@ -166,9 +167,12 @@ final class Shape {
             return Allocator.bare(type);
         }
         if (order instanceof Comparator) {
-            return Allocator.on(type, foundation.getConstructor(Comparator.class), order);
+            return Seat.make(Allocator.borrowed(type, foundation.getConstructor(Comparator.class)), order);
         }
-        return Allocator.on(type, foundation.getDeclaredConstructor());
+        if (borrowed == null) {
+            borrowed = Allocator.borrowed(type, foundation.getDeclaredConstructor());
+        }
+        return Seat.make(borrowed);
     }
 
     /** A view or an unmodifiable one becomes an ordinary one, in the same order. */
