@@ -1,6 +1,8 @@
 """The options by which a JVM runs the classes in `programs/java/src/cutcard/host/`."""
 
+import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from .commands import CLASS_PATH, Words
 from .spec import Program
@@ -9,6 +11,7 @@ JAR, HOST, CALLED = ".cutcard/host.jar", "cutcard.host.Host", "cutcard.host.Call
 SEED = "-Dcutcard.seed="  # which a seat completes as it starts its process
 # The JVM would warn that another loader cannot use its archive of classes.
 LOADER = ("-Djava.system.class.loader=cutcard.host.Loader", "-XX:-PrintWarnings", "-Xlog:cds=off")
+QUICK = re.findall(r"(?m)^-\S+", Path(__file__).with_name("jvm_start.txt").read_text("utf-8"))
 SEEDED = (f"-Xbootclasspath/a:{JAR}", *LOADER, SEED)
 
 

@@ -53,7 +53,7 @@ def _call(
 ) -> int:
     """Any JVM that it starts is seeded, and can call the seats if they are Java classes."""
     folder, variables, java = channel.handout.folder, dict(os.environ), None
-    options = [f"-Xbootclasspath/a:{folder / jvm.JAR}", *jvm.LOADER, jvm.SEED + seed]
+    options = [f"-Xbootclasspath/a:{folder / jvm.JAR}", *jvm.QUICK, *jvm.LOADER, jvm.SEED + seed]
     if channel.calls_java:
         java = JavaEngine(channel, Path(source.name), sink)
         options += java.options

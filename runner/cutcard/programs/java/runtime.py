@@ -43,7 +43,6 @@ _HIGHLOWS_METHODS = re.findall(r"public \w+ (\w+)\(", _HIGHLOW)
 
 DRAWS = rb"[Rr]andom|shuffle"
 _JVM_OVERHEAD = 72 * MB  # what a JVM needs besides its heap
-_QUICK_START = re.findall(r"(?m)^-\S+", SOURCES.with_name("quick_start.txt").read_text("utf-8"))
 
 
 def compile_ours(builder: Builder, files: Files, command: Sequence[str]) -> Files:
@@ -177,7 +176,7 @@ def compiled(
 
 
 def java_command(builder: Builder, path: list[str], *rest: str) -> tuple[str, ...]:
-    return ("java", *_QUICK_START, *jvm_flags(builder.limits), "-cp", os.pathsep.join(path), *rest)
+    return ("java", *jvm.QUICK, *jvm_flags(builder.limits), "-cp", os.pathsep.join(path), *rest)
 
 
 def _base(game: Game) -> str:

@@ -19,6 +19,7 @@ final class Allocator {
 
     /** One for `type` that runs only the given one, of a class that `type` extends. */
     static Constructor<?> borrowed(Class<?> type, Constructor<?> inherited) {
-        return ReflectionFactory.getReflectionFactory().newConstructorForSerialization(type, inherited);
+        return ReflectionFactory.getReflectionFactory()
+                .newConstructorForSerialization(type, inherited);
     }
 }

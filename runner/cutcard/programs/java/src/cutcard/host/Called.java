@@ -69,7 +69,9 @@ public final class Called implements Seat {
         outline = outline(base);
         List<Object> sample = list(list(1L, Allocator.bare(Object.class)));
         Receiver spare = new Receiver(agents);
-        written(new AnswerWriter(spare, agents).write(spare.values(new Sender(0).message(sample, 0)), 0));
+        written(
+                new AnswerWriter(spare, agents)
+                        .write(spare.values(new Sender(0).message(sample, 0)), 0));
     }
 
     private static String written(Object answer) {

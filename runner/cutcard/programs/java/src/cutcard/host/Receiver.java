@@ -34,7 +34,7 @@ final class Receiver {
     private Map<Integer, Copy> received;
     private List<Object> names;
     private List<Copy> keyed; // by keys that may not have had all their parts yet
-    private DataInputStream in;
+    private Bytes in;
 
     Receiver(Map<Integer, Object> agents) {
         this.agents = agents;
@@ -50,13 +50,13 @@ final class Receiver {
     }
 
     private List<Object> readAll(byte[] message) throws Exception {
-        in = new DataInputStream(new ByteArrayInputStream(message));
+        in = new Bytes(message);
         received = new LinkedHashMap<>();
         names = new ArrayList<>();
         keyed = new ArrayList<>();
         lent.clear();
         List<Object> values = new ArrayList<>();
-        for (int count = in.readInt(), lending = in.readInt(); values.size() < count; ) {
+        for (int count = in.next(), lending = in.next(); values.size() < count; ) {
             values.add(read());
             if (values.size() == lending) {
                 lent.addAll(received.values());
@@ -65,7 +65,7 @@ final class Receiver {
         for (Copy copy : keyed) {
             Shape.of(copy.value.getClass()).fill(copy.value, copy.parts);
         }
-        if (in.readBoolean()) {
+        if (in.next() == 1) {
             kept = received;
             copies.clear();
             for (Copy copy : kept.values()) {
@@ -76,34 +76,40 @@ final class Receiver {
     }
 
     private Object read() throws Exception {
-        int tag = in.read();
+        int tag = in.next();
         switch (tag) {
             case Sender.NULL:
                 return null;
             case Sender.INT:
-                return in.readInt();
+                return in.next();
+            case Sender.LONG:
+                return in.nextLong();
+            case Sender.DOUBLE:
+                return Double.longBitsToDouble(in.nextLong());
             case Sender.TRUE:
             case Sender.FALSE:
                 return tag == Sender.TRUE;
             case Sender.SCALAR:
                 return Scalars.parse(readLayout().shape.type, readText());
             case Sender.AGAIN:
-                return received.get(in.readInt()).value;
+                return received.get(in.next()).value;
             case Sender.OBJECT:
-                return readObject(in.readInt(), readLayout(), in.readInt(), read());
+                return readObject(in.next(), readLayout(), in.next(), read());
             case Sender.OWN:
             case Sender.RIVAL:
-                return agent(tag == Sender.OWN, in.readInt(), readText());
+                return agent(tag == Sender.OWN, in.next(), readText());
             case Sender.RANDOM:
-                boolean isSecure = in.readBoolean();
+                boolean isSecure = in.next() == 1;
                 return agents == null
                         ? null
                         : isSecure ? Chance.newSecureRandom() : new Chance.Seeded();
             case Sender.PRINTER:
                 return System.out;
             default:
-                byte[] bytes = new byte[in.readInt()];
-                in.readFully(bytes);
+                byte[] bytes = new byte[in.next()];
+                for (int index = 0; index < bytes.length; index++) {
+                    bytes[index] = (byte) in.next();
+                }
                 return new Serialized(bytes).readObject();
         }
     }
@@ -118,28 +124,28 @@ final class Receiver {
         return rivals.get(type + " " + number);
     }
 
-    private String readText() throws IOException {
-        int known = in.readInt();
+    private String readText() {
+        int known = in.next() - 1;
         if (known >= 0) {
             return (String) names.get(known);
         }
-        char[] letters = new char[in.readInt()];
+        char[] letters = new char[in.next()];
         for (int index = 0; index < letters.length; index++) {
-            letters[index] = in.readChar();
+            letters[index] = (char) in.next();
         }
         names.add(new String(letters));
         return (String) names.get(names.size() - 1);
     }
 
-    private Layout readLayout() throws IOException, ClassNotFoundException {
-        int known = in.readInt();
+    private Layout readLayout() throws ClassNotFoundException {
+        int known = in.next() - 1;
         if (known >= 0) {
             return (Layout) names.get(known);
         }
         Layout layout = new Layout();
         names.add(layout);
         layout.shape = Shape.of(Loader.find(readText()));
-        layout.places = new int[in.readInt()];
+        layout.places = new int[in.next()];
         for (int index = 0; index < layout.places.length; index++) {
             layout.places[index] = layout.shape.names.indexOf(readText());
         }

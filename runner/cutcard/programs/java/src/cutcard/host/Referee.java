@@ -57,11 +57,12 @@ public final class Referee implements Thread.UncaughtExceptionHandler {
 
     /** Whether the game's `returns`, `lends` or `illegal` names the class, or one above it. */
     static boolean lists(String list, Class<?> type) {
-        String names =
-                " "
-                        + System.getProperty("cutcard." + list).replace('$', '.').replace(',', ' ')
-                        + " ";
-        boolean isListed = names.contains(" " + type.getName().replace('$', '.') + " ");
+        String names = System.getProperty("cutcard." + list).replace('$', '.');
+        if (names.isEmpty()) {
+            return false;
+        }
+        boolean isListed =
+                ("," + names + ",").contains("," + type.getName().replace('$', '.') + ",");
         for (Class<?> each : type.getInterfaces()) {
             isListed |= lists(list, each);
         }

@@ -1,12 +1,14 @@
 package cutcard.host;
 
 import java.io.*;
+import java.security.SecureRandom;
 import java.util.*;
 
 /** Writes the engine's objects for one player. {@link Receiver} is the other side. */
 final class Sender {
     static final int NULL = 0, INT = 1, TRUE = 2, FALSE = 3, SCALAR = 4, AGAIN = 5, OBJECT = 6;
     static final int OWN = 7, RIVAL = 8, RANDOM = 9, PRINTER = 10, SERIAL = 11;
+    static final int LONG = 12, DOUBLE = 13;
 
     private static final int MOST_KEPT = 20_000; // objects, besides those of the latest call
 
@@ -19,7 +21,7 @@ final class Sender {
     private Map<Object, Integer> written;
     private Map<Object, Integer> names; // of classes, and texts
     private Map<Object, Integer> lent;
-    private DataOutputStream out;
+    private Bytes out;
 
     Sender(int seat) {
         this.seat = seat;
@@ -43,25 +45,24 @@ final class Sender {
     }
 
     private byte[] writeAll(List<Object> values, int lending) throws Exception {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        out = new DataOutputStream(bytes);
+        out = new Bytes(new byte[0]);
         written = new IdentityHashMap<>();
         names = new HashMap<>();
         lent = Collections.emptyMap();
-        out.writeInt(values.size());
-        out.writeInt(lending);
+        out.put(values.size());
+        out.put(lending);
         for (int index = 0; index < values.size(); index++) {
             write(values.get(index));
             lent = index + 1 == lending ? new IdentityHashMap<>(written) : lent;
         }
         // Both sides let go of the older objects, or those would fill the player's memory.
         boolean forgets = numbers.size() > written.size() + MOST_KEPT;
-        out.writeBoolean(forgets);
+        out.put(forgets ? 1 : 0);
         if (forgets) {
             numbers = written;
             sent.keySet().retainAll(new HashSet<>(written.values()));
         }
-        return bytes.toByteArray();
+        return out.written();
     }
 
     Object sentAs(int number) {
@@ -74,54 +75,55 @@ final class Sender {
 
     private void write(Object value) throws Exception {
         if (value == null) {
-            tag(NULL);
+            out.put(NULL);
         } else if (value instanceof Integer) {
-            tag(INT).writeInt((Integer) value);
+            out.put(INT).put((Integer) value);
         } else if (value instanceof Boolean) {
-            tag((Boolean) value ? TRUE : FALSE);
+            out.put((Boolean) value ? TRUE : FALSE);
+        } else if (value instanceof Long) {
+            out.put(LONG).put((Long) value);
+        } else if (value instanceof Double) {
+            out.put(DOUBLE).put(Double.doubleToRawLongBits((Double) value));
         } else if (written.containsKey(value)) {
-            tag(AGAIN).writeInt(written.get(value));
+            out.put(AGAIN).put(written.get(value));
         } else if (Scalars.holds(value)) {
-            tag(SCALAR);
+            out.put(SCALAR);
             writeShape(Shape.of(Scalars.typeOf(value)), 0);
             writeText(Scalars.text(value));
         } else if (value instanceof StandIn.Holder) {
             StandIn standIn = StandIn.of(value);
-            tag(standIn.seat.number == seat ? OWN : RIVAL).writeInt(standIn.number);
+            out.put(standIn.seat.number == seat ? OWN : RIVAL).put(standIn.number);
             writeText(value.getClass().getName());
         } else if (value instanceof Random && Loader.isInTheJdk(value.getClass())) {
             // The player gets a generator of its own, since a copy would foretell the engine's.
-            tag(RANDOM).writeBoolean(value instanceof java.security.SecureRandom);
+            out.put(RANDOM).put(value instanceof SecureRandom ? 1 : 0);
         } else if (value == System.out || value == System.err) {
-            tag(PRINTER);
+            out.put(PRINTER);
         } else {
             writeObject(value, Shape.of(value.getClass()));
         }
     }
 
-    private DataOutputStream tag(int tag) throws IOException {
-        out.write(tag);
-        return out;
-    }
-
     /** A text is spelt out only the first time. */
-    private void writeText(String text) throws IOException {
+    private void writeText(String text) {
         if (isNew(text)) {
-            out.writeInt(text.length());
-            out.writeChars(text);
+            out.put(text.length());
+            for (char letter : text.toCharArray()) {
+                out.put(letter);
+            }
         }
     }
 
-    private boolean isNew(Object name) throws IOException {
+    private boolean isNew(Object name) {
         Integer known = names.putIfAbsent(name, names.size());
-        out.writeInt(known == null ? -1 : known);
+        out.put(known == null ? 0 : known + 1);
         return known == null;
     }
 
-    private void writeShape(Shape shape, int fields) throws IOException {
+    private void writeShape(Shape shape, int fields) {
         if (isNew(shape)) {
             writeText(shape.type.getName());
-            out.writeInt(fields);
+            out.put(fields);
             for (int index = 0; index < fields; index++) {
                 writeText(shape.names.get(index));
             }
@@ -142,10 +144,10 @@ final class Sender {
             sent.put(number, value);
         }
         written.put(value, number);
-        tag(OBJECT).writeInt(number);
+        out.put(OBJECT).put(number);
         writeShape(shape, shape.fields.size());
         Object[] parts = shape.parts(value);
-        out.writeInt(parts.length);
+        out.put(parts.length);
         write(order == null ? Constants.keyOf(shape, value) : order);
         for (int index = 0; index < parts.length; index++) {
             try {
@@ -169,7 +171,9 @@ final class Sender {
             boolean isLambda = error.getMessage().contains("$$Lambda");
             throw new Unsendable(isLambda ? "a lambda" : "a " + error.getMessage());
         }
-        tag(SERIAL).writeInt(bytes.size());
-        bytes.writeTo(out);
+        out.put(SERIAL).put(bytes.size());
+        for (byte each : bytes.toByteArray()) {
+            out.put(each & 0xff);
+        }
     }
 }

@@ -167,7 +167,8 @@ final class Shape {
             return Allocator.bare(type);
         }
         if (order instanceof Comparator) {
-            return Seat.make(Allocator.borrowed(type, foundation.getConstructor(Comparator.class)), order);
+            return Seat.make(
+                    Allocator.borrowed(type, foundation.getConstructor(Comparator.class)), order);
         }
         if (borrowed == null) {
             borrowed = Allocator.borrowed(type, foundation.getDeclaredConstructor());
