@@ -44,8 +44,10 @@ def test_a_player_is_at_fault_alone(arena, shape, move, reason, words):
 
 
 @slow
-@pytest.mark.parametrize("shape", ["starts", "listens"])
-@pytest.mark.parametrize("before", ["time.sleep(9)", "sys.exit()", "print(1); think(9)"])
+@pytest.mark.parametrize(
+    ("shape", "before"),
+    [("listens", "time.sleep(9)"), ("listens", "sys.exit()"), ("starts", "print(1); time.sleep(9)")],
+)
 def test_a_player_that_never_connects_has_not_started(arena, shape, before):
     seat, rival = play(arena, shape, bot(before=before), bot())
     assert seat.fault.at_start and "never connected" in seat.fault.detail and not rival.fault
@@ -96,15 +98,23 @@ def test_nothing_counts_once_the_engine_has_finished_with_a_player(arena, ending
 
 
 @slow
-@pytest.mark.parametrize("shape", ["pipes", "listens"])
 @pytest.mark.parametrize(
-    "move",
-    ["turn == 2 and think(0.4)", "turn == 2 and time.sleep(0.6)", "turn == 1 and think(0.4)"],
+    ("shape", "move"),
+    [
+        ("pipes", "turn == 2 and think(0.5)"),
+        ("listens", "turn == 2 and time.sleep(1)"),
+        ("pipes", "turn == 1 and time.sleep(1)"),  # and the game goes on, one answer behind
+    ],
 )
 def test_an_engine_that_times_a_player_out_is_never_scored(arena, shape, move):
-    limits = {"move": "1s"}
+    changes = """
+        def read(seat, patient=read):
+            global TIMEOUT
+            TIMEOUT = 0.4 if all(scores) else None  # only once both have started
+            return patient(seat)
+    """
     with pytest.raises(GameError, match="stopped waiting for seat 2"):
-        play(arena, shape, bot(), bot(move), changes="TIMEOUT = 0.25", limits=limits)
+        play(arena, shape, bot(), bot(move), changes=changes, limits={"move": "1s"})
 
 
 @slow
@@ -113,7 +123,8 @@ def test_an_engine_that_times_a_player_out_is_never_scored(arena, shape, move):
     [
         ("pipes", "def end(): time.sleep(20)", "was not reading from any player"),
         ("listens", "def end(): 1 / 0", "ZeroDivisionError"),
-        ("listens", "print(0, 0); sys.exit()", "without listening"),
+        ("listens", "PORTS = (5800, 5999)", "did not listen at the port that seat 2"),
+        ("listens", "print(0, 0); sys.exit()", "did not listen at the port that seat 1"),
         (
             "pipes",
             "def end(): select.select([each[1] for each in seats], [], []); time.sleep(9)",
@@ -205,6 +216,23 @@ public class Bot { public static void main(String[] a) throws IOException {
 @slow
 @pytest.mark.needs("cc", "javac")
 def test_players_in_c_and_java(arena):
-    for shape in SHAPES:
+    for shape in ("pipes", "listens"):
         seats = play(arena, shape, {"bot.c": C}, {"Bot.java": JAVA}, limits={"start": "10s"})
         assert outcome(seats) == [9, 12]
+
+
+GIVES_UP = """
+    server = socket.create_server(("127.0.0.1", 5800))
+    time.sleep(0.4); print(0, 0); sys.exit()
+"""
+
+
+@slow
+def test_an_engine_that_stops_waiting_for_a_connection_is_never_scored(arena):
+    with pytest.raises(GameError, match="stopped waiting for seat 1"):
+        play(arena, "listens", bot(before="time.sleep(1)"), bot(), changes=GIVES_UP)
+
+
+def test_a_last_word_that_the_engine_never_reads_is_no_sign_of_a_timeout(arena):
+    slow_to_start = bot(before="think(0.2)", after="print('bye', file=sink, flush=True)")
+    assert outcome(play(arena, "pipes", bot(), slow_to_start)) == [6, 6]

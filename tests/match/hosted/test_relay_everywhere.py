@@ -16,7 +16,9 @@ NO_SANDBOX = {"CUTCARD_MASK": "linux"}
 
 
 def test_matches_on_the_same_ports_run_side_by_side(tmp_path):
-    file = league(tmp_path, "listens", {"a": 1, "b": 2, "c": 4, "d": 3}, schedule="knockout", deals=1)
+    file = league(
+        tmp_path, "listens", {"a": 1, "b": 2, "c": 4, "d": 3}, schedule="knockout", deals=1
+    )
     assert run(file, jobs=2)[0].standings[0].id == "c"
 
 

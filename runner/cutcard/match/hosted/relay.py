@@ -61,7 +61,6 @@ class Relay(Engine):
         self._match, self._door = match, Door(self._process.folder)
         self.seats: dict[int, RelayedSeat] = {}  # those that have a process now
         self._starts: deque[list[Any]] = deque()
-        self._started: set[int] = set()  # in this run
         self._traffic, self._looked = Traffic(), time.monotonic()
         self._timed_out: list[int] = []  # by the engine's own clock
         self._suspects: list[int] = []  # whose answers it failed on
@@ -135,7 +134,7 @@ class Relay(Engine):
             seat.hear_engine(heard)
             self._questions[number] += 1
         seat.carry()
-        if not seat.wire.sink and seat.process.is_relayed and seat.process.port:
+        if not seat.wire.is_plugged and seat.process.is_relayed and seat.process.port:
             seat.wire.plug(self._process.connect(seat.process.port))
         is_killed = seat.wire.stub in ready
         if is_killed or (heard == b"" and self._traffic.answered > seat.opened):
@@ -147,10 +146,7 @@ class Relay(Engine):
         if number in self.seats:
             self._see_off(number, is_gone=True)
         with self._blaming(number) as seat:
-            # An engine may start a process for each move.
-            seat.time_to_start = self._match.limits.start * (number not in self._started)
             seat.open(self._traffic, arguments, port, wire)
-        self._started.add(number)
         self.seats[number] = seat
 
     def _see_off(self, number: int, is_gone: bool) -> None:
@@ -204,21 +200,26 @@ class Relay(Engine):
         awaited = absent or [n for n in read if seats[n].is_asked_last] or read
         if len({self._match.spec.seats[n - 1].id for n in awaited}) == 1:
             raise _Expulsion(awaited[0], seats[awaited[0]].fault(Overrun()))
+        self._check_all_started()
         suspects = [n for n in awaited if not seats[n].has_answered]
         raise self.failure(worded("whose_turn" if awaited else "stalled", time=quiet), suspects)
 
     def _finish(self, has_failed: bool) -> None:
         """A player's fault comes first, since it may be why the engine has failed."""
-        unstarted, self._starts = self._starts, deque()
         self.step()
         self._suspects = sorted(self._traffic.unjudged) if has_failed else []
         for number in [*self.seats]:
             self._see_off(number, is_gone=True)
         if self._timed_out and not has_failed:
             raise self.failure(worded("own_timeout", seat=self._timed_out[0]), self._timed_out)
-        if unstarted and not self._started and not has_failed:
-            raise self.failure(worded("never_listened", seat=unstarted[0][0]))
-        self._started, self._traffic.longest_wait = set(), 0.0
+        if not has_failed:
+            self._check_all_started()
+        self._starts.clear()
+        self._traffic.speakers, self._traffic.longest_wait = frozenset(), 0.0
+
+    def _check_all_started(self) -> None:
+        if self._starts:
+            raise self.failure(worded("never_listened", seat=self._starts[0][0]))
 
     def failure(self, why: str, seats: Iterable[int] = ()) -> GameError:
         """Or one student's senseless answer would hold the mark of everyone whom it met."""

@@ -25,7 +25,8 @@ from .wires import Wire
 
 TICK = 0.005
 _MOVE = Call(0, "a move", {})
-_A_PAUSE = 0.05  # after which an engine is no longer just reacting to the latest answer
+# After these, an engine that ends, or that speaks, is not just reacting to the latest answer.
+_A_PAUSE, _A_LONG_PAUSE = 0.05, 0.15
 _A_BACKLOG = 4096  # bytes that the engine never took, which are more than a stray line
 _LONGEST_KEPT, _MOST_KEPT = 2000, 2**22  # bytes of one speech in the replay, and of them all
 
@@ -36,14 +37,17 @@ class Traffic:
 
     stirred: float = 0.0  # when anyone last spoke, or a player was at work
     answered: float = 0.0  # when a player last spoke
+    joined: float = 0.0  # when a player last started or connected
     longest_wait: float = 0.0  # that the engine has put up with, for a move
     said: list[tuple[int, bool, bytearray]] = field(default_factory=list)
     room: int = _MOST_KEPT
+    speakers: frozenset[int] = frozenset()  # in this run of the engine
     unjudged: frozenset[int] = frozenset()  # the seats that have spoken since the engine did
 
     def note(self, seat: int, is_answer: bool, data: bytes) -> None:
         self.stirred = time.monotonic()
-        self.answered = self.stirred if is_answer else self.answered
+        if is_answer:
+            self.answered, self.speakers = self.stirred, self.speakers | {seat}
         self.unjudged = self.unjudged | {seat} if is_answer else frozenset()
         if self.room > 0:
             if not self.said or self.said[-1][:2] != (seat, is_answer):
@@ -55,7 +59,6 @@ class Traffic:
 
 class RelayedSeat(ProgramSeat):
     wire, doing = Wire(), blame.STARTING
-    time_to_start = 0.0  # beyond that of its next move
 
     def open(self, traffic: Traffic, arguments: list[str], port: int | None, wire: Wire) -> None:
         """It is expected to connect at `port`, or at any if that is 0, unless that is None."""
@@ -66,16 +69,18 @@ class RelayedSeat(ProgramSeat):
         self.process = self._launch(self._folder, connects=port or 0)
         self.is_unconnected, self.has_hung_up = port is not None, False
         self._is_direct = self.is_unconnected and not self.process.is_relayed  # with no sandbox
-        self.opened = self._asked = self._looked = time.monotonic()
+        self.opened = self._asked = self._looked = traffic.joined = time.monotonic()
         # Its CPU time as the move began, as it last spoke, and at the last look.
         self._began = self._spoke = self._cpu = self._nap = 0.0
         self.unheard, self._question, self._answer_size = b"", b"", 0
         self._is_asleep = self._was_passed_over = False
-        self.allowance = self._allowance_for(_MOVE).plus(self.time_to_start)
+        # An engine may start a process for each move.
+        self._time_to_start = 0 if self._number in traffic.speakers else self._limits.start
+        self.allowance = self._allowance_for(_MOVE).plus(self._time_to_start)
 
     @property
     def has_arrived(self) -> bool:
-        return not self.is_unconnected and bool(self.wire.sink or self._is_direct)
+        return not self.is_unconnected and (self.wire.is_plugged or self._is_direct)
 
     @property
     def has_answered(self) -> bool:
@@ -97,7 +102,7 @@ class RelayedSeat(ProgramSeat):
         if self._answer_size:  # the answer is over
             self._moves += bool(self._question)  # a greeting is no move
             self._began, self._answer_size, self._question = self._spoke, 0, b""
-            self.allowance, self.time_to_start = self._allowance_for(_MOVE), 0
+            self.allowance, self._time_to_start = self._allowance_for(_MOVE), 0
         self.unheard, self._question, self._nap = data, (self._question + data)[-200:], 0.0
         self.doing = {"method": _MOVE.name, "view": one_line(repr(self._question)[1:], 300)}
         self._traffic.note(self._number, False, data)
@@ -114,6 +119,7 @@ class RelayedSeat(ProgramSeat):
         if process.is_relayed and process.port and not was_connected:
             self.wire.unplug()  # what it printed until now was no answer
             self.wire, self._answer_size = Wire(stub=self.wire.stub), 0
+            self._traffic.joined = time.monotonic()
         self.is_unconnected = self.is_unconnected and not process.port
         self.has_hung_up |= said == b""
         if said and (self.is_unconnected or self._is_direct):
@@ -125,7 +131,7 @@ class RelayedSeat(ProgramSeat):
     def _say(self, data: bytes) -> None:
         traffic, cpu = self._traffic, self.process.cpu()
         self._check_time(cpu - self._began, self._nap)
-        if self.time_to_start:
+        if self._time_to_start:
             self._start_cpu = max(self._start_cpu, cpu)
         else:
             self._total += cpu - self._spoke + self._nap
@@ -185,19 +191,24 @@ class RelayedSeat(ProgramSeat):
         elif self.wire.is_wanted():
             raise self.fault(Ended())
 
-    def _is_overdue(self) -> bool:
+    def _is_overdue(self, pause: float) -> bool:
         """Whether an engine that acts now may have tired of waiting for it."""
         traffic, now = self._traffic, time.monotonic()
-        is_pause = now - max(traffic.answered, self._asked) > _A_PAUSE
+        is_pause = now - max(traffic.answered, traffic.joined, self._asked) > pause
         is_unheard = not self._answer_size and not self._is_direct
         return is_unheard and is_pause and now - self._asked > traffic.longest_wait
 
     def note_that_engine_speaks(self) -> None:
-        self._was_passed_over |= self._is_overdue() and (self.is_asked_last or not self._is_asleep)
+        is_thinking = not self._is_asleep and not self._time_to_start
+        self._was_passed_over |= self._is_overdue(_A_LONG_PAUSE) and (
+            self.is_asked_last or is_thinking
+        )
 
     def see_off(self) -> bool:
         """The engine has finished with it. Let it finish too, and say whether it was timed out."""
-        process, is_late = self.process, self._is_overdue()
+        is_left_out = not self.has_arrived and time.monotonic() - self.opened > _A_LONG_PAUSE
+        is_left_out &= not self._is_direct  # where we may just have missed its connection
+        process, is_late = self.process, is_left_out or self._is_overdue(_A_PAUSE)
         is_doubted, has_heard_the_end = is_late or self._was_passed_over, False
         try:
             while not process.is_stopped:
@@ -206,21 +217,22 @@ class RelayedSeat(ProgramSeat):
                 if self._is_asleep and not process.is_stopped:
                     if self._answer_size or not is_doubted or self._nap > self.allowance.with_sleep:
                         break
-                    if not has_heard_the_end:  # which wakes it only if it was waiting for input
-                        process.hang_up()
+                    if not has_heard_the_end and not self.is_unconnected:
+                        process.hang_up()  # which wakes it only if it was waiting for input
                         if not process.asleep() or process.cpu() > self._cpu:
                             break
                         has_heard_the_end = True
         except PlayerError as error:  # It may go on thinking, once its game is over.
             if error.reason != Reason.CPU_TIME or (is_doubted and not self._answer_size):
                 raise
-        if is_late and self.is_unconnected:
+        if is_left_out and self.is_unconnected:
             raise self.fault(Ended() if process.is_stopped else Overrun())
         is_doubted = self._was_passed_over or (is_late and self._answer_size > 0)
         was_timed_out = is_doubted and self.wire.is_unread() and not self.wire.is_probed
+        self.inspect()
         self.wire.close(0)
         self._end_process()
-        return was_timed_out
+        return is_left_out or was_timed_out
 
     def fault(self, trouble: Exception, cpu: float = 0.0) -> PlayerError:
         error = self._blame(trouble, self.doing, self.allowance, cpu)

@@ -19,13 +19,14 @@ class Wire:
 
     def __init__(self, source: Any = None, sink: Any = None, stub: Any = None) -> None:
         self.source, self.sink, self.stub = source, sink, stub
-        self.unsent = bytearray()
+        self.unsent, self.is_plugged = bytearray(), sink is not None
         self.is_closed = False  # the engine will say no more
         self.is_gone = False  # nor hear any more, though a thread of its may go on reading
         self.is_probed = self._was_reset = False
 
     def plug(self, connection: socket.socket | None) -> "Wire":
         if connection:
+            self.is_plugged = True
             connection.setblocking(False)
             self.source = self.sink = connection.makefile("rwb", 0)
             connection.close()  # which takes effect only when the file is closed
