@@ -46,7 +46,11 @@ def test_a_player_is_at_fault_alone(arena, shape, move, reason, words):
 @slow
 @pytest.mark.parametrize(
     ("shape", "before"),
-    [("listens", "time.sleep(9)"), ("listens", "sys.exit()"), ("starts", "print(1); time.sleep(9)")],
+    [
+        ("listens", "time.sleep(9)"),
+        ("listens", "sys.exit()"),
+        ("starts", "print(1); time.sleep(9)"),
+    ],
 )
 def test_a_player_that_never_connects_has_not_started(arena, shape, before):
     seat, rival = play(arena, shape, bot(before=before), bot())

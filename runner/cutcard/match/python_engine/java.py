@@ -44,8 +44,10 @@ class JavaEngine:
                     channel.expel(seat, Reason.NO_ANSWER)
                 case ["refuse", why, place]:
                     channel.refuse(one_line(why, 1000), place)
-                case ["fail", code, seat, what]:
-                    channel.fail(worded(code, seat=seat, what=what), [seat] if seat else [])
+                case ["fail", why, suspects]:
+                    channel.fail(why, suspects)
+                case ["gave_up"]:
+                    channel.fail(worded("gave_up"))
         return int(self._process.wait())
 
     def _read(self) -> Iterator[Any]:
@@ -106,14 +108,17 @@ class JavaCalls:
             self._channel.expel(1, Reason.BAD_ANSWER, text=str(error))
 
     def _object(self, number: int, classes: list[str], fields: list[str]) -> "JavaObject":
-        return self._objects.setdefault(number, JavaObject(self, number, fields))
+        return self._objects.setdefault(number, JavaObject(self, number, classes[0], fields))
 
 
 class JavaObject:
     """It stays in the player's JVM, and equals only itself."""
 
-    def __init__(self, calls: JavaCalls, number: int, fields: list[str]) -> None:
-        self._calls, self._number, self._fields = calls, number, fields
+    def __init__(self, calls: JavaCalls, number: int, cls: str, fields: list[str]) -> None:
+        self._calls, self._number, self._class, self._fields = calls, number, cls, fields
+
+    def __repr__(self) -> str:
+        return f"<{one_line(str(self._class), 100)}>"
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):  # libraries trust such names

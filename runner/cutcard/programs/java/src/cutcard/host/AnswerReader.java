@@ -32,7 +32,7 @@ final class AnswerReader {
             if (whole.size() == 2 && whole.get(0).equals("unreadable")) {
                 String why =
                         "seat " + seat.number + " could not load its arguments: " + whole.get(1);
-                throw Referee.fail("java_failed", seat.number, why);
+                throw Referee.fail(why, seat.number);
             }
             boolean isAgent = whole.size() == 5 && whole.get(0).equals("object");
             if (isAgent || whole.size() == 4 && whole.get(1) instanceof Map) {
@@ -80,7 +80,8 @@ final class AnswerReader {
 
     private Error refusal(Throwable error) {
         if (error instanceof Unlisted) {
-            return Referee.fail("unlisted_in_java", seat.number, error.getMessage());
+            String why = "seat %d's answer needs %s. If that is fair, add %2$s to `returns`";
+            return Referee.fail(String.format(why, seat.number, error.getMessage()), seat.number);
         }
         String why = "it is not well formed";
         if (error instanceof InvocationTargetException) {

@@ -72,12 +72,12 @@ public final class Referee implements Thread.UncaughtExceptionHandler {
     static String ask(RemoteSeat seat, String name, Map<String, Object> order, byte[] call) {
         boolean wasInterrupted = Thread.currentThread().isInterrupted();
         if (seat.isAsked.getAndSet(true)) {
-            gaveUp();
+            end("gave_up");
         }
         Object answer = exchange(call, "call", seat.number, name, order);
         seat.isAsked.set(false);
         if (Thread.currentThread().isInterrupted() && !wasInterrupted) {
-            gaveUp();
+            end("gave_up");
         }
         if (answer == null) {
             throw new NoAnswer(seat.number, name);
@@ -85,17 +85,9 @@ public final class Referee implements Thread.UncaughtExceptionHandler {
         return (String) answer;
     }
 
-    /** The game has failed. `code` is of `wording.toml`, and a `suspect` of 0 is nobody. */
-    static Error fail(String code, int suspect, String what) {
-        return end("fail", code, suspect, what);
-    }
-
-    static Error fail(String why) {
-        return fail("java_failed", 0, why);
-    }
-
-    private static Error gaveUp() {
-        return fail("gave_up", 0, "");
+    /** The game has failed, unless it was the doing of one of the suspects. */
+    static Error fail(String why, int... suspects) {
+        return end("fail", why, suspects);
     }
 
     /** For a message that ends the match. It never returns, though the compiler may think so. */
@@ -161,14 +153,14 @@ public final class Referee implements Thread.UncaughtExceptionHandler {
         try {
             return future.get(time, unit);
         } catch (TimeoutException error) {
-            throw gaveUp();
+            throw end("gave_up");
         }
     }
 
     public static void join(Thread thread, long millis) throws InterruptedException {
         thread.join(millis);
         if (thread.isAlive() && WAITING.get() > 0) {
-            gaveUp();
+            end("gave_up");
         }
     }
 }

@@ -127,7 +127,10 @@ public final class StandIn {
             if (isGuessed || isThePlayers(field)) {
                 field.set(self, value);
             } else if (type != null) {
-                throw Referee.fail("private_field", seat.number, plan.base.getName());
+                String why =
+                        "seat %d changed %s, a private field. If players may, add %s to `lends`";
+                why = String.format(why, seat.number, field.getName(), plan.base.getName());
+                throw Referee.fail(why, seat.number);
             } else if (Scalars.holds(value) && !Objects.equals(value, field.get(self))) {
                 stale.add(index); // the engine's stands, and goes with the next call
             }
