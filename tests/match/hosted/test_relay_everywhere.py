@@ -30,10 +30,9 @@ def test_grade_explain_check_play_compare_and_report(tmp_path):
     assert line in cutcard("explain", file, "broken").stdout
     checked = cutcard("check", file, "--jobs", 1, status=1)
     assert line in checked.stdout and "table.seed" not in checked.stderr
-    assert "To good: 'go 0\\n'\ngood: '3\\n'" in cutcard("play", file, "good", "two").stdout
-    assert (
-        cutcard_json("compare", file, "good", "broken", "--deals", 2, "--jobs", 1)["difference"] > 0
-    )
+    played = cutcard("play", file, "good", "two").stdout
+    assert "To good: 'go 0\\n'" in played and " good: '3\\n'" in played
+    assert cutcard_json("compare", file, "good", "broken", "--jobs", 1)["difference"] > 0
 
     cutcard("report", file, "--names", "--to", tmp_path / "site", "--jobs", 1)
     replays = [*(tmp_path / "site/replays").glob("*.js")]

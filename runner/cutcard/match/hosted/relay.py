@@ -113,7 +113,9 @@ class Relay(Engine):
         seats, engine = self.seats.values(), self._process.descriptors()
         ends: list[Any] = [self._door.socket, *engine, *(x for s in seats for x in s.descriptors())]
         is_polling = not engine or any(seat.unheard or seat.wire.unsent for seat in seats)
-        ready = select.select(ends, [], [], TICK / 10 if is_polling else TICK)[0]
+        # What cannot be waited for is polled, often enough to add only a twentieth to a move.
+        lately = max(time.monotonic() - self._traffic.answered, TICK) / 20
+        ready = select.select(ends, [], [], min(lately, TICK) if is_polling else TICK)[0]
         for number in [*self.seats]:
             with self._blaming(number) as seat:
                 self._carry(number, seat, ready)

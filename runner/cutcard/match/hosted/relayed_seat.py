@@ -6,12 +6,12 @@ something, and a move is charged all the CPU time between the ends of two answer
 The engine is never told that a player has gone. It is left waiting, and so cannot swallow a fault.
 """
 
+import sys
 import time
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from cutcard.core.faults import PlayerError, Reason
-from cutcard.core.text import one_line
 from cutcard.match import blame
 from cutcard.match.engine import Call
 from cutcard.match.protocol import BadReply
@@ -104,7 +104,8 @@ class RelayedSeat(ProgramSeat):
             self._began, self._answer_size, self._question = self._spoke, 0, b""
             self.allowance, self._time_to_start = self._allowance_for(_MOVE), 0
         self.unheard, self._question, self._nap = data, (self._question + data)[-200:], 0.0
-        self.doing = {"method": _MOVE.name, "view": one_line(repr(self._question)[1:], 300)}
+        self._is_asleep, cut = False, "..." * (len(self._question) == 200)
+        self.doing = {"method": _MOVE.name, "view": cut + repr(self._question)[1:]}
         self._traffic.note(self._number, False, data)
 
     def carry(self, patience: float = 0) -> None:
@@ -168,8 +169,9 @@ class RelayedSeat(ProgramSeat):
             return
         cpu = process.cpu()
         used, self._cpu = cpu - self._cpu, cpu
-        # The end of its output is always there to be read, so it would never seem to sleep.
-        self._is_asleep = not used if self.has_hung_up else process.asleep()
+        if used or not self._is_asleep:  # since looking at every thread is slow
+            # The end of its output is always there to be read, so it would never seem to sleep.
+            self._is_asleep = not used if self.has_hung_up else process.asleep()
         # If it ran, part of the interval may have been a wait for a core.
         nap = self._is_asleep * (max(TICK - used, 0) if used else self._looked - before)
         self._nap += nap  # which counts only if it then answers, since it may just be waiting
@@ -184,8 +186,10 @@ class RelayedSeat(ProgramSeat):
         status = self.process.stop().status
         if (status and self._is_direct) or (self.is_unconnected and not self._is_direct):
             raise self.fault(Ended())
-        if self.wire.is_closed and self._answer_size and not self.wire.unsent:
-            self.wire.close(status)  # the engine started it for one question, and reads to the end
+        is_read_to_end = self.wire.is_closed and self._answer_size  # it had just one question
+        # On Windows, a stub ends only with its wire.
+        if (is_read_to_end or (sys.platform == "win32" and not status)) and not self.wire.unsent:
+            self.wire.close(status)
         elif not status:
             self.wire.release(status)
         elif self.wire.is_wanted():
