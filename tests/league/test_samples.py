@@ -104,7 +104,7 @@ def test_the_java_assignment_leads_to_marks_and_a_kit(tmp_path):
     cutcard("init", "java-engine", tmp_path)
     league = tmp_path / "league.yaml"
     lines = [x for x in league.read_text().splitlines() if "Beats greedy" not in x]
-    text = "\n".join([*lines, "deals: 2"]).replace(", builtin:greedy", "")
+    text = "\n".join([*lines, "deals: 2", "rotation: none"]).replace(", builtin:greedy", "")
     league.write_text(text.replace("submissions: students", "contestants: [students/looks_ahead]"))
     (grade,) = cutcard_json("grade", league)["grades"]
     assert [each["points"] for each in grade["criteria"][:2]] == [20, 20]

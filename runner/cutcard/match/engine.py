@@ -27,6 +27,7 @@ the answer is then null, and `failure` has whatever the engine may know of it.
 Whatever ends a match gets no reply, since we end the process. So an engine cannot swallow it.
 """
 
+import contextlib
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -102,6 +103,11 @@ class Engine:
         self.received = 0  # in bytes
         is_seeded = sys.platform == "linux" and match.starts_programs and library()
         self._preloading = preloading(self._process.folder) if is_seeded else {}
+        self._stack = contextlib.ExitStack()
+        if is_seeded and str(match.game.entry).endswith(".java"):
+            # It may time its calls or send deadlines, so it must go by the players' clock.
+            clock = OwnClock(match.clock).given(self._process.folder, runs_programs=True)
+            self._preloading = self._stack.enter_context(clock)
 
     def _as_heard(self, process: Process) -> Process:
         return process
@@ -166,4 +172,5 @@ class Engine:
         return printable(self._process.log.news()).replace(f"{self._process.folder}/", "")
 
     def close(self) -> None:
+        self._stack.close()
         self._process.close()

@@ -77,6 +77,11 @@ def test_every_generator_follows_the_deal_in_the_engine_and_in_the_player(lab):
     assert len({draw for each in draws for draw in each}) == 4 * 12
 
 
+@pytest.mark.needs("cc")
+def test_the_engine_goes_by_the_players_clock(lab):
+    assert lab("clock") == {"clock": "true, true"}
+
+
 def test_what_is_lent_comes_back(lab):
     seen = lab("lend", 'lends = ["lab.Board", "lab.Agent"]')
     assert seen == {"board": "true, m, [5], true", "points": "100"}
@@ -90,8 +95,8 @@ def test_a_player_lets_go_of_the_agents_that_the_engine_has_dropped(lab):
 @pytest.mark.parametrize(
     ("case", "kind", "reason", "words"),
     [
-        ("throw", FaultKind.EXCEPTION, Reason.RAISED, "at Mine.moves(Mine.java:46)"),
-        ("spin", FaultKind.TIMEOUT, Reason.CPU_TIME, "Mine.java, line 43"),
+        ("throw", FaultKind.EXCEPTION, Reason.RAISED, "at Mine.moves(Mine.java:47)"),
+        ("spin", FaultKind.TIMEOUT, Reason.CPU_TIME, "Mine.java, line 44"),
         ("exit", FaultKind.EXIT, Reason.ENDED, "status 3"),
         ("polluted", FaultKind.INVALID_MOVE, Reason.BAD_ANSWER, "String where the game needs"),
         ("own class", FaultKind.INVALID_MOVE, Reason.BAD_ANSWER, "Mine$2"),
@@ -127,6 +132,7 @@ def test_an_illegal_move_is_its_makers_though_a_rival_moved_last(lab):
         ("unlisted", "add lab.Board to `returns`", [2]),
         ("enrich", "add lab.Agent to `lends`", [2]),
         ("lambda", "they hold a lambda, in Holder.task", None),
+        ("odd constructor", "NoSuchMethodException", None),
         ("impatient", "by its own clock", None),
     ],
 )
@@ -147,6 +153,12 @@ def test_work_without_a_subclass_has_not_started(lab):
         FaultKind.LOAD,
         Reason.NO_PLAYER,
     )
+
+
+def test_work_without_the_bases_constructor_has_not_started(lab):
+    lab("plain constructor")
+    assert lab.seats[1].fault.kind == FaultKind.LOAD
+    assert "Mine has no constructor that takes (int)" in lab.seats[1].fault.detail
 
 
 def test_a_handout_that_is_not_built_is_refused(lab):
@@ -197,7 +209,7 @@ def test_a_teachers_tests_call_java(lab):
     result = play_match(sitting, arena.league.game, lab.sandbox, snapshots.folder)
     values, objects, fault, lack, python = outcomes_in(result.moves)
     assert [(x.verdict, x.why) for x in (values, objects)] == [(Verdict.PASSED, "")] * 2
-    assert fault.verdict == Verdict.FAULT and "Mine.java:46" in fault.why
+    assert fault.verdict == Verdict.FAULT and "Mine.java:47" in fault.why
     assert lack.verdict == Verdict.FAULT and "never mentions" in lack.doubt
     assert python.verdict == Verdict.BROKEN  # it is not the student's fault for choosing Java
 

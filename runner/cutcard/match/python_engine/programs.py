@@ -22,8 +22,8 @@ def seed_programs(channel: Channel, round: int) -> None:
     if preloading := channel.start["preloading"]:
         key = Path(os.environ["HOME"], ".chance")
         key.write_bytes(bytes.fromhex(derive(channel.start["deal"], "programs", round)))
+        os.environ.pop("CUTCARD_CLOCK", None)  # they keep to the wall clock, unless given another
         os.environ.update(preloading, CUTCARD_CHANCE=str(key))
-        os.environ.pop("CUTCARD_CLOCK", None)  # they keep to the wall clock, as they always have
 
 
 def run_engine(

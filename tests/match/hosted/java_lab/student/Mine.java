@@ -25,6 +25,7 @@ public class Mine extends Agent {
             case "text": return Arrays.toString((Object[]) given);
             case "depth": int depth = 0; for (; board.before != null; board = board.before) depth++; return depth;
             case "dice": return Dice.all();
+            case "clock": return System.nanoTime();
             case "enrich": award(100); return null;
             case "hoard": hoard = new byte[50 << 20]; return null;
             case "nap": try { Thread.sleep(200); } catch (InterruptedException error) {} return null;

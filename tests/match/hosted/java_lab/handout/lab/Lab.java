@@ -49,6 +49,12 @@ public class Lab {
                 }
                 pool.shutdown();
                 break;
+            case "clock":
+                long theirs = (Long) one.act("clock", null);
+                say("clock", Math.abs(System.nanoTime() - theirs) < 60e9, System.getenv("CUTCARD_CLOCK") != null);
+                break;
+            case "plain constructor": Class.forName(names[2]).getConstructor(int.class); break;
+            case "odd constructor": Class.forName(names[2]).getConstructor(char.class); break;
             case "many": for (int n = 0; n < 6; n++) agent(1).act("hoard", null); break;
             default:
                 try {

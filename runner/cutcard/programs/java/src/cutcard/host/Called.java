@@ -130,7 +130,7 @@ public final class Called implements Seat {
         values = values.subList(order.get("skip").integer(), values.size());
         Executable member = members.get(base.getName() + order.get("member").text());
         if (member == null) {
-            String lack = " has no constructor that takes (" + Shown.all(values, 0) + ")";
+            String lack = " has no constructor that takes " + order.get("member").text();
             throw Refusal.forLackOf(work.subclassOf(base).getName() + lack);
         }
         int number = order.get("agent").integer();

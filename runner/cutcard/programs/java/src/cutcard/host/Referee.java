@@ -131,6 +131,9 @@ public final class Referee implements Thread.UncaughtExceptionHandler {
             if (cause instanceof NoAnswer) {
                 end("unanswered", ((NoAnswer) cause).seat);
             }
+            if (cause instanceof NoSuchMethodException) {
+                SeatClass.blameForLackOf(String.valueOf(cause.getMessage()));
+            }
             if (lists("illegal", cause.getClass())) {
                 String type = cause.getClass().getSimpleName();
                 StackTraceElement[] frames = cause.getStackTrace();

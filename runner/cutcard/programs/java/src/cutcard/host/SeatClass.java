@@ -13,6 +13,7 @@ import java.util.*;
  */
 final class SeatClass {
     private static final String SEAT = "$Seat";
+    private static final int MOST = 100; // constructors, and parameters of one
     private static final Map<String, SeatClass> MADE = new Hashtable<>();
 
     final String name;
@@ -84,34 +85,46 @@ final class SeatClass {
         return nearest;
     }
 
-    /** One that has none of the usual ones gets those too, so that using one is its own fault. */
     private void findConstructors(List<?> declared) {
-        Map<String, Class<?>[]> usual = new TreeMap<>();
-        usual.put("<init>()V", new Class<?>[0]);
-        for (Constructor<?> inherited : base.getDeclaredConstructors()) {
-            usual.put(keyOf(inherited), inherited.getParameterTypes());
-        }
         Map<String, Class<?>[]> all = new TreeMap<>();
         for (Object key : declared) {
-            if (key instanceof List && all.size() < 100) {
+            if (key instanceof List && ((List<?>) key).size() < MOST && all.size() < MOST) {
                 try {
                     Class<?>[] types = new Class<?>[((List<?>) key).size()];
                     for (int index = 0; index < types.length; index++) {
                         types[index] = parameter((String) ((List<?>) key).get(index));
                     }
-                    all.put("<init>" + descriptor(types, void.class), types);
+                    all.put(descriptor(types, void.class), types);
                 } catch (ClassNotFoundException | LinkageError | RuntimeException onlyTheStudents) {
                     // The engine could give it no such argument.
                 }
             }
         }
-        if (Collections.disjoint(usual.keySet(), all.keySet())) {
-            all.putAll(usual);
+        constructors.addAll(all.values());
+    }
+
+    /**
+     * The engine has not found a constructor, such as `game.Agent$Seat1.<init>(int)`. If that takes
+     * nothing, or what one of the base's does, the player must answer for its lack.
+     */
+    static void blameForLackOf(String wanted) {
+        String[] parts = wanted.replace(" ", "").split("\\.<init>");
+        SeatClass made = parts.length == 2 ? MADE.get(parts[0]) : null;
+        if (made == null) {
+            return;
         }
-        for (Class<?>[] types : all.values()) {
-            if (types.length <= 100) { // as many as the JVM is sure to take
-                constructors.add(types);
+        boolean isUsual = parts[1].equals("()");
+        for (Constructor<?> each : made.base.getDeclaredConstructors()) {
+            StringJoiner types = new StringJoiner(",", "(", ")");
+            for (Class<?> type : each.getParameterTypes()) {
+                types.add(type.getName());
             }
+            isUsual |= parts[1].equals(types.toString());
+        }
+        if (isUsual) {
+            Map<String, Object> order = RemoteSeat.order("make", made.base);
+            order.put("member", parts[1]);
+            made.seat.ask(made.base.getSimpleName(), order, new ArrayList<>(), new Object[0]);
         }
     }
 
