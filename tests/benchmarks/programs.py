@@ -1,5 +1,6 @@
 """What hosting costs an engine that starts its players or listens for them, beside running alone."""
 
+import os
 import socket
 import subprocess
 import sys
@@ -20,7 +21,7 @@ STARTS_THEM = (
 )
 
 
-def hosted_match(shape):
+def hosted_match(shape, matches=MATCHES):
     """The seconds for one, from the first stored match to the last. That includes every start."""
     stamps = {}
 
@@ -31,7 +32,7 @@ def hosted_match(shape):
     with scratch() as folder:
         work = {"a/bot.py": BOT, "b/bot.py": BOT + "\n"}
         given = handout(f"TURNS = {MOVES // 2}")
-        file = hosted_league(folder, plugin(shape), work, given, deals=MATCHES // 2)
+        file = hosted_league(folder, plugin(shape), work, given, deals=matches // 2)
         standings = run_league(load_league(file), jobs=1, progress=progress).standings
     assert not any(row.expelled for row in standings)
     return (stamps[max(stamps)] - stamps[min(stamps)]) / (max(stamps) - min(stamps))
@@ -59,5 +60,20 @@ def searches():
         show(f"{MOVES} moves of 20 ms, over the engine alone: {shape}", f"{ratio:.2f}", 1.3)
 
 
+def processor_time(action, *arguments):
+    before = sum(os.times()[:4])
+    action(*arguments)
+    return sum(os.times()[:4]) - before
+
+
+def work():
+    """The same in processor time, which a busy machine does not change."""
+    for shape in SHAPES:
+        with on_one_core():
+            few, many = (processor_time(hosted_match, shape, n) for n in (2, 8))
+            alone = median(processor_time(match_alone, shape) for _ in range(REPEATS))
+        show(f"  in processor time: {shape}", f"{(many - few) / 6 / alone:.2f}", 1.3)
+
+
 if __name__ == "__main__":
-    main({"searches": searches})
+    main({"searches": searches, "work": work})

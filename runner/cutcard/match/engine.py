@@ -114,7 +114,8 @@ class Engine:
 
     def messages(self, start: dict[str, Any]) -> Iterator[Call | list[Any]]:
         """Each gets its reply when the next is wanted, so a `Call` must be settled by then."""
-        message = self._exchange(start | {"preloading": self._preloading})
+        more = {"preloading": self._preloading} if self._preloading else {}
+        message = self._exchange(start | more)
         while True:
             if message[0] == "call":
                 call = Call(*message[1:])

@@ -158,11 +158,12 @@ READS_EVERYONE = """
 
 @slow
 def test_an_engine_that_reads_from_everyone_blames_only_when_it_is_sure(arena):
-    silent = bot("if turn: continue")
+    silent, framer = bot("if turn == 2: continue"), bot("if turn == 2: print(file=sink); continue")
     seats = play(arena, "pipes", bot(), silent, changes=READS_EVERYONE + "    TELLS_ALL = False")
     assert outcome(seats) == [1, "asleep"]
-    with pytest.raises(GameError, match="whose turn it was is unknown"):
-        play(arena, "pipes", bot(), silent, changes=READS_EVERYONE + "    TELLS_ALL = True")
+    with pytest.raises(GameError, match="whose turn it was is unknown") as failure:
+        play(arena, "pipes", framer, bot(), changes=READS_EVERYONE + "    TELLS_ALL = True")
+    assert failure.value.seats == [1, 2]
 
 
 def test_an_answer_that_breaks_the_engine_holds_only_its_author(arena):

@@ -32,7 +32,7 @@ def test_grade_explain_check_play_compare_and_report(tmp_path):
     assert line in checked.stdout and "table.seed" not in checked.stderr
     played = cutcard("play", file, "good", "two").stdout
     assert "To good: 'go 0\\n'" in played and " good: '3\\n'" in played
-    assert cutcard_json("compare", file, "good", "broken", "--jobs", 1)["difference"] > 0
+    assert cutcard_json("compare", file, "good", "two", "--jobs", 1)["difference"] > 0
 
     cutcard("report", file, "--names", "--to", tmp_path / "site", "--jobs", 1)
     replays = [*(tmp_path / "site/replays").glob("*.js")]

@@ -199,11 +199,11 @@ class Relay(Engine):
         read = [n for n, seat in seats.items() if seat.unheard or seat.wire.is_wanted()]
         absent = [n for n, seat in seats.items() if not seat.has_arrived]
         # Some engines read from everyone all the time.
-        awaited = absent or [n for n in read if seats[n].is_asked_last] or read
+        awaited = absent or [n for n in read if seats[n].owes] or read
         if len({self._match.spec.seats[n - 1].id for n in awaited}) == 1:
             raise _Expulsion(awaited[0], seats[awaited[0]].fault(Overrun()))
         self._check_all_started()
-        suspects = [n for n in awaited if not seats[n].has_answered]
+        suspects = [n for n in awaited if seats[n].may_owe]
         raise self.failure(worded("whose_turn" if awaited else "stalled", time=quiet), suspects)
 
     def _finish(self, has_failed: bool) -> None:

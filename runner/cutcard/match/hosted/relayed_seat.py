@@ -41,6 +41,7 @@ class Traffic:
     longest_wait: float = 0.0  # that the engine has put up with, for a move
     said: list[tuple[int, bool, bytearray]] = field(default_factory=list)
     room: int = _MOST_KEPT
+    tells_idle_players: bool = False  # so that a message need not be a question
     speakers: frozenset[int] = frozenset()  # in this run of the engine
     unjudged: frozenset[int] = frozenset()  # the seats that have spoken since the engine did
 
@@ -83,13 +84,14 @@ class RelayedSeat(ProgramSeat):
         return not self.is_unconnected and (self.wire.is_plugged or self._is_direct)
 
     @property
-    def has_answered(self) -> bool:
-        return self._answer_size > 0
+    def may_owe(self) -> bool:
+        """Whether the engine may be waiting for it, as far as its messages show."""
+        return not self._answer_size or self._traffic.tells_idle_players
 
     @property
-    def is_asked_last(self) -> bool:
-        """Whether nobody has answered since it was sent something."""
-        return bool(self._question) and self._traffic.answered < self._asked
+    def owes(self) -> bool:
+        """Whether it is sure to be. A rival could otherwise frame it, with half an answer."""
+        return not self._answer_size and not self._traffic.tells_idle_players and self._moves > 1
 
     def descriptors(self) -> list[Any]:
         own = [] if self.process.is_stopped else self.process.descriptors()
@@ -99,6 +101,7 @@ class RelayedSeat(ProgramSeat):
         self.is_unconnected = self._is_direct = False  # or the engine listens for something else
         if self._answer_size or self._traffic.answered > self._asked:
             self._asked = time.monotonic()
+            self._traffic.tells_idle_players |= bool(self._question) and not self._answer_size
         if self._answer_size:  # the answer is over
             self._moves += bool(self._question)  # a greeting is no move
             self._began, self._answer_size, self._question = self._spoke, 0, b""
@@ -203,10 +206,9 @@ class RelayedSeat(ProgramSeat):
         return is_unheard and is_pause and now - self._asked > traffic.longest_wait
 
     def note_that_engine_speaks(self) -> None:
+        is_unprompted = bool(self._question) and self._traffic.answered < self._asked
         is_thinking = not self._is_asleep and not self._time_to_start
-        self._was_passed_over |= self._is_overdue(_A_LONG_PAUSE) and (
-            self.is_asked_last or is_thinking
-        )
+        self._was_passed_over |= self._is_overdue(_A_LONG_PAUSE) and (is_unprompted or is_thinking)
 
     def see_off(self) -> bool:
         """The engine has finished with it. Let it finish too, and say whether it was timed out."""

@@ -19,7 +19,7 @@ from .java import JavaEngine
 
 def seed_programs(channel: Channel, round: int) -> None:
     """Those that this process starts, by whatever means. `sdk/native/chance.c` does the rest."""
-    if preloading := channel.start["preloading"]:
+    if preloading := channel.start.get("preloading"):
         key = Path(os.environ["HOME"], ".chance")
         key.write_bytes(bytes.fromhex(derive(channel.start["deal"], "programs", round)))
         os.environ.pop("CUTCARD_CLOCK", None)  # they keep to the wall clock, unless given another
