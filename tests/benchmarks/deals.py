@@ -5,6 +5,9 @@ from functools import partial
 from common import main, scratch, show
 from simulated_class import BY_SCORE, BY_WINS, figures, gain_by_slowness, scorers, winners
 
+# A whole class shares the reference player's luck, so only many small ones show a bias.
+UNSEEDED = {"shared": False, "classes": 200, "size": 3}
+
 
 def simulate(name, criteria, make_class, classes, **options):
     with scratch() as folder:
@@ -29,7 +32,7 @@ if __name__ == "__main__":
     main(
         {
             "scores": partial(by_score, "A score beside a reference player's", classes=20),
-            "unseeded": partial(by_score, "The same, with no luck shared", classes=4, shared=False),
+            "unseeded": partial(by_score, "The same, with no luck shared", **UNSEEDED),
             "wins": partial(simulate, "A share of wins", BY_WINS, winners, classes=2),
             "slowness": slowness,
         }

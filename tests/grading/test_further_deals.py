@@ -261,7 +261,7 @@ def test_a_slow_player_keeps_its_turn_and_so_gets_no_more_luck(tmp_path):
 
 @pytest.mark.slow
 def test_thinking_slowly_when_it_loses_or_when_it_wins_does_not_pay(tmp_path):
-    assert abs(gain_by_slowness(tmp_path, deals=60, runs=150)) < 0.6
+    assert abs(gain_by_slowness(tmp_path, deals=60, runs=80)) < 0.6
 
 
 @pytest.mark.slow

@@ -317,15 +317,11 @@ class Rank(RubricTest):
         if (row := rows.get(evidence.id)) is None:
             return None
         ahead = sum(rows[each].rank < row.rank for each in row.tied_with)
-        behind = len(row.tied_with) - ahead
-
-        def ends(times: float) -> Range:
-            up, down = (round(places / math.sqrt(times)) for places in (ahead, behind))
-            return row.rank - up, row.rank + down
-
-        if isinstance(settings.scale, Steps):
-            return replace(settings.scale.interval(ends, 0), thresholds=())
-        return Interval(ends, _in_proportion(*settings.scale), (), evidence.estimate.errors)
+        # No number of deals is sure to part two players, so this one never narrows.
+        ends = row.rank - ahead, row.rank + len(row.tied_with) - ahead
+        if isinstance(scale := settings.scale, Steps):
+            return replace(scale.interval(lambda _: ends, 0), thresholds=())
+        return Interval(lambda _: ends, _in_proportion(*scale), (), evidence.estimate.errors)
 
 
 def _by_rank(rank: int, scale: tuple[int, int] | Steps) -> Mark:
