@@ -47,8 +47,9 @@ def test_a_player_begins_with_its_own_libraries_and_with_no_classmates(arena):
 def test_an_engine_and_its_seats_begin_with_the_handouts_libraries(arena):
     before = "early = 'numpy' in sys.modules\nimport rules"
     plugin = hosted(f"assert early\n{NAMING}", 1, before=before)
+    handout = {"rules.py": "import numpy, random", "agents/random.py": ""}
     source = agent("return int('numpy' in sys.modules)")
-    [seat] = host(arena, plugin, {"agent.py": source}, handout={"rules.py": "import numpy"})
+    [seat] = host(arena, plugin, {"agent.py": source}, handout=handout)
     assert seat.score == 1
 
 

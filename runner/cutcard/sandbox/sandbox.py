@@ -243,7 +243,8 @@ class Sandbox(contextlib.ExitStack):
         if confined and (launch.caps.processes > 1 or not self._launcher.can_confine_itself):
             libraries = ()
         launcher = self._having((*ours, *launch.preload), libraries, confined)
-        return launcher if launcher.modules.isdisjoint(own) else self._having(ours, (), confined)
+        hides_its_own = own & launcher.modules - self._launcher.modules
+        return self._having(ours, (), confined) if hides_its_own else launcher
 
     def _having(self, trusted: Names, libraries: Names, confined: bool) -> Launcher:
         if not (trusted or libraries) or not isinstance(self._launcher, Template):
