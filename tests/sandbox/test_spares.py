@@ -77,9 +77,14 @@ def test_an_engines_chmod_is_noticed(sandbox, tmp_path):
         assert (process.folder / "book.bin").stat().st_mode & 0o700 == 0o700
 
 
-def test_the_disk_limit_holds(sandbox, tmp_path):
-    code = "for name in 'xyz': open(f'data/{name}', 'wb').write(bytes(2**20))"
-    with seat(sandbox, tmp_path, code) as (process, _):
+@pytest.mark.parametrize("opening", ["n, os.O_CREAT", "'data', os.O_TMPFILE"])
+def test_the_disk_limit_holds_even_for_files_without_names(sandbox, tmp_path, opening):
+    code = f"import os\nfor n in 'xyz': os.ftruncate(os.open({opening} | os.O_RDWR), 2**20)\nprint()\ninput()"
+    files = tmp_path / Snapshots(tmp_path).add(HANDOUT | {"a.py": code.encode()})
+    with contextlib.closing(
+        sandbox.start(Launch(files, (sys.executable, "a.py"), CAPS))
+    ) as process:
+        Conversation(process, lambda: None).exchange(b"", Allowance(20, 20))
         assert process.breach().cap == "disk"
 
 

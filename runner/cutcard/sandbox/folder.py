@@ -28,8 +28,9 @@ class Folder:
     path: str
     given: int  # the bytes that it began with
 
-    def size(self, enough: int) -> int:
-        return size(self.path, enough)
+    def is_unchanged(self) -> bool:
+        """Whether we know, without looking, that nothing has been written in it."""
+        return False
 
     def close(self) -> None:
         remove(self.path)

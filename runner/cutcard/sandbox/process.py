@@ -136,7 +136,7 @@ class Process(Controls):
         self.launch, self.folder, self.confined = launch, folder, confined
         self.log = Log(launch.caps.log)
         assert launch.folder  # which the sandbox has made, if it was given none
-        self._size, self._given = launch.folder.size, launch.folder.given
+        self._is_unchanged, self._given = launch.folder.is_unchanged, launch.folder.given
         self._ending: Ending | None = None
         self._own_peak = self._mapped = 0  # its most memory less its libraries', and of files
 
@@ -157,7 +157,7 @@ class Process(Controls):
         if now.threads > caps.threads:
             return Breach("threads", f"ran {now.threads} threads; the limit is {caps.threads}")
         allowed = self._given + caps.disk - now.unlinked
-        if self._size(allowed) > allowed:
+        if not self._is_unchanged() and folders.size(str(self.folder), allowed) > allowed:
             return Breach("disk", f"wrote more than the disk limit of {size(caps.disk)}")
         return None
 

@@ -212,11 +212,11 @@ class Sandbox(contextlib.ExitStack):
         path = folders.new(self._work, files)
         return folders.Folder(path, folders.fill(path, str(files)))
 
-    def seats_folder(self, snapshot: Path, confined: bool) -> folders.Folder:
-        """As `new_folder`, but quick even for a large one."""
+    def seats_folder(self, snapshot: Path, confined: bool, watch: bool = False) -> folders.Folder:
+        """As `new_folder`, but quick even for a large one. That is watched, as any can be."""
         listed = folders.listing(str(snapshot)) if isinstance(self._launcher, Template) else {}
-        is_large = sum(cost for cost, _ in listed.values()) > _WORTH_REUSING
-        if not is_large or folders.REACHES_UP in listed or folders.SECOND_NAMES in listed:
+        watch |= sum(cost for cost, _ in listed.values()) > _WORTH_REUSING
+        if not watch or folders.REACHES_UP in listed or folders.SECOND_NAMES in listed:
             return self.new_folder(snapshot)
         from .linux.spares import lend  # only now, since `ctypes` is slow to load
 
@@ -227,7 +227,9 @@ class Sandbox(contextlib.ExitStack):
         try:
             with contextlib.ExitStack() as stack:
                 if not (folder := launch.folder):
-                    folder = self.seats_folder(launch.files, confined)
+                    # With libraries, it is slow to look among its mappings for deleted files.
+                    watch = confined and launcher is not self._launcher
+                    folder = self.seats_folder(launch.files, confined, watch)
                     stack.callback(folder.close)
                 launch = replace(launch, folder=folder)
                 process = launcher.start(launch, Path(folder.path), confined)

@@ -136,7 +136,7 @@ class LinuxProcess(Process):
             memory += (procfs.field(status, b"VmHWM:") or procfs.field(status, b"VmRSS:")) * 1024
             self._mapped = max(self._mapped, procfs.field(status, b"RssFile:") * 1024)
             threads += procfs.field(status, b"Threads:")
-            unlinked |= self._unlinked(entry)
+            unlinked |= {} if self._is_unchanged() else self._unlinked(entry)
         return Reading(memory, threads, sum(unlinked.values()))
 
     def _unlinked(self, entry: str) -> dict[int, int]:

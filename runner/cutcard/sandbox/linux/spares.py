@@ -78,8 +78,8 @@ class Spare(folders.Folder):
             folders.clear(self.path, name)
         return not any(os.path.lexists(f"{self.path}/{name}") for name in touched)
 
-    def size(self, enough: int) -> int:
-        return super().size(enough) if self._events.peek() else self.given
+    def is_unchanged(self) -> bool:
+        return not self._events.peek()
 
     def close(self) -> None:
         self._spares.append(self)
