@@ -104,8 +104,6 @@ class Engine:
         while True:
             if message[0] == "call":
                 call = Call(*message[1:])
-                if size := call.order.get("call"):
-                    call.order["call"] = self._talk(self._conversation.read, size)
                 call.explain = self.explain
                 yield call
                 message = self._exchange(["reply", call.reply, call.failure])
@@ -120,24 +118,22 @@ class Engine:
     def context_of(self, facts: dict[str, str]) -> dict[str, str]:
         return dict(self._exchange(["explain", facts])[1])
 
-    def _talk(self, how: Callable[[Any, Allowance], bytes], what: object) -> bytes:
+    def _exchange(self, ours: object) -> list[Any]:
         try:
-            heard = how(what, self._allowance)
+            line = self._conversation.exchange(orjson.dumps(ours) + b"\n", self._allowance)
+            message: list[Any] = orjson.loads(line)
+            if size := message[0] == "call" and message[3].get("call", 0):
+                message[3]["call"] = self._conversation.read(size, self._allowance)
         except Overrun:
             patience = duration(self._patience)
             raise self.failure(f"it went for {patience} without calling a player") from None
         except (Ended, LineTooLong):
             status = self._process.stop().status
             raise self.failure(f"its process {describe_status(status)}") from None
-        self.received += len(heard)
-        return heard
-
-    def _exchange(self, ours: object) -> list[Any]:
-        line = self._talk(self._conversation.exchange, orjson.dumps(ours) + b"\n")
+        self.received += len(line) + size
         self._used += self._conversation.cpu + self._conversation.sleep
         if self._used > _STRETCHES * self._patience:
             raise self.failure(f"it used more than {duration(_STRETCHES * self._patience)} in all")
-        message: list[Any] = orjson.loads(line)
         if message[0] == "fail":
             raise self.failure(*message[1:])
         return message

@@ -1,10 +1,9 @@
 """The wire protocol as pure functions: messages to bytes, and any bytes to a reply or a fault."""
 
-import base64
 import contextlib
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import orjson
@@ -70,7 +69,7 @@ def ask(number: int, events: list[bytes], name: str, view: Mapping[str, Any]) ->
 def order(number: int, fields: dict[str, Any]) -> bytes:
     """For a hosted game's player. A pickle follows the line, which has only its length."""
     if type(pickled := fields.get("call", b"")) is str:  # as an appeal holds it
-        return order(number, fields | {"call": base64.b64decode(pickled)})
+        return order(number, fields | {"call": pickled.encode("latin1")})
     return b"\n".join([orjson.dumps(fields | {"id": number}, len), pickled])
 
 
@@ -116,14 +115,6 @@ def read_answer(line: bytes, number: int, expected: bool = True, cut_off: int = 
     if expected and "answer" not in reply:
         raise BadReply(f'replied {as_json(reply)}, which has no "answer"')
     return whole_if_it_is(reply.get("answer"))
-
-
-def read_proposals(lines: list[bytes], number: int) -> Iterator[list[object]]:
-    """Those for message `number`, among lines that were unread when its time ran out."""
-    for line in lines:
-        with contextlib.suppress(BadReply, Raised):
-            if type(aside := read_answer(line, number)) is Aside:
-                yield aside.proposed
 
 
 def whole_if_it_is(answer: object) -> object:

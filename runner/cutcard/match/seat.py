@@ -53,6 +53,7 @@ class ProcessSeat(Seat):
         self._forgiven = match.spec.terms.forgiven
         self._cut_off = 0  # the last message for which its time ran out
         self._unread: list[bytes] = []  # what it had written by then
+        self._proposal: list[object] = []  # the latest that is legal, if it has made one
         self._events: list[bytes] = []  # waiting to ride on the next message
         self._breach: PlayerError | None = None
         self._process: Process | None = None
@@ -156,7 +157,7 @@ class ProcessSeat(Seat):
 
     def _exchange(self, message: bytes, question: Ask | None) -> object:
         whole = left = self._allowance_for(question)
-        conversation, before, proposal = self._conversation, self._used, list[object]()
+        conversation, before, self._proposal = self._conversation, self._used, []
         if before:
             left = Allowance(whole.cpu - before, whole.with_sleep - before - self._slept)
         if self._limit - before != self._told.move:
@@ -164,18 +165,18 @@ class ProcessSeat(Seat):
         try:
             answer = self._read(conversation.exchange(message, left), question)
             if type(answer) is protocol.Aside:
-                lines = conversation.further_lines(left)
-                while type(answer) is protocol.Aside:
-                    proposal = _if_legal(answer.proposed, question) or proposal
-                    answer = self._read(next(lines), question)
+                replies = (self._read(line, question) for line in conversation.further_lines(left))
+                answer = next(each for each in replies if type(each) is not protocol.Aside)
         except TROUBLE as trouble:
             error = self._judge(trouble, question, whole)
             if isinstance(error, Slip) and error.kind == FaultKind.TIMEOUT:
-                for proposed in protocol.read_proposals(self._unread, self._messages):
-                    proposal = _if_legal(proposed, question) or proposal
+                for line in self._unread:
+                    with contextlib.suppress(*TROUBLE):
+                        self._read(line, question)
+                self._cut_off = self._messages
                 # Or each reading of one answer could be cut off in its turn, and gain time.
-                if proposal and not _is_reading(question):
-                    return proposal[0]
+                if self._proposal and not _is_reading(question):
+                    return self._proposal[0]
             raise error from None
         finally:
             self._used += conversation.cpu
@@ -200,7 +201,10 @@ class ProcessSeat(Seat):
         return _allowance(self._limit if self._match.spec.timed else self._limits.move)
 
     def _read(self, line: bytes, question: Ask | None) -> object:
-        return protocol.read_answer(line, self._messages, question is not None, self._cut_off)
+        reply = protocol.read_answer(line, self._messages, question is not None, self._cut_off)
+        if type(reply) is protocol.Aside and question:
+            self._proposal = [*filter(question.legal.allows, reply.proposed)] or self._proposal
+        return reply
 
     def _judge(self, trouble: Exception, question: Ask | None, whole: Allowance) -> PlayerError:
         """The fault of an exchange that has ended badly. It is a Slip if the league forgives it."""
@@ -208,7 +212,6 @@ class ProcessSeat(Seat):
         is_forgiven = error.kind in self._forgiven and error.reason in _SURVIVED
         if is_forgiven and error.kind == FaultKind.TIMEOUT:
             self._unread = self._conversation.cut_off(whole.plus(-self._used))
-            self._cut_off = self._messages
         self._add_up(self._used + self._conversation.cpu, question is not None)
         return self._slip(error, question) if is_forgiven else error
 
@@ -304,10 +307,6 @@ def _log_of(process: Process) -> str:
 @lru_cache
 def _allowance(seconds: float) -> Allowance:
     return Allowance(seconds, with_sleep=3 * seconds + 1)
-
-
-def _if_legal(proposed: list[object], question: Ask | None) -> list[object]:
-    return proposed if question and proposed and question.legal.allows(*proposed) else []
 
 
 def _is_reading(question: Ask | None) -> bool:

@@ -5,7 +5,6 @@ is busy, so load cannot make an honest player late. Wall time is never charged.
 """
 
 import contextlib
-import itertools
 import time
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -52,7 +51,7 @@ class Conversation:
         self._process, self._own = process, process.launch.clock
         self._longest = longest
         self._while_waiting = while_waiting
-        self._buffer = b""
+        self._buffer: Any = b""  # a bytearray while a long line comes in
         self._unsent: Any = b""
         self._is_paused = False
         # The process's clock. An exchange begins where the last ended, so time between counts too.
@@ -70,41 +69,30 @@ class Conversation:
             self._in_time = _time_off_the_queue()
         unsent = process.send(bytes(self._unsent) + message if self._is_paused else message)
         if self._is_paused:
-            self.resume()
+            self._pause(False)
         if not unsent and not self._buffer:  # nearly always, the first read brings the whole line
             self._buffer = process.receive(_TICK) or b""
-        line, ended, rest = self._buffer.partition(b"\n")
-        if unsent or not ended:
-            self._wait_for_line(unsent, allowance)
-            line, _, rest = self._buffer.partition(b"\n")
-        if len(line) > self._longest:
-            raise LineTooLong(self._longest)
+        if unsent or b"\n" not in self._buffer:
+            self._wait_for_line(self._waiting(unsent, allowance))
         self._charge(allowance)
-        self._buffer = rest
-        return line
-
-    def read(self, size: int, allowance: Allowance) -> bytes:
-        """That many bytes, which follow the line of the latest exchange."""
-        data = self._buffer
-        if len(data) < size:
-            parts, slowly = [data], filter(None, self._waiting(b"", allowance))
-            while sum(map(len, parts)) < size:
-                parts.append(self._process.receive(_TICK) or next(slowly))
-            data = b"".join(parts)
-        self._buffer = data[size:]
-        return data[:size]
+        return self._line()
 
     def further_lines(self, allowance: Allowance) -> Iterator[bytes]:
         """More lines of the latest exchange, which goes on using the same allowance."""
-        for received in itertools.chain([b""], self._waiting(b"", allowance)):
-            if received:
-                self._buffer += received
+        waiting = self._waiting(b"", allowance)
+        while True:
+            if b"\n" not in self._buffer:
+                self._wait_for_line(waiting)
                 self._charge(allowance)
-            while (end := self._buffer.find(b"\n", 0, self._longest + 1)) >= 0:
-                line, self._buffer = self._buffer[:end], self._buffer[end + 1 :]
-                yield line
-            if len(self._buffer) > self._longest:
-                raise LineTooLong(self._longest)
+            yield self._line()
+
+    def read(self, size: int, allowance: Allowance) -> bytes:
+        """That many bytes, which are all that follows the line of the latest exchange."""
+        parts, self._buffer = [self._buffer], b""
+        while sum(map(len, parts)) < size:
+            at_once = self._process.receive(_TICK)
+            parts.append(at_once or next(filter(None, self._waiting(b"", allowance))))
+        return b"".join(parts)
 
     def cut_off(self, allowance: Allowance) -> list[bytes]:
         """Freeze the process until the next exchange, which is charged for a long overrun.
@@ -112,24 +100,23 @@ class Conversation:
         Gives the lines that we have yet to read, unless it had long been out of time. What it used
         while we were held up is forgiven, but not if its own threads were crowding us out.
         """
-        self._process.pause(True)
-        self._is_paused = True
+        self._pause(True)
         cpu, held_up = self._process.cpu(), _time_off_the_queue() - self._in_time
         overrun = cpu - self._began - allowance.cpu - held_up
         self._ended = cpu - max(overrun - _GRACE, 0)
         self.cpu = min(cpu - self._began, allowance.cpu + _GRACE)
         self._buffer += self._process.receive(0) or b""
-        return self._buffer.split(b"\n")[:-1] if overrun < _GRACE / 2 else []
+        return bytes(self._buffer).split(b"\n")[:-1] if overrun < _GRACE / 2 else []
 
-    def resume(self) -> None:
-        if self._is_paused:
-            self._process.pause(False)
-            self._is_paused = False
+    def _pause(self, paused: bool) -> None:
+        self._process.pause(paused)
+        self._is_paused = paused
 
     def wait_for_end(self, allowance: Allowance) -> None:
         """Let it run until it closes its stdout, which is added to its log."""
         self._began = self._ended
-        self.resume()
+        if self._is_paused:
+            self._pause(False)
         with contextlib.suppress(Ended):
             for received in self._waiting(b"", allowance):
                 self._process.log.add(received)
@@ -160,18 +147,21 @@ class Conversation:
             self._own.match.advance(cpu - self._passed + sleep)
             self._passed = cpu
 
-    def _wait_for_line(self, unsent: bytes, allowance: Allowance) -> None:
-        buffer, is_whole = bytearray(self._buffer), b"\n" in self._buffer
-        try:
-            for received in self._waiting(unsent, allowance):
-                buffer += received
-                is_whole = is_whole or b"\n" in received
-                if is_whole and not self._unsent:
-                    return
-                if len(buffer) > self._longest:
-                    raise LineTooLong(self._longest)
-        finally:
-            self._buffer = bytes(buffer)
+    def _line(self) -> bytes:
+        line, _, self._buffer = self._buffer.partition(b"\n")
+        if len(line) > self._longest:
+            raise LineTooLong(self._longest)
+        return bytes(line)
+
+    def _wait_for_line(self, waiting: Iterator[bytes]) -> None:
+        self._buffer, is_whole = bytearray(self._buffer), b"\n" in self._buffer
+        for received in waiting:
+            self._buffer += received
+            is_whole = is_whole or b"\n" in received
+            if is_whole and not self._unsent:
+                return
+            if len(self._buffer) > self._longest:
+                raise LineTooLong(self._longest)
 
     def _waiting(self, data: bytes, allowance: Allowance, to_end: bool = False) -> Iterator[bytes]:
         """Send `data`, and give whatever comes, or b"", until the allowance has run out."""

@@ -204,9 +204,10 @@ class Copies:
         if length := order.get("texts"):  # of a pickle that comes first
             seeds += map(self.constants.own, pickle.loads(data))
             data = data[length:]
-        # Only in the engine's process can a copy be missing, and there the order has its pickle.
         for key, sent in order.get("unchanged", ()):
-            seeds.append(self.by_key[key] if key in self.by_key else self._loads(sent))
+            if key not in self.by_key:  # only in the engine's process, where `sent` is its pickle
+                self.by_key[key] = pickle.loads(sent, buffers=self._makers)
+            seeds.append(self.by_key[key])
         *call, to_keep, lent = pickle.loads(data, buffers=seeds)
         for key, copy in to_keep.items():
             self.keys.pop(id(self.by_key.get(key)), None)
@@ -214,9 +215,6 @@ class Copies:
         if lent:
             self.lent, self._before = lent, list(map(contents, lent))
         return call
-
-    def _loads(self, data: bytes) -> Any:
-        return pickle.loads(data, buffers=self._makers)
 
     def _kept(self, key: Any, cls: Any, gone: tuple[str, ...] = (), args: Any = ()) -> object:
         """What an instance unpickles as: the copy that the player has already, if there is one.

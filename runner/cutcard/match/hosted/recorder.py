@@ -180,13 +180,9 @@ class Recorder:
         if printed := self.engine.printed():
             yield ["log", {"text": printed}]
         for seat in sorted(table.expelled) if self.engine.received < _MOST_KEPT else ():
-            packed = zlib.compress(orjson.dumps(self._calls[seat], _as_text), 1)
+            packed = zlib.compress(orjson.dumps(self._calls[seat], lambda x: x.decode("latin1")), 1)
             if len(packed) < _MOST_PACKED:
-                yield ["calls", {"seat": seat, "packed": _as_text(packed)}]
-
-
-def _as_text(data: bytes) -> str:
-    return base64.b64encode(data).decode()
+                yield ["calls", {"seat": seat, "packed": base64.b64encode(packed).decode()}]
 
 
 def recorded_calls(moves: bytes, seat: int) -> Iterator[Call]:

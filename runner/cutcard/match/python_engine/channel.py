@@ -194,9 +194,8 @@ class Channel:
             if bulky := self.bulky_rivals(seat):
                 order["spare"] = length * _SECONDS_A_BYTE
             if length > _MOST_SENT:
-                self.fail(
-                    f"the arguments of {name} are past the limit of {size(_MOST_SENT)}", bulky
-                )
+                why = f"the arguments of {name} are past the limit of {size(_MOST_SENT)}"
+                self.fail(why, bulky)
 
     def bulky_rivals(self, seat: int) -> list[int]:
         """Those whose answers are far larger than its own, and may have filled its calls."""

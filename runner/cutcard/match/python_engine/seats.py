@@ -154,32 +154,25 @@ class EngineSeat:
         except Exception as error:
             channel.fail(f"the arguments of {name} cannot be sent: {one_line(str(error), 500)}")
         channel.note_call(self.number, name, order, pickling.rivals)
+        fresh = sorted(pickling.modules - self._imported)
         if action in ("function", "make"):
-            wanted = f"{target}:{name}" if action == "make" else target
-            self._import([*sorted(pickling.modules), wanted])
-        elif not pickling.modules <= self._imported or self._told_of is not self._constants.modules:
-            self._import(sorted(pickling.modules))
-        if self._unused:
-            unused = [self._unused.pop() for _ in range(len(self._unused))]
-            order["drop"] = [n for n in unused if n not in self._stand_ins]
-        if not self.in_a_game:
-            order["in_test"] = True
-        arguments = partial(describe_call, order, pickling.own, self._constants.by_key)
-        # The starter cannot be tried in the place of an answer that is read or called.
-        makers = self._makers if is_move and action != "apply" else ()
-        return Request(self.number, name, order, is_move, arguments, makers), is_own or bool(
-            pickling.own
-        )
-
-    def _import(self, modules: list[str]) -> None:
-        fresh = [x for x in modules if x not in self._imported]
+            fresh += {f"{target}:{name}" if action == "make" else target} - self._imported
         if fresh or self._told_of is not self._constants.modules:
             # Apart from the call, so that they count as start-up and not as a move.
             self._imported.update(fresh)
             self._told_of = self._constants.modules
             course = list(map(class_name, self.handout.returns)), self._told_of
             imports = {"import": fresh, "course": course}
-            self.channel.ask(Request(self.number, f"import {', '.join(fresh)}", imports, False))
+            channel.ask(Request(self.number, f"import {', '.join(fresh)}", imports, False))
+        if unused := self._unused and [self._unused.pop() for _ in range(len(self._unused))]:
+            order["drop"] = [n for n in unused if n not in self._stand_ins]
+        if not self.in_a_game:
+            order["in_test"] = True
+        arguments = partial(describe_call, order, pickling.own, self._constants.by_key)
+        # The starter cannot be tried in the place of an answer that is read or called.
+        makers = self._makers if is_move and action != "apply" else ()
+        has_agent = is_own or bool(pickling.own)
+        return Request(self.number, name, order, is_move, arguments, makers), has_agent
 
     def _take_changes(self) -> None:
         changes = self.read(None, "changes", None, "__changes__") if self._sender.lent else ()

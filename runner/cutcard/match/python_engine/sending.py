@@ -11,7 +11,7 @@ import re
 import reprlib
 import sys
 import threading
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from types import FunctionType, SimpleNamespace
@@ -76,7 +76,8 @@ class Sender:
         self._calls += 1
         order: dict[str, Any] = {"forget": forgotten} if (forgotten := self._sweep()) else {}
         given = [x for x in (*args, *kwargs.values()) if type(x) not in _ATOMS]
-        lent = self._lend([x for x in given if isinstance(x, self._lends)]) if self._lends else []
+        lent = [x for x in given if isinstance(x, self._lends)]
+        lent = lent and self._lend(lent)
         unchanged, to_keep = self._compare(given)
         seeds = [self.by_key[key].thing for key, _ in unchanged]
         pickling = _pickled(self, (*call, to_keep, lent), [*self._plain.values(), *seeds])
@@ -102,7 +103,7 @@ class Sender:
     def _compare(self, given: list[Any]) -> tuple[list[tuple[Any, bytes]], dict[Any, object]]:
         """Those that the player has already, with any notes; and those that it is to keep."""
         unchanged, to_keep = [], dict[Any, object]()
-        for thing in self._notebooks(given).values():
+        for thing in self._notebooks(given, 0, True).values():
             sent = self.entry(thing)
             before, sent.print = sent.print, None
             with contextlib.suppress(Exception):  # it is no notebook, or the call itself will fail
@@ -115,26 +116,30 @@ class Sender:
                 to_keep[sent.key] = thing
         return unchanged, to_keep
 
-    def _notebooks(self, given: list[Any]) -> dict[int, object]:
+    def _notebooks(self, things: Iterable[Any], depth: int, is_new: bool) -> dict[int, object]:
         """Arguments, and the dicts in them. In one that was sent before, only an empty dict counts.
 
         Otherwise a move that a player tried out on its board would stay in the parts of that board
         which had not changed since.
         """
-        found = []
-        for thing in given:
-            if not callable(thing) and not isinstance(thing, self._lends):
-                found += [] if type(thing) is tuple else [thing]
-                for part in _parts(thing):
-                    if type(part) is dict and not (part and id(thing) in self._by_id):
-                        found.append(part)
-                    found += [x for x in _parts(part) if type(x) is dict and not x]
-        return {id(each): each for each in found}
+        found: dict[int, object] = {}
+        for thing in things:
+            kind: Any = type(thing)
+            if kind in _ATOMS or callable(thing) or (not depth and isinstance(thing, self._lends)):
+                continue
+            if (kind is dict and (is_new or not thing)) or (not depth and kind is not tuple):
+                found[id(thing)] = thing
+            is_open = kind is SimpleNamespace or _is_ordinary(kind)
+            inside = getattr(thing, "__dict__", ()) if is_open else thing
+            if depth < 2 and type(inside) in (dict, list, tuple) and len(inside) <= _FEW:
+                inside = inside.values() if type(inside) is dict else inside
+                if not _ATOMS.issuperset(map(type, inside)):
+                    is_new_inside = not depth and id(thing) not in self._by_id
+                    found |= self._notebooks(inside, depth + 1, is_new_inside)
+        return found
 
     def _lend(self, things: list[Any]) -> list[Any]:
         """All that a pickle of them holds."""
-        if not things:
-            return []
         memo = _pickled(self, things, []).memo.copy()  # which starts with the marks and the list
         held = [x for _, x in sorted(memo.values())][len(_MAKERS) + 1 :]
         held = [x for x in held if type(x) not in _ATOMS and type(x) is not tuple]
@@ -198,10 +203,10 @@ class Pickling:
             raise OverflowError("it holds many objects")
         if kind is loaded("numpy", "ndarray") and thing.dtype.kind in "biufc" and thing.flags["C"]:
             return kind, (thing.shape, thing.dtype.str, pickle.PickleBuffer(thing))  # for speed
-        if not key and not _has_identity(kind):
+        if not key and not (_is_ordinary(kind) and kind.__eq__ is object.__eq__):
             return NotImplemented
         args, state = (), thing.__getstate__()
-        if key and not _is_ordinary(kind):
+        if not _is_ordinary(kind):
             reduced: Any = (*thing.__reduce_ex__(5), None)
             maker, given, state, *items = reduced
             if maker is not copyreg.__newobj__ or any(items):  # type: ignore[attr-defined]
@@ -231,17 +236,6 @@ _Quick: type[Pickling] = type("_Quick", (Pickling, pickle.Pickler), {})
 _InPython: type[Pickling] = type("_InPython", (Pickling, pickle._Pickler), {})
 
 
-def _parts(thing: Any) -> Collection[Any]:
-    """Its items or its attributes, if they are few and are not all atoms."""
-    kind: Any = type(thing)
-    if kind is SimpleNamespace or (_is_ordinary(kind) and not callable(thing)):
-        thing = getattr(thing, "__dict__", ())
-    if type(thing) not in (dict, list, tuple) or len(thing) > _FEW:
-        return ()
-    parts = thing.values() if type(thing) is dict else thing
-    return () if _ATOMS.issuperset(map(type, parts)) else parts
-
-
 def _pickled(sender: Sender, thing: object, seeds: list[object]) -> Pickling:
     with contextlib.suppress(RecursionError):
         return _Quick(sender, thing, seeds)
@@ -263,11 +257,6 @@ def _is_ordinary(cls: Any) -> bool:
     """Whether its instances pickle as their attributes. Any other way may be hiding a secret."""
     ways = ("__getstate__", "__reduce__", "__reduce_ex__", "__new__")
     return all(getattr(cls, name) is getattr(object, name) for name in ways)
-
-
-@cache
-def _has_identity(cls: Any) -> bool:
-    return _is_ordinary(cls) and cls.__eq__ is object.__eq__
 
 
 class _Short(reprlib.Repr):
