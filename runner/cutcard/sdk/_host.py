@@ -118,7 +118,8 @@ def take_pipes() -> tuple[io.BufferedReader, int]:
 
 def forget_modules(names: set[str]) -> None:
     """A course may have its own `random` or `queue`, which we have imported already."""
-    for name in [name for name in sys.modules if name.partition(".")[0] in names]:
+    names = names & sys.modules.keys()  # as a rule none, which spares a fork a slow search
+    for name in [x for x in sys.modules if x.partition(".")[0] in names] if names else ():
         del sys.modules[name]
 
 

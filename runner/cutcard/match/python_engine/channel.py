@@ -59,6 +59,7 @@ class Handout:
         sys.path.insert(0, str(self.folder))
         sources = self.folder.rglob("*.py")
         forget_modules(module_names(x.relative_to(self.folder).as_posix() for x in sources))
+        self._earlier = {*sys.modules}  # which a fork would be slow to look through
 
     def add_returns(self, classes: Iterable[type]) -> None:
         """With the course's own subclasses, or each kind of move would come back as their base."""
@@ -70,8 +71,9 @@ class Handout:
     def find_constants(self) -> None:
         """In the modules that the engine has imported so far."""
         if len(sys.modules) != self._modules_seen:
-            self._modules_seen, modules = len(sys.modules), list(sys.modules.items())
-            files = {name: Path(_file_of(x)) for name, x in modules if self.has_module(x)}
+            self._modules_seen = len(sys.modules)
+            new = ((x, sys.modules.get(x)) for x in list(sys.modules) if x not in self._earlier)
+            files = {name: Path(_file_of(x)) for name, x in new if self.has_module(x)}
             names = [name for name, file in files.items() if not file.is_relative_to(self._own)]
             if names != self.constants.modules:
                 self.constants.modules = names
