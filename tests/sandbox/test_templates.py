@@ -72,7 +72,7 @@ def test_only_idle_templates_make_room_for_new_ones(tmp_path, monkeypatch):
         return process, Path(f"/proc/{template}")
 
     with sandbox_module.Sandbox() as sandbox:
-        (busy, its_template), (done, idle) = start("six"), start("pluggy")
+        (busy, its_template), (done, idle) = start("packaging"), start("pluggy")
         done.close()
         with contextlib.closing(busy), contextlib.closing(start("iniconfig")[0]):
             assert its_template.exists() and not busy.has_ended() and not idle.exists()

@@ -258,9 +258,8 @@ class ImportRules:
         at_hand = {Path(part).stem for name in files for part in name.split("/")}
         broken = []
         for name in sorted(modules_of(source).imported):
-            top = name.partition(".")[0]
             # A module that is nowhere is a stray file's slip, and no matter for the rules.
-            is_package = top not in at_hand and PathFinder.find_spec(top) is not None
+            is_package = name not in at_hand and PathFinder.find_spec(name) is not None
             broken.append(_imports.broken_rule(name, self.allow if is_package else None, self.deny))
         return [Note.of("forbidden_import", rule=each) for each in broken if each]
 

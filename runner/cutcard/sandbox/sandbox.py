@@ -213,7 +213,7 @@ class Sandbox(contextlib.ExitStack):
         return folders.Folder(path, folders.fill(path, str(files)))
 
     def seats_folder(self, snapshot: Path, confined: bool, watch: bool = False) -> folders.Folder:
-        """As `new_folder`, but quick even for a large one. That is watched, as any can be."""
+        """As `new_folder`, but one that is large, or is to be watched, is a spare if it can be."""
         listed = folders.listing(str(snapshot)) if isinstance(self._launcher, Template) else {}
         watch |= sum(cost for cost, _ in listed.values()) > _WORTH_REUSING
         if not watch or folders.REACHES_UP in listed or folders.SECOND_NAMES in listed:
