@@ -47,8 +47,9 @@ def test_a_player_begins_with_its_own_libraries_and_with_no_classmates(arena):
 def test_an_engine_and_its_seats_begin_with_the_handouts_libraries(arena):
     before = "early = 'numpy' in sys.modules\nimport rules"
     plugin = hosted(f"assert early\n{NAMING}", 1, before=before)
+    handout = {"rules.py": "import numpy, random", "agents/random.py": ""}
     source = agent("return int('numpy' in sys.modules)")
-    [seat] = host(arena, plugin, {"agent.py": source}, handout={"rules.py": "import numpy"})
+    [seat] = host(arena, plugin, {"agent.py": source}, handout=handout)
     assert seat.score == 1
 
 
@@ -71,7 +72,7 @@ def test_only_idle_templates_make_room_for_new_ones(tmp_path, monkeypatch):
         return process, Path(f"/proc/{template}")
 
     with sandbox_module.Sandbox() as sandbox:
-        (busy, its_template), (done, idle) = start("six"), start("pluggy")
+        (busy, its_template), (done, idle) = start("packaging"), start("pluggy")
         done.close()
         with contextlib.closing(busy), contextlib.closing(start("iniconfig")[0]):
             assert its_template.exists() and not busy.has_ended() and not idle.exists()

@@ -220,11 +220,11 @@ class Sandbox(contextlib.ExitStack):
         path = folders.new(self._work, files)
         return folders.Folder(path, folders.fill(path, str(files)))
 
-    def seats_folder(self, snapshot: Path, confined: bool) -> folders.Folder:
-        """As `new_folder`, but quick even for a large one."""
+    def seats_folder(self, snapshot: Path, confined: bool, watch: bool = False) -> folders.Folder:
+        """As `new_folder`, but one that is large, or is to be watched, is a spare if it can be."""
         listed = folders.listing(str(snapshot)) if isinstance(self._launcher, Template) else {}
-        is_large = sum(cost for cost, _ in listed.values()) > _WORTH_REUSING
-        if not is_large or folders.REACHES_UP in listed or folders.SECOND_NAMES in listed:
+        watch |= sum(cost for cost, _ in listed.values()) > _WORTH_REUSING
+        if not watch or folders.REACHES_UP in listed or folders.SECOND_NAMES in listed:
             return self.new_folder(snapshot)
         from .linux.spares import lend  # only now, since `ctypes` is slow to load
 
@@ -235,7 +235,9 @@ class Sandbox(contextlib.ExitStack):
         try:
             with contextlib.ExitStack() as stack:
                 if not (folder := launch.folder):
-                    folder = self.seats_folder(launch.files, confined)
+                    # With libraries, it is slow to look among its mappings for deleted files.
+                    watch = confined and launcher is not self._launcher
+                    folder = self.seats_folder(launch.files, confined, watch)
                     stack.callback(folder.close)
                 launch = replace(launch, folder=folder)
                 process = launcher.start(launch, Path(folder.path), confined)
@@ -251,7 +253,8 @@ class Sandbox(contextlib.ExitStack):
         if confined and (launch.caps.processes > 1 or not self._launcher.can_confine_itself):
             libraries = ()
         launcher = self._having((*ours, *launch.preload), libraries, confined)
-        return launcher if launcher.modules.isdisjoint(own) else self._having(ours, (), confined)
+        hides_its_own = own & launcher.modules - self._launcher.modules
+        return self._having(ours, (), confined) if hides_its_own else launcher
 
     def _having(self, trusted: Names, libraries: Names, confined: bool) -> Launcher:
         if not (trusted or libraries) or not isinstance(self._launcher, Template):
