@@ -76,10 +76,13 @@ def _by_the_games_line(entry: Entry, submission: Submission, builder: Builder) -
     recipe = Recipe(filled(command, file, name), filled(build, file, name))
     everything = with_handout(builder.once(built_handout) | files, builder.game)
     recipe, added = _for_java(recipe, file, everything, builder.limits)
-    if recipe.command[0] == "java" and (loader := builder.once(loader_jar)):
-        seeded = SEEDED if may_use(DRAWS, everything) else ()
-        recipe, added = Recipe(("java", *seeded, *recipe.command[1:]), recipe.build), added | loader
-    return builder.command(replace(entry, **recipe._asdict()), added | files, file, line)
+    program = builder.command(replace(entry, **recipe._asdict()), added | files, file, line)
+    if recipe.command[0] != "java" or not (loader := builder.once(loader_jar)):
+        return program
+    # Only now, since a build does not keep our own folder.
+    digest = builder.snapshots.add((builder.snapshots.get(program.digest) or {}) | loader)
+    seeded = SEEDED if may_use(DRAWS, everything) else ()
+    return replace(program, digest=digest, arguments=("java", *seeded, *program.arguments[1:]))
 
 
 def _usable_name(submission: Submission, line: Recipe) -> str:

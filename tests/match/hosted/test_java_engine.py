@@ -221,12 +221,13 @@ def test_a_program_draws_by_the_deal_but_anew_for_each_move(arena):
     entry = "[Program('Bot.java', 'java Bot', build='javac Bot.java')]"
     plugin = hosted("return [float(seats[0].run()) - float(seats[0].run())]", 1, entry=entry)
     bot = {"Bot.java": f"public class Bot {{ {DRAWING} }}"}
-    first, again = (host(arena, plugin, bot)[0].score for _ in range(2))
-    assert first == again != 0
+    first, again = (host(arena, plugin, bot)[0] for _ in range(2))
+    assert not first.fault and first.score == again.score != 0
 
 
 def test_a_player_of_a_built_in_game_draws_by_the_deal(arena):
     bid = "public Integer makeBid() { System.out.println(Math.random()); return minBid; }"
     bot = {"Bot.java": f"public class Bot extends cutcard.HighLowPlayer {{ {bid} }}"}
     first, again = (arena.play(bot, bot, game="highlow", rounds=1) for _ in range(2))
+    assert not any(x.fault for x in first) and first[0].log.startswith("0.")
     assert [x.log for x in first] == [x.log for x in again] and first[0].log != first[1].log

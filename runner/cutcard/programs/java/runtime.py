@@ -139,10 +139,11 @@ class Java(Runtime):
             note_choice(chosen, list(players), entry, submission)
         for each in project.replaced:
             submission.tidied("our_class", file=each.file)
-        player, files = players[chosen], submission.files
+        player = players[chosen]
         kept, path = compiled(project, player, submission, builder, builder.once(host_jar))
-        clock = ["-Dcutcard.clock=true"] if may_use(rb"timeLeft|propose", files) else []
-        seeded = jvm.SEEDED if may_use(DRAWS, files) else ()
+        code = {n: x for n, x in kept.items() if n.endswith(".class") or n in path[2:]}
+        clock = ["-Dcutcard.clock=true"] if may_use(rb"timeLeft|propose", code) else []
+        seeded = jvm.SEEDED if may_use(DRAWS, code) else ()
         command = java_command(builder, path, *clock, *seeded, jvm.HOST, player.full_name)
         hints = project.hints(player, _HIGHLOWS_METHODS) if base == _BASES[HighLowPlayer] else ()
         digest, places = builder.snapshots.add(kept), project.places(player, _METHODS)
