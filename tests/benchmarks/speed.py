@@ -257,23 +257,18 @@ def connect_four():
 def libraries():
     """scikit-learn's template has 190 MB in about 1,300 mappings, which slows every fork.
 
-    The kernel copies and frees its page tables for each seat, and lists them for the disk guard.
+    The kernel copies and frees its page tables for each seat.
     Reusing a process would avoid that, but would carry state from one match to the next.
     """
     imports = {"numpy": "import numpy", "sklearn": "import sklearn.linear_model"}
 
-    def league(before="", **settings):
+    def league(before=""):
         source = player(game="highlow", before=before)
-        return rates(source, game="highlow", rounds=10, **{"deals": 15} | settings)[1]
+        return rates(source, game="highlow", rounds=10, deals=15)[1]
 
     for name, line in imports.items():
-        runs = [(league(), league(line, preload=[name]), league(line, deals=1)) for _ in range(3)]
-        preloaded, fresh = (median(run[0] / run[n] for run in runs) for n in (1, 2))
-        show(
-            f"A HighLow league with {name}, over a plain one",
-            f"{preloaded:.2f} ({fresh:.1f} without preload)",
-            1.3,
-        )
+        ratio = median(league() / league(line) for _ in range(3))
+        show(f"A HighLow league with {name}, over a plain one", f"{ratio:.2f}", 1.3)
 
 
 def memory():
