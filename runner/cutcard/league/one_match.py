@@ -3,7 +3,7 @@
 import itertools
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from cutcard.core import Round
@@ -52,15 +52,13 @@ def seated(league: League, players: Sequence[Entry], debug: bool) -> League:
     )
 
 
-def distinct(players: Sequence[Entry]) -> list[Entry]:
+def distinct(players: Sequence[Entry]) -> Iterator[Entry]:
     """One player may take several seats, and two files may have one name."""
     uses: Counter[str] = Counter()
-    renamed = []
     for entry in players:
         uses[entry.id] += 1
         number = uses[entry.id]
-        renamed.append(replace(entry, id=f"{entry.id}-{number}") if number > 1 else entry)
-    return renamed
+        yield replace(entry, id=f"{entry.id}-{number}") if number > 1 else entry
 
 
 def is_human(entry: Entry) -> bool:
@@ -77,10 +75,10 @@ class OneMatch:
         plan = Plan(league, seed, entrants)
         spec = plan.spec(next(plan.fixtures()))
         self.ids = [seat.id for seat in spec.seats]
-        self._runner = runner
+        self._where = (league.game, runner.sandbox, runner.snapshots)
 
         self._guests: dict[int, Seat] = {}
-        match = LiveMatch(spec, league.game, runner.sandbox, runner.snapshots)
+        match = LiveMatch(spec, *self._where)
         seats, ports = list(spec.seats), itertools.count(FIRST_DEBUGGING_PORT)
         for number, seat in enumerate(spec.seats, 1):
             entry, program = entries[seat.id], seat.program
@@ -101,8 +99,7 @@ class OneMatch:
         self._spec = replace(spec, seats=tuple(seats), timed=not league.debugging)
 
     def play(self, watch: Callable[[Round], None], overhear: Overhear | None) -> MatchResult:
-        where = (self._runner.league.game, self._runner.sandbox, self._runner.snapshots)
-        return play_match(self._spec, *where, watch, self._guests, overhear)
+        return play_match(self._spec, *self._where, watch, self._guests, overhear)
 
 
 def time_a_match(league: League) -> float | None:

@@ -11,6 +11,7 @@ from cutcard.course.roster import Roster, Student
 from cutcard.course.sheets import Sheet
 from cutcard.league.settings.keys import Text, key
 from cutcard.league.settings.league_file import CriterionKeys
+from cutcard.wording import wordings
 
 from .criterion import Evidence, Mark, Options, RubricTest
 
@@ -74,14 +75,7 @@ class Manual(RubricTest):
         return replace(settings, given=given, strays=strays, notes=(*roster.notes,))
 
     def mark(self, settings: ManualSheet, evidence: Evidence) -> Mark:
-        if settings.given is None:
-            wording = (
-                "there is no {file} yet; fill in the sheet in marking/, in the results folder, "
-                "and save it as that file"
-            )
-            flag = Note.of("no_manual_mark", wording, file=settings.path.name)
-            return Mark(0, "not yet marked", flag=flag, pending=True)
-        file, given, names = settings.path.name, settings.given, evidence.names
+        file, given, names = settings.path.name, settings.given or {}, evidence.names
         marked = [name for name in dict.fromkeys(names) if name in given and given[name].marks]
         differ = len({(*given[name].marks,) for name in marked}) > 1
         # Names after the submission's id are team-mates'. If their marks differ, we cannot choose.
@@ -109,6 +103,8 @@ class Manual(RubricTest):
 
 def _why_unmarked(settings: ManualSheet, marked_mates: list[str]) -> Note:
     file = settings.path.name
+    if settings.given is None:
+        return Note.of("no_manual_mark", wordings()["notes"]["no_manual_sheet"], file=file)
     if marked_mates:
         return Note.of("team_mates_differ", file=file, ids=marked_mates)
     if settings.strays:

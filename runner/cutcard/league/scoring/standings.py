@@ -1,9 +1,10 @@
 """The standings, worked out from the store alone."""
 
+import json
 import os
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field, fields, is_dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -83,7 +84,8 @@ class Standings:
 
     def to_json(self) -> dict[str, Any]:
         """What `--format json` prints."""
-        found: dict[str, Any] = {"version": JSON_VERSION} | _plain(self)
+        shown = {name: value for name, value in vars(self).items() if name not in _NOT_IN_JSON}
+        found = {"version": JSON_VERSION, **json.loads(json.dumps(shown, default=vars))}
         if contest := self.contest:
             found["stages"] = [[_plain_table(x, contest) for x in each] for each in contest.stages]
         return found
@@ -93,14 +95,6 @@ def _plain_table(table: Meeting, contest: Contest) -> dict[str, Any]:
     found = {"ids": list(table.ids), "scores": list(table.scores)}
     points = {"points": [_tidy(float(each)) for each in table.points.values()]}
     return found | points if contest.points else found
-
-
-def _plain(value: Any) -> Any:
-    """As JSON's own types."""
-    if is_dataclass(value):
-        names = [each.name for each in fields(value) if each.name not in _NOT_IN_JSON]
-        return {name: _plain(getattr(value, name)) for name in names}
-    return list(map(_plain, value)) if isinstance(value, tuple) else value
 
 
 def read_standings(folder: str | os.PathLike[str]) -> Standings:
@@ -123,9 +117,9 @@ def final_standings(folder: Path) -> Standings:
 def rank(summary: Summary, with_ties: bool = True) -> Standings:
     league, contest = summary.league, summary.contest
     if contest and contest.ranks:
-        rows = _by_contest(summary, contest)
+        rows = list(_by_contest(summary, contest))
     else:
-        rows = _by_score(summary, with_ties)
+        rows = list(_by_score(summary, with_ties))
     last = len(rows) + 1
     for id_ in sorted(id_ for id_, tally in summary.tallies.items() if tally.left_out):
         row = _row(summary, id_, last)  # whose trial matches give only the reason
@@ -150,31 +144,28 @@ def rank(summary: Summary, with_ties: bool = True) -> Standings:
     )
 
 
-def _by_contest(summary: Summary, contest: Contest) -> list[Standing]:
+def _by_contest(summary: Summary, contest: Contest) -> Iterator[Standing]:
     byes = Counter(table.ids[0] for table in contest.tables() if len(table.ids) == 1)
-    still_in, breaks, rows = set(contest.still_in), contest.tie_breaks(), []
+    still_in, breaks = set(contest.still_in), contest.tie_breaks()
     for id_, rank in contest.ranks.items():
         row = replace(_row(summary, id_, rank), byes=byes[id_], still_in=id_ in still_in)
         if contest.points:
             score = _tidy(contest.points[id_])
             row = replace(row, score=score, tie_break=_tidy(breaks[id_]), low=None, high=None)
-        rows.append(row)
-    return rows
+        yield row
 
 
-def _by_score(summary: Summary, with_ties: bool) -> list[Standing]:
+def _by_score(summary: Summary, with_ties: bool) -> Iterator[Standing]:
     def merit(id_: str) -> tuple[bool, float]:  # whoever has not yet played goes last
         return not summary.tallies[id_].matches, -_tidy(summary.scores[id_].mean)
 
-    rows = []
     for number, group in enumerate(_groups(summary), 1):
         order = sorted(sorted(group), key=merit)
         tied = ties([summary.scores[id_] for id_ in order]) if with_ties else [[]] * len(order)
         ranks: dict[tuple[bool, float], int] = {}
         for index, id_ in enumerate(order):
             row = _row(summary, id_, ranks.setdefault(merit(id_), index + 1))
-            rows.append(replace(row, group=number, tied_with=tuple(order[n] for n in tied[index])))
-    return rows
+            yield replace(row, group=number, tied_with=tuple(order[n] for n in tied[index]))
 
 
 def _groups(summary: Summary) -> list[set[str]]:
