@@ -45,6 +45,7 @@ def match_alone(shape):
     ):
         ports = (one.getsockname()[1], other.getsockname()[1])
     engine = handout(f"TURNS, PORTS = {MOVES // 2}, {ports}")["engine.py"]
+    engine += "import os; os.wait(); os.wait()"  # or their processor time would not be counted
     if shape == "listens":
         engine = engine.replace("seats, scores =", STARTS_THEM + "seats, scores =")
     with scratch() as folder:
