@@ -65,7 +65,7 @@ while (line := source.readline().strip()) not in ("bye", ""):
     if line != "wait":
         turn = int(line[3:])
 {textwrap.indent(move, " " * 8)}
-        print(2, file=sink, flush=True)
+        sink.write("2\\n"); sink.flush()
 {after}
 """
 

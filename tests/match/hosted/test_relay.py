@@ -152,7 +152,7 @@ READS_EVERYONE = """
     def read(seat):
         while True:
             for ready in select.select([each[1] for each in seats], [], [])[0]:
-                if (said := ready.read(99)).strip(): return int(said)
+                if (said := ready.readline()).strip(): return int(said)
 """
 
 

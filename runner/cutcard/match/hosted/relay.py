@@ -192,18 +192,22 @@ class Relay(Engine):
             self._blame_for_silence(duration(round(quiet, 1)))
 
     def _blame_for_silence(self, quiet: str) -> NoReturn:
+        """An engine may read from everyone, and stick at the first blank. So only one that goes
+        unread clears its seat, and the likeliest seat is tried last."""
         seats = self.seats
-        for seat in seats.values():
+        read = sorted(seats, key=lambda number: seats[number].suspicion)
+        while read and not (seat := seats[read[0]]).unheard:
             seat.wire.is_wanted()
-        time.sleep(_A_LULL)
-        read = [n for n, seat in seats.items() if seat.unheard or seat.wire.is_wanted()]
+            time.sleep(_A_LULL)
+            if seat.wire.is_wanted():
+                break
+            del read[0]
         absent = [n for n, seat in seats.items() if not seat.has_arrived]
-        # Some engines read from everyone all the time.
         awaited = absent or [n for n in read if seats[n].owes] or read
         if len({self._match.spec.seats[n - 1].id for n in awaited}) == 1:
             raise _Expulsion(awaited[0], seats[awaited[0]].fault(Overrun()))
         self._check_all_started()
-        suspects = [n for n in awaited if seats[n].may_owe]
+        suspects = sorted(n for n in awaited if seats[n].may_owe)
         raise self.failure(worded("whose_turn" if awaited else "stalled", time=quiet), suspects)
 
     def _finish(self, has_failed: bool) -> None:

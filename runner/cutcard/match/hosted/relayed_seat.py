@@ -23,7 +23,7 @@ from cutcard.wording import worded
 from .seats import ProgramSeat, at_start
 from .wires import Wire
 
-TICK = 0.005
+TICK = 0.01
 _MOVE = Call(0, "a move", {})
 # After these, an engine that ends, or that speaks, is not just reacting to the latest answer.
 _A_PAUSE, _A_LONG_PAUSE = 0.05, 0.15
@@ -70,11 +70,12 @@ class RelayedSeat(ProgramSeat):
         self.process = self._launch(self._folder, connects=port or 0)
         self.is_unconnected, self.has_hung_up = port is not None, False
         self._is_direct = self.is_unconnected and not self.process.is_relayed  # with no sandbox
-        self.opened = self._asked = self._looked = traffic.joined = time.monotonic()
+        self.opened = traffic.joined = time.monotonic()
+        self._asked = self._answered = self._looked = self.opened
         # Its CPU time as the move began, as it last spoke, and at the last look.
         self._began = self._spoke = self._cpu = self._nap = 0.0
         self.unheard, self._question, self._answer_size = b"", b"", 0
-        self._is_asleep = self._was_passed_over = False
+        self._is_asleep = self._was_passed_over = self._is_mid_line = False
         # An engine may start a process for each move.
         self._time_to_start = 0 if self._number in traffic.speakers else self._limits.start
         self.allowance = self._allowance_for(_MOVE).plus(self._time_to_start)
@@ -92,6 +93,14 @@ class RelayedSeat(ProgramSeat):
     def owes(self) -> bool:
         """Whether it is sure to be. A rival could otherwise frame it, with half an answer."""
         return not self._answer_size and not self._traffic.tells_idle_players and self._moves > 1
+
+    @property
+    def suspicion(self) -> tuple[bool, bool, float]:
+        """Higher if an engine is likelier to be waiting for it. Players mostly take turns."""
+        is_unfinished = (
+            self._question.endswith(b"\n") and self._answer_size > 0 and self._is_mid_line
+        )
+        return bool(self.unheard) or is_unfinished, not self._answer_size, -self._answered
 
     def descriptors(self) -> list[Any]:
         own = [] if self.process.is_stopped else self.process.descriptors()
@@ -148,6 +157,7 @@ class RelayedSeat(ProgramSeat):
             self._clock.is_taken = self._clock.is_in_use()
         self.wire.unsent += data
         traffic.note(self._number, True, data)
+        self._answered, self._is_mid_line = traffic.answered, not data.endswith(b"\n")
         if self._total > self._limits.match:
             raise blame.for_match_total(self.doing, self._limits)
         if max(self._answer_size, len(self.wire.unsent)) > MOST_BYTES:

@@ -3,14 +3,13 @@
 It hands the worker its stdin and stdout, and ends with the status that it is sent.
 """
 
-import json
 import os
 import socket
 import sys
 
 
 def main(door: str, *seat_and_arguments: str) -> None:
-    hello = json.dumps(seat_and_arguments).encode() + b"\n"
+    hello = f"{[*seat_and_arguments]!a}\n".encode()  # since `json` is slow to load
     if sys.platform == "win32":  # which cannot hand them over, so they are copied
         import threading
 

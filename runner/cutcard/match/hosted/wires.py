@@ -1,7 +1,7 @@
 """The engine's end of what a player hears and says, and the door by which `stub.py` brings one."""
 
+import ast
 import contextlib
-import json
 import os
 import shlex
 import socket
@@ -101,10 +101,12 @@ class Door:
         """A stub's seat and arguments, and its wire."""
         stub = self.socket.accept()[0]
         if sys.platform == "win32":
-            return json.loads(stub.makefile("rb", 0).readline()), Wire().plug(stub)
+            return ast.literal_eval(stub.makefile("rb", 0).readline().decode()), Wire().plug(stub)
         hello, (source, sink), _, _ = socket.recv_fds(stub, _CHUNK, 2)
         hello += b"" if hello.endswith(b"\n") else stub.makefile("rb").readline()
-        return json.loads(hello), Wire(self._opened(source, "rb"), self._opened(sink, "wb"), stub)
+        return ast.literal_eval(hello.decode()), Wire(
+            self._opened(source, "rb"), self._opened(sink, "wb"), stub
+        )
 
     def _opened(self, end: int, mode: str) -> Any:
         """One that it only inherited would show a player the deal, or let it print the result."""
