@@ -139,4 +139,5 @@ class HighLow(Game):
     def picture(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[Frame]:
         return picture(table, round, names, is_our_payout=type(self).payout is HighLow.payout)
 
-    narrate = staticmethod(narrate)
+    def narrate(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[str]:
+        return narrate(table, round, names)
