@@ -49,6 +49,5 @@ def records(store, work, teams=()):
 
 
 def copies_among(store, entrants, earlier=None):
-    sources = Sources(Blackjack(), store.folder / SNAPSHOTS)
-    old = {id_: sources.of_files(files) for id_, files in (earlier or {}).items()}
-    return Copies(entrants, entrants.values(), sources, old)
+    sources = Sources(Blackjack(), store.folder / SNAPSHOTS, (earlier or {}).items())
+    return Copies(entrants, entrants.values(), sources)

@@ -52,7 +52,7 @@ def test_a_folder_that_changes_at_once_is_still_the_same_folder(tmp_path, monkey
 
 
 def test_a_killed_commands_draft_is_removed_only_when_asked(tmp_path):
-    write_all(write(tmp_path, {".unfinished-x/new/a": b""}), {"a": b""})
+    write_whole(write(tmp_path, {".unfinished-x/new/a": b""}) / "a", b"")
     assert len(os.listdir(tmp_path)) == 2
-    write_all(tmp_path, {"a": b""}, tidy=True)
+    write_all(tmp_path, {"a": b""})
     assert os.listdir(tmp_path) == ["a"]

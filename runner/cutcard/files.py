@@ -119,19 +119,17 @@ def staged(folder: Path, private: bool = False) -> Iterator[Draft]:
         draft._commit()
 
 
-def write_all(
-    folder: Path, files: Mapping[str, bytes], private: bool = False, tidy: bool = False
-) -> None:
-    """`tidy` removes what killed commands left, so it is not for a folder that many write to."""
-    with staged(folder, private) as draft:
-        if tidy:
-            draft.remove()
+def write_all(folder: Path, files: Mapping[str, bytes]) -> None:
+    """It removes what killed commands left, so it is not for a folder that many write to."""
+    with staged(folder) as draft:
+        draft.remove()
         for name, data in files.items():
             draft.write(name, data)
 
 
 def write_whole(path: Path, data: bytes, private: bool = False) -> None:
-    write_all(path.parent, {path.name: data}, private)
+    with staged(path.parent, private) as draft:
+        draft.write(path.name, data)
 
 
 def kept_secret(path: Path) -> bytes:

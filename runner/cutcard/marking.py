@@ -63,8 +63,7 @@ def grade_league(
     entrants = {each.id for each in league.contestants if each.ranked}
     with results_folder(league, out, context) as folder:
         tests, store = TeachersTests(folder.runner, rubric, folder.store), folder.store
-        sources = Sources(league.game, folder.runner.snapshots)
-        old_work = {label: sources.of_files(files) for label, files in earlier_work(league)}
+        sources = Sources(league.game, folder.runner.snapshots, earlier_work(league))
         with folder.deals(new=new_deals) as seed:  # new deals are kept only if the marks are
             programs, held, errors = folder.prepare(), set[str](), []
             measures = measures_needed(league)
@@ -77,7 +76,7 @@ def grade_league(
                 summary, held, errors = error.summary, entrants & {*error.held}, [str(error)]
             rubric = tests.marked(summary, entrants - held, seed, again)
             records = (tally.entrant for tally in summary.tallies.values())
-            copies = Copies(people.entrants, records, sources, old_work)
+            copies = Copies(people.entrants, records, sources)
             marks = Marker(league, people, rubric, summary, store, held | tests.held, copies.notes)
 
             notes.add(*tests.notes, *notes_of(summary), *marks.notes())

@@ -29,7 +29,7 @@ def kit(options: Namespace) -> None:
         path = folder if folder.suffix == ".zip" else folder / "autograder.zip"
         if (path.parent / "practice.yaml").exists():
             raise ConfigError(refusal("autograder_in_kit", folder=path.parent))
-        write_all(path.parent, {path.name: autograder_zip(league)}, tidy=True)
+        write_all(path.parent, {path.name: autograder_zip(league)})
         print(f"Made {path}. Upload it to Gradescope; it is not for students.")
         return
     private = [name for name in (FILE_NAME, "autograder.zip") if (folder / name).exists()]

@@ -128,7 +128,7 @@ def write_new(folder: Path, files: Files) -> None:
             in_the_way.append(path)
         if in_the_way:
             raise ConfigError(f"{in_the_way[0]} already exists; give another folder")
-    write_all(folder, files, tidy=True)
+    write_all(folder, files)
 
 
 def read_sample(folder: str) -> Files:

@@ -30,12 +30,15 @@ class Place(NamedTuple):
     points: float | None  # that the stage gave, in a Swiss contest
 
 
-class Tie(NamedTuple):
-    seats: list[Place]  # best first
-    through: tuple[str, ...]
-    note: str
-    plays: tuple[int, ...]  # the plan's stages in which it was played
-    is_bye: bool
+class Tie:
+    """One table of a stage. Its `seats` come best first."""
+
+    def __init__(self, table: Meeting, contest: Contest) -> None:
+        points = {id_: float(each) for id_, each in table.points.items()} if contest.points else {}
+        seats = [Place(x, y, points.get(x)) for x, y in zip(table.ids, table.scores, strict=True)]
+        self.seats = sorted(seats, key=lambda x: (x.id not in table.through, -(x.score or 0)))
+        self.through, self.plays = table.through, table.plays
+        self.note, self.is_bye = _how_settled(table), len(seats) == 1
 
 
 def stages_of(contest: Contest) -> dict[str, list[Tie]]:
@@ -45,15 +48,8 @@ def stages_of(contest: Contest) -> dict[str, list[Tie]]:
         to_go = len(contest.stages) + contest.stages_to_come - number
         is_named = contest.is_knockout and to_go < len(_LAST_STAGES)
         title = _LAST_STAGES[to_go] if is_named else f"Stage {number}"
-        stages[title] = [_tie(table, contest) for table in tables]
+        stages[title] = [Tie(table, contest) for table in tables]
     return stages
-
-
-def _tie(table: Meeting, contest: Contest) -> Tie:
-    points = {id_: float(each) for id_, each in table.points.items()} if contest.points else {}
-    seats = [Place(x, y, points.get(x)) for x, y in zip(table.ids, table.scores, strict=True)]
-    seats.sort(key=lambda each: (each.id not in table.through, -(each.score or 0)))
-    return Tie(seats, table.through, _how_settled(table), table.plays, len(seats) == 1)
 
 
 def _how_settled(table: Meeting) -> str:

@@ -15,14 +15,12 @@ from random import Random
 from typing import Any
 from unittest import SkipTest
 
-from cutcard.core import EVERYONE, Ask, Game, Mistake, Move, Round, Setup, Tell
-from cutcard.core.faults import Fault
+from cutcard.core import EVERYONE, Ask, Game, Move, Round, Setup, Tell
 from cutcard.core.game import base_class
 from cutcard.core.in_process import in_process
 from cutcard.core.picture import Thing
-from cutcard.core.referee import Referee, new_table
+from cutcard.core.referee import Outcome, Referee, new_table
 from cutcard.core.steps import as_sent, plain
-from cutcard.core.table import Stakes
 from cutcard.core.text import ConfigError, Context, count
 from cutcard.league.one_match import OneMatch, seated
 from cutcard.league.runner import Runner, open_runner
@@ -48,13 +46,8 @@ _MOST_QUESTIONS = 100_000
 
 
 @dataclass(frozen=True)
-class Simulation:
-    scores: Mapping[int, float]
-    faults: Mapping[int, Fault]
-    luck: Mapping[int, float]
-    mistakes: Mapping[int, tuple[Mistake, ...]]
+class Simulation(Outcome):
     rounds: list[Round]  # from round 1; empty if `watch` was given
-    stakes: Mapping[int, Stakes]
 
 
 def load_game(plugin: str | os.PathLike[str], name: str | None = None) -> Game:
@@ -93,16 +86,16 @@ def simulate(
     watch = watch or (lambda round: seen.append(round) if round.number else None)
     if not kind_of(game).has_base_class:
         with hosted_runner(game, players, rounds, rules) as runner:
-            seats = dict(enumerate(OneMatch(runner, seed, print).play(watch, None).seats, 1))
-        scores = {number: seat.score for number, seat in seats.items()}
-        faults = {number: seat.fault for number, seat in seats.items() if seat.fault}
-        return Simulation(scores, faults, {}, {}, seen, {})
+            played = OneMatch(runner, seed, print).play(watch, None)
+        scores = {number: seat.score for number, seat in enumerate(played.seats, 1)}
+        faults = {number: seat.fault for number, seat in enumerate(played.seats, 1) if seat.fault}
+        return Simulation(scores, faults, {}, {}, {}, {}, played.moves, seen)
     setup = setup_of(game, len(players), rounds, chips, rules)
     taken = in_process(game, setup, dict(enumerate(players, 1)))
     analysed = game.measures_luck or game.missed_round is not None
     table = new_table(game, setup, seed, analysed, range(1, setup.seats + 1))
-    out = Referee(game, table, taken, watch=watch).run()
-    return Simulation(out.scores, out.faults, out.luck, out.mistakes, seen, out.stakes)
+    outcome = Referee(game, table, taken, watch=watch).run()
+    return Simulation(**vars(outcome), rounds=seen)
 
 
 @contextlib.contextmanager

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from cutcard.core.text import Note, one_line
 from cutcard.programs.intake.text import MOST_LEXED
 from cutcard.store.records import EntrantRecord
+from cutcard.wording import wordings
 
 from .fingerprints import Runs, alike, mostly_in
 from .sources import Code, Sources
@@ -19,11 +20,7 @@ _FEWEST_IF_IDENTICAL = 18
 _FEWEST_IF_RENAMED = 36
 _FEWEST_USERS, _SHARE_OF_USERS = 3, 0.2  # a helper that so many use is from a lecture or a library
 _MOST_NAMED = 10
-_LIKENESSES = {
-    "identical": "its files are identical to those of {identical:10}",
-    "renamed": "its code is that of {renamed:10}, but for names, comments and layout",
-    "near": "most of its code is that of {near:10}",
-}
+_LIKENESSES = ("identical", "renamed", "near")  # the closest first
 
 
 class Side(NamedTuple):
@@ -37,11 +34,7 @@ class Copies:
     """Equal submissions are grouped first, so that no two of them are ever compared."""
 
     def __init__(
-        self,
-        marked: Collection[str],
-        entrants: Iterable[EntrantRecord],
-        sources: Sources,
-        earlier: Mapping[str, Code],
+        self, marked: Collection[str], entrants: Iterable[EntrantRecord], sources: Sources
     ) -> None:
         read = (x for x in entrants if x.readable and not x.builtin)
         codes = {x.id: sources.of_entrant(x) for x in read if x.id in marked or not x.ranked}
@@ -49,8 +42,7 @@ class Copies:
         users = Counter(shape for id_ in students for shape in _helpers(codes[id_]))
         enough = max(_FEWEST_USERS, _SHARE_OF_USERS * len(students))
         self._common = {shape for shape, number in users.items() if number >= enough}
-        built_in = {id_: sources.of_files(files) for id_, files in sources.built_in()}
-        self._codes = codes | built_in | dict(earlier)
+        self._codes = codes | sources.from_elsewhere
 
         self._by_content: dict[str, list[str]] = defaultdict(list)
         self._by_shape: dict[str, dict[str, list[str]]] = defaultdict(dict)
@@ -86,10 +78,9 @@ class Copies:
         if not found:
             return None
         files = [*map(one_line, self._files_like(id_, _likest(found)))]
-        wording = ", and ".join(_LIKENESSES[how] for how in found)
-        return Note.of(
-            "copied", wording + (" (in {files:5})" if files else ""), files=files, **found
-        )
+        wording = ", and ".join(wordings()["likenesses"][how] for how in found)
+        wording += " (in {files:5})" if files else ""
+        return Note.of("copied", wording, files=files, **found)
 
     def _shaped(self, shapes: Iterable[str], but: str | None = None) -> Iterator[str]:
         for shape in shapes:

@@ -103,8 +103,7 @@ class CommonCause:
 
     @property
     def headline(self) -> Note:
-        facts = {"number": len(self.ids), "out_of": self.out_of, "cause": self.cause}
-        return Note.of("common_fault", **facts)
+        return Note.of("common_fault", number=len(self.ids), out_of=self.out_of, cause=self.cause)
 
 
 def all_causes(ids: Collection[str], summary: Summary) -> list[CommonCause]:

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,14 +16,7 @@ from cutcard.core.text import ConfigError
 from cutcard.course.platforms.downloads import split_download
 from cutcard.league.league import League
 from cutcard.league.settings.entries import no_such_path
-from cutcard.programs.game_files import (
-    file_of,
-    handout_of,
-    is_public,
-    parts_of,
-    staff_files,
-    starters,
-)
+from cutcard.programs import game_files
 from cutcard.programs.intake.files import Files, Submission, Unreadable
 from cutcard.programs.intake.notebooks import cells_of, converted_name, notebooks_in
 from cutcard.programs.intake.text import MOST_LEXED, has_lexer
@@ -49,37 +43,22 @@ class Code(NamedTuple):
 class Sources:
     """Prints are kept, so that an unchanged submission is not read again."""
 
-    def __init__(self, game: Game, snapshots: Path) -> None:
-        self._game, self._snapshots = game, Snapshots(snapshots)
-        self._handed_out = files = starters(game) | handout_of(game).files
+    def __init__(self, game: Game, snapshots: Path, earlier: Iterable[tuple[str, Files]]) -> None:
+        self._snapshots = Snapshots(snapshots)
+        self._handed_out = files = game_files.starters(game) | game_files.handout_of(game).files
         for name in notebooks_in(files):
             code = "\n".join((cells_of(files[name]) or {}).values())
             files[converted_name(name)] = code.encode(errors="replace")
         self._digest = digest_of(files)
+        # The staff's and earlier years'. Nothing says where they start, so all their files count.
+        others = chain(_built_in(game), earlier)
+        self.from_elsewhere = {id_: self._code(digest_of(x), x.copy, []) for id_, x in others}
 
     def of_entrant(self, entrant: EntrantRecord) -> Code:
         read = partial(read_tree, self._snapshots.folder / str(entrant.source))
         # A file that is named like one of the handout's may be used by the engine.
         starts = [*entrant.program.arguments, *(Path(name).stem for name in self._handed_out)]
         return self._code(str(entrant.source), read, starts)._replace(team=entrant.team)
-
-    def of_files(self, files: Files) -> Code:
-        """Nothing says where it starts, so all its files count."""
-        return self._code(digest_of(files), files.copy, [])
-
-    def built_in(self) -> Iterator[tuple[str, Files]]:
-        """The kit's wheel holds those of cutcard's own games."""
-        for name, path in staff_files(self._game).items():
-            found = filter(Path.exists, parts_of(path))
-            parts = (read_tree(x) if x.is_dir() else {x.name: x.read_bytes()} for x in found)
-            yield f"builtin:{name}", {file: data for each in parts for file, data in each.items()}
-        for name, player in classes_of(self._game).items():
-            own = [each for each in player.__mro__[:-1] if not is_public(each, self._game)]
-            source = "".join(map(inspect.getsource, own[::-1]))
-            yield f"builtin:{name}", {"player.py": source.encode()}
-            if own:
-                module = file_of(player)
-                yield f"the built-in players in {module.name}", {module.name: module.read_bytes()}
 
     @cached_property
     def _given(self) -> Given:
@@ -98,6 +77,21 @@ class Sources:
         kept = self._snapshots.cache.memo(["prints", self._digest, digest, starts], make)
         prints, helpers, content = json.loads(kept)
         return Code({name: Print(*each) for name, each in prints.items()}, helpers, content, read)
+
+
+def _built_in(game: Game) -> Iterator[tuple[str, Files]]:
+    """The kit's wheel holds those of cutcard's own games."""
+    for name, path in game_files.staff_files(game).items():
+        found = filter(Path.exists, game_files.parts_of(path))
+        parts = (read_tree(x) if x.is_dir() else {x.name: x.read_bytes()} for x in found)
+        yield f"builtin:{name}", {file: data for each in parts for file, data in each.items()}
+    for name, player in classes_of(game).items():
+        own = [each for each in player.__mro__[:-1] if not game_files.is_public(each, game)]
+        source = "".join(map(inspect.getsource, own[::-1]))
+        yield f"builtin:{name}", {"player.py": source.encode()}
+        if own:
+            module = game_files.file_of(player)
+            yield f"the built-in players in {module.name}", {module.name: module.read_bytes()}
 
 
 def _playing(files: Files, starts: set[str]) -> list[list[str]]:

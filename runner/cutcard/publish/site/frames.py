@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -14,7 +14,7 @@ from cutcard.core import Cards, Frame, Game, Grid, Move, Round, Stack, Text
 from cutcard.core.faults import Fault
 from cutcard.core.picture import Thing
 from cutcard.core.referee import new_table
-from cutcard.core.text import Note, amount, count, one_line, printable
+from cutcard.core.text import amount, count, one_line, printable
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 from cutcard.publish.prints import Printed
@@ -27,31 +27,38 @@ _LONGEST_TEXT = 20_000
 _LONGEST_CAPTION = 500
 _TEXTS_REMEMBERED = 4096
 Data = dict[str, Any]
+PrintedByRound = Mapping[int, Mapping[int, Printed]]
+
+
+class Task(NamedTuple):
+    """A match to replay. With the league's terms and the code, this decides what comes of it."""
+
+    terms: Terms
+    result: MatchResult
+    who: Who
+    anonymous: bool
+    is_included: bool  # if not, it is replayed just for the charts
+    printed: PrintedByRound  # no report has any
+
+    @property
+    def file(self) -> str:
+        return f"replays/{self.result.id}.js"
 
 
 class Frames:
     """Those of one match. Give `add` each of its rounds."""
 
-    def __init__(
-        self,
-        result: MatchResult,
-        terms: Terms,
-        game: Game,
-        who: Who,
-        anonymous: bool,
-        printed: Mapping[int, Mapping[int, Printed]] | None = None,  # by round; no report has any
-    ) -> None:
-        self._result, self._game, self._anonymous = result, game, anonymous
-        self._printed = printed or {}
+    def __init__(self, game: Game, task: Task) -> None:
+        self._game, self._task, self._result = game, task, task.result
         self.picture_errors: dict[str, None] = {}
-        self._table = new_table(game, terms.setup, "")
-        self._who = [who[seat.player] for seat in result.seats]
+        self._table = new_table(game, task.terms.setup, "")
+        self._who = [task.who[seat.player] for seat in task.result.seats]
         uses = Counter(each.label for each in self._who)
         self._names = {
             seat: f"{each.label} (seat {seat})" if uses[each.label] > 1 else each.label
             for seat, each in enumerate(self._who, 1)
         }
-        hide = self._hiding() if anonymous else str
+        hide = self._hiding() if task.anonymous else str
         remembered = lru_cache(_TEXTS_REMEMBERED)  # since a match says the same things often
         self._text = text = remembered(lambda given: hide(printable(given))[:_LONGEST_TEXT])
         self._caption = remembered(lambda given: one_line(text(given), _LONGEST_CAPTION))
@@ -104,7 +111,7 @@ class Frames:
         """The game's own, with the referee's doings and the players' prints in their places."""
         frames: list[Data] = []
         stood_in, prints = set[int](), list[tuple[int, str]]()
-        printed = self._printed.get(round.number, {})
+        printed = self._task.printed.get(round.number, {})
         for each in with_rulings(round, picture(self._table, round, self._names), printed):
             if isinstance(each, Printed):
                 prints.append((each.seat, "\n".join(each.lines)))
@@ -132,14 +139,14 @@ class Frames:
             "seat": seat,
             "ruling": "expulsion",
             "note": f"It forfeits the match. Its score is {score}, the worst still possible.",
-            "reason": wordings()["rules"][fault.kind] if self._anonymous else fault.detail,
+            "reason": wordings()["rules"][fault.kind] if self._task.anonymous else fault.detail,
         }
 
     def _substitution(self, move: Move) -> Data:
         """The record has the kind of every slip, and the details of the first of each cause."""
         seat, slip, reason = move.ask.seat, move.slip, ""
         assert slip
-        if not self._anonymous and (kept := self._result.seats[seat - 1].substitutions):
+        if not self._task.anonymous and (kept := self._result.seats[seat - 1].substitutions):
             alike = (x.detail for x in kept.examples if (x.move, x.kind) == (slip.move, slip.kind))
             reason = next(alike, "")
         caption = self._text(substitution(self._game, move, self._names[seat]))
@@ -189,10 +196,6 @@ class Frames:
         names = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
         pattern = re.compile(rf"(?i)(?<![^\W_])(?:{names})(?![^\W_])")
         return lambda text: pattern.sub(lambda found: labels.get(found[0].lower(), "?"), text)
-
-
-def picture_failed(game: str, error: str) -> Note:
-    return Note.of("picture_failed", game=game, error=error)
 
 
 def _json(data: object) -> str:

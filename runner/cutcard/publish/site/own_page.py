@@ -1,20 +1,20 @@
 """One self-contained page that replays what `play` or `compare` has played."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from cutcard.core import Setup
-from cutcard.core.text import ConfigError, Notes
+from cutcard.core.text import ConfigError, Note, Notes
 from cutcard.files import write_whole
 from cutcard.league.league import League
-from cutcard.match.play import replay
 from cutcard.match.result import MatchResult
-from cutcard.publish.prints import Printed
 from cutcard.publish.templating import render
 
-from .frames import Frames, picture_failed
+from .frames import PrintedByRound, Task
 from .identities import Identity
-from .replays import MOST_SEAT_ROUNDS
+from .replays import MOST_SEAT_ROUNDS, replay_task
+
+Titled = Sequence[tuple[str, MatchResult]]
 
 
 def page_at(given: str | None, setup: Setup) -> Path | None:
@@ -31,21 +31,16 @@ def page_at(given: str | None, setup: Setup) -> Path | None:
 
 
 def write_replays(
-    path: Path,
-    league: League,
-    matches: Sequence[tuple[str, MatchResult]],
-    lead: str,
-    notes: Notes,
-    printed: Mapping[int, Mapping[int, Printed]],
+    path: Path, league: League, matches: Titled, lead: str, notes: Notes, printed: PrintedByRound
 ) -> None:
-    """Each match has a title, and the page opens at the first. `printed` goes by round."""
-    game, terms, replays = league.game, league.terms, []
+    """The page opens at the first match."""
+    game, replays = league.game, []
     for title, result in matches:
         who = {x.player: Identity(x.player.rpartition(":")[2], "", None) for x in result.seats}
-        frames = Frames(result, terms, game, who, anonymous=False, printed=printed)
-        replay(result, terms, game, frames.add)
-        notes.add(*(picture_failed(game.name, each) for each in frames.picture_errors))
+        task = Task(league.terms, result, who, anonymous=False, is_included=True, printed=printed)
+        script, _, errors = replay_task(game, task)
+        notes.add(*(Note.of("picture_failed", game=game.name, error=each) for each in errors))
         # With no "<" in it, a player's text cannot end the element that holds it.
-        replays.append((result.id, title, frames.json().replace("<", "\\u003c")))
+        replays.append((result.id, title, script.replace("<", "\\u003c")))
     page = render("own_replays.html", game=game.name, lead=lead, replays=replays)
     write_whole(path, page.encode())

@@ -28,9 +28,9 @@ from cutcard.store.series import note_deals_shown
 from cutcard.store.store import Store
 
 from . import charts, replays
-from .frames import picture_failed
+from .frames import Task
 from .identities import LIST_FILE, alias_list, students_of
-from .replays import KeptReplays, Replayed, Replayer, Task
+from .replays import KeptReplays, Replayed, Replayer
 from .results import Curve, Matches, Results
 
 _CURVES_SHOWN = 4
@@ -90,11 +90,11 @@ class Site:
 
     def _replays(self, replayer: Replayer, kept: KeptReplays) -> Iterator[tuple[str, str]]:
         """They come in any order, but the charts and the notes must not depend on that."""
-        tasks = {}
+        game, tasks = replayer.terms.game, {}
         for match, is_included in self._replayed.items():
             terms, result = self._store.match(match)
             who = {seat.player: self._results.who[seat.player] for seat in result.seats}
-            tasks[match] = Task(terms, result, who, self._results.anonymous, is_included)
+            tasks[match] = Task(terms, result, who, self._results.anonymous, is_included, {})
         seen: dict[str, Replayed] = {}
         with contextlib.closing(kept.replay(replayer, tasks.values(), self._context)) as found:
             for task, replayed in found:
@@ -104,7 +104,7 @@ class Site:
                 self._context.progress("replays", len(seen), len(tasks))
         for match, task in tasks.items():
             for error in seen[match].picture_errors:
-                self._context.notes.add(picture_failed(replayer.terms.game, error))
+                self._context.notes.add(Note.of("picture_failed", game=game, error=error))
             for seat, scores in zip(task.result.seats, seen[match].scores, strict=True):
                 record = self._results.records.get(seat.player)
                 if record and len(record.curves) < _CURVES_SHOWN:

@@ -15,14 +15,12 @@ from cutcard.core.text import Context, RunnerError
 from cutcard.league.confined import installation, stored_game
 from cutcard.league.workers.pool import spread
 from cutcard.match.play import replay
-from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 from cutcard.plugins import game_of
 from cutcard.programs.game_files import is_ours
 from cutcard.publish.templating import refusal
 
-from .frames import Frames
-from .identities import Who
+from .frames import Frames, Task
 from .results import Results
 
 _MOST_REPLAYS = 200
@@ -76,20 +74,6 @@ def _by_interest(results: Results, decisive: Iterable[str]) -> tuple[list[str], 
     return [*chosen, *sorted(rest, key=lambda match: -stage_of.get(match, 0))], enough
 
 
-class Task(NamedTuple):
-    """A match to replay. With the league's terms and the code, this decides what comes of it."""
-
-    terms: Terms
-    result: MatchResult
-    who: Who
-    anonymous: bool
-    is_included: bool  # if not, it is replayed just for the charts
-
-    @property
-    def file(self) -> str:
-        return f"replays/{self.result.id}.js"
-
-
 class Replayed(NamedTuple):
     script: str  # empty unless the match is included
     scores: list[list[float]]  # for each seat, after each round
@@ -107,7 +91,7 @@ class Replayer:
         return Replayer, (self.terms,)
 
     def __call__(self, task: Task) -> Replayed:
-        replayed: Replayed = self._game(_replayed, task)
+        replayed: Replayed = self._game(replay_task, task)
         if self.terms.game_plugins and task.is_included:
             try:
                 json.loads(replayed.script)
@@ -118,9 +102,9 @@ class Replayer:
         return replayed._replace(script=f"showReplay({data});\n" * task.is_included)
 
 
-def _replayed(game: Game, task: Task) -> Replayed:
+def replay_task(game: Game, task: Task) -> Replayed:
     scores: list[list[float]] = [[] for _ in task.result.seats]
-    frames = Frames(task.result, task.terms, game, task.who, task.anonymous)
+    frames = Frames(game, task)
 
     def watch(round: Round) -> None:
         for seat, own in enumerate(scores, 1):
