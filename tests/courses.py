@@ -1,7 +1,7 @@
 """A class to be marked."""
 
 from cutcard.core.text import Context
-from cutcard.load import load_class
+from cutcard.load import load_league
 from cutcard.marking import grade_league
 from cutcard.programs.snapshots import read_tree
 from cutcard.publish.marks import writing
@@ -37,7 +37,7 @@ def course(folder, submissions, /, files=None, grading=None, **settings):
 
 
 def grade(file, **options):
-    sheet = grade_league(load_class(file, options.get("gradebook")), Context(), **options)
+    sheet = grade_league(load_league(file, options.get("gradebook")), Context(), **options)
     return sheet, {each.id: each for each in sheet.grades}
 
 

@@ -253,13 +253,12 @@ class Arena:
         league = self.league = load_league(file)
         snapshots = self.folder / "snapshots"
         runner.keep_handouts(league, snapshots)
-        self.prepared = runner.prepare(
-            league, league.contestants + league.others, snapshots, Context()
-        )
+        sandbox = self._sandboxes[league.terms.confined]
+        here = runner.Runner(league, Context(), sandbox, snapshots, None)
+        self.prepared = here.prepare(league.contestants + league.others)
         entrants = {id_: each.entrant for id_, each in self.prepared.items()}
         plan = Plan(league, league.seed, entrants)
         spec = plan.spec(next(plan.fixtures()))
-        sandbox = self._sandboxes[league.terms.confined]
         self.result = play_match(spec, league.game, sandbox, snapshots, watch)
         return self.result.seats
 

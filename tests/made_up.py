@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 from cutcard.core.faults import Fault, FaultKind, Reason
 from cutcard.course.class_list import Work
-from cutcard.grading.fitness import check_fit_for_marks, measures_needed
+from cutcard.grading.fitness import check_fit_for_marks
 from cutcard.grading.mark import grade_of
 from cutcard.grading.marker import evidence_for, places
 from cutcard.grading.people import Person
@@ -49,7 +49,8 @@ def matches_of(id_, results, start=0):
 
 
 def summary_of(league, results):
-    ledgers = {each: each.ledger() for each in (league.scoring, *measures_needed(league))}
+    scorings = league.scoring, *league.rubric.measures(league.scoring)
+    ledgers = {each: each.ledger() for each in scorings}
     tallies = {
         id_: Tally(EntrantRecord(id_, ":" not in id_, Program(), content="x", source="x"))
         for id_ in (*results, RIVAL)

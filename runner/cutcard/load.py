@@ -32,6 +32,7 @@ from cutcard.match.spec import Limits, Terms
 from cutcard.plugins import Registry
 from cutcard.programs.game_files import handout_of, installed_handout
 from cutcard.programs.importing import plugin_file, read_plugin
+from cutcard.wording import worded
 
 FileName = str | os.PathLike[str]
 _Rules = dict[str, Any]
@@ -39,13 +40,11 @@ _DEALS_FOR_MARKS = 20
 _FEW_MOVES = 20
 
 
-def load_league(path: FileName) -> Assignment:
-    """Read and check a league file. Raises ConfigError with all of its problems."""
-    return load_class(path, None)
+def load_league(path: FileName, gradebook: Path | None = None) -> Assignment:
+    """Read and check a league file. Raises ConfigError with all of its problems.
 
-
-def load_class(path: FileName, gradebook: Path | None) -> Assignment:
-    """Load a league for grading. A gradebook serves as the roster if the file names none."""
+    A gradebook serves as the roster if the file names none.
+    """
     return with_class(_read(read_file(Path(path)), Path(path).absolute()), gradebook)
 
 
@@ -215,11 +214,10 @@ def _check_names(keys: LeagueKeys, game: Game | None) -> None:
     for key, names in keys.imports:
         for name in names or ():
             if not all(map(str.isidentifier, name.split("."))):
-                advice = "give the name that `import` takes, such as sklearn"
-                keys.node["imports"][key].complain(f"{name} is not a module's name; {advice}")
+                keys.node["imports"][key].complain(worded("not_a_module", name=name))
             elif key == "allow" and "." in name:
-                advice = f"allow {name.partition('.')[0]}, and deny the parts that you do not want"
-                keys.node["imports"][key].complain(f"{name} is part of a package; {advice}")
+                package = name.partition(".")[0]
+                keys.node["imports"][key].complain(worded("part_of", name=name, package=package))
     if game and keys.limits.questions:
         plugin, handout = plugin_file(type(game)), handout_of(game)
         files = (plugin.sources if plugin else {}) | (handout.files if handout else {})
@@ -248,8 +246,7 @@ def _read_schedule(keys: LeagueKeys, registry: Registry) -> Schedule | None:
     name = keys.schedule or ("gauntlet" if keys.grading else "round_robin")
     schedule = choose_part(keys.node, "schedule", name, schedules_in(registry))
     if keys.season == "cumulative" and schedule and not schedule.adds_up:
-        message = f"the runs of a {schedule.name} do not add up; use `schedule: swiss`"
-        keys.node["season"].complain(message)
+        keys.node["season"].complain(worded("runs_do_not_add_up", schedule=schedule.name))
     return schedule
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cutcard.core.text import ConfigError, Context, Notes, listing
 from cutcard.grading.doubt import follow_the_doubt
-from cutcard.grading.fitness import check_fit_for_marks, measures_needed, others_can_be_marked
+from cutcard.grading.fitness import check_fit_for_marks, others_can_be_marked
 from cutcard.grading.flags.copies import Copies
 from cutcard.grading.flags.sources import Sources, earlier_work
 from cutcard.grading.marker import Marker
@@ -66,7 +66,7 @@ def grade_league(
         sources = Sources(league.game, folder.runner.snapshots, earlier_work(league))
         with folder.deals(new=new_deals) as seed:  # new deals are kept only if the marks are
             programs, held, errors = folder.prepare(), set[str](), []
-            measures = measures_needed(league)
+            measures = rubric.measures(league.scoring)
             follow = partial(follow_the_doubt, rubric, measures, more or 0, until)
             try:
                 summary = play_stages(folder, programs, seed, measures, again, follow)

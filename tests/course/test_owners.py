@@ -9,7 +9,7 @@ import pytest
 from cutcard import ConfigError
 from cutcard.core.text import Note
 from cutcard.grading.people import find_people
-from cutcard.load import load_class
+from cutcard.load import load_league
 from cutcard.publish.marks.writing import feedback_zip
 from helpers import league_file, player, zipped
 from workbooks import rows_of, workbook
@@ -30,7 +30,7 @@ class Class:
         if gradebook:
             files["g"], settings["roster"] = gradebook, roster and "r"
         export = folder / "g" if gradebook else roster and folder / "r"
-        self.league = load_class(league_file(folder, files, **settings), export)
+        self.league = load_league(league_file(folder, files, **settings), export)
         self.people = find_people(self.league, self.league.rubric)
         everyone = self.people.everyone
         self.work = {each.id: each.entry.id for each in everyone if each.entry}
@@ -151,7 +151,7 @@ def test_a_roster_that_cannot_be_used_stops_the_marks_but_not_the_league(tmp_pat
     files = {"d/101.py": player(), "d/102.py": player(), "r": "id,name\n101,A\n101,B\n"}
     grading = {"criteria": [{"points": 1, "test": "loads"}]}
     file = league_file(tmp_path, files, submissions="d", roster="r", grading=grading)
-    league = load_class(file, None)
+    league = load_league(file)
     assert [each.id for each in league.contestants] == ["101", "102"]
     assert [each.code for each in league.class_list.notes] == ["class_unreadable"]
     with pytest.raises(ConfigError, match="the id 101 is on line 2 too"):
@@ -412,7 +412,7 @@ def test_teams_from_a_roster_that_is_not_given_stop_the_marks(tmp_path):
     file = league_file(
         tmp_path, {"d/1.py": player()}, submissions="d", teams="roster", grading=grading
     )
-    league = load_class(file, None)
+    league = load_league(file)
     with pytest.raises(ConfigError, match="needs a `roster` or --gradebook"):
         find_people(league, league.rubric)
 

@@ -10,7 +10,7 @@ from cutcard.files import write_all
 from cutcard.grading.marksheet import Marksheet
 from cutcard.grading.rubric.rubric import Assignment
 from cutcard.league.settings.league_file import read_time
-from cutcard.load import load_class, load_terms
+from cutcard.load import load_league, load_terms
 from cutcard.marking import grade_league
 from cutcard.publish import explain as explaining
 from cutcard.publish.kit.gradescope import autograder_zip
@@ -50,7 +50,7 @@ def grade(options: Namespace) -> None:
     if options.more is not None and not isinstance(more, float):
         raise ConfigError(f"--more must be a time, such as 10min, not {options.more!r}")
     gradebook = Path(options.gradebook) if options.gradebook else None
-    league = load_class(options.league, gradebook)
+    league = load_league(options.league, gradebook)
     out = Path(options.out or league.results_folder)
     with Console() as console:
         context = console.context(options.jobs, options.cluster)

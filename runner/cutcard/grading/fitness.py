@@ -7,10 +7,10 @@ from pathlib import Path
 from cutcard.core.text import ConfigError, count
 from cutcard.league.plan import count_own_matches, count_samples
 from cutcard.league.runner import is_marked, refuse_changed_defaults
-from cutcard.league.scoring.scoring import Scoring
 from cutcard.league.settings.nodes import Problems
 from cutcard.store.folder import FILE_NAME
 from cutcard.store.store import Store
+from cutcard.wording import worded
 
 from .marksheet import stored_sheet
 from .rubric.criterion import Criterion
@@ -19,11 +19,6 @@ from .rubric.rubric import Assignment, Rubric
 _SHORTEST_SAFE_SEED = 20
 _SAMPLE_SEED = "a sample; leave it out for real marks"  # which the templates of a release had
 _TWO_OR_MORE = r"[-+]?([2-9]|[1-9][\d_]+)([.,]\d+)*"
-
-
-def measures_needed(league: Assignment) -> list[Scoring]:
-    criteria = league.rubric.criteria if league.rubric else ()
-    return list(dict.fromkeys(each.measure(league.scoring) for each in criteria))
 
 
 def check_fit_for_marks(
@@ -44,9 +39,7 @@ def check_fit_for_marks(
             problems += unfit
     is_known = seed and (len(seed) < _SHORTEST_SAFE_SEED or seed == _SAMPLE_SEED)
     if earlier and is_known and not _has_stood(seed, earlier):
-        cause = "can be guessed or looked up, and gives away every deal"
-        advice = "delete the line, and a secret one is drawn and kept with the results"
-        problems.append(("seed", f"{cause}; {advice}"))
+        problems.append(("seed", worded("seed_is_known")))
     if not (earlier and is_marked(earlier)):
         problems += _misleading_rules(league)
     if count_samples(league) < 2:
@@ -61,7 +54,7 @@ def check_fit_for_marks(
     found = Problems(str(league.file))
     for criterion in league.rubric.criteria:
         for key, message in (*_lacks_matches(criterion, league), *_in_chips(criterion, league)):
-            found.add(criterion.lines[key], f"grading.criteria.{key}", message)
+            found.add(criterion.node[key].line, f"grading.criteria.{key}", message)
     if found.found:
         raise found.error()
     return league.rubric
@@ -98,9 +91,7 @@ def _too_high(rubric: Rubric) -> Iterator[tuple[str, str]]:
     most = round(sum(criterion.points for criterion in rubric.criteria), 9)
     for id_, override in rubric.overrides.items():
         if (points := override.points or override.add or 0) > most:
-            cause = f"gives {points:g}, but the most that can be earned is {most:g}"
-            advice = "lower it, or add a criterion with `extra: true`"
-            yield f"grading.overrides.{id_}", f"{cause}; {advice}"
+            yield f"grading.overrides.{id_}", worded("override_too_high", points=points, most=most)
 
 
 def _in_chips(criterion: Criterion, league: Assignment) -> Iterator[tuple[str, str]]:
@@ -111,9 +102,7 @@ def _in_chips(criterion: Criterion, league: Assignment) -> Iterator[tuple[str, s
         given = criterion.written.get(key)
         for text in given if isinstance(given, dict) else [given]:
             if isinstance(text, str) and re.fullmatch(_TWO_OR_MORE, text):
-                scale = "bets a round, where the best play gets about 0 and poor play -0.15"
-                advice = "Name a player there, or write `scoring: luck_adjusted` for chips a match"
-                yield key, f"is {text}, but marks go by {scale}. {advice}"
+                yield key, worded("meant_for_chips", number=text)
 
 
 def _lacks_matches(criterion: Criterion, league: Assignment) -> Iterator[tuple[str, str]]:

@@ -52,12 +52,11 @@ class Margins:
 
     def whole(self, times: float = 1) -> float:
         """The whole mark's margin: the distance to the further end of its interval."""
-        return max(map(self._reach, self._sides(times)))
+        return max(self.each_way(times))
 
-    def each_way(self) -> tuple[float, float]:
+    def each_way(self, times: float = 1) -> list[float]:
         """How far the mark could fall, and how far it could rise."""
-        down, up = map(self._reach, self._sides(1))
-        return down, up
+        return [self._reach(side) for side in self._sides(times)]
 
     def by_criterion(self) -> dict[str, float]:
         low, high = self._sides(1)

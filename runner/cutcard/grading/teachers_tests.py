@@ -69,7 +69,7 @@ class TeachersTests:
         file = TestFile(Snapshots(self._runner.snapshots).add(files), tests.path.name, names)
         [listing] = self._sat([self._spec(file, "")])
         for each in filter(_is_broken, listing):
-            place = f"{league.file}:{criterion.lines['from']}: grading.criteria.from"
+            place = f"{league.file}:{criterion.node['from'].line}: grading.criteria.from"
             raise ConfigError(f"{place}: {each.why}")
         if idle := [each.name for each in listing if each.why]:
             self.notes.append(Note.of("test_without_student", tests=idle))

@@ -40,8 +40,7 @@ def check_sandbox(league: League, sandbox: Sandbox, results: Path | None) -> lis
         raise ConfigError(f"{low}. Raise the machine's, or lower the league's `limits`")
     sandbox.check_room(limits.disk)
     if results and (handout := handout_of(league.game)).holds(results):
-        cause = f"the results would lie in the handout, {handout.path}"
-        raise ConfigError(f"{cause}; give another --out")
+        raise ConfigError(worded("results_in_handout", handout=handout.path))
     if "read" in sandbox.guards:
         _check_privacy(league, results)
     weakness = guards.weakness(sandbox.guards, sandbox.confined)
@@ -67,26 +66,13 @@ def _check_privacy(league: League, results: Path | None) -> None:
         real = os.path.realpath(path) if path else ""
         root = readable.root_of(real, roots)
         if root and not readable.root_of(real, [readable.PACKAGE]):  # that is hidden anyway
-            cause = f"{path} lies under {root}, which every player may read"
-            raise ConfigError(f"{cause}; move it elsewhere")
+            raise ConfigError(worded("readable_by_players", path=path, root=root))
 
 
 def keep_handouts(league: League, snapshots: Path) -> None:
     """Workers load the game from these copies."""
     for bundle in league.registry.bundles:
         Snapshots(snapshots).add(bundle)
-
-
-def prepare(
-    league: League, entries: Sequence[Entry], snapshots: Path, context: Context
-) -> dict[str, Prepared]:
-    builder = Builder(league.game, league.terms, Snapshots(snapshots), league.debugging)
-    runtimes = list(league.registry.runtimes(league.game).values())
-    preparer = Preparer(builder, runtimes, league.for_others, league.zip_password)
-    prepared = preparer.prepare_all(list({each.id: each for each in entries}.values()), context)
-    if not league.debugging:
-        prepared = [_under_import_rules(each, league, builder.snapshots) for each in prepared]
-    return {each.entry.id: each for each in prepared}
 
 
 def _under_import_rules(prepared: Prepared, league: League, snapshots: Snapshots) -> Prepared:
@@ -111,11 +97,10 @@ def refuse_changed_defaults(league: League, folder: Path) -> None:
     if league.practice or not is_marked(folder):
         return
     with Store(folder) as store:
-        advice = "  {} keeps the marks as they are; {} marks everyone anew"
-        lines = [advice.format(old, new) for old, new in _choices(league, store)]
+        lines = [worded("old_or_new", old=old, new=new) for old, new in _choices(league, store)]
     if lines:
-        cause = f"the marks in {folder} rest on a default that has changed. Add the line you mean:"
-        raise ConfigError("\n".join([f"{league.file}: {cause}", *lines]))
+        cause = worded("default_changed", file=league.file, folder=folder)
+        raise ConfigError("\n  ".join([cause, *lines]))
 
 
 def _choices(league: League, store: Store) -> Iterator[tuple[str, str]]:
@@ -149,7 +134,14 @@ class Runner:
     executor: Callable[[Iterator[MatchSpec]], Iterator[list[Finished]]] | None
 
     def prepare(self, entries: Sequence[Entry]) -> dict[str, Prepared]:
-        return prepare(self.league, entries, self.snapshots, self.context)
+        league, snapshots = self.league, Snapshots(self.snapshots)
+        builder = Builder(league.game, league.terms, snapshots, league.debugging)
+        runtimes = list(league.registry.runtimes(league.game).values())
+        preparer = Preparer(builder, runtimes, league.for_others, league.zip_password)
+        prepared = preparer.prepare_all(list({x.id: x for x in entries}.values()), self.context)
+        if not league.debugging:
+            prepared = [_under_import_rules(each, league, snapshots) for each in prepared]
+        return {each.entry.id: each for each in prepared}
 
     def play_all(self, specs: Iterator[MatchSpec]) -> Iterator[list[Finished]]:
         """Results and failures in any order, in batches of all that are ready."""
@@ -196,10 +188,7 @@ def describe_failures(failures: list[Failure], stage: Iterable[Fixture], league:
         if failure := failed.get(fixture.match):
             seated = [id_ for id_ in failure.suspects or fixture.players if id_ in ranked]
             players.setdefault(failure.reason, {}).update(dict.fromkeys(seated))
-    lines = [
-        f"{count(len(failures), 'match')} could not be scored, and no player is blamed. "
-        "Run the same command to try again."
-    ]
+    lines = [worded("not_scored", matches=count(len(failures), "match"))]
     lines += [f"With {listing(ids)} at the table: {why}" for why, ids in players.items()][:3]
     return "\n".join(lines)
 

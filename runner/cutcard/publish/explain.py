@@ -69,7 +69,7 @@ def explain(folder: Path, asked_for: str) -> list[str]:
 
 
 def _play_of(store: Store, summary: Summary, tally: Tally) -> dict[str, object]:
-    player, slip = PlayerView(store, tally), tally.first_substitution
+    player, slip = PlayerView(store, tally), next(iter(tally.slips), None)
     case = functools.partial(_case, store, summary, tally, {})
     return {
         "player": player,

@@ -254,7 +254,7 @@ class Store(contextlib.AbstractContextManager["Store"]):
 
     def matches(self, stage: int | None = None) -> Iterator[list[SeatRow]]:
         """The same, a match at a time."""
-        league = self.league() if self.has_league() else None
+        league = self.league()
         for _, rows in itertools.groupby(self.seats(stage=stage), key=lambda row: row.match):
             yield _after_expulsions(list(rows), league)
 
@@ -333,8 +333,8 @@ class Store(contextlib.AbstractContextManager["Store"]):
         return self.terms(terms), MatchResult(id_, deal, seats, moves, tuple(guards.split()))
 
 
-def _after_expulsions(match: list[SeatRow], league: LeagueRecord | None) -> list[SeatRow]:
-    if not league or league.walkover or not any(row.fault for row in match):
+def _after_expulsions(match: list[SeatRow], league: LeagueRecord) -> list[SeatRow]:
+    if league.walkover or not any(row.fault for row in match):
         return match
     counts, paid = league.walkover_at(len(match))
     return [row if row.fault else row._replace(counts=counts, paid=paid) for row in match]

@@ -7,7 +7,7 @@ import pytest
 from cutcard import ConfigError
 from cutcard.core.text import Note
 from cutcard.grading.people import find_people
-from cutcard.load import load_class
+from cutcard.load import load_league
 from helpers import league_file, player
 from workbooks import rows_of, workbook
 
@@ -21,7 +21,7 @@ def marked(folder, sheet, points=10, **keys):
     files |= {"all/1.py": player(), "all/4.py": player()}
     settings = {"submissions": "all", "roster": "r", "teams": "t"}
     file = league_file(folder, files, grading={"criteria": [criterion]}, **settings)
-    league = load_class(file, None)
+    league = load_league(file)
     people = find_people(league, league.rubric)
     names = {person: people.names_of(person) for person in people.everyone}
     [ready] = league.rubric.prepared({x for own in names.values() for x in own}).criteria

@@ -17,7 +17,7 @@ from courses import CRITERIA, WEAK, course, grade, marks_on_disk
 from cutcard.core.text import Context
 from cutcard.league.workers.pool import Pool
 from cutcard.league.workers.remote import Equipment
-from cutcard.load import load_class
+from cutcard.load import load_league
 from cutcard.marking import grade_league
 from cutcard.match.spec import Entrant, MatchSpec, Program
 from helpers import (
@@ -124,7 +124,7 @@ def test_a_match_that_no_worker_is_equipped_for_is_played_here(dask, tmp_path, m
     work = {"plain.py": WEAK, "fancy.py": player("def unused(self): import rare")}
     file = course(tmp_path, work, grading={"criteria": CRITERIA[:1]}, deals=2, rounds=2)
     context = Context(cluster=dask.address)
-    grades = grade_league(load_class(file, None), context).grades
+    grades = grade_league(load_league(file), context).grades
     assert [each.points for each in grades] == [10, 10]
     assert [spec.seats[0].id for spec in kept] == ["fancy", "fancy"]
     differences = [x.facts["differs"] for x in context.notes if x.code == "worker_differs"]

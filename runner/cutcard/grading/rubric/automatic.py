@@ -213,10 +213,7 @@ class WinRate(_ByRole):
     def mark(self, settings: tuple[str, _Shares], evidence: Evidence) -> Mark:
         opponent, scale = settings
         rate = evidence.estimate
-        won = (
-            f"it won {rate.mean:.1%} of its meetings with {_short(opponent)}"
-            f"{evidence.counted.words}, with a draw as half"
-        )
+        won = worded("won", rate=rate.mean, rival=_short(opponent), where=evidence.counted.words)
         if isinstance(scale, Steps):
             return _by_steps(scale, evidence, won, _PERCENT_DIGITS)
         zero, full = scale

@@ -16,8 +16,9 @@ from cutcard.league.scoring.summary import Tally
 from cutcard.league.settings.entries import PlayerFinder, opponent_id
 from cutcard.league.settings.keys import Like, Text, path_from, read, read_number
 from cutcard.league.settings.league_file import CriterionKeys, PlayerKeys
-from cutcard.league.settings.nodes import Node, Problems
+from cutcard.league.settings.nodes import Node
 from cutcard.programs.entry import Entry
+from cutcard.wording import worded
 
 from .readings import Counted, Measure, Range, Reading
 
@@ -174,7 +175,7 @@ class Criterion:
     scoring: Scoring | None  # if it has one of its own
     extra: bool  # its points are not part of the full mark
     written: dict[str, Any]  # its keys as the file has them, with an Entry for each player
-    lines: dict[str, int | None]  # of those keys
+    node: Node  # which has their lines
     counted: Counted
     requires: str | None  # the name of a criterion that must give its full points first
 
@@ -218,34 +219,29 @@ class Criterion:
         for entry in self.opponents:
             if (entry.id, entry.path) not in known:
                 who = entry.id.removeprefix("opponent:")
-                advice = "write it just as they do, with any `id:`"
-                node.complain(f"{self.name}: {who} is not one of the `opponents`; {advice}")
+                node.complain(worded("not_an_opponent", criterion=self.name, who=who))
         if self.scoring and game:
             self.scoring.check(node, game, seats)
         if self.test.uses_scores and marked_on and not marked_on.fit_for_marks:
-            cause = f"`{marked_on.name}` depends on who entered, so it cannot give marks"
-            node.complain(f"{self.name}: {cause}; give the criterion `scoring: wins`")
+            node.complain(worded("unfit_scoring", criterion=self.name, scoring=marked_on.name))
 
 
-def link(criteria: Sequence[Criterion], problems: Problems) -> tuple[Criterion, ...]:
+def link(criteria: Sequence[Criterion]) -> tuple[Criterion, ...]:
     """The criteria, with each `requires` spelled exactly as the name that it refers to."""
     names = {each.name.casefold(): each.name for each in criteria}
-
-    def complain(criterion: Criterion, message: str) -> None:
-        problems.add(criterion.lines["requires"], "grading.criteria.requires", message)
-
     linked = {}
     for each in criteria:
         required = names.get(each.requires.casefold()) if each.requires else None
         if each.requires and not required:
             advice = suggest(each.requires, set(names.values()) - {each.name})
-            complain(each, f"no criterion is called {each.requires}; {advice}")
+            each.node["requires"].complain(f"no criterion is called {each.requires}; {advice}")
         linked[each.name] = replace(each, requires=required)
     try:
         in_order(list(linked.values()))
     except CycleError as error:
         circle = error.args[1][::-1]
-        complain(linked[circle[0]], f"goes in a circle: {' requires '.join(circle)}")
+        node = linked[circle[0]].node["requires"]
+        node.complain(f"goes in a circle: {' requires '.join(circle)}")
     return tuple(linked.values())
 
 
@@ -321,10 +317,8 @@ class Steps:
             if harder.level == easier.level:
                 node.complain(f"{easier.words} and {harder.words} are the same step")
             elif harder.points <= easier.points:
-                node.complain(
-                    f"are out of order: {harder.words} is harder than {easier.words}, so it must "
-                    f"give more than {_points(easier)}, not {harder.points:g}"
-                )
+                least = _points(easier)
+                node.complain(worded("steps_out_of_order", hard=harder, easy=easier, least=least))
         if steps and steps[-1].points < options.points:
             name, top = options.keys.name or options.keys.test, steps[-1].points
             note = Note.of("short_steps", criterion=name, top=top, points=options.points)

@@ -182,13 +182,20 @@ class Counted:
     median: bool = False
     best: int | None = None
 
+    def reading(self, results: Sequence[Result], scoring: Scoring) -> Estimate:
+        if results and self.median:
+            return Median.of(results, scoring.bounds)
+        if results and self.best:
+            return Best.of(results, scoring.bounds, self.best)
+        mean = scoring.estimate(_samples(results))
+        return Reading(mean.mean, mean.errors, mean.deals, mean.unseen, results, scoring.bounds)
+
     def on_deals_of(self, student: Estimate, reference: Estimate, scoring: Scoring) -> Estimate:
         """A reference player's reading on one student's deals, if it has played others' too."""
         deals = student.errors.keys()
         if not (isinstance(reference, Reading) and deals and deals < reference.errors.keys()):
             return reference
-        results = [each for each in reference.results if each.deal in deals]
-        return _Readings(scoring, self).reading(scoring.estimate(_samples(results)), results)
+        return self.reading([each for each in reference.results if each.deal in deals], scoring)
 
     @property
     def words(self) -> str:
@@ -217,7 +224,7 @@ class Measure(Scoring):
 class _Readings(Ledger):
     def __init__(self, scoring: Scoring, counted: Counted) -> None:
         super().__init__(scoring)
-        self._counted, self._means = counted, scoring.ledger()
+        self._counted = counted
         self._results: dict[str, list[Result]] = defaultdict(list)
 
     def add(self, match: Match) -> None:
@@ -226,19 +233,9 @@ class _Readings(Ledger):
         for seat, value in self._scoring.results(match):
             is_wanted = not self._counted.seats or seat.seat in self._counted.seats
             if is_wanted and self._scoring.counts(seat):
-                self._means.count(seat, value)
                 self._results[seat.player].append(Result(value, seat.sample, seat.fault))
 
     def estimates(
         self, players: Iterable[str], ranked: Collection[str] = ()
     ) -> dict[str, Estimate]:
-        means = self._means.estimates(players, ranked)
-        return {id_: self.reading(mean, self._results[id_]) for id_, mean in means.items()}
-
-    def reading(self, mean: Estimate, results: list[Result]) -> Estimate:
-        bounds = self._scoring.bounds
-        if results and self._counted.median:
-            return Median.of(results, bounds)
-        if results and self._counted.best:
-            return Best.of(results, bounds, self._counted.best)
-        return Reading(mean.mean, mean.errors, mean.deals, mean.unseen, results, bounds)
+        return {id_: self._counted.reading(self._results[id_], self._scoring) for id_ in players}

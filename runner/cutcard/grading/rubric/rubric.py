@@ -9,6 +9,7 @@ from cutcard.core import hookimpl
 from cutcard.core.text import one_line
 from cutcard.league.league import League
 from cutcard.league.scoring.built_in import scorings_in
+from cutcard.league.scoring.scoring import Scoring
 from cutcard.league.settings.entries import PlayerFinder
 from cutcard.league.settings.keys import choose, choose_part, refuse_unknown
 from cutcard.league.settings.league_file import CriterionKeys, GradingKeys
@@ -46,6 +47,9 @@ class Rubric:
         """The margin that is narrow enough, in points."""
         return self.keys.margin.of(self.points)
 
+    def measures(self, leagues: Scoring) -> list[Scoring]:
+        return list(dict.fromkeys(each.measure(leagues) for each in self.criteria))
+
     def prepared(self, ids: Collection[str]) -> Self:
         """With whatever the criteria's tests read from files."""
         ready = [replace(c, settings=c.test.prepare(c.settings, ids)) for c in self.criteria]
@@ -60,7 +64,7 @@ def read_rubric(keys: GradingKeys, finder: PlayerFinder, registry: Registry) -> 
     if len({criterion.name.casefold() for criterion in criteria}) < len(criteria):
         node.complain("two have the same name")
     elif len(criteria) == len(keys.criteria):
-        criteria = link(criteria, node.problems)
+        criteria = link(criteria)
 
     references: dict[str, Entry] = {}
     for entry in (each for c in criteria for each in c.players if each not in c.opponents):
@@ -90,7 +94,7 @@ def _read_criterion(
         scoring = choose_part(node, "scoring", keys.scoring, scorings_in(registry))
         known += ["scoring", *(scoring.written_keys if scoring else ())]
     refuse_unknown(node, known)
-    given = [name for name in known if node[name].is_given]
+    written = {name: node[name].plain() for name in known if node[name].is_given}
     return Criterion(
         name=one_line(keys.name or test.name, 60),
         points=options.points,
@@ -98,8 +102,8 @@ def _read_criterion(
         settings=settings,
         scoring=scoring,
         extra=keys.extra,
-        written={name: node[name].plain() for name in given} | options.players,
-        lines={name: node[name].line for name in given},
+        written=written | options.players,
+        node=node,
         counted=counted,
         requires=keys.requires and one_line(keys.requires, 60),
     )

@@ -11,6 +11,7 @@ from cutcard.core import hookimpl
 from cutcard.core.seeds import derive, shuffled
 from cutcard.league.settings.keys import NoKeys
 from cutcard.plugins import Registry
+from cutcard.wording import worded
 
 from .contests import Knockout, Swiss, Tables
 from .schedule import Field, Group, Schedule
@@ -33,13 +34,10 @@ class RoundRobin(Schedule):
         return math.comb(len(field.players), field.seats)
 
     def objection(self, field: Field, matches: int) -> str | None:
-        if self.count(field) <= 1000 or matches <= _MOST_ROUND_ROBIN_MATCHES:
+        players, tables, most = len(field.players), self.count(field), _MOST_ROUND_ROBIN_MATCHES
+        if tables <= 1000 or matches <= most:
             return None
-        return (
-            f"a round robin of {len(field.players):,} players has {self.count(field):,} tables "
-            f"and {matches:,} matches, which is past the limit of {_MOST_ROUND_ROBIN_MATCHES:,}. "
-            "Use these lines instead:\n\nschedule: balanced\ntables_each: 20"
-        )
+        return worded("big_round_robin", players=players, tables=tables, matches=matches, most=most)
 
 
 class Balanced(Schedule):

@@ -240,10 +240,7 @@ class Ledger:
     def add(self, match: Match) -> None:
         for seat, value in self._scoring.results(match):
             if self._scoring.counts(seat):
-                self.count(seat, value)
-
-    def count(self, seat: SeatRow, value: float) -> None:
-        self._samples[seat.player].add(seat.sample, value)
+                self._samples[seat.player].add(seat.sample, value)
 
     def means(self, players: Iterable[str]) -> dict[str, float]:
         return {player: each.mean for player, each in self.estimates(players).items()}

@@ -141,10 +141,6 @@ class Tally:
         return list(first.values())
 
     @property
-    def first_substitution(self) -> Incident | None:
-        return next(iter(self.slips), None)
-
-    @property
     def never_started(self) -> bool:
         """Whether it failed to start in every match in which it was tried.
 
