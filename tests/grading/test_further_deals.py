@@ -20,8 +20,9 @@ from cutcard.league.runner import Runner
 from cutcard.publish.explain import explain
 from cutcard.publish.kit.gradescope import autograder_zip
 from helpers import by_id, cutcard, picker, run, tiny_game, tiny_league, write
-from made_up import CRASH, league_with
+from made_up import CRASH, league_with, marked
 from simulated_class import (
+    BEST,
     BY_SCORE,
     BY_WINS,
     Simulation,
@@ -198,6 +199,16 @@ def test_the_autograder_plays_further_deals_but_keeps_within_its_own_time(tmp_pa
     monkeypatch.setattr(autograder, "time", SimpleNamespace(monotonic=lambda: 0))
     monkeypatch.setattr(autograder, "_SECONDS_FOR_DEALS", 26)
     assert autograder.results(tmp_path)["score"] > 50 and len(clock.played) == 26
+
+
+def test_ends_that_cross_on_one_students_further_deals_hold_that_mark_alone(tmp_path):
+    league = league_with(tmp_path, [BY_SCORE[1]], deals=None)
+    best = [1] * 40 + [-20] * 8  # its mean falls below `zero_at` after the first 20 deals
+    grades = marked(league, early=[0] * 40, further=[0] * 48, **{BEST: best})
+    assert (grades["early"].points, grades["further"].status) == (35, "held")
+    assert grades["further"].notes[0].code == "ends_out_of_order"
+    with pytest.raises(ConfigError, match="is not above zero_at"):
+        marked(league, early=[0] * 40, **{BEST: [-2] * 40})
 
 
 def test_the_widest_go_first_but_one_on_a_step_cannot_take_all_the_time():

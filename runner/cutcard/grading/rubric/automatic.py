@@ -156,7 +156,9 @@ class Score(_ByRole):
             f"{show(score.mean)}, as {_short(end)} scored" if isinstance(end, str) else show(end)
             for score, end in zip((zero, full), settings, strict=True)
         )
-        if full.mean <= zero.mean and evidence.tally.entrant.series:  # so only on this one's deals
+        has_further = evidence.adds_deals and mine.deals > evidence.deals
+        # On deals that are this student's own, it says nothing against the others' marks.
+        if full.mean <= zero.mean and (evidence.tally.entrant.series or has_further):
             return Mark(0, scored, flag=Note.of("ends_out_of_order").to_decide())
         if full.mean <= zero.mean:
             raise ConfigError(worded("ends_crossed", full=full_is, zero=zero_is))
