@@ -8,7 +8,6 @@ import contextlib
 import errno
 import json
 import os
-import stat
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -72,10 +71,12 @@ def fill(folder: str, source: str) -> int:
 def listing(source: str) -> Listing:
     """Of a tree that never changes. Snapshots share their equal files, so those are equal here."""
     found: Listing = {}
-    os.stat(source)  # since a walk would take a missing one to be empty
-    for path, facts in walk(source):
-        identity = () if stat.S_ISDIR(facts.st_mode) else (facts.st_ino, facts.st_mtime_ns)
-        found[path.removeprefix(source + os.sep)] = (max(facts.st_size, _ENTRY_COST), identity)
+    entries = list(os.scandir(source))  # `walk` would forgive a loss, and change permissions
+    for entry in entries:  # which grows as we go
+        entries += os.scandir(entry) if entry.is_dir() else ()
+        facts, name = entry.stat(), entry.path.removeprefix(source + os.sep)
+        identity = () if entry.is_dir() else (facts.st_ino, facts.st_mtime_ns)
+        found[name] = (max(facts.st_size, _ENTRY_COST), identity)
     return found
 
 

@@ -214,14 +214,16 @@ class Sandbox(contextlib.ExitStack):
 
     def seats_folder(self, snapshot: Path, confined: bool, watch: bool = False) -> folders.Folder:
         """As `new_folder`, but one that is large, or is to be watched, is a spare if it can be."""
-        listed = folders.listing(str(snapshot)) if isinstance(self._launcher, Template) else {}
+        # Without seccomp, a player could write unseen through a link.
+        can_watch = "seccomp" in self.layers if confined else isinstance(self._launcher, Template)
+        listed = folders.listing(str(snapshot))
         watch |= sum(cost for cost, _ in listed.values()) > _WORTH_REUSING
-        if not watch or folders.REACHES_UP in listed or folders.SECOND_NAMES in listed:
-            return self.new_folder(snapshot)
-        from .linux.spares import lend  # only now, since `ctypes` is slow to load
+        if can_watch and watch and {folders.REACHES_UP, folders.SECOND_NAMES}.isdisjoint(listed):
+            from .linux.spares import lend  # only now, since `ctypes` is slow to load
 
-        may_chmod = not confined or "seccomp" not in self.layers
-        return lend(self._spares, self._work, str(snapshot), may_chmod) or self.new_folder(snapshot)
+            if spare := lend(self._spares, self._work, str(snapshot), may_chmod=not confined):
+                return spare
+        return self.new_folder(snapshot)
 
     def _start(self, launch: Launch, launcher: Launcher, confined: bool) -> Process:
         try:

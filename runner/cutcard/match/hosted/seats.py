@@ -180,8 +180,9 @@ class ProgramSeat(_Called):
 
     def leave(self) -> None:
         super().leave()
-        if self._folder:
-            self._folder.close()
+        folder, self._folder = self._folder, None  # since one that is expelled leaves twice
+        if folder:
+            folder.close()
 
 
 def _as_text(written: bytes) -> str:

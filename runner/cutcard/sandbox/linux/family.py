@@ -39,7 +39,8 @@ class _TracedProcess(LinuxProcess):
         self._spent, self._peak = 0.0, 0  # the time of those that have ended; the memory of all
         self._failure: Exception | None = None
         self._accounts, began = threading.Lock(), threading.Event()
-        threading.Thread(target=self._follow, args=[began], daemon=True).start()
+        self._tracer = threading.Thread(target=self._follow, args=[began], daemon=True)
+        self._tracer.start()
         began.wait()
         self._check_tracer()
         self._input.write(b"\n")  # for which it has been waiting
@@ -138,6 +139,7 @@ class FamilyProcess(_TracedProcess):
 
     def _end(self) -> Ending:
         status, memory = super()._end()
+        self._tracer.join()  # or a child that is slow to die could outlast the check of its folder
         return Ending(status, max(memory, self._peak))
 
     def _take_stock(self) -> None:

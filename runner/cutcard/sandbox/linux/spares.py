@@ -9,6 +9,7 @@ import os
 import struct
 import tempfile
 import time
+from collections.abc import Iterable
 from pathlib import Path
 
 from cutcard.sandbox import folder as folders
@@ -55,6 +56,12 @@ class Spare(folders.Folder):
             os.utime(f"{self.path}/{name}", (time.time() + _A_YEAR, time.time()))
         self._watched = {self._watch(name, events): name for name in inner}
         self._touched()  # by us
+        # A folder may stay as large as it has ever been, which is no doing of this player's.
+        self._sizes = self._measure(inner)
+        self.given += sum(max(self._sizes[name] - wanted[name][0], 0) for name in inner[1:])
+
+    def _measure(self, names: Iterable[str]) -> dict[str, int]:
+        return {name: os.stat(f"{self.path}/{name}").st_size for name in names}
 
     def _watch(self, name: str, events: int) -> int:
         path = os.fsencode(f"{self.path}/{name}")
@@ -76,7 +83,8 @@ class Spare(folders.Folder):
             return False
         for name in touched:
             folders.clear(self.path, name)
-        return not any(os.path.lexists(f"{self.path}/{name}") for name in touched)
+        has_leftovers = any(os.path.lexists(f"{self.path}/{name}") for name in touched)
+        return not has_leftovers and self._measure(self._sizes) == self._sizes
 
     def is_unchanged(self) -> bool:
         return not self._events.peek()
