@@ -56,7 +56,7 @@ def cost():
     """All of `Margins`, and all the gathering of results, of which the marks need some anyway."""
     spent = []
     for kind, names in [
-        (Margins, ["__init__", "by_criterion", "is_close", "each_way", "deals_for"]),
+        (Margins, ["__init__", "by_criterion", "is_close", "each_way"]),
         (_Readings, ["add", "estimates"]),
     ]:
         for name in names:

@@ -132,23 +132,23 @@ def test_a_few_faults_do_not_make_what_requires_none_look_certain(tmp_path):
     assert (grades["crashed"].margin, grades["crashed"].too_few_deals) == (11, True)
 
 
-def test_the_advised_deals_do_narrow_the_margins(tmp_path):
+def test_four_times_the_deals_halve_the_margins_and_no_number_is_promised(tmp_path):
     def played(deals):
         random, league = Random(3), league_with(tmp_path, [f"points: 100, {SCORE}"], deals=deals)
         results = {f"s{n}": [random.gauss(50, 15) for _ in range(2 * deals)] for n in range(10)}
         return list(marked(league, **results).values())
 
-    advice = advice_on_deals(played(20), 2)
-    assert advice.wide == 10 and advice.narrowed >= 9
-    assert sum(each.margin <= 2 for each in played(advice.deals)) >= 9
-    assert sum(each.margin <= 2 for each in played(advice.deals // 3)) <= 1
-    assert advice_on_deals(played(2 * advice.deals), 2) is None
+    few, many = played(20), played(80)
+    advice = advice_on_deals(few, 2)
+    assert (advice.wide, advice.deals, advice.narrowed) == (10, None, None)
+    assert {each.deals_needed for each in few} == {None}
+    assert 0.4 < sum(x.margin for x in many) / sum(x.margin for x in few) < 0.6
+    assert advice_on_deals(played(400), 2) is None
 
 
-def test_no_deals_are_promised_for_a_student_on_a_step(tmp_path):
-    league = league_with(tmp_path, [f"points: 10, {WINS}, steps: {{50%: 10}}"])
-    advice = advice_on_deals(list(marked(league, s=[1, 1, -1, -1] * 5).values()), 0.2)
-    assert advice.deals is None and "No number of deals" in formats.in_words(advice).splitlines()[1]
+def test_a_student_without_any_match_that_counts_is_held(tmp_path):
+    grade = marked(league_with(tmp_path, [f"points: 100, {SCORE}"]), s=[])["s"]
+    assert (grade.status, grade.notes[0].code) == ("held", "no_match_counts")
 
 
 def test_the_summary_leaves_out_those_with_no_mark(tmp_path):
@@ -187,7 +187,7 @@ def test_the_margin_is_in_every_output_for_the_teacher_and_in_none_for_students(
     assert [row["margin"] for row in rows[::3]] == [str(own), ""]
     assert f"Its margin is {own:g}" in "\n".join(explain(results, "a"))
     table = formats.render(sheet, "table")
-    assert f" {own:g}\n" in table and f"About {sheet.deals_advice.deals} deals" in table
+    assert f" {own:g}\n" in table and "leave `deals` out" in table
     assert "3 marks" in table
     assert "argin" not in (results / "feedback/a.txt").read_text()
     assert b"marks.html" not in (results / "feedback.zip").read_bytes()

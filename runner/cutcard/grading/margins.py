@@ -3,7 +3,6 @@
 docs/explanation/margins.md gives the method.
 """
 
-import bisect
 import math
 from collections.abc import Mapping
 
@@ -11,10 +10,6 @@ from .rubric.criterion import Criterion, Evidence, counting
 from .rubric.readings import Range, Reading, unseen_share
 
 FEWEST_DEALS = 5  # for an estimate; with fewer, all the points that rest on them are in doubt
-
-_ROUND_NUMBERS = [
-    n * 10**p // 10 for p in range(5) for n in (10, 12, 15, 20, 25, 30, 40, 50, 60, 80)
-]
 
 
 class _Part:
@@ -28,12 +23,12 @@ class _Part:
         self.errors = self.interval.errors if self.interval else None
         self.too_few = self.interval is not None and self.deals < FEWEST_DEALS
 
-    def shares(self, times: float) -> Range:
+    def shares(self) -> Range:
         if self.interval is None:
             return self.share, self.share
         if self.too_few:
             return 0, 1
-        possible = [*map(self.interval.share_at, self.interval.ends(times)), self.share]
+        possible = [*map(self.interval.share_at, self.interval.ends), self.share]
         return min(possible), max(possible)
 
 
@@ -46,52 +41,39 @@ class Margins:
         self._criteria = criteria
         self._parts = {c.name: _Part(c, evidence[c.name], shares[c.name]) for c in criteria}
         self._points = self._points_at(shares)
+        # The points with every criterion at its low end, and then at its high end.
+        ends = {name: part.shares() for name, part in self._parts.items()}
+        self._sides = [self._points_at({name: ends[name][n] for name in ends}) for n in (0, 1)]
         smooth = {name: part for name, part in self._parts.items() if part.errors is not None}
         self._alike = {(a, b): _correlation(smooth[a], smooth[b]) for a in smooth for b in smooth}
         self.too_few = any(part.too_few for part in self._parts.values()) and self.whole() > 0
 
-    def whole(self, times: float = 1) -> float:
+    def whole(self) -> float:
         """The whole mark's margin: the distance to the further end of its interval."""
-        return max(self.each_way(times))
+        return max(self.each_way())
 
-    def each_way(self, times: float = 1) -> list[float]:
+    def each_way(self) -> list[float]:
         """How far the mark could fall, and how far it could rise."""
-        return [self._reach(side) for side in self._sides(times)]
+        return [self._reach(side) for side in self._sides]
 
     def by_criterion(self) -> dict[str, float]:
-        low, high = self._sides(1)
+        low, high = self._sides
         now = {name: self._points.get(name, 0) for name in self._parts}
         return {n: round(max(now[n] - low.get(n, 0), high.get(n, 0) - now[n]), 2) for n in now}
-
-    def deals_for(self, margin: float, deals: int) -> int | None:
-        """About how many deals, in place of these, would narrow it to `margin`.
-
-        None while points may jump, since the true score may lie as near to a step as it likes.
-        """
-        if self.too_few or any(self._moves(side)[1] for side in self._sides(1)):
-            return None
-        more = [each for each in _ROUND_NUMBERS if each > deals]
-        place = bisect.bisect_left(more, True, key=lambda each: self.whole(each / deals) <= margin)
-        return more[place] if place < len(more) else None
 
     def is_close(self, name: str) -> bool:
         """Whether its interval straddles a threshold."""
         if (interval := self._parts[name].interval) is None:
             return False
-        low, high = interval.ends(1)
+        low, high = interval.ends
         return any(low < each <= high for each in interval.thresholds)
 
     def _points_at(self, shares: Mapping[str, float]) -> dict[str, float]:
         """The points of each criterion whose `requires` is met at these shares."""
         return {c.name: c.points_for(shares[c.name]) for c in counting(self._criteria, shares)}
 
-    def _sides(self, times: float) -> list[dict[str, float]]:
-        """The points with every criterion at its low end, and then at its high end."""
-        ends = {name: part.shares(times) for name, part in self._parts.items()}
-        return [self._points_at({name: ends[name][side] for name in ends}) for side in (0, 1)]
-
-    def _moves(self, side: Mapping[str, float]) -> tuple[dict[str, float], float]:
-        """How far the criteria move to `side`: each that does so smoothly, and all that jump."""
+    def _reach(self, side: Mapping[str, float]) -> float:
+        """Smooth moves add up as correlated errors. Jumps are added whole, since all may happen."""
         smooth, jumps = {}, 0.0
         for name, part in self._parts.items():
             move = abs(side.get(name, 0) - self._points.get(name, 0))
@@ -99,11 +81,6 @@ class Margins:
                 smooth[name] = move
             else:
                 jumps += move
-        return smooth, jumps
-
-    def _reach(self, side: Mapping[str, float]) -> float:
-        """Smooth moves add up as correlated errors. Jumps are added whole, since all may happen."""
-        smooth, jumps = self._moves(side)
         square = sum(smooth[a] * smooth[b] * self._alike[a, b] for a in smooth for b in smooth)
         return math.sqrt(max(square, 0)) + jumps
 

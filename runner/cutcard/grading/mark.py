@@ -68,7 +68,7 @@ class CriterionMark:
     max: float
     reason: str
     borderline: bool  # its interval straddles a threshold
-    more_deals: int | None = None  # that would narrow the margin of a close call's whole mark
+    more_deals: int | None = None  # only version 1 gave any
     pending: bool = False  # somebody has yet to give it
     scoring: str | None = None  # if it rests on scores
     extra: bool = False
@@ -99,7 +99,7 @@ class Grade:
     days_late: int = 0
     margin: float | None = None  # how far fresh deals could move the points; None with no mark
     too_few_deals: bool = False  # to estimate that, so it is all the points that rest on them
-    deals_needed: int | None = None  # for a narrow margin, if it is wide and more would help
+    deals_needed: int | None = None  # only version 1 gave any
     notes: tuple[Remark, ...] | None = None  # one for each flag; None before version 2
     low: float | None = None  # the points that fresh deals could give, at the least and the most
     high: float | None = None
@@ -161,12 +161,7 @@ def grade_of(
         close_calls=tuple(flag.text for flag in close_calls),
         notes=tuple(remark_on(flag, waits, person.id, entrant, league_file) for flag in all_flags),
     )
-    kept, narrow = 1 - late.share, rubric.narrow
-    grade = _with_margin(grade, margins, kept)
-    if margins and (grade.margin or 0) > narrow and not evidence[0].adds_deals:
-        deals = evidence[0].deals
-        return _with_advice(grade, margins.deals_for(narrow / kept, deals), deals)
-    return grade
+    return _with_margin(grade, margins, 1 - late.share)
 
 
 def _status(person: Person, evidence: Sequence[Evidence]) -> tuple[Status, list[str], list[Note]]:
@@ -205,12 +200,6 @@ def _with_margin(grade: Grade, margins: Margins | None, kept: float) -> Grade:
     low, high, margin = max(grade.points - down, 0), grade.points + up, max(down, up)
     grade = replace(grade, low=round(low, 2), high=round(high, 2))
     return replace(grade, margin=margin, too_few_deals=margins.too_few)
-
-
-def _with_advice(grade: Grade, needed: int | None, deals: int) -> Grade:
-    more = needed and needed - deals
-    marks = (replace(each, more_deals=more) if each.borderline else each for each in grade.criteria)
-    return replace(grade, criteria=tuple(marks), deals_needed=needed)
 
 
 def _overridden(

@@ -1,7 +1,6 @@
 """A class's marks as grades.json has them, with what they add up to and what has changed."""
 
 import json
-import math
 import statistics
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -15,8 +14,6 @@ from cutcard.store.store import Store
 
 from .flags.matches import CommonCause
 from .mark import Grade
-
-_MOST = 0.9  # the share of wide margins to aim for; the last few would need far more deals
 
 
 @dataclass(frozen=True)
@@ -64,9 +61,9 @@ class DealsAdvice:
     narrow: float  # the margin that it aims for, in points
     wide: int  # how many marks have a wider one
     too_few: bool  # there are too few deals to estimate a margin
-    deals: int | None  # the league's setting that would narrow most of them
-    narrowed: int  # how many of them
-    seconds: float | None = None  # only version 1 gave these two
+    deals: int | None = None  # only version 1 gave these four
+    narrowed: int | None = None
+    seconds: float | None = None
     timed: bool = False
     adds_deals: bool = False  # whether the league leaves `deals` out, so that `--more` is the cure
 
@@ -76,13 +73,10 @@ def advice_on_deals(
 ) -> DealsAdvice | None:
     """None if every margin is narrow."""
     too_few = any(grade.too_few_deals for grade in grades)
-    wide = [grade for grade in grades if (grade.margin or 0) > narrow]
+    wide = sum((grade.margin or 0) > narrow for grade in grades)
     if not wide and not too_few:
         return None
-    needed = sorted(grade.deals_needed for grade in wide if grade.deals_needed)
-    deals = needed[math.ceil(_MOST * len(needed)) - 1] if needed and not too_few else None
-    narrowed = sum(each <= (deals or 0) for each in needed)
-    return DealsAdvice(round(narrow, 2), len(wide), too_few, deals, narrowed, adds_deals=adds_deals)
+    return DealsAdvice(round(narrow, 2), wide, too_few, adds_deals=adds_deals)
 
 
 @dataclass(frozen=True)

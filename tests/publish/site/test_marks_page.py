@@ -93,7 +93,7 @@ def test_it_shows_the_class_with_names_as_text_and_fits_the_screen(screen, marks
     assert column(screen, 2)[:4] == MARKUP and len(column(screen, 1)) == 151
     assert screen.locator("h1").count() == 1 and screen.locator("img").count() == 0
     assert column(screen, 4)[0] == margin_of(sheet.grades[0]) and column(screen, 3)[5] == ""
-    assert f"About {sheet.deals_advice.deals:,} deals" in screen.inner_text("#advice")
+    assert "leave `deals` out" in screen.inner_text("#advice")
     bars = screen.locator("#spread rect title").all_text_contents()
     assert sum(int(bar.split()[-2]) for bar in bars) == sheet.summary.count == 149
     assert "2 submissions" in screen.inner_text("#faults")

@@ -18,7 +18,7 @@ from cutcard.store.store import Store
 from cutcard.wording import worded
 
 from .criterion import Evidence, Interval, Mark, Options, RubricTest, Scale, StepKeys, Steps
-from .readings import Counted, Range, luck_in, narrowing
+from .readings import Counted, luck_in, t_for
 
 End = str | float  # a player's id, or a score
 _Shares = tuple[float, float] | Steps  # those that get no points and full points, or else steps
@@ -67,7 +67,7 @@ class NoFaults(RubricTest):
         rate = min((len(tally.faults) + tally.substituted) / max(tally.matches, 1), 1)
         if not rate:
             return None
-        return Interval(lambda _: (0, (1 - rate) ** tally.matches > 0.025), float)
+        return Interval((0, (1 - rate) ** tally.matches > 0.025), float)
 
 
 class _ByRole(RubricTest):
@@ -118,7 +118,7 @@ class Beats(_ByRole):
         margin = lead.margin or 0
         # Fresh deals could cut the lead by one margin, and it needs another to be clear.
         ends = lead.mean - 2 * margin, lead.mean + margin
-        return Interval(lambda _: ends, lambda end: end > 1e-9, [1e-9])
+        return Interval(ends, lambda end: end > 1e-9, [1e-9])
 
 
 class Score(_ByRole):
@@ -171,20 +171,19 @@ class Score(_ByRole):
             return settings.interval(mine.ends, evidence.scoring.digits)
         zero, full = _ends_of(settings, evidence)
         if full.mean <= zero.mean:  # so all is in doubt, until more deals put them in order
-            return Interval(lambda _: (0, 1), float)
+            return Interval((0, 1), float)
         # The players who set the ends had the same deals, so shared luck cancels out.
         share_at = _in_proportion(zero.mean, full.mean)
         share = share_at(mine.mean)
         net = mine.minus(zero.times(1 - share)).minus(full.times(share))
         own, left = luck_in(mine), luck_in(net)
-
-        def ends(times: float) -> Range:
-            low, high = (abs(end - mine.mean) for end in mine.ends(times))
-            if own > 1e-9:
-                return mine.mean - low * left / own, mine.mean + high * left / own
-            theirs = narrowing(mine.deals, times) * left
-            return mine.mean - math.hypot(low, theirs), mine.mean + math.hypot(high, theirs)
-
+        low, high = (abs(end - mine.mean) for end in mine.ends)
+        if own > 1e-9:
+            low, high = low * left / own, high * left / own
+        else:
+            theirs = t_for(mine.deals) * left
+            low, high = math.hypot(low, theirs), math.hypot(high, theirs)
+        ends = mine.mean - low, mine.mean + high
         return Interval(ends, share_at, [zero.mean, full.mean], net.errors)
 
 
@@ -316,11 +315,10 @@ class Rank(RubricTest):
         if (row := rows.get(evidence.id)) is None:
             return None
         ahead = sum(rows[each].rank < row.rank for each in row.tied_with)
-        # No number of deals is sure to part two players, so this one never narrows.
         ends = row.rank - ahead, row.rank + len(row.tied_with) - ahead
         if isinstance(scale := settings.scale, Steps):
-            return replace(scale.interval(lambda _: ends, 0), thresholds=())
-        return Interval(lambda _: ends, _in_proportion(*scale), (), evidence.estimate.errors)
+            return replace(scale.interval(ends, 0), thresholds=())
+        return Interval(ends, _in_proportion(*scale), (), evidence.estimate.errors)
 
 
 def _by_rank(rank: int, scale: tuple[int, int] | Steps) -> Mark:

@@ -82,7 +82,7 @@ class Options:
 class Interval:
     """The 95% interval of the number that a criterion goes by, and what that number gives."""
 
-    ends: Callable[[float], Range]  # given n, the ends with n times as many deals
+    ends: Range
     share_at: Callable[[float], float]
     thresholds: Sequence[float] = ()  # where the points begin, end or jump
     # Each deal's share of the error, if the points follow the number smoothly. None if they jump.
@@ -335,7 +335,7 @@ class Steps:
             return 0.0
         return self.steps[reached - 1].points / self.points if self.points else 1.0
 
-    def interval(self, ends: Callable[[float], Range], digits: int) -> Interval:
+    def interval(self, ends: Range, digits: int) -> Interval:
         levels = [step.level for step in self.steps]
         return Interval(ends, lambda value: self.share(self.reached(value, digits)), levels)
 

@@ -26,7 +26,7 @@ class Result(NamedTuple):
     fault: Fault | None
 
 
-def unseen_share(deals: float) -> float:
+def unseen_share(deals: int) -> float:
     """The share of all possible deals that could be unlike any of those played so far.
 
     This is Wilson's upper bound for something that has not happened in `deals` tries.
@@ -34,9 +34,9 @@ def unseen_share(deals: float) -> float:
     return _Z**2 / (deals + _Z**2)
 
 
-def narrowing(deals: int, times: float) -> float:
-    """What turns a standard error into a margin, had there been `times` as many deals."""
-    return t_value(max(round(deals * times) - 1, 1)) / math.sqrt(times)
+def t_for(deals: int) -> float:
+    """What turns a standard error into a margin."""
+    return t_value(max(deals - 1, 1))
 
 
 def luck_in(estimate: Estimate) -> float:
@@ -55,11 +55,12 @@ class Reading(Estimate):
     def never_started(self) -> bool:
         return bool(self.results) and all(x.fault and x.fault.at_start for x in self.results)
 
-    def ends(self, times: float) -> Range:
-        """The ends of the interval, if there were `times` as many deals."""
+    @property
+    def ends(self) -> Range:
+        """The ends of the interval."""
         least, most = self._span
-        unseen = unseen_share(self.deals * times)
-        low, high = self._ends(times)
+        unseen = unseen_share(self.deals)
+        low, high = self._ends()
         if self._has_a_floor:
             low = min(low, self.mean - unseen * (self.mean - least))
             high = max(high, self.mean + unseen * (most - self.mean))
@@ -69,10 +70,10 @@ class Reading(Estimate):
     def _has_a_floor(self) -> bool:
         return True
 
-    def _ends(self, times: float) -> Range:
+    def _ends(self) -> Range:
         """Wilson's for a share. Otherwise Student's, or Wilson's on a side where that is wider."""
-        low, high = self._wilson(_Z * self._error / math.sqrt(times))
-        margin = 0 if self._is_a_share else narrowing(self.deals, times) * self._error
+        low, high = self._wilson(_Z * self._error)
+        margin = 0 if self._is_a_share else t_for(self.deals) * self._error
         return min(low, self.mean - margin), max(high, self.mean + margin)
 
     def _wilson(self, margin: float) -> Range:
@@ -98,7 +99,7 @@ class Reading(Estimate):
         if self._is_a_share:
             return self.bounds
         by_deal = gathered((each.deal, each.value) for each in self.results)
-        means = list(map(statistics.fmean, by_deal.values()))
+        means = list(map(statistics.fmean, by_deal.values())) or [self.mean]
         if max(means) - min(means) > 1e-9:
             return min(means), max(means)
         # Every deal scored the same, so allow for the opposite result.
@@ -134,8 +135,8 @@ class Median(_Ordered):
         errors = above.times((high - low) / (2 * _Z * doubt)).errors
         return cls(median, errors, above.deals, 0.0, results, bounds, doubt)
 
-    def _ends(self, times: float) -> Range:
-        return _around_middle(self._values, _Z * self.doubt / math.sqrt(times))
+    def _ends(self) -> Range:
+        return _around_middle(self._values, _Z * self.doubt)
 
 
 def _around_middle(values: Sequence[float], share: float) -> Range:
@@ -159,9 +160,9 @@ class Best(_Ordered):
         mean = statistics.fmean(values[:best])
         return cls(mean, errors, excess.deals, 0.0, results, bounds, tail)
 
-    def _ends(self, times: float) -> Range:
+    def _ends(self) -> Range:
         """More deals do not narrow it, since it still rests on as few matches."""
-        margin = narrowing(min(self.tail, self.deals), 1) * self._error
+        margin = t_for(min(self.tail, self.deals)) * self._error
         # Deals that brought out no high score make both the mean and its error too small.
         return self.mean - margin, self.mean + margin * (1 + 1 / math.sqrt(self.tail))
 
