@@ -80,11 +80,10 @@ def test_matches_played_without_preloading_are_not_taken_for_those_with_it(tmp_p
     assert played == [2, 2, 0]
 
 
-@pytest.mark.parametrize("preload", [[], ["sklearn"]])
-def test_scikit_learn_may_ask_for_several_jobs(arena, preload):
+def test_scikit_learn_may_ask_for_several_jobs(arena):
     code = "M.cross_val_score(D.DummyClassifier(), [[0]] * 4, [0, 1, 0, 1], cv=2, n_jobs=2)"
     imports = "import sklearn.dummy as D, sklearn.model_selection as M"
-    (seat,) = arena.play(player(before=f"{imports}\n{code}"), preload=preload, rounds=1)
+    (seat,) = arena.play(player(before=f"{imports}\n{code}"), rounds=1)
     assert seat.fault is None
 
 
@@ -114,7 +113,7 @@ def test_a_preloaded_player_is_confined_and_has_its_limit(arena, tmp_path):
     players = [
         betting(code, "import numpy") for code in (f"open({str(secret)!r})", "numpy.ones(2**25)")
     ]
-    spy, greedy = arena.play(*players, preload=["numpy"], limits={"memory": "96MB"})
+    spy, greedy = arena.play(*players, limits={"memory": "96MB"})
     refusal = "FileNotFoundError" if arena.hides_files else "PermissionError"
     assert refusal in spy.fault.detail and greedy.fault.kind == "resource"
 

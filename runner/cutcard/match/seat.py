@@ -102,7 +102,7 @@ class ProcessSeat(Seat):
             caps = replace(caps, threads=caps.threads + 1)
         if program.python:
             spec = self._match.spec
-            launch = Launch(files, program.arguments, caps, python=True, preload=spec.terms.preload)
+            launch = Launch(files, program.arguments, caps, python=True)
             if program.hosted or spec.tests:
                 launch = replace(launch, caller=spec.engine_source(self._match.snapshots))
         else:

@@ -39,6 +39,7 @@ from .snapshots import Snapshots, read_tree
 
 _MOST_ARGUMENT_BYTES = 2**16  # a request to start a player must fit in one message
 _RUNNER = f"{BASE_FOLDER}/imports.py"
+_REHEARSAL = "cutcard.sdk._rehearsal"
 _made = cache(lambda: TypeAdapter(tuple[Program, list[Note]]))  # not before it is needed
 
 
@@ -200,7 +201,7 @@ def rehearsed(program: Program, submission: Submission, builder: Builder) -> Pro
         modules = " ".join(PurePosixPath(x).stem for x in own if x.endswith(".py") and x != file)
         # Installing a library changes what fails.
         installed = [os.stat(x).st_mtime for x in site.getsitepackages() if os.path.isdir(x)]
-        stamp = [code_version(), installed, terms.limits.start, terms.limits.caps, terms.preload]
+        stamp = [code_version(), installed, terms.limits.start, terms.limits.caps]
         rehearse = partial(_rehearse, builder, program.digest, file, modules)
         said = builder.snapshots.cache.memo(["rehearsal", program.digest, file], rehearse, stamp)
         report = Report.model_validate_json(said)
@@ -221,8 +222,7 @@ def _rehearse(builder: Builder, digest: str, file: str, modules: str) -> bytes:
     greeting = protocol.start(builder.game.name, terms, rules={}, seat=1, seed=0)
     for how in ("whole", "apart", "definitions"):
         arguments = (how, modules, "cutcard.sdk:Player", "", "", file)
-        launch = Launch(files, arguments, terms.limits.caps, python=True, preload=terms.preload)
-        launch = replace(launch, main="cutcard.sdk._rehearsal")
+        launch = Launch(files, arguments, terms.limits.caps, python=True, main=_REHEARSAL)
         if how == "apart" and is_slow:
             continue
         try:

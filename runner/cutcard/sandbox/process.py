@@ -30,7 +30,6 @@ class Launch:
     python: bool = False
     may_fork: bool = False  # for compilers, whose processes are not counted
     tools: tuple[str, ...] = ()  # further paths that it may read
-    preload: tuple[str, ...] = ()  # packages that a Python player may find already imported
     main: str = "cutcard.sdk._host"  # the module whose `main` a Python process runs
     folder: folders.Folder | None = None  # in place of a copy of `files`; it outlasts the process
     clock: OwnClock | None = None  # in place of the wall clock

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from cutcard.core.text import DiskFull, RunnerError, one_line, size
+from cutcard.wording import worded
 
 from . import environment
 from . import folder as folders
@@ -31,9 +32,7 @@ _SPARE_FILES = 100
 _TRIAL_BYTES = 2**16
 _MOST_KEPT = 768 * 2**20  # the bytes of data in templates, past which idle ones are ended
 _WORTH_REUSING = 2**20  # the bytes of a folder
-_ELSEWHERE = "Make room, or set TMPDIR to another folder"
 _PROBE_CAPS = Caps(memory=32 * 2**20, threads=4, disk=2**16, log=2**12)
-Names = tuple[str, ...]  # of modules
 
 
 class Launcher:
@@ -189,10 +188,7 @@ class Sandbox(contextlib.ExitStack):
             launch = replace(launch, main="cutcard.sdk._script")
         elif not launch.python:
             return self._start(launch, self._launcher, self.confined)
-        wanted = {name.partition(".")[0] for name in launch.preload}
-        if wanted and wanted.isdisjoint(modules_of(launch.files).imported):
-            launch = replace(launch, preload=())
-        return self._start(launch, self._launcher_for(launch, (), self.confined), self.confined)
+        return self._start(launch, self._launcher_for(launch, "", self.confined), self.confined)
 
     def _can_be_forked(self, launch: Launch) -> bool:
         """Whether it is a command that runs a Python file, whose modules a template cannot hide."""
@@ -203,9 +199,8 @@ class Sandbox(contextlib.ExitStack):
 
     def start_apart(self, launch: Launch, confined: bool) -> Process:
         """An engine or a stored plugin, from a template that no player comes from."""
-        ours = (launch.main, *launch.preload)
-        launch = replace(launch, caps=replace(launch.caps, processes=1), preload=())
-        return self._start(launch, self._launcher_for(launch, ours, confined), confined)
+        launch = replace(launch, caps=replace(launch.caps, processes=1))
+        return self._start(launch, self._launcher_for(launch, launch.main, confined), confined)
 
     def new_folder(self, files: Path) -> folders.Folder:
         """For one process after another. The caller closes it."""
@@ -240,31 +235,32 @@ class Sandbox(contextlib.ExitStack):
         except OSError as error:
             raise RunnerError(f"could not start a player: {error}") from error
 
-    def _launcher_for(self, launch: Launch, ours: Names, confined: bool) -> Launcher:
+    def _launcher_for(self, launch: Launch, ours: str, confined: bool) -> Launcher:
         """Only its own files decide, so that it plays alike whatever its classmates import."""
         _, own, libraries = modules_of(launch.files, launch.arguments, launch.caller)
         # A family is weighed by its share of each page, which would depend on its rival's.
         if confined and (launch.caps.processes > 1 or not self._launcher.can_confine_itself):
             libraries = ()
-        launcher = self._having((*ours, *launch.preload), libraries, confined)
+        launcher = self._having(ours, libraries, confined)
         hides_its_own = own & launcher.modules - self._launcher.modules
         return self._having(ours, (), confined) if hides_its_own else launcher
 
-    def _having(self, trusted: Names, libraries: Names, confined: bool) -> Launcher:
-        if not (trusted or libraries) or not isinstance(self._launcher, Template):
+    def _having(self, ours: str, libraries: tuple[str, ...], confined: bool) -> Launcher:
+        """`ours` is a module of cutcard's that no player's template has, if one is needed."""
+        if not (ours or libraries) or not isinstance(self._launcher, Template):
             return self._launcher
-        if not (template := self._templates.pop(key := (trusted, libraries, confined), None)):
+        if not (template := self._templates.pop(key := (ours, libraries, confined), None)):
             for idle in [each for each in self._templates if not self._templates[each].running]:
                 if sum(each.memory[0] for each in self._templates.values()) > _MOST_KEPT:
                     self._templates.pop(idle).close()
             template = self._loaded(*key)
         return self._templates.setdefault(key, template)
 
-    def _loaded(self, trusted: Names, libraries: Names, confined: bool) -> Template:
+    def _loaded(self, ours: str, libraries: tuple[str, ...], confined: bool) -> Template:
         """A library that fails here is left for the player to import, who will see why."""
         template = self._new_template(tempfile.mkdtemp(dir=self._work))
-        for name in trusted:
-            template.load(name)
+        if ours:
+            template.load(ours)
         for name in libraries:
             try:
                 template.load(name, is_vouched_for=False, confined=confined)
@@ -272,7 +268,7 @@ class Sandbox(contextlib.ExitStack):
                 template.close()
                 self.check_memory()
                 others = tuple(each for each in libraries if not f"{each}.".startswith(f"{name}."))
-                return self._loaded(trusted, others, confined)
+                return self._loaded(ours, others, confined)
         return template
 
     def _new_template(self, home: str) -> Template:
@@ -295,18 +291,15 @@ class Sandbox(contextlib.ExitStack):
     def check_room(self, allowed: int) -> None:
         """A player that is short of room may just play worse, with no fault to show for it."""
         self._promised, free = allowed, shutil.disk_usage(self._work).free
-        where = f"the disk that holds the temporary folder, {self._work.parent},"
+        folder = self._work.parent
         if free < _SPARE_BYTES:
-            raise DiskFull(f"{where} is full. {_ELSEWHERE}")
+            raise DiskFull(worded("temp_full", folder=folder))
         if free < allowed + _SPARE_BYTES:
-            raise DiskFull(
-                f"{where} has too little room: it has {size(free)} free, and a player "
-                f"or its build may write {size(allowed)} (`limits.disk`). {_ELSEWHERE}"
-            )
+            raise DiskFull(worded("temp_short", folder=folder, free=size(free), need=size(allowed)))
         if sys.platform != "win32":
             facts = os.statvfs(self._work)
             if facts.f_files and facts.f_favail < _SPARE_FILES:  # some file systems keep no count
-                raise DiskFull(f"{where} has no room for more files. {_ELSEWHERE}")
+                raise DiskFull(worded("temp_out_of_files", folder=folder))
 
     def check_disk(self) -> None:
         """Call before blaming a player: on a full disk, honest code fails in all sorts of ways."""
@@ -315,12 +308,11 @@ class Sandbox(contextlib.ExitStack):
             with tempfile.TemporaryFile(dir=self._work) as file:
                 file.write(bytes(_TRIAL_BYTES))
         except OSError as error:
-            problem = f"cannot write in the temporary folder, {self._work.parent}: {error.strerror}"
-            raise DiskFull(f"{problem}. {_ELSEWHERE}") from None
+            problem = worded("temp_unwritable", folder=self._work.parent, why=error.strerror)
+            raise DiskFull(problem) from None
 
     def check_memory(self) -> None:
         """Call before blaming a player that was killed: the kernel may have needed the memory."""
         before, self._memory_kills = self._memory_kills, _memory_kills()
         if self._memory_kills != before:
-            problem = "this machine ran out of memory and killed a player"
-            raise RunnerError(f"{problem}; use fewer --jobs")
+            raise RunnerError(worded("player_killed_for_memory"))

@@ -85,9 +85,8 @@ class Seeder:
         """Have `seed` cover those that libraries have just made in a template, without a seed."""
         kinds = (random.Random, getattr(sys.modules.get("numpy.random"), "BitGenerator", ()))
         for each in (x for x in gc.get_objects() if issubclass(type(x), kinds)):
-            entropy = getattr(
-                getattr(each, "_seed_seq", None), "entropy", None
-            )  # 128 bits if drawn
+            sequence = getattr(each, "_seed_seq", None)
+            entropy = getattr(sequence, "entropy", None)  # 128 bits if drawn
             if getattr(each, "is_unseeded", False) or (type(entropy) is int and entropy >> 96):
                 self._adopted.append(each)
 

@@ -20,15 +20,12 @@ _PATIENCE = 120  # seconds for one import, after which the alarm ends the templa
 def load(name: str, is_vouched_for: bool) -> dict[str, Any]:
     """Gives what a child will begin with: its modules, and the bytes of its data and its code.
 
-    If it raises, the template is spoilt. Only cutcard and the teacher can vouch for a module.
+    If it raises, the template is spoilt. Only cutcard's own modules are vouched for.
     """
     before = _not_copied()
     the_seeder().seed(0)
     signal.alarm(0 if is_vouched_for else _PATIENCE)
-    try:
-        package = importlib.import_module(name)
-    except BaseException as error:
-        raise ImportError(f"could not preload {name}: {error!r}") from None
+    package = importlib.import_module(name)
     # NumPy and scikit-learn load their parts only on demand, which would be in every match.
     for part in getattr(package, "__all__", ()) if hasattr(package, "__path__") else ():
         if part not in vars(package) and part not in _NOT_FOR_PLAY:
