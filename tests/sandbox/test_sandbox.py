@@ -19,7 +19,7 @@ import pytest
 from cutcard import RunnerError
 from cutcard.sandbox import environment, folder, readable
 from cutcard.sandbox.guards import GUARDS
-from cutcard.sandbox.linux import seccomp
+from cutcard.sandbox.linux import landlock, seccomp
 from cutcard.sandbox.sandbox import Sandbox
 from helpers import (
     BURN,
@@ -350,6 +350,7 @@ def test_fallbacks_still_play_and_never_weaken_silently(tmp_path, mask, lost):
         assert set(cutcard_json("run", required)["guards"]) == set(GUARDS)
 
 
+@pytest.mark.skipif(landlock.abi() < 1, reason="this kernel has no Landlock")
 def test_old_landlock_cannot_be_used_to_empty_a_readable_file(tmp_path):
     code = "open('mine', 'w').close(); os.open('mine', os.O_RDONLY | os.O_TRUNC)"
     file = league_file(tmp_path, {"p.py": betting(code)}, contestants=["p.py"])
