@@ -29,11 +29,6 @@ from .team_sheets import Membership, read_teams, teams_on
 
 FROM_ROSTER = "roster"
 _SAY_WHOSE = 'Say whose it is under `contestants`, as {{id: "{id}", belongs_to: ...}}'
-_WHY_UNKNOWN = {
-    "name_used_twice": "another submission has that name too",
-    "roster_without_names": "the roster has no names; export it with them",
-    "name_unmatched": "the name fits no one student of the roster",
-}
 
 
 @dataclass(frozen=True)
@@ -244,7 +239,7 @@ def _with_owner(work: Work, roster: Roster) -> Work:
 
 def _waiting(work: Work, code: str, candidates: Sequence[str], roster: Roster) -> Work:
     could_be = ". It may be that of {students:5}. " if candidates else ". "
-    wording = "it is from {name}, but " + _WHY_UNKNOWN[code] + could_be + _SAY_WHOSE
+    wording = "it is from {name}, but " + worded(code) + could_be + _SAY_WHOSE
     students = roster.described(candidates)
     doubt = Note.of(code, wording, name=work.student, students=students, id=work.id)
     return replace(work, candidates=tuple(candidates[:5])).doubted(doubt)

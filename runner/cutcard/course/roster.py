@@ -154,9 +154,8 @@ class Roster:
 
     def refuse_names(self, known: Mapping[str, str], source: str, advice: str) -> NoReturn:
         """`known` has the other names that `source` gives to some of these students."""
-        form = "line {x.rows[0].line}: {x.key} is {x.name} here, but {source} {x.key} is {name}"
         misnamed = [each for each in self.students if known.get(each.key)]
-        rows = [form.format(x=each, source=source, name=known[each.key]) for each in misnamed]
+        rows = [worded("other_name", student=x, source=source, name=known[x.key]) for x in misnamed]
         more = f", and so on for {len(rows) - 5} more" if len(rows) > 5 else ""
         message = f"its names and ids disagree. On {'; on '.join(rows[:5])}{more}. {advice}"
         raise self.sheet.error(None, message)

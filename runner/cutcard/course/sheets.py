@@ -167,10 +167,8 @@ class Sheet:
         if fraction := re.fullmatch(r"(\d*) ?([\xbc-\xbe])", text):
             return float(fraction[1] or 0) + unicodedata.numeric(fraction[2])
         if not re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d\d?)?", text):
-            problem = "is not a number"
-            if text.startswith("="):
-                problem = "is a formula without its result; open and save the file in a spreadsheet"
-            raise self.error(row, f"{text} in the column {self.titles[column]} {problem}")
+            problem = "bare_formula" if text.startswith("=") else "not_a_number"
+            raise self.error(row, worded(problem, text=text, title=self.titles[column]))
         return float(text.replace(",", "."))
 
     def format(self, number: float) -> str:

@@ -238,7 +238,7 @@ def _bring_in(outside: Files, top: str, submission: Submission, handout: Handout
     if not any(words_of(name) & words or is_used(name, words) for name in left):
         for name in sorted(outside):
             note = submission.repaired if name.endswith(".py") else submission.tidied
-            note("left_out", "left out {file}", file=name)
+            note("left_out", file=name)
         return
     # A module at the top would hide one of its name beside the player.
     beside = {basename(name) for name in submission.files if name.endswith(".py")}

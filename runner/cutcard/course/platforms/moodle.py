@@ -91,8 +91,7 @@ class Worksheet(Book):
         for column in range(len(titles) - 1):
             labels = self._common(column).splitlines()
             if titles[column] == "scale" or (len(labels) > 1 and not self._maximums()):
-                problem = worded("on_a_scale", labels=listing(labels, 5))
-                raise self.sheet.header_error(problem)
+                raise self.sheet.header_error(worded("on_a_scale", labels=listing(labels, 5)))
 
     @classmethod
     def recognises(cls, roster: Roster) -> bool:

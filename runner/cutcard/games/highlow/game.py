@@ -45,6 +45,7 @@ class HighLow(Game):
     )
     filler = "drone"
     question_words = MappingProxyType({"make_move": "whether to swap", "make_bid": "for its bid"})
+    narrate = staticmethod(narrate)
 
     def play(self, table: Table) -> Play:
         tops = iter(table.rules.stacked_decks)
@@ -138,6 +139,3 @@ class HighLow(Game):
 
     def picture(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[Frame]:
         return picture(table, round, names, is_our_payout=type(self).payout is HighLow.payout)
-
-    def narrate(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[str]:
-        return narrate(table, round, names)

@@ -8,6 +8,7 @@ from cutcard.core.picture import Thing
 from cutcard.core.text import amount, outcome
 from cutcard.games.decks import card_name
 from cutcard.sdk._cards import CARDS
+from cutcard.wording import worded
 
 
 def narrate(table: Table, round: Round, names: Mapping[int, str]) -> Iterator[str]:
@@ -72,11 +73,8 @@ class _Scene:
         low, high = ranking[0], ranking[-1]
         for under, over in dict.fromkeys([(*ranking[:2],), (*ranking[-2:],)] * (low != high)):
             if self.cards[under][0] == self.cards[over][0]:
-                yield Frame(
-                    f"{self._card(over).capitalize()} ranks above {self._card(under)}, since "
-                    "suits settle a tie: clubs are lowest, then diamonds, hearts and spades.",
-                    step=step,
-                )
+                higher, lower = self._card(over).capitalize(), self._card(under)
+                yield Frame(worded("suits_settle", higher=higher, lower=lower), step=step)
         self.beside[0].append(Stack(pot, "pot"))
         if low == high:
             self.beside[low].append(Text("the only bidder"))
@@ -84,10 +82,8 @@ class _Scene:
         else:
             self.beside[low].append(Text("lowest"))
             self.beside[high].append(Text("highest"))
-            caption = (
-                f"Of the bidders, {self._names[high]} is highest and {self._names[low]} is lowest. "
-                f"They share the pot of {amount(pot)}, which the others pay."
-            )
+            winners = {"high": self._names[high], "low": self._names[low]}
+            caption = worded("pot_shared", **winners, pot=amount(pot))
         yield Frame(caption, {n: self.things(n) for n in (0, low, high)}, step=step)
 
     def why(self, seat: int, pot: int) -> str:
