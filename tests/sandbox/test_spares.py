@@ -26,7 +26,9 @@ HARMLESS = {
 SPOILING = {
     "writing": "open('data/a.txt', 'w').write('z')",
     "a mapping": "m = mmap.mmap(os.open('book.bin', os.O_RDWR), 0); m[0]; m[0] = 1",
-    "cutting": "os.truncate('book.bin', 1)",
+    # Under an old Landlock, a file can be cut only once it is open.
+    "cutting": "try: os.truncate('book.bin', 1)\n"
+    "except PermissionError: open('book.bin', 'r+b').truncate(1)",
     "replacing": "open('x', 'w'); os.replace('x', 'data/deep/b.txt')",
     "moving a folder": "os.rename('data/deep', 'mine')",
     "deleting": "shutil.rmtree('data')",
