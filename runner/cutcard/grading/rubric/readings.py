@@ -26,7 +26,7 @@ class Result(NamedTuple):
     fault: Fault | None
 
 
-def unseen_share(deals: float) -> float:
+def unseen_share(deals: int) -> float:
     """The share of all possible deals that could be unlike any of those played so far.
 
     This is Wilson's upper bound for something that has not happened in `deals` tries.
@@ -34,9 +34,9 @@ def unseen_share(deals: float) -> float:
     return _Z**2 / (deals + _Z**2)
 
 
-def narrowing(deals: int, times: float) -> float:
-    """What turns a standard error into a margin, had there been `times` as many deals."""
-    return t_value(max(round(deals * times) - 1, 1)) / math.sqrt(times)
+def t_for(deals: int) -> float:
+    """What turns a standard error into a margin."""
+    return t_value(max(deals - 1, 1))
 
 
 def luck_in(estimate: Estimate) -> float:
@@ -55,11 +55,12 @@ class Reading(Estimate):
     def never_started(self) -> bool:
         return bool(self.results) and all(x.fault and x.fault.at_start for x in self.results)
 
-    def ends(self, times: float) -> Range:
-        """The ends of the interval, if there were `times` as many deals."""
+    @property
+    def ends(self) -> Range:
+        """The ends of the interval."""
         least, most = self._span
-        unseen = unseen_share(self.deals * times)
-        low, high = self._ends(times)
+        unseen = unseen_share(self.deals)
+        low, high = self._ends()
         if self._has_a_floor:
             low = min(low, self.mean - unseen * (self.mean - least))
             high = max(high, self.mean + unseen * (most - self.mean))
@@ -69,10 +70,10 @@ class Reading(Estimate):
     def _has_a_floor(self) -> bool:
         return True
 
-    def _ends(self, times: float) -> Range:
+    def _ends(self) -> Range:
         """Wilson's for a share. Otherwise Student's, or Wilson's on a side where that is wider."""
-        low, high = self._wilson(_Z * self._error / math.sqrt(times))
-        margin = 0 if self._is_a_share else narrowing(self.deals, times) * self._error
+        low, high = self._wilson(_Z * self._error)
+        margin = 0 if self._is_a_share else t_for(self.deals) * self._error
         return min(low, self.mean - margin), max(high, self.mean + margin)
 
     def _wilson(self, margin: float) -> Range:
@@ -98,7 +99,7 @@ class Reading(Estimate):
         if self._is_a_share:
             return self.bounds
         by_deal = gathered((each.deal, each.value) for each in self.results)
-        means = list(map(statistics.fmean, by_deal.values()))
+        means = list(map(statistics.fmean, by_deal.values())) or [self.mean]
         if max(means) - min(means) > 1e-9:
             return min(means), max(means)
         # Every deal scored the same, so allow for the opposite result.
@@ -134,8 +135,8 @@ class Median(_Ordered):
         errors = above.times((high - low) / (2 * _Z * doubt)).errors
         return cls(median, errors, above.deals, 0.0, results, bounds, doubt)
 
-    def _ends(self, times: float) -> Range:
-        return _around_middle(self._values, _Z * self.doubt / math.sqrt(times))
+    def _ends(self) -> Range:
+        return _around_middle(self._values, _Z * self.doubt)
 
 
 def _around_middle(values: Sequence[float], share: float) -> Range:
@@ -159,9 +160,9 @@ class Best(_Ordered):
         mean = statistics.fmean(values[:best])
         return cls(mean, errors, excess.deals, 0.0, results, bounds, tail)
 
-    def _ends(self, times: float) -> Range:
+    def _ends(self) -> Range:
         """More deals do not narrow it, since it still rests on as few matches."""
-        margin = narrowing(min(self.tail, self.deals), 1) * self._error
+        margin = t_for(min(self.tail, self.deals)) * self._error
         # Deals that brought out no high score make both the mean and its error too small.
         return self.mean - margin, self.mean + margin * (1 + 1 / math.sqrt(self.tail))
 
@@ -182,13 +183,20 @@ class Counted:
     median: bool = False
     best: int | None = None
 
+    def reading(self, results: Sequence[Result], scoring: Scoring) -> Estimate:
+        if results and self.median:
+            return Median.of(results, scoring.bounds)
+        if results and self.best:
+            return Best.of(results, scoring.bounds, self.best)
+        mean = scoring.estimate(_samples(results))
+        return Reading(mean.mean, mean.errors, mean.deals, mean.unseen, results, scoring.bounds)
+
     def on_deals_of(self, student: Estimate, reference: Estimate, scoring: Scoring) -> Estimate:
         """A reference player's reading on one student's deals, if it has played others' too."""
         deals = student.errors.keys()
         if not (isinstance(reference, Reading) and deals and deals < reference.errors.keys()):
             return reference
-        results = [each for each in reference.results if each.deal in deals]
-        return _Readings(scoring, self).reading(scoring.estimate(_samples(results)), results)
+        return self.reading([each for each in reference.results if each.deal in deals], scoring)
 
     @property
     def words(self) -> str:
@@ -217,7 +225,7 @@ class Measure(Scoring):
 class _Readings(Ledger):
     def __init__(self, scoring: Scoring, counted: Counted) -> None:
         super().__init__(scoring)
-        self._counted, self._means = counted, scoring.ledger()
+        self._counted = counted
         self._results: dict[str, list[Result]] = defaultdict(list)
 
     def add(self, match: Match) -> None:
@@ -226,19 +234,9 @@ class _Readings(Ledger):
         for seat, value in self._scoring.results(match):
             is_wanted = not self._counted.seats or seat.seat in self._counted.seats
             if is_wanted and self._scoring.counts(seat):
-                self._means.count(seat, value)
                 self._results[seat.player].append(Result(value, seat.sample, seat.fault))
 
     def estimates(
         self, players: Iterable[str], ranked: Collection[str] = ()
     ) -> dict[str, Estimate]:
-        means = self._means.estimates(players, ranked)
-        return {id_: self.reading(mean, self._results[id_]) for id_, mean in means.items()}
-
-    def reading(self, mean: Estimate, results: list[Result]) -> Estimate:
-        bounds = self._scoring.bounds
-        if results and self._counted.median:
-            return Median.of(results, bounds)
-        if results and self._counted.best:
-            return Best.of(results, bounds, self._counted.best)
-        return Reading(mean.mean, mean.errors, mean.deals, mean.unseen, results, bounds)
+        return {id_: self._counted.reading(self._results[id_], self._scoring) for id_ in players}
