@@ -5,11 +5,13 @@ trials are always played, so what is said of a player's time and memory is fresh
 remembered: it is found anew, with its traceback.
 """
 
+import importlib.metadata
 import itertools
 import json
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass, field, replace
+from pathlib import Path
 
 from cutcard.cache import users_cache
 from cutcard.core import Trial
@@ -21,6 +23,7 @@ from cutcard.match.result import SeatResult, Usage
 from cutcard.match.spec import Entrant, MatchSpec, sparring_partner
 from cutcard.programs.entry import Entry
 from cutcard.programs.prepare import Prepared
+from cutcard.sandbox.imports import modules_of
 
 from .confined import installation
 from .league import League
@@ -28,6 +31,7 @@ from .runner import Runner, open_runner, scored
 from .workers.worker import Failure
 
 _MOST_SWEEP_MATCHES = 200
+_SLOW_START = 0.03
 _Pairs = list[tuple["Verdict", Trial]]
 
 
@@ -142,6 +146,8 @@ def check(league: League, entries: Sequence[Entry], context: Context) -> list[Ve
             pairs = [(each.verdict, each.waiting[0]) for each in going.values()]
             for verdict, seat in _sweep(runner, f"rare cases, part {lap}", pairs):
                 going[verdict.id].take(seat)
+        if league.file and (wanted := _worth_preloading(league, verdicts, runner.snapshots)):
+            context.notes.add(Note.of("worth_preloading", packages=wanted))
     return verdicts
 
 
@@ -179,6 +185,19 @@ def _sweep(runner: Runner, doing: str, pairs: _Pairs) -> Iterator[tuple[Verdict,
             key, stamp = kept_as[verdict.id]
             users_cache().put(key, json.dumps(astuple(seat.usage)).encode(), stamp)
         yield verdict, seat
+
+
+def _worth_preloading(league: League, verdicts: Sequence[Verdict], snapshots: Path) -> list[str]:
+    names: set[str] = set()
+    for each in verdicts:
+        program = each.prepared.entrant.program
+        if program.python and each.usage.start > max(each.usage.total, _SLOW_START):
+            names.update(modules_of(snapshots / program.digest).imported)
+    names -= {"cutcard", *league.terms.preload}
+    if league.practice or not names:
+        return []
+    wanted = sorted(names.intersection(importlib.metadata.packages_distributions()))
+    return [*league.terms.preload, *wanted] if wanted else []
 
 
 def _spec(league: League, verdict: Verdict, trial: Trial) -> MatchSpec:

@@ -81,7 +81,8 @@ class Call(Ask):
 def python_engine(module: str, snapshot: str, match: LiveMatch) -> Launch:
     """The command that runs a module of `python_engine/` in a copy of a snapshot."""
     files, main = match.snapshots / snapshot, f"cutcard.match.python_engine.{module}"
-    return Launch(files, (match.spec.engine_file,), match.limits.caps, python=True, main=main)
+    preload = match.spec.terms.preload
+    return Launch(files, (), match.limits.caps, python=True, main=main, preload=preload)
 
 
 class Engine:

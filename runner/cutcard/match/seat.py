@@ -101,10 +101,8 @@ class ProcessSeat(Seat):
         if FaultKind.TIMEOUT in self._forgiven:  # the SDK then has a thread of its own
             caps = replace(caps, threads=caps.threads + 1)
         if program.python:
-            spec = self._match.spec
-            launch = Launch(files, program.arguments, caps, python=True)
-            if program.hosted or spec.tests:
-                launch = replace(launch, caller=spec.engine_source(self._match.snapshots))
+            preload = self._match.spec.terms.preload
+            launch = Launch(files, program.arguments, caps, python=True, preload=preload)
         else:
             launch = launch_of(program.arguments, files, caps)
         try:

@@ -184,16 +184,6 @@ class MatchSpec(_Shared):
         bundles = {plugin.snapshot for plugin in self.terms.plugins}
         return {*programs, *bundles, self.tests.snapshot if self.tests else ""} - {""}
 
-    @property
-    def engine_file(self) -> str:
-        """The teacher's file that calls the players, in its own snapshot."""
-        return f"tests/{self.tests.file}" if self.tests else f"{self.terms.game_plugins[0].name}.py"
-
-    def engine_source(self, snapshots: Path) -> str:
-        if self.tests:
-            return (snapshots / self.tests.snapshot / self.engine_file).read_text("latin-1")
-        return "".join(each.source for each in self.terms.game_plugins)
-
     def suspects(self, seats: Iterable[int]) -> tuple[str, ...]:
         """Who may have made the game fail. Any student may have led a staff player to its move."""
         found = [self.seats[seat - 1] for seat in seats]

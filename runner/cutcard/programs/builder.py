@@ -21,6 +21,7 @@ from cutcard.core.text import ConfigError, RunnerError, duration, one_line, prin
 from cutcard.match import commands
 from cutcard.match.blame import describe_status
 from cutcard.match.spec import MB, Program, Terms
+from cutcard.sandbox import folder as folders
 from cutcard.sandbox.clock import Allowance, Conversation, LineTooLong, Overrun
 from cutcard.sandbox.process import CannotExecute, Launch
 from cutcard.sandbox.sandbox import Sandbox
@@ -145,7 +146,9 @@ class Builder:
         """As `build`, but every time that it is called."""
         files = {name: data for name, data in files.items() if not _OF_CMAKE.search(name)}
         source = self.snapshots.folder / self.snapshots.add(with_second_names(files, files))
-        with self.sandbox() as sandbox, contextlib.closing(sandbox.new_folder(source)) as folder:
+        with self.sandbox() as sandbox, contextlib.ExitStack() as cleanup:
+            folder = sandbox.new_folder(source)
+            cleanup.callback(folders.remove, folder.path)
             top, built, began = Path(folder.path), Submission(), time.time() - 2
             # What may be an old build is older than all the sources, so `make` replaces it.
             for name in files:

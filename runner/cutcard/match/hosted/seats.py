@@ -87,7 +87,7 @@ class ProgramSeat(_Called):
     _move: float | None = None  # the time that this move has taken; None before its first line
 
     def start(self) -> None:
-        self._folder = self._sandbox.seats_folder(self._files(), self._sandbox.confined)
+        self._folder = self._sandbox.new_folder(self._files())
 
     def _reply(self, call: Call) -> str:
         if call.name == "run":
@@ -180,9 +180,8 @@ class ProgramSeat(_Called):
 
     def leave(self) -> None:
         super().leave()
-        folder, self._folder = self._folder, None  # since one that is expelled leaves twice
-        if folder:
-            folder.close()
+        if self._folder:
+            folders.remove(self._folder.path)
 
 
 def _as_text(written: bytes) -> str:

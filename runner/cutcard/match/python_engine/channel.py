@@ -27,7 +27,7 @@ from cutcard.match.hosted.game import NoAnswer
 from cutcard.sandbox.readable import PACKAGE
 from cutcard.sdk._clock import Clock
 from cutcard.sdk._host import describe, forget_modules, take_pipes, write_all
-from cutcard.sdk._libraries import the_seeder
+from cutcard.sdk._libraries import Seeder
 from cutcard.sdk._objects import Objects
 from cutcard.sdk._values import Constants
 from cutcard.wording import worded
@@ -59,7 +59,6 @@ class Handout:
         sys.path.insert(0, str(self.folder))
         sources = self.folder.rglob("*.py")
         forget_modules(module_names(x.relative_to(self.folder).as_posix() for x in sources))
-        self._earlier = {*sys.modules}  # which a fork would be slow to look through
 
     def add_returns(self, classes: Iterable[type]) -> None:
         """With the course's own subclasses, or each kind of move would come back as their base."""
@@ -71,9 +70,8 @@ class Handout:
     def find_constants(self) -> None:
         """In the modules that the engine has imported so far."""
         if len(sys.modules) != self._modules_seen:
-            self._modules_seen = len(sys.modules)
-            new = ((x, sys.modules.get(x)) for x in list(sys.modules) if x not in self._earlier)
-            files = {name: Path(_file_of(x)) for name, x in new if self.has_module(x)}
+            self._modules_seen, modules = len(sys.modules), list(sys.modules.items())
+            files = {name: Path(_file_of(x)) for name, x in modules if self.has_module(x)}
             names = [name for name, file in files.items() if not file.is_relative_to(self._own)]
             if names != self.constants.modules:
                 self.constants.modules = names
@@ -166,6 +164,7 @@ class Channel:
         self.start = self.receive()
         self.handout = Handout(self.start["handout"], self.start.get("entry") or "")
         bytes(_MOST_SENT)  # once it has freed this, glibc keeps the memory of large calls for reuse
+        self._seeder = Seeder()
         self._describing = False
         self.turn = threading.RLock()
         self.last_moves: dict[int, Request] = {}  # by seat
@@ -175,7 +174,7 @@ class Channel:
 
     def seed(self, *what: str | int) -> None:
         """With a number far too long for a player to find by trying each against what it saw."""
-        the_seeder().seed(int(derive(self.start["deal"], *what), 16))
+        self._seeder.seed(int(derive(self.start["deal"], *what), 16))
 
     def receive(self) -> Any:
         if not (message := self._requests.readline()):

@@ -16,7 +16,6 @@ from cutcard.sandbox.process import OPEN_FILES, CannotExecute, Ending, Launch, P
 from . import procfs
 
 _CHUNK = 1 << 16
-_AS_THEY_ARE = ("arguments", "python", "main", "tools", "libraries")  # from a launch to its request
 Asker = Callable[..., Any]  # sends the template a request, and gives its reply
 
 
@@ -27,11 +26,9 @@ class LinuxProcess(Process):
         super().__init__(launch, folder, confined)
         self._ask = ask
         variables = environment.for_seat(folder, launch.tools)
-        if self._FORKING == "traced":
-            # A `Pool()` then fits, and a high limit leaves room to spare.
-            cores = min(launch.caps.processes - 1, 4)
-            variables |= {"PYTHON_CPU_COUNT": str(cores)} | environment.START_UP
-        request = {name: getattr(launch, name) for name in _AS_THEY_ARE}
+        if self._FORKING == "traced":  # A `Pool()` then has as many workers as will fit.
+            variables |= {"PYTHON_CPU_COUNT": str(launch.caps.processes - 1)} | environment.START_UP
+        request = {name: getattr(launch, name) for name in ("arguments", "python", "main", "tools")}
         request |= vars(launch.caps) | {"open_files": OPEN_FILES, "forking": self._FORKING}
         request |= {"folder": str(folder), "confined": confined, "environment": variables}
         with contextlib.ExitStack() as ours, contextlib.ExitStack() as temporary:
@@ -131,11 +128,9 @@ class LinuxProcess(Process):
         memory = threads = 0
         unlinked: dict[int, int] = {}
         for entry, status in procfs.living(self._members()).items():
-            # No burst slips between polls, if the kernel keeps a peak. gVisor does not.
-            memory += (procfs.field(status, b"VmHWM:") or procfs.field(status, b"VmRSS:")) * 1024
-            self._mapped = max(self._mapped, procfs.field(status, b"RssFile:") * 1024)
+            memory += procfs.field(status, b"VmHWM:") * 1024  # so that no burst slips between polls
             threads += procfs.field(status, b"Threads:")
-            unlinked |= {} if self._is_unchanged() else self._unlinked(entry)
+            unlinked |= self._unlinked(entry)
         return Reading(memory, threads, sum(unlinked.values()))
 
     def _unlinked(self, entry: str) -> dict[int, int]:

@@ -35,12 +35,6 @@ _PR_SET_NAME, _PR_GET_NAME = 15, 16
 _F_OFD_GETLK, _F_OFD_SETLK, _F_OFD_SETLKW = (36, 37, 38)  # not every Python's fcntl has these
 
 FORKING = ("refused", "free", "traced")  # for one process, for a build, and for `family.py`
-# A template needs these to confine its children, or to leave the verdict to their own filters.
-_FOR_TEMPLATES = (
-    "recvmsg setsid fcntl lchown fchownat setgroups setresuid setresgid unshare capset prctl kill "
-    "landlock_create_ruleset landlock_add_rule landlock_restrict_self tgkill prlimit64 mmap "
-    "sched_getaffinity sched_getparam sched_getscheduler"
-)
 SIGNALS, SHARES_MEMORY = 1, 2  # why a call is sent to the tracer
 _TRACE_SIGNAL: Code = [(_RETURN, 0, 0, 0x7FF00000 | SIGNALS)]
 _TRACE_SHARING: Code = [(_RETURN, 0, 0, 0x7FF00000 | SHARES_MEMORY)]
@@ -112,7 +106,6 @@ def _policy(forking: str, truncation_guarded: bool) -> list[tuple[str, Code]]:
         ("fcntl", _if(1, fcntl_harmless, _ALLOW, _if(1, fcntl_locks, pretend, refuse))),
         ("ioctl", _if(1, ioctl_harmless, _ALLOW, _fail(errno.ENOTTY))),
         ("prctl", _if(0, [_PR_SET_NAME, _PR_GET_NAME], _ALLOW, _fail(errno.EINVAL))),
-        (_FOR_TEMPLATES if forking == "template" else "", _ALLOW),
     ]
 
 
