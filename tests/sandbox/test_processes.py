@@ -89,6 +89,11 @@ def test_children_draw_numbers_that_differ_and_repeat(arena):
     assert first == again and len(set(first)) == 2
 
 
+def test_a_higher_limit_leaves_room_beyond_a_worker_for_each_core(arena):
+    code = "together(lambda gate: gate.wait(), os.cpu_count() + 1)"
+    assert play(arena, code, processes=6).fault is None
+
+
 def test_more_processes_than_allowed_is_that_players_fault_alone(arena):
     source = betting("for _ in range(30): child(lambda: time.sleep(9))", BEFORE)
     greedy, rival = arena.play(source, "builtin:basic", limits={"processes": 3}, rounds=1)
