@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from cutcard.core import Game, Setup
-from cutcard.core.text import ConfigError, Note, one_line, suggest
+from cutcard.core.text import ConfigError, Note, one_line, suggest, worded
 from cutcard.grading.rubric.rubric import Assignment, read_rubric
 from cutcard.grading.rubric.tests import PytestFile
 from cutcard.league.league import with_class
@@ -32,7 +32,6 @@ from cutcard.match.spec import Limits, Terms
 from cutcard.plugins import Registry
 from cutcard.programs.game_files import handout_of, installed_handout
 from cutcard.programs.importing import plugin_file, read_plugin
-from cutcard.wording import worded
 
 FileName = str | os.PathLike[str]
 _Rules = dict[str, Any]

@@ -19,7 +19,7 @@ import pluggy
 from cutcard.cache import users_cache
 from cutcard.core import Game, hookimpl
 from cutcard.core.game import base_classes, classes_of
-from cutcard.core.text import ConfigError, suggest
+from cutcard.core.text import ConfigError, suggest, worded
 from cutcard.games import openspiel
 from cutcard.games.blackjack import Blackjack
 from cutcard.games.highlow import HighLow
@@ -33,7 +33,6 @@ from cutcard.programs.intake.files import Files
 from cutcard.programs.snapshots import digest_of, intact
 from cutcard.sandbox.sandbox import Sandbox
 from cutcard.sdk import Player
-from cutcard.wording import worded
 
 hookspec = pluggy.HookspecMarker("cutcard")
 

@@ -9,7 +9,3 @@ def wordings() -> dict[str, dict[str, str]]:
     import tomllib  # only now, since most processes never word anything
 
     return tomllib.loads(Path(__file__).with_name("wording.toml").read_text(encoding="utf-8"))
-
-
-def worded(key: str, /, **facts: object) -> str:
-    return wordings()["messages"][key].format(**facts)

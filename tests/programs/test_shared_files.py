@@ -36,3 +36,15 @@ def test_a_disk_without_links_gets_copies(tmp_path, monkeypatch):
     snapshots = Snapshots(tmp_path)
     for files in (BOOK, BOOK | {"a.py": b""}, {}):
         assert snapshots.get(snapshots.add(files)) == files
+
+
+def test_a_classmates_file_cannot_slip_in_just_before_the_link(tmp_path, monkeypatch):
+    def link_too_late(*paths):
+        monkeypatch.undo()
+        snapshots.add({"a": b"buckeroo"})  # as another thread could
+        os.link(*paths)
+
+    snapshots, files = Snapshots(tmp_path), {"b": b"plumless"}
+    snapshots.add({"a": b"plumless"})
+    monkeypatch.setattr(os, "link", link_too_late)
+    assert snapshots.get(snapshots.add(files)) == files

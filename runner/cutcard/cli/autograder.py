@@ -15,7 +15,7 @@ from typing import Any
 
 from cutcard import __version__
 from cutcard.core.seeds import derive
-from cutcard.core.text import Context, CutcardError, Notes, RunnerError, listing
+from cutcard.core.text import Context, CutcardError, Notes, RunnerError, listing, worded
 from cutcard.files import write_whole
 from cutcard.grading.rubric.rubric import Assignment
 from cutcard.league.runner import open_runner
@@ -25,7 +25,6 @@ from cutcard.load import load_league
 from cutcard.marking import grade_league
 from cutcard.publish.kit.gradescope import LEFT_OUT, SECRET, STUDENT
 from cutcard.publish.marks.writing import feedback
-from cutcard.publish.templating import refusal
 from cutcard.store.store import Store
 
 _SECONDS_FOR_DEALS = 300  # of the 540 after which run_autograder gives up. Tests are sat later
@@ -79,7 +78,7 @@ def _seed(league: Assignment, source: Path, out: Path) -> str:
     source.chmod(0o700)  # without Landlock, that stops a player who has its own user id
     with open_runner(league, Context(), out) as runner:
         if {"read", "rivals"}.isdisjoint(runner.sandbox.guards):
-            raise RunnerError(refusal("deals_readable"))
+            raise RunnerError(worded("deals_readable"))
         work = runner.prepare(league.contestants[:1])[STUDENT]
     return derive((source / SECRET).read_text(encoding="utf-8"), work.source or "")
 
@@ -89,7 +88,7 @@ def main(base: Path) -> None:
         outcome = results(base)
     except CutcardError as error:
         print(f"cutcard: {error}")
-        outcome = {"output": refusal("autograder_failed")}
+        outcome = {"output": worded("autograder_failed")}
     write_whole(base / "results" / "results.json", json.dumps(outcome, indent=1).encode())
 
 

@@ -6,7 +6,7 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from cutcard.core.text import ConfigError, RunnerError, listing
+from cutcard.core.text import ConfigError, RunnerError, listing, worded
 from cutcard.league import check as checking
 from cutcard.league.league import League
 from cutcard.league.settings.entries import BUILTIN
@@ -52,8 +52,7 @@ def _what_to_check(target: str, submission: str | None, appeal: bool) -> tuple[L
         sandbox = "best_effort" if appeal else None
         league = league_of({"game": target, "sandbox": sandbox}, with_players=False)
     else:
-        example = f"cutcard check {target} my.zip"
-        raise ConfigError(f"give a league file, or add a submission, as in: {example}")
+        raise ConfigError(worded("nothing_to_check", game=target))
     if submission is None:
         return league, [] if appeal else [each for each in league.contestants if each.ranked]
     return league, players_in(league, submission)

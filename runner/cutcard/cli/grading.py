@@ -5,7 +5,7 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from cutcard.core.text import ConfigError, Context, Notes, printable
+from cutcard.core.text import ConfigError, Context, Notes, printable, worded
 from cutcard.files import write_all
 from cutcard.grading.marksheet import Marksheet
 from cutcard.grading.rubric.rubric import Assignment
@@ -17,7 +17,7 @@ from cutcard.publish.kit.gradescope import autograder_zip
 from cutcard.publish.kit.student import make_kit
 from cutcard.publish.marks import formats, writing
 from cutcard.publish.samples import write_new
-from cutcard.publish.templating import refusal, render_lines
+from cutcard.publish.templating import render_lines
 from cutcard.store.folder import FILE_NAME, file_stems, results_at
 
 from .console import Console, short_path, show
@@ -28,7 +28,7 @@ def kit(options: Namespace) -> None:
     if options.gradescope:
         path = folder if folder.suffix == ".zip" else folder / "autograder.zip"
         if (path.parent / "practice.yaml").exists():
-            raise ConfigError(refusal("autograder_in_kit", folder=path.parent))
+            raise ConfigError(worded("autograder_in_kit", folder=path.parent))
         write_all(path.parent, {path.name: autograder_zip(league)})
         print(f"Made {path}. Upload it to Gradescope; it is not for students.")
         return
@@ -36,7 +36,7 @@ def kit(options: Namespace) -> None:
     if league.file and league.file.resolve().is_relative_to(folder.resolve()):
         private = ["the league file"]
     if private:
-        raise ConfigError(refusal("private_in_kit", folder=folder, private=private[0]))
+        raise ConfigError(worded("private_in_kit", folder=folder, private=private[0]))
     files, notes = make_kit(league)
     write_new(folder, files)
     Console().notes.add(*notes)

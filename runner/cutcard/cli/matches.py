@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from cutcard.core import Round
-from cutcard.core.text import ConfigError, amount, count
+from cutcard.core.text import ConfigError, amount, count, worded
 from cutcard.league import compare as comparing
 from cutcard.league.league import League
 from cutcard.league.one_match import HUMAN, OneMatch, is_human, seated
@@ -23,7 +23,7 @@ from cutcard.programs.entry import Entry
 from cutcard.programs.intake.files import files_of, main_file
 from cutcard.publish.prints import Prints
 from cutcard.publish.site.own_page import page_at, write_replays
-from cutcard.publish.templating import refusal, render_lines
+from cutcard.publish.templating import render_lines
 from cutcard.publish.transcript import Transcript, labels
 
 from .console import Console, short_path, show
@@ -80,7 +80,7 @@ def _play(league: League, options: Namespace) -> None:
     has_a_person = any(map(is_human, league.contestants))
     narrated = not options.quiet and not has_a_person
     if options.boards and has_a_person:
-        raise ConfigError(refusal("boards_for_a_person"))
+        raise ConfigError(worded("boards_for_a_person"))
     page = page_at(options.html, league.terms.setup)
     with open_runner(league, console.context()) as runner:
         match = OneMatch(runner, seed, partial(print, flush=True))

@@ -17,7 +17,7 @@ from cutcard.plugins import Registry, plain_name
 from cutcard.programs.intake.files import Files
 from cutcard.publish import samples
 from cutcard.publish.tables import layout
-from cutcard.publish.templating import refusal, render, render_lines
+from cutcard.publish.templating import render, render_lines
 from cutcard.sandbox.guards import GUARDS, HOW_TO_GET_ONE, missing
 from cutcard.sandbox.sandbox import Sandbox
 
@@ -41,7 +41,8 @@ def _sample_named(name: str) -> Files:
     for known, (folder, _) in samples.TEMPLATES.items():
         if plain_name(known) == plain_name(name):
             return samples.read_sample(folder)
-    raise ConfigError(refusal("no_sample", name=name, templates=samples.TEMPLATES, games=games))
+    values = {"name": name, "templates": samples.TEMPLATES, "games": games}
+    raise ConfigError(render_lines("no_sample.txt", **values))
 
 
 def schema(options: Namespace) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from .text import count, suggest
+from .text import count, suggest, worded
 
 STYLES = ("discs", "squares", "tiles", "hexes", "felt", "lines")
 _EMPTY = (None, "", " ", ".")
@@ -31,8 +31,7 @@ class Grid:
         width = len(rows[0]) if rows else 0
         for number, row in enumerate(rows):
             if len(row) != width:
-                ragged = f"row {number} has {count(len(row), 'cell')}, but row 0 has {width}"
-                raise ValueError(f"a Grid's rows are ragged: {ragged}")
+                raise ValueError(worded("grid_ragged", row=number, cells=len(row), first=width))
         if self.style not in STYLES:
             advice = suggest(str(self.style), STYLES)
             raise ValueError(f"a Grid has no style {self.style!r}; {advice}")
@@ -41,8 +40,7 @@ class Grid:
         try:  # Either list may be empty, for a board that numbers only its columns or its rows.
             across, down = ([*map(str, () if each is None else each)] for each in self.labels)
         except (TypeError, ValueError):
-            shape = "a pair of lists, for columns and rows"
-            raise ValueError(f"a Grid's labels must be {shape}") from None
+            raise ValueError(worded("grid_labels")) from None
         for given, needed, what in [(across, width, "column"), (down, len(rows), "row")]:
             if given and len(given) != needed:
                 mismatch = f"{count(needed, what)}, but {count(len(given), 'label')} for them"

@@ -202,6 +202,11 @@ class _Wording(string.Formatter):
 _STYLES: dict[str, Callable[[float], str]] = {"amount": amount, "duration": duration, "size": size}
 
 
+def worded(key: str, /, **facts: object) -> str:
+    """One of the messages in wording.toml. Its fields take the same formats as a note's."""
+    return _Wording().format(wordings()["messages"][key], **facts)
+
+
 class Notes:
     """Collects notes in order, each once. `listener` hears of each as it comes."""
 

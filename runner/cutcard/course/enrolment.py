@@ -11,11 +11,10 @@ from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
-from cutcard.core.text import ConfigError, Note, listing, suggest
+from cutcard.core.text import ConfigError, Note, listing, suggest, worded
 from cutcard.programs.entry import Entry
 from cutcard.programs.intake.files import Submission, Unreadable, is_litter
 from cutcard.programs.reading import SubmissionReader, content_of
-from cutcard.wording import worded
 
 from .class_list import ClassList, Member, Work, is_for_people, refuse
 from .grouping import gathered

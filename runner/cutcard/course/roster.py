@@ -9,8 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NoReturn
 
-from cutcard.core.text import ConfigError, one_line
-from cutcard.wording import worded
+from cutcard.core.text import ConfigError, one_line, worded
 
 from .names import Index, as_typed, in_any_order, index_of_ids, index_of_words, loose, plain_title
 from .sheets import Row, Sheet

@@ -15,9 +15,8 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
-from cutcard.core.text import ConfigError, Note, listing, one_line, size, suggest
+from cutcard.core.text import ConfigError, Note, listing, one_line, size, suggest, worded
 from cutcard.programs.intake.files import Unreadable
-from cutcard.wording import worded
 
 from .grouping import gathered
 from .names import plain_title

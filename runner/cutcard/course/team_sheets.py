@@ -4,8 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from cutcard.core.text import Note, one_line
-from cutcard.wording import worded
+from cutcard.core.text import Note, one_line, worded
 
 from .grouping import gathered
 from .names import as_typed, index_of_ids, index_of_teams, plain_title, team_spelling, words_of

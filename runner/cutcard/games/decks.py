@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from cutcard.sdk._cards import CARDS, RANKS, SUITS
+from cutcard.core.text import worded
+from cutcard.sdk._cards import CARDS
 
 _RANKS = {"A": "ace", "T": "10", "J": "jack", "Q": "queen", "K": "king"}
 _SUITS = {"C": "clubs", "D": "diamonds", "H": "hearts", "S": "spades"}
@@ -20,8 +21,7 @@ def stacking_problems(tops: Sequence[str]) -> Iterator[tuple[str, str]]:
         cards = top.upper().split()
         for card in dict.fromkeys(cards):
             if card not in CARDS:
-                advice = f"write a rank from {RANKS}, then a suit from {SUITS}"
-                yield "stacked_decks", f"{card} in deck {number} is not a card: {advice}"
+                yield "stacked_decks", worded("not_a_card", card=card, deck=number)
             elif cards.count(card) > 1:
                 yield "stacked_decks", f"{card} is in deck {number} more than once"
 

@@ -4,13 +4,12 @@ import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from cutcard.core.text import ConfigError, count
+from cutcard.core.text import ConfigError, count, worded
 from cutcard.league.plan import count_own_matches, count_samples
 from cutcard.league.runner import is_marked, refuse_changed_defaults
 from cutcard.league.settings.nodes import Problems
 from cutcard.store.folder import FILE_NAME
 from cutcard.store.store import Store
-from cutcard.wording import worded
 
 from .marksheet import stored_sheet
 from .rubric.criterion import Criterion

@@ -6,13 +6,12 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any
 
-from cutcard.core.text import ConfigError, Note, suggest
+from cutcard.core.text import ConfigError, Note, suggest, worded
 from cutcard.course.class_list import ClassList, Member
 from cutcard.course.names import loose
 from cutcard.course.platforms.moodle import Moodle
 from cutcard.league.league import League
 from cutcard.store.store import Store
-from cutcard.wording import worded
 
 from .rubric.lateness import LatePolicy
 from .rubric.rubric import Override, Rubric

@@ -9,12 +9,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from cutcard.core.faults import Fault
-from cutcard.core.text import ConfigError, Context, Note, Notes
+from cutcard.core.text import ConfigError, Context, Note, Notes, worded
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import Terms
 from cutcard.programs.entry import Entry
 from cutcard.store.store import Fixture, SeatRow
-from cutcard.wording import worded
 
 from .league import League
 from .one_match import distinct

@@ -21,14 +21,13 @@ from typing import Any, TypeVar, cast, get_type_hints
 from pydantic import TypeAdapter
 
 from cutcard.cache import code_version
-from cutcard.core.text import ConfigError, RunnerError, printable
+from cutcard.core.text import ConfigError, RunnerError, printable, worded
 from cutcard.match.spec import MB, Terms
 from cutcard.plugins import game_of, stored_files, was_loaded_here
 from cutcard.sandbox.clock import Allowance, Conversation, Ended, LineTooLong, Overrun
 from cutcard.sandbox.process import Caps, Launch
 from cutcard.sandbox.readable import PACKAGE
 from cutcard.sandbox.sandbox import Sandbox
-from cutcard.wording import worded
 
 Result = TypeVar("Result")
 

@@ -18,7 +18,7 @@ from dataclasses import asdict, dataclass, replace
 
 from cutcard.core.faults import Fault, FaultKind
 from cutcard.core.seeds import derive
-from cutcard.core.text import ConfigError, Note, listing
+from cutcard.core.text import ConfigError, Note, worded
 from cutcard.course.grouping import gathered
 from cutcard.match.result import MatchResult
 from cutcard.match.spec import MatchSpec
@@ -74,8 +74,7 @@ def _without(league: League, field: tuple[Entry, ...], left_out: LeftOut) -> Lea
     try:
         check_size(league)
     except ConfigError as error:
-        why_fewer = f"That is without {listing(left_out)}, who cannot start"
-        raise ConfigError(f"{error}. {why_fewer}") from None
+        raise ConfigError(worded("too_few_without", error=error, ids=[*left_out])) from None
     return league
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from cutcard.core.seeds import derive, shuffled
-from cutcard.core.text import ConfigError, RunnerError
+from cutcard.core.text import ConfigError, RunnerError, worded
 from cutcard.match.spec import Entrant, MatchSpec
 from cutcard.programs.entry import Entry
 from cutcard.store.folder import results_at
@@ -15,7 +15,6 @@ from cutcard.store.history import Names
 from cutcard.store.records import Contest
 from cutcard.store.series import seed_of_series
 from cutcard.store.store import SAMPLES_IN_A_SERIES, Fixture
-from cutcard.wording import worded
 
 from .league import League
 from .schedules.schedule import Draw, Field, Group, Results, TablesEach

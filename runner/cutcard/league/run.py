@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from cutcard.core.faults import Fault
-from cutcard.core.text import ConfigError, Context, Notes, Progress, RunnerError, suggest
+from cutcard.core.text import ConfigError, Context, Notes, Progress, RunnerError, suggest, worded
 from cutcard.course.names import index_of_ids
 from cutcard.match.kinds import kind_of
 from cutcard.match.result import MatchResult
@@ -17,7 +17,6 @@ from cutcard.sandbox import guards
 from cutcard.store.folder import MARKS
 from cutcard.store.series import choose_series
 from cutcard.store.store import Store
-from cutcard.wording import worded
 
 from .further import FurtherDeals
 from .league import League

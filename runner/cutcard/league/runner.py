@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from cutcard.core.text import ConfigError, Context, CutcardError, Note, RunnerError, count, listing
+from cutcard.core.text import ConfigError, Context, CutcardError, Note, RunnerError, worded
 from cutcard.match.commands import MissingProgram, find_program
 from cutcard.match.play import play_match
 from cutcard.match.result import MatchResult
@@ -25,7 +25,6 @@ from cutcard.sandbox import guards, readable
 from cutcard.sandbox.sandbox import Sandbox
 from cutcard.store.folder import FILE_NAME, MARKS, SNAPSHOTS, claim
 from cutcard.store.store import Fixture, Store
-from cutcard.wording import worded
 
 from .league import League
 from .scoring.summary import summarise
@@ -189,8 +188,8 @@ def describe_failures(failures: list[Failure], stage: Iterable[Fixture], league:
         if failure := failed.get(fixture.match):
             seated = [id_ for id_ in failure.suspects or fixture.players if id_ in ranked]
             players.setdefault(failure.reason, {}).update(dict.fromkeys(seated))
-    lines = [worded("not_scored", matches=count(len(failures), "match"))]
-    lines += [f"With {listing(ids)} at the table: {why}" for why, ids in players.items()][:3]
+    lines = [worded("not_scored", matches=len(failures))]
+    lines += [worded("at_the_table", ids=[*ids], why=why) for why, ids in players.items()][:3]
     return "\n".join(lines)
 
 

@@ -6,9 +6,8 @@
 import signal
 
 from cutcard.core.faults import FaultKind, PlayerError, Reason
-from cutcard.core.text import duration, printable, size
+from cutcard.core.text import duration, printable, size, worded
 from cutcard.sandbox.process import OPEN_FILES, Breach
-from cutcard.wording import worded
 
 from .protocol import Raised
 from .spec import Limits, Program

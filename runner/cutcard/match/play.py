@@ -12,9 +12,8 @@ from random import Random
 from cutcard.core import Ask, Game, Round
 from cutcard.core.faults import SUBSTITUTED, Fault, Reason, Slip
 from cutcard.core.referee import Answering, Outcome, Referee, Seat, new_table, read_moves
-from cutcard.core.text import CutcardError, GameError, RunnerError, one_line
+from cutcard.core.text import CutcardError, GameError, RunnerError, one_line, worded
 from cutcard.sandbox.sandbox import Sandbox
-from cutcard.wording import worded
 
 from .hosted.recorder import PlayAgain
 from .kinds import kind_of, new_seat

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from cutcard.core.steps import encode
-from cutcard.core.text import as_json, one_line, printable, shorten
-from cutcard.wording import worded
+from cutcard.core.text import as_json, one_line, printable, shorten, worded
 
 from .spec import Terms
 

@@ -15,13 +15,12 @@ from typing import Any
 from cutcard.core import Game
 from cutcard.core.game import base_classes, classes_of
 from cutcard.core.paths import inner_path, is_pattern, is_within, matches, module_names
-from cutcard.core.text import ConfigError, size
+from cutcard.core.text import ConfigError, size, worded
 from cutcard.match.hosted.game import listed
 from cutcard.match.kinds import kind_of
 from cutcard.match.spec import PluginFile
 from cutcard.sandbox.imports import imported_by
 from cutcard.sdk._host import HANDOUT_MODULES
-from cutcard.wording import worded
 
 from .entry import JAVA_STARTER, PYTHON_STARTER
 from .importing import USUAL_HANDOUT, module_name, plugin_file

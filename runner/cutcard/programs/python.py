@@ -197,10 +197,9 @@ def python_hints(files: Files, players: Collection[str], game: Game) -> tuple[No
     real = list({name: None for base in bases for name in declared_methods(base)})
     definitions = [found for name in players for found in _DEFINITION.findall(texts[name])]
     hints = list(slips([name for indent, name, _ in definitions if indent], [*real, *_HOOKS], code))
-    outside = "{name} is not indented, so it is outside the class and is never called"
     for indent, name, takes_self in definitions:
         if not indent and takes_self and name in real and not _is_used(name, code):
-            hints.append(Note.of("not_indented", outside, name=name))
+            hints.append(Note.of("not_indented", name=name))
     given = re.findall(r"(?m)^[ \t]{1,40}def (\w+)|\b(\w+) ?=", code)
     dynamic = re.search(r"setattr|__getattr", code)
     if not dynamic and {name for pair in given for name in pair}.isdisjoint(real):

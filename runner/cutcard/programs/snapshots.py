@@ -66,10 +66,11 @@ class Snapshots:
         twin = self._by_content / f"{len(data)}-{zlib.crc32(data)}"
         path.parent.mkdir(parents=True, exist_ok=True)
         with contextlib.suppress(OSError):
-            if twin.read_bytes() == data:
-                return path.hardlink_to(twin)
+            path.hardlink_to(twin)  # first, since another thread may replace the twin
+            if path.read_bytes() == data:
+                return
             twin.unlink()
-        path.unlink(missing_ok=True)  # this system may take another name for the same one
+        path.unlink(missing_ok=True)  # a false twin, or a name that this system takes for it
         path.write_bytes(data)
         with contextlib.suppress(OSError):
             twin.hardlink_to(path)

@@ -56,10 +56,6 @@ def render_lines(template: str, **values: Any) -> str:
     return render(template, **values).removesuffix("\n")
 
 
-def refusal(why: str, **values: Any) -> str:
-    return render_lines("refusals.txt", why=why, **values)
-
-
 def _wrapped(text: str, prefix: str = "", width: int = 92) -> str:
     return textwrap.fill(text, width, initial_indent=prefix, subsequent_indent=prefix)
 

@@ -14,7 +14,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from cutcard.core.text import DiskFull, RunnerError, one_line, size
+from cutcard.core.text import DiskFull, RunnerError, one_line, worded
 
 from . import environment
 from . import folder as folders
@@ -27,7 +27,6 @@ _LONGEST_REPLY = 2**16
 _SPARE_BYTES = 2**20
 _SPARE_FILES = 100
 _TRIAL_BYTES = 2**16
-_ELSEWHERE = "Make room, or set TMPDIR to another folder"
 _PROBE_CAPS = Caps(memory=32 * 2**20, threads=4, disk=2**16, log=2**12)
 
 
@@ -238,18 +237,15 @@ class Sandbox(contextlib.ExitStack):
     def check_room(self, allowed: int) -> None:
         """A player that is short of room may just play worse, with no fault to show for it."""
         self._promised, free = allowed, shutil.disk_usage(self._work).free
-        where = f"the disk that holds the temporary folder, {self._work.parent},"
+        where = self._work.parent
         if free < _SPARE_BYTES:
-            raise DiskFull(f"{where} is full. {_ELSEWHERE}")
+            raise DiskFull(worded("disk_full", folder=where))
         if free < allowed + _SPARE_BYTES:
-            raise DiskFull(
-                f"{where} has too little room: it has {size(free)} free, and a player "
-                f"or its build may write {size(allowed)} (`limits.disk`). {_ELSEWHERE}"
-            )
+            raise DiskFull(worded("disk_short", folder=where, free=free, allowed=allowed))
         if sys.platform != "win32":
             facts = os.statvfs(self._work)
             if facts.f_files and facts.f_favail < _SPARE_FILES:  # some file systems keep no count
-                raise DiskFull(f"{where} has no room for more files. {_ELSEWHERE}")
+                raise DiskFull(worded("too_many_files", folder=where))
 
     def check_disk(self) -> None:
         """Call before blaming a player: on a full disk, honest code fails in all sorts of ways."""
@@ -258,12 +254,10 @@ class Sandbox(contextlib.ExitStack):
             with tempfile.TemporaryFile(dir=self._work) as file:
                 file.write(bytes(_TRIAL_BYTES))
         except OSError as error:
-            problem = f"cannot write in the temporary folder, {self._work.parent}: {error.strerror}"
-            raise DiskFull(f"{problem}. {_ELSEWHERE}") from None
+            raise DiskFull(worded("no_quota", at=self._work.parent, why=error.strerror)) from None
 
     def check_memory(self) -> None:
         """Call before blaming a player that was killed: the kernel may have needed the memory."""
         before, self._memory_kills = self._memory_kills, _memory_kills()
         if self._memory_kills != before:
-            problem = "this machine ran out of memory and killed a player"
-            raise RunnerError(f"{problem}; use fewer --jobs")
+            raise RunnerError(worded("out_of_memory"))

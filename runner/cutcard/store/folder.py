@@ -10,8 +10,7 @@ import sqlite3
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from cutcard.core.text import ConfigError, CutcardError, RunnerError
-from cutcard.wording import worded
+from cutcard.core.text import ConfigError, CutcardError, RunnerError, worded
 
 from . import migrations
 from .records import Damaged, Newer
@@ -124,6 +123,5 @@ def claim(folder: Path) -> Iterator[None]:
         except sqlite3.Error as error:
             if error.sqlite_errorname != "SQLITE_BUSY":
                 raise RunnerError(f"cannot lock {folder / 'lock'}: {error}") from None
-            advice = "wait for it, or give another --out"
-            raise ConfigError(f"another cutcard is running in {folder}; {advice}") from None
+            raise ConfigError(worded("folder_in_use", folder=folder)) from None
         yield

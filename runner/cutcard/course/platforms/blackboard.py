@@ -8,12 +8,11 @@ from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 
-from cutcard.core.text import Note, one_line
+from cutcard.core.text import Note, one_line, worded
 from cutcard.course.class_list import Arrival, Origin, Work, is_for_people
 from cutcard.course.roster import BLACKBOARD_COLUMN, Roster
 from cutcard.course.sheets import Changes, decode
 from cutcard.course.times import read_time
-from cutcard.wording import worded
 
 from .book import Book, the_number
 from .platform import Enrolled, Part, Platform, Upload, entry_of, grouped, named

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from cutcard.core.text import Note, listing, one_line
+from cutcard.core.text import Note, listing, one_line, worded
 from cutcard.course.class_list import Arrival, Member, Origin, Work, is_for_people
 from cutcard.course.grouping import gathered
 from cutcard.course.names import words_of
@@ -15,7 +15,6 @@ from cutcard.course.sheets import Changes
 from cutcard.course.times import read_time
 from cutcard.programs.intake import archives
 from cutcard.programs.intake.files import Item, Unreadable, is_document
-from cutcard.wording import worded
 
 from .book import Book, Marks, the_number
 from .platform import GROUP, Enrolled, FeedbackFile, Platform, Upload, entry_of, grouped, items_in

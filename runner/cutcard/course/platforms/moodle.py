@@ -5,12 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from cutcard.core.text import Note, listing, one_line
+from cutcard.core.text import Note, listing, one_line, worded
 from cutcard.course.class_list import Member, Origin, Work
 from cutcard.course.grouping import gathered
 from cutcard.course.roster import Roster
 from cutcard.course.times import REST_OF_A_MINUTE, read_span
-from cutcard.wording import worded
 
 from .book import Book, Marks, the_number
 from .platform import Enrolled, FeedbackFile, Platform, Upload, entry_of, grouped

@@ -8,10 +8,10 @@ from typing import Any
 
 from cutcard.core import DECK, EVERYONE, Game, Play, Setup, Sparring, Table, Tell, Trial
 from cutcard.core.game import every_seat
+from cutcard.core.text import worded
 from cutcard.games.decks import stacking_problems
 from cutcard.sdk import BlackjackPlayer
 from cutcard.sdk._cards import RANKS, SUITS
-from cutcard.wording import worded
 
 from . import players
 from .picture import narrate, picture

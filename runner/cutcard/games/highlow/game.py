@@ -45,7 +45,9 @@ class HighLow(Game):
     )
     filler = "drone"
     question_words = MappingProxyType({"make_move": "whether to swap", "make_bid": "for its bid"})
-    narrate = staticmethod(narrate)
+
+    def narrate(self, table: Table, round: Round, names: Mapping[int, str]) -> Iterable[str]:
+        return narrate(table, round, names)
 
     def play(self, table: Table) -> Play:
         tops = iter(table.rules.stacked_decks)

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Mapping
 
 from cutcard.core import Cards, Frame, Round, Stack, Table, Tell, Text
 from cutcard.core.picture import Thing
-from cutcard.core.text import amount, outcome
+from cutcard.core.text import amount, outcome, worded
 from cutcard.games.decks import card_name
 from cutcard.sdk._cards import CARDS
-from cutcard.wording import worded
 
 
 def narrate(table: Table, round: Round, names: Mapping[int, str]) -> Iterator[str]:

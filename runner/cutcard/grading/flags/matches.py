@@ -7,14 +7,14 @@ from typing import Any
 
 from cutcard.core import Game
 from cutcard.core.faults import Fault, Reason
-from cutcard.core.text import ConfigError, Note
+from cutcard.core.text import ConfigError, Note, worded
 from cutcard.course.grouping import gathered
 from cutcard.grading.rubric.criterion import REFERENCE
 from cutcard.league.scoring.summary import Summary, Tally
 from cutcard.match.hosted.game import BY_WINS
 from cutcard.programs.intake.files import Guess
 from cutcard.store.store import Store
-from cutcard.wording import worded, wordings
+from cutcard.wording import wordings
 
 from .twins import twins
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from cutcard.core.text import ConfigError, Note, count, moves_in, suggest
+from cutcard.core.text import ConfigError, Note, count, moves_in, suggest, worded
 from cutcard.league.scoring.built_in import WinsAgainst
 from cutcard.league.scoring.scoring import Estimate, Scoring
 from cutcard.league.scoring.standings import Standing, final_standings
@@ -15,7 +15,6 @@ from cutcard.league.settings.league_file import Count, CriterionKeys, PlayerKeys
 from cutcard.plugins import plain_name
 from cutcard.store.folder import results_at
 from cutcard.store.store import Store
-from cutcard.wording import worded
 
 from .criterion import Evidence, Interval, Mark, Options, RubricTest, Scale, StepKeys, Steps
 from .readings import Counted, luck_in, t_for

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self
 
 from cutcard.core import Game
-from cutcard.core.text import Note, shorten, suggest
+from cutcard.core.text import Note, shorten, suggest, worded
 from cutcard.league.scoring.scoring import Estimate, Scoring
 from cutcard.league.scoring.standings import Standing
 from cutcard.league.scoring.summary import Tally
@@ -18,7 +18,6 @@ from cutcard.league.settings.keys import Like, Text, path_from, read, read_numbe
 from cutcard.league.settings.league_file import CriterionKeys, PlayerKeys
 from cutcard.league.settings.nodes import Node
 from cutcard.programs.entry import Entry
-from cutcard.wording import worded
 
 from .readings import Counted, Measure, Range, Reading
 

@@ -8,12 +8,11 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
-from cutcard.core.text import ConfigError, Note, count
+from cutcard.core.text import ConfigError, Note, count, worded
 from cutcard.course.class_list import Arrival
 from cutcard.course.times import days_in, read_deadline, read_span, readings_of, zone_names
 from cutcard.league.settings.keys import Deduction
 from cutcard.league.settings.league_file import A_TIME, GradingKeys, GrowingPenaltyKeys
-from cutcard.wording import worded
 
 _DAY, _HOUR, _ON_TIME = timedelta(days=1), timedelta(hours=1), timedelta(0)
 _NOTHING, _EVERYTHING = Deduction(0, is_share=True), Deduction(1, is_share=True)

@@ -9,9 +9,9 @@ from random import Random
 
 from cutcard.core import hookimpl
 from cutcard.core.seeds import derive, shuffled
+from cutcard.core.text import worded
 from cutcard.league.settings.keys import NoKeys
 from cutcard.plugins import Registry
-from cutcard.wording import worded
 
 from .contests import Knockout, Swiss, Tables
 from .schedule import Field, Group, Schedule

@@ -9,8 +9,8 @@ from typing import Annotated
 
 import pydantic
 
+from cutcard.core.text import worded
 from cutcard.store.records import Contest, Meeting
-from cutcard.wording import worded
 
 from .schedule import Draw, Field, Group, Schedule, Seeded, Stages
 

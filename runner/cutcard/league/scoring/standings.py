@@ -8,11 +8,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from cutcard.core.text import ConfigError, Note, listing
+from cutcard.core.text import ConfigError, Note, listing, worded
 from cutcard.sandbox import guards
 from cutcard.store.records import Contest, Meeting
 from cutcard.store.store import Store
-from cutcard.wording import worded
 
 from .built_in import Meetings, StagePoints
 from .scoring import Scoring, ties

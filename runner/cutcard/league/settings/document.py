@@ -11,9 +11,8 @@ from typing import Any
 
 import yaml
 
-from cutcard.core.text import Note, size
+from cutcard.core.text import Note, size, worded
 from cutcard.programs.intake.text import decode
-from cutcard.wording import worded
 
 from .entries import no_such_path
 from .nodes import Node, Problems

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from cutcard.core import Game, Setup
-from cutcard.core.text import ConfigError, Note, count, listing
+from cutcard.core.text import ConfigError, Note, count, listing, worded
 from cutcard.course.class_list import Work
 from cutcard.course.platforms.platform import GROUP
 from cutcard.league.schedules.schedule import Schedule
@@ -19,7 +19,6 @@ from cutcard.match.commands import MissingProgram, find_program
 from cutcard.plugins import pick
 from cutcard.programs.entry import Entry
 from cutcard.programs.intake.files import disk_name, id_from_name, is_litter, list_path
-from cutcard.wording import worded
 
 from .keys import path_from
 from .league_file import LeagueKeys, PlayerKeys

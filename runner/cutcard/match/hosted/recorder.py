@@ -14,10 +14,9 @@ from cutcard.core import Table
 from cutcard.core.faults import FaultKind, PlayerError, Reason
 from cutcard.core.paths import inner_path
 from cutcard.core.referee import read_moves
-from cutcard.core.text import CutcardError, GameError, duration
+from cutcard.core.text import CutcardError, GameError, duration, worded
 from cutcard.match.engine import Call, Engine, python_engine
 from cutcard.match.live import LiveMatch
-from cutcard.wording import worded
 
 from .game import programs_of
 from .inquiry import Answer, Inquiry, plainest

@@ -21,7 +21,7 @@ import orjson
 from cutcard.core.faults import FaultKind, Reason
 from cutcard.core.paths import module_names
 from cutcard.core.seeds import derive
-from cutcard.core.text import one_line, printable, size
+from cutcard.core.text import one_line, printable, size, worded
 from cutcard.match.hosted.answers import AnswerReader
 from cutcard.match.hosted.game import NoAnswer
 from cutcard.sandbox.readable import PACKAGE
@@ -30,7 +30,6 @@ from cutcard.sdk._host import describe, forget_modules, take_pipes, write_all
 from cutcard.sdk._libraries import Seeder
 from cutcard.sdk._objects import Objects
 from cutcard.sdk._values import Constants
-from cutcard.wording import worded
 
 from .stand_ins import Remote
 

@@ -18,9 +18,8 @@ from typing import Any, NoReturn
 from cutcard.core import Cards, Grid, Setup, Stack, Table, Text
 from cutcard.core.faults import Reason
 from cutcard.core.picture import Thing
-from cutcard.core.text import one_line, printable
+from cutcard.core.text import one_line, printable, worded
 from cutcard.match.hosted.game import HostedGame, listed
-from cutcard.wording import worded
 
 from .channel import Channel, Handout, Unanswered, trace_of
 from .seats import EngineSeat

@@ -14,11 +14,10 @@ from typing import Any, NoReturn, cast
 
 import pytest
 
-from cutcard.core.text import printable, shorten
+from cutcard.core.text import printable, shorten, worded
 from cutcard.match.outcomes import Outcome, Verdict
 from cutcard.sdk import _objects
 from cutcard.sdk._values import is_numeric
-from cutcard.wording import worded
 
 from .channel import Channel, Out, Request, Unanswered, trace_of
 from .seats import EngineSeat

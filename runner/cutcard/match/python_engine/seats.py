@@ -10,11 +10,10 @@ from typing import Any, NoReturn
 
 from cutcard.core.faults import Reason
 from cutcard.core.paths import inner_path
-from cutcard.core.text import one_line, size
+from cutcard.core.text import one_line, size, worded
 from cutcard.match.hosted.answers import CHANGEABLE, AnswerReader, change
 from cutcard.sdk._objects import NOTHING, Objects
 from cutcard.sdk._values import MOST_BYTES, TOO_LARGE, AnswerError, class_name, is_numeric
-from cutcard.wording import worded
 
 from .channel import Channel, Request, Unanswered
 from .sending import Sender, describe, describe_call

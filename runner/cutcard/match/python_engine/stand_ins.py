@@ -9,8 +9,8 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NoReturn, Self
 
+from cutcard.core.text import worded
 from cutcard.sdk._objects import NOTHING
-from cutcard.wording import worded
 
 _LONGEST = 2**24  # that a stand-in may say it is, since `list` makes room for that many
 _ONE_BY_ONE, _AT_ONCE = 32, 1000  # of an iterator's items

@@ -11,7 +11,7 @@ from cutcard.cache import users_cache
 from cutcard.core import Game
 from cutcard.core.faults import Reason
 from cutcard.core.game import base_classes
-from cutcard.core.text import ConfigError, RunnerError
+from cutcard.core.text import ConfigError, RunnerError, worded
 from cutcard.match.blame import CHOOSE_ONE
 from cutcard.match.spec import MB, Limits, Program
 from cutcard.programs.builder import Builder, BuildFailed, Runtime, note_choice
@@ -23,7 +23,6 @@ from cutcard.programs.snapshots import digest_of, read_tree
 from cutcard.sdk import BlackjackPlayer, HighLowPlayer
 from cutcard.sdk._host import BASE_FOLDER
 from cutcard.sdk._loader import LoadError, choose
-from cutcard.wording import worded
 
 from .project import ANY_GAME, Project, Type
 

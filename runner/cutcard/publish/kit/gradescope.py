@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from cutcard.core.text import ConfigError
+from cutcard.core.text import ConfigError, worded
 from cutcard.files import kept_secret
 from cutcard.grading.fitness import check_fit_for_marks
 from cutcard.grading.rubric.criterion import standing_alone
@@ -10,7 +10,6 @@ from cutcard.grading.rubric.rubric import Assignment
 from cutcard.programs.game_files import is_ours
 from cutcard.programs.importing import plugin_file
 from cutcard.programs.intake.archives import zip_of
-from cutcard.publish.templating import refusal
 
 from . import packing
 from .packing import Packer, as_yaml, left_out, problems_of, staff_players, terms_of
@@ -50,7 +49,7 @@ def autograder_zip(league: Assignment) -> bytes:
         files |= {f"plugins/{name}": data for name, data in bundle.items()}
     there = {f"source/{name}": data for name, data in files.items()} | {"submission/empty": b""}
     if problems := problems_of(there, "source/league.yaml"):
-        raise ConfigError(refusal("not_a_gauntlet", file=league.file, problems=problems))
+        raise ConfigError(worded("not_a_gauntlet", file=league.file, problems=problems))
     files[LEFT_OUT] = "\n".join(left_out(rubric.criteria, automatic)).encode()
     files[SECRET] = kept_secret(league.results_folder / SECRET)
     files[packing.WHEEL] = packing.wheel()

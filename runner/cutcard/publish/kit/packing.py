@@ -20,7 +20,7 @@ from cutcard import __version__
 from cutcard.core import Game
 from cutcard.core.game import public_rules
 from cutcard.core.paths import inner_path
-from cutcard.core.text import ConfigError, Context
+from cutcard.core.text import ConfigError, Context, worded
 from cutcard.grading.fitness import check_fit_for_marks
 from cutcard.grading.rubric.criterion import Criterion
 from cutcard.grading.rubric.rubric import Assignment
@@ -43,7 +43,6 @@ from cutcard.programs.intake.files import (
 )
 from cutcard.programs.snapshots import read_tree
 from cutcard.publish.samples import samples_folder, write_new
-from cutcard.publish.templating import refusal
 from cutcard.store.folder import file_stems
 
 WHEEL = f"cutcard-{__version__}-py3-none-any.whl"
@@ -55,15 +54,17 @@ def game_for_students(league: Assignment, plugin: PluginFile, public: Collection
     game = league.game
     for other in league.registry.games().values():
         if other.name != game.name and is_from(other, plugin):
-            raise ConfigError(refusal("kit_has_other_game", plugin=plugin, other=other))
+            raise ConfigError(worded("kit_has_other_game", plugin=plugin, other=other))
     if plugin.modules:
-        raise ConfigError(refusal("kit_needs_modules", plugin=plugin))
+        raise ConfigError(
+            worded("kit_needs_modules", plugin=plugin, modules=[*dict(plugin.modules)])
+        )
     if data := data_of(plugin, [game], public_rules(game, league.terms.setup)):
-        raise ConfigError(refusal("kit_needs_data", plugin=plugin, data=data))
+        raise ConfigError(worded("kit_needs_data", plugin=plugin, data=[*data]))
     rules, defaults = league.terms.setup.rules, json.loads(json.dumps(asdict(game.Rules())))
     for name in game.secret_rules:
         if defaults[name] and defaults[name] == json.loads(json.dumps(rules[name])):
-            raise ConfigError(refusal("kit_has_secret_rule", plugin=plugin, name=name))
+            raise ConfigError(worded("kit_has_secret_rule", plugin=plugin, name=name))
     return plugin.sources | bundle_of(plugin, [game]) | staff_players(game, public)
 
 
@@ -74,7 +75,7 @@ def staff_players(game: Game, names: Collection[str]) -> Files:
             continue
         place = inner_path(game.builtins[name])
         if place is None or not path.exists():
-            raise ConfigError(refusal("builtin_outside_plugin", name=name, path=path))
+            raise ConfigError(worded("builtin_outside_plugin", name=name, path=path))
         folder = place if path.is_dir() else posixpath.dirname(place)
         for item in (item for part in parts_of(path) for item in list_path(part)):
             if not item.is_link and not litter_in(item.name, set()):
@@ -89,7 +90,7 @@ def check_kept_apart(league: Assignment) -> None:
     criteria = league.rubric.criteria if league.rubric else ()
     best = {x.builtin for each in criteria if isinstance(x := each.written.get("full_at"), Entry)}
     if (filler := league.game.filler) in staff.keys() - given and filler in best:
-        raise ConfigError(refusal("kit_has_best_player", file=league.file, filler=filler))
+        raise ConfigError(worded("kit_has_best_player", file=league.file, filler=filler))
     given.add(filler)
     public = {(x.path, x.player) for x in league.practice_opponents if x.path}
     public |= {(path, "") for name, path in staff.items() if name in given}
@@ -101,7 +102,7 @@ def check_kept_apart(league: Assignment) -> None:
     for name, (path, player) in own.items():
         if path and (path, player) not in public:
             for holder in (x for x in holders if path.resolve().is_relative_to(x.resolve())):
-                raise ConfigError(refusal("kit_has_player", file=league.file, name=name, at=holder))
+                raise ConfigError(worded("kit_has_player", file=league.file, name=name, at=holder))
 
 
 def terms_of(league: Assignment) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from cutcard.core import Game
 from cutcard.core.game import base_classes
-from cutcard.core.text import ConfigError, Note, as_json
+from cutcard.core.text import ConfigError, Note, as_json, worded
 from cutcard.grading.rubric.criterion import Criterion, standing_alone
 from cutcard.grading.rubric.rubric import Assignment
 from cutcard.grading.rubric.tests import PytestFile
@@ -23,7 +23,7 @@ from cutcard.programs.intake.notebooks import notebooks_in
 from cutcard.programs.java.runtime import library_jar
 from cutcard.programs.snapshots import Snapshots
 from cutcard.publish.samples import samples_folder
-from cutcard.publish.templating import refusal, render
+from cutcard.publish.templating import render
 from cutcard.sdk import BlackjackPlayer, HighLowPlayer, OpenSpielPlayer
 
 from . import packing
@@ -126,7 +126,7 @@ def _some_rival(game: Game, public: _Public, packer: Packer) -> Any:
     starter = dict((handout.entries and handout.starter) or starters(game))
     starter.pop(JAVA_STARTER, None)
     if not starter:
-        raise ConfigError(refusal("nobody_to_practise_against"))
+        raise ConfigError(worded("nobody_to_practise_against"))
     return packer.player(Entry("starter", items=items_of(starter)))
 
 

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from cutcard.core.text import ConfigError, Note, listing, one_line
+from cutcard.core.text import ConfigError, Note, listing, one_line, worded
 from cutcard.course.class_list import Work
 from cutcard.course.names import misnamed
 from cutcard.files import staged, write_whole
@@ -18,7 +18,6 @@ from cutcard.programs.intake.archives import reports_in
 from cutcard.programs.intake.files import Files, Unreadable
 from cutcard.programs.snapshots import digest_of, read_tree
 from cutcard.publish.tables import as_csv
-from cutcard.publish.templating import refusal
 from cutcard.store.folder import SNAPSHOTS, file_stems
 from cutcard.store.store import Store
 
@@ -39,12 +38,12 @@ def check_sheets(rubric: Rubric, people: People, before: Marksheet | None) -> It
         if sheet.given is None and name in marked:
             raise ConfigError(f"{sheet.path} is gone, and the last grading took {name} from it")
         if name in marked and grades[0].notes is None and sheet.was_rounded_by_version_1:
-            raise ConfigError(refusal("rounding_changed", criterion=name))
+            raise ConfigError(worded("rounding_changed", criterion=name))
         given = {id_: row for id_, row in (sheet.given or {}).items() if row.is_filled}
         refuse_ambiguous(people, given, sheet.path)
         if ids := misnamed({id_: row.name for id_, row in given.items()}, names):
             rows = listing(f"{id_} ({one_line(given[id_].name)})" for id_ in ids)
-            raise ConfigError(refusal("names_out_of_step", path=sheet.path, rows=rows))
+            raise ConfigError(worded("names_out_of_step", path=sheet.path, rows=rows))
 
 
 def write_marking(marks: Marker) -> Iterator[Note]:

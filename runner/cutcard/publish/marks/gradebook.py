@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from cutcard.core.text import Note, one_line
+from cutcard.core.text import Note, one_line, worded
 from cutcard.course.grouping import gathered
 from cutcard.course.names import plain_title, words_of
 from cutcard.course.platforms.book import Marks, the_number
@@ -19,7 +19,6 @@ from cutcard.course.sheets import Row, bare_title
 from cutcard.grading.mark import Grade
 from cutcard.grading.marksheet import Change, stored_sheet
 from cutcard.publish.tables import inert
-from cutcard.publish.templating import refusal
 
 _EXCUSED = ("EX", "EXCUSED", "EXEMPT")
 # What a spreadsheet that splits cells at semicolons would take for the start of a formula.
@@ -72,7 +71,7 @@ class Gradebook:
         book.check(self.title)
         self._out_of = None if self._is_new else book.maximum(self._column)
         if book.platform and not self._is_new and self._out_of is None:
-            raise sheet.header_error(refusal("no_maximum", title=self.title, book=book))
+            raise sheet.header_error(worded("no_maximum", title=self.title, book=book))
         self._comments = book.comments(self._column)
 
     def _find_column(self, title: str | None, league: str) -> int:
@@ -88,7 +87,7 @@ class Gradebook:
         meant = named or [n for n in found if book.is_for_any_name(n)]
         if len(meant) != 1:
             choices = ", ".join(titles[n] for n in named or found or range(len(titles)))
-            raise sheet.header_error(refusal("which_column", league=league, choices=choices))
+            raise sheet.header_error(worded("which_column", league=league, choices=choices))
         return meant[0]
 
     def fill(self, grades: Sequence[Grade], points: float) -> Filled:

@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 import jinja2
 
-from cutcard.core.text import ConfigError, Context, Note, as_json
+from cutcard.core.text import ConfigError, Context, Note, as_json, worded
 from cutcard.files import Draft, staged, write_whole
 from cutcard.league.scoring.built_in import Wins
 from cutcard.league.scoring.scoring import Estimate, Scoring
@@ -21,7 +21,7 @@ from cutcard.league.scoring.standings import Standing
 from cutcard.match.result import Usage
 from cutcard.publish.player import PlayerView, measures
 from cutcard.publish.standings import interval, met, movement, place, places_gained
-from cutcard.publish.templating import STATIC, environment, refusal
+from cutcard.publish.templating import STATIC, environment
 from cutcard.sandbox.guards import GUARDS
 from cutcard.store.folder import file_stems
 from cutcard.store.series import note_deals_shown
@@ -241,7 +241,7 @@ def build_report(
 ) -> None:
     """`url` is where the site will be published, for the private pages to link to."""
     if url is not None and not re.fullmatch(r"https?://[^\s/?#]+[^\s?#]*", url, re.IGNORECASE):
-        raise ConfigError(refusal("bad_url", given=repr(url)))
+        raise ConfigError(worded("bad_url", given=repr(url)))
     private = folder / PRIVATE
     if private.resolve().is_relative_to(to.resolve()):
         raise ConfigError(f"{to} holds private results, such as the seed; give --to another folder")

@@ -11,14 +11,13 @@ from typing import Any, NamedTuple
 from cutcard.cache import Cache
 from cutcard.core import Game, Round
 from cutcard.core.game import public_rules
-from cutcard.core.text import Context, RunnerError
+from cutcard.core.text import Context, RunnerError, worded
 from cutcard.league.confined import installation, stored_game
 from cutcard.league.workers.pool import spread
 from cutcard.match.play import replay
 from cutcard.match.spec import Terms
 from cutcard.plugins import game_of
 from cutcard.programs.game_files import is_ours
-from cutcard.publish.templating import refusal
 
 from .frames import Frames, Task
 from .results import Results
@@ -96,7 +95,7 @@ class Replayer:
             try:
                 json.loads(replayed.script)
             except (ValueError, RecursionError):
-                raise RunnerError(refusal("replay_not_data")) from None
+                raise RunnerError(worded("replay_not_data")) from None
         # A page that is opened from disk may load a script, but may not fetch JSON.
         data = replayed.script.encode("ascii", "replace").decode()
         return replayed._replace(script=f"showReplay({data});\n" * task.is_included)

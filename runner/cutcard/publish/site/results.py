@@ -7,13 +7,12 @@ from statistics import fmean
 from typing import NamedTuple
 
 from cutcard.core.faults import Fault
-from cutcard.core.text import ConfigError
+from cutcard.core.text import ConfigError, worded
 from cutcard.course.grouping import gathered
 from cutcard.league.scoring.scoring import Estimate
 from cutcard.league.scoring.standings import Standing, rank
 from cutcard.league.scoring.summary import Summary, counted_matches, summarise
 from cutcard.publish.standings import StandingsView, Tie, in_slots
-from cutcard.publish.templating import refusal
 from cutcard.store.store import SeatRow, Store
 
 from .identities import alias_key, identities
@@ -137,4 +136,4 @@ def _check_aliases_are_safe(summary: Summary, matches: Matches) -> None:
     is_contest = summary.contest or "seeding" in league.schedule_keys  # even an unfinished one
     is_listed = not league.is_drawn if is_contest else league.rotation == "none"
     if is_listed:
-        raise ConfigError(refusal("aliases_unsafe", is_contest=is_contest))
+        raise ConfigError(worded("tables_as_listed" if is_contest else "seats_as_listed"))
