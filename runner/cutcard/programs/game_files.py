@@ -247,9 +247,8 @@ def check_files(game: Game) -> None:
         raise ConfigError(f"its `entry`, {game.entry}, is not in {handout.path}; add a starter")
     for base in base_classes(game):
         if not is_public(base, game):
-            move = f"players extend {base.__name__}, so move it into a module in {handout.path}"
             rename = f". Rename that folder `{USUAL_HANDOUT}` too" * (handout.name != USUAL_HANDOUT)
-            raise ConfigError(f"{move}, and import it by that module's own name{rename}")
+            raise ConfigError(worded("hidden_base", base=base.__name__, path=handout.path) + rename)
     for name, player in classes_of(game).items():
         if not is_ours(player) and player.__module__ == type(game).__module__:
             raise ConfigError(worded("builtin_in_game", name=name))
