@@ -7,8 +7,7 @@ from collections.abc import Collection, Iterator
 from errno import EOPNOTSUPP
 from pathlib import Path
 
-from cutcard.core.text import Note
-from cutcard.wording import worded
+from cutcard.core.text import Note, worded
 
 # Each has a `promise`, which completes "a player cannot".
 ALL_GUARDS = json.loads(Path(__file__).with_name("guards.json").read_bytes())

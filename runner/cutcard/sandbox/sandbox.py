@@ -16,8 +16,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from cutcard.core.text import DiskFull, RunnerError, one_line, size
-from cutcard.wording import worded
+from cutcard.core.text import DiskFull, RunnerError, one_line, worded
 
 from . import environment
 from . import folder as folders
@@ -299,15 +298,15 @@ class Sandbox(contextlib.ExitStack):
     def check_room(self, allowed: int) -> None:
         """A player that is short of room may just play worse, with no fault to show for it."""
         self._promised, free = allowed, shutil.disk_usage(self._work).free
-        folder = self._work.parent
+        where = self._work.parent
         if free < _SPARE_BYTES:
-            raise DiskFull(worded("temp_full", folder=folder))
+            raise DiskFull(worded("disk_full", folder=where))
         if free < allowed + _SPARE_BYTES:
-            raise DiskFull(worded("temp_short", folder=folder, free=size(free), need=size(allowed)))
+            raise DiskFull(worded("disk_short", folder=where, free=free, allowed=allowed))
         if sys.platform != "win32":
             facts = os.statvfs(self._work)
             if facts.f_files and facts.f_favail < _SPARE_FILES:  # some file systems keep no count
-                raise DiskFull(worded("temp_out_of_files", folder=folder))
+                raise DiskFull(worded("too_many_files", folder=where))
 
     def check_disk(self) -> None:
         """Call before blaming a player: on a full disk, honest code fails in all sorts of ways."""
@@ -316,11 +315,10 @@ class Sandbox(contextlib.ExitStack):
             with tempfile.TemporaryFile(dir=self._work) as file:
                 file.write(bytes(_TRIAL_BYTES))
         except OSError as error:
-            problem = worded("temp_unwritable", folder=self._work.parent, why=error.strerror)
-            raise DiskFull(problem) from None
+            raise DiskFull(worded("no_quota", at=self._work.parent, why=error.strerror)) from None
 
     def check_memory(self) -> None:
         """Call before blaming a player that was killed: the kernel may have needed the memory."""
         before, self._memory_kills = self._memory_kills, _memory_kills()
         if self._memory_kills != before:
-            raise RunnerError(worded("player_killed_for_memory"))
+            raise RunnerError(worded("out_of_memory"))

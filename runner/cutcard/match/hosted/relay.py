@@ -18,13 +18,12 @@ from typing import Any, NoReturn, cast
 import psutil
 
 from cutcard.core.faults import PlayerError, Reason
-from cutcard.core.text import GameError, duration
+from cutcard.core.text import GameError, duration, worded
 from cutcard.match.engine import Call, Engine
 from cutcard.match.live import LiveMatch
 from cutcard.match.protocol import BadReply
 from cutcard.sandbox.clock import Ended, Overrun
 from cutcard.sandbox.process import Launch, Process
-from cutcard.wording import worded
 
 from .relayed_seat import TICK, RelayedSeat, Traffic
 from .seats import most_calls

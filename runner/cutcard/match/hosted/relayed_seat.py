@@ -12,13 +12,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from cutcard.core.faults import PlayerError, Reason
+from cutcard.core.text import worded
 from cutcard.match import blame
 from cutcard.match.engine import Call
 from cutcard.match.protocol import BadReply
 from cutcard.sandbox.clock import Ended, Overrun
 from cutcard.sandbox.own_clock import MatchClock
 from cutcard.sdk._values import MOST_BYTES
-from cutcard.wording import worded
 
 from .seats import ProgramSeat, at_start
 from .wires import Wire

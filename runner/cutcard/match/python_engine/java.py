@@ -13,10 +13,9 @@ from subprocess import PIPE, Popen
 from typing import IO, Any
 
 from cutcard.core.faults import Reason
-from cutcard.core.text import one_line
+from cutcard.core.text import one_line, worded
 from cutcard.match.hosted.answers import CHANGEABLE, AnswerReader, change
 from cutcard.sdk._values import AnswerError
-from cutcard.wording import worded
 
 from .channel import Channel, Request, Unanswered
 

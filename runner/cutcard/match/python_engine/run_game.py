@@ -20,10 +20,9 @@ from cutcard.core import Cards, Grid, Setup, Stack, Table, Text
 from cutcard.core.faults import Reason
 from cutcard.core.picture import Thing
 from cutcard.core.seeds import derive
-from cutcard.core.text import one_line, printable
+from cutcard.core.text import one_line, printable, worded
 from cutcard.match.hosted.game import HostedGame, java_classes, python_classes
 from cutcard.match.hosted.program import words_of
-from cutcard.wording import worded
 
 from .channel import Channel, Handout, Unanswered, trace_of
 from .programs import run_engine, seed_programs

@@ -3,7 +3,7 @@
 import re
 
 from cutcard.core.faults import Reason
-from cutcard.core.text import ConfigError
+from cutcard.core.text import ConfigError, worded
 from cutcard.match import jvm
 from cutcard.match.spec import Program
 from cutcard.programs.builder import Builder, built_handout
@@ -11,7 +11,6 @@ from cutcard.programs.entry import Entry
 from cutcard.programs.game_files import handout_of
 from cutcard.programs.intake.archives import zip_of
 from cutcard.programs.intake.files import Submission, Unreadable
-from cutcard.wording import worded
 
 from .project import Project, main_class, type_in_class_file
 from .runtime import compiled, host_jar, java_command, loader_jar
