@@ -121,7 +121,8 @@ def by_line(folder, build, sources, handout=None, more=None):
     students = {f"s{number}/bot.c": source for number, source in enumerate(sources)}
     entry = f"Program('bot.c', './bot', build={build!r})"
     league = load_league(course(folder, entry, students | (more or {}), handout))
-    prepared = runner.prepare(league, league.contestants, folder / "snapshots", Context())
+    here = runner.Runner(league, Context(), None, folder / "snapshots", None)
+    prepared = here.prepare(league.contestants)
     return [
         "in doubt" if Guess.BUILD_IN_DOUBT in {note.code for note in each.repairs}
         else "fails" if each.entrant.program.failure else "built"

@@ -239,13 +239,14 @@ def _marks(
             reason += f"It would then give {each.points_for(mark.share):g}: {mark.reason}"
             waits = mark.pending or shown[lacks].pending
             mark = replace(mark, share=0, reason=reason, pending=waits)
+        is_close = bool(mark.more_deals) or (name in at_stake and margins.is_close(name))
         shown[name] = CriterionMark(
             name=name,
             test=each.test.name,
             points=each.points_for(mark.share),
             max=each.points,
             reason=mark.reason,
-            borderline=not lacks and name in at_stake and margins.is_close(name),
+            borderline=not lacks and is_close,
             pending=mark.pending,
             scoring=seen[name].scoring.name if each.test.uses_scores else None,
             extra=each.extra,

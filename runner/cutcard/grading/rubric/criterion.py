@@ -93,6 +93,7 @@ class Mark:
     share: float  # of the criterion's points, from 0 to 1
     reason: str  # for the student
     flag: Note | None = None  # for the teacher
+    more_deals: int | None = None  # any number makes it a close call, without an `interval`
     pending: bool = False  # somebody has yet to give it
     comment: str = ""  # that a person wrote for the student
     detail: str = ""  # for the teacher alone, such as what a hidden test expected
