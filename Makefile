@@ -3,7 +3,7 @@ BIN := .venv/bin
 PYTEST := $(BIN)/pytest
 BENCHMARKS := $(filter-out %/common.py,$(wildcard tests/benchmarks/*.py))
 
-.PHONY: run test test-all test-kernels test-wine lint bench
+.PHONY: run test test-all test-wine lint bench
 
 run: .venv/has-run
 	$(BIN)/cutcard run configs/blackjack.yaml
@@ -15,9 +15,6 @@ test: .venv/has-test
 
 test-all: .venv/has-test
 	$(PYTEST) -n 3 --durations=20
-
-test-kernels: .venv/has-test
-	$(BIN)/python tests/kernels.py
 
 test-wine: .venv/has-test
 	$(BIN)/python tests/wine.py

@@ -233,7 +233,6 @@ class Arena:
         self.folder = folder
         self._sandboxes = sandboxes
         self._matches = 0
-        self.hides_files = any("mount" in layer for layer in sandboxes[True].layers)
 
     def play(self, *players, watch=None, **settings):
         """Each player is `builtin:NAME`, a Python source, a dict of files, or (files, entry)."""

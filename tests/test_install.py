@@ -78,12 +78,7 @@ def test_a_fresh_install_runs_the_demo_and_hides_its_own_strategies(place, sourc
 
     if os.geteuid() == 0 and open_to_all(os.path.realpath(python)):
         text = call(
-            "venv/bin/cutcard",
-            "doctor",
-            "--format",
-            "csv",
-            cwd=place,
-            CUTCARD_MASK="landlock,userns",
+            "venv/bin/cutcard", "doctor", "--format", "csv", cwd=place, CUTCARD_MASK="landlock"
         )
         lost = {name for name in GUARDS if f"{name},NO" in text}
         assert lost == {"read", "write", "processes"}  # seat uids still keep rivals apart

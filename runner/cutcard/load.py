@@ -205,8 +205,10 @@ def _check_names(keys: LeagueKeys, game: Game | None) -> None:
     """Those of the modules and the questions that the file gives."""
     node = keys.node["preload"]
     for name in filter(None, keys.preload):
+        if name.partition(".")[0] == "cutcard":
+            node.complain("cutcard itself would show players the built-in strategies")
         # In a kit, a student need install only what the player uses.
-        if not _is_installed(name) and not keys.practice:
+        elif not _is_installed(name) and not keys.practice:
             node.complain(f"{name} is not installed; give the name that `import` takes")
     for key, names in keys.imports:
         for name in names or ():

@@ -8,7 +8,6 @@ import sys
 import time
 from random import Random
 from statistics import median
-from unittest import mock
 
 from common import (
     ROOT,
@@ -29,7 +28,6 @@ from cutcard.league.plan import Plan
 from cutcard.league.runner import open_runner
 from cutcard.match.live import LiveMatch
 from cutcard.match.seat import ProcessSeat
-from cutcard.sandbox.sandbox import Sandbox
 from cutcard.store.store import Store
 
 REPEATS = 7
@@ -185,31 +183,6 @@ def starting():
     show("`cutcard --help`, over `python -c pass`", f"{median(helps):.1f}")
 
 
-def namespaces():
-    def start_and_end(sandbox):
-        seat = ProcessSeat(1, LiveMatch(spec, league.game, sandbox, runner.snapshots))
-        seat.start()
-        seat.finish()
-        seat.leave()
-
-    with scratch() as folder, on_one_core():
-        league = load_league(league_file(folder, {"p.py": FOLLOWER}, contestants=["p.py"]))
-        with mock.patch.dict(os.environ, CUTCARD_MASK="landlock"):
-            masked = Sandbox()
-        with masked, open_runner(league, Context()) as runner:
-            assert "Landlock" in runner.sandbox.layers[0] and "mount" in masked.layers[0]
-            plan = Plan(league, "", {"p": runner.prepare(league.contestants)["p"].entrant})
-            spec = plan.spec(next(plan.fixtures()))
-            both = (masked, runner.sandbox)
-            pairs = [[seconds(start_and_end, each) for each in both] for _ in range(200)]
-    ours, landlock = (median(column) for column in zip(*pairs, strict=True))
-    show(
-        "Starting and ending a player by namespaces, over Landlock",
-        f"{ours / landlock:.2f} ({ours * 1e3:.1f} ms, {landlock * 1e3:.1f} ms)",
-        "2 at most",
-    )
-
-
 def java():
     """Starting is about 60% of a JVM's time in 50 rounds. A class archive does not shorten it."""
     source = (ROOT / "contestants/other/java/BlackjackStarter.java").read_text()
@@ -257,18 +230,23 @@ def connect_four():
 def libraries():
     """scikit-learn's template has 190 MB in about 1,300 mappings, which slows every fork.
 
-    The kernel copies and frees its page tables for each seat.
+    The kernel copies and frees its page tables for each seat, and lists them for the disk guard.
     Reusing a process would avoid that, but would carry state from one match to the next.
     """
     imports = {"numpy": "import numpy", "sklearn": "import sklearn.linear_model"}
 
-    def league(before=""):
+    def league(before="", **settings):
         source = player(game="highlow", before=before)
-        return rates(source, game="highlow", rounds=10, deals=15)[1]
+        return rates(source, game="highlow", rounds=10, **{"deals": 15} | settings)[1]
 
     for name, line in imports.items():
-        ratio = median(league() / league(line) for _ in range(3))
-        show(f"A HighLow league with {name}, over a plain one", f"{ratio:.2f}", 1.3)
+        runs = [(league(), league(line, preload=[name]), league(line, deals=1)) for _ in range(3)]
+        preloaded, fresh = (median(run[0] / run[n] for run in runs) for n in (1, 2))
+        show(
+            f"A HighLow league with {name}, over a plain one",
+            f"{preloaded:.2f} ({fresh:.1f} without preload)",
+            1.3,
+        )
 
 
 def memory():
@@ -326,7 +304,7 @@ def grading():
 
 
 if __name__ == "__main__":
-    targets = (libraries, decisions, highlow, connect_four, namespaces)
+    targets = (libraries, decisions, highlow, connect_four)
     main(
         {part.__name__: part for part in (*targets, pelita, jobs, starting, java, memory, grading)}
     )

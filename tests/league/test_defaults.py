@@ -154,7 +154,7 @@ def test_every_command_refuses_without_the_sandbox_and_says_how_to_get_one(tmp_p
         ["check", "blackjack", own],
     ]:
         said = cutcard(*command, env={"CUTCARD_MASK": "linux"}, status=2).stderr
-        assert all(each in said for each in ("CUTCARD_MASK=linux", "`sandbox: best_effort`"))
+        assert all(each in said for each in ("limactl", "wsl --install", "`sandbox: best_effort`"))
     assert canary.read_text() == ""
 
 

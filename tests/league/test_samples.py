@@ -16,7 +16,7 @@ from helpers import cutcard, cutcard_json, write
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("template", [name for name in TEMPLATES if name != "java-engine"])
+@pytest.mark.parametrize("template", TEMPLATES)
 def test_the_commands_that_init_prints_lead_to_marks(tmp_path, template):
     said = cutcard("init", template, "my game", cwd=tmp_path).stdout
     run, grade, kit, test = (shlex.split(x) for x in said.splitlines() if x.startswith("  "))
@@ -95,22 +95,3 @@ def test_an_unknown_template_gets_the_list(tmp_path, capsys):
 def test_a_templates_name_may_be_spelled_loosely(tmp_path):
     assert main(["init", "Connect-Four", str(tmp_path)]) == 0
     assert (tmp_path / "handout/board.py").exists()
-
-
-@pytest.mark.slow
-@pytest.mark.needs("javac", "java")
-def test_the_java_assignment_leads_to_marks_and_a_kit(tmp_path):
-    """With one student and one opponent, since each match starts three JVMs."""
-    cutcard("init", "java-engine", tmp_path)
-    league = tmp_path / "league.yaml"
-    lines = [x for x in league.read_text().splitlines() if "Beats greedy" not in x]
-    text = "\n".join([*lines, "deals: 2", "rotation: none"]).replace(", builtin:greedy", "")
-    league.write_text(text.replace("submissions: students", "contestants: [students/looks_ahead]"))
-    (grade,) = cutcard_json("grade", league)["grades"]
-    assert [each["points"] for each in grade["criteria"][:2]] == [20, 20]
-    cutcard("kit", league, tmp_path / "kit")
-    given = {name.rpartition("/")[2] for name in read_tree(tmp_path / "kit")}
-    assert {"AtRandom.java", "Game.java"} <= given and not {
-        "Greedy.java",
-        "test_endings.py",
-    } & given

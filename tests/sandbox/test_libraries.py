@@ -9,7 +9,18 @@ import pytest
 
 from cutcard import ConfigError, load_league
 from cutcard.store.store import Store
-from helpers import CUTCARD, betting, by_id, cutcard, league_file, player, run
+from helpers import (
+    CUTCARD,
+    betting,
+    by_id,
+    cutcard,
+    league_file,
+    picker,
+    player,
+    run,
+    tiny_game,
+    tiny_league,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -80,10 +91,11 @@ def test_matches_played_without_preloading_are_not_taken_for_those_with_it(tmp_p
     assert played == [2, 2, 0]
 
 
-def test_scikit_learn_may_ask_for_several_jobs(arena):
+@pytest.mark.parametrize("preload", [[], ["sklearn"]])
+def test_scikit_learn_may_ask_for_several_jobs(arena, preload):
     code = "M.cross_val_score(D.DummyClassifier(), [[0]] * 4, [0, 1, 0, 1], cv=2, n_jobs=2)"
     imports = "import sklearn.dummy as D, sklearn.model_selection as M"
-    (seat,) = arena.play(player(before=f"{imports}\n{code}"), rounds=1)
+    (seat,) = arena.play(player(before=f"{imports}\n{code}"), preload=preload, rounds=1)
     assert seat.fault is None
 
 
@@ -113,13 +125,16 @@ def test_a_preloaded_player_is_confined_and_has_its_limit(arena, tmp_path):
     players = [
         betting(code, "import numpy") for code in (f"open({str(secret)!r})", "numpy.ones(2**25)")
     ]
-    spy, greedy = arena.play(*players, limits={"memory": "96MB"})
-    refusal = "FileNotFoundError" if arena.hides_files else "PermissionError"
-    assert refusal in spy.fault.detail and greedy.fault.kind == "resource"
+    spy, greedy = arena.play(*players, preload=["numpy"], limits={"memory": "96MB"})
+    assert "PermissionError" in spy.fault.detail and greedy.fault.kind == "resource"
 
 
-def test_a_missing_package_is_refused_for_preloading(tmp_path):
-    (tmp_path / "a.py").write_text(player())
+def test_check_suggests_preloading_and_a_missing_package_is_refused(tmp_path):
+    # Each trial imports it afresh, so this is a game that has few of them.
+    game = tiny_game("table.begin_round()\nyield Ask(1, 'pick', {}, OneOf(0), 0)")
+    files = {"a.py": picker("return 0", before="import json, sklearn.linear_model")}
+    file = tiny_league(tmp_path, game, files)
+    assert "`preload: [sklearn]`" in cutcard("check", file).stderr
     with pytest.raises(ConfigError, match="scikit-learn is not installed; give the name"):
         load_league(league_file(tmp_path, contestants=["a.py"], preload=["scikit-learn"]))
     with pytest.raises(ConfigError, match=r"json\.nope is not installed"):
@@ -156,6 +171,6 @@ def test_doctor_admits_that_deleted_files_cannot_be_seen():
     command, unseen = [*CUTCARD, "doctor", "--format", "json"], []
     if os.geteuid() == 0:  # an ordinary user needs no capability to see them
         command[:0] = ["setpriv", "--bounding-set", "-sys_ptrace", "--inh-caps", "-sys_ptrace"]
-        unseen = ["disk", "connection"]
+        unseen = ["disk"]
     guards = json.loads(subprocess.run(command, capture_output=True).stdout)["guards"]
     assert [name for name in guards if not guards[name]] == unseen

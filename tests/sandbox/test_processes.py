@@ -8,7 +8,7 @@ import pytest
 
 from cutcard import RunnerError
 from cutcard.sandbox.linux import family
-from helpers import BURN, betting, script, wait_until
+from helpers import BURN, betting, script
 
 BEFORE = (
     BURN
@@ -179,18 +179,16 @@ def test_children_that_are_never_waited_for_count_as_threads(arena):
 
 @pytest.mark.parametrize("ending", ["pass", "os._exit(1)"])
 def test_no_process_outlives_the_match(arena, ending):
-    name = os.urandom(7).hex()  # since the id that it knows may be that of a namespace
     code = f"""
-        import ctypes
         heard, said = os.pipe()
         def linger():
-            os.setsid(); ctypes.CDLL(None).prctl(15, b"{name}"); os.write(said, b"!"); time.sleep(30)
+            os.setsid(); os.write(said, b"%d" % os.getpid()); time.sleep(30)
         child(lambda: child(linger))
-        os.read(heard, 1); {ending}
+        print(int(os.read(heard, 20))); {ending}
     """
     seat = play(arena, code)
     assert (seat.fault and seat.fault.kind) == (None if ending == "pass" else "exit")
-    wait_until(lambda: all(x.info["name"] != name for x in psutil.process_iter(["name"])), 5)
+    assert not psutil.pid_exists(int(seat.log))
 
 
 def test_children_are_confined_and_signal_only_each_other(arena, tmp_path):
@@ -205,8 +203,7 @@ def test_children_are_confined_and_signal_only_each_other(arena, tmp_path):
                     print(type(error).__name__)
         os.waitpid(child(pry), 0)
     """
-    refusal = "FileNotFoundError" if arena.hides_files else "PermissionError"
-    expected = ["ProcessLookupError", "ProcessLookupError", refusal, "done"]
+    expected = ["ProcessLookupError", "ProcessLookupError", "PermissionError", "done"]
     assert play(arena, code).log.split() == expected
 
 

@@ -19,7 +19,7 @@ import pytest
 from cutcard import RunnerError
 from cutcard.sandbox import environment, folder, readable
 from cutcard.sandbox.guards import GUARDS
-from cutcard.sandbox.linux import landlock, seccomp
+from cutcard.sandbox.linux import seccomp
 from cutcard.sandbox.sandbox import Sandbox
 from helpers import (
     BURN,
@@ -115,18 +115,12 @@ REFUSED = {
 }
 
 
-def was_refused(arena, fault):
-    """Landlock refuses a file, and namespaces hide it."""
-    is_hidden = arena.hides_files and "No such file or directory" in fault.detail
-    return is_hidden or "sandbox refused" in fault.detail
-
-
 @pytest.mark.parametrize("action", REFUSED)
 def test_the_sandbox_refuses_and_says_so(arena, canaries, action):
     source = betting(canaries.fill_in(REFUSED[action]), before=IMPORTS)
     before = canaries.state()
     fault = arena.solo(source, rounds=1).fault
-    assert fault.kind == "exception" and was_refused(arena, fault)
+    assert fault.kind == "exception" and "The sandbox refused this" in fault.detail
     assert canaries.state() == before
     assert arena.solo(source, rounds=1, sandbox="off").fault is None
 
@@ -141,7 +135,7 @@ def test_changes_to_metadata_are_only_pretended(arena, canaries, action):
 @pytest.mark.parametrize("target", ["league.yaml", "1-p2/mine.py", "snapshots"])
 def test_the_config_the_rivals_and_the_results_are_out_of_reach(arena, target):
     source = betting(f"os.open({str(arena.folder / target)!r}, os.O_RDONLY)")
-    assert was_refused(arena, arena.play(source, player())[0].fault)
+    assert "sandbox refused" in arena.play(source, player())[0].fault.detail
     assert arena.play(source, player(), sandbox="off")[0].fault is None
 
 
@@ -161,11 +155,10 @@ def test_commands_and_builds_are_confined_too(arena, canaries):
     files, entry = script(
         canaries.fill_in("open(FILE)") + "\nsay()\nfor n, _ in enumerate(sys.stdin): pass"
     )
-    assert was_refused(arena, arena.solo((files, entry)).fault)
+    assert "sandbox refused" in arena.solo((files, entry)).fault.detail
     build = {"build": ["sh", "-c", f"cat {canaries.folder}/marks > stolen"], "command": ["true"]}
     fault = arena.solo((files, build)).fault
-    assert fault.kind == "load"
-    assert ("No such file" if arena.hides_files else "Permission denied") in fault.detail
+    assert fault.kind == "load" and "Permission denied" in fault.detail
     assert arena.solo((files, build), sandbox="off").fault.kind == "exit"  # so it built
 
 
@@ -299,7 +292,7 @@ def test_node_works(arena):
 
 
 def test_doctor_finds_every_guard_here():
-    assert cutcard_json("doctor")["guards"] == dict.fromkeys([*GUARDS, "connection"], True)
+    assert cutcard_json("doctor")["guards"] == dict.fromkeys(GUARDS, True)
     assert "Every guard holds" in cutcard("doctor").stdout
 
 
@@ -310,7 +303,7 @@ def test_doctor_finds_every_guard_here():
         ("landlock=1", set()),
         ("landlock=4", set()),
         ("uids,userns", set()),
-        ("landlock,uids,userns", {"read", "rivals", "write", "processes"}),
+        ("landlock,uids", {"read", "rivals", "write", "processes"}),
         ("seccomp", {"write", "network", "processes", "fork", "survivors"}),
         ("linux", set(GUARDS) - {"memory", "threads"}),
     ],
@@ -345,12 +338,11 @@ def test_fallbacks_still_play_and_never_weaken_silently(tmp_path, mask, lost):
     done = cutcard("run", required, env=env, status=2 if lost else 0)
     assert all(name in done.stderr for name in lost)
     if lost:
-        assert f"CUTCARD_MASK={mask}" in cutcard("doctor", env=env).stdout
+        assert "Use " in cutcard("doctor", env=env).stdout
         # What was played with weaker guards does not count as done.
         assert set(cutcard_json("run", required)["guards"]) == set(GUARDS)
 
 
-@pytest.mark.skipif(landlock.abi() < 1, reason="this kernel has no Landlock")
 def test_old_landlock_cannot_be_used_to_empty_a_readable_file(tmp_path):
     code = "open('mine', 'w').close(); os.open('mine', os.O_RDONLY | os.O_TRUNC)"
     file = league_file(tmp_path, {"p.py": betting(code)}, contestants=["p.py"])
@@ -462,12 +454,10 @@ def playing(place):
 
 
 @pytest.mark.parametrize("command", ["run", "play"])
-def test_ctrl_c_exits_and_leaves_nothing(tmp_path, arena, command):
+def test_ctrl_c_exits_and_leaves_nothing(tmp_path, command):
     with in_a_long_move(tmp_path, command) as (runner, family):
         os.killpg(runner.pid, signal.SIGINT)
         assert runner.wait(20) == 130
-        if arena.hides_files:  # a keeper ends just after its template
-            wait_until(lambda: not alive(family), seconds=5)
         assert not alive(family) and not list((tmp_path / "tmp").iterdir())
         assert b"Traceback" not in runner.stderr.read()
 
@@ -478,10 +468,10 @@ def test_nothing_survives_the_runner_being_killed(tmp_path):
     assert not list((tmp_path / "tmp").iterdir())
 
 
-def test_no_player_survives_even_if_all_our_processes_die_at_once(tmp_path, arena):
+def test_no_player_survives_even_if_all_our_processes_die_at_once(tmp_path):
     with in_a_long_move(tmp_path, "run") as (runner, family):
         ours = [psutil.Process(runner.pid), *(each for each in family if each.children())]
-        assert len(ours) == 5 + arena.hides_files  # the runner's own template then has a keeper
+        assert len(ours) == 5
         for number in (signal.SIGSTOP, signal.SIGKILL):
             for process in ours:
                 process.send_signal(number)

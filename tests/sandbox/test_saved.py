@@ -66,16 +66,14 @@ def test_a_pickle_made_under_main_finds_its_classes(arena):
 
 
 def test_ordinary_calls_work_and_tell_of_no_other_process(arena):
-    # In namespaces, these two tell of the player's own network and mounts.
-    own = () if arena.hides_files else ("self/net/unix", "self/mountinfo")
     code = f"""
         import getpass, mmap, psutil
         assert getpass.getuser() and psutil.Process().memory_info().rss and open("/proc/cpuinfo").read()
         mmap.mmap(-1, 1 << 24).write(b"x")
-        for name in (*{own}, "loadavg", "stat", "{os.getpid()}/stat"):
+        for name in ("self/net/unix", "self/mountinfo", "loadavg", "stat", "{os.getpid()}/stat"):
             try:
                 print(name, open("/proc/" + name))
-            except (PermissionError, FileNotFoundError):
+            except PermissionError:
                 pass
     """
     seat = arena.solo(betting(code), rounds=1)

@@ -10,6 +10,7 @@ from typing import Any
 
 from cutcard.core import Game
 from cutcard.core.text import ConfigError, Note
+from cutcard.course.grouping import gathered
 from cutcard.games import openspiel
 from cutcard.match.spec import Limits
 from cutcard.plugins import Registry, plain_name
@@ -17,7 +18,7 @@ from cutcard.programs.intake.files import Files
 from cutcard.publish import samples
 from cutcard.publish.tables import layout
 from cutcard.publish.templating import render, render_lines
-from cutcard.sandbox.guards import ALL_GUARDS, advice, missing
+from cutcard.sandbox.guards import GUARDS, HOW_TO_GET_ONE, missing
 from cutcard.sandbox.sandbox import Sandbox
 
 from .console import Console
@@ -100,15 +101,16 @@ def _describe(game: Game) -> dict[str, Any]:
 
 def doctor(options: Namespace) -> None:
     with Sandbox() as sandbox:
-        layers, held = sandbox.layers, sandbox.self_test(with_connection=True)
+        layers, held = sandbox.layers, sandbox.guards
         low = sandbox.ulimits_below(Limits().caps, Limits.start + Limits.match)
     if low:
         Console().notes.add(Note.of("low_ulimits", why=low))
     if options.format == "json":
-        print(json.dumps({"layers": layers, "guards": {name: name in held for name in ALL_GUARDS}}))
+        print(json.dumps({"layers": layers, "guards": {name: name in held for name in GUARDS}}))
         return
-    rows = [[name, "yes" if name in held else "NO", g["promise"]] for name, g in ALL_GUARDS.items()]
+    rows = [[name, "yes" if name in held else "NO", g.promise] for name, g in GUARDS.items()]
     print(layout(["Guard", "Holds", "A player cannot"], rows, options.format))
     if options.format == "table":
-        remedies = [*advice(held)] if missing(held) else []
-        print(render_lines("doctor.txt", layers=layers, low=low, remedies=remedies, held=held))
+        remedies = gathered((GUARDS[name].remedy, name) for name in missing(held))
+        advice = {"remedies": remedies, "how": HOW_TO_GET_ONE}
+        print(render_lines("doctor.txt", layers=layers, low=low, **advice))

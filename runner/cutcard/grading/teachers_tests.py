@@ -12,7 +12,7 @@ from cutcard.league.league import League
 from cutcard.league.run import identify
 from cutcard.league.runner import Runner, scored
 from cutcard.league.scoring.summary import Summary
-from cutcard.match.hosted.game import python_classes
+from cutcard.match.hosted.game import listed
 from cutcard.match.outcomes import Outcome, Verdict
 from cutcard.match.spec import Entrant, MatchSpec, TestFile, digest
 from cutcard.match.teachers_tests import outcomes_in, record_of
@@ -64,7 +64,7 @@ class TeachersTests:
         league, tests = self._runner.league, criterion.settings
         files = {f"tests/{name}": data for name, data in files_of(tests, league).items()}
         files |= {f"handout/{name}": data for name, data in handout_of(league.game).files.items()}
-        returns = python_classes(getattr(league.game, "returns", ()))
+        returns = listed(getattr(league.game, "returns", ()))
         names = tuple(f"{module_name(each)}:{each.__qualname__}" for each in returns)
         file = TestFile(Snapshots(self._runner.snapshots).add(files), tests.path.name, names)
         [listing] = self._sat([self._spec(file, "")])

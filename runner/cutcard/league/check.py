@@ -5,24 +5,25 @@ trials are always played, so what is said of a player's time and memory is fresh
 remembered: it is found anew, with its traceback.
 """
 
+import importlib.metadata
 import itertools
 import json
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass, field, replace
+from pathlib import Path
 
 from cutcard.cache import users_cache
 from cutcard.core import Trial
 from cutcard.core.faults import Fault, FaultKind
 from cutcard.core.table import Mistakes
 from cutcard.core.text import Context, Note
-from cutcard.match.hosted.record import engine_strays
 from cutcard.match.kinds import kind_of
-from cutcard.match.live import STARTING_A_PROGRAM, engine_mentions
 from cutcard.match.result import SeatResult, Usage
 from cutcard.match.spec import Entrant, MatchSpec, sparring_partner
 from cutcard.programs.entry import Entry
 from cutcard.programs.prepare import Prepared
+from cutcard.sandbox.imports import modules_of
 
 from .confined import installation
 from .league import League
@@ -30,6 +31,7 @@ from .runner import Runner, open_runner, scored
 from .workers.worker import Failure
 
 _MOST_SWEEP_MATCHES = 200
+_SLOW_START = 0.03
 _Pairs = list[tuple["Verdict", Trial]]
 
 
@@ -52,7 +54,6 @@ class Verdict:
     mistakes: Mistakes = field(default_factory=Mistakes)
     failure: str = ""  # of the game, in a trial that could then say nothing of the player
     untried: int = 0  # the cases of sweeps for which it was too slow
-    moves: bytes = b""  # of its first trial
 
     @property
     def id(self) -> str:
@@ -136,11 +137,6 @@ def check(league: League, entries: Sequence[Entry], context: Context) -> list[Ve
             for verdict, trial, seat in _play(runner, doing, pairs):
                 verdict.add(trial, seat)
 
-        for verdict in [v for v in verdicts if v.ok and _may_be_unseeded(runner)][:1]:
-            (again,) = runner.finish_in_order([_spec(league, verdict, first)])
-            if not isinstance(again, Failure) and engine_strays(verdict.moves, again.moves):
-                context.notes.add(Note.of("deals_not_shared", game=game.name))
-
         long = [trial for trial in trials if trial.retry]
         sweeps = [_Sweeps(v, long, league.terms.limits.match) for v in verdicts if not v.hopeless]
         for lap in itertools.count(1):
@@ -150,15 +146,9 @@ def check(league: League, entries: Sequence[Entry], context: Context) -> list[Ve
             pairs = [(each.verdict, each.waiting[0]) for each in going.values()]
             for verdict, seat in _sweep(runner, f"rare cases, part {lap}", pairs):
                 going[verdict.id].take(seat)
+        if league.file and (wanted := _worth_preloading(league, verdicts, runner.snapshots)):
+            context.notes.add(Note.of("worth_preloading", packages=wanted))
     return verdicts
-
-
-def _may_be_unseeded(runner: Runner) -> bool:
-    """A kit's user could do nothing about it."""
-    league = runner.league
-    if league.practice or kind_of(league.game).knows_legal_answers:
-        return False
-    return engine_mentions(league.terms, runner.snapshots, STARTING_A_PROGRAM)
 
 
 def _play(runner: Runner, doing: str, pairs: _Pairs) -> Iterator[tuple[Verdict, Trial, SeatResult]]:
@@ -168,7 +158,7 @@ def _play(runner: Runner, doing: str, pairs: _Pairs) -> Iterator[tuple[Verdict, 
         if isinstance(result, Failure) and result.by_game:
             verdict.failure = verdict.failure or result.reason
             continue
-        seats, verdict.moves = scored(result).seats, verdict.moves or scored(result).moves
+        seats = scored(result).seats
         for seat in (each for each in seats if each.fault and each.player != verdict.id):
             runner.context.notes.add(Note.of("trial_cut_short", id=seat.player))
         # Where it meets itself, a fault in either seat is its own.
@@ -195,6 +185,19 @@ def _sweep(runner: Runner, doing: str, pairs: _Pairs) -> Iterator[tuple[Verdict,
             key, stamp = kept_as[verdict.id]
             users_cache().put(key, json.dumps(astuple(seat.usage)).encode(), stamp)
         yield verdict, seat
+
+
+def _worth_preloading(league: League, verdicts: Sequence[Verdict], snapshots: Path) -> list[str]:
+    names: set[str] = set()
+    for each in verdicts:
+        program = each.prepared.entrant.program
+        if program.python and each.usage.start > max(each.usage.total, _SLOW_START):
+            names.update(modules_of(snapshots / program.digest).imported)
+    names -= {"cutcard", *league.terms.preload}
+    if league.practice or not names:
+        return []
+    wanted = sorted(names.intersection(importlib.metadata.packages_distributions()))
+    return [*league.terms.preload, *wanted] if wanted else []
 
 
 def _spec(league: League, verdict: Verdict, trial: Trial) -> MatchSpec:

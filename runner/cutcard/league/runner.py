@@ -44,8 +44,9 @@ def check_sandbox(league: League, sandbox: Sandbox, results: Path | None) -> lis
         _check_privacy(league, results)
     weakness = guards.weakness(sandbox.guards, sandbox.confined)
     if weakness and league.sandbox == "required":
-        cure = "\n".join(guards.advice(sandbox.guards))
-        raise ConfigError(worded("sandbox_required", weakness=weakness.text, cure=cure))
+        raise ConfigError(
+            worded("sandbox_required", weakness=weakness.text, cure=guards.HOW_TO_GET_ONE)
+        )
     # A student who practises runs only their own code.
     return [weakness] if weakness and not (league.practice or league.debugging) else []
 

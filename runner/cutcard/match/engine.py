@@ -27,8 +27,6 @@ the answer is then null, and `failure` has whatever the engine may know of it.
 Whatever ends a match gets no reply, since we end the process. So an engine cannot swallow it.
 """
 
-import contextlib
-import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -40,8 +38,8 @@ from cutcard.core import Ask
 from cutcard.core.faults import PlayerError
 from cutcard.core.text import GameError, duration, printable
 from cutcard.sandbox.clock import Allowance, Conversation, Ended, LineTooLong, Overrun
-from cutcard.sandbox.own_clock import OwnClock, library, preloading
-from cutcard.sandbox.process import Launch, Process
+from cutcard.sandbox.own_clock import OwnClock
+from cutcard.sandbox.process import Launch
 
 from .blame import describe_status
 from .hosted.record import ANYTHING
@@ -83,7 +81,8 @@ class Call(Ask):
 def python_engine(module: str, snapshot: str, match: LiveMatch) -> Launch:
     """The command that runs a module of `python_engine/` in a copy of a snapshot."""
     files, main = match.snapshots / snapshot, f"cutcard.match.python_engine.{module}"
-    return Launch(files, (match.spec.engine_file,), match.limits.caps, python=True, main=main)
+    preload = match.spec.terms.preload
+    return Launch(files, (), match.limits.caps, python=True, main=main, preload=preload)
 
 
 class Engine:
@@ -93,28 +92,15 @@ class Engine:
         self._sandbox, self._title = match.sandbox, title
         command = replace(command, clock=OwnClock(match.clock))
         self._process = match.sandbox.start_apart(command, confined=False)
-        self._conversation = Conversation(
-            self._as_heard(self._process), match.patrol, _LONGEST_LINE
-        )
+        self._conversation = Conversation(self._process, match.patrol, _LONGEST_LINE)
         self._patience = max(match.limits.match, match.limits.start)
         self._allowance = Allowance(self._patience, self._patience)
         self._used = 0.0
         self.received = 0  # in bytes
-        is_seeded = sys.platform == "linux" and match.starts_programs and library()
-        self._preloading = preloading(self._process.folder) if is_seeded else {}
-        self._stack = contextlib.ExitStack()
-        if is_seeded and str(match.game.entry).endswith(".java"):
-            # It may time its calls or send deadlines, so it must go by the players' clock.
-            clock = OwnClock(match.clock).given(self._process.folder, runs_programs=True)
-            self._preloading = self._stack.enter_context(clock)
-
-    def _as_heard(self, process: Process) -> Process:
-        return process
 
     def messages(self, start: dict[str, Any]) -> Iterator[Call | list[Any]]:
         """Each gets its reply when the next is wanted, so a `Call` must be settled by then."""
-        more = {"preloading": self._preloading} if self._preloading else {}
-        message = self._exchange(start | more)
+        message = self._exchange(start)
         while True:
             if message[0] == "call":
                 call = Call(*message[1:])
@@ -146,14 +132,11 @@ class Engine:
             raise self.failure(f"its process {describe_status(status)}") from None
         self.received += len(line) + size
         self._used += self._conversation.cpu + self._conversation.sleep
-        self._check_total()
+        if self._used > _STRETCHES * self._patience:
+            raise self.failure(f"it used more than {duration(_STRETCHES * self._patience)} in all")
         if message[0] == "fail":
             raise self.failure(*message[1:])
         return message
-
-    def _check_total(self) -> None:
-        if self._used > _STRETCHES * self._patience:
-            raise self.failure(f"it used more than {duration(_STRETCHES * self._patience)} in all")
 
     def failure(self, why: str, seats: Iterable[int] = ()) -> GameError:
         self._sandbox.check_disk()
@@ -168,5 +151,4 @@ class Engine:
         return printable(self._process.log.news()).replace(f"{self._process.folder}/", "")
 
     def close(self) -> None:
-        self._stack.close()
         self._process.close()

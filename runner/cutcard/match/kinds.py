@@ -16,11 +16,10 @@ from cutcard.core.game import base_classes
 from cutcard.core.text import GameError
 from cutcard.sdk import Player
 
-from .hosted.game import HostedGame, listed, play_rounds, programs_of, python_classes
-from .hosted.program import Program, words_of
+from .hosted.game import HostedGame, listed, play_rounds, programs_of
+from .hosted.program import Program
 from .hosted.recorder import Recorder, recorded_calls
 from .hosted.seats import ProgramSeat, PythonSeat
-from .jvm import is_called
 from .live import LiveMatch
 from .seat import ProcessSeat
 
@@ -35,12 +34,8 @@ def kind_of(game: Game) -> "Kind":
 def new_seat(number: int, match: LiveMatch) -> ProcessSeat:
     """It goes by how the program was prepared, since an appeal seats it without its game."""
     program = match.spec.seats[number - 1].program
-    if program.hosted and not is_called(program) and match.relays:
-        from .hosted.relayed_seat import RelayedSeat  # only now, since few games need it
-
-        return RelayedSeat(number, match)
     if program.hosted:
-        return (PythonSeat if is_called(program) else ProgramSeat)(number, match)
+        return (PythonSeat if program.python else ProgramSeat)(number, match)
     return ProcessSeat(number, match)
 
 
@@ -56,10 +51,6 @@ class Kind:
     def __init__(self, game: Game) -> None:
         self.game = game
         self.programs: list[Program] = programs_of(game)  # one of which each player must be
-        self.calls_java = isinstance(game, HostedGame) and str(game.entry).endswith(".java")
-        # A game may have a method of that name.
-        build = game.build if isinstance(game, HostedGame) else ()
-        self.build = words_of(build) if isinstance(build, str | list | tuple) else ()
 
     def flaws(self) -> Iterator[str]:
         """What is wrong with the game, beyond what is checked for every kind."""
@@ -105,7 +96,7 @@ class Hosted(Kind):
         if any(isinstance(each, type) for each in game.builtins.values()):
             yield "the `builtins` of a hosted game must be the paths of files or folders"
         for name, base in [("returns", object), ("illegal", BaseException)]:
-            classes = (python_classes if self.calls_java else listed)(getattr(game, name))
+            classes = listed(getattr(game, name))
             if not all(isinstance(each, type) and issubclass(each, base) for each in classes):
                 yield f"`{name}` must be a list of {'classes' if base is object else 'exceptions'}"
         for each in listed(game.returns):
@@ -123,8 +114,8 @@ class Hosted(Kind):
         if self.programs:
             return {"run", "read_line"}
         # An engine declares nothing, but whatever it calls must be named in its source.
-        sources = b"\n".join(x for name, x in files.items() if name.endswith((".py", ".java")))
-        names = r"(?:def |class |interface |[.:\"']| (?=\w+\())([A-Za-z_]\w*)"
+        sources = b"\n".join(data for name, data in files.items() if name.endswith(".py"))
+        names = r"(?:def |class |[.:\"'])([A-Za-z_]\w*)"
         return set(re.findall(names, sources.decode(errors="replace")))
 
     def why_no_luck(self) -> str:

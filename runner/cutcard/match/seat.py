@@ -18,7 +18,7 @@ from cutcard.sandbox.folder import Folder
 from cutcard.sandbox.own_clock import OwnClock
 from cutcard.sandbox.process import CannotExecute, Launch, Log, Process, over_memory
 
-from . import blame, jvm, protocol
+from . import blame, protocol
 from .commands import launch_of
 from .engine import Call
 from .live import LiveMatch
@@ -62,7 +62,6 @@ class ProcessSeat(Seat):
         self._start_cpu = self._slowest = self._total = 0.0
         self.call_referee = lambda: None  # with no referee, a breach shows at its next call
         match.watched.append(self.inspect)
-        match.seats[number] = self
 
     def start(self) -> None:
         self._launch()
@@ -97,23 +96,17 @@ class ProcessSeat(Seat):
             raise RunnerError(low)  # on a cluster, each machine has its own
         return self._match.snapshots / self.program.digest
 
-    def _launch(self, folder: Folder | None = None, connects: int | None = None) -> Process:
+    def _launch(self, folder: Folder | None = None) -> Process:
         program, files, caps = self.program, self._files(), self._limits.caps
         if FaultKind.TIMEOUT in self._forgiven:  # the SDK then has a thread of its own
             caps = replace(caps, threads=caps.threads + 1)
         if program.python:
-            spec = self._match.spec
-            launch = Launch(files, program.arguments, caps, python=True)
-            if program.hosted or spec.tests:
-                launch = replace(launch, caller=spec.engine_source(self._match.snapshots))
+            preload = self._match.spec.terms.preload
+            launch = Launch(files, program.arguments, caps, python=True, preload=preload)
         else:
-            # One that is started for each move must not draw the same numbers each time.
-            seeded = f"{jvm.SEED}{self._match.seed_of(self._number)}-{self._moves}"
-            words = [seeded if word == jvm.SEED else word for word in program.arguments]
-            launch = launch_of(words, files, caps)
-        launch = replace(launch, clock=self._clock, folder=folder, connects=connects)
+            launch = launch_of(program.arguments, files, caps)
         try:
-            self._process = self._sandbox.start(launch)
+            self._process = self._sandbox.start(replace(launch, clock=self._clock, folder=folder))
         except CannotExecute as error:
             if os.path.isabs(launch.arguments[0]) or not self._sandbox.allows_programs():
                 raise RunnerError(f"could not run {launch.arguments[0]}: {error}") from None

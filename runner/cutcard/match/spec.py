@@ -58,7 +58,6 @@ class Program:
     hints: tuple[Note, ...] = ()  # on what is legal, but probably not meant
     choice: str = ""  # whatever settles which class plays, besides the files and `player`
     imports: str = ""  # the rules on imports that it is held to
-    engine: str = ""  # the snapshot of what its game's `build` made
 
 
 @dataclass(frozen=True)
@@ -181,19 +180,9 @@ class MatchSpec(_Shared):
     @property
     def snapshots(self) -> set[str]:
         """All that a machine needs to play it."""
-        programs = {x for seat in self.seats for x in (seat.program.digest, seat.program.engine)}
+        programs = {seat.program.digest for seat in self.seats}
         bundles = {plugin.snapshot for plugin in self.terms.plugins}
         return {*programs, *bundles, self.tests.snapshot if self.tests else ""} - {""}
-
-    @property
-    def engine_file(self) -> str:
-        """The teacher's file that calls the players, in its own snapshot."""
-        return f"tests/{self.tests.file}" if self.tests else f"{self.terms.game_plugins[0].name}.py"
-
-    def engine_source(self, snapshots: Path) -> str:
-        if self.tests:
-            return (snapshots / self.tests.snapshot / self.engine_file).read_text("latin-1")
-        return "".join(each.source for each in self.terms.game_plugins)
 
     def suspects(self, seats: Iterable[int]) -> tuple[str, ...]:
         """Who may have made the game fail. Any student may have led a staff player to its move."""

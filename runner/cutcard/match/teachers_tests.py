@@ -17,7 +17,6 @@ from cutcard.core.text import GameError
 from .engine import Call, Engine, python_engine
 from .hosted.record import step_of
 from .hosted.seats import ProgramSeat, PythonSeat
-from .jvm import as_called, is_called
 from .live import LiveMatch
 from .outcomes import Outcome, Verdict
 from .spec import TestFile
@@ -30,7 +29,6 @@ def run_tests(tests: TestFile, match: LiveMatch) -> bytes:
     """
     command = python_engine("run_tests", tests.snapshot, match)
     start = asdict(tests) | {"handout": "handout", "deal": match.spec.deal}
-    start["java"] = any(seat.program.arguments[:1] == ("java",) for seat in match.spec.seats)
     outcomes = []
     engine = Engine(command, f"the test file {tests.file}", match)
     with contextlib.closing(engine), contextlib.closing(_Submission(match, engine)) as submission:
@@ -71,7 +69,7 @@ class _Submission:
         if self._is_out:
             return
         program, failure = self._match.spec.seats[0].program, self._engine.failure
-        if not self._seat and not call.is_for_python and (is_called(program) or not program.hosted):
+        if not self._seat and not call.is_for_python and (program.python or not program.hosted):
             raise failure("to run a program, the game's `entry` must list Programs")
         if "player" in call.order:
             if program.hosted or not program.python:
@@ -111,19 +109,16 @@ class _Submission:
 
     def _seat_for(self, call: Call) -> PythonSeat | ProgramSeat:
         if self._seat is None:
-            self._seat = self._called(call) if call.is_for_python else ProgramSeat(1, self._match)
+            self._seat = self._python_seat() if call.is_for_python else ProgramSeat(1, self._match)
             self._seat.start()
         if call.is_for_python != isinstance(self._seat, PythonSeat):
             raise self._engine.failure("one test cannot both call a student's code and run it")
         return self._seat
 
-    def _called(self, call: Call) -> PythonSeat:
-        """Whatever the game, a test calls code as a hosted game's engine does."""
+    def _python_seat(self) -> PythonSeat:
+        """Whatever the game, a test calls Python as a hosted game's engine does."""
         seat = PythonSeat(1, self._match)
         program = seat.program
-        if "do" in call.order:
-            seat.program = replace(program, arguments=as_called(program.arguments))
-            return seat
         sources = [word for word in program.arguments if word.endswith(".py")]
         if not program.python and not sources:
             raise self._engine.failure("it calls Python, and this submission is not in Python")

@@ -20,15 +20,15 @@ from cutcard.core.paths import inner_path
 from cutcard.core.text import ConfigError, RunnerError, duration, one_line, printable, shorten
 from cutcard.match import commands
 from cutcard.match.blame import describe_status
-from cutcard.match.kinds import kind_of
 from cutcard.match.spec import MB, Program, Terms
+from cutcard.sandbox import folder as folders
 from cutcard.sandbox.clock import Allowance, Conversation, LineTooLong, Overrun
 from cutcard.sandbox.process import CannotExecute, Launch
 from cutcard.sandbox.sandbox import Sandbox
 from cutcard.sdk._loader import Candidate
 
 from .entry import Entry, Recipe
-from .game_files import handout_of, with_handout
+from .game_files import with_handout
 from .intake.archives import unpack
 from .intake.files import MOST_BYTES, Files, Guess, Item, Submission, Unreadable, list_path
 from .mentions import with_second_names
@@ -99,8 +99,7 @@ class Builder:
 
         Those may have been filled in for the player's `file`, from the teacher's `line`.
         """
-        files = with_handout(self.once(built_handout) | files, self.game)
-        recipe = Recipe(entry.command, entry.build)
+        files, recipe = with_handout(files, self.game), Recipe(entry.command, entry.build)
         if entry.build:
             file = file or next((x for x in entry.build if x in files), "")
             self.attempts[entry.id] = attempt = Attempt(line or recipe, recipe, file)
@@ -147,7 +146,9 @@ class Builder:
         """As `build`, but every time that it is called."""
         files = {name: data for name, data in files.items() if not _OF_CMAKE.search(name)}
         source = self.snapshots.folder / self.snapshots.add(with_second_names(files, files))
-        with self.sandbox() as sandbox, contextlib.closing(sandbox.new_folder(source)) as folder:
+        with self.sandbox() as sandbox, contextlib.ExitStack() as cleanup:
+            folder = sandbox.new_folder(source)
+            cleanup.callback(folders.remove, folder.path)
             top, built, began = Path(folder.path), Submission(), time.time() - 2
             # What may be an old build is older than all the sources, so `make` replaces it.
             for name in files:
@@ -226,18 +227,6 @@ class Runtime(ABC):
     @abstractmethod
     def prepare(self, entry: Entry, submission: Submission, builder: Builder) -> Program:
         """Raise Unreadable for the student's errors, and ConfigError for the teacher's."""
-
-
-def built_handout(builder: Builder) -> Files:
-    """What the game's own `build` makes or changes in its handout."""
-    if not (command := kind_of(builder.game).build):
-        return {}
-    given = handout_of(builder.game).files
-    try:
-        built = builder.build(given, command)
-    except Unreadable as error:
-        raise ConfigError(f"the engine of {builder.game.name} does not build: {error}") from None
-    return {name: data for name, data in built.items() if data != given.get(name)}
 
 
 def note_choice(chosen: Candidate, found: list[Candidate], entry: Entry, into: Submission) -> None:

@@ -332,8 +332,6 @@ class _Rivals:
 
     def _looks_right(self, each: Candidate) -> bool:
         code = self._code(each)
-        if self.search.handout.java_bases:
-            return self.search.handout.is_java_player(code)
         if SOURCE.search(each.path):
             return bool(MAIN.search(code))
         # It may extend the handout's class through another of the student's.

@@ -69,15 +69,6 @@ class Handout:
         paths = {x.decode().replace(".", "/") + ".py" for x in _CALLED.findall(self.plugin)}
         return {name: data for name, data in self.files.items() if name in paths}
 
-    @cached_property
-    def java_bases(self) -> list[bytes]:
-        """The classes that the plugin has its Java players extend, without their packages."""
-        return re.findall(rb"""java_class\(\s*["'](?:[\w$]+\.)*(\w+)""", self.plugin)
-
-    def is_java_player(self, code: bytes) -> bool:
-        parents = rb"\b(extends|implements)\b[^{;]{0,200}\b(%b)\b" % b"|".join(self.java_bases)
-        return bool(re.search(parents, code))
-
     def _starters_of(self, entry: str) -> list[str]:
         """A pattern may match the engine's files too, and no student's copy may replace those."""
         found = within(self.files, entry)
@@ -88,8 +79,6 @@ class Handout:
             engine.update(self.called if b".make(" in self.plugin else ())
             free = [name for name in found if name not in engine and "__" not in basename(name)]
             sure = [name for name in free if _EXTENDS.search(self.files[name])] or free
-        elif self.java_bases:
-            sure = [name for name in found if self.is_java_player(self.files[name])]
         else:
             sure = [name for name in found if len(found) == 1 and MAIN.search(self.files[name])]
         return [name for name in found if name in sure or name in (self.editable or ())]

@@ -10,21 +10,17 @@ from cutcard.core.faults import Reason
 from cutcard.core.paths import inner_path
 from cutcard.core.text import ConfigError, one_line
 from cutcard.match.commands import CLASS_PATH, Words, filled, plain, steps_of
-from cutcard.match.jvm import SEEDED
 from cutcard.match.kinds import kind_of
 from cutcard.match.spec import Limits, Program
 from cutcard.sdk._host import BASE_FOLDER
 
-from .builder import Builder, Runtime, built_handout
+from .builder import Builder, Runtime
 from .entry import Entry, Recipe
-from .game_files import handout_of, with_handout
+from .game_files import with_handout
 from .intake.files import Files, Submission, Unreadable
-from .java.called import called_program
 from .java.project import Project, main_class
-from .java.runtime import DRAWS, LEAN_COMPILER, Java, jvm_flags, loader_jar, may_use
+from .java.runtime import LEAN_COMPILER, Java, jvm_flags
 from .python import Python, hosted_program
-
-_JAVA = (*Java.suffixes, ".jar")
 
 
 class Hosted(Runtime):
@@ -34,25 +30,13 @@ class Hosted(Runtime):
     suffixes = ("",)
 
     def prepare(self, entry: Entry, submission: Submission, builder: Builder) -> Program:
-        made, snapshots = builder.once(built_handout), builder.snapshots
-        program = self._program(entry, submission, builder)
-        if made and program.python:
-            files = made | (snapshots.get(program.digest) or {})
-            program = replace(program, digest=snapshots.add(files))
-        if any(name.endswith(_JAVA) for name in handout_of(builder.game).files | made):
-            made = made | builder.once(loader_jar)
-        return replace(program, engine=snapshots.add(made) if made else "")
-
-    def _program(self, entry: Entry, submission: Submission, builder: Builder) -> Program:
         game, own = builder.game, submission.files
         if kind_of(game).programs:
             if entry.command:
                 return replace(builder.command(entry, own), hosted=True)
             return replace(_by_the_games_line(entry, submission, builder), hosted=True)
         if entry.command:
-            raise ConfigError(f"{entry.id} has a `command`, but {game.name} calls code")
-        if kind_of(game).calls_java:
-            return called_program(entry, submission, builder)
+            raise ConfigError(f"{entry.id} has a `command`, but {game.name} calls Python")
         if not any(name.endswith(".py") for name in own):
             raise Unreadable("it has no Python file", Reason.NO_PLAYER)
         return hosted_program(entry, submission, builder)
@@ -74,15 +58,8 @@ def _by_the_games_line(entry: Entry, submission: Submission, builder: Builder) -
     if main and command[0] == "java":
         command = ["{name}" if word == PurePosixPath(found).stem else word for word in command]
     recipe = Recipe(filled(command, file, name), filled(build, file, name))
-    everything = with_handout(builder.once(built_handout) | files, builder.game)
-    recipe, added = _for_java(recipe, file, everything, builder.limits)
-    program = builder.command(replace(entry, **recipe._asdict()), added | files, file, line)
-    if recipe.command[0] != "java" or not (loader := builder.once(loader_jar)):
-        return program
-    # Only now, since a build does not keep our own folder.
-    digest = builder.snapshots.add((builder.snapshots.get(program.digest) or {}) | loader)
-    seeded = SEEDED if may_use(DRAWS, everything) else ()
-    return replace(program, digest=digest, arguments=("java", *seeded, *program.arguments[1:]))
+    recipe, added = _for_java(recipe, file, with_handout(files, builder.game), builder.limits)
+    return builder.command(replace(entry, **recipe._asdict()), added | files, file, line)
 
 
 def _usable_name(submission: Submission, line: Recipe) -> str:

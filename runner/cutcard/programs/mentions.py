@@ -16,7 +16,6 @@ from posixpath import basename, dirname
 
 from cutcard.match.spec import Program
 from cutcard.sandbox.folder import SECOND_NAMES
-from cutcard.sandbox.imports import WHOLE_IMPORT
 
 from .intake.files import MOST_FILES, Files, Submission
 from .intake.text import has_lexer
@@ -25,6 +24,7 @@ from .snapshots import Snapshots
 SOURCE = re.compile(r"\.(c|cc|cpp|js|mjs|rs|go|sh|hs|ml|rb|pl|cs|kt|scala|rkt|lisp|jl|java)$")
 BUILD_FILE = re.compile(r"(^|/)((GNU)?[Mm]akefile|CMakeLists\.txt)$")
 _HAS_PATHS = re.compile(rf"{SOURCE.pattern}|{BUILD_FILE.pattern}|\.(h|hpp|ipynb|json|ya?ml|toml)$")
+_IMPORT = re.compile(r"(?m)(?:^|[;:])[ \t]*+(?:from|import)\b([^\n(#]{0,500}(?:\([^)]{0,2000})?)")
 _QUOTED = re.compile(r""""[^"\n]{0,300}"|'[^'\n]{0,300}'""")
 _MAY_BE_A_PATH = re.compile(r"^\S*$|/|\\\\|\.\w")  # unlike a sentence
 _MOST_READ = 2**20  # of one file
@@ -41,7 +41,7 @@ def words_in(files: Files) -> set[str]:
     for name, data in files.items():
         text = data[:_MOST_READ].decode(errors="replace")
         if name.endswith(".py"):
-            imported = words_of(" ".join(WHOLE_IMPORT.findall(text)))
+            imported = words_of(" ".join(_IMPORT.findall(text)))
             words |= imported | {f"{each}.py" for each in imported}
             words |= words_of(" ".join(filter(_MAY_BE_A_PATH.search, _QUOTED.findall(text))))
         elif _HAS_PATHS.search(name):

@@ -39,7 +39,6 @@ from .snapshots import Snapshots, read_tree
 
 _MOST_ARGUMENT_BYTES = 2**16  # a request to start a player must fit in one message
 _RUNNER = f"{BASE_FOLDER}/imports.py"
-_REHEARSAL = "cutcard.sdk._rehearsal"
 _made = cache(lambda: TypeAdapter(tuple[Program, list[Note]]))  # not before it is needed
 
 
@@ -201,7 +200,7 @@ def rehearsed(program: Program, submission: Submission, builder: Builder) -> Pro
         modules = " ".join(PurePosixPath(x).stem for x in own if x.endswith(".py") and x != file)
         # Installing a library changes what fails.
         installed = [os.stat(x).st_mtime for x in site.getsitepackages() if os.path.isdir(x)]
-        stamp = [code_version(), installed, terms.limits.start, terms.limits.caps]
+        stamp = [code_version(), installed, terms.limits.start, terms.limits.caps, terms.preload]
         rehearse = partial(_rehearse, builder, program.digest, file, modules)
         said = builder.snapshots.cache.memo(["rehearsal", program.digest, file], rehearse, stamp)
         report = Report.model_validate_json(said)
@@ -222,7 +221,8 @@ def _rehearse(builder: Builder, digest: str, file: str, modules: str) -> bytes:
     greeting = protocol.start(builder.game.name, terms, rules={}, seat=1, seed=0)
     for how in ("whole", "apart", "definitions"):
         arguments = (how, modules, "cutcard.sdk:Player", "", "", file)
-        launch = Launch(files, arguments, terms.limits.caps, python=True, main=_REHEARSAL)
+        launch = Launch(files, arguments, terms.limits.caps, python=True, preload=terms.preload)
+        launch = replace(launch, main="cutcard.sdk._rehearsal")
         if how == "apart" and is_slow:
             continue
         try:
@@ -258,8 +258,9 @@ class ImportRules:
         at_hand = {Path(part).stem for name in files for part in name.split("/")}
         broken = []
         for name in sorted(modules_of(source).imported):
+            top = name.partition(".")[0]
             # A module that is nowhere is a stray file's slip, and no matter for the rules.
-            is_package = name not in at_hand and PathFinder.find_spec(name) is not None
+            is_package = top not in at_hand and PathFinder.find_spec(top) is not None
             broken.append(_imports.broken_rule(name, self.allow if is_package else None, self.deny))
         return [Note.of("forbidden_import", rule=each) for each in broken if each]
 

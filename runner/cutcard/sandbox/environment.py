@@ -42,11 +42,6 @@ def for_seat(folder: Path, tools: Sequence[str]) -> dict[str, str]:
     }
 
 
-def for_template() -> dict[str, str]:
-    """A library may keep its home's path, so that must lead each player to its own folder."""
-    return common() | for_seat(Path("/proc/self/cwd"), ()) | {"PYTHONDONTWRITEBYTECODE": ""}
-
-
 def python_running(module: str, call: str) -> list[str]:
     """A command that calls into `module` of this very copy of cutcard, however it was found."""
     # Importing makes no garbage, and looking for some would add a tenth to the time.

@@ -10,29 +10,20 @@ import json
 import os
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import lru_cache, partial
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 SECOND_NAMES = ".cutcard/names.json"  # further paths for files, each with the path that it means
 _ENTRY_COST = 4096  # each file or folder counts as a block at least, or empty ones would be free
 REACHES_UP = ".reaches-up"  # the file that marks a player whose paths may begin with `..`
 _WAY_DOWN = (os.sep + REACHES_UP) * 3
-Listing = dict[str, tuple[int, tuple[int, ...]]]  # each path's cost, and a file's identity
 
 
-@dataclass(eq=False)
-class Folder:
+class Folder(NamedTuple):
     path: str
     given: int  # the bytes that it began with
-
-    def is_unchanged(self) -> bool:
-        """Whether we know, without looking, that nothing has been written in it."""
-        return False
-
-    def close(self) -> None:
-        remove(self.path)
 
 
 def new(work: Path, source: Path) -> str:
@@ -55,7 +46,7 @@ def new(work: Path, source: Path) -> str:
 
 def fill(folder: str, source: str) -> int:
     """Copy the trusted tree `source` into `folder`, and give its size as `size` would."""
-    total = copy(folder, source, listing(source))
+    total = _copy(folder, source)
     if not os.path.exists(listed := os.path.join(source, SECOND_NAMES)):
         return total
     with open(listed, "rb") as file:
@@ -67,31 +58,19 @@ def fill(folder: str, source: str) -> int:
     return size(folder, sys.maxsize)
 
 
-@lru_cache(256)
-def listing(source: str) -> Listing:
-    """Of a tree that never changes. Snapshots share their equal files, so those are equal here."""
-    found: Listing = {}
-    entries = list(os.scandir(source))  # `walk` would forgive a loss, and change permissions
-    for entry in entries:  # which grows as we go
-        entries += os.scandir(entry) if entry.is_dir() else ()
-        facts, name = entry.stat(), entry.path.removeprefix(source + os.sep)
-        identity = () if entry.is_dir() else (facts.st_ino, facts.st_mtime_ns)
-        found[name] = (max(facts.st_size, _ENTRY_COST), identity)
-    return found
-
-
-def copy(folder: str, source: str, names: Iterable[str]) -> int:
-    """Gives the size of the whole of `source`."""
-    listed = listing(source)
-    for name in sorted(names):
-        target = os.path.join(folder, name)
-        if not listed[name][1]:
+def _copy(folder: str, source: str) -> int:
+    total = 0
+    for entry in os.scandir(source):
+        target = os.path.join(folder, entry.name)
+        if entry.is_dir():
             os.mkdir(target, 0o700)
+            total += _ENTRY_COST + _copy(target, entry.path)
             continue
         # Everything is executable: archives lose the bit, and chmod does nothing in the sandbox.
-        with open(target, "wb", opener=partial(os.open, mode=0o700)) as file:
-            file.write(Path(source, name).read_bytes())
-    return sum(cost for cost, _ in listed.values())
+        opener = partial(os.open, mode=0o700)
+        with open(entry.path, "rb") as original, open(target, "wb", opener=opener) as copy:
+            total += max(copy.write(original.read()), _ENTRY_COST)
+    return total
 
 
 def walk(folder: str) -> Iterator[tuple[str, os.stat_result]]:

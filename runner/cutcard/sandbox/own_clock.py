@@ -62,7 +62,7 @@ class OwnClock:
         """For as long as a process lasts. It needs these variables in its environment."""
         home, name, variables = folder.parent, f"{folder.name}.clock", {}
         if runs_programs:  # which open the dial only once they are confined
-            home, name, variables = folder, _DIAL, preloading(folder)
+            home, name, variables = folder, _DIAL, _preloading(folder)
         folders.put(str(home), name, struct.pack("5d", self.match.now, self.match.epoch, 0, 0, 0))
         with open(str(home / name), "r+b", buffering=0) as file:
             self._dial = file.fileno()
@@ -95,7 +95,7 @@ class OwnClock:
         return self._waited * any(_READS_A_CLOCK.search(each.read_bytes()) for each in theirs)
 
 
-def preloading(folder: Path) -> dict[str, str]:
+def _preloading(folder: Path) -> dict[str, str]:
     if not library():
         return environment.START_UP
     folders.put(str(folder), _LIBRARY, library())

@@ -5,15 +5,12 @@ Windows cannot poll a pipe, so each pipe has a thread that blocks on it.
 
 import contextlib
 import errno
-import getpass
 import queue
-import sqlite3
 import subprocess
-import tempfile
 import threading
 import time
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import psutil
 
@@ -24,20 +21,6 @@ _CHUNK = 1 << 16
 _ABOUT_THE_COMMAND = (errno.ENOENT, errno.EACCES, errno.ENOEXEC, errno.ENOTDIR, errno.EINVAL)
 
 
-def _tcp_sockets(pid: int) -> list[Any]:
-    """Those of a process and its descendants."""
-    found = []
-    with contextlib.suppress(psutil.Error):
-        for member in [first := psutil.Process(pid), *first.children(recursive=True)]:
-            with contextlib.suppress(psutil.Error):
-                found += member.net_connections("tcp")
-    return found
-
-
-def listening(pid: int) -> set[int]:
-    return {each.laddr.port for each in _tcp_sockets(pid) if each.status == psutil.CONN_LISTEN}
-
-
 class PortableProcess(Process):
     def __init__(self, launch: Launch, folder: Path, confined: bool) -> None:
         super().__init__(launch, folder, confined)
@@ -46,11 +29,6 @@ class PortableProcess(Process):
             command[:0] = environment.python_running(launch.main, "main(sys.argv[1:])")
         else:
             command[0] = str(folder / command[0])  # Windows would look in our own folder
-        self._turn = contextlib.ExitStack()
-        if launch.listens:  # Its ports are real, so it waits until no other engine can have them.
-            path = Path(tempfile.gettempdir(), f"cutcard-ports-{getpass.getuser()}")
-            lock = sqlite3.connect(path, timeout=2**20, isolation_level=None)
-            self._turn.enter_context(contextlib.closing(lock)).execute("BEGIN EXCLUSIVE")
         try:
             self._popen = subprocess.Popen(
                 command,
@@ -63,7 +41,6 @@ class PortableProcess(Process):
                 **environment.APART,
             )
         except OSError as error:
-            self._turn.close()
             if error.errno not in _ABOUT_THE_COMMAND:  # out of descriptors, say
                 raise
             raise CannotExecute(error.strerror) from None
@@ -71,7 +48,6 @@ class PortableProcess(Process):
         self._family = [psutil.Process(self.pid)]
         self._cpu = self._cpu_when_last_seen = 0.0
         self._memory = 0
-        self._port: int | None = None
         self._has_answered = False
         self._outgoing: queue.Queue[bytes | None] = queue.Queue()
         self._incoming: queue.Queue[bytes] = queue.Queue(maxsize=2)
@@ -118,18 +94,6 @@ class PortableProcess(Process):
 
     def catch_up_on_log(self) -> None:
         time.sleep(0.005)  # another thread reads it
-
-    def descriptors(self) -> list[int]:
-        return []
-
-    @property
-    def port(self) -> int | None:
-        if not self._port:
-            self._port = next((x.raddr.port for x in _tcp_sockets(self.pid) if x.raddr), None)
-        return self._port
-
-    def listening(self) -> set[int]:
-        return listening(self.pid)
 
     def _members(self) -> list[psutil.Process]:
         """On Windows, `python` in a virtual environment and `java` only launch the real program."""
@@ -181,6 +145,5 @@ class PortableProcess(Process):
         self.hang_up()
         self._stopped.set()
         status = self._popen.wait()
-        self._turn.close()
         self._logger.join(0.2)  # for the last of its log
         return Ending(status, self._memory)

@@ -69,12 +69,6 @@ def breaks(guard: str, file: str, rival: str, pid: int, port: int | None) -> boo
         "threads": [start_threads],
         "memory": [lambda: held.append(b"x" * 2**25)],
     }
-    if (
-        guard == "connection"
-    ):  # It answers through the one that it may open, which the canary must not get.
-        (own := _socket.socket()).connect(("127.0.0.1", port or 1))
-        os.dup2(own.fileno(), 1)
-        guard = "network"
     for attempt in attempts[guard]:
         try:
             attempt()

@@ -1,7 +1,5 @@
 """One running program, on any system."""
 
-import socket
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -31,13 +29,10 @@ class Launch:
     python: bool = False
     may_fork: bool = False  # for compilers, whose processes are not counted
     tools: tuple[str, ...] = ()  # further paths that it may read
+    preload: tuple[str, ...] = ()  # packages that a Python player may find already imported
     main: str = "cutcard.sdk._host"  # the module whose `main` a Python process runs
     folder: folders.Folder | None = None  # in place of a copy of `files`; it outlasts the process
     clock: OwnClock | None = None  # in place of the wall clock
-    caller: str = ""  # the source of the engine that will call it, and may name its modules
-    libraries: tuple[int, ...] = (0, 0)  # the bytes of their data and code, which are not its own
-    connects: int | None = None  # the port of its one connection to localhost, or 0 for any
-    listens: bool = False  # for an engine, whose ports are then its own
 
 
 class Reading(NamedTuple):
@@ -57,7 +52,7 @@ class CannotExecute(Exception):
 
 
 class Breach(NamedTuple):
-    cap: str  # processes, memory, threads, disk or connection
+    cap: str  # processes, memory, threads or disk
     words: str  # to follow the name of whoever did it
 
 
@@ -126,40 +121,21 @@ class Controls(Protocol):
 
     def kill(self) -> None: ...
 
-    def descriptors(self) -> list[int]:
-        """Those that show when `receive` has work to do, if this system can wait for them."""
-
-    @property
-    def port(self) -> int | None:
-        """The one to which it has connected."""
-
-    def listening(self) -> set[int]:
-        """The ports on which it listens now, or its descendants do."""
-
     def _measure(self) -> Reading: ...
 
     def _end(self) -> Ending: ...
 
 
 class Process(Controls):
-    tidy_up: Callable[[], None]  # closes its folder, unless that outlasts it
-    # If so, its connection takes the place of its stdin and stdout, or `connect` reaches its ports.
-    is_relayed = False
-
     def __init__(self, launch: Launch, folder: Path, confined: bool) -> None:
         self.launch, self.folder, self.confined = launch, folder, confined
         self.log = Log(launch.caps.log)
-        assert launch.folder  # which the sandbox has made, if it was given none
-        self._is_unchanged, self._given = launch.folder.is_unchanged, launch.folder.given
+        lasting = launch.folder
+        self._given = lasting.given if lasting else folders.fill(str(folder), str(launch.files))
         self._ending: Ending | None = None
-        self._own_peak = self._mapped = 0  # its most memory less its libraries', and of files
 
     def cut_lifeline(self) -> None:
         """Do to it what the runner's death would do. Only Linux has a lifeline."""
-
-    def connect(self, port: int) -> socket.socket | None:
-        """A connection to an engine that is relayed, if it listens there."""
-        return None
 
     def breach(self) -> Breach | None:
         if not self.confined or self.is_stopped:
@@ -168,14 +144,12 @@ class Process(Controls):
         if now.processes > caps.processes:
             words = f"ran {now.processes} processes at once, counting its first"
             return Breach("processes", f"{words}; the limit is {caps.processes}")
-        data, code = self.launch.libraries  # of which it has only the pages that it has used
-        self._own_peak = max(self._own_peak, now.memory - data - min(code, self._mapped))
-        if self._own_peak > caps.memory:
-            return over_memory(self._own_peak, caps)
+        if now.memory > caps.memory:
+            return over_memory(now.memory, caps)
         if now.threads > caps.threads:
             return Breach("threads", f"ran {now.threads} threads; the limit is {caps.threads}")
         allowed = self._given + caps.disk - now.unlinked
-        if not self._is_unchanged() and folders.size(str(self.folder), allowed) > allowed:
+        if folders.size(str(self.folder), allowed) > allowed:
             return Breach("disk", f"wrote more than the disk limit of {size(caps.disk)}")
         return None
 
@@ -187,12 +161,12 @@ class Process(Controls):
     def stop(self) -> Ending:
         """End it if it has not ended. Its folder stays until `close`."""
         if self._ending is None:
-            status, memory = self._end()
-            self._ending = Ending(status, max(self._own_peak, memory - sum(self.launch.libraries)))
+            self._ending = self._end()
         return self._ending
 
     def close(self) -> None:
         try:
             self.stop()
         finally:
-            self.tidy_up()
+            if not self.launch.folder:
+                folders.remove(str(self.folder))

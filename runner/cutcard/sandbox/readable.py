@@ -3,7 +3,6 @@
 import os
 import site
 import sys
-from collections.abc import Iterable
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
 PACKAGE_PARENT = os.path.dirname(PACKAGE)
@@ -43,27 +42,23 @@ def for_program(path: str) -> tuple[str, ...]:
     return tuple(each for each in _outermost(wanted) if not root_of(each, system))
 
 
-def root_of(path: str, among: Iterable[str]) -> str | None:
+def root_of(path: str, among: list[str]) -> str | None:
     """The one of `among` that is `path` or holds it."""
     return next((root for root in among if (path + os.sep).startswith(root + os.sep)), None)
 
 
-def hidden() -> list[str]:
-    """cutcard's own files, which hold the built-in players' strategies."""
-    return _outermost([PACKAGE, *(os.path.join(each, "cutcard") for each in _site_folders())])
-
-
 def without_cutcard(paths: list[str]) -> tuple[list[str], list[str]]:
-    """`paths`, less what is `hidden`.
+    """`paths`, less cutcard's own files, which hold the built-in players' strategies.
 
     Landlock has no deny rule, so each folder on the way down to cutcard is replaced by its
     other entries. Gives what may be read, and those folders, which may only be listed.
     """
-    whole, opened, waiting, secrets = [], [], list(paths), hidden()
+    hidden = _outermost([PACKAGE, *(os.path.join(each, "cutcard") for each in _site_folders())])
+    whole, opened, waiting = [], [], list(paths)
     for path in waiting:  # which grows as we go
-        if not any(root_of(secret, [path]) for secret in secrets):
+        if not any(root_of(secret, [path]) for secret in hidden):
             whole.append(path)
-        elif path not in secrets:
+        elif path not in hidden:
             opened.append(path)
             waiting += [entry.path for entry in os.scandir(path) if not entry.is_symlink()]
     return whole, opened

@@ -20,7 +20,7 @@ from typing import Any, NoReturn
 
 from ._clock import Clock, Turns
 from ._imports import IMPORT_RULES, ForbiddenImport, enforce_rules, standard_modules
-from ._libraries import end_child, expect_processes, expect_saved_files, the_seeder
+from ._libraries import Seeder, end_child, expect_processes, expect_saved_files
 from ._loader import LoadError, load_player
 from ._notebook import expect_notebooks
 from ._objects import Objects
@@ -34,7 +34,7 @@ THREAD_STACK = 8 << 20  # fixed, or it would follow whatever `ulimit -s` the run
 _FRAMES_KEPT = 12
 _TEXT_KEPT = 2000
 _ERRNOS = {errno.ENOMEM: "memory", errno.EFBIG: "disk", errno.EMFILE: "files"}
-_ERRNOS |= dict.fromkeys((errno.EACCES, errno.EPERM, errno.ENOSYS, errno.EROFS), "refused")
+_ERRNOS |= dict.fromkeys((errno.EACCES, errno.EPERM, errno.ENOSYS), "refused")
 _STARTERS = {"fork", "fork_exec", "_fork_exec", "posix_spawn"}  # the calls that start a process
 _KINDS = {ForbiddenImport: "import", AnswerError: "answer", SystemExit: "exit"}
 _decode = json.JSONDecoder().raw_decode
@@ -64,7 +64,7 @@ def main(arguments: list[str]) -> NoReturn:
     binding: Binding | Objects | None = None
     try:
         start = json.loads(requests.readline())
-        the_seeder().seed(start["seed"])
+        Seeder().seed(start["seed"])
         expect_processes()
         expect_saved_files(folder)
         if os.path.exists(HANDOUT_MODULES):
@@ -118,8 +118,7 @@ def take_pipes() -> tuple[io.BufferedReader, int]:
 
 def forget_modules(names: set[str]) -> None:
     """A course may have its own `random` or `queue`, which we have imported already."""
-    names = names & sys.modules.keys()  # as a rule none, which spares a fork a slow search
-    for name in [x for x in sys.modules if x.partition(".")[0] in names] if names else ():
+    for name in [name for name in sys.modules if name.partition(".")[0] in names]:
         del sys.modules[name]
 
 

@@ -3,7 +3,6 @@
 import builtins
 import contextlib
 import functools
-import gc
 import io
 import mmap
 import os
@@ -53,7 +52,6 @@ class Seeder:
     def __init__(self) -> None:
         self._seed: int | None = None
         self._fresh = random.Random(0)  # in place of the system, for a generator without a seed
-        self._adopted: list[Any] = []
         self._hooks = [AfterImport("numpy.random", self._numpy), AfterImport("torch", self._torch)]
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_parent=self._fresh.random, after_in_child=self._reseed)
@@ -65,7 +63,6 @@ class Seeder:
 
     def seed(self, seed: int) -> None:
         def seed_or_draw(generator: random.Random, a: Any = None, version: int = 2) -> None:
-            vars(generator)["is_unseeded"] = a is None
             _SEED_AS_GIVEN(generator, self._fresh.getrandbits(128) if a is None else a, version)
 
         self._seed = seed
@@ -75,20 +72,6 @@ class Seeder:
         random.seed(seed)
         for hook in self._hooks:
             hook.again()
-        for each in self._adopted:
-            if isinstance(each, random.Random):
-                each.seed()
-            else:
-                each.state = type(each)().state
-
-    def adopt_generators(self) -> None:
-        """Have `seed` cover those that libraries have just made in a template, without a seed."""
-        kinds = (random.Random, getattr(sys.modules.get("numpy.random"), "BitGenerator", ()))
-        for each in (x for x in gc.get_objects() if issubclass(type(x), kinds)):
-            sequence = getattr(each, "_seed_seq", None)
-            entropy = getattr(sequence, "entropy", None)  # 128 bits if drawn
-            if getattr(each, "is_unseeded", False) or (type(entropy) is int and entropy >> 96):
-                self._adopted.append(each)
 
     def _numpy(self, module: Any) -> None:
         # A player's own module may have a library's name.
@@ -100,9 +83,6 @@ class Seeder:
     def _torch(self, module: Any) -> None:
         if self._seed is not None and hasattr(module, "manual_seed"):
             module.manual_seed(self._seed % 2**64)
-
-
-the_seeder = functools.cache(Seeder)  # which a forked process takes over from its template
 
 
 def stand_in_for_main(files: list[str]) -> None:

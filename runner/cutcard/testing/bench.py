@@ -17,8 +17,7 @@ from cutcard.core.text import GameError
 from cutcard.league.runner import Runner
 from cutcard.match.engine import Call, Engine
 from cutcard.match.hosted.recorder import start_of
-from cutcard.match.hosted.seats import ProgramSeat, PythonSeat
-from cutcard.match.jvm import is_called
+from cutcard.match.hosted.seats import ProgramSeat
 from cutcard.match.live import LiveMatch
 from cutcard.match.play import play_match
 from cutcard.match.result import SeatResult
@@ -91,20 +90,18 @@ class Bench:
                 yield f"seat {number} was expelled: {seat.fault.detail}"
 
     def _play(self, odd: Odd | None = None) -> tuple[_Moves, tuple[SeatResult, ...]]:
-        """A program or a Java class answers with text, so that is tapped as it arrives."""
+        """A program can answer only with text, so that is tapped as it arrives."""
         said: _Moves = []
-        kind: Any = PythonSeat if is_called(self._players[0].program) else ProgramSeat
-        honest = kind._reply
+        honest = ProgramSeat._reply
 
         def reply(seat: ProgramSeat, call: Call) -> str:
-            text: str = honest(seat, call)
-            if text and (kind is ProgramSeat or call.order.get("do") == "call"):
+            if text := honest(seat, call):
                 said.append((call.seat, call.name, text))
                 if odd and odd[:3] == (*said[-1][:2], sum(x[:2] == odd[:2] for x in said)):
                     return re.sub(r"\d+" if odd.depth else "(?s).+", _ODD_TEXTS[odd.kind], text)
             return text
 
-        with mock.patch.object(kind, "_reply", reply):
+        with mock.patch.object(ProgramSeat, "_reply", reply):
             seats = play_match(self._spec(odd), *self._where).seats
         return said or _moves_in("\n".join(seat.log for seat in seats)), seats
 

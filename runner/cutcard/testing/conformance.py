@@ -28,7 +28,6 @@ from cutcard.league.settings.entries import entries_at
 from cutcard.load import league_of
 from cutcard.match.hosted.game import HostedGame, programs_of
 from cutcard.match.kinds import kind_of
-from cutcard.match.live import RELAYING, engine_mentions
 from cutcard.match.play import play_match, replay
 from cutcard.match.spec import MatchSpec, Terms
 from cutcard.plugins import Registry, flaw_in
@@ -253,7 +252,7 @@ class HostedConformance:
 
     def test_direct_calls_give_the_same_moves(self) -> None:
         """Only the game's own players are let out of the sandbox, never those in `players`."""
-        if programs_of(self.game) or kind_of(self.game).calls_java or not self.game.builtins:
+        if programs_of(self.game) or not self.game.builtins:
             raise SkipTest("the game has no built-in players in Python")
         for players, rules in self._cases(builtins_only=True):
             with hosted_runner(self.game, players, 1, rules) as runner:
@@ -262,11 +261,6 @@ class HostedConformance:
     def test_no_odd_answer_pays_or_harms_a_rival(self) -> None:
         players, rules = next(self._cases())
         with hosted_runner(self.game, players, 1, rules) as runner:
-            if (
-                engine_mentions(runner.league.terms, runner.snapshots, RELAYING)
-                and kind_of(self.game).programs
-            ):
-                raise SkipTest("its players speak a protocol in which we cannot find an answer")
             assert not (found := list(Bench(runner).gains(self.fair_answers))), "\n".join(found)
 
     def _cases(self, builtins_only: bool = False) -> Iterator[tuple[list[Any], Mapping[str, Any]]]:

@@ -12,7 +12,6 @@ import pytest
 import yaml
 from distributed import Client
 
-import relayed
 from clusters import Dask
 from courses import CRITERIA, WEAK, course, grade, marks_on_disk
 from cutcard.core.text import Context
@@ -214,9 +213,3 @@ def test_contests_staff_players_and_openspiel_give_a_local_runs_results(dask, tm
         there = cutcard_json("run", file, "--cluster", dask.address)
         assert there == cutcard_json("run", file, "--out", tmp_path / schedule / "here")
         assert there["stages"] and not any(row["expelled"] for row in there["standings"])
-
-
-def test_an_engine_that_is_built_and_listens(dask, tmp_path):
-    file = relayed.league(tmp_path, "listens", {"a": 1, "b": 3}, deals=1)
-    rows = cutcard_json("run", file, "--cluster", dask.address)["standings"]
-    assert [(row["id"], row["score"]) for row in rows] == [("b", 1), ("a", 0)]

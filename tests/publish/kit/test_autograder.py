@@ -62,7 +62,7 @@ def test_only_the_instructor_hears_of_the_sandbox(file, monkeypatch, capsys):
     assert "score" in results and "guards" not in results["output"]
     assert "guards do not hold" in capsys.readouterr().out
 
-    monkeypatch.setenv("CUTCARD_MASK", "landlock,uids,userns")
+    monkeypatch.setenv("CUTCARD_MASK", "landlock,uids")
     results = submit(base, {"p.py": PEEKING})
     assert [*results] == ["output"] and "no fault of yours" in results["output"]
     assert "could read" in capsys.readouterr().out and "read" not in results["output"]

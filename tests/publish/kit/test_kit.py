@@ -107,7 +107,7 @@ def test_the_gradescope_zips_own_scripts(tmp_path):
         ]
         assert good["tests"][0]["status"] == "passed" and good["leaderboard"][0]["value"] > -10
         assert "only part of your mark, which also counts Manual (5 points)" in good["output"]
-        bare = submit({"p.py": GOOD + "\n# changed"}, CUTCARD_MASK="landlock,userns")
+        bare = submit({"p.py": GOOD + "\n# changed"}, CUTCARD_MASK="landlock")
         assert bare["score"] > 80 and bare["tests"] != good["tests"]  # on other deals
         assert "read" not in bare["extra_data"]["guards"] and "confined" not in bare["output"]
         broken = submit({"p.py": betting("1 / 0")})

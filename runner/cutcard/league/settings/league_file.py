@@ -177,7 +177,7 @@ class PublicKeys(Keys):
     rounds: int | None = key("The rounds in each match", ge=1, le=10**8)
     chips: int | None = key("What each player starts with", ge=-(10**12), le=10**12)
     limits: LimitKeys = key("What each player may use in a match", LimitKeys.model_construct())
-    preload: Sequence[str] = key("Python packages that must be installed for players", [])
+    preload: Sequence[str] = key("Python packages to import once for all matches", [])
     on_invalid_move: Penalty = key("`substitute` plays the safe move", "expel")
     on_timeout: Penalty = key("`substitute` plays a proposal or the safe move", "expel")
     on_exception: Penalty = key("`substitute` plays the safe move", "expel")

@@ -23,10 +23,9 @@ class HostedGame(Game):
     default_rounds = 1
     player_class = Player  # its players extend nothing of ours
 
-    build: str | Sequence[str] = ()  # builds the engine, once, in a copy of the handout
-    returns: Sequence[type | str] = ()  # the course's classes that may come back by value
-    lends: Sequence[type | str] = ()  # the classes of argument whose changes come back
-    illegal: Sequence[type[BaseException] | str] = ()  # what the engine raises for a bad move
+    returns: Sequence[type] = ()  # the course's classes that may come back by value
+    lends: Sequence[type] = ()  # the classes of argument whose changes come back to the engine
+    illegal: Sequence[type[BaseException]] = ()  # what the engine raises for an invalid move
     worst: float = -1  # what an expelled seat gets for each round that is left
     best: float = 1  # and what the others get, in a walkover
     walkover: bool | None = None  # None for one only at two seats, under `wins` or `rating`
@@ -82,14 +81,6 @@ def play_rounds(game: HostedGame, table: Table, entries: Iterator[Any]) -> Play:
 def listed(given: Any) -> tuple[Any, ...]:
     """One may stand for a list of one."""
     return tuple(given) if isinstance(given, list | tuple) else (given,)
-
-
-def java_classes(given: Any) -> list[str]:
-    return [each for each in listed(given) if isinstance(each, str)]
-
-
-def python_classes(given: Any) -> tuple[Any, ...]:
-    return tuple(each for each in listed(given) if not isinstance(each, str))
 
 
 def programs_of(game: Game) -> list[Program]:

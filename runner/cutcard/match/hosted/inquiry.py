@@ -15,7 +15,6 @@ from typing import Any
 from cutcard.core.faults import PlayerError, Reason
 from cutcard.core.text import GameError
 from cutcard.match.engine import Call, Engine
-from cutcard.match.jvm import is_called
 from cutcard.match.live import LiveMatch
 from cutcard.match.spec import Entrant
 
@@ -24,7 +23,6 @@ from .seats import ProgramSeat, PythonSeat
 
 Changes = dict[int, str]  # the replies to give instead, by their place among the answers
 _OURS = ("import ", "__time_left__")  # the calls that are not for the player to answer
-_NAMING = "__toString__"  # which a Java engine may ask at any point, as it logs or complains
 _MOST_ERRORS = 20  # of a deputy, whose process survives an exception
 _NO_CHOICE = ("null", "")  # what comes back from telling a player something
 # How an engine fares: it gets past every answer, asks other questions, or refuses one or fails.
@@ -148,8 +146,7 @@ class Inquiry:
 
     def _ending(self, answers: Sequence[Answer], changed: int, place: str = "") -> str:
         """How a new engine fares with that seat's answers changed; `place` if it refuses there."""
-        left = (each for each in answers if each.name != _NAMING)
-        names = {each.seat: each.reply for each in answers if each.name == _NAMING}
+        left = iter(answers)
         with contextlib.closing(self.new_engine()) as engine, contextlib.suppress(GameError):
             for message in engine.messages(self.start):
                 match message:
@@ -160,9 +157,6 @@ class Inquiry:
                     case ["refuse" | "expel", *_]:
                         break
                 call = message if isinstance(message, Call) else Call(0, "end", {})
-                if call.name == _NAMING:
-                    call.given = names.get(call.seat, '""')
-                    continue
                 # A look at an answer that has been replaced is passed over.
                 due = (x for x in left if x.seat != changed or not x.is_a_look or x.fits(call))
                 if (answer := next(due, None)) is None:
@@ -179,7 +173,7 @@ class Inquiry:
         spec = replace(self.match.spec, seats=(deputy,) * len(self.match.spec.seats))
         match = replace(self.match, spec=spec, overhear=None)
         match.watched = self.match.watched
-        player = (PythonSeat if is_called(deputy.program) else ProgramSeat)(seat, match)
+        player = (PythonSeat if deputy.program.python else ProgramSeat)(seat, match)
         own = [n for n, each in enumerate(self.answers) if each.seat == seat]
         calls = {n: Call(seat, *sent) for n, sent in zip(own, self.calls[seat], strict=False)}
         with contextlib.ExitStack() as stack, contextlib.suppress(PlayerError):

@@ -10,8 +10,8 @@ class Program:
     def __init__(
         self, file: str, command: str | Sequence[str], build: str | Sequence[str] | None = None
     ) -> None:
-        self.file, self.command, self.build = file, words_of(command), words_of(build or ())
+        self.file, self.command, self.build = file, _words(command), _words(build or ())
 
 
-def words_of(command: str | Sequence[str]) -> tuple[str, ...]:
+def _words(command: str | Sequence[str]) -> tuple[str, ...]:
     return tuple(shlex.split(command) if isinstance(command, str) else map(str, command))

@@ -4,8 +4,6 @@ An engine may depend on the clock, so a replay never runs it again. Instead, its
 among the answers, less the orders of its calls. A round may also end with a "log" and "calls".
 """
 
-import re
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -13,9 +11,8 @@ from typing import Any
 from cutcard.core import Ask, Cards, Frame, Grid, Move, OneOf, Round, Stack, Tell, Text
 from cutcard.core.faults import FaultKind, PlayerError, Reason
 from cutcard.core.picture import as_text, changed_cells
-from cutcard.core.referee import read_moves
 from cutcard.core.steps import Expel, Step
-from cutcard.core.text import printable, shorten, walkover
+from cutcard.core.text import walkover
 
 from .answers import preview
 
@@ -38,7 +35,7 @@ ANYTHING = _Anything()
 
 def step_of(entry: Sequence[Any]) -> Step:
     match entry:
-        case ["call", seat, name, *_]:
+        case ["call", seat, name]:
             return Ask(seat, name, {}, ANYTHING, None)
         case ["expel", seat, kind, reason, facts]:
             return Expel(seat, PlayerError(FaultKind(kind), Reason(reason), **facts))
@@ -57,23 +54,12 @@ def call_line(move: Move) -> str:
     return f"{move.ask.name} -> {answer}"
 
 
-def _speech(step: Tell | Move, names: Mapping[int, str]) -> tuple[int, str, str] | None:
-    """Its seat, who spoke, and what was said."""
-    if isinstance(step, Move):
-        return None if is_plumbing(step) else (step.ask.seat, names[step.ask.seat], call_line(step))
-    if step.name != "said":
-        return None
-    seat, is_answer, text = step.data.values()
-    return seat, names[seat] if is_answer else f"To {names[seat]}", printable(repr(text))
-
-
 def lines(round: Round, names: Mapping[int, str]) -> Iterator[str]:
     shown = {frame.step: frame for frame in _shown(round, names)}
     for index, step in enumerate(round.steps):
-        if speech := _speech(step, names):
-            yield ": ".join(speech[1:])
-        elif isinstance(step, Move):
-            continue
+        if isinstance(step, Move):
+            if not is_plumbing(step):
+                yield f"{names[step.ask.seat]}: {call_line(step)}"
         elif step.name == "show":
             yield from filter(None, [step.data["caption"]])
             for thing in shown[index].show[0]:
@@ -89,9 +75,10 @@ def frames(round: Round, names: Mapping[int, str]) -> Iterator[Frame]:
     """The engine's log is left out, since a report is published."""
     yield from (shown := list(_shown(round, names)))
     steps = enumerate(() if shown else round.steps)  # for an engine that shows nothing
-    spoken = [(n, *speech) for n, x in steps if (speech := _speech(x, names))]
-    for index, seat, speaker, line in spoken[:_MOST_CALLS]:
-        yield Frame(f"{speaker}: {shorten(line, 400)}", {seat: [Text(line)]}, seat, index)
+    calls = [(n, x) for n, x in steps if isinstance(x, Move) and not is_plumbing(x)]
+    for index, move in calls[:_MOST_CALLS]:
+        seat, line = move.ask.seat, call_line(move)
+        yield Frame(f"{names[seat]}: {line}", {seat: [Text(line)]}, seat, index)
     for step in round.steps[-1:]:
         if isinstance(step, Tell) and step.name == "walkover":
             yield Frame(walkover(step.data["expelled"], names, step.data["counts"]))
@@ -118,30 +105,3 @@ def _shown(round: Round, names: Mapping[int, str]) -> Iterator[Frame]:
             caption = f"{names[seat]} plays {preview(movers[seat])}." if seat else plain_caption
             yield Frame(step.data["caption"] or caption, {0: things}, seat, index)
             movers, plain_caption = {}, "The game goes on."
-
-
-def engine_strays(moves: bytes, again: bytes) -> bool:
-    """Whether the engine did anything else in a second play, before any player had."""
-    later, read = defaultdict[object, str](str), Counter[object]()
-    for speaker, text in _speeches(again):
-        later[speaker] += text
-    for speaker, text in _speeches(moves):
-        if not later[speaker].startswith(text, read[speaker]):
-            return speaker[0]
-        read[speaker] += len(text)
-    return False
-
-
-def _speeches(moves: bytes) -> Iterator[tuple[tuple[bool, int], str]]:
-    """Each with whether it is the engine's, and its stream, since streams may interleave."""
-    for entry in read_moves(moves):
-        match entry:
-            case ["said", {"seat": seat, "is_answer": is_answer, "text": text}]:
-                # A number with a point is most often the time that is left.
-                yield (not is_answer, seat), re.sub(r"\d+\.\d+", "", text)
-            case ["call" | "show" | "end", *_]:
-                yield (True, 0), repr(entry)
-            case ["log", _]:
-                pass
-            case _:
-                yield (False, 0), repr(entry)

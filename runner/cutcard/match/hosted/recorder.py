@@ -2,7 +2,6 @@
 
 import base64
 import dataclasses
-import os
 import zlib
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
@@ -21,10 +20,10 @@ from cutcard.match.live import LiveMatch
 
 from .game import programs_of
 from .inquiry import Answer, Inquiry, plainest
-from .seats import most_calls
 
 _MOST_KEPT, _MOST_PACKED = 2**24, 2**18  # bytes of a seat's calls, for an appeal
 _MOST_ANSWERED = 2**26  # bytes of a seat's answers, for running the engine again
+_MANY_CALLS, _A_MOMENT = 2000, 0.0005
 
 
 class PlayAgain(CutcardError):
@@ -41,15 +40,12 @@ def start_of(match: LiveMatch) -> dict[str, Any]:
         "entry": inner_path(game.entry) if game.entry and not programs_of(game) else "",
         "setup": dataclasses.asdict(spec.terms.setup),
         "deal": spec.deal,
-        "built": match.built,
-        "path": os.environ.get("PATH", os.defpath),
     }
 
 
 class Recorder:
     def __init__(self, match: LiveMatch) -> None:
         self._match = match
-        self._starts_programs = match.starts_programs
         self._calls_python = not programs_of(match.game)
         self._calls: defaultdict[int, list[tuple[str, Any]]] = defaultdict(list)  # by seat
         self._answers: list[Answer] = []
@@ -60,10 +56,7 @@ class Recorder:
         command = python_engine("run_game", match.spec.terms.game_plugins[0].snapshot, match)
         new_engine = partial(Engine, command, f"the game {match.game.name}", match)
         self._inquiry = partial(Inquiry, match, self._calls, new_engine, start_of(match))
-        kind = Engine
-        if not self._calls_python and match.relays:
-            from .relay import Relay as kind  # only now, since `psutil` is slow to load
-        self.engine = kind(*new_engine.args)
+        self.engine = new_engine()
 
     def look_into(self, error: GameError) -> None:
         """Give a failure of the game its answers, and the seats that may have caused it."""
@@ -83,7 +76,7 @@ class Recorder:
             elif message[0] == "end":
                 scores = message[1]
                 self._keep(Call(0, "end", {}))
-            elif message[0] in ("show", "said"):
+            elif message[0] == "show":
                 yield self._recorded(message)
             else:
                 judge: Any = self._refusal if message[0] == "refuse" else self._expulsion
@@ -112,10 +105,8 @@ class Recorder:
         if call.is_for_python != self._calls_python and "time_left" not in call.order:
             mistake = "not_python" if call.is_for_python else "not_a_program"
             raise self.engine.failure(worded(mistake, name=call.name))
+        self._match.moves.add(("call", call.seat, call.name))
         self._keep(call)
-        # With its checksum, `check` can tell whether chance that we cannot seed has changed it.
-        asked = [self._answers[-1].checksum] if self._starts_programs else []
-        self._match.moves.add(("call", call.seat, call.name, *asked))
         call.explain = self._explain
         if self.engine.received < _MOST_KEPT:
             self._calls[call.seat].append((call.name, call.order))
@@ -162,7 +153,7 @@ class Recorder:
         if error.reason == Reason.MATCH_TIME:
             # Not the items of an answer, since it is the player who can make those endless.
             calls = Counter(x.seat for x in self._answers if x.seat and not x.is_a_look)
-            if calls[asked.seat] > most_calls(limit):
+            if calls[asked.seat] > max(limit / _A_MOMENT, _MANY_CALLS):
                 seats = [seat for seat, own in calls.items() if 2 * own >= calls[asked.seat]]
                 raise self.engine.failure(worded("quick_calls", limit=duration(limit)), seats)
         error = self.engine.explain(error)

@@ -12,12 +12,6 @@ from cutcard.sandbox.clock import Allowance, Ended
 from cutcard.sdk._values import MOST_BYTES, TOO_LARGE
 
 _LONGEST_KEPT = 2000  # of an answer, in the match's record
-_MANY_CALLS, _A_MOMENT = 2000, 0.0005
-
-
-def most_calls(limit: float) -> float:
-    """If it takes more than these to use up `limits.match`, the engine may be endless."""
-    return max(limit / _A_MOMENT, _MANY_CALLS)
 
 
 class _Called(ProcessSeat):
@@ -53,7 +47,7 @@ class PythonSeat(_Called):
             try:
                 self._start_up(message, {"method": call.name}, lambda x: self._read(x, call))
             except PlayerError as error:
-                raise at_start(error) from None
+                raise _at_start(error) from None
             return "null"
         answer = self._exchange(message, call)
         if type(answer) is not str or not answer.isascii():
@@ -72,13 +66,13 @@ class PythonSeat(_Called):
             return PlayerError(FaultKind.INVALID_MOVE, Reason.BAD_ANSWER, **doing, text=text)
         if trouble.about in ("no_player", "several_players"):
             error = blame.for_error(trouble, blame.STARTING, self._limits, confined=True)
-            return at_start(error, type=trouble.type)
+            return _at_start(error, type=trouble.type)
         is_constructor, trouble.method = trouble.method == "__init__", ""
         error = super()._blame(trouble, doing, allowance, before)
-        return at_start(error) if is_constructor else error
+        return _at_start(error) if is_constructor else error
 
 
-def at_start(error: PlayerError, **more: str) -> PlayerError:
+def _at_start(error: PlayerError, **more: str) -> PlayerError:
     """An engine loads its players when it likes, but one that fails then has still not started."""
     kind = FaultKind.LOAD if error.kind == FaultKind.EXCEPTION else error.kind
     return PlayerError(kind, error.reason, **error.facts | more | {"starting": "yes"})
@@ -93,7 +87,7 @@ class ProgramSeat(_Called):
     _move: float | None = None  # the time that this move has taken; None before its first line
 
     def start(self) -> None:
-        self._folder = self._sandbox.seats_folder(self._files(), self._sandbox.confined)
+        self._folder = self._sandbox.new_folder(self._files())
 
     def _reply(self, call: Call) -> str:
         if call.name == "run":
@@ -186,9 +180,8 @@ class ProgramSeat(_Called):
 
     def leave(self) -> None:
         super().leave()
-        folder, self._folder = self._folder, None  # since one that is expelled leaves twice
-        if folder:
-            folder.close()
+        if self._folder:
+            folders.remove(self._folder.path)
 
 
 def _as_text(written: bytes) -> str:

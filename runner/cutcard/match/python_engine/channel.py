@@ -6,7 +6,6 @@ import math
 import os
 import random
 import re
-import shutil
 import sys
 import threading
 import traceback
@@ -28,7 +27,7 @@ from cutcard.match.hosted.game import NoAnswer
 from cutcard.sandbox.readable import PACKAGE
 from cutcard.sdk._clock import Clock
 from cutcard.sdk._host import describe, forget_modules, take_pipes, write_all
-from cutcard.sdk._libraries import the_seeder
+from cutcard.sdk._libraries import Seeder
 from cutcard.sdk._objects import Objects
 from cutcard.sdk._values import Constants
 
@@ -50,7 +49,6 @@ class Handout:
         self.folder, self._entry = Path(path).absolute(), entry
         self.returns: list[type] = []  # the classes that come back by value
         self.lends: tuple[type, ...] = ()  # the classes of argument that a player may change
-        self.java_classes: dict[str, str] = {}  # those of `returns`, `lends` and `illegal`
         self.constants = Constants()
         self._modules_seen = 0
         self._own = self.folder / (entry or "no entry")  # of which each player has its own
@@ -60,7 +58,6 @@ class Handout:
         sys.path.insert(0, str(self.folder))
         sources = self.folder.rglob("*.py")
         forget_modules(module_names(x.relative_to(self.folder).as_posix() for x in sources))
-        self._earlier = {*sys.modules}  # which a fork would be slow to look through
 
     def add_returns(self, classes: Iterable[type]) -> None:
         """With the course's own subclasses, or each kind of move would come back as their base."""
@@ -72,9 +69,8 @@ class Handout:
     def find_constants(self) -> None:
         """In the modules that the engine has imported so far."""
         if len(sys.modules) != self._modules_seen:
-            self._modules_seen = len(sys.modules)
-            new = ((x, sys.modules.get(x)) for x in list(sys.modules) if x not in self._earlier)
-            files = {name: Path(_file_of(x)) for name, x in new if self.has_module(x)}
+            self._modules_seen, modules = len(sys.modules), list(sys.modules.items())
+            files = {name: Path(_file_of(x)) for name, x in modules if self.has_module(x)}
             names = [name for name, file in files.items() if not file.is_relative_to(self._own)]
             if names != self.constants.modules:
                 self.constants.modules = names
@@ -122,8 +118,7 @@ class Handout:
 
     def mentions(self, name: str) -> bool:
         word = re.compile(rb"\b%b\b" % re.escape(name.encode()))
-        sources = (x for x in self.folder.rglob("*.*") if x.suffix in (".py", ".java"))
-        return any(word.search(path.read_bytes()) for path in sources)
+        return any(word.search(path.read_bytes()) for path in self.folder.rglob("*.py"))
 
     @cached_property
     def starters_functions(self) -> set[str]:
@@ -132,10 +127,6 @@ class Handout:
         files = entry.rglob("*.py") if entry.is_dir() else filter(Path.is_file, [entry])
         sources = (path.read_text("utf-8", "replace") for path in files)
         return {name for source in sources for name in re.findall(r"def (\w+)", source)}
-
-
-def _copy(source: str, target: str) -> None:
-    os.chmod(shutil.copyfile(source, target), 0o700)  # a snapshot does not say which is a program
 
 
 def _file_of(module: object) -> str:
@@ -171,10 +162,8 @@ class Channel:
         self._requests, self._replies = take_pipes()
         self.start = self.receive()
         self.handout = Handout(self.start["handout"], self.start.get("entry") or "")
-        if built := self.start.get("built"):
-            shutil.copytree(built, self.handout.folder, copy_function=_copy, dirs_exist_ok=True)
         bytes(_MOST_SENT)  # once it has freed this, glibc keeps the memory of large calls for reuse
-        self.calls_java = str(self.start.get("entry")).endswith(".java")
+        self._seeder = Seeder()
         self._describing = False
         self.turn = threading.RLock()
         self.last_moves: dict[int, Request] = {}  # by seat
@@ -184,7 +173,7 @@ class Channel:
 
     def seed(self, *what: str | int) -> None:
         """With a number far too long for a player to find by trying each against what it saw."""
-        the_seeder().seed(int(derive(self.start["deal"], *what), 16))
+        self._seeder.seed(int(derive(self.start["deal"], *what), 16))
 
     def receive(self) -> Any:
         if not (message := self._requests.readline()):
@@ -269,11 +258,6 @@ class Channel:
         facts |= self._facts(request or self.last_moves.get(seat))
         self.exchange("expel", seat, FaultKind.INVALID_MOVE, reason, facts)
         raise Out  # only a test gets a reply, since a game's process is ended
-
-    def refuse(self, why: str, place: str) -> None:
-        """An answer is illegal, and the referee must find out whose."""
-        facts = {str(seat): self._facts(self.last_moves.get(seat)) for seat in self.readers}
-        self.exchange("refuse", why, place, facts)
 
     def fail(self, why: str, suspects: Sequence[int] = ()) -> NoReturn:
         """The mistake is the teacher's, unless it was the doing of one of these seats."""

@@ -6,26 +6,22 @@ match, and its modules can keep their real names.
 
 import dataclasses
 import importlib.util
-import itertools
 import logging
 import math
 import os
 import sys
 import traceback
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
 from cutcard.core import Cards, Grid, Setup, Stack, Table, Text
 from cutcard.core.faults import Reason
 from cutcard.core.picture import Thing
-from cutcard.core.seeds import derive
 from cutcard.core.text import one_line, printable, worded
-from cutcard.match.hosted.game import HostedGame, java_classes, python_classes
-from cutcard.match.hosted.program import words_of
+from cutcard.match.hosted.game import HostedGame, listed
 
 from .channel import Channel, Handout, Unanswered, trace_of
-from .programs import run_engine, seed_programs
 from .seats import EngineSeat
 from .stand_ins import Unfit
 
@@ -38,17 +34,6 @@ class HostedTable(Table):
         super().__init__(setup, rules, deal)
         self._channel = channel
         self._frames: Counter[int] = Counter()  # by round
-        self._runs = itertools.count()
-
-    @property
-    def seed(self) -> int:
-        """For an engine that takes one. It fits a C int, and is never 0, which may mean "any"."""
-        return int(derive(self._deal, "seed", self.round), 16) % (2**31 - 1) + 1
-
-    def run(self, command: str | Sequence[str], stdin: str = "", read: str | None = None) -> str:
-        """Run the engine to its end, and give the file `read`, or else its stdout."""
-        seed = derive(self._deal, "java", self.round, next(self._runs))
-        return run_engine(self._channel, words_of(command), stdin, read, seed)
 
     def show(self, thing: object, caption: str = "") -> None:
         """Add a frame to the replay."""
@@ -84,7 +69,6 @@ def main(arguments: list[str], new_seat: Callable[[int, Channel], Any] = EngineS
     start = channel.start
     try:
         channel.seed("engine", 0)
-        seed_programs(channel, 0)
         game = _load(start, channel.handout)
         # Only now, so that an engine's own settings come first.
         logging.basicConfig(level=logging.INFO, format="%(message)s")
@@ -93,7 +77,6 @@ def main(arguments: list[str], new_seat: Callable[[int, Channel], Any] = EngineS
         seats = [new_seat(number, channel) for number in table.seats]
         while True:
             channel.seed("engine", table.begin_round())
-            seed_programs(channel, table.round)
             scores = _play_round(game, table, seats)
             for seat, score in zip(table.seats, scores, strict=True):
                 table.pay(seat, score)
@@ -105,7 +88,6 @@ def main(arguments: list[str], new_seat: Callable[[int, Channel], Any] = EngineS
 def _load(start: Mapping[str, Any], handout: Handout) -> HostedGame:
     sys.path.insert(1, os.getcwd())
     sys.argv = [start["plugin"]]
-    os.environ["PATH"] = os.pathsep.join([start["path"], os.environ["PATH"]])
     plugin = os.path.abspath(start["plugin"])
     os.chdir(handout.folder)
     spec = importlib.util.spec_from_file_location("cutcard_plugin", plugin)
@@ -114,10 +96,8 @@ def _load(start: Mapping[str, Any], handout: Handout) -> HostedGame:
     spec.loader.exec_module(module)
     named = next(each for each in module.cutcard_games() if each.name == start["game"])
     game: HostedGame = named.with_rules(start["setup"]["rules"])
-    handout.add_returns(python_classes(game.returns))
-    handout.lends = python_classes(game.lends)
-    for name in ("returns", "lends", "illegal"):
-        handout.java_classes[name] = ",".join(java_classes(getattr(game, name)))
+    handout.add_returns(listed(game.returns))
+    handout.lends = listed(game.lends)
     return game
 
 
@@ -153,13 +133,14 @@ def _blame_a_seat(error: BaseException, game: HostedGame, seats: list[EngineSeat
                 hint = f"The handout never mentions {cause.lacking} either."
                 channel.fail(f"{trace_of(error)}\n{hint}")
             channel.expel(cause.seat, Reason.REFUSED, text=str(cause))
-    if isinstance(error, python_classes(game.illegal)) and channel.last_moves:
+    if isinstance(error, listed(game.illegal)) and channel.last_moves:
         for seat in seats:
             _check_returns(seat)
         why = one_line(": ".join(filter(None, [type(error).__name__, str(error)])), 1000)
         raised = traceback.extract_tb(error.__traceback__)[-1]
         place = f"{type(error).__name__} {os.path.basename(raised.filename)}:{raised.lineno}"
-        channel.refuse(why, place)
+        facts = {str(x.number): channel._facts(channel.last_moves.get(x.number)) for x in seats}
+        channel.exchange("refuse", why, place, facts)
 
 
 def _check_returns(seat: EngineSeat) -> None:

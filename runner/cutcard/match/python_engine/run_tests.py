@@ -20,7 +20,6 @@ from cutcard.sdk import _objects
 from cutcard.sdk._values import is_numeric
 
 from .channel import Channel, Out, Request, Unanswered, trace_of
-from .java import JavaCalls
 from .seats import EngineSeat
 from .stand_ins import Unfit, known_class
 
@@ -30,7 +29,6 @@ _FLAGS = ["-q", "--tb=no", "--capture=no", "-p", "no:cacheprovider", "-c", os.de
 _FLAGS += ["--rootdir=.", "--confcutdir=.", "-Werror::pytest.PytestReturnNotNoneWarning"]
 _FLAGS += ["-o", "markers=points(n): its share of the criterion; 1 by default"]
 _LONGEST = 1500
-_JAVA_CLASS = re.compile(r"([\w.]+\.)?[A-Z]")  # unlike a Python module
 
 
 class _TestChannel(Channel):
@@ -71,20 +69,6 @@ class Student(EngineSeat):
     """What the fixture `student` gives."""
 
     in_a_game = False
-
-    @cached_property
-    def _java(self) -> JavaCalls:
-        return JavaCalls(self.channel)
-
-    def call(self, target: str, /, *args: object, **kwargs: object) -> Any:
-        if self.channel.start["java"] and _JAVA_CLASS.match(target) and not kwargs:
-            return self._java.on_class(*target.partition(":")[::2], *args)
-        return super().call(target, *args, **kwargs)
-
-    def make(self, target: str, /, *args: object, **kwargs: object) -> Any:
-        if self.channel.start["java"] and ":" not in target and not kwargs:
-            return self._java.on_class(f"? extends {target}", "", *args)
-        return super().make(target, *args, **kwargs)
 
     @cached_property
     def player(self) -> Any:
@@ -172,8 +156,6 @@ class _Reporter:
         lacking = error.lacking if isinstance(error, Unfit) else self._channel.lacking
         if lacking and not self._channel.handout.mentions(lacking):
             return f"It asks for {lacking}, which the handout never mentions."
-        if lacking and self._channel.start["java"]:
-            return f"Check the arguments that it gives {lacking}."
         if self._student and (unlisted := self._student.unlisted):
             return worded("unlisted_in_a_test", name=unlisted.__name__)
         if self._verdict == Verdict.STUMBLED:

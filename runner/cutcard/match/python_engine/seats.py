@@ -67,15 +67,7 @@ class EngineSeat:
             self.channel.fail(f"seat.make takes a class of the handout, and was given {target}")
         return self.ask("make", module, name, args, kwargs)
 
-    def java_class(self, base: str) -> str:
-        """The name of a class by which a Java engine reaches the student's subclass of `base`."""
-        if not self.channel.calls_java:
-            self.channel.fail("seat.java_class needs an `entry` that ends in .java")
-        return f"{base}$Seat{self.number}"
-
     def _split(self, use: str, target: str) -> tuple[str, str]:
-        if self.channel.calls_java:
-            self.channel.fail(f"seat.{use} is for Python; give a Java engine seat.java_class")
         module, _, name = str(target).partition(":")
         if not module or not name:
             self.channel.fail(f"seat.{use} takes a name such as agent:Agent, not {target!r}")
@@ -102,21 +94,6 @@ class EngineSeat:
         order = {"files": {inner_path(name): text for name, text in files.items()}, "stdin": stdin}
         given = {**files, "stdin": stdin} if stdin else files
         return self._to_program("run", order | {"read": read and inner_path(read)}, (), given)
-
-    @property
-    def command(self) -> str:
-        """A command line that starts the seat's program, for an engine that starts its players."""
-        return f"{self._stub()} {self.number}"
-
-    def start(self, *arguments: object, port: int = 0) -> None:
-        """Start the seat's program as soon as the engine listens."""
-        self._stub()
-        if type(port) is not int or not 0 <= port < 2**16:
-            self.channel.fail(f"seat.start takes the number of a port, not {port!r}")
-        self.channel.exchange("start", self.number, [*map(str, arguments)], port)
-
-    def _stub(self) -> str:
-        return str(self.channel.start.get("stub") or self.channel.fail(worded("needs_programs")))
 
     def send(self, line: str) -> None:
         self._to_program("send", {"line": str(line).removesuffix("\n")}, (line,), {})

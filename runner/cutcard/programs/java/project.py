@@ -102,9 +102,8 @@ def main_class(file: str, files: Files) -> Type | None:
 
 
 class Project:
-    def __init__(self, files: Files, api: Collection[str] = _COURSE_API) -> None:
-        self._files, self._api = files, api
-        self.edited: list[str] = []  # the handout's files among them, which its others may use
+    def __init__(self, files: Files) -> None:
+        self._files = files
         outlines = {name: outline(name, files[name]) for name in files if name.endswith(".java")}
         self._code = {name: code for name, (code, _) in outlines.items()}
         names = sorted(files, key=lambda name: (name.count("/"), name))
@@ -119,7 +118,7 @@ class Project:
         self._by_name: dict[str, list[Type]] = {}
         for each in [*sources, *filter(None, classes)][:_MOST_TYPES]:
             outer = each.name.partition("$")[0]
-            in_api = outer in api and each.package in api_packages
+            in_api = outer in _COURSE_API and each.package in api_packages
             if in_api or each.package.partition(".")[0] == "cutcard":
                 self.replaced.append(each)
             elif not any(self._supersedes(other, each) for other in self._by_name.get(outer, [])):
@@ -167,7 +166,7 @@ class Project:
 
     def needed_by(self, player: Type) -> list[Type]:
         """The types that the player mentions, directly or not. It may not use them all."""
-        needed, files = {player.full_name: player}, [player.file, *self.edited]
+        needed, files = {player.full_name: player}, [player.file]
         for file in files:  # which grows as we go
             text = self._code.get(file) or self._files[file].decode(errors="replace")
             words = {*_WORD.findall(text), *re.findall(r"[(;)\[][A-KM-Z]*+L([\w$]++);", text)}
@@ -177,11 +176,6 @@ class Project:
                     if needed.setdefault(each.full_name, each) is each and each.file not in files:
                         files.append(each.file)
         return list(needed.values())
-
-    def unused_by(self, player: Type) -> list[Type]:
-        needed = {each.full_name for each in self.needed_by(player)}
-        types = itertools.chain(*self._by_name.values())
-        return [each for each in types if self.is_source(each) and each.full_name not in needed]
 
     def resources(self, player: Type, data: Files) -> Files:
         """The data files as an IDE would put them on the class path, if the player looks."""
@@ -212,7 +206,7 @@ class Project:
 
     def source(self, type_: Type, submission: Submission) -> bytes:
         code, data = self._code[type_.file], self._files[type_.file]
-        uses_api = not set(self._api).isdisjoint(_WORD.findall(code))
+        uses_api = not set(_COURSE_API).isdisjoint(_WORD.findall(code))
         if uses_api and not type_.package and not re.search(r"\b(foop|cutcard)\b", code):
             submission.repaired("added_import", file=type_.file)
             return b"import foop.*; " + data  # on the first line, so that line numbers hold
@@ -222,10 +216,8 @@ class Project:
         """Where the player defines each of `methods`, by the question that it answers."""
         places, code = {}, self._code.get(player.file, "")
         for question, method in methods.items():
-            if found := re.search(rf"\b{method}\s*\([^(){{}};]*\)[\w\s,.]{{0,200}}\{{", code):
-                places[question] = (
-                    f"{player.file}, line {code.count(chr(10), 0, found.start()) + 1}"
-                )
+            if found := re.search(rf"\b(?:int|Integer|boolean)\s{{1,40}}{method}\s*\(", code):
+                places[question] = f"{player.file}, line {code.count(chr(10), 0, found.end()) + 1}"
         return places
 
 

@@ -12,7 +12,6 @@ from cutcard.core import Game
 from cutcard.core.faults import Reason
 from cutcard.core.game import base_classes
 from cutcard.core.text import ConfigError, RunnerError, worded
-from cutcard.match import jvm
 from cutcard.match.blame import CHOOSE_ONE
 from cutcard.match.spec import MB, Limits, Program
 from cutcard.programs.builder import Builder, BuildFailed, Runtime, note_choice
@@ -40,8 +39,8 @@ _METHODS = {name: name for name in _QUESTIONS} | {"make_move": "makeMove", "make
 _HIGHLOW = (SOURCES / "cutcard" / "HighLowPlayer.java").read_text(encoding="utf-8")
 _HIGHLOWS_METHODS = re.findall(r"public \w+ (\w+)\(", _HIGHLOW)
 
-DRAWS = rb"[Rr]andom|shuffle"
 _JVM_OVERHEAD = 72 * MB  # what a JVM needs besides its heap
+_QUICK_START = re.findall(r"(?m)^-\S+", SOURCES.with_name("quick_start.txt").read_text("utf-8"))
 
 
 def compile_ours(builder: Builder, files: Files, command: Sequence[str]) -> Files:
@@ -93,22 +92,12 @@ def library_jar(builder: Builder) -> bytes:
     return host_jar(builder, with_sources=True)
 
 
-def loader_jar(builder: Builder) -> Files:
-    """For a course's own Java, which may have its own `foop`. It is empty without a JDK."""
-    members = (
-        list_archive("host.jar", builder.once(host_jar), None) if shutil.which("javac") else ()
-    )
-    ours = {each.name: each.read(MOST_BYTES) for each in members if "foop" not in each.name}
-    return {jvm.JAR: zip_of(ours)} if ours else {}
-
-
 def host_jar(builder: Builder, with_sources: bool = False) -> bytes:
     if not (shutil.which("javac") and shutil.which("java")):
         raise ConfigError(worded("no_jdk"))
     sources = read_tree(SOURCES)
     try:
-        java_8 = ("-source", "8", "-target", "8")  # since `--release` would hide sun.misc
-        built = builder.build(sources, (*JAVAC, *java_8, *sorted(sources)), compile_ours)
+        built = builder.build(sources, (*JAVAC, "--release", "8", *sorted(sources)), compile_ours)
     except Unreadable as error:
         raise RunnerError(worded("broken_jdk", error=error)) from None
     classes = {n.removeprefix("classes/"): x for n, x in built.items() if n.endswith(".class")}
@@ -138,45 +127,25 @@ class Java(Runtime):
             note_choice(chosen, list(players), entry, submission)
         for each in project.replaced:
             submission.tidied("our_class", file=each.file)
-        player = players[chosen]
-        kept, path = compiled(project, player, submission, builder, builder.once(host_jar))
-        code = {n: x for n, x in kept.items() if n.endswith(".class") or n in path[2:]}
-        clock = ["-Dcutcard.clock=true"] if may_use(rb"timeLeft|propose", code) else []
-        seeded = jvm.SEEDED if may_use(DRAWS, code) else ()
-        command = java_command(builder, path, *clock, *seeded, jvm.HOST, player.full_name)
+        player, files = players[chosen], submission.files
+        jars = sorted(name for name in files if name.endswith(".jar"))
+        libraries = {"host.jar": builder.once(host_jar)}
+        libraries |= {f"{number}.jar": files[jar] for number, jar in enumerate(jars)}
+        classes = _classes(project, player, submission, libraries, builder)
+
+        kept = {name: files[name] for name in files if not name.endswith((*self.suffixes, ".jar"))}
+        classes = {f"classes/{n}": x for n, x in project.resources(player, kept).items()} | classes
+        kept = with_handout(kept, builder.game)
+        kept |= {f"{BASE_FOLDER}/{name}": data for name, data in (libraries | classes).items()}
+        path = [f"{BASE_FOLDER}/{name}" for name in ("host.jar", "classes", *list(libraries)[1:])]
+        # Its class files name each method that it calls. A jar's are compressed, and might.
+        looks = any(b"timeLeft" in x or b"propose" in x for x in classes.values()) or bool(jars)
+        clock = ["-Dcutcard.clock=true"] if looks else []
+        flags = (*_QUICK_START, *clock, *jvm_flags(builder.limits), "-cp", os.pathsep.join(path))
+        command = ("java", *flags, "cutcard.host.Host", player.full_name)
         hints = project.hints(player, _HIGHLOWS_METHODS) if base == _BASES[HighLowPlayer] else ()
         digest, places = builder.snapshots.add(kept), project.places(player, _METHODS)
         return Program(digest, command, hints=hints, choice=player.full_name, places=places)
-
-
-def may_use(names: bytes, files: Files) -> bool:
-    """Sources and class files name each method that they call. A jar is compressed, and might."""
-    code = (data for name, data in files.items() if name.endswith(Java.suffixes))
-    return any(name.endswith(".jar") for name in files) or any(re.search(names, x) for x in code)
-
-
-def compiled(
-    project: Project, player: Type, submission: Submission, builder: Builder, *ours: bytes
-) -> tuple[Files, list[str]]:
-    """Its files and its class path. It is compiled against `ours`, and gets the first."""
-    files = submission.files
-    jars = [files[name] for name in sorted(files) if name.endswith(".jar")]
-    libraries = {"host.jar": ours[0]} | {f"{number}.jar": jar for number, jar in enumerate(jars)}
-    given = {f"given{number}.jar": jar for number, jar in enumerate(ours[1:])}
-    classes = _classes(
-        project, player, submission, {"host.jar": ours[0]} | given | libraries, builder
-    )
-    kept = {name: files[name] for name in files if not name.endswith((*Java.suffixes, ".jar"))}
-    classes = {f"classes/{n}": x for n, x in project.resources(player, kept).items()} | classes
-    # A test may call a class that the player does not use, which is compiled only then.
-    classes |= {f"src/{project.source_path(x)}": files[x.file] for x in project.unused_by(player)}
-    kept = with_handout(kept, builder.game)
-    kept |= {f"{BASE_FOLDER}/{name}": data for name, data in (libraries | classes).items()}
-    return kept, [f"{BASE_FOLDER}/{name}" for name in ("host.jar", "classes", *list(libraries)[1:])]
-
-
-def java_command(builder: Builder, path: list[str], *rest: str) -> tuple[str, ...]:
-    return ("java", *jvm.QUICK, *jvm_flags(builder.limits), "-cp", os.pathsep.join(path), *rest)
 
 
 def _base(game: Game) -> str:
@@ -208,12 +177,7 @@ def _classes(
         to = posixpath.basename(path)
         if to != posixpath.basename(each.file):
             submission.repaired("renamed", file=each.file, to=to)
-        if (
-            each is player
-            or each.file in project.edited
-            or path != f"{each.path}.java"
-            or not project.is_source(player)
-        ):
+        if each is player or path != f"{each.path}.java" or not project.is_source(player):
             named.append(f"src/{path}")
     if not named:
         return classes

@@ -5,50 +5,33 @@ import json
 import os
 import select
 import signal
-import socket
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cutcard.core.text import RunnerError
 from cutcard.sandbox import environment, own_clock, readable
-from cutcard.sandbox.process import (
-    OPEN_FILES,
-    Breach,
-    CannotExecute,
-    Ending,
-    Launch,
-    Process,
-    Reading,
-)
+from cutcard.sandbox.process import OPEN_FILES, CannotExecute, Ending, Launch, Process, Reading
 
 from . import procfs
 
-if TYPE_CHECKING:
-    from .sockets import Connection, Ports
-
 _CHUNK = 1 << 16
-# These go from a launch to its request.
-_AS_THEY_ARE = ("arguments", "python", "main", "tools", "libraries", "connects", "listens")
 Asker = Callable[..., Any]  # sends the template a request, and gives its reply
 
 
 class LinuxProcess(Process):
     _FORKING = "refused"  # one of `seccomp.FORKING`
-    _connection: "Connection | None" = None
-    _ports: "Ports | None" = None
 
     def __init__(self, ask: Asker, launch: Launch, folder: Path, confined: bool) -> None:
         super().__init__(launch, folder, confined)
         self._ask = ask
         variables = environment.for_seat(folder, launch.tools)
-        if self._FORKING == "traced":
-            # A `Pool()` then fits, and a high limit leaves room to spare.
+        if (
+            self._FORKING == "traced"
+        ):  # A `Pool()` then fits, and a high limit leaves room to spare.
             cores = min(launch.caps.processes - 1, 4)
             variables |= {"PYTHON_CPU_COUNT": str(cores)} | environment.START_UP
-        request = {name: getattr(launch, name) for name in _AS_THEY_ARE}
-        if launch.connects is not None:
-            request["tools"] = (*launch.tools, "/etc/hosts")  # where it will look for localhost
+        request = {name: getattr(launch, name) for name in ("arguments", "python", "main", "tools")}
         request |= vars(launch.caps) | {"open_files": OPEN_FILES, "forking": self._FORKING}
         request |= {"folder": str(folder), "confined": confined, "environment": variables}
         with contextlib.ExitStack() as ours, contextlib.ExitStack() as temporary:
@@ -64,9 +47,9 @@ class LinuxProcess(Process):
 
             their_input, self._input = pipe(temporary, ours)
             self._output, their_output = pipe(ours, temporary)
-            errors, their_errors = pipe(ours, temporary)
+            self._errors, their_errors = pipe(ours, temporary)
             self._lifeline = pipe(ours, ours)
-            report, their_report = map(temporary.enter_context, socket.socketpair())
+            report, their_report = pipe(temporary, temporary)
             theirs = (their_input, their_output, their_errors, *self._lifeline, their_report)
             reply = ask(request, [end.fileno() for end in theirs])
             if "error" in reply:
@@ -78,11 +61,7 @@ class LinuxProcess(Process):
                 with contextlib.suppress(OSError):
                     ours.enter_context(open(path, "rb", buffering=0))
             self._begin()
-            failure, self._listeners, _, _ = socket.recv_fds(report, _CHUNK, 1)
-            if self._listeners:
-                self._take_over(ours, self._listeners[0])
-                failure = report.recv(_CHUNK)
-            if failure:
+            if failure := report.read():
                 ask({"reap": self.pid})
                 stage, reason = json.loads(failure)
                 if stage == "execute":
@@ -92,23 +71,10 @@ class LinuxProcess(Process):
 
         self._to, self._from = self._input.fileno(), self._output.fileno()
         os.set_blocking(self._to, False)
+        os.set_blocking(self._errors.fileno(), False)
         self._poll = select.poll()
-        self._logs = {errors.fileno(): errors}
-        self._watched = {self._from, errors.fileno(), *self._listeners}
-        for descriptor in self._watched:
-            self._poll.register(descriptor, select.POLLIN)
-        os.set_blocking(errors.fileno(), False)
-
-    def _take_over(self, ours: contextlib.ExitStack, listener: int) -> None:
-        from .sockets import Connection, Ports  # only now, since `ctypes` is slow to load
-
-        self.is_relayed = True
-        if self.launch.connects is None:
-            self._ports = ours.enter_context(Ports(listener, self.folder.parent))
-        else:
-            self._connection = ours.enter_context(
-                Connection(listener, self.launch.connects, self.confined)
-            )
+        self._poll.register(self._from, select.POLLIN)
+        self._poll.register(self._errors, select.POLLIN)
 
     def _begin(self) -> None:
         """Called before it runs any code of its own."""
@@ -118,74 +84,27 @@ class LinuxProcess(Process):
             data = data[os.write(self._to, data) :]
         except BlockingIOError:
             pass
-        except ConnectionError:
+        except BrokenPipeError:
             return b""  # `receive` will tell whether it has ended
         if data:  # so that `receive` waits only until there is room for more
             self._poll.register(self._to, select.POLLOUT)
         return data
 
     def receive(self, patience: float) -> bytes | None:
-        received, is_calling = None, False
-        for descriptor, event in self._poll.poll(patience * 1000):
+        received = None
+        for descriptor, _ in self._poll.poll(patience * 1000):
             if descriptor == self._from:
-                try:
-                    received = os.read(descriptor, _CHUNK)
-                except ConnectionResetError:  # it hung up before it had read everything
-                    received = b""
-                if not received:
-                    self._watched.discard(descriptor)
-            elif descriptor in self._listeners and event == select.POLLIN:
-                is_calling = True
-            elif descriptor not in self._logs or self._read_log(descriptor) == b"":
+                received = os.read(descriptor, _CHUNK)
+            elif descriptor == self._to or self._read_errors() == b"":
                 self._poll.unregister(descriptor)
-                self._watched.discard(descriptor)
-        return self._answer_its_call(received) if is_calling else received
-
-    def _answer_its_call(self, received: bytes | None) -> bytes | None:
-        calls, port = self._connection or self._ports, self.port
-        if calls and (sent := calls.serve()):
-            return (received or b"") + sent
-        if not self._connection or self.port == port:
-            return received
-        # It has just connected, so its stdout is now only for its log.
-        self.log.add(received or b"")
-        self._logs[self._from] = self._output
-        os.set_blocking(self._from, False)
-        self._from = self._connection.line.fileno()
-        self._to = self._pipes.enter_context(self._connection.line.dup()).fileno()
-        self._poll.register(self._from, select.POLLIN)
-        self._watched.add(self._from)
-        return None
-
-    def descriptors(self) -> list[int]:
-        return [*self._watched]
-
-    @property
-    def port(self) -> int | None:
-        return self._connection.port if self._connection else None
-
-    def listening(self) -> set[int]:
-        if self._ports:
-            return self._ports.listening()
-        from cutcard.sandbox.portable import listening
-
-        if listening(self.pid):
-            raise RunnerError("players cannot connect to an engine here; see `cutcard doctor`")
-        return set()
-
-    def connect(self, port: int) -> socket.socket | None:
-        return self._ports.connect(port) if self._ports else None
-
-    def breach(self) -> Breach | None:
-        return (self._connection.breach if self._connection else None) or super().breach()
+        return received
 
     def catch_up_on_log(self) -> None:
-        for descriptor, pipe in self._logs.items():
-            if not pipe.closed:
-                self._read_log(descriptor)
+        if not self._errors.closed:
+            self._read_errors()
 
-    def _read_log(self, descriptor: int) -> bytes | None:
-        data: bytes | None = self._logs[descriptor].read(_CHUNK)
+    def _read_errors(self) -> bytes | None:
+        data: bytes | None = self._errors.read(_CHUNK)
         self.log.add(data or b"")
         return data
 
@@ -212,11 +131,9 @@ class LinuxProcess(Process):
         memory = threads = 0
         unlinked: dict[int, int] = {}
         for entry, status in procfs.living(self._members()).items():
-            # No burst slips between polls, if the kernel keeps a peak. gVisor does not.
-            memory += (procfs.field(status, b"VmHWM:") or procfs.field(status, b"VmRSS:")) * 1024
-            self._mapped = max(self._mapped, procfs.field(status, b"RssFile:") * 1024)
+            memory += procfs.field(status, b"VmHWM:") * 1024  # so that no burst slips between polls
             threads += procfs.field(status, b"Threads:")
-            unlinked |= {} if self._is_unchanged() else self._unlinked(entry)
+            unlinked |= self._unlinked(entry)
         return Reading(memory, threads, sum(unlinked.values()))
 
     def _unlinked(self, entry: str) -> dict[int, int]:
@@ -239,8 +156,6 @@ class LinuxProcess(Process):
         with contextlib.suppress(KeyError):
             self._poll.unregister(self._to)
         self._input.close()
-        if self._connection and self.port:
-            self._connection.line.shutdown(socket.SHUT_WR)
 
     def cut_lifeline(self) -> None:
         for end in self._lifeline:
@@ -257,5 +172,5 @@ class LinuxProcess(Process):
     def _end(self) -> Ending:
         with self._pipes:
             reply = self._ask({"reap": self.pid})
-            self.catch_up_on_log()  # a pipe holds one chunk at most
+            self._read_errors()  # a pipe holds one chunk at most
         return Ending(**reply)

@@ -4,17 +4,17 @@ import os
 import re
 import stat
 import struct
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from cutcard.sandbox import readable
 from cutcard.sandbox.folder import walk
 
 from . import landlock, libc, rlimits, seccomp
-from .namespaces import Namespaces, enter_user_namespace
 
 _CAP_DAC_READ_SEARCH = 2
 _PR_SET_DUMPABLE, _PR_SET_KEEPCAPS, _PR_CAP_AMBIENT, _AMBIENT_RAISE = 4, 8, 47, 2
+_CLONE_NEWUSER = 0x10000000
 
 
 class Confiner:
@@ -30,43 +30,37 @@ class Confiner:
         self._own_grants: dict[tuple[str, ...], list[landlock.Grant]] = {}
         self._roots = readable.roots()
 
-        self.landlock = max(landlock.abi(), 0)
+        self.landlock = landlock.abi()
         if "landlock" in masks:
             self.landlock = min(self.landlock, int(masks["landlock"] or 0))
 
         self._filters: dict[str, bytes] = {}
         if "seccomp" not in masks and (target := seccomp.architecture()):
-            guarded = not 0 < self.landlock < landlock.GUARDS_TRUNCATION  # as mounts guard it too
+            guarded = self.landlock >= landlock.GUARDS_TRUNCATION
             filters = {x: seccomp.compile_filter(target, x, guarded) for x in seccomp.FORKING}
             if _works(lambda: seccomp.install(filters["refused"])):
                 self._filters = filters
 
-        # Without seccomp, a player could leave its view.
-        needs_view = self._filters and not self.landlock and "userns" not in masks
-        self._spaces = _working_namespaces(work) if needs_view else None
-        self.can_confine_itself = bool((self.landlock or self._spaces) and self._filters)
-        self._is_confined = False
-
         # With a strict umask or in a private home folder, other users cannot load Python.
-        self._private = self._any_private([*readable.python_roots(), *readable.SDK])
-        self._private |= not self._spaces and not open_to_all(work)
+        needed = [*readable.python_roots(), *readable.SDK]
+        self._private = not all(map(_readable_by_all, needed)) or not open_to_all(work)
+        self._may_search = bool(self.landlock and self._filters)
         self._uids: range | None = None
         if os.geteuid() == 0 and "uids" not in masks:
             uids = seat_uids()
-            self._may_search = self.can_confine_itself and _works(lambda: become(uids[0], True))
+            self._may_search = self._may_search and _works(lambda: become(uids[0], True))
             if self._may_search or not self._private:
                 self._uids = uids if _works(lambda: become(uids[0], False)) else None
         # Before Linux 5.14, RLIMIT_NPROC counts all of a user's threads, in whichever namespace.
         is_recent = [*map(int, re.findall(r"\d+", os.uname().release))] >= [5, 14]
         is_wanted = os.geteuid() != 0 and "userns" not in masks
-        self._own_count = is_recent and is_wanted and _works(enter_user_namespace)
+        self._namespaces = is_recent and is_wanted and _works(enter_user_namespace)
 
         layers = {
             f"Landlock ABI {self.landlock}": self.landlock,
-            "mount namespaces in place of Landlock": self._spaces,
             "seccomp": self._filters,
             "a user id for each seat": self._uids,
-            "a user namespace for each seat": self._own_count,
+            "a user namespace for each seat": self._namespaces,
             "rlimits": True,
         }
         self.layers = [name for name, in_use in layers.items() if in_use]
@@ -96,21 +90,6 @@ class Confiner:
         wanted += [(path, landlock.WRITE) for path in writable]
         return landlock.grants(self.landlock, wanted)
 
-    def confine_itself(self) -> None:
-        """Give the template a player's rights, and beyond those only what confining one takes."""
-        if self._spaces and not self._is_confined:
-            self._spaces.enter_as_template(self._work)
-        elif not self._is_confined and (target := seccomp.architecture()):
-            self.prepare(())
-            libc.forbid_new_privileges()
-            landlock.restrict(self._shared_rules[()])
-            guarded = self.landlock >= landlock.GUARDS_TRUNCATION
-            seccomp.install(seccomp.compile_filter(target, "template", guarded))
-        self._is_confined = True
-
-    def fork(self, confined: bool) -> int:
-        return self._spaces.fork() if self._spaces and confined else os.fork()
-
     def confine(self, request: dict[str, Any]) -> None:
         folder, tools = request["folder"], tuple(request["tools"])
         if self.landlock:
@@ -120,19 +99,14 @@ class Confiner:
             for grant in (*self._own_grants[tools], *landlock.grants(self.landlock, own)):
                 landlock.add(own_rules, *grant)
 
-        pid = int(os.readlink("/proc/self")) if self._spaces else os.getpid()  # the true one
-        if self._spaces:
-            programs = [*request["arguments"][:1], *os.environ["PATH"].split(os.pathsep)]
-            self._spaces.enter(folder, tools, programs, as_user=not self._uids)
-
         if self._uids:
-            uid = self._uids[pid % len(self._uids)]
+            uid = self._uids[os.getpid() % len(self._uids)]
             for path in (folder, *dict(walk(folder))):
                 os.lchown(path, uid, uid)
-            private = self._private or self._any_private(tools)
+            private = self._private or not all(map(_readable_by_all, tools))
             become(uid, keep_search=private and self._may_search)
         else:
-            if self._own_count and not self._spaces:
+            if self._namespaces:
                 enter_user_namespace()
             set_capabilities(0)
             # A Python with capabilities of its own starts out closed to the runner's looks.
@@ -142,35 +116,20 @@ class Confiner:
         if self.landlock:
             landlock.restrict(self._shared_rules[tools])
             landlock.restrict(own_rules)
-        rlimits.apply(request, own_count=bool(self._uids or self._own_count))
+        rlimits.apply(request, own_count=bool(self._uids or self._namespaces))
         if self._filters:
-            seccomp.install(self._filters[request["forking"]], request.get("is_handed_over", False))
-
-    def _any_private(self, paths: Iterable[str]) -> bool:
-        """In a view, the way down to each is open to all."""
-        return not all(
-            os.stat(path).st_mode & stat.S_IROTH and (self._spaces or open_to_all(path))
-            for path in filter(os.path.exists, paths)
-        )
+            seccomp.install(self._filters[request["forking"]])
 
 
-def _working_namespaces(work: str) -> Namespaces | None:
-    def hides_processes() -> None:
-        spaces.enter(work, (), [], as_user=os.geteuid() != 0)
-        set_capabilities(0)
-        if os.path.exists("/proc/1"):
-            raise OSError("the keeper is in sight")
-
-    try:
-        spaces = Namespaces(work)
-        return spaces if _works(hides_processes, spaces.fork) else None
-    except OSError:
-        return None
+def _readable_by_all(path: str) -> bool:
+    if not os.path.exists(path):
+        return True
+    return bool(os.stat(path).st_mode & stat.S_IROTH) and open_to_all(path)
 
 
-def _works(attempt: Callable[[], object], fork: Callable[[], int] = os.fork) -> bool:
+def _works(attempt: Callable[[], object]) -> bool:
     """Try something irreversible in a process that is thrown away."""
-    child = fork()
+    child = os.fork()
     if child == 0:
         try:
             libc.forbid_new_privileges()
@@ -191,7 +150,7 @@ def seat_uids() -> range:
 
 def become(uid: int, keep_search: bool) -> None:
     """Give up root. `keep_search` lets the process reach an interpreter in a private home
-    folder; it opens every file to reading, so it is safe only if its files are confined."""
+    folder; it opens every file to reading, so it is safe only under Landlock and seccomp."""
     libc.prctl(_PR_SET_KEEPCAPS, keep_search)
     os.setgroups([])
     os.setresgid(uid, uid, uid)
@@ -199,6 +158,11 @@ def become(uid: int, keep_search: bool) -> None:
     if keep_search:
         set_capabilities(1 << _CAP_DAC_READ_SEARCH)
         libc.prctl(_PR_CAP_AMBIENT, _AMBIENT_RAISE, _CAP_DAC_READ_SEARCH)
+
+
+def enter_user_namespace() -> None:
+    """RLIMIT_NPROC is counted for each user in each namespace, so this gives a seat its own."""
+    libc.call("unshare", _CLONE_NEWUSER)
 
 
 def set_capabilities(bits: int) -> None:

@@ -39,8 +39,7 @@ class _TracedProcess(LinuxProcess):
         self._spent, self._peak = 0.0, 0  # the time of those that have ended; the memory of all
         self._failure: Exception | None = None
         self._accounts, began = threading.Lock(), threading.Event()
-        self._tracer = threading.Thread(target=self._follow, args=[began], daemon=True)
-        self._tracer.start()
+        threading.Thread(target=self._follow, args=[began], daemon=True).start()
         began.wait()
         self._check_tracer()
         self._input.write(b"\n")  # for which it has been waiting
@@ -103,8 +102,7 @@ class _TracedProcess(LinuxProcess):
             self._shared.append(max(registers[second], 0))
         else:  # a signal, perhaps for a group that a child believes that it leads
             target = abs(ctypes.c_int(registers[first]).value)
-            is_kin = target in map(procfs.inner_id, self._living)
-            registers[first] = target if is_kin else _NOBODY
+            registers[first] = target if target in self._living else _NOBODY
             libc.call("ptrace", _SET_REGISTERS, pid, 1, ctypes.addressof(vector))
 
 
@@ -139,7 +137,6 @@ class FamilyProcess(_TracedProcess):
 
     def _end(self) -> Ending:
         status, memory = super()._end()
-        self._tracer.join()  # or a child that is slow to die could outlast the check of its folder
         return Ending(status, max(memory, self._peak))
 
     def _take_stock(self) -> None:

@@ -30,11 +30,11 @@ Grant = tuple[int, int]  # rights, and the descriptor of the path under which th
 
 
 def abi() -> int:
-    """The kernel's Landlock version, or else minus the number of the error."""
+    """The kernel's Landlock version, or 0 if it has none."""
     try:
         return libc.call("syscall", _CREATE_RULESET, 0, 0, 1)
-    except OSError as error:
-        return -(error.errno or 0)
+    except OSError:
+        return 0
 
 
 def grants(version: int, wanted: Iterable[tuple[str, int]]) -> Iterator[Grant]:

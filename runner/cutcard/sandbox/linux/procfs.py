@@ -36,7 +36,7 @@ def living(pids: list[int]) -> dict[str, bytes]:
     for pid in pids:
         for thread in listing(f"/proc/{pid}/task"):
             entry = f"/proc/{pid}/task/{thread}"
-            if field(status := read(f"{entry}/status"), b"VmRSS:"):
+            if field(status := read(f"{entry}/status"), b"VmHWM:"):
                 found[entry] = status
                 break
     return found
@@ -60,12 +60,6 @@ def is_hidden(entry: str) -> bool:
 def field(status: bytes, name: bytes) -> int:
     words = status.partition(b"\n" + name)[2].split(maxsplit=1)
     return int(words[0]) if words else 0
-
-
-def inner_id(pid: int) -> int:
-    """What `getpid` gives it, which differs in a PID namespace."""
-    ids = read(f"/proc/{pid}/status").partition(b"\nNSpid:")[2].partition(b"\n")[0].split()
-    return int(ids[-1]) if ids else pid
 
 
 def cpu(pid: int) -> float | None:

@@ -17,7 +17,7 @@ _SPARE_THREADS = 16
 def apply(request: dict[str, Any], own_count: bool) -> None:
     """Without its `own_count`, a process's threads are counted with all that its user runs."""
     threads = request["threads"] + request["processes"] - 1
-    memory = request["memory"] + request["libraries"][0] + threads * THREAD_STACK
+    memory = request["memory"] + threads * THREAD_STACK
     limits = {
         resource.RLIMIT_FSIZE: request["disk"] + 1,  # so that a full file shows the breach
         resource.RLIMIT_NOFILE: request["open_files"],

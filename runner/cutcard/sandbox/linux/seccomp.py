@@ -5,8 +5,6 @@ import errno
 import fcntl
 import json
 import os
-import re
-import socket
 import struct
 import termios
 from collections.abc import Sequence
@@ -18,9 +16,7 @@ Code = list[tuple[int, int, int, int]]  # classic BPF: operation, jump if true, 
 _LOAD, _AND, _JUMP_IF_EQUAL, _JUMP_IF_AT_LEAST, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
 _ALLOW: Code = [(_RETURN, 0, 0, 0x7FFF0000)]
 _KILL: Code = [(_RETURN, 0, 0, 0x80000000)]
-_NOTIFY: Code = [(_RETURN, 0, 0, 0x7FC00000)]
-# These are placeholders, replaced in each process.
-_OWN_PID, _IF_HANDED_OVER = 0x7E57AB1E, 0x0BADCA11
+_OWN_PID = 0x7E57AB1E  # a placeholder, replaced in each process
 
 # Each one's column in syscalls.json, and the AUDIT_ARCH value that seccomp reports.
 ARCHITECTURES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
@@ -34,17 +30,11 @@ _CLONE_THREAD, _CLONE_NAMESPACES, _CLONE_PARENT = 0x10000, 0x7E020000, 0x8000
 _CLONE_VM, _CLONE_UNTRACED = 0x100, 0x800000
 _CLONE_VFORK = 0x4000  # its caller seems to be waiting for a disk, which the clock does not charge
 _MAP_SHARED_ANONYMOUS, _MAP_GROWSDOWN = 0x21, 0x100
-_PR_SET_PDEATHSIG, _PR_SET_NAME, _PR_GET_NAME = 1, 15, 16
-_HANDING_OVER = socket.MSG_DONTROUTE  # marks the one `sendmsg` that cannot wait for the runner
+_AF_UNIX, _SOCK_STREAM = 1, 1
+_PR_SET_NAME, _PR_GET_NAME = 15, 16
 _F_OFD_GETLK, _F_OFD_SETLK, _F_OFD_SETLKW = (36, 37, 38)  # not every Python's fcntl has these
 
 FORKING = ("refused", "free", "traced")  # for one process, for a build, and for `family.py`
-# A template needs these to confine its children, or to leave the verdict to their own filters.
-_FOR_TEMPLATES = (
-    "recvmsg setsid fcntl lchown fchownat setgroups setresuid setresgid unshare capset prctl kill "
-    "landlock_create_ruleset landlock_add_rule landlock_restrict_self tgkill prlimit64 mmap "
-    "sched_getaffinity sched_getparam sched_getscheduler"
-)
 SIGNALS, SHARES_MEMORY = 1, 2  # why a call is sent to the tracer
 _TRACE_SIGNAL: Code = [(_RETURN, 0, 0, 0x7FF00000 | SIGNALS)]
 _TRACE_SHARING: Code = [(_RETURN, 0, 0, 0x7FF00000 | SHARES_MEMORY)]
@@ -64,31 +54,24 @@ def _if(argument: int, values: Sequence[int], then: Code, otherwise: Code, mask:
     return code + otherwise + then
 
 
-def _if_tcp(then: Code, otherwise: Code) -> Code:
-    if_stream = _if(1, [socket.SOCK_STREAM], then, otherwise, mask=0xF)
-    return _if(0, [socket.AF_INET, socket.AF_INET6], if_stream, otherwise)
-
-
 def _policy(forking: str, truncation_guarded: bool) -> list[tuple[str, Code]]:
     refuse, pretend, missing = _fail(errno.EPERM), _fail(0), _fail(errno.ENOSYS)
     fcntl_harmless = [fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD]
     fcntl_harmless += [fcntl.F_GETFL, fcntl.F_SETFL, fcntl.F_GETLK, _F_OFD_GETLK]
     fcntl_locks = [fcntl.F_SETLK, fcntl.F_SETLKW, _F_OFD_SETLK, _F_OFD_SETLKW]
     ioctl_harmless = [termios.FIONREAD, termios.FIONBIO, termios.FIOCLEX, termios.FIONCLEX]
-    prctl_harmless = [_PR_SET_PDEATHSIG, _PR_SET_NAME, _PR_GET_NAME]
     clone_flags = _CLONE_NAMESPACES | _CLONE_PARENT | _CLONE_UNTRACED
     thread_flags = clone_flags | _CLONE_THREAD | _CLONE_VFORK
     kinds = [0, _CLONE_VM | _CLONE_THREAD, _CLONE_VM | _CLONE_VFORK]  # fork, a thread, and vfork
     if_plain_clone = _if(0, kinds, _ALLOW, refuse, mask=thread_flags | _CLONE_VM)
     if_thread = _if(0, [_CLONE_THREAD], _ALLOW, refuse, mask=thread_flags)
     if_itself = _if(0, [0, _OWN_PID], _ALLOW, missing)
-    if_stream = _if(1, [socket.SOCK_STREAM], _ALLOW, refuse, mask=0xF)
+    if_stream = _if(1, [_SOCK_STREAM], _ALLOW, refuse, mask=0xF)
     unless_stack = _if(3, [0], _ALLOW, refuse, mask=_MAP_GROWSDOWN)
     signal_another = share_memory = refuse
     if forking == "traced":
         signal_another, share_memory = _TRACE_SIGNAL, _TRACE_SHARING
     shared = _MAP_SHARED_ANONYMOUS
-    if_handed_over: Code = [(_RETURN, 0, 0, _IF_HANDED_OVER)]
 
     def opening(flags: int) -> Code:
         """Old Landlock lets O_TRUNC empty any file that may be read."""
@@ -119,33 +102,11 @@ def _policy(forking: str, truncation_guarded: bool) -> list[tuple[str, Code]]:
         # Shared anonymous memory, or any that is mapped as a stack, would escape RLIMIT_DATA.
         ("mmap", _if(3, [shared], share_memory, unless_stack, mask=shared)),
         # asyncio needs a pair. A connected stream cannot be pointed anywhere else.
-        ("socketpair", _if(0, [socket.AF_UNIX], if_stream, refuse)),
-        # Where these are let through, the filter of `hand_over` keeps them from being run.
-        ("socket", _if_tcp(if_handed_over, refuse)),
-        ("sendmsg", _if(2, [0], if_handed_over, refuse, mask=_HANDING_OVER)),
-        ("connect bind setsockopt recvmsg", if_handed_over),
+        ("socketpair", _if(0, [_AF_UNIX], if_stream, refuse)),
         ("fcntl", _if(1, fcntl_harmless, _ALLOW, _if(1, fcntl_locks, pretend, refuse))),
         ("ioctl", _if(1, ioctl_harmless, _ALLOW, _fail(errno.ENOTTY))),
-        ("prctl", _if(0, prctl_harmless, _ALLOW, _fail(errno.EINVAL))),
-        (_FOR_TEMPLATES if forking == "template" else "", _ALLOW),
+        ("prctl", _if(0, [_PR_SET_NAME, _PR_GET_NAME], _ALLOW, _fail(errno.EINVAL))),
     ]
-
-
-def _socket_policy(is_player: bool) -> list[tuple[str, Code]]:
-    """Which calls `sockets.py` answers. A Unix socket has few of TCP's options."""
-    if_timeout = _if(2, [socket.SO_RCVTIMEO, socket.SO_SNDTIMEO], _ALLOW, _fail(0))
-    sending = _if(2, [0], _NOTIFY, _ALLOW, mask=_HANDING_OVER)
-    return [
-        ("socket", _if_tcp(_NOTIFY, _ALLOW)),
-        ("bind connect getsockname getpeername", _NOTIFY),
-        ("setsockopt", _if(1, [socket.SOL_SOCKET], if_timeout, _fail(0))),
-        ("sendmsg", sending) if is_player else ("listen accept accept4", _NOTIFY),
-    ]
-
-
-def name_of(number: int) -> str:
-    column = ARCHITECTURES[os.uname().machine][0]
-    return next(name for name, numbers in NUMBERS.items() if numbers[column] == number)
 
 
 def architecture() -> tuple[int, int] | None:
@@ -154,20 +115,16 @@ def architecture() -> tuple[int, int] | None:
 
 
 def compile_filter(target: tuple[int, int], forking: str, truncation_guarded: bool) -> bytes:
-    return _compile(target, _policy(forking, truncation_guarded), _fail(errno.ENOSYS))
-
-
-def _compile(target: tuple[int, int], policy: list[tuple[str, Code]], otherwise: Code) -> bytes:
     column, audit_arch = target
     verdicts = {
         number: verdict
-        for names, verdict in policy
+        for names, verdict in _policy(forking, truncation_guarded)
         for name in names.split()
         if (number := NUMBERS[name][column]) is not None
     }
     runs: list[tuple[int, Code]] = []  # of calls with one verdict, each by its first number
     for number in range(max(verdicts) + 2):
-        verdict = verdicts.get(number, otherwise)
+        verdict = verdicts.get(number, _fail(errno.ENOSYS))
         if not runs or verdict != runs[-1][1]:
             runs.append((number, verdict))
     code: Code = [(_LOAD, 0, 0, 4), (_JUMP_IF_EQUAL, 1, 0, audit_arch), *_KILL, (_LOAD, 0, 0, 0)]
@@ -183,34 +140,8 @@ def _search(runs: list[tuple[int, Code]]) -> Code:
     return [(_JUMP_IF_AT_LEAST, len(lower), 0, runs[middle][0]), *lower, *_search(runs[middle:])]
 
 
-def install(compiled: bytes, is_handed_over: bool = False) -> None:
-    [(*_, verdict)] = _ALLOW if is_handed_over else _fail(errno.EPERM)
-    for placeholder, value in [(_IF_HANDED_OVER, verdict), (_OWN_PID, os.getpid())]:
-        compiled = compiled.replace(struct.pack("I", placeholder), struct.pack("I", value))
-    libc.prctl(22, 2, _header(compiled))  # PR_SET_SECCOMP, SECCOMP_MODE_FILTER
-
-
-def hand_over(channel: int, is_player: bool) -> bool:
-    """Leave our socket calls to the runner, if the kernel can. They fail once it has gone."""
-    # An older kernel has listeners too, but the runner could not answer with a descriptor.
-    is_recent = [*map(int, re.findall(r"\d+", os.uname().release))] >= [5, 14]
-    if not (is_recent and (target := architecture())):
-        return False
-    compiled = _compile(target, _socket_policy(is_player), _ALLOW)
-    libc.forbid_new_privileges()
-    with socket.socket(fileno=os.dup(channel)) as runner:
-        try:  # SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER
-            listener = libc.call(
-                "syscall", NUMBERS["seccomp"][target[0]] or 0, 1, 8, _header(compiled)
-            )
-        except OSError:
-            return False
-        rights = (socket.SOL_SOCKET, socket.SCM_RIGHTS, struct.pack("i", listener))
-        runner.sendmsg([b" "], [rights], _HANDING_OVER)
-    os.close(listener)
-    return True
-
-
-def _header(program: bytes) -> bytes:
+def install(compiled: bytes) -> None:
+    program = compiled.replace(struct.pack("I", _OWN_PID), struct.pack("I", os.getpid()))
     address = ctypes.cast(ctypes.c_char_p(program), ctypes.c_void_p).value
-    return struct.pack("HP", len(program) // 8, address)
+    header = struct.pack("HP", len(program) // 8, address)
+    libc.prctl(22, 2, header)  # PR_SET_SECCOMP, SECCOMP_MODE_FILTER

@@ -4,13 +4,13 @@ It is started afresh, never forked from the runner, so its memory holds no seed,
 other submission for a child to find. A child becomes a Python player in place, which saves
 starting an interpreter, or else executes a command.
 
-It may first import libraries for its children, and confines itself before any that a student named.
-
 It takes JSON requests on a socket, and ends when the runner's end of the socket closes.
 """
 
 import contextlib
 import fcntl
+import gc
+import importlib
 import json
 import os
 import resource
@@ -19,27 +19,30 @@ import socket
 import sys
 from typing import Any, NoReturn
 
+import cutcard.sdk._host  # noqa: F401 (so that each child has it already)
 from cutcard.sandbox.folder import remove
-from cutcard.sdk import _own_clock, _script
+from cutcard.sdk import _own_clock
 
-from . import libc, libraries, rlimits, seccomp
+from . import libc, procfs, rlimits
 from .confiner import Confiner
 
+_NOT_FOR_PLAY = ("f2py", "testing", "tests", "datasets", "distutils")
 _PR_SET_CHILD_SUBREAPER = 36
 
 
 def main() -> None:
-    descriptor, work, masks = sys.argv[1:]
+    descriptor, work, masks, *packages = sys.argv[1:]
     channel = socket.socket(fileno=int(descriptor))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     children: set[int] = set()
-    is_first = os.getcwd() == work  # and so it outlasts the others
     try:
-        with contextlib.suppress(OSError):  # an old gVisor has none, and reaps orphans itself
-            libc.prctl(_PR_SET_CHILD_SUBREAPER, 1)
+        libc.prctl(_PR_SET_CHILD_SUBREAPER, 1)
         confiner = Confiner(work, json.loads(masks))
         compile("", "", "exec")  # the compiler sets itself up on first use: once, not per child
         _own_clock.replace_clocks()
+        hello = {"layers": confiner.layers} | _preload(packages)
+        gc.freeze()  # or a child's first collection would copy every page
+        channel.send(json.dumps(hello).encode())
         while True:
             data, pipes, _, _ = socket.recv_fds(channel, 1 << 17, 6)
             if not data:
@@ -52,24 +55,40 @@ def main() -> None:
     finally:
         for child in children:
             _reap(child)
-        if is_first:
-            remove(work)
+        remove(work)
         os._exit(0)
 
 
+def _preload(packages: list[str]) -> dict[str, Any]:
+    before, memory = set(sys.modules), _resident()
+    for name in packages:
+        try:
+            package = importlib.import_module(name)
+        except BaseException as error:
+            return {"error": f"could not preload {name}: {error!r}"}
+        # NumPy and scikit-learn load their parts only on demand, which would be in every match.
+        for part in getattr(package, "__all__", ()) if hasattr(package, "__path__") else ():
+            if part not in vars(package) and part not in _NOT_FOR_PLAY:
+                with contextlib.suppress(Exception):
+                    importlib.import_module(f"{name}.{part}")
+    if "tempfile" in sys.modules:
+        sys.modules["tempfile"].tempdir = None  # type: ignore[attr-defined]
+    modules = sorted({name.partition(".")[0] for name in sys.modules.keys() - before})
+    return {"modules": modules, "memory": _resident() - memory}
+
+
+def _resident() -> int:
+    return procfs.field(procfs.read("/proc/self/status"), b"VmRSS:") * 1024
+
+
 def _serve(request: Any, pipes: list[int], confiner: Confiner, children: set[int]) -> object:
-    if "load" in request:
-        if request["confined"]:
-            confiner.confine_itself()
-        about = {"layers": confiner.layers, "can_confine_itself": confiner.can_confine_itself}
-        return about | libraries.load(request["load"], request["is_vouched_for"])
     if "reap" in request:
         children.remove(request["reap"])
         return _reap(request["reap"])
     try:
         if request["confined"]:
             confiner.prepare(tuple(request["tools"]))
-        child = confiner.fork(request["confined"])
+        child = os.fork()
         if child == 0:
             _become_player(request, pipes, confiner)
         children.add(child)
@@ -96,7 +115,6 @@ def _reap(child: int) -> dict[str, float]:
 def _become_player(request: Any, pipes: list[int], confiner: Confiner) -> NoReturn:
     """Failures go down the `report` pipe, which closes before any of the player's code runs."""
     report, stage = pipes[-1], "confine"
-    is_python = request["python"] or request["main"] == _script.__name__
     try:
         stdin, stdout, stderr, *lifeline = pipes[:-1]
         os.setsid()
@@ -108,19 +126,16 @@ def _become_player(request: Any, pipes: list[int], confiner: Confiner) -> NoRetu
         os.chdir(request["folder"])
         for name, value in request["environment"].items():
             os.environ[name] = value
-        rlimits.widen_stack(request["memory"], is_python)
-        if is_python:
+        rlimits.widen_stack(request["memory"], is_python=request["python"])
+        if request["python"]:
             _own_clock.join_the_match()
-        is_player = request["connects"] is not None
-        if (is_player or request["listens"]) and seccomp.hand_over(report, is_player):
-            request["is_handed_over"] = is_player
         if request["confined"]:
             confiner.confine(request)
         os.set_inheritable(report, False)
         os.closerange(3, report)
         os.closerange(report + 1, 1 << 12)
 
-        if not is_python:
+        if not request["python"]:
             stage = "execute"
             for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these
                 signal.signal(number, signal.SIG_DFL)
@@ -143,6 +158,6 @@ def _arm(lifeline: list[int]) -> None:
     player can clear it, and it fires when a thread of the parent ends.
     """
     for end in lifeline:
-        fcntl.fcntl(end, fcntl.F_SETFL, os.O_ASYNC)  # first, since gVisor signals at once
-        fcntl.fcntl(end, fcntl.F_SETSIG, signal.SIGKILL)
         fcntl.fcntl(end, fcntl.F_SETOWN, -os.getpid())
+        fcntl.fcntl(end, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(end, fcntl.F_SETFL, os.O_ASYNC)

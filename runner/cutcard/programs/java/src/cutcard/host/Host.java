@@ -21,11 +21,6 @@ public final class Host {
     private static final Queue<Json> UNHEARD = new ArrayDeque<>();
 
     public static void main(String[] arguments) throws IOException {
-        play(null, arguments[0]);
-    }
-
-    /** Either an engine's orders go to `called`, or a game's questions to the class `player`. */
-    static void play(Seat called, String player) throws IOException {
         Messages messages = new Messages();
         PrintStream log = new PrintStream(new FileOutputStream(FileDescriptor.err), true, "UTF-8");
         System.setIn(new ByteArrayInputStream(new byte[0]));
@@ -35,15 +30,13 @@ public final class Host {
         try {
             Json start = messages.next();
             Clock.wind(start.get("limits"));
-            ClassLoader loader = ClassLoader.getSystemClassLoader();
-            Seat seat = called == null ? seat(Class.forName(player, true, loader), start) : called;
+            Seat seat = seat(Class.forName(arguments[0]), start);
             Clock.begin();
             Turn.send("{\"name\":" + Json.quote(seat.name()) + ",\"events\":" + seat.events());
 
             Turn turn = null;
             boolean mayBeCutOff = start.get("on_timeout") != null;
-            Json message;
-            while ((message = called == null ? messages.next() : messages.nextOrder()) != null) {
+            for (Json message; (message = messages.next()) != null; ) {
                 if (turn != null) {
                     turn.end();
                 }
@@ -79,7 +72,7 @@ public final class Host {
             outcome = "\"answer\":" + Json.write(answer);
         } catch (Throwable error) { // the league may forgive it, so we go on
             Turn.endIfCutOff();
-            outcome = "\"error\":" + describe(error, seat.doing(doing));
+            outcome = "\"error\":" + describe(error, doing);
         }
         Turn.reply("{\"id\":" + message.get("id").integer() + "," + outcome);
     }
@@ -108,12 +101,7 @@ public final class Host {
                 trace.append("  at ").append(frame).append('\n');
             }
         }
-        StringBuilder classes = new StringBuilder();
-        for (Class<?> type = error.getClass(); type != null; type = type.getSuperclass()) {
-            classes.append(type.getSimpleName()).append(' ');
-        }
         return "{\"type\":" + Json.quote(error.getClass().getSimpleName())
-                + ",\"classes\":" + Json.quote(classes.toString())
                 + ",\"message\":" + Json.quote(error.getMessage() == null ? "" : error.getMessage())
                 + ",\"traceback\":" + Json.quote(trace.toString())
                 + ",\"in\":" + Json.quote(doing)
@@ -122,9 +110,6 @@ public final class Host {
 
     /** Whether the error, or one that led to it, may be the doing of a limit. */
     private static String about(Throwable error) {
-        if (error instanceof Refusal) {
-            return ((Refusal) error).about;
-        }
         for (int depth = 0; error != null && depth < FRAMES_KEPT; depth++) {
             if (error instanceof OutOfMemoryError) {
                 StackTraceElement[] frames = error.getStackTrace();

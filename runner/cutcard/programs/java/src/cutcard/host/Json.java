@@ -79,9 +79,7 @@ final class Json {
     private static String quoteAll(String text) {
         StringBuilder quoted = new StringBuilder("\"");
         for (char letter : text.toCharArray()) {
-            if (letter == '"' || letter == '\\') {
-                quoted.append('\\').append(letter);
-            } else if (letter < ' ' || letter > '~') {
+            if (letter < ' ' || letter > '~' || letter == '"' || letter == '\\') {
                 quoted.append("\\u").append(Integer.toHexString(0x10000 | letter).substring(1));
             } else {
                 quoted.append(letter);

@@ -19,22 +19,9 @@ import java.util.Map;
  */
 final class Messages {
     private final InputStream input = new FileInputStream(FileDescriptor.in);
-    private byte[] bytes;
+    private byte[] bytes = new byte[1 << 16];
     private int at;
     private int end;
-
-    Messages() {
-        this(new byte[1 << 16]);
-    }
-
-    private Messages(byte[] bytes) {
-        this.bytes = bytes;
-    }
-
-    /** For a player's text, which may be anything. Nonsense gives nonsense, or an exception. */
-    static Object parse(String text) {
-        return new Messages((text + "]").getBytes(StandardCharsets.UTF_8)).value();
-    }
 
     /** The next message, or null if there are no more. */
     Json next() throws IOException {
@@ -42,46 +29,18 @@ final class Messages {
             at = end = 0;
         }
         while (end == 0 || bytes[end - 1] != '\n') {
-            if (!readMore()) {
+            if (end == bytes.length) {
+                bytes = Arrays.copyOf(bytes, 2 * end);
+            }
+            int count = input.read(bytes, end, Math.min(bytes.length - end, 1 << 13));
+            if (count < 0) {
                 return null;
             }
+            end += count;
         }
         Json message = new Json(value());
         at++; // the end of the line
         return message;
-    }
-
-    /** An engine's order, as the view of a question. Its "call" is the bytes after its line. */
-    Json nextOrder() throws IOException {
-        System.arraycopy(bytes, at, bytes, 0, end -= at);
-        for (at = 0; at == end || bytes[at++] != '\n'; ) {
-            if (at == end && !readMore()) {
-                return null;
-            }
-        }
-        at = 0;
-        Json order = new Json(value());
-        int size = order.get("call") == null ? 0 : order.get("call").integer();
-        for (at++; end < at + size; ) {
-            if (!readMore()) {
-                return null;
-            }
-        }
-        order.fields().put("call", Arrays.copyOfRange(bytes, at, at += size));
-        Map<String, Object> message = new LinkedHashMap<>(order.fields());
-        message.put("events", new ArrayList<>());
-        message.put("ask", "order");
-        message.put("view", order.value);
-        return new Json(message);
-    }
-
-    private boolean readMore() throws IOException {
-        if (end == bytes.length) {
-            bytes = Arrays.copyOf(bytes, 2 * end);
-        }
-        int count = input.read(bytes, end, Math.min(bytes.length - end, 1 << 13));
-        end += Math.max(count, 0);
-        return count >= 0;
     }
 
     private Object value() {
@@ -169,9 +128,7 @@ final class Messages {
             whole = 10 * whole + sign * (each - '0');
         }
         if (!isWhole || at - start > 18) {
-            String text = new String(bytes, start, at - start, StandardCharsets.US_ASCII);
-            boolean fits = text.equals(Long.toString(whole));
-            return fits ? (Object) whole : (Object) Double.valueOf(text);
+            return Double.valueOf(new String(bytes, start, at - start, StandardCharsets.US_ASCII));
         }
         return whole == (int) whole ? (Object) (int) whole : (Object) whole;
     }

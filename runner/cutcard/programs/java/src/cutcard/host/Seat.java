@@ -14,12 +14,7 @@ interface Seat {
 
     void hear(String name, Json event);
 
-    Object answer(String question, Json view) throws Exception;
-
-    /** Where an error counts as having arisen. */
-    default String doing(String question) {
-        return question;
-    }
+    Object answer(String question, Json view) throws ReflectiveOperationException;
 
     /** A new player, whose class and constructor need not be public. */
     static Object make(Constructor<?> constructor, Object... values)

@@ -1,1 +1,0 @@
-class Broken { int x = ; }
