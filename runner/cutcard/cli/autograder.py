@@ -32,7 +32,8 @@ _SECONDS_FOR_DEALS = 300  # of the 540 after which run_autograder gives up. Test
 
 def results(base: Path) -> dict[str, Any]:
     source, context = base / "source", Context(notes=Notes(print))
-    until, league = time.monotonic() + _SECONDS_FOR_DEALS, load_league(source / "league.yaml")
+    until = time.monotonic() + _SECONDS_FOR_DEALS
+    league = load_league(source / "league.yaml")
     student, *references = league.contestants
     with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
         users = json.loads((base / "submission_metadata.json").read_bytes())["users"]

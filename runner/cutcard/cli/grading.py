@@ -9,7 +9,7 @@ from cutcard.core.text import ConfigError, Context, Notes, printable, worded
 from cutcard.files import write_all
 from cutcard.grading.marksheet import Marksheet
 from cutcard.grading.rubric.rubric import Assignment
-from cutcard.league.settings.league_file import read_time
+from cutcard.league.settings.league_file import read_seconds
 from cutcard.load import load_league, load_terms
 from cutcard.marking import grade_league
 from cutcard.publish import explain as explaining
@@ -46,7 +46,7 @@ def kit(options: Namespace) -> None:
 def grade(options: Namespace) -> None:
     if (options.column or options.overwrite) and not options.gradebook:
         raise ConfigError(f"--{'column' if options.column else 'overwrite'} needs --gradebook")
-    more = options.more and read_time(options.more)
+    more = options.more and read_seconds(options.more)
     if options.more is not None and not isinstance(more, float):
         raise ConfigError(f"--more must be a time, such as 10min, not {options.more!r}")
     gradebook = Path(options.gradebook) if options.gradebook else None

@@ -110,7 +110,8 @@ def _play(league: League, options: Namespace) -> None:
 def compare(options: Namespace) -> int:
     league = _league(options.league)
     seed = options.seed or secrets.token_hex(4)  # not the league's, whose deals give marks
-    page, pair = page_at(options.html, league.terms.setup), []
+    page = page_at(options.html, league.terms.setup)
+    pair = []
     for text in (options.first, options.second):
         if len(players := players_in(league, text)) != 1:
             raise ConfigError(f"{text} has {len(players)} players; give just one")

@@ -39,7 +39,7 @@ def environment() -> "jinja2.Environment":
     templates.filters.update({each.__name__: each for each in shared})
     templates.filters.update(prefixed=textwrap.indent, wrapped=_wrapped, section=_section)
     templates.globals.update(version=__version__, when=when, inline_script=_inline_script)
-    templates.globals.update(MISTAKES_SHOWN=MISTAKES_SHOWN, RULES=wordings()["rules"])
+    templates.globals.update(MISTAKES_SHOWN=MISTAKES_SHOWN, wordings=wordings)
     return templates
 
 

@@ -47,14 +47,14 @@ _LONGEST_ID = 100
 _LEAST_MEMORY = 48 * MB  # Python itself needs about half of this
 
 
-def read_time(text: str) -> float | None:
+def read_seconds(text: str) -> float | None:
     """A number of seconds that may be zero, unlike a limit."""
     with contextlib.suppress(ValueError):
         return 0.0 if re.fullmatch("0 ?(s|min)?", text) else adapter(Seconds).validate_python(text)
     return None
 
 
-_Time = Annotated[float, Parsed.by(read_time, "a time, such as 10min")]
+_Time = Annotated[float, Parsed.by(read_seconds, "a time, such as 10min")]
 
 
 class LimitKeys(Keys):

@@ -56,9 +56,8 @@ def game_for_students(league: Assignment, plugin: PluginFile, public: Collection
         if other.name != game.name and is_from(other, plugin):
             raise ConfigError(worded("kit_has_other_game", plugin=plugin, other=other))
     if plugin.modules:
-        raise ConfigError(
-            worded("kit_needs_modules", plugin=plugin, modules=[*dict(plugin.modules)])
-        )
+        modules = [path for path, _ in plugin.modules]
+        raise ConfigError(worded("kit_needs_modules", plugin=plugin, modules=modules))
     if data := data_of(plugin, [game], public_rules(game, league.terms.setup)):
         raise ConfigError(worded("kit_needs_data", plugin=plugin, data=[*data]))
     rules, defaults = league.terms.setup.rules, json.loads(json.dumps(asdict(game.Rules())))

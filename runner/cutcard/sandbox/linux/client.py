@@ -26,9 +26,8 @@ class LinuxProcess(Process):
         super().__init__(launch, folder, confined)
         self._ask = ask
         variables = environment.for_seat(folder, launch.tools)
-        if (
-            self._FORKING == "traced"
-        ):  # A `Pool()` then fits, and a high limit leaves room to spare.
+        if self._FORKING == "traced":
+            # A `Pool()` then fits, and a high limit leaves room to spare.
             cores = min(launch.caps.processes - 1, 4)
             variables |= {"PYTHON_CPU_COUNT": str(cores)} | environment.START_UP
         request = {name: getattr(launch, name) for name in ("arguments", "python", "main", "tools")}
